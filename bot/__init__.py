@@ -1,0 +1,1 @@
+"""Sliding picture puzzles for Telegram."""

@@ -1,0 +1,1 @@
+"""All Telegram code: updates in, messages out."""

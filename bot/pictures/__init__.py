@@ -1,0 +1,1 @@
+"""All Pillow code: intake, the gallery, boards and animations."""

@@ -1,0 +1,1 @@
+"""The rules, shuffles and solver: pure, with randomness passed in."""
