@@ -5,6 +5,7 @@ A path is a string of arrows such as "DRRU": one letter a move, naming the way t
 
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import combinations
 
 GAP = 0
 SIZES = (3, 4, 5, 6)
@@ -85,6 +86,30 @@ class Board:
     def gap(self) -> int:
         """The gap's index in `cells`."""
         return self.cells.index(GAP)
+
+    @property
+    def manhattan(self) -> int:
+        """The tiles' distances from their homes, added up. No solution is shorter."""
+        return sum(self.steps(index, tile - 1) for index, tile in enumerate(self.cells) if tile)
+
+    @property
+    def is_solvable(self) -> bool:
+        """Whether any path leads to the solved board.
+
+        Only the last tile can enter the pocket. And as a move is one swap and one step of the
+        gap, the order of the cells and the gap's distance from the pocket change parity together.
+        """
+        last_tile = self.pocket
+        if self.cells[self.pocket if self.gap != self.pocket else self.pocket - 1] != last_tile:
+            return False
+        homes = [tile - 1 if tile else self.pocket for tile in self.cells]
+        inversions = sum(first > second for first, second in combinations(homes, 2))
+        return inversions % 2 == self.steps(self.gap, self.pocket) % 2
+
+    def steps(self, start: int, end: int) -> int:
+        """How many steps apart two cells are."""
+        (row, column), (end_row, end_column) = self.place(start), self.place(end)
+        return abs(row - end_row) + abs(column - end_column)
 
     def place(self, index: int) -> tuple[int, int]:
         """The row and column of a cell."""

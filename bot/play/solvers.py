@@ -1,0 +1,141 @@
+"""The solver, kept off the event loop in at most three low-priority processes.
+
+One searches for a hint in full, one gives quick hints while the first is busy, and one works out
+pars, so no hint ever waits for a par. They are plain subprocesses because `multiprocessing` would
+import the whole bot into each one, and leave them running if the bot were killed.
+"""
+
+import asyncio
+import json
+import os
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from subprocess import PIPE, Popen
+from threading import Lock
+
+from bot.puzzle.board import Board
+from bot.puzzle.solver import Effort, Solution, solve
+
+IDLE_SECONDS = 300
+_HINT_NICENESS = 10
+_PAR_NICENESS = 19
+
+
+class SolverStopped(RuntimeError):
+    """No answer came: the pool was closed, or a worker died twice on one board."""
+
+
+class Solvers:
+    """Workers start on first use and stop when idle. Any event loop may use them, one at a time."""
+
+    def __init__(self, effort: Effort = Effort.FULL) -> None:
+        self._effort = effort
+        self._hints = _Lane(_HINT_NICENESS)
+        self._quick_hints = _Lane(_HINT_NICENESS)
+        self._pars = _Lane(_PAR_NICENESS)
+
+    async def hint(self, board: Board) -> Solution:
+        if self._hints.is_busy:
+            return await self._quick_hints.solve(board, Effort.QUICK)
+        return await self._hints.solve(board, self._effort)
+
+    async def par(self, board: Board) -> Solution:
+        return await self._pars.solve(board, self._effort)
+
+    def close(self) -> None:
+        """End the workers at once. Calls still waiting raise `SolverStopped`; new ones work."""
+        for lane in (self._hints, self._quick_hints, self._pars):
+            lane.stop()
+
+
+class _Lane:
+    """A queue of boards for one worker, which exists only while there has been work lately."""
+
+    def __init__(self, niceness: int) -> None:
+        self._niceness = niceness
+        self._worker: _Worker | None = None
+        self._waiting = 0
+        self._idle_timer: asyncio.TimerHandle | None = None
+
+    @property
+    def is_busy(self) -> bool:
+        return self._waiting > 0
+
+    async def solve(self, board: Board, effort: Effort) -> Solution:
+        if not board.is_solvable:
+            raise ValueError(f"not a solvable board: {board}")
+        loop = asyncio.get_running_loop()
+        if board.size == 3:  # A look-up in the table that dealing has built: not worth a process.
+            return await loop.run_in_executor(None, solve, board)
+        self._cancel_timer()
+        worker = self._worker = self._worker or _Worker(self._niceness)
+        self._waiting += 1
+        try:
+            return await loop.run_in_executor(worker.thread, worker.solve, board, effort)
+        finally:
+            self._waiting -= 1
+            if self._worker and not self._waiting and not loop.is_closed():
+                self._idle_timer = loop.call_later(IDLE_SECONDS, self.stop)
+
+    def stop(self) -> None:
+        self._cancel_timer()
+        if self._worker:
+            self._worker.stop()
+            self._worker = None
+
+    def _cancel_timer(self) -> None:
+        if self._idle_timer:
+            self._idle_timer.cancel()
+            self._idle_timer = None
+
+
+class _Worker:
+    """A process, and the one thread that talks to it."""
+
+    def __init__(self, niceness: int) -> None:
+        self.thread = ThreadPoolExecutor(1, "solver")
+        self._niceness = niceness
+        self._process: Popen[str] | None = None
+        self._is_stopped = False
+        self._starting = Lock()
+
+    def solve(self, board: Board, effort: Effort) -> Solution:
+        for _attempt in range(2):
+            process = self._start()
+            assert process.stdin and process.stdout
+            with suppress(OSError, json.JSONDecodeError):
+                print(json.dumps([str(board), effort]), file=process.stdin, flush=True)
+                return Solution(*json.loads(process.stdout.readline()))
+            self._bury()
+        raise SolverStopped
+
+    def stop(self) -> None:
+        with self._starting:
+            self._is_stopped = True
+            if process := self._process:
+                process.kill()
+        self.thread.submit(self._bury)
+        self.thread.shutdown(wait=False)
+
+    def _start(self) -> Popen[str]:
+        with self._starting:
+            if self._is_stopped:
+                raise SolverStopped
+            self._process = self._process or Popen(
+                [sys.executable, "-m", "bot.puzzle.worker", str(self._niceness)],
+                stdin=PIPE,
+                stdout=PIPE,
+                text=True,
+                cwd=Path(__file__).parents[2],  # So that `-m` finds this very copy of the package.
+                env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+                process_group=0,  # Out of reach of Ctrl-C, even before it can ignore that.
+            )
+            return self._process
+
+    def _bury(self) -> None:
+        process, self._process = self._process, None
+        if process:
+            with suppress(OSError), process:
+                process.kill()

@@ -1,0 +1,65 @@
+"""Starting boards. Each is solvable, far enough from solved, and has the gap in the pocket."""
+
+import random
+from dataclasses import dataclass
+from enum import StrEnum
+
+from bot.puzzle import exact
+from bot.puzzle.board import GAP, Board, reverse
+from bot.puzzle.grid import exits
+
+
+class Level(StrEnum):
+    EASY = "easy"
+    CLASSIC = "classic"
+    HARD = "hard"
+
+
+@dataclass(frozen=True, slots=True)
+class Shuffle:
+    """A starting board, and the path to it from the solved one. A hard board has no path."""
+
+    board: Board
+    path: str | None
+
+
+_RANDOM_MOVES = {
+    Level.EASY: {3: 10, 4: 20, 5: 30, 6: 40},
+    Level.CLASSIC: {3: 25, 4: 60, 5: 120, 6: 200},
+}
+# In fewest moves on 3×3, and in Manhattan distance on larger boards.
+_LEAST_DISTANCE = {
+    Level.EASY: {3: 6, 4: 8, 5: 10, 6: 12},
+    Level.CLASSIC: {3: 12, 4: 16, 5: 25, 6: 36},
+    Level.HARD: {3: 24, 4: 32, 5: 50, 6: 72},
+}
+
+
+def shuffle(size: int, level: Level, rng: random.Random) -> Shuffle:
+    while True:
+        if level == Level.HARD:
+            board, path = random_board(size, rng), None
+        else:
+            path = _walk(size, _RANDOM_MOVES[level][size], rng)
+            board = Board.solved(size).play(path)
+        distance = exact.distance(board) if size == 3 else board.manhattan
+        if distance >= _LEAST_DISTANCE[level][size]:
+            return Shuffle(board, path)
+
+
+def random_board(size: int, rng: random.Random) -> Board:
+    """Any solvable board with the gap in the pocket, each as likely as the next."""
+    first, second, *rest = rng.sample(range(1, size**2), size**2 - 1)
+    board = Board(size, (first, second, *rest, size**2, GAP))
+    return board if board.is_solvable else Board(size, (second, first, *board.cells[2:]))
+
+
+def _walk(size: int, moves: int, rng: random.Random) -> str:
+    """Leave the pocket, wander the grid without turning back, then go right and down to it."""
+    path, gap = "D", size**2 - 1
+    while len(path) < moves:
+        ways = exits(size)[gap]
+        arrow = rng.choice([arrow for arrow in ways if arrow != reverse(path[-1])])
+        path, gap = path + arrow, ways[arrow]
+    row, column = divmod(gap, size)
+    return path + "L" * (size - 1 - column) + "U" * (size - row)
