@@ -1,0 +1,76 @@
+"""Shuffles, solutions and replays as GIFs."""
+
+from threading import Lock
+
+from cachetools import LRUCache, cached
+from PIL import Image
+
+from bot.pictures import motion
+from bot.pictures.gif import Gif
+from bot.pictures.layout import ANIMATION_SCALE, Layout
+from bot.pictures.padding import pad_gif
+from bot.pictures.palette import in_palette
+from bot.pictures.picture import MEGABYTE, Picture, open_square, square_of
+from bot.pictures.tiles import Scene, TileSet, cut, scene_of
+from bot.puzzle.board import Board
+
+ANIMATION_MS = 4000
+_OPENING_MS = 400
+_MOTION_MS = 2900  # The last frame is held for what is left.
+_FRAME_MS = 20  # Players slow down anything shorter.
+_MOST_FRAMES = 96
+_FRAMES_PER_MOVE = 8
+_MOST_BYTES = 880_000  # With the closing frame, still under a million.
+
+
+def animate_path(picture: Picture, start: Board, path: str, *, numbers: bool = True) -> bytes:
+    """`path` played from `start`. A solved board at either end shows as the whole picture."""
+    return pad_gif(_animate(picture, start, path, numbers))
+
+
+def animate_flight(picture: Picture, board: Board, *, numbers: bool = True) -> bytes:
+    """The whole picture, and then its tiles flying straight to their places on `board`."""
+    return pad_gif(_animate(picture, board, None, numbers))
+
+
+# Everyone in a race is sent the same shuffle.
+@cached(LRUCache(6 * MEGABYTE, getsizeof=len), lock=Lock())
+def _animate(picture: Picture, board: Board, path: str | None, numbers: bool) -> bytes:
+    layout = Layout(board.size, ANIMATION_SCALE)
+    tiles = cut(picture, layout, numbers)
+    if path is None:
+        moving, frames = motion.flight(board, layout), _MOST_FRAMES
+    else:
+        moving = motion.along(board, path, layout)
+        frames = min(_MOST_FRAMES, _FRAMES_PER_MOVE * len(path))
+    first, last = _still(picture, tiles, moving.start), _still(picture, tiles, moving.end)
+    ms = min(_MOTION_MS, 40 * max(frames, 1))
+    while True:
+        scenes = moving.scenes(frames)
+        gif = Gif(first, tiles.palette, _OPENING_MS)
+        fitted = _film(gif, tiles, scenes, ms)
+        if fitted == len(scenes):
+            break
+        frames = fitted * 9 // 10
+    gif.add(last, ANIMATION_MS - _OPENING_MS - ms - _FRAME_MS)
+    # Telegram turns a GIF into a video, and converters may drop the time of the very last frame.
+    gif.add(last, _FRAME_MS)
+    return bytes(gif)
+
+
+def _film(gif: Gif, tiles: TileSet, scenes: list[Scene], ms: int) -> int:
+    """Spread `scenes` over `ms`, until the file is full; returns how many fitted."""
+    ends = [ms // 10 * n // len(scenes) * 10 for n in range(len(scenes) + 1)]
+    for n, scene in enumerate(scenes):
+        gif.add(tiles.draw(scene), ends[n + 1] - ends[n])
+        if len(gif) > _MOST_BYTES:
+            return n
+    return len(scenes)
+
+
+def _still(picture: Picture, tiles: TileSet, board: Board) -> Image.Image:
+    canvas, grid = tiles.draw(scene_of(board, tiles.layout)), tiles.layout.grid
+    if board.is_solved:
+        whole = open_square(square_of(picture), grid.width)
+        canvas.paste(in_palette(whole, tiles.palette), grid.corner)
+    return canvas

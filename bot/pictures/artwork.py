@@ -1,0 +1,142 @@
+"""The drawings that are the same for every picture: frame, gap, tile edges, numbers and hints.
+
+Pillow's shapes are jagged, so each is drawn several times too large, once, and then reduced.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cache
+
+from PIL import Image, ImageDraw, ImageFilter, ImageFont
+
+from bot.pictures.layout import RIM, Box, Layout
+from bot.pictures.palette import in_amber, in_shades, tinted
+
+_FINE = 3
+_BLACK, _FLOOR, _TABLE, _STRIPE, _FRAME, _WHITE = 0, 19, 47, 76, 217, 255
+_TURNS = {"R": 0, "U": 90, "L": 180, "D": 270}
+
+
+@dataclass(frozen=True, slots=True)
+class Stamp:
+    """Palette entries, and the mask through which to paste them."""
+
+    ink: Image.Image
+    mask: Image.Image
+
+
+@cache
+def backdrop(layout: Layout) -> Image.Image:
+    """The frame with every cell empty, in palette entries."""
+    fine = _finer(layout)
+    point, pocket = fine.scale, fine.cells[-1]
+    image = Image.new("L", fine.canvas, _TABLE)
+    pen = ImageDraw.Draw(image)
+    last_column = pocket._replace(top=fine.grid.top)
+    for reach, shade in ((RIM, _FRAME), (1, _FLOOR)):
+        for box in (fine.grid, last_column):
+            _rounded(pen, box.grown(reach * point), (2 + reach) * point, fill=shade)
+    _rounded(pen, fine.goal.grown(2 * point), 3 * point, fill=_FRAME)
+    _flag(pen, fine.goal.centre[0], fine.goal.bottom + 10 * point, 5 * point)
+    empty = _empty_cell(fine)
+    for box in fine.cells:
+        image.paste(empty, box.corner)
+    return in_shades(image.reduce(_FINE))
+
+
+@cache
+def tile_edges(layout: Layout) -> Image.Image:
+    """What turns a square of the picture into a tile: seam, round corners and a lit bevel."""
+    fine = _finer(layout)
+    point, face = fine.scale, Box.square(0, 0, fine.tile_side).grown(-fine.scale * 2 // 3)
+    image = Image.new("LA", (fine.tile_side,) * 2, (_FLOOR, 255))
+    pen = ImageDraw.Draw(image)
+    _rounded(pen, face, 4 * point, fill=(_STRIPE, 150))
+    lit = face._replace(right=face.right - point, bottom=face.bottom - point)
+    _rounded(pen, lit, 4 * point, fill=(_WHITE, 105))
+    _rounded(pen, face.grown(-point), 3 * point, fill=(_BLACK, 0))
+    return tinted(image.reduce(_FINE))
+
+
+@cache
+def badge(number: int, height: int) -> Image.Image:
+    """White digits on a dark plate with a pale edge, which shows on any picture."""
+    tall, text = height * _FINE, str(number)
+    font = ImageFont.load_default(tall * 0.82)
+    wide = tall if number < 10 else round(height * 1.2) * _FINE
+    image = Image.new("LA", (wide, tall), (_BLACK, 0))
+    pen = ImageDraw.Draw(image)
+    plate, edge = Box(0, 0, wide, tall), tall // 28
+    _rounded(pen, plate, tall // 3, fill=(_WHITE, 130))
+    _rounded(pen, plate.grown(-edge), tall // 3 - edge, fill=(_FLOOR, 225))
+    left, top, right, bottom = pen.textbbox((0, 0), text, font)
+    origin = (wide - left - right) / 2, (tall - top - bottom) / 2
+    pen.text(origin, text, (_WHITE, 255), font, stroke_width=tall / 48)
+    return tinted(image.reduce(_FINE))
+
+
+@cache
+def hint(layout: Layout, arrow: str) -> Stamp:
+    """A ring round a tile and an arrow out of it, to centre on the tile."""
+    fine = _finer(layout)
+    point, side = fine.scale, fine.tile_side
+    tile = Box.square(side, side, side)
+    image = Image.new("L", (3 * side, 3 * side), _BLACK)
+    pen = ImageDraw.Draw(image)
+    _rounded(pen, tile.grown(point), 6 * point, outline=_WHITE, width=3 * point)
+    x, y, unit = tile.right, tile.centre[1], side // 20 + point
+    half = [(-point / unit, 1.1), (1.6, 1.1), (1.6, 2.8), (5, 0)]
+    outline = half + [(along, -across) for along, across in reversed(half)]
+    pen.polygon([(x + along * unit, y + across * unit) for along, across in outline], _WHITE)
+    shape = image.reduce(_FINE).rotate(_TURNS[arrow])
+    outlined = shape.filter(ImageFilter.MaxFilter(2 * layout.scale + 1))
+    return Stamp(in_amber(shape), outlined.convert("1", dither=Image.Dither.NONE))
+
+
+def _empty_cell(fine: Layout) -> Image.Image:
+    """Stripes in a dashed outline, round the dot that stands for the gap on the keyboard too."""
+    point, side = fine.scale, fine.tile_side
+    cell = Box.square(0, 0, side)
+    image = Image.new("L", (side, side), _TABLE)
+    pen = ImageDraw.Draw(image)
+    for x in range(0, 2 * side, 10 * point):
+        pen.line((x + side, -side, x - 2 * side, 2 * side), _STRIPE, 3 * point)
+    _rounded(pen, cell.grown(4 * point), 12 * point, outline=_FLOOR, width=8 * point)
+    hollow = cell.grown(-4 * point)
+    _rounded(pen, hollow, 4 * point, outline=_FRAME, width=3 * point // 2)
+    for dash in range(1, 5):
+        at = hollow.left + hollow.width * dash // 5
+        for edge in (hollow.left - point, hollow.right - 2 * point):
+            pen.line((at, edge, at, edge + 3 * point), _FLOOR, side // 16)
+            pen.line((edge, at, edge + 3 * point, at), _FLOOR, side // 16)
+    pen.circle(cell.centre, side // 14, _FRAME)
+    return image
+
+
+def _flag(pen: ImageDraw.ImageDraw, middle: int, top: int, check: int) -> None:
+    """A chequered flag, which says "goal" in any language."""
+    left, pole = middle - 2 * check, check // 3
+    pen.rectangle(
+        (left - pole, top - pole, left + 4 * check + pole, top + 3 * check + pole), _FRAME
+    )
+    pen.rectangle((left - pole, top, left, top + 5 * check), _FRAME)
+    for row in range(3):
+        for column in range(row % 2, 4, 2):
+            _rounded(pen, Box.square(left + column * check, top + row * check, check), 0, _TABLE)
+
+
+def _rounded(
+    pen: ImageDraw.ImageDraw,
+    box: Box,
+    radius: int,
+    fill: int | tuple[int, int] | None = None,
+    outline: int | None = None,
+    width: int = 1,
+) -> None:
+    # Pillow's shapes include their right and bottom edges, and a Box does not.
+    pen.rounded_rectangle(
+        (*box.corner, box.right - 1, box.bottom - 1), radius, fill, outline, width
+    )
+
+
+def _finer(layout: Layout) -> Layout:
+    return replace(layout, scale=layout.scale * _FINE)

@@ -1,0 +1,39 @@
+"""The still pictures of a game: the board, and the whole picture."""
+
+from io import BytesIO
+
+from PIL import Image
+
+from bot.pictures import artwork
+from bot.pictures.layout import Layout
+from bot.pictures.padding import pad_jpeg, pad_png
+from bot.pictures.picture import Picture, square_of
+from bot.pictures.tiles import cut, scene_of
+from bot.puzzle.board import Board
+
+
+def draw_board(
+    picture: Picture, board: Board, *, numbers: bool = True, marked: int | None = None
+) -> bytes:
+    """The board as a PNG. `marked` is a hinted tile, and is ignored unless it can slide."""
+    layout = Layout(board.size)
+    tiles = cut(picture, layout, numbers)
+    canvas = tiles.draw(scene_of(board, layout))
+    if marked is not None:
+        _mark(canvas, layout, board, marked)
+    canvas.putpalette(tiles.palette)
+    png = BytesIO()
+    canvas.save(png, "PNG", compress_level=1)
+    return pad_png(png.getvalue())
+
+
+def draw_whole(picture: Picture) -> bytes:
+    """The picture alone, as a JPEG."""
+    return pad_jpeg(square_of(picture))
+
+
+def _mark(canvas: Image.Image, layout: Layout, board: Board, tile: int) -> None:
+    if path := board.path_of(tile):
+        stamp = artwork.hint(layout, path[0])
+        cell = layout.cells[board.cells.index(tile)]
+        canvas.paste(stamp.ink, cell.grown(layout.tile_side).corner, stamp.mask)

@@ -1,0 +1,108 @@
+"""Which files are taken as pictures, judged by their headers alone."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import StrEnum, auto
+from io import SEEK_END
+from typing import BinaryIO
+
+from PIL import ExifTags, Image, TiffImagePlugin
+
+MOST_BYTES = 20 * 2**20
+MOST_MEGAPIXELS_PHONE = 50
+MOST_MEGAPIXELS_OTHER = 25
+LEAST_SIDE = 64
+_MOST_ASPECT = 20  # Telegram's own limit for a photo.
+# Cameras round down: a "50 megapixel" photo is 8192×6144, or even 8688×5792.
+_PIXELS_PER_MEGAPIXEL = 2**20
+
+_PHONE_FORMATS = ("JPEG", "MPO", "HEIF")
+_SIGNATURES = {
+    "JPEG": (b"\xff\xd8\xff",),
+    "PNG": (b"\x89PNG\r\n\x1a\n",),
+    "GIF": (b"GIF87a", b"GIF89a"),
+    "TIFF": (b"II*\0", b"MM\0*"),
+}
+_HEIC_BRANDS = {b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx"}
+_AVIF_BRANDS = {b"avif", b"avis"}
+
+
+class Flaw(StrEnum):
+    NOT_A_PICTURE = auto()
+    DAMAGED = auto()
+    TOO_MANY_BYTES = auto()
+    TOO_MANY_PIXELS = auto()
+    TOO_SMALL = auto()
+    TOO_NARROW = auto()
+    NEEDS_HEIC = auto()
+
+
+class BadPicture(ValueError):
+    def __init__(self, reason: Flaw) -> None:
+        super().__init__(reason)
+        self.reason = reason
+
+
+@contextmanager
+def open_picture(file: BinaryIO) -> Iterator[Image.Image]:
+    """Open a file within the limits, undecoded. Any failure in the block is a `BadPicture`."""
+    if file.seek(0, SEEK_END) > MOST_BYTES:
+        raise BadPicture(Flaw.TOO_MANY_BYTES)
+    file.seek(0)
+    format_ = _format_of(file.read(64))
+    try:
+        with Image.open(file, formats=[format_]) as image:
+            _check_size(image)
+            yield image
+    except BadPicture:
+        raise
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
+        raise BadPicture(Flaw.TOO_MANY_PIXELS) from error
+    except Exception as error:  # Decoders raise nearly every kind of error on a damaged file.
+        raise BadPicture(Flaw.DAMAGED) from error
+
+
+def _format_of(head: bytes) -> str:
+    """The allow-list: no other of Pillow's decoders ever sees a file."""
+    for format_, signatures in _SIGNATURES.items():
+        if head.startswith(signatures):
+            return format_
+    if head[:4] == b"RIFF" and head[8:12] == b"WEBP":
+        return "WEBP"
+    if head[:2] == b"BM" and head[15:18] == bytes(3):
+        return "BMP"
+    if head[4:8] == b"ftyp":
+        brands = {head[at : at + 4] for at in range(8, min(int.from_bytes(head[:4]), 64), 4)}
+        if brands & _AVIF_BRANDS:
+            return "AVIF"
+        if brands & _HEIC_BRANDS:
+            return _heic_format()
+    raise BadPicture(Flaw.NOT_A_PICTURE)
+
+
+def _heic_format() -> str:
+    try:
+        import pillow_heif  # An extra, and megabytes that most bots never need.
+    except ImportError as error:
+        raise BadPicture(Flaw.NEEDS_HEIC) from error
+    pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+    return "HEIF"
+
+
+def _check_size(image: Image.Image) -> None:
+    short, long = sorted(image.size)
+    most = MOST_MEGAPIXELS_PHONE if image.format in _PHONE_FORMATS else MOST_MEGAPIXELS_OTHER
+    if max(short * long, _tile_pixels(image)) > most * _PIXELS_PER_MEGAPIXEL:
+        raise BadPicture(Flaw.TOO_MANY_PIXELS)
+    if long > short * _MOST_ASPECT:
+        raise BadPicture(Flaw.TOO_NARROW)
+    if short < LEAST_SIDE:
+        raise BadPicture(Flaw.TOO_SMALL)
+
+
+def _tile_pixels(image: Image.Image) -> int:
+    """A TIFF is decoded by the tile, and may declare tiles far larger than itself."""
+    if not isinstance(image, TiffImagePlugin.TiffImageFile):
+        return 0
+    tags = image.tag_v2
+    return int(tags.get(ExifTags.Base.TileWidth, 0) * tags.get(ExifTags.Base.TileLength, 0))

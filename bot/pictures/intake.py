@@ -1,0 +1,85 @@
+"""From a file that someone sent to the stored square: a plain JPEG with no metadata."""
+
+from io import BytesIO
+from threading import Lock
+
+from PIL import ExifTags, Image, JpegImagePlugin
+
+from bot.pictures.colours import in_eight_bits, in_srgb
+from bot.pictures.formats import (
+    LEAST_SIDE,
+    MOST_BYTES,
+    MOST_MEGAPIXELS_OTHER,
+    MOST_MEGAPIXELS_PHONE,
+    BadPicture,
+    Flaw,
+    open_picture,
+)
+
+__all__ = [
+    "LEAST_SIDE",
+    "MOST_BYTES",
+    "MOST_MEGAPIXELS_OTHER",
+    "MOST_MEGAPIXELS_PHONE",
+    "SIDE",
+    "BadPicture",
+    "Flaw",
+    "to_square",
+]
+
+SIDE = 768
+_MOST_STORED_BYTES = 700_000
+_END_OF_JPEG = b"\xff\xd9"
+_UPRIGHT = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+
+# One large file takes hundreds of megabytes, so files are decoded one at a time.
+_decoding = Lock()
+
+
+def to_square(data: bytes) -> bytes:
+    """The middle of the picture, upright and in sRGB. Raises `BadPicture`."""
+    with open_picture(BytesIO(data)) as image:
+        if _is_stored_form(image, data):
+            image.draft("L", (1, 1))
+            image.load()  # The quickest decoding that still finds damage.
+            return data
+        with _decoding:
+            square = _upright(_middle(image), image)
+        square = in_srgb(square, image.info.get("icc_profile"))
+    square.info.clear()
+    jpeg = BytesIO()
+    square.save(jpeg, "JPEG", quality=88)
+    return jpeg.getvalue()
+
+
+def _is_stored_form(image: Image.Image, data: bytes) -> bool:
+    return (
+        isinstance(image, JpegImagePlugin.JpegImageFile)
+        and (image.size, image.mode) == ((SIDE, SIDE), "RGB")
+        # Only the bare JFIF header, and one scan with nothing after it: no room for metadata.
+        and [(name, len(body)) for name, body in image.applist] == [("APP0", 14)]
+        and "progressive" not in image.info
+        and data.find(_END_OF_JPEG) + len(_END_OF_JPEG) == len(data) <= _MOST_STORED_BYTES
+    )
+
+
+def _middle(image: Image.Image) -> Image.Image:
+    image.draft(None, (SIDE, SIDE))
+    image.load()
+    side = min(image.size)
+    left, top = (image.width - side) // 2, (image.height - side) // 2
+    box = left, top, left + side, top + side
+    return in_eight_bits(image).resize((SIDE, SIDE), Image.Resampling.LANCZOS, box, reducing_gap=2)
+
+
+def _upright(square: Image.Image, original: Image.Image) -> Image.Image:
+    turn = _UPRIGHT.get(original.getexif().get(ExifTags.Base.Orientation, 1))
+    return square if turn is None else square.transpose(turn)

@@ -1,0 +1,83 @@
+"""Where things lie in a board's picture."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from bot.puzzle.board import Board
+
+# Lengths are in points. A board is drawn at two pixels a point and an animation at one, so that
+# the two match exactly when one replaces the other.
+BOARD_SCALE = 2
+ANIMATION_SCALE = 1
+RIM = 4
+_WIDTH, _HEIGHT = 336, 308
+_MARGIN = 10
+
+
+class Box(NamedTuple):
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+    @classmethod
+    def square(cls, left: int, top: int, side: int) -> "Box":
+        return cls(left, top, left + side, top + side)
+
+    @property
+    def width(self) -> int:
+        return self.right - self.left
+
+    @property
+    def corner(self) -> tuple[int, int]:
+        return self.left, self.top
+
+    @property
+    def centre(self) -> tuple[int, int]:
+        return (self.left + self.right) // 2, (self.top + self.bottom) // 2
+
+    def grown(self, by: int) -> "Box":
+        return Box(self.left - by, self.top - by, self.right + by, self.bottom + by)
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    """The geometry, in pixels, of a `size` by `size` board at `scale` pixels a point."""
+
+    size: int
+    scale: int = BOARD_SCALE
+
+    @property
+    def canvas(self) -> tuple[int, int]:
+        return _WIDTH * self.scale, _HEIGHT * self.scale
+
+    @property
+    def tile_side(self) -> int:
+        return (_HEIGHT - 2 * _MARGIN) // (self.size + 1) * self.scale
+
+    @property
+    def badge_height(self) -> int:
+        """A tile's number shrinks less than the tile does, to stay readable on a phone."""
+        return (24 - 3 * self.size // 2) * self.scale
+
+    @property
+    def badge_inset(self) -> int:
+        return (3 if self.size < 5 else 2) * self.scale
+
+    @property
+    def grid(self) -> Box:
+        """All the cells but the pocket."""
+        margin = _MARGIN * self.scale
+        return Box.square(margin, margin, self.size * self.tile_side)
+
+    @property
+    def goal(self) -> Box:
+        left = self.grid.right + (_MARGIN + RIM) * self.scale
+        return Box.square(left, self.grid.top, (_WIDTH - _MARGIN) * self.scale - left)
+
+    @property
+    def cells(self) -> list[Box]:
+        """One box for each of a board's `cells`, so the pocket comes last."""
+        board, side, (left, top) = Board.solved(self.size), self.tile_side, self.grid.corner
+        places = map(board.place, range(len(board.cells)))
+        return [Box.square(left + column * side, top + row * side, side) for row, column in places]

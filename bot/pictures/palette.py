@@ -1,0 +1,83 @@
+"""The 256 colours of one picture's boards: its own, then the frame's, then the hint's.
+
+A palette PNG is many times quicker to save than an RGB one, and a third of the size.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+_OWN, _SHADES, _AMBERS = 220, 28, 7
+_AMBER = (255, 200, 30)
+# What the greys of a drawing become: night blue in the darks, ivory in the lights.
+_TINTS = {
+    0: (4, 6, 14),
+    47: (29, 42, 72),
+    110: (84, 104, 146),
+    217: (238, 222, 190),
+    255: (255,) * 3,
+}
+UNCHANGED = 255  # The entry left over, which an animation uses for transparency.
+
+_SAMPLE_SIDE = 56
+_REFINEMENTS = 2
+
+
+def palette_for(image: Image.Image) -> bytes:
+    sample = image.resize((_SAMPLE_SIDE, _SAMPLE_SIDE), Image.Resampling.NEAREST)
+    ambers = np.linspace((0, 0, 0), _AMBER, _AMBERS)
+    shades = _tint(np.linspace(0, 255, _SHADES))
+    colours = np.concatenate([_own_colours(sample), shades, ambers, [(0, 0, 0)]])
+    return colours.round().astype(np.uint8).tobytes()
+
+
+def in_palette(image: Image.Image, palette: bytes) -> Image.Image:
+    """An RGB image as the entries of the nearest colours, the hint's aside."""
+    holder = Image.new("P", (1, 1))
+    holder.putpalette(palette[: 3 * (_OWN + _SHADES)])
+    entries = image.quantize(palette=holder, dither=Image.Dither.NONE)
+    return Image.frombytes("L", image.size, entries.tobytes())
+
+
+def in_shades(grey: Image.Image) -> Image.Image:
+    """A grey drawing as the entries of the frame's colours, which every palette has."""
+    return _in_ramp(grey, _OWN, _SHADES)
+
+
+def in_amber(grey: Image.Image) -> Image.Image:
+    return _in_ramp(grey, _OWN + _SHADES, _AMBERS)
+
+
+def tinted(drawing: Image.Image) -> Image.Image:
+    """A see-through grey drawing as RGBA in the frame's colours."""
+    grey, alpha = map(np.asarray, drawing.split())
+    return Image.fromarray(np.dstack([_tint(grey).round().astype(np.uint8), alpha]))
+
+
+def _tint(greys: NDArray[np.float64]) -> NDArray[np.float64]:
+    bands = zip(*_TINTS.values(), strict=True)
+    return np.stack([np.interp(greys, list(_TINTS), band) for band in bands], axis=-1)
+
+
+def _in_ramp(grey: Image.Image, first: int, count: int) -> Image.Image:
+    return grey.point([first + round(level * (count - 1) / 255) for level in range(256)])
+
+
+def _own_colours(sample: Image.Image) -> NDArray[np.float32]:
+    """The octree's colours, refined by k-means: 2 dB truer, and quicker than a median cut."""
+    pixels = np.asarray(sample, np.float32).reshape(-1, 3)
+    # The octree finds few colours in a soft picture. Pixels stand in for the rest, or skies band.
+    colours = pixels[np.linspace(0, len(pixels) - 1, _OWN, dtype=int)]
+    octree = sample.quantize(_OWN, Image.Quantize.FASTOCTREE)
+    used = np.unique(np.asarray(octree))
+    colours[: len(used)] = np.reshape(octree.getpalette() or [], (-1, 3))[used]
+    # Row by row, the products are too small for the BLAS to wake its threads.
+    rows = pixels.reshape(_SAMPLE_SIDE, _SAMPLE_SIDE, 3)
+    for _ in range(_REFINEMENTS):
+        distances = rows @ (-2 * colours.T)
+        distances += (colours**2).sum(axis=1)
+        nearest = distances.argmin(axis=2).ravel()
+        counts = np.bincount(nearest, minlength=_OWN)[:, None]
+        sums = np.stack([np.bincount(nearest, channel, _OWN) for channel in pixels.T], axis=1)
+        np.divide(sums, counts, out=colours, where=counts > 0)
+    return colours
