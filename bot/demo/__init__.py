@@ -1,0 +1,1 @@
+"""The local chat: a stand-in for the Bot API, and a messenger page in front of it."""

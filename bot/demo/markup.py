@@ -1,0 +1,116 @@
+"""Telegram's HTML, turned into what a message really holds: plain text and entities."""
+
+import re
+from collections.abc import Mapping
+
+from bot.demo.model import ApiError, Json, User, bad_request
+
+ENTITY_TYPES = {
+    **dict.fromkeys(("b", "strong"), "bold"),
+    **dict.fromkeys(("i", "em"), "italic"),
+    **dict.fromkeys(("u", "ins"), "underline"),
+    **dict.fromkeys(("s", "strike", "del"), "strikethrough"),
+    "a": "text_link",
+    "blockquote": "blockquote",
+    "code": "code",
+    "pre": "pre",
+    "tg-spoiler": "spoiler",
+}
+NAMED_CHARACTERS = {"lt": "<", "gt": ">", "amp": "&", "quot": '"'}
+
+TOKEN = re.compile(r"<(?P<slash>/?)(?P<tag>[^\s>]*)(?P<attributes>[^>]*)(?P<end>>?)|[^<]+")
+CHARACTER = re.compile(r"&(?:(lt|gt|amp|quot)(?![a-zA-Z])|#([0-9]{1,7})|#x([0-9a-fA-F]{1,6}));?")
+HREF = re.compile(r"""href\s*=\s*(["'])(.*?)\1""")
+RECOGNISED = re.compile(
+    r"(?P<url>\bhttps?://[^\s<>]*[^\s<>.,;:!?)])"
+    r"|(?P<bot_command>(?<![\w/<>])/[A-Za-z0-9_]{1,64}(?:@[A-Za-z0-9_]{3,32})?(?![\w/<>]))"
+    r"|(?P<mention>(?<!\w)@[A-Za-z0-9_]{4,32}\b)"
+)
+
+
+def utf16_length(text: str) -> int:
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
+def parse_plain(text: str) -> tuple[str, list[Json]]:
+    return _finish(text, [])
+
+
+def parse_html(html: str, users: Mapping[int, User]) -> tuple[str, list[Json]]:
+    text = ""
+    spans: list[tuple[int, int, Json]] = []
+    opened: list[tuple[str, int, Json]] = []
+    for token in TOKEN.finditer(html):
+        if token["tag"] is None:
+            text += _unescape(token[0])
+        elif token["slash"]:
+            _check_end_tag(token, opened[-1][0] if opened else None)
+            _, start, entity = opened.pop()
+            spans.append((start, len(text), entity))
+        else:
+            opened.append((token["tag"].lower(), len(text), _entity(token, users)))
+    if opened:
+        raise _unparsable(f'Can\'t find end tag corresponding to start tag "{opened[-1][0]}"')
+    return _finish(text, [span for span in spans if span[2]])
+
+
+def _entity(token: re.Match[str], users: Mapping[int, User]) -> Json:
+    """What a start tag stands for; empty for a link that Telegram would drop."""
+    tag = token["tag"].lower()
+    if not token["end"] and not token["attributes"]:
+        raise _unparsable(f"Unclosed start tag {_place(token)}")
+    if tag not in ENTITY_TYPES:
+        raise _unparsable(f'Unsupported start tag "{tag}" {_place(token)}')
+    if tag != "a":
+        return {"type": ENTITY_TYPES[tag]}
+    href = HREF.search(token["attributes"])
+    url = _unescape(href[2]) if href else ""
+    if mention := re.fullmatch(r"tg://user\?id=([0-9]+)", url):
+        user = users.get(int(mention[1]))
+        return {"type": "text_mention", "user": user.to_json()} if user else {}
+    return {"type": "text_link", "url": url} if re.match(r"(https?|tg)://", url) else {}
+
+
+def _check_end_tag(token: re.Match[str], expected: str | None) -> None:
+    found = token["tag"].lower()
+    if expected is None:
+        raise _unparsable(f"Unexpected end tag {_place(token)}")
+    if not token["end"]:
+        raise _unparsable(f"Unclosed end tag {_place(token)}")
+    if found and found != expected:
+        mismatch = f'expected "</{expected}>", found "</{found}>"'
+        raise _unparsable(f"Unmatched end tag {_place(token)}, {mismatch}")
+
+
+def _place(token: re.Match[str]) -> str:
+    return f"at byte offset {len(token.string[: token.start()].encode())}"
+
+
+def _unparsable(reason: str) -> ApiError:
+    return bad_request(f"can't parse entities: {reason}")
+
+
+def _unescape(text: str) -> str:
+    def character(match: re.Match[str]) -> str:
+        if match[1]:
+            return NAMED_CHARACTERS[match[1]]
+        code = int(match[2]) if match[2] else int(match[3], 16)
+        return chr(code) if 0 < code < 0x10FFFF else match[0]
+
+    return CHARACTER.sub(character, text)
+
+
+def _finish(text: str, spans: list[tuple[int, int, Json]]) -> tuple[str, list[Json]]:
+    """Add the entities that Telegram finds by itself, trim the text, and count in UTF-16."""
+    literal = [span for span in spans if span[2]["type"].startswith(("code", "pre", "text_"))]
+    for found in RECOGNISED.finditer(text):
+        if not any(start < found.end() and found.start() < end for start, end, _ in literal):
+            spans.append((found.start(), found.end(), {"type": found.lastgroup}))
+    first, last = len(text) - len(text.lstrip(" \n")), len(text.rstrip(" \n"))
+    entities = []
+    for start, end, entity in sorted(spans, key=lambda span: (span[0], -span[1])):
+        start, end = max(start, first), min(end, last)
+        if start < end:
+            offset, length = utf16_length(text[first:start]), utf16_length(text[start:end])
+            entities.append({**entity, "offset": offset, "length": length})
+    return text[first:last], entities

@@ -1,0 +1,204 @@
+"""Telegram as people see it: what they can do, and which of it the bot gets to hear."""
+
+import itertools
+import mimetypes
+import secrets
+from collections.abc import Sequence
+from typing import Any
+from urllib.parse import parse_qsl, urlsplit
+
+from cachetools import FIFOCache
+
+from bot.demo.files import FileStore
+from bot.demo.markup import parse_plain
+from bot.demo.model import Chat, Clock, Content, File, Json, Message, Press, User, present
+from bot.demo.updates import Signal, UpdateQueue
+
+BOT_ID = 7_000_000_001
+SUPERGROUP_BASE = -1_000_000_000_000
+
+
+class Messenger:
+    """The methods that send take `post`'s keywords too, such as `reply_to`."""
+
+    chat_class = Chat
+    history = 200  # messages kept in each chat
+
+    def __init__(self, clock: Clock, media_budget: int = 128 << 20) -> None:
+        self.clock = clock
+        self.bot = User(BOT_ID, "Slidebot", username="slide_demo_bot", is_bot=True)
+        self.token = f"{BOT_ID}:{secrets.token_urlsafe(26)}"
+        self.privacy_mode = True
+        self.users = {self.bot.id: self.bot}
+        self.chats: dict[int, Chat] = {}
+        self.files = FileStore(media_budget, self._shown_files)
+        self.updates = UpdateQueue(clock)
+        self.open_presses: FIFOCache[str, Press] = FIFOCache(10_000)
+        self.commands: dict[tuple[str, str], list[Json]] = {}  # by scope and language
+        self.descriptions: dict[str, str] = {}  # by language; "" is the fallback
+        self.short_descriptions: dict[str, str] = {}
+        self.changed = Signal()
+        self._ids = itertools.count(5_000_000_001)  # past 32 bits, as real ones are
+
+    def add_user(self, name: str, language: str | None = "en", **details: Any) -> User:
+        user = User(next(self._ids), name, language, **details)
+        self.users[user.id] = user
+        return user
+
+    def private_chat(self, user: User) -> Chat:
+        if user.id not in self.chats:
+            self.chats[user.id] = self.chat_class(user.id, "private", user=user)
+        return self.chats[user.id]
+
+    def add_group(self, title: str, admins: Sequence[User], kind: str = "supergroup") -> Chat:
+        """A group that anyone may write in. The bot is not in it yet."""
+        chat_id = (0 if kind == "group" else SUPERGROUP_BASE) - next(self._ids)
+        self.chats[chat_id] = self.chat_class(chat_id, kind, title, admins=list(admins))
+        return self.chats[chat_id]
+
+    def send_text(self, user: User, chat: Chat, text: str, **how: Any) -> Message:
+        return self._send(user, chat, text, None, **how)
+
+    def send_photo(
+        self, user: User, chat: Chat, data: bytes, caption: str = "", **how: Any
+    ) -> Message:
+        return self._send(user, chat, caption, self.files.add("photo", data), **how)
+
+    def send_file(
+        self,
+        user: User,
+        chat: Chat,
+        data: bytes,
+        name: str = "",
+        caption: str = "",
+        mime_type: str | None = None,
+        **how: Any,
+    ) -> Message:
+        """The MIME type is guessed from the name unless given; "" leaves it out."""
+        if mime_type is None:
+            mime_type = mimetypes.guess_type(name)[0]
+        file = self.files.add("document", data, **present(file_name=name, mime_type=mime_type))
+        return self._send(user, chat, caption, file, **how)
+
+    def send_sticker(
+        self, user: User, chat: Chat, data: bytes, motion: str | None = None, **how: Any
+    ) -> Message:
+        """`motion` is "animated" or "video" for a sticker that is not still."""
+        moving = {"is_animated": motion == "animated", "is_video": motion == "video"}
+        file = self.files.add("sticker", data, type="regular", **moving)
+        return self._send(user, chat, "", file, **how)
+
+    def send_album(
+        self, user: User, chat: Chat, photos: Sequence[bytes], caption: str = "", **how: Any
+    ) -> list[Message]:
+        how["media_group_id"] = str(next(self._ids))
+        captions = itertools.chain([caption], itertools.repeat(""))
+        return [self.send_photo(user, chat, data, next(captions), **how) for data in photos]
+
+    def press(self, user: User, message: Message, data: str) -> Press:
+        """Press a button that carries `data`; Telegram does not check that there is one."""
+        press = Press(str(next(self._ids)), user, message, data, self.clock())
+        self.open_presses[press.id] = press
+        query = {"id": press.id, "from": user.to_json(), "chat_instance": str(message.chat.id)}
+        query |= {"message": message.to_json(), "data": data}
+        press.update = self.updates.push("callback_query", query)
+        return press
+
+    def open_link(self, user: User, url: str, group: Chat | None = None) -> Message:
+        """Follow a t.me link to the bot. For `startgroup`, `group` is the one the user picks."""
+        link = urlsplit(url)
+        query = dict(parse_qsl(link.query, keep_blank_values=True))
+        if link.netloc != "t.me" or link.path.lower() != f"/{self.bot.username}":
+            raise ValueError(f"not a link to the bot: {url}")
+        if "startgroup" not in query:
+            return self.send_text(user, self.private_chat(user), f"/start {query.get('start', '')}")
+        if group is None:
+            raise ValueError("a startgroup link needs a group")
+        if not group.has_bot:
+            self.add_bot(user, group)
+        return self.send_text(user, group, f"/start@{self.bot.username} {query['startgroup']}")
+
+    def add_bot(self, user: User, chat: Chat) -> None:
+        self.set_bot_status(user, chat, "member")
+        self.announce(user, chat, new_chat_members=[self.bot.to_json()])
+
+    def remove_bot(self, user: User, chat: Chat) -> None:
+        self.announce(user, chat, left_chat_member=self.bot.to_json())
+        self.set_bot_status(user, chat, "kicked")
+
+    def set_bot_status(self, user: User, chat: Chat, status: str) -> None:
+        before = self.bot_membership(chat)
+        chat.bot_status = status
+        change = {"old_chat_member": before, "new_chat_member": self.bot_membership(chat)}
+        about = {"chat": chat.to_json(), "from": user.to_json(), "date": self.clock() // 1000}
+        self.updates.push("my_chat_member", about | change)
+        self.changed.fire()
+
+    def bot_membership(self, chat: Chat) -> Json:
+        ban = {"until_date": 0} if chat.bot_status == "kicked" else {}
+        return {"status": chat.bot_status, "user": self.bot.to_json(), **ban}
+
+    def announce(self, user: User, chat: Chat, **notice: Any) -> Message:
+        """Post a service message, which privacy mode lets through."""
+        message = self.post(user, chat, Content(), **notice)
+        if chat.has_bot:
+            self.deliver(message)
+        return message
+
+    def post(
+        self,
+        sender: User | None,
+        chat: Chat,
+        content: Content,
+        reply_to: Message | None = None,
+        **extra: Any,
+    ) -> Message:
+        """Put a message in a chat, without telling the bot."""
+        chat.last_message_id += 1
+        message = Message(
+            chat, chat.last_message_id, sender, self.clock(), content, reply_to, extra
+        )
+        chat.messages[message.id] = message
+        if len(chat.messages) > self.history:
+            oldest = chat.messages.pop(next(iter(chat.messages)))
+            oldest.reply_to = None  # or a chain of replies would outlive the history
+        if message.is_from_a_bot:
+            chat.last_bot = sender
+        self.changed.fire()
+        return message
+
+    def deliver(self, message: Message, kind: str = "message") -> None:
+        message.update = self.updates.push(kind, message.to_json())
+
+    def menu(self, user: User, chat: Chat) -> list[Json]:
+        """The commands that this user's app offers in this chat."""
+        scopes = ["all_private_chats" if chat.is_private else "all_group_chats", "default"]
+        if user in chat.admins:
+            scopes.insert(0, "all_chat_administrators")
+        keys = itertools.product(scopes, ((user.language_code or "")[:2], ""))
+        return next((self.commands[key] for key in keys if self.commands.get(key)), [])
+
+    def _send(self, user: User, chat: Chat, text: str, file: File | None, **how: Any) -> Message:
+        if chat.is_private and chat.bot_status == "left":
+            chat.bot_status = "member"
+        message = self.post(user, chat, Content(*parse_plain(text), file), **how)
+        if chat.has_bot and self._reaches_bot(message):
+            self.deliver(message)
+        return message
+
+    def _reaches_bot(self, message: Message) -> bool:
+        chat = message.chat
+        if chat.is_private or not self.privacy_mode or chat.bot_status == "administrator":
+            return True
+        replied = message.reply_to
+        if replied and replied.is_from_a_bot:
+            return replied.sender is self.bot
+        first = next(iter(message.content.entities), {})
+        if message.file or first.get("type") != "bot_command" or first["offset"]:
+            return False
+        _, _, addressee = message.text[: first["length"]].partition("@")
+        return addressee.lower() == self.bot.username if addressee else chat.last_bot is self.bot
+
+    def _shown_files(self) -> set[File]:
+        chats = self.chats.values()
+        return {m.file for chat in chats for m in chat.messages.values() if m.file}

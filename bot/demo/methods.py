@@ -1,0 +1,230 @@
+"""The Bot API methods that the bot uses. Each takes the decoded parameters of one call."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from bot.demo.markup import parse_html, parse_plain
+from bot.demo.messenger import Messenger
+from bot.demo.model import (
+    Answer,
+    ApiError,
+    Chat,
+    Content,
+    File,
+    Json,
+    Message,
+    User,
+    bad_request,
+    present,
+)
+
+DOWNLOAD_LIMIT = 20 << 20
+NOT_MODIFIED = (
+    "message is not modified: specified new message content and reply markup are exactly "
+    "the same as a current content and reply markup of the message"
+)
+QUERY_TOO_OLD = "query is too old and response timeout expired or query ID is invalid"
+ADMIN_RIGHTS = (
+    *("can_manage_chat", "can_delete_messages", "can_manage_video_chats", "can_restrict_members"),
+    *("can_promote_members", "can_change_info", "can_invite_users"),
+    *("can_post_stories", "can_edit_stories", "can_delete_stories"),
+)
+
+
+@dataclass(frozen=True)
+class Upload:
+    name: str
+    data: bytes = field(repr=False)
+
+
+def administrator(user: User) -> Json:
+    about = {"user": user.to_json(), "is_anonymous": False, "can_be_edited": False}
+    return {"status": "administrator", **about, **dict.fromkeys(ADMIN_RIGHTS, True)}
+
+
+class Methods:
+    """`api_send_photo` answers sendPhoto, and so on."""
+
+    def __init__(self, messenger: Messenger) -> None:
+        self.messenger = messenger
+        self._by_name: dict[str, Callable[[Json], Awaitable[Any]]] = {
+            name.removeprefix("api_").replace("_", ""): getattr(self, name)
+            for name in dir(self)
+            if name.startswith("api_")
+        }
+
+    async def call(self, method: str, params: Json) -> Any:
+        if method.lower() not in self._by_name:
+            raise ApiError(404, "Not Found: method not found")
+        try:
+            return await self._by_name[method.lower()](params)
+        except KeyError as missing:
+            raise bad_request(f"parameter {missing} is required") from missing
+
+    async def api_get_me(self, params: Json) -> Json:
+        sees_all = not self.messenger.privacy_mode
+        abilities = {"can_join_groups": True, "can_read_all_group_messages": sees_all}
+        return self.messenger.bot.to_json() | abilities
+
+    async def api_get_updates(self, params: Json) -> list[Json]:
+        queue = self.messenger.updates
+        queue.allowed = params.get("allowed_updates", queue.allowed)
+        limit, seconds = min(params.get("limit", 100), 100), min(params.get("timeout", 0), 50)
+        return [u.to_json() for u in await queue.poll(params.get("offset", 0), limit, seconds)]
+
+    async def api_delete_webhook(self, params: Json) -> bool:
+        if params.get("drop_pending_updates"):
+            self.messenger.updates.pending.clear()
+        return True
+
+    async def api_get_webhook_info(self, params: Json) -> Json:
+        waiting = len(self.messenger.updates.pending)
+        return {"url": "", "has_custom_certificate": False, "pending_update_count": waiting}
+
+    async def api_set_my_commands(self, params: Json) -> bool:
+        scope = params.get("scope", {"type": "default"})["type"]
+        self.messenger.commands[scope, params.get("language_code", "")] = params["commands"]
+        return True
+
+    async def api_set_my_description(self, params: Json) -> bool:
+        self.messenger.descriptions[params.get("language_code", "")] = params.get("description", "")
+        return True
+
+    async def api_set_my_short_description(self, params: Json) -> bool:
+        text = params.get("short_description", "")
+        self.messenger.short_descriptions[params.get("language_code", "")] = text
+        return True
+
+    async def api_send_message(self, params: Json) -> Json:
+        chat = self.chat(params)
+        return self.send(chat, params, self.content(params, "text", None))
+
+    async def api_send_photo(self, params: Json) -> Json:
+        return self._send_media("photo", params)
+
+    async def api_send_animation(self, params: Json) -> Json:
+        return self._send_media("animation", params)
+
+    async def api_edit_message_text(self, params: Json) -> Json:
+        message = self.message_to_edit(params)
+        if message.file:
+            raise bad_request("there is no text in the message to edit")
+        return self.edit(message, self.content(params, "text", None))
+
+    async def api_edit_message_caption(self, params: Json) -> Json:
+        message = self.message_to_edit(params)
+        if not message.file:
+            raise bad_request("there is no caption in the message to edit")
+        return self.edit(message, self.content(params, "caption", message.file))
+
+    async def api_edit_message_media(self, params: Json) -> Json:
+        message, media = self.message_to_edit(params), params["media"]
+        source = media.get("media", "")
+        if source.startswith("attach://"):
+            source = params.get(source.removeprefix("attach://"))
+        if not source:
+            raise bad_request("can't parse InputMedia: media not found")
+        file = self.file(message.chat, media["type"], source)
+        fields = media | present(reply_markup=params.get("reply_markup"))
+        return self.edit(message, self.content(fields, "caption", file))
+
+    async def api_delete_messages(self, params: Json) -> bool:
+        chat = self.chat(params)
+        for message_id in params["message_ids"]:
+            chat.messages.pop(message_id, None)
+        return True
+
+    async def api_answer_callback_query(self, params: Json) -> bool:
+        press = self.messenger.open_presses.pop(params["callback_query_id"], None)
+        if press is None:
+            raise bad_request(QUERY_TOO_OLD)
+        is_alert = params.get("show_alert", False)
+        press.answer = Answer(params.get("text", ""), is_alert, self.messenger.clock())
+        return True
+
+    async def api_get_chat_administrators(self, params: Json) -> list[Json]:
+        chat = self.chat(params)
+        if chat.is_private:
+            raise bad_request("there are no administrators in the private chat")
+        owner = [
+            {"status": "creator", "user": user.to_json(), "is_anonymous": False}
+            for user in chat.admins[:1]
+        ]
+        return owner + [administrator(user) for user in chat.admins[1:]]
+
+    async def api_get_file(self, params: Json) -> Json:
+        file = self.messenger.files.get(params["file_id"])
+        if file is None:
+            raise bad_request("invalid file_id")
+        if file.size > DOWNLOAD_LIMIT:
+            raise bad_request("file is too big")
+        return file.identity() | {"file_path": f"{file.kind}s/{file.id}"}
+
+    def chat(self, params: Json) -> Chat:
+        """The chat that a call names, if the bot is in it."""
+        chat = self.messenger.chats.get(params["chat_id"])
+        if chat is None:
+            raise bad_request("chat not found")
+        if chat.has_bot:
+            return chat
+        reason = {
+            (True, "left"): "can't initiate conversation with a user",
+            (True, "kicked"): "was blocked by the user",
+            (False, "left"): f"is not a member of the {chat.type} chat",
+            (False, "kicked"): f"was kicked from the {chat.type} chat",
+        }[chat.is_private, chat.bot_status]
+        raise ApiError(403, f"Forbidden: bot {reason}")
+
+    def message_to_edit(self, params: Json) -> Message:
+        message = self.chat(params).messages.get(params["message_id"])
+        if message is None:
+            raise bad_request("message to edit not found")
+        if message.sender is not self.messenger.bot:
+            raise bad_request("message can't be edited")
+        return message
+
+    def file(self, chat: Chat, kind: str, source: Upload | str) -> File:
+        """The file that the bot uploads to a chat, or names by its id."""
+        if isinstance(source, Upload):
+            if not source.data:
+                raise bad_request("file must be non-empty")
+            details = {"duration": 0, "file_name": source.name} if kind == "animation" else {}
+            return self.messenger.files.add(kind, source.data, **details)
+        file = self.messenger.files.get(source)
+        if file is None:
+            raise bad_request("wrong file identifier/HTTP URL specified")
+        if file.kind != kind:
+            raise bad_request(f"can't use file of type {file.kind.title()} as {kind.title()}")
+        return file
+
+    def content(self, fields: Json, text_field: str, file: File | None) -> Content:
+        source, mode = fields.get(text_field, ""), fields.get("parse_mode", "").upper()
+        if mode not in ("", "HTML"):
+            raise bad_request("unsupported parse_mode")
+        text, entities = parse_html(source, self.messenger.users) if mode else parse_plain(source)
+        if not text and not file:
+            raise bad_request("message text is empty")
+        keyboard = fields.get("reply_markup", {}).get("inline_keyboard", [])
+        return Content(text, entities, file, keyboard)
+
+    def send(self, chat: Chat, params: Json, content: Content, **how: Any) -> Json:
+        reply = params.get("reply_parameters", {})
+        reply_to = chat.messages.get(reply.get("message_id"))
+        if reply and not reply_to and not reply.get("allow_sending_without_reply"):
+            raise bad_request("message to be replied not found")
+        return self.messenger.post(self.messenger.bot, chat, content, reply_to, **how).to_json()
+
+    def edit(self, message: Message, content: Content) -> Json:
+        if content == message.content:
+            raise bad_request(NOT_MODIFIED)
+        message.content = content
+        message.extra["edit_date"] = self.messenger.clock() // 1000
+        return message.to_json()
+
+    def _send_media(self, kind: str, params: Json) -> Json:
+        chat = self.chat(params)
+        if kind not in params:
+            raise bad_request(f"there is no {kind} in the request")
+        file = self.file(chat, kind, params[kind])
+        return self.send(chat, params, self.content(params, "caption", file))

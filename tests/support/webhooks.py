@@ -1,0 +1,141 @@
+"""Updates pushed to the bot's webhook, and the quirks of Telegram's update queue."""
+
+import asyncio
+import itertools
+from dataclasses import dataclass
+
+import aiohttp
+from yarl import URL
+
+from bot.demo.model import ApiError, Update, present
+from bot.demo.updates import UpdateQueue
+
+LOOPBACK = ("127.0.0.1", "localhost", "::1")
+
+
+class StrictQueue(UpdateQueue):
+    def __init__(self, clock):
+        super().__init__(clock)
+        self.latest = None
+        self._repeats = {}  # each with its number of deliveries when it was repeated
+        self._last_poll = (None, 0)
+
+    def push(self, kind, body):
+        update = super().push(kind, body)
+        self.latest = update or self.latest
+        return update
+
+    def repeat(self, update):
+        self._repeats[update] = update.deliveries
+        self.pending.insert(0, update)
+        self.changed.fire()
+
+    def confirm(self, offset):
+        self._repeats = {u: count for u, count in self._repeats.items() if u.deliveries == count}
+        super().confirm(offset)
+        self.pending[:0] = [update for update in self._repeats if update not in self.pending]
+
+    async def poll(self, offset, limit, seconds):
+        (last_offset, last_at), now = self._last_poll, self.clock()
+        self._last_poll = (offset, now)
+        if offset == last_offset and now - last_at < 3000:
+            seconds = max(seconds, 3)
+            limit = 1 if now - last_at < 500 else limit
+        return await super().poll(offset, limit, seconds)
+
+
+@dataclass(frozen=True)
+class Delivery:
+    at: int
+    url: str
+    update: Update
+    status: int | None  # none if there was no answer
+
+
+class Webhook:
+    """Posts to loopback only. If `urls` are set, they take turns in place of the bot's own."""
+
+    def __init__(self, queue):
+        self.url = self.secret = ""
+        self.urls = []
+        self.deliveries = []
+        self.online = asyncio.Event()
+        self.online.set()
+        self._queue = queue
+        self._turns = itertools.count()
+        self._last_error = {}
+        self._task = None
+
+    async def start(self, url, secret, max_connections):
+        self.url, self.secret = url, secret
+        self._queue.end_poll(ApiError(409, "Conflict: terminated by setWebhook request"))
+        self._task = self._task or asyncio.create_task(self._run(max_connections))
+
+    async def stop(self):
+        task, self._task, self.url = self._task, None, ""
+        if task:
+            task.cancel()
+            await asyncio.wait([task])
+
+    def info(self):
+        allowed = self._queue.allowed
+        return {"url": self.url, **present(allowed_updates=allowed), **self._last_error}
+
+    async def _run(self, max_connections):
+        busy = set()
+
+        def next_in_each_lane():
+            heads = {_lane(update): update for update in reversed(self._queue.pending)}
+            return [update for lane, update in heads.items() if lane not in busy]
+
+        async def deliver(update):
+            await self._deliver(session, update)
+            if update in self._queue.pending:
+                self._queue.pending.remove(update)
+            busy.remove(_lane(update))
+            self._queue.changed.fire()
+
+        connector = aiohttp.TCPConnector(limit=max_connections)
+        session = aiohttp.ClientSession(connector=connector, timeout=aiohttp.ClientTimeout(60))
+        async with session, asyncio.TaskGroup() as tasks:
+            while await self._queue.changed.until(next_in_each_lane, None):
+                for update in sorted(next_in_each_lane(), key=lambda update: update.id):
+                    busy.add(_lane(update))
+                    tasks.create_task(deliver(update))
+
+    async def _deliver(self, session, update):
+        pauses = itertools.chain([0, 2, 4, 8, 16, 32], itertools.repeat(60))
+        while await self.online.wait() and not self._queue.has_expired(update):
+            urls = self.urls or [self.url]
+            url = urls[next(self._turns) % len(urls)]
+            status, retry_after = await self._post(session, url, update)
+            self.deliveries.append(Delivery(self._queue.clock(), url, update, status))
+            if status and 200 <= status < 300:
+                return
+            problem = (
+                f"Wrong response from the webhook: {status}" if status else "Connection failed"
+            )
+            now = self._queue.clock() // 1000
+            self._last_error = {"last_error_date": now, "last_error_message": problem}
+            await asyncio.sleep(min(retry_after, 3600) or next(pauses))
+
+    async def _post(self, session, url, update):
+        if URL(url).host not in LOOPBACK:
+            return None, 0
+        headers = {"X-Telegram-Bot-Api-Secret-Token": self.secret} if self.secret else {}
+        update.deliveries += 1
+        try:
+            request = session.post(
+                url, json=update.to_json(), headers=headers, allow_redirects=False
+            )
+            async with request as response:
+                await response.read()
+                return response.status, int(response.headers.get("Retry-After", 0))
+        except (aiohttp.ClientError, TimeoutError):
+            return None, 0
+
+
+def _lane(update):
+    """Order holds only among one chat's messages, or one user's presses."""
+    owner = update.body["from" if update.kind == "callback_query" else "chat"]
+    return update.kind.removeprefix("edited_"), owner["id"]
