@@ -6,9 +6,13 @@ classic puzzle: one tile fewer, and a gap whose home is the bottom-right corner.
 
 from functools import cache
 
+import numpy as np
+from numpy.typing import NDArray
+
 from bot.puzzle.board import Board
 
 Grid = tuple[int, ...]
+ARROWS = "LUDR"
 
 
 def open_grid(board: Board) -> tuple[str, Grid]:
@@ -36,3 +40,9 @@ def exits(size: int) -> tuple[dict[str, int], ...]:
         }
 
     return tuple(from_cell(cell) for cell in range(size**2))
+
+
+@cache
+def exit_table(size: int) -> NDArray[np.int64]:
+    """`exits` as an array: a row for each cell, a column for each of `ARROWS`, -1 for no way."""
+    return np.array([[ways.get(arrow, -1) for arrow in ARROWS] for ways in exits(size)], np.int64)

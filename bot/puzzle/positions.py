@@ -1,0 +1,155 @@
+"""Many grids at once, as arrays, with the running totals by which a search judges them.
+
+A move changes one tile, so each total is updated from its parent's, never counted afresh.
+"""
+
+import random
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bot.puzzle import patterns
+from bot.puzzle.board import GAP
+from bot.puzzle.grid import Grid, exit_table
+from bot.puzzle.patterns import Ints
+
+# A score is these multiples of the Manhattan distance, of the detours in all partitions, and of
+# the squared straight-line distances. Squares send far tiles home first; without them a search
+# strands a few tiles behind finished rows. Chosen on random boards.
+_PER_STEP, _PER_DETOUR, _PER_SQUARE = 4, 4, 3
+_PLACINGS = 2**16
+
+
+@dataclass(frozen=True)
+class Tables:
+    """What is known about a size. A *spot* is a tile in a cell: `tile * size**2 + cell`."""
+
+    size: int
+    steps: Ints  # by spot
+    scores: Ints  # by spot
+    hashes: Ints  # by spot
+    groups: Ints  # by partition and tile: the tile's group
+    strides: Ints  # by partition and tile: what one cell adds to that group's placing
+    detours: NDArray[np.int8]  # by group and placing
+
+
+@cache
+def tables(size: int) -> Tables:
+    area, partitions = size**2, patterns.partitions(size)
+    groups = np.zeros((len(partitions), area), np.int64)
+    strides = np.zeros_like(groups)
+    numbered = [(number, group) for number, each in enumerate(partitions) for group in each]
+    detours = np.zeros((len(numbered), _PLACINGS), np.int8)
+    for index, (number, group) in enumerate(numbered):
+        groups[number, group.tiles] = index
+        strides[number, group.tiles] = area ** np.arange(len(group.tiles))[::-1]
+        detours[index, : group.detours.size] = group.detours.ravel()
+    # Tile t's home is cell t - 1, and the gap counts for nothing.
+    down, across = (
+        np.pad(apart[:-1], ((1, 0), (0, 0))).ravel() for apart in patterns.offsets(size)
+    )
+    scores = _PER_STEP * (down + across) + _PER_SQUARE * (down**2 + across**2)
+    rng = random.Random(0)
+    hashes = np.array([rng.getrandbits(32) for _ in range(area**2)], np.int64)
+    return Tables(size, down + across, scores, hashes, groups, strides, detours)
+
+
+@dataclass(frozen=True)
+class Positions:
+    """Each array has one entry for each position."""
+
+    tables: Tables
+    cells: NDArray[np.uint8]
+    placings: NDArray[np.uint16]  # by position and group
+    gap: Ints
+    last_gap: Ints
+    steps: Ints
+    detours: NDArray[np.int8]  # by partition and position
+    score: Ints
+    hash: Ints
+
+    @classmethod
+    def of(cls, size: int, grid: Grid) -> "Positions":
+        known = tables(size)
+        places = np.argsort(grid)
+        spots = (np.arange(size**2) * size**2 + places)[1:]
+        placings = np.zeros(len(known.detours), np.int64)
+        np.add.at(placings, known.groups, known.strides * places)
+        by_group = known.detours[np.arange(len(placings)), placings]
+        detours = np.array([[by_group[np.unique(each[1:])].sum()] for each in known.groups])
+        return cls(
+            known,
+            cells=np.array([grid], np.uint8),
+            placings=np.array([placings], np.uint16),
+            gap=places[:1],
+            last_gap=places[:1],
+            steps=known.steps[spots].sum(keepdims=True),
+            detours=detours.astype(np.int8),
+            score=known.scores[spots].sum(keepdims=True) + _PER_DETOUR * detours.sum(),
+            hash=np.bitwise_xor.reduce(known.hashes[spots], keepdims=True),
+        )
+
+
+class Moves:
+    """Every move from some positions, save the one back: judged, but not yet made."""
+
+    def __init__(self, parents: Positions) -> None:
+        known, area = parents.tables, parents.tables.size**2
+        sources = exit_table(known.size).take(parents.gap, axis=0)
+        legal = np.flatnonzero((sources >= 0) & (sources != parents.last_gap[:, None]))
+        self._parents = parents
+        self.parent, self.arrow = legal >> 2, legal & 3
+        self._source, self._target = sources.take(legal), parents.gap.take(self.parent)
+        self._tile = parents.cells.take(self.parent * area + self._source).astype(np.int64)
+        old, new = self._tile * area + self._source, self._tile * area + self._target
+        change = self._change_in_detours()
+        self.detours = parents.detours.take(self.parent, axis=1) + change
+        self.steps = parents.steps[self.parent] + known.steps[new] - known.steps[old]
+        self.hash = parents.hash[self.parent] ^ known.hashes[new] ^ known.hashes[old]
+        self.score = parents.score[self.parent] + known.scores[new] - known.scores[old]
+        self.score += _PER_DETOUR * change.sum(axis=0)
+
+    def least_left(self) -> Ints:
+        """For each move, a number of further moves that no solution can beat."""
+        least: Ints = self.steps + self.detours.max(axis=0)
+        return least
+
+    def grids(self, chosen: Ints) -> NDArray[np.uint8]:
+        cells = self._parents.cells.take(self.parent[chosen], axis=0)
+        starts = np.arange(0, cells.size, cells.shape[1])
+        cells.ravel()[starts + self._target[chosen]] = self._tile[chosen]
+        cells.ravel()[starts + self._source[chosen]] = GAP
+        return cells
+
+    def make(self, chosen: Ints) -> Positions:
+        known, tile = self._parents.tables, self._tile[chosen]
+        source, target = self._source[chosen], self._target[chosen]
+        placings = self._parents.placings.take(self.parent[chosen], axis=0)
+        starts, shift = np.arange(0, placings.size, placings.shape[1]), target - source
+        for groups, strides in zip(known.groups, known.strides, strict=True):
+            # A step back wraps round in 16 bits, to the right sum.
+            placings.ravel()[starts + groups[tile]] += (strides[tile] * shift).astype(np.uint16)
+        return Positions(
+            known,
+            cells=self.grids(chosen),
+            placings=placings,
+            gap=source,
+            last_gap=target,
+            steps=self.steps[chosen],
+            detours=self.detours.take(chosen, axis=1),
+            score=self.score[chosen],
+            hash=self.hash[chosen],
+        )
+
+    def _change_in_detours(self) -> NDArray[np.int8]:
+        known, placings = self._parents.tables, self._parents.placings
+        starts, shift = self.parent * placings.shape[1], self._target - self._source
+        changes = []
+        for groups, strides in zip(known.groups, known.strides, strict=True):
+            group = groups[self._tile]
+            old = group * _PLACINGS + placings.take(starts + group)
+            new = old + strides[self._tile] * shift
+            changes.append(known.detours.take(new) - known.detours.take(old))
+        return np.array(changes)
