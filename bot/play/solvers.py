@@ -19,8 +19,9 @@ from bot.puzzle.board import Board
 from bot.puzzle.solver import Effort, Solution, solve
 
 IDLE_SECONDS = 300
-_HINT_NICENESS = 10
-_PAR_NICENESS = 19
+# Enough to yield to the bot. At 19, a busy host starves a worker for many seconds.
+_HINT_NICENESS = 5
+_PAR_NICENESS = 10
 
 
 class SolverStopped(RuntimeError):

@@ -27,7 +27,7 @@ def read_board(text: str) -> Board:
 
 def parse_board(text: str) -> Board:
     """A solvable board as a person types it, in rows or as one list, with or without the pocket."""
-    rows = _rows(text)
+    rows = [[_plain(word) for word in row] for row in _rows(text)]
     size = _size(rows)
     cells = [_cell(word, size) for row in rows for word in row]
     if len(cells) == size**2:
@@ -69,7 +69,7 @@ def _size(rows: list[list[str]]) -> int:
     has_pocket_row = len(rows) > 1 and len(rows[-1]) == 1
     grid = rows[:-1] if has_pocket_row else rows
     if len(grid) == 1:
-        return _size_of_list([word for row in rows for word in row])
+        return _size_of_list(sum(map(len, rows)))
     width = Counter(map(len, grid)).most_common(1)[0][0]
     for number, row in enumerate(grid, 1):
         if len(row) != width:
@@ -82,26 +82,25 @@ def _size(rows: list[list[str]]) -> int:
     return width
 
 
-def _size_of_list(words: list[str]) -> int:
-    if len(words) in _SIZE_BY_CELLS:
-        return _SIZE_BY_CELLS[len(words)]
-    for word in words:
-        _check_word(word)
+def _size_of_list(cells: int) -> int:
+    if cells in _SIZE_BY_CELLS:
+        return _SIZE_BY_CELLS[cells]
     raise BadBoard(
-        f"The board has {_count(len(words), 'cell')}; "
+        f"The board has {_count(cells, 'cell')}; "
         "it needs 9, 16, 25 or 36, or one more with the pocket."
     )
 
 
-def _check_word(word: str) -> None:
-    if not (word.isdecimal() or word in _GAP_MARKS or set(word) == {"_"}):
-        raise BadBoard(f"{clip(word)!r} is neither a tile's number nor the gap (_ or 0).")
+def _plain(word: str) -> str:
+    """A cell as bare digits, the gap as 0. Spreadsheets and NumPy write 7 as `7.0` or `7.`."""
+    if word in _GAP_MARKS or set(word) == {"_"}:
+        return "0"
+    if number := re.fullmatch(r"(\d+)(\.0*)?", word):
+        return number[1]
+    raise BadBoard(f"{clip(word)!r} is neither a tile's number nor the gap (_ or 0).")
 
 
 def _cell(word: str, size: int) -> int:
-    _check_word(word)
-    if not word.isdecimal():
-        return GAP
     if len(word) > 9 or int(word) > size**2:
         raise BadBoard(f"There is no tile {clip(word)} on a {size}×{size} board.")
     return int(word)
