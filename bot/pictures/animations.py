@@ -17,9 +17,11 @@ from bot.puzzle.board import Board
 ANIMATION_MS = 4000
 _OPENING_MS = 400
 _MOTION_MS = 2900  # The last frame is held for what is left.
-_FRAME_MS = 20  # Players slow down anything shorter.
+_LAST_FRAME_MS = 20
+_SLOWEST_FRAME_MS = 40
 _MOST_FRAMES = 96
 _FRAMES_PER_MOVE = 8
+_FRAMES_TO_JUDGE = 10
 _MOST_BYTES = 880_000  # With the closing frame, still under a million.
 
 
@@ -44,7 +46,7 @@ def _animate(picture: Picture, board: Board, path: str | None, numbers: bool) ->
         moving = motion.along(board, path, layout)
         frames = min(_MOST_FRAMES, _FRAMES_PER_MOVE * len(path))
     first, last = _still(picture, tiles, moving.start), _still(picture, tiles, moving.end)
-    ms = min(_MOTION_MS, 40 * max(frames, 1))
+    ms = min(_MOTION_MS, _SLOWEST_FRAME_MS * max(frames, 1))
     while True:
         scenes = moving.scenes(frames)
         gif = Gif(first, tiles.palette, _OPENING_MS)
@@ -52,25 +54,31 @@ def _animate(picture: Picture, board: Board, path: str | None, numbers: bool) ->
         if fitted == len(scenes):
             break
         frames = fitted * 9 // 10
-    gif.add(last, ANIMATION_MS - _OPENING_MS - ms - _FRAME_MS)
+    gif.add(last, ANIMATION_MS - _OPENING_MS - ms - _LAST_FRAME_MS)
     # Telegram turns a GIF into a video, and converters may drop the time of the very last frame.
-    gif.add(last, _FRAME_MS)
+    gif.add(last, _LAST_FRAME_MS)
     return bytes(gif)
 
 
 def _film(gif: Gif, tiles: TileSet, scenes: list[Scene], ms: int) -> int:
-    """Spread `scenes` over `ms`, until the file is full; returns how many fitted."""
+    """Spread `scenes` over `ms`. Returns their number, or gives up and says how many would fit."""
     ends = [ms // 10 * n // len(scenes) * 10 for n in range(len(scenes) + 1)]
+    sizes = []
     for n, scene in enumerate(scenes):
         gif.add(tiles.draw(scene), ends[n + 1] - ends[n])
+        sizes.append(len(gif))
         if len(gif) > _MOST_BYTES:
             return n
+        if n == _FRAMES_TO_JUDGE:  # The first frame is left out: it also brings in every seam.
+            would_fit = n * (_MOST_BYTES - sizes[0]) // (sizes[n] - sizes[0])
+            if would_fit < len(scenes):
+                return would_fit
     return len(scenes)
 
 
 def _still(picture: Picture, tiles: TileSet, board: Board) -> Image.Image:
     canvas, grid = tiles.draw(scene_of(board, tiles.layout)), tiles.layout.grid
     if board.is_solved:
-        whole = open_square(square_of(picture), grid.width)
-        canvas.paste(in_palette(whole, tiles.palette), grid.corner)
+        [whole] = in_palette(tiles.palette, open_square(square_of(picture), grid.width))
+        canvas.paste(whole, grid.corner)
     return canvas

@@ -1,13 +1,12 @@
 """The still pictures of a game: the board, and the whole picture."""
 
-from io import BytesIO
-
 from PIL import Image
 
 from bot.pictures import artwork
 from bot.pictures.layout import Layout
-from bot.pictures.padding import pad_jpeg, pad_png
+from bot.pictures.padding import filler, pad_jpeg
 from bot.pictures.picture import Picture, square_of
+from bot.pictures.png import encode_png
 from bot.pictures.tiles import cut, scene_of
 from bot.puzzle.board import Board
 
@@ -21,10 +20,7 @@ def draw_board(
     canvas = tiles.draw(scene_of(board, layout))
     if marked is not None:
         _mark(canvas, layout, board, marked)
-    canvas.putpalette(tiles.palette)
-    png = BytesIO()
-    canvas.save(png, "PNG", compress_level=1)
-    return pad_png(png.getvalue())
+    return encode_png(canvas, tiles.palette, comment=filler())
 
 
 def draw_whole(picture: Picture) -> bytes:

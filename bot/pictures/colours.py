@@ -13,6 +13,9 @@ def in_eight_bits(image: Image.Image) -> Image.Image:
     """The image in a mode that can be resized: L, RGB, CMYK, or LA or RGBA if see-through."""
     if image.mode.startswith(("I", "F")):
         return _deep_grey(image)
+    if isinstance(clear := image.info.get("transparency"), tuple) and max(clear) > 255:
+        # Pillow cuts sixteen-bit pixels to eight, but not the colour that stands for clear.
+        image.info["transparency"] = tuple(level >> 8 for level in clear)
     mode = "L" if image.mode in ("1", "L", "LA") else "RGB"
     if image.has_transparency_data:
         mode += "A"

@@ -16,7 +16,6 @@ _MOST_ASPECT = 20  # Telegram's own limit for a photo.
 # Cameras round down: a "50 megapixel" photo is 8192×6144, or even 8688×5792.
 _PIXELS_PER_MEGAPIXEL = 2**20
 
-_PHONE_FORMATS = ("JPEG", "MPO", "HEIF")
 _SIGNATURES = {
     "JPEG": (b"\xff\xd8\xff",),
     "PNG": (b"\x89PNG\r\n\x1a\n",),
@@ -91,13 +90,19 @@ def _heic_format() -> str:
 
 def _check_size(image: Image.Image) -> None:
     short, long = sorted(image.size)
-    most = MOST_MEGAPIXELS_PHONE if image.format in _PHONE_FORMATS else MOST_MEGAPIXELS_OTHER
+    most = MOST_MEGAPIXELS_PHONE if _is_as_phones_save(image) else MOST_MEGAPIXELS_OTHER
     if max(short * long, _tile_pixels(image)) > most * _PIXELS_PER_MEGAPIXEL:
         raise BadPicture(Flaw.TOO_MANY_PIXELS)
     if long > short * _MOST_ASPECT:
         raise BadPicture(Flaw.TOO_NARROW)
     if short < LEAST_SIDE:
         raise BadPicture(Flaw.TOO_SMALL)
+
+
+def _is_as_phones_save(image: Image.Image) -> bool:
+    if image.format == "HEIF":  # Transparency or full-size colour could take a gigabyte.
+        return not image.has_transparency_data and image.info.get("chroma") != 444
+    return image.format in ("JPEG", "MPO")
 
 
 def _tile_pixels(image: Image.Image) -> int:

@@ -59,11 +59,16 @@ class Gallery:
     def load(self, name: str) -> bytes | None:
         """The stored square, or None if the file is gone or turns out bad. May take seconds."""
         with self._lock:
-            file = self._files.get(name)
+            listed = self._files.get(name)
             self._refresh()
-            file = self._files.get(name, file)
-            if file is None or file in self._squares:
-                return self._squares[file] if file else None
+            file = self._files.get(name)
+            if file and file in self._squares:
+                return self._squares[file]
+        if file is None and listed and not self._path(listed).exists():
+            self._warn(listed, "it is gone")
+        return self._decode(file) if file else None
+
+    def _decode(self, file: _File) -> bytes | None:
         try:
             with self._path(file).open("rb") as stream:
                 square = to_square(stream.read(MOST_BYTES + 1))
@@ -114,8 +119,8 @@ class Gallery:
     def _path(self, file: _File) -> Path:
         return self._folders[file.folder] / file.name
 
-    def _warn(self, file: _File, error: Exception) -> None:
-        logger.warning("Skipping %r in the gallery: %s", str(self._path(file)), error)
+    def _warn(self, file: _File, why: Exception | str) -> None:
+        logger.warning("Skipping %r in the gallery: %s", str(self._path(file)), why)
 
 
 def _by_name(files: list[_File]) -> dict[str, _File]:

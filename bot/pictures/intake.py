@@ -1,5 +1,6 @@
 """From a file that someone sent to the stored square: a plain JPEG with no metadata."""
 
+import struct
 from io import BytesIO
 from threading import Lock
 
@@ -29,7 +30,10 @@ __all__ = [
 
 SIDE = 768
 _MOST_STORED_BYTES = 700_000
-_END_OF_JPEG = b"\xff\xd9"
+_START_OF_SCAN, _END_OF_JPEG = b"\xff\xda", b"\xff\xd9"
+# Each scan is a pass over every pixel. Real files have a dozen, and a video attached to one holds
+# the marker a few hundred times by chance.
+_MOST_SCANS = 1000
 _UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -47,6 +51,8 @@ _decoding = Lock()
 def to_square(data: bytes) -> bytes:
     """The middle of the picture, upright and in sRGB. Raises `BadPicture`."""
     with open_picture(BytesIO(data)) as image:
+        if image.format in ("JPEG", "MPO") and data.count(_START_OF_SCAN) > _MOST_SCANS:
+            raise BadPicture(Flaw.DAMAGED)
         if _is_stored_form(image, data):
             image.draft("L", (1, 1))
             image.load()  # The quickest decoding that still finds damage.
@@ -81,5 +87,8 @@ def _middle(image: Image.Image) -> Image.Image:
 
 
 def _upright(square: Image.Image, original: Image.Image) -> Image.Image:
-    turn = _UPRIGHT.get(original.getexif().get(ExifTags.Base.Orientation, 1))
+    try:
+        turn = _UPRIGHT.get(original.getexif().get(ExifTags.Base.Orientation, 1))
+    except (SyntaxError, ValueError, struct.error):
+        turn = None  # Damaged metadata is no reason to refuse a sound picture.
     return square if turn is None else square.transpose(turn)

@@ -31,12 +31,13 @@ def palette_for(image: Image.Image) -> bytes:
     return colours.round().astype(np.uint8).tobytes()
 
 
-def in_palette(image: Image.Image, palette: bytes) -> Image.Image:
-    """An RGB image as the entries of the nearest colours, the hint's aside."""
-    holder = Image.new("P", (1, 1))
-    holder.putpalette(palette[: 3 * (_OWN + _SHADES)])
-    entries = image.quantize(palette=holder, dither=Image.Dither.NONE)
-    return Image.frombytes("L", image.size, entries.tobytes())
+def in_palette(palette: bytes, *images: Image.Image) -> list[Image.Image]:
+    """RGB images as the entries of the nearest colours, the hint's aside."""
+    holder = Image.new("P", (1, 1))  # It remembers its look-ups, which are most of the work.
+    # Pillow rounds each pixel down to a multiple of 4 to look it up, so the colours go down too.
+    holder.putpalette([max(level - 2, 0) for level in palette[: 3 * (_OWN + _SHADES)]])
+    mapped = (image.quantize(palette=holder, dither=Image.Dither.NONE) for image in images)
+    return [Image.frombytes("L", each.size, each.tobytes()) for each in mapped]
 
 
 def in_shades(grey: Image.Image) -> Image.Image:

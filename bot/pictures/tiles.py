@@ -14,7 +14,7 @@ from PIL import Image
 from bot.pictures import artwork
 from bot.pictures.layout import Box, Layout
 from bot.pictures.palette import in_palette, palette_for
-from bot.pictures.picture import MEGABYTE, Picture, open_square, square_of
+from bot.pictures.picture import MEGABYTE, Picture, open_square, shrink, square_of
 from bot.puzzle.board import GAP, Board
 
 Corner = tuple[int, int]
@@ -54,14 +54,14 @@ def cut(picture: Picture, layout: Layout, numbers: bool) -> TileSet:
     """Without `numbers`, only tiles that look like another carry theirs."""
     square = square_of(picture)
     image = open_square(square, layout.grid.width)
-    goal = image.reduce(2).resize((layout.goal.width,) * 2, Image.Resampling.HAMMING)
+    goal = shrink(image, layout.goal.width)
     boxes = _boxes(layout)
     numbered = boxes if numbers else lookalikes(square, layout.size)
     _dress(image, layout, numbered)
     palette = palette_for(image)
-    entries = in_palette(image, palette)
+    entries, goal = in_palette(palette, image, goal)
     tiles = {tile: entries.crop(box) for tile, box in boxes.items()}
-    return TileSet(layout, palette, in_palette(goal, palette), tiles)
+    return TileSet(layout, palette, goal, tiles)
 
 
 def lookalikes(square: bytes, size: int) -> list[int]:

@@ -1,0 +1,270 @@
+"""Files as phones and editors save them, each with what the bot should make of it.
+
+`PHOTOS[kind]()` is a file to be played, `REFUSALS[kind]()` one to be refused, and `damaged(seed)`
+one that may go either way. Nothing is made until it is asked for.
+"""
+
+import random
+import struct
+import zlib
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from io import BytesIO
+
+import numpy as np
+import pillow_heif
+from PIL import ExifTags, Image, ImageCms, ImageDraw, ImageOps
+
+from bot.pictures.intake import MOST_BYTES, SIDE, Flaw, to_square
+
+TOLERANCE = 4
+"""The most `pixels.difference` between a photo's `looks_like` and what comes back."""
+
+SECRET = b"51.5N 0.1W"
+"""The metadata of the kind "metadata", which must not be stored."""
+
+_WIDTH, _HEIGHT = 240, 180
+
+
+@dataclass(frozen=True)
+class Upload:
+    data: bytes
+    name: str
+    mime: str | None
+
+
+@dataclass(frozen=True)
+class Photo(Upload):
+    looks_like: bytes
+
+
+@dataclass(frozen=True)
+class Refusal(Upload):
+    flaw: Flaw
+
+
+def scene(seed=0, size=(_WIDTH, _HEIGHT)):
+    """Soft blotches of colour, such that every tile, turn, flip and crop looks different."""
+    blotches = np.random.default_rng(seed).integers(0, 256, (12, 16, 3), np.uint8)
+    return Image.fromarray(blotches).resize(size, Image.Resampling.BICUBIC)
+
+
+def encode(image, format_, **options):
+    file = BytesIO()
+    if format_ == "HEIF":
+        pillow_heif.from_pillow(image).save(file, enc_params={"preset": "ultrafast"}, **options)
+    else:
+        image.save(file, format_, **options)
+    return file.getvalue()
+
+
+@cache
+def square(seed=0):
+    """A picture in the stored form; each seed gives another."""
+    return to_square(encode(scene(seed), "JPEG"))
+
+
+def _photo(data, format_, looks_like):
+    middle = ImageOps.fit(looks_like.convert("RGB"), (SIDE, SIDE), Image.Resampling.BILINEAR)
+    name, mime = f"photo.{format_.lower()}", f"image/{format_.lower()}"
+    return Photo(data, name, mime, encode(middle, "JPEG", quality=90))
+
+
+def _saved(format_, mode="RGB", size=(_WIDTH, _HEIGHT), **options):
+    image = scene(size=size).convert(mode)
+    return _photo(encode(image, format_, **options), format_, image)
+
+
+def _oriented(orientation, format_="JPEG", **options):
+    # The EXIF standard's table: which side of the scene the first row and column stored are.
+    pixels = np.asarray(scene())
+    upside_down, mirrored = orientation in (3, 4, 7, 8), orientation in (2, 3, 6, 7)
+    pixels = pixels[:: -1 if upside_down else 1, :: -1 if mirrored else 1]
+    stored = Image.fromarray(pixels.swapaxes(0, 1) if orientation > 4 else pixels)
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = orientation
+    return _photo(encode(stored, format_, exif=exif.tobytes(), **options), format_, scene())
+
+
+def _lines():
+    lines = Image.new("L", (_WIDTH, _HEIGHT))
+    pen = ImageDraw.Draw(lines)
+    pen.ellipse((50, 20, 170, 140), outline=255, width=12)
+    pen.line((40, 170, 200, 60), 255, 12)
+    return lines
+
+
+def _line_art(format_, mode, ink=0, ground="white", **options):
+    """Lines whose see-through ground hides their own colour, so that dropping alpha loses them."""
+    lines, flat = _lines(), Image.new("L", (_WIDTH, _HEIGHT), ink)
+    if mode in ("LA", "RGBA"):
+        art = Image.merge("LA", (flat, lines)).convert(mode)
+    elif mode == "P":
+        art = lines.point(lambda level: level // 255)
+        art.putpalette([ink] * 6)
+    else:
+        art = lines.point(lambda level: ink if level else 9).convert(mode)
+    looks_like = Image.composite(flat.convert("RGB"), Image.new("RGB", lines.size, ground), lines)
+    return _photo(encode(art, format_, **options), format_, looks_like)
+
+
+def _chunk(kind, body):
+    return len(body).to_bytes(4) + kind + body + zlib.crc32(kind + body).to_bytes(4)
+
+
+def _png(size, depth, colour_type, rows=b"", extra=b""):
+    header = _chunk(b"IHDR", struct.pack(">IIBBxxx", *size, depth, colour_type))
+    pixels = _chunk(b"IDAT", zlib.compress(rows, 1))
+    return b"\x89PNG\r\n\x1a\n" + header + extra + pixels + _chunk(b"IEND", b"")
+
+
+def _deep_png(image, extra=b""):
+    """Sixteen bits a channel, which Pillow writes only in grey."""
+    levels = (np.asarray(image, np.uint16) * 256).astype(">u2")
+    rows = b"".join(b"\0" + row.tobytes() for row in levels)
+    return _png(image.size, 16, {"L": 0, "RGB": 2, "LA": 4, "RGBA": 6}[image.mode], rows, extra)
+
+
+def _deep(mode):
+    image = scene().convert(mode)
+    return _photo(_deep_png(image), "PNG", image)
+
+
+def _deep_line_art(mode):
+    art = _lines().point(lambda level: 0 if level else 9).convert(mode)
+    clear = _chunk(b"tRNS", (9 * 256).to_bytes(2) * len(mode))
+    return _photo(_deep_png(art, clear), "PNG", ImageOps.invert(_lines()))
+
+
+def _deep_tiff():
+    grey = scene().convert("L")
+    return _photo(encode(Image.fromarray(np.asarray(grey, np.uint16) * 257), "TIFF"), "TIFF", grey)
+
+
+def _profiled(format_, **options):
+    """Red and blue are swapped in the pixels, and swapped back by the profile."""
+    srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    profile = srgb.replace(b"rXYZ", b"?XYZ").replace(b"bXYZ", b"rXYZ").replace(b"?XYZ", b"bXYZ")
+    swapped = Image.merge("RGB", scene().split()[::-1])
+    swapped.info["icc_profile"] = profile
+    return _photo(encode(swapped, format_, icc_profile=profile, **options), format_, scene())
+
+
+def _with_metadata():
+    """Already the stored size, so that only its metadata sets it apart from the stored form."""
+    exif = Image.Exif()
+    exif[ExifTags.Base.ImageDescription] = SECRET.decode()
+    return _saved("JPEG", size=(SIDE, SIDE), exif=exif, comment=SECRET, xmp=SECRET)
+
+
+def _plain(sky_share):
+    image = scene()
+    image.paste((135, 190, 240), (0, 0, _WIDTH, round(_HEIGHT * sky_share)))
+    return _photo(encode(image, "JPEG"), "JPEG", image)
+
+
+def _black_and_white():
+    image = scene().convert("1", dither=Image.Dither.NONE)
+    return _photo(encode(image, "PNG"), "PNG", image)
+
+
+def _animated(format_, mode="RGB"):
+    return _saved(format_, mode, save_all=True, append_images=[scene(1).convert(mode)])
+
+
+PHOTOS = {
+    "jpeg": partial(_saved, "JPEG"),
+    "portrait": partial(_saved, "JPEG", size=(_HEIGHT, 2 * _WIDTH)),
+    "progressive": partial(_saved, "JPEG", progressive=True),
+    "metadata": _with_metadata,
+    "cmyk": partial(_saved, "JPEG", "CMYK"),
+    "cmyk tiff": partial(_saved, "TIFF", "CMYK", compression="tiff_lzw"),
+    "greyscale": partial(_saved, "JPEG", "L"),
+    "black and white": _black_and_white,
+    "palette": partial(_saved, "PNG", "P"),
+    "png": partial(_saved, "PNG"),
+    "bmp": partial(_saved, "BMP"),
+    "webp": partial(_saved, "WEBP"),
+    "avif": partial(_saved, "AVIF", speed=10),
+    "heic": partial(_saved, "HEIF", quality=80),
+    **{f"orientation {n}": partial(_oriented, n) for n in range(1, 9)},
+    **{f"turned {f.lower()}": partial(_oriented, 6, f) for f in ("PNG", "WEBP", "TIFF")},
+    "turned avif": partial(_oriented, 6, "AVIF", speed=10),
+    "turned heic": partial(_oriented, 6, "HEIF", quality=80),
+    **{f"16-bit {mode}": partial(_deep, mode) for mode in ("L", "LA", "RGB", "RGBA")},
+    "16-bit tiff": _deep_tiff,
+    "line art RGBA": partial(_line_art, "PNG", "RGBA"),
+    "line art LA": partial(_line_art, "PNG", "LA"),
+    "line art P": partial(_line_art, "PNG", "P", transparency=0),
+    "line art L": partial(_line_art, "PNG", "L", transparency=9),
+    "line art RGB": partial(_line_art, "PNG", "RGB", transparency=(9, 9, 9)),
+    "line art 16-bit L": partial(_deep_line_art, "L"),
+    "line art 16-bit RGB": partial(_deep_line_art, "RGB"),
+    "line art gif": partial(_line_art, "GIF", "P", transparency=0, optimize=False),
+    "white line art": partial(_line_art, "PNG", "RGBA", ink=255, ground=(38, 42, 52)),
+    "sticker": partial(_line_art, "WEBP", "RGBA"),
+    **{f"profiled {f.lower()}": partial(_profiled, f) for f in ("JPEG", "PNG", "WEBP")},
+    "profiled heic": partial(_profiled, "HEIF", quality=80),
+    "broken profile": partial(_saved, "JPEG", icc_profile=b"not a profile"),
+    "broken exif": partial(_saved, "PNG", exif=b"Exif\0\0not exif"),
+    **{f"animated {f.lower()}": partial(_animated, f) for f in ("PNG", "WEBP")},
+    "animated gif": partial(_animated, "GIF", "P"),
+    "two-picture jpeg": partial(_animated, "MPO"),
+    "wrong extension": lambda: replace(_saved("PNG"), name="photo.jpg", mime="image/jpeg"),
+    "no extension": lambda: replace(_saved("JPEG"), name="photo", mime="application/octet-stream"),
+    "no mime type": lambda: replace(_saved("JPEG"), mime=None),
+    "blank": partial(_plain, 1),
+    "half sky": partial(_plain, 0.5),
+}
+
+
+def _refusal(flaw, data, extension):
+    return Refusal(data, f"photo.{extension}", f"image/{extension}", flaw)
+
+
+def _truncated(kind):
+    whole = PHOTOS[kind]().data
+    return _refusal(Flaw.DAMAGED, whole[: len(whole) * 2 // 3], kind)
+
+
+def _of_size(flaw, size):
+    return _refusal(flaw, encode(Image.new("L", size), "PNG"), "png")
+
+
+def jpeg_claiming(width, height):
+    """A small JPEG whose header says that it is this large."""
+    true, claimed = (struct.pack(">BHH", 8, *size) for size in ((_HEIGHT, _WIDTH), (height, width)))
+    return encode(scene(), "JPEG").replace(true, claimed, 1)
+
+
+REFUSALS = {
+    "text": lambda: _refusal(Flaw.NOT_A_PICTURE, b"BMW service notes, and no picture", "jpeg"),
+    "empty": lambda: _refusal(Flaw.NOT_A_PICTURE, b"", "png"),
+    "svg": lambda: _refusal(Flaw.NOT_A_PICTURE, b"<svg width='99' height='99'/>", "svg"),
+    "unlisted format": lambda: _refusal(Flaw.NOT_A_PICTURE, encode(scene(), "PPM"), "png"),
+    **{f"truncated {k}": partial(_truncated, k) for k in ("jpeg", "png", "webp", "avif", "heic")},
+    "one pixel": partial(_of_size, Flaw.TOO_SMALL, (1, 1)),
+    "strip": partial(_of_size, Flaw.TOO_NARROW, (10_000, 1)),
+    "too many bytes": lambda: _refusal(
+        Flaw.TOO_MANY_BYTES, square().ljust(MOST_BYTES + 1, b"\0"), "jpeg"
+    ),
+    "64-megapixel jpeg": lambda: _refusal(Flaw.TOO_MANY_PIXELS, jpeg_claiming(9248, 6936), "jpeg"),
+    "30-megapixel png": lambda: _refusal(Flaw.TOO_MANY_PIXELS, _png((6000, 5000), 8, 2), "png"),
+    "gigapixel png": lambda: _refusal(Flaw.TOO_MANY_PIXELS, _png((50_000, 50_000), 8, 2), "png"),
+}
+
+
+@cache
+def _intact(kind):
+    return PHOTOS[kind]()
+
+
+def damaged(seed):
+    """One of `PHOTOS` with a few bytes overwritten, as often as not in its header."""
+    chance = random.Random(seed)
+    photo = _intact(chance.choice(list(PHOTOS)))
+    data = bytearray(photo.data)
+    reach = min(len(data), chance.choice((200, len(data))))
+    for _ in range(chance.randint(1, 6)):
+        data[chance.randrange(reach)] = chance.randrange(256)
+    return Upload(bytes(data), photo.name, photo.mime)
