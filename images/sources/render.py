@@ -19,7 +19,7 @@ def render(source: Path) -> Image.Image:
 def main() -> None:
     for source in sorted(SOURCES.glob("*.svg")):
         target = SOURCES.parent / f"{source.stem}.jpg"
-        render(source).save(target, quality=90, subsampling="4:4:4", optimize=True)
+        render(source).save(target, quality=89, subsampling="4:4:4", optimize=True)
         print(f"{target.name}: {target.stat().st_size // 1000} KB")
 
 
