@@ -1,13 +1,16 @@
 """The Bot API over HTTP: its two routes, and how calls and answers are encoded."""
 
 import json
+import re
 from typing import Any
 from urllib.parse import parse_qsl
 
-from aiohttp import BodyPartReader, web
+from aiohttp import web
 
 from bot.demo.methods import Methods, Upload
 from bot.demo.model import ApiError, Json
+
+LARGEST_CALL = 64 << 20
 
 # A form holds these as they are, and all other values as JSON: the text "42" is no number.
 STRING_FIELDS = {
@@ -30,8 +33,8 @@ class BotApi:
 
     async def on_call(self, request: web.Request) -> web.Response:
         try:
-            params = await read_params(request)
             self.check_token(request)
+            params = await read_params(request)
             result = await self.methods.call(request.match_info["method"], params)
         except ApiError as error:
             return refusal(error)
@@ -66,7 +69,7 @@ async def read_params(request: web.Request) -> Json:
         if request.content_type == "application/json":
             fields = await request.json()
         elif request.content_type == "multipart/form-data":
-            fields = await _read_parts(request)
+            fields = _split_parts(request.headers["Content-Type"], await request.read())
         else:
             fields = dict(parse_qsl(await request.text(), keep_blank_values=True))
     except (ValueError, ConnectionError) as error:
@@ -74,15 +77,15 @@ async def read_params(request: web.Request) -> Json:
     return {name: _decode(name, value) for name, value in {**request.query, **fields}.items()}
 
 
-async def _read_parts(request: web.Request) -> Json:
+def _split_parts(content_type: str, body: bytes) -> Json:
+    """aiohttp's own multipart reader takes longer than all the rest of a call."""
+    boundary = content_type.partition("boundary=")[2].strip('"')
     fields: Json = {}
-    async for part in await request.multipart():
-        if isinstance(part, BodyPartReader) and part.name:
-            chunks = []
-            while not part.at_eof():
-                chunks.append(await part.read_chunk(1 << 18))
-            data = b"".join(chunks)
-            fields[part.name] = Upload(part.filename, data) if part.filename else data.decode()
+    for part in (b"\r\n" + body).split(f"\r\n--{boundary}".encode())[1:-1]:
+        headers, _, data = part.partition(b"\r\n\r\n")
+        names = dict(re.findall(r'(name|filename)="([^"]*)"', headers.decode()))
+        value = Upload(names["filename"], data) if "filename" in names else data.decode()
+        fields[names.get("name", "")] = value
     return fields
 
 

@@ -22,7 +22,7 @@ class Messenger:
     """The methods that send take `post`'s keywords too, such as `reply_to`."""
 
     chat_class = Chat
-    history = 200  # messages kept in each chat
+    history = 100  # messages kept in each chat
 
     def __init__(self, clock: Clock, media_budget: int = 128 << 20) -> None:
         self.clock = clock

@@ -24,12 +24,16 @@ class Signal:
         self._event.set()
         self._event = asyncio.Event()
 
+    def next(self) -> asyncio.Event:
+        """An event that the next change sets."""
+        return self._event
+
     async def until(self, condition: Callable[[], object], seconds: float | None) -> bool:
         """Wait at most `seconds` for the condition, and tell whether it holds."""
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 while not condition():
-                    await self._event.wait()
+                    await self.next().wait()
         return bool(condition())
 
 

@@ -1,11 +1,13 @@
 import asyncio
+import multiprocessing
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import pytest
 
 from tests.support.virtual_time import (
     START_MS,
+    VirtualTimeLoop,
     any_job,
     clock,
     settle,
@@ -20,10 +22,17 @@ async def test_a_year_passes_to_the_millisecond():
     assert clock() - START_MS == 365 * 86_400_000 + 3550
 
 
-async def test_time_waits_for_a_job():
-    job = asyncio.get_running_loop().run_in_executor(None, sum, range(10**6))
-    await settle()
-    assert job.done()
+async def test_time_waits_for_threads_and_processes():
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as processes:
+        for executor in (None, processes):
+            job = asyncio.get_running_loop().run_in_executor(executor, sum, range(10**6))
+            await settle()
+            assert job.done()
+
+
+@pytest.mark.real_time
+async def test_a_marked_test_gets_an_ordinary_loop():
+    assert not isinstance(asyncio.get_running_loop(), VirtualTimeLoop)
 
 
 async def test_a_slow_job_takes_virtual_time():

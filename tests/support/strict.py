@@ -38,6 +38,7 @@ from dataclasses import dataclass, field, replace
 from aiohttp import web
 from PIL import Image
 
+from bot.demo.api import LARGEST_CALL
 from bot.demo.markup import parse_plain
 from bot.demo.messenger import Messenger
 from bot.demo.methods import administrator
@@ -107,7 +108,7 @@ class StrictTelegram(Messenger):
     # The server
 
     async def __aenter__(self):
-        app = web.Application()
+        app = web.Application(client_max_size=LARGEST_CALL)
         app.add_routes(StrictApi(StrictMethods(self)).routes())
         self._runner = web.AppRunner(
             app, access_log=None, shutdown_timeout=0.001, keepalive_timeout=10**9
@@ -159,7 +160,10 @@ class StrictTelegram(Messenger):
         self.updates.repeat(source.update if source else self.updates.latest)
 
     def restart_update_ids(self, at=1000):
-        self.updates.next_id = at
+        waiting = [update for update in self.updates.pending if not update.deliveries]
+        for update_id, update in enumerate(waiting, at):
+            update.id = update_id
+        self.updates.pending, self.updates.next_id = waiting, at + len(waiting)
 
     # Records
 

@@ -1,0 +1,72 @@
+"""The page's routes. One WebSocket carries a browser's actions, in order, and all that it shows."""
+
+import asyncio
+import contextlib
+from pathlib import Path
+
+from aiohttp import WSMsgType, web
+
+from bot.demo.files import image_type
+from bot.demo.messenger import Messenger
+from bot.demo.model import Press
+from bot.demo.scene import Scene
+
+STATIC = Path(__file__).with_name("static")
+LARGEST_ACTION = 48 << 20  # the page's 32 MB of files, in base64
+
+
+class Page:
+    def __init__(self, messenger: Messenger) -> None:
+        self.messenger = messenger
+        self.scene = Scene(messenger)
+
+    def routes(self) -> list[web.AbstractRouteDef]:
+        return [
+            web.get("/", self.on_index),
+            web.static("/static", STATIC),
+            web.get("/media/{file_id}", self.on_media),
+            web.get("/live", self.on_live),
+        ]
+
+    async def on_index(self, request: web.Request) -> web.FileResponse:
+        return web.FileResponse(STATIC / "index.html")
+
+    async def on_media(self, request: web.Request) -> web.Response:
+        file = self.messenger.files.get(request.match_info["file_id"])
+        if file is None:
+            raise web.HTTPNotFound
+        # The type comes from the bytes, so that an upload is never served as a page or a script.
+        kind = image_type(file.data) or "application/octet-stream"
+        headers = {"Cache-Control": "private, max-age=600"}
+        return web.Response(body=file.data, content_type=kind, headers=headers)
+
+    async def on_live(self, request: web.Request) -> web.WebSocketResponse:
+        socket = web.WebSocketResponse(max_msg_size=LARGEST_ACTION, compress=False)
+        await socket.prepare(request)
+        presses: list[Press] = []
+        feed = asyncio.create_task(self._feed(socket, presses))
+        try:
+            async for frame in socket:
+                if frame.type is not WSMsgType.TEXT:
+                    break
+                try:
+                    if press := self.scene.act(frame.json()):
+                        presses.append(press)
+                except (LookupError, TypeError, ValueError):
+                    await socket.send_json({"answer": {"text": "That could not be sent."}})
+                self.messenger.changed.fire()
+        finally:
+            feed.cancel()
+        return socket
+
+    async def _feed(self, socket: web.WebSocketResponse, presses: list[Press]) -> None:
+        shown = None
+        with contextlib.suppress(ConnectionError):
+            while True:
+                change = self.messenger.changed.next()
+                for answer in self.scene.take_answers(presses):
+                    await socket.send_json({"answer": answer})
+                if (view := self.scene.view()) != shown:
+                    await socket.send_json({"view": view})
+                    shown = view
+                await change.wait()

@@ -1,0 +1,111 @@
+"""The local chat's players and chats: what the page shows of them, and what it can do."""
+
+import base64
+from typing import Any
+
+from bot.demo.messenger import Messenger
+from bot.demo.model import Chat, Json, Message, Press, User
+
+AVATARS = {"Fox": "🦊", "Owl": "🦉", "Bear": "🐻", "Hare": "🐰"}
+LANGUAGES = ("en", "zh-hans", "ru")
+ANSWER_PATIENCE_MS = 15_000
+
+
+class Scene:
+    def __init__(self, messenger: Messenger) -> None:
+        self.messenger = messenger
+        self.players = {name: messenger.add_user(name) for name in AVATARS}
+        self.group = messenger.add_group("The Glade", admins=[self.players["Fox"]])
+
+    def act(self, action: Json) -> Press | None:
+        """A malformed action raises LookupError, TypeError or ValueError."""
+        user = self.players[action["player"]]
+        chat = {"private": self.messenger.private_chat(user), "group": self.group}[action["chat"]]
+        reply_to = chat.messages.get(action.get("reply_to", 0))
+        match action:
+            case {"do": "press", "message": int(message_id), "data": str(data)}:
+                return self.messenger.press(user, chat.messages[message_id], data)
+            case {"do": "write", "text": str(text)} if text.strip():
+                self.messenger.send_text(user, chat, text[:4096], reply_to=reply_to)
+            case {"do": "attach", "files": list(files), "text": str(text)}:
+                self._attach(user, chat, files, text[:1024], reply_to=reply_to)
+            case {"do": "open_link", "url": str(url)}:
+                self.messenger.open_link(user, url, self.group)
+            case {"do": "add_bot"}:
+                if not self.group.has_bot:
+                    self.messenger.add_bot(user, self.group)
+            case {"do": "speak", "language": language} if language in LANGUAGES:
+                user.language_code = language
+            case _:
+                raise ValueError("unknown action")
+        return None
+
+    def _attach(self, user: User, chat: Chat, files: list[Json], caption: str, **how: Any) -> None:
+        contents = [base64.b64decode(file["data"], validate=True) for file in files]
+        if len(files) > 1:
+            how["media_group_id"] = f"{chat.id}{chat.last_message_id}"
+        for file, data in zip(files, contents, strict=True):
+            if file["is_photo"]:
+                self.messenger.send_photo(user, chat, data, caption, **how)
+            else:
+                self.messenger.send_file(user, chat, data, str(file["name"])[:255], caption, **how)
+            caption = ""
+
+    def take_answers(self, presses: list[Press]) -> list[Json]:
+        """Remove the presses that are answered or never will be, and return the answers."""
+        answers = [
+            {"text": press.answer.text, "is_alert": press.answer.is_alert}
+            for press in presses
+            if press.answer
+        ]
+        oldest = self.messenger.clock() - ANSWER_PATIENCE_MS
+        presses[:] = [press for press in presses if not press.answer and press.at > oldest]
+        return answers
+
+    def view(self) -> Json:
+        return {
+            "bot": self.messenger.bot.names(),
+            "players": [self._player_view(user) for user in self.players.values()],
+            "group": _chat_view(self.group),
+        }
+
+    def _player_view(self, user: User) -> Json:
+        private, descriptions = self.messenger.private_chat(user), self.messenger.descriptions
+        language = user.language_code or ""
+        return {
+            "name": user.first_name,
+            "avatar": AVATARS[user.first_name],
+            "language": language,
+            "is_admin": user in self.group.admins,
+            "private": _chat_view(private),
+            "bot_description": descriptions.get(language[:2]) or descriptions.get("", ""),
+            "menus": {
+                "private": self.messenger.menu(user, private),
+                "group": self.messenger.menu(user, self.group),
+            },
+        }
+
+
+def _chat_view(chat: Chat) -> Json:
+    messages = [_message_view(message) for message in chat.messages.values()]
+    return {"id": chat.id, "title": chat.title, "has_bot": chat.has_bot, "messages": messages}
+
+
+def _message_view(message: Message) -> Json:
+    content, file = message.content, message.file
+    return {
+        **_summary(message),
+        "at": message.at,
+        "from_bot": message.is_from_a_bot,
+        "reached_bot": message.update is not None,
+        "adds_bot": "new_chat_members" in message.extra,
+        "entities": content.entities,
+        "keyboard": content.keyboard,
+        "file": file and {"kind": file.kind, **file.to_json()},
+        "reply_to": message.reply_to and _summary(message.reply_to),
+    }
+
+
+def _summary(message: Message) -> Json:
+    sender = message.sender.first_name if message.sender else message.chat.title
+    return {"id": message.id, "sender": sender, "text": message.text}

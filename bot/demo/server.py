@@ -1,0 +1,86 @@
+"""Serves the page and the Bot API on one port, to their own origin only."""
+
+import contextlib
+import ipaddress
+from collections.abc import AsyncIterator
+from dataclasses import dataclass, field
+
+from aiohttp import web
+from aiohttp.typedefs import Handler, Middleware
+from yarl import URL
+
+from bot.demo.api import LARGEST_CALL, BotApi
+from bot.demo.messenger import Messenger
+from bot.demo.methods import Methods
+from bot.demo.model import Clock
+from bot.demo.page import Page
+
+LOOPBACK_OF = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}
+SAFETY_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+        "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+        "require-trusted-types-for 'script'"
+    ),
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+@dataclass(frozen=True)
+class LocalChat:
+    url: str  # the page
+    api_url: str  # the server root, for the bot
+    token: str = field(repr=False)
+
+
+@contextlib.asynccontextmanager
+async def serve(host: str, port: int, clock: Clock) -> AsyncIterator[LocalChat]:
+    """Port 0 takes any free port. Raises OSError if the address can't be had."""
+    messenger = Messenger(clock)
+    app = web.Application(middlewares=[_own_origin_only(host)], client_max_size=LARGEST_CALL)
+    app.add_routes([*Page(messenger).routes(), *BotApi(Methods(messenger)).routes()])
+    app.on_response_prepare.append(_add_headers)
+    # No access log: the bot's paths hold its token. No grace: polls would only wait it out.
+    runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.05)
+    await runner.setup()
+    try:
+        await web.TCPSite(runner, host, port).start()
+        address, port = runner.addresses[0][:2]
+        root = str(URL.build(scheme="http", host=LOOPBACK_OF.get(address, address), port=port))
+        yield LocalChat(f"{root}/", root, messenger.token)
+    finally:
+        await runner.cleanup()
+
+
+def _own_origin_only(bound_host: str) -> Middleware:
+    @web.middleware
+    async def check(request: web.Request, handler: Handler) -> web.StreamResponse:
+        own_origin = f"http://{request.host}"
+        is_same_origin = request.headers.get("Origin", own_origin) == own_origin
+        if not is_same_origin or not _is_own_host(own_origin, bound_host):
+            raise web.HTTPForbidden(text="The local chat serves only its own address.")
+        return await handler(request)
+
+    return check
+
+
+def _is_own_host(origin: str, bound_host: str) -> bool:
+    """Another site can point a name of its own at this machine, but can't own a bare address."""
+    try:
+        name = URL(origin).host or "?"
+        if name in ("localhost", bound_host.lower()):
+            return True
+        return ipaddress.ip_address(name).is_loopback or not _is_loopback(bound_host)
+    except ValueError:
+        return False
+
+
+def _is_loopback(host: str) -> bool:
+    return host in ("localhost", "::1") or host.startswith("127.")
+
+
+async def _add_headers(request: web.Request, response: web.StreamResponse) -> None:
+    response.headers.update(SAFETY_HEADERS)
+    response.headers.setdefault("Cache-Control", "no-cache")

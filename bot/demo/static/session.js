@@ -1,0 +1,72 @@
+// The link to the server, and whose eyes this tab looks through.
+
+import { find, showAlert, showToast } from "./dom.js";
+
+export const session = {
+  view: null,
+  playerName: sessionStorage.playerName ?? "Fox",
+  chatKind: sessionStorage.chatKind ?? "private",
+  get player() {
+    return this.view.players.find((player) => player.name === this.playerName);
+  },
+  get chat() {
+    return this.chatOf(this.chatKind);
+  },
+  chatOf(kind) {
+    return kind === "group" ? this.view.group : this.player.private;
+  },
+};
+
+let socket;
+let redraw;
+
+export function connect(onChange) {
+  redraw = onChange;
+  socket = new WebSocket(`ws://${location.host}/live`);
+  socket.onopen = () => (find(".offline").hidden = true);
+  socket.onmessage = (event) => receive(JSON.parse(event.data));
+  socket.onclose = () => {
+    find(".offline").hidden = false;
+    setTimeout(connect, 1000, onChange);
+  };
+}
+
+function receive({ view, answer }) {
+  if (view) {
+    session.view = view;
+    redraw();
+  } else if (answer.text) {
+    (answer.is_alert ? showAlert : showToast)(answer.text);
+  }
+}
+
+/** Returns whether the action went out. */
+export function act(name, details = {}) {
+  if (socket.readyState !== WebSocket.OPEN) return false;
+  const who = { player: session.playerName, chat: session.chatKind };
+  socket.send(JSON.stringify({ do: name, ...who, ...details }));
+  return true;
+}
+
+export function switchTo(choice) {
+  Object.assign(session, choice);
+  Object.assign(sessionStorage, choice);
+  if (session.view) redraw();
+}
+
+/** In a group, apps add the bot's name to a tapped command. */
+export function sendCommand(command, repliedTo) {
+  const needsName = session.chatKind === "group" && !command.includes("@");
+  const text = needsName ? `${command}@${session.view.bot.username}` : command;
+  act("write", { text, reply_to: repliedTo });
+}
+
+export function openLink(url) {
+  const link = URL.canParse(url) ? new URL(url) : null;
+  if (link?.host === "t.me" && link.pathname.toLowerCase() === `/${session.view.bot.username}`) {
+    switchTo({ chatKind: link.searchParams.has("startgroup") ? "group" : "private" });
+    act("open_link", { url });
+  } else if (["http:", "https:"].includes(link?.protocol)) {
+    window.open(link, "_blank", "noopener");
+  }
+}
