@@ -1,0 +1,109 @@
+"""Run one solver in a process of its own, for benchmarks/solver.py.
+
+    python -m benchmarks.solver_runner NAME CAP_SECONDS
+
+Each line in is a board's cells as JSON. Each line out has the tiles to move (null if the time ran
+out), whether they are claimed to be the fewest, and the CPU seconds. The last is the peak memory.
+Imports are late because the solvers live in different environments.
+"""
+
+import json
+import resource
+import signal
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from itertools import pairwise
+from math import isqrt
+from pathlib import Path
+from unittest.mock import MagicMock
+
+Rows = list[list[int]]
+Solver = Callable[[list[int]], tuple[list[int], bool]]
+
+
+def slidebot(effort: str) -> Solver:
+    from bot.puzzle.board import Board
+    from bot.puzzle.notation import tiles_of
+    from bot.puzzle.solver import Effort, solve
+
+    def run(cells: list[int]) -> tuple[list[int], bool]:
+        board = Board(isqrt(len(cells)), tuple(cells))
+        solution = solve(board, Effort(effort))
+        return tiles_of(board, solution.path), solution.is_fewest
+
+    return run
+
+
+def slidingpuzzle() -> Solver:
+    import slidingpuzzle as library
+
+    # Its default, plain A*, is exact but too slow past 3×3; these trade length for an answer.
+    settings = {3: {}, 4: {"weight": 2}, 5: {"weight": 5}, 6: {"alg": "greedy"}}
+
+    def run(rows: Rows) -> list[int]:
+        board = library.from_rows(*rows)
+        result = library.search(board, **settings[len(rows)])
+        return library.solution_as_tiles(board, result.solution)
+
+    return partial(with_pocket, run)
+
+
+def fifteen_puzzle_solvers() -> Solver:
+    sys.modules["tkinter"] = MagicMock()  # The package imports its window along with its solver.
+    from fifteen_puzzle_solvers.domain import Puzzle
+    from fifteen_puzzle_solvers.services.algorithms import AStar
+
+    def run(rows: Rows) -> list[int]:
+        steps = [sum(step.position, []) for step in AStar(Puzzle(rows)).solve_puzzle()]  # noqa: RUF017
+        return [after[before.index(0)] for before, after in pairwise(steps)]
+
+    return partial(with_pocket, run)
+
+
+def with_pocket(solve: Callable[[Rows], list[int]], cells: list[int]) -> tuple[list[int], bool]:
+    """Hand a classic solver the grid, and make the pocket's moves for it."""
+    size, last = isqrt(len(cells)), len(cells) - 1
+    opening = [last] if cells[-1] == 0 else []
+    grid = [0 if tile == last else tile for tile in cells[:-1]]
+    rows = [grid[start : start + size] for start in range(0, last, size)]
+    return [*opening, *solve(rows), last], False
+
+
+SOLVERS = {
+    "slidebot": partial(slidebot, "full"),
+    "slidebot, quick": partial(slidebot, "quick"),
+    "slidingpuzzle": slidingpuzzle,
+    "fifteen-puzzle-solvers": fifteen_puzzle_solvers,
+}
+
+
+def peak_megabytes() -> float:
+    if sys.platform == "linux":  # There, `ru_maxrss` starts from the parent's figure.
+        status = Path("/proc/self/status").read_text()
+        return int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e6
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+
+
+def time_is_up(*_: object) -> None:
+    raise TimeoutError
+
+
+def main(name: str, cap: float) -> None:
+    solve = SOLVERS[name]()
+    signal.signal(signal.SIGPROF, time_is_up)
+    for line in sys.stdin:
+        start = time.process_time()
+        try:
+            signal.setitimer(signal.ITIMER_PROF, cap)
+            tiles, is_fewest = solve(json.loads(line))
+            signal.setitimer(signal.ITIMER_PROF, 0)
+        except TimeoutError:
+            tiles, is_fewest = None, False
+        print(json.dumps([tiles, is_fewest, time.process_time() - start]))
+    print(peak_megabytes())
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], float(sys.argv[2]))
