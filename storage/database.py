@@ -1,0 +1,129 @@
+"""Opens SQLite or PostgreSQL, and runs each transaction as one function off the event loop."""
+
+import asyncio
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import sqlalchemy as sa
+
+from storage.transaction import Transaction
+
+T = TypeVar("T")
+
+SQLITE_PATIENCE_S = 0.5
+POSTGRES_THREADS = 4
+POSTGRES_PATIENCE_S = 5
+
+
+class StorageError(Exception):
+    """The database can't be used. The text is one sentence for the operator, with no secrets."""
+
+
+class Conflict(StorageError):
+    """Another transaction got in the way. Nothing was changed, and trying again should work."""
+
+
+class Database:
+    def __init__(self, where: str | Path) -> None:
+        """`where` is an address, or the path of an SQLite file."""
+        self.engine = _create_engine(where)
+        self.is_sqlite = self.engine.dialect.name == "sqlite"
+        self.after_commit: Callable[[Transaction], None] = lambda tx: None
+        # SQLite takes one writer at a time, and a queue is fairer than its retries.
+        self._threads = ThreadPoolExecutor(1 if self.is_sqlite else POSTGRES_THREADS, "database")
+
+    async def write(self, work: Callable[[Transaction], T]) -> T:
+        tx, result = await self._run(work, writes=True)
+        self.after_commit(tx)
+        return result
+
+    async def read(self, work: Callable[[Transaction], T]) -> T:
+        _, result = await self._run(work, writes=False)
+        return result
+
+    @contextmanager
+    def transaction(self, *, writes: bool) -> Iterator[Transaction]:
+        """For code that is already off the event loop."""
+        with explained(), self.engine.connect() as connection:
+            if self.is_sqlite:
+                # A reader that later turns writer fails at once instead of waiting its turn.
+                connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
+            yield Transaction(connection)
+            connection.commit()
+
+    def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        self.engine.dispose()
+
+    async def _run(self, work: Callable[[Transaction], T], writes: bool) -> tuple[Transaction, T]:
+        def run() -> tuple[Transaction, T]:
+            with self.transaction(writes=writes) as tx:
+                return tx, work(tx)
+
+        return await asyncio.get_running_loop().run_in_executor(self._threads, run)
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """Turn the drivers' errors into ours."""
+    try:
+        yield
+    except sa.exc.DBAPIError as error:
+        # Later lines may quote the row.
+        cause = str(error.orig).strip().partition("\n")[0].rstrip(".")
+        is_deadlock = getattr(error.orig, "sqlstate", None) == "40P01"
+        is_conflict = is_deadlock or isinstance(error, sa.exc.IntegrityError)
+        error_type = Conflict if is_conflict else StorageError
+        raise error_type(f"The database can't be used: {cause}.") from error
+    except sa.exc.TimeoutError as error:
+        raise StorageError("The database can't be used: every connection is busy.") from error
+
+
+def _create_engine(where: str | Path) -> sa.Engine:
+    if isinstance(where, Path):
+        return _sqlite_engine(sa.URL.create("sqlite", database=str(where)))
+    try:
+        url = sa.make_url(where)
+    except (sa.exc.ArgumentError, ValueError):
+        url = sa.URL.create("unknown")
+    if url.get_backend_name() in ("postgres", "postgresql"):
+        return _postgres_engine(url)
+    if url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:"):
+        return _sqlite_engine(url)
+    raise StorageError(
+        "DATABASE_URL must be postgresql://user:password@host/name or sqlite:///FILE."
+    )
+
+
+def _sqlite_engine(url: sa.URL) -> sa.Engine:
+    engine = sa.create_engine(
+        url.set(drivername="sqlite"),
+        hide_parameters=True,
+        connect_args={"timeout": SQLITE_PATIENCE_S, "isolation_level": None},
+    )
+
+    @sa.event.listens_for(engine, "connect")
+    def configure(connection: Any, _: object) -> None:
+        for pragma in ("foreign_keys=ON", "synchronous=NORMAL", "secure_delete=ON"):
+            connection.execute(f"PRAGMA {pragma}")
+
+    return engine
+
+
+def _postgres_engine(url: sa.URL) -> sa.Engine:
+    # A server that vanishes without a word must not hold a thread for good.
+    patience = {"connect_timeout": POSTGRES_PATIENCE_S, "tcp_user_timeout": 15_000}
+    try:
+        return sa.create_engine(
+            url.set(drivername="postgresql+psycopg"),
+            hide_parameters=True,
+            pool_size=POSTGRES_THREADS + 2,
+            connect_args={name: value for name, value in patience.items() if name not in url.query},
+        )
+    except ImportError:
+        raise StorageError(
+            'PostgreSQL needs its driver: run pip install ".[postgres]" in the project\'s folder.'
+        ) from None

@@ -1,0 +1,71 @@
+"""Finds and deletes what is no longer needed, a batch at a time so that no move has to wait."""
+
+import sqlalchemy as sa
+
+from storage.schema import Card, Chat, Contest, Deal, Game, Message, StoredPicture
+from storage.tables import R, Row
+from storage.transaction import Transaction
+
+BATCH = 200
+
+_contest, _deal, _game = Contest.table.c, Deal.table.c, Game.table.c
+
+
+def remove_older(tx: Transaction, row_type: type[Row], column: str, time: int) -> int:
+    table = row_type.table
+    batch = sa.select(table.c.id).where(table.c[column] < time).limit(BATCH * 10)
+    return tx.connection.execute(sa.delete(table).where(table.c.id.in_(batch))).rowcount
+
+
+def remove_settled_messages(tx: Transaction, before: int) -> int:
+    m = Message.table.c
+    batch = sa.select(m.id).where(m.painted_at < before, m.due_at.is_(None)).limit(BATCH)
+    return tx.connection.execute(sa.delete(Message.table).where(m.id.in_(batch))).rowcount
+
+
+def abandoned_games(tx: Transaction, before: int) -> list[Game]:
+    is_unfinished = _game.status.in_(("playing", "stopped", "given_up"))
+    return _batch(tx, Game, is_unfinished, _game.touched_at < before)
+
+
+def removed_chats(tx: Transaction, before: int) -> list[Chat]:
+    return _batch(tx, Chat, Chat.table.c.removed_at < before, most=5)
+
+
+def idle_photo_deals(tx: Transaction, before: int) -> list[Deal]:
+    is_played = sa.exists().where(
+        _game.deal_id == _deal.id, (_game.status == "playing") | (_game.touched_at >= before)
+    )
+    return _batch(tx, Deal, _deal.photo_used_at < before, ~is_played)
+
+
+def remove_deal_if_unused(tx: Transaction, deal_id: int) -> None:
+    """With it go its race, if no chat shows that any more, and its picture, if it was the last."""
+    deal = tx.find(Deal, id=deal_id)
+    if deal is None or _any(tx, _game.deal_id == deal_id):
+        return
+    contest = tx.find(Contest, deal_id=deal_id)
+    if contest and (contest.day or _any(tx, Card.table.c.contest_id == contest.id)):
+        return
+    tx.remove(Contest, deal_id=deal_id)
+    tx.remove(Deal, id=deal_id)
+    remove_picture_if_unused(tx, deal.picture_id)
+
+
+def remove_picture_if_unused(tx: Transaction, picture_id: int) -> None:
+    if not _any(tx, _deal.picture_id == picture_id):
+        tx.remove(StoredPicture, id=picture_id)
+
+
+def cards_of_past_contests(tx: Transaction, before: int) -> list[Card]:
+    return _batch(tx, Card, Card.table.c.contest_id == _contest.id, _contest.ends_at < before)
+
+
+def _any(tx: Transaction, condition: sa.ColumnElement[bool]) -> bool:
+    return tx.connection.execute(sa.select(sa.exists().where(condition))).scalar_one()
+
+
+def _batch(
+    tx: Transaction, row_type: type[R], *conditions: sa.ColumnElement[bool], most: int = BATCH
+) -> list[R]:
+    return tx.rows(row_type, sa.select(row_type.table).where(*conditions).limit(most))

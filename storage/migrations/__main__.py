@@ -1,0 +1,17 @@
+"""`python -m storage.migrations "What changed"` drafts a migration from storage/schema.py."""
+
+import sys
+
+import sqlalchemy as sa
+from alembic import command
+
+from storage.migrate import alembic_config, revisions, upgrade
+
+with sa.create_engine("sqlite://").begin() as connection:
+    upgrade(connection)
+    command.revision(
+        alembic_config(connection),
+        sys.argv[1],
+        autogenerate=True,
+        rev_id=f"{len(revisions()) + 1:04}",
+    )

@@ -1,0 +1,129 @@
+"""What is still to be sent, edited or deleted. The painter does the rest."""
+
+from typing import Any
+
+import sqlalchemy as sa
+
+from storage.schema import Message
+from storage.transaction import Transaction
+
+REMOVAL = "removal"
+REPLY_LIFE = 30_000
+REMOVAL_LIFE = 3_600_000
+
+_m = Message.table.c
+_when = sa.bindparam("when", type_=_m.due_at.type)
+# One statement, since a card is marked from other chats, which don't hold its chat's lock.
+_MARK = sa.update(Message.table).values(
+    wanted=_m.wanted + 1, due_at=sa.case((_m.due_at < _when, _m.due_at), else_=_when)
+)
+_MARK_SUBJECT = _MARK.where(
+    _m.kind == sa.bindparam("of_kind"), _m.subject == sa.bindparam("of_subject")
+).returning(_m.chat_id)
+_PENDING = sa.select(Message.table).where(
+    _m.chat_id == sa.bindparam("chat"), _m.due_at.is_not(None)
+)
+_DUE_CHATS = sa.select(_m.chat_id).where(_m.due_at <= _when)
+
+
+def reply(
+    tx: Transaction,
+    chat_id: int,
+    topic: int,
+    kind: str,
+    now: int,
+    *,
+    subject: int = 0,
+    args: dict[str, Any] | None = None,
+    editing: int | None = None,
+    life: int = REPLY_LIFE,
+) -> None:
+    """Queue a message that is forgotten once sent. It merges with a waiting one of its kind."""
+    same: dict[str, Any] = {
+        "chat_id": chat_id,
+        "topic": topic,
+        "kind": kind,
+        "subject": subject,
+        "telegram_id": editing,
+    }
+    if waiting := tx.find(Message, **same):
+        is_changed = waiting.args != (args or {})
+        wanted = waiting.wanted + is_changed
+        tx.change(waiting, args=args or {}, wanted=wanted, expires_at=now + life)
+    else:
+        tx.add(Message(**same, args=args or {}, due_at=now, expires_at=now + life))
+    tx.stale_chats.add(chat_id)
+
+
+def bring_down(
+    tx: Transaction, chat_id: int, topic: int, kind: str, subject: int, now: int
+) -> None:
+    """Post a message that is kept up to date, in place of any older copy."""
+    if message := tx.lock(Message, kind=kind, subject=subject):
+        repost(tx, message, now)
+    else:
+        tx.add(Message(chat_id=chat_id, topic=topic, kind=kind, subject=subject, due_at=now))
+        tx.stale_chats.add(chat_id)
+
+
+def repost(tx: Transaction, message: Message, now: int, *, is_gone: bool = False) -> None:
+    tx.change(
+        message,
+        telegram_id=None,
+        replaces=None if is_gone else message.telegram_id or message.replaces,
+        shown_media=None,
+        unsure_sends=0,
+        wanted=message.wanted + 1,
+        due_at=now,
+    )
+    tx.stale_chats.add(message.chat_id)
+
+
+def mark_stale(tx: Transaction, kind: str, subject: int, when: int) -> None:
+    """Have a live message drawn again at `when`, or sooner if it is already due."""
+    values = {"of_kind": kind, "of_subject": subject, "when": when}
+    tx.stale_chats.update(tx.connection.execute(_MARK_SUBJECT, values).scalars())
+
+
+def revive(tx: Transaction, chat_id: int, now: int) -> None:
+    """Try again with the messages of a chat that could not be reached."""
+    stalled = _MARK.where(_m.chat_id == chat_id, _m.due_at.is_(None), _m.wanted > _m.drawn)
+    tx.connection.execute(stalled, {"when": now})
+    tx.stale_chats.add(chat_id)
+
+
+def withdraw(tx: Transaction, kind: str, subject: int, now: int) -> None:
+    """Take a live message out of its chat."""
+    if message := tx.lock(Message, kind=kind, subject=subject):
+        tx.remove(Message, id=message.id)
+        for copy in (message.telegram_id, message.replaces):
+            if copy is not None:
+                delete_copy(tx, message.chat_id, copy, now)
+
+
+def delete_copy(tx: Transaction, chat_id: int, telegram_id: int, now: int) -> None:
+    reply(tx, chat_id, 0, REMOVAL, now, editing=telegram_id, life=REMOVAL_LIFE)
+
+
+def note_copy(tx: Transaction, message: Message, telegram_id: int, now: int) -> None:
+    """Someone used this copy of a live message: keep it if we have no other, else delete it."""
+    if telegram_id in (message.telegram_id, message.replaces):
+        return
+    if message.telegram_id is not None:
+        delete_copy(tx, message.chat_id, telegram_id, now)
+    elif message.unsure_sends and telegram_id > (message.replaces or 0):
+        note_sent(tx, message, telegram_id, now)
+
+
+def note_sent(tx: Transaction, message: Message, telegram_id: int, now: int) -> Message:
+    if message.replaces is not None:
+        delete_copy(tx, message.chat_id, message.replaces, now)
+    return tx.change(message, telegram_id=telegram_id, replaces=None, unsure_sends=0)
+
+
+def pending(tx: Transaction, chat_id: int) -> list[Message]:
+    return tx.rows(Message, _PENDING, {"chat": chat_id})
+
+
+def chats_due(tx: Transaction, by: int) -> set[int]:
+    return set(tx.connection.execute(_DUE_CHATS, {"when": by}).scalars())

@@ -1,0 +1,122 @@
+"""The questions that need more than equal columns. Each is answered from an index."""
+
+from collections.abc import Collection
+
+import sqlalchemy as sa
+
+from storage.schema import (
+    Card,
+    Chat,
+    Contest,
+    Deal,
+    Game,
+    Member,
+    Player,
+    StoredPicture,
+    Total,
+    Upload,
+)
+from storage.transaction import Transaction
+
+_card, _chat, _contest, _deal = Card.table.c, Chat.table.c, Contest.table.c, Deal.table.c
+_game, _member, _picture = Game.table.c, Member.table.c, StoredPicture.table.c
+_player, _total, _upload = Player.table.c, Total.table.c, Upload.table.c
+
+
+def picture_id(tx: Transaction, content_hash: str) -> int | None:
+    query = sa.select(_picture.id).where(_picture.hash == content_hash)
+    return tx.connection.execute(query).scalar()
+
+
+def square(tx: Transaction, content_hash: str) -> bytes:
+    query = sa.select(_picture.square).where(_picture.hash == content_hash)
+    return bytes(tx.connection.execute(query).scalar_one())
+
+
+def last_picture_name(tx: Transaction, chat_id: int, topic: int) -> str | None:
+    """The picture of the newest game or card here."""
+    here = (_game.chat_id == chat_id, _game.topic == topic)
+    # One look-up for each status follows the index; one over all would read every game here.
+    newest = [
+        sa.select(_game.deal_id).where(*here, _game.status == status).order_by(_game.id.desc())
+        for status in ("playing", "won", "stopped", "given_up")
+    ]
+    newest.append(_contests_at(chat_id, topic).with_only_columns(_contest.deal_id))
+    deal_ids = [query.limit(1).scalar_subquery() for query in newest]
+    names = sa.select(_deal.picture_name).where(_deal.id.in_(deal_ids))
+    return tx.connection.execute(names.order_by(_deal.id.desc()).limit(1)).scalar()
+
+
+def newest_race(tx: Transaction, chat_id: int, topic: int) -> Contest | None:
+    query = _contests_at(chat_id, topic).where(_contest.day.is_(None)).limit(1)
+    return next(iter(tx.rows(Contest, query)), None)
+
+
+def _contests_at(chat_id: int, topic: int) -> sa.Select[*tuple[object, ...]]:
+    return (
+        sa.select(Contest.table)
+        .join(Card.table)
+        .where(_card.chat_id == chat_id, _card.topic == topic)
+        .order_by(_card.id.desc())
+    )
+
+
+def standings(tx: Transaction, contest_id: int, most: int, among: int | None = None) -> list[Game]:
+    """The best ranked games, of everyone or of the members of the chat `among`."""
+    query = sa.select(Game.table).where(*_entries(contest_id, among), _game.score.is_not(None))
+    return tx.rows(Game, query.order_by(_game.score, _game.id).limit(most))
+
+
+def count_ranked(
+    tx: Transaction, contest_id: int, *, among: int | None = None, below: int | None = None
+) -> int:
+    scores = _game.score.is_not(None) if below is None else _game.score < below
+    return _count(tx, *_entries(contest_id, among), scores)
+
+
+def count_playing(tx: Transaction, contest_id: int, among: int | None = None) -> int:
+    return _count(tx, *_entries(contest_id, among), _game.status == "playing", ~_game.is_repeat)
+
+
+def _entries(contest_id: int, among: int | None) -> list[sa.ColumnElement[bool]]:
+    members = sa.select(_member.player_id).where(_member.chat_id == among)
+    return [_game.contest_id == contest_id, *([_game.starter_id.in_(members)] if among else [])]
+
+
+def _count(tx: Transaction, *conditions: sa.ColumnElement[bool]) -> int:
+    return tx.connection.execute(sa.select(sa.func.count()).where(*conditions)).scalar_one()
+
+
+def daily_days(tx: Transaction, player_id: int) -> set[str]:
+    """The days whose puzzle this player has solved."""
+    query = (
+        sa.select(_contest.day)
+        .join(Game.table, _game.contest_id == _contest.id)
+        .where(_game.starter_id == player_id, _game.contest_id > 0, _game.status == "won")
+        .where(_contest.day.is_not(None))
+    )
+    return set(tx.connection.execute(query).scalars())
+
+
+def cards_seen_by(tx: Transaction, contest_id: int, player_id: int) -> list[Card]:
+    """A contest's cards in the groups of this player."""
+    groups = sa.select(_member.chat_id).where(_member.player_id == player_id)
+    query = sa.select(Card.table).where(_card.contest_id == contest_id, _card.chat_id.in_(groups))
+    return tx.rows(Card, query)
+
+
+def leaders(tx: Transaction, chat_id: int, period: str, most: int) -> list[Total]:
+    query = sa.select(Total.table).where(_total.chat_id == chat_id, _total.period == period)
+    return tx.rows(Total, query.order_by(_total.points.desc()).limit(most))
+
+
+def is_member_of_any(tx: Transaction, user_id: int, chat_ids: Collection[int]) -> bool:
+    """Both arguments are Telegram's ids. A group answers to its id before an upgrade too."""
+    is_listed = _chat.telegram_id.in_(chat_ids) | _chat.former_id.in_(chat_ids)
+    joins = (_member.player_id == _player.id, _member.chat_id == _chat.id)
+    return _count(tx, *joins, _player.telegram_id == user_id, is_listed) > 0
+
+
+def recent_uploads(tx: Transaction, player_id: int | None, since: int) -> list[Upload]:
+    query = sa.select(Upload.table).where(_upload.player_id == player_id, _upload.at > since)
+    return tx.rows(Upload, query)

@@ -1,0 +1,282 @@
+"""Every table. Times are epoch milliseconds; topic 0 is a chat without topics, or its General.
+
+A change here needs a migration: see docs/architecture.md.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from storage.tables import Row, mentions, needs, part_of, table
+
+Who = Literal["all", "admins", "nobody"]
+
+
+@table("chats", unique="telegram_id", indexes=("former_id", "removed_at"))
+@dataclass(frozen=True, kw_only=True)
+class Chat(Row):
+    telegram_id: int
+    former_id: int | None = None  # Telegram's id before an upgrade to a supergroup
+    is_group: bool
+    detected_language: str
+    removed_at: int | None = None
+    was_greeted: bool = False
+    was_turned_away: bool = False
+
+    # What /settings changes.
+    chosen_language: str | None = None
+    size: int = 3
+    level: str = "classic"
+    shows_numbers: bool = True
+    shows_shuffle: bool = True
+    turn_seconds: int = 60  # 0: no limit
+    who_starts: Who = "all"
+    who_uploads: Who = "all"
+
+    # The painter's allowance and lease.
+    steady_at: int = 0
+    extras_at: list[int] = field(default_factory=list)
+    paused_until: int = 0
+    slowdown: int = 0
+    slow_until: int = 0
+    lease: str | None = None
+    lease_until: int = 0
+    no_animations_until: int = 0
+    is_stalled: bool = False  # some message waits for a sign that the chat can be reached
+
+    @property
+    def language(self) -> str:
+        return self.chosen_language or self.detected_language
+
+
+@table("players", unique="telegram_id")
+@dataclass(frozen=True, kw_only=True)
+class Player(Row):
+    telegram_id: int
+    name: str
+
+
+@table("members", unique="chat_id player_id", indexes=("player_id",))
+@dataclass(frozen=True, kw_only=True)
+class Member(Row):
+    """Someone who has used the bot in a group, or followed a link from it."""
+
+    chat_id: int = part_of("chats")
+    player_id: int = part_of("players")
+
+
+@table("pictures", unique="hash")
+@dataclass(frozen=True, kw_only=True)
+class StoredPicture(Row):
+    hash: str
+    square: bytes = field(repr=False)
+
+
+@table("deals", indexes=("picture_id", "owner_id", "photo_used_at"))
+@dataclass(frozen=True, kw_only=True)
+class Deal(Row):
+    picture_id: int = needs("pictures")
+    picture_hash: str
+    picture_name: str | None  # None for someone's own photo
+    owner_id: int | None = mentions("players")
+    photo_used_at: int | None = None
+    size: int
+    level: str
+    board: str
+    path: str | None  # from the solved board to `board`
+    par: int | None = None
+    is_par_fewest: bool = False
+
+
+@table("contests", unique="day", indexes=("deal_id", "starter_id"))
+@dataclass(frozen=True, kw_only=True)
+class Contest(Row):
+    deal_id: int = needs("deals")
+    day: str | None = None  # the ISO date of a daily puzzle; None for a race
+    starter_id: int | None = mentions("players")
+    minutes: int | None = None
+    ends_at: int
+    is_closed: bool = False
+
+
+@table("cards", unique="token", indexes=("chat_id topic", "contest_id"))
+@dataclass(frozen=True, kw_only=True)
+class Card(Row):
+    """A contest as one chat sees it, and the secret in its link."""
+
+    contest_id: int = part_of("contests")
+    chat_id: int = part_of("chats")
+    topic: int
+    token: str
+
+
+@table(
+    "games",
+    indexes=(
+        "chat_id status topic",
+        "status touched_at",
+        "deal_id",
+        "contest_id score",
+        "starter_id contest_id",
+        "mover_id",
+        "card_id",
+    ),
+)
+@dataclass(frozen=True, kw_only=True)
+class Game(Row):
+    chat_id: int = part_of("chats")
+    topic: int
+    deal_id: int = needs("deals")
+    starter_id: int | None = mentions("players")
+    status: Literal["playing", "won", "stopped", "given_up"] = "playing"
+    board: str
+    moves: int = 0
+    revision: int = 0
+    undoable: int = 0  # the revision of the slide that undo takes back; 0 for none
+    created_at: int
+    started_at: int | None = None
+    touched_at: int  # for a won game, when it was won
+    is_repeat: bool = False
+    has_undo: bool = False
+    has_typing: bool = False
+
+    # Everything since `mover_since` was this player's doing.
+    mover_id: int | None = mentions("players")
+    mover_since: int = 0
+    tapped_tile: int | None = None
+
+    # The go of whoever has the first seat.
+    has_roster: bool = False
+    turn_slides: int = 0
+    turn_shown_at: int | None = None
+    was_nudged: bool = False
+    was_crowded: bool = False
+
+    contest_id: int | None = mentions("contests")
+    card_id: int | None = mentions("cards")
+    score: int | None = None  # lower is better; None if the game doesn't rank
+
+    plan: str | None = None  # a path from `board` to solved
+    shows_hint: bool = False
+    shows_shuffle: bool = False
+    shows_grid: bool = False
+    panel: Literal["menu", "give_up"] | None = None
+    panel_until: int = 0
+
+
+@table("slides", unique="game_id revision", indexes=("player_id",))
+@dataclass(frozen=True, kw_only=True)
+class Slide(Row):
+    """Only ever added. The paths of a game's slides, in order, lead from its deal to its board."""
+
+    game_id: int = part_of("games")
+    revision: int
+    player_id: int | None = mentions("players")
+    path: str
+    is_undo: bool
+    previous: int  # the game's `undoable` before this slide
+    at: int
+
+
+@table("seats", unique="game_id player_id", indexes=("player_id",))
+@dataclass(frozen=True, kw_only=True)
+class Seat(Row):
+    """A place in a game's queue. The lowest id is up."""
+
+    game_id: int = part_of("games")
+    player_id: int = part_of("players")
+    skips: int = 0
+
+
+@table("assists", unique="deal_id player_id", indexes=("player_id",))
+@dataclass(frozen=True, kw_only=True)
+class Assist(Row):
+    deal_id: int = part_of("deals")
+    player_id: int = part_of("players")
+
+
+@table(
+    "totals",
+    unique="chat_id period player_id",
+    indexes=("chat_id period points", "player_id", "expires_at"),
+)
+@dataclass(frozen=True, kw_only=True)
+class Total(Row):
+    chat_id: int = part_of("chats")
+    period: str  # "2026-12-25", "2026-W52" or "all"
+    player_id: int = part_of("players")
+    points: int
+    expires_at: int | None
+
+
+@table("records", unique="player_id size level")
+@dataclass(frozen=True, kw_only=True)
+class Record(Row):
+    player_id: int = part_of("players")
+    size: int
+    level: str
+    solves: int = 0
+    best_moves: int | None = None
+    best_moves_par: int | None = None
+    best_time: int | None = None
+    recent_times: list[int] = field(default_factory=list)
+
+
+@table("uploads", indexes=("player_id at", "chat_id", "owner_id", "at"))
+@dataclass(frozen=True, kw_only=True)
+class Upload(Row):
+    """A photo that is still on Telegram's servers, and what to start with it."""
+
+    chat_id: int = part_of("chats")
+    topic: int
+    player_id: int | None = mentions("players")
+    owner_id: int | None = mentions("players")
+    file_id: str
+    album: str | None
+    wish: dict[str, Any]
+    replaces: int | None = None  # the game that its sender has chosen to give up for it
+    is_spent: bool = False
+    at: int
+
+
+@table("messages", indexes=("kind subject", "chat_id due_at", "due_at", "painted_at"))
+@dataclass(frozen=True, kw_only=True)
+class Message(Row):
+    """Something to send, or to keep up to date."""
+
+    chat_id: int = part_of("chats")
+    topic: int
+    kind: str
+    subject: int = 0
+    args: dict[str, Any] = field(default_factory=dict)
+    telegram_id: int | None = None
+    replaces: int | None = None  # an old copy, to delete once this one is sent
+    wanted: int = 1
+    drawn: int = 0
+    due_at: int | None  # not before; None when there is nothing to do, or it is stalled
+    expires_at: int | None = None  # None for a board or card, which is kept after it is sent
+    painted_at: int = 0
+    shown_media: str | None = None
+    unsure_sends: int = 0
+    failures: int = 0
+
+    @property
+    def is_live(self) -> bool:
+        return self.expires_at is None
+
+
+@table("jobs", unique="kind subject", indexes=("kind due_at",))
+@dataclass(frozen=True, kw_only=True)
+class Job(Row):
+    """A deadline, or slow work still to do."""
+
+    kind: str
+    subject: int
+    due_at: int
+    attempts: int = 0
+
+
+@table("updates", unique="key", indexes=("at",))
+@dataclass(frozen=True, kw_only=True)
+class SeenUpdate(Row):
+    key: str
+    at: int

@@ -1,0 +1,86 @@
+"""Makes a table of a frozen dataclass, so that each column is declared once."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
+from types import NoneType
+from typing import Any, ClassVar, Literal, TypeVar, get_args, get_origin
+
+import sqlalchemy as sa
+
+metadata = sa.MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+    }
+)
+
+_COLUMN_TYPES: dict[type, sa.types.TypeEngine[Any]] = {
+    # SQLite's INTEGER has 64 bits, and only a key of that type autoincrements.
+    int: sa.BigInteger().with_variant(sa.Integer(), "sqlite"),
+    bool: sa.Boolean(),
+    str: sa.Text(),
+    bytes: sa.LargeBinary(),
+    list: sa.JSON(),
+    dict: sa.JSON(),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Row:
+    """A stored row. Its id is 0 until it is added, and is never used again once it is deleted."""
+
+    table: ClassVar[sa.Table]
+    id: int = 0
+
+
+R = TypeVar("R", bound=Row)
+
+
+def part_of(parent: str) -> Any:
+    """A reference to a row that takes this one with it when deleted."""
+    return field(metadata={"parent": parent, "ondelete": "CASCADE"})
+
+
+def needs(parent: str) -> Any:
+    """A reference to a row that can't be deleted while this one lasts."""
+    return field(metadata={"parent": parent, "ondelete": None})
+
+
+def mentions(parent: str) -> Any:
+    """An optional reference, emptied when the other row is deleted."""
+    return field(default=None, metadata={"parent": parent, "ondelete": "SET NULL"})
+
+
+def table(
+    name: str, *, unique: str = "", indexes: tuple[str, ...] = ()
+) -> Callable[[type[R]], type[R]]:
+    """`unique` and each of `indexes` are column names with spaces between."""
+
+    def declare(row_type: type[R]) -> type[R]:
+        own_fields = [each for each in fields(row_type) if each.name != "id"]
+        row_type.table = sa.Table(
+            name,
+            metadata,
+            sa.Column("id", _COLUMN_TYPES[int], primary_key=True),
+            *(_column(each.name, each.type, **each.metadata) for each in own_fields),
+            *([sa.UniqueConstraint(*unique.split())] if unique else []),
+            *(sa.Index(None, *columns.split()) for columns in indexes),
+            sqlite_autoincrement=True,
+        )
+        return row_type
+
+    return declare
+
+
+def _column(
+    name: str, annotation: Any, parent: str | None = None, ondelete: str | None = None
+) -> sa.Column[Any]:
+    is_optional = NoneType in get_args(annotation)
+    if is_optional:
+        annotation = get_args(annotation)[0]
+    origin = get_origin(annotation) or annotation
+    references = [sa.ForeignKey(f"{parent}.id", ondelete=ondelete)] if parent else []
+    column_type = _COLUMN_TYPES[str if origin is Literal else origin]
+    return sa.Column(name, column_type, *references, nullable=is_optional)

@@ -1,0 +1,144 @@
+"""Reading and writing rows by their columns' values.
+
+Statements are built once and kept: building one costs more than running it.
+"""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql, sqlite
+
+from storage.tables import R, Row
+
+Filter = tuple[tuple[str, bool], ...]  # each column's name, and whether it is to be null
+
+
+class Transaction:
+    def __init__(self, connection: sa.Connection) -> None:
+        self.connection = connection
+        # Whom to wake after the commit.
+        self.stale_chats: set[int] = set()
+        self.has_new_jobs = False
+
+    @contextmanager
+    def all_or_nothing(self) -> Iterator[None]:
+        """An exception takes back what was done inside, and the transaction can go on."""
+        self.connection.exec_driver_sql("SAVEPOINT attempt")
+        try:
+            yield
+        except sa.exc.DBAPIError:
+            raise
+        except Exception:
+            self.connection.exec_driver_sql("ROLLBACK TO attempt")
+            raise
+
+    def get(self, row_type: type[R], row_id: int) -> R:
+        """The row with this id, which must exist."""
+        (row,) = self.all(row_type, id=row_id)
+        return row
+
+    def find(self, row_type: type[R], **where: Any) -> R | None:
+        """The newest row with these values."""
+        return next(reversed(self.all(row_type, **where)), None)
+
+    def lock(self, row_type: type[R], **where: Any) -> R | None:
+        """Like `find`, and no one else may change the row until this transaction ends."""
+        rows = self.rows(row_type, _select(row_type.table, _filter(where), True), _bound(where))
+        return next(reversed(rows), None)
+
+    def all(self, row_type: type[R], **where: Any) -> list[R]:
+        """The rows with these values, oldest first."""
+        rows = self.rows(row_type, _select(row_type.table, _filter(where), False), _bound(where))
+        return sorted(rows, key=lambda row: row.id)
+
+    def rows(
+        self, row_type: type[R], query: sa.Executable, values: dict[str, Any] | None = None
+    ) -> list[R]:
+        names = _names(row_type.table)
+        found = self.connection.execute(query, values).all()
+        return [row_type(**dict(zip(names, row, strict=True))) for row in found]
+
+    def add(self, row: R) -> R:
+        added = self.connection.execute(_insert(row.table), _values(row))
+        return replace(row, id=added.scalar_one())
+
+    def add_if_new(self, row: Row) -> bool:
+        """Add `row` unless its unique columns are taken, even by a transaction under way."""
+        statement = _insert_if_new(row.table, self.connection.dialect.name)
+        return self.connection.execute(statement, _values(row)).first() is not None
+
+    def ensure(self, row: R, *keys: str) -> R:
+        """The stored row that agrees with `row` on its unique `keys`, added if need be; locked."""
+        where = {key: getattr(row, key) for key in keys}
+        while (stored := self.lock(type(row), **where)) is None:
+            self.add_if_new(row)
+        return stored
+
+    def change(self, row: R, **changes: Any) -> R:
+        changed = replace(row, **changes)
+        self.connection.execute(_update(row.table), {"where_id": row.id, **changes})
+        return changed
+
+    def remove(self, row_type: type[Row], **where: Any) -> int:
+        """Delete the rows with these values, and count them."""
+        return self.connection.execute(
+            _delete(row_type.table, _filter(where)), _bound(where)
+        ).rowcount
+
+
+def _filter(where: dict[str, Any]) -> Filter:
+    return tuple((name, value is None) for name, value in where.items())
+
+
+def _bound(where: dict[str, Any]) -> dict[str, Any]:
+    return {f"where_{name}": value for name, value in where.items() if value is not None}
+
+
+def _values(row: Row) -> dict[str, Any]:
+    return {name: value for name, value in vars(row).items() if name != "id"}
+
+
+def _conditions(table: sa.Table, where: Filter) -> list[sa.ColumnElement[bool]]:
+    return [
+        table.c[name] == (None if is_null else sa.bindparam(f"where_{name}"))
+        for name, is_null in where
+    ]
+
+
+@cache
+def _names(table: sa.Table) -> list[str]:
+    # Interned plain strings make the quickest keyword arguments.
+    return [sys.intern(str.__str__(column.name)) for column in table.c]
+
+
+@cache
+def _select(table: sa.Table, where: Filter, is_locking: bool) -> sa.Executable:
+    query = sa.select(table).where(*_conditions(table, where))
+    # The weaker lock lets others add rows that refer to this one.
+    return query.with_for_update(key_share=True) if is_locking else query
+
+
+@cache
+def _insert(table: sa.Table) -> sa.Executable:
+    return sa.insert(table).returning(table.c.id)
+
+
+@cache
+def _insert_if_new(table: sa.Table, dialect: str) -> sa.Executable:
+    insert = (sqlite.insert if dialect == "sqlite" else postgresql.insert)(table)
+    return insert.on_conflict_do_nothing().returning(table.c.id)
+
+
+@cache
+def _update(table: sa.Table) -> sa.Executable:
+    return sa.update(table).where(table.c.id == sa.bindparam("where_id"))
+
+
+@cache
+def _delete(table: sa.Table, where: Filter) -> sa.Executable:
+    return sa.delete(table).where(*_conditions(table, where))
