@@ -1,0 +1,28 @@
+"""Time is epoch milliseconds from an injected clock. All waiting goes through asyncio."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+Clock = Callable[[], int]
+
+SECOND = 1000
+MINUTE = 60 * SECOND
+HOUR = 60 * MINUTE
+DAY = 24 * HOUR
+
+
+def system_clock() -> int:
+    return time.time_ns() // 1_000_000
+
+
+async def sleep(milliseconds: int) -> None:
+    await asyncio.sleep(milliseconds / SECOND)
+
+
+async def nap(milliseconds: int, unless: asyncio.Event) -> None:
+    """Sleep until the time has passed or the event is set."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout(milliseconds / SECOND):
+            await unless.wait()

@@ -1,0 +1,42 @@
+"""What every function of play is given: who acts, where and when."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from datetime import tzinfo
+from random import Random
+
+from bot.play.refusals import NeedsPlayer
+from storage.schema import Chat, Player
+from storage.transaction import Transaction
+
+
+@dataclass(frozen=True, kw_only=True)
+class Act:
+    tx: Transaction
+    now: int
+    zone: tzinfo
+    rng: Random
+    chat: Chat  # locked
+    topic: int
+    player: Player | None  # None for someone who writes as the group or as a channel
+    is_admin: Callable[[], bool]
+
+    @property
+    def player_id(self) -> int | None:
+        return self.player.id if self.player else None
+
+    @property
+    def known_player(self) -> Player:
+        if self.player is None:
+            raise NeedsPlayer
+        return self.player
+
+    def is_one_of(self, *player_ids: int | None) -> bool:
+        return self.player is not None and self.player.id in player_ids
+
+
+@dataclass
+class NotReady(Exception):
+    """A transaction never waits. It is rolled back, `fetch` is awaited, and it is run again."""
+
+    fetch: Callable[[], Awaitable[object]]

@@ -1,0 +1,150 @@
+"""Races and the daily puzzle: one deal, a card in a chat, and a private board for each player."""
+
+import secrets
+from datetime import datetime, time, timedelta
+
+from bot.clock import HOUR, MINUTE, SECOND
+from bot.pictures.gallery import Gallery
+from bot.play import games, kinds, scores
+from bot.play.act import Act
+from bot.play.deals import Source, Wish, deal, from_gallery
+from bot.play.refusals import ContestOver, DeadLink, NoRace, NotYourRace, RaceRunning
+from storage import jobs, outbox, queries
+from storage.schema import Card, Chat, Contest, Deal, Game, Member
+from storage.transaction import Transaction
+
+RACE_MINUTES = 10
+LONGEST_RACE_MINUTES = 24 * 60
+DAILY = Wish(size=3, level="hard")
+
+
+def is_open(contest: Contest, now: int) -> bool:
+    return not contest.is_closed and now < contest.ends_at
+
+
+def live_race(act: Act) -> Contest | None:
+    race = queries.newest_race(act.tx, act.chat.id, act.topic)
+    return race if race and not race.is_closed else None
+
+
+def check_may_race(act: Act, wish: Wish) -> None:
+    games.check_may_start(act, wish)
+    check_no_race(act)
+
+
+def check_no_race(act: Act) -> None:
+    if live_race(act):
+        raise RaceRunning
+
+
+def start_race(act: Act, source: Source, wish: Wish) -> None:
+    """The caller has checked that this is allowed."""
+    minutes = wish.race_minutes or RACE_MINUTES
+    race = Contest(
+        deal_id=deal(act, source, wish).id,
+        starter_id=act.player_id,
+        minutes=minutes,
+        ends_at=act.now + minutes * MINUTE,
+    )
+    race = act.tx.add(race)
+    jobs.schedule(act.tx, kinds.RACE_CLOCK, race.id, race.ends_at)
+    post_card(act, race)
+
+
+def end_race(act: Act, race: Contest | None) -> None:
+    if race is None or race.is_closed:
+        raise NoRace
+    owner_id = act.tx.get(Deal, race.deal_id).owner_id
+    if not (act.is_one_of(race.starter_id, owner_id) or act.is_admin()):
+        raise NotYourRace
+    close_race(act.tx, race, act.now)
+
+
+def close_race(tx: Transaction, race: Contest, now: int) -> None:
+    tx.change(race, is_closed=True, ends_at=min(race.ends_at, now))
+    jobs.cancel(tx, kinds.RACE_CLOCK, race.id)
+    for card in tx.all(Card, contest_id=race.id):
+        outbox.mark_stale(tx, kinds.CARD, card.id, now)
+        outbox.reply(tx, card.chat_id, card.topic, kinds.PODIUM, now, subject=race.id, life=HOUR)
+
+
+def daily(act: Act, gallery: Gallery) -> Contest:
+    """Today's puzzle, dealt at random for whoever asks first and stored for everyone else."""
+    today = scores.day_of(act.now, act.zone)
+    if contest := act.tx.find(Contest, day=today.isoformat()):
+        return contest
+    yesterday = act.tx.find(Contest, day=(today - timedelta(1)).isoformat())
+    avoid = act.tx.get(Deal, yesterday.deal_id).picture_name if yesterday else None
+    dealt = deal(act, from_gallery(gallery, act.rng, avoid=avoid), DAILY)
+    midnight = datetime.combine(today + timedelta(1), time(), act.zone)
+    ends_at = int(midnight.timestamp()) * SECOND
+    return act.tx.add(Contest(deal_id=dealt.id, day=today.isoformat(), ends_at=ends_at))
+
+
+def post_card(act: Act, contest: Contest) -> None:
+    card = act.tx.find(Card, contest_id=contest.id, chat_id=act.chat.id, topic=act.topic)
+    card = card or act.tx.add(
+        Card(
+            contest_id=contest.id, chat_id=act.chat.id, topic=act.topic, token=secrets.token_hex(12)
+        )
+    )
+    outbox.bring_down(act.tx, card.chat_id, card.topic, kinds.CARD, card.id, act.now)
+
+
+def follow_link(act: Act, token: str) -> None:
+    card = act.tx.find(Card, token=token)
+    if card is None or act.chat.is_group:
+        raise DeadLink
+    enter(act, act.tx.get(Contest, card.contest_id), card)
+    if act.tx.get(Chat, card.chat_id).is_group:
+        act.tx.add_if_new(Member(chat_id=card.chat_id, player_id=act.known_player.id))
+    outbox.mark_stale(act.tx, kinds.CARD, card.id, act.now)
+
+
+def enter(act: Act, contest: Contest, card: Card | None = None, *, again: bool = False) -> None:
+    """Show the player's board or result, or deal them one. Only the first attempt will rank."""
+    last = act.tx.find(Game, starter_id=act.known_player.id, contest_id=contest.id)
+    if last and last.status == "playing":
+        games.bring_down(act, act.tx.change(last, touched_at=act.now))
+    elif last and last.status == "won" and not again:
+        games.bring_down(act, last)
+    elif is_open(contest, act.now):
+        games.lay_out(
+            act,
+            act.tx.get(Deal, contest.deal_id),
+            contest_id=contest.id,
+            card_id=card.id if card else None,
+            is_repeat=last is not None,
+        )
+    else:
+        raise ContestOver
+
+
+def rank(act: Act, game: Game) -> Game:
+    """Give a won contest game its score, if it is a first attempt that was in time."""
+    if game.contest_id is None or game.is_repeat:
+        return game
+    contest = act.tx.get(Contest, game.contest_id)
+    tenths = scores.time_taken(game) // 100
+    if contest.day is not None:
+        game = act.tx.change(game, score=game.moves * 10**9 + tenths)
+    elif act.now < contest.ends_at:
+        game = act.tx.change(game, score=tenths * 10**9 + game.moves)
+    redraw_cards(act.tx, game, act.now)
+    return game
+
+
+def redraw_cards(tx: Transaction, game: Game, now: int) -> None:
+    if game.contest_id is None or game.starter_id is None:
+        return
+    card_ids = {card.id for card in queries.cards_seen_by(tx, game.contest_id, game.starter_id)}
+    for card_id in sorted(card_ids | ({game.card_id} if game.card_id else set())):
+        outbox.mark_stale(tx, kinds.CARD, card_id, now)
+
+
+def place(tx: Transaction, game: Game) -> tuple[int, int] | None:
+    """A game's place, shared with any equal score, and the number of ranked games."""
+    if game.contest_id is None or game.score is None:
+        return None
+    ahead = queries.count_ranked(tx, game.contest_id, below=game.score)
+    return ahead + 1, queries.count_ranked(tx, game.contest_id)

@@ -1,0 +1,87 @@
+"""A deal is a picture and a starting board."""
+
+import asyncio
+from dataclasses import dataclass, field
+from hashlib import sha256
+from random import Random
+from typing import Any
+
+from bot.pictures.gallery import Gallery
+from bot.play.act import Act, NotReady
+from bot.play.refusals import NoPictures, PictureGone
+from bot.puzzle.shuffles import Level, shuffle
+from storage import leftovers, queries
+from storage.schema import Deal, StoredPicture
+from storage.transaction import Transaction
+
+
+@dataclass(frozen=True)
+class Wish:
+    """What someone asked to play. Whatever is None is left to the chat's settings or to chance."""
+
+    picture: str | None = None
+    size: int | None = None
+    level: str | None = None
+    has_roster: bool = False
+    race_minutes: int | None = None
+
+
+@dataclass(frozen=True)
+class Source:
+    """A square picture, from the gallery (with a name) or from a player."""
+
+    square: bytes = field(repr=False)
+    name: str | None = None
+    owner_id: int | None = None
+
+
+def from_gallery(
+    gallery: Gallery, rng: Random, name: str | None = None, avoid: str | None = None
+) -> Source:
+    names = gallery.names()
+    if not names:
+        raise NoPictures
+    if name is not None and name not in names:
+        raise PictureGone
+    chosen = name or rng.choice([other for other in names if other != avoid] or names)
+    if (square := gallery.cached(chosen)) is None:
+        raise NotReady(lambda: asyncio.to_thread(gallery.load, chosen))
+    return Source(square, chosen)
+
+
+def choose_picture(act: Act, gallery: Gallery, wish: Wish) -> Source:
+    just_played = queries.last_picture_name(act.tx, act.chat.id, act.topic)
+    return from_gallery(gallery, act.rng, wish.picture, avoid=just_played)
+
+
+def deal(act: Act, source: Source, wish: Wish) -> Deal:
+    size, level = wish.size or act.chat.size, wish.level or act.chat.level
+    shuffled = shuffle(size, Level(level), act.rng)
+    return act.tx.add(
+        Deal(
+            **_picture_columns(act.tx, source, act.now),
+            size=size,
+            level=str(level),
+            board=str(shuffled.board),
+            path=shuffled.path,
+        )
+    )
+
+
+def swap_picture(tx: Transaction, deal: Deal, source: Source, now: int) -> None:
+    """Let a deal carry on without the photo that it had."""
+    tx.change(deal, **_picture_columns(tx, source, now))
+    leftovers.remove_picture_if_unused(tx, deal.picture_id)
+
+
+def _picture_columns(tx: Transaction, source: Source, now: int) -> dict[str, Any]:
+    content_hash = sha256(source.square).hexdigest()
+    while (picture_id := queries.picture_id(tx, content_hash)) is None:
+        tx.add_if_new(StoredPicture(hash=content_hash, square=source.square))
+    return {
+        "picture_id": picture_id,
+        "picture_hash": content_hash,
+        "picture_name": source.name,
+        "owner_id": source.owner_id,
+        "photo_used_at": now if source.name is None else None,
+    }

@@ -1,0 +1,193 @@
+"""Whose go it is on a shared board.
+
+The queue forms when someone presses on a board that another player has since changed, and melts
+away when nobody waits. Playing in turns is the same queue with a standing roster and more patience.
+"""
+
+from dataclasses import dataclass
+
+from bot.clock import MINUTE, SECOND
+from bot.play import kinds
+from bot.play.act import Act
+from storage import jobs, outbox
+from storage.schema import Chat, Game, Player, Seat
+from storage.transaction import Transaction
+
+SLIDES_A_TURN = 3
+HOLD = 5 * SECOND
+NUDGE_WITHOUT_LIMIT = MINUTE
+MOST_SKIPS = 2
+CROWD = 5
+
+
+@dataclass(frozen=True)
+class Wait:
+    """A press that moved nothing. With nobody ahead, it was made on an outdated picture."""
+
+    holder: Player
+    ahead: int
+
+
+def seats(tx: Transaction, game: Game) -> list[Seat]:
+    return tx.all(Seat, game_id=game.id)
+
+
+def is_asleep(line: list[Seat]) -> bool:
+    """Everyone has let a turn go by."""
+    return all(seat.skips for seat in line)
+
+
+def admit(act: Act, game: Game, seen: int) -> Wait | None:
+    """None if the player may move now, having seen revision `seen`. Else they join the queue."""
+    if not act.chat.is_group:
+        return None
+    tx, player = act.tx, act.known_player
+    is_stale = seen < (game.mover_since if game.mover_id == player.id else game.revision)
+    line = seats(tx, game)
+    if not (line or is_stale or game.has_roster):
+        return None
+    if not line and not game.has_roster:
+        _seat_mover(act, game)
+    line = join(act, game)
+    ahead = [seat.player_id for seat in line].index(player.id)
+    return Wait(tx.get(Player, line[0].player_id), ahead) if ahead or is_stale else None
+
+
+def _seat_mover(act: Act, game: Game) -> None:
+    """Someone who is in mid-flow keeps the board for a few more slides."""
+    if game.mover_id is None or act.is_one_of(game.mover_id) or act.now >= game.touched_at + HOLD:
+        return
+    act.tx.add(Seat(game_id=game.id, player_id=game.mover_id))
+    act.tx.change(game, turn_slides=0, turn_shown_at=game.touched_at)
+    jobs.schedule(act.tx, kinds.TURN_CLOCK, game.id, game.touched_at + HOLD)
+
+
+def join(act: Act, game: Game) -> list[Seat]:
+    """Seat the player at the back, or at the front if everyone else is away."""
+    tx, player_id = act.tx, act.known_player.id
+    line = seats(tx, game)
+    own = next((seat for seat in line if seat.player_id == player_id), None)
+    if own is None:
+        tx.add(Seat(game_id=game.id, player_id=player_id))
+        # The caption changes, and a clock may start once it is drawn.
+        outbox.mark_stale(tx, kinds.BOARD, game.id, act.now)
+    elif own.skips:
+        tx.change(own, skips=0)
+    if is_asleep(line):
+        for seat in line:
+            if seat.player_id != player_id:
+                _send_back(tx, seat, seat.skips)
+        _begin_turn(tx, game, act.now)
+    if own is None and len(line) + 1 >= CROWD and not (game.was_crowded or game.has_roster):
+        tx.change(game, was_crowded=True)
+        outbox.reply(tx, game.chat_id, game.topic, kinds.CROWDED, act.now)
+    return seats(tx, game)
+
+
+def leave(tx: Transaction, seat: Seat, now: int) -> None:
+    game = tx.get(Game, seat.game_id)
+    was_up = seats(tx, game)[:1] == [seat]
+    tx.remove(Seat, id=seat.id)
+    if was_up:
+        _begin_turn(tx, game, now)
+    outbox.mark_stale(tx, kinds.BOARD, game.id, now)
+
+
+def count_slide(act: Act, game: Game) -> int | None:
+    """Charge a slide to the turn. Returns how many are left, if anyone is waiting."""
+    tx = act.tx
+    line = seats(tx, game) if act.chat.is_group else []
+    if len(line) < 2:
+        if line and not game.has_roster:
+            disband(tx, game)
+        return None
+    left = SLIDES_A_TURN - game.turn_slides - 1
+    if left > 0:
+        _stop_clock(tx, game, turn_slides=game.turn_slides + 1)
+    else:
+        _send_back(tx, line[0], skips=0)
+        _begin_turn(tx, game, act.now)
+    return left
+
+
+def disband(tx: Transaction, game: Game) -> None:
+    if tx.remove(Seat, game_id=game.id):
+        _stop_clock(tx, game, turn_slides=0)
+
+
+def note_shown(tx: Transaction, game: Game, holder_id: int, now: int) -> None:
+    """The board as it stands was drawn with this player up, so their clock may run."""
+    line = seats(tx, game)
+    if game.turn_shown_at is None and _is_timed(game, line) and line[0].player_id == holder_id:
+        game = tx.change(game, turn_shown_at=now)
+        _set_alarm(tx, game, now)
+
+
+def reset_clock(tx: Transaction, game: Game) -> None:
+    """The time limit has changed: count from the next drawing."""
+    _stop_clock(tx, game, turn_slides=game.turn_slides)
+
+
+def on_alarm(tx: Transaction, game: Game, now: int, awake_since: int) -> None:
+    """Nudge or pass over the holder. Time when the bot could not hear them doesn't count."""
+    line = seats(tx, game)
+    if game.turn_shown_at is None or not _is_timed(game, line):
+        tx.change(game, turn_shown_at=None)
+        return
+    since = max(game.turn_shown_at, awake_since)
+    patience = _patience(tx, game)
+    if patience is None or now < since + patience:
+        _set_alarm(tx, game, since)
+    elif _is_to_be_nudged(game):
+        _set_alarm(tx, tx.change(game, was_nudged=True), since)
+        outbox.reply(tx, game.chat_id, game.topic, kinds.NUDGE, now, subject=game.id)
+    else:
+        _pass_over(tx, game, line[0])
+        _begin_turn(tx, game, now)
+
+
+def _pass_over(tx: Transaction, game: Game, seat: Seat) -> None:
+    if game.turn_slides:
+        _send_back(tx, seat, skips=0)
+    elif game.has_roster and seat.skips + 1 < MOST_SKIPS:
+        _send_back(tx, seat, seat.skips + 1)
+    else:
+        tx.remove(Seat, id=seat.id)
+
+
+def _is_timed(game: Game, line: list[Seat]) -> bool:
+    return len(line) > game.has_roster and not is_asleep(line)
+
+
+def _is_to_be_nudged(game: Game) -> bool:
+    return game.has_roster and not game.was_nudged and not game.turn_slides
+
+
+def _patience(tx: Transaction, game: Game) -> int | None:
+    """How long after the board is shown the next alarm rings."""
+    if not game.has_roster:
+        return HOLD
+    limit = tx.get(Chat, game.chat_id).turn_seconds * SECOND
+    if _is_to_be_nudged(game):
+        return limit // 2 or NUDGE_WITHOUT_LIMIT
+    return limit or None
+
+
+def _set_alarm(tx: Transaction, game: Game, since: int) -> None:
+    if (patience := _patience(tx, game)) is not None:
+        jobs.schedule(tx, kinds.TURN_CLOCK, game.id, since + patience)
+
+
+def _send_back(tx: Transaction, seat: Seat, skips: int) -> None:
+    tx.remove(Seat, id=seat.id)
+    tx.add(Seat(game_id=seat.game_id, player_id=seat.player_id, skips=skips))
+
+
+def _begin_turn(tx: Transaction, game: Game, now: int) -> None:
+    _stop_clock(tx, game, turn_slides=0)
+    outbox.mark_stale(tx, kinds.BOARD, game.id, now)
+
+
+def _stop_clock(tx: Transaction, game: Game, turn_slides: int) -> None:
+    tx.change(game, turn_slides=turn_slides, turn_shown_at=None, was_nudged=False)
+    jobs.cancel(tx, kinds.TURN_CLOCK, game.id)

@@ -1,0 +1,108 @@
+"""Why something was not done. A refusal leaves everything as it was."""
+
+from dataclasses import dataclass
+
+
+class Refusal(Exception):
+    pass
+
+
+class NoGame(Refusal):
+    pass
+
+
+class GameOver(Refusal):
+    pass
+
+
+class UnknownButton(Refusal):
+    pass
+
+
+class GameRunning(Refusal):
+    pass
+
+
+class NotYourGame(Refusal):
+    pass
+
+
+class NotYourSlide(Refusal):
+    pass
+
+
+class NothingToUndo(Refusal):
+    pass
+
+
+class AtTheStart(Refusal):
+    pass
+
+
+@dataclass
+class DoubleTap(Refusal):
+    tile: int
+
+
+class NotInContests(Refusal):
+    pass
+
+
+class NeedsGroup(Refusal):
+    pass
+
+
+class NeedsPlayer(Refusal):
+    pass
+
+
+class AdminsOnly(Refusal):
+    pass
+
+
+class SomeoneElses(Refusal):
+    pass
+
+
+class NoPictures(Refusal):
+    pass
+
+
+class PictureGone(Refusal):
+    pass
+
+
+class PhotosOff(Refusal):
+    pass
+
+
+class TooManyPhotos(Refusal):
+    pass
+
+
+class PhotoGone(Refusal):
+    pass
+
+
+class NoRace(Refusal):
+    pass
+
+
+class RaceRunning(Refusal):
+    pass
+
+
+class NotYourRace(Refusal):
+    pass
+
+
+class DeadLink(Refusal):
+    pass
+
+
+class ContestOver(Refusal):
+    pass
+
+
+class AdminsUnknown(Refusal):
+    pass

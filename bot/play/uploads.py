@@ -1,0 +1,85 @@
+"""Games on players' own photos. A photo waits as a file id until a job has fetched it."""
+
+from dataclasses import asdict
+
+from bot.clock import MINUTE, SECOND
+from bot.play import contests, games, kinds
+from bot.play.act import Act
+from bot.play.deals import Source, Wish
+from bot.play.refusals import AdminsOnly, PhotoGone, PhotosOff, SomeoneElses, TooManyPhotos
+from storage import jobs, queries
+from storage.schema import Upload
+
+MOST_PHOTOS = 10
+PHOTO_WINDOW = 10 * MINUTE
+ALBUM_WAIT = SECOND  # an album's caption may come with any of its items
+
+
+def check_may_upload(act: Act) -> None:
+    if act.chat.who_uploads == "nobody":
+        raise PhotosOff
+    if act.chat.who_uploads == "admins" and not act.is_admin():
+        raise AdminsOnly
+
+
+def receive(
+    act: Act, file_id: str, album: str | None, owner_id: int | None, wish: Wish, *, is_stray: bool
+) -> None:
+    """A stray photo came with no command, so it may not replace a game without asking."""
+    recent = queries.recent_uploads(act.tx, act.player_id, act.now - PHOTO_WINDOW)
+    if first := next((upload for upload in recent if album and upload.album == album), None):
+        if wish != Wish():
+            act.tx.change(first, wish=asdict(wish))
+        return
+    check_may_upload(act)
+    if len([each for each in recent if act.player or each.chat_id == act.chat.id]) >= MOST_PHOTOS:
+        raise TooManyPhotos
+    upload = Upload(
+        chat_id=act.chat.id,
+        topic=act.topic,
+        player_id=act.player_id,
+        owner_id=owner_id,
+        file_id=file_id,
+        album=album,
+        wish=asdict(wish),
+        replaces=_check_may_play(act, wish, is_stray),
+        at=act.now,
+    )
+    due_at = act.now + (ALBUM_WAIT if album else 0)
+    jobs.request(act.tx, kinds.PHOTO, act.tx.add(upload).id, due_at)
+
+
+def accept_offer(act: Act, upload_id: int) -> None:
+    """The sender has agreed that their photo replaces the running game."""
+    upload = act.tx.find(Upload, id=upload_id, chat_id=act.chat.id)
+    if upload is None or upload.is_spent:
+        raise PhotoGone
+    if not (act.is_one_of(upload.player_id) or act.is_admin()):
+        raise SomeoneElses
+    check_may_upload(act)
+    act.tx.change(upload, replaces=_check_may_play(act, Wish(**upload.wish), is_stray=False))
+    jobs.request(act.tx, kinds.PHOTO, upload.id, act.now)
+
+
+def _check_may_play(act: Act, wish: Wish, is_stray: bool) -> int | None:
+    if wish.race_minutes:
+        contests.check_may_race(act, wish)
+    elif is_stray:
+        games.check_may_start(act, wish)
+    elif game := games.check_may_replace(act, wish):
+        return game.id
+    return None
+
+
+def start(act: Act, upload: Upload, square: bytes) -> bool:
+    """False if a game is running that the sender has not chosen to give up."""
+    wish, source = Wish(**upload.wish), Source(square, owner_id=upload.owner_id)
+    if wish.race_minutes:
+        contests.check_no_race(act)
+        contests.start_race(act, source, wish)
+    elif (game := games.running(act)) and game.id != upload.replaces:
+        return False
+    else:
+        games.start(act, source, wish)
+    act.tx.change(upload, is_spent=True)
+    return True
