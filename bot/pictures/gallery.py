@@ -3,7 +3,7 @@
 import logging
 import os
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from threading import Lock
@@ -43,11 +43,15 @@ class Gallery:
             self._refresh()
             return list(self._files)
 
-    def find(self, typed: str) -> str | None:
-        """The name meant by `typed`, in any case and with or without the extension."""
+    def finder(self) -> Callable[[str], str | None]:
+        """Finds the name meant by a text, in any case and with or without the extension.
+
+        The folders are read once, however many texts are then tried.
+        """
         with self._lock:
             self._refresh()
-            return typed if typed in self._files else self._spellings.get(_fold(typed))
+            files, spellings = self._files, self._spellings
+        return lambda typed: typed if typed in files else spellings.get(_fold(typed))
 
     def cached(self, name: str) -> bytes | None:
         """The stored square, if it is at hand without decoding."""

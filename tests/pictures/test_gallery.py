@@ -33,22 +33,22 @@ def gallery(tmp_path, bundled, own):
     ],
 )
 def test_a_file_dropped_in_is_found_as_people_type_it(gallery, own, file, typed, name):
-    assert gallery.find(typed) is None
+    assert gallery.finder()(typed) is None
     (own / file).write_bytes(square(1))
-    assert gallery.find(typed) == name
+    assert gallery.finder()(typed) == name
     assert gallery.load(name) == square(1)
 
 
 def test_a_name_is_never_a_path(gallery, tmp_path):
     (tmp_path / "secret.jpg").write_bytes(square(1))
     for typed in ("../secret.jpg", "../secret", str(tmp_path / "secret.jpg"), "", "\0"):
-        assert gallery.find(typed) is gallery.load(typed) is gallery.cached(typed) is None
+        assert gallery.finder()(typed) is gallery.load(typed) is gallery.cached(typed) is None
 
 
 def test_a_later_folder_wins_a_name(gallery, own):
     (own / "Harbour.png").write_bytes(square(1))
     assert gallery.names() == ["Harbour"]
-    assert gallery.load(gallery.find("harbour")) == square(1)
+    assert gallery.load(gallery.finder()("harbour")) == square(1)
 
 
 def test_files_with_one_stem_are_all_reachable(gallery, own):
@@ -56,7 +56,7 @@ def test_files_with_one_stem_are_all_reachable(gallery, own):
     for file, data in files.items():
         (own / file).write_bytes(data)
     assert gallery.names() == ["cat", "cat.png", "harbour", "Zoo"]
-    assert {file: gallery.load(gallery.find(file)) for file in files} == files
+    assert {file: gallery.load(gallery.finder()(file)) for file in files} == files
 
 
 def test_only_a_stray_file_is_warned_of_and_only_once(gallery, own, caplog):

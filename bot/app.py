@@ -1,0 +1,137 @@
+"""The wiring: builds the bot from its settings, runs it until cancelled, and stops it in order."""
+
+import asyncio
+import logging
+import tempfile
+from collections.abc import Coroutine
+from contextlib import AsyncExitStack, suppress
+from pathlib import Path
+from random import Random, SystemRandom
+from typing import Any
+
+import images
+from bot import server
+from bot.chat import menus, polling
+from bot.chat.api import Api, persist
+from bot.chat.hearing import Hearing
+from bot.chat.inbox import Inbox
+from bot.chat.painter.loop import Painter
+from bot.chat.routes import VIEWS
+from bot.chat.scheduler import Scheduler
+from bot.chat.setup import Setup
+from bot.chat.webhook import Webhook
+from bot.chat.work import WORKS
+from bot.clock import Clock, system_clock
+from bot.pictures.gallery import Gallery
+from bot.play import kinds
+from bot.play.solvers import Solvers
+from bot.puzzle import exact
+from bot.settings import Settings, SetupError
+from storage import jobs
+from storage.database import Database, StorageError
+from storage.migrate import migrate
+from storage.transaction import Transaction
+
+WEBHOOK_PORT = 8080
+PARTING_S = 1.0  # for each step of stopping; together they stay under five seconds
+
+log = logging.getLogger(__name__)
+
+
+def open_database(settings: Settings) -> Database:
+    if settings.database_url:
+        return Database(settings.database_url)
+    try:
+        settings.data_dir.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=settings.data_dir).close()
+    except OSError as error:
+        raise SetupError(
+            f"The data folder {settings.data_dir} can't be written to ({error.strerror}):"
+            " mend that, or set DATA_DIR to another."
+        ) from None
+    return Database(settings.data_dir / "slidebot.db")
+
+
+def open_gallery(settings: Settings) -> Gallery:
+    bundled = Path(images.__file__).parent
+    return Gallery([bundled, settings.images_dir] if settings.images_dir else [bundled])
+
+
+async def run(
+    settings: Settings,
+    clock: Clock = system_clock,
+    rng: Random | None = None,
+    solvers: Solvers | None = None,
+) -> None:
+    async with AsyncExitStack() as stack:
+        api = Api(settings.token, settings.bot_api_url)
+        stack.push_async_callback(api.request.shutdown)
+        database = open_database(settings)
+        stack.callback(database.close)
+        await asyncio.to_thread(migrate, database)
+        if solvers is None:
+            solvers = Solvers()
+            stack.callback(solvers.close)
+        setup = Setup(
+            api=api,
+            database=database,
+            gallery=open_gallery(settings),
+            solvers=solvers,
+            hearing=Hearing(clock),
+            clock=clock,
+            rng=rng or SystemRandom(),
+            zone=settings.timezone,
+            allowed_chats=settings.allowed_chats,
+        )
+        await _serve(setup, settings, stack)
+
+
+async def _serve(setup: Setup, settings: Settings, stack: AsyncExitStack) -> None:
+    painter, scheduler = Painter(setup, VIEWS), Scheduler(setup, WORKS)
+    inbox = Inbox(setup, painter)
+    url = settings.webhook_url
+    webhook = Webhook(setup, inbox, url, settings) if url else None
+
+    def wake(tx: Transaction) -> None:
+        painter.wake(tx.stale_chats)
+        if tx.has_new_jobs:
+            scheduler.wake()
+
+    async def stop() -> None:
+        parts = (scheduler.stop(), painter.stop(PARTING_S), inbox.toaster.tasks.finish(PARTING_S))
+        with suppress(TimeoutError):
+            async with asyncio.timeout(2 * PARTING_S):
+                await asyncio.gather(*parts, return_exceptions=True)
+
+    setup.database.after_commit = wake
+    stack.push_async_callback(stop)
+    if webhook or settings.port is not None:
+        port = WEBHOOK_PORT if settings.port is None else settings.port
+        await stack.enter_async_context(server.serve(setup, webhook, settings.host, port))
+    await persist(setup.api.initialize, setup.hearing)
+    log.info("Running as @%s, by %s", setup.api.username, "webhook" if webhook else "long polling")
+    await _together(
+        webhook.run() if webhook else polling.poll(setup, inbox),
+        painter.run(),
+        scheduler.run(),
+        menus.register(setup.api),
+        _prepare(setup),
+    )
+
+
+async def _prepare(setup: Setup) -> None:
+    """What the first game would otherwise wait for, and the first round of pruning."""
+    await asyncio.to_thread(exact.warm)
+    await asyncio.to_thread(setup.gallery.names)
+    with suppress(StorageError):
+        await setup.database.write(lambda tx: jobs.request(tx, kinds.PRUNE, 0, setup.clock()))
+
+
+async def _together(*parts: Coroutine[Any, Any, None]) -> None:
+    """If one part fails, the others are stopped and its error is raised."""
+    try:
+        async with asyncio.TaskGroup() as group:
+            for part in parts:
+                group.create_task(part)
+    except ExceptionGroup as errors:
+        raise errors.exceptions[0] from None

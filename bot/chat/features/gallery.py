@@ -1,0 +1,60 @@
+"""/pictures: the gallery as a contact sheet, with a button for each picture."""
+
+from zlib import crc32
+
+from bot.chat import words
+from bot.chat.buttons import button, in_rows
+from bot.chat.content import Content, Media, Scene
+from bot.chat.event import Event
+from bot.chat.features import starting
+from bot.chat.text import dotted
+from bot.pictures.sheet import draw_sheet
+from bot.play.deals import Wish
+from bot.play.refusals import NoPictures, PictureGone
+
+SHEET = "sheet"
+PAGE = 9
+ACROSS = 3
+
+
+def on_pictures(event: Event, _: str) -> None:
+    if not event.setup.gallery.names():
+        raise NoPictures
+    event.post(SHEET, page=0)
+
+
+def on_page(event: Event, page: int) -> None:
+    event.post(SHEET, page=page, in_place=True)
+
+
+def on_picture(event: Event, key: int) -> None:
+    name = next((name for name in event.setup.gallery.names() if _key(name) == key), None)
+    if name is None:
+        raise PictureGone
+    starting.start(event, Wish(picture=name))
+
+
+def sheet(scene: Scene) -> Content | None:
+    say, gallery = scene.say, scene.setup.gallery
+    if not (names := gallery.names()):
+        return None
+    pages = -(-len(names) // PAGE)
+    page = scene.message.args["page"] % pages
+    shown = names[page * PAGE : (page + 1) * PAGE]
+    choices = [button(words.title(say, name, 9), "picture", _key(name)) for name in shown]
+    bottom = [button(say("📷 Own photo"), "ask_photo")] * (scene.chat.who_uploads != "nobody")
+    if pages > 1:
+        previous = button("◀️", "pictures", (page - 1) % pages)
+        bottom = [previous, *bottom, button("▶️", "pictures", (page + 1) % pages)]
+    caption = dotted(say("Choose a picture"), f"{page + 1}/{pages}" if pages > 1 else None)
+
+    def draw() -> bytes:
+        return draw_sheet([square for name in shown if (square := gallery.load(name))])
+
+    keyboard = [row for row in (*in_rows(choices, ACROSS), bottom) if row]
+    return Content(caption, keyboard, Media(SHEET, draw))
+
+
+def _key(name: str) -> int:
+    """A name may be too long for a button, and a position changes as files come and go."""
+    return crc32(name.encode(errors="replace"))

@@ -1,0 +1,168 @@
+"""Players' own photos: spotting one, fetching it, and dealing a game on it."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+from random import Random
+
+from telegram import Document, Message, MessageOriginUser, PhotoSize, Sticker
+from telegram.error import BadRequest, TelegramError
+
+from bot import logs
+from bot.chat import explain, next_steps
+from bot.chat.api import backoff
+from bot.chat.buttons import button
+from bot.chat.event import Event
+from bot.chat.incoming import author
+from bot.chat.setup import Setup
+from bot.chat.text import clean
+from bot.chat.wishes import read_wish
+from bot.clock import sleep
+from bot.pictures.intake import MOST_BYTES, BadPicture, Flaw, to_square
+from bot.play import chats, uploads
+from bot.play.deals import Wish
+from bot.play.refusals import PhotoGone, Refusal
+from storage import jobs
+from storage.schema import Chat, Job, Player, Upload
+from storage.transaction import Transaction
+
+# Begins our request for a photo in every language, which is how an answer to it is known.
+REQUEST_MARK = "📷"
+DOWNLOAD_TRIES = 3
+DOWNLOAD_TIMEOUT_S = 30
+
+# One at a time: decoding a large file takes hundreds of megabytes.
+_DECODER = ThreadPoolExecutor(1, "decoder")
+
+
+def on_ask(event: Event) -> None:
+    uploads.check_may_upload(event)
+    say = event.say
+    text = (
+        say("Reply to this message with a photo.")
+        if event.chat.is_group
+        else say("Send me a photo.")
+    )
+    event.tell("ask photo", f"{REQUEST_MARK} " + text)
+
+
+def answers_request(message: Message) -> bool:
+    asked = message.reply_to_message
+    return asked is not None and _is_ours(asked) and (asked.text or "").startswith(REQUEST_MARK)
+
+
+def on_photo(event: Event) -> None:
+    """A photo with no command. Its caption may be a wish, or just a caption."""
+    if event.message is None or _is_ours(event.message):
+        return
+    try:
+        wish = read_wish(event.message.caption or "", event.setup.gallery)
+    except Refusal:
+        wish = Wish()
+    _receive(event, event.message, wish, is_stray=True)
+
+
+def start_on_attached(event: Event, wish: Wish) -> bool:
+    """Use the photo that a command came with, or replies to. False if there is none."""
+    message = event.message
+    if message is None or _is_ours(message) or wish.picture:
+        return False
+    source = message if _file_in(message) else message.reply_to_message
+    if source is None or _file_in(source) is None or _is_ours(source):
+        return False
+    _receive(event, source, wish, is_stray=False)
+    return True
+
+
+def on_accept(event: Event, upload_id: int) -> None:
+    uploads.accept_offer(event, upload_id)
+
+
+def _receive(event: Event, source: Message, wish: Wish, is_stray: bool) -> None:
+    file = _file_in(source)
+    if file is None:
+        raise BadPicture(Flaw.NOT_A_PICTURE)
+    if (file.file_size or 0) > MOST_BYTES:
+        raise BadPicture(Flaw.TOO_MANY_BYTES)
+    poster = author(source)
+    owner = (
+        chats.meet(event.tx, event.chat, poster.id, clean(poster.first_name)) if poster else None
+    )
+    album = source.media_group_id if source is event.message else None
+    uploads.receive(
+        event, file.file_id, album, owner.id if owner else None, wish, is_stray=is_stray
+    )
+
+
+def _file_in(message: Message) -> PhotoSize | Document | Sticker | None:
+    if message.photo:
+        return max(message.photo, key=lambda size: size.width * size.height)
+    if message.sticker:
+        return None if message.sticker.is_animated or message.sticker.is_video else message.sticker
+    if message.animation and message.animation.mime_type == "video/mp4":
+        return message.animation.thumbnail  # Telegram has turned a GIF into a video
+    return message.document
+
+
+def _is_ours(message: Message) -> bool:
+    origin = message.forward_origin
+    sender = origin.sender_user if isinstance(origin, MessageOriginUser) else message.from_user
+    return sender is not None and sender.id == message.get_bot().id
+
+
+async def fetch_and_deal(setup: Setup, job: Job) -> None:
+    upload = await setup.database.read(lambda tx: tx.find(Upload, id=job.subject))
+    result = await _square(setup, upload.file_id) if upload else PhotoGone()
+
+    def finish(tx: Transaction, rng: Random) -> None:
+        chat = tx.lock(Chat, id=upload.chat_id) if upload else None
+        if jobs.take(tx, job) and chat and (current := tx.find(Upload, id=job.subject)):
+            event = Event(
+                tx=tx,
+                now=setup.clock(),
+                zone=setup.zone,
+                rng=rng,
+                chat=chat,
+                topic=current.topic,
+                player=tx.find(Player, id=current.player_id),
+                is_admin=lambda: False,  # whatever needed that was checked when the photo came
+                setup=setup,
+            )
+            _deal(event, current, result)
+
+    await setup.transact(finish)
+
+
+def _deal(event: Event, upload: Upload, result: bytes | Exception) -> None:
+    say = event.say
+    if isinstance(result, Exception):
+        explain.tell(event, result)
+        return
+    try:
+        is_started = uploads.start(event, upload, result)
+    except Refusal as refusal:
+        explain.tell(event, refusal)
+        return
+    if not is_started:
+        event.tell(
+            "offer",
+            say("A game is going. Give it up for this photo?"),
+            [button(say("🧩 Play this photo"), "photo", upload.id, style="primary")],
+            [next_steps.show_board(say)],
+        )
+
+
+async def _square(setup: Setup, file_id: str) -> bytes | Exception:
+    """The picture, or the refusal that explains why not."""
+    for failures in range(DOWNLOAD_TRIES):
+        try:
+            file = await setup.api.get_file(file_id)
+            data = bytes(await file.download_as_bytearray(read_timeout=DOWNLOAD_TIMEOUT_S))
+            return await asyncio.get_running_loop().run_in_executor(_DECODER, to_square, data)
+        except BadPicture as refusal:
+            return refusal
+        except BadRequest as error:
+            return BadPicture(Flaw.TOO_MANY_BYTES) if "too big" in error.message else PhotoGone()
+        except TelegramError as error:
+            logs.report("Fetching a photo", error)
+            await sleep(backoff(failures))
+    return PhotoGone()

@@ -1,0 +1,101 @@
+"""/top and /stats."""
+
+from markupsafe import Markup
+
+from bot.chat import next_steps, words
+from bot.chat.buttons import choice
+from bot.chat.content import Content, Scene
+from bot.chat.event import Event
+from bot.chat.features import captions
+from bot.chat.language import Language
+from bot.chat.text import bold, dotted, lines, name_of
+from bot.play import scores
+from bot.play.refusals import UnknownButton
+from storage import queries
+from storage.schema import Player, Record
+
+TOP = "top"
+STATS = "stats"
+MOST_LEADERS = 10
+
+
+def on_top(event: Event, _: str) -> None:
+    event.post(TOP, period="week")
+
+
+def on_period(event: Event, period: str) -> None:
+    if period not in scores.PERIODS:
+        raise UnknownButton
+    event.post(TOP, period=period, in_place=True)
+
+
+def on_stats(event: Event, _: str) -> None:
+    event.post(STATS, event.known_player.id)
+
+
+def top(scene: Scene) -> Content:
+    say, period = scene.say, scene.message.args["period"]
+    names = {"today": say("Today"), "week": say("Week"), "all": say("All time")}
+    key = scores.period_key(period, scores.day_of(scene.now, scene.setup.zone))
+    leaders = queries.leaders(scene.tx, scene.chat.id, key, MOST_LEADERS)
+    points = [total.points for total in leaders]
+    rows = [
+        Markup("{} {} · {}").format(
+            words.rank_mark(points.index(total.points) + 1),
+            name_of(scene.tx, say, total.player_id),
+            bold(str(total.points)),
+        )
+        for total in leaders
+    ]
+    rules = say(
+        "<i>Points for a solve: {points} by size, doubled on hard, shared by useful moves."
+        " Easy boards, hints and repeats earn none.</i>",
+        points="/".join(map(str, scores.POINTS_BY_SIZE.values())),
+    )
+    heading = dotted(bold(say("🏆 Leaders")), names[period])
+    text = lines(heading, "", *(rows or [say("No points yet.")]), "", rules)
+    tabs = [choice(name, each == period, "top", each) for each, name in names.items()]
+    return Content(text, [tabs] if rows else [tabs, [next_steps.new_game(say)]])
+
+
+def stats(scene: Scene) -> Content | None:
+    tx, say = scene.tx, scene.say
+    player = tx.find(Player, id=scene.message.subject)
+    if player is None:
+        return None
+    levels = list(words.LEVEL_WORDS)
+    records = tx.all(Record, player_id=player.id)
+    records.sort(key=lambda record: (record.size, levels.index(record.level)))
+    streak = scores.streak(tx, player.id, scores.day_of(scene.now, scene.setup.zone))
+    summary = dotted(
+        _solves(say, sum(record.solves for record in records)),
+        captions.streak_line(say, streak) if streak else None,
+    )
+    text = lines(
+        bold(Markup("📊 {}").format(name_of(tx, say, player.id))),
+        summary,
+        *(_record(say, record) for record in records),
+        "",
+        say("<i>Records come from solo games with no hint or undo.</i>"),
+    )
+    return Content(text, [[next_steps.new_game(say), next_steps.daily(say)]])
+
+
+def _record(say: Language, record: Record) -> Markup:
+    heading = bold(f"{words.grid(record.size)} {words.level_name(say, record.level)}")
+    best_moves = best_time = None
+    if record.best_moves is not None:
+        moves = words.moves(say, record.best_moves)
+        best_moves = say("Best: {moves} (par {par})", moves=moves, par=record.best_moves_par)
+    if record.best_time is not None:
+        best_time = say("Fastest: {time}", time=say.duration(record.best_time))
+    averages = [
+        say("Average of {count}: {time}", count=count, time=say.duration(time))
+        for count in (5, scores.LONGEST_AVERAGE)
+        if (time := scores.average(record.recent_times, count)) is not None
+    ]
+    return lines("", dotted(heading, _solves(say, record.solves)), best_moves, best_time, *averages)
+
+
+def _solves(say: Language, count: int) -> Markup:
+    return say.plural("{n} solve", "{n} solves", count)

@@ -1,0 +1,91 @@
+"""/settings: one message of buttons. Each carries the value it sets, so repeats do no harm."""
+
+from dataclasses import replace
+from typing import Any
+
+from bot.chat import words
+from bot.chat.buttons import Button, Keyboard, button, choice, in_rows
+from bot.chat.event import Event, Toast
+from bot.chat.language import Language, languages
+from bot.chat.text import bold, lines
+from bot.clock import SECOND
+from bot.play import chats
+from bot.play.refusals import UnknownButton
+from bot.puzzle.board import SIZES
+from storage.schema import Chat
+
+_SWITCH = {"on": True, "off": False}
+
+
+def _options() -> dict[str, tuple[str, dict[str, Any]]]:
+    """Each setting's name in button data, its column, and its values by their names."""
+    return {
+        "language": ("chosen_language", {code: code for code in languages()}),
+        "size": ("size", {str(size): size for size in SIZES}),
+        "level": ("level", {level: level for level in words.LEVEL_WORDS}),
+        "numbers": ("shows_numbers", _SWITCH),
+        "shuffle": ("shows_shuffle", _SWITCH),
+        "turn": ("turn_seconds", {str(seconds): seconds for seconds in (30, 60, 300, 3600, 0)}),
+        "starts": ("who_starts", {who: who for who in ("all", "admins")}),
+        "photos": ("who_uploads", {who: who for who in ("all", "admins", "nobody")}),
+    }
+
+
+def on_settings(event: Event, _: str) -> None:
+    _show(event, in_place=False)
+
+
+def on_set(event: Event, name: str, value_name: str) -> Toast:
+    column, values = _options().get(name, ("", {}))
+    if value_name not in values:
+        raise UnknownButton
+    value = values[value_name]
+    if name == "language" and not event.chat.is_group and value == event.chat.detected_language:
+        value = None  # back to following the player's Telegram
+    event = replace(event, chat=chats.change_settings(event, **{column: value}))
+    _show(event, in_place=True)
+    say = event.whisper
+    return Toast(say("Saved"))
+
+
+def _show(event: Event, in_place: bool) -> None:
+    say = event.say
+    text = lines(
+        bold(say("⚙️ Settings")),
+        say("The size and level are those of a plain new game."),
+        say("Only admins can change these.") if event.chat.is_group else None,
+    )
+    event.tell("settings", text, *_keyboard(say, event.chat), in_place=in_place)
+
+
+def _keyboard(say: Language, chat: Chat) -> Keyboard:
+    state = {True: say("on"), False: say("off")}
+    who = {"all": say("everyone"), "admins": say("admins"), "nobody": say("nobody")}
+    limit = say.duration(chat.turn_seconds * SECOND) if chat.turn_seconds else state[False]
+    tongues = [
+        choice(each.own_name, each is say, "set", "language", code)
+        for code, each in languages().items()
+    ]
+    keyboard = [
+        *in_rows(tongues, 3),
+        [choice(words.grid(size), size == chat.size, "set", "size", size) for size in SIZES],
+        [
+            choice(words.level_name(say, level), level == chat.level, "set", "level", level)
+            for level in words.LEVEL_WORDS
+        ],
+        _cycle(chat, "numbers", say("Numbers on tiles: {value}", value=state[chat.shows_numbers])),
+        _cycle(chat, "shuffle", say("Shuffle animation: {value}", value=state[chat.shows_shuffle])),
+    ]
+    for_groups = [
+        _cycle(chat, "turn", say("Time for a turn: {value}", value=limit)),
+        _cycle(chat, "starts", say("Who starts games: {value}", value=who[chat.who_starts])),
+        _cycle(chat, "photos", say("Own photos: {value}", value=who[chat.who_uploads])),
+    ]
+    return keyboard + for_groups if chat.is_group else keyboard
+
+
+def _cycle(chat: Chat, name: str, label: str) -> list[Button]:
+    """A button that shows a setting, and sets its next value."""
+    column, values = _options()[name]
+    following = list(values.values()).index(getattr(chat, column)) + 1
+    return [button(label, "set", name, list(values)[following % len(values)])]

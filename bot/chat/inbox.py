@@ -1,0 +1,143 @@
+"""One update, one transaction, then the toast. Polling and the webhook both end here."""
+
+import asyncio
+from dataclasses import replace
+from random import Random
+from typing import Any
+from weakref import WeakValueDictionary
+
+from telegram import Update
+
+from bot import logs, metrics
+from bot.chat import explain, guest_list
+from bot.chat.admins import Admins
+from bot.chat.event import Event, Toast
+from bot.chat.incoming import Incoming, decode
+from bot.chat.language import language
+from bot.chat.painter.loop import Painter
+from bot.chat.routes import Route, route
+from bot.chat.setup import Setup
+from bot.chat.text import clean
+from bot.chat.toasts import TapLimit, Toaster
+from bot.clock import SECOND, sleep
+from bot.play import chats
+from storage.database import StorageError
+from storage.schema import SeenUpdate
+from storage.transaction import Transaction
+
+TRIES = 3
+RETRY_AFTER = SECOND // 2
+PENDING_LIMIT = 2 * SECOND
+PENDING_STEP = SECOND // 5
+
+
+class Inbox:
+    def __init__(self, setup: Setup, painter: Painter) -> None:
+        self._setup, self._painter = setup, painter
+        self._admins = Admins(setup.api, setup.clock)
+        self._taps = TapLimit(setup.clock)
+        self._chat_locks: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
+        self.toaster = Toaster(setup.api, setup.clock)
+
+    async def receive(self, raw: dict[str, Any], *, can_come_again: bool = False) -> bool:
+        """Returns once the update is stored or given up on; False asks for it to be sent again."""
+        try:
+            incoming = decode(Update.de_json(raw, self._setup.api), self._setup.clock())
+            chosen = route(incoming, self._setup.api.username) if incoming else None
+        except Exception as error:
+            logs.report("Reading an update", error)
+            return True
+        if incoming is None or chosen is None:
+            return True
+        say = language(incoming.user.language_code if incoming.user else None)
+        if press := incoming.update.callback_query:
+            metrics.TAPS.inc()
+            if not self._taps.allows(press.from_user.id):
+                self.toaster.answer(incoming, Toast(say("Too fast! That tap didn’t count.")))
+                return True
+        try:
+            toast = await self._store(incoming, chosen)
+        except Exception as error:
+            logs.report("Handling an update", error)
+            if can_come_again and not press and isinstance(error, StorageError):
+                return False
+            toast = Toast(say("Sorry, that didn’t count: I couldn’t save it. Try again."), True)
+            if not press and not chosen.is_news:
+                self._painter.apologise(incoming.chat.id, incoming.topic, toast.text)
+        if press:
+            self.toaster.answer(incoming, self._settled(incoming, chosen, toast))
+        return True
+
+    async def _store(self, incoming: Incoming, chosen: Route) -> Toast:
+        def once(tx: Transaction, rng: Random) -> Toast:
+            is_new = tx.add_if_new(SeenUpdate(key=incoming.key, at=incoming.arrived_at))
+            return self._handle(tx, rng, incoming, chosen) if is_new else Toast()
+
+        async with self._chat_locks.setdefault(incoming.chat.id, asyncio.Lock()):
+            tries = 0
+            while True:
+                try:
+                    return await self._setup.transact(once)
+                except StorageError:
+                    self._setup.hearing.interrupt()
+                    tries += 1
+                    # Counted from arrival, so that a backlog fails together, not one by one.
+                    waited = self._setup.clock() - incoming.arrived_at
+                    if tries == TRIES or waited >= TRIES * RETRY_AFTER:
+                        raise
+                await sleep(RETRY_AFTER)
+
+    async def _settled(self, incoming: Incoming, chosen: Route, toast: Toast) -> Toast:
+        """A press takes one answer, so give slow work a moment to produce the real one."""
+        clock = self._setup.clock
+        while toast.is_pending and clock() < incoming.arrived_at + PENDING_LIMIT:
+            await sleep(PENDING_STEP)
+            toast = await self._setup.transact(
+                lambda tx, rng: self._handle(tx, rng, replace(incoming, arrived_at=clock()), chosen)
+            )
+        return toast
+
+    def _handle(self, tx: Transaction, rng: Random, incoming: Incoming, chosen: Route) -> Toast:
+        event = self._event(tx, rng, incoming)
+        if not chosen.is_news:
+            if not guest_list.admits(event):
+                return guest_list.turn_away(event)
+            user = incoming.user
+            chat = chats.note_alive(tx, event.chat, event.now)
+            player = chats.meet(tx, chat, user.id, clean(user.first_name)) if user else None
+            event = replace(event, chat=chat, player=player)
+        try:
+            with tx.all_or_nothing():
+                return chosen.handler(event) or Toast()
+        except explain.REFUSALS as refusal:
+            if incoming.update.callback_query:
+                return Toast(explain.reason(event, event.whisper, refusal))
+            explain.tell(event, refusal)
+            return Toast()
+
+    def _event(self, tx: Transaction, rng: Random, incoming: Incoming) -> Event:
+        user = incoming.user
+        own_language = language(user.language_code) if user and user.language_code else None
+        code = own_language.code if own_language else None
+        chat = chats.open_chat(tx, incoming.chat.id, incoming.is_group, code)
+
+        def is_admin() -> bool:
+            if not chat.is_group or incoming.is_from_anonymous_admin:
+                return True
+            return user is not None and self._admins.includes(chat.telegram_id, user.id)
+
+        is_from_before_upgrade = chat.telegram_id != incoming.chat.id
+        is_press = incoming.update.callback_query is not None
+        return Event(
+            tx=tx,
+            now=incoming.arrived_at,
+            zone=self._setup.zone,
+            rng=rng,
+            chat=chat,
+            topic=incoming.topic,
+            player=None,
+            is_admin=is_admin,
+            setup=self._setup,
+            own_language=own_language,
+            message=None if is_press and is_from_before_upgrade else incoming.message,
+        )

@@ -1,0 +1,77 @@
+"""Where an update comes from, and who is behind it."""
+
+from dataclasses import dataclass
+
+from telegram import Chat, Message, Update, User
+
+# Telegram puts these in `from` for anonymous admins, channels and a channel's automatic forwards.
+PLACEHOLDERS = {1087968824, 136817688, 777000}
+
+
+@dataclass(frozen=True)
+class Incoming:
+    update: Update
+    chat: Chat
+    user: User | None
+    message: Message | None  # None for a press on one that Telegram no longer shows us
+    arrived_at: int
+
+    @property
+    def is_group(self) -> bool:
+        return self.chat.type != Chat.PRIVATE
+
+    @property
+    def topic(self) -> int:
+        """A reply thread has a thread id too, but is no topic."""
+        is_in_topic = self.message and self.message.is_topic_message
+        return (self.message.message_thread_id or 0) if self.message and is_in_topic else 0
+
+    @property
+    def is_from_anonymous_admin(self) -> bool:
+        sender = self.update.message.sender_chat if self.update.message else None
+        return sender is not None and sender.id == self.chat.id
+
+    @property
+    def key(self) -> str:
+        """Update ids can come round again, so the key holds a second mark of the same update."""
+        press, change = self.update.callback_query, self.update.my_chat_member
+        if change:
+            return f"{self.update.update_id}:{change.date.timestamp():.0f}"
+        return f"{self.update.update_id}:{press.id if press else self.message and self.message.id}"
+
+
+def decode(update: Update, now: int) -> Incoming | None:
+    """None for what is never acted on: channels, edits, and whatever other bots say."""
+    press, message, chat = update.callback_query, update.message, update.effective_chat
+    if chat is None or chat.type == Chat.CHANNEL or chat.is_direct_messages:
+        return None
+    if press:
+        pressed_on = press.message if isinstance(press.message, Message) else None
+        return Incoming(update, chat, person(press.from_user), pressed_on, now)
+    if update.my_chat_member:
+        return Incoming(update, chat, person(update.my_chat_member.from_user), None, now)
+    if message is None or message.is_automatic_forward:
+        return None
+    is_from_bot = message.from_user and message.from_user.is_bot and not message.sender_chat
+    is_news = message.left_chat_member or message.migrate_to_chat_id or message.migrate_from_chat_id
+    if is_from_bot and not is_news:
+        return None
+    return Incoming(update, chat, author(message), message, now)
+
+
+def author(message: Message) -> User | None:
+    return None if message.sender_chat else person(message.from_user)
+
+
+def person(user: User | None) -> User | None:
+    return None if user is None or user.is_bot or user.id in PLACEHOLDERS else user
+
+
+def command_in(message: Message) -> tuple[str, str, str] | None:
+    """A leading command's name, the bot that it names if any, and the words after it."""
+    text = message.text or message.caption or ""
+    first = next(iter(message.entities or message.caption_entities), None)
+    if first is None or first.type != first.BOT_COMMAND or first.offset != 0:
+        return None
+    name, _, addressee = text[1 : first.length].lower().partition("@")
+    return name, addressee, text[first.length :].strip()

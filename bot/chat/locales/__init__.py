@@ -1,0 +1,1 @@
+"""One .po file for each language."""

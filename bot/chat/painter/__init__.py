@@ -1,0 +1,1 @@
+"""The only code that sends, edits or deletes messages. It knows nothing of games."""

@@ -1,0 +1,89 @@
+"""Makes one call to Telegram."""
+
+from typing import Any
+
+from markupsafe import escape
+from telegram import (
+    CopyTextButton,
+    InlineKeyboardButton,
+    InlineKeyboardMarkup,
+    InputMediaAnimation,
+    InputMediaPhoto,
+    LinkPreviewOptions,
+)
+from telegram.constants import ParseMode
+
+from bot.chat.api import Api
+from bot.chat.buttons import Button, Keyboard
+from bot.chat.content import Content
+from bot.chat.painter.claim import Turn
+
+_NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
+
+
+async def call(api: Api, turn: Turn, upload: bytes | None) -> int | None:
+    """Returns the id of a newly sent message."""
+    chat_id, message = turn.chat.telegram_id, turn.message
+    if turn.content is None:
+        await api.delete_messages(chat_id, [each.telegram_id or 0 for each in turn.messages])
+    elif message.telegram_id is None:
+        return await send(api, chat_id, message.topic, turn.content, upload)
+    else:
+        await _edit(api, chat_id, message.telegram_id, turn.content, upload)
+    return None
+
+
+async def send(api: Api, chat_id: int, topic: int, content: Content, upload: bytes | None) -> int:
+    text = str(escape(content.text))
+    common: dict[str, Any] = {
+        "message_thread_id": topic or None,
+        "parse_mode": ParseMode.HTML,
+        "reply_markup": _markup(content.keyboard),
+    }
+    if content.media is None or upload is None:
+        sent = await api.send_message(chat_id, text, link_preview_options=_NO_PREVIEW, **common)
+    else:
+        method = api.send_animation if content.media.is_animation else api.send_photo
+        sent = await method(chat_id, upload, caption=text, filename=_filename(upload), **common)
+    return sent.message_id
+
+
+async def _edit(
+    api: Api, chat_id: int, message_id: int, content: Content, upload: bytes | None
+) -> None:
+    text, html = str(escape(content.text)), ParseMode.HTML
+    # An edit replaces everything, so the keyboard goes with each one.
+    common: dict[str, Any] = {
+        "chat_id": chat_id,
+        "message_id": message_id,
+        "reply_markup": _markup(content.keyboard),
+    }
+    if content.media is None:
+        await api.edit_message_text(
+            text, parse_mode=html, link_preview_options=_NO_PREVIEW, **common
+        )
+    elif upload is None:
+        await api.edit_message_caption(caption=text, parse_mode=html, **common)
+    else:
+        media_type = InputMediaAnimation if content.media.is_animation else InputMediaPhoto
+        media = media_type(upload, caption=text, parse_mode=html, filename=_filename(upload))
+        await api.edit_message_media(media, **common)
+
+
+def _filename(upload: bytes) -> str:
+    """An animation without its extension can arrive as a plain attachment."""
+    return "puzzle." + {b"GIF": "gif", b"\x89PN": "png"}.get(upload[:3], "jpg")
+
+
+def _markup(keyboard: Keyboard) -> InlineKeyboardMarkup | None:
+    return InlineKeyboardMarkup([list(map(_button, row)) for row in keyboard]) if keyboard else None
+
+
+def _button(button: Button) -> InlineKeyboardButton:
+    return InlineKeyboardButton(
+        button.label,
+        callback_data=button.data,
+        url=button.url,
+        copy_text=CopyTextButton(button.copy_text) if button.copy_text else None,
+        style=button.style,
+    )

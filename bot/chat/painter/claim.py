@@ -1,0 +1,103 @@
+"""The transaction before a call: take the chat's lease, spend its allowance, read what to show."""
+
+import secrets
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from bot import logs
+from bot.chat.content import Content, Scene, View
+from bot.chat.language import language
+from bot.chat.painter import pacing
+from bot.chat.setup import Setup
+from bot.clock import SECOND
+from storage import outbox
+from storage.schema import Chat, Message
+from storage.transaction import Transaction
+
+LEASE = 20 * SECOND  # longer than any call may take
+MOST_UNSURE_SENDS = 3
+MOST_REMOVALS = 100  # in one deleteMessages
+
+
+@dataclass(frozen=True)
+class Turn:
+    """One call. It draws one message, or deletes several, and then has no content."""
+
+    chat: Chat
+    messages: list[Message]
+    content: Content | None
+
+    @property
+    def message(self) -> Message:
+        return self.messages[0]
+
+    @property
+    def needs_upload(self) -> bool:
+        media = self.content.media if self.content else None
+        return media is not None and media.key != self.message.shown_media
+
+
+def claim(
+    tx: Transaction, setup: Setup, views: Mapping[str, View], chat_id: int
+) -> Turn | int | None:
+    """The call to make now; else when to ask again; else None, as there is nothing to do."""
+    chat = tx.lock(Chat, id=chat_id)
+    now = setup.clock()
+    while chat and (waiting := _waiting(tx, chat, now)):
+        chosen = pacing.choose(chat, waiting, now)
+        if isinstance(chosen, int):
+            return chosen
+        message, spent = chosen
+        messages, content = [message], None
+        if message.kind == outbox.REMOVAL:
+            messages = [each for each in waiting if each.kind == outbox.REMOVAL][:MOST_REMOVALS]
+        elif not (
+            content := _prepare(
+                Scene(tx, now, setup, chat, message, language(chat.language)), views
+            )
+        ):
+            continue
+        chat = tx.change(chat, **spent, lease=secrets.token_hex(8), lease_until=now + LEASE)
+        return Turn(chat, messages, content)
+    return None
+
+
+def give_up(tx: Transaction, chat: Chat, message: Message) -> None:
+    """A reply is dropped. A live message waits for the chat's next sign of life."""
+    if message.is_live:
+        tx.change(message, due_at=None, failures=0, unsure_sends=min(message.unsure_sends, 1))
+        tx.change(chat, is_stalled=True)
+    else:
+        tx.remove(Message, id=message.id)
+
+
+def _waiting(tx: Transaction, chat: Chat, now: int) -> list[Message]:
+    waiting = []
+    for message in outbox.pending(tx, chat.id):
+        if message.expires_at is not None and message.expires_at < now:
+            tx.remove(Message, id=message.id)
+        else:
+            waiting.append(message)
+    return waiting
+
+
+def _prepare(scene: Scene, views: Mapping[str, View]) -> Content | None:
+    """None if the message has been put aside instead."""
+    tx, message = scene.tx, scene.message
+    is_send = message.telegram_id is None
+    if is_send and message.unsure_sends >= MOST_UNSURE_SENDS:
+        give_up(tx, scene.chat, message)
+        return None
+    try:
+        content = views[message.kind](scene)
+    except Exception as error:
+        logs.report("Composing a message", error)
+        give_up(tx, scene.chat, message)
+        return None
+    if content is None:
+        tx.remove(Message, id=message.id)
+    else:
+        # Stored before the call, as if its outcome were unknown: we may not live to learn it.
+        unsure_sends = message.unsure_sends + is_send
+        tx.change(message, painted_at=scene.now, shown_media=None, unsure_sends=unsure_sends)
+    return content

@@ -1,0 +1,143 @@
+"""The map: which function handles each command and button, and which shows each kind of message."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from telegram import Message
+from telegram.ext import filters
+
+from bot.chat import content
+from bot.chat.buttons import dispatch, scope
+from bot.chat.content import View
+from bot.chat.event import Event, Toast
+from bot.chat.features import (
+    board,
+    cards,
+    contests,
+    gallery,
+    membership,
+    photos,
+    playing,
+    privacy,
+    scores,
+    settings,
+    starting,
+    welcome,
+)
+from bot.chat.incoming import Incoming, command_in
+from bot.chat.language import later
+from bot.play import kinds
+from bot.play.refusals import UnknownButton
+
+Handler = Callable[[Event], Toast | None]
+
+
+@dataclass(frozen=True)
+class Command:
+    handler: Callable[[Event, str], None]  # given the words after the command
+    description: str | None  # for Telegram's menu
+
+
+@dataclass(frozen=True)
+class Route:
+    handler: Handler
+    is_news: bool = False  # about a chat, rather than something asked of us
+
+
+COMMANDS = {
+    "newgame": Command(starting.on_newgame, later("Start a puzzle")),
+    "board": Command(starting.on_board, later("Bring the board down here")),
+    "pictures": Command(gallery.on_pictures, later("Choose a picture")),
+    "daily": Command(contests.on_daily, later("Today’s puzzle, the same for everyone")),
+    "race": Command(contests.on_race, later("Race each other on one puzzle")),
+    "top": Command(scores.on_top, later("This chat’s leaders")),
+    "stats": Command(scores.on_stats, later("Your records")),
+    "stop": Command(starting.on_stop, later("End the game")),
+    "settings": Command(settings.on_settings, later("Language, size and more")),
+    "help": Command(welcome.on_help, later("How to play")),
+    "privacy": Command(privacy.on_privacy, later("What is stored about you")),
+    "forgetme": Command(privacy.on_forgetme, later("Delete your data")),
+    "start": Command(welcome.on_start, None),
+}
+
+
+def on_run(event: Event, name: str) -> None:
+    """A button that stands for a command. None of these can cost anyone their game."""
+    if name not in ("board", "pictures", "daily", "race", "help", "top", "forgetme"):
+        raise UnknownButton
+    COMMANDS[name].handler(event, "")
+
+
+BUTTONS: dict[str, Callable[..., Toast | None]] = {
+    "game": playing.on_game_button,
+    "run": on_run,
+    "play": starting.on_play,
+    "picture": gallery.on_picture,
+    "pictures": gallery.on_page,
+    "ask_photo": photos.on_ask,
+    "photo": photos.on_accept,
+    "end_race": contests.on_end_race,
+    "rematch": contests.on_rematch,
+    "help": welcome.on_help_page,
+    "top": scores.on_period,
+    "set": settings.on_set,
+    "forget": privacy.on_forget,
+    "keep": privacy.on_keep,
+}
+
+VIEWS: dict[str, View] = {
+    content.NOTICE: content.notice,
+    kinds.BOARD: board.board,
+    kinds.NUDGE: board.nudge,
+    kinds.CARD: cards.card,
+    kinds.PODIUM: cards.podium,
+    kinds.CROWDED: cards.crowded,
+    board.GOAL: board.goal,
+    board.REPLAY: board.replay,
+    gallery.SHEET: gallery.sheet,
+    scores.TOP: scores.top,
+    scores.STATS: scores.stats,
+}
+
+_NEWS: dict[filters.BaseFilter, Handler] = {
+    filters.StatusUpdate.MIGRATE: membership.on_upgrade,
+    filters.StatusUpdate.LEFT_CHAT_MEMBER: membership.on_member_left,
+}
+
+
+def route(incoming: Incoming, username: str) -> Route | None:
+    """None for what is none of our business, which then costs no transaction."""
+    update = incoming.update
+    if update.callback_query:
+        return Route(partial(_on_press, data=update.callback_query.data or ""))
+    if update.my_chat_member:
+        return Route(partial(membership.on_own_status, change=update.my_chat_member), is_news=True)
+    if filters.StatusUpdate.ALL.check_update(update):
+        news = (handler for kind, handler in _NEWS.items() if kind.check_update(update))
+        return next((Route(handler, is_news=True) for handler in news), None)
+    handler = _for_message(update.message, incoming.is_group, username) if update.message else None
+    return Route(handler) if handler else None
+
+
+def _for_message(message: Message, is_group: bool, username: str) -> Handler | None:
+    command = command_in(message)
+    if command and not (message.forward_origin and message.caption):
+        name, addressee, words = command
+        if message.forward_origin or addressee not in ("", username.lower()):
+            return None
+        if name in COMMANDS:
+            return lambda event: COMMANDS[name].handler(event, words)
+    if message.photo or message.document:
+        return photos.on_photo if not is_group or photos.answers_request(message) else None
+    if is_group:
+        return None
+    return playing.on_text if message.text and not message.forward_origin else welcome.point_the_way
+
+
+def _on_press(event: Event, data: str) -> Toast | None:
+    if event.message:
+        rows = event.message.reply_markup.inline_keyboard if event.message.reply_markup else ()
+        if scope(data) not in (scope(str(each.callback_data)) for row in rows for each in row):
+            raise UnknownButton
+    return dispatch(BUTTONS, data.split(":"), event)

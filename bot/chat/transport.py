@@ -1,0 +1,91 @@
+"""python-telegram-bot's requests, carried by aiohttp.
+
+Unlike the default, this tells a call that never left (NetworkError) from one that may have landed
+(TimedOut), puts one deadline on the whole call, keeps addresses, and so the token, out of errors
+and logs, and stays cheap with many calls in flight.
+"""
+
+import ssl
+from functools import cache
+from http import HTTPStatus
+from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
+
+import aiohttp
+import certifi
+from telegram.error import NetworkError, TimedOut
+from telegram.request import BaseRequest, RequestData
+
+CALL_TIMEOUT_S = 15  # Telegram may hold a call for 8 s and then carry it out
+CONNECT_TIMEOUT_S = 5
+
+_NEVER_LEFT = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError)
+
+
+class Transport(BaseRequest):
+    def __init__(self, root_url: str) -> None:
+        self._root = urlsplit(root_url)
+        self._session: aiohttp.ClientSession | None = None
+
+    @property
+    def read_timeout(self) -> float:
+        return CALL_TIMEOUT_S
+
+    async def initialize(self) -> None:
+        if self._session is None:
+            is_secure = self._root.scheme == "https"
+            is_direct = not is_secure or proxy_bypass(self._root.netloc)
+            self._session = aiohttp.ClientSession(
+                connector=aiohttp.TCPConnector(limit=0, ssl=_trusted() if is_secure else True),
+                proxy=None if is_direct else getproxies().get("https"),
+            )
+
+    async def shutdown(self) -> None:
+        if self._session is not None:
+            await self._session.close()
+            self._session = None
+
+    async def do_request(
+        self,
+        url: str,
+        method: str,
+        request_data: RequestData | None = None,
+        read_timeout: object = None,
+        write_timeout: object = None,
+        connect_timeout: object = None,
+        pool_timeout: object = None,
+    ) -> tuple[int, bytes]:
+        if self._session is None:
+            raise NetworkError("the connection is closed")
+        total = read_timeout if isinstance(read_timeout, int | float) else CALL_TIMEOUT_S
+        timeout = aiohttp.ClientTimeout(total=total, connect=CONNECT_TIMEOUT_S)
+        try:
+            request = self._session.request(method, url, data=_body(request_data), timeout=timeout)
+            async with request as response:
+                status, payload = response.status, await response.read()
+        except _NEVER_LEFT as error:
+            raise NetworkError(f"no connection ({type(error).__name__})") from None
+        except (aiohttp.ClientError, TimeoutError) as error:
+            raise TimedOut(f"no answer ({type(error).__name__})") from None
+        if status == HTTPStatus.GATEWAY_TIMEOUT:
+            raise TimedOut("no answer (gateway timeout)")
+        return status, payload
+
+
+def _body(data: RequestData | None) -> aiohttp.FormData | dict[str, str] | None:
+    if data is None:
+        return None
+    if not data.contains_files:
+        return data.json_parameters or None
+    form = aiohttp.FormData(data.json_parameters)
+    for name, (filename, content, mime_type) in data.multipart_data.items():
+        form.add_field(name, content, filename=filename, content_type=mime_type)
+    return form
+
+
+@cache
+def _trusted() -> ssl.SSLContext:
+    """The system's certificates and certifi's: some builds of Python come with none."""
+    context = ssl.create_default_context()
+    context.load_verify_locations(certifi.where())
+    return context

@@ -1,0 +1,13 @@
+"""What /metrics reports."""
+
+from prometheus_client import Counter, Histogram
+
+_BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.15, 0.25, 0.5, 1, 1.5, 2.5, 4, 8, 15, 30, 60)
+
+TAPS = Counter("slidebot_taps", "Button presses received")
+FLOOD_WAITS = Counter("slidebot_flood_waits", "Calls refused with 429, or held", ["how"])
+ERRORS = Counter("slidebot_errors", "Failures, by the part that met them", ["part"])
+TOAST_DELAY = Histogram("slidebot_toast_seconds", "From a press to its answer", buckets=_BUCKETS)
+BOARD_LAG = Histogram("slidebot_board_lag_seconds", "From a change to its edit", buckets=_BUCKETS)
+RENDER_TIME = Histogram("slidebot_render_seconds", "Drawing one picture", buckets=_BUCKETS)
+SOLVER_TIME = Histogram("slidebot_solver_seconds", "Waiting for one solution", buckets=_BUCKETS)

@@ -1,0 +1,139 @@
+"""Settings come from the environment, else from .env. An empty one is unset."""
+
+import codecs
+import io
+import os
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, tzinfo
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo, available_timezones
+
+from dotenv.parser import parse_stream
+
+
+class SetupError(Exception):
+    """Something for the operator to mend. The text is one plain sentence, with no secrets."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    bot_token: str | None = field(default=None, repr=False)
+    bot_api_url: str = "https://api.telegram.org"
+    data_dir: Path = Path("data")
+    database_url: str | None = field(default=None, repr=False)
+    images_dir: Path | None = None
+    timezone: tzinfo = UTC
+    allowed_chats: frozenset[int] = frozenset()
+    webhook_url: str | None = None
+    webhook_secret: str | None = field(default=None, repr=False)
+    host: str = "127.0.0.1"
+    port: int | None = None
+
+    @property
+    def token(self) -> str:
+        if self.bot_token is None:
+            raise SetupError(
+                "BOT_TOKEN is not set: send /newbot to @BotFather in Telegram and put the token"
+                " in .env, or try the game without one by running `slidebot demo`."
+            )
+        return self.bot_token
+
+
+def load(environment: Mapping[str, str] = os.environ, dotenv: Path = Path(".env")) -> Settings:
+    from_file = _read_dotenv(dotenv)
+    values = {}
+    for name, (parse, wanted) in _FORMS.items():
+        if text := _bare(environment.get(name, "")) or _bare(from_file.get(name, "")):
+            try:
+                values[name.lower()] = parse(text)
+            except ValueError:
+                # The value is not quoted: it may be a secret, even one in the wrong line.
+                raise SetupError(f"{name} must be {wanted}.") from None
+    return Settings(**values)
+
+
+def _bare(text: str) -> str:
+    """Docker's --env-file keeps quotes, and word processors curl them."""
+    return text.strip().strip("\"'“”‘’\u200b").strip()
+
+
+def _read_dotenv(path: Path) -> dict[str, str]:
+    try:
+        data = path.read_bytes()
+    except FileNotFoundError:
+        return {}
+    except OSError as error:
+        raise SetupError(f"{path} can't be read: {error.strerror}.") from None
+    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        text = data.decode("utf-16" if is_utf16 else "utf-8-sig")
+    except UnicodeDecodeError:
+        text = data.decode("cp1252", "replace")  # what Notepad calls ANSI
+    values = {}
+    for line in parse_stream(io.StringIO(text, newline=None)):
+        if line.error or (line.key and (line.value is None or not line.key.isprintable())):
+            raise SetupError(f"Line {line.original.line} of {path} must look like NAME=value.")
+        if line.key and line.value is not None:
+            values[line.key.upper()] = line.value
+    return values
+
+
+def _matching(pattern: str) -> Callable[[str], str]:
+    def parse(text: str) -> str:
+        if not re.fullmatch(pattern, text, re.ASCII):
+            raise ValueError
+        return text
+
+    return parse
+
+
+def _url(text: str) -> str:
+    parts = urlsplit(text)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError
+    return text
+
+
+def _folder(text: str) -> Path:
+    if not (folder := Path(text).expanduser()).is_dir():
+        raise ValueError
+    return folder
+
+
+def _zone(text: str) -> tzinfo:
+    names = {name.lower(): name for name in available_timezones()}
+    if text.lower() not in names:
+        raise ValueError
+    return ZoneInfo(names[text.lower()])
+
+
+def _chat_ids(text: str) -> frozenset[int]:
+    ids = frozenset(int(word) for word in re.findall(r"[^\s,;]+", text))
+    if not ids or max(map(abs, ids)) >= 2**63:
+        raise ValueError
+    return ids
+
+
+def _port(text: str) -> int:
+    if not 0 <= int(text) <= 65535:
+        raise ValueError
+    return int(text)
+
+
+_FORMS: dict[str, tuple[Callable[[str], Any], str]] = {
+    "BOT_TOKEN": (_matching(r"\d+:[\w-]+"), "the whole token from @BotFather, like 123456:ABC-def"),
+    "BOT_API_URL": (lambda text: _url(text).rstrip("/"), "an http:// or https:// address"),
+    "DATA_DIR": (lambda text: Path(text).expanduser(), "a folder"),
+    "DATABASE_URL": (str, "a database's address"),
+    "IMAGES_DIR": (_folder, "a folder that exists"),
+    "TIMEZONE": (_zone, "a time zone's name, like Europe/Berlin"),
+    "ALLOWED_CHATS": (_chat_ids, "chat ids with commas between, like -1001234567890,42"),
+    "WEBHOOK_URL": (_url, "an https:// address"),
+    "WEBHOOK_SECRET": (_matching(r"[\w-]{1,256}"), "1 to 256 letters, digits, _ or -"),
+    "HOST": (_matching(r"[\w.:-]+"), "an address to listen on, like 127.0.0.1 or 0.0.0.0"),
+    "PORT": (_port, "a number from 0 to 65535"),
+}
