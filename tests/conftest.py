@@ -1,6 +1,8 @@
 import asyncio
 import logging
+import os
 import shutil
+from contextlib import closing
 
 import pytest
 
@@ -8,12 +10,31 @@ from bot.play.solvers import Solvers
 from bot.puzzle.solver import Effort
 from storage.database import Database
 from storage.migrate import migrate
+from tests.support import postgres
 from tests.support.virtual_time import VirtualTimeLoop
 from tests.support.world import World
 
+POSTGRES = os.environ.get(postgres.VARIABLE)
 
-def pytest_configure(config):
-    config.addinivalue_line("markers", "real_time: run this async test on an ordinary event loop")
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="fail the run if any test is skipped")
+
+
+def pytest_sessionfinish(session):
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if session.config.option.no_skips and reporter and reporter.stats.get("skipped"):
+        reporter.write_line("\nFailing the run: --no-skips was given, and tests were skipped.")
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+def pytest_itemcollected(item):
+    fixtures = set(getattr(item, "fixturenames", ()))
+    if "postgres_url" in fixtures:
+        item.add_marker("postgres_only")
+    is_portable = not item.get_closest_marker("sqlite_only")
+    if is_portable and fixtures & {"database_url", "empty_url", "postgres_url"}:
+        item.add_marker("postgres")
 
 
 def pytest_asyncio_loop_factories(config, item):
@@ -29,18 +50,54 @@ def solvers():
     solvers.close()
 
 
+def _migrated(where):
+    with closing(Database(where)) as database:
+        migrate(database)
+    return where
+
+
 @pytest.fixture(scope="session")
 def migrated_file(tmp_path_factory):
-    path = tmp_path_factory.mktemp("template") / "slidebot.db"
-    database = Database(path)
-    migrate(database)
-    database.close()
-    return path
+    return _migrated(tmp_path_factory.mktemp("template") / "slidebot.db")
+
+
+@pytest.fixture(scope="session")
+def migrated_postgres():
+    with postgres.new_database(POSTGRES) as url:
+        yield _migrated(url)
+
+
+def _is_on_postgres(request):
+    return POSTGRES and request.node.get_closest_marker("postgres")
 
 
 @pytest.fixture
-def database_url(migrated_file, tmp_path):
-    return f"sqlite:///{shutil.copy(migrated_file, tmp_path)}"
+def database_url(request, migrated_file, tmp_path):
+    """Every table and no row: on PostgreSQL if TEST_POSTGRES_URL is set, else on SQLite."""
+    if _is_on_postgres(request):
+        with postgres.new_database(POSTGRES, request.getfixturevalue("migrated_postgres")) as url:
+            yield url
+    else:
+        yield f"sqlite:///{shutil.copy(migrated_file, tmp_path)}"
+
+
+@pytest.fixture
+def empty_url(request, tmp_path):
+    """Like `database_url`, but another database, with no tables."""
+    if _is_on_postgres(request):
+        with postgres.new_database(POSTGRES) as url:
+            yield url
+    else:
+        yield f"sqlite:///{tmp_path / 'empty.db'}"
+
+
+@pytest.fixture
+def postgres_url():
+    """A database with no tables, for a test that makes no sense on SQLite."""
+    if not POSTGRES:
+        pytest.skip(f"needs PostgreSQL: run make test-postgres, or set {postgres.VARIABLE}")
+    with postgres.new_database(POSTGRES) as url:
+        yield url
 
 
 @pytest.fixture

@@ -1,0 +1,79 @@
+"""A PostgreSQL server in a temporary folder, and throwaway databases on it or on any other.
+
+`python -m tests.support.postgres COMMAND...` runs a command with TEST_POSTGRES_URL set to one.
+"""
+
+import os
+import secrets
+import shutil
+import subprocess
+import sys
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+import psycopg
+import sqlalchemy as sa
+
+VARIABLE = "TEST_POSTGRES_URL"
+
+
+class Server:
+    """It listens on a socket in its own folder, and on no port."""
+
+    def __enter__(self):
+        self._folder = Path(tempfile.mkdtemp(prefix="slidebot-postgres-"))
+        self._user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
+        if self._user:
+            shutil.chown(self._folder, self._user)
+        self.url = f"postgres://slidebot@/postgres?host={self._folder}"
+        self._run("initdb", "-U", "slidebot", "-A", "trust", "-E", "UTF8", "--no-locale", "-N")
+        self.start()
+        return self
+
+    def __exit__(self, *exception):
+        if (self._folder / "data" / "postmaster.pid").exists():
+            self.stop()
+        shutil.rmtree(self._folder)
+
+    def start(self):
+        options = f"-k {self._folder} -c listen_addresses= -c fsync=off"
+        self._run("pg_ctl", "start", "-o", options, "-l", "log")
+
+    def stop(self):
+        """As in a crash: with no checkpoint, and no farewell to its clients."""
+        self._run("pg_ctl", "stop", "-m", "immediate")
+
+    def _run(self, name, *arguments):
+        command = [_program(name), "-D", "data", *arguments]
+        subprocess.run(
+            command, cwd=self._folder, user=self._user, check=True, stdout=subprocess.DEVNULL
+        )
+
+
+def _program(name):
+    # Debian keeps the server's programs off PATH.
+    found = shutil.which(name) or max(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"), default="")
+    return found or sys.exit(f"{name} was not found: install PostgreSQL.")
+
+
+@contextmanager
+def new_database(server_url, copy_of=None):
+    """Yields its address."""
+    name = f"slidebot_test_{secrets.token_hex(6)}"
+    template = f"TEMPLATE {sa.make_url(copy_of).database}" if copy_of else ""
+    _execute(server_url, f"CREATE DATABASE {name} {template}")
+    try:
+        yield sa.make_url(server_url).set(database=name).render_as_string(hide_password=False)
+    finally:
+        _execute(server_url, f"DROP DATABASE {name} WITH (FORCE)")
+
+
+def _execute(url, statement):
+    with psycopg.connect(url, autocommit=True) as connection:
+        connection.execute(statement)
+
+
+if __name__ == "__main__":
+    with Server() as server:
+        sys.exit(subprocess.call(sys.argv[1:], env=os.environ | {VARIABLE: server.url}))
