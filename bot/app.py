@@ -21,7 +21,7 @@ from bot.chat.scheduler import Scheduler
 from bot.chat.setup import Setup
 from bot.chat.webhook import Webhook
 from bot.chat.work import WORKS
-from bot.clock import Clock, system_clock
+from bot.clock import MINUTE, Clock, sleep, system_clock
 from bot.pictures.gallery import Gallery
 from bot.play import kinds
 from bot.play.solvers import Solvers
@@ -123,8 +123,11 @@ async def _prepare(setup: Setup) -> None:
     """What the first game would otherwise wait for, and the first round of pruning."""
     await asyncio.to_thread(exact.warm)
     await asyncio.to_thread(setup.gallery.names)
-    with suppress(StorageError):
-        await setup.database.write(lambda tx: jobs.request(tx, kinds.PRUNE, 0, setup.clock()))
+    while True:
+        with suppress(StorageError):
+            await setup.database.write(lambda tx: jobs.request(tx, kinds.PRUNE, 0, setup.clock()))
+            return
+        await sleep(MINUTE)
 
 
 async def _together(*parts: Coroutine[Any, Any, None]) -> None:

@@ -1,19 +1,33 @@
 """The slidebot command. Heavy imports wait until a command needs them, so --help is instant."""
 
 import argparse
+import os
+import signal
 import sys
 from collections.abc import Iterable
 from importlib.metadata import version
 from pathlib import Path
 
 USAGE_ERROR = 2
+INTERRUPTED = 130
 
 
 def main(arguments: list[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
-    if options.command == "solve":
-        return _solve([" ".join(options.board)] if options.board else _input_lines())
+    # As a container's first process, we would otherwise not hear it until the bot is up.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        if options.command == "solve":
+            return _solve([" ".join(options.board)] if options.board else _input_lines())
+        return _carry_out(options)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:  # as in `slidebot solve | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
 
+
+def _carry_out(options: argparse.Namespace) -> int:
     from bot import commands
     from bot.settings import SetupError
     from storage.database import StorageError
@@ -23,8 +37,6 @@ def main(arguments: list[str] | None = None) -> int:
     except (SetupError, StorageError) as error:
         print(error, file=sys.stderr)
         return USAGE_ERROR if isinstance(error, SetupError) else 1
-    except KeyboardInterrupt:
-        return 130
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -44,9 +56,10 @@ def _parser() -> argparse.ArgumentParser:
         help='like "1 2 3 / 4 5 6 / 7 _ 8 / 9"; else one a line on standard input',
     )
     commands.add_parser("check", help="test the settings, token, database, pictures and webhook")
-    commands.add_parser("backup", help="copy the database to a file").add_argument(
-        "file", type=Path
+    backup = commands.add_parser(
+        "backup", help="copy the database to a file, even while it is used"
     )
+    backup.add_argument("file", type=Path)
     restore = commands.add_parser("restore", help="load a backup into an empty database")
     restore.add_argument("file", type=Path)
     return parser

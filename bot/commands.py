@@ -1,23 +1,39 @@
 """The commands that need settings."""
 
 import asyncio
+import logging
+import os
 import signal
+import threading
 from argparse import Namespace
 from collections.abc import Coroutine
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack, closing, suppress
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from bot import app, logs, server
+from tqdm import tqdm
+
+from bot import app, checkup, logs, server
 from bot.clock import system_clock
 from bot.settings import Settings, load
+from storage import backup
+
+LONGEST_STOP_S = 4
+QUIET_FOR_S = 1  # work that is done sooner shows no progress bar
+
+log = logging.getLogger(__name__)
 
 
 def carry_out(options: Namespace) -> int:
     logs.configure()
+    if options.command == "check":
+        return 0 if checkup.report() else 1
     settings = load()
+    if options.command in ("backup", "restore"):
+        _copy(settings, options.command, options.file)
+        return 0
     if options.command is None and options.or_demo and settings.bot_token is None:
         print("BOT_TOKEN is not set, so this is the demo. The README says how to get a token.")
         options.command = "demo"
@@ -25,11 +41,34 @@ def carry_out(options: Namespace) -> int:
     return 0
 
 
+def _copy(settings: Settings, command: str, file: Path) -> None:
+    with (
+        closing(app.open_database(settings)) as database,
+        tqdm(desc=command, unit=" rows", unit_scale=True, delay=QUIET_FOR_S, mininterval=1) as bar,
+    ):
+
+        def show(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        rows = (backup.save if command == "backup" else backup.restore)(database, file, show)
+    print(f"Saved {rows} rows to {file}." if command == "backup" else f"Restored {rows} rows.")
+
+
 async def _until_stopped(work: Coroutine[Any, Any, None]) -> None:
     task = asyncio.create_task(work)
+
+    def stop() -> None:
+        log.info("Stopping")
+        task.cancel()
+        # A thread can't be cancelled, and may be stuck on the database. All that counts is stored.
+        deadline = threading.Timer(LONGEST_STOP_S, os._exit, [0])
+        deadline.daemon = True
+        deadline.start()
+
     for stop_signal in (signal.SIGINT, signal.SIGTERM):
         with suppress(NotImplementedError):  # Windows, where Ctrl+C cancels the task by itself
-            asyncio.get_running_loop().add_signal_handler(stop_signal, task.cancel)
+            asyncio.get_running_loop().add_signal_handler(stop_signal, stop)
     with suppress(asyncio.CancelledError):
         await task
 

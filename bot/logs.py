@@ -24,6 +24,7 @@ def configure() -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(_OneLine())
     logging.basicConfig(level=logging.WARNING, handlers=[handler])
+    logging.captureWarnings(True)
     logging.getLogger("bot").setLevel(logging.INFO)
     # It quotes whole updates and replies when it can't parse them.
     logging.getLogger("telegram").setLevel(logging.CRITICAL + 1)

@@ -11,3 +11,7 @@ TOAST_DELAY = Histogram("slidebot_toast_seconds", "From a press to its answer", 
 BOARD_LAG = Histogram("slidebot_board_lag_seconds", "From a change to its edit", buckets=_BUCKETS)
 RENDER_TIME = Histogram("slidebot_render_seconds", "Drawing one picture", buckets=_BUCKETS)
 SOLVER_TIME = Histogram("slidebot_solver_seconds", "Waiting for one solution", buckets=_BUCKETS)
+
+# Present from the start, or a monitor would miss the step from nothing to one.
+FLOOD_WAITS.labels("refused")
+FLOOD_WAITS.labels("held")

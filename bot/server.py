@@ -1,6 +1,8 @@
 """One port for the webhook, /healthz and /metrics."""
 
 import asyncio
+import logging
+import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from http import HTTPStatus
@@ -15,6 +17,8 @@ from storage.database import StorageError
 from storage.schema import Chat
 
 HEALTH_TIMEOUT_S = 3
+
+log = logging.getLogger(__name__)
 
 
 @asynccontextmanager
@@ -39,13 +43,16 @@ async def serve(setup: Setup, webhook: Webhook | None, host: str, port: int) -> 
             await web.TCPSite(runner, host, port).start()
         except OSError as error:
             raise cannot_listen(host, port, error) from None
+        log.info("Listening on %s port %s", *runner.addresses[0][:2])
         yield
     finally:
         await runner.cleanup()
 
 
 def cannot_listen(host: str, port: int, error: OSError) -> SetupError:
-    return SetupError(f"Can't listen on {host}:{port} ({error.strerror}): change HOST or PORT.")
+    # A failed name look-up has a negative number; otherwise asyncio's own text is a mouthful.
+    why = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror or error
+    return SetupError(f"Can't listen on {host}:{port} ({why}): change HOST or PORT.")
 
 
 async def _trouble(setup: Setup) -> str | None:

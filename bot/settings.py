@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, tzinfo
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -48,23 +49,36 @@ def load(environment: Mapping[str, str] = os.environ, dotenv: Path = Path(".env"
     values = {}
     for name, (parse, wanted) in _FORMS.items():
         if text := _bare(environment.get(name, "")) or _bare(from_file.get(name, "")):
+            if not text.isprintable():
+                raise SetupError(
+                    f"{name} holds an invisible character: type it again, with no double quotes."
+                )
             try:
                 values[name.lower()] = parse(text)
-            except ValueError:
+            except (ValueError, OSError, RuntimeError):
                 # The value is not quoted: it may be a secret, even one in the wrong line.
                 raise SetupError(f"{name} must be {wanted}.") from None
     return Settings(**values)
 
 
+def unknown_names(dotenv: Path = Path(".env")) -> list[str]:
+    """Names in .env that are not settings, but are close to one."""
+    strangers = _read_dotenv(dotenv).keys() - _FORMS.keys()
+    return sorted(name for name in strangers if get_close_matches(name, _FORMS, cutoff=0.8))
+
+
 def _bare(text: str) -> str:
     """Docker's --env-file keeps quotes, and word processors curl them."""
-    return text.strip().strip("\"'“”‘’\u200b").strip()
+    bare = text.strip().strip("\"'“”‘’\u200b").strip()
+    return bare.replace("\u00a0", " ")
 
 
 def _read_dotenv(path: Path) -> dict[str, str]:
     try:
         data = path.read_bytes()
     except FileNotFoundError:
+        if path.with_name(f"{path.name}.txt").exists():  # Notepad's doing, and Explorer hides it
+            raise SetupError(f"Rename {path}.txt to {path}, or it is not read.") from None
         return {}
     except OSError as error:
         raise SetupError(f"{path} can't be read: {error.strerror}.") from None
@@ -76,7 +90,9 @@ def _read_dotenv(path: Path) -> dict[str, str]:
     values = {}
     for line in parse_stream(io.StringIO(text, newline=None)):
         if line.error or (line.key and (line.value is None or not line.key.isprintable())):
-            raise SetupError(f"Line {line.original.line} of {path} must look like NAME=value.")
+            blank = line.original.string.removesuffix(line.original.string.lstrip())
+            number = line.original.line + blank.count("\n")
+            raise SetupError(f"Line {number} of {path} must look like NAME=value.")
         if line.key and line.value is not None:
             values[line.key.upper()] = line.value
     return values
@@ -93,14 +109,20 @@ def _matching(pattern: str) -> Callable[[str], str]:
 
 def _url(text: str) -> str:
     parts = urlsplit(text)
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+    if parts.scheme not in ("http", "https") or parts.port == 0 or " " in text:
         raise ValueError
+    _host(parts.hostname or "")
+    return text
+
+
+def _host(text: str) -> str:
+    _matching(r"[\w.:-]+")(text.encode("idna").decode())
     return text
 
 
 def _folder(text: str) -> Path:
-    if not (folder := Path(text).expanduser()).is_dir():
-        raise ValueError
+    folder = Path(text).expanduser()
+    os.scandir(folder).close()
     return folder
 
 
@@ -129,11 +151,11 @@ _FORMS: dict[str, tuple[Callable[[str], Any], str]] = {
     "BOT_API_URL": (lambda text: _url(text).rstrip("/"), "an http:// or https:// address"),
     "DATA_DIR": (lambda text: Path(text).expanduser(), "a folder"),
     "DATABASE_URL": (str, "a database's address"),
-    "IMAGES_DIR": (_folder, "a folder that exists"),
+    "IMAGES_DIR": (_folder, "a folder that exists and can be read"),
     "TIMEZONE": (_zone, "a time zone's name, like Europe/Berlin"),
     "ALLOWED_CHATS": (_chat_ids, "chat ids with commas between, like -1001234567890,42"),
     "WEBHOOK_URL": (_url, "an https:// address"),
     "WEBHOOK_SECRET": (_matching(r"[\w-]{1,256}"), "1 to 256 letters, digits, _ or -"),
-    "HOST": (_matching(r"[\w.:-]+"), "an address to listen on, like 127.0.0.1 or 0.0.0.0"),
+    "HOST": (_host, "an address to listen on, like 127.0.0.1 or 0.0.0.0"),
     "PORT": (_port, "a number from 0 to 65535"),
 }

@@ -15,7 +15,18 @@ T = TypeVar("T")
 
 SQLITE_PATIENCE_S = 0.5
 POSTGRES_THREADS = 4
-POSTGRES_PATIENCE_S = 5
+DAMAGED = "The database is damaged: move it away, and restore a backup with `slidebot restore`."
+
+# A server that vanishes without a word must not hold a thread for good.
+_POSTGRES_OPTIONS = {
+    "connect_timeout": 5,
+    "tcp_user_timeout": 15_000,
+    "keepalives_idle": 5,
+    "keepalives_interval": 5,
+    "client_encoding": "utf8",
+}
+# Nor may a worker that freezes in mid-transaction hold its chat's lock, and so everyone's threads.
+_POSTGRES_LIMITS = {"lock_timeout": "5s", "idle_in_transaction_session_timeout": "15s"}
 
 
 class StorageError(Exception):
@@ -71,7 +82,11 @@ def explained() -> Iterator[None]:
     """Turn the drivers' errors into ours."""
     try:
         yield
+    except sa.exc.DataError:
+        raise  # the value is at fault, so there is no point in trying again later
     except sa.exc.DBAPIError as error:
+        if getattr(error.orig, "sqlite_errorname", "") in ("SQLITE_CORRUPT", "SQLITE_NOTADB"):
+            raise StorageError(DAMAGED) from error
         # Later lines may quote the row.
         cause = str(error.orig).strip().partition("\n")[0].rstrip(".")
         is_deadlock = getattr(error.orig, "sqlstate", None) == "40P01"
@@ -80,6 +95,12 @@ def explained() -> Iterator[None]:
         raise error_type(f"The database can't be used: {cause}.") from error
     except sa.exc.TimeoutError as error:
         raise StorageError("The database can't be used: every connection is busy.") from error
+
+
+def lift_time_limits(connection: sa.Connection) -> None:
+    """For one long transaction on PostgreSQL."""
+    for limit in (*_POSTGRES_LIMITS, "statement_timeout"):
+        connection.exec_driver_sql(f"SET LOCAL {limit} = 0")
 
 
 def _create_engine(where: str | Path) -> sa.Engine:
@@ -100,7 +121,7 @@ def _create_engine(where: str | Path) -> sa.Engine:
 
 def _sqlite_engine(url: sa.URL) -> sa.Engine:
     engine = sa.create_engine(
-        url.set(drivername="sqlite"),
+        sa.URL.create("sqlite", database=url.database),
         hide_parameters=True,
         connect_args={"timeout": SQLITE_PATIENCE_S, "isolation_level": None},
     )
@@ -114,16 +135,26 @@ def _sqlite_engine(url: sa.URL) -> sa.Engine:
 
 
 def _postgres_engine(url: sa.URL) -> sa.Engine:
-    # A server that vanishes without a word must not hold a thread for good.
-    patience = {"connect_timeout": POSTGRES_PATIENCE_S, "tcp_user_timeout": 15_000}
+    if "@" in (url.host or ""):  # the driver's error would quote the end of the password
+        raise StorageError("DATABASE_URL must have %40 in place of any @ in its password.")
+    options = {name: value for name, value in _POSTGRES_OPTIONS.items() if name not in url.query}
     try:
-        return sa.create_engine(
+        engine = sa.create_engine(
             url.set(drivername="postgresql+psycopg"),
             hide_parameters=True,
             pool_size=POSTGRES_THREADS + 2,
-            connect_args={name: value for name, value in patience.items() if name not in url.query},
+            connect_args=options,
         )
     except ImportError:
         raise StorageError(
-            'PostgreSQL needs its driver: run pip install ".[postgres]" in the project\'s folder.'
+            "PostgreSQL needs its driver: in the project's folder, run"
+            " .venv/bin/pip install -r requirements/postgres.txt."
         ) from None
+
+    @sa.event.listens_for(engine, "connect")
+    def configure(connection: Any, _: object) -> None:
+        for limit, value in _POSTGRES_LIMITS.items():
+            connection.execute(f"SET {limit} = '{value}'")
+        connection.commit()
+
+    return engine

@@ -1,5 +1,7 @@
 """Brings a database up to date, or refuses it untouched."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -9,7 +11,10 @@ from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
-from storage.database import Database, StorageError, explained
+from storage import counters
+from storage.database import DAMAGED, Database, StorageError, explained, lift_time_limits
+
+VERSION_TABLE = "alembic_version"
 
 _FOLDER = Path(__file__).parent / "migrations"
 _POSTGRES_LOCK = 0x511DE
@@ -21,61 +26,86 @@ def revisions() -> list[str]:
     return [script.revision for script in ScriptDirectory(_FOLDER).walk_revisions()][::-1]
 
 
+def migrate(database: Database) -> None:
+    if examine(database) != revisions()[-1]:
+        with alone(database) as connection:
+            upgrade(connection)
+    if database.is_sqlite:
+        with explained(), database.engine.connect() as connection:
+            connection.exec_driver_sql("PRAGMA journal_mode=WAL")
+
+
+def examine(database: Database) -> str | None:
+    """The revision of a sound database. It reads a whole SQLite file, and changes nothing."""
+    with database.transaction(writes=False) as tx:
+        revision = stored_revision(tx.connection)
+        if database.is_sqlite and tx.connection.scalar(sa.text("PRAGMA quick_check(1)")) != "ok":
+            raise StorageError(DAMAGED)
+        return revision
+
+
 def stored_revision(connection: sa.Connection) -> str | None:
     """None for an empty database. Refuses one that this version must not touch."""
     revision = MigrationContext.configure(connection).get_current_revision()
-    if revision is not None and revision not in revisions():
-        raise StorageError("The database is from a newer version of slidebot: upgrade slidebot.")
-    if revision is None and connection.dialect.name == "sqlite":
+    tables = set(sa.inspect(connection).get_table_names()) - {VERSION_TABLE}
+    if revision is None:
         # A PostgreSQL database often comes with a host's own tables; a file never does.
-        tables = set(sa.inspect(connection).get_table_names()) - {"alembic_version"}
-        if tables:
+        if tables and connection.dialect.name == "sqlite":
             raise StorageError("The database file holds tables that are not slidebot's.")
+    elif revision not in revisions():
+        raise StorageError("The database is from a newer version of slidebot: upgrade slidebot.")
+    elif not tables >= table_names(revision):
+        raise StorageError(DAMAGED)
     return revision
 
 
-def migrate(database: Database) -> None:
+@cache
+def table_names(revision: str) -> frozenset[str]:
+    """Our tables as they were at a revision."""
+    with sa.create_engine("sqlite://", poolclass=sa.NullPool).begin() as scratch:
+        command.upgrade(alembic_config(scratch), revision)
+        return frozenset(sa.inspect(scratch).get_table_names()) - {VERSION_TABLE}
+
+
+@contextmanager
+def alone(database: Database) -> Iterator[sa.Connection]:
+    """A transaction that may change the schema. Workers that start together take turns at it."""
     with explained(), database.engine.connect() as connection:
-        if stored_revision(connection) != revisions()[-1]:
-            _migrate_alone(connection)
-        if database.is_sqlite:
-            connection.exec_driver_sql("PRAGMA journal_mode=WAL")
+        if not database.is_sqlite:
+            lift_time_limits(connection)
+            connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_POSTGRES_LOCK)))
+            yield connection
+            connection.commit()
+            return
+        # With foreign keys on, rebuilding a table silently deletes the rows that refer to it.
+        connection.exec_driver_sql("PRAGMA foreign_keys=OFF")
+        try:
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+            if has_orphans(connection):
+                raise StorageError(DAMAGED)
+            connection.commit()
+        finally:
+            connection.rollback()
+            connection.exec_driver_sql("PRAGMA foreign_keys=ON")
+
+
+def has_orphans(connection: sa.Connection) -> bool:
+    """Whether a row refers to one that is missing, which PostgreSQL never allows."""
+    is_sqlite = connection.dialect.name == "sqlite"
+    return is_sqlite and connection.exec_driver_sql("PRAGMA foreign_key_check").first() is not None
 
 
 def upgrade(connection: sa.Connection, revision: str = "head") -> None:
     """Run migrations inside the caller's transaction."""
+    before = stored_revision(connection)
+    # SQLite changes a table by rebuilding it, and then forgets the ids of its deleted rows.
+    last_ids = counters.last_ids(connection, table_names(before) if before else ())
     command.upgrade(alembic_config(connection), revision)
+    counters.skip_to(connection, last_ids)
 
 
 def alembic_config(connection: sa.Connection) -> Config:
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(_FOLDER).replace("%", "%%"))
     return config
-
-
-def check_intact(connection: sa.Connection) -> None:
-    """Read a whole SQLite file. Too slow for every start; PostgreSQL looks after itself."""
-    if connection.dialect.name == "sqlite" and (
-        connection.exec_driver_sql("PRAGMA quick_check(1)").scalar() != "ok"
-        or connection.exec_driver_sql("PRAGMA foreign_key_check").first()
-    ):
-        raise StorageError("The database is damaged: restore a backup into an empty one.")
-
-
-def _migrate_alone(connection: sa.Connection) -> None:
-    if connection.dialect.name != "sqlite":
-        connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_POSTGRES_LOCK)))
-        upgrade(connection)
-        connection.commit()
-        return
-    # With foreign keys on, rebuilding a table silently deletes the rows that refer to it.
-    connection.exec_driver_sql("PRAGMA foreign_keys=OFF")
-    try:
-        connection.exec_driver_sql("BEGIN IMMEDIATE")
-        check_intact(connection)
-        upgrade(connection)
-        check_intact(connection)
-        connection.commit()
-    finally:
-        connection.rollback()
-        connection.exec_driver_sql("PRAGMA foreign_keys=ON")

@@ -16,7 +16,6 @@ from storage.schema import Job
 from storage.transaction import Transaction
 
 LOOK_EVERY = 5 * SECOND  # for jobs that another worker set and can no longer do
-MOST_ATTEMPTS = 5
 
 log = logging.getLogger(__name__)
 
@@ -26,6 +25,7 @@ class Work:
     run: Callable[[Setup, Job], Awaitable[None]]  # its last transaction must `take` the job
     at_once: int
     lease: int = 20 * SECOND  # after this long without success, the job is due again
+    most_attempts: float = 5
 
 
 class Scheduler:
@@ -77,9 +77,9 @@ class Scheduler:
             wait = max(0, min(wait, job.due_at - now))
             if job.due_at > now:
                 continue
-            if job.attempts < MOST_ATTEMPTS:
-                lease_end = now + self._works[job.kind].lease
-                claimed.append(tx.change(job, due_at=lease_end, attempts=job.attempts + 1))
+            work = self._works[job.kind]
+            if job.attempts < work.most_attempts:
+                claimed.append(tx.change(job, due_at=now + work.lease, attempts=job.attempts + 1))
             else:
                 log.error("A %s job kept failing and was dropped", job.kind)
                 jobs.take(tx, job)

@@ -2,10 +2,12 @@
 
 import hmac
 import json
+import logging
 from functools import partial
 from http import HTTPStatus
 
 from aiohttp import web
+from telegram import WebhookInfo
 
 from bot.chat.api import UPDATE_TYPES, persist
 from bot.chat.inbox import Inbox
@@ -16,6 +18,25 @@ from bot.settings import Settings
 SECRET_HEADER = "X-Telegram-Bot-Api-Secret-Token"
 MOST_BYTES = 1 << 20
 WATCH_EVERY = 30 * SECOND
+LONGEST_RETRY = 150 * SECOND  # Telegram tries a failed delivery again within two minutes
+
+log = logging.getLogger(__name__)
+
+
+def trouble(info: WebhookInfo, url: str, now: int) -> str | None:
+    """Why updates don't reach `url`, if they don't."""
+    if info.url != url:
+        return (
+            "Telegram does not send updates to WEBHOOK_URL:"
+            " stop any other instance that has this token, then restart the bot."
+        )
+    failed_at = info.last_error_date.timestamp() * SECOND if info.last_error_date else 0
+    if info.pending_update_count and now - failed_at < LONGEST_RETRY:
+        return (
+            f"Telegram can't deliver to WEBHOOK_URL ({info.last_error_message}):"
+            " see that the bot is running, and that this address leads to its PORT."
+        )
+    return None
 
 
 class Webhook:
@@ -35,11 +56,12 @@ class Webhook:
         )
         try:
             await persist(register, hearing)
+            # Whatever failed before: a host may send nothing to a worker until it is healthy.
+            hearing.confirm()
             while True:
                 info = await persist(api.get_webhook_info, hearing)
-                failed_at = info.last_error_date.timestamp() * SECOND if info.last_error_date else 0
-                is_failing = self._setup.clock() - failed_at < 5 * WATCH_EVERY
-                if info.url != self._url or (info.pending_update_count and is_failing):
+                if problem := trouble(info, self._url, self._setup.clock()):
+                    log.warning(problem)
                     hearing.lose()
                 else:
                     hearing.confirm()
@@ -53,16 +75,23 @@ class Webhook:
             return web.Response(status=HTTPStatus.FORBIDDEN, text="Wrong secret")
         if not self._is_open:
             return web.Response(status=HTTPStatus.SERVICE_UNAVAILABLE, text="Not running")
-        # What can never be accepted is refused with a 2xx, or it would block its chat for a day.
         try:
             update = json.loads(await request.clone(client_max_size=MOST_BYTES).read())
         except web.HTTPRequestEntityTooLarge:
-            return web.Response(status=HTTPStatus.ACCEPTED, text="Dropped: too large")
-        except (ValueError, RecursionError):
+            return _dropped("too large")
+        except ConnectionError:
+            return web.Response(status=HTTPStatus.BAD_REQUEST, text="Cut short")
+        except (ValueError, RecursionError, web.RequestPayloadError):
             update = None
         if not (isinstance(update, dict) and isinstance(update.get("update_id"), int)):
-            return web.Response(status=HTTPStatus.ACCEPTED, text="Dropped: not an update")
+            return _dropped("not an update")
         self._setup.hearing.confirm()
         if await self._inbox.receive(update, can_come_again=True):
             return web.Response()
         return web.Response(status=HTTPStatus.SERVICE_UNAVAILABLE, text="Not stored")
+
+
+def _dropped(why: str) -> web.Response:
+    """What can never be accepted is refused with a 2xx, or it would block its chat for a day."""
+    log.warning("A request to the webhook was dropped: %s", why)
+    return web.Response(status=HTTPStatus.ACCEPTED, text=f"Dropped: {why}")

@@ -1,6 +1,7 @@
 """What each kind of job does."""
 
 from collections.abc import Callable
+from math import inf
 from random import Random
 
 from bot import metrics
@@ -81,5 +82,6 @@ WORKS = {
     kinds.PAR: Work(work_out_par, at_once=1, lease=2 * MINUTE),
     # Each holds a file of up to 20 MB; they are decoded one at a time.
     kinds.PHOTO: Work(photos.fetch_and_deal, at_once=3, lease=2 * MINUTE),
-    kinds.PRUNE: Work(prune, at_once=1, lease=MINUTE),
+    # Each round sets the next, so to drop one would end them all.
+    kinds.PRUNE: Work(prune, at_once=1, lease=MINUTE, most_attempts=inf),
 }

@@ -72,5 +72,6 @@ def prune(tx: Transaction, gallery: Gallery, rng: Random, now: int) -> bool:
         leftovers.remove_older(tx, Upload, "at", now - UPLOAD_DAYS * DAY),
         leftovers.remove_older(tx, Total, "expires_at", now),
         leftovers.remove_settled_messages(tx, long_ago),
+        leftovers.remove_unplayed_dailies(tx, long_ago),
     )
     return any((removed, abandoned, cards, photos, *counts))

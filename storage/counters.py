@@ -1,0 +1,32 @@
+"""The last id that each table gave out. Given twice, it lets an old button play a new game."""
+
+from collections.abc import Iterable, Mapping
+
+import sqlalchemy as sa
+
+
+def last_ids(connection: sa.Connection, tables: Iterable[str]) -> dict[str, int]:
+    return {table: _last_id(connection, table) for table in tables}
+
+
+def skip_to(connection: sa.Connection, ids: Mapping[str, int]) -> None:
+    """Give out only higher ids from now on. Tables that no longer exist are passed over."""
+    for table in set(ids) & set(sa.inspect(connection).get_table_names()):
+        values = {"table": table, "id": max(ids[table], _last_id(connection, table))}
+        if connection.dialect.name == "sqlite":
+            connection.execute(sa.text("DELETE FROM sqlite_sequence WHERE name = :table"), values)
+            connection.execute(sa.text("INSERT INTO sqlite_sequence VALUES (:table, :id)"), values)
+        elif values["id"]:
+            connection.scalar(sa.select(sa.func.setval(_sequence(connection, table), values["id"])))
+
+
+def _last_id(connection: sa.Connection, table: str) -> int:
+    if connection.dialect.name == "sqlite":
+        query = sa.text("SELECT seq FROM sqlite_sequence WHERE name = :table")
+        return connection.scalar(query, {"table": table}) or 0
+    last = sa.text(f"SELECT last_value FROM {_sequence(connection, table)} WHERE is_called")
+    return connection.scalar(last) or 0
+
+
+def _sequence(connection: sa.Connection, table: str) -> str:
+    return str(connection.scalar(sa.select(sa.func.pg_get_serial_sequence(table, "id"))))
