@@ -2,16 +2,23 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 DEV_READY := .venv/.dev-ready
-LOCK := uv pip compile --quiet --universal --generate-hashes --no-header --python-version 3.11 pyproject.toml
+LOCK := uv pip compile --quiet --universal --generate-hashes --no-header --python-version 3.11
 TOO_OLD := slidebot needs Python 3.11 or newer: try make PYTHON=python3.11, or install one.
 
-.PHONY: run test lint bench pictures screenshots translations lock
+.PHONY: run test test-slow test-postgres lint bench pictures screenshots translations lock
 
 run: $(READY) ## On Telegram if BOT_TOKEN is set, else in the local chat
 	@exec $(BIN)/slidebot --or-demo
 
 test: $(DEV_READY)
-	$(BIN)/pytest -n auto $(ARGS)
+	$(BIN)/pytest -n auto -m "not slow" $(ARGS)
+	@echo "Left out: the slow tests (make test-slow) and the run on PostgreSQL (make test-postgres)."
+
+test-slow: $(DEV_READY) ## Real processes that wait in real time, and installs
+	$(BIN)/pytest -n auto -m slow $(ARGS)
+
+test-postgres: $(DEV_READY) ## Every test with a database, on a PostgreSQL of its own
+	$(BIN)/python -m tests.support.postgres $(BIN)/pytest -n auto -m postgres $(ARGS)
 
 lint: $(DEV_READY)
 	$(BIN)/ruff check .
@@ -32,8 +39,10 @@ translations: $(DEV_READY) ## Update every .po file from the source; NEW=de adds
 	$(BIN)/python -m bot.chat.locales $(NEW)
 
 lock: ## Needs uv
-	$(LOCK) --all-extras -o requirements/dev.txt
-	$(LOCK) --no-annotate -c requirements/dev.txt -o requirements/run.txt
+	$(LOCK) pyproject.toml --all-extras -o requirements/dev.txt
+	$(LOCK) pyproject.toml --no-annotate -c requirements/dev.txt -o requirements/run.txt
+	echo 'psycopg[binary]' | $(LOCK) - --no-annotate -c requirements/dev.txt -o requirements/postgres.txt
+	echo pillow-heif | $(LOCK) - --no-annotate -c requirements/dev.txt -o requirements/heic.txt
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit("$(TOO_OLD)" if sys.version_info < (3, 11) else 0)'
