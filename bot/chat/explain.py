@@ -153,4 +153,4 @@ def _way_on(say: Language, refusal: Exception) -> list[list[Button]]:
             return [[next_steps.new_game(say), next_steps.daily(say)]]
         case wishes.UnknownWord() | no.PhotosOff() | no.TooManyPhotos() | BadPicture():
             return [[next_steps.pictures(say)]]
-    return []
+    return [[next_steps.how_to_play(say)]]

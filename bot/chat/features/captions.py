@@ -20,7 +20,7 @@ MOST_CREDITS = 15
 
 def playing(scene: Scene, game: Game, deal: Deal, board: Board, line: list[Seat]) -> Markup:
     say = scene.say
-    heading = words.title(say, deal.picture_name)
+    heading = say("🙋 Turns") if game.has_roster else words.title(say, deal.picture_name)
     if game.contest_id:
         contest = scene.tx.get(Contest, game.contest_id)
         heading = say("📅 Daily") if contest.day else say("🏁 Race")
@@ -65,7 +65,8 @@ def won(scene: Scene, game: Game, deal: Deal) -> Markup:
     solved = say.plural("🎉 Solved in {n} move", "🎉 Solved in {n} moves", game.moves)
     return lines(
         dotted(bold(solved), say.duration(scores.time_taken(game))),
-        dotted(_against_par(say, game, deal), _alone_note(scene, game)) or None,
+        _against_par(say, game, deal),
+        _why_no_points(scene, game),
         _credits(scene, game) if scene.chat.is_group else None,
         _contest_result(scene, game, scene.tx.get(Contest, game.contest_id))
         if game.contest_id
@@ -91,11 +92,11 @@ def _against_par(say: Language, game: Game, deal: Deal) -> Markup | None:
     return say("{stars} Par {par}", stars=star_row(game, deal), par=deal.par)
 
 
-def _alone_note(scene: Scene, game: Game) -> Markup | None:
+def _why_no_points(scene: Scene, game: Game) -> Markup | None:
     say = scene.say
     if not scene.chat.is_group and scores.is_assisted(scene.tx, game.deal_id, game.mover_id):
-        return say("💡 assisted")
-    return say("second try") if game.is_repeat and not game.contest_id else None
+        return say("💡 Assisted by hints")
+    return say("Only a first attempt ranks") if game.is_repeat else None
 
 
 def _credits(scene: Scene, game: Game) -> Markup:
@@ -113,14 +114,13 @@ def _credits(scene: Scene, game: Game) -> Markup:
     return dotted(*named, say("and {count} more", count=rest) if rest else None)
 
 
-def _contest_result(scene: Scene, game: Game, contest: Contest) -> Markup:
+def _contest_result(scene: Scene, game: Game, contest: Contest) -> Markup | None:
     say = scene.say
+    rank: Markup | None
     if place := contests.place(scene.tx, game):
         rank = say("Place {place} of {all}", place=place[0], all=place[1])
-    elif game.is_repeat:
-        rank = say("Only a first attempt ranks")
     else:
-        rank = say("Unranked: the race had ended")
+        rank = None if game.is_repeat else say("Unranked: the race had ended")
     if contest.day is None or game.starter_id is None:
         return rank
     streak = scores.streak(scene.tx, game.starter_id, scores.day_of(scene.now, scene.setup.zone))

@@ -7,7 +7,7 @@ from bot.chat.buttons import button, in_rows
 from bot.chat.content import Content, Media, Scene
 from bot.chat.event import Event
 from bot.chat.features import starting
-from bot.chat.text import dotted
+from bot.chat.text import dotted, plain
 from bot.pictures.sheet import draw_sheet
 from bot.play.deals import Wish
 from bot.play.refusals import NoPictures, PictureGone
@@ -41,7 +41,10 @@ def sheet(scene: Scene) -> Content | None:
     pages = -(-len(names) // PAGE)
     page = scene.message.args["page"] % pages
     shown = names[page * PAGE : (page + 1) * PAGE]
-    choices = [button(words.title(say, name, 9), "picture", _key(name)) for name in shown]
+    choices = [
+        button(f"{number} {plain(words.title(say, name, 8))}", "picture", _key(name))
+        for number, name in enumerate(shown, 1)
+    ]
     bottom = [button(say("📷 Own photo"), "ask_photo")] * (scene.chat.who_uploads != "nobody")
     if pages > 1:
         previous = button("◀️", "pictures", (page - 1) % pages)

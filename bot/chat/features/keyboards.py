@@ -49,7 +49,7 @@ class Keys:
 
     def _menu(self) -> Keyboard:
         say = self.say
-        goal, back = self._key(say("🖼 Goal"), "goal"), self._key("✖️", "back")
+        goal, back = self._key(say("🖼 Goal"), "goal"), self._key(say("◀️ Back"), "back")
         give_up = self._key(say("🏳 Give up"), "give_up")
         if self.game.contest_id:
             return [[goal, self._pocket()], [give_up, back]]

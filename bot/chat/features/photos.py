@@ -2,6 +2,7 @@
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from random import Random
 
 from telegram import Document, Message, MessageOriginUser, PhotoSize, Sticker
@@ -54,11 +55,20 @@ def on_photo(event: Event) -> None:
     """A photo with no command. Its caption may be a wish, or just a caption."""
     if event.message is None or _is_ours(event.message):
         return
+    _receive(event, event.message, _wish_in(event, event.message.caption or ""), is_stray=True)
+
+
+def _wish_in(event: Event, caption: str) -> Wish:
     try:
-        wish = read_wish(event.message.caption or "", event.setup.gallery)
-    except Refusal:
-        wish = Wish()
-    _receive(event, event.message, wish, is_stray=True)
+        return read_wish(caption, event.setup.gallery)
+    except Refusal as refusal:
+        with suppress(Refusal):
+            # It began as a wish, so the rest is more likely a slip than a remark.
+            wish = read_wish(caption.split()[0], event.setup.gallery)
+            if wish.size or wish.level:
+                explain.tell(event, refusal)
+                return wish
+        return Wish()
 
 
 def start_on_attached(event: Event, wish: Wish) -> bool:
@@ -67,7 +77,7 @@ def start_on_attached(event: Event, wish: Wish) -> bool:
     if message is None or _is_ours(message) or wish.picture:
         return False
     source = message if _file_in(message) else message.reply_to_message
-    if source is None or _file_in(source) is None or _is_ours(source):
+    if source is None or not (source.sticker or _file_in(source)) or _is_ours(source):
         return False
     _receive(event, source, wish, is_stray=False)
     return True

@@ -117,8 +117,10 @@ def on_seat(event: Event, game: Game) -> Toast:
     return Toast(say("You’re in! Tap 🙋 again to leave."))
 
 
-def on_grid(event: Event, game: Game, is_full: int) -> None:
+def on_grid(event: Event, game: Game, is_full: int) -> Toast:
     games.show(event, game, shows_grid=bool(is_full))
+    say = event.whisper
+    return Toast(say("Every tile") if is_full else say("Just the gap’s row, and then its column"))
 
 
 def on_menu(event: Event, game: Game) -> None:
@@ -138,7 +140,8 @@ def on_goal(event: Event, game: Game) -> None:
 def on_shuffle(event: Event, game: Game) -> Toast | None:
     games.check_ordinary(game)
     games.show(event, game, shows_shuffle=True)
-    return _unless_animations_work(event)
+    say = event.whisper
+    return _unless_animations_work(event) or Toast(say("The shuffle again. Your moves are kept."))
 
 
 def on_give_up(event: Event, game: Game) -> None:

@@ -1,5 +1,6 @@
 """/privacy and /forgetme."""
 
+from bot.chat import next_steps
 from bot.chat.buttons import button
 from bot.chat.event import Event, Toast
 from bot.chat.text import bold, lines
@@ -44,14 +45,14 @@ def on_forgetme(event: Event, _: str) -> None:
             " This can’t be undone."
         ),
         [
-            button(say("🗑 Delete"), "forget", player.id, style="danger"),
-            button(say("Cancel"), "keep", player.id),
+            button(say("🗑 Delete"), "forget", player.telegram_id, style="danger"),
+            button(say("Cancel"), "keep", player.telegram_id),
         ],
     )
 
 
-def on_forget(event: Event, player_id: int) -> Toast:
-    _check_asker(event, player_id)
+def on_forget(event: Event, user_id: int) -> Toast:
+    _check_asker(event, user_id)
     forgetting.forget_player(event, event.setup.gallery)
     # In private only a toast will do: to send a message we would have to store the chat again.
     if event.chat.is_group:
@@ -61,12 +62,13 @@ def on_forget(event: Event, player_id: int) -> Toast:
     return Toast(say("Done. Your photos, scores and name are deleted."), is_alert=True)
 
 
-def on_keep(event: Event, player_id: int) -> None:
-    _check_asker(event, player_id)
+def on_keep(event: Event, user_id: int) -> None:
+    _check_asker(event, user_id)
     say = event.say
-    event.tell("kept", say("Nothing was deleted."), in_place=True)
+    event.tell("kept", say("Nothing was deleted."), [next_steps.new_game(say)], in_place=True)
 
 
-def _check_asker(event: Event, player_id: int) -> None:
-    if not event.is_one_of(player_id):
+def _check_asker(event: Event, user_id: int) -> None:
+    # By Telegram's id, so that a second tap deletes what its own arrival has stored again.
+    if event.known_player.telegram_id != user_id:
         raise SomeoneElses

@@ -52,7 +52,7 @@ def _show(event: Event, in_place: bool) -> None:
     say = event.say
     text = lines(
         bold(say("⚙️ Settings")),
-        say("The size and level are those of a plain new game."),
+        say("Size and level are the defaults for new games."),
         say("Only admins can change these.") if event.chat.is_group else None,
     )
     event.tell("settings", text, *_keyboard(say, event.chat), in_place=in_place)

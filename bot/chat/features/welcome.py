@@ -85,7 +85,7 @@ def _rules(event: Event) -> Markup:
         "You can type moves too: <code>9 8 5</code> or <code>DRD</code>. Send a photo to play it."
     )
     in_groups = say(
-        "To go one at a time: <code>{newgame} {turns}</code>",
+        "To go one at a time:\n<code>{newgame} {turns}</code>",
         newgame=newgame,
         turns=words.synonyms(say, words.TURNS_WORDS)[0],
     )
@@ -104,7 +104,7 @@ def _rules(event: Event) -> Markup:
         say("↩️ undo · 💡 hint · ⋯ more"),
         "",
         say(
-            "Choose a size and level: <code>{newgame} 4 {level}</code>",
+            "Choose a size and level:\n<code>{newgame} 4 {level}</code>",
             newgame=newgame,
             level=words.level_name(say, "hard"),
         ),

@@ -8,13 +8,21 @@ from babel.messages.pofile import read_po, write_po
 from bot.chat.language import LOCALES
 from bot.chat.locales.catalog import extract
 
+# Babel's own header is mostly blanks for names and dates.
+HEADER = r"""msgid ""
+msgstr ""
+"Language: {code}\n"
+"Plural-Forms: {plural_forms}\n"
+"Content-Type: text/plain; charset=utf-8\n"
+
+"""
+
 for code in {path.stem for path in LOCALES.glob("*.po")} | set(sys.argv[1:]):
-    path = LOCALES / f"{code}.po"
+    path, catalog = LOCALES / f"{code}.po", Catalog(code)
     if path.exists():
         with path.open("rb") as old:
             catalog = read_po(old)
-    else:
-        catalog = Catalog(code, project="slidebot", header_comment="", fuzzy=False)
-    catalog.update(extract(), no_fuzzy_matching=True, update_creation_date=False)
+    catalog.update(extract(), no_fuzzy_matching=True)
     with path.open("wb") as new:
-        write_po(new, catalog, width=100, no_location=True, ignore_obsolete=True)
+        new.write(HEADER.format(code=code, plural_forms=catalog.plural_forms).encode())
+        write_po(new, catalog, width=100, no_location=True, omit_header=True, ignore_obsolete=True)

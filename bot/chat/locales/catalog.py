@@ -9,7 +9,7 @@ _KEYWORDS = {"say": None, "later": None, "plural": (1, 2)}
 
 
 def extract() -> Catalog:
-    catalog = Catalog(project="slidebot", fuzzy=False)
+    catalog = Catalog()
     source = Path(__file__).parents[1]
     for _, _, text, comments, _ in extract_from_dir(source, keywords=_KEYWORDS):
         catalog.add(text, auto_comments=comments)

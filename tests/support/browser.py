@@ -1,0 +1,102 @@
+"""The local chat in Chromium, at the size of a small phone, with the real bot behind it."""
+
+import asyncio
+import contextlib
+import re
+import shutil
+import tempfile
+from pathlib import Path
+from random import Random
+
+from playwright.async_api import async_playwright, expect
+
+from bot import app
+from bot.clock import system_clock
+from bot.demo import serve
+from bot.puzzle.board import Board
+from bot.puzzle.solver import Effort, solve
+from bot.settings import Settings
+
+CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "chrome"))), None)
+KEYS = {"L": "ArrowLeft", "U": "ArrowUp", "D": "ArrowDown", "R": "ArrowRight"}
+OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+
+expect.set_options(timeout=20_000)
+
+
+@contextlib.asynccontextmanager
+async def open_phone(seed=1, width=360, height=740, scale=1):
+    async with contextlib.AsyncExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        chat = await stack.enter_async_context(serve("127.0.0.1", 0, system_clock))
+        settings = Settings(bot_token=chat.token, bot_api_url=chat.api_url, data_dir=folder)
+        bot = asyncio.create_task(app.run(settings, rng=Random(seed)))
+        stack.push_async_callback(asyncio.wait, [bot])
+        stack.callback(bot.cancel)
+        playwright = await stack.enter_async_context(async_playwright())
+        browser = await playwright.chromium.launch(executable_path=CHROMIUM, args=OFFLINE)
+        stack.push_async_callback(browser.close)
+        viewport = {"width": width, "height": height}
+        phone = Phone(await browser.new_page(viewport=viewport, device_scale_factor=scale))
+        await phone.page.goto(chat.url)
+        yield phone
+
+
+class Phone:
+    def __init__(self, page):
+        self.page = page
+        self.last = page.locator(".message.from-bot").last
+        self.board = page.locator(".message.from-bot.with-picture").last
+
+    async def become(self, player, language=None):
+        await self.page.get_by_role("button", name=player, exact=True).click()
+        if language:
+            await self.page.get_by_label("Language").select_option(language)
+
+    async def open(self, chat):
+        await self.page.get_by_role("tab", name=chat).click()
+
+    async def start(self):
+        await self.page.locator(".start").click()
+        await expect(self.last).to_be_visible()
+
+    async def add_bot(self):
+        await self.open("Group")
+        await self.page.locator(".add-bot").click()
+        await expect(self.last).to_be_visible()
+
+    async def send(self, text):
+        box = self.page.get_by_role("textbox", name="Message")
+        await box.fill(text)
+        await box.press("Enter")
+        await box.blur()
+
+    async def tap(self, label):
+        """A tile by its number, or the newest button whose label holds the text."""
+        pattern = re.compile(rf"^\D*{label}\D*$") if isinstance(label, int) else label
+        await self.page.locator(".key", has_text=pattern).last.click()
+
+    async def see(self, text):
+        await expect(self.last).to_contain_text(text)
+
+    async def position(self):
+        """Read from a keyboard that shows the whole grid."""
+        rows = [
+            await row.locator(".key").all_inner_texts()
+            for row in await self.board.locator(".key-row").all()
+        ]
+        *grid, tools, _ = rows
+        labels = [label for row in grid for label in row] + tools[-1:]
+        return Board(len(grid), tuple(int(re.sub(r"\D", "", label) or 0) for label in labels))
+
+    async def solve_with_arrow_keys(self):
+        for arrow in solve(await self.position(), Effort.QUICK).path:
+            await self.page.keyboard.press(KEYS[arrow])
+
+    async def cut_off_labels(self):
+        return await self.page.locator(".key .label").evaluate_all(
+            "labels => labels.filter(l => l.scrollWidth > l.clientWidth).map(l => l.textContent)"
+        )
+
+    async def height(self, part):
+        return (await self.board.locator(part).bounding_box())["height"]
