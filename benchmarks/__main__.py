@@ -1,0 +1,62 @@
+"""Runs the real bot as a process against a stand-in for Telegram, beside a textbook bot.
+
+The exit status is 1 after a lost move, a wrong board, a flood limit or unbounded memory. Timings
+depend on the machine, so a missed one is shown but never fails the run.
+"""
+
+import argparse
+import asyncio
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from benchmarks import drawing, growth, memory, moves, newgame, overload, tables, toasts, uploads
+from benchmarks.report import Report
+
+PARTS = {
+    "drawing": drawing.run,
+    "moves": moves.run,
+    "toasts": toasts.run,
+    "newgame": newgame.run,
+    "overload": overload.run,
+    "uploads": uploads.run,
+    "memory": memory.run,
+    "growth": growth.run,
+    "tables": tables.run,
+}
+EVERYTHING = [*PARTS, "solver"]
+
+
+def main() -> int:
+    options = _options()
+    chosen, report = options.parts or EVERYTHING, Report(options.quick)
+    os.environ.pop("BOT_API_SPEC", None)  # checking each call against it would slow the stand-in
+    if parts := [run for name, run in PARTS.items() if name in chosen]:
+        report.begin()
+        for run in parts:
+            asyncio.run(run(report))
+        print(flush=True)
+    if "solver" in chosen:
+        arguments = ["--quick"] * options.quick + (["--data", options.data] if options.data else [])
+        solver = subprocess.run([sys.executable, "-m", "benchmarks.solver", *arguments])
+        report.require(solver.returncode == 0, "solver: see above")
+    for fault in report.faults:
+        print(f"FAILED {fault}", file=sys.stderr)
+    return 1 if report.faults else 0
+
+
+def _options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    names = ", ".join(EVERYTHING)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"{names}; by default, all")
+    parser.add_argument("--data", type=Path, metavar="DIR", help="the solver's published boards")
+    parser.add_argument("--quick", action="store_true", help="a short smoke run")
+    options = parser.parse_intermixed_args()
+    if unknown := set(options.parts) - set(EVERYTHING):
+        parser.error(f"no part is called {min(unknown)}: choose from {names}")
+    return options
+
+
+if __name__ == "__main__":
+    sys.exit(main())

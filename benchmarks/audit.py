@@ -1,0 +1,71 @@
+"""What must hold after any load: every move kept, every board right, and no flood limit met."""
+
+import re
+import time
+from collections.abc import Sequence
+
+from benchmarks.players import Player
+from benchmarks.report import Report
+from benchmarks.stage import Stage, wait_for
+from bot.demo.model import Content
+from storage import queries
+from storage.schema import Deal, Game
+from storage.transaction import Transaction
+from tests.support import pixels
+
+PATIENCE_S = 60
+
+
+def moves_shown(content: Content) -> int:
+    found = re.search(r"(\d+) moves?", content.text)
+    return int(found[1]) if found else 0
+
+
+async def caught_up(players: Sequence[Player]) -> float:
+    """Wait for every caption to show its player's last move. Returns the seconds that took."""
+    began = time.monotonic()
+    await wait_for(lambda: all(map(_is_drawn, players)), PATIENCE_S, 0.1)
+    return time.monotonic() - began
+
+
+async def audit(report: Report, part: str, stage: Stage, players: Sequence[Player]) -> bool:
+    await caught_up(players)
+    with stage.database.transaction(writes=False) as tx:
+        lost = sum(not _is_stored(tx, player) for player in players)
+        wrong = sum(not _is_pictured(tx, player) for player in players)
+    # A call that Telegram holds is a flood wait too, only a shorter one.
+    throttled, violations = stage.telegram.throttled, stage.telegram.violations
+    checks = [
+        report.require(not lost, f"{part}: {lost} games lack a move, or have one too many"),
+        report.require(not wrong, f"{part}: {wrong} boards show the wrong position"),
+        report.require(not throttled, f"{part}: {len(throttled)} calls met a flood limit"),
+        report.require(not violations, f"{part}: Telegram's rules were broken: {violations[:3]}"),
+    ]
+    return all(checks)
+
+
+def _moves(player: Player) -> int:
+    return player.earlier_moves + len(player.taps)
+
+
+def _is_drawn(player: Player) -> bool:
+    return moves_shown(player.message.content) == _moves(player)
+
+
+def _is_stored(tx: Transaction, player: Player) -> bool:
+    game = tx.get(Game, player.game_id)
+    return (game.board, game.moves) == (str(player.board), _moves(player))
+
+
+def _is_pictured(tx: Transaction, player: Player) -> bool:
+    """By the pixels, unless the stand-in has dropped the file to save memory."""
+    file = player.message.file
+    if file is None or not _is_drawn(player):
+        return False
+    if not file.data:
+        return True
+    square = queries.square(tx, tx.get(Deal, tx.get(Game, player.game_id).deal_id).picture_hash)
+    try:
+        return bool(pixels.read_board(file.data, square, player.board.size) == player.board)
+    except AssertionError:
+        return False

@@ -1,0 +1,67 @@
+"""Whether a long past, or a long game, makes anything slower; and what an idle bot costs."""
+
+import asyncio
+from dataclasses import dataclass
+
+from benchmarks import history
+from benchmarks.audit import audit
+from benchmarks.moves import cpu_per_move
+from benchmarks.players import deal, start_slidebot
+from benchmarks.report import Report
+from benchmarks.stage import Stage, staged
+
+SAME = 1.25  # two runs of one thing can differ by nearly this much
+TARGET = f"the same, within {SAME - 1:.0%}"
+CHATS = 40
+SLIDES_EACH = 20
+
+
+@dataclass(frozen=True)
+class Costs:
+    startup_ms: float
+    early_move_ms: float
+    late_move_ms: float
+    idle_share: float
+
+
+async def run(report: Report) -> None:
+    many = report.scaled(100_000, 2000)
+    small, large = await _costs(report, 100, is_thorough=False), await _costs(report, many, True)
+    for measure, figure, baseline, other in (
+        (f"A move's CPU, {many:,} games stored", large.early_move_ms, small.early_move_ms, "100"),
+        ("A move's CPU, on move 5,000", large.late_move_ms, large.early_move_ms, "move 5"),
+        (f"Starting, {many:,} games stored", large.startup_ms, small.startup_ms, "100"),
+    ):
+        shown = (f"{figure:,.1f} ms", f"{other}: {baseline:,.1f} ms")
+        report.row(measure, TARGET, *shown, figure <= SAME * baseline)
+    async with staged() as stage:
+        await stage.start_textbook()
+        theirs = await _idle_share(stage, report.scaled(10, 1))
+    shown = (f"{large.idle_share:.2%} of a core", f"textbook: {theirs:.2%}")
+    report.row(f"Idle, {many:,} games stored", "under 0.5%", *shown, large.idle_share < 0.005)
+
+
+async def _costs(report: Report, games: int, is_thorough: bool) -> Costs:
+    rounds, late, idle = report.scaled(7, 1), 0.0, 0.0
+    async with staged() as stage:
+        history.fill(stage, games, SLIDES_EACH)
+        startups = []
+        for _ in range(report.scaled(3, 1)):
+            await stage.start_slidebot()
+            startups.append(stage.startup_ms)
+        await stage.running.aclose()
+        fresh, old = deal(stage, [3] * CHATS), deal(stage, [3] * CHATS * is_thorough)
+        history.lengthen(stage, old, 4996)
+        await start_slidebot(stage, fresh + old)
+        early = await cpu_per_move(stage, fresh, rounds)
+        if is_thorough:
+            late = await cpu_per_move(stage, old, rounds)
+            idle = await _idle_share(stage, report.scaled(15, 1))
+        await audit(report, "growth", stage, fresh + old)
+    return Costs(min(startups), early, late, idle)
+
+
+async def _idle_share(stage: Stage, seconds: float) -> float:
+    before = stage.bot.cpu_ms
+    await asyncio.sleep(seconds)
+    return (stage.bot.cpu_ms - before) / 1000 / seconds

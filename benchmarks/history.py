@@ -1,0 +1,148 @@
+"""Fills a database with a long past, in bulk: playing a million games would take hours.
+
+Players are in groups of fifty. A fifth of the games are daily puzzles, played by the same fifth of
+the players every day; a fifth are races of ten; the rest are ordinary games, each with its deal.
+A longer history has more groups and more days, and the tables shown in any group stay as full.
+"""
+
+from dataclasses import replace
+from datetime import UTC, timedelta
+
+import sqlalchemy as sa
+
+from benchmarks import photo
+from benchmarks.players import Player as Tapper
+from benchmarks.stage import Stage
+from bot.clock import DAY, HOUR
+from bot.demo import model
+from bot.play import kinds, scores
+from bot.puzzle.board import Board
+from storage.schema import (
+    Card,
+    Chat,
+    Contest,
+    Deal,
+    Game,
+    Member,
+    Message,
+    Player,
+    Record,
+    SeenUpdate,
+    Slide,
+    StoredPicture,
+    Total,
+)
+from storage.tables import Row
+from storage.transaction import Transaction
+
+GROUP = 50
+RACERS = 10
+_SOLVED = str(Board.solved(3))
+
+
+def fill(stage: Stage, games: int, slides_each: int = 0) -> list[tuple[model.User, model.Chat]]:
+    """Into an empty database. Returns twenty of the groups, each with a daily player of its own."""
+    players, now = max(20 * GROUP, games // GROUP), stage.telegram.clock()
+    with stage.database.transaction(writes=True) as tx:
+        tx.connection.exec_driver_sql("PRAGMA cache_size=-400000")
+        _people(tx, players, now)
+        _games(tx, games, players, now)
+        slide = Slide(game_id=0, revision=0, path="D", is_undo=False, previous=0, at=now)
+        marks = {"game_id": f"1 + n % {games}", "revision": f"1 + n / {games}"}
+        _repeat(tx, slide, games * slides_each, player_id=f"1 + n % {players}", **marks)
+        _repeat(tx, SeenUpdate(key="", at=now), games * slides_each // 10, key="'past ' || n")
+        known = [stage.newcomer(in_group=True) for _ in range(20)]
+        for number, (user, chat) in enumerate(known):
+            tx.change(tx.get(Chat, 1 + number), telegram_id=chat.id)
+            tx.change(tx.get(Player, 1 + number * GROUP), telegram_id=user.id)
+    return known
+
+
+def lengthen(stage: Stage, players: list[Tapper], moves: int) -> None:
+    """Give new games an even number of earlier moves, into the pocket and out again."""
+    with stage.database.transaction(writes=True) as tx:
+        for player in players:
+            game, player.earlier_moves = tx.get(Game, player.game_id), moves
+            mover, at = game.starter_id, game.created_at
+            slide = Slide(
+                game_id=game.id,
+                revision=0,
+                player_id=mover,
+                path="",
+                is_undo=False,
+                previous=0,
+                at=at,
+            )
+            _repeat(
+                tx, slide, moves, revision="n + 1", previous="n", path="substr('DU', 1 + n % 2, 1)"
+            )
+            tx.change(game, moves=moves, revision=moves, undoable=moves, mover_id=mover)
+
+
+def _people(tx: Transaction, count: int, now: int) -> None:
+    chat = Chat(telegram_id=0, is_group=True, detected_language="en", was_greeted=True)
+    _repeat(tx, chat, count // GROUP, telegram_id="-1 - n")
+    _repeat(tx, Player(telegram_id=0, name="Fox"), count, telegram_id="1 + n")
+    each = {"player_id": "1 + n", "chat_id": f"1 + n / {GROUP}"}
+    _repeat(tx, Member(chat_id=0, player_id=0), count, **each)
+    record = Record(player_id=0, size=3, level="hard", solves=50, recent_times=[30_000] * 12)
+    _repeat(tx, record, count, player_id="1 + n")
+    for period in scores.PERIODS:
+        key = scores.period_key(period, scores.day_of(now, UTC))
+        total = Total(chat_id=0, period=key, player_id=0, points=0, expires_at=now + DAY)
+        _repeat(tx, total, count, points="1 + n * 7919 % 1000", **each)
+
+
+def _games(tx: Transaction, count: int, players: int, now: int) -> None:
+    fifth, entrants, groups = count // 5, players // 5, players // GROUP
+    days, races = -(-fifth // entrants), fifth // RACERS
+    picture = tx.add(StoredPicture(hash="past", square=photo.square()))
+    deal = Deal(
+        picture_id=picture.id,
+        picture_hash=picture.hash,
+        picture_name="past",
+        size=3,
+        level="hard",
+        board=_SOLVED,
+        path=None,
+    )
+    _repeat(tx, deal, races + days + 3 * fifth)
+    _repeat(tx, Contest(deal_id=0, ends_at=now + HOUR), races, deal_id="1 + n")
+    card = Card(contest_id=0, chat_id=0, topic=0, token="")
+    _repeat(tx, card, races, contest_id="1 + n", chat_id=f"1 + n % {groups}", token="'past' || n")
+    for ago in range(days):
+        day = (scores.day_of(now, UTC) - timedelta(ago)).isoformat()
+        tx.add(Contest(deal_id=races + 1 + ago, day=day, ends_at=now + (1 - ago) * DAY))
+
+    def add(number: int, deal_id: str, player: str, is_contest: bool) -> None:
+        game = Game(chat_id=0, topic=0, deal_id=0, board=_SOLVED, created_at=now, touched_at=now)
+        ranked = {"contest_id": deal_id, "score": "n * 7919 % 100000"} if is_contest else {}
+        who = {"starter_id": f"1 + {player}", "mover_id": f"1 + {player}"}
+        won = replace(game, status="won", moves=30, started_at=now - 30_000)
+        _repeat(
+            tx, won, number, deal_id=deal_id, chat_id=f"1 + ({player}) / {GROUP}", **who, **ranked
+        )
+
+    add(fifth, f"1 + n / {RACERS}", f"n / {RACERS} % {groups} * {GROUP} + n % {RACERS}", True)
+    add(fifth, f"{races + 1} + n / {entrants}", f"n % {entrants} * 5", True)
+    add(3 * fifth, f"{races + days + 1} + n", f"n % {players}", False)
+    board = Message(chat_id=0, topic=0, kind=kinds.BOARD, drawn=1, due_at=None, painted_at=now)
+    _repeat(tx, board, count, subject="1 + n", telegram_id="1 + n", chat_id=f"1 + n % {groups}")
+
+
+def _repeat(tx: Transaction, row: Row, count: int, **varying: str) -> None:
+    """Add `count` copies of `row`. `varying` columns are SQL in n, which counts from 0."""
+    if not count:
+        return
+    numbers = sa.select(sa.literal(0).label("n")).cte(recursive=True)
+    numbers = numbers.union_all(sa.select(numbers.c.n + 1).where(numbers.c.n + 1 < count))
+    columns = [column for column in row.table.c if column.name != "id"]
+    values = [
+        sa.literal_column(varying[column.name])
+        if column.name in varying
+        else sa.literal(getattr(row, column.name), column.type)
+        for column in columns
+    ]
+    tx.connection.execute(
+        sa.insert(row.table).from_select(columns, sa.select(*values).select_from(numbers))
+    )

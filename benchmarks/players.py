@@ -1,0 +1,110 @@
+"""Players who tap, each remembering what their board should have become."""
+
+import asyncio
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC
+from math import inf
+from random import Random
+
+from benchmarks import photo
+from benchmarks.stage import Stage, wait_for
+from benchmarks.textbook import ARROW_KEYS, KEYBOARD
+from bot.demo.model import Chat, Content, Message, Press, User
+from bot.play import chats, games
+from bot.play.act import Act
+from bot.play.deals import Source, Wish
+from bot.puzzle.board import Board
+from bot.puzzle.notation import read_board
+from storage.transaction import Transaction
+
+ANSWERABLE_S = 15
+
+
+@dataclass(eq=False)
+class Player:
+    user: User
+    chat: Chat
+    board: Board
+    game_id: int = 0
+    earlier_moves: int = 0
+    taps: list[Press] = field(default_factory=list)
+
+    @property
+    def message(self) -> Message:
+        return next(iter(self.chat.messages.values()))
+
+    def tap(self, stage: Stage, rng: Random) -> Press:
+        """Any move but a winning one, on the keyboard that is showing, however old."""
+        boards = {way: self.board.play(way) for way in ARROW_KEYS if self.board.tile_for(way)}
+        arrow = rng.choice([way for way, board in boards.items() if not board.is_solved])
+        self.board = boards[arrow]
+        self.taps.append(stage.telegram.tap(self.user, self.message, ARROW_KEYS[arrow]))
+        return self.taps[-1]
+
+
+def deal(stage: Stage, sizes: Sequence[int], *, groups: int = 0) -> list[Player]:
+    """Store a game of each size, each on a photo of its own. The bot posts them when it starts."""
+    with stage.database.transaction(writes=True) as tx:
+        return [
+            _deal_one(tx, stage, size, in_group=number < groups)
+            for number, size in enumerate(sizes)
+        ]
+
+
+def _deal_one(tx: Transaction, stage: Stage, size: int, in_group: bool) -> Player:
+    user, chat = stage.newcomer(in_group)
+    row = tx.change(chats.open_chat(tx, chat.id, in_group, "en"), shows_shuffle=False)
+    player = chats.meet(tx, row, user.id, user.first_name)
+    act = Act(
+        tx=tx,
+        now=stage.telegram.clock(),
+        zone=UTC,
+        rng=Random(user.id),
+        chat=row,
+        topic=0,
+        player=player,
+        is_admin=lambda: True,
+    )
+    source = Source(photo.square(len(stage.telegram.chats)), owner_id=player.id)
+    game = games.start(act, source, Wish(size=size, level="hard"))
+    return Player(user, chat, read_board(game.board), game.id)
+
+
+async def start_slidebot(stage: Stage, players: Sequence[Player]) -> None:
+    """Start the bot, and wait for every board to be posted."""
+    await stage.start_slidebot()
+    patience = 30 + len(players) / 10
+    if not await wait_for(lambda: all(each.chat.messages for each in players), patience, 0.5):
+        raise TimeoutError("Some boards were never posted.")
+
+
+async def start_textbook(stage: Stage, count: int, size: int = 3) -> list[Player]:
+    """Its boards are posted for it: drawing them all would take longer than the measurement."""
+    telegram = stage.telegram
+    await stage.start_textbook(size)
+    file = telegram.files.add("photo", photo.square())
+    content = Content(file=file, keyboard=KEYBOARD.to_dict()["inline_keyboard"])
+    players = [Player(*stage.newcomer(), Board.solved(size)) for _ in range(count)]
+    for player in players:
+        telegram.post(telegram.bot, player.chat, content)
+    return players
+
+
+async def tap_at_random(
+    stage: Stage, players: Sequence[Player], rate: float, seconds: float
+) -> list[Press]:
+    """Taps come at random times and never wait for the bot, so a backlog shows as delay."""
+    rng, start, taps = Random(len(players)), time.monotonic(), []
+    for at in sorted(rng.uniform(0, seconds) for _ in range(round(rate * seconds))):
+        await asyncio.sleep(start + at - time.monotonic())
+        taps.append(rng.choice(players).tap(stage, rng))
+    return taps
+
+
+async def toast_delays(taps: Iterable[Press], patience: float = ANSWERABLE_S) -> list[float]:
+    """Milliseconds from each tap to its answer, or infinity if there was none."""
+    taps = list(taps)
+    await wait_for(lambda: all(tap.answer for tap in reversed(taps)), patience)
+    return [tap.answer.at - tap.at if tap.answer else inf for tap in taps]

@@ -1,0 +1,85 @@
+"""A stand-in for Telegram on the loopback, a data folder, and one of the two bots between them."""
+
+import asyncio
+import tempfile
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack, asynccontextmanager, closing
+from pathlib import Path
+
+from benchmarks import photo
+from benchmarks.process import Process, launched
+from bot.clock import system_clock
+from bot.demo.model import Chat, Message, User
+from storage.database import Database
+from storage.migrate import migrate
+from tests.support.strict import StrictTelegram
+
+EDIT_S = 0.3
+
+
+class Stage:
+    bot: Process
+    startup_ms: float
+
+    def __init__(self, telegram: StrictTelegram, folder: Path, database: Database) -> None:
+        self.telegram, self.folder, self.database = telegram, folder, database
+        self.running = AsyncExitStack()
+
+    async def start_slidebot(self) -> None:
+        await self._start("bot")
+
+    async def start_textbook(self, size: int = 3, picture: bytes | None = None) -> None:
+        (self.folder / "picture").write_bytes(picture or photo.square())
+        await self._start("benchmarks.textbook", "picture", str(size))
+
+    async def _start(self, *module: str) -> None:
+        await self.running.aclose()
+        telegram, began = self.telegram, time.perf_counter()
+        telegram.calls.clear()
+        settings = {"BOT_TOKEN": telegram.token, "BOT_API_URL": telegram.url, "DATA_DIR": "."}
+        self.bot = await self.running.enter_async_context(
+            launched(list(module), self.folder, **settings)
+        )
+        if not await wait_for(lambda: any(c.method == "getUpdates" for c in telegram.calls), 60):
+            raise TimeoutError("The bot did not start.")
+        self.startup_ms = (time.perf_counter() - began) * 1000
+
+    def newcomer(self, in_group: bool = False) -> tuple[User, Chat]:
+        """Someone in a chat that the bot is in already."""
+        user = self.telegram.add_user("Fox")
+        chat = (
+            self.telegram.add_group("Den", [user]) if in_group else self.telegram.private_chat(user)
+        )
+        chat.bot_status = "member"
+        return user, chat
+
+    async def ask(self, user: User, chat: Chat, command: str, words: str = "") -> Message:
+        """Send a command, and wait for the bot's next message."""
+        telegram = self.telegram
+        asked = telegram.send_text(user, chat, f"/{command}@{telegram.bot.username} {words}")
+        await telegram.until(lambda: chat.last_message_id > asked.id)
+        return chat.messages[chat.last_message_id]
+
+
+@asynccontextmanager
+async def staged() -> AsyncIterator[Stage]:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        closing(Database(Path(folder, "slidebot.db"))) as database,
+    ):
+        migrate(database)
+        async with StrictTelegram(system_clock) as telegram:
+            stage = Stage(telegram, Path(folder), database)
+            async with stage.running:
+                yield stage
+
+
+async def wait_for(condition: Callable[[], object], seconds: float, every: float = 0.02) -> bool:
+    """Polled: asking at each of the stand-in's many changes would slow what is being measured."""
+    deadline = time.monotonic() + seconds
+    while not condition():
+        if time.monotonic() > deadline:
+            return False
+        await asyncio.sleep(every)
+    return True

@@ -1,0 +1,49 @@
+"""/top, /stats and standings, with a thousand finished games and with a million."""
+
+import asyncio
+import time
+from statistics import median
+
+from benchmarks import history
+from benchmarks.growth import SAME, TARGET
+from benchmarks.report import Report
+from benchmarks.stage import staged
+
+# Each command, what it is called here, and a mark of a reply that is not an empty table.
+_TABLES = {
+    "top": ("`/top`", "🥇"),
+    "stats": ("`/stats`", "in a row"),
+    "daily": ("A group's daily standings", "🥇"),
+    "board": ("A race's standings", "🥇"),
+}
+
+
+async def run(report: Report) -> None:
+    many = report.scaled(1_000_000, 10_000)
+    small, large = await _reply_times(1000), await _reply_times(many)
+    for command, (name, _) in _TABLES.items():
+        report.row(
+            f"{name}, command to reply, {many:,} finished games",
+            TARGET,
+            f"{large[command]:.1f} ms",
+            f"1,000: {small[command]:.1f} ms",
+            large[command] <= SAME * small[command],
+        )
+
+
+async def _reply_times(games: int) -> dict[str, float]:
+    """Medians over twenty groups, each asking once, so that no answer waits for an allowance."""
+    times: dict[str, list[float]] = {command: [] for command in _TABLES}
+    async with staged() as stage:
+        groups = history.fill(stage, games)
+        await stage.start_slidebot()
+        await asyncio.sleep(2)
+        for user, chat in groups:
+            for command, (_, mark) in _TABLES.items():
+                began = time.perf_counter()
+                reply = await stage.ask(user, chat, command)
+                times[command].append((time.perf_counter() - began) * 1000)
+                if mark not in reply.text:
+                    raise ValueError(f"/{command} was answered with: {reply.text}")
+                await asyncio.sleep(0.02)
+    return {command: median(each) for command, each in times.items()}

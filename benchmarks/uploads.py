@@ -1,0 +1,61 @@
+"""Twenty of the largest files that are accepted, all at once, while other chats play."""
+
+import time
+from importlib.util import find_spec
+from itertools import cycle, islice
+
+from benchmarks import photo
+from benchmarks.audit import audit
+from benchmarks.players import start_slidebot, tap_at_random, toast_delays
+from benchmarks.report import Report, percentile, spread
+from benchmarks.stage import EDIT_S, staged
+from benchmarks.toasts import RATE, deal_crowd, has_game, send_file
+
+MOST_MEGABYTES = 1000
+PATIENCE_S = 120
+_PHONE, _OTHER = (8192, 6144), (5760, 4320)  # 50 and 25 megapixels
+
+
+async def run(report: Report) -> None:
+    files = list(islice(cycle(_large_files(report.is_quick)), report.scaled(20, 3)))
+    async with staged() as stage:
+        players = deal_crowd(stage)
+        await start_slidebot(stage, players)
+        stage.telegram.latency = EDIT_S
+        calm = await toast_delays(await tap_at_random(stage, players, RATE, report.scaled(10, 1)))
+        calm_peak, began, taps = stage.bot.peak_megabytes, time.monotonic(), []
+        senders = [send_file(stage, file) for file in files]
+        while not all(map(has_game, senders)) and time.monotonic() < began + PATIENCE_S:
+            taps += await tap_at_random(stage, players, RATE, 2)
+        took, delays = time.monotonic() - began, await toast_delays(taps)
+        peak, is_sound = stage.bot.peak_megabytes, await audit(report, "uploads", stage, players)
+    checks = [
+        report.require(all(map(has_game, senders)), "uploads: a file started no game"),
+        report.require(peak < MOST_MEGABYTES, f"uploads: memory reached {peak:.0f} MB"),
+    ]
+    report.row(
+        f"{len(files)} uploads of 25 to 50 megapixels at once, beside {RATE} taps a second",
+        "toasts' p99 still under 150 ms; under 1 GB",
+        f"{spread(delays)}; peak {peak:.0f} MB; all dealt in {took:.0f} s",
+        f"just before: {spread(calm)}; {calm_peak:.0f} MB",
+        is_sound and all(checks) and percentile(delays, 0.99) < 150,
+    )
+
+
+def _large_files(is_quick: bool) -> list[bytes]:
+    """Only a baseline JPEG can be decoded at a fraction of its size; the others cost far more."""
+    files = [photo.camera_file(_PHONE, "JPEG", quality=90)]
+    if is_quick:
+        return files
+    files += [
+        photo.camera_file(_PHONE, "JPEG", quality=85, progressive=True, subsampling=0),
+        photo.camera_file(_OTHER, "PNG", "RGBA"),
+        photo.camera_file(_OTHER, "WEBP", method=0),
+        photo.camera_file(_OTHER, "AVIF", speed=10),
+    ]
+    if find_spec("pillow_heif"):
+        import pillow_heif
+
+        pillow_heif.register_heif_opener()
+        files.append(photo.camera_file(_PHONE, "HEIF", enc_params={"preset": "ultrafast"}))
+    return files
