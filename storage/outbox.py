@@ -9,7 +9,7 @@ from storage.transaction import Transaction
 
 REMOVAL = "removal"
 REPLY_LIFE = 30_000
-REMOVAL_LIFE = 3_600_000
+REMOVAL_LIFE = 48 * 3_600_000  # after that, Telegram refuses
 
 _m = Message.table.c
 _when = sa.bindparam("when", type_=_m.due_at.type)
@@ -22,6 +22,9 @@ _MARK_SUBJECT = _MARK.where(
 ).returning(_m.chat_id)
 _PENDING = sa.select(Message.table).where(
     _m.chat_id == sa.bindparam("chat"), _m.due_at.is_not(None)
+)
+_STALLED = sa.select(Message.table).where(
+    _m.chat_id == sa.bindparam("chat"), _m.due_at.is_(None), _m.wanted > _m.drawn
 )
 _DUE_CHATS = sa.select(_m.chat_id).where(_m.due_at <= _when)
 
@@ -74,7 +77,7 @@ def repost(tx: Transaction, message: Message, now: int, *, is_gone: bool = False
         shown_media=None,
         unsure_sends=0,
         wanted=message.wanted + 1,
-        due_at=now,
+        due_at=min(message.due_at or now, now),  # it keeps its place in line
     )
     tx.stale_chats.add(message.chat_id)
 
@@ -85,11 +88,9 @@ def mark_stale(tx: Transaction, kind: str, subject: int, when: int) -> None:
     tx.stale_chats.update(tx.connection.execute(_MARK_SUBJECT, values).scalars())
 
 
-def revive(tx: Transaction, chat_id: int, now: int) -> None:
-    """Try again with the messages of a chat that could not be reached."""
-    stalled = _MARK.where(_m.chat_id == chat_id, _m.due_at.is_(None), _m.wanted > _m.drawn)
-    tx.connection.execute(stalled, {"when": now})
-    tx.stale_chats.add(chat_id)
+def stalled(tx: Transaction, chat_id: int) -> list[Message]:
+    """The live messages that the painter has given up on for now."""
+    return tx.rows(Message, _STALLED, {"chat": chat_id})
 
 
 def withdraw(tx: Transaction, kind: str, subject: int, now: int) -> None:
@@ -113,6 +114,8 @@ def note_copy(tx: Transaction, message: Message, telegram_id: int, now: int) -> 
         delete_copy(tx, message.chat_id, telegram_id, now)
     elif message.unsure_sends and telegram_id > (message.replaces or 0):
         note_sent(tx, message, telegram_id, now)
+        tx.remove(Message, chat_id=message.chat_id, kind=REMOVAL, telegram_id=telegram_id)
+        mark_stale(tx, message.kind, message.subject, now)  # we don't know what it shows
 
 
 def note_sent(tx: Transaction, message: Message, telegram_id: int, now: int) -> Message:

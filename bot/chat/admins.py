@@ -3,31 +3,31 @@
 from functools import partial
 from threading import Lock
 
-from cachetools import TTLCache
-from telegram.error import TelegramError
+from cachetools import LRUCache, TTLCache
+from telegram.error import RetryAfter, TelegramError
 
 from bot import logs
-from bot.chat.api import Api
-from bot.clock import MINUTE, Clock
+from bot.chat.api import Api, flood_wait
+from bot.clock import MINUTE, SECOND, Clock
 from bot.play.act import NotReady
 from bot.play.refusals import AdminsUnknown
 
 PATIENCE_S = 2
+REST = 5 * SECOND  # after a failure, so that a run of presses doesn't wait for Telegram one by one
 
 
 class Admins:
     def __init__(self, api: Api, clock: Clock) -> None:
-        self._api = api
+        self._api, self._clock = api, clock
         self._known: TTLCache[int, frozenset[int]] = TTLCache(10_000, MINUTE, clock)
-        # Remembered briefly, so that a run of presses doesn't wait for Telegram one by one.
-        self._failed: TTLCache[int, bool] = TTLCache(10_000, MINUTE / 12, clock)
+        self._resting_until: LRUCache[int, int] = LRUCache(10_000)
         self._lock = Lock()
 
     def includes(self, chat_id: int, user_id: int) -> bool:
         with self._lock:
             if (admins := self._known.get(chat_id)) is not None:
                 return user_id in admins
-            if chat_id in self._failed:
+            if self._clock() < self._resting_until.get(chat_id, 0):
                 raise AdminsUnknown
         raise NotReady(partial(self._fetch, chat_id))
 
@@ -36,8 +36,9 @@ class Admins:
             members = await self._api.get_chat_administrators(chat_id, read_timeout=PATIENCE_S)
         except TelegramError as error:
             logs.report("Looking up admins", error)
+            rest = flood_wait(error) if isinstance(error, RetryAfter) else REST
             with self._lock:
-                self._failed[chat_id] = True
+                self._resting_until[chat_id] = self._clock() + rest
         else:
             with self._lock:
                 self._known[chat_id] = frozenset(member.user.id for member in members)

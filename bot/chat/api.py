@@ -1,9 +1,10 @@
 """Our connection to the Bot API, and what to do while it is down."""
 
 import logging
+import os
 from collections.abc import Awaitable, Callable
 from datetime import timedelta
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from telegram import Bot
 from telegram.error import BadRequest, Conflict, InvalidToken, RetryAfter, TelegramError
@@ -22,6 +23,9 @@ LONGEST_BACKOFF = 20 * SECOND
 REJECTED = "Telegram rejected BOT_TOKEN: copy it again from @BotFather (/mybots, API Token)."
 
 log = logging.getLogger(__name__)
+
+# Without this, the library prints a deprecation warning of its own at the first 429.
+os.environ["PTB_TIMEDELTA"] = "1"
 
 
 class Api(Bot):
@@ -47,8 +51,7 @@ def backoff(failures: int) -> int:
 
 
 def flood_wait(error: RetryAfter) -> int:
-    wait = error._retry_after  # the public name warns that its type will change
-    return wait // timedelta(milliseconds=1)
+    return cast(timedelta, error.retry_after) // timedelta(milliseconds=1)
 
 
 async def persist(call: Callable[[], Awaitable[T]], hearing: Hearing) -> T:

@@ -1,6 +1,7 @@
 """One update, one transaction, then the toast. Polling and the webhook both end here."""
 
 import asyncio
+from contextlib import suppress
 from dataclasses import replace
 from random import Random
 from typing import Any
@@ -25,8 +26,8 @@ from storage.database import StorageError
 from storage.schema import SeenUpdate
 from storage.transaction import Transaction
 
-TRIES = 3
 RETRY_AFTER = SECOND // 2
+RETRY_FOR = 3 * RETRY_AFTER
 PENDING_LIMIT = 2 * SECOND
 PENDING_STEP = SECOND // 5
 
@@ -37,6 +38,7 @@ class Inbox:
         self._admins = Admins(setup.api, setup.clock)
         self._taps = TapLimit(setup.clock)
         self._chat_locks: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
+        self._storage_fault: str | None = None  # unless the latest attempt succeeded
         self.toaster = Toaster(setup.api, setup.clock)
 
     async def receive(self, raw: dict[str, Any], *, can_come_again: bool = False) -> bool:
@@ -74,27 +76,30 @@ class Inbox:
             return self._handle(tx, rng, incoming, chosen) if is_new else Toast()
 
         async with self._chat_locks.setdefault(incoming.chat.id, asyncio.Lock()):
-            tries = 0
-            while True:
+            # Counted from arrival, so that a backlog fails together, not one by one.
+            while not self._storage_fault or self._setup.clock() < incoming.arrived_at + RETRY_FOR:
                 try:
-                    return await self._setup.transact(once)
-                except StorageError:
+                    toast = await self._setup.transact(once)
+                except StorageError as error:
+                    self._storage_fault = str(error)
                     self._setup.hearing.interrupt()
-                    tries += 1
-                    # Counted from arrival, so that a backlog fails together, not one by one.
-                    waited = self._setup.clock() - incoming.arrived_at
-                    if tries == TRIES or waited >= TRIES * RETRY_AFTER:
-                        raise
-                await sleep(RETRY_AFTER)
+                    await sleep(RETRY_AFTER)
+                else:
+                    self._storage_fault = None
+                    return toast
+            raise StorageError(self._storage_fault)
 
     async def _settled(self, incoming: Incoming, chosen: Route, toast: Toast) -> Toast:
         """A press takes one answer, so give slow work a moment to produce the real one."""
         clock = self._setup.clock
+
+        def again(tx: Transaction, rng: Random) -> Toast:
+            return self._handle(tx, rng, replace(incoming, arrived_at=clock()), chosen)
+
         while toast.is_pending and clock() < incoming.arrived_at + PENDING_LIMIT:
             await sleep(PENDING_STEP)
-            toast = await self._setup.transact(
-                lambda tx, rng: self._handle(tx, rng, replace(incoming, arrived_at=clock()), chosen)
-            )
+            with suppress(StorageError):
+                toast = await self._setup.transact(again)
         return toast
 
     def _handle(self, tx: Transaction, rng: Random, incoming: Incoming, chosen: Route) -> Toast:
@@ -103,7 +108,7 @@ class Inbox:
             if not guest_list.admits(event):
                 return guest_list.turn_away(event)
             user = incoming.user
-            chat = chats.note_alive(tx, event.chat, event.now)
+            chat = chats.note_alive(tx, event.chat, event.now, event.topic)
             player = chats.meet(tx, chat, user.id, clean(user.first_name)) if user else None
             event = replace(event, chat=chat, player=player)
         try:

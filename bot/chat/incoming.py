@@ -46,7 +46,9 @@ def decode(update: Update, now: int) -> Incoming | None:
     if chat is None or chat.type == Chat.CHANNEL or chat.is_direct_messages:
         return None
     if press:
-        pressed_on = press.message if isinstance(press.message, Message) else None
+        # The library makes a Message even of one that is inaccessible, and so has no buttons.
+        shown = press.message
+        pressed_on = shown if isinstance(shown, Message) and shown.is_accessible else None
         return Incoming(update, chat, person(press.from_user), pressed_on, now)
     if update.my_chat_member:
         return Incoming(update, chat, person(update.my_chat_member.from_user), None, now)

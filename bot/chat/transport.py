@@ -67,8 +67,8 @@ class Transport(BaseRequest):
             raise NetworkError(f"no connection ({type(error).__name__})") from None
         except (aiohttp.ClientError, TimeoutError) as error:
             raise TimedOut(f"no answer ({type(error).__name__})") from None
-        if status == HTTPStatus.GATEWAY_TIMEOUT:
-            raise TimedOut("no answer (gateway timeout)")
+        if status >= HTTPStatus.INTERNAL_SERVER_ERROR:  # it can come after the work was done
+            raise TimedOut(f"no answer (HTTP {status})")
         return status, payload
 
 

@@ -36,12 +36,18 @@ def meet(tx: Transaction, chat: Chat, telegram_id: int, name: str) -> Player:
     return player if player.name == name else tx.change(player, name=name)
 
 
-def note_alive(tx: Transaction, chat: Chat, now: int) -> Chat:
-    """We have heard from a chat, so what could not be sent there is worth another try."""
+def note_alive(tx: Transaction, chat: Chat, now: int, topic: int | None = None) -> Chat:
+    """We have heard from a chat, or one topic, so what could not be sent there gets another try.
+
+    Other topics are left alone: a deleted one would eat the calls of the one that is played in.
+    """
     if not chat.is_stalled and chat.removed_at is None:
         return chat
-    outbox.revive(tx, chat.id, now)
-    return tx.change(chat, is_stalled=False, removed_at=None)
+    stalled = outbox.stalled(tx, chat.id)
+    here = [message for message in stalled if topic in (None, message.topic)]
+    for message in here:
+        outbox.mark_stale(tx, message.kind, message.subject, now)
+    return tx.change(chat, is_stalled=len(here) < len(stalled), removed_at=None)
 
 
 def drop_member(act: Act, telegram_id: int) -> None:
@@ -74,8 +80,8 @@ def upgrade(tx: Transaction, old_id: int, new_id: int, now: int) -> None:
         _carry_over(tx, message, now)
     if newcomer := tx.lock(Chat, telegram_id=new_id):
         _absorb(tx, chat, newcomer, now)
-    changed = tx.change(chat, telegram_id=new_id, former_id=old_id, is_stalled=True)
-    note_alive(tx, changed, now)
+    note_alive(tx, tx.change(chat, telegram_id=new_id, former_id=old_id, is_stalled=True), now)
+    tx.stale_chats.add(chat.id)
 
 
 def _carry_over(tx: Transaction, message: Message, now: int) -> None:
@@ -96,7 +102,7 @@ def _carry_over(tx: Transaction, message: Message, now: int) -> None:
 def _absorb(tx: Transaction, chat: Chat, newcomer: Chat, now: int) -> None:
     """The supergroup was used before we heard of the upgrade: make one chat of the two."""
     for message in outbox.pending(tx, newcomer.id):
-        if not message.is_live:
+        if not message.is_live and message.kind != outbox.REMOVAL:
             tx.remove(Message, id=message.id)  # it would greet, or turn away, a chat that we know
     for row_type in (Game, Card, Upload, Message):
         for row in tx.all(row_type, chat_id=newcomer.id):

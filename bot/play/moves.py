@@ -7,7 +7,7 @@ from bot.play import contests, games, hints, kinds, queue, scores
 from bot.play.act import Act
 from bot.play.queue import Wait
 from bot.play.refusals import DoubleTap, NothingToUndo, NotYourSlide, UnknownButton
-from bot.puzzle.board import Arrow, reverse
+from bot.puzzle.board import Arrow, NoSuchTile, reverse
 from bot.puzzle.notation import read_board, tiles_of
 from storage import outbox
 from storage.schema import Game, Slide
@@ -27,9 +27,11 @@ def slide_tile(act: Act, game: Game, seen: int, tile: int) -> Moved | Wait:
     is_same_tap = game.tapped_tile == tile and act.is_one_of(game.mover_id)
     if is_same_tap and act.now - game.touched_at < DOUBLE_TAP:
         raise DoubleTap(tile)
+    board = read_board(game.board)
+    if not 1 <= tile <= board.pocket:
+        raise NoSuchTile(tile)  # forged, so it earns no place in the queue
     if wait := _admit(act, game, seen):
         return wait
-    board = read_board(game.board)
     board.slide(tile)  # raises if it can't
     return _apply(act, game, [board.path_of(tile)], tapped_tile=tile)
 

@@ -87,6 +87,10 @@ class StrictMethods(Methods):
             )
         return await super().api_delete_messages(params)
 
+    async def api_send_chat_action(self, params):
+        _check_right(self.chat(params), "text messages")
+        return True
+
     async def api_answer_callback_query(self, params):
         telegram = self.messenger
         require(utf16_length(params.get("text", "")) <= 200, "MESSAGE_TOO_LONG")

@@ -11,12 +11,15 @@ from telegram import (
     InputMediaPhoto,
     LinkPreviewOptions,
 )
-from telegram.constants import ParseMode
+from telegram.constants import ChatAction, ParseMode
+from telegram.error import BadRequest, InvalidToken, NetworkError, TimedOut
 
 from bot.chat.api import Api
 from bot.chat.buttons import Button, Keyboard
 from bot.chat.content import Content
 from bot.chat.painter.claim import Turn
+
+KNOCK_PATIENCE_S = 4  # with the call after it, still within the lease
 
 _NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
 
@@ -27,10 +30,24 @@ async def call(api: Api, turn: Turn, upload: bytes | None) -> int | None:
     if turn.content is None:
         await api.delete_messages(chat_id, [each.telegram_id or 0 for each in turn.messages])
     elif message.telegram_id is None:
+        if message.unsure_sends:
+            await _knock(api, chat_id, message.topic)
         return await send(api, chat_id, message.topic, turn.content, upload)
     else:
         await _edit(api, chat_id, message.telegram_id, turn.content, upload)
     return None
+
+
+async def _knock(api: Api, chat_id: int, topic: int) -> None:
+    """A send is repeated only a few times, so none of them may be wasted on an outage."""
+    try:
+        await api.send_chat_action(
+            chat_id, ChatAction.TYPING, topic or None, read_timeout=KNOCK_PATIENCE_S
+        )
+    except TimedOut as error:
+        raise NetworkError(error.message) from None  # whatever became of this, nothing was posted
+    except (BadRequest, InvalidToken):
+        pass  # a refusal shows that Telegram is there
 
 
 async def send(api: Api, chat_id: int, topic: int, content: Content, upload: bytes | None) -> int:

@@ -15,7 +15,7 @@ from storage.schema import Chat, Message
 from storage.transaction import Transaction
 
 LEASE = 20 * SECOND  # longer than any call may take
-MOST_UNSURE_SENDS = 3
+MOST_UNSURE_SENDS = 5
 MOST_REMOVALS = 100  # in one deleteMessages
 
 
@@ -30,6 +30,10 @@ class Turn:
     @property
     def message(self) -> Message:
         return self.messages[0]
+
+    @property
+    def is_animation(self) -> bool:
+        return bool(self.content and self.content.media and self.content.media.is_animation)
 
     @property
     def needs_upload(self) -> bool:
@@ -50,7 +54,7 @@ def claim(
         message, spent = chosen
         messages, content = [message], None
         if message.kind == outbox.REMOVAL:
-            messages = [each for each in waiting if each.kind == outbox.REMOVAL][:MOST_REMOVALS]
+            messages = _removals(message, waiting)
         elif not (
             content := _prepare(
                 Scene(tx, now, setup, chat, message, language(chat.language)), views
@@ -65,7 +69,8 @@ def claim(
 def give_up(tx: Transaction, chat: Chat, message: Message) -> None:
     """A reply is dropped. A live message waits for the chat's next sign of life."""
     if message.is_live:
-        tx.change(message, due_at=None, failures=0, unsure_sends=min(message.unsure_sends, 1))
+        one_more = min(message.unsure_sends, MOST_UNSURE_SENDS - 1)
+        tx.change(message, due_at=None, failures=0, unsure_sends=one_more)
         tx.change(chat, is_stalled=True)
     else:
         tx.remove(Message, id=message.id)
@@ -79,6 +84,14 @@ def _waiting(tx: Transaction, chat: Chat, now: int) -> list[Message]:
         else:
             waiting.append(message)
     return waiting
+
+
+def _removals(first: Message, waiting: list[Message]) -> list[Message]:
+    """All at once; but one that is too old to delete fails them all, so then one at a time."""
+    if first.failures:
+        return [first]
+    fresh = [each for each in waiting if each.kind == outbox.REMOVAL and not each.failures]
+    return fresh[:MOST_REMOVALS]
 
 
 def _prepare(scene: Scene, views: Mapping[str, View]) -> Content | None:

@@ -3,7 +3,15 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from telegram.error import BadRequest, ChatMigrated, Forbidden, RetryAfter, TelegramError, TimedOut
+from telegram.error import (
+    BadRequest,
+    ChatMigrated,
+    Forbidden,
+    InvalidToken,
+    NetworkError,
+    RetryAfter,
+    TimedOut,
+)
 
 from bot.chat.api import flood_wait
 
@@ -60,6 +68,6 @@ def outcome_of(error: Exception) -> Outcome:
             return Outcome(next(known, Result.REFUSED))
         case TimedOut():
             return Outcome(Result.UNKNOWN)
-        case TelegramError():
+        case NetworkError() | InvalidToken():
             return Outcome(Result.FAILED)
     return Outcome(Result.UNKNOWN)

@@ -23,12 +23,12 @@ def choose(chat: Chat, waiting: list[Message], now: int) -> tuple[Message, Chang
     opens_at = min(_opens_at(chat, message) for message in waiting)
     if opens_at > now:
         return opens_at
-    due = [message for message in waiting if (message.due_at or 0) <= now]
+    due = sorted((message for message in waiting if (message.due_at or 0) <= now), key=_seniority)
     live = [message for message in due if message.is_live]
     steady = {"steady_at": now + _gap(chat, now)}
     if live and chat.steady_at <= now:
-        return min(live, key=lambda message: (message.painted_at, message.id)), steady
-    first = min(filter(_may_use_extra, due), key=lambda message: (message.due_at, message.id))
+        return live[0], steady
+    first = next(filter(_may_use_extra, due))
     if _extra_at(chat) <= now:
         return first, {"extras_at": [*chat.extras_at, now][-EXTRAS:]}
     return first, steady
@@ -44,6 +44,11 @@ def slow_down(chat: Chat, now: int, wait: int) -> Changes:
         "paused_until": paused_until,
         "steady_at": paused_until,
     }
+
+
+def _seniority(message: Message) -> tuple[int, ...]:
+    """First come, first served: busy boards take turns, and a new one can't push in."""
+    return message.due_at or 0, message.painted_at, message.id
 
 
 def _opens_at(chat: Chat, message: Message) -> int:

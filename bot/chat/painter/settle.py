@@ -16,6 +16,9 @@ from storage.transaction import Transaction
 HELD = 2 * SECOND  # Telegram sits out short flood waits itself, so they look like slow calls
 MOST_FAILURES = 1000  # some five hours of trying
 NO_ANIMATIONS_FOR = 6 * HOUR
+# After each send that may have landed. The last try is for when sending alone was broken.
+RESEND_AFTER = {1: SECOND, 2: 5 * SECOND, 3: 30 * SECOND, 4: HOUR}
+DENIED = "denied"  # in place of a media key, once the chat has been told that we can't show any
 
 
 def settle(tx: Transaction, turn: Turn, outcome: Outcome, took: int, now: int) -> None:
@@ -24,7 +27,9 @@ def settle(tx: Transaction, turn: Turn, outcome: Outcome, took: int, now: int) -
         return
     is_ours = chat.lease == turn.chat.lease
     changes = {"lease": None, "lease_until": 0} if is_ours else {}
-    if outcome.result is Result.FLOODED or (outcome.result is Result.DONE and took >= HELD):
+    # An animation is slow anyway: it is large, and Telegram converts it before answering.
+    was_held = outcome.result is Result.DONE and took >= HELD and not turn.is_animation
+    if outcome.result is Result.FLOODED or was_held:
         metrics.FLOOD_WAITS.labels("refused" if outcome.wait else "held").inc()
         changes |= pacing.slow_down(chat, now, outcome.wait)
     chat = tx.change(chat, **changes) if changes else chat
@@ -84,29 +89,35 @@ def _fail(
             message, unsure_sends=min(message.unsure_sends, turn.message.unsure_sends)
         )
     is_live_edit = message.is_live and message.telegram_id is not None
-    is_animation = bool(turn.content and turn.content.media and turn.content.media.is_animation)
     match outcome.result:
         case Result.FLOODED | Result.UPGRADED:
             pass
+        case Result.UNKNOWN if message.telegram_id is None:
+            tx.change(message, due_at=now + RESEND_AFTER.get(message.unsure_sends, 0))
         case Result.FAILED | Result.UNKNOWN if message.failures < MOST_FAILURES:
-            tx.change(
-                message, failures=message.failures + 1, due_at=now + backoff(message.failures)
-            )
-        case Result.NO_ANIMATIONS | Result.REFUSED if is_animation:
+            _retry(tx, message, now)
+        case Result.REFUSED if len(turn.messages) > 1:
+            _retry(tx, message, now)
+        case Result.NO_ANIMATIONS | Result.REFUSED if turn.is_animation:
             tx.change(chat, no_animations_until=now + NO_ANIMATIONS_FOR)
             if outcome.result is Result.NO_ANIMATIONS:
                 _explain(tx, chat, message, outcome.result, now)
         case Result.MESSAGE_GONE | Result.REFUSED if is_live_edit:
             outbox.repost(tx, message, now, is_gone=outcome.result is Result.MESSAGE_GONE)
         case Result.NO_PHOTOS:
-            _explain(tx, chat, message, outcome.result, now)
-            give_up(tx, chat, message)
+            if turn.message.shown_media != DENIED:
+                _explain(tx, chat, message, outcome.result, now)
+            give_up(tx, chat, tx.change(message, shown_media=DENIED))
         case Result.REMOVED:
             tx.change(chat, removed_at=chat.removed_at or now)
             for each in outbox.pending(tx, chat.id):
                 give_up(tx, chat, each)
         case _:
             give_up(tx, chat, message)
+
+
+def _retry(tx: Transaction, message: Message, now: int) -> None:
+    tx.change(message, failures=message.failures + 1, due_at=now + backoff(message.failures))
 
 
 def _explain(tx: Transaction, chat: Chat, message: Message, lack: Result, now: int) -> None:
