@@ -1,0 +1,95 @@
+import asyncio
+from contextlib import contextmanager
+
+import pytest
+import sqlalchemy as sa
+
+from tests.support.boards import assert_at_rest, deal, shuttle
+from tests.support.virtual_time import any_job, slow_jobs
+
+pytestmark = pytest.mark.sqlite_only
+
+
+def locked(world):
+    return world.database.transaction(writes=True)
+
+
+@contextmanager
+def full(world):
+    """The file may not grow, and each update needs more room than is left in it."""
+
+    def limit(connection, *_):
+        connection.execute("PRAGMA max_page_count = 1")  # taken to mean the present size
+
+    def lift(connection, *_):
+        connection.execute("PRAGMA max_page_count = 1000000")
+
+    with world.database.transaction(writes=True) as tx:
+        tx.connection.exec_driver_sql("CREATE TABLE ballast (bytes)")
+        tx.connection.exec_driver_sql(
+            "CREATE TRIGGER fill AFTER INSERT ON updates"
+            " BEGIN INSERT INTO ballast VALUES (zeroblob(100000)); END"
+        )
+    sa.event.listen(sa.Pool, "checkout", limit)
+    sa.event.listen(sa.Pool, "checkin", lift)
+    try:
+        yield
+    finally:
+        sa.event.remove(sa.Pool, "checkout", limit)
+        sa.event.remove(sa.Pool, "checkin", lift)
+
+
+@pytest.fixture(autouse=True)
+def no_patience(monkeypatch):
+    """SQLite would wait for a lock in real time."""
+    monkeypatch.setattr("storage.database.SQLITE_PATIENCE_S", 0)
+
+
+@pytest.mark.parametrize("trouble", [full, locked])
+async def test_a_move_that_cannot_be_saved_is_refused_and_the_bot_recovers(
+    world, chat, trouble, caplog
+):
+    await deal(chat)
+    await shuttle(chat, 2, every=0.1)  # the second is answered, and still to be drawn
+    with trouble(world):
+        press = chat.press("⬇️")
+        for _ in range(3):
+            chat.write("D")
+        await asyncio.sleep(10)
+    assert "didn’t count" in press.answer.text and press.answer.is_alert
+    assert sum("didn’t count" in message.text for message in chat.messages) == 1
+    assert f"is {trouble.__name__}" in caplog.text
+    await chat.wait(6)
+    assert_at_rest(chat, moves=2)
+    await shuttle(chat, 1, every=2)
+    assert_at_rest(chat, moves=3)
+
+
+async def test_a_brief_lock_goes_unnoticed(world, chat):
+    await deal(chat)
+    with locked(world):
+        press = chat.press("⬇️")
+        await asyncio.sleep(0.7)
+    await chat.wait()
+    assert "1 move" in press.answer.text
+    assert_at_rest(chat, moves=1)
+
+
+async def test_a_backlog_is_refused_together_while_it_can_still_be_answered(world, chat):
+    await deal(chat)
+    with locked(world), slow_jobs(0.5, only=any_job):  # as long as SQLite really waits
+        presses = [chat.press("⬇️") for _ in range(40)]
+        await asyncio.sleep(5)
+    assert all(press.answer and "didn’t count" in press.answer.text for press in presses)
+
+
+async def test_a_send_is_not_repeated_when_a_lock_delays_its_record(world, chat):
+    await deal(chat)
+    world.telegram.latency = 1
+    chat.write("/board")
+    await asyncio.sleep(0.5)
+    with locked(world):
+        await asyncio.sleep(5)
+    await asyncio.sleep(30)
+    assert len(chat.boards) == 1
+    assert_at_rest(chat, moves=0)

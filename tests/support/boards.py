@@ -1,0 +1,64 @@
+"""Cheap games, and what the record of calls says about their boards."""
+
+import asyncio
+
+from storage.schema import Chat, Message
+from tests.support.world import Room
+
+
+async def deal(room, by=None):
+    """Start a game without its shuffle, which takes longer to draw than most tests to run."""
+    if not room.world.rows(Chat, telegram_id=room.chat.id):
+        await room.send("/start")
+    with room.world.database.transaction(writes=True) as tx:
+        tx.change(tx.find(Chat, telegram_id=room.chat.id), shows_shuffle=False)
+    await room.send("/newgame harbour", by)
+    return room
+
+
+def open_topic(forum, name):
+    topic = forum.telegram.open_topic(forum.user, forum.chat, name)
+    return Room(forum.world, forum.chat, forum.user, topic)
+
+
+async def shuttle(room, taps, every, by=None):
+    """Slide the last tile in and out of the pocket, typing ahead. Returns the presses."""
+    presses, made, board = [], room.game.moves, room.board
+    for count in range(made, made + taps):
+        presses.append(room.press("⬆️" if count % 2 else "⬇️", by, board))
+        await asyncio.sleep(every)
+    return presses
+
+
+def revision_in(content):
+    """Of the game on this keyboard; None if it is not a board's."""
+    keys = (key for row in content.keyboard for key in row if key["text"] == "↩️")
+    return next((int(key["callback_data"].rpartition(":")[2]) for key in keys), None)
+
+
+def drawings(room):
+    """The calls that drew a board here, as when each landed and the revision that it showed."""
+    landed = [call for call in room.telegram.writes(room.chat) if call.content]
+    shown = [(c.landed_at, revision_in(c.content)) for c in landed if c.message.topic == room.topic]
+    return [(at, revision) for at, revision in shown if revision is not None]
+
+
+def worst_lag(room, slides):
+    """In seconds, from a slide until a picture has it."""
+    drawn = drawings(room)
+    lags = (min(at for at, seen in drawn if seen >= each.revision) - each.at for each in slides)
+    return max(lags) / 1000
+
+
+def busiest_minute(calls):
+    return max(sum(0 <= other.at - call.at < 60_000 for other in calls) for call in calls)
+
+
+def assert_at_rest(room, moves):
+    """The board shows the game as it stands, and the painter has nothing left to try."""
+    game = room.game
+    waiting = [message for message in room.world.rows(Message) if message.due_at]
+    assert game.moves == moves, f"{game.moves} moves, not {moves}"
+    assert revision_in(room.board.content) == game.revision, "the keyboard is behind"
+    assert room.pictured == room.position, "the picture is wrong"
+    assert not waiting, waiting
