@@ -11,6 +11,7 @@ from bot.puzzle.solver import Effort
 from storage.database import Database
 from storage.migrate import migrate
 from tests.support import postgres
+from tests.support.ports import Port
 from tests.support.virtual_time import VirtualTimeLoop
 from tests.support.world import World
 
@@ -113,6 +114,11 @@ async def world(database_url, solvers, caplog):
     assert not world.telegram.violations
     logged = [record.getMessage() for record in caplog.get_records("call")]
     assert not [line for line in logged if ".py:" in line or world.settings.token in line]
+
+
+@pytest.fixture
+def port(world, caplog):
+    return Port(world, caplog)
 
 
 @pytest.fixture

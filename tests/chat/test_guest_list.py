@@ -1,0 +1,75 @@
+import pytest
+
+from storage.schema import Chat, Game, Player
+
+PRIVATE = "This bot is private."
+
+
+async def allow(world, *rooms):
+    await world.restart(allowed_chats=frozenset(room.chat.id for room in rooms))
+
+
+async def test_a_refused_chat_is_told_its_id_once_and_leaves_no_name(world, chat):
+    await allow(world, world.private(world.owl))
+    for text in ("/start", "/newgame", "hello"):
+        await chat.send(text)
+        await world.restart()
+    (notice,) = chat.messages
+    assert notice.text.startswith(PRIVATE) and notice.text.endswith(str(chat.chat.id))
+    assert not world.rows(Game) and not world.rows(Player)
+
+
+async def test_a_refused_group_gets_its_id_for_a_greeting_and_plays_once_listed(world, chat):
+    await allow(world, chat)
+    group = await world.group()
+    await group.send("/newgame")
+    (notice,) = group.messages
+    assert notice.text.endswith(str(group.chat.id))
+    await allow(world, group)
+    await group.start_game()
+    assert group.pictured == group.position
+    assert world.rows(Chat, telegram_id=group.chat.id)[0].removed_at is None
+
+
+async def test_a_board_stops_working_when_its_chat_is_taken_off_the_list(world, chat):
+    await chat.start_game()
+    await allow(world, world.private(world.owl))
+    assert await chat.tap("⬇️") == PRIVATE
+    assert chat.game.moves == 0
+
+
+async def test_playing_in_a_listed_group_opens_a_private_chat(world, group):
+    other = await world.group()
+    await other.send("/help", by=world.bear)
+    await allow(world, group)
+    owl, bear = world.private(world.owl), world.private(world.bear)
+    assert PRIVATE in await owl.send("/newgame")
+    await group.start_game()
+    await group.tap("⬇️", by=world.owl)
+    await owl.send("/newgame")
+    await bear.send("/newgame")
+    assert owl.boards and not bear.boards
+
+
+async def test_only_a_listed_groups_link_lets_someone_in(world, group):
+    other = await world.group()
+    await other.send("/race")
+    await allow(world, group)
+    await group.send("/race")
+    owl = await group.follow_link(by=world.owl)
+    bear = await other.follow_link(by=world.bear)
+    assert owl.boards and not bear.boards
+    assert "1 move" in await owl.tap("⬇️")
+
+
+@pytest.mark.parametrize("notices", [("old", "new"), ("new", "old"), ("new",), ("old",)])
+async def test_the_allowance_follows_an_upgrade(world, notices):
+    group = await world.group("group")
+    await allow(world, group)
+    await group.send("/newgame", by=world.owl)
+    group.chat = world.telegram.upgrade(world.fox, group.chat, notices)
+    await group.wait(2)
+    await world.restart()
+    assert "1 move" in await group.tap("⬇️")
+    assert not [message for message in group.messages if PRIVATE in message.text]
+    assert PRIVATE not in await world.private(world.owl).send("/help")

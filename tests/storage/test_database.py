@@ -1,0 +1,88 @@
+import asyncio
+from contextlib import closing
+
+import pytest
+
+from storage import database as database_module
+from storage import jobs
+from storage.database import Database, StorageError
+from storage.migrate import migrate
+from storage.schema import Chat, Job
+from tests.support.databases import fill
+
+
+@pytest.fixture
+def workers(postgres_url):
+    """Two connections to one filled database."""
+    with closing(Database(postgres_url)) as first, closing(Database(postgres_url)) as second:
+        migrate(first)
+        fill(postgres_url)
+        yield first, second
+
+
+@pytest.mark.parametrize("scheme", ["postgres", "postgresql", "postgresql+psycopg2"])
+def test_the_addresses_that_hosts_hand_out_are_understood(scheme):
+    with closing(Database(f"{scheme}://me:p%40ss@db.example:6543/bot?sslmode=require")) as database:
+        _, options = database.engine.dialect.create_connect_args(database.engine.url)
+    wanted = {"host": "db.example", "port": 6543, "password": "p@ss", "sslmode": "require"}
+    assert options.items() >= wanted.items()
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "mysql://me:hunter2@db.example/bot",
+        "postgres://me:hunter2@db.example:port/bot",
+        "postgres://me:x@hunter2@db.example/bot",
+        "hunter2",
+        "sqlite://",
+    ],
+)
+def test_a_bad_address_is_refused_without_being_quoted(url):
+    with pytest.raises(StorageError, match="DATABASE_URL must") as refusal:
+        Database(url)
+    assert "hunter2" not in str(refusal.value)
+
+
+@pytest.mark.real_time
+async def test_writes_from_two_processes_worth_of_connections_all_count(database_url):
+    def add_one(tx):
+        chat = tx.lock(Chat, id=1)
+        tx.change(chat, size=chat.size + 1)
+
+    fill(database_url)
+    with closing(Database(database_url)) as first, closing(Database(database_url)) as second:
+        await asyncio.gather(*(each.write(add_one) for each in [first, second] * 25))
+        assert await first.read(lambda tx: tx.get(Chat, 1).size) == 3 + 50
+
+
+def test_a_job_that_one_worker_looks_at_is_passed_over_by_another(workers):
+    first, second = workers
+    with first.transaction(writes=True) as tx:
+        jobs.request(tx, "bell", 1, due_at=10)
+        jobs.request(tx, "bell", 2, due_at=20)
+    with first.transaction(writes=True) as mine, second.transaction(writes=True) as theirs:
+        assert [jobs.earliest(tx, "bell").subject for tx in (mine, theirs)] == [1, 2]
+
+
+def test_a_job_is_taken_once_and_not_after_it_was_set_anew(database_url):
+    with closing(Database(database_url)) as database, database.transaction(writes=True) as tx:
+        jobs.schedule(tx, "bell", 1, due_at=10)
+        old = tx.find(Job)
+        jobs.schedule(tx, "bell", 1, due_at=20)
+        new = tx.find(Job)
+        assert [jobs.take(tx, job) for job in (old, new, new)] == [False, True, False]
+
+
+def test_a_frozen_worker_loses_its_locks(workers, postgres_url, monkeypatch):
+    limits = database_module._POSTGRES_LIMITS
+    with closing(Database(postgres_url)) as frozen:
+        with monkeypatch.context() as patch:
+            patch.setitem(limits, "idle_in_transaction_session_timeout", "200ms")
+            frozen.engine.connect().close()
+        with pytest.raises(StorageError), frozen.transaction(writes=True) as stuck:
+            stuck.change(stuck.lock(Chat, id=1), size=4)
+            with workers[0].transaction(writes=True) as tx:
+                tx.change(tx.lock(Chat, id=1), size=5)
+    with workers[1].transaction(writes=False) as tx:
+        assert tx.get(Chat, 1).size == 5

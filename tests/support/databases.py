@@ -1,0 +1,96 @@
+"""Looking into a whole database, breaking one, and pretending that a later version exists."""
+
+import shutil
+from contextlib import closing, contextmanager
+from unittest import mock
+
+import sqlalchemy as sa
+
+from storage import migrate
+from storage.database import Database, StorageError
+from storage.schema import Chat, Deal, Game, Player, Slide, StoredPicture
+
+# It rebuilds a table that others refer to, and needs the rows to be there already.
+LATER_MIGRATION = """
+import sqlalchemy as sa
+from alembic import op
+
+revision, down_revision = "later", "{head}"
+
+def upgrade():
+    with op.batch_alter_table("games", table_kwargs=dict(sqlite_autoincrement=True)) as games:
+        games.alter_column("moves", new_column_name="steps")
+    op.execute("UPDATE games SET steps = steps + 100")
+    op.execute("{last_step}")
+"""
+
+
+def contents(url):
+    """Every row of every table."""
+    with closing(Database(url)) as database, database.engine.connect() as connection:
+        metadata = sa.MetaData()
+        metadata.reflect(connection)
+        return {
+            name: [
+                row._asdict()
+                for row in connection.execute(table.select().order_by(*table.primary_key))
+            ]
+            for name, table in metadata.tables.items()
+        }
+
+
+def drop_tables(url):
+    with closing(Database(url)) as database, database.transaction(writes=True) as tx:
+        metadata = sa.MetaData()
+        metadata.reflect(tx.connection)
+        metadata.drop_all(tx.connection)
+
+
+def execute(url, statement):
+    with closing(Database(url)) as database, database.transaction(writes=True) as tx:
+        tx.connection.exec_driver_sql(statement)
+
+
+def fill(url):
+    """Rows with every type of column. Game 2 has been deleted, and so its id must not return."""
+    with closing(Database(url)) as database, database.transaction(writes=True) as tx:
+        chat = tx.add(
+            Chat(telegram_id=-(2**52), is_group=True, detected_language="ru", extras_at=[2**41])
+        )
+        player = tx.add(Player(telegram_id=2**52, name="🦊 '); --\\ \u2028 %s"))
+        picture = tx.add(StoredPicture(hash="h", square=bytes(range(256))))
+        shown = {"picture_id": picture.id, "picture_hash": "h", "picture_name": None}
+        deal = tx.add(Deal(**shown, size=3, level="easy", board="board", path=None))
+        place = {"chat_id": chat.id, "topic": 0, "deal_id": deal.id}
+        game = Game(**place, board="board", moves=1, created_at=1, touched_at=2)
+        kept, deleted = tx.add(game), tx.add(game)
+        tx.remove(Game, id=deleted.id)
+        slide = {"revision": 1, "path": "D", "is_undo": False, "previous": 0, "at": 2}
+        tx.add(Slide(game_id=kept.id, player_id=player.id, **slide))
+
+
+def next_game_id(url):
+    with closing(Database(url)) as database, database.engine.connect() as connection:
+        games = sa.Table("games", sa.MetaData(), autoload_with=connection)
+        row = connection.execute(games.select()).first()._asdict()
+        del row["id"]
+        return connection.scalar(games.insert().returning(games.c.id), row)
+
+
+def unreachable():
+    """In this block every `read` and `write` fails."""
+    failure = StorageError("The database can't be used: the test says so.")
+    return mock.patch.object(Database, "_run", side_effect=failure)
+
+
+@contextmanager
+def later_version(folder, last_step="SELECT 1"):
+    copy = shutil.copytree(migrate._FOLDER, folder / "migrations")
+    script = LATER_MIGRATION.format(head=migrate.revisions()[-1], last_step=last_step)
+    (copy / "versions" / "later.py").write_text(script)
+    with mock.patch.object(migrate, "_FOLDER", copy):
+        migrate.revisions.cache_clear()
+        try:
+            yield
+        finally:
+            migrate.revisions.cache_clear()
