@@ -21,6 +21,7 @@ from storage.transaction import Transaction
 _card, _chat, _contest, _deal = Card.table.c, Chat.table.c, Contest.table.c, Deal.table.c
 _game, _member, _picture = Game.table.c, Member.table.c, StoredPicture.table.c
 _player, _total, _upload = Player.table.c, Total.table.c, Upload.table.c
+_attempt = Game.table.alias("attempts").c
 
 
 def picture_id(tx: Transaction, content_hash: str) -> int | None:
@@ -63,24 +64,34 @@ def _contests_at(chat_id: int, topic: int) -> sa.Select[*tuple[object, ...]]:
 
 def standings(tx: Transaction, contest_id: int, most: int, among: int | None = None) -> list[Game]:
     """The best ranked games, of everyone or of the members of the chat `among`."""
-    query = sa.select(Game.table).where(*_entries(contest_id, among), _game.score.is_not(None))
+    query = sa.select(Game.table).where(*_ranked(contest_id, among))
     return tx.rows(Game, query.order_by(_game.score, _game.id).limit(most))
 
 
 def count_ranked(
     tx: Transaction, contest_id: int, *, among: int | None = None, below: int | None = None
 ) -> int:
-    scores = _game.score.is_not(None) if below is None else _game.score < below
-    return _count(tx, *_entries(contest_id, among), scores)
+    ahead = [] if below is None else [_game.score < below]
+    return _count(tx, *ahead, *_ranked(contest_id, among))
 
 
 def count_playing(tx: Transaction, contest_id: int, among: int | None = None) -> int:
-    return _count(tx, *_entries(contest_id, among), _game.status == "playing", ~_game.is_repeat)
+    entered = _game.contest_id == contest_id if among is None else _entered(contest_id, among)
+    return _count(tx, entered, _game.status == "playing", ~_game.is_repeat)
 
 
-def _entries(contest_id: int, among: int | None) -> list[sa.ColumnElement[bool]]:
-    members = sa.select(_member.player_id).where(_member.chat_id == among)
-    return [_game.contest_id == contest_id, *([_game.starter_id.in_(members)] if among else [])]
+def _ranked(contest_id: int, among: int | None) -> list[sa.ColumnElement[bool]]:
+    if among is None:
+        return [_game.contest_id == contest_id, _game.status == "won", _game.score.is_not(None)]
+    return [_entered(contest_id, among), _game.score.is_not(None)]
+
+
+def _entered(contest_id: int, chat_id: int) -> sa.ColumnElement[bool]:
+    """First attempts, found member by member: a daily has far more players than any one group."""
+    first = sa.select(sa.func.min(_attempt.id)).where(
+        _attempt.starter_id == _member.player_id, _attempt.contest_id == contest_id
+    )
+    return _game.id.in_(sa.select(first.scalar_subquery()).where(_member.chat_id == chat_id))
 
 
 def _count(tx: Transaction, *conditions: sa.ColumnElement[bool]) -> int:

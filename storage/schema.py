@@ -98,7 +98,7 @@ class Contest(Row):
     is_closed: bool = False
 
 
-@table("cards", unique="token", indexes=("chat_id topic", "contest_id"))
+@table("cards", unique="token", indexes=("chat_id topic", "contest_id chat_id topic"))
 @dataclass(frozen=True, kw_only=True)
 class Card(Row):
     """A contest as one chat sees it, and the secret in its link."""
@@ -115,7 +115,7 @@ class Card(Row):
         "chat_id status topic",
         "status touched_at",
         "deal_id",
-        "contest_id score",
+        "contest_id status score",
         "starter_id contest_id",
         "mover_id",
         "card_id",
@@ -238,7 +238,7 @@ class Upload(Row):
     at: int
 
 
-@table("messages", indexes=("kind subject", "chat_id due_at", "due_at", "painted_at"))
+@table("messages", indexes=("kind subject chat_id", "chat_id due_at", "due_at painted_at"))
 @dataclass(frozen=True, kw_only=True)
 class Message(Row):
     """Something to send, or to keep up to date."""

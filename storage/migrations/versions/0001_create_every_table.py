@@ -161,11 +161,14 @@ def upgrade() -> None:
         batch_op.create_index(
             batch_op.f("ix_messages_chat_id_due_at"), ["chat_id", "due_at"], unique=False
         )
-        batch_op.create_index(batch_op.f("ix_messages_due_at"), ["due_at"], unique=False)
         batch_op.create_index(
-            batch_op.f("ix_messages_kind_subject"), ["kind", "subject"], unique=False
+            batch_op.f("ix_messages_due_at_painted_at"), ["due_at", "painted_at"], unique=False
         )
-        batch_op.create_index(batch_op.f("ix_messages_painted_at"), ["painted_at"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_messages_kind_subject_chat_id"),
+            ["kind", "subject", "chat_id"],
+            unique=False,
+        )
 
     op.create_table(
         "records",
@@ -309,7 +312,11 @@ def upgrade() -> None:
         batch_op.create_index(
             batch_op.f("ix_cards_chat_id_topic"), ["chat_id", "topic"], unique=False
         )
-        batch_op.create_index(batch_op.f("ix_cards_contest_id"), ["contest_id"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_cards_contest_id_chat_id_topic"),
+            ["contest_id", "chat_id", "topic"],
+            unique=False,
+        )
 
     op.create_table(
         "games",
@@ -373,7 +380,9 @@ def upgrade() -> None:
             unique=False,
         )
         batch_op.create_index(
-            batch_op.f("ix_games_contest_id_score"), ["contest_id", "score"], unique=False
+            batch_op.f("ix_games_contest_id_status_score"),
+            ["contest_id", "status", "score"],
+            unique=False,
         )
         batch_op.create_index(batch_op.f("ix_games_deal_id"), ["deal_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_games_mover_id"), ["mover_id"], unique=False)

@@ -1,0 +1,124 @@
+"""No statement reads more as the database grows. SQLite's plans show that without any timing."""
+
+import inspect
+import re
+import sys
+
+import pytest
+import sqlalchemy as sa
+
+from storage import leftovers, queries
+from storage.tables import metadata
+from tests.support.world import NEAR_THE_END
+
+pytestmark = pytest.mark.sqlite_only
+
+# A scan or a sort, or a search that is as bad: by a status alone, or among all settled messages.
+GROWING = re.compile(r"^SCAN (?!CONSTANT)|TEMP B-TREE|AUTOMATIC|\((status|due_at)=\?\)")
+# The step that a statement is excused, by a part of its text.
+EXCUSED = {
+    "FROM alembic_version": "SCAN alembic_version",  # one row
+    "FROM cards, contests": "SCAN cards",  # the hourly pruning, which keeps them to a month's
+    "contests.day IS NOT NULL AND contests.ends_at": "SCAN contests",  # hourly too
+    "AS attempts": "USE TEMP B-TREE FOR ORDER BY",  # one row for each member of one group
+}
+
+
+@pytest.fixture
+def issued():
+    """Each statement that any connection runs, with its values and the functions behind it."""
+    statements, callers = {}, set()
+
+    def note(connection, cursor, statement, values, context, is_many):
+        if statement.startswith(("SELECT", "UPDATE", "DELETE")) and "sqlite_" not in statement:
+            statements[statement] = values
+            frame = sys._getframe()
+            while frame := frame.f_back:
+                callers.add(frame.f_code)
+
+    sa.event.listen(sa.Engine, "before_cursor_execute", note)
+    yield statements, callers
+    sa.event.remove(sa.Engine, "before_cursor_execute", note)
+
+
+async def test_no_statement_of_a_whole_session_scans_or_sorts_a_table(world, group, chat, issued):
+    statements, callers = issued
+    await play_alone(chat)
+    await play_together(world, group)
+    await compete(world, group)
+    await leave(world, group, chat)
+    assert not [each.__name__ for each in queries_written() if each.__code__ not in callers]
+    with world.database.transaction(writes=False) as tx:
+        plans = {text: plan(tx, text, values) for text, values in statements.items()}
+    assert not [(text, step) for text in plans for step in plans[text] if is_growing(text, step)]
+    # Every daily card is redrawn often, and must not read all the day's players.
+    (standings,) = [plans[text] for text in plans if "AS attempts" in text and "ORDER" in text]
+    assert any("(starter_id=? AND contest_id=?)" in step for step in standings)
+
+
+def test_every_reference_leads_an_index():
+    """Else deleting a row scans the tables that refer to it."""
+    for table in metadata.tables.values():
+        unique = [each for each in table.constraints if isinstance(each, sa.UniqueConstraint)]
+        leading = {each.columns[0].name for each in (*table.indexes, *unique)}
+        assert {key.parent.name for key in table.foreign_keys} <= leading, table.name
+
+
+def plan(tx, text, values):
+    steps = tx.connection.exec_driver_sql(f"EXPLAIN QUERY PLAN {text}", values)
+    return [step.detail for step in steps]
+
+
+def is_growing(text, step):
+    excused = [excuse for part, excuse in EXCUSED.items() if part in text]
+    return GROWING.search(step) and step not in excused
+
+
+def queries_written():
+    """A new one fails the test until the session below makes use of it."""
+    return [
+        function
+        for module in (queries, leftovers)
+        for name, function in inspect.getmembers(module, inspect.isfunction)
+        if function.__module__ == module.__name__ and not name.startswith("_")
+    ]
+
+
+async def play_alone(chat):
+    await chat.start_game("easy")
+    await chat.tap("⬇️")
+    await chat.tap("↩️")
+    await chat.tap("💡")
+    await chat.solve()
+    chat.telegram.send_photo(chat.user, chat.chat, chat.square)
+    await chat.watch_shuffle()
+    await chat.send("/stats")
+
+
+async def play_together(world, group):
+    await group.start_game("turns", position=NEAR_THE_END)
+    await group.tap("🙋", by=world.owl)
+    await group.wait(2)
+    world.telegram.leave(world.owl, group.chat)
+    await group.solve()
+    await group.send("/top")
+
+
+async def compete(world, group):
+    for command in ("/race easy", "/daily"):
+        await group.send(command)
+        await (await group.follow_link(by=world.bear)).solve()
+        await group.wait()
+        assert "🥇 Bear" in group.last.text
+    await group.send("/stop race")
+
+
+async def leave(world, group, chat):
+    await world.restart(allowed_chats=frozenset([group.chat.id]))
+    await chat.send("/forgetme")
+    await chat.tap("Delete")
+    world.telegram.upgrade(world.owl, group.chat)
+    await group.wait()
+    world.telegram.remove_bot(world.owl, group.chat.upgraded_to)
+    await group.wait()
+    await world.skip_days(40)
