@@ -10,6 +10,7 @@ from cachetools import LRUCache, cached
 from PIL import Image
 
 MEGABYTE = 2**20
+_LEAST_SAMPLES = 3  # With two, slanted lines come out jagged.
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +34,6 @@ def open_square(square: bytes, side: int) -> Image.Image:
 
 
 def shrink(square: Image.Image, side: int) -> Image.Image:
-    """Averages of evenly spaced pixels: as good to the eye as a filter, in a third of the time."""
-    samples = ceil(square.width / side)
+    """Averages of evenly spaced pixels: nearly as true as a filter, in half the time."""
+    samples = max(ceil(square.width / side), _LEAST_SAMPLES)
     return square.resize((side * samples,) * 2, Image.Resampling.NEAREST).reduce(samples)
