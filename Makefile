@@ -5,7 +5,7 @@ DEV_READY := .venv/.dev-ready
 LOCK := uv pip compile --quiet --universal --generate-hashes --no-header --python-version 3.11
 TOO_OLD := slidebot needs Python 3.11 or newer: try make PYTHON=python3.11, or install one.
 
-.PHONY: run test test-slow test-postgres lint bench pictures screenshots translations lock
+.PHONY: run test test-slow test-postgres lint bench pictures screenshots translations fixture lock
 
 run: $(READY) ## On Telegram if BOT_TOKEN is set, else in the local chat
 	@exec $(BIN)/slidebot --or-demo
@@ -37,6 +37,9 @@ screenshots: $(DEV_READY) ## Make the pictures in the docs; needs Chromium
 
 translations: $(DEV_READY) ## Update every .po file from the source; NEW=de adds a language
 	$(BIN)/python -m bot.chat.locales $(NEW)
+
+fixture: $(DEV_READY) ## Keep this version's games and buttons, for every later one to play on
+	$(BIN)/python -m tests.fixtures.make
 
 lock: ## Needs uv
 	$(LOCK) pyproject.toml --all-extras -o requirements/dev.txt

@@ -1,6 +1,7 @@
 """The commands that need settings."""
 
 import asyncio
+import gc
 import logging
 import os
 import signal
@@ -38,6 +39,7 @@ def carry_out(options: Namespace) -> int:
         print("BOT_TOKEN is not set, so this is the demo. The README says how to get a token.")
         options.command = "demo"
     asyncio.run(_until_stopped(_demo(settings) if options.command == "demo" else app.run(settings)))
+    gc.freeze()  # or a last collection takes longer than all the rest of stopping
     return 0
 
 

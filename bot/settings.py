@@ -58,6 +58,9 @@ def load(environment: Mapping[str, str] = os.environ, dotenv: Path = Path(".env"
             except (ValueError, OSError, RuntimeError):
                 # The value is not quoted: it may be a secret, even one in the wrong line.
                 raise SetupError(f"{name} must be {wanted}.") from None
+    # Notepad adds the extension, and Explorer hides it.
+    if "bot_token" not in values and not from_file and Path(f"{dotenv}.txt").exists():
+        raise SetupError(f"Rename {dotenv}.txt to {dotenv}, or it is not read.")
     return Settings(**values)
 
 
@@ -77,8 +80,6 @@ def _read_dotenv(path: Path) -> dict[str, str]:
     try:
         data = path.read_bytes()
     except FileNotFoundError:
-        if path.with_name(f"{path.name}.txt").exists():  # Notepad's doing, and Explorer hides it
-            raise SetupError(f"Rename {path}.txt to {path}, or it is not read.") from None
         return {}
     except OSError as error:
         raise SetupError(f"{path} can't be read: {error.strerror}.") from None

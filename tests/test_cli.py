@@ -1,0 +1,107 @@
+import asyncio
+import shutil
+import socket
+import subprocess
+import sys
+from importlib.metadata import version
+from pathlib import Path
+
+import pytest
+
+from bot.puzzle.notation import parse_board
+from tests.support.processes import SLIDEBOT, environment
+from tests.support.strict import StrictTelegram
+
+ROOT = Path(__file__).parents[1]
+# Root may write anywhere, and these tests are often run by root.
+UNWRITABLE = "/proc/slidebot" if sys.platform == "linux" else "/dev/null/slidebot"
+
+
+def run(*command, folder=ROOT, given=b"", **settings):
+    done = subprocess.run(
+        command, cwd=folder, env=environment(**settings), input=given, capture_output=True
+    )
+    return done.returncode, done.stdout.decode(), done.stderr.decode()
+
+
+def solves(board, answer):
+    board = parse_board(board)
+    for tile in map(int, answer.split()):
+        (arrow,) = board.path_of(tile)
+        board = board.play(arrow)
+    return board.is_solved
+
+
+@pytest.mark.parametrize(
+    ("option", "answer"), [("--help", "restore"), ("--version", f"slidebot {version('slidebot')}")]
+)
+def test_help_and_version_import_nothing_heavy(option, answer):
+    status, output, imports = run(sys.executable, "-X", "importtime", "-m", "bot", option)
+    assert status == 0 and answer in output
+    names = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
+    assert "argparse" in names
+    assert names.isdisjoint({"telegram", "sqlalchemy", "numpy", "PIL", "aiohttp", "asyncio"})
+
+
+def test_solve_takes_a_board_as_its_argument():
+    assert run(*SLIDEBOT, "solve", "1 2 3 / 4 5 6 / 7 _ 8 / 9") == (0, "8 9\n", "")
+
+
+def test_solve_answers_each_line_of_its_input_in_place():
+    boards = ["1 2 3 / 4 8 5 / 7 6 9 / _", "2 1 3 / 4 5 6 / 7 8 9 / _", "1 2 3 / 4 5 6 / 7 8 9 / _"]
+    status, output, errors = run(*SLIDEBOT, "solve", given="\r\n".join(boards).encode("utf-8-sig"))
+    first, *others = output.splitlines()
+    assert (status, others) == (2, ["", ""]) and solves(boards[0], first)
+    assert errors.startswith("Board 2: ") and errors.count("\n") == 1
+
+
+def slow(*values):
+    return pytest.param(*values, marks=pytest.mark.slow)
+
+
+@pytest.mark.real_time
+@pytest.mark.parametrize(
+    ("arguments", "settings", "status", "words"),
+    [
+        ([], {"BOT_TOKEN": ""}, 2, "send /newbot to @BotFather"),
+        slow([], {"BOT_TOKEN": "my token"}, 2, "BOT_TOKEN must be the whole token"),
+        slow([], {"BOT_TOKEN": "123:wrong"}, 2, "Telegram rejected BOT_TOKEN"),
+        slow([], {"DATA_DIR": UNWRITABLE}, 2, "can't be written to"),
+        slow([], {"TIMEZONE": "Mars"}, 2, "TIMEZONE must be"),
+        slow([], {"PORT": "{taken}"}, 2, "(Address already in use): change HOST or PORT"),
+        slow(["demo"], {"PORT": "{taken}"}, 2, "change HOST or PORT"),
+        slow([], {"DATABASE_URL": "postgres://me:hunter2@/x?host={folder}"}, 1, "can't be used"),
+        slow([], {"DATABASE_URL": "sqlite:///notes.txt"}, 1, "The database is damaged"),
+        slow(["backup", "copy"], {}, 1, "nothing to back up"),
+        slow(["restore", "notes.txt"], {}, 1, "not a slidebot backup"),
+        slow(["restore", "missing"], {}, 1, "No such file"),
+    ],
+)
+async def test_a_bad_start_ends_in_one_plain_sentence(tmp_path, arguments, settings, status, words):
+    (tmp_path / "notes.txt").write_text("Not a database.\n" * 100)
+    async with StrictTelegram(clock=lambda: 0) as telegram:
+        with socket.create_server(("127.0.0.1", 0)) as listener:
+            facts = {"taken": listener.getsockname()[1], "folder": tmp_path}
+            settings = {name: value.format(**facts) for name, value in settings.items()}
+            settings = {"BOT_TOKEN": telegram.token, "BOT_API_URL": telegram.url} | settings
+            ended, output, errors = await asyncio.to_thread(
+                run, *SLIDEBOT, *arguments, folder=tmp_path, **settings
+            )
+    assert (ended, output) == (status, "")
+    (sentence,) = errors.splitlines()
+    assert words in sentence and sentence.endswith(".")
+    assert "hunter2" not in sentence and telegram.token not in sentence
+
+
+def test_make_refuses_too_old_a_python_before_it_installs_anything(tmp_path):
+    for name in ("Makefile", "pyproject.toml"):
+        shutil.copy(ROOT / name, tmp_path)
+    shutil.copytree(ROOT / "requirements", tmp_path / "requirements")
+    (tmp_path / "sitecustomize.py").write_text("import sys; sys.version_info = (3, 10, 13)")
+    status, _, errors = run(
+        "make", "run", f"PYTHON={sys.executable}", folder=tmp_path, PYTHONPATH=str(tmp_path)
+    )
+    sentence, from_make = errors.splitlines()
+    assert status != 0 and from_make.startswith("make")
+    assert sentence.startswith("slidebot needs Python 3.11 or newer")
+    assert not (tmp_path / ".venv").exists()

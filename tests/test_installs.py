@@ -1,0 +1,126 @@
+"""Each way to install the project, in a clean folder, as far as its first game."""
+
+import asyncio
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import aiohttp
+import pytest
+
+from bot.clock import system_clock
+from tests.support.dockerfile import Image
+from tests.support.processes import Process, environment
+from tests.support.strict import StrictTelegram
+
+pytestmark = [pytest.mark.real_time, pytest.mark.slow, pytest.mark.timeout(900)]
+
+ROOT = Path(__file__).parents[1]
+SYSTEM_PYTHON = Path("/usr/bin/python3")
+
+
+def run(*command, **options):
+    subprocess.run(command, check=True, **options)
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    """What a clone would hold if all changes were committed."""
+    listing = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
+    folder = tmp_path / "checkout"
+    for name in subprocess.check_output(listing, cwd=ROOT, text=True).split("\0"):
+        if (ROOT / name).is_file():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, folder / name)
+    return folder
+
+
+def from_wheel(checkout):
+    run(sys.executable, "-m", "build", "--outdir", checkout.parent / "dist", checkout)
+    return next(checkout.parent.glob("dist/*.whl"))
+
+
+def from_git(checkout):
+    author = ["-c", "user.name=Fox", "-c", "user.email=fox@example.org"]
+    for command in (["init", "-q"], ["add", "."], [*author, "commit", "-qm", "All of it"]):
+        run("git", *command, cwd=checkout)
+    return f"git+{checkout.as_uri()}"
+
+
+async def check_that_it_deals(demo):
+    url = (await demo.says(r"Play at (\S+)", seconds=600))[1]
+    async with (
+        asyncio.timeout(60),
+        aiohttp.ClientSession(url, raise_for_status=True) as session,
+        session.ws_connect("/live") as page,
+    ):
+        await page.send_json(
+            {"do": "write", "player": "Fox", "chat": "private", "text": "/newgame"}
+        )
+        async for frame in page:
+            messages = frame.json()["view"]["players"][0]["private"]["messages"]
+            if boards := [each for each in messages if each["file"] and each["keyboard"]]:
+                break
+        for path in ("/", "/static/app.js", f"/media/{boards[0]['file']['file_id']}"):
+            async with session.get(path) as response:
+                assert await response.read()
+    assert await demo.terminate() in (0, -15)  # make passes the signal on, and then dies of it
+    assert "WARNING" not in demo.output and "Stopping" in demo.output
+
+
+@pytest.mark.parametrize("source", [from_wheel, from_git])
+async def test_the_demo_deals_a_game_far_from_the_checkout(checkout, tmp_path, source):
+    venv = tmp_path / "venv"
+    run(sys.executable, "-m", "venv", venv)
+    run(venv / "bin/pip", "install", "--quiet", "--no-compile", source(checkout))
+    shutil.rmtree(checkout)
+    async with await Process.start(
+        [venv / "bin/slidebot", "demo"], tmp_path, environment()
+    ) as demo:
+        await check_that_it_deals(demo)
+
+
+async def test_make_run_with_no_token_says_so_and_runs_the_demo(checkout):
+    command = ["make", "run", f"PYTHON={sys.executable}"]
+    async with await Process.start(command, checkout, environment()) as demo:
+        await check_that_it_deals(demo)
+    assert "BOT_TOKEN is not set, so this is the demo" in demo.output
+    assert not (checkout / "data").exists()
+
+
+@pytest.fixture
+def image(checkout):
+    if os.geteuid() != 0 or not SYSTEM_PYTHON.exists():
+        pytest.skip("the Dockerfile's steps need root, and a Python that every user can reach")
+    with tempfile.TemporaryDirectory() as folder:
+        (root := Path(folder)).chmod(0o755)
+        (root / "python").symlink_to(SYSTEM_PYTHON)
+        yield Image(checkout, root, environment(PATH=f"{root}:{os.defpath}"), HEIC="1")
+
+
+async def test_the_dockerfiles_command_plays_is_healthy_and_stops_as_its_own_user(image):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        address = {"HOST": "127.0.0.1", "PORT": str(free.getsockname()[1])}
+
+    async def start(*command):
+        env = image.env | address | {"BOT_TOKEN": telegram.token, "BOT_API_URL": telegram.url}
+        return await Process.start(command, image.folder, env | {"HOME": "/"}, **image.identity)
+
+    async def succeeds(*command):
+        return await (await start(*command)).status() == 0
+
+    async with StrictTelegram(system_clock) as telegram:
+        assert await succeeds("python", "-c", "import psycopg, pillow_heif")
+        assert not await succeeds(*image.healthcheck)
+        async with await start(*image.entrypoint) as bot:
+            chat = telegram.private_chat(fox := telegram.add_user("Fox"))
+            telegram.send_text(fox, chat, "/newgame")
+            await telegram.until(lambda: chat.from_bot and chat.from_bot[0].file, seconds=60)
+            assert await succeeds(*image.healthcheck)
+            assert await succeeds(*image.entrypoint, "check")
+            assert await bot.terminate() == 0
+    assert Path(image.env["DATA_DIR"], "slidebot.db").stat().st_uid == image.identity["user"] != 0  # noqa: ASYNC240
