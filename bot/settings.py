@@ -121,10 +121,14 @@ def _host(text: str) -> str:
     return text
 
 
+def _path(text: str) -> Path:
+    os.fsencode(text)  # it may be beyond this system's encoding
+    return Path(text).expanduser()
+
+
 def _folder(text: str) -> Path:
-    folder = Path(text).expanduser()
-    os.scandir(folder).close()
-    return folder
+    os.scandir(_path(text)).close()
+    return _path(text)
 
 
 def _zone(text: str) -> tzinfo:
@@ -150,7 +154,7 @@ def _port(text: str) -> int:
 _FORMS: dict[str, tuple[Callable[[str], Any], str]] = {
     "BOT_TOKEN": (_matching(r"\d+:[\w-]+"), "the whole token from @BotFather, like 123456:ABC-def"),
     "BOT_API_URL": (lambda text: _url(text).rstrip("/"), "an http:// or https:// address"),
-    "DATA_DIR": (lambda text: Path(text).expanduser(), "a folder"),
+    "DATA_DIR": (_path, "a folder that this system can name"),
     "DATABASE_URL": (str, "a database's address"),
     "IMAGES_DIR": (_folder, "a folder that exists and can be read"),
     "TIMEZONE": (_zone, "a time zone's name, like Europe/Berlin"),

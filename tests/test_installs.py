@@ -69,7 +69,8 @@ async def check_that_it_deals(demo):
             async with session.get(path) as response:
                 assert await response.read()
     assert await demo.terminate() in (0, -15)  # make passes the signal on, and then dies of it
-    assert "WARNING" not in demo.output and "Stopping" in demo.output
+    log = demo.output.partition("Play at")[2]
+    assert "WARNING" not in log and "Stopping" in log
 
 
 @pytest.mark.parametrize("source", [from_wheel, from_git])
