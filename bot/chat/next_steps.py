@@ -9,7 +9,7 @@ def new_game(say: Language) -> Button:
 
 
 def show_board(say: Language) -> Button:
-    return button(say("⬇️ Show the board"), "run", "board")
+    return button(say("👇 Show the board"), "run", "board")
 
 
 def pictures(say: Language) -> Button:

@@ -1,0 +1,84 @@
+import asyncio
+from zoneinfo import ZoneInfo
+
+from bot.puzzle import exact
+from storage.schema import Contest
+from tests.support import photos
+
+# Virtual time begins on Monday 15 June 2026, at noon UTC.
+
+
+async def solve_daily(room, detour=(), pause=0):
+    await room.send("/daily")
+    for label in detour:
+        await room.tap(label)
+    return await room.solve(pause=pause)
+
+
+async def test_everyone_gets_one_hard_deal_whatever_happens_to_the_bot(world, chat, tmp_path):
+    await chat.send("/daily")
+    (tmp_path / "new.jpg").write_bytes(photos.square())
+    await world.restart(images_dir=tmp_path)
+    owl = world.private(world.owl)
+    await owl.send("/start daily")
+    assert owl.deal == chat.deal
+    assert exact.distance(owl.pictured) >= 24
+    await world.skip_days(1)
+    await owl.send("/daily")
+    assert owl.deal.board != chat.deal.board
+    assert owl.deal.picture_name != chat.deal.picture_name
+
+
+async def test_an_unfinished_attempt_is_resumed(chat):
+    await chat.send("/daily")
+    await chat.tap("⬇️")
+    await chat.send("/daily")
+    assert (len(chat.boards), chat.game.moves) == (1, 1)
+
+
+async def test_the_result_has_a_place_a_streak_the_next_start_and_a_line_to_share(world, chat):
+    await solve_daily(world.private(world.owl), detour=["⬇️", "⬆️"])
+    await solve_daily(world.private(world.bear), pause=0.1)
+    moves = await solve_daily(chat, pause=0.2)
+    assert chat.board.text.splitlines()[2:] == [
+        "Place 2 of 3 · 🔥 1 day in a row",
+        "Next puzzle in 12h",
+    ]
+    shared, link = chat.button("share")[1]["copy_text"]["text"].splitlines()
+    assert shared.startswith(f"🧩 Daily puzzle, Jun 15 · {moves} moves · ")
+    assert link.endswith("?start=daily")
+    assert "Place 2 of 3" in await chat.send("/daily")
+
+
+async def test_a_group_sees_only_its_own_players(world, chat, group):
+    await solve_daily(chat)
+    await solve_daily(world.private(world.hare))
+    await group.send("/daily")
+    card = group.last
+    await (await group.follow_link(by=world.owl)).solve(pause=1)
+    await group.wait()
+    assert [line[:5] for line in card.text.splitlines()[3:]] == ["🥇 Fox", "🥈 Owl"]
+    await world.skip_days(0.5)
+    assert "Finished" in card.text
+    await group.tap("Daily", on=card)
+    assert "Jun 16" in group.last.text
+
+
+async def test_a_streak_grows_by_the_day_and_a_gap_ends_it(world, chat):
+    for gap, streak in ((1, "1 day"), (2, "2 days"), (0, "1 day")):
+        await solve_daily(chat)
+        assert f"🔥 {streak} in a row" in chat.board.text
+        await world.skip_days(gap)
+
+
+async def test_a_game_begun_just_before_local_midnight_counts_for_that_day(world, chat):
+    await world.restart(timezone=ZoneInfo("Asia/Tokyo"))
+    await world.skip_days((3 * 3600 - 90) / 86400)
+    await chat.send("/daily")
+    await asyncio.sleep(120)
+    await chat.solve()
+    assert "Place 1 of 1" in chat.board.text
+    assert "The next puzzle is ready" in chat.board.text
+    await solve_daily(chat)
+    assert "2 days in a row" in chat.board.text
+    assert [contest.day for contest in world.rows(Contest)] == ["2026-06-15", "2026-06-16"]

@@ -1,0 +1,74 @@
+import pytest
+
+from tests.support import photos
+from tests.support.pixels import difference
+
+
+@pytest.fixture
+async def folder(world, tmp_path):
+    folder = tmp_path / "own"
+    folder.mkdir()
+    await world.restart(images_dir=folder)
+    return folder
+
+
+async def test_pictures_shows_a_sheet_with_a_button_each(chat):
+    await chat.send("/pictures")
+    assert chat.last.file.kind == "photo"
+    assert sum(map(len, chat.last.labels)) == 8 + 1
+    await chat.tap("Jungle")
+    assert chat.deal.picture_name == "jungle"
+
+
+async def test_a_large_gallery_is_paged_in_place(chat, folder):
+    for number in range(4):
+        (folder / f"zoo-{number}.jpg").write_bytes(photos.square(number))
+    assert await chat.send("/pictures") == "Choose a picture · 1/2"
+    first_sheet = chat.last.file
+    await chat.tap("▶️")
+    assert [message.text for message in chat.messages] == ["Choose a picture · 2/2"]
+    assert chat.last.file is not first_sheet
+    (folder / "zoo-2.jpg").unlink()
+    assert await chat.tap("zoo-2") == "That picture is no longer in the gallery."
+    await chat.tap("zoo-3")
+    assert chat.deal.picture_name == "zoo-3"
+
+
+@pytest.mark.parametrize(
+    ("name", "typed"),
+    [
+        ("p-2.jpg", "P-2"),
+        ("My Cat.JPEG", "4 my cat.jpeg easy"),
+        ("海.png", "海"),
+        ("Room 4.jpg", "room 4"),
+        ("hard.jpg", "hard.jpg"),
+        ("<b>&.jpg", "<b>&"),
+    ],
+)
+async def test_a_dropped_file_is_played_by_its_name(chat, folder, name, typed):
+    (folder / name).write_bytes(photos.square(3))
+    await chat.send(f"/newgame {typed}")
+    assert difference(chat.square, photos.square(3)) < photos.TOLERANCE
+    assert chat.board.text.startswith(name.rpartition(".")[0])
+
+
+async def test_a_game_outlasts_its_file(world, chat, folder):
+    (folder / "cat.jpg").write_bytes(photos.square(1))
+    await chat.start_game("cat")
+    (folder / "cat.jpg").write_bytes(photos.square(2))
+    await chat.tap("⬇️")
+    (folder / "cat.jpg").unlink()
+    await world.restart()
+    await chat.solve()
+    assert difference(chat.board.file.data, photos.square(1)) < photos.TOLERANCE
+
+
+async def test_files_that_are_no_pictures_are_skipped_with_a_warning(chat, folder, caplog):
+    (folder / "notes.jpg").write_text("not a picture")
+    (folder / "cut.jpg").write_bytes(photos.square(1)[:2000])
+    (folder.parent / "outside.jpg").write_bytes(photos.square(1))
+    for name in ("notes", "cut", "../outside.jpg", str(folder.parent / "outside.jpg")):
+        assert "I don’t know" in await chat.send(f"/newgame {name}")
+    assert not chat.boards
+    assert "notes.jpg" in caplog.text
+    assert "cut.jpg" in caplog.text

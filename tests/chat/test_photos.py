@@ -1,0 +1,207 @@
+import asyncio
+import sys
+
+import pytest
+
+from bot.pictures.intake import Flaw
+from bot.play.uploads import MOST_PHOTOS
+from storage.schema import Deal, Game, StoredPicture
+from tests.support import faults, photos
+from tests.support.pixels import difference
+from tests.support.virtual_time import settle, slow_jobs
+
+CAT, DOG = photos.square(1), photos.square(2)
+EXPLANATIONS = {
+    Flaw.NOT_A_PICTURE: "isn’t a picture",
+    Flaw.DAMAGED: "damaged",
+    Flaw.TOO_MANY_BYTES: "over 20 MB",
+    Flaw.TOO_MANY_PIXELS: "too big",
+    Flaw.TOO_SMALL: "too small",
+    Flaw.TOO_NARROW: "too narrow",
+}
+
+
+def shows(room, square):
+    return difference(room.square, square) < photos.TOLERANCE
+
+
+async def upload(room, file):
+    room.telegram.send_file(room.user, room.chat, file.data, file.name, mime_type=file.mime or "")
+    await room.wait()
+
+
+async def newcomer(world):
+    """Without the animation, which is most of what a new game costs."""
+    chat = world.private(world.telegram.add_user("Mole"))
+    await chat.send("/settings")
+    await chat.tap("Shuffle animation")
+    return chat
+
+
+@pytest.mark.parametrize("share", range(4))
+async def test_each_kind_of_file_comes_back_upright_and_true(world, share):
+    for kind in list(photos.PHOTOS)[share::4]:
+        chat, photo = await newcomer(world), photos.PHOTOS[kind]()
+        await upload(chat, photo)
+        assert chat.pictured == chat.position, kind
+        await chat.send(chat.solution)
+        assert difference(chat.board.file.data, photo.looks_like) < photos.TOLERANCE, kind
+        assert photos.SECRET not in chat.square, kind
+
+
+async def test_each_bad_file_is_refused_with_its_cause(world):
+    for kind, make in photos.REFUSALS.items():
+        chat, file = world.private(world.telegram.add_user("Mole")), make()
+        await upload(chat, file)
+        assert EXPLANATIONS[file.flaw] in chat.last.text, kind
+    assert not world.rows(StoredPicture)
+
+
+async def test_without_its_extra_heic_is_asked_for_as_a_photo(chat, monkeypatch):
+    file = next(make for kind, make in photos.PHOTOS.items() if "heic" in kind.lower())()
+    monkeypatch.setitem(sys.modules, "pillow_heif", None)
+    await upload(chat, file)
+    assert chat.last.text == "I can’t open HEIC files. Send it as a photo instead."
+
+
+async def test_damaged_files_get_only_games_and_refusals(world):
+    games = 0
+    for seed in range(40):
+        chat = world.private(world.telegram.add_user("Mole"))
+        await upload(chat, photos.damaged(seed))
+        games += bool(chat.boards)
+        assert chat.boards or any(words in chat.last.text for words in EXPLANATIONS.values()), seed
+    assert 0 < games < 40
+
+
+@pytest.mark.parametrize(
+    ("caption", "size", "level", "remarks"),
+    [
+        ("4 hard", 4, "hard", 0),
+        ("/newgame 5", 5, "classic", 0),
+        ("my 4 cats", 3, "classic", 0),
+        ("4 hrad", 4, "classic", 1),
+    ],
+)
+async def test_a_caption_may_be_a_wish(chat, caption, size, level, remarks):
+    chat.telegram.send_photo(chat.user, chat.chat, CAT, caption)
+    await chat.wait(2)
+    assert shows(chat, CAT)
+    assert (chat.deal.size, chat.deal.level) == (size, level)
+    assert sum("I don’t know “hrad”" in message.text for message in chat.messages) == remarks
+
+
+async def test_an_album_starts_one_game_wherever_its_caption_is(world, chat):
+    for photo, caption in ((CAT, ""), (DOG, "4"), (DOG, "")):
+        world.telegram.send_photo(chat.user, chat.chat, photo, caption, media_group_id="7")
+        await asyncio.sleep(0.1)
+    await chat.wait(3)
+    assert len(chat.messages) == len(world.rows(Game)) == 1
+    assert shows(chat, CAT)
+    assert chat.deal.size == 4
+
+
+async def test_a_stray_photo_asks_before_it_replaces_a_game(world, chat):
+    await chat.start_game()
+    game = chat.game
+    world.telegram.send_photo(chat.user, chat.chat, CAT, "4")
+    await chat.wait()
+    assert chat.game == game
+    assert len(world.rows(StoredPicture)) == 1
+    await chat.tap("Play this photo")
+    assert shows(chat, CAT)
+    assert chat.deal.size == 4
+    assert "send it again" in await chat.tap("Play this photo")
+
+
+@pytest.mark.parametrize("way", ["send_photo", "send_file", "send_sticker"])
+async def test_in_a_group_a_reply_scrambles_a_picture_that_its_poster_can_stop(world, group, way):
+    posted = getattr(world.telegram, way)(world.bear, group.chat, CAT)
+    await group.send("/newgame 4", by=world.owl, reply_to=posted)
+    assert shows(group, CAT)
+    assert "Its starter or an admin" in await group.send("/stop", by=world.hare)
+    assert await group.send("/stop", by=world.bear) == "Game ended."
+
+
+async def test_a_moving_sticker_is_refused(world, group):
+    sticker = world.telegram.send_sticker(world.owl, group.chat, b"moving", "animated")
+    assert "isn’t a picture" in await group.send("/newgame", reply_to=sticker)
+
+
+async def test_in_a_group_only_a_requested_photo_starts_a_game_by_itself(world, group):
+    telegram = world.telegram
+    telegram.privacy_mode = False
+    await group.send("/pictures")
+    telegram.send_photo(world.owl, group.chat, DOG)
+    telegram.send_photo(world.owl, group.chat, DOG, reply_to=group.last)
+    await group.tap("Own photo")
+    assert not world.rows(Game)
+    telegram.privacy_mode = True
+    telegram.send_photo(world.owl, group.chat, CAT, reply_to=group.last)
+    await group.wait()
+    assert shows(group, CAT)
+
+
+async def test_the_bots_own_pictures_are_never_a_source(world, chat):
+    await chat.start_game()
+    await chat.send("/newgame", reply_to=chat.board)
+    await chat.watch_shuffle()
+    world.telegram.forward(chat.user, chat.chat, chat.board)
+    await chat.wait(2)
+    assert [deal.picture_name is None for deal in world.rows(Deal)] == [False, False]
+    assert not [call for call in world.telegram.calls if call.method == "getFile"]
+
+
+async def test_a_photo_stays_in_its_chat_and_that_chats_races(world, group):
+    await group.send("/race", reply_to=world.telegram.send_photo(world.owl, group.chat, CAT))
+    assert difference(group.last.file.data, CAT) < photos.TOLERANCE
+    racer = await group.follow_link(by=world.bear)
+    assert shows(racer, CAT)
+    await racer.solve()
+    await racer.tap("Play again")
+    assert racer.deal.picture_name is not None
+
+
+async def test_uploads_are_limited_for_each_player(world, chat):
+    for _ in range(MOST_PHOTOS + 1):
+        await upload(chat, photos.Upload(b"words", "notes.txt", None))
+    assert "a lot of photos" in chat.last.text
+    await asyncio.sleep(600)
+    await upload(chat, photos.Upload(CAT, "cat.jpg", None))
+    assert shows(chat, CAT)
+
+
+async def test_a_download_outlasts_a_hiccup_and_a_restart(world, chat):
+    world.telegram.inject(faults.BAD_GATEWAY, on="download", times=2)
+    world.telegram.send_photo(chat.user, chat.chat, CAT)
+    await settle()
+    await world.restart()
+    await chat.wait(3)
+    assert shows(chat, CAT)
+
+
+async def test_twenty_slow_uploads_delay_no_toast_and_are_fetched_a_few_at_a_time(world, chat):
+    await chat.start_game()
+    telegram, moles = world.telegram, [await newcomer(world) for _ in range(20)]
+    with slow_jobs(2, only=lambda _, job: getattr(job, "__name__", "") == "to_square"):
+        for mole in moles:
+            telegram.send_photo(mole.user, mole.chat, CAT)
+        await asyncio.sleep(0.5)
+        press = chat.press("⬇️")
+        await settle()
+        assert press.answer.text == "9 ↓ · 1 move"
+        assert sum(call.method == "download" for call in telegram.calls) == 3
+        await asyncio.sleep(45)
+    assert all(mole.boards for mole in moles)
+
+
+async def test_a_photo_is_deleted_a_week_after_its_last_game(world, chat):
+    world.telegram.send_photo(chat.user, chat.chat, CAT)
+    await chat.watch_shuffle()
+    stored = chat.deal.picture_hash
+    await world.skip_days(20)
+    await chat.solve()
+    await world.skip_days(6.9)
+    assert world.rows(StoredPicture, hash=stored)
+    await world.skip_days(0.2)
+    assert not world.rows(StoredPicture, hash=stored)

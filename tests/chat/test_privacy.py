@@ -1,0 +1,87 @@
+import sqlalchemy as sa
+
+from storage.schema import Chat, Game, StoredPicture
+from storage.tables import metadata
+from tests.support import photos
+
+
+def everything_stored(world):
+    with world.database.transaction(writes=False) as tx:
+        tables = metadata.sorted_tables
+        return str(
+            [tuple(row) for table in tables for row in tx.connection.execute(sa.select(table))]
+        )
+
+
+async def test_privacy_says_what_is_kept_and_for_how_long(chat):
+    text = await chat.send("/privacy")
+    assert "7 days after its last game" in text
+    assert "30 days after I’m removed" in text
+    await chat.tap("Delete my data")
+    await chat.tap("Cancel")
+    assert chat.last.text == "Nothing was deleted."
+
+
+async def test_a_forgotten_player_is_in_no_row_and_others_play_on(world, group, caplog):
+    telegram = world.telegram
+    pangolin = telegram.add_user("Pangolin")
+    private = world.private(pangolin)
+    await group.send("/race easy", by=pangolin)
+    card = group.last
+    await (await group.follow_link(by=pangolin)).solve()
+    await private.send("/daily")
+    await private.solve()
+    telegram.send_photo(pangolin, private.chat, photos.square(2), "a private remark")
+    await group.start_game(by=pangolin)
+    await group.solve(by=pangolin)
+    await group.send(
+        "/newgame turns", reply_to=telegram.send_photo(pangolin, group.chat, photos.square(1))
+    )
+    await group.watch_shuffle()
+    await group.tap("🙋")
+    await group.tap("💡", by=pangolin)
+    await group.tap("⬇️", by=pangolin)
+    await group.tap("🙋", by=world.owl)
+    own_photos = {group.deal.picture_hash, private.deal.picture_hash}
+    position = group.position
+    for trace in ("Pangolin", str(pangolin.id)):
+        assert trace in everything_stored(world)
+
+    await group.send("/forgetme", by=pangolin)
+    assert await group.tap("Delete", by=world.owl) == "That button is for someone else."
+    presses = [group.press("Delete", by=pangolin) for _ in range(2)]
+    await group.wait(4)
+
+    assert all("are deleted" in press.answer.text for press in presses)
+    for trace in ("Pangolin", str(pangolin.id), "a private remark"):
+        assert trace not in everything_stored(world)
+        assert trace not in caplog.text + card.text + group.board.text
+    assert own_photos.isdisjoint(picture.hash for picture in world.rows(StoredPicture))
+    assert group.pictured == position
+    await group.solve(by=world.owl)
+    assert "Someone: 1" in group.board.text
+    assert "Pangolin" not in await group.send("/top")
+
+
+async def test_forgetting_in_private_leaves_not_even_the_chat(world, chat):
+    await chat.start_game()
+    await chat.send("/forgetme")
+    assert "are deleted" in await chat.tap("Delete")
+    assert str(world.fox.id) not in everything_stored(world)
+    assert await chat.tap("⬇️") == "That game is over."
+
+
+async def test_a_chats_data_goes_thirty_days_after_the_bot_does_unless_it_returns(world, group):
+    other = await world.group()
+    for room in (group, other):
+        await room.start_game("easy")
+        await room.solve()
+        world.telegram.remove_bot(world.fox, room.chat)
+    await group.wait()
+    await world.skip_days(29)
+    world.telegram.add_bot(world.fox, other.chat)
+    assert len(world.rows(Game)) == 2
+    await other.wait()
+    await world.skip_days(1.1)
+    assert [chat.telegram_id for chat in world.rows(Chat)] == [other.chat.id]
+    assert len(world.rows(Game)) == 1

@@ -1,0 +1,63 @@
+from tests.support import photos
+from tests.support.pixels import difference
+
+
+async def test_size_and_level_are_defaults_that_a_wish_overrides(world, chat):
+    await chat.send("/settings")
+    await chat.tap("5×5")
+    await chat.tap("easy")
+    assert len(chat.messages) == 1
+    assert {"✓ 5×5", "✓ easy"} <= {label for row in chat.last.labels for label in row}
+    await world.restart()
+    await chat.send("/newgame")
+    assert (chat.deal.size, chat.deal.level) == (5, "easy")
+    await chat.send("/newgame 4")
+    assert (chat.deal.size, chat.deal.level) == (4, "easy")
+
+
+async def test_numbers_leave_the_picture_but_not_the_buttons(chat):
+    await chat.start_game("reef")
+    numbered, labels = chat.board.file.data, chat.board.labels
+    await chat.send("/settings")
+    await chat.tap("Numbers on tiles: on")
+    assert difference(chat.board.file.data, numbered) > 0.5
+    assert chat.pictured == chat.position
+    assert chat.board.labels == labels
+
+
+async def test_the_shuffle_can_be_left_out(chat):
+    await chat.send("/settings")
+    await chat.tap("Shuffle animation: on")
+    await chat.send("/newgame")
+    assert chat.board.file.kind == "photo"
+
+
+async def test_only_admins_change_a_groups_settings(world, group):
+    await group.send("/settings", by=world.owl)
+    labels = group.last.labels
+    assert await group.tap("4×4", by=world.owl) == "Only admins can do that here."
+    assert group.last.labels == labels
+    assert await group.tap("4×4") == "Saved"
+
+
+async def test_starting_can_be_kept_to_admins(world, group):
+    await group.send("/settings")
+    await group.tap("Who starts games")
+    for command in ("/newgame", "/race"):
+        assert await group.send(command, by=world.owl) == "Only admins can do that here."
+    assert await group.tap("Play together", by=world.owl) == "Only admins can do that here."
+    await group.start_game()
+    assert await group.tap("⬇️", by=world.owl) == "9 ↓ · 1 move"
+
+
+async def test_own_photos_can_be_kept_to_admins_or_switched_off(world, group):
+    photo = world.telegram.send_photo(world.owl, group.chat, photos.square())
+    await group.send("/settings")
+    await group.tap("Own photos: everyone")
+    assert "Only admins" in await group.send("/newgame", by=world.owl, reply_to=photo)
+    assert (await group.send("/newgame", reply_to=photo)).startswith("Photo")
+    await group.wait()
+    await group.tap("Own photos: admins")
+    assert "switched off" in await group.send("/race", reply_to=photo)
+    await group.send("/pictures")
+    assert "Own photo" not in str(group.last.labels)

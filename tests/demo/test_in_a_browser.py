@@ -1,0 +1,60 @@
+"""The whole game in real Chromium, in real time."""
+
+import pytest
+from playwright.async_api import expect
+
+from bot.puzzle.board import SIZES
+from tests.support import photos
+from tests.support.browser import CHROMIUM, open_phone
+
+SMALL_PHONE = 590
+
+pytestmark = [
+    pytest.mark.real_time,
+    pytest.mark.skipif(CHROMIUM is None, reason="no Chromium on PATH, so nothing was played in it"),
+]
+
+
+async def test_a_newcomer_wins_and_every_size_fits_a_small_phone():
+    async with open_phone() as phone:
+        await phone.start()
+        await phone.tap("Play an easy one")
+        await expect(phone.board.locator("img.animation")).to_be_visible()
+        await phone.solve_with_arrow_keys()
+        await phone.see("Solved in")
+        for size, player in zip(SIZES, ("Fox", "Owl", "Bear", "Hare"), strict=True):
+            await phone.become(player)
+            if player != "Fox":
+                await phone.start()
+            await phone.send(f"/newgame {size}")
+            await phone.see(f"{size}×{size} · 0 moves")
+            await phone.tap(size**2)
+            await phone.see("1 move")
+            await expect(phone.board.locator("img.photo")).to_be_visible()
+            assert await phone.height(".body") <= SMALL_PHONE
+        await phone.tap("🔢")
+        await expect(phone.board.locator(".key-row")).to_have_count(8)
+        assert await phone.cut_off_labels() == []
+
+
+async def test_three_players_race_on_a_photo():
+    async with open_phone() as phone:
+        await phone.add_bot()
+        photo = {"name": "cat.jpg", "mimeType": "image/jpeg", "buffer": photos.square()}
+        await phone.page.locator(".file-picker").set_input_files(photo)
+        await phone.page.get_by_role("dialog").get_by_role("button", name="Send").click()
+        await phone.page.locator(".message.with-picture .reply").click(force=True)
+        await phone.send("/race easy")
+        await phone.see("Fastest wins")
+        for place, player in enumerate(("Owl", "Bear", "Hare"), 1):
+            await phone.become(player)
+            await phone.tap("Play on my own board")
+            await phone.see("0 moves")
+            await phone.solve_with_arrow_keys()
+            await phone.see(f" of {place}")
+            await phone.open("Group")
+        await phone.become("Fox")
+        await phone.tap("End the race")
+        await phone.see("The race is over")
+        for words in ("Photo", "🥉", "Owl", "Bear", "Hare"):
+            await phone.see(words)
