@@ -1,0 +1,83 @@
+"""`make screenshots`: plays the real bot in the local chat, and saves the pictures in the docs."""
+
+import asyncio
+import io
+from pathlib import Path
+
+from PIL import Image
+
+from bot.app import open_gallery
+from bot.settings import Settings
+from tests.support.browser import Phone, open_phone
+
+FOLDER = Path(__file__).parent / "pictures"
+MARGIN = 24
+
+
+async def shot(phone: Phone, after: float = 1.5) -> Image.Image:
+    await asyncio.sleep(after)
+    return Image.open(io.BytesIO(await phone.page.screenshot()))
+
+
+def save(name: str, pictures: list[Image.Image], across: int) -> None:
+    width, height = (side + MARGIN for side in pictures[0].size)
+    rows = -(-len(pictures) // across)
+    sheet = Image.new("RGB", (width * across - MARGIN, height * rows - MARGIN), "white")
+    for index, picture in enumerate(pictures):
+        sheet.paste(picture, (index % across * width, index // across * height))
+    sheet.save(FOLDER / f"{name}.jpg", quality=82, optimize=True)
+
+
+async def alone(phone: Phone) -> list[Image.Image]:
+    await phone.start()
+    await phone.send("/newgame harbour")
+    await phone.see("0 moves")
+    await phone.tap("⬇️")
+    await phone.tap("➡️")
+    playing = await shot(phone, 5)
+    await phone.solve_with_arrow_keys()
+    won = await shot(phone, 5)
+    await phone.send("/newgame balloons 5")
+    await phone.see("0 moves")
+    for arrow in ("⬇️", "⬇️", "⬇️", "➡️", "➡️"):
+        await phone.tap(arrow)
+    return [playing, won, await shot(phone, 5)]
+
+
+async def together(phone: Phone) -> list[Image.Image]:
+    await phone.add_bot()
+    await phone.send("/race jungle easy")
+    await phone.see("Fastest wins")
+    for player, thought in (("Owl", 6), ("Bear", 9)):
+        await phone.become(player)
+        await phone.tap("Play on my own board")
+        await asyncio.sleep(thought)
+        await phone.solve_with_arrow_keys()
+        await phone.see("Solved")
+        await phone.open("Group")
+    race = await shot(phone, 4)
+    await phone.send("/newgame reef turns")
+    await phone.see("0 moves")
+    await phone.tap("⬇️")
+    await phone.become("Hare")
+    await phone.tap("🙋")
+    turns = await shot(phone, 8)
+    await phone.open("Private chat")
+    await phone.start()
+    await phone.send("/daily")
+    await asyncio.sleep(8)
+    await phone.solve_with_arrow_keys()
+    return [turns, race, await shot(phone, 5)]
+
+
+async def main() -> None:
+    async with open_phone(height=700, scale=1.5) as phone:
+        save("alone", await alone(phone), across=3)
+        save("together", await together(phone), across=3)
+    gallery = open_gallery(Settings())
+    squares = [Image.open(io.BytesIO(gallery.load(name) or b"")) for name in gallery.names()]
+    save("gallery", [square.resize((384, 384), Image.Resampling.LANCZOS) for square in squares], 4)
+
+
+if __name__ == "__main__":
+    asyncio.run(main())
