@@ -82,9 +82,9 @@ def explained() -> Iterator[None]:
     """Turn the drivers' errors into ours."""
     try:
         yield
-    except sa.exc.DataError:
-        raise  # the value is at fault, so there is no point in trying again later
     except sa.exc.DBAPIError as error:
+        if _is_about_a_value(error):
+            raise
         if getattr(error.orig, "sqlite_errorname", "") in ("SQLITE_CORRUPT", "SQLITE_NOTADB"):
             raise StorageError(DAMAGED) from error
         # Later lines may quote the row.
@@ -95,6 +95,13 @@ def explained() -> Iterator[None]:
         raise error_type(f"The database can't be used: {cause}.") from error
     except sa.exc.TimeoutError as error:
         raise StorageError("The database can't be used: every connection is busy.") from error
+
+
+def _is_about_a_value(error: sa.exc.DBAPIError) -> bool:
+    """One of the wrong type or size. The database is well, and trying later would not help."""
+    is_mistyped = getattr(error.orig, "sqlstate", None) in (None, "42804", "42846", "42883")
+    is_in_statement = isinstance(error, sa.exc.ProgrammingError) and error.statement is not None
+    return isinstance(error, sa.exc.DataError) or (is_in_statement and is_mistyped)
 
 
 def lift_time_limits(connection: sa.Connection) -> None:

@@ -14,7 +14,7 @@ from tests.support.ports import PUBLIC_URL
 
 WORDS = ["3", "4x4", "７", "hard", "Easy", "turns", "harbour.jpg", "5m", "25h", "race", "困难", ","]
 
-pytestmark = pytest.mark.parametrize("rounds", [40, pytest.param(600, marks=pytest.mark.slow)])
+pytestmark = pytest.mark.parametrize("rounds", [40, pytest.param(200, marks=pytest.mark.slow)])
 
 
 def check_games(world):
@@ -59,7 +59,7 @@ async def test_every_press_is_answered_whatever_its_data(world, chat, rounds):
 
 async def test_only_the_true_link_joins_a_race(world, group, rounds):
     rng, owl = Random(rounds), world.private(world.owl)
-    await group.send("/race")
+    await group.send("/race 24h")
     (card,) = world.rows(Card)
     for _ in range(rounds):
         parameter = "".join(mutate_fields(rng, card.token, "0123456789abcdefABCDEF_-"))

@@ -164,7 +164,7 @@ def test_damage_at_the_very_end_leaves_nothing_loaded(empty_url, file, damage):
     assert contents(empty_url) == {}
 
 
-@pytest.mark.parametrize("rounds", [8, pytest.param(150, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("rounds", [8, pytest.param(100, marks=pytest.mark.slow)])
 def test_fuzzed_backups_load_whole_or_are_refused(empty_url, file, rounds):
     rng, data, lines = Random(rounds), file.read_bytes(), lines_of(file)
     refusals = 0

@@ -56,6 +56,17 @@ async def test_writes_from_two_processes_worth_of_connections_all_count(database
         assert await first.read(lambda tx: tx.get(Chat, 1).size) == 3 + 50
 
 
+@pytest.mark.parametrize("value", [{"id": 1}, 2**63])
+def test_a_value_that_cannot_be_stored_is_not_taken_for_an_outage(database_url, value):
+    refusal = pytest.raises(Exception, check=lambda error: not isinstance(error, StorageError))
+    with (
+        closing(Database(database_url)) as database,
+        refusal,
+        database.transaction(writes=True) as tx,
+    ):
+        tx.add(Job(kind="bell", subject=value, due_at=0))
+
+
 def test_a_job_that_one_worker_looks_at_is_passed_over_by_another(workers):
     first, second = workers
     with first.transaction(writes=True) as tx:
