@@ -112,6 +112,7 @@ def _absorb(tx: Transaction, chat: Chat, newcomer: Chat, now: int) -> None:
     for total in tx.all(Total, chat_id=newcomer.id):
         scores.add_points(tx, replace(total, chat_id=chat.id))
     tx.remove(Chat, id=newcomer.id)
+    tx.change(chat, paused_until=max(chat.paused_until, newcomer.paused_until))
     # Only topic 0 can have two: a group has no topics before its upgrade.
     rivals = tx.all(Game, chat_id=chat.id, topic=0, status="playing")
     for game in sorted(rivals, key=lambda game: (game.revision > 0, game.touched_at))[:-1]:

@@ -96,6 +96,7 @@ async def test_an_update_that_makes_no_sense_does_not_block_the_next(world, boar
 @pytest.mark.parametrize("pressed", [0, 1])
 async def test_a_board_sent_twice_works_from_either_copy(world, board, pressed):
     world.telegram.inject(faults.LANDS_THEN_SILENT, on=SENDS)
+    world.telegram.inject(faults.refused("CHAT_WRITE_FORBIDDEN"), on="sendChatAction")
     board.write("/board")
     await asyncio.sleep(20)
     copies = board.boards

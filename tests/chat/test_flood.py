@@ -146,14 +146,15 @@ async def test_fifty_commands_neither_starve_the_board_nor_pile_up(world, group,
     assert_at_rest(group, moves=26)
 
 
-@pytest.mark.parametrize("command", ["/newgame harbour", "/board"])
-async def test_fifty_new_boards_in_one_topic_leave_another_its_share(world, command):
+@pytest.mark.parametrize(("command", "least"), [("/newgame harbour", 1), ("/board", 4)])
+async def test_fifty_new_boards_in_one_topic_leave_another_its_share(world, command, least):
     forum = await world.group("forum")
     played, noisy = await deal(open_topic(forum, "A")), await deal(open_topic(forum, "B"))
+    world.telegram.calls.clear()
     await asyncio.gather(shuttle(played, 25, every=1), repeat(noisy, command, 50, every=0.5))
     await played.wait(3)
     assert worst_lag(played, world.rows(Slide)) <= 8
-    assert len(noisy.boards) == 1
+    assert len(drawings(noisy)) >= least and len(noisy.boards) == 1
     assert not world.telegram.throttled
     assert_at_rest(played, moves=25)
 

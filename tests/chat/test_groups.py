@@ -1,4 +1,3 @@
-import asyncio
 import re
 from itertools import cycle
 
@@ -14,8 +13,9 @@ def upgrade(world, group, notices):
     return Room(world, world.telegram.upgrade(world.fox, group.chat, notices), world.fox)
 
 
-async def test_each_topic_has_its_own_game(world):
-    general = await world.group("forum")
+@pytest.mark.parametrize("is_private", [False, True])
+async def test_each_topic_has_its_own_game(world, chat, is_private):
+    general = chat if is_private else await world.group("forum")
     rooms = [await deal(room) for room in (general, *(open_topic(general, name) for name in "AB"))]
     for moves, room in enumerate(rooms):
         await shuttle(room, moves, every=4)
@@ -79,10 +79,10 @@ async def test_a_supergroup_used_before_the_news_ends_with_the_game_that_was_pla
     old = await deal(await world.group("group"))
     await shuttle(old, 1, every=4)
     new = await deal(upgrade(world, old, notices=()))
-    new.write("/board")
-    await asyncio.sleep(0.01)  # the removal of its first copy is still to come
+    world.telegram.inject(faults.flooded(10), on="deleteMessages")
+    await new.send("/board")  # the removal of its first copy is still to come
     world.telegram.announce(world.fox, new.chat, migrate_from_chat_id=old.chat.id)
-    await new.wait(5)
+    await new.wait(6)
     assert len(world.rows(Chat)) == len(new.boards) == 1
     assert_at_rest(new, moves=1)
 
@@ -171,6 +171,12 @@ async def test_names_show_literally_and_leave_their_line_alone(world, group):
         _, status = group.board.text.splitlines()
         assert status.endswith(shown) and len(status) < 30
         assert len(group.board.content.entities) == 1  # the bold heading
+
+
+async def test_a_name_shows_literally_in_a_toast(world, group):
+    await deal(group)
+    group.press("⬇️", by=world.telegram.add_user("<b>&lt;"))
+    assert "<b>&lt;" in await group.tap("⬇️")
 
 
 async def test_a_win_with_200_contributors_fits_a_caption(world, group):

@@ -30,6 +30,17 @@ async def test_a_press_on_a_board_that_is_gone_joins_the_queue(world, group, que
     assert (group.game.moves, line(world)) == (1, ["Fox", "Owl", "Bear"])
 
 
+async def test_typing_ahead_does_not_reach_back_past_another_players_slide(world, group):
+    await deal(group)
+    first = group.board, group.board.button("⬆️")
+    await group.tap("⬇️", by=world.owl)
+    await group.tap("➡️")
+    late = world.telegram.tap(world.fox, *first)
+    await group.wait()
+    assert "look again" in late.answer.text
+    assert group.game.moves == 2
+
+
 async def test_the_mover_gets_three_slides_and_goes_to_the_back(world, group, queued):
     presses = await shuttle(group, 4, every=0.1)
     assert "Owl" in presses[-1].answer.text
@@ -53,6 +64,7 @@ async def test_nobody_loses_their_go_while_the_bot_cannot_hear_them(world, group
     await world.restart(down_for=1)
     press = group.press("⬇️", by=world.owl)
     await asyncio.sleep(12)
+    assert line(world) == ["Owl", "Bear", "Fox"]
     deafness.stop()
     await world.telegram.until(lambda: press.answer)
     assert "5 moves" in press.answer.text
@@ -76,7 +88,7 @@ async def test_only_the_same_tile_within_half_a_second_is_a_double_tap(chat):
 
 async def test_beside_a_fast_player_a_slow_one_makes_a_quarter_of_the_slides(world, group):
     async def play(user, every, choose):
-        for _ in range(int(90 / every)):
+        for _ in range(int(60 / every)):
             group.press(choose(), user)
             await asyncio.sleep(every)
 

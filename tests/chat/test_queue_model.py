@@ -118,6 +118,7 @@ def waited(state, now, pictures):
 async def play_wildly(world, group, rng):
     telegram, players = world.telegram, [world.fox, world.owl, world.bear, world.hare]
     views, user = dict.fromkeys(players, (group.board, group.board.content)), world.fox
+    history = []
     for _ in range(STEPS):
         if group.boards and rng.random() < 0.5:
             is_up = [each for each in players if f"👉 {each.first_name}" in group.board.text]
@@ -125,6 +126,9 @@ async def play_wildly(world, group, rng):
             if rng.random() < 0.8:  # else their phone is behind
                 views[user] = (board := rng.choice(group.boards[-2:])), board.content
         message, content = views[user]
+        if rng.random() < 0.15:  # a press that was long on its way
+            message, content = rng.choice(history[-20:] or [views[user]])
+        history.append(views[user])
         keys = [key for row in content.keyboard for key in row]
         keys = [key for key in keys if re.search("tile|arrow|undo", key["callback_data"])]
         weights = [6 if "style" in key or key["text"] == "↩️" else 1 for key in keys]
