@@ -44,6 +44,10 @@ async def audit(report: Report, part: str, stage: Stage, players: Sequence[Playe
     return all(checks)
 
 
+def picture_hash(tx: Transaction, player: Player) -> str:
+    return tx.get(Deal, tx.get(Game, player.game_id).deal_id).picture_hash
+
+
 def _moves(player: Player) -> int:
     return player.earlier_moves + len(player.taps)
 
@@ -64,7 +68,7 @@ def _is_pictured(tx: Transaction, player: Player) -> bool:
         return False
     if not file.data:
         return True
-    square = queries.square(tx, tx.get(Deal, tx.get(Game, player.game_id).deal_id).picture_hash)
+    square = queries.square(tx, picture_hash(tx, player))
     try:
         return bool(pixels.read_board(file.data, square, player.board.size) == player.board)
     except AssertionError:

@@ -30,7 +30,7 @@ async def run(report: Report) -> None:
     for measure, figure, baseline, other in (
         (f"A move's CPU, {many:,} games stored", large.early_move_ms, small.early_move_ms, "100"),
         ("A move's CPU, on move 5,000", large.late_move_ms, large.early_move_ms, "move 5"),
-        (f"Starting, {many:,} games stored", large.startup_ms, small.startup_ms, "100"),
+        (f"CPU to start, {many:,} games stored", large.startup_ms, small.startup_ms, "100"),
     ):
         shown = (f"{figure:,.1f} ms", f"{other}: {baseline:,.1f} ms")
         report.row(measure, TARGET, *shown, figure <= SAME * baseline)
@@ -48,7 +48,8 @@ async def _costs(report: Report, games: int, is_thorough: bool) -> Costs:
         startups = []
         for _ in range(report.scaled(3, 1)):
             await stage.start_slidebot()
-            startups.append(stage.startup_ms)
+            await asyncio.sleep(1)  # for what follows the first poll, such as pruning
+            startups.append(stage.bot.cpu_ms)
         await stage.running.aclose()
         fresh, old = deal(stage, [3] * CHATS), deal(stage, [3] * CHATS * is_thorough)
         history.lengthen(stage, old, 4996)

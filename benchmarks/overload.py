@@ -8,7 +8,7 @@ from random import Random
 from benchmarks.audit import audit, caught_up, moves_shown
 from benchmarks.players import Player, deal, start_slidebot, tap_at_random, toast_delays
 from benchmarks.report import Report, percentile, spread
-from benchmarks.stage import EDIT_S, Stage, staged
+from benchmarks.stage import Stage, staged
 from benchmarks.toasts import RATE, deal_crowd, textbook_toasts
 from bot.chat.toasts import MOST_TAPS, TAP_WINDOW
 from bot.clock import SECOND
@@ -24,7 +24,7 @@ async def run(report: Report) -> None:
     async with staged() as stage:
         players, (script,) = deal_crowd(stage), deal(stage, [3])
         await start_slidebot(stage, [*players, script])
-        stage.telegram.latency = EDIT_S
+        stage.slow_down_edits()
         taps = await tap_at_random(stage, players, 10 * RATE, seconds)
         behind_s, delays = await asyncio.gather(caught_up(players), toast_delays(taps))
         peak, (early, drawn) = stage.bot.peak_megabytes, _early_pictures(stage, players)

@@ -96,7 +96,7 @@ async def tap_at_random(
     stage: Stage, players: Sequence[Player], rate: float, seconds: float
 ) -> list[Press]:
     """Taps come at random times and never wait for the bot, so a backlog shows as delay."""
-    rng, start, taps = Random(len(players)), time.monotonic(), []
+    rng, start, taps = Random(len(stage.telegram.presses)), time.monotonic(), []
     for at in sorted(rng.uniform(0, seconds) for _ in range(round(rate * seconds))):
         await asyncio.sleep(start + at - time.monotonic())
         taps.append(rng.choice(players).tap(stage, rng))

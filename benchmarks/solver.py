@@ -86,7 +86,7 @@ def replay(board: Board, tiles: list[int]) -> bool:
         if abs(row - gap_row) + abs(column - gap_column) != 1:
             return False
         places[0], places[tile] = places[tile], places[0]
-    return sorted(places, key=places.get) == [*range(1, len(places)), 0]
+    return sorted(places, key=lambda tile: places[tile]) == [*range(1, len(places)), 0]
 
 
 def run(python: str, name: str, suite: Suite, cap: float = 0) -> Run:
@@ -111,7 +111,9 @@ def run(python: str, name: str, suite: Suite, cap: float = 0) -> Run:
 
 
 def ratio(suite: Suite, lengths: list[int | None], among: list[int]) -> float:
-    return sum(lengths[index] for index in among) / sum(suite.cases[index][1] for index in among)
+    return sum(lengths[index] or 0 for index in among) / sum(
+        suite.cases[index][1] for index in among
+    )
 
 
 def answered(result: Run) -> list[int]:
@@ -146,6 +148,7 @@ def compare(suite: Suite, rivals_python: str | None, rival_boards: int, cap: flo
     if suite.cases[0][0].size > 3:
         show("slidebot, quick", suite, run(sys.executable, "slidebot, quick", suite))
     for name in RIVALS if rivals_python else ():
+        assert rivals_python
         theirs = run(rivals_python, name, replace(suite, cases=suite.cases[:rival_boards]), cap)
         among = answered(theirs)
         note = f"slidebot on those: {ratio(suite, ours.lengths, among):.4f}" if among else ""

@@ -14,7 +14,7 @@ import sys
 import time
 from collections.abc import Callable
 from functools import partial
-from itertools import pairwise
+from itertools import chain, pairwise
 from math import isqrt
 from pathlib import Path
 from unittest.mock import MagicMock
@@ -40,12 +40,13 @@ def slidingpuzzle() -> Solver:
     import slidingpuzzle as library
 
     # Its default, plain A*, is exact but too slow past 3×3; these trade length for an answer.
+    settings: dict[int, dict[str, object]]
     settings = {3: {}, 4: {"weight": 2}, 5: {"weight": 5}, 6: {"alg": "greedy"}}
 
     def run(rows: Rows) -> list[int]:
         board = library.from_rows(*rows)
         result = library.search(board, **settings[len(rows)])
-        return library.solution_as_tiles(board, result.solution)
+        return list(library.solution_as_tiles(board, result.solution))
 
     return partial(with_pocket, run)
 
@@ -56,7 +57,7 @@ def fifteen_puzzle_solvers() -> Solver:
     from fifteen_puzzle_solvers.services.algorithms import AStar
 
     def run(rows: Rows) -> list[int]:
-        steps = [sum(step.position, []) for step in AStar(Puzzle(rows)).solve_puzzle()]  # noqa: RUF017
+        steps = [list(chain(*step.position)) for step in AStar(Puzzle(rows)).solve_puzzle()]
         return [after[before.index(0)] for before, after in pairwise(steps)]
 
     return partial(with_pocket, run)
@@ -71,7 +72,7 @@ def with_pocket(solve: Callable[[Rows], list[int]], cells: list[int]) -> tuple[l
     return [*opening, *solve(rows), last], False
 
 
-SOLVERS = {
+SOLVERS: dict[str, Callable[[], Solver]] = {
     "slidebot": partial(slidebot, "full"),
     "slidebot, quick": partial(slidebot, "quick"),
     "slidingpuzzle": slidingpuzzle,

@@ -20,7 +20,6 @@ EDIT_S = 0.3
 
 class Stage:
     bot: Process
-    startup_ms: float
 
     def __init__(self, telegram: StrictTelegram, folder: Path, database: Database) -> None:
         self.telegram, self.folder, self.database = telegram, folder, database
@@ -35,7 +34,7 @@ class Stage:
 
     async def _start(self, *module: str) -> None:
         await self.running.aclose()
-        telegram, began = self.telegram, time.perf_counter()
+        telegram = self.telegram
         telegram.calls.clear()
         settings = {"BOT_TOKEN": telegram.token, "BOT_API_URL": telegram.url, "DATA_DIR": "."}
         self.bot = await self.running.enter_async_context(
@@ -43,7 +42,9 @@ class Stage:
         )
         if not await wait_for(lambda: any(c.method == "getUpdates" for c in telegram.calls), 60):
             raise TimeoutError("The bot did not start.")
-        self.startup_ms = (time.perf_counter() - began) * 1000
+
+    def slow_down_edits(self) -> None:
+        self.telegram.latency = EDIT_S  # type: ignore[assignment]
 
     def newcomer(self, in_group: bool = False) -> tuple[User, Chat]:
         """Someone in a chat that the bot is in already."""

@@ -15,7 +15,7 @@ from benchmarks.players import (
     toast_delays,
 )
 from benchmarks.report import Report, percentile, spread
-from benchmarks.stage import EDIT_S, Stage, staged, wait_for
+from benchmarks.stage import Stage, staged, wait_for
 from bot.demo.model import Chat, Press
 from bot.puzzle.board import SIZES
 
@@ -35,7 +35,7 @@ async def run(report: Report) -> None:
     async with staged() as stage:
         players, stuck = deal_crowd(stage), deal(stage, [6] * (seconds // HEAVY_EVERY_S))
         await start_slidebot(stage, players + stuck)
-        stage.telegram.latency = EDIT_S
+        stage.slow_down_edits()
         plain = await toast_delays(await tap_at_random(stage, players, RATE, seconds))
         taps, hints, senders = await asyncio.gather(
             tap_at_random(stage, players, RATE / 2, seconds),
@@ -67,7 +67,7 @@ async def textbook_toasts(report: Report, rate: float, file: bytes | None = None
     seconds, patience = report.scaled(TEXTBOOK_S, 1), report.scaled(10, 1)
     async with staged() as stage:
         players = await start_textbook(stage, CHATS)
-        stage.telegram.latency = EDIT_S
+        stage.slow_down_edits()
         taps, _ = await asyncio.gather(
             tap_at_random(stage, players, rate, seconds),
             _send_photos(stage, file or b"", seconds if file else 0),

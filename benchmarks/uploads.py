@@ -8,7 +8,7 @@ from benchmarks import photo
 from benchmarks.audit import audit
 from benchmarks.players import start_slidebot, tap_at_random, toast_delays
 from benchmarks.report import Report, percentile, spread
-from benchmarks.stage import EDIT_S, staged
+from benchmarks.stage import staged
 from benchmarks.toasts import RATE, deal_crowd, has_game, send_file
 
 MOST_MEGABYTES = 1000
@@ -21,7 +21,7 @@ async def run(report: Report) -> None:
     async with staged() as stage:
         players = deal_crowd(stage)
         await start_slidebot(stage, players)
-        stage.telegram.latency = EDIT_S
+        stage.slow_down_edits()
         calm = await toast_delays(await tap_at_random(stage, players, RATE, report.scaled(10, 1)))
         calm_peak, began, taps = stage.bot.peak_megabytes, time.monotonic(), []
         senders = [send_file(stage, file) for file in files]
