@@ -9,6 +9,7 @@ from http import HTTPStatus
 from aiohttp import web
 from telegram import WebhookInfo
 
+from bot import logs
 from bot.chat.api import UPDATE_TYPES, persist
 from bot.chat.inbox import Inbox
 from bot.chat.setup import Setup
@@ -86,8 +87,12 @@ class Webhook:
         if not (isinstance(update, dict) and isinstance(update.get("update_id"), int)):
             return _dropped("not an update")
         self._setup.hearing.confirm()
-        if await self._inbox.receive(update, can_come_again=True):
-            return web.Response()
+        try:
+            if await self._inbox.receive(update, can_come_again=True):
+                return web.Response()
+        except Exception as error:
+            logs.report("Reading an update", error)
+            return _dropped("not an update")
         return web.Response(status=HTTPStatus.SERVICE_UNAVAILABLE, text="Not stored")
 
 
