@@ -44,7 +44,7 @@ class StrictApi(BotApi):
         self._edits = {}  # the newest request in flight for each message
         self._uploads_in_flight = 0
         self._equal_sizes = LRUCache(10_000)
-        self._answered = LRUCache(10_000)  # presses whose answer the bot saw succeed
+        self._answered = LRUCache(10_000)  # when the bot saw a press's answer succeed
 
     async def on_call(self, request):
         try:
@@ -136,10 +136,10 @@ class StrictApi(BotApi):
         if call.method != "answerCallbackQuery":
             return
         press = self.messenger.presses.get(call.params.get("callback_query_id"))
-        if press and press in self._answered and press.update.deliveries == 1:
+        if call.at >= self._answered.get(press, math.inf) and press.update.deliveries == 1:
             self._violation(call, "answered a press twice")
         if press and call.status == 200:
-            self._answered[press] = True
+            self._answered[press] = self.messenger.clock()
 
     async def _wait_turn(self, request, call, params):
         sizes = [len(value.data) for value in params.values() if isinstance(value, Upload)]
