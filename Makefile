@@ -14,7 +14,7 @@ test: $(DEV_READY)
 	$(BIN)/pytest -n auto -m "not slow" $(ARGS)
 	@echo "Left out: the slow tests (make test-slow) and the run on PostgreSQL (make test-postgres)."
 
-test-slow: $(DEV_READY) ## Real processes that wait in real time, and installs
+test-slow: $(DEV_READY) ## Real processes, installs, and longer fuzzing
 	$(BIN)/pytest -n auto -m slow $(ARGS)
 
 test-postgres: $(DEV_READY) ## Every test with a database, on a PostgreSQL of its own

@@ -55,26 +55,23 @@ def test_solve_answers_each_line_of_its_input_in_place():
     assert errors.startswith("Board 2: ") and errors.count("\n") == 1
 
 
-def slow(*values):
-    return pytest.param(*values, marks=pytest.mark.slow)
-
-
+@pytest.mark.slow
 @pytest.mark.real_time
 @pytest.mark.parametrize(
     ("arguments", "settings", "status", "words"),
     [
         ([], {"BOT_TOKEN": ""}, 2, "send /newbot to @BotFather"),
-        slow([], {"BOT_TOKEN": "my token"}, 2, "BOT_TOKEN must be the whole token"),
-        slow([], {"BOT_TOKEN": "123:wrong"}, 2, "Telegram rejected BOT_TOKEN"),
-        slow([], {"DATA_DIR": UNWRITABLE}, 2, "can't be written to"),
-        slow([], {"TIMEZONE": "Mars"}, 2, "TIMEZONE must be"),
-        slow([], {"PORT": "{taken}"}, 2, "(Address already in use): change HOST or PORT"),
-        slow(["demo"], {"PORT": "{taken}"}, 2, "change HOST or PORT"),
-        slow([], {"DATABASE_URL": "postgres://me:hunter2@/x?host={folder}"}, 1, "can't be used"),
-        slow([], {"DATABASE_URL": "sqlite:///notes.txt"}, 1, "The database is damaged"),
-        slow(["backup", "copy"], {}, 1, "nothing to back up"),
-        slow(["restore", "notes.txt"], {}, 1, "not a slidebot backup"),
-        slow(["restore", "missing"], {}, 1, "No such file"),
+        ([], {"BOT_TOKEN": "my token"}, 2, "BOT_TOKEN must be the whole token"),
+        ([], {"BOT_TOKEN": "123:wrong"}, 2, "Telegram rejected BOT_TOKEN"),
+        ([], {"DATA_DIR": UNWRITABLE}, 2, "can't be written to"),
+        ([], {"TIMEZONE": "Mars"}, 2, "TIMEZONE must be"),
+        ([], {"PORT": "{taken}"}, 2, "(Address already in use): change HOST or PORT"),
+        (["demo"], {"PORT": "{taken}"}, 2, "change HOST or PORT"),
+        ([], {"DATABASE_URL": "postgres://me:hunter2@/x?host={folder}"}, 1, "can't be used"),
+        ([], {"DATABASE_URL": "sqlite:///notes.txt"}, 1, "The database is damaged"),
+        (["backup", "copy"], {}, 1, "nothing to back up"),
+        (["restore", "notes.txt"], {}, 1, "not a slidebot backup"),
+        (["restore", "missing"], {}, 1, "No such file"),
     ],
 )
 async def test_a_bad_start_ends_in_one_plain_sentence(tmp_path, arguments, settings, status, words):

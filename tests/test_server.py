@@ -2,6 +2,7 @@ import asyncio
 import math
 
 import psutil
+import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.support import databases, faults
@@ -71,6 +72,7 @@ async def test_health_fails_when_the_webhook_is_taken_away(world, port, caplog):
     assert "stop any other instance" in caplog.text
 
 
+@pytest.mark.slow
 async def test_the_metrics_count_what_happened(world, chat, port):
     await port.open()
     await chat.start_game("4 easy")

@@ -24,9 +24,9 @@ def admits(event: Event) -> bool:
 
 def turn_away(event: Event) -> Toast:
     say, chat = event.say, event.chat
+    # As a removed chat, it will be forgotten in time.
+    event.tx.change(chat, was_turned_away=True, removed_at=chat.removed_at or event.now)
     if not chat.was_turned_away:
-        # As a removed chat, it will be forgotten in time.
-        event.tx.change(chat, was_turned_away=True, removed_at=event.now)
         replace(event, now=event.now + UPGRADE_GRACE).tell(
             "turned away",
             say(

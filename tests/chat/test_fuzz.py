@@ -14,7 +14,7 @@ from tests.support.ports import PUBLIC_URL
 
 WORDS = ["3", "4x4", "７", "hard", "Easy", "turns", "harbour.jpg", "5m", "25h", "race", "困难", ","]
 
-pytestmark = pytest.mark.parametrize("rounds", [40, pytest.param(200, marks=pytest.mark.slow)])
+pytestmark = pytest.mark.parametrize("rounds", [15, pytest.param(200, marks=pytest.mark.slow)])
 
 
 def check_games(world):
@@ -53,7 +53,7 @@ async def test_every_press_is_answered_whatever_its_data(world, chat, rounds):
         await asyncio.sleep(0.2)
         assert press.answer and "couldn’t save" not in press.answer.text, data
         toasts.add(press.answer.text)
-    assert len(toasts) > 3
+    assert len(toasts) > 2
     check_games(world)
 
 

@@ -19,7 +19,7 @@ async def test_a_refused_chat_is_told_its_id_once_and_leaves_no_name(world, chat
     assert not world.rows(Game) and not world.rows(Player)
 
 
-async def test_a_refused_group_gets_its_id_for_a_greeting_and_plays_once_listed(world, chat):
+async def test_a_group_is_told_its_id_plays_while_listed_and_is_forgotten_after(world, chat):
     await allow(world, chat)
     group = await world.group()
     await group.send("/newgame")
@@ -28,7 +28,12 @@ async def test_a_refused_group_gets_its_id_for_a_greeting_and_plays_once_listed(
     await allow(world, group)
     await group.start_game()
     assert group.pictured == group.position
-    assert world.rows(Chat, telegram_id=group.chat.id)[0].removed_at is None
+    await world.skip_days(31)
+    assert world.rows(Chat, telegram_id=group.chat.id)
+    await allow(world, chat)
+    await group.send("/newgame")
+    await world.skip_days(31)
+    assert not world.rows(Chat, telegram_id=group.chat.id)
 
 
 async def test_a_board_stops_working_when_its_chat_is_taken_off_the_list(world, chat):

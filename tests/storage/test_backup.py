@@ -164,8 +164,8 @@ def test_damage_at_the_very_end_leaves_nothing_loaded(empty_url, file, damage):
     assert contents(empty_url) == {}
 
 
-@pytest.mark.parametrize("rounds", [8, pytest.param(100, marks=pytest.mark.slow)])
-def test_fuzzed_backups_load_whole_or_are_refused(empty_url, file, rounds):
+@pytest.mark.slow
+def test_fuzzed_backups_load_whole_or_are_refused(empty_url, file, rounds=100):
     rng, data, lines = Random(rounds), file.read_bytes(), lines_of(file)
     refusals = 0
     for _ in range(rounds):

@@ -30,7 +30,7 @@ class Image:
                 self._copy(*rest.split())
             case "RUN":
                 env = self.env | self._arguments
-                subprocess.run(rest, shell=True, check=True, cwd=self.folder, env=env)
+                subprocess.run(rest, shell=True, check=True, cwd=self.folder, env=env, umask=0o022)
             case "ENV":
                 pairs = Template(rest).substitute(self.env).split()
                 self.env |= dict(pair.split("=") for pair in pairs)
