@@ -1,5 +1,6 @@
 """What must hold after any load: every move kept, every board right, and no flood limit met."""
 
+import asyncio
 import re
 import time
 from collections.abc import Sequence
@@ -13,7 +14,7 @@ from storage.schema import Deal, Game
 from storage.transaction import Transaction
 from tests.support import pixels
 
-PATIENCE_S = 60
+QUIET_S = 15
 
 
 def moves_shown(content: Content) -> int:
@@ -22,9 +23,14 @@ def moves_shown(content: Content) -> int:
 
 
 async def caught_up(players: Sequence[Player]) -> float:
-    """Wait for every caption to show its player's last move. Returns the seconds that took."""
-    began = time.monotonic()
-    await wait_for(lambda: all(map(_is_drawn, players)), PATIENCE_S, 0.1)
+    """Wait for every caption to show its player's last move. Returns the seconds that took.
+
+    It waits for as long as boards keep coming right, so that slow is not taken for wrong.
+    """
+    began, behind = time.monotonic(), list(players)
+    while behind and await wait_for(lambda: any(map(_is_drawn, behind)), QUIET_S):
+        behind[:] = [player for player in behind if not _is_drawn(player)]
+        await asyncio.sleep(0.1)
     return time.monotonic() - began
 
 

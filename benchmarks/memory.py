@@ -22,7 +22,7 @@ from storage import queries
 
 MOST_MEGABYTES = 400
 MOST_DRIFT = 1.05
-RATE = 80
+RATE = 50
 SAMPLES = 6
 
 

@@ -55,11 +55,10 @@ async def run(report: Report) -> None:
     report.row(
         "Half that rate, with a 6×6 hint and a 12-megapixel photo every 2 s",
         "p99 under 250 ms",
-        f"{spread(mixed)}; the hints themselves: {spread(hinted)}",
+        f"{spread(mixed)}; the hints themselves: {spread(hinted)}"
+        + ("" if dealt else "; some photos were not dealt"),
         f"textbook, with no hints: {await textbook_toasts(report, RATE / 2, file)}",
-        report.require(dealt, "toasts: a photo started no game")
-        and is_sound
-        and percentile(mixed, 0.99) < 250,
+        dealt and is_sound and percentile(mixed, 0.99) < 250,
     )
 
 

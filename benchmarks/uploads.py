@@ -29,16 +29,14 @@ async def run(report: Report) -> None:
             taps += await tap_at_random(stage, players, RATE, 2)
         took, delays = time.monotonic() - began, await toast_delays(taps)
         peak, is_sound = stage.bot.peak_megabytes, await audit(report, "uploads", stage, players)
-    checks = [
-        report.require(all(map(has_game, senders)), "uploads: a file started no game"),
-        report.require(peak < MOST_MEGABYTES, f"uploads: memory reached {peak:.0f} MB"),
-    ]
+    is_bounded = report.require(peak < MOST_MEGABYTES, f"uploads: memory reached {peak:.0f} MB")
+    dealt = sum(map(has_game, senders))
     report.row(
         f"{len(files)} uploads of 25 to 50 megapixels at once, beside {RATE} taps a second",
         "toasts' p99 still under 150 ms; under 1 GB",
-        f"{spread(delays)}; peak {peak:.0f} MB; all dealt in {took:.0f} s",
+        f"{spread(delays)}; peak {peak:.0f} MB; {dealt} dealt in {took:.0f} s",
         f"just before: {spread(calm)}; {calm_peak:.0f} MB",
-        is_sound and all(checks) and percentile(delays, 0.99) < 150,
+        is_sound and is_bounded and dealt == len(files) and percentile(delays, 0.99) < 150,
     )
 
 
