@@ -21,7 +21,7 @@ class Picture:
     load: Callable[[], bytes] = field(compare=False, repr=False)
 
 
-@cached(LRUCache(20 * MEGABYTE, getsizeof=len), lock=Lock())
+@cached(LRUCache(8 * MEGABYTE, getsizeof=len), lock=Lock())
 def square_of(picture: Picture) -> bytes:
     return picture.load()
 
