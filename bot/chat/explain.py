@@ -20,7 +20,6 @@ _FIXED: dict[type[Exception], str] = {
     no.NoGame: later("No game is going here."),
     no.GameOver: later("That game is over."),
     no.UnknownButton: later("That button no longer works."),
-    no.GameRunning: later("A game is already going here."),
     no.NotYourSlide: later("Only whoever made that slide, the starter or an admin can undo it."),
     no.NothingToUndo: later("Nothing to undo."),
     no.AtTheStart: later("This is the starting position."),
@@ -33,6 +32,7 @@ _FIXED: dict[type[Exception], str] = {
     no.NoPictures: later("The gallery is empty."),
     no.PictureGone: later("That picture is no longer in the gallery."),
     no.PhotosOff: later("Own photos are switched off here."),
+    no.PhotoProtected: later("This group protects its photos, and a race would take one outside."),
     no.TooManyPhotos: later("That’s a lot of photos! Send the next in a few minutes."),
     no.PhotoGone: later("I couldn’t get that photo. Please send it again."),
     no.NoRace: later("No race is going here."),
@@ -56,6 +56,10 @@ def reason(event: Event, say: Language, refusal: Exception) -> Markup:
                 "A game is going. Its starter or an admin can end it, or anyone once it has lain"
                 " idle for {time}.",
                 time=say.duration(IDLE_LIMIT),
+            )
+        case no.GameRunning():
+            return say(
+                "A game is already going here: {board} shows it.", board=event.command("board")
             )
         case no.DoubleTap(tile):
             return say("Double tap: {tile} moved once.", tile=tile)
@@ -141,9 +145,9 @@ def _choices(event: Event, is_race: bool) -> Markup:
 
 def _way_on(say: Language, refusal: Exception) -> list[list[Button]]:
     match refusal:
-        case (
-            no.NotYourGame() | no.RaceRunning() | no.NotYourRace() | no.NotInContests() | BadMove()
-        ):
+        case no.RaceRunning(race_id):
+            return [[next_steps.show_board(say)], [next_steps.end_race(say, race_id)]]
+        case no.NotYourGame() | no.NotYourRace() | no.NotInContests() | BadMove():
             return [[next_steps.show_board(say)]]
         case no.NoGame() | no.NeedsGroup():
             return [[next_steps.new_game(say)]]

@@ -1,25 +1,30 @@
 """Tells Telegram the bot's commands and description, in each language."""
 
 from telegram import BotCommand, BotCommandScopeAllGroupChats, BotCommandScopeDefault
-from telegram.error import TelegramError
+from telegram.error import RetryAfter, TelegramError
 
 from bot import logs
-from bot.chat.api import Api
+from bot.chat.api import Api, backoff, flood_wait
 from bot.chat.language import Language, languages
 from bot.chat.routes import COMMANDS
 from bot.chat.text import plain
+from bot.clock import sleep
 
+TRIES = 5
 _NOT_IN_GROUP_MENUS = ("privacy", "forgetme")
 
 
 async def register(api: Api) -> None:
-    try:
-        for say in languages().values():
-            await _register(api, say)
-    except TelegramError as error:
-        logs.report(
-            "Registering the menus", error
-        )  # the game works without; the next start mends it
+    """The game works without them, so after a few tries this is left to the next start."""
+    for failures in range(TRIES):
+        try:
+            for say in languages().values():
+                await _register(api, say)
+        except TelegramError as error:
+            logs.report("Registering the menus", error)
+            await sleep(flood_wait(error) if isinstance(error, RetryAfter) else backoff(failures))
+        else:
+            return
 
 
 async def _register(api: Api, say: Language) -> None:

@@ -20,6 +20,10 @@ def race(say: Language) -> Button:
     return button(say("🏁 Race"), "run", "race")
 
 
+def end_race(say: Language, race_id: int) -> Button:
+    return button(say("End the race"), "end_race", race_id)
+
+
 def daily(say: Language) -> Button:
     return button(say("📅 Daily"), "run", "daily")
 

@@ -103,6 +103,7 @@ VIEWS: dict[str, View] = {
 _NEWS: dict[filters.BaseFilter, Handler] = {
     filters.StatusUpdate.MIGRATE: membership.on_upgrade,
     filters.StatusUpdate.LEFT_CHAT_MEMBER: membership.on_member_left,
+    filters.StatusUpdate.FORUM_TOPIC_REOPENED: membership.on_topic_reopened,
 }
 
 

@@ -54,4 +54,5 @@ class Setup:
                 await missing.fetch()
             except Conflict:
                 continue
-        return await self.database.write(run)
+        # No StorageError, which would have Telegram send the update again for a day.
+        raise RuntimeError("the transaction never got through")

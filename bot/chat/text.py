@@ -1,6 +1,8 @@
 """Fitting texts together, and fitting what people wrote into them."""
 
 import unicodedata
+from bisect import bisect_right
+from itertools import accumulate
 
 from markupsafe import Markup
 
@@ -40,13 +42,18 @@ def clean(text: str) -> str:
 
 
 def clip(text: str, width: int) -> str:
-    """At most about `width` letters wide: an emoji or a Chinese character counts as two."""
-    text, used = clean(text), 0
-    for index, character in enumerate(text):
-        used += 2 if unicodedata.east_asian_width(character) in ("W", "F") else 1
-        if used > width:
-            return text[: max(1, index - 1)].rstrip() + "…"
-    return text
+    """At most about as wide as `width` ordinary letters."""
+    text = clean(text)
+    ends = list(accumulate(map(_width, text)))
+    if not ends or ends[-1] <= width:
+        return text
+    return text[: bisect_right(ends, width - _width("…"))].rstrip() + "…"
+
+
+def _width(character: str) -> float:
+    if unicodedata.east_asian_width(character) in ("W", "F") or character in "…@MWЖМШЩЫЮ":
+        return 2
+    return 1.5 if character.isupper() or character in "mwжмфшщыю" else 1
 
 
 def quoted(text: str, width: int = 20) -> str:

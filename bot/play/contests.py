@@ -3,7 +3,7 @@
 import secrets
 from datetime import datetime, time, timedelta
 
-from bot.clock import HOUR, MINUTE, SECOND
+from bot.clock import DAY, HOUR, MINUTE, SECOND
 from bot.pictures.gallery import Gallery
 from bot.play import games, kinds, scores
 from bot.play.act import Act
@@ -15,6 +15,8 @@ from storage.transaction import Transaction
 
 RACE_MINUTES = 10
 LONGEST_RACE_MINUTES = 24 * 60
+DAILY_GRACE = DAY  # to finish a game begun before midnight
+LINK_MARK = "c_"
 DAILY = Wish(size=3, level="hard")
 
 
@@ -33,8 +35,8 @@ def check_may_race(act: Act, wish: Wish) -> None:
 
 
 def check_no_race(act: Act) -> None:
-    if live_race(act):
-        raise RaceRunning
+    if race := live_race(act):
+        raise RaceRunning(race.id)
 
 
 def start_race(act: Act, source: Source, wish: Wish) -> None:
@@ -63,6 +65,8 @@ def end_race(act: Act, race: Contest | None) -> None:
 def close_race(tx: Transaction, race: Contest, now: int) -> None:
     tx.change(race, is_closed=True, ends_at=min(race.ends_at, now))
     jobs.cancel(tx, kinds.RACE_CLOCK, race.id)
+    for game in tx.all(Game, contest_id=race.id):
+        outbox.mark_stale(tx, kinds.BOARD, game.id, now)  # with its final place, or as unranked
     for card in tx.all(Card, contest_id=race.id):
         outbox.mark_stale(tx, kinds.CARD, card.id, now)
         outbox.reply(tx, card.chat_id, card.topic, kinds.PODIUM, now, subject=race.id, life=HOUR)
@@ -85,7 +89,10 @@ def post_card(act: Act, contest: Contest) -> None:
     card = act.tx.find(Card, contest_id=contest.id, chat_id=act.chat.id, topic=act.topic)
     card = card or act.tx.add(
         Card(
-            contest_id=contest.id, chat_id=act.chat.id, topic=act.topic, token=secrets.token_hex(12)
+            contest_id=contest.id,
+            chat_id=act.chat.id,
+            topic=act.topic,
+            token=LINK_MARK + secrets.token_hex(12),
         )
     )
     outbox.bring_down(act.tx, card.chat_id, card.topic, kinds.CARD, card.id, act.now)
@@ -103,21 +110,21 @@ def follow_link(act: Act, token: str) -> None:
 
 def enter(act: Act, contest: Contest, card: Card | None = None, *, again: bool = False) -> None:
     """Show the player's board or result, or deal them one. Only the first attempt will rank."""
-    last = act.tx.find(Game, starter_id=act.known_player.id, contest_id=contest.id)
-    if last and last.status == "playing":
-        games.bring_down(act, act.tx.change(last, touched_at=act.now))
-    elif last and last.status == "won" and not again:
-        games.bring_down(act, last)
-    elif is_open(contest, act.now):
-        games.lay_out(
-            act,
-            act.tx.get(Deal, contest.deal_id),
-            contest_id=contest.id,
-            card_id=card.id if card else None,
-            is_repeat=last is not None,
-        )
+    attempts = act.tx.all(Game, starter_id=act.known_player.id, contest_id=contest.id)
+    card_id = card.id if card else None
+    if attempts and (last := attempts[-1]).status == "playing":
+        games.resume(act, act.tx.change(last, card_id=last.card_id or card_id))
+    elif attempts and attempts[0].status == "won" and not again:
+        games.bring_down(act, attempts[0])
+    elif is_open(contest, act.now) or (again and attempts):
+        dealt = act.tx.get(Deal, contest.deal_id)
+        games.lay_out(act, dealt, contest_id=contest.id, card_id=card_id, is_repeat=bool(attempts))
     else:
         raise ContestOver
+
+
+def can_rank(contest: Contest, now: int) -> bool:
+    return now < contest.ends_at + (DAILY_GRACE if contest.day else 0)
 
 
 def rank(act: Act, game: Game) -> Game:
@@ -125,11 +132,11 @@ def rank(act: Act, game: Game) -> Game:
     if game.contest_id is None or game.is_repeat:
         return game
     contest = act.tx.get(Contest, game.contest_id)
+    if not can_rank(contest, act.now):
+        return game
     tenths = scores.time_taken(game) // 100
-    if contest.day is not None:
-        game = act.tx.change(game, score=game.moves * 10**9 + tenths)
-    elif act.now < contest.ends_at:
-        game = act.tx.change(game, score=tenths * 10**9 + game.moves)
+    first, second = (game.moves, tenths) if contest.day else (tenths, game.moves)
+    game = act.tx.change(game, score=first * 10**9 + second)
     redraw_cards(act.tx, game, act.now)
     return game
 

@@ -96,11 +96,20 @@ def bring_down(act: Act, game: Game) -> None:
     outbox.bring_down(act.tx, game.chat_id, game.topic, kinds.BOARD, game.id, act.now)
 
 
-def start_over(act: Act, game: Game) -> None:
+def resume(act: Act, game: Game) -> None:
+    """In a private chat: show this board, and make it the one that commands act on."""
+    bring_down(act, act.tx.change(game, touched_at=act.now))
+
+
+def check_may_start_over(act: Act, game: Game) -> None:
     check_ordinary(game)
     check_may_end(act, game)
     if game.revision == 0:
         raise AtTheStart
+
+
+def start_over(act: Act, game: Game) -> None:
+    check_may_start_over(act, game)
     roster = queue.seats(act.tx, game) if game.has_roster else []
     end(act.tx, game, act.now)
     fresh = lay_out(

@@ -76,6 +76,10 @@ class PhotosOff(Refusal):
     pass
 
 
+class PhotoProtected(Refusal):
+    pass
+
+
 class TooManyPhotos(Refusal):
     pass
 
@@ -88,8 +92,9 @@ class NoRace(Refusal):
     pass
 
 
+@dataclass
 class RaceRunning(Refusal):
-    pass
+    race_id: int
 
 
 class NotYourRace(Refusal):

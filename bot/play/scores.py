@@ -18,6 +18,7 @@ POINTS_BY_SIZE = {3: 10, 4: 30, 5: 60, 6: 100}
 LEVEL_FACTOR = {"easy": 0, "classic": 1, "hard": 2}
 PERIOD_LIFE = 14 * DAY
 LONGEST_AVERAGE = 12
+QUICKEST_TAP = SECOND // 20
 
 
 def day_of(now: int, zone: tzinfo) -> date:
@@ -67,7 +68,7 @@ def record_win(act: Act, game: Game) -> None:
     _record_time(tx, game, deal)
     is_unranked = game.is_repeat or (game.contest_id is not None and game.score is None)
     if not is_unranked:
-        _share_points(act, game, deal, slides)
+        _share_points(act, game, deal)
 
 
 def record_moves(tx: Transaction, game: Game, deal: Deal) -> None:
@@ -83,8 +84,10 @@ def record_moves(tx: Transaction, game: Game, deal: Deal) -> None:
 
 
 def _record_time(tx: Transaction, game: Game, deal: Deal) -> None:
-    if not game.has_typing and (record := _clean_solo_record(tx, game, deal)):
-        time = time_taken(game)
+    time = time_taken(game)
+    # Taps that waited out our downtime all arrive at once.
+    is_true = not game.has_typing and time >= (game.revision - 1) * QUICKEST_TAP
+    if is_true and (record := _clean_solo_record(tx, game, deal)):
         tx.change(
             record,
             best_time=time if record.best_time is None else min(time, record.best_time),
@@ -104,9 +107,10 @@ def _record(tx: Transaction, player_id: int, deal: Deal) -> Record:
     return tx.ensure(blank, "player_id", "size", "level")
 
 
-def _share_points(act: Act, game: Game, deal: Deal, slides: list[Slide]) -> None:
+def _share_points(act: Act, game: Game, deal: Deal) -> None:
     pot = POINTS_BY_SIZE[deal.size] * LEVEL_FACTOR[deal.level]
-    useful = credit.useful_moves(read_board(deal.board), slides)
+    # The whole log, or undoing someone's moves and making them again would take their points.
+    useful = credit.useful_moves(read_board(deal.board), act.tx.all(Slide, game_id=game.id))
     chat_id = act.tx.get(Card, game.card_id).chat_id if game.card_id else game.chat_id
     day = day_of(game.created_at if game.contest_id else act.now, act.zone)
     for player_id, moves in useful.items():

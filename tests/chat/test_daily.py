@@ -82,3 +82,27 @@ async def test_a_game_begun_just_before_local_midnight_counts_for_that_day(world
     await solve_daily(chat)
     assert "2 days in a row" in chat.board.text
     assert [contest.day for contest in world.rows(Contest)] == ["2026-06-15", "2026-06-16"]
+
+
+async def test_commands_follow_the_board_that_was_last_opened(chat):
+    await chat.send("/start")
+    await chat.start_game()
+    await chat.send("/daily")
+    await chat.tap("Play an easy one")
+    await chat.send("9")
+    assert (chat.game.contest_id, chat.game.moves) == (None, 1)
+
+
+async def test_a_daily_begun_in_private_scores_for_the_card_that_resumes_it(world, chat, group):
+    await chat.send("/daily")
+    await group.send("/daily")
+    await (await group.follow_link()).solve()
+    assert "🥇 Fox · 20" in await group.send("/top")
+
+
+async def test_a_daily_left_for_days_no_longer_ranks(world, chat):
+    await chat.send("/daily")
+    await world.skip_days(2)
+    await chat.solve()
+    assert "Unranked" in chat.board.text
+    assert "🔥" not in chat.board.text

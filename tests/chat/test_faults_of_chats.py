@@ -162,3 +162,15 @@ async def test_a_press_counts_when_telegram_no_longer_shows_its_message(world):
     world.telegram.press(world.owl, room.board, data, inaccessible=True)
     await room.wait(2)
     assert_at_rest(room, moves=1)
+
+
+async def test_a_board_comes_as_soon_as_its_topic_is_reopened(world):
+    room = await deal(open_topic(await world.group("forum"), "A"))
+    old = room.board
+    room.write("/board")
+    world.telegram.close_topic(world.fox, room.chat, room.topic)
+    await room.wait(2)
+    world.telegram.reopen_topic(world.fox, room.chat, room.topic)
+    await room.wait(3)
+    assert room.board is not old
+    assert_at_rest(room, moves=0)

@@ -72,3 +72,13 @@ async def test_files_that_are_no_pictures_are_skipped_with_a_warning(chat, folde
     assert not chat.boards
     assert "notes.jpg" in caplog.text
     assert "cut.jpg" in caplog.text
+
+
+async def test_the_sheet_asks_before_it_replaces_a_game_with_moves(chat):
+    await chat.send("/pictures")
+    await chat.start_game("reef")
+    await chat.tap("⬇️")
+    await chat.tap("Jungle")
+    assert chat.deal.picture_name == "reef"
+    await chat.tap("Play this picture")
+    assert chat.deal.picture_name == "jungle"

@@ -163,6 +163,7 @@ async def test_starting_over_does_not_wash_a_hint_off(world, chat):
     await chat.tap(7)
     await chat.tap("⋯")
     await chat.tap("Restart")
+    await chat.tap("Start over")
     await chat.solve()
     assert "💡 Assisted" in chat.board.text
     assert len(world.rows(Deal)) == 1

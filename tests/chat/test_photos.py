@@ -79,7 +79,7 @@ async def test_damaged_files_get_only_games_and_refusals(world):
     [
         ("4 hard", 4, "hard", 0),
         ("/newgame 5", 5, "classic", 0),
-        ("my 4 cats", 3, "classic", 0),
+        ("5 years ago", 3, "classic", 0),
         ("4 hrad", 4, "classic", 1),
     ],
 )
@@ -205,3 +205,8 @@ async def test_a_photo_is_deleted_a_week_after_its_last_game(world, chat):
     assert world.rows(StoredPicture, hash=stored)
     await world.skip_days(0.2)
     assert not world.rows(StoredPicture, hash=stored)
+
+
+async def test_a_protected_photo_is_not_taken_out_by_a_race(world, group):
+    photo = world.telegram.send_photo(world.owl, group.chat, CAT, has_protected_content=True)
+    assert "protects its photos" in await group.send("/race", reply_to=photo)

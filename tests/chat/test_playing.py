@@ -138,6 +138,8 @@ async def test_a_deal_can_be_started_over(chat):
     await chat.tap(9)
     await chat.tap("⋯")
     await chat.tap("Restart")
+    assert chat.game.moves == 1
+    await chat.tap("Start over")
     late = chat.telegram.tap(chat.user, old_board, old_button)
     await chat.wait(2)
     assert late.answer.text == "That game is over."

@@ -19,7 +19,7 @@ async def test_privacy_says_what_is_kept_and_for_how_long(chat):
     assert "30 days after I’m removed" in text
     await chat.tap("Delete my data")
     await chat.tap("Cancel")
-    assert chat.last.text == "Nothing was deleted."
+    assert chat.last.text == "Cancelled."
 
 
 async def test_a_forgotten_player_is_in_no_row_and_others_play_on(world, group, caplog):

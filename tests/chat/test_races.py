@@ -71,6 +71,10 @@ async def test_the_deadline_survives_a_restart_and_late_finishers_are_unranked(w
     assert group.last.text.startswith("🏁 The race is over")
     assert [line[:5] for line in standings(group.last)] == ["🥇 Owl"]
     assert not card.labels
+    assert owl.board.text.endswith("Place 1 of 1\n🥇 Owl won")
+    assert bear.board.text.startswith("Practice")
+    await owl.tap("Practise")
+    assert owl.game.is_repeat
     await bear.solve()
     assert "Unranked" in bear.board.text
     assert "Bear" not in card.text
@@ -115,7 +119,10 @@ async def test_a_private_race_is_a_challenge_that_survives_forwarding(world, cha
     owl = await chat.follow_link(by=world.owl, on=forwarded)
     await owl.solve()
     assert standings(card)[0].startswith("🥇 Owl")
-    assert "The race is over" in await chat.send("/stop")
+    assert await chat.send("/race") == "A race is already going here."
+    await chat.tap("End the race")
+    await chat.wait()
+    assert "The race is over" in chat.last.text
 
 
 async def test_a_contest_board_has_no_help_and_undo_costs_moves(world, group):
@@ -155,6 +162,7 @@ async def test_wrong_and_expired_links_get_a_friendly_answer(world, group):
     token, owl = url.partition("start=")[2], world.private(world.owl)
     assert len(token) >= 24
     assert "doesn’t lead to a puzzle" in await owl.send(f"/start {token[:-1]}")
+    assert "I shuffle a picture" in await owl.send("/start from_a_directory")
     await group.send("/stop")
     assert "has ended" in await owl.send(f"/start {token}")
     assert owl.last.labels == [["🧩 New game", "📅 Daily"]]
@@ -170,6 +178,8 @@ async def test_a_contest_board_leaves_the_ordinary_game_alone(world, chat, group
     await chat.send("/newgame 5")
     await chat.tap("⬇️", on=race)
     await chat.send("/stop")
+    assert chat.game.status == "playing"
+    await chat.tap("lose my place")
     assert [game.status for game in world.rows(Game)] == ["stopped", "stopped", "playing"]
     assert chat.deal.size == 5
 

@@ -39,7 +39,7 @@ async def test_easy_boards_hints_and_repeats_earn_nothing(chat):
     await chat.tap("💡")
     await chat.solve()
     await chat.start_game(position=NEAR_THE_END)
-    for label in (7, "⋯", "Restart"):
+    for label in (7, "⋯", "Restart", "Start over"):
         await chat.tap(label)
     await chat.solve()
     assert await table(chat) == ["No points yet."]
@@ -96,3 +96,20 @@ async def test_records_come_only_from_clean_solo_games(world, chat, group):
     stats = await chat.send("/stats")
     assert "3 solves\nBest: 2 moves" in stats
     assert "Fastest" not in stats
+
+
+async def test_undoing_someones_moves_to_make_them_again_takes_no_points(world, group):
+    await group.start_game("hard", position=THREE_TO_GO)
+    await group.tap(8, by=world.owl)
+    for label in ("↩️", 8, 9):
+        await group.tap(label)
+    assert await table(group) == ["🥇 Owl · 13", "🥈 Fox · 7"]
+
+
+async def test_taps_that_waited_out_downtime_set_no_time(world, chat):
+    await chat.start_game(position=NEAR_THE_END)
+    await world.stop()
+    await chat.solve(pause=1)
+    await world.start()
+    assert "Fastest" not in await chat.send("/stats")
+    assert "Best: 2 moves" in chat.last.text

@@ -5,6 +5,7 @@ import pytest
 
 from bot.chat.routes import COMMANDS
 from storage.schema import Game
+from tests.support import faults
 from tests.support.world import NEAR_THE_END
 
 
@@ -78,7 +79,7 @@ async def test_start_leads_to_an_easy_game_in_one_tap_and_never_costs_one(chat):
     await chat.tap("Play an easy one")
     game = chat.game
     assert chat.deal.level == "easy"
-    assert await chat.tap("Play an easy one") == "A game is already going here."
+    assert await chat.tap("Play an easy one") == "Here’s the game that you have going."
     assert chat.game.id == game.id
 
 
@@ -159,3 +160,18 @@ async def test_a_won_game_needs_no_permission_to_follow(world, group):
     await group.solve()
     await group.tap("Play again", by=world.hare)
     assert group.game.status == "playing"
+
+
+async def test_an_old_invitation_posts_nothing_in_a_group_with_a_game(world, group):
+    await group.start_game()
+    calls = len(world.telegram.writes())
+    assert f"/board@{world.telegram.bot.username}" in await group.tap("Play together")
+    assert len(world.telegram.writes()) == calls
+
+
+async def test_the_menus_are_registered_in_spite_of_a_hiccup(world, chat):
+    world.telegram.commands.clear()
+    world.telegram.inject(faults.flooded(5), on="setMyCommands")
+    await world.restart()
+    await asyncio.sleep(6)
+    assert world.telegram.menu(world.fox, chat.chat)

@@ -47,14 +47,14 @@ async def test_players_leave_by_button_or_by_leaving_the_group(world, group):
     assert status(group) == "👉 Owl is up · 1 waiting"
     world.telegram.leave(world.owl, group.chat)
     await asyncio.sleep(600)
-    assert status(group) == "👉 Bear is up"
+    assert status(group) == "👉 Bear is up · 🙋 to join"
     await group.tap("🙋", by=world.bear)
     assert status(group) == "Tap 🙋 to join"
 
 
 async def test_an_idle_player_is_mentioned_once_then_skipped_then_dropped(world, group):
     await group.tap("🙋", by=world.bear)
-    for lap, status_after in ((1, "👉 Fox is up · 1 waiting"), (2, "👉 Fox is up")):
+    for lap, status_after in ((1, "👉 Fox is up · 1 waiting"), (2, "👉 Fox is up · 🙋 to join")):
         await play_turn(group, world.fox)
         await asyncio.sleep(55)
         assert status(group) == "👉 Owl is up · 1 waiting"

@@ -75,7 +75,7 @@ async def test_play_again_keeps_the_size_and_level_but_not_the_picture(chat):
     await chat.tap("Play again")
     assert (chat.deal.size, chat.deal.level) == (4, "easy")
     assert chat.deal.picture_name != first.picture_name
-    assert await chat.tap("Play again", on=won) == "A game is already going here."
+    assert await chat.tap("Play again", on=won) == "A game is already going here: /board shows it."
     assert len(chat.messages) == 2
 
 

@@ -12,6 +12,7 @@ from bot.chat.text import bold, dotted, lines, name_of
 from bot.clock import MINUTE
 from bot.play import contests, credit, queue, scores
 from bot.puzzle.board import Board
+from storage import queries
 from storage.schema import Contest, Deal, Game, Seat
 
 NAME_WIDTH = 11
@@ -24,9 +25,10 @@ def playing(scene: Scene, game: Game, deal: Deal, board: Board, line: list[Seat]
     if game.contest_id:
         contest = scene.tx.get(Contest, game.contest_id)
         heading = say("📅 Daily") if contest.day else say("🏁 Race")
-        heading = say("Practice") if game.is_repeat else heading
+        if game.is_repeat or not contests.can_rank(contest, scene.now):
+            heading = say("Practice")
     top = dotted(bold(heading), words.grid(board.size), words.moves(say, game.moves))
-    return lines(top, _turn(scene, board, line) if line else _status(scene, game, board))
+    return lines(top, _turn(scene, game, board, line) if line else _status(scene, game, board))
 
 
 def _status(scene: Scene, game: Game, board: Board) -> Markup:
@@ -43,7 +45,7 @@ def _status(scene: Scene, game: Game, board: Board) -> Markup:
     return say("Tiles in place: {placed} of {all}", placed=placed, all=board.pocket)
 
 
-def _turn(scene: Scene, board: Board, line: list[Seat]) -> Markup:
+def _turn(scene: Scene, game: Game, board: Board, line: list[Seat]) -> Markup:
     say = scene.say
     name = name_of(scene.tx, say, line[0].player_id, NAME_WIDTH)
     if queue.is_asleep(line):
@@ -53,6 +55,8 @@ def _turn(scene: Scene, board: Board, line: list[Seat]) -> Markup:
     if _is_last_move(board):
         return say("👉 {name}: {tile} out of the pocket", name=name, tile=board.pocket)
     waiting = say("{count} waiting", count=len(line) - 1) if line[1:] else None
+    if waiting is None and game.has_roster:
+        waiting = say("🙋 to join")
     return dotted(say("👉 {name} is up", name=name), waiting)
 
 
@@ -120,13 +124,17 @@ def _contest_result(scene: Scene, game: Game, contest: Contest) -> Markup | None
     if place := contests.place(scene.tx, game):
         rank = say("Place {place} of {all}", place=place[0], all=place[1])
     else:
-        rank = None if game.is_repeat else say("Unranked: the race had ended")
+        rank = None if game.is_repeat else say("Unranked: it had already ended")
     if contest.day is None or game.starter_id is None:
-        return rank
+        best = queries.standings(scene.tx, contest.id, 1) if contest.is_closed else []
+        winners = [
+            say("🥇 {name} won", name=name_of(scene.tx, say, won.starter_id)) for won in best
+        ]
+        return lines(rank, *winners) or None
     streak = scores.streak(scene.tx, game.starter_id, scores.day_of(scene.now, scene.setup.zone))
     until_next = -((scene.now - contest.ends_at) // MINUTE) * MINUTE
     return lines(
-        dotted(rank, streak_line(say, streak)),
+        dotted(rank, streak_line(say, streak) if streak else None) or None,
         say("Next puzzle in {time}", time=say.duration(until_next))
         if until_next > 0
         else say("The next puzzle is ready"),

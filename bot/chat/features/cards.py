@@ -56,7 +56,7 @@ def _keyboard(scene: Scene, row: Card, contest: Contest) -> Keyboard:
     # A challenge has only its link, since forwarding drops a keyboard with any other button.
     if contest.day or not scene.chat.is_group:
         return [[play]]
-    return [[play], [button(say("End the race"), "end_race", contest.id)]]
+    return [[play], [next_steps.end_race(say, contest.id)]]
 
 
 def podium(scene: Scene) -> Content | None:

@@ -2,13 +2,14 @@
 
 from zlib import crc32
 
-from bot.chat import words
+from bot.chat import next_steps, words
 from bot.chat.buttons import button, in_rows
 from bot.chat.content import Content, Media, Scene
 from bot.chat.event import Event
 from bot.chat.features import starting
 from bot.chat.text import dotted, plain
 from bot.pictures.sheet import draw_sheet
+from bot.play import games
 from bot.play.deals import Wish
 from bot.play.refusals import NoPictures, PictureGone
 
@@ -27,11 +28,19 @@ def on_page(event: Event, page: int) -> None:
     event.post(SHEET, page=page, in_place=True)
 
 
-def on_picture(event: Event, key: int) -> None:
+def on_picture(event: Event, key: int, replacing: int) -> None:
+    """A game with moves in it is given up only by a button that names it."""
     name = next((name for name in event.setup.gallery.names() if _key(name) == key), None)
     if name is None:
         raise PictureGone
-    starting.start(event, Wish(picture=name))
+    game = games.check_may_replace(event, Wish())
+    if game and game.revision and game.id != replacing:
+        say = event.say
+        play = button(say("🧩 Play this picture"), "picture", key, game.id, style="primary")
+        text = say("A game is going. Give it up for {title}?", title=words.title(say, name))
+        event.tell("offer picture", text, [play], [next_steps.show_board(say)])
+    else:
+        starting.start(event, Wish(picture=name))
 
 
 def sheet(scene: Scene) -> Content | None:
@@ -42,7 +51,7 @@ def sheet(scene: Scene) -> Content | None:
     page = scene.message.args["page"] % pages
     shown = names[page * PAGE : (page + 1) * PAGE]
     choices = [
-        button(f"{number} {plain(words.title(say, name, 8))}", "picture", _key(name))
+        button(f"{number} {plain(words.title(say, name, 8))}", "picture", _key(name), 0)
         for number, name in enumerate(shown, 1)
     ]
     bottom = [button(say("📷 Own photo"), "ask_photo")] * (scene.chat.who_uploads != "nobody")

@@ -23,8 +23,8 @@ class Keys:
     def keyboard(self, panel: str | None) -> Keyboard:
         if panel == "menu":
             return self._tiles() + self._menu()
-        if panel == "give_up":
-            return self._tiles() + self._confirmation()
+        if panel is not None:
+            return self._tiles() + self._confirmation(panel)
         return [*self._tiles(), self._tools(), self._arrows()]
 
     def _tiles(self) -> Keyboard:
@@ -58,17 +58,15 @@ class Keys:
             [self._key(say("🔄 Restart"), "restart"), give_up, back],
         ]
 
-    def _confirmation(self) -> Keyboard:
+    def _confirmation(self, panel: str) -> Keyboard:
         say = self.say
-        label = (
-            say("🏳 Give up and lose my place")
-            if self.game.contest_id
-            else say("🏳 Give up and see the solution")
-        )
-        return [
-            [self._key(label, "resign", style="danger")],
-            [self._key(say("Keep playing"), "back")],
-        ]
+        if panel == "restart":
+            label, verb = say("🔄 Start over, for no points"), "start_over"
+        elif self.game.contest_id:
+            label, verb = say("🏳 Give up and lose my place"), "resign"
+        else:
+            label, verb = say("🏳 Give up and see the solution"), "resign"
+        return [[self._key(label, verb, style="danger")], [self._key(say("Keep playing"), "back")]]
 
     def _pocket(self) -> Button:
         tile = self.board.cells[self.board.pocket]

@@ -32,6 +32,11 @@ def on_member_left(event: Event) -> None:
         chats.drop_member(event, event.message.left_chat_member.id)
 
 
+def on_topic_reopened(event: Event) -> None:
+    if guest_list.admits(event):
+        chats.note_alive(event.tx, event.chat, event.now, event.topic)
+
+
 def on_upgrade(event: Event) -> None:
     if message := event.message:
         old_id = message.migrate_from_chat_id or message.chat_id

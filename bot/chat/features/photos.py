@@ -21,7 +21,7 @@ from bot.clock import sleep
 from bot.pictures.intake import MOST_BYTES, BadPicture, Flaw, to_square
 from bot.play import chats, uploads
 from bot.play.deals import Wish
-from bot.play.refusals import PhotoGone, Refusal
+from bot.play.refusals import PhotoGone, PhotoProtected, Refusal
 from storage import jobs
 from storage.schema import Chat, Job, Player, Upload
 from storage.transaction import Transaction
@@ -63,9 +63,9 @@ def _wish_in(event: Event, caption: str) -> Wish:
         return read_wish(caption, event.setup.gallery)
     except Refusal as refusal:
         with suppress(Refusal):
-            # It began as a wish, so the rest is more likely a slip than a remark.
+            # After a word of a wish, just one more is likelier a slip than a remark.
             wish = read_wish(caption.split()[0], event.setup.gallery)
-            if wish.size or wish.level:
+            if (wish.size or wish.level) and len(caption.split()) == 2:
                 explain.tell(event, refusal)
                 return wish
         return Wish()
@@ -91,6 +91,8 @@ def _receive(event: Event, source: Message, wish: Wish, is_stray: bool) -> None:
     file = _file_in(source)
     if file is None:
         raise BadPicture(Flaw.NOT_A_PICTURE)
+    if wish.race_minutes and source.has_protected_content:
+        raise PhotoProtected
     if (file.file_size or 0) > MOST_BYTES:
         raise BadPicture(Flaw.TOO_MANY_BYTES)
     poster = author(source)

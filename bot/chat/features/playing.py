@@ -144,6 +144,11 @@ def on_shuffle(event: Event, game: Game) -> Toast | None:
     return _unless_animations_work(event) or Toast(say("The shuffle again. Your moves are kept."))
 
 
+def on_restart(event: Event, game: Game) -> None:
+    games.check_may_start_over(event, game)
+    games.open_panel(event, game, "restart")
+
+
 def on_give_up(event: Event, game: Game) -> None:
     games.check_may_end(event, game)
     games.open_panel(event, game, "give_up")
@@ -195,7 +200,8 @@ _IN_PLAY: dict[str, Callable[..., Toast | None]] = {
     "back": on_back,
     "goal": on_goal,
     "shuffle": on_shuffle,
-    "restart": games.start_over,
+    "restart": on_restart,
+    "start_over": games.start_over,
     "give_up": on_give_up,
     "resign": on_resign,
 }

@@ -65,7 +65,7 @@ def on_forget(event: Event, user_id: int) -> Toast:
 def on_keep(event: Event, user_id: int) -> None:
     _check_asker(event, user_id)
     say = event.say
-    event.tell("kept", say("Nothing was deleted."), [next_steps.new_game(say)], in_place=True)
+    event.tell("kept", say("Cancelled."), [next_steps.new_game(say)], in_place=True)
 
 
 def _check_asker(event: Event, user_id: int) -> None:

@@ -7,7 +7,7 @@ from bot.chat.features import photos
 from bot.chat.wishes import read_wish
 from bot.play import contests, deals, games
 from bot.play.deals import Wish
-from bot.play.refusals import NoGame, UnknownButton
+from bot.play.refusals import GameRunning, NoGame, UnknownButton
 from storage.schema import Game
 
 _OFFERS = {"usual": Wish(), "easy": Wish(size=3, level="easy")}
@@ -28,12 +28,14 @@ def on_play(event: Event, offer: str) -> Toast | None:
     """These buttons stay in the chat for good, so a stray tap must not cost a game."""
     if offer not in _OFFERS:
         raise UnknownButton
-    if game := games.running(event):
-        games.bring_down(event, game)
-        say = event.whisper
-        return Toast(say("A game is already going here."))
-    start(event, _OFFERS[offer])
-    return None
+    if (game := games.running(event)) is None:
+        start(event, _OFFERS[offer])
+        return None
+    if event.chat.is_group:
+        raise GameRunning
+    games.resume(event, game)
+    say = event.whisper
+    return Toast(say("Here’s the game that you have going."))
 
 
 def on_board(event: Event, words: str) -> None:
@@ -50,6 +52,10 @@ def on_stop(event: Event, words: str) -> None:
     race, game = contests.live_race(event), games.last_touched(event)
     if words.casefold() == "race" or (race and not game):
         contests.end_race(event, race)
+    elif game and game.contest_id and not game.is_repeat:
+        # There is no second ranked attempt, so ask first.
+        games.open_panel(event, game, "give_up")
+        games.bring_down(event, game)
     elif game:
         stop(event, game)
     else:

@@ -18,7 +18,7 @@ def on_start(event: Event, parameter: str) -> None:
         greet(event)
     elif parameter == "daily":
         on_daily(event, "")
-    elif parameter:
+    elif parameter.startswith(contests.LINK_MARK):
         contests.follow_link(event, clean(parameter))
     else:
         event.tell(
@@ -52,8 +52,9 @@ def greet(event: Event) -> None:
 
 def point_the_way(event: Event) -> None:
     say = event.say
-    if games.last_touched(event):
-        text = say("Tap the buttons under the board, or type moves like <code>9 8 5</code>.")
+    if game := games.last_touched(event):
+        typing = say("Tap the buttons under the board, or type moves like <code>9 8 5</code>.")
+        text = say("Tap the buttons under the board.") if game.contest_id else typing
         first = next_steps.show_board(say)
     else:
         text, first = say("Start a game, or send me a photo to scramble."), next_steps.new_game(say)
