@@ -93,6 +93,8 @@ def explained() -> Iterator[None]:
         is_conflict = is_deadlock or isinstance(error, sa.exc.IntegrityError)
         error_type = Conflict if is_conflict else StorageError
         raise error_type(f"The database can't be used: {cause}.") from error
+    except sa.exc.PendingRollbackError as error:
+        raise StorageError("The database can't be used: the connection was lost.") from error
     except sa.exc.TimeoutError as error:
         raise StorageError("The database can't be used: every connection is busy.") from error
 

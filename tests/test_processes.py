@@ -167,6 +167,7 @@ async def test_a_backup_taken_in_play_is_restored_and_played_on(world, chat, emp
         assert words in restoring.output
     await world.start(DATABASE_URL=empty_url)
     assert (await move(chat, "R")).endswith("2 moves")
+    await world.stop()  # before its database is dropped
 
 
 async def painting(workers, telegram):
@@ -233,6 +234,7 @@ async def test_the_bot_rides_out_a_restart_of_postgres(tmp_path):
             bot, chat = await world.start_worker(), world.private(world.fox)
             await deal(chat)
             await move(chat, "D")
+            await world.shows_the_truth(chat)
             await asyncio.to_thread(server.stop)
             assert "didn’t count" in await move(chat, "U")
             assert (await request("GET", f"{bot.url}/healthz"))[0] == 503
