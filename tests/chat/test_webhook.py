@@ -1,10 +1,12 @@
 import asyncio
 import io
 import json
+from unittest import mock
 
 import pytest
 
 from bot.chat.webhook import MOST_BYTES
+from bot.play import games
 from bot.settings import SetupError
 from storage.schema import Chat, Game, Slide
 from tests.support import databases, faults
@@ -98,3 +100,16 @@ async def test_an_address_that_telegram_refuses_ends_the_bot_with_its_reason(wor
     task, world.task = world.task, None
     with pytest.raises(SetupError, match=r"(?i)an HTTPS URL must"):
         await task
+
+
+async def test_an_update_that_always_breaks_a_constraint_is_dropped(world, chat, port, caplog):
+    def add_the_chat_again(act, *_):
+        act.tx.add(Chat(telegram_id=act.chat.telegram_id, is_group=False, detected_language="en"))
+
+    await port.open(webhook_url=PUBLIC_URL)
+    with mock.patch.object(games, "start", add_the_chat_again):
+        chat.write("/newgame")
+        await asyncio.sleep(10)
+    assert [delivery.status for delivery in world.telegram.webhook.deliveries] == [200]
+    assert "Handling an update failed" in caplog.text
+    caplog.clear()
