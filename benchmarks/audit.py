@@ -22,12 +22,16 @@ def moves_shown(content: Content) -> int:
     return int(found[1]) if found else 0
 
 
-async def caught_up(players: Sequence[Player]) -> float:
+async def caught_up(stage: Stage, players: Sequence[Player]) -> float:
     """Wait for every caption to show its player's last move. Returns the seconds that took.
 
-    It waits for as long as boards keep coming right, so that slow is not taken for wrong.
+    It waits for as long as the bot makes progress, so that slow is not taken for wrong.
     """
     began, behind = time.monotonic(), list(players)
+    updates = stage.telegram.updates
+    while oldest := updates.pending[:1]:
+        if not await wait_for(lambda: updates.pending[:1] != oldest, QUIET_S):
+            break
     while behind and await wait_for(lambda: any(map(_is_drawn, behind)), QUIET_S):
         behind[:] = [player for player in behind if not _is_drawn(player)]
         await asyncio.sleep(0.1)
@@ -35,7 +39,7 @@ async def caught_up(players: Sequence[Player]) -> float:
 
 
 async def audit(report: Report, part: str, stage: Stage, players: Sequence[Player]) -> bool:
-    await caught_up(players)
+    await caught_up(stage, players)
     with stage.database.transaction(writes=False) as tx:
         lost = sum(not _is_stored(tx, player) for player in players)
         wrong = sum(not _is_pictured(tx, player) for player in players)

@@ -26,7 +26,7 @@ async def run(report: Report) -> None:
         await start_slidebot(stage, [*players, script])
         stage.slow_down_edits()
         taps = await tap_at_random(stage, players, 10 * RATE, seconds)
-        behind_s, delays = await asyncio.gather(caught_up(players), toast_delays(taps))
+        behind_s, delays = await asyncio.gather(caught_up(stage, players), toast_delays(taps))
         peak, (early, drawn) = stage.bot.peak_megabytes, _early_pictures(stage, players)
         is_sound = await audit(report, "overload", stage, players)
         counted, accepted, refused = await _flood(stage, script)
