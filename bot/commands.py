@@ -38,6 +38,7 @@ def carry_out(options: Namespace) -> int:
     if options.command is None and options.or_demo and settings.bot_token is None:
         print("BOT_TOKEN is not set, so this is the demo. The README says how to get a token.")
         options.command = "demo"
+    gc.freeze()  # or each full collection walks all that was imported, and holds up the toasts
     asyncio.run(_until_stopped(_demo(settings) if options.command == "demo" else app.run(settings)))
     gc.freeze()  # or a last collection takes longer than all the rest of stopping
     return 0

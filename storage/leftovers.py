@@ -55,7 +55,8 @@ def remove_deal_if_unused(tx: Transaction, deal_id: int) -> None:
 def remove_unplayed_dailies(tx: Transaction, before: int) -> int:
     is_played = sa.exists().where(_game.deal_id == _contest.deal_id)
     is_shown = sa.exists().where(Card.table.c.contest_id == _contest.id)
-    is_past = _contest.day.is_not(None) & (_contest.ends_at < before)
+    # Unlike IS NOT NULL, a range follows the index, and so passes over the races.
+    is_past = (_contest.day > "") & (_contest.ends_at < before)
     for daily in (dailies := _batch(tx, Contest, is_past, ~is_played, ~is_shown)):
         tx.remove(Contest, id=daily.id)
         remove_deal_if_unused(tx, daily.deal_id)

@@ -45,6 +45,10 @@ class Api(Bot):
         updates = await self._post("getUpdates", request, read_timeout=POLL_S + CALL_TIMEOUT_S)
         return updates if isinstance(updates, list) else []
 
+    async def edit_media(self, **fields: object) -> None:
+        """Like edit_message_media, but without parsing the answer, which is dear and unused."""
+        await self._post("editMessageMedia", fields)
+
 
 def backoff(failures: int) -> int:
     return min(SECOND << min(failures, 10), LONGEST_BACKOFF)

@@ -19,7 +19,6 @@ GROWING = re.compile(r"^SCAN (?!CONSTANT)|TEMP B-TREE|AUTOMATIC|\((status|due_at
 EXCUSED = {
     "FROM alembic_version": "SCAN alembic_version",  # one row
     "FROM cards, contests": "SCAN cards",  # the hourly pruning, which keeps them to a month's
-    "contests.day IS NOT NULL AND contests.ends_at": "SCAN contests",  # hourly too
     "AS attempts": "USE TEMP B-TREE FOR ORDER BY",  # one row for each member of one group
 }
 

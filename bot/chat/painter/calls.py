@@ -3,14 +3,7 @@
 from typing import Any
 
 from markupsafe import escape
-from telegram import (
-    CopyTextButton,
-    InlineKeyboardButton,
-    InlineKeyboardMarkup,
-    InputMediaAnimation,
-    InputMediaPhoto,
-    LinkPreviewOptions,
-)
+from telegram import InputMediaAnimation, InputMediaPhoto, LinkPreviewOptions
 from telegram.constants import ChatAction, ParseMode
 from telegram.error import BadRequest, InvalidToken, NetworkError, TimedOut
 
@@ -84,7 +77,7 @@ async def _edit(
     else:
         media_type = InputMediaAnimation if content.media.is_animation else InputMediaPhoto
         media = media_type(upload, caption=text, parse_mode=html, filename=_filename(upload))
-        await api.edit_message_media(media, **common)
+        await api.edit_media(media=media, **common)
 
 
 def _filename(upload: bytes) -> str:
@@ -92,15 +85,17 @@ def _filename(upload: bytes) -> str:
     return "puzzle." + {b"GIF": "gif", b"\x89PN": "png"}.get(upload[:3], "jpg")
 
 
-def _markup(keyboard: Keyboard) -> InlineKeyboardMarkup | None:
-    return InlineKeyboardMarkup([list(map(_button, row)) for row in keyboard]) if keyboard else None
+def _markup(keyboard: Keyboard) -> dict[str, object] | None:
+    """Plain JSON: the library's button objects cost a good part of what drawing the board does."""
+    return {"inline_keyboard": [list(map(_button, row)) for row in keyboard]} if keyboard else None
 
 
-def _button(button: Button) -> InlineKeyboardButton:
-    return InlineKeyboardButton(
-        button.label,
-        callback_data=button.data,
-        url=button.url,
-        copy_text=CopyTextButton(button.copy_text) if button.copy_text else None,
-        style=button.style,
-    )
+def _button(button: Button) -> dict[str, object]:
+    fields = {
+        "text": button.label,
+        "callback_data": button.data,
+        "url": button.url,
+        "copy_text": button.copy_text and {"text": button.copy_text},
+        "style": button.style,
+    }
+    return {name: value for name, value in fields.items() if value}
