@@ -67,7 +67,7 @@ def _deal_one(tx: Transaction, stage: Stage, size: int, in_group: bool) -> Playe
         player=player,
         is_admin=lambda: True,
     )
-    source = Source(photo.square(len(stage.telegram.chats)), owner_id=player.id)
+    source = Source(photo.square(len(stage.telegram.chats)), poster=player.telegram_id)
     game = games.start(act, source, Wish(size=size, level="hard"))
     return Player(user, chat, read_board(game.board), game.id)
 

@@ -14,12 +14,12 @@ REMOVAL_LIFE = 48 * 3_600_000  # after that, Telegram refuses
 _m = Message.table.c
 _when = sa.bindparam("when", type_=_m.due_at.type)
 # One statement, since a card is marked from other chats, which don't hold its chat's lock.
-_MARK = sa.update(Message.table).values(
-    wanted=_m.wanted + 1, due_at=sa.case((_m.due_at < _when, _m.due_at), else_=_when)
+_MARK = (
+    sa.update(Message.table)
+    .where(_m.kind == sa.bindparam("of_kind"), _m.subject == sa.bindparam("of_subject"))
+    .values(wanted=_m.wanted + 1, due_at=sa.case((_m.due_at < _when, _m.due_at), else_=_when))
+    .returning(_m.chat_id, _m.due_at)
 )
-_MARK_SUBJECT = _MARK.where(
-    _m.kind == sa.bindparam("of_kind"), _m.subject == sa.bindparam("of_subject")
-).returning(_m.chat_id)
 _PENDING = sa.select(Message.table).where(
     _m.chat_id == sa.bindparam("chat"), _m.due_at.is_not(None)
 )
@@ -85,7 +85,9 @@ def repost(tx: Transaction, message: Message, now: int, *, is_gone: bool = False
 def mark_stale(tx: Transaction, kind: str, subject: int, when: int) -> None:
     """Have a live message drawn again at `when`, or sooner if it is already due."""
     values = {"of_kind": kind, "of_subject": subject, "when": when}
-    tx.stale_chats.update(tx.connection.execute(_MARK_SUBJECT, values).scalars())
+    marked = tx.connection.execute(_MARK, values)
+    # One that was due already is in a painter's hands, and waking it would only cost a look.
+    tx.stale_chats.update(chat_id for chat_id, due_at in marked if due_at == when)
 
 
 def stalled(tx: Transaction, chat_id: int) -> list[Message]:

@@ -91,7 +91,10 @@ def _entered(contest_id: int, chat_id: int) -> sa.ColumnElement[bool]:
     first = sa.select(sa.func.min(_attempt.id)).where(
         _attempt.starter_id == _member.player_id, _attempt.contest_id == contest_id
     )
-    return _game.id.in_(sa.select(first.scalar_subquery()).where(_member.chat_id == chat_id))
+    belongs = _member.guest_of.is_(None) | (_member.guest_of == contest_id)
+    return _game.id.in_(
+        sa.select(first.scalar_subquery()).where(_member.chat_id == chat_id, belongs)
+    )
 
 
 def _count(tx: Transaction, *conditions: sa.ColumnElement[bool]) -> int:

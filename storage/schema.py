@@ -62,6 +62,8 @@ class Member(Row):
 
     chat_id: int = part_of("chats")
     player_id: int = part_of("players")
+    # A link can be forwarded, so whoever only followed one is shown in just that contest.
+    guest_of: int | None = None
 
 
 @table("pictures", unique="hash")
@@ -71,13 +73,13 @@ class StoredPicture(Row):
     square: bytes = field(repr=False)
 
 
-@table("deals", indexes=("picture_id", "owner_id", "photo_used_at"))
+@table("deals", indexes=("picture_id", "poster", "photo_used_at"))
 @dataclass(frozen=True, kw_only=True)
 class Deal(Row):
     picture_id: int = needs("pictures")
     picture_hash: str
     picture_name: str | None  # None for someone's own photo
-    owner_id: int | None = mentions("players")
+    poster: int | None = None  # Telegram's id of whose photo it is; they need not be a player
     photo_used_at: int | None = None
     size: int
     level: str
@@ -159,7 +161,7 @@ class Game(Row):
     shows_hint: bool = False
     shows_shuffle: bool = False
     shows_grid: bool = False
-    panel: Literal["menu", "give_up"] | None = None
+    panel: Literal["menu", "restart", "give_up"] | None = None
     panel_until: int = 0
 
 
@@ -221,7 +223,7 @@ class Record(Row):
     recent_times: list[int] = field(default_factory=list)
 
 
-@table("uploads", indexes=("player_id at", "chat_id", "owner_id", "at"))
+@table("uploads", indexes=("player_id at", "chat_id", "poster", "at"))
 @dataclass(frozen=True, kw_only=True)
 class Upload(Row):
     """A photo that is still on Telegram's servers, and what to start with it."""
@@ -229,7 +231,7 @@ class Upload(Row):
     chat_id: int = part_of("chats")
     topic: int
     player_id: int | None = mentions("players")
-    owner_id: int | None = mentions("players")
+    poster: int | None
     file_id: str
     album: str | None
     wish: dict[str, Any]

@@ -46,12 +46,12 @@ class Inbox:
         try:
             incoming = decode(Update.de_json(raw, self._setup.api), self._setup.clock())
             chosen = route(incoming, self._setup.api.username) if incoming else None
+            say = language(incoming.user.language_code if incoming and incoming.user else None)
         except Exception as error:
             logs.report("Reading an update", error)
             return True
         if incoming is None or chosen is None:
             return True
-        say = language(incoming.user.language_code if incoming.user else None)
         if press := incoming.update.callback_query:
             metrics.TAPS.inc()
             if not self._taps.allows(press.from_user.id):

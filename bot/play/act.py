@@ -6,7 +6,7 @@ from datetime import tzinfo
 from random import Random
 
 from bot.play.refusals import NeedsPlayer
-from storage.schema import Chat, Player
+from storage.schema import Chat, Deal, Player
 from storage.transaction import Transaction
 
 
@@ -33,6 +33,9 @@ class Act:
 
     def is_one_of(self, *player_ids: int | None) -> bool:
         return self.player is not None and self.player.id in player_ids
+
+    def has_posted(self, deal: Deal) -> bool:
+        return self.player is not None and self.player.telegram_id == deal.poster
 
 
 @dataclass

@@ -31,8 +31,10 @@ def meet(tx: Transaction, chat: Chat, telegram_id: int, name: str) -> Player:
     player = tx.find(Player, telegram_id=telegram_id) or tx.ensure(
         Player(telegram_id=telegram_id, name=name), "telegram_id"
     )
-    if chat.is_group and not tx.find(Member, chat_id=chat.id, player_id=player.id):
-        tx.add_if_new(Member(chat_id=chat.id, player_id=player.id))
+    if chat.is_group:
+        member = tx.ensure(Member(chat_id=chat.id, player_id=player.id), "chat_id", "player_id")
+        if member.guest_of is not None:
+            tx.change(member, guest_of=None)
     return player if player.name == name else tx.change(player, name=name)
 
 

@@ -7,7 +7,7 @@ from bot.clock import DAY, HOUR, MINUTE, SECOND
 from bot.pictures.gallery import Gallery
 from bot.play import games, kinds, scores
 from bot.play.act import Act
-from bot.play.deals import Source, Wish, deal, from_gallery
+from bot.play.deals import Source, Wish, deal, drop_photos, from_gallery
 from bot.play.refusals import ContestOver, DeadLink, NoRace, NotYourRace, RaceRunning
 from storage import jobs, outbox, queries
 from storage.schema import Card, Chat, Contest, Deal, Game, Member
@@ -53,11 +53,14 @@ def start_race(act: Act, source: Source, wish: Wish) -> None:
     post_card(act, race)
 
 
-def end_race(act: Act, race: Contest | None) -> None:
+def end_race(act: Act, race: Contest | None, gallery: Gallery) -> None:
     if race is None or race.is_closed:
         raise NoRace
-    owner_id = act.tx.get(Deal, race.deal_id).owner_id
-    if not (act.is_one_of(race.starter_id, owner_id) or act.is_admin()):
+    dealt, is_starter = act.tx.get(Deal, race.deal_id), act.is_one_of(race.starter_id)
+    if act.has_posted(dealt) and not is_starter:
+        # They object to their photo's use, and those still playing would go on seeing it.
+        drop_photos(act.tx, [dealt], gallery, act.rng, act.now)
+    elif not (is_starter or act.is_admin()):
         raise NotYourRace
     close_race(act.tx, race, act.now)
 
@@ -102,9 +105,13 @@ def follow_link(act: Act, token: str) -> None:
     card = act.tx.find(Card, token=token)
     if card is None or act.chat.is_group:
         raise DeadLink
-    enter(act, act.tx.get(Contest, card.contest_id), card)
+    contest = act.tx.get(Contest, card.contest_id)
+    enter(act, contest, card)
     if act.tx.get(Chat, card.chat_id).is_group:
-        act.tx.add_if_new(Member(chat_id=card.chat_id, player_id=act.known_player.id))
+        guest = Member(chat_id=card.chat_id, player_id=act.known_player.id, guest_of=contest.id)
+        member = act.tx.ensure(guest, "chat_id", "player_id")
+        if member.guest_of is not None and contest.day and is_open(contest, act.now):
+            act.tx.change(member, guest_of=contest.id)
     outbox.mark_stale(act.tx, kinds.CARD, card.id, act.now)
 
 

@@ -32,7 +32,7 @@ class Source:
 
     square: bytes = field(repr=False)
     name: str | None = None
-    owner_id: int | None = None
+    poster: int | None = None
 
 
 def from_gallery(
@@ -68,10 +68,15 @@ def deal(act: Act, source: Source, wish: Wish) -> Deal:
     )
 
 
-def swap_picture(tx: Transaction, deal: Deal, source: Source, now: int) -> None:
-    """Let a deal carry on without the photo that it had."""
-    tx.change(deal, **_picture_columns(tx, source, now))
-    leftovers.remove_picture_if_unused(tx, deal.picture_id)
+def drop_photos(
+    tx: Transaction, deals: list[Deal], gallery: Gallery, rng: Random, now: int
+) -> None:
+    """Let these deals carry on with a gallery picture."""
+    if deals:
+        replacement = _picture_columns(tx, from_gallery(gallery, rng), now)
+        for each in deals:
+            tx.change(each, **replacement)
+            leftovers.remove_picture_if_unused(tx, each.picture_id)
 
 
 def _picture_columns(tx: Transaction, source: Source, now: int) -> dict[str, Any]:
@@ -82,6 +87,6 @@ def _picture_columns(tx: Transaction, source: Source, now: int) -> dict[str, Any
         "picture_id": picture_id,
         "picture_hash": content_hash,
         "picture_name": source.name,
-        "owner_id": source.owner_id,
+        "poster": source.poster,
         "photo_used_at": now if source.name is None else None,
     }

@@ -6,7 +6,7 @@ from bot.clock import DAY
 from bot.pictures.gallery import Gallery
 from bot.play import chats, contests, kinds, queue
 from bot.play.act import Act
-from bot.play.deals import from_gallery, swap_picture
+from bot.play.deals import drop_photos
 from storage import leftovers, outbox
 from storage.schema import Card, Contest, Deal, Game, Player, Seat, SeenUpdate, Total, Upload
 from storage.transaction import Transaction
@@ -20,8 +20,8 @@ UPLOAD_DAYS = 1
 
 def forget_player(act: Act, gallery: Gallery) -> None:
     tx, player = act.tx, act.known_player
-    photos = tx.all(Deal, owner_id=player.id)
-    _drop_photos(tx, photos, gallery, act.rng, act.now)
+    photos = tx.all(Deal, poster=player.telegram_id)
+    drop_photos(tx, photos, gallery, act.rng, act.now)
     for deal in photos:
         _redraw(tx, deal, act.now)
     for seat in tx.all(Seat, player_id=player.id):
@@ -33,17 +33,8 @@ def forget_player(act: Act, gallery: Gallery) -> None:
     if private_chat := chats.find_chat(tx, player.telegram_id):
         chats.delete(tx, private_chat)
     tx.remove(Upload, player_id=player.id)
-    tx.remove(Upload, owner_id=player.id)
+    tx.remove(Upload, poster=player.telegram_id)
     tx.remove(Player, id=player.id)
-
-
-def _drop_photos(
-    tx: Transaction, deals: list[Deal], gallery: Gallery, rng: Random, now: int
-) -> None:
-    if deals:
-        replacement = from_gallery(gallery, rng)
-        for deal in deals:
-            swap_picture(tx, deal, replacement, now)
 
 
 def _redraw(tx: Transaction, deal: Deal, now: int) -> None:
@@ -66,7 +57,7 @@ def prune(tx: Transaction, gallery: Gallery, rng: Random, now: int) -> bool:
         tx.remove(Card, id=card.id)
         leftovers.remove_deal_if_unused(tx, tx.get(Contest, card.contest_id).deal_id)
     photos = leftovers.idle_photo_deals(tx, now - PHOTO_DAYS * DAY)
-    _drop_photos(tx, photos, gallery, rng, now)
+    drop_photos(tx, photos, gallery, rng, now)
     counts = (
         leftovers.remove_older(tx, SeenUpdate, "at", now - UPDATE_DAYS * DAY),
         leftovers.remove_older(tx, Upload, "at", now - UPLOAD_DAYS * DAY),

@@ -48,9 +48,9 @@ def check_may_start(act: Act, wish: Wish) -> None:
 
 
 def check_may_end(act: Act, game: Game) -> None:
-    owner_id = act.tx.get(Deal, game.deal_id).owner_id
+    is_theirs = act.is_one_of(game.starter_id) or act.has_posted(act.tx.get(Deal, game.deal_id))
     is_idle = act.now - game.touched_at >= IDLE_LIMIT
-    if not (is_idle or act.is_one_of(game.starter_id, owner_id) or act.is_admin()):
+    if not (is_idle or is_theirs or act.is_admin()):
         raise NotYourGame
 
 

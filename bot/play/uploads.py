@@ -23,7 +23,7 @@ def check_may_upload(act: Act) -> None:
 
 
 def receive(
-    act: Act, file_id: str, album: str | None, owner_id: int | None, wish: Wish, *, is_stray: bool
+    act: Act, file_id: str, album: str | None, poster: int | None, wish: Wish, *, is_stray: bool
 ) -> None:
     """A stray photo came with no command, so it may not replace a game without asking."""
     recent = queries.recent_uploads(act.tx, act.player_id, act.now - PHOTO_WINDOW)
@@ -38,7 +38,7 @@ def receive(
         chat_id=act.chat.id,
         topic=act.topic,
         player_id=act.player_id,
-        owner_id=owner_id,
+        poster=poster,
         file_id=file_id,
         album=album,
         wish=asdict(wish),
@@ -73,7 +73,7 @@ def _check_may_play(act: Act, wish: Wish, is_stray: bool) -> int | None:
 
 def start(act: Act, upload: Upload, square: bytes) -> bool:
     """False if a game is running that the sender has not chosen to give up."""
-    wish, source = Wish(**upload.wish), Source(square, owner_id=upload.owner_id)
+    wish, source = Wish(**upload.wish), Source(square, poster=upload.poster)
     if wish.race_minutes:
         contests.check_no_race(act)
         contests.start_race(act, source, wish)

@@ -106,3 +106,14 @@ async def test_a_daily_left_for_days_no_longer_ranks(world, chat):
     await chat.solve()
     assert "Unranked" in chat.board.text
     assert "🔥" not in chat.board.text
+
+
+async def test_a_forwarded_link_puts_a_stranger_on_that_days_card_only(world, group):
+    await group.send("/daily")
+    stranger = await group.follow_link(by=world.hare)
+    await stranger.solve()
+    await group.wait()
+    assert "Hare" in group.last.text
+    await world.skip_days(1)
+    await solve_daily(stranger)
+    assert "Hare" not in await group.send("/daily")

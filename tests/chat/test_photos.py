@@ -5,7 +5,7 @@ import pytest
 
 from bot.pictures.intake import Flaw
 from bot.play.uploads import MOST_PHOTOS
-from storage.schema import Deal, Game, StoredPicture
+from storage.schema import Deal, Game, Player, StoredPicture
 from tests.support import faults, photos
 from tests.support.pixels import difference
 from tests.support.virtual_time import settle, slow_jobs
@@ -210,3 +210,13 @@ async def test_a_photo_is_deleted_a_week_after_its_last_game(world, chat):
 async def test_a_protected_photo_is_not_taken_out_by_a_race(world, group):
     photo = world.telegram.send_photo(world.owl, group.chat, CAT, has_protected_content=True)
     assert "protects its photos" in await group.send("/race", reply_to=photo)
+
+
+async def test_a_poster_who_stops_a_race_takes_their_photo_off_every_board(world, group):
+    await group.send("/race", reply_to=world.telegram.send_photo(world.owl, group.chat, CAT))
+    card, racer = group.last, await group.follow_link(by=world.bear)
+    assert not world.rows(Player, telegram_id=world.owl.id)
+    await group.send("/stop", by=world.owl)
+    assert difference(card.file.data, CAT) > photos.TOLERANCE
+    assert not shows(racer, CAT)
+    assert racer.pictured == racer.position

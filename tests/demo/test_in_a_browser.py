@@ -56,5 +56,5 @@ async def test_three_players_race_on_a_photo():
         await phone.become("Fox")
         await phone.tap("End the race")
         await phone.see("The race is over")
-        for words in ("Photo", "🥉", "Owl", "Bear", "Hare"):
+        for words in ("Photo", "🥇", "Owl", "Bear", "Hare"):
             await phone.see(words)

@@ -25,7 +25,7 @@ def on_rematch(event: Event, race_id: int) -> None:
 
 
 def on_end_race(event: Event, race_id: int) -> Toast:
-    contests.end_race(event, _race_here(event, race_id))
+    contests.end_race(event, _race_here(event, race_id), event.setup.gallery)
     say = event.whisper
     return Toast(say("The race is over."))
 

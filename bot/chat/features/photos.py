@@ -15,11 +15,10 @@ from bot.chat.buttons import button
 from bot.chat.event import Event
 from bot.chat.incoming import author
 from bot.chat.setup import Setup
-from bot.chat.text import clean
 from bot.chat.wishes import read_wish
 from bot.clock import sleep
 from bot.pictures.intake import MOST_BYTES, BadPicture, Flaw, to_square
-from bot.play import chats, uploads
+from bot.play import uploads
 from bot.play.deals import Wish
 from bot.play.refusals import PhotoGone, PhotoProtected, Refusal
 from storage import jobs
@@ -96,12 +95,9 @@ def _receive(event: Event, source: Message, wish: Wish, is_stray: bool) -> None:
     if (file.file_size or 0) > MOST_BYTES:
         raise BadPicture(Flaw.TOO_MANY_BYTES)
     poster = author(source)
-    owner = (
-        chats.meet(event.tx, event.chat, poster.id, clean(poster.first_name)) if poster else None
-    )
     album = source.media_group_id if source is event.message else None
     uploads.receive(
-        event, file.file_id, album, owner.id if owner else None, wish, is_stray=is_stray
+        event, file.file_id, album, poster.id if poster else None, wish, is_stray=is_stray
     )
 
 

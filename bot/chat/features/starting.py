@@ -51,7 +51,7 @@ def on_board(event: Event, words: str) -> None:
 def on_stop(event: Event, words: str) -> None:
     race, game = contests.live_race(event), games.last_touched(event)
     if words.casefold() == "race" or (race and not game):
-        contests.end_race(event, race)
+        contests.end_race(event, race, event.setup.gallery)
     elif game and game.contest_id and not game.is_repeat:
         # There is no second ranked attempt, so ask first.
         games.open_panel(event, game, "give_up")

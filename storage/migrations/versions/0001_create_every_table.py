@@ -95,7 +95,7 @@ def upgrade() -> None:
         sa.Column("picture_id", INTEGER, nullable=False),
         sa.Column("picture_hash", sa.Text(), nullable=False),
         sa.Column("picture_name", sa.Text(), nullable=True),
-        sa.Column("owner_id", INTEGER, nullable=True),
+        sa.Column("poster", INTEGER, nullable=True),
         sa.Column("photo_used_at", INTEGER, nullable=True),
         sa.Column("size", INTEGER, nullable=False),
         sa.Column("level", sa.Text(), nullable=False),
@@ -103,23 +103,21 @@ def upgrade() -> None:
         sa.Column("path", sa.Text(), nullable=True),
         sa.Column("par", INTEGER, nullable=True),
         sa.Column("is_par_fewest", sa.Boolean(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["owner_id"], ["players.id"], name=op.f("fk_deals_owner_id"), ondelete="SET NULL"
-        ),
         sa.ForeignKeyConstraint(["picture_id"], ["pictures.id"], name=op.f("fk_deals_picture_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_deals")),
         sqlite_autoincrement=True,
     )
     with op.batch_alter_table("deals", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_deals_owner_id"), ["owner_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_deals_photo_used_at"), ["photo_used_at"], unique=False)
         batch_op.create_index(batch_op.f("ix_deals_picture_id"), ["picture_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_deals_poster"), ["poster"], unique=False)
 
     op.create_table(
         "members",
         sa.Column("id", INTEGER, nullable=False),
         sa.Column("chat_id", INTEGER, nullable=False),
         sa.Column("player_id", INTEGER, nullable=False),
+        sa.Column("guest_of", INTEGER, nullable=True),
         sa.ForeignKeyConstraint(
             ["chat_id"], ["chats.id"], name=op.f("fk_members_chat_id"), ondelete="CASCADE"
         ),
@@ -225,7 +223,7 @@ def upgrade() -> None:
         sa.Column("chat_id", INTEGER, nullable=False),
         sa.Column("topic", INTEGER, nullable=False),
         sa.Column("player_id", INTEGER, nullable=True),
-        sa.Column("owner_id", INTEGER, nullable=True),
+        sa.Column("poster", INTEGER, nullable=True),
         sa.Column("file_id", sa.Text(), nullable=False),
         sa.Column("album", sa.Text(), nullable=True),
         sa.Column("wish", sa.JSON(), nullable=False),
@@ -236,9 +234,6 @@ def upgrade() -> None:
             ["chat_id"], ["chats.id"], name=op.f("fk_uploads_chat_id"), ondelete="CASCADE"
         ),
         sa.ForeignKeyConstraint(
-            ["owner_id"], ["players.id"], name=op.f("fk_uploads_owner_id"), ondelete="SET NULL"
-        ),
-        sa.ForeignKeyConstraint(
             ["player_id"], ["players.id"], name=op.f("fk_uploads_player_id"), ondelete="SET NULL"
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_uploads")),
@@ -247,10 +242,10 @@ def upgrade() -> None:
     with op.batch_alter_table("uploads", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_uploads_at"), ["at"], unique=False)
         batch_op.create_index(batch_op.f("ix_uploads_chat_id"), ["chat_id"], unique=False)
-        batch_op.create_index(batch_op.f("ix_uploads_owner_id"), ["owner_id"], unique=False)
         batch_op.create_index(
             batch_op.f("ix_uploads_player_id_at"), ["player_id", "at"], unique=False
         )
+        batch_op.create_index(batch_op.f("ix_uploads_poster"), ["poster"], unique=False)
 
     op.create_table(
         "assists",
