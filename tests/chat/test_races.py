@@ -213,6 +213,7 @@ async def test_contests_and_the_table_survive_an_upgrade(world):
     assert "🥇 Owl · 10" in await upgraded.send("/top")
 
 
+@pytest.mark.slow
 async def test_two_hundred_racers_fit_the_flood_limit_and_a_caption(world, group):
     await group.send("/race easy")
     card, telegram = group.last, world.telegram

@@ -37,6 +37,7 @@ async def test_a_newcomer_wins_and_every_size_fits_a_small_phone():
         assert await phone.cut_off_labels() == []
 
 
+@pytest.mark.slow
 async def test_three_players_race_on_a_photo():
     async with open_phone() as phone:
         await phone.add_bot()
