@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import sqlalchemy as sa
 
 from storage.transaction import Transaction
+from storage.turnstile import Turnstile
 
 T = TypeVar("T")
 
@@ -45,6 +46,7 @@ class Database:
         self.after_commit: Callable[[Transaction], None] = lambda tx: None
         # SQLite takes one writer at a time, and a queue is fairer than its retries.
         self._threads = ThreadPoolExecutor(1 if self.is_sqlite else POSTGRES_THREADS, "database")
+        self._turnstile = Turnstile(self._threads)
 
     async def write(self, work: Callable[[Transaction], T]) -> T:
         tx, result = await self._run(work, writes=True)
@@ -74,6 +76,8 @@ class Database:
             with self.transaction(writes=writes) as tx:
                 return tx, work(tx)
 
+        if self.is_sqlite:
+            return await self._turnstile.run(run)
         return await asyncio.get_running_loop().run_in_executor(self._threads, run)
 
 

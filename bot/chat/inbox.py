@@ -7,8 +7,6 @@ from random import Random
 from typing import Any
 from weakref import WeakValueDictionary
 
-from telegram import Update
-
 from bot import logs, metrics
 from bot.chat import explain, guest_list
 from bot.chat.admins import Admins
@@ -44,7 +42,7 @@ class Inbox:
     async def receive(self, raw: dict[str, Any], *, can_come_again: bool = False) -> bool:
         """Returns once the update is stored or given up on; False asks for it to be sent again."""
         try:
-            incoming = decode(Update.de_json(raw, self._setup.api), self._setup.clock())
+            incoming = decode(raw, self._setup.api, self._setup.clock())
             chosen = route(incoming, self._setup.api.username) if incoming else None
             say = language(incoming.user.language_code if incoming and incoming.user else None)
         except Exception as error:

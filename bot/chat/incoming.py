@@ -1,8 +1,9 @@
 """Where an update comes from, and who is behind it."""
 
 from dataclasses import dataclass
+from typing import Any
 
-from telegram import Chat, Message, Update, User
+from telegram import Bot, Chat, Message, Update, User
 
 # Telegram puts these in `from` for anonymous admins, channels and a channel's automatic forwards.
 PLACEHOLDERS = {1087968824, 136817688, 777000}
@@ -15,6 +16,7 @@ class Incoming:
     user: User | None
     message: Message | None  # None for a press on one that Telegram no longer shows us
     arrived_at: int
+    buttons: tuple[str, ...] = ()  # the data of those on the message that was pressed
 
     @property
     def is_group(self) -> bool:
@@ -40,8 +42,10 @@ class Incoming:
         return f"{self.update.update_id}:{press.id if press else self.message and self.message.id}"
 
 
-def decode(update: Update, now: int) -> Incoming | None:
+def decode(raw: dict[str, Any], bot: Bot, now: int) -> Incoming | None:
     """None for what is never acted on: channels, edits, and whatever other bots say."""
+    buttons = _take_buttons(raw)
+    update = Update.de_json(raw, bot)
     press, message, chat = update.callback_query, update.message, update.effective_chat
     if chat is None or chat.type == Chat.CHANNEL or chat.is_direct_messages:
         return None
@@ -49,7 +53,7 @@ def decode(update: Update, now: int) -> Incoming | None:
         # The library makes a Message even of one that is inaccessible, and so has no buttons.
         shown = press.message
         pressed_on = shown if isinstance(shown, Message) and shown.is_accessible else None
-        return Incoming(update, chat, person(press.from_user), pressed_on, now)
+        return Incoming(update, chat, person(press.from_user), pressed_on, now, buttons)
     if update.my_chat_member:
         return Incoming(update, chat, person(update.my_chat_member.from_user), None, now)
     if message is None or message.is_automatic_forward:
@@ -59,6 +63,13 @@ def decode(update: Update, now: int) -> Incoming | None:
     if is_from_bot and not is_news:
         return None
     return Incoming(update, chat, author(message), message, now)
+
+
+def _take_buttons(raw: dict[str, Any]) -> tuple[str, ...]:
+    """Left in, a board's keyboard would be most of the work of parsing a press."""
+    markup = raw.get("callback_query", {}).get("message", {}).pop("reply_markup", {})
+    rows = markup.get("inline_keyboard", ())
+    return tuple(str(button.get("callback_data")) for row in rows for button in row)
 
 
 def author(message: Message) -> User | None:

@@ -111,7 +111,9 @@ def route(incoming: Incoming, username: str) -> Route | None:
     """None for what is none of our business, which then costs no transaction."""
     update = incoming.update
     if update.callback_query:
-        return Route(partial(_on_press, data=update.callback_query.data or ""))
+        return Route(
+            partial(_on_press, data=update.callback_query.data or "", shown=incoming.buttons)
+        )
     if update.my_chat_member:
         return Route(partial(membership.on_own_status, change=update.my_chat_member), is_news=True)
     if filters.StatusUpdate.ALL.check_update(update):
@@ -136,9 +138,7 @@ def _for_message(message: Message, is_group: bool, username: str) -> Handler | N
     return playing.on_text if message.text and not message.forward_origin else welcome.point_the_way
 
 
-def _on_press(event: Event, data: str) -> Toast | None:
-    if event.message:
-        rows = event.message.reply_markup.inline_keyboard if event.message.reply_markup else ()
-        if scope(data) not in (scope(str(each.callback_data)) for row in rows for each in row):
-            raise UnknownButton
+def _on_press(event: Event, data: str, shown: tuple[str, ...]) -> Toast | None:
+    if event.message and scope(data) not in map(scope, shown):
+        raise UnknownButton
     return dispatch(BUTTONS, data.split(":"), event)
