@@ -13,8 +13,9 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 Job = tuple[Callable[[], Any], asyncio.Future[Any]]
+Done = tuple[asyncio.Future[Any], Any, Exception | None]
 
-LONGEST_SPELL_S = 0.15
+LONGEST_SPELL_S = 0.15  # enough for a whole poll, and still a prompt toast
 
 
 class Turnstile:
@@ -34,11 +35,15 @@ class Turnstile:
         while self._waiting:
             done = await asyncio.get_running_loop().run_in_executor(self._thread, self._spell)
             for result, value, error in done:
-                if not result.cancelled():
-                    result.set_exception(error) if error else result.set_result(value)
+                if result.cancelled():
+                    continue
+                if error:
+                    result.set_exception(error)
+                else:
+                    result.set_result(value)
 
-    def _spell(self) -> list[tuple[asyncio.Future[Any], Any, Exception | None]]:
-        done: list[tuple[asyncio.Future[Any], Any, Exception | None]] = []
+    def _spell(self) -> list[Done]:
+        done: list[Done] = []
         ends_at = time.monotonic() + LONGEST_SPELL_S
         while self._waiting and time.monotonic() < ends_at:
             function, result = self._waiting.popleft()

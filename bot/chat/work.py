@@ -5,7 +5,7 @@ from math import inf
 from random import Random
 
 from bot import metrics
-from bot.chat.features import photos
+from bot.chat import downloads
 from bot.chat.scheduler import Work
 from bot.chat.setup import Setup
 from bot.clock import HOUR, MINUTE, SECOND
@@ -81,7 +81,7 @@ WORKS = {
     kinds.PLAN: Work(work_out_plan, at_once=32, lease=30 * SECOND),
     kinds.PAR: Work(work_out_par, at_once=1, lease=2 * MINUTE),
     # Each holds a file of up to 20 MB; they are decoded one at a time.
-    kinds.PHOTO: Work(photos.fetch_and_deal, at_once=3, lease=2 * MINUTE),
+    kinds.PHOTO: Work(downloads.fetch_and_deal, at_once=3, lease=2 * MINUTE),
     # Each round sets the next, so to drop one would end them all.
     kinds.PRUNE: Work(prune, at_once=1, lease=MINUTE, most_attempts=inf),
 }

@@ -40,7 +40,7 @@ def issued():
     sa.event.remove(sa.Engine, "before_cursor_execute", note)
 
 
-async def test_no_statement_of_a_whole_session_scans_or_sorts_a_table(world, group, chat, issued):
+async def test_no_statement_in_any_kind_of_play_scans_or_sorts_a_table(world, group, chat, issued):
     statements, callers = issued
     await play_alone(chat)
     await play_together(world, group)
@@ -74,7 +74,7 @@ def is_growing(text, step):
 
 
 def queries_written():
-    """A new one fails the test until the session below makes use of it."""
+    """A new one fails the test until the play below makes use of it."""
     return [
         function
         for module in (queries, leftovers)

@@ -37,9 +37,9 @@ class Keys:
 
     def _tools(self) -> list[Button]:
         undo = self._key("↩️", "undo", self.game.revision)
-        helper = self._key("🖼", "goal") if self.game.contest_id else self._key("💡", "hint")
+        aid = self._key("🖼", "goal") if self.game.contest_id else self._key("💡", "hint")
         grid = self._key("🔢", "grid", int(not self.game.shows_grid))
-        return [undo, helper, *[grid] * (self.board.size > LARGEST_FULL_GRID), self._pocket()]
+        return [undo, aid, *[grid] * (self.board.size > LARGEST_FULL_GRID), self._pocket()]
 
     def _arrows(self) -> list[Button]:
         arrows = [

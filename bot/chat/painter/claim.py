@@ -11,6 +11,7 @@ from bot.chat.painter import pacing
 from bot.chat.setup import Setup
 from bot.clock import SECOND
 from storage import outbox
+from storage.database import StorageError, explained
 from storage.schema import Chat, Message
 from storage.transaction import Transaction
 
@@ -55,12 +56,10 @@ def claim(
         messages, content = [message], None
         if message.kind == outbox.REMOVAL:
             messages = _removals(message, waiting)
-        elif not (
-            content := _prepare(
-                Scene(tx, now, setup, chat, message, language(chat.language)), views
-            )
-        ):
-            continue
+        else:
+            scene = Scene(tx, now, setup, chat, message, language(chat.language))
+            if (content := _prepare(scene, views)) is None:
+                continue
         chat = tx.change(chat, **spent, lease=secrets.token_hex(8), lease_until=now + LEASE)
         return Turn(chat, messages, content)
     return None
@@ -102,7 +101,10 @@ def _prepare(scene: Scene, views: Mapping[str, View]) -> Content | None:
         give_up(tx, scene.chat, message)
         return None
     try:
-        content = views[message.kind](scene)
+        with explained():
+            content = views[message.kind](scene)
+    except StorageError:
+        raise  # no fault of this message's
     except Exception as error:
         logs.report("Composing a message", error)
         give_up(tx, scene.chat, message)
