@@ -46,7 +46,7 @@ async def run(report: Report) -> None:
         _report_misses(report, stage, players[: report.scaled(100, 12)])
         await start_slidebot(stage, players)
         levels = await _levels(stage, players, seconds)
-        peak, solvers = stage.bot.peak_megabytes, stage.bot.solver_megabytes
+        peak, solvers = stage.bot.peak_megabytes, stage.bot.children_megabytes
         is_sound = await audit(report, "memory", stage, players)
     report.row(
         f"Memory, {count:,} games on different photos, every one drawn",

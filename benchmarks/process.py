@@ -29,7 +29,7 @@ class Process:
         return self._process.memory_info().rss / 1e6
 
     @property
-    def solver_megabytes(self) -> float:
+    def children_megabytes(self) -> float:
         total = 0
         for child in self._process.children(recursive=True):
             with suppress(psutil.NoSuchProcess):

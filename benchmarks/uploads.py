@@ -1,5 +1,6 @@
 """Twenty of the largest files that are accepted, all at once, while other chats play."""
 
+import asyncio
 import time
 from importlib.util import find_spec
 from itertools import cycle, islice
@@ -8,7 +9,7 @@ from benchmarks import photo
 from benchmarks.audit import audit
 from benchmarks.players import start_slidebot, tap_at_random, toast_delays
 from benchmarks.report import Report, percentile, spread
-from benchmarks.stage import staged
+from benchmarks.stage import Stage, staged
 from benchmarks.toasts import RATE, deal_crowd, has_game, send_file
 
 MOST_MEGABYTES = 1000
@@ -23,21 +24,33 @@ async def run(report: Report) -> None:
         await start_slidebot(stage, players)
         stage.slow_down_edits()
         calm = await toast_delays(await tap_at_random(stage, players, RATE, report.scaled(10, 1)))
-        calm_peak, began, taps = stage.bot.peak_megabytes, time.monotonic(), []
+        totals, began, taps = [_total_megabytes(stage)], time.monotonic(), []
         senders = [send_file(stage, file) for file in files]
+        watching = asyncio.create_task(_watch_memory(stage, totals))
         while not all(map(has_game, senders)) and time.monotonic() < began + PATIENCE_S:
             taps += await tap_at_random(stage, players, RATE, 2)
         took, delays = time.monotonic() - began, await toast_delays(taps)
-        peak, is_sound = stage.bot.peak_megabytes, await audit(report, "uploads", stage, players)
+        watching.cancel()
+        peak, is_sound = max(totals), await audit(report, "uploads", stage, players)
     is_bounded = report.require(peak < MOST_MEGABYTES, f"uploads: memory reached {peak:.0f} MB")
     dealt = sum(map(has_game, senders))
     report.row(
         f"{len(files)} uploads of 25 to 50 megapixels at once, beside {RATE} taps a second",
         "toasts' p99 still under 150 ms; under 1 GB",
-        f"{spread(delays)}; peak {peak:.0f} MB; {dealt} dealt in {took:.0f} s",
-        f"just before: {spread(calm)}; {calm_peak:.0f} MB",
+        f"{spread(delays)}; peak {peak:.0f} MB in all processes; {dealt} dealt in {took:.0f} s",
+        f"just before: {spread(calm)}; {totals[0]:.0f} MB",
         is_sound and is_bounded and dealt == len(files) and percentile(delays, 0.99) < 150,
     )
+
+
+def _total_megabytes(stage: Stage) -> float:
+    return stage.bot.megabytes + stage.bot.children_megabytes
+
+
+async def _watch_memory(stage: Stage, totals: list[float]) -> None:
+    while True:
+        totals.append(_total_megabytes(stage))
+        await asyncio.sleep(0.025)
 
 
 def _large_files(is_quick: bool) -> list[bytes]:

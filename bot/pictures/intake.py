@@ -1,7 +1,10 @@
 """From a file that someone sent to the stored square: a plain JPEG with no metadata."""
 
 import struct
+import subprocess
+import sys
 from io import BytesIO
+from pathlib import Path
 from threading import Lock
 
 from PIL import ExifTags, Image, JpegImagePlugin
@@ -30,6 +33,8 @@ __all__ = [
 
 SIDE = 768
 _MOST_STORED_BYTES = 700_000
+_MOST_PIXELS_IN_PROCESS = 4_000_000
+_LONGEST_DECODING_S = 60
 _START_OF_SCAN, _END_OF_JPEG = b"\xff\xda", b"\xff\xd9"
 # Each scan is a pass over every pixel. Real files have a dozen, and a video attached to one holds
 # the marker a few hundred times by chance.
@@ -48,7 +53,7 @@ _UPRIGHT = {
 _decoding = Lock()
 
 
-def to_square(data: bytes) -> bytes:
+def to_square(data: bytes, *, may_hand_over: bool = True) -> bytes:
     """The middle of the picture, upright and in sRGB. Raises `BadPicture`."""
     with open_picture(BytesIO(data)) as image:
         if image.format in ("JPEG", "MPO") and data.count(_START_OF_SCAN) > _MOST_SCANS:
@@ -57,13 +62,28 @@ def to_square(data: bytes) -> bytes:
             image.draft("L", (1, 1))
             image.load()  # The quickest decoding that still finds damage.
             return data
+        image.draft(None, (SIDE, SIDE))
         with _decoding:
+            if may_hand_over and image.width * image.height > _MOST_PIXELS_IN_PROCESS:
+                return _in_another_process(data)
             square = _upright(_middle(image), image)
         square = in_srgb(square, image.info.get("icc_profile"))
     square.info.clear()
     jpeg = BytesIO()
     square.save(jpeg, "JPEG", quality=88)
     return jpeg.getvalue()
+
+
+def _in_another_process(data: bytes) -> bytes:
+    """Decoders hold the interpreter's lock while they copy pixels, which would hold up toasts."""
+    return subprocess.run(
+        [sys.executable, "-m", "bot.pictures.decoder"],
+        input=data,
+        capture_output=True,
+        check=True,
+        timeout=_LONGEST_DECODING_S,
+        cwd=Path(__file__).parents[2],  # So that `-m` finds this very copy of the package.
+    ).stdout
 
 
 def _is_stored_form(image: Image.Image, data: bytes) -> bool:
@@ -78,7 +98,6 @@ def _is_stored_form(image: Image.Image, data: bytes) -> bool:
 
 
 def _middle(image: Image.Image) -> Image.Image:
-    image.draft(None, (SIDE, SIDE))
     image.load()
     side = min(image.size)
     left, top = (image.width - side) // 2, (image.height - side) // 2

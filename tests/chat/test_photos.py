@@ -2,6 +2,7 @@ import asyncio
 import sys
 
 import pytest
+from PIL import Image
 
 from bot.pictures.intake import Flaw
 from bot.play.uploads import MOST_PHOTOS
@@ -220,3 +221,11 @@ async def test_a_poster_who_stops_a_race_takes_their_photo_off_every_board(world
     assert difference(card.file.data, CAT) > photos.TOLERANCE
     assert not shows(racer, CAT)
     assert racer.pictured == racer.position
+
+
+async def test_a_large_file_is_decoded_or_refused_like_a_small_one(chat):
+    large = photos.encode(Image.new("RGB", (2400, 1800), "teal"), "PNG", compress_level=1)
+    await upload(chat, photos.Upload(large[: len(large) // 2], "cut.png", None))
+    assert "damaged" in chat.last.text
+    await upload(chat, photos.Upload(large, "whole.png", None))
+    assert shows(chat, large)
