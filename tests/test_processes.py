@@ -192,7 +192,9 @@ async def test_two_workers_share_a_game_and_one_is_killed(postgres_url, tmp_path
                 assert "move" in await move(group, arrow)
                 await asyncio.sleep(0.3)
 
-        await play("DRLU" * 10)
+        # No position comes twice, so every edit has a picture to draw.
+        path = "D" + "RRDDLLUU" * 6
+        await play(path[:40])
         answered = {each.url for each in telegram.webhook.deliveries if each.status == 200}
         assert len(answered) == 2
         # Were the allowance each worker's own, their edits would come twice as thick.
@@ -200,12 +202,12 @@ async def test_two_workers_share_a_game_and_one_is_killed(postgres_url, tmp_path
         assert 2 <= len(edits) <= (edits[-1] - edits[0]) / 3000 + 1
 
         hung = telegram.inject(faults.SILENT, on="editMessageMedia")
-        await play("DR")
+        await play(path[40:42])
         await eventually(lambda: hung.hits)
         await (await painting(workers, telegram)).kill()
-        await play("LUDRLUD")
+        await play(path[42:])
         await world.shows_the_truth(group, seconds=30)
-        assert paths(world) == "DRLU" * 12 + "D"
+        assert paths(world) == path
         assert not telegram.throttled
         assert len(group.boards) == 1
 
