@@ -5,7 +5,6 @@ import gc
 import logging
 import os
 import signal
-import sys
 import threading
 from argparse import Namespace
 from collections.abc import Coroutine
@@ -40,9 +39,6 @@ def carry_out(options: Namespace) -> int:
         print("BOT_TOKEN is not set, so this is the demo. The README says how to get a token.")
         options.command = "demo"
     gc.freeze()  # or each full collection walks all that was imported, and holds up the toasts
-    # A transaction gives up the interpreter at each statement, and waits this long to get it back
-    # from a thread that is drawing.
-    sys.setswitchinterval(0.001)
     asyncio.run(_until_stopped(_demo(settings) if options.command == "demo" else app.run(settings)))
     gc.freeze()  # or a last collection takes longer than all the rest of stopping
     return 0
