@@ -36,7 +36,7 @@ screenshots: $(DEV_READY) ## Make the pictures in the docs; needs Chromium
 	$(BIN)/python -m docs.screenshots
 
 translations: $(DEV_READY) ## Update every .po file from the source; NEW=de adds a language
-	$(BIN)/python -m bot.chat.locales $(NEW)
+	$(BIN)/python -m bot.texts.locales $(NEW)
 
 fixture: $(DEV_READY) ## Keep this version's games and buttons, for every later one to play on
 	$(BIN)/python -m tests.fixtures.make

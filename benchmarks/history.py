@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from benchmarks import photo
 from benchmarks.players import Player as Tapper
 from benchmarks.stage import Stage
-from bot.clock import DAY, HOUR
+from bot.base.clock import DAY, HOUR
 from bot.demo import model
 from bot.play import kinds, scores
 from bot.puzzle.board import Board

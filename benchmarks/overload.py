@@ -10,8 +10,8 @@ from benchmarks.players import Player, deal, start_slidebot, tap_at_random, toas
 from benchmarks.report import Report, percentile, spread
 from benchmarks.stage import Stage, staged
 from benchmarks.toasts import RATE, deal_crowd, textbook_toasts
-from bot.chat.toasts import MOST_TAPS, TAP_WINDOW
-from bot.clock import SECOND
+from bot.base.clock import SECOND
+from bot.chat.updates.dispatch import MOST_TAPS, TAP_WINDOW
 from storage.schema import Game
 
 MOST_MEGABYTES = 400

@@ -21,7 +21,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
 
-from bot.play.solvers import Solvers
+from bot.engine.solver_pool import Solvers
 from bot.puzzle.board import Board
 from bot.puzzle.notation import parse_board
 from bot.puzzle.shuffles import Level, random_board, shuffle

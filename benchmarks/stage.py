@@ -9,11 +9,11 @@ from pathlib import Path
 
 from benchmarks import photo
 from benchmarks.process import Process, launched
-from bot.clock import system_clock
+from bot.base.clock import system_clock
 from bot.demo.model import Chat, Message, User
 from storage.database import Database
 from storage.migrate import migrate
-from tests.support.strict import StrictTelegram
+from tests.support.telegram.strict import StrictTelegram
 
 EDIT_S = 0.3
 

@@ -10,21 +10,22 @@ from random import Random, SystemRandom
 from typing import Any
 
 import images
-from bot import server
-from bot.chat import menus, polling
-from bot.chat.api import Api, persist
-from bot.chat.hearing import Hearing
-from bot.chat.inbox import Inbox
-from bot.chat.painter.loop import Painter
+from bot.base.clock import MINUTE, Clock, sleep, system_clock
+from bot.chat.botapi import profile
+from bot.chat.botapi.client import Api, persist
+from bot.chat.messages.painter import Painter
 from bot.chat.routes import VIEWS
-from bot.chat.scheduler import Scheduler
-from bot.chat.setup import Setup
-from bot.chat.webhook import Webhook
-from bot.chat.work import WORKS
-from bot.clock import MINUTE, Clock, sleep, system_clock
+from bot.chat.updates import sources
+from bot.chat.updates.dispatch import Inbox
+from bot.chat.updates.sources import Webhook
+from bot.engine import server
+from bot.engine.engine import Setup
+from bot.engine.health import Hearing
+from bot.engine.job_kinds import WORKS
+from bot.engine.scheduler import Scheduler
+from bot.engine.solver_pool import Solvers
 from bot.pictures.gallery import Gallery
 from bot.play import kinds
-from bot.play.solvers import Solvers
 from bot.puzzle import exact
 from bot.settings import Settings, SetupError
 from storage import jobs
@@ -111,10 +112,10 @@ async def _serve(setup: Setup, settings: Settings, stack: AsyncExitStack) -> Non
     await persist(setup.api.initialize, setup.hearing)
     log.info("Running as @%s, by %s", setup.api.username, "webhook" if webhook else "long polling")
     await _together(
-        webhook.run() if webhook else polling.poll(setup, inbox),
+        webhook.run() if webhook else sources.poll(setup, inbox),
         painter.run(),
         scheduler.run(),
-        menus.register(setup.api),
+        profile.register(setup.api),
         _prepare(setup),
     )
 

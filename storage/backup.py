@@ -10,7 +10,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from storage import backup_file, counters, migrate
+from storage import backup_file, migrate, sequences
 from storage.backup_file import BadBackup, Heading
 from storage.database import Database, StorageError, lift_time_limits
 
@@ -41,7 +41,7 @@ def save(database: Database, path: Path, progress: Progress = lambda *_: None) -
                 yield row
                 progress(done, total)
 
-        last_ids = counters.last_ids(connection, tables)
+        last_ids = sequences.last_ids(connection, tables)
         backup_file.write(path, Heading(backup_file.FORMAT, revision, total, last_ids), rows())
     return total
 
@@ -92,7 +92,7 @@ def _load(
     is_whole = done == heading.rows and heading.last_ids.keys() == tables.keys()
     if not is_whole or migrate.has_orphans(connection):
         raise BadBackup
-    counters.skip_to(connection, {name: id + ID_GAP for name, id in heading.last_ids.items()})
+    sequences.skip_to(connection, {name: id + ID_GAP for name, id in heading.last_ids.items()})
 
 
 def _batches(

@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
+from storage.batching import Turnstile
 from storage.transaction import Transaction
-from storage.turnstile import Turnstile
 
 T = TypeVar("T")
 

@@ -11,7 +11,7 @@ from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
-from storage import counters
+from storage import sequences
 from storage.database import DAMAGED, Database, StorageError, explained, lift_time_limits
 
 VERSION_TABLE = "alembic_version"
@@ -100,9 +100,9 @@ def upgrade(connection: sa.Connection, revision: str = "head") -> None:
     """Run migrations inside the caller's transaction."""
     before = stored_revision(connection)
     # SQLite changes a table by rebuilding it, and then forgets the ids of its deleted rows.
-    last_ids = counters.last_ids(connection, table_names(before) if before else ())
+    last_ids = sequences.last_ids(connection, table_names(before) if before else ())
     command.upgrade(alembic_config(connection), revision)
-    counters.skip_to(connection, last_ids)
+    sequences.skip_to(connection, last_ids)
 
 
 def alembic_config(connection: sa.Connection) -> Config:

@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from bot.play.solvers import Solvers
+from bot.engine.solver_pool import Solvers
 from bot.puzzle.solver import Effort
 from storage.database import Database
 from storage.migrate import migrate

@@ -10,7 +10,7 @@ import pytest
 
 from bot.puzzle.notation import parse_board
 from tests.support.processes import SLIDEBOT, environment
-from tests.support.strict import StrictTelegram
+from tests.support.telegram.strict import StrictTelegram
 
 ROOT = Path(__file__).parents[1]
 # Root may write anywhere, and these tests are often run by root.

@@ -12,10 +12,10 @@ from pathlib import Path
 import aiohttp
 import pytest
 
-from bot.clock import system_clock
+from bot.base.clock import system_clock
 from tests.support.dockerfile import Image
 from tests.support.processes import Process, environment
-from tests.support.strict import StrictTelegram
+from tests.support.telegram.strict import StrictTelegram
 
 pytestmark = [pytest.mark.real_time, pytest.mark.slow, pytest.mark.timeout(900)]
 

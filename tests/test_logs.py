@@ -3,7 +3,7 @@ import logging
 import pytest
 from telegram.error import NetworkError
 
-from bot import logs
+from bot.base import logs
 
 TOKEN = "123456789:" + "Ab-_" * 9
 

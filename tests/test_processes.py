@@ -9,9 +9,10 @@ import psutil
 import pytest
 
 from storage.schema import Chat, Contest, Job, Slide
-from tests.support import faults, postgres
+from tests.support import postgres
 from tests.support.ports import request
 from tests.support.processes import RealWorld, eventually
+from tests.support.telegram import faults
 from tests.support.world import ARROW_KEYS
 
 pytestmark = [pytest.mark.real_time, pytest.mark.slow]

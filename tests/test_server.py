@@ -5,8 +5,9 @@ import psutil
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from tests.support import databases, faults
+from tests.support import databases
 from tests.support.ports import PUBLIC_URL
+from tests.support.telegram import faults
 
 HEALTHY = (200, "ok")
 DEAF = (503, "updates are not arriving from Telegram")

@@ -10,8 +10,9 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Literal, TypeVar
 
-from bot.chat.text import plain
 from bot.play.refusals import UnknownButton
+from bot.texts.language import Language
+from bot.texts.markup import plain
 
 T = TypeVar("T")
 Style = Literal["primary", "success", "danger"]
@@ -77,3 +78,31 @@ def _parameters(handler: Callable[..., object]) -> tuple[list[type], bool]:
     parameters = inspect.signature(handler).parameters.values()
     fixed = [each.annotation for each in parameters if each.kind is each.POSITIONAL_OR_KEYWORD]
     return fixed, len(fixed) < len(parameters)
+
+
+def new_game(say: Language) -> Button:
+    return button(say("🧩 New game"), "play", "usual", style="primary")
+
+
+def show_board(say: Language) -> Button:
+    return button(say("👇 Show the board"), "run", "board")
+
+
+def pictures(say: Language) -> Button:
+    return button(say("🖼 Pictures"), "run", "pictures")
+
+
+def race(say: Language) -> Button:
+    return button(say("🏁 Race"), "run", "race")
+
+
+def end_race(say: Language, race_id: int) -> Button:
+    return button(say("End the race"), "end_race", race_id)
+
+
+def daily(say: Language) -> Button:
+    return button(say("📅 Daily"), "run", "daily")
+
+
+def how_to_play(say: Language) -> Button:
+    return button(say("❓ How to play"), "run", "help")

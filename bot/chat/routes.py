@@ -7,28 +7,26 @@ from functools import partial
 from telegram import Message
 from telegram.ext import filters
 
-from bot.chat import content
 from bot.chat.buttons import dispatch, scope
-from bot.chat.content import View
-from bot.chat.event import Event, Toast
 from bot.chat.features import (
-    board,
-    cards,
+    chat_status,
     contests,
     gallery,
-    membership,
+    help,
+    newgame,
     photos,
-    playing,
     privacy,
     scores,
     settings,
-    starting,
-    welcome,
 )
-from bot.chat.incoming import Incoming, command_in
-from bot.chat.language import later
+from bot.chat.features.board import handlers, view
+from bot.chat.messages import content
+from bot.chat.messages.content import View
+from bot.chat.request import Event, Toast
+from bot.chat.updates.decode import Incoming, command_in
 from bot.play import kinds
 from bot.play.refusals import UnknownButton
+from bot.texts.language import later
 
 Handler = Callable[[Event], Toast | None]
 
@@ -46,19 +44,19 @@ class Route:
 
 
 COMMANDS = {
-    "newgame": Command(starting.on_newgame, later("Start a puzzle")),
-    "board": Command(starting.on_board, later("Bring the board down here")),
+    "newgame": Command(newgame.on_newgame, later("Start a puzzle")),
+    "board": Command(newgame.on_board, later("Bring the board down here")),
     "pictures": Command(gallery.on_pictures, later("Choose a picture")),
     "daily": Command(contests.on_daily, later("Today’s puzzle, the same for everyone")),
     "race": Command(contests.on_race, later("Race each other on one puzzle")),
     "top": Command(scores.on_top, later("This chat’s leaders")),
     "stats": Command(scores.on_stats, later("Your records")),
-    "stop": Command(starting.on_stop, later("End the game")),
+    "stop": Command(newgame.on_stop, later("End the game")),
     "settings": Command(settings.on_settings, later("Language, size and more")),
-    "help": Command(welcome.on_help, later("How to play")),
+    "help": Command(help.on_help, later("How to play")),
     "privacy": Command(privacy.on_privacy, later("What is stored about you")),
     "forgetme": Command(privacy.on_forgetme, later("Delete your data")),
-    "start": Command(welcome.on_start, None),
+    "start": Command(help.on_start, None),
 }
 
 
@@ -70,16 +68,16 @@ def on_run(event: Event, name: str) -> None:
 
 
 BUTTONS: dict[str, Callable[..., Toast | None]] = {
-    "game": playing.on_game_button,
+    "game": handlers.on_game_button,
     "run": on_run,
-    "play": starting.on_play,
+    "play": newgame.on_play,
     "picture": gallery.on_picture,
     "pictures": gallery.on_page,
     "ask_photo": photos.on_ask,
     "photo": photos.on_accept,
     "end_race": contests.on_end_race,
     "rematch": contests.on_rematch,
-    "help": welcome.on_help_page,
+    "help": help.on_help_page,
     "top": scores.on_period,
     "set": settings.on_set,
     "forget": privacy.on_forget,
@@ -88,22 +86,22 @@ BUTTONS: dict[str, Callable[..., Toast | None]] = {
 
 VIEWS: dict[str, View] = {
     content.NOTICE: content.notice,
-    kinds.BOARD: board.board,
-    kinds.NUDGE: board.nudge,
-    kinds.CARD: cards.card,
-    kinds.PODIUM: cards.podium,
-    kinds.CROWDED: cards.crowded,
-    board.GOAL: board.goal,
-    board.REPLAY: board.replay,
+    kinds.BOARD: view.board,
+    kinds.NUDGE: view.nudge,
+    kinds.CARD: contests.card,
+    kinds.PODIUM: contests.podium,
+    kinds.CROWDED: contests.crowded,
+    view.GOAL: view.goal,
+    view.REPLAY: view.replay,
     gallery.SHEET: gallery.sheet,
     scores.TOP: scores.top,
     scores.STATS: scores.stats,
 }
 
 _NEWS: dict[filters.BaseFilter, Handler] = {
-    filters.StatusUpdate.MIGRATE: membership.on_upgrade,
-    filters.StatusUpdate.LEFT_CHAT_MEMBER: membership.on_member_left,
-    filters.StatusUpdate.FORUM_TOPIC_REOPENED: membership.on_topic_reopened,
+    filters.StatusUpdate.MIGRATE: chat_status.on_upgrade,
+    filters.StatusUpdate.LEFT_CHAT_MEMBER: chat_status.on_member_left,
+    filters.StatusUpdate.FORUM_TOPIC_REOPENED: chat_status.on_topic_reopened,
 }
 
 
@@ -115,7 +113,7 @@ def route(incoming: Incoming, username: str) -> Route | None:
             partial(_on_press, data=update.callback_query.data or "", shown=incoming.buttons)
         )
     if update.my_chat_member:
-        return Route(partial(membership.on_own_status, change=update.my_chat_member), is_news=True)
+        return Route(partial(chat_status.on_own_status, change=update.my_chat_member), is_news=True)
     if filters.StatusUpdate.ALL.check_update(update):
         news = (handler for kind, handler in _NEWS.items() if kind.check_update(update))
         return next((Route(handler, is_news=True) for handler in news), None)
@@ -135,7 +133,7 @@ def _for_message(message: Message, is_group: bool, username: str) -> Handler | N
         return photos.on_photo if not is_group or photos.answers_request(message) else None
     if is_group:
         return None
-    return playing.on_text if message.text and not message.forward_origin else welcome.point_the_way
+    return handlers.on_text if message.text and not message.forward_origin else help.point_the_way
 
 
 def _on_press(event: Event, data: str, shown: tuple[str, ...]) -> Toast | None:

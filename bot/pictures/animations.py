@@ -6,9 +6,8 @@ from cachetools import LRUCache, cached
 from PIL import Image
 
 from bot.pictures import motion
-from bot.pictures.gif import Gif
+from bot.pictures.encode import Gif, pad_gif
 from bot.pictures.layout import ANIMATION_SCALE, Layout
-from bot.pictures.padding import pad_gif
 from bot.pictures.palette import in_palette
 from bot.pictures.picture import MEGABYTE, Picture, open_square, square_of
 from bot.pictures.tiles import Scene, TileSet, cut, scene_of

@@ -3,10 +3,9 @@
 from PIL import Image
 
 from bot.pictures import artwork
+from bot.pictures.encode import encode_png, filler, pad_jpeg
 from bot.pictures.layout import Layout
-from bot.pictures.padding import filler, pad_jpeg
 from bot.pictures.picture import Picture, square_of
-from bot.pictures.png import encode_png
 from bot.pictures.tiles import cut, scene_of
 from bot.puzzle.board import Board
 

@@ -7,7 +7,7 @@ from math import ceil
 from PIL import Image, ImageDraw
 
 from bot.pictures.artwork import badge
-from bot.pictures.padding import pad_jpeg
+from bot.pictures.encode import pad_jpeg
 from bot.pictures.picture import open_square
 
 _ACROSS = 3

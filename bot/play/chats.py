@@ -6,7 +6,7 @@ from typing import Any
 from bot.play import contests, games, kinds, queue, scores
 from bot.play.act import Act
 from bot.play.refusals import AdminsOnly
-from storage import leftovers, outbox
+from storage import outbox, pruning
 from storage.schema import Card, Chat, Contest, Game, Member, Message, Player, Seat, Total, Upload
 from storage.transaction import Transaction
 
@@ -126,4 +126,4 @@ def delete(tx: Transaction, chat: Chat) -> None:
     deal_ids |= {tx.get(Contest, card.contest_id).deal_id for card in tx.all(Card, chat_id=chat.id)}
     tx.remove(Chat, id=chat.id)
     for deal_id in deal_ids:
-        leftovers.remove_deal_if_unused(tx, deal_id)
+        pruning.remove_deal_if_unused(tx, deal_id)

@@ -3,7 +3,7 @@
 import secrets
 from datetime import datetime, time, timedelta
 
-from bot.clock import DAY, HOUR, MINUTE, SECOND
+from bot.base.clock import DAY, HOUR, MINUTE, SECOND
 from bot.pictures.gallery import Gallery
 from bot.play import games, kinds, scores
 from bot.play.act import Act

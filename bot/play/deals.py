@@ -10,7 +10,7 @@ from bot.pictures.gallery import Gallery
 from bot.play.act import Act, NotReady
 from bot.play.refusals import NoPictures, PictureGone
 from bot.puzzle.shuffles import Level, shuffle
-from storage import leftovers, queries
+from storage import pruning, queries
 from storage.schema import Deal, StoredPicture
 from storage.transaction import Transaction
 
@@ -76,7 +76,7 @@ def drop_photos(
         replacement = _picture_columns(tx, from_gallery(gallery, rng), now)
         for each in deals:
             tx.change(each, **replacement)
-            leftovers.remove_picture_if_unused(tx, each.picture_id)
+            pruning.remove_picture_if_unused(tx, each.picture_id)
 
 
 def _picture_columns(tx: Transaction, source: Source, now: int) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bot.clock import MINUTE, SECOND
+from bot.base.clock import MINUTE, SECOND
 from bot.play import kinds, queue
 from bot.play.act import Act
 from bot.play.deals import Source, Wish, deal

@@ -6,7 +6,7 @@ away when nobody waits. Playing in turns is the same queue with a standing roste
 
 from dataclasses import dataclass
 
-from bot.clock import MINUTE, SECOND
+from bot.base.clock import MINUTE, SECOND
 from bot.play import kinds
 from bot.play.act import Act
 from storage import jobs, outbox

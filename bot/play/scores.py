@@ -3,7 +3,7 @@
 from datetime import date, datetime, timedelta, tzinfo
 from typing import Literal, get_args
 
-from bot.clock import DAY, SECOND
+from bot.base.clock import DAY, SECOND
 from bot.play import credit
 from bot.play.act import Act
 from bot.puzzle.notation import read_board

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from bot.clock import MINUTE, SECOND
+from bot.base.clock import MINUTE, SECOND
 from bot.play import contests, games, kinds
 from bot.play.act import Act
 from bot.play.deals import Source, Wish

@@ -5,8 +5,8 @@ import asyncio
 import pytest
 
 from storage.schema import Chat, Game, Message, Seat, Slide
-from tests.support import faults
 from tests.support.boards import assert_at_rest, deal, open_topic, shuttle, worst_lag
+from tests.support.telegram import faults
 from tests.support.world import NEAR_THE_END
 
 

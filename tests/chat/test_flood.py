@@ -5,7 +5,6 @@ from random import Random
 import pytest
 
 from storage.schema import Slide
-from tests.support import faults
 from tests.support.boards import (
     assert_at_rest,
     busiest_minute,
@@ -15,7 +14,8 @@ from tests.support.boards import (
     shuttle,
     worst_lag,
 )
-from tests.support.flood import Bucket, Window
+from tests.support.telegram import faults
+from tests.support.telegram.flood import Bucket, Window
 from tests.support.world import NEAR_THE_END
 
 

@@ -4,8 +4,8 @@ from itertools import cycle
 import pytest
 
 from storage.schema import Chat, Game, Player, Slide
-from tests.support import faults
 from tests.support.boards import assert_at_rest, deal, open_topic, shuttle
+from tests.support.telegram import faults
 from tests.support.world import NEAR_THE_END, Room
 
 

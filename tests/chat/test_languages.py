@@ -4,10 +4,10 @@ from string import Formatter
 import pytest
 from babel.messages.pofile import read_po
 
-from bot.chat.language import LOCALES, language, languages
-from bot.chat.locales.catalog import extract
 from bot.chat.routes import COMMANDS
-from bot.chat.text import plain
+from bot.texts.language import LOCALES, language, languages
+from bot.texts.locales.catalog import extract
+from bot.texts.markup import plain
 from tests.support.world import NEAR_THE_END
 
 TOAST = 200

@@ -7,8 +7,9 @@ from PIL import Image
 from bot.pictures.intake import Flaw
 from bot.play.uploads import MOST_PHOTOS
 from storage.schema import Deal, Game, Player, StoredPicture
-from tests.support import faults, photos
+from tests.support import photos
 from tests.support.pixels import difference
+from tests.support.telegram import faults
 from tests.support.virtual_time import settle, slow_jobs
 
 CAT, DOG = photos.square(1), photos.square(2)

@@ -1,8 +1,8 @@
 import asyncio
 from unittest import mock
 
-from bot.play import forgetting
-from storage import leftovers
+from bot.play import retention
+from storage import pruning
 from storage.database import StorageError
 from storage.schema import Chat, Deal, Game, SeenUpdate, Slide, StoredPicture
 from tests.support import databases, photos
@@ -77,14 +77,14 @@ async def test_a_backlog_is_worked_off_in_batches(world):
     with world.database.transaction(writes=True) as tx:
         for key in range(25):
             tx.add(SeenUpdate(key=str(key), at=0))
-    with mock.patch.object(leftovers, "BATCH", 1):
+    with mock.patch.object(pruning, "BATCH", 1):
         await world.skip_days(1)
     assert not world.rows(SeenUpdate)
 
 
 async def test_pruning_goes_on_however_often_it_has_failed(world, chat):
     await chat.send("/help")
-    with mock.patch.object(forgetting, "prune", side_effect=StorageError("full")) as prune:
+    with mock.patch.object(retention, "prune", side_effect=StorageError("full")) as prune:
         for _ in range(8):
             await world.skip_days(1)
     assert prune.call_count == 8

@@ -5,8 +5,8 @@ from collections import Counter
 import pytest
 
 from storage.schema import Player, Seat, Slide
-from tests.support import faults
 from tests.support.boards import deal, shuttle
+from tests.support.telegram import faults
 
 
 def line(world):

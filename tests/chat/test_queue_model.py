@@ -12,8 +12,8 @@ from random import Random
 import pytest
 
 from storage.schema import Player, Seat, SeenUpdate, Slide
-from tests.support import faults
 from tests.support.boards import assert_at_rest, deal, revision_in
+from tests.support.telegram import faults
 
 SEEDS = range(3)
 STEPS = 110

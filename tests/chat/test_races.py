@@ -3,8 +3,8 @@ import asyncio
 import pytest
 
 from storage.schema import Deal, Game
-from tests.support import faults
 from tests.support.pixels import difference
+from tests.support.telegram import faults
 from tests.support.world import Room
 
 

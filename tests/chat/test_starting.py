@@ -5,7 +5,7 @@ import pytest
 
 from bot.chat.routes import COMMANDS
 from storage.schema import Game
-from tests.support import faults
+from tests.support.telegram import faults
 from tests.support.world import NEAR_THE_END
 
 

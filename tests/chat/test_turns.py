@@ -4,7 +4,7 @@ import math
 import pytest
 
 from storage.schema import Seat
-from tests.support import faults
+from tests.support.telegram import faults
 from tests.support.world import Room
 
 

@@ -5,12 +5,13 @@ from unittest import mock
 
 import pytest
 
-from bot.chat.webhook import MOST_BYTES
+from bot.chat.updates.sources import MOST_BYTES
 from bot.play import games
 from bot.settings import SetupError
 from storage.schema import Chat, Game, Slide
-from tests.support import databases, faults
+from tests.support import databases
 from tests.support.ports import PUBLIC_URL
+from tests.support.telegram import faults
 from tests.support.world import NEAR_THE_END
 
 

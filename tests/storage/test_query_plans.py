@@ -7,7 +7,7 @@ import sys
 import pytest
 import sqlalchemy as sa
 
-from storage import leftovers, queries
+from storage import pruning, queries
 from storage.tables import metadata
 from tests.support.world import NEAR_THE_END
 
@@ -77,7 +77,7 @@ def queries_written():
     """A new one fails the test until the play below makes use of it."""
     return [
         function
-        for module in (queries, leftovers)
+        for module in (queries, pruning)
         for name, function in inspect.getmembers(module, inspect.isfunction)
         if function.__module__ == module.__name__ and not name.startswith("_")
     ]

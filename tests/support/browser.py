@@ -11,7 +11,7 @@ from random import Random
 from playwright.async_api import async_playwright, expect
 
 from bot import app
-from bot.clock import system_clock
+from bot.base.clock import system_clock
 from bot.demo import serve
 from bot.puzzle.board import Board
 from bot.puzzle.solver import Effort, solve

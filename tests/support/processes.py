@@ -10,7 +10,7 @@ from dataclasses import fields
 
 import psutil
 
-from bot.clock import system_clock
+from bot.base.clock import system_clock
 from bot.settings import Settings
 from tests.support.ports import LISTENING, PUBLIC_URL
 from tests.support.world import World

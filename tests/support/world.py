@@ -16,14 +16,14 @@ from dataclasses import replace
 from random import Random
 
 from bot import app
-from bot.clock import DAY
+from bot.base.clock import DAY
 from bot.puzzle.notation import read_board, tiles_of
 from bot.puzzle.solver import Effort, solve
 from bot.settings import Settings
 from storage import queries
 from storage.schema import Deal, Game
 from tests.support import pixels, virtual_time
-from tests.support.strict import StrictTelegram
+from tests.support.telegram.strict import StrictTelegram
 from tests.support.virtual_time import settle
 
 NEAR_THE_END = "1 2 3 / 4 5 6 / 7 _ 8 / 9"  # tap 8, then 9

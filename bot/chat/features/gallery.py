@@ -2,16 +2,17 @@
 
 from zlib import crc32
 
-from bot.chat import next_steps, words
+from bot.chat import buttons
 from bot.chat.buttons import button, in_rows
-from bot.chat.content import Content, Media, Scene
-from bot.chat.event import Event
-from bot.chat.features import starting
-from bot.chat.text import dotted, plain
+from bot.chat.features import newgame
+from bot.chat.messages.content import Content, Media, Scene
+from bot.chat.request import Event
 from bot.pictures.sheet import draw_sheet
 from bot.play import games
 from bot.play.deals import Wish
 from bot.play.refusals import NoPictures, PictureGone
+from bot.texts import wording
+from bot.texts.markup import dotted, plain
 
 SHEET = "sheet"
 PAGE = 9
@@ -37,10 +38,10 @@ def on_picture(event: Event, key: int, replacing: int) -> None:
     if game and game.revision and game.id != replacing:
         say = event.say
         play = button(say("🧩 Play this picture"), "picture", key, game.id, style="primary")
-        text = say("A game is going. Give it up for {title}?", title=words.title(say, name))
-        event.tell("offer picture", text, [play], [next_steps.show_board(say)])
+        text = say("A game is going. Give it up for {title}?", title=wording.title(say, name))
+        event.tell("offer picture", text, [play], [buttons.show_board(say)])
     else:
-        starting.start(event, Wish(picture=name))
+        newgame.start(event, Wish(picture=name))
 
 
 def sheet(scene: Scene) -> Content | None:
@@ -51,7 +52,7 @@ def sheet(scene: Scene) -> Content | None:
     page = scene.message.args["page"] % pages
     shown = names[page * PAGE : (page + 1) * PAGE]
     choices = [
-        button(f"{number} {plain(words.title(say, name, 8))}", "picture", _key(name), 0)
+        button(f"{number} {plain(wording.title(say, name, 8))}", "picture", _key(name), 0)
         for number, name in enumerate(shown, 1)
     ]
     bottom = [button(say("📷 Own photo"), "ask_photo")] * (scene.chat.who_uploads != "nobody")

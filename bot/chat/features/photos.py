@@ -1,20 +1,38 @@
-"""Players' own photos: which ones are meant for us. bot/chat/downloads.py fetches them."""
+"""Players' own photos: which ones are meant for us, and the job that fetches them."""
 
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from random import Random
 
 from telegram import Document, Message, MessageOriginUser, PhotoSize, Sticker
+from telegram.error import BadRequest, TelegramError
 
-from bot.chat import explain
-from bot.chat.event import Event
-from bot.chat.incoming import author
-from bot.chat.wishes import read_wish
-from bot.pictures.intake import MOST_BYTES, BadPicture, Flaw
+from bot.base import logs
+from bot.base.clock import sleep
+from bot.chat import buttons
+from bot.chat.botapi.client import backoff
+from bot.chat.buttons import button
+from bot.chat.features.arguments import read_wish
+from bot.chat.request import Event
+from bot.chat.updates.decode import author
+from bot.engine.engine import Setup
+from bot.pictures.intake import MOST_BYTES, BadPicture, Flaw, to_square
 from bot.play import uploads
 from bot.play.deals import Wish
-from bot.play.refusals import PhotoProtected, Refusal
+from bot.play.refusals import PhotoGone, PhotoProtected, Refusal
+from bot.texts import refusals
+from storage import jobs
+from storage.schema import Chat, Job, Player, Upload
+from storage.transaction import Transaction
 
 # Begins our request for a photo in every language, which is how an answer to it is known.
 REQUEST_MARK = "📷"
+DOWNLOAD_TRIES = 3
+DOWNLOAD_TIMEOUT_S = 30
+
+# One at a time: decoding a large file takes hundreds of megabytes.
+_DECODER = ThreadPoolExecutor(1, "decoder")
 
 
 def on_ask(event: Event) -> None:
@@ -48,7 +66,7 @@ def _wish_in(event: Event, caption: str) -> Wish:
             # After a word of a wish, just one more is likelier a slip than a remark.
             wish = read_wish(caption.split()[0], event.setup.gallery)
             if (wish.size or wish.level) and len(caption.split()) == 2:
-                explain.tell(event, refusal)
+                refusals.tell(event, refusal)
                 return wish
         return Wish()
 
@@ -98,3 +116,62 @@ def _is_ours(message: Message) -> bool:
     origin = message.forward_origin
     sender = origin.sender_user if isinstance(origin, MessageOriginUser) else message.from_user
     return sender is not None and sender.id == message.get_bot().id
+
+
+async def fetch_and_deal(setup: Setup, job: Job) -> None:
+    upload = await setup.database.read(lambda tx: tx.find(Upload, id=job.subject))
+    result = await _square(setup, upload.file_id) if upload else PhotoGone()
+
+    def finish(tx: Transaction, rng: Random) -> None:
+        chat = tx.lock(Chat, id=upload.chat_id) if upload else None
+        if jobs.take(tx, job) and chat and (current := tx.find(Upload, id=job.subject)):
+            event = Event(
+                tx=tx,
+                now=setup.clock(),
+                zone=setup.zone,
+                rng=rng,
+                chat=chat,
+                topic=current.topic,
+                player=tx.find(Player, id=current.player_id),
+                is_admin=lambda: False,  # whatever needed that was checked when the photo came
+                setup=setup,
+            )
+            _deal(event, current, result)
+
+    await setup.transact(finish)
+
+
+def _deal(event: Event, upload: Upload, result: bytes | Exception) -> None:
+    say = event.say
+    if isinstance(result, Exception):
+        refusals.tell(event, result)
+        return
+    try:
+        is_started = uploads.start(event, upload, result)
+    except Refusal as refusal:
+        refusals.tell(event, refusal)
+        return
+    if not is_started:
+        event.tell(
+            "offer",
+            say("A game is going. Give it up for this photo?"),
+            [button(say("🧩 Play this photo"), "photo", upload.id, style="primary")],
+            [buttons.show_board(say)],
+        )
+
+
+async def _square(setup: Setup, file_id: str) -> bytes | Exception:
+    """The picture, or the refusal that explains why not."""
+    for failures in range(DOWNLOAD_TRIES):
+        try:
+            file = await setup.api.get_file(file_id)
+            data = bytes(await file.download_as_bytearray(read_timeout=DOWNLOAD_TIMEOUT_S))
+            return await asyncio.get_running_loop().run_in_executor(_DECODER, to_square, data)
+        except BadPicture as refusal:
+            return refusal
+        except BadRequest as error:
+            return BadPicture(Flaw.TOO_MANY_BYTES) if "too big" in error.message else PhotoGone()
+        except TelegramError as error:
+            logs.report("Fetching a photo", error)
+            await sleep(backoff(failures))
+    return PhotoGone()

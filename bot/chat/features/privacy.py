@@ -1,11 +1,11 @@
 """/privacy and /forgetme."""
 
-from bot.chat import next_steps
+from bot.chat import buttons
 from bot.chat.buttons import button
-from bot.chat.event import Event, Toast
-from bot.chat.text import bold, lines
-from bot.play import forgetting
+from bot.chat.request import Event, Toast
+from bot.play import retention
 from bot.play.refusals import SomeoneElses
+from bot.texts.markup import bold, lines
 
 
 def on_privacy(event: Event, _: str) -> None:
@@ -19,17 +19,17 @@ def on_privacy(event: Event, _: str) -> None:
         say.plural(
             "• The square cut from your photo: until {n} day after its last game.",
             "• The square cut from your photo: until {n} days after its last game.",
-            forgetting.PHOTO_DAYS,
+            retention.PHOTO_DAYS,
         ),
         say.plural(
             "• An unfinished game: {n} day after its last move.",
             "• An unfinished game: {n} days after its last move.",
-            forgetting.UNFINISHED_DAYS,
+            retention.UNFINISHED_DAYS,
         ),
         say.plural(
             "• A chat’s games and settings: {n} day after I’m removed or blocked.",
             "• A chat’s games and settings: {n} days after I’m removed or blocked.",
-            forgetting.REMOVED_CHAT_DAYS,
+            retention.REMOVED_CHAT_DAYS,
         ),
         say("I keep none of your messages."),
     )
@@ -53,7 +53,7 @@ def on_forgetme(event: Event, _: str) -> None:
 
 def on_forget(event: Event, user_id: int) -> Toast:
     _check_asker(event, user_id)
-    forgetting.forget_player(event, event.setup.gallery)
+    retention.forget_player(event, event.setup.gallery)
     # In private only a toast will do: to send a message we would have to store the chat again.
     if event.chat.is_group:
         say = event.say
@@ -65,7 +65,7 @@ def on_forget(event: Event, user_id: int) -> Toast:
 def on_keep(event: Event, user_id: int) -> None:
     _check_asker(event, user_id)
     say = event.say
-    event.tell("kept", say("Cancelled."), [next_steps.new_game(say)], in_place=True)
+    event.tell("kept", say("Cancelled."), [buttons.new_game(say)], in_place=True)
 
 
 def _check_asker(event: Event, user_id: int) -> None:

@@ -2,15 +2,16 @@
 
 from markupsafe import Markup
 
-from bot.chat import next_steps, words
+from bot.chat import buttons
 from bot.chat.buttons import choice
-from bot.chat.content import Content, Scene
-from bot.chat.event import Event
-from bot.chat.features import captions
-from bot.chat.language import Language
-from bot.chat.text import bold, dotted, lines, name_of
+from bot.chat.features.board import captions
+from bot.chat.messages.content import Content, Scene
+from bot.chat.request import Event
 from bot.play import scores
 from bot.play.refusals import UnknownButton
+from bot.texts import wording
+from bot.texts.language import Language
+from bot.texts.markup import bold, dotted, lines, name_of
 from storage import queries
 from storage.schema import Player, Record
 
@@ -41,7 +42,7 @@ def top(scene: Scene) -> Content:
     points = [total.points for total in leaders]
     rows = [
         Markup("{} {} · {}").format(
-            words.rank_mark(points.index(total.points) + 1),
+            wording.rank_mark(points.index(total.points) + 1),
             name_of(scene.tx, say, total.player_id),
             bold(str(total.points)),
         )
@@ -55,7 +56,7 @@ def top(scene: Scene) -> Content:
     heading = dotted(bold(say("🏆 Leaders")), names[period])
     text = lines(heading, "", *(rows or [say("No points yet.")]), "", rules)
     tabs = [choice(name, each == period, "top", each) for each, name in names.items()]
-    return Content(text, [tabs] if rows else [tabs, [next_steps.new_game(say)]])
+    return Content(text, [tabs] if rows else [tabs, [buttons.new_game(say)]])
 
 
 def stats(scene: Scene) -> Content | None:
@@ -63,7 +64,7 @@ def stats(scene: Scene) -> Content | None:
     player = tx.find(Player, id=scene.message.subject)
     if player is None:
         return None
-    levels = list(words.LEVEL_WORDS)
+    levels = list(wording.LEVEL_WORDS)
     records = tx.all(Record, player_id=player.id)
     records.sort(key=lambda record: (record.size, levels.index(record.level)))
     streak = scores.streak(tx, player.id, scores.day_of(scene.now, scene.setup.zone))
@@ -78,14 +79,14 @@ def stats(scene: Scene) -> Content | None:
         "",
         say("<i>Records come from solo games with no hint or undo.</i>"),
     )
-    return Content(text, [[next_steps.new_game(say), next_steps.daily(say)]])
+    return Content(text, [[buttons.new_game(say), buttons.daily(say)]])
 
 
 def _record(say: Language, record: Record) -> Markup:
-    heading = bold(f"{words.grid(record.size)} {words.level_name(say, record.level)}")
+    heading = bold(f"{wording.grid(record.size)} {wording.level_name(say, record.level)}")
     best_moves = best_time = None
     if record.best_moves is not None:
-        moves = words.moves(say, record.best_moves)
+        moves = wording.moves(say, record.best_moves)
         best_moves = say("Best: {moves} (par {par})", moves=moves, par=record.best_moves_par)
     if record.best_time is not None:
         best_time = say("Fastest: {time}", time=say.duration(record.best_time))

@@ -3,15 +3,15 @@
 from dataclasses import replace
 from typing import Any
 
-from bot.chat import words
+from bot.base.clock import SECOND
 from bot.chat.buttons import Button, Keyboard, button, choice, in_rows
-from bot.chat.event import Event, Toast
-from bot.chat.language import Language, languages
-from bot.chat.text import bold, lines
-from bot.clock import SECOND
+from bot.chat.request import Event, Toast
 from bot.play import chats
 from bot.play.refusals import UnknownButton
 from bot.puzzle.board import SIZES
+from bot.texts import wording
+from bot.texts.language import Language, languages
+from bot.texts.markup import bold, lines
 from storage.schema import Chat
 
 _SWITCH = {"on": True, "off": False}
@@ -22,7 +22,7 @@ def _options() -> dict[str, tuple[str, dict[str, Any]]]:
     return {
         "language": ("chosen_language", {code: code for code in languages()}),
         "size": ("size", {str(size): size for size in SIZES}),
-        "level": ("level", {level: level for level in words.LEVEL_WORDS}),
+        "level": ("level", {level: level for level in wording.LEVEL_WORDS}),
         "numbers": ("shows_numbers", _SWITCH),
         "shuffle": ("shows_shuffle", _SWITCH),
         "turn": ("turn_seconds", {str(seconds): seconds for seconds in (30, 60, 300, 3600, 0)}),
@@ -68,10 +68,10 @@ def _keyboard(say: Language, chat: Chat) -> Keyboard:
     ]
     keyboard = [
         *in_rows(tongues, 3),
-        [choice(words.grid(size), size == chat.size, "set", "size", size) for size in SIZES],
+        [choice(wording.grid(size), size == chat.size, "set", "size", size) for size in SIZES],
         [
-            choice(words.level_name(say, level), level == chat.level, "set", "level", level)
-            for level in words.LEVEL_WORDS
+            choice(wording.level_name(say, level), level == chat.level, "set", "level", level)
+            for level in wording.LEVEL_WORDS
         ],
         _cycle(chat, "numbers", say("Numbers on tiles: {value}", value=state[chat.shows_numbers])),
         _cycle(chat, "shuffle", say("Shuffle animation: {value}", value=state[chat.shows_shuffle])),

@@ -1,0 +1,1 @@
+"""What every layer uses: the clock, logs, metrics, tasks and child processes."""

@@ -1,0 +1,35 @@
+"""Background tasks that are kept hold of, so that failures are logged and none outlives the bot."""
+
+import asyncio
+from collections.abc import Coroutine
+from typing import Any
+
+from bot.base import logs
+
+
+class Tasks:
+    def __init__(self, part: str) -> None:
+        self._part = part
+        self._running: set[asyncio.Task[object]] = set()
+
+    def __len__(self) -> int:
+        return len(self._running)
+
+    def start(self, work: Coroutine[Any, Any, object]) -> asyncio.Task[object]:
+        task = asyncio.create_task(work)
+        self._running.add(task)
+        task.add_done_callback(self._reap)
+        return task
+
+    async def finish(self, patience_s: float = 0) -> None:
+        """Wait a little for what is running, then cancel it."""
+        if self._running and patience_s:
+            await asyncio.wait(self._running, timeout=patience_s)
+        for task in self._running:
+            task.cancel()
+        await asyncio.gather(*self._running, return_exceptions=True)
+
+    def _reap(self, task: asyncio.Task[object]) -> None:
+        self._running.discard(task)
+        if not task.cancelled() and (error := task.exception()):
+            logs.report(self._part, error)

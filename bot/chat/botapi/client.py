@@ -1,0 +1,172 @@
+"""Our connection to the Bot API, and what to do while it is down."""
+
+import logging
+import os
+import ssl
+from collections.abc import Awaitable, Callable
+from datetime import timedelta
+from functools import cache
+from http import HTTPStatus
+from typing import Any, TypeVar, cast
+from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
+
+import aiohttp
+import certifi
+from telegram import Bot
+from telegram.error import (
+    BadRequest,
+    Conflict,
+    InvalidToken,
+    NetworkError,
+    RetryAfter,
+    TelegramError,
+    TimedOut,
+)
+from telegram.request import BaseRequest, RequestData
+
+from bot.base import logs
+from bot.base.clock import SECOND, sleep
+from bot.engine.health import Hearing
+from bot.settings import SetupError
+
+T = TypeVar("T")
+
+UPDATE_TYPES = ["message", "callback_query", "my_chat_member"]
+POLL_S = 25
+LONGEST_BACKOFF = 20 * SECOND
+REJECTED = "Telegram rejected BOT_TOKEN: copy it again from @BotFather (/mybots, API Token)."
+
+log = logging.getLogger(__name__)
+
+# Without this, the library prints a deprecation warning of its own at the first 429.
+os.environ["PTB_TIMEDELTA"] = "1"
+CALL_TIMEOUT_S = 15  # Telegram may hold a call for 8 s and then carry it out
+CONNECT_TIMEOUT_S = 5
+
+_NEVER_LEFT = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError)
+
+
+class Api(Bot):
+    def __init__(self, token: str, root_url: str) -> None:
+        transport = Transport(root_url)
+        super().__init__(
+            token,
+            base_url=f"{root_url}/bot",
+            base_file_url=f"{root_url}/file/bot",
+            request=transport,
+            get_updates_request=transport,
+        )
+
+    async def poll(self, offset: int | None) -> list[dict[str, Any]]:
+        """Like get_updates, but unparsed, so that one odd update can't block those behind it."""
+        request = {"offset": offset, "timeout": POLL_S, "allowed_updates": UPDATE_TYPES}
+        updates = await self._post("getUpdates", request, read_timeout=POLL_S + CALL_TIMEOUT_S)
+        return updates if isinstance(updates, list) else []
+
+    async def edit_media(self, **fields: object) -> None:
+        """Like edit_message_media, but without parsing the answer, which is dear and unused."""
+        await self._post("editMessageMedia", fields)
+
+
+def backoff(failures: int) -> int:
+    return min(SECOND << min(failures, 10), LONGEST_BACKOFF)
+
+
+def flood_wait(error: RetryAfter) -> int:
+    return cast(timedelta, error.retry_after) // timedelta(milliseconds=1)
+
+
+async def persist(call: Callable[[], Awaitable[T]], hearing: Hearing) -> T:
+    """Repeat a call that the bot can't do without, for as long as trying again might help."""
+    failures = 0
+    while True:
+        try:
+            return await call()
+        except InvalidToken:
+            raise SetupError(REJECTED) from None
+        except BadRequest as error:
+            raise SetupError(f"Telegram refused the bot's settings: {error.message}.") from None
+        except TelegramError as error:
+            hearing.lose()
+            logs.report("Reaching Telegram", error)
+            if isinstance(error, Conflict):
+                log.error("A second instance of the bot is using this token: stop one of them")
+            await sleep(flood_wait(error) if isinstance(error, RetryAfter) else backoff(failures))
+            failures += 1
+
+
+class Transport(BaseRequest):
+    """python-telegram-bot's requests, carried by aiohttp.
+
+    Unlike the default, this tells a call that never left (NetworkError) from one that may have
+    landed (TimedOut), puts one deadline on the whole call, keeps addresses, and so the token, out
+    of errors and logs, and stays cheap with many calls in flight.
+    """
+
+    def __init__(self, root_url: str) -> None:
+        self._root = urlsplit(root_url)
+        self._session: aiohttp.ClientSession | None = None
+
+    @property
+    def read_timeout(self) -> float:
+        return CALL_TIMEOUT_S
+
+    async def initialize(self) -> None:
+        if self._session is None:
+            is_secure = self._root.scheme == "https"
+            is_direct = not is_secure or proxy_bypass(self._root.netloc)
+            self._session = aiohttp.ClientSession(
+                connector=aiohttp.TCPConnector(limit=0, ssl=_trusted() if is_secure else True),
+                proxy=None if is_direct else getproxies().get("https"),
+            )
+
+    async def shutdown(self) -> None:
+        if self._session is not None:
+            await self._session.close()
+            self._session = None
+
+    async def do_request(
+        self,
+        url: str,
+        method: str,
+        request_data: RequestData | None = None,
+        read_timeout: object = None,
+        write_timeout: object = None,
+        connect_timeout: object = None,
+        pool_timeout: object = None,
+    ) -> tuple[int, bytes]:
+        if self._session is None:
+            raise NetworkError("the connection is closed")
+        total = read_timeout if isinstance(read_timeout, int | float) else CALL_TIMEOUT_S
+        timeout = aiohttp.ClientTimeout(total=total, connect=CONNECT_TIMEOUT_S)
+        try:
+            request = self._session.request(method, url, data=_body(request_data), timeout=timeout)
+            async with request as response:
+                status, payload = response.status, await response.read()
+        except _NEVER_LEFT as error:
+            raise NetworkError(f"no connection ({type(error).__name__})") from None
+        except (aiohttp.ClientError, TimeoutError) as error:
+            raise TimedOut(f"no answer ({type(error).__name__})") from None
+        if status >= HTTPStatus.INTERNAL_SERVER_ERROR:  # it can come after the work was done
+            raise TimedOut(f"no answer (HTTP {status})")
+        return status, payload
+
+
+def _body(data: RequestData | None) -> aiohttp.FormData | dict[str, str] | None:
+    if data is None:
+        return None
+    if not data.contains_files:
+        return data.json_parameters or None
+    form = aiohttp.FormData(data.json_parameters)
+    for name, (filename, content, mime_type) in data.multipart_data.items():
+        form.add_field(name, content, filename=filename, content_type=mime_type)
+    return form
+
+
+@cache
+def _trusted() -> ssl.SSLContext:
+    """The system's certificates and certifi's: some builds of Python come with none."""
+    context = ssl.create_default_context()
+    context.load_verify_locations(certifi.where())
+    return context

@@ -1,0 +1,91 @@
+"""The buttons under a board. Only a tile's label holds a digit, and the rows keep their height."""
+
+from dataclasses import dataclass
+
+from bot.chat.buttons import Button, Keyboard, Style, button, in_rows
+from bot.puzzle.board import GAP, Board
+from bot.texts import wording
+from bot.texts.language import Language
+from storage.schema import Game
+
+LARGEST_FULL_GRID = 4  # beyond this the grid would push the picture off a small phone
+ARROW_KEYS = {"L": "⬅️", "U": "⬆️", "D": "⬇️", "R": "➡️"}
+BLANK = "·"
+
+
+@dataclass(frozen=True)
+class Keys:
+    say: Language
+    game: Game
+    board: Board
+    hinted: int | None
+
+    def keyboard(self, panel: str | None) -> Keyboard:
+        if panel == "menu":
+            return self._tiles() + self._menu()
+        if panel is not None:
+            return self._tiles() + self._confirmation(panel)
+        return [*self._tiles(), self._tools(), self._arrows()]
+
+    def _tiles(self) -> Keyboard:
+        board, size = self.board, self.board.size
+        if size <= LARGEST_FULL_GRID or self.game.shows_grid:
+            return in_rows([self._cell(index) for index in range(size**2)], size)
+        row, column = board.place(board.gap)
+        across = [self._cell(row * size + x) if row < size else self._blank() for x in range(size)]
+        return [across, [self._cell(y * size + column) for y in range(size)]]
+
+    def _tools(self) -> list[Button]:
+        undo = self._key("↩️", "undo", self.game.revision)
+        aid = self._key("🖼", "goal") if self.game.contest_id else self._key("💡", "hint")
+        grid = self._key("🔢", "grid", int(not self.game.shows_grid))
+        return [undo, aid, *[grid] * (self.board.size > LARGEST_FULL_GRID), self._pocket()]
+
+    def _arrows(self) -> list[Button]:
+        arrows = [
+            self._key(key, "arrow", self.game.revision, way) for way, key in ARROW_KEYS.items()
+        ]
+        return [*arrows, *[self._key("🙋", "seat")] * self.game.has_roster, self._key("⋯", "menu")]
+
+    def _menu(self) -> Keyboard:
+        say = self.say
+        goal, back = self._key(say("🖼 Goal"), "goal"), self._key(say("◀️ Back"), "back")
+        give_up = self._key(say("🏳 Give up"), "give_up")
+        if self.game.contest_id:
+            return [[goal, self._pocket()], [give_up, back]]
+        return [
+            [goal, self._key(say("🔀 Shuffle"), "shuffle"), self._pocket()],
+            [self._key(say("🔄 Restart"), "restart"), give_up, back],
+        ]
+
+    def _confirmation(self, panel: str) -> Keyboard:
+        say = self.say
+        if panel == "restart":
+            label, verb = say("🔄 Start over, for no points"), "start_over"
+        elif self.game.contest_id:
+            label, verb = say("🏳 Give up and lose my place"), "resign"
+        else:
+            label, verb = say("🏳 Give up and see the solution"), "resign"
+        return [[self._key(label, verb, style="danger")], [self._key(say("Keep playing"), "back")]]
+
+    def _pocket(self) -> Button:
+        tile = self.board.cells[self.board.pocket]
+        is_compact = self.board.size > LARGEST_FULL_GRID and not self.game.shows_grid
+        is_stuck = tile != GAP and not self.board.path_of(tile)
+        return self._blank() if is_compact and is_stuck else self._cell(self.board.pocket)
+
+    def _cell(self, index: int) -> Button:
+        if (tile := self.board.cells[index]) == GAP:
+            return self._blank()
+        fields = ("tile", self.game.revision, tile)
+        if tile == self.hinted:
+            return self._key(f"💡{tile}", *fields, style="success")
+        if path := self.board.path_of(tile):
+            return self._key(f"{tile}{wording.ARROWS[path[0]]}", *fields, style="primary")
+        return self._key(str(tile), *fields)
+
+    def _blank(self) -> Button:
+        return self._key(BLANK, "gap")
+
+    def _key(self, label: str, *fields: object, style: Style | None = None) -> Button:
+        return button(label, "game", self.game.id, *fields, style=style)

@@ -1,0 +1,131 @@
+"""/start, /help, and the first words in a group."""
+
+from markupsafe import Markup
+
+from bot.chat import buttons
+from bot.chat.buttons import button, link
+from bot.chat.features.contests import on_daily
+from bot.chat.request import Event
+from bot.play import contests, games
+from bot.play.refusals import UnknownButton
+from bot.texts import wording
+from bot.texts.language import Language
+from bot.texts.markup import bold, clean, lines
+
+
+def on_start(event: Event, parameter: str) -> None:
+    say = event.say
+    if event.chat.is_group:
+        greet(event)
+    elif parameter == "daily":
+        on_daily(event, "")
+    elif parameter.startswith(contests.LINK_MARK):
+        contests.follow_link(event, clean(parameter))
+    else:
+        event.tell(
+            "start",
+            say(
+                "🧩 I shuffle a picture, and you slide it back together."
+                " Or send me a photo of your own!"
+            ),
+            [button(say("▶️ Play an easy one"), "play", "easy", style="primary")],
+            [buttons.pictures(say), buttons.daily(say)],
+            [
+                buttons.how_to_play(say),
+                link(say("👥 Add to group"), event.setup.link("startgroup=hello")),
+            ],
+        )
+
+
+def greet(event: Event) -> None:
+    say = event.say
+    event.tell(
+        "hello",
+        say(
+            "🧩 Hello! I shuffle a picture, and you all slide it back together."
+            " To scramble a photo, reply to it with {newgame}",
+            newgame=event.command("newgame"),
+        ),
+        [button(say("▶️ Play together"), "play", "usual", style="primary")],
+        [buttons.race(say), buttons.daily(say)],
+    )
+
+
+def point_the_way(event: Event) -> None:
+    say = event.say
+    if game := games.last_touched(event):
+        typing = say("Tap the buttons under the board, or type moves like <code>9 8 5</code>.")
+        text = say("Tap the buttons under the board.") if game.contest_id else typing
+        first = buttons.show_board(say)
+    else:
+        text, first = say("Start a game, or send me a photo to scramble."), buttons.new_game(say)
+    event.tell("pointer", text, [first], [buttons.how_to_play(say)])
+
+
+def on_help(event: Event, _: str) -> None:
+    _show_help(event, "rules", in_place=False)
+
+
+def on_help_page(event: Event, page: str) -> None:
+    if page not in ("rules", "method"):
+        raise UnknownButton
+    _show_help(event, page, in_place=True)
+
+
+def _show_help(event: Event, page: str, in_place: bool) -> None:
+    say = event.say
+    if page == "rules":
+        text, turn = _rules(event), button(say("🎓 How to solve"), "help", "method")
+    else:
+        text, turn = _method(say), button(say("◀️ Back"), "help", "rules")
+    event.tell("help", text, [buttons.new_game(say), turn], in_place=in_place)
+
+
+def _rules(event: Event) -> Markup:
+    say, newgame = event.say, event.command("newgame")
+    in_private = say(
+        "You can type moves too: <code>9 8 5</code> or <code>DRD</code>. Send a photo to play it."
+    )
+    in_groups = say(
+        "To go one at a time:\n<code>{newgame} {turns}</code>",
+        newgame=newgame,
+        turns=wording.synonyms(say, wording.TURNS_WORDS)[0],
+    )
+    return lines(
+        bold(say("❓ How to play")),
+        say(
+            "Put the tiles back in order. Tap a tile in the gap’s row or column to slide it,"
+            " or an arrow to send a tile that way."
+        ),
+        "",
+        say(
+            "The gap starts in the <b>pocket</b> under the corner."
+            " The last tile goes down into it first, and comes back up to win."
+        ),
+        "",
+        say("↩️ undo · 💡 hint · ⋯ more"),
+        "",
+        say(
+            "Choose a size and level:\n<code>{newgame} 4 {level}</code>",
+            newgame=newgame,
+            level=wording.level_name(say, "hard"),
+        ),
+        in_groups if event.chat.is_group else in_private,
+    )
+
+
+def _method(say: Language) -> Markup:
+    return lines(
+        bold(say("🎓 How to solve")),
+        say("1. Park the last tile in the pocket, and leave it there until the end."),
+        say("2. Solve the top row from the left, all but its last two tiles."),
+        say(
+            "3. Put the first of those two in the row’s right corner and the second just below it."
+            " Slide the first left and the second up. Then leave that row alone."
+        ),
+        say(
+            "4. With two rows left, work by columns from the left: put the column’s bottom tile in"
+            " its top cell and its top tile to the right of that. Slide them down and left."
+        ),
+        say("5. Turn the last three tiles round until they fit, then empty the pocket."),
+    )

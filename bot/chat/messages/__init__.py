@@ -1,0 +1,1 @@
+"""Messages out: the only code that sends, edits or deletes them."""

@@ -1,0 +1,69 @@
+"""What a message shows. Each kind of message has one view, from stored state to content."""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from markupsafe import Markup, escape
+
+from bot.chat.buttons import Button, Keyboard
+from bot.engine.engine import Setup
+from bot.pictures.picture import Picture
+from bot.texts.language import Language
+from storage import queries
+from storage.schema import Chat, Deal, Message
+from storage.transaction import Transaction
+
+NOTICE = "notice"
+
+
+@dataclass(frozen=True)
+class Media:
+    key: str  # equal keys look the same, which spares an upload
+    render: Callable[[], bytes]  # runs in a thread, outside any transaction
+    is_animation: bool = False
+
+
+@dataclass(frozen=True)
+class Content:
+    text: str
+    keyboard: Keyboard = field(default_factory=list)
+    media: Media | None = None
+    lasts: int | None = None  # a live message is drawn again this long after
+    on_shown: Callable[[Transaction, int], None] | None = None
+
+
+@dataclass(frozen=True)
+class Scene:
+    tx: Transaction
+    now: int
+    setup: Setup
+    chat: Chat
+    message: Message
+    say: Language
+
+    @property
+    def may_animate(self) -> bool:
+        return self.now >= self.chat.no_animations_until
+
+    def picture(self, deal: Deal) -> Picture:
+        def load() -> bytes:
+            with self.setup.database.transaction(writes=False) as tx:
+                return queries.square(tx, deal.picture_hash)
+
+        return Picture(deal.picture_hash, load)
+
+
+View = Callable[[Scene], Content | None]  # None: there is no longer anything to show
+
+
+def notice_args(text: str, keyboard: Keyboard) -> dict[str, Any]:
+    """A notice stores its own words, so it must never hold a player's name."""
+    return {"text": str(escape(text)), "keyboard": [list(map(asdict, row)) for row in keyboard]}
+
+
+def notice(scene: Scene) -> Content:
+    args = scene.message.args
+    return Content(
+        Markup(args["text"]), [[Button(**each) for each in row] for row in args["keyboard"]]
+    )

@@ -1,0 +1,139 @@
+"""One task for each chat with something to draw, so that no chat waits for another."""
+
+import asyncio
+from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+from cachetools import TTLCache
+
+from bot.base import logs, metrics
+from bot.base.clock import MINUTE, SECOND, nap, sleep
+from bot.base.tasks import Tasks
+from bot.chat.messages import calls
+from bot.chat.messages.calls import Outcome, Result, outcome_of
+from bot.chat.messages.claim import Turn, claim
+from bot.chat.messages.content import Content, Media, View
+from bot.chat.messages.settle import settle
+from bot.engine.engine import Setup
+from storage import outbox
+from storage.database import StorageError
+from storage.schema import Chat
+from storage.transaction import Transaction
+
+SWEEP_EVERY = 5 * SECOND  # for what another worker, or a failed task, left behind
+EASELS = 2
+MOST_IN_FLIGHT = 80  # Telegram refuses a bot that has some 100 uploads under way
+SETTLE_TRIES = 10
+
+
+class Painter:
+    def __init__(self, setup: Setup, views: Mapping[str, View]) -> None:
+        self._setup, self._views = setup, views
+        self._tasks = Tasks("Painting")
+        self._woken: dict[int, asyncio.Event] = {}
+        self._leases: dict[int, Chat] = {}
+        self._is_stopping = False
+        self._in_flight = asyncio.Semaphore(MOST_IN_FLIGHT)
+        # Few at a time, so that under load toasts come first and what is drawn is fresh.
+        self._easels = asyncio.Semaphore(EASELS)
+        self._threads = ThreadPoolExecutor(EASELS, "easel")
+        self._apologised: TTLCache[int, bool] = TTLCache(10_000, MINUTE, setup.clock)
+
+    def wake(self, chat_ids: Iterable[int]) -> None:
+        for chat_id in chat_ids:
+            if chat_id in self._woken:
+                self._woken[chat_id].set()
+            elif not self._is_stopping:
+                self._woken[chat_id] = asyncio.Event()
+                self._tasks.start(self._serve(chat_id))
+
+    async def run(self) -> None:
+        while True:
+            try:
+                soon = self._setup.clock() + SWEEP_EVERY
+                self.wake(await self._setup.database.read(partial(outbox.chats_due, by=soon)))
+            except StorageError as error:
+                logs.report("Looking for messages", error)
+            await sleep(SWEEP_EVERY)
+
+    async def stop(self, patience_s: float) -> None:
+        """Let calls in flight land, then hand back the leases of those that didn't."""
+        self._is_stopping = True
+        self.wake(list(self._woken))
+        await self._tasks.finish(patience_s)
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        if self._leases:
+            await self._setup.database.write(self._release)
+
+    def apologise(self, telegram_chat_id: int, topic: int, text: str) -> None:
+        """The one message that is not a row, for when no row can be written."""
+        if telegram_chat_id not in self._apologised:
+            self._apologised[telegram_chat_id] = True
+            self._tasks.start(
+                calls.send(self._setup.api, telegram_chat_id, topic, Content(text), None)
+            )
+
+    async def _serve(self, chat_id: int) -> None:
+        woken = self._woken[chat_id]
+        try:
+            while not self._is_stopping:
+                woken.clear()
+                async with self._in_flight:
+                    again_at = await self._paint(chat_id)
+                if again_at is not None:
+                    await nap(again_at - self._setup.clock(), woken)
+                elif not woken.is_set():
+                    return
+        finally:
+            del self._woken[chat_id]
+
+    async def _paint(self, chat_id: int) -> int | None:
+        """Make a call if one is allowed. Returns when to come back, if there is any need."""
+        setup, upload = self._setup, None
+        async with self._easels:
+            turn = await setup.database.write(lambda tx: claim(tx, setup, self._views, chat_id))
+            if not isinstance(turn, Turn):
+                return turn
+            self._leases[chat_id] = turn.chat
+            try:
+                if turn.needs_upload and turn.content and turn.content.media:
+                    upload = await self._render(turn.content.media)
+            except Exception as error:
+                logs.report("Drawing", error)
+                return await self._settle(turn, Outcome(Result.FAILED), 0)
+        began = setup.clock()
+        try:
+            outcome = Outcome(Result.DONE, await calls.call(setup.api, turn, upload))
+        except Exception as error:
+            outcome = outcome_of(error)
+            if outcome.result is not Result.DONE:
+                logs.report("Sending", error)
+        return await self._settle(turn, outcome, setup.clock() - began)
+
+    async def _render(self, media: Media) -> bytes:
+        with metrics.RENDER_TIME.time():
+            return await asyncio.get_running_loop().run_in_executor(self._threads, media.render)
+
+    async def _settle(self, turn: Turn, outcome: Outcome, took: int) -> int | None:
+        def record(tx: Transaction) -> int | None:
+            now = self._setup.clock()
+            settle(tx, turn, outcome, took, now)
+            return now if outbox.pending(tx, turn.chat.id) else None
+
+        # Worth some patience: an unrecorded send is made a second time.
+        for _ in range(SETTLE_TRIES):
+            try:
+                again_at = await self._setup.database.write(record)
+            except StorageError as error:
+                logs.report("Recording a call", error)
+                await sleep(SECOND)
+            else:
+                del self._leases[turn.chat.id]
+                return again_at
+        return None
+
+    def _release(self, tx: Transaction) -> None:
+        for held in self._leases.values():
+            if chat := tx.lock(Chat, id=held.id, lease=held.lease):
+                tx.change(chat, lease=None, lease_until=0)

@@ -1,0 +1,118 @@
+"""Long polling and the webhook. Both acknowledge an update only once its effect is stored."""
+
+import asyncio
+import hmac
+import json
+import logging
+from functools import partial
+from http import HTTPStatus
+
+from aiohttp import web
+from telegram import WebhookInfo
+
+from bot.base import logs
+from bot.base.clock import SECOND, sleep
+from bot.chat.botapi.client import UPDATE_TYPES, persist
+from bot.chat.updates.dispatch import Inbox
+from bot.engine.engine import Setup
+from bot.settings import Settings
+
+SECRET_HEADER = "X-Telegram-Bot-Api-Secret-Token"
+MOST_BYTES = 1 << 20
+WATCH_EVERY = 30 * SECOND
+LONGEST_RETRY = 150 * SECOND  # Telegram tries a failed delivery again within two minutes
+
+log = logging.getLogger(__name__)
+
+
+def trouble(info: WebhookInfo, url: str, now: int) -> str | None:
+    """Why updates don't reach `url`, if they don't."""
+    if info.url != url:
+        return (
+            "Telegram does not send updates to WEBHOOK_URL:"
+            " stop any other instance that has this token, then restart the bot."
+        )
+    failed_at = info.last_error_date.timestamp() * SECOND if info.last_error_date else 0
+    if info.pending_update_count and now - failed_at < LONGEST_RETRY:
+        return (
+            f"Telegram can't deliver to WEBHOOK_URL ({info.last_error_message}):"
+            " see that the bot is running, and that this address leads to its PORT."
+        )
+    return None
+
+
+class Webhook:
+    """Telegram sends an update again until it gets a 2xx, which means "stored"."""
+
+    def __init__(self, setup: Setup, inbox: Inbox, url: str, settings: Settings) -> None:
+        self._setup, self._inbox, self._url = setup, inbox, url
+        # Made from the token when not set, so that every worker arrives at the same one.
+        derived = hmac.digest(settings.token.encode(), b"webhook secret", "sha256").hex()
+        self._secret = settings.webhook_secret or derived
+        self._is_open = False
+
+    async def run(self) -> None:
+        """Register, then keep asking whether Telegram can deliver: silence alone tells nothing."""
+        api, hearing = self._setup.api, self._setup.hearing
+        self._is_open = True
+        register = partial(
+            api.set_webhook, self._url, allowed_updates=UPDATE_TYPES, secret_token=self._secret
+        )
+        try:
+            await persist(register, hearing)
+            # Whatever failed before: a host may send nothing to a worker until it is healthy.
+            hearing.confirm()
+            while True:
+                info = await persist(api.get_webhook_info, hearing)
+                if problem := trouble(info, self._url, self._setup.clock()):
+                    log.warning(problem)
+                    hearing.lose()
+                else:
+                    hearing.confirm()
+                await sleep(WATCH_EVERY)
+        finally:
+            self._is_open = False
+
+    async def handle(self, request: web.Request) -> web.Response:
+        offered = request.headers.get(SECRET_HEADER, "").encode(errors="replace")
+        if not hmac.compare_digest(offered, self._secret.encode()):
+            return web.Response(status=HTTPStatus.FORBIDDEN, text="Wrong secret")
+        if not self._is_open:
+            return web.Response(status=HTTPStatus.SERVICE_UNAVAILABLE, text="Not running")
+        try:
+            update = json.loads(await request.clone(client_max_size=MOST_BYTES).read())
+        except web.HTTPRequestEntityTooLarge:
+            return _dropped("too large")
+        except ConnectionError:
+            return web.Response(status=HTTPStatus.BAD_REQUEST, text="Cut short")
+        except (ValueError, RecursionError, web.RequestPayloadError):
+            update = None
+        if not (isinstance(update, dict) and isinstance(update.get("update_id"), int)):
+            return _dropped("not an update")
+        self._setup.hearing.confirm()
+        try:
+            if await self._inbox.receive(update, can_come_again=True):
+                return web.Response()
+        except Exception as error:
+            logs.report("Reading an update", error)
+            return _dropped("not an update")
+        return web.Response(status=HTTPStatus.SERVICE_UNAVAILABLE, text="Not stored")
+
+
+def _dropped(why: str) -> web.Response:
+    """What can never be accepted is refused with a 2xx, or it would block its chat for a day."""
+    log.warning("A request to the webhook was dropped: %s", why)
+    return web.Response(status=HTTPStatus.ACCEPTED, text=f"Dropped: {why}")
+
+
+async def poll(setup: Setup, inbox: Inbox) -> None:
+    """Asking for a batch acknowledges the last, so that one is stored first."""
+    await persist(setup.api.delete_webhook, setup.hearing)
+    setup.hearing.confirm()
+    offset = None
+    while True:
+        updates = await persist(partial(setup.api.poll, offset), setup.hearing)
+        setup.hearing.confirm()
+        await asyncio.gather(*map(inbox.receive, updates))
+        # Never the highest id seen: after a quiet week, ids start again anywhere.
+        offset = updates[-1]["update_id"] + 1 if updates else None

@@ -1,0 +1,88 @@
+"""The slidebot command. Heavy imports wait until a command needs them, so --help is instant."""
+
+import argparse
+import os
+import signal
+import sys
+from collections.abc import Iterable
+from importlib.metadata import version
+from pathlib import Path
+
+USAGE_ERROR = 2
+INTERRUPTED = 130
+
+
+def main(arguments: list[str] | None = None) -> int:
+    options = _parser().parse_args(arguments)
+    # As a container's first process, we would otherwise not hear it until the bot is up.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        if options.command == "solve":
+            return _solve([" ".join(options.board)] if options.board else _input_lines())
+        return _carry_out(options)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:  # as in `slidebot solve | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+
+
+def _carry_out(options: argparse.Namespace) -> int:
+    from bot.cli import commands
+    from bot.settings import SetupError
+    from storage.database import StorageError
+
+    try:
+        return commands.carry_out(options)
+    except (SetupError, StorageError) as error:
+        print(error, file=sys.stderr)
+        return USAGE_ERROR if isinstance(error, SetupError) else 1
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="slidebot",
+        description="Sliding picture puzzles for Telegram. With no command, runs the bot.",
+        epilog="Settings come from the environment or .env; .env.example explains each.",
+    )
+    parser.add_argument("--version", action="version", version=f"slidebot {version('slidebot')}")
+    parser.add_argument("--or-demo", action="store_true", help="run the demo if no token is set")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+    commands.add_parser("demo", help="play in a local chat in the browser, with no token")
+    solve = commands.add_parser("solve", help="print the tiles to move")
+    solve.add_argument(
+        "board",
+        nargs="*",
+        help='like "1 2 3 / 4 5 6 / 7 _ 8 / 9"; else one a line on standard input',
+    )
+    commands.add_parser("check", help="test the settings, token, database, pictures and webhook")
+    backup = commands.add_parser(
+        "backup", help="copy the database to a file, even while it is used"
+    )
+    backup.add_argument("file", type=Path)
+    restore = commands.add_parser("restore", help="load a backup into an empty database")
+    restore.add_argument("file", type=Path)
+    return parser
+
+
+def _input_lines() -> Iterable[str]:
+    for line in sys.stdin.buffer:
+        if text := line.decode("utf-8-sig", "replace").strip():
+            yield text
+
+
+def _solve(texts: Iterable[str]) -> int:
+    from bot.puzzle.notation import BadBoard, parse_board, tiles_of
+    from bot.puzzle.solver import solve
+
+    status = 0
+    for number, text in enumerate(texts, 1):
+        try:
+            board = parse_board(text)
+        except BadBoard as error:
+            print(f"Board {number}: {error}", file=sys.stderr)
+            print(flush=True)  # so that answers still line up with their boards
+            status = USAGE_ERROR
+        else:
+            print(*tiles_of(board, solve(board).path), flush=True)
+    return status

@@ -1,0 +1,83 @@
+"""`slidebot check`: one line for each thing that the bot needs, and how to mend what fails."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from contextlib import closing
+from logging.handlers import BufferingHandler
+
+from bot import app
+from bot.base.clock import system_clock
+from bot.chat.botapi import probe
+from bot.pictures import gallery
+from bot.settings import Settings, SetupError, load, unknown_names
+from storage import migrate
+from storage.database import StorageError
+
+
+def report() -> bool:
+    """True if all is well."""
+    try:
+        settings = load()
+    except SetupError as error:
+        _print("FAIL", "Settings", error)
+        return False
+    checks: dict[str, Callable[[], str]] = {
+        "Settings": _spelling,
+        "Token": lambda: asyncio.run(probe.token(settings)),
+        "Database": lambda: _database(settings),
+        "Pictures": lambda: _pictures(settings),
+        "Webhook": lambda: asyncio.run(probe.delivery(settings, system_clock)),
+    }
+    failed = set()
+    for name, check in checks.items():
+        try:
+            if name == "Webhook" and "Token" in failed:
+                _print("-", name, "Not tested, since that needs the token.")
+            else:
+                _print("ok", name, check())
+        except (SetupError, StorageError) as error:
+            _print("FAIL", name, error)
+            failed.add(name)
+    return not failed
+
+
+def _print(verdict: str, name: str, finding: object) -> None:
+    print(f"{verdict:<5} {name:<9} {finding}", flush=True)
+
+
+def _spelling() -> str:
+    if names := unknown_names():
+        raise SetupError(f".env has {', '.join(names)}: spell each name as .env.example does.")
+    return "All are well formed."
+
+
+def _database(settings: Settings) -> str:
+    with closing(app.open_database(settings)) as database:
+        try:
+            revision = migrate.examine(database)
+        except StorageError as error:
+            if database.is_sqlite or error.__cause__ is None:
+                raise
+            raise SetupError(f"{error} Check DATABASE_URL, and that the server is up.") from None
+    kind = "SQLite" if database.is_sqlite else "PostgreSQL"
+    if revision is None:
+        return f"{kind}, empty: the bot sets it up when it starts."
+    if revision != migrate.revisions()[-1]:
+        return f"{kind}, from an older version: the bot upgrades it when it starts."
+    return f"{kind}, up to date."
+
+
+def _pictures(settings: Settings) -> str:
+    # The gallery passes over a bad file, and tells only its log.
+    logger, complaints = logging.getLogger(gallery.__name__), BufferingHandler(10**6)
+    logger.handlers, logger.propagate = [complaints], False
+    try:
+        pictures = app.open_gallery(settings)
+        playable = sum(pictures.load(name) is not None for name in pictures.names())
+    finally:
+        logger.handlers, logger.propagate = [], True
+    if complaints.buffer:
+        found = "; ".join(record.getMessage().rstrip(".") for record in complaints.buffer)
+        raise SetupError(f"{found}. Remove each, or save it again as a JPEG or PNG.")
+    return f"{playable} can be played."

@@ -1,0 +1,1 @@
+"""What every front end shares: the door into play, the jobs and the HTTP server."""

@@ -1,0 +1,33 @@
+"""Whether players' updates are reaching us, and since when."""
+
+from bot.base.clock import MINUTE, Clock
+
+SILENCE_LIMIT = 2 * MINUTE
+
+
+class Hearing:
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
+        self._since: int | None = None
+        self._confirmed_at: int | None = None
+
+    def confirm(self) -> None:
+        self._confirmed_at = self._clock()
+        self._since = self._since or self._confirmed_at
+
+    def lose(self) -> None:
+        self._since = None
+
+    def interrupt(self) -> None:
+        """Some update was heard but could not be acted on."""
+        self._since = self._since and self._clock()
+
+    @property
+    def since(self) -> int:
+        """The start of the present unbroken stretch; now, while we are deaf."""
+        return self._since or self._clock()
+
+    @property
+    def is_healthy(self) -> bool:
+        """A blip doesn't count."""
+        return self._confirmed_at is not None and self._clock() - self._confirmed_at < SILENCE_LIMIT

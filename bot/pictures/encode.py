@@ -1,0 +1,95 @@
+"""Writing PNGs and GIFs quickly, and padding files so that no two in a row are equal in size."""
+
+import struct
+from itertools import count
+from zlib import crc32
+
+import numpy as np
+from PIL import GifImagePlugin, Image
+
+from bot.pictures.palette import UNCHANGED
+
+try:  # Five times quicker than zlib, which Pillow would use, but not built for every processor.
+    from isal.isal_zlib import compress  # type: ignore[import-not-found, unused-ignore]
+except ImportError:
+    from zlib import compress  # type: ignore[assignment, unused-ignore]
+
+_SIGNATURE = b"\x89PNG\r\n\x1a\n"
+_BITS, _PALETTE_COLOUR = 8, 3
+_KEEP_PREVIOUS_FRAME = 1
+_LENGTHS = 1021
+_calls = count()
+
+
+def encode_png(entries: Image.Image, palette: bytes, comment: bytes) -> bytes:
+    """Compressing is nearly all the work of drawing a board."""
+    rows = np.zeros((entries.height, 1 + entries.width), np.uint8)  # A leading 0 is "no filter".
+    rows[:, 1:] = np.asarray(entries)
+    chunks = (
+        _chunk(b"IHDR", struct.pack(">IIBBxxx", *entries.size, _BITS, _PALETTE_COLOUR)),
+        _chunk(b"PLTE", palette),
+        _chunk(b"IDAT", compress(rows.data, 1)),
+        _chunk(b"tEXt", b"Comment\0" + comment),
+        _chunk(b"IEND", b""),
+    )
+    return _SIGNATURE + b"".join(chunks)
+
+
+def _chunk(kind: bytes, body: bytes) -> bytes:
+    return len(body).to_bytes(4) + kind + body + crc32(body, crc32(kind)).to_bytes(4)
+
+
+class Gif:
+    """Written a frame at a time, each holding only the pixels that changed.
+
+    Frames are images of palette entries, and times are multiples of 10 ms. Pillow's `save_all`
+    wants every frame before it tells the size, and is slower to compare them.
+    """
+
+    def __init__(self, first: Image.Image, palette: bytes, ms: int) -> None:
+        self._shown = np.asarray(first)
+        first = Image.fromarray(self._shown)
+        first.putpalette(palette)
+        header, _ = GifImagePlugin.getheader(first, info={"loop": 0, "optimize": False})
+        self._data = bytearray(b"".join(header))
+        self._write(first, (0, 0), ms)
+
+    def __len__(self) -> int:
+        return len(self._data)
+
+    def __bytes__(self) -> bytes:
+        return bytes(self._data + b";")
+
+    def add(self, frame: Image.Image, ms: int) -> None:
+        pixels = np.asarray(frame)
+        changed = pixels != self._shown
+        left, top, right, bottom = Image.fromarray(changed).getbbox() or (0, 0, 1, 1)
+        area = np.s_[top:bottom, left:right]
+        self._write(
+            Image.fromarray(np.where(changed[area], pixels[area], UNCHANGED)), (left, top), ms
+        )
+        self._shown = pixels
+
+    def _write(self, patch: Image.Image, corner: tuple[int, int], ms: int) -> None:
+        parts = GifImagePlugin.getdata(
+            patch, corner, duration=ms, transparency=UNCHANGED, disposal=_KEEP_PREVIOUS_FRAME
+        )
+        self._data += b"".join(parts)
+
+
+def filler() -> bytes:
+    """A comment of rotating length: Telegram throttles uploads that are equal in size."""
+    return b" " * (1 + next(_calls) % _LENGTHS)
+
+
+def pad_jpeg(jpeg: bytes) -> bytes:
+    text = filler()
+    header_end = 4 + int.from_bytes(jpeg[4:6])  # The JFIF segment has to stay first.
+    return jpeg[:header_end] + b"\xff\xfe" + (len(text) + 2).to_bytes(2) + text + jpeg[header_end:]
+
+
+def pad_gif(gif: bytes) -> bytes:
+    text = filler()
+    blocks = (text[start : start + 255] for start in range(0, len(text), 255))
+    comment = b"".join(len(block).to_bytes() + block for block in blocks)
+    return gif[:-1] + b"!\xfe" + comment + b"\0" + gif[-1:]

@@ -1,0 +1,1 @@
+"""Translations, and the wording that every front end uses."""

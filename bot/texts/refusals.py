@@ -1,0 +1,162 @@
+"""Puts each refusal into words. As a toast, a reason must fit 200 characters."""
+
+from markupsafe import Markup
+
+from bot.chat import buttons
+from bot.chat.buttons import Button
+from bot.chat.features import arguments
+from bot.chat.request import Event
+from bot.pictures import intake
+from bot.pictures.intake import BadPicture, Flaw
+from bot.play import refusals as no
+from bot.play.games import IDLE_LIMIT
+from bot.puzzle.board import IllegalMove, NoSuchTile, NothingToSlide, NotInLine
+from bot.puzzle.typed import MOST_TYPED, BadMove, TooManyMoves
+from bot.texts import wording
+from bot.texts.language import Language, later
+from bot.texts.markup import lines, quoted
+
+REFUSALS = (no.Refusal, IllegalMove, BadMove, TooManyMoves, BadPicture)
+
+_FIXED: dict[type[Exception], str] = {
+    no.NoGame: later("No game is going here."),
+    no.GameOver: later("That game is over."),
+    no.UnknownButton: later("That button no longer works."),
+    no.NotYourSlide: later("Only whoever made that slide, the starter or an admin can undo it."),
+    no.NothingToUndo: later("Nothing to undo."),
+    no.AtTheStart: later("This is the starting position."),
+    no.NotInContests: later("Not in a race or the daily puzzle: just the buttons and you."),
+    no.NeedsGroup: later("Taking turns needs a group."),
+    no.NeedsPlayer: later("I can’t tell who you are while you write anonymously."),
+    no.AdminsOnly: later("Only admins can do that here."),
+    no.AdminsUnknown: later("I couldn’t check who the admins are. Try again in a moment."),
+    no.SomeoneElses: later("That button is for someone else."),
+    no.NoPictures: later("The gallery is empty."),
+    no.PictureGone: later("That picture is no longer in the gallery."),
+    no.PhotosOff: later("Own photos are switched off here."),
+    no.PhotoProtected: later("This group protects its photos, and a race would take one outside."),
+    no.TooManyPhotos: later("That’s a lot of photos! Send the next in a few minutes."),
+    no.PhotoGone: later("I couldn’t get that photo. Please send it again."),
+    no.NoRace: later("No race is going here."),
+    no.RaceRunning: later("A race is already going here."),
+    no.NotYourRace: later("Only whoever started the race, or an admin, can end it."),
+    no.DeadLink: later("That link doesn’t lead to a puzzle any more."),
+    no.ContestOver: later("That one has ended. There’s always another!"),
+}
+
+
+def tell(event: Event, refusal: Exception) -> None:
+    """Answer a message with the reason, and with a button for what to do instead."""
+    key = type(refusal).__name__
+    event.tell(key, reason(event, event.say, refusal), *_way_on(event.say, refusal))
+
+
+def reason(event: Event, say: Language, refusal: Exception) -> Markup:
+    match refusal:
+        case no.NotYourGame():
+            return say(
+                "A game is going. Its starter or an admin can end it, or anyone once it has lain"
+                " idle for {time}.",
+                time=say.duration(IDLE_LIMIT),
+            )
+        case no.GameRunning():
+            return say(
+                "A game is already going here: {board} shows it.", board=event.command("board")
+            )
+        case no.DoubleTap(tile):
+            return say("Double tap: {tile} moved once.", tile=tile)
+        case NotInLine(tile):
+            return say("{tile} isn’t in the gap’s row or column.", tile=tile)
+        case NoSuchTile(tile):
+            return say("There is no tile {tile}.", tile=tile)
+        case NothingToSlide(arrow):
+            return say("No tile can slide {arrow} into the gap.", arrow=wording.ARROWS[arrow])
+        case BadMove():
+            return _bad_move(event, say, refusal)
+        case TooManyMoves():
+            return say(
+                "That’s too many moves for one message: the most is {most}.", most=MOST_TYPED
+            )
+        case BadPicture():
+            return _flaw(say, refusal.reason)
+        case arguments.UnknownWord(word, is_race):
+            return lines(say("I don’t know “{word}”.", word=quoted(word)), _choices(event, is_race))
+        case arguments.BadSize(word):
+            return say("“{word}” isn’t a size. Choose 3, 4, 5 or 6.", word=quoted(word))
+        case arguments.BadDuration(word):
+            return say("A race can’t last “{word}”. Choose from 1m to 24h.", word=quoted(word))
+        case arguments.Contradiction(first, second):
+            return say(
+                "“{first}” or “{second}”? Choose one.", first=quoted(first), second=quoted(second)
+            )
+    return say(_FIXED[type(refusal)])
+
+
+def _bad_move(event: Event, say: Language, refusal: BadMove) -> Markup:
+    why = reason(event, say, refusal.reason) if refusal.reason else say("It comes after the win.")
+    which = say("Move {number}, “{word}”, fails.", number=refusal.number, word=quoted(refusal.word))
+    return lines(which, why, say("Nothing was moved."))
+
+
+def _flaw(say: Language, flaw: Flaw) -> Markup:
+    return {
+        Flaw.NOT_A_PICTURE: say(
+            "That file isn’t a picture that I can read. Try sending it as a photo."
+        ),
+        Flaw.DAMAGED: say("That picture is damaged or cut short."),
+        Flaw.TOO_MANY_BYTES: say(
+            "That file is over {most} MB. Send it as a photo instead.", most=intake.MOST_BYTES >> 20
+        ),
+        Flaw.TOO_MANY_PIXELS: say(
+            "That picture is too big: I take {phone} megapixels as JPEG or HEIC, and {other} in"
+            " other formats. Send it as a photo instead.",
+            phone=intake.MOST_MEGAPIXELS_PHONE,
+            other=intake.MOST_MEGAPIXELS_OTHER,
+        ),
+        Flaw.TOO_SMALL: say(
+            "That picture is too small: each side needs {least} pixels or more.",
+            least=intake.LEAST_SIDE,
+        ),
+        Flaw.TOO_NARROW: say("That picture is too narrow to cut a square from."),
+        Flaw.NEEDS_HEIC: say("I can’t open HEIC files. Send it as a photo instead."),
+    }[flaw]
+
+
+def _choices(event: Event, is_race: bool) -> Markup:
+    say, names = event.say, event.setup.gallery.names()
+    titles = [wording.title(say, name, 24) for name in names[:12]] + ["…"] * (len(names) > 12)
+    levels = [wording.level_name(say, level) for level in wording.LEVEL_WORDS]
+    turns = wording.synonyms(say, wording.TURNS_WORDS)[0]
+    return lines(
+        "",
+        say("<b>Sizes:</b> 3, 4, 5, 6"),
+        say("<b>Levels:</b> {levels}", levels=", ".join(levels)),
+        say("<b>Pictures:</b> {pictures}", pictures=Markup(", ").join(titles)),
+        say("<b>Length:</b> 1m to 24h") if is_race else None,
+        say("<b>One at a time:</b> {word}", word=turns)
+        if event.chat.is_group and not is_race
+        else None,
+        "",
+        say(
+            "For example: <code>{command} 4 {level}</code>",
+            command=event.command("race" if is_race else "newgame"),
+            level=levels[-1],
+        ),
+    )
+
+
+def _way_on(say: Language, refusal: Exception) -> list[list[Button]]:
+    match refusal:
+        case no.RaceRunning(race_id):
+            return [[buttons.show_board(say)], [buttons.end_race(say, race_id)]]
+        case no.NotYourGame() | no.NotYourRace() | no.NotInContests() | BadMove():
+            return [[buttons.show_board(say)]]
+        case no.NoGame() | no.NeedsGroup():
+            return [[buttons.new_game(say)]]
+        case no.NoRace():
+            return [[buttons.race(say)]]
+        case no.DeadLink() | no.ContestOver():
+            return [[buttons.new_game(say), buttons.daily(say)]]
+        case arguments.UnknownWord() | no.PhotosOff() | no.TooManyPhotos() | BadPicture():
+            return [[buttons.pictures(say)]]
+    return [[buttons.how_to_play(say)]]

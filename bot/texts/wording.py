@@ -1,0 +1,56 @@
+"""Wording that several messages share."""
+
+from markupsafe import Markup
+
+from bot.texts.language import Language, later
+from bot.texts.markup import dotted, plain, quoted
+from storage.schema import Deal
+
+# The first word of each is shown; any of them may be typed.
+LEVEL_WORDS = {
+    "easy": later("easy, simple"),
+    "classic": later("classic, normal, medium"),
+    "hard": later("hard, difficult"),
+}
+TURNS_WORDS = later("turns, turn")
+TITLES = {
+    "balloons": later("Balloons"),
+    "harbour": later("Harbour"),
+    "jungle": later("Jungle"),
+    "library": later("Library"),
+    "market": later("Market"),
+    "reef": later("Reef"),
+    "space": later("Space"),
+    "winter": later("Winter"),
+}
+ARROWS = {"L": "←", "U": "↑", "D": "↓", "R": "→"}
+
+
+def synonyms(say: Language, words: str) -> list[str]:
+    return [word.strip() for word in plain(say(words)).split(",")]
+
+
+def level_name(say: Language, level: str) -> str:
+    return synonyms(say, LEVEL_WORDS[level])[0]
+
+
+def grid(size: int) -> str:
+    return f"{size}×{size}"
+
+
+def title(say: Language, picture_name: str | None, width: int = 14) -> str:
+    if picture_name is None:
+        return say("Photo")
+    return say(TITLES[picture_name]) if picture_name in TITLES else quoted(picture_name, width)
+
+
+def describe(say: Language, deal: Deal) -> Markup:
+    return dotted(title(say, deal.picture_name), grid(deal.size), level_name(say, deal.level))
+
+
+def moves(say: Language, count: int) -> Markup:
+    return say.plural("{n} move", "{n} moves", count)
+
+
+def rank_mark(place: int) -> str:
+    return "🥇🥈🥉"[place - 1] if place <= 3 else f"{place}."

@@ -1,0 +1,189 @@
+"""What befalls a call on its way: the log, the spec, injected faults and flood limits."""
+
+import asyncio
+import math
+from dataclasses import dataclass, field, replace
+
+from aiohttp import web
+from cachetools import LRUCache
+
+from bot.demo.api import BotApi, read_params, refusal, success
+from bot.demo.methods import Upload
+from bot.demo.model import ApiError, Chat, Content, Message, bad_request
+from tests.support.telegram import spec
+from tests.support.telegram.faults import EDITS, NO_FAULT, SENDS, WRITES
+from tests.support.telegram.flood import equal_size_limit, too_many_requests
+
+# The 400s that even a correct bot meets. Any other is a violation.
+BLAMELESS = (
+    *("message is not modified", "message to edit not found", "message to be replied not found"),
+    *("message can't be deleted", "canceled by new edit", "query is too old", "chat not found"),
+    *("not enough rights", "have no write access", "group chat was upgraded", "TOPIC_CLOSED"),
+    *("message thread not found", "wrong file identifier", "invalid file_id", "file is too big"),
+)
+
+
+@dataclass(eq=False)
+class Call:
+    at: int  # when it arrived, in epoch milliseconds
+    method: str  # "download" for a file
+    chat: Chat | None
+    params: dict = field(repr=False)  # an upload is logged without its bytes: see `content`
+    status: int | None = None  # none while in flight, and if it was never answered
+    error: str = ""
+    held: float = 0  # seconds, by a flood limit or a fault
+    landed_at: int | None = None  # when it took effect
+    message: Message | None = field(default=None, repr=False)  # that it sent or edited
+    content: Content | None = field(default=None, repr=False)  # that it gave the message
+
+
+class StrictApi(BotApi):
+    def __init__(self, methods):
+        super().__init__(methods)
+        self.spec = spec.from_environment()
+        self._edits = {}  # the newest request in flight for each message
+        self._uploads_in_flight = 0
+        self._equal_sizes = LRUCache(10_000)
+        self._answered = LRUCache(10_000)  # when the bot saw a press's answer succeed
+
+    async def on_call(self, request):
+        try:
+            params = await read_params(request)
+        except ApiError as error:
+            return refusal(error)
+        call = self._log(request.match_info["method"], params)
+        return await self._meet_fault(request, call, lambda: self._answer(request, call, params))
+
+    async def on_download(self, request):
+        call = self._log("download", {"file_id": request.match_info["file_id"]})
+        download = super().on_download
+        return await self._meet_fault(request, call, lambda: download(request))
+
+    def _log(self, method, params):
+        telegram = self.messenger
+        light = {k: replace(v, data=b"") if isinstance(v, Upload) else v for k, v in params.items()}
+        call = Call(telegram.clock(), method, telegram.chats.get(params.get("chat_id")), light)
+        telegram.calls.append(call)
+        if call.chat and method in WRITES and call.at < call.chat.told_to_wait_until:
+            self._violation(call, "did not wait out a 429")
+        return call
+
+    async def _meet_fault(self, request, call, answer):
+        injection = next((i for i in self.messenger.injections if i.catches(call)), None)
+        fault = injection.fault if injection else NO_FAULT
+        if injection:
+            injection.hits += 1
+        call.held = fault.hold
+        if fault.lands and call.method != "download":
+            response = await answer()  # holds by itself, where a newer edit can overtake it
+        else:
+            await asyncio.sleep(fault.hold)
+            response = await answer() if fault.lands else web.Response()
+        if fault.error:
+            response = self._refuse(call, fault.error)
+        if fault.connection == "kept" and request.transport:
+            call.status = response.status
+        self._note_answer(call)
+        self.messenger.changed.fire()
+        if fault.connection == "silent":
+            await asyncio.sleep(3600)
+        if fault.connection != "kept" and request.transport:
+            request.transport.abort()
+        return response
+
+    async def _answer(self, request, call, params):
+        try:
+            self.check_token(request)
+            self._check_spec(call, params)
+            await self._wait_turn(request, call, params)
+            result = await self.methods.call(call.method, params)
+        except ApiError as error:
+            if self._is_to_blame(error):
+                self._violation(call, error.description)
+            return self._refuse(call, error)
+        except Exception as error:
+            self._violation(call, f"the stand-in failed with {error!r}")
+            raise
+        self._note_landing(call, result)
+        return success(result)
+
+    def _check_spec(self, call, params):
+        if self.spec and (problems := self.spec.check_call(call.method, params)):
+            raise bad_request("; ".join(problems))
+
+    def _is_to_blame(self, error):
+        excuses = (*BLAMELESS, self.messenger.edit_after_upgrade or BLAMELESS[0])
+        reason = error.description.removeprefix("Bad Request: ")
+        return error.status in (400, 404, 413) and not reason.startswith(excuses)
+
+    def _refuse(self, call, error):
+        call.error = error.description
+        if call.chat and error.status == 429 and call.method in WRITES:
+            wait = error.parameters.get("retry_after", 0)
+            call.chat.told_to_wait_until = self.messenger.clock() + wait * 1000
+        return refusal(error)
+
+    def _note_landing(self, call, result):
+        call.landed_at = self.messenger.clock()
+        if call.method in SENDS or call.method in EDITS:
+            call.message = call.chat.messages[result["message_id"]]
+            call.content = call.message.content
+        for problem in self.spec.check_result(call.method, result) if self.spec else ():
+            self._violation(call, f"the stand-in is off the spec: {problem}")
+
+    def _note_answer(self, call):
+        """A second answer is excusable if the first seemed to fail, or the press came twice."""
+        if call.method != "answerCallbackQuery":
+            return
+        press = self.messenger.presses.get(call.params.get("callback_query_id"))
+        if call.at >= self._answered.get(press, math.inf) and press.update.deliveries == 1:
+            self._violation(call, "answered a press twice")
+        if press and call.status == 200:
+            self._answered[press] = self.messenger.clock()
+
+    async def _wait_turn(self, request, call, params):
+        sizes = [len(value.data) for value in params.values() if isinstance(value, Upload)]
+        call.held += await self._upload_wait(sizes) + self._chat_wait(call)
+        delay = call.held + (self.messenger.latency if call.method in WRITES else 0)
+        key = (call.chat, params.get("message_id")) if call.method == "editMessageMedia" else call
+        if key in self._edits and self._edits[key].transport:
+            self._violation(call, "overlaps an edit that the bot still waits for")
+        if not delay and key not in self._edits:
+            return
+        self._edits[key] = request
+        self._uploads_in_flight += len(sizes)
+        try:
+            await asyncio.sleep(delay)
+        finally:
+            self._uploads_in_flight -= len(sizes)
+        if self._edits.get(key) is not request:
+            raise bad_request("canceled by new edit message request")
+        del self._edits[key]
+
+    def _chat_wait(self, call):
+        chat, now = call.chat, self.messenger.clock()
+        if call.method not in WRITES or chat is None or chat.limit is None:
+            return 0
+        wait = chat.limit.wait(now)
+        if wait > chat.longest_hold * 1000:
+            raise too_many_requests(math.ceil(wait / 1000))
+        chat.limit.spend(now + wait)
+        return wait / 1000
+
+    async def _upload_wait(self, sizes):
+        now = self.messenger.clock()
+        limits = [
+            self._equal_sizes.setdefault(size, equal_size_limit(size))
+            for size in sizes
+            if size > 100_000
+        ]
+        wait = max((limit.wait(now) for limit in limits), default=0)
+        if wait > 5000 or (sizes and self._uploads_in_flight >= 100):
+            await asyncio.sleep(3)
+            raise too_many_requests(60)
+        for limit in limits:
+            limit.spend(now + wait)
+        return wait / 1000
+
+    def _violation(self, call, problem):
+        self.messenger.violations.append(f"{call.method}: {problem}")
