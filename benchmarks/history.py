@@ -24,7 +24,7 @@ from storage.schema import (
     Deal,
     Game,
     Member,
-    Message,
+    OutboxMessage,
     Player,
     Record,
     SeenUpdate,
@@ -126,7 +126,9 @@ def _games(tx: Transaction, count: int, players: int, now: int) -> None:
     add(fifth, f"1 + n / {RACERS}", f"n / {RACERS} % {groups} * {GROUP} + n % {RACERS}", True)
     add(fifth, f"{races + 1} + n / {entrants}", f"n % {entrants} * 5", True)
     add(3 * fifth, f"{races + days + 1} + n", f"n % {players}", False)
-    board = Message(chat_id=0, topic=0, kind=kinds.BOARD, drawn=1, due_at=None, painted_at=now)
+    board = OutboxMessage(
+        chat_id=0, topic=0, kind=kinds.BOARD, drawn=1, due_at=None, painted_at=now
+    )
     _repeat(tx, board, count, subject="1 + n", telegram_id="1 + n", chat_id=f"1 + n % {groups}")
 
 

@@ -14,7 +14,7 @@ from benchmarks.textbook import ARROW_KEYS, KEYBOARD
 from bot.demo.model import Chat, Content, Message, Press, User
 from bot.play import chats, games
 from bot.play.act import Act
-from bot.play.deals import Source, Wish
+from bot.play.deals import DealtPicture, GameOptions
 from bot.puzzle.board import Board
 from bot.puzzle.notation import read_board
 from storage.transaction import Transaction
@@ -55,8 +55,8 @@ def deal(stage: Stage, sizes: Sequence[int], *, groups: int = 0) -> list[Player]
 
 def _deal_one(tx: Transaction, stage: Stage, size: int, in_group: bool) -> Player:
     user, chat = stage.newcomer(in_group)
-    row = tx.change(chats.open_chat(tx, chat.id, in_group, "en"), shows_shuffle=False)
-    player = chats.meet(tx, row, user.id, user.first_name)
+    row = tx.change(chats.ensure_chat(tx, chat.id, in_group, "en"), shows_shuffle=False)
+    player = chats.ensure_player(tx, row, user.id, user.first_name)
     act = Act(
         tx=tx,
         now=stage.telegram.clock(),
@@ -67,8 +67,8 @@ def _deal_one(tx: Transaction, stage: Stage, size: int, in_group: bool) -> Playe
         player=player,
         is_admin=lambda: True,
     )
-    source = Source(photo.square(len(stage.telegram.chats)), poster=player.telegram_id)
-    game = games.start(act, source, Wish(size=size, level="hard"))
+    source = DealtPicture(photo.square(len(stage.telegram.chats)), poster=player.telegram_id)
+    game = games.start(act, source, GameOptions(size=size, level="hard"))
     return Player(user, chat, read_board(game.board), game.id)
 
 

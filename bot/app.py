@@ -12,16 +12,16 @@ from typing import Any
 import images
 from bot.base.clock import MINUTE, Clock, sleep, system_clock
 from bot.chat.botapi import profile
-from bot.chat.botapi.client import Api, persist
+from bot.chat.botapi.client import Api, retry_forever
 from bot.chat.messages.painter import Painter
 from bot.chat.routes import VIEWS
 from bot.chat.updates import sources
-from bot.chat.updates.dispatch import Inbox
+from bot.chat.updates.dispatch import Dispatcher
 from bot.chat.updates.sources import Webhook
 from bot.engine import server
-from bot.engine.engine import Setup
-from bot.engine.health import Hearing
-from bot.engine.job_kinds import WORKS
+from bot.engine.engine import Engine
+from bot.engine.health import UpdateHealth
+from bot.engine.job_kinds import JOB_HANDLERS
 from bot.engine.scheduler import Scheduler
 from bot.engine.solver_pool import Solvers
 from bot.pictures.gallery import Gallery
@@ -34,7 +34,7 @@ from storage.migrate import migrate
 from storage.transaction import Transaction
 
 WEBHOOK_PORT = 8080
-PARTING_S = 1.0  # for each step of stopping; together they stay under five seconds
+STOP_STEP_S = 1.0  # for each step of stopping; together they stay under five seconds
 
 log = logging.getLogger(__name__)
 
@@ -73,25 +73,25 @@ async def run(
         if solvers is None:
             solvers = Solvers()
             stack.callback(solvers.close)
-        setup = Setup(
+        engine = Engine(
             api=api,
             database=database,
             gallery=open_gallery(settings),
             solvers=solvers,
-            hearing=Hearing(clock),
+            health=UpdateHealth(clock),
             clock=clock,
             rng=rng or SystemRandom(),
             zone=settings.timezone,
             allowed_chats=settings.allowed_chats,
         )
-        await _serve(setup, settings, stack)
+        await _serve(engine, settings, stack)
 
 
-async def _serve(setup: Setup, settings: Settings, stack: AsyncExitStack) -> None:
-    painter, scheduler = Painter(setup, VIEWS), Scheduler(setup, WORKS)
-    inbox = Inbox(setup, painter)
+async def _serve(engine: Engine, settings: Settings, stack: AsyncExitStack) -> None:
+    painter, scheduler = Painter(engine, VIEWS), Scheduler(engine, JOB_HANDLERS)
+    dispatcher = Dispatcher(engine, painter)
     url = settings.webhook_url
-    webhook = Webhook(setup, inbox, url, settings) if url else None
+    webhook = Webhook(engine, dispatcher, url, settings) if url else None
 
     def wake(tx: Transaction) -> None:
         painter.wake(tx.stale_chats)
@@ -99,34 +99,38 @@ async def _serve(setup: Setup, settings: Settings, stack: AsyncExitStack) -> Non
             scheduler.wake()
 
     async def stop() -> None:
-        parts = (scheduler.stop(), painter.stop(PARTING_S), inbox.toaster.tasks.finish(PARTING_S))
+        parts = (
+            scheduler.stop(),
+            painter.stop(STOP_STEP_S),
+            dispatcher.toaster.tasks.finish(STOP_STEP_S),
+        )
         with suppress(TimeoutError):
-            async with asyncio.timeout(2 * PARTING_S):
+            async with asyncio.timeout(2 * STOP_STEP_S):
                 await asyncio.gather(*parts, return_exceptions=True)
 
-    setup.database.after_commit = wake
+    engine.database.after_commit = wake
     stack.push_async_callback(stop)
     if webhook or settings.port is not None:
         port = WEBHOOK_PORT if settings.port is None else settings.port
-        await stack.enter_async_context(server.serve(setup, webhook, settings.host, port))
-    await persist(setup.api.initialize, setup.hearing)
-    log.info("Running as @%s, by %s", setup.api.username, "webhook" if webhook else "long polling")
+        await stack.enter_async_context(server.serve(engine, webhook, settings.host, port))
+    await retry_forever(engine.api.initialize, engine.health)
+    log.info("Running as @%s, by %s", engine.api.username, "webhook" if webhook else "long polling")
     await _together(
-        webhook.run() if webhook else sources.poll(setup, inbox),
+        webhook.run() if webhook else sources.poll(engine, dispatcher),
         painter.run(),
         scheduler.run(),
-        profile.register(setup.api),
-        _prepare(setup),
+        profile.register(engine.api),
+        _prepare(engine),
     )
 
 
-async def _prepare(setup: Setup) -> None:
+async def _prepare(engine: Engine) -> None:
     """What the first game would otherwise wait for, and the first round of pruning."""
     await asyncio.to_thread(exact.warm)
-    await asyncio.to_thread(setup.gallery.names)
+    await asyncio.to_thread(engine.gallery.names)
     while True:
         with suppress(StorageError):
-            await setup.database.write(lambda tx: jobs.request(tx, kinds.PRUNE, 0, setup.clock()))
+            await engine.database.write(lambda tx: jobs.request(tx, kinds.PRUNE, 0, engine.clock()))
             return
         await sleep(MINUTE)
 

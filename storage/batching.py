@@ -1,4 +1,4 @@
-"""Runs functions in one thread, in order, and hands back the results of a busy spell together.
+"""Runs functions in one thread, in order, and hands back the results of each batch together.
 
 SQLite lets go of the interpreter's lock at every statement. If the event loop were woken by each
 result, the two threads would pass that lock to and fro, at a third of all their work.
@@ -15,10 +15,10 @@ T = TypeVar("T")
 Job = tuple[Callable[[], Any], asyncio.Future[Any]]
 Done = tuple[asyncio.Future[Any], Any, Exception | None]
 
-LONGEST_SPELL_S = 0.15  # enough for a whole poll, and still a prompt toast
+LONGEST_BATCH_S = 0.15  # enough for a whole poll, and still a prompt toast
 
 
-class Turnstile:
+class BatchingExecutor:
     def __init__(self, thread: Executor) -> None:
         self._thread = thread
         self._waiting: deque[Job] = deque()
@@ -33,7 +33,7 @@ class Turnstile:
 
     async def _serve(self) -> None:
         while self._waiting:
-            done = await asyncio.get_running_loop().run_in_executor(self._thread, self._spell)
+            done = await asyncio.get_running_loop().run_in_executor(self._thread, self._batch)
             for result, value, error in done:
                 if result.cancelled():
                     continue
@@ -42,9 +42,9 @@ class Turnstile:
                 else:
                     result.set_result(value)
 
-    def _spell(self) -> list[Done]:
+    def _batch(self) -> list[Done]:
         done: list[Done] = []
-        ends_at = time.monotonic() + LONGEST_SPELL_S
+        ends_at = time.monotonic() + LONGEST_BATCH_S
         while self._waiting and time.monotonic() < ends_at:
             function, result = self._waiting.popleft()
             try:

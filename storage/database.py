@@ -9,12 +9,12 @@ from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
-from storage.batching import Turnstile
+from storage.batching import BatchingExecutor
 from storage.transaction import Transaction
 
 T = TypeVar("T")
 
-SQLITE_PATIENCE_S = 0.5
+SQLITE_TIMEOUT_S = 0.5
 POSTGRES_THREADS = 4
 DAMAGED = "The database is damaged: move it away, and restore a backup with `slidebot restore`."
 
@@ -46,7 +46,7 @@ class Database:
         self.after_commit: Callable[[Transaction], None] = lambda tx: None
         # SQLite takes one writer at a time, and a queue is fairer than its retries.
         self._threads = ThreadPoolExecutor(1 if self.is_sqlite else POSTGRES_THREADS, "database")
-        self._turnstile = Turnstile(self._threads)
+        self._batching = BatchingExecutor(self._threads)
 
     async def write(self, work: Callable[[Transaction], T]) -> T:
         tx, result = await self._run(work, writes=True)
@@ -77,7 +77,7 @@ class Database:
                 return tx, work(tx)
 
         if self.is_sqlite:
-            return await self._turnstile.run(run)
+            return await self._batching.run(run)
         return await asyncio.get_running_loop().run_in_executor(self._threads, run)
 
 
@@ -136,7 +136,7 @@ def _sqlite_engine(url: sa.URL) -> sa.Engine:
     engine = sa.create_engine(
         sa.URL.create("sqlite", database=url.database),
         hide_parameters=True,
-        connect_args={"timeout": SQLITE_PATIENCE_S, "isolation_level": None},
+        connect_args={"timeout": SQLITE_TIMEOUT_S, "isolation_level": None},
     )
 
     @sa.event.listens_for(engine, "connect")

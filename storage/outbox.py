@@ -4,26 +4,26 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from storage.schema import Message
+from storage.schema import OutboxMessage
 from storage.transaction import Transaction
 
 REMOVAL = "removal"
 REPLY_LIFE = 30_000
 REMOVAL_LIFE = 48 * 3_600_000  # after that, Telegram refuses
 
-_m = Message.table.c
+_m = OutboxMessage.table.c
 _when = sa.bindparam("when", type_=_m.due_at.type)
 # One statement, since a card is marked from other chats, which don't hold its chat's lock.
 _MARK = (
-    sa.update(Message.table)
+    sa.update(OutboxMessage.table)
     .where(_m.kind == sa.bindparam("of_kind"), _m.subject == sa.bindparam("of_subject"))
     .values(wanted=_m.wanted + 1, due_at=sa.case((_m.due_at < _when, _m.due_at), else_=_when))
     .returning(_m.chat_id, _m.due_at)
 )
-_PENDING = sa.select(Message.table).where(
+_PENDING = sa.select(OutboxMessage.table).where(
     _m.chat_id == sa.bindparam("chat"), _m.due_at.is_not(None)
 )
-_STALLED = sa.select(Message.table).where(
+_STALLED = sa.select(OutboxMessage.table).where(
     _m.chat_id == sa.bindparam("chat"), _m.due_at.is_(None), _m.wanted > _m.drawn
 )
 _DUE_CHATS = sa.select(_m.chat_id).where(_m.due_at <= _when)
@@ -49,27 +49,27 @@ def reply(
         "subject": subject,
         "telegram_id": editing,
     }
-    if waiting := tx.find(Message, **same):
+    if waiting := tx.find(OutboxMessage, **same):
         is_changed = waiting.args != (args or {})
         wanted = waiting.wanted + is_changed
         tx.change(waiting, args=args or {}, wanted=wanted, expires_at=now + life)
     else:
-        tx.add(Message(**same, args=args or {}, due_at=now, expires_at=now + life))
+        tx.add(OutboxMessage(**same, args=args or {}, due_at=now, expires_at=now + life))
     tx.stale_chats.add(chat_id)
 
 
-def bring_down(
+def post_at_bottom(
     tx: Transaction, chat_id: int, topic: int, kind: str, subject: int, now: int
 ) -> None:
     """Post a message that is kept up to date, in place of any older copy."""
-    if message := tx.lock(Message, kind=kind, subject=subject):
+    if message := tx.lock(OutboxMessage, kind=kind, subject=subject):
         repost(tx, message, now)
     else:
-        tx.add(Message(chat_id=chat_id, topic=topic, kind=kind, subject=subject, due_at=now))
+        tx.add(OutboxMessage(chat_id=chat_id, topic=topic, kind=kind, subject=subject, due_at=now))
         tx.stale_chats.add(chat_id)
 
 
-def repost(tx: Transaction, message: Message, now: int, *, is_gone: bool = False) -> None:
+def repost(tx: Transaction, message: OutboxMessage, now: int, *, is_gone: bool = False) -> None:
     tx.change(
         message,
         telegram_id=None,
@@ -90,15 +90,15 @@ def mark_stale(tx: Transaction, kind: str, subject: int, when: int) -> None:
     tx.stale_chats.update(chat_id for chat_id, due_at in marked if due_at == when)
 
 
-def stalled(tx: Transaction, chat_id: int) -> list[Message]:
+def stalled(tx: Transaction, chat_id: int) -> list[OutboxMessage]:
     """The live messages that the painter has given up on for now."""
-    return tx.rows(Message, _STALLED, {"chat": chat_id})
+    return tx.rows(OutboxMessage, _STALLED, {"chat": chat_id})
 
 
 def withdraw(tx: Transaction, kind: str, subject: int, now: int) -> None:
     """Take a live message out of its chat."""
-    if message := tx.lock(Message, kind=kind, subject=subject):
-        tx.remove(Message, id=message.id)
+    if message := tx.lock(OutboxMessage, kind=kind, subject=subject):
+        tx.remove(OutboxMessage, id=message.id)
         for copy in (message.telegram_id, message.replaces):
             if copy is not None:
                 delete_copy(tx, message.chat_id, copy, now)
@@ -108,7 +108,7 @@ def delete_copy(tx: Transaction, chat_id: int, telegram_id: int, now: int) -> No
     reply(tx, chat_id, 0, REMOVAL, now, editing=telegram_id, life=REMOVAL_LIFE)
 
 
-def note_copy(tx: Transaction, message: Message, telegram_id: int, now: int) -> None:
+def note_copy(tx: Transaction, message: OutboxMessage, telegram_id: int, now: int) -> None:
     """Someone used this copy of a live message: keep it if we have no other, else delete it."""
     if telegram_id in (message.telegram_id, message.replaces):
         return
@@ -116,18 +116,18 @@ def note_copy(tx: Transaction, message: Message, telegram_id: int, now: int) -> 
         delete_copy(tx, message.chat_id, telegram_id, now)
     elif message.unsure_sends and telegram_id > (message.replaces or 0):
         note_sent(tx, message, telegram_id, now)
-        tx.remove(Message, chat_id=message.chat_id, kind=REMOVAL, telegram_id=telegram_id)
+        tx.remove(OutboxMessage, chat_id=message.chat_id, kind=REMOVAL, telegram_id=telegram_id)
         mark_stale(tx, message.kind, message.subject, now)  # we don't know what it shows
 
 
-def note_sent(tx: Transaction, message: Message, telegram_id: int, now: int) -> Message:
+def note_sent(tx: Transaction, message: OutboxMessage, telegram_id: int, now: int) -> OutboxMessage:
     if message.replaces is not None:
         delete_copy(tx, message.chat_id, message.replaces, now)
     return tx.change(message, telegram_id=telegram_id, replaces=None, unsure_sends=0)
 
 
-def pending(tx: Transaction, chat_id: int) -> list[Message]:
-    return tx.rows(Message, _PENDING, {"chat": chat_id})
+def pending(tx: Transaction, chat_id: int) -> list[OutboxMessage]:
+    return tx.rows(OutboxMessage, _PENDING, {"chat": chat_id})
 
 
 def chats_due(tx: Transaction, by: int) -> set[int]:

@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from storage.schema import Card, Chat, Contest, Deal, Game, Message, StoredPicture
+from storage.schema import Card, Chat, Contest, Deal, Game, OutboxMessage, StoredPicture
 from storage.tables import R, Row
 from storage.transaction import Transaction
 
@@ -18,9 +18,9 @@ def remove_older(tx: Transaction, row_type: type[Row], column: str, time: int) -
 
 
 def remove_settled_messages(tx: Transaction, before: int) -> int:
-    m = Message.table.c
+    m = OutboxMessage.table.c
     batch = sa.select(m.id).where(m.painted_at < before, m.due_at.is_(None)).limit(BATCH)
-    return tx.connection.execute(sa.delete(Message.table).where(m.id.in_(batch))).rowcount
+    return tx.connection.execute(sa.delete(OutboxMessage.table).where(m.id.in_(batch))).rowcount
 
 
 def abandoned_games(tx: Transaction, before: int) -> list[Game]:

@@ -242,7 +242,7 @@ class Upload(Row):
 
 @table("messages", indexes=("kind subject chat_id", "chat_id due_at", "due_at painted_at"))
 @dataclass(frozen=True, kw_only=True)
-class Message(Row):
+class OutboxMessage(Row):
     """Something to send, or to keep up to date."""
 
     chat_id: int = part_of("chats")

@@ -26,7 +26,7 @@ class Transaction:
         self.has_new_jobs = False
 
     @contextmanager
-    def all_or_nothing(self) -> Iterator[None]:
+    def savepoint(self) -> Iterator[None]:
         """An exception takes back what was done inside, and the transaction can go on."""
         self.connection.exec_driver_sql("SAVEPOINT attempt")
         try:

@@ -21,8 +21,8 @@ async def sleep(milliseconds: int) -> None:
     await asyncio.sleep(milliseconds / SECOND)
 
 
-async def nap(milliseconds: int, unless: asyncio.Event) -> None:
+async def sleep_unless(milliseconds: int, event: asyncio.Event) -> None:
     """Sleep until the time has passed or the event is set."""
     with suppress(TimeoutError):
         async with asyncio.timeout(milliseconds / SECOND):
-            await unless.wait()
+            await event.wait()

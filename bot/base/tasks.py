@@ -21,10 +21,10 @@ class Tasks:
         task.add_done_callback(self._reap)
         return task
 
-    async def finish(self, patience_s: float = 0) -> None:
+    async def finish(self, timeout_s: float = 0) -> None:
         """Wait a little for what is running, then cancel it."""
-        if self._running and patience_s:
-            await asyncio.wait(self._running, timeout=patience_s)
+        if self._running and timeout_s:
+            await asyncio.wait(self._running, timeout=timeout_s)
         for task in self._running:
             task.cancel()
         await asyncio.gather(*self._running, return_exceptions=True)

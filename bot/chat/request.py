@@ -8,7 +8,7 @@ import telegram
 
 from bot.chat.buttons import Button
 from bot.chat.messages.content import NOTICE, notice_args
-from bot.engine.engine import Setup
+from bot.engine.engine import Engine
 from bot.play.act import Act
 from bot.texts.language import Language, language
 from storage import outbox
@@ -22,8 +22,8 @@ class Toast:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Event(Act):
-    setup: Setup
+class ChatRequest(Act):
+    engine: Engine
     own_language: Language | None = None
     message: telegram.Message | None = None  # what was sent, or pressed on
 
@@ -33,12 +33,12 @@ class Event(Act):
         return language(self.chat.language)
 
     @property
-    def whisper(self) -> Language:
+    def say_to_player(self) -> Language:
         """For toasts."""
         return self.own_language if self.own_language and self.chat.is_group else self.say
 
     def command(self, name: str) -> str:
-        return self.setup.command(self.chat, name)
+        return self.engine.command(self.chat, name)
 
     def post(self, kind: str, subject: int = 0, *, in_place: bool = False, **args: Any) -> None:
         """Queue a reply: a new message, or `in_place` of the one that was pressed."""

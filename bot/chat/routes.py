@@ -22,49 +22,49 @@ from bot.chat.features import (
 from bot.chat.features.board import handlers, view
 from bot.chat.messages import content
 from bot.chat.messages.content import View
-from bot.chat.request import Event, Toast
+from bot.chat.request import ChatRequest, Toast
 from bot.chat.updates.decode import Incoming, command_in
 from bot.play import kinds
 from bot.play.refusals import UnknownButton
-from bot.texts.language import later
+from bot.texts.language import N_
 
-Handler = Callable[[Event], Toast | None]
+Handler = Callable[[ChatRequest], Toast | None]
 
 
 @dataclass(frozen=True)
 class Command:
-    handler: Callable[[Event, str], None]  # given the words after the command
+    handler: Callable[[ChatRequest, str], None]  # given the words after the command
     description: str | None  # for Telegram's menu
 
 
 @dataclass(frozen=True)
 class Route:
     handler: Handler
-    is_news: bool = False  # about a chat, rather than something asked of us
+    is_service_update: bool = False  # about a chat, rather than something asked of us
 
 
 COMMANDS = {
-    "newgame": Command(newgame.on_newgame, later("Start a puzzle")),
-    "board": Command(newgame.on_board, later("Bring the board down here")),
-    "pictures": Command(gallery.on_pictures, later("Choose a picture")),
-    "daily": Command(contests.on_daily, later("Today’s puzzle, the same for everyone")),
-    "race": Command(contests.on_race, later("Race each other on one puzzle")),
-    "top": Command(scores.on_top, later("This chat’s leaders")),
-    "stats": Command(scores.on_stats, later("Your records")),
-    "stop": Command(newgame.on_stop, later("End the game")),
-    "settings": Command(settings.on_settings, later("Language, size and more")),
-    "help": Command(help.on_help, later("How to play")),
-    "privacy": Command(privacy.on_privacy, later("What is stored about you")),
-    "forgetme": Command(privacy.on_forgetme, later("Delete your data")),
+    "newgame": Command(newgame.on_newgame, N_("Start a puzzle")),
+    "board": Command(newgame.on_board, N_("Bring the board down here")),
+    "pictures": Command(gallery.on_pictures, N_("Choose a picture")),
+    "daily": Command(contests.on_daily, N_("Today’s puzzle, the same for everyone")),
+    "race": Command(contests.on_race, N_("Race each other on one puzzle")),
+    "top": Command(scores.on_top, N_("This chat’s leaders")),
+    "stats": Command(scores.on_stats, N_("Your records")),
+    "stop": Command(newgame.on_stop, N_("End the game")),
+    "settings": Command(settings.on_settings, N_("Language, size and more")),
+    "help": Command(help.on_help, N_("How to play")),
+    "privacy": Command(privacy.on_privacy, N_("What is stored about you")),
+    "forgetme": Command(privacy.on_forgetme, N_("Delete your data")),
     "start": Command(help.on_start, None),
 }
 
 
-def on_run(event: Event, name: str) -> None:
+def on_run(request: ChatRequest, name: str) -> None:
     """A button that stands for a command. None of these can cost anyone their game."""
     if name not in ("board", "pictures", "daily", "race", "help", "top", "forgetme"):
         raise UnknownButton
-    COMMANDS[name].handler(event, "")
+    COMMANDS[name].handler(request, "")
 
 
 BUTTONS: dict[str, Callable[..., Toast | None]] = {
@@ -98,7 +98,7 @@ VIEWS: dict[str, View] = {
     scores.STATS: scores.stats,
 }
 
-_NEWS: dict[filters.BaseFilter, Handler] = {
+_SERVICE_UPDATES: dict[filters.BaseFilter, Handler] = {
     filters.StatusUpdate.MIGRATE: chat_status.on_upgrade,
     filters.StatusUpdate.LEFT_CHAT_MEMBER: chat_status.on_member_left,
     filters.StatusUpdate.FORUM_TOPIC_REOPENED: chat_status.on_topic_reopened,
@@ -113,10 +113,12 @@ def route(incoming: Incoming, username: str) -> Route | None:
             partial(_on_press, data=update.callback_query.data or "", shown=incoming.buttons)
         )
     if update.my_chat_member:
-        return Route(partial(chat_status.on_own_status, change=update.my_chat_member), is_news=True)
+        return Route(
+            partial(chat_status.on_own_status, change=update.my_chat_member), is_service_update=True
+        )
     if filters.StatusUpdate.ALL.check_update(update):
-        news = (handler for kind, handler in _NEWS.items() if kind.check_update(update))
-        return next((Route(handler, is_news=True) for handler in news), None)
+        news = (handler for kind, handler in _SERVICE_UPDATES.items() if kind.check_update(update))
+        return next((Route(handler, is_service_update=True) for handler in news), None)
     handler = _for_message(update.message, incoming.is_group, username) if update.message else None
     return Route(handler) if handler else None
 
@@ -128,15 +130,17 @@ def _for_message(message: Message, is_group: bool, username: str) -> Handler | N
         if message.forward_origin or addressee not in ("", username.lower()):
             return None
         if name in COMMANDS:
-            return lambda event: COMMANDS[name].handler(event, words)
+            return lambda request: COMMANDS[name].handler(request, words)
     if message.photo or message.document:
         return photos.on_photo if not is_group or photos.answers_request(message) else None
     if is_group:
         return None
-    return handlers.on_text if message.text and not message.forward_origin else help.point_the_way
+    return (
+        handlers.on_text if message.text and not message.forward_origin else help.on_unknown_message
+    )
 
 
-def _on_press(event: Event, data: str, shown: tuple[str, ...]) -> Toast | None:
-    if event.message and scope(data) not in map(scope, shown):
+def _on_press(request: ChatRequest, data: str, shown: tuple[str, ...]) -> Toast | None:
+    if request.message and scope(data) not in map(scope, shown):
         raise UnknownButton
-    return dispatch(BUTTONS, data.split(":"), event)
+    return dispatch(BUTTONS, data.split(":"), request)

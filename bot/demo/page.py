@@ -6,10 +6,10 @@ from pathlib import Path
 
 from aiohttp import WSMsgType, web
 
+from bot.demo.cast import DemoCast
 from bot.demo.files import image_type
 from bot.demo.messenger import Messenger
 from bot.demo.model import Press
-from bot.demo.scene import Scene
 
 STATIC = Path(__file__).with_name("static")
 LARGEST_ACTION = 48 << 20  # the page's 32 MB of files, in base64
@@ -18,7 +18,7 @@ LARGEST_ACTION = 48 << 20  # the page's 32 MB of files, in base64
 class Page:
     def __init__(self, messenger: Messenger) -> None:
         self.messenger = messenger
-        self.scene = Scene(messenger)
+        self.cast = DemoCast(messenger)
 
     def routes(self) -> list[web.AbstractRouteDef]:
         return [
@@ -50,7 +50,7 @@ class Page:
                 if frame.type is not WSMsgType.TEXT:
                     break
                 try:
-                    if press := self.scene.act(frame.json()):
+                    if press := self.cast.act(frame.json()):
                         presses.append(press)
                 except (LookupError, TypeError, ValueError):
                     await socket.send_json({"answer": {"text": "That could not be sent."}})
@@ -64,9 +64,9 @@ class Page:
         with contextlib.suppress(ConnectionError):
             while True:
                 change = self.messenger.changed.next()
-                for answer in self.scene.take_answers(presses):
+                for answer in self.cast.take_answers(presses):
                     await socket.send_json({"answer": answer})
-                if (view := self.scene.view()) != shown:
+                if (view := self.cast.view()) != shown:
                     await socket.send_json({"view": view})
                     shown = view
                 await change.wait()

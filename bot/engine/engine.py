@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from bot.base.clock import Clock
 from bot.chat.botapi.client import Api
-from bot.engine.health import Hearing
+from bot.engine.health import UpdateHealth
 from bot.engine.solver_pool import Solvers
 from bot.pictures.gallery import Gallery
 from bot.play.act import NotReady
@@ -22,12 +22,12 @@ MOST_RERUNS = 10
 
 
 @dataclass(frozen=True, kw_only=True)
-class Setup:
+class Engine:
     api: Api
     database: Database
     gallery: Gallery
     solvers: Solvers
-    hearing: Hearing
+    health: UpdateHealth
     clock: Clock
     rng: Random
     zone: tzinfo

@@ -5,7 +5,7 @@ from bot.base.clock import MINUTE, Clock
 SILENCE_LIMIT = 2 * MINUTE
 
 
-class Hearing:
+class UpdateHealth:
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
         self._since: int | None = None
@@ -15,10 +15,10 @@ class Hearing:
         self._confirmed_at = self._clock()
         self._since = self._since or self._confirmed_at
 
-    def lose(self) -> None:
+    def mark_down(self) -> None:
         self._since = None
 
-    def interrupt(self) -> None:
+    def restart_stretch(self) -> None:
         """Some update was heard but could not be acted on."""
         self._since = self._since and self._clock()
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import partial
 
 from bot.base import logs
-from bot.base.clock import SECOND, nap
+from bot.base.clock import SECOND, sleep_unless
 from bot.base.tasks import Tasks
-from bot.engine.engine import Setup
+from bot.engine.engine import Engine
 from storage import jobs
 from storage.database import StorageError
 from storage.schema import Job
@@ -21,16 +21,16 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Work:
-    run: Callable[[Setup, Job], Awaitable[None]]  # its last transaction must `take` the job
+class JobHandler:
+    run: Callable[[Engine, Job], Awaitable[None]]  # its last transaction must `take` the job
     at_once: int
     lease: int = 20 * SECOND  # after this long without success, the job is due again
     most_attempts: float = 5
 
 
 class Scheduler:
-    def __init__(self, setup: Setup, works: Mapping[str, Work]) -> None:
-        self._setup, self._works = setup, works
+    def __init__(self, engine: Engine, works: Mapping[str, JobHandler]) -> None:
+        self._engine, self._works = engine, works
         self._woken = asyncio.Event()
         self._tasks = {kind: Tasks(f"The {kind} job") for kind in works}
         self._held: set[int] = set()
@@ -45,15 +45,15 @@ class Scheduler:
                 kind for kind, work in self._works.items() if len(self._tasks[kind]) < work.at_once
             ]
             try:
-                claimed, wait = await self._setup.database.write(partial(self._claim, free))
+                claimed, wait = await self._engine.database.write(partial(self._claim, free))
             except StorageError as error:
                 logs.report("Looking for jobs", error)
-                self._setup.hearing.interrupt()
+                self._engine.health.restart_stretch()
                 claimed, wait = [], LOOK_EVERY
             for job in claimed:
                 self._held.add(job.id)
                 self._tasks[job.kind].start(self._do(job)).add_done_callback(lambda _: self.wake())
-            await nap(wait, self._woken)
+            await sleep_unless(wait, self._woken)
 
     async def stop(self) -> None:
         """Hand back what is unfinished, so that the next start need not wait for its lease."""
@@ -61,17 +61,17 @@ class Scheduler:
         for tasks in self._tasks.values():
             await tasks.finish()
         if held:
-            await self._setup.database.write(partial(self._release, held))
+            await self._engine.database.write(partial(self._release, held))
 
     async def _do(self, job: Job) -> None:
         try:
-            await self._works[job.kind].run(self._setup, job)
+            await self._works[job.kind].run(self._engine, job)
         finally:
             self._held.discard(job.id)
 
     def _claim(self, kinds: list[str], tx: Transaction) -> tuple[list[Job], int]:
         """At most one due job of each kind, and how long until it is worth looking again."""
-        now = self._setup.clock()
+        now = self._engine.clock()
         claimed, wait = [], LOOK_EVERY
         for job in filter(None, (jobs.earliest(tx, kind) for kind in kinds)):
             wait = max(0, min(wait, job.due_at - now))
@@ -87,4 +87,4 @@ class Scheduler:
 
     def _release(self, job_ids: list[int], tx: Transaction) -> None:
         for job in filter(None, (tx.lock(Job, id=job_id) for job_id in job_ids)):
-            tx.change(job, due_at=self._setup.clock(), attempts=job.attempts - 1)
+            tx.change(job, due_at=self._engine.clock(), attempts=job.attempts - 1)

@@ -11,7 +11,7 @@ from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from bot.chat.updates.sources import Webhook
-from bot.engine.engine import Setup
+from bot.engine.engine import Engine
 from bot.settings import SetupError
 from storage.database import StorageError
 from storage.schema import Chat
@@ -22,9 +22,11 @@ log = logging.getLogger(__name__)
 
 
 @asynccontextmanager
-async def serve(setup: Setup, webhook: Webhook | None, host: str, port: int) -> AsyncIterator[None]:
+async def serve(
+    engine: Engine, webhook: Webhook | None, host: str, port: int
+) -> AsyncIterator[None]:
     async def health(_: web.Request) -> web.Response:
-        trouble = await _trouble(setup)
+        trouble = await _trouble(engine)
         status = HTTPStatus.SERVICE_UNAVAILABLE if trouble else HTTPStatus.OK
         return web.Response(status=status, text=f"{trouble or 'ok'}\n")
 
@@ -55,10 +57,10 @@ def cannot_listen(host: str, port: int, error: OSError) -> SetupError:
     return SetupError(f"Can't listen on {host}:{port} ({why}): change HOST or PORT.")
 
 
-async def _trouble(setup: Setup) -> str | None:
+async def _trouble(engine: Engine) -> str | None:
     try:
         async with asyncio.timeout(HEALTH_TIMEOUT_S):
-            await setup.database.read(lambda tx: tx.find(Chat, id=0))
+            await engine.database.read(lambda tx: tx.find(Chat, id=0))
     except (StorageError, TimeoutError):
         return "the database is unreachable"
-    return None if setup.hearing.is_healthy else "updates are not arriving from Telegram"
+    return None if engine.health.is_healthy else "updates are not arriving from Telegram"

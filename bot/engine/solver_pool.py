@@ -109,7 +109,7 @@ class _Worker:
             with suppress(OSError, json.JSONDecodeError):
                 print(json.dumps([str(board), effort]), file=process.stdin, flush=True)
                 return Solution(*json.loads(process.stdout.readline()))
-            self._bury()
+            self._reap()
         raise SolverStopped
 
     def stop(self) -> None:
@@ -117,7 +117,7 @@ class _Worker:
             self._is_stopped = True
             if process := self._process:
                 process.kill()
-        self.thread.submit(self._bury)
+        self.thread.submit(self._reap)
         self.thread.shutdown(wait=False)
 
     def _start(self) -> Popen[str]:
@@ -135,7 +135,7 @@ class _Worker:
             )
             return self._process
 
-    def _bury(self) -> None:
+    def _reap(self) -> None:
         process, self._process = self._process, None
         if process:
             with suppress(OSError), process:

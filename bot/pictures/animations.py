@@ -10,7 +10,7 @@ from bot.pictures.encode import Gif, pad_gif
 from bot.pictures.layout import ANIMATION_SCALE, Layout
 from bot.pictures.palette import in_palette
 from bot.pictures.picture import MEGABYTE, Picture, open_square, square_of
-from bot.pictures.tiles import Scene, TileSet, cut, scene_of
+from bot.pictures.tiles import TilePositions, TileSet, cut, positions_of
 from bot.puzzle.board import Board
 
 ANIMATION_MS = 4000
@@ -47,10 +47,10 @@ def _animate(picture: Picture, board: Board, path: str | None, numbers: bool) ->
     first, last = _still(picture, tiles, moving.start), _still(picture, tiles, moving.end)
     ms = min(_MOTION_MS, _SLOWEST_FRAME_MS * max(frames, 1))
     while True:
-        scenes = moving.scenes(frames)
+        positions = moving.positions(frames)
         gif = Gif(first, tiles.palette, _OPENING_MS)
-        fitted = _film(gif, tiles, scenes, ms)
-        if fitted == len(scenes):
+        fitted = _add_frames(gif, tiles, positions, ms)
+        if fitted == len(positions):
             break
         frames = fitted * 9 // 10
     gif.add(last, ANIMATION_MS - _OPENING_MS - ms - _LAST_FRAME_MS)
@@ -59,24 +59,24 @@ def _animate(picture: Picture, board: Board, path: str | None, numbers: bool) ->
     return bytes(gif)
 
 
-def _film(gif: Gif, tiles: TileSet, scenes: list[Scene], ms: int) -> int:
-    """Spread `scenes` over `ms`. Returns their number, or gives up and says how many would fit."""
-    ends = [ms // 10 * n // len(scenes) * 10 for n in range(len(scenes) + 1)]
+def _add_frames(gif: Gif, tiles: TileSet, positions: list[TilePositions], ms: int) -> int:
+    """Spread `positions` over `ms`. Returns their number, or else how many would fit."""
+    ends = [ms // 10 * n // len(positions) * 10 for n in range(len(positions) + 1)]
     sizes = []
-    for n, scene in enumerate(scenes):
-        gif.add(tiles.draw(scene), ends[n + 1] - ends[n])
+    for n, placed in enumerate(positions):
+        gif.add(tiles.draw(placed), ends[n + 1] - ends[n])
         sizes.append(len(gif))
         if len(gif) > _MOST_BYTES:
             return n
         if n == _FRAMES_TO_JUDGE:  # The first frame is left out: it also brings in every seam.
             would_fit = n * (_MOST_BYTES - sizes[0]) // (sizes[n] - sizes[0])
-            if would_fit < len(scenes):
+            if would_fit < len(positions):
                 return would_fit
-    return len(scenes)
+    return len(positions)
 
 
 def _still(picture: Picture, tiles: TileSet, board: Board) -> Image.Image:
-    canvas, grid = tiles.draw(scene_of(board, tiles.layout)), tiles.layout.grid
+    canvas, grid = tiles.draw(positions_of(board, tiles.layout)), tiles.layout.grid
     if board.is_solved:
         [whole] = in_palette(tiles.palette, open_square(square_of(picture), grid.width))
         canvas.paste(whole, grid.corner)

@@ -6,7 +6,7 @@ from bot.pictures import artwork
 from bot.pictures.encode import encode_png, filler, pad_jpeg
 from bot.pictures.layout import Layout
 from bot.pictures.picture import Picture, square_of
-from bot.pictures.tiles import cut, scene_of
+from bot.pictures.tiles import cut, positions_of
 from bot.puzzle.board import Board
 
 
@@ -16,7 +16,7 @@ def draw_board(
     """The board as a PNG. `marked` is a hinted tile, and is ignored unless it can slide."""
     layout = Layout(board.size)
     tiles = cut(picture, layout, numbers)
-    canvas = tiles.draw(scene_of(board, layout))
+    canvas = tiles.draw(positions_of(board, layout))
     if marked is not None:
         _mark(canvas, layout, board, marked)
     return encode_png(canvas, tiles.palette, comment=filler())

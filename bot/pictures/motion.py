@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from bot.pictures.layout import Layout
-from bot.pictures.tiles import Corner, Scene, scene_of
+from bot.pictures.tiles import Corner, TilePositions, positions_of
 from bot.puzzle.board import GAP, Board
 
 _FLIGHT = 0.2  # The share of the time that each tile is in the air.
@@ -14,42 +14,48 @@ _FLIGHT = 0.2  # The share of the time that each tile is in the air.
 class Motion:
     start: Board
     end: Board
-    scenes: Callable[[int], list[Scene]]
-    """Films the motion in at most so many frames. The last one shows `end`."""
+    positions: Callable[[int], list[TilePositions]]
+    """Draws the motion in at most so many frames. The last one shows `end`."""
 
 
 def along(start: Board, path: str, layout: Layout) -> Motion:
     """Tiles glide if each move can have two frames or more, else jump, else skip moves."""
 
-    def scenes(frames: int) -> list[Scene]:
+    def positions(frames: int) -> list[TilePositions]:
         stops = min(frames, len(path))
-        board, before = start, scene_of(start, layout)
-        filmed: list[Scene] = []
+        board, before = start, positions_of(start, layout)
+        drawn: list[TilePositions] = []
         for stop in range(stops):
             board = board.play(path[len(path) * stop // stops : len(path) * (stop + 1) // stops])
-            after, steps = scene_of(board, layout), frames // stops
+            after, steps = positions_of(board, layout), frames // stops
             for step in range(1, steps + 1):
-                filmed.append({t: _between(before[t], after[t], step / steps) for t in after})
+                drawn.append({t: _between(before[t], after[t], step / steps) for t in after})
             before = after
-        return filmed or [before]
+        return drawn or [before]
 
-    return Motion(start, start.play(path), scenes)
+    return Motion(start, start.play(path), positions)
 
 
 def flight(board: Board, layout: Layout) -> Motion:
     """Tiles leave the solved board one after another, each for the place of the next to go."""
     solved = Board.solved(board.size)
-    homes, targets, order = scene_of(solved, layout), scene_of(board, layout), _chained(board)
+    homes, targets, order = (
+        positions_of(solved, layout),
+        positions_of(board, layout),
+        _chained(board),
+    )
     wait = (1 - _FLIGHT) / max(len(order) - 1, 1)
 
-    def scene_at(time: float) -> Scene:
+    def positions_at(time: float) -> TilePositions:
         progress = {tile: (time - turn * wait) / _FLIGHT for turn, tile in enumerate(order)}
-        scene = dict(homes)
+        placed = dict(homes)
         for tile in sorted(progress, key=lambda tile: (0 < progress[tile] < 1, progress[tile] > 0)):
-            scene[tile] = _between(scene.pop(tile), targets[tile], progress[tile])
-        return scene
+            placed[tile] = _between(placed.pop(tile), targets[tile], progress[tile])
+        return placed
 
-    return Motion(solved, board, lambda frames: [scene_at((n + 1) / frames) for n in range(frames)])
+    return Motion(
+        solved, board, lambda frames: [positions_at((n + 1) / frames) for n in range(frames)]
+    )
 
 
 def _chained(board: Board) -> list[int]:

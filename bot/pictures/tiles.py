@@ -18,7 +18,7 @@ from bot.pictures.picture import MEGABYTE, Picture, open_square, shrink, square_
 from bot.puzzle.board import GAP, Board
 
 Corner = tuple[int, int]
-Scene = dict[int, Corner]
+TilePositions = dict[int, Corner]
 """Where each tile lies, from the lowest to the one on top."""
 
 _PATCHES = 4  # Tiles are compared as this many patches across.
@@ -36,15 +36,15 @@ class TileSet:
     def bytes_held(self) -> int:
         return self.layout.grid.width**2 + self.layout.goal.width**2
 
-    def draw(self, scene: Scene) -> Image.Image:
+    def draw(self, placed: TilePositions) -> Image.Image:
         canvas = artwork.backdrop(self.layout).copy()
         canvas.paste(self.goal, self.layout.goal.corner)
-        for tile, corner in scene.items():
+        for tile, corner in placed.items():
             canvas.paste(self.tiles[tile], corner)
         return canvas
 
 
-def scene_of(board: Board, layout: Layout) -> Scene:
+def positions_of(board: Board, layout: Layout) -> TilePositions:
     pairs = zip(board.cells, layout.cells, strict=True)
     return {tile: cell.corner for tile, cell in pairs if tile != GAP}
 
@@ -57,7 +57,7 @@ def cut(picture: Picture, layout: Layout, numbers: bool) -> TileSet:
     goal = shrink(image, layout.goal.width)
     boxes = _boxes(layout)
     numbered = boxes if numbers else lookalikes(square, layout.size)
-    _dress(image, layout, numbered)
+    _add_edges_and_numbers(image, layout, numbered)
     palette = palette_for(image)
     entries, goal = in_palette(palette, image, goal)
     tiles = {tile: entries.crop(box) for tile, box in boxes.items()}
@@ -78,7 +78,7 @@ def _boxes(layout: Layout) -> dict[int, Box]:
     return {n + 1: Box.square(n % size * side, n // size * side, side) for n in range(size**2)}
 
 
-def _dress(image: Image.Image, layout: Layout, numbered: Iterable[int]) -> None:
+def _add_edges_and_numbers(image: Image.Image, layout: Layout, numbered: Iterable[int]) -> None:
     boxes, edges = _boxes(layout), artwork.tile_edges(layout)
     for box in boxes.values():
         image.paste(edges, box.corner, edges)

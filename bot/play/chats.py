@@ -7,7 +7,18 @@ from bot.play import contests, games, kinds, queue, scores
 from bot.play.act import Act
 from bot.play.refusals import AdminsOnly
 from storage import outbox, pruning
-from storage.schema import Card, Chat, Contest, Game, Member, Message, Player, Seat, Total, Upload
+from storage.schema import (
+    Card,
+    Chat,
+    Contest,
+    Game,
+    Member,
+    OutboxMessage,
+    Player,
+    Seat,
+    Total,
+    Upload,
+)
 from storage.transaction import Transaction
 
 
@@ -16,7 +27,7 @@ def find_chat(tx: Transaction, telegram_id: int) -> Chat | None:
     return tx.lock(Chat, telegram_id=telegram_id) or tx.lock(Chat, former_id=telegram_id)
 
 
-def open_chat(tx: Transaction, telegram_id: int, is_group: bool, language: str | None) -> Chat:
+def ensure_chat(tx: Transaction, telegram_id: int, is_group: bool, language: str | None) -> Chat:
     """A private chat follows its player's language; a group keeps the first that it meets."""
     chat = find_chat(tx, telegram_id) or tx.ensure(
         Chat(telegram_id=telegram_id, is_group=is_group, detected_language=language or "en"),
@@ -27,7 +38,7 @@ def open_chat(tx: Transaction, telegram_id: int, is_group: bool, language: str |
     return chat
 
 
-def meet(tx: Transaction, chat: Chat, telegram_id: int, name: str) -> Player:
+def ensure_player(tx: Transaction, chat: Chat, telegram_id: int, name: str) -> Player:
     player = tx.find(Player, telegram_id=telegram_id) or tx.ensure(
         Player(telegram_id=telegram_id, name=name), "telegram_id"
     )
@@ -38,7 +49,7 @@ def meet(tx: Transaction, chat: Chat, telegram_id: int, name: str) -> Player:
     return player if player.name == name else tx.change(player, name=name)
 
 
-def note_alive(tx: Transaction, chat: Chat, now: int, topic: int | None = None) -> Chat:
+def retry_stalled(tx: Transaction, chat: Chat, now: int, topic: int | None = None) -> Chat:
     """We have heard from a chat, or one topic, so what could not be sent there gets another try.
 
     Other topics are left alone: a deleted one would eat the calls of the one that is played in.
@@ -78,15 +89,15 @@ def upgrade(tx: Transaction, old_id: int, new_id: int, now: int) -> None:
         if (upgraded := tx.lock(Chat, telegram_id=new_id)) and upgraded.former_id is None:
             tx.change(upgraded, former_id=old_id)
         return
-    for message in tx.all(Message, chat_id=chat.id):
+    for message in tx.all(OutboxMessage, chat_id=chat.id):
         _carry_over(tx, message, now)
     if newcomer := tx.lock(Chat, telegram_id=new_id):
         _absorb(tx, chat, newcomer, now)
-    note_alive(tx, tx.change(chat, telegram_id=new_id, former_id=old_id, is_stalled=True), now)
+    retry_stalled(tx, tx.change(chat, telegram_id=new_id, former_id=old_id, is_stalled=True), now)
     tx.stale_chats.add(chat.id)
 
 
-def _carry_over(tx: Transaction, message: Message, now: int) -> None:
+def _carry_over(tx: Transaction, message: OutboxMessage, now: int) -> None:
     """Message ids mean nothing in the new chat, so whatever is still in play is posted anew."""
     if message.kind == kinds.BOARD:
         is_wanted = tx.find(Game, id=message.subject, status="playing") is not None
@@ -98,15 +109,17 @@ def _carry_over(tx: Transaction, message: Message, now: int) -> None:
     if is_wanted or (message.is_live and message.wanted > message.drawn):
         outbox.repost(tx, message, now, is_gone=True)
     else:
-        tx.remove(Message, id=message.id)
+        tx.remove(OutboxMessage, id=message.id)
 
 
 def _absorb(tx: Transaction, chat: Chat, newcomer: Chat, now: int) -> None:
     """The supergroup was used before we heard of the upgrade: make one chat of the two."""
     for message in outbox.pending(tx, newcomer.id):
         if not message.is_live and message.kind != outbox.REMOVAL:
-            tx.remove(Message, id=message.id)  # it would greet, or turn away, a chat that we know
-    for row_type in (Game, Card, Upload, Message):
+            tx.remove(
+                OutboxMessage, id=message.id
+            )  # it would greet, or turn away, a chat that we know
+    for row_type in (Game, Card, Upload, OutboxMessage):
         for row in tx.all(row_type, chat_id=newcomer.id):
             tx.change(row, chat_id=chat.id)
     for member in tx.all(Member, chat_id=newcomer.id):

@@ -7,7 +7,7 @@ from bot.base.clock import DAY, HOUR, MINUTE, SECOND
 from bot.pictures.gallery import Gallery
 from bot.play import games, kinds, scores
 from bot.play.act import Act
-from bot.play.deals import Source, Wish, deal, drop_photos, from_gallery
+from bot.play.deals import DealtPicture, GameOptions, deal, drop_photos, from_gallery
 from bot.play.refusals import ContestOver, DeadLink, NoRace, NotYourRace, RaceRunning
 from storage import jobs, outbox, queries
 from storage.schema import Card, Chat, Contest, Deal, Game, Member
@@ -17,7 +17,7 @@ RACE_MINUTES = 10
 LONGEST_RACE_MINUTES = 24 * 60
 DAILY_GRACE = DAY  # to finish a game begun before midnight
 LINK_MARK = "c_"
-DAILY = Wish(size=3, level="hard")
+DAILY = GameOptions(size=3, level="hard")
 
 
 def is_open(contest: Contest, now: int) -> bool:
@@ -29,8 +29,8 @@ def live_race(act: Act) -> Contest | None:
     return race if race and not race.is_closed else None
 
 
-def check_may_race(act: Act, wish: Wish) -> None:
-    games.check_may_start(act, wish)
+def check_may_race(act: Act, options: GameOptions) -> None:
+    games.check_may_start(act, options)
     check_no_race(act)
 
 
@@ -39,11 +39,11 @@ def check_no_race(act: Act) -> None:
         raise RaceRunning(race.id)
 
 
-def start_race(act: Act, source: Source, wish: Wish) -> None:
+def start_race(act: Act, source: DealtPicture, options: GameOptions) -> None:
     """The caller has checked that this is allowed."""
-    minutes = wish.race_minutes or RACE_MINUTES
+    minutes = options.race_minutes or RACE_MINUTES
     race = Contest(
-        deal_id=deal(act, source, wish).id,
+        deal_id=deal(act, source, options).id,
         starter_id=act.player_id,
         minutes=minutes,
         ends_at=act.now + minutes * MINUTE,
@@ -98,7 +98,7 @@ def post_card(act: Act, contest: Contest) -> None:
             token=LINK_MARK + secrets.token_hex(12),
         )
     )
-    outbox.bring_down(act.tx, card.chat_id, card.topic, kinds.CARD, card.id, act.now)
+    outbox.post_at_bottom(act.tx, card.chat_id, card.topic, kinds.CARD, card.id, act.now)
 
 
 def follow_link(act: Act, token: str) -> None:
@@ -122,10 +122,12 @@ def enter(act: Act, contest: Contest, card: Card | None = None, *, again: bool =
     if attempts and (last := attempts[-1]).status == "playing":
         games.resume(act, act.tx.change(last, card_id=last.card_id or card_id))
     elif attempts and attempts[0].status == "won" and not again:
-        games.bring_down(act, attempts[0])
+        games.post_at_bottom(act, attempts[0])
     elif is_open(contest, act.now) or (again and attempts):
         dealt = act.tx.get(Deal, contest.deal_id)
-        games.lay_out(act, dealt, contest_id=contest.id, card_id=card_id, is_repeat=bool(attempts))
+        games.create_game(
+            act, dealt, contest_id=contest.id, card_id=card_id, is_repeat=bool(attempts)
+        )
     else:
         raise ContestOver
 

@@ -16,7 +16,7 @@ from storage.transaction import Transaction
 
 
 @dataclass(frozen=True)
-class Wish:
+class GameOptions:
     """What someone asked to play. Whatever is None is left to the chat's settings or to chance."""
 
     picture: str | None = None
@@ -27,7 +27,7 @@ class Wish:
 
 
 @dataclass(frozen=True)
-class Source:
+class DealtPicture:
     """A square picture, from the gallery (with a name) or from a player."""
 
     square: bytes = field(repr=False)
@@ -37,7 +37,7 @@ class Source:
 
 def from_gallery(
     gallery: Gallery, rng: Random, name: str | None = None, avoid: str | None = None
-) -> Source:
+) -> DealtPicture:
     names = gallery.names()
     if not names:
         raise NoPictures
@@ -46,16 +46,16 @@ def from_gallery(
     chosen = name or rng.choice([other for other in names if other != avoid] or names)
     if (square := gallery.cached(chosen)) is None:
         raise NotReady(lambda: asyncio.to_thread(gallery.load, chosen))
-    return Source(square, chosen)
+    return DealtPicture(square, chosen)
 
 
-def choose_picture(act: Act, gallery: Gallery, wish: Wish) -> Source:
+def choose_picture(act: Act, gallery: Gallery, options: GameOptions) -> DealtPicture:
     just_played = queries.last_picture_name(act.tx, act.chat.id, act.topic)
-    return from_gallery(gallery, act.rng, wish.picture, avoid=just_played)
+    return from_gallery(gallery, act.rng, options.picture, avoid=just_played)
 
 
-def deal(act: Act, source: Source, wish: Wish) -> Deal:
-    size, level = wish.size or act.chat.size, wish.level or act.chat.level
+def deal(act: Act, source: DealtPicture, options: GameOptions) -> Deal:
+    size, level = options.size or act.chat.size, options.level or act.chat.level
     shuffled = shuffle(size, Level(level), act.rng)
     return act.tx.add(
         Deal(
@@ -79,7 +79,7 @@ def drop_photos(
             pruning.remove_picture_if_unused(tx, each.picture_id)
 
 
-def _picture_columns(tx: Transaction, source: Source, now: int) -> dict[str, Any]:
+def _picture_columns(tx: Transaction, source: DealtPicture, now: int) -> dict[str, Any]:
     content_hash = sha256(source.square).hexdigest()
     while (picture_id := queries.picture_id(tx, content_hash)) is None:
         tx.add_if_new(StoredPicture(hash=content_hash, square=source.square))

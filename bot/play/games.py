@@ -5,7 +5,7 @@ from typing import Any
 from bot.base.clock import MINUTE, SECOND
 from bot.play import kinds, queue
 from bot.play.act import Act
-from bot.play.deals import Source, Wish, deal
+from bot.play.deals import DealtPicture, GameOptions, deal
 from bot.play.refusals import (
     AdminsOnly,
     AtTheStart,
@@ -40,8 +40,8 @@ def check_ordinary(game: Game) -> None:
         raise NotInContests
 
 
-def check_may_start(act: Act, wish: Wish) -> None:
-    if wish.has_roster and not act.chat.is_group:
+def check_may_start(act: Act, options: GameOptions) -> None:
+    if options.has_roster and not act.chat.is_group:
         raise NeedsGroup
     if act.chat.who_starts != "all" and not act.is_admin():
         raise AdminsOnly
@@ -54,30 +54,30 @@ def check_may_end(act: Act, game: Game) -> None:
         raise NotYourGame
 
 
-def check_may_replace(act: Act, wish: Wish) -> Game | None:
+def check_may_replace(act: Act, options: GameOptions) -> Game | None:
     """The game that a new one would replace."""
-    check_may_start(act, wish)
+    check_may_start(act, options)
     if game := running(act):
         check_may_end(act, game)
     return game
 
 
-def start(act: Act, source: Source, wish: Wish) -> Game:
+def start(act: Act, source: DealtPicture, options: GameOptions) -> Game:
     """Deal a game in place of the running one. The caller has checked that this is allowed."""
     if old := running(act):
         end(act.tx, old, act.now)
-    game = lay_out(
+    game = create_game(
         act,
-        deal(act, source, wish),
-        has_roster=wish.has_roster,
+        deal(act, source, options),
+        has_roster=options.has_roster,
         shows_shuffle=act.chat.shows_shuffle,
     )
-    if wish.has_roster and act.player:
+    if options.has_roster and act.player:
         act.tx.add(Seat(game_id=game.id, player_id=act.player.id))
     return game
 
 
-def lay_out(act: Act, dealt: Deal, **columns: Any) -> Game:
+def create_game(act: Act, dealt: Deal, **columns: Any) -> Game:
     game = Game(
         chat_id=act.chat.id,
         topic=act.topic,
@@ -88,17 +88,17 @@ def lay_out(act: Act, dealt: Deal, **columns: Any) -> Game:
         **{"starter_id": act.player_id, **columns},
     )
     game = act.tx.add(game)
-    bring_down(act, game)
+    post_at_bottom(act, game)
     return game
 
 
-def bring_down(act: Act, game: Game) -> None:
-    outbox.bring_down(act.tx, game.chat_id, game.topic, kinds.BOARD, game.id, act.now)
+def post_at_bottom(act: Act, game: Game) -> None:
+    outbox.post_at_bottom(act.tx, game.chat_id, game.topic, kinds.BOARD, game.id, act.now)
 
 
 def resume(act: Act, game: Game) -> None:
     """In a private chat: show this board, and make it the one that commands act on."""
-    bring_down(act, act.tx.change(game, touched_at=act.now))
+    post_at_bottom(act, act.tx.change(game, touched_at=act.now))
 
 
 def check_may_start_over(act: Act, game: Game) -> None:
@@ -112,7 +112,7 @@ def start_over(act: Act, game: Game) -> None:
     check_may_start_over(act, game)
     roster = queue.seats(act.tx, game) if game.has_roster else []
     end(act.tx, game, act.now)
-    fresh = lay_out(
+    fresh = create_game(
         act,
         act.tx.get(Deal, game.deal_id),
         starter_id=game.starter_id,

@@ -1,7 +1,7 @@
 """Whose go it is on a shared board.
 
 The queue forms when someone presses on a board that another player has since changed, and melts
-away when nobody waits. Playing in turns is the same queue with a standing roster and more patience.
+away when nobody waits. Playing in turns is the same queue with a standing roster and more limit.
 """
 
 from dataclasses import dataclass
@@ -32,7 +32,7 @@ def seats(tx: Transaction, game: Game) -> list[Seat]:
     return tx.all(Seat, game_id=game.id)
 
 
-def is_asleep(line: list[Seat]) -> bool:
+def is_paused(line: list[Seat]) -> bool:
     """Everyone has let a turn go by."""
     return all(seat.skips for seat in line)
 
@@ -73,7 +73,7 @@ def join(act: Act, game: Game) -> list[Seat]:
         outbox.mark_stale(tx, kinds.BOARD, game.id, act.now)
     elif own.skips:
         tx.change(own, skips=0)
-    if is_asleep(line):
+    if is_paused(line):
         for seat in line:
             if seat.player_id != player_id:
                 _send_back(tx, seat, seat.skips)
@@ -135,8 +135,8 @@ def on_alarm(tx: Transaction, game: Game, now: int, awake_since: int) -> None:
         tx.change(game, turn_shown_at=None)
         return
     since = max(game.turn_shown_at, awake_since)
-    patience = _patience(tx, game)
-    if patience is None or now < since + patience:
+    limit = _time_limit(tx, game)
+    if limit is None or now < since + limit:
         _set_alarm(tx, game, since)
     elif _is_to_be_nudged(game):
         _set_alarm(tx, tx.change(game, was_nudged=True), since)
@@ -156,14 +156,14 @@ def _pass_over(tx: Transaction, game: Game, seat: Seat) -> None:
 
 
 def _is_timed(game: Game, line: list[Seat]) -> bool:
-    return len(line) > game.has_roster and not is_asleep(line)
+    return len(line) > game.has_roster and not is_paused(line)
 
 
 def _is_to_be_nudged(game: Game) -> bool:
     return game.has_roster and not game.was_nudged and not game.turn_slides
 
 
-def _patience(tx: Transaction, game: Game) -> int | None:
+def _time_limit(tx: Transaction, game: Game) -> int | None:
     """How long after the board is shown the next alarm rings."""
     if not game.has_roster:
         return HOLD
@@ -174,8 +174,8 @@ def _patience(tx: Transaction, game: Game) -> int | None:
 
 
 def _set_alarm(tx: Transaction, game: Game, since: int) -> None:
-    if (patience := _patience(tx, game)) is not None:
-        jobs.schedule(tx, kinds.TURN_CLOCK, game.id, since + patience)
+    if (limit := _time_limit(tx, game)) is not None:
+        jobs.schedule(tx, kinds.TURN_CLOCK, game.id, since + limit)
 
 
 def _send_back(tx: Transaction, seat: Seat, skips: int) -> None:

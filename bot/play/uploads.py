@@ -5,7 +5,7 @@ from dataclasses import asdict
 from bot.base.clock import MINUTE, SECOND
 from bot.play import contests, games, kinds
 from bot.play.act import Act
-from bot.play.deals import Source, Wish
+from bot.play.deals import DealtPicture, GameOptions
 from bot.play.refusals import AdminsOnly, PhotoGone, PhotosOff, SomeoneElses, TooManyPhotos
 from storage import jobs, queries
 from storage.schema import Upload
@@ -23,13 +23,19 @@ def check_may_upload(act: Act) -> None:
 
 
 def receive(
-    act: Act, file_id: str, album: str | None, poster: int | None, wish: Wish, *, is_stray: bool
+    act: Act,
+    file_id: str,
+    album: str | None,
+    poster: int | None,
+    options: GameOptions,
+    *,
+    is_stray: bool,
 ) -> None:
     """A stray photo came with no command, so it may not replace a game without asking."""
     recent = queries.recent_uploads(act.tx, act.player_id, act.now - PHOTO_WINDOW)
     if first := next((upload for upload in recent if album and upload.album == album), None):
-        if wish != Wish():
-            act.tx.change(first, wish=asdict(wish))
+        if options != GameOptions():
+            act.tx.change(first, wish=asdict(options))
         return
     check_may_upload(act)
     if len([each for each in recent if act.player or each.chat_id == act.chat.id]) >= MOST_PHOTOS:
@@ -41,8 +47,8 @@ def receive(
         poster=poster,
         file_id=file_id,
         album=album,
-        wish=asdict(wish),
-        replaces=_check_may_play(act, wish, is_stray),
+        wish=asdict(options),
+        replaces=_check_may_play(act, options, is_stray),
         at=act.now,
     )
     due_at = act.now + (ALBUM_WAIT if album else 0)
@@ -57,29 +63,29 @@ def accept_offer(act: Act, upload_id: int) -> None:
     if not (act.is_one_of(upload.player_id) or act.is_admin()):
         raise SomeoneElses
     check_may_upload(act)
-    act.tx.change(upload, replaces=_check_may_play(act, Wish(**upload.wish), is_stray=False))
+    act.tx.change(upload, replaces=_check_may_play(act, GameOptions(**upload.wish), is_stray=False))
     jobs.request(act.tx, kinds.PHOTO, upload.id, act.now)
 
 
-def _check_may_play(act: Act, wish: Wish, is_stray: bool) -> int | None:
-    if wish.race_minutes:
-        contests.check_may_race(act, wish)
+def _check_may_play(act: Act, options: GameOptions, is_stray: bool) -> int | None:
+    if options.race_minutes:
+        contests.check_may_race(act, options)
     elif is_stray:
-        games.check_may_start(act, wish)
-    elif game := games.check_may_replace(act, wish):
+        games.check_may_start(act, options)
+    elif game := games.check_may_replace(act, options):
         return game.id
     return None
 
 
 def start(act: Act, upload: Upload, square: bytes) -> bool:
     """False if a game is running that the sender has not chosen to give up."""
-    wish, source = Wish(**upload.wish), Source(square, poster=upload.poster)
-    if wish.race_minutes:
+    options, source = GameOptions(**upload.wish), DealtPicture(square, poster=upload.poster)
+    if options.race_minutes:
         contests.check_no_race(act)
-        contests.start_race(act, source, wish)
+        contests.start_race(act, source, options)
     elif (game := games.running(act)) and game.id != upload.replaces:
         return False
     else:
-        games.start(act, source, wish)
+        games.start(act, source, options)
     act.tx.change(upload, is_spent=True)
     return True

@@ -51,7 +51,7 @@ class Language:
         )
 
 
-def later(text: str) -> str:
+def N_(text: str) -> str:
     """Marks a text for translation where no language is at hand yet."""
     return text
 

@@ -5,7 +5,7 @@ from markupsafe import Markup
 from bot.chat import buttons
 from bot.chat.buttons import Button
 from bot.chat.features import arguments
-from bot.chat.request import Event
+from bot.chat.request import ChatRequest
 from bot.pictures import intake
 from bot.pictures.intake import BadPicture, Flaw
 from bot.play import refusals as no
@@ -13,45 +13,45 @@ from bot.play.games import IDLE_LIMIT
 from bot.puzzle.board import IllegalMove, NoSuchTile, NothingToSlide, NotInLine
 from bot.puzzle.typed import MOST_TYPED, BadMove, TooManyMoves
 from bot.texts import wording
-from bot.texts.language import Language, later
+from bot.texts.language import N_, Language
 from bot.texts.markup import lines, quoted
 
 REFUSALS = (no.Refusal, IllegalMove, BadMove, TooManyMoves, BadPicture)
 
 _FIXED: dict[type[Exception], str] = {
-    no.NoGame: later("No game is going here."),
-    no.GameOver: later("That game is over."),
-    no.UnknownButton: later("That button no longer works."),
-    no.NotYourSlide: later("Only whoever made that slide, the starter or an admin can undo it."),
-    no.NothingToUndo: later("Nothing to undo."),
-    no.AtTheStart: later("This is the starting position."),
-    no.NotInContests: later("Not in a race or the daily puzzle: just the buttons and you."),
-    no.NeedsGroup: later("Taking turns needs a group."),
-    no.NeedsPlayer: later("I can’t tell who you are while you write anonymously."),
-    no.AdminsOnly: later("Only admins can do that here."),
-    no.AdminsUnknown: later("I couldn’t check who the admins are. Try again in a moment."),
-    no.SomeoneElses: later("That button is for someone else."),
-    no.NoPictures: later("The gallery is empty."),
-    no.PictureGone: later("That picture is no longer in the gallery."),
-    no.PhotosOff: later("Own photos are switched off here."),
-    no.PhotoProtected: later("This group protects its photos, and a race would take one outside."),
-    no.TooManyPhotos: later("That’s a lot of photos! Send the next in a few minutes."),
-    no.PhotoGone: later("I couldn’t get that photo. Please send it again."),
-    no.NoRace: later("No race is going here."),
-    no.RaceRunning: later("A race is already going here."),
-    no.NotYourRace: later("Only whoever started the race, or an admin, can end it."),
-    no.DeadLink: later("That link doesn’t lead to a puzzle any more."),
-    no.ContestOver: later("That one has ended. There’s always another!"),
+    no.NoGame: N_("No game is going here."),
+    no.GameOver: N_("That game is over."),
+    no.UnknownButton: N_("That button no longer works."),
+    no.NotYourSlide: N_("Only whoever made that slide, the starter or an admin can undo it."),
+    no.NothingToUndo: N_("Nothing to undo."),
+    no.AtTheStart: N_("This is the starting position."),
+    no.NotInContests: N_("Not in a race or the daily puzzle: just the buttons and you."),
+    no.NeedsGroup: N_("Taking turns needs a group."),
+    no.NeedsPlayer: N_("I can’t tell who you are while you write anonymously."),
+    no.AdminsOnly: N_("Only admins can do that here."),
+    no.AdminsUnknown: N_("I couldn’t check who the admins are. Try again in a moment."),
+    no.SomeoneElses: N_("That button is for someone else."),
+    no.NoPictures: N_("The gallery is empty."),
+    no.PictureGone: N_("That picture is no longer in the gallery."),
+    no.PhotosOff: N_("Own photos are switched off here."),
+    no.PhotoProtected: N_("This group protects its photos, and a race would take one outside."),
+    no.TooManyPhotos: N_("That’s a lot of photos! Send the next in a few minutes."),
+    no.PhotoGone: N_("I couldn’t get that photo. Please send it again."),
+    no.NoRace: N_("No race is going here."),
+    no.RaceRunning: N_("A race is already going here."),
+    no.NotYourRace: N_("Only whoever started the race, or an admin, can end it."),
+    no.DeadLink: N_("That link doesn’t lead to a puzzle any more."),
+    no.ContestOver: N_("That one has ended. There’s always another!"),
 }
 
 
-def tell(event: Event, refusal: Exception) -> None:
+def tell(request: ChatRequest, refusal: Exception) -> None:
     """Answer a message with the reason, and with a button for what to do instead."""
     key = type(refusal).__name__
-    event.tell(key, reason(event, event.say, refusal), *_way_on(event.say, refusal))
+    request.tell(key, reason(request, request.say, refusal), *_next_buttons(request.say, refusal))
 
 
-def reason(event: Event, say: Language, refusal: Exception) -> Markup:
+def reason(request: ChatRequest, say: Language, refusal: Exception) -> Markup:
     match refusal:
         case no.NotYourGame():
             return say(
@@ -61,7 +61,7 @@ def reason(event: Event, say: Language, refusal: Exception) -> Markup:
             )
         case no.GameRunning():
             return say(
-                "A game is already going here: {board} shows it.", board=event.command("board")
+                "A game is already going here: {board} shows it.", board=request.command("board")
             )
         case no.DoubleTap(tile):
             return say("Double tap: {tile} moved once.", tile=tile)
@@ -72,7 +72,7 @@ def reason(event: Event, say: Language, refusal: Exception) -> Markup:
         case NothingToSlide(arrow):
             return say("No tile can slide {arrow} into the gap.", arrow=wording.ARROWS[arrow])
         case BadMove():
-            return _bad_move(event, say, refusal)
+            return _bad_move(request, say, refusal)
         case TooManyMoves():
             return say(
                 "That’s too many moves for one message: the most is {most}.", most=MOST_TYPED
@@ -80,7 +80,9 @@ def reason(event: Event, say: Language, refusal: Exception) -> Markup:
         case BadPicture():
             return _flaw(say, refusal.reason)
         case arguments.UnknownWord(word, is_race):
-            return lines(say("I don’t know “{word}”.", word=quoted(word)), _choices(event, is_race))
+            return lines(
+                say("I don’t know “{word}”.", word=quoted(word)), _choices(request, is_race)
+            )
         case arguments.BadSize(word):
             return say("“{word}” isn’t a size. Choose 3, 4, 5 or 6.", word=quoted(word))
         case arguments.BadDuration(word):
@@ -92,8 +94,8 @@ def reason(event: Event, say: Language, refusal: Exception) -> Markup:
     return say(_FIXED[type(refusal)])
 
 
-def _bad_move(event: Event, say: Language, refusal: BadMove) -> Markup:
-    why = reason(event, say, refusal.reason) if refusal.reason else say("It comes after the win.")
+def _bad_move(request: ChatRequest, say: Language, refusal: BadMove) -> Markup:
+    why = reason(request, say, refusal.reason) if refusal.reason else say("It comes after the win.")
     which = say("Move {number}, “{word}”, fails.", number=refusal.number, word=quoted(refusal.word))
     return lines(which, why, say("Nothing was moved."))
 
@@ -122,8 +124,8 @@ def _flaw(say: Language, flaw: Flaw) -> Markup:
     }[flaw]
 
 
-def _choices(event: Event, is_race: bool) -> Markup:
-    say, names = event.say, event.setup.gallery.names()
+def _choices(request: ChatRequest, is_race: bool) -> Markup:
+    say, names = request.say, request.engine.gallery.names()
     titles = [wording.title(say, name, 24) for name in names[:12]] + ["…"] * (len(names) > 12)
     levels = [wording.level_name(say, level) for level in wording.LEVEL_WORDS]
     turns = wording.synonyms(say, wording.TURNS_WORDS)[0]
@@ -134,18 +136,18 @@ def _choices(event: Event, is_race: bool) -> Markup:
         say("<b>Pictures:</b> {pictures}", pictures=Markup(", ").join(titles)),
         say("<b>Length:</b> 1m to 24h") if is_race else None,
         say("<b>One at a time:</b> {word}", word=turns)
-        if event.chat.is_group and not is_race
+        if request.chat.is_group and not is_race
         else None,
         "",
         say(
             "For example: <code>{command} 4 {level}</code>",
-            command=event.command("race" if is_race else "newgame"),
+            command=request.command("race" if is_race else "newgame"),
             level=levels[-1],
         ),
     )
 
 
-def _way_on(say: Language, refusal: Exception) -> list[list[Button]]:
+def _next_buttons(say: Language, refusal: Exception) -> list[list[Button]]:
     match refusal:
         case no.RaceRunning(race_id):
             return [[buttons.show_board(say)], [buttons.end_race(say, race_id)]]

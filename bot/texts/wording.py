@@ -2,26 +2,26 @@
 
 from markupsafe import Markup
 
-from bot.texts.language import Language, later
+from bot.texts.language import N_, Language
 from bot.texts.markup import dotted, plain, quoted
 from storage.schema import Deal
 
 # The first word of each is shown; any of them may be typed.
 LEVEL_WORDS = {
-    "easy": later("easy, simple"),
-    "classic": later("classic, normal, medium"),
-    "hard": later("hard, difficult"),
+    "easy": N_("easy, simple"),
+    "classic": N_("classic, normal, medium"),
+    "hard": N_("hard, difficult"),
 }
-TURNS_WORDS = later("turns, turn")
+TURNS_WORDS = N_("turns, turn")
 TITLES = {
-    "balloons": later("Balloons"),
-    "harbour": later("Harbour"),
-    "jungle": later("Jungle"),
-    "library": later("Library"),
-    "market": later("Market"),
-    "reef": later("Reef"),
-    "space": later("Space"),
-    "winter": later("Winter"),
+    "balloons": N_("Balloons"),
+    "harbour": N_("Harbour"),
+    "jungle": N_("Jungle"),
+    "library": N_("Library"),
+    "market": N_("Market"),
+    "reef": N_("Reef"),
+    "space": N_("Space"),
+    "winter": N_("Winter"),
 }
 ARROWS = {"L": "←", "U": "↑", "D": "↓", "R": "→"}
 

@@ -6,7 +6,7 @@ import math
 import pytest
 
 from bot.settings import SetupError
-from storage.schema import Message
+from storage.schema import OutboxMessage
 from tests.support.boards import assert_at_rest, deal, shuttle
 from tests.support.telegram import faults
 from tests.support.telegram.faults import SENDS
@@ -159,7 +159,7 @@ async def test_an_edit_that_always_fails_is_given_up_until_someone_plays(world, 
     broken = world.telegram.inject(faults.SERVER_RESTART, times=math.inf)
     await shuttle(board, 1, every=120)
     assert broken.hits == 5
-    assert not [message for message in world.rows(Message) if message.due_at]
+    assert not [message for message in world.rows(OutboxMessage) if message.due_at]
     broken.stop()
     await board.tap("·")
     assert_at_rest(board, moves=1)

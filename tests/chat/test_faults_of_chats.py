@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from storage.schema import Chat, Game, Message, Seat, Slide
+from storage.schema import Chat, Game, OutboxMessage, Seat, Slide
 from tests.support.boards import assert_at_rest, deal, open_topic, shuttle, worst_lag
 from tests.support.telegram import faults
 from tests.support.world import NEAR_THE_END
@@ -54,7 +54,7 @@ async def test_a_copy_too_old_to_delete_does_not_shelter_a_newer_one(world, chat
     await chat.send("/stop")
     await asyncio.sleep(30)
     assert chat.boards == [ancient]
-    assert not world.rows(Message)
+    assert not world.rows(OutboxMessage)
 
 
 @pytest.mark.parametrize("is_group", [False, True], ids=["blocked", "kicked"])

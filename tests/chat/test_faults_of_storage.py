@@ -42,7 +42,7 @@ def full(world):
 @pytest.fixture(autouse=True)
 def no_patience(monkeypatch):
     """SQLite would wait for a lock in real time."""
-    monkeypatch.setattr("storage.database.SQLITE_PATIENCE_S", 0)
+    monkeypatch.setattr("storage.database.SQLITE_TIMEOUT_S", 0)
 
 
 @pytest.mark.parametrize("trouble", [full, locked])

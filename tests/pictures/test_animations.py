@@ -63,7 +63,7 @@ def test_an_animation_has_the_proportions_of_the_board():
 
 def test_a_tile_glides():
     layout = Layout(3)
-    tops = [scene[9][1] for scene in along(SOLVED, "D", layout).scenes(4)]
+    tops = [scene[9][1] for scene in along(SOLVED, "D", layout).positions(4)]
     assert layout.cells[8].top < tops[0] < tops[1] < tops[2] < tops[3] == layout.cells[9].top
 
 

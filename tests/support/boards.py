@@ -2,7 +2,7 @@
 
 import asyncio
 
-from storage.schema import Chat, Message
+from storage.schema import Chat, OutboxMessage
 from tests.support.world import Room
 
 
@@ -57,7 +57,7 @@ def busiest_minute(calls):
 def assert_at_rest(room, moves):
     """The board shows the game as it stands, and the painter has nothing left to try."""
     game = room.game
-    waiting = [message for message in room.world.rows(Message) if message.due_at]
+    waiting = [message for message in room.world.rows(OutboxMessage) if message.due_at]
     assert game.moves == moves, f"{game.moves} moves, not {moves}"
     assert revision_in(room.board.content) == game.revision, "the keyboard is behind"
     assert room.pictured == room.position, "the picture is wrong"

@@ -12,33 +12,35 @@ from bot.chat.botapi.client import Api, flood_wait
 from bot.play.act import NotReady
 from bot.play.refusals import AdminsUnknown
 
-PATIENCE_S = 2
-REST = 5 * SECOND  # after a failure, so that a run of presses doesn't wait for Telegram one by one
+TIMEOUT_S = 2
+RETRY_AFTER = (
+    5 * SECOND
+)  # after a failure, so that a run of presses doesn't wait for Telegram one by one
 
 
 class Admins:
     def __init__(self, api: Api, clock: Clock) -> None:
         self._api, self._clock = api, clock
         self._known: TTLCache[int, frozenset[int]] = TTLCache(10_000, MINUTE, clock)
-        self._resting_until: LRUCache[int, int] = LRUCache(10_000)
+        self._retry_at: LRUCache[int, int] = LRUCache(10_000)
         self._lock = Lock()
 
     def includes(self, chat_id: int, user_id: int) -> bool:
         with self._lock:
             if (admins := self._known.get(chat_id)) is not None:
                 return user_id in admins
-            if self._clock() < self._resting_until.get(chat_id, 0):
+            if self._clock() < self._retry_at.get(chat_id, 0):
                 raise AdminsUnknown
         raise NotReady(partial(self._fetch, chat_id))
 
     async def _fetch(self, chat_id: int) -> None:
         try:
-            members = await self._api.get_chat_administrators(chat_id, read_timeout=PATIENCE_S)
+            members = await self._api.get_chat_administrators(chat_id, read_timeout=TIMEOUT_S)
         except TelegramError as error:
             logs.report("Looking up admins", error)
-            rest = flood_wait(error) if isinstance(error, RetryAfter) else REST
+            rest = flood_wait(error) if isinstance(error, RetryAfter) else RETRY_AFTER
             with self._lock:
-                self._resting_until[chat_id] = self._clock() + rest
+                self._retry_at[chat_id] = self._clock() + rest
         else:
             with self._lock:
                 self._known[chat_id] = frozenset(member.user.id for member in members)

@@ -27,7 +27,7 @@ from telegram.request import BaseRequest, RequestData
 
 from bot.base import logs
 from bot.base.clock import SECOND, sleep
-from bot.engine.health import Hearing
+from bot.engine.health import UpdateHealth
 from bot.settings import SetupError
 
 T = TypeVar("T")
@@ -77,7 +77,7 @@ def flood_wait(error: RetryAfter) -> int:
     return cast(timedelta, error.retry_after) // timedelta(milliseconds=1)
 
 
-async def persist(call: Callable[[], Awaitable[T]], hearing: Hearing) -> T:
+async def retry_forever(call: Callable[[], Awaitable[T]], health: UpdateHealth) -> T:
     """Repeat a call that the bot can't do without, for as long as trying again might help."""
     failures = 0
     while True:
@@ -88,7 +88,7 @@ async def persist(call: Callable[[], Awaitable[T]], hearing: Hearing) -> T:
         except BadRequest as error:
             raise SetupError(f"Telegram refused the bot's settings: {error.message}.") from None
         except TelegramError as error:
-            hearing.lose()
+            health.mark_down()
             logs.report("Reaching Telegram", error)
             if isinstance(error, Conflict):
                 log.error("A second instance of the bot is using this token: stop one of them")

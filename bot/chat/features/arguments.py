@@ -9,15 +9,15 @@ from typing import Any
 
 from bot.pictures.gallery import Gallery
 from bot.play.contests import LONGEST_RACE_MINUTES
-from bot.play.deals import Wish
+from bot.play.deals import GameOptions
 from bot.play.refusals import Refusal
 from bot.puzzle.board import SIZES
 from bot.texts import wording
-from bot.texts.language import languages, later
+from bot.texts.language import N_, languages
 from bot.texts.markup import plain
 
-MINUTE_WORDS = later("m, min, mins, minute, minutes")
-HOUR_WORDS = later("h, hour, hours")
+MINUTE_WORDS = N_("m, min, mins, minute, minutes")
+HOUR_WORDS = N_("h, hour, hours")
 LONGEST_NAME = 12  # words
 MOST_WORDS = 30
 
@@ -53,7 +53,7 @@ class Contradiction(Refusal):
     second: str
 
 
-def read_wish(text: str, gallery: Gallery, *, is_race: bool = False) -> Wish:
+def parse_options(text: str, gallery: Gallery, *, is_race: bool = False) -> GameOptions:
     chosen: dict[str, Any] = {}
     chosen_by: dict[str, str] = {}
     left, find = text.split()[:MOST_WORDS], gallery.finder()
@@ -67,7 +67,7 @@ def read_wish(text: str, gallery: Gallery, *, is_race: bool = False) -> Wish:
         if chosen.setdefault(field, value) != value:
             raise Contradiction(chosen_by[field], phrase)
         chosen_by[field] = phrase
-    return Wish(**chosen)
+    return GameOptions(**chosen)
 
 
 def _longest_phrase(

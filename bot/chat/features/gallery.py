@@ -5,11 +5,11 @@ from zlib import crc32
 from bot.chat import buttons
 from bot.chat.buttons import button, in_rows
 from bot.chat.features import newgame
-from bot.chat.messages.content import Content, Media, Scene
-from bot.chat.request import Event
+from bot.chat.messages.content import Content, Media, ViewContext
+from bot.chat.request import ChatRequest
 from bot.pictures.sheet import draw_sheet
 from bot.play import games
-from bot.play.deals import Wish
+from bot.play.deals import GameOptions
 from bot.play.refusals import NoPictures, PictureGone
 from bot.texts import wording
 from bot.texts.markup import dotted, plain
@@ -19,43 +19,43 @@ PAGE = 9
 ACROSS = 3
 
 
-def on_pictures(event: Event, _: str) -> None:
-    if not event.setup.gallery.names():
+def on_pictures(request: ChatRequest, _: str) -> None:
+    if not request.engine.gallery.names():
         raise NoPictures
-    event.post(SHEET, page=0)
+    request.post(SHEET, page=0)
 
 
-def on_page(event: Event, page: int) -> None:
-    event.post(SHEET, page=page, in_place=True)
+def on_page(request: ChatRequest, page: int) -> None:
+    request.post(SHEET, page=page, in_place=True)
 
 
-def on_picture(event: Event, key: int, replacing: int) -> None:
+def on_picture(request: ChatRequest, key: int, replacing: int) -> None:
     """A game with moves in it is given up only by a button that names it."""
-    name = next((name for name in event.setup.gallery.names() if _key(name) == key), None)
+    name = next((name for name in request.engine.gallery.names() if _key(name) == key), None)
     if name is None:
         raise PictureGone
-    game = games.check_may_replace(event, Wish())
+    game = games.check_may_replace(request, GameOptions())
     if game and game.revision and game.id != replacing:
-        say = event.say
+        say = request.say
         play = button(say("🧩 Play this picture"), "picture", key, game.id, style="primary")
         text = say("A game is going. Give it up for {title}?", title=wording.title(say, name))
-        event.tell("offer picture", text, [play], [buttons.show_board(say)])
+        request.tell("offer picture", text, [play], [buttons.show_board(say)])
     else:
-        newgame.start(event, Wish(picture=name))
+        newgame.start(request, GameOptions(picture=name))
 
 
-def sheet(scene: Scene) -> Content | None:
-    say, gallery = scene.say, scene.setup.gallery
+def sheet(context: ViewContext) -> Content | None:
+    say, gallery = context.say, context.engine.gallery
     if not (names := gallery.names()):
         return None
     pages = -(-len(names) // PAGE)
-    page = scene.message.args["page"] % pages
+    page = context.message.args["page"] % pages
     shown = names[page * PAGE : (page + 1) * PAGE]
     choices = [
         button(f"{number} {plain(wording.title(say, name, 8))}", "picture", _key(name), 0)
         for number, name in enumerate(shown, 1)
     ]
-    bottom = [button(say("📷 Own photo"), "ask_photo")] * (scene.chat.who_uploads != "nobody")
+    bottom = [button(say("📷 Own photo"), "ask_photo")] * (context.chat.who_uploads != "nobody")
     if pages > 1:
         previous = button("◀️", "pictures", (page - 1) % pages)
         bottom = [previous, *bottom, button("▶️", "pictures", (page + 1) % pages)]

@@ -5,7 +5,7 @@ from markupsafe import Markup
 from bot.chat import buttons
 from bot.chat.buttons import button, link
 from bot.chat.features.contests import on_daily
-from bot.chat.request import Event
+from bot.chat.request import ChatRequest
 from bot.play import contests, games
 from bot.play.refusals import UnknownButton
 from bot.texts import wording
@@ -13,16 +13,16 @@ from bot.texts.language import Language
 from bot.texts.markup import bold, clean, lines
 
 
-def on_start(event: Event, parameter: str) -> None:
-    say = event.say
-    if event.chat.is_group:
-        greet(event)
+def on_start(request: ChatRequest, parameter: str) -> None:
+    say = request.say
+    if request.chat.is_group:
+        greet(request)
     elif parameter == "daily":
-        on_daily(event, "")
+        on_daily(request, "")
     elif parameter.startswith(contests.LINK_MARK):
-        contests.follow_link(event, clean(parameter))
+        contests.follow_link(request, clean(parameter))
     else:
-        event.tell(
+        request.tell(
             "start",
             say(
                 "🧩 I shuffle a picture, and you slide it back together."
@@ -32,57 +32,57 @@ def on_start(event: Event, parameter: str) -> None:
             [buttons.pictures(say), buttons.daily(say)],
             [
                 buttons.how_to_play(say),
-                link(say("👥 Add to group"), event.setup.link("startgroup=hello")),
+                link(say("👥 Add to group"), request.engine.link("startgroup=hello")),
             ],
         )
 
 
-def greet(event: Event) -> None:
-    say = event.say
-    event.tell(
+def greet(request: ChatRequest) -> None:
+    say = request.say
+    request.tell(
         "hello",
         say(
             "🧩 Hello! I shuffle a picture, and you all slide it back together."
             " To scramble a photo, reply to it with {newgame}",
-            newgame=event.command("newgame"),
+            newgame=request.command("newgame"),
         ),
         [button(say("▶️ Play together"), "play", "usual", style="primary")],
         [buttons.race(say), buttons.daily(say)],
     )
 
 
-def point_the_way(event: Event) -> None:
-    say = event.say
-    if game := games.last_touched(event):
+def on_unknown_message(request: ChatRequest) -> None:
+    say = request.say
+    if game := games.last_touched(request):
         typing = say("Tap the buttons under the board, or type moves like <code>9 8 5</code>.")
         text = say("Tap the buttons under the board.") if game.contest_id else typing
         first = buttons.show_board(say)
     else:
         text, first = say("Start a game, or send me a photo to scramble."), buttons.new_game(say)
-    event.tell("pointer", text, [first], [buttons.how_to_play(say)])
+    request.tell("pointer", text, [first], [buttons.how_to_play(say)])
 
 
-def on_help(event: Event, _: str) -> None:
-    _show_help(event, "rules", in_place=False)
+def on_help(request: ChatRequest, _: str) -> None:
+    _show_help(request, "rules", in_place=False)
 
 
-def on_help_page(event: Event, page: str) -> None:
+def on_help_page(request: ChatRequest, page: str) -> None:
     if page not in ("rules", "method"):
         raise UnknownButton
-    _show_help(event, page, in_place=True)
+    _show_help(request, page, in_place=True)
 
 
-def _show_help(event: Event, page: str, in_place: bool) -> None:
-    say = event.say
+def _show_help(request: ChatRequest, page: str, in_place: bool) -> None:
+    say = request.say
     if page == "rules":
-        text, turn = _rules(event), button(say("🎓 How to solve"), "help", "method")
+        text, turn = _rules(request), button(say("🎓 How to solve"), "help", "method")
     else:
         text, turn = _method(say), button(say("◀️ Back"), "help", "rules")
-    event.tell("help", text, [buttons.new_game(say), turn], in_place=in_place)
+    request.tell("help", text, [buttons.new_game(say), turn], in_place=in_place)
 
 
-def _rules(event: Event) -> Markup:
-    say, newgame = event.say, event.command("newgame")
+def _rules(request: ChatRequest) -> Markup:
+    say, newgame = request.say, request.command("newgame")
     in_private = say(
         "You can type moves too: <code>9 8 5</code> or <code>DRD</code>. Send a photo to play it."
     )
@@ -110,7 +110,7 @@ def _rules(event: Event) -> Markup:
             newgame=newgame,
             level=wording.level_name(say, "hard"),
         ),
-        in_groups if event.chat.is_group else in_private,
+        in_groups if request.chat.is_group else in_private,
     )
 
 

@@ -13,13 +13,13 @@ from bot.base.clock import sleep
 from bot.chat import buttons
 from bot.chat.botapi.client import backoff
 from bot.chat.buttons import button
-from bot.chat.features.arguments import read_wish
-from bot.chat.request import Event
+from bot.chat.features.arguments import parse_options
+from bot.chat.request import ChatRequest
 from bot.chat.updates.decode import author
-from bot.engine.engine import Setup
+from bot.engine.engine import Engine
 from bot.pictures.intake import MOST_BYTES, BadPicture, Flaw, to_square
 from bot.play import uploads
-from bot.play.deals import Wish
+from bot.play.deals import GameOptions
 from bot.play.refusals import PhotoGone, PhotoProtected, Refusal
 from bot.texts import refusals
 from storage import jobs
@@ -35,15 +35,15 @@ DOWNLOAD_TIMEOUT_S = 30
 _DECODER = ThreadPoolExecutor(1, "decoder")
 
 
-def on_ask(event: Event) -> None:
-    uploads.check_may_upload(event)
-    say = event.say
+def on_ask(request: ChatRequest) -> None:
+    uploads.check_may_upload(request)
+    say = request.say
     text = (
         say("Reply to this message with a photo.")
-        if event.chat.is_group
+        if request.chat.is_group
         else say("Send me a photo.")
     )
-    event.tell("ask photo", f"{REQUEST_MARK} " + text)
+    request.tell("ask photo", f"{REQUEST_MARK} " + text)
 
 
 def answers_request(message: Message) -> bool:
@@ -51,54 +51,56 @@ def answers_request(message: Message) -> bool:
     return asked is not None and _is_ours(asked) and (asked.text or "").startswith(REQUEST_MARK)
 
 
-def on_photo(event: Event) -> None:
+def on_photo(request: ChatRequest) -> None:
     """A photo with no command. Its caption may be a wish, or just a caption."""
-    if event.message is None or _is_ours(event.message):
+    if request.message is None or _is_ours(request.message):
         return
-    _receive(event, event.message, _wish_in(event, event.message.caption or ""), is_stray=True)
+    _receive(
+        request, request.message, _options_in(request, request.message.caption or ""), is_stray=True
+    )
 
 
-def _wish_in(event: Event, caption: str) -> Wish:
+def _options_in(request: ChatRequest, caption: str) -> GameOptions:
     try:
-        return read_wish(caption, event.setup.gallery)
+        return parse_options(caption, request.engine.gallery)
     except Refusal as refusal:
         with suppress(Refusal):
             # After a word of a wish, just one more is likelier a slip than a remark.
-            wish = read_wish(caption.split()[0], event.setup.gallery)
-            if (wish.size or wish.level) and len(caption.split()) == 2:
-                refusals.tell(event, refusal)
-                return wish
-        return Wish()
+            options = parse_options(caption.split()[0], request.engine.gallery)
+            if (options.size or options.level) and len(caption.split()) == 2:
+                refusals.tell(request, refusal)
+                return options
+        return GameOptions()
 
 
-def start_on_attached(event: Event, wish: Wish) -> bool:
+def start_on_attached(request: ChatRequest, options: GameOptions) -> bool:
     """Use the photo that a command came with, or replies to. False if there is none."""
-    message = event.message
-    if message is None or _is_ours(message) or wish.picture:
+    message = request.message
+    if message is None or _is_ours(message) or options.picture:
         return False
     source = message if _file_in(message) else message.reply_to_message
     if source is None or not (source.sticker or _file_in(source)) or _is_ours(source):
         return False
-    _receive(event, source, wish, is_stray=False)
+    _receive(request, source, options, is_stray=False)
     return True
 
 
-def on_accept(event: Event, upload_id: int) -> None:
-    uploads.accept_offer(event, upload_id)
+def on_accept(request: ChatRequest, upload_id: int) -> None:
+    uploads.accept_offer(request, upload_id)
 
 
-def _receive(event: Event, source: Message, wish: Wish, is_stray: bool) -> None:
+def _receive(request: ChatRequest, source: Message, options: GameOptions, is_stray: bool) -> None:
     file = _file_in(source)
     if file is None:
         raise BadPicture(Flaw.NOT_A_PICTURE)
-    if wish.race_minutes and source.has_protected_content:
+    if options.race_minutes and source.has_protected_content:
         raise PhotoProtected
     if (file.file_size or 0) > MOST_BYTES:
         raise BadPicture(Flaw.TOO_MANY_BYTES)
     poster = author(source)
-    album = source.media_group_id if source is event.message else None
+    album = source.media_group_id if source is request.message else None
     uploads.receive(
-        event, file.file_id, album, poster.id if poster else None, wish, is_stray=is_stray
+        request, file.file_id, album, poster.id if poster else None, options, is_stray=is_stray
     )
 
 
@@ -118,41 +120,41 @@ def _is_ours(message: Message) -> bool:
     return sender is not None and sender.id == message.get_bot().id
 
 
-async def fetch_and_deal(setup: Setup, job: Job) -> None:
-    upload = await setup.database.read(lambda tx: tx.find(Upload, id=job.subject))
-    result = await _square(setup, upload.file_id) if upload else PhotoGone()
+async def fetch_and_deal(engine: Engine, job: Job) -> None:
+    upload = await engine.database.read(lambda tx: tx.find(Upload, id=job.subject))
+    result = await _square(engine, upload.file_id) if upload else PhotoGone()
 
     def finish(tx: Transaction, rng: Random) -> None:
         chat = tx.lock(Chat, id=upload.chat_id) if upload else None
         if jobs.take(tx, job) and chat and (current := tx.find(Upload, id=job.subject)):
-            event = Event(
+            request = ChatRequest(
                 tx=tx,
-                now=setup.clock(),
-                zone=setup.zone,
+                now=engine.clock(),
+                zone=engine.zone,
                 rng=rng,
                 chat=chat,
                 topic=current.topic,
                 player=tx.find(Player, id=current.player_id),
                 is_admin=lambda: False,  # whatever needed that was checked when the photo came
-                setup=setup,
+                engine=engine,
             )
-            _deal(event, current, result)
+            _deal(request, current, result)
 
-    await setup.transact(finish)
+    await engine.transact(finish)
 
 
-def _deal(event: Event, upload: Upload, result: bytes | Exception) -> None:
-    say = event.say
+def _deal(request: ChatRequest, upload: Upload, result: bytes | Exception) -> None:
+    say = request.say
     if isinstance(result, Exception):
-        refusals.tell(event, result)
+        refusals.tell(request, result)
         return
     try:
-        is_started = uploads.start(event, upload, result)
+        is_started = uploads.start(request, upload, result)
     except Refusal as refusal:
-        refusals.tell(event, refusal)
+        refusals.tell(request, refusal)
         return
     if not is_started:
-        event.tell(
+        request.tell(
             "offer",
             say("A game is going. Give it up for this photo?"),
             [button(say("🧩 Play this photo"), "photo", upload.id, style="primary")],
@@ -160,11 +162,11 @@ def _deal(event: Event, upload: Upload, result: bytes | Exception) -> None:
         )
 
 
-async def _square(setup: Setup, file_id: str) -> bytes | Exception:
+async def _square(engine: Engine, file_id: str) -> bytes | Exception:
     """The picture, or the refusal that explains why not."""
     for failures in range(DOWNLOAD_TRIES):
         try:
-            file = await setup.api.get_file(file_id)
+            file = await engine.api.get_file(file_id)
             data = bytes(await file.download_as_bytearray(read_timeout=DOWNLOAD_TIMEOUT_S))
             return await asyncio.get_running_loop().run_in_executor(_DECODER, to_square, data)
         except BadPicture as refusal:

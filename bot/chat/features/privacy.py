@@ -2,14 +2,14 @@
 
 from bot.chat import buttons
 from bot.chat.buttons import button
-from bot.chat.request import Event, Toast
+from bot.chat.request import ChatRequest, Toast
 from bot.play import retention
 from bot.play.refusals import SomeoneElses
 from bot.texts.markup import bold, lines
 
 
-def on_privacy(event: Event, _: str) -> None:
-    say = event.say
+def on_privacy(request: ChatRequest, _: str) -> None:
+    say = request.say
     text = lines(
         bold(say("🔒 What I store")),
         say(
@@ -33,12 +33,12 @@ def on_privacy(event: Event, _: str) -> None:
         ),
         say("I keep none of your messages."),
     )
-    event.tell("privacy", text, [button(say("🗑 Delete my data"), "run", "forgetme")])
+    request.tell("privacy", text, [button(say("🗑 Delete my data"), "run", "forgetme")])
 
 
-def on_forgetme(event: Event, _: str) -> None:
-    say, player = event.say, event.known_player
-    event.tell(
+def on_forgetme(request: ChatRequest, _: str) -> None:
+    say, player = request.say, request.known_player
+    request.tell(
         f"forget {player.id}",
         say(
             "Delete your photos, scores, name and private games, in every chat?"
@@ -51,24 +51,24 @@ def on_forgetme(event: Event, _: str) -> None:
     )
 
 
-def on_forget(event: Event, user_id: int) -> Toast:
-    _check_asker(event, user_id)
-    retention.forget_player(event, event.setup.gallery)
+def on_forget(request: ChatRequest, user_id: int) -> Toast:
+    _check_asker(request, user_id)
+    retention.forget_player(request, request.engine.gallery)
     # In private only a toast will do: to send a message we would have to store the chat again.
-    if event.chat.is_group:
-        say = event.say
-        event.tell("forgotten", say("Deleted."), in_place=True)
-    say = event.whisper
+    if request.chat.is_group:
+        say = request.say
+        request.tell("forgotten", say("Deleted."), in_place=True)
+    say = request.say_to_player
     return Toast(say("Done. Your photos, scores and name are deleted."), is_alert=True)
 
 
-def on_keep(event: Event, user_id: int) -> None:
-    _check_asker(event, user_id)
-    say = event.say
-    event.tell("kept", say("Cancelled."), [buttons.new_game(say)], in_place=True)
+def on_keep(request: ChatRequest, user_id: int) -> None:
+    _check_asker(request, user_id)
+    say = request.say
+    request.tell("kept", say("Cancelled."), [buttons.new_game(say)], in_place=True)
 
 
-def _check_asker(event: Event, user_id: int) -> None:
+def _check_asker(request: ChatRequest, user_id: int) -> None:
     # By Telegram's id, so that a second tap deletes what its own arrival has stored again.
-    if event.known_player.telegram_id != user_id:
+    if request.known_player.telegram_id != user_id:
         raise SomeoneElses

@@ -5,8 +5,8 @@ from markupsafe import Markup
 from bot.chat import buttons
 from bot.chat.buttons import choice
 from bot.chat.features.board import captions
-from bot.chat.messages.content import Content, Scene
-from bot.chat.request import Event
+from bot.chat.messages.content import Content, ViewContext
+from bot.chat.request import ChatRequest
 from bot.play import scores
 from bot.play.refusals import UnknownButton
 from bot.texts import wording
@@ -20,30 +20,30 @@ STATS = "stats"
 MOST_LEADERS = 10
 
 
-def on_top(event: Event, _: str) -> None:
-    event.post(TOP, period="week")
+def on_top(request: ChatRequest, _: str) -> None:
+    request.post(TOP, period="week")
 
 
-def on_period(event: Event, period: str) -> None:
+def on_period(request: ChatRequest, period: str) -> None:
     if period not in scores.PERIODS:
         raise UnknownButton
-    event.post(TOP, period=period, in_place=True)
+    request.post(TOP, period=period, in_place=True)
 
 
-def on_stats(event: Event, _: str) -> None:
-    event.post(STATS, event.known_player.id)
+def on_stats(request: ChatRequest, _: str) -> None:
+    request.post(STATS, request.known_player.id)
 
 
-def top(scene: Scene) -> Content:
-    say, period = scene.say, scene.message.args["period"]
+def top(context: ViewContext) -> Content:
+    say, period = context.say, context.message.args["period"]
     names = {"today": say("Today"), "week": say("Week"), "all": say("All time")}
-    key = scores.period_key(period, scores.day_of(scene.now, scene.setup.zone))
-    leaders = queries.leaders(scene.tx, scene.chat.id, key, MOST_LEADERS)
+    key = scores.period_key(period, scores.day_of(context.now, context.engine.zone))
+    leaders = queries.leaders(context.tx, context.chat.id, key, MOST_LEADERS)
     points = [total.points for total in leaders]
     rows = [
         Markup("{} {} · {}").format(
             wording.rank_mark(points.index(total.points) + 1),
-            name_of(scene.tx, say, total.player_id),
+            name_of(context.tx, say, total.player_id),
             bold(str(total.points)),
         )
         for total in leaders
@@ -59,15 +59,15 @@ def top(scene: Scene) -> Content:
     return Content(text, [tabs] if rows else [tabs, [buttons.new_game(say)]])
 
 
-def stats(scene: Scene) -> Content | None:
-    tx, say = scene.tx, scene.say
-    player = tx.find(Player, id=scene.message.subject)
+def stats(context: ViewContext) -> Content | None:
+    tx, say = context.tx, context.say
+    player = tx.find(Player, id=context.message.subject)
     if player is None:
         return None
     levels = list(wording.LEVEL_WORDS)
     records = tx.all(Record, player_id=player.id)
     records.sort(key=lambda record: (record.size, levels.index(record.level)))
-    streak = scores.streak(tx, player.id, scores.day_of(scene.now, scene.setup.zone))
+    streak = scores.streak(tx, player.id, scores.day_of(context.now, context.engine.zone))
     summary = dotted(
         _solves(say, sum(record.solves for record in records)),
         captions.streak_line(say, streak) if streak else None,

@@ -5,7 +5,7 @@ from typing import Any
 
 from bot.base.clock import SECOND
 from bot.chat.buttons import Button, Keyboard, button, choice, in_rows
-from bot.chat.request import Event, Toast
+from bot.chat.request import ChatRequest, Toast
 from bot.play import chats
 from bot.play.refusals import UnknownButton
 from bot.puzzle.board import SIZES
@@ -31,43 +31,43 @@ def _options() -> dict[str, tuple[str, dict[str, Any]]]:
     }
 
 
-def on_settings(event: Event, _: str) -> None:
-    _show(event, in_place=False)
+def on_settings(request: ChatRequest, _: str) -> None:
+    _show(request, in_place=False)
 
 
-def on_set(event: Event, name: str, value_name: str) -> Toast:
+def on_set(request: ChatRequest, name: str, value_name: str) -> Toast:
     column, values = _options().get(name, ("", {}))
     if value_name not in values:
         raise UnknownButton
     value = values[value_name]
-    if name == "language" and not event.chat.is_group and value == event.chat.detected_language:
+    if name == "language" and not request.chat.is_group and value == request.chat.detected_language:
         value = None  # back to following the player's Telegram
-    event = replace(event, chat=chats.change_settings(event, **{column: value}))
-    _show(event, in_place=True)
-    say = event.whisper
+    request = replace(request, chat=chats.change_settings(request, **{column: value}))
+    _show(request, in_place=True)
+    say = request.say_to_player
     return Toast(say("Saved"))
 
 
-def _show(event: Event, in_place: bool) -> None:
-    say = event.say
+def _show(request: ChatRequest, in_place: bool) -> None:
+    say = request.say
     text = lines(
         bold(say("⚙️ Settings")),
         say("Size and level are the defaults for new games."),
-        say("Only admins can change these.") if event.chat.is_group else None,
+        say("Only admins can change these.") if request.chat.is_group else None,
     )
-    event.tell("settings", text, *_keyboard(say, event.chat), in_place=in_place)
+    request.tell("settings", text, *_keyboard(say, request.chat), in_place=in_place)
 
 
 def _keyboard(say: Language, chat: Chat) -> Keyboard:
     state = {True: say("on"), False: say("off")}
     who = {"all": say("everyone"), "admins": say("admins"), "nobody": say("nobody")}
     limit = say.duration(chat.turn_seconds * SECOND) if chat.turn_seconds else state[False]
-    tongues = [
+    language_choices = [
         choice(each.own_name, each is say, "set", "language", code)
         for code, each in languages().items()
     ]
     keyboard = [
-        *in_rows(tongues, 3),
+        *in_rows(language_choices, 3),
         [choice(wording.grid(size), size == chat.size, "set", "size", size) for size in SIZES],
         [
             choice(wording.level_name(say, level), level == chat.level, "set", "level", level)

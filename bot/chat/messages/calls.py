@@ -19,33 +19,33 @@ from telegram.error import (
 
 from bot.chat.botapi.client import Api, flood_wait
 from bot.chat.buttons import Button, Keyboard
-from bot.chat.messages.claim import Turn
+from bot.chat.messages.claim import Call
 from bot.chat.messages.content import Content
 
-KNOCK_PATIENCE_S = 4  # with the call after it, still within the lease
+REACHABLE_TIMEOUT_S = 4  # with the call after it, still within the lease
 
 _NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
 
 
-async def call(api: Api, turn: Turn, upload: bytes | None) -> int | None:
+async def make_call(api: Api, call: Call, upload: bytes | None) -> int | None:
     """Returns the id of a newly sent message."""
-    chat_id, message = turn.chat.telegram_id, turn.message
-    if turn.content is None:
-        await api.delete_messages(chat_id, [each.telegram_id or 0 for each in turn.messages])
+    chat_id, message = call.chat.telegram_id, call.message
+    if call.content is None:
+        await api.delete_messages(chat_id, [each.telegram_id or 0 for each in call.messages])
     elif message.telegram_id is None:
         if message.unsure_sends:
-            await _knock(api, chat_id, message.topic)
-        return await send(api, chat_id, message.topic, turn.content, upload)
+            await _check_reachable(api, chat_id, message.topic)
+        return await send(api, chat_id, message.topic, call.content, upload)
     else:
-        await _edit(api, chat_id, message.telegram_id, turn.content, upload)
+        await _edit(api, chat_id, message.telegram_id, call.content, upload)
     return None
 
 
-async def _knock(api: Api, chat_id: int, topic: int) -> None:
+async def _check_reachable(api: Api, chat_id: int, topic: int) -> None:
     """A send is repeated only a few times, so none of them may be wasted on an outage."""
     try:
         await api.send_chat_action(
-            chat_id, ChatAction.TYPING, topic or None, read_timeout=KNOCK_PATIENCE_S
+            chat_id, ChatAction.TYPING, topic or None, read_timeout=REACHABLE_TIMEOUT_S
         )
     except TimedOut as error:
         raise NetworkError(error.message) from None  # whatever became of this, nothing was posted

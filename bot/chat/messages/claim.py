@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from bot.base import logs
 from bot.base.clock import SECOND
 from bot.chat.messages import pacing
-from bot.chat.messages.content import Content, Scene, View
-from bot.engine.engine import Setup
+from bot.chat.messages.content import Content, View, ViewContext
+from bot.engine.engine import Engine
 from bot.texts.language import language
 from storage import outbox
 from storage.database import StorageError, explained
-from storage.schema import Chat, Message
+from storage.schema import Chat, OutboxMessage
 from storage.transaction import Transaction
 
 LEASE = 20 * SECOND  # longer than any call may take
@@ -21,15 +21,15 @@ MOST_REMOVALS = 100  # in one deleteMessages
 
 
 @dataclass(frozen=True)
-class Turn:
+class Call:
     """One call. It draws one message, or deletes several, and then has no content."""
 
     chat: Chat
-    messages: list[Message]
+    messages: list[OutboxMessage]
     content: Content | None
 
     @property
-    def message(self) -> Message:
+    def message(self) -> OutboxMessage:
         return self.messages[0]
 
     @property
@@ -43,11 +43,11 @@ class Turn:
 
 
 def claim(
-    tx: Transaction, setup: Setup, views: Mapping[str, View], chat_id: int
-) -> Turn | int | None:
+    tx: Transaction, engine: Engine, views: Mapping[str, View], chat_id: int
+) -> Call | int | None:
     """The call to make now; else when to ask again; else None, as there is nothing to do."""
     chat = tx.lock(Chat, id=chat_id)
-    now = setup.clock()
+    now = engine.clock()
     while chat and (waiting := _waiting(tx, chat, now)):
         chosen = pacing.choose(chat, waiting, now)
         if isinstance(chosen, int):
@@ -57,35 +57,35 @@ def claim(
         if message.kind == outbox.REMOVAL:
             messages = _removals(message, waiting)
         else:
-            scene = Scene(tx, now, setup, chat, message, language(chat.language))
-            if (content := _prepare(scene, views)) is None:
+            context = ViewContext(tx, now, engine, chat, message, language(chat.language))
+            if (content := _prepare(context, views)) is None:
                 continue
         chat = tx.change(chat, **spent, lease=secrets.token_hex(8), lease_until=now + LEASE)
-        return Turn(chat, messages, content)
+        return Call(chat, messages, content)
     return None
 
 
-def give_up(tx: Transaction, chat: Chat, message: Message) -> None:
+def shelve(tx: Transaction, chat: Chat, message: OutboxMessage) -> None:
     """A reply is dropped. A live message waits for the chat's next sign of life."""
     if message.is_live:
         one_more = min(message.unsure_sends, MOST_UNSURE_SENDS - 1)
         tx.change(message, due_at=None, failures=0, unsure_sends=one_more)
         tx.change(chat, is_stalled=True)
     else:
-        tx.remove(Message, id=message.id)
+        tx.remove(OutboxMessage, id=message.id)
 
 
-def _waiting(tx: Transaction, chat: Chat, now: int) -> list[Message]:
+def _waiting(tx: Transaction, chat: Chat, now: int) -> list[OutboxMessage]:
     waiting = []
     for message in outbox.pending(tx, chat.id):
         if message.expires_at is not None and message.expires_at < now:
-            tx.remove(Message, id=message.id)
+            tx.remove(OutboxMessage, id=message.id)
         else:
             waiting.append(message)
     return waiting
 
 
-def _removals(first: Message, waiting: list[Message]) -> list[Message]:
+def _removals(first: OutboxMessage, waiting: list[OutboxMessage]) -> list[OutboxMessage]:
     """All at once; but one that is too old to delete fails them all, so then one at a time."""
     if first.failures:
         return [first]
@@ -93,26 +93,26 @@ def _removals(first: Message, waiting: list[Message]) -> list[Message]:
     return fresh[:MOST_REMOVALS]
 
 
-def _prepare(scene: Scene, views: Mapping[str, View]) -> Content | None:
+def _prepare(context: ViewContext, views: Mapping[str, View]) -> Content | None:
     """None if the message has been put aside instead."""
-    tx, message = scene.tx, scene.message
+    tx, message = context.tx, context.message
     is_send = message.telegram_id is None
     if is_send and message.unsure_sends >= MOST_UNSURE_SENDS:
-        give_up(tx, scene.chat, message)
+        shelve(tx, context.chat, message)
         return None
     try:
         with explained():
-            content = views[message.kind](scene)
+            content = views[message.kind](context)
     except StorageError:
         raise  # no fault of this message's
     except Exception as error:
         logs.report("Composing a message", error)
-        give_up(tx, scene.chat, message)
+        shelve(tx, context.chat, message)
         return None
     if content is None:
-        tx.remove(Message, id=message.id)
+        tx.remove(OutboxMessage, id=message.id)
     else:
         # Stored before the call, as if its outcome were unknown: we may not live to learn it.
         unsure_sends = message.unsure_sends + is_send
-        tx.change(message, painted_at=scene.now, shown_media=None, unsure_sends=unsure_sends)
+        tx.change(message, painted_at=context.now, shown_media=None, unsure_sends=unsure_sends)
     return content

@@ -7,11 +7,11 @@ from typing import Any
 from markupsafe import Markup, escape
 
 from bot.chat.buttons import Button, Keyboard
-from bot.engine.engine import Setup
+from bot.engine.engine import Engine
 from bot.pictures.picture import Picture
 from bot.texts.language import Language
 from storage import queries
-from storage.schema import Chat, Deal, Message
+from storage.schema import Chat, Deal, OutboxMessage
 from storage.transaction import Transaction
 
 NOTICE = "notice"
@@ -34,12 +34,12 @@ class Content:
 
 
 @dataclass(frozen=True)
-class Scene:
+class ViewContext:
     tx: Transaction
     now: int
-    setup: Setup
+    engine: Engine
     chat: Chat
-    message: Message
+    message: OutboxMessage
     say: Language
 
     @property
@@ -48,13 +48,13 @@ class Scene:
 
     def picture(self, deal: Deal) -> Picture:
         def load() -> bytes:
-            with self.setup.database.transaction(writes=False) as tx:
+            with self.engine.database.transaction(writes=False) as tx:
                 return queries.square(tx, deal.picture_hash)
 
         return Picture(deal.picture_hash, load)
 
 
-View = Callable[[Scene], Content | None]  # None: there is no longer anything to show
+View = Callable[[ViewContext], Content | None]  # None: there is no longer anything to show
 
 
 def notice_args(text: str, keyboard: Keyboard) -> dict[str, Any]:
@@ -62,8 +62,8 @@ def notice_args(text: str, keyboard: Keyboard) -> dict[str, Any]:
     return {"text": str(escape(text)), "keyboard": [list(map(asdict, row)) for row in keyboard]}
 
 
-def notice(scene: Scene) -> Content:
-    args = scene.message.args
+def notice(context: ViewContext) -> Content:
+    args = context.message.args
     return Content(
         Markup(args["text"]), [[Button(**each) for each in row] for row in args["keyboard"]]
     )

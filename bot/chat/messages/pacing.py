@@ -7,7 +7,7 @@ everything else. In a group that makes at most 17 + 3 in any minute; Telegram al
 from typing import Any
 
 from bot.base.clock import MINUTE, SECOND
-from storage.schema import Chat, Message
+from storage.schema import Chat, OutboxMessage
 
 # A private chat starts on the first step and a group on the second; each slowdown is one more.
 GAPS = (1050, 3550, 7100, 14200)
@@ -18,7 +18,9 @@ SLOW_FOR = 5 * MINUTE  # recovering sooner runs into the same limit again every 
 Changes = dict[str, Any]
 
 
-def choose(chat: Chat, waiting: list[Message], now: int) -> tuple[Message, Changes] | int:
+def choose(
+    chat: Chat, waiting: list[OutboxMessage], now: int
+) -> tuple[OutboxMessage, Changes] | int:
     """The message to draw now and what that spends, or else when to ask again."""
     opens_at = min(_opens_at(chat, message) for message in waiting)
     if opens_at > now:
@@ -46,17 +48,17 @@ def slow_down(chat: Chat, now: int, wait: int) -> Changes:
     }
 
 
-def _seniority(message: Message) -> tuple[int, ...]:
+def _seniority(message: OutboxMessage) -> tuple[int, ...]:
     """First come, first served: busy boards take turns, and a new one can't push in."""
     return message.due_at or 0, message.painted_at, message.id
 
 
-def _opens_at(chat: Chat, message: Message) -> int:
+def _opens_at(chat: Chat, message: OutboxMessage) -> int:
     lane_at = min(chat.steady_at, _extra_at(chat)) if _may_use_extra(message) else chat.steady_at
     return max(lane_at, message.due_at or 0, chat.paused_until, chat.lease_until)
 
 
-def _may_use_extra(message: Message) -> bool:
+def _may_use_extra(message: OutboxMessage) -> bool:
     return not message.is_live or message.telegram_id is None
 
 

@@ -8,37 +8,37 @@ from functools import partial
 from cachetools import TTLCache
 
 from bot.base import logs, metrics
-from bot.base.clock import MINUTE, SECOND, nap, sleep
+from bot.base.clock import MINUTE, SECOND, sleep, sleep_unless
 from bot.base.tasks import Tasks
 from bot.chat.messages import calls
 from bot.chat.messages.calls import Outcome, Result, outcome_of
-from bot.chat.messages.claim import Turn, claim
+from bot.chat.messages.claim import Call, claim
 from bot.chat.messages.content import Content, Media, View
 from bot.chat.messages.settle import settle
-from bot.engine.engine import Setup
+from bot.engine.engine import Engine
 from storage import outbox
 from storage.database import StorageError
 from storage.schema import Chat
 from storage.transaction import Transaction
 
 SWEEP_EVERY = 5 * SECOND  # for what another worker, or a failed task, left behind
-EASELS = 2
+RENDER_THREADS = 2
 MOST_IN_FLIGHT = 80  # Telegram refuses a bot that has some 100 uploads under way
 SETTLE_TRIES = 10
 
 
 class Painter:
-    def __init__(self, setup: Setup, views: Mapping[str, View]) -> None:
-        self._setup, self._views = setup, views
+    def __init__(self, engine: Engine, views: Mapping[str, View]) -> None:
+        self._engine, self._views = engine, views
         self._tasks = Tasks("Painting")
         self._woken: dict[int, asyncio.Event] = {}
         self._leases: dict[int, Chat] = {}
         self._is_stopping = False
         self._in_flight = asyncio.Semaphore(MOST_IN_FLIGHT)
         # Few at a time, so that under load toasts come first and what is drawn is fresh.
-        self._easels = asyncio.Semaphore(EASELS)
-        self._threads = ThreadPoolExecutor(EASELS, "easel")
-        self._apologised: TTLCache[int, bool] = TTLCache(10_000, MINUTE, setup.clock)
+        self._rendering = asyncio.Semaphore(RENDER_THREADS)
+        self._threads = ThreadPoolExecutor(RENDER_THREADS, "render")
+        self._apologised: TTLCache[int, bool] = TTLCache(10_000, MINUTE, engine.clock)
 
     def wake(self, chat_ids: Iterable[int]) -> None:
         for chat_id in chat_ids:
@@ -51,27 +51,27 @@ class Painter:
     async def run(self) -> None:
         while True:
             try:
-                soon = self._setup.clock() + SWEEP_EVERY
-                self.wake(await self._setup.database.read(partial(outbox.chats_due, by=soon)))
+                soon = self._engine.clock() + SWEEP_EVERY
+                self.wake(await self._engine.database.read(partial(outbox.chats_due, by=soon)))
             except StorageError as error:
                 logs.report("Looking for messages", error)
             await sleep(SWEEP_EVERY)
 
-    async def stop(self, patience_s: float) -> None:
+    async def stop(self, timeout_s: float) -> None:
         """Let calls in flight land, then hand back the leases of those that didn't."""
         self._is_stopping = True
         self.wake(list(self._woken))
-        await self._tasks.finish(patience_s)
+        await self._tasks.finish(timeout_s)
         self._threads.shutdown(wait=False, cancel_futures=True)
         if self._leases:
-            await self._setup.database.write(self._release)
+            await self._engine.database.write(self._release)
 
     def apologise(self, telegram_chat_id: int, topic: int, text: str) -> None:
         """The one message that is not a row, for when no row can be written."""
         if telegram_chat_id not in self._apologised:
             self._apologised[telegram_chat_id] = True
             self._tasks.start(
-                calls.send(self._setup.api, telegram_chat_id, topic, Content(text), None)
+                calls.send(self._engine.api, telegram_chat_id, topic, Content(text), None)
             )
 
     async def _serve(self, chat_id: int) -> None:
@@ -82,7 +82,7 @@ class Painter:
                 async with self._in_flight:
                     again_at = await self._paint(chat_id)
                 if again_at is not None:
-                    await nap(again_at - self._setup.clock(), woken)
+                    await sleep_unless(again_at - self._engine.clock(), woken)
                 elif not woken.is_set():
                     return
         finally:
@@ -90,46 +90,46 @@ class Painter:
 
     async def _paint(self, chat_id: int) -> int | None:
         """Make a call if one is allowed. Returns when to come back, if there is any need."""
-        setup, upload = self._setup, None
-        async with self._easels:
-            turn = await setup.database.write(lambda tx: claim(tx, setup, self._views, chat_id))
-            if not isinstance(turn, Turn):
-                return turn
-            self._leases[chat_id] = turn.chat
+        engine, upload = self._engine, None
+        async with self._rendering:
+            call = await engine.database.write(lambda tx: claim(tx, engine, self._views, chat_id))
+            if not isinstance(call, Call):
+                return call
+            self._leases[chat_id] = call.chat
             try:
-                if turn.needs_upload and turn.content and turn.content.media:
-                    upload = await self._render(turn.content.media)
+                if call.needs_upload and call.content and call.content.media:
+                    upload = await self._render(call.content.media)
             except Exception as error:
                 logs.report("Drawing", error)
-                return await self._settle(turn, Outcome(Result.FAILED), 0)
-        began = setup.clock()
+                return await self._settle(call, Outcome(Result.FAILED), 0)
+        began = engine.clock()
         try:
-            outcome = Outcome(Result.DONE, await calls.call(setup.api, turn, upload))
+            outcome = Outcome(Result.DONE, await calls.make_call(engine.api, call, upload))
         except Exception as error:
             outcome = outcome_of(error)
             if outcome.result is not Result.DONE:
                 logs.report("Sending", error)
-        return await self._settle(turn, outcome, setup.clock() - began)
+        return await self._settle(call, outcome, engine.clock() - began)
 
     async def _render(self, media: Media) -> bytes:
         with metrics.RENDER_TIME.time():
             return await asyncio.get_running_loop().run_in_executor(self._threads, media.render)
 
-    async def _settle(self, turn: Turn, outcome: Outcome, took: int) -> int | None:
+    async def _settle(self, call: Call, outcome: Outcome, took: int) -> int | None:
         def record(tx: Transaction) -> int | None:
-            now = self._setup.clock()
-            settle(tx, turn, outcome, took, now)
-            return now if outbox.pending(tx, turn.chat.id) else None
+            now = self._engine.clock()
+            settle(tx, call, outcome, took, now)
+            return now if outbox.pending(tx, call.chat.id) else None
 
-        # Worth some patience: an unrecorded send is made a second time.
+        # Worth retrying: an unrecorded send is made a second time.
         for _ in range(SETTLE_TRIES):
             try:
-                again_at = await self._setup.database.write(record)
+                again_at = await self._engine.database.write(record)
             except StorageError as error:
                 logs.report("Recording a call", error)
                 await sleep(SECOND)
             else:
-                del self._leases[turn.chat.id]
+                del self._leases[call.chat.id]
                 return again_at
         return None
 

@@ -5,12 +5,12 @@ from bot.base.clock import HOUR, SECOND
 from bot.chat.botapi.client import backoff
 from bot.chat.messages import pacing
 from bot.chat.messages.calls import Outcome, Result
-from bot.chat.messages.claim import Turn, give_up
+from bot.chat.messages.claim import Call, shelve
 from bot.chat.messages.content import NOTICE, notice_args
 from bot.play import chats
 from bot.texts.language import language
 from storage import outbox
-from storage.schema import Chat, Message
+from storage.schema import Chat, OutboxMessage
 from storage.transaction import Transaction
 
 HELD = 2 * SECOND  # Telegram sits out short flood waits itself, so they look like slow calls
@@ -21,40 +21,45 @@ RESEND_AFTER = {1: SECOND, 2: 5 * SECOND, 3: 30 * SECOND, 4: HOUR}
 DENIED = "denied"  # in place of a media key, once the chat has been told that we can't show any
 
 
-def settle(tx: Transaction, turn: Turn, outcome: Outcome, took: int, now: int) -> None:
-    chat = tx.lock(Chat, id=turn.chat.id)
+def settle(tx: Transaction, call: Call, outcome: Outcome, took: int, now: int) -> None:
+    chat = tx.lock(Chat, id=call.chat.id)
     if chat is None:
         return
-    is_ours = chat.lease == turn.chat.lease
+    is_ours = chat.lease == call.chat.lease
     changes = {"lease": None, "lease_until": 0} if is_ours else {}
     # An animation is slow anyway: it is large, and Telegram converts it before answering.
-    was_held = outcome.result is Result.DONE and took >= HELD and not turn.is_animation
+    was_held = outcome.result is Result.DONE and took >= HELD and not call.is_animation
     if outcome.result is Result.FLOODED or was_held:
         metrics.FLOOD_WAITS.labels("refused" if outcome.wait else "held").inc()
         changes |= pacing.slow_down(chat, now, outcome.wait)
     chat = tx.change(chat, **changes) if changes else chat
-    if chat.telegram_id != turn.chat.telegram_id:
+    if chat.telegram_id != call.chat.telegram_id:
         return  # the group was upgraded meanwhile, and its messages are posted anew
-    for claimed in turn.messages:
-        message = tx.lock(Message, id=claimed.id)
+    for claimed in call.messages:
+        message = tx.lock(OutboxMessage, id=claimed.id)
         if message is None:
             if claimed.is_live and outcome.sent_id:
                 outbox.delete_copy(tx, chat.id, outcome.sent_id, now)
         elif outcome.result is Result.DONE:
-            _succeed(tx, turn, message, outcome.sent_id, is_ours, now)
+            _succeed(tx, call, message, outcome.sent_id, is_ours, now)
         elif message.telegram_id == claimed.telegram_id:
-            _fail(tx, chat, turn, message, outcome, now)
+            _fail(tx, chat, call, message, outcome, now)
     if outcome.result is Result.UPGRADED:
         chats.upgrade(tx, chat.telegram_id, outcome.new_chat_id, now)
 
 
 def _succeed(
-    tx: Transaction, turn: Turn, message: Message, sent_id: int | None, is_ours: bool, now: int
+    tx: Transaction,
+    call: Call,
+    message: OutboxMessage,
+    sent_id: int | None,
+    is_ours: bool,
+    now: int,
 ) -> None:
-    claimed, content = turn.message, turn.content
+    claimed, content = call.message, call.content
     if content is None or not message.is_live:
         if content is None or message.wanted == claimed.wanted:
-            tx.remove(Message, id=message.id)
+            tx.remove(OutboxMessage, id=message.id)
         else:
             tx.change(message, unsure_sends=0)
         return
@@ -82,11 +87,11 @@ def _succeed(
 
 
 def _fail(
-    tx: Transaction, chat: Chat, turn: Turn, message: Message, outcome: Outcome, now: int
+    tx: Transaction, chat: Chat, call: Call, message: OutboxMessage, outcome: Outcome, now: int
 ) -> None:
     if outcome.result is not Result.UNKNOWN:
         message = tx.change(
-            message, unsure_sends=min(message.unsure_sends, turn.message.unsure_sends)
+            message, unsure_sends=min(message.unsure_sends, call.message.unsure_sends)
         )
     is_live_edit = message.is_live and message.telegram_id is not None
     match outcome.result:
@@ -96,31 +101,31 @@ def _fail(
             tx.change(message, due_at=now + RESEND_AFTER.get(message.unsure_sends, 0))
         case Result.FAILED | Result.UNKNOWN if message.failures < MOST_FAILURES:
             _retry(tx, message, now)
-        case Result.REFUSED if len(turn.messages) > 1:
+        case Result.REFUSED if len(call.messages) > 1:
             _retry(tx, message, now)
-        case Result.NO_ANIMATIONS | Result.REFUSED if turn.is_animation:
+        case Result.NO_ANIMATIONS | Result.REFUSED if call.is_animation:
             tx.change(chat, no_animations_until=now + NO_ANIMATIONS_FOR)
             if outcome.result is Result.NO_ANIMATIONS:
                 _explain(tx, chat, message, outcome.result, now)
         case Result.MESSAGE_GONE | Result.REFUSED if is_live_edit:
             outbox.repost(tx, message, now, is_gone=outcome.result is Result.MESSAGE_GONE)
         case Result.NO_PHOTOS:
-            if turn.message.shown_media != DENIED:
+            if call.message.shown_media != DENIED:
                 _explain(tx, chat, message, outcome.result, now)
-            give_up(tx, chat, tx.change(message, shown_media=DENIED))
+            shelve(tx, chat, tx.change(message, shown_media=DENIED))
         case Result.REMOVED:
             tx.change(chat, removed_at=chat.removed_at or now)
             for each in outbox.pending(tx, chat.id):
-                give_up(tx, chat, each)
+                shelve(tx, chat, each)
         case _:
-            give_up(tx, chat, message)
+            shelve(tx, chat, message)
 
 
-def _retry(tx: Transaction, message: Message, now: int) -> None:
+def _retry(tx: Transaction, message: OutboxMessage, now: int) -> None:
     tx.change(message, failures=message.failures + 1, due_at=now + backoff(message.failures))
 
 
-def _explain(tx: Transaction, chat: Chat, message: Message, lack: Result, now: int) -> None:
+def _explain(tx: Transaction, chat: Chat, message: OutboxMessage, lack: Result, now: int) -> None:
     say = language(chat.language)
     if lack is Result.NO_PHOTOS:
         text = say(

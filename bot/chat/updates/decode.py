@@ -59,8 +59,10 @@ def decode(raw: dict[str, Any], bot: Bot, now: int) -> Incoming | None:
     if message is None or message.is_automatic_forward:
         return None
     is_from_bot = message.from_user and message.from_user.is_bot and not message.sender_chat
-    is_news = message.left_chat_member or message.migrate_to_chat_id or message.migrate_from_chat_id
-    if is_from_bot and not is_news:
+    is_service_update = (
+        message.left_chat_member or message.migrate_to_chat_id or message.migrate_from_chat_id
+    )
+    if is_from_bot and not is_service_update:
         return None
     return Incoming(update, chat, author(message), message, now)
 

@@ -18,10 +18,10 @@ from bot.chat import allowed_chats
 from bot.chat.botapi.admins import Admins
 from bot.chat.botapi.client import Api, flood_wait
 from bot.chat.messages.painter import Painter
-from bot.chat.request import Event, Toast
+from bot.chat.request import ChatRequest, Toast
 from bot.chat.routes import Route, route
 from bot.chat.updates.decode import Incoming, decode
-from bot.engine.engine import Setup
+from bot.engine.engine import Engine
 from bot.play import chats
 from bot.texts import refusals
 from bot.texts.language import language
@@ -39,20 +39,20 @@ MOST_TAPS = 100
 TAP_WINDOW = 10 * SECOND
 
 
-class Inbox:
-    def __init__(self, setup: Setup, painter: Painter) -> None:
-        self._setup, self._painter = setup, painter
-        self._admins = Admins(setup.api, setup.clock)
-        self._taps = TapLimit(setup.clock)
+class Dispatcher:
+    def __init__(self, engine: Engine, painter: Painter) -> None:
+        self._engine, self._painter = engine, painter
+        self._admins = Admins(engine.api, engine.clock)
+        self._taps = TapLimit(engine.clock)
         self._chat_locks: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
         self._storage_fault: str | None = None  # unless the latest attempt succeeded
-        self.toaster = Toaster(setup.api, setup.clock)
+        self.toaster = Toaster(engine.api, engine.clock)
 
     async def receive(self, raw: dict[str, Any], *, can_come_again: bool = False) -> bool:
         """Returns once the update is stored or given up on; False asks for it to be sent again."""
         try:
-            incoming = decode(raw, self._setup.api, self._setup.clock())
-            chosen = route(incoming, self._setup.api.username) if incoming else None
+            incoming = decode(raw, self._engine.api, self._engine.clock())
+            chosen = route(incoming, self._engine.api.username) if incoming else None
             say = language(incoming.user.language_code if incoming and incoming.user else None)
         except Exception as error:
             logs.report("Reading an update", error)
@@ -71,7 +71,7 @@ class Inbox:
             if can_come_again and not press and isinstance(error, StorageError):
                 return False
             toast = Toast(say("Sorry, that didn’t count: I couldn’t save it. Try again."), True)
-            if not press and not chosen.is_news:
+            if not press and not chosen.is_service_update:
                 self._painter.apologise(incoming.chat.id, incoming.topic, toast.text)
         if press:
             self.toaster.answer(incoming, self._settled(incoming, chosen, toast))
@@ -84,12 +84,12 @@ class Inbox:
 
         async with self._chat_locks.setdefault(incoming.chat.id, asyncio.Lock()):
             # Counted from arrival, so that a backlog fails together, not one by one.
-            while not self._storage_fault or self._setup.clock() < incoming.arrived_at + RETRY_FOR:
+            while not self._storage_fault or self._engine.clock() < incoming.arrived_at + RETRY_FOR:
                 try:
-                    toast = await self._setup.transact(once)
+                    toast = await self._engine.transact(once)
                 except StorageError as error:
                     self._storage_fault = str(error)
-                    self._setup.hearing.interrupt()
+                    self._engine.health.restart_stretch()
                     await sleep(RETRY_AFTER)
                 else:
                     self._storage_fault = None
@@ -98,7 +98,7 @@ class Inbox:
 
     async def _settled(self, incoming: Incoming, chosen: Route, toast: Toast) -> Toast:
         """A press takes one answer, so give slow work a moment to produce the real one."""
-        clock = self._setup.clock
+        clock = self._engine.clock
 
         def again(tx: Transaction, rng: Random) -> Toast:
             return self._handle(tx, rng, replace(incoming, arrived_at=clock()), chosen)
@@ -106,32 +106,34 @@ class Inbox:
         while toast.is_pending and clock() < incoming.arrived_at + PENDING_LIMIT:
             await sleep(PENDING_STEP)
             with suppress(StorageError):
-                toast = await self._setup.transact(again)
+                toast = await self._engine.transact(again)
         return toast
 
     def _handle(self, tx: Transaction, rng: Random, incoming: Incoming, chosen: Route) -> Toast:
-        event = self._event(tx, rng, incoming)
-        if not chosen.is_news:
-            if not allowed_chats.admits(event):
-                return allowed_chats.turn_away(event)
+        request = self._request(tx, rng, incoming)
+        if not chosen.is_service_update:
+            if not allowed_chats.admits(request):
+                return allowed_chats.turn_away(request)
             user = incoming.user
-            chat = chats.note_alive(tx, event.chat, event.now, event.topic)
-            player = chats.meet(tx, chat, user.id, clean(user.first_name)) if user else None
-            event = replace(event, chat=chat, player=player)
+            chat = chats.retry_stalled(tx, request.chat, request.now, request.topic)
+            player = (
+                chats.ensure_player(tx, chat, user.id, clean(user.first_name)) if user else None
+            )
+            request = replace(request, chat=chat, player=player)
         try:
-            with tx.all_or_nothing():
-                return chosen.handler(event) or Toast()
+            with tx.savepoint():
+                return chosen.handler(request) or Toast()
         except refusals.REFUSALS as refusal:
             if incoming.update.callback_query:
-                return Toast(refusals.reason(event, event.whisper, refusal))
-            refusals.tell(event, refusal)
+                return Toast(refusals.reason(request, request.say_to_player, refusal))
+            refusals.tell(request, refusal)
             return Toast()
 
-    def _event(self, tx: Transaction, rng: Random, incoming: Incoming) -> Event:
+    def _request(self, tx: Transaction, rng: Random, incoming: Incoming) -> ChatRequest:
         user = incoming.user
         own_language = language(user.language_code) if user and user.language_code else None
         code = own_language.code if own_language else None
-        chat = chats.open_chat(tx, incoming.chat.id, incoming.is_group, code)
+        chat = chats.ensure_chat(tx, incoming.chat.id, incoming.is_group, code)
 
         def is_admin() -> bool:
             if not chat.is_group or incoming.is_from_anonymous_admin:
@@ -140,16 +142,16 @@ class Inbox:
 
         is_from_before_upgrade = chat.telegram_id != incoming.chat.id
         is_press = incoming.update.callback_query is not None
-        return Event(
+        return ChatRequest(
             tx=tx,
             now=incoming.arrived_at,
-            zone=self._setup.zone,
+            zone=self._engine.zone,
             rng=rng,
             chat=chat,
             topic=incoming.topic,
             player=None,
             is_admin=is_admin,
-            setup=self._setup,
+            engine=self._engine,
             own_language=own_language,
             message=None if is_press and is_from_before_upgrade else incoming.message,
         )

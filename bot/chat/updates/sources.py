@@ -12,9 +12,9 @@ from telegram import WebhookInfo
 
 from bot.base import logs
 from bot.base.clock import SECOND, sleep
-from bot.chat.botapi.client import UPDATE_TYPES, persist
-from bot.chat.updates.dispatch import Inbox
-from bot.engine.engine import Setup
+from bot.chat.botapi.client import UPDATE_TYPES, retry_forever
+from bot.chat.updates.dispatch import Dispatcher
+from bot.engine.engine import Engine
 from bot.settings import Settings
 
 SECRET_HEADER = "X-Telegram-Bot-Api-Secret-Token"
@@ -44,8 +44,10 @@ def trouble(info: WebhookInfo, url: str, now: int) -> str | None:
 class Webhook:
     """Telegram sends an update again until it gets a 2xx, which means "stored"."""
 
-    def __init__(self, setup: Setup, inbox: Inbox, url: str, settings: Settings) -> None:
-        self._setup, self._inbox, self._url = setup, inbox, url
+    def __init__(
+        self, engine: Engine, dispatcher: Dispatcher, url: str, settings: Settings
+    ) -> None:
+        self._engine, self._dispatcher, self._url = engine, dispatcher, url
         # Made from the token when not set, so that every worker arrives at the same one.
         derived = hmac.digest(settings.token.encode(), b"webhook secret", "sha256").hex()
         self._secret = settings.webhook_secret or derived
@@ -53,22 +55,22 @@ class Webhook:
 
     async def run(self) -> None:
         """Register, then keep asking whether Telegram can deliver: silence alone tells nothing."""
-        api, hearing = self._setup.api, self._setup.hearing
+        api, health = self._engine.api, self._engine.health
         self._is_open = True
         register = partial(
             api.set_webhook, self._url, allowed_updates=UPDATE_TYPES, secret_token=self._secret
         )
         try:
-            await persist(register, hearing)
+            await retry_forever(register, health)
             # Whatever failed before: a host may send nothing to a worker until it is healthy.
-            hearing.confirm()
+            health.confirm()
             while True:
-                info = await persist(api.get_webhook_info, hearing)
-                if problem := trouble(info, self._url, self._setup.clock()):
+                info = await retry_forever(api.get_webhook_info, health)
+                if problem := trouble(info, self._url, self._engine.clock()):
                     log.warning(problem)
-                    hearing.lose()
+                    health.mark_down()
                 else:
-                    hearing.confirm()
+                    health.confirm()
                 await sleep(WATCH_EVERY)
         finally:
             self._is_open = False
@@ -89,9 +91,9 @@ class Webhook:
             update = None
         if not (isinstance(update, dict) and isinstance(update.get("update_id"), int)):
             return _dropped("not an update")
-        self._setup.hearing.confirm()
+        self._engine.health.confirm()
         try:
-            if await self._inbox.receive(update, can_come_again=True):
+            if await self._dispatcher.receive(update, can_come_again=True):
                 return web.Response()
         except Exception as error:
             logs.report("Reading an update", error)
@@ -105,14 +107,14 @@ def _dropped(why: str) -> web.Response:
     return web.Response(status=HTTPStatus.ACCEPTED, text=f"Dropped: {why}")
 
 
-async def poll(setup: Setup, inbox: Inbox) -> None:
+async def poll(engine: Engine, dispatcher: Dispatcher) -> None:
     """Asking for a batch acknowledges the last, so that one is stored first."""
-    await persist(setup.api.delete_webhook, setup.hearing)
-    setup.hearing.confirm()
+    await retry_forever(engine.api.delete_webhook, engine.health)
+    engine.health.confirm()
     offset = None
     while True:
-        updates = await persist(partial(setup.api.poll, offset), setup.hearing)
-        setup.hearing.confirm()
-        await asyncio.gather(*map(inbox.receive, updates))
+        updates = await retry_forever(partial(engine.api.poll, offset), engine.health)
+        engine.health.confirm()
+        await asyncio.gather(*map(dispatcher.receive, updates))
         # Never the highest id seen: after a quiet week, ids start again anywhere.
         offset = updates[-1]["update_id"] + 1 if updates else None

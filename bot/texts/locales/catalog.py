@@ -5,7 +5,7 @@ from pathlib import Path
 from babel.messages.catalog import Catalog
 from babel.messages.extract import extract_from_dir
 
-_KEYWORDS = {"say": None, "later": None, "plural": (1, 2)}
+_KEYWORDS = {"say": None, "N_": None, "plural": (1, 2)}
 
 
 def extract() -> Catalog:

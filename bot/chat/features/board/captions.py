@@ -6,7 +6,7 @@ from babel.dates import format_skeleton
 from markupsafe import Markup
 
 from bot.base.clock import MINUTE
-from bot.chat.messages.content import Scene
+from bot.chat.messages.content import ViewContext
 from bot.play import contests, credit, queue, scores
 from bot.puzzle.board import Board
 from bot.texts import wording
@@ -19,36 +19,36 @@ NAME_WIDTH = 11
 MOST_CREDITS = 15
 
 
-def playing(scene: Scene, game: Game, deal: Deal, board: Board, line: list[Seat]) -> Markup:
-    say = scene.say
+def playing(context: ViewContext, game: Game, deal: Deal, board: Board, line: list[Seat]) -> Markup:
+    say = context.say
     heading = say("🙋 Turns") if game.has_roster else wording.title(say, deal.picture_name)
     if game.contest_id:
-        contest = scene.tx.get(Contest, game.contest_id)
+        contest = context.tx.get(Contest, game.contest_id)
         heading = say("📅 Daily") if contest.day else say("🏁 Race")
-        if game.is_repeat or not contests.can_rank(contest, scene.now):
+        if game.is_repeat or not contests.can_rank(contest, context.now):
             heading = say("Practice")
     top = dotted(bold(heading), wording.grid(board.size), wording.moves(say, game.moves))
-    return lines(top, _turn(scene, game, board, line) if line else _status(scene, game, board))
+    return lines(top, _turn(context, game, board, line) if line else _status(context, game, board))
 
 
-def _status(scene: Scene, game: Game, board: Board) -> Markup:
-    say = scene.say
+def _status(context: ViewContext, game: Game, board: Board) -> Markup:
+    say = context.say
     if board.gap == board.pocket:
         return say("Slide {tile} down into the pocket", tile=board.pocket)
     if _is_last_move(board):
         return say("Slide {tile} up out of the pocket", tile=board.pocket)
     if game.has_roster:
         return say("Tap 🙋 to join")
-    if scene.chat.is_group:
-        return say("Last move: {name}", name=name_of(scene.tx, say, game.mover_id, NAME_WIDTH))
+    if context.chat.is_group:
+        return say("Last move: {name}", name=name_of(context.tx, say, game.mover_id, NAME_WIDTH))
     placed = sum(tile == index for index, tile in enumerate(board.cells, 1))
     return say("Tiles in place: {placed} of {all}", placed=placed, all=board.pocket)
 
 
-def _turn(scene: Scene, game: Game, board: Board, line: list[Seat]) -> Markup:
-    say = scene.say
-    name = name_of(scene.tx, say, line[0].player_id, NAME_WIDTH)
-    if queue.is_asleep(line):
+def _turn(context: ViewContext, game: Game, board: Board, line: list[Seat]) -> Markup:
+    say = context.say
+    name = name_of(context.tx, say, line[0].player_id, NAME_WIDTH)
+    if queue.is_paused(line):
         return say("💤 Paused: tap a tile to play on")
     if board.gap == board.pocket:
         return say("👉 {name}: {tile} into the pocket", name=name, tile=board.pocket)
@@ -64,15 +64,15 @@ def _is_last_move(board: Board) -> bool:
     return board.gap == board.pocket - 1 and board.play("U").is_solved
 
 
-def won(scene: Scene, game: Game, deal: Deal) -> Markup:
-    say = scene.say
+def won(context: ViewContext, game: Game, deal: Deal) -> Markup:
+    say = context.say
     solved = say.plural("🎉 Solved in {n} move", "🎉 Solved in {n} moves", game.moves)
     return lines(
         dotted(bold(solved), say.duration(scores.time_taken(game))),
         _against_par(say, game, deal),
-        _why_no_points(scene, game),
-        _credits(scene, game) if scene.chat.is_group else None,
-        _contest_result(scene, game, scene.tx.get(Contest, game.contest_id))
+        _why_no_points(context, game),
+        _credits(context, game) if context.chat.is_group else None,
+        _contest_result(context, game, context.tx.get(Contest, game.contest_id))
         if game.contest_id
         else None,
     )
@@ -96,15 +96,15 @@ def _against_par(say: Language, game: Game, deal: Deal) -> Markup | None:
     return say("{stars} Par {par}", stars=star_row(game, deal), par=deal.par)
 
 
-def _why_no_points(scene: Scene, game: Game) -> Markup | None:
-    say = scene.say
-    if not scene.chat.is_group and scores.is_assisted(scene.tx, game.deal_id, game.mover_id):
+def _why_no_points(context: ViewContext, game: Game) -> Markup | None:
+    say = context.say
+    if not context.chat.is_group and scores.is_assisted(context.tx, game.deal_id, game.mover_id):
         return say("💡 Assisted by hints")
     return say("Only a first attempt ranks") if game.is_repeat else None
 
 
-def _credits(scene: Scene, game: Game) -> Markup:
-    tx, say = scene.tx, scene.say
+def _credits(context: ViewContext, game: Game) -> Markup:
+    tx, say = context.tx, context.say
     players = credit.moves_by_player(credit.counted_slides(tx, game)).most_common()
     named = [
         Markup("{}: {}{}").format(
@@ -118,21 +118,23 @@ def _credits(scene: Scene, game: Game) -> Markup:
     return dotted(*named, say("and {count} more", count=rest) if rest else None)
 
 
-def _contest_result(scene: Scene, game: Game, contest: Contest) -> Markup | None:
-    say = scene.say
+def _contest_result(context: ViewContext, game: Game, contest: Contest) -> Markup | None:
+    say = context.say
     rank: Markup | None
-    if place := contests.place(scene.tx, game):
+    if place := contests.place(context.tx, game):
         rank = say("Place {place} of {all}", place=place[0], all=place[1])
     else:
         rank = None if game.is_repeat else say("Unranked: it had already ended")
     if contest.day is None or game.starter_id is None:
-        best = queries.standings(scene.tx, contest.id, 1) if contest.is_closed else []
+        best = queries.standings(context.tx, contest.id, 1) if contest.is_closed else []
         winners = [
-            say("🥇 {name} won", name=name_of(scene.tx, say, won.starter_id)) for won in best
+            say("🥇 {name} won", name=name_of(context.tx, say, won.starter_id)) for won in best
         ]
         return lines(rank, *winners) or None
-    streak = scores.streak(scene.tx, game.starter_id, scores.day_of(scene.now, scene.setup.zone))
-    until_next = -((scene.now - contest.ends_at) // MINUTE) * MINUTE
+    streak = scores.streak(
+        context.tx, game.starter_id, scores.day_of(context.now, context.engine.zone)
+    )
+    until_next = -((context.now - contest.ends_at) // MINUTE) * MINUTE
     return lines(
         dotted(rank, streak_line(say, streak) if streak else None) or None,
         say("Next puzzle in {time}", time=say.duration(until_next))

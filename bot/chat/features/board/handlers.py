@@ -6,9 +6,9 @@ from dataclasses import replace
 from bot.chat.buttons import dispatch
 from bot.chat.features import help, newgame
 from bot.chat.features.board import view
-from bot.chat.request import Event, Toast
+from bot.chat.request import ChatRequest, Toast
 from bot.play import contests, games, hints, kinds, moves, queue
-from bot.play.deals import Wish
+from bot.play.deals import GameOptions
 from bot.play.moves import Moved
 from bot.play.queue import Wait
 from bot.play.refusals import GameOver, GameRunning, NoGame, UnknownButton
@@ -18,30 +18,32 @@ from bot.puzzle.typed import BadMove, NotMoves, parse_moves
 from bot.texts import wording
 from bot.texts.markup import dotted, lines, quoted
 from storage import outbox
-from storage.schema import Card, Contest, Deal, Game, Message, Seat
+from storage.schema import Card, Contest, Deal, Game, OutboxMessage, Seat
 
 
-def on_game_button(event: Event, game_id: int, *fields: str) -> Toast | None:
-    game = event.tx.find(Game, id=game_id, chat_id=event.chat.id)
+def on_game_button(request: ChatRequest, game_id: int, *fields: str) -> Toast | None:
+    game = request.tx.find(Game, id=game_id, chat_id=request.chat.id)
     if game is None:
         raise GameOver
-    if event.topic != game.topic:
-        event = replace(event, topic=game.topic)
+    if request.topic != game.topic:
+        request = replace(request, topic=game.topic)
     if fields and fields[0] in _AFTER_THE_END and game.status != "playing":
-        return dispatch(_AFTER_THE_END, list(fields), event, game)
+        return dispatch(_AFTER_THE_END, list(fields), request, game)
     if game.status != "playing":
         raise GameOver
-    if event.message and (shown := event.tx.find(Message, kind=kinds.BOARD, subject=game.id)):
-        outbox.note_copy(event.tx, shown, event.message.message_id, event.now)
-    return dispatch(_IN_PLAY, list(fields), event, game)
+    if request.message and (
+        shown := request.tx.find(OutboxMessage, kind=kinds.BOARD, subject=game.id)
+    ):
+        outbox.note_copy(request.tx, shown, request.message.message_id, request.now)
+    return dispatch(_IN_PLAY, list(fields), request, game)
 
 
-def on_text(event: Event) -> None:
-    text, game = event.message.text or "" if event.message else "", games.last_touched(event)
+def on_text(request: ChatRequest) -> None:
+    text, game = request.message.text or "" if request.message else "", games.last_touched(request)
     try:
         paths = parse_moves(text, read_board(game.board) if game else Board.solved(max(SIZES)))
     except NotMoves:
-        help.point_the_way(event)
+        help.on_unknown_message(request)
         return
     except BadMove:
         if game and game.contest_id is None:
@@ -50,25 +52,25 @@ def on_text(event: Event) -> None:
     if game is None:
         raise NoGame
     # The typed message has pushed the board up.
-    games.bring_down(event, moves.type_moves(event, game, paths).game)
+    games.post_at_bottom(request, moves.type_moves(request, game, paths).game)
 
 
-def on_tile(event: Event, game: Game, seen: int, tile: int) -> Toast:
-    return _report(event, moves.slide_tile(event, game, seen, tile))
+def on_tile(request: ChatRequest, game: Game, seen: int, tile: int) -> Toast:
+    return _report(request, moves.slide_tile(request, game, seen, tile))
 
 
-def on_arrow(event: Event, game: Game, seen: int, arrow: str) -> Toast:
+def on_arrow(request: ChatRequest, game: Game, seen: int, arrow: str) -> Toast:
     if arrow not in wording.ARROWS:
         raise UnknownButton
-    return _report(event, moves.slide_arrow(event, game, seen, Arrow(arrow)))
+    return _report(request, moves.slide_arrow(request, game, seen, Arrow(arrow)))
 
 
-def on_undo(event: Event, game: Game, seen: int) -> Toast:
-    return _report(event, moves.undo(event, game, seen), "↩️ ")
+def on_undo(request: ChatRequest, game: Game, seen: int) -> Toast:
+    return _report(request, moves.undo(request, game, seen), "↩️ ")
 
 
-def _report(event: Event, result: Moved | Wait, prefix: str = "") -> Toast:
-    say = event.whisper
+def _report(request: ChatRequest, result: Moved | Wait, prefix: str = "") -> Toast:
+    say = request.say_to_player
     if isinstance(result, Wait):
         name = quoted(result.holder.name)
         if result.ahead == 0:
@@ -92,13 +94,13 @@ def _report(event: Event, result: Moved | Wait, prefix: str = "") -> Toast:
     return Toast(dotted(slid, wording.moves(say, game.moves), turn))
 
 
-def on_gap(event: Event, game: Game) -> Toast:
-    say = event.whisper
+def on_gap(request: ChatRequest, game: Game) -> Toast:
+    say = request.say_to_player
     return Toast(say("No tile here. Tap a number that has an arrow."))
 
 
-def on_hint(event: Event, game: Game) -> Toast:
-    say, hint = event.whisper, hints.take(event, game)
+def on_hint(request: ChatRequest, game: Game) -> Toast:
+    say, hint = request.say_to_player, hints.take(request, game)
     if hint is None:
         return Toast(say("💡 Still thinking. Ask again in a moment."), is_pending=True)
     advice = say("💡 Move {tile} {arrow}", tile=hint.tile, arrow=wording.ARROWS[hint.arrow])
@@ -107,85 +109,87 @@ def on_hint(event: Event, game: Game) -> Toast:
     return Toast(lines(dotted(advice, left), warning if hint.is_first else None), hint.is_first)
 
 
-def on_seat(event: Event, game: Game) -> Toast:
-    say = event.whisper
+def on_seat(request: ChatRequest, game: Game) -> Toast:
+    say = request.say_to_player
     if not game.has_roster:
         raise UnknownButton
-    if seat := event.tx.find(Seat, game_id=game.id, player_id=event.known_player.id):
-        queue.leave(event.tx, seat, event.now)
+    if seat := request.tx.find(Seat, game_id=game.id, player_id=request.known_player.id):
+        queue.leave(request.tx, seat, request.now)
         return Toast(say("You’ve left. Tap 🙋 to join again."))
-    queue.join(event, game)
+    queue.join(request, game)
     return Toast(say("You’re in! Tap 🙋 again to leave."))
 
 
-def on_grid(event: Event, game: Game, is_full: int) -> Toast:
-    games.show(event, game, shows_grid=bool(is_full))
-    say = event.whisper
+def on_grid(request: ChatRequest, game: Game, is_full: int) -> Toast:
+    games.show(request, game, shows_grid=bool(is_full))
+    say = request.say_to_player
     return Toast(say("Every tile") if is_full else say("Just the gap’s row, and then its column"))
 
 
-def on_menu(event: Event, game: Game) -> None:
-    games.open_panel(event, game, "menu")
+def on_menu(request: ChatRequest, game: Game) -> None:
+    games.open_panel(request, game, "menu")
 
 
-def on_back(event: Event, game: Game) -> None:
-    games.show(event, game)
+def on_back(request: ChatRequest, game: Game) -> None:
+    games.show(request, game)
 
 
-def on_goal(event: Event, game: Game) -> None:
+def on_goal(request: ChatRequest, game: Game) -> None:
     if game.panel:
-        games.show(event, game)
-    event.post(view.GOAL, game.deal_id)
+        games.show(request, game)
+    request.post(view.GOAL, game.deal_id)
 
 
-def on_shuffle(event: Event, game: Game) -> Toast | None:
+def on_shuffle(request: ChatRequest, game: Game) -> Toast | None:
     games.check_ordinary(game)
-    games.show(event, game, shows_shuffle=True)
-    say = event.whisper
-    return _unless_animations_work(event) or Toast(say("The shuffle again. Your moves are kept."))
+    games.show(request, game, shows_shuffle=True)
+    say = request.say_to_player
+    return _unless_animations_work(request) or Toast(say("The shuffle again. Your moves are kept."))
 
 
-def on_restart(event: Event, game: Game) -> None:
-    games.check_may_start_over(event, game)
-    games.open_panel(event, game, "restart")
+def on_restart(request: ChatRequest, game: Game) -> None:
+    games.check_may_start_over(request, game)
+    games.open_panel(request, game, "restart")
 
 
-def on_give_up(event: Event, game: Game) -> None:
-    games.check_may_end(event, game)
-    games.open_panel(event, game, "give_up")
+def on_give_up(request: ChatRequest, game: Game) -> None:
+    games.check_may_end(request, game)
+    games.open_panel(request, game, "give_up")
 
 
-def on_resign(event: Event, game: Game) -> None:
+def on_resign(request: ChatRequest, game: Game) -> None:
     if game.contest_id is None:
-        games.give_up(event, game)
+        games.give_up(request, game)
     else:
-        newgame.stop(event, game)
+        newgame.stop(request, game)
 
 
-def on_again(event: Event, game: Game) -> None:
-    if games.running(event):
+def on_again(request: ChatRequest, game: Game) -> None:
+    if games.running(request):
         raise GameRunning
-    deal = event.tx.get(Deal, game.deal_id)
-    newgame.start(event, Wish(size=deal.size, level=deal.level, has_roster=game.has_roster))
+    deal = request.tx.get(Deal, game.deal_id)
+    newgame.start(
+        request, GameOptions(size=deal.size, level=deal.level, has_roster=game.has_roster)
+    )
 
 
-def on_replay(event: Event, game: Game) -> Toast | None:
+def on_replay(request: ChatRequest, game: Game) -> Toast | None:
     games.check_ordinary(game)
     if game.status != "won":
         raise UnknownButton
-    event.post(view.REPLAY, game.id)
-    return _unless_animations_work(event)
+    request.post(view.REPLAY, game.id)
+    return _unless_animations_work(request)
 
 
-def on_practise(event: Event, game: Game) -> None:
+def on_practise(request: ChatRequest, game: Game) -> None:
     if game.contest_id is None:
         raise UnknownButton
-    card = event.tx.find(Card, id=game.card_id)
-    contests.enter(event, event.tx.get(Contest, game.contest_id), card, again=True)
+    card = request.tx.find(Card, id=game.card_id)
+    contests.enter(request, request.tx.get(Contest, game.contest_id), card, again=True)
 
 
-def _unless_animations_work(event: Event) -> Toast | None:
-    say, is_denied = event.whisper, event.now < event.chat.no_animations_until
+def _unless_animations_work(request: ChatRequest) -> Toast | None:
+    say, is_denied = request.say_to_player, request.now < request.chat.no_animations_until
     return Toast(say("I’m not allowed to send GIFs here.")) if is_denied else None
 
 

@@ -14,7 +14,7 @@ BLANK = "·"
 
 
 @dataclass(frozen=True)
-class Keys:
+class BoardKeyboard:
     say: Language
     game: Game
     board: Board

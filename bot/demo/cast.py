@@ -11,7 +11,7 @@ LANGUAGES = ("en", "zh-hans", "ru")
 ANSWER_PATIENCE_MS = 15_000
 
 
-class Scene:
+class DemoCast:
     def __init__(self, messenger: Messenger) -> None:
         self.messenger = messenger
         self.players = {name: messenger.add_user(name) for name in AVATARS}
