@@ -15,7 +15,7 @@ from benchmarks.players import Player as Tapper
 from benchmarks.stage import Stage
 from bot.base.clock import DAY, HOUR
 from bot.demo import model
-from bot.play import kinds, scores
+from bot.play import state
 from bot.puzzle.board import Board
 from storage.schema import (
     Card,
@@ -87,8 +87,8 @@ def _people(tx: Transaction, count: int, now: int) -> None:
     _repeat(tx, Member(chat_id=0, player_id=0), count, **each)
     record = Record(player_id=0, size=3, level="hard", solves=50, recent_times=[30_000] * 12)
     _repeat(tx, record, count, player_id="1 + n")
-    for period in scores.PERIODS:
-        key = scores.period_key(period, scores.day_of(now, UTC))
+    for period in state.PERIODS:
+        key = state.period_key(period, state.day_of(now, UTC))
         total = Total(chat_id=0, period=key, player_id=0, points=0, expires_at=now + DAY)
         _repeat(tx, total, count, points="1 + n * 7919 % 1000", **each)
 
@@ -111,7 +111,7 @@ def _games(tx: Transaction, count: int, players: int, now: int) -> None:
     card = Card(contest_id=0, chat_id=0, topic=0, token="")
     _repeat(tx, card, races, contest_id="1 + n", chat_id=f"1 + n % {groups}", token="'past' || n")
     for ago in range(days):
-        day = (scores.day_of(now, UTC) - timedelta(ago)).isoformat()
+        day = (state.day_of(now, UTC) - timedelta(ago)).isoformat()
         tx.add(Contest(deal_id=races + 1 + ago, day=day, ends_at=now + (1 - ago) * DAY))
 
     def add(number: int, deal_id: str, player: str, is_contest: bool) -> None:
@@ -126,9 +126,7 @@ def _games(tx: Transaction, count: int, players: int, now: int) -> None:
     add(fifth, f"1 + n / {RACERS}", f"n / {RACERS} % {groups} * {GROUP} + n % {RACERS}", True)
     add(fifth, f"{races + 1} + n / {entrants}", f"n % {entrants} * 5", True)
     add(3 * fifth, f"{races + days + 1} + n", f"n % {players}", False)
-    board = OutboxMessage(
-        chat_id=0, topic=0, kind=kinds.BOARD, drawn=1, due_at=None, painted_at=now
-    )
+    board = OutboxMessage(chat_id=0, topic=0, kind="board", drawn=1, due_at=None, painted_at=now)
     _repeat(tx, board, count, subject="1 + n", telegram_id="1 + n", chat_id=f"1 + n % {groups}")
 
 

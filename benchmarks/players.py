@@ -11,8 +11,11 @@ from random import Random
 from benchmarks import photo
 from benchmarks.stage import Stage, wait_for
 from benchmarks.textbook import ARROW_KEYS, KEYBOARD
+from bot import play
+from bot.chat.messages.follow import follow_changes
 from bot.demo.model import Chat, Content, Message, Press, User
-from bot.play import chats, games
+from bot.pictures.gallery import Gallery
+from bot.play import games
 from bot.play.act import Act
 from bot.play.deals import DealtPicture, GameOptions
 from bot.puzzle.board import Board
@@ -47,28 +50,31 @@ class Player:
 def deal(stage: Stage, sizes: Sequence[int], *, groups: int = 0) -> list[Player]:
     """Store a game of each size, each on a photo of its own. The bot posts them when it starts."""
     with stage.database.transaction(writes=True) as tx:
-        return [
+        players = [
             _deal_one(tx, stage, size, in_group=number < groups)
             for number, size in enumerate(sizes)
         ]
+        follow_changes(tx, stage.telegram.clock())
+    return players
 
 
 def _deal_one(tx: Transaction, stage: Stage, size: int, in_group: bool) -> Player:
     user, chat = stage.newcomer(in_group)
-    row = tx.change(chats.ensure_chat(tx, chat.id, in_group, "en"), shows_shuffle=False)
-    player = chats.ensure_player(tx, row, user.id, user.first_name)
+    row = tx.change(play.ensure_chat(tx, chat.id, in_group, "en"), shows_shuffle=False)
+    player = play.ensure_player(tx, row.id if in_group else None, user.id, user.first_name)
     act = Act(
         tx=tx,
         now=stage.telegram.clock(),
         zone=UTC,
         rng=Random(user.id),
+        gallery=Gallery([]),
         chat=row,
         topic=0,
         player=player,
         is_admin=lambda: True,
     )
     source = DealtPicture(photo.square(len(stage.telegram.chats)), poster=player.telegram_id)
-    game = games.start(act, source, GameOptions(size=size, level="hard"))
+    game = games.replace_game(act, source, GameOptions(size=size, level="hard"))
     return Player(user, chat, read_board(game.board), game.id)
 
 

@@ -13,6 +13,8 @@ import images
 from bot.base.clock import MINUTE, Clock, sleep, system_clock
 from bot.chat.botapi import profile
 from bot.chat.botapi.client import Api, retry_forever
+from bot.chat.features import photos
+from bot.chat.messages.follow import follow_changes
 from bot.chat.messages.painter import Painter
 from bot.chat.routes import VIEWS
 from bot.chat.updates import sources
@@ -25,13 +27,11 @@ from bot.engine.job_kinds import JOB_HANDLERS
 from bot.engine.scheduler import Scheduler
 from bot.engine.solver_pool import Solvers
 from bot.pictures.gallery import Gallery
-from bot.play import kinds
 from bot.puzzle import exact
 from bot.settings import Settings, SetupError
 from storage import jobs
 from storage.database import Database, StorageError
 from storage.migrate import migrate
-from storage.transaction import Transaction
 
 WEBHOOK_PORT = 8080
 STOP_STEP_S = 1.0  # for each step of stopping; together they stay under five seconds
@@ -74,7 +74,6 @@ async def run(
             solvers = Solvers()
             stack.callback(solvers.close)
         engine = Engine(
-            api=api,
             database=database,
             gallery=open_gallery(settings),
             solvers=solvers,
@@ -84,42 +83,37 @@ async def run(
             zone=settings.timezone,
             allowed_chats=settings.allowed_chats,
         )
-        await _serve(engine, settings, stack)
+        await _serve(engine, api, settings, stack)
 
 
-async def _serve(engine: Engine, settings: Settings, stack: AsyncExitStack) -> None:
-    painter, scheduler = Painter(engine, VIEWS), Scheduler(engine, JOB_HANDLERS)
-    dispatcher = Dispatcher(engine, painter)
+async def _serve(engine: Engine, api: Api, settings: Settings, stack: AsyncExitStack) -> None:
+    painter = Painter(engine, api, VIEWS)
+    scheduler = Scheduler(engine, {**JOB_HANDLERS, "photo": photos.job_handler(api)})
+    dispatcher = Dispatcher(engine, api, painter)
     url = settings.webhook_url
-    webhook = Webhook(engine, dispatcher, url, settings) if url else None
-
-    def wake(tx: Transaction) -> None:
-        painter.wake(tx.stale_chats)
-        if tx.has_new_jobs:
-            scheduler.wake()
+    webhook = Webhook(engine, api, dispatcher, url, settings) if url else None
+    engine.database.before_commit.append(lambda tx: follow_changes(tx, engine.clock()))
+    engine.database.after_commit += [painter.hear, scheduler.hear]
 
     async def stop() -> None:
-        parts = (
-            scheduler.stop(),
-            painter.stop(STOP_STEP_S),
-            dispatcher.toaster.tasks.finish(STOP_STEP_S),
-        )
+        toasts = dispatcher.toaster.tasks
+        parts = (scheduler.stop(), painter.stop(STOP_STEP_S), toasts.finish(STOP_STEP_S))
         with suppress(TimeoutError):
             async with asyncio.timeout(2 * STOP_STEP_S):
                 await asyncio.gather(*parts, return_exceptions=True)
 
-    engine.database.after_commit = wake
     stack.push_async_callback(stop)
     if webhook or settings.port is not None:
         port = WEBHOOK_PORT if settings.port is None else settings.port
-        await stack.enter_async_context(server.serve(engine, webhook, settings.host, port))
-    await retry_forever(engine.api.initialize, engine.health)
-    log.info("Running as @%s, by %s", engine.api.username, "webhook" if webhook else "long polling")
+        routes = webhook.routes() if webhook else []
+        await stack.enter_async_context(server.serve(engine, routes, settings.host, port))
+    await retry_forever(api.initialize, engine.health)
+    log.info("Running as @%s, by %s", api.username, "webhook" if webhook else "long polling")
     await _together(
-        webhook.run() if webhook else sources.poll(engine, dispatcher),
+        webhook.run() if webhook else sources.poll(engine, api, dispatcher),
         painter.run(),
         scheduler.run(),
-        profile.register(engine.api),
+        profile.register(api),
         _prepare(engine),
     )
 
@@ -130,7 +124,7 @@ async def _prepare(engine: Engine) -> None:
     await asyncio.to_thread(engine.gallery.names)
     while True:
         with suppress(StorageError):
-            await engine.database.write(lambda tx: jobs.request(tx, kinds.PRUNE, 0, engine.clock()))
+            await engine.database.write(lambda tx: jobs.request(tx, "prune", 0, engine.clock()))
             return
         await sleep(MINUTE)
 

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import sqlalchemy as sa
 
 from storage.batching import BatchingExecutor
-from storage.transaction import Transaction
+from storage.transaction import Change, Transaction
 
 T = TypeVar("T")
 
@@ -43,14 +43,17 @@ class Database:
         """`where` is an address, or the path of an SQLite file."""
         self.engine = _create_engine(where)
         self.is_sqlite = self.engine.dialect.name == "sqlite"
-        self.after_commit: Callable[[Transaction], None] = lambda tx: None
+        # Listeners to a write's changes. What the first kind stores is committed with them.
+        self.before_commit: list[Callable[[Transaction], None]] = []
+        self.after_commit: list[Callable[[list[Change]], None]] = []
         # SQLite takes one writer at a time, and a queue is fairer than its retries.
         self._threads = ThreadPoolExecutor(1 if self.is_sqlite else POSTGRES_THREADS, "database")
         self._batching = BatchingExecutor(self._threads)
 
     async def write(self, work: Callable[[Transaction], T]) -> T:
         tx, result = await self._run(work, writes=True)
-        self.after_commit(tx)
+        for listener in self.after_commit:
+            listener(tx.changes)
         return result
 
     async def read(self, work: Callable[[Transaction], T]) -> T:
@@ -64,7 +67,10 @@ class Database:
             if self.is_sqlite:
                 # A reader that later turns writer fails at once instead of waiting its turn.
                 connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
-            yield Transaction(connection)
+            tx = Transaction(connection)
+            yield tx
+            for listener in self.before_commit if tx.changes else ():
+                listener(tx)
             connection.commit()
 
     def close(self) -> None:

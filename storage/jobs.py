@@ -2,8 +2,8 @@
 
 import sqlalchemy as sa
 
-from storage.schema import Job
-from storage.transaction import Transaction
+from storage.schema import Job, JobKind
+from storage.transaction import Change, Transaction
 
 _j = Job.table.c
 _EARLIEST = (
@@ -15,22 +15,27 @@ _EARLIEST = (
 )
 
 
-def schedule(tx: Transaction, kind: str, subject: int, due_at: int) -> None:
+class JobAdded(Change):
+    pass
+
+
+def schedule(tx: Transaction, kind: JobKind, subject: int, due_at: int) -> None:
     """Set a deadline, in place of any earlier one."""
     cancel(tx, kind, subject)
     request(tx, kind, subject, due_at)
 
 
-def request(tx: Transaction, kind: str, subject: int, due_at: int) -> None:
+def request(tx: Transaction, kind: JobKind, subject: int, due_at: int) -> None:
     """Ask for work, unless it has been asked for already."""
-    tx.has_new_jobs |= tx.add_if_new(Job(kind=kind, subject=subject, due_at=due_at))
+    if tx.add_if_new(Job(kind=kind, subject=subject, due_at=due_at)):
+        tx.emit(JobAdded())
 
 
-def cancel(tx: Transaction, kind: str, subject: int) -> None:
+def cancel(tx: Transaction, kind: JobKind, subject: int) -> None:
     tx.remove(Job, kind=kind, subject=subject)
 
 
-def earliest(tx: Transaction, kind: str) -> Job | None:
+def earliest(tx: Transaction, kind: JobKind) -> Job | None:
     """The next job of a kind that no other worker is looking at, locked."""
     return next(iter(tx.rows(Job, _EARLIEST, {"kind": kind})), None)
 

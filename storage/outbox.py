@@ -1,13 +1,13 @@
 """What is still to be sent, edited or deleted. The painter does the rest."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import sqlalchemy as sa
 
-from storage.schema import OutboxMessage
-from storage.transaction import Transaction
+from storage.schema import MessageKind, OutboxMessage
+from storage.transaction import Change, Transaction
 
-REMOVAL = "removal"
 REPLY_LIFE = 30_000
 REMOVAL_LIFE = 48 * 3_600_000  # after that, Telegram refuses
 
@@ -29,11 +29,16 @@ _STALLED = sa.select(OutboxMessage.table).where(
 _DUE_CHATS = sa.select(_m.chat_id).where(_m.due_at <= _when)
 
 
+@dataclass(frozen=True)
+class MessageDue(Change):
+    chat_id: int
+
+
 def reply(
     tx: Transaction,
     chat_id: int,
     topic: int,
-    kind: str,
+    kind: MessageKind,
     now: int,
     *,
     subject: int = 0,
@@ -55,18 +60,18 @@ def reply(
         tx.change(waiting, args=args or {}, wanted=wanted, expires_at=now + life)
     else:
         tx.add(OutboxMessage(**same, args=args or {}, due_at=now, expires_at=now + life))
-    tx.stale_chats.add(chat_id)
+    tx.emit(MessageDue(chat_id))
 
 
 def post_at_bottom(
-    tx: Transaction, chat_id: int, topic: int, kind: str, subject: int, now: int
+    tx: Transaction, chat_id: int, topic: int, kind: MessageKind, subject: int, now: int
 ) -> None:
     """Post a message that is kept up to date, in place of any older copy."""
     if message := tx.lock(OutboxMessage, kind=kind, subject=subject):
         repost(tx, message, now)
     else:
         tx.add(OutboxMessage(chat_id=chat_id, topic=topic, kind=kind, subject=subject, due_at=now))
-        tx.stale_chats.add(chat_id)
+        tx.emit(MessageDue(chat_id))
 
 
 def repost(tx: Transaction, message: OutboxMessage, now: int, *, is_gone: bool = False) -> None:
@@ -79,23 +84,25 @@ def repost(tx: Transaction, message: OutboxMessage, now: int, *, is_gone: bool =
         wanted=message.wanted + 1,
         due_at=min(message.due_at or now, now),  # it keeps its place in line
     )
-    tx.stale_chats.add(message.chat_id)
+    tx.emit(MessageDue(message.chat_id))
 
 
-def mark_stale(tx: Transaction, kind: str, subject: int, when: int) -> None:
+def mark_stale(tx: Transaction, kind: MessageKind, subject: int, when: int) -> None:
     """Have a live message drawn again at `when`, or sooner if it is already due."""
     values = {"of_kind": kind, "of_subject": subject, "when": when}
     marked = tx.connection.execute(_MARK, values)
     # One that was due already is in a painter's hands, and waking it would only cost a look.
-    tx.stale_chats.update(chat_id for chat_id, due_at in marked if due_at == when)
+    for chat_id, due_at in marked:
+        if due_at == when:
+            tx.emit(MessageDue(chat_id))
 
 
 def stalled(tx: Transaction, chat_id: int) -> list[OutboxMessage]:
-    """The live messages that the painter has given up on for now."""
+    """The live messages that the painter has shelved."""
     return tx.rows(OutboxMessage, _STALLED, {"chat": chat_id})
 
 
-def withdraw(tx: Transaction, kind: str, subject: int, now: int) -> None:
+def withdraw(tx: Transaction, kind: MessageKind, subject: int, now: int) -> None:
     """Take a live message out of its chat."""
     if message := tx.lock(OutboxMessage, kind=kind, subject=subject):
         tx.remove(OutboxMessage, id=message.id)
@@ -105,7 +112,7 @@ def withdraw(tx: Transaction, kind: str, subject: int, now: int) -> None:
 
 
 def delete_copy(tx: Transaction, chat_id: int, telegram_id: int, now: int) -> None:
-    reply(tx, chat_id, 0, REMOVAL, now, editing=telegram_id, life=REMOVAL_LIFE)
+    reply(tx, chat_id, 0, "removal", now, editing=telegram_id, life=REMOVAL_LIFE)
 
 
 def note_copy(tx: Transaction, message: OutboxMessage, telegram_id: int, now: int) -> None:
@@ -116,7 +123,7 @@ def note_copy(tx: Transaction, message: OutboxMessage, telegram_id: int, now: in
         delete_copy(tx, message.chat_id, telegram_id, now)
     elif message.unsure_sends and telegram_id > (message.replaces or 0):
         note_sent(tx, message, telegram_id, now)
-        tx.remove(OutboxMessage, chat_id=message.chat_id, kind=REMOVAL, telegram_id=telegram_id)
+        tx.remove(OutboxMessage, chat_id=message.chat_id, kind="removal", telegram_id=telegram_id)
         mark_stale(tx, message.kind, message.subject, now)  # we don't know what it shows
 
 

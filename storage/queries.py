@@ -1,6 +1,7 @@
 """The questions that need more than equal columns. Each is answered from an index."""
 
 from collections.abc import Collection
+from typing import get_args
 
 import sqlalchemy as sa
 
@@ -12,6 +13,7 @@ from storage.schema import (
     Game,
     Member,
     Player,
+    Status,
     StoredPicture,
     Total,
     Upload,
@@ -40,7 +42,7 @@ def last_picture_name(tx: Transaction, chat_id: int, topic: int) -> str | None:
     # One look-up for each status follows the index; one over all would read every game here.
     newest = [
         sa.select(_game.deal_id).where(*here, _game.status == status).order_by(_game.id.desc())
-        for status in ("playing", "won", "stopped", "given_up")
+        for status in get_args(Status)
     ]
     newest.append(_contests_at(chat_id, topic).with_only_columns(_contest.deal_id))
     deal_ids = [query.limit(1).scalar_subquery() for query in newest]

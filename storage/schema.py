@@ -8,7 +8,26 @@ from typing import Any, Literal
 
 from storage.tables import Row, mentions, needs, part_of, table
 
+# These names are stored, so none of them may change.
 Who = Literal["all", "admins", "nobody"]
+Level = Literal["easy", "classic", "hard"]
+Status = Literal["playing", "won", "stopped", "given_up"]
+Panel = Literal["menu", "restart", "give_up"]
+JobKind = Literal["turn_clock", "race_clock", "plan", "par", "photo", "prune"]
+MessageKind = Literal[
+    "board",
+    "card",
+    "crowded",
+    "goal",
+    "notice",
+    "nudge",
+    "podium",
+    "removal",
+    "replay",
+    "sheet",
+    "stats",
+    "top",
+]
 
 
 @table("chats", unique="telegram_id", indexes=("former_id", "removed_at"))
@@ -25,7 +44,7 @@ class Chat(Row):
     # What /settings changes.
     chosen_language: str | None = None
     size: int = 3
-    level: str = "classic"
+    level: Level = "classic"
     shows_numbers: bool = True
     shows_shuffle: bool = True
     turn_seconds: int = 60  # 0: no limit
@@ -82,7 +101,7 @@ class Deal(Row):
     poster: int | None = None  # Telegram's id of whose photo it is; they need not be a player
     photo_used_at: int | None = None
     size: int
-    level: str
+    level: Level
     board: str
     path: str | None  # from the solved board to `board`
     par: int | None = None
@@ -129,7 +148,7 @@ class Game(Row):
     topic: int
     deal_id: int = needs("deals")
     starter_id: int | None = mentions("players")
-    status: Literal["playing", "won", "stopped", "given_up"] = "playing"
+    status: Status = "playing"
     board: str
     moves: int = 0
     revision: int = 0
@@ -144,10 +163,11 @@ class Game(Row):
     # Everything since `mover_since` was this player's doing.
     mover_id: int | None = mentions("players")
     mover_since: int = 0
-    tapped_tile: int | None = None
+    tapped_tile: int | None = None  # if the last slide named a tile
 
-    # The go of whoever has the first seat.
-    has_roster: bool = False
+    has_roster: bool = False  # turns mode: players keep their seats
+
+    # The turn of whoever has the first seat.
     turn_slides: int = 0
     turn_shown_at: int | None = None
     was_nudged: bool = False
@@ -158,10 +178,12 @@ class Game(Row):
     score: int | None = None  # lower is better; None if the game doesn't rank
 
     plan: str | None = None  # a path from `board` to solved
+
+    # How the board is shown.
     shows_hint: bool = False
     shows_shuffle: bool = False
     shows_grid: bool = False
-    panel: Literal["menu", "restart", "give_up"] | None = None
+    panel: Panel | None = None
     panel_until: int = 0
 
 
@@ -215,7 +237,7 @@ class Total(Row):
 class Record(Row):
     player_id: int = part_of("players")
     size: int
-    level: str
+    level: Level
     solves: int = 0
     best_moves: int | None = None
     best_moves_par: int | None = None
@@ -234,7 +256,7 @@ class Upload(Row):
     poster: int | None
     file_id: str
     album: str | None
-    wish: dict[str, Any]
+    wish: dict[str, Any]  # the fields of a GameOptions
     replaces: int | None = None  # the game that its sender has chosen to give up for it
     is_spent: bool = False
     at: int
@@ -247,7 +269,7 @@ class OutboxMessage(Row):
 
     chat_id: int = part_of("chats")
     topic: int
-    kind: str
+    kind: MessageKind
     subject: int = 0
     args: dict[str, Any] = field(default_factory=dict)
     telegram_id: int | None = None
@@ -271,7 +293,7 @@ class OutboxMessage(Row):
 class Job(Row):
     """A deadline, or slow work still to do."""
 
-    kind: str
+    kind: JobKind
     subject: int
     due_at: int
     attempts: int = 0

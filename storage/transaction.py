@@ -1,12 +1,12 @@
 """Reading and writing rows by their columns' values.
 
-Statements are built once and kept: building one costs more than running it.
+Statements are built once and kept: building one costs more than running it. The keywords that name
+columns are type-checked, by mypy_plugin.py.
 """
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -18,23 +18,30 @@ from storage.tables import R, Row
 Filter = tuple[tuple[str, bool], ...]  # each column's name, and whether it is to be null
 
 
+class Change:
+    """Something that a transaction did, which the database's listeners are told of."""
+
+
 class Transaction:
     def __init__(self, connection: sa.Connection) -> None:
         self.connection = connection
-        # Whom to wake after the commit.
-        self.stale_chats: set[int] = set()
-        self.has_new_jobs = False
+        self.changes: list[Change] = []
+
+    def emit(self, change: Change) -> None:
+        self.changes.append(change)
 
     @contextmanager
     def savepoint(self) -> Iterator[None]:
         """An exception takes back what was done inside, and the transaction can go on."""
         self.connection.exec_driver_sql("SAVEPOINT attempt")
+        emitted = len(self.changes)
         try:
             yield
         except sa.exc.DBAPIError:
             raise
         except Exception:
             self.connection.exec_driver_sql("ROLLBACK TO attempt")
+            del self.changes[emitted:]
             raise
 
     def get(self, row_type: type[R], row_id: int) -> R:
@@ -61,11 +68,11 @@ class Transaction:
     ) -> list[R]:
         names = _names(row_type.table)
         found = self.connection.execute(query, values).all()
-        return [row_type(**dict(zip(names, row, strict=True))) for row in found]
+        return [_row(row_type, zip(names, row, strict=True)) for row in found]
 
     def add(self, row: R) -> R:
         added = self.connection.execute(_insert(row.table), _values(row))
-        return replace(row, id=added.scalar_one())
+        return _row(type(row), vars(row) | {"id": added.scalar_one()})
 
     def add_if_new(self, row: Row) -> bool:
         """Add `row` unless its unique columns are taken, even by a transaction under way."""
@@ -80,15 +87,21 @@ class Transaction:
         return stored
 
     def change(self, row: R, **changes: Any) -> R:
-        changed = replace(row, **changes)
         self.connection.execute(_update(row.table), {"where_id": row.id, **changes})
-        return changed
+        return _row(type(row), vars(row) | changes)
 
     def remove(self, row_type: type[Row], **where: Any) -> int:
         """Delete the rows with these values, and count them."""
         return self.connection.execute(
             _delete(row_type.table, _filter(where)), _bound(where)
         ).rowcount
+
+
+def _row(row_type: type[R], values: dict[str, Any] | Iterable[tuple[str, Any]]) -> R:
+    """From a value for every column. A frozen dataclass's own `__init__` is ten times slower."""
+    row = object.__new__(row_type)
+    vars(row).update(values)
+    return row
 
 
 def _filter(where: dict[str, Any]) -> Filter:
@@ -112,7 +125,7 @@ def _conditions(table: sa.Table, where: Filter) -> list[sa.ColumnElement[bool]]:
 
 @cache
 def _names(table: sa.Table) -> list[str]:
-    # Interned plain strings make the quickest keyword arguments.
+    # Interned plain strings make the quickest attribute names.
     return [sys.intern(str.__str__(column.name)) for column in table.c]
 
 

@@ -1,23 +1,16 @@
-"""Buttons, and the data that they carry: fields with colons between, such as game:12:tile:5:9.
+"""Buttons and keyboards, and the buttons that lead on from anywhere."""
 
-Old messages keep their buttons for good, so a form that was ever sent must always be understood.
-"""
-
-import inspect
-import re
-from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cache
-from typing import Literal, TypeVar
+from typing import Literal
 
-from bot.play.refusals import UnknownButton
+from bot.chat import button_data as data
+from bot.pictures.formats import BadPicture
+from bot.play import refusals as no
+from bot.puzzle.typed import BadMove
 from bot.texts.language import Language
 from bot.texts.markup import plain
 
-T = TypeVar("T")
 Style = Literal["primary", "success", "danger"]
-
-_FORMS = {int: re.compile(r"[0-9]{1,18}"), str: re.compile(r"[A-Za-z0-9_]{1,32}")}
 
 
 @dataclass(frozen=True)
@@ -32,77 +25,63 @@ class Button:
 Keyboard = list[list[Button]]
 
 
-def button(label: str, *fields: object, style: Style | None = None) -> Button:
-    return Button(plain(label), ":".join(map(str, fields)), style=style)
+def button(label: str, press: data.ButtonData, style: Style | None = None) -> Button:
+    return Button(plain(label), str(press), style=style)
 
 
 def link(label: str, url: str, style: Style | None = None) -> Button:
     return Button(plain(label), url=url, style=style)
 
 
-def choice(label: str, is_chosen: bool, *fields: object) -> Button:
-    return (
-        button(f"✓ {plain(label)}", *fields, style="primary")
-        if is_chosen
-        else button(label, *fields)
-    )
+def choice(label: str, is_chosen: bool, press: data.ButtonData) -> Button:
+    return button(f"✓ {plain(label)}", press, "primary") if is_chosen else button(label, press)
 
 
 def in_rows(buttons: list[Button], across: int) -> Keyboard:
     return [buttons[start : start + across] for start in range(0, len(buttons), across)]
 
 
-def scope(data: str) -> list[str]:
-    """What a button is about. A true press shares this with some button on its message."""
-    fields = data.split(":")
-    return fields[: 2 if fields[0] == "game" else 1]
-
-
-def dispatch(handlers: Mapping[str, Callable[..., T]], fields: list[str], *given: object) -> T:
-    """Call the handler that the first field names, with the rest as its annotations ask."""
-    handler = handlers.get(fields[0]) if fields else None
-    if handler is None:
-        raise UnknownButton
-    types, takes_more = _parameters(handler)
-    types, texts = types[len(given) :], fields[1:]
-    if takes_more:
-        types = types + [str] * (len(texts) - len(types))
-    pairs = list(zip(types, texts, strict=False))
-    if len(types) != len(texts) or not all(_FORMS[kind].fullmatch(text) for kind, text in pairs):
-        raise UnknownButton
-    return handler(*given, *(kind(text) for kind, text in pairs))
-
-
-@cache
-def _parameters(handler: Callable[..., object]) -> tuple[list[type], bool]:
-    parameters = inspect.signature(handler).parameters.values()
-    fixed = [each.annotation for each in parameters if each.kind is each.POSITIONAL_OR_KEYWORD]
-    return fixed, len(fixed) < len(parameters)
-
-
 def new_game(say: Language) -> Button:
-    return button(say("🧩 New game"), "play", "usual", style="primary")
+    return button(say("🧩 New game"), data.Play("usual"), style="primary")
 
 
 def show_board(say: Language) -> Button:
-    return button(say("👇 Show the board"), "run", "board")
+    return button(say("👇 Show the board"), data.Run("board"))
 
 
 def pictures(say: Language) -> Button:
-    return button(say("🖼 Pictures"), "run", "pictures")
+    return button(say("🖼 Pictures"), data.Run("pictures"))
 
 
 def race(say: Language) -> Button:
-    return button(say("🏁 Race"), "run", "race")
+    return button(say("🏁 Race"), data.Run("race"))
 
 
 def end_race(say: Language, race_id: int) -> Button:
-    return button(say("End the race"), "end_race", race_id)
+    return button(say("End the race"), data.EndRace(race_id))
 
 
 def daily(say: Language) -> Button:
-    return button(say("📅 Daily"), "run", "daily")
+    return button(say("📅 Daily"), data.Run("daily"))
 
 
 def how_to_play(say: Language) -> Button:
-    return button(say("❓ How to play"), "run", "help")
+    return button(say("❓ How to play"), data.Run("help"))
+
+
+def after_refusal(say: Language, refusal: Exception) -> Keyboard:
+    """What to do instead."""
+    match refusal:
+        case no.RaceRunning(race_id):
+            return [[show_board(say)], [end_race(say, race_id)]]
+        case no.NotYourGame() | no.NotYourRace() | no.NotInContests() | BadMove():
+            return [[show_board(say)]]
+        case no.NoGame() | no.NeedsGroup():
+            return [[new_game(say)]]
+        case no.NoRace():
+            return [[race(say)]]
+        case no.DeadLink() | no.ContestOver():
+            return [[new_game(say), daily(say)]]
+        case no.PhotosOff() | no.TooManyPhotos() | BadPicture():
+            return [[pictures(say)]]
+    return [[how_to_play(say)]]

@@ -5,25 +5,39 @@ from typing import Any
 from zlib import crc32
 
 import telegram
+from markupsafe import Markup
 
-from bot.chat.buttons import Button
-from bot.chat.messages.content import NOTICE, notice_args
+from bot.chat.botapi.client import Api
+from bot.chat.buttons import Button, after_refusal
+from bot.chat.messages.content import notice_args
 from bot.engine.engine import Engine
 from bot.play.act import Act
+from bot.play.refusals import GameRunning, Refusal
 from bot.texts.language import Language, language
+from bot.texts.refusals import reason
 from storage import outbox
+from storage.schema import Game, MessageKind
 
 
 @dataclass(frozen=True)
 class Toast:
     text: str = ""
     is_alert: bool = False
-    is_pending: bool = False  # the handler is run again for a while before this is settled for
+    is_pending: bool = False  # sent only if running the handler again for a while gives no other
+
+
+@dataclass
+class BadArguments(Refusal):
+    """The words after a command. They belong to the chat, and so does the reason."""
+
+    reason: Markup
+    next_button: Button
 
 
 @dataclass(frozen=True, kw_only=True)
 class ChatRequest(Act):
     engine: Engine
+    api: Api
     own_language: Language | None = None
     message: telegram.Message | None = None  # what was sent, or pressed on
 
@@ -38,9 +52,11 @@ class ChatRequest(Act):
         return self.own_language if self.own_language and self.chat.is_group else self.say
 
     def command(self, name: str) -> str:
-        return self.engine.command(self.chat, name)
+        return self.api.command(self.chat, name)
 
-    def post(self, kind: str, subject: int = 0, *, in_place: bool = False, **args: Any) -> None:
+    def post(
+        self, kind: MessageKind, subject: int = 0, *, in_place: bool = False, **args: Any
+    ) -> None:
         """Queue a reply: a new message, or `in_place` of the one that was pressed."""
         editing = self.message.message_id if in_place and self.message else None
         place = (self.chat.id, self.topic)
@@ -48,4 +64,22 @@ class ChatRequest(Act):
 
     def tell(self, key: str, text: str, *rows: list[Button], in_place: bool = False) -> None:
         """Queue a notice. Waiting ones with the same `key` merge into the latest."""
-        self.post(NOTICE, crc32(key.encode()), in_place=in_place, **notice_args(text, list(rows)))
+        self.post("notice", crc32(key.encode()), in_place=in_place, **notice_args(text, list(rows)))
+
+    def refuse(self, refusal: Exception) -> None:
+        """Answer a message with the reason, and with a button for what to do instead."""
+        key = type(refusal).__name__
+        if isinstance(refusal, BadArguments):
+            self.tell(key, refusal.reason, [refusal.next_button])
+        else:
+            self.tell(key, reason(self.say, refusal), *after_refusal(self.say, refusal))
+
+    def refusal_toast(self, refusal: Exception) -> Toast:
+        say, board = self.say_to_player, self.command("board")
+        if isinstance(refusal, GameRunning):
+            return Toast(say("A game is already going here: {board} shows it.", board=board))
+        return Toast(reason(say, refusal))
+
+    def show_board(self, game: Game) -> None:
+        """Post a game's board at the bottom of the chat, in place of any older copy."""
+        outbox.post_at_bottom(self.tx, game.chat_id, game.topic, "board", game.id, self.now)

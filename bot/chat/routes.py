@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import Any, TypeVar
 
+import msgspec
 from telegram import Message
 from telegram.ext import filters
 
-from bot.chat.buttons import dispatch, scope
+from bot.chat import button_data as data
 from bot.chat.features import (
     chat_status,
     contests,
@@ -19,16 +21,20 @@ from bot.chat.features import (
     scores,
     settings,
 )
-from bot.chat.features.board import handlers, view
+from bot.chat.features.board import handlers as board
+from bot.chat.features.board import view
+from bot.chat.features.board.handlers import after_end, in_play
 from bot.chat.messages import content
 from bot.chat.messages.content import View
 from bot.chat.request import ChatRequest, Toast
 from bot.chat.updates.decode import Incoming, command_in
-from bot.play import kinds
-from bot.play.refusals import UnknownButton
+from bot.play.refusals import InvalidRequest
 from bot.texts.language import N_
+from storage.schema import MessageKind
 
+D = TypeVar("D", bound=data.ButtonData)
 Handler = Callable[[ChatRequest], Toast | None]
+ButtonHandler = Callable[[ChatRequest, D], Toast | None]
 
 
 @dataclass(frozen=True)
@@ -40,7 +46,7 @@ class Command:
 @dataclass(frozen=True)
 class Route:
     handler: Handler
-    is_service_update: bool = False  # about a chat, rather than something asked of us
+    is_service_update: bool = False  # a notice about a chat, not something asked of us
 
 
 COMMANDS = {
@@ -60,42 +66,63 @@ COMMANDS = {
 }
 
 
-def on_run(request: ChatRequest, name: str) -> None:
-    """A button that stands for a command. None of these can cost anyone their game."""
-    if name not in ("board", "pictures", "daily", "race", "help", "top", "forgetme"):
-        raise UnknownButton
-    COMMANDS[name].handler(request, "")
+def _on_run(request: ChatRequest, press: data.Run) -> None:
+    COMMANDS[press.command].handler(request, "")
 
 
-BUTTONS: dict[str, Callable[..., Toast | None]] = {
-    "game": handlers.on_game_button,
-    "run": on_run,
-    "play": newgame.on_play,
-    "picture": gallery.on_picture,
-    "pictures": gallery.on_page,
-    "ask_photo": photos.on_ask,
-    "photo": photos.on_accept,
-    "end_race": contests.on_end_race,
-    "rematch": contests.on_rematch,
-    "help": help.on_help_page,
-    "top": scores.on_period,
-    "set": settings.on_set,
-    "forget": privacy.on_forget,
-    "keep": privacy.on_keep,
-}
+def _on(form: type[D], handler: ButtonHandler[D]) -> tuple[str, tuple[type[D], ButtonHandler[Any]]]:
+    """An entry of BUTTONS. As a function, it has mypy match each handler with its data."""
+    return str(form.__struct_config__.tag), (form, handler)
 
-VIEWS: dict[str, View] = {
-    content.NOTICE: content.notice,
-    kinds.BOARD: view.board,
-    kinds.NUDGE: view.nudge,
-    kinds.CARD: contests.card,
-    kinds.PODIUM: contests.podium,
-    kinds.CROWDED: contests.crowded,
-    view.GOAL: view.goal,
-    view.REPLAY: view.replay,
-    gallery.SHEET: gallery.sheet,
-    scores.TOP: scores.top,
-    scores.STATS: scores.stats,
+
+BUTTONS = dict[str, tuple[type[data.ButtonData], ButtonHandler[Any]]](
+    [
+        _on(data.Tile, in_play(board.on_tile)),
+        _on(data.ArrowKey, in_play(board.on_arrow)),
+        _on(data.Undo, in_play(board.on_undo)),
+        _on(data.Gap, in_play(board.on_gap)),
+        _on(data.Hint, in_play(board.on_hint)),
+        _on(data.Seat, in_play(board.on_seat)),
+        _on(data.Grid, in_play(board.on_grid)),
+        _on(data.Menu, in_play(board.on_menu)),
+        _on(data.Back, in_play(board.on_back)),
+        _on(data.Goal, in_play(board.on_goal)),
+        _on(data.Shuffle, in_play(board.on_shuffle)),
+        _on(data.AskRestart, in_play(board.on_ask_restart)),
+        _on(data.Restart, in_play(board.on_restart)),
+        _on(data.AskGiveUp, in_play(board.on_ask_give_up)),
+        _on(data.GiveUp, in_play(board.on_give_up)),
+        _on(data.PlayAgain, after_end(board.on_play_again)),
+        _on(data.Replay, after_end(board.on_replay)),
+        _on(data.Practise, after_end(board.on_practise)),
+        _on(data.Run, _on_run),
+        _on(data.Play, newgame.on_play),
+        _on(data.Picture, gallery.on_picture),
+        _on(data.Pictures, gallery.on_page),
+        _on(data.AskPhoto, photos.on_ask),
+        _on(data.AcceptPhoto, photos.on_accept),
+        _on(data.EndRace, contests.on_end_race),
+        _on(data.Rematch, contests.on_rematch),
+        _on(data.Help, help.on_help_page),
+        _on(data.Top, scores.on_period),
+        _on(data.Set, settings.on_set),
+        _on(data.Forget, privacy.on_forget),
+        _on(data.Keep, privacy.on_keep),
+    ]
+)
+
+VIEWS: dict[MessageKind, View] = {
+    "notice": content.notice,
+    "board": view.board,
+    "goal": view.goal,
+    "replay": view.replay,
+    "nudge": view.nudge,
+    "card": contests.card,
+    "podium": contests.podium,
+    "crowded": contests.crowded,
+    "sheet": gallery.sheet,
+    "top": scores.top,
+    "stats": scores.stats,
 }
 
 _SERVICE_UPDATES: dict[filters.BaseFilter, Handler] = {
@@ -110,15 +137,17 @@ def route(incoming: Incoming, username: str) -> Route | None:
     update = incoming.update
     if update.callback_query:
         return Route(
-            partial(_on_press, data=update.callback_query.data or "", shown=incoming.buttons)
+            partial(_on_press, text=update.callback_query.data or "", shown=incoming.buttons)
         )
     if update.my_chat_member:
         return Route(
             partial(chat_status.on_own_status, change=update.my_chat_member), is_service_update=True
         )
     if filters.StatusUpdate.ALL.check_update(update):
-        news = (handler for kind, handler in _SERVICE_UPDATES.items() if kind.check_update(update))
-        return next((Route(handler, is_service_update=True) for handler in news), None)
+        handlers = (
+            handler for kind, handler in _SERVICE_UPDATES.items() if kind.check_update(update)
+        )
+        return next((Route(handler, is_service_update=True) for handler in handlers), None)
     handler = _for_message(update.message, incoming.is_group, username) if update.message else None
     return Route(handler) if handler else None
 
@@ -135,12 +164,18 @@ def _for_message(message: Message, is_group: bool, username: str) -> Handler | N
         return photos.on_photo if not is_group or photos.answers_request(message) else None
     if is_group:
         return None
-    return (
-        handlers.on_text if message.text and not message.forward_origin else help.on_unknown_message
-    )
+    return board.on_text if message.text and not message.forward_origin else help.on_unknown_message
 
 
-def _on_press(request: ChatRequest, data: str, shown: tuple[str, ...]) -> Toast | None:
-    if request.message and scope(data) not in map(scope, shown):
-        raise UnknownButton
-    return dispatch(BUTTONS, data.split(":"), request)
+def _on_press(request: ChatRequest, text: str, shown: tuple[str, ...]) -> Toast | None:
+    if request.message and data.scope(text) not in map(data.scope, shown):
+        raise InvalidRequest
+    try:
+        fields = data.fields_of(text)
+        form, handler = BUTTONS[fields[0]]
+        press = msgspec.convert(fields, form, strict=False)
+    except (KeyError, msgspec.ValidationError):
+        raise InvalidRequest from None
+    if str(press) != text:  # it has fields to spare, or spells one as we never do
+        raise InvalidRequest
+    return handler(request, press)

@@ -1,29 +1,49 @@
-"""What the parts of one running bot share."""
+"""The one door into play. A front end says who acts and what to do; the rest is done here."""
 
+import asyncio
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import tzinfo
 from random import Random
 from typing import TypeVar
+from weakref import WeakValueDictionary
 
-from bot.base.clock import Clock
-from bot.chat.botapi.client import Api
+from bot import play
+from bot.base.clock import SECOND, Clock, sleep
 from bot.engine.health import UpdateHealth
 from bot.engine.solver_pool import Solvers
 from bot.pictures.gallery import Gallery
-from bot.play.act import NotReady
-from storage.database import Conflict, Database
-from storage.schema import Chat
+from bot.play.act import Act, Context, NotReady
+from bot.play.refusals import REFUSALS, ChatNotAllowed
+from storage import queries
+from storage.database import Conflict, Database, StorageError
+from storage.schema import Card, Chat, SeenUpdate
 from storage.transaction import Transaction
 
 T = TypeVar("T")
 
 MOST_RERUNS = 10
+RETRY_AFTER = SECOND // 2
+RETRY_FOR = 3 * RETRY_AFTER
 
 
 @dataclass(frozen=True, kw_only=True)
+class Actor:
+    """Who acts and where, as the front end has established. The ids are Telegram's."""
+
+    chat_id: int
+    is_group: bool = False
+    topic: int = 0
+    user_id: int | None  # None for someone who writes as the group or as a channel
+    name: str = ""
+    language: str | None = None
+    is_admin: Callable[[Chat], bool] = lambda chat: False  # asked only in a group
+    link: str | None = None  # the token of a card that they are following
+    is_service: bool = False  # Telegram's own notice, which is heard from any chat
+
+
+@dataclass(kw_only=True, eq=False)
 class Engine:
-    api: Api
     database: Database
     gallery: Gallery
     solvers: Solvers
@@ -32,27 +52,106 @@ class Engine:
     rng: Random
     zone: tzinfo
     allowed_chats: frozenset[int]
+    _chat_locks: WeakValueDictionary[int, asyncio.Lock] = field(default_factory=WeakValueDictionary)
+    _storage_fault: str | None = None  # unless the latest attempt succeeded
 
-    def link(self, query: str) -> str:
-        return f"https://t.me/{self.api.username}?{query}"
+    async def run(
+        self,
+        actor: Actor,
+        action: Callable[[Act], T],
+        refused: Callable[[Act, Exception], T],
+        key: str | None = None,
+    ) -> T | None:
+        """Do `action` in one transaction, in the order of arrival within a chat.
 
-    def command(self, chat: Chat, name: str) -> str:
-        """As it must be typed there: in a group, privacy mode can swallow a bare command."""
-        return f"/{name}@{self.api.username}" if chat.is_group else f"/{name}"
+        A refusal takes back all that it did, and `refused` is called in the same transaction. An
+        action whose `key` has been seen before is skipped, and gives None.
+        """
+        arrived_at = self.clock()
 
-    async def transact(self, work: Callable[[Transaction, Random], T]) -> T:
+        def once(context: Context) -> T | None:
+            if key and not context.tx.add_if_new(SeenUpdate(key=key, at=arrived_at)):
+                return None
+            return self._attempt(replace(context, now=arrived_at), actor, action, refused)
+
+        async with self._chat_locks.setdefault(actor.chat_id, asyncio.Lock()):
+            # Counted from arrival, so that a backlog fails together, not one by one.
+            while not self._storage_fault or self.clock() < arrived_at + RETRY_FOR:
+                try:
+                    result = await self.transact(once)
+                except StorageError as error:
+                    self._storage_fault = str(error)
+                    self.health.restart_stretch()
+                    await sleep(RETRY_AFTER)
+                else:
+                    self._storage_fault = None
+                    return result
+            raise StorageError(self._storage_fault)
+
+    async def transact(self, work: Callable[[Context], T]) -> T:
         """Run `work` until it has all that it needs. Each run makes the same random choices."""
         seed = self.rng.getrandbits(128)
-
-        def run(tx: Transaction) -> T:
-            return work(tx, Random(seed))
-
         for _ in range(MOST_RERUNS):
             try:
-                return await self.database.write(run)
+                return await self.database.write(lambda tx: work(self.context(tx, Random(seed))))
             except NotReady as missing:
                 await missing.fetch()
             except Conflict:
                 continue
         # No StorageError, which would have Telegram send the update again for a day.
         raise RuntimeError("the transaction never got through")
+
+    def context(self, tx: Transaction, rng: Random | None = None) -> Context:
+        return Context(
+            tx=tx, now=self.clock(), zone=self.zone, rng=rng or self.rng, gallery=self.gallery
+        )
+
+    def admit(self, context: Context, chat: Chat, link: str | None = None) -> bool:
+        """ALLOWED_CHATS. Any other chat is marked as removed, so that pruning deletes its row."""
+        is_allowed = not self.allowed_chats or self._is_allowed(context.tx, chat, link)
+        if not is_allowed:
+            context.tx.change(chat, removed_at=chat.removed_at or context.now)
+        return is_allowed
+
+    def _is_allowed(self, tx: Transaction, chat: Chat, link: str | None) -> bool:
+        """The listed chats, and the private chats of people who play in them."""
+        if chat.is_group or self._is_listed(chat):
+            return self._is_listed(chat)
+        if queries.is_member_of_any(tx, chat.telegram_id, self.allowed_chats):
+            return True
+        # Joining a listed group's race or daily puzzle is playing in that group.
+        card = tx.find(Card, token=link) if link else None
+        source = tx.get(Chat, card.chat_id) if card else None
+        return source is not None and source.is_group and self._is_listed(source)
+
+    def _is_listed(self, chat: Chat) -> bool:
+        return not self.allowed_chats.isdisjoint((chat.telegram_id, chat.former_id))
+
+    def _attempt(
+        self,
+        context: Context,
+        actor: Actor,
+        action: Callable[[Act], T],
+        refused: Callable[[Act, Exception], T],
+    ) -> T:
+        tx, player = context.tx, None
+        chat = play.ensure_chat(tx, actor.chat_id, actor.is_group, actor.language)
+        is_admitted = actor.is_service or self.admit(context, chat, actor.link)
+        if is_admitted and actor.user_id and not actor.is_service:
+            player = play.ensure_player(
+                tx, chat.id if chat.is_group else None, actor.user_id, actor.name
+            )
+        act = Act(
+            **vars(context),
+            chat=chat,
+            topic=actor.topic,
+            player=player,
+            is_admin=lambda: not chat.is_group or actor.is_admin(chat),
+        )
+        if not is_admitted:
+            return refused(act, ChatNotAllowed())
+        try:
+            with tx.savepoint():
+                return action(act)
+        except REFUSALS as refusal:
+            return refused(act, refusal)

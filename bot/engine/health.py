@@ -24,10 +24,10 @@ class UpdateHealth:
 
     @property
     def since(self) -> int:
-        """The start of the present unbroken stretch; now, while we are deaf."""
+        """The start of the present unbroken stretch; now, while updates are not arriving."""
         return self._since or self._clock()
 
     @property
     def is_healthy(self) -> bool:
-        """A blip doesn't count."""
+        """A short outage doesn't count."""
         return self._confirmed_at is not None and self._clock() - self._confirmed_at < SILENCE_LIMIT

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
@@ -10,10 +10,11 @@ from bot.base import logs
 from bot.base.clock import SECOND, sleep_unless
 from bot.base.tasks import Tasks
 from bot.engine.engine import Engine
+from bot.play.act import Context
 from storage import jobs
 from storage.database import StorageError
-from storage.schema import Job
-from storage.transaction import Transaction
+from storage.schema import Card, Chat, Game, Job, JobKind, Upload
+from storage.transaction import Change, Transaction
 
 LOOK_EVERY = 5 * SECOND  # for jobs that another worker set and can no longer do
 
@@ -22,27 +23,47 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class JobHandler:
-    run: Callable[[Engine, Job], Awaitable[None]]  # its last transaction must `take` the job
+    run: Callable[[Engine, Job], Awaitable[None]]  # it must end with `finish`
     at_once: int
     lease: int = 20 * SECOND  # after this long without success, the job is due again
     most_attempts: float = 5
 
 
+async def finish(
+    engine: Engine,
+    job: Job,
+    do: Callable[[Context], None],
+    in_chats_of: Callable[[Transaction], Iterable[Game | Card | Upload]] = lambda tx: (),
+) -> None:
+    """Lock the chats of these rows, and do the job unless it was cancelled or done meanwhile."""
+
+    def once(context: Context) -> None:
+        for row in in_chats_of(context.tx):
+            context.tx.lock(Chat, id=row.chat_id)
+        if jobs.take(context.tx, job):
+            do(context)
+
+    await engine.transact(once)
+
+
 class Scheduler:
-    def __init__(self, engine: Engine, works: Mapping[str, JobHandler]) -> None:
-        self._engine, self._works = engine, works
+    def __init__(self, engine: Engine, handlers: Mapping[JobKind, JobHandler]) -> None:
+        self._engine, self._handlers = engine, handlers
         self._woken = asyncio.Event()
-        self._tasks = {kind: Tasks(f"The {kind} job") for kind in works}
+        self._tasks = {kind: Tasks(f"The {kind} job") for kind in handlers}
         self._held: set[int] = set()
 
-    def wake(self) -> None:
-        self._woken.set()
+    def hear(self, changes: list[Change]) -> None:
+        if any(isinstance(change, jobs.JobAdded) for change in changes):
+            self._woken.set()
 
     async def run(self) -> None:
         while True:
             self._woken.clear()
             free = [
-                kind for kind, work in self._works.items() if len(self._tasks[kind]) < work.at_once
+                kind
+                for kind, handler in self._handlers.items()
+                if len(self._tasks[kind]) < handler.at_once
             ]
             try:
                 claimed, wait = await self._engine.database.write(partial(self._claim, free))
@@ -52,7 +73,8 @@ class Scheduler:
                 claimed, wait = [], LOOK_EVERY
             for job in claimed:
                 self._held.add(job.id)
-                self._tasks[job.kind].start(self._do(job)).add_done_callback(lambda _: self.wake())
+                task = self._tasks[job.kind].start(self._do(job))
+                task.add_done_callback(lambda _: self._woken.set())
             await sleep_unless(wait, self._woken)
 
     async def stop(self) -> None:
@@ -65,11 +87,11 @@ class Scheduler:
 
     async def _do(self, job: Job) -> None:
         try:
-            await self._works[job.kind].run(self._engine, job)
+            await self._handlers[job.kind].run(self._engine, job)
         finally:
             self._held.discard(job.id)
 
-    def _claim(self, kinds: list[str], tx: Transaction) -> tuple[list[Job], int]:
+    def _claim(self, kinds: list[JobKind], tx: Transaction) -> tuple[list[Job], int]:
         """At most one due job of each kind, and how long until it is worth looking again."""
         now = self._engine.clock()
         claimed, wait = [], LOOK_EVERY
@@ -77,9 +99,11 @@ class Scheduler:
             wait = max(0, min(wait, job.due_at - now))
             if job.due_at > now:
                 continue
-            work = self._works[job.kind]
-            if job.attempts < work.most_attempts:
-                claimed.append(tx.change(job, due_at=now + work.lease, attempts=job.attempts + 1))
+            handler = self._handlers[job.kind]
+            if job.attempts < handler.most_attempts:
+                claimed.append(
+                    tx.change(job, due_at=now + handler.lease, attempts=job.attempts + 1)
+                )
             else:
                 log.error("A %s job kept failing and was dropped", job.kind)
                 jobs.take(tx, job)

@@ -1,4 +1,4 @@
-"""One port for the webhook, /healthz and /metrics."""
+"""One port for /healthz, /metrics and the routes of each front end."""
 
 import asyncio
 import logging
@@ -10,7 +10,6 @@ from http import HTTPStatus
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from bot.chat.updates.sources import Webhook
 from bot.engine.engine import Engine
 from bot.settings import SetupError
 from storage.database import StorageError
@@ -23,7 +22,7 @@ log = logging.getLogger(__name__)
 
 @asynccontextmanager
 async def serve(
-    engine: Engine, webhook: Webhook | None, host: str, port: int
+    engine: Engine, routes: list[web.RouteDef], host: str, port: int
 ) -> AsyncIterator[None]:
     async def health(_: web.Request) -> web.Response:
         trouble = await _trouble(engine)
@@ -34,10 +33,7 @@ async def serve(
         return web.Response(body=generate_latest(), headers={"Content-Type": CONTENT_TYPE_LATEST})
 
     application = web.Application()
-    application.add_routes([web.get("/healthz", health), web.get("/metrics", metrics)])
-    if webhook:
-        # Any path, since a proxy in front may rewrite it. The secret is what protects it.
-        application.router.add_post("/{path:.*}", webhook.handle)
+    application.add_routes([web.get("/healthz", health), web.get("/metrics", metrics), *routes])
     runner = web.AppRunner(application, access_log=None, shutdown_timeout=0.5)
     await runner.setup()
     try:

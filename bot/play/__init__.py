@@ -1,1 +1,47 @@
-"""One function for each thing a player does. Each takes a transaction and may refuse."""
+"""The rules of stored games. Whatever changes a game is listed here, and the rest is private.
+
+Each function takes ids, reads the rows itself and checks every rule, whoever calls it. It raises
+one of `refusals`, or does its work and emits `changes`. Front ends read games through `state`.
+"""
+
+from bot.play.chats import (
+    SETTINGS,
+    change_setting,
+    drop_member,
+    ensure_chat,
+    ensure_player,
+    upgrade_group,
+)
+from bot.play.contests import (
+    LINK_MARK,
+    LONGEST_RACE_MINUTES,
+    RACE_MINUTES,
+    close_race,
+    end_race,
+    enter_daily,
+    follow_link,
+    open_daily_card,
+    practise,
+    rematch,
+    start_race,
+)
+from bot.play.deals import GameOptions
+from bot.play.games import (
+    IDLE_LIMIT,
+    check_may_end,
+    check_may_replace,
+    check_may_restart,
+    give_up,
+    note_seen,
+    play_again,
+    restart,
+    resume,
+    start_game,
+    stop_game,
+)
+from bot.play.hints import Hint, store_par, store_plan, take_hint
+from bot.play.moves import Moved, slide_arrow, slide_tile, type_moves, undo
+from bot.play.queue import Wait, join_turns, leave_turns, ring_turn_clock
+from bot.play.retention import PHOTO_DAYS, REMOVED_CHAT_DAYS, UNFINISHED_DAYS, forget_player, prune
+from bot.play.scores import POINTS_BY_SIZE
+from bot.play.uploads import accept_photo, check_may_upload, receive_photo, start_on_photo

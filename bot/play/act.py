@@ -5,17 +5,27 @@ from dataclasses import dataclass
 from datetime import tzinfo
 from random import Random
 
+from bot.pictures.gallery import Gallery
 from bot.play.refusals import NeedsPlayer
 from storage.schema import Chat, Deal, Player
 from storage.transaction import Transaction
 
 
 @dataclass(frozen=True, kw_only=True)
-class Act:
+class Context:
+    """One transaction's view of the world. It is all that a deadline or other job needs."""
+
     tx: Transaction
     now: int
     zone: tzinfo
     rng: Random
+    gallery: Gallery
+
+
+@dataclass(frozen=True, kw_only=True)
+class Act(Context):
+    """Someone acting in a chat."""
+
     chat: Chat  # locked
     topic: int
     player: Player | None  # None for someone who writes as the group or as a channel

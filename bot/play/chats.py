@@ -1,35 +1,44 @@
 """What happens to chats and the people in them."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, get_args
 
-from bot.play import contests, games, kinds, queue, scores
-from bot.play.act import Act
-from bot.play.refusals import AdminsOnly
-from storage import outbox, pruning
+from bot.play import games, queue, scores, state
+from bot.play.act import Act, Context
+from bot.play.changes import GameChanged
+from bot.play.refusals import AdminsOnly, InvalidRequest
+from bot.puzzle.board import SIZES
+from storage import pruning
 from storage.schema import (
     Card,
     Chat,
     Contest,
     Game,
+    Level,
     Member,
-    OutboxMessage,
     Player,
     Seat,
     Total,
     Upload,
+    Who,
 )
 from storage.transaction import Transaction
 
-
-def find_chat(tx: Transaction, telegram_id: int) -> Chat | None:
-    """Locked. An upgraded group still answers to its former id."""
-    return tx.lock(Chat, telegram_id=telegram_id) or tx.lock(Chat, former_id=telegram_id)
+# The values of each column that a chat may set. A language that we lack is read as English.
+SETTINGS: dict[str, tuple[Any, ...]] = {
+    "size": SIZES,
+    "level": get_args(Level),
+    "shows_numbers": (True, False),
+    "shows_shuffle": (True, False),
+    "turn_seconds": (30, 60, 300, 3600, 0),
+    "who_starts": ("all", "admins"),
+    "who_uploads": get_args(Who),
+}
 
 
 def ensure_chat(tx: Transaction, telegram_id: int, is_group: bool, language: str | None) -> Chat:
     """A private chat follows its player's language; a group keeps the first that it meets."""
-    chat = find_chat(tx, telegram_id) or tx.ensure(
+    chat = state.find_chat(tx, telegram_id) or tx.ensure(
         Chat(telegram_id=telegram_id, is_group=is_group, detected_language=language or "en"),
         "telegram_id",
     )
@@ -38,29 +47,16 @@ def ensure_chat(tx: Transaction, telegram_id: int, is_group: bool, language: str
     return chat
 
 
-def ensure_player(tx: Transaction, chat: Chat, telegram_id: int, name: str) -> Player:
+def ensure_player(tx: Transaction, group_id: int | None, telegram_id: int, name: str) -> Player:
+    """Someone who acts in a group is its member from then on."""
     player = tx.find(Player, telegram_id=telegram_id) or tx.ensure(
         Player(telegram_id=telegram_id, name=name), "telegram_id"
     )
-    if chat.is_group:
-        member = tx.ensure(Member(chat_id=chat.id, player_id=player.id), "chat_id", "player_id")
+    if group_id:
+        member = tx.ensure(Member(chat_id=group_id, player_id=player.id), "chat_id", "player_id")
         if member.guest_of is not None:
             tx.change(member, guest_of=None)
     return player if player.name == name else tx.change(player, name=name)
-
-
-def retry_stalled(tx: Transaction, chat: Chat, now: int, topic: int | None = None) -> Chat:
-    """We have heard from a chat, or one topic, so what could not be sent there gets another try.
-
-    Other topics are left alone: a deleted one would eat the calls of the one that is played in.
-    """
-    if not chat.is_stalled and chat.removed_at is None:
-        return chat
-    stalled = outbox.stalled(tx, chat.id)
-    here = [message for message in stalled if topic in (None, message.topic)]
-    for message in here:
-        outbox.mark_stale(tx, message.kind, message.subject, now)
-    return tx.change(chat, is_stalled=len(here) < len(stalled), removed_at=None)
 
 
 def drop_member(act: Act, telegram_id: int) -> None:
@@ -68,70 +64,55 @@ def drop_member(act: Act, telegram_id: int) -> None:
         act.tx.remove(Member, chat_id=act.chat.id, player_id=player.id)
         for seat in act.tx.all(Seat, player_id=player.id):
             if act.tx.get(Game, seat.game_id).chat_id == act.chat.id:
-                queue.leave(act.tx, seat, act.now)
+                queue.leave(act.tx, seat)
 
 
-def change_settings(act: Act, **changes: Any) -> Chat:
+def change_setting(act: Act, column: str, value: Any) -> Chat:
+    if column != "chosen_language" and value not in SETTINGS.get(column, ()):
+        raise InvalidRequest
     if not act.is_admin():
         raise AdminsOnly
-    chat = act.tx.change(act.chat, **changes)
+    chat = act.tx.change(act.chat, **{column: value})
     for game in act.tx.all(Game, chat_id=chat.id, status="playing"):
-        outbox.mark_stale(act.tx, kinds.BOARD, game.id, act.now)
+        act.tx.emit(GameChanged(game.id))
         if chat.turn_seconds != act.chat.turn_seconds:
             queue.reset_clock(act.tx, game)
     return chat
 
 
-def upgrade(tx: Transaction, old_id: int, new_id: int, now: int) -> None:
-    """Carry a group over to its supergroup. Doing so again changes nothing."""
-    chat = tx.lock(Chat, telegram_id=old_id)
-    if chat is None:
-        if (upgraded := tx.lock(Chat, telegram_id=new_id)) and upgraded.former_id is None:
-            tx.change(upgraded, former_id=old_id)
-        return
-    for message in tx.all(OutboxMessage, chat_id=chat.id):
-        _carry_over(tx, message, now)
-    if newcomer := tx.lock(Chat, telegram_id=new_id):
-        _absorb(tx, chat, newcomer, now)
-    retry_stalled(tx, tx.change(chat, telegram_id=new_id, former_id=old_id, is_stalled=True), now)
-    tx.stale_chats.add(chat.id)
+def upgrade_group(context: Context, old_id: int, new_id: int) -> None:
+    """Carry a group over to its supergroup, by Telegram's ids. Doing so again changes nothing."""
+    tx = context.tx
+    chat, newcomer = tx.lock(Chat, telegram_id=old_id), tx.lock(Chat, telegram_id=new_id)
+    if chat and newcomer:
+        _merge(context, chat, newcomer)
+    if chat:
+        tx.change(chat, telegram_id=new_id, former_id=old_id)
+    elif newcomer and newcomer.former_id is None:
+        tx.change(newcomer, former_id=old_id)
 
 
-def _carry_over(tx: Transaction, message: OutboxMessage, now: int) -> None:
-    """Message ids mean nothing in the new chat, so whatever is still in play is posted anew."""
-    if message.kind == kinds.BOARD:
-        is_wanted = tx.find(Game, id=message.subject, status="playing") is not None
-    elif message.kind == kinds.CARD:
-        card = tx.find(Card, id=message.subject)
-        is_wanted = card is not None and contests.is_open(tx.get(Contest, card.contest_id), now)
-    else:
-        is_wanted = message.telegram_id is None
-    if is_wanted or (message.is_live and message.wanted > message.drawn):
-        outbox.repost(tx, message, now, is_gone=True)
-    else:
-        tx.remove(OutboxMessage, id=message.id)
-
-
-def _absorb(tx: Transaction, chat: Chat, newcomer: Chat, now: int) -> None:
+def _merge(context: Context, chat: Chat, newcomer: Chat) -> None:
     """The supergroup was used before we heard of the upgrade: make one chat of the two."""
-    for message in outbox.pending(tx, newcomer.id):
-        if not message.is_live and message.kind != outbox.REMOVAL:
-            tx.remove(
-                OutboxMessage, id=message.id
-            )  # it would greet, or turn away, a chat that we know
-    for row_type in (Game, Card, Upload, OutboxMessage):
-        for row in tx.all(row_type, chat_id=newcomer.id):
-            tx.change(row, chat_id=chat.id)
+    tx = context.tx
+    for game in tx.all(Game, chat_id=newcomer.id):
+        tx.change(game, chat_id=chat.id)
+    for card in tx.all(Card, chat_id=newcomer.id):
+        tx.change(card, chat_id=chat.id)
+    for upload in tx.all(Upload, chat_id=newcomer.id):
+        tx.change(upload, chat_id=chat.id)
     for member in tx.all(Member, chat_id=newcomer.id):
         tx.add_if_new(replace(member, chat_id=chat.id))
     for total in tx.all(Total, chat_id=newcomer.id):
         scores.add_points(tx, replace(total, chat_id=chat.id))
     tx.remove(Chat, id=newcomer.id)
-    tx.change(chat, paused_until=max(chat.paused_until, newcomer.paused_until))
     # Only topic 0 can have two: a group has no topics before its upgrade.
     rivals = tx.all(Game, chat_id=chat.id, topic=0, status="playing")
     for game in sorted(rivals, key=lambda game: (game.revision > 0, game.touched_at))[:-1]:
-        games.end(tx, game, now)
+        games.end(context, game)
+
+
+# Steps for the other modules of play.
 
 
 def delete(tx: Transaction, chat: Chat) -> None:

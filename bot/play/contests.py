@@ -1,94 +1,169 @@
 """Races and the daily puzzle: one deal, a card in a chat, and a private board for each player."""
 
 import secrets
+from dataclasses import replace
 from datetime import datetime, time, timedelta
 
-from bot.base.clock import DAY, HOUR, MINUTE, SECOND
-from bot.pictures.gallery import Gallery
-from bot.play import games, kinds, scores
-from bot.play.act import Act
-from bot.play.deals import DealtPicture, GameOptions, deal, drop_photos, from_gallery
-from bot.play.refusals import ContestOver, DeadLink, NoRace, NotYourRace, RaceRunning
-from storage import jobs, outbox, queries
+from bot.base.clock import MINUTE, SECOND
+from bot.play import deals, games, state
+from bot.play.act import Act, Context
+from bot.play.changes import CardChanged, CardOpened, GameChanged, RaceClosed
+from bot.play.deals import DealtPicture, GameOptions
+from bot.play.refusals import (
+    ContestOver,
+    DeadLink,
+    InvalidRequest,
+    NeedsPrivateChat,
+    NoRace,
+    NotYourRace,
+    RaceRunning,
+)
+from storage import jobs
 from storage.schema import Card, Chat, Contest, Deal, Game, Member
-from storage.transaction import Transaction
 
 RACE_MINUTES = 10
 LONGEST_RACE_MINUTES = 24 * 60
-DAILY_GRACE = DAY  # to finish a game begun before midnight
 LINK_MARK = "c_"
 DAILY = GameOptions(size=3, level="hard")
 
 
-def is_open(contest: Contest, now: int) -> bool:
-    return not contest.is_closed and now < contest.ends_at
+def start_race(act: Act, options: GameOptions) -> None:
+    """On a gallery picture."""
+    check_may_race(act, options)
+    add_race(act, deals.choose_picture(act, options), options)
 
 
-def live_race(act: Act) -> Contest | None:
-    race = queries.newest_race(act.tx, act.chat.id, act.topic)
-    return race if race and not race.is_closed else None
+def rematch(act: Act, race_id: int) -> None:
+    race = _race_here(act, race_id)
+    deal = act.tx.get(Deal, race.deal_id)
+    start_race(act, GameOptions(size=deal.size, level=deal.level, race_minutes=race.minutes))
+
+
+def end_race(act: Act, race_id: int) -> None:
+    race = _race_here(act, race_id)
+    if race.is_closed:
+        raise NoRace
+    deal, is_starter = act.tx.get(Deal, race.deal_id), act.is_one_of(race.starter_id)
+    if act.has_posted(deal) and not is_starter:
+        # The poster objects to the photo's use, and those still playing would go on seeing it.
+        deals.drop_photos(act, [deal])
+    elif not (is_starter or act.is_admin()):
+        raise NotYourRace
+    _close(act, race)
+
+
+def close_race(context: Context, race_id: int) -> None:
+    """If its time is up."""
+    race = context.tx.find(Contest, id=race_id, day=None, is_closed=False)
+    if race and race.ends_at <= context.now:
+        _close(context, race)
+    elif race:
+        jobs.schedule(context.tx, "race_clock", race.id, race.ends_at)
+
+
+def open_daily_card(act: Act) -> None:
+    _open_card(act, _daily(act))
+
+
+def enter_daily(act: Act) -> Game:
+    return _enter(act, _daily(act))
+
+
+def follow_link(act: Act, token: str) -> Game:
+    card = act.tx.find(Card, token=token)
+    if card is None:
+        raise DeadLink
+    contest = act.tx.get(Contest, card.contest_id)
+    game = _enter(act, contest, card.id)
+    if act.tx.get(Chat, card.chat_id).is_group:
+        guest = Member(chat_id=card.chat_id, player_id=act.known_player.id, guest_of=contest.id)
+        member = act.tx.ensure(guest, "chat_id", "player_id")
+        if member.guest_of is not None and contest.day and state.is_open(contest, act.now):
+            act.tx.change(member, guest_of=contest.id)
+    act.tx.emit(CardChanged(card.id))
+    return game
+
+
+def practise(act: Act, game_id: int) -> Game:
+    """Another attempt at a game's contest."""
+    game = state.game_here(act, game_id)
+    if game.contest_id is None:
+        raise InvalidRequest
+    contest = act.tx.get(Contest, game.contest_id)
+    return _enter(replace(act, topic=game.topic), contest, game.card_id, again=True)
+
+
+# Steps for the other modules of play, which check the rules first.
 
 
 def check_may_race(act: Act, options: GameOptions) -> None:
+    if not 0 <= (options.race_minutes or 0) <= LONGEST_RACE_MINUTES:
+        raise InvalidRequest
     games.check_may_start(act, options)
     check_no_race(act)
 
 
 def check_no_race(act: Act) -> None:
-    if race := live_race(act):
+    if race := state.live_race(act):
         raise RaceRunning(race.id)
 
 
-def start_race(act: Act, source: DealtPicture, options: GameOptions) -> None:
-    """The caller has checked that this is allowed."""
+def add_race(act: Act, picture: DealtPicture, options: GameOptions) -> None:
     minutes = options.race_minutes or RACE_MINUTES
     race = Contest(
-        deal_id=deal(act, source, options).id,
+        deal_id=deals.deal(act, picture, options).id,
         starter_id=act.player_id,
         minutes=minutes,
         ends_at=act.now + minutes * MINUTE,
     )
     race = act.tx.add(race)
-    jobs.schedule(act.tx, kinds.RACE_CLOCK, race.id, race.ends_at)
-    post_card(act, race)
+    jobs.schedule(act.tx, "race_clock", race.id, race.ends_at)
+    _open_card(act, race)
 
 
-def end_race(act: Act, race: Contest | None, gallery: Gallery) -> None:
-    if race is None or race.is_closed:
-        raise NoRace
-    dealt, is_starter = act.tx.get(Deal, race.deal_id), act.is_one_of(race.starter_id)
-    if act.has_posted(dealt) and not is_starter:
-        # They object to their photo's use, and those still playing would go on seeing it.
-        drop_photos(act.tx, [dealt], gallery, act.rng, act.now)
-    elif not (is_starter or act.is_admin()):
-        raise NotYourRace
-    close_race(act.tx, race, act.now)
+def rank(act: Act, game: Game) -> Game:
+    """Give a won contest game its score, if it is a first attempt that was in time."""
+    if game.contest_id is None or game.is_repeat:
+        return game
+    contest = act.tx.get(Contest, game.contest_id)
+    if not state.can_rank(contest, act.now):
+        return game
+    tenths = state.time_taken(game) // 100
+    first, second = (game.moves, tenths) if contest.day else (tenths, game.moves)
+    games.emit_cards(act.tx, game)
+    return act.tx.change(game, score=first * 10**9 + second)
 
 
-def close_race(tx: Transaction, race: Contest, now: int) -> None:
-    tx.change(race, is_closed=True, ends_at=min(race.ends_at, now))
-    jobs.cancel(tx, kinds.RACE_CLOCK, race.id)
+def _race_here(act: Act, race_id: int) -> Contest:
+    is_here = act.tx.find(Card, contest_id=race_id, chat_id=act.chat.id) is not None
+    if not is_here or (race := act.tx.find(Contest, id=race_id, day=None)) is None:
+        raise ContestOver
+    return race
+
+
+def _close(context: Context, race: Contest) -> None:
+    tx = context.tx
+    tx.change(race, is_closed=True, ends_at=min(race.ends_at, context.now))
+    jobs.cancel(tx, "race_clock", race.id)
     for game in tx.all(Game, contest_id=race.id):
-        outbox.mark_stale(tx, kinds.BOARD, game.id, now)  # with its final place, or as unranked
-    for card in tx.all(Card, contest_id=race.id):
-        outbox.mark_stale(tx, kinds.CARD, card.id, now)
-        outbox.reply(tx, card.chat_id, card.topic, kinds.PODIUM, now, subject=race.id, life=HOUR)
+        tx.emit(GameChanged(game.id))  # it has its final place, or can no longer rank
+    tx.emit(RaceClosed(race.id))
 
 
-def daily(act: Act, gallery: Gallery) -> Contest:
+def _daily(act: Act) -> Contest:
     """Today's puzzle, dealt at random for whoever asks first and stored for everyone else."""
-    today = scores.day_of(act.now, act.zone)
+    today = state.day_of(act.now, act.zone)
     if contest := act.tx.find(Contest, day=today.isoformat()):
         return contest
     yesterday = act.tx.find(Contest, day=(today - timedelta(1)).isoformat())
     avoid = act.tx.get(Deal, yesterday.deal_id).picture_name if yesterday else None
-    dealt = deal(act, from_gallery(gallery, act.rng, avoid=avoid), DAILY)
+    deal = deals.deal(act, deals.from_gallery(act, avoid=avoid), DAILY)
     midnight = datetime.combine(today + timedelta(1), time(), act.zone)
     ends_at = int(midnight.timestamp()) * SECOND
-    return act.tx.add(Contest(deal_id=dealt.id, day=today.isoformat(), ends_at=ends_at))
+    return act.tx.add(Contest(deal_id=deal.id, day=today.isoformat(), ends_at=ends_at))
 
 
-def post_card(act: Act, contest: Contest) -> None:
+def _open_card(act: Act, contest: Contest) -> None:
     card = act.tx.find(Card, contest_id=contest.id, chat_id=act.chat.id, topic=act.topic)
     card = card or act.tx.add(
         Card(
@@ -98,69 +173,24 @@ def post_card(act: Act, contest: Contest) -> None:
             token=LINK_MARK + secrets.token_hex(12),
         )
     )
-    outbox.post_at_bottom(act.tx, card.chat_id, card.topic, kinds.CARD, card.id, act.now)
+    act.tx.emit(CardOpened(card.id))
 
 
-def follow_link(act: Act, token: str) -> None:
-    card = act.tx.find(Card, token=token)
-    if card is None or act.chat.is_group:
-        raise DeadLink
-    contest = act.tx.get(Contest, card.contest_id)
-    enter(act, contest, card)
-    if act.tx.get(Chat, card.chat_id).is_group:
-        guest = Member(chat_id=card.chat_id, player_id=act.known_player.id, guest_of=contest.id)
-        member = act.tx.ensure(guest, "chat_id", "player_id")
-        if member.guest_of is not None and contest.day and is_open(contest, act.now):
-            act.tx.change(member, guest_of=contest.id)
-    outbox.mark_stale(act.tx, kinds.CARD, card.id, act.now)
-
-
-def enter(act: Act, contest: Contest, card: Card | None = None, *, again: bool = False) -> None:
-    """Show the player's board or result, or deal them one. Only the first attempt will rank."""
+def _enter(act: Act, contest: Contest, card_id: int | None = None, *, again: bool = False) -> Game:
+    """The player's game or result, or else a new game. Only the first attempt will rank."""
+    if act.chat.is_group:
+        raise NeedsPrivateChat
     attempts = act.tx.all(Game, starter_id=act.known_player.id, contest_id=contest.id)
-    card_id = card.id if card else None
     if attempts and (last := attempts[-1]).status == "playing":
-        games.resume(act, act.tx.change(last, card_id=last.card_id or card_id))
-    elif attempts and attempts[0].status == "won" and not again:
-        games.post_at_bottom(act, attempts[0])
-    elif is_open(contest, act.now) or (again and attempts):
-        dealt = act.tx.get(Deal, contest.deal_id)
-        games.create_game(
-            act, dealt, contest_id=contest.id, card_id=card_id, is_repeat=bool(attempts)
-        )
-    else:
+        return act.tx.change(last, card_id=last.card_id or card_id, touched_at=act.now)
+    if attempts and attempts[0].status == "won" and not again:
+        return attempts[0]
+    if not (state.is_open(contest, act.now) or (again and attempts)):
         raise ContestOver
-
-
-def can_rank(contest: Contest, now: int) -> bool:
-    return now < contest.ends_at + (DAILY_GRACE if contest.day else 0)
-
-
-def rank(act: Act, game: Game) -> Game:
-    """Give a won contest game its score, if it is a first attempt that was in time."""
-    if game.contest_id is None or game.is_repeat:
-        return game
-    contest = act.tx.get(Contest, game.contest_id)
-    if not can_rank(contest, act.now):
-        return game
-    tenths = scores.time_taken(game) // 100
-    first, second = (game.moves, tenths) if contest.day else (tenths, game.moves)
-    game = act.tx.change(game, score=first * 10**9 + second)
-    redraw_cards(act.tx, game, act.now)
-    return game
-
-
-def redraw_cards(tx: Transaction, game: Game, now: int) -> None:
-    if game.contest_id is None or game.starter_id is None:
-        return
-    card_ids = {card.id for card in queries.cards_seen_by(tx, game.contest_id, game.starter_id)}
-    for card_id in sorted(card_ids | ({game.card_id} if game.card_id else set())):
-        outbox.mark_stale(tx, kinds.CARD, card_id, now)
-
-
-def place(tx: Transaction, game: Game) -> tuple[int, int] | None:
-    """A game's place, shared with any equal score, and the number of ranked games."""
-    if game.contest_id is None or game.score is None:
-        return None
-    ahead = queries.count_ranked(tx, game.contest_id, below=game.score)
-    return ahead + 1, queries.count_ranked(tx, game.contest_id)
+    game = replace(
+        games.new_game(act, act.tx.get(Deal, contest.deal_id)),
+        contest_id=contest.id,
+        card_id=card_id,
+        is_repeat=bool(attempts),
+    )
+    return games.add_game(act, game, [])

@@ -3,15 +3,14 @@
 import asyncio
 from dataclasses import dataclass, field
 from hashlib import sha256
-from random import Random
-from typing import Any
+from typing import Any, get_args
 
-from bot.pictures.gallery import Gallery
-from bot.play.act import Act, NotReady
-from bot.play.refusals import NoPictures, PictureGone
-from bot.puzzle.shuffles import Level, shuffle
+from bot.play.act import Act, Context, NotReady
+from bot.play.refusals import InvalidRequest, NoPictures, PictureGone
+from bot.puzzle import shuffles
+from bot.puzzle.board import SIZES
 from storage import pruning, queries
-from storage.schema import Deal, StoredPicture
+from storage.schema import Deal, Level, StoredPicture
 from storage.transaction import Transaction
 
 
@@ -21,7 +20,7 @@ class GameOptions:
 
     picture: str | None = None
     size: int | None = None
-    level: str | None = None
+    level: Level | None = None
     has_roster: bool = False
     race_minutes: int | None = None
 
@@ -36,8 +35,9 @@ class DealtPicture:
 
 
 def from_gallery(
-    gallery: Gallery, rng: Random, name: str | None = None, avoid: str | None = None
+    context: Context, name: str | None = None, avoid: str | None = None
 ) -> DealtPicture:
+    gallery, rng = context.gallery, context.rng
     names = gallery.names()
     if not names:
         raise NoPictures
@@ -49,44 +49,44 @@ def from_gallery(
     return DealtPicture(square, chosen)
 
 
-def choose_picture(act: Act, gallery: Gallery, options: GameOptions) -> DealtPicture:
+def choose_picture(act: Act, options: GameOptions) -> DealtPicture:
     just_played = queries.last_picture_name(act.tx, act.chat.id, act.topic)
-    return from_gallery(gallery, act.rng, options.picture, avoid=just_played)
+    return from_gallery(act, options.picture, avoid=just_played)
 
 
-def deal(act: Act, source: DealtPicture, options: GameOptions) -> Deal:
+def deal(act: Act, picture: DealtPicture, options: GameOptions) -> Deal:
     size, level = options.size or act.chat.size, options.level or act.chat.level
-    shuffled = shuffle(size, Level(level), act.rng)
+    if size not in SIZES or level not in get_args(Level):
+        raise InvalidRequest
+    shuffled = shuffles.shuffle(size, shuffles.Level(level), act.rng)
     return act.tx.add(
         Deal(
-            **_picture_columns(act.tx, source, act.now),
+            **_picture_columns(act.tx, picture, act.now),
             size=size,
-            level=str(level),
+            level=level,
             board=str(shuffled.board),
             path=shuffled.path,
         )
     )
 
 
-def drop_photos(
-    tx: Transaction, deals: list[Deal], gallery: Gallery, rng: Random, now: int
-) -> None:
+def drop_photos(context: Context, deals: list[Deal]) -> None:
     """Let these deals carry on with a gallery picture."""
     if deals:
-        replacement = _picture_columns(tx, from_gallery(gallery, rng), now)
+        replacement = _picture_columns(context.tx, from_gallery(context), context.now)
         for each in deals:
-            tx.change(each, **replacement)
-            pruning.remove_picture_if_unused(tx, each.picture_id)
+            context.tx.change(each, **replacement)
+            pruning.remove_picture_if_unused(context.tx, each.picture_id)
 
 
-def _picture_columns(tx: Transaction, source: DealtPicture, now: int) -> dict[str, Any]:
-    content_hash = sha256(source.square).hexdigest()
+def _picture_columns(tx: Transaction, picture: DealtPicture, now: int) -> dict[str, Any]:
+    content_hash = sha256(picture.square).hexdigest()
     while (picture_id := queries.picture_id(tx, content_hash)) is None:
-        tx.add_if_new(StoredPicture(hash=content_hash, square=source.square))
+        tx.add_if_new(StoredPicture(hash=content_hash, square=picture.square))
     return {
         "picture_id": picture_id,
         "picture_hash": content_hash,
-        "picture_name": source.name,
-        "poster": source.poster,
-        "photo_used_at": now if source.name is None else None,
+        "picture_name": picture.name,
+        "poster": picture.poster,
+        "photo_used_at": now if picture.name is None else None,
     }

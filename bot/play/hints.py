@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass
 
-from bot.play import games, kinds, scores
-from bot.play.act import Act
+from bot.play import scores, state
+from bot.play.act import Act, Context
+from bot.play.changes import GameChanged
 from bot.puzzle import exact
 from bot.puzzle.board import cancel, reverse
 from bot.puzzle.notation import read_board, tiles_of
 from bot.puzzle.solver import Solution
-from storage import jobs, outbox
+from storage import jobs
 from storage.schema import Assist, Deal, Game, Slide
-from storage.transaction import Transaction
 
 
 @dataclass(frozen=True)
@@ -21,53 +21,60 @@ class Hint:
     is_first: bool  # the one that marked the player as assisted
 
 
-def take(act: Act, game: Game) -> Hint | None:
+def take_hint(act: Act, game_id: int) -> Hint | None:
     """None while the plan is being worked out."""
-    games.check_ordinary(game)
+    game = state.game_in_play(act, game_id)
+    state.check_ordinary(game)
     board = read_board(game.board)
     plan = game.plan or (exact.solve(board) if board.size == 3 else None)
     if plan is None:
-        jobs.request(act.tx, kinds.PLAN, game.id, act.now)
+        jobs.request(act.tx, "plan", game.id, act.now)
         return None
-    if act.chat.is_group:
-        act.tx.change(game, plan=plan)
-    elif not game.shows_hint:
-        games.show(act, game, plan=plan, shows_hint=True, shows_shuffle=False)
+    act.tx.change(game, plan=plan)
     is_first = act.tx.add_if_new(Assist(deal_id=game.deal_id, player_id=act.known_player.id))
     return Hint(tiles_of(board, plan[0])[0], plan[0], len(plan), is_first)
 
 
-def follow(plan: str | None, path: str) -> str | None:
-    """What is left of a plan after `path`; None if the player has gone another way."""
-    return plan.removeprefix(path) if plan and plan.startswith(path) else None
-
-
-def store_plan(tx: Transaction, game: Game, revision: int, path: str, now: int) -> None:
+def store_plan(context: Context, game_id: int, revision: int, path: str) -> None:
     """`path` solves the game as it stood at `revision`; tiles may have moved since."""
+    tx = context.tx
+    if (game := tx.find(Game, id=game_id)) is None:
+        return
     later = range(revision + 1, game.revision + 1)
     since = "".join(
         slide.path for each in later for slide in tx.all(Slide, game_id=game.id, revision=each)
     )
     tx.change(game, plan=game.plan or cancel(reverse(since) + path))
     if game.status == "given_up":
-        outbox.mark_stale(tx, kinds.BOARD, game.id, now)
+        tx.emit(GameChanged(game.id))
 
 
-def want_par(tx: Transaction, deal_id: int, now: int) -> None:
-    deal = tx.get(Deal, deal_id)
-    if deal.par is not None:
+def store_par(context: Context, deal_id: int, solution: Solution) -> None:
+    tx = context.tx
+    if (deal := tx.find(Deal, id=deal_id)) is None:
         return
-    if deal.size == 3:
-        tx.change(deal, par=exact.distance(read_board(deal.board)), is_par_fewest=True)
-    else:
-        jobs.request(tx, kinds.PAR, deal.id, now)
-
-
-def store_par(tx: Transaction, deal: Deal, solution: Solution, now: int) -> None:
     par = min(len(cancel(path)) for path in (solution.path, deal.path) if path is not None)
     deal = tx.change(deal, par=par, is_par_fewest=solution.is_fewest)
     for game in tx.all(Game, deal_id=deal.id):
         # Locked, so that a win under way on another worker either sees the par or is seen here.
         if (locked := tx.lock(Game, id=game.id)) and locked.status == "won":
             scores.record_moves(tx, locked, deal)
-            outbox.mark_stale(tx, kinds.BOARD, game.id, now)
+            tx.emit(GameChanged(game.id))
+
+
+# Steps for the other modules of play.
+
+
+def rest_of_plan(plan: str | None, path: str) -> str | None:
+    """What is left of a plan after `path`; None if the player has gone another way."""
+    return plan.removeprefix(path) if plan and plan.startswith(path) else None
+
+
+def request_par(context: Context, deal_id: int) -> None:
+    deal = context.tx.get(Deal, deal_id)
+    if deal.par is not None:
+        return
+    if deal.size == 3:
+        context.tx.change(deal, par=exact.distance(read_board(deal.board)), is_par_fewest=True)
+    else:
+        jobs.request(context.tx, "par", deal.id, context.now)

@@ -1,18 +1,19 @@
-"""Slides, typed moves and undo: the only ways in which a board changes."""
+"""Slides, typed moves and undo: the only ways in which a board changes.
+
+`seen` is the revision of the board that the player was looking at.
+"""
 
 from dataclasses import dataclass
-from typing import Any
 
-from bot.play import contests, games, hints, kinds, queue, scores
+from bot.play import contests, hints, queue, scores, state
 from bot.play.act import Act
+from bot.play.changes import GameChanged
 from bot.play.queue import Wait
-from bot.play.refusals import DoubleTap, NothingToUndo, NotYourSlide, UnknownButton
+from bot.play.refusals import InvalidRequest, NeedsPrivateChat, NothingToUndo, NotYourSlide
 from bot.puzzle.board import Arrow, NoSuchTile, reverse
 from bot.puzzle.notation import read_board, tiles_of
-from storage import outbox
+from bot.puzzle.typed import parse_moves
 from storage.schema import Game, Slide
-
-DOUBLE_TAP = 500
 
 
 @dataclass(frozen=True)
@@ -23,72 +24,81 @@ class Moved:
     slides_left: int | None  # in this turn; None when nobody waits
 
 
-def slide_tile(act: Act, game: Game, seen: int, tile: int) -> Moved | Wait:
-    is_same_tap = game.tapped_tile == tile and act.is_one_of(game.mover_id)
-    if is_same_tap and act.now - game.touched_at < DOUBLE_TAP:
-        raise DoubleTap(tile)
+def slide_tile(act: Act, game_id: int, seen: int, tile: int) -> Moved | Wait:
+    game = state.game_in_play(act, game_id)
     board = read_board(game.board)
     if not 1 <= tile <= board.pocket:
         raise NoSuchTile(tile)  # forged, so it earns no place in the queue
     if wait := _admit(act, game, seen):
         return wait
     board.slide(tile)  # raises if it can't
-    return _apply(act, game, [board.path_of(tile)], tapped_tile=tile)
+    return _apply(act, game, [board.path_of(tile)], tile=tile)
 
 
-def slide_arrow(act: Act, game: Game, seen: int, arrow: Arrow) -> Moved | Wait:
+def slide_arrow(act: Act, game_id: int, seen: int, arrow: Arrow) -> Moved | Wait:
+    game = state.game_in_play(act, game_id)
     return _admit(act, game, seen) or _apply(act, game, [arrow.value])
 
 
-def type_moves(act: Act, game: Game, paths: list[str]) -> Moved:
-    games.check_ordinary(game)
-    return _apply(act, game, paths, has_typing=True)
+def type_moves(act: Act, game_id: int, text: str) -> Moved:
+    """All of them or none. Not in a group, where they would be many slides in one turn."""
+    game = state.game_in_play(act, game_id)
+    state.check_ordinary(game)
+    if act.chat.is_group:
+        raise NeedsPrivateChat
+    return _apply(act, game, parse_moves(text, read_board(game.board)), is_typed=True)
 
 
-def undo(act: Act, game: Game, seen: int) -> Moved | Wait:
+def undo(act: Act, game_id: int, seen: int) -> Moved | Wait:
+    game = state.game_in_play(act, game_id)
     last = act.tx.find(Slide, game_id=game.id, revision=game.undoable)
     if last is None:
         raise NothingToUndo
     if not (act.is_one_of(last.player_id, game.starter_id) or act.is_admin()):
         raise NotYourSlide
-    if wait := _admit(act, game, seen):
-        return wait
-    moves = game.moves + len(last.path) * (1 if game.contest_id else -1)
-    changes = {"moves": moves, "undoable": last.previous, "has_undo": True}
-    return _apply(act, game, [reverse(last.path)], is_undo=True, **changes)
+    return _admit(act, game, seen) or _apply(act, game, [reverse(last.path)], undone=last)
 
 
 def _admit(act: Act, game: Game, seen: int) -> Wait | None:
     if seen > game.revision:
-        raise UnknownButton
+        raise InvalidRequest
     return queue.admit(act, game, seen)
 
 
-def _apply(act: Act, game: Game, paths: list[str], is_undo: bool = False, **extra: Any) -> Moved:
+def _apply(
+    act: Act,
+    game: Game,
+    paths: list[str],
+    *,
+    tile: int | None = None,
+    undone: Slide | None = None,
+    is_typed: bool = False,
+) -> Moved:
     tx, path = act.tx, "".join(paths)
     before = read_board(game.board)
     after = before.play(path)
-    revision = _log(act, game, paths, is_undo)
+    revision = _log(act, game, paths, is_undo=undone is not None)
     if game.revision == 0:
-        hints.want_par(tx, game.deal_id, act.now)
-    changes = {
-        "board": str(after),
-        "moves": game.moves + len(path),
-        "revision": revision,
-        "undoable": revision,
-        "started_at": game.started_at or (game.created_at if game.contest_id else act.now),
-        "touched_at": act.now,
-        "mover_id": act.player_id,
-        "mover_since": game.mover_since if act.is_one_of(game.mover_id) else game.revision,
-        "tapped_tile": None,
-        "plan": hints.follow(game.plan, path),
-        "shows_hint": False,
-        "shows_shuffle": False,
-        "panel": game.panel if act.chat.is_group else None,
-        "status": "won" if after.is_solved else "playing",
-    }
-    game = tx.change(game, **(changes | extra))
-    outbox.mark_stale(tx, kinds.BOARD, game.id, act.now)
+        hints.request_par(act, game.deal_id)
+    game = tx.change(
+        game,
+        board=str(after),
+        status="won" if after.is_solved else "playing",
+        moves=game.moves + (-len(path) if undone and not game.contest_id else len(path)),
+        revision=revision,
+        undoable=undone.previous if undone else revision,
+        has_undo=game.has_undo or undone is not None,
+        has_typing=game.has_typing or is_typed,
+        started_at=game.started_at or (game.created_at if game.contest_id else act.now),
+        touched_at=act.now,
+        mover_id=act.player_id,
+        mover_since=game.mover_since if act.is_one_of(game.mover_id) else game.revision,
+        tapped_tile=tile,
+        plan=hints.rest_of_plan(game.plan, path),
+        shows_hint=False,
+        shows_shuffle=False,
+    )
+    tx.emit(GameChanged(game.id))
     if not after.is_solved:
         return Moved(game, tiles_of(before, path), path, queue.count_slide(act, game))
     queue.disband(tx, game)

@@ -1,15 +1,17 @@
 """Whose go it is on a shared board.
 
-The queue forms when someone presses on a board that another player has since changed, and melts
-away when nobody waits. Playing in turns is the same queue with a standing roster and more limit.
+The queue forms when someone slides on a board that another player has since changed, and ends when
+nobody waits. Turns mode is the same queue with a standing roster and a longer time limit.
 """
 
 from dataclasses import dataclass
 
 from bot.base.clock import MINUTE, SECOND
-from bot.play import kinds
-from bot.play.act import Act
-from storage import jobs, outbox
+from bot.play import state
+from bot.play.act import Act, Context
+from bot.play.changes import GameChanged, QueueCrowded, TurnRunningOut
+from bot.play.refusals import InvalidRequest
+from storage import jobs
 from storage.schema import Chat, Game, Player, Seat
 from storage.transaction import Transaction
 
@@ -22,19 +24,51 @@ CROWD = 5
 
 @dataclass(frozen=True)
 class Wait:
-    """A press that moved nothing. With nobody ahead, it was made on an outdated picture."""
+    """A slide that moved nothing. With nobody ahead, it was made on an outdated picture."""
 
     holder: Player
     ahead: int
 
 
-def seats(tx: Transaction, game: Game) -> list[Seat]:
-    return tx.all(Seat, game_id=game.id)
+def join_turns(act: Act, game_id: int) -> None:
+    _join(act, _game_in_turns(act, game_id))
 
 
-def is_paused(line: list[Seat]) -> bool:
-    """Everyone has let a turn go by."""
-    return all(seat.skips for seat in line)
+def leave_turns(act: Act, game_id: int) -> None:
+    game = _game_in_turns(act, game_id)
+    if seat := act.tx.find(Seat, game_id=game.id, player_id=act.known_player.id):
+        leave(act.tx, seat)
+
+
+def ring_turn_clock(context: Context, game_id: int, awake_since: int) -> None:
+    """Nudge or pass over the holder. Time when the bot could not hear them doesn't count."""
+    tx, now = context.tx, context.now
+    if (game := tx.find(Game, id=game_id, status="playing")) is None:
+        return
+    line = state.seats(tx, game)
+    if game.turn_shown_at is None or not _is_timed(game, line):
+        tx.change(game, turn_shown_at=None)
+        return
+    since = max(game.turn_shown_at, awake_since)
+    limit = _time_limit(tx, game)
+    if limit is None or now < since + limit:
+        _set_alarm(tx, game, since)
+    elif _is_to_be_nudged(game):
+        _set_alarm(tx, tx.change(game, was_nudged=True), since)
+        tx.emit(TurnRunningOut(game.id))
+    else:
+        _pass_over(tx, game, line[0])
+        _begin_turn(tx, game)
+
+
+def _game_in_turns(act: Act, game_id: int) -> Game:
+    game = state.game_in_play(act, game_id)
+    if not game.has_roster:
+        raise InvalidRequest
+    return game
+
+
+# Steps for the other modules of play, which check the rules first.
 
 
 def admit(act: Act, game: Game, seen: int) -> Wait | None:
@@ -43,12 +77,12 @@ def admit(act: Act, game: Game, seen: int) -> Wait | None:
         return None
     tx, player = act.tx, act.known_player
     is_stale = seen < (game.mover_since if game.mover_id == player.id else game.revision)
-    line = seats(tx, game)
+    line = state.seats(tx, game)
     if not (line or is_stale or game.has_roster):
         return None
     if not line and not game.has_roster:
         _seat_mover(act, game)
-    line = join(act, game)
+    line = _join(act, game)
     ahead = [seat.player_id for seat in line].index(player.id)
     return Wait(tx.get(Player, line[0].player_id), ahead) if ahead or is_stale else None
 
@@ -59,44 +93,43 @@ def _seat_mover(act: Act, game: Game) -> None:
         return
     act.tx.add(Seat(game_id=game.id, player_id=game.mover_id))
     act.tx.change(game, turn_slides=0, turn_shown_at=game.touched_at)
-    jobs.schedule(act.tx, kinds.TURN_CLOCK, game.id, game.touched_at + HOLD)
+    jobs.schedule(act.tx, "turn_clock", game.id, game.touched_at + HOLD)
 
 
-def join(act: Act, game: Game) -> list[Seat]:
+def _join(act: Act, game: Game) -> list[Seat]:
     """Seat the player at the back, or at the front if everyone else is away."""
     tx, player_id = act.tx, act.known_player.id
-    line = seats(tx, game)
+    line = state.seats(tx, game)
     own = next((seat for seat in line if seat.player_id == player_id), None)
     if own is None:
         tx.add(Seat(game_id=game.id, player_id=player_id))
-        # The caption changes, and a clock may start once it is drawn.
-        outbox.mark_stale(tx, kinds.BOARD, game.id, act.now)
+        tx.emit(GameChanged(game.id))
     elif own.skips:
         tx.change(own, skips=0)
-    if is_paused(line):
+    if state.is_paused(line):
         for seat in line:
             if seat.player_id != player_id:
                 _send_back(tx, seat, seat.skips)
-        _begin_turn(tx, game, act.now)
+        _begin_turn(tx, game)
     if own is None and len(line) + 1 >= CROWD and not (game.was_crowded or game.has_roster):
         tx.change(game, was_crowded=True)
-        outbox.reply(tx, game.chat_id, game.topic, kinds.CROWDED, act.now)
-    return seats(tx, game)
+        tx.emit(QueueCrowded(game.id))
+    return state.seats(tx, game)
 
 
-def leave(tx: Transaction, seat: Seat, now: int) -> None:
+def leave(tx: Transaction, seat: Seat) -> None:
     game = tx.get(Game, seat.game_id)
-    was_up = seats(tx, game)[:1] == [seat]
+    was_up = state.seats(tx, game)[:1] == [seat]
     tx.remove(Seat, id=seat.id)
     if was_up:
-        _begin_turn(tx, game, now)
-    outbox.mark_stale(tx, kinds.BOARD, game.id, now)
+        _begin_turn(tx, game)
+    tx.emit(GameChanged(game.id))
 
 
 def count_slide(act: Act, game: Game) -> int | None:
     """Charge a slide to the turn. Returns how many are left, if anyone is waiting."""
     tx = act.tx
-    line = seats(tx, game) if act.chat.is_group else []
+    line = state.seats(tx, game) if act.chat.is_group else []
     if len(line) < 2:
         if line and not game.has_roster:
             disband(tx, game)
@@ -106,7 +139,7 @@ def count_slide(act: Act, game: Game) -> int | None:
         _stop_clock(tx, game, turn_slides=game.turn_slides + 1)
     else:
         _send_back(tx, line[0], skips=0)
-        _begin_turn(tx, game, act.now)
+        _begin_turn(tx, game)
     return left
 
 
@@ -115,9 +148,10 @@ def disband(tx: Transaction, game: Game) -> None:
         _stop_clock(tx, game, turn_slides=0)
 
 
-def note_shown(tx: Transaction, game: Game, holder_id: int, now: int) -> None:
-    """The board as it stands was drawn with this player up, so their clock may run."""
-    line = seats(tx, game)
+def start_clock(context: Context, game: Game, holder_id: int) -> None:
+    """The board as it stands was shown with this player up, so their clock may run."""
+    tx, now = context.tx, context.now
+    line = state.seats(tx, game)
     if game.turn_shown_at is None and _is_timed(game, line) and line[0].player_id == holder_id:
         game = tx.change(game, turn_shown_at=now)
         _set_alarm(tx, game, now)
@@ -126,24 +160,6 @@ def note_shown(tx: Transaction, game: Game, holder_id: int, now: int) -> None:
 def reset_clock(tx: Transaction, game: Game) -> None:
     """The time limit has changed: count from the next drawing."""
     _stop_clock(tx, game, turn_slides=game.turn_slides)
-
-
-def on_alarm(tx: Transaction, game: Game, now: int, awake_since: int) -> None:
-    """Nudge or pass over the holder. Time when the bot could not hear them doesn't count."""
-    line = seats(tx, game)
-    if game.turn_shown_at is None or not _is_timed(game, line):
-        tx.change(game, turn_shown_at=None)
-        return
-    since = max(game.turn_shown_at, awake_since)
-    limit = _time_limit(tx, game)
-    if limit is None or now < since + limit:
-        _set_alarm(tx, game, since)
-    elif _is_to_be_nudged(game):
-        _set_alarm(tx, tx.change(game, was_nudged=True), since)
-        outbox.reply(tx, game.chat_id, game.topic, kinds.NUDGE, now, subject=game.id)
-    else:
-        _pass_over(tx, game, line[0])
-        _begin_turn(tx, game, now)
 
 
 def _pass_over(tx: Transaction, game: Game, seat: Seat) -> None:
@@ -156,7 +172,7 @@ def _pass_over(tx: Transaction, game: Game, seat: Seat) -> None:
 
 
 def _is_timed(game: Game, line: list[Seat]) -> bool:
-    return len(line) > game.has_roster and not is_paused(line)
+    return len(line) > game.has_roster and not state.is_paused(line)
 
 
 def _is_to_be_nudged(game: Game) -> bool:
@@ -175,7 +191,7 @@ def _time_limit(tx: Transaction, game: Game) -> int | None:
 
 def _set_alarm(tx: Transaction, game: Game, since: int) -> None:
     if (limit := _time_limit(tx, game)) is not None:
-        jobs.schedule(tx, kinds.TURN_CLOCK, game.id, since + limit)
+        jobs.schedule(tx, "turn_clock", game.id, since + limit)
 
 
 def _send_back(tx: Transaction, seat: Seat, skips: int) -> None:
@@ -183,11 +199,11 @@ def _send_back(tx: Transaction, seat: Seat, skips: int) -> None:
     tx.add(Seat(game_id=seat.game_id, player_id=seat.player_id, skips=skips))
 
 
-def _begin_turn(tx: Transaction, game: Game, now: int) -> None:
+def _begin_turn(tx: Transaction, game: Game) -> None:
     _stop_clock(tx, game, turn_slides=0)
-    outbox.mark_stale(tx, kinds.BOARD, game.id, now)
+    tx.emit(GameChanged(game.id))
 
 
 def _stop_clock(tx: Transaction, game: Game, turn_slides: int) -> None:
     tx.change(game, turn_slides=turn_slides, turn_shown_at=None, was_nudged=False)
-    jobs.cancel(tx, kinds.TURN_CLOCK, game.id)
+    jobs.cancel(tx, "turn_clock", game.id)

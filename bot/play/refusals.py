@@ -2,8 +2,20 @@
 
 from dataclasses import dataclass
 
+from bot.pictures.formats import BadPicture
+from bot.puzzle.board import IllegalMove
+from bot.puzzle.typed import BadMove, TooManyMoves
+
 
 class Refusal(Exception):
+    pass
+
+
+# The layers below have refusals of their own.
+REFUSALS = (Refusal, IllegalMove, BadMove, TooManyMoves, BadPicture)
+
+
+class ChatNotAllowed(Refusal):
     pass
 
 
@@ -15,8 +27,8 @@ class GameOver(Refusal):
     pass
 
 
-class UnknownButton(Refusal):
-    pass
+class InvalidRequest(Refusal):
+    """One that no front end of ours would make."""
 
 
 class GameRunning(Refusal):
@@ -39,9 +51,8 @@ class AtTheStart(Refusal):
     pass
 
 
-@dataclass
-class DoubleTap(Refusal):
-    tile: int
+class NeedsPrivateChat(Refusal):
+    pass
 
 
 class NotInContests(Refusal):

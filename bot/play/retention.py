@@ -1,13 +1,11 @@
 """Deleting data: a person's when they ask, and everyone's when its time is up."""
 
-from random import Random
-
 from bot.base.clock import DAY
-from bot.pictures.gallery import Gallery
-from bot.play import chats, contests, kinds, queue
-from bot.play.act import Act
+from bot.play import chats, games, queue, state
+from bot.play.act import Act, Context
+from bot.play.changes import CardChanged, GameChanged
 from bot.play.deals import drop_photos
-from storage import outbox, pruning
+from storage import pruning
 from storage.schema import Card, Contest, Deal, Game, Player, Seat, SeenUpdate, Total, Upload
 from storage.transaction import Transaction
 
@@ -18,35 +16,36 @@ UPDATE_DAYS = 2  # Telegram gives up on an update after one
 UPLOAD_DAYS = 1
 
 
-def forget_player(act: Act, gallery: Gallery) -> None:
+def forget_player(act: Act) -> None:
     tx, player = act.tx, act.known_player
     photos = tx.all(Deal, poster=player.telegram_id)
-    drop_photos(tx, photos, gallery, act.rng, act.now)
+    drop_photos(act, photos)
     for deal in photos:
-        _redraw(tx, deal, act.now)
+        _emit_new_picture(tx, deal)
     for seat in tx.all(Seat, player_id=player.id):
-        queue.leave(tx, seat, act.now)
+        queue.leave(tx, seat)
     for game in tx.all(Game, mover_id=player.id, status="playing"):
-        outbox.mark_stale(tx, kinds.BOARD, game.id, act.now)
+        tx.emit(GameChanged(game.id))
     for game in tx.all(Game, starter_id=player.id):
-        contests.redraw_cards(tx, game, act.now)
-    if private_chat := chats.find_chat(tx, player.telegram_id):
+        games.emit_cards(tx, game)
+    if private_chat := state.find_chat(tx, player.telegram_id):
         chats.delete(tx, private_chat)
     tx.remove(Upload, player_id=player.id)
     tx.remove(Upload, poster=player.telegram_id)
     tx.remove(Player, id=player.id)
 
 
-def _redraw(tx: Transaction, deal: Deal, now: int) -> None:
+def _emit_new_picture(tx: Transaction, deal: Deal) -> None:
     for game in tx.all(Game, deal_id=deal.id):
-        outbox.mark_stale(tx, kinds.BOARD, game.id, now)
+        tx.emit(GameChanged(game.id))
     for contest in tx.all(Contest, deal_id=deal.id):
         for card in tx.all(Card, contest_id=contest.id):
-            outbox.mark_stale(tx, kinds.CARD, card.id, now)
+            tx.emit(CardChanged(card.id))
 
 
-def prune(tx: Transaction, gallery: Gallery, rng: Random, now: int) -> bool:
-    """Delete one batch of what has had its time. False once there was nothing left."""
+def prune(context: Context) -> bool:
+    """Delete one batch of what has expired. False once there was nothing left."""
+    tx, now = context.tx, context.now
     long_ago = now - UNFINISHED_DAYS * DAY
     for chat in (removed := pruning.removed_chats(tx, now - REMOVED_CHAT_DAYS * DAY)):
         chats.delete(tx, chat)
@@ -57,7 +56,7 @@ def prune(tx: Transaction, gallery: Gallery, rng: Random, now: int) -> bool:
         tx.remove(Card, id=card.id)
         pruning.remove_deal_if_unused(tx, tx.get(Contest, card.contest_id).deal_id)
     photos = pruning.idle_photo_deals(tx, now - PHOTO_DAYS * DAY)
-    drop_photos(tx, photos, gallery, rng, now)
+    drop_photos(context, photos)
     counts = (
         pruning.remove_older(tx, SeenUpdate, "at", now - UPDATE_DAYS * DAY),
         pruning.remove_older(tx, Upload, "at", now - UPLOAD_DAYS * DAY),

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 
 from bot.base.clock import MINUTE, SECOND
-from bot.play import contests, games, kinds
+from bot.play import contests, games, state
 from bot.play.act import Act
 from bot.play.deals import DealtPicture, GameOptions
 from bot.play.refusals import AdminsOnly, PhotoGone, PhotosOff, SomeoneElses, TooManyPhotos
@@ -22,7 +22,7 @@ def check_may_upload(act: Act) -> None:
         raise AdminsOnly
 
 
-def receive(
+def receive_photo(
     act: Act,
     file_id: str,
     album: str | None,
@@ -52,19 +52,42 @@ def receive(
         at=act.now,
     )
     due_at = act.now + (ALBUM_WAIT if album else 0)
-    jobs.request(act.tx, kinds.PHOTO, act.tx.add(upload).id, due_at)
+    jobs.request(act.tx, "photo", act.tx.add(upload).id, due_at)
 
 
-def accept_offer(act: Act, upload_id: int) -> None:
+def accept_photo(act: Act, upload_id: int) -> None:
     """The sender has agreed that their photo replaces the running game."""
-    upload = act.tx.find(Upload, id=upload_id, chat_id=act.chat.id)
-    if upload is None or upload.is_spent:
-        raise PhotoGone
+    upload = _unspent(act, upload_id)
     if not (act.is_one_of(upload.player_id) or act.is_admin()):
         raise SomeoneElses
     check_may_upload(act)
     act.tx.change(upload, replaces=_check_may_play(act, GameOptions(**upload.wish), is_stray=False))
-    jobs.request(act.tx, kinds.PHOTO, upload.id, act.now)
+    jobs.request(act.tx, "photo", upload.id, act.now)
+
+
+def start_on_photo(act: Act, upload_id: int, square: bytes) -> bool:
+    """False if a game is running that the sender has not chosen to give up.
+
+    The stored upload is the permission: its sender's rights were checked when it came.
+    """
+    upload = _unspent(act, upload_id)
+    options, picture = GameOptions(**upload.wish), DealtPicture(square, poster=upload.poster)
+    if options.race_minutes:
+        contests.check_no_race(act)
+        contests.add_race(act, picture, options)
+    elif (game := state.running(act)) and game.id != upload.replaces:
+        return False
+    else:
+        games.replace_game(act, picture, options)
+    act.tx.change(upload, is_spent=True)
+    return True
+
+
+def _unspent(act: Act, upload_id: int) -> Upload:
+    upload = act.tx.find(Upload, id=upload_id, chat_id=act.chat.id, is_spent=False)
+    if upload is None:
+        raise PhotoGone
+    return upload
 
 
 def _check_may_play(act: Act, options: GameOptions, is_stray: bool) -> int | None:
@@ -75,17 +98,3 @@ def _check_may_play(act: Act, options: GameOptions, is_stray: bool) -> int | Non
     elif game := games.check_may_replace(act, options):
         return game.id
     return None
-
-
-def start(act: Act, upload: Upload, square: bytes) -> bool:
-    """False if a game is running that the sender has not chosen to give up."""
-    options, source = GameOptions(**upload.wish), DealtPicture(square, poster=upload.poster)
-    if options.race_minutes:
-        contests.check_no_race(act)
-        contests.start_race(act, source, options)
-    elif (game := games.running(act)) and game.id != upload.replaces:
-        return False
-    else:
-        games.start(act, source, options)
-    act.tx.change(upload, is_spent=True)
-    return True

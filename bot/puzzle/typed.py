@@ -36,6 +36,11 @@ class BadMove(ValueError):
     reason: IllegalMove | None
 
 
+def is_moves(text: str) -> bool:
+    """Whether `text` is written as moves, legal or not."""
+    return _MOVES.fullmatch(_fold(text)) is not None
+
+
 def parse_moves(text: str, board: Board) -> list[str]:
     """One path for each slide in `text`, all of them legal when played in turn from `board`."""
     words = list(islice(_words(text, board.size), MOST_TYPED + 1))

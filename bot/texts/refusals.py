@@ -2,31 +2,28 @@
 
 from markupsafe import Markup
 
-from bot.chat import buttons
-from bot.chat.buttons import Button
-from bot.chat.features import arguments
-from bot.chat.request import ChatRequest
 from bot.pictures import intake
 from bot.pictures.intake import BadPicture, Flaw
+from bot.play import IDLE_LIMIT
 from bot.play import refusals as no
-from bot.play.games import IDLE_LIMIT
-from bot.puzzle.board import IllegalMove, NoSuchTile, NothingToSlide, NotInLine
+from bot.puzzle.board import NoSuchTile, NothingToSlide, NotInLine
 from bot.puzzle.typed import MOST_TYPED, BadMove, TooManyMoves
 from bot.texts import wording
 from bot.texts.language import N_, Language
 from bot.texts.markup import lines, quoted
 
-REFUSALS = (no.Refusal, IllegalMove, BadMove, TooManyMoves, BadPicture)
-
 _FIXED: dict[type[Exception], str] = {
+    no.ChatNotAllowed: N_("This bot is private."),
+    no.GameRunning: N_("A game is already going here."),
     no.NoGame: N_("No game is going here."),
     no.GameOver: N_("That game is over."),
-    no.UnknownButton: N_("That button no longer works."),
+    no.InvalidRequest: N_("That button no longer works."),
     no.NotYourSlide: N_("Only whoever made that slide, the starter or an admin can undo it."),
     no.NothingToUndo: N_("Nothing to undo."),
     no.AtTheStart: N_("This is the starting position."),
     no.NotInContests: N_("Not in a race or the daily puzzle: just the buttons and you."),
     no.NeedsGroup: N_("Taking turns needs a group."),
+    no.NeedsPrivateChat: N_("That works only in a private chat with me."),
     no.NeedsPlayer: N_("I can’t tell who you are while you write anonymously."),
     no.AdminsOnly: N_("Only admins can do that here."),
     no.AdminsUnknown: N_("I couldn’t check who the admins are. Try again in a moment."),
@@ -45,13 +42,7 @@ _FIXED: dict[type[Exception], str] = {
 }
 
 
-def tell(request: ChatRequest, refusal: Exception) -> None:
-    """Answer a message with the reason, and with a button for what to do instead."""
-    key = type(refusal).__name__
-    request.tell(key, reason(request, request.say, refusal), *_next_buttons(request.say, refusal))
-
-
-def reason(request: ChatRequest, say: Language, refusal: Exception) -> Markup:
+def reason(say: Language, refusal: Exception) -> Markup:
     match refusal:
         case no.NotYourGame():
             return say(
@@ -59,12 +50,6 @@ def reason(request: ChatRequest, say: Language, refusal: Exception) -> Markup:
                 " idle for {time}.",
                 time=say.duration(IDLE_LIMIT),
             )
-        case no.GameRunning():
-            return say(
-                "A game is already going here: {board} shows it.", board=request.command("board")
-            )
-        case no.DoubleTap(tile):
-            return say("Double tap: {tile} moved once.", tile=tile)
         case NotInLine(tile):
             return say("{tile} isn’t in the gap’s row or column.", tile=tile)
         case NoSuchTile(tile):
@@ -72,30 +57,18 @@ def reason(request: ChatRequest, say: Language, refusal: Exception) -> Markup:
         case NothingToSlide(arrow):
             return say("No tile can slide {arrow} into the gap.", arrow=wording.ARROWS[arrow])
         case BadMove():
-            return _bad_move(request, say, refusal)
+            return _bad_move(say, refusal)
         case TooManyMoves():
             return say(
                 "That’s too many moves for one message: the most is {most}.", most=MOST_TYPED
             )
         case BadPicture():
             return _flaw(say, refusal.reason)
-        case arguments.UnknownWord(word, is_race):
-            return lines(
-                say("I don’t know “{word}”.", word=quoted(word)), _choices(request, is_race)
-            )
-        case arguments.BadSize(word):
-            return say("“{word}” isn’t a size. Choose 3, 4, 5 or 6.", word=quoted(word))
-        case arguments.BadDuration(word):
-            return say("A race can’t last “{word}”. Choose from 1m to 24h.", word=quoted(word))
-        case arguments.Contradiction(first, second):
-            return say(
-                "“{first}” or “{second}”? Choose one.", first=quoted(first), second=quoted(second)
-            )
     return say(_FIXED[type(refusal)])
 
 
-def _bad_move(request: ChatRequest, say: Language, refusal: BadMove) -> Markup:
-    why = reason(request, say, refusal.reason) if refusal.reason else say("It comes after the win.")
+def _bad_move(say: Language, refusal: BadMove) -> Markup:
+    why = reason(say, refusal.reason) if refusal.reason else say("It comes after the win.")
     which = say("Move {number}, “{word}”, fails.", number=refusal.number, word=quoted(refusal.word))
     return lines(which, why, say("Nothing was moved."))
 
@@ -122,43 +95,3 @@ def _flaw(say: Language, flaw: Flaw) -> Markup:
         Flaw.TOO_NARROW: say("That picture is too narrow to cut a square from."),
         Flaw.NEEDS_HEIC: say("I can’t open HEIC files. Send it as a photo instead."),
     }[flaw]
-
-
-def _choices(request: ChatRequest, is_race: bool) -> Markup:
-    say, names = request.say, request.engine.gallery.names()
-    titles = [wording.title(say, name, 24) for name in names[:12]] + ["…"] * (len(names) > 12)
-    levels = [wording.level_name(say, level) for level in wording.LEVEL_WORDS]
-    turns = wording.synonyms(say, wording.TURNS_WORDS)[0]
-    return lines(
-        "",
-        say("<b>Sizes:</b> 3, 4, 5, 6"),
-        say("<b>Levels:</b> {levels}", levels=", ".join(levels)),
-        say("<b>Pictures:</b> {pictures}", pictures=Markup(", ").join(titles)),
-        say("<b>Length:</b> 1m to 24h") if is_race else None,
-        say("<b>One at a time:</b> {word}", word=turns)
-        if request.chat.is_group and not is_race
-        else None,
-        "",
-        say(
-            "For example: <code>{command} 4 {level}</code>",
-            command=request.command("race" if is_race else "newgame"),
-            level=levels[-1],
-        ),
-    )
-
-
-def _next_buttons(say: Language, refusal: Exception) -> list[list[Button]]:
-    match refusal:
-        case no.RaceRunning(race_id):
-            return [[buttons.show_board(say)], [buttons.end_race(say, race_id)]]
-        case no.NotYourGame() | no.NotYourRace() | no.NotInContests() | BadMove():
-            return [[buttons.show_board(say)]]
-        case no.NoGame() | no.NeedsGroup():
-            return [[buttons.new_game(say)]]
-        case no.NoRace():
-            return [[buttons.race(say)]]
-        case no.DeadLink() | no.ContestOver():
-            return [[buttons.new_game(say), buttons.daily(say)]]
-        case arguments.UnknownWord() | no.PhotosOff() | no.TooManyPhotos() | BadPicture():
-            return [[buttons.pictures(say)]]
-    return [[buttons.how_to_play(say)]]

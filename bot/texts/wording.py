@@ -1,13 +1,17 @@
 """Wording that several messages share."""
 
+from datetime import date
+
+from babel.dates import format_skeleton
 from markupsafe import Markup
 
+from bot.play import state
 from bot.texts.language import N_, Language
 from bot.texts.markup import dotted, plain, quoted
-from storage.schema import Deal
+from storage.schema import Deal, Game, Level
 
 # The first word of each is shown; any of them may be typed.
-LEVEL_WORDS = {
+LEVEL_WORDS: dict[Level, str] = {
     "easy": N_("easy, simple"),
     "classic": N_("classic, normal, medium"),
     "hard": N_("hard, difficult"),
@@ -30,7 +34,7 @@ def synonyms(say: Language, words: str) -> list[str]:
     return [word.strip() for word in plain(say(words)).split(",")]
 
 
-def level_name(say: Language, level: str) -> str:
+def level_name(say: Language, level: Level) -> str:
     return synonyms(say, LEVEL_WORDS[level])[0]
 
 
@@ -54,3 +58,15 @@ def moves(say: Language, count: int) -> Markup:
 
 def rank_mark(place: int) -> str:
     return "🥇🥈🥉"[place - 1] if place <= 3 else f"{place}."
+
+
+def star_row(game: Game, deal: Deal) -> str:
+    return "" if deal.par is None else "⭐" * state.stars(game.moves, deal.par)
+
+
+def day_name(say: Language, day: str) -> str:
+    return format_skeleton("MMMd", date.fromisoformat(day), locale=say.locale)
+
+
+def streak_line(say: Language, days: int) -> Markup:
+    return say.plural("🔥 {n} day in a row", "🔥 {n} days in a row", days)

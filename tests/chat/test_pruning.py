@@ -1,7 +1,7 @@
 import asyncio
 from unittest import mock
 
-from bot.play import retention
+from bot import play
 from storage import pruning
 from storage.database import StorageError
 from storage.schema import Chat, Deal, Game, SeenUpdate, Slide, StoredPicture
@@ -84,7 +84,7 @@ async def test_a_backlog_is_worked_off_in_batches(world):
 
 async def test_pruning_goes_on_however_often_it_has_failed(world, chat):
     await chat.send("/help")
-    with mock.patch.object(retention, "prune", side_effect=StorageError("full")) as prune:
+    with mock.patch.object(play, "prune", side_effect=StorageError("full")) as prune:
         for _ in range(8):
             await world.skip_days(1)
     assert prune.call_count == 8

@@ -5,8 +5,8 @@ from unittest import mock
 
 import pytest
 
+from bot import play
 from bot.chat.updates.sources import MOST_BYTES
-from bot.play import games
 from bot.settings import SetupError
 from storage.schema import Chat, Game, Slide
 from tests.support import databases
@@ -108,7 +108,7 @@ async def test_an_update_that_always_breaks_a_constraint_is_dropped(world, chat,
         act.tx.add(Chat(telegram_id=act.chat.telegram_id, is_group=False, detected_language="en"))
 
     await port.open(webhook_url=PUBLIC_URL)
-    with mock.patch.object(games, "start", add_the_chat_again):
+    with mock.patch.object(play, "start_game", add_the_chat_again):
         chat.write("/newgame")
         await asyncio.sleep(10)
     assert [delivery.status for delivery in world.telegram.webhook.deliveries] == [200]

@@ -29,6 +29,7 @@ from bot.base import logs
 from bot.base.clock import SECOND, sleep
 from bot.engine.health import UpdateHealth
 from bot.settings import SetupError
+from storage.schema import Chat
 
 T = TypeVar("T")
 
@@ -57,6 +58,15 @@ class Api(Bot):
             request=transport,
             get_updates_request=transport,
         )
+
+    def deep_link(self, query: str) -> str:
+        return f"https://t.me/{self.username}?{query}"
+
+    def command(self, chat: Chat, name: str) -> str:
+        """As it must be typed there: in a group, privacy mode can swallow a bare command."""
+        return f"/{name}@{self.username}" if chat.is_group else f"/{name}"
+
+    # These two use the private `_post`: `do_api_request` reports a revoked token as a bad method.
 
     async def poll(self, offset: int | None) -> list[dict[str, Any]]:
         """Like get_updates, but unparsed, so that one odd update can't block those behind it."""

@@ -22,7 +22,9 @@ async def token(settings: Settings) -> str:
 
 async def delivery(settings: Settings, clock: Clock) -> str:
     url = settings.webhook_url
-    is_telegrams_server = settings.bot_api_url == Settings.bot_api_url  # one's own takes any
+    is_telegrams_server = (
+        settings.bot_api_url == Settings.bot_api_url
+    )  # a Bot API server of one's own takes any address
     if url and is_telegrams_server:
         parts = urlsplit(url)
         if parts.scheme != "https" or parts.port not in WEBHOOK_PORTS:

@@ -3,18 +3,18 @@
 import re
 import unicodedata
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from bot.pictures.gallery import Gallery
-from bot.play.contests import LONGEST_RACE_MINUTES
-from bot.play.deals import GameOptions
-from bot.play.refusals import Refusal
+from markupsafe import Markup
+
+from bot.chat import buttons
+from bot.chat.request import BadArguments, ChatRequest
+from bot.play import LONGEST_RACE_MINUTES, GameOptions
 from bot.puzzle.board import SIZES
 from bot.texts import wording
 from bot.texts.language import N_, languages
-from bot.texts.markup import plain
+from bot.texts.markup import lines, plain, quoted
 
 MINUTE_WORDS = N_("m, min, mins, minute, minutes")
 HOUR_WORDS = N_("h, hour, hours")
@@ -31,41 +31,22 @@ _PUNCTUATION = ",.;:!?、。\"'“”«»‘’()[]<>"
 Finder = Callable[[str], str | None]
 
 
-@dataclass
-class UnknownWord(Refusal):
-    word: str
-    is_race: bool
-
-
-@dataclass
-class BadSize(Refusal):
-    word: str
-
-
-@dataclass
-class BadDuration(Refusal):
-    word: str
-
-
-@dataclass
-class Contradiction(Refusal):
-    first: str
-    second: str
-
-
-def parse_options(text: str, gallery: Gallery, *, is_race: bool = False) -> GameOptions:
+def parse_options(request: ChatRequest, text: str, *, is_race: bool = False) -> GameOptions:
     chosen: dict[str, Any] = {}
     chosen_by: dict[str, str] = {}
-    left, find = text.split()[:MOST_WORDS], gallery.finder()
+    left, find = text.split()[:MOST_WORDS], request.gallery.finder()
+    say = request.say
     while left:
         count, found = _longest_phrase(left, find, is_race)
         phrase, left = " ".join(left[:count]), left[count:]
         if found is None:
-            left = _pieces(phrase, is_race) + left
+            left = _pieces(request, phrase, is_race) + left
             continue
         field, value = found
         if chosen.setdefault(field, value) != value:
-            raise Contradiction(chosen_by[field], phrase)
+            first, second = quoted(chosen_by[field]), quoted(phrase)
+            reason = say("“{first}” or “{second}”? Choose one.", first=first, second=second)
+            raise BadArguments(reason, buttons.how_to_play(say))
         chosen_by[field] = phrase
     return GameOptions(**chosen)
 
@@ -80,18 +61,45 @@ def _longest_phrase(
     return 1, None
 
 
-def _pieces(word: str, is_race: bool) -> list[str]:
+def _pieces(request: ChatRequest, word: str, is_race: bool) -> list[str]:
     """An unknown word may be several, run together. Refuses it if not."""
     pieces = [piece for piece in re.split(r"[,;，、]", word) if piece.strip(_PUNCTUATION)]
     if pieces == [word]:
         pieces = _SCRIPT_RUNS.findall(word)
     if pieces != [word]:
         return pieces
+    say = request.say
     if _SIZE.fullmatch(_folded(word)):
-        raise BadSize(word)
+        reason = say("“{word}” isn’t a size. Choose 3, 4, 5 or 6.", word=quoted(word))
+        raise BadArguments(reason, buttons.how_to_play(say))
     if is_race and _minutes(_folded(word)) is not None:
-        raise BadDuration(word)
-    raise UnknownWord(word, is_race)
+        reason = say("A race can’t last “{word}”. Choose from 1m to 24h.", word=quoted(word))
+        raise BadArguments(reason, buttons.how_to_play(say))
+    reason = lines(say("I don’t know “{word}”.", word=quoted(word)), _choices(request, is_race))
+    raise BadArguments(reason, buttons.pictures(say))
+
+
+def _choices(request: ChatRequest, is_race: bool) -> Markup:
+    say, names = request.say, request.gallery.names()
+    titles = [wording.title(say, name, 24) for name in names[:12]] + ["…"] * (len(names) > 12)
+    levels = [wording.level_name(say, level) for level in wording.LEVEL_WORDS]
+    turns = wording.synonyms(say, wording.TURNS_WORDS)[0]
+    return lines(
+        "",
+        say("<b>Sizes:</b> 3, 4, 5, 6"),
+        say("<b>Levels:</b> {levels}", levels=", ".join(levels)),
+        say("<b>Pictures:</b> {pictures}", pictures=Markup(", ").join(titles)),
+        say("<b>Length:</b> 1m to 24h") if is_race else None,
+        say("<b>One at a time:</b> {word}", word=turns)
+        if request.chat.is_group and not is_race
+        else None,
+        "",
+        say(
+            "For example: <code>{command} 4 {level}</code>",
+            command=request.command("race" if is_race else "newgame"),
+            level=levels[-1],
+        ),
+    )
 
 
 def _meaning(phrase: str, find: Finder, is_race: bool) -> tuple[str, Any] | None:

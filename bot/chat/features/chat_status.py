@@ -1,13 +1,17 @@
-"""News about a chat: the bot added or removed, a member gone, an upgrade to a supergroup."""
+"""Service updates: the bot added or removed, a member gone, an upgrade to a supergroup."""
 
 from dataclasses import replace
 
 from telegram import ChatMember, ChatMemberRestricted, ChatMemberUpdated
 
-from bot.chat import allowed_chats
+from bot import play
+from bot.base.clock import SECOND
 from bot.chat.features import help
+from bot.chat.messages.follow import follow_upgrade, retry_stalled
 from bot.chat.request import ChatRequest
-from bot.play import chats
+
+# A supergroup can speak just before the notice that it is a group we know.
+UPGRADE_GRACE = SECOND
 
 
 def on_own_status(request: ChatRequest, change: ChatMemberUpdated) -> None:
@@ -17,32 +21,42 @@ def on_own_status(request: ChatRequest, change: ChatMemberUpdated) -> None:
     if not _is_present(change.new_chat_member):
         tx.change(chat, removed_at=request.now, was_greeted=False)
         return
-    if not allowed_chats.admits(request):
-        allowed_chats.turn_away(request)
+    if not request.engine.admit(request, request.chat):
+        turn_away(request)
         return
     # Our rights may have changed too.
-    chat = tx.change(chats.retry_stalled(tx, chat, request.now), no_animations_until=0)
+    chat = tx.change(retry_stalled(request, chat), no_animations_until=0)
     if chat.is_group and not chat.was_greeted and not _is_present(change.old_chat_member):
         tx.change(chat, was_greeted=True)
-        help.greet(replace(request, now=request.now + allowed_chats.UPGRADE_GRACE))
+        help.greet(replace(request, now=request.now + UPGRADE_GRACE))
 
 
 def on_member_left(request: ChatRequest) -> None:
     if request.message and request.message.left_chat_member:
-        chats.drop_member(request, request.message.left_chat_member.id)
+        play.drop_member(request, request.message.left_chat_member.id)
 
 
 def on_topic_reopened(request: ChatRequest) -> None:
-    if allowed_chats.admits(request):
-        chats.retry_stalled(request.tx, request.chat, request.now, request.topic)
+    if request.engine.admit(request, request.chat):
+        retry_stalled(request, request.chat, request.topic)
 
 
 def on_upgrade(request: ChatRequest) -> None:
     if message := request.message:
         old_id = message.migrate_from_chat_id or message.chat_id
-        chats.upgrade(
-            request.tx, old_id, message.migrate_to_chat_id or message.chat_id, request.now
+        follow_upgrade(request, old_id, message.migrate_to_chat_id or message.chat_id)
+
+
+def turn_away(request: ChatRequest) -> None:
+    """Tell a chat outside ALLOWED_CHATS its id, once."""
+    say, chat = request.say, request.chat
+    if not chat.was_turned_away:
+        request.tx.change(chat, was_turned_away=True)
+        text = say(
+            "This bot is private. To play here, give its owner this chat’s id: <code>{id}</code>",
+            id=chat.telegram_id,
         )
+        replace(request, now=request.now + UPGRADE_GRACE).tell("turned away", text)
 
 
 def _is_present(member: ChatMember) -> bool:

@@ -4,17 +4,17 @@ from dataclasses import replace
 
 from markupsafe import Markup
 
+from bot import play
 from bot.base.clock import HOUR, MINUTE
+from bot.chat import button_data as data
 from bot.chat import buttons
 from bot.chat.buttons import Keyboard, button, link
 from bot.chat.features import photos
 from bot.chat.features.arguments import parse_options
-from bot.chat.features.board import captions, view
+from bot.chat.features.board import view
 from bot.chat.messages.content import Content, ViewContext
 from bot.chat.request import ChatRequest, Toast
-from bot.play import contests, deals, scores
-from bot.play.deals import GameOptions
-from bot.play.refusals import ContestOver
+from bot.play import state
 from bot.texts import wording
 from bot.texts.markup import bold, dotted, lines, name_of
 from storage import queries
@@ -24,44 +24,27 @@ MOST_SHOWN = 10
 
 
 def on_race(request: ChatRequest, words: str) -> None:
-    options = parse_options(words, request.engine.gallery, is_race=True)
-    options = replace(options, race_minutes=options.race_minutes or contests.RACE_MINUTES)
+    options = parse_options(request, words, is_race=True)
+    options = replace(options, race_minutes=options.race_minutes or play.RACE_MINUTES)
     if not photos.start_on_attached(request, options):
-        _start_race(request, options)
+        play.start_race(request, options)
 
 
-def on_rematch(request: ChatRequest, race_id: int) -> None:
-    race = _race_here(request, race_id)
-    deal = request.tx.get(Deal, race.deal_id)
-    _start_race(request, GameOptions(size=deal.size, level=deal.level, race_minutes=race.minutes))
+def on_rematch(request: ChatRequest, press: data.Rematch) -> None:
+    play.rematch(request, press.race_id)
 
 
-def on_end_race(request: ChatRequest, race_id: int) -> Toast:
-    contests.end_race(request, _race_here(request, race_id), request.engine.gallery)
+def on_end_race(request: ChatRequest, press: data.EndRace) -> Toast:
+    play.end_race(request, press.race_id)
     say = request.say_to_player
     return Toast(say("The race is over."))
 
 
 def on_daily(request: ChatRequest, _: str) -> None:
-    daily = contests.daily(request, request.engine.gallery)
     if request.chat.is_group:
-        contests.post_card(request, daily)
+        play.open_daily_card(request)
     else:
-        contests.enter(request, daily)
-
-
-def _start_race(request: ChatRequest, options: GameOptions) -> None:
-    contests.check_may_race(request, options)
-    contests.start_race(
-        request, deals.choose_picture(request, request.engine.gallery, options), options
-    )
-
-
-def _race_here(request: ChatRequest, race_id: int) -> Contest:
-    is_here = request.tx.find(Card, contest_id=race_id, chat_id=request.chat.id) is not None
-    if not is_here or (race := request.tx.find(Contest, id=race_id, day=None)) is None:
-        raise ContestOver
-    return race
+        request.show_board(play.enter_daily(request))
 
 
 def card(context: ViewContext) -> Content | None:
@@ -71,12 +54,12 @@ def card(context: ViewContext) -> Content | None:
     say, contest = context.say, context.tx.get(Contest, row.contest_id)
     deal = context.tx.get(Deal, contest.deal_id)
     if contest.day:
-        heading = bold(say("🧩 Daily puzzle, {day}", day=captions.day_name(say, contest.day)))
+        heading = bold(say("🧩 Daily puzzle, {day}", day=wording.day_name(say, contest.day)))
     else:
         heading = dotted(
             bold(say("🏁 Race")), wording.grid(deal.size), wording.level_name(say, deal.level)
         )
-    if not contests.is_open(contest, context.now):
+    if not state.is_open(contest, context.now):
         caption = lines(heading, say("Finished"), "", _standings(context, contest))
         return Content(
             caption, [[buttons.daily(say)]] if contest.day else [], view.whole(context, deal)
@@ -101,11 +84,13 @@ def card(context: ViewContext) -> Content | None:
 
 def _keyboard(context: ViewContext, row: Card, contest: Contest) -> Keyboard:
     say = context.say
-    play = link(say("▶️ Play on my own board"), context.engine.link(f"start={row.token}"), "primary")
+    enter = link(
+        say("▶️ Play on my own board"), context.api.deep_link(f"start={row.token}"), "primary"
+    )
     # A challenge has only its link, since forwarding drops a keyboard with any other button.
     if contest.day or not context.chat.is_group:
-        return [[play]]
-    return [[play], [buttons.end_race(say, contest.id)]]
+        return [[enter]]
+    return [[enter], [buttons.end_race(say, contest.id)]]
 
 
 def podium(context: ViewContext) -> Content | None:
@@ -119,7 +104,7 @@ def podium(context: ViewContext) -> Content | None:
         "",
         _standings(context, race),
     )
-    return Content(text, [[button(say("🔁 Rematch"), "rematch", race.id, style="primary")]])
+    return Content(text, [[button(say("🔁 Rematch"), data.Rematch(race.id), style="primary")]])
 
 
 def crowded(context: ViewContext) -> Content:
@@ -136,13 +121,13 @@ def _standings(context: ViewContext, contest: Contest) -> Markup:
     order = [game.score for game in best]
     rows = []
     for game in best:
-        result = [say.duration(scores.time_taken(game)), wording.moves(say, game.moves)]
+        result = [say.duration(state.time_taken(game)), wording.moves(say, game.moves)]
         who = Markup("{} {}").format(
             wording.rank_mark(order.index(game.score) + 1), name_of(tx, say, game.starter_id, 12)
         )
         rows.append(dotted(who, *(reversed(result) if contest.day else result)))
     rest = queries.count_ranked(tx, contest.id, among=among) - len(best)
-    is_open = contests.is_open(contest, context.now)
+    is_open = state.is_open(contest, context.now)
     playing = queries.count_playing(tx, contest.id, among) if is_open and not contest.day else 0
     if not rows:
         rows.append(say("Nobody has finished yet.") if is_open else say("Nobody finished."))

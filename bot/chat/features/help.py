@@ -2,12 +2,13 @@
 
 from markupsafe import Markup
 
+from bot import play
+from bot.chat import button_data as data
 from bot.chat import buttons
 from bot.chat.buttons import button, link
 from bot.chat.features.contests import on_daily
 from bot.chat.request import ChatRequest
-from bot.play import contests, games
-from bot.play.refusals import UnknownButton
+from bot.play import state
 from bot.texts import wording
 from bot.texts.language import Language
 from bot.texts.markup import bold, clean, lines
@@ -19,8 +20,8 @@ def on_start(request: ChatRequest, parameter: str) -> None:
         greet(request)
     elif parameter == "daily":
         on_daily(request, "")
-    elif parameter.startswith(contests.LINK_MARK):
-        contests.follow_link(request, clean(parameter))
+    elif parameter.startswith(play.LINK_MARK):
+        request.show_board(play.follow_link(request, clean(parameter)))
     else:
         request.tell(
             "start",
@@ -28,11 +29,11 @@ def on_start(request: ChatRequest, parameter: str) -> None:
                 "🧩 I shuffle a picture, and you slide it back together."
                 " Or send me a photo of your own!"
             ),
-            [button(say("▶️ Play an easy one"), "play", "easy", style="primary")],
+            [button(say("▶️ Play an easy one"), data.Play("easy"), style="primary")],
             [buttons.pictures(say), buttons.daily(say)],
             [
                 buttons.how_to_play(say),
-                link(say("👥 Add to group"), request.engine.link("startgroup=hello")),
+                link(say("👥 Add to group"), request.api.deep_link("startgroup=hello")),
             ],
         )
 
@@ -46,14 +47,14 @@ def greet(request: ChatRequest) -> None:
             " To scramble a photo, reply to it with {newgame}",
             newgame=request.command("newgame"),
         ),
-        [button(say("▶️ Play together"), "play", "usual", style="primary")],
+        [button(say("▶️ Play together"), data.Play("usual"), style="primary")],
         [buttons.race(say), buttons.daily(say)],
     )
 
 
 def on_unknown_message(request: ChatRequest) -> None:
     say = request.say
-    if game := games.last_touched(request):
+    if game := state.last_touched(request):
         typing = say("Tap the buttons under the board, or type moves like <code>9 8 5</code>.")
         text = say("Tap the buttons under the board.") if game.contest_id else typing
         first = buttons.show_board(say)
@@ -66,18 +67,16 @@ def on_help(request: ChatRequest, _: str) -> None:
     _show_help(request, "rules", in_place=False)
 
 
-def on_help_page(request: ChatRequest, page: str) -> None:
-    if page not in ("rules", "method"):
-        raise UnknownButton
-    _show_help(request, page, in_place=True)
+def on_help_page(request: ChatRequest, press: data.Help) -> None:
+    _show_help(request, press.page, in_place=True)
 
 
-def _show_help(request: ChatRequest, page: str, in_place: bool) -> None:
+def _show_help(request: ChatRequest, page: data.HelpPage, in_place: bool) -> None:
     say = request.say
     if page == "rules":
-        text, turn = _rules(request), button(say("🎓 How to solve"), "help", "method")
+        text, turn = _rules(request), button(say("🎓 How to solve"), data.Help("method"))
     else:
-        text, turn = _method(say), button(say("◀️ Back"), "help", "rules")
+        text, turn = _method(say), button(say("◀️ Back"), data.Help("rules"))
     request.tell("help", text, [buttons.new_game(say), turn], in_place=in_place)
 
 

@@ -3,28 +3,28 @@
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from random import Random
+from functools import partial
 
 from telegram import Document, Message, MessageOriginUser, PhotoSize, Sticker
 from telegram.error import BadRequest, TelegramError
 
+from bot import play
 from bot.base import logs
-from bot.base.clock import sleep
+from bot.base.clock import MINUTE, sleep
+from bot.chat import button_data as data
 from bot.chat import buttons
-from bot.chat.botapi.client import backoff
+from bot.chat.botapi.client import Api, backoff
 from bot.chat.buttons import button
 from bot.chat.features.arguments import parse_options
 from bot.chat.request import ChatRequest
 from bot.chat.updates.decode import author
 from bot.engine.engine import Engine
+from bot.engine.scheduler import JobHandler, finish
 from bot.pictures.intake import MOST_BYTES, BadPicture, Flaw, to_square
-from bot.play import uploads
-from bot.play.deals import GameOptions
+from bot.play import GameOptions
+from bot.play.act import Context
 from bot.play.refusals import PhotoGone, PhotoProtected, Refusal
-from bot.texts import refusals
-from storage import jobs
 from storage.schema import Chat, Job, Player, Upload
-from storage.transaction import Transaction
 
 # Begins our request for a photo in every language, which is how an answer to it is known.
 REQUEST_MARK = "📷"
@@ -35,8 +35,8 @@ DOWNLOAD_TIMEOUT_S = 30
 _DECODER = ThreadPoolExecutor(1, "decoder")
 
 
-def on_ask(request: ChatRequest) -> None:
-    uploads.check_may_upload(request)
+def on_ask(request: ChatRequest, press: data.AskPhoto) -> None:
+    play.check_may_upload(request)
     say = request.say
     text = (
         say("Reply to this message with a photo.")
@@ -52,7 +52,7 @@ def answers_request(message: Message) -> bool:
 
 
 def on_photo(request: ChatRequest) -> None:
-    """A photo with no command. Its caption may be a wish, or just a caption."""
+    """A photo with no command. Its caption may be options, or just a remark."""
     if request.message is None or _is_ours(request.message):
         return
     _receive(
@@ -62,13 +62,13 @@ def on_photo(request: ChatRequest) -> None:
 
 def _options_in(request: ChatRequest, caption: str) -> GameOptions:
     try:
-        return parse_options(caption, request.engine.gallery)
+        return parse_options(request, caption)
     except Refusal as refusal:
         with suppress(Refusal):
-            # After a word of a wish, just one more is likelier a slip than a remark.
-            options = parse_options(caption.split()[0], request.engine.gallery)
+            # After an option, just one more is likelier a slip than a remark.
+            options = parse_options(request, caption.split()[0])
             if (options.size or options.level) and len(caption.split()) == 2:
-                refusals.tell(request, refusal)
+                request.refuse(refusal)
                 return options
         return GameOptions()
 
@@ -85,8 +85,8 @@ def start_on_attached(request: ChatRequest, options: GameOptions) -> bool:
     return True
 
 
-def on_accept(request: ChatRequest, upload_id: int) -> None:
-    uploads.accept_offer(request, upload_id)
+def on_accept(request: ChatRequest, press: data.AcceptPhoto) -> None:
+    play.accept_photo(request, press.upload_id)
 
 
 def _receive(request: ChatRequest, source: Message, options: GameOptions, is_stray: bool) -> None:
@@ -99,7 +99,7 @@ def _receive(request: ChatRequest, source: Message, options: GameOptions, is_str
         raise BadPicture(Flaw.TOO_MANY_BYTES)
     poster = author(source)
     album = source.media_group_id if source is request.message else None
-    uploads.receive(
+    play.receive_photo(
         request, file.file_id, album, poster.id if poster else None, options, is_stray=is_stray
     )
 
@@ -120,55 +120,57 @@ def _is_ours(message: Message) -> bool:
     return sender is not None and sender.id == message.get_bot().id
 
 
-async def fetch_and_deal(engine: Engine, job: Job) -> None:
-    upload = await engine.database.read(lambda tx: tx.find(Upload, id=job.subject))
-    result = await _square(engine, upload.file_id) if upload else PhotoGone()
+def job_handler(api: Api) -> JobHandler:
+    """Each job holds a file of up to 20 MB, so only a few run at once."""
+    return JobHandler(partial(_fetch_and_deal, api), at_once=3, lease=2 * MINUTE)
 
-    def finish(tx: Transaction, rng: Random) -> None:
-        chat = tx.lock(Chat, id=upload.chat_id) if upload else None
-        if jobs.take(tx, job) and chat and (current := tx.find(Upload, id=job.subject)):
+
+async def _fetch_and_deal(api: Api, engine: Engine, job: Job) -> None:
+    seen = await engine.database.read(lambda tx: tx.find(Upload, id=job.subject))
+    result = await _square(api, seen.file_id) if seen else PhotoGone()
+
+    def deal(context: Context) -> None:
+        if upload := context.tx.find(Upload, id=job.subject):
             request = ChatRequest(
-                tx=tx,
-                now=engine.clock(),
-                zone=engine.zone,
-                rng=rng,
-                chat=chat,
-                topic=current.topic,
-                player=tx.find(Player, id=current.player_id),
+                **vars(context),
+                chat=context.tx.get(Chat, upload.chat_id),
+                topic=upload.topic,
+                player=context.tx.get(Player, upload.player_id) if upload.player_id else None,
                 is_admin=lambda: False,  # whatever needed that was checked when the photo came
                 engine=engine,
+                api=api,
             )
-            _deal(request, current, result)
+            _deal(request, upload, result)
 
-    await engine.transact(finish)
+    await finish(engine, job, deal, lambda tx: tx.all(Upload, id=job.subject))
 
 
 def _deal(request: ChatRequest, upload: Upload, result: bytes | Exception) -> None:
     say = request.say
     if isinstance(result, Exception):
-        refusals.tell(request, result)
+        request.refuse(result)
         return
     try:
-        is_started = uploads.start(request, upload, result)
+        is_started = play.start_on_photo(request, upload.id, result)
     except Refusal as refusal:
-        refusals.tell(request, refusal)
+        request.refuse(refusal)
         return
     if not is_started:
         request.tell(
             "offer",
             say("A game is going. Give it up for this photo?"),
-            [button(say("🧩 Play this photo"), "photo", upload.id, style="primary")],
+            [button(say("🧩 Play this photo"), data.AcceptPhoto(upload.id), style="primary")],
             [buttons.show_board(say)],
         )
 
 
-async def _square(engine: Engine, file_id: str) -> bytes | Exception:
+async def _square(api: Api, file_id: str) -> bytes | Exception:
     """The picture, or the refusal that explains why not."""
     for failures in range(DOWNLOAD_TRIES):
         try:
-            file = await engine.api.get_file(file_id)
-            data = bytes(await file.download_as_bytearray(read_timeout=DOWNLOAD_TIMEOUT_S))
-            return await asyncio.get_running_loop().run_in_executor(_DECODER, to_square, data)
+            file = await api.get_file(file_id)
+            content = bytes(await file.download_as_bytearray(read_timeout=DOWNLOAD_TIMEOUT_S))
+            return await asyncio.get_running_loop().run_in_executor(_DECODER, to_square, content)
         except BadPicture as refusal:
             return refusal
         except BadRequest as error:

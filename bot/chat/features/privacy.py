@@ -1,9 +1,10 @@
 """/privacy and /forgetme."""
 
+from bot import play
+from bot.chat import button_data as data
 from bot.chat import buttons
 from bot.chat.buttons import button
 from bot.chat.request import ChatRequest, Toast
-from bot.play import retention
 from bot.play.refusals import SomeoneElses
 from bot.texts.markup import bold, lines
 
@@ -19,21 +20,21 @@ def on_privacy(request: ChatRequest, _: str) -> None:
         say.plural(
             "• The square cut from your photo: until {n} day after its last game.",
             "• The square cut from your photo: until {n} days after its last game.",
-            retention.PHOTO_DAYS,
+            play.PHOTO_DAYS,
         ),
         say.plural(
             "• An unfinished game: {n} day after its last move.",
             "• An unfinished game: {n} days after its last move.",
-            retention.UNFINISHED_DAYS,
+            play.UNFINISHED_DAYS,
         ),
         say.plural(
             "• A chat’s games and settings: {n} day after I’m removed or blocked.",
             "• A chat’s games and settings: {n} days after I’m removed or blocked.",
-            retention.REMOVED_CHAT_DAYS,
+            play.REMOVED_CHAT_DAYS,
         ),
         say("I keep none of your messages."),
     )
-    request.tell("privacy", text, [button(say("🗑 Delete my data"), "run", "forgetme")])
+    request.tell("privacy", text, [button(say("🗑 Delete my data"), data.Run("forgetme"))])
 
 
 def on_forgetme(request: ChatRequest, _: str) -> None:
@@ -45,15 +46,15 @@ def on_forgetme(request: ChatRequest, _: str) -> None:
             " This can’t be undone."
         ),
         [
-            button(say("🗑 Delete"), "forget", player.telegram_id, style="danger"),
-            button(say("Cancel"), "keep", player.telegram_id),
+            button(say("🗑 Delete"), data.Forget(player.telegram_id), style="danger"),
+            button(say("Cancel"), data.Keep(player.telegram_id)),
         ],
     )
 
 
-def on_forget(request: ChatRequest, user_id: int) -> Toast:
-    _check_asker(request, user_id)
-    retention.forget_player(request, request.engine.gallery)
+def on_forget(request: ChatRequest, press: data.Forget) -> Toast:
+    _check_asker(request, press.user_id)
+    play.forget_player(request)
     # In private only a toast will do: to send a message we would have to store the chat again.
     if request.chat.is_group:
         say = request.say
@@ -62,13 +63,13 @@ def on_forget(request: ChatRequest, user_id: int) -> Toast:
     return Toast(say("Done. Your photos, scores and name are deleted."), is_alert=True)
 
 
-def on_keep(request: ChatRequest, user_id: int) -> None:
-    _check_asker(request, user_id)
+def on_keep(request: ChatRequest, press: data.Keep) -> None:
+    _check_asker(request, press.user_id)
     say = request.say
     request.tell("kept", say("Cancelled."), [buttons.new_game(say)], in_place=True)
 
 
 def _check_asker(request: ChatRequest, user_id: int) -> None:
-    # By Telegram's id, so that a second tap deletes what its own arrival has stored again.
+    # By Telegram's id: a second tap stores the player anew, under another id of ours.
     if request.known_player.telegram_id != user_id:
         raise SomeoneElses

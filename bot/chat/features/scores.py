@@ -2,42 +2,42 @@
 
 from markupsafe import Markup
 
+from bot import play
+from bot.chat import button_data as data
 from bot.chat import buttons
 from bot.chat.buttons import choice
-from bot.chat.features.board import captions
 from bot.chat.messages.content import Content, ViewContext
 from bot.chat.request import ChatRequest
-from bot.play import scores
-from bot.play.refusals import UnknownButton
+from bot.play import state
 from bot.texts import wording
 from bot.texts.language import Language
 from bot.texts.markup import bold, dotted, lines, name_of
 from storage import queries
 from storage.schema import Player, Record
 
-TOP = "top"
-STATS = "stats"
 MOST_LEADERS = 10
 
 
 def on_top(request: ChatRequest, _: str) -> None:
-    request.post(TOP, period="week")
+    request.post("top", period="week")
 
 
-def on_period(request: ChatRequest, period: str) -> None:
-    if period not in scores.PERIODS:
-        raise UnknownButton
-    request.post(TOP, period=period, in_place=True)
+def on_period(request: ChatRequest, press: data.Top) -> None:
+    request.post("top", period=press.period, in_place=True)
 
 
 def on_stats(request: ChatRequest, _: str) -> None:
-    request.post(STATS, request.known_player.id)
+    request.post("stats", request.known_player.id)
 
 
 def top(context: ViewContext) -> Content:
     say, period = context.say, context.message.args["period"]
-    names = {"today": say("Today"), "week": say("Week"), "all": say("All time")}
-    key = scores.period_key(period, scores.day_of(context.now, context.engine.zone))
+    names: dict[state.Period, str] = {
+        "today": say("Today"),
+        "week": say("Week"),
+        "all": say("All time"),
+    }
+    key = state.period_key(period, state.day_of(context.now, context.zone))
     leaders = queries.leaders(context.tx, context.chat.id, key, MOST_LEADERS)
     points = [total.points for total in leaders]
     rows = [
@@ -51,11 +51,11 @@ def top(context: ViewContext) -> Content:
     rules = say(
         "<i>Points for a solve: {points} by size, doubled on hard, shared by useful moves."
         " Easy boards, hints and repeats earn none.</i>",
-        points="/".join(map(str, scores.POINTS_BY_SIZE.values())),
+        points="/".join(map(str, play.POINTS_BY_SIZE.values())),
     )
     heading = dotted(bold(say("🏆 Leaders")), names[period])
     text = lines(heading, "", *(rows or [say("No points yet.")]), "", rules)
-    tabs = [choice(name, each == period, "top", each) for each, name in names.items()]
+    tabs = [choice(name, each == period, data.Top(each)) for each, name in names.items()]
     return Content(text, [tabs] if rows else [tabs, [buttons.new_game(say)]])
 
 
@@ -67,10 +67,10 @@ def stats(context: ViewContext) -> Content | None:
     levels = list(wording.LEVEL_WORDS)
     records = tx.all(Record, player_id=player.id)
     records.sort(key=lambda record: (record.size, levels.index(record.level)))
-    streak = scores.streak(tx, player.id, scores.day_of(context.now, context.engine.zone))
+    streak = state.streak(tx, player.id, state.day_of(context.now, context.zone))
     summary = dotted(
         _solves(say, sum(record.solves for record in records)),
-        captions.streak_line(say, streak) if streak else None,
+        wording.streak_line(say, streak) if streak else None,
     )
     text = lines(
         bold(Markup("📊 {}").format(name_of(tx, say, player.id))),
@@ -92,8 +92,8 @@ def _record(say: Language, record: Record) -> Markup:
         best_time = say("Fastest: {time}", time=say.duration(record.best_time))
     averages = [
         say("Average of {count}: {time}", count=count, time=say.duration(time))
-        for count in (5, scores.LONGEST_AVERAGE)
-        if (time := scores.average(record.recent_times, count)) is not None
+        for count in (5, state.LONGEST_AVERAGE)
+        if (time := state.average(record.recent_times, count)) is not None
     ]
     return lines("", dotted(heading, _solves(say, record.solves)), best_moves, best_time, *averages)
 

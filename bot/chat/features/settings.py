@@ -3,31 +3,36 @@
 from dataclasses import replace
 from typing import Any
 
+from bot import play
 from bot.base.clock import SECOND
+from bot.chat import button_data as data
 from bot.chat.buttons import Button, Keyboard, button, choice, in_rows
 from bot.chat.request import ChatRequest, Toast
-from bot.play import chats
-from bot.play.refusals import UnknownButton
+from bot.play.refusals import InvalidRequest
 from bot.puzzle.board import SIZES
 from bot.texts import wording
 from bot.texts.language import Language, languages
 from bot.texts.markup import bold, lines
 from storage.schema import Chat
 
-_SWITCH = {"on": True, "off": False}
+# Each setting's column, by its name in button data.
+_COLUMNS = {
+    "language": "chosen_language",
+    "size": "size",
+    "level": "level",
+    "numbers": "shows_numbers",
+    "shuffle": "shows_shuffle",
+    "turn": "turn_seconds",
+    "starts": "who_starts",
+    "photos": "who_uploads",
+}
 
 
-def _options() -> dict[str, tuple[str, dict[str, Any]]]:
-    """Each setting's name in button data, its column, and its values by their names."""
+def _values(name: str) -> dict[str, Any]:
+    """A setting's values, by their names in button data."""
+    values = languages() if name == "language" else play.SETTINGS.get(_COLUMNS.get(name, ""), ())
     return {
-        "language": ("chosen_language", {code: code for code in languages()}),
-        "size": ("size", {str(size): size for size in SIZES}),
-        "level": ("level", {level: level for level in wording.LEVEL_WORDS}),
-        "numbers": ("shows_numbers", _SWITCH),
-        "shuffle": ("shows_shuffle", _SWITCH),
-        "turn": ("turn_seconds", {str(seconds): seconds for seconds in (30, 60, 300, 3600, 0)}),
-        "starts": ("who_starts", {who: who for who in ("all", "admins")}),
-        "photos": ("who_uploads", {who: who for who in ("all", "admins", "nobody")}),
+        "on" if each is True else "off" if each is False else str(each): each for each in values
     }
 
 
@@ -35,14 +40,14 @@ def on_settings(request: ChatRequest, _: str) -> None:
     _show(request, in_place=False)
 
 
-def on_set(request: ChatRequest, name: str, value_name: str) -> Toast:
-    column, values = _options().get(name, ("", {}))
-    if value_name not in values:
-        raise UnknownButton
-    value = values[value_name]
+def on_set(request: ChatRequest, press: data.Set) -> Toast:
+    name, values = press.name, _values(press.name)
+    if press.value not in values:
+        raise InvalidRequest
+    value = values[press.value]
     if name == "language" and not request.chat.is_group and value == request.chat.detected_language:
         value = None  # back to following the player's Telegram
-    request = replace(request, chat=chats.change_settings(request, **{column: value}))
+    request = replace(request, chat=play.change_setting(request, _COLUMNS[name], value))
     _show(request, in_place=True)
     say = request.say_to_player
     return Toast(say("Saved"))
@@ -63,14 +68,17 @@ def _keyboard(say: Language, chat: Chat) -> Keyboard:
     who = {"all": say("everyone"), "admins": say("admins"), "nobody": say("nobody")}
     limit = say.duration(chat.turn_seconds * SECOND) if chat.turn_seconds else state[False]
     language_choices = [
-        choice(each.own_name, each is say, "set", "language", code)
+        choice(each.own_name, each is say, data.Set("language", code))
         for code, each in languages().items()
     ]
     keyboard = [
         *in_rows(language_choices, 3),
-        [choice(wording.grid(size), size == chat.size, "set", "size", size) for size in SIZES],
         [
-            choice(wording.level_name(say, level), level == chat.level, "set", "level", level)
+            choice(wording.grid(size), size == chat.size, data.Set("size", str(size)))
+            for size in SIZES
+        ],
+        [
+            choice(wording.level_name(say, level), level == chat.level, data.Set("level", level))
             for level in wording.LEVEL_WORDS
         ],
         _cycle(chat, "numbers", say("Numbers on tiles: {value}", value=state[chat.shows_numbers])),
@@ -86,6 +94,6 @@ def _keyboard(say: Language, chat: Chat) -> Keyboard:
 
 def _cycle(chat: Chat, name: str, label: str) -> list[Button]:
     """A button that shows a setting, and sets its next value."""
-    column, values = _options()[name]
+    column, values = _COLUMNS[name], _values(name)
     following = list(values.values()).index(getattr(chat, column)) + 1
-    return [button(label, "set", name, list(values)[following % len(values)])]
+    return [button(label, data.Set(name, list(values)[following % len(values)]))]

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 
 from bot.base import logs
 from bot.base.clock import SECOND
+from bot.chat.botapi.client import Api
 from bot.chat.messages import pacing
 from bot.chat.messages.content import Content, View, ViewContext
 from bot.engine.engine import Engine
 from bot.texts.language import language
 from storage import outbox
 from storage.database import StorageError, explained
-from storage.schema import Chat, OutboxMessage
+from storage.schema import Chat, MessageKind, OutboxMessage
 from storage.transaction import Transaction
 
 LEASE = 20 * SECOND  # longer than any call may take
@@ -43,7 +44,7 @@ class Call:
 
 
 def claim(
-    tx: Transaction, engine: Engine, views: Mapping[str, View], chat_id: int
+    tx: Transaction, engine: Engine, api: Api, views: Mapping[MessageKind, View], chat_id: int
 ) -> Call | int | None:
     """The call to make now; else when to ask again; else None, as there is nothing to do."""
     chat = tx.lock(Chat, id=chat_id)
@@ -54,13 +55,26 @@ def claim(
             return chosen
         message, spent = chosen
         messages, content = [message], None
-        if message.kind == outbox.REMOVAL:
+        if message.kind == "removal":
             messages = _removals(message, waiting)
         else:
-            context = ViewContext(tx, now, engine, chat, message, language(chat.language))
+            context = ViewContext(
+                **vars(engine.context(tx)),
+                database=engine.database,
+                api=api,
+                chat=chat,
+                message=message,
+                say=language(chat.language),
+            )
             if (content := _prepare(context, views)) is None:
                 continue
-        chat = tx.change(chat, **spent, lease=secrets.token_hex(8), lease_until=now + LEASE)
+        chat = tx.change(
+            chat,
+            steady_at=spent.steady_at,
+            extras_at=spent.extras_at,
+            lease=secrets.token_hex(8),
+            lease_until=now + LEASE,
+        )
         return Call(chat, messages, content)
     return None
 
@@ -89,12 +103,12 @@ def _removals(first: OutboxMessage, waiting: list[OutboxMessage]) -> list[Outbox
     """All at once; but one that is too old to delete fails them all, so then one at a time."""
     if first.failures:
         return [first]
-    fresh = [each for each in waiting if each.kind == outbox.REMOVAL and not each.failures]
+    fresh = [each for each in waiting if each.kind == "removal" and not each.failures]
     return fresh[:MOST_REMOVALS]
 
 
-def _prepare(context: ViewContext, views: Mapping[str, View]) -> Content | None:
-    """None if the message has been put aside instead."""
+def _prepare(context: ViewContext, views: Mapping[MessageKind, View]) -> Content | None:
+    """None if the message has been shelved or dropped instead."""
     tx, message = context.tx, context.message
     is_send = message.telegram_id is None
     if is_send and message.unsure_sends >= MOST_UNSURE_SENDS:
@@ -112,7 +126,7 @@ def _prepare(context: ViewContext, views: Mapping[str, View]) -> Content | None:
     if content is None:
         tx.remove(OutboxMessage, id=message.id)
     else:
-        # Stored before the call, as if its outcome were unknown: we may not live to learn it.
+        # Stored before the call, as if its outcome were unknown: we may crash before learning it.
         unsure_sends = message.unsure_sends + is_send
         tx.change(message, painted_at=context.now, shown_media=None, unsure_sends=unsure_sends)
     return content

@@ -6,15 +6,14 @@ from typing import Any
 
 from markupsafe import Markup, escape
 
+from bot.chat.botapi.client import Api
 from bot.chat.buttons import Button, Keyboard
-from bot.engine.engine import Engine
 from bot.pictures.picture import Picture
+from bot.play.act import Context
 from bot.texts.language import Language
 from storage import queries
+from storage.database import Database
 from storage.schema import Chat, Deal, OutboxMessage
-from storage.transaction import Transaction
-
-NOTICE = "notice"
 
 
 @dataclass(frozen=True)
@@ -30,14 +29,13 @@ class Content:
     keyboard: Keyboard = field(default_factory=list)
     media: Media | None = None
     lasts: int | None = None  # a live message is drawn again this long after
-    on_shown: Callable[[Transaction, int], None] | None = None
+    on_shown: Callable[[Context], None] | None = None
 
 
-@dataclass(frozen=True)
-class ViewContext:
-    tx: Transaction
-    now: int
-    engine: Engine
+@dataclass(frozen=True, kw_only=True)
+class ViewContext(Context):
+    database: Database  # for a picture, which is loaded after the transaction
+    api: Api
     chat: Chat
     message: OutboxMessage
     say: Language
@@ -48,7 +46,7 @@ class ViewContext:
 
     def picture(self, deal: Deal) -> Picture:
         def load() -> bytes:
-            with self.engine.database.transaction(writes=False) as tx:
+            with self.database.transaction(writes=False) as tx:
                 return queries.square(tx, deal.picture_hash)
 
         return Picture(deal.picture_hash, load)

@@ -4,10 +4,11 @@ There is a steady lane, which boards and cards get first, and a few extra calls 
 everything else. In a group that makes at most 17 + 3 in any minute; Telegram allows 20.
 """
 
-from typing import Any
+from dataclasses import replace
 
 from bot.base.clock import MINUTE, SECOND
 from storage.schema import Chat, OutboxMessage
+from storage.transaction import Transaction
 
 # A private chat starts on the first step and a group on the second; each slowdown is one more.
 GAPS = (1050, 3550, 7100, 14200)
@@ -15,40 +16,33 @@ EXTRAS = 3
 EXTRAS_WINDOW = 61 * SECOND
 SLOW_FOR = 5 * MINUTE  # recovering sooner runs into the same limit again every minute
 
-Changes = dict[str, Any]
 
-
-def choose(
-    chat: Chat, waiting: list[OutboxMessage], now: int
-) -> tuple[OutboxMessage, Changes] | int:
-    """The message to draw now and what that spends, or else when to ask again."""
+def choose(chat: Chat, waiting: list[OutboxMessage], now: int) -> tuple[OutboxMessage, Chat] | int:
+    """The message to draw now and the chat with that call spent; or else when to ask again."""
     opens_at = min(_opens_at(chat, message) for message in waiting)
     if opens_at > now:
         return opens_at
-    due = sorted((message for message in waiting if (message.due_at or 0) <= now), key=_seniority)
+    due = sorted((message for message in waiting if (message.due_at or 0) <= now), key=_order)
     live = [message for message in due if message.is_live]
-    steady = {"steady_at": now + _gap(chat, now)}
+    steady = replace(chat, steady_at=now + _gap(chat, now))
     if live and chat.steady_at <= now:
         return live[0], steady
     first = next(filter(_may_use_extra, due))
     if _extra_at(chat) <= now:
-        return first, {"extras_at": [*chat.extras_at, now][-EXTRAS:]}
+        return first, replace(chat, extras_at=[*chat.extras_at, now][-EXTRAS:])
     return first, steady
 
 
-def slow_down(chat: Chat, now: int, wait: int) -> Changes:
+def slow_down(tx: Transaction, chat: Chat, now: int, wait: int) -> Chat:
     """After a 429 with its `wait`, or after a held call, with none."""
     slowdown = min(_slowdown(chat, now) + 1, len(GAPS) - 1 - chat.is_group)
-    paused_until = now + (wait or GAPS[chat.is_group + slowdown])
-    return {
-        "slowdown": slowdown,
-        "slow_until": paused_until + SLOW_FOR,
-        "paused_until": paused_until,
-        "steady_at": paused_until,
-    }
+    until = now + (wait or GAPS[chat.is_group + slowdown])
+    return tx.change(
+        chat, slowdown=slowdown, slow_until=until + SLOW_FOR, paused_until=until, steady_at=until
+    )
 
 
-def _seniority(message: OutboxMessage) -> tuple[int, ...]:
+def _order(message: OutboxMessage) -> tuple[int, ...]:
     """First come, first served: busy boards take turns, and a new one can't push in."""
     return message.due_at or 0, message.painted_at, message.id
 

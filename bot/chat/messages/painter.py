@@ -10,6 +10,7 @@ from cachetools import TTLCache
 from bot.base import logs, metrics
 from bot.base.clock import MINUTE, SECOND, sleep, sleep_unless
 from bot.base.tasks import Tasks
+from bot.chat.botapi.client import Api
 from bot.chat.messages import calls
 from bot.chat.messages.calls import Outcome, Result, outcome_of
 from bot.chat.messages.claim import Call, claim
@@ -18,8 +19,8 @@ from bot.chat.messages.settle import settle
 from bot.engine.engine import Engine
 from storage import outbox
 from storage.database import StorageError
-from storage.schema import Chat
-from storage.transaction import Transaction
+from storage.schema import Chat, MessageKind
+from storage.transaction import Change, Transaction
 
 SWEEP_EVERY = 5 * SECOND  # for what another worker, or a failed task, left behind
 RENDER_THREADS = 2
@@ -28,8 +29,8 @@ SETTLE_TRIES = 10
 
 
 class Painter:
-    def __init__(self, engine: Engine, views: Mapping[str, View]) -> None:
-        self._engine, self._views = engine, views
+    def __init__(self, engine: Engine, api: Api, views: Mapping[MessageKind, View]) -> None:
+        self._engine, self._api, self._views = engine, api, views
         self._tasks = Tasks("Painting")
         self._woken: dict[int, asyncio.Event] = {}
         self._leases: dict[int, Chat] = {}
@@ -40,7 +41,10 @@ class Painter:
         self._threads = ThreadPoolExecutor(RENDER_THREADS, "render")
         self._apologised: TTLCache[int, bool] = TTLCache(10_000, MINUTE, engine.clock)
 
-    def wake(self, chat_ids: Iterable[int]) -> None:
+    def hear(self, changes: list[Change]) -> None:
+        self._wake(each.chat_id for each in changes if isinstance(each, outbox.MessageDue))
+
+    def _wake(self, chat_ids: Iterable[int]) -> None:
         for chat_id in chat_ids:
             if chat_id in self._woken:
                 self._woken[chat_id].set()
@@ -52,7 +56,7 @@ class Painter:
         while True:
             try:
                 soon = self._engine.clock() + SWEEP_EVERY
-                self.wake(await self._engine.database.read(partial(outbox.chats_due, by=soon)))
+                self._wake(await self._engine.database.read(partial(outbox.chats_due, by=soon)))
             except StorageError as error:
                 logs.report("Looking for messages", error)
             await sleep(SWEEP_EVERY)
@@ -60,7 +64,7 @@ class Painter:
     async def stop(self, timeout_s: float) -> None:
         """Let calls in flight land, then hand back the leases of those that didn't."""
         self._is_stopping = True
-        self.wake(list(self._woken))
+        self._wake(list(self._woken))
         await self._tasks.finish(timeout_s)
         self._threads.shutdown(wait=False, cancel_futures=True)
         if self._leases:
@@ -70,9 +74,7 @@ class Painter:
         """The one message that is not a row, for when no row can be written."""
         if telegram_chat_id not in self._apologised:
             self._apologised[telegram_chat_id] = True
-            self._tasks.start(
-                calls.send(self._engine.api, telegram_chat_id, topic, Content(text), None)
-            )
+            self._tasks.start(calls.send(self._api, telegram_chat_id, topic, Content(text), None))
 
     async def _serve(self, chat_id: int) -> None:
         woken = self._woken[chat_id]
@@ -92,7 +94,9 @@ class Painter:
         """Make a call if one is allowed. Returns when to come back, if there is any need."""
         engine, upload = self._engine, None
         async with self._rendering:
-            call = await engine.database.write(lambda tx: claim(tx, engine, self._views, chat_id))
+            call = await engine.database.write(
+                lambda tx: claim(tx, engine, self._api, self._views, chat_id)
+            )
             if not isinstance(call, Call):
                 return call
             self._leases[chat_id] = call.chat
@@ -104,7 +108,7 @@ class Painter:
                 return await self._settle(call, Outcome(Result.FAILED), 0)
         began = engine.clock()
         try:
-            outcome = Outcome(Result.DONE, await calls.make_call(engine.api, call, upload))
+            outcome = Outcome(Result.DONE, await calls.make_call(self._api, call, upload))
         except Exception as error:
             outcome = outcome_of(error)
             if outcome.result is not Result.DONE:
@@ -117,9 +121,8 @@ class Painter:
 
     async def _settle(self, call: Call, outcome: Outcome, took: int) -> int | None:
         def record(tx: Transaction) -> int | None:
-            now = self._engine.clock()
-            settle(tx, call, outcome, took, now)
-            return now if outbox.pending(tx, call.chat.id) else None
+            settle(self._engine.context(tx), call, outcome, took)
+            return self._engine.clock() if outbox.pending(tx, call.chat.id) else None
 
         # Worth retrying: an unrecorded send is made a second time.
         for _ in range(SETTLE_TRIES):

@@ -6,8 +6,9 @@ from bot.chat.botapi.client import backoff
 from bot.chat.messages import pacing
 from bot.chat.messages.calls import Outcome, Result
 from bot.chat.messages.claim import Call, shelve
-from bot.chat.messages.content import NOTICE, notice_args
-from bot.play import chats
+from bot.chat.messages.content import notice_args
+from bot.chat.messages.follow import follow_upgrade
+from bot.play.act import Context
 from bot.texts.language import language
 from storage import outbox
 from storage.schema import Chat, OutboxMessage
@@ -21,18 +22,19 @@ RESEND_AFTER = {1: SECOND, 2: 5 * SECOND, 3: 30 * SECOND, 4: HOUR}
 DENIED = "denied"  # in place of a media key, once the chat has been told that we can't show any
 
 
-def settle(tx: Transaction, call: Call, outcome: Outcome, took: int, now: int) -> None:
+def settle(context: Context, call: Call, outcome: Outcome, took: int) -> None:
+    tx, now = context.tx, context.now
     chat = tx.lock(Chat, id=call.chat.id)
     if chat is None:
         return
     is_ours = chat.lease == call.chat.lease
-    changes = {"lease": None, "lease_until": 0} if is_ours else {}
+    if is_ours:
+        chat = tx.change(chat, lease=None, lease_until=0)
     # An animation is slow anyway: it is large, and Telegram converts it before answering.
     was_held = outcome.result is Result.DONE and took >= HELD and not call.is_animation
     if outcome.result is Result.FLOODED or was_held:
         metrics.FLOOD_WAITS.labels("refused" if outcome.wait else "held").inc()
-        changes |= pacing.slow_down(chat, now, outcome.wait)
-    chat = tx.change(chat, **changes) if changes else chat
+        chat = pacing.slow_down(tx, chat, now, outcome.wait)
     if chat.telegram_id != call.chat.telegram_id:
         return  # the group was upgraded meanwhile, and its messages are posted anew
     for claimed in call.messages:
@@ -41,21 +43,17 @@ def settle(tx: Transaction, call: Call, outcome: Outcome, took: int, now: int) -
             if claimed.is_live and outcome.sent_id:
                 outbox.delete_copy(tx, chat.id, outcome.sent_id, now)
         elif outcome.result is Result.DONE:
-            _succeed(tx, call, message, outcome.sent_id, is_ours, now)
+            _succeed(context, call, message, outcome.sent_id, is_ours)
         elif message.telegram_id == claimed.telegram_id:
             _fail(tx, chat, call, message, outcome, now)
     if outcome.result is Result.UPGRADED:
-        chats.upgrade(tx, chat.telegram_id, outcome.new_chat_id, now)
+        follow_upgrade(context, chat.telegram_id, outcome.new_chat_id)
 
 
 def _succeed(
-    tx: Transaction,
-    call: Call,
-    message: OutboxMessage,
-    sent_id: int | None,
-    is_ours: bool,
-    now: int,
+    context: Context, call: Call, message: OutboxMessage, sent_id: int | None, is_ours: bool
 ) -> None:
+    tx, now = context.tx, context.now
     claimed, content = call.message, call.content
     if content is None or not message.is_live:
         if content is None or message.wanted == claimed.wanted:
@@ -81,7 +79,7 @@ def _succeed(
         failures=0,
     )
     if content.on_shown:
-        content.on_shown(tx, now)
+        content.on_shown(context)
     if content.lasts is not None:
         outbox.mark_stale(tx, message.kind, message.subject, now + content.lasts)
 
@@ -133,4 +131,4 @@ def _explain(tx: Transaction, chat: Chat, message: OutboxMessage, lack: Result, 
         )
     else:
         text = say("I’m not allowed to send GIFs here, so we’ll play without animations.")
-    outbox.reply(tx, chat.id, message.topic, NOTICE, now, args=notice_args(text, []))
+    outbox.reply(tx, chat.id, message.topic, "notice", now, args=notice_args(text, []))

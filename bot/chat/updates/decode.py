@@ -5,6 +5,8 @@ from typing import Any
 
 from telegram import Bot, Chat, Message, Update, User
 
+from bot.texts.language import Language, language
+
 # Telegram puts these in `from` for anonymous admins, channels and a channel's automatic forwards.
 PLACEHOLDERS = {1087968824, 136817688, 777000}
 
@@ -21,6 +23,14 @@ class Incoming:
     @property
     def is_group(self) -> bool:
         return self.chat.type != Chat.PRIVATE
+
+    @property
+    def is_press(self) -> bool:
+        return self.update.callback_query is not None
+
+    @property
+    def language(self) -> Language | None:
+        return language(self.user.language_code) if self.user and self.user.language_code else None
 
     @property
     def topic(self) -> int:

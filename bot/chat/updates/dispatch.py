@@ -1,12 +1,9 @@
 """One update, one transaction, then the toast. Polling and the webhook both end here."""
 
-import asyncio
 from collections.abc import Awaitable
 from contextlib import suppress
 from dataclasses import replace
-from random import Random
 from typing import Any
-from weakref import WeakValueDictionary
 
 from cachetools import TTLCache
 from telegram.error import BadRequest, NetworkError, RetryAfter
@@ -14,24 +11,22 @@ from telegram.error import BadRequest, NetworkError, RetryAfter
 from bot.base import logs, metrics
 from bot.base.clock import SECOND, Clock, sleep
 from bot.base.tasks import Tasks
-from bot.chat import allowed_chats
 from bot.chat.botapi.admins import Admins
 from bot.chat.botapi.client import Api, flood_wait
+from bot.chat.features import chat_status
+from bot.chat.messages.follow import retry_stalled
 from bot.chat.messages.painter import Painter
 from bot.chat.request import ChatRequest, Toast
 from bot.chat.routes import Route, route
-from bot.chat.updates.decode import Incoming, decode
-from bot.engine.engine import Engine
-from bot.play import chats
-from bot.texts import refusals
+from bot.chat.updates.decode import Incoming, command_in, decode
+from bot.engine.engine import Actor, Engine
+from bot.play.act import Act
+from bot.play.refusals import ChatNotAllowed
 from bot.texts.language import language
 from bot.texts.markup import clean, plain
 from storage.database import StorageError
-from storage.schema import SeenUpdate
-from storage.transaction import Transaction
+from storage.schema import Chat
 
-RETRY_AFTER = SECOND // 2
-RETRY_FOR = 3 * RETRY_AFTER
 PENDING_LIMIT = 2 * SECOND
 PENDING_STEP = SECOND // 5
 ANSWERABLE_FOR = 10 * SECOND
@@ -40,19 +35,17 @@ TAP_WINDOW = 10 * SECOND
 
 
 class Dispatcher:
-    def __init__(self, engine: Engine, painter: Painter) -> None:
-        self._engine, self._painter = engine, painter
-        self._admins = Admins(engine.api, engine.clock)
+    def __init__(self, engine: Engine, api: Api, painter: Painter) -> None:
+        self._engine, self._api, self._painter = engine, api, painter
+        self._admins = Admins(api, engine.clock)
         self._taps = TapLimit(engine.clock)
-        self._chat_locks: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
-        self._storage_fault: str | None = None  # unless the latest attempt succeeded
-        self.toaster = Toaster(engine.api, engine.clock)
+        self.toaster = Toaster(api, engine.clock)
 
     async def receive(self, raw: dict[str, Any], *, can_come_again: bool = False) -> bool:
         """Returns once the update is stored or given up on; False asks for it to be sent again."""
         try:
-            incoming = decode(raw, self._engine.api, self._engine.clock())
-            chosen = route(incoming, self._engine.api.username) if incoming else None
+            incoming = decode(raw, self._api, self._engine.clock())
+            chosen = route(incoming, self._api.username) if incoming else None
             say = language(incoming.user.language_code if incoming and incoming.user else None)
         except Exception as error:
             logs.report("Reading an update", error)
@@ -65,7 +58,7 @@ class Dispatcher:
                 self.toaster.answer(incoming, Toast(say("Too fast! That tap didn’t count.")))
                 return True
         try:
-            toast = await self._store(incoming, chosen)
+            toast = await self._run(incoming, chosen, incoming.key)
         except Exception as error:
             logs.report("Handling an update", error)
             if can_come_again and not press and isinstance(error, StorageError):
@@ -74,86 +67,64 @@ class Dispatcher:
             if not press and not chosen.is_service_update:
                 self._painter.apologise(incoming.chat.id, incoming.topic, toast.text)
         if press:
-            self.toaster.answer(incoming, self._settled(incoming, chosen, toast))
+            self.toaster.answer(incoming, self._final(incoming, chosen, toast))
         return True
 
-    async def _store(self, incoming: Incoming, chosen: Route) -> Toast:
-        def once(tx: Transaction, rng: Random) -> Toast:
-            is_new = tx.add_if_new(SeenUpdate(key=incoming.key, at=incoming.arrived_at))
-            return self._handle(tx, rng, incoming, chosen) if is_new else Toast()
-
-        async with self._chat_locks.setdefault(incoming.chat.id, asyncio.Lock()):
-            # Counted from arrival, so that a backlog fails together, not one by one.
-            while not self._storage_fault or self._engine.clock() < incoming.arrived_at + RETRY_FOR:
-                try:
-                    toast = await self._engine.transact(once)
-                except StorageError as error:
-                    self._storage_fault = str(error)
-                    self._engine.health.restart_stretch()
-                    await sleep(RETRY_AFTER)
-                else:
-                    self._storage_fault = None
-                    return toast
-            raise StorageError(self._storage_fault)
-
-    async def _settled(self, incoming: Incoming, chosen: Route, toast: Toast) -> Toast:
+    async def _final(self, incoming: Incoming, chosen: Route, toast: Toast) -> Toast:
         """A press takes one answer, so give slow work a moment to produce the real one."""
-        clock = self._engine.clock
-
-        def again(tx: Transaction, rng: Random) -> Toast:
-            return self._handle(tx, rng, replace(incoming, arrived_at=clock()), chosen)
-
-        while toast.is_pending and clock() < incoming.arrived_at + PENDING_LIMIT:
+        while toast.is_pending and self._engine.clock() < incoming.arrived_at + PENDING_LIMIT:
             await sleep(PENDING_STEP)
             with suppress(StorageError):
-                toast = await self._engine.transact(again)
+                toast = await self._run(incoming, chosen)
         return toast
 
-    def _handle(self, tx: Transaction, rng: Random, incoming: Incoming, chosen: Route) -> Toast:
-        request = self._request(tx, rng, incoming)
-        if not chosen.is_service_update:
-            if not allowed_chats.admits(request):
-                return allowed_chats.turn_away(request)
-            user = incoming.user
-            chat = chats.retry_stalled(tx, request.chat, request.now, request.topic)
-            player = (
-                chats.ensure_player(tx, chat, user.id, clean(user.first_name)) if user else None
+    async def _run(self, incoming: Incoming, chosen: Route, key: str | None = None) -> Toast:
+        def request_of(act: Act) -> ChatRequest:
+            is_from_before_upgrade = act.chat.telegram_id != incoming.chat.id
+            return ChatRequest(
+                **vars(act),
+                engine=self._engine,
+                api=self._api,
+                own_language=incoming.language,
+                message=None if incoming.is_press and is_from_before_upgrade else incoming.message,
             )
-            request = replace(request, chat=chat, player=player)
-        try:
-            with tx.savepoint():
-                return chosen.handler(request) or Toast()
-        except refusals.REFUSALS as refusal:
-            if incoming.update.callback_query:
-                return Toast(refusals.reason(request, request.say_to_player, refusal))
-            refusals.tell(request, refusal)
-            return Toast()
 
-    def _request(self, tx: Transaction, rng: Random, incoming: Incoming) -> ChatRequest:
-        user = incoming.user
-        own_language = language(user.language_code) if user and user.language_code else None
-        code = own_language.code if own_language else None
-        chat = chats.ensure_chat(tx, incoming.chat.id, incoming.is_group, code)
+        def handle(act: Act) -> Toast | None:
+            if not chosen.is_service_update:
+                act = replace(act, chat=retry_stalled(act, act.chat, act.topic))
+            return chosen.handler(request_of(act))
 
-        def is_admin() -> bool:
-            if not chat.is_group or incoming.is_from_anonymous_admin:
+        def refuse(act: Act, refusal: Exception) -> Toast:
+            request = request_of(act)
+            if isinstance(refusal, ChatNotAllowed):
+                chat_status.turn_away(request)
+            else:
+                retry_stalled(act, act.chat, act.topic)
+                if not incoming.is_press:
+                    request.refuse(refusal)
+            return request.refusal_toast(refusal) if incoming.is_press else Toast()
+
+        return await self._engine.run(self._actor(incoming, chosen), handle, refuse, key) or Toast()
+
+    def _actor(self, incoming: Incoming, chosen: Route) -> Actor:
+        user, message = incoming.user, incoming.update.message
+        name, _, words = (message and command_in(message)) or ("", "", "")
+
+        def is_admin(chat: Chat) -> bool:
+            if incoming.is_from_anonymous_admin:
                 return True
             return user is not None and self._admins.includes(chat.telegram_id, user.id)
 
-        is_from_before_upgrade = chat.telegram_id != incoming.chat.id
-        is_press = incoming.update.callback_query is not None
-        return ChatRequest(
-            tx=tx,
-            now=incoming.arrived_at,
-            zone=self._engine.zone,
-            rng=rng,
-            chat=chat,
+        return Actor(
+            chat_id=incoming.chat.id,
+            is_group=incoming.is_group,
             topic=incoming.topic,
-            player=None,
+            user_id=user.id if user else None,
+            name=clean(user.first_name) if user else "",
+            language=incoming.language.code if incoming.language else None,
             is_admin=is_admin,
-            engine=self._engine,
-            own_language=own_language,
-            message=None if is_press and is_from_before_upgrade else incoming.message,
+            link=clean(words) if name == "start" else None,
+            is_service=chosen.is_service_update,
         )
 
 
@@ -188,7 +159,7 @@ class Toaster:
 
 
 class TapLimit:
-    """Far above any thumb, so that only a script meets it."""
+    """Far above what a person can tap, so that only a script meets it."""
 
     def __init__(self, clock: Clock) -> None:
         self._taps: TTLCache[int, list[int]] = TTLCache(100_000, TAP_WINDOW, clock)

@@ -12,7 +12,7 @@ from telegram import WebhookInfo
 
 from bot.base import logs
 from bot.base.clock import SECOND, sleep
-from bot.chat.botapi.client import UPDATE_TYPES, retry_forever
+from bot.chat.botapi.client import UPDATE_TYPES, Api, retry_forever
 from bot.chat.updates.dispatch import Dispatcher
 from bot.engine.engine import Engine
 from bot.settings import Settings
@@ -45,24 +45,28 @@ class Webhook:
     """Telegram sends an update again until it gets a 2xx, which means "stored"."""
 
     def __init__(
-        self, engine: Engine, dispatcher: Dispatcher, url: str, settings: Settings
+        self, engine: Engine, api: Api, dispatcher: Dispatcher, url: str, settings: Settings
     ) -> None:
-        self._engine, self._dispatcher, self._url = engine, dispatcher, url
+        self._engine, self._api, self._dispatcher, self._url = engine, api, dispatcher, url
         # Made from the token when not set, so that every worker arrives at the same one.
         derived = hmac.digest(settings.token.encode(), b"webhook secret", "sha256").hex()
         self._secret = settings.webhook_secret or derived
         self._is_open = False
 
+    def routes(self) -> list[web.RouteDef]:
+        """Any path, since a proxy in front may rewrite it. The secret is what protects it."""
+        return [web.post("/{path:.*}", self._handle)]
+
     async def run(self) -> None:
         """Register, then keep asking whether Telegram can deliver: silence alone tells nothing."""
-        api, health = self._engine.api, self._engine.health
+        api, health = self._api, self._engine.health
         self._is_open = True
         register = partial(
             api.set_webhook, self._url, allowed_updates=UPDATE_TYPES, secret_token=self._secret
         )
         try:
             await retry_forever(register, health)
-            # Whatever failed before: a host may send nothing to a worker until it is healthy.
+            # Healthy despite past delivery errors: a host may send an unhealthy worker nothing.
             health.confirm()
             while True:
                 info = await retry_forever(api.get_webhook_info, health)
@@ -75,7 +79,7 @@ class Webhook:
         finally:
             self._is_open = False
 
-    async def handle(self, request: web.Request) -> web.Response:
+    async def _handle(self, request: web.Request) -> web.Response:
         offered = request.headers.get(SECRET_HEADER, "").encode(errors="replace")
         if not hmac.compare_digest(offered, self._secret.encode()):
             return web.Response(status=HTTPStatus.FORBIDDEN, text="Wrong secret")
@@ -107,13 +111,13 @@ def _dropped(why: str) -> web.Response:
     return web.Response(status=HTTPStatus.ACCEPTED, text=f"Dropped: {why}")
 
 
-async def poll(engine: Engine, dispatcher: Dispatcher) -> None:
+async def poll(engine: Engine, api: Api, dispatcher: Dispatcher) -> None:
     """Asking for a batch acknowledges the last, so that one is stored first."""
-    await retry_forever(engine.api.delete_webhook, engine.health)
+    await retry_forever(api.delete_webhook, engine.health)
     engine.health.confirm()
     offset = None
     while True:
-        updates = await retry_forever(partial(engine.api.poll, offset), engine.health)
+        updates = await retry_forever(partial(api.poll, offset), engine.health)
         engine.health.confirm()
         await asyncio.gather(*map(dispatcher.receive, updates))
         # Never the highest id seen: after a quiet week, ids start again anywhere.

@@ -1,13 +1,10 @@
 """The words under a board. While it is played there are always two short lines."""
 
-from datetime import date
-
-from babel.dates import format_skeleton
 from markupsafe import Markup
 
 from bot.base.clock import MINUTE
 from bot.chat.messages.content import ViewContext
-from bot.play import contests, credit, queue, scores
+from bot.play import state
 from bot.puzzle.board import Board
 from bot.texts import wording
 from bot.texts.language import Language
@@ -25,7 +22,7 @@ def playing(context: ViewContext, game: Game, deal: Deal, board: Board, line: li
     if game.contest_id:
         contest = context.tx.get(Contest, game.contest_id)
         heading = say("📅 Daily") if contest.day else say("🏁 Race")
-        if game.is_repeat or not contests.can_rank(contest, context.now):
+        if game.is_repeat or not state.can_rank(contest, context.now):
             heading = say("Practice")
     top = dotted(bold(heading), wording.grid(board.size), wording.moves(say, game.moves))
     return lines(top, _turn(context, game, board, line) if line else _status(context, game, board))
@@ -48,7 +45,7 @@ def _status(context: ViewContext, game: Game, board: Board) -> Markup:
 def _turn(context: ViewContext, game: Game, board: Board, line: list[Seat]) -> Markup:
     say = context.say
     name = name_of(context.tx, say, line[0].player_id, NAME_WIDTH)
-    if queue.is_paused(line):
+    if state.is_paused(line):
         return say("💤 Paused: tap a tile to play on")
     if board.gap == board.pocket:
         return say("👉 {name}: {tile} into the pocket", name=name, tile=board.pocket)
@@ -68,7 +65,7 @@ def won(context: ViewContext, game: Game, deal: Deal) -> Markup:
     say = context.say
     solved = say.plural("🎉 Solved in {n} move", "🎉 Solved in {n} moves", game.moves)
     return lines(
-        dotted(bold(solved), say.duration(scores.time_taken(game))),
+        dotted(bold(solved), say.duration(state.time_taken(game))),
         _against_par(say, game, deal),
         _why_no_points(context, game),
         _credits(context, game) if context.chat.is_group else None,
@@ -78,39 +75,33 @@ def won(context: ViewContext, game: Game, deal: Deal) -> Markup:
     )
 
 
-def star_row(game: Game, deal: Deal) -> str:
-    return "" if deal.par is None else "⭐" * scores.stars(game.moves, deal.par)
-
-
-def day_name(say: Language, day: str) -> str:
-    return format_skeleton("MMMd", date.fromisoformat(day), locale=say.locale)
-
-
 def _against_par(say: Language, game: Game, deal: Deal) -> Markup | None:
     if deal.par is None:
         return None
     if deal.is_par_fewest and game.moves == deal.par:
         return say(
-            "{stars} Par {par}: the fewest possible!", stars=star_row(game, deal), par=deal.par
+            "{stars} Par {par}: the fewest possible!",
+            stars=wording.star_row(game, deal),
+            par=deal.par,
         )
-    return say("{stars} Par {par}", stars=star_row(game, deal), par=deal.par)
+    return say("{stars} Par {par}", stars=wording.star_row(game, deal), par=deal.par)
 
 
 def _why_no_points(context: ViewContext, game: Game) -> Markup | None:
     say = context.say
-    if not context.chat.is_group and scores.is_assisted(context.tx, game.deal_id, game.mover_id):
+    if not context.chat.is_group and state.is_assisted(context.tx, game.deal_id, game.mover_id):
         return say("💡 Assisted by hints")
     return say("Only a first attempt ranks") if game.is_repeat else None
 
 
 def _credits(context: ViewContext, game: Game) -> Markup:
     tx, say = context.tx, context.say
-    players = credit.moves_by_player(credit.counted_slides(tx, game)).most_common()
+    players = state.moves_by_player(state.counted_slides(tx, game)).most_common()
     named = [
         Markup("{}: {}{}").format(
             name_of(tx, say, player_id),
             moves,
-            " 💡" * scores.is_assisted(tx, game.deal_id, player_id),
+            " 💡" * state.is_assisted(tx, game.deal_id, player_id),
         )
         for player_id, moves in players[:MOST_CREDITS]
     ]
@@ -121,7 +112,7 @@ def _credits(context: ViewContext, game: Game) -> Markup:
 def _contest_result(context: ViewContext, game: Game, contest: Contest) -> Markup | None:
     say = context.say
     rank: Markup | None
-    if place := contests.place(context.tx, game):
+    if place := state.place(context.tx, game):
         rank = say("Place {place} of {all}", place=place[0], all=place[1])
     else:
         rank = None if game.is_repeat else say("Unranked: it had already ended")
@@ -131,17 +122,11 @@ def _contest_result(context: ViewContext, game: Game, contest: Contest) -> Marku
             say("🥇 {name} won", name=name_of(context.tx, say, won.starter_id)) for won in best
         ]
         return lines(rank, *winners) or None
-    streak = scores.streak(
-        context.tx, game.starter_id, scores.day_of(context.now, context.engine.zone)
-    )
+    streak = state.streak(context.tx, game.starter_id, state.day_of(context.now, context.zone))
     until_next = -((context.now - contest.ends_at) // MINUTE) * MINUTE
     return lines(
-        dotted(rank, streak_line(say, streak) if streak else None) or None,
+        dotted(rank, wording.streak_line(say, streak) if streak else None) or None,
         say("Next puzzle in {time}", time=say.duration(until_next))
         if until_next > 0
         else say("The next puzzle is ready"),
     )
-
-
-def streak_line(say: Language, days: int) -> Markup:
-    return say.plural("🔥 {n} day in a row", "🔥 {n} days in a row", days)

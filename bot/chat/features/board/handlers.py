@@ -2,71 +2,83 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import TypeVar
 
-from bot.chat.buttons import dispatch
-from bot.chat.features import help, newgame
-from bot.chat.features.board import view
+from bot import play
+from bot.base.clock import SECOND
+from bot.chat import button_data as data
+from bot.chat import buttons
+from bot.chat.buttons import button
+from bot.chat.features.help import on_unknown_message
 from bot.chat.request import ChatRequest, Toast
-from bot.play import contests, games, hints, kinds, moves, queue
-from bot.play.deals import GameOptions
-from bot.play.moves import Moved
-from bot.play.queue import Wait
-from bot.play.refusals import GameOver, GameRunning, NoGame, UnknownButton
-from bot.puzzle.board import SIZES, Arrow, Board
-from bot.puzzle.notation import read_board
-from bot.puzzle.typed import BadMove, NotMoves, parse_moves
+from bot.play import Moved, Wait, state
+from bot.play.refusals import InvalidRequest, NoGame
+from bot.puzzle.typed import is_moves
 from bot.texts import wording
 from bot.texts.markup import dotted, lines, quoted
 from storage import outbox
-from storage.schema import Card, Contest, Deal, Game, OutboxMessage, Seat
+from storage.schema import Game, OutboxMessage, Panel, Seat
+
+D = TypeVar("D", bound=data.OnBoard)
+BoardHandler = Callable[[ChatRequest, Game, D], Toast | None]
+
+DOUBLE_TAP = SECOND // 2
+PANEL_LIFE = 15 * SECOND
 
 
-def on_game_button(request: ChatRequest, game_id: int, *fields: str) -> Toast | None:
-    game = request.tx.find(Game, id=game_id, chat_id=request.chat.id)
-    if game is None:
-        raise GameOver
-    if request.topic != game.topic:
-        request = replace(request, topic=game.topic)
-    if fields and fields[0] in _AFTER_THE_END and game.status != "playing":
-        return dispatch(_AFTER_THE_END, list(fields), request, game)
-    if game.status != "playing":
-        raise GameOver
-    if request.message and (
-        shown := request.tx.find(OutboxMessage, kind=kinds.BOARD, subject=game.id)
-    ):
-        outbox.note_copy(request.tx, shown, request.message.message_id, request.now)
-    return dispatch(_IN_PLAY, list(fields), request, game)
+def in_play(handler: BoardHandler[D]) -> Callable[[ChatRequest, D], Toast | None]:
+    def handle(request: ChatRequest, press: D) -> Toast | None:
+        tx, game = request.tx, state.game_in_play(request, press.game_id)
+        if request.message and (shown := tx.find(OutboxMessage, kind="board", subject=game.id)):
+            outbox.note_copy(tx, shown, request.message.message_id, request.now)
+        return handler(_in_topic_of(request, game), game, press)
+
+    return handle
+
+
+def after_end(handler: BoardHandler[D]) -> Callable[[ChatRequest, D], Toast | None]:
+    def handle(request: ChatRequest, press: D) -> Toast | None:
+        game = state.game_here(request, press.game_id)
+        if game.status == "playing":
+            raise InvalidRequest
+        return handler(_in_topic_of(request, game), game, press)
+
+    return handle
+
+
+def _in_topic_of(request: ChatRequest, game: Game) -> ChatRequest:
+    """A press on a message that Telegram no longer shows us comes with no topic."""
+    return request if request.topic == game.topic else replace(request, topic=game.topic)
+
+
+# Slides
 
 
 def on_text(request: ChatRequest) -> None:
-    text, game = request.message.text or "" if request.message else "", games.last_touched(request)
-    try:
-        paths = parse_moves(text, read_board(game.board) if game else Board.solved(max(SIZES)))
-    except NotMoves:
-        help.on_unknown_message(request)
-        return
-    except BadMove:
-        if game and game.contest_id is None:
-            raise
-        paths = []  # refused below, for the better reason
-    if game is None:
+    text = request.message.text or "" if request.message else ""
+    if not is_moves(text):
+        on_unknown_message(request)
+    elif game := state.last_touched(request):
+        _close_private_panel(request, play.type_moves(request, game.id, text).game)
+        request.show_board(game)  # the typed message has pushed the board up
+    else:
         raise NoGame
-    # The typed message has pushed the board up.
-    games.post_at_bottom(request, moves.type_moves(request, game, paths).game)
 
 
-def on_tile(request: ChatRequest, game: Game, seen: int, tile: int) -> Toast:
-    return _report(request, moves.slide_tile(request, game, seen, tile))
+def on_tile(request: ChatRequest, game: Game, press: data.Tile) -> Toast:
+    is_same_tap = game.tapped_tile == press.tile and request.is_one_of(game.mover_id)
+    if is_same_tap and request.now - game.touched_at < DOUBLE_TAP:
+        say = request.say_to_player
+        return Toast(say("Double tap: {tile} moved once.", tile=press.tile))
+    return _report(request, play.slide_tile(request, game.id, press.seen, press.tile))
 
 
-def on_arrow(request: ChatRequest, game: Game, seen: int, arrow: str) -> Toast:
-    if arrow not in wording.ARROWS:
-        raise UnknownButton
-    return _report(request, moves.slide_arrow(request, game, seen, Arrow(arrow)))
+def on_arrow(request: ChatRequest, game: Game, press: data.ArrowKey) -> Toast:
+    return _report(request, play.slide_arrow(request, game.id, press.seen, press.arrow))
 
 
-def on_undo(request: ChatRequest, game: Game, seen: int) -> Toast:
-    return _report(request, moves.undo(request, game, seen), "↩️ ")
+def on_undo(request: ChatRequest, game: Game, press: data.Undo) -> Toast:
+    return _report(request, play.undo(request, game.id, press.seen), "↩️ ")
 
 
 def _report(request: ChatRequest, result: Moved | Wait, prefix: str = "") -> Toast:
@@ -81,6 +93,7 @@ def _report(request: ChatRequest, result: Moved | Wait, prefix: str = "") -> Toa
             say("It’s {name}’s go. You’re number {place} in line.", name=name, place=result.ahead)
         )
     game, left = result.game, result.slides_left
+    _close_private_panel(request, game)
     if game.status == "won":
         return Toast(say.plural("🎉 Solved in {n} move", "🎉 Solved in {n} moves", game.moves))
     slid = f"{prefix}{' '.join(map(str, result.tiles))} {wording.ARROWS[result.path[0]]}"
@@ -94,98 +107,78 @@ def _report(request: ChatRequest, result: Moved | Wait, prefix: str = "") -> Toa
     return Toast(dotted(slid, wording.moves(say, game.moves), turn))
 
 
-def on_gap(request: ChatRequest, game: Game) -> Toast:
+def on_gap(request: ChatRequest, game: Game, press: data.Gap) -> Toast:
     say = request.say_to_player
     return Toast(say("No tile here. Tap a number that has an arrow."))
 
 
-def on_hint(request: ChatRequest, game: Game) -> Toast:
-    say, hint = request.say_to_player, hints.take(request, game)
+def on_hint(request: ChatRequest, game: Game, press: data.Hint) -> Toast:
+    say, hint = request.say_to_player, play.take_hint(request, game.id)
     if hint is None:
         return Toast(say("💡 Still thinking. Ask again in a moment."), is_pending=True)
+    if not (request.chat.is_group or game.shows_hint):
+        _redraw(request, request.tx.change(game, shows_hint=True, shows_shuffle=False))
     advice = say("💡 Move {tile} {arrow}", tile=hint.tile, arrow=wording.ARROWS[hint.arrow])
     left = say.plural("{n} move to go", "{n} moves to go", hint.moves_left)
     warning = say("You’re now assisted on this puzzle: it earns you no points or records.")
     return Toast(lines(dotted(advice, left), warning if hint.is_first else None), hint.is_first)
 
 
-def on_seat(request: ChatRequest, game: Game) -> Toast:
+def on_seat(request: ChatRequest, game: Game, press: data.Seat) -> Toast:
     say = request.say_to_player
-    if not game.has_roster:
-        raise UnknownButton
-    if seat := request.tx.find(Seat, game_id=game.id, player_id=request.known_player.id):
-        queue.leave(request.tx, seat, request.now)
+    if request.tx.find(Seat, game_id=game.id, player_id=request.known_player.id):
+        play.leave_turns(request, game.id)
         return Toast(say("You’ve left. Tap 🙋 to join again."))
-    queue.join(request, game)
+    play.join_turns(request, game.id)
     return Toast(say("You’re in! Tap 🙋 again to leave."))
 
 
-def on_grid(request: ChatRequest, game: Game, is_full: int) -> Toast:
-    games.show(request, game, shows_grid=bool(is_full))
-    say = request.say_to_player
+# How the board is shown
+
+
+def on_grid(request: ChatRequest, game: Game, press: data.Grid) -> Toast:
+    say, is_full = request.say_to_player, bool(press.is_full)
+    _redraw(request, request.tx.change(game, shows_grid=is_full))
     return Toast(say("Every tile") if is_full else say("Just the gap’s row, and then its column"))
 
 
-def on_menu(request: ChatRequest, game: Game) -> None:
-    games.open_panel(request, game, "menu")
+def on_menu(request: ChatRequest, game: Game, press: data.Menu) -> None:
+    open_panel(request, game, "menu")
 
 
-def on_back(request: ChatRequest, game: Game) -> None:
-    games.show(request, game)
+def on_back(request: ChatRequest, game: Game, press: data.Back) -> None:
+    _redraw(request, game)
 
 
-def on_goal(request: ChatRequest, game: Game) -> None:
+def on_goal(request: ChatRequest, game: Game, press: data.Goal) -> None:
     if game.panel:
-        games.show(request, game)
-    request.post(view.GOAL, game.deal_id)
+        _redraw(request, game)
+    request.post("goal", game.deal_id)
 
 
-def on_shuffle(request: ChatRequest, game: Game) -> Toast | None:
-    games.check_ordinary(game)
-    games.show(request, game, shows_shuffle=True)
+def on_shuffle(request: ChatRequest, game: Game, press: data.Shuffle) -> Toast:
+    state.check_ordinary(game)
+    _redraw(request, request.tx.change(game, shows_shuffle=True))
     say = request.say_to_player
     return _unless_animations_work(request) or Toast(say("The shuffle again. Your moves are kept."))
 
 
-def on_restart(request: ChatRequest, game: Game) -> None:
-    games.check_may_start_over(request, game)
-    games.open_panel(request, game, "restart")
+def open_panel(request: ChatRequest, game: Game, panel: Panel) -> None:
+    """Swap the bottom rows of buttons. They come back by themselves, as others may need them."""
+    request.tx.change(game, panel=panel, panel_until=request.now + PANEL_LIFE)
+    outbox.mark_stale(request.tx, "board", game.id, request.now)
 
 
-def on_give_up(request: ChatRequest, game: Game) -> None:
-    games.check_may_end(request, game)
-    games.open_panel(request, game, "give_up")
+def _redraw(request: ChatRequest, game: Game) -> None:
+    """Any choice closes the panel that it was made from."""
+    request.tx.change(game, panel=None)
+    outbox.mark_stale(request.tx, "board", game.id, request.now)
 
 
-def on_resign(request: ChatRequest, game: Game) -> None:
-    if game.contest_id is None:
-        games.give_up(request, game)
-    else:
-        newgame.stop(request, game)
-
-
-def on_again(request: ChatRequest, game: Game) -> None:
-    if games.running(request):
-        raise GameRunning
-    deal = request.tx.get(Deal, game.deal_id)
-    newgame.start(
-        request, GameOptions(size=deal.size, level=deal.level, has_roster=game.has_roster)
-    )
-
-
-def on_replay(request: ChatRequest, game: Game) -> Toast | None:
-    games.check_ordinary(game)
-    if game.status != "won":
-        raise UnknownButton
-    request.post(view.REPLAY, game.id)
-    return _unless_animations_work(request)
-
-
-def on_practise(request: ChatRequest, game: Game) -> None:
-    if game.contest_id is None:
-        raise UnknownButton
-    card = request.tx.find(Card, id=game.card_id)
-    contests.enter(request, request.tx.get(Contest, game.contest_id), card, again=True)
+def _close_private_panel(request: ChatRequest, game: Game) -> None:
+    """After a slide. In a group, the panel may be someone else's."""
+    if game.panel and not request.chat.is_group:
+        _redraw(request, game)
 
 
 def _unless_animations_work(request: ChatRequest) -> Toast | None:
@@ -193,25 +186,44 @@ def _unless_animations_work(request: ChatRequest) -> Toast | None:
     return Toast(say("I’m not allowed to send GIFs here.")) if is_denied else None
 
 
-_IN_PLAY: dict[str, Callable[..., Toast | None]] = {
-    "tile": on_tile,
-    "arrow": on_arrow,
-    "undo": on_undo,
-    "gap": on_gap,
-    "hint": on_hint,
-    "seat": on_seat,
-    "grid": on_grid,
-    "menu": on_menu,
-    "back": on_back,
-    "goal": on_goal,
-    "shuffle": on_shuffle,
-    "restart": on_restart,
-    "start_over": games.start_over,
-    "give_up": on_give_up,
-    "resign": on_resign,
-}
-_AFTER_THE_END: dict[str, Callable[..., Toast | None]] = {
-    "again": on_again,
-    "replay": on_replay,
-    "practise": on_practise,
-}
+# Ending, and after
+
+
+def on_ask_restart(request: ChatRequest, game: Game, press: data.AskRestart) -> None:
+    open_panel(request, play.check_may_restart(request, game.id), "restart")
+
+
+def on_restart(request: ChatRequest, game: Game, press: data.Restart) -> None:
+    play.restart(request, game.id)
+
+
+def on_ask_give_up(request: ChatRequest, game: Game, press: data.AskGiveUp) -> None:
+    open_panel(request, play.check_may_end(request, game.id), "give_up")
+
+
+def on_give_up(request: ChatRequest, game: Game, press: data.GiveUp) -> None:
+    if (game := play.give_up(request, game.id)).status == "stopped":
+        tell_stopped(request, game)
+
+
+def tell_stopped(request: ChatRequest, game: Game) -> None:
+    say = request.say
+    practise = button(say("🔄 Practise"), data.Practise(game.id))
+    row = [buttons.new_game(say), *[practise] * bool(game.contest_id)]
+    request.tell("stopped", say("Game ended."), row)
+
+
+def on_play_again(request: ChatRequest, game: Game, press: data.PlayAgain) -> None:
+    play.play_again(request, game.id)
+
+
+def on_replay(request: ChatRequest, game: Game, press: data.Replay) -> Toast | None:
+    state.check_ordinary(game)
+    if game.status != "won":
+        raise InvalidRequest
+    request.post("replay", game.id)
+    return _unless_animations_work(request)
+
+
+def on_practise(request: ChatRequest, game: Game, press: data.Practise) -> None:
+    request.show_board(play.practise(request, game.id))

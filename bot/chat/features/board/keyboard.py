@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
+from bot.chat import button_data as data
 from bot.chat.buttons import Button, Keyboard, Style, button, in_rows
-from bot.puzzle.board import GAP, Board
+from bot.puzzle.board import GAP, Arrow, Board
 from bot.texts import wording
 from bot.texts.language import Language
-from storage.schema import Game
+from storage.schema import Game, Panel
 
 LARGEST_FULL_GRID = 4  # beyond this the grid would push the picture off a small phone
 ARROW_KEYS = {"L": "⬅️", "U": "⬆️", "D": "⬇️", "R": "➡️"}
@@ -20,7 +21,7 @@ class BoardKeyboard:
     board: Board
     hinted: int | None
 
-    def keyboard(self, panel: str | None) -> Keyboard:
+    def keyboard(self, panel: Panel | None) -> Keyboard:
         if panel == "menu":
             return self._tiles() + self._menu()
         if panel is not None:
@@ -36,37 +37,48 @@ class BoardKeyboard:
         return [across, [self._cell(y * size + column) for y in range(size)]]
 
     def _tools(self) -> list[Button]:
-        undo = self._key("↩️", "undo", self.game.revision)
-        aid = self._key("🖼", "goal") if self.game.contest_id else self._key("💡", "hint")
-        grid = self._key("🔢", "grid", int(not self.game.shows_grid))
+        game = self.game
+        undo = button("↩️", data.Undo(game.id, game.revision))
+        aid = self._key("🖼", data.Goal) if self.game.contest_id else self._key("💡", data.Hint)
+        grid = button("🔢", data.Grid(game.id, int(not game.shows_grid)))
         return [undo, aid, *[grid] * (self.board.size > LARGEST_FULL_GRID), self._pocket()]
 
     def _arrows(self) -> list[Button]:
+        game = self.game
         arrows = [
-            self._key(key, "arrow", self.game.revision, way) for way, key in ARROW_KEYS.items()
+            button(key, data.ArrowKey(game.id, game.revision, Arrow(way)))
+            for way, key in ARROW_KEYS.items()
         ]
-        return [*arrows, *[self._key("🙋", "seat")] * self.game.has_roster, self._key("⋯", "menu")]
+        return [
+            *arrows,
+            *[self._key("🙋", data.Seat)] * self.game.has_roster,
+            self._key("⋯", data.Menu),
+        ]
 
     def _menu(self) -> Keyboard:
         say = self.say
-        goal, back = self._key(say("🖼 Goal"), "goal"), self._key(say("◀️ Back"), "back")
-        give_up = self._key(say("🏳 Give up"), "give_up")
+        goal, back = self._key(say("🖼 Goal"), data.Goal), self._key(say("◀️ Back"), data.Back)
+        give_up = self._key(say("🏳 Give up"), data.AskGiveUp)
         if self.game.contest_id:
             return [[goal, self._pocket()], [give_up, back]]
         return [
-            [goal, self._key(say("🔀 Shuffle"), "shuffle"), self._pocket()],
-            [self._key(say("🔄 Restart"), "restart"), give_up, back],
+            [goal, self._key(say("🔀 Shuffle"), data.Shuffle), self._pocket()],
+            [self._key(say("🔄 Restart"), data.AskRestart), give_up, back],
         ]
 
-    def _confirmation(self, panel: str) -> Keyboard:
+    def _confirmation(self, panel: Panel) -> Keyboard:
         say = self.say
+        verb: type[data.OnBoard]
         if panel == "restart":
-            label, verb = say("🔄 Start over, for no points"), "start_over"
+            label, verb = say("🔄 Start over, for no points"), data.Restart
         elif self.game.contest_id:
-            label, verb = say("🏳 Give up and lose my place"), "resign"
+            label, verb = say("🏳 Give up and lose my place"), data.GiveUp
         else:
-            label, verb = say("🏳 Give up and see the solution"), "resign"
-        return [[self._key(label, verb, style="danger")], [self._key(say("Keep playing"), "back")]]
+            label, verb = say("🏳 Give up and see the solution"), data.GiveUp
+        return [
+            [self._key(label, verb, style="danger")],
+            [self._key(say("Keep playing"), data.Back)],
+        ]
 
     def _pocket(self) -> Button:
         tile = self.board.cells[self.board.pocket]
@@ -77,15 +89,15 @@ class BoardKeyboard:
     def _cell(self, index: int) -> Button:
         if (tile := self.board.cells[index]) == GAP:
             return self._blank()
-        fields = ("tile", self.game.revision, tile)
+        press = data.Tile(self.game.id, self.game.revision, tile)
         if tile == self.hinted:
-            return self._key(f"💡{tile}", *fields, style="success")
+            return button(f"💡{tile}", press, style="success")
         if path := self.board.path_of(tile):
-            return self._key(f"{tile}{wording.ARROWS[path[0]]}", *fields, style="primary")
-        return self._key(str(tile), *fields)
+            return button(f"{tile}{wording.ARROWS[path[0]]}", press, style="primary")
+        return button(str(tile), press)
 
     def _blank(self) -> Button:
-        return self._key(BLANK, "gap")
+        return self._key(BLANK, data.Gap)
 
-    def _key(self, label: str, *fields: object, style: Style | None = None) -> Button:
-        return button(label, "game", self.game.id, *fields, style=style)
+    def _key(self, label: str, press: type[data.OnBoard], style: Style | None = None) -> Button:
+        return button(label, press(self.game.id), style)

@@ -4,6 +4,8 @@ from functools import partial
 
 from markupsafe import Markup
 
+from bot import play
+from bot.chat import button_data as data
 from bot.chat import buttons
 from bot.chat.buttons import Button, Keyboard, button
 from bot.chat.features.board import captions
@@ -11,15 +13,13 @@ from bot.chat.features.board.keyboard import BoardKeyboard
 from bot.chat.messages.content import Content, Media, ViewContext
 from bot.pictures.animations import ANIMATION_MS, animate_flight, animate_path
 from bot.pictures.boards import draw_board, draw_whole
-from bot.play import credit, games, queue, scores
+from bot.play import state
+from bot.play.act import Context
 from bot.puzzle.board import Board
 from bot.puzzle.notation import read_board
 from bot.texts import wording
 from bot.texts.markup import bold, dotted, lines, name_of, plain
 from storage.schema import Contest, Deal, Game, Player
-
-GOAL = "goal"
-REPLAY = "replay"
 
 
 def board(context: ViewContext) -> Content | None:
@@ -36,18 +36,30 @@ def board(context: ViewContext) -> Content | None:
 
 def _playing(context: ViewContext, game: Game, deal: Deal) -> Content:
     position = read_board(game.board)
-    line = queue.seats(context.tx, game) if context.chat.is_group else []
+    line = state.seats(context.tx, game) if context.chat.is_group else []
     hinted = position.tile_for(game.plan[0]) if game.shows_hint and game.plan else None
     panel = game.panel if context.now < game.panel_until else None
     caption = captions.playing(context, game, deal, position, line)
     keyboard = BoardKeyboard(context.say, game, position, hinted).keyboard(panel)
     if game.shows_shuffle and context.may_animate:
-        on_shown = partial(games.note_shuffle_shown, game_id=game.id)
+        on_shown = partial(_end_shuffle, game_id=game.id)
         return Content(caption, keyboard, _shuffle(context, deal), ANIMATION_MS, on_shown)
     lasts = game.panel_until - context.now if panel else None
     holder_id = line[0].player_id if line else None
-    on_shown = partial(games.note_shown, drawn=game, holder_id=holder_id)
-    return Content(caption, keyboard, _still(context, deal, position, hinted), lasts, on_shown)
+    seen = partial(play.note_seen, game_id=game.id, revision=game.revision, holder_id=holder_id)
+    starts_clock = holder_id or (game.contest_id and not game.started_at)
+    return Content(
+        caption,
+        keyboard,
+        _still(context, deal, position, hinted),
+        lasts,
+        seen if starts_clock else None,
+    )
+
+
+def _end_shuffle(context: Context, game_id: int) -> None:
+    if game := context.tx.find(Game, id=game_id):
+        context.tx.change(game, shows_shuffle=False)
 
 
 def _given_up(context: ViewContext, game: Game, deal: Deal) -> Content:
@@ -67,24 +79,24 @@ def _given_up(context: ViewContext, game: Game, deal: Deal) -> Content:
 def _after_win(context: ViewContext, game: Game, deal: Deal) -> Keyboard:
     say, again = context.say, _play_again(context, game)
     if game.contest_id is None:
-        return [[again, button(say("🎞 Replay"), "game", game.id, "replay")]]
+        return [[again, button(say("🎞 Replay"), data.Replay(game.id))]]
     contest = context.tx.get(Contest, game.contest_id)
-    row = [again, button(say("🔄 Practise"), "game", game.id, "practise")]
+    row = [again, button(say("🔄 Practise"), data.Practise(game.id))]
     if contest.day is None or game.score is None:
         return [row]
     result = dotted(
-        say("🧩 Daily puzzle, {day}", day=captions.day_name(say, contest.day)),
+        say("🧩 Daily puzzle, {day}", day=wording.day_name(say, contest.day)),
         wording.moves(say, game.moves),
-        say.duration(scores.time_taken(game)),
-        captions.star_row(game, deal),
+        say.duration(state.time_taken(game)),
+        wording.star_row(game, deal),
     )
-    shared = plain(lines(result, context.engine.link("start=daily")))
+    shared = plain(lines(result, context.api.deep_link("start=daily")))
     return [[Button(plain(say("📋 Copy my result to share")), copy_text=shared)], row]
 
 
 def _play_again(context: ViewContext, game: Game) -> Button:
     say = context.say
-    return button(say("🧩 Play again"), "game", game.id, "again", style="primary")
+    return button(say("🧩 Play again"), data.PlayAgain(game.id), style="primary")
 
 
 def goal(context: ViewContext) -> Content | None:
@@ -100,7 +112,7 @@ def replay(context: ViewContext) -> Content | None:
     if game is None or not context.may_animate:
         return None
     deal = context.tx.get(Deal, game.deal_id)
-    path = "".join(slide.path for slide in credit.counted_slides(context.tx, game))
+    path = "".join(slide.path for slide in state.counted_slides(context.tx, game))
     caption = dotted(bold(say("🎞 Replay")), wording.moves(say, game.moves))
     media = _moving(context, deal, read_board(deal.board), path)
     return Content(caption, [[_play_again(context, game)]], media)
@@ -108,7 +120,7 @@ def replay(context: ViewContext) -> Content | None:
 
 def nudge(context: ViewContext) -> Content | None:
     say, game = context.say, context.tx.find(Game, id=context.message.subject)
-    line = queue.seats(context.tx, game) if game and game.was_nudged else []
+    line = state.seats(context.tx, game) if game and game.was_nudged else []
     if not line:
         return None
     player = context.tx.get(Player, line[0].player_id)

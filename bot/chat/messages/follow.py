@@ -1,0 +1,92 @@
+"""Keeps message rows in step with play, and with what becomes of their chats."""
+
+from bot import play
+from bot.base.clock import HOUR
+from bot.play import changes, state
+from bot.play.act import Context
+from storage import outbox
+from storage.schema import Card, Chat, Contest, Game, OutboxMessage
+from storage.transaction import Transaction
+
+
+def follow_changes(tx: Transaction, now: int) -> None:
+    """Runs before the commit, so that no crash can part a change from its message."""
+    for change in dict.fromkeys(tx.changes):
+        match change:
+            case changes.GameStarted(game_id):
+                game = tx.get(Game, game_id)
+                outbox.post_at_bottom(tx, game.chat_id, game.topic, "board", game_id, now)
+            case changes.GameStopped(game_id):
+                outbox.withdraw(tx, "board", game_id, now)
+            case changes.GameChanged(game_id):
+                outbox.mark_stale(tx, "board", game_id, now)
+            case changes.TurnRunningOut(game_id):
+                game = tx.get(Game, game_id)
+                outbox.reply(tx, game.chat_id, game.topic, "nudge", now, subject=game_id)
+            case changes.QueueCrowded(game_id):
+                game = tx.get(Game, game_id)
+                outbox.reply(tx, game.chat_id, game.topic, "crowded", now)
+            case changes.CardOpened(card_id):
+                card = tx.get(Card, card_id)
+                outbox.post_at_bottom(tx, card.chat_id, card.topic, "card", card_id, now)
+            case changes.CardChanged(card_id):
+                outbox.mark_stale(tx, "card", card_id, now)
+            case changes.RaceClosed(race_id):
+                for card in tx.all(Card, contest_id=race_id):
+                    outbox.mark_stale(tx, "card", card.id, now)
+                    outbox.reply(
+                        tx, card.chat_id, card.topic, "podium", now, subject=race_id, life=HOUR
+                    )
+
+
+def retry_stalled(context: Context, chat: Chat, topic: int | None = None) -> Chat:
+    """We have heard from a chat, or one topic, so what could not be sent there gets another try.
+
+    Other topics are left alone: a deleted one would eat the calls of the one that is played in.
+    """
+    if not chat.is_stalled and chat.removed_at is None:
+        return chat
+    stalled = outbox.stalled(context.tx, chat.id)
+    here = [message for message in stalled if topic in (None, message.topic)]
+    for message in here:
+        outbox.mark_stale(context.tx, message.kind, message.subject, context.now)
+    return context.tx.change(chat, is_stalled=len(here) < len(stalled), removed_at=None)
+
+
+def follow_upgrade(context: Context, old_id: int, new_id: int) -> None:
+    """Carry a group's messages, and then its games, over to its supergroup."""
+    tx = context.tx
+    if chat := tx.lock(Chat, telegram_id=old_id):
+        for message in tx.all(OutboxMessage, chat_id=chat.id):
+            _carry_over(tx, message, context.now)
+        if newcomer := tx.lock(Chat, telegram_id=new_id):
+            _take_over_messages(tx, chat, newcomer)
+        retry_stalled(context, tx.change(chat, is_stalled=True))
+        tx.emit(outbox.MessageDue(chat.id))
+    play.upgrade_group(context, old_id, new_id)
+
+
+def _carry_over(tx: Transaction, message: OutboxMessage, now: int) -> None:
+    """Message ids mean nothing in the new chat, so whatever is still in play is posted anew."""
+    if message.kind == "board":
+        is_wanted = tx.find(Game, id=message.subject, status="playing") is not None
+    elif message.kind == "card":
+        card = tx.find(Card, id=message.subject)
+        is_wanted = card is not None and state.is_open(tx.get(Contest, card.contest_id), now)
+    else:
+        is_wanted = message.telegram_id is None
+    if is_wanted or (message.is_live and message.wanted > message.drawn):
+        outbox.repost(tx, message, now, is_gone=True)
+    else:
+        tx.remove(OutboxMessage, id=message.id)
+
+
+def _take_over_messages(tx: Transaction, chat: Chat, newcomer: Chat) -> None:
+    """The supergroup was used before we heard of the upgrade."""
+    for message in outbox.pending(tx, newcomer.id):
+        # A waiting reply would greet, or turn away, a chat that we know.
+        if not message.is_live and message.kind != "removal":
+            tx.remove(OutboxMessage, id=message.id)
+    for message in tx.all(OutboxMessage, chat_id=newcomer.id):
+        tx.change(message, chat_id=chat.id)
+    tx.change(chat, paused_until=max(chat.paused_until, newcomer.paused_until))

@@ -1,0 +1,46 @@
+"""What play says has happened. It holds only ids, and each front end decides what to show."""
+
+from dataclasses import dataclass
+
+from storage.transaction import Change
+
+
+@dataclass(frozen=True)
+class GameChanged(Change):
+    """Anything about a game: its board, queue, picture, par or result."""
+
+    game_id: int
+
+
+class GameStarted(GameChanged):
+    pass
+
+
+class GameStopped(GameChanged):
+    """Ended with nothing to show, unlike one that was won or given up."""
+
+
+@dataclass(frozen=True)
+class TurnRunningOut(Change):
+    game_id: int
+
+
+@dataclass(frozen=True)
+class QueueCrowded(Change):
+    game_id: int
+
+
+@dataclass(frozen=True)
+class CardChanged(Change):
+    """A contest's standings, picture or end, as one chat sees them."""
+
+    card_id: int
+
+
+class CardOpened(CardChanged):
+    """Someone has asked for this contest in the card's chat."""
+
+
+@dataclass(frozen=True)
+class RaceClosed(Change):
+    contest_id: int

@@ -1,0 +1,151 @@
+"""Questions about stored games, for the rules and the front ends alike. Nothing here writes."""
+
+from collections import Counter
+from datetime import date, datetime, timedelta, tzinfo
+from typing import Literal, get_args
+
+from bot.base.clock import DAY, SECOND
+from bot.play.act import Act
+from bot.play.refusals import GameOver, NotInContests
+from storage import queries
+from storage.schema import Assist, Chat, Contest, Game, Seat, Slide
+from storage.transaction import Transaction
+
+Period = Literal["today", "week", "all"]
+PERIODS: tuple[Period, ...] = get_args(Period)
+
+DAILY_GRACE = DAY  # to finish a game begun before midnight
+LONGEST_AVERAGE = 12
+
+
+def find_chat(tx: Transaction, telegram_id: int) -> Chat | None:
+    """Locked. An upgraded group still answers to its former id."""
+    return tx.lock(Chat, telegram_id=telegram_id) or tx.lock(Chat, former_id=telegram_id)
+
+
+# Games
+
+
+def game_here(act: Act, game_id: int) -> Game:
+    """Another chat's game is refused like one that has been deleted."""
+    game = act.tx.find(Game, id=game_id, chat_id=act.chat.id)
+    if game is None:
+        raise GameOver
+    return game
+
+
+def game_in_play(act: Act, game_id: int) -> Game:
+    game = game_here(act, game_id)
+    if game.status != "playing":
+        raise GameOver
+    return game
+
+
+def check_ordinary(game: Game) -> None:
+    if game.contest_id is not None:
+        raise NotInContests
+
+
+def running(act: Act) -> Game | None:
+    """The ordinary game of this chat or topic."""
+    return next((game for game in _playing(act) if game.contest_id is None), None)
+
+
+def last_touched(act: Act) -> Game | None:
+    """The game that commands act on: a private chat may have contest boards too."""
+    return max(_playing(act), key=lambda game: (game.touched_at, game.id), default=None)
+
+
+def _playing(act: Act) -> list[Game]:
+    return act.tx.all(Game, chat_id=act.chat.id, topic=act.topic, status="playing")
+
+
+def seats(tx: Transaction, game: Game) -> list[Seat]:
+    """The queue, with whoever is up first."""
+    return tx.all(Seat, game_id=game.id)
+
+
+def is_paused(line: list[Seat]) -> bool:
+    """Everyone has let a turn go by."""
+    return all(seat.skips for seat in line)
+
+
+def counted_slides(tx: Transaction, game: Game) -> list[Slide]:
+    """The slides that make up the move count. In a contest that is all of them."""
+    counted: list[Slide] = []
+    for slide in tx.all(Slide, game_id=game.id):
+        if slide.is_undo and game.contest_id is None:
+            counted.pop()
+        else:
+            counted.append(slide)
+    return counted
+
+
+def moves_by_player(slides: list[Slide]) -> Counter[int | None]:
+    moves: Counter[int | None] = Counter()
+    for slide in slides:
+        moves[slide.player_id] += len(slide.path)
+    return moves
+
+
+# Contests
+
+
+def live_race(act: Act) -> Contest | None:
+    race = queries.newest_race(act.tx, act.chat.id, act.topic)
+    return race if race and not race.is_closed else None
+
+
+def is_open(contest: Contest, now: int) -> bool:
+    return not contest.is_closed and now < contest.ends_at
+
+
+def can_rank(contest: Contest, now: int) -> bool:
+    return now < contest.ends_at + (DAILY_GRACE if contest.day else 0)
+
+
+def place(tx: Transaction, game: Game) -> tuple[int, int] | None:
+    """A game's place, shared with any equal score, and the number of ranked games."""
+    if game.contest_id is None or game.score is None:
+        return None
+    ahead = queries.count_ranked(tx, game.contest_id, below=game.score)
+    return ahead + 1, queries.count_ranked(tx, game.contest_id)
+
+
+# Results
+
+
+def time_taken(game: Game) -> int:
+    """Of a won game, in milliseconds, cut to a tenth of a second."""
+    return max(0, game.touched_at - (game.started_at or game.touched_at)) // 100 * 100
+
+
+def stars(moves: int, par: int) -> int:
+    return 1 + (moves <= par * 3) + (moves <= par * 1.5)
+
+
+def is_assisted(tx: Transaction, deal_id: int, player_id: int | None) -> bool:
+    return bool(player_id and tx.find(Assist, deal_id=deal_id, player_id=player_id))
+
+
+def average(times: list[int], count: int) -> int | None:
+    """Of the last `count` times, without the best and the worst, as speed solvers reckon it."""
+    return sum(sorted(times[-count:])[1:-1]) // (count - 2) if len(times) >= count else None
+
+
+def streak(tx: Transaction, player_id: int, today: date) -> int:
+    """Daily puzzles solved on days in a row, up to today or yesterday."""
+    solved = queries.daily_days(tx, player_id)
+    day = today if today.isoformat() in solved else today - timedelta(1)
+    length = 0
+    while (day - timedelta(length)).isoformat() in solved:
+        length += 1
+    return length
+
+
+def day_of(now: int, zone: tzinfo) -> date:
+    return datetime.fromtimestamp(now / SECOND, zone).date()
+
+
+def period_key(period: Period, day: date) -> str:
+    return {"today": day.isoformat(), "week": f"{day:%G-W%V}", "all": "all"}[period]
