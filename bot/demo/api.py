@@ -1,11 +1,11 @@
 """The Bot API over HTTP: its two routes, and how calls and answers are encoded."""
 
 import json
-import re
 from typing import Any
 from urllib.parse import parse_qsl
 
-from aiohttp import web
+from aiohttp import BodyPartReader, web
+from aiohttp.http import HttpProcessingError
 
 from bot.demo.methods import Methods, Upload
 from bot.demo.model import ApiError, Json
@@ -69,23 +69,22 @@ async def read_params(request: web.Request) -> Json:
         if request.content_type == "application/json":
             fields = await request.json()
         elif request.content_type == "multipart/form-data":
-            fields = _split_parts(request.headers["Content-Type"], await request.read())
+            fields = await _read_parts(request)
         else:
             fields = dict(parse_qsl(await request.text(), keep_blank_values=True))
-    except (ValueError, ConnectionError) as error:
+    except (ValueError, ConnectionError, HttpProcessingError) as error:
         raise ApiError(400, "Bad Request: unreadable body") from error
     return {name: _decode(name, value) for name, value in {**request.query, **fields}.items()}
 
 
-def _split_parts(content_type: str, body: bytes) -> Json:
-    """aiohttp's own multipart reader takes longer than all the rest of a call."""
-    boundary = content_type.partition("boundary=")[2].strip('"')
+async def _read_parts(request: web.Request) -> Json:
+    """Reads into memory, where `request.post()` would use threads and temporary files."""
     fields: Json = {}
-    for part in (b"\r\n" + body).split(f"\r\n--{boundary}".encode())[1:-1]:
-        headers, _, data = part.partition(b"\r\n\r\n")
-        names = dict(re.findall(r'(name|filename)="([^"]*)"', headers.decode()))
-        value = Upload(names["filename"], data) if "filename" in names else data.decode()
-        fields[names.get("name", "")] = value
+    async for part in await request.multipart():
+        if not isinstance(part, BodyPartReader) or part.name is None:
+            raise ValueError("a part is not a form field")
+        data = bytes(await part.read())
+        fields[part.name] = data.decode() if part.filename is None else Upload(part.filename, data)
     return fields
 
 

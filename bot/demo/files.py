@@ -1,13 +1,15 @@
 """Uploaded files, kept within a budget."""
 
+import io
 import secrets
-import struct
 from collections.abc import Callable
 from typing import Any
 
+from PIL import Image, ImageFile
+
 from bot.demo.model import File
 
-JPEG_FRAME_MARKERS = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
+BROWSER_FORMATS = ("PNG", "JPEG", "GIF", "WEBP")
 
 
 class FileStore:
@@ -50,29 +52,17 @@ class FileStore:
 
 def image_type(data: bytes) -> str | None:
     """The MIME type, if this starts like a picture that any browser shows."""
-    if data.startswith(b"\x89PNG\r\n\x1a\n"):
-        return "image/png"
-    if data.startswith(b"GIF8"):
-        return "image/gif"
-    if data.startswith(b"\xff\xd8"):
-        return "image/jpeg"
-    return "image/webp" if data[8:12] == b"WEBP" else None
+    image = _read_header(data)
+    return image.get_format_mimetype() if image else None
 
 
-def dimensions(data: bytes) -> tuple[int, ...] | None:
-    """Width and height from a PNG, GIF or JPEG header."""
+def dimensions(data: bytes) -> tuple[int, int] | None:
+    image = _read_header(data)
+    return image.size if image else None
+
+
+def _read_header(data: bytes) -> ImageFile.ImageFile | None:
     try:
-        match image_type(data):
-            case "image/png":
-                return struct.unpack_from(">II", data, 16)
-            case "image/gif":
-                return struct.unpack_from("<HH", data, 6)
-            case "image/jpeg":
-                at = 2
-                while data[at + 1] not in JPEG_FRAME_MARKERS:
-                    at += 2 + struct.unpack_from(">H", data, at + 2)[0]
-                return struct.unpack_from(">HH", data, at + 5)[::-1]
-            case _:
-                return None
-    except (struct.error, IndexError):
+        return Image.open(io.BytesIO(data), formats=BROWSER_FORMATS)
+    except (OSError, ValueError, Image.DecompressionBombError):
         return None

@@ -3,16 +3,17 @@ import io
 import pytest
 from PIL import Image
 
-from bot.demo.files import dimensions
+from bot.demo.files import dimensions, image_type
 from bot.demo.messenger import Messenger
 
 
-@pytest.mark.parametrize("kind", ["PNG", "GIF", "JPEG"])
+@pytest.mark.parametrize("kind", ["PNG", "GIF", "JPEG", "WEBP"])
 def test_dimensions_come_from_the_header(kind):
     buffer = io.BytesIO()
     Image.new("RGB", (300, 20)).save(buffer, kind)
     assert dimensions(buffer.getvalue()) == (300, 20)
     assert dimensions(buffer.getvalue()[:9]) is None
+    assert image_type(buffer.getvalue()) == f"image/{kind.lower()}"
 
 
 def test_media_stays_within_budget_and_what_is_shown_goes_last():

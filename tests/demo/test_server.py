@@ -83,3 +83,10 @@ async def test_malformed_actions_are_refused(http, call):
             await socket.send_json(action)
             assert "could not be sent" in (await receive(socket, "answer"))["text"]
     assert await call("getUpdates") == []
+
+
+@pytest.mark.parametrize("body", ["", "--x\r\n\r\nno name\r\n--x--", "--x\r\nno colon\r\n\r\n"])
+async def test_a_malformed_form_is_refused(local, http, body):
+    headers = {"Content-Type": "multipart/form-data; boundary=x"}
+    response = await http.post(f"/bot{local.token}/getMe", data=body, headers=headers)
+    assert (await response.json())["description"] == "Bad Request: unreadable body"
