@@ -12,7 +12,7 @@ from bot.demo.model import ApiError, Json
 
 LARGEST_CALL = 64 << 20
 
-# A form holds these as they are, and all other values as JSON: the text "42" is no number.
+# A form holds these fields as plain text and all others as JSON, so the text "42" stays a string.
 STRING_FIELDS = {
     *("text", "caption", "parse_mode", "photo", "animation", "file_id", "callback_query_id"),
     *("description", "short_description", "language_code", "url", "secret_token"),

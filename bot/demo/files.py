@@ -13,7 +13,7 @@ BROWSER_FORMATS = ("PNG", "JPEG", "GIF", "WEBP")
 
 
 class FileStore:
-    """Over budget, it forgets the oldest files, first those that no message shows."""
+    """Evicts the oldest files when over budget, starting with those that no message shows."""
 
     def __init__(self, budget: int, shown: Callable[[], set[File]]) -> None:
         self.budget = budget
@@ -43,7 +43,7 @@ class FileStore:
     def _make_room(self, needed: int) -> None:
         shown = self._shown()
         for file in sorted(self._files.values(), key=lambda file: file in shown):
-            # Clearing well below the budget makes this search a rare one.
+            # Evicting down to half the budget keeps this scan rare.
             enough = self.budget if file in shown else self.budget // 2
             if self._total + needed <= enough:
                 return

@@ -1,4 +1,4 @@
-"""Telegram's HTML, turned into what a message really holds: plain text and entities."""
+"""Parses Telegram's HTML into plain text and entities."""
 
 import re
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""Telegram as people see it: what they can do, and which of it the bot gets to hear."""
+"""The users' side of Telegram: their actions, and the updates that these send to the bot."""
 
 import itertools
 import mimetypes
@@ -38,7 +38,7 @@ class Messenger:
         self.descriptions: dict[str, str] = {}  # by language; "" is the fallback
         self.short_descriptions: dict[str, str] = {}
         self.changed = Signal()
-        self._ids = itertools.count(5_000_000_001)  # past 32 bits, as real ones are
+        self._ids = itertools.count(5_000_000_001)  # real ids also exceed 32 bits
 
     def add_user(self, name: str, language: str | None = "en", **details: Any) -> User:
         user = User(next(self._ids), name, language, **details)
@@ -161,7 +161,7 @@ class Messenger:
         chat.messages[message.id] = message
         if len(chat.messages) > self.history:
             oldest = chat.messages.pop(next(iter(chat.messages)))
-            oldest.reply_to = None  # or a chain of replies would outlive the history
+            oldest.reply_to = None  # a chain of replies would keep old messages in memory
         if message.is_from_a_bot:
             chat.last_bot = sender
         self.changed.fire()

@@ -1,4 +1,4 @@
-"""What Telegram knows about users, chats and messages, and how the Bot API writes it down."""
+"""Users, chats and messages, and their JSON form in the Bot API."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The page's routes. One WebSocket carries a browser's actions, in order, and all that it shows."""
+"""The page's routes. One WebSocket carries a browser's actions, in order, and its view updates."""
 
 import asyncio
 import contextlib

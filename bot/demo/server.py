@@ -37,12 +37,13 @@ class LocalChat:
 
 @contextlib.asynccontextmanager
 async def serve(host: str, port: int, clock: Clock) -> AsyncIterator[LocalChat]:
-    """Port 0 takes any free port. Raises OSError if the address can't be had."""
+    """Port 0 takes any free port. Raises OSError if the address can't be bound."""
     messenger = Messenger(clock)
     app = web.Application(middlewares=[_own_origin_only(host)], client_max_size=LARGEST_CALL)
     app.add_routes([*Page(messenger).routes(), *BotApi(Methods(messenger)).routes()])
     app.on_response_prepare.append(_add_headers)
-    # No access log: the bot's paths hold its token. No grace: polls would only wait it out.
+    # An access log would record the token in the bot's paths. The shutdown timeout is short
+    # because an open long poll would use all of it.
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.05)
     await runner.setup()
     try:
@@ -67,7 +68,7 @@ def _own_origin_only(bound_host: str) -> Middleware:
 
 
 def _is_own_host(origin: str, bound_host: str) -> bool:
-    """Another site can point a name of its own at this machine, but can't own a bare address."""
+    """Guards against DNS rebinding, which needs a host name and can't use an IP address."""
     try:
         name = URL(origin).host or "?"
         if name in ("localhost", bound_host.lower()):

@@ -1,4 +1,4 @@
-"""Updates that wait for the bot, and a way to wait for a change."""
+"""The queue of the bot's pending updates, and a signal for changes."""
 
 import asyncio
 import contextlib
@@ -15,7 +15,7 @@ SECOND_POLLER = (
 
 
 class Signal:
-    """Wakes everyone who waits for something to change."""
+    """Wakes every task that waits for a change."""
 
     def __init__(self) -> None:
         self._event = asyncio.Event()

@@ -1,4 +1,4 @@
-"""What befalls a call on its way: the log, the spec, injected faults and flood limits."""
+"""Logs each call, checks it against the spec, and applies injected faults and flood limits."""
 
 import asyncio
 import math
@@ -14,7 +14,7 @@ from tests.support.telegram import spec
 from tests.support.telegram.faults import EDITS, NO_FAULT, SENDS, WRITES
 from tests.support.telegram.flood import equal_size_limit, too_many_requests
 
-# The 400s that even a correct bot meets. Any other is a violation.
+# The 400 errors that a correct bot can also get. Any other is a violation.
 BLAMELESS = (
     *("message is not modified", "message to edit not found", "message to be replied not found"),
     *("message can't be deleted", "canceled by new edit", "query is too old", "chat not found"),
@@ -75,7 +75,7 @@ class StrictApi(BotApi):
             injection.hits += 1
         call.held = fault.hold
         if fault.lands and call.method != "download":
-            response = await answer()  # holds by itself, where a newer edit can overtake it
+            response = await answer()  # `_wait_turn` delays it, so a newer edit can cancel it
         else:
             await asyncio.sleep(fault.hold)
             response = await answer() if fault.lands else web.Response()

@@ -1,4 +1,4 @@
-"""What can go wrong with one call. `StrictTelegram.inject` picks the calls that it happens to."""
+"""Faults of a single call. `StrictTelegram.inject` picks the calls that get them."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""Flood limits. `wait` tells how many milliseconds a call must be held, and `spend` books it."""
+"""Flood limits. `wait` tells how many milliseconds a call must be held, and `spend` counts it."""
 
 import math
 from collections import deque

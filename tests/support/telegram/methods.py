@@ -1,4 +1,4 @@
-"""The Bot API's methods with the limits, rights and topics that the local chat does without."""
+"""The Bot API's methods with the limits, rights and topics that the local chat leaves out."""
 
 import json
 import re

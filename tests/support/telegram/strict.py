@@ -99,7 +99,7 @@ class StrictTelegram(Messenger):
         self.calls, self.violations, self.injections = [], [], []
         self.presses = {}  # by id
         self.latency = 0
-        # What Telegram does here is not documented.
+        # Telegram's behaviour for the next three settings is not documented.
         self.press_lifetime = 15
         self.edit_after_upgrade = "message to edit not found"  # None gives the migration error
         self.captioned_commands_arrive = False
@@ -291,7 +291,7 @@ class StrictTelegram(Messenger):
                 self.announce(user, new, migrate_from_chat_id=group.id)
         return new
 
-    # Where the local chat's behaviour is refined
+    # Overrides of the local chat's behaviour
 
     def post(self, sender, chat, content, reply_to=None, *, topic=None, as_chat=None, **extra):
         if as_chat:

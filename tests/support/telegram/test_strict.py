@@ -1,4 +1,4 @@
-"""The stand-in, as a plain python-telegram-bot `Bot` meets it."""
+"""The stand-in, tested through a plain python-telegram-bot `Bot`."""
 
 import asyncio
 import io

@@ -53,7 +53,7 @@ class Delivery:
 
 
 class Webhook:
-    """Posts to loopback only. If `urls` are set, they take turns in place of the bot's own."""
+    """Posts to loopback only. If `urls` is set, posts rotate over it in place of the bot's URL."""
 
     def __init__(self, queue):
         self.url = self.secret = ""
