@@ -1,24 +1,20 @@
 """The solver, kept off the event loop in at most three low-priority processes.
 
 One searches for a hint in full, one gives quick hints while the first is busy, and one works out
-pars, so no hint ever waits for a par. They are plain subprocesses because `multiprocessing` would
-import the whole bot into each one, and leave them running if the bot were killed.
+pars, so no hint ever waits for a par.
 """
 
 import asyncio
 import json
-import os
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from pathlib import Path
-from subprocess import PIPE, Popen
-from threading import Lock
 
+from bot.base.processes import Child, NoAnswer
 from bot.puzzle.board import Board
 from bot.puzzle.solver import Effort, Solution, solve
 
 IDLE_SECONDS = 300
+LONGEST_SEARCH_S = 120  # a hundred times the usual, for a busy host
 # Enough to yield to the bot. At 19, a busy host starves a worker for many seconds.
 _HINT_NICENESS = 5
 _PAR_NICENESS = 10
@@ -33,9 +29,9 @@ class Solvers:
 
     def __init__(self, effort: Effort = Effort.FULL) -> None:
         self._effort = effort
-        self._hints = _Lane(_HINT_NICENESS)
-        self._quick_hints = _Lane(_HINT_NICENESS)
-        self._pars = _Lane(_PAR_NICENESS)
+        self._hints = _Queue(_HINT_NICENESS)
+        self._quick_hints = _Queue(_HINT_NICENESS)
+        self._pars = _Queue(_PAR_NICENESS)
 
     async def hint(self, board: Board) -> Solution:
         if self._hints.is_busy:
@@ -47,11 +43,11 @@ class Solvers:
 
     def close(self) -> None:
         """End the workers at once. Calls still waiting raise `SolverStopped`; new ones work."""
-        for lane in (self._hints, self._quick_hints, self._pars):
-            lane.stop()
+        for queue in (self._hints, self._quick_hints, self._pars):
+            queue.stop()
 
 
-class _Lane:
+class _Queue:
     """A queue of boards for one worker, which exists only while there has been work lately."""
 
     def __init__(self, niceness: int) -> None:
@@ -97,46 +93,16 @@ class _Worker:
 
     def __init__(self, niceness: int) -> None:
         self.thread = ThreadPoolExecutor(1, "solver")
-        self._niceness = niceness
-        self._process: Popen[str] | None = None
-        self._is_stopped = False
-        self._starting = Lock()
+        self._child = Child("bot.puzzle.worker", niceness)
 
     def solve(self, board: Board, effort: Effort) -> Solution:
+        request = f"{json.dumps([str(board), effort])}\n".encode()
         for _attempt in range(2):
-            process = self._start()
-            assert process.stdin and process.stdout
-            with suppress(OSError, json.JSONDecodeError):
-                print(json.dumps([str(board), effort]), file=process.stdin, flush=True)
-                return Solution(*json.loads(process.stdout.readline()))
-            self._reap()
+            with suppress(NoAnswer):
+                return Solution(*json.loads(self._child.ask(request, LONGEST_SEARCH_S)))
         raise SolverStopped
 
     def stop(self) -> None:
-        with self._starting:
-            self._is_stopped = True
-            if process := self._process:
-                process.kill()
-        self.thread.submit(self._reap)
+        self._child.stop()
+        self.thread.submit(self._child.close)
         self.thread.shutdown(wait=False)
-
-    def _start(self) -> Popen[str]:
-        with self._starting:
-            if self._is_stopped:
-                raise SolverStopped
-            self._process = self._process or Popen(
-                [sys.executable, "-m", "bot.puzzle.worker", str(self._niceness)],
-                stdin=PIPE,
-                stdout=PIPE,
-                text=True,
-                cwd=Path(__file__).parents[2],  # So that `-m` finds this very copy of the package.
-                env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
-                process_group=0,  # Out of reach of Ctrl-C, even before it can ignore that.
-            )
-            return self._process
-
-    def _reap(self) -> None:
-        process, self._process = self._process, None
-        if process:
-            with suppress(OSError), process:
-                process.kill()

@@ -1,14 +1,18 @@
-"""`python -m bot.pictures.decoder`: a file on standard input, its square on standard output.
+"""A decoder process: `python -m bot.pictures.decoder NICENESS`.
 
-The header has been checked already, so any failure here, a crash too, means a damaged file.
+In come a line with a file's size and then the file; out goes its square, as one line of base64.
 """
 
 import os
 import sys
+from base64 import b64encode
+from contextlib import suppress
 
-from bot.pictures.intake import to_square
+from bot.pictures.intake import BadPicture, to_square
 
 if __name__ == "__main__":
     if sys.platform != "win32":
-        os.nice(10)
-    sys.stdout.buffer.write(to_square(sys.stdin.buffer.read(), may_hand_over=False))
+        os.nice(int(sys.argv[1]))
+    data = sys.stdin.buffer.read(int(sys.stdin.buffer.readline()))
+    with suppress(BadPicture):  # The header was checked before, so no answer means "damaged".
+        print(b64encode(to_square(data, may_hand_over=False)).decode(), flush=True)

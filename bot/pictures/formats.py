@@ -1,5 +1,6 @@
 """Which files are taken as pictures, judged by their headers alone."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import StrEnum, auto
@@ -16,14 +17,9 @@ _MOST_ASPECT = 20  # Telegram's own limit for a photo.
 # Cameras round down: a "50 megapixel" photo is 8192×6144, or even 8688×5792.
 _PIXELS_PER_MEGAPIXEL = 2**20
 
-_SIGNATURES = {
-    "JPEG": (b"\xff\xd8\xff",),
-    "PNG": (b"\x89PNG\r\n\x1a\n",),
-    "GIF": (b"GIF87a", b"GIF89a"),
-    "TIFF": (b"II*\0", b"MM\0*"),
-}
-_HEIC_BRANDS = {b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx"}
-_AVIF_BRANDS = {b"avif", b"avis"}
+_HEIC = re.compile(rb"....ftyp(?!.*avi[fs]).*he(i[cxms]|v[cx])", re.DOTALL)
+_BMP = re.compile(rb"BM.{13}\0\0\0", re.DOTALL)  # Pillow would take any text that begins with BM.
+_FORMATS = ["JPEG", "PNG", "GIF", "TIFF", "WEBP", "AVIF"]
 
 
 class Flaw(StrEnum):
@@ -62,20 +58,16 @@ def open_picture(file: BinaryIO) -> Iterator[Image.Image]:
 
 
 def _format_of(head: bytes) -> str:
-    """The allow-list: no other of Pillow's decoders ever sees a file."""
-    for format_, signatures in _SIGNATURES.items():
-        if head.startswith(signatures):
-            return format_
-    if head[:4] == b"RIFF" and head[8:12] == b"WEBP":
-        return "WEBP"
-    if head[:2] == b"BM" and head[15:18] == bytes(3):
+    """The allow-list. `Image.open` alone can't tell a damaged picture from another kind of file."""
+    if _HEIC.match(head):
+        return _heic_format()
+    if _BMP.match(head):
         return "BMP"
-    if head[4:8] == b"ftyp":
-        brands = {head[at : at + 4] for at in range(8, min(int.from_bytes(head[:4]), 64), 4)}
-        if brands & _AVIF_BRANDS:
-            return "AVIF"
-        if brands & _HEIC_BRANDS:
-            return _heic_format()
+    Image.init()
+    for format_ in _FORMATS:
+        _, accepts = Image.OPEN[format_]
+        if accepts and accepts(head):
+            return format_
     raise BadPicture(Flaw.NOT_A_PICTURE)
 
 

@@ -1,14 +1,13 @@
 """From a file that someone sent to the stored square: a plain JPEG with no metadata."""
 
-import struct
-import subprocess
-import sys
+from base64 import b64decode
+from contextlib import closing, suppress
 from io import BytesIO
-from pathlib import Path
 from threading import Lock
 
-from PIL import ExifTags, Image, JpegImagePlugin
+from PIL import Image, ImageOps, JpegImagePlugin
 
+from bot.base.processes import Child
 from bot.pictures.colours import in_eight_bits, in_srgb
 from bot.pictures.formats import (
     LEAST_SIDE,
@@ -35,19 +34,11 @@ SIDE = 768
 _MOST_STORED_BYTES = 700_000
 _MOST_PIXELS_IN_PROCESS = 4_000_000
 _LONGEST_DECODING_S = 60
+_DECODER_NICENESS = 10
 _START_OF_SCAN, _END_OF_JPEG = b"\xff\xda", b"\xff\xd9"
 # Each scan is a pass over every pixel. Real files have a dozen, and a video attached to one holds
 # the marker a few hundred times by chance.
 _MOST_SCANS = 1000
-_UPRIGHT = {
-    2: Image.Transpose.FLIP_LEFT_RIGHT,
-    3: Image.Transpose.ROTATE_180,
-    4: Image.Transpose.FLIP_TOP_BOTTOM,
-    5: Image.Transpose.TRANSPOSE,
-    6: Image.Transpose.ROTATE_270,
-    7: Image.Transpose.TRANSVERSE,
-    8: Image.Transpose.ROTATE_90,
-}
 
 # One large file takes hundreds of megabytes, so files are decoded one at a time.
 _decoding = Lock()
@@ -66,7 +57,7 @@ def to_square(data: bytes, *, may_hand_over: bool = True) -> bytes:
         with _decoding:
             if may_hand_over and image.width * image.height > _MOST_PIXELS_IN_PROCESS:
                 return _in_another_process(data)
-            square = _upright(_middle(image), image)
+            square = _middle(image)
         square = in_srgb(square, image.info.get("icc_profile"))
     square.info.clear()
     jpeg = BytesIO()
@@ -76,14 +67,8 @@ def to_square(data: bytes, *, may_hand_over: bool = True) -> bytes:
 
 def _in_another_process(data: bytes) -> bytes:
     """Decoders hold the interpreter's lock while they copy pixels, which would hold up toasts."""
-    return subprocess.run(
-        [sys.executable, "-m", "bot.pictures.decoder"],
-        input=data,
-        capture_output=True,
-        check=True,
-        timeout=_LONGEST_DECODING_S,
-        cwd=Path(__file__).parents[2],  # So that `-m` finds this very copy of the package.
-    ).stdout
+    with closing(Child("bot.pictures.decoder", _DECODER_NICENESS)) as decoder:
+        return b64decode(decoder.ask(b"%d\n%b" % (len(data), data), _LONGEST_DECODING_S))
 
 
 def _is_stored_form(image: Image.Image, data: bytes) -> bool:
@@ -99,15 +84,9 @@ def _is_stored_form(image: Image.Image, data: bytes) -> bool:
 
 def _middle(image: Image.Image) -> Image.Image:
     image.load()
+    with suppress(Exception):  # Damaged metadata is no reason to refuse a sound picture.
+        ImageOps.exif_transpose(image, in_place=True)
     side = min(image.size)
     left, top = (image.width - side) // 2, (image.height - side) // 2
     box = left, top, left + side, top + side
     return in_eight_bits(image).resize((SIDE, SIDE), Image.Resampling.LANCZOS, box, reducing_gap=2)
-
-
-def _upright(square: Image.Image, original: Image.Image) -> Image.Image:
-    try:
-        turn = _UPRIGHT.get(original.getexif().get(ExifTags.Base.Orientation, 1))
-    except (SyntaxError, ValueError, struct.error):
-        turn = None  # Damaged metadata is no reason to refuse a sound picture.
-    return square if turn is None else square.transpose(turn)

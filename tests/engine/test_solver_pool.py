@@ -8,7 +8,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from bot.engine import solver_pool as solvers_module
+from bot.base import processes as processes_module
 from bot.engine.solver_pool import IDLE_SECONDS, Solvers, SolverStopped
 from bot.puzzle.board import Board
 from bot.puzzle.shuffles import random_board
@@ -28,7 +28,7 @@ def started(monkeypatch):
         processes.append(subprocess.Popen(*args, **kwargs))
         return processes[-1]
 
-    monkeypatch.setattr(solvers_module, "Popen", start)
+    monkeypatch.setattr(processes_module, "Popen", start)
     return processes
 
 

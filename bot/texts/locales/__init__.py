@@ -1,1 +1,0 @@
-"""One .po file for each language."""
