@@ -2,6 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 DEV_READY := .venv/.dev-ready
+TEXTS := .venv/texts.pot
 LOCK := uv pip compile --quiet --universal --generate-hashes --no-header --python-version 3.11
 TOO_OLD := slidebot needs Python 3.11 or newer: try make PYTHON=python3.11, or install one.
 
@@ -36,7 +37,12 @@ screenshots: $(DEV_READY) ## Make the pictures in the docs; needs Chromium
 	$(BIN)/python -m docs.screenshots
 
 translations: $(DEV_READY) ## Update every .po file from the source; NEW=de adds a language
-	$(BIN)/python -m bot.texts.locales $(NEW)
+	$(BIN)/pybabel -q extract -F babel.cfg --no-location --sort-output -o $(TEXTS) bot
+	$(if $(NEW),$(BIN)/pybabel init -i $(TEXTS) -l $(NEW) -o bot/texts/locales/$(NEW).po)
+	for po in bot/texts/locales/*.po; do \
+		$(BIN)/pybabel update -i $(TEXTS) -l $$(basename $$po .po) -o $$po --width 100 \
+			--no-fuzzy-matching --ignore-obsolete --ignore-pot-creation-date || exit; \
+	done
 
 fixture: $(DEV_READY) ## Keep this version's games and buttons, for every later one to play on
 	$(BIN)/python -m tests.fixtures.make

@@ -1,4 +1,8 @@
 import re
+import subprocess
+import sys
+from functools import cache
+from io import BytesIO
 from string import Formatter
 
 import pytest
@@ -6,12 +10,21 @@ from babel.messages.pofile import read_po
 
 from bot.chat.routes import COMMANDS
 from bot.texts.language import LOCALES, language, languages
-from bot.texts.locales.catalog import extract
 from bot.texts.markup import plain
 from tests.support.world import NEAR_THE_END
 
 TOAST = 200
 LONGEST_VALUE = "W" * 24  # a clipped name or word, with its marks
+
+
+@cache
+def extract():
+    """The texts in the source, found as `make translations` finds them."""
+    command = [sys.executable, "-m", "babel.messages.frontend", "extract", "-F", "babel.cfg"]
+    template = subprocess.check_output(
+        [*command, "-o", "/dev/stdout", "bot"], cwd=LOCALES.parents[2]
+    )
+    return read_po(BytesIO(template))
 
 
 def forms(text):
