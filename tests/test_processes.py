@@ -224,6 +224,7 @@ async def test_each_deadline_fires_once_between_two_workers(postgres_url, tmp_pa
         with world.database.transaction(writes=True) as tx:
             for job in tx.all(Job, kind="race_clock"):
                 tx.change(job, due_at=soon)
+                tx.change(tx.get(Contest, job.subject), ends_at=soon)
         await eventually(lambda: all(len(room.messages) > 2 for room in rooms))
         await rooms[0].wait(2)
         assert [len(room.messages) for room in rooms] == [3] * 12  # hello, card and podium
