@@ -9,6 +9,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from cachetools import FIFOCache
 
+from bot.demo import launch
 from bot.demo.files import FileStore
 from bot.demo.markup import parse_plain
 from bot.demo.model import Chat, Clock, Content, File, Json, Message, Press, User, present
@@ -29,6 +30,7 @@ class Messenger:
         self.bot = User(BOT_ID, "Slidebot", username="slide_demo_bot", is_bot=True)
         self.token = f"{BOT_ID}:{secrets.token_urlsafe(26)}"
         self.privacy_mode = True
+        self.main_app_url: str | None = None  # the Mini App that BotFather has on record
         self.users = {self.bot.id: self.bot}
         self.chats: dict[int, Chat] = {}
         self.files = FileStore(media_budget, self._shown_files)
@@ -99,17 +101,14 @@ class Messenger:
         """Press a button that carries `data`; Telegram does not check that there is one."""
         press = Press(str(next(self._ids)), user, message, data, self.clock())
         self.open_presses[press.id] = press
-        query = {"id": press.id, "from": user.to_json(), "chat_instance": str(message.chat.id)}
+        query = {"id": press.id, "from": user.to_json(), "chat_instance": message.chat.instance}
         query |= {"message": message.to_json(), "data": data}
         press.update = self.updates.push("callback_query", query)
         return press
 
     def open_link(self, user: User, url: str, group: Chat | None = None) -> Message:
         """Follow a t.me link to the bot. For `startgroup`, `group` is the one the user picks."""
-        link = urlsplit(url)
-        query = dict(parse_qsl(link.query, keep_blank_values=True))
-        if link.netloc != "t.me" or link.path.lower() != f"/{self.bot.username}":
-            raise ValueError(f"not a link to the bot: {url}")
+        query = self._link_query(url)
         if "startgroup" not in query:
             return self.send_text(user, self.private_chat(user), f"/start {query.get('start', '')}")
         if group is None:
@@ -117,6 +116,42 @@ class Messenger:
         if not group.has_bot:
             self.add_bot(user, group)
         return self.send_text(user, group, f"/start@{self.bot.username} {query['startgroup']}")
+
+    def launch_data(
+        self, user: User, *, start_param: str | None = None, chat: Chat | None = None
+    ) -> str:
+        """Signed initData: a link's if `start_param` or `chat` is given, or else a button's."""
+        has_started = user.id in self.chats and self.chats[user.id].has_bot
+        fields = {"user": launch.user_field(user, has_started)}
+        if start_param is None and chat is None:
+            fields["query_id"] = f"AA{next(self._ids)}"
+        else:
+            chat = chat or self.private_chat(user)
+            fields["chat_instance"] = chat.instance
+            fields["chat_type"] = "sender" if chat.is_private else chat.type
+            fields |= present(start_param=start_param)
+        return launch.sign(fields | {"auth_date": str(self.clock() // 1000)}, self.token)
+
+    def launch_url(
+        self,
+        user: User,
+        url: str,
+        chat: Chat | None = None,
+        *,
+        version: str = "8.0",
+        platform: str = "weba",
+        theme: Json | None = None,
+    ) -> str:
+        """The address that a client loads for a `web_app` button's URL or a `startapp` link."""
+        if urlsplit(url).netloc == "t.me":
+            start_param = self._link_query(url).get("startapp")
+            if start_param is None or self.main_app_url is None:
+                raise ValueError(f"the link opens no Mini App: {url}")
+            url = self.main_app_url
+            data = self.launch_data(user, start_param=start_param, chat=chat)
+        else:
+            start_param, data = "", self.launch_data(user)
+        return launch.app_url(url, start_param, data, version, platform, theme or {})
 
     def add_bot(self, user: User, chat: Chat) -> None:
         self.set_bot_status(user, chat, "member")
@@ -177,6 +212,12 @@ class Messenger:
             scopes.insert(0, "all_chat_administrators")
         keys = itertools.product(scopes, ((user.language_code or "")[:2], ""))
         return next((self.commands[key] for key in keys if self.commands.get(key)), [])
+
+    def _link_query(self, url: str) -> dict[str, str]:
+        link = urlsplit(url)
+        if link.netloc != "t.me" or link.path.lower() != f"/{self.bot.username}":
+            raise ValueError(f"not a link to the bot: {url}")
+        return dict(parse_qsl(link.query, keep_blank_values=True))
 
     def _send(self, user: User, chat: Chat, text: str, file: File | None, **how: Any) -> Message:
         if chat.is_private and chat.bot_status == "left":

@@ -65,6 +65,7 @@ class Methods:
     async def api_get_me(self, params: Json) -> Json:
         sees_all = not self.messenger.privacy_mode
         abilities = {"can_join_groups": True, "can_read_all_group_messages": sees_all}
+        abilities["has_main_web_app"] = self.messenger.main_app_url is not None
         return self.messenger.bot.to_json() | abilities
 
     async def api_get_updates(self, params: Json) -> list[Json]:

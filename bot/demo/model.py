@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -70,6 +71,12 @@ class Chat:
     @property
     def has_bot(self) -> bool:
         return self.bot_status not in ("left", "kicked")
+
+    @property
+    def instance(self) -> str:
+        """`chat_instance`: a signed 64-bit number that differs from the chat's id."""
+        digest = hashlib.sha256(str(self.id).encode()).digest()
+        return str(int.from_bytes(digest[:8], signed=True))
 
     def to_json(self) -> Json:
         names = self.user.names() if self.user else {"title": self.title}

@@ -33,12 +33,16 @@ class LocalChat:
     url: str  # the page
     api_url: str  # the server root, for the bot
     token: str = field(repr=False)
+    messenger: Messenger = field(repr=False)
 
 
 @contextlib.asynccontextmanager
-async def serve(host: str, port: int, clock: Clock) -> AsyncIterator[LocalChat]:
+async def serve(
+    host: str, port: int, clock: Clock, main_app_url: str | None = None
+) -> AsyncIterator[LocalChat]:
     """Port 0 takes any free port. Raises OSError if the address can't be bound."""
     messenger = Messenger(clock)
+    messenger.main_app_url = main_app_url
     app = web.Application(middlewares=[_own_origin_only(host)], client_max_size=LARGEST_CALL)
     app.add_routes([*Page(messenger).routes(), *BotApi(Methods(messenger)).routes()])
     app.on_response_prepare.append(_add_headers)
@@ -50,7 +54,7 @@ async def serve(host: str, port: int, clock: Clock) -> AsyncIterator[LocalChat]:
         await web.TCPSite(runner, host, port).start()
         address, port = runner.addresses[0][:2]
         root = str(URL.build(scheme="http", host=LOOPBACK_OF.get(address, address), port=port))
-        yield LocalChat(f"{root}/", root, messenger.token)
+        yield LocalChat(f"{root}/", root, messenger.token, messenger)
     finally:
         await runner.cleanup()
 

@@ -90,3 +90,9 @@ async def test_a_malformed_form_is_refused(local, http, body):
     headers = {"Content-Type": "multipart/form-data; boundary=x"}
     response = await http.post(f"/bot{local.token}/getMe", data=body, headers=headers)
     assert (await response.json())["description"] == "Bad Request: unreadable body"
+
+
+async def test_get_me_reports_the_main_app(local, call):
+    assert not (await call("getMe"))["has_main_web_app"]
+    local.messenger.main_app_url = "https://a.test/"
+    assert (await call("getMe"))["has_main_web_app"]
