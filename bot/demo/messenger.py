@@ -19,6 +19,11 @@ BOT_ID = 7_000_000_001
 SUPERGROUP_BASE = -1_000_000_000_000
 
 
+def with_scheme(url: str) -> str:
+    """Telegram also takes a link that starts with a bare "t.me/"."""
+    return f"https://{url}" if url.startswith("t.me/") else url
+
+
 class Messenger:
     """The methods that send take `post`'s keywords too, such as `reply_to`."""
 
@@ -214,7 +219,7 @@ class Messenger:
         return next((self.commands[key] for key in keys if self.commands.get(key)), [])
 
     def _link_query(self, url: str) -> dict[str, str]:
-        link = urlsplit(url)
+        link = urlsplit(with_scheme(url))
         if link.netloc != "t.me" or link.path.lower() != f"/{self.bot.username}":
             raise ValueError(f"not a link to the bot: {url}")
         return dict(parse_qsl(link.query, keep_blank_values=True))

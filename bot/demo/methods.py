@@ -38,9 +38,15 @@ class Upload:
     data: bytes = field(repr=False)
 
 
-def administrator(user: User) -> Json:
-    about = {"user": user.to_json(), "is_anonymous": False, "can_be_edited": False}
-    return {"status": "administrator", **about, **dict.fromkeys(ADMIN_RIGHTS, True)}
+def chat_member(user: User, status: str) -> Json:
+    member: Json = {"status": status, "user": user.to_json()}
+    if status in ("creator", "administrator"):
+        member["is_anonymous"] = False
+    if status == "administrator":
+        member |= {"can_be_edited": False, **dict.fromkeys(ADMIN_RIGHTS, True)}
+    if status == "kicked":
+        member["until_date"] = 0
+    return member
 
 
 class Methods:
@@ -140,19 +146,23 @@ class Methods:
         press = self.messenger.open_presses.pop(params["callback_query_id"], None)
         if press is None:
             raise bad_request(QUERY_TOO_OLD)
-        is_alert = params.get("show_alert", False)
-        press.answer = Answer(params.get("text", ""), is_alert, self.messenger.clock())
+        text, is_alert = params.get("text", ""), params.get("show_alert", False)
+        press.answer = Answer(text, is_alert, self.messenger.clock(), params.get("url"))
         return True
 
     async def api_get_chat_administrators(self, params: Json) -> list[Json]:
         chat = self.chat(params)
         if chat.is_private:
             raise bad_request("there are no administrators in the private chat")
-        owner = [
-            {"status": "creator", "user": user.to_json(), "is_anonymous": False}
-            for user in chat.admins[:1]
-        ]
-        return owner + [administrator(user) for user in chat.admins[1:]]
+        return [chat_member(user, chat.status_of(user)) for user in chat.admins]
+
+    async def api_get_chat_member(self, params: Json) -> Json:
+        chat, user = self.chat(params), self.messenger.users.get(params["user_id"])
+        if user is None:
+            raise bad_request("PARTICIPANT_ID_INVALID")
+        if user is self.messenger.bot:
+            return self.messenger.bot_membership(chat)
+        return chat_member(user, chat.status_of(user))
 
     async def api_get_file(self, params: Json) -> Json:
         file = self.messenger.files.get(params["file_id"])

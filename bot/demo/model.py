@@ -59,6 +59,8 @@ class Chat:
     title: str = ""
     user: User | None = None  # whose private chat this is
     admins: list[User] = field(default_factory=list, repr=False)  # the owner first
+    # Everybody is a member of a group, except these users, who are "left" or "kicked".
+    outsiders: dict[User, str] = field(default_factory=dict, repr=False)
     bot_status: str = "left"
     last_bot: User | None = field(default=None, repr=False)  # the last bot to post here
     last_message_id: int = 0
@@ -77,6 +79,15 @@ class Chat:
         """`chat_instance`: a signed 64-bit number that differs from the chat's id."""
         digest = hashlib.sha256(str(self.id).encode()).digest()
         return str(int.from_bytes(digest[:8], signed=True))
+
+    def status_of(self, user: User) -> str:
+        if self.is_private:
+            return "member" if user is self.user else "left"
+        if user in self.outsiders:
+            return self.outsiders[user]
+        if user in self.admins:
+            return "creator" if user is self.admins[0] else "administrator"
+        return "member"
 
     def to_json(self) -> Json:
         names = self.user.names() if self.user else {"title": self.title}
@@ -188,6 +199,7 @@ class Answer:
     text: str
     is_alert: bool
     at: int
+    url: str | None = None
 
 
 @dataclass(eq=False)

@@ -2,15 +2,19 @@
 
 import json
 import re
+from urllib.parse import parse_qs, urlsplit
 
 from bot.demo.files import dimensions
 from bot.demo.markup import utf16_length
+from bot.demo.messenger import with_scheme
 from bot.demo.methods import QUERY_TOO_OLD, Methods, Upload
 from bot.demo.model import ApiError, bad_request
 
 PHOTO_LIMIT = 10 << 20
 ANIMATION_LIMIT = 50 << 20
 DELETABLE_MS = 48 * 3600 * 1000
+HTTPS_OR_LOOPBACK = re.compile(r"https://\S+$|http://(127\.0\.0\.1|localhost)([:/]\S*)?$")
+START_PARAMETER = "[A-Za-z0-9_-]{1,64}"
 WEBHOOK_IS_ACTIVE = (
     "Conflict: can't use getUpdates method while webhook is active; "
     "use deleteWebhook to delete the webhook first"
@@ -35,7 +39,7 @@ class StrictMethods(Methods):
         url, secret = params["url"], params.get("secret_token", "")
         if not url:
             return await self.api_delete_webhook(params)
-        is_allowed = re.match(r"https://|http://(127\.0\.0\.1|localhost)[:/]", url)
+        is_allowed = HTTPS_OR_LOOPBACK.match(url)
         require(is_allowed, "bad webhook: An HTTPS URL must be provided for webhook")
         require(re.fullmatch(r"[\w-]{0,256}", secret, re.ASCII), "secret token is invalid")
         if not secret:
@@ -97,6 +101,9 @@ class StrictMethods(Methods):
         press = telegram.open_presses.get(params["callback_query_id"])
         is_fresh = press and telegram.clock() - press.at <= telegram.press_lifetime * 1000
         require(is_fresh, QUERY_TOO_OLD)
+        if url := params.get("url"):
+            start_link = rf"https://t\.me/(?i:{telegram.bot.username})\?start={START_PARAMETER}"
+            require(re.fullmatch(start_link, with_scheme(url)), "URL_INVALID")
         return await super().api_answer_callback_query(params)
 
     def chat(self, params):
@@ -134,7 +141,12 @@ class StrictMethods(Methods):
         _check_keyboard(content.keyboard)
         return content
 
+    def edit(self, message, content):
+        _check_button_types(message.chat, content.keyboard)
+        return super().edit(message, content)
+
     def send(self, chat, params, content):
+        _check_button_types(chat, content.keyboard)
         if not content.file:
             _check_right(chat, "text messages")
         topic = params.get("message_thread_id")
@@ -168,6 +180,11 @@ def _check_photo(data):
     require(sum(sides) <= 10_000 and max(sides) <= 20 * min(sides), "PHOTO_INVALID_DIMENSIONS")
 
 
+def _check_button_types(chat, rows):
+    has_app = any("web_app" in button for row in rows for button in row)
+    require(chat.is_private or not has_app, "BUTTON_TYPE_INVALID")
+
+
 def _check_keyboard(rows):
     """Refuses also what Telegram would silently trim."""
     buttons = [button for row in rows for button in row]
@@ -185,8 +202,19 @@ def _check_keyboard(rows):
             require(
                 1 <= utf16_length(button["copy_text"]["text"]) <= 256, "BUTTON_COPY_TEXT_INVALID"
             )
+        if "web_app" in button:
+            url = button["web_app"]["url"]
+            problem = f"Web App URL '{url}' is invalid: Only HTTPS links are allowed"
+            require(HTTPS_OR_LOOPBACK.match(url), f"inline keyboard button {problem}")
         if "url" in button:
-            require(re.match(r"(https?|tg)://\S+$", button["url"]), "BUTTON_URL_INVALID")
-            start = re.match(r"https://t\.me/\w+\?start(?:group)?=(.*)", button["url"])
-            is_valid = not start or re.fullmatch(r"[\w-]{1,64}", start[1], re.ASCII)
-            require(is_valid, "a start parameter is invalid")
+            _check_link(button["url"])
+
+
+def _check_link(url):
+    require(re.match(r"(https?|tg)://\S+$", url), "BUTTON_URL_INVALID")
+    start = re.match(r"https://t\.me/\w+\?start(?:group)?=(.*)", url)
+    require(not start or re.fullmatch(START_PARAMETER, start[1]), "a start parameter is invalid")
+    if url.startswith("https://t.me/"):
+        # Longer values are reported to work, but that is unconfirmed, so /start's limit applies.
+        for value in parse_qs(urlsplit(url).query).get("startapp", []):
+            require(re.fullmatch(START_PARAMETER, value), "a startapp parameter is invalid")

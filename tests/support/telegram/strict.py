@@ -14,6 +14,8 @@ People (see also bot/demo/messenger.py): `send_text`, `send_photo`, `send_file`,
 and `send_album` take `reply_to=`, `topic=` and `as_chat=` (the group itself for an anonymous
 admin, or a channel). A message's `update` is None if privacy mode kept it from the bot. `tap`
 takes a label or a button kept from an older keyboard; `press` takes any data, forged too.
+`launch_data` and `launch_url` open a Mini App. Everybody is a member of a group until `leave` or
+`kick` puts them in `chat.outsiders`.
 
 Limits: `chat.limit` is a `Window`, a `Bucket` or None. A call over it is held up to
 `chat.longest_hold` seconds, and else gets a 429. `latency` makes every write take time.
@@ -41,7 +43,7 @@ from PIL import Image
 from bot.demo.api import LARGEST_CALL
 from bot.demo.markup import parse_plain
 from bot.demo.messenger import Messenger
-from bot.demo.methods import administrator
+from bot.demo.methods import chat_member
 from bot.demo.model import ApiError, Chat, Content, User, present
 from tests.support.telegram.api import StrictApi
 from tests.support.telegram.faults import WRITES, Injection
@@ -216,7 +218,7 @@ class StrictTelegram(Messenger):
             "sender_user": message.sender.to_json(),
         }
         content = message.content
-        if any("callback_data" in button for row in content.keyboard for button in row):
+        if any("url" not in button for row in content.keyboard for button in row):
             content = replace(content, keyboard=[])
         return self._post_and_deliver(user, chat, content, forward_origin=origin, **how)
 
@@ -236,8 +238,10 @@ class StrictTelegram(Messenger):
         return self._post_and_deliver(AUTOMATIC_FORWARDER, linked_group, content, **marks)
 
     def leave(self, user, chat):
-        chat.admins = [admin for admin in chat.admins if admin is not user]
-        return self.announce(user, chat, left_chat_member=user.to_json())
+        return self._remove_member(user, user, chat, "left")
+
+    def kick(self, admin, user, chat):
+        return self._remove_member(admin, user, chat, "kicked")
 
     def block(self, user):
         self.set_bot_status(user, self.private_chat(user), "kicked")
@@ -284,6 +288,7 @@ class StrictTelegram(Messenger):
         """Returns the supergroup. `notices` names the chats with a service message, in order."""
         new = group.upgraded_to = self.add_group(group.title, group.admins)
         new.bot_status, new.denied = group.bot_status, group.denied
+        new.outsiders = dict(group.outsiders)
         for notice in notices:
             if notice == "old":
                 self.announce(user, group, migrate_to_chat_id=new.id)
@@ -309,7 +314,7 @@ class StrictTelegram(Messenger):
 
     def bot_membership(self, chat):
         if chat.bot_status == "administrator":
-            return administrator(self.bot)
+            return chat_member(self.bot, "administrator")
         membership = super().bot_membership(chat)
         if chat.bot_status == "restricted":
             membership |= {"is_member": True, "until_date": 0}
@@ -321,6 +326,11 @@ class StrictTelegram(Messenger):
         if self.captioned_commands_arrive:
             message = replace(message, content=replace(message.content, file=None))
         return super()._reaches_bot(message)
+
+    def _remove_member(self, actor, user, chat, status):
+        chat.admins = [admin for admin in chat.admins if admin is not user]
+        chat.outsiders[user] = status
+        return self.announce(actor, chat, left_chat_member=user.to_json())
 
     def _post_and_deliver(self, sender, chat, content, **how):
         message = self.post(sender, chat, content, **how)

@@ -8,7 +8,7 @@ import socket
 import pytest
 from aiohttp import web
 from PIL import Image
-from telegram import Bot, InlineKeyboardButton, InlineKeyboardMarkup, InputMediaPhoto
+from telegram import Bot, InlineKeyboardButton, InlineKeyboardMarkup, InputMediaPhoto, WebAppInfo
 from telegram import error as errors
 from telegram.request import HTTPXRequest
 
@@ -24,6 +24,10 @@ def png(width=40, height=30):
     buffer = io.BytesIO()
     Image.new("RGB", (width, height)).save(buffer, "PNG")
     return buffer.getvalue()
+
+
+def keyboard(**action):
+    return InlineKeyboardMarkup([[InlineKeyboardButton("Open", **action)]])
 
 
 @pytest.fixture
@@ -247,6 +251,80 @@ async def test_mistakes_are_refused_and_listed(telegram, bot, group):
         with pytest.raises(errors.BadRequest):
             await bot.send_message(group.id, **arguments)
         assert complaint in telegram.violations.pop()
+
+
+async def test_members_leave_and_are_kicked(telegram, bot, fox, group):
+    owl, bear, hare, mole = map(telegram.add_user, ("Owl", "Bear", "Hare", "Mole"))
+    group.admins += [owl, mole]
+    telegram.leave(hare, group)
+    telegram.kick(fox, mole, group)
+    notice = (await fetch(bot))[-1].message
+    assert (notice.from_user.id, notice.left_chat_member.id) == (fox.id, mole.id)
+
+    async def statuses(chat):
+        users = (fox, owl, bear, hare, mole, telegram.bot)
+        return [(await bot.get_chat_member(chat.id, user.id)).status for user in users]
+
+    expected = ["creator", "administrator", "member", "left", "kicked", "member"]
+    assert await statuses(group) == expected
+    assert await statuses(telegram.upgrade(fox, group)) == expected
+
+
+async def test_a_refusal_to_name_a_member_is_no_violation(telegram, bot, fox, group):
+    telegram.inject(faults.refused("CHAT_ADMIN_REQUIRED"), on="getChatMember")
+    with pytest.raises(errors.BadRequest, match="Chat_admin_required"):
+        await bot.get_chat_member(group.id, fox.id)
+    with pytest.raises(errors.BadRequest, match="Participant_id_invalid"):
+        await bot.get_chat_member(group.id, 1)
+
+
+@pytest.mark.parametrize("scheme", ["https://", ""])
+async def test_a_press_is_answered_only_with_a_start_link(telegram, bot, fox, group, scheme):
+    await bot.send_message(group.id, "a", reply_markup=KEYBOARD)
+    press, link = telegram.tap(fox, group.from_bot[0], "Go"), f"{scheme}t.me/{bot.username}"
+    others = ["https://a.test/", "https://t.me/other_bot?start=1"]
+    for url in [*others, link, f"{link}?startapp=1", f"{link}?start=a.b"]:
+        with pytest.raises(errors.BadRequest):
+            await bot.answer_callback_query(press.id, url=url)
+        assert "URL_INVALID" in telegram.violations.pop()
+    await bot.answer_callback_query(press.id, url=f"{link}?start=g-7")
+    assert telegram.open_link(fox, press.answer.url).text == "/start g-7"
+
+
+async def test_an_app_button_needs_a_private_chat_and_https(telegram, bot, fox, group):
+    telegram.send_text(fox, telegram.private_chat(fox), "/start")
+    for url in ("http://a.test/", "http://localhost.a.test/"):
+        with pytest.raises(errors.BadRequest):
+            await bot.send_message(fox.id, "a", reply_markup=keyboard(web_app=WebAppInfo(url)))
+        assert "Only HTTPS" in telegram.violations.pop()
+    for url in ("http://127.0.0.1:8080/app/", "https://a.test/?game=7"):
+        app = keyboard(web_app=WebAppInfo(url))
+        await bot.send_message(fox.id, "a", reply_markup=app)
+    sent = await bot.send_message(group.id, "a")
+    for write in (sent.reply_text, sent.edit_text):
+        with pytest.raises(errors.BadRequest):
+            await write("b", reply_markup=app)
+        assert "BUTTON_TYPE_INVALID" in telegram.violations.pop()
+
+
+async def test_a_startapp_parameter_is_checked(telegram, bot, group):
+    link = f"https://t.me/{bot.username}?startapp"
+    for good in ("", "=g-7_A", "=g7&mode=compact"):
+        await bot.send_message(group.id, "a", reply_markup=keyboard(url=link + good))
+    for bad in ("=g:7", "=я", "=" + "a" * 65):
+        with pytest.raises(errors.BadRequest):
+            await bot.send_message(group.id, "a", reply_markup=keyboard(url=link + bad))
+        assert "startapp parameter" in telegram.violations.pop()
+
+
+async def test_a_forward_keeps_only_a_keyboard_of_links(telegram, bot, fox, group):
+    private = telegram.private_chat(fox)
+    telegram.send_text(fox, private, "/start")
+    url = "https://a.test/"
+    for markup in (keyboard(url=url), keyboard(web_app=WebAppInfo(url)), KEYBOARD):
+        await bot.send_message(fox.id, "a", reply_markup=markup)
+    forwards = [telegram.forward(fox, group, message) for message in private.from_bot]
+    assert [message.labels for message in forwards] == [[["Open"]], [], []]
 
 
 async def test_a_webhook_is_retried_in_order_over_several_urls(telegram, bot, fox):
