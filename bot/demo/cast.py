@@ -3,8 +3,8 @@
 import base64
 from typing import Any
 
-from bot.demo.messenger import Messenger
-from bot.demo.model import Chat, Json, Message, Press, User
+from bot.demo.messenger import Messenger, with_scheme
+from bot.demo.model import Answer, Chat, Json, Message, Press, User
 
 AVATARS = {"Fox": "🦊", "Owl": "🦉", "Bear": "🐻", "Hare": "🐰"}
 LANGUAGES = ("en", "zh-hans", "ru")
@@ -17,8 +17,11 @@ class DemoCast:
         self.players = {name: messenger.add_user(name) for name in AVATARS}
         self.group = messenger.add_group("The Glade", admins=[self.players["Fox"]])
 
-    def act(self, action: Json) -> Press | None:
-        """A malformed action raises LookupError, TypeError or ValueError."""
+    def act(self, action: Json) -> Press | Json | None:
+        """Returns a press that awaits its answer, a reply for the page, or nothing.
+
+        A malformed action raises LookupError, TypeError or ValueError.
+        """
         user = self.players[action["player"]]
         chat = {"private": self.messenger.private_chat(user), "group": self.group}[action["chat"]]
         reply_to = chat.messages.get(action.get("reply_to", 0))
@@ -31,6 +34,9 @@ class DemoCast:
                 self._attach(user, chat, files, text[:1024], reply_to=reply_to)
             case {"do": "open_link", "url": str(url)}:
                 self.messenger.open_link(user, url, self.group)
+            case {"do": "launch_app", "url": str(url), "theme": dict(theme)}:
+                url = self.messenger.launch_url(user, url, chat, theme=theme)
+                return {"app": {"url": url, "player": action["player"], "chat": action["chat"]}}
             case {"do": "add_bot"}:
                 if not self.group.has_bot:
                     self.messenger.add_bot(user, self.group)
@@ -53,11 +59,7 @@ class DemoCast:
 
     def take_answers(self, presses: list[Press]) -> list[Json]:
         """Remove the presses that are answered or never will be, and return the answers."""
-        answers = [
-            {"text": press.answer.text, "is_alert": press.answer.is_alert}
-            for press in presses
-            if press.answer
-        ]
+        answers = [_answer_view(press.user, press.answer) for press in presses if press.answer]
         oldest = self.messenger.clock() - ANSWER_PATIENCE_MS
         presses[:] = [press for press in presses if not press.answer and press.at > oldest]
         return answers
@@ -65,6 +67,7 @@ class DemoCast:
     def view(self) -> Json:
         return {
             "bot": self.messenger.bot.names(),
+            "has_main_app": self.messenger.main_app_url is not None,
             "players": [self._player_view(user) for user in self.players.values()],
             "group": _chat_view(self.group),
         }
@@ -84,6 +87,14 @@ class DemoCast:
                 "group": self.messenger.menu(user, self.group),
             },
         }
+
+
+def _answer_view(user: User, answer: Answer) -> Json:
+    view: Json = {"text": answer.text, "is_alert": answer.is_alert}
+    if answer.url:
+        # The page may have switched player since the press, and must then not follow the link.
+        view["link"] = {"url": with_scheme(answer.url), "player": user.first_name}
+    return view
 
 
 def _chat_view(chat: Chat) -> Json:

@@ -50,8 +50,11 @@ class Page:
                 if frame.type is not WSMsgType.TEXT:
                     break
                 try:
-                    if press := self.cast.act(frame.json()):
-                        presses.append(press)
+                    match self.cast.act(frame.json()):
+                        case Press() as press:
+                            presses.append(press)
+                        case dict(reply):
+                            await socket.send_json(reply)
                 except (LookupError, TypeError, ValueError):
                     await socket.send_json({"answer": {"text": "That could not be sent."}})
                 self.messenger.changed.fire()

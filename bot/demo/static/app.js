@@ -3,6 +3,7 @@
 import { drawComposer, resetComposer } from "./composer.js";
 import { element, find, hideToast, reuseChildren, setText } from "./dom.js";
 import { clearMessages, drawMessages, pressArrow } from "./messages.js";
+import { closeMiniApp } from "./mini-app.js";
 import { act, connect, session, switchTo } from "./session.js";
 
 const tabs = document.querySelectorAll(".chat-tab");
@@ -14,6 +15,7 @@ function draw() {
   const key = `${session.playerName} ${session.chatKind}`;
   if (key !== openChat) {
     openChat = key;
+    closeMiniApp();
     clearMessages();
     resetComposer();
     hideToast();

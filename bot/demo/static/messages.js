@@ -2,7 +2,7 @@
 
 import { quote, replyTo } from "./composer.js";
 import { element, find, reuseChildren, setText, showToast } from "./dom.js";
-import { act, openLink, session } from "./session.js";
+import { act, launchApp, openLink, session } from "./session.js";
 import { formatted } from "./text.js";
 
 const ARROWS = { ArrowLeft: "⬅", ArrowUp: "⬆", ArrowDown: "⬇", ArrowRight: "➡" };
@@ -149,7 +149,7 @@ function drawKeyboard(keyboard, message) {
     setText(node.firstChild, button.text);
     node.classList.toggle("symbol", /^[^\p{L}\p{N}]\ufe0f?$/u.test(button.text));
     node.dataset.style = button.style ?? "";
-    node.dataset.action = button.url ? "url" : button.copy_text ? "copy" : "callback";
+    node.dataset.action = button.web_app ? "app" : button.url ? "url" : button.copy_text ? "copy" : "callback";
     node.onclick = () => press(node, message, button);
   };
   const createKey = () => element("button", "key", element("span", "label"));
@@ -159,6 +159,7 @@ function drawKeyboard(keyboard, message) {
 
 async function press(node, message, button) {
   node.animate({ filter: ["brightness(1.35)", "none"] }, 250);
+  if (button.web_app) return launchApp(button.web_app.url);
   if (button.url) return openLink(button.url);
   if (!button.copy_text) return act("press", { message: message.id, data: button.callback_data });
   try {

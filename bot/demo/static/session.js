@@ -1,6 +1,7 @@
 // The link to the server, and whose eyes this tab looks through.
 
 import { find, showAlert, showToast } from "./dom.js";
+import { openMiniApp, themeParams } from "./mini-app.js";
 
 export const session = {
   view: null,
@@ -31,10 +32,14 @@ export function connect(onChange) {
   };
 }
 
-function receive({ view, answer }) {
+function receive({ view, answer, app }) {
+  if (answer?.link?.player === session.playerName) openLink(answer.link.url);
   if (view) {
     session.view = view;
     redraw();
+  } else if (app) {
+    const isCurrent = app.player === session.playerName && app.chat === session.chatKind;
+    if (isCurrent) openMiniApp(app.url, session.view.bot.first_name);
   } else if (answer.text) {
     (answer.is_alert ? showAlert : showToast)(answer.text);
   }
@@ -61,9 +66,16 @@ export function sendCommand(command, repliedTo) {
   act("write", { text, reply_to: repliedTo });
 }
 
+export function launchApp(url) {
+  act("launch_app", { url, theme: themeParams() });
+}
+
 export function openLink(url) {
   const link = URL.canParse(url) ? new URL(url) : null;
   if (link?.host === "t.me" && link.pathname.toLowerCase() === `/${session.view.bot.username}`) {
+    if (link.searchParams.has("startapp")) {
+      return session.view.has_main_app ? launchApp(url) : switchTo({ chatKind: "private" });
+    }
     switchTo({ chatKind: link.searchParams.has("startgroup") ? "group" : "private" });
     act("open_link", { url });
   } else if (["http:", "https:"].includes(link?.protocol)) {
