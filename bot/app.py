@@ -13,6 +13,7 @@ import images
 from bot.base.clock import MINUTE, Clock, sleep, system_clock
 from bot.chat.botapi import profile
 from bot.chat.botapi.client import Api, retry_forever
+from bot.chat.botapi.members import Members
 from bot.chat.features import photos
 from bot.chat.messages.follow import follow_changes
 from bot.chat.messages.painter import Painter
@@ -29,11 +30,12 @@ from bot.engine.solver_pool import Solvers
 from bot.pictures.gallery import Gallery
 from bot.puzzle import exact
 from bot.settings import Settings, SetupError
+from bot.web import site
 from storage import jobs
 from storage.database import Database, StorageError
 from storage.migrate import migrate
 
-WEBHOOK_PORT = 8080
+USUAL_PORT = 8080
 STOP_STEP_S = 1.0  # for each step of stopping; together they stay under five seconds
 
 log = logging.getLogger(__name__)
@@ -65,7 +67,7 @@ async def run(
     solvers: Solvers | None = None,
 ) -> None:
     async with AsyncExitStack() as stack:
-        api = Api(settings.token, settings.bot_api_url)
+        api = Api(settings.token, settings.bot_api_url, settings.app_url)
         stack.push_async_callback(api.request.shutdown)
         database = open_database(settings)
         stack.callback(database.close)
@@ -89,7 +91,8 @@ async def run(
 async def _serve(engine: Engine, api: Api, settings: Settings, stack: AsyncExitStack) -> None:
     painter = Painter(engine, api, VIEWS)
     scheduler = Scheduler(engine, {**JOB_HANDLERS, "photo": photos.job_handler(api)})
-    dispatcher = Dispatcher(engine, api, painter)
+    members = Members(api, engine.clock)
+    dispatcher = Dispatcher(engine, api, painter, members)
     url = settings.webhook_url
     webhook = Webhook(engine, api, dispatcher, url, settings) if url else None
     engine.database.before_commit.append(lambda tx: follow_changes(tx, engine.clock()))
@@ -103,10 +106,13 @@ async def _serve(engine: Engine, api: Api, settings: Settings, stack: AsyncExitS
                 await asyncio.gather(*parts, return_exceptions=True)
 
     stack.push_async_callback(stop)
-    if webhook or settings.port is not None:
-        port = WEBHOOK_PORT if settings.port is None else settings.port
-        routes = webhook.routes() if webhook else []
-        await stack.enter_async_context(server.serve(engine, routes, settings.host, port))
+    routes = webhook.routes() if webhook else []
+    if settings.app_url:
+        routes += await stack.enter_async_context(site.routes(engine, members, settings))
+    if routes or settings.port is not None:
+        port = USUAL_PORT if settings.port is None else settings.port
+        serving = server.serve(engine, routes, settings.host, port, settings.app_url)
+        await stack.enter_async_context(serving)
     await retry_forever(api.initialize, engine.health)
     log.info("Running as @%s, by %s", api.username, "webhook" if webhook else "long polling")
     await _together(

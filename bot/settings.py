@@ -29,6 +29,7 @@ class Settings:
     images_dir: Path | None = None
     timezone: tzinfo = UTC
     allowed_chats: frozenset[int] = frozenset()
+    app_url: str | None = None
     webhook_url: str | None = None
     webhook_secret: str | None = field(default=None, repr=False)
     host: str = "127.0.0.1"
@@ -116,6 +117,20 @@ def _url(text: str) -> str:
     return text
 
 
+def _app_url(text: str) -> str:
+    """One button with a bad address would make Telegram refuse the whole board."""
+    parts = urlsplit(_url(text))
+    is_secure = parts.scheme == "https" or is_loopback(text)
+    if not is_secure or "@" in parts.netloc or "?" in text or "#" in text:
+        raise ValueError
+    host = parts.netloc.lower().encode("idna").decode()
+    return f"{parts.scheme}://{host}{parts.path.rstrip('/') or '/app'}/"
+
+
+def is_loopback(url: str) -> bool:
+    return bool(re.fullmatch(r"localhost|::1|127(\.\d+){3}", urlsplit(url).hostname or ""))
+
+
 def _host(text: str) -> str:
     _matching(r"[\w.:-]+")(text.encode("idna").decode())
     return text
@@ -159,6 +174,7 @@ _FORMS: dict[str, tuple[Callable[[str], Any], str]] = {
     "IMAGES_DIR": (_folder, "a folder that exists and can be read"),
     "TIMEZONE": (_zone, "a time zone's name, like Europe/Berlin"),
     "ALLOWED_CHATS": (_chat_ids, "chat ids with commas between, like -1001234567890,42"),
+    "APP_URL": (_app_url, "an https:// address with no ? or #, like https://bot.example.org/app/"),
     "WEBHOOK_URL": (_url, "an https:// address"),
     "WEBHOOK_SECRET": (_matching(r"[\w-]{1,256}"), "1 to 256 letters, digits, _ or -"),
     "HOST": (_host, "an address to listen on, like 127.0.0.1 or 0.0.0.0"),

@@ -20,6 +20,13 @@ _MARK = (
     .values(wanted=_m.wanted + 1, due_at=sa.case((_m.due_at < _when, _m.due_at), else_=_when))
     .returning(_m.chat_id, _m.due_at)
 )
+_POSTPONE = (
+    sa.update(OutboxMessage.table)
+    .where(_m.kind == sa.bindparam("of_kind"), _m.subject == sa.bindparam("of_subject"))
+    .values(
+        wanted=_m.wanted + 1, due_at=sa.case((_m.telegram_id.is_(None), _m.due_at), else_=_when)
+    )
+)
 _PENDING = sa.select(OutboxMessage.table).where(
     _m.chat_id == sa.bindparam("chat"), _m.due_at.is_not(None)
 )
@@ -95,6 +102,14 @@ def mark_stale(tx: Transaction, kind: MessageKind, subject: int, when: int) -> N
     for chat_id, due_at in marked:
         if due_at == when:
             tx.emit(MessageDue(chat_id))
+
+
+def postpone(tx: Transaction, kind: MessageKind, subject: int, when: int) -> None:
+    """Have a message that has been sent drawn again no sooner than `when`.
+
+    No painter is woken, so this is for a time that is at least one of its sweeps away.
+    """
+    tx.connection.execute(_POSTPONE, {"of_kind": kind, "of_subject": subject, "when": when})
 
 
 def stalled(tx: Transaction, chat_id: int) -> list[OutboxMessage]:

@@ -1,6 +1,6 @@
 """The questions that need more than equal columns. Each is answered from an index."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import get_args
 
 import sqlalchemy as sa
@@ -13,6 +13,7 @@ from storage.schema import (
     Game,
     Member,
     Player,
+    Slide,
     Status,
     StoredPicture,
     Total,
@@ -24,6 +25,17 @@ _card, _chat, _contest, _deal = Card.table.c, Chat.table.c, Contest.table.c, Dea
 _game, _member, _picture = Game.table.c, Member.table.c, StoredPicture.table.c
 _player, _total, _upload = Player.table.c, Total.table.c, Upload.table.c
 _attempt = Game.table.alias("attempts").c
+_slide = Slide.table.c
+# Built once, since every slide on a shared board needs them.
+_SLIDES = (
+    sa.select(Slide.table)
+    .where(_slide.game_id == sa.bindparam("game"))
+    .where(_slide.revision > sa.bindparam("after"), _slide.revision <= sa.bindparam("last"))
+    .order_by(_slide.revision)
+)
+_NAMES = sa.select(_player.id, _player.name).where(
+    _player.id.in_(sa.bindparam("ids", expanding=True))
+)
 
 
 def picture_id(tx: Transaction, content_hash: str) -> int | None:
@@ -34,6 +46,16 @@ def picture_id(tx: Transaction, content_hash: str) -> int | None:
 def square(tx: Transaction, content_hash: str) -> bytes:
     query = sa.select(_picture.square).where(_picture.hash == content_hash)
     return bytes(tx.connection.execute(query).scalar_one())
+
+
+def slides(tx: Transaction, game_id: int, after: int, last: int) -> list[Slide]:
+    """Those that led from one revision to another."""
+    return tx.rows(Slide, _SLIDES, {"game": game_id, "after": after, "last": last})
+
+
+def names(tx: Transaction, player_ids: Iterable[int | None]) -> dict[int | None, str]:
+    ids = list(set(filter(None, player_ids)))
+    return {row.id: row.name for row in tx.connection.execute(_NAMES, {"ids": ids})} if ids else {}
 
 
 def last_picture_name(tx: Transaction, chat_id: int, topic: int) -> str | None:
@@ -80,6 +102,11 @@ def count_ranked(
 def count_playing(tx: Transaction, contest_id: int, among: int | None = None) -> int:
     entered = _game.contest_id == contest_id if among is None else _entered(contest_id, among)
     return _count(tx, entered, _game.status == "playing", ~_game.is_repeat)
+
+
+def first_attempts(tx: Transaction, contest_id: int, among: int | None) -> list[Game]:
+    entered = _game.contest_id == contest_id if among is None else _entered(contest_id, among)
+    return tx.rows(Game, sa.select(Game.table).where(entered, ~_game.is_repeat))
 
 
 def _ranked(contest_id: int, among: int | None) -> list[sa.ColumnElement[bool]]:

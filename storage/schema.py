@@ -12,6 +12,7 @@ from storage.tables import Row, mentions, needs, part_of, table
 Who = Literal["all", "admins", "nobody"]
 Level = Literal["easy", "classic", "hard"]
 Status = Literal["playing", "won", "stopped", "given_up"]
+FrontEnd = Literal["chat", "app"]
 Panel = Literal["menu", "restart", "give_up"]
 JobKind = Literal["turn_clock", "race_clock", "plan", "par", "photo", "prune"]
 MessageKind = Literal[
@@ -40,6 +41,7 @@ class Chat(Row):
     removed_at: int | None = None
     was_greeted: bool = False
     was_turned_away: bool = False
+    may_write: bool = True  # not to someone who has only ever used the app
 
     # What /settings changes.
     chosen_language: str | None = None
@@ -159,6 +161,8 @@ class Game(Row):
     is_repeat: bool = False
     has_undo: bool = False
     has_typing: bool = False
+    has_app_slides: bool = False
+    has_backlog: bool = False  # some slides arrived long after they were made
 
     # Everything since `mover_since` was this player's doing.
     mover_id: int | None = mentions("players")
@@ -198,6 +202,7 @@ class Slide(Row):
     path: str
     is_undo: bool
     previous: int  # the game's `undoable` before this slide
+    front_end: FrontEnd = "chat"
     at: int
 
 
@@ -209,6 +214,26 @@ class Seat(Row):
     game_id: int = part_of("games")
     player_id: int = part_of("players")
     skips: int = 0
+
+
+@table("viewers", indexes=("game_id", "player_id", "until"))
+@dataclass(frozen=True, kw_only=True)
+class Viewer(Row):
+    """Someone who has a shared board open in the app. It lapses if their worker dies."""
+
+    game_id: int = part_of("games")
+    player_id: int = part_of("players")
+    until: int
+
+
+@table("shares", unique="game_id player_id", indexes=("player_id",))
+@dataclass(frozen=True, kw_only=True)
+class Share(Row):
+    """What a player earned by a won game. Games won under 1.0.0 have none."""
+
+    game_id: int = part_of("games")
+    player_id: int = part_of("players")
+    points: int
 
 
 @table("assists", unique="deal_id player_id", indexes=("player_id",))
@@ -243,6 +268,8 @@ class Record(Row):
     best_moves_par: int | None = None
     best_time: int | None = None
     recent_times: list[int] = field(default_factory=list)
+    app_best_time: int | None = None
+    app_recent_times: list[int] = field(default_factory=list)
 
 
 @table("uploads", indexes=("player_id at", "chat_id", "poster", "at"))

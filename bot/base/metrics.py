@@ -1,10 +1,12 @@
 """What /metrics reports."""
 
-from prometheus_client import Counter, Histogram
+from prometheus_client import Counter, Gauge, Histogram
 
 _BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.15, 0.25, 0.5, 1, 1.5, 2.5, 4, 8, 15, 30, 60)
 
 TAPS = Counter("slidebot_taps", "Button presses received")
+SLIDES = Counter("slidebot_app_slides", "Slides stored from the app")
+SOCKETS = Gauge("slidebot_app_sockets", "Open sockets of the app")
 FLOOD_WAITS = Counter("slidebot_flood_waits", "Calls refused with 429, or held", ["how"])
 ERRORS = Counter("slidebot_errors", "Failures, by the part that met them", ["part"])
 TOAST_DELAY = Histogram("slidebot_toast_seconds", "From a press to its answer", buckets=_BUCKETS)

@@ -19,6 +19,7 @@ class Button:
     data: str | None = None
     url: str | None = None
     copy_text: str | None = None
+    web_app: str | None = None
     style: Style | None = None
 
 

@@ -24,6 +24,7 @@ class Toast:
     text: str = ""
     is_alert: bool = False
     is_pending: bool = False  # sent only if running the handler again for a while gives no other
+    url: str | None = None  # a link to our own private chat, to open
 
 
 @dataclass
@@ -64,7 +65,8 @@ class ChatRequest(Act):
 
     def tell(self, key: str, text: str, *rows: list[Button], in_place: bool = False) -> None:
         """Queue a notice. Waiting ones with the same `key` merge into the latest."""
-        self.post("notice", crc32(key.encode()), in_place=in_place, **notice_args(text, list(rows)))
+        args = notice_args(text, [row for row in rows if row])
+        self.post("notice", crc32(key.encode()), in_place=in_place, **args)
 
     def refuse(self, refusal: Exception) -> None:
         """Answer a message with the reason, and with a button for what to do instead."""

@@ -2,14 +2,16 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from datetime import tzinfo
 from random import Random
-from typing import TypeVar
+from typing import TypeVar, overload
 from weakref import WeakValueDictionary
 
 from bot import play
 from bot.base.clock import SECOND, Clock, sleep
+from bot.engine.budgets import Budget
 from bot.engine.health import UpdateHealth
 from bot.engine.solver_pool import Solvers
 from bot.pictures.gallery import Gallery
@@ -17,11 +19,14 @@ from bot.play.act import Act, Context, NotReady
 from bot.play.refusals import REFUSALS, ChatNotAllowed
 from storage import queries
 from storage.database import Conflict, Database, StorageError
-from storage.schema import Card, Chat, SeenUpdate
+from storage.schema import Card, Chat, FrontEnd, SeenUpdate
 from storage.transaction import Transaction
 
 T = TypeVar("T")
 
+# Both are far above what a person can do, so that only a script meets them.
+MOST_TAPS, TAP_WINDOW = 100, 10 * SECOND
+MOST_SLIDES, SLIDE_WINDOW = 200, 5 * SECOND
 MOST_RERUNS = 10
 RETRY_AFTER = SECOND // 2
 RETRY_FOR = 3 * RETRY_AFTER
@@ -40,6 +45,9 @@ class Actor:
     is_admin: Callable[[Chat], bool] = lambda chat: False  # asked only in a group
     link: str | None = None  # the token of a card that they are following
     is_service: bool = False  # Telegram's own notice, which is heard from any chat
+    front_end: FrontEnd = "chat"
+    # Nobody has just vouched for them, so they must be on record: they may have left since.
+    must_be_known: bool = False
 
 
 @dataclass(kw_only=True, eq=False)
@@ -55,17 +63,33 @@ class Engine:
     _chat_locks: WeakValueDictionary[int, asyncio.Lock] = field(default_factory=WeakValueDictionary)
     _storage_fault: str | None = None  # unless the latest attempt succeeded
 
+    def __post_init__(self) -> None:
+        self.taps = Budget(MOST_TAPS, TAP_WINDOW, self.clock)
+        self.slides = Budget(MOST_SLIDES, SLIDE_WINDOW, self.clock)
+
+    @overload
+    async def run(self, actor: Actor, action: Callable[[Act], T]) -> T: ...
+
+    @overload
     async def run(
         self,
         actor: Actor,
         action: Callable[[Act], T],
         refused: Callable[[Act, Exception], T],
         key: str | None = None,
+    ) -> T | None: ...
+
+    async def run(
+        self,
+        actor: Actor,
+        action: Callable[[Act], T],
+        refused: Callable[[Act, Exception], T] | None = None,
+        key: str | None = None,
     ) -> T | None:
         """Do `action` in one transaction, in the order of arrival within a chat.
 
-        A refusal takes back all that it did, and `refused` is called in the same transaction. An
-        action whose `key` has been seen before is skipped, and gives None.
+        A refusal takes back all that it did. It is raised, or else given to `refused` in the same
+        transaction. An action whose `key` has been seen before is skipped, and gives None.
         """
         arrived_at = self.clock()
 
@@ -132,26 +156,41 @@ class Engine:
         context: Context,
         actor: Actor,
         action: Callable[[Act], T],
-        refused: Callable[[Act, Exception], T],
+        refused: Callable[[Act, Exception], T] | None,
     ) -> T:
+        act, is_admitted = self._enter(context, actor)
+        try:
+            if not is_admitted:
+                raise ChatNotAllowed
+            with context.tx.savepoint() if refused else nullcontext():
+                return action(act)
+        except REFUSALS as refusal:
+            if refused is None:
+                raise
+            return refused(act, refusal)
+
+    def _enter(self, context: Context, actor: Actor) -> tuple[Act, bool]:
+        """The act, and whether its chat is admitted."""
         tx, player = context.tx, None
-        chat = play.ensure_chat(tx, actor.chat_id, actor.is_group, actor.language)
+        if actor.must_be_known:
+            chat, player = play.find_player(tx, actor.chat_id, actor.user_id)
+        else:
+            chat = play.ensure_chat(
+                tx, actor.chat_id, actor.is_group, actor.language, actor.front_end
+            )
         is_admitted = actor.is_service or self.admit(context, chat, actor.link)
-        if is_admitted and actor.user_id and not actor.is_service:
+        if is_admitted and actor.user_id and not (actor.is_service or player):
             player = play.ensure_player(
                 tx, chat.id if chat.is_group else None, actor.user_id, actor.name
             )
+        if actor.front_end == "app" and chat.removed_at and not chat.is_group:
+            chat = tx.change(chat, removed_at=None)  # they have blocked the bot, but still play
         act = Act(
             **vars(context),
             chat=chat,
             topic=actor.topic,
             player=player,
             is_admin=lambda: not chat.is_group or actor.is_admin(chat),
+            front_end=actor.front_end,
         )
-        if not is_admitted:
-            return refused(act, ChatNotAllowed())
-        try:
-            with tx.savepoint():
-                return action(act)
-        except REFUSALS as refusal:
-            return refused(act, refusal)
+        return act, is_admitted

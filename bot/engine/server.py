@@ -6,30 +6,34 @@ import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from http import HTTPStatus
+from urllib.parse import urlsplit
 
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from bot.engine.engine import Engine
-from bot.settings import SetupError
+from bot.settings import SetupError, is_loopback
 from storage.database import StorageError
 from storage.schema import Chat
 
 HEALTH_TIMEOUT_S = 3
+FORWARDING = ("forwarded", "x-forwarded-", "x-real-ip", "cf-connecting-ip", "via")
 
 log = logging.getLogger(__name__)
 
 
 @asynccontextmanager
 async def serve(
-    engine: Engine, routes: list[web.RouteDef], host: str, port: int
+    engine: Engine, routes: list[web.RouteDef], host: str, port: int, app_url: str | None
 ) -> AsyncIterator[None]:
     async def health(_: web.Request) -> web.Response:
         trouble = await _trouble(engine)
         status = HTTPStatus.SERVICE_UNAVAILABLE if trouble else HTTPStatus.OK
         return web.Response(status=status, text=f"{trouble or 'ok'}\n")
 
-    async def metrics(_: web.Request) -> web.Response:
+    async def metrics(request: web.Request) -> web.Response:
+        if app_url and _is_from_outside(request, app_url):
+            raise web.HTTPForbidden(text="/metrics is not served through a proxy or a tunnel.\n")
         return web.Response(body=generate_latest(), headers={"Content-Type": CONTENT_TYPE_LATEST})
 
     application = web.Application()
@@ -51,6 +55,13 @@ def cannot_listen(host: str, port: int, error: OSError) -> SetupError:
     # A failed name look-up has a negative number; otherwise asyncio's own text is a mouthful.
     why = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror or error
     return SetupError(f"Can't listen on {host}:{port} ({why}): change HOST or PORT.")
+
+
+def _is_from_outside(request: web.Request, app_url: str) -> bool:
+    """A tunnel exposes the whole port, and connects from loopback."""
+    host = request.host.lower().partition(":")[0]
+    is_public = host == urlsplit(app_url).hostname and not is_loopback(app_url)
+    return is_public or any(name.lower().startswith(FORWARDING) for name in request.headers)
 
 
 async def _trouble(engine: Engine) -> str | None:

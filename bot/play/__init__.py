@@ -10,6 +10,7 @@ from bot.play.chats import (
     drop_member,
     ensure_chat,
     ensure_player,
+    find_player,
     upgrade_group,
 )
 from bot.play.contests import (
@@ -17,6 +18,7 @@ from bot.play.contests import (
     LONGEST_RACE_MINUTES,
     RACE_MINUTES,
     close_race,
+    contest_to_enter,
     end_race,
     enter_daily,
     follow_link,
@@ -37,11 +39,28 @@ from bot.play.games import (
     restart,
     resume,
     start_game,
+    start_instead,
     stop_game,
 )
 from bot.play.hints import Hint, store_par, store_plan, take_hint
-from bot.play.moves import Moved, slide_arrow, slide_tile, type_moves, undo
-from bot.play.queue import Wait, join_turns, leave_turns, ring_turn_clock
+from bot.play.moves import (
+    UNDO,
+    Moved,
+    Saved,
+    slide_arrow,
+    slide_in_order,
+    slide_tile,
+    type_moves,
+    undo,
+)
+from bot.play.queue import (
+    Wait,
+    join_turns,
+    leave_turns,
+    pass_turn,
+    ring_turn_clock,
+)
 from bot.play.retention import PHOTO_DAYS, REMOVED_CHAT_DAYS, UNFINISHED_DAYS, forget_player, prune
 from bot.play.scores import POINTS_BY_SIZE
 from bot.play.uploads import accept_photo, check_may_upload, receive_photo, start_on_photo
+from bot.play.viewers import VIEWER_LIFE, check_may_see, note_gone, note_viewer

@@ -7,7 +7,7 @@ from random import Random
 
 from bot.pictures.gallery import Gallery
 from bot.play.refusals import NeedsPlayer
-from storage.schema import Chat, Deal, Player
+from storage.schema import Chat, Deal, FrontEnd, Player
 from storage.transaction import Transaction
 
 
@@ -30,6 +30,7 @@ class Act(Context):
     topic: int
     player: Player | None  # None for someone who writes as the group or as a channel
     is_admin: Callable[[], bool]
+    front_end: FrontEnd = "chat"
 
     @property
     def player_id(self) -> int | None:

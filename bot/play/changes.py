@@ -12,12 +12,29 @@ class GameChanged(Change):
     game_id: int
 
 
+@dataclass(frozen=True)
 class GameStarted(GameChanged):
-    pass
+    chat_id: int
 
 
 class GameStopped(GameChanged):
     """Ended with nothing to show, unlike one that was won or given up."""
+
+
+class SlidInApp(GameChanged):
+    """On a private board, which its player is looking at in the app. It did not win."""
+
+
+@dataclass(frozen=True)
+class ViewersChanged(Change):
+    game_id: int
+
+
+@dataclass(frozen=True)
+class ClockStarted(Change):
+    """A contestant's, or that of whoever is up."""
+
+    game_id: int
 
 
 @dataclass(frozen=True)
@@ -42,5 +59,17 @@ class CardOpened(CardChanged):
 
 
 @dataclass(frozen=True)
+class EntrantMoved(Change):
+    card_id: int
+
+
+@dataclass(frozen=True)
 class RaceClosed(Change):
     contest_id: int
+
+
+@dataclass(frozen=True)
+class RightsChanged(Change):
+    """Someone has left a group or been forgotten, and may no longer see all that they did."""
+
+    user_id: int  # Telegram's

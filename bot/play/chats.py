@@ -5,14 +5,15 @@ from typing import Any, get_args
 
 from bot.play import games, queue, scores, state
 from bot.play.act import Act, Context
-from bot.play.changes import GameChanged
-from bot.play.refusals import AdminsOnly, InvalidRequest
+from bot.play.changes import GameChanged, RightsChanged
+from bot.play.refusals import AdminsOnly, InvalidRequest, MemberUnknown, PlayerUnknown
 from bot.puzzle.board import SIZES
 from storage import pruning
 from storage.schema import (
     Card,
     Chat,
     Contest,
+    FrontEnd,
     Game,
     Level,
     Member,
@@ -36,12 +37,20 @@ SETTINGS: dict[str, tuple[Any, ...]] = {
 }
 
 
-def ensure_chat(tx: Transaction, telegram_id: int, is_group: bool, language: str | None) -> Chat:
+def ensure_chat(
+    tx: Transaction, telegram_id: int, is_group: bool, language: str | None, front_end: FrontEnd
+) -> Chat:
     """A private chat follows its player's language; a group keeps the first that it meets."""
-    chat = state.find_chat(tx, telegram_id) or tx.ensure(
-        Chat(telegram_id=telegram_id, is_group=is_group, detected_language=language or "en"),
-        "telegram_id",
+    has_written = front_end == "chat"
+    new = Chat(
+        telegram_id=telegram_id,
+        is_group=is_group,
+        detected_language=language or "en",
+        may_write=has_written,
     )
+    chat = state.find_chat(tx, telegram_id) or tx.ensure(new, "telegram_id")
+    if has_written and not chat.may_write:
+        chat = tx.change(chat, may_write=True)
     if not is_group and language and language != chat.detected_language:
         return tx.change(chat, detected_language=language)
     return chat
@@ -59,9 +68,20 @@ def ensure_player(tx: Transaction, group_id: int | None, telegram_id: int, name:
     return player if player.name == name else tx.change(player, name=name)
 
 
+def find_player(tx: Transaction, chat_id: int, user_id: int | None) -> tuple[Chat, Player]:
+    """Someone who is on record as belonging in a chat, by Telegram's ids. It stores nothing."""
+    chat, player = state.find_chat(tx, chat_id), tx.find(Player, telegram_id=user_id or 0)
+    if chat and chat.is_group and not (player and state.is_member(tx, chat.id, player.id)):
+        raise MemberUnknown
+    if chat is None or player is None:
+        raise PlayerUnknown
+    return chat, player
+
+
 def drop_member(act: Act, telegram_id: int) -> None:
     if player := act.tx.find(Player, telegram_id=telegram_id):
         act.tx.remove(Member, chat_id=act.chat.id, player_id=player.id)
+        act.tx.emit(RightsChanged(telegram_id))
         for seat in act.tx.all(Seat, player_id=player.id):
             if act.tx.get(Game, seat.game_id).chat_id == act.chat.id:
                 queue.leave(act.tx, seat)

@@ -65,14 +65,22 @@ def open_daily_card(act: Act) -> None:
     _open_card(act, _daily(act))
 
 
+def contest_to_enter(act: Act, token: str | None) -> Contest | None:
+    """The contest of a link, or else today's puzzle, if entering it would start a first attempt."""
+    contest = act.tx.get(Contest, _card(act, token).contest_id) if token else _daily(act)
+    if act.tx.find(Game, starter_id=act.known_player.id, contest_id=contest.id):
+        return None
+    if not state.is_open(contest, act.now):
+        raise ContestOver
+    return contest
+
+
 def enter_daily(act: Act) -> Game:
     return _enter(act, _daily(act))
 
 
 def follow_link(act: Act, token: str) -> Game:
-    card = act.tx.find(Card, token=token)
-    if card is None:
-        raise DeadLink
+    card = _card(act, token)
     contest = act.tx.get(Contest, card.contest_id)
     game = _enter(act, contest, card.id)
     if act.tx.get(Chat, card.chat_id).is_group:
@@ -134,6 +142,12 @@ def rank(act: Act, game: Game) -> Game:
     return act.tx.change(game, score=first * 10**9 + second)
 
 
+def _card(act: Act, token: str) -> Card:
+    if (card := act.tx.find(Card, token=token)) is None:
+        raise DeadLink
+    return card
+
+
 def _race_here(act: Act, race_id: int) -> Contest:
     is_here = act.tx.find(Card, contest_id=race_id, chat_id=act.chat.id) is not None
     if not is_here or (race := act.tx.find(Contest, id=race_id, day=None)) is None:
@@ -147,6 +161,8 @@ def _close(context: Context, race: Contest) -> None:
     jobs.cancel(tx, "race_clock", race.id)
     for game in tx.all(Game, contest_id=race.id):
         tx.emit(GameChanged(game.id))  # it has its final place, or can no longer rank
+    for card in tx.all(Card, contest_id=race.id):
+        tx.emit(CardChanged(card.id))
     tx.emit(RaceClosed(race.id))
 
 

@@ -5,18 +5,19 @@ from dataclasses import replace
 from bot.base.clock import MINUTE
 from bot.play import deals, queue, state
 from bot.play.act import Act, Context
-from bot.play.changes import CardChanged, GameChanged, GameStarted, GameStopped
+from bot.play.changes import CardChanged, ClockStarted, GameChanged, GameStarted, GameStopped
 from bot.play.deals import DealtPicture, GameOptions
 from bot.play.refusals import (
     AdminsOnly,
     AtTheStart,
+    GameHasMoves,
     GameRunning,
     NeedsGroup,
     NeedsPrivateChat,
     NotYourGame,
 )
 from storage import jobs, queries
-from storage.schema import Deal, Game, Seat
+from storage.schema import Deal, Game, Level, Seat
 from storage.transaction import Transaction
 
 IDLE_LIMIT = 10 * MINUTE
@@ -28,16 +29,23 @@ def start_game(act: Act, options: GameOptions) -> Game:
     return replace_game(act, deals.choose_picture(act, options), options)
 
 
-def play_again(act: Act, game_id: int) -> Game:
+def start_instead(act: Act, options: GameOptions, replacing: int) -> Game:
+    """Like `start_game`, but a game with moves in it is given up only if `replacing` names it."""
+    game = check_may_replace(act, options)
+    if game and game.revision and game.id != replacing:
+        raise GameHasMoves(game.id)
+    return start_game(act, options)
+
+
+def play_again(act: Act, game_id: int, size: int | None = None, level: Level | None = None) -> Game:
     """Another game like an ended one. It never replaces a game."""
     game = state.game_here(act, game_id)
     act = replace(act, topic=game.topic)
     if state.running(act):
         raise GameRunning
     deal = act.tx.get(Deal, game.deal_id)
-    return start_game(
-        act, GameOptions(size=deal.size, level=deal.level, has_roster=game.has_roster)
-    )
+    size, level = size or deal.size, level or deal.level
+    return start_game(act, GameOptions(size=size, level=level, has_roster=game.has_roster))
 
 
 def restart(act: Act, game_id: int) -> Game:
@@ -85,6 +93,7 @@ def note_seen(context: Context, game_id: int, revision: int, holder_id: int | No
         queue.start_clock(context, game, holder_id)
     elif game and game.contest_id and game.started_at is None:
         context.tx.change(game, started_at=context.now)
+        context.tx.emit(ClockStarted(game.id))
 
 
 def check_may_end(act: Act, game_id: int) -> Game:
@@ -127,7 +136,7 @@ def replace_game(act: Act, picture: DealtPicture, options: GameOptions) -> Game:
     game = replace(
         new_game(act, deals.deal(act, picture, options)),
         has_roster=options.has_roster,
-        shows_shuffle=act.chat.shows_shuffle,
+        shows_shuffle=act.chat.shows_shuffle and act.front_end == "chat",
     )
     return add_game(act, game, [act.player.id] if options.has_roster and act.player else [])
 
@@ -149,7 +158,7 @@ def add_game(act: Act, game: Game, roster: list[int]) -> Game:
     game = act.tx.add(game)
     for player_id in roster:
         act.tx.add(Seat(game_id=game.id, player_id=player_id))
-    act.tx.emit(GameStarted(game.id))
+    act.tx.emit(GameStarted(game.id, game.chat_id))
     return game
 
 

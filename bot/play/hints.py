@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from bot.play import scores, state
 from bot.play.act import Act, Context
 from bot.play.changes import GameChanged
+from bot.play.refusals import HintCosts
 from bot.puzzle import exact
 from bot.puzzle.board import cancel, reverse
 from bot.puzzle.notation import read_board, tiles_of
 from bot.puzzle.solver import Solution
-from storage import jobs
-from storage.schema import Assist, Deal, Game, Slide
+from storage import jobs, queries
+from storage.schema import Assist, Deal, Game
 
 
 @dataclass(frozen=True)
@@ -21,10 +22,12 @@ class Hint:
     is_first: bool  # the one that marked the player as assisted
 
 
-def take_hint(act: Act, game_id: int) -> Hint | None:
-    """None while the plan is being worked out."""
+def take_hint(act: Act, game_id: int, is_sure: bool = True) -> Hint | None:
+    """None while the plan is being worked out. One that would cost points needs `is_sure`."""
     game = state.game_in_play(act, game_id)
     state.check_ordinary(game)
+    if not is_sure and scores.has_stake(act, game):
+        raise HintCosts
     board = read_board(game.board)
     plan = game.plan or (exact.solve(board) if board.size == 3 else None)
     if plan is None:
@@ -40,10 +43,7 @@ def store_plan(context: Context, game_id: int, revision: int, path: str) -> None
     tx = context.tx
     if (game := tx.find(Game, id=game_id)) is None:
         return
-    later = range(revision + 1, game.revision + 1)
-    since = "".join(
-        slide.path for each in later for slide in tx.all(Slide, game_id=game.id, revision=each)
-    )
+    since = "".join(slide.path for slide in queries.slides(tx, game.id, revision, game.revision))
     tx.change(game, plan=game.plan or cancel(reverse(since) + path))
     if game.status == "given_up":
         tx.emit(GameChanged(game.id))

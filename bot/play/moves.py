@@ -7,13 +7,24 @@ from dataclasses import dataclass
 
 from bot.play import contests, hints, queue, scores, state
 from bot.play.act import Act
-from bot.play.changes import GameChanged
+from bot.play.changes import EntrantMoved, GameChanged, SlidInApp
 from bot.play.queue import Wait
-from bot.play.refusals import InvalidRequest, NeedsPrivateChat, NothingToUndo, NotYourSlide
+from bot.play.refusals import (
+    BoardChanged,
+    GameOver,
+    InvalidRequest,
+    NeedsPrivateChat,
+    NothingToUndo,
+    NotYourSlide,
+)
 from bot.puzzle.board import Arrow, NoSuchTile, reverse
 from bot.puzzle.notation import read_board, tiles_of
 from bot.puzzle.typed import parse_moves
+from storage import queries
 from storage.schema import Game, Slide
+
+UNDO = "undo"
+MOST_IN_TIME = 20  # more slides at once than this were held up on the way
 
 
 @dataclass(frozen=True)
@@ -22,6 +33,12 @@ class Moved:
     tiles: list[int]
     path: str
     slides_left: int | None  # in this turn; None when nobody waits
+
+
+@dataclass(frozen=True)
+class Saved:
+    revision: int  # after the last of the slides that counted
+    wait: Wait | None = None  # why the rest did not
 
 
 def slide_tile(act: Act, game_id: int, seen: int, tile: int) -> Moved | Wait:
@@ -50,7 +67,57 @@ def type_moves(act: Act, game_id: int, text: str) -> Moved:
 
 
 def undo(act: Act, game_id: int, seen: int) -> Moved | Wait:
-    game = state.game_in_play(act, game_id)
+    return _undo(act, state.game_in_play(act, game_id), seen)
+
+
+def slide_in_order(act: Act, game_id: int, seen: int, slides: list[str], is_late: bool) -> Saved:
+    """Slides that were made one after another, from revision `seen`. Each is a path, or UNDO.
+
+    Those that the log already has are skipped, so sending any again does no harm.
+    """
+    game = state.game_here(act, game_id)
+    if seen > game.revision or any(each != UNDO and len(set(each)) != 1 for each in slides):
+        raise InvalidRequest
+    revision = seen + _count_logged(act, game, seen, slides)
+    fresh = slides[revision - seen :]
+    # The clock starts with the first slide, so that one must come alone.
+    if fresh and (is_late or len(fresh) > (MOST_IN_TIME if revision else 1)):
+        game = act.tx.change(game, has_backlog=True)
+    for slide in fresh:
+        if game.status != "playing":
+            raise GameOver
+        if revision < game.revision and (
+            not act.chat.is_group or _is_own_doing(act, game, revision)
+        ):
+            raise BoardChanged
+        if slide == UNDO:
+            result = _undo(act, game, revision)
+        else:
+            result = _admit(act, game, revision) or _apply(act, game, [slide])
+        if isinstance(result, Wait):
+            return Saved(revision, result)
+        # The queue changes a shared game's row too.
+        game = state.game_here(act, game_id) if act.chat.is_group else result.game
+        revision = game.revision
+    return Saved(revision)
+
+
+def _count_logged(act: Act, game: Game, seen: int, slides: list[str]) -> int:
+    logged = (
+        queries.slides(act.tx, game.id, seen, seen + len(slides)) if seen < game.revision else []
+    )
+    for count, (stored, sent) in enumerate(zip(logged, slides, strict=False)):
+        if not act.is_one_of(stored.player_id) or sent != (UNDO if stored.is_undo else stored.path):
+            return count
+    return len(logged)
+
+
+def _is_own_doing(act: Act, game: Game, since: int) -> bool:
+    """The queue lets such a slide by, as buttons are tapped ahead of their picture."""
+    return act.is_one_of(game.mover_id) and since >= game.mover_since
+
+
+def _undo(act: Act, game: Game, seen: int) -> Moved | Wait:
     last = act.tx.find(Slide, game_id=game.id, revision=game.undoable)
     if last is None:
         raise NothingToUndo
@@ -89,6 +156,7 @@ def _apply(
         undoable=undone.previous if undone else revision,
         has_undo=game.has_undo or undone is not None,
         has_typing=game.has_typing or is_typed,
+        has_app_slides=game.has_app_slides or act.front_end == "app",
         started_at=game.started_at or (game.created_at if game.contest_id else act.now),
         touched_at=act.now,
         mover_id=act.player_id,
@@ -98,8 +166,11 @@ def _apply(
         shows_hint=False,
         shows_shuffle=False,
     )
-    tx.emit(GameChanged(game.id))
-    if not after.is_solved:
+    is_unseen = act.front_end == "app" and not act.chat.is_group and game.status == "playing"
+    tx.emit(SlidInApp(game.id) if is_unseen else GameChanged(game.id))
+    if game.card_id:
+        tx.emit(EntrantMoved(game.card_id))
+    if game.status == "playing":
         return Moved(game, tiles_of(before, path), path, queue.count_slide(act, game))
     queue.disband(tx, game)
     game = contests.rank(act, game)
@@ -119,6 +190,7 @@ def _log(act: Act, game: Game, paths: list[str], is_undo: bool) -> int:
                 path=path,
                 is_undo=is_undo,
                 previous=previous,
+                front_end=act.front_end,
                 at=act.now,
             )
         )

@@ -9,14 +9,13 @@ from dataclasses import dataclass
 from bot.base.clock import MINUTE, SECOND
 from bot.play import state
 from bot.play.act import Act, Context
-from bot.play.changes import GameChanged, QueueCrowded, TurnRunningOut
-from bot.play.refusals import InvalidRequest
+from bot.play.changes import ClockStarted, GameChanged, QueueCrowded, TurnRunningOut
+from bot.play.refusals import NeedsGroup, NotYourTurn
+from bot.play.state import HOLD, SLIDES_A_TURN
 from storage import jobs
 from storage.schema import Chat, Game, Player, Seat
 from storage.transaction import Transaction
 
-SLIDES_A_TURN = 3
-HOLD = 5 * SECOND
 NUDGE_WITHOUT_LIMIT = MINUTE
 MOST_SKIPS = 2
 CROWD = 5
@@ -31,13 +30,25 @@ class Wait:
 
 
 def join_turns(act: Act, game_id: int) -> None:
-    _join(act, _game_in_turns(act, game_id))
+    game = _shared_game(act, game_id)
+    if not (state.seats(act.tx, game) or game.has_roster):
+        _seat_mover(act, game)
+    _join(act, game)
 
 
 def leave_turns(act: Act, game_id: int) -> None:
-    game = _game_in_turns(act, game_id)
+    game = _shared_game(act, game_id)
     if seat := act.tx.find(Seat, game_id=game.id, player_id=act.known_player.id):
         leave(act.tx, seat)
+
+
+def pass_turn(act: Act, game_id: int) -> None:
+    game = _shared_game(act, game_id)
+    line = state.seats(act.tx, game)
+    if not (line and act.is_one_of(line[0].player_id)):
+        raise NotYourTurn
+    _send_back(act.tx, line[0], skips=0)
+    _begin_turn(act.tx, game)
 
 
 def ring_turn_clock(context: Context, game_id: int, awake_since: int) -> None:
@@ -61,10 +72,10 @@ def ring_turn_clock(context: Context, game_id: int, awake_since: int) -> None:
         _begin_turn(tx, game)
 
 
-def _game_in_turns(act: Act, game_id: int) -> Game:
+def _shared_game(act: Act, game_id: int) -> Game:
     game = state.game_in_play(act, game_id)
-    if not game.has_roster:
-        raise InvalidRequest
+    if not act.chat.is_group:
+        raise NeedsGroup
     return game
 
 
@@ -92,8 +103,7 @@ def _seat_mover(act: Act, game: Game) -> None:
     if game.mover_id is None or act.is_one_of(game.mover_id) or act.now >= game.touched_at + HOLD:
         return
     act.tx.add(Seat(game_id=game.id, player_id=game.mover_id))
-    act.tx.change(game, turn_slides=0, turn_shown_at=game.touched_at)
-    jobs.schedule(act.tx, "turn_clock", game.id, game.touched_at + HOLD)
+    _begin_turn(act.tx, game)
 
 
 def _join(act: Act, game: Game) -> list[Seat]:
@@ -155,6 +165,7 @@ def start_clock(context: Context, game: Game, holder_id: int) -> None:
     if game.turn_shown_at is None and _is_timed(game, line) and line[0].player_id == holder_id:
         game = tx.change(game, turn_shown_at=now)
         _set_alarm(tx, game, now)
+        tx.emit(ClockStarted(game.id))
 
 
 def reset_clock(tx: Transaction, game: Game) -> None:

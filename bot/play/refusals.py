@@ -35,6 +35,45 @@ class GameRunning(Refusal):
     pass
 
 
+@dataclass
+class GameHasMoves(Refusal):
+    """A new game would replace one that has not been named as given up."""
+
+    game_id: int
+
+
+class BoardChanged(Refusal):
+    pass
+
+
+class HintCosts(Refusal):
+    pass
+
+
+class NotAMember(Refusal):
+    pass
+
+
+class MemberUnknown(Refusal):
+    pass
+
+
+class PlayerUnknown(Refusal):
+    pass
+
+
+class NotYoursToSee(Refusal):
+    pass
+
+
+class StillCompeting(Refusal):
+    pass
+
+
+class NotYourTurn(Refusal):
+    pass
+
+
 class NotYourGame(Refusal):
     pass
 

@@ -3,10 +3,21 @@
 from bot.base.clock import DAY
 from bot.play import chats, games, queue, state
 from bot.play.act import Act, Context
-from bot.play.changes import CardChanged, GameChanged
+from bot.play.changes import CardChanged, GameChanged, RightsChanged, ViewersChanged
 from bot.play.deals import drop_photos
 from storage import pruning
-from storage.schema import Card, Contest, Deal, Game, Player, Seat, SeenUpdate, Total, Upload
+from storage.schema import (
+    Card,
+    Contest,
+    Deal,
+    Game,
+    Player,
+    Seat,
+    SeenUpdate,
+    Total,
+    Upload,
+    Viewer,
+)
 from storage.transaction import Transaction
 
 PHOTO_DAYS = 7
@@ -32,7 +43,10 @@ def forget_player(act: Act) -> None:
         chats.delete(tx, private_chat)
     tx.remove(Upload, player_id=player.id)
     tx.remove(Upload, poster=player.telegram_id)
+    for viewer in tx.all(Viewer, player_id=player.id):
+        tx.emit(ViewersChanged(viewer.game_id))
     tx.remove(Player, id=player.id)
+    tx.emit(RightsChanged(player.telegram_id))
 
 
 def _emit_new_picture(tx: Transaction, deal: Deal) -> None:
@@ -60,6 +74,7 @@ def prune(context: Context) -> bool:
     counts = (
         pruning.remove_older(tx, SeenUpdate, "at", now - UPDATE_DAYS * DAY),
         pruning.remove_older(tx, Upload, "at", now - UPLOAD_DAYS * DAY),
+        pruning.remove_older(tx, Viewer, "until", now),
         pruning.remove_older(tx, Total, "expires_at", now),
         pruning.remove_settled_messages(tx, long_ago),
         pruning.remove_unplayed_dailies(tx, long_ago),

@@ -8,7 +8,7 @@ from bot.base.clock import DAY, SECOND
 from bot.play.act import Act
 from bot.play.refusals import GameOver, NotInContests
 from storage import queries
-from storage.schema import Assist, Chat, Contest, Game, Seat, Slide
+from storage.schema import Assist, Card, Chat, Contest, Deal, Game, Member, Record, Seat, Slide
 from storage.transaction import Transaction
 
 Period = Literal["today", "week", "all"]
@@ -16,11 +16,18 @@ PERIODS: tuple[Period, ...] = get_args(Period)
 
 DAILY_GRACE = DAY  # to finish a game begun before midnight
 LONGEST_AVERAGE = 12
+SLIDES_A_TURN = 3
+HOLD = 5 * SECOND  # for each slide of a turn, in a queue that formed by itself
 
 
 def find_chat(tx: Transaction, telegram_id: int) -> Chat | None:
     """Locked. An upgraded group still answers to its former id."""
     return tx.lock(Chat, telegram_id=telegram_id) or tx.lock(Chat, former_id=telegram_id)
+
+
+def is_member(tx: Transaction, chat_id: int, player_id: int) -> bool:
+    """By our own record. Someone who has only followed a link from the group is not."""
+    return tx.find(Member, chat_id=chat_id, player_id=player_id, guest_of=None) is not None
 
 
 # Games
@@ -70,6 +77,12 @@ def is_paused(line: list[Seat]) -> bool:
     return all(seat.skips for seat in line)
 
 
+def turn_ends_at(tx: Transaction, game: Game) -> int | None:
+    """None while no clock runs."""
+    limit = tx.get(Chat, game.chat_id).turn_seconds * SECOND if game.has_roster else HOLD
+    return game.turn_shown_at + limit if game.turn_shown_at and limit else None
+
+
 def counted_slides(tx: Transaction, game: Game) -> list[Slide]:
     """The slides that make up the move count. In a contest that is all of them."""
     counted: list[Slide] = []
@@ -79,6 +92,14 @@ def counted_slides(tx: Transaction, game: Game) -> list[Slide]:
         else:
             counted.append(slide)
     return counted
+
+
+def undoable_paths(tx: Transaction, game: Game, most: int) -> list[str]:
+    """What undo would take back, the next last, as far as the `most` slides before it tell."""
+    paths: list[str] = []
+    for slide in queries.slides(tx, game.id, game.undoable - most, game.undoable):
+        paths = paths[:-1] if slide.is_undo else [*paths, slide.path]
+    return paths
 
 
 def moves_by_player(slides: list[Slide]) -> Counter[int | None]:
@@ -112,6 +133,12 @@ def place(tx: Transaction, game: Game) -> tuple[int, int] | None:
     return ahead + 1, queries.count_ranked(tx, game.contest_id)
 
 
+def rivals_of(tx: Transaction, card: Card) -> list[Game]:
+    """Everyone in a race; of a daily's players, those of the card's group."""
+    contest = tx.get(Contest, card.contest_id)
+    return queries.first_attempts(tx, contest.id, card.chat_id if contest.day else None)
+
+
 # Results
 
 
@@ -126,6 +153,22 @@ def stars(moves: int, par: int) -> int:
 
 def is_assisted(tx: Transaction, deal_id: int, player_id: int | None) -> bool:
     return bool(player_id and tx.find(Assist, deal_id=deal_id, player_id=player_id))
+
+
+def is_clean_solo(tx: Transaction, game: Game) -> bool:
+    """Whether a won game may set its player's records."""
+    is_helped = game.has_undo or game.is_repeat or is_assisted(tx, game.deal_id, game.mover_id)
+    return game.mover_since == 0 and not is_helped
+
+
+def records_held(tx: Transaction, game: Game, deal: Deal) -> tuple[bool, bool]:
+    """Whether a won game is its player's best in moves, and in time. A first solve beats nothing."""
+    record = tx.find(Record, player_id=game.mover_id or 0, size=deal.size, level=deal.level)
+    if not (record and record.solves > 1 and deal.par and is_clean_solo(tx, game)):
+        return False, False
+    best_time = record.app_best_time if game.has_app_slides else record.best_time
+    is_best = (record.best_moves, record.best_moves_par) == (game.moves, deal.par)
+    return is_best, best_time == time_taken(game)
 
 
 def average(times: list[int], count: int) -> int | None:

@@ -88,6 +88,11 @@ class Board:
         return self.cells.index(GAP)
 
     @property
+    def placed(self) -> int:
+        """How many tiles are at home."""
+        return sum(tile == index for index, tile in enumerate(self.cells, 1))
+
+    @property
     def manhattan(self) -> int:
         """The tiles' distances from their homes, added up. No solution is shorter."""
         return sum(self.steps(index, tile - 1) for index, tile in enumerate(self.cells) if tile)

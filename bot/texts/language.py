@@ -35,6 +35,10 @@ class Language:
     def plural(self, one: str, many: str, n: int, /, **values: object) -> Markup:
         return Markup(self._translations.ngettext(one, many, n)).format(n=n, **values)
 
+    def template(self, text: str) -> str:
+        """With its {names} left for the app's page to fill in."""
+        return self._translations.gettext(text)
+
     @property
     def own_name(self) -> str:
         return (self.locale.get_language_name() or self.code).capitalize()

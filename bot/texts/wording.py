@@ -5,7 +5,7 @@ from datetime import date
 from babel.dates import format_skeleton
 from markupsafe import Markup
 
-from bot.play import state
+from bot.play import Wait, state
 from bot.texts.language import N_, Language
 from bot.texts.markup import dotted, plain, quoted
 from storage.schema import Deal, Game, Level
@@ -54,6 +54,15 @@ def describe(say: Language, deal: Deal) -> Markup:
 
 def moves(say: Language, count: int) -> Markup:
     return say.plural("{n} move", "{n} moves", count)
+
+
+def whose_go(say: Language, wait: Wait) -> Markup:
+    name = quoted(wait.holder.name)
+    if wait.ahead == 0:
+        return say("Your go! The board has changed, so look again before you tap.")
+    if wait.ahead == 1:
+        return say("It’s {name}’s go. You’re next.", name=name)
+    return say("It’s {name}’s go. You’re number {place} in line.", name=name, place=wait.ahead)
 
 
 def rank_mark(place: int) -> str:

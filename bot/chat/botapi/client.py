@@ -49,7 +49,7 @@ _NEVER_LEFT = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError)
 
 
 class Api(Bot):
-    def __init__(self, token: str, root_url: str) -> None:
+    def __init__(self, token: str, root_url: str, app_url: str | None = None) -> None:
         transport = Transport(root_url)
         super().__init__(
             token,
@@ -58,6 +58,8 @@ class Api(Bot):
             request=transport,
             get_updates_request=transport,
         )
+        with self._unfrozen():
+            self.app_url = app_url
 
     def deep_link(self, query: str) -> str:
         return f"https://t.me/{self.username}?{query}"

@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
-from telegram import ChatMember, ChatMemberRestricted, ChatMemberUpdated
+from telegram import ChatMemberUpdated
 
 from bot import play
 from bot.base.clock import SECOND
+from bot.chat.botapi.members import is_present
 from bot.chat.features import help
 from bot.chat.messages.follow import follow_upgrade, retry_stalled
 from bot.chat.request import ChatRequest
@@ -18,7 +19,7 @@ def on_own_status(request: ChatRequest, change: ChatMemberUpdated) -> None:
     tx, chat = request.tx, request.chat
     if change.chat.id != chat.telegram_id:
         return  # about the group that it was before its upgrade
-    if not _is_present(change.new_chat_member):
+    if not is_present(change.new_chat_member):
         tx.change(chat, removed_at=request.now, was_greeted=False)
         return
     if not request.engine.admit(request, request.chat):
@@ -26,7 +27,7 @@ def on_own_status(request: ChatRequest, change: ChatMemberUpdated) -> None:
         return
     # Our rights may have changed too.
     chat = tx.change(retry_stalled(request, chat), no_animations_until=0)
-    if chat.is_group and not chat.was_greeted and not _is_present(change.old_chat_member):
+    if chat.is_group and not chat.was_greeted and not is_present(change.old_chat_member):
         tx.change(chat, was_greeted=True)
         help.greet(replace(request, now=request.now + UPGRADE_GRACE))
 
@@ -57,9 +58,3 @@ def turn_away(request: ChatRequest) -> None:
             id=chat.telegram_id,
         )
         replace(request, now=request.now + UPGRADE_GRACE).tell("turned away", text)
-
-
-def _is_present(member: ChatMember) -> bool:
-    if isinstance(member, ChatMemberRestricted):
-        return member.is_member
-    return member.status not in (ChatMember.LEFT, ChatMember.BANNED)

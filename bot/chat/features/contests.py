@@ -9,7 +9,7 @@ from bot.base.clock import HOUR, MINUTE
 from bot.chat import button_data as data
 from bot.chat import buttons
 from bot.chat.buttons import Keyboard, button, link
-from bot.chat.features import photos
+from bot.chat.features import mini_app, photos
 from bot.chat.features.arguments import parse_options
 from bot.chat.features.board import view
 from bot.chat.messages.content import Content, ViewContext
@@ -83,14 +83,15 @@ def card(context: ViewContext) -> Content | None:
 
 
 def _keyboard(context: ViewContext, row: Card, contest: Contest) -> Keyboard:
-    say = context.say
-    enter = link(
-        say("▶️ Play on my own board"), context.api.deep_link(f"start={row.token}"), "primary"
-    )
-    # A challenge has only its link, since forwarding drops a keyboard with any other button.
+    say, url = context.say, context.api.deep_link(f"start={row.token}")
+    if app := mini_app.by_link(context.api, say("📱 Play in the app"), row.token):
+        ways_in = [app, [link(say("🔢 Play on buttons"), url)]]
+    else:
+        ways_in = [[link(say("▶️ Play on my own board"), url, "primary")]]
+    # A challenge has only links, since forwarding drops a keyboard with any other button.
     if contest.day or not context.chat.is_group:
-        return [[enter]]
-    return [[enter], [buttons.end_race(say, contest.id)]]
+        return ways_in
+    return [*ways_in, [buttons.end_race(say, contest.id)]]
 
 
 def podium(context: ViewContext) -> Content | None:

@@ -10,7 +10,7 @@ from bot.chat.messages.content import Content, Media, ViewContext
 from bot.chat.request import ChatRequest
 from bot.pictures.sheet import draw_sheet
 from bot.play import GameOptions
-from bot.play.refusals import NoPictures, PictureGone
+from bot.play.refusals import GameHasMoves, NoPictures, PictureGone
 from bot.texts import wording
 from bot.texts.markup import dotted, plain
 
@@ -33,16 +33,15 @@ def on_picture(request: ChatRequest, press: data.Picture) -> None:
     name = next((name for name in request.gallery.names() if _key(name) == press.key), None)
     if name is None:
         raise PictureGone
-    game = play.check_may_replace(request, GameOptions())
-    if game and game.revision and game.id != press.replacing:
+    try:
+        play.start_instead(request, GameOptions(picture=name), press.replacing)
+    except GameHasMoves as going:
         say = request.say
         accept = button(
-            say("🧩 Play this picture"), data.Picture(press.key, game.id), style="primary"
+            say("🧩 Play this picture"), data.Picture(press.key, going.game_id), style="primary"
         )
         text = say("A game is going. Give it up for {title}?", title=wording.title(say, name))
         request.tell("offer picture", text, [accept], [buttons.show_board(say)])
-    else:
-        play.start_game(request, GameOptions(picture=name))
 
 
 def sheet(context: ViewContext) -> Content | None:

@@ -6,6 +6,7 @@ from bot import play
 from bot.chat import button_data as data
 from bot.chat import buttons
 from bot.chat.buttons import button, link
+from bot.chat.features import mini_app
 from bot.chat.features.contests import on_daily
 from bot.chat.request import ChatRequest
 from bot.play import state
@@ -20,6 +21,8 @@ def on_start(request: ChatRequest, parameter: str) -> None:
         greet(request)
     elif parameter == "daily":
         on_daily(request, "")
+    elif parameter.startswith(mini_app.APP_MARK):
+        mini_app.offer(request, parameter.removeprefix(mini_app.APP_MARK))
     elif parameter.startswith(play.LINK_MARK):
         request.show_board(play.follow_link(request, clean(parameter)))
     else:
@@ -30,6 +33,7 @@ def on_start(request: ChatRequest, parameter: str) -> None:
                 " Or send me a photo of your own!"
             ),
             [button(say("▶️ Play an easy one"), data.Play("easy"), style="primary")],
+            mini_app.in_private(request.api, say("📱 Play in the app"), ""),
             [buttons.pictures(say), buttons.daily(say)],
             [
                 buttons.how_to_play(say),
@@ -103,6 +107,7 @@ def _rules(request: ChatRequest) -> Markup:
         ),
         "",
         say("↩️ undo · 💡 hint · ⋯ more"),
+        say("📱 opens the app, where you touch the picture.") if request.api.app_url else None,
         "",
         say(
             "Choose a size and level:\n<code>{newgame} 4 {level}</code>",

@@ -84,18 +84,27 @@ def stats(context: ViewContext) -> Content | None:
 
 def _record(say: Language, record: Record) -> Markup:
     heading = bold(f"{wording.grid(record.size)} {wording.level_name(say, record.level)}")
-    best_moves = best_time = None
+    best_moves = None
     if record.best_moves is not None:
         moves = wording.moves(say, record.best_moves)
         best_moves = say("Best: {moves} (par {par})", moves=moves, par=record.best_moves_par)
-    if record.best_time is not None:
-        best_time = say("Fastest: {time}", time=say.duration(record.best_time))
+    in_app = _times(say, record.app_best_time, record.app_recent_times)
+    return lines(
+        "",
+        dotted(heading, _solves(say, record.solves)),
+        best_moves,
+        *_times(say, record.best_time, record.recent_times),
+        *(Markup("📱 {}").format(line) for line in in_app),
+    )
+
+
+def _times(say: Language, best: int | None, recent: list[int]) -> list[Markup]:
     averages = [
         say("Average of {count}: {time}", count=count, time=say.duration(time))
         for count in (5, state.LONGEST_AVERAGE)
-        if (time := state.average(record.recent_times, count)) is not None
+        if (time := state.average(recent, count)) is not None
     ]
-    return lines("", dotted(heading, _solves(say, record.solves)), best_moves, best_time, *averages)
+    return [] if best is None else [say("Fastest: {time}", time=say.duration(best)), *averages]
 
 
 def _solves(say: Language, count: int) -> Markup:

@@ -106,6 +106,7 @@ def _button(button: Button) -> dict[str, object]:
         "callback_data": button.data,
         "url": button.url,
         "copy_text": button.copy_text and {"text": button.copy_text},
+        "web_app": button.web_app and {"url": button.web_app},
         "style": button.style,
     }
     return {name: value for name, value in fields.items() if value}

@@ -1,12 +1,14 @@
 """Keeps message rows in step with play, and with what becomes of their chats."""
 
 from bot import play
-from bot.base.clock import HOUR
+from bot.base.clock import HOUR, SECOND
 from bot.play import changes, state
 from bot.play.act import Context
 from storage import outbox
 from storage.schema import Card, Chat, Contest, Game, OutboxMessage
 from storage.transaction import Transaction
+
+PAUSE = 5 * SECOND  # a board that is played in the app is redrawn after this long without a slide
 
 
 def follow_changes(tx: Transaction, now: int) -> None:
@@ -15,9 +17,12 @@ def follow_changes(tx: Transaction, now: int) -> None:
         match change:
             case changes.GameStarted(game_id):
                 game = tx.get(Game, game_id)
-                outbox.post_at_bottom(tx, game.chat_id, game.topic, "board", game_id, now)
+                if tx.get(Chat, game.chat_id).may_write:
+                    outbox.post_at_bottom(tx, game.chat_id, game.topic, "board", game_id, now)
             case changes.GameStopped(game_id):
                 outbox.withdraw(tx, "board", game_id, now)
+            case changes.SlidInApp(game_id):
+                outbox.postpone(tx, "board", game_id, now + PAUSE)
             case changes.GameChanged(game_id):
                 outbox.mark_stale(tx, "board", game_id, now)
             case changes.TurnRunningOut(game_id):
@@ -33,7 +38,6 @@ def follow_changes(tx: Transaction, now: int) -> None:
                 outbox.mark_stale(tx, "card", card_id, now)
             case changes.RaceClosed(race_id):
                 for card in tx.all(Card, contest_id=race_id):
-                    outbox.mark_stale(tx, "card", card.id, now)
                     outbox.reply(
                         tx, card.chat_id, card.topic, "podium", now, subject=race_id, life=HOUR
                     )

@@ -74,7 +74,7 @@ def _succeed(
     tx.change(
         message,
         drawn=claimed.wanted,
-        due_at=None if message.wanted == claimed.wanted else now,
+        due_at=None if message.wanted == claimed.wanted else max(now, message.due_at or 0),
         shown_media=content.media.key if content.media else None,
         failures=0,
     )

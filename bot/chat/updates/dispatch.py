@@ -5,15 +5,15 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from cachetools import TTLCache
 from telegram.error import BadRequest, NetworkError, RetryAfter
 
 from bot.base import logs, metrics
 from bot.base.clock import SECOND, Clock, sleep
 from bot.base.tasks import Tasks
-from bot.chat.botapi.admins import Admins
 from bot.chat.botapi.client import Api, flood_wait
+from bot.chat.botapi.members import Members
 from bot.chat.features import chat_status
+from bot.chat.features.mini_app import APP_MARK
 from bot.chat.messages.follow import retry_stalled
 from bot.chat.messages.painter import Painter
 from bot.chat.request import ChatRequest, Toast
@@ -30,15 +30,11 @@ from storage.schema import Chat
 PENDING_LIMIT = 2 * SECOND
 PENDING_STEP = SECOND // 5
 ANSWERABLE_FOR = 10 * SECOND
-MOST_TAPS = 100
-TAP_WINDOW = 10 * SECOND
 
 
 class Dispatcher:
-    def __init__(self, engine: Engine, api: Api, painter: Painter) -> None:
-        self._engine, self._api, self._painter = engine, api, painter
-        self._admins = Admins(api, engine.clock)
-        self._taps = TapLimit(engine.clock)
+    def __init__(self, engine: Engine, api: Api, painter: Painter, members: Members) -> None:
+        self._engine, self._api, self._painter, self._members = engine, api, painter, members
         self.toaster = Toaster(api, engine.clock)
 
     async def receive(self, raw: dict[str, Any], *, can_come_again: bool = False) -> bool:
@@ -54,7 +50,7 @@ class Dispatcher:
             return True
         if press := incoming.update.callback_query:
             metrics.TAPS.inc()
-            if not self._taps.allows(press.from_user.id):
+            if self._engine.taps.spend(press.from_user.id):
                 self.toaster.answer(incoming, Toast(say("Too fast! That tap didn’t count.")))
                 return True
         try:
@@ -113,7 +109,7 @@ class Dispatcher:
         def is_admin(chat: Chat) -> bool:
             if incoming.is_from_anonymous_admin:
                 return True
-            return user is not None and self._admins.includes(chat.telegram_id, user.id)
+            return user is not None and self._members.is_admin(chat.telegram_id, user.id)
 
         return Actor(
             chat_id=incoming.chat.id,
@@ -123,7 +119,7 @@ class Dispatcher:
             name=clean(user.first_name) if user else "",
             language=incoming.language.code if incoming.language else None,
             is_admin=is_admin,
-            link=clean(words) if name == "start" else None,
+            link=clean(words).removeprefix(APP_MARK) if name == "start" else None,
             is_service=chosen.is_service_update,
         )
 
@@ -144,7 +140,7 @@ class Toaster:
         while query:
             try:
                 await self._api.answer_callback_query(
-                    query.id, plain(toast.text) or None, toast.is_alert or None
+                    query.id, plain(toast.text) or None, toast.is_alert or None, toast.url
                 )
             except BadRequest:
                 return  # too old, as is normal after downtime, or answered already
@@ -156,16 +152,3 @@ class Toaster:
             else:
                 metrics.TOAST_DELAY.observe((self._clock() - press.arrived_at) / SECOND)
                 return
-
-
-class TapLimit:
-    """Far above what a person can tap, so that only a script meets it."""
-
-    def __init__(self, clock: Clock) -> None:
-        self._taps: TTLCache[int, list[int]] = TTLCache(100_000, TAP_WINDOW, clock)
-
-    def allows(self, user_id: int) -> bool:
-        # Changed in place, since storing it anew would put off the end of the window.
-        count = self._taps.setdefault(user_id, [0])
-        count[0] += 1
-        return count[0] <= MOST_TAPS

@@ -15,7 +15,7 @@ from bot.play import Moved, Wait, state
 from bot.play.refusals import InvalidRequest, NoGame
 from bot.puzzle.typed import is_moves
 from bot.texts import wording
-from bot.texts.markup import dotted, lines, quoted
+from bot.texts.markup import dotted, lines
 from storage import outbox
 from storage.schema import Game, OutboxMessage, Panel, Seat
 
@@ -84,14 +84,7 @@ def on_undo(request: ChatRequest, game: Game, press: data.Undo) -> Toast:
 def _report(request: ChatRequest, result: Moved | Wait, prefix: str = "") -> Toast:
     say = request.say_to_player
     if isinstance(result, Wait):
-        name = quoted(result.holder.name)
-        if result.ahead == 0:
-            return Toast(say("Your go! The board has changed, so look again before you tap."))
-        if result.ahead == 1:
-            return Toast(say("It’s {name}’s go. You’re next.", name=name))
-        return Toast(
-            say("It’s {name}’s go. You’re number {place} in line.", name=name, place=result.ahead)
-        )
+        return Toast(wording.whose_go(say, result))
     game, left = result.game, result.slides_left
     _close_private_panel(request, game)
     if game.status == "won":
@@ -126,6 +119,8 @@ def on_hint(request: ChatRequest, game: Game, press: data.Hint) -> Toast:
 
 def on_seat(request: ChatRequest, game: Game, press: data.Seat) -> Toast:
     say = request.say_to_player
+    if not game.has_roster:
+        raise InvalidRequest
     if request.tx.find(Seat, game_id=game.id, player_id=request.known_player.id):
         play.leave_turns(request, game.id)
         return Toast(say("You’ve left. Tap 🙋 to join again."))

@@ -20,6 +20,7 @@ class BoardKeyboard:
     game: Game
     board: Board
     hinted: int | None
+    app: list[Button]  # the way into the app, if there is one
 
     def keyboard(self, panel: Panel | None) -> Keyboard:
         if panel == "menu":
@@ -41,7 +42,13 @@ class BoardKeyboard:
         undo = button("↩️", data.Undo(game.id, game.revision))
         aid = self._key("🖼", data.Goal) if self.game.contest_id else self._key("💡", data.Hint)
         grid = button("🔢", data.Grid(game.id, int(not game.shows_grid)))
-        return [undo, aid, *[grid] * (self.board.size > LARGEST_FULL_GRID), self._pocket()]
+        return [
+            undo,
+            aid,
+            *[grid] * (self.board.size > LARGEST_FULL_GRID),
+            *self.app,
+            self._pocket(),
+        ]
 
     def _arrows(self) -> list[Button]:
         game = self.game

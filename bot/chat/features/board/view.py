@@ -8,8 +8,9 @@ from bot import play
 from bot.chat import button_data as data
 from bot.chat import buttons
 from bot.chat.buttons import Button, Keyboard, button
+from bot.chat.features import mini_app
 from bot.chat.features.board import captions
-from bot.chat.features.board.keyboard import BoardKeyboard
+from bot.chat.features.board.keyboard import LARGEST_FULL_GRID, BoardKeyboard
 from bot.chat.messages.content import Content, Media, ViewContext
 from bot.pictures.animations import ANIMATION_MS, animate_flight, animate_path
 from bot.pictures.boards import draw_board, draw_whole
@@ -40,7 +41,10 @@ def _playing(context: ViewContext, game: Game, deal: Deal) -> Content:
     hinted = position.tile_for(game.plan[0]) if game.shows_hint and game.plan else None
     panel = game.panel if context.now < game.panel_until else None
     caption = captions.playing(context, game, deal, position, line)
-    keyboard = BoardKeyboard(context.say, game, position, hinted).keyboard(panel)
+    say = context.say
+    label = say("📱 App") if deal.size <= LARGEST_FULL_GRID else "📱"
+    app = mini_app.under_board(context.api, context.chat, label, game)
+    keyboard = BoardKeyboard(say, game, position, hinted, app).keyboard(panel)
     if game.shows_shuffle and context.may_animate:
         on_shown = partial(_end_shuffle, game_id=game.id)
         return Content(caption, keyboard, _shuffle(context, deal), ANIMATION_MS, on_shown)

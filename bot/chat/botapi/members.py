@@ -1,9 +1,10 @@
-"""Who runs a group. Telegram is asked only when it matters, and the answer is kept for a minute."""
+"""Who runs a group, and who is in it. Telegram is asked only when it matters."""
 
 from functools import partial
 from threading import Lock
 
 from cachetools import LRUCache, TTLCache
+from telegram import ChatMember, ChatMemberRestricted
 from telegram.error import RetryAfter, TelegramError
 
 from bot.base import logs
@@ -13,25 +14,33 @@ from bot.play.act import NotReady
 from bot.play.refusals import AdminsUnknown
 
 TIMEOUT_S = 2
-RETRY_AFTER = (
-    5 * SECOND
-)  # after a failure, so that a run of presses doesn't wait for Telegram one by one
+# After a failure, so that a run of presses doesn't wait for Telegram one by one.
+RETRY_AFTER = 5 * SECOND
 
 
-class Admins:
+class Members:
     def __init__(self, api: Api, clock: Clock) -> None:
         self._api, self._clock = api, clock
         self._known: TTLCache[int, frozenset[int]] = TTLCache(10_000, MINUTE, clock)
         self._retry_at: LRUCache[int, int] = LRUCache(10_000)
         self._lock = Lock()
 
-    def includes(self, chat_id: int, user_id: int) -> bool:
+    def is_admin(self, chat_id: int, user_id: int) -> bool:
+        """For use inside a transaction. The list is kept for a minute."""
         with self._lock:
             if (admins := self._known.get(chat_id)) is not None:
                 return user_id in admins
             if self._clock() < self._retry_at.get(chat_id, 0):
                 raise AdminsUnknown
         raise NotReady(partial(self._fetch, chat_id))
+
+    async def is_member(self, chat_id: int, user_id: int) -> bool | None:
+        """None if Telegram won't say, as it need not to a bot that is no admin."""
+        try:
+            member = await self._api.get_chat_member(chat_id, user_id, read_timeout=TIMEOUT_S)
+        except TelegramError:
+            return None
+        return is_present(member)
 
     async def _fetch(self, chat_id: int) -> None:
         try:
@@ -44,3 +53,9 @@ class Admins:
         else:
             with self._lock:
                 self._known[chat_id] = frozenset(member.user.id for member in members)
+
+
+def is_present(member: ChatMember) -> bool:
+    if isinstance(member, ChatMemberRestricted):
+        return member.is_member
+    return member.status not in (ChatMember.LEFT, ChatMember.BANNED)

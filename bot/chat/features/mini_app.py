@@ -1,0 +1,55 @@
+"""The ways from the chat into the Mini App. With no APP_URL there are none.
+
+Each names a target for the app to open: see `Open` in bot/web/protocol.py.
+"""
+
+import re
+
+from bot.chat import button_data as data
+from bot.chat.botapi.client import Api
+from bot.chat.buttons import Button, Style, button, link
+from bot.chat.request import ChatRequest, Toast
+from bot.play import LINK_MARK
+from bot.play.refusals import DeadLink
+from bot.texts.markup import plain
+from storage.schema import Chat, Game
+
+APP_MARK = "app_"  # in a /start link, before a target
+
+
+def in_private(api: Api, label: str, target: str, style: Style | None = None) -> list[Button]:
+    """Telegram refuses this kind of button in a group."""
+    url = f"{api.app_url}?open={target}" if target else api.app_url
+    return [Button(plain(label), web_app=url, style=style)] if api.app_url else []
+
+
+def by_link(api: Api, label: str, target: str) -> list[Button]:
+    """It works in any chat, and when forwarded."""
+    query = f"startapp={target}" if api.bot.has_main_web_app else f"start={APP_MARK}{target}"
+    return [link(label, api.deep_link(query), "primary")] if api.app_url else []
+
+
+def under_board(api: Api, chat: Chat, label: str, game: Game) -> list[Button]:
+    if not (api.app_url and chat.is_group):
+        return in_private(api, label, f"g{game.id}")
+    if api.bot.has_main_web_app:
+        return [link(label, api.deep_link(f"startapp=g{game.id}"))]
+    return [button(label, data.OpenApp(game.id))]
+
+
+def on_open(request: ChatRequest, game: Game, press: data.OpenApp) -> Toast:
+    """The press has put its player on record as a member, which a mere link would not."""
+    return Toast(url=request.api.deep_link(f"start={APP_MARK}g{game.id}"))
+
+
+def offer(request: ChatRequest, target: str) -> None:
+    """Answer a /start link. The app itself checks who may see the target."""
+    say, api = request.say, request.api
+    if not (api.app_url and re.fullmatch(rf"g\d+|{LINK_MARK}\w+", target, re.ASCII)):
+        raise DeadLink
+    if target.startswith(LINK_MARK):
+        text = say("Your board is ready. The clock starts when you see it.")
+        rest = [[link(say("🔢 Play on buttons"), api.deep_link(f"start={target}"))]]
+    else:
+        text, rest = say("The group’s board is ready."), []
+    request.tell("app", text, in_private(api, say("📱 Play in the app"), target, "primary"), *rest)

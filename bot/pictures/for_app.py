@@ -1,0 +1,42 @@
+"""Pictures as the app loads them. The page cuts the tiles itself."""
+
+from io import BytesIO
+from threading import Condition
+from typing import NamedTuple
+from zlib import crc32
+
+from cachetools import LRUCache, cached
+
+from bot.pictures.picture import MEGABYTE, Picture, open_square, square_of
+from bot.pictures.tiles import lookalikes
+from bot.puzzle.board import SIZES
+
+BOARD_SIDE = 960
+GALLERY_SIDE = 320
+QUALITY = 75
+
+
+class WebPicture(NamedTuple):
+    webp: bytes
+    lookalikes: dict[int, list[int]]  # by size: the tiles that keep their numbers
+
+
+def _weight(picture: WebPicture) -> int:
+    return len(picture.webp)
+
+
+@cached(LRUCache(8 * MEGABYTE, getsizeof=_weight), condition=Condition())
+def for_board(picture: Picture) -> WebPicture:
+    square = square_of(picture)
+    return WebPicture(_webp(square, BOARD_SIDE), {size: lookalikes(square, size) for size in SIZES})
+
+
+@cached(LRUCache(4 * MEGABYTE, getsizeof=_weight), key=crc32, condition=Condition())
+def for_gallery(square: bytes) -> WebPicture:
+    return WebPicture(_webp(square, GALLERY_SIDE), {})
+
+
+def _webp(square: bytes, side: int) -> bytes:
+    out = BytesIO()
+    open_square(square, side).save(out, "WEBP", quality=QUALITY)
+    return out.getvalue()

@@ -1,0 +1,55 @@
+"""Who may look at a game, and who is looking at a shared board."""
+
+from bot.base.clock import MINUTE
+from bot.play import state
+from bot.play.act import Act, Context
+from bot.play.changes import GameChanged, ViewersChanged
+from bot.play.refusals import GameOver, NotYoursToSee, StillCompeting
+from storage.schema import Card, Contest, Game, Viewer
+
+VIEWER_LIFE = 3 * MINUTE
+
+
+def check_may_see(act: Act, game_id: int) -> Game:
+    """A game of this chat's; or a rival's, once that could be of no help."""
+    tx, game = act.tx, act.tx.find(Game, id=game_id)
+    if game is None:
+        raise GameOver
+    if game.chat_id == act.chat.id:
+        return game
+    own = tx.all(Game, starter_id=act.known_player.id, contest_id=game.contest_id or 0)
+    cards = [tx.get(Card, card_id) for card_id in {each.card_id for each in own} if card_id]
+    if not any(rival.id == game.id for card in cards for rival in state.rivals_of(tx, card)):
+        raise NotYoursToSee
+    first = own[0]
+    is_competing = first.status == "playing" and not first.is_repeat
+    if is_competing and state.can_rank(tx.get(Contest, cards[0].contest_id), act.now):
+        raise StillCompeting
+    return game
+
+
+def note_viewer(act: Act, game_id: int, viewer_id: int | None) -> int:
+    """Add a viewer of a shared board, or renew one. Returns its id."""
+    tx, game, until = act.tx, state.game_here(act, game_id), act.now + VIEWER_LIFE
+    for viewer in tx.all(Viewer, game_id=game.id):
+        if viewer.id == viewer_id:
+            tx.change(viewer, until=until)
+        elif viewer.until < act.now:
+            _remove(act, viewer)
+    if viewer_id and tx.find(Viewer, id=viewer_id, game_id=game.id):
+        return viewer_id
+    tx.emit(ViewersChanged(game.id))
+    return tx.add(Viewer(game_id=game.id, player_id=act.known_player.id, until=until)).id
+
+
+def note_gone(context: Context, game_id: int, viewer_id: int | None) -> None:
+    """Someone has closed a game in the app. A private one is looked at in the chat from now."""
+    if viewer_id is None:
+        context.tx.emit(GameChanged(game_id))
+    elif viewer := context.tx.find(Viewer, id=viewer_id):
+        _remove(context, viewer)
+
+
+def _remove(context: Context, viewer: Viewer) -> None:
+    context.tx.remove(Viewer, id=viewer.id)
+    context.tx.emit(ViewersChanged(viewer.game_id))

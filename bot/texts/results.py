@@ -1,0 +1,77 @@
+"""What a won game came to, in the same words for the chat and the app."""
+
+from markupsafe import Markup
+
+from bot.base.clock import MINUTE
+from bot.play import state
+from bot.play.act import Context
+from bot.texts import wording
+from bot.texts.language import Language
+from bot.texts.markup import dotted, name_of
+from storage import queries
+from storage.schema import Chat, Contest, Deal, Game, Share
+from storage.transaction import Transaction
+
+MOST_CREDITS = 15
+
+
+def notes(context: Context, say: Language, game: Game, chat: Chat) -> list[Markup]:
+    tx, deal = context.tx, context.tx.get(Deal, game.deal_id)
+    points = {share.player_id: share.points for share in tx.all(Share, game_id=game.id)}
+    is_best, is_fastest = state.records_held(tx, game, deal)
+    records = dotted(
+        say("🏅 Your best") if is_best else None, say("⚡ Your fastest") if is_fastest else None
+    )
+    if chat.is_group:
+        earned = [_why_no_points(say, game, deal), _credits(tx, say, game, points)]
+    elif state.is_assisted(tx, game.deal_id, game.mover_id):
+        earned = [say("💡 Assisted by hints")]
+    else:
+        gain = say.plural("+{n} point", "+{n} points", sum(points.values()))
+        earned = [dotted(gain if points else _why_no_points(say, game, deal), records)]
+    contest = tx.find(Contest, id=game.contest_id or 0)
+    return list(filter(None, earned + (_contest(context, say, game, contest) if contest else [])))
+
+
+def _why_no_points(say: Language, game: Game, deal: Deal) -> Markup | None:
+    if game.is_repeat:
+        return say("Only a first attempt ranks")
+    return say("Easy boards earn no points") if deal.level == "easy" else None
+
+
+def _credits(tx: Transaction, say: Language, game: Game, points: dict[int, int]) -> Markup:
+    players = state.moves_by_player(state.counted_slides(tx, game)).most_common()
+    named = [
+        Markup("{}: {}{}{}").format(
+            name_of(tx, say, player_id),
+            moves,
+            f" (+{points[player_id]})" if player_id in points else "",
+            " 💡" * state.is_assisted(tx, game.deal_id, player_id),
+        )
+        for player_id, moves in players[:MOST_CREDITS]
+    ]
+    rest = len(players) - len(named)
+    return dotted(*named, say("and {count} more", count=rest) if rest else None)
+
+
+def _contest(context: Context, say: Language, game: Game, contest: Contest) -> list[Markup | None]:
+    tx = context.tx
+    rank: Markup | None
+    if place := state.place(tx, game):
+        rank = say("Place {place} of {all}", place=place[0], all=place[1])
+    else:
+        rank = None if game.is_repeat else say("Unranked: it had already ended")
+    if contest.day is None or game.starter_id is None:
+        best = queries.standings(tx, contest.id, 1) if contest.is_closed else []
+        return [
+            rank,
+            *(say("🥇 {name} won", name=name_of(tx, say, won.starter_id)) for won in best),
+        ]
+    streak = state.streak(tx, game.starter_id, state.day_of(context.now, context.zone))
+    until_next = -((context.now - contest.ends_at) // MINUTE) * MINUTE
+    return [
+        dotted(rank, wording.streak_line(say, streak) if streak else None),
+        say("Next puzzle in {time}", time=say.duration(until_next))
+        if until_next > 0
+        else say("The next puzzle is ready"),
+    ]

@@ -1,0 +1,68 @@
+"""In which chat someone at the page acts. Launch data tells who they are, and nothing more."""
+
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+from bot import play
+from bot.engine.engine import Actor, Engine
+from bot.play.refusals import NotAMember
+from bot.web.launch import User
+from storage.schema import Chat, Game
+from storage.transaction import Transaction
+
+
+class Groups(Protocol):
+    def is_admin(self, chat_id: int, user_id: int) -> bool: ...
+
+    async def is_member(self, chat_id: int, user_id: int) -> bool | None: ...
+
+
+def game_id_in(target: str) -> int | None:
+    return int(target[1:]) if target[1:].isdigit() else None
+
+
+def link_in(target: str) -> str | None:
+    return target if target.startswith(play.LINK_MARK) else None
+
+
+@dataclass(frozen=True)
+class Access:
+    engine: Engine
+    groups: Groups
+
+    async def actor(self, user: User, target: str) -> Actor:
+        """In the group whose game the target is, or else in private; and only if on record."""
+        private = Actor(
+            chat_id=user.id,
+            user_id=user.id,
+            name=user.first_name,
+            language=user.language_code,
+            link=link_in(target),
+            front_end="app",
+            must_be_known=True,
+        )
+
+        def locate(tx: Transaction) -> Actor:
+            game = tx.find(Game, id=game_id_in(target))
+            chat = game and tx.get(Chat, game.chat_id)
+            if not (game and chat and (chat.is_group or chat.telegram_id == user.id)):
+                return private
+            return replace(
+                private,
+                chat_id=chat.telegram_id,
+                is_group=chat.is_group,
+                topic=game.topic,
+                is_admin=lambda chat: self.groups.is_admin(chat.telegram_id, user.id),
+            )
+
+        return await self.engine.database.read(locate) if game_id_in(target) else private
+
+    async def vouch_for(self, actor: Actor) -> Actor:
+        """One who need not be on record, unless Telegram won't say that they are a member."""
+        user_id = actor.user_id or 0
+        is_member = not actor.is_group or await self.groups.is_member(actor.chat_id, user_id)
+        if is_member is False:
+            notice = replace(actor, is_service=True, must_be_known=False)
+            await self.engine.run(notice, lambda act: play.drop_member(act, user_id))
+            raise NotAMember
+        return replace(actor, must_be_known=not is_member)

@@ -1,0 +1,90 @@
+"""Serves a picture to those who may see it. The token is in a header, which proxies don't log."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+from weakref import WeakValueDictionary
+
+import msgspec
+from aiohttp import web
+
+from bot import play
+from bot.base.clock import MINUTE
+from bot.engine.budgets import Budget
+from bot.engine.engine import Actor
+from bot.pictures.for_app import WebPicture, for_board, for_gallery
+from bot.pictures.picture import Picture
+from bot.play.act import Act
+from bot.play.refusals import REFUSALS, PictureGone
+from bot.texts.language import language
+from bot.web import protocol
+from bot.web.access import Access, game_id_in, link_in
+from bot.web.launch import Launches
+from bot.web.session import refusal_of
+from storage import queries
+from storage.database import StorageError
+from storage.schema import Deal
+
+MOST_A_MINUTE = 300
+THREADS = 2
+
+
+class Pictures:
+    def __init__(self, access: Access, launches: Launches) -> None:
+        self._access, self._engine, self._launches = access, access.engine, launches
+        self._budget = Budget(MOST_A_MINUTE, MINUTE, self._engine.clock)
+        self._threads = ThreadPoolExecutor(THREADS, "pictures")
+        self._each: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
+
+    async def serve(self, request: web.Request) -> web.Response:
+        """The address has a gallery picture's name, or else the hash of the target's picture."""
+        try:
+            user = self._launches.user_of(request.headers.get("Authorization", ""))
+            if self._budget.spend(user.id):
+                raise web.HTTPTooManyRequests
+            target = msgspec.convert(request.headers.get("X-Target", ""), protocol.Target)
+            # One at a time, so that someone's page of the gallery holds up nobody's board.
+            async with self._each.setdefault(user.id, asyncio.Lock()):
+                actor = await self._access.actor(user, target)
+                picture = await self._load(actor, target, request.match_info["key"])
+        except msgspec.ValidationError:
+            raise web.HTTPBadRequest from None
+        except REFUSALS as refusal:
+            raise web.HTTPForbidden(text=refusal_of(language(None), refusal)["text"]) from None
+        except StorageError:
+            raise web.HTTPServiceUnavailable from None
+        life = "3600" if target == "gallery" else "86400, immutable"
+        headers = {
+            "Cache-Control": f"private, max-age={life}",
+            "X-Lookalikes": msgspec.json.encode(picture.lookalikes).decode(),
+        }
+        return web.Response(body=picture.webp, content_type="image/webp", headers=headers)
+
+    async def _load(self, actor: Actor, target: str, key: str) -> WebPicture:
+        engine, loop = self._engine, asyncio.get_running_loop()
+
+        def stored() -> bytes:
+            with engine.database.transaction(writes=False) as tx:
+                return queries.square(tx, key)
+
+        def from_gallery() -> WebPicture:
+            if (square := engine.gallery.load(key)) is None:
+                raise PictureGone
+            return for_gallery(square)
+
+        await engine.run(actor, lambda act: _check(act, target, key))
+        if target == "gallery":
+            return await loop.run_in_executor(self._threads, from_gallery)
+        return await loop.run_in_executor(self._threads, for_board, Picture(key, stored))
+
+
+def _check(act: Act, target: str, key: str) -> None:
+    if target == "gallery":
+        return
+    if (game_id := game_id_in(target)) is not None:
+        deal_id = play.check_may_see(act, game_id).deal_id
+    elif contest := play.contest_to_enter(act, link_in(target)):
+        deal_id = contest.deal_id
+    else:
+        raise PictureGone
+    if act.tx.get(Deal, deal_id).picture_hash != key:
+        raise PictureGone

@@ -1,0 +1,98 @@
+"""What the page may send on its socket. docs/app.md describes the whole exchange."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta
+
+from bot.play.refusals import Refusal
+from bot.texts.language import N_
+from storage.schema import Level
+
+MOST_BYTES = 8192
+MOST_SLIDES = 100
+
+Number = Annotated[int, Meta(ge=0, lt=2**53)]
+Size = Literal[3, 4, 5, 6]
+Slide = Annotated[str, Meta(pattern=r"\A([LUDR]{1,6}|undo)\Z")]
+# The player's current game, the gallery, today's puzzle, a game by its id, or a card by its token.
+Target = Annotated[str, Meta(pattern=r"\A(|gallery|daily|g[0-9]{1,15}|c_[0-9a-f]{1,40})\Z")]
+
+
+class Request(msgspec.Struct, tag=str.lower, forbid_unknown_fields=True):
+    id: Number  # rising, and named by the reply
+
+
+class Hello(Request, forbid_unknown_fields=False):
+    """The first request. Pages of every release send it, so its fields may not change."""
+
+    version: str
+    launch: str = ""
+    token: str = ""
+
+
+class Open(Request):
+    target: Target
+    is_ready: bool = False  # for a contest's clock to start
+    is_resumed: bool = False  # after a lost connection, not by a tap
+
+
+class Slides(Request):
+    game: Number
+    seen: Number
+    slides: Annotated[list[Slide], Meta(min_length=1, max_length=MOST_SLIDES)]
+    is_late: bool = False
+
+
+class Seen(Request):
+    """The open board is on the screen of whoever is up."""
+
+    revision: Number
+
+
+class Hint(Request):
+    is_sure: bool = False
+
+
+class Do(Request):
+    verb: Literal["restart", "give_up", "practise", "join", "leave", "pass"]
+
+
+class Again(Request):
+    size: Size | None = None
+    level: Level | None = None
+
+
+class Start(Request):
+    picture: str | None = None
+    size: Size | None = None
+    level: Level | None = None
+    replacing: Number = 0
+
+
+class Ping(Request):
+    pass
+
+
+AnyRequest = Hello | Open | Slides | Seen | Hint | Do | Again | Start | Ping
+_decoder: msgspec.json.Decoder[AnyRequest] = msgspec.json.Decoder(AnyRequest)
+
+
+@dataclass
+class Rejected(Refusal):
+    """A refusal that is the socket's own, not the game's."""
+
+    code: str
+    text: str  # not yet translated
+
+
+def malformed() -> Rejected:
+    return Rejected("Malformed", N_("I can’t read that request. Open the app again."))
+
+
+def decode(text: str) -> AnyRequest:
+    try:
+        return _decoder.decode(text)
+    except (msgspec.DecodeError, RecursionError):
+        raise malformed() from None

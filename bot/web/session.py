@@ -1,0 +1,270 @@
+"""One signed-in page: what it has open, and what each of its requests does."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Concatenate, ParamSpec, TypeVar
+
+from msgspec.json import encode
+
+from bot import play
+from bot.base import metrics
+from bot.base.clock import MINUTE, sleep
+from bot.engine.engine import Actor
+from bot.play import GameOptions, state
+from bot.play.act import Act
+from bot.play.refusals import REFUSALS, GameHasMoves, InvalidRequest, NoGame
+from bot.texts import wording
+from bot.texts.language import N_, Language
+from bot.texts.markup import plain
+from bot.texts.refusals import reason
+from bot.web import protocol, views
+from bot.web.access import Access, game_id_in, link_in
+from bot.web.connection import Connection
+from bot.web.hub import Hub
+from bot.web.launch import User
+from bot.web.protocol import Rejected
+from bot.web.views import Json, Reader
+from storage.database import StorageError
+from storage.schema import Game
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+SILENCE_S = 40  # the page pings every 15
+CHECK_EVERY = 2 * MINUTE  # that a viewer is still a member; within play.VIEWER_LIFE
+
+_QUEUE_VERBS = {"join": play.join_turns, "leave": play.leave_turns, "pass": play.pass_turn}
+
+
+@dataclass(frozen=True)
+class Screen:
+    """What a page has open: a game, which is kept up to date, or else one fixed message."""
+
+    target: str
+    player_id: int
+    game: Game | None = None
+    topics: list[str] = field(default_factory=list)
+    viewer_id: int | None = None
+    message: Json | None = None
+
+
+def refusal_of(say: Language, refusal: Exception) -> Json:
+    if isinstance(refusal, InvalidRequest):
+        refusal = protocol.malformed()
+    if isinstance(refusal, Rejected):
+        return {"refusal": refusal.code, "text": plain(say(refusal.text))}
+    detail = {"game": refusal.game_id} if isinstance(refusal, GameHasMoves) else {}
+    return {"refusal": type(refusal).__name__, "text": plain(reason(say, refusal)), **detail}
+
+
+class Session:
+    def __init__(
+        self, connection: Connection, user: User, say: Language, access: Access, hub: Hub
+    ) -> None:
+        self._connection, self._user, self._say = connection, user, say
+        self._access, self._engine, self._hub = access, access.engine, hub
+        self.reader = Reader(say)
+        self._open: tuple[Actor, Screen] | None = None
+        self._checked_at = 0
+        self._saved = 0  # the revision that this page's slides have reached on the open game
+
+    async def run(self) -> None:
+        try:
+            while True:
+                request = await self._connection.receive(SILENCE_S)
+                before = self._open
+                await self._pace(request)
+                await self._check_membership()
+                try:
+                    answer = await self._answer(request)
+                except REFUSALS as refusal:
+                    answer = refusal_of(self._say, refusal)
+                await self._connection.send(encode({"type": "reply", "id": request.id, **answer}))
+                if self._open is not before:
+                    self._subscribe()
+        finally:
+            await self._leave()
+
+    def show(self, kind: str, message: bytes) -> None:
+        self._connection.push(kind, message)
+
+    def check_rights(self) -> None:
+        async def check(actor: Actor) -> None:
+            try:
+                await self._engine.run(actor, lambda act: None)
+            except REFUSALS as refusal:
+                await self.end(refusal)
+            except StorageError:
+                self._connection.abort()  # it is checked again when it comes back
+
+        if self._open:
+            self._hub.tasks.start(check(self._open[0]))
+
+    async def end(self, refusal: Exception) -> None:
+        await say_goodbye(self._connection, self._say, refusal)
+
+    async def _pace(self, request: protocol.AnyRequest) -> None:
+        """A backlog is slowed, never refused. Slides that are merely sent again cost nothing."""
+        cost = 1
+        if isinstance(request, protocol.Slides):
+            count = len(request.slides)
+            cost = max(1, min(count, request.seen + count - self._saved))
+        while wait := self._engine.slides.spend(self._user.id, cost):
+            await sleep(wait)
+
+    async def _check_membership(self) -> None:
+        """Telegram need not tell a bot that someone has left. A refusal ends the session."""
+        if self._open and self._engine.clock() > self._checked_at + CHECK_EVERY:
+            actor, screen = self._open
+            self._checked_at = self._engine.clock()
+            if screen.game and screen.viewer_id:
+                await self._access.vouch_for(actor)
+                viewer_id = await self._on_game(play.note_viewer, screen.viewer_id)
+                self._open = actor, replace(screen, viewer_id=viewer_id)
+
+    async def _answer(self, request: protocol.AnyRequest) -> Json:
+        is_tap = not isinstance(request, protocol.Ping | protocol.Slides | protocol.Seen)
+        if is_tap and self._engine.taps.spend(self._user.id):
+            raise Rejected("TooFast", N_("Too fast! That tap didn’t count."))
+        match request:
+            case protocol.Slides():
+                return await self._slide(request)
+            case protocol.Seen(revision=revision):
+                await self._on_game(play.note_seen, revision, self.reader.player_id)
+            case protocol.Hint(is_sure=is_sure):
+                hint = await self._on_game(play.take_hint, is_sure)
+                return {"tile": hint.tile, "moves_left": hint.moves_left} if hint else {}
+            case protocol.Open():
+                actor = await self._access.actor(self._user, request.target)
+                vouched = await self._access.vouch_for(actor)
+                return await self._go(
+                    actor if request.is_resumed else vouched, lambda act: self._find(act, request)
+                )
+            case protocol.Start(picture=picture, size=size, level=level, replacing=replacing):
+                options = GameOptions(picture=picture, size=size, level=level)
+                actor = await self._access.actor(self._user, "")
+                return await self._go(
+                    actor, lambda act: play.start_instead(act, options, replacing)
+                )
+            case protocol.Again(size=size, level=level):
+                actor, game_id = self._open_game()
+                return await self._go(
+                    actor,
+                    lambda act: state.running(act) or play.play_again(act, game_id, size, level),
+                )
+            case protocol.Do(verb="restart" | "practise" as verb):
+                actor, game_id = self._open_game()
+                anew = play.restart if verb == "restart" else play.practise
+                return await self._go(actor, lambda act: anew(act, game_id))
+            case protocol.Do(verb="give_up"):
+                await self._on_game(play.give_up)
+            case protocol.Do(verb=verb):
+                await self._on_game(_QUEUE_VERBS[verb])
+            case protocol.Hello():
+                raise protocol.malformed()
+        return {}
+
+    async def _slide(self, request: protocol.Slides) -> Json:
+        """They may be left over from a game that is not the open one."""
+        topic, target = f"game {request.game}", f"g{request.game}"
+        if self._open and self._open[1].target == target:
+            actor = self._open[0]
+        else:
+            actor = await self._access.actor(self._user, target)
+            await self._access.vouch_for(actor)
+        saved = await self._engine.run(
+            actor,
+            lambda act: play.slide_in_order(
+                act, request.game, request.seen, request.slides, request.is_late
+            ),
+        )
+        metrics.SLIDES.inc(max(0, saved.revision - max(request.seen, self._saved)))
+        self._saved = saved.revision
+        if not actor.is_group:
+            # This page can work out all but when the clock started, and what more there is to undo.
+            is_known = request.seen and play.UNDO not in request.slides
+            self._hub.touch(topic, but=self if is_known else None)
+        wait = saved.wait and plain(wording.whose_go(self._say, saved.wait))
+        return {"revision": saved.revision, "wait": wait}
+
+    def _open_game(self) -> tuple[Actor, int]:
+        if not (self._open and (game := self._open[1].game)):
+            raise NoGame
+        return self._open[0], game.id
+
+    async def _on_game(
+        self, function: Callable[Concatenate[Act, int, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        actor, game_id = self._open_game()
+        return await self._engine.run(actor, lambda act: function(act, game_id, *args, **kwargs))
+
+    # Going from one screen to another
+
+    def _find(self, act: Act, request: protocol.Open) -> Game | Json:
+        target, link = request.target, link_in(request.target)
+        if (game_id := game_id_in(target)) is not None:
+            return play.check_may_see(act, game_id)
+        if link or target == "daily":
+            if (contest := play.contest_to_enter(act, link)) and not request.is_ready:
+                return views.lobby(act, self._say, contest, target)
+            return play.follow_link(act, link) if link else play.enter_daily(act)
+        return (target == "" and state.last_touched(act)) or views.gallery(act, self._say)
+
+    async def _go(self, actor: Actor, find: Callable[[Act], Game | Json]) -> Json:
+        screen = await self._engine.run(actor, lambda act: _enter(act, find(act)))
+        await self._leave()
+        self._open = replace(actor, must_be_known=True), screen
+        self._checked_at = self._engine.clock()
+        self.reader = Reader(self._say, screen.player_id, actor.topic)
+        return {"target": screen.target, "player": screen.player_id}
+
+    def _subscribe(self) -> None:
+        """After the reply, which tells the page what to expect."""
+        if self._open:
+            screen = self._open[1]
+            for topic in screen.topics:
+                self._hub.subscribe(topic, self)
+            if screen.message:
+                self.show("game", encode(screen.message))
+
+    async def _leave(self) -> None:
+        if self._open is None:
+            return
+        (_, screen), has_slid = self._open, self._saved > 0
+        self._open, self._saved = None, 0
+        for topic in screen.topics:
+            self._hub.unsubscribe(topic, self)
+        self._connection.cancel_pushes()
+        if (game := screen.game) and (screen.viewer_id or has_slid):
+            # If this fails, a viewer lapses and a private board is redrawn all the same.
+            with suppress(StorageError):
+                await self._engine.transact(
+                    lambda context: play.note_gone(context, game.id, screen.viewer_id)
+                )
+
+
+def _enter(act: Act, found: Game | Json) -> Screen:
+    player = act.known_player
+    topics = [f"user {player.telegram_id}"]
+    if not isinstance(found, Game):
+        return Screen(found["target"], player.id, topics=topics, message=found)
+    game, viewer_id = found, None
+    topics.append(f"game {game.id}")
+    if game.contest_id is None:
+        topics.append(f"chat {game.chat_id}")
+    else:
+        # A rival may have come by another group's card, whose table is not this player's to see.
+        attempts = act.tx.all(Game, starter_id=player.id, contest_id=game.contest_id)
+        topics += [f"card {each.card_id}" for each in attempts if each.card_id][:1]
+    if act.chat.is_group:
+        viewer_id = play.note_viewer(act, game.id, None)
+    elif game.chat_id == act.chat.id:
+        play.note_seen(act, game.id, game.revision, None)
+    return Screen(f"g{game.id}", player.id, game, topics, viewer_id)
+
+
+async def say_goodbye(connection: Connection, say: Language, refusal: Exception) -> None:
+    """The page shows the reason, and does not come back by itself."""
+    await connection.send(encode({"type": "goodbye", **refusal_of(say, refusal)}))
+    await connection.close()

@@ -1,0 +1,98 @@
+"""Lets sockets in: within the limits, and once they have signed in."""
+
+from collections import defaultdict
+from contextlib import suppress
+
+from aiohttp import web
+from msgspec.json import encode
+
+from bot.base import logs, metrics
+from bot.play.refusals import REFUSALS
+from bot.texts.language import N_, Language, language
+from bot.web import protocol
+from bot.web.access import Access
+from bot.web.connection import Closed, Connection
+from bot.web.hub import Hub
+from bot.web.launch import Launches, User
+from bot.web.protocol import Rejected
+from bot.web.session import Session, say_goodbye
+from storage.schema import Chat
+
+MOST_SOCKETS = 5000
+MOST_UNSIGNED = 500
+MOST_EACH = 8
+SIGN_IN_S = 5
+
+
+class Sockets:
+    def __init__(self, access: Access, hub: Hub, launches: Launches, version: str) -> None:
+        self._access, self._engine, self._hub = access, access.engine, hub
+        self._launches, self._version = launches, version
+        self._all: set[Connection] = set()
+        self._unsigned: dict[Connection, None] = {}  # oldest first
+        self._sessions: defaultdict[int, list[Session]] = defaultdict(list)
+
+    async def serve(self, request: web.Request) -> web.WebSocketResponse:
+        if len(self._all) >= MOST_SOCKETS:
+            raise web.HTTPServiceUnavailable(text="This server has all the players it can take.")
+        connection = Connection(request, self._engine.clock, self._hub.tasks)
+        await connection.socket.prepare(request)
+        self._all.add(connection)
+        say = language(request.query.get("language", "")[:20])
+        try:
+            with metrics.SOCKETS.track_inprogress():
+                user, say = await self._sign_in(connection)
+                await self._run(Session(connection, user, say, self._access, self._hub), user)
+        except REFUSALS as refusal:
+            await say_goodbye(connection, say, refusal)
+        except Closed:
+            pass
+        except Exception as error:  # the page comes back, and sends again what was not confirmed
+            logs.report("Serving a page", error)
+        finally:
+            self._all.discard(connection)
+            await connection.close()
+        return connection.socket
+
+    def close(self) -> None:
+        for connection in self._all:
+            connection.abort()
+
+    async def _sign_in(self, connection: Connection) -> tuple[User, Language]:
+        # The oldest gives way, so that idle sockets can't keep a player out.
+        if len(self._unsigned) >= MOST_UNSIGNED:
+            oldest = next(iter(self._unsigned))
+            del self._unsigned[oldest]
+            oldest.abort()
+        self._unsigned[connection] = None
+        try:
+            hello = await connection.receive(SIGN_IN_S)
+        finally:
+            self._unsigned.pop(connection, None)
+        if not isinstance(hello, protocol.Hello):
+            raise protocol.malformed()
+        token = hello.token or self._launches.exchange(hello.launch)
+        user = self._launches.user_of(token)
+        if hello.version != self._version:
+            raise Rejected("Outdated", N_("This page is too old. Close it, and open it again."))
+        if self._engine.taps.spend(user.id):
+            raise Closed
+        chat = await self._engine.database.read(lambda tx: tx.find(Chat, telegram_id=user.id))
+        say = language((chat and chat.chosen_language) or user.language_code)
+        welcome = {"type": "reply", "id": hello.id, "token": token, "language": say.code}
+        await connection.send(encode(welcome))
+        return user, say
+
+    async def _run(self, session: Session, user: User) -> None:
+        own = self._sessions[user.id]
+        own.append(session)
+        if len(own) > MOST_EACH:
+            crowded = Rejected("TooManyPages", N_("The app is open in too many places."))
+            self._hub.tasks.start(own.pop(0).end(crowded))
+        try:
+            await session.run()
+        finally:
+            with suppress(ValueError):
+                own.remove(session)
+            if not own and self._sessions.get(user.id) is own:
+                del self._sessions[user.id]
