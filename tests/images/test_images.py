@@ -12,7 +12,7 @@ import images
 from images.sources.render import SIDE, SOURCES, render
 
 FOLDER = Path(images.__file__).parent
-NAMES = ["balloons", "harbour", "jungle", "library", "market", "reef", "space", "winter"]
+NAMES = sorted(source.stem for source in SOURCES.glob("*.svg"))
 
 GRID = 6
 # A tile is about 33 px wide on a phone, so only what survives at 8×8 cells counts as detail.
@@ -65,6 +65,11 @@ def shared_palette(one, other):
     return np.minimum(palette(one), palette(other)).sum()
 
 
+def test_there_are_sixteen_pictures_and_each_has_a_source():
+    assert sorted(picture.stem for picture in FOLDER.glob("*.jpg")) == NAMES
+    assert len(NAMES) == 16
+
+
 @pytest.mark.parametrize("name", NAMES)
 def test_no_two_tiles_look_alike(name):
     assert least_difference(bundled(name)) > LEAST_DIFFERENCE
@@ -108,11 +113,10 @@ def test_a_rearranged_and_dimmed_picture_has_the_same_palette():
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_a_picture_is_a_plain_square_jpeg_with_a_source(name):
+def test_a_picture_is_a_plain_square_jpeg(name):
     with Image.open(FOLDER / f"{name}.jpg") as picture:
         assert (picture.format, picture.mode, picture.size) == ("JPEG", "RGB", (SIDE, SIDE))
         assert not {"exif", "icc_profile", "comment", "progressive"} & picture.info.keys()
-    assert (SOURCES / f"{name}.svg").is_file()
 
 
 def test_a_source_renders_to_a_full_size_picture(tmp_path):
