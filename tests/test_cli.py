@@ -55,6 +55,20 @@ def test_solve_answers_each_line_of_its_input_in_place():
     assert errors.startswith("Board 2: ") and errors.count("\n") == 1
 
 
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be"])
+def test_solve_reads_a_grid_as_windows_saves_it(encoding):
+    given = "1 2 3\r\n4 5 6\r\n7 _ 8\r\n".encode(encoding)
+    assert run(*SLIDEBOT, "solve", given=given) == (0, "8 9\n", "")
+
+
+def test_solve_answers_a_board_before_its_input_ends():
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([*SLIDEBOT, "solve"], cwd=ROOT, text=True, **pipes) as solver:
+        for board in ("1 2 3 / 4 5 6 / 7 _ 8", "1 2 3\n4 5 6\n7 _ 8"):
+            print(board, file=solver.stdin, flush=True)
+            assert solver.stdout.readline() == "8 9\n"
+
+
 @pytest.mark.slow
 @pytest.mark.real_time
 @pytest.mark.parametrize(

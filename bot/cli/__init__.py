@@ -1,6 +1,8 @@
 """The slidebot command. Heavy imports wait until a command needs them, so --help is instant."""
 
 import argparse
+import io
+import json
 import os
 import signal
 import sys
@@ -18,7 +20,7 @@ def main(arguments: list[str] | None = None) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         if options.command == "solve":
-            return _solve([" ".join(options.board)] if options.board else _input_lines())
+            return _solve([" ".join(options.board)] if options.board else _input_boards())
         return _carry_out(options)
     except KeyboardInterrupt:
         return INTERRUPTED
@@ -53,7 +55,7 @@ def _parser() -> argparse.ArgumentParser:
     solve.add_argument(
         "board",
         nargs="*",
-        help='like "1 2 3 / 4 5 6 / 7 _ 8 / 9"; else one a line on standard input',
+        help='like "1 2 3 / 4 5 6 / 7 _ 8 / 9"; else boards are read from standard input',
     )
     commands.add_parser("check", help="test the settings, token, database, pictures and webhook")
     backup = commands.add_parser(
@@ -65,10 +67,12 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _input_lines() -> Iterable[str]:
-    for line in sys.stdin.buffer:
-        if text := line.decode("utf-8-sig", "replace").strip():
-            yield text
+def _input_boards() -> Iterable[str]:
+    from bot.puzzle.notation import split_boards
+
+    data = io.BufferedReader(io.FileIO(sys.stdin.fileno(), closefd=False))
+    encoding = json.detect_encoding(data.peek())  # UTF-8, UTF-16 or UTF-32
+    return split_boards(io.TextIOWrapper(data, encoding, "replace", newline="\n"))
 
 
 def _solve(texts: Iterable[str]) -> int:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from math import isqrt
 
 from bot.puzzle.board import GAP, SIZES, Board
@@ -11,7 +12,7 @@ _GAP_MARKS = frozenset("_.-*·xX")
 # Of these, the first that the text holds is what ends its rows.
 _ROW_ENDS = (r"[/\\]", r"[\r\n]", r"[\])}]", r"\|", ";")
 _WORD = re.compile(r"""[^\s,、;|/\\\[\](){}"'`“”‘’]+""")
-_DIGIT_RUN = re.compile(r"[\d_.*·xX]+")
+_DIGIT_RUN = re.compile(r"(?!\d+\.0+$)[\d_.*·xX]+")  # 7.0 is one cell
 _SIZE_BY_CELLS = {size**2 + pocket: size for size in SIZES for pocket in (0, 1)}
 
 
@@ -40,6 +41,55 @@ def parse_board(text: str) -> Board:
     if not board.is_solvable:
         raise BadBoard(f"This board can't be solved: {_why_unsolvable(board)}.")
     return board
+
+
+def split_boards(lines: Iterable[str]) -> Iterator[str]:
+    """The text of each board, be it on one line or one row a line, as soon as it is whole."""
+    grid: list[str] = []
+    pocket = None
+    for line in _filled_lines(lines):
+        words = _words(line)
+        # A grid implies its pocket, so it was given out without waiting for this line.
+        is_pocket, pocket = pocket is not None and _numbers(words) == [pocket], None
+        if is_pocket:
+            continue
+        if grid and len(words) >= min(_SIZE_BY_CELLS):
+            yield "\n".join(grid)
+            grid = []
+        grid.append(line)
+        width = len(_numbers(_words(grid[0])))
+        if width not in SIZES or len(grid) == width:
+            text, grid = "\n".join(grid), []
+            yield text
+            if width in SIZES:
+                pocket = width**2 if GAP in _numbers(_words(text)) else GAP
+    if grid:
+        yield "\n".join(grid)
+
+
+def _filled_lines(lines: Iterable[str]) -> Iterator[str]:
+    """A lone CR ends a line too, unless it only parts the rows of one board."""
+    for line in lines:
+        try:
+            parse_board(line)
+        except BadBoard:
+            yield from filter(_words, line.split("\r"))
+        else:
+            yield line
+
+
+def _words(text: str) -> list[str]:
+    words = [word for row in _rows(text) for word in row]
+    is_run = len(words) == 1 and len(words[0]) == 3 and _DIGIT_RUN.fullmatch(words[0])
+    return list(words[0]) if is_run else words  # 7_8
+
+
+def _numbers(words: list[str]) -> list[int]:
+    """Empty unless every word is a cell."""
+    try:
+        return [_cell(_plain(word), max(SIZES)) for word in words]
+    except BadBoard:
+        return []
 
 
 def tiles_of(board: Board, path: str) -> list[int]:

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from bot.puzzle.board import SIZES, Board
-from bot.puzzle.notation import BadBoard, parse_board, read_board, tiles_of
+from bot.puzzle.notation import BadBoard, parse_board, read_board, split_boards, tiles_of
 from tests.puzzle.oracles import has_solvable_parity, wander
 
 
@@ -97,6 +97,55 @@ def test_fuzzed_text_gives_a_solvable_board_or_a_short_refusal():
             assert sorted(board.cells) == list(range(board.size**2 + 1))
             assert has_solvable_parity(board)
     assert boards > 50
+
+
+def boards_in(text):
+    def read(board):
+        try:
+            return str(parse_board(board))
+        except BadBoard as refusal:
+            return str(refusal)
+
+    return list(map(read, split_boards(text.split("\n"))))
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r", "\n\n"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1 2 3 / 4 5 6 / 7 _ 8",
+        "123 456 708",
+        "1 2 3\n4 5 6\n7 _ 8",
+        "1,2,3\n4,5,6\n7,0,8\n,,9",
+        "1.0,2.0,3.0\n4.0,5.0,6.0\n,,\n7.0,0.0,8.0",
+        "123\n456\n7_8",
+        "[[1 2 3]\n [4 5 6]\n [7 0 8]]",
+    ],
+)
+def test_boards_follow_each_other_on_lines_or_as_grids(text, line_end):
+    solved = str(Board.solved(4))
+    lines = [text, solved.replace(" / ", "\n"), text, solved]
+    found = boards_in("\n".join(lines).replace("\n", line_end))
+    assert found == ["1 2 3 / 4 5 6 / 7 _ 8 / 9", solved] * 2
+
+
+def test_a_lone_cr_may_part_the_rows_of_a_board_on_one_line():
+    assert boards_in("1 2 3 / 4 5 6\r/ 7 _ 8") == ["1 2 3 / 4 5 6 / 7 _ 8 / 9"]
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("my three boards", "'my' is neither"),
+        ("1 2 3\n4 5\n6 7 _ 8", "Row 2 has 2 cells"),
+        ("1 2 3\n4 five 6\n7 _ 8", "'five' is neither"),
+        ("1 2 3\n4 5 6", "2 rows of 3 cells"),
+    ],
+)
+def test_a_bad_grid_is_one_refusal_and_spoils_no_other_board(text, complaint):
+    solved = str(Board.solved(3))
+    refusal, board = boards_in(f"{text}\n{solved}")
+    assert complaint in refusal and board == solved
 
 
 def test_a_path_is_told_as_one_tile_a_move():
