@@ -9,17 +9,21 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 from subprocess import PIPE, Popen
-from threading import Lock, Timer
+from threading import Lock, Thread, Timer
 
 
 class NoAnswer(RuntimeError):
-    """The child died, ran out of time or was stopped."""
+    """The child could not start, died, ran out of time or was stopped."""
+
+
+class TooSlow(NoAnswer):
+    pass
 
 
 class Child:
     """`python -m MODULE NICENESS`, which answers each request on its input with one line.
 
-    It starts at the first request, and again after a failure. One thread at a time may ask.
+    It starts at the first request, and again once it has ended. One thread at a time may ask.
     """
 
     def __init__(self, module: str, niceness: int) -> None:
@@ -31,7 +35,14 @@ class Child:
     def ask(self, request: bytes, timeout_s: float) -> bytes:
         process = self._start()
         assert process.stdin and process.stdout
-        deadline = Timer(timeout_s, process.kill)
+        failure = NoAnswer("it died")
+
+        def time_out() -> None:
+            nonlocal failure
+            failure = TooSlow("it ran out of time")
+            process.kill()
+
+        deadline = Timer(timeout_s, time_out)
         deadline.daemon = True
         deadline.start()
         try:
@@ -43,7 +54,7 @@ class Child:
         finally:
             deadline.cancel()
         self.close()
-        raise NoAnswer
+        raise failure
 
     def stop(self) -> None:
         """For good, and from any thread. Whoever asks should still `close`."""
@@ -61,8 +72,17 @@ class Child:
     def _start(self) -> Popen[bytes]:
         with self._starting:
             if self._is_stopped:
-                raise NoAnswer
-            self._process = self._process or Popen(
+                raise NoAnswer("it was stopped")
+            if self._process is None or self._process.returncode is not None:
+                self.close()
+                self._process = self._spawn()
+                # A child that ends by itself is noticed, and leaves no zombie.
+                Thread(target=self._process.wait, daemon=True).start()
+            return self._process
+
+    def _spawn(self) -> Popen[bytes]:
+        try:
+            return Popen(
                 [sys.executable, *self._command],
                 stdin=PIPE,
                 stdout=PIPE,
@@ -70,4 +90,5 @@ class Child:
                 env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
                 process_group=0,  # Out of reach of Ctrl-C, even before it can ignore that.
             )
-            return self._process
+        except OSError as error:
+            raise NoAnswer(f"it could not start ({error.strerror})") from error

@@ -7,7 +7,7 @@ from enum import StrEnum, auto
 from io import SEEK_END
 from typing import BinaryIO
 
-from PIL import ExifTags, Image, TiffImagePlugin
+from PIL import ExifTags, Image, PngImagePlugin, TiffImagePlugin
 
 MOST_BYTES = 20 * 2**20
 MOST_MEGAPIXELS_PHONE = 50
@@ -21,6 +21,9 @@ _HEIC = re.compile(rb"....ftyp(?!.*avi[fs]).*he(i[cxms]|v[cx])", re.DOTALL)
 _BMP = re.compile(rb"BM.{13}\0\0\0", re.DOTALL)  # Pillow would take any text that begins with BM.
 _FORMATS = ["JPEG", "PNG", "GIF", "TIFF", "WEBP", "AVIF"]
 
+# An editor's XMP can pass the megabyte that Pillow allows a chunk. The limit on all text remains.
+PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY
+
 
 class Flaw(StrEnum):
     NOT_A_PICTURE = auto()
@@ -30,6 +33,8 @@ class Flaw(StrEnum):
     TOO_SMALL = auto()
     TOO_NARROW = auto()
     NEEDS_HEIC = auto()
+    TOO_SLOW = auto()
+    DECODER_FAILED = auto()
 
 
 class BadPicture(ValueError):
@@ -53,6 +58,8 @@ def open_picture(file: BinaryIO) -> Iterator[Image.Image]:
         raise
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
         raise BadPicture(Flaw.TOO_MANY_PIXELS) from error
+    except (MemoryError, ImportError) as error:
+        raise BadPicture(Flaw.DECODER_FAILED) from error
     except Exception as error:  # Decoders raise nearly every kind of error on a damaged file.
         raise BadPicture(Flaw.DAMAGED) from error
 

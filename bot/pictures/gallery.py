@@ -1,5 +1,6 @@
 """The pictures in the bundled folder and the operator's, by name."""
 
+import asyncio
 import logging
 import os
 import unicodedata
@@ -9,11 +10,20 @@ from pathlib import Path
 from threading import Lock
 from typing import NamedTuple
 
-from cachetools import LRUCache
+from cachetools import LRUCache, TTLCache
 
-from bot.pictures.formats import MOST_BYTES, BadPicture, open_picture
-from bot.pictures.intake import to_square
+from bot.base.clock import MINUTE, SECOND, Clock, sleep, system_clock
+from bot.pictures.decoder import Decoder
+from bot.pictures.formats import MOST_BYTES, BadPicture, Flaw, open_picture
+from bot.pictures.intake import is_square
 from bot.pictures.picture import MEGABYTE
+
+SCAN_EVERY = 5 * SECOND
+RETRY_AFTER = MINUTE
+LONGEST_DECODING_S = 30
+
+# Not the uploads' decoder, so that no new game waits for someone's photo.
+_DECODER = Decoder(LONGEST_DECODING_S)
 
 logger = logging.getLogger(__name__)
 
@@ -27,67 +37,75 @@ class _File(NamedTuple):
 
 
 class Gallery:
-    """A later folder's picture hides an earlier one's of the same name."""
+    """A later folder's picture hides an earlier one's of the same name.
 
-    def __init__(self, folders: Sequence[Path]) -> None:
+    Only `refresh` and `load` touch the disk, so a transaction may call the rest.
+    """
+
+    def __init__(self, folders: Sequence[Path], clock: Clock = system_clock) -> None:
         self._folders = tuple(folders)
-        self._lock = Lock()
+        self._scanning = Lock()
         self._is_picture: dict[_File, bool] = {}
+        self._lock = Lock()  # for all below, and never held while reading the disk
         self._files: dict[str, _File] = {}
         self._spellings: dict[str, str] = {}
         self._squares: LRUCache[_File, bytes] = LRUCache(10 * MEGABYTE, getsizeof=len)
+        self._failing: TTLCache[_File, bool] = TTLCache(10_000, RETRY_AFTER, clock)
+        self.refresh()
 
     def names(self) -> list[str]:
         """Sorted, and without extensions, save where two files differ in nothing else."""
         with self._lock:
-            self._refresh()
             return list(self._files)
 
     def finder(self) -> Callable[[str], str | None]:
-        """Finds the name meant by a text, in any case and with or without the extension.
-
-        The folders are read once, however many texts are then tried.
-        """
+        """Finds the name meant by a text, in any case and with or without the extension."""
         with self._lock:
-            self._refresh()
             files, spellings = self._files, self._spellings
         return lambda typed: typed if typed in files else spellings.get(_fold(typed))
 
     def cached(self, name: str) -> bytes | None:
         """The stored square, if it is at hand without decoding."""
         with self._lock:
-            self._refresh()
             file = self._files.get(name)
             return self._squares.get(file) if file else None
 
-    def load(self, name: str) -> bytes | None:
-        """The stored square, or None if the file is gone or turns out bad. May take seconds."""
+    def is_failing(self, name: str) -> bool:
+        """Whether loading it failed just now, through no fault of the file's."""
         with self._lock:
-            listed = self._files.get(name)
-            self._refresh()
-            file = self._files.get(name)
-            if file and file in self._squares:
-                return self._squares[file]
-        if file is None and listed and not self._path(listed).exists():
-            self._warn(listed, "it is gone")
-        return self._decode(file) if file else None
+            return self._files.get(name) in self._failing
 
-    def _decode(self, file: _File) -> bytes | None:
+    def load(self, name: str) -> bytes | None:
+        """The stored square, or None if the file is gone, bad or failing. May take seconds."""
+        with self._lock:
+            file = self._files.get(name)
+            if file is None or file in self._failing:
+                return None
+            if square := self._squares.get(file):
+                return square
         try:
             with self._path(file).open("rb") as stream:
-                square = to_square(stream.read(MOST_BYTES + 1))
+                data = stream.read(MOST_BYTES + 1)
+            # The bundled pictures are squares already, and not worth a process.
+            square = data if is_square(data) else _DECODER.to_square(data)
         except (BadPicture, OSError) as error:
-            self._drop(file, error)
+            self._set_aside(file, error)
             return None
         with self._lock:
             self._squares[file] = square
         return square
 
-    def _refresh(self) -> None:
-        found, known = list(self._scan()), self._is_picture
-        if len(found) != len(known) or not all(file in known for file in found):
-            self._is_picture = {f: known[f] if f in known else self._check(f) for f in found}
-            self._index()
+    def refresh(self) -> None:
+        with self._scanning:
+            found, known = list(self._scan()), self._is_picture
+            if len(found) != len(known) or not all(file in known for file in found):
+                self._is_picture = {f: known[f] if f in known else self._check(f) for f in found}
+                self._index()
+
+    async def watch(self) -> None:
+        while True:
+            await sleep(SCAN_EVERY)
+            await asyncio.to_thread(self.refresh)
 
     def _scan(self) -> Iterator[_File]:
         # A folder's own time would be quicker to ask, but misses a file that is rewritten in place.
@@ -108,22 +126,30 @@ class Gallery:
             self._warn(file, error)
             return False
 
-    def _drop(self, file: _File, error: Exception) -> None:
+    def _set_aside(self, file: _File, error: BadPicture | OSError) -> None:
+        """A bad file until it changes, and any other for a short while."""
         self._warn(file, error)
-        with self._lock:
-            self._is_picture[file] = False
-            self._index()
+        if isinstance(error, OSError) or error.reason in (Flaw.TOO_SLOW, Flaw.DECODER_FAILED):
+            with self._lock:
+                self._failing[file] = True
+            self.refresh()  # It may be gone.
+        else:
+            with self._scanning:
+                self._is_picture[file] = False
+                self._index()
 
     def _index(self) -> None:
         files = _by_name([file for file, is_picture in self._is_picture.items() if is_picture])
-        self._files = {name: files[name] for name in sorted(files, key=lambda n: (_fold(n), n))}
-        self._spellings = {_fold(_printable(file.name)): name for name, file in files.items()}
-        self._spellings |= {_fold(name): name for name in files}
+        in_order = {name: files[name] for name in sorted(files, key=lambda n: (_fold(n), n))}
+        spellings = {_fold(_printable(file.name)): name for name, file in files.items()}
+        spellings |= {_fold(name): name for name in files}
+        with self._lock:
+            self._files, self._spellings = in_order, spellings
 
     def _path(self, file: _File) -> Path:
         return self._folders[file.folder] / file.name
 
-    def _warn(self, file: _File, why: Exception | str) -> None:
+    def _warn(self, file: _File, why: Exception) -> None:
         logger.warning("Skipping %r in the gallery: %s", str(self._path(file)), why)
 
 

@@ -1,13 +1,10 @@
 """From a file that someone sent to the stored square: a plain JPEG with no metadata."""
 
-from base64 import b64decode
-from contextlib import closing, suppress
+from contextlib import suppress
 from io import BytesIO
-from threading import Lock
 
 from PIL import Image, ImageOps, JpegImagePlugin
 
-from bot.base.processes import Child
 from bot.pictures.colours import in_eight_bits, in_srgb
 from bot.pictures.formats import (
     LEAST_SIDE,
@@ -27,48 +24,65 @@ __all__ = [
     "SIDE",
     "BadPicture",
     "Flaw",
+    "is_square",
     "to_square",
 ]
 
 SIDE = 768
 _MOST_STORED_BYTES = 700_000
-_MOST_PIXELS_IN_PROCESS = 4_000_000
-_LONGEST_DECODING_S = 60
-_DECODER_NICENESS = 10
 _START_OF_SCAN, _END_OF_JPEG = b"\xff\xda", b"\xff\xd9"
-# Each scan is a pass over every pixel. Real files have a dozen, and a video attached to one holds
-# the marker a few hundred times by chance.
-_MOST_SCANS = 1000
-
-# One large file takes hundreds of megabytes, so files are decoded one at a time.
-_decoding = Lock()
+_MOST_SCANS = 100  # Each is a pass over every pixel, and real files have a dozen.
+_FILLER = bytes(range(1, 255))
 
 
-def to_square(data: bytes, *, may_hand_over: bool = True) -> bytes:
-    """The middle of the picture, upright and in sRGB. Raises `BadPicture`."""
+def to_square(data: bytes) -> bytes:
+    """The middle of the picture, upright and in sRGB. Raises `BadPicture`.
+
+    A file can make this take minutes, so the bot calls it only through a `Decoder`.
+    """
+    if is_square(data):
+        return data
+    file = BytesIO(data)
+    with open_picture(file) as image:
+        if not isinstance(image, JpegImagePlugin.JpegImageFile):
+            return _square(image)
+        # The header, with any thumbnail, has been read. A video may follow the end marker.
+        scans, end, _ = data[file.tell() :].partition(_END_OF_JPEG)
+        if scans.count(_START_OF_SCAN) > _MOST_SCANS:
+            raise BadPicture(Flaw.TOO_SLOW)
+        return _square(image) if end else _square_of_unended(data)
+
+
+def is_square(data: bytes) -> bool:
+    """Whether this is a sound file in the stored form already. Raises `BadPicture`."""
     with open_picture(BytesIO(data)) as image:
-        if image.format in ("JPEG", "MPO") and data.count(_START_OF_SCAN) > _MOST_SCANS:
-            raise BadPicture(Flaw.DAMAGED)
-        if _is_stored_form(image, data):
-            image.draft("L", (1, 1))
-            image.load()  # The quickest decoding that still finds damage.
-            return data
-        image.draft(None, (SIDE, SIDE))
-        with _decoding:
-            if may_hand_over and image.width * image.height > _MOST_PIXELS_IN_PROCESS:
-                return _in_another_process(data)
-            square = _middle(image)
-        square = in_srgb(square, image.info.get("icc_profile"))
+        if not _is_stored_form(image, data):
+            return False
+        image.draft("L", (1, 1))
+        image.load()  # The quickest decoding that still finds damage.
+        return True
+
+
+def _square(image: Image.Image) -> bytes:
+    image.draft(None, (SIDE, SIDE))
+    square = in_srgb(_middle(image), image.info.get("icc_profile"))
     square.info.clear()
     jpeg = BytesIO()
     square.save(jpeg, "JPEG", quality=88)
     return jpeg.getvalue()
 
 
-def _in_another_process(data: bytes) -> bytes:
-    """Decoders hold the interpreter's lock while they copy pixels, which would hold up toasts."""
-    with closing(Child("bot.pictures.decoder", _DECODER_NICENESS)) as decoder:
-        return b64decode(decoder.ask(b"%d\n%b" % (len(data), data), _LONGEST_DECODING_S))
+def _square_of_unended(jpeg: bytes) -> bytes:
+    """A JPEG with no end marker is whole if what is put after it makes no difference."""
+    with (
+        open_picture(BytesIO(jpeg + _END_OF_JPEG)) as ended,
+        open_picture(BytesIO(jpeg + _FILLER + _END_OF_JPEG)) as filled,
+    ):
+        square = _square(ended)
+        ended.close()  # to free its pixels
+        if square != _square(filled):
+            raise BadPicture(Flaw.DAMAGED)
+        return square
 
 
 def _is_stored_form(image: Image.Image, data: bytes) -> bool:

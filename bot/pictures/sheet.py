@@ -16,12 +16,14 @@ _BADGE_HEIGHT, _BADGE_INSET = 60, 10
 _BACKGROUND = (29, 42, 72)
 
 
-def draw_sheet(squares: Sequence[bytes]) -> bytes:
-    """A JPEG of stored squares, three across and numbered from 1."""
+def draw_sheet(squares: Sequence[bytes | None]) -> bytes:
+    """A JPEG of stored squares, three across and numbered from 1. None leaves its place empty."""
     step, rows = _SIDE + _GUTTER, max(ceil(len(squares) / _ACROSS), 1)
     sheet = Image.new("RGB", (_ACROSS * step + _GUTTER, rows * step + _GUTTER), _BACKGROUND)
     corners = _round_corners()
     for index, square in enumerate(squares):
+        if square is None:
+            continue
         thumbnail, number = open_square(square, _SIDE), badge(index + 1, _BADGE_HEIGHT)
         thumbnail.paste(number, (_BADGE_INSET, _BADGE_INSET), number)
         row, column = divmod(index, _ACROSS)

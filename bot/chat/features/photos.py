@@ -3,24 +3,25 @@
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import partial
+from weakref import WeakValueDictionary
 
 from telegram import Document, Message, MessageOriginUser, PhotoSize, Sticker
-from telegram.error import BadRequest, TelegramError
+from telegram.error import RetryAfter, TelegramError
 
 from bot import play
 from bot.base import logs
-from bot.base.clock import MINUTE, sleep
+from bot.base.clock import sleep
 from bot.chat import button_data as data
 from bot.chat import buttons
-from bot.chat.botapi.client import Api, backoff
+from bot.chat.botapi.client import Api, backoff, flood_wait
 from bot.chat.buttons import button
 from bot.chat.features.arguments import parse_options
 from bot.chat.request import ChatRequest
 from bot.chat.updates.decode import author
 from bot.engine.engine import Engine
 from bot.engine.scheduler import JobHandler, finish
-from bot.pictures.intake import MOST_BYTES, BadPicture, Flaw, to_square
+from bot.pictures.decoder import Decoder
+from bot.pictures.intake import MOST_BYTES, BadPicture, Flaw
 from bot.play import GameOptions
 from bot.play.act import Context
 from bot.play.refusals import PhotoGone, PhotoProtected, Refusal
@@ -28,11 +29,17 @@ from storage.schema import Chat, Job, Player, Upload
 
 # Begins our request for a photo in every language, which is how an answer to it is known.
 REQUEST_MARK = "📷"
-DOWNLOAD_TRIES = 3
-DOWNLOAD_TIMEOUT_S = 30
+DOWNLOAD_TRIES = 4
+LONGEST_FETCH_S = 30  # for all the tries together
+DOWNLOAD_START_S = 5
+SLOWEST_BYTES_PER_S = 800_000
+MOST_IN_LINE = 100
+MOST_FETCHED = 3  # each is a file of up to 20 MB in memory
+# Four times what the largest files need, and short enough for whoever is next in line.
+LONGEST_DECODING_S = 6
 
-# One at a time: decoding a large file takes hundreds of megabytes.
-_DECODER = ThreadPoolExecutor(1, "decoder")
+_DECODER = Decoder(LONGEST_DECODING_S)
+_DECODER_THREAD = ThreadPoolExecutor(1, "decoder")  # first come, first served
 
 
 def on_ask(request: ChatRequest, press: data.AskPhoto) -> None:
@@ -121,14 +128,22 @@ def _is_ours(message: Message) -> bool:
 
 
 def job_handler(api: Api) -> JobHandler:
-    """Each job holds a file of up to 20 MB, so only a few run at once."""
-    return JobHandler(partial(_fetch_and_deal, api), at_once=3, lease=2 * MINUTE)
+    """A fair line: a sender's next photo joins it only when their last one has left."""
+    senders: WeakValueDictionary[int | None, asyncio.Lock] = WeakValueDictionary()
+    line = asyncio.Semaphore(MOST_FETCHED)
+
+    async def fetch_and_deal(engine: Engine, job: Job) -> None:
+        result: bytes | Exception = PhotoGone()
+        if upload := await engine.database.read(lambda tx: tx.find(Upload, id=job.subject)):
+            # Anonymous senders count as one, or one person could be many by using many groups.
+            async with senders.setdefault(upload.player_id, asyncio.Lock()), line:
+                result = await _square(api, upload.file_id)
+        await _finish(api, engine, job, result)
+
+    return JobHandler(fetch_and_deal, at_once=MOST_IN_LINE)
 
 
-async def _fetch_and_deal(api: Api, engine: Engine, job: Job) -> None:
-    seen = await engine.database.read(lambda tx: tx.find(Upload, id=job.subject))
-    result = await _square(api, seen.file_id) if seen else PhotoGone()
-
+async def _finish(api: Api, engine: Engine, job: Job, result: bytes | Exception) -> None:
     def deal(context: Context) -> None:
         if upload := context.tx.find(Upload, id=job.subject):
             request = ChatRequest(
@@ -166,16 +181,38 @@ def _deal(request: ChatRequest, upload: Upload, result: bytes | Exception) -> No
 
 async def _square(api: Api, file_id: str) -> bytes | Exception:
     """The picture, or the refusal that explains why not."""
+    try:
+        async with asyncio.timeout(LONGEST_FETCH_S):
+            content = await _download(api, file_id)
+        return await _decode(content)
+    except TimeoutError:
+        return PhotoGone()
+    except (BadPicture, PhotoGone) as refusal:
+        return refusal
+
+
+async def _download(api: Api, file_id: str) -> bytes:
+    wait = 0
     for failures in range(DOWNLOAD_TRIES):
+        await sleep(wait)
         try:
             file = await api.get_file(file_id)
-            content = bytes(await file.download_as_bytearray(read_timeout=DOWNLOAD_TIMEOUT_S))
-            return await asyncio.get_running_loop().run_in_executor(_DECODER, to_square, content)
-        except BadPicture as refusal:
-            return refusal
-        except BadRequest as error:
-            return BadPicture(Flaw.TOO_MANY_BYTES) if "too big" in error.message else PhotoGone()
-        except TelegramError as error:
+            timeout_s = DOWNLOAD_START_S + (file.file_size or MOST_BYTES) / SLOWEST_BYTES_PER_S
+            return bytes(await file.download_as_bytearray(read_timeout=timeout_s))
+        except TelegramError as error:  # Even a 400: getFile gives one for a passing fault too.
+            if "too big" in error.message:
+                raise BadPicture(Flaw.TOO_MANY_BYTES) from None
             logs.report("Fetching a photo", error)
-            await sleep(backoff(failures))
-    return PhotoGone()
+            wait = flood_wait(error) if isinstance(error, RetryAfter) else backoff(failures)
+    raise PhotoGone
+
+
+async def _decode(content: bytes) -> bytes:
+    """If the decoder dies, the file gets one more try, behind whoever is waiting."""
+    run = asyncio.get_running_loop().run_in_executor
+    try:
+        return await run(_DECODER_THREAD, _DECODER.to_square, content)
+    except BadPicture as refusal:
+        if refusal.reason is not Flaw.DECODER_FAILED:
+            raise
+    return await run(_DECODER_THREAD, _DECODER.to_square, content)
