@@ -55,9 +55,9 @@ def open_database(settings: Settings) -> Database:
     return Database(settings.data_dir / "slidebot.db")
 
 
-def open_gallery(settings: Settings) -> Gallery:
+def open_gallery(settings: Settings, clock: Clock = system_clock) -> Gallery:
     bundled = Path(images.__file__).parent
-    return Gallery([bundled, settings.images_dir] if settings.images_dir else [bundled])
+    return Gallery([bundled, settings.images_dir] if settings.images_dir else [bundled], clock)
 
 
 async def run(
@@ -77,7 +77,7 @@ async def run(
             stack.callback(solvers.close)
         engine = Engine(
             database=database,
-            gallery=open_gallery(settings),
+            gallery=await asyncio.to_thread(open_gallery, settings, clock),
             solvers=solvers,
             health=UpdateHealth(clock),
             clock=clock,
@@ -119,6 +119,7 @@ async def _serve(engine: Engine, api: Api, settings: Settings, stack: AsyncExitS
         webhook.run() if webhook else sources.poll(engine, api, dispatcher),
         painter.run(),
         scheduler.run(),
+        engine.gallery.watch(),
         profile.register(api),
         _prepare(engine),
     )
@@ -127,7 +128,6 @@ async def _serve(engine: Engine, api: Api, settings: Settings, stack: AsyncExitS
 async def _prepare(engine: Engine) -> None:
     """What the first game would otherwise wait for, and the first round of pruning."""
     await asyncio.to_thread(exact.warm)
-    await asyncio.to_thread(engine.gallery.names)
     while True:
         with suppress(StorageError):
             await engine.database.write(lambda tx: jobs.request(tx, "prune", 0, engine.clock()))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import Any, get_args
 
+from bot.pictures.formats import BadPicture, Flaw
 from bot.play.act import Act, Context, NotReady
 from bot.play.refusals import InvalidRequest, NoPictures, PictureGone
 from bot.puzzle import shuffles
@@ -43,7 +44,10 @@ def from_gallery(
         raise NoPictures
     if name is not None and name not in names:
         raise PictureGone
-    chosen = name or rng.choice([other for other in names if other != avoid] or names)
+    working = [each for each in names if not gallery.is_failing(each)] or names
+    chosen = name or rng.choice([other for other in working if other != avoid] or working)
+    if gallery.is_failing(chosen):
+        raise BadPicture(Flaw.DECODER_FAILED)
     if (square := gallery.cached(chosen)) is None:
         raise NotReady(lambda: asyncio.to_thread(gallery.load, chosen))
     return DealtPicture(square, chosen)

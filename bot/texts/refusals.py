@@ -103,4 +103,6 @@ def _flaw(say: Language, flaw: Flaw) -> Markup:
         ),
         Flaw.TOO_NARROW: say("That picture is too narrow to cut a square from."),
         Flaw.NEEDS_HEIC: say("I can’t open HEIC files. Send it as a photo instead."),
+        Flaw.TOO_SLOW: say("That picture takes me too long to open. Send it as a photo instead."),
+        Flaw.DECODER_FAILED: say("I couldn’t open that picture just now. Try again in a minute."),
     }[flaw]

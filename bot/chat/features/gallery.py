@@ -62,7 +62,7 @@ def sheet(context: ViewContext) -> Content | None:
     caption = dotted(say("Choose a picture"), f"{page + 1}/{pages}" if pages > 1 else None)
 
     def draw() -> bytes:
-        return draw_sheet([square for name in shown if (square := gallery.load(name))])
+        return draw_sheet([gallery.load(name) for name in shown])
 
     keyboard = [row for row in (*in_rows(choices, ACROSS), bottom) if row]
     return Content(caption, keyboard, Media("sheet", draw))
