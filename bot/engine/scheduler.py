@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 class JobHandler:
     run: Callable[[Engine, Job], Awaitable[None]]  # it must end with `finish`
     at_once: int
-    lease: int = 20 * SECOND  # after this long without success, the job is due again
+    lease: int = 20 * SECOND  # renewed while it runs; after a failure or a crash, it is due again
     most_attempts: float = 5
 
 
@@ -51,7 +51,7 @@ class Scheduler:
         self._engine, self._handlers = engine, handlers
         self._woken = asyncio.Event()
         self._tasks = {kind: Tasks(f"The {kind} job") for kind in handlers}
-        self._held: set[int] = set()
+        self._held: dict[int, Job] = {}
 
     def hear(self, changes: list[Change]) -> None:
         if any(isinstance(change, jobs.JobAdded) for change in changes):
@@ -66,13 +66,14 @@ class Scheduler:
                 if len(self._tasks[kind]) < handler.at_once
             ]
             try:
+                await self._renew_leases()
                 claimed, wait = await self._engine.database.write(partial(self._claim, free))
             except StorageError as error:
                 logs.report("Looking for jobs", error)
                 self._engine.health.restart_stretch()
                 claimed, wait = [], LOOK_EVERY
             for job in claimed:
-                self._held.add(job.id)
+                self._held[job.id] = job
                 task = self._tasks[job.kind].start(self._do(job))
                 task.add_done_callback(lambda _: self._woken.set())
             await sleep_unless(wait, self._woken)
@@ -89,7 +90,17 @@ class Scheduler:
         try:
             await self._handlers[job.kind].run(self._engine, job)
         finally:
-            self._held.discard(job.id)
+            self._held.pop(job.id, None)
+
+    async def _renew_leases(self) -> None:
+        """So that a lease can be short, however long its job runs or waits in line."""
+        for job in list(self._held.values()):
+            due_at = self._engine.clock() + self._handlers[job.kind].lease
+            if due_at - job.due_at >= LOOK_EVERY:
+                renew = partial(Transaction.change, row=job, due_at=due_at)
+                renewed = await self._engine.database.write(renew)
+                if job.id in self._held:
+                    self._held[job.id] = renewed
 
     def _claim(self, kinds: list[JobKind], tx: Transaction) -> tuple[list[Job], int]:
         """At most one due job of each kind, and how long until it is worth looking again."""
