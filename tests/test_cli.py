@@ -55,9 +55,11 @@ def test_solve_answers_each_line_of_its_input_in_place():
     assert errors.startswith("Board 2: ") and errors.count("\n") == 1
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be"])
-def test_solve_reads_a_grid_as_windows_saves_it(encoding):
-    given = "1 2 3\r\n4 5 6\r\n7 _ 8\r\n".encode(encoding)
+@pytest.mark.parametrize(
+    ("encoding", "row_end"), [("utf-16", " / "), ("utf-16-be", "\r\n"), ("utf-8", "\r")]
+)
+def test_solve_reads_a_board_as_editors_save_it(encoding, row_end):
+    given = f"1 2 3{row_end}4 5 6{row_end}7 _ 8\r".encode(encoding)
     assert run(*SLIDEBOT, "solve", given=given) == (0, "8 9\n", "")
 
 

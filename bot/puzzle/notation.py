@@ -57,7 +57,7 @@ def split_boards(lines: Iterable[str]) -> Iterator[str]:
             yield "\n".join(grid)
             grid = []
         grid.append(line)
-        width = len(_numbers(_words(grid[0])))
+        width = _width(_words(grid[0]))
         if width not in SIZES or len(grid) == width:
             text, grid = "\n".join(grid), []
             yield text
@@ -82,6 +82,11 @@ def _words(text: str) -> list[str]:
     words = [word for row in _rows(text) for word in row]
     is_run = len(words) == 1 and len(words[0]) == 3 and _DIGIT_RUN.fullmatch(words[0])
     return list(words[0]) if is_run else words  # 7_8
+
+
+def _width(words: list[str]) -> int:
+    """Of the grid that these words begin. One bad cell is a slip, and more are a title."""
+    return len(words) if sum(not _numbers([word]) for word in words) <= 1 else 0
 
 
 def _numbers(words: list[str]) -> list[int]:

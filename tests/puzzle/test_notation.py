@@ -139,6 +139,7 @@ def test_a_lone_cr_may_part_the_rows_of_a_board_on_one_line():
         ("my three boards", "'my' is neither"),
         ("1 2 3\n4 5\n6 7 _ 8", "Row 2 has 2 cells"),
         ("1 2 3\n4 five 6\n7 _ 8", "'five' is neither"),
+        ("1 NaN 3\n4 5 6\n7 _ 8", "'NaN' is neither"),
         ("1 2 3\n4 5 6", "2 rows of 3 cells"),
     ],
 )
