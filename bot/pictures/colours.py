@@ -1,12 +1,22 @@
 """From any mode and colour profile to opaque sRGB."""
 
+from collections.abc import Callable
+from functools import partial
 from io import BytesIO
 
 import numpy as np
-from PIL import Image, ImageCms, ImageStat
+from PIL import ExifTags, Image, ImageCms, ImageStat
+
+ToSrgb = Callable[[Image.Image], Image.Image]
 
 _PAPER, _SLATE = (255, 255, 255), (38, 42, 52)
 _PALE = 200
+
+# By their numbers in ITU-T H.273. Viewers show the remaining video curves as sRGB's.
+_PRIMARIES = {9: "rec2020-linear", 12: "display-p3-linear"}
+_CURVES = {8: "srgb-linear", 16: "rec2100-pq", 18: "rec2100-hlg"}
+_SRGB_GAMMA = 1 / 2.2
+_LEVELS = np.linspace(0, 1, 256)
 
 
 def in_eight_bits(image: Image.Image) -> Image.Image:
@@ -22,11 +32,24 @@ def in_eight_bits(image: Image.Image) -> Image.Image:
     return image if image.mode in (mode, "CMYK") else image.convert(mode)
 
 
-def in_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
+def conversion(image: Image.Image, codes: tuple[int, int] | None) -> ToSrgb:
+    """By the first that the file has of: colour codes beyond sRGB, a profile, a PNG's gamma."""
+    primaries, curve = codes or (0, 0)
+    if primaries in _PRIMARIES or curve in _CURVES:
+        gamut = _PRIMARIES.get(primaries, "srgb-linear")
+        return partial(_from_light, _light(_CURVES.get(curve, "srgb")), gamut)
+    profile, gamma = image.info.get("icc_profile"), image.info.get("gamma")
+    is_described = codes or profile or "srgb" in image.info
+    if gamma and abs(gamma - _SRGB_GAMMA) > 0.01 and not is_described:
+        return partial(_from_light, _LEVELS ** (1 / gamma), "srgb-linear")
+    return partial(_apply, profile)
+
+
+def in_srgb(image: Image.Image, convert: ToSrgb) -> Image.Image:
     """An eight-bit image in sRGB, on a ground against which its see-through art shows."""
     if not image.has_transparency_data:
-        return _apply(profile, image)
-    art, alpha = _apply(profile, image.convert(image.mode[:-1])), image.getchannel("A")
+        return convert(image)
+    art, alpha = convert(image.convert(image.mode[:-1])), image.getchannel("A")
     lightness = ImageStat.Stat(art.convert("L"), alpha.point(lambda level: level // 32)).mean[0]
     ground = Image.new("RGB", image.size, _SLATE if lightness > _PALE else _PAPER)
     return Image.composite(art, ground, alpha)
@@ -35,11 +58,30 @@ def in_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
 def _deep_grey(image: Image.Image) -> Image.Image:
     """Pillow's own conversion clips instead of scaling, and leaves nearly everything white."""
     levels = np.asarray(image)
-    scaled = np.nan_to_num(levels.clip(0, 1) * 255) if image.mode == "F" else levels >> 8
+    spare_bits = 4 if getattr(image, "tag_v2", {}).get(ExifTags.Base.BitsPerSample) == (12,) else 8
+    scaled = np.nan_to_num(levels.clip(0, 1) * 255) if image.mode == "F" else levels >> spare_bits
     grey = Image.fromarray(scaled.clip(0, 255).astype(np.uint8))
     if (clear := image.info.get("transparency")) is not None:
         grey.putalpha(Image.fromarray(levels != clear))
     return grey
+
+
+def _from_light(light: np.ndarray, gamut: str, image: Image.Image) -> Image.Image:
+    """`light` is what each level stands for. Whatever is brighter than sRGB's white is clipped."""
+    # The library takes one colour at a time, so it is asked for tables, and NumPy applies them.
+    primaries = [_in_linear_srgb(gamut, primary) for primary in np.eye(3).tolist()]
+    mixed = light[np.asarray(image.convert("RGB"))] @ primaries
+    return Image.fromarray(np.interp(mixed, _light("srgb"), range(256)).round().astype(np.uint8))
+
+
+def _light(space: str) -> np.ndarray:
+    return np.array([_in_linear_srgb(space, [level] * 3)[0] for level in _LEVELS.tolist()])
+
+
+def _in_linear_srgb(space: str, colour: list[float]) -> list[float]:
+    from coloraide import Color  # Slow to import, and few files need it.
+
+    return Color(space, colour).convert("srgb-linear").coords()
 
 
 def _apply(profile: bytes | None, image: Image.Image) -> Image.Image:

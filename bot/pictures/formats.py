@@ -33,6 +33,7 @@ class Flaw(StrEnum):
     TOO_SMALL = auto()
     TOO_NARROW = auto()
     NEEDS_HEIC = auto()
+    RARE_TIFF = auto()
     TOO_SLOW = auto()
     DECODER_FAILED = auto()
 
@@ -51,7 +52,7 @@ def open_picture(file: BinaryIO) -> Iterator[Image.Image]:
     file.seek(0)
     format_ = _format_of(file.read(64))
     try:
-        with Image.open(file, formats=[format_]) as image:
+        with _open(file, format_) as image:
             _check_size(image)
             yield image
     except BadPicture:
@@ -62,6 +63,17 @@ def open_picture(file: BinaryIO) -> Iterator[Image.Image]:
         raise BadPicture(Flaw.DECODER_FAILED) from error
     except Exception as error:  # Decoders raise nearly every kind of error on a damaged file.
         raise BadPicture(Flaw.DAMAGED) from error
+
+
+def _open(file: BinaryIO, format_: str) -> Image.Image:
+    if format_ != "TIFF":
+        return Image.open(file, formats=[format_])
+    file.seek(0)
+    try:
+        return TiffImagePlugin.TiffImageFile(file)  # `Image.open` would hide why it fails.
+    except SyntaxError as error:
+        is_sound = "unknown pixel mode" in str(error)
+        raise BadPicture(Flaw.RARE_TIFF if is_sound else Flaw.DAMAGED) from error
 
 
 def _format_of(head: bytes) -> str:

@@ -5,7 +5,7 @@ from io import BytesIO
 
 from PIL import Image, ImageOps, JpegImagePlugin
 
-from bot.pictures.colours import in_eight_bits, in_srgb
+from bot.pictures.colours import conversion, in_eight_bits, in_srgb
 from bot.pictures.formats import (
     LEAST_SIDE,
     MOST_BYTES,
@@ -15,6 +15,7 @@ from bot.pictures.formats import (
     Flaw,
     open_picture,
 )
+from bot.pictures.headers import colour_codes, visible_part
 
 __all__ = [
     "LEAST_SIDE",
@@ -45,7 +46,7 @@ def to_square(data: bytes) -> bytes:
     file = BytesIO(data)
     with open_picture(file) as image:
         if not isinstance(image, JpegImagePlugin.JpegImageFile):
-            return _square(image)
+            return _square(visible_part(image, data), colour_codes(image, data))
         # The header, with any thumbnail, has been read. A video may follow the end marker.
         scans, end, _ = data[file.tell() :].partition(_END_OF_JPEG)
         if scans.count(_START_OF_SCAN) > _MOST_SCANS:
@@ -63,9 +64,9 @@ def is_square(data: bytes) -> bool:
         return True
 
 
-def _square(image: Image.Image) -> bytes:
+def _square(image: Image.Image, codes: tuple[int, int] | None = None) -> bytes:
     image.draft(None, (SIDE, SIDE))
-    square = in_srgb(_middle(image), image.info.get("icc_profile"))
+    square = in_srgb(_middle(image), conversion(image, codes))
     square.info.clear()
     jpeg = BytesIO()
     square.save(jpeg, "JPEG", quality=88)

@@ -85,7 +85,8 @@ def _bad_move(say: Language, refusal: BadMove) -> Markup:
 def _flaw(say: Language, flaw: Flaw) -> Markup:
     return {
         Flaw.NOT_A_PICTURE: say(
-            "That file isn’t a picture that I can read. Try sending it as a photo."
+            "That file isn’t a picture that I can read. I take JPEG, PNG, WebP, AVIF, GIF, BMP and"
+            " TIFF."
         ),
         Flaw.DAMAGED: say("That picture is damaged or cut short."),
         Flaw.TOO_MANY_BYTES: say(
@@ -103,6 +104,9 @@ def _flaw(say: Language, flaw: Flaw) -> Markup:
         ),
         Flaw.TOO_NARROW: say("That picture is too narrow to cut a square from."),
         Flaw.NEEDS_HEIC: say("I can’t open HEIC files. Send it as a photo instead."),
+        Flaw.RARE_TIFF: say(
+            "I can’t open floating-point or other rare TIFF files. Send it as a photo instead."
+        ),
         Flaw.TOO_SLOW: say("That picture takes me too long to open. Send it as a photo instead."),
         Flaw.DECODER_FAILED: say("I couldn’t open that picture just now. Try again in a minute."),
     }[flaw]

@@ -6,7 +6,7 @@ from PIL import Image
 
 from bot.pictures.formats import open_picture
 from bot.pictures.intake import BadPicture, Flaw, to_square
-from tests.support.photos import PHOTOS, SECRET, encode, jpeg_claiming, scene, square
+from tests.support.photos import PHOTOS, SECRET, cropped_avif, encode, jpeg_claiming, square
 
 
 def flaw_of(data):
@@ -35,10 +35,9 @@ def test_cameras_sold_as_fifty_megapixels_are_within_the_limit(size):
         assert image.size == size
 
 
-def test_a_jpeg_of_endless_scans_is_refused():
-    jpeg = encode(scene(), "JPEG", progressive=True)
-    last_scan = jpeg[jpeg.rindex(b"\xff\xda") :][:10]
-    assert flaw_of(jpeg[:-2] + last_scan * 2000 + jpeg[-2:]) is Flaw.DAMAGED
+@pytest.mark.parametrize("box", [{"width": 0}, {"height": 999}, {"right": 999}])
+def test_an_impossible_crop_box_is_ignored(box):
+    assert to_square(cropped_avif(**box).data) == to_square(cropped_avif(240, 180, 0, 0).data)
 
 
 def test_a_small_tiff_of_huge_tiles_is_refused():

@@ -141,6 +141,58 @@ def _deep_tiff():
     return _photo(encode(Image.fromarray(np.asarray(grey, np.uint16) * 257), "TIFF"), "TIFF", grey)
 
 
+def _twelve_bit_tiff():
+    grey = scene().convert("L")
+    left, right = (np.asarray(grey)[:, start::2] for start in (0, 1))
+    packed = np.dstack((left, right >> 4, right << 4)).reshape(_HEIGHT, -1)
+    tiff = encode(Image.fromarray(packed), "TIFF")
+    tiff = _retagged(tiff, ExifTags.Base.ImageWidth, 4, packed.shape[1], _WIDTH)
+    return _photo(_retagged(tiff, ExifTags.Base.BitsPerSample, 3, 8, 12), "TIFF", grey)
+
+
+def _retagged(tiff, tag, type_, old, new):
+    return tiff.replace(*(struct.pack("<HHII", tag, type_, 1, value) for value in (old, new)), 1)
+
+
+def _float_tiff():
+    tiff = encode(scene(), "TIFF", tiffinfo={ExifTags.Base.SampleFormat: (3, 3, 3)})
+    tiff = tiff.replace(struct.pack("<3H", 8, 8, 8), struct.pack("<3H", 32, 32, 32), 1)
+    return _refusal(Flaw.RARE_TIFF, tiff + bytes(9 * _WIDTH * _HEIGHT), "tiff")
+
+
+def _brick(format_, stored, extra=b"", codes=None):
+    """The sRGB colour 200, 40, 40, as another colour space stores it."""
+    image = Image.new("RGB", (_WIDTH, _HEIGHT), stored)
+    if format_ == "PNG":
+        data = _deep_png(image, extra + (_chunk(b"cICP", bytes((*codes, 0, 1))) if codes else b""))
+    else:
+        data = encode(image, format_, quality=100)
+        at = data.index(b"colrnclx") + 8
+        data = data[:at] + struct.pack(">HH", *codes) + data[at + 4 :]
+    return _photo(data, format_, Image.new("RGB", image.size, (200, 40, 40)))
+
+
+def cropped_avif(width=120, height=100, right=-60, down=-40):
+    """Pillow writes no crop box, so one takes the place of a colour profile of the same size."""
+    avif = encode(scene(), "AVIF", speed=10, quality=90, icc_profile=b"?" * 28)
+    box = struct.pack(">8i", width, 1, height, 1, right, 1, down, 1)
+    avif = avif.replace(b"colrprof" + b"?" * 28, b"clap" + box)
+    # A crop box must be marked as essential, in the list of the picture's properties.
+    at = avif.index(b"ipma") + 15
+    links = avif[at : at + avif[at - 1]].replace(b"\x04", b"\x84")
+    avif = avif[:at] + links + avif[at + len(links) :]
+    return _photo(avif, "AVIF", scene().crop((0, 0, 120, 100)))
+
+
+def _with_long_xmp():
+    xmp = _chunk(b"iTXt", b"XML:com.adobe.xmp\0\1\0\0\0" + zlib.compress(b" " * 3_000_000))
+    return _photo(_deep_png(scene(), xmp), "PNG", scene())
+
+
+def _unended(**options):
+    return _photo(encode(scene(), "JPEG", **options)[:-2], "JPEG", scene())
+
+
 def _profiled(format_, **options):
     """Red and blue are swapped in the pixels, and swapped back by the profile."""
     srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
@@ -193,6 +245,18 @@ PHOTOS = {
     "turned heic": partial(_oriented, 6, "HEIF", quality=80),
     **{f"16-bit {mode}": partial(_deep, mode) for mode in ("L", "LA", "RGB", "RGBA")},
     "16-bit tiff": _deep_tiff,
+    "12-bit tiff": _twelve_bit_tiff,
+    **{
+        f"{name} {format_.lower()}": partial(_brick, format_, stored, codes=codes)
+        for name, stored, codes in (("pq", (122, 80, 66), (9, 16)), ("p3", (184, 57, 50), (12, 13)))
+        for format_ in ("PNG", "AVIF", "HEIF")
+    },
+    "linear png": partial(_brick, "PNG", (147, 5, 5), _chunk(b"gAMA", (100_000).to_bytes(4))),
+    "usual gamma": partial(_brick, "PNG", (200, 40, 40), _chunk(b"gAMA", (45_455).to_bytes(4))),
+    "cropped avif": cropped_avif,
+    "long metadata": _with_long_xmp,
+    "no end marker": _unended,
+    "no end marker, progressive": partial(_unended, progressive=True),
     "line art RGBA": partial(_line_art, "PNG", "RGBA"),
     "line art LA": partial(_line_art, "PNG", "LA"),
     "line art P": partial(_line_art, "PNG", "P", transparency=0),
@@ -231,6 +295,12 @@ def _of_size(flaw, size):
     return _refusal(flaw, encode(Image.new("L", size), "PNG"), "png")
 
 
+def _endless_scans():
+    jpeg = encode(scene(), "JPEG", progressive=True)
+    last_scan = jpeg[jpeg.rindex(b"\xff\xda") :][:10]
+    return _refusal(Flaw.TOO_SLOW, jpeg[:-2] + last_scan * 2000 + jpeg[-2:], "jpeg")
+
+
 def jpeg_claiming(width, height):
     """A small JPEG whose header says that it is this large."""
     true, claimed = (struct.pack(">BHH", 8, *size) for size in ((_HEIGHT, _WIDTH), (height, width)))
@@ -241,6 +311,10 @@ REFUSALS = {
     "text": lambda: _refusal(Flaw.NOT_A_PICTURE, b"BMW service notes, and no picture", "jpeg"),
     "empty": lambda: _refusal(Flaw.NOT_A_PICTURE, b"", "png"),
     "svg": lambda: _refusal(Flaw.NOT_A_PICTURE, b"<svg width='99' height='99'/>", "svg"),
+    "pdf": lambda: _refusal(Flaw.NOT_A_PICTURE, encode(scene(), "PDF"), "pdf"),
+    "float tiff": _float_tiff,
+    "tiff with no tags": lambda: _refusal(Flaw.DAMAGED, b"II*\0\x08\0\0\0\0\0\0\0\0\0", "tiff"),
+    "endless scans": _endless_scans,
     "unlisted format": lambda: _refusal(Flaw.NOT_A_PICTURE, encode(scene(), "PPM"), "png"),
     **{f"truncated {k}": partial(_truncated, k) for k in ("jpeg", "png", "webp", "avif", "heic")},
     "one pixel": partial(_of_size, Flaw.TOO_SMALL, (1, 1)),
