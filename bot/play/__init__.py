@@ -62,5 +62,11 @@ from bot.play.queue import (
 )
 from bot.play.retention import PHOTO_DAYS, REMOVED_CHAT_DAYS, UNFINISHED_DAYS, forget_player, prune
 from bot.play.scores import POINTS_BY_SIZE
-from bot.play.uploads import accept_photo, check_may_upload, receive_photo, start_on_photo
+from bot.play.uploads import (
+    accept_photo,
+    check_may_upload,
+    receive_photo,
+    start_on_photo,
+    try_next_photo,
+)
 from bot.play.viewers import VIEWER_LIFE, check_may_see, note_gone, note_viewer

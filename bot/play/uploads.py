@@ -1,6 +1,6 @@
 """Games on players' own photos. A photo waits as a file id until a job has fetched it."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from bot.base.clock import MINUTE, SECOND
 from bot.play import contests, games, state
@@ -33,12 +33,14 @@ def receive_photo(
 ) -> None:
     """A stray photo came with no command, so it may not replace a game without asking."""
     recent = queries.recent_uploads(act.tx, act.player_id, act.now - PHOTO_WINDOW)
-    if first := next((upload for upload in recent if album and upload.album == album), None):
+    if first := _first_of(album, recent):
         if options != GameOptions():
             act.tx.change(first, wish=asdict(options))
+        act.tx.add(replace(first, id=0, file_id=file_id))  # with no job, until its turn comes
         return
     check_may_upload(act)
-    if len([each for each in recent if act.player or each.chat_id == act.chat.id]) >= MOST_PHOTOS:
+    own = [each for each in recent if act.player or each.chat_id == act.chat.id]
+    if len({each.album or each.id for each in own}) >= MOST_PHOTOS:
         raise TooManyPhotos
     upload = Upload(
         chat_id=act.chat.id,
@@ -65,6 +67,19 @@ def accept_photo(act: Act, upload_id: int) -> None:
     jobs.request(act.tx, "photo", upload.id, act.now)
 
 
+def try_next_photo(act: Act, upload_id: int) -> bool:
+    """A refused photo leaves its album, and so counts by itself. False if it was the last."""
+    refused = act.tx.find(Upload, id=upload_id, chat_id=act.chat.id, is_spent=False)
+    if refused is None:
+        return False
+    act.tx.change(refused, album=None)
+    recent = queries.recent_uploads(act.tx, refused.player_id, refused.at - PHOTO_WINDOW)
+    if following := _first_of(refused.album, recent):
+        act.tx.change(following, wish=refused.wish, replaces=refused.replaces)
+        jobs.request(act.tx, "photo", following.id, act.now)
+    return following is not None
+
+
 def start_on_photo(act: Act, upload_id: int, square: bytes) -> bool:
     """False if a game is running that the sender has not chosen to give up.
 
@@ -81,6 +96,11 @@ def start_on_photo(act: Act, upload_id: int, square: bytes) -> bool:
         games.replace_game(act, picture, options)
     act.tx.change(upload, is_spent=True)
     return True
+
+
+def _first_of(album: str | None, uploads: list[Upload]) -> Upload | None:
+    items = (upload for upload in uploads if album and upload.album == album)
+    return min(items, key=lambda upload: upload.id, default=None)
 
 
 def _unspent(act: Act, upload_id: int) -> Upload:

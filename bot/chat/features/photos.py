@@ -81,9 +81,12 @@ def _options_in(request: ChatRequest, caption: str) -> GameOptions:
 
 
 def start_on_attached(request: ChatRequest, options: GameOptions) -> bool:
-    """Use the photo that a command came with, or replies to. False if there is none."""
+    """Use the photo that a command came with, or replies to. False if there is none.
+
+    A gallery picture's name beats a photo replied to. In a caption, it describes the photo.
+    """
     message = request.message
-    if message is None or _is_ours(message) or options.picture:
+    if message is None or _is_ours(message) or (options.picture and not _file_in(message)):
         return False
     source = message if _file_in(message) else message.reply_to_message
     if source is None or not (source.sticker or _file_in(source)) or _is_ours(source):
@@ -102,10 +105,11 @@ def _receive(request: ChatRequest, source: Message, options: GameOptions, is_str
         raise BadPicture(Flaw.NOT_A_PICTURE)
     if options.race_minutes and source.has_protected_content:
         raise PhotoProtected
-    if (file.file_size or 0) > MOST_BYTES:
+    album = source.media_group_id if source is request.message else None
+    # An album's item is refused in its turn, and hands its caption on to the next.
+    if (file.file_size or 0) > MOST_BYTES and not album:
         raise BadPicture(Flaw.TOO_MANY_BYTES)
     poster = author(source)
-    album = source.media_group_id if source is request.message else None
     play.receive_photo(
         request, file.file_id, album, poster.id if poster else None, options, is_stray=is_stray
     )
@@ -162,6 +166,8 @@ async def _finish(api: Api, engine: Engine, job: Job, result: bytes | Exception)
 
 def _deal(request: ChatRequest, upload: Upload, result: bytes | Exception) -> None:
     say = request.say
+    if isinstance(result, BadPicture) and play.try_next_photo(request, upload.id):
+        return
     if isinstance(result, Exception):
         request.refuse(result)
         return
