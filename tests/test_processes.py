@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from storage.schema import Chat, Contest, Job, Slide
-from tests.support import postgres
+from tests.support import photos, postgres
 from tests.support.ports import request
 from tests.support.processes import RealWorld, eventually
 from tests.support.telegram import faults
@@ -72,6 +72,16 @@ async def test_kill_9_while_the_shuffle_is_sent_and_while_it_plays(world, chat):
     await world.telegram.until(lambda: press.answer and len(chat.boards) == 1)
     await world.shows_the_truth(chat)
     assert paths(world) == "D"
+
+
+async def test_kill_9_during_a_download(world, chat):
+    bot = await world.start()
+    hung = world.telegram.inject(faults.SILENT, on="download")
+    world.telegram.send_photo(chat.user, chat.chat, photos.square())
+    await eventually(lambda: hung.hits)
+    await bot.kill()
+    await world.start()
+    await world.telegram.until(lambda: chat.boards, seconds=25)
 
 
 async def test_kill_9_in_a_burst_of_taps_loses_and_doubles_none(world, chat):

@@ -18,7 +18,7 @@ from bot.pictures.formats import MOST_BYTES, BadPicture, Flaw, open_picture
 from bot.pictures.intake import is_square
 from bot.pictures.picture import MEGABYTE
 
-SCAN_EVERY = 5 * SECOND
+SCAN_EVERY = 2 * SECOND
 RETRY_AFTER = MINUTE
 LONGEST_DECODING_S = 30
 

@@ -1,6 +1,11 @@
+import asyncio
+import os
+import traceback
+
 import pytest
 
-from tests.support import photos
+from bot.pictures import gallery
+from tests.support import decoders, photos
 from tests.support.pixels import difference
 
 
@@ -10,6 +15,10 @@ async def folder(world, tmp_path):
     folder.mkdir()
     await world.restart(images_dir=folder)
     return folder
+
+
+async def next_scan():
+    await asyncio.sleep(gallery.SCAN_EVERY / 1000 + 0.1)
 
 
 async def test_pictures_shows_a_sheet_with_a_button_each(chat):
@@ -23,12 +32,14 @@ async def test_pictures_shows_a_sheet_with_a_button_each(chat):
 async def test_a_large_gallery_is_paged_in_place(chat, folder):
     for number in range(4):
         (folder / f"zoo-{number}.jpg").write_bytes(photos.square(number))
+    await next_scan()
     assert await chat.send("/pictures") == "Choose a picture · 1/2"
     first_sheet = chat.last.file
     await chat.tap("▶️")
     assert [message.text for message in chat.messages] == ["Choose a picture · 2/2"]
     assert chat.last.file is not first_sheet
     (folder / "zoo-2.jpg").unlink()
+    await next_scan()
     assert await chat.tap("zoo-2") == "That picture is no longer in the gallery."
     await chat.tap("zoo-3")
     assert chat.deal.picture_name == "zoo-3"
@@ -47,6 +58,7 @@ async def test_a_large_gallery_is_paged_in_place(chat, folder):
 )
 async def test_a_dropped_file_is_played_by_its_name(chat, folder, name, typed):
     (folder / name).write_bytes(photos.square(3))
+    await next_scan()
     await chat.send(f"/newgame {typed}")
     assert difference(chat.square, photos.square(3)) < photos.TOLERANCE
     assert chat.board.text.startswith(name.rpartition(".")[0])
@@ -54,6 +66,7 @@ async def test_a_dropped_file_is_played_by_its_name(chat, folder, name, typed):
 
 async def test_a_game_outlasts_its_file(world, chat, folder):
     (folder / "cat.jpg").write_bytes(photos.square(1))
+    await next_scan()
     await chat.start_game("cat")
     (folder / "cat.jpg").write_bytes(photos.square(2))
     await chat.tap("⬇️")
@@ -67,6 +80,7 @@ async def test_files_that_are_no_pictures_are_skipped_with_a_warning(chat, folde
     (folder / "notes.jpg").write_text("not a picture")
     (folder / "cut.jpg").write_bytes(photos.square(1)[:2000])
     (folder.parent / "outside.jpg").write_bytes(photos.square(1))
+    await next_scan()
     for name in ("notes", "cut", "../outside.jpg", str(folder.parent / "outside.jpg")):
         assert "I don’t know" in await chat.send(f"/newgame {name}")
     assert not chat.boards
@@ -82,3 +96,31 @@ async def test_the_sheet_asks_before_it_replaces_a_game_with_moves(chat):
     assert chat.deal.picture_name == "reef"
     await chat.tap("Play this picture")
     assert chat.deal.picture_name == "jungle"
+
+
+async def test_no_transaction_scans_a_folder(chat, monkeypatch):
+    callers, scandir = set(), os.scandir
+
+    def watched(folder):
+        callers.update(frame.filename for frame in traceback.extract_stack())
+        return scandir(folder)
+
+    monkeypatch.setattr(os, "scandir", watched)
+    for command in ("/newgame reef", "/newgame nonsense", "/pictures", "/daily"):
+        await chat.send(command)
+    assert gallery.__file__ in callers
+    assert not [caller for caller in callers if f"{os.sep}storage{os.sep}" in caller]
+
+
+@pytest.mark.parametrize("fault", [decoders.killed, decoders.unstartable, decoders.slow])
+async def test_a_file_outlasts_a_failure_of_the_decoder(chat, folder, monkeypatch, fault):
+    (folder / "cat.png").write_bytes(photos.encode(photos.scene(), "PNG"))
+    await next_scan()
+    with monkeypatch.context() as patch:
+        fault(patch, gallery._DECODER)
+        assert "Try again in a minute" in await chat.send("/newgame cat")
+    await chat.start_game()
+    assert chat.deal.picture_name != "cat"
+    await asyncio.sleep(60)
+    await chat.start_game("cat")
+    assert chat.deal.picture_name == "cat"

@@ -1,13 +1,14 @@
 import asyncio
-import sys
+import math
 
 import pytest
 from PIL import Image
 
+from bot.chat.features.photos import _DECODER, LONGEST_DECODING_S
 from bot.pictures.intake import Flaw
 from bot.play.uploads import MOST_PHOTOS
-from storage.schema import Deal, Game, Player, StoredPicture
-from tests.support import photos
+from storage.schema import Deal, Game, Job, Player, StoredPicture
+from tests.support import decoders, photos
 from tests.support.pixels import difference
 from tests.support.telegram import faults
 from tests.support.virtual_time import settle, slow_jobs
@@ -20,6 +21,8 @@ EXPLANATIONS = {
     Flaw.TOO_MANY_PIXELS: "too big",
     Flaw.TOO_SMALL: "too small",
     Flaw.TOO_NARROW: "too narrow",
+    Flaw.RARE_TIFF: "floating-point or other rare TIFF files. Send it as a photo",
+    Flaw.TOO_SLOW: "too long to open",
 }
 
 
@@ -30,6 +33,10 @@ def shows(room, square):
 async def upload(room, file):
     room.telegram.send_file(room.user, room.chat, file.data, file.name, mime_type=file.mime or "")
     await room.wait()
+
+
+def is_decoding(executor, job):
+    return getattr(job, "__name__", "") == "to_square"
 
 
 async def newcomer(world):
@@ -61,9 +68,32 @@ async def test_each_bad_file_is_refused_with_its_cause(world):
 
 async def test_without_its_extra_heic_is_asked_for_as_a_photo(chat, monkeypatch):
     file = next(make for kind, make in photos.PHOTOS.items() if "heic" in kind.lower())()
-    monkeypatch.setitem(sys.modules, "pillow_heif", None)
+    decoders.without_heic(monkeypatch, _DECODER)
     await upload(chat, file)
     assert chat.last.text == "I can’t open HEIC files. Send it as a photo instead."
+
+
+async def test_a_pdf_is_not_asked_for_as_a_photo(chat):
+    await upload(chat, photos.REFUSALS["pdf"]())
+    assert "JPEG" in chat.last.text
+    assert "photo" not in chat.last.text
+
+
+@pytest.mark.parametrize(
+    ("fault", "words"),
+    [
+        (decoders.killed, "Try again in a minute"),
+        (decoders.unstartable, "Try again in a minute"),
+        (decoders.slow, "too long to open"),
+    ],
+)
+async def test_a_failing_decoder_is_not_blamed_on_the_picture(chat, monkeypatch, fault, words):
+    with monkeypatch.context() as patch:
+        fault(patch, _DECODER)
+        await upload(chat, photos.Upload(CAT, "cat.jpg", None))
+    assert words in chat.last.text
+    await upload(chat, photos.Upload(CAT, "cat.jpg", None))
+    assert shows(chat, CAT)
 
 
 async def test_damaged_files_get_only_games_and_refusals(world):
@@ -81,6 +111,8 @@ async def test_damaged_files_get_only_games_and_refusals(world):
     [
         ("4 hard", 4, "hard", 0),
         ("/newgame 5", 5, "classic", 0),
+        ("/newgame winter 5", 5, "classic", 0),
+        ("winter", 3, "classic", 0),
         ("5 years ago", 3, "classic", 0),
         ("4 hrad", 4, "classic", 1),
     ],
@@ -101,6 +133,48 @@ async def test_an_album_starts_one_game_wherever_its_caption_is(world, chat):
     assert len(chat.messages) == len(world.rows(Game)) == 1
     assert shows(chat, CAT)
     assert chat.deal.size == 4
+
+
+async def send_album(chat, *files, caption="", pause=0.1):
+    album = str(len(chat.telegram.calls))
+    for file in files:
+        chat.telegram.send_file(chat.user, chat.chat, file, "item", caption, media_group_id=album)
+        caption = ""
+        await asyncio.sleep(pause)
+    await chat.wait(3)
+
+
+async def test_an_albums_first_playable_item_gets_its_caption(chat):
+    await chat.start_game()
+    too_big = photos.REFUSALS["too many bytes"]().data
+    await send_album(chat, too_big, b"words", CAT[:2000], CAT, DOG, caption="/newgame 4")
+    assert shows(chat, CAT)
+    assert chat.deal.size == 4
+    assert all(message.file for message in chat.messages)
+
+
+async def test_an_albums_item_may_come_after_the_first_was_refused(chat):
+    await send_album(chat, b"words", CAT, DOG, pause=3)
+    assert shows(chat, CAT)
+
+
+async def test_an_album_with_nothing_playable_is_refused_once(chat):
+    await send_album(chat, b"words", b"more words", CAT[:2000])
+    assert [message.text for message in chat.messages] == ["That picture is damaged or cut short."]
+
+
+async def test_only_the_items_tried_count_towards_the_limit(chat):
+    await send_album(chat, *[CAT] * MOST_PHOTOS, pause=0)
+    await send_album(chat, *[b"words"] * (MOST_PHOTOS - 1), pause=0)
+    assert "isn’t a picture" in chat.last.text
+    await upload(chat, photos.Upload(DOG, "dog.jpg", None))
+    assert "a lot of photos" in chat.last.text
+
+
+async def test_a_gallery_pictures_name_beats_a_photo_replied_to(world, group):
+    photo = world.telegram.send_photo(world.owl, group.chat, CAT)
+    await group.send("/newgame winter", reply_to=photo)
+    assert group.deal.picture_name == "winter"
 
 
 async def test_a_stray_photo_asks_before_it_replaces_a_game(world, chat):
@@ -182,10 +256,58 @@ async def test_a_download_outlasts_a_hiccup_and_a_restart(world, chat):
     assert shows(chat, CAT)
 
 
+@pytest.mark.parametrize(
+    ("method", "fault"),
+    [
+        ("getFile", faults.refused("wrong file_id or the file is temporarily unavailable")),
+        ("getFile", faults.flooded(3)),
+        ("download", faults.SILENT),
+    ],
+)
+async def test_a_passing_fault_in_fetching_is_retried(world, chat, method, fault):
+    injection = world.telegram.inject(fault, on=method)
+    world.telegram.send_photo(chat.user, chat.chat, CAT)
+    await asyncio.sleep(8)
+    assert injection.hits
+    assert shows(chat, CAT)
+
+
+@pytest.mark.parametrize("method", ["getFile", "download"])
+async def test_a_fetch_that_hangs_is_given_up_in_half_a_minute(world, chat, method):
+    world.telegram.inject(faults.SILENT, on=method, times=math.inf)
+    world.telegram.send_photo(chat.user, chat.chat, CAT)
+    await asyncio.sleep(31)
+    assert "send it again" in chat.last.text
+
+
+async def test_a_long_job_keeps_a_short_lease_and_runs_once(world, chat):
+    """The lease is how long the sender would wait after a crash."""
+    with slow_jobs(60, only=is_decoding):
+        world.telegram.send_photo(chat.user, chat.chat, CAT)
+        for _ in range(8):
+            await asyncio.sleep(7)
+            (job,) = world.rows(Job, kind="photo")
+            assert job.attempts == 1
+            assert 0 < job.due_at - world.clock() <= 20_000
+        await asyncio.sleep(6)
+    assert shows(chat, CAT)
+
+
+async def test_one_senders_slow_files_take_one_place_in_the_line(world, chat):
+    mole, telegram = await newcomer(world), world.telegram
+    with slow_jobs(LONGEST_DECODING_S, only=is_decoding):
+        for _ in range(MOST_PHOTOS):
+            telegram.send_photo(mole.user, mole.chat, DOG)
+        await asyncio.sleep(0.5)
+        telegram.send_photo(chat.user, chat.chat, CAT)
+        await telegram.until(lambda: chat.boards, seconds=10)
+    assert shows(chat, CAT)
+
+
 async def test_twenty_slow_uploads_delay_no_toast_and_are_fetched_a_few_at_a_time(world, chat):
     await chat.start_game()
     telegram, moles = world.telegram, [await newcomer(world) for _ in range(20)]
-    with slow_jobs(2, only=lambda _, job: getattr(job, "__name__", "") == "to_square"):
+    with slow_jobs(2, only=is_decoding):
         for mole in moles:
             telegram.send_photo(mole.user, mole.chat, CAT)
         await asyncio.sleep(0.5)
