@@ -35,7 +35,7 @@ DOWNLOAD_START_S = 5
 SLOWEST_BYTES_PER_S = 800_000
 MOST_IN_LINE = 100
 MOST_FETCHED = 3  # each is a file of up to 20 MB in memory
-# Four times what the largest files need, and short enough for whoever is next in line.
+# Over twice what the largest files need, and short enough for whoever is next in line.
 LONGEST_DECODING_S = 6
 
 _DECODER = Decoder(LONGEST_DECODING_S)
