@@ -11,6 +11,7 @@ from bot.puzzle.solver import Effort
 from storage.database import Database
 from storage.migrate import migrate
 from tests.support import postgres
+from tests.support.app import App
 from tests.support.ports import Port
 from tests.support.virtual_time import VirtualTimeLoop
 from tests.support.world import World
@@ -119,6 +120,13 @@ async def world(database_url, solvers, caplog):
 @pytest.fixture
 def port(world, caplog):
     return Port(world, caplog)
+
+
+@pytest.fixture
+async def app(world, port):
+    app = App(world, port)
+    yield await app.start()
+    await app.close()
 
 
 @pytest.fixture

@@ -7,13 +7,13 @@ from zlib import crc32
 
 from cachetools import LRUCache, cached
 
+from bot.pictures.intake import SIDE
 from bot.pictures.picture import MEGABYTE, Picture, open_square, square_of
 from bot.pictures.tiles import lookalikes
 from bot.puzzle.board import SIZES
 
-BOARD_SIDE = 960
 GALLERY_SIDE = 320
-QUALITY = 75
+QUALITY = 80
 
 
 class WebPicture(NamedTuple):
@@ -28,7 +28,7 @@ def _weight(picture: WebPicture) -> int:
 @cached(LRUCache(8 * MEGABYTE, getsizeof=_weight), condition=Condition())
 def for_board(picture: Picture) -> WebPicture:
     square = square_of(picture)
-    return WebPicture(_webp(square, BOARD_SIDE), {size: lookalikes(square, size) for size in SIZES})
+    return WebPicture(_webp(square, SIDE), {size: lookalikes(square, size) for size in SIZES})
 
 
 @cached(LRUCache(4 * MEGABYTE, getsizeof=_weight), key=crc32, condition=Condition())

@@ -162,7 +162,7 @@ def is_clean_solo(tx: Transaction, game: Game) -> bool:
 
 
 def records_held(tx: Transaction, game: Game, deal: Deal) -> tuple[bool, bool]:
-    """Whether a won game is its player's best in moves, and in time. A first solve beats nothing."""
+    """Whether a won game is its player's best in moves, and in time. A first solve is neither."""
     record = tx.find(Record, player_id=game.mover_id or 0, size=deal.size, level=deal.level)
     if not (record and record.solves > 1 and deal.par and is_clean_solo(tx, game)):
         return False, False

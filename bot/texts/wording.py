@@ -5,7 +5,7 @@ from datetime import date
 from babel.dates import format_skeleton
 from markupsafe import Markup
 
-from bot.play import Wait, state
+from bot.play import Hint, Wait, state
 from bot.texts.language import N_, Language
 from bot.texts.markup import dotted, plain, quoted
 from storage.schema import Deal, Game, Level
@@ -18,13 +18,21 @@ LEVEL_WORDS: dict[Level, str] = {
 }
 TURNS_WORDS = N_("turns, turn")
 TITLES = {
+    "bakery": N_("Bakery"),
     "balloons": N_("Balloons"),
+    "carnival": N_("Carnival"),
+    "castle": N_("Castle"),
+    "desert": N_("Desert"),
     "harbour": N_("Harbour"),
     "jungle": N_("Jungle"),
+    "lanterns": N_("Lanterns"),
     "library": N_("Library"),
     "market": N_("Market"),
+    "orchard": N_("Orchard"),
+    "railway": N_("Railway"),
     "reef": N_("Reef"),
     "space": N_("Space"),
+    "volcano": N_("Volcano"),
     "winter": N_("Winter"),
 }
 ARROWS = {"L": "←", "U": "↑", "D": "↓", "R": "→"}
@@ -54,6 +62,11 @@ def describe(say: Language, deal: Deal) -> Markup:
 
 def moves(say: Language, count: int) -> Markup:
     return say.plural("{n} move", "{n} moves", count)
+
+
+def hint(say: Language, given: Hint) -> Markup:
+    advice = say("💡 Move {tile} {arrow}", tile=given.tile, arrow=ARROWS[given.arrow])
+    return dotted(advice, say.plural("{n} move to go", "{n} moves to go", given.moves_left))
 
 
 def whose_go(say: Language, wait: Wait) -> Markup:

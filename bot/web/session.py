@@ -134,7 +134,8 @@ class Session:
                 await self._on_game(play.note_seen, revision, self.reader.player_id)
             case protocol.Hint(is_sure=is_sure):
                 hint = await self._on_game(play.take_hint, is_sure)
-                return {"tile": hint.tile, "moves_left": hint.moves_left} if hint else {}
+                if hint:
+                    return {"tile": hint.tile, "text": plain(wording.hint(self._say, hint))}
             case protocol.Open():
                 actor = await self._access.actor(self._user, request.target)
                 vouched = await self._access.vouch_for(actor)

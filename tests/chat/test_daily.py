@@ -41,6 +41,7 @@ async def test_the_result_has_a_place_a_streak_the_next_start_and_a_line_to_shar
     await solve_daily(world.private(world.bear), pause=0.1)
     moves = await solve_daily(chat, pause=0.2)
     assert chat.board.text.splitlines()[2:] == [
+        "+20 points",
         "Place 2 of 3 · 🔥 1 day in a row",
         "Next puzzle in 12h",
     ]

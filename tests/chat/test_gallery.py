@@ -24,7 +24,7 @@ async def next_scan():
 async def test_pictures_shows_a_sheet_with_a_button_each(chat):
     await chat.send("/pictures")
     assert chat.last.file.kind == "photo"
-    assert sum(map(len, chat.last.labels)) == 8 + 1
+    assert sum(map(len, chat.last.labels)) == 9 + 3
     await chat.tap("Jungle")
     assert chat.deal.picture_name == "jungle"
 
@@ -33,10 +33,10 @@ async def test_a_large_gallery_is_paged_in_place(chat, folder):
     for number in range(4):
         (folder / f"zoo-{number}.jpg").write_bytes(photos.square(number))
     await next_scan()
-    assert await chat.send("/pictures") == "Choose a picture · 1/2"
+    assert await chat.send("/pictures") == "Choose a picture · 1/3"
     first_sheet = chat.last.file
-    await chat.tap("▶️")
-    assert [message.text for message in chat.messages] == ["Choose a picture · 2/2"]
+    await chat.tap("◀️")
+    assert [message.text for message in chat.messages] == ["Choose a picture · 3/3"]
     assert chat.last.file is not first_sheet
     (folder / "zoo-2.jpg").unlink()
     await next_scan()

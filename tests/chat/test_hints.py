@@ -153,7 +153,7 @@ async def test_a_hint_marks_its_taker_for_good_and_costs_the_others_nothing(worl
     await group.tap("↩️", by=world.owl)
     await group.tap(7, by=world.owl)
     await group.solve(by=world.fox)
-    assert "Fox: 2 · Owl: 1 💡" in group.board.text
+    assert "Fox: 2 (+7) · Owl: 1 💡" in group.board.text
     assert [total.points for total in world.rows(Total, period="all")] == [7]
 
 

@@ -58,7 +58,7 @@ async def test_going_to_and_fro_neither_earns_a_move_nor_steals_one(world, group
         (9, "fox"),
     ]:
         await group.tap(tile, by=getattr(world, player))
-    assert "Owl: 4 · Fox: 2 · Bear: 1" in group.board.text
+    assert "Owl: 4 · Fox: 2 (+13) · Bear: 1 (+7)" in group.board.text
     assert await table(group) == ["🥇 Fox · 13", "🥈 Bear · 7"]
 
 

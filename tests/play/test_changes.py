@@ -24,10 +24,10 @@ async def test_each_change_is_heard_once_it_can_be_read(engine, alone, heard, ro
     assert revisions == [1]
     second = await alone(play.start_game, GameOptions())
     assert heard == [
-        GameStarted(first.id),
+        GameStarted(first.id, first.chat_id),
         GameChanged(first.id),
         GameStopped(first.id),
-        GameStarted(second.id),
+        GameStarted(second.id, first.chat_id),
     ]
 
 

@@ -8,6 +8,7 @@ import pytest
 import sqlalchemy as sa
 
 from storage import pruning, queries
+from storage.schema import Card
 from storage.tables import metadata
 from tests.support.world import NEAR_THE_END
 
@@ -40,11 +41,14 @@ def issued():
     sa.event.remove(sa.Engine, "before_cursor_execute", note)
 
 
-async def test_no_statement_in_any_kind_of_play_scans_or_sorts_a_table(world, group, chat, issued):
+async def test_no_statement_in_any_kind_of_play_scans_or_sorts_a_table(
+    world, app, group, chat, issued
+):
     statements, callers = issued
     await play_alone(chat)
     await play_together(world, group)
     await compete(world, group)
+    await use_the_app(world, app, group)
     await leave(world, group, chat)
     assert not [each.__name__ for each in queries_written() if each.__code__ not in callers]
     with world.database.transaction(writes=False) as tx:
@@ -106,10 +110,22 @@ async def play_together(world, group):
 async def compete(world, group):
     for command in ("/race easy", "/daily"):
         await group.send(command)
-        await (await group.follow_link(by=world.bear)).solve()
+        await (await group.follow_link("on buttons", by=world.bear)).solve()
         await group.wait()
         assert "🥇 Bear" in group.last.text
     await group.send("/stop race")
+
+
+async def use_the_app(world, app, group):
+    await group.start_game(position=NEAR_THE_END)
+    page = await app.open(world.bear, group.game)
+    await page.slide("L", "undo")
+    await page.close()
+    for command in ("/race easy", "/daily"):
+        await group.send(command)
+        card = world.rows(Card, chat_id=group.game.chat_id)[-1]
+        page = await app.open(world.hare, card.token, is_ready=True)
+        assert page.latest["rivals"]["rows"]
 
 
 async def leave(world, group, chat):

@@ -111,10 +111,8 @@ def on_hint(request: ChatRequest, game: Game, press: data.Hint) -> Toast:
         return Toast(say("💡 Still thinking. Ask again in a moment."), is_pending=True)
     if not (request.chat.is_group or game.shows_hint):
         _redraw(request, request.tx.change(game, shows_hint=True, shows_shuffle=False))
-    advice = say("💡 Move {tile} {arrow}", tile=hint.tile, arrow=wording.ARROWS[hint.arrow])
-    left = say.plural("{n} move to go", "{n} moves to go", hint.moves_left)
     warning = say("You’re now assisted on this puzzle: it earns you no points or records.")
-    return Toast(lines(dotted(advice, left), warning if hint.is_first else None), hint.is_first)
+    return Toast(lines(wording.hint(say, hint), warning if hint.is_first else None), hint.is_first)
 
 
 def on_seat(request: ChatRequest, game: Game, press: data.Seat) -> Toast:

@@ -1,0 +1,134 @@
+"""The app's socket from the page's side, with no browser, so that it can run in virtual time.
+
+page = await app.open(world.fox)  # their current game, or else the gallery
+await page.slide("L", "U")
+assert page.game["status"] == "won"
+"""
+
+import asyncio
+import json
+import re
+
+import aiohttp
+
+from tests.support.ports import request
+from tests.support.virtual_time import settle
+
+APP_URL = "https://bot.example.org/app/"  # never fetched: tests go to the port itself
+PING_EVERY_S = 15
+
+
+class App:
+    def __init__(self, world, port):
+        self.world, self.port = world, port
+        self.http = aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0))
+        self.pages = []
+
+    async def start(self, **settings):
+        await self.port.open(app_url=APP_URL, **settings)
+        self.url = f"{self.port.url}/app/"
+        _, index = await request("GET", self.url)
+        self.version = re.search(r'"(\w+)/main.js"', index)[1]
+        return self
+
+    async def close(self):
+        for page in self.pages:
+            await page.close()
+        await self.http.close()
+
+    async def connect(self):
+        self.pages.append(Page(await self.http.ws_connect(f"{self.url}socket")))
+        return self.pages[-1]
+
+    async def sign_in(self, user=None, **hello):
+        page = await self.connect()
+        if user:
+            hello["launch"] = self.world.telegram.launch_data(user)
+        page.token = (await page.ask("hello", **{"version": self.version} | hello)).get("token")
+        page.tasks.append(asyncio.create_task(page.keep_alive()))
+        return page
+
+    async def open(self, user, target="", **how):
+        """The target may be a game. The reply is kept as `opened`."""
+        page = await self.sign_in(user)
+        target = target if isinstance(target, str) else f"g{target.id}"
+        page.opened = await page.ask("open", target=target, **how)
+        return page
+
+    async def picture(self, page, target, key):
+        """Returns the status and the body."""
+        headers = {"Authorization": page.token, "X-Target": target}
+        async with self.http.get(f"{self.url}pictures/{key}", headers=headers) as response:
+            return response.status, await response.read()
+
+
+class Page:
+    def __init__(self, socket):
+        self.socket = socket
+        self.heard, self.latest = [], {}
+        self._last_id = 0
+        self._replies = {}
+        self.tasks = [asyncio.create_task(self._read())]
+
+    @property
+    def game(self):
+        return self.latest["game"]
+
+    @property
+    def is_closed(self):
+        return self.tasks[0].done()
+
+    @property
+    def goodbye(self):
+        """The refusal with which the server ended it."""
+        return self.latest["goodbye"]["refusal"] if self.is_closed else None
+
+    def send(self, kind, **fields):
+        """Returns a future of the reply, which is empty if the socket closes first."""
+        self._last_id += 1
+        reply = self._replies[self._last_id] = asyncio.get_running_loop().create_future()
+        if self.is_closed:
+            reply.set_result({})
+        else:
+            sending = self.socket.send_json({"type": kind, "id": self._last_id, **fields})
+            self.tasks.append(asyncio.create_task(sending))
+        return reply
+
+    async def ask(self, kind, **fields):
+        reply = await self.send(kind, **fields)
+        await settle()
+        return reply
+
+    async def slide(self, *slides, seen=None, **how):
+        """On the board as this page knows it."""
+        if seen is None:
+            saved = self.latest.get(f"saved {self.game['id']}", 0)
+            seen = max(self.game["revision"], saved)
+        game_id = self.game["id"]
+        reply = await self.ask("slides", game=game_id, seen=seen, slides=slides, **how)
+        self.latest[f"saved {game_id}"] = reply.get("revision", 0)
+        return reply
+
+    async def keep_alive(self):
+        while not self.is_closed:
+            await asyncio.sleep(PING_EVERY_S)
+            await self.send("ping")
+
+    async def close(self):
+        await self.socket.close()
+        for task in self.tasks:
+            task.cancel()
+        await asyncio.gather(*self.tasks, return_exceptions=True)
+        await settle()
+
+    async def _read(self):
+        async for frame in self.socket:
+            if frame.type is aiohttp.WSMsgType.TEXT:
+                _, _, message = json.loads(frame.data)
+                self.heard.append(message)
+                self.latest[message["type"]] = message
+                if message["type"] == "reply" and message["id"] in self._replies:
+                    self._replies.pop(message["id"]).set_result(message)
+        for reply in self._replies.values():
+            if not reply.done():
+                reply.set_result({})
