@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 DEV_READY := .venv/.dev-ready
+NODE_READY := node_modules/.package-lock.json
+SCRIPTS := bot/web/static bot/demo/static/mini-app.js eslint.config.js $(wildcard tests/*/*.js)
 TEXTS := .venv/texts.pot
 LOCK := uv pip compile --quiet --universal --generate-hashes --no-header --python-version 3.11
 TOO_OLD := slidebot needs Python 3.11 or newer: try make PYTHON=python3.11, or install one.
@@ -21,11 +23,14 @@ test-slow: $(DEV_READY) ## Real processes, installs, and longer fuzzing
 test-postgres: $(DEV_READY) ## Every test with a database, on a PostgreSQL of its own
 	$(BIN)/python -m tests.support.postgres $(BIN)/pytest -n auto -m postgres $(ARGS)
 
-lint: $(DEV_READY)
+lint: $(DEV_READY) $(NODE_READY) ## Needs Node.js
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npx eslint $(SCRIPTS)
+	npx prettier --check $(SCRIPTS)
+	npx tsc
 
 bench: $(DEV_READY)
 	$(BIN)/python -m benchmarks $(ARGS)
@@ -65,3 +70,6 @@ $(READY): pyproject.toml requirements/run.txt | $(BIN)/pip
 $(DEV_READY): $(READY) requirements/dev.txt
 	$(BIN)/pip install --quiet -r requirements/dev.txt
 	@touch $@
+
+$(NODE_READY): package-lock.json
+	npm ci --no-audit --no-fund

@@ -5,24 +5,28 @@ import gc
 import logging
 import os
 import signal
+import socket
 import threading
 from argparse import Namespace
-from collections.abc import Coroutine
-from contextlib import AsyncExitStack, closing, suppress
-from dataclasses import replace
+from collections.abc import AsyncIterator, Coroutine
+from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tqdm import tqdm
+from yarl import URL
 
 from bot import app
 from bot.base import logs
 from bot.base.clock import system_clock
 from bot.cli import check
 from bot.engine import server
-from bot.settings import Settings, load
+from bot.settings import Settings, is_loopback, load
 from storage import backup
+
+if TYPE_CHECKING:
+    from bot.demo.server import LocalChat
 
 LONGEST_STOP_S = 4
 QUIET_FOR_S = 1  # work that is done sooner shows no progress bar
@@ -79,17 +83,37 @@ async def _until_stopped(work: Coroutine[Any, Any, None]) -> None:
         await task
 
 
-async def _demo(settings: Settings) -> None:
+@asynccontextmanager
+async def local_chat(settings: Settings) -> AsyncIterator[tuple["LocalChat", Settings]]:
+    """The demo's chat, and the settings of a bot that plays in it."""
     from bot.demo import serve
 
     host, port = settings.host, settings.port or 0
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        app_port = spare.getsockname()[1]
+    # Without https the app can be opened only on this machine.
+    is_local = is_loopback(str(URL.build(scheme="http", host=host)))
+    app_url = f"http://127.0.0.1:{app_port}/app/" if is_local else None
     async with AsyncExitStack() as stack:
         folder = stack.enter_context(TemporaryDirectory(prefix="slidebot-demo-"))
         try:
-            chat = await stack.enter_async_context(serve(host, port, system_clock))
+            chat = await stack.enter_async_context(serve(host, port, system_clock, app_url))
         except OSError as error:
             raise server.cannot_listen(host, port, error) from None
-        print(f"Play at {chat.url} and stop with Ctrl+C.", flush=True)
         # Nothing that could reach the real Telegram or the real database is carried over.
-        local = Settings(bot_token=chat.token, bot_api_url=chat.api_url, data_dir=Path(folder))
-        await app.run(replace(local, images_dir=settings.images_dir, timezone=settings.timezone))
+        local = Settings(
+            bot_token=chat.token,
+            bot_api_url=chat.api_url,
+            data_dir=Path(folder),
+            images_dir=settings.images_dir,
+            timezone=settings.timezone,
+            app_url=app_url,
+            port=app_port if app_url else None,
+        )
+        yield chat, local
+
+
+async def _demo(settings: Settings) -> None:
+    async with local_chat(settings) as (chat, local):
+        print(f"Play at {chat.url} and stop with Ctrl+C.", flush=True)
+        await app.run(local)

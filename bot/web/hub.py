@@ -71,7 +71,11 @@ class Hub:
     def subscribe(self, topic: str, subscriber: Subscriber) -> None:
         self._subscribers[topic].add(subscriber)
         if topic.split()[0] in VIEWS:
-            self._refresh(topic, {subscriber})
+            self.resend(topic, subscriber)
+
+    def resend(self, topic: str, subscriber: Subscriber) -> None:
+        """Nothing is sent to one that has not subscribed."""
+        self._refresh(topic, {subscriber})
 
     def unsubscribe(self, topic: str, subscriber: Subscriber) -> None:
         self._subscribers[topic].discard(subscriber)

@@ -73,9 +73,9 @@ class Session:
         try:
             while True:
                 request = await self._connection.receive(SILENCE_S)
-                before = self._open
                 await self._pace(request)
                 await self._check_membership()
+                before = self._open
                 try:
                     answer = await self._answer(request)
                 except REFUSALS as refusal:
@@ -174,12 +174,16 @@ class Session:
         else:
             actor = await self._access.actor(self._user, target)
             await self._access.vouch_for(actor)
-        saved = await self._engine.run(
-            actor,
-            lambda act: play.slide_in_order(
-                act, request.game, request.seen, request.slides, request.is_late
-            ),
-        )
+        try:
+            saved = await self._engine.run(
+                actor,
+                lambda act: play.slide_in_order(
+                    act, request.game, request.seen, request.slides, request.is_late
+                ),
+            )
+        except REFUSALS:
+            self._hub.resend(topic, self)  # the page has mistaken the board
+            raise
         metrics.SLIDES.inc(max(0, saved.revision - max(request.seen, self._saved)))
         self._saved = saved.revision
         if not actor.is_group:

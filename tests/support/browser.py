@@ -4,15 +4,13 @@ import asyncio
 import contextlib
 import re
 import shutil
-import tempfile
-from pathlib import Path
+from dataclasses import replace
 from random import Random
 
 from playwright.async_api import async_playwright, expect
 
 from bot import app
-from bot.base.clock import system_clock
-from bot.demo import serve
+from bot.cli.commands import local_chat
 from bot.puzzle.board import Board
 from bot.puzzle.solver import Effort, solve
 from bot.settings import Settings
@@ -25,19 +23,25 @@ expect.set_options(timeout=20_000)
 
 
 @contextlib.asynccontextmanager
-async def open_phone(seed=1, width=360, height=740, scale=1):
+async def open_browser():
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=CHROMIUM, args=OFFLINE)
+        async with browser:
+            yield browser
+
+
+@contextlib.asynccontextmanager
+async def open_phone(seed=1, width=360, height=740, scale=1, has_app=False):
     async with contextlib.AsyncExitStack() as stack:
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        chat = await stack.enter_async_context(serve("127.0.0.1", 0, system_clock))
-        settings = Settings(bot_token=chat.token, bot_api_url=chat.api_url, data_dir=folder)
+        chat, settings = await stack.enter_async_context(local_chat(Settings()))
+        settings = settings if has_app else replace(settings, app_url=None, port=None)
         bot = asyncio.create_task(app.run(settings, rng=Random(seed)))
         stack.push_async_callback(asyncio.wait, [bot])
         stack.callback(bot.cancel)
-        playwright = await stack.enter_async_context(async_playwright())
-        browser = await playwright.chromium.launch(executable_path=CHROMIUM, args=OFFLINE)
-        stack.push_async_callback(browser.close)
+        browser = await stack.enter_async_context(open_browser())
         viewport = {"width": width, "height": height}
-        phone = Phone(await browser.new_page(viewport=viewport, device_scale_factor=scale))
+        window = await browser.new_context(viewport=viewport, device_scale_factor=scale)
+        phone = Phone(await window.new_page())
         await phone.page.goto(chat.url)
         yield phone
 

@@ -1,5 +1,8 @@
 """The HTTP side of a `world`'s bot."""
 
+import asyncio
+import contextlib
+import itertools
 import re
 
 import aiohttp
@@ -33,3 +36,58 @@ async def request(method, url, **options):
     """Returns the status and the text."""
     async with aiohttp.request(method, url, **options) as response:
         return response.status, (await response.text()).strip()
+
+
+class Network:
+    """What lies between a phone and the workers. Each connection goes to the next of `ports`."""
+
+    def __init__(self):
+        self.ports = []
+        self._turn = itertools.count()
+        self._is_up = asyncio.Event()
+        self._is_up.set()
+        self._writers, self._tasks = set(), set()
+
+    async def __aenter__(self):
+        self._server = await asyncio.start_server(self._relay, "127.0.0.1", 0)
+        self.url = f"http://127.0.0.1:{self._server.sockets[0].getsockname()[1]}"
+        return self
+
+    async def __aexit__(self, *exception):
+        self._server.close()
+        self.cut()
+        self._is_up.set()
+        await asyncio.gather(*self._tasks)
+
+    @contextlib.contextmanager
+    def stalled(self):
+        """Nothing passes, and neither end is told."""
+        self._is_up.clear()
+        try:
+            yield
+        finally:
+            self._is_up.set()
+
+    def cut(self):
+        for writer in self._writers:
+            writer.transport.abort()
+        self._writers.clear()
+
+    async def _relay(self, reader, writer):
+        self._tasks.add(asyncio.current_task())
+        self._writers.add(writer)
+        try:
+            port = self.ports[next(self._turn) % len(self.ports)]
+            far_reader, far_writer = await asyncio.open_connection("127.0.0.1", port)
+        except OSError:
+            writer.close()
+            return
+        self._writers.add(far_writer)
+        await asyncio.gather(self._copy(reader, far_writer), self._copy(far_reader, writer))
+
+    async def _copy(self, reader, writer):
+        with contextlib.suppress(OSError):
+            while (data := await reader.read(2**16)) and await self._is_up.wait():
+                if not writer.is_closing():
+                    writer.write(data)
+        writer.close()

@@ -185,6 +185,4 @@ darkScheme.addEventListener("change", () => {
 // A frame that is still loading has no origin to post to.
 new ResizeObserver(() => content.ariaBusy === "false" && sendViewport()).observe(content);
 headerButton.onclick = goBackOrClose;
-dialog.onkeydown = ({ key }) => {
-  if (key === "Escape") goBackOrClose();
-};
+dialog.addEventListener("keydown", ({ key }) => key === "Escape" && goBackOrClose());

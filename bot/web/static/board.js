@@ -1,0 +1,125 @@
+// Draws a position. Tiles are lasting buttons, and CSS glides each to wherever it is put.
+
+import { $, element } from "./dom.js";
+import { isSolved, placeOf, play, sizeOf } from "./rules.js";
+import { render } from "./session.js";
+import { say } from "./words.js";
+
+const LOOK_FIRST = 700; // at the position from which a path is played out
+
+/** @type {HTMLButtonElement[]} By their number less one. */
+let tiles = [];
+/** @type {number[]} */
+let shown = [];
+/** @type {{ frames: number[][], step: number, timer: number } | null} */
+let film = null;
+
+/**
+ * New tiles, which appear in place and don't glide there.
+ * @param {number[]} cells
+ */
+export function reset(cells) {
+  stopFilm();
+  const size = sizeOf(cells);
+  $("play").style.setProperty("--size", String(size));
+  tiles = Array.from({ length: size ** 2 }, (_, index) => {
+    const number = String(index + 1);
+    const tile = element(
+      "button",
+      { className: "tile", value: number },
+      element("span", {}, number),
+    );
+    const share = 100 / (size - 1);
+    tile.style.backgroundPosition = `${(index % size) * share}% ${Math.floor(index / size) * share}%`;
+    return tile;
+  });
+  shown = [];
+  draw(cells);
+  $("tiles").replaceChildren(...tiles);
+}
+
+/**
+ * @param {number[]} cells
+ * @returns {number[]} The tiles that moved.
+ */
+export function draw(cells) {
+  const moved = cells.filter((tile, index) => tile && shown[index] !== tile);
+  shown = cells;
+  for (const tile of moved) {
+    const [row, column] = placeOf(cells, tile);
+    const name = say("{tile}, row {row}, column {column}", {
+      tile,
+      row: row + 1,
+      column: column + 1,
+    });
+    tiles[tile - 1].style.transform = `translate(${column}00%, ${row}00%) scale(var(--seam))`;
+    tiles[tile - 1].setAttribute("aria-label", name);
+  }
+  return moved;
+}
+
+/**
+ * @param {string} className
+ * @param {(tile: number) => boolean} hasIt
+ */
+export function mark(className, hasIt) {
+  tiles.forEach((tile, index) => tile.classList.toggle(className, hasIt(index + 1)));
+}
+
+/**
+ * Show for a moment who moved a tile.
+ * @param {number} tile
+ * @param {HTMLElement} tag
+ */
+export function tagTile(tile, tag) {
+  $("tiles").querySelector(".person")?.remove();
+  tag.setAttribute("aria-hidden", "true");
+  tiles[tile - 1].append(tag);
+  setTimeout(() => tag.remove(), 1500);
+}
+
+/** @param {number} tile One that can't move. */
+export function shake(tile) {
+  tiles[tile - 1].animate({ opacity: [1, 0.6, 1] }, 200);
+}
+
+export const isShowingFilm = () => film !== null;
+export const isWhole = () => isSolved(shown);
+
+/**
+ * Show where a film starts. It waits there for `runFilm`.
+ * @param {number[]} cells
+ * @param {string | number[]} way A path to play out, or a position to which all tiles fly at once.
+ * @param {number} step Milliseconds for each frame.
+ */
+export function startFilm(cells, way, step) {
+  reset(cells);
+  let last = cells;
+  const frames =
+    typeof way === "string"
+      ? Array.from(way, (arrow) => (last = play(last, arrow) ?? last))
+      : [way];
+  $("board").style.setProperty(
+    "--glide",
+    `${frames.length > 1 ? Math.min(step * 1.5, 200) : step}ms`,
+  );
+  film = { frames, step, timer: 0 };
+}
+
+export function runFilm() {
+  if (film && !film.timer) film.timer = setTimeout(showFrame, LOOK_FIRST);
+}
+
+export function stopFilm() {
+  clearTimeout(film?.timer);
+  film = null;
+  $("board").style.removeProperty("--glide");
+}
+
+function showFrame() {
+  const frame = film?.frames.shift();
+  if (!film || !frame) return stopFilm();
+  draw(frame);
+  film.timer = setTimeout(showFrame, film.step);
+  render();
+}

@@ -1,0 +1,96 @@
+// The screens before a game: the gallery, and a contest's countdown.
+
+/** @import { Gallery, Lobby } from "./types.js" */
+import { $, element, offer, showChoices, write } from "./dom.js";
+import { loadPicture } from "./pictures.js";
+import { ask, enter, open, socket } from "./session.js";
+import { clockText, dotted, say } from "./words.js";
+
+const COUNTDOWN = 3000;
+
+/** @type {Gallery | Lobby | null} */
+let shown = null;
+let chosen = { size: 0, level: "" };
+let startsAt = 0;
+
+/** @type {Set<HTMLElement>} The pictures that have been scrolled to. An operator may add hundreds. */
+const inSight = new Set();
+const observer = new IntersectionObserver((entries) => {
+  for (const { target, isIntersecting } of entries) {
+    if (isIntersecting) inSight.add(/** @type {HTMLElement} */ (target));
+  }
+  fillPictures();
+});
+
+/** @param {Gallery} gallery */
+export function showGallery(gallery) {
+  write("continue", gallery.running !== null && say("Back to my board"));
+  write("daily", say("Daily puzzle"));
+  write("gallery-title", say("Choose a picture"));
+  fillPictures();
+  if (shown === gallery) return;
+  shown = gallery;
+  chosen = { size: gallery.size, level: gallery.level };
+  showChoices($("gallery-choices"), gallery.choices, chosen);
+  $("continue").onclick = () => open(`g${gallery.running}`);
+  observer.disconnect();
+  inSight.clear();
+  const buttons = gallery.pictures.map(([name, title]) => {
+    const onclick = () => start(name, title);
+    return element(
+      "button",
+      { className: "picture", value: name, onclick },
+      element("bdi", {}, title),
+    );
+  });
+  $("pictures").replaceChildren(...buttons);
+  for (const button of buttons) observer.observe(button);
+}
+
+function fillPictures() {
+  for (const button of inSight) {
+    const picture = loadPicture("gallery", button.getAttribute("value") ?? "");
+    if (picture) button.style.setProperty("--picture", picture.css);
+  }
+}
+
+/**
+ * @param {string} picture
+ * @param {string} title
+ */
+async function start(picture, title, replacing = 0) {
+  const reply = await ask({ type: "start", picture, ...chosen, replacing }, "GameHasMoves");
+  if (reply?.refusal !== "GameHasMoves") return;
+  const accept = () => start(picture, title, reply.game);
+  offer(say("A game is going. Give it up for {title}?", { title }), [
+    [say("Play this picture"), accept, "primary"],
+  ]);
+}
+
+/**
+ * The count runs only while the goal can be seen, as the clock starts at its end.
+ * @param {Lobby} lobby
+ */
+export function showLobby(lobby) {
+  const { contest, size } = lobby;
+  const picture = loadPicture(lobby.target, lobby.picture);
+  if (shown !== lobby || (startsAt < Infinity && (!picture || document.hidden))) {
+    shown = lobby;
+    startsAt = Date.now() + COUNTDOWN;
+  }
+  const left = say("{time} left", { time: clockText(contest.ends_at - socket.now) });
+  write("lobby-title", contest.is_daily ? say("Daily puzzle") : say("Race"));
+  write(
+    "lobby-rule",
+    contest.is_daily ? say("Fewest moves wins") : dotted(say("Fastest wins"), left),
+  );
+  write("lobby-note", dotted(lobby.title, `${size}×${size}`, lobby.level_name));
+  $("lobby-picture").style.setProperty("--picture", picture?.css ?? "none");
+  if (startsAt === Infinity) return;
+  write("countdown", picture && Math.max(1, Math.ceil((startsAt - Date.now()) / 1000)));
+  if (Date.now() < startsAt) return;
+  startsAt = Infinity;
+  enter({ target: lobby.target, is_ready: true });
+}
+
+$("daily").onclick = () => open("daily", "gallery");

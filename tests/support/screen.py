@@ -1,0 +1,131 @@
+"""The app's page in Chromium, as a player sees and touches it."""
+
+import re
+
+from playwright.async_api import expect
+
+from bot.puzzle.board import Board
+from bot.puzzle.notation import tiles_of
+from bot.puzzle.solver import Effort, solve
+from tests.support.browser import KEYS
+
+# A phone's client, which keeps what the page tells it and answers nothing.
+NATIVE_BRIDGE = """
+window.events = [];
+window.TelegramWebviewProxy = { postEvent: (type, json) => events.push([type, JSON.parse(json)]) };
+"""
+STEPS = {"L": (-1, 0), "U": (0, -1), "D": (0, 1), "R": (1, 0)}
+
+
+class Screen:
+    def __init__(self, page, frame=None):
+        self.page, self.frame = page, frame or page.main_frame
+        self.errors = []
+        page.on("pageerror", self.errors.append)
+        page.on("console", self._note_violation)
+
+    @classmethod
+    async def native(cls, browser, url, width=360, height=640, **options):
+        size = {"width": width, "height": height}
+        device = await browser.new_context(viewport=size, has_touch=True, **options)
+        await device.add_init_script(NATIVE_BRIDGE)
+        self = cls(await device.new_page())
+        await self.page.goto(url)
+        return self
+
+    @classmethod
+    async def in_sheet(cls, phone):
+        iframe = await phone.page.wait_for_selector("iframe.mini-app")
+        return cls(phone.page, await iframe.content_frame())
+
+    def __getitem__(self, element_id):
+        return self.frame.locator(f"#{element_id}")
+
+    def tile(self, number):
+        return self.frame.get_by_role("button", name=re.compile(rf"^{number}(,|，|$)"))
+
+    async def see(self, text, where="body"):
+        await expect(self.frame.locator(where)).to_contain_text(text, use_inner_text=True)
+
+    async def press(self, name):
+        await self.frame.get_by_role("button", name=name, exact=True).click()
+
+    async def choose(self, *words):
+        for word in words:
+            await self.frame.locator("label:visible", has_text=word).click()
+
+    async def start(self, size=3, level="easy", picture="Harbour"):
+        """From the gallery."""
+        await expect(self["gallery"]).to_be_visible()
+        await self.choose(f"{size}×{size}", level)
+        await self.press(picture)
+        await self.ready()
+
+    async def ready(self):
+        """Wait for the board, and skip any shuffle with a tap on the empty corner under it."""
+        await expect(self["play"]).to_have_attribute("style", re.compile("--picture"))
+        await expect(self["play"]).not_to_have_class(re.compile("is-over"))
+        await expect(self["board"]).to_be_visible()
+        if await self["board"].get_attribute("style"):
+            await self["board"].dispatch_event("pointerdown")
+        await self["board"].focus()
+
+    async def position(self):
+        """As a screen reader is told it."""
+        names = await self.frame.locator(".tile").evaluate_all("all => all.map(t => t.ariaLabel)")
+        size = round(len(names) ** 0.5)
+        cells = [0] * (size**2 + 1)
+        for tile, row, column in (map(int, re.findall(r"\d+", name)) for name in names):
+            cells[min((row - 1) * size + column - 1, size**2)] = tile
+        return Board(size, tuple(cells))
+
+    async def solution(self):
+        return solve(await self.position(), Effort.QUICK).path
+
+    async def play(self, path, by="key"):
+        """With no pause for any tile to arrive."""
+        board, box = await self.position(), await self["board"].bounding_box()
+        for arrow in path:
+            x, y = centre(box, board, tiles_of(board, arrow)[0])
+            if by == "key":
+                await self.page.keyboard.press(KEYS[arrow])
+            elif by == "tap":
+                await self.page.mouse.click(x, y)
+            else:
+                right, down = (step * box["width"] / board.size for step in STEPS[arrow])
+                await self.drag([(x, y), (x + right, y + down)])
+            board = board.play(arrow)
+
+    async def drag(self, points):
+        await self.page.mouse.move(*points[0])
+        await self.page.mouse.down()
+        for point in points[1:]:
+            await self.page.mouse.move(*point, steps=2)
+        await self.page.mouse.up()
+
+    async def solve(self, by="key"):
+        """Returns the number of moves."""
+        path = await self.solution()
+        await self.play(path, by)
+        await expect(self["stars"]).to_be_visible()
+        return len(path)
+
+    async def told(self, event_type):
+        """What the page has sent to a native client."""
+        events = await self.page.evaluate("events")
+        return [data for kind, data in events if kind == event_type]
+
+    async def tell(self, event_type, **data):
+        script = "([type, data]) => Telegram.WebView.receiveEvent(type, data)"
+        await self.page.evaluate(script, [event_type, data])
+
+    def _note_violation(self, message):
+        if "Content Security Policy" in message.text:
+            self.errors.append(message.text)
+
+
+def centre(box, board, tile):
+    row, column = divmod(board.cells.index(tile), board.size)
+    column = board.size - 1 if row == board.size else column
+    cell = box["width"] / board.size
+    return box["x"] + (column + 0.5) * cell, box["y"] + (row + 0.5) * cell

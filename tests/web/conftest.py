@@ -1,0 +1,49 @@
+"""`site`: real processes behind a network that can fail, and Chromium as a phone's client."""
+
+import pytest
+
+from tests.support.browser import CHROMIUM, open_browser
+from tests.support.ports import LISTENING, PUBLIC_URL, Network
+from tests.support.processes import RealWorld
+from tests.support.screen import Screen
+
+
+class Site:
+    def __init__(self, world, network, browser):
+        self.world, self.network, self.browser = world, network, browser
+        self.url = world.telegram.main_app_url = f"{network.url}/app/"
+        self.screens = []
+
+    async def start(self, workers=1):
+        """Two workers need a webhook. Returns the processes."""
+        hook = {"WEBHOOK_URL": PUBLIC_URL} if workers > 1 else {}
+        bots = [await self.world.start(APP_URL=self.url, PORT="0", **hook) for _ in range(workers)]
+        self.network.ports = [int((await bot.says(LISTENING))[1]) for bot in bots]
+        self.world.telegram.webhook.urls = [
+            f"http://127.0.0.1:{port}/telegram" for port in self.network.ports
+        ]
+        return bots
+
+    async def open(self, user, url=None, version="8.0", theme=None, **device):
+        telegram = self.world.telegram
+        url = telegram.launch_url(user, url or self.url, version=version, theme=theme)
+        self.screens.append(await Screen.native(self.browser, url, **device))
+        return self.screens[-1]
+
+
+@pytest.fixture
+async def site(database_url, tmp_path):
+    if CHROMIUM is None:
+        pytest.skip("no Chromium on PATH, so nothing was played in it")
+    world = RealWorld(database_url, tmp_path)
+    async with world.telegram, Network() as network, open_browser() as browser:
+        site = Site(world, network, browser)
+        try:
+            yield site
+        finally:
+            await world.stop()
+    world.database.close()
+    assert not world.telegram.violations
+    assert not [error for screen in site.screens for error in screen.errors]
+    output = "".join(process.output for process in world.processes)
+    assert not [word for word in (".py:", "auth_date", world.telegram.token) if word in output]
