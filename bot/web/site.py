@@ -9,6 +9,7 @@ from pathlib import Path
 
 import msgspec
 from aiohttp import web
+from yarl import URL
 
 from bot.engine.engine import Engine
 from bot.settings import Settings, is_loopback
@@ -40,6 +41,7 @@ async def routes(
     with hub.listening():
         try:
             yield [
+                web.get("/app", _add_slash),
                 web.get("/app/", page.index),
                 web.get("/app/socket", sockets.serve),
                 web.get("/app/pictures/{key}", Pictures(access, launches).serve),
@@ -49,6 +51,11 @@ async def routes(
         finally:
             sockets.close()
             await hub.tasks.finish()
+
+
+async def _add_slash(request: web.Request) -> web.Response:
+    """As it may be typed into BotFather. The page's own addresses are relative."""
+    raise web.HTTPPermanentRedirect(URL("app/").with_query(request.query))
 
 
 class Page:

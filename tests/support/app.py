@@ -45,7 +45,8 @@ class App:
         if user:
             hello["launch"] = self.world.telegram.launch_data(user)
         page.token = (await page.ask("hello", **{"version": self.version} | hello)).get("token")
-        page.tasks.append(asyncio.create_task(page.keep_alive()))
+        page.pinger = asyncio.create_task(page.keep_alive())
+        page.tasks.append(page.pinger)
         return page
 
     async def open(self, user, target="", **how):

@@ -1,0 +1,96 @@
+"""Races and the daily puzzle through the app's socket."""
+
+import asyncio
+import json
+
+import pytest
+
+from bot.puzzle.board import Board
+from bot.puzzle.solver import Effort, solve
+from storage.schema import Card, Game
+
+
+@pytest.fixture
+async def link(world, app, group):
+    await group.send("/race easy")
+    return world.rows(Card)[0].token
+
+
+def solution(page):
+    return solve(Board(page.game["size"], tuple(page.game["cells"])), Effort.QUICK).path
+
+
+async def table(page):
+    await asyncio.sleep(1)
+    return [(row["name"], row["status"], row["place"]) for row in page.latest["rivals"]["rows"]]
+
+
+async def test_the_board_is_sent_only_once_its_clock_has_started(world, app, link):
+    page = await app.open(world.owl, link)
+    lobby = page.latest["lobby"]
+    assert (await app.picture(page, link, lobby["picture"]))[0] == 200
+    await asyncio.sleep(3)
+    assert "cells" not in json.dumps(page.heard) and not world.rows(Game)
+    await page.ask("open", target=link, is_ready=True)
+    assert page.game["started_at"] == pytest.approx(world.clock(), abs=5)
+    assert page.game["shuffle"] is None
+    assert (await page.ask("hint", is_sure=True))["refusal"] == "NotInContests"
+    await asyncio.sleep(7)
+    await page.slide(*solution(page), is_late=True)
+    assert page.game["result"]["time"] == 7000 and await table(page) == [("Owl", "won", 1)]
+
+
+async def test_rivals_on_either_front_end_are_in_the_table_and_on_the_podium(
+    world, app, group, link
+):
+    owl, bear = [await app.open(user, link, is_ready=True) for user in (world.owl, world.bear)]
+    fox = await group.follow_link("buttons")
+    await fox.tap("⬇️")
+    await bear.ask("do", verb="give_up")
+    assert ("Bear", "stopped", None) in await table(owl)
+    (row,) = [row for row in owl.latest["rivals"]["rows"] if row["name"] == "Fox"]
+    assert (row["placed"], row["moves"]) == (fox.position.placed, 1)
+    await fox.solve()
+    await owl.slide(*solution(owl))
+    assert await table(bear) == [("Fox", "won", 1), ("Owl", "won", 2), ("Bear", "stopped", None)]
+    await group.send("/stop race")
+    assert "🥇 Fox" in group.last.text and "🥈 Owl" in group.last.text
+    assert {call.chat for call in world.telegram.writes()} == {group.chat, fox.chat}
+
+
+async def test_a_rivals_board_is_refused_to_a_racer_and_live_to_one_who_has_finished(
+    world, app, link
+):
+    owl, bear = [await app.open(user, link, is_ready=True) for user in (world.owl, world.bear)]
+    own, theirs = owl.game["id"], bear.game["target"]
+    await bear.slide("D")
+    assert (await owl.ask("open", target=theirs))["refusal"] == "StillCompeting"
+    await table(owl)
+    assert {message["id"] for message in owl.heard if "cells" in message} == {own}
+    await app.open(world.hare)
+    assert (await app.open(world.hare, theirs)).opened["refusal"] == "NotYoursToSee"
+    await owl.slide(*solution(owl))
+    await owl.ask("open", target=theirs)
+    await bear.slide("R")
+    assert (owl.game["target"], owl.game["revision"]) == (theirs, 2)
+    assert (await owl.slide("L"))["refusal"] == "GameOver"
+
+
+async def test_the_daily_is_the_chats_daily(world, app, chat):
+    page = await app.open(world.fox, "daily")
+    assert page.latest["lobby"]["contest"]["is_daily"]
+    await page.ask("open", target="daily", is_ready=True)
+    await page.slide("D")
+    await chat.send("/daily")
+    assert (chat.game.id, chat.game.revision) == (page.game["id"], 1)
+
+
+@pytest.mark.slow
+async def test_a_table_of_200_is_one_screenful_with_ones_own_row(world, app, link):
+    users = [world.telegram.add_user(f"Racer {number}") for number in range(200)]
+    pages = [await app.open(user, link, is_ready=True) for user in users]
+    await asyncio.sleep(1)
+    for page in pages:
+        rivals = page.latest["rivals"]
+        assert rivals["count"] == 200 and len(rivals["rows"]) <= 13
+        assert page.opened["player"] in [row["player"] for row in rivals["rows"]]
