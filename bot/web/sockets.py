@@ -70,7 +70,7 @@ class Sockets:
         finally:
             self._unsigned.pop(connection, None)
         if not isinstance(hello, protocol.Hello):
-            raise protocol.malformed()
+            raise Closed
         token = hello.token or self._launches.exchange(hello.launch)
         user = self._launches.user_of(token)
         if hello.version != self._version:

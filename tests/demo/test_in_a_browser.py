@@ -1,11 +1,14 @@
 """The whole game in real Chromium, in real time."""
 
+from itertools import product
+
 import pytest
 from playwright.async_api import expect
 
 from bot.puzzle.board import SIZES
 from tests.support import photos
-from tests.support.browser import CHROMIUM, open_phone
+from tests.support.browser import CHROMIUM, Phone, open_phone
+from tests.support.screen import Screen
 
 SMALL_PHONE = 590
 
@@ -59,3 +62,37 @@ async def test_three_players_race_on_a_photo():
         await phone.see("The race is over")
         for words in ("Photo", "🥇", "Owl", "Bear", "Hare"):
             await phone.see(words)
+
+
+async def test_two_windows_share_a_board_in_the_app():
+    async with open_phone(has_app=True) as fox:
+        await fox.add_bot()
+        await fox.send("/newgame easy")
+        await fox.see("0 moves")
+        owl = Phone(await fox.page.context.new_page())
+        await owl.page.goto(fox.page.url)
+        await owl.become("Owl")
+        await owl.open("Group")
+        screens = [await Screen.in_sheet(phone) for phone in (fox, owl)]
+        await screens[0].see("Owl", "#people")
+        await screens[1].ready()
+        await screens[1].solve("tap")
+        await screens[0].see("Owl", "#notes")
+        await expect(fox.board).to_contain_text("Solved")
+
+
+@pytest.mark.slow
+async def test_every_size_is_won_in_the_sheet_by_tap_swipe_and_key():
+    async with open_phone(has_app=True) as phone:
+        await phone.start()
+        await phone.send("/newgame easy")
+        await phone.see("0 moves")
+        screen = await Screen.in_sheet(phone)
+        for size, by in [*product(SIZES, ("tap", "swipe", "key"))]:
+            if await screen["result"].is_visible():
+                await screen.choose(f"{size}×")
+                await screen.press("Play again")
+            await screen.ready()
+            assert (await screen.position()).size == size
+            await screen.solve(by)
+        assert not screen.errors

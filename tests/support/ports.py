@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import itertools
 import re
 
 import aiohttp
@@ -39,14 +38,13 @@ async def request(method, url, **options):
 
 
 class Network:
-    """What lies between a phone and the workers. Each connection goes to the next of `ports`."""
+    """What lies between a phone and the workers. A connection goes to the first that listens."""
 
     def __init__(self):
         self.ports = []
-        self._turn = itertools.count()
         self._is_up = asyncio.Event()
         self._is_up.set()
-        self._writers, self._tasks = set(), set()
+        self._writers, self._forgotten, self._tasks = set(), set(), set()
 
     async def __aenter__(self):
         self._server = await asyncio.start_server(self._relay, "127.0.0.1", 0)
@@ -68,6 +66,19 @@ class Network:
         finally:
             self._is_up.set()
 
+    @contextlib.contextmanager
+    def only_to(self, worker):
+        ports = self.ports
+        self.ports = [ports[worker % len(ports)]]
+        try:
+            yield
+        finally:
+            self.ports = ports
+
+    def forget(self):
+        """Nothing passes ever again on the connections that are open."""
+        self._forgotten |= self._writers
+
     def cut(self):
         for writer in self._writers:
             writer.transport.abort()
@@ -76,18 +87,17 @@ class Network:
     async def _relay(self, reader, writer):
         self._tasks.add(asyncio.current_task())
         self._writers.add(writer)
-        try:
-            port = self.ports[next(self._turn) % len(self.ports)]
-            far_reader, far_writer = await asyncio.open_connection("127.0.0.1", port)
-        except OSError:
-            writer.close()
-            return
-        self._writers.add(far_writer)
-        await asyncio.gather(self._copy(reader, far_writer), self._copy(far_reader, writer))
+        for port in self.ports:
+            with contextlib.suppress(OSError):
+                far_reader, far_writer = await asyncio.open_connection("127.0.0.1", port)
+                self._writers.add(far_writer)
+                await asyncio.gather(self._copy(reader, far_writer), self._copy(far_reader, writer))
+                break
+        writer.close()
 
     async def _copy(self, reader, writer):
         with contextlib.suppress(OSError):
             while (data := await reader.read(2**16)) and await self._is_up.wait():
-                if not writer.is_closing():
+                if not (writer.is_closing() or writer in self._forgotten):
                     writer.write(data)
         writer.close()

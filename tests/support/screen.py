@@ -1,5 +1,6 @@
 """The app's page in Chromium, as a player sees and touches it."""
 
+import asyncio
 import re
 
 from playwright.async_api import expect
@@ -25,16 +26,20 @@ class Screen:
         page.on("console", self._note_violation)
 
     @classmethod
-    async def native(cls, browser, url, width=360, height=640, **options):
+    async def native(cls, browser, url, width=360, height=640, route=None, **options):
         size = {"width": width, "height": height}
         device = await browser.new_context(viewport=size, has_touch=True, **options)
         await device.add_init_script(NATIVE_BRIDGE)
+        if route:
+            await device.route_web_socket(re.compile("socket"), route)
         self = cls(await device.new_page())
         await self.page.goto(url)
         return self
 
     @classmethod
     async def in_sheet(cls, phone):
+        """Opened by the newest button that leads to the app."""
+        await phone.tap("📱")
         iframe = await phone.page.wait_for_selector("iframe.mini-app")
         return cls(phone.page, await iframe.content_frame())
 
@@ -109,6 +114,11 @@ class Screen:
         await self.play(path, by)
         await expect(self["stars"]).to_be_visible()
         return len(path)
+
+    async def shows(self, board):
+        async with asyncio.timeout(30):
+            while await self.position() != board:  # noqa: ASYNC110
+                await asyncio.sleep(0.05)
 
     async def told(self, event_type):
         """What the page has sent to a native client."""

@@ -1,10 +1,15 @@
 """`site`: real processes behind a network that can fail, and Chromium as a phone's client."""
 
+import re
+import shutil
+
 import pytest
 
+from bot.web.site import STATIC
+from storage.schema import Slide
 from tests.support.browser import CHROMIUM, open_browser
 from tests.support.ports import LISTENING, PUBLIC_URL, Network
-from tests.support.processes import RealWorld
+from tests.support.processes import RealWorld, eventually
 from tests.support.screen import Screen
 
 
@@ -23,6 +28,30 @@ class Site:
             f"http://127.0.0.1:{port}/telegram" for port in self.network.ports
         ]
         return bots
+
+    async def start_upgraded(self):
+        """The process prefers a package in its own folder, whose page differs."""
+        package = shutil.copytree(STATIC.parents[1], self.world.folder / "bot")
+        with (package / "web/static/play.css").open("a") as styles:
+            styles.write("#subtitle { font-style: italic }")
+        await self.start()
+
+    async def play(self, user, size=3, level="easy", **how):
+        """A new game, by way of the gallery."""
+        screen = await self.open(user, **how)
+        await screen.start(size, level)
+        return screen
+
+    async def stored(self, count):
+        await eventually(lambda: len(self.logged) >= count)
+        return self.logged
+
+    async def has_stored(self, path):
+        assert await self.stored(len(path)) == path
+
+    @property
+    def logged(self):
+        return "".join(slide.path for slide in self.world.rows(Slide))
 
     async def open(self, user, url=None, version="8.0", theme=None, **device):
         telegram = self.world.telegram
@@ -46,4 +75,4 @@ async def site(database_url, tmp_path):
     assert not world.telegram.violations
     assert not [error for screen in site.screens for error in screen.errors]
     output = "".join(process.output for process in world.processes)
-    assert not [word for word in (".py:", "auth_date", world.telegram.token) if word in output]
+    assert not re.findall(rf".*(?:\.py:|auth_date|{world.telegram.token}).*", output)

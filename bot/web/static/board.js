@@ -1,7 +1,7 @@
 // Draws a position. Tiles are lasting buttons, and CSS glides each to wherever it is put.
 
 import { $, element } from "./dom.js";
-import { isSolved, placeOf, play, sizeOf } from "./rules.js";
+import { isSolved, placeOf, sizeOf } from "./rules.js";
 import { render } from "./session.js";
 import { say } from "./words.js";
 
@@ -87,22 +87,13 @@ export const isShowingFilm = () => film !== null;
 export const isWhole = () => isSolved(shown);
 
 /**
- * Show where a film starts. It waits there for `runFilm`.
- * @param {number[]} cells
- * @param {string | number[]} way A path to play out, or a position to which all tiles fly at once.
- * @param {number} step Milliseconds for each frame.
+ * Show the first of some positions. The rest wait for `runFilm`.
+ * @param {number[][]} positions
+ * @param {number} step Milliseconds for each.
  */
-export function startFilm(cells, way, step) {
-  reset(cells);
-  let last = cells;
-  const frames =
-    typeof way === "string"
-      ? Array.from(way, (arrow) => (last = play(last, arrow) ?? last))
-      : [way];
-  $("board").style.setProperty(
-    "--glide",
-    `${frames.length > 1 ? Math.min(step * 1.5, 200) : step}ms`,
-  );
+export function startFilm([first, ...frames], step) {
+  reset(first);
+  $("board").style.setProperty("--glide", `${Math.min(step * 2, 200)}ms`);
   film = { frames, step, timer: 0 };
 }
 

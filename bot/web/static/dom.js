@@ -17,6 +17,7 @@ export const isCalm = () => matchMedia("(prefers-reduced-motion: reduce)").match
  * @param {Tag} tag
  * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
  * @param {(Node | string)[]} children
+ * @returns {HTMLElementTagNameMap[Tag]}
  */
 export function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -94,9 +95,7 @@ export function showChoices(parent, { sizes, levels }, chosen) {
       });
       return element("label", {}, input, element("span", {}, text));
     });
-    const fieldset = document.createElement("fieldset");
-    fieldset.append(element("legend", {}, title), ...radios);
-    return fieldset;
+    return element("fieldset", {}, element("legend", {}, title), ...radios);
   };
   parent.replaceChildren(row("size", say("Size"), sizes), row("level", say("Level"), levels));
 }

@@ -73,7 +73,9 @@ export function showRivals(state) {
   const table = state.contest && session.rivals;
   $("rivals").hidden = !table;
   if (!table) return;
-  write("rivals-title", say("Players: {count}", { count: table.count }));
+  const mayWatch = state.status !== "playing" && table.rows.some((r) => r.status === "playing");
+  const count = say("Players: {count}", { count: table.count });
+  write("rivals-title", dotted(count, mayWatch && say("tap one to watch")));
   write("rivals-moves", say("Moves"));
   rows = new Map(table.rows.map(({ game }) => [game, rows.get(game) ?? newRow()]));
   const buttons = [...rows.values()];

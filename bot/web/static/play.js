@@ -9,14 +9,13 @@ import { listen } from "./input.js";
 import { person, showGroup, showRivals } from "./people.js";
 import { loadPicture } from "./pictures.js";
 import { showResult } from "./result.js";
-import { isSolved, placed, placeOf, solved } from "./rules.js";
+import { isSolved, placed, placeOf, positionsOn, solved, swapsTo } from "./rules.js";
 import { ask, isRivals, open, session, socket } from "./session.js";
 import { vibrate } from "./telegram.js";
 import { clockText, dotted, say } from "./words.js";
 
 const SHUFFLE_TIME = 2000;
 const SLOWEST_SHUFFLE_STEP = 160;
-const FLIGHT_TIME = 700; // of a deal that was not made by sliding
 const SOLUTION_STEP = 280;
 const UNSAVED_AFTER = 1500;
 const HINT_RETRY = 400;
@@ -89,11 +88,12 @@ function showFilm(view, hasPicture) {
   const path = position.revision === 0 ? state.shuffle : null;
   if (state.solution && view.film !== "solution") {
     view.film = "solution";
-    board.startFilm(position.cells, state.solution, SOLUTION_STEP);
+    board.startFilm(positionsOn(position.cells, state.solution), SOLUTION_STEP);
   } else if (path !== null && !view.film && !isCalm()) {
     view.film = "shuffle";
-    const step = path ? Math.min(SHUFFLE_TIME / path.length, SLOWEST_SHUFFLE_STEP) : FLIGHT_TIME;
-    board.startFilm(solved(state.size), path || position.cells, step);
+    const start = solved(state.size);
+    const frames = path ? positionsOn(start, path) : swapsTo(start, position.cells);
+    board.startFilm(frames, Math.min(SHUFFLE_TIME / frames.length, SLOWEST_SHUFFLE_STEP));
   } else if (path === null && view.film === "shuffle") {
     board.stopFilm(); // someone else has begun
   }

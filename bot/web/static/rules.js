@@ -77,3 +77,27 @@ export function play(cells, path) {
   }
   return after;
 }
+
+/**
+ * Each position on a path, the start first.
+ * @param {number[]} cells
+ * @param {string} path
+ */
+export function positionsOn(cells, path) {
+  return [cells, ...Array.from(path, (arrow) => (cells = play(cells, arrow) ?? cells))];
+}
+
+/**
+ * The same for a deal that was not made by sliding: tiles change places, two at a time.
+ * @param {number[]} cells
+ * @param {number[]} end
+ */
+export function swapsTo(cells, end) {
+  const positions = [cells];
+  end.forEach((tile, index) => {
+    const other = cells[index];
+    cells = cells.map((each) => (each === tile ? other : each === other ? tile : each));
+    if (tile !== other) positions.push(cells);
+  });
+  return positions;
+}

@@ -1,0 +1,157 @@
+"""The page in Chromium, through a phone's bridge, against the real process."""
+
+import asyncio
+from random import Random
+
+import pytest
+from playwright.async_api import expect
+
+from bot.puzzle.board import SIZES, Board, IllegalMove
+from bot.puzzle.shuffles import Level, shuffle
+from storage.schema import Deal, Game, Slide
+from tests.support.screen import centre
+
+pytestmark = [pytest.mark.real_time, pytest.mark.slow]
+
+# For each press, the frames that begin until the tile is drawn somewhere else.
+COUNT_FRAMES = """() => {
+  window.frameCounts = [];
+  const tile = document.querySelector('.tile[value="36"]');
+  const top = () => tile.getBoundingClientRect().top;
+  addEventListener("pointerdown", () => {
+    const before = top();
+    const look = (count) => requestAnimationFrame(() =>
+      top() === before ? look(count + 1) : frameCounts.push(count));
+    look(1);
+  }, true);
+}"""
+PREDICT = """async (cases) => {
+  const rules = await import(document.querySelector("script").src.replace("main", "rules"));
+  return cases.map(([cells, path]) => [
+    cells.map((_, tile) => tile && rules.pathOf(cells, tile)).slice(1),
+    rules.play(cells, path),
+    rules.placed(cells),
+  ]);
+}"""
+
+
+@pytest.mark.parametrize("by", ["tap", "swipe", "key"])
+async def test_every_size_is_won(site, by):
+    await site.start()
+    screen = await site.play(site.world.fox, width=320, height=568)
+    for size in SIZES:
+        assert (await screen["board"].bounding_box())["width"] > 310
+        moves = await screen.solve(by)
+        await screen.see(str(moves), "#moves")
+        game = site.world.rows(Game)[-1]
+        assert (game.status, game.moves, game.board.count("/")) == ("won", moves, size)
+        await screen.choose(f"{min(size + 1, 6)}×")
+        await screen.press("Play again")
+        await screen.ready()
+
+
+async def test_a_row_a_drawn_finger_and_the_keyboard_all_slide(site):
+    await site.start()
+    screen = await site.play(site.world.fox, size=4)
+    box = await screen["board"].bounding_box()
+
+    def point(index):
+        return centre(box, Board.solved(4), index)
+
+    await screen.page.touchscreen.tap(*point(4))
+    await screen.drag([point(3), point(2), point(6), point(10)])
+    for key in ("a", "z", "Control+z", "w"):
+        await screen.page.keyboard.press(key)
+    await site.has_stored("DDDD" + "RRUU" + "LRDU")
+    assert [slide.is_undo for slide in site.world.rows(Slide)].count(True) == 2
+    tile = (await screen.position()).cells[8]
+    await screen.tile(tile).press("Enter")
+    await expect(screen["spoken"]).to_have_text(f"Moved {tile} · Gap: row 3, column 1")
+    await expect(screen.tile(tile)).to_have_accessible_name(f"{tile}, row 3, column 2")
+    await expect(screen.tile(tile)).to_be_focused()
+
+
+async def test_the_shuffle_plays_out_unless_tapped_or_motion_is_reduced(site):
+    await site.start()
+    for user, motion in ((site.world.fox, "no-preference"), (site.world.owl, "reduce")):
+        screen = await site.open(user, reduced_motion=motion)
+        await screen.choose("hard")
+        await screen.press("Harbour")
+        await expect(screen["board"]).to_be_visible()
+        assert (await screen.position()).is_solved == (motion != "reduce")
+        await screen["whole"].dispatch_event("pointerdown", {"button": int(motion == "reduce")})
+        assert str(await screen.position()) == site.world.rows(Deal)[-1].board
+    assert not site.logged
+
+
+async def test_it_follows_the_clients_theme_safe_areas_and_back_button(site):
+    await site.start()
+    screen = await site.play(site.world.fox, theme={"bg_color": "#102030"})
+    body = screen.frame.locator("body")
+    await expect(body).to_have_css("background-color", "rgb(16, 32, 48)")
+    await screen.tell("theme_changed", theme_params={"bg_color": "#fafafa"})
+    await screen.tell("safe_area_changed", top=20)
+    await screen.tell("content_safe_area_changed", top=30)
+    await expect(body).to_have_css("background-color", "rgb(250, 250, 250)")
+    await expect(body).to_have_css("padding-top", "50px")
+    await screen.play("D")
+    assert await screen.told("web_app_setup_swipe_behavior") == [{"allow_vertical_swipe": False}]
+    assert len(await screen.told("web_app_trigger_haptic_feedback")) == 1
+    await screen.press("More")
+    await screen.press("Pictures")
+    await expect(screen["gallery"]).to_be_visible()
+    assert (await screen.told("web_app_setup_back_button"))[-1] == {"is_visible": True}
+    await screen.tell("back_button_pressed")
+    await screen.see("1", "#moves")
+
+
+@pytest.mark.parametrize(("language", "solved"), [("ru", "Собрано"), ("zh-hans", "完成")])
+async def test_the_oldest_client_plays_by_taps_in_landscape_in_its_language(site, language, solved):
+    await site.start()
+    site.world.fox.language_code = language
+    screen = await site.open(site.world.fox, version="6.0", width=568, height=280)
+    await screen["pictures"].get_by_role("button").first.tap()
+    await screen.ready()
+    await screen.solve("tap")
+    await screen.see(solved)
+    await expect(screen["again"]).to_be_in_viewport(ratio=1)
+    told = {kind.removeprefix("web_app_") for kind, _ in await screen.page.evaluate("events")}
+    assert told == {"ready", "expand", "request_theme", "request_viewport"}
+
+
+async def test_a_tile_moves_within_two_frames_with_no_network_and_a_slow_processor(site):
+    await site.start()
+    screen = await site.play(site.world.fox, size=6)
+    await screen.page.evaluate(COUNT_FRAMES)
+    devtools = await screen.page.context.new_cdp_session(screen.page)
+    await devtools.send("Emulation.setCPUThrottlingRate", {"rate": 4})
+    with site.network.stalled():
+        for arrow in "DU" * 5:
+            await screen.play(arrow, "tap")
+            await screen.page.wait_for_function("() => !document.getAnimations().length")
+        await asyncio.sleep(0.2)
+        counts = await screen.page.evaluate("frameCounts")
+    assert len(counts) == 10 and max(counts) <= 2
+
+
+async def test_the_page_predicts_what_the_python_board_does(site):
+    rng, cases, expected = Random(1), [], []
+    for _ in range(400):
+        board = shuffle(rng.choice(SIZES), Level.HARD, rng).board
+        for arrow in rng.choices("LUDR", k=rng.randrange(30)):
+            board = _after(board, arrow) or board
+        path = rng.choice("LUDR") * rng.randint(1, 3)
+        after = _after(board, path)
+        cases.append([board.cells, path])
+        paths = [board.path_of(tile) for tile in range(1, len(board.cells))]
+        expected.append([paths, after and list(after.cells), board.placed])
+    await site.start()
+    screen = await site.open(site.world.fox)
+    assert await screen.page.evaluate(PREDICT, cases) == expected
+
+
+def _after(board, path):
+    try:
+        return board.play(path)
+    except IllegalMove:
+        return None

@@ -1,0 +1,179 @@
+"""The page loses no slide, and applies none twice, whatever fails."""
+
+import asyncio
+import contextlib
+import json
+from random import Random
+
+import pytest
+from playwright.async_api import expect
+
+from bot.puzzle.notation import read_board
+from storage.schema import Game, Player, Slide
+from tests.support.browser import KEYS
+
+pytestmark = [pytest.mark.real_time, pytest.mark.slow]
+
+
+async def dead_connection(site, screen, bot, play):
+    with site.network.stalled():
+        await play()
+        await screen.see("Not saved yet: 4")
+        site.network.cut()
+
+
+async def reload(site, screen, bot, play):
+    with site.network.stalled():
+        await play()
+        site.network.cut()
+        await screen.page.evaluate("() => { WebSocket = class { close() {} } }")
+    await screen.page.reload()
+
+
+async def sleep(site, screen, bot, play):
+    """The socket dies with no word to the page."""
+    site.network.forget()
+    await play()
+    await screen.tell("visibility_changed", is_visible=True)
+
+
+async def kill(site, screen, bot, play):
+    await bot.kill()
+    await play()
+    await screen.see("Connecting…")
+    await site.start()
+
+
+async def upgrade(site, screen, bot, play):
+    await bot.terminate()
+    await play()
+    async with screen.page.expect_event("load"):
+        await site.start_upgraded()
+    await expect(screen["subtitle"]).to_have_css("font-style", "italic")
+
+
+@pytest.mark.parametrize("fault", [dead_connection, reload, sleep, kill, upgrade])
+async def test_a_game_is_won_through_a_fault(site, fault):
+    (bot,) = await site.start()
+    screen = await site.play(site.world.fox, level="classic")
+    path = await screen.solution()
+    await screen.play(path[:2])
+    await site.has_stored(path[:2])
+    await fault(site, screen, bot, lambda: screen.play(path[2:6]))
+    await site.has_stored(path[:6])
+    await expect(screen["unsaved"]).to_be_hidden()
+    await screen.ready()
+    await screen.play(path[6:])
+    await screen.see("Solved!")
+    assert site.logged == path
+
+
+async def test_two_devices_end_on_one_board_and_a_replaced_game_says_so(site):
+    await site.start()
+    world = site.world
+    phone = await site.play(world.fox)
+    desk = await site.open(world.fox, width=1000, height=700)
+    await desk.ready()
+    with site.network.stalled():
+        await phone.play("DRR")
+        await desk.play("DDD")
+    assert await site.stored(3) in ("DRR", "DDD")
+    for screen in (phone, desk):
+        await screen.shows(read_board(world.rows(Game)[0].board))
+    assert sum([bool(await screen["toast"].inner_text()) for screen in (phone, desk)]) == 1
+    with site.network.stalled():
+        world.private(world.fox).write("/newgame 4")
+        await world.telegram.until(lambda: len(world.rows(Game)) == 2)
+        await phone.play("L" if site.logged == "DRR" else "U")
+    await phone.see("That game is over.", "#outcome")
+    await phone.press("Open the new game")
+    await phone.see("4×4", "#subtitle")
+
+
+class BadLine:
+    """Drops, repeats and delays a page's messages, and breaks its socket, while `is_bad`."""
+
+    def __init__(self, seed):
+        self.rng, self.is_bad = Random(seed), False
+        self.confirmed = {}  # each slide that the server said it had, by game and revision
+        self.tasks = set()
+
+    def connect(self, page):
+        server, requests = page.connect_to_server(), {}
+
+        def up(text):
+            request = json.loads(text)
+            requests[request["id"]] = request
+            self._carry(text, server, page)
+
+        def down(text):
+            reply = json.loads(text)[2]
+            if reply["type"] == "reply" and "revision" in reply:
+                sent = requests[reply["id"]]
+                revisions = range(sent["seen"] + 1, reply["revision"] + 1)
+                for revision, slide in zip(revisions, sent["slides"], strict=False):
+                    assert self.confirmed.setdefault((sent["game"], revision), slide) == slide
+            self._carry(text, page, server)
+
+        page.on_message(up)
+        server.on_message(down)
+
+    def _carry(self, text, to, other):
+        fate = self.rng.choices(["pass", "drop", "repeat", "delay", "break"], [88, 2, 5, 4, 1])[0]
+        if not self.is_bad or fate == "pass":
+            to.send(text)
+        elif fate == "repeat":
+            to.send(text)
+            to.send(text)
+        elif fate == "delay":
+            asyncio.get_running_loop().call_later(self.rng.uniform(0.02, 0.3), to.send, text)
+        elif fate == "break":
+            self.tasks |= {asyncio.create_task(end.close()) for end in (to, other)}
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+async def test_on_bad_lines_every_screen_ends_on_the_stored_board(site, seed):
+    await site.start()
+    world = site.world
+    group = await world.group()
+    group.write("/newgame 4 hard")
+    await world.telegram.until(lambda: group.boards)
+    url = group.button("📱")[1]["url"]
+    users = [world.fox, world.owl, world.bear, world.hare]
+    lines = [BadLine(seed * 10 + index) for index in range(4)]
+    screens = [
+        await site.open(user, url, route=line.connect)
+        for user, line in zip(users[:3], lines, strict=False)
+    ]
+    screens.append(await site.play(world.hare, 4, "hard", route=lines[3].connect))
+    alone = await screens[3].position()
+
+    async def play(screen, line, keys):
+        await screen.ready()
+        line.is_bad = True
+        for count, arrow in enumerate(keys):
+            await screen.page.keyboard.press(KEYS[arrow])
+            if count % 10 == 0:  # a ping shows up what was lost, long before a timeout would
+                await screen.tell("visibility_changed", is_visible=True)
+            await asyncio.sleep(0.08)
+        line.is_bad = False
+        await screen.tell("visibility_changed", is_visible=True)
+
+    keys = [Random(seed * 10 + index).choices("LUDR", k=150) for index in range(4)]
+    await asyncio.gather(*map(play, screens, lines, keys))
+    await asyncio.sleep(3)
+    for screen in screens:
+        await expect(screen["unsaved"]).to_be_hidden()
+    shared, private = world.rows(Game)
+    for screen, game in zip(screens, [shared] * 3 + [private], strict=True):
+        await screen.shows(read_board(game.board))
+    for user, line, pressed in zip(users, lines, keys, strict=True):
+        slides = world.rows(Slide, player_id=world.rows(Player, telegram_id=user.id)[0].id)
+        logged = {(slide.game_id, slide.revision): slide.path for slide in slides}
+        assert line.confirmed and line.confirmed.items() <= logged.items()
+        rest = iter(pressed)
+        assert all(path in rest for path in logged.values())  # in order, and none twice
+    for arrow in keys[3]:
+        with contextlib.suppress(ValueError):
+            alone = alone.play(arrow)
+    assert str(alone) == private.board
