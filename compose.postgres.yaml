@@ -1,5 +1,5 @@
 # Two webhook workers on one PostgreSQL, behind Caddy, which gets its own certificate.
-# Put BOT_TOKEN, DOMAIN and POSTGRES_PASSWORD in .env, then:
+# Put BOT_TOKEN, DOMAIN and POSTGRES_PASSWORD in .env, and APP_URL for the Mini App. Then:
 #   docker compose -f compose.postgres.yaml up -d --build
 x-service: &service
   restart: unless-stopped
@@ -21,6 +21,7 @@ services:
       PORT: "8080"
     volumes:
       - data:/data # only backups go here
+      - ./pictures:/app/pictures:ro # played if .env has IMAGES_DIR=pictures
     depends_on:
       database:
         condition: service_healthy
@@ -53,10 +54,11 @@ services:
 
 configs:
   caddy:
-    # Only the webhook is passed on, so /metrics stays private.
+    # Only the webhook and the app are passed on, so /metrics stays private.
     content: |
       ${DOMAIN:?set it in .env} {
-        reverse_proxy /telegram {
+        @bot path /telegram /app /app/*
+        reverse_proxy @bot {
           dynamic a bot 8080 {
             refresh 5s
           }

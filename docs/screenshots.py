@@ -9,6 +9,7 @@ from PIL import Image
 from bot.app import open_gallery
 from bot.settings import Settings
 from tests.support.browser import Phone, open_phone
+from tests.support.screen import Screen
 
 FOLDER = Path(__file__).parent / "pictures"
 MARGIN = 24
@@ -70,7 +71,52 @@ async def together(phone: Phone) -> list[Image.Image]:
     return [turns, race, await shot(phone, 5)]
 
 
+async def both(phone: Phone) -> list[Image.Image]:
+    await phone.start()
+    await phone.send("/newgame castle")
+    await phone.see("0 moves")
+    await phone.tap("⬇️")
+    await phone.tap("➡️")
+    in_chat = await shot(phone, 5)
+    screen = await Screen.in_sheet(phone)
+    await screen.ready()
+    in_app = await shot(phone)
+    await screen.solve("tap")
+    return [in_chat, in_app, await shot(phone)]
+
+
+async def in_the_app(fox: Phone) -> list[Image.Image]:
+    await fox.add_bot()
+    phones = [fox, await fox.beside("Owl"), await fox.beside("Bear")]
+
+    async def open_all(command: str, caption: str) -> list[Screen]:
+        await fox.send(command)
+        await fox.see(caption)
+        screens = [await Screen.in_sheet(phone) for phone in phones]
+        for screen in screens:
+            await screen.ready()
+        return screens
+
+    screens = await open_all("/newgame reef 4 turns", "0 moves")
+    for screen in screens[1:]:
+        await screen.press("Join")
+    await screens[0].play("DR", "tap")
+    shared = await shot(phones[1], 0.3)
+    for phone in phones:
+        await phone.page.get_by_role("button", name="Close").click()
+    screens = await open_all("/race jungle", "Fastest wins")
+    await screens[1].play((await screens[1].solution())[:-5], "tap")
+    await screens[2].solve("tap")
+    race, won = await shot(phones[1]), await shot(phones[2])
+    await screens[2].press("Pictures")
+    return [await shot(phones[2], 3), shared, race, won]
+
+
 async def main() -> None:
+    for name, scene in (("both", both), ("app", in_the_app)):
+        async with open_phone(height=700, scale=1.5, has_app=True) as phone:
+            pictures = await scene(phone)
+            save(name, pictures, across=len(pictures))
     async with open_phone(height=700, scale=1.5) as phone:
         save("alone", await alone(phone), across=3)
         save("together", await together(phone), across=3)

@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from threading import Event, Thread
 
 import sqlalchemy as sa
@@ -46,7 +46,8 @@ class Channel:
             stopped.set()
 
     def _listen(self, hear: Callable[[list[str] | None], object], stopped: Event) -> None:
-        with closing(self._database.engine.raw_connection()) as pooled:
+        pooled = self._database.engine.raw_connection()
+        try:
             connection = pooled.driver_connection
             assert connection is not None
             pooled.detach()
@@ -58,3 +59,5 @@ class Channel:
                     origin, *topics = notification.payload.split(",")
                     if origin != self._origin:
                         hear(topics)
+        finally:
+            pooled.invalidate()  # closing would try to roll back on a dead connection

@@ -46,6 +46,11 @@ async def test_all_is_well_beside_a_running_bot_which_is_not_disturbed(world, ch
     assert {call.method for call in world.telegram.calls[calls:]} == {"getMe", "getWebhookInfo"}
 
 
+async def test_the_app_is_checked_if_there_is_one(app, check):
+    found = await check(app_url=app.url)
+    assert found["App"].startswith("ok") and "Main App" in found["Token"]
+
+
 async def test_every_failure_is_shown_at_once_with_its_cure(world, check, tmp_path):
     (tmp_path / "bundled" / "cut.jpg").write_bytes(photos.square()[:2000])
     databases.execute(world.settings.database_url, "UPDATE alembic_version SET version_num = '99'")

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -14,6 +15,7 @@ import pytest
 
 from bot.base.clock import system_clock
 from tests.support.dockerfile import Image
+from tests.support.ports import request
 from tests.support.processes import Process, environment
 from tests.support.telegram.strict import StrictTelegram
 
@@ -68,6 +70,10 @@ async def check_that_it_deals(demo):
         for path in ("/", "/static/app.js", f"/media/{boards[0]['file']['file_id']}"):
             async with session.get(path) as response:
                 assert await response.read()
+        keys = [key for row in boards[0]["keyboard"] for key in row]
+        (app,) = [key["web_app"]["url"].partition("?")[0] for key in keys if "web_app" in key]
+        script = re.search(r"\w+/main.js", (await request("GET", app))[1])[0]
+        assert "import" in (await request("GET", app + script))[1]
     assert await demo.terminate() in (0, -15)  # make passes the signal on, and then dies of it
     log = demo.output.partition("Play at")[2]
     assert "WARNING" not in log and "Stopping" in log
@@ -109,6 +115,7 @@ async def test_the_dockerfiles_command_plays_is_healthy_and_stops_as_its_own_use
 
     async def start(*command):
         env = image.env | address | {"BOT_TOKEN": telegram.token, "BOT_API_URL": telegram.url}
+        env["APP_URL"] = "http://{HOST}:{PORT}/app/".format(**address)
         return await Process.start(command, image.folder, env | {"HOME": "/"}, **image.identity)
 
     async def succeeds(*command):

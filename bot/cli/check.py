@@ -11,6 +11,7 @@ from bot.base.clock import system_clock
 from bot.chat.botapi import probe
 from bot.pictures import gallery
 from bot.settings import Settings, SetupError, load, unknown_names
+from bot.web.probe import reach
 from storage import migrate
 from storage.database import StorageError
 
@@ -29,6 +30,8 @@ def report() -> bool:
         "Pictures": lambda: _pictures(settings),
         "Webhook": lambda: asyncio.run(probe.delivery(settings, system_clock)),
     }
+    if settings.app_url:
+        checks["App"] = lambda: asyncio.run(reach(settings, system_clock))
     failed = set()
     for name, check in checks.items():
         try:

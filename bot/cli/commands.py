@@ -23,6 +23,7 @@ from bot.base.clock import system_clock
 from bot.cli import check
 from bot.engine import server
 from bot.settings import Settings, is_loopback, load
+from bot.web.sockets import MOST_SOCKETS
 from storage import backup
 
 if TYPE_CHECKING:
@@ -45,10 +46,21 @@ def carry_out(options: Namespace) -> int:
     if options.command is None and options.or_demo and settings.bot_token is None:
         print("BOT_TOKEN is not set, so this is the demo. The README says how to get a token.")
         options.command = "demo"
+    _allow_many_sockets()
     gc.freeze()  # or each full collection walks all that was imported, and holds up the toasts
     asyncio.run(_until_stopped(_demo(settings) if options.command == "demo" else app.run(settings)))
     gc.freeze()  # or a last collection takes longer than all the rest of stopping
     return 0
+
+
+def _allow_many_sockets() -> None:
+    """The usual limit of 1,024 open files would be met long before the app's own."""
+    with suppress(ImportError, ValueError):  # Windows has no such limit; macOS may refuse
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = 2 * MOST_SOCKETS if hard == resource.RLIM_INFINITY else min(2 * MOST_SOCKETS, hard)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
 
 
 def _copy(settings: Settings, command: str, file: Path) -> None:

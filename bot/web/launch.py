@@ -38,7 +38,9 @@ class Launches:
             raise _unsigned()
         if self._clock() > int(fields["auth_date"]) * SECOND + LAUNCH_LIFE:
             raise _expired()
-        user = msgspec.json.decode(fields["user"], type=User)
+        return self.token_for(msgspec.json.decode(fields["user"], type=User))
+
+    def token_for(self, user: User) -> str:
         ends_at = self._clock() + TOKEN_LIFE
         return self._signer.dumps([ends_at, user.id, clean(user.first_name), user.language_code])
 

@@ -7,7 +7,7 @@ from playwright.async_api import expect
 
 from bot.puzzle.board import SIZES
 from tests.support import photos
-from tests.support.browser import CHROMIUM, Phone, open_phone
+from tests.support.browser import CHROMIUM, open_phone
 from tests.support.screen import Screen
 
 SMALL_PHONE = 590
@@ -69,10 +69,7 @@ async def test_two_windows_share_a_board_in_the_app():
         await fox.add_bot()
         await fox.send("/newgame easy")
         await fox.see("0 moves")
-        owl = Phone(await fox.page.context.new_page())
-        await owl.page.goto(fox.page.url)
-        await owl.become("Owl")
-        await owl.open("Group")
+        owl = await fox.beside("Owl")
         screens = [await Screen.in_sheet(phone) for phone in (fox, owl)]
         await screens[0].see("Owl", "#people")
         await screens[1].ready()

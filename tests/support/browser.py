@@ -57,6 +57,14 @@ class Phone:
         if language:
             await self.page.get_by_label("Language").select_option(language)
 
+    async def beside(self, player):
+        """Another window, with someone else in the group."""
+        other = Phone(await self.page.context.new_page())
+        await other.page.goto(self.page.url)
+        await other.become(player)
+        await other.open("Group")
+        return other
+
     async def open(self, chat):
         await self.page.get_by_role("tab", name=chat).click()
 

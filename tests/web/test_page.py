@@ -45,7 +45,7 @@ async def test_every_size_is_won(site, by):
         await screen.see(str(moves), "#moves")
         game = site.world.rows(Game)[-1]
         assert (game.status, game.moves, game.board.count("/")) == ("won", moves, size)
-        await screen.choose(f"{min(size + 1, 6)}×")
+        await screen.choose("6×", f"{min(size + 1, 6)}×")
         await screen.press("Play again")
         await screen.ready()
 

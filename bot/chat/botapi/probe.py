@@ -17,7 +17,10 @@ WEBHOOK_PORTS = (None, 443, 80, 88, 8443)
 
 async def token(settings: Settings) -> str:
     async with _connected(settings) as api:
-        return f"Telegram knows the bot as @{api.username}."
+        known = f"Telegram knows the bot as @{api.username}."
+        if settings.app_url and not api.bot.has_main_web_app:
+            return f"{known} For one tap from a group, set its Main App in @BotFather."
+        return known
 
 
 async def delivery(settings: Settings, clock: Clock) -> str:
