@@ -42,6 +42,38 @@ async def test_no_hiccup_loses_a_move_or_doubles_one(world, board, method):
     assert len(board.boards) == 1
 
 
+@pytest.mark.parametrize("method", ["editMessageMedia", "getUpdates"])
+@pytest.mark.parametrize(
+    "page",
+    [(400,), (401,), (403,), (404,), (200,), (200, "{}"), (403, '{"message": "denied"}')],
+    ids=str,
+)
+async def test_a_proxys_answer_is_not_taken_for_telegrams(world, board, method, page):
+    shown = board.board
+    injection = world.telegram.inject(faults.from_a_proxy(*page), on=method)
+    await shuttle(board, 1, every=30)
+    assert injection.hits == 1 and not world.task.done()
+    assert board.boards == [shown]
+    assert_at_rest(board, moves=1)
+
+
+@pytest.mark.parametrize("result", ["true", "[1]", "[{}]"])
+async def test_a_poll_that_brings_no_list_of_updates_is_tried_again(world, board, result):
+    answer = faults.from_a_proxy(200, f'{{"ok": true, "result": {result}}}')
+    world.telegram.inject(answer, on="getUpdates")
+    await shuttle(board, 2, every=3)
+    assert_at_rest(board, moves=2)
+
+
+@pytest.mark.parametrize("seconds", [10**9, 10**18])
+async def test_no_flood_wait_is_longer_than_an_hour(world, board, seconds):
+    world.telegram.inject(faults.flooded(seconds))
+    await shuttle(board, 1, every=1)
+    board.chat.told_to_wait_until = world.clock() + (HOUR - 1) * 1000 - 100
+    await world.skip_days(1 / 24)
+    assert_at_rest(board, moves=1)
+
+
 async def test_a_toast_that_fails_is_sent_again(world, board):
     world.telegram.inject(faults.BAD_GATEWAY, on="answerCallbackQuery", times=2)
     (press,) = await shuttle(board, 1, every=5)

@@ -1,6 +1,7 @@
 """Messages vanish, rights are taken away, and buttons lie."""
 
 import asyncio
+import math
 
 import pytest
 
@@ -79,6 +80,29 @@ async def test_without_animations_the_bot_says_so_once_and_plays_on(world, group
     await shuttle(group, 1, every=4)
     assert count_saying(group, "GIFs") == 1
     assert_at_rest(group, moves=1)
+
+
+@pytest.mark.parametrize("reason", ["message was deleted", "SOMETHING_NEW"])
+async def test_one_refused_animation_does_not_turn_off_the_next(world, chat, reason):
+    await deal(chat)
+    await chat.tap("⋯")
+    world.telegram.inject(faults.refused(reason), on="editMessageMedia")
+    await chat.tap("Shuffle")
+    await chat.watch_shuffle()
+    assert_at_rest(chat, moves=0)
+    await chat.solve()
+    await chat.tap("Replay")
+    assert chat.last.file.kind == "animation"
+
+
+async def test_a_game_starts_and_a_replay_is_excused_when_every_animation_is_refused(world, chat):
+    world.telegram.inject(faults.refused("SOMETHING_NEW"), on="sendAnimation", times=math.inf)
+    await chat.start_game("easy")
+    assert_at_rest(chat, moves=0)
+    await chat.solve()
+    await chat.tap("Replay")
+    await chat.wait()
+    assert "wouldn’t take that animation" in chat.last.text
 
 
 async def test_without_photos_the_bot_says_so_once_and_catches_up_later(world, group):

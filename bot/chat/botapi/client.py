@@ -1,5 +1,6 @@
 """Our connection to the Bot API, and what to do while it is down."""
 
+import json
 import logging
 import os
 import ssl
@@ -13,6 +14,7 @@ from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 import certifi
+import msgspec
 from telegram import Bot
 from telegram.error import (
     BadRequest,
@@ -44,8 +46,24 @@ log = logging.getLogger(__name__)
 os.environ["PTB_TIMEDELTA"] = "1"
 CALL_TIMEOUT_S = 15  # Telegram may hold a call for 8 s and then carry it out
 CONNECT_TIMEOUT_S = 5
+LONGEST_FLOOD_WAIT_S = 3600  # if Telegram meant more, it says so again
 
 _NEVER_LEFT = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError)
+
+
+class _Update(msgspec.Struct):
+    update_id: int
+
+
+class _Parameters(msgspec.Struct):
+    retry_after: int = 0
+
+
+class _Answer(msgspec.Struct):
+    ok: bool
+    result: Any = None
+    error_code: int = 0
+    parameters: _Parameters | None = None
 
 
 class Api(Bot):
@@ -74,7 +92,11 @@ class Api(Bot):
         """Like get_updates, but unparsed, so that one odd update can't block those behind it."""
         request = {"offset": offset, "timeout": POLL_S, "allowed_updates": UPDATE_TYPES}
         updates = await self._post("getUpdates", request, read_timeout=POLL_S + CALL_TIMEOUT_S)
-        return updates if isinstance(updates, list) else []
+        try:
+            msgspec.convert(updates, list[_Update])
+        except msgspec.ValidationError:
+            raise NetworkError("the answer is not a list of updates") from None
+        return cast(list[dict[str, Any]], updates)
 
     async def edit_media(self, **fields: object) -> None:
         """Like edit_message_media, but without parsing the answer, which is dear and unused."""
@@ -162,7 +184,24 @@ class Transport(BaseRequest):
             raise TimedOut(f"no answer ({type(error).__name__})") from None
         if status >= HTTPStatus.INTERNAL_SERVER_ERROR:  # it can come after the work was done
             raise TimedOut(f"no answer (HTTP {status})")
+        if method == "POST":  # and not a download
+            _check_answer(status, payload)
         return status, payload
+
+
+def _check_answer(status: int, payload: bytes) -> None:
+    """The library goes by the status alone, so it would take a proxy's 404 for a bad token."""
+    try:
+        # Not msgspec's parser, which refuses the broken text that a forged button can hold.
+        answer = msgspec.convert(json.loads(payload.decode(errors="replace")), _Answer)
+    except (ValueError, RecursionError):
+        answer = _Answer(ok=False)
+    is_success = status < HTTPStatus.BAD_REQUEST
+    if answer.result is None if is_success else not answer.error_code:
+        failure = TimedOut if is_success else NetworkError
+        raise failure(f"an answer that is not the Bot API's (HTTP {status})")
+    if answer.parameters and (seconds := answer.parameters.retry_after):
+        raise RetryAfter(timedelta(seconds=max(1, min(seconds, LONGEST_FLOOD_WAIT_S))))
 
 
 def _body(data: RequestData | None) -> aiohttp.FormData | dict[str, str] | None:

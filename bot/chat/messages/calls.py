@@ -138,6 +138,8 @@ _BAD_REQUESTS = {
     "message is not modified": Result.DONE,
     "canceled by new edit": Result.FAILED,
     "message to edit not found": Result.MESSAGE_GONE,
+    "message not found": Result.MESSAGE_GONE,
+    "message was deleted": Result.MESSAGE_GONE,
     "message_id_invalid": Result.MESSAGE_GONE,
     "rights to send animations": Result.NO_ANIMATIONS,
     "rights to send photos": Result.NO_PHOTOS,

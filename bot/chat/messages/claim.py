@@ -8,7 +8,7 @@ from bot.base import logs
 from bot.base.clock import SECOND
 from bot.chat.botapi.client import Api
 from bot.chat.messages import pacing
-from bot.chat.messages.content import Content, View, ViewContext
+from bot.chat.messages.content import Content, Media, View, ViewContext
 from bot.engine.engine import Engine
 from bot.texts.language import language
 from storage import outbox
@@ -34,13 +34,16 @@ class Call:
         return self.messages[0]
 
     @property
+    def media(self) -> Media | None:
+        return self.content.media if self.content else None
+
+    @property
     def is_animation(self) -> bool:
-        return bool(self.content and self.content.media and self.content.media.is_animation)
+        return bool(self.media and self.media.is_animation)
 
     @property
     def needs_upload(self) -> bool:
-        media = self.content.media if self.content else None
-        return media is not None and media.key != self.message.shown_media
+        return self.media is not None and self.media.key != self.message.shown_media
 
 
 def claim(

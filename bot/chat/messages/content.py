@@ -40,9 +40,10 @@ class ViewContext(Context):
     message: OutboxMessage
     say: Language
 
-    @property
-    def may_animate(self) -> bool:
-        return self.now >= self.chat.no_animations_until
+    def may_play(self, animation: Media) -> bool:
+        """Not if the chat forbids them all, or Telegram has refused this one."""
+        was_refused = self.message.args.get("refused") == animation.key
+        return self.now >= self.chat.no_animations_until and not was_refused
 
     def picture(self, deal: Deal) -> Picture:
         def load() -> bytes:

@@ -101,8 +101,8 @@ class Painter:
                 return call
             self._leases[chat_id] = call.chat
             try:
-                if call.needs_upload and call.content and call.content.media:
-                    upload = await self._render(call.content.media)
+                if call.needs_upload and call.media:
+                    upload = await self._render(call.media)
             except Exception as error:
                 logs.report("Drawing", error)
                 return await self._settle(call, Outcome(Result.FAILED), 0)

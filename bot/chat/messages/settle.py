@@ -101,10 +101,11 @@ def _fail(
             _retry(tx, message, now)
         case Result.REFUSED if len(call.messages) > 1:
             _retry(tx, message, now)
-        case Result.NO_ANIMATIONS | Result.REFUSED if call.is_animation:
+        case Result.NO_ANIMATIONS if call.is_animation:
             tx.change(chat, no_animations_until=now + NO_ANIMATIONS_FOR)
-            if outcome.result is Result.NO_ANIMATIONS:
-                _explain(tx, chat, message, outcome.result, now)
+            _explain(tx, chat, message, outcome.result, now)
+        case Result.REFUSED if call.is_animation and call.media:
+            tx.change(message, args=message.args | {"refused": call.media.key})
         case Result.MESSAGE_GONE | Result.REFUSED if is_live_edit:
             outbox.repost(tx, message, now, is_gone=outcome.result is Result.MESSAGE_GONE)
         case Result.NO_PHOTOS:

@@ -82,6 +82,8 @@ class StrictApi(BotApi):
             response = await answer() if fault.lands else web.Response()
         if fault.error:
             response = self._refuse(call, fault.error)
+        if fault.page:
+            response = web.Response(status=fault.page[0], text=fault.page[1])
         if fault.connection == "kept" and request.transport:
             call.status = response.status
         self._note_answer(call)

@@ -15,6 +15,7 @@ class Fault:
     hold: float = 0  # seconds before anything else happens
     lands: bool = False  # whether the call takes effect
     error: ApiError | None = None  # the answer, in place of the true one
+    page: tuple[int, str] | None = None  # or a status and a body that are not the Bot API's
     connection: str = "kept"  # or "dropped", or "silent"
 
 
@@ -30,6 +31,10 @@ LANDS_THEN_SILENT = Fault(lands=True, connection="silent")
 
 def held(seconds):
     return Fault(hold=seconds, lands=True)
+
+
+def from_a_proxy(status, body="<html><h1>Not for you</h1></html>"):
+    return Fault(page=(status, body))
 
 
 def flooded(retry_after):

@@ -152,6 +152,8 @@ def on_goal(request: ChatRequest, game: Game, press: data.Goal) -> None:
 def on_shuffle(request: ChatRequest, game: Game, press: data.Shuffle) -> Toast:
     state.check_ordinary(game)
     _redraw(request, request.tx.change(game, shows_shuffle=True))
+    if shown := request.tx.find(OutboxMessage, kind="board", subject=game.id):
+        request.tx.change(shown, args={})  # a shuffle that was refused gets another try
     say = request.say_to_player
     return _unless_animations_work(request) or Toast(say("The shuffle again. Your moves are kept."))
 

@@ -45,9 +45,9 @@ def _playing(context: ViewContext, game: Game, deal: Deal) -> Content:
     label = say("📱 App") if deal.size <= LARGEST_FULL_GRID else "📱"
     app = mini_app.under_board(context.api, context.chat, label, game)
     keyboard = BoardKeyboard(say, game, position, hinted, app).keyboard(panel)
-    if game.shows_shuffle and context.may_animate:
+    if game.shows_shuffle and context.may_play(shuffle := _shuffle(context, deal)):
         on_shown = partial(_end_shuffle, game_id=game.id)
-        return Content(caption, keyboard, _shuffle(context, deal), ANIMATION_MS, on_shown)
+        return Content(caption, keyboard, shuffle, ANIMATION_MS, on_shown)
     lasts = game.panel_until - context.now if panel else None
     holder_id = line[0].player_id if line else None
     seen = partial(play.note_seen, game_id=game.id, revision=game.revision, holder_id=holder_id)
@@ -74,10 +74,8 @@ def _given_up(context: ViewContext, game: Game, deal: Deal) -> Content:
             say("🏳 Working out the solution…"), keyboard, _still(context, deal, position)
         )
     caption = say("🏳 The way home from here: {moves}", moves=wording.moves(say, len(game.plan)))
-    media = (
-        _moving(context, deal, position, game.plan) if context.may_animate else whole(context, deal)
-    )
-    return Content(caption, keyboard, media)
+    media = _moving(context, deal, position, game.plan)
+    return Content(caption, keyboard, media if context.may_play(media) else whole(context, deal))
 
 
 def _after_win(context: ViewContext, game: Game, deal: Deal) -> Keyboard:
@@ -113,13 +111,16 @@ def goal(context: ViewContext) -> Content | None:
 
 def replay(context: ViewContext) -> Content | None:
     say, game = context.say, context.tx.find(Game, id=context.message.subject)
-    if game is None or not context.may_animate:
+    if game is None or context.now < context.chat.no_animations_until:
         return None
     deal = context.tx.get(Deal, game.deal_id)
     path = "".join(slide.path for slide in state.counted_slides(context.tx, game))
     caption = dotted(bold(say("🎞 Replay")), wording.moves(say, game.moves))
     media = _moving(context, deal, read_board(deal.board), path)
-    return Content(caption, [[_play_again(context, game)]], media)
+    keyboard = [[_play_again(context, game)]]
+    if not context.may_play(media):
+        return Content(say("Telegram wouldn’t take that animation."), keyboard)
+    return Content(caption, keyboard, media)
 
 
 def nudge(context: ViewContext) -> Content | None:
