@@ -11,7 +11,7 @@ from benchmarks.report import Report, percentile, spread
 from benchmarks.stage import Stage, staged
 from benchmarks.toasts import RATE, deal_crowd, textbook_toasts
 from bot.base.clock import SECOND
-from bot.engine.engine import MOST_TAPS, TAP_WINDOW
+from bot.engine.budgets import MOST_TAPS, TAP_WINDOW
 from storage.schema import Game
 
 MOST_MEGABYTES = 400

@@ -1,15 +1,22 @@
-"""Deadlines and slow work: at most one job of a kind for each subject."""
+"""Deadlines and slow work: at most one job of a kind for each subject.
+
+Slow work waits in a fair line: one job of each asker runs, and then their others go to the back.
+"""
+
+from collections.abc import Collection
 
 import sqlalchemy as sa
 
 from storage.schema import Job, JobKind
 from storage.transaction import Change, Transaction
 
+_NOBODY = -1  # an empty list would become a subquery
 _j = Job.table.c
 _EARLIEST = (
     sa.select(Job.table)
     .where(_j.kind == sa.bindparam("kind"))
-    .order_by(_j.due_at)
+    .where(_j.asker.is_(None) | _j.asker.not_in(sa.bindparam("served", expanding=True)))
+    .order_by(_j.due_at, _j.id)
     .limit(1)
     .with_for_update(skip_locked=True)
 )
@@ -25,9 +32,11 @@ def schedule(tx: Transaction, kind: JobKind, subject: int, due_at: int) -> None:
     request(tx, kind, subject, due_at)
 
 
-def request(tx: Transaction, kind: JobKind, subject: int, due_at: int) -> None:
+def request(
+    tx: Transaction, kind: JobKind, subject: int, due_at: int, asker: int | None = None
+) -> None:
     """Ask for work, unless it has been asked for already."""
-    if tx.add_if_new(Job(kind=kind, subject=subject, due_at=due_at)):
+    if tx.add_if_new(Job(kind=kind, subject=subject, due_at=due_at, asker=asker)):
         tx.emit(JobAdded())
 
 
@@ -35,11 +44,18 @@ def cancel(tx: Transaction, kind: JobKind, subject: int) -> None:
     tx.remove(Job, kind=kind, subject=subject)
 
 
-def earliest(tx: Transaction, kind: JobKind) -> Job | None:
-    """The next job of a kind that no other worker is looking at, locked."""
-    return next(iter(tx.rows(Job, _EARLIEST, {"kind": kind})), None)
+def earliest(tx: Transaction, kind: JobKind, served: Collection[int] = ()) -> Job | None:
+    """The next job of a kind that no other worker is looking at, locked; none of the `served`."""
+    return next(iter(tx.rows(Job, _EARLIEST, {"kind": kind, "served": [*served, _NOBODY]})), None)
 
 
 def take(tx: Transaction, job: Job) -> bool:
     """Strike a job off. False if it was cancelled, set anew or done by someone else."""
     return tx.remove(Job, id=job.id) == 1
+
+
+def send_back(tx: Transaction, done: Job, now: int) -> None:
+    """Put the other jobs of its kind and asker behind all that are due."""
+    if done.asker is not None:
+        theirs = (_j.asker == done.asker, _j.kind == done.kind, _j.due_at <= now)
+        tx.connection.execute(sa.update(Job.table).where(*theirs).values(due_at=now + 1))

@@ -315,7 +315,7 @@ class OutboxMessage(Row):
         return self.expires_at is None
 
 
-@table("jobs", unique="kind subject", indexes=("kind due_at",))
+@table("jobs", unique="kind subject", indexes=("kind due_at", "asker kind"))
 @dataclass(frozen=True, kw_only=True)
 class Job(Row):
     """A deadline, or slow work still to do."""
@@ -324,6 +324,7 @@ class Job(Row):
     subject: int
     due_at: int
     attempts: int = 0
+    asker: int | None = None  # Telegram's id of who waits for it; 0 if anonymous
 
 
 @table("updates", unique="key", indexes=("at",))

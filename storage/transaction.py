@@ -5,7 +5,7 @@ columns are type-checked, by mypy_plugin.py.
 """
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
@@ -74,6 +74,10 @@ class Transaction:
         added = self.connection.execute(_insert(row.table), _values(row))
         return _row(type(row), vars(row) | {"id": added.scalar_one()})
 
+    def add_all(self, rows: Sequence[Row]) -> None:
+        """Rows of one type, in order, and far quicker than one by one."""
+        self.connection.execute(_insert_many(rows[0].table), list(map(_values, rows)))
+
     def add_if_new(self, row: Row) -> bool:
         """Add `row` unless its unique columns are taken, even by a transaction under way."""
         statement = _insert_if_new(row.table, self.connection.dialect.name)
@@ -139,6 +143,11 @@ def _select(table: sa.Table, where: Filter, is_locking: bool) -> sa.Executable:
 @cache
 def _insert(table: sa.Table) -> sa.Executable:
     return sa.insert(table).returning(table.c.id)
+
+
+@cache
+def _insert_many(table: sa.Table) -> sa.Executable:
+    return sa.insert(table)
 
 
 @cache

@@ -77,12 +77,14 @@ def after_refusal(say: Language, refusal: Exception) -> Keyboard:
             return [[show_board(say)], [end_race(say, race_id)]]
         case no.NotYourGame() | no.NotYourRace() | no.NotInContests() | BadMove():
             return [[show_board(say)]]
+        case no.OverBudget("typed") | no.GameTooLong():
+            return [[show_board(say)]]
         case no.NoGame() | no.NeedsGroup():
             return [[new_game(say)]]
         case no.NoRace():
             return [[race(say)]]
         case no.DeadLink() | no.ContestOver():
             return [[new_game(say), daily(say)]]
-        case no.PhotosOff() | no.TooManyPhotos() | BadPicture():
+        case no.PhotosOff() | no.OverBudget("photos" | "files") | BadPicture():
             return [[pictures(say)]]
     return [[how_to_play(say)]]

@@ -11,7 +11,7 @@ from weakref import WeakValueDictionary
 
 from bot import play
 from bot.base.clock import SECOND, Clock, sleep
-from bot.engine.budgets import Budget
+from bot.engine.budgets import MOST_SLIDES, MOST_TAPS, SLIDE_WINDOW, TAP_WINDOW, Budget, Budgets
 from bot.engine.health import UpdateHealth
 from bot.engine.solver_pool import Solvers
 from bot.pictures.gallery import Gallery
@@ -24,9 +24,6 @@ from storage.transaction import Transaction
 
 T = TypeVar("T")
 
-# Both are far above what a person can do, so that only a script meets them.
-MOST_TAPS, TAP_WINDOW = 100, 10 * SECOND
-MOST_SLIDES, SLIDE_WINDOW = 200, 5 * SECOND
 MOST_RERUNS = 10
 RETRY_AFTER = SECOND // 2
 RETRY_FOR = 3 * RETRY_AFTER
@@ -66,6 +63,7 @@ class Engine:
     def __post_init__(self) -> None:
         self.taps = Budget(MOST_TAPS, TAP_WINDOW, self.clock)
         self.slides = Budget(MOST_SLIDES, SLIDE_WINDOW, self.clock)
+        self.budgets = Budgets(self.clock)
 
     @overload
     async def run(self, actor: Actor, action: Callable[[Act], T]) -> T: ...
@@ -162,8 +160,11 @@ class Engine:
         try:
             if not is_admitted:
                 raise ChatNotAllowed
-            with context.tx.savepoint() if refused else nullcontext():
-                return action(act)
+            with (
+                context.tx.savepoint() if refused else nullcontext(),
+                self.budgets.of(actor.user_id or actor.chat_id) as spend,
+            ):
+                return action(replace(act, spend=spend))
         except REFUSALS as refusal:
             if refused is None:
                 raise

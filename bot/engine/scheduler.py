@@ -40,6 +40,7 @@ async def finish(
     def once(context: Context) -> None:
         for row in in_chats_of(context.tx):
             context.tx.lock(Chat, id=row.chat_id)
+        jobs.send_back(context.tx, job, context.now)
         if jobs.take(context.tx, job):
             do(context)
 
@@ -60,11 +61,11 @@ class Scheduler:
     async def run(self) -> None:
         while True:
             self._woken.clear()
-            free = [
-                kind
+            free = {
+                kind: self._served(kind)
                 for kind, handler in self._handlers.items()
                 if len(self._tasks[kind]) < handler.at_once
-            ]
+            }
             try:
                 await self._renew_leases()
                 claimed, wait = await self._engine.database.write(partial(self._claim, free))
@@ -86,6 +87,10 @@ class Scheduler:
         if held:
             await self._engine.database.write(partial(self._release, held))
 
+    def _served(self, kind: JobKind) -> list[int]:
+        running = (job for job in self._held.values() if job.kind == kind)
+        return [job.asker for job in running if job.asker is not None]
+
     async def _do(self, job: Job) -> None:
         try:
             await self._handlers[job.kind].run(self._engine, job)
@@ -102,11 +107,11 @@ class Scheduler:
                 if job.id in self._held:
                     self._held[job.id] = renewed
 
-    def _claim(self, kinds: list[JobKind], tx: Transaction) -> tuple[list[Job], int]:
+    def _claim(self, kinds: dict[JobKind, list[int]], tx: Transaction) -> tuple[list[Job], int]:
         """At most one due job of each kind, and how long until it is worth looking again."""
         now = self._engine.clock()
         claimed, wait = [], LOOK_EVERY
-        for job in filter(None, (jobs.earliest(tx, kind) for kind in kinds)):
+        for job in filter(None, (jobs.earliest(tx, *each) for each in kinds.items())):
             wait = max(0, min(wait, job.due_at - now))
             if job.due_at > now:
                 continue

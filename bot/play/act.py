@@ -6,9 +6,11 @@ from datetime import tzinfo
 from random import Random
 
 from bot.pictures.gallery import Gallery
-from bot.play.refusals import NeedsPlayer
+from bot.play.refusals import Costly, NeedsPlayer
 from storage.schema import Chat, Deal, FrontEnd, Player
 from storage.transaction import Transaction
+
+Spend = Callable[[Costly, int], None]  # from the actor's budget; raises OverBudget
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,10 +33,16 @@ class Act(Context):
     player: Player | None  # None for someone who writes as the group or as a channel
     is_admin: Callable[[], bool]
     front_end: FrontEnd = "chat"
+    spend: Spend = lambda what, cost: None
 
     @property
     def player_id(self) -> int | None:
         return self.player.id if self.player else None
+
+    @property
+    def asker(self) -> int:
+        """Whose place in a line of jobs this takes. Anonymous senders share one."""
+        return self.player.telegram_id if self.player else 0
 
     @property
     def known_player(self) -> Player:

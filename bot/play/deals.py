@@ -62,6 +62,7 @@ def deal(act: Act, picture: DealtPicture, options: GameOptions) -> Deal:
     size, level = options.size or act.chat.size, options.level or act.chat.level
     if size not in SIZES or level not in get_args(Level):
         raise InvalidRequest
+    act.spend("deals", 1)
     shuffled = shuffles.shuffle(size, shuffles.Level(level), act.rng)
     return act.tx.add(
         Deal(

@@ -80,8 +80,9 @@ def give_up(act: Act, game_id: int) -> Game:
     if game.contest_id is not None:
         return end(act, game)
     queue.disband(act.tx, game)
+    jobs.cancel(act.tx, "par", game.deal_id)
     if game.plan is None:
-        jobs.request(act.tx, "plan", game.id, act.now)
+        jobs.request(act.tx, "plan", game.id, act.now, act.asker)
     act.tx.emit(GameChanged(game.id))
     return act.tx.change(game, status="given_up", touched_at=act.now)
 
@@ -164,6 +165,9 @@ def add_game(act: Act, game: Game, roster: list[int]) -> Game:
 
 def end(context: Context, game: Game) -> Game:
     queue.disband(context.tx, game)
+    jobs.cancel(context.tx, "plan", game.id)
+    if game.contest_id is None:  # else others play the same deal
+        jobs.cancel(context.tx, "par", game.deal_id)
     context.tx.emit(GameStopped(game.id))
     emit_cards(context.tx, game)
     return context.tx.change(game, status="stopped", touched_at=context.now)

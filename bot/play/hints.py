@@ -31,7 +31,7 @@ def take_hint(act: Act, game_id: int, is_sure: bool = True) -> Hint | None:
     board = read_board(game.board)
     plan = game.plan or (exact.solve(board) if board.size == 3 else None)
     if plan is None:
-        jobs.request(act.tx, "plan", game.id, act.now)
+        jobs.request(act.tx, "plan", game.id, act.now, act.asker)
         return None
     act.tx.change(game, plan=plan)
     is_first = act.tx.add_if_new(Assist(deal_id=game.deal_id, player_id=act.known_player.id))
@@ -70,11 +70,11 @@ def rest_of_plan(plan: str | None, path: str) -> str | None:
     return plan.removeprefix(path) if plan and plan.startswith(path) else None
 
 
-def request_par(context: Context, deal_id: int) -> None:
-    deal = context.tx.get(Deal, deal_id)
+def request_par(act: Act, deal_id: int) -> None:
+    deal = act.tx.get(Deal, deal_id)
     if deal.par is not None:
         return
     if deal.size == 3:
-        context.tx.change(deal, par=exact.distance(read_board(deal.board)), is_par_fewest=True)
+        act.tx.change(deal, par=exact.distance(read_board(deal.board)), is_par_fewest=True)
     else:
-        jobs.request(context.tx, "par", deal.id, context.now)
+        jobs.request(act.tx, "par", deal.id, act.now, act.asker)

@@ -12,6 +12,7 @@ from bot.play.queue import Wait
 from bot.play.refusals import (
     BoardChanged,
     GameOver,
+    GameTooLong,
     InvalidRequest,
     NeedsPrivateChat,
     NothingToUndo,
@@ -25,6 +26,7 @@ from storage.schema import Game, Slide
 
 UNDO = "undo"
 MOST_IN_TIME = 20  # more slides at once than this were held up on the way
+LONGEST_GAME = 10_000  # slides; a win and a replay each read them all
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,10 @@ def type_moves(act: Act, game_id: int, text: str) -> Moved:
     state.check_ordinary(game)
     if act.chat.is_group:
         raise NeedsPrivateChat
-    return _apply(act, game, parse_moves(text, read_board(game.board)), is_typed=True)
+    act.spend("typed", 0)  # before the work of reading them
+    paths = parse_moves(text, read_board(game.board))
+    act.spend("typed", len(paths))
+    return _apply(act, game, paths, is_typed=True)
 
 
 def undo(act: Act, game_id: int, seen: int) -> Moved | Wait:
@@ -141,6 +146,8 @@ def _apply(
     undone: Slide | None = None,
     is_typed: bool = False,
 ) -> Moved:
+    if game.revision + len(paths) > LONGEST_GAME:
+        raise GameTooLong
     tx, path = act.tx, "".join(paths)
     before = read_board(game.board)
     after = before.play(path)
@@ -179,20 +186,18 @@ def _apply(
 
 
 def _log(act: Act, game: Game, paths: list[str], is_undo: bool) -> int:
-    revision, previous = game.revision, game.undoable
-    for path in paths:
-        revision += 1
-        act.tx.add(
-            Slide(
-                game_id=game.id,
-                revision=revision,
-                player_id=act.player_id,
-                path=path,
-                is_undo=is_undo,
-                previous=previous,
-                front_end=act.front_end,
-                at=act.now,
-            )
+    slides = [
+        Slide(
+            game_id=game.id,
+            revision=game.revision + earlier + 1,
+            player_id=act.player_id,
+            path=path,
+            is_undo=is_undo,
+            previous=game.revision + earlier if earlier else game.undoable,
+            front_end=act.front_end,
+            at=act.now,
         )
-        previous = revision
-    return revision
+        for earlier, path in enumerate(paths)
+    ]
+    act.tx.add_all(slides)
+    return slides[-1].revision

@@ -1,10 +1,13 @@
 """Why something was not done. A refusal leaves everything as it was."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from bot.pictures.formats import BadPicture
 from bot.puzzle.board import IllegalMove
 from bot.puzzle.typed import BadMove, TooManyMoves
+
+Costly = Literal["typed", "deals", "photos", "files"]
 
 
 class Refusal(Exception):
@@ -130,7 +133,12 @@ class PhotoProtected(Refusal):
     pass
 
 
-class TooManyPhotos(Refusal):
+@dataclass
+class OverBudget(Refusal):
+    what: Costly
+
+
+class GameTooLong(Refusal):
     pass
 
 

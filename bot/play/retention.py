@@ -11,6 +11,7 @@ from storage.schema import (
     Contest,
     Deal,
     Game,
+    Job,
     Player,
     Seat,
     SeenUpdate,
@@ -43,6 +44,8 @@ def forget_player(act: Act) -> None:
         chats.delete(tx, private_chat)
     tx.remove(Upload, player_id=player.id)
     tx.remove(Upload, poster=player.telegram_id)
+    for job in tx.all(Job, asker=player.telegram_id):
+        tx.change(job, asker=0)
     for viewer in tx.all(Viewer, player_id=player.id):
         tx.emit(ViewersChanged(viewer.game_id))
     tx.remove(Player, id=player.id)

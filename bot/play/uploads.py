@@ -6,12 +6,11 @@ from bot.base.clock import MINUTE, SECOND
 from bot.play import contests, games, state
 from bot.play.act import Act
 from bot.play.deals import DealtPicture, GameOptions
-from bot.play.refusals import AdminsOnly, PhotoGone, PhotosOff, SomeoneElses, TooManyPhotos
+from bot.play.refusals import AdminsOnly, PhotoGone, PhotosOff, SomeoneElses
 from storage import jobs, queries
 from storage.schema import Upload
 
-MOST_PHOTOS = 10
-PHOTO_WINDOW = 10 * MINUTE
+ALBUM_WINDOW = 10 * MINUTE  # all its items come within this
 ALBUM_WAIT = SECOND  # an album's caption may come with any of its items
 
 
@@ -32,16 +31,13 @@ def receive_photo(
     is_stray: bool,
 ) -> None:
     """A stray photo came with no command, so it may not replace a game without asking."""
-    recent = queries.recent_uploads(act.tx, act.player_id, act.now - PHOTO_WINDOW)
+    recent = queries.recent_uploads(act.tx, act.player_id, act.now - ALBUM_WINDOW)
     if first := _first_of(album, recent):
         if options != GameOptions():
             act.tx.change(first, wish=asdict(options))
         act.tx.add(replace(first, id=0, file_id=file_id))  # with no job, until its turn comes
         return
     check_may_upload(act)
-    own = [each for each in recent if act.player or each.chat_id == act.chat.id]
-    if len({each.album or each.id for each in own}) >= MOST_PHOTOS:
-        raise TooManyPhotos
     upload = Upload(
         chat_id=act.chat.id,
         topic=act.topic,
@@ -53,8 +49,7 @@ def receive_photo(
         replaces=_check_may_play(act, options, is_stray),
         at=act.now,
     )
-    due_at = act.now + (ALBUM_WAIT if album else 0)
-    jobs.request(act.tx, "photo", act.tx.add(upload).id, due_at)
+    _fetch(act, act.tx.add(upload), wait=ALBUM_WAIT if album else 0)
 
 
 def accept_photo(act: Act, upload_id: int) -> None:
@@ -64,19 +59,19 @@ def accept_photo(act: Act, upload_id: int) -> None:
         raise SomeoneElses
     check_may_upload(act)
     act.tx.change(upload, replaces=_check_may_play(act, GameOptions(**upload.wish), is_stray=False))
-    jobs.request(act.tx, "photo", upload.id, act.now)
+    _fetch(act, upload)
 
 
 def try_next_photo(act: Act, upload_id: int) -> bool:
-    """A refused photo leaves its album, and so counts by itself. False if it was the last."""
+    """A refused photo leaves its album, and the next is tried. False if it was the last."""
     refused = act.tx.find(Upload, id=upload_id, chat_id=act.chat.id, is_spent=False)
     if refused is None:
         return False
     act.tx.change(refused, album=None)
-    recent = queries.recent_uploads(act.tx, refused.player_id, refused.at - PHOTO_WINDOW)
+    recent = queries.recent_uploads(act.tx, refused.player_id, refused.at - ALBUM_WINDOW)
     if following := _first_of(refused.album, recent):
         act.tx.change(following, wish=refused.wish, replaces=refused.replaces)
-        jobs.request(act.tx, "photo", following.id, act.now)
+        _fetch(act, following)
     return following is not None
 
 
@@ -94,8 +89,15 @@ def start_on_photo(act: Act, upload_id: int, square: bytes) -> bool:
         return False
     else:
         games.replace_game(act, picture, options)
+    act.spend("photos", 1)
     act.tx.change(upload, is_spent=True)
     return True
+
+
+def _fetch(act: Act, upload: Upload, wait: int = 0) -> None:
+    act.spend("photos", 0)  # it counts once it is played
+    act.spend("files", 1)
+    jobs.request(act.tx, "photo", upload.id, act.now + wait, act.asker)
 
 
 def _first_of(album: str | None, uploads: list[Upload]) -> Upload | None:

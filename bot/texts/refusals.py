@@ -26,6 +26,7 @@ _FIXED: dict[type[Exception], str] = {
     no.NotYourTurn: N_("It isn’t your go."),
     no.NoGame: N_("No game is going here."),
     no.GameOver: N_("That game is over."),
+    no.GameTooLong: N_("This game has run too long to go on. Start it over, or start another."),
     no.InvalidRequest: N_("That button no longer works."),
     no.NotYourSlide: N_("Only whoever made that slide, the starter or an admin can undo it."),
     no.NothingToUndo: N_("Nothing to undo."),
@@ -41,7 +42,6 @@ _FIXED: dict[type[Exception], str] = {
     no.PictureGone: N_("That picture is no longer in the gallery."),
     no.PhotosOff: N_("Own photos are switched off here."),
     no.PhotoProtected: N_("This group protects its photos, and a race would take one outside."),
-    no.TooManyPhotos: N_("That’s a lot of photos! Send the next in a few minutes."),
     no.PhotoGone: N_("I couldn’t get that photo. Please send it again."),
     no.NoRace: N_("No race is going here."),
     no.RaceRunning: N_("A race is already going here."),
@@ -59,6 +59,12 @@ def reason(say: Language, refusal: Exception) -> Markup:
                 " idle for {time}.",
                 time=say.duration(IDLE_LIMIT),
             )
+        case no.OverBudget("photos" | "files"):
+            return say("That’s a lot of photos! Send the next in a few minutes.")
+        case no.OverBudget("typed"):
+            return say("That’s a lot of typed moves! Use the buttons for a few minutes.")
+        case no.OverBudget():
+            return say("That’s a lot of new games! Start the next in a minute.")
         case NotInLine(tile):
             return say("{tile} isn’t in the gap’s row or column.", tile=tile)
         case NoSuchTile(tile):

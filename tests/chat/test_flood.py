@@ -176,6 +176,7 @@ async def test_presses_on_old_and_finished_boards_get_a_toast_and_post_nothing(w
 
 async def test_a_script_meets_the_tap_limit_and_is_told_so(chat):
     await deal(chat)
+    await asyncio.sleep(10)
     presses = await shuttle(chat, 104, every=0)
     await asyncio.sleep(10)
     assert ["Too fast" in press.answer.text for press in presses] == [False] * 100 + [True] * 4

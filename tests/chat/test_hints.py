@@ -7,13 +7,10 @@ from bot.puzzle import exact
 from bot.puzzle.board import SIZES, cancel
 from bot.puzzle.notation import read_board
 from storage.schema import Deal, Record, Total
+from tests.support.boards import slow_solver
 from tests.support.pixels import difference
-from tests.support.virtual_time import settle, slow_jobs
+from tests.support.virtual_time import settle
 from tests.support.world import NEAR_THE_END
-
-
-def slow_solver(seconds):
-    return slow_jobs(seconds, only=lambda _, job: getattr(job, "__name__", "") == "solve")
 
 
 async def hint(room, by=None):

@@ -5,14 +5,15 @@ import pytest
 from PIL import Image
 
 from bot.chat.features.photos import _DECODER, LONGEST_DECODING_S
+from bot.engine.budgets import LIMITS
 from bot.pictures.intake import Flaw
-from bot.play.uploads import MOST_PHOTOS
 from storage.schema import Deal, Game, Job, Player, StoredPicture
 from tests.support import decoders, photos
 from tests.support.pixels import difference
 from tests.support.telegram import faults
 from tests.support.virtual_time import settle, slow_jobs
 
+(MOST_PHOTOS, _), (MOST_FILES, _) = LIMITS["photos"], LIMITS["files"]
 CAT, DOG = photos.square(1), photos.square(2)
 EXPLANATIONS = {
     Flaw.NOT_A_PICTURE: "isn’t a picture",
@@ -165,7 +166,8 @@ async def test_an_album_with_nothing_playable_is_refused_once(chat):
 
 async def test_only_the_items_tried_count_towards_the_limit(chat):
     await send_album(chat, *[CAT] * MOST_PHOTOS, pause=0)
-    await send_album(chat, *[b"words"] * (MOST_PHOTOS - 1), pause=0)
+    for count in (10, 10, MOST_FILES - 21):
+        await send_album(chat, *[b"words"] * count, pause=0)
     assert "isn’t a picture" in chat.last.text
     await upload(chat, photos.Upload(DOG, "dog.jpg", None))
     assert "a lot of photos" in chat.last.text
@@ -238,10 +240,19 @@ async def test_a_photo_stays_in_its_chat_and_that_chats_races(world, group):
     assert racer.deal.picture_name is not None
 
 
-async def test_uploads_are_limited_for_each_player(world, chat):
-    for _ in range(MOST_PHOTOS + 1):
+async def test_played_photos_are_limited_but_refused_ones_are_not_counted(world):
+    chat = await newcomer(world)
+    for _ in range(MOST_PHOTOS):
         await upload(chat, photos.Upload(b"words", "notes.txt", None))
+        world.telegram.send_photo(chat.user, chat.chat, DOG, "/newgame")
+        await chat.wait()
+    assert len(world.rows(Game)) == MOST_PHOTOS
+    await chat.send("/forgetme")
+    await chat.tap("Delete")
+    world.telegram.calls.clear()
+    await upload(chat, photos.Upload(CAT, "cat.jpg", None))
     assert "a lot of photos" in chat.last.text
+    assert "getFile" not in [call.method for call in world.telegram.calls]
     await asyncio.sleep(600)
     await upload(chat, photos.Upload(CAT, "cat.jpg", None))
     assert shows(chat, CAT)

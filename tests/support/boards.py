@@ -3,6 +3,7 @@
 import asyncio
 
 from storage.schema import Chat, OutboxMessage
+from tests.support.virtual_time import slow_jobs
 from tests.support.world import Room
 
 
@@ -14,6 +15,10 @@ async def deal(room, by=None):
         tx.change(tx.find(Chat, telegram_id=room.chat.id), shows_shuffle=False)
     await room.send("/newgame harbour", by)
     return room
+
+
+def slow_solver(seconds):
+    return slow_jobs(seconds, only=lambda _, job: getattr(job, "__name__", "") == "solve")
 
 
 def open_topic(forum, name):

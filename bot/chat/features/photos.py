@@ -3,7 +3,7 @@
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from weakref import WeakValueDictionary
+from dataclasses import replace
 
 from telegram import Document, Message, MessageOriginUser, PhotoSize, Sticker
 from telegram.error import RetryAfter, TelegramError
@@ -33,7 +33,6 @@ DOWNLOAD_TRIES = 4
 LONGEST_FETCH_S = 30  # for all the tries together
 DOWNLOAD_START_S = 5
 SLOWEST_BYTES_PER_S = 800_000
-MOST_IN_LINE = 100
 MOST_FETCHED = 3  # each is a file of up to 20 MB in memory
 # Over twice what the largest files need, and short enough for whoever is next in line.
 LONGEST_DECODING_S = 6
@@ -132,19 +131,12 @@ def _is_ours(message: Message) -> bool:
 
 
 def job_handler(api: Api) -> JobHandler:
-    """A fair line: a sender's next photo joins it only when their last one has left."""
-    senders: WeakValueDictionary[int | None, asyncio.Lock] = WeakValueDictionary()
-    line = asyncio.Semaphore(MOST_FETCHED)
-
     async def fetch_and_deal(engine: Engine, job: Job) -> None:
-        result: bytes | Exception = PhotoGone()
-        if upload := await engine.database.read(lambda tx: tx.find(Upload, id=job.subject)):
-            # Anonymous senders count as one, or one person could be many by using many groups.
-            async with senders.setdefault(upload.player_id, asyncio.Lock()), line:
-                result = await _square(api, upload.file_id)
+        upload = await engine.database.read(lambda tx: tx.find(Upload, id=job.subject))
+        result = await _square(api, upload.file_id) if upload else PhotoGone()
         await _finish(api, engine, job, result)
 
-    return JobHandler(fetch_and_deal, at_once=MOST_IN_LINE)
+    return JobHandler(fetch_and_deal, at_once=MOST_FETCHED)
 
 
 async def _finish(api: Api, engine: Engine, job: Job, result: bytes | Exception) -> None:
@@ -159,7 +151,12 @@ async def _finish(api: Api, engine: Engine, job: Job, result: bytes | Exception)
                 engine=engine,
                 api=api,
             )
-            _deal(request, upload, result)
+            budgets = engine.budgets.of(request.asker or request.chat.telegram_id)
+            try:
+                with context.tx.savepoint(), budgets as spend:
+                    _deal(replace(request, spend=spend), upload, result)
+            except Refusal as refusal:
+                request.refuse(refusal)
 
     await finish(engine, job, deal, lambda tx: tx.all(Upload, id=job.subject))
 
@@ -170,13 +167,7 @@ def _deal(request: ChatRequest, upload: Upload, result: bytes | Exception) -> No
         return
     if isinstance(result, Exception):
         request.refuse(result)
-        return
-    try:
-        is_started = play.start_on_photo(request, upload.id, result)
-    except Refusal as refusal:
-        request.refuse(refusal)
-        return
-    if not is_started:
+    elif not play.start_on_photo(request, upload.id, result):
         request.tell(
             "offer",
             say("A game is going. Give it up for this photo?"),

@@ -19,6 +19,7 @@ from bot.chat.messages.painter import Painter
 from bot.chat.request import ChatRequest, Toast
 from bot.chat.routes import Route, route
 from bot.chat.updates.decode import Incoming, command_in, decode
+from bot.engine.budgets import TAP_WINDOW, Budget
 from bot.engine.engine import Actor, Engine
 from bot.play.act import Act
 from bot.play.refusals import ChatNotAllowed
@@ -36,6 +37,7 @@ class Dispatcher:
     def __init__(self, engine: Engine, api: Api, painter: Painter, members: Members) -> None:
         self._engine, self._api, self._painter, self._members = engine, api, painter, members
         self.toaster = Toaster(api, engine.clock)
+        self._warnings = Budget(1, TAP_WINDOW, engine.clock)
 
     async def receive(self, raw: dict[str, Any], *, can_come_again: bool = False) -> bool:
         """Returns once the update is stored or given up on; False asks for it to be sent again."""
@@ -50,9 +52,13 @@ class Dispatcher:
             return True
         if press := incoming.update.callback_query:
             metrics.TAPS.inc()
-            if self._engine.taps.spend(press.from_user.id):
+        sender = incoming.user.id if incoming.user else incoming.chat.id
+        if not chosen.is_service_update and self._engine.taps.spend(sender):
+            if press:
                 self.toaster.answer(incoming, Toast(say("Too fast! That tap didn’t count.")))
+            if press or self._warnings.spend(sender):
                 return True
+            chosen = Route(_warn)
         try:
             toast = await self._run(incoming, chosen, incoming.key)
         except Exception as error:
@@ -122,6 +128,11 @@ class Dispatcher:
             link=clean(words).removeprefix(APP_MARK) if name == "start" else None,
             is_service=chosen.is_service_update,
         )
+
+
+def _warn(request: ChatRequest) -> None:
+    say = request.say
+    request.tell("too fast", say("Too fast! I’m skipping your messages for a few seconds."))
 
 
 class Toaster:

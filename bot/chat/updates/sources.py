@@ -12,6 +12,7 @@ from telegram import WebhookInfo
 
 from bot.base import logs
 from bot.base.clock import SECOND, sleep
+from bot.base.tasks import Tasks
 from bot.chat.botapi.client import UPDATE_TYPES, Api, retry_forever
 from bot.chat.updates.dispatch import Dispatcher
 from bot.engine.engine import Engine
@@ -19,6 +20,7 @@ from bot.settings import Settings
 
 SECRET_HEADER = "X-Telegram-Bot-Api-Secret-Token"
 MOST_BYTES = 1 << 20
+POLL_AGAIN_S = 0.55  # for the same offset within 0.5 s, Telegram gives only one update
 WATCH_EVERY = 30 * SECOND
 LONGEST_RETRY = 150 * SECOND  # Telegram tries a failed delivery again within two minutes
 
@@ -112,13 +114,28 @@ def _dropped(why: str) -> web.Response:
 
 
 async def poll(engine: Engine, api: Api, dispatcher: Dispatcher) -> None:
-    """Asking for a batch acknowledges the last, so that one is stored first."""
+    """Asking from an offset acknowledges all before it, so it never passes an unstored update.
+
+    Behind a slow one, the same updates are asked for again, and the new ones among them begun.
+    """
     await retry_forever(api.delete_webhook, engine.health)
     engine.health.confirm()
-    offset = None
-    while True:
-        updates = await retry_forever(partial(api.poll, offset), engine.health)
-        engine.health.confirm()
-        await asyncio.gather(*map(dispatcher.receive, updates))
-        # Never the highest id seen: after a quiet week, ids start again anywhere.
-        offset = updates[-1]["update_id"] + 1 if updates else None
+    tasks, offset = Tasks("Handling an update"), None
+    begun: dict[int, asyncio.Task[object]] = {}
+    try:
+        while True:
+            updates = await retry_forever(partial(api.poll, offset), engine.health)
+            engine.health.confirm()
+            ids = [update["update_id"] for update in updates]
+            for update_id, update in zip(ids, updates, strict=True):
+                if update_id not in begun:
+                    begun[update_id] = tasks.start(dispatcher.receive(update))
+            if ids:
+                await asyncio.wait([begun[each] for each in ids], timeout=POLL_AGAIN_S)
+            # Never the highest id seen: after a quiet week, ids start again anywhere.
+            offset = (
+                next((each for each in ids if not begun[each].done()), ids[-1] + 1) if ids else None
+            )
+            begun = {each: task for each, task in begun.items() if offset and each >= offset}
+    finally:
+        await tasks.finish()
