@@ -37,6 +37,7 @@ class Stage:
         telegram = self.telegram
         telegram.calls.clear()
         settings = {"BOT_TOKEN": telegram.token, "BOT_API_URL": telegram.url, "DATA_DIR": "."}
+        settings["CALLS_PER_SECOND"] = "1000"  # to measure the bot's work, and not its pace
         self.bot = await self.running.enter_async_context(
             launched(list(module), self.folder, **settings)
         )

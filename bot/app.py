@@ -89,7 +89,7 @@ async def run(
 
 
 async def _serve(engine: Engine, api: Api, settings: Settings, stack: AsyncExitStack) -> None:
-    painter = Painter(engine, api, VIEWS)
+    painter = Painter(engine, api, VIEWS, settings.calls_per_second)
     scheduler = Scheduler(engine, {**JOB_HANDLERS, "photo": photos.job_handler(api)})
     members = Members(api, engine.clock)
     dispatcher = Dispatcher(engine, api, painter, members)

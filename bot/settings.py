@@ -34,6 +34,7 @@ class Settings:
     webhook_secret: str | None = field(default=None, repr=False)
     host: str = "127.0.0.1"
     port: int | None = None
+    calls_per_second: int = 25  # with a burst of five, within Telegram's 30
 
     @property
     def token(self) -> str:
@@ -160,10 +161,13 @@ def _chat_ids(text: str) -> frozenset[int]:
     return ids
 
 
-def _port(text: str) -> int:
-    if not 0 <= int(text) <= 65535:
-        raise ValueError
-    return int(text)
+def _between(least: int, most: int) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not least <= int(text) <= most:
+            raise ValueError
+        return int(text)
+
+    return parse
 
 
 _FORMS: dict[str, tuple[Callable[[str], Any], str]] = {
@@ -178,5 +182,6 @@ _FORMS: dict[str, tuple[Callable[[str], Any], str]] = {
     "WEBHOOK_URL": (_url, "an https:// address"),
     "WEBHOOK_SECRET": (_matching(r"[\w-]{1,256}"), "1 to 256 letters, digits, _ or -"),
     "HOST": (_host, "an address to listen on, like 127.0.0.1 or 0.0.0.0"),
-    "PORT": (_port, "a number from 0 to 65535"),
+    "PORT": (_between(0, 65535), "a number from 0 to 65535"),
+    "CALLS_PER_SECOND": (_between(1, 1000), "a number from 1 to 1000"),
 }

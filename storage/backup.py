@@ -66,10 +66,11 @@ def _may_replace(path: Path) -> bool:
 
 
 def _clear_if_unused(connection: sa.Connection) -> None:
-    """A bot that was started and never spoken to has left only its tables and a job."""
+    """A bot that was started and never spoken to has left only its tables, jobs and the time."""
     if revision := migrate.stored_revision(connection):
         tables = _tables(connection, revision)
-        if any(_count(connection, table) for name, table in tables.items() if name != "jobs"):
+        used = tables.keys() - {"jobs", "timestamps"}
+        if any(_count(connection, tables[name]) for name in used):
             raise StorageError("The database already has data: restore into an empty one.")
         for table in (*reversed(tables.values()), sa.Table(migrate.VERSION_TABLE, sa.MetaData())):
             table.drop(connection)

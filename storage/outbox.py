@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from storage.schema import MessageKind, OutboxMessage
 from storage.transaction import Change, Transaction
 
-REPLY_LIFE = 30_000
+REPLY_LIFE = 3_600_000  # only an outage keeps one waiting for so long
 REMOVAL_LIFE = 48 * 3_600_000  # after that, Telegram refuses
 
 _m = OutboxMessage.table.c
@@ -51,6 +51,7 @@ def reply(
     subject: int = 0,
     args: dict[str, Any] | None = None,
     editing: int | None = None,
+    player_id: int | None = None,
     life: int = REPLY_LIFE,
 ) -> None:
     """Queue a message that is forgotten once sent. It merges with a waiting one of its kind."""
@@ -66,19 +67,24 @@ def reply(
         wanted = waiting.wanted + is_changed
         tx.change(waiting, args=args or {}, wanted=wanted, expires_at=now + life)
     else:
-        tx.add(OutboxMessage(**same, args=args or {}, due_at=now, expires_at=now + life))
+        new = OutboxMessage(
+            **same, args=args or {}, player_id=player_id, due_at=now, expires_at=now + life
+        )
+        tx.add(new)
     tx.emit(MessageDue(chat_id))
 
 
 def post_at_bottom(
     tx: Transaction, chat_id: int, topic: int, kind: MessageKind, subject: int, now: int
-) -> None:
+) -> OutboxMessage:
     """Post a message that is kept up to date, in place of any older copy."""
     if message := tx.lock(OutboxMessage, kind=kind, subject=subject):
         repost(tx, message, now)
-    else:
-        tx.add(OutboxMessage(chat_id=chat_id, topic=topic, kind=kind, subject=subject, due_at=now))
-        tx.emit(MessageDue(chat_id))
+        return message
+    tx.emit(MessageDue(chat_id))
+    return tx.add(
+        OutboxMessage(chat_id=chat_id, topic=topic, kind=kind, subject=subject, due_at=now)
+    )
 
 
 def repost(tx: Transaction, message: OutboxMessage, now: int, *, is_gone: bool = False) -> None:

@@ -25,6 +25,7 @@ MessageKind = Literal[
     "podium",
     "removal",
     "replay",
+    "settings",
     "sheet",
     "stats",
     "top",
@@ -55,6 +56,7 @@ class Chat(Row):
 
     # The painter's allowance and lease.
     steady_at: int = 0
+    boards_in_a_row: int = 0
     extras_at: list[int] = field(default_factory=list)
     paused_until: int = 0
     slowdown: int = 0
@@ -298,13 +300,14 @@ class OutboxMessage(Row):
     topic: int
     kind: MessageKind
     subject: int = 0
+    player_id: int | None = None  # who asked for a reply; they may have been forgotten since
     args: dict[str, Any] = field(default_factory=dict)
     telegram_id: int | None = None
     replaces: int | None = None  # an old copy, to delete once this one is sent
     wanted: int = 1
     drawn: int = 0
     due_at: int | None  # not before; None when there is nothing to do, or it is stalled
-    expires_at: int | None = None  # None for a board or card, which is kept after it is sent
+    expires_at: int | None = None  # None for one that is kept up to date after it is sent
     painted_at: int = 0
     shown_media: str | None = None
     unsure_sends: int = 0
@@ -331,4 +334,13 @@ class Job(Row):
 @dataclass(frozen=True, kw_only=True)
 class SeenUpdate(Row):
     key: str
+    at: int
+
+
+@table("timestamps", unique="name")
+@dataclass(frozen=True, kw_only=True)
+class Timestamp(Row):
+    """One that all workers share: until when calls are booked, or how far the clock has come."""
+
+    name: Literal["calls", "clock"]
     at: int

@@ -8,11 +8,12 @@ import telegram
 from markupsafe import Markup
 
 from bot.chat.botapi.client import Api
+from bot.chat.button_data import ButtonData
 from bot.chat.buttons import Button, after_refusal
 from bot.chat.messages.content import notice_args
 from bot.engine.engine import Engine
 from bot.play.act import Act
-from bot.play.refusals import GameRunning, Refusal
+from bot.play.refusals import GameRunning, JustPosted, Refusal
 from bot.texts.language import Language, language
 from bot.texts.refusals import reason
 from storage import outbox
@@ -61,7 +62,16 @@ class ChatRequest(Act):
         """Queue a reply: a new message, or `in_place` of the one that was pressed."""
         editing = self.message.message_id if in_place and self.message else None
         place = (self.chat.id, self.topic)
-        outbox.reply(self.tx, *place, kind, self.now, subject=subject, args=args, editing=editing)
+        outbox.reply(
+            self.tx,
+            *place,
+            kind,
+            self.now,
+            subject=subject,
+            args=args,
+            editing=editing,
+            player_id=self.player_id,
+        )
 
     def tell(self, key: str, text: str, *rows: list[Button], in_place: bool = False) -> None:
         """Queue a notice. Waiting ones with the same `key` merge into the latest."""
@@ -81,6 +91,12 @@ class ChatRequest(Act):
         if isinstance(refusal, GameRunning):
             return Toast(say("A game is already going here: {board} shows it.", board=board))
         return Toast(reason(say, refusal))
+
+    def limit_posts(self, press: ButtonData) -> None:
+        """For a button that posts something: it does so once a minute, whoever presses it."""
+        pressed = (self.chat.id, self.message and self.message.message_id, str(press))
+        if self.engine.posts.spend(pressed):
+            raise JustPosted
 
     def show_board(self, game: Game) -> None:
         """Post a game's board at the bottom of the chat, in place of any older copy."""

@@ -69,6 +69,11 @@ COMMANDS = {
 
 def _on_run(request: ChatRequest, press: data.Run) -> None:
     COMMANDS[press.command].handler(request, "")
+    if press.command not in (
+        "race",
+        "forgetme",
+    ):  # each of these is a new one, or the presser's own
+        request.limit_posts(press)
 
 
 def _on(form: type[D], handler: ButtonHandler[D]) -> tuple[str, tuple[type[D], ButtonHandler[Any]]]:
@@ -122,6 +127,7 @@ VIEWS: dict[MessageKind, View] = {
     "card": contests.card,
     "podium": contests.podium,
     "crowded": contests.crowded,
+    "settings": settings.panel,
     "sheet": gallery.sheet,
     "top": scores.top,
     "stats": scores.stats,

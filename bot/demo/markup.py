@@ -15,12 +15,14 @@ ENTITY_TYPES = {
     "code": "code",
     "pre": "pre",
     "tg-spoiler": "spoiler",
+    "tg-time": "date_time",
 }
 NAMED_CHARACTERS = {"lt": "<", "gt": ">", "amp": "&", "quot": '"'}
 
 TOKEN = re.compile(r"<(?P<slash>/?)(?P<tag>[^\s>]*)(?P<attributes>[^>]*)(?P<end>>?)|[^<]+")
 CHARACTER = re.compile(r"&(?:(lt|gt|amp|quot)(?![a-zA-Z])|#([0-9]{1,7})|#x([0-9a-fA-F]{1,6}));?")
 HREF = re.compile(r"""href\s*=\s*(["'])(.*?)\1""")
+TIME = re.compile(r'\s+unix="([0-9]+)"\s+format="(r|w?[dD]?[tT]?)"')
 RECOGNISED = re.compile(
     r"(?P<url>\bhttps?://[^\s<>]*[^\s<>.,;:!?)])"
     r"|(?P<bot_command>(?<![\w/<>])/[A-Za-z0-9_]{1,64}(?:@[A-Za-z0-9_]{3,32})?(?![\w/<>]))"
@@ -61,6 +63,10 @@ def _entity(token: re.Match[str], users: Mapping[int, User]) -> Json:
         raise _unparsable(f"Unclosed start tag {_place(token)}")
     if tag not in ENTITY_TYPES:
         raise _unparsable(f'Unsupported start tag "{tag}" {_place(token)}')
+    if tag == "tg-time":
+        if not (time := TIME.fullmatch(token["attributes"])):
+            raise _unparsable("Invalid date format used")
+        return {"type": "date_time", "unix_time": int(time[1]), "date_time_format": time[2]}
     if tag != "a":
         return {"type": ENTITY_TYPES[tag]}
     href = HREF.search(token["attributes"])

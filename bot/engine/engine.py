@@ -10,7 +10,7 @@ from typing import TypeVar, overload
 from weakref import WeakValueDictionary
 
 from bot import play
-from bot.base.clock import SECOND, Clock, sleep
+from bot.base.clock import MINUTE, SECOND, Clock, sleep
 from bot.engine.budgets import MOST_SLIDES, MOST_TAPS, SLIDE_WINDOW, TAP_WINDOW, Budget, Budgets
 from bot.engine.health import UpdateHealth
 from bot.engine.solver_pool import Solvers
@@ -63,6 +63,7 @@ class Engine:
     def __post_init__(self) -> None:
         self.taps = Budget(MOST_TAPS, TAP_WINDOW, self.clock)
         self.slides = Budget(MOST_SLIDES, SLIDE_WINDOW, self.clock)
+        self.posts = Budget(1, MINUTE, self.clock)  # of one button
         self.budgets = Budgets(self.clock)
 
     @overload

@@ -138,6 +138,10 @@ class OverBudget(Refusal):
     what: Costly
 
 
+class JustPosted(Refusal):
+    pass
+
+
 class GameTooLong(Refusal):
     pass
 

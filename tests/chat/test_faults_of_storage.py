@@ -5,6 +5,7 @@ import pytest
 import sqlalchemy as sa
 
 from tests.support.boards import assert_at_rest, deal, shuttle
+from tests.support.telegram import faults
 from tests.support.virtual_time import any_job, slow_jobs
 
 pytestmark = pytest.mark.sqlite_only
@@ -63,6 +64,21 @@ async def test_a_move_that_cannot_be_saved_is_refused_and_the_bot_recovers(
     assert_at_rest(chat, moves=2)
     await shuttle(chat, 1, every=2)
     assert_at_rest(chat, moves=3)
+
+
+async def test_the_apology_keeps_the_chats_pace(world, group):
+    await deal(group)
+    world.telegram.inject(faults.flooded(20))
+    await shuttle(group, 1, every=1)
+    with locked(world):
+        group.write("/top")
+        await asyncio.sleep(5)
+    await asyncio.sleep(30)
+    refused, apology, redraw = world.telegram.writes()[-3:]
+    assert "didn’t count" in apology.content.text
+    assert (apology.at - refused.at) // 1000 == 20
+    assert redraw.at - apology.at >= 3500
+    assert_at_rest(group, moves=1)
 
 
 async def test_a_brief_lock_goes_unnoticed(world, chat):

@@ -105,14 +105,22 @@ async def test_a_tighter_limit_is_waited_out_slows_only_that_chat_and_is_forgott
     assert_at_rest(chat, moves=52)
 
 
-async def test_a_held_call_slows_the_chat_too(world, chat):
+async def test_a_limit_that_only_holds_calls_sets_the_pace_by_itself(world, chat):
     await deal(chat)
-    world.telegram.inject(faults.held(7.9))
+    chat.chat.limit, began = Bucket(per_second=1 / 3, burst=1), world.clock()
     await shuttle(chat, 20, every=1)
-    await asyncio.sleep(4)
-    (held,) = world.telegram.throttled
-    assert held.status == 200
-    assert set(gaps(chat, since=held.landed_at)) == {3550}
+    await asyncio.sleep(6)
+    assert {call.status for call in world.telegram.throttled} == {200}
+    assert set(gaps(chat, since=began)) == {3000}
+    assert_at_rest(chat, moves=20)
+
+
+async def test_a_slow_link_is_not_taken_for_a_flood(world, chat):
+    await deal(chat)
+    world.telegram.latency, began = 2.1, world.clock()
+    await shuttle(chat, 20, every=1)
+    await asyncio.sleep(5)
+    assert set(gaps(chat, since=began)) == {2100}
     assert_at_rest(chat, moves=20)
 
 
@@ -140,20 +148,23 @@ async def test_fifty_commands_neither_starve_the_board_nor_pile_up(world, group,
     await deal(group)
     await asyncio.gather(shuttle(group, 26, every=1), repeat(group, command, 50, every, world.owl))
     await group.wait(2)
-    assert worst_lag(group, world.rows(Slide)) <= 4
-    assert 1 <= len(group.messages) - 2 <= 4  # beside the hello and the board
+    assert worst_lag(group, world.rows(Slide)) <= 7.5
+    assert 1 <= len(group.messages) - 2 <= 6  # beside the hello and the board
     assert not world.telegram.throttled
     assert_at_rest(group, moves=26)
 
 
-@pytest.mark.parametrize(("command", "least"), [("/newgame harbour", 1), ("/board", 4)])
-async def test_fifty_new_boards_in_one_topic_leave_another_its_share(world, command, least):
+@pytest.mark.parametrize(
+    ("command", "least", "lag"), [("/newgame harbour", 1, 11), ("/board", 4, 8)]
+)
+async def test_fifty_new_boards_in_one_topic_leave_another_its_share(world, command, least, lag):
+    """The new games run out of budget, and saying so takes a call too."""
     forum = await world.group("forum")
     played, noisy = await deal(open_topic(forum, "A")), await deal(open_topic(forum, "B"))
     world.telegram.calls.clear()
     await asyncio.gather(shuttle(played, 25, every=1), repeat(noisy, command, 50, every=0.5))
     await played.wait(3)
-    assert worst_lag(played, world.rows(Slide)) <= 8
+    assert worst_lag(played, world.rows(Slide)) <= lag
     assert len(drawings(noisy)) >= least and len(noisy.boards) == 1
     assert not world.telegram.throttled
     assert_at_rest(played, moves=25)

@@ -118,6 +118,7 @@ async def test_no_english_is_left_in_any_command_or_menu(world, tag):
         "DRD",
         "English",
         "Telegram",
+        "UTC",
         "newgame",
     }
 

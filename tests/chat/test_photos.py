@@ -245,7 +245,7 @@ async def test_played_photos_are_limited_but_refused_ones_are_not_counted(world)
     for _ in range(MOST_PHOTOS):
         await upload(chat, photos.Upload(b"words", "notes.txt", None))
         world.telegram.send_photo(chat.user, chat.chat, DOG, "/newgame")
-        await chat.wait()
+        await chat.wait(3)
     assert len(world.rows(Game)) == MOST_PHOTOS
     await chat.send("/forgetme")
     await chat.tap("Delete")

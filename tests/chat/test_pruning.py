@@ -11,7 +11,7 @@ from tests.support.world import NEAR_THE_END
 
 def row_counts(world):
     tables = databases.contents(world.settings.database_url)
-    del tables["alembic_version"], tables["jobs"]
+    del tables["alembic_version"], tables["jobs"], tables["timestamps"]
     return {name: len(rows) for name, rows in tables.items() if rows}
 
 

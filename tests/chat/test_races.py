@@ -15,7 +15,9 @@ def standings(message):
 async def test_three_players_race_on_one_deal_each_against_their_own_clock(world, group):
     await group.send("/race easy reef 30m")
     card = group.last
-    assert "30m left" in card.text
+    assert "ends at 12:30 UTC" in card.text
+    (countdown,) = [each for each in card.content.entities if each["type"] == "date_time"]
+    assert (countdown["unix_time"], countdown["date_time_format"]) == (card.at // 1000 + 1800, "r")
     owl = await group.follow_link(by=world.owl)
     assert difference(card.file.data, owl.square) < 2
     assert owl.board.file.kind == "photo"
@@ -79,7 +81,7 @@ async def test_the_deadline_survives_a_restart_and_late_finishers_are_unranked(w
     assert "Unranked" in bear.board.text
     assert "Bear" not in card.text
     await group.tap("Rematch", by=world.bear)
-    assert group.last.text.startswith("🏁 Race · 4×4 · easy\nFastest wins · 10m left")
+    assert group.last.text.startswith("🏁 Race · 4×4 · easy\nFastest wins · ends at 12:20 UTC")
     assert await group.tap("Rematch") == "A race is already going here."
 
 
@@ -109,7 +111,7 @@ async def test_board_brings_the_card_down_too(group):
 async def test_bad_lengths_are_named(group):
     assert "can’t last “25h”" in await group.send("/race 25h")
     assert "can’t last “0m”" in await group.send("/race 0m")
-    assert "2h left" in await group.send("/race 2 часа")
+    assert "ends at 14:0" in await group.send("/race 2 часа")
 
 
 async def test_a_private_race_is_a_challenge_that_survives_forwarding(world, chat):

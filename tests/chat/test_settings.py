@@ -1,4 +1,5 @@
 from tests.support import photos
+from tests.support.boards import open_topic
 from tests.support.pixels import difference
 
 
@@ -61,3 +62,25 @@ async def test_own_photos_can_be_kept_to_admins_or_switched_off(world, group):
     assert "switched off" in await group.send("/race", reply_to=photo)
     await group.send("/pictures")
     assert "Own photo" not in str(group.last.labels)
+
+
+async def test_a_chat_has_one_panel_so_none_is_left_showing_an_old_value(world):
+    forum = await world.group("forum")
+    first, second = open_topic(forum, "A"), open_topic(forum, "B")
+    await first.send("/settings")
+    await second.send("/settings")
+    await second.tap("4×4")
+    assert not first.messages
+    assert second.button("✓ 4×4")
+
+
+async def test_a_panel_that_is_too_old_to_delete_takes_over_when_pressed(world, chat):
+    await chat.send("/settings")
+    old = chat.last
+    await world.skip_days(3)
+    await chat.send("/settings")
+    assert len(chat.messages) == 2
+    await chat.tap("4×4", on=old)
+    await chat.wait(2)
+    assert chat.messages == [old]
+    assert chat.button("✓ 4×4")

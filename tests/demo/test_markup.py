@@ -34,6 +34,7 @@ def test_commands_are_found_except_in_code_and_paths():
         ("<b>a", 'Can\'t find end tag corresponding to start tag "b"'),
         ("<b>a</i>", 'expected "</b>", found "</i>"'),
         ("a</b>", "Unexpected end tag"),
+        ('<tg-time unix="1" format="rt">a</tg-time>', "Invalid date format"),
         ("<b", "Unclosed start tag"),
     ],
 )

@@ -1,11 +1,12 @@
 """/race and /daily, and their cards: the goal, never the scramble, and the standings."""
 
 from dataclasses import replace
+from datetime import datetime
 
 from markupsafe import Markup
 
 from bot import play
-from bot.base.clock import HOUR, MINUTE
+from bot.base.clock import SECOND
 from bot.chat import button_data as data
 from bot.chat import buttons
 from bot.chat.buttons import Keyboard, button, link
@@ -64,12 +65,8 @@ def card(context: ViewContext) -> Content | None:
         return Content(
             caption, [[buttons.daily(say)]] if contest.day else [], view.whole(context, deal)
         )
-    left = contest.ends_at - context.now
-    step = HOUR if left > HOUR else MINUTE
     rule = say("Fewest moves wins") if contest.day else say("Fastest wins")
-    countdown = (
-        None if contest.day else say("{time} left", time=say.duration(-(-left // step) * step))
-    )
+    countdown = None if contest.day else _countdown(context, contest.ends_at)
     is_challenge = not context.chat.is_group
     caption = lines(
         heading,
@@ -78,8 +75,16 @@ def card(context: ViewContext) -> Content | None:
         "",
         _standings(context, contest),
     )
-    lasts = left if contest.day else left % step or step
+    lasts = contest.ends_at - context.now
     return Content(caption, _keyboard(context, row, contest), view.whole(context, deal), lasts)
+
+
+def _countdown(context: ViewContext, ends_at: int) -> Markup:
+    """Telegram's apps show "in 9 minutes", and count down. Older ones show the hour."""
+    say, seconds = context.say, ends_at // SECOND
+    hour = say("at {time}", time=datetime.fromtimestamp(seconds, context.zone).strftime("%H:%M %Z"))
+    when = Markup('<tg-time unix="{}" format="r">{}</tg-time>').format(seconds, hour)
+    return say("ends {when}", when=when)
 
 
 def _keyboard(context: ViewContext, row: Card, contest: Contest) -> Keyboard:

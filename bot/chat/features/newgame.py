@@ -30,6 +30,7 @@ def on_play(request: ChatRequest, press: data.Play) -> Toast | None:
         return None
     if request.chat.is_group:
         raise GameRunning
+    request.limit_posts(press)
     request.show_board(play.resume(request, game.id))
     say = request.say_to_player
     return Toast(say("Here’s the game that you have going."))

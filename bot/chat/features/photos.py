@@ -43,6 +43,7 @@ _DECODER_THREAD = ThreadPoolExecutor(1, "decoder")  # first come, first served
 
 def on_ask(request: ChatRequest, press: data.AskPhoto) -> None:
     play.check_may_upload(request)
+    request.limit_posts(press)
     say = request.say
     text = (
         say("Reply to this message with a photo.")

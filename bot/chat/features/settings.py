@@ -7,13 +7,15 @@ from bot import play
 from bot.base.clock import SECOND
 from bot.chat import button_data as data
 from bot.chat.buttons import Button, Keyboard, button, choice, in_rows
+from bot.chat.messages.content import Content, ViewContext
 from bot.chat.request import ChatRequest, Toast
 from bot.play.refusals import InvalidRequest
 from bot.puzzle.board import SIZES
 from bot.texts import wording
 from bot.texts.language import Language, languages
 from bot.texts.markup import bold, lines
-from storage.schema import Chat
+from storage import outbox
+from storage.schema import Chat, OutboxMessage
 
 # Each setting's column, by its name in button data.
 _COLUMNS = {
@@ -37,7 +39,10 @@ def _values(name: str) -> dict[str, Any]:
 
 
 def on_settings(request: ChatRequest, _: str) -> None:
-    _show(request, in_place=False)
+    """A chat has one panel, which is kept up to date, so that none shows an old value."""
+    tx, chat_id = request.tx, request.chat.id
+    posted = outbox.post_at_bottom(tx, chat_id, request.topic, "settings", chat_id, request.now)
+    tx.change(posted, topic=request.topic, player_id=request.player_id)
 
 
 def on_set(request: ChatRequest, press: data.Set) -> Toast:
@@ -48,19 +53,33 @@ def on_set(request: ChatRequest, press: data.Set) -> Toast:
     if name == "language" and not request.chat.is_group and value == request.chat.detected_language:
         value = None  # back to following the player's Telegram
     request = replace(request, chat=play.change_setting(request, _COLUMNS[name], value))
-    _show(request, in_place=True)
+    _redraw(request)
     say = request.say_to_player
     return Toast(say("Saved"))
 
 
-def _show(request: ChatRequest, in_place: bool) -> None:
-    say = request.say
+def _redraw(request: ChatRequest) -> None:
+    """The panel that was pressed becomes the chat's one, if it was not."""
+    tx, chat_id, now = request.tx, request.chat.id, request.now
+    kept = tx.find(OutboxMessage, kind="settings", subject=chat_id)
+    pressed = request.message.message_id if request.message else None
+    if pressed and not (kept and pressed in (kept.telegram_id, kept.replaces)):
+        outbox.withdraw(tx, "settings", chat_id, now)
+        kept = outbox.post_at_bottom(tx, chat_id, request.topic, "settings", chat_id, now)
+        tx.change(kept, telegram_id=pressed)
+    if kept:
+        tx.change(kept, player_id=request.player_id)
+        outbox.mark_stale(tx, "settings", chat_id, now)
+
+
+def panel(context: ViewContext) -> Content:
+    say = context.say
     text = lines(
         bold(say("⚙️ Settings")),
         say("Size and level are the defaults for new games."),
-        say("Only admins can change these.") if request.chat.is_group else None,
+        say("Only admins can change these.") if context.chat.is_group else None,
     )
-    request.tell("settings", text, *_keyboard(say, request.chat), in_place=in_place)
+    return Content(text, _keyboard(say, context.chat))
 
 
 def _keyboard(say: Language, chat: Chat) -> Keyboard:

@@ -28,6 +28,8 @@ class Call:
     chat: Chat
     messages: list[OutboxMessage]
     content: Content | None
+    at: int  # not before, by the pace of the whole bot
+    is_bot_busy: bool  # that pace has made it wait
 
     @property
     def message(self) -> OutboxMessage:
@@ -47,16 +49,20 @@ class Call:
 
 
 def claim(
-    tx: Transaction, engine: Engine, api: Api, views: Mapping[MessageKind, View], chat_id: int
+    tx: Transaction,
+    engine: Engine,
+    api: Api,
+    views: Mapping[MessageKind, View],
+    chat: Chat,
+    per_second: int,
 ) -> Call | int | None:
     """The call to make now; else when to ask again; else None, as there is nothing to do."""
-    chat = tx.lock(Chat, id=chat_id)
     now = engine.clock()
-    while chat and (waiting := _waiting(tx, chat, now)):
+    while waiting := _waiting(tx, chat, now):
         chosen = pacing.choose(chat, waiting, now)
         if isinstance(chosen, int):
             return chosen
-        message, spent = chosen
+        message, lane = chosen
         messages, content = [message], None
         if message.kind == "removal":
             messages = _removals(message, waiting)
@@ -71,14 +77,10 @@ def claim(
             )
             if (content := _prepare(context, views)) is None:
                 continue
-        chat = tx.change(
-            chat,
-            steady_at=spent.steady_at,
-            extras_at=spent.extras_at,
-            lease=secrets.token_hex(8),
-            lease_until=now + LEASE,
-        )
-        return Call(chat, messages, content)
+        at = pacing.book_call(tx, now, per_second)
+        chat = pacing.spend(tx, chat, message, lane, at)
+        chat = tx.change(chat, lease=secrets.token_hex(8), lease_until=at + LEASE)
+        return Call(chat, messages, content, at, is_bot_busy=at > now)
     return None
 
 

@@ -1,7 +1,7 @@
 """Keeps message rows in step with play, and with what becomes of their chats."""
 
 from bot import play
-from bot.base.clock import HOUR, SECOND
+from bot.base.clock import SECOND
 from bot.play import changes, state
 from bot.play.act import Context
 from storage import outbox
@@ -38,9 +38,7 @@ def follow_changes(tx: Transaction, now: int) -> None:
                 outbox.mark_stale(tx, "card", card_id, now)
             case changes.RaceClosed(race_id):
                 for card in tx.all(Card, contest_id=race_id):
-                    outbox.reply(
-                        tx, card.chat_id, card.topic, "podium", now, subject=race_id, life=HOUR
-                    )
+                    outbox.reply(tx, card.chat_id, card.topic, "podium", now, subject=race_id)
 
 
 def retry_stalled(context: Context, chat: Chat, topic: int | None = None) -> Chat:

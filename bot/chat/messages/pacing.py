@@ -1,50 +1,86 @@
-"""A chat's allowance of calls, and which message gets the next one.
+"""A chat's allowance of calls, which message gets the next one, and the pace of the whole bot.
 
-There is a steady lane, which boards and cards get first, and a few extra calls a minute for
-everything else. In a group that makes at most 17 + 3 in any minute; Telegram allows 20.
+A chat has a steady lane, of which boards get two calls in three while a reply or card waits, and
+a few extra calls a minute. In a group that makes at most 17 + 3 in any minute; Telegram allows 20.
 """
 
-from dataclasses import replace
+from collections import Counter
+from typing import Literal
 
 from bot.base.clock import MINUTE, SECOND
-from storage.schema import Chat, OutboxMessage
+from storage.schema import Chat, OutboxMessage, Timestamp
 from storage.transaction import Transaction
+
+Lane = Literal["steady", "extra"]
 
 # A private chat starts on the first step and a group on the second; each slowdown is one more.
 GAPS = (1050, 3550, 7100, 14200)
 EXTRAS = 3
 EXTRAS_WINDOW = 61 * SECOND
+BOARDS_IN_A_ROW = 2
+GIVE_WAY = 30 * SECOND  # for each other message that waits for the same person
 SLOW_FOR = 5 * MINUTE  # recovering sooner runs into the same limit again every minute
+BURST = 5  # calls of the whole bot that may go at once
+REST = 2 * SECOND
+LONGEST_LINE = 10 * SECOND  # more than this means that the clock has stepped back
 
 
-def choose(chat: Chat, waiting: list[OutboxMessage], now: int) -> tuple[OutboxMessage, Chat] | int:
-    """The message to draw now and the chat with that call spent; or else when to ask again."""
+def choose(chat: Chat, waiting: list[OutboxMessage], now: int) -> tuple[OutboxMessage, Lane] | int:
+    """The message to draw now; or else when to ask again."""
     opens_at = min(_opens_at(chat, message) for message in waiting)
     if opens_at > now:
         return opens_at
-    due = sorted((message for message in waiting if (message.due_at or 0) <= now), key=_order)
-    live = [message for message in due if message.is_live]
-    steady = replace(chat, steady_at=now + _gap(chat, now))
-    if live and chat.steady_at <= now:
-        return live[0], steady
-    first = next(filter(_may_use_extra, due))
-    if _extra_at(chat) <= now:
-        return first, replace(chat, extras_at=[*chat.extras_at, now][-EXTRAS:])
-    return first, steady
+    due = _in_order([message for message in waiting if (message.due_at or 0) <= now])
+    boards = [message for message in due if message.kind == "board"]
+    others = [message for message in due if message.kind not in ("board", "removal")]
+    extra = next(filter(_may_use_extra, due), None) if _extra_at(chat) <= now else None
+    if extra and (chat.steady_at > now or not boards):
+        return extra, "extra"
+    is_owed = not extra and chat.boards_in_a_row >= BOARDS_IN_A_ROW
+    return ((others + boards if is_owed else boards + others) or due)[0], "steady"
 
 
-def slow_down(tx: Transaction, chat: Chat, now: int, wait: int) -> Chat:
-    """After a 429 with its `wait`, or after a held call, with none."""
-    slowdown = min(_slowdown(chat, now) + 1, len(GAPS) - 1 - chat.is_group)
-    until = now + (wait or GAPS[chat.is_group + slowdown])
-    return tx.change(
-        chat, slowdown=slowdown, slow_until=until + SLOW_FOR, paused_until=until, steady_at=until
-    )
+def spend(tx: Transaction, chat: Chat, message: OutboxMessage, lane: Lane, at: int) -> Chat:
+    if lane == "extra":
+        return tx.change(chat, extras_at=[*chat.extras_at, at][-EXTRAS:])
+    in_a_row = min(chat.boards_in_a_row + 1, BOARDS_IN_A_ROW) if message.kind == "board" else 0
+    gap = GAPS[chat.is_group + _slowdown(chat, at)]
+    return tx.change(chat, steady_at=at + gap, boards_in_a_row=in_a_row)
 
 
-def _order(message: OutboxMessage) -> tuple[int, ...]:
-    """First come, first served: busy boards take turns, and a new one can't push in."""
-    return message.due_at or 0, message.painted_at, message.id
+def book_call(tx: Transaction, now: int, per_second: int) -> int:
+    """When the bot's next call may go, whichever worker makes it."""
+    booked, gap = _booked(tx), SECOND / per_second
+    free_at = booked.at if now < booked.at < now + LONGEST_LINE else now
+    tx.change(booked, at=free_at + round(gap))
+    return max(now, free_at - round((BURST - 1) * gap))
+
+
+def wait_out(tx: Transaction, chat: Chat, now: int, wait: int, was_bot_busy: bool) -> Chat:
+    """After a 429. If the whole bot was at full pace, it rests, and the chat is not slowed."""
+    until = now + wait
+    if was_bot_busy:
+        booked = _booked(tx)
+        tx.change(booked, at=max(booked.at, now + REST))
+    else:
+        slowdown = min(_slowdown(chat, now) + 1, len(GAPS) - 1 - chat.is_group)
+        chat = tx.change(chat, slowdown=slowdown, slow_until=until + SLOW_FOR)
+    return tx.change(chat, paused_until=until, steady_at=max(chat.steady_at, until))
+
+
+def _booked(tx: Transaction) -> Timestamp:
+    return tx.ensure(Timestamp(name="calls", at=0), "name")
+
+
+def _in_order(due: list[OutboxMessage]) -> list[OutboxMessage]:
+    """First come, first served, so busy boards take turns; but who asks for much gives way."""
+    asked = Counter(message.player_id for message in due if message.kind != "board")
+
+    def place(message: OutboxMessage) -> tuple[int, ...]:
+        behind = 0 if message.kind == "board" else (asked[message.player_id] - 1) * GIVE_WAY
+        return (message.due_at or 0) + behind, message.painted_at, message.id
+
+    return sorted(due, key=place)
 
 
 def _opens_at(chat: Chat, message: OutboxMessage) -> int:
@@ -53,7 +89,7 @@ def _opens_at(chat: Chat, message: OutboxMessage) -> int:
 
 
 def _may_use_extra(message: OutboxMessage) -> bool:
-    return not message.is_live or message.telegram_id is None
+    return message.kind not in ("board", "card") or message.telegram_id is None
 
 
 def _extra_at(chat: Chat) -> int:
@@ -62,7 +98,3 @@ def _extra_at(chat: Chat) -> int:
 
 def _slowdown(chat: Chat, now: int) -> int:
     return chat.slowdown if now < chat.slow_until else 0
-
-
-def _gap(chat: Chat, now: int) -> int:
-    return GAPS[chat.is_group + _slowdown(chat, now)]

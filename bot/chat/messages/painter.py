@@ -5,17 +5,18 @@ from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from cachetools import TTLCache
+from cachetools import LRUCache
 
 from bot.base import logs, metrics
 from bot.base.clock import MINUTE, SECOND, sleep, sleep_unless
 from bot.base.tasks import Tasks
 from bot.chat.botapi.client import Api
-from bot.chat.messages import calls
+from bot.chat.messages import calls, pacing
 from bot.chat.messages.calls import Outcome, Result, outcome_of
 from bot.chat.messages.claim import Call, claim
 from bot.chat.messages.content import Content, Media, View
 from bot.chat.messages.settle import settle
+from bot.engine.budgets import Budget
 from bot.engine.engine import Engine
 from storage import outbox
 from storage.database import StorageError
@@ -29,8 +30,11 @@ SETTLE_TRIES = 10
 
 
 class Painter:
-    def __init__(self, engine: Engine, api: Api, views: Mapping[MessageKind, View]) -> None:
+    def __init__(
+        self, engine: Engine, api: Api, views: Mapping[MessageKind, View], per_second: int
+    ) -> None:
         self._engine, self._api, self._views = engine, api, views
+        self._per_second = per_second
         self._tasks = Tasks("Painting")
         self._woken: dict[int, asyncio.Event] = {}
         self._leases: dict[int, Chat] = {}
@@ -39,7 +43,11 @@ class Painter:
         # Few at a time, so that under load toasts come first and what is drawn is fresh.
         self._rendering = asyncio.Semaphore(RENDER_THREADS)
         self._threads = ThreadPoolExecutor(RENDER_THREADS, "render")
-        self._apologised: TTLCache[int, bool] = TTLCache(10_000, MINUTE, engine.clock)
+        # For apologies, which the database can't pace. All go by Telegram's id of a chat.
+        self._apologies = Budget(1, MINUTE, engine.clock)
+        self._next_call_at: LRUCache[int, int] = LRUCache(10_000)
+        self._unstored_pauses: LRUCache[int, int] = LRUCache(10_000)
+        self._apologising = asyncio.Lock()
 
     def hear(self, changes: list[Change]) -> None:
         self._wake(each.chat_id for each in changes if isinstance(each, outbox.MessageDue))
@@ -70,11 +78,28 @@ class Painter:
         if self._leases:
             await self._engine.database.write(self._release)
 
-    def apologise(self, telegram_chat_id: int, topic: int, text: str) -> None:
+    def apologise(self, telegram_id: int, topic: int, text: str) -> None:
         """The one message that is not a row, for when no row can be written."""
-        if telegram_chat_id not in self._apologised:
-            self._apologised[telegram_chat_id] = True
-            self._tasks.start(calls.send(self._api, telegram_chat_id, topic, Content(text), None))
+        if not self._apologies.spend(telegram_id):
+            self._tasks.start(self._apologise(telegram_id, topic, text))
+
+    async def _apologise(self, telegram_id: int, topic: int, text: str) -> None:
+        """It takes the chat's next call, as far as this worker knows when that is."""
+        clock, gap = self._engine.clock, pacing.GAPS[telegram_id < 0]
+
+        def pause(until: int) -> None:
+            self._unstored_pauses[telegram_id] = self._next_call_at[telegram_id] = until
+
+        at = max(clock(), self._next_call_at.get(telegram_id, 0))
+        pause(at + gap)
+        await sleep(at - clock())
+        async with self._apologising:
+            await sleep(SECOND // self._per_second)
+        try:
+            await calls.send(self._api, telegram_id, topic, Content(text), None)
+        except Exception as error:
+            pause(clock() + max(gap, outcome_of(error).wait))
+            raise
 
     async def _serve(self, chat_id: int) -> None:
         woken = self._woken[chat_id]
@@ -94,18 +119,20 @@ class Painter:
         """Make a call if one is allowed. Returns when to come back, if there is any need."""
         engine, upload = self._engine, None
         async with self._rendering:
-            call = await engine.database.write(
-                lambda tx: claim(tx, engine, self._api, self._views, chat_id)
-            )
+            call = await engine.database.write(partial(self._claim, chat_id))
             if not isinstance(call, Call):
                 return call
             self._leases[chat_id] = call.chat
+            self._next_call_at[call.chat.telegram_id] = call.chat.steady_at
             try:
                 if call.needs_upload and call.media:
                     upload = await self._render(call.media)
             except Exception as error:
                 logs.report("Drawing", error)
                 return await self._settle(call, Outcome(Result.FAILED), 0)
+            # Waiting here keeps the bookings to a few, and the other chats in order.
+            if call.is_bot_busy:
+                await sleep(min(call.at - engine.clock(), pacing.LONGEST_LINE))
         began = engine.clock()
         try:
             outcome = Outcome(Result.DONE, await calls.make_call(self._api, call, upload))
@@ -113,7 +140,16 @@ class Painter:
             outcome = outcome_of(error)
             if outcome.result is not Result.DONE:
                 logs.report("Sending", error)
+        if outcome.wait:
+            self._next_call_at[call.chat.telegram_id] = engine.clock() + outcome.wait
         return await self._settle(call, outcome, engine.clock() - began)
+
+    def _claim(self, chat_id: int, tx: Transaction) -> Call | int | None:
+        if (chat := tx.lock(Chat, id=chat_id)) is None:
+            return None
+        if (until := self._unstored_pauses.get(chat.telegram_id, 0)) > chat.paused_until:
+            chat = tx.change(chat, paused_until=until)
+        return claim(tx, self._engine, self._api, self._views, chat, self._per_second)
 
     async def _render(self, media: Media) -> bytes:
         with metrics.RENDER_TIME.time():

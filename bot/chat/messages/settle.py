@@ -14,7 +14,9 @@ from storage import outbox
 from storage.schema import Chat, OutboxMessage
 from storage.transaction import Transaction
 
-HELD = 2 * SECOND  # Telegram sits out short flood waits itself, so they look like slow calls
+# Telegram sits out short flood waits itself, but a slow link looks the same. Either way the call
+# has done its own waiting, so it is only counted. An animation is slow anyway.
+HELD = 2 * SECOND
 MOST_FAILURES = 1000  # some five hours of trying
 NO_ANIMATIONS_FOR = 6 * HOUR
 # After each send that may have landed. The last try is for when sending alone was broken.
@@ -30,11 +32,11 @@ def settle(context: Context, call: Call, outcome: Outcome, took: int) -> None:
     is_ours = chat.lease == call.chat.lease
     if is_ours:
         chat = tx.change(chat, lease=None, lease_until=0)
-    # An animation is slow anyway: it is large, and Telegram converts it before answering.
-    was_held = outcome.result is Result.DONE and took >= HELD and not call.is_animation
-    if outcome.result is Result.FLOODED or was_held:
-        metrics.FLOOD_WAITS.labels("refused" if outcome.wait else "held").inc()
-        chat = pacing.slow_down(tx, chat, now, outcome.wait)
+    if outcome.result is Result.FLOODED:
+        metrics.FLOOD_WAITS.labels("refused").inc()
+        chat = pacing.wait_out(tx, chat, now, outcome.wait, call.is_bot_busy)
+    elif outcome.result is Result.DONE and took >= HELD and not call.is_animation:
+        metrics.FLOOD_WAITS.labels("held").inc()
     if chat.telegram_id != call.chat.telegram_id:
         return  # the group was upgraded meanwhile, and its messages are posted anew
     for claimed in call.messages:

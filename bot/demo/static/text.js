@@ -7,11 +7,17 @@ const TAGS = {
   blockquote: "blockquote",
   bold: "b",
   code: "code",
+  date_time: "time",
   italic: "i",
   pre: "pre",
   strikethrough: "s",
   underline: "u",
 };
+
+const UNITS = [
+  ["hour", 3600],
+  ["minute", 60],
+];
 
 /** `entities` are sorted by offset, the outer one first. */
 export function formatted(text, entities, from = 0, to = text.length) {
@@ -24,7 +30,8 @@ export function formatted(text, entities, from = 0, to = text.length) {
     const inner = [];
     while (waiting[0]?.offset < end) inner.push(waiting.shift());
     const node = nodeFor(entity, text.slice(start, end));
-    node.append(...formatted(text, inner, start, end));
+    if (entity.date_time_format === "r") countDown(node, entity.unix_time);
+    else node.append(...formatted(text, inner, start, end));
     nodes.push(text.slice(from, start), node);
     from = end;
   }
@@ -39,6 +46,14 @@ function nodeFor(entity, text) {
   }
   if (entity.type in TAGS) return element(TAGS[entity.type]);
   return element("span", entity.type === "spoiler" ? "spoiler" : "mention");
+}
+
+/** "in 9 minutes", kept true for as long as it is on the page. */
+function countDown(node, unixTime) {
+  const seconds = Math.round(unixTime - Date.now() / 1000);
+  const [unit, size] = UNITS.find(([, size]) => Math.abs(seconds) >= size) ?? ["second", 1];
+  node.textContent = new Intl.RelativeTimeFormat().format(Math.round(seconds / size), unit);
+  setTimeout(() => node.isConnected && countDown(node, unixTime), 1000);
 }
 
 function link(className, href, follow) {

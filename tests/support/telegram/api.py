@@ -165,7 +165,13 @@ class StrictApi(BotApi):
 
     def _chat_wait(self, call):
         chat, now = call.chat, self.messenger.clock()
-        if call.method not in WRITES or chat is None or chat.limit is None:
+        if call.method not in WRITES or chat is None:
+            return 0
+        if overall := self.messenger.limit:
+            if wait := overall.wait(now):
+                raise too_many_requests(math.ceil(wait / 1000))
+            overall.spend(now)
+        if chat.limit is None:
             return 0
         wait = chat.limit.wait(now)
         if wait > chat.longest_hold * 1000:

@@ -18,7 +18,8 @@ takes a label or a button kept from an older keyboard; `press` takes any data, f
 `kick` puts them in `chat.outsiders`.
 
 Limits: `chat.limit` is a `Window`, a `Bucket` or None. A call over it is held up to
-`chat.longest_hold` seconds, and else gets a 429. `latency` makes every write take time.
+`chat.longest_hold` seconds, and else gets a 429. `limit` is one for all chats together, over
+which a call gets a 429. `latency` makes every write take time.
 
 Faults of a call: `inject(faults.DROPPED, on="sendPhoto", chat=group, times=2)`. Of the server:
 `async with unreachable()`, `revoke_token`, `deliver_again`, `restart_update_ids`. Of a chat: the
@@ -101,6 +102,7 @@ class StrictTelegram(Messenger):
         self.calls, self.violations, self.injections = [], [], []
         self.presses = {}  # by id
         self.latency = 0
+        self.limit = None
         # Telegram's behaviour for the next three settings is not documented.
         self.press_lifetime = 15
         self.edit_after_upgrade = "message to edit not found"  # None gives the migration error

@@ -146,6 +146,7 @@ def on_back(request: ChatRequest, game: Game, press: data.Back) -> None:
 def on_goal(request: ChatRequest, game: Game, press: data.Goal) -> None:
     if game.panel:
         _redraw(request, game)
+    request.limit_posts(press)
     request.post("goal", game.deal_id)
 
 
@@ -216,9 +217,15 @@ def on_replay(request: ChatRequest, game: Game, press: data.Replay) -> Toast | N
     state.check_ordinary(game)
     if game.status != "won":
         raise InvalidRequest
+    if excuse := _unless_animations_work(request):
+        return excuse
+    request.limit_posts(press)
     request.post("replay", game.id)
-    return _unless_animations_work(request)
+    return None
 
 
 def on_practise(request: ChatRequest, game: Game, press: data.Practise) -> None:
-    request.show_board(play.practise(request, game.id))
+    attempt = play.practise(request, game.id)
+    if attempt.created_at < request.now:
+        request.limit_posts(press)
+    request.show_board(attempt)
