@@ -10,7 +10,7 @@ from random import Random, SystemRandom
 from typing import Any
 
 import images
-from bot.base.clock import MINUTE, Clock, sleep, system_clock
+from bot.base.clock import MINUTE, Clock, sleep, steady_clock, system_clock
 from bot.chat.botapi import profile
 from bot.chat.botapi.client import Api, retry_forever
 from bot.chat.botapi.members import Members
@@ -21,7 +21,7 @@ from bot.chat.routes import VIEWS
 from bot.chat.updates import sources
 from bot.chat.updates.dispatch import Dispatcher
 from bot.chat.updates.sources import Webhook
-from bot.engine import server
+from bot.engine import clock_watch, server
 from bot.engine.engine import Engine
 from bot.engine.health import UpdateHealth
 from bot.engine.job_kinds import JOB_HANDLERS
@@ -45,7 +45,7 @@ def open_database(settings: Settings) -> Database:
     if settings.database_url:
         return Database(settings.database_url)
     try:
-        settings.data_dir.mkdir(parents=True, exist_ok=True)
+        settings.data_dir.mkdir(0o700, parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=settings.data_dir).close()
     except OSError as error:
         raise SetupError(
@@ -77,7 +77,7 @@ async def run(
             stack.callback(solvers.close)
         engine = Engine(
             database=database,
-            gallery=await asyncio.to_thread(open_gallery, settings, clock),
+            gallery=await asyncio.to_thread(open_gallery, settings, steady_clock()),
             solvers=solvers,
             health=UpdateHealth(clock),
             clock=clock,
@@ -91,7 +91,7 @@ async def run(
 async def _serve(engine: Engine, api: Api, settings: Settings, stack: AsyncExitStack) -> None:
     painter = Painter(engine, api, VIEWS, settings.calls_per_second)
     scheduler = Scheduler(engine, {**JOB_HANDLERS, "photo": photos.job_handler(api)})
-    members = Members(api, engine.clock)
+    members = Members(api, engine.steady_clock)
     dispatcher = Dispatcher(engine, api, painter, members)
     url = settings.webhook_url
     webhook = Webhook(engine, api, dispatcher, url, settings) if url else None
@@ -120,6 +120,7 @@ async def _serve(engine: Engine, api: Api, settings: Settings, stack: AsyncExitS
         painter.run(),
         scheduler.run(),
         engine.gallery.watch(),
+        clock_watch.run(engine),
         profile.register(api),
         _prepare(engine),
     )

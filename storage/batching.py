@@ -24,12 +24,12 @@ class BatchingExecutor:
         self._waiting: deque[Job] = deque()
         self._runner: asyncio.Task[None] | None = None
 
-    async def run(self, function: Callable[[], T]) -> T:
+    def submit(self, function: Callable[[], T]) -> asyncio.Future[T]:
         result: asyncio.Future[T] = asyncio.get_running_loop().create_future()
         self._waiting.append((function, result))
         if self._runner is None or self._runner.done():
             self._runner = asyncio.create_task(self._serve())
-        return await result
+        return result
 
     async def _serve(self) -> None:
         while self._waiting:

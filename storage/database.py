@@ -1,10 +1,14 @@
 """Opens SQLite or PostgreSQL, and runs each transaction as one function off the event loop."""
 
 import asyncio
+import sqlite3
+import stat
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from math import inf
 from pathlib import Path
+from threading import Lock
 from typing import Any, TypeVar
 
 import sqlalchemy as sa
@@ -15,8 +19,10 @@ from storage.transaction import Change, Transaction
 T = TypeVar("T")
 
 SQLITE_TIMEOUT_S = 0.5
+OLDEST_SQLITE = (3, 35)  # the first with RETURNING
 POSTGRES_THREADS = 4
 DAMAGED = "The database is damaged: move it away, and restore a backup with `slidebot restore`."
+SILENT = "The database can't be used: it does not answer."
 
 # A server that vanishes without a word must not hold a thread for good.
 _POSTGRES_OPTIONS = {
@@ -27,7 +33,7 @@ _POSTGRES_OPTIONS = {
     "client_encoding": "utf8",
 }
 # Nor may a worker that freezes in mid-transaction hold its chat's lock, and so everyone's threads.
-_POSTGRES_LIMITS = {"lock_timeout": "5s", "idle_in_transaction_session_timeout": "15s"}
+_POSTGRES_LIMITS = {"lock_timeout": "1500ms", "idle_in_transaction_session_timeout": "15s"}
 
 
 class StorageError(Exception):
@@ -49,20 +55,27 @@ class Database:
         # SQLite takes one writer at a time, and a queue is fairer than its retries.
         self._threads = ThreadPoolExecutor(1 if self.is_sqlite else POSTGRES_THREADS, "database")
         self._batching = BatchingExecutor(self._threads)
+        self._written_at = -inf  # by the event loop's clock
 
-    async def write(self, work: Callable[[Transaction], T]) -> T:
-        tx, result = await self._run(work, writes=True)
+    async def write(self, work: Callable[[Transaction], T], patience_s: float | None = None) -> T:
+        """It is given up once no write at all has got through for `patience_s`."""
+        tx, result = await self._run(work, writes=True, patience_s=patience_s)
+        self._written_at = asyncio.get_running_loop().time()
         for listener in self.after_commit:
             listener(tx.changes)
         return result
+
+    async def beside_transactions(self, work: Callable[["Database"], T]) -> T:
+        """For what can't be done in one. On SQLite, none of ours is open meanwhile."""
+        return await self._submit(lambda: work(self))
 
     async def read(self, work: Callable[[Transaction], T]) -> T:
         _, result = await self._run(work, writes=False)
         return result
 
     @contextmanager
-    def transaction(self, *, writes: bool) -> Iterator[Transaction]:
-        """For code that is already off the event loop."""
+    def transaction(self, *, writes: bool, outcome: "Lock | None" = None) -> Iterator[Transaction]:
+        """For code that is already off the event loop. Taking `outcome` forbids the commit."""
         with explained(), self.engine.connect() as connection:
             if self.is_sqlite:
                 # A reader that later turns writer fails at once instead of waiting its turn.
@@ -71,20 +84,43 @@ class Database:
             yield tx
             for listener in self.before_commit if tx.changes else ():
                 listener(tx)
+            if outcome and not outcome.acquire(blocking=False):
+                raise StorageError(SILENT)
             connection.commit()
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
         self.engine.dispose()
 
-    async def _run(self, work: Callable[[Transaction], T], writes: bool) -> tuple[Transaction, T]:
+    async def _run(
+        self, work: Callable[[Transaction], T], writes: bool, patience_s: float | None = None
+    ) -> tuple[Transaction, T]:
+        outcome, loop = Lock(), asyncio.get_running_loop()
+
         def run() -> tuple[Transaction, T]:
-            with self.transaction(writes=writes) as tx:
+            with self.transaction(writes=writes, outcome=outcome) as tx:
                 return tx, work(tx)
 
+        result = self._submit(run)
+        if patience_s is None:
+            return await result
+        try:
+            left_s = patience_s
+            while left_s > 0 and not result.done():
+                await asyncio.wait([result], timeout=left_s)
+                left_s = self._written_at + patience_s - loop.time()
+            if not outcome.acquire(blocking=False) and not result.done():
+                await asyncio.wait([result], timeout=patience_s)  # its commit is under way
+            if not result.done():
+                raise StorageError(SILENT)
+            return result.result()
+        finally:
+            result.cancel()
+
+    def _submit(self, function: Callable[[], T]) -> asyncio.Future[T]:
         if self.is_sqlite:
-            return await self._batching.run(run)
-        return await asyncio.get_running_loop().run_in_executor(self._threads, run)
+            return self._batching.submit(function)
+        return asyncio.get_running_loop().run_in_executor(self._threads, function)
 
 
 @contextmanager
@@ -139,6 +175,12 @@ def _create_engine(where: str | Path) -> sa.Engine:
 
 
 def _sqlite_engine(url: sa.URL) -> sa.Engine:
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        raise StorageError(
+            "This Python's SQLite is older than 3.35: install a newer Python or SQLite,"
+            " or set DATABASE_URL to use PostgreSQL."
+        )
+    _keep_private(Path(url.database or ""))
     engine = sa.create_engine(
         sa.URL.create("sqlite", database=url.database),
         hide_parameters=True,
@@ -151,6 +193,16 @@ def _sqlite_engine(url: sa.URL) -> sa.Engine:
             connection.execute(f"PRAGMA {pragma}")
 
     return engine
+
+
+def _keep_private(path: Path) -> None:
+    """SQLite gives the files that it adds later the database's own permissions."""
+    with suppress(OSError):  # whatever is wrong, opening it will say
+        path.touch(0o600, exist_ok=False)
+    for file in (path, Path(f"{path}-wal"), Path(f"{path}-shm")):
+        with suppress(OSError):
+            if file.is_file():
+                file.chmod(file.stat().st_mode & stat.S_IRWXU)
 
 
 def _postgres_engine(url: sa.URL) -> sa.Engine:

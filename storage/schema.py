@@ -14,7 +14,7 @@ Level = Literal["easy", "classic", "hard"]
 Status = Literal["playing", "won", "stopped", "given_up"]
 FrontEnd = Literal["chat", "app"]
 Panel = Literal["menu", "restart", "give_up"]
-JobKind = Literal["turn_clock", "race_clock", "plan", "par", "photo", "prune"]
+JobKind = Literal["turn_clock", "race_clock", "plan", "par", "photo", "prune", "wipe"]
 MessageKind = Literal[
     "board",
     "card",

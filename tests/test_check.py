@@ -57,6 +57,23 @@ async def test_every_failure_is_shown_at_once_with_its_cure(world, check, tmp_pa
     assert found["Webhook"].startswith("- Not tested")
 
 
+@pytest.mark.sqlite_only
+@pytest.mark.parametrize("which", ["database_url", "empty_url"])
+async def test_a_database_that_cannot_be_written_to_fails(check, request, which):
+    url = request.getfixturevalue(which)
+    with databases.read_only():
+        assert re.match(
+            "FAIL .*readonly.*right to write", (await check(database_url=url))["Database"]
+        )
+    assert (await check(database_url=url))["Database"].startswith("ok")
+
+
+@pytest.mark.sqlite_only
+async def test_an_sqlite_that_is_too_old_fails(check, monkeypatch):
+    monkeypatch.setattr("sqlite3.sqlite_version_info", (3, 34, 1))
+    assert re.match("FAIL .*older than 3.35", (await check())["Database"])
+
+
 async def test_a_bad_setting_ends_the_check(check):
     assert await check(port="x") == {"Settings": "FAIL PORT must be a number from 0 to 65535."}
 

@@ -259,3 +259,22 @@ async def test_the_bot_rides_out_a_restart_of_postgres(tmp_path):
             await eventually(lambda: paths(world) == "DR")
             await world.shows_the_truth(chat)
             assert await request("GET", f"{bot.url}/healthz") == (200, "ok")
+
+
+@pytest.mark.usefixtures("postgres_url")  # only to be skipped along with its like
+@pytest.mark.parametrize("trouble", ["frozen", "locked", "read_only"])
+async def test_taps_are_answered_and_health_fails_while_postgres_is(trouble, tmp_path):
+    with postgres.Server() as server:
+        async with real_world(server.url, tmp_path) as world:
+            bot = await world.start_worker()
+            rooms = [world.private(world.telegram.add_user("Mole")) for _ in range(6)]
+            for room in rooms:
+                await deal(room)
+            with getattr(server, trouble)():
+                presses = [room.press("⬇️") for room in rooms]
+                await world.telegram.until(lambda: all(press.answer for press in presses))
+                assert (await request("GET", f"{bot.url}/healthz"))[0] == 503
+            assert all("didn’t count" in press.answer.text for press in presses)
+            world.database.engine.dispose()
+            assert (await move(rooms[0], "D")).endswith("1 move")
+            assert paths(world) == "D"

@@ -17,6 +17,12 @@ def system_clock() -> int:
     return time.time_ns() // 1_000_000
 
 
+def steady_clock() -> Clock:
+    """For spans that are kept in memory. It tells no date, and never steps back."""
+    loop = asyncio.get_running_loop()
+    return lambda: round(loop.time() * SECOND)
+
+
 async def sleep(milliseconds: int) -> None:
     await asyncio.sleep(milliseconds / SECOND)
 

@@ -29,6 +29,7 @@ from bot.chat.messages import content
 from bot.chat.messages.content import View
 from bot.chat.request import ChatRequest, Toast
 from bot.chat.updates.decode import Incoming, command_in
+from bot.engine.engine import Audience
 from bot.play.refusals import InvalidRequest
 from bot.texts.language import N_
 from storage.schema import MessageKind
@@ -42,12 +43,14 @@ ButtonHandler = Callable[[ChatRequest, D], Toast | None]
 class Command:
     handler: Callable[[ChatRequest, str], None]  # given the words after the command
     description: str | None  # for Telegram's menu
+    audience: Audience = "allowed"
 
 
 @dataclass(frozen=True)
 class Route:
     handler: Handler
     is_service_update: bool = False  # a notice about a chat, not something asked of us
+    audience: Audience = "allowed"
 
 
 COMMANDS = {
@@ -61,8 +64,8 @@ COMMANDS = {
     "stop": Command(newgame.on_stop, N_("End the game")),
     "settings": Command(settings.on_settings, N_("Language, size and more")),
     "help": Command(help.on_help, N_("How to play")),
-    "privacy": Command(privacy.on_privacy, N_("What is stored about you")),
-    "forgetme": Command(privacy.on_forgetme, N_("Delete your data")),
+    "privacy": Command(privacy.on_privacy, N_("What is stored about you"), "on_record"),
+    "forgetme": Command(privacy.on_forgetme, N_("Delete your data"), "on_record"),
     "start": Command(help.on_start, None),
 }
 
@@ -144,9 +147,9 @@ def route(incoming: Incoming, username: str) -> Route | None:
     """None for what is none of our business, which then costs no transaction."""
     update = incoming.update
     if update.callback_query:
-        return Route(
-            partial(_on_press, text=update.callback_query.data or "", shown=incoming.buttons)
-        )
+        text = update.callback_query.data or ""
+        audience = privacy.audience_of_button(text)
+        return Route(partial(_on_press, text=text, shown=incoming.buttons), audience=audience)
     if update.my_chat_member:
         return Route(
             partial(chat_status.on_own_status, change=update.my_chat_member), is_service_update=True
@@ -156,23 +159,24 @@ def route(incoming: Incoming, username: str) -> Route | None:
             handler for kind, handler in _SERVICE_UPDATES.items() if kind.check_update(update)
         )
         return next((Route(handler, is_service_update=True) for handler in handlers), None)
-    handler = _for_message(update.message, incoming.is_group, username) if update.message else None
-    return Route(handler) if handler else None
+    return _for_message(update.message, incoming.is_group, username) if update.message else None
 
 
-def _for_message(message: Message, is_group: bool, username: str) -> Handler | None:
+def _for_message(message: Message, is_group: bool, username: str) -> Route | None:
     command = command_in(message)
     if command and not (message.forward_origin and message.caption):
         name, addressee, words = command
         if message.forward_origin or addressee not in ("", username.lower()):
             return None
         if name in COMMANDS:
-            return lambda request: COMMANDS[name].handler(request, words)
+            chosen = COMMANDS[name]
+            return Route(lambda request: chosen.handler(request, words), audience=chosen.audience)
     if message.photo or message.document:
-        return photos.on_photo if not is_group or photos.answers_request(message) else None
+        return Route(photos.on_photo) if not is_group or photos.answers_request(message) else None
     if is_group:
         return None
-    return board.on_text if message.text and not message.forward_origin else help.on_unknown_message
+    is_typed = message.text and not message.forward_origin
+    return Route(board.on_text if is_typed else help.on_unknown_message)
 
 
 def _on_press(request: ChatRequest, text: str, shown: tuple[str, ...]) -> Toast | None:

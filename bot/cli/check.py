@@ -11,7 +11,7 @@ from bot.base.clock import system_clock
 from bot.chat.botapi import probe
 from bot.pictures import gallery
 from bot.settings import Settings, SetupError, load, unknown_names
-from storage import migrate
+from storage import migrate, upkeep
 from storage.database import StorageError
 
 
@@ -60,6 +60,11 @@ def _database(settings: Settings) -> str:
             if database.is_sqlite or error.__cause__ is None:
                 raise
             raise SetupError(f"{error} Check DATABASE_URL, and that the server is up.") from None
+        try:
+            with database.transaction(writes=True) as tx:
+                (upkeep.try_writing if revision else upkeep.try_creating)(tx)
+        except StorageError as error:
+            raise SetupError(f"{error} It needs free space, and the right to write.") from None
     kind = "SQLite" if database.is_sqlite else "PostgreSQL"
     if revision is None:
         return f"{kind}, empty: the bot sets it up when it starts."

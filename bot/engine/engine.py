@@ -6,27 +6,31 @@ from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from datetime import tzinfo
 from random import Random
-from typing import TypeVar, overload
+from typing import Literal, TypeVar, overload
 from weakref import WeakValueDictionary
 
 from bot import play
-from bot.base.clock import MINUTE, SECOND, Clock, sleep
+from bot.base.clock import MINUTE, SECOND, Clock, sleep, steady_clock
 from bot.engine.budgets import MOST_SLIDES, MOST_TAPS, SLIDE_WINDOW, TAP_WINDOW, Budget, Budgets
 from bot.engine.health import UpdateHealth
 from bot.engine.solver_pool import Solvers
 from bot.pictures.gallery import Gallery
+from bot.play import state
 from bot.play.act import Act, Context, NotReady
 from bot.play.refusals import REFUSALS, ChatNotAllowed
 from storage import queries
 from storage.database import Conflict, Database, StorageError
-from storage.schema import Card, Chat, FrontEnd, SeenUpdate
+from storage.schema import Card, Chat, Contest, FrontEnd, Player, SeenUpdate
 from storage.transaction import Transaction
 
 T = TypeVar("T")
+# Who may do something in a private chat. Whoever ALLOWED_CHATS shuts out still owns their data.
+Audience = Literal["allowed", "on_record", "anyone"]
 
 MOST_RERUNS = 10
 RETRY_AFTER = SECOND // 2
-RETRY_FOR = 3 * RETRY_AFTER
+PATIENCE = 2 * SECOND  # with a database that fails, or does not answer
+FAULT_LASTS = 30 * SECOND  # then we say that we are well, or a host might never try us again
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,6 +49,7 @@ class Actor:
     front_end: FrontEnd = "chat"
     # Nobody has just vouched for them, so they must be on record: they may have left since.
     must_be_known: bool = False
+    audience: Audience = "allowed"
 
 
 @dataclass(kw_only=True, eq=False)
@@ -59,12 +64,18 @@ class Engine:
     allowed_chats: frozenset[int]
     _chat_locks: WeakValueDictionary[int, asyncio.Lock] = field(default_factory=WeakValueDictionary)
     _storage_fault: str | None = None  # unless the latest attempt succeeded
+    _failed_at: int = 0
 
     def __post_init__(self) -> None:
-        self.taps = Budget(MOST_TAPS, TAP_WINDOW, self.clock)
-        self.slides = Budget(MOST_SLIDES, SLIDE_WINDOW, self.clock)
-        self.posts = Budget(1, MINUTE, self.clock)  # of one button
-        self.budgets = Budgets(self.clock)
+        self.steady_clock = steady = steady_clock()
+        self.taps = Budget(MOST_TAPS, TAP_WINDOW, steady)
+        self.slides = Budget(MOST_SLIDES, SLIDE_WINDOW, steady)
+        self.posts = Budget(1, MINUTE, steady)  # of one button
+        self.budgets = Budgets(steady)
+
+    @property
+    def has_just_failed_to_store(self) -> bool:
+        return bool(self._storage_fault) and self.steady_clock() < self._failed_at + FAULT_LASTS
 
     @overload
     async def run(self, actor: Actor, action: Callable[[Act], T]) -> T: ...
@@ -90,7 +101,7 @@ class Engine:
         A refusal takes back all that it did. It is raised, or else given to `refused` in the same
         transaction. An action whose `key` has been seen before is skipped, and gives None.
         """
-        arrived_at = self.clock()
+        arrived_at, gives_up_at = self.clock(), self.steady_clock() + PATIENCE
 
         def once(context: Context) -> T | None:
             if key and not context.tx.add_if_new(SeenUpdate(key=key, at=arrived_at)):
@@ -98,25 +109,31 @@ class Engine:
             return self._attempt(replace(context, now=arrived_at), actor, action, refused)
 
         async with self._chat_locks.setdefault(actor.chat_id, asyncio.Lock()):
-            # Counted from arrival, so that a backlog fails together, not one by one.
-            while not self._storage_fault or self.clock() < arrived_at + RETRY_FOR:
+            while True:
+                # Counted from arrival, so that a backlog fails together, not one by one.
+                left = gives_up_at - self.steady_clock() if self._storage_fault else PATIENCE
+                if left < RETRY_AFTER:
+                    raise StorageError(self._storage_fault)
                 try:
-                    result = await self.transact(once)
+                    result = await self.transact(once, left / SECOND)
                 except StorageError as error:
-                    self._storage_fault = str(error)
+                    self._storage_fault, self._failed_at = str(error), self.steady_clock()
                     self.health.restart_stretch()
+                    if self._failed_at + 2 * RETRY_AFTER > gives_up_at:
+                        raise
                     await sleep(RETRY_AFTER)
                 else:
                     self._storage_fault = None
                     return result
-            raise StorageError(self._storage_fault)
 
-    async def transact(self, work: Callable[[Context], T]) -> T:
+    async def transact(self, work: Callable[[Context], T], patience_s: float | None = None) -> T:
         """Run `work` until it has all that it needs. Each run makes the same random choices."""
         seed = self.rng.getrandbits(128)
         for _ in range(MOST_RERUNS):
             try:
-                return await self.database.write(lambda tx: work(self.context(tx, Random(seed))))
+                return await self.database.write(
+                    lambda tx: work(self.context(tx, Random(seed))), patience_s
+                )
             except NotReady as missing:
                 await missing.fetch()
             except Conflict:
@@ -131,21 +148,24 @@ class Engine:
 
     def admit(self, context: Context, chat: Chat, link: str | None = None) -> bool:
         """ALLOWED_CHATS. Any other chat is marked as removed, so that pruning deletes its row."""
-        is_allowed = not self.allowed_chats or self._is_allowed(context.tx, chat, link)
+        is_allowed = not self.allowed_chats or self._is_allowed(context, chat, link)
         if not is_allowed:
             context.tx.change(chat, removed_at=chat.removed_at or context.now)
         return is_allowed
 
-    def _is_allowed(self, tx: Transaction, chat: Chat, link: str | None) -> bool:
+    def _is_allowed(self, context: Context, chat: Chat, link: str | None) -> bool:
         """The listed chats, and the private chats of people who play in them."""
+        tx = context.tx
         if chat.is_group or self._is_listed(chat):
             return self._is_listed(chat)
         if queries.is_member_of_any(tx, chat.telegram_id, self.allowed_chats):
             return True
         # Joining a listed group's race or daily puzzle is playing in that group.
         card = tx.find(Card, token=link) if link else None
-        source = tx.get(Chat, card.chat_id) if card else None
-        return source is not None and source.is_group and self._is_listed(source)
+        if card is None or not state.is_open(tx.get(Contest, card.contest_id), context.now):
+            return False
+        source = tx.get(Chat, card.chat_id)
+        return source.is_group and self._is_listed(source)
 
     def _is_listed(self, chat: Chat) -> bool:
         return not self.allowed_chats.isdisjoint((chat.telegram_id, chat.former_id))
@@ -181,6 +201,9 @@ class Engine:
                 tx, actor.chat_id, actor.is_group, actor.language, actor.front_end
             )
         is_admitted = actor.is_service or self.admit(context, chat, actor.link)
+        if not (is_admitted or chat.is_group or actor.audience == "allowed"):
+            is_on_record = tx.find(Player, telegram_id=chat.telegram_id) is not None
+            is_admitted = is_on_record or actor.audience == "anyone"
         if is_admitted and actor.user_id and not (actor.is_service or player):
             player = play.ensure_player(
                 tx, chat.id if chat.is_group else None, actor.user_id, actor.name

@@ -9,7 +9,7 @@ from bot.engine.engine import Engine
 from bot.engine.scheduler import JobHandler, finish
 from bot.play.act import Context
 from bot.puzzle.notation import read_board
-from storage import jobs
+from storage import jobs, upkeep
 from storage.schema import Card, Deal, Game, Job, JobKind
 
 
@@ -55,8 +55,18 @@ async def prune(engine: Engine, job: Job) -> None:
     def prune_some(context: Context) -> None:
         has_more = play.prune(context)
         jobs.request(context.tx, "prune", 0, context.now + (SECOND if has_more else HOUR))
+        if not has_more:
+            jobs.request(context.tx, "wipe", 0, context.now)
 
     await finish(engine, job, prune_some)
+
+
+async def wipe(engine: Engine, job: Job) -> None:
+    """Struck off first, so that a deletion made meanwhile asks anew. Pruning asks every hour."""
+    await finish(engine, job, lambda context: None)
+    if not await engine.database.beside_transactions(upkeep.wipe_log):
+        again_at = engine.clock() + 10 * SECOND
+        await engine.database.write(lambda tx: jobs.request(tx, "wipe", 0, again_at))
 
 
 JOB_HANDLERS: dict[JobKind, JobHandler] = {
@@ -66,4 +76,5 @@ JOB_HANDLERS: dict[JobKind, JobHandler] = {
     "par": JobHandler(work_out_par, at_once=1, lease=2 * MINUTE),
     # Pruning schedules its own next run, so a failed run must be retried without end.
     "prune": JobHandler(prune, at_once=1, lease=MINUTE, most_attempts=inf),
+    "wipe": JobHandler(wipe, at_once=1),
 }

@@ -101,7 +101,7 @@ class Scheduler:
         """So that a lease can be short, however long its job runs or waits in line."""
         for job in list(self._held.values()):
             due_at = self._engine.clock() + self._handlers[job.kind].lease
-            if due_at - job.due_at >= LOOK_EVERY:
+            if abs(due_at - job.due_at) >= LOOK_EVERY:
                 renew = partial(Transaction.change, row=job, due_at=due_at)
                 renewed = await self._engine.database.write(renew)
                 if job.id in self._held:

@@ -13,6 +13,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from bot.engine.engine import Engine
 from bot.settings import SetupError, is_loopback
+from storage import upkeep
 from storage.database import StorageError
 from storage.schema import Chat
 
@@ -65,9 +66,14 @@ def _is_from_outside(request: web.Request, app_url: str) -> bool:
 
 
 async def _trouble(engine: Engine) -> str | None:
+    trouble = "the database is unreachable"
     try:
         async with asyncio.timeout(HEALTH_TIMEOUT_S):
             await engine.database.read(lambda tx: tx.find(Chat, id=0))
+            trouble = "the database can't be written to"
+            await engine.database.write(upkeep.try_writing)
     except (StorageError, TimeoutError):
-        return "the database is unreachable"
+        return trouble
+    if engine.has_just_failed_to_store:
+        return trouble
     return None if engine.health.is_healthy else "updates are not arriving from Telegram"

@@ -83,10 +83,10 @@ def follow_link(act: Act, token: str) -> Game:
     card = _card(act, token)
     contest = act.tx.get(Contest, card.contest_id)
     game = _enter(act, contest, card.id)
-    if act.tx.get(Chat, card.chat_id).is_group:
+    if act.tx.get(Chat, card.chat_id).is_group and state.is_open(contest, act.now):
         guest = Member(chat_id=card.chat_id, player_id=act.known_player.id, guest_of=contest.id)
         member = act.tx.ensure(guest, "chat_id", "player_id")
-        if member.guest_of is not None and contest.day and state.is_open(contest, act.now):
+        if member.guest_of is not None and contest.day:
             act.tx.change(member, guest_of=contest.id)
     act.tx.emit(CardChanged(card.id))
     return game

@@ -1,11 +1,11 @@
 """Deleting data: a person's when they ask, and everyone's when its time is up."""
 
-from bot.base.clock import DAY
+from bot.base.clock import DAY, SECOND
 from bot.play import chats, games, queue, state
 from bot.play.act import Act, Context
 from bot.play.changes import CardChanged, GameChanged, RightsChanged, ViewersChanged
 from bot.play.deals import drop_photos
-from storage import pruning
+from storage import jobs, pruning
 from storage.schema import (
     Card,
     Contest,
@@ -26,6 +26,7 @@ UNFINISHED_DAYS = 30
 REMOVED_CHAT_DAYS = 30
 UPDATE_DAYS = 2  # Telegram gives up on an update after one
 UPLOAD_DAYS = 1
+WIPE_AFTER = 10 * SECOND  # so that many deletions share one wiping of the database's log
 
 
 def forget_player(act: Act) -> None:
@@ -50,6 +51,7 @@ def forget_player(act: Act) -> None:
         tx.emit(ViewersChanged(viewer.game_id))
     tx.remove(Player, id=player.id)
     tx.emit(RightsChanged(player.telegram_id))
+    jobs.request(tx, "wipe", 0, act.now + WIPE_AFTER)
 
 
 def _emit_new_picture(tx: Transaction, deal: Deal) -> None:

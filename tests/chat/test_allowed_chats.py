@@ -1,6 +1,7 @@
 import pytest
 
 from storage.schema import Chat, Game, Player
+from tests.support import databases
 
 PRIVATE = "This bot is private."
 
@@ -78,3 +79,37 @@ async def test_the_allowance_follows_an_upgrade(world, notices):
     assert "1 move" in await group.tap("⬇️")
     assert not [message for message in group.messages if PRIVATE in message.text]
     assert PRIVATE not in await world.private(world.owl).send("/help")
+
+
+@pytest.mark.parametrize("way", ["/forgetme", "/privacy"])
+async def test_someone_who_was_kicked_can_still_be_forgotten(world, group, way):
+    await allow(world, group)
+    await group.send("/newgame", by=world.owl)
+    world.telegram.kick(world.fox, world.owl, group.chat)
+    owl = world.private(world.owl)
+    assert PRIVATE in await owl.send("/newgame")
+    await owl.send(way)
+    if way == "/privacy":
+        await owl.tap("Delete my data")
+    presses = [owl.press("Delete") for _ in range(2)]
+    await owl.wait()
+    assert all("are deleted" in press.answer.text for press in presses)
+    assert str(world.owl.id) not in str(databases.contents(world.settings.database_url))
+    assert PRIVATE in await owl.send(way)
+    assert not world.rows(Player, telegram_id=world.owl.id)
+
+
+async def test_an_ended_races_link_lets_nobody_back_in(world, group):
+    await allow(world, group)
+    await group.send("/race easy")
+    link = group.button("▶️")[1]["url"]
+    owl = await group.follow_link(by=world.owl)
+    await owl.solve()
+    await group.send("/stop race")
+    world.telegram.kick(world.fox, world.owl, group.chat)
+    await group.wait()
+    world.telegram.open_link(world.owl, link)
+    await owl.wait(2)
+    assert PRIVATE in owl.last.text
+    await owl.send("/newgame")
+    assert len(world.rows(Game)) == 1

@@ -1,14 +1,17 @@
 import asyncio
+import threading
 from contextlib import contextmanager
 
 import pytest
 import sqlalchemy as sa
 
+from tests.support import databases
 from tests.support.boards import assert_at_rest, deal, shuttle
 from tests.support.telegram import faults
-from tests.support.virtual_time import any_job, slow_jobs
+from tests.support.virtual_time import any_job, slow_jobs, time_passes_during_jobs
 
 pytestmark = pytest.mark.sqlite_only
+UNWRITABLE = (503, "the database can't be written to")
 
 
 def locked(world):
@@ -64,6 +67,41 @@ async def test_a_move_that_cannot_be_saved_is_refused_and_the_bot_recovers(
     assert_at_rest(chat, moves=2)
     await shuttle(chat, 1, every=2)
     assert_at_rest(chat, moves=3)
+
+
+async def test_health_fails_while_the_database_is_read_only(port):
+    await port.open()
+    with databases.read_only():
+        assert await port.get("/healthz") == UNWRITABLE
+    assert await port.get("/healthz") == (200, "ok")
+
+
+async def test_health_fails_while_taps_do_and_for_a_while_after(world, chat, port):
+    await port.open()
+    await deal(chat)
+    with full(world):
+        assert "didn’t count" in await chat.tap("⬇️")
+    assert await port.get("/healthz") == UNWRITABLE
+    await asyncio.sleep(30)
+    assert await port.get("/healthz") == (200, "ok")
+
+
+async def test_a_frozen_database_gets_every_tap_an_answer_and_applies_none_later(world):
+    rooms = [await deal(world.private(user)) for user in (world.fox, world.owl, world.bear)]
+    thawed, presses = threading.Event(), []
+    world.database.before_commit.append(lambda tx: thawed.wait())
+    with time_passes_during_jobs():
+        for room in rooms * 2:
+            presses.append(room.press("⬇️"))
+            await asyncio.sleep(0.4)
+        await asyncio.sleep(3)
+    thawed.set()
+    assert all("didn’t count" in press.answer.text for press in presses)
+    assert max(press.answer.at - press.at for press in presses) <= 2600
+    await asyncio.sleep(1)
+    for room in rooms:
+        assert_at_rest(room, moves=0)
+        assert "1 move" in await room.tap("⬇️")
 
 
 async def test_the_apology_keeps_the_chats_pace(world, group):

@@ -1,3 +1,9 @@
+import asyncio
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
 import sqlalchemy as sa
 
 from storage.schema import Chat, Game, StoredPicture
@@ -61,6 +67,63 @@ async def test_a_forgotten_player_is_in_no_row_and_others_play_on(world, group, 
     await group.solve(by=world.owl)
     assert "Someone: 1" in group.board.text
     assert "Pangolin" not in await group.send("/top")
+
+
+def sqlite_files(world):
+    database = Path(world.database.engine.url.database)
+    return list(database.parent.glob(f"{database.name}*"))
+
+
+@pytest.mark.sqlite_only
+@pytest.mark.parametrize("backup_takes", [0, 25])
+async def test_a_forgotten_player_is_soon_in_no_file(world, group, backup_takes, monkeypatch):
+    monkeypatch.setattr("storage.database.SQLITE_TIMEOUT_S", 0)  # it would wait in real time
+    await world.restart()
+    pangolin = world.telegram.add_user("Pangolin")
+    private = world.private(pangolin)
+    await group.send("/top", by=pangolin)
+    world.telegram.send_photo(pangolin, private.chat, photos.square(2))
+    await private.watch_shuffle()
+    traces = [b"Pangolin", pangolin.id.to_bytes(6), str(pangolin.id).encode()]
+    traces += [private.square[at : at + 32] for at in range(1000, len(private.square) - 32, 9000)]
+    await private.send("/forgetme")
+
+    def found():
+        # In a child: closing a file here would let go of SQLite's locks on it.
+        stored = subprocess.check_output(["cat", *sqlite_files(world)])
+        return [trace for trace in traces if trace in stored]
+
+    assert found()[:4] == traces[:4]
+    with world.database.transaction(writes=False) as backup:
+        backup.all(Chat)
+        await private.tap("Delete")
+        await asyncio.sleep(backup_takes)
+    await asyncio.sleep(15)
+    assert not found()
+
+
+@pytest.mark.sqlite_only
+async def test_only_its_owner_can_read_the_database(world, chat, tmp_path):
+    await chat.send("/start")
+    for file in sqlite_files(world):
+        file.chmod(0o644)  # as version 1.0.0 left them
+    await world.restart()
+    assert [file.stat().st_mode & 0o777 for file in sqlite_files(world)] == [0o600] * 3
+    await world.restart(database_url=None, data_dir=tmp_path / "new")
+    await chat.send("/start")
+    made = [tmp_path / "new", *(tmp_path / "new").iterdir()]
+    assert [each.stat().st_mode & 0o777 for each in made] == [0o700, 0o600, 0o600, 0o600]
+
+
+def test_git_ignores_the_backups_and_databases_that_the_manual_names(tmp_path):
+    root = Path(__file__).parents[2]
+    manual = (root / "docs" / "operating.md").read_text()
+    names = re.findall(r"slidebot backup (\w\S*)", manual)
+    names += [f"{folder}/slidebot.db-wal" for folder in re.findall(r"DATA_DIR=(\w+)", manual)]
+    (tmp_path / ".gitignore").write_bytes((root / ".gitignore").read_bytes())
+    subprocess.run(["git", "init", "-q"], cwd=tmp_path, check=True)
+    ignored = subprocess.check_output(["git", "check-ignore", *names], cwd=tmp_path, text=True)
+    assert len(names) > 1 and ignored.split() == names
 
 
 async def test_forgetting_in_private_leaves_not_even_the_chat(world, chat):

@@ -84,6 +84,22 @@ def unreachable():
 
 
 @contextmanager
+def read_only():
+    """In this block no SQLite connection can write. Permissions would not stop root."""
+    listeners = {
+        "checkout": lambda connection, *_: connection.execute("PRAGMA query_only = ON"),
+        "checkin": lambda connection, *_: connection.execute("PRAGMA query_only = OFF"),
+    }
+    for event, listener in listeners.items():
+        sa.event.listen(sa.Pool, event, listener)
+    try:
+        yield
+    finally:
+        for event, listener in listeners.items():
+            sa.event.remove(sa.Pool, event, listener)
+
+
+@contextmanager
 def later_version(folder, last_step="SELECT 1"):
     copy = shutil.copytree(migrate._FOLDER, folder / "migrations")
     script = LATER_MIGRATION.format(head=migrate.revisions()[-1], last_step=last_step)

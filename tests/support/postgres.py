@@ -9,9 +9,10 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import psutil
 import psycopg
 import sqlalchemy as sa
 
@@ -43,6 +44,41 @@ class Server:
     def stop(self):
         """As in a crash: with no checkpoint, and no farewell to its clients."""
         self._run("pg_ctl", "stop", "-m", "immediate")
+
+    @contextmanager
+    def frozen(self):
+        """Its processes stand still, and their connections stay open."""
+        server = psutil.Process(int((self._folder / "data/postmaster.pid").read_text().split()[0]))
+        server.suspend()
+        for child in (children := server.children()):
+            with suppress(psutil.NoSuchProcess):
+                child.suspend()
+        try:
+            yield
+        finally:
+            for process in (server, *children):
+                with suppress(psutil.NoSuchProcess):
+                    process.resume()
+
+    @contextmanager
+    def locked(self):
+        with psycopg.connect(self.url) as connection:
+            connection.execute("LOCK TABLE games")
+            yield
+
+    @contextmanager
+    def read_only(self):
+        with psycopg.connect(self.url, autocommit=True) as connection:
+
+            def switch(value):
+                connection.execute(f"ALTER SYSTEM SET default_transaction_read_only = {value}")
+                connection.execute("SELECT pg_reload_conf()")
+                while connection.execute("SHOW transaction_read_only").fetchone() != (value,):
+                    pass
+
+            switch("on")
+            yield
+            switch("off")
 
     def _run(self, name, *arguments):
         command = [_program(name), "-D", "data", *arguments]

@@ -32,7 +32,7 @@ ARROW_KEYS = {"L": "⬅️", "U": "⬆️", "D": "⬇️", "R": "➡️"}
 
 class World:
     def __init__(self, database_url, solvers):
-        self._skipped = 0
+        self._skipped = self._behind = 0
         self._solvers = solvers
         self._rng = Random(2)
         self.task = None
@@ -52,7 +52,7 @@ class World:
             self.settings, **{"bot_token": telegram.token, "bot_api_url": telegram.url} | settings
         )
         self.task = asyncio.create_task(
-            app.run(self.settings, self.clock, self._rng, self._solvers)
+            app.run(self.settings, lambda: self.clock() - self._behind, self._rng, self._solvers)
         )
         await settle()
 
@@ -73,6 +73,10 @@ class World:
         """Jump the calendar, with none of the polling that living through it would take."""
         self._skipped += round(days * DAY)
         await asyncio.sleep(30)
+
+    def step_clock_back(self, seconds):
+        """Only the bot's: Telegram's goes on."""
+        self._behind += seconds * 1000
 
     def rows(self, row_type, **where):
         with self.database.transaction(writes=False) as tx:

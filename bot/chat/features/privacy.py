@@ -5,8 +5,18 @@ from bot.chat import button_data as data
 from bot.chat import buttons
 from bot.chat.buttons import button
 from bot.chat.request import ChatRequest, Toast
+from bot.engine.engine import Audience
 from bot.play.refusals import SomeoneElses
 from bot.texts.markup import bold, lines
+
+
+def audience_of_button(text: str) -> Audience:
+    """Whoever has tapped Delete is no longer on record, and may well tap it twice."""
+    tag = text.partition(":")[0]
+    if tag == data.Forget.__struct_config__.tag:
+        return "anyone"
+    is_ours = tag == data.Keep.__struct_config__.tag or text == str(data.Run("forgetme"))
+    return "on_record" if is_ours else "allowed"
 
 
 def on_privacy(request: ChatRequest, _: str) -> None:

@@ -43,8 +43,8 @@ class Painter:
         # Few at a time, so that under load toasts come first and what is drawn is fresh.
         self._rendering = asyncio.Semaphore(RENDER_THREADS)
         self._threads = ThreadPoolExecutor(RENDER_THREADS, "render")
-        # For apologies, which the database can't pace. All go by Telegram's id of a chat.
-        self._apologies = Budget(1, MINUTE, engine.clock)
+        # For apologies, which the database can't pace. By Telegram's ids and the steady clock.
+        self._apologies = Budget(1, MINUTE, engine.steady_clock)
         self._next_call_at: LRUCache[int, int] = LRUCache(10_000)
         self._unstored_pauses: LRUCache[int, int] = LRUCache(10_000)
         self._apologising = asyncio.Lock()
@@ -85,7 +85,7 @@ class Painter:
 
     async def _apologise(self, telegram_id: int, topic: int, text: str) -> None:
         """It takes the chat's next call, as far as this worker knows when that is."""
-        clock, gap = self._engine.clock, pacing.GAPS[telegram_id < 0]
+        clock, gap = self._engine.steady_clock, pacing.GAPS[telegram_id < 0]
 
         def pause(until: int) -> None:
             self._unstored_pauses[telegram_id] = self._next_call_at[telegram_id] = until
@@ -123,7 +123,9 @@ class Painter:
             if not isinstance(call, Call):
                 return call
             self._leases[chat_id] = call.chat
-            self._next_call_at[call.chat.telegram_id] = call.chat.steady_at
+            self._next_call_at[call.chat.telegram_id] = (
+                engine.steady_clock() + call.chat.steady_at - engine.clock()
+            )
             try:
                 if call.needs_upload and call.media:
                     upload = await self._render(call.media)
@@ -141,14 +143,15 @@ class Painter:
             if outcome.result is not Result.DONE:
                 logs.report("Sending", error)
         if outcome.wait:
-            self._next_call_at[call.chat.telegram_id] = engine.clock() + outcome.wait
+            self._next_call_at[call.chat.telegram_id] = engine.steady_clock() + outcome.wait
         return await self._settle(call, outcome, engine.clock() - began)
 
     def _claim(self, chat_id: int, tx: Transaction) -> Call | int | None:
         if (chat := tx.lock(Chat, id=chat_id)) is None:
             return None
-        if (until := self._unstored_pauses.get(chat.telegram_id, 0)) > chat.paused_until:
-            chat = tx.change(chat, paused_until=until)
+        left = self._unstored_pauses.get(chat.telegram_id, 0) - self._engine.steady_clock()
+        if left > 0:
+            chat = tx.change(chat, paused_until=max(chat.paused_until, self._engine.clock() + left))
         return claim(tx, self._engine, self._api, self._views, chat, self._per_second)
 
     async def _render(self, media: Media) -> bytes:

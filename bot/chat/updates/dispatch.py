@@ -37,7 +37,7 @@ class Dispatcher:
     def __init__(self, engine: Engine, api: Api, painter: Painter, members: Members) -> None:
         self._engine, self._api, self._painter, self._members = engine, api, painter, members
         self.toaster = Toaster(api, engine.clock)
-        self._warnings = Budget(1, TAP_WINDOW, engine.clock)
+        self._warnings = Budget(1, TAP_WINDOW, engine.steady_clock)
 
     async def receive(self, raw: dict[str, Any], *, can_come_again: bool = False) -> bool:
         """Returns once the update is stored or given up on; False asks for it to be sent again."""
@@ -92,7 +92,7 @@ class Dispatcher:
             )
 
         def handle(act: Act) -> Toast | None:
-            if not chosen.is_service_update:
+            if not chosen.is_service_update and chosen.audience == "allowed":
                 act = replace(act, chat=retry_stalled(act, act.chat, act.topic))
             return chosen.handler(request_of(act))
 
@@ -127,6 +127,7 @@ class Dispatcher:
             is_admin=is_admin,
             link=clean(words).removeprefix(APP_MARK) if name == "start" else None,
             is_service=chosen.is_service_update,
+            audience=chosen.audience,
         )
 
 

@@ -1,0 +1,56 @@
+"""What is done to the database as a whole: testing it, wiping its log, and following the clock."""
+
+import secrets
+
+import sqlalchemy as sa
+
+from storage.database import Database, explained
+from storage.schema import Chat, Contest, Game, Job, OutboxMessage, StoredPicture
+from storage.tables import Row
+from storage.transaction import Transaction
+
+_chat = Chat.table.c
+_PROBE_BYTES = 16_000  # more than a move needs
+# What is measured from now, or waited for. A daily puzzle goes by the calendar instead.
+_TIMES: list[tuple[type[Row], str, sa.ColumnElement[bool]]] = [
+    (Chat, "steady_at paused_until slow_until lease_until no_animations_until", sa.true()),
+    (OutboxMessage, "due_at expires_at", sa.true()),
+    (Job, "due_at", sa.true()),
+    (Contest, "ends_at", Contest.table.c.day.is_(None)),
+    (
+        Game,
+        "created_at started_at touched_at turn_shown_at panel_until",
+        Game.table.c.status == "playing",
+    ),
+]
+
+
+def try_writing(tx: Transaction) -> None:
+    """It leaves nothing behind, yet a full or read-only database fails it."""
+    probe = tx.add(StoredPicture(hash=secrets.token_hex(), square=bytes(_PROBE_BYTES)))
+    tx.remove(StoredPicture, id=probe.id)
+
+
+def try_creating(tx: Transaction) -> None:
+    """Like `try_writing`, for a database that has no tables yet."""
+    tx.connection.exec_driver_sql("CREATE TABLE slidebot_probe (id INTEGER)")
+    tx.connection.exec_driver_sql("DROP TABLE slidebot_probe")
+
+
+def wipe_log(database: Database) -> bool:
+    """SQLite's log keeps old copies of pages. False while a backup still reads them."""
+    if not database.is_sqlite:
+        return True
+    with explained(), database.engine.connect() as connection:
+        return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+
+
+def rewind(tx: Transaction, now: int, step: int) -> None:
+    """The clock has stepped back, so every time that now lies ahead goes back as far."""
+    for row_type, names, applies in _TIMES:
+        for column in map(row_type.table.c.__getitem__, names.split()):
+            ahead = sa.update(row_type.table).where(applies, column > now)
+            tx.connection.execute(ahead.values({column: column - step}))
+    for chat_id, extras_at in tx.connection.execute(sa.select(_chat.id, _chat.extras_at)).all():
+        if max(extras_at, default=0) > now:
+            tx.change(tx.get(Chat, chat_id), extras_at=[at - step for at in extras_at])
