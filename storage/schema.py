@@ -14,7 +14,7 @@ Level = Literal["easy", "classic", "hard"]
 Status = Literal["playing", "won", "stopped", "given_up"]
 FrontEnd = Literal["chat", "app"]
 Panel = Literal["menu", "restart", "give_up"]
-JobKind = Literal["turn_clock", "race_clock", "plan", "par", "photo", "prune"]
+JobKind = Literal["turn_clock", "race_clock", "plan", "par", "photo", "prune", "wipe"]
 MessageKind = Literal[
     "board",
     "card",
@@ -25,6 +25,7 @@ MessageKind = Literal[
     "podium",
     "removal",
     "replay",
+    "settings",
     "sheet",
     "stats",
     "top",
@@ -55,6 +56,7 @@ class Chat(Row):
 
     # The painter's allowance and lease.
     steady_at: int = 0
+    boards_in_a_row: int = 0
     extras_at: list[int] = field(default_factory=list)
     paused_until: int = 0
     slowdown: int = 0
@@ -298,13 +300,14 @@ class OutboxMessage(Row):
     topic: int
     kind: MessageKind
     subject: int = 0
+    player_id: int | None = None  # who asked for a reply; they may have been forgotten since
     args: dict[str, Any] = field(default_factory=dict)
     telegram_id: int | None = None
     replaces: int | None = None  # an old copy, to delete once this one is sent
     wanted: int = 1
     drawn: int = 0
     due_at: int | None  # not before; None when there is nothing to do, or it is stalled
-    expires_at: int | None = None  # None for a board or card, which is kept after it is sent
+    expires_at: int | None = None  # None for one that is kept up to date after it is sent
     painted_at: int = 0
     shown_media: str | None = None
     unsure_sends: int = 0
@@ -315,7 +318,7 @@ class OutboxMessage(Row):
         return self.expires_at is None
 
 
-@table("jobs", unique="kind subject", indexes=("kind due_at",))
+@table("jobs", unique="kind subject", indexes=("kind due_at", "asker kind"))
 @dataclass(frozen=True, kw_only=True)
 class Job(Row):
     """A deadline, or slow work still to do."""
@@ -324,10 +327,20 @@ class Job(Row):
     subject: int
     due_at: int
     attempts: int = 0
+    asker: int | None = None  # Telegram's id of who waits for it; 0 if anonymous
 
 
 @table("updates", unique="key", indexes=("at",))
 @dataclass(frozen=True, kw_only=True)
 class SeenUpdate(Row):
     key: str
+    at: int
+
+
+@table("timestamps", unique="name")
+@dataclass(frozen=True, kw_only=True)
+class Timestamp(Row):
+    """One that all workers share: until when calls are booked, or how far the clock has come."""
+
+    name: Literal["calls", "clock"]
     at: int

@@ -146,12 +146,15 @@ def on_back(request: ChatRequest, game: Game, press: data.Back) -> None:
 def on_goal(request: ChatRequest, game: Game, press: data.Goal) -> None:
     if game.panel:
         _redraw(request, game)
+    request.limit_posts(press)
     request.post("goal", game.deal_id)
 
 
 def on_shuffle(request: ChatRequest, game: Game, press: data.Shuffle) -> Toast:
     state.check_ordinary(game)
     _redraw(request, request.tx.change(game, shows_shuffle=True))
+    if shown := request.tx.find(OutboxMessage, kind="board", subject=game.id):
+        request.tx.change(shown, args={})  # a shuffle that was refused gets another try
     say = request.say_to_player
     return _unless_animations_work(request) or Toast(say("The shuffle again. Your moves are kept."))
 
@@ -214,9 +217,15 @@ def on_replay(request: ChatRequest, game: Game, press: data.Replay) -> Toast | N
     state.check_ordinary(game)
     if game.status != "won":
         raise InvalidRequest
+    if excuse := _unless_animations_work(request):
+        return excuse
+    request.limit_posts(press)
     request.post("replay", game.id)
-    return _unless_animations_work(request)
+    return None
 
 
 def on_practise(request: ChatRequest, game: Game, press: data.Practise) -> None:
-    request.show_board(play.practise(request, game.id))
+    attempt = play.practise(request, game.id)
+    if attempt.created_at < request.now:
+        request.limit_posts(press)
+    request.show_board(attempt)
