@@ -22,6 +22,7 @@ from bot.chat.features import (
     scores,
     settings,
 )
+from bot.chat.features.arguments import OF_A_GAME, OF_A_RACE, Field, Words, read
 from bot.chat.features.board import handlers as board
 from bot.chat.features.board import view
 from bot.chat.features.board.handlers import after_end, in_play
@@ -41,8 +42,10 @@ ButtonHandler = Callable[[ChatRequest, D], Toast | None]
 
 @dataclass(frozen=True)
 class Command:
-    handler: Callable[[ChatRequest, str], None]  # given the words after the command
+    handler: Callable[[ChatRequest, Words], None]
     description: str | None  # for Telegram's menu
+    takes: tuple[Field, ...] = ()
+    only_shows: bool = False  # so it is carried out in spite of a word that it can't place
     audience: Audience = "allowed"
 
 
@@ -53,29 +56,28 @@ class Route:
     audience: Audience = "allowed"
 
 
+_showing = partial(Command, only_shows=True)
+
 COMMANDS = {
-    "newgame": Command(newgame.on_newgame, N_("Start a puzzle")),
-    "board": Command(newgame.on_board, N_("Bring the board down here")),
-    "pictures": Command(gallery.on_pictures, N_("Choose a picture")),
+    "newgame": Command(newgame.on_newgame, N_("Start a puzzle"), OF_A_GAME),
+    "board": _showing(newgame.on_board, N_("Bring the board down here"), ("subject",)),
+    "pictures": _showing(gallery.on_pictures, N_("Choose a picture")),
     "daily": Command(contests.on_daily, N_("Today’s puzzle, the same for everyone")),
-    "race": Command(contests.on_race, N_("Race each other on one puzzle")),
-    "top": Command(scores.on_top, N_("This chat’s leaders")),
-    "stats": Command(scores.on_stats, N_("Your records")),
-    "stop": Command(newgame.on_stop, N_("End the game")),
-    "settings": Command(settings.on_settings, N_("Language, size and more")),
-    "help": Command(help.on_help, N_("How to play")),
-    "privacy": Command(privacy.on_privacy, N_("What is stored about you"), "on_record"),
-    "forgetme": Command(privacy.on_forgetme, N_("Delete your data"), "on_record"),
-    "start": Command(help.on_start, None),
+    "race": Command(contests.on_race, N_("Race each other on one puzzle"), OF_A_RACE),
+    "top": _showing(scores.on_top, N_("This chat’s leaders"), ("period",)),
+    "stats": _showing(scores.on_stats, N_("Your records")),
+    "stop": Command(newgame.on_stop, N_("End the game"), ("subject",)),
+    "settings": _showing(settings.on_settings, N_("Language, size and more")),
+    "help": _showing(help.on_help, N_("How to play")),
+    "privacy": _showing(privacy.on_privacy, N_("What is stored about you"), audience="on_record"),
+    "forgetme": _showing(privacy.on_forgetme, N_("Delete your data"), audience="on_record"),
+    "start": _showing(help.on_start, None, ("link",)),
 }
 
 
 def _on_run(request: ChatRequest, press: data.Run) -> None:
-    COMMANDS[press.command].handler(request, "")
-    if press.command not in (
-        "race",
-        "forgetme",
-    ):  # each of these is a new one, or the presser's own
+    COMMANDS[press.command].handler(request, {})
+    if press.command not in ("race", "forgetme"):  # a new one each time, or the presser's own
         request.limit_posts(press)
 
 
@@ -169,14 +171,24 @@ def _for_message(message: Message, is_group: bool, username: str) -> Route | Non
         if message.forward_origin or addressee not in ("", username.lower()):
             return None
         if name in COMMANDS:
-            chosen = COMMANDS[name]
-            return Route(lambda request: chosen.handler(request, words), audience=chosen.audience)
+            handler = partial(_on_command, name=name, text=words)
+            return Route(handler, audience=COMMANDS[name].audience)
     if message.photo or message.document:
         return Route(photos.on_photo) if not is_group or photos.answers_request(message) else None
     if is_group:
         return None
     is_typed = message.text and not message.forward_origin
     return Route(board.on_text if is_typed else help.on_unknown_message)
+
+
+def _on_command(request: ChatRequest, name: str, text: str) -> None:
+    command = COMMANDS[name]
+    words, faults = read(request, name, text, command.takes)
+    if faults and not command.only_shows:
+        raise faults[0]
+    if faults:
+        request.refuse(faults[0])
+    command.handler(request, words)
 
 
 def _on_press(request: ChatRequest, text: str, shown: tuple[str, ...]) -> Toast | None:

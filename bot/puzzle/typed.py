@@ -1,4 +1,4 @@
-"""Moves typed in a chat: `9 8 5`, `DRU`, `d r2 u`, `⬇️➡️⬆️`, and on 3×3 `985`."""
+"""Moves typed in a chat: `9 8 5`, `9↓ 8→`, `DRU`, `d r2 u`, `⬇️➡️⬆️`, and on 3×3 `985`."""
 
 import re
 import unicodedata
@@ -15,8 +15,8 @@ _SPELLINGS = {"L": "l←⬅⇦◀👈", "U": "u↑⬆⇧🔼👆☝", "D": "d↓
 _ARROWS = {sign: arrow for arrow, signs in _SPELLINGS.items() for sign in signs}
 # What an emoji keyboard adds to a sign: a variation selector, a keycap or a skin tone.
 _TRIM = "\ufe0e\ufe0f\u20e3\U0001f3fb-\U0001f3ff"
-_MOVE = rf"[LUDR][{_TRIM}]*+(?:[1-9][\d{_TRIM}]*+)?+(?!\d)|\d[\d{_TRIM}]*+"
-_MOVES = re.compile(rf"\s*+(?:(?:{_MOVE})[\s,;.、。-]*+)++")
+_MOVE = rf"[LUDR][{_TRIM}]*+(?:[1-9][\d{_TRIM}]*+)?+(?!\d)|\d[\d{_TRIM}]*+(?:[LUDR][{_TRIM}]*+)?+"
+_MOVES = re.compile(rf"[\s💡]*+(?:(?:{_MOVE})[\s,;.!、。💡-]*+)++")
 
 
 class NotMoves(ValueError):
@@ -25,6 +25,14 @@ class NotMoves(ValueError):
 
 class TooManyMoves(ValueError):
     """More than `MOST_TYPED` slides."""
+
+
+@dataclass
+class WrongWay(IllegalMove):
+    """A tile was typed with an arrow, but can go only another way."""
+
+    tile: int
+    arrow: str
 
 
 @dataclass
@@ -81,7 +89,7 @@ def _words(text: str, size: int) -> Iterator[str]:
         word = text[move.start() : move.end()]
         # No 3×3 tile has two digits. A run with a 0 stays whole, to be refused as "no tile 10".
         if size == 3 and move[0][0].isdecimal() and "0" not in move[0]:
-            yield from re.findall(f".[{_TRIM}]*", word)
+            yield from re.findall(r".\D*", word)
         else:
             yield word
 
@@ -91,9 +99,12 @@ def _path(word: str, board: Board) -> str:
     if plain[0] in _SPELLINGS:
         # One tile more than any line holds fails as surely as a billion.
         return plain[0] * min(int(plain[1:3] or 1), board.size + 1)
-    tile = int(plain.lstrip("0")[:12] or 0)
+    digits = plain.rstrip("LUDR")
+    tile = int(digits.lstrip("0")[:12] or 0)
     if not 1 <= tile <= board.pocket:
         raise NoSuchTile(tile)
     if not (path := board.path_of(tile)):
         raise NotInLine(tile)
+    if plain not in (digits, digits + path[0]):
+        raise WrongWay(tile, path[0])
     return path

@@ -7,7 +7,7 @@ from bot.pictures.intake import BadPicture, Flaw
 from bot.play import IDLE_LIMIT
 from bot.play import refusals as no
 from bot.puzzle.board import NoSuchTile, NothingToSlide, NotInLine
-from bot.puzzle.typed import MOST_TYPED, BadMove, TooManyMoves
+from bot.puzzle.typed import MOST_TYPED, BadMove, TooManyMoves, WrongWay
 from bot.texts import wording
 from bot.texts.language import N_, Language
 from bot.texts.markup import lines, quoted
@@ -72,6 +72,8 @@ def reason(say: Language, refusal: Exception) -> Markup:
             return say("There is no tile {tile}.", tile=tile)
         case NothingToSlide(arrow):
             return say("No tile can slide {arrow} into the gap.", arrow=wording.ARROWS[arrow])
+        case WrongWay(tile, arrow):
+            return say("{tile} can only slide {arrow}.", tile=tile, arrow=wording.ARROWS[arrow])
         case BadMove():
             return _bad_move(say, refusal)
         case TooManyMoves():

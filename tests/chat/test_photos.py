@@ -107,25 +107,6 @@ async def test_damaged_files_get_only_games_and_refusals(world):
     assert 0 < games < 40
 
 
-@pytest.mark.parametrize(
-    ("caption", "size", "level", "remarks"),
-    [
-        ("4 hard", 4, "hard", 0),
-        ("/newgame 5", 5, "classic", 0),
-        ("/newgame winter 5", 5, "classic", 0),
-        ("winter", 3, "classic", 0),
-        ("5 years ago", 3, "classic", 0),
-        ("4 hrad", 4, "classic", 1),
-    ],
-)
-async def test_a_caption_may_be_a_wish(chat, caption, size, level, remarks):
-    chat.telegram.send_photo(chat.user, chat.chat, CAT, caption)
-    await chat.wait(2)
-    assert shows(chat, CAT)
-    assert (chat.deal.size, chat.deal.level) == (size, level)
-    assert sum("I don’t know “hrad”" in message.text for message in chat.messages) == remarks
-
-
 async def test_an_album_starts_one_game_wherever_its_caption_is(world, chat):
     for photo, caption in ((CAT, ""), (DOG, "4"), (DOG, "")):
         world.telegram.send_photo(chat.user, chat.chat, photo, caption, media_group_id="7")

@@ -19,7 +19,9 @@ from tests.support.world import NEAR_THE_END
         ("4 x 4, “hard”!", None, 4, "hard"),
         ("4х4 Сложно гавань", "harbour", 4, "hard"),
         ("5x5困难", None, 5, "hard"),
-        ("太空，简单", "space", 3, "easy"),
+        ("太空简单", "space", 3, "easy"),
+        ("4️⃣ Harbor", "harbour", 4, "classic"),
+        ("the baloons, 5 by 5, please", "balloons", 5, "classic"),
     ],
 )
 async def test_a_wish_is_read_as_people_type_it(chat, words, picture, size, level):

@@ -1,144 +1,208 @@
-"""Reads the words after /newgame or /race: a picture, a size, a level and so on, in any order."""
+"""The one reader of the words after a command: in any order, and in any of our languages."""
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Collection, Iterator
+from difflib import get_close_matches
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
 from markupsafe import Markup
 
 from bot.chat import buttons
 from bot.chat.request import BadArguments, ChatRequest
-from bot.play import LONGEST_RACE_MINUTES, GameOptions
+from bot.play import LONGEST_RACE_MINUTES
 from bot.puzzle.board import SIZES
 from bot.texts import wording
 from bot.texts.language import N_, languages
-from bot.texts.markup import lines, plain, quoted
+from bot.texts.markup import lines, quoted
 
-MINUTE_WORDS = N_("m, min, mins, minute, minutes")
-HOUR_WORDS = N_("h, hour, hours")
-LONGEST_NAME = 12  # words
-MOST_WORDS = 30
+Field = Literal[
+    "size", "level", "picture", "has_roster", "race_minutes", "period", "subject", "link"
+]
+Words = dict[str, Any]  # by field
 
-# The second х is Cyrillic.
-_SIZE = re.compile(r"(\d{1,4})(?: ?[xх×*✕✖] ?(\d{1,4}))?")
-_DURATION = re.compile(r"(\d{1,6}) ?(\D+)")
-# Chinese is written without spaces, and set against digits and Latin letters without any.
-_SCRIPT_RUNS = re.compile(r"[\u2e80-\u9fff]+|[^\u2e80-\u9fff]+")
-_PUNCTUATION = ",.;:!?、。\"'“”«»‘’()[]<>"
+# These are the names of GameOptions' fields.
+OF_A_GAME: tuple[Field, ...] = ("size", "level", "picture", "has_roster")
+OF_A_RACE: tuple[Field, ...] = ("size", "level", "picture", "race_minutes")
 
-Finder = Callable[[str], str | None]
+MOST_LETTERS = 200
+MOST_ATOMS = 24  # in one phrase, such as a picture's name
+LIKENESS = 0.85  # of a misspelt title
 
+# For each field, its values and the words for them. Of each list, the first is the one shown.
+_WORDS: dict[Field, dict[Any, str]] = {
+    "level": wording.LEVEL_WORDS,
+    "picture": wording.TITLES,
+    "has_roster": {True: wording.TURNS_WORDS},
+    "race_minutes": {30: N_("half an hour"), 60: N_("an hour, hour")},
+    "period": {"today": N_("today, day"), "week": N_("week, weekly"), "all": N_("all, all time")},
+    "subject": {"game": N_("game, puzzle, board"), "race": N_("race")},
+}
+_FILLERS = N_("the, a, my, this, for, on, with, and, please, pls")
+_BY = N_("by")
+_MINUTES = N_("m, min, mins, minute, minutes")
+_HOURS = N_("h, hr, hrs, hour, hours")
+_DIRECTIONS = {"←": N_("left"), "↑": N_("up"), "↓": N_("down"), "→": N_("right")}
 
-def parse_options(request: ChatRequest, text: str, *, is_race: bool = False) -> GameOptions:
-    chosen: dict[str, Any] = {}
-    chosen_by: dict[str, str] = {}
-    left, find = text.split()[:MOST_WORDS], request.gallery.finder()
-    say = request.say
-    while left:
-        count, found = _longest_phrase(left, find, is_race)
-        phrase, left = " ".join(left[:count]), left[count:]
-        if found is None:
-            left = _pieces(request, phrase, is_race) + left
-            continue
-        field, value = found
-        if chosen.setdefault(field, value) != value:
-            first, second = quoted(chosen_by[field]), quoted(phrase)
-            reason = say("“{first}” or “{second}”? Choose one.", first=first, second=second)
-            raise BadArguments(reason, buttons.how_to_play(say))
-        chosen_by[field] = phrase
-    return GameOptions(**chosen)
+# People leave out spaces, and Chinese has none, so a phrase may end after any of these.
+_ATOM = re.compile(r"\d+|[^\W\d_\u2e80-\u9fff]+|\S")
+_PUNCTUATION = " ,.;:!?-、。\"'“”«»‘’()[]<>"
 
 
-def _longest_phrase(
-    left: list[str], find: Finder, is_race: bool
-) -> tuple[int, tuple[str, Any] | None]:
-    for count in range(min(len(left), LONGEST_NAME), 0, -1):
-        phrase = " ".join(left[:count])
-        if found := _meaning(phrase, find, is_race):
-            return count, found
-    return 1, None
+def read(
+    request: ChatRequest, command: str, text: str, fields: Collection[Field]
+) -> tuple[Words, list[BadArguments]]:
+    """What could be placed, and a refusal for each word that could not."""
+    if "link" in fields and re.fullmatch(r"[\w-]+", text, re.ASCII):
+        return {"link": text}, []
+    say, words, faults = request.say, Words(), []
+    said: dict[str, str] = {}
+    if len(text) > MOST_LETTERS:
+        too_long = say("That’s too long: the most is {most} letters.", most=MOST_LETTERS)
+        return {}, [BadArguments(too_long, buttons.how_to_play(say))]
+    for phrase, meaning in _phrases(request, text, fields):
+        if meaning is None:
+            unknown = say("I don’t know “{word}”.", word=quoted(phrase))
+            button = buttons.pictures(say) if "picture" in fields else buttons.how_to_play(say)
+            faults.append(BadArguments(lines(unknown, *_choices(request, command, fields)), button))
+        elif isinstance(meaning, Markup):
+            faults.append(BadArguments(meaning, buttons.how_to_play(say)))
+        elif words.setdefault(meaning[0], meaning[1]) != meaning[1]:
+            first, second = quoted(said[meaning[0]]), quoted(phrase)
+            which = say("“{first}” or “{second}”? Choose one.", first=first, second=second)
+            faults.append(BadArguments(which, buttons.how_to_play(say)))
+        else:
+            said[meaning[0]] = phrase
+    return words, faults
 
 
-def _pieces(request: ChatRequest, word: str, is_race: bool) -> list[str]:
-    """An unknown word may be several, run together. Refuses it if not."""
-    pieces = [piece for piece in re.split(r"[,;，、]", word) if piece.strip(_PUNCTUATION)]
-    if pieces == [word]:
-        pieces = _SCRIPT_RUNS.findall(word)
-    if pieces != [word]:
-        return pieces
-    say = request.say
-    if _SIZE.fullmatch(_folded(word)):
-        reason = say("“{word}” isn’t a size. Choose 3, 4, 5 or 6.", word=quoted(word))
-        raise BadArguments(reason, buttons.how_to_play(say))
-    if is_race and _minutes(_folded(word)) is not None:
-        reason = say("A race can’t last “{word}”. Choose from 1m to 24h.", word=quoted(word))
-        raise BadArguments(reason, buttons.how_to_play(say))
-    reason = lines(say("I don’t know “{word}”.", word=quoted(word)), _choices(request, is_race))
-    raise BadArguments(reason, buttons.pictures(say))
+def names_a_grid(text: str) -> bool:
+    return any(size[2] for size in _size_pattern().finditer(_folded(text)))
 
 
-def _choices(request: ChatRequest, is_race: bool) -> Markup:
-    say, names = request.say, request.gallery.names()
-    titles = [wording.title(say, name, 24) for name in names[:12]] + ["…"] * (len(names) > 12)
-    levels = [wording.level_name(say, level) for level in wording.LEVEL_WORDS]
-    turns = wording.synonyms(say, wording.TURNS_WORDS)[0]
-    return lines(
-        "",
-        say("<b>Sizes:</b> 3, 4, 5, 6"),
-        say("<b>Levels:</b> {levels}", levels=", ".join(levels)),
-        say("<b>Pictures:</b> {pictures}", pictures=Markup(", ").join(titles)),
-        say("<b>Length:</b> 1m to 24h") if is_race else None,
-        say("<b>One at a time:</b> {word}", word=turns)
-        if request.chat.is_group and not is_race
-        else None,
-        "",
-        say(
-            "For example: <code>{command} 4 {level}</code>",
-            command=request.command("race" if is_race else "newgame"),
-            level=levels[-1],
-        ),
-    )
+def with_arrows(text: str) -> str:
+    """Typed moves, with an arrow for each direction that is spelt out. `9 down` is one move."""
+    for arrow, listed in _DIRECTIONS.items():
+        text = re.sub(rf"(?i)(?:(?<=\d) )?(?:{_any_of(listed)})", arrow, text)
+    return text
 
 
-def _meaning(phrase: str, find: Finder, is_race: bool) -> tuple[str, Any] | None:
-    folded = _folded(phrase)
-    if (size := _SIZE.fullmatch(folded)) and int(size[1]) == int(size[2] or size[1]) in SIZES:
+Meaning = tuple[Field, Any] | Markup | None  # a value; or what is wrong with one; or unknown
+
+
+def _phrases(
+    request: ChatRequest, text: str, fields: Collection[Field]
+) -> Iterator[tuple[str, Meaning]]:
+    """At each point, the longest phrase that means something; or else the word that doesn't."""
+    at = 0
+    while atoms := list(_ATOM.finditer(text, at))[:MOST_ATOMS]:
+        start = atoms[0].start()
+        for atom in reversed(atoms):
+            phrase, at = text[start : atom.end()], atom.end()
+            if (meaning := _meaning(request, phrase, fields)) is not None:
+                yield phrase.strip(_PUNCTUATION), meaning
+                break
+            if _folded(phrase) in _spellings(_FILLERS):
+                break
+        else:
+            if _folded(phrase):
+                word = next(each for each in re.finditer(r"[^\s,，]+", text) if each.end() > start)
+                at = word.end()
+                yield word[0], None
+
+
+def _meaning(request: ChatRequest, phrase: str, fields: Collection[Field]) -> Meaning:
+    say, folded = request.say, _folded(phrase)
+    size = _size_pattern().fullmatch(folded) if "size" in fields else None
+    minutes = _minutes(folded) if "race_minutes" in fields else None
+    if size and int(size[1]) == int(size[2] or size[1]) in SIZES:
         return "size", int(size[1])
-    if is_race and 1 <= (minutes := _minutes(folded) or 0) <= LONGEST_RACE_MINUTES:
+    if minutes and minutes <= LONGEST_RACE_MINUTES:
         return "race_minutes", minutes
-    field, value = _vocabulary().get(folded, ("", None))
-    if field == "level" or (field == "has_roster" and not is_race):
-        return field, value
-    name = find(phrase) or find(phrase.strip(_PUNCTUATION))
-    name = name or (find(value) if field == "picture" else None)
-    return ("picture", name) if name else None
+    for field in fields:
+        if field != "picture" and folded in _vocabulary(field):
+            return field, _vocabulary(field)[folded]
+    if "picture" in fields and (name := _picture(request, phrase)):
+        return "picture", name
+    word = quoted(phrase.strip(_PUNCTUATION))
+    if size and not size[2] and "race_minutes" in fields:
+        return say("“{word}” isn’t a size. For minutes, write {word}m.", word=word)
+    if size:
+        return say("“{word}” isn’t a size. Choose 3, 4, 5 or 6.", word=word)
+    if minutes is not None:
+        return say("A race can’t last “{word}”. Choose from 1m to 24h.", word=word)
+    return None
+
+
+def _picture(request: ChatRequest, phrase: str) -> str | None:
+    find, titles, folded = request.gallery.finder(), _vocabulary("picture"), _folded(phrase)
+    if name := find(phrase) or find(phrase.strip(_PUNCTUATION)):
+        return name
+    alike = get_close_matches(folded, titles, 1, LIKENESS) if folded.isalpha() else []
+    # A title with more run on to it is no misspelling.
+    return find(titles[alike[0]]) if alike and not folded[:-1].startswith(alike[0]) else None
 
 
 def _minutes(folded: str) -> int | None:
-    duration = _DURATION.fullmatch(folded)
-    field, unit = _vocabulary().get(duration[2], ("", 0)) if duration else ("", 0)
-    return int(duration[1]) * unit if duration and field == "unit" else None
+    hours, minutes = rf"(\d{{1,6}}(?:[.,]5)?) ?(?:{_any_of(_HOURS)})", _any_of(_MINUTES)
+    found = re.fullmatch(rf"(?=\d)(?:{hours})? ?(?:(\d{{1,6}}) ?(?:{minutes}))?", folded)
+    return found and int(float((found[1] or "0").replace(",", ".")) * 60) + int(found[2] or 0)
+
+
+def _choices(request: ChatRequest, command: str, fields: Collection[Field]) -> list[Markup | str]:
+    say = request.say
+
+    def shown(field: Field) -> list[str]:
+        return [wording.synonyms(say, listed)[0] for listed in _WORDS.get(field, {}).values()]
+
+    if "size" not in fields:
+        choices = ", ".join(word for field in fields for word in shown(field))
+        return [say("Choose from: {choices}.", choices=choices)] if choices else []
+    names = request.gallery.names()
+    titles = [wording.title(say, name, 24) for name in names[:12]] + ["…"] * (len(names) > 12)
+    may_take_turns = "has_roster" in fields and request.chat.is_group
+    return [
+        "",
+        say("<b>Sizes:</b> 3, 4, 5, 6"),
+        say("<b>Levels:</b> {levels}", levels=", ".join(shown("level"))),
+        say("<b>Pictures:</b> {pictures}", pictures=Markup(", ").join(titles)),
+        *[say("<b>Length:</b> 1m to 24h")] * ("race_minutes" in fields),
+        *[say("<b>One at a time:</b> {word}", word=shown("has_roster")[0])] * may_take_turns,
+        "",
+        say(
+            "For example: <code>{command} 4 {level}</code>",
+            command=request.command(command),
+            level=shown("level")[-1],
+        ),
+    ]
 
 
 def _folded(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold().replace("\ufe0f", "").strip(_PUNCTUATION)
+    """Without what an emoji keyboard adds to a digit."""
+    plain = re.sub("[\ufe0f\u20e3]", "", unicodedata.normalize("NFKC", text))
+    return " ".join(plain.casefold().split()).strip(_PUNCTUATION)
 
 
 @cache
-def _vocabulary() -> dict[str, tuple[str, Any]]:
+def _spellings(listed: str) -> frozenset[str]:
     """Every language's words are understood everywhere: a group may speak several."""
-    meanings: dict[str, tuple[str, Any]] = {
-        **{listed: ("level", level) for level, listed in wording.LEVEL_WORDS.items()},
-        **{title: ("picture", name) for name, title in wording.TITLES.items()},
-        wording.TURNS_WORDS: ("has_roster", True),
-        MINUTE_WORDS: ("unit", 1),
-        HOUR_WORDS: ("unit", 60),
-    }
-    return {
-        _folded(plain(word)): meaning
-        for say in languages().values()
-        for listed, meaning in meanings.items()
-        for word in wording.synonyms(say, listed)
-    }
+    every = (wording.synonyms(say, listed) for say in languages().values())
+    return frozenset(_folded(word) for words in every for word in words)
+
+
+@cache
+def _any_of(listed: str) -> str:
+    return "|".join(map(re.escape, sorted(_spellings(listed), key=len, reverse=True)))
+
+
+@cache
+def _vocabulary(field: Field) -> dict[str, Any]:
+    values = _WORDS.get(field, {}).items()
+    return {word: value for value, listed in values for word in _spellings(listed)}
+
+
+@cache
+def _size_pattern() -> re.Pattern[str]:
+    # The second х is Cyrillic.
+    return re.compile(rf"(\d{{1,4}})(?: ?(?:[xх×*✕✖]|{_any_of(_BY)}) ?(\d{{1,4}}))?")

@@ -11,11 +11,11 @@ from bot.chat import button_data as data
 from bot.chat import buttons
 from bot.chat.buttons import Keyboard, button, link
 from bot.chat.features import mini_app, photos
-from bot.chat.features.arguments import parse_options
+from bot.chat.features.arguments import Words
 from bot.chat.features.board import view
 from bot.chat.messages.content import Content, ViewContext
 from bot.chat.request import ChatRequest, Toast
-from bot.play import state
+from bot.play import GameOptions, state
 from bot.texts import wording
 from bot.texts.markup import bold, dotted, lines, name_of
 from storage import queries
@@ -24,9 +24,8 @@ from storage.schema import Card, Contest, Deal
 MOST_SHOWN = 10
 
 
-def on_race(request: ChatRequest, words: str) -> None:
-    options = parse_options(request, words, is_race=True)
-    options = replace(options, race_minutes=options.race_minutes or play.RACE_MINUTES)
+def on_race(request: ChatRequest, words: Words) -> None:
+    options = replace(GameOptions(race_minutes=play.RACE_MINUTES), **words)
     if not photos.start_on_attached(request, options):
         play.start_race(request, options)
 
@@ -41,7 +40,7 @@ def on_end_race(request: ChatRequest, press: data.EndRace) -> Toast:
     return Toast(say("The race is over."))
 
 
-def on_daily(request: ChatRequest, _: str) -> None:
+def on_daily(request: ChatRequest, _: Words) -> None:
     if request.chat.is_group:
         play.open_daily_card(request)
     else:

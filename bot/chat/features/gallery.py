@@ -6,6 +6,7 @@ from bot import play
 from bot.chat import button_data as data
 from bot.chat import buttons
 from bot.chat.buttons import button, in_rows
+from bot.chat.features.arguments import Words
 from bot.chat.messages.content import Content, Media, ViewContext
 from bot.chat.request import ChatRequest
 from bot.pictures.sheet import draw_sheet
@@ -18,7 +19,7 @@ PAGE = 9
 ACROSS = 3
 
 
-def on_pictures(request: ChatRequest, _: str) -> None:
+def on_pictures(request: ChatRequest, _: Words) -> None:
     if not request.gallery.names():
         raise NoPictures
     request.post("sheet", page=0)

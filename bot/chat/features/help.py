@@ -7,24 +7,25 @@ from bot.chat import button_data as data
 from bot.chat import buttons
 from bot.chat.buttons import button, link
 from bot.chat.features import mini_app
+from bot.chat.features.arguments import Words
 from bot.chat.features.contests import on_daily
 from bot.chat.request import ChatRequest
 from bot.play import state
 from bot.texts import wording
 from bot.texts.language import Language
-from bot.texts.markup import bold, clean, lines
+from bot.texts.markup import bold, lines
 
 
-def on_start(request: ChatRequest, parameter: str) -> None:
-    say = request.say
+def on_start(request: ChatRequest, words: Words) -> None:
+    say, parameter = request.say, words.get("link", "")
     if request.chat.is_group:
         greet(request)
     elif parameter == "daily":
-        on_daily(request, "")
+        on_daily(request, {})
     elif parameter.startswith(mini_app.APP_MARK):
         mini_app.offer(request, parameter.removeprefix(mini_app.APP_MARK))
     elif parameter.startswith(play.LINK_MARK):
-        request.show_board(play.follow_link(request, clean(parameter)))
+        request.show_board(play.follow_link(request, parameter))
     else:
         request.tell(
             "start",
@@ -67,7 +68,7 @@ def on_unknown_message(request: ChatRequest) -> None:
     request.tell("pointer", text, [first], [buttons.how_to_play(say)])
 
 
-def on_help(request: ChatRequest, _: str) -> None:
+def on_help(request: ChatRequest, _: Words) -> None:
     _show_help(request, "rules", in_place=False)
 
 

@@ -3,13 +3,13 @@
 from bot import play
 from bot.chat import button_data as data
 from bot.chat.features import photos
-from bot.chat.features.arguments import parse_options
+from bot.chat.features.arguments import Words
 from bot.chat.features.board import handlers as board
 from bot.chat.request import ChatRequest, Toast
 from bot.play import GameOptions, state
 from bot.play.refusals import GameRunning, NoGame, NoRace
 from storage import outbox
-from storage.schema import Card
+from storage.schema import Card, Contest, Game
 
 _OFFERS: dict[data.Offer, GameOptions] = {
     "usual": GameOptions(),
@@ -17,8 +17,8 @@ _OFFERS: dict[data.Offer, GameOptions] = {
 }
 
 
-def on_newgame(request: ChatRequest, words: str) -> None:
-    options = parse_options(request, words)
+def on_newgame(request: ChatRequest, words: Words) -> None:
+    options = GameOptions(**words)
     if not photos.start_on_attached(request, options):
         play.start_game(request, options)
 
@@ -36,21 +36,17 @@ def on_play(request: ChatRequest, press: data.Play) -> Toast | None:
     return Toast(say("Here’s the game that you have going."))
 
 
-def on_board(request: ChatRequest, words: str) -> None:
-    tx, race, game = request.tx, state.live_race(request), state.last_touched(request)
-    if race is None and game is None:
-        raise NoGame
+def on_board(request: ChatRequest, words: Words) -> None:
+    tx, (race, game) = request.tx, _named(request, words)
     for card in tx.all(Card, contest_id=race.id) if race else ():
         outbox.post_at_bottom(tx, card.chat_id, card.topic, "card", card.id, request.now)
     if game:
         request.show_board(game)
 
 
-def on_stop(request: ChatRequest, words: str) -> None:
-    race, game = state.live_race(request), state.last_touched(request)
-    if words.casefold() == "race" or (race and not game):
-        if race is None:
-            raise NoRace
+def on_stop(request: ChatRequest, words: Words) -> None:
+    race, game = _named(request, words)
+    if race and not game:
         play.end_race(request, race.id)
     elif game and game.contest_id and not game.is_repeat:
         # There is no second ranked attempt, so ask first.
@@ -58,5 +54,13 @@ def on_stop(request: ChatRequest, words: str) -> None:
         request.show_board(game)
     elif game:
         board.tell_stopped(request, play.stop_game(request, game.id))
-    else:
-        raise NoGame
+
+
+def _named(request: ChatRequest, words: Words) -> tuple[Contest | None, Game | None]:
+    """What is going here, or just the one that the words name. There is at least one."""
+    subject = words.get("subject")
+    race = None if subject == "game" else state.live_race(request)
+    game = None if subject == "race" else state.last_touched(request)
+    if not (race or game):
+        raise NoRace if subject == "race" else NoGame
+    return race, game

@@ -2,7 +2,6 @@
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import replace
 
 from telegram import Document, Message, MessageOriginUser, PhotoSize, Sticker
@@ -15,7 +14,7 @@ from bot.chat import button_data as data
 from bot.chat import buttons
 from bot.chat.botapi.client import Api, backoff, flood_wait
 from bot.chat.buttons import button
-from bot.chat.features.arguments import parse_options
+from bot.chat.features.arguments import OF_A_GAME, names_a_grid, read
 from bot.chat.request import ChatRequest
 from bot.chat.updates.decode import author
 from bot.engine.engine import Engine
@@ -68,16 +67,12 @@ def on_photo(request: ChatRequest) -> None:
 
 
 def _options_in(request: ChatRequest, caption: str) -> GameOptions:
-    try:
-        return parse_options(request, caption)
-    except Refusal as refusal:
-        with suppress(Refusal):
-            # After an option, just one more is likelier a slip than a remark.
-            options = parse_options(request, caption.split()[0])
-            if (options.size or options.level) and len(caption.split()) == 2:
-                request.refuse(refusal)
-                return options
-        return GameOptions()
+    words, faults = read(request, "newgame", caption, OF_A_GAME)
+    # A remark may well hold a 5 or a "hard", but hardly a 4×4, nor so few other words.
+    is_wish = names_a_grid(caption) or len(faults) <= len(words.keys() & {"size", "level"})
+    if is_wish and faults:
+        request.refuse(faults[0])
+    return GameOptions(**words) if is_wish else GameOptions()
 
 
 def start_on_attached(request: ChatRequest, options: GameOptions) -> bool:

@@ -4,6 +4,7 @@ from bot import play
 from bot.chat import button_data as data
 from bot.chat import buttons
 from bot.chat.buttons import button
+from bot.chat.features.arguments import Words
 from bot.chat.request import ChatRequest, Toast
 from bot.engine.engine import Audience
 from bot.play.refusals import SomeoneElses
@@ -19,7 +20,7 @@ def audience_of_button(text: str) -> Audience:
     return "on_record" if is_ours else "allowed"
 
 
-def on_privacy(request: ChatRequest, _: str) -> None:
+def on_privacy(request: ChatRequest, _: Words) -> None:
     say = request.say
     text = lines(
         bold(say("🔒 What I store")),
@@ -47,7 +48,7 @@ def on_privacy(request: ChatRequest, _: str) -> None:
     request.tell("privacy", text, [button(say("🗑 Delete my data"), data.Run("forgetme"))])
 
 
-def on_forgetme(request: ChatRequest, _: str) -> None:
+def on_forgetme(request: ChatRequest, _: Words) -> None:
     say, player = request.say, request.known_player
     request.tell(
         f"forget {player.id}",

@@ -6,6 +6,7 @@ from bot import play
 from bot.chat import button_data as data
 from bot.chat import buttons
 from bot.chat.buttons import choice
+from bot.chat.features.arguments import Words
 from bot.chat.messages.content import Content, ViewContext
 from bot.chat.request import ChatRequest
 from bot.play import state
@@ -18,15 +19,15 @@ from storage.schema import Player, Record
 MOST_LEADERS = 10
 
 
-def on_top(request: ChatRequest, _: str) -> None:
-    request.post("top", period="week")
+def on_top(request: ChatRequest, words: Words) -> None:
+    request.post("top", period=words.get("period", "week"))
 
 
 def on_period(request: ChatRequest, press: data.Top) -> None:
     request.post("top", period=press.period, in_place=True)
 
 
-def on_stats(request: ChatRequest, _: str) -> None:
+def on_stats(request: ChatRequest, _: Words) -> None:
     request.post("stats", request.known_player.id)
 
 

@@ -7,6 +7,7 @@ from bot import play
 from bot.base.clock import SECOND
 from bot.chat import button_data as data
 from bot.chat.buttons import Button, Keyboard, button, choice, in_rows
+from bot.chat.features.arguments import Words
 from bot.chat.messages.content import Content, ViewContext
 from bot.chat.request import ChatRequest, Toast
 from bot.play.refusals import InvalidRequest
@@ -38,7 +39,7 @@ def _values(name: str) -> dict[str, Any]:
     }
 
 
-def on_settings(request: ChatRequest, _: str) -> None:
+def on_settings(request: ChatRequest, _: Words) -> None:
     """A chat has one panel, which is kept up to date, so that none shows an old value."""
     tx, chat_id = request.tx, request.chat.id
     posted = outbox.post_at_bottom(tx, chat_id, request.topic, "settings", chat_id, request.now)

@@ -9,6 +9,7 @@ from bot.base.clock import SECOND
 from bot.chat import button_data as data
 from bot.chat import buttons
 from bot.chat.buttons import button
+from bot.chat.features.arguments import with_arrows
 from bot.chat.features.help import on_unknown_message
 from bot.chat.request import ChatRequest, Toast
 from bot.play import Moved, Wait, state
@@ -55,7 +56,7 @@ def _in_topic_of(request: ChatRequest, game: Game) -> ChatRequest:
 
 
 def on_text(request: ChatRequest) -> None:
-    text = request.message.text or "" if request.message else ""
+    text = with_arrows(request.message.text or "" if request.message else "")
     if not is_moves(text):
         on_unknown_message(request)
     elif game := state.last_touched(request):

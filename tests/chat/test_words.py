@@ -1,0 +1,84 @@
+"""No word is ignored: it is understood, or it is named."""
+
+import pytest
+
+from bot.chat.routes import COMMANDS
+from storage.schema import Contest, Game
+from tests.support import photos
+
+
+async def test_every_command_names_a_word_that_it_cannot_place(world, chat):
+    await chat.start_game()
+    game = chat.game
+    for name, command in COMMANDS.items():
+        before = chat.last.id
+        await chat.send(f"/{name} whatnot, please")
+        await chat.wait(2)
+        texts = [message.text for message in chat.messages if message.id > before]
+        assert sum("I don’t know “whatnot”" in text for text in texts) == 1, name
+        assert len(texts) == 1 + command.only_shows, name
+    assert world.rows(Game) == [game] and not world.rows(Contest)
+    assert "too long" in await chat.send("/newgame " + "4 " * 101)
+
+
+@pytest.mark.parametrize("words", ["the race", "race.", "гонка", "Гонку!", "竞速"])
+async def test_stopping_the_race_leaves_the_game(world, group, words):
+    await group.start_game()
+    await group.send("/race")
+    await group.send(f"/stop {words}")
+    assert world.rows(Contest)[0].is_closed and world.rows(Game)[0].status == "playing"
+
+
+async def test_stopping_the_game_leaves_the_race(world, group):
+    await group.send("/race")
+    assert await group.send("/stop the game") == "No game is going here."
+    assert not world.rows(Contest)[0].is_closed
+
+
+async def test_top_takes_a_period(chat):
+    for words, shown in {"today": "Today", "за всё время": "All time", "本周": "Week"}.items():
+        assert f"Leaders · {shown}" in await chat.send(f"/top {words}")
+
+
+async def test_a_races_length_is_read_as_people_type_it(world, chat):
+    lengths = {"2 hrs": 120, "1h 30m": 90, "1h30m 4": 90, "1个小时": 60, "1,5 часа": 90}
+    for words, minutes in (lengths | {"4,5m": 5, "на полчаса": 30, "for an hour": 60}).items():
+        await chat.send(f"/race {words}")
+        await chat.send("/stop race")
+        assert world.rows(Contest)[-1].minutes == minutes, words
+    assert "write 30m" in await chat.send("/race 30")
+    assert "“10m” or “20m”?" in await chat.send("/race 10m 20m")
+
+
+@pytest.mark.parametrize(
+    ("caption", "size", "level", "named"),
+    [
+        ("4 на 4", 4, "classic", None),
+        ("4 by 4", 4, "classic", None),
+        ("4x4 hard please", 4, "hard", None),
+        ("4х4сложно", 4, "hard", None),
+        ("/newgame winter 5", 5, "classic", None),
+        ("winter", 3, "classic", None),
+        ("5 years ago", 3, "classic", None),
+        ("what a view, " * 30, 3, "classic", None),
+        ("4 hrad", 4, "classic", "hrad"),
+        ("make it 5x5 if you can", 5, "classic", "make"),
+        ("8x8", 3, "classic", "8x8"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+async def test_a_caption_is_a_wish_or_a_remark(chat, caption, size, level, named):
+    chat.telegram.send_photo(chat.user, chat.chat, photos.square(), caption)
+    await chat.wait(3)
+    assert (chat.deal.picture_name, chat.deal.size, chat.deal.level) == (None, size, level)
+    remarks = [message.text for message in chat.messages if not message.file]
+    assert [f"“{named}”" in remark for remark in remarks] == [True] * bool(named)
+
+
+async def test_labels_and_directions_are_moves(chat):
+    await chat.start_game(position="2 3 1 / 4 5 6 / 7 8 9 / _")
+    for text, moves in [("9↓", 1), ("Up", 2), ("9↓ 8→", 4), ("влево 上", 6), ("9 down, 8 5!", 9)]:
+        await chat.send(text)
+        assert chat.game.moves == moves, text
+    assert "5 can only slide ↑" in await chat.send("5↓")
+    assert "Tap the buttons" in await chat.send("download")
