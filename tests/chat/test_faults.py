@@ -154,6 +154,15 @@ async def test_a_send_that_keeps_landing_behind_a_502_is_made_five_times(world, 
     assert_at_rest(board, moves=1)
 
 
+async def test_a_board_that_is_deleted_as_it_is_sent_is_not_sent_for_ever(world, board):
+    world.telegram.inject(faults.DELETED_AT_ONCE, on=SENDS, times=math.inf)
+    board.write("/board")
+    await asyncio.sleep(120)
+    for _ in range(3):
+        await world.skip_days(1)
+    assert len(sends(board)) == 5
+
+
 async def test_any_press_on_a_board_of_unknown_fate_ends_the_sending(world, board):
     world.telegram.inject(faults.LANDS_THEN_BAD_GATEWAY, on=SENDS, times=4)
     board.write("/board")

@@ -179,6 +179,27 @@ async def test_a_gallery_pictures_name_beats_a_photo_replied_to(world, group):
     assert group.deal.picture_name == "winter"
 
 
+async def test_a_basic_group_hides_the_photo_replied_to_but_not_one_that_we_asked_for(world):
+    group = await world.group("group")
+    await group.send("/newgame", reply_to=world.telegram.send_photo(world.owl, group.chat, CAT))
+    assert group.deal.picture_name
+    await group.send("/stop")
+    await group.send("/pictures")
+    await group.tap("Own photo")
+    await group.wait(2)
+    world.telegram.send_photo(world.owl, group.chat, CAT, reply_to=group.last)
+    await group.wait(2)
+    assert shows(group, CAT)
+
+
+async def test_a_command_among_a_posts_comments_plays_its_photo_in_the_group(world, group):
+    channel = world.telegram.add_group("News", [world.fox], kind="channel")
+    post = world.telegram.post_in_channel(channel, "A cat", group.chat, photo=CAT)
+    await group.send("/newgame", reply_to=post)
+    assert shows(group, CAT)
+    assert "message_thread_id" not in group.board.extra
+
+
 async def test_a_stray_photo_asks_before_it_replaces_a_game(world, chat):
     await chat.start_game()
     game = chat.game
@@ -270,7 +291,7 @@ async def test_a_download_outlasts_a_hiccup_and_a_restart(world, chat):
 @pytest.mark.parametrize(
     ("method", "fault"),
     [
-        ("getFile", faults.refused("wrong file_id or the file is temporarily unavailable")),
+        ("getFile", faults.FILE_UNAVAILABLE),
         ("getFile", faults.flooded(3)),
         ("download", faults.SILENT),
     ],

@@ -27,6 +27,11 @@ DROPPED = Fault(connection="dropped")
 LANDS_THEN_DROPPED = Fault(lands=True, connection="dropped")
 SILENT = Fault(connection="silent")
 LANDS_THEN_SILENT = Fault(lands=True, connection="silent")
+# As when another bot deletes whatever is posted.
+DELETED_AT_ONCE = Fault(
+    error=ApiError(500, "Internal Server Error: sent message was immediately deleted")
+)
+FILE_UNAVAILABLE = Fault(error=bad_request("wrong file_id or the file is temporarily unavailable"))
 
 
 def held(seconds):

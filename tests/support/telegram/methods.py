@@ -91,6 +91,11 @@ class StrictMethods(Methods):
             )
         return await super().api_delete_messages(params)
 
+    async def api_get_chat_administrators(self, params):
+        unlisted = {user.id for user in self.chat(params).unlisted_admins}
+        admins = await super().api_get_chat_administrators(params)
+        return [admin for admin in admins if admin["user"]["id"] not in unlisted]
+
     async def api_send_chat_action(self, params):
         _check_right(self.chat(params), "text messages")
         return True

@@ -74,6 +74,7 @@ class StrictChat(Chat):
     is_forum: bool = False
     topics: dict = field(default_factory=dict)  # "open", "closed" or "deleted", by id
     denied: frozenset = frozenset()
+    unlisted_admins: tuple = ()  # anonymous ones, whom getChatAdministrators may leave out
     upgraded_to: Chat | None = None
     longest_hold: float = 8
     told_to_wait_until: int = 0
@@ -228,9 +229,10 @@ class StrictTelegram(Messenger):
         """After this, privacy mode keeps bare commands from our bot until it posts again."""
         return self._post_and_deliver(OTHER_BOT, chat, Content(*parse_plain(text)), **how)
 
-    def post_in_channel(self, channel, text, linked_group=None):
-        """Returns the post, or its automatic forward if the channel has a linked group."""
-        content, sender = Content(*parse_plain(text)), channel.to_json()
+    def post_in_channel(self, channel, text, linked_group=None, photo=None):
+        """Returns the post, or its automatic forward in a linked group, which comments reply to."""
+        file = photo and self.files.add("photo", photo)
+        content, sender = Content(*parse_plain(text), file), channel.to_json()
         post = self.post(None, channel, content, sender_chat=sender)
         if linked_group is None:
             self.deliver(post, "channel_post")
@@ -323,6 +325,17 @@ class StrictTelegram(Messenger):
             for what, rights in RIGHTS.items():
                 membership |= dict.fromkeys(rights, not chat.denied & {what, "everything"})
         return membership
+
+    def deliver(self, message, kind="message"):
+        """Under privacy mode, a basic group hides what a command replies to, unless it is ours."""
+        super().deliver(message, kind)
+        chat, replied = message.chat, message.reply_to
+        is_limited = self.privacy_mode and chat.bot_status != "administrator"
+        is_hidden = (
+            chat.type == "group" and is_limited and replied and replied.sender is not self.bot
+        )
+        if message.update and is_hidden:
+            del message.update.body["reply_to_message"]
 
     def _reaches_bot(self, message):
         if self.captioned_commands_arrive:
