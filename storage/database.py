@@ -56,9 +56,10 @@ class Database:
         self._threads = ThreadPoolExecutor(1 if self.is_sqlite else POSTGRES_THREADS, "database")
         self._batching = BatchingExecutor(self._threads)
         self._written_at = -inf  # by the event loop's clock
+        self._failures = 0
 
     async def write(self, work: Callable[[Transaction], T], patience_s: float | None = None) -> T:
-        """It is given up once no write at all has got through for `patience_s`."""
+        """It is given up after `patience_s`, unless the database is merely busy with others."""
         tx, result = await self._run(work, writes=True, patience_s=patience_s)
         self._written_at = asyncio.get_running_loop().time()
         for listener in self.after_commit:
@@ -98,15 +99,19 @@ class Database:
         outcome, loop = Lock(), asyncio.get_running_loop()
 
         def run() -> tuple[Transaction, T]:
-            with self.transaction(writes=writes, outcome=outcome) as tx:
-                return tx, work(tx)
+            try:
+                with self.transaction(writes=writes, outcome=outcome) as tx:
+                    return tx, work(tx)
+            except StorageError as error:
+                self._failures += not isinstance(error, Conflict)
+                raise
 
         result = self._submit(run)
         if patience_s is None:
             return await result
         try:
-            left_s = patience_s
-            while left_s > 0 and not result.done():
+            left_s, failures = patience_s, self._failures
+            while left_s > 0 and self._failures == failures and not result.done():
                 await asyncio.wait([result], timeout=left_s)
                 left_s = self._written_at + patience_s - loop.time()
             if not outcome.acquire(blocking=False) and not result.done():

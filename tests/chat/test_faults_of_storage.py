@@ -43,6 +43,22 @@ def full(world):
         sa.event.remove(sa.Pool, "checkin", lift)
 
 
+@contextmanager
+def frozen():
+    thawed = threading.Event()
+
+    def stand_still(*_):
+        thawed.wait()
+
+    sa.event.listen(sa.Engine, "begin", stand_still)
+    try:
+        with time_passes_during_jobs():
+            yield
+    finally:
+        sa.event.remove(sa.Engine, "begin", stand_still)
+        thawed.set()
+
+
 @pytest.fixture(autouse=True)
 def no_patience(monkeypatch):
     """SQLite would wait for a lock in real time."""
@@ -88,14 +104,12 @@ async def test_health_fails_while_taps_do_and_for_a_while_after(world, chat, por
 
 async def test_a_frozen_database_gets_every_tap_an_answer_and_applies_none_later(world):
     rooms = [await deal(world.private(user)) for user in (world.fox, world.owl, world.bear)]
-    thawed, presses = threading.Event(), []
-    world.database.before_commit.append(lambda tx: thawed.wait())
-    with time_passes_during_jobs():
+    presses = []
+    with frozen():
         for room in rooms * 2:
             presses.append(room.press("⬇️"))
             await asyncio.sleep(0.4)
         await asyncio.sleep(3)
-    thawed.set()
     assert all("didn’t count" in press.answer.text for press in presses)
     assert max(press.answer.at - press.at for press in presses) <= 2600
     await asyncio.sleep(1)
