@@ -67,7 +67,7 @@ async def run(
     solvers: Solvers | None = None,
 ) -> None:
     async with AsyncExitStack() as stack:
-        api = Api(settings.token, settings.bot_api_url, settings.app_url)
+        api = Api(settings)
         stack.push_async_callback(api.request.shutdown)
         database = open_database(settings)
         stack.callback(database.close)
@@ -90,7 +90,10 @@ async def run(
 
 async def _serve(engine: Engine, api: Api, settings: Settings, stack: AsyncExitStack) -> None:
     painter = Painter(engine, api, VIEWS, settings.calls_per_second)
-    scheduler = Scheduler(engine, {**JOB_HANDLERS, "photo": photos.job_handler(api)})
+    scheduler = Scheduler(
+        engine,
+        {**JOB_HANDLERS, "photo": photos.job_handler(api), "menu": profile.menu_handler(api)},
+    )
     members = Members(api, engine.steady_clock)
     dispatcher = Dispatcher(engine, api, painter, members)
     url = settings.webhook_url

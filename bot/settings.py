@@ -24,6 +24,7 @@ class SetupError(Exception):
 class Settings:
     bot_token: str | None = field(default=None, repr=False)
     bot_api_url: str = "https://api.telegram.org"
+    https_proxy: str | None = field(default=None, repr=False)
     data_dir: Path = Path("data")
     database_url: str | None = field(default=None, repr=False)
     images_dir: Path | None = None
@@ -72,26 +73,50 @@ def unknown_names(dotenv: Path = Path(".env")) -> list[str]:
     return sorted(name for name in strangers if get_close_matches(name, _FORMS, cutoff=0.8))
 
 
+def doubts(settings: Settings, dotenv: Path = Path(".env")) -> list[str]:
+    """Paths that may not be the ones meant. They are used all the same: games may be there."""
+    found, from_file, (_, is_ansi) = [], _read_dotenv(dotenv), _text_of(dotenv)
+    _, is_sqlite, file = (settings.database_url or "").partition("sqlite:///")
+    paths = {
+        "DATA_DIR": None if settings.database_url else settings.data_dir,
+        "DATABASE_URL": Path(file) if is_sqlite else None,
+        "IMAGES_DIR": settings.images_dir,
+    }
+    for name, path in paths.items():
+        if path and re.search(r"\$[{A-Za-z]|%\w+%", str(path)):
+            cause = "variables are not filled in. Write the path in full, or begin it with ~"
+        elif path and is_ansi and not (from_file.get(name, "").isascii() or str(path).isascii()):
+            cause = f"{dotenv} is not in UTF-8, so its letters may be misread. Save it as UTF-8"
+        else:
+            continue
+        found.append(f"{name} leads to {path.absolute()}: {cause}, and move there what it holds.")
+    return found
+
+
 def _bare(text: str) -> str:
     """Docker's --env-file keeps quotes, and word processors curl them."""
     bare = text.strip().strip("\"'“”‘’\u200b").strip()
     return bare.replace("\u00a0", " ")
 
 
-def _read_dotenv(path: Path) -> dict[str, str]:
+def _text_of(path: Path) -> tuple[str, bool]:
+    """And whether it is in what Notepad calls ANSI."""
     try:
         data = path.read_bytes()
     except FileNotFoundError:
-        return {}
+        return "", False
     except OSError as error:
         raise SetupError(f"{path} can't be read: {error.strerror}.") from None
     is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        text = data.decode("utf-16" if is_utf16 else "utf-8-sig")
+        return data.decode("utf-16" if is_utf16 else "utf-8-sig"), False
     except UnicodeDecodeError:
-        text = data.decode("cp1252", "replace")  # what Notepad calls ANSI
+        return data.decode("cp1252", "replace"), True
+
+
+def _read_dotenv(path: Path) -> dict[str, str]:
     values = {}
-    for line in parse_stream(io.StringIO(text, newline=None)):
+    for line in parse_stream(io.StringIO(_text_of(path)[0], newline=None)):
         if line.error or (line.key and (line.value is None or not line.key.isprintable())):
             blank = line.original.string.removesuffix(line.original.string.lstrip())
             number = line.original.line + blank.count("\n")
@@ -116,6 +141,14 @@ def _url(text: str) -> str:
         raise ValueError
     _host(parts.hostname or "")
     return text
+
+
+def _proxy(text: str) -> str:
+    parts = urlsplit(text if "://" in text else f"http://{text}")
+    if parts.scheme not in ("http", "https", "socks5", "socks5h") or not parts.hostname:
+        raise ValueError
+    is_portless = parts.port is None and parts.scheme.startswith("socks")
+    return f"{parts.scheme}://{parts.netloc}{':1080' * is_portless}"
 
 
 def _app_url(text: str) -> str:
@@ -173,6 +206,7 @@ def _between(least: int, most: int) -> Callable[[str], int]:
 _FORMS: dict[str, tuple[Callable[[str], Any], str]] = {
     "BOT_TOKEN": (_matching(r"\d+:[\w-]+"), "the whole token from @BotFather, like 123456:ABC-def"),
     "BOT_API_URL": (lambda text: _url(text).rstrip("/"), "an http:// or https:// address"),
+    "HTTPS_PROXY": (_proxy, "an http://, https:// or socks5:// address"),
     "DATA_DIR": (_path, "a folder that this system can name"),
     "DATABASE_URL": (str, "a database's address"),
     "IMAGES_DIR": (_folder, "a folder that exists and can be read"),

@@ -131,11 +131,11 @@ def _count(tx: Transaction, *conditions: sa.ColumnElement[bool]) -> int:
 
 
 def daily_days(tx: Transaction, player_id: int) -> set[str]:
-    """The days whose puzzle this player has solved."""
+    """The days whose puzzle this player solved at the first attempt, and in time."""
     query = (
         sa.select(_contest.day)
         .join(Game.table, _game.contest_id == _contest.id)
-        .where(_game.starter_id == player_id, _game.contest_id > 0, _game.status == "won")
+        .where(_game.starter_id == player_id, _game.contest_id > 0, _game.score.is_not(None))
         .where(_contest.day.is_not(None))
     )
     return set(tx.connection.execute(query).scalars())
@@ -146,6 +146,11 @@ def cards_seen_by(tx: Transaction, contest_id: int, player_id: int) -> list[Card
     groups = sa.select(_member.chat_id).where(_member.player_id == player_id)
     query = sa.select(Card.table).where(_card.contest_id == contest_id, _card.chat_id.in_(groups))
     return tx.rows(Card, query)
+
+
+def open_cards(tx: Transaction, chat_id: int, now: int) -> list[Card]:
+    query = sa.select(Card.table).join(Contest.table)
+    return tx.rows(Card, query.where(_card.chat_id == chat_id, _contest.ends_at > now))
 
 
 def leaders(tx: Transaction, chat_id: int, period: str, most: int) -> list[Total]:

@@ -1,4 +1,5 @@
 """Every table. Times are epoch milliseconds; topic 0 is a chat without topics, or its General.
+The comments under a channel's post are a topic too: the id of the post, negated.
 
 A change here needs a migration: see docs/architecture.md.
 """
@@ -14,11 +15,12 @@ Level = Literal["easy", "classic", "hard"]
 Status = Literal["playing", "won", "stopped", "given_up"]
 FrontEnd = Literal["chat", "app"]
 Panel = Literal["menu", "restart", "give_up"]
-JobKind = Literal["turn_clock", "race_clock", "plan", "par", "photo", "prune", "wipe"]
+JobKind = Literal["turn_clock", "race_clock", "plan", "par", "photo", "prune", "wipe", "menu"]
 MessageKind = Literal[
     "board",
     "card",
     "crowded",
+    "ended",
     "goal",
     "notice",
     "nudge",
@@ -42,6 +44,7 @@ class Chat(Row):
     removed_at: int | None = None
     was_greeted: bool = False
     was_turned_away: bool = False
+    has_comments: bool = False  # it is known to hold the comments of a channel
     may_write: bool = True  # not to someone who has only ever used the app
 
     # What /settings changes.
@@ -161,6 +164,7 @@ class Game(Row):
     started_at: int | None = None
     touched_at: int  # for a won game, when it was won
     is_repeat: bool = False
+    may_return: bool = False  # it was stopped, but not by an admin or poster against its starter
     has_undo: bool = False
     has_typing: bool = False
     has_app_slides: bool = False
@@ -333,6 +337,8 @@ class Job(Row):
 @table("updates", unique="key", indexes=("at",))
 @dataclass(frozen=True, kw_only=True)
 class SeenUpdate(Row):
+    """An update that has been handled, or a first tap that waits for its second."""
+
     key: str
     at: int
 

@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from bot.settings import Settings, SetupError, load
+from bot.settings import doubts
 
 ROOT = Path(__file__).parents[1]
 NAMES = [field.name.upper() for field in fields(Settings)]
@@ -106,3 +107,21 @@ def test_the_example_changes_nothing_and_each_of_its_suggestions_works(dotenv, m
 def test_the_operators_page_has_every_setting():
     page = (ROOT / "docs" / "operating.md").read_text()
     assert [name for name in NAMES if f"| `{name}` |" not in page] == []
+
+
+@pytest.mark.parametrize(
+    ("line", "encoding", "folder", "cure"),
+    [
+        ("DATA_DIR=${HOME}/bot", "utf-8", "${HOME}/bot", "Write the path in full"),
+        ("DATA_DIR=%APPDATA%", "utf-8", "%APPDATA%", "Write the path in full"),
+        ("DATA_DIR=данные", "cp1251", "äàííûå", "Save it as UTF-8"),
+        ("DATABASE_URL=sqlite:///$HOME/a.db", "utf-8", "$HOME/a.db", "Write the path in full"),
+    ],
+)
+def test_a_doubtful_folder_is_used_as_ever_but_named(dotenv, line, encoding, folder, cure):
+    dotenv.write_text(line, encoding)
+    (doubt,) = doubts(load({}, dotenv), dotenv)
+    assert doubt.startswith(f"{line.partition('=')[0]} leads to {Path(folder).absolute()}:")
+    assert cure in doubt
+    dotenv.write_text("DATA_DIR=данные", "utf-8")
+    assert not doubts(load({}, dotenv), dotenv)

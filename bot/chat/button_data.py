@@ -73,6 +73,9 @@ class Hint(OnBoard, tag="hint"): ...
 class Seat(OnBoard, tag="seat"): ...
 
 
+class Pass(OnBoard, tag="pass"): ...
+
+
 class OpenApp(OnBoard, tag="app"): ...
 
 
@@ -103,6 +106,9 @@ class GiveUp(OnBoard, tag="resign"): ...
 class PlayAgain(OnBoard, tag="again"): ...
 
 
+class PlayForPoints(OnBoard, tag="for_points"): ...
+
+
 class Replay(OnBoard, tag="replay"): ...
 
 
@@ -116,6 +122,14 @@ class Run(ButtonData, tag="run"):
     """Stands for a command. None of these can cost anyone their game."""
 
     command: Literal["board", "pictures", "daily", "race", "help", "top", "forgetme"]
+
+
+class Show(ButtonData, tag="show"):
+    game_id: Number
+
+
+class BringBack(ButtonData, tag="bring_back"):
+    game_id: Number
 
 
 class Play(ButtonData, tag="play"):
@@ -157,6 +171,10 @@ class Top(ButtonData, tag="top"):
 class Set(ButtonData, tag="set"):
     name: str
     value: str
+
+
+class Cycle(ButtonData, tag="cycle"):
+    name: str
 
 
 class Forget(ButtonData, tag="forget"):

@@ -9,6 +9,7 @@ from bot.play import refusals as no
 from bot.puzzle.typed import BadMove
 from bot.texts.language import Language
 from bot.texts.markup import plain
+from storage.schema import Game
 
 Style = Literal["primary", "success", "danger"]
 
@@ -46,8 +47,12 @@ def new_game(say: Language) -> Button:
     return button(say("🧩 New game"), data.Play("usual"), style="primary")
 
 
-def show_board(say: Language) -> Button:
-    return button(say("👇 Show the board"), data.Run("board"))
+def show_board(say: Language, game: Game | None = None) -> Button:
+    return button(say("👇 Show the board"), data.Show(game.id) if game else data.Run("board"))
+
+
+def own_photo(say: Language) -> Button:
+    return button(say("📷 Own photo"), data.AskPhoto())
 
 
 def pictures(say: Language) -> Button:
@@ -70,13 +75,15 @@ def how_to_play(say: Language) -> Button:
     return button(say("❓ How to play"), data.Run("help"))
 
 
-def after_refusal(say: Language, refusal: Exception) -> Keyboard:
+def after_refusal(say: Language, refusal: Exception, game: Game | None) -> Keyboard:
     """What to do instead."""
     match refusal:
         case no.RaceRunning(race_id):
             return [[show_board(say)], [end_race(say, race_id)]]
-        case no.NotYourGame() | no.NotYourRace() | no.NotInContests() | BadMove():
+        case no.NotYourRace():
             return [[show_board(say)]]
+        case no.NotYourGame() | no.NotInContests() | BadMove():
+            return [[show_board(say, game)]]
         case no.OverBudget("typed") | no.GameTooLong():
             return [[show_board(say)]]
         case no.NoGame() | no.NeedsGroup():

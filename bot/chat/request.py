@@ -7,17 +7,22 @@ from zlib import crc32
 import telegram
 from markupsafe import Markup
 
+from bot.base.clock import MINUTE, SECOND
 from bot.chat.botapi.client import Api
 from bot.chat.button_data import ButtonData
 from bot.chat.buttons import Button, after_refusal
 from bot.chat.messages.content import notice_args
 from bot.engine.engine import Engine
+from bot.play import state
 from bot.play.act import Act
 from bot.play.refusals import GameRunning, JustPosted, Refusal
 from bot.texts.language import Language, language
 from bot.texts.refusals import reason
 from storage import outbox
-from storage.schema import Game, MessageKind
+from storage.schema import Game, MessageKind, SeenUpdate
+
+DOUBLE_TAP = SECOND // 2
+SECOND_TAP_WITHIN = MINUTE
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,7 @@ class Toast:
     text: str = ""
     is_alert: bool = False
     is_pending: bool = False  # sent only if running the handler again for a while gives no other
+    last_words: str | None = None  # for the message that was pressed, in a chat now forgotten
     url: str | None = None  # a link to our own private chat, to open
 
 
@@ -84,7 +90,8 @@ class ChatRequest(Act):
         if isinstance(refusal, BadArguments):
             self.tell(key, refusal.reason, [refusal.next_button])
         else:
-            self.tell(key, reason(self.say, refusal), *after_refusal(self.say, refusal))
+            rows = after_refusal(self.say, refusal, state.last_touched(self))
+            self.tell(key, reason(self.say, refusal), *rows)
 
     def refusal_toast(self, refusal: Exception) -> Toast:
         say, board = self.say_to_player, self.command("board")
@@ -97,6 +104,14 @@ class ChatRequest(Act):
         pressed = (self.chat.id, self.message and self.message.message_id, str(press))
         if self.engine.posts.spend(pressed):
             raise JustPosted
+
+    def is_second_tap(self, press: ButtonData) -> bool:
+        """For a button that costs something: its first tap, single or double, only says so."""
+        key = f"tap {self.player_id} {press}"
+        first = self.tx.ensure(SeenUpdate(key=key, at=self.now), "key")
+        if self.now > first.at + SECOND_TAP_WITHIN:
+            first = self.tx.change(first, at=self.now)
+        return self.now >= first.at + DOUBLE_TAP
 
     def show_board(self, game: Game) -> None:
         """Post a game's board at the bottom of the chat, in place of any older copy."""

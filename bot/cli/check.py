@@ -10,7 +10,7 @@ from bot import app
 from bot.base.clock import system_clock
 from bot.chat.botapi import probe
 from bot.pictures import gallery
-from bot.settings import Settings, SetupError, load, unknown_names
+from bot.settings import Settings, SetupError, doubts, load, unknown_names
 from bot.web.probe import reach
 from storage import migrate, upkeep
 from storage.database import StorageError
@@ -32,6 +32,8 @@ def report() -> bool:
     }
     if settings.app_url:
         checks["App"] = lambda: asyncio.run(reach(settings, system_clock))
+    for doubt in doubts(settings):
+        _print("warn", "Folder", doubt)
     failed = set()
     for name, check in checks.items():
         try:

@@ -215,7 +215,7 @@ class Messenger:
         scopes = ["all_private_chats" if chat.is_private else "all_group_chats", "default"]
         if user in chat.admins:
             scopes.insert(0, "all_chat_administrators")
-        keys = itertools.product(scopes, ((user.language_code or "")[:2], ""))
+        keys = itertools.product([f"chat{chat.id}", *scopes], ((user.language_code or "")[:2], ""))
         return next((self.commands[key] for key in keys if self.commands.get(key)), [])
 
     def _link_query(self, url: str) -> dict[str, str]:

@@ -90,9 +90,13 @@ class Methods:
         return {"url": "", "has_custom_certificate": False, "pending_update_count": waiting}
 
     async def api_set_my_commands(self, params: Json) -> bool:
-        scope = params.get("scope", {"type": "default"})["type"]
-        self.messenger.commands[scope, params.get("language_code", "")] = params["commands"]
+        scope = params.get("scope", {"type": "default"})
+        key = f"{scope['type']}{scope.get('chat_id', '')}", params.get("language_code", "")
+        self.messenger.commands[key] = params.get("commands", [])
         return True
+
+    async def api_delete_my_commands(self, params: Json) -> bool:
+        return await self.api_set_my_commands(params | {"commands": []})
 
     async def api_set_my_description(self, params: Json) -> bool:
         self.messenger.descriptions[params.get("language_code", "")] = params.get("description", "")

@@ -1,4 +1,4 @@
-"""What each kind of job does, but for a photo's, which needs Telegram and so is the chat's."""
+"""What each kind of job does, but for those that need Telegram, which are the chat's."""
 
 from math import inf
 

@@ -17,6 +17,7 @@ from bot.play.contests import (
     LINK_MARK,
     LONGEST_RACE_MINUTES,
     RACE_MINUTES,
+    check_may_end_race,
     close_race,
     contest_to_enter,
     end_race,
@@ -29,7 +30,7 @@ from bot.play.contests import (
 )
 from bot.play.deals import GameOptions
 from bot.play.games import (
-    IDLE_LIMIT,
+    bring_back,
     check_may_end,
     check_may_replace,
     check_may_restart,

@@ -21,6 +21,10 @@ class GameStopped(GameChanged):
     """Ended with nothing to show, unlike one that was won or given up."""
 
 
+class GameReplaced(GameStopped):
+    """By a command in the chat, and with moves in it."""
+
+
 class SlidInApp(GameChanged):
     """On a private board, which its player is looking at in the app. It did not win."""
 
@@ -40,6 +44,20 @@ class ClockStarted(Change):
 @dataclass(frozen=True)
 class TurnRunningOut(Change):
     game_id: int
+
+
+@dataclass(frozen=True)
+class TurnTaken(Change):
+    """The turn that was running out is no longer: its holder has moved, passed or gone."""
+
+    game_id: int
+
+
+@dataclass(frozen=True)
+class TurnMissed(Change):
+    game_id: int
+    player_id: int
+    is_dropped: bool
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from typing import Any, get_args
 
 from bot.play import games, queue, scores, state
 from bot.play.act import Act, Context
-from bot.play.changes import GameChanged, RightsChanged
+from bot.play.changes import CardChanged, GameChanged, RightsChanged
 from bot.play.refusals import AdminsOnly, InvalidRequest, MemberUnknown, PlayerUnknown
 from bot.puzzle.board import SIZES
-from storage import pruning
+from storage import pruning, queries
 from storage.schema import (
     Card,
     Chat,
@@ -97,6 +97,9 @@ def change_setting(act: Act, column: str, value: Any) -> Chat:
         act.tx.emit(GameChanged(game.id))
         if chat.turn_seconds != act.chat.turn_seconds:
             queue.reset_clock(act.tx, game)
+    if chat.language != act.chat.language:
+        for card in queries.open_cards(act.tx, chat.id, act.now):
+            act.tx.emit(CardChanged(card.id))
     return chat
 
 

@@ -18,11 +18,12 @@ from bot.play.refusals import (
     NotYourRace,
     RaceRunning,
 )
-from storage import jobs
+from storage import jobs, queries
 from storage.schema import Card, Chat, Contest, Deal, Game, Member
 
 RACE_MINUTES = 10
 LONGEST_RACE_MINUTES = 24 * 60
+FEW_FINISHERS = 20  # until there are more, each hears at once that their place has changed
 LINK_MARK = "c_"
 DAILY = GameOptions(size=3, level="hard")
 
@@ -39,16 +40,22 @@ def rematch(act: Act, race_id: int) -> None:
     start_race(act, GameOptions(size=deal.size, level=deal.level, race_minutes=race.minutes))
 
 
-def end_race(act: Act, race_id: int) -> None:
+def check_may_end_race(act: Act, race_id: int) -> Contest:
     race = _race_here(act, race_id)
     if race.is_closed:
         raise NoRace
-    deal, is_starter = act.tx.get(Deal, race.deal_id), act.is_one_of(race.starter_id)
-    if act.has_posted(deal) and not is_starter:
+    is_theirs = act.is_one_of(race.starter_id) or act.has_posted(act.tx.get(Deal, race.deal_id))
+    if not (is_theirs or act.is_admin()):
+        raise NotYourRace
+    return race
+
+
+def end_race(act: Act, race_id: int) -> None:
+    race = check_may_end_race(act, race_id)
+    deal = act.tx.get(Deal, race.deal_id)
+    if act.has_posted(deal) and not act.is_one_of(race.starter_id):
         # The poster objects to the photo's use, and those still playing would go on seeing it.
         deals.drop_photos(act, [deal])
-    elif not (is_starter or act.is_admin()):
-        raise NotYourRace
     _close(act, race)
 
 
@@ -139,6 +146,9 @@ def rank(act: Act, game: Game) -> Game:
     tenths = state.time_taken(game) // 100
     first, second = (game.moves, tenths) if contest.day else (tenths, game.moves)
     games.emit_cards(act.tx, game)
+    if len(earlier := queries.standings(act.tx, contest.id, FEW_FINISHERS)) < FEW_FINISHERS:
+        for rival in earlier:
+            act.tx.emit(GameChanged(rival.id))
     return act.tx.change(game, score=first * 10**9 + second)
 
 

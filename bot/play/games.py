@@ -2,15 +2,23 @@
 
 from dataclasses import replace
 
-from bot.base.clock import MINUTE
-from bot.play import deals, queue, state
+from bot.play import deals, hints, queue, state
 from bot.play.act import Act, Context
-from bot.play.changes import CardChanged, ClockStarted, GameChanged, GameStarted, GameStopped
+from bot.play.changes import (
+    CardChanged,
+    ClockStarted,
+    GameChanged,
+    GameReplaced,
+    GameStarted,
+    GameStopped,
+)
 from bot.play.deals import DealtPicture, GameOptions
 from bot.play.refusals import (
     AdminsOnly,
     AtTheStart,
+    EndedForGood,
     GameHasMoves,
+    GameOver,
     GameRunning,
     NeedsGroup,
     NeedsPrivateChat,
@@ -19,8 +27,6 @@ from bot.play.refusals import (
 from storage import jobs, queries
 from storage.schema import Deal, Game, Level, Seat
 from storage.transaction import Transaction
-
-IDLE_LIMIT = 10 * MINUTE
 
 
 def start_game(act: Act, options: GameOptions) -> Game:
@@ -44,8 +50,15 @@ def play_again(act: Act, game_id: int, size: int | None = None, level: Level | N
     if state.running(act):
         raise GameRunning
     deal = act.tx.get(Deal, game.deal_id)
-    size, level = size or deal.size, level or deal.level
-    return start_game(act, GameOptions(size=size, level=level, has_roster=game.has_roster))
+    options = GameOptions(
+        size=size or deal.size, level=level or deal.level, has_roster=game.has_roster
+    )
+    # A contest's photo is another chat's.
+    if deal.picture_name is None and game.contest_id is None and act.chat.who_uploads != "nobody":
+        check_may_start(act, options)
+        photo = DealtPicture(queries.square(act.tx, deal.picture_hash), poster=deal.poster)
+        return replace_game(act, photo, options)
+    return start_game(act, options)
 
 
 def restart(act: Act, game_id: int) -> Game:
@@ -71,7 +84,27 @@ def resume(act: Act, game_id: int) -> Game:
 
 
 def stop_game(act: Act, game_id: int) -> Game:
-    return end(act, check_may_end(act, game_id))
+    return _put_aside(act, check_may_end(act, game_id))
+
+
+def bring_back(act: Act, game_id: int) -> Game:
+    """Undo the stopping of a game. It takes the place of the running one."""
+    game = state.game_here(act, game_id)
+    act = replace(act, topic=game.topic)
+    state.check_ordinary(game)
+    if game.status != "stopped":
+        raise GameRunning if game.status == "playing" else GameOver
+    if not (game.may_return or act.has_posted(act.tx.get(Deal, game.deal_id)) or act.is_admin()):
+        raise EndedForGood
+    if (going := state.running(act)) and going.revision:
+        check_may_end(act, going.id)
+    _make_room(act)
+    if game.has_roster and act.player:
+        act.tx.add(Seat(game_id=game.id, player_id=act.player.id))
+    if game.revision:
+        hints.request_par(act, game.deal_id)
+    act.tx.emit(GameStarted(game.id, game.chat_id))
+    return act.tx.change(game, status="playing", touched_at=act.now, panel=None)
 
 
 def give_up(act: Act, game_id: int) -> Game:
@@ -100,9 +133,8 @@ def note_seen(context: Context, game_id: int, revision: int, holder_id: int | No
 def check_may_end(act: Act, game_id: int) -> Game:
     game = state.game_in_play(act, game_id)
     is_theirs = act.is_one_of(game.starter_id) or act.has_posted(act.tx.get(Deal, game.deal_id))
-    is_idle = act.now - game.touched_at >= IDLE_LIMIT
-    if not (is_idle or is_theirs or act.is_admin()):
-        raise NotYourGame
+    if not (is_theirs or _is_idle(act, game) or act.is_admin()):
+        raise NotYourGame(state.idle_limit(act.tx, game))
     return game
 
 
@@ -132,8 +164,7 @@ def check_may_start(act: Act, options: GameOptions) -> None:
 
 
 def replace_game(act: Act, picture: DealtPicture, options: GameOptions) -> Game:
-    if old := state.running(act):
-        end(act, old)
+    _make_room(act)
     game = replace(
         new_game(act, deals.deal(act, picture, options)),
         has_roster=options.has_roster,
@@ -180,3 +211,22 @@ def emit_cards(tx: Transaction, game: Game) -> None:
     card_ids = {card.id for card in queries.cards_seen_by(tx, game.contest_id, game.starter_id)}
     for card_id in sorted(card_ids | ({game.card_id} if game.card_id else set())):
         tx.emit(CardChanged(card_id))
+
+
+def _make_room(act: Act) -> None:
+    if old := state.running(act):
+        _put_aside(act, old)
+        if old.revision and act.front_end == "chat":
+            act.tx.emit(GameReplaced(old.id))
+
+
+def _put_aside(act: Act, game: Game) -> Game:
+    is_objection = not act.is_one_of(game.starter_id) and (
+        act.has_posted(act.tx.get(Deal, game.deal_id)) or not _is_idle(act, game)
+    )
+    return end(act, act.tx.change(game, may_return=not is_objection))
+
+
+def _is_idle(act: Act, game: Game) -> bool:
+    idle_at = game.touched_at + state.idle_limit(act.tx, game)
+    return act.now >= max(idle_at, state.turn_ends_at(act.tx, game) or 0)

@@ -9,14 +9,22 @@ from dataclasses import dataclass
 from bot.base.clock import MINUTE, SECOND
 from bot.play import state
 from bot.play.act import Act, Context
-from bot.play.changes import ClockStarted, GameChanged, QueueCrowded, TurnRunningOut
-from bot.play.refusals import NeedsGroup, NotYourTurn
+from bot.play.changes import (
+    ClockStarted,
+    GameChanged,
+    QueueCrowded,
+    TurnMissed,
+    TurnRunningOut,
+    TurnTaken,
+)
+from bot.play.refusals import NeedsGroup, NotYourTurn, TooSoonToSkip
 from bot.play.state import HOLD, SLIDES_A_TURN
 from storage import jobs
 from storage.schema import Chat, Game, Player, Seat
 from storage.transaction import Transaction
 
 NUDGE_WITHOUT_LIMIT = MINUTE
+REST_OF_A_TURN = 5 * MINUTE  # where turns have no limit, after each slide
 MOST_SKIPS = 2
 CROWD = 5
 
@@ -43,12 +51,18 @@ def leave_turns(act: Act, game_id: int) -> None:
 
 
 def pass_turn(act: Act, game_id: int) -> None:
-    game = _shared_game(act, game_id)
-    line = state.seats(act.tx, game)
-    if not (line and act.is_one_of(line[0].player_id)):
+    """One's own; or, where turns have no limit, that of someone who has long been away."""
+    tx, game = act.tx, _shared_game(act, game_id)
+    line = state.seats(tx, game)
+    if line and act.is_one_of(line[0].player_id):
+        _send_back(tx, line[0], skips=0)
+    elif not (game.has_roster and game.turn_shown_at) or act.chat.turn_seconds:
         raise NotYourTurn
-    _send_back(act.tx, line[0], skips=0)
-    _begin_turn(act.tx, game)
+    elif act.now < game.turn_shown_at + state.IDLE_LIMIT:
+        raise TooSoonToSkip
+    else:
+        _pass_over(tx, game, line[0])
+    _begin_turn(tx, game)
 
 
 def ring_turn_clock(context: Context, game_id: int, awake_since: int) -> None:
@@ -174,12 +188,14 @@ def reset_clock(tx: Transaction, game: Game) -> None:
 
 
 def _pass_over(tx: Transaction, game: Game, seat: Seat) -> None:
-    if game.turn_slides:
-        _send_back(tx, seat, skips=0)
-    elif game.has_roster and seat.skips + 1 < MOST_SKIPS:
-        _send_back(tx, seat, seat.skips + 1)
-    else:
+    skips = 0 if game.turn_slides else seat.skips + 1
+    is_dropped = skips >= (MOST_SKIPS if game.has_roster else 1)
+    if is_dropped:
         tx.remove(Seat, id=seat.id)
+    else:
+        _send_back(tx, seat, skips)
+    if skips and game.has_roster:
+        tx.emit(TurnMissed(game.id, seat.player_id, is_dropped))
 
 
 def _is_timed(game: Game, line: list[Seat]) -> bool:
@@ -197,7 +213,7 @@ def _time_limit(tx: Transaction, game: Game) -> int | None:
     limit = tx.get(Chat, game.chat_id).turn_seconds * SECOND
     if _is_to_be_nudged(game):
         return limit // 2 or NUDGE_WITHOUT_LIMIT
-    return limit or None
+    return limit or (REST_OF_A_TURN if game.turn_slides else None)
 
 
 def _set_alarm(tx: Transaction, game: Game, since: int) -> None:
@@ -218,3 +234,5 @@ def _begin_turn(tx: Transaction, game: Game) -> None:
 def _stop_clock(tx: Transaction, game: Game, turn_slides: int) -> None:
     tx.change(game, turn_slides=turn_slides, turn_shown_at=None, was_nudged=False)
     jobs.cancel(tx, "turn_clock", game.id)
+    if game.was_nudged:
+        tx.emit(TurnTaken(game.id))

@@ -77,7 +77,16 @@ class NotYourTurn(Refusal):
     pass
 
 
+@dataclass
 class NotYourGame(Refusal):
+    idle_limit: int
+
+
+class EndedForGood(Refusal):
+    pass
+
+
+class TooSoonToSkip(Refusal):
     pass
 
 
@@ -143,6 +152,10 @@ class JustPosted(Refusal):
 
 
 class GameTooLong(Refusal):
+    pass
+
+
+class PhotoUsed(Refusal):
     pass
 
 

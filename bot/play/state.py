@@ -4,7 +4,7 @@ from collections import Counter
 from datetime import date, datetime, timedelta, tzinfo
 from typing import Literal, get_args
 
-from bot.base.clock import DAY, SECOND
+from bot.base.clock import DAY, MINUTE, SECOND
 from bot.play.act import Act
 from bot.play.refusals import GameOver, NotInContests
 from storage import queries
@@ -15,6 +15,7 @@ Period = Literal["today", "week", "all"]
 PERIODS: tuple[Period, ...] = get_args(Period)
 
 DAILY_GRACE = DAY  # to finish a game begun before midnight
+IDLE_LIMIT = 10 * MINUTE
 LONGEST_AVERAGE = 12
 SLIDES_A_TURN = 3
 HOLD = 5 * SECOND  # for each slide of a turn, in a queue that formed by itself
@@ -83,6 +84,12 @@ def turn_ends_at(tx: Transaction, game: Game) -> int | None:
     return game.turn_shown_at + limit if game.turn_shown_at and limit else None
 
 
+def idle_limit(tx: Transaction, game: Game) -> int:
+    """After this long without a slide, anyone may end a game. It allows a turn for each seat."""
+    turns = len(seats(tx, game)) if game.has_roster else 0
+    return max(IDLE_LIMIT, turns * tx.get(Chat, game.chat_id).turn_seconds * SECOND)
+
+
 def counted_slides(tx: Transaction, game: Game) -> list[Slide]:
     """The slides that make up the move count. In a contest that is all of them."""
     counted: list[Slide] = []
@@ -122,7 +129,11 @@ def is_open(contest: Contest, now: int) -> bool:
 
 
 def can_rank(contest: Contest, now: int) -> bool:
-    return now < contest.ends_at + (DAILY_GRACE if contest.day else 0)
+    return now < ranks_until(contest)
+
+
+def ranks_until(contest: Contest) -> int:
+    return contest.ends_at + (DAILY_GRACE if contest.day else 0)
 
 
 def place(tx: Transaction, game: Game) -> tuple[int, int] | None:

@@ -6,7 +6,7 @@ from bot.base.clock import MINUTE, SECOND
 from bot.play import contests, games, state
 from bot.play.act import Act
 from bot.play.deals import DealtPicture, GameOptions
-from bot.play.refusals import AdminsOnly, PhotoGone, PhotosOff, SomeoneElses
+from bot.play.refusals import AdminsOnly, PhotoGone, PhotosOff, PhotoUsed
 from storage import jobs, queries
 from storage.schema import Upload
 
@@ -53,10 +53,8 @@ def receive_photo(
 
 
 def accept_photo(act: Act, upload_id: int) -> None:
-    """The sender has agreed that their photo replaces the running game."""
+    """Someone who may end the running game has agreed that the photo replaces it."""
     upload = _unspent(act, upload_id)
-    if not (act.is_one_of(upload.player_id) or act.is_admin()):
-        raise SomeoneElses
     check_may_upload(act)
     act.tx.change(upload, replaces=_check_may_play(act, GameOptions(**upload.wish), is_stray=False))
     _fetch(act, upload)
@@ -106,9 +104,9 @@ def _first_of(album: str | None, uploads: list[Upload]) -> Upload | None:
 
 
 def _unspent(act: Act, upload_id: int) -> Upload:
-    upload = act.tx.find(Upload, id=upload_id, chat_id=act.chat.id, is_spent=False)
-    if upload is None:
-        raise PhotoGone
+    upload = act.tx.find(Upload, id=upload_id, chat_id=act.chat.id)
+    if upload is None or upload.is_spent:
+        raise PhotoUsed if upload else PhotoGone
     return upload
 
 

@@ -42,12 +42,17 @@ def clean(text: str) -> str:
 
 
 def clip(text: str, width: int) -> str:
-    """At most about as wide as `width` ordinary letters."""
+    """At most about as wide as `width` ordinary letters. Its end tells it from others like it."""
     text = clean(text)
-    ends = list(accumulate(map(_width, text)))
-    if not ends or ends[-1] <= width:
+    if sum(map(_width, text)) <= width:
         return text
-    return text[: bisect_right(ends, width - _width("…"))].rstrip() + "…"
+    room = width - _width("…")
+    end = _fitting(text[::-1], room // 3)[::-1]
+    return _fitting(text, room - sum(map(_width, end))).rstrip() + "…" + end.lstrip()
+
+
+def _fitting(text: str, width: float) -> str:
+    return text[: bisect_right(list(accumulate(map(_width, text))), width)]
 
 
 def _width(character: str) -> float:

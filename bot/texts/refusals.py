@@ -4,8 +4,8 @@ from markupsafe import Markup
 
 from bot.pictures import intake
 from bot.pictures.intake import BadPicture, Flaw
-from bot.play import IDLE_LIMIT
 from bot.play import refusals as no
+from bot.play.state import IDLE_LIMIT
 from bot.puzzle.board import NoSuchTile, NothingToSlide, NotInLine
 from bot.puzzle.typed import MOST_TYPED, BadMove, TooManyMoves, WrongWay
 from bot.texts import wording
@@ -44,6 +44,8 @@ _FIXED: dict[type[Exception], str] = {
     no.PhotosOff: N_("Own photos are switched off here."),
     no.PhotoProtected: N_("This group protects its photos, and a race would take one outside."),
     no.PhotoGone: N_("I couldn’t get that photo. Please send it again."),
+    no.PhotoUsed: N_("That photo has been dealt already."),
+    no.EndedForGood: N_("Only an admin can bring that game back."),
     no.NoRace: N_("No race is going here."),
     no.RaceRunning: N_("A race is already going here."),
     no.NotYourRace: N_("Only whoever started the race, or an admin, can end it."),
@@ -54,10 +56,15 @@ _FIXED: dict[type[Exception], str] = {
 
 def reason(say: Language, refusal: Exception) -> Markup:
     match refusal:
-        case no.NotYourGame():
+        case no.NotYourGame(idle_limit):
             return say(
                 "A game is going. Its starter or an admin can end it, or anyone once it has lain"
                 " idle for {time}.",
+                time=say.duration(idle_limit),
+            )
+        case no.TooSoonToSkip():
+            return say(
+                "It isn’t your go. You can skip theirs once it has lasted {time}.",
                 time=say.duration(IDLE_LIMIT),
             )
         case no.OverBudget("photos" | "files"):

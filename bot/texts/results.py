@@ -2,11 +2,10 @@
 
 from markupsafe import Markup
 
-from bot.base.clock import MINUTE
 from bot.play import state
 from bot.play.act import Context
 from bot.texts import wording
-from bot.texts.language import Language
+from bot.texts.language import N_, Language
 from bot.texts.markup import dotted, name_of
 from storage import queries
 from storage.schema import Chat, Contest, Deal, Game, Share
@@ -20,7 +19,8 @@ def notes(context: Context, say: Language, game: Game, chat: Chat) -> list[Marku
     points = {share.player_id: share.points for share in tx.all(Share, game_id=game.id)}
     is_best, is_fastest = state.records_held(tx, game, deal)
     records = dotted(
-        say("🏅 Your best") if is_best else None, say("⚡ Your fastest") if is_fastest else None
+        say("🏅 Your closest to par") if is_best else None,
+        say("⚡ Your fastest") if is_fastest else None,
     )
     if chat.is_group:
         earned = [_why_no_points(say, game, deal), _credits(tx, say, game, points)]
@@ -58,7 +58,9 @@ def _contest(context: Context, say: Language, game: Game, contest: Contest) -> l
     tx = context.tx
     rank: Markup | None
     if place := state.place(tx, game):
-        rank = say("Place {place} of {all}", place=place[0], all=place[1])
+        is_final = not state.can_rank(contest, context.now)
+        text = N_("Place {place} of {all}") if is_final else N_("Place {place} of {all} so far")
+        rank = say(text, place=place[0], all=place[1])
     else:
         rank = None if game.is_repeat else say("Unranked: it had already ended")
     if contest.day is None or game.starter_id is None:
@@ -68,10 +70,9 @@ def _contest(context: Context, say: Language, game: Game, contest: Contest) -> l
             *(say("🥇 {name} won", name=name_of(tx, say, won.starter_id)) for won in best),
         ]
     streak = state.streak(tx, game.starter_id, state.day_of(context.now, context.zone))
-    until_next = -((context.now - contest.ends_at) // MINUTE) * MINUTE
     return [
         dotted(rank, wording.streak_line(say, streak) if streak else None),
-        say("Next puzzle in {time}", time=say.duration(until_next))
-        if until_next > 0
+        say("Next puzzle {when}", when=wording.when(say, contest.ends_at, context.zone))
+        if context.now < contest.ends_at
         else say("The next puzzle is ready"),
     ]

@@ -1,10 +1,11 @@
 """Wording that several messages share."""
 
-from datetime import date
+from datetime import date, datetime, tzinfo
 
 from babel.dates import format_skeleton
 from markupsafe import Markup
 
+from bot.base.clock import SECOND
 from bot.play import Hint, Wait, state
 from bot.texts.language import N_, Language
 from bot.texts.markup import dotted, plain, quoted
@@ -92,3 +93,10 @@ def day_name(say: Language, day: str) -> str:
 
 def streak_line(say: Language, days: int) -> Markup:
     return say.plural("🔥 {n} day in a row", "🔥 {n} days in a row", days)
+
+
+def when(say: Language, moment: int, zone: tzinfo) -> Markup:
+    """Telegram's apps show "in 9 minutes", and count down. Older ones show the hour."""
+    seconds = moment // SECOND
+    hour = say("at {time}", time=datetime.fromtimestamp(seconds, zone).strftime("%H:%M %Z"))
+    return Markup('<tg-time unix="{}" format="r">{}</tg-time>').format(seconds, hour)

@@ -137,10 +137,10 @@ def _group(tx: Transaction, say: Language, game: Game) -> Json:
 
 def _result(context: Context, say: Language, game: Game, deal: Deal, chat: Chat) -> Json:
     return {
-        "time": state.time_taken(game),
+        "time": None if game.has_typing else state.time_taken(game),
         "par": deal.par,
         "stars": deal.par and state.stars(game.moves, deal.par),
-        "notes": [plain(note) for note in results.notes(context, say, game, chat)],
+        "notes": [note.striptags() for note in results.notes(context, say, game, chat)],
     }
 
 
@@ -188,7 +188,7 @@ def rivals(context: Context, card_id: int, readers: list[Reader]) -> list[Json]:
 
 
 def _named(say: Language, names: dict[int | None, str], player_id: int | None) -> str:
-    return quoted(names.get(player_id, "")) or plain(say("Someone"))
+    return quoted(names.get(player_id, ""), 14) or plain(say("Someone"))
 
 
 View = Callable[[Context, int, list[Reader]], list[Json]]

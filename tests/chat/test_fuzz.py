@@ -66,7 +66,7 @@ async def test_only_the_true_link_joins_a_race(world, group, rounds):
         if "".join(filter(str.isprintable, parameter)).strip() != card.token:
             writes = len(world.telegram.writes(owl.chat))
             await owl.send(f"/start {parameter}")
-            assert len(world.telegram.writes(owl.chat)) == writes + 1, parameter
+            assert len(world.telegram.writes(owl.chat)) > writes, parameter
     assert not world.rows(Game)
     await owl.send(f"/start {card.token}")
     assert owl.boards

@@ -7,6 +7,7 @@ from storage.schema import Chat, Game, Player, Slide
 from tests.support.boards import assert_at_rest, deal, open_topic, shuttle
 from tests.support.telegram import faults
 from tests.support.world import NEAR_THE_END, Room
+from tests.support import photos
 
 
 def upgrade(world, group, notices):
@@ -160,7 +161,9 @@ async def test_names_show_literally_and_leave_their_line_alone(world, group):
         ">_<": ">_<",
         "<b>x": "<b>x",
         "&lt;{0}": "&lt;{0}",
-        "🦊" * 64: "🦊…",
+        "🦊" * 64: "🦊…🦊",
+        "Konstantin Petrov": "Konst…rov",
+        "Konstantin Ivanov": "Konst…nov",
         "שועל": "\u2068שועל\u2069",
         "\u202eOwl\nx\u2069": "Owl x",
     }
@@ -193,3 +196,18 @@ async def test_a_win_with_200_contributors_fits_a_caption(world, group):
     await group.solve()
     assert "Solved in 202 moves" in group.board.text
     assert "186 more" in group.board.text
+
+
+async def test_the_comments_under_a_post_are_answered_there_and_have_their_own_game(world, group):
+    channel = world.telegram.add_group("News", [world.fox], kind="channel")
+    post = world.telegram.post_in_channel(channel, "A cat", group.chat, photo=photos.square())
+    await group.start_game()
+    in_the_feed = group.game
+    comment = group.write("/newgame", reply_to=post)
+    await group.watch_shuffle()
+    assert group.board.reply_to is post and group.deal.picture_name
+    await group.tap("⬇️")
+    await group.send("/stop", reply_to=comment)
+    assert (group.last.text, group.last.reply_to) == ("Game ended at 1 move.", post)
+    await group.send("/board")
+    assert group.game == in_the_feed and group.board.reply_to is None

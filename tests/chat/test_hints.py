@@ -16,7 +16,7 @@ from tests.support.world import NEAR_THE_END
 async def hint(room, by=None):
     """The tile, and the moves that are left."""
     tile, left = re.match(
-        r"💡 Move (\d+) . · (\d+) moves? to go", await room.tap("💡", by)
+        r"💡 Move (\d+) . · (\d+) moves? to go", await room.confirm("💡", by)
     ).groups()
     return int(tile), int(left)
 
@@ -48,6 +48,7 @@ async def test_a_private_hint_marks_the_button_and_the_tile_until_the_next_move(
 
 async def test_a_slow_hint_says_to_ask_again_and_fits_the_board_as_it_then_stands(chat):
     await chat.start_game("4")
+    await chat.tap("💡")
     with slow_solver(6):
         press = chat.press("💡")
         await asyncio.sleep(2.3)
@@ -117,8 +118,8 @@ async def test_fewest_is_claimed_only_where_it_is_proven(chat):
 async def test_giving_up_is_confirmed_and_shows_the_way(world, group):
     await group.start_game()
     await group.tap("⋯")
-    assert "Its starter or an admin" in await group.tap("Give up", by=world.owl)
-    await group.tap("Give up")
+    assert "Its starter or an admin" in await group.tap("🏳", by=world.owl)
+    await group.tap("🏳")
     assert group.game.status == "playing"
     assert "Its starter or an admin" in await group.tap("see the solution", by=world.owl)
     await group.tap("see the solution")
@@ -141,6 +142,7 @@ async def test_a_solve_of_two_thousand_moves_has_a_small_replay(chat):
 
 async def test_a_hint_marks_its_taker_for_good_and_costs_the_others_nothing(world, group):
     await group.start_game(position="1 2 3 / 4 5 6 / _ 7 8 / 9")
+    await group.tap("💡", by=world.owl)
     first = group.press("💡", by=world.owl)
     await settle()
     assert first.answer.is_alert

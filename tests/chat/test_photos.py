@@ -173,12 +173,36 @@ async def test_a_basic_group_hides_the_photo_replied_to_but_not_one_that_we_aske
     assert shows(group, CAT)
 
 
-async def test_a_command_among_a_posts_comments_plays_its_photo_in_the_group(world, group):
-    channel = world.telegram.add_group("News", [world.fox], kind="channel")
-    post = world.telegram.post_in_channel(channel, "A cat", group.chat, photo=CAT)
-    await group.send("/newgame", reply_to=post)
-    assert shows(group, CAT)
-    assert "message_thread_id" not in group.board.extra
+async def test_a_reply_to_a_photo_in_another_chat_or_topic_plays_it(world, chat, group):
+    far = world.telegram.send_photo(world.bear, group.chat, CAT).to_json()
+    origin = {"type": "user", "date": far["date"], "sender_user": far["from"]}
+    await chat.send("/newgame", external_reply={"origin": origin, "photo": far["photo"]})
+    assert shows(chat, CAT) and chat.deal.poster == world.fox.id
+
+
+async def test_a_basic_group_is_offered_the_way_to_a_photo_that_works_there(world):
+    small = await world.group("group")
+    assert "reply" not in small.last.text
+    await small.tap("📷")
+    world.telegram.send_photo(world.owl, small.chat, CAT, reply_to=small.last)
+    await small.wait(2)
+    assert shows(small, CAT)
+
+
+async def test_a_games_starter_can_accept_a_members_photo_and_play_it_again(world, group):
+    await group.start_game(by=world.bear)
+    await group.send("/pictures")
+    await group.tap("Own photo")
+    await group.wait(2)
+    world.telegram.send_photo(world.owl, group.chat, CAT, reply_to=group.last)
+    await group.wait(3)
+    assert "Its starter or an admin" in await group.tap("Play this photo", by=world.owl)
+    await group.tap("Play this photo", by=world.bear)
+    await group.wait(4)
+    await group.solve()
+    await group.tap("Play again", by=world.hare)
+    await group.wait(2)
+    assert shows(group, CAT) and (group.game.moves, group.deal.poster) == (0, world.owl.id)
 
 
 async def test_a_stray_photo_asks_before_it_replaces_a_game(world, chat):
@@ -188,10 +212,14 @@ async def test_a_stray_photo_asks_before_it_replaces_a_game(world, chat):
     await chat.wait()
     assert chat.game == game
     assert len(world.rows(StoredPicture)) == 1
-    await chat.tap("Play this photo")
+    question = chat.last
+    for _ in range(2):
+        chat.press("Play this photo")
+    await chat.wait(3)
     assert shows(chat, CAT)
     assert chat.deal.size == 4
-    assert "send it again" in await chat.tap("Play this photo")
+    assert (question.text, question.labels) == ("Playing that photo.", [])
+    assert not any("couldn’t get" in message.text for message in chat.messages)
 
 
 @pytest.mark.parametrize("way", ["send_photo", "send_file", "send_sticker"])

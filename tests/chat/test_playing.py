@@ -147,11 +147,13 @@ async def test_a_deal_can_be_started_over(chat):
     assert len(chat.boards) == 1
 
 
-async def test_a_menu_left_open_in_a_group_gives_the_arrows_back(world, group):
+async def test_a_menu_in_a_group_leaves_the_arrows_and_closes_by_itself(world, group):
     await group.start_game()
-    await group.tap("⋯", by=world.owl)
-    assert "Its starter or an admin" in await group.tap("Restart", by=world.owl)
-    await group.tap(9, by=world.bear)
-    assert "🔄 Restart" in group.board.labels[-1]
+    rows = len(group.board.labels)
+    assert "🔄 Restart" in await group.tap("⋯", by=world.owl)
+    assert "Its starter or an admin" in await group.tap("🔄", by=world.owl)
+    assert "1 move" in await group.tap("⬇️", by=world.bear)
+    await group.tap("🔄")
+    assert "⬇️" in group.board.labels[-1] and len(group.board.labels) == rows
     await asyncio.sleep(15)
-    assert "⬇️" in group.board.labels[-1]
+    assert "↩️" in group.board.labels[-2]

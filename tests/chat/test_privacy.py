@@ -45,7 +45,7 @@ async def test_a_forgotten_player_is_in_no_row_and_others_play_on(world, group, 
     )
     await group.watch_shuffle()
     await group.tap("🙋")
-    await group.tap("💡", by=pangolin)
+    await group.confirm("💡", by=pangolin)
     await group.tap("⬇️", by=pangolin)
     await group.tap("🙋", by=world.owl)
     own_photos = {group.deal.picture_hash, private.deal.picture_hash}

@@ -19,7 +19,7 @@ async def test_only_chats_and_players_outlast_what_nobody_finished(world, chat, 
     world.telegram.send_photo(world.fox, chat.chat, photos.square())
     await chat.watch_shuffle()
     await chat.tap("⬇️")
-    await chat.tap("💡")
+    await chat.confirm("💡")
     for command in ("/newgame", "/stop", "/newgame turns", "/daily", "/race", "/help"):
         await group.send(command)
     await group.follow_link(by=world.owl)

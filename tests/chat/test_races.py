@@ -91,7 +91,7 @@ async def test_a_race_is_ended_by_its_starter_or_an_admin(world, group, ender):
     assert await group.send("/race") == "A race is already going here."
     assert "Only whoever started" in await group.tap("End the race", by=world.bear)
     assert "Only whoever started" in await group.send("/stop", by=world.bear)
-    await group.tap("End the race", by=getattr(world, ender))
+    await group.confirm("End the race", by=getattr(world, ender))
     await asyncio.sleep(700)
     assert sum("The race is over" in message.text for message in group.messages) == 1
 
@@ -122,7 +122,7 @@ async def test_a_private_race_is_a_challenge_that_survives_forwarding(world, cha
     await owl.solve()
     assert standings(card)[0].startswith("🥇 Owl")
     assert await chat.send("/race") == "A race is already going here."
-    await chat.tap("End the race")
+    await chat.confirm("End the race")
     await chat.wait()
     assert "The race is over" in chat.last.text
 
@@ -209,7 +209,7 @@ async def test_contests_and_the_table_survive_an_upgrade(world):
     await owl.solve()
     await upgraded.wait(3)
     assert sorted(message.text[:6] for message in upgraded.messages) == ["🏁 Race", "🧩 Dail"]
-    await upgraded.tap("End the race")
+    await upgraded.confirm("End the race")
     await upgraded.wait()
     assert "🥇 Owl" in upgraded.last.text
     assert "🥇 Owl · 10" in await upgraded.send("/top")

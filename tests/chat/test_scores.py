@@ -36,7 +36,7 @@ async def test_the_table_covers_today_this_week_and_all_time(world, group):
 async def test_easy_boards_hints_and_repeats_earn_nothing(chat):
     await win(chat, "easy")
     await chat.start_game(position=NEAR_THE_END)
-    await chat.tap("💡")
+    await chat.confirm("💡")
     await chat.solve()
     await chat.start_game(position=NEAR_THE_END)
     for label in (7, "⋯", "Restart", "Start over"):
@@ -76,7 +76,7 @@ async def test_stats_keep_bests_and_trimmed_averages(chat):
         await win(chat, seconds=seconds)
     assert (await chat.send("/stats")).split("\n\n")[1].splitlines() == [
         "3×3 classic · 12 solves",
-        "Best: 2 moves (par 2)",
+        "⭐ Par reached",
         "Fastest: 2s",
         "Average of 5: 13s",
         "Average of 12: 10.2s",
@@ -94,7 +94,7 @@ async def test_records_come_only_from_clean_solo_games(world, chat, group):
     await chat.start_game(position=NEAR_THE_END)
     await chat.send("8 9")
     stats = await chat.send("/stats")
-    assert "3 solves\nBest: 2 moves" in stats
+    assert "3 solves\n⭐ Par reached" in stats
     assert "Fastest" not in stats
 
 
@@ -112,4 +112,4 @@ async def test_taps_that_waited_out_downtime_set_no_time(world, chat):
     await chat.solve(pause=1)
     await world.start()
     assert "Fastest" not in await chat.send("/stats")
-    assert "Best: 2 moves" in chat.last.text
+    assert "⭐ Par reached" in chat.last.text

@@ -86,9 +86,10 @@ async def test_a_panel_that_is_too_old_to_delete_takes_over_when_pressed(world, 
     assert chat.button("✓ 4×4")
 
 
-async def test_an_anonymous_admin_whom_telegram_does_not_list_is_one_only_by_command(world, group):
+async def test_an_anonymous_admin_whom_telegram_does_not_list_is_one_all_the_same(world, group):
     group.chat.unlisted_admins = (world.fox,)
     await group.send("/newgame", by=world.owl)
     await group.send("/settings")
-    assert await group.tap("4×4") == "Only admins can do that here."
+    assert await group.tap("4×4") == "Saved"
+    assert await group.tap("5×5", by=world.owl) == "Only admins can do that here."
     assert await group.send("/stop", as_chat=group.chat) == "Game ended."

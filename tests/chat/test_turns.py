@@ -43,32 +43,49 @@ async def test_each_gets_three_slides_in_order(world, group):
 
 
 async def test_players_leave_by_button_or_by_leaving_the_group(world, group):
+    assert "Fox, Owl, Bear" in await group.tap("🙋")
     assert "You’ve left" in await group.tap("🙋")
     assert status(group) == "👉 Owl is up · 1 waiting"
     world.telegram.leave(world.owl, group.chat)
     await asyncio.sleep(600)
-    assert status(group) == "👉 Bear is up · 🙋 to join"
-    await group.tap("🙋", by=world.bear)
+    assert status(group) == "👉 Bear is up · others: 🙋"
+    await group.confirm("🙋", by=world.bear)
     assert status(group) == "Tap 🙋 to join"
 
 
 async def test_an_idle_player_is_mentioned_once_then_skipped_then_dropped(world, group):
-    await group.tap("🙋", by=world.bear)
-    for lap, status_after in ((1, "👉 Fox is up · 1 waiting"), (2, "👉 Fox is up · 🙋 to join")):
+    await group.confirm("🙋", by=world.bear)
+    for after, note in (("1 waiting", "was skipped"), ("others: 🙋", "is out")):
         await play_turn(group, world.fox)
         await asyncio.sleep(55)
         assert status(group) == "👉 Owl is up · 1 waiting"
-        assert len(nudges(group)) == lap
+        (nudge,) = nudges(group)
+        assert str(world.owl.id) in str(nudge.content.entities)
         await asyncio.sleep(10)
-        assert status(group) == status_after
-    (mention,) = nudges(group)[-1].content.entities
-    assert str(world.owl.id) in str(mention)
+        assert status(group) == f"👉 Fox is up · {after}"
+        assert note in nudge.text and group.messages[-2:] == [group.board, nudge]
+
+
+async def test_a_turn_can_be_passed_and_its_mention_goes(world, group):
+    await asyncio.sleep(35)
+    assert nudges(group) and await group.tap("⏭", by=world.owl) == "It isn’t your go."
+    assert await group.tap("⏭") == "👉 Owl is up"
+    await group.wait(2)
+    assert status(group) == "👉 Owl is up · 2 waiting" and not nudges(group)
+
+
+async def test_an_outsider_cannot_end_a_game_in_the_middle_of_a_long_turn(world, group):
+    await group.send("/settings")
+    for _ in range(2):
+        await group.tap("Time for a turn")
+    await world.skip_days(1 / 30)
+    assert "idle for 3h" in await group.send("/newgame", by=world.hare)
 
 
 async def test_when_all_are_idle_the_bot_goes_quiet_until_someone_taps(world, group):
     await asyncio.sleep(200)
     assert status(group).startswith("💤")
-    assert len(nudges(group)) == 3
+    assert group.last.text == "⏭ Bear ran out of time, and was skipped." and not nudges(group)
     calls = len(world.telegram.writes())
     await asyncio.sleep(900)
     assert len(world.telegram.writes()) == calls
@@ -87,7 +104,13 @@ async def test_the_limit_can_be_changed_or_switched_off(world, group):
     await group.tap("Time for a turn: 1h")
     await world.skip_days(2)
     assert "Owl is up" in status(group)
-    assert len(nudges(group)) == 2
+    assert [nudge.text for nudge in nudges(group)] == ["Owl, it’s your turn!"]
+    await group.tap("⏭", by=world.bear)
+    assert "Bear is up" in status(group) and "Owl ran out" in group.last.text
+    assert "once it has lasted 10m" in await group.tap("⏭")
+    await group.tap("➡️", by=world.bear)
+    await asyncio.sleep(310)
+    assert "Fox is up" in status(group)
 
 
 @pytest.mark.parametrize("outage", ["ours", "Telegram's"])
@@ -127,4 +150,4 @@ async def test_turns_go_on_in_a_topic_and_after_an_upgrade(world):
     await asyncio.sleep(62)
     for room in (upgraded, topic):
         assert status(room).startswith("👉 Owl")
-        assert nudges(room)
+        assert "Fox ran out of time" in room.last.text

@@ -7,6 +7,7 @@ from bot.play import GameOptions
 from bot.play import refusals as no
 from bot.play.changes import GameChanged, GameStarted, GameStopped
 from storage.schema import Game, Player, Slide
+from bot.play.changes import GameReplaced
 
 
 @pytest.fixture
@@ -27,6 +28,7 @@ async def test_each_change_is_heard_once_it_can_be_read(engine, alone, heard, ro
         GameStarted(first.id, first.chat_id),
         GameChanged(first.id),
         GameStopped(first.id),
+        GameReplaced(first.id),
         GameStarted(second.id, first.chat_id),
     ]
 

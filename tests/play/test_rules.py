@@ -147,6 +147,6 @@ async def test_a_photo_starts_one_game_and_only_in_its_own_chat(alone, admin, ro
     with pytest.raises(no.PhotoGone):
         await admin(play.start_on_photo, upload.id, photos.square())
     assert await alone(play.start_on_photo, upload.id, photos.square())
-    with pytest.raises(no.PhotoGone):
+    with pytest.raises(no.PhotoUsed):
         await alone(play.start_on_photo, upload.id, photos.square())
     assert len(rows(Game)) == 1

@@ -48,6 +48,9 @@ async def test_no_statement_in_any_kind_of_play_scans_or_sorts_a_table(
     await play_alone(chat)
     await play_together(world, group)
     await compete(world, group)
+    await chat.send("/settings")
+    await chat.tap("Русский")
+    await chat.tap("English")
     await use_the_app(world, app, group)
     await leave(world, group, chat)
     assert not [each.__name__ for each in queries_written() if each.__code__ not in callers]
@@ -91,7 +94,7 @@ async def play_alone(chat):
     await chat.start_game("easy")
     await chat.tap("⬇️")
     await chat.tap("↩️")
-    await chat.tap("💡")
+    await chat.confirm("💡")
     await chat.solve()
     chat.telegram.send_photo(chat.user, chat.chat, chat.square)
     await chat.watch_shuffle()

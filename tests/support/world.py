@@ -183,6 +183,13 @@ class Room:
         await self.telegram.until(lambda: press.answer, seconds=3)
         return press.answer.text
 
+    async def confirm(self, label, by=None):
+        """Tap a button whose first tap only says what it would cost. Returns the second toast."""
+        message, button = self.button(label)
+        self.telegram.tap(by or self.user, message, button)
+        await asyncio.sleep(0.6)
+        return await self.tap(label, by, on=message)
+
     async def follow_link(self, label="▶️", by=None, on=None):
         """Returns the private chat that the link opens."""
         user = by or self.user

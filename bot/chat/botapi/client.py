@@ -15,6 +15,7 @@ from urllib.request import getproxies, proxy_bypass
 import aiohttp
 import certifi
 import msgspec
+from aiohttp_socks import ProxyConnectionError, ProxyConnector, ProxyError, ProxyTimeoutError
 from telegram import Bot
 from telegram.error import (
     BadRequest,
@@ -30,7 +31,7 @@ from telegram.request import BaseRequest, RequestData
 from bot.base import logs
 from bot.base.clock import SECOND, sleep
 from bot.engine.health import UpdateHealth
-from bot.settings import SetupError
+from bot.settings import Settings, SetupError
 from storage.schema import Chat
 
 T = TypeVar("T")
@@ -48,7 +49,14 @@ CALL_TIMEOUT_S = 15  # Telegram may hold a call for 8 s and then carry it out
 CONNECT_TIMEOUT_S = 5
 LONGEST_FLOOD_WAIT_S = 3600  # if Telegram meant more, it says so again
 
-_NEVER_LEFT = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError)
+_NEVER_LEFT = (
+    aiohttp.ClientConnectorError,
+    aiohttp.ConnectionTimeoutError,
+    aiohttp.ClientHttpProxyError,
+    ProxyError,
+    ProxyConnectionError,
+    ProxyTimeoutError,
+)
 
 
 class _Update(msgspec.Struct):
@@ -67,17 +75,18 @@ class _Answer(msgspec.Struct):
 
 
 class Api(Bot):
-    def __init__(self, token: str, root_url: str, app_url: str | None = None) -> None:
-        transport = Transport(root_url)
+    def __init__(self, settings: Settings) -> None:
+        root_url = settings.bot_api_url
+        transport = Transport(root_url, settings.https_proxy)
         super().__init__(
-            token,
+            settings.token,
             base_url=f"{root_url}/bot",
             base_file_url=f"{root_url}/file/bot",
             request=transport,
             get_updates_request=transport,
         )
         with self._unfrozen():
-            self.app_url = app_url
+            self.app_url = settings.app_url
 
     def deep_link(self, query: str) -> str:
         return f"https://t.me/{self.username}?{query}"
@@ -138,8 +147,8 @@ class Transport(BaseRequest):
     of errors and logs, and stays cheap with many calls in flight.
     """
 
-    def __init__(self, root_url: str) -> None:
-        self._root = urlsplit(root_url)
+    def __init__(self, root_url: str, proxy: str | None) -> None:
+        self._root, self._proxy = urlsplit(root_url), proxy or getproxies().get("https")
         self._session: aiohttp.ClientSession | None = None
 
     @property
@@ -149,11 +158,15 @@ class Transport(BaseRequest):
     async def initialize(self) -> None:
         if self._session is None:
             is_secure = self._root.scheme == "https"
-            is_direct = not is_secure or proxy_bypass(self._root.netloc)
-            self._session = aiohttp.ClientSession(
-                connector=aiohttp.TCPConnector(limit=0, ssl=_trusted() if is_secure else True),
-                proxy=None if is_direct else getproxies().get("https"),
-            )
+            proxy = self._proxy if is_secure and not proxy_bypass(self._root.netloc) else None
+            options: dict[str, Any] = {"limit": 0, "ssl": _trusted() if is_secure else True}
+            if proxy and proxy.startswith("socks"):
+                # The proxy looks up the name, as it may be blocked here.
+                socks = ProxyConnector.from_url(proxy.replace("5h:", "5:", 1), rdns=True, **options)
+                self._session = aiohttp.ClientSession(connector=socks)
+            else:
+                connector = aiohttp.TCPConnector(**options)
+                self._session = aiohttp.ClientSession(connector=connector, proxy=proxy)
 
     async def shutdown(self) -> None:
         if self._session is not None:

@@ -22,6 +22,8 @@ class Members:
     def __init__(self, api: Api, clock: Clock) -> None:
         self._api, self._clock = api, clock
         self._known: TTLCache[int, frozenset[int]] = TTLCache(10_000, MINUTE, clock)
+        # Of those who are not on the list, which can leave out anonymous admins.
+        self._unlisted: TTLCache[tuple[int, int], bool] = TTLCache(100_000, MINUTE, clock)
         self._retry_at: LRUCache[int, int] = LRUCache(10_000)
         self._lock = Lock()
 
@@ -29,18 +31,29 @@ class Members:
         """For use inside a transaction. The list is kept for a minute."""
         with self._lock:
             if (admins := self._known.get(chat_id)) is not None:
-                return user_id in admins
+                if (found := user_id in admins or self._unlisted.get((chat_id, user_id))) is None:
+                    raise NotReady(partial(self._fetch_unlisted, chat_id, user_id))
+                return found
             if self._clock() < self._retry_at.get(chat_id, 0):
                 raise AdminsUnknown
         raise NotReady(partial(self._fetch, chat_id))
 
     async def is_member(self, chat_id: int, user_id: int) -> bool | None:
         """None if Telegram won't say, as it need not to a bot that is no admin."""
+        member = await self._member(chat_id, user_id)
+        return is_present(member) if member else None
+
+    async def _member(self, chat_id: int, user_id: int) -> ChatMember | None:
         try:
-            member = await self._api.get_chat_member(chat_id, user_id, read_timeout=TIMEOUT_S)
+            return await self._api.get_chat_member(chat_id, user_id, read_timeout=TIMEOUT_S)
         except TelegramError:
             return None
-        return is_present(member)
+
+    async def _fetch_unlisted(self, chat_id: int, user_id: int) -> None:
+        member = await self._member(chat_id, user_id)
+        with self._lock:
+            is_admin = member and member.status in (ChatMember.OWNER, ChatMember.ADMINISTRATOR)
+            self._unlisted[chat_id, user_id] = bool(is_admin)
 
     async def _fetch(self, chat_id: int) -> None:
         try:

@@ -47,7 +47,7 @@ async def delivery(settings: Settings, clock: Clock) -> str:
 
 @asynccontextmanager
 async def _connected(settings: Settings) -> AsyncIterator[Api]:
-    api = Api(settings.token, settings.bot_api_url)
+    api = Api(settings)
     try:
         await api.initialize()
         yield api

@@ -1,14 +1,22 @@
 """Tells Telegram the bot's commands and description, in each language."""
 
-from telegram import BotCommand, BotCommandScopeAllGroupChats, BotCommandScopeDefault
+from telegram import (
+    BotCommand,
+    BotCommandScopeAllGroupChats,
+    BotCommandScopeChat,
+    BotCommandScopeDefault,
+)
 from telegram.error import RetryAfter, TelegramError
 
 from bot.base import logs
 from bot.base.clock import sleep
 from bot.chat.botapi.client import Api, backoff, flood_wait
 from bot.chat.routes import COMMANDS
-from bot.texts.language import Language, languages
+from bot.engine.engine import Engine
+from bot.engine.scheduler import JobHandler, finish
+from bot.texts.language import Language, language, languages
 from bot.texts.markup import plain
+from storage.schema import Chat, Job
 
 TRIES = 5
 _NOT_IN_GROUP_MENUS = ("privacy", "forgetme")
@@ -27,16 +35,33 @@ async def register(api: Api) -> None:
             return
 
 
-async def _register(api: Api, say: Language) -> None:
-    code = None if say.code == "en" else say.locale.language
-    commands = [
+def menu_handler(api: Api) -> JobHandler:
+    """A chat that has chosen a language gets its own menu, as Telegram would go by each user's."""
+
+    async def set_menu(engine: Engine, job: Job) -> None:
+        if chat := await engine.database.read(lambda tx: tx.find(Chat, id=job.subject)):
+            scope = BotCommandScopeChat(chat.telegram_id)
+            if chat.chosen_language:
+                await api.set_my_commands(_menu(language(chat.language), chat.is_group), scope)
+            else:
+                await api.delete_my_commands(scope)
+        await finish(engine, job, lambda context: None)
+
+    return JobHandler(set_menu, at_once=1)
+
+
+def _menu(say: Language, is_group: bool) -> list[BotCommand]:
+    return [
         BotCommand(name, plain(say(command.description)))
         for name, command in COMMANDS.items()
-        if command.description
+        if command.description and not (is_group and name in _NOT_IN_GROUP_MENUS)
     ]
-    for_groups = [each for each in commands if each.command not in _NOT_IN_GROUP_MENUS]
-    await api.set_my_commands(commands, BotCommandScopeDefault(), code)
-    await api.set_my_commands(for_groups, BotCommandScopeAllGroupChats(), code)
+
+
+async def _register(api: Api, say: Language) -> None:
+    code = None if say.code == "en" else say.locale.language
+    await api.set_my_commands(_menu(say, is_group=False), BotCommandScopeDefault(), code)
+    await api.set_my_commands(_menu(say, is_group=True), BotCommandScopeAllGroupChats(), code)
     description = say(
         "Watch a picture shuffle, then slide it back together. Play alone or with a group, race"
         " your friends, try the daily puzzle, or scramble a photo of your own."

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from telegram import ChatMemberUpdated
+from telegram.constants import ChatType
 
 from bot import play
 from bot.base.clock import SECOND
@@ -29,7 +30,9 @@ def on_own_status(request: ChatRequest, change: ChatMemberUpdated) -> None:
     chat = tx.change(retry_stalled(request, chat), no_animations_until=0)
     if chat.is_group and not chat.was_greeted and not is_present(change.old_chat_member):
         tx.change(chat, was_greeted=True)
-        help.greet(replace(request, now=request.now + UPGRADE_GRACE))
+        help.greet(
+            replace(request, now=request.now + UPGRADE_GRACE), change.chat.type == ChatType.GROUP
+        )
 
 
 def on_member_left(request: ChatRequest) -> None:

@@ -1,12 +1,10 @@
 """/race and /daily, and their cards: the goal, never the scramble, and the standings."""
 
 from dataclasses import replace
-from datetime import datetime
 
 from markupsafe import Markup
 
 from bot import play
-from bot.base.clock import SECOND
 from bot.chat import button_data as data
 from bot.chat import buttons
 from bot.chat.buttons import Keyboard, button, link
@@ -35,8 +33,10 @@ def on_rematch(request: ChatRequest, press: data.Rematch) -> None:
 
 
 def on_end_race(request: ChatRequest, press: data.EndRace) -> Toast:
-    play.end_race(request, press.race_id)
-    say = request.say_to_player
+    say, race = request.say_to_player, play.check_may_end_race(request, press.race_id)
+    if not request.is_second_tap(press):
+        return Toast(say("This ends the race for everyone. If you mean to, tap again."), True)
+    play.end_race(request, race.id)
     return Toast(say("The race is over."))
 
 
@@ -61,11 +61,11 @@ def card(context: ViewContext) -> Content | None:
         )
     if not state.is_open(contest, context.now):
         caption = lines(heading, say("Finished"), "", _standings(context, contest))
-        return Content(
-            caption, [[buttons.daily(say)]] if contest.day else [], view.whole(context, deal)
-        )
+        keyboard = [[buttons.daily(say)]] if contest.day else []
+        return Content(caption, keyboard, view.whole(context, deal), is_over=True)
     rule = say("Fewest moves wins") if contest.day else say("Fastest wins")
-    countdown = None if contest.day else _countdown(context, contest.ends_at)
+    ends = wording.when(say, contest.ends_at, context.zone)
+    countdown = None if contest.day else say("ends {when}", when=ends)
     is_challenge = not context.chat.is_group
     caption = lines(
         heading,
@@ -76,14 +76,6 @@ def card(context: ViewContext) -> Content | None:
     )
     lasts = contest.ends_at - context.now
     return Content(caption, _keyboard(context, row, contest), view.whole(context, deal), lasts)
-
-
-def _countdown(context: ViewContext, ends_at: int) -> Markup:
-    """Telegram's apps show "in 9 minutes", and count down. Older ones show the hour."""
-    say, seconds = context.say, ends_at // SECOND
-    hour = say("at {time}", time=datetime.fromtimestamp(seconds, context.zone).strftime("%H:%M %Z"))
-    when = Markup('<tg-time unix="{}" format="r">{}</tg-time>').format(seconds, hour)
-    return say("ends {when}", when=when)
 
 
 def _keyboard(context: ViewContext, row: Card, contest: Contest) -> Keyboard:

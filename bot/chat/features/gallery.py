@@ -10,7 +10,7 @@ from bot.chat.features.arguments import Words
 from bot.chat.messages.content import Content, Media, ViewContext
 from bot.chat.request import ChatRequest
 from bot.pictures.sheet import draw_sheet
-from bot.play import GameOptions
+from bot.play import GameOptions, state
 from bot.play.refusals import GameHasMoves, NoPictures, PictureGone
 from bot.texts import wording
 from bot.texts.markup import dotted, plain
@@ -34,15 +34,21 @@ def on_picture(request: ChatRequest, press: data.Picture) -> None:
     name = next((name for name in request.gallery.names() if _key(name) == press.key), None)
     if name is None:
         raise PictureGone
+    say = request.say
     try:
         play.start_instead(request, GameOptions(picture=name), press.replacing)
     except GameHasMoves as going:
-        say = request.say
         accept = button(
             say("🧩 Play this picture"), data.Picture(press.key, going.game_id), style="primary"
         )
         text = say("A game is going. Give it up for {title}?", title=wording.title(say, name))
-        request.tell("offer picture", text, [accept], [buttons.show_board(say)])
+        request.tell(
+            "offer picture", text, [accept], [buttons.show_board(say, state.running(request))]
+        )
+    else:
+        if press.replacing:
+            chosen = say("Playing {title}.", title=wording.title(say, name))
+            request.tell("offer picture", chosen, in_place=True)
 
 
 def sheet(context: ViewContext) -> Content | None:
@@ -56,7 +62,7 @@ def sheet(context: ViewContext) -> Content | None:
         button(f"{number} {plain(wording.title(say, name, 8))}", data.Picture(_key(name)))
         for number, name in enumerate(shown, 1)
     ]
-    bottom = [button(say("📷 Own photo"), data.AskPhoto())] * (context.chat.who_uploads != "nobody")
+    bottom = [buttons.own_photo(say)] * (context.chat.who_uploads != "nobody")
     if pages > 1:
         previous = button("◀️", data.Pictures((page - 1) % pages))
         bottom = [previous, *bottom, button("▶️", data.Pictures((page + 1) % pages))]

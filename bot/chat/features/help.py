@@ -1,6 +1,7 @@
 """/start, /help, and the first words in a group."""
 
 from markupsafe import Markup
+from telegram.constants import ChatType
 
 from bot import play
 from bot.chat import button_data as data
@@ -19,7 +20,7 @@ from bot.texts.markup import bold, lines
 def on_start(request: ChatRequest, words: Words) -> None:
     say, parameter = request.say, words.get("link", "")
     if request.chat.is_group:
-        greet(request)
+        greet(request, bool(request.message and request.message.chat.type == ChatType.GROUP))
     elif parameter == "daily":
         on_daily(request, {})
     elif parameter.startswith(mini_app.APP_MARK):
@@ -43,17 +44,21 @@ def on_start(request: ChatRequest, words: Words) -> None:
         )
 
 
-def greet(request: ChatRequest) -> None:
+def greet(request: ChatRequest, is_basic_group: bool) -> None:
+    """A basic group doesn't tell us what a command replies to."""
     say = request.say
+    by_reply = say(
+        "To scramble a photo, reply to it with {newgame}", newgame=request.command("newgame")
+    )
     request.tell(
         "hello",
-        say(
-            "🧩 Hello! I shuffle a picture, and you all slide it back together."
-            " To scramble a photo, reply to it with {newgame}",
-            newgame=request.command("newgame"),
+        lines(
+            say("🧩 Hello! I shuffle a picture, and you all slide it back together."),
+            say("To scramble a photo, tap 📷.") if is_basic_group else by_reply,
         ),
         [button(say("▶️ Play together"), data.Play("usual"), style="primary")],
         [buttons.race(say), buttons.daily(say)],
+        [buttons.own_photo(say)] * is_basic_group,
     )
 
 
@@ -62,7 +67,7 @@ def on_unknown_message(request: ChatRequest) -> None:
     if game := state.last_touched(request):
         typing = say("Tap the buttons under the board, or type moves like <code>9 8 5</code>.")
         text = say("Tap the buttons under the board.") if game.contest_id else typing
-        first = buttons.show_board(say)
+        first = buttons.show_board(say, game)
     else:
         text, first = say("Start a game, or send me a photo to scramble."), buttons.new_game(say)
     request.tell("pointer", text, [first], [buttons.how_to_play(say)])

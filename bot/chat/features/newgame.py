@@ -36,6 +36,18 @@ def on_play(request: ChatRequest, press: data.Play) -> Toast | None:
     return Toast(say("Here’s the game that you have going."))
 
 
+def on_show(request: ChatRequest, press: data.Show) -> None:
+    game = state.game_in_play(request, press.game_id)
+    request.limit_posts(press)
+    request.show_board(game if request.chat.is_group else play.resume(request, game.id))
+
+
+def on_bring_back(request: ChatRequest, press: data.BringBack) -> None:
+    play.bring_back(request, press.game_id)
+    say = request.say
+    request.tell("back", say("That game is back."), in_place=True)
+
+
 def on_board(request: ChatRequest, words: Words) -> None:
     tx, (race, game) = request.tx, _named(request, words)
     for card in tx.all(Card, contest_id=race.id) if race else ():
@@ -53,7 +65,7 @@ def on_stop(request: ChatRequest, words: Words) -> None:
         board.open_panel(request, game, "give_up")
         request.show_board(game)
     elif game:
-        board.tell_stopped(request, play.stop_game(request, game.id))
+        request.post("ended", game=play.stop_game(request, game.id).id)
 
 
 def _named(request: ChatRequest, words: Words) -> tuple[Contest | None, Game | None]:

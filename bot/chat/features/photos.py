@@ -4,7 +4,7 @@ import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
-from telegram import Document, Message, MessageOriginUser, PhotoSize, Sticker
+from telegram import Document, ExternalReplyInfo, Message, MessageOriginUser, PhotoSize, Sticker
 from telegram.error import RetryAfter, TelegramError
 
 from bot import play
@@ -21,10 +21,12 @@ from bot.engine.engine import Engine
 from bot.engine.scheduler import JobHandler, finish
 from bot.pictures.decoder import Decoder
 from bot.pictures.intake import MOST_BYTES, BadPicture, Flaw
-from bot.play import GameOptions
+from bot.play import GameOptions, state
 from bot.play.act import Context
 from bot.play.refusals import PhotoGone, PhotoProtected, Refusal
 from storage.schema import Chat, Job, Player, Upload
+
+Source = Message | ExternalReplyInfo  # the second is a message in another chat or topic
 
 # Begins our request for a photo in every language, which is how an answer to it is known.
 REQUEST_MARK = "📷"
@@ -83,7 +85,10 @@ def start_on_attached(request: ChatRequest, options: GameOptions) -> bool:
     message = request.message
     if message is None or _is_ours(message) or (options.picture and not _file_in(message)):
         return False
-    source = message if _file_in(message) else message.reply_to_message
+    # Every comment is a reply to its post, whatever its writer meant.
+    replied = message.reply_to_message
+    replied = None if replied and replied.is_automatic_forward else replied
+    source = message if _file_in(message) else message.external_reply or replied
     if source is None or not (source.sticker or _file_in(source)) or _is_ours(source):
         return False
     _receive(request, source, options, is_stray=False)
@@ -92,25 +97,31 @@ def start_on_attached(request: ChatRequest, options: GameOptions) -> bool:
 
 def on_accept(request: ChatRequest, press: data.AcceptPhoto) -> None:
     play.accept_photo(request, press.upload_id)
+    say = request.say
+    request.tell("offer", say("Playing that photo."), in_place=True)
 
 
-def _receive(request: ChatRequest, source: Message, options: GameOptions, is_stray: bool) -> None:
+def _receive(request: ChatRequest, source: Source, options: GameOptions, is_stray: bool) -> None:
     file = _file_in(source)
     if file is None:
         raise BadPicture(Flaw.NOT_A_PICTURE)
-    if options.race_minutes and source.has_protected_content:
+    if options.race_minutes and isinstance(source, Message) and source.has_protected_content:
         raise PhotoProtected
-    album = source.media_group_id if source is request.message else None
+    album = (
+        request.message.media_group_id if request.message and source is request.message else None
+    )
     # An album's item is refused in its turn, and hands its caption on to the next.
     if (file.file_size or 0) > MOST_BYTES and not album:
         raise BadPicture(Flaw.TOO_MANY_BYTES)
-    poster = author(source)
+    # A photo from elsewhere is answered for by whoever brought it here.
+    here = source if isinstance(source, Message) else request.message
+    poster = here and author(here)
     play.receive_photo(
         request, file.file_id, album, poster.id if poster else None, options, is_stray=is_stray
     )
 
 
-def _file_in(message: Message) -> PhotoSize | Document | Sticker | None:
+def _file_in(message: Source) -> PhotoSize | Document | Sticker | None:
     if message.photo:
         return max(message.photo, key=lambda size: size.width * size.height)
     if message.sticker:
@@ -120,9 +131,10 @@ def _file_in(message: Message) -> PhotoSize | Document | Sticker | None:
     return message.document
 
 
-def _is_ours(message: Message) -> bool:
-    origin = message.forward_origin
-    sender = origin.sender_user if isinstance(origin, MessageOriginUser) else message.from_user
+def _is_ours(message: Source) -> bool:
+    origin = message.forward_origin if isinstance(message, Message) else message.origin
+    sender = message.from_user if isinstance(message, Message) else None
+    sender = origin.sender_user if isinstance(origin, MessageOriginUser) else sender
     return sender is not None and sender.id == message.get_bot().id
 
 
@@ -166,9 +178,11 @@ def _deal(request: ChatRequest, upload: Upload, result: bytes | Exception) -> No
     elif not play.start_on_photo(request, upload.id, result):
         request.tell(
             "offer",
-            say("A game is going. Give it up for this photo?"),
+            say("A game is going. Its starter or an admin can give it up for this photo.")
+            if request.chat.is_group
+            else say("A game is going. Give it up for this photo?"),
             [button(say("🧩 Play this photo"), data.AcceptPhoto(upload.id), style="primary")],
-            [buttons.show_board(say)],
+            [buttons.show_board(say, state.running(request))],
         )
 
 

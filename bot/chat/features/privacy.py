@@ -1,5 +1,7 @@
 """/privacy and /forgetme."""
 
+from dataclasses import replace
+
 from bot import play
 from bot.chat import button_data as data
 from bot.chat import buttons
@@ -63,21 +65,31 @@ def on_forgetme(request: ChatRequest, _: Words) -> None:
     )
 
 
-def on_forget(request: ChatRequest, press: data.Forget) -> Toast:
+def on_forget(request: ChatRequest, press: data.Forget | data.Keep) -> Toast:
     _check_asker(request, press.user_id)
     play.forget_player(request)
-    # In private only a toast will do: to send a message we would have to store the chat again.
-    if request.chat.is_group:
-        say = request.say
-        request.tell("forgotten", say("Deleted."), in_place=True)
     say = request.say_to_player
-    return Toast(say("Done. Your photos, scores and name are deleted."), is_alert=True)
-
-
-def on_keep(request: ChatRequest, press: data.Keep) -> None:
-    _check_asker(request, press.user_id)
+    done = Toast(say("Done. Your photos, scores and name are deleted."), is_alert=True)
+    if request.engine.posts.spend(_question(request)):
+        return done  # a second tap
     say = request.say
-    request.tell("kept", say("Cancelled."), [buttons.new_game(say)], in_place=True)
+    if not request.chat.is_group:
+        return replace(done, last_words=say("Deleted."))
+    request.tell("answer", say("Deleted."), in_place=True)
+    return done
+
+
+def on_keep(request: ChatRequest, press: data.Keep) -> Toast | None:
+    _check_asker(request, press.user_id)
+    if request.engine.posts.spend(_question(request), 0):
+        return on_forget(request, press)  # too late, and this tap has stored them anew
+    say = request.say
+    request.tell("answer", say("Cancelled."), [buttons.new_game(say)], in_place=True)
+    return None
+
+
+def _question(request: ChatRequest) -> tuple[int, int | None]:
+    return request.chat.telegram_id, request.message.message_id if request.message else None
 
 
 def _check_asker(request: ChatRequest, user_id: int) -> None:

@@ -87,8 +87,9 @@ def _record(say: Language, record: Record) -> Markup:
     heading = bold(f"{wording.grid(record.size)} {wording.level_name(say, record.level)}")
     best_moves = None
     if record.best_moves is not None:
-        moves = wording.moves(say, record.best_moves)
-        best_moves = say("Best: {moves} (par {par})", moves=moves, par=record.best_moves_par)
+        excess = record.best_moves - (record.best_moves_par or 0)
+        best_moves = say("Closest to par: {moves} over", moves=wording.moves(say, excess))
+        best_moves = best_moves if excess > 0 else say("⭐ Par reached")
     in_app = _times(say, record.app_best_time, record.app_recent_times)
     return lines(
         "",

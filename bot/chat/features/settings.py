@@ -1,4 +1,4 @@
-"""/settings: one message of buttons. Each carries the value it sets, so repeats do no harm."""
+"""/settings: one message of buttons."""
 
 from dataclasses import replace
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 from bot import play
 from bot.base.clock import SECOND
 from bot.chat import button_data as data
-from bot.chat.buttons import Button, Keyboard, button, choice, in_rows
+from bot.chat.buttons import Keyboard, button, choice, in_rows
 from bot.chat.features.arguments import Words
 from bot.chat.messages.content import Content, ViewContext
 from bot.chat.request import ChatRequest, Toast
@@ -14,8 +14,8 @@ from bot.play.refusals import InvalidRequest
 from bot.puzzle.board import SIZES
 from bot.texts import wording
 from bot.texts.language import Language, languages
-from bot.texts.markup import bold, lines
-from storage import outbox
+from bot.texts.markup import bold, dotted, lines
+from storage import jobs, outbox
 from storage.schema import Chat, OutboxMessage
 
 # Each setting's column, by its name in button data.
@@ -55,8 +55,19 @@ def on_set(request: ChatRequest, press: data.Set) -> Toast:
         value = None  # back to following the player's Telegram
     request = replace(request, chat=play.change_setting(request, _COLUMNS[name], value))
     _redraw(request)
+    if name == "language":
+        jobs.schedule(request.tx, "menu", request.chat.id, request.now)
     say = request.say_to_player
-    return Toast(say("Saved"))
+    return Toast(dotted(say("Saved"), _labels(say, request.chat).get(name)))
+
+
+def on_cycle(request: ChatRequest, press: data.Cycle) -> Toast:
+    """From the stored value, since the panel may be some taps behind."""
+    if press.name not in _labels(request.say, request.chat):
+        raise InvalidRequest
+    values = _values(press.name)
+    following = list(values.values()).index(getattr(request.chat, _COLUMNS[press.name])) + 1
+    return on_set(request, data.Set(press.name, list(values)[following % len(values)]))
 
 
 def _redraw(request: ChatRequest) -> None:
@@ -84,14 +95,11 @@ def panel(context: ViewContext) -> Content:
 
 
 def _keyboard(say: Language, chat: Chat) -> Keyboard:
-    state = {True: say("on"), False: say("off")}
-    who = {"all": say("everyone"), "admins": say("admins"), "nobody": say("nobody")}
-    limit = say.duration(chat.turn_seconds * SECOND) if chat.turn_seconds else state[False]
     language_choices = [
         choice(each.own_name, each is say, data.Set("language", code))
         for code, each in languages().items()
     ]
-    keyboard = [
+    return [
         *in_rows(language_choices, 3),
         [
             choice(wording.grid(size), size == chat.size, data.Set("size", str(size)))
@@ -101,19 +109,22 @@ def _keyboard(say: Language, chat: Chat) -> Keyboard:
             choice(wording.level_name(say, level), level == chat.level, data.Set("level", level))
             for level in wording.LEVEL_WORDS
         ],
-        _cycle(chat, "numbers", say("Numbers on tiles: {value}", value=state[chat.shows_numbers])),
-        _cycle(chat, "shuffle", say("Shuffle animation: {value}", value=state[chat.shows_shuffle])),
+        *([button(label, data.Cycle(name))] for name, label in _labels(say, chat).items()),
     ]
-    for_groups = [
-        _cycle(chat, "turn", say("Time for a turn: {value}", value=limit)),
-        _cycle(chat, "starts", say("Who starts games: {value}", value=who[chat.who_starts])),
-        _cycle(chat, "photos", say("Own photos: {value}", value=who[chat.who_uploads])),
-    ]
-    return keyboard + for_groups if chat.is_group else keyboard
 
 
-def _cycle(chat: Chat, name: str, label: str) -> list[Button]:
-    """A button that shows a setting, and sets its next value."""
-    column, values = _COLUMNS[name], _values(name)
-    following = list(values.values()).index(getattr(chat, column)) + 1
-    return [button(label, data.Set(name, list(values)[following % len(values)]))]
+def _labels(say: Language, chat: Chat) -> dict[str, str]:
+    """Of the settings that have one button each."""
+    state = {True: say("on"), False: say("off")}
+    who = {"all": say("everyone"), "admins": say("admins"), "nobody": say("nobody")}
+    limit = say.duration(chat.turn_seconds * SECOND) if chat.turn_seconds else state[False]
+    labels: dict[str, str] = {
+        "numbers": say("Numbers on tiles: {value}", value=state[chat.shows_numbers]),
+        "shuffle": say("Shuffle animation: {value}", value=state[chat.shows_shuffle]),
+    }
+    for_groups = {
+        "turn": say("Time for a turn: {value}", value=limit),
+        "starts": say("Who starts games: {value}", value=who[chat.who_starts]),
+        "photos": say("Own photos: {value}", value=who[chat.who_uploads]),
+    }
+    return labels | for_groups if chat.is_group else labels

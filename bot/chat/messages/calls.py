@@ -5,7 +5,7 @@ from enum import Enum, auto
 from typing import Any
 
 from markupsafe import escape
-from telegram import InputMediaAnimation, InputMediaPhoto, LinkPreviewOptions
+from telegram import InputMediaAnimation, InputMediaPhoto, LinkPreviewOptions, ReplyParameters
 from telegram.constants import ChatAction, ParseMode
 from telegram.error import (
     BadRequest,
@@ -37,7 +37,7 @@ async def make_call(api: Api, call: Call, upload: bytes | None) -> int | None:
             await _check_reachable(api, chat_id, message.topic)
         return await send(api, chat_id, message.topic, call.content, upload)
     else:
-        await _edit(api, chat_id, message.telegram_id, call.content, upload)
+        await edit(api, chat_id, message.telegram_id, call.content, upload)
     return None
 
 
@@ -45,7 +45,7 @@ async def _check_reachable(api: Api, chat_id: int, topic: int) -> None:
     """A send is repeated only a few times, so none of them may be wasted on an outage."""
     try:
         await api.send_chat_action(
-            chat_id, ChatAction.TYPING, topic or None, read_timeout=REACHABLE_TIMEOUT_S
+            chat_id, ChatAction.TYPING, max(topic, 0) or None, read_timeout=REACHABLE_TIMEOUT_S
         )
     except TimedOut as error:
         raise NetworkError(error.message) from None  # whatever became of this, nothing was posted
@@ -56,7 +56,11 @@ async def _check_reachable(api: Api, chat_id: int, topic: int) -> None:
 async def send(api: Api, chat_id: int, topic: int, content: Content, upload: bytes | None) -> int:
     text = str(escape(content.text))
     common: dict[str, Any] = {
-        "message_thread_id": topic or None,
+        "message_thread_id": max(topic, 0) or None,
+        # Only a reply gets into the comments under a post.
+        "reply_parameters": ReplyParameters(-topic, allow_sending_without_reply=True)
+        if topic < 0
+        else None,
         "parse_mode": ParseMode.HTML,
         "reply_markup": _markup(content.keyboard),
     }
@@ -68,7 +72,7 @@ async def send(api: Api, chat_id: int, topic: int, content: Content, upload: byt
     return sent.message_id
 
 
-async def _edit(
+async def edit(
     api: Api, chat_id: int, message_id: int, content: Content, upload: bytes | None
 ) -> None:
     text, html = str(escape(content.text)), ParseMode.HTML

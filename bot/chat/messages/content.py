@@ -30,6 +30,7 @@ class Content:
     media: Media | None = None
     lasts: int | None = None  # a live message is drawn again this long after
     on_shown: Callable[[Context], None] | None = None
+    is_over: bool = False  # so if someone has deleted its message, it is not posted anew
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -19,6 +19,9 @@ def follow_changes(tx: Transaction, now: int) -> None:
                 game = tx.get(Game, game_id)
                 if tx.get(Chat, game.chat_id).may_write:
                     outbox.post_at_bottom(tx, game.chat_id, game.topic, "board", game_id, now)
+            case changes.GameReplaced(game_id):
+                game = tx.get(Game, game_id)
+                outbox.reply(tx, game.chat_id, game.topic, "ended", now, args={"game": game_id})
             case changes.GameStopped(game_id):
                 outbox.withdraw(tx, "board", game_id, now)
             case changes.SlidInApp(game_id):
@@ -27,7 +30,17 @@ def follow_changes(tx: Transaction, now: int) -> None:
                 outbox.mark_stale(tx, "board", game_id, now)
             case changes.TurnRunningOut(game_id):
                 game = tx.get(Game, game_id)
-                outbox.reply(tx, game.chat_id, game.topic, "nudge", now, subject=game_id)
+                nudge = outbox.post_at_bottom(tx, game.chat_id, game.topic, "nudge", game_id, now)
+                tx.change(nudge, args={})
+            case changes.TurnMissed(game_id, player_id, is_dropped):
+                for nudge in tx.all(OutboxMessage, kind="nudge", subject=game_id):
+                    tx.change(nudge, args={"missed": player_id, "is_dropped": is_dropped})
+                    outbox.mark_stale(tx, "nudge", game_id, now)
+            case changes.TurnTaken(game_id):
+                if any(
+                    not each.args for each in tx.all(OutboxMessage, kind="nudge", subject=game_id)
+                ):
+                    outbox.withdraw(tx, "nudge", game_id, now)
             case changes.QueueCrowded(game_id):
                 game = tx.get(Game, game_id)
                 outbox.reply(tx, game.chat_id, game.topic, "crowded", now)

@@ -24,6 +24,8 @@ BURST = 5  # calls of the whole bot that may go at once
 REST = 2 * SECOND
 LONGEST_LINE = 10 * SECOND  # more than this means that the clock has stepped back
 
+_AS_BOARDS = ("board", "ended")  # word of a replaced game must not come under the new board
+
 
 def choose(chat: Chat, waiting: list[OutboxMessage], now: int) -> tuple[OutboxMessage, Lane] | int:
     """The message to draw now; or else when to ask again."""
@@ -31,8 +33,8 @@ def choose(chat: Chat, waiting: list[OutboxMessage], now: int) -> tuple[OutboxMe
     if opens_at > now:
         return opens_at
     due = _in_order([message for message in waiting if (message.due_at or 0) <= now])
-    boards = [message for message in due if message.kind == "board"]
-    others = [message for message in due if message.kind not in ("board", "removal")]
+    boards = [message for message in due if message.kind in _AS_BOARDS]
+    others = [message for message in due if message.kind not in (*_AS_BOARDS, "removal")]
     extra = next(filter(_may_use_extra, due), None) if _extra_at(chat) <= now else None
     if extra and (chat.steady_at > now or not boards):
         return extra, "extra"
@@ -77,7 +79,7 @@ def _in_order(due: list[OutboxMessage]) -> list[OutboxMessage]:
     asked = Counter(message.player_id for message in due if message.kind != "board")
 
     def place(message: OutboxMessage) -> tuple[int, ...]:
-        behind = 0 if message.kind == "board" else (asked[message.player_id] - 1) * GIVE_WAY
+        behind = 0 if message.kind in _AS_BOARDS else (asked[message.player_id] - 1) * GIVE_WAY
         return (message.due_at or 0) + behind, message.painted_at, message.id
 
     return sorted(due, key=place)

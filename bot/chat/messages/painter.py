@@ -1,7 +1,7 @@
 """One task for each chat with something to draw, so that no chat waits for another."""
 
 import asyncio
-from collections.abc import Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
@@ -43,11 +43,11 @@ class Painter:
         # Few at a time, so that under load toasts come first and what is drawn is fresh.
         self._rendering = asyncio.Semaphore(RENDER_THREADS)
         self._threads = ThreadPoolExecutor(RENDER_THREADS, "render")
-        # For apologies, which the database can't pace. By Telegram's ids and the steady clock.
+        # The database can't pace calls with no row. By Telegram's ids and the steady clock.
         self._apologies = Budget(1, MINUTE, engine.steady_clock)
         self._next_call_at: LRUCache[int, int] = LRUCache(10_000)
         self._unstored_pauses: LRUCache[int, int] = LRUCache(10_000)
-        self._apologising = asyncio.Lock()
+        self._unstored_line = asyncio.Lock()
 
     def hear(self, changes: list[Change]) -> None:
         self._wake(each.chat_id for each in changes if isinstance(each, outbox.MessageDue))
@@ -79,11 +79,17 @@ class Painter:
             await self._engine.database.write(self._release)
 
     def apologise(self, telegram_id: int, topic: int, text: str) -> None:
-        """The one message that is not a row, for when no row can be written."""
+        """For when no row can be written."""
         if not self._apologies.spend(telegram_id):
-            self._tasks.start(self._apologise(telegram_id, topic, text))
+            send = partial(calls.send, self._api, telegram_id, topic, Content(text), None)
+            self._tasks.start(self._call_unstored(telegram_id, send))
 
-    async def _apologise(self, telegram_id: int, topic: int, text: str) -> None:
+    def rewrite(self, telegram_id: int, message_id: int, text: str) -> None:
+        """For a chat that has been forgotten, and so may have no row."""
+        edit = partial(calls.edit, self._api, telegram_id, message_id, Content(text), None)
+        self._tasks.start(self._call_unstored(telegram_id, edit))
+
+    async def _call_unstored(self, telegram_id: int, call: Callable[[], Awaitable[object]]) -> None:
         """It takes the chat's next call, as far as this worker knows when that is."""
         clock, gap = self._engine.steady_clock, pacing.GAPS[telegram_id < 0]
 
@@ -93,10 +99,10 @@ class Painter:
         at = max(clock(), self._next_call_at.get(telegram_id, 0))
         pause(at + gap)
         await sleep(at - clock())
-        async with self._apologising:
+        async with self._unstored_line:
             await sleep(SECOND // self._per_second)
         try:
-            await calls.send(self._api, telegram_id, topic, Content(text), None)
+            await call()
         except Exception as error:
             pause(clock() + max(gap, outcome_of(error).wait))
             raise

@@ -108,6 +108,8 @@ def _fail(
             _explain(tx, chat, message, outcome.result, now)
         case Result.REFUSED if call.is_animation and call.media:
             tx.change(message, args=message.args | {"refused": call.media.key})
+        case Result.MESSAGE_GONE if call.content and call.content.is_over:
+            tx.remove(OutboxMessage, id=message.id)
         case Result.MESSAGE_GONE | Result.REFUSED if is_live_edit:
             outbox.repost(tx, message, now, is_gone=outcome.result is Result.MESSAGE_GONE)
         case Result.NO_PHOTOS:

@@ -34,9 +34,20 @@ class Incoming:
 
     @property
     def topic(self) -> int:
-        """A reply thread has a thread id too, but is no topic."""
-        is_in_topic = self.message and self.message.is_topic_message
-        return (self.message.message_thread_id or 0) if self.message and is_in_topic else 0
+        """A reply thread has a thread id too, but is a topic only under a channel's post."""
+        if self.message and self.message.is_topic_message:
+            return self.message.message_thread_id or 0
+        replied = self.message.reply_to_message if self.message else None
+        return -replied.id if replied and replied.is_automatic_forward else 0
+
+    @property
+    def deep_thread(self) -> int | None:
+        """The id of a reply thread whose first message we are not shown."""
+        message = self.message
+        if message is None or message.is_topic_message or message.reply_to_message is None:
+            return None
+        thread = message.message_thread_id
+        return None if thread == message.reply_to_message.id else thread
 
     @property
     def is_from_anonymous_admin(self) -> bool:

@@ -68,6 +68,8 @@ class Dispatcher:
             toast = Toast(say("Sorry, that didn’t count: I couldn’t save it. Try again."), True)
             if not press and not chosen.is_service_update:
                 self._painter.apologise(incoming.chat.id, incoming.topic, toast.text)
+        if toast.last_words and incoming.message:
+            self._painter.rewrite(incoming.chat.id, incoming.message.id, toast.last_words)
         if press:
             self.toaster.answer(incoming, self._final(incoming, chosen, toast))
         return True
@@ -84,7 +86,7 @@ class Dispatcher:
         def request_of(act: Act) -> ChatRequest:
             is_from_before_upgrade = act.chat.telegram_id != incoming.chat.id
             return ChatRequest(
-                **vars(act),
+                **vars(_in_comments(act, incoming)),
                 engine=self._engine,
                 api=self._api,
                 own_language=incoming.language,
@@ -92,16 +94,18 @@ class Dispatcher:
             )
 
         def handle(act: Act) -> Toast | None:
+            request = request_of(act)
             if not chosen.is_service_update and chosen.audience == "allowed":
-                act = replace(act, chat=retry_stalled(act, act.chat, act.topic))
-            return chosen.handler(request_of(act))
+                chat = retry_stalled(act, request.chat, request.topic)
+                request = request if chat is request.chat else replace(request, chat=chat)
+            return chosen.handler(request)
 
         def refuse(act: Act, refusal: Exception) -> Toast:
             request = request_of(act)
             if isinstance(refusal, ChatNotAllowed):
                 chat_status.turn_away(request)
             else:
-                retry_stalled(act, act.chat, act.topic)
+                retry_stalled(act, act.chat, request.topic)
                 if not incoming.is_press:
                     request.refuse(refusal)
             return request.refusal_toast(refusal) if incoming.is_press else Toast()
@@ -129,6 +133,15 @@ class Dispatcher:
             is_service=chosen.is_service_update,
             audience=chosen.audience,
         )
+
+
+def _in_comments(act: Act, incoming: Incoming) -> Act:
+    """A reply to a comment looks like any reply to a reply, unless the group is known for them."""
+    if act.topic < 0 and not act.chat.has_comments:
+        return replace(act, chat=act.tx.change(act.chat, has_comments=True))
+    if act.chat.has_comments and incoming.deep_thread:
+        return replace(act, topic=-incoming.deep_thread)
+    return act
 
 
 def _warn(request: ChatRequest) -> None:

@@ -132,7 +132,7 @@ function showHeader({ state, position, pending, isPlaying }) {
   write("moves-label", say("Moves"));
   write("time-label", say("Time"));
   const sinceFirst = pending.length ? Date.now() - pending[0].at : 0;
-  if (result) write("time", clockText(result.time, true));
+  if (typeof result?.time === "number") write("time", clockText(result.time, true));
   else if (isPlaying)
     write("time", clockText(state.started_at ? socket.now - state.started_at : sinceFirst));
   else if (state.status !== "playing") write("time", "–");

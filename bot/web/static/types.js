@@ -47,7 +47,7 @@
  * @property {string | null} solution
  * @property {Contest & { player: number, name: string, is_repeat: boolean } | null} contest
  * @property {Group | null} group
- * @property {{ time: number, par: number | null, stars: number | null, notes: string[] } | null} result
+ * @property {{ time: number | null, par: number | null, stars: number | null, notes: string[] } | null} result
  * @property {Choices | null} choices
  */
 /** @typedef {Deal & Position & GameFields} GameState */

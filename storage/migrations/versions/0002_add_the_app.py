@@ -27,9 +27,21 @@ def upgrade() -> None:
         sa.UniqueConstraint("game_id", "player_id", name=op.f("uq_shares_game_id_player_id")),
         indexes=("player_id",),
     )
+    _create(
+        "timestamps",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("at", INTEGER, nullable=False),
+        sa.UniqueConstraint("name", name=op.f("uq_timestamps_name")),
+    )
+    _add("chats", "boards_in_a_row", INTEGER, "0")
+    _add("chats", "has_comments", sa.Boolean(), sa.false())
     _add("chats", "may_write", sa.Boolean(), sa.true())
     _add("games", "has_app_slides", sa.Boolean(), sa.false())
     _add("games", "has_backlog", sa.Boolean(), sa.false())
+    _add("games", "may_return", sa.Boolean(), sa.false())
+    _add("jobs", "asker", INTEGER)
+    op.create_index(op.f("ix_jobs_asker_kind"), "jobs", ["asker", "kind"])
+    _add("messages", "player_id", INTEGER)
     _add("records", "app_best_time", INTEGER)
     _add("records", "app_recent_times", sa.JSON(), "[]")
     _add("slides", "front_end", sa.Text(), "chat")
@@ -40,7 +52,7 @@ def _add(table: str, name: str, kind: Any, default: Any = None) -> None:
     op.add_column(table, sa.Column(name, kind, nullable=default is None, server_default=default))
 
 
-def _create(table: str, *parts: Any, indexes: tuple[str, ...]) -> None:
+def _create(table: str, *parts: Any, indexes: tuple[str, ...] = ()) -> None:
     key = sa.PrimaryKeyConstraint("id", name=op.f(f"pk_{table}"))
     op.create_table(table, sa.Column("id", INTEGER), *parts, key, sqlite_autoincrement=True)
     for column in indexes:

@@ -16,13 +16,20 @@ NAME_WIDTH = 11
 def playing(context: ViewContext, game: Game, deal: Deal, board: Board, line: list[Seat]) -> Markup:
     say = context.say
     heading = say("🙋 Turns") if game.has_roster else wording.title(say, deal.picture_name)
+    moves, status = wording.moves(say, game.moves), _status(context, game, board)
     if game.contest_id:
         contest = context.tx.get(Contest, game.contest_id)
-        heading = say("📅 Daily") if contest.day else say("🏁 Race")
-        if game.is_repeat or not state.can_rank(contest, context.now):
+        if game.is_repeat:
             heading = say("Practice")
-    top = dotted(bold(heading), wording.grid(board.size), wording.moves(say, game.moves))
-    return lines(top, _turn(context, game, board, line) if line else _status(context, game, board))
+        elif not state.can_rank(contest, context.now):
+            heading, status = say("Practice"), say("Time is up, so this won’t rank")
+        elif contest.day:
+            heading = say("📅 Daily")
+        else:
+            ends = say("ends {when}", when=wording.when(say, contest.ends_at, context.zone))
+            return lines(dotted(bold("🏁 " + moves), ends), status)
+    top = dotted(bold(heading), wording.grid(board.size), moves)
+    return lines(top, _turn(context, game, board, line) if line else status)
 
 
 def _status(context: ViewContext, game: Game, board: Board) -> Markup:
@@ -49,7 +56,7 @@ def _turn(context: ViewContext, game: Game, board: Board, line: list[Seat]) -> M
         return say("👉 {name}: {tile} out of the pocket", name=name, tile=board.pocket)
     waiting = say("{count} waiting", count=len(line) - 1) if line[1:] else None
     if waiting is None and game.has_roster:
-        waiting = say("🙋 to join")
+        waiting = say("others: 🙋")
     return dotted(say("👉 {name} is up", name=name), waiting)
 
 
@@ -61,7 +68,7 @@ def won(context: ViewContext, game: Game, deal: Deal) -> Markup:
     say = context.say
     solved = say.plural("🎉 Solved in {n} move", "🎉 Solved in {n} moves", game.moves)
     return lines(
-        dotted(bold(solved), say.duration(state.time_taken(game))),
+        dotted(bold(solved), None if game.has_typing else say.duration(state.time_taken(game))),
         _against_par(say, game, deal),
         *results.notes(context, say, game, context.chat),
     )

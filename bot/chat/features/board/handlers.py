@@ -4,26 +4,27 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
 
+from markupsafe import Markup
+
 from bot import play
 from bot.base.clock import SECOND
 from bot.chat import button_data as data
-from bot.chat import buttons
-from bot.chat.buttons import button
 from bot.chat.features.arguments import with_arrows
 from bot.chat.features.help import on_unknown_message
-from bot.chat.request import ChatRequest, Toast
+from bot.chat.request import DOUBLE_TAP, ChatRequest, Toast
 from bot.play import Moved, Wait, state
-from bot.play.refusals import InvalidRequest, NoGame
+from bot.play.refusals import HintCosts, InvalidRequest, NoGame
 from bot.puzzle.typed import is_moves
 from bot.texts import wording
-from bot.texts.markup import dotted, lines
+from bot.texts.markup import dotted, lines, name_of
+from bot.texts.refusals import reason
 from storage import outbox
 from storage.schema import Game, OutboxMessage, Panel, Seat
 
 D = TypeVar("D", bound=data.OnBoard)
 BoardHandler = Callable[[ChatRequest, Game, D], Toast | None]
 
-DOUBLE_TAP = SECOND // 2
+MOST_LISTED = 8  # a toast holds 200 characters
 PANEL_LIFE = 15 * SECOND
 
 
@@ -107,7 +108,11 @@ def on_gap(request: ChatRequest, game: Game, press: data.Gap) -> Toast:
 
 
 def on_hint(request: ChatRequest, game: Game, press: data.Hint) -> Toast:
-    say, hint = request.say_to_player, play.take_hint(request, game.id)
+    say = request.say_to_player
+    try:
+        hint = play.take_hint(request, game.id, request.is_second_tap(press))
+    except HintCosts as cost:
+        return Toast(lines(reason(say, cost), say("Tap 💡 again if you want one.")), True)
     if hint is None:
         return Toast(say("💡 Still thinking. Ask again in a moment."), is_pending=True)
     if not (request.chat.is_group or game.shows_hint):
@@ -117,14 +122,27 @@ def on_hint(request: ChatRequest, game: Game, press: data.Hint) -> Toast:
 
 
 def on_seat(request: ChatRequest, game: Game, press: data.Seat) -> Toast:
-    say = request.say_to_player
+    tx, say = request.tx, request.say_to_player
     if not game.has_roster:
         raise InvalidRequest
-    if request.tx.find(Seat, game_id=game.id, player_id=request.known_player.id):
+    is_seated = tx.find(Seat, game_id=game.id, player_id=request.known_player.id)
+    if is_seated and request.is_second_tap(press):
         play.leave_turns(request, game.id)
         return Toast(say("You’ve left. Tap 🙋 to join again."))
     play.join_turns(request, game.id)
-    return Toast(say("You’re in! Tap 🙋 again to leave."))
+    line = state.seats(tx, game)
+    names = [name_of(tx, say, seat.player_id, 11) for seat in line[:MOST_LISTED]]
+    names += [say("and {count} more", count=len(line) - len(names))] * (len(line) > len(names))
+    listed = say("You’re in! The order: {names}.", names=Markup(", ").join(names))
+    return Toast(
+        lines(listed, say("Tap 🙋 again to leave.") if is_seated else None), bool(is_seated)
+    )
+
+
+def on_pass(request: ChatRequest, game: Game, press: data.Pass) -> Toast:
+    play.pass_turn(request, game.id)
+    say, holder = request.say_to_player, state.seats(request.tx, game)[0]
+    return Toast(say("👉 {name} is up", name=name_of(request.tx, say, holder.player_id)))
 
 
 # How the board is shown
@@ -136,8 +154,11 @@ def on_grid(request: ChatRequest, game: Game, press: data.Grid) -> Toast:
     return Toast(say("Every tile") if is_full else say("Just the gap’s row, and then its column"))
 
 
-def on_menu(request: ChatRequest, game: Game, press: data.Menu) -> None:
+def on_menu(request: ChatRequest, game: Game, press: data.Menu) -> Toast | None:
     open_panel(request, game, "menu")
+    say = request.say_to_player
+    legend = dotted(say("🖼 Goal"), say("🔀 Shuffle"), say("🔄 Restart"), say("🏳 Give up"))
+    return Toast(legend) if request.chat.is_group else None
 
 
 def on_back(request: ChatRequest, game: Game, press: data.Back) -> None:
@@ -148,7 +169,7 @@ def on_goal(request: ChatRequest, game: Game, press: data.Goal) -> None:
     if game.panel:
         _redraw(request, game)
     request.limit_posts(press)
-    request.post("goal", game.deal_id)
+    request.post("goal", game.deal_id, game=game.id)
 
 
 def on_shuffle(request: ChatRequest, game: Game, press: data.Shuffle) -> Toast:
@@ -200,18 +221,15 @@ def on_ask_give_up(request: ChatRequest, game: Game, press: data.AskGiveUp) -> N
 
 def on_give_up(request: ChatRequest, game: Game, press: data.GiveUp) -> None:
     if (game := play.give_up(request, game.id)).status == "stopped":
-        tell_stopped(request, game)
-
-
-def tell_stopped(request: ChatRequest, game: Game) -> None:
-    say = request.say
-    practise = button(say("🔄 Practise"), data.Practise(game.id))
-    row = [buttons.new_game(say), *[practise] * bool(game.contest_id)]
-    request.tell("stopped", say("Game ended."), row)
+        request.post("ended", game=game.id)
 
 
 def on_play_again(request: ChatRequest, game: Game, press: data.PlayAgain) -> None:
     play.play_again(request, game.id)
+
+
+def on_play_for_points(request: ChatRequest, game: Game, press: data.PlayForPoints) -> None:
+    play.play_again(request, game.id, level="classic")
 
 
 def on_replay(request: ChatRequest, game: Game, press: data.Replay) -> Toast | None:

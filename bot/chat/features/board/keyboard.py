@@ -21,8 +21,12 @@ class BoardKeyboard:
     board: Board
     hinted: int | None
     app: list[Button]  # the way into the app, if there is one
+    is_shared: bool
 
     def keyboard(self, panel: Panel | None) -> Keyboard:
+        if panel and self.is_shared:  # the others go on playing, so the arrows stay
+            row = self._short_menu() if panel == "menu" else self._confirmation(panel)[0]
+            return [*self._tiles(), row, [*self._arrows()[:-1], self._key("✖️", data.Back)]]
         if panel == "menu":
             return self._tiles() + self._menu()
         if panel is not None:
@@ -34,7 +38,7 @@ class BoardKeyboard:
         if size <= LARGEST_FULL_GRID or self.game.shows_grid:
             return in_rows([self._cell(index) for index in range(size**2)], size)
         row, column = board.place(board.gap)
-        across = [self._cell(row * size + x) if row < size else self._blank() for x in range(size)]
+        across = [self._cell(min(row, size - 1) * size + x) for x in range(size)]
         return [across, [self._cell(y * size + column) for y in range(size)]]
 
     def _tools(self) -> list[Button]:
@@ -58,7 +62,7 @@ class BoardKeyboard:
         ]
         return [
             *arrows,
-            *[self._key("🙋", data.Seat)] * self.game.has_roster,
+            *[self._key("🙋", data.Seat), self._key("⏭", data.Pass)] * self.game.has_roster,
             self._key("⋯", data.Menu),
         ]
 
@@ -72,6 +76,10 @@ class BoardKeyboard:
             [goal, self._key(say("🔀 Shuffle"), data.Shuffle), self._pocket()],
             [self._key(say("🔄 Restart"), data.AskRestart), give_up, back],
         ]
+
+    def _short_menu(self) -> list[Button]:
+        keys = {"🖼": data.Goal, "🔀": data.Shuffle, "🔄": data.AskRestart, "🏳": data.AskGiveUp}
+        return [*(self._key(label, press) for label, press in keys.items()), self._pocket()]
 
     def _confirmation(self, panel: Panel) -> Keyboard:
         say = self.say

@@ -5,6 +5,7 @@ from functools import partial
 from markupsafe import Markup
 
 from bot import play
+from bot.base.clock import HOUR
 from bot.chat import button_data as data
 from bot.chat import buttons
 from bot.chat.buttons import Button, Keyboard, button
@@ -29,9 +30,9 @@ def board(context: ViewContext) -> Content | None:
         return None
     deal = context.tx.get(Deal, game.deal_id)
     if game.status == "won":
-        return Content(
-            captions.won(context, game, deal), _after_win(context, game, deal), whole(context, deal)
-        )
+        caption, keyboard = captions.won(context, game, deal), _after_win(context, game, deal)
+        lasts = _place_lasts(context, game)
+        return Content(caption, keyboard, whole(context, deal), lasts, is_over=True)
     return (_given_up if game.status == "given_up" else _playing)(context, game, deal)
 
 
@@ -44,7 +45,9 @@ def _playing(context: ViewContext, game: Game, deal: Deal) -> Content:
     say = context.say
     label = say("📱 App") if deal.size <= LARGEST_FULL_GRID else "📱"
     app = mini_app.under_board(context.api, context.chat, label, game)
-    keyboard = BoardKeyboard(say, game, position, hinted, app).keyboard(panel)
+    keyboard = BoardKeyboard(say, game, position, hinted, app, context.chat.is_group).keyboard(
+        panel
+    )
     if game.shows_shuffle and context.may_play(shuffle := _shuffle(context, deal)):
         on_shown = partial(_end_shuffle, game_id=game.id)
         return Content(caption, keyboard, shuffle, ANIMATION_MS, on_shown)
@@ -59,6 +62,14 @@ def _playing(context: ViewContext, game: Game, deal: Deal) -> Content:
         lasts,
         seen if starts_clock else None,
     )
+
+
+def _place_lasts(context: ViewContext, game: Game) -> int | None:
+    """A finisher's place is drawn again ever more rarely, and once more when it is final."""
+    if game.score is None or game.contest_id is None:
+        return None
+    left = state.ranks_until(context.tx.get(Contest, game.contest_id)) - context.now
+    return min(left, max(HOUR, context.now - game.touched_at)) if left > 0 else None
 
 
 def _end_shuffle(context: Context, game_id: int) -> None:
@@ -81,7 +92,9 @@ def _given_up(context: ViewContext, game: Game, deal: Deal) -> Content:
 def _after_win(context: ViewContext, game: Game, deal: Deal) -> Keyboard:
     say, again = context.say, _play_again(context, game)
     if game.contest_id is None:
-        return [[again, button(say("🎞 Replay"), data.Replay(game.id))]]
+        step_up = button(say("⬆️ A harder one, for points"), data.PlayForPoints(game.id))
+        row = [again, button(say("🎞 Replay"), data.Replay(game.id))]
+        return [row, [step_up]] if deal.level == "easy" else [row]
     contest = context.tx.get(Contest, game.contest_id)
     row = [again, button(say("🔄 Practise"), data.Practise(game.id))]
     if contest.day is None or game.score is None:
@@ -101,12 +114,29 @@ def _play_again(context: ViewContext, game: Game) -> Button:
     return button(say("🧩 Play again"), data.PlayAgain(game.id), style="primary")
 
 
+def ended(context: ViewContext) -> Content | None:
+    """In place of the board of a game that was stopped or replaced."""
+    say, game = context.say, context.tx.find(Game, id=context.message.args["game"], status="stopped")
+    if game is None:
+        return None
+    others = context.tx.all(Game, chat_id=game.chat_id, topic=game.topic, status="playing")
+    row = [] if any(other.contest_id is None for other in others) else [buttons.new_game(say)]
+    if game.contest_id:
+        return Content(
+            say("Game ended."), [[*row, button(say("🔄 Practise"), data.Practise(game.id))]]
+        )
+    back = button(say("↩️ Bring it back"), data.BringBack(game.id))
+    text = say("Game ended at {moves}.", moves=wording.moves(say, game.moves))
+    return Content(text if game.revision else say("Game ended."), [[*row, back]])
+
+
 def goal(context: ViewContext) -> Content | None:
     say, deal = context.say, context.tx.find(Deal, id=context.message.subject)
     if deal is None:
         return None
     caption = dotted(bold(say("The goal")), wording.title(say, deal.picture_name, 40))
-    return Content(caption, [[buttons.show_board(say)]], whole(context, deal))
+    game = context.tx.find(Game, id=context.message.args.get("game", 0))
+    return Content(caption, [[buttons.show_board(say, game)]], whole(context, deal))
 
 
 def replay(context: ViewContext) -> Content | None:
@@ -124,15 +154,23 @@ def replay(context: ViewContext) -> Content | None:
 
 
 def nudge(context: ViewContext) -> Content | None:
-    say, game = context.say, context.tx.find(Game, id=context.message.subject)
-    line = state.seats(context.tx, game) if game and game.was_nudged else []
-    if not line:
+    """A game has one. It calls whoever is up, and then goes or says that they missed the turn."""
+    say, game = context.say, context.tx.find(Game, id=context.message.subject, status="playing")
+    if game is None:
+        return None
+    args, keyboard = context.message.args, [[buttons.show_board(say, game)]]
+    if args:
+        name = name_of(context.tx, say, args["missed"])
+        skipped = say("⏭ {name} ran out of time, and was skipped.", name=name)
+        dropped = say("⏭ {name} missed two turns, and is out. 🙋 joins again.", name=name)
+        return Content(dropped if args["is_dropped"] else skipped, keyboard, is_over=True)
+    if not (game.was_nudged and (line := state.seats(context.tx, game))):
         return None
     player = context.tx.get(Player, line[0].player_id)
     mention = Markup('<a href="tg://user?id={}">{}</a>').format(
         player.telegram_id, name_of(context.tx, say, player.id)
     )
-    return Content(say("{name}, it’s your turn!", name=mention), [[buttons.show_board(say)]])
+    return Content(say("{name}, it’s your turn!", name=mention), keyboard)
 
 
 def whole(context: ViewContext, deal: Deal) -> Media:

@@ -1,0 +1,83 @@
+"""Nothing is lost to one tap, or to one command."""
+
+import asyncio
+
+import pytest
+
+from storage.schema import Assist, Chat, Contest, Game, Player
+from tests.support.world import NEAR_THE_END
+
+
+async def test_a_hint_that_costs_points_takes_a_second_tap_and_not_a_double_one(world, chat):
+    await chat.start_game()
+    presses = [chat.press("💡") for _ in range(2)]
+    await asyncio.sleep(61)
+    assert all(press.answer.is_alert and "no points" in press.answer.text for press in presses)
+    assert "again" in await chat.tap("💡") and not world.rows(Assist)
+    assert "Move" in await chat.tap("💡")
+    await chat.start_game("easy")
+    assert "Move" in await chat.tap("💡")
+
+
+async def test_ending_a_race_takes_a_second_tap_by_the_same_person(world, group):
+    await group.send("/race", by=world.owl)
+    for player in (world.owl, world.fox):
+        assert "tap again" in await group.tap("End the race", by=player)
+    assert not world.rows(Contest)[0].is_closed
+    assert await group.tap("End the race") == "The race is over."
+
+
+@pytest.mark.parametrize("command", ["/stop", "/newgame 4"])
+async def test_a_game_that_a_command_ended_comes_back_whole(world, chat, command):
+    await chat.start_game()
+    await chat.tap("⬇️")
+    game = chat.game
+    await chat.send(command)
+    offer = chat.messages[0]  # above any new board
+    assert offer.text == "Game ended at 1 move."
+    await chat.tap("Bring it back")
+    await chat.wait(3)
+    assert (offer.text, offer.labels) == ("That game is back.", [])
+    assert world.rows(Game, status="playing") == [chat.game] and len(chat.boards) == 1
+    assert (chat.game.id, str(chat.pictured)) == (game.id, game.board)
+    assert await chat.tap("↩️") == "↩️ 9 ↑ · 0 moves"
+
+
+async def test_a_game_comes_back_neither_against_an_admin_nor_over_anothers_moves(world, group):
+    await group.start_game(by=world.owl)
+    await group.tap("⬇️", by=world.owl)
+    await group.send("/stop")
+    assert "Only an admin" in await group.tap("Bring it back", by=world.owl)
+    await group.tap("Bring it back")
+    await asyncio.sleep(600)
+    await group.start_game(by=world.bear)
+    await group.tap("⬇️", by=world.bear)
+    assert "Its starter or an admin" in await group.tap("Bring it back", by=world.owl)
+    await group.tap("Bring it back", by=world.bear)
+    assert world.rows(Game)[0].status == "playing"
+
+
+async def test_the_question_of_forgetme_shows_its_answer(world, chat):
+    await chat.send("/forgetme")
+    presses = [chat.press("Delete"), chat.press("Cancel")]
+    await chat.wait(3)
+    assert all("are deleted" in press.answer.text for press in presses)
+    assert [(message.text, message.labels) for message in chat.messages] == [("Deleted.", [])]
+    assert not world.rows(Player) and not world.rows(Chat)
+
+
+async def test_show_the_board_brings_the_game_that_it_stands_under(chat):
+    await chat.start_game()
+    game = chat.game
+    await chat.tap("⋯")
+    await chat.tap("Goal")
+    await chat.send("/daily")
+    await chat.tap("Show the board")
+    assert chat.game.id == game.id and chat.last is chat.board
+
+
+async def test_an_easy_win_says_that_it_earned_nothing_and_offers_a_step_up(chat):
+    await chat.start_game("easy", position=NEAR_THE_END)
+    assert "Easy boards earn no points" in await chat.send("8 9")
+    await chat.tap("for points")
+    assert chat.deal.level == "classic"
