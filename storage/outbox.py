@@ -63,9 +63,8 @@ def reply(
         "telegram_id": editing,
     }
     if waiting := tx.find(OutboxMessage, **same):
-        is_changed = waiting.args != (args or {})
-        wanted = waiting.wanted + is_changed
-        tx.change(waiting, args=args or {}, wanted=wanted, expires_at=now + life)
+        # If that one is under way, it may have landed before this was asked for.
+        tx.change(waiting, args=args or {}, wanted=waiting.wanted + 1, expires_at=now + life)
     else:
         new = OutboxMessage(
             **same, args=args or {}, player_id=player_id, due_at=now, expires_at=now + life

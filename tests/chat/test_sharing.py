@@ -6,6 +6,7 @@ import pytest
 
 from storage.schema import Chat, Slide
 from tests.support.boards import assert_at_rest, deal, open_topic, shuttle, worst_lag
+from tests.support.telegram import faults
 from tests.support.telegram.flood import Window
 from tests.support.world import NEAR_THE_END
 
@@ -37,6 +38,15 @@ async def test_every_command_is_answered_beside_a_busy_board(world, group):
     assert worst_lag(group, world.rows(Slide)) <= 7.5
     assert not world.telegram.throttled
     assert_at_rest(group, moves=45)
+
+
+async def test_a_command_that_comes_while_its_like_is_being_answered_is_answered_too(world, chat):
+    world.telegram.inject(faults.held(1))
+    for _ in range(2):
+        chat.write("/top")
+        await asyncio.sleep(0.5)
+    await chat.wait(2)
+    assert len(chat.messages) == 2
 
 
 async def test_one_persons_many_commands_give_way_to_anothers_and_are_all_answered(world, group):

@@ -46,7 +46,7 @@ async def test_three_players_race_on_a_photo():
         await phone.page.get_by_role("dialog").get_by_role("button", name="Send").click()
         await phone.page.locator(".message.with-picture .reply").click(force=True)
         await phone.send("/race easy")
-        await phone.see("Fastest wins")
+        await phone.see("Fastest wins · ends in 10 minutes")
         for place, player in enumerate(("Owl", "Bear", "Hare"), 1):
             await phone.become(player)
             await phone.tap("Play on my own board")

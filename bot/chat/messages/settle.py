@@ -61,7 +61,7 @@ def _succeed(
         if content is None or message.wanted == claimed.wanted:
             tx.remove(OutboxMessage, id=message.id)
         else:
-            tx.change(message, unsure_sends=0)
+            tx.change(message, unsure_sends=0, due_at=now)
         return
     if sent_id and message.telegram_id is None:
         message = outbox.note_sent(tx, message, sent_id, now)
