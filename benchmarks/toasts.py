@@ -85,6 +85,9 @@ def has_game(chat: Chat) -> bool:
 
 
 async def _ask_for_hints(stage: Stage, players: Sequence[Player]) -> list[Press]:
+    for player in players:  # the first tap only says what a hint costs
+        stage.telegram.tap(player.user, player.message, "💡")
+    await asyncio.sleep(1)
     presses = []
     for player in players:
         presses.append(stage.telegram.tap(player.user, player.message, "💡"))

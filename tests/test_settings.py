@@ -6,8 +6,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from bot.settings import Settings, SetupError, load
-from bot.settings import doubts
+from bot.settings import Settings, SetupError, doubts, load
 
 ROOT = Path(__file__).parents[1]
 NAMES = [field.name.upper() for field in fields(Settings)]

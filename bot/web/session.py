@@ -115,9 +115,9 @@ class Session:
 
     async def _check_membership(self) -> None:
         """Telegram need not tell a bot that someone has left. A refusal ends the session."""
-        if self._open and self._engine.clock() > self._checked_at + CHECK_EVERY:
+        if self._open and self._engine.steady_clock() > self._checked_at + CHECK_EVERY:
             actor, screen = self._open
-            self._checked_at = self._engine.clock()
+            self._checked_at = self._engine.steady_clock()
             if screen.game and screen.viewer_id:
                 await self._access.vouch_for(actor)
                 viewer_id = await self._on_game(play.note_viewer, screen.viewer_id)
@@ -220,7 +220,7 @@ class Session:
         screen = await self._engine.run(actor, lambda act: _enter(act, find(act)))
         await self._leave()
         self._open = replace(actor, must_be_known=True), screen
-        self._checked_at = self._engine.clock()
+        self._checked_at = self._engine.steady_clock()
         self.reader = Reader(self._say, screen.player_id, actor.topic)
         return {"target": screen.target, "player": screen.player_id}
 

@@ -4,10 +4,10 @@ from itertools import cycle
 import pytest
 
 from storage.schema import Chat, Game, Player, Slide
+from tests.support import photos
 from tests.support.boards import assert_at_rest, deal, open_topic, shuttle
 from tests.support.telegram import faults
 from tests.support.world import NEAR_THE_END, Room
-from tests.support import photos
 
 
 def upgrade(world, group, notices):

@@ -44,7 +44,7 @@ async def test_a_forgotten_player_is_in_no_row_and_others_play_on(world, group, 
         "/newgame turns", reply_to=telegram.send_photo(pangolin, group.chat, photos.square(1))
     )
     await group.watch_shuffle()
-    await group.tap("🙋")
+    await group.confirm("🙋")
     await group.confirm("💡", by=pangolin)
     await group.tap("⬇️", by=pangolin)
     await group.tap("🙋", by=world.owl)

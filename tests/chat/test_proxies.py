@@ -17,7 +17,9 @@ async def test_a_proxy_in_dotenv_is_spoken_to_in_its_own_protocol(scheme, tmp_pa
             assert (await reader.read(99))[0] == 5
             writer.write(b"\x05\x00")
         asked.append(await reader.read(999))
-        writer.write(b"\x05\x02\x00\x01" + bytes(6) if "socks" in scheme else b"HTTP/1.1 403 No\r\n\r\n")
+        writer.write(
+            b"\x05\x02\x00\x01" + bytes(6) if "socks" in scheme else b"HTTP/1.1 403 No\r\n\r\n"
+        )
         writer.close()
 
     for name in ("no_proxy", "NO_PROXY"):
@@ -29,4 +31,6 @@ async def test_a_proxy_in_dotenv_is_spoken_to_in_its_own_protocol(scheme, tmp_pa
         root = f"https://localhost:{address.rpartition(':')[2]}"
         with pytest.raises(SetupError, match="no connection"):
             await probe.token(load({"BOT_TOKEN": "1:a", "BOT_API_URL": root}, dotenv))
-    assert asked[0].startswith(b"\x05\x01\x00\x03\x09localhost" if "socks" in scheme else b"CONNECT localhost")
+    assert asked[0].startswith(
+        b"\x05\x01\x00\x03\x09localhost" if "socks" in scheme else b"CONNECT localhost"
+    )

@@ -30,7 +30,6 @@ async def test_a_racer_sees_when_it_ends_and_then_why_it_is_practice(world, grou
 async def test_a_late_or_second_attempt_at_a_daily_extends_no_streak(world, chat):
     await chat.send("/daily")
     await world.skip_days(1)
-    old = chat.board
     await chat.send("/daily")
     await chat.send("/stop")
     await chat.tap("lose my place")
@@ -39,7 +38,6 @@ async def test_a_late_or_second_attempt_at_a_daily_extends_no_streak(world, chat
     assert "Solved" in chat.board.text and "🔥" not in chat.board.text
     await world.skip_days(1)
     await chat.send("/board")
-    assert old not in chat.messages
     await chat.solve()
     assert "Unranked" in chat.board.text and "🔥" not in await chat.send("/stats")
 

@@ -5,9 +5,8 @@ import pytest
 from bot import play
 from bot.play import GameOptions
 from bot.play import refusals as no
-from bot.play.changes import GameChanged, GameStarted, GameStopped
+from bot.play.changes import GameChanged, GameReplaced, GameStarted, GameStopped
 from storage.schema import Game, Player, Slide
-from bot.play.changes import GameReplaced
 
 
 @pytest.fixture

@@ -176,19 +176,19 @@ class Room:
     def press(self, label, by=None, on=None):
         return self.telegram.tap(by or self.user, *self.button(label, on))
 
-    async def tap(self, label, by=None, on=None):
-        """Returns the toast."""
-        press = self.press(label, by, on)
+    async def tap(self, label, by=None, on=None, pause=0):
+        """Returns the toast. `pause` comes between seeing the button and tapping it."""
+        seen = self.button(label, on)
+        await asyncio.sleep(pause)
+        press = self.telegram.tap(by or self.user, *seen)
         await self.wait()
         await self.telegram.until(lambda: press.answer, seconds=3)
         return press.answer.text
 
     async def confirm(self, label, by=None):
         """Tap a button whose first tap only says what it would cost. Returns the second toast."""
-        message, button = self.button(label)
-        self.telegram.tap(by or self.user, message, button)
-        await asyncio.sleep(0.6)
-        return await self.tap(label, by, on=message)
+        self.press(label, by)
+        return await self.tap(label, by, pause=0.6)
 
     async def follow_link(self, label="▶️", by=None, on=None):
         """Returns the private chat that the link opens."""

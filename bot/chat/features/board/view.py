@@ -116,7 +116,10 @@ def _play_again(context: ViewContext, game: Game) -> Button:
 
 def ended(context: ViewContext) -> Content | None:
     """In place of the board of a game that was stopped or replaced."""
-    say, game = context.say, context.tx.find(Game, id=context.message.args["game"], status="stopped")
+    say, game = (
+        context.say,
+        context.tx.find(Game, id=context.message.args["game"], status="stopped"),
+    )
     if game is None:
         return None
     others = context.tx.all(Game, chat_id=game.chat_id, topic=game.topic, status="playing")
