@@ -141,6 +141,12 @@ def daily_days(tx: Transaction, player_id: int) -> set[str]:
     return set(tx.connection.execute(query).scalars())
 
 
+def last_daily_pictures(tx: Transaction, count: int) -> set[str | None]:
+    dailies = sa.select(_deal.picture_name).join(Contest.table).where(_contest.day > "")
+    latest = dailies.order_by(_contest.day.desc()).limit(max(count, 0))
+    return set(tx.connection.execute(latest).scalars())
+
+
 def cards_seen_by(tx: Transaction, contest_id: int, player_id: int) -> list[Card]:
     """A contest's cards in the groups of this player."""
     groups = sa.select(_member.chat_id).where(_member.player_id == player_id)

@@ -113,6 +113,8 @@ class Deal(Row):
     path: str | None  # from the solved board to `board`
     par: int | None = None
     is_par_fewest: bool = False
+    solution: str | None = None  # the path that par counts; deals of 1.0.0 get it when asked
+    is_pasted: bool = False
 
 
 @table("contests", unique="day", indexes=("deal_id", "starter_id"))
@@ -163,7 +165,7 @@ class Game(Row):
     created_at: int
     started_at: int | None = None
     touched_at: int  # for a won game, when it was won
-    is_repeat: bool = False
+    is_repeat: bool = False  # or known beforehand in some other way, so it earns nothing
     may_return: bool = False  # it was stopped, but not by an admin or poster against its starter
     has_undo: bool = False
     has_typing: bool = False
@@ -267,7 +269,7 @@ class Total(Row):
 @dataclass(frozen=True, kw_only=True)
 class Record(Row):
     player_id: int = part_of("players")
-    size: int
+    size: int  # for the classic puzzle, its number of tiles
     level: Level
     solves: int = 0
     best_moves: int | None = None

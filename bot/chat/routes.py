@@ -62,7 +62,7 @@ COMMANDS = {
     "newgame": Command(newgame.on_newgame, N_("Start a puzzle"), OF_A_GAME),
     "board": _showing(newgame.on_board, N_("Bring the board down here"), ("subject",)),
     "pictures": _showing(gallery.on_pictures, N_("Choose a picture")),
-    "daily": Command(contests.on_daily, N_("Today’s puzzle, the same for everyone")),
+    "daily": Command(contests.on_daily, N_("Today’s puzzle, the same for everyone"), ("day",)),
     "race": Command(contests.on_race, N_("Race each other on one puzzle"), OF_A_RACE),
     "top": _showing(scores.on_top, N_("This chat’s leaders"), ("period",)),
     "stats": _showing(scores.on_stats, N_("Your records")),

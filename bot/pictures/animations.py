@@ -37,7 +37,7 @@ def animate_flight(picture: Picture, board: Board, *, numbers: bool = True) -> b
 # Everyone in a race is sent the same shuffle.
 @cached(LRUCache(6 * MEGABYTE, getsizeof=len), lock=Lock())
 def _animate(picture: Picture, board: Board, path: str | None, numbers: bool) -> bytes:
-    layout = Layout(board.size, ANIMATION_SCALE)
+    layout = Layout.of(board, ANIMATION_SCALE)
     tiles = cut(picture, layout, numbers)
     if path is None:
         moving, frames = motion.flight(board, layout), _MOST_FRAMES
@@ -77,7 +77,7 @@ def _add_frames(gif: Gif, tiles: TileSet, positions: list[TilePositions], ms: in
 
 def _still(picture: Picture, tiles: TileSet, board: Board) -> Image.Image:
     canvas, grid = tiles.draw(positions_of(board, tiles.layout)), tiles.layout.grid
-    if board.is_solved:
+    if board.is_solved and board.has_pocket:
         [whole] = in_palette(tiles.palette, open_square(square_of(picture), grid.width))
         canvas.paste(whole, grid.corner)
     return canvas

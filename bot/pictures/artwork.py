@@ -35,8 +35,9 @@ def backdrop(layout: Layout) -> Image.Image:
     for reach, shade in ((RIM, _FRAME), (1, _FLOOR)):
         for box in (fine.grid, last_column):
             _rounded(pen, box.grown(reach * point), (2 + reach) * point, fill=shade)
-    _rounded(pen, fine.goal.grown(2 * point), 3 * point, fill=_FRAME)
-    _flag(pen, fine.goal.centre[0], fine.goal.bottom + 10 * point, 5 * point)
+    if layout.has_pocket:
+        _rounded(pen, fine.goal.grown(2 * point), 3 * point, fill=_FRAME)
+        _flag(pen, fine.goal.centre[0], fine.goal.bottom + 10 * point, 5 * point)
     empty = _empty_cell(fine)
     for box in fine.cells:
         image.paste(empty, box.corner)

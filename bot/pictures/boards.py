@@ -14,7 +14,7 @@ def draw_board(
     picture: Picture, board: Board, *, numbers: bool = True, marked: int | None = None
 ) -> bytes:
     """The board as a PNG. `marked` is a hinted tile, and is ignored unless it can slide."""
-    layout = Layout(board.size)
+    layout = Layout.of(board)
     tiles = cut(picture, layout, numbers)
     canvas = tiles.draw(positions_of(board, layout))
     if marked is not None:

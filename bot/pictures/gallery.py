@@ -16,6 +16,7 @@ from bot.base.clock import MINUTE, SECOND, Clock, sleep, system_clock
 from bot.pictures.decoder import Decoder
 from bot.pictures.formats import MOST_BYTES, BadPicture, Flaw, open_picture
 from bot.pictures.intake import is_square
+from bot.pictures.numbers import NUMBERS, USUAL_SIZE, draw_numbers
 from bot.pictures.picture import MEGABYTE
 
 SCAN_EVERY = 2 * SECOND
@@ -77,6 +78,8 @@ class Gallery:
 
     def load(self, name: str) -> bytes | None:
         """The stored square, or None if the file is gone, bad or failing. May take seconds."""
+        if name == NUMBERS:
+            return draw_numbers(USUAL_SIZE)
         with self._lock:
             file = self._files.get(name)
             if file is None or file in self._failing:

@@ -46,6 +46,11 @@ class Layout:
 
     size: int
     scale: int = BOARD_SCALE
+    has_pocket: bool = True  # without one there is no goal either, as the numbers tell it
+
+    @classmethod
+    def of(cls, board: Board, scale: int = BOARD_SCALE) -> "Layout":
+        return cls(board.size, scale, board.has_pocket)
 
     @property
     def canvas(self) -> tuple[int, int]:
@@ -53,7 +58,7 @@ class Layout:
 
     @property
     def tile_side(self) -> int:
-        return (_HEIGHT - 2 * _MARGIN) // (self.size + 1) * self.scale
+        return (_HEIGHT - 2 * _MARGIN) // (self.size + self.has_pocket) * self.scale
 
     @property
     def badge_height(self) -> int:
@@ -67,8 +72,8 @@ class Layout:
     @property
     def grid(self) -> Box:
         """All the cells but the pocket."""
-        margin = _MARGIN * self.scale
-        return Box.square(margin, margin, self.size * self.tile_side)
+        margin, side = _MARGIN * self.scale, self.size * self.tile_side
+        return Box.square(margin if self.has_pocket else (self.canvas[0] - side) // 2, margin, side)
 
     @property
     def goal(self) -> Box:
@@ -78,6 +83,7 @@ class Layout:
     @property
     def cells(self) -> list[Box]:
         """One box for each of a board's `cells`, so the pocket comes last."""
-        board, side, (left, top) = Board.solved(self.size), self.tile_side, self.grid.corner
+        board = Board.solved(self.size, self.has_pocket)
+        side, (left, top) = self.tile_side, self.grid.corner
         places = map(board.place, range(len(board.cells)))
         return [Box.square(left + column * side, top + row * side, side) for row, column in places]

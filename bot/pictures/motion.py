@@ -38,7 +38,7 @@ def along(start: Board, path: str, layout: Layout) -> Motion:
 
 def flight(board: Board, layout: Layout) -> Motion:
     """Tiles leave the solved board one after another, each for the place of the next to go."""
-    solved = Board.solved(board.size)
+    solved = board.goal
     homes, targets, order = (
         positions_of(solved, layout),
         positions_of(board, layout),

@@ -29,16 +29,17 @@ _ALIKE = 13  # The root-mean-square difference, of 255, that is hard to see on a
 class TileSet:
     layout: Layout
     palette: bytes
-    goal: Image.Image
+    goal: Image.Image | None
     tiles: dict[int, Image.Image]
 
     @property
     def bytes_held(self) -> int:
-        return self.layout.grid.width**2 + self.layout.goal.width**2
+        return self.layout.grid.width**2 + (self.goal.width**2 if self.goal else 0)
 
     def draw(self, placed: TilePositions) -> Image.Image:
         canvas = artwork.backdrop(self.layout).copy()
-        canvas.paste(self.goal, self.layout.goal.corner)
+        if self.goal:
+            canvas.paste(self.goal, self.layout.goal.corner)
         for tile, corner in placed.items():
             canvas.paste(self.tiles[tile], corner)
         return canvas
@@ -54,14 +55,14 @@ def cut(picture: Picture, layout: Layout, numbers: bool) -> TileSet:
     """Without `numbers`, only tiles that look like another carry theirs."""
     square = square_of(picture)
     image = open_square(square, layout.grid.width)
-    goal = shrink(image, layout.goal.width)
+    goal = [shrink(image, layout.goal.width)] if layout.has_pocket else []
     boxes = _boxes(layout)
     numbered = boxes if numbers else lookalikes(square, layout.size)
-    _add_edges_and_numbers(image, layout, numbered)
+    _add_edges_and_numbers(image, layout, numbered if layout.has_pocket else [])
     palette = palette_for(image)
-    entries, goal = in_palette(palette, image, goal)
+    entries, *goal = in_palette(palette, image, *goal)
     tiles = {tile: entries.crop(box) for tile, box in boxes.items()}
-    return TileSet(layout, palette, goal, tiles)
+    return TileSet(layout, palette, next(iter(goal), None), tiles)
 
 
 def lookalikes(square: bytes, size: int) -> list[int]:

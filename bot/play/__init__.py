@@ -25,6 +25,7 @@ from bot.play.contests import (
     follow_link,
     open_daily_card,
     practise,
+    practise_daily,
     rematch,
     start_race,
 )

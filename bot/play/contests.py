@@ -2,7 +2,7 @@
 
 import secrets
 from dataclasses import replace
-from datetime import datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 
 from bot.base.clock import MINUTE, SECOND
 from bot.play import deals, games, state
@@ -15,6 +15,7 @@ from bot.play.refusals import (
     InvalidRequest,
     NeedsPrivateChat,
     NoRace,
+    NoSuchDaily,
     NotYourRace,
     RaceRunning,
 )
@@ -24,6 +25,7 @@ from storage.schema import Card, Chat, Contest, Deal, Game, Member
 RACE_MINUTES = 10
 LONGEST_RACE_MINUTES = 24 * 60
 FEW_FINISHERS = 20  # until there are more, each hears at once that their place has changed
+PRACTICE_DAYS = 30
 LINK_MARK = "c_"
 DAILY = GameOptions(size=3, level="hard")
 
@@ -37,7 +39,7 @@ def start_race(act: Act, options: GameOptions) -> None:
 def rematch(act: Act, race_id: int) -> None:
     race = _race_here(act, race_id)
     deal = act.tx.get(Deal, race.deal_id)
-    start_race(act, GameOptions(size=deal.size, level=deal.level, race_minutes=race.minutes))
+    start_race(act, replace(deals.options_like(deal), race_minutes=race.minutes))
 
 
 def check_may_end_race(act: Act, race_id: int) -> Contest:
@@ -84,6 +86,13 @@ def contest_to_enter(act: Act, token: str | None) -> Contest | None:
 
 def enter_daily(act: Act) -> Game:
     return _enter(act, _daily(act))
+
+
+def practise_daily(act: Act, day: date) -> Game:
+    """A past day's puzzle. It never ranks."""
+    if not 0 < (state.day_of(act.now, act.zone) - day).days <= PRACTICE_DAYS:
+        raise NoSuchDaily
+    return _enter(act, _daily(act, day), again=True)
 
 
 def follow_link(act: Act, token: str) -> Game:
@@ -176,13 +185,12 @@ def _close(context: Context, race: Contest) -> None:
     tx.emit(RaceClosed(race.id))
 
 
-def _daily(act: Act) -> Contest:
-    """Today's puzzle, dealt at random for whoever asks first and stored for everyone else."""
-    today = state.day_of(act.now, act.zone)
+def _daily(act: Act, day: date | None = None) -> Contest:
+    """A day's puzzle, dealt at random for whoever asks first and stored for everyone else."""
+    today = day or state.day_of(act.now, act.zone)
     if contest := act.tx.find(Contest, day=today.isoformat()):
         return contest
-    yesterday = act.tx.find(Contest, day=(today - timedelta(1)).isoformat())
-    avoid = act.tx.get(Deal, yesterday.deal_id).picture_name if yesterday else None
+    avoid = queries.last_daily_pictures(act.tx, len(act.gallery.names()) - 1)
     deal = deals.deal(act, deals.from_gallery(act, avoid=avoid), DAILY)
     midnight = datetime.combine(today + timedelta(1), time(), act.zone)
     ends_at = int(midnight.timestamp()) * SECOND
@@ -211,12 +219,12 @@ def _enter(act: Act, contest: Contest, card_id: int | None = None, *, again: boo
         return act.tx.change(last, card_id=last.card_id or card_id, touched_at=act.now)
     if attempts and attempts[0].status == "won" and not again:
         return attempts[0]
-    if not (state.is_open(contest, act.now) or (again and attempts)):
+    if not (state.is_open(contest, act.now) or again):
         raise ContestOver
     game = replace(
         games.new_game(act, act.tx.get(Deal, contest.deal_id)),
         contest_id=contest.id,
         card_id=card_id,
-        is_repeat=bool(attempts),
+        is_repeat=again or bool(attempts),
     )
     return games.add_game(act, game, [])

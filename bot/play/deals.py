@@ -1,15 +1,18 @@
 """A deal is a picture and a starting board."""
 
 import asyncio
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import Any, get_args
 
 from bot.pictures.formats import BadPicture, Flaw
+from bot.pictures.numbers import NUMBERS, USUAL_SIZE, draw_numbers
 from bot.play.act import Act, Context, NotReady
-from bot.play.refusals import InvalidRequest, NoPictures, PictureGone
+from bot.play.refusals import InvalidRequest, NoPictures, PictureGone, SolvedAlready
 from bot.puzzle import shuffles
 from bot.puzzle.board import SIZES
+from bot.puzzle.notation import parse_board
 from storage import pruning, queries
 from storage.schema import Deal, Level, StoredPicture
 from storage.transaction import Transaction
@@ -24,6 +27,13 @@ class GameOptions:
     level: Level | None = None
     has_roster: bool = False
     race_minutes: int | None = None
+    position: str | None = None  # a board of the player's own, in place of a size and a level
+
+
+def options_like(deal: Deal) -> GameOptions:
+    """For another game of its kind."""
+    picture = NUMBERS if deal.picture_name == NUMBERS else None
+    return GameOptions(picture=picture, size=deal.size, level=deal.level)
 
 
 @dataclass(frozen=True)
@@ -36,7 +46,7 @@ class DealtPicture:
 
 
 def from_gallery(
-    context: Context, name: str | None = None, avoid: str | None = None
+    context: Context, name: str | None = None, avoid: Collection[str | None] = ()
 ) -> DealtPicture:
     gallery, rng = context.gallery, context.rng
     names = gallery.names()
@@ -45,7 +55,7 @@ def from_gallery(
     if name is not None and name not in names:
         raise PictureGone
     working = [each for each in names if not gallery.is_failing(each)] or names
-    chosen = name or rng.choice([other for other in working if other != avoid] or working)
+    chosen = name or rng.choice([other for other in working if other not in avoid] or working)
     if gallery.is_failing(chosen):
         raise BadPicture(Flaw.DECODER_FAILED)
     if (square := gallery.cached(chosen)) is None:
@@ -54,16 +64,27 @@ def from_gallery(
 
 
 def choose_picture(act: Act, options: GameOptions) -> DealtPicture:
+    if options.picture == NUMBERS:
+        return DealtPicture(draw_numbers(options.size or USUAL_SIZE), NUMBERS)
     just_played = queries.last_picture_name(act.tx, act.chat.id, act.topic)
-    return from_gallery(act, options.picture, avoid=just_played)
+    return from_gallery(act, options.picture, avoid=[just_played])
 
 
 def deal(act: Act, picture: DealtPicture, options: GameOptions) -> Deal:
-    size, level = options.size or act.chat.size, options.level or act.chat.level
+    size = options.size or (USUAL_SIZE if picture.name == NUMBERS else act.chat.size)
+    level = options.level or act.chat.level
     if size not in SIZES or level not in get_args(Level):
         raise InvalidRequest
     act.spend("deals", 1)
-    shuffled = shuffles.shuffle(size, shuffles.Level(level), act.rng)
+    if options.position:
+        shuffled = shuffles.Shuffle(parse_board(options.position), None)
+    else:
+        shuffled = shuffles.shuffle(size, shuffles.Level(level), act.rng)
+    shuffled = shuffled.without_pocket() if picture.name == NUMBERS else shuffled
+    if shuffled.board.size != size:
+        raise InvalidRequest
+    if shuffled.board.is_solved:
+        raise SolvedAlready
     return act.tx.add(
         Deal(
             **_picture_columns(act.tx, picture, act.now),
@@ -71,6 +92,7 @@ def deal(act: Act, picture: DealtPicture, options: GameOptions) -> Deal:
             level=level,
             board=str(shuffled.board),
             path=shuffled.path,
+            is_pasted=options.position is not None,
         )
     )
 

@@ -50,9 +50,8 @@ def play_again(act: Act, game_id: int, size: int | None = None, level: Level | N
     if state.running(act):
         raise GameRunning
     deal = act.tx.get(Deal, game.deal_id)
-    options = GameOptions(
-        size=size or deal.size, level=level or deal.level, has_roster=game.has_roster
-    )
+    options = replace(deals.options_like(deal), has_roster=game.has_roster)
+    options = replace(options, size=size or deal.size, level=level or deal.level)
     # A contest's photo is another chat's.
     if deal.picture_name is None and game.contest_id is None and act.chat.who_uploads != "nobody":
         check_may_start(act, options)
@@ -181,6 +180,7 @@ def new_game(act: Act, deal: Deal) -> Game:
         deal_id=deal.id,
         starter_id=act.player_id,
         board=deal.board,
+        is_repeat=deal.is_pasted,
         created_at=act.now,
         touched_at=act.now,
     )

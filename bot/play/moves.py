@@ -46,7 +46,7 @@ class Saved:
 def slide_tile(act: Act, game_id: int, seen: int, tile: int) -> Moved | Wait:
     game = state.game_in_play(act, game_id)
     board = read_board(game.board)
-    if not 1 <= tile <= board.pocket:
+    if not 1 <= tile <= board.tiles:
         raise NoSuchTile(tile)  # forged, so it earns no place in the queue
     if wait := _admit(act, game, seen):
         return wait

@@ -163,6 +163,14 @@ class PhotoGone(Refusal):
     pass
 
 
+class SolvedAlready(Refusal):
+    pass
+
+
+class NoSuchDaily(Refusal):
+    pass
+
+
 class NoRace(Refusal):
     pass
 

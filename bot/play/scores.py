@@ -29,6 +29,8 @@ def has_stake(act: Act, game: Game) -> bool:
 def record_win(act: Act, game: Game) -> None:
     tx = act.tx
     deal = tx.get(Deal, game.deal_id)
+    if deal.is_pasted:
+        return
     slides = state.counted_slides(tx, game)
     for player_id in sorted(filter(None, state.moves_by_player(slides))):
         record = _record(tx, player_id, deal)
@@ -80,7 +82,7 @@ def _clean_solo_record(tx: Transaction, game: Game, deal: Deal) -> Record | None
 
 
 def _record(tx: Transaction, player_id: int, deal: Deal) -> Record:
-    blank = Record(player_id=player_id, size=deal.size, level=deal.level)
+    blank = Record(player_id=player_id, size=state.record_size(deal), level=deal.level)
     return tx.ensure(blank, "player_id", "size", "level")
 
 

@@ -5,6 +5,7 @@ from datetime import date, datetime, timedelta, tzinfo
 from typing import Literal, get_args
 
 from bot.base.clock import DAY, MINUTE, SECOND
+from bot.pictures.numbers import NUMBERS
 from bot.play.act import Act
 from bot.play.refusals import GameOver, NotInContests
 from storage import queries
@@ -172,9 +173,13 @@ def is_clean_solo(tx: Transaction, game: Game) -> bool:
     return game.mover_since == 0 and not is_helped
 
 
+def record_size(deal: Deal) -> int:
+    return deal.size**2 - 1 if deal.picture_name == NUMBERS else deal.size
+
+
 def records_held(tx: Transaction, game: Game, deal: Deal) -> tuple[bool, bool]:
     """Whether a won game is its player's best in moves, and in time. A first solve is neither."""
-    record = tx.find(Record, player_id=game.mover_id or 0, size=deal.size, level=deal.level)
+    record = tx.find(Record, player_id=game.mover_id or 0, size=record_size(deal), level=deal.level)
     if not (record and record.solves > 1 and deal.par and is_clean_solo(tx, game)):
         return False, False
     best_time = record.app_best_time if game.has_app_slides else record.best_time
@@ -195,6 +200,11 @@ def streak(tx: Transaction, player_id: int, today: date) -> int:
     while (day - timedelta(length)).isoformat() in solved:
         length += 1
     return length
+
+
+def longest_streak(tx: Transaction, player_id: int) -> int:
+    days = sorted(date.fromisoformat(day).toordinal() for day in queries.daily_days(tx, player_id))
+    return max(Counter(day - place for place, day in enumerate(days)).values(), default=0)
 
 
 def day_of(now: int, zone: tzinfo) -> date:

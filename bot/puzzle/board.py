@@ -59,14 +59,17 @@ def cancel(path: str) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Board:
-    """Tiles in reading order, then the pocket, which hangs under the bottom-right corner."""
+    """Tiles in reading order, then the pocket, which hangs under the bottom-right corner.
+
+    The classic puzzle has no cell for the pocket: its last tile stays there, unseen.
+    """
 
     size: int
     cells: tuple[int, ...]
 
     @classmethod
-    def solved(cls, size: int) -> "Board":
-        return cls(size, (*range(1, size**2 + 1), GAP))
+    def solved(cls, size: int, has_pocket: bool = True) -> "Board":
+        return cls(size, (*range(1, size**2 + has_pocket), GAP))
 
     def __str__(self) -> str:
         labels = [str(tile or "_") for tile in self.cells]
@@ -75,7 +78,29 @@ class Board:
 
     @property
     def is_solved(self) -> bool:
-        return self == Board.solved(self.size)
+        return self == self.goal
+
+    @property
+    def goal(self) -> "Board":
+        return Board.solved(self.size, self.has_pocket)
+
+    @property
+    def has_pocket(self) -> bool:
+        return len(self.cells) > self.pocket
+
+    @property
+    def tiles(self) -> int:
+        """How many there are to be seen."""
+        return len(self.cells) - 1
+
+    def with_pocket(self) -> "Board":
+        """Its solutions are a classic board's, and then "U"."""
+        return self if self.has_pocket else Board(self.size, (*self.cells, self.pocket))
+
+    def without_pocket(self) -> "Board":
+        """The classic board that is left once the last tile is in the pocket."""
+        parked = self.play("D") if self.gap == self.pocket else self
+        return Board(self.size, parked.cells[: self.pocket])
 
     @property
     def pocket(self) -> int:
@@ -104,6 +129,8 @@ class Board:
         Only the last tile can enter the pocket. And as a move is one swap and one step of the
         gap, the order of the cells and the gap's distance from the pocket change parity together.
         """
+        if not self.has_pocket:
+            return self.with_pocket().is_solvable
         last_tile = self.pocket
         if self.cells[self.pocket if self.gap != self.pocket else self.pocket - 1] != last_tile:
             return False
@@ -132,7 +159,7 @@ class Board:
 
     def slide(self, tile: int) -> "Board":
         """Push `tile`, and any tiles between it and the gap, one cell toward the gap."""
-        if not 1 <= tile <= self.pocket:
+        if not 1 <= tile <= self.tiles:
             raise NoSuchTile(tile)
         if not (path := self.path_of(tile)):
             raise NotInLine(tile)
@@ -155,7 +182,7 @@ class Board:
     def _source(self, gap: int, arrow: str) -> int | None:
         (row, column), (down, right) = self.place(gap), _STEPS[arrow]
         row, column = row - down, column - right
-        if (row, column) == self.place(self.pocket):
+        if (row, column) == self.place(self.pocket) and self.has_pocket:
             return self.pocket
         is_in_grid = 0 <= row < self.size and 0 <= column < self.size
         return row * self.size + column if is_in_grid else None

@@ -36,7 +36,7 @@ def distance(board: Board) -> int:
     if board.is_solved:
         return 0
     opening, grid = open_grid(board)
-    return len(opening) + table()[_index(grid)] + 1
+    return len(opening) + table()[_index(grid)] + board.has_pocket
 
 
 def solve(board: Board) -> str:
@@ -49,7 +49,7 @@ def solve(board: Board) -> str:
     for left in reversed(range(distances[_index(grid)])):
         arrow, grid = next(step for step in _steps(grid) if distances[_index(step[1])] == left)
         path += arrow
-    return path + "U"
+    return path + "U" * board.has_pocket
 
 
 def _check(board: Board) -> None:

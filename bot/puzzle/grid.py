@@ -17,8 +17,7 @@ ARROWS = "LUDR"
 
 def open_grid(board: Board) -> tuple[str, Grid]:
     """The move that parks the last tile, if it is not parked yet, and the grid after that."""
-    opening = "D" if board.gap == board.pocket else ""
-    return opening, board.play(opening).cells[:-1]
+    return "D" * (board.gap == board.pocket), board.without_pocket().cells
 
 
 @cache

@@ -20,6 +20,10 @@ class BadBoard(ValueError):
     """Text that is not a solvable board. Its `str` tells the person who typed it why."""
 
 
+class Unsolvable(BadBoard):
+    pass
+
+
 def read_board(text: str) -> Board:
     """The inverse of `str(board)`. It checks nothing, so it is for boards that we wrote."""
     cells = tuple(GAP if word == "_" else int(word) for word in text.split() if word != "/")
@@ -39,7 +43,7 @@ def parse_board(text: str) -> Board:
     _check_tiles(cells, size**2)
     board = Board(size, tuple(cells))
     if not board.is_solvable:
-        raise BadBoard(f"This board can't be solved: {_why_unsolvable(board)}.")
+        raise Unsolvable(f"This board can't be solved: {_why_unsolvable(board)}.")
     return board
 
 

@@ -22,6 +22,9 @@ class Shuffle:
     board: Board
     path: str | None
 
+    def without_pocket(self) -> "Shuffle":
+        return Shuffle(self.board.without_pocket(), self.path and self.path[1:-1])
+
 
 _RANDOM_MOVES = {
     Level.EASY: {3: 10, 4: 20, 5: 30, 6: 40},

@@ -41,10 +41,10 @@ def solve(board: Board, effort: Effort = Effort.FULL) -> Solution:
     if board.size == 3:
         return Solution(exact.solve(board), is_fewest=True)
     opening, grid = open_grid(board)
-    best = lines.solve(board.play(opening)).removesuffix("U")
+    best = lines.solve(board.play(opening).with_pocket()).removesuffix("U")
     for width in _WIDTHS[effort][board.size]:
         outcome = beam.search(board.size, grid, width, to_beat=len(best))
         best = best if outcome.path is None else outcome.path
         if is_fewest := len(best) == outcome.floor:
             break
-    return Solution(opening + best + "U", is_fewest)
+    return Solution(opening + best + "U" * board.has_pocket, is_fewest)

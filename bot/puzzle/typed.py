@@ -101,7 +101,7 @@ def _path(word: str, board: Board) -> str:
         return plain[0] * min(int(plain[1:3] or 1), board.size + 1)
     digits = plain.rstrip("LUDR")
     tile = int(digits.lstrip("0")[:12] or 0)
-    if not 1 <= tile <= board.pocket:
+    if not 1 <= tile <= board.tiles:
         raise NoSuchTile(tile)
     if not (path := board.path_of(tile)):
         raise NotInLine(tile)

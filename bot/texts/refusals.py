@@ -46,6 +46,8 @@ _FIXED: dict[type[Exception], str] = {
     no.PhotoGone: N_("I couldn’t get that photo. Please send it again."),
     no.PhotoUsed: N_("That photo has been dealt already."),
     no.EndedForGood: N_("Only an admin can bring that game back."),
+    no.SolvedAlready: N_("That position is solved already."),
+    no.NoSuchDaily: N_("You can practise the daily puzzles of the last 30 days."),
     no.NoRace: N_("No race is going here."),
     no.RaceRunning: N_("A race is already going here."),
     no.NotYourRace: N_("Only whoever started the race, or an admin, can end it."),

@@ -34,8 +34,10 @@ def notes(context: Context, say: Language, game: Game, chat: Chat) -> list[Marku
 
 
 def _why_no_points(say: Language, game: Game, deal: Deal) -> Markup | None:
+    if deal.is_pasted:
+        return say("A pasted position earns no points")
     if game.is_repeat:
-        return say("Only a first attempt ranks")
+        return say("Practice earns no points or place")
     return say("Easy boards earn no points") if deal.level == "easy" else None
 
 

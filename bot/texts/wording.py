@@ -6,6 +6,7 @@ from babel.dates import format_skeleton
 from markupsafe import Markup
 
 from bot.base.clock import SECOND
+from bot.pictures.numbers import NUMBERS
 from bot.play import Hint, Wait, state
 from bot.texts.language import N_, Language
 from bot.texts.markup import dotted, plain, quoted
@@ -19,6 +20,7 @@ LEVEL_WORDS: dict[Level, str] = {
 }
 TURNS_WORDS = N_("turns, turn")
 TITLES = {
+    NUMBERS: N_("Numbers, number, fifteen, 15-puzzle, 15 puzzle"),
     "bakery": N_("Bakery"),
     "balloons": N_("Balloons"),
     "carnival": N_("Carnival"),
@@ -54,7 +56,15 @@ def grid(size: int) -> str:
 def title(say: Language, picture_name: str | None, width: int = 14) -> str:
     if picture_name is None:
         return say("Photo")
-    return say(TITLES[picture_name]) if picture_name in TITLES else quoted(picture_name, width)
+    return (
+        synonyms(say, TITLES[picture_name])[0]
+        if picture_name in TITLES
+        else quoted(picture_name, width)
+    )
+
+
+def level_of(say: Language, deal: Deal) -> str:
+    return say("your position") if deal.is_pasted else level_name(say, deal.level)
 
 
 def describe(say: Language, deal: Deal) -> Markup:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from bot.pictures.numbers import NUMBERS
 from bot.play import state
 from bot.play.act import Act, Context
 from bot.play.refusals import GameOver
@@ -40,7 +41,9 @@ def gallery(act: Act, say: Language) -> Json:
     return {
         "type": "gallery",
         "target": "gallery",
-        "pictures": [[name, plain(wording.title(say, name, 30))] for name in act.gallery.names()],
+        "pictures": [
+            [name, plain(wording.title(say, name, 30))] for name in [NUMBERS, *act.gallery.names()]
+        ],
         "choices": _choices(say),
         "size": act.chat.size,
         "level": act.chat.level,
@@ -94,7 +97,7 @@ def _deal(say: Language, deal: Deal) -> Json:
         "title": plain(wording.title(say, deal.picture_name, 30)),
         "size": deal.size,
         "level": deal.level,
-        "level_name": wording.level_name(say, deal.level),
+        "level_name": plain(wording.level_of(say, deal)),
     }
 
 

@@ -2,7 +2,7 @@ import asyncio
 from zoneinfo import ZoneInfo
 
 from bot.puzzle import exact
-from storage.schema import Contest
+from storage.schema import Contest, Deal
 from tests.support import photos
 
 # Virtual time begins on Monday 15 June 2026, at noon UTC.
@@ -118,3 +118,28 @@ async def test_a_forwarded_link_puts_a_stranger_on_that_days_card_only(world, gr
     await world.skip_days(1)
     await solve_daily(stranger)
     assert "Hare" not in await group.send("/daily")
+
+
+async def test_the_daily_goes_through_the_gallery_before_it_repeats(world, chat):
+    for _ in range(17):
+        await chat.send("/daily")
+        await world.skip_days(1)
+    names = [deal.picture_name for deal in world.rows(Deal)]
+    assert len(set(names[:16])) == 16 and names[16] == names[0]
+
+
+async def test_past_dailies_are_practice_and_stats_keep_the_longest_streak(world, chat):
+    for _ in range(2):
+        await solve_daily(chat)
+        await world.skip_days(1)
+    first = world.rows(Deal)[0]
+    await world.skip_days(1)
+    await chat.send("/daily yesterday")
+    await chat.solve()
+    assert "Practice earns no points" in chat.board.text
+    stats = await chat.send("/stats")
+    assert "Longest streak: 2" in stats and "🔥" not in stats
+    await chat.send("/daily 15.06.2026")
+    assert (chat.deal.id, chat.game.is_repeat) == (first.id, True)
+    for day in ("2026-05-01", "2026-06-19"):
+        assert "last 30 days" in await chat.send(f"/daily {day}")

@@ -154,7 +154,7 @@ async def test_only_a_first_attempt_ranks(world, group):
     await owl.tap("Practise")
     await owl.solve()
     await group.wait()
-    assert "Only a first attempt ranks" in owl.board.text
+    assert "Practice earns no points or place" in owl.board.text
     assert standings(group.last) == ["Nobody has finished yet."]
 
 

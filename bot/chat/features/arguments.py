@@ -3,6 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Collection, Iterator
+from contextlib import suppress
+from datetime import date, datetime, timedelta
 from difflib import get_close_matches
 from functools import cache
 from typing import Any, Literal
@@ -11,19 +13,30 @@ from markupsafe import Markup
 
 from bot.chat import buttons
 from bot.chat.request import BadArguments, ChatRequest
-from bot.play import LONGEST_RACE_MINUTES
+from bot.pictures.numbers import NUMBERS
+from bot.play import LONGEST_RACE_MINUTES, state
 from bot.puzzle.board import SIZES
+from bot.puzzle.notation import BadBoard, Unsolvable, parse_board
 from bot.texts import wording
 from bot.texts.language import N_, languages
 from bot.texts.markup import lines, quoted
 
 Field = Literal[
-    "size", "level", "picture", "has_roster", "race_minutes", "period", "subject", "link"
+    "size",
+    "level",
+    "picture",
+    "has_roster",
+    "race_minutes",
+    "period",
+    "subject",
+    "link",
+    "position",
+    "day",
 ]
 Words = dict[str, Any]  # by field
 
 # These are the names of GameOptions' fields.
-OF_A_GAME: tuple[Field, ...] = ("size", "level", "picture", "has_roster")
+OF_A_GAME: tuple[Field, ...] = ("size", "level", "picture", "has_roster", "position")
 OF_A_RACE: tuple[Field, ...] = ("size", "level", "picture", "race_minutes")
 
 MOST_LETTERS = 200
@@ -37,6 +50,7 @@ _WORDS: dict[Field, dict[Any, str]] = {
     "has_roster": {True: wording.TURNS_WORDS},
     "race_minutes": {30: N_("half an hour"), 60: N_("an hour, hour")},
     "period": {"today": N_("today, day"), "week": N_("week, weekly"), "all": N_("all, all time")},
+    "day": {0: N_("today, day"), 1: N_("yesterday")},  # how many ago
     "subject": {"game": N_("game, puzzle, board"), "race": N_("race")},
 }
 _FILLERS = N_("the, a, my, this, for, on, with, and, please, pls")
@@ -47,6 +61,9 @@ _DIRECTIONS = {"←": N_("left"), "↑": N_("up"), "↓": N_("down"), "→": N_(
 
 # People leave out spaces, and Chinese has none, so a phrase may end after any of these.
 _ATOM = re.compile(r"\d+|[^\W\d_\u2e80-\u9fff]+|\S")
+# Eight digits or more, and between them only what `slidebot solve` takes for gaps and commas.
+_POSITION = re.compile(r"[\[(_.*·-]*+ ?(?:\d(?:[\W_]|[xX](?![^\W\d_])){0,9}+){8,}")
+_CLASSIC_SIZES = {str(size**2 - 1): size for size in SIZES}
 _PUNCTUATION = " ,.;:!?-、。\"'“”«»‘’()[]<>"
 
 
@@ -56,6 +73,39 @@ def read(
     """What could be placed, and a refusal for each word that could not."""
     if "link" in fields and re.fullmatch(r"[\w-]+", text, re.ASCII):
         return {"link": text}, []
+    words, faults = _read_words(request, command, text, fields)
+    if faults and "position" in fields and (run := _POSITION.search(text)):
+        return _read_position(request, command, text, run, fields)
+    return words, faults
+
+
+def _read_position(
+    request: ChatRequest, command: str, text: str, run: re.Match[str], fields: Collection[Field]
+) -> tuple[Words, list[BadArguments]]:
+    """The number at either end of the run may be no cell, but the name of a classic puzzle."""
+    say, flaws = request.say, []
+    cells = run[0].strip()
+    for position in (cells, cells.split(None, 1)[-1], cells.rsplit(None, 1)[0]):
+        try:
+            board = parse_board(position)
+        except BadBoard as flaw:
+            flaws.append(flaw)
+            continue
+        words, faults = _read_words(request, command, text.replace(position, " ", 1), fields)
+        if words.get("size", board.size) == board.size:
+            return words | {"size": board.size, "position": str(board)}, faults
+    if any(isinstance(flaw, Unsolvable) for flaw in flaws):
+        why = say("That position can’t be solved. Swap any two tiles, and it can.")
+    else:
+        example = Markup("<code>1 2 3 / 4 5 6 / 7 _ 8</code>")
+        why = say("I can’t read that position. Give each tile once: {example}", example=example)
+        why = lines(why, str(flaws[0]) if flaws and say.code == "en" else None)
+    return {}, [BadArguments(why, buttons.how_to_play(say))]
+
+
+def _read_words(
+    request: ChatRequest, command: str, text: str, fields: Collection[Field]
+) -> tuple[Words, list[BadArguments]]:
     say, words, faults = request.say, Words(), []
     said: dict[str, str] = {}
     if len(text) > MOST_LETTERS:
@@ -102,6 +152,8 @@ def _phrases(
             phrase, at = text[start : atom.end()], atom.end()
             if (meaning := _meaning(request, phrase, fields)) is not None:
                 yield phrase.strip(_PUNCTUATION), meaning
+                if meaning == ("picture", NUMBERS) and _folded(phrase) in _CLASSIC_SIZES:
+                    yield phrase, ("size", _CLASSIC_SIZES[_folded(phrase)])
                 break
             if _folded(phrase) in _spellings(_FILLERS):
                 break
@@ -125,6 +177,8 @@ def _meaning(request: ChatRequest, phrase: str, fields: Collection[Field]) -> Me
             return field, _vocabulary(field)[folded]
     if "picture" in fields and (name := _picture(request, phrase)):
         return "picture", name
+    if "day" in fields and (day := _date(folded)):
+        return "day", (state.day_of(request.now, request.zone) - day).days
     word = quoted(phrase.strip(_PUNCTUATION))
     if size and not size[2] and "race_minutes" in fields:
         return say("“{word}” isn’t a size. For minutes, write {word}m.", word=word)
@@ -139,9 +193,18 @@ def _picture(request: ChatRequest, phrase: str) -> str | None:
     find, titles, folded = request.gallery.finder(), _vocabulary("picture"), _folded(phrase)
     if name := find(phrase) or find(phrase.strip(_PUNCTUATION)):
         return name
-    alike = get_close_matches(folded, titles, 1, LIKENESS) if folded.isalpha() else []
+    alike = get_close_matches(folded, titles, 1, LIKENESS if folded.isalpha() else 1)
     # A title with more run on to it is no misspelling.
-    return find(titles[alike[0]]) if alike and not folded[:-1].startswith(alike[0]) else None
+    title = titles[alike[0]] if alike and not folded[:-1].startswith(alike[0]) else ""
+    return NUMBERS if title == NUMBERS or folded in _CLASSIC_SIZES else find(title)
+
+
+def _date(folded: str) -> date | None:
+    """Only with the year first or last, where day and month can't be mistaken."""
+    for form in ("%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%Y年%m月%d日"):
+        with suppress(ValueError):
+            return datetime.strptime(folded, form).date()  # noqa: DTZ007
+    return None
 
 
 def _minutes(folded: str) -> int | None:
@@ -157,7 +220,9 @@ def _choices(request: ChatRequest, command: str, fields: Collection[Field]) -> l
         return [wording.synonyms(say, listed)[0] for listed in _WORDS.get(field, {}).values()]
 
     if "size" not in fields:
-        choices = ", ".join(word for field in fields for word in shown(field))
+        day = state.day_of(request.now, request.zone) - timedelta(2)
+        listed = [word for field in fields for word in shown(field)]
+        choices = ", ".join(listed + [day.isoformat()] * ("day" in fields))
         return [say("Choose from: {choices}.", choices=choices)] if choices else []
     names = request.gallery.names()
     titles = [wording.title(say, name, 24) for name in names[:12]] + ["…"] * (len(names) > 12)
@@ -165,6 +230,7 @@ def _choices(request: ChatRequest, command: str, fields: Collection[Field]) -> l
     return [
         "",
         say("<b>Sizes:</b> 3, 4, 5, 6"),
+        say("<b>The classic puzzle:</b> 8, 15, 24, 35"),
         say("<b>Levels:</b> {levels}", levels=", ".join(shown("level"))),
         say("<b>Pictures:</b> {pictures}", pictures=Markup(", ").join(titles)),
         *[say("<b>Length:</b> 1m to 24h")] * ("race_minutes" in fields),

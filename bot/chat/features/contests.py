@@ -1,6 +1,7 @@
 """/race and /daily, and their cards: the goal, never the scramble, and the standings."""
 
 from dataclasses import replace
+from datetime import timedelta
 
 from markupsafe import Markup
 
@@ -40,8 +41,11 @@ def on_end_race(request: ChatRequest, press: data.EndRace) -> Toast:
     return Toast(say("The race is over."))
 
 
-def on_daily(request: ChatRequest, _: Words) -> None:
-    if request.chat.is_group:
+def on_daily(request: ChatRequest, words: Words) -> None:
+    if days_ago := words.get("day"):
+        day = state.day_of(request.now, request.zone) - timedelta(days_ago)
+        request.show_board(play.practise_daily(request, day))
+    elif request.chat.is_group:
         play.open_daily_card(request)
     else:
         request.show_board(play.enter_daily(request))

@@ -9,6 +9,7 @@ from bot.chat.buttons import button, in_rows
 from bot.chat.features.arguments import Words
 from bot.chat.messages.content import Content, Media, ViewContext
 from bot.chat.request import ChatRequest
+from bot.pictures.numbers import NUMBERS
 from bot.pictures.sheet import draw_sheet
 from bot.play import GameOptions, state
 from bot.play.refusals import GameHasMoves, NoPictures, PictureGone
@@ -31,7 +32,9 @@ def on_page(request: ChatRequest, press: data.Pictures) -> None:
 
 def on_picture(request: ChatRequest, press: data.Picture) -> None:
     """A game with moves in it is given up only by a button that names it."""
-    name = next((name for name in request.gallery.names() if _key(name) == press.key), None)
+    name = next(
+        (name for name in [*request.gallery.names(), NUMBERS] if _key(name) == press.key), None
+    )
     if name is None:
         raise PictureGone
     say = request.say
@@ -71,7 +74,8 @@ def sheet(context: ViewContext) -> Content | None:
     def draw() -> bytes:
         return draw_sheet([gallery.load(name) for name in shown])
 
-    keyboard = [row for row in (*in_rows(choices, ACROSS), bottom) if row]
+    classic = [button(say("🔢 The classic 15-puzzle"), data.Picture(_key(NUMBERS)))]
+    keyboard = [row for row in (*in_rows(choices, ACROSS), classic, bottom) if row]
     return Content(caption, keyboard, Media("sheet", draw))
 
 

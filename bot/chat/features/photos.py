@@ -14,13 +14,14 @@ from bot.chat import button_data as data
 from bot.chat import buttons
 from bot.chat.botapi.client import Api, backoff, flood_wait
 from bot.chat.buttons import button
-from bot.chat.features.arguments import OF_A_GAME, names_a_grid, read
+from bot.chat.features.arguments import names_a_grid, read
 from bot.chat.request import ChatRequest
 from bot.chat.updates.decode import author
 from bot.engine.engine import Engine
 from bot.engine.scheduler import JobHandler, finish
 from bot.pictures.decoder import Decoder
 from bot.pictures.intake import MOST_BYTES, BadPicture, Flaw
+from bot.pictures.numbers import NUMBERS
 from bot.play import GameOptions, state
 from bot.play.act import Context
 from bot.play.refusals import PhotoGone, PhotoProtected, Refusal
@@ -69,7 +70,8 @@ def on_photo(request: ChatRequest) -> None:
 
 
 def _options_in(request: ChatRequest, caption: str) -> GameOptions:
-    words, faults = read(request, "newgame", caption, OF_A_GAME)
+    words, faults = read(request, "newgame", caption, ("size", "level", "picture", "has_roster"))
+    words = {} if words.get("picture") == NUMBERS else words  # 8 or 15 is no size here
     # A remark may well hold a 5 or a "hard", but hardly a 4×4, nor so few other words.
     is_wish = names_a_grid(caption) or len(faults) <= len(words.keys() & {"size", "level"})
     if is_wish and faults:

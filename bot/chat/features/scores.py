@@ -10,6 +10,7 @@ from bot.chat.features.arguments import Words
 from bot.chat.messages.content import Content, ViewContext
 from bot.chat.request import ChatRequest
 from bot.play import state
+from bot.puzzle.board import SIZES
 from bot.texts import wording
 from bot.texts.language import Language
 from bot.texts.markup import bold, dotted, lines, name_of
@@ -69,6 +70,7 @@ def stats(context: ViewContext) -> Content | None:
     records = tx.all(Record, player_id=player.id)
     records.sort(key=lambda record: (record.size, levels.index(record.level)))
     streak = state.streak(tx, player.id, state.day_of(context.now, context.zone))
+    longest = state.longest_streak(tx, player.id)
     summary = dotted(
         _solves(say, sum(record.solves for record in records)),
         wording.streak_line(say, streak) if streak else None,
@@ -76,6 +78,7 @@ def stats(context: ViewContext) -> Content | None:
     text = lines(
         bold(Markup("📊 {}").format(name_of(tx, say, player.id))),
         summary,
+        say("Longest streak: {days}", days=longest) if longest > 1 else None,
         *(_record(say, record) for record in records),
         "",
         say("<i>Records come from solo games with no hint or undo.</i>"),
@@ -84,7 +87,9 @@ def stats(context: ViewContext) -> Content | None:
 
 
 def _record(say: Language, record: Record) -> Markup:
-    heading = bold(f"{wording.grid(record.size)} {wording.level_name(say, record.level)}")
+    is_classic = record.size not in SIZES
+    kind = say("{tiles}-puzzle", tiles=record.size) if is_classic else wording.grid(record.size)
+    heading = bold(f"{kind} {wording.level_name(say, record.level)}")
     best_moves = None
     if record.best_moves is not None:
         excess = record.best_moves - (record.best_moves_par or 0)

@@ -22,7 +22,7 @@ export function reset(cells) {
   stopFilm();
   const size = sizeOf(cells);
   $("play").style.setProperty("--size", String(size));
-  tiles = Array.from({ length: size ** 2 }, (_, index) => {
+  tiles = Array.from({ length: cells.length - 1 }, (_, index) => {
     const number = String(index + 1);
     const tile = element(
       "button",

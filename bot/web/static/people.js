@@ -102,7 +102,7 @@ function newRow() {
  * @param {GameState} state The game that is open.
  */
 function fillRow(row, { game, player, name, status, placed, moves, place, time }, state) {
-  const tiles = state.size ** 2;
+  const tiles = state.cells.length - 1;
   const progress = status === "playing" ? `${placed}/${tiles}` : say("Gave up");
   const mark = place ? (["🥇", "🥈", "🥉"][place - 1] ?? place) : " ";
   const texts = [mark, name, time === null ? progress : clockText(time, true), moves];

@@ -9,7 +9,7 @@ import { listen } from "./input.js";
 import { person, showGroup, showRivals } from "./people.js";
 import { loadPicture } from "./pictures.js";
 import { showResult } from "./result.js";
-import { isSolved, placed, placeOf, positionsOn, solved, swapsTo } from "./rules.js";
+import { hasPocket, isSolved, placed, placeOf, positionsOn, solved, swapsTo } from "./rules.js";
 import { ask, isRivals, open, session, socket } from "./session.js";
 import { vibrate } from "./telegram.js";
 import { clockText, dotted, say } from "./words.js";
@@ -60,18 +60,22 @@ function showBoard(view) {
   if (picture) $("play").style.setProperty("--picture", picture.css);
   view.lookalikes = picture?.lookalikes[state.size] ?? null;
   showFilm(view, picture !== null);
-  const cells = view.film === "solution" ? solved(state.size) : position.cells;
+  const isClassic = !hasPocket(state.cells);
+  const cells = view.film === "solution" ? solved(state.cells) : position.cells;
   if (!board.isShowingFilm()) announce(view.game, board.draw(cells));
   board.mark(
     "is-plain",
-    (tile) => !(state.shows_numbers || (view.lookalikes?.includes(tile) ?? true)),
+    (tile) =>
+      view.lookalikes !== null &&
+      (isClassic || !(state.shows_numbers || view.lookalikes.includes(tile))),
   );
   board.mark("is-hinted", (tile) => view.hint?.tile === tile);
   if (isSolved(position.cells) && !view.wasSolved) vibrate("success");
   view.wasSolved = isSolved(position.cells);
   const isRace = state.contest && !state.contest.is_daily;
   const classes = {
-    "is-whole": Boolean(picture) && (view.isPeeking || board.isWhole()),
+    "is-classic": isClassic,
+    "is-whole": Boolean(picture) && !isClassic && (view.isPeeking || board.isWhole()),
     "is-over": state.status !== "playing" && !board.isShowingFilm(),
     "is-stopped": state.status === "stopped",
     "has-company": Boolean(state.group || isRace || session.rivals),
@@ -91,7 +95,7 @@ function showFilm(view, hasPicture) {
     board.startFilm(positionsOn(position.cells, state.solution), SOLUTION_STEP);
   } else if (path !== null && !view.film && !isCalm()) {
     view.film = "shuffle";
-    const start = solved(state.size);
+    const start = solved(state.cells);
     const frames = path ? positionsOn(start, path) : swapsTo(start, position.cells);
     board.startFilm(frames, Math.min(SHUFFLE_TIME / frames.length, SLOWEST_SHUFFLE_STEP));
   } else if (path === null && view.film === "shuffle") {
@@ -162,6 +166,7 @@ function showTools({ game, hint, isPeeking }) {
  * @param {number[]} cells
  */
 function advice(cells) {
+  if (!hasPocket(cells)) return false;
   const last = cells.length - 1;
   if (cells[last] === 0) return say("Slide {tile} down into the pocket", { tile: cells[last - 1] });
   const isNearlyDone = cells[last] === last && placed(cells) === last - 1;

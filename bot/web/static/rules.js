@@ -6,10 +6,13 @@ export const STEPS = { L: [0, -1], U: [-1, 0], D: [1, 0], R: [0, 1] };
 const OPPOSITES = { L: "R", U: "D", D: "U", R: "L" };
 
 /** @param {number[]} cells */
-export const sizeOf = (cells) => Math.sqrt(cells.length - 1);
+export const sizeOf = (cells) => Math.floor(Math.sqrt(cells.length));
 
-/** @param {number} size */
-export const solved = (size) => [...Array.from({ length: size ** 2 }, (_, i) => i + 1), 0];
+/** @param {number[]} cells The classic puzzle has no cell for one. */
+export const hasPocket = (cells) => cells.length > sizeOf(cells) ** 2;
+
+/** @param {number[]} cells */
+export const solved = (cells) => cells.map((_, index) => (index + 1) % cells.length);
 
 /** @param {number[]} cells */
 export const placed = (cells) => cells.filter((tile, index) => tile === index + 1).length;

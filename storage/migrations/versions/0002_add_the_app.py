@@ -36,6 +36,8 @@ def upgrade() -> None:
     _add("chats", "boards_in_a_row", INTEGER, "0")
     _add("chats", "has_comments", sa.Boolean(), sa.false())
     _add("chats", "may_write", sa.Boolean(), sa.true())
+    _add("deals", "is_pasted", sa.Boolean(), sa.false())
+    _add("deals", "solution", sa.Text())
     _add("games", "has_app_slides", sa.Boolean(), sa.false())
     _add("games", "has_backlog", sa.Boolean(), sa.false())
     _add("games", "may_return", sa.Boolean(), sa.false())

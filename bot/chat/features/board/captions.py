@@ -42,7 +42,7 @@ def _status(context: ViewContext, game: Game, board: Board) -> Markup:
         return say("Tap 🙋 to join")
     if context.chat.is_group:
         return say("Last move: {name}", name=name_of(context.tx, say, game.mover_id, NAME_WIDTH))
-    return say("Tiles in place: {placed} of {all}", placed=board.placed, all=board.pocket)
+    return say("Tiles in place: {placed} of {all}", placed=board.placed, all=board.tiles)
 
 
 def _turn(context: ViewContext, game: Game, board: Board, line: list[Seat]) -> Markup:
@@ -61,7 +61,7 @@ def _turn(context: ViewContext, game: Game, board: Board, line: list[Seat]) -> M
 
 
 def _is_last_move(board: Board) -> bool:
-    return board.gap == board.pocket - 1 and board.play("U").is_solved
+    return board.has_pocket and board.gap == board.pocket - 1 and board.play("U").is_solved
 
 
 def won(context: ViewContext, game: Game, deal: Deal) -> Markup:

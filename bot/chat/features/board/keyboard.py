@@ -11,7 +11,7 @@ from storage.schema import Game, Panel
 
 LARGEST_FULL_GRID = 4  # beyond this the grid would push the picture off a small phone
 ARROW_KEYS = {"L": "⬅️", "U": "⬆️", "D": "⬇️", "R": "➡️"}
-BLANK = "·"
+BLANK, FACE_DOWN = "·", "▫️"
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class BoardKeyboard:
     hinted: int | None
     app: list[Button]  # the way into the app, if there is one
     is_shared: bool
+    shows_numbers: bool
 
     def keyboard(self, panel: Panel | None) -> Keyboard:
         if panel and self.is_shared:  # the others go on playing, so the arrows stay
@@ -51,7 +52,7 @@ class BoardKeyboard:
             aid,
             *[grid] * (self.board.size > LARGEST_FULL_GRID),
             *self.app,
-            self._pocket(),
+            *self._pocket(),
         ]
 
     def _arrows(self) -> list[Button]:
@@ -71,15 +72,15 @@ class BoardKeyboard:
         goal, back = self._key(say("🖼 Goal"), data.Goal), self._key(say("◀️ Back"), data.Back)
         give_up = self._key(say("🏳 Give up"), data.AskGiveUp)
         if self.game.contest_id:
-            return [[goal, self._pocket()], [give_up, back]]
+            return [[goal, *self._pocket()], [give_up, back]]
         return [
-            [goal, self._key(say("🔀 Shuffle"), data.Shuffle), self._pocket()],
+            [goal, self._key(say("🔀 Shuffle"), data.Shuffle), *self._pocket()],
             [self._key(say("🔄 Restart"), data.AskRestart), give_up, back],
         ]
 
     def _short_menu(self) -> list[Button]:
         keys = {"🖼": data.Goal, "🔀": data.Shuffle, "🔄": data.AskRestart, "🏳": data.AskGiveUp}
-        return [*(self._key(label, press) for label, press in keys.items()), self._pocket()]
+        return [*(self._key(label, press) for label, press in keys.items()), *self._pocket()]
 
     def _confirmation(self, panel: Panel) -> Keyboard:
         say = self.say
@@ -95,21 +96,26 @@ class BoardKeyboard:
             [self._key(say("Keep playing"), data.Back)],
         ]
 
-    def _pocket(self) -> Button:
+    def _pocket(self) -> list[Button]:
+        if not self.board.has_pocket:
+            return []
         tile = self.board.cells[self.board.pocket]
         is_compact = self.board.size > LARGEST_FULL_GRID and not self.game.shows_grid
         is_stuck = tile != GAP and not self.board.path_of(tile)
-        return self._blank() if is_compact and is_stuck else self._cell(self.board.pocket)
+        return [self._blank() if is_compact and is_stuck else self._cell(self.board.pocket)]
 
     def _cell(self, index: int) -> Button:
         if (tile := self.board.cells[index]) == GAP:
             return self._blank()
         press = data.Tile(self.game.id, self.game.revision, tile)
+        number = str(tile) if self.shows_numbers else ""
         if tile == self.hinted:
-            return button(f"💡{tile}", press, style="success")
+            return button(
+                f"💡{number or wording.ARROWS[self.board.path_of(tile)[0]]}", press, style="success"
+            )
         if path := self.board.path_of(tile):
-            return button(f"{tile}{wording.ARROWS[path[0]]}", press, style="primary")
-        return button(str(tile), press)
+            return button(f"{number}{wording.ARROWS[path[0]]}", press, style="primary")
+        return button(number or FACE_DOWN, press)
 
     def _blank(self) -> Button:
         return self._key(BLANK, data.Gap)

@@ -45,9 +45,15 @@ def _playing(context: ViewContext, game: Game, deal: Deal) -> Content:
     say = context.say
     label = say("📱 App") if deal.size <= LARGEST_FULL_GRID else "📱"
     app = mini_app.under_board(context.api, context.chat, label, game)
-    keyboard = BoardKeyboard(say, game, position, hinted, app, context.chat.is_group).keyboard(
-        panel
-    )
+    keyboard = BoardKeyboard(
+        say,
+        game,
+        position,
+        hinted,
+        app,
+        context.chat.is_group,
+        context.chat.shows_numbers or not position.has_pocket,
+    ).keyboard(panel)
     if game.shows_shuffle and context.may_play(shuffle := _shuffle(context, deal)):
         on_shown = partial(_end_shuffle, game_id=game.id)
         return Content(caption, keyboard, shuffle, ANIMATION_MS, on_shown)
@@ -188,7 +194,7 @@ def _still(context: ViewContext, deal: Deal, position: Board, hinted: int | None
 
 def _shuffle(context: ViewContext, deal: Deal) -> Media:
     if deal.path is not None:
-        return _moving(context, deal, Board.solved(deal.size), deal.path)
+        return _moving(context, deal, read_board(deal.board).goal, deal.path)
     start, numbers = read_board(deal.board), context.chat.shows_numbers
     fly = partial(animate_flight, context.picture(deal), start, numbers=numbers)
     return Media(f"{deal.picture_hash} flight", fly, is_animation=True)
