@@ -111,7 +111,9 @@ async def _serve(engine: Engine, api: Api, settings: Settings, stack: AsyncExitS
     stack.push_async_callback(stop)
     routes = webhook.routes() if webhook else []
     if settings.app_url:
-        routes += await stack.enter_async_context(site.routes(engine, members, settings))
+        routes += await stack.enter_async_context(
+            site.routes(engine, members, api.deep_link, settings)
+        )
     if routes or settings.port is not None:
         port = USUAL_PORT if settings.port is None else settings.port
         serving = server.serve(engine, routes, settings.host, port, settings.app_url)

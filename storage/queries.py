@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from storage.schema import (
     Card,
+    Challenge,
     Chat,
     Contest,
     Deal,
@@ -174,3 +175,14 @@ def is_member_of_any(tx: Transaction, user_id: int, chat_ids: Collection[int]) -
 def recent_uploads(tx: Transaction, player_id: int | None, since: int) -> list[Upload]:
     query = sa.select(Upload.table).where(_upload.player_id == player_id, _upload.at > since)
     return tx.rows(Upload, query)
+
+
+def best_challengers(tx: Transaction, rival_id: int, most: int) -> list[Challenge]:
+    columns = Challenge.table.c
+    query = sa.select(Challenge.table).where(columns.rival_id == rival_id, columns.moves >= 0)
+    return tx.rows(Challenge, query.order_by(columns.moves).limit(most))
+
+
+def last_wins(tx: Transaction, chat_id: int, most: int) -> list[Game]:
+    here = (_game.chat_id == chat_id, _game.status == "won", _game.topic == 0)
+    return tx.rows(Game, sa.select(Game.table).where(*here).order_by(_game.id.desc()).limit(most))

@@ -15,10 +15,13 @@ Level = Literal["easy", "classic", "hard"]
 Status = Literal["playing", "won", "stopped", "given_up"]
 FrontEnd = Literal["chat", "app"]
 Panel = Literal["menu", "restart", "give_up"]
-JobKind = Literal["turn_clock", "race_clock", "plan", "par", "photo", "prune", "wipe", "menu"]
+JobKind = Literal[
+    "turn_clock", "race_clock", "plan", "par", "photo", "prune", "wipe", "menu", "review"
+]
 MessageKind = Literal[
     "board",
     "card",
+    "challenge",
     "crowded",
     "ended",
     "goal",
@@ -29,6 +32,7 @@ MessageKind = Literal[
     "replay",
     "settings",
     "sheet",
+    "solution",
     "stats",
     "top",
 ]
@@ -149,6 +153,7 @@ class Card(Row):
         "starter_id contest_id",
         "mover_id",
         "card_id",
+        "token",
     ),
 )
 @dataclass(frozen=True, kw_only=True)
@@ -189,6 +194,7 @@ class Game(Row):
     card_id: int | None = mentions("cards")
     score: int | None = None  # lower is better; None if the game doesn't rank
 
+    token: str | None = None  # once it is won in private: the secret in its challenge's link
     plan: str | None = None  # a path from `board` to solved
 
     # How the board is shown.
@@ -242,6 +248,25 @@ class Share(Row):
     game_id: int = part_of("games")
     player_id: int = part_of("players")
     points: int
+
+
+@table("challenges", unique="game_id", indexes=("rival_id moves", "player_id rival_id"))
+@dataclass(frozen=True, kw_only=True)
+class Challenge(Row):
+    """Someone's attempt to beat a won game."""
+
+    game_id: int = part_of("games")
+    rival_id: int = part_of("games")
+    player_id: int = part_of("players")
+    moves: int | None = None  # once it is won
+
+
+@table("reviews", unique="game_id")
+@dataclass(frozen=True, kw_only=True)
+class Review(Row):
+    game_id: int = part_of("games")
+    path: str
+    losses: list[Any] | None = None  # the fields of each Loss
 
 
 @table("assists", unique="deal_id player_id", indexes=("player_id",))

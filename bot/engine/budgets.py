@@ -22,6 +22,7 @@ LIMITS: dict[Costly, tuple[int, int]] = {
     "deals": (30, MINUTE),  # each may need a par and a solution
     "photos": (10, 10 * MINUTE),  # that are played
     "files": (30, 10 * MINUTE),  # that are fetched and decoded, whatever comes of them
+    "reviews": (20, 10 * MINUTE),  # each takes the solver up to a few seconds
 }
 
 

@@ -1,5 +1,6 @@
 """What each kind of job does, but for those that need Telegram, which are the chat's."""
 
+import asyncio
 from math import inf
 
 from bot import play
@@ -8,9 +9,11 @@ from bot.base.clock import HOUR, MINUTE, SECOND
 from bot.engine.engine import Engine
 from bot.engine.scheduler import JobHandler, finish
 from bot.play.act import Context
+from bot.puzzle import review
 from bot.puzzle.notation import read_board
 from storage import jobs, upkeep
-from storage.schema import Card, Deal, Game, Job, JobKind
+from storage.schema import Card, Deal, Game, Job, JobKind, Review
+from storage.transaction import Transaction
 
 
 async def ring_turn_clock(engine: Engine, job: Job) -> None:
@@ -51,6 +54,21 @@ async def work_out_par(engine: Engine, job: Job) -> None:
     await finish(engine, job, store)
 
 
+async def work_out_losses(engine: Engine, job: Job) -> None:
+    def read(tx: Transaction) -> tuple[str, str] | None:
+        if (seen := tx.find(Review, id=job.subject)) is None:
+            return None
+        return tx.get(Deal, tx.get(Game, seen.game_id).deal_id).board, seen.path
+
+    losses = []
+    if found := await engine.database.read(read):
+        start, path = found
+        boards = await asyncio.to_thread(review.checkpoints, read_board(start), path)
+        paths = {at: (await engine.solvers.estimate(board)).path for at, board in boards.items()}
+        losses = review.losses(path, paths)
+    await finish(engine, job, lambda context: play.store_losses(context, job.subject, losses))
+
+
 async def prune(engine: Engine, job: Job) -> None:
     def prune_some(context: Context) -> None:
         has_more = play.prune(context)
@@ -74,6 +92,7 @@ JOB_HANDLERS: dict[JobKind, JobHandler] = {
     "race_clock": JobHandler(close_race, at_once=8),
     "plan": JobHandler(work_out_plan, at_once=32, lease=30 * SECOND),
     "par": JobHandler(work_out_par, at_once=1, lease=2 * MINUTE),
+    "review": JobHandler(work_out_losses, at_once=2),
     # Pruning schedules its own next run, so a failed run must be retried without end.
     "prune": JobHandler(prune, at_once=1, lease=MINUTE, most_attempts=inf),
     "wipe": JobHandler(wipe, at_once=1),

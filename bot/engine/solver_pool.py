@@ -1,7 +1,7 @@
 """The solver, kept off the event loop in at most three low-priority processes.
 
 One searches for a hint in full, one gives quick hints while the first is busy, and one works out
-pars, so no hint ever waits for a par.
+pars and reviews, so no hint ever waits for a par.
 """
 
 import asyncio
@@ -40,6 +40,10 @@ class Solvers:
 
     async def par(self, board: Board) -> Solution:
         return await self._pars.solve(board, self._effort)
+
+    async def estimate(self, board: Board) -> Solution:
+        """For a review, which takes turns with the pars."""
+        return await self._pars.solve(board, Effort.QUICK)
 
     def close(self) -> None:
         """End the workers at once. Calls still waiting raise `SolverStopped`; new ones work."""

@@ -22,6 +22,10 @@ _MOST_FRAMES = 96
 _FRAMES_PER_MOVE = 8
 _FRAMES_TO_JUDGE = 10
 _MOST_BYTES = 880_000  # With the closing frame, still under a million.
+# A lesson takes as long as it needs. Past its most frames, it skips moves.
+_LESSON_MOVE_MS = 450
+_LESSON_HOLD_MS = 1500
+_LESSON_FRAMES, _LESSON_FRAMES_PER_MOVE = 600, 4
 
 
 def animate_path(picture: Picture, start: Board, path: str, *, numbers: bool = True) -> bytes:
@@ -32,6 +36,19 @@ def animate_path(picture: Picture, start: Board, path: str, *, numbers: bool = T
 def animate_flight(picture: Picture, board: Board, *, numbers: bool = True) -> bytes:
     """The whole picture, and then its tiles flying straight to their places on `board`."""
     return pad_gif(_animate(picture, board, None, numbers))
+
+
+def animate_lesson(picture: Picture, start: Board, path: str, *, numbers: bool = True) -> bytes:
+    """`path` played from `start`, slowly enough to follow: each tile glides, and then rests."""
+    layout = Layout.of(start, ANIMATION_SCALE)
+    tiles, moving = cut(picture, layout, numbers), motion.along(start, path, layout)
+    positions = moving.positions(min(_LESSON_FRAMES, _LESSON_FRAMES_PER_MOVE * len(path)))
+    steps = max(1, len(positions) // max(len(path), 1))
+    rest = _LESSON_MOVE_MS - (steps - 1) * _SLOWEST_FRAME_MS
+    gif = Gif(_still(picture, tiles, start), tiles.palette, _LESSON_HOLD_MS)
+    for count, placed in enumerate(positions, 1):
+        gif.add(tiles.draw(placed), _SLOWEST_FRAME_MS if count % steps else rest)
+    return pad_gif(_close(gif, _still(picture, tiles, moving.end), _LESSON_HOLD_MS))
 
 
 # Everyone in a race is sent the same shuffle.
@@ -53,7 +70,11 @@ def _animate(picture: Picture, board: Board, path: str | None, numbers: bool) ->
         if fitted == len(positions):
             break
         frames = fitted * 9 // 10
-    gif.add(last, ANIMATION_MS - _OPENING_MS - ms - _LAST_FRAME_MS)
+    return _close(gif, last, ANIMATION_MS - _OPENING_MS - ms)
+
+
+def _close(gif: Gif, last: Image.Image, ms: int) -> bytes:
+    gif.add(last, ms - _LAST_FRAME_MS)
     # Telegram turns a GIF into a video, and converters may drop the time of the very last frame.
     gif.add(last, _LAST_FRAME_MS)
     return bytes(gif)

@@ -4,6 +4,7 @@ Each function takes ids, reads the rows itself and checks every rule, whoever ca
 one of `refusals`, or does its work and emits `changes`. Front ends read games through `state`.
 """
 
+from bot.play.challenges import CHALLENGE_MARK, accept_challenge, offer_challenge
 from bot.play.chats import (
     SETTINGS,
     change_setting,
@@ -45,6 +46,7 @@ from bot.play.games import (
     stop_game,
 )
 from bot.play.hints import Hint, store_par, store_plan, take_hint
+from bot.play.lessons import find_solution, review, store_losses
 from bot.play.moves import (
     UNDO,
     Moved,

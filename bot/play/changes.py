@@ -30,6 +30,11 @@ class SlidInApp(GameChanged):
 
 
 @dataclass(frozen=True)
+class ChallengeMet(Change):
+    game_id: int  # the challenger's
+
+
+@dataclass(frozen=True)
 class ViewersChanged(Change):
     game_id: int
 

@@ -88,10 +88,11 @@ def enter_daily(act: Act) -> Game:
     return _enter(act, _daily(act))
 
 
-def practise_daily(act: Act, day: date) -> Game:
+def practise_daily(act: Act, days_ago: int) -> Game:
     """A past day's puzzle. It never ranks."""
-    if not 0 < (state.day_of(act.now, act.zone) - day).days <= PRACTICE_DAYS:
+    if not 0 < days_ago <= PRACTICE_DAYS:
         raise NoSuchDaily
+    day = state.day_of(act.now, act.zone) - timedelta(days_ago)
     return _enter(act, _daily(act, day), again=True)
 
 

@@ -52,8 +52,8 @@ def play_again(act: Act, game_id: int, size: int | None = None, level: Level | N
     deal = act.tx.get(Deal, game.deal_id)
     options = replace(deals.options_like(deal), has_roster=game.has_roster)
     options = replace(options, size=size or deal.size, level=level or deal.level)
-    # A contest's photo is another chat's.
-    if deal.picture_name is None and game.contest_id is None and act.chat.who_uploads != "nobody":
+    is_borrowed = game.contest_id or (game.is_repeat and not act.has_posted(deal))
+    if deal.picture_name is None and not is_borrowed and act.chat.who_uploads != "nobody":
         check_may_start(act, options)
         photo = DealtPicture(queries.square(act.tx, deal.picture_hash), poster=deal.poster)
         return replace_game(act, photo, options)
@@ -97,7 +97,7 @@ def bring_back(act: Act, game_id: int) -> Game:
         raise EndedForGood
     if (going := state.running(act)) and going.revision:
         check_may_end(act, going.id)
-    _make_room(act)
+    make_room(act)
     if game.has_roster and act.player:
         act.tx.add(Seat(game_id=game.id, player_id=act.player.id))
     if game.revision:
@@ -112,7 +112,7 @@ def give_up(act: Act, game_id: int) -> Game:
     if game.contest_id is not None:
         return end(act, game)
     queue.disband(act.tx, game)
-    jobs.cancel(act.tx, "par", game.deal_id)
+    _cancel_par(act.tx, game)
     if game.plan is None:
         jobs.request(act.tx, "plan", game.id, act.now, act.asker)
     act.tx.emit(GameChanged(game.id))
@@ -163,7 +163,7 @@ def check_may_start(act: Act, options: GameOptions) -> None:
 
 
 def replace_game(act: Act, picture: DealtPicture, options: GameOptions) -> Game:
-    _make_room(act)
+    make_room(act)
     game = replace(
         new_game(act, deals.deal(act, picture, options)),
         has_roster=options.has_roster,
@@ -197,8 +197,7 @@ def add_game(act: Act, game: Game, roster: list[int]) -> Game:
 def end(context: Context, game: Game) -> Game:
     queue.disband(context.tx, game)
     jobs.cancel(context.tx, "plan", game.id)
-    if game.contest_id is None:  # else others play the same deal
-        jobs.cancel(context.tx, "par", game.deal_id)
+    _cancel_par(context.tx, game)
     context.tx.emit(GameStopped(game.id))
     emit_cards(context.tx, game)
     return context.tx.change(game, status="stopped", touched_at=context.now)
@@ -213,11 +212,16 @@ def emit_cards(tx: Transaction, game: Game) -> None:
         tx.emit(CardChanged(card_id))
 
 
-def _make_room(act: Act) -> None:
+def make_room(act: Act) -> None:
     if old := state.running(act):
         _put_aside(act, old)
         if old.revision and act.front_end == "chat":
             act.tx.emit(GameReplaced(old.id))
+
+
+def _cancel_par(tx: Transaction, game: Game) -> None:
+    if not (game.contest_id or state.challenge_of(tx, game)):  # else others have the same deal
+        jobs.cancel(tx, "par", game.deal_id)
 
 
 def _put_aside(act: Act, game: Game) -> Game:

@@ -53,8 +53,8 @@ def store_par(context: Context, deal_id: int, solution: Solution) -> None:
     tx = context.tx
     if (deal := tx.find(Deal, id=deal_id)) is None:
         return
-    par = min(len(cancel(path)) for path in (solution.path, deal.path) if path is not None)
-    deal = tx.change(deal, par=par, is_par_fewest=solution.is_fewest)
+    path = min(solution.path, cancel(reverse(deal.path)) if deal.path else solution.path, key=len)
+    deal = tx.change(deal, par=len(path), is_par_fewest=solution.is_fewest, solution=path)
     for game in tx.all(Game, deal_id=deal.id):
         # Locked, so that a win under way on another worker either sees the par or is seen here.
         if (locked := tx.lock(Game, id=game.id)) and locked.status == "won":
@@ -72,9 +72,10 @@ def rest_of_plan(plan: str | None, path: str) -> str | None:
 
 def request_par(act: Act, deal_id: int) -> None:
     deal = act.tx.get(Deal, deal_id)
-    if deal.par is not None:
+    if deal.solution is not None:
         return
     if deal.size == 3:
-        act.tx.change(deal, par=exact.distance(read_board(deal.board)), is_par_fewest=True)
+        path = exact.solve(read_board(deal.board))
+        act.tx.change(deal, par=len(path), is_par_fewest=True, solution=path)
     else:
         jobs.request(act.tx, "par", deal.id, act.now, act.asker)

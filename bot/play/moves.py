@@ -3,9 +3,10 @@
 `seen` is the revision of the board that the player was looking at.
 """
 
+import secrets
 from dataclasses import dataclass
 
-from bot.play import contests, hints, queue, scores, state
+from bot.play import challenges, contests, hints, queue, scores, state
 from bot.play.act import Act
 from bot.play.changes import EntrantMoved, GameChanged, SlidInApp
 from bot.play.queue import Wait
@@ -170,6 +171,7 @@ def _apply(
         mover_since=game.mover_since if act.is_one_of(game.mover_id) else game.revision,
         tapped_tile=tile,
         plan=hints.rest_of_plan(game.plan, path),
+        token=secrets.token_hex(10) if after.is_solved and not act.chat.is_group else None,
         shows_hint=False,
         shows_shuffle=False,
     )
@@ -182,6 +184,7 @@ def _apply(
     queue.disband(tx, game)
     game = contests.rank(act, game)
     scores.record_win(act, game)
+    challenges.note_win(act, game)
     return Moved(game, tiles_of(before, path), path, None)
 
 

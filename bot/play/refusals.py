@@ -7,7 +7,7 @@ from bot.pictures.formats import BadPicture
 from bot.puzzle.board import IllegalMove
 from bot.puzzle.typed import BadMove, TooManyMoves
 
-Costly = Literal["typed", "deals", "photos", "files"]
+Costly = Literal["typed", "deals", "photos", "files", "reviews"]
 
 
 class Refusal(Exception):
@@ -169,6 +169,15 @@ class SolvedAlready(Refusal):
 
 class NoSuchDaily(Refusal):
     pass
+
+
+class NoChallenge(Refusal):
+    pass
+
+
+@dataclass
+class StillRanking(Refusal):
+    wait: int
 
 
 class NoRace(Refusal):

@@ -6,10 +6,22 @@ from typing import Literal, get_args
 
 from bot.base.clock import DAY, MINUTE, SECOND
 from bot.pictures.numbers import NUMBERS
-from bot.play.act import Act
+from bot.play.act import Act, Context
 from bot.play.refusals import GameOver, NotInContests
 from storage import queries
-from storage.schema import Assist, Card, Chat, Contest, Deal, Game, Member, Record, Seat, Slide
+from storage.schema import (
+    Assist,
+    Card,
+    Challenge,
+    Chat,
+    Contest,
+    Deal,
+    Game,
+    Member,
+    Record,
+    Seat,
+    Slide,
+)
 from storage.transaction import Transaction
 
 Period = Literal["today", "week", "all"]
@@ -17,6 +29,7 @@ PERIODS: tuple[Period, ...] = get_args(Period)
 
 DAILY_GRACE = DAY  # to finish a game begun before midnight
 IDLE_LIMIT = 10 * MINUTE
+CHALLENGE_DAYS = 30
 LONGEST_AVERAGE = 12
 SLIDES_A_TURN = 3
 HOLD = 5 * SECOND  # for each slide of a turn, in a queue that formed by itself
@@ -102,6 +115,10 @@ def counted_slides(tx: Transaction, game: Game) -> list[Slide]:
     return counted
 
 
+def counted_path(tx: Transaction, game: Game) -> str:
+    return "".join(slide.path for slide in counted_slides(tx, game))
+
+
 def undoable_paths(tx: Transaction, game: Game, most: int) -> list[str]:
     """What undo would take back, the next last, as far as the `most` slides before it tell."""
     paths: list[str] = []
@@ -137,6 +154,12 @@ def ranks_until(contest: Contest) -> int:
     return contest.ends_at + (DAILY_GRACE if contest.day else 0)
 
 
+def secret_for(context: Context, game: Game) -> int:
+    """How much longer its start or its moves could help someone to rank."""
+    contest = context.tx.get(Contest, game.contest_id) if game.contest_id else None
+    return max(0, ranks_until(contest) - context.now) if contest else 0
+
+
 def place(tx: Transaction, game: Game) -> tuple[int, int] | None:
     """A game's place, shared with any equal score, and the number of ranked games."""
     if game.contest_id is None or game.score is None:
@@ -149,6 +172,26 @@ def rivals_of(tx: Transaction, card: Card) -> list[Game]:
     """Everyone in a race; of a daily's players, those of the card's group."""
     contest = tx.get(Contest, card.contest_id)
     return queries.first_attempts(tx, contest.id, card.chat_id if contest.day else None)
+
+
+# Challenges
+
+
+def challenge_of(tx: Transaction, game: Game) -> Challenge | None:
+    """The one that this game answers."""
+    return tx.find(Challenge, game_id=game.id) if game.is_repeat else None
+
+
+def is_shareable(context: Context, game: Game) -> bool:
+    is_fresh = context.now < game.touched_at + CHALLENGE_DAYS * DAY
+    return bool(game.token and is_fresh and not secret_for(context, game))
+
+
+def may_challenge(context: Context, game: Game) -> bool:
+    """A photo is shared only by whoever posted it, and in a private chat the two ids are one."""
+    deal, chat = context.tx.get(Deal, game.deal_id), context.tx.get(Chat, game.chat_id)
+    is_theirs = deal.poster == chat.telegram_id or (deal.picture_name and deal.poster is None)
+    return bool(is_theirs) and is_shareable(context, game)
 
 
 # Results

@@ -48,6 +48,7 @@ _FIXED: dict[type[Exception], str] = {
     no.EndedForGood: N_("Only an admin can bring that game back."),
     no.SolvedAlready: N_("That position is solved already."),
     no.NoSuchDaily: N_("You can practise the daily puzzles of the last 30 days."),
+    no.NoChallenge: N_("That game can’t be shared as a challenge."),
     no.NoRace: N_("No race is going here."),
     no.RaceRunning: N_("A race is already going here."),
     no.NotYourRace: N_("Only whoever started the race, or an admin, can end it."),
@@ -73,6 +74,12 @@ def reason(say: Language, refusal: Exception) -> Markup:
             return say("That’s a lot of photos! Send the next in a few minutes.")
         case no.OverBudget("typed"):
             return say("That’s a lot of typed moves! Use the buttons for a few minutes.")
+        case no.OverBudget("reviews"):
+            return say("That’s a lot of reviews! Ask for the next in a few minutes.")
+        case no.StillRanking(wait):
+            return say(
+                "Not while others can still rank: that’s {time} more.", time=say.duration(wait)
+            )
         case no.OverBudget():
             return say("That’s a lot of new games! Start the next in a minute.")
         case NotInLine(tile):

@@ -1,17 +1,21 @@
 """What a won game came to, in the same words for the chat and the app."""
 
+from collections.abc import Callable
+from urllib.parse import quote, urlencode
+
 from markupsafe import Markup
 
-from bot.play import state
+from bot.play import CHALLENGE_MARK, state
 from bot.play.act import Context
 from bot.texts import wording
 from bot.texts.language import N_, Language
-from bot.texts.markup import dotted, name_of
+from bot.texts.markup import dotted, name_of, plain
 from storage import queries
-from storage.schema import Chat, Contest, Deal, Game, Share
+from storage.schema import Challenge, Chat, Contest, Deal, Game, Share
 from storage.transaction import Transaction
 
 MOST_CREDITS = 15
+MOST_CHALLENGERS = 5
 
 
 def notes(context: Context, say: Language, game: Game, chat: Chat) -> list[Markup]:
@@ -30,7 +34,45 @@ def notes(context: Context, say: Language, game: Game, chat: Chat) -> list[Marku
         gain = say.plural("+{n} point", "+{n} points", sum(points.values()))
         earned = [dotted(gain if points else _why_no_points(say, game, deal), records)]
     contest = tx.find(Contest, id=game.contest_id or 0)
-    return list(filter(None, earned + (_contest(context, say, game, contest) if contest else [])))
+    challenge = state.challenge_of(tx, game)
+    if challenge:
+        earned = [_compare(tx, say, tx.get(Game, challenge.rival_id), [challenge])]
+    ranked = _contest(context, say, game, contest) if contest else []
+    return list(filter(None, [*earned, *ranked, challengers(tx, say, game)]))
+
+
+def challengers(tx: Transaction, say: Language, game: Game) -> Markup | None:
+    best = queries.best_challengers(tx, game.id, MOST_CHALLENGERS) if game.token else []
+    return _compare(tx, say, game, best) if best else None
+
+
+def _compare(tx: Transaction, say: Language, rival: Game, attempts: list[Challenge]) -> Markup:
+    scores = [
+        (rival.moves, rival.starter_id),
+        *((each.moves or 0, each.player_id) for each in attempts),
+    ]
+    scores.sort(key=lambda score: score[0])
+    named = (
+        Markup("{}{}: {}{}").format(
+            "🏆 " * (moves == scores[0][0]),
+            name_of(tx, say, player_id),
+            wording.moves(say, moves),
+            " 💡" * state.is_assisted(tx, rival.deal_id, player_id),
+        )
+        for moves, player_id in scores
+    )
+    return dotted(*named)
+
+
+def invitation(say: Language, game: Game, deep_link: Callable[[str], str]) -> str:
+    """The address at which Telegram asks for a chat to send a challenge to."""
+    text = say.plural("🧩 Beat my {n} move!", "🧩 Beat my {n} moves!", game.moves)
+    fields = {"url": deep_link(f"start={CHALLENGE_MARK}{game.token}"), "text": plain(text)}
+    return f"https://t.me/share/url?{urlencode(fields, quote_via=quote)}"
+
+
+def photo_warning(say: Language) -> Markup:
+    return say("Anyone who gets the link will see your photo, and I’ll keep it for 30 days.")
 
 
 def _why_no_points(say: Language, game: Game, deal: Deal) -> Markup | None:

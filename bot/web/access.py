@@ -1,5 +1,6 @@
 """In which chat someone at the page acts. Launch data tells who they are, and nothing more."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -29,6 +30,7 @@ def link_in(target: str) -> str | None:
 class Access:
     engine: Engine
     groups: Groups
+    deep_link: Callable[[str], str]  # to the bot, with a query
 
     async def actor(self, user: User, target: str) -> Actor:
         """In the group whose game the target is, or else in private; and only if on record."""

@@ -16,8 +16,11 @@ MOST_SLIDES = 100
 Number = Annotated[int, Meta(ge=0, lt=2**53)]
 Size = Literal[3, 4, 5, 6]
 Slide = Annotated[str, Meta(pattern=r"\A([LUDR]{1,6}|undo)\Z")]
-# The player's current game, the gallery, today's puzzle, a game by its id, or a card by its token.
-Target = Annotated[str, Meta(pattern=r"\A(|gallery|daily|g[0-9]{1,15}|c_[0-9a-f]{1,40})\Z")]
+# The player's current game, the gallery, today's puzzle or that of so many days ago, a game by its
+# id, or a card by its token.
+Target = Annotated[
+    str, Meta(pattern=r"\A(|gallery|daily|past_[0-9]{1,2}|g[0-9]{1,15}|c_[0-9a-f]{1,40})\Z")
+]
 
 
 class Request(msgspec.Struct, tag=str.lower, forbid_unknown_fields=True):
@@ -71,11 +74,19 @@ class Start(Request):
     replacing: Number = 0
 
 
+class Lesson(Request):
+    pass
+
+
+class Challenge(Request):
+    is_sure: bool = False  # about a photo
+
+
 class Ping(Request):
     pass
 
 
-AnyRequest = Hello | Open | Slides | Seen | Hint | Do | Again | Start | Ping
+AnyRequest = Hello | Open | Slides | Seen | Hint | Do | Again | Start | Lesson | Challenge | Ping
 _decoder: msgspec.json.Decoder[AnyRequest] = msgspec.json.Decoder(AnyRequest)
 
 

@@ -14,7 +14,7 @@ from bot.engine.engine import Actor
 from bot.play import GameOptions, state
 from bot.play.act import Act
 from bot.play.refusals import REFUSALS, GameHasMoves, InvalidRequest, NoGame
-from bot.texts import wording
+from bot.texts import results, wording
 from bot.texts.language import N_, Language
 from bot.texts.markup import plain
 from bot.texts.refusals import reason
@@ -26,7 +26,7 @@ from bot.web.launch import User
 from bot.web.protocol import Rejected
 from bot.web.views import Json, Reader
 from storage.database import StorageError
-from storage.schema import Game
+from storage.schema import Deal, Game
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -136,6 +136,10 @@ class Session:
                 hint = await self._on_game(play.take_hint, is_sure)
                 if hint:
                     return {"tile": hint.tile, "text": plain(wording.hint(self._say, hint))}
+            case protocol.Lesson():
+                return await self._on_game(views.lesson)
+            case protocol.Challenge(is_sure=is_sure):
+                return await self._on_game(self._challenge, is_sure)
             case protocol.Open():
                 actor = await self._access.actor(self._user, request.target)
                 vouched = await self._access.vouch_for(actor)
@@ -193,6 +197,12 @@ class Session:
         wait = saved.wait and plain(wording.whose_go(self._say, saved.wait))
         return {"revision": saved.revision, "wait": wait}
 
+    def _challenge(self, act: Act, game_id: int, is_sure: bool) -> Json:
+        if act.tx.get(Deal, state.game_here(act, game_id).deal_id).poster and not is_sure:
+            return {"text": plain(results.photo_warning(self._say))}
+        game = play.offer_challenge(act, game_id)
+        return {"url": results.invitation(self._say, game, self._access.deep_link)}
+
     def _open_game(self) -> tuple[Actor, int]:
         if not (self._open and (game := self._open[1].game)):
             raise NoGame
@@ -210,6 +220,8 @@ class Session:
         target, link = request.target, link_in(request.target)
         if (game_id := game_id_in(target)) is not None:
             return play.check_may_see(act, game_id)
+        if target.startswith("past_"):
+            return play.practise_daily(act, int(target.removeprefix("past_")))
         if link or target == "daily":
             if (contest := play.contest_to_enter(act, link)) and not request.is_ready:
                 return views.lobby(act, self._say, contest, target)

@@ -2,7 +2,7 @@
 
 import gzip
 import re
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from hashlib import sha256
 from pathlib import Path
@@ -32,9 +32,9 @@ FOREVER = "public, max-age=31536000, immutable"
 
 @asynccontextmanager
 async def routes(
-    engine: Engine, groups: Groups, settings: Settings
+    engine: Engine, groups: Groups, deep_link: Callable[[str], str], settings: Settings
 ) -> AsyncIterator[list[web.RouteDef]]:
-    access, hub = Access(engine, groups), Hub(engine)
+    access, hub = Access(engine, groups, deep_link), Hub(engine)
     launches = Launches(settings.token, engine.clock)
     page = Page(settings.app_url or "")
     sockets = Sockets(access, hub, launches, page.version)

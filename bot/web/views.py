@@ -5,18 +5,21 @@ Their shapes are declared for the page in static/types.js.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import timedelta
 from functools import cache
 from typing import Any
 
+from bot import play
 from bot.pictures.numbers import NUMBERS
 from bot.play import state
 from bot.play.act import Act, Context
 from bot.play.refusals import GameOver
 from bot.puzzle.board import SIZES
 from bot.puzzle.notation import read_board
+from bot.puzzle.review import is_exact
 from bot.texts import results, wording
 from bot.texts.language import Language
-from bot.texts.markup import plain, quoted
+from bot.texts.markup import dotted, plain, quoted
 from bot.texts.refusals import reason
 from storage import queries
 from storage.schema import Card, Chat, Contest, Deal, Game, Viewer
@@ -37,7 +40,7 @@ class Reader:
 
 
 def gallery(act: Act, say: Language) -> Json:
-    running = state.running(act)
+    running, today = state.running(act), state.day_of(act.now, act.zone)
     return {
         "type": "gallery",
         "target": "gallery",
@@ -48,6 +51,36 @@ def gallery(act: Act, say: Language) -> Json:
         "size": act.chat.size,
         "level": act.chat.level,
         "running": running and running.id,
+        "solves": [
+            _solve(act, say, won) for won in queries.last_wins(act.tx, act.chat.id, MOST_NAMED)
+        ],
+        "past_days": [wording.day_name(say, str(today - timedelta(ago))) for ago in range(1, 7)],
+    }
+
+
+def _solve(act: Act, say: Language, won: Game) -> Json:
+    deal = act.tx.get(Deal, won.deal_id)
+    result = dotted(wording.moves(say, won.moves), wording.star_row(won, deal))
+    name = dotted(wording.title(say, deal.picture_name), wording.grid(deal.size))
+    return {"target": f"g{won.id}", "name": plain(name), "result": plain(result)}
+
+
+def lesson(act: Act, game_id: int) -> Json:
+    """The page asks again while it `is_pending`."""
+    review, game = play.review(act, game_id), state.game_here(act, game_id)
+    is_secret = bool(state.secret_for(act, game))
+    deal = act.tx.get(Deal, game.deal_id) if is_secret else play.find_solution(act, game_id)
+    start = read_board(deal.board)
+    return {
+        "lesson": {
+            "start": start.cells,
+            "own": review.path,
+            "solution": None if is_secret else deal.solution,
+            "is_fewest": deal.is_par_fewest,
+            "losses": review.losses,
+            "is_exact": is_exact(start, review.path),
+            "is_pending": not is_secret and None in (review.losses, deal.solution),
+        }
     }
 
 
@@ -68,6 +101,7 @@ def _game(context: Context, say: Language, game_id: int) -> Json:
         return {"type": "closed", "target": target, "text": plain(reason(say, GameOver()))}
     deal, chat = tx.get(Deal, game.deal_id), tx.get(Chat, game.chat_id)
     contest = tx.get(Contest, game.contest_id) if game.contest_id else None
+    challenge = state.challenge_of(tx, game)
     is_fresh = game.revision == 0 and game.status == "playing" and not (contest or game.is_repeat)
     return {
         "type": "game",
@@ -85,6 +119,7 @@ def _game(context: Context, say: Language, game_id: int) -> Json:
         "shuffle": (deal.path or "") if is_fresh and chat.shows_shuffle else None,
         "solution": game.plan if game.status == "given_up" else None,
         "contest": contest and _contest(contest) | _entrant(context, say, game, contest),
+        "to_beat": challenge and tx.get(Game, challenge.rival_id).moves,
         "group": _group(tx, say, game) if chat.is_group else None,
         "result": _result(context, say, game, deal, chat) if game.status == "won" else None,
         "choices": None if game.status == "playing" else _choices(say),
@@ -143,6 +178,7 @@ def _result(context: Context, say: Language, game: Game, deal: Deal, chat: Chat)
         "time": None if game.has_typing else state.time_taken(game),
         "par": deal.par,
         "stars": deal.par and state.stars(game.moves, deal.par),
+        "may_challenge": state.may_challenge(context, game),
         "notes": [note.striptags() for note in results.notes(context, say, game, chat)],
     }
 

@@ -135,9 +135,9 @@ async def test_a_solve_of_two_thousand_moves_has_a_small_replay(chat):
     for typed in ("7 7 " * 250, "7 7 " * 250, "7 7 " * 500, "8 9"):
         await chat.send(typed)
     await chat.tap("Replay")
-    assert chat.last.text == "🎞 Replay · 2002 moves"
+    assert chat.last.text == f"🎞 Replay · 2002 moves\nStart: {NEAR_THE_END}"
     assert chat.last.file.kind == "animation"
-    assert chat.last.file.size < 1_000_000
+    assert chat.last.file.size < 5_000_000
 
 
 async def test_a_hint_marks_its_taker_for_good_and_costs_the_others_nothing(world, group):

@@ -43,18 +43,20 @@ async def test_each_gets_three_slides_in_order(world, group):
 
 
 async def test_players_leave_by_button_or_by_leaving_the_group(world, group):
-    assert "Fox, Owl, Bear" in await group.tap("🙋")
+    assert "In line: Fox, Owl, Bear" in await group.tap("⋯", by=world.hare)
+    await group.tap("✖️")
     assert "You’ve left" in await group.tap("🙋")
     assert status(group) == "👉 Owl is up · 1 waiting"
     world.telegram.leave(world.owl, group.chat)
     await asyncio.sleep(600)
     assert status(group) == "👉 Bear is up · others: 🙋"
-    await group.confirm("🙋", by=world.bear)
+    assert "You’re in" in await group.tap("🙋", by=world.bear)
+    await group.tap("🙋", by=world.bear)
     assert status(group) == "Tap 🙋 to join"
 
 
 async def test_an_idle_player_is_mentioned_once_then_skipped_then_dropped(world, group):
-    await group.confirm("🙋", by=world.bear)
+    await group.tap("🙋", by=world.bear)
     for after, note in (("1 waiting", "was skipped"), ("others: 🙋", "is out")):
         await play_turn(group, world.fox)
         await asyncio.sleep(55)

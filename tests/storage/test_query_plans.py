@@ -124,6 +124,7 @@ async def use_the_app(world, app, group):
     page = await app.open(world.bear, group.game)
     await page.slide("L", "undo")
     await page.close()
+    await app.open(world.fox, "gallery")
     for command in ("/race easy", "/daily"):
         await group.send(command)
         card = world.rows(Card, chat_id=group.game.chat_id)[-1]

@@ -79,7 +79,7 @@ class Screen:
         """As a screen reader is told it."""
         names = await self.frame.locator(".tile").evaluate_all("all => all.map(t => t.ariaLabel)")
         size = round(len(names) ** 0.5)
-        cells = [0] * (size**2 + 1)
+        cells = [0] * (len(names) + 1)
         for tile, row, column in (map(int, re.findall(r"\d+", name)) for name in names):
             cells[min((row - 1) * size + column - 1, size**2)] = tile
         return Board(size, tuple(cells))

@@ -112,11 +112,11 @@ class Room:
 
     @property
     def boards(self):
-        """Leaves out a replay, whose only button belongs to the game too."""
+        """Leaves out a replay or a solution, whose only button belongs to the game too."""
         return [
             message
             for message in self.messages
-            if message.file and _game_id(message) and not message.text.startswith("🎞")
+            if message.file and _game_id(message) and message.text[0] not in "🎞🎓"
         ]
 
     @property

@@ -8,6 +8,7 @@ from playwright.async_api import expect
 
 from bot.puzzle.board import SIZES, Board, IllegalMove
 from bot.puzzle.shuffles import Level, shuffle
+from bot.puzzle.solver import solve
 from storage.schema import Deal, Game, Slide
 from tests.support.screen import centre
 
@@ -69,6 +70,30 @@ async def test_a_row_a_drawn_finger_and_the_keyboard_all_slide(site):
     await expect(screen["spoken"]).to_have_text(f"Moved {tile} · Gap: row 3, column 1")
     await expect(screen.tile(tile)).to_have_accessible_name(f"{tile}, row 3, column 2")
     await expect(screen.tile(tile)).to_be_focused()
+
+
+async def test_the_classic_puzzle_is_won_reviewed_and_shared(site):
+    await site.start()
+    screen = await site.open(site.world.fox)
+    await screen.start(picture="Numbers")
+    start = await screen.position()
+    await screen.play("DU", "tap")
+    assert len(start.cells) == 9 and await screen.solve("swipe") == len(solve(start).path)
+    await screen.press("Review")
+    await screen.shows(start)
+    await screen.press("Next slip")
+    await screen.see("Moves lost here: 2. Best:")
+    await expect(screen.frame.locator(".is-hinted")).to_have_count(1)
+    await screen["par-path"].click()
+    await screen["slider"].fill("3")
+    await screen.press("Step back")
+    await screen.shows(start.play(solve(start).path[:2]))
+    await screen.press("Play")
+    await screen.shows(start.goal)
+    await screen.tell("back_button_pressed")
+    await screen.press("Challenge a friend")
+    await screen.page.wait_for_function("() => events.at(-1)[0] === 'web_app_open_tg_link'")
+    assert "vs_" in (await screen.told("web_app_open_tg_link"))[0]["path_full"]
 
 
 async def test_the_shuffle_plays_out_unless_tapped_or_motion_is_reduced(site):

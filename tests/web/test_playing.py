@@ -145,3 +145,29 @@ async def test_a_private_bot_turns_away_strangers_in_the_app_too(world, app):
     await app.start(allowed_chats=frozenset({world.fox.id}))
     assert (await app.open(world.owl)).opened["refusal"] == "ChatNotAllowed"
     assert "gallery" in (await app.open(world.fox)).latest
+
+
+async def test_a_lesson_marks_lost_moves_but_not_while_the_daily_can_rank(world, app, chat):
+    async def lesson(page):
+        await page.ask("lesson")
+        await asyncio.sleep(1)
+        return (await page.ask("lesson"))["lesson"]
+
+    await chat.start_game(position=NEAR_THE_END)
+    page = await app.open(world.fox)
+    assert (await page.ask("lesson"))["refusal"] == "Malformed"
+    await page.slide("R", "LL", "U")
+    found = await lesson(page)
+    assert (found["own"], found["solution"], found["losses"]) == ("RLLU", "LU", [[0, 2, "L"]])
+    await chat.send("/daily")
+    await chat.solve()
+    page = await app.open(world.fox, "gallery")
+    daily, first = page.latest["gallery"]["solves"]
+    assert first["result"] == "4 moves · ⭐⭐"
+    await page.ask("open", target=daily["target"])
+    found = await lesson(page)
+    assert found["own"] and found["solution"] is found["losses"] is None
+    assert (await page.ask("challenge"))["refusal"] == "NoChallenge"
+    await world.skip_days(2)
+    page = await app.open(world.fox, daily["target"])
+    assert (await lesson(page))["losses"] == [] and "vs_" in (await page.ask("challenge"))["url"]

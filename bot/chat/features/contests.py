@@ -1,7 +1,6 @@
 """/race and /daily, and their cards: the goal, never the scramble, and the standings."""
 
 from dataclasses import replace
-from datetime import timedelta
 
 from markupsafe import Markup
 
@@ -43,8 +42,7 @@ def on_end_race(request: ChatRequest, press: data.EndRace) -> Toast:
 
 def on_daily(request: ChatRequest, words: Words) -> None:
     if days_ago := words.get("day"):
-        day = state.day_of(request.now, request.zone) - timedelta(days_ago)
-        request.show_board(play.practise_daily(request, day))
+        request.show_board(play.practise_daily(request, days_ago))
     elif request.chat.is_group:
         play.open_daily_card(request)
     else:

@@ -25,6 +25,8 @@ def on_start(request: ChatRequest, words: Words) -> None:
         on_daily(request, {})
     elif parameter.startswith(mini_app.APP_MARK):
         mini_app.offer(request, parameter.removeprefix(mini_app.APP_MARK))
+    elif parameter.startswith(play.CHALLENGE_MARK):
+        request.show_board(play.accept_challenge(request, parameter))
     elif parameter.startswith(play.LINK_MARK):
         request.show_board(play.follow_link(request, parameter))
     else:

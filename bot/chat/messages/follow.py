@@ -28,6 +28,12 @@ def follow_changes(tx: Transaction, now: int) -> None:
                 outbox.postpone(tx, "board", game_id, now + PAUSE)
             case changes.GameChanged(game_id):
                 outbox.mark_stale(tx, "board", game_id, now)
+            case changes.ChallengeMet(game_id):
+                game = tx.get(Game, game_id)
+                if tx.find(OutboxMessage, kind="challenge", subject=game_id):
+                    outbox.mark_stale(tx, "challenge", game_id, now)
+                elif tx.get(Chat, game.chat_id).may_write:
+                    outbox.post_at_bottom(tx, game.chat_id, game.topic, "challenge", game_id, now)
             case changes.TurnRunningOut(game_id):
                 game = tx.get(Game, game_id)
                 nudge = outbox.post_at_bottom(tx, game.chat_id, game.topic, "nudge", game_id, now)

@@ -1,7 +1,7 @@
 // The sheet that shows a Mini App, and the client's side of Telegram's postMessage bridge.
 
 /** @typedef {Record<string, string>} Theme */
-/** @typedef {{ is_visible?: boolean, color?: string, color_key?: string }} EventData */
+/** @typedef {{ is_visible?: boolean, color?: string, color_key?: string, path_full?: string }} EventData */
 /**
  * @typedef {object} App
  * @property {HTMLIFrameElement} frame
@@ -96,6 +96,11 @@ function handleEvent(app, type, data) {
       return;
     case "web_app_close":
       return closeMiniApp();
+    case "web_app_open_tg_link":
+      closeMiniApp();
+      return void dispatchEvent(
+        new CustomEvent("openlink", { detail: `https://t.me${data.path_full}` }),
+      );
     case "web_app_request_theme":
       return sendTheme();
     case "web_app_request_viewport":

@@ -78,7 +78,12 @@ export function openLink(url) {
     }
     switchTo({ chatKind: link.searchParams.has("startgroup") ? "group" : "private" });
     act("open_link", { url });
+  } else if (link?.host === "t.me" && link.pathname === "/share/url") {
+    switchTo({ chatKind: "group" });
+    act("write", { text: `${link.searchParams.get("url")}\n${link.searchParams.get("text")}` });
   } else if (["http:", "https:"].includes(link?.protocol)) {
     window.open(link, "_blank", "noopener");
   }
 }
+
+addEventListener("openlink", ({ detail }) => openLink(detail));

@@ -27,12 +27,22 @@ export function showGallery(gallery) {
   write("continue", gallery.running !== null && say("Back to my board"));
   write("daily", say("Daily puzzle"));
   write("gallery-title", say("Choose a picture"));
+  write("solves-title", gallery.solves.length > 0 && say("Recent solves"));
+  write("past-title", say("Past dailies, for practice"));
   fillPictures();
   if (shown === gallery) return;
   shown = gallery;
   chosen = { size: gallery.size, level: gallery.level };
   showChoices($("gallery-choices"), gallery.choices, chosen);
   $("continue").onclick = () => open(`g${gallery.running}`);
+  const solves = gallery.solves.map(({ target, name, result }) =>
+    element("button", { onclick: () => open(target, "gallery") }, element("bdi", {}, name), result),
+  );
+  $("solves").replaceChildren(...solves);
+  const days = gallery.past_days.map((day, index) =>
+    element("button", { onclick: () => open(`past_${index + 1}`, "gallery") }, day),
+  );
+  $("past").replaceChildren(...days);
   observer.disconnect();
   inSight.clear();
   const buttons = gallery.pictures.map(([name, title]) => {

@@ -3,6 +3,7 @@
 import { $, dialog, write } from "./dom.js";
 import { showGallery, showLobby } from "./gallery.js";
 import { Game } from "./game.js";
+import { closeLesson, hasLesson } from "./lesson.js";
 import { showGame } from "./play.js";
 import { open, session, socket, start } from "./session.js";
 import * as telegram from "./telegram.js";
@@ -14,8 +15,9 @@ function render() {
   const { screen } = session;
   const type = screen instanceof Game ? "play" : screen?.type;
   const shown = type === "play" || type === "gallery" || type === "lobby" ? type : "notice";
+  if (shown !== "play") closeLesson();
   for (const main of document.querySelectorAll("main")) main.hidden = main.id !== shown;
-  telegram.showBackButton(dialog.open || session.back !== null);
+  telegram.showBackButton(dialog.open || hasLesson() || session.back !== null);
   if (screen instanceof Game) showGame(screen);
   else if (screen?.type === "gallery") showGallery(screen);
   else if (screen?.type === "lobby") showLobby(screen);
@@ -35,6 +37,7 @@ telegram.connect();
 telegram.on("visibility_changed", wake);
 telegram.on("back_button_pressed", () => {
   if (dialog.open) dialog.close();
+  else if (closeLesson()) render();
   else if (session.back !== null) open(session.back);
 });
 document.addEventListener("visibilitychange", wake);

@@ -6,6 +6,7 @@ import { $, isCalm, label, offer, write } from "./dom.js";
 import { UNDO } from "./game.js";
 /** @import { Game } from "./game.js" */
 import { listen } from "./input.js";
+import { showLesson } from "./lesson.js";
 import { person, showGroup, showRivals } from "./people.js";
 import { loadPicture } from "./pictures.js";
 import { showResult } from "./result.js";
@@ -61,23 +62,27 @@ function showBoard(view) {
   view.lookalikes = picture?.lookalikes[state.size] ?? null;
   showFilm(view, picture !== null);
   const isClassic = !hasPocket(state.cells);
-  const cells = view.film === "solution" ? solved(state.cells) : position.cells;
-  if (!board.isShowingFilm()) announce(view.game, board.draw(cells));
+  const lesson = showLesson(state);
+  if (lesson) board.stopFilm();
+  const cells = lesson?.cells ?? (view.film === "solution" ? solved(state.cells) : position.cells);
+  if (lesson) board.draw(cells);
+  else if (!board.isShowingFilm()) announce(view.game, board.draw(cells));
   board.mark(
     "is-plain",
     (tile) =>
       view.lookalikes !== null &&
       (isClassic || !(state.shows_numbers || view.lookalikes.includes(tile))),
   );
-  board.mark("is-hinted", (tile) => view.hint?.tile === tile);
+  board.mark("is-hinted", (tile) => (lesson?.better ?? view.hint?.tile) === tile);
   if (isSolved(position.cells) && !view.wasSolved) vibrate("success");
   view.wasSolved = isSolved(position.cells);
   const isRace = state.contest && !state.contest.is_daily;
   const classes = {
     "is-classic": isClassic,
-    "is-whole": Boolean(picture) && !isClassic && (view.isPeeking || board.isWhole()),
+    "is-whole": Boolean(picture) && !isClassic && !lesson && (view.isPeeking || board.isWhole()),
     "is-over": state.status !== "playing" && !board.isShowingFilm(),
-    "is-stopped": state.status === "stopped",
+    "is-stopped": state.status === "stopped" && !lesson,
+    "is-lesson": lesson !== null,
     "has-company": Boolean(state.group || isRace || session.rivals),
   };
   for (const [name, isOn] of Object.entries(classes)) $("play").classList.toggle(name, isOn);
@@ -124,7 +129,8 @@ function showHeader({ state, position, pending, isPlaying }) {
   const left = contest ? contest.ends_at - socket.now : 0;
   const kind = contest?.is_daily ? say("Daily puzzle") : say("Race");
   write("title", contest ? (isRivals(state) ? contest.name : kind) : state.title);
-  if (contest?.is_repeat) write("subtitle", say("Practice"));
+  if (state.to_beat) write("subtitle", say("To beat: {moves}", { moves: state.to_beat }));
+  else if (contest?.is_repeat) write("subtitle", say("Practice"));
   else if (!contest || contest.is_daily)
     write("subtitle", dotted(`${size}×${size}`, state.level_name));
   else

@@ -1,8 +1,10 @@
 // What an ended game came to, and where to go from it.
 
 /** @import { GameState } from "./types.js" */
-import { $, label, showChoices, write } from "./dom.js";
+import { $, label, offer, showChoices, write } from "./dom.js";
+import { hasLesson, openLesson } from "./lesson.js";
 import { ask, isRivals, open, session } from "./session.js";
+import { openLink } from "./telegram.js";
 import { dotted, say } from "./words.js";
 
 /** The game that has ended, and the size and level of the next. */
@@ -14,7 +16,7 @@ const isReplaced = ({ id }) => session.next !== null && session.next !== id;
 /** @param {GameState} state */
 export function showResult(state) {
   const { id, size, level, status, result, choices, contest } = state;
-  $("result").hidden = status === "playing" && !isRivals(state);
+  $("result").hidden = (status === "playing" && !isRivals(state)) || hasLesson();
   if ($("result").hidden) return;
   const outcomes = {
     playing: "",
@@ -35,12 +37,25 @@ export function showResult(state) {
   $("again").onclick = action;
   write("other", !state.group && !isRivals(state) && say("Pictures"));
   $("other").onclick = () => open("gallery", state.target);
+  const isOwn = !isRivals(state);
+  write("review", isOwn && (status !== "stopped" || contest) && say("Review"));
+  $("review").onclick = () => openLesson(state);
+  write("challenge", isOwn && result?.may_challenge && say("Challenge a friend"));
+  $("challenge").onclick = () => challenge(false);
   if (choices && chosen.id !== id) {
     chosen = { id, size, level };
     showChoices($("result-choices"), choices, chosen);
     $("spoken").textContent = dotted(outcomes[status], $("notes").textContent);
     $("again").focus({ preventScroll: true });
   }
+}
+
+/** @param {boolean} isSure */
+async function challenge(isSure) {
+  const { url, text, refusal } = (await ask({ type: "challenge", is_sure: isSure })) ?? {};
+  if (url) openLink(url);
+  else if (text && !refusal)
+    offer(text, [[say("Share my photo"), () => challenge(true), "primary"]]);
 }
 
 /**

@@ -11,6 +11,8 @@ const handlers = new Map();
 /** @type {Record<string, Insets>} */
 const insets = { device: {}, content: {} };
 
+const version = parseFloat(fragment.get("tgWebAppVersion") ?? "") || 6;
+
 export const launchData = fragment.get("tgWebAppData") ?? "";
 const launch = new URLSearchParams(launchData);
 /** @type {{ id?: number, language_code?: string }} Unchecked: it only names what we store. */
@@ -24,7 +26,7 @@ export const firstTarget =
  * @param {number} since The version of the client that first knew it.
  */
 function post(eventType, eventData = {}, since = 6) {
-  if ((parseFloat(fragment.get("tgWebAppVersion") ?? "") || 6) < since) return;
+  if (version < since) return;
   if (host.TelegramWebviewProxy) {
     host.TelegramWebviewProxy.postEvent(eventType, JSON.stringify(eventData));
   } else if (parent !== window) {
@@ -71,6 +73,13 @@ export function connect() {
 }
 
 export const close = () => post("web_app_close");
+
+/** @param {string} url On t.me. */
+export function openLink(url) {
+  const { pathname, search } = new URL(url);
+  if (version < 6.1) open(url);
+  else post("web_app_open_tg_link", { path_full: pathname + search });
+}
 
 let hasBackButton = false;
 

@@ -47,7 +47,8 @@
  * @property {string | null} solution
  * @property {Contest & { player: number, name: string, is_repeat: boolean } | null} contest
  * @property {Group | null} group
- * @property {{ time: number | null, par: number | null, stars: number | null, notes: string[] } | null} result
+ * @property {{ time: number | null, par: number | null, stars: number | null, notes: string[], may_challenge: boolean } | null} result
+ * @property {number | null} to_beat
  * @property {Choices | null} choices
  */
 /** @typedef {Deal & Position & GameFields} GameState */
@@ -75,12 +76,25 @@
  * @property {number} size
  * @property {string} level
  * @property {number | null} running
+ * @property {{ target: string, name: string, result: string }[]} solves
+ * @property {string[]} past_days Yesterday first.
  */
 
 /** @typedef {Deal & { type: "lobby", contest: Contest }} Lobby */
 /** @typedef {{ type: "closed", target: string, text: string }} Closed */
 /** @typedef {{ type: "goodbye", refusal: string, text: string }} Goodbye */
 /** @typedef {{ type: "next", game: number | null }} Next */
+
+/**
+ * @typedef {object} Lesson
+ * @property {number[]} start
+ * @property {string} own
+ * @property {string | null} solution
+ * @property {boolean} is_fewest
+ * @property {[at: number, moves: number, better: string][] | null} losses
+ * @property {boolean} is_exact
+ * @property {boolean} is_pending
+ */
 
 /**
  * @typedef {object} Reply
@@ -96,6 +110,8 @@
  * @property {number} [revision]
  * @property {string | null} [wait]
  * @property {number} [tile]
+ * @property {string} [url]
+ * @property {Lesson} [lesson]
  */
 
 /** @typedef {GameState | Gallery | Lobby | Closed | Goodbye | Next | Rivals} Push */

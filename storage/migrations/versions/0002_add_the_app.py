@@ -33,6 +33,22 @@ def upgrade() -> None:
         sa.Column("at", INTEGER, nullable=False),
         sa.UniqueConstraint("name", name=op.f("uq_timestamps_name")),
     )
+    _create(
+        "challenges",
+        *_part_of("challenges", "game_id", "games"),
+        *_part_of("challenges", "rival_id", "games"),
+        *_part_of("challenges", "player_id", "players"),
+        sa.Column("moves", INTEGER),
+        sa.UniqueConstraint("game_id", name=op.f("uq_challenges_game_id")),
+        indexes=("rival_id moves", "player_id rival_id"),
+    )
+    _create(
+        "reviews",
+        *_part_of("reviews", "game_id", "games"),
+        sa.Column("path", sa.Text(), nullable=False),
+        sa.Column("losses", sa.JSON()),
+        sa.UniqueConstraint("game_id", name=op.f("uq_reviews_game_id")),
+    )
     _add("chats", "boards_in_a_row", INTEGER, "0")
     _add("chats", "has_comments", sa.Boolean(), sa.false())
     _add("chats", "may_write", sa.Boolean(), sa.true())
@@ -41,8 +57,10 @@ def upgrade() -> None:
     _add("games", "has_app_slides", sa.Boolean(), sa.false())
     _add("games", "has_backlog", sa.Boolean(), sa.false())
     _add("games", "may_return", sa.Boolean(), sa.false())
+    _add("games", "token", sa.Text())
+    _index("games", "token")
     _add("jobs", "asker", INTEGER)
-    op.create_index(op.f("ix_jobs_asker_kind"), "jobs", ["asker", "kind"])
+    _index("jobs", "asker kind")
     _add("messages", "player_id", INTEGER)
     _add("records", "app_best_time", INTEGER)
     _add("records", "app_recent_times", sa.JSON(), "[]")
@@ -57,8 +75,12 @@ def _add(table: str, name: str, kind: Any, default: Any = None) -> None:
 def _create(table: str, *parts: Any, indexes: tuple[str, ...] = ()) -> None:
     key = sa.PrimaryKeyConstraint("id", name=op.f(f"pk_{table}"))
     op.create_table(table, sa.Column("id", INTEGER), *parts, key, sqlite_autoincrement=True)
-    for column in indexes:
-        op.create_index(op.f(f"ix_{table}_{column}"), table, [column])
+    for columns in indexes:
+        _index(table, columns)
+
+
+def _index(table: str, columns: str) -> None:
+    op.create_index(op.f("_".join(["ix", table, *columns.split()])), table, columns.split())
 
 
 def _part_of(table: str, column: str, owner: str) -> tuple[Any, ...]:

@@ -17,6 +17,8 @@ def playing(context: ViewContext, game: Game, deal: Deal, board: Board, line: li
     say = context.say
     heading = say("🙋 Turns") if game.has_roster else wording.title(say, deal.picture_name)
     moves, status = wording.moves(say, game.moves), _status(context, game, board)
+    if challenge := state.challenge_of(context.tx, game):
+        heading = say("⚔️ Beat {moves}", moves=context.tx.get(Game, challenge.rival_id).moves)
     if game.contest_id:
         contest = context.tx.get(Contest, game.contest_id)
         if game.is_repeat:

@@ -19,12 +19,12 @@ from bot.texts import wording
 from bot.texts.markup import dotted, lines, name_of
 from bot.texts.refusals import reason
 from storage import outbox
-from storage.schema import Game, OutboxMessage, Panel, Seat
+from storage.schema import Game, OutboxMessage, Panel
 
 D = TypeVar("D", bound=data.OnBoard)
 BoardHandler = Callable[[ChatRequest, Game, D], Toast | None]
 
-MOST_LISTED = 8  # a toast holds 200 characters
+MOST_LISTED = 6  # a toast holds 200 characters
 PANEL_LIFE = 15 * SECOND
 
 
@@ -122,21 +122,22 @@ def on_hint(request: ChatRequest, game: Game, press: data.Hint) -> Toast:
 
 
 def on_seat(request: ChatRequest, game: Game, press: data.Seat) -> Toast:
-    tx, say = request.tx, request.say_to_player
+    say, line = request.say_to_player, state.seats(request.tx, game)
     if not game.has_roster:
         raise InvalidRequest
-    is_seated = tx.find(Seat, game_id=game.id, player_id=request.known_player.id)
-    if is_seated and request.is_second_tap(press):
+    if not request.is_one_of(*(seat.player_id for seat in line)):
+        play.join_turns(request, game.id)
+    elif len(line) > 1 or request.is_second_tap(press):  # a starter may think that they must join
         play.leave_turns(request, game.id)
         return Toast(say("You’ve left. Tap 🙋 to join again."))
-    play.join_turns(request, game.id)
-    line = state.seats(tx, game)
-    names = [name_of(tx, say, seat.player_id, 11) for seat in line[:MOST_LISTED]]
+    return Toast(lines(say("You’re in! Tap 🙋 again to leave."), _order(request, game)))
+
+
+def _order(request: ChatRequest, game: Game) -> Markup | None:
+    say, line = request.say_to_player, state.seats(request.tx, game)
+    names = [name_of(request.tx, say, seat.player_id, 11) for seat in line[:MOST_LISTED]]
     names += [say("and {count} more", count=len(line) - len(names))] * (len(line) > len(names))
-    listed = say("You’re in! The order: {names}.", names=Markup(", ").join(names))
-    return Toast(
-        lines(listed, say("Tap 🙋 again to leave.") if is_seated else None), bool(is_seated)
-    )
+    return say("In line: {names}", names=Markup(", ").join(names)) if names else None
 
 
 def on_pass(request: ChatRequest, game: Game, press: data.Pass) -> Toast:
@@ -158,7 +159,7 @@ def on_menu(request: ChatRequest, game: Game, press: data.Menu) -> Toast | None:
     open_panel(request, game, "menu")
     say = request.say_to_player
     legend = dotted(say("🖼 Goal"), say("🔀 Shuffle"), say("🔄 Restart"), say("🏳 Give up"))
-    return Toast(legend) if request.chat.is_group else None
+    return Toast(lines(legend, _order(request, game))) if request.chat.is_group else None
 
 
 def on_back(request: ChatRequest, game: Game, press: data.Back) -> None:
@@ -178,7 +179,9 @@ def on_shuffle(request: ChatRequest, game: Game, press: data.Shuffle) -> Toast:
     if shown := request.tx.find(OutboxMessage, kind="board", subject=game.id):
         request.tx.change(shown, args={})  # a shuffle that was refused gets another try
     say = request.say_to_player
-    return _unless_animations_work(request) or Toast(say("The shuffle again. Your moves are kept."))
+    if request.now < request.chat.no_animations_until:
+        return Toast(say("I’m not allowed to send GIFs here."))
+    return Toast(say("The shuffle again. Your moves are kept."))
 
 
 def open_panel(request: ChatRequest, game: Game, panel: Panel) -> None:
@@ -197,11 +200,6 @@ def _close_private_panel(request: ChatRequest, game: Game) -> None:
     """After a slide. In a group, the panel may be someone else's."""
     if game.panel and not request.chat.is_group:
         _redraw(request, game)
-
-
-def _unless_animations_work(request: ChatRequest) -> Toast | None:
-    say, is_denied = request.say_to_player, request.now < request.chat.no_animations_until
-    return Toast(say("I’m not allowed to send GIFs here.")) if is_denied else None
 
 
 # Ending, and after
@@ -230,17 +228,6 @@ def on_play_again(request: ChatRequest, game: Game, press: data.PlayAgain) -> No
 
 def on_play_for_points(request: ChatRequest, game: Game, press: data.PlayForPoints) -> None:
     play.play_again(request, game.id, level="classic")
-
-
-def on_replay(request: ChatRequest, game: Game, press: data.Replay) -> Toast | None:
-    state.check_ordinary(game)
-    if game.status != "won":
-        raise InvalidRequest
-    if excuse := _unless_animations_work(request):
-        return excuse
-    request.limit_posts(press)
-    request.post("replay", game.id)
-    return None
 
 
 def on_practise(request: ChatRequest, game: Game, press: data.Practise) -> None:

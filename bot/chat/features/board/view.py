@@ -1,5 +1,6 @@
 """What the board's message shows, from the shuffle to the win, and the messages that go with it."""
 
+from dataclasses import replace
 from functools import partial
 
 from markupsafe import Markup
@@ -8,8 +9,8 @@ from bot import play
 from bot.base.clock import HOUR
 from bot.chat import button_data as data
 from bot.chat import buttons
-from bot.chat.buttons import Button, Keyboard, button
-from bot.chat.features import mini_app
+from bot.chat.buttons import Button, Keyboard, button, in_rows
+from bot.chat.features import challenges, lessons, mini_app
 from bot.chat.features.board import captions
 from bot.chat.features.board.keyboard import LARGEST_FULL_GRID, BoardKeyboard
 from bot.chat.messages.content import Content, Media, ViewContext
@@ -72,10 +73,7 @@ def _playing(context: ViewContext, game: Game, deal: Deal) -> Content:
 
 def _place_lasts(context: ViewContext, game: Game) -> int | None:
     """A finisher's place is drawn again ever more rarely, and once more when it is final."""
-    if game.score is None or game.contest_id is None:
-        return None
-    left = state.ranks_until(context.tx.get(Contest, game.contest_id)) - context.now
-    return min(left, max(HOUR, context.now - game.touched_at)) if left > 0 else None
+    return min(state.secret_for(context, game), max(HOUR, context.now - game.touched_at)) or None
 
 
 def _end_shuffle(context: Context, game_id: int) -> None:
@@ -90,29 +88,36 @@ def _given_up(context: ViewContext, game: Game, deal: Deal) -> Content:
         return Content(
             say("🏳 Working out the solution…"), keyboard, _still(context, deal, position)
         )
-    caption = say("🏳 The way home from here: {moves}", moves=wording.moves(say, len(game.plan)))
-    media = _moving(context, deal, position, game.plan)
-    return Content(caption, keyboard, media if context.may_play(media) else whole(context, deal))
+    shown = lessons.lesson(context, game, say("🏳 The way home from here"), position, game.plan)
+    return replace(shown, media=shown.media or whole(context, deal), is_over=True)
 
 
 def _after_win(context: ViewContext, game: Game, deal: Deal) -> Keyboard:
-    say, again = context.say, _play_again(context, game)
-    if game.contest_id is None:
-        step_up = button(say("⬆️ A harder one, for points"), data.PlayForPoints(game.id))
-        row = [again, button(say("🎞 Replay"), data.Replay(game.id))]
-        return [row, [step_up]] if deal.level == "easy" else [row]
-    contest = context.tx.get(Contest, game.contest_id)
-    row = [again, button(say("🔄 Practise"), data.Practise(game.id))]
-    if contest.day is None or game.score is None:
-        return [row]
-    result = dotted(
-        say("🧩 Daily puzzle, {day}", day=wording.day_name(say, contest.day)),
-        wording.moves(say, game.moves),
-        say.duration(state.time_taken(game)),
-        wording.star_row(game, deal),
-    )
-    shared = plain(lines(result, context.api.deep_link("start=daily")))
-    return [[Button(plain(say("📋 Copy my result to share")), copy_text=shared)], row]
+    say = context.say
+    row = [_play_again(context, game), button(say("🎞 Replay"), data.Replay(game.id))]
+    solution = [] if state.secret_for(context, game) else [_solution(context, game)]
+    onward = [*solution, *challenges.under_board(context, game, deal)]
+    contest = context.tx.get(Contest, game.contest_id) if game.contest_id else None
+    last = []
+    if contest:
+        onward.insert(0, button(say("🔄 Practise"), data.Practise(game.id)))
+    elif deal.level == "easy":
+        last = [button(say("⬆️ A harder one, for points"), data.PlayForPoints(game.id))]
+    if contest and contest.day and game.score is not None:
+        result = dotted(
+            say("🧩 Daily puzzle, {day}", day=wording.day_name(say, contest.day)),
+            wording.moves(say, game.moves),
+            say.duration(state.time_taken(game)),
+            wording.star_row(game, deal),
+        )
+        shared = plain(lines(result, context.api.deep_link("start=daily")))
+        last = [Button(plain(say("📋 Copy my result to share")), copy_text=shared)]
+    return [each for each in (*in_rows(row + onward, 2), last) if each]
+
+
+def _solution(context: ViewContext, game: Game) -> Button:
+    say = context.say
+    return button(say("🎓 Solution"), data.Solution(game.id))
 
 
 def _play_again(context: ViewContext, game: Game) -> Button:
@@ -132,7 +137,11 @@ def ended(context: ViewContext) -> Content | None:
     row = [] if any(other.contest_id is None for other in others) else [buttons.new_game(say)]
     if game.contest_id:
         return Content(
-            say("Game ended."), [[*row, button(say("🔄 Practise"), data.Practise(game.id))]]
+            say("Game ended."),
+            [
+                [*row, button(say("🔄 Practise"), data.Practise(game.id))],
+                [_solution(context, game)],
+            ],
         )
     back = button(say("↩️ Bring it back"), data.BringBack(game.id))
     text = say("Game ended at {moves}.", moves=wording.moves(say, game.moves))
@@ -146,20 +155,6 @@ def goal(context: ViewContext) -> Content | None:
     caption = dotted(bold(say("The goal")), wording.title(say, deal.picture_name, 40))
     game = context.tx.find(Game, id=context.message.args.get("game", 0))
     return Content(caption, [[buttons.show_board(say, game)]], whole(context, deal))
-
-
-def replay(context: ViewContext) -> Content | None:
-    say, game = context.say, context.tx.find(Game, id=context.message.subject)
-    if game is None or context.now < context.chat.no_animations_until:
-        return None
-    deal = context.tx.get(Deal, game.deal_id)
-    path = "".join(slide.path for slide in state.counted_slides(context.tx, game))
-    caption = dotted(bold(say("🎞 Replay")), wording.moves(say, game.moves))
-    media = _moving(context, deal, read_board(deal.board), path)
-    keyboard = [[_play_again(context, game)]]
-    if not context.may_play(media):
-        return Content(say("Telegram wouldn’t take that animation."), keyboard)
-    return Content(caption, keyboard, media)
 
 
 def nudge(context: ViewContext) -> Content | None:
@@ -193,15 +188,11 @@ def _still(context: ViewContext, deal: Deal, position: Board, hinted: int | None
 
 
 def _shuffle(context: ViewContext, deal: Deal) -> Media:
-    if deal.path is not None:
-        return _moving(context, deal, read_board(deal.board).goal, deal.path)
-    start, numbers = read_board(deal.board), context.chat.shows_numbers
-    fly = partial(animate_flight, context.picture(deal), start, numbers=numbers)
-    return Media(f"{deal.picture_hash} flight", fly, is_animation=True)
-
-
-def _moving(context: ViewContext, deal: Deal, start: Board, path: str) -> Media:
-    animate = partial(
-        animate_path, context.picture(deal), start, path, numbers=context.chat.shows_numbers
+    picture, start = context.picture(deal), read_board(deal.board)
+    animate = (
+        partial(animate_path, picture, start.goal, deal.path)
+        if deal.path
+        else partial(animate_flight, picture, start)
     )
-    return Media(f"{deal.picture_hash} from {start}", animate, is_animation=True)
+    draw = partial(animate, numbers=context.chat.shows_numbers)
+    return Media(f"{deal.picture_hash} shuffle", draw, is_animation=True)

@@ -1,0 +1,83 @@
+"""After a game: its replay, and the way to par. Each is an animation, and text to copy."""
+
+from itertools import groupby
+
+from bot import play
+from bot.chat import button_data as data
+from bot.chat.buttons import button
+from bot.chat.messages.content import Content, Media, ViewContext
+from bot.chat.request import ChatRequest, Toast
+from bot.pictures.animations import animate_lesson
+from bot.play import state
+from bot.play.refusals import InvalidRequest
+from bot.puzzle.board import Board
+from bot.puzzle.notation import read_board, tiles_of
+from bot.texts import wording
+from bot.texts.markup import bold, dotted, lines
+from storage.schema import Deal, Game
+
+MOST_LETTERS = 800  # of the moves; a caption holds 1,024 in all
+
+
+def on_replay(request: ChatRequest, game: Game, press: data.Replay) -> None:
+    if game.status != "won":
+        raise InvalidRequest
+    request.limit_posts(press)
+    request.post("replay", game.id)
+
+
+def on_solution(request: ChatRequest, game: Game, press: data.Solution) -> Toast | None:
+    say = request.say_to_player
+    if play.find_solution(request, game.id).solution is None:
+        return Toast(say("💡 Still thinking. Ask again in a moment."), is_pending=True)
+    request.limit_posts(press)
+    request.post("solution", game.id)
+    return None
+
+
+def replay(context: ViewContext) -> Content | None:
+    say, game = context.say, context.tx.find(Game, id=context.message.subject)
+    if game is None:
+        return None
+    start = read_board(context.tx.get(Deal, game.deal_id).board)
+    return lesson(context, game, say("🎞 Replay"), start, state.counted_path(context.tx, game))
+
+
+def solution(context: ViewContext) -> Content | None:
+    say, game = context.say, context.tx.find(Game, id=context.message.subject)
+    if game is None:
+        return None
+    deal = context.tx.get(Deal, game.deal_id)
+    title = say("🎓 The best solution") if deal.is_par_fewest else say("🎓 The way to par")
+    return lesson(context, game, title, read_board(deal.board), deal.solution or "")
+
+
+def lesson(context: ViewContext, game: Game, title: str, start: Board, path: str) -> Content:
+    """Where animations are refused, it is the text alone."""
+    say, deal = context.say, context.tx.get(Deal, game.deal_id)
+    caption = dotted(bold(title), wording.moves(say, len(path)))
+    if not state.secret_for(context, game):
+        listed = _listed(start, path)
+        caption = lines(
+            caption,
+            say("Start: <code>{board}</code>", board=start),
+            say("Moves: <code>{moves}</code>", moves=listed) if listed else None,
+        )
+    picture, numbers = context.picture(deal), context.chat.shows_numbers
+    media = Media(
+        f"{deal.picture_hash} from {start}",
+        lambda: animate_lesson(picture, start, path, numbers=numbers),
+        is_animation=True,
+    )
+    again = button(say("🧩 Play again"), data.PlayAgain(game.id), style="primary")
+    return Content(caption, [[again]], media if context.may_play(media) else None)
+
+
+def _listed(start: Board, path: str) -> str | None:
+    """As they can be typed: by their tiles if that fits, or else by their arrows."""
+    runs = ((arrow, len(list(run))) for arrow, run in groupby(path))
+    arrows = "".join(f"{arrow}{count}" if count > 1 else arrow for arrow, count in runs)
+    if len(arrows) > MOST_LETTERS:
+        return None
+    tiles = " ".join(map(str, tiles_of(start, path)))
+    return tiles if len(tiles) <= MOST_LETTERS else arrows

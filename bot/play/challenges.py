@@ -1,0 +1,55 @@
+"""A challenge: whoever holds its link plays the deal of a won game, once, for no points."""
+
+from dataclasses import replace
+
+from bot.base.clock import DAY
+from bot.play import games, state
+from bot.play.act import Act
+from bot.play.changes import ChallengeMet, GameChanged
+from bot.play.refusals import DeadLink, NeedsPrivateChat, NoChallenge
+from bot.play.retention import PHOTO_DAYS
+from storage.schema import Challenge, Deal, Game
+
+CHALLENGE_MARK = "vs_"
+
+
+def offer_challenge(act: Act, game_id: int) -> Game:
+    """Keeps the game's photo, if it has one, for as long as the link lasts."""
+    game = state.game_here(act, game_id)
+    if not state.may_challenge(act, game):
+        raise NoChallenge
+    if used_at := (deal := act.tx.get(Deal, game.deal_id)).photo_used_at:
+        kept_from = game.touched_at + (state.CHALLENGE_DAYS - PHOTO_DAYS) * DAY
+        act.tx.change(deal, photo_used_at=max(used_at, kept_from))
+    return game
+
+
+def accept_challenge(act: Act, link: str) -> Game:
+    """The player's one attempt, new or not. It takes the place of their running game."""
+    tx, player = act.tx, act.known_player
+    if act.chat.is_group:
+        raise NeedsPrivateChat
+    rival = tx.find(Game, token=link.removeprefix(CHALLENGE_MARK))
+    if rival is None or not state.is_shareable(act, rival):
+        raise DeadLink
+    if rival.chat_id == act.chat.id:
+        return rival
+    if earlier := tx.find(Challenge, rival_id=rival.id, player_id=player.id):
+        game = tx.get(Game, earlier.game_id)
+        return games.bring_back(act, game.id) if game.status == "stopped" else game
+    act.spend("deals", 1)
+    games.make_room(act)
+    game = games.new_game(act, tx.get(Deal, rival.deal_id))
+    game = games.add_game(act, replace(game, is_repeat=True), [])
+    tx.add(Challenge(game_id=game.id, rival_id=rival.id, player_id=player.id))
+    return game
+
+
+# Steps for the other modules of play.
+
+
+def note_win(act: Act, game: Game) -> None:
+    if challenge := state.challenge_of(act.tx, game):
+        act.tx.change(challenge, moves=game.moves)
+        act.tx.emit(GameChanged(challenge.rival_id))
+        act.tx.emit(ChallengeMet(challenge.rival_id))

@@ -1,0 +1,43 @@
+"""What there is to learn from an ended game: the way to par, and where moves were lost."""
+
+from bot.play import hints, state
+from bot.play.act import Act, Context
+from bot.play.refusals import InvalidRequest, StillRanking
+from bot.puzzle.review import Loss
+from storage import jobs
+from storage.schema import Deal, Game, Job, Review
+
+
+def find_solution(act: Act, game_id: int) -> Deal:
+    """The game's deal. Its solution is None while it is being worked out."""
+    game = _ended(act, game_id)
+    if wait := state.secret_for(act, game):
+        raise StillRanking(wait)
+    hints.request_par(act, game.deal_id)
+    return act.tx.get(Deal, game.deal_id)
+
+
+def review(act: Act, game_id: int) -> Review:
+    """Its losses are None while they are being worked out, or would help a contestant."""
+    tx, game = act.tx, _ended(act, game_id)
+    found = tx.find(Review, game_id=game.id) or tx.add(
+        Review(game_id=game.id, path=state.counted_path(tx, game))
+    )
+    is_asked = found.losses is not None or tx.find(Job, kind="review", subject=found.id)
+    if not (is_asked or state.secret_for(act, game)):
+        act.spend("reviews", 1)
+        jobs.request(tx, "review", found.id, act.now, act.asker)
+    return found
+
+
+def store_losses(context: Context, review_id: int, losses: list[Loss]) -> None:
+    if found := context.tx.find(Review, id=review_id):
+        context.tx.change(found, losses=losses)
+
+
+def _ended(act: Act, game_id: int) -> Game:
+    """An ordinary game that was stopped may yet be brought back."""
+    game = state.game_here(act, game_id)
+    if game.status == "playing" or (game.status == "stopped" and game.contest_id is None):
+        raise InvalidRequest
+    return game

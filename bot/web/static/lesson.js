@@ -1,0 +1,148 @@
+// Stepping through an ended game, and through the way to par.
+
+/** @import { GameState, Lesson } from "./types.js" */
+import { $, element, label, write } from "./dom.js";
+import { placeOf, play, positionsOn, tileAt } from "./rules.js";
+import { ask, render } from "./session.js";
+import { dotted, say } from "./words.js";
+
+const STEP = 450;
+const ASK_EVERY = 1000;
+/** @type {Record<string, string>} */
+const ARROWS = { L: "←", U: "↑", D: "↓", R: "→" };
+
+const slider = /** @type {HTMLInputElement} */ ($("slider"));
+
+/**
+ * @typedef {object} Open
+ * @property {number} game
+ * @property {Lesson} lesson
+ * @property {boolean} isOwn Which of the two paths is shown.
+ * @property {number[][]} positions
+ * @property {number} at
+ * @property {number} timer While it plays by itself.
+ */
+
+/** @type {Open | null} */
+let open = null;
+
+/** @param {GameState} state */
+export async function openLesson({ id }) {
+  const { lesson } = (await ask({ type: "lesson" })) ?? {};
+  if (!lesson) return;
+  const mine = (open = { game: id, lesson, isOwn: true, positions: [], at: 0, timer: 0 });
+  choosePath(true);
+  slider.focus({ preventScroll: true });
+  while (mine.lesson.is_pending) {
+    await new Promise((resolve) => setTimeout(resolve, ASK_EVERY));
+    const reply = open === mine ? await ask({ type: "lesson" }) : null;
+    if (!reply?.lesson) return;
+    mine.lesson = reply.lesson;
+    showMarks();
+  }
+}
+
+/** @returns {boolean} Whether one was open. */
+export function closeLesson() {
+  const wasOpen = hasLesson();
+  clearInterval(open?.timer);
+  open = null;
+  return wasOpen;
+}
+
+export const hasLesson = () => open !== null;
+
+/**
+ * @param {GameState} state
+ * @returns {{ cells: number[], better?: number } | null} What the board is to show instead.
+ */
+export function showLesson(state) {
+  if (open?.game !== state.id) closeLesson();
+  $("lesson").hidden = !open;
+  if (!open) return null;
+  const { lesson, isOwn, positions, at, timer } = open;
+  const par = { moves: lesson.solution?.length ?? 0 };
+  write("own-path", say("Played: {moves}", { moves: lesson.own.length }));
+  write(
+    "par-path",
+    lesson.solution && (lesson.is_fewest ? say("Best: {moves}", par) : say("Par: {moves}", par)),
+  );
+  $("own-path").setAttribute("aria-pressed", String(isOwn));
+  $("par-path").setAttribute("aria-pressed", String(!isOwn));
+  label("slider", say("Moves"));
+  label("step-back", say("Step back"));
+  label("step-on", say("Step forward"));
+  label("run", timer ? say("Pause") : say("Play"));
+  $("run").classList.toggle("is-running", timer > 0);
+  write("next-loss", losses().length > 0 && say("Next slip"));
+  write("done", say("Done"));
+  slider.max = String(positions.length - 1);
+  slider.value = String(at);
+  const [cells, loss] = [positions[at], losses().find(([index]) => index === at)];
+  const step = say("Move {at} of {all}", { at, all: positions.length - 1 });
+  if (!loss) {
+    write("comment", dotted(step, isOwn && summary(lesson)));
+    return { cells };
+  }
+  const better = tileAt(cells, ...placeOf(play(cells, loss[2]) ?? cells, 0));
+  const values = { moves: loss[1], move: `${better} ${ARROWS[loss[2]]}` };
+  const exact = say("Moves lost here: {moves}. Best: {move}", values);
+  write("comment", lesson.is_exact ? exact : say("The solver saves {moves} by {move}", values));
+  return { cells, better };
+}
+
+/** @param {Lesson} lesson */
+function summary({ losses, is_pending }) {
+  if (!losses) return is_pending ? say("Thinking…") : say("More once it is over for everyone");
+  return say("Slips: {count}", { count: losses.length });
+}
+
+const losses = () => (open?.isOwn && open.lesson.losses) || [];
+
+/** @param {boolean} isOwn */
+function choosePath(isOwn) {
+  if (!open) return;
+  const { start, own, solution } = open.lesson;
+  Object.assign(open, { isOwn, positions: positionsOn(start, isOwn ? own : (solution ?? "")) });
+  showMarks();
+  goTo(0);
+}
+
+function showMarks() {
+  const last = (open?.positions.length ?? 0) - 1;
+  const marks = losses().map(([at]) => {
+    const mark = element("i");
+    mark.style.left = `${(at / last) * 100}%`;
+    return mark;
+  });
+  $("marks").replaceChildren(...marks);
+}
+
+/** @param {number} at */
+function goTo(at, isRunning = false) {
+  if (!open) return;
+  open.at = Math.max(0, Math.min(at, open.positions.length - 1));
+  if (!isRunning || open.at === open.positions.length - 1) {
+    clearInterval(open.timer);
+    open.timer = 0;
+  }
+  render();
+}
+
+slider.oninput = () => goTo(slider.valueAsNumber);
+$("own-path").onclick = () => choosePath(true);
+$("par-path").onclick = () => choosePath(false);
+$("step-back").onclick = () => open && goTo(open.at - 1);
+$("step-on").onclick = () => open && goTo(open.at + 1);
+$("next-loss").onclick = () =>
+  goTo((losses().find(([at]) => open && at > open.at) ?? losses()[0])[0]);
+$("run").onclick = () => {
+  if (!open || open.timer) return goTo(open?.at ?? 0);
+  open.timer = setInterval(() => open && goTo(open.at + 1, true), STEP);
+  goTo((open.at + 1) % open.positions.length, true);
+};
+$("done").onclick = () => {
+  closeLesson();
+  render();
+  $("review").focus({ preventScroll: true });
+};
