@@ -9,7 +9,7 @@ from bot.play import CHALLENGE_MARK, state
 from bot.play.act import Context
 from bot.texts import wording
 from bot.texts.language import N_, Language
-from bot.texts.markup import dotted, name_of, plain
+from bot.texts.markup import dotted, lines, name_of, plain
 from storage import queries
 from storage.schema import Challenge, Chat, Contest, Deal, Game, Share
 from storage.transaction import Transaction
@@ -61,7 +61,7 @@ def _compare(tx: Transaction, say: Language, rival: Game, attempts: list[Challen
         )
         for moves, player_id in scores
     )
-    return dotted(*named)
+    return lines(*named)
 
 
 def invitation(say: Language, game: Game, deep_link: Callable[[str], str]) -> str:

@@ -19,7 +19,7 @@ from bot.puzzle.notation import read_board
 from bot.puzzle.review import is_exact
 from bot.texts import results, wording
 from bot.texts.language import Language
-from bot.texts.markup import dotted, plain, quoted
+from bot.texts.markup import dotted, lines, plain, quoted
 from bot.texts.refusals import reason
 from storage import queries
 from storage.schema import Card, Chat, Contest, Deal, Game, Viewer
@@ -179,7 +179,10 @@ def _result(context: Context, say: Language, game: Game, deal: Deal, chat: Chat)
         "par": deal.par,
         "stars": deal.par and state.stars(game.moves, deal.par),
         "may_challenge": state.may_challenge(context, game),
-        "notes": [note.striptags() for note in results.notes(context, say, game, chat)],
+        "notes": [
+            line.striptags()
+            for line in lines(*results.notes(context, say, game, chat)).splitlines()
+        ],
     }
 
 

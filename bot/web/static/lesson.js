@@ -87,7 +87,10 @@ export function showLesson(state) {
   const better = tileAt(cells, ...placeOf(play(cells, loss[2]) ?? cells, 0));
   const values = { moves: loss[1], move: `${better} ${ARROWS[loss[2]]}` };
   const exact = say("Moves lost here: {moves}. Best: {move}", values);
-  write("comment", lesson.is_exact ? exact : say("The solver saves {moves} by {move}", values));
+  write(
+    "comment",
+    lesson.is_exact ? exact : say("Moves lost: about {moves}. Better: {move}", values),
+  );
   return { cells, better };
 }
 
