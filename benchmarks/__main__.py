@@ -11,7 +11,19 @@ import subprocess
 import sys
 from pathlib import Path
 
-from benchmarks import drawing, growth, memory, moves, newgame, overload, tables, toasts, uploads
+from benchmarks import (
+    drawing,
+    growth,
+    live,
+    memory,
+    moves,
+    newgame,
+    overload,
+    phone,
+    tables,
+    toasts,
+    uploads,
+)
 from benchmarks.report import Report
 
 PARTS = {
@@ -24,6 +36,8 @@ PARTS = {
     "memory": memory.run,
     "growth": growth.run,
     "tables": tables.run,
+    "live": live.run,
+    "phone": phone.run,
 }
 EVERYTHING = [*PARTS, "solver"]
 

@@ -25,6 +25,10 @@ class Process:
         return sum(self._process.cpu_times()[:2]) * 1000
 
     @property
+    def is_listening(self) -> bool:
+        return any(each.status == psutil.CONN_LISTEN for each in self._process.net_connections())
+
+    @property
     def megabytes(self) -> float:
         return self._process.memory_info().rss / 1e6
 

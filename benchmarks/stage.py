@@ -1,6 +1,7 @@
-"""A stand-in for Telegram on the loopback, a data folder, and one of the two bots between them."""
+"""A stand-in for Telegram, a data folder, and the bot or a baseline between them."""
 
 import asyncio
+import socket
 import tempfile
 import time
 from collections.abc import AsyncIterator, Callable
@@ -13,24 +14,34 @@ from bot.base.clock import system_clock
 from bot.demo.model import Chat, Message, User
 from storage.database import Database
 from storage.migrate import migrate
+from tests.support.ports import PUBLIC_URL
 from tests.support.telegram.strict import StrictTelegram
 
 EDIT_S = 0.3
+STARTS = ("getUpdates", "setWebhook")
 
 
 class Stage:
     bot: Process
 
-    def __init__(self, telegram: StrictTelegram, folder: Path, database: Database) -> None:
+    def __init__(
+        self, telegram: StrictTelegram, folder: Path, database: Database, settings: dict[str, str]
+    ) -> None:
         self.telegram, self.folder, self.database = telegram, folder, database
-        self.running = AsyncExitStack()
+        self.running, self._settings = AsyncExitStack(), settings
+        self.ports = [_free_port() for _ in range(1 if database.is_sqlite else 2)]  # each worker's
 
     async def start_slidebot(self) -> None:
         await self._start("bot")
+        await self._until(lambda: any(c.method in STARTS for c in self.telegram.calls))
 
     async def start_textbook(self, size: int = 3, picture: bytes | None = None) -> None:
         (self.folder / "picture").write_bytes(picture or photo.square())
         await self._start("benchmarks.textbook", "picture", str(size))
+        await self._until(lambda: any(c.method in STARTS for c in self.telegram.calls))
+
+    async def start_plain(self) -> None:
+        await self._start("benchmarks.plain")
 
     async def _start(self, *module: str) -> None:
         await self.running.aclose()
@@ -38,10 +49,15 @@ class Stage:
         telegram.calls.clear()
         settings = {"BOT_TOKEN": telegram.token, "BOT_API_URL": telegram.url, "DATA_DIR": "."}
         settings["CALLS_PER_SECOND"] = "1000"  # to measure the bot's work, and not its pace
-        self.bot = await self.running.enter_async_context(
-            launched(list(module), self.folder, **settings)
-        )
-        if not await wait_for(lambda: any(c.method == "getUpdates" for c in telegram.calls), 60):
+        for port in self.ports:
+            self.bot = await self.running.enter_async_context(
+                launched(list(module), self.folder, PORT=str(port), **settings, **self._settings)
+            )
+            if "benchmarks.textbook" not in module:
+                await self._until(lambda: self.bot.is_listening)
+
+    async def _until(self, has_started: Callable[[], bool]) -> None:
+        if not await wait_for(has_started, 60, every=0.1):
             raise TimeoutError("The bot did not start.")
 
     def slow_down_edits(self) -> None:
@@ -65,16 +81,25 @@ class Stage:
 
 
 @asynccontextmanager
-async def staged() -> AsyncIterator[Stage]:
+async def staged(has_app: bool = False, postgres_url: str = "") -> AsyncIterator[Stage]:
+    """On PostgreSQL there are two workers."""
+    settings = {"APP_URL": "http://127.0.0.1/app/"} if has_app else {}
+    if postgres_url:
+        settings |= {"DATABASE_URL": postgres_url, "WEBHOOK_URL": PUBLIC_URL}
     with (
         tempfile.TemporaryDirectory() as folder,
-        closing(Database(Path(folder, "slidebot.db"))) as database,
+        closing(Database(postgres_url or Path(folder, "slidebot.db"))) as database,
     ):
         migrate(database)
         async with StrictTelegram(system_clock) as telegram:
-            stage = Stage(telegram, Path(folder), database)
+            stage = Stage(telegram, Path(folder), database, settings)
             async with stage.running:
                 yield stage
+
+
+def _free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        return int(spare.getsockname()[1])
 
 
 async def wait_for(condition: Callable[[], object], seconds: float, every: float = 0.02) -> bool:

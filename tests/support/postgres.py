@@ -87,10 +87,17 @@ class Server:
         )
 
 
+def is_installed():
+    return bool(_find("initdb"))
+
+
 def _program(name):
+    return _find(name) or sys.exit(f"{name} was not found: install PostgreSQL.")
+
+
+def _find(name):
     # Debian keeps the server's programs off PATH.
-    found = shutil.which(name) or max(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"), default="")
-    return found or sys.exit(f"{name} was not found: install PostgreSQL.")
+    return shutil.which(name) or max(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"), default="")
 
 
 @contextmanager

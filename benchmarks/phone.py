@@ -1,0 +1,96 @@
+"""The app's page in Chromium, with a slow phone's processor and network."""
+
+import asyncio
+from statistics import median
+
+from playwright.async_api import Browser, CDPSession, Page
+
+from benchmarks.players import deal, start_slidebot
+from benchmarks.report import Report
+from benchmarks.stage import staged
+from tests.support.browser import CHROMIUM, open_browser
+
+NETWORK = {"offline": False, "latency": 150, "downloadThroughput": 2e5, "uploadThroughput": 1e5}
+LATE_MS = 25  # a frame and a half
+WATCH = """
+window.shownAt = new Promise((resolve) => {
+  const look = () => document.querySelector("#play[style*=picture]:not([hidden]) .tile")
+    ? requestAnimationFrame(() => resolve(performance.now())) : requestAnimationFrame(look);
+  look();
+});"""
+# Round and round four cells, by key.
+TIME_FRAMES = """([seconds, every]) => new Promise((resolve) => {
+  const times = [], keys = ["Down", "Right", "Up", "Left"];
+  const press = (key) => dispatchEvent(new KeyboardEvent("keydown", { code: "Arrow" + key }));
+  let count = 0;
+  const timer = every && setInterval(() => press(count++ ? keys[count % 4] : "Down"), every);
+  const note = (time) => {
+    times.push(time);
+    if (time - times[0] < seconds * 1000) return requestAnimationFrame(note);
+    clearInterval(timer);
+    resolve(times.slice(1).map((each, index) => each - times[index]));
+  };
+  requestAnimationFrame(note);
+})"""
+
+
+async def run(report: Report) -> None:
+    if CHROMIUM is None:
+        return
+    async with staged(has_app=True) as stage, open_browser() as browser:
+        (player,) = deal(stage, [6])
+        await start_slidebot(stage, [player])
+        url = stage.telegram.launch_url(player.user, f"http://127.0.0.1:{stage.ports[0]}/app/")
+        rounds = range(report.scaled(5, 1))
+        quick = [await _open_twice(browser, url, is_slow=False) for _ in rounds]
+        slow = [await _open_twice(browser, url, is_slow=True) for _ in rounds]
+        page, devtools = await _phone(browser)
+        await page.goto(url)
+        await page.evaluate("shownAt")
+        await asyncio.sleep(4)  # for the shuffle
+        await devtools.send("Emulation.setCPUThrottlingRate", {"rate": 4})
+        seconds = report.scaled(20, 1)
+        idle, busy = [_on_time(await page.evaluate(TIME_FRAMES, [seconds, ms])) for ms in (0, 100)]
+        moves = int(await page.inner_text("#moves"))
+    report.require(moves >= 9 * seconds, f"phone: only {moves} slides were made")
+    first, second, *plain = (
+        median(each) for runs in (slow, quick) for each in zip(*runs, strict=True)
+    )
+    report.row(
+        "Opening the app: a quarter of the CPU, 1.6 Mbit/s and 150 ms",
+        "playable within 1.5 s, and 0.7 s the second time",
+        f"{first:.2f} s, and {second:.2f} s the second time",
+        f"unthrottled: {plain[0]:.2f} s and {plain[1]:.2f} s",
+        first < 1.5 and second < 0.7,
+    )
+    title = "Ten slides a second on 6×6, with a quarter of the CPU"
+    report.row(
+        title, "95% on time", f"{busy:.1%} of frames on time", f"at rest: {idle:.1%}", busy >= 0.95
+    )
+
+
+async def _phone(browser: Browser) -> tuple[Page, CDPSession]:
+    device = await browser.new_context(viewport={"width": 360, "height": 640})
+    await device.add_init_script(WATCH)
+    page = await device.new_page()
+    return page, await device.new_cdp_session(page)
+
+
+async def _open_twice(browser: Browser, url: str, is_slow: bool) -> list[float]:
+    """Seconds until the board is drawn with its picture."""
+    (page, devtools), times = await _phone(browser), []
+    if is_slow:
+        await devtools.send("Network.enable")
+        await devtools.send("Network.emulateNetworkConditions", NETWORK)
+        await devtools.send("Emulation.setCPUThrottlingRate", {"rate": 4})
+    for _ in range(2):
+        await page.goto("about:blank")
+        await page.goto(url)
+        times.append(await page.evaluate("shownAt") / 1000)
+    await page.context.close()
+    return times
+
+
+def _on_time(gaps: list[float]) -> float:
+    """Of the frames that a screen of 60 Hz would have shown."""
+    return sum(gap < LATE_MS for gap in gaps) / (sum(gaps) * 60 / 1000)
