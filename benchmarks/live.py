@@ -131,6 +131,7 @@ async def _broadcast(report: Report, staging: Any, is_plain: bool = False) -> li
         users = [player.user, *(stage.telegram.add_user("Owl") for _ in range(WATCHERS))]
         async with opened(stage, [(user, f"g{player.game_id}") for user in users]) as pages:
             mover, *watchers = pages
+            mover.send_gap_s = 0
             for page in watchers:
                 page.on_push = partial(note, page)
             await slide_at_random([mover], SLIDES_EACH, report.scaled(40, 2))

@@ -1,4 +1,4 @@
-"""Sockets that slide as the app's page does: at once, with all that is unconfirmed."""
+"""Sockets that slide as the app's page does: each message has all that is unconfirmed."""
 
 import asyncio
 import time
@@ -18,6 +18,7 @@ from bot.web import site
 from storage.schema import Game
 
 PING_EVERY_S = 15
+SEND_GAP_S = 0.3  # on a private board
 
 
 class Page:
@@ -30,7 +31,8 @@ class Page:
         self.delays: list[float] = []  # milliseconds until each was confirmed
         self.bytes_heard = 0
         self.on_push: Callable[[dict[str, Any]], None] = lambda message: None
-        self._path, self._in_flight = "", 0
+        self._path, self._in_flight, self._is_resting = "", 0, False
+        self.send_gap_s = SEND_GAP_S
         self.is_open = asyncio.Event()
 
     async def ask(self, kind: str, **fields: object) -> int:
@@ -74,8 +76,17 @@ class Page:
 
     async def _flush(self) -> None:
         seen = len(self.delays)
-        if not self._in_flight and (slides := list(self._path[seen : seen + 100])):
-            self._in_flight = await self.ask("slides", game=self.game_id, seen=seen, slides=slides)
+        if not (self._in_flight or self._is_resting) and (slides := self._path[seen : seen + 100]):
+            self._is_resting = True
+            self._rest = asyncio.create_task(self._flush_later())
+            self._in_flight = await self.ask(
+                "slides", game=self.game_id, seen=seen, slides=[*slides]
+            )
+
+    async def _flush_later(self) -> None:
+        await asyncio.sleep(self.send_gap_s)
+        self._is_resting = False
+        await self._flush()
 
 
 @asynccontextmanager

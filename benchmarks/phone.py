@@ -20,10 +20,10 @@ window.shownAt = new Promise((resolve) => {
 });"""
 # Round and round four cells, by key.
 TIME_FRAMES = """([seconds, every]) => new Promise((resolve) => {
-  const times = [], keys = ["Down", "Right", "Up", "Left"];
+  const times = [], keys = ["Right", "Down", "Left", "Up"];
   const press = (key) => dispatchEvent(new KeyboardEvent("keydown", { code: "Arrow" + key }));
   let count = 0;
-  const timer = every && setInterval(() => press(count++ ? keys[count % 4] : "Down"), every);
+  const timer = every && setInterval(() => press(count++ ? keys[(count + 2) % 4] : "Down"), every);
   const note = (time) => {
     times.push(time);
     if (time - times[0] < seconds * 1000) return requestAnimationFrame(note);

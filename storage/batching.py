@@ -1,7 +1,7 @@
-"""Runs functions in one thread, in order, and hands back the results of each batch together.
+"""Runs SQLite's transactions in one thread, in order. Those that wait together share a commit.
 
-SQLite lets go of the interpreter's lock at every statement. If the event loop were woken by each
-result, the two threads would pass that lock to and fro, at a third of all their work.
+Their results come back together too. SQLite lets go of the interpreter's lock at every statement,
+so an event loop that was woken by each result would pass that lock to and fro with this thread.
 """
 
 import asyncio
@@ -9,46 +9,82 @@ import time
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Executor
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
+import sqlalchemy as sa
+
+from storage import prepared
+
 T = TypeVar("T")
-Job = tuple[Callable[[], Any], asyncio.Future[Any]]
-Done = tuple[asyncio.Future[Any], Any, Exception | None]
 
-LONGEST_BATCH_S = 0.15  # enough for a whole poll, and still a prompt toast
+LONGEST_BATCH_S = 0.02
 
 
-class BatchingExecutor:
-    def __init__(self, thread: Executor) -> None:
-        self._thread = thread
-        self._waiting: deque[Job] = deque()
+@dataclass
+class _Job:
+    work: Callable[[sa.Connection], Any]
+    writes: bool
+    result: asyncio.Future[Any]
+    value: Any = None
+    error: Exception | None = None
+
+
+class Batches:
+    def __init__(
+        self,
+        thread: Executor,
+        begin: Callable[[bool], AbstractContextManager[sa.Connection]],
+        is_fatal: Callable[[Exception], bool],
+    ) -> None:
+        self._thread, self._begin, self._is_fatal = thread, begin, is_fatal
+        self._waiting: deque[_Job] = deque()
         self._runner: asyncio.Task[None] | None = None
 
-    def submit(self, function: Callable[[], T]) -> asyncio.Future[T]:
+    def submit(self, work: Callable[[sa.Connection], T], writes: bool) -> asyncio.Future[T]:
         result: asyncio.Future[T] = asyncio.get_running_loop().create_future()
-        self._waiting.append((function, result))
+        self._waiting.append(_Job(work, writes, result))
         if self._runner is None or self._runner.done():
             self._runner = asyncio.create_task(self._serve())
         return result
 
     async def _serve(self) -> None:
         while self._waiting:
-            done = await asyncio.get_running_loop().run_in_executor(self._thread, self._batch)
-            for result, value, error in done:
-                if result.cancelled():
+            for job in await asyncio.get_running_loop().run_in_executor(self._thread, self._batch):
+                if job.result.cancelled():
                     continue
-                if error:
-                    result.set_exception(error)
+                if job.error:
+                    job.result.set_exception(job.error)
                 else:
-                    result.set_result(value)
+                    job.result.set_result(job.value)
 
-    def _batch(self) -> list[Done]:
-        done: list[Done] = []
-        ends_at = time.monotonic() + LONGEST_BATCH_S
-        while self._waiting and time.monotonic() < ends_at:
-            function, result = self._waiting.popleft()
-            try:
-                done.append((result, None if result.cancelled() else function(), None))
-            except Exception as error:
-                done.append((result, None, error))
-        return done
+    def _batch(self) -> list[_Job]:
+        """Reads go on when writes fail, so a batch that begins with one takes no write."""
+        jobs, ends_at = [self._waiting.popleft()], time.monotonic() + LONGEST_BATCH_S
+        try:
+            with self._begin(jobs[0].writes) as connection:
+                self._attempt(connection, jobs[0])
+                while self._waiting and time.monotonic() < ends_at:
+                    if self._waiting[0].writes > jobs[0].writes:
+                        break
+                    jobs.append(self._waiting.popleft())
+                    self._attempt(connection, jobs[-1])
+        except Exception as error:
+            for job in jobs:
+                job.error = error
+        return jobs
+
+    def _attempt(self, connection: sa.Connection, job: _Job) -> None:
+        """Its failure takes back its own work alone, unless the database itself has failed."""
+        if job.result.cancelled():
+            return
+        prepared.execute(connection, "SAVEPOINT job")
+        try:
+            job.value = job.work(connection)
+        except Exception as error:
+            if self._is_fatal(error):
+                raise
+            job.error = error
+            prepared.execute(connection, "ROLLBACK TO job")
+        prepared.execute(connection, "RELEASE job")

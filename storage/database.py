@@ -13,7 +13,8 @@ from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
-from storage.batching import BatchingExecutor
+from storage import prepared
+from storage.batching import Batches
 from storage.transaction import Change, Transaction
 
 T = TypeVar("T")
@@ -54,7 +55,7 @@ class Database:
         self.after_commit: list[Callable[[list[Change]], None]] = []
         # SQLite takes one writer at a time, and a queue is fairer than its retries.
         self._threads = ThreadPoolExecutor(1 if self.is_sqlite else POSTGRES_THREADS, "database")
-        self._batching = BatchingExecutor(self._threads)
+        self._batches = Batches(self._threads, self._begin, _is_fatal)
         self._written_at = -inf  # by the event loop's clock
         self._failures = 0
 
@@ -68,26 +69,19 @@ class Database:
 
     async def beside_transactions(self, work: Callable[["Database"], T]) -> T:
         """For what can't be done in one. On SQLite, none of ours is open meanwhile."""
-        return await self._submit(lambda: work(self))
+        return await asyncio.get_running_loop().run_in_executor(self._threads, work, self)
 
     async def read(self, work: Callable[[Transaction], T]) -> T:
         _, result = await self._run(work, writes=False)
         return result
 
     @contextmanager
-    def transaction(self, *, writes: bool, outcome: "Lock | None" = None) -> Iterator[Transaction]:
-        """For code that is already off the event loop. Taking `outcome` forbids the commit."""
-        with explained(), self.engine.connect() as connection:
-            if self.is_sqlite:
-                # A reader that later turns writer fails at once instead of waiting its turn.
-                connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
+    def transaction(self, *, writes: bool) -> Iterator[Transaction]:
+        """For code that is already off the event loop."""
+        with self._begin(writes) as connection:
             tx = Transaction(connection)
             yield tx
-            for listener in self.before_commit if tx.changes else ():
-                listener(tx)
-            if outcome and not outcome.acquire(blocking=False):
-                raise StorageError(SILENT)
-            connection.commit()
+            self._tell_listeners(tx)
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
@@ -98,15 +92,16 @@ class Database:
     ) -> tuple[Transaction, T]:
         outcome, loop = Lock(), asyncio.get_running_loop()
 
-        def run() -> tuple[Transaction, T]:
-            try:
-                with self.transaction(writes=writes, outcome=outcome) as tx:
-                    return tx, work(tx)
-            except StorageError as error:
-                self._failures += not isinstance(error, Conflict)
-                raise
+        def run(connection: sa.Connection) -> tuple[Transaction, T]:
+            with explained():
+                tx = Transaction(connection)
+                value = work(tx)
+                self._tell_listeners(tx)
+            if not outcome.acquire(blocking=False):  # the caller has given up
+                raise Conflict(SILENT)
+            return tx, value
 
-        result = self._submit(run)
+        result = self._submit(run, writes)
         if patience_s is None:
             return await result
         try:
@@ -122,10 +117,30 @@ class Database:
         finally:
             result.cancel()
 
-    def _submit(self, function: Callable[[], T]) -> asyncio.Future[T]:
+    def _submit(self, work: Callable[[sa.Connection], T], writes: bool) -> asyncio.Future[T]:
+        def alone() -> T:
+            with self._begin(writes) as connection:
+                return work(connection)
+
         if self.is_sqlite:
-            return self._batching.submit(function)
-        return asyncio.get_running_loop().run_in_executor(self._threads, function)
+            return self._batches.submit(work, writes)
+        return asyncio.get_running_loop().run_in_executor(self._threads, alone)
+
+    @contextmanager
+    def _begin(self, writes: bool) -> Iterator[sa.Connection]:
+        try:
+            with explained(), self.engine.begin() as connection:
+                if self.is_sqlite:
+                    # A reader that later turns writer fails at once instead of waiting its turn.
+                    prepared.execute(connection, "BEGIN IMMEDIATE" if writes else "BEGIN")
+                yield connection
+        except StorageError as error:
+            self._failures += _is_fatal(error)
+            raise
+
+    def _tell_listeners(self, tx: Transaction) -> None:
+        for listener in self.before_commit if tx.changes else ():
+            listener(tx)
 
 
 @contextmanager
@@ -148,6 +163,10 @@ def explained() -> Iterator[None]:
         raise StorageError("The database can't be used: the connection was lost.") from error
     except sa.exc.TimeoutError as error:
         raise StorageError("The database can't be used: every connection is busy.") from error
+
+
+def _is_fatal(error: Exception) -> bool:
+    return isinstance(error, StorageError) and not isinstance(error, Conflict)
 
 
 def _is_about_a_value(error: sa.exc.DBAPIError) -> bool:
@@ -188,6 +207,7 @@ def _sqlite_engine(url: sa.URL) -> sa.Engine:
     _keep_private(Path(url.database or ""))
     engine = sa.create_engine(
         sa.URL.create("sqlite", database=url.database),
+        paramstyle="named",
         hide_parameters=True,
         connect_args={"timeout": SQLITE_TIMEOUT_S, "isolation_level": None},
     )

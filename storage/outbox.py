@@ -102,7 +102,7 @@ def repost(tx: Transaction, message: OutboxMessage, now: int, *, is_gone: bool =
 def mark_stale(tx: Transaction, kind: MessageKind, subject: int, when: int) -> None:
     """Have a live message drawn again at `when`, or sooner if it is already due."""
     values = {"of_kind": kind, "of_subject": subject, "when": when}
-    marked = tx.connection.execute(_MARK, values)
+    marked = tx.run(_MARK, values)
     # One that was due already is in a painter's hands, and waking it would only cost a look.
     for chat_id, due_at in marked:
         if due_at == when:
@@ -114,7 +114,7 @@ def postpone(tx: Transaction, kind: MessageKind, subject: int, when: int) -> Non
 
     No painter is woken, so this is for a time that is at least one of its sweeps away.
     """
-    tx.connection.execute(_POSTPONE, {"of_kind": kind, "of_subject": subject, "when": when})
+    tx.run(_POSTPONE, {"of_kind": kind, "of_subject": subject, "when": when})
 
 
 def stalled(tx: Transaction, chat_id: int) -> list[OutboxMessage]:
@@ -154,7 +154,7 @@ def note_sent(tx: Transaction, message: OutboxMessage, telegram_id: int, now: in
 
 
 def pending(tx: Transaction, chat_id: int) -> list[OutboxMessage]:
-    return tx.rows(OutboxMessage, _PENDING, {"chat": chat_id})
+    return tx.read(OutboxMessage, _PENDING, {"chat": chat_id})
 
 
 def chats_due(tx: Transaction, by: int) -> set[int]:

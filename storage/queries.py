@@ -51,7 +51,7 @@ def square(tx: Transaction, content_hash: str) -> bytes:
 
 def slides(tx: Transaction, game_id: int, after: int, last: int) -> list[Slide]:
     """Those that led from one revision to another."""
-    return tx.rows(Slide, _SLIDES, {"game": game_id, "after": after, "last": last})
+    return tx.read(Slide, _SLIDES, {"game": game_id, "after": after, "last": last})
 
 
 def names(tx: Transaction, player_ids: Iterable[int | None]) -> dict[int | None, str]:

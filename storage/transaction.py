@@ -13,9 +13,13 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 
+from storage import prepared
+from storage.prepared import Statement, Values
 from storage.tables import R, Row
 
 Filter = tuple[tuple[str, bool], ...]  # each column's name, and whether it is to be null
+
+FEW_ROWS = 10
 
 
 class Change:
@@ -33,14 +37,14 @@ class Transaction:
     @contextmanager
     def savepoint(self) -> Iterator[None]:
         """An exception takes back what was done inside, and the transaction can go on."""
-        self.connection.exec_driver_sql("SAVEPOINT attempt")
+        prepared.execute(self.connection, "SAVEPOINT attempt")
         emitted = len(self.changes)
         try:
             yield
         except sa.exc.DBAPIError:
             raise
         except Exception:
-            self.connection.exec_driver_sql("ROLLBACK TO attempt")
+            prepared.execute(self.connection, "ROLLBACK TO attempt")
             del self.changes[emitted:]
             raise
 
@@ -55,12 +59,12 @@ class Transaction:
 
     def lock(self, row_type: type[R], **where: Any) -> R | None:
         """Like `find`, and no one else may change the row until this transaction ends."""
-        rows = self.rows(row_type, _select(row_type.table, _filter(where), True), _bound(where))
+        rows = self.read(row_type, _select(row_type.table, _filter(where), True), _bound(where))
         return next(reversed(rows), None)
 
     def all(self, row_type: type[R], **where: Any) -> list[R]:
         """The rows with these values, oldest first."""
-        rows = self.rows(row_type, _select(row_type.table, _filter(where), False), _bound(where))
+        rows = self.read(row_type, _select(row_type.table, _filter(where), False), _bound(where))
         return sorted(rows, key=lambda row: row.id)
 
     def rows(
@@ -70,18 +74,30 @@ class Transaction:
         found = self.connection.execute(query, values).all()
         return [_row(row_type, zip(names, row, strict=True)) for row in found]
 
+    def read(self, row_type: type[R], query: Statement, values: Values) -> list[R]:
+        """Like `rows`, and quicker, for a query that was built once."""
+        names = _names(row_type.table)
+        return [_row(row_type, zip(names, row, strict=True)) for row in self.run(query, values)]
+
+    def run(self, statement: Statement, values: Values) -> list[Sequence[Any]]:
+        return prepared.run(self.connection, statement, values)
+
     def add(self, row: R) -> R:
-        added = self.connection.execute(_insert(row.table), _values(row))
-        return _row(type(row), vars(row) | {"id": added.scalar_one()})
+        ((row_id,),) = self.run(_insert(row.table), _values(row))
+        return _row(type(row), vars(row) | {"id": row_id})
 
     def add_all(self, rows: Sequence[Row]) -> None:
-        """Rows of one type, in order, and far quicker than one by one."""
-        self.connection.execute(_insert_many(rows[0].table), list(map(_values, rows)))
+        """Rows of one type, in order. Many are sent together."""
+        if len(rows) <= FEW_ROWS:
+            for row in rows:
+                self.run(_insert_many(row.table), _values(row))
+        else:
+            self.connection.execute(_insert_many(rows[0].table), list(map(_values, rows)))
 
     def add_if_new(self, row: Row) -> bool:
         """Add `row` unless its unique columns are taken, even by a transaction under way."""
         statement = _insert_if_new(row.table, self.connection.dialect.name)
-        return self.connection.execute(statement, _values(row)).first() is not None
+        return bool(self.run(statement, _values(row)))
 
     def ensure(self, row: R, *keys: str) -> R:
         """The stored row that agrees with `row` on its unique `keys`, added if need be; locked."""
@@ -91,14 +107,12 @@ class Transaction:
         return stored
 
     def change(self, row: R, **changes: Any) -> R:
-        self.connection.execute(_update(row.table), {"where_id": row.id, **changes})
+        self.run(_update(row.table), {"where_id": row.id, **changes})
         return _row(type(row), vars(row) | changes)
 
     def remove(self, row_type: type[Row], **where: Any) -> int:
         """Delete the rows with these values, and count them."""
-        return self.connection.execute(
-            _delete(row_type.table, _filter(where)), _bound(where)
-        ).rowcount
+        return len(self.run(_delete(row_type.table, _filter(where)), _bound(where)))
 
 
 def _row(row_type: type[R], values: dict[str, Any] | Iterable[tuple[str, Any]]) -> R:
@@ -134,33 +148,33 @@ def _names(table: sa.Table) -> list[str]:
 
 
 @cache
-def _select(table: sa.Table, where: Filter, is_locking: bool) -> sa.Executable:
+def _select(table: sa.Table, where: Filter, is_locking: bool) -> Statement:
     query = sa.select(table).where(*_conditions(table, where))
     # The weaker lock lets others add rows that refer to this one.
     return query.with_for_update(key_share=True) if is_locking else query
 
 
 @cache
-def _insert(table: sa.Table) -> sa.Executable:
+def _insert(table: sa.Table) -> Statement:
     return sa.insert(table).returning(table.c.id)
 
 
 @cache
-def _insert_many(table: sa.Table) -> sa.Executable:
-    return sa.insert(table)
+def _insert_many(table: sa.Table) -> Statement:
+    return sa.insert(table).inline()
 
 
 @cache
-def _insert_if_new(table: sa.Table, dialect: str) -> sa.Executable:
+def _insert_if_new(table: sa.Table, dialect: str) -> Statement:
     insert = (sqlite.insert if dialect == "sqlite" else postgresql.insert)(table)
     return insert.on_conflict_do_nothing().returning(table.c.id)
 
 
 @cache
-def _update(table: sa.Table) -> sa.Executable:
+def _update(table: sa.Table) -> Statement:
     return sa.update(table).where(table.c.id == sa.bindparam("where_id"))
 
 
 @cache
-def _delete(table: sa.Table, where: Filter) -> sa.Executable:
-    return sa.delete(table).where(*_conditions(table, where))
+def _delete(table: sa.Table, where: Filter) -> Statement:
+    return sa.delete(table).where(*_conditions(table, where)).returning(table.c.id)

@@ -4,7 +4,9 @@
 """
 
 import secrets
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import groupby
 
 from bot.play import challenges, contests, hints, queue, scores, state
 from bot.play.act import Act
@@ -89,23 +91,30 @@ def slide_in_order(act: Act, game_id: int, seen: int, slides: list[str], is_late
     # The clock starts with the first slide, so that one must come alone.
     if fresh and (is_late or len(fresh) > (MOST_IN_TIME if revision else 1)):
         game = act.tx.change(game, has_backlog=True)
-    for slide in fresh:
+    for run in _runs(fresh, act.chat.is_group):
         if game.status != "playing":
             raise GameOver
         if revision < game.revision and (
             not act.chat.is_group or _is_own_doing(act, game, revision)
         ):
             raise BoardChanged
-        if slide == UNDO:
+        if run == [UNDO]:
             result = _undo(act, game, revision)
         else:
-            result = _admit(act, game, revision) or _apply(act, game, [slide])
+            result = _admit(act, game, revision) or _apply(act, game, run)
         if isinstance(result, Wait):
             return Saved(revision, result)
         # The queue changes a shared game's row too.
         game = state.game_here(act, game_id) if act.chat.is_group else result.game
         revision = game.revision
     return Saved(revision)
+
+
+def _runs(slides: list[str], is_shared: bool) -> Iterator[list[str]]:
+    """Those that can be stored in one go. On a shared board, the queue must hear of each."""
+    for is_undo, group in groupby(slides, lambda slide: slide == UNDO):
+        run = list(group)
+        yield from ([each] for each in run) if is_undo or is_shared else [run]
 
 
 def _count_logged(act: Act, game: Game, seen: int, slides: list[str]) -> int:
@@ -150,15 +159,23 @@ def _apply(
     if game.revision + len(paths) > LONGEST_GAME:
         raise GameTooLong
     tx, path = act.tx, "".join(paths)
-    before = read_board(game.board)
-    after = before.play(path)
+    before = after = read_board(game.board)
+    for each in paths:
+        if after.is_solved:
+            raise GameOver
+        after = after.play(each)
     revision = _log(act, game, paths, is_undo=undone is not None)
     if game.revision == 0:
         hints.request_par(act, game.deal_id)
+    # Columns that have an index are written only when they change.
+    if not act.is_one_of(game.mover_id):
+        game = tx.change(game, mover_id=act.player_id, mover_since=game.revision)
+    if after.is_solved:
+        token = None if act.chat.is_group else secrets.token_hex(10)
+        game = tx.change(game, status="won", token=token)
     game = tx.change(
         game,
         board=str(after),
-        status="won" if after.is_solved else "playing",
         moves=game.moves + (-len(path) if undone and not game.contest_id else len(path)),
         revision=revision,
         undoable=undone.previous if undone else revision,
@@ -167,11 +184,8 @@ def _apply(
         has_app_slides=game.has_app_slides or act.front_end == "app",
         started_at=game.started_at or (game.created_at if game.contest_id else act.now),
         touched_at=act.now,
-        mover_id=act.player_id,
-        mover_since=game.mover_since if act.is_one_of(game.mover_id) else game.revision,
         tapped_tile=tile,
         plan=hints.rest_of_plan(game.plan, path),
-        token=secrets.token_hex(10) if after.is_solved and not act.chat.is_group else None,
         shows_hint=False,
         shows_shuffle=False,
     )

@@ -78,7 +78,7 @@ class Board:
 
     @property
     def is_solved(self) -> bool:
-        return self == self.goal
+        return self.cells[-1] == GAP and self == self.goal
 
     @property
     def goal(self) -> "Board":

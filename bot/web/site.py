@@ -75,9 +75,7 @@ class Page:
         self.version = sha256("".join(texts.values()).encode()).hexdigest()[:12]
         # Without these, a browser would learn of each layer of imports a round trip later.
         preloads = "".join(
-            f'<link rel="modulepreload" href="VERSION/{name}">'
-            for name in texts
-            if name.endswith(".js") and name != "types.js"
+            f'<link rel="modulepreload" href="VERSION/{name}">' for name in _modules(texts)
         )
         index = texts["index.html"].replace("<!-- modules -->", preloads)
         texts["index.html"] = index.replace("VERSION", self.version)
@@ -111,6 +109,16 @@ class Page:
             body = gzip.decompress(body)
         kind = TYPES[Path(name).suffix]
         return web.Response(body=body, content_type=kind, charset="utf-8", headers=headers)
+
+
+def _modules(texts: dict[str, str]) -> list[str]:
+    """Those that it takes to connect come first."""
+    names = ["main.js"]
+    for name in names:
+        imported = re.findall(r'(?m)^import [^;]*"\./(\S+)";', texts[name])
+        names += [each for each in imported if each not in names]
+    rest = texts.keys() - {*names, "types.js"}
+    return names + sorted(name for name in rest if name.endswith(".js"))
 
 
 def _policy(app_url: str) -> str:

@@ -7,7 +7,7 @@ import sys
 import pytest
 import sqlalchemy as sa
 
-from storage import pruning, queries
+from storage import prepared, pruning, queries
 from storage.schema import Card
 from storage.tables import metadata
 from tests.support.world import NEAR_THE_END
@@ -25,17 +25,22 @@ EXCUSED = {
 
 
 @pytest.fixture
-def issued():
+def issued(monkeypatch):
     """Each statement that any connection runs, with its values and the functions behind it."""
     statements, callers = {}, set()
 
-    def note(connection, cursor, statement, values, context, is_many):
+    def note(connection, cursor, statement, values, *rest):
         if statement.startswith(("SELECT", "UPDATE", "DELETE")) and "sqlite_" not in statement:
             statements[statement] = values
             frame = sys._getframe()
             while frame := frame.f_back:
                 callers.add(frame.f_code)
 
+    def execute(connection, sql, values=None, execute=prepared.execute):
+        note(connection, None, sql, values)
+        return execute(connection, sql, values)
+
+    monkeypatch.setattr(prepared, "execute", execute)
     sa.event.listen(sa.Engine, "before_cursor_execute", note)
     yield statements, callers
     sa.event.remove(sa.Engine, "before_cursor_execute", note)

@@ -171,3 +171,9 @@ async def test_a_lesson_marks_lost_moves_but_not_while_the_daily_can_rank(world,
     await world.skip_days(2)
     page = await app.open(world.fox, daily["target"])
     assert (await lesson(page))["losses"] == [] and "vs_" in (await page.ask("challenge"))["url"]
+
+
+async def test_no_slide_may_follow_the_win(world, app, chat):
+    await chat.start_game(position=NEAR_THE_END)
+    page = await app.open(world.fox)
+    assert (await page.slide("L", "U", "D"))["refusal"] == "GameOver" and not world.rows(Slide)

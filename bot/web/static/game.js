@@ -10,6 +10,7 @@ import { store, stored } from "./storage.js";
 
 export const UNDO = "undo";
 const MOST_AT_ONCE = 100;
+const SEND_GAP = 300; // so that a quick player's slides share messages and commits
 const LATE_AFTER = 3000;
 
 /** @typedef {{ slide: string, at: number }} Pending */
@@ -21,6 +22,7 @@ export class Game {
   /** @type {Position} */
   #confirmed;
   #inFlight = 0;
+  #restTimer = 0;
   #refusals = 0;
   // The next state counts even if it is behind, as it is when a backup has been restored.
   #isInDoubt = false;
@@ -70,7 +72,8 @@ export class Game {
     this.pending.push({ slide, at: Date.now() });
     this.#listener.changed();
     this.#store();
-    if (!this.#inFlight || this.state.group || isSolved(after.cells)) this.#send();
+    if (this.state.group || isSolved(after.cells)) this.#send();
+    else this.#flushIfFree();
     return true;
   }
 
@@ -92,8 +95,17 @@ export class Game {
     if (this.pending.length) this.#send();
   }
 
+  #flushIfFree() {
+    if (!this.#inFlight && !this.#restTimer) this.flush();
+  }
+
   async #send() {
     const refusals = this.#refusals;
+    clearTimeout(this.#restTimer);
+    this.#restTimer = setTimeout(() => {
+      this.#restTimer = 0;
+      if (this.#socket.isOpen) this.#flushIfFree();
+    }, SEND_GAP);
     this.#inFlight++;
     const reply = await this.#socket.ask({
       type: "slides",
@@ -118,7 +130,7 @@ export class Game {
       this.#store();
       this.#settle();
     }
-    if (!this.#inFlight) this.flush();
+    this.#flushIfFree();
   }
 
   /** While slides are unconfirmed, a newer state may or may not include them, so it must wait. */

@@ -1,45 +1,18 @@
-// Starts the page, and shows whichever screen the session has open.
+// Starts the page. It connects while its screens are still loading.
 
-import { $, dialog, write } from "./dom.js";
-import { showGallery, showLobby } from "./gallery.js";
-import { Game } from "./game.js";
-import { closeLesson, hasLesson } from "./lesson.js";
-import { showGame } from "./play.js";
-import { open, session, socket, start } from "./session.js";
+import { flush, render, socket, start } from "./session.js";
 import * as telegram from "./telegram.js";
-import { say } from "./words.js";
 
 const TICK = 250; // for the clocks
 
-function render() {
-  const { screen } = session;
-  const type = screen instanceof Game ? "play" : screen?.type;
-  const shown = type === "play" || type === "gallery" || type === "lobby" ? type : "notice";
-  if (shown !== "play") closeLesson();
-  for (const main of document.querySelectorAll("main")) main.hidden = main.id !== shown;
-  telegram.showBackButton(dialog.open || hasLesson() || session.back !== null);
-  if (screen instanceof Game) showGame(screen);
-  else if (screen?.type === "gallery") showGallery(screen);
-  else if (screen?.type === "lobby") showLobby(screen);
-  else {
-    const isFinal = screen?.type === "goodbye";
-    write("notice-text", screen?.text ?? (session.hasFailed && say("Connecting…")));
-    write("notice-button", screen && (isFinal ? say("Close") : say("Pictures")));
-    $("notice-button").onclick = isFinal ? telegram.close : () => open("gallery");
-  }
-}
-
 function wake() {
-  if (!document.hidden) socket.wake();
+  if (document.hidden) flush();
+  else socket.wake();
 }
 
 telegram.connect();
 telegram.on("visibility_changed", wake);
-telegram.on("back_button_pressed", () => {
-  if (dialog.open) dialog.close();
-  else if (closeLesson()) render();
-  else if (session.back !== null) open(session.back);
-});
 document.addEventListener("visibilitychange", wake);
 addEventListener("online", wake);
-start(render).then(() => setInterval(render, TICK));
+start(import("./screens.js"));
+setInterval(() => render(), TICK);

@@ -27,7 +27,7 @@ export const session = {
 };
 
 let language = user.language_code ?? "en";
-/** Draws the page, once its words have come. */
+/** Draws the page, once its screens and words have come. */
 export let render = () => {};
 /** @type {Game[]} */
 let games = [];
@@ -43,21 +43,24 @@ const listener = {
   },
 };
 
-/** @param {() => void} draw Called after every change. */
-export async function start(draw) {
+/** @param {Promise<{ render(): void }>} screens Drawn after every change. */
+export async function start(screens) {
   const [kept] = stored("launch");
   if (kept?.signature === signature()) session.token = kept.token;
   games = Game.unsaved(socket, listener);
   session.screen = games.find((game) => game.state.target === session.target) ?? null;
   socket.wake();
-  await loadWords(language);
-  render = draw;
+  [{ render }] = await Promise.all([screens, loadWords(language)]);
   render();
 }
 
 /** @param {GameState} state */
 export const isRivals = ({ contest }) =>
   Boolean(contest && session.player && contest.player !== session.player);
+
+export function flush() {
+  for (const game of games) game.flush();
+}
 
 /**
  * A refusal is shown, unless it is the one that is `expected`.
@@ -66,8 +69,7 @@ export const isRivals = ({ contest }) =>
  * @returns {Promise<Reply | null>}
  */
 export async function ask(request, expected) {
-  // Slides that were made earlier must not be overtaken.
-  for (const game of games) game.flush();
+  flush(); // slides that were made earlier must not be overtaken
   const reply = await socket.ask(request);
   if (!reply) toast(say("No connection. Try again in a moment."));
   else if (reply.refusal && reply.refusal !== expected) toast(reply.text ?? "");

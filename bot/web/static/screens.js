@@ -1,0 +1,34 @@
+// Shows whichever screen the session has open.
+
+import { $, dialog, write } from "./dom.js";
+import { showGallery, showLobby } from "./gallery.js";
+import { Game } from "./game.js";
+import { closeLesson, hasLesson } from "./lesson.js";
+import { showGame } from "./play.js";
+import { open, session } from "./session.js";
+import * as telegram from "./telegram.js";
+import { say } from "./words.js";
+
+export function render() {
+  const { screen } = session;
+  const type = screen instanceof Game ? "play" : screen?.type;
+  const shown = type === "play" || type === "gallery" || type === "lobby" ? type : "notice";
+  if (shown !== "play") closeLesson();
+  for (const main of document.querySelectorAll("main")) main.hidden = main.id !== shown;
+  telegram.showBackButton(dialog.open || hasLesson() || session.back !== null);
+  if (screen instanceof Game) showGame(screen);
+  else if (screen?.type === "gallery") showGallery(screen);
+  else if (screen?.type === "lobby") showLobby(screen);
+  else {
+    const isFinal = screen?.type === "goodbye";
+    write("notice-text", screen?.text ?? (session.hasFailed && say("Connecting…")));
+    write("notice-button", screen && (isFinal ? say("Close") : say("Pictures")));
+    $("notice-button").onclick = isFinal ? telegram.close : () => open("gallery");
+  }
+}
+
+telegram.on("back_button_pressed", () => {
+  if (dialog.open) dialog.close();
+  else if (closeLesson()) render();
+  else if (session.back !== null) open(session.back);
+});
