@@ -40,10 +40,6 @@ def camera_file(size: tuple[int, int], format_: str, mode: str = "RGB", **option
     return _saved(image.convert(mode), format_, **options)
 
 
-def default_png_bytes(side: int) -> int:
-    return len(_saved(Image.open(BytesIO(square())).resize((side, side)), "PNG"))
-
-
 @cache
 def _scene() -> Image.Image:
     rng = np.random.default_rng(1)

@@ -4,7 +4,6 @@ SQLAlchemy still writes the SQL and converts the values. It takes no `IN` list.
 """
 
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Any
 
 import sqlalchemy as sa
@@ -15,7 +14,9 @@ Values = dict[str, Any]
 
 def run(connection: sa.Connection, statement: Statement, values: Values) -> list[Sequence[Any]]:
     """The rows that it selects or returns."""
-    prepared = _prepare(statement, connection.dialect, tuple(values))
+    key = statement, connection.dialect.name, *values
+    if (prepared := _prepared.get(key)) is None:
+        prepared = _prepared[key] = _Prepared(statement, connection.dialect, tuple(values))
     bound = prepared.constants | values
     for name, convert in prepared.writers:
         bound[name] = convert(bound[name])
@@ -62,4 +63,4 @@ class _Prepared:
         return converted
 
 
-_prepare = lru_cache(1024)(_Prepared)
+_prepared: dict[tuple[object, ...], _Prepared] = {}  # as many as the source has statements

@@ -110,6 +110,12 @@ def first_attempts(tx: Transaction, contest_id: int, among: int | None) -> list[
     return tx.rows(Game, sa.select(Game.table).where(entered, ~_game.is_repeat))
 
 
+def open_attempts(tx: Transaction, player_id: int) -> list[Game]:
+    """A player's first attempts at contests that are still being played."""
+    own = (_game.starter_id == player_id, _game.contest_id > 0, _game.status == "playing")
+    return tx.rows(Game, sa.select(Game.table).where(*own, ~_game.is_repeat))
+
+
 def _ranked(contest_id: int, among: int | None) -> list[sa.ColumnElement[bool]]:
     if among is None:
         return [_game.contest_id == contest_id, _game.status == "won", _game.score.is_not(None)]

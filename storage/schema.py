@@ -171,7 +171,7 @@ class Game(Row):
     started_at: int | None = None
     touched_at: int  # for a won game, when it was won
     is_repeat: bool = False  # or known beforehand in some other way, so it earns nothing
-    may_return: bool = False  # it was stopped, but not by an admin or poster against its starter
+    may_return: bool = False  # it was stopped, and neither an admin nor its poster objected
     has_undo: bool = False
     has_typing: bool = False
     has_app_slides: bool = False

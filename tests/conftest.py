@@ -1,4 +1,5 @@
 import asyncio
+import gc
 import logging
 import os
 import shutil
@@ -21,6 +22,10 @@ POSTGRES = os.environ.get(postgres.VARIABLE)
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail the run if any test is skipped")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection walks all that was imported
 
 
 def pytest_sessionfinish(session):

@@ -8,8 +8,9 @@ from typing import Any, get_args
 
 from bot.pictures.formats import BadPicture, Flaw
 from bot.pictures.numbers import NUMBERS, USUAL_SIZE, draw_numbers
+from bot.play import state
 from bot.play.act import Act, Context, NotReady
-from bot.play.refusals import InvalidRequest, NoPictures, PictureGone, SolvedAlready
+from bot.play.refusals import FinishFirst, InvalidRequest, NoPictures, PictureGone, SolvedAlready
 from bot.puzzle import shuffles
 from bot.puzzle.board import SIZES
 from bot.puzzle.notation import parse_board
@@ -77,6 +78,7 @@ def deal(act: Act, picture: DealtPicture, options: GameOptions) -> Deal:
         raise InvalidRequest
     act.spend("deals", 1)
     if options.position:
+        _check_not_competing(act, size)
         shuffled = shuffles.Shuffle(parse_board(options.position), None)
     else:
         shuffled = shuffles.shuffle(size, shuffles.Level(level), act.rng)
@@ -95,6 +97,13 @@ def deal(act: Act, picture: DealtPicture, options: GameOptions) -> Deal:
             is_pasted=options.position is not None,
         )
     )
+
+
+def _check_not_competing(act: Act, size: int) -> None:
+    """Or the bot would solve a contestant's board for them."""
+    for game in queries.open_attempts(act.tx, act.player_id or 0):
+        if act.tx.get(Deal, game.deal_id).size == size and state.secret_for(act, game):
+            raise FinishFirst
 
 
 def drop_photos(context: Context, deals: list[Deal]) -> None:

@@ -52,8 +52,7 @@ def play_again(act: Act, game_id: int, size: int | None = None, level: Level | N
     deal = act.tx.get(Deal, game.deal_id)
     options = replace(deals.options_like(deal), has_roster=game.has_roster)
     options = replace(options, size=size or deal.size, level=level or deal.level)
-    is_borrowed = game.contest_id or (game.is_repeat and not act.has_posted(deal))
-    if deal.picture_name is None and not is_borrowed and act.chat.who_uploads != "nobody":
+    if deal.picture_name is None and _may_reuse_photo(act, game, deal):
         check_may_start(act, options)
         photo = DealtPicture(queries.square(act.tx, deal.picture_hash), poster=deal.poster)
         return replace_game(act, photo, options)
@@ -72,7 +71,10 @@ def restart(act: Act, game_id: int) -> Game:
         has_roster=game.has_roster,
         is_repeat=True,
     )
-    return add_game(act, fresh, [seat.player_id for seat in roster])
+    fresh = add_game(act, fresh, [seat.player_id for seat in roster])
+    if challenge := state.challenge_of(act.tx, game):  # it is no more than undoing every slide
+        act.tx.change(challenge, game_id=fresh.id)
+    return fresh
 
 
 def resume(act: Act, game_id: int) -> Game:
@@ -95,6 +97,7 @@ def bring_back(act: Act, game_id: int) -> Game:
         raise GameRunning if game.status == "playing" else GameOver
     if not (game.may_return or act.has_posted(act.tx.get(Deal, game.deal_id)) or act.is_admin()):
         raise EndedForGood
+    check_may_start(act, GameOptions())
     if (going := state.running(act)) and going.revision:
         check_may_end(act, going.id)
     make_room(act)
@@ -219,15 +222,26 @@ def make_room(act: Act) -> None:
             act.tx.emit(GameReplaced(old.id))
 
 
+def _may_reuse_photo(act: Act, game: Game, deal: Deal) -> bool:
+    """Not one that came by a link, nor one that someone has objected to."""
+    was_refused = game.status == "stopped" and not game.may_return
+    is_at_hand = act.has_posted(deal) or not (game.is_repeat or was_refused)
+    who = act.chat.who_uploads
+    return (
+        is_at_hand
+        and not game.contest_id
+        and (who == "all" or (who == "admins" and act.is_admin()))
+    )
+
+
 def _cancel_par(tx: Transaction, game: Game) -> None:
     if not (game.contest_id or state.challenge_of(tx, game)):  # else others have the same deal
         jobs.cancel(tx, "par", game.deal_id)
 
 
 def _put_aside(act: Act, game: Game) -> Game:
-    is_objection = not act.is_one_of(game.starter_id) and (
-        act.has_posted(act.tx.get(Deal, game.deal_id)) or not _is_idle(act, game)
-    )
+    is_overruled = not (act.is_one_of(game.starter_id) or _is_idle(act, game))
+    is_objection = is_overruled or act.has_posted(act.tx.get(Deal, game.deal_id))
     return end(act, act.tx.change(game, may_return=not is_objection))
 
 

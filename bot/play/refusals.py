@@ -171,6 +171,10 @@ class NoSuchDaily(Refusal):
     pass
 
 
+class FinishFirst(Refusal):
+    pass
+
+
 class NoChallenge(Refusal):
     pass
 

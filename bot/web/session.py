@@ -14,11 +14,11 @@ from bot.engine.engine import Actor
 from bot.play import GameOptions, state
 from bot.play.act import Act
 from bot.play.refusals import REFUSALS, GameHasMoves, InvalidRequest, NoGame
-from bot.texts import results, wording
+from bot.texts import wording
 from bot.texts.language import N_, Language
 from bot.texts.markup import plain
 from bot.texts.refusals import reason
-from bot.web import protocol, views
+from bot.web import endings, protocol, views
 from bot.web.access import Access, game_id_in, link_in
 from bot.web.connection import Connection
 from bot.web.hub import Hub
@@ -26,7 +26,7 @@ from bot.web.launch import User
 from bot.web.protocol import Rejected
 from bot.web.views import Json, Reader
 from storage.database import StorageError
-from storage.schema import Deal, Game
+from storage.schema import Game
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -67,7 +67,7 @@ class Session:
         self.reader = Reader(say)
         self._open: tuple[Actor, Screen] | None = None
         self._checked_at = 0
-        self._saved = 0  # the revision that this page's slides have reached on the open game
+        self._saved: dict[int, int] = {}  # the revision that its slides reached, in the last game
 
     async def run(self) -> None:
         try:
@@ -109,7 +109,7 @@ class Session:
         cost = 1
         if isinstance(request, protocol.Slides):
             count = len(request.slides)
-            cost = max(1, min(count, request.seen + count - self._saved))
+            cost = max(1, min(count, request.seen + count - self._saved.get(request.game, 0)))
         while wait := self._engine.slides.spend(self._user.id, cost):
             await sleep(wait)
 
@@ -137,15 +137,19 @@ class Session:
                 if hint:
                     return {"tile": hint.tile, "text": plain(wording.hint(self._say, hint))}
             case protocol.Lesson():
-                return await self._on_game(views.lesson)
+                return await self._on_game(endings.lesson)
             case protocol.Challenge(is_sure=is_sure):
-                return await self._on_game(self._challenge, is_sure)
+                return await self._on_game(
+                    endings.challenge, is_sure, self._say, self._access.deep_link
+                )
             case protocol.Open():
                 actor = await self._access.actor(self._user, request.target)
                 vouched = await self._access.vouch_for(actor)
-                return await self._go(
+                opened = await self._go(
                     actor if request.is_resumed else vouched, lambda act: self._find(act, request)
                 )
+                self._checked_at = self._engine.steady_clock()
+                return opened
             case protocol.Start(picture=picture, size=size, level=level, replacing=replacing):
                 options = GameOptions(picture=picture, size=size, level=level)
                 actor = await self._access.actor(self._user, "")
@@ -188,20 +192,15 @@ class Session:
         except REFUSALS:
             self._hub.resend(topic, self)  # the page has mistaken the board
             raise
-        metrics.SLIDES.inc(max(0, saved.revision - max(request.seen, self._saved)))
-        self._saved = saved.revision
+        known = max(request.seen, self._saved.get(request.game, 0))
+        metrics.SLIDES.inc(max(0, saved.revision - known))
+        self._saved = {request.game: saved.revision}
         if not actor.is_group:
             # This page can work out all but when the clock started, and what more there is to undo.
             is_known = request.seen and play.UNDO not in request.slides
             self._hub.touch(topic, but=self if is_known else None)
         wait = saved.wait and plain(wording.whose_go(self._say, saved.wait))
         return {"revision": saved.revision, "wait": wait}
-
-    def _challenge(self, act: Act, game_id: int, is_sure: bool) -> Json:
-        if act.tx.get(Deal, state.game_here(act, game_id).deal_id).poster and not is_sure:
-            return {"text": plain(results.photo_warning(self._say))}
-        game = play.offer_challenge(act, game_id)
-        return {"url": results.invitation(self._say, game, self._access.deep_link)}
 
     def _open_game(self) -> tuple[Actor, int]:
         if not (self._open and (game := self._open[1].game)):
@@ -232,7 +231,6 @@ class Session:
         screen = await self._engine.run(actor, lambda act: _enter(act, find(act)))
         await self._leave()
         self._open = replace(actor, must_be_known=True), screen
-        self._checked_at = self._engine.steady_clock()
         self.reader = Reader(self._say, screen.player_id, actor.topic)
         return {"target": screen.target, "player": screen.player_id}
 
@@ -248,8 +246,8 @@ class Session:
     async def _leave(self) -> None:
         if self._open is None:
             return
-        (_, screen), has_slid = self._open, self._saved > 0
-        self._open, self._saved = None, 0
+        (_, screen), has_slid = self._open, bool(self._saved)
+        self._open, self._saved = None, {}
         for topic in screen.topics:
             self._hub.unsubscribe(topic, self)
         self._connection.cancel_pushes()

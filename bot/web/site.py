@@ -67,6 +67,10 @@ class Page:
             for path in sorted(STATIC.iterdir())
             if path.suffix in TYPES
         }
+        # One request for them all. Their names sort in the order of the cascade.
+        texts["style.css"] = "".join(
+            texts.pop(name) for name in list(texts) if name.endswith(".css")
+        )
         words = re.findall(r'\bsay\(\s*"([^"]+)"', "".join(texts.values()))
         for code, say in languages().items():
             texts[f"{code}.json"] = msgspec.json.encode(

@@ -9,14 +9,12 @@ from datetime import timedelta
 from functools import cache
 from typing import Any
 
-from bot import play
 from bot.pictures.numbers import NUMBERS
 from bot.play import state
 from bot.play.act import Act, Context
 from bot.play.refusals import GameOver
 from bot.puzzle.board import SIZES
 from bot.puzzle.notation import read_board
-from bot.puzzle.review import is_exact
 from bot.texts import results, wording
 from bot.texts.language import Language
 from bot.texts.markup import dotted, lines, plain, quoted
@@ -63,25 +61,6 @@ def _solve(act: Act, say: Language, won: Game) -> Json:
     result = dotted(wording.moves(say, won.moves), wording.star_row(won, deal))
     name = dotted(wording.title(say, deal.picture_name), wording.grid(deal.size))
     return {"target": f"g{won.id}", "name": plain(name), "result": plain(result)}
-
-
-def lesson(act: Act, game_id: int) -> Json:
-    """The page asks again while it `is_pending`."""
-    review, game = play.review(act, game_id), state.game_here(act, game_id)
-    is_secret = bool(state.secret_for(act, game))
-    deal = act.tx.get(Deal, game.deal_id) if is_secret else play.find_solution(act, game_id)
-    start = read_board(deal.board)
-    return {
-        "lesson": {
-            "start": start.cells,
-            "own": review.path,
-            "solution": None if is_secret else deal.solution,
-            "is_fewest": deal.is_par_fewest,
-            "losses": review.losses,
-            "is_exact": is_exact(start, review.path),
-            "is_pending": not is_secret and None in (review.losses, deal.solution),
-        }
-    }
 
 
 def lobby(act: Act, say: Language, contest: Contest, target: str) -> Json:

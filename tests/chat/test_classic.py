@@ -114,3 +114,8 @@ async def test_with_numbers_off_only_the_classic_puzzle_has_any_on_its_buttons(c
     assert "3 moves" in await chat.tap("↓", on=chat.board)
     await chat.start_game("8")
     assert chat.button(1)
+
+
+async def test_a_contestant_cannot_have_the_bot_solve_their_board(chat):
+    await chat.send("/daily")
+    assert "Finish your race or daily" in await chat.send(f"/newgame {chat.position.play('D')}")

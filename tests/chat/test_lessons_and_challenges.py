@@ -76,13 +76,15 @@ async def test_a_friend_plays_the_same_board_once_and_both_see_the_comparison(wo
     assert owl.deal == chat.deal and str(owl.pictured) == NEAR_THE_END
     await owl.send("/stop")
     await accept(world, world.owl, link)
+    for label in (7, "⋯", "Restart", "Start over"):
+        await owl.tap(label)
     await owl.send("8 9")
     await accept(world, world.owl, link)
     for message in (owl.board, chat.board, chat.last):
         assert "🏆 Owl: 2 moves\nFox: 4 moves" in message.text
     await (await accept(world, world.bear, link)).send("7 7 7 7 8 9")
     assert chat.last.text.endswith("Bear: 6 moves") and len(chat.messages) == 2
-    assert len(world.rows(Game, deal_id=chat.deal.id)) == 3
+    assert len(world.rows(Game, deal_id=chat.deal.id)) == 4
     assert len(world.rows(Total, period="all")) == 1
     assert [record.solves for record in world.rows(Record) if record.best_moves] == [1]
     await world.skip_days(30)

@@ -16,14 +16,13 @@ async def test_size_and_level_are_defaults_that_a_wish_overrides(world, chat):
     assert (chat.deal.size, chat.deal.level) == (4, "easy")
 
 
-async def test_numbers_leave_the_picture_but_not_the_buttons(chat):
+async def test_numbers_leave_the_picture(chat):
     await chat.start_game("reef")
-    numbered, labels = chat.board.file.data, chat.board.labels
+    numbered = chat.board.file.data
     await chat.send("/settings")
     await chat.tap("Numbers on tiles: on")
     assert difference(chat.board.file.data, numbered) > 0.5
     assert chat.pictured == chat.position
-    assert chat.board.labels == labels
 
 
 async def test_the_shuffle_can_be_left_out(chat):

@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 from storage.schema import Assist, Chat, Contest, Game, Player
+from tests.support import photos
 from tests.support.world import NEAR_THE_END
 
 
@@ -81,3 +82,13 @@ async def test_an_easy_win_says_that_it_earned_nothing_and_offers_a_step_up(chat
     assert "Easy boards earn no points" in await chat.send("8 9")
     await chat.tap("for points")
     assert chat.deal.level == "classic"
+
+
+async def test_a_photo_that_its_poster_stopped_is_brought_back_by_nobody_else(world, app, group):
+    photo = world.telegram.send_photo(world.bear, group.chat, photos.square())
+    await group.send("/newgame", by=world.bear, reply_to=photo)
+    page = await app.open(world.owl, group.game)
+    await group.send("/stop", by=world.bear)
+    assert "Only an admin" in await group.tap("Bring it back", by=world.owl)
+    await page.ask("again")
+    assert page.game["status"] == "playing" and page.game["title"] != "Photo"

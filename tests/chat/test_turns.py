@@ -71,7 +71,7 @@ async def test_an_idle_player_is_mentioned_once_then_skipped_then_dropped(world,
 async def test_a_turn_can_be_passed_and_its_mention_goes(world, group):
     await asyncio.sleep(35)
     assert nudges(group) and await group.tap("⏭", by=world.owl) == "It isn’t your go."
-    assert await group.tap("⏭") == "👉 Owl is up"
+    assert await group.tap("⏭") == "In line: Owl, Bear, Fox"
     await group.wait(2)
     assert status(group) == "👉 Owl is up · 2 waiting" and not nudges(group)
 

@@ -18,7 +18,8 @@ async def test_every_command_names_a_word_that_it_cannot_place(world, chat):
         assert sum("I don’t know “whatnot”" in text for text in texts) == 1, name
         assert len(texts) == 1 + command.only_shows, name
     assert world.rows(Game) == [game] and not world.rows(Contest)
-    assert "too long" in await chat.send("/newgame " + "hard " * 41)
+    for words in ("hard " * 41, "的" * 200, "." * 200):
+        assert "too long" in await chat.send(f"/newgame {words}")
 
 
 @pytest.mark.parametrize("words", ["the race", "race.", "гонка", "Гонку!", "竞速"])

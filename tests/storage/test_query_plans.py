@@ -104,6 +104,7 @@ async def play_alone(chat):
     chat.telegram.send_photo(chat.user, chat.chat, chat.square)
     await chat.watch_shuffle()
     await chat.send("/stats")
+    await chat.send(f"/newgame {NEAR_THE_END}")
 
 
 async def play_together(world, group):

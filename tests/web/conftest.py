@@ -32,7 +32,7 @@ class Site:
     async def start_upgraded(self):
         """The process prefers a package in its own folder, whose page differs."""
         package = shutil.copytree(STATIC.parents[1], self.world.folder / "bot")
-        with (package / "web/static/play.css").open("a") as styles:
+        with (package / "web/static/wide.css").open("a") as styles:
             styles.write("#subtitle { font-style: italic }")
         await self.start()
 

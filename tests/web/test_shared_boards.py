@@ -109,7 +109,9 @@ async def test_someone_who_leaves_unannounced_is_found_out_within_minutes(world,
     await group.start_game()
     fox, owl = await app.open(world.fox, group.game), await app.open(world.owl, group.game)
     group.chat.outsiders[world.owl] = "left"
-    await asyncio.sleep(140)
+    for _ in range(3):
+        await owl.ask("again")
+        await asyncio.sleep(47)
     assert owl.is_closed and names(fox, "here") == ["Fox"]
 
 

@@ -107,3 +107,17 @@ async def test_a_page_that_never_reads_holds_up_nobody_and_is_dropped(
     await asyncio.sleep(connection.SEND_TIMEOUT_S + 2)
     await settle()
     assert deaf.is_closed and bear.game["group"]["here_count"] == 2
+
+
+async def test_an_old_slide_of_one_game_buys_no_free_slides_in_another(world, app, chat):
+    await chat.start_game()
+    page = await app.open(world.fox)
+    await page.slide(*"DU" * 50)
+    old = page.game["id"]
+    await page.ask("open", target="past_1")
+    await asyncio.sleep(5)
+    began = world.clock()
+    for _ in range(3):
+        await page.ask("slides", game=old, seen=99, slides=["U"])
+        await page.slide(*"DU" * 50)
+    assert world.clock() - began >= 5000

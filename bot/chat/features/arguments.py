@@ -7,6 +7,7 @@ from contextlib import suppress
 from datetime import date, datetime, timedelta
 from difflib import get_close_matches
 from functools import cache
+from itertools import islice
 from typing import Any, Literal
 
 from markupsafe import Markup
@@ -40,8 +41,9 @@ OF_A_GAME: tuple[Field, ...] = ("size", "level", "picture", "has_roster", "posit
 OF_A_RACE: tuple[Field, ...] = ("size", "level", "picture", "race_minutes")
 
 MOST_LETTERS = 200
-MOST_ATOMS = 24  # in one phrase, such as a picture's name
-LIKENESS = 0.85  # of a misspelt title
+MOST_PHRASES = 24
+MOST_ATOMS = 20  # in one phrase, such as a picture's name
+LIKENESS, LONGEST_TITLE = 0.85, 12  # for a misspelt one
 
 # For each field, its values and the words for them. Of each list, the first is the one shown.
 _WORDS: dict[Field, dict[Any, str]] = {
@@ -108,10 +110,11 @@ def _read_words(
 ) -> tuple[Words, list[BadArguments]]:
     say, words, faults = request.say, Words(), []
     said: dict[str, str] = {}
-    if len(text) > MOST_LETTERS:
-        too_long = say("That’s too long: the most is {most} letters.", most=MOST_LETTERS)
+    phrases = list(islice(_phrases(request, text[:MOST_LETTERS], fields), MOST_PHRASES + 1))
+    if len(text) > MOST_LETTERS or len(phrases) > MOST_PHRASES:
+        too_long = say("That’s too long for a command.")
         return {}, [BadArguments(too_long, buttons.how_to_play(say))]
-    for phrase, meaning in _phrases(request, text, fields):
+    for phrase, meaning in filter(None, phrases):
         if meaning is None:
             unknown = say("I don’t know “{word}”.", word=quoted(phrase))
             button = buttons.pictures(say) if "picture" in fields else buttons.how_to_play(say)
@@ -143,10 +146,13 @@ Meaning = tuple[Field, Any] | Markup | None  # a value; or what is wrong with on
 
 def _phrases(
     request: ChatRequest, text: str, fields: Collection[Field]
-) -> Iterator[tuple[str, Meaning]]:
-    """At each point, the longest phrase that means something; or else the word that doesn't."""
+) -> Iterator[tuple[str, Meaning] | None]:
+    """At each point, the longest phrase that means something; or else the word that doesn't.
+
+    None stands for a filler or a comma, as those cost time too.
+    """
     at = 0
-    while atoms := list(_ATOM.finditer(text, at))[:MOST_ATOMS]:
+    while atoms := list(islice(_ATOM.finditer(text, at), MOST_ATOMS)):
         start = atoms[0].start()
         for atom in reversed(atoms):
             phrase, at = text[start : atom.end()], atom.end()
@@ -156,12 +162,15 @@ def _phrases(
                     yield phrase, ("size", _CLASSIC_SIZES[_folded(phrase)])
                 break
             if _folded(phrase) in _spellings(_FILLERS):
+                yield None
                 break
         else:
             if _folded(phrase):
                 word = next(each for each in re.finditer(r"[^\s,，]+", text) if each.end() > start)
                 at = word.end()
                 yield word[0], None
+            else:
+                yield None
 
 
 def _meaning(request: ChatRequest, phrase: str, fields: Collection[Field]) -> Meaning:
@@ -193,7 +202,10 @@ def _picture(request: ChatRequest, phrase: str) -> str | None:
     find, titles, folded = request.gallery.finder(), _vocabulary("picture"), _folded(phrase)
     if name := find(phrase) or find(phrase.strip(_PUNCTUATION)):
         return name
-    alike = get_close_matches(folded, titles, 1, LIKENESS if folded.isalpha() else 1)
+    is_word = folded not in titles and folded.isalpha() and len(folded) <= LONGEST_TITLE
+    alike = (
+        get_close_matches(folded, titles, 1, LIKENESS) if is_word else [folded] * (folded in titles)
+    )
     # A title with more run on to it is no misspelling.
     title = titles[alike[0]] if alike and not folded[:-1].startswith(alike[0]) else ""
     return NUMBERS if title == NUMBERS or folded in _CLASSIC_SIZES else find(title)

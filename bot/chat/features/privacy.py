@@ -35,6 +35,7 @@ def on_privacy(request: ChatRequest, _: Words) -> None:
             "• The square cut from your photo: until {n} days after its last game.",
             play.PHOTO_DAYS,
         ),
+        say("• One that you share in a challenge: until its link ends."),
         say.plural(
             "• An unfinished game: {n} day after its last move.",
             "• An unfinished game: {n} days after its last move.",

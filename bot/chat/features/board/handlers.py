@@ -142,8 +142,7 @@ def _order(request: ChatRequest, game: Game) -> Markup | None:
 
 def on_pass(request: ChatRequest, game: Game, press: data.Pass) -> Toast:
     play.pass_turn(request, game.id)
-    say, holder = request.say_to_player, state.seats(request.tx, game)[0]
-    return Toast(say("👉 {name} is up", name=name_of(request.tx, say, holder.player_id)))
+    return Toast(_order(request, game) or "")
 
 
 # How the board is shown
