@@ -61,7 +61,6 @@ def deal(stage: Stage, sizes: Sequence[int], *, groups: int = 0) -> list[Player]
 def _deal_one(tx: Transaction, stage: Stage, size: int, in_group: bool) -> Player:
     user, chat = stage.newcomer(in_group)
     row = tx.change(play.ensure_chat(tx, chat.id, in_group, "en", "chat"), shows_shuffle=False)
-    player = play.ensure_player(tx, row.id if in_group else None, user.id, user.first_name)
     act = Act(
         tx=tx,
         now=stage.telegram.clock(),

@@ -33,6 +33,9 @@ _PENDING = sa.select(OutboxMessage.table).where(
 _STALLED = sa.select(OutboxMessage.table).where(
     _m.chat_id == sa.bindparam("chat"), _m.due_at.is_(None), _m.wanted > _m.drawn
 )
+_NEXT_SPARE = (
+    sa.select(OutboxMessage.table).where(_m.spare_at <= _when).order_by(_m.spare_at).limit(1)
+)
 _DUE_CHATS = sa.select(_m.chat_id).where(_m.due_at <= _when)
 
 
@@ -53,8 +56,9 @@ def reply(
     editing: int | None = None,
     player_id: int | None = None,
     life: int = REPLY_LIFE,
+    is_spare: bool = False,
 ) -> None:
-    """Queue a message that is forgotten once sent. It merges with a waiting one of its kind."""
+    """Queue a message that is not kept up to date. It merges with a waiting one of its kind."""
     same: dict[str, Any] = {
         "chat_id": chat_id,
         "topic": topic,
@@ -64,13 +68,40 @@ def reply(
     }
     if waiting := tx.find(OutboxMessage, **same):
         # If that one is under way, it may have landed before this was asked for.
-        tx.change(waiting, args=args or {}, wanted=waiting.wanted + 1, expires_at=now + life)
-    else:
-        new = OutboxMessage(
-            **same, args=args or {}, player_id=player_id, due_at=now, expires_at=now + life
+        message = tx.change(
+            waiting, args=args or {}, wanted=waiting.wanted + 1, expires_at=now + life
         )
-        tx.add(new)
-    tx.emit(MessageDue(chat_id))
+    else:
+        message = tx.add(
+            OutboxMessage(
+                **same,
+                args=args or {},
+                player_id=player_id,
+                due_at=None if is_spare else now,
+                expires_at=now + life,
+            )
+        )
+    if is_spare:
+        tx.change(message, spare_at=now)
+    else:
+        make_due(tx, message, now)
+
+
+def make_due(tx: Transaction, message: OutboxMessage, now: int) -> None:
+    if message.due_at is None or message.spare_at is not None:
+        tx.change(message, due_at=min(message.due_at or now, now), spare_at=None)
+    tx.emit(MessageDue(message.chat_id))
+
+
+def redraw(tx: Transaction, message: OutboxMessage, now: int) -> None:
+    """Like `mark_stale`, for a reply too."""
+    expires_at = None if message.is_live else now + REMOVAL_LIFE
+    tx.change(message, wanted=message.wanted + 1, expires_at=expires_at, due_at=now)
+    tx.emit(MessageDue(message.chat_id))
+
+
+def next_spare(tx: Transaction, now: int) -> OutboxMessage | None:
+    return next(iter(tx.rows(OutboxMessage, _NEXT_SPARE, {"when": now})), None)
 
 
 def post_at_bottom(
@@ -119,7 +150,8 @@ def postpone(tx: Transaction, kind: MessageKind, subject: int, when: int) -> Non
 
 def stalled(tx: Transaction, chat_id: int) -> list[OutboxMessage]:
     """The live messages that the painter has shelved."""
-    return tx.rows(OutboxMessage, _STALLED, {"chat": chat_id})
+    idle = tx.rows(OutboxMessage, _STALLED, {"chat": chat_id})
+    return [message for message in idle if message.spare_at is None]
 
 
 def withdraw(tx: Transaction, kind: MessageKind, subject: int, now: int) -> None:
@@ -131,8 +163,12 @@ def withdraw(tx: Transaction, kind: MessageKind, subject: int, now: int) -> None
                 delete_copy(tx, message.chat_id, copy, now)
 
 
-def delete_copy(tx: Transaction, chat_id: int, telegram_id: int, now: int) -> None:
-    reply(tx, chat_id, 0, "removal", now, editing=telegram_id, life=REMOVAL_LIFE)
+def delete_copy(
+    tx: Transaction, chat_id: int, telegram_id: int, when: int, is_spare: bool = False
+) -> None:
+    reply(
+        tx, chat_id, 0, "removal", when, editing=telegram_id, life=REMOVAL_LIFE, is_spare=is_spare
+    )
 
 
 def note_copy(tx: Transaction, message: OutboxMessage, telegram_id: int, now: int) -> None:

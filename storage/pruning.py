@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from storage.schema import Card, Chat, Contest, Deal, Game, OutboxMessage, StoredPicture
+from storage.schema import Card, Chat, Contest, Deal, Game, OutboxMessage, OwnPicture, StoredPicture
 from storage.tables import R, Row
 from storage.transaction import Transaction
 
@@ -19,7 +19,8 @@ def remove_older(tx: Transaction, row_type: type[Row], column: str, time: int) -
 
 def remove_settled_messages(tx: Transaction, before: int) -> int:
     m = OutboxMessage.table.c
-    batch = sa.select(m.id).where(m.painted_at < before, m.due_at.is_(None)).limit(BATCH)
+    is_settled = m.due_at.is_(None) & (sa.func.coalesce(m.spare_at, 0) < before)
+    batch = sa.select(m.id).where(m.painted_at < before, is_settled).limit(BATCH)
     return tx.connection.execute(sa.delete(OutboxMessage.table).where(m.id.in_(batch))).rowcount
 
 
@@ -64,7 +65,7 @@ def remove_unplayed_dailies(tx: Transaction, before: int) -> int:
 
 
 def remove_picture_if_unused(tx: Transaction, picture_id: int) -> None:
-    if not _any(tx, _deal.picture_id == picture_id):
+    if not any(_any(tx, each.table.c.picture_id == picture_id) for each in (Deal, OwnPicture)):
         tx.remove(StoredPicture, id=picture_id)
 
 

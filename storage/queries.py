@@ -6,9 +6,11 @@ from typing import get_args
 import sqlalchemy as sa
 
 from storage.schema import (
+    Bar,
     Card,
     Chat,
     Contest,
+    Credit,
     Deal,
     Game,
     Member,
@@ -25,7 +27,7 @@ _card, _chat, _contest, _deal = Card.table.c, Chat.table.c, Contest.table.c, Dea
 _game, _member, _picture = Game.table.c, Member.table.c, StoredPicture.table.c
 _player, _total, _upload = Player.table.c, Total.table.c, Upload.table.c
 _attempt = Game.table.alias("attempts").c
-_slide = Slide.table.c
+_slide, _credit = Slide.table.c, Credit.table.c
 # Built once, since every slide on a shared board needs them.
 _SLIDES = (
     sa.select(Slide.table)
@@ -59,7 +61,12 @@ def names(tx: Transaction, player_ids: Iterable[int | None]) -> dict[int | None,
 
 
 def last_picture_name(tx: Transaction, chat_id: int, topic: int) -> str | None:
-    """The picture of the newest game or card here."""
+    deal = last_deal(tx, chat_id, topic)
+    return deal.picture_name if deal else None
+
+
+def last_deal(tx: Transaction, chat_id: int, topic: int) -> Deal | None:
+    """That of the newest game or card here."""
     here = (_game.chat_id == chat_id, _game.topic == topic)
     # One look-up for each status follows the index; one over all would read every game here.
     newest = [
@@ -68,12 +75,14 @@ def last_picture_name(tx: Transaction, chat_id: int, topic: int) -> str | None:
     ]
     newest.append(_contests_at(chat_id, topic).with_only_columns(_contest.deal_id))
     deal_ids = [query.limit(1).scalar_subquery() for query in newest]
-    names = sa.select(_deal.picture_name).where(_deal.id.in_(deal_ids))
-    return tx.connection.execute(names.order_by(_deal.id.desc()).limit(1)).scalar()
+    query = sa.select(Deal.table).where(_deal.id.in_(deal_ids))
+    return next(iter(tx.rows(Deal, query.order_by(_deal.id.desc()).limit(1))), None)
 
 
-def newest_race(tx: Transaction, chat_id: int, topic: int) -> Contest | None:
-    query = _contests_at(chat_id, topic).where(_contest.day.is_(None)).limit(1)
+def newest_race(tx: Transaction, chat_id: int, topic: int, is_round: bool) -> Contest | None:
+    """Of those that are a round of a match, or of those that are not."""
+    is_of_kind = (sa.func.coalesce(_contest.match_id, 0) > 0) == is_round
+    query = _contests_at(chat_id, topic).where(_contest.day.is_(None), is_of_kind).limit(1)
     return next(iter(tx.rows(Contest, query)), None)
 
 
@@ -121,8 +130,14 @@ def _entered(contest_id: int, chat_id: int) -> sa.ColumnElement[bool]:
         _attempt.starter_id == _member.player_id, _attempt.contest_id == contest_id
     )
     belongs = _member.guest_of.is_(None) | (_member.guest_of == contest_id)
+    is_struck = sa.exists().where(
+        _credit.contest_id == contest_id,
+        _credit.chat_id == chat_id,
+        _credit.player_id == _member.player_id,
+        _credit.is_struck,
+    )
     return _game.id.in_(
-        sa.select(first.scalar_subquery()).where(_member.chat_id == chat_id, belongs)
+        sa.select(first.scalar_subquery()).where(_member.chat_id == chat_id, belongs, ~is_struck)
     )
 
 
@@ -156,6 +171,30 @@ def open_cards(tx: Transaction, chat_id: int, now: int) -> list[Card]:
 def leaders(tx: Transaction, chat_id: int, period: str, most: int) -> list[Total]:
     query = sa.select(Total.table).where(_total.chat_id == chat_id, _total.period == period)
     return tx.rows(Total, query.order_by(_total.points.desc()).limit(most))
+
+
+def totals_of(tx: Transaction, chat_id: int, period: str, player_ids: Iterable[int]) -> list[Total]:
+    query = sa.select(Total.table).where(_total.chat_id == chat_id, _total.period == period)
+    return tx.rows(Total, query.where(_total.player_id.in_([0, *player_ids])))
+
+
+def count_ahead(tx: Transaction, chat_id: int, period: str, points: int) -> int:
+    return _count(tx, _total.chat_id == chat_id, _total.period == period, _total.points > points)
+
+
+def champions(tx: Transaction, chat_id: int, since: int, most: int) -> list[Total]:
+    """The latest first."""
+    query = sa.select(Total.table).where(_total.chat_id == chat_id, _total.crowned_at > since)
+    return tx.rows(Total, query.order_by(_total.crowned_at.desc()).limit(most))
+
+
+def known_in(tx: Transaction, chat_id: int) -> list[Player]:
+    """A group's members, and whoever else has points or a bar there."""
+    barred = sa.select(Bar.table.c.user_id).where(Bar.table.c.chat_id == chat_id)
+    scorers = sa.select(_total.player_id).where(_total.chat_id == chat_id, _total.period == "all")
+    members = sa.select(_member.player_id).where(_member.chat_id == chat_id)
+    is_known = _player.id.in_(members) | _player.id.in_(scorers) | _player.telegram_id.in_(barred)
+    return tx.rows(Player, sa.select(Player.table).where(is_known))
 
 
 def is_member_of_any(tx: Transaction, user_id: int, chat_ids: Collection[int]) -> bool:

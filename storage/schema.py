@@ -15,7 +15,22 @@ Level = Literal["easy", "classic", "hard"]
 Status = Literal["playing", "won", "stopped", "given_up"]
 FrontEnd = Literal["chat", "app"]
 Panel = Literal["menu", "restart", "give_up"]
-JobKind = Literal["turn_clock", "race_clock", "plan", "par", "photo", "prune", "wipe", "menu"]
+JobKind = Literal[
+    "turn_clock",
+    "race_clock",
+    "plan",
+    "par",
+    "photo",
+    "prune",
+    "wipe",
+    "menu",
+    "round_clock",
+    "daily",
+    "places",
+    "week_end",
+    "month_end",
+    "rights",
+]
 MessageKind = Literal[
     "board",
     "card",
@@ -31,6 +46,12 @@ MessageKind = Literal[
     "sheet",
     "stats",
     "top",
+    "call",
+    "member",
+    "members",
+    "pin",
+    "reminder",
+    "unpin",
 ]
 
 
@@ -56,6 +77,16 @@ class Chat(Row):
     turn_seconds: int = 60  # 0: no limit
     who_starts: Who = "all"
     who_uploads: Who = "all"
+    is_tidy: bool = False
+
+    # The daily puzzle that posts itself; in private, a reminder of it.
+    posts_daily: bool = False
+    daily_minute: int | None = None  # after midnight
+    daily_topic: int = 0
+    daily_posted_at: int = 0
+    zone: str | None = None  # None for the operator's
+    used_at: int = 0  # to the hour, and only while the daily is posted
+    pinned_id: int | None = None
 
     # The painter's allowance and lease.
     steady_at: int = 0
@@ -99,6 +130,35 @@ class StoredPicture(Row):
     square: bytes = field(repr=False)
 
 
+@table("own_pictures", unique="chat_id name", indexes=("picture_id", "poster"))
+@dataclass(frozen=True, kw_only=True)
+class OwnPicture(Row):
+    """A photo that a group's admin has given a name."""
+
+    chat_id: int = part_of("chats")
+    name: str
+    picture_id: int = needs("pictures")
+    picture_hash: str
+    poster: int | None
+    is_protected: bool  # it may not leave its group, as it would in a race
+
+
+@table("takedowns", unique="chat_id picture_hash")
+@dataclass(frozen=True, kw_only=True)
+class Takedown(Row):
+    """A photo that may not be played in a group again."""
+
+    chat_id: int = part_of("chats")
+    picture_hash: str
+
+
+@table("bars", indexes=("user_id", "chat_id"))
+@dataclass(frozen=True, kw_only=True)
+class Bar(Row):
+    chat_id: int | None = part_of("chats")  # None for the whole bot
+    user_id: int  # Telegram's, so that it outlasts the player
+
+
 @table("deals", indexes=("picture_id", "poster", "photo_used_at"))
 @dataclass(frozen=True, kw_only=True)
 class Deal(Row):
@@ -106,7 +166,7 @@ class Deal(Row):
     picture_hash: str
     picture_name: str | None  # None for someone's own photo
     poster: int | None = None  # Telegram's id of whose photo it is; they need not be a player
-    photo_used_at: int | None = None
+    photo_used_at: int | None = None  # None for a gallery picture, but not for a group's own
     size: int
     level: Level
     board: str
@@ -115,7 +175,29 @@ class Deal(Row):
     is_par_fewest: bool = False
 
 
-@table("contests", unique="day", indexes=("deal_id", "starter_id"))
+@table("matches", indexes=("chat_id",))
+@dataclass(frozen=True, kw_only=True)
+class Match(Row):
+    """Races at a set time. Each round is a contest with a card, made when the last one ends."""
+
+    chat_id: int = part_of("chats")
+    rounds: int
+    keeps_picture: bool
+    was_called: bool = False
+
+
+@table("entrants", unique="match_id player_id", indexes=("player_id",))
+@dataclass(frozen=True, kw_only=True)
+class Entrant(Row):
+    match_id: int = part_of("matches")
+    player_id: int = part_of("players")
+    front_end: FrontEnd | None  # where they wait for the next round; None if they don't
+    points: int = 0
+    finishes: int = 0
+    time: int = 0  # of those finishes
+
+
+@table("contests", unique="day", indexes=("deal_id", "starter_id", "match_id"))
 @dataclass(frozen=True, kw_only=True)
 class Contest(Row):
     deal_id: int = needs("deals")
@@ -124,6 +206,9 @@ class Contest(Row):
     minutes: int | None = None
     ends_at: int
     is_closed: bool = False
+    match_id: int | None = mentions("matches")
+    round: int = 1
+    opens_at: int | None = None  # until a round has opened
 
 
 @table("cards", unique="token", indexes=("chat_id topic", "contest_id chat_id topic"))
@@ -135,6 +220,18 @@ class Card(Row):
     chat_id: int = part_of("chats")
     topic: int
     token: str
+    is_settled: bool = False  # its places have been paid
+
+
+@table("credits", unique="contest_id chat_id player_id", indexes=("chat_id", "player_id"))
+@dataclass(frozen=True, kw_only=True)
+class Credit(Row):
+    """A chat's table has had this player's solve of a contest. A daily counts in many chats."""
+
+    contest_id: int = part_of("contests")
+    chat_id: int = part_of("chats")
+    player_id: int = part_of("players")
+    is_struck: bool = False
 
 
 @table(
@@ -240,6 +337,7 @@ class Share(Row):
     game_id: int = part_of("games")
     player_id: int = part_of("players")
     points: int
+    is_capped: bool = False  # by the limit on playing alone
 
 
 @table("assists", unique="deal_id player_id", indexes=("player_id",))
@@ -252,15 +350,16 @@ class Assist(Row):
 @table(
     "totals",
     unique="chat_id period player_id",
-    indexes=("chat_id period points", "player_id", "expires_at"),
+    indexes=("chat_id period points", "player_id", "expires_at", "chat_id crowned_at"),
 )
 @dataclass(frozen=True, kw_only=True)
 class Total(Row):
     chat_id: int = part_of("chats")
-    period: str  # "2026-12-25", "2026-W52" or "all"
+    period: str  # "2026-12-25", "2026-W52", "2026-12" or "all"; or "alone 2026-12-25"
     player_id: int = part_of("players")
     points: int
     expires_at: int | None
+    crowned_at: int | None = None  # a champion's, which is kept
 
 
 @table("records", unique="player_id size level")
@@ -291,11 +390,16 @@ class Upload(Row):
     album: str | None
     wish: dict[str, Any]  # the fields of a GameOptions
     replaces: int | None = None  # the game that its sender has chosen to give up for it
+    purpose: Literal["play", "keep", "take_down", "withdraw"] = "play"  # the last is its poster's
+    is_protected: bool = False
     is_spent: bool = False
     at: int
 
 
-@table("messages", indexes=("kind subject chat_id", "chat_id due_at", "due_at painted_at"))
+@table(
+    "messages",
+    indexes=("kind subject chat_id", "chat_id due_at", "due_at painted_at", "spare_at", "photo"),
+)
 @dataclass(frozen=True, kw_only=True)
 class OutboxMessage(Row):
     """Something to send, or to keep up to date."""
@@ -311,6 +415,8 @@ class OutboxMessage(Row):
     wanted: int = 1
     drawn: int = 0
     due_at: int | None  # not before; None when there is nothing to do, or it is stalled
+    spare_at: int | None = None  # it falls due after this, once there is a call to spare
+    photo: str | None = None  # the hash of a player's photo that it shows
     expires_at: int | None = None  # None for one that is kept up to date after it is sent
     painted_at: int = 0
     shown_media: str | None = None

@@ -12,11 +12,12 @@ from storage.transaction import Transaction
 _chat = Chat.table.c
 _PROBE_BYTES = 16_000  # more than a move needs
 # What is measured from now, or waited for. A daily puzzle goes by the calendar instead.
+_BY_CALENDAR = ("daily", "places", "week_end", "month_end")
 _TIMES: list[tuple[type[Row], str, sa.ColumnElement[bool]]] = [
     (Chat, "steady_at paused_until slow_until lease_until no_animations_until", sa.true()),
-    (OutboxMessage, "due_at expires_at", sa.true()),
-    (Job, "due_at", sa.true()),
-    (Contest, "ends_at", Contest.table.c.day.is_(None)),
+    (OutboxMessage, "due_at spare_at expires_at", sa.true()),
+    (Job, "due_at", Job.table.c.kind.not_in(_BY_CALENDAR)),
+    (Contest, "opens_at ends_at", Contest.table.c.day.is_(None)),
     (
         Game,
         "created_at started_at touched_at turn_shown_at panel_until",

@@ -183,3 +183,21 @@ class Forget(ButtonData, tag="forget"):
 
 class Keep(ButtonData, tag="keep"):
     user_id: Number
+
+
+class DailyPost(ButtonData, tag="daily_post"):
+    is_on: Number
+
+
+class LeaveMatch(ButtonData, tag="leave_match"):
+    match_id: Number
+
+
+class TakeDown(ButtonData, tag="take_down"):
+    deal_id: Number
+    is_sure: Number = 0
+
+
+class Member(ButtonData, tag="member"):
+    user_id: Number
+    verb: Literal["show", "bar", "lift", "strike"]

@@ -67,6 +67,10 @@ def end_race(say: Language, race_id: int) -> Button:
     return button(say("End the race"), data.EndRace(race_id))
 
 
+def end_match(say: Language, race_id: int) -> Button:
+    return button(say("End the match"), data.EndRace(race_id))
+
+
 def daily(say: Language) -> Button:
     return button(say("📅 Daily"), data.Run("daily"))
 
@@ -80,6 +84,8 @@ def after_refusal(say: Language, refusal: Exception, game: Game | None) -> Keybo
     match refusal:
         case no.RaceRunning(race_id):
             return [[show_board(say)], [end_race(say, race_id)]]
+        case no.MatchRunning(race_id):
+            return [[show_board(say)], [end_match(say, race_id)]]
         case no.NotYourRace():
             return [[show_board(say)]]
         case no.NotYourGame() | no.NotInContests() | BadMove():
@@ -88,10 +94,14 @@ def after_refusal(say: Language, refusal: Exception, game: Game | None) -> Keybo
             return [[show_board(say)]]
         case no.NoGame() | no.NeedsGroup():
             return [[new_game(say)]]
-        case no.NoRace():
+        case no.NoRace() | no.NoMatch():
             return [[race(say)]]
         case no.DeadLink() | no.ContestOver():
             return [[new_game(say), daily(say)]]
         case no.PhotosOff() | no.OverBudget("photos" | "files") | BadPicture():
             return [[pictures(say)]]
+        case no.TakenDown() | no.PictureGone() | no.NameTaken() | no.TooManyPictures():
+            return [[pictures(say)]]
+        case no.Barred() | no.NotYourself() | no.NoPhoto() | no.NotYourPhoto():
+            return []
     return [[how_to_play(say)]]

@@ -1,6 +1,7 @@
 """What a handler is given, and the ways it can answer."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 from zlib import crc32
 
@@ -19,7 +20,7 @@ from bot.play.refusals import GameRunning, JustPosted, Refusal
 from bot.texts.language import Language, language
 from bot.texts.refusals import reason
 from storage import outbox
-from storage.schema import Game, MessageKind, SeenUpdate
+from storage.schema import Game, MessageKind, OwnPicture, SeenUpdate
 
 DOUBLE_TAP = SECOND // 2
 SECOND_TAP_WITHIN = MINUTE
@@ -59,6 +60,10 @@ class ChatRequest(Act):
         """For toasts."""
         return self.own_language if self.own_language and self.chat.is_group else self.say
 
+    @cached_property
+    def own_pictures(self) -> list[str]:
+        return [own.name for own in self.tx.all(OwnPicture, chat_id=self.chat.id)]
+
     def command(self, name: str) -> str:
         return self.api.command(self.chat, name)
 
@@ -79,9 +84,11 @@ class ChatRequest(Act):
             player_id=self.player_id,
         )
 
-    def tell(self, key: str, text: str, *rows: list[Button], in_place: bool = False) -> None:
-        """Queue a notice. Waiting ones with the same `key` merge into the latest."""
-        args = notice_args(text, [row for row in rows if row])
+    def tell(
+        self, key: str, text: str, *rows: list[Button], in_place: bool = False, stays: bool = False
+    ) -> None:
+        """Queue a notice. Waiting ones with the same `key` merge. One that `stays` isn't tidied."""
+        args = notice_args(text, [row for row in rows if row], stays)
         self.post("notice", crc32(key.encode()), in_place=in_place, **args)
 
     def refuse(self, refusal: Exception) -> None:

@@ -11,18 +11,23 @@ from telegram.ext import filters
 
 from bot.chat import button_data as data
 from bot.chat.features import (
+    bars,
     chat_status,
     contests,
+    daily_post,
     gallery,
     help,
+    matches,
     mini_app,
     newgame,
+    own_pictures,
     photos,
     privacy,
     scores,
     settings,
+    takedown,
 )
-from bot.chat.features.arguments import OF_A_GAME, OF_A_RACE, Field, Words, read
+from bot.chat.features.arguments import OF_A_GAME, OF_A_MATCH, Field, Words, read
 from bot.chat.features.board import handlers as board
 from bot.chat.features.board import view
 from bot.chat.features.board.handlers import after_end, in_play
@@ -47,6 +52,7 @@ class Command:
     takes: tuple[Field, ...] = ()
     only_shows: bool = False  # so it is carried out in spite of a word that it can't place
     audience: Audience = "allowed"
+    is_for_admins: bool = False  # it is in their menu alone
 
 
 @dataclass(frozen=True)
@@ -57,13 +63,16 @@ class Route:
 
 
 _showing = partial(Command, only_shows=True)
+_for_admins = partial(Command, takes=("name",), is_for_admins=True)
 
 COMMANDS = {
     "newgame": Command(newgame.on_newgame, N_("Start a puzzle"), OF_A_GAME),
     "board": _showing(newgame.on_board, N_("Bring the board down here"), ("subject",)),
     "pictures": _showing(gallery.on_pictures, N_("Choose a picture")),
-    "daily": Command(contests.on_daily, N_("Today’s puzzle, the same for everyone")),
-    "race": Command(contests.on_race, N_("Race each other on one puzzle"), OF_A_RACE),
+    "daily": Command(
+        contests.on_daily, N_("Today’s puzzle, the same for everyone"), ("time", "zone", "is_on")
+    ),
+    "race": Command(contests.on_race, N_("Race each other on one puzzle"), OF_A_MATCH),
     "top": _showing(scores.on_top, N_("This chat’s leaders"), ("period",)),
     "stats": _showing(scores.on_stats, N_("Your records")),
     "stop": Command(newgame.on_stop, N_("End the game"), ("subject",)),
@@ -72,6 +81,12 @@ COMMANDS = {
     "privacy": _showing(privacy.on_privacy, N_("What is stored about you"), audience="on_record"),
     "forgetme": _showing(privacy.on_forgetme, N_("Delete your data"), audience="on_record"),
     "start": _showing(help.on_start, None, ("link",)),
+    "addpicture": _for_admins(own_pictures.on_add, N_("Add a picture of the group’s own")),
+    "removepicture": _for_admins(own_pictures.on_remove, N_("Remove one of those")),
+    "takedown": _for_admins(takedown.on_takedown, N_("Take a photo out of play"), takes=()),
+    "bar": _for_admins(bars.on_bar, N_("Bar a member, or see who is barred")),
+    "unbar": _for_admins(bars.on_unbar, N_("Lift a bar")),
+    "strike": _for_admins(bars.on_strike, N_("Strike a member’s scores")),
 }
 
 
@@ -125,6 +140,10 @@ BUTTONS = dict[str, tuple[type[data.ButtonData], ButtonHandler[Any]]](
         _on(data.Cycle, settings.on_cycle),
         _on(data.Forget, privacy.on_forget),
         _on(data.Keep, privacy.on_keep),
+        _on(data.DailyPost, daily_post.on_switch),
+        _on(data.LeaveMatch, matches.on_leave),
+        _on(data.TakeDown, takedown.on_press),
+        _on(data.Member, bars.on_press),
     ]
 )
 
@@ -142,6 +161,10 @@ VIEWS: dict[MessageKind, View] = {
     "sheet": gallery.sheet,
     "top": scores.top,
     "stats": scores.stats,
+    "call": matches.call,
+    "reminder": daily_post.reminder,
+    "member": bars.member,
+    "members": bars.members,
 }
 
 _SERVICE_UPDATES: dict[filters.BaseFilter, Handler] = {
@@ -180,6 +203,8 @@ def _for_message(message: Message, is_group: bool, username: str) -> Route | Non
             handler = partial(_on_command, name=name, text=words)
             return Route(handler, audience=COMMANDS[name].audience)
     if message.photo or message.document:
+        if asked_for := own_pictures.name_asked_for(message):
+            return Route(partial(own_pictures.on_answer, name=asked_for))
         return Route(photos.on_photo) if not is_group or photos.answers_request(message) else None
     if is_group:
         return None

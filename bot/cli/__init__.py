@@ -6,12 +6,13 @@ import json
 import os
 import signal
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from importlib.metadata import version
 from pathlib import Path
 
 USAGE_ERROR = 2
 INTERRUPTED = 130
+MOST_DAYS = 30  # unfinished games are kept no longer
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -64,7 +65,29 @@ def _parser() -> argparse.ArgumentParser:
     backup.add_argument("file", type=Path)
     restore = commands.add_parser("restore", help="load a backup into an empty database")
     restore.add_argument("file", type=Path)
+    stats = commands.add_parser("stats", help="count players, chats and games by day")
+    stats.add_argument(
+        "--days", type=_number(MOST_DAYS), default=14, help=f"1 to {MOST_DAYS}; 14 unless given"
+    )
+    players = commands.add_parser("players", help="find players' ids by name, or list the barred")
+    players.add_argument("name", nargs="?", help="any part of a first name")
+    for name, does in {
+        "bar": "bar someone from the whole bot",
+        "unbar": "lift that bar",
+        "strike": "delete a player's points in every chat",
+    }.items():
+        command = commands.add_parser(name, help=does)
+        command.add_argument("id", type=_number(2**52), help="their Telegram id")
     return parser
+
+
+def _number(most: int) -> Callable[[str], int]:
+    def read(text: str) -> int:
+        if not (text.isdecimal() and len(text) < 20 and 1 <= int(text) <= most):
+            raise argparse.ArgumentTypeError(f"must be a whole number from 1 to {most}")
+        return int(text)
+
+    return read
 
 
 def _input_boards() -> Iterable[str]:

@@ -20,7 +20,7 @@ from yarl import URL
 from bot import app
 from bot.base import logs
 from bot.base.clock import system_clock
-from bot.cli import check
+from bot.cli import check, players
 from bot.engine import server
 from bot.settings import Settings, doubts, is_loopback, load
 from bot.web.sockets import MOST_SOCKETS
@@ -44,6 +44,9 @@ def carry_out(options: Namespace) -> int:
         log.warning("%s", doubt)
     if options.command in ("backup", "restore"):
         _copy(settings, options.command, options.file)
+        return 0
+    if options.command in ("stats", "players", "bar", "unbar", "strike"):
+        players.carry_out(settings, options)
         return 0
     if options.command is None and options.or_demo and settings.bot_token is None:
         print("BOT_TOKEN is not set, so this is the demo. The README says how to get a token.")

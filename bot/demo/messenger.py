@@ -213,9 +213,10 @@ class Messenger:
     def menu(self, user: User, chat: Chat) -> list[Json]:
         """The commands that this user's app offers in this chat."""
         scopes = ["all_private_chats" if chat.is_private else "all_group_chats", "default"]
+        own = [f"chat{chat.id}"]
         if user in chat.admins:
-            scopes.insert(0, "all_chat_administrators")
-        keys = itertools.product([f"chat{chat.id}", *scopes], ((user.language_code or "")[:2], ""))
+            own = [f"chat_administrators{chat.id}", *own, "all_chat_administrators"]
+        keys = itertools.product([*own, *scopes], ((user.language_code or "")[:2], ""))
         return next((self.commands[key] for key in keys if self.commands.get(key)), [])
 
     def _link_query(self, url: str) -> dict[str, str]:

@@ -146,6 +146,20 @@ class Methods:
             chat.messages.pop(message_id, None)
         return True
 
+    async def api_pin_chat_message(self, params: Json) -> bool:
+        chat = self.chat_to_pin_in(params)
+        if params["message_id"] not in chat.messages:
+            raise bad_request("message to pin not found")
+        chat.pinned.add(params["message_id"])
+        return True
+
+    async def api_unpin_chat_message(self, params: Json) -> bool:
+        chat = self.chat_to_pin_in(params)
+        chat.pinned.discard(params["message_id"])
+        if params["message_id"] not in chat.messages:
+            raise bad_request("message to unpin not found")
+        return True
+
     async def api_answer_callback_query(self, params: Json) -> bool:
         press = self.messenger.open_presses.pop(params["callback_query_id"], None)
         if press is None:
@@ -190,6 +204,12 @@ class Methods:
             (False, "kicked"): f"was kicked from the {chat.type} chat",
         }[chat.is_private, chat.bot_status]
         raise ApiError(403, f"Forbidden: bot {reason}")
+
+    def chat_to_pin_in(self, params: Json) -> Chat:
+        chat = self.chat(params)
+        if not chat.is_private and chat.bot_status != "administrator":
+            raise bad_request("not enough rights to manage pinned messages in the chat")
+        return chat
 
     def message_to_edit(self, params: Json) -> Message:
         message = self.chat(params).messages.get(params["message_id"])

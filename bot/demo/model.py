@@ -64,6 +64,7 @@ class Chat:
     bot_status: str = "left"
     last_bot: User | None = field(default=None, repr=False)  # the last bot to post here
     last_message_id: int = 0
+    pinned: set[int] = field(default_factory=set, repr=False)
     messages: dict[int, Message] = field(default_factory=dict, repr=False)
 
     @property

@@ -47,7 +47,7 @@ def _note(context: Context, latest: int, may_rewind: bool) -> int:
     step = max(reached.at, latest) - now
     upkeep.rewind(tx, now, step)
     tx.emit(jobs.JobAdded())
-    for job in tx.all(Job, kind="race_clock"):
+    for job in (*tx.all(Job, kind="race_clock"), *tx.all(Job, kind="round_clock")):
         for card in tx.all(Card, contest_id=job.subject):
             tx.emit(CardChanged(card.id))  # it shows when the race ends
     return step

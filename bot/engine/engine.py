@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from datetime import tzinfo
 from random import Random
@@ -17,10 +17,10 @@ from bot.engine.solver_pool import Solvers
 from bot.pictures.gallery import Gallery
 from bot.play import state
 from bot.play.act import Act, Context, NotReady
-from bot.play.refusals import REFUSALS, ChatNotAllowed
+from bot.play.refusals import REFUSALS, AdminsUnknown, Barred, ChatNotAllowed, Refusal
 from storage import queries
 from storage.database import Conflict, Database, StorageError
-from storage.schema import Card, Chat, Contest, FrontEnd, Player, SeenUpdate
+from storage.schema import Bar, Chat, Contest, FrontEnd, Player, SeenUpdate
 from storage.transaction import Transaction
 
 T = TypeVar("T")
@@ -161,7 +161,7 @@ class Engine:
         if queries.is_member_of_any(tx, chat.telegram_id, self.allowed_chats):
             return True
         # Joining a listed group's race or daily puzzle is playing in that group.
-        card = tx.find(Card, token=link) if link else None
+        card = state.card_of(tx, link)
         if card is None or not state.is_open(tx.get(Contest, card.contest_id), context.now):
             return False
         source = tx.get(Chat, card.chat_id)
@@ -177,10 +177,10 @@ class Engine:
         action: Callable[[Act], T],
         refused: Callable[[Act, Exception], T] | None,
     ) -> T:
-        act, is_admitted = self._enter(context, actor)
+        act, shut_out = self._enter(context, actor)
         try:
-            if not is_admitted:
-                raise ChatNotAllowed
+            if shut_out:
+                raise shut_out
             with (
                 context.tx.savepoint() if refused else nullcontext(),
                 self.budgets.of(actor.user_id or actor.chat_id) as spend,
@@ -191,10 +191,11 @@ class Engine:
                 raise
             return refused(act, refusal)
 
-    def _enter(self, context: Context, actor: Actor) -> tuple[Act, bool]:
-        """The act, and whether its chat is admitted."""
+    def _enter(self, context: Context, actor: Actor) -> tuple[Act, Refusal | None]:
+        """The act, and the refusal if its chat or its actor is shut out."""
         tx, player = context.tx, None
-        if actor.must_be_known:
+        is_barred = _is_barred(tx, actor)
+        if actor.must_be_known and not is_barred:
             chat, player = play.find_player(tx, actor.chat_id, actor.user_id)
         else:
             chat = play.ensure_chat(
@@ -204,10 +205,12 @@ class Engine:
         if not (is_admitted or chat.is_group or actor.audience == "allowed"):
             is_on_record = tx.find(Player, telegram_id=chat.telegram_id) is not None
             is_admitted = is_on_record or actor.audience == "anyone"
-        if is_admitted and actor.user_id and not (actor.is_service or player):
-            player = play.ensure_player(
-                tx, chat.id if chat.is_group else None, actor.user_id, actor.name
-            )
+        shut_out = (Barred() if is_barred else None) if is_admitted else ChatNotAllowed()
+        if not (shut_out or actor.is_service):
+            chat = play.note_use(context, chat)
+            if actor.user_id and not player:
+                group_id = chat.id if chat.is_group else None
+                player = play.ensure_player(context, group_id, actor.user_id, actor.name)
         if actor.front_end == "app" and chat.removed_at and not chat.is_group:
             chat = tx.change(chat, removed_at=None)  # they have blocked the bot, but still play
         act = Act(
@@ -218,4 +221,23 @@ class Engine:
             is_admin=lambda: not chat.is_group or actor.is_admin(chat),
             front_end=actor.front_end,
         )
-        return act, is_admitted
+        return act, shut_out
+
+
+def _is_barred(tx: Transaction, actor: Actor) -> bool:
+    """From the bot, from this group, or from the group whose link they follow.
+
+    The barred still own their data. A group's bar doesn't hold its admins, who could lift it.
+    """
+    is_own_data = actor.audience != "allowed" and not actor.is_group
+    if actor.is_service or is_own_data or not (bars := tx.all(Bar, user_id=actor.user_id or 0)):
+        return False
+    chat_ids, card = {bar.chat_id for bar in bars}, state.card_of(tx, actor.link)
+    if None in chat_ids or (card and card.chat_id in chat_ids):
+        return True
+    chat = state.find_chat(tx, actor.chat_id)
+    if chat is None or chat.id not in chat_ids:
+        return False
+    with suppress(AdminsUnknown):
+        return not actor.is_admin(chat)
+    return True

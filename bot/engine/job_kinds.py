@@ -1,5 +1,6 @@
 """What each kind of job does, but for those that need Telegram, which are the chat's."""
 
+from functools import partial
 from math import inf
 
 from bot import play
@@ -8,9 +9,10 @@ from bot.base.clock import HOUR, MINUTE, SECOND
 from bot.engine.engine import Engine
 from bot.engine.scheduler import JobHandler, finish
 from bot.play.act import Context
+from bot.play.changes import RightsChanged
 from bot.puzzle.notation import read_board
 from storage import jobs, upkeep
-from storage.schema import Card, Deal, Game, Job, JobKind
+from storage.schema import Card, Chat, Deal, Game, Job, JobKind
 
 
 async def ring_turn_clock(engine: Engine, job: Job) -> None:
@@ -25,6 +27,38 @@ async def close_race(engine: Engine, job: Job) -> None:
         play.close_race(context, job.subject)
 
     await finish(engine, job, close, lambda tx: tx.all(Card, contest_id=job.subject))
+
+
+async def ring_round_clock(engine: Engine, job: Job) -> None:
+    def ring(context: Context) -> None:
+        play.ring_round_clock(context, job.subject, engine.health.since)
+
+    await finish(engine, job, ring, lambda tx: tx.all(Card, contest_id=job.subject))
+
+
+async def post_daily(engine: Engine, job: Job) -> None:
+    def post(context: Context) -> None:
+        if chat := context.tx.find(Chat, id=job.subject):
+            engine.admit(context, chat)  # one that is no longer allowed is marked as removed
+            play.post_daily(context, chat.id)
+
+    await finish(engine, job, post, lambda tx: tx.all(Chat, id=job.subject))
+
+
+async def settle_daily(engine: Engine, job: Job) -> None:
+    settle = partial(play.settle_daily, card_id=job.subject)
+    await finish(engine, job, settle, lambda tx: tx.all(Card, id=job.subject))
+
+
+async def crown(engine: Engine, job: Job) -> None:
+    def crown_leaders(context: Context) -> None:
+        play.crown(context, job.subject, "week" if job.kind == "week_end" else "month")
+
+    await finish(engine, job, crown_leaders, lambda tx: tx.all(Chat, id=job.subject))
+
+
+async def check_rights(engine: Engine, job: Job) -> None:
+    await finish(engine, job, lambda context: context.tx.emit(RightsChanged(job.subject)))
 
 
 async def work_out_plan(engine: Engine, job: Job) -> None:
@@ -77,4 +111,11 @@ JOB_HANDLERS: dict[JobKind, JobHandler] = {
     # Pruning schedules its own next run, so a failed run must be retried without end.
     "prune": JobHandler(prune, at_once=1, lease=MINUTE, most_attempts=inf),
     "wipe": JobHandler(wipe, at_once=1),
+    "round_clock": JobHandler(ring_round_clock, at_once=8, most_attempts=inf),
+    # Thousands of these fall due together. One at a time, they leave the database to live play.
+    "daily": JobHandler(post_daily, at_once=1, most_attempts=inf),
+    "places": JobHandler(settle_daily, at_once=1, most_attempts=inf),
+    "week_end": JobHandler(crown, at_once=1, most_attempts=inf),
+    "month_end": JobHandler(crown, at_once=1, most_attempts=inf),
+    "rights": JobHandler(check_rights, at_once=1),
 }

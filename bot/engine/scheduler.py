@@ -33,13 +33,13 @@ async def finish(
     engine: Engine,
     job: Job,
     do: Callable[[Context], None],
-    in_chats_of: Callable[[Transaction], Iterable[Game | Card | Upload]] = lambda tx: (),
+    in_chats_of: Callable[[Transaction], Iterable[Chat | Game | Card | Upload]] = lambda tx: (),
 ) -> None:
     """Lock the chats of these rows, and do the job unless it was cancelled or done meanwhile."""
 
     def once(context: Context) -> None:
         for row in in_chats_of(context.tx):
-            context.tx.lock(Chat, id=row.chat_id)
+            context.tx.lock(Chat, id=row.id if isinstance(row, Chat) else row.chat_id)
         jobs.send_back(context.tx, job, context.now)
         if jobs.take(context.tx, job):
             do(context)

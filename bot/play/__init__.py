@@ -1,9 +1,18 @@
 """The rules of stored games. Whatever changes a game is listed here, and the rest is private.
 
 Each function takes ids, reads the rows itself and checks every rule, whoever calls it. It raises
-one of `refusals`, or does its work and emits `changes`. Front ends read games through `state`.
+one of `refusals`, or does its work and emits `changes`. Front ends read games through `state`,
+and points through `standings`.
 """
 
+from bot.play.bars import (
+    bar_everywhere,
+    bar_member,
+    lift_bar,
+    lift_bar_everywhere,
+    strike_everywhere,
+    strike_scores,
+)
 from bot.play.chats import (
     SETTINGS,
     change_setting,
@@ -16,6 +25,8 @@ from bot.play.chats import (
 from bot.play.contests import (
     LINK_MARK,
     LONGEST_RACE_MINUTES,
+    MOST_ENTRANTS,
+    MOST_ROUNDS,
     RACE_MINUTES,
     check_may_end_race,
     close_race,
@@ -27,6 +38,15 @@ from bot.play.contests import (
     practise,
     rematch,
     start_race,
+)
+from bot.play.daily_posts import (
+    IGNORED_DAYS,
+    cancel_daily,
+    next_daily,
+    note_use,
+    post_daily,
+    set_daily,
+    stop_daily,
 )
 from bot.play.deals import GameOptions
 from bot.play.games import (
@@ -44,6 +64,7 @@ from bot.play.games import (
     stop_game,
 )
 from bot.play.hints import Hint, store_par, store_plan, take_hint
+from bot.play.matches import leave_match, ring_round_clock
 from bot.play.moves import (
     UNDO,
     Moved,
@@ -54,6 +75,7 @@ from bot.play.moves import (
     type_moves,
     undo,
 )
+from bot.play.own_pictures import LONGEST_NAME, MOST_OWN_PICTURES, check_may_keep, remove_picture
 from bot.play.queue import (
     Wait,
     join_turns,
@@ -62,12 +84,15 @@ from bot.play.queue import (
     ring_turn_clock,
 )
 from bot.play.retention import PHOTO_DAYS, REMOVED_CHAT_DAYS, UNFINISHED_DAYS, forget_player, prune
-from bot.play.scores import POINTS_BY_SIZE
+from bot.play.tables import crown, settle_daily
+from bot.play.takedowns import check_may_take_down, photo_to_take_down, take_down
 from bot.play.uploads import (
     accept_photo,
     check_may_upload,
+    receive_own_picture,
     receive_photo,
-    start_on_photo,
+    receive_takedown,
     try_next_photo,
+    use_photo,
 )
 from bot.play.viewers import VIEWER_LIFE, check_may_see, note_gone, note_viewer

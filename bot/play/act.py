@@ -1,13 +1,13 @@
 """What every function of play is given: who acts, where and when."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import tzinfo
 from random import Random
 
 from bot.pictures.gallery import Gallery
-from bot.play.refusals import Costly, NeedsPlayer
-from storage.schema import Chat, Deal, FrontEnd, Player
+from bot.play.refusals import AdminsOnly, Costly, GroupsOnly, NeedsPlayer
+from storage.schema import Chat, Deal, FrontEnd, OwnPicture, Player
 from storage.transaction import Transaction
 
 Spend = Callable[[Costly, int], None]  # from the actor's budget; raises OverBudget
@@ -53,8 +53,20 @@ class Act(Context):
     def is_one_of(self, *player_ids: int | None) -> bool:
         return self.player is not None and self.player.id in player_ids
 
-    def has_posted(self, deal: Deal) -> bool:
+    def has_posted(self, deal: Deal | OwnPicture) -> bool:
         return self.player is not None and self.player.telegram_id == deal.poster
+
+    def check_group_admin(self) -> None:
+        if not self.chat.is_group:
+            raise GroupsOnly
+        if not self.is_admin():
+            raise AdminsOnly
+
+
+def act_in(context: Context, chat: Chat, topic: int = 0, player: Player | None = None) -> Act:
+    """For a deadline, whose rules were checked when it was set."""
+    shared = {each.name: getattr(context, each.name) for each in fields(Context)}
+    return Act(**shared, chat=chat, topic=topic, player=player, is_admin=lambda: False)
 
 
 @dataclass

@@ -87,7 +87,43 @@ class RaceClosed(Change):
 
 
 @dataclass(frozen=True)
+class MatchCalled(Change):
+    """It is about to begin."""
+
+    contest_id: int
+
+
+@dataclass(frozen=True)
+class RoundOpened(Change):
+    contest_id: int
+
+
+@dataclass(frozen=True)
+class DailyDue(Change):
+    """At the time that the chat has set. A private chat is only reminded, and has no card."""
+
+    chat_id: int
+    card_id: int | None
+    last_at: int  # of the post before
+
+
+@dataclass(frozen=True)
+class DailyTimeChanged(Change):
+    chat_id: int
+
+
+@dataclass(frozen=True)
+class PhotoRemoved(Change):
+    picture_hash: str
+
+
+@dataclass(frozen=True)
+class OwnPictureRemoved(Change):
+    chat_id: int
+
+
+@dataclass(frozen=True)
 class RightsChanged(Change):
-    """Someone has left a group or been forgotten, and may no longer see all that they did."""
+    """Someone has left a group, or been barred or forgotten, and may now see less."""
 
     user_id: int  # Telegram's

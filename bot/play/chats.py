@@ -3,22 +3,27 @@
 from dataclasses import replace
 from typing import Any, get_args
 
-from bot.play import games, queue, scores, state
+from bot.play import games, own_pictures, queue, state, tables
 from bot.play.act import Act, Context
 from bot.play.changes import CardChanged, GameChanged, RightsChanged
 from bot.play.refusals import AdminsOnly, InvalidRequest, MemberUnknown, PlayerUnknown
 from bot.puzzle.board import SIZES
 from storage import pruning, queries
 from storage.schema import (
+    Bar,
     Card,
     Chat,
     Contest,
+    Credit,
     FrontEnd,
     Game,
     Level,
+    Match,
     Member,
+    OwnPicture,
     Player,
     Seat,
+    Takedown,
     Total,
     Upload,
     Who,
@@ -34,6 +39,7 @@ SETTINGS: dict[str, tuple[Any, ...]] = {
     "turn_seconds": (30, 60, 300, 3600, 0),
     "who_starts": ("all", "admins"),
     "who_uploads": get_args(Who),
+    "is_tidy": (True, False),
 }
 
 
@@ -47,6 +53,7 @@ def ensure_chat(
         is_group=is_group,
         detected_language=language or "en",
         may_write=has_written,
+        is_tidy=is_group,
     )
     chat = state.find_chat(tx, telegram_id) or tx.ensure(new, "telegram_id")
     if has_written and not chat.may_write:
@@ -56,15 +63,16 @@ def ensure_chat(
     return chat
 
 
-def ensure_player(tx: Transaction, group_id: int | None, telegram_id: int, name: str) -> Player:
+def ensure_player(context: Context, group_id: int | None, telegram_id: int, name: str) -> Player:
     """Someone who acts in a group is its member from then on."""
+    tx = context.tx
     player = tx.find(Player, telegram_id=telegram_id) or tx.ensure(
         Player(telegram_id=telegram_id, name=name), "telegram_id"
     )
-    if group_id:
+    if group_id and not state.is_member(tx, group_id, player.id):
         member = tx.ensure(Member(chat_id=group_id, player_id=player.id), "chat_id", "player_id")
-        if member.guest_of is not None:
-            tx.change(member, guest_of=None)
+        tx.change(member, guest_of=None)
+        tables.credit_player(context, player.id)
     return player if player.name == name else tx.change(player, name=name)
 
 
@@ -81,6 +89,9 @@ def find_player(tx: Transaction, chat_id: int, user_id: int | None) -> tuple[Cha
 def drop_member(act: Act, telegram_id: int) -> None:
     if player := act.tx.find(Player, telegram_id=telegram_id):
         act.tx.remove(Member, chat_id=act.chat.id, player_id=player.id)
+        for card in queries.open_cards(act.tx, act.chat.id, act.now):
+            if act.tx.find(Game, starter_id=player.id, contest_id=card.contest_id):
+                act.tx.emit(CardChanged(card.id))
         act.tx.emit(RightsChanged(telegram_id))
         for seat in act.tx.all(Seat, player_id=player.id):
             if act.tx.get(Game, seat.game_id).chat_id == act.chat.id:
@@ -110,7 +121,7 @@ def upgrade_group(context: Context, old_id: int, new_id: int) -> None:
     if chat and newcomer:
         _merge(context, chat, newcomer)
     if chat:
-        tx.change(chat, telegram_id=new_id, former_id=old_id)
+        tx.change(chat, telegram_id=new_id, former_id=old_id, pinned_id=None)
     elif newcomer and newcomer.former_id is None:
         tx.change(newcomer, former_id=old_id)
 
@@ -126,8 +137,18 @@ def _merge(context: Context, chat: Chat, newcomer: Chat) -> None:
         tx.change(upload, chat_id=chat.id)
     for member in tx.all(Member, chat_id=newcomer.id):
         tx.add_if_new(replace(member, chat_id=chat.id))
+    for match in tx.all(Match, chat_id=newcomer.id):
+        tx.change(match, chat_id=chat.id)
+    for bar in tx.all(Bar, chat_id=newcomer.id):
+        tx.change(bar, chat_id=chat.id)
+    for credit in tx.all(Credit, chat_id=newcomer.id):
+        tx.add_if_new(replace(credit, chat_id=chat.id))
+    for own in tx.all(OwnPicture, chat_id=newcomer.id):
+        tx.add_if_new(replace(own, chat_id=chat.id))
+    for takedown in tx.all(Takedown, chat_id=newcomer.id):
+        tx.add_if_new(replace(takedown, chat_id=chat.id))
     for total in tx.all(Total, chat_id=newcomer.id):
-        scores.add_points(tx, replace(total, chat_id=chat.id))
+        tables.add_points(tx, replace(total, chat_id=chat.id))
     tx.remove(Chat, id=newcomer.id)
     # Only topic 0 can have two: a group has no topics before its upgrade.
     rivals = tx.all(Game, chat_id=chat.id, topic=0, status="playing")
@@ -141,6 +162,8 @@ def _merge(context: Context, chat: Chat, newcomer: Chat) -> None:
 def delete(tx: Transaction, chat: Chat) -> None:
     deal_ids = {game.deal_id for game in tx.all(Game, chat_id=chat.id)}
     deal_ids |= {tx.get(Contest, card.contest_id).deal_id for card in tx.all(Card, chat_id=chat.id)}
+    for own in tx.all(OwnPicture, chat_id=chat.id):
+        own_pictures.remove(tx, own)
     tx.remove(Chat, id=chat.id)
     for deal_id in deal_ids:
         pruning.remove_deal_if_unused(tx, deal_id)

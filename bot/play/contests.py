@@ -4,25 +4,33 @@ import secrets
 from dataclasses import replace
 from datetime import datetime, time, timedelta
 
-from bot.base.clock import MINUTE, SECOND
-from bot.play import deals, games, state
+from bot.base.clock import DAY, HOUR, MINUTE, SECOND
+from bot.play import deals, games, state, tables, takedowns
 from bot.play.act import Act, Context
 from bot.play.changes import CardChanged, CardOpened, GameChanged, RaceClosed
 from bot.play.deals import DealtPicture, GameOptions
 from bot.play.refusals import (
+    Barred,
     ContestOver,
     DeadLink,
     InvalidRequest,
+    MatchFull,
+    MatchRunning,
     NeedsPrivateChat,
     NoRace,
     NotYourRace,
     RaceRunning,
 )
+from bot.play.standings import Prize
 from storage import jobs, queries
-from storage.schema import Card, Chat, Contest, Deal, Game, Member
+from storage.schema import Card, Chat, Contest, Deal, Entrant, Game, Match, Member
 
 RACE_MINUTES = 10
 LONGEST_RACE_MINUTES = 24 * 60
+MOST_ROUNDS = 10
+MOST_ENTRANTS = 200
+LONGEST_WAIT = DAY + HOUR  # for a match: until any time of day, as summer time ends too
+TIME_TO_JOIN = 2 * MINUTE  # if no time is set
 FEW_FINISHERS = 20  # until there are more, each hears at once that their place has changed
 LINK_MARK = "c_"
 DAILY = GameOptions(size=3, level="hard")
@@ -37,11 +45,14 @@ def start_race(act: Act, options: GameOptions) -> None:
 def rematch(act: Act, race_id: int) -> None:
     race = _race_here(act, race_id)
     deal = act.tx.get(Deal, race.deal_id)
-    start_race(act, GameOptions(size=deal.size, level=deal.level, race_minutes=race.minutes))
+    rounds = act.tx.get(Match, race.match_id).rounds if race.match_id else None
+    start_race(
+        act, GameOptions(size=deal.size, level=deal.level, race_minutes=race.minutes, rounds=rounds)
+    )
 
 
 def check_may_end_race(act: Act, race_id: int) -> Contest:
-    race = _race_here(act, race_id)
+    race = state.latest_round(act.tx, _race_here(act, race_id))
     if race.is_closed:
         raise NoRace
     is_theirs = act.is_one_of(race.starter_id) or act.has_posted(act.tx.get(Deal, race.deal_id))
@@ -53,23 +64,23 @@ def check_may_end_race(act: Act, race_id: int) -> Contest:
 def end_race(act: Act, race_id: int) -> None:
     race = check_may_end_race(act, race_id)
     deal = act.tx.get(Deal, race.deal_id)
-    if act.has_posted(deal) and not act.is_one_of(race.starter_id):
-        # The poster objects to the photo's use, and those still playing would go on seeing it.
-        deals.drop_photos(act, [deal])
-    _close(act, race)
+    if deal.picture_name is None and not act.is_one_of(race.starter_id):
+        # An admin or the poster may object to the photo, and racers would go on seeing it.
+        takedowns.swap_photos(act, [deal])
+    close(act, race)
 
 
 def close_race(context: Context, race_id: int) -> None:
     """If its time is up."""
     race = context.tx.find(Contest, id=race_id, day=None, is_closed=False)
     if race and race.ends_at <= context.now:
-        _close(context, race)
+        close(context, race)
     elif race:
         jobs.schedule(context.tx, "race_clock", race.id, race.ends_at)
 
 
 def open_daily_card(act: Act) -> None:
-    _open_card(act, _daily(act))
+    act.tx.emit(CardOpened(daily_card(act).id))
 
 
 def contest_to_enter(act: Act, token: str | None) -> Contest | None:
@@ -83,20 +94,26 @@ def contest_to_enter(act: Act, token: str | None) -> Contest | None:
 
 
 def enter_daily(act: Act) -> Game:
-    return _enter(act, _daily(act))
+    return enter(act, _daily(act))
 
 
-def follow_link(act: Act, token: str) -> Game:
+def follow_link(act: Act, token: str) -> Game | Contest:
+    """The player's board; or a round that is still to open, which they have now joined."""
+    if act.chat.is_group:
+        raise NeedsPrivateChat
     card = _card(act, token)
     contest = act.tx.get(Contest, card.contest_id)
-    game = _enter(act, contest, card.id)
+    game = None if state.is_waiting(contest) else enter(act, contest, card.id)
+    if contest.match_id and not contest.is_closed:
+        _join(act, contest.match_id)
     if act.tx.get(Chat, card.chat_id).is_group and state.is_open(contest, act.now):
         guest = Member(chat_id=card.chat_id, player_id=act.known_player.id, guest_of=contest.id)
         member = act.tx.ensure(guest, "chat_id", "player_id")
         if member.guest_of is not None and contest.day:
             act.tx.change(member, guest_of=contest.id)
+            tables.credit_player(act, member.player_id)
     act.tx.emit(CardChanged(card.id))
-    return game
+    return game or contest
 
 
 def practise(act: Act, game_id: int) -> Game:
@@ -105,7 +122,10 @@ def practise(act: Act, game_id: int) -> Game:
     if game.contest_id is None:
         raise InvalidRequest
     contest = act.tx.get(Contest, game.contest_id)
-    return _enter(replace(act, topic=game.topic), contest, game.card_id, again=True)
+    card = None if contest.day else act.tx.find(Card, contest_id=contest.id)
+    if card and state.is_barred(act.tx, act.asker, card.chat_id):
+        raise Barred
+    return enter(replace(act, topic=game.topic), contest, game.card_id, again=True)
 
 
 # Steps for the other modules of play, which check the rules first.
@@ -114,13 +134,21 @@ def practise(act: Act, game_id: int) -> Game:
 def check_may_race(act: Act, options: GameOptions) -> None:
     if not 0 <= (options.race_minutes or 0) <= LONGEST_RACE_MINUTES:
         raise InvalidRequest
+    if options.rounds is not None and not 1 <= options.rounds <= MOST_ROUNDS:
+        raise InvalidRequest
+    if (options.starts_at or 0) > act.now + LONGEST_WAIT:
+        raise InvalidRequest
     games.check_may_start(act, options)
-    check_no_race(act)
+    check_no_race(act, options)
 
 
-def check_no_race(act: Act) -> None:
-    if race := state.live_race(act):
+def check_no_race(act: Act, options: GameOptions) -> None:
+    """A match that is set for later leaves room for plain races until it begins."""
+    if (race := state.live_race(act)) and not options.is_match:
         raise RaceRunning(race.id)
+    race = state.live_round(act)
+    if race and (options.is_match or race.round > 1 or not state.is_waiting(race)):
+        raise MatchRunning(race.id)
 
 
 def add_race(act: Act, picture: DealtPicture, options: GameOptions) -> None:
@@ -131,9 +159,46 @@ def add_race(act: Act, picture: DealtPicture, options: GameOptions) -> None:
         minutes=minutes,
         ends_at=act.now + minutes * MINUTE,
     )
-    race = act.tx.add(race)
-    jobs.schedule(act.tx, "race_clock", race.id, race.ends_at)
-    _open_card(act, race)
+    if options.is_match:
+        keeps_picture = options.picture is not None or picture.name is None
+        match = Match(chat_id=act.chat.id, rounds=options.rounds or 1, keeps_picture=keeps_picture)
+        opens_at = options.starts_at or act.now + TIME_TO_JOIN
+        add_round(act, replace(race, match_id=act.tx.add(match).id), opens_at)
+    else:
+        race = act.tx.add(race)
+        jobs.schedule(act.tx, "race_clock", race.id, race.ends_at)
+        act.tx.emit(CardOpened(_add_card(act, race).id))
+
+
+def add_round(act: Act, race: Contest, opens_at: int) -> None:
+    ends_at = opens_at + (race.minutes or 0) * MINUTE
+    race = act.tx.add(replace(race, opens_at=opens_at, ends_at=ends_at))
+    jobs.schedule(act.tx, "round_clock", race.id, act.now)
+    act.tx.emit(CardOpened(_add_card(act, race).id))
+
+
+def close(context: Context, race: Contest) -> None:
+    tx = context.tx
+    tx.change(race, is_closed=True, ends_at=min(race.ends_at, context.now))
+    jobs.cancel(tx, "round_clock" if race.match_id else "race_clock", race.id)
+    last = tx.find(Contest, match_id=race.match_id or 0, round=race.round - 1)
+    # Each has its final place, or can no longer rank. A match may end between two rounds.
+    for game in tx.all(Game, contest_id=last.id if last and race.opens_at else race.id):
+        tx.emit(GameChanged(game.id))
+    for card in tx.all(Card, contest_id=race.id):
+        tx.emit(CardChanged(card.id))
+        for prize in tables.settle(context, card):
+            _count_round(context, race.match_id or 0, prize)
+    tx.emit(RaceClosed(race.id))
+
+
+def daily_card(act: Act) -> Card:
+    daily = _daily(act)
+    if card := act.tx.find(Card, contest_id=daily.id, chat_id=act.chat.id, topic=act.topic):
+        return card
+    card = _add_card(act, daily)
+    tables.credit_card(act, card)
+    return card
 
 
 def rank(act: Act, game: Game) -> Game:
@@ -141,8 +206,11 @@ def rank(act: Act, game: Game) -> Game:
     if game.contest_id is None or game.is_repeat:
         return game
     contest = act.tx.get(Contest, game.contest_id)
+    if contest.day is None:  # so that its end either waits for this win, or is seen here
+        contest = act.tx.lock(Contest, id=contest.id) or contest
     if not state.can_rank(contest, act.now):
         return game
+    games.ring_round(act, game)
     tenths = state.time_taken(game) // 100
     first, second = (game.moves, tenths) if contest.day else (tenths, game.moves)
     games.emit_cards(act.tx, game)
@@ -153,7 +221,7 @@ def rank(act: Act, game: Game) -> Game:
 
 
 def _card(act: Act, token: str) -> Card:
-    if (card := act.tx.find(Card, token=token)) is None:
+    if (card := state.card_of(act.tx, token)) is None:
         raise DeadLink
     return card
 
@@ -165,15 +233,22 @@ def _race_here(act: Act, race_id: int) -> Contest:
     return race
 
 
-def _close(context: Context, race: Contest) -> None:
-    tx = context.tx
-    tx.change(race, is_closed=True, ends_at=min(race.ends_at, context.now))
-    jobs.cancel(tx, "race_clock", race.id)
-    for game in tx.all(Game, contest_id=race.id):
-        tx.emit(GameChanged(game.id))  # it has its final place, or can no longer rank
-    for card in tx.all(Card, contest_id=race.id):
-        tx.emit(CardChanged(card.id))
-    tx.emit(RaceClosed(race.id))
+def _join(act: Act, match_id: int) -> None:
+    tx = act.tx
+    entrant = Entrant(match_id=match_id, player_id=act.known_player.id, front_end=act.front_end)
+    if tx.add_if_new(entrant) and len(tx.all(Entrant, match_id=match_id)) > MOST_ENTRANTS:
+        raise MatchFull
+    tx.change(tx.ensure(entrant, "match_id", "player_id"), front_end=act.front_end)
+
+
+def _count_round(context: Context, match_id: int, prize: Prize) -> None:
+    if entrant := context.tx.lock(Entrant, match_id=match_id, player_id=prize.player_id):
+        context.tx.change(
+            entrant,
+            points=entrant.points + prize.points,
+            finishes=entrant.finishes + 1,
+            time=entrant.time + state.time_taken(prize.game),
+        )
 
 
 def _daily(act: Act) -> Contest:
@@ -189,20 +264,14 @@ def _daily(act: Act) -> Contest:
     return act.tx.add(Contest(deal_id=deal.id, day=today.isoformat(), ends_at=ends_at))
 
 
-def _open_card(act: Act, contest: Contest) -> None:
-    card = act.tx.find(Card, contest_id=contest.id, chat_id=act.chat.id, topic=act.topic)
-    card = card or act.tx.add(
-        Card(
-            contest_id=contest.id,
-            chat_id=act.chat.id,
-            topic=act.topic,
-            token=LINK_MARK + secrets.token_hex(12),
-        )
+def _add_card(act: Act, contest: Contest) -> Card:
+    token = LINK_MARK + secrets.token_hex(12)
+    return act.tx.add(
+        Card(contest_id=contest.id, chat_id=act.chat.id, topic=act.topic, token=token)
     )
-    act.tx.emit(CardOpened(card.id))
 
 
-def _enter(act: Act, contest: Contest, card_id: int | None = None, *, again: bool = False) -> Game:
+def enter(act: Act, contest: Contest, card_id: int | None = None, *, again: bool = False) -> Game:
     """The player's game or result, or else a new game. Only the first attempt will rank."""
     if act.chat.is_group:
         raise NeedsPrivateChat
@@ -211,7 +280,7 @@ def _enter(act: Act, contest: Contest, card_id: int | None = None, *, again: boo
         return act.tx.change(last, card_id=last.card_id or card_id, touched_at=act.now)
     if attempts and attempts[0].status == "won" and not again:
         return attempts[0]
-    if not (state.is_open(contest, act.now) or (again and attempts)):
+    if state.is_waiting(contest) or not (state.is_open(contest, act.now) or (again and attempts)):
         raise ContestOver
     game = replace(
         games.new_game(act, act.tx.get(Deal, contest.deal_id)),

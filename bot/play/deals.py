@@ -7,11 +7,11 @@ from typing import Any, get_args
 
 from bot.pictures.formats import BadPicture, Flaw
 from bot.play.act import Act, Context, NotReady
-from bot.play.refusals import InvalidRequest, NoPictures, PictureGone
+from bot.play.refusals import InvalidRequest, NoPictures, PhotoProtected, PictureGone
 from bot.puzzle import shuffles
 from bot.puzzle.board import SIZES
 from storage import pruning, queries
-from storage.schema import Deal, Level, StoredPicture
+from storage.schema import Deal, Level, OwnPicture, StoredPicture
 from storage.transaction import Transaction
 
 
@@ -24,15 +24,23 @@ class GameOptions:
     level: Level | None = None
     has_roster: bool = False
     race_minutes: int | None = None
+    # Either of these makes a race a match.
+    rounds: int | None = None
+    starts_at: int | None = None
+
+    @property
+    def is_match(self) -> bool:
+        return self.rounds is not None or self.starts_at is not None
 
 
 @dataclass(frozen=True)
 class DealtPicture:
-    """A square picture, from the gallery (with a name) or from a player."""
+    """A square picture, from the gallery or from a player. A group's own has a name too."""
 
     square: bytes = field(repr=False)
     name: str | None = None
     poster: int | None = None
+    is_own: bool = False
 
 
 def from_gallery(
@@ -54,8 +62,17 @@ def from_gallery(
 
 
 def choose_picture(act: Act, options: GameOptions) -> DealtPicture:
+    if own := act.tx.find(OwnPicture, chat_id=act.chat.id, name=options.picture or ""):
+        if own.is_protected and options.race_minutes:
+            raise PhotoProtected
+        return DealtPicture(queries.square(act.tx, own.picture_hash), own.name, own.poster, True)
     just_played = queries.last_picture_name(act.tx, act.chat.id, act.topic)
     return from_gallery(act, options.picture, avoid=just_played)
+
+
+def picture_of(tx: Transaction, deal: Deal) -> DealtPicture:
+    square = queries.square(tx, deal.picture_hash)
+    return DealtPicture(square, deal.picture_name, deal.poster, deal.photo_used_at is not None)
 
 
 def deal(act: Act, picture: DealtPicture, options: GameOptions) -> Deal:
@@ -84,14 +101,24 @@ def drop_photos(context: Context, deals: list[Deal]) -> None:
             pruning.remove_picture_if_unused(context.tx, each.picture_id)
 
 
-def _picture_columns(tx: Transaction, picture: DealtPicture, now: int) -> dict[str, Any]:
-    content_hash = sha256(picture.square).hexdigest()
+def hash_of(square: bytes) -> str:
+    return sha256(square).hexdigest()
+
+
+def store_picture(tx: Transaction, square: bytes) -> tuple[int, str]:
+    """Its id and hash."""
+    content_hash = hash_of(square)
     while (picture_id := queries.picture_id(tx, content_hash)) is None:
-        tx.add_if_new(StoredPicture(hash=content_hash, square=picture.square))
+        tx.add_if_new(StoredPicture(hash=content_hash, square=square))
+    return picture_id, content_hash
+
+
+def _picture_columns(tx: Transaction, picture: DealtPicture, now: int) -> dict[str, Any]:
+    picture_id, content_hash = store_picture(tx, picture.square)
     return {
         "picture_id": picture_id,
         "picture_hash": content_hash,
         "picture_name": picture.name,
         "poster": picture.poster,
-        "photo_used_at": now if picture.name is None else None,
+        "photo_used_at": now if picture.is_own or picture.name is None else None,
     }

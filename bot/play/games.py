@@ -25,7 +25,7 @@ from bot.play.refusals import (
     NotYourGame,
 )
 from storage import jobs, queries
-from storage.schema import Deal, Game, Level, Seat
+from storage.schema import Contest, Deal, Game, Level, Seat
 from storage.transaction import Transaction
 
 
@@ -54,10 +54,10 @@ def play_again(act: Act, game_id: int, size: int | None = None, level: Level | N
         size=size or deal.size, level=level or deal.level, has_roster=game.has_roster
     )
     # A contest's photo is another chat's.
-    if deal.picture_name is None and game.contest_id is None and act.chat.who_uploads != "nobody":
+    is_photo = deal.picture_name is None and game.contest_id is None
+    if is_photo and act.chat.who_uploads != "nobody" and not _was_objected_to(act, deal):
         check_may_start(act, options)
-        photo = DealtPicture(queries.square(act.tx, deal.picture_hash), poster=deal.poster)
-        return replace_game(act, photo, options)
+        return replace_game(act, deals.picture_of(act.tx, deal), options)
     return start_game(act, options)
 
 
@@ -201,6 +201,7 @@ def end(context: Context, game: Game) -> Game:
         jobs.cancel(context.tx, "par", game.deal_id)
     context.tx.emit(GameStopped(game.id))
     emit_cards(context.tx, game)
+    ring_round(context, game)
     return context.tx.change(game, status="stopped", touched_at=context.now)
 
 
@@ -211,6 +212,20 @@ def emit_cards(tx: Transaction, game: Game) -> None:
     card_ids = {card.id for card in queries.cards_seen_by(tx, game.contest_id, game.starter_id)}
     for card_id in sorted(card_ids | ({game.card_id} if game.card_id else set())):
         tx.emit(CardChanged(card_id))
+
+
+def ring_round(context: Context, game: Game) -> None:
+    """A game has ended, and its round of a match may have been waiting only for that."""
+    contest = context.tx.find(Contest, id=game.contest_id) if game.contest_id else None
+    if contest and contest.match_id and not contest.is_closed:
+        jobs.schedule(context.tx, "round_clock", contest.id, context.now)
+
+
+def _was_objected_to(act: Act, deal: Deal) -> bool:
+    """Whether the last game here on this picture was stopped against its starter's will."""
+    alike = reversed(act.tx.all(Deal, picture_id=deal.picture_id))
+    last = next(filter(None, (act.tx.find(Game, deal_id=d.id, chat_id=act.chat.id) for d in alike)))
+    return last.status == "stopped" and not last.may_return
 
 
 def _make_room(act: Act) -> None:

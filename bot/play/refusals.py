@@ -186,3 +186,48 @@ class ContestOver(Refusal):
 
 class AdminsUnknown(Refusal):
     pass
+
+
+class GroupsOnly(Refusal):
+    pass
+
+
+class Barred(Refusal):
+    pass
+
+
+class NotYourself(Refusal):
+    pass
+
+
+class NoMatch(Refusal):
+    pass
+
+
+class MatchFull(Refusal):
+    pass
+
+
+class NoPhoto(Refusal):
+    pass
+
+
+class NotYourPhoto(Refusal):
+    pass
+
+
+class TakenDown(Refusal):
+    pass
+
+
+class NameTaken(Refusal):
+    pass
+
+
+class TooManyPictures(Refusal):
+    pass
+
+
+@dataclass
+class MatchRunning(Refusal):
+    race_id: int  # of its round

@@ -1,7 +1,7 @@
 """Deleting data: a person's when they ask, and everyone's when its time is up."""
 
 from bot.base.clock import DAY, SECOND
-from bot.play import chats, games, queue, state
+from bot.play import chats, games, own_pictures, queue, state, takedowns
 from bot.play.act import Act, Context
 from bot.play.changes import CardChanged, GameChanged, RightsChanged, ViewersChanged
 from bot.play.deals import drop_photos
@@ -9,9 +9,13 @@ from storage import jobs, pruning
 from storage.schema import (
     Card,
     Contest,
+    Credit,
     Deal,
+    Entrant,
     Game,
     Job,
+    Match,
+    OwnPicture,
     Player,
     Seat,
     SeenUpdate,
@@ -19,7 +23,6 @@ from storage.schema import (
     Upload,
     Viewer,
 )
-from storage.transaction import Transaction
 
 PHOTO_DAYS = 7
 UNFINISHED_DAYS = 30
@@ -31,10 +34,13 @@ WIPE_AFTER = 10 * SECOND  # so that many deletions share one wiping of the datab
 
 def forget_player(act: Act) -> None:
     tx, player = act.tx, act.known_player
-    photos = tx.all(Deal, poster=player.telegram_id)
-    drop_photos(act, photos)
-    for deal in photos:
-        _emit_new_picture(tx, deal)
+    takedowns.swap_photos(act, tx.all(Deal, poster=player.telegram_id))
+    for own in tx.all(OwnPicture, poster=player.telegram_id):
+        own_pictures.remove(tx, own)
+    for entrant in tx.all(Entrant, player_id=player.id):
+        for race in tx.all(Contest, match_id=entrant.match_id):
+            for card in tx.all(Card, contest_id=race.id):
+                tx.emit(CardChanged(card.id))
     for seat in tx.all(Seat, player_id=player.id):
         queue.leave(tx, seat)
     for game in tx.all(Game, mover_id=player.id, status="playing"):
@@ -54,14 +60,6 @@ def forget_player(act: Act) -> None:
     jobs.request(tx, "wipe", 0, act.now + WIPE_AFTER)
 
 
-def _emit_new_picture(tx: Transaction, deal: Deal) -> None:
-    for game in tx.all(Game, deal_id=deal.id):
-        tx.emit(GameChanged(game.id))
-    for contest in tx.all(Contest, deal_id=deal.id):
-        for card in tx.all(Card, contest_id=contest.id):
-            tx.emit(CardChanged(card.id))
-
-
 def prune(context: Context) -> bool:
     """Delete one batch of what has expired. False once there was nothing left."""
     tx, now = context.tx, context.now
@@ -72,8 +70,11 @@ def prune(context: Context) -> bool:
         tx.remove(Game, id=game.id)
         pruning.remove_deal_if_unused(tx, game.deal_id)
     for card in (cards := pruning.cards_of_past_contests(tx, long_ago)):
+        contest = tx.get(Contest, card.contest_id)
         tx.remove(Card, id=card.id)
-        pruning.remove_deal_if_unused(tx, tx.get(Contest, card.contest_id).deal_id)
+        tx.remove(Credit, contest_id=contest.id, chat_id=card.chat_id)
+        tx.remove(Match, id=contest.match_id or 0)
+        pruning.remove_deal_if_unused(tx, contest.deal_id)
     photos = pruning.idle_photo_deals(tx, now - PHOTO_DAYS * DAY)
     drop_photos(context, photos)
     counts = (

@@ -1,19 +1,16 @@
-"""Points for a chat's table, and a player's own records."""
+"""What a win earns, and a player's own records."""
 
 from collections import Counter, defaultdict
 from itertools import pairwise
 
-from bot.base.clock import DAY, SECOND
-from bot.play import state
+from bot.base.clock import SECOND
+from bot.play import standings, state, tables
 from bot.play.act import Act
 from bot.puzzle.board import Board
 from bot.puzzle.notation import read_board
-from storage.schema import Card, Deal, Game, Record, Share, Slide, Total
+from storage.schema import Contest, Deal, Game, Record, Share, Slide
 from storage.transaction import Transaction
 
-POINTS_BY_SIZE = {3: 10, 4: 30, 5: 60, 6: 100}
-LEVEL_FACTOR = {"easy": 0, "classic": 1, "hard": 2}
-PERIOD_LIFE = 14 * DAY
 QUICKEST_TAP = SECOND // 30  # a speed solver makes 20 slides a second
 
 
@@ -23,7 +20,7 @@ QUICKEST_TAP = SECOND // 30  # a speed solver makes 20 slides a second
 def has_stake(act: Act, game: Game) -> bool:
     """Whether this player could still earn points by the game."""
     is_assisted = state.is_assisted(act.tx, game.deal_id, act.player_id)
-    return not (is_assisted or game.is_repeat) and _pot(act.tx.get(Deal, game.deal_id)) > 0
+    return not (is_assisted or game.is_repeat) and standings.pot(act.tx.get(Deal, game.deal_id)) > 0
 
 
 def record_win(act: Act, game: Game) -> None:
@@ -84,38 +81,48 @@ def _record(tx: Transaction, player_id: int, deal: Deal) -> Record:
     return tx.ensure(blank, "player_id", "size", "level")
 
 
-def _pot(deal: Deal) -> int:
-    return POINTS_BY_SIZE[deal.size] * LEVEL_FACTOR[deal.level]
+def _share_points(act: Act, game: Game, deal: Deal) -> None:
+    if game.contest_id is not None:
+        _pay_daily(act, game, act.tx.get(Contest, game.contest_id), standings.pot(deal))
+    elif not game.is_repeat:
+        _pay_together(act, game, deal)
 
 
-def _points(tx: Transaction, game: Game, deal: Deal) -> dict[int, int]:
-    if game.is_repeat or (game.contest_id is not None and game.score is None):
-        return {}
+def _pay_daily(act: Act, game: Game, contest: Contest, points: int) -> None:
+    """A race pays only at its end, when it is known whether there were any rivals."""
+    if contest.day and game.starter_id and game.score is not None:
+        act.tx.add(Share(game_id=game.id, player_id=game.starter_id, points=points))
+        tables.credit_player(act, game.starter_id)
+        if game.card_id is None:
+            day = standings.counts_for(act, contest)
+            tables.award(act, game.chat_id, game.starter_id, points, day)
+
+
+def _pay_together(act: Act, game: Game, deal: Deal) -> None:
+    tx, day = act.tx, state.day_of(act.now, act.zone)
     # The whole log, or undoing someone's moves and making them again would take their points.
     useful = _useful_moves(read_board(deal.board), tx.all(Slide, game_id=game.id))
-    return {
-        player_id: points
-        for player_id, moves in useful.items()
-        if (points := round(_pot(deal) * moves / useful.total()))
-        and player_id is not None
-        and not state.is_assisted(tx, deal.id, player_id)
-    }
-
-
-def _share_points(act: Act, game: Game, deal: Deal) -> None:
-    chat_id = act.tx.get(Card, game.card_id).chat_id if game.card_id else game.chat_id
-    day = state.day_of(game.created_at if game.contest_id else act.now, act.zone)
-    for player_id, points in _points(act.tx, game, deal).items():
-        act.tx.add(Share(game_id=game.id, player_id=player_id, points=points))
-        for period in state.PERIODS:
-            earned = Total(
-                chat_id=chat_id,
-                period=state.period_key(period, day),
-                player_id=player_id,
-                points=points,
-                expires_at=None if period == "all" else act.now + PERIOD_LIFE,
+    is_alone = len(useful) == 1
+    for player_id, due in _split(standings.pot(deal), useful).items():
+        # The share of one who took a hint goes to nobody, or a friend's hints would pay.
+        if due and player_id is not None and not state.is_assisted(tx, deal.id, player_id):
+            points = (
+                standings.within_limit(tx, game.chat_id, player_id, due, day) if is_alone else due
             )
-            add_points(act.tx, earned)
+            tx.add(
+                Share(game_id=game.id, player_id=player_id, points=points, is_capped=points < due)
+            )
+            tables.award(act, game.chat_id, player_id, points, day, is_alone)
+
+
+def _split(pot: int, moves: Counter[int | None]) -> dict[int | None, int]:
+    """Whole points that add up to the pot: those left over go to the largest remainders."""
+    total = moves.total()
+    shares = {player_id: pot * count // total for player_id, count in moves.items()}
+    by_remainder = sorted(moves, key=lambda player_id: -(pot * moves[player_id] % total))
+    for player_id in by_remainder[: pot - sum(shares.values())]:
+        shares[player_id] += 1
+    return shares
 
 
 def _useful_moves(start: Board, slides: list[Slide]) -> Counter[int | None]:
@@ -136,9 +143,3 @@ def _useful_moves(start: Board, slides: list[Slide]) -> Counter[int | None]:
                 route.popitem()
             route[board] = None
     return Counter(made[step].most_common(1)[0][0] for step in pairwise(route))
-
-
-def add_points(tx: Transaction, earned: Total) -> None:
-    if not tx.add_if_new(earned):
-        total = tx.ensure(earned, "chat_id", "period", "player_id")
-        tx.change(total, points=total.points + earned.points)

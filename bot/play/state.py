@@ -1,17 +1,18 @@
 """Questions about stored games, for the rules and the front ends alike. Nothing here writes."""
 
 from collections import Counter
-from datetime import date, datetime, timedelta, tzinfo
+from datetime import date, datetime, time, timedelta, timezone, tzinfo
 from typing import Literal, get_args
+from zoneinfo import ZoneInfo
 
 from bot.base.clock import DAY, MINUTE, SECOND
 from bot.play.act import Act
 from bot.play.refusals import GameOver, NotInContests
 from storage import queries
-from storage.schema import Assist, Card, Chat, Contest, Deal, Game, Member, Record, Seat, Slide
+from storage.schema import Assist, Bar, Card, Chat, Contest, Deal, Game, Member, Record, Seat, Slide
 from storage.transaction import Transaction
 
-Period = Literal["today", "week", "all"]
+Period = Literal["today", "week", "month", "all"]
 PERIODS: tuple[Period, ...] = get_args(Period)
 
 DAILY_GRACE = DAY  # to finish a game begun before midnight
@@ -29,6 +30,11 @@ def find_chat(tx: Transaction, telegram_id: int) -> Chat | None:
 def is_member(tx: Transaction, chat_id: int, player_id: int) -> bool:
     """By our own record. Someone who has only followed a link from the group is not."""
     return tx.find(Member, chat_id=chat_id, player_id=player_id, guest_of=None) is not None
+
+
+def is_barred(tx: Transaction, user_id: int, chat_id: int | None) -> bool:
+    """In this chat, or from the whole bot. The user's id is Telegram's."""
+    return any(bar.chat_id in (None, chat_id) for bar in tx.all(Bar, user_id=user_id))
 
 
 # Games
@@ -120,8 +126,35 @@ def moves_by_player(slides: list[Slide]) -> Counter[int | None]:
 
 
 def live_race(act: Act) -> Contest | None:
-    race = queries.newest_race(act.tx, act.chat.id, act.topic)
+    race = queries.newest_race(act.tx, act.chat.id, act.topic, is_round=False)
     return race if race and not race.is_closed else None
+
+
+def live_round(act: Act) -> Contest | None:
+    """Of the match here. It may be still to open."""
+    race = queries.newest_race(act.tx, act.chat.id, act.topic, is_round=True)
+    return race if race and not race.is_closed else None
+
+
+def latest_round(tx: Transaction, contest: Contest) -> Contest:
+    """Of its match, if it has one."""
+    return (tx.find(Contest, match_id=contest.match_id) if contest.match_id else None) or contest
+
+
+def card_of(tx: Transaction, token: str | None) -> Card | None:
+    """Any link of a match leads to its latest round."""
+    if (card := tx.find(Card, token=token) if token else None) is None:
+        return None
+    latest = latest_round(tx, tx.get(Contest, card.contest_id))
+    return card if latest.id == card.contest_id else tx.find(Card, contest_id=latest.id)
+
+
+def daily_of(tx: Transaction, day: date) -> Contest | None:
+    return tx.find(Contest, day=day.isoformat())
+
+
+def is_waiting(contest: Contest) -> bool:
+    return contest.opens_at is not None and not contest.is_closed
 
 
 def is_open(contest: Contest, now: int) -> bool:
@@ -129,7 +162,7 @@ def is_open(contest: Contest, now: int) -> bool:
 
 
 def can_rank(contest: Contest, now: int) -> bool:
-    return now < ranks_until(contest)
+    return not contest.is_closed and now < ranks_until(contest)
 
 
 def ranks_until(contest: Contest) -> int:
@@ -201,5 +234,24 @@ def day_of(now: int, zone: tzinfo) -> date:
     return datetime.fromtimestamp(now / SECOND, zone).date()
 
 
+def moment_of(day: date, minute: int, zone: tzinfo) -> int:
+    """Where summer time skips that minute, an hour later; where it repeats it, the first."""
+    return int(datetime.combine(day, time(*divmod(minute, 60)), zone).timestamp()) * SECOND
+
+
+def next_time(now: int, minute: int, zone: tzinfo) -> int:
+    """When a clock will next show this many minutes after midnight."""
+    days = (day_of(now, zone) + timedelta(ahead) for ahead in range(3))
+    return next(moment for day in days if (moment := moment_of(day, minute, zone)) > now)
+
+
+def zone_of(name: str | None, otherwise: tzinfo) -> tzinfo:
+    """By a name like Europe/Berlin or UTC+05:30."""
+    if name and name.startswith(("UTC+", "UTC-")):
+        return timezone(time.fromisoformat(f"00:00{name[3:]}").utcoffset() or timedelta())
+    return ZoneInfo(name) if name else otherwise
+
+
 def period_key(period: Period, day: date) -> str:
-    return {"today": day.isoformat(), "week": f"{day:%G-W%V}", "all": "all"}[period]
+    formats = {"today": "%Y-%m-%d", "week": "%G-W%V", "month": "%Y-%m", "all": "all"}
+    return day.strftime(formats[period])

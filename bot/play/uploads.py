@@ -3,10 +3,10 @@
 from dataclasses import asdict, replace
 
 from bot.base.clock import MINUTE, SECOND
-from bot.play import contests, games, state
+from bot.play import contests, deals, games, own_pictures, state, takedowns
 from bot.play.act import Act
 from bot.play.deals import DealtPicture, GameOptions
-from bot.play.refusals import AdminsOnly, PhotoGone, PhotosOff, PhotoUsed
+from bot.play.refusals import AdminsOnly, NotYourPhoto, PhotoGone, PhotosOff, PhotoUsed
 from storage import jobs, queries
 from storage.schema import Upload
 
@@ -38,23 +38,33 @@ def receive_photo(
         act.tx.add(replace(first, id=0, file_id=file_id))  # with no job, until its turn comes
         return
     check_may_upload(act)
-    upload = Upload(
-        chat_id=act.chat.id,
-        topic=act.topic,
-        player_id=act.player_id,
-        poster=poster,
-        file_id=file_id,
-        album=album,
-        wish=asdict(options),
-        replaces=_check_may_play(act, options, is_stray),
-        at=act.now,
-    )
+    replaces = _check_may_play(act, options, is_stray)
+    upload = replace(_new(act, file_id, poster, options), album=album, replaces=replaces)
     _fetch(act, act.tx.add(upload), wait=ALBUM_WAIT if album else 0)
+
+
+def receive_own_picture(
+    act: Act, file_id: str, poster: int | None, name: str, is_protected: bool
+) -> None:
+    own_pictures.check_may_keep(act, name)
+    upload = _new(act, file_id, poster, GameOptions(picture=name))
+    _fetch(act, act.tx.add(replace(upload, purpose="keep", is_protected=is_protected)))
+
+
+def receive_takedown(act: Act, file_id: str, poster: int | None) -> None:
+    """A photo is known by its square, so it must be fetched even to be taken down."""
+    is_admin = act.chat.is_group and act.is_admin()
+    if not (is_admin or poster == act.asker):
+        raise NotYourPhoto
+    upload = _new(act, file_id, poster, GameOptions())
+    _fetch(act, act.tx.add(replace(upload, purpose="take_down" if is_admin else "withdraw")))
 
 
 def accept_photo(act: Act, upload_id: int) -> None:
     """Someone who may end the running game has agreed that the photo replaces it."""
     upload = _unspent(act, upload_id)
+    if upload.purpose != "play":
+        raise PhotoGone
     check_may_upload(act)
     act.tx.change(upload, replaces=_check_may_play(act, GameOptions(**upload.wish), is_stray=False))
     _fetch(act, upload)
@@ -73,27 +83,49 @@ def try_next_photo(act: Act, upload_id: int) -> bool:
     return following is not None
 
 
-def start_on_photo(act: Act, upload_id: int, square: bytes) -> bool:
+def use_photo(act: Act, upload_id: int, square: bytes) -> bool:
     """False if a game is running that the sender has not chosen to give up.
 
     The stored upload is the permission: its sender's rights were checked when it came.
     """
     upload = _unspent(act, upload_id)
     options, picture = GameOptions(**upload.wish), DealtPicture(square, poster=upload.poster)
-    if options.race_minutes:
-        contests.check_no_race(act)
+    if upload.purpose in ("take_down", "withdraw"):
+        takedowns.carry_out(act, deals.hash_of(square), is_admin=upload.purpose == "take_down")
+        act.tx.change(upload, is_spent=True)
+        return True
+    takedowns.check_not_taken_down(act, square)
+    if upload.purpose == "keep":
+        own_pictures.keep(act, upload, options.picture or "", square)
+    elif options.race_minutes:
+        contests.check_no_race(act, options)
         contests.add_race(act, picture, options)
     elif (game := state.running(act)) and game.id != upload.replaces:
         return False
     else:
         games.replace_game(act, picture, options)
-    act.spend("photos", 1)
+    if upload.purpose == "play":
+        act.spend("photos", 1)
     act.tx.change(upload, is_spent=True)
     return True
 
 
+def _new(act: Act, file_id: str, poster: int | None, options: GameOptions) -> Upload:
+    return Upload(
+        chat_id=act.chat.id,
+        topic=act.topic,
+        player_id=act.player_id,
+        poster=poster,
+        file_id=file_id,
+        album=None,
+        wish=asdict(options),
+        at=act.now,
+    )
+
+
 def _fetch(act: Act, upload: Upload, wait: int = 0) -> None:
-    act.spend("photos", 0)  # it counts once it is played
+    if upload.purpose == "play":
+        act.spend("photos", 0)  # it counts once it is played
     act.spend("files", 1)
     jobs.request(act.tx, "photo", upload.id, act.now + wait, act.asker)
 

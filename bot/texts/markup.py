@@ -71,3 +71,8 @@ def quoted(text: str, width: int = 20) -> str:
 def name_of(tx: Transaction, say: Language, player_id: int | None, width: int = 16) -> str:
     player = tx.find(Player, id=player_id) if player_id else None
     return quoted(player.name, width) if player and player.name else say("Someone")
+
+
+def mention(tx: Transaction, say: Language, player_id: int) -> Markup:
+    user_id = tx.get(Player, player_id).telegram_id
+    return Markup('<a href="tg://user?id={}">{}</a>').format(user_id, name_of(tx, say, player_id))

@@ -2,6 +2,7 @@
 
 from markupsafe import Markup
 
+from bot import play
 from bot.pictures import intake
 from bot.pictures.intake import BadPicture, Flaw
 from bot.play import refusals as no
@@ -51,6 +52,15 @@ _FIXED: dict[type[Exception], str] = {
     no.NotYourRace: N_("Only whoever started the race, or an admin, can end it."),
     no.DeadLink: N_("That link doesn’t lead to a puzzle any more."),
     no.ContestOver: N_("That one has ended. There’s always another!"),
+    no.GroupsOnly: N_("That works only in a group."),
+    no.Barred: N_("You’re barred from playing here."),
+    no.NotYourself: N_("You can’t bar yourself."),
+    no.NoMatch: N_("No match is set up here."),
+    no.MatchRunning: N_("A match is already on here."),
+    no.NoPhoto: N_("I can’t tell which photo. Reply to it, or to a board that shows it."),
+    no.NotYourPhoto: N_("Only whoever posted that photo, or an admin, can take it down."),
+    no.TakenDown: N_("That photo has been taken down here."),
+    no.NameTaken: N_("That name already means something here. Choose another."),
 }
 
 
@@ -66,6 +76,12 @@ def reason(say: Language, refusal: Exception) -> Markup:
             return say(
                 "It isn’t your go. You can skip theirs once it has lasted {time}.",
                 time=say.duration(IDLE_LIMIT),
+            )
+        case no.MatchFull():
+            return say("That match is full: the most is {most} players.", most=play.MOST_ENTRANTS)
+        case no.TooManyPictures():
+            return say(
+                "A group can keep {most} pictures. Remove one first.", most=play.MOST_OWN_PICTURES
             )
         case no.OverBudget("photos" | "files"):
             return say("That’s a lot of photos! Send the next in a few minutes.")

@@ -2,13 +2,13 @@
 
 from markupsafe import Markup
 
-from bot.play import state
+from bot.play import standings, state
 from bot.play.act import Context
 from bot.texts import wording
 from bot.texts.language import N_, Language
 from bot.texts.markup import dotted, name_of
 from storage import queries
-from storage.schema import Chat, Contest, Deal, Game, Share
+from storage.schema import Card, Chat, Contest, Credit, Deal, Game, Match, Share
 from storage.transaction import Transaction
 
 MOST_CREDITS = 15
@@ -16,21 +16,34 @@ MOST_CREDITS = 15
 
 def notes(context: Context, say: Language, game: Game, chat: Chat) -> list[Markup]:
     tx, deal = context.tx, context.tx.get(Deal, game.deal_id)
-    points = {share.player_id: share.points for share in tx.all(Share, game_id=game.id)}
+    shares, contest = tx.all(Share, game_id=game.id), tx.find(Contest, id=game.contest_id or 0)
+    points = {share.player_id: share.points for share in shares}
     is_best, is_fastest = state.records_held(tx, game, deal)
     records = dotted(
         say("🏅 Your closest to par") if is_best else None,
         say("⚡ Your fastest") if is_fastest else None,
     )
+    earned: list[Markup | None]
     if chat.is_group:
         earned = [_why_no_points(say, game, deal), _credits(tx, say, game, points)]
     elif state.is_assisted(tx, game.deal_id, game.mover_id):
         earned = [say("💡 Assisted by hints")]
     else:
-        gain = say.plural("+{n} point", "+{n} points", sum(points.values()))
-        earned = [dotted(gain if points else _why_no_points(say, game, deal), records)]
-    contest = tx.find(Contest, id=game.contest_id or 0)
+        gain = wording.points(say, sum(points.values())) if points else None
+        gain = gain or (_so_far(context, say, game, contest) if contest else None)
+        earned = [dotted(gain or _why_no_points(say, game, deal), records)]
+    if any(share.is_capped for share in shares):
+        earned.append(say("Playing alone earns {most} a day here", most=standings.MOST_ALONE))
     return list(filter(None, earned + (_contest(context, say, game, contest) if contest else [])))
+
+
+def _so_far(context: Context, say: Language, game: Game, race: Contest) -> Markup | None:
+    if race.day or game.score is None:
+        return None
+    cards = context.tx.all(Card, contest_id=race.id, is_settled=False)
+    prizes = (prize for card in cards for prize in standings.prizes(context, card))
+    points = sum(prize.points for prize in prizes if prize.game.id == game.id)
+    return say("{points} so far", points=wording.points(say, points)) if points else None
 
 
 def _why_no_points(say: Language, game: Game, deal: Deal) -> Markup | None:
@@ -40,18 +53,44 @@ def _why_no_points(say: Language, game: Game, deal: Deal) -> Markup | None:
 
 
 def _credits(tx: Transaction, say: Language, game: Game, points: dict[int, int]) -> Markup:
-    players = state.moves_by_player(state.counted_slides(tx, game)).most_common()
+    """Those who earned most are the ones named, even if all their slides were undone."""
+    moves = state.moves_by_player(state.counted_slides(tx, game))
+    players = [player_id for player_id, _ in moves.most_common()]
+    players += [player_id for player_id in points if player_id not in moves]
+    shown = sorted(players, key=lambda each: -points.get(each or 0, 0))[:MOST_CREDITS]
     named = [
         Markup("{}: {}{}{}").format(
             name_of(tx, say, player_id),
-            moves,
+            moves[player_id],
             f" (+{points[player_id]})" if player_id in points else "",
             " 💡" * state.is_assisted(tx, game.deal_id, player_id),
         )
-        for player_id, moves in players[:MOST_CREDITS]
+        for player_id in players
+        if player_id in shown
     ]
-    rest = len(players) - len(named)
-    return dotted(*named, say("and {count} more", count=rest) if rest else None)
+    rest = (
+        say("and {count} more", count=len(players) - len(shown)) if players[len(shown) :] else None
+    )
+    left = sum(count for player_id, count in points.items() if player_id not in shown)
+    return dotted(*named, rest and rest + f" (+{left})" * bool(left))
+
+
+def _match(context: Context, say: Language, game: Game, match: Match) -> list[Markup | None]:
+    tx, places = context.tx, standings.of_match(context.tx, match.id)
+    latest = tx.all(Contest, match_id=match.id)[-1]
+    own = next((each.place for each in places if each.player_id == game.starter_id), None)
+    if latest.is_closed:
+        winners = (name_of(tx, say, each.player_id) for each in places if each.place == 1)
+        return [
+            say("In the match: {place} of {all}", place=own, all=len(places)) if own else None,
+            *(say("🏆 {name} won the match", name=name) for name in list(winners)[:3]),
+        ]
+    if latest.opens_at is None:
+        return []
+    return [
+        say("In the match: {place} of {all} so far", place=own, all=len(places)) if own else None,
+        say("Next round {when}", when=wording.when(say, latest.opens_at, context.zone)),
+    ]
 
 
 def _contest(context: Context, say: Language, game: Game, contest: Contest) -> list[Markup | None]:
@@ -61,8 +100,15 @@ def _contest(context: Context, say: Language, game: Game, contest: Contest) -> l
         is_final = not state.can_rank(contest, context.now)
         text = N_("Place {place} of {all}") if is_final else N_("Place {place} of {all} so far")
         rank = say(text, place=place[0], all=place[1])
+    elif tx.find(Credit, contest_id=contest.id, player_id=game.starter_id or 0, is_struck=True):
+        rank = say("Struck from the table")
     else:
         rank = None if game.is_repeat else say("Unranked: it had already ended")
+    if (match := tx.find(Match, id=contest.match_id or 0)) and match.rounds > 1:
+        return [
+            dotted(wording.round_name(say, contest, match), rank),
+            *_match(context, say, game, match),
+        ]
     if contest.day is None or game.starter_id is None:
         best = queries.standings(tx, contest.id, 1) if contest.is_closed else []
         return [

@@ -1,15 +1,17 @@
 """Wording that several messages share."""
 
-from datetime import date, datetime, tzinfo
+from datetime import date, datetime, timedelta, tzinfo
 
-from babel.dates import format_skeleton
+from babel.dates import format_interval, format_skeleton
 from markupsafe import Markup
 
 from bot.base.clock import SECOND
 from bot.play import Hint, Wait, state
+from bot.play.standings import Place
 from bot.texts.language import N_, Language
-from bot.texts.markup import dotted, plain, quoted
-from storage.schema import Deal, Game, Level
+from bot.texts.markup import bold, dotted, name_of, plain, quoted
+from storage.schema import Chat, Contest, Deal, Game, Level, Match
+from storage.transaction import Transaction
 
 # The first word of each is shown; any of them may be typed.
 LEVEL_WORDS: dict[Level, str] = {
@@ -100,3 +102,29 @@ def when(say: Language, moment: int, zone: tzinfo) -> Markup:
     seconds = moment // SECOND
     hour = say("at {time}", time=datetime.fromtimestamp(seconds, zone).strftime("%H:%M %Z"))
     return Markup('<tg-time unix="{}" format="r">{}</tg-time>').format(seconds, hour)
+
+
+def points(say: Language, count: int) -> Markup:
+    return say.plural("+{n} point", "+{n} points", count)
+
+
+def round_name(say: Language, contest: Contest, match: Match) -> Markup:
+    return say("Round {round} of {all}", round=contest.round, all=match.rounds)
+
+
+def season_name(say: Language, key: str) -> str:
+    """Of a week like 2026-W52, or a month like 2026-12."""
+    if "W" not in key:
+        return format_skeleton("yMMM", date.fromisoformat(f"{key}-01"), locale=say.locale)
+    monday = date.fromisoformat(key)
+    return format_interval(monday, monday + timedelta(6), "MMMd", locale=say.locale)
+
+
+def daily_time(chat: Chat, otherwise: tzinfo) -> str:
+    hour, minute = divmod(chat.daily_minute or 0, 60)
+    return f"{hour:02}:{minute:02} {chat.zone or otherwise}"
+
+
+def place_row(tx: Transaction, say: Language, place: Place) -> Markup:
+    name = name_of(tx, say, place.player_id)
+    return Markup("{} {} · {}").format(rank_mark(place.place), name, bold(str(place.points)))

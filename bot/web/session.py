@@ -211,9 +211,11 @@ class Session:
         if (game_id := game_id_in(target)) is not None:
             return play.check_may_see(act, game_id)
         if link or target == "daily":
-            if (contest := play.contest_to_enter(act, link)) and not request.is_ready:
+            contest = play.contest_to_enter(act, link)
+            if contest and not (request.is_ready or state.is_waiting(contest)):
                 return views.lobby(act, self._say, contest, target)
-            return play.follow_link(act, link) if link else play.enter_daily(act)
+            found = play.follow_link(act, link) if link else play.enter_daily(act)
+            return found if isinstance(found, Game) else views.lobby(act, self._say, found, target)
         return (target == "" and state.last_touched(act)) or views.gallery(act, self._say)
 
     async def _go(self, actor: Actor, find: Callable[[Act], Game | Json]) -> Json:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from bot.play import state
+from bot.play import standings, state
 from bot.play.act import Act, Context
 from bot.play.refusals import GameOver
 from bot.puzzle.board import SIZES
@@ -18,13 +18,14 @@ from bot.texts.language import Language
 from bot.texts.markup import plain, quoted
 from bot.texts.refusals import reason
 from storage import queries
-from storage.schema import Card, Chat, Contest, Deal, Game, Viewer
+from storage.schema import Card, Chat, Contest, Deal, Entrant, Game, Match, Viewer
 from storage.transaction import Transaction
 
 Json = dict[str, Any]
 
 MOST_UNDOS = 64  # the page is sent more as it uses them
 MOST_NAMED = 8  # of a queue, of viewers, of the finished and of those still playing
+MOST_LEADERS = 5  # of a match
 NEIGHBOURS = 2  # shown on each side of one's own row
 
 
@@ -51,7 +52,13 @@ def gallery(act: Act, say: Language) -> Json:
 def lobby(act: Act, say: Language, contest: Contest, target: str) -> Json:
     """The goal alone: the board comes when the clock starts."""
     deal = act.tx.get(Deal, contest.deal_id)
-    return {"type": "lobby", "target": target, **_deal(say, deal), "contest": _contest(contest)}
+    return {
+        "type": "lobby",
+        "target": target,
+        **_deal(say, deal),
+        "contest": _contest(contest),
+        "match": _match(act.tx, say, contest),
+    }
 
 
 def game(context: Context, game_id: int, readers: list[Reader]) -> list[Json]:
@@ -105,6 +112,22 @@ def _choices(say: Language) -> Json:
 
 def _contest(contest: Contest) -> Json:
     return {"is_daily": contest.day is not None, "ends_at": contest.ends_at}
+
+
+def _match(tx: Transaction, say: Language, race: Contest) -> Json | None:
+    """As seen from one of its rounds, with the token of the round to go on to."""
+    if (match := tx.find(Match, id=race.match_id or 0)) is None:
+        return None
+    latest, leaders = state.latest_round(tx, race), standings.of_match(tx, match.id)[:MOST_LEADERS]
+    card = None if latest.is_closed or latest.id == race.id else tx.find(Card, contest_id=latest.id)
+    return {
+        "title": plain(wording.round_name(say, race, match) if match.rounds > 1 else say("Race")),
+        "standings": [wording.place_row(tx, say, each).striptags() for each in leaders],
+        "joined": sum(bool(each.front_end) for each in tx.all(Entrant, match_id=match.id)),
+        "opens_at": latest.opens_at,
+        "next": card and card.token,
+        "is_over": latest.is_closed,
+    }
 
 
 def _entrant(context: Context, say: Language, game: Game, contest: Contest) -> Json:
@@ -177,12 +200,16 @@ def rivals(context: Context, card_id: int, readers: list[Reader]) -> list[Json]:
             "time": state.time_taken(game) if game.status == "won" else None,
         }
 
+    @cache
+    def match(say: Language) -> Json | None:
+        return _match(tx, say, tx.get(Contest, card.contest_id)) if card else None
+
     def table(reader: Reader) -> Json:
         own = index_of.get(reader.player_id, 0)
         near = range(own - NEIGHBOURS, own + NEIGHBOURS + 1)
         chosen = sorted({*range(MOST_NAMED), *playing[:MOST_NAMED], *near})
         rows = [row(reader.say, index) for index in chosen if 0 <= index < len(games)]
-        return {"type": "rivals", "count": len(games), "rows": rows}
+        return {"type": "rivals", "count": len(games), "rows": rows, "match": match(reader.say)}
 
     return [table(reader) for reader in readers]
 

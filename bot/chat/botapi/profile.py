@@ -2,8 +2,11 @@
 
 from telegram import (
     BotCommand,
+    BotCommandScope,
+    BotCommandScopeAllChatAdministrators,
     BotCommandScopeAllGroupChats,
     BotCommandScopeChat,
+    BotCommandScopeChatAdministrators,
     BotCommandScopeDefault,
 )
 from telegram.error import RetryAfter, TelegramError
@@ -40,21 +43,25 @@ def menu_handler(api: Api) -> JobHandler:
 
     async def set_menu(engine: Engine, job: Job) -> None:
         if chat := await engine.database.read(lambda tx: tx.find(Chat, id=job.subject)):
-            scope = BotCommandScopeChat(chat.telegram_id)
-            if chat.chosen_language:
-                await api.set_my_commands(_menu(language(chat.language), chat.is_group), scope)
-            else:
-                await api.delete_my_commands(scope)
+            scopes: list[BotCommandScope] = [BotCommandScopeChat(chat.telegram_id)]
+            scopes += [BotCommandScopeChatAdministrators(chat.telegram_id)] * chat.is_group
+            for scope in scopes:
+                if chat.chosen_language:
+                    menu = _menu(language(chat.language), chat.is_group, scope is not scopes[0])
+                    await api.set_my_commands(menu, scope)
+                else:
+                    await api.delete_my_commands(scope)
         await finish(engine, job, lambda context: None)
 
     return JobHandler(set_menu, at_once=1)
 
 
-def _menu(say: Language, is_group: bool) -> list[BotCommand]:
+def _menu(say: Language, is_group: bool, is_admin: bool = False) -> list[BotCommand]:
     return [
         BotCommand(name, plain(say(command.description)))
         for name, command in COMMANDS.items()
         if command.description and not (is_group and name in _NOT_IN_GROUP_MENUS)
+        if is_admin or not command.is_for_admins
     ]
 
 
@@ -62,6 +69,8 @@ async def _register(api: Api, say: Language) -> None:
     code = None if say.code == "en" else say.locale.language
     await api.set_my_commands(_menu(say, is_group=False), BotCommandScopeDefault(), code)
     await api.set_my_commands(_menu(say, is_group=True), BotCommandScopeAllGroupChats(), code)
+    for_admins = _menu(say, is_group=True, is_admin=True)
+    await api.set_my_commands(for_admins, BotCommandScopeAllChatAdministrators(), code)
     description = say(
         "Watch a picture shuffle, then slide it back together. Play alone or with a group, race"
         " your friends, try the daily puzzle, or scramble a photo of your own."

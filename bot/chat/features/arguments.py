@@ -11,20 +11,34 @@ from markupsafe import Markup
 
 from bot.chat import buttons
 from bot.chat.request import BadArguments, ChatRequest
-from bot.play import LONGEST_RACE_MINUTES
+from bot.play import LONGEST_RACE_MINUTES, MOST_ROUNDS
 from bot.puzzle.board import SIZES
-from bot.texts import wording
-from bot.texts.language import N_, languages
-from bot.texts.markup import lines, quoted
+from bot.texts import wording, zones
+from bot.texts.language import N_, Language, languages
+from bot.texts.markup import clean, lines, quoted
 
 Field = Literal[
-    "size", "level", "picture", "has_roster", "race_minutes", "period", "subject", "link"
+    "size",
+    "level",
+    "picture",
+    "has_roster",
+    "race_minutes",
+    "period",
+    "subject",
+    "link",
+    "rounds",
+    "time",
+    "delay",
+    "zone",
+    "is_on",
+    "name",
 ]
 Words = dict[str, Any]  # by field
 
 # These are the names of GameOptions' fields.
 OF_A_GAME: tuple[Field, ...] = ("size", "level", "picture", "has_roster")
 OF_A_RACE: tuple[Field, ...] = ("size", "level", "picture", "race_minutes")
+OF_A_MATCH: tuple[Field, ...] = (*OF_A_RACE, "rounds", "time", "delay", "zone")
 
 MOST_LETTERS = 200
 MOST_ATOMS = 24  # in one phrase, such as a picture's name
@@ -36,17 +50,26 @@ _WORDS: dict[Field, dict[Any, str]] = {
     "picture": wording.TITLES,
     "has_roster": {True: wording.TURNS_WORDS},
     "race_minutes": {30: N_("half an hour"), 60: N_("an hour, hour")},
-    "period": {"today": N_("today, day"), "week": N_("week, weekly"), "all": N_("all, all time")},
-    "subject": {"game": N_("game, puzzle, board"), "race": N_("race")},
+    "period": {
+        "today": N_("today, day"),
+        "week": N_("week, weekly"),
+        "month": N_("month, monthly"),
+        "all": N_("all, all time"),
+    },
+    "subject": {"game": N_("game, puzzle, board"), "race": N_("race"), "match": N_("match")},
+    "is_on": {True: N_("on, start"), False: N_("off, stop")},
 }
 _FILLERS = N_("the, a, my, this, for, on, with, and, please, pls")
 _BY = N_("by")
 _MINUTES = N_("m, min, mins, minute, minutes")
 _HOURS = N_("h, hr, hrs, hour, hours")
+_ROUNDS = N_("rounds, round")
+_AT, _IN, _LATER = N_("at, every day at"), N_("in, after"), N_("later, from now")
 _DIRECTIONS = {"←": N_("left"), "↑": N_("up"), "↓": N_("down"), "→": N_("right")}
 
 # People leave out spaces, and Chinese has none, so a phrase may end after any of these.
 _ATOM = re.compile(r"\d+|[^\W\d_\u2e80-\u9fff]+|\S")
+_TIME = r"(\d{1,2})(?=:\d|点| ?[ap]m)(?:[:点](\d\d)分?|点钟?)? ?([ap]m)?"  # 18:30, 6pm or 18点
 _PUNCTUATION = " ,.;:!?-、。\"'“”«»‘’()[]<>"
 
 
@@ -61,6 +84,8 @@ def read(
     if len(text) > MOST_LETTERS:
         too_long = say("That’s too long: the most is {most} letters.", most=MOST_LETTERS)
         return {}, [BadArguments(too_long, buttons.how_to_play(say))]
+    if "name" in fields:  # which only its command can place
+        return ({"name": name} if (name := clean(text)) else {}), []
     for phrase, meaning in _phrases(request, text, fields):
         if meaning is None:
             unknown = say("I don’t know “{word}”.", word=quoted(phrase))
@@ -75,6 +100,10 @@ def read(
         else:
             said[meaning[0]] = phrase
     return words, faults
+
+
+def own_picture(request: ChatRequest, text: str) -> str | None:
+    return next((name for name in request.own_pictures if _folded(name) == _folded(text)), None)
 
 
 def names_a_grid(text: str) -> bool:
@@ -126,6 +155,8 @@ def _meaning(request: ChatRequest, phrase: str, fields: Collection[Field]) -> Me
     if "picture" in fields and (name := _picture(request, phrase)):
         return "picture", name
     word = quoted(phrase.strip(_PUNCTUATION))
+    if meaning := _of_a_schedule(say, folded, word, fields):
+        return meaning
     if size and not size[2] and "race_minutes" in fields:
         return say("“{word}” isn’t a size. For minutes, write {word}m.", word=word)
     if size:
@@ -135,9 +166,51 @@ def _meaning(request: ChatRequest, phrase: str, fields: Collection[Field]) -> Me
     return None
 
 
+def _of_a_schedule(say: Language, folded: str, word: str, fields: Collection[Field]) -> Meaning:
+    if "rounds" in fields and (
+        found := re.fullmatch(rf"(\d{{1,6}}) ?(?:{_any_of(_ROUNDS)})", folded)
+    ):
+        if 1 <= int(found[1]) <= MOST_ROUNDS:
+            return "rounds", int(found[1])
+        return say(
+            "A match can’t have “{word}”. Choose from 1 to {most}.", word=word, most=MOST_ROUNDS
+        )
+    if "time" in fields and (found := re.fullmatch(rf"(?:(?:{_any_of(_AT)}) ?)?{_TIME}", folded)):
+        hour, minute, half = int(found[1]), int(found[2] or 0), found[3]
+        if minute < 60 and (1 <= hour <= 12 if half else hour < 24):
+            return "time", (hour % 12 + 12 * (half == "pm") if half else hour) * 60 + minute
+        return say("“{word}” isn’t a time. Write one like 18:30.", word=word)
+    if "delay" in fields and (minutes := _delay(folded)) is not None:
+        if 1 <= minutes <= LONGEST_RACE_MINUTES:
+            return "delay", minutes
+        return say("A match can’t start “{word}”. Choose from 1m to 24h.", word=word)
+    if "zone" in fields and (zone := _zone(folded)):
+        return "zone", zone
+    return None
+
+
+def _delay(folded: str) -> int | None:
+    found = re.fullmatch(rf"(?:{_any_of(_IN)}) ?(.+)|(.+?) ?(?:{_any_of(_LATER)})", folded)
+    length = found and (found[1] or found[2])
+    return _vocabulary("race_minutes").get(length, _minutes(length)) if length else None
+
+
+def _zone(folded: str) -> str | None:
+    if found := re.fullmatch(
+        r"(?:utc|gmt|(?=\+)) ?([-+−]) ?(0?\d|1[0-4])(?::?(00|30|45))?", folded
+    ):
+        return f"UTC{'+' if found[1] == '+' else '-'}{int(found[2]):02}:{found[3] or '00'}"
+    return _zones().get(folded)
+
+
+@cache
+def _zones() -> dict[str, str]:
+    return {_folded(word): name for word, name in zones.spellings()}
+
+
 def _picture(request: ChatRequest, phrase: str) -> str | None:
     find, titles, folded = request.gallery.finder(), _vocabulary("picture"), _folded(phrase)
-    if name := find(phrase) or find(phrase.strip(_PUNCTUATION)):
+    if name := own_picture(request, phrase) or find(phrase) or find(phrase.strip(_PUNCTUATION)):
         return name
     alike = get_close_matches(folded, titles, 1, LIKENESS) if folded.isalpha() else []
     # A title with more run on to it is no misspelling.
@@ -150,6 +223,13 @@ def _minutes(folded: str) -> int | None:
     return found and int(float((found[1] or "0").replace(",", ".")) * 60) + int(found[2] or 0)
 
 
+def time_example(request: ChatRequest, command: str) -> Markup:
+    say = request.say
+    return say(
+        "To set a time: <code>{command} 09:00 Berlin</code>", command=request.command(command)
+    )
+
+
 def _choices(request: ChatRequest, command: str, fields: Collection[Field]) -> list[Markup | str]:
     say = request.say
 
@@ -158,8 +238,11 @@ def _choices(request: ChatRequest, command: str, fields: Collection[Field]) -> l
 
     if "size" not in fields:
         choices = ", ".join(word for field in fields for word in shown(field))
-        return [say("Choose from: {choices}.", choices=choices)] if choices else []
-    names = request.gallery.names()
+        return [
+            *[say("Choose from: {choices}.", choices=choices)] * bool(choices),
+            *[time_example(request, command)] * ("time" in fields),
+        ]
+    names = request.own_pictures + request.gallery.names()
     titles = [wording.title(say, name, 24) for name in names[:12]] + ["…"] * (len(names) > 12)
     may_take_turns = "has_roster" in fields and request.chat.is_group
     return [
@@ -168,6 +251,7 @@ def _choices(request: ChatRequest, command: str, fields: Collection[Field]) -> l
         say("<b>Levels:</b> {levels}", levels=", ".join(shown("level"))),
         say("<b>Pictures:</b> {pictures}", pictures=Markup(", ").join(titles)),
         *[say("<b>Length:</b> 1m to 24h")] * ("race_minutes" in fields),
+        *[say("<b>A match:</b> 3 rounds, and 18:00 or in 10m")] * ("rounds" in fields),
         *[say("<b>One at a time:</b> {word}", word=shown("has_roster")[0])] * may_take_turns,
         "",
         say(

@@ -21,7 +21,7 @@ def on_own_status(request: ChatRequest, change: ChatMemberUpdated) -> None:
     if change.chat.id != chat.telegram_id:
         return  # about the group that it was before its upgrade
     if not is_present(change.new_chat_member):
-        tx.change(chat, removed_at=request.now, was_greeted=False)
+        play.cancel_daily(tx, tx.change(chat, removed_at=request.now, was_greeted=False))
         return
     if not request.engine.admit(request, request.chat):
         turn_away(request)
@@ -60,4 +60,4 @@ def turn_away(request: ChatRequest) -> None:
             "This bot is private. To play here, give its owner this chat’s id: <code>{id}</code>",
             id=chat.telegram_id,
         )
-        replace(request, now=request.now + UPGRADE_GRACE).tell("turned away", text)
+        replace(request, now=request.now + UPGRADE_GRACE).tell("turned away", text, stays=True)

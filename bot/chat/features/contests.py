@@ -1,15 +1,16 @@
 """/race and /daily, and their cards: the goal, never the scramble, and the standings."""
 
 from dataclasses import replace
+from datetime import date, timedelta
 
 from markupsafe import Markup
 
 from bot import play
 from bot.chat import button_data as data
 from bot.chat import buttons
-from bot.chat.buttons import Keyboard, button, link
-from bot.chat.features import mini_app, photos
-from bot.chat.features.arguments import Words
+from bot.chat.buttons import Keyboard, button
+from bot.chat.features import daily_post, matches, photos
+from bot.chat.features.arguments import OF_A_RACE, Words
 from bot.chat.features.board import view
 from bot.chat.messages.content import Content, ViewContext
 from bot.chat.request import ChatRequest, Toast
@@ -17,13 +18,18 @@ from bot.play import GameOptions, state
 from bot.texts import wording
 from bot.texts.markup import bold, dotted, lines, name_of
 from storage import queries
-from storage.schema import Card, Contest, Deal
+from storage.schema import Card, Contest, Deal, Entrant, Match, Share
 
 MOST_SHOWN = 10
+MOST_BESIDE = 5  # of a match, under its round
+MOST_OF_YESTERDAY = 3
 
 
 def on_race(request: ChatRequest, words: Words) -> None:
-    options = replace(GameOptions(race_minutes=play.RACE_MINUTES), **words)
+    options = replace(
+        GameOptions(race_minutes=play.RACE_MINUTES, starts_at=matches.starts_at(request, words)),
+        **{field: words[field] for field in (*OF_A_RACE, "rounds") if field in words},
+    )
     if not photos.start_on_attached(request, options):
         play.start_race(request, options)
 
@@ -40,7 +46,9 @@ def on_end_race(request: ChatRequest, press: data.EndRace) -> Toast:
     return Toast(say("The race is over."))
 
 
-def on_daily(request: ChatRequest, _: Words) -> None:
+def on_daily(request: ChatRequest, words: Words) -> None:
+    if daily_post.on_words(request, words):
+        return
     if request.chat.is_group:
         play.open_daily_card(request)
     else:
@@ -51,57 +59,117 @@ def card(context: ViewContext) -> Content | None:
     row = context.tx.find(Card, id=context.message.subject)
     if row is None:
         return None
-    say, contest = context.say, context.tx.get(Contest, row.contest_id)
+    message, contest = context.message, context.tx.get(Contest, row.contest_id)
+    is_open, is_unasked = state.is_open(contest, context.now), "posted_at" in message.args
+    if is_unasked and not (is_open or message.telegram_id):
+        return None  # it could not be posted on its day
     deal = context.tx.get(Deal, contest.deal_id)
-    if contest.day:
-        heading = bold(say("🧩 Daily puzzle, {day}", day=wording.day_name(say, contest.day)))
-    else:
-        heading = dotted(
-            bold(say("🏁 Race")), wording.grid(deal.size), wording.level_name(say, deal.level)
-        )
-    if not state.is_open(contest, context.now):
-        caption = lines(heading, say("Finished"), "", _standings(context, contest))
-        keyboard = [[buttons.daily(say)]] if contest.day else []
-        return Content(caption, keyboard, view.whole(context, deal), is_over=True)
-    rule = say("Fewest moves wins") if contest.day else say("Fastest wins")
-    ends = wording.when(say, contest.ends_at, context.zone)
-    countdown = None if contest.day else say("ends {when}", when=ends)
-    is_challenge = not context.chat.is_group
     caption = lines(
-        heading,
-        dotted(rule, countdown),
-        say("Forward this to challenge your friends.") if is_challenge else None,
-        "",
-        _standings(context, contest),
+        _heading(context, contest, deal),
+        *_status(context, contest),
+        *_tables(context, contest),
+        *(_news(context, contest) if is_unasked else ()),
     )
-    lasts = contest.ends_at - context.now
-    return Content(caption, _keyboard(context, row, contest), view.whole(context, deal), lasts)
+    left = (contest.ends_at if is_open else state.ranks_until(contest)) - context.now
+    return Content(
+        caption,
+        _keyboard(context, row, contest),
+        view.whole(context, deal),
+        lasts=left if contest.day and left > 0 else None,
+        is_over=not is_open,
+        is_pinned=is_unasked,
+    )
+
+
+def _match_of(context: ViewContext, contest: Contest) -> Match | None:
+    """One of a single round reads like any race."""
+    match = context.tx.find(Match, id=contest.match_id) if contest.match_id else None
+    return match if match and match.rounds > 1 else None
+
+
+def _heading(context: ViewContext, contest: Contest, deal: Deal) -> Markup:
+    say, match = context.say, _match_of(context, contest)
+    if contest.day:
+        return bold(say("🧩 Daily puzzle, {day}", day=wording.day_name(say, contest.day)))
+    title = say("🏁 Race")
+    if match and contest.round == 1 and contest.opens_at:
+        title = say.plural("🏁 Match of {n} round", "🏁 Match of {n} rounds", match.rounds)
+    elif match:
+        title = "🏁 " + wording.round_name(say, contest, match)
+    return dotted(bold(title), wording.grid(deal.size), wording.level_name(say, deal.level))
+
+
+def _status(context: ViewContext, contest: Contest) -> list[Markup | None]:
+    say, zone = context.say, state.zone_of(context.chat.zone, context.zone)
+    so_far = say("places so far") if contest.day and state.can_rank(contest, context.now) else None
+    if not state.is_open(contest, context.now):
+        return [dotted(say("Finished"), so_far)]
+    if contest.day:
+        return [dotted(say("Fewest moves wins"), so_far)]
+    if contest.opens_at:
+        countdown = say("starts {when}", when=wording.when(say, contest.opens_at, zone))
+    else:
+        countdown = say("ends {when}", when=wording.when(say, contest.ends_at, zone))
+    return [
+        dotted(say("Fastest wins"), countdown),
+        None if context.chat.is_group else say("Forward this to challenge your friends."),
+    ]
+
+
+def _tables(context: ViewContext, contest: Contest) -> list[Markup | str]:
+    say, match, parts = context.say, _match_of(context, contest), list[Markup | str]()
+    if state.is_waiting(contest):
+        entrants = context.tx.all(Entrant, match_id=contest.match_id or 0)
+        parts += [say("Joined: {count}", count=sum(bool(each.front_end) for each in entrants))]
+    elif contest.opens_at is None:
+        parts += ["", _standings(context, contest)]
+    if match and not contest.is_closed:
+        most = MOST_SHOWN if contest.opens_at else MOST_BESIDE
+        if rows := matches.table(context, match.id, most):
+            parts += ["", bold(say("The match so far")), *rows]
+    return parts
+
+
+def _news(context: ViewContext, daily: Contest) -> list[Markup | str]:
+    say, parts = context.say, list[Markup | str]()
+    last = state.daily_of(context.tx, date.fromisoformat(daily.day or "") - timedelta(1))
+    if last and (rows := _rows(context, last, MOST_OF_YESTERDAY)):
+        is_final = not state.can_rank(last, context.now)
+        title = wording.day_name(say, last.day or "") if is_final else say("Yesterday, so far")
+        parts += ["", bold(title), *rows]
+    titles = daily_post.titles(context, daily)
+    return [*parts, "", *titles] if titles else parts
 
 
 def _keyboard(context: ViewContext, row: Card, contest: Contest) -> Keyboard:
-    say, url = context.say, context.api.deep_link(f"start={row.token}")
-    if app := mini_app.by_link(context.api, say("📱 Play in the app"), row.token):
-        ways_in = [app, [link(say("🔢 Play on buttons"), url)]]
-    else:
-        ways_in = [[link(say("▶️ Play on my own board"), url, "primary")]]
+    say = context.say
+    if not state.is_open(contest, context.now):
+        return [[buttons.daily(say)]] if contest.day else []
+    ways_in = matches.ways_in(context, row, contest)
     # A challenge has only links, since forwarding drops a keyboard with any other button.
     if contest.day or not context.chat.is_group:
         return ways_in
-    return [*ways_in, [buttons.end_race(say, contest.id)]]
+    end = buttons.end_match if _match_of(context, contest) else buttons.end_race
+    return [*ways_in, [end(say, contest.id)]]
 
 
 def podium(context: ViewContext) -> Content | None:
     say, race = context.say, context.tx.find(Contest, id=context.message.subject)
     if race is None:
         return None
-    heading = bold(say("🏁 The race is over"))
-    text = lines(
-        heading,
-        wording.describe(say, context.tx.get(Deal, race.deal_id)),
-        "",
-        _standings(context, race),
-    )
-    return Content(text, [[button(say("🔁 Rematch"), data.Rematch(race.id), style="primary")]])
+    deal, match = context.tx.get(Deal, race.deal_id), _match_of(context, race)
+    if race.opens_at and race.round == 1:
+        text = say("The match has been called off.")
+    elif match:
+        rows = matches.table(context, match.id, MOST_SHOWN) or [say("Nobody finished.")]
+        text = lines(bold(say("🏆 The match is over")), "", *rows)
+    else:
+        heading = bold(say("🏁 The race is over"))
+        text = lines(heading, wording.describe(say, deal), "", _standings(context, race))
+    rematch = [button(say("🔁 Rematch"), data.Rematch(race.id), style="primary")]
+    # Its racers can go on practising on it.
+    take_down = [button(say("🚫 Take the photo down"), data.TakeDown(deal.id))]
+    return Content(text, [rematch, take_down] if deal.picture_name is None else [rematch])
 
 
 def crowded(context: ViewContext) -> Content:
@@ -111,10 +179,9 @@ def crowded(context: ViewContext) -> Content:
     )
 
 
-def _standings(context: ViewContext, contest: Contest) -> Markup:
+def _rows(context: ViewContext, contest: Contest, most: int) -> list[Markup]:
     tx, say = context.tx, context.say
-    among = context.chat.id if contest.day else None
-    best = queries.standings(tx, contest.id, MOST_SHOWN, among)
+    best = queries.standings(tx, contest.id, most, context.chat.id if contest.day else None)
     order = [game.score for game in best]
     rows = []
     for game in best:
@@ -122,8 +189,17 @@ def _standings(context: ViewContext, contest: Contest) -> Markup:
         who = Markup("{} {}").format(
             wording.rank_mark(order.index(game.score) + 1), name_of(tx, say, game.starter_id, 12)
         )
-        rows.append(dotted(who, *(reversed(result) if contest.day else result)))
-    rest = queries.count_ranked(tx, contest.id, among=among) - len(best)
+        share = tx.find(Share, game_id=game.id) if contest.is_closed else None
+        earned = bold(f"+{share.points}") if share else None
+        rows.append(dotted(who, *(reversed(result) if contest.day else result), earned))
+    return rows
+
+
+def _standings(context: ViewContext, contest: Contest) -> Markup:
+    tx, say = context.tx, context.say
+    among = context.chat.id if contest.day else None
+    rows = _rows(context, contest, MOST_SHOWN)
+    rest = queries.count_ranked(tx, contest.id, among=among) - len(rows)
     is_open = state.is_open(contest, context.now)
     playing = queries.count_playing(tx, contest.id, among) if is_open and not contest.day else 0
     if not rows:

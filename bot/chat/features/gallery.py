@@ -14,6 +14,7 @@ from bot.play import GameOptions, state
 from bot.play.refusals import GameHasMoves, NoPictures, PictureGone
 from bot.texts import wording
 from bot.texts.markup import dotted, plain
+from storage.schema import OwnPicture
 
 PAGE = 9
 ACROSS = 3
@@ -31,7 +32,8 @@ def on_page(request: ChatRequest, press: data.Pictures) -> None:
 
 def on_picture(request: ChatRequest, press: data.Picture) -> None:
     """A game with moves in it is given up only by a button that names it."""
-    name = next((name for name in request.gallery.names() if _key(name) == press.key), None)
+    names = request.own_pictures + request.gallery.names()
+    name = next((name for name in names if _key(name) == press.key), None)
     if name is None:
         raise PictureGone
     say = request.say
@@ -53,7 +55,8 @@ def on_picture(request: ChatRequest, press: data.Picture) -> None:
 
 def sheet(context: ViewContext) -> Content | None:
     say, gallery = context.say, context.gallery
-    if not (names := gallery.names()):
+    own = {each.name: each for each in context.tx.all(OwnPicture, chat_id=context.chat.id)}
+    if not (names := list(dict.fromkeys([*own, *gallery.names()]))):
         return None
     pages = -(-len(names) // PAGE)
     page = context.message.args["page"] % pages
@@ -68,8 +71,10 @@ def sheet(context: ViewContext) -> Content | None:
         bottom = [previous, *bottom, button("▶️", data.Pictures((page + 1) % pages))]
     caption = dotted(say("Choose a picture"), f"{page + 1}/{pages}" if pages > 1 else None)
 
+    stored = {name: context.picture(own[name]) for name in shown if name in own}
+
     def draw() -> bytes:
-        return draw_sheet([gallery.load(name) for name in shown])
+        return draw_sheet([stored[n].load() if n in stored else gallery.load(n) for n in shown])
 
     keyboard = [row for row in (*in_rows(choices, ACROSS), bottom) if row]
     return Content(caption, keyboard, Media("sheet", draw))

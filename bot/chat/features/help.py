@@ -7,7 +7,7 @@ from bot import play
 from bot.chat import button_data as data
 from bot.chat import buttons
 from bot.chat.buttons import button, link
-from bot.chat.features import mini_app
+from bot.chat.features import daily_post, matches, mini_app
 from bot.chat.features.arguments import Words
 from bot.chat.features.contests import on_daily
 from bot.chat.request import ChatRequest
@@ -15,6 +15,7 @@ from bot.play import state
 from bot.texts import wording
 from bot.texts.language import Language
 from bot.texts.markup import bold, lines
+from storage.schema import Game
 
 
 def on_start(request: ChatRequest, words: Words) -> None:
@@ -26,7 +27,10 @@ def on_start(request: ChatRequest, words: Words) -> None:
     elif parameter.startswith(mini_app.APP_MARK):
         mini_app.offer(request, parameter.removeprefix(mini_app.APP_MARK))
     elif parameter.startswith(play.LINK_MARK):
-        request.show_board(play.follow_link(request, parameter))
+        if isinstance(found := play.follow_link(request, parameter), Game):
+            request.show_board(found)
+        else:
+            matches.welcome(request, found)
     else:
         request.tell(
             "start",
@@ -37,6 +41,7 @@ def on_start(request: ChatRequest, words: Words) -> None:
             [button(say("▶️ Play an easy one"), data.Play("easy"), style="primary")],
             mini_app.in_private(request.api, say("📱 Play in the app"), ""),
             [buttons.pictures(say), buttons.daily(say)],
+            daily_post.offer(say, request.chat),
             [
                 buttons.how_to_play(say),
                 link(say("👥 Add to group"), request.api.deep_link("startgroup=hello")),
@@ -59,6 +64,8 @@ def greet(request: ChatRequest, is_basic_group: bool) -> None:
         [button(say("▶️ Play together"), data.Play("usual"), style="primary")],
         [buttons.race(say), buttons.daily(say)],
         [buttons.own_photo(say)] * is_basic_group,
+        daily_post.offer(say, request.chat),
+        stays=True,
     )
 
 
@@ -121,6 +128,9 @@ def _rules(request: ChatRequest) -> Markup:
             level=wording.level_name(say, "hard"),
         ),
         in_groups if request.chat.is_group else in_private,
+        say("To set up a match:\n<code>{race} 3 rounds 18:00</code>", race=request.command("race"))
+        if request.chat.is_group
+        else None,
     )
 
 

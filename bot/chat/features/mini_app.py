@@ -9,10 +9,10 @@ from bot.chat import button_data as data
 from bot.chat.botapi.client import Api
 from bot.chat.buttons import Button, Style, button, link
 from bot.chat.request import ChatRequest, Toast
-from bot.play import LINK_MARK
+from bot.play import LINK_MARK, state
 from bot.play.refusals import DeadLink
 from bot.texts.markup import plain
-from storage.schema import Chat, Game
+from storage.schema import Chat, Contest, Game
 
 APP_MARK = "app_"  # in a /start link, before a target
 
@@ -48,7 +48,11 @@ def offer(request: ChatRequest, target: str) -> None:
     if not (api.app_url and re.fullmatch(rf"g\d+|{LINK_MARK}\w+", target, re.ASCII)):
         raise DeadLink
     if target.startswith(LINK_MARK):
-        text = say("Your board is ready. The clock starts when you see it.")
+        card = state.card_of(request.tx, target)
+        if card and state.is_waiting(request.tx.get(Contest, card.contest_id)):
+            text = say("Choose where to play, and you’re in the match.")
+        else:
+            text = say("Your board is ready. The clock starts when you see it.")
         rest = [[link(say("🔢 Play on buttons"), api.deep_link(f"start={target}"))]]
     else:
         text, rest = say("The group’s board is ready."), []

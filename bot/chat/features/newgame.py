@@ -7,7 +7,7 @@ from bot.chat.features.arguments import Words
 from bot.chat.features.board import handlers as board
 from bot.chat.request import ChatRequest, Toast
 from bot.play import GameOptions, state
-from bot.play.refusals import GameRunning, NoGame, NoRace
+from bot.play.refusals import GameRunning, NoGame, NoMatch, NoRace
 from storage import outbox
 from storage.schema import Card, Contest, Game
 
@@ -71,8 +71,9 @@ def on_stop(request: ChatRequest, words: Words) -> None:
 def _named(request: ChatRequest, words: Words) -> tuple[Contest | None, Game | None]:
     """What is going here, or just the one that the words name. There is at least one."""
     subject = words.get("subject")
-    race = None if subject == "game" else state.live_race(request)
-    game = None if subject == "race" else state.last_touched(request)
+    race = state.live_race(request) if subject in (None, "race") else None
+    race = race or (None if subject == "game" else state.live_round(request))
+    game = state.last_touched(request) if subject in (None, "game") else None
     if not (race or game):
-        raise NoRace if subject == "race" else NoGame
+        raise {"race": NoRace, "match": NoMatch}.get(subject or "", NoGame)
     return race, game

@@ -56,12 +56,12 @@ def on_ask(request: ChatRequest, press: data.AskPhoto) -> None:
 
 def answers_request(message: Message) -> bool:
     asked = message.reply_to_message
-    return asked is not None and _is_ours(asked) and (asked.text or "").startswith(REQUEST_MARK)
+    return asked is not None and is_ours(asked) and (asked.text or "").startswith(REQUEST_MARK)
 
 
 def on_photo(request: ChatRequest) -> None:
     """A photo with no command. Its caption may be options, or just a remark."""
-    if request.message is None or _is_ours(request.message):
+    if request.message is None or is_ours(request.message):
         return
     _receive(
         request, request.message, _options_in(request, request.message.caption or ""), is_stray=True
@@ -82,17 +82,30 @@ def start_on_attached(request: ChatRequest, options: GameOptions) -> bool:
 
     A gallery picture's name beats a photo replied to. In a caption, it describes the photo.
     """
-    message = request.message
-    if message is None or _is_ours(message) or (options.picture and not _file_in(message)):
+    source = attached(request)
+    if source is None or (options.picture and source is not request.message):
         return False
+    _receive(request, source, options, is_stray=False)
+    return True
+
+
+def attached(request: ChatRequest) -> Source | None:
+    """The photo that a command came with, or replies to."""
+    message = request.message
+    if message is None or is_ours(message):
+        return None
     # Every comment is a reply to its post, whatever its writer meant.
     replied = message.reply_to_message
     replied = None if replied and replied.is_automatic_forward else replied
     source = message if _file_in(message) else message.external_reply or replied
-    if source is None or not (source.sticker or _file_in(source)) or _is_ours(source):
-        return False
-    _receive(request, source, options, is_stray=False)
-    return True
+    is_photo = source and (source.sticker or _file_in(source)) and not is_ours(source)
+    return source if is_photo else None
+
+
+def confirm_takedown(request: ChatRequest, in_place: bool = False) -> None:
+    say = request.say
+    text = say("The photo is taken down. Games on it go on with another picture.")
+    request.tell("takedown", text, in_place=in_place)
 
 
 def on_accept(request: ChatRequest, press: data.AcceptPhoto) -> None:
@@ -102,23 +115,28 @@ def on_accept(request: ChatRequest, press: data.AcceptPhoto) -> None:
 
 
 def _receive(request: ChatRequest, source: Source, options: GameOptions, is_stray: bool) -> None:
-    file = _file_in(source)
-    if file is None:
-        raise BadPicture(Flaw.NOT_A_PICTURE)
-    if options.race_minutes and isinstance(source, Message) and source.has_protected_content:
-        raise PhotoProtected
     album = (
         request.message.media_group_id if request.message and source is request.message else None
     )
+    file_id, poster = file_and_poster(request, source, album)
+    if options.race_minutes and isinstance(source, Message) and source.has_protected_content:
+        raise PhotoProtected
+    play.receive_photo(request, file_id, album, poster, options, is_stray=is_stray)
+
+
+def file_and_poster(
+    request: ChatRequest, source: Source, album: str | None = None
+) -> tuple[str, int | None]:
+    file = _file_in(source)
+    if file is None:
+        raise BadPicture(Flaw.NOT_A_PICTURE)
     # An album's item is refused in its turn, and hands its caption on to the next.
     if (file.file_size or 0) > MOST_BYTES and not album:
         raise BadPicture(Flaw.TOO_MANY_BYTES)
     # A photo from elsewhere is answered for by whoever brought it here.
     here = source if isinstance(source, Message) else request.message
     poster = here and author(here)
-    play.receive_photo(
-        request, file.file_id, album, poster.id if poster else None, options, is_stray=is_stray
-    )
+    return file.file_id, poster.id if poster else None
 
 
 def _file_in(message: Source) -> PhotoSize | Document | Sticker | None:
@@ -131,7 +149,7 @@ def _file_in(message: Source) -> PhotoSize | Document | Sticker | None:
     return message.document
 
 
-def _is_ours(message: Source) -> bool:
+def is_ours(message: Source) -> bool:
     origin = message.forward_origin if isinstance(message, Message) else message.origin
     sender = message.from_user if isinstance(message, Message) else None
     sender = origin.sender_user if isinstance(origin, MessageOriginUser) else sender
@@ -175,7 +193,7 @@ def _deal(request: ChatRequest, upload: Upload, result: bytes | Exception) -> No
         return
     if isinstance(result, Exception):
         request.refuse(result)
-    elif not play.start_on_photo(request, upload.id, result):
+    elif not play.use_photo(request, upload.id, result):
         request.tell(
             "offer",
             say("A game is going. Its starter or an admin can give it up for this photo.")
@@ -184,6 +202,15 @@ def _deal(request: ChatRequest, upload: Upload, result: bytes | Exception) -> No
             [button(say("🧩 Play this photo"), data.AcceptPhoto(upload.id), style="primary")],
             [buttons.show_board(say, state.running(request))],
         )
+    elif upload.purpose == "keep":
+        added = say(
+            "Added! To play it:\n<code>{newgame} {name}</code>",
+            newgame=request.command("newgame"),
+            name=upload.wish["picture"],
+        )
+        request.tell("picture", added, [buttons.pictures(say)])
+    elif upload.purpose != "play":
+        confirm_takedown(request)
 
 
 async def _square(api: Api, file_id: str) -> bytes | Exception:

@@ -35,6 +35,7 @@ def on_privacy(request: ChatRequest, _: Words) -> None:
             "• The square cut from your photo: until {n} days after its last game.",
             play.PHOTO_DAYS,
         ),
+        say("• Your photo as a group’s picture: until it is removed, or you delete your data."),
         say.plural(
             "• An unfinished game: {n} day after its last move.",
             "• An unfinished game: {n} days after its last move.",
@@ -45,7 +46,12 @@ def on_privacy(request: ChatRequest, _: Words) -> None:
             "• A chat’s games and settings: {n} days after I’m removed or blocked.",
             play.REMOVED_CHAT_DAYS,
         ),
+        say("• Your id, if you are barred: until the bar is lifted, even if you delete your data."),
         say("I keep none of your messages."),
+        say(
+            "To take a photo of yours out of play, reply to it with {takedown}",
+            takedown=request.command("takedown"),
+        ),
     )
     request.tell("privacy", text, [button(say("🗑 Delete my data"), data.Run("forgetme"))])
 

@@ -2,14 +2,16 @@
 
 from markupsafe import Markup
 
-from bot import play
 from bot.chat import button_data as data
 from bot.chat import buttons
-from bot.chat.buttons import choice
+from bot.chat.buttons import choice, in_rows
 from bot.chat.features.arguments import Words
+from bot.chat.features.daily_post import of_season
 from bot.chat.messages.content import Content, ViewContext
 from bot.chat.request import ChatRequest
-from bot.play import state
+from bot.play import standings, state
+from bot.play.act import Context
+from bot.play.standings import Place
 from bot.texts import wording
 from bot.texts.language import Language
 from bot.texts.markup import bold, dotted, lines, name_of
@@ -17,14 +19,19 @@ from storage import queries
 from storage.schema import Player, Record
 
 MOST_LEADERS = 10
+MOST_CHAMPIONS = 4
 
 
 def on_top(request: ChatRequest, words: Words) -> None:
-    request.post("top", period=words.get("period", "week"))
+    period = words.get("period", "week")
+    table = _table(request, request.chat.id, period, request.player_id)
+    # Waiting tables merge into one, unless they have a row for their askers.
+    subject = table[-1].player_id if len(table) > MOST_LEADERS else 0
+    request.post("top", subject, period=period, asker=request.player_id)
 
 
 def on_period(request: ChatRequest, press: data.Top) -> None:
-    request.post("top", period=press.period, in_place=True)
+    request.post("top", period=press.period, asker=request.player_id, in_place=True)
 
 
 def on_stats(request: ChatRequest, _: Words) -> None:
@@ -32,32 +39,63 @@ def on_stats(request: ChatRequest, _: Words) -> None:
 
 
 def top(context: ViewContext) -> Content:
-    say, period = context.say, context.message.args["period"]
+    tx, say, args = context.tx, context.say, context.message.args
+    period, asker = args["period"], tx.find(Player, id=args.get("asker") or 0)
     names: dict[state.Period, str] = {
         "today": say("Today"),
         "week": say("Week"),
+        "month": say("Month"),
         "all": say("All time"),
     }
-    key = state.period_key(period, state.day_of(context.now, context.zone))
-    leaders = queries.leaders(context.tx, context.chat.id, key, MOST_LEADERS)
-    points = [total.points for total in leaders]
-    rows = [
-        Markup("{} {} · {}").format(
-            wording.rank_mark(points.index(total.points) + 1),
-            name_of(context.tx, say, total.player_id),
-            bold(str(total.points)),
-        )
-        for total in leaders
-    ]
-    rules = say(
-        "<i>Points for a solve: {points} by size, doubled on hard, shared by useful moves."
-        " Easy boards, hints and repeats earn none.</i>",
-        points="/".join(map(str, play.POINTS_BY_SIZE.values())),
+    table = _table(context, context.chat.id, period, asker.id if asker else None)
+    rows = [wording.place_row(tx, say, place) for place in table]
+    if len(rows) > MOST_LEADERS:
+        rows.insert(MOST_LEADERS, Markup("…"))
+    elif rows and asker and all(place.player_id != asker.id for place in table):
+        rows.append(say("{name}: no points yet", name=name_of(tx, say, asker.id)))
+    heading = dotted(bold(say("🏆 Leaders")), names[period], say("so far") if rows else None)
+    text = lines(
+        heading,
+        "",
+        *(rows or [say("No points yet.")]),
+        *_champions(context, period),
+        "",
+        *_rules(context),
     )
-    heading = dotted(bold(say("🏆 Leaders")), names[period])
-    text = lines(heading, "", *(rows or [say("No points yet.")]), "", rules)
     tabs = [choice(name, each == period, data.Top(each)) for each, name in names.items()]
-    return Content(text, [tabs] if rows else [tabs, [buttons.new_game(say)]])
+    return Content(text, [*in_rows(tabs, 2), *[[buttons.new_game(say)]] * (not rows)])
+
+
+def _table(context: Context, chat_id: int, period: state.Period, own: int | None) -> list[Place]:
+    today = state.day_of(context.now, context.zone)
+    return standings.table(context, chat_id, period, today, MOST_LEADERS, own)
+
+
+def _champions(context: ViewContext, period: state.Period) -> list[Markup | str]:
+    tx, say = context.tx, context.say
+    crowned = [] if period == "today" else queries.champions(tx, context.chat.id, 0, 100)
+    rows = [
+        Markup("👑 {}: {}").format(
+            wording.season_name(say, total.period), name_of(tx, say, total.player_id, 12)
+        )
+        for total in (crowned if period == "all" else of_season(crowned, period))[:MOST_CHAMPIONS]
+    ]
+    return ["", *rows] if rows else []
+
+
+def _rules(context: ViewContext) -> list[Markup]:
+    say = context.say
+    solve = say(
+        "Points for a solve: {points} by size, double on hard, shared by useful moves."
+        " None on easy, with a hint or for a repeat.",
+        points="/".join(map(str, standings.POINTS_BY_SIZE.values())),
+    )
+    place = say(
+        "A race or daily adds {each} for each player you beat.", each=standings.FOR_EACH_BEATEN
+    )
+    alone = say("Playing alone: {most} a day at most.", most=standings.MOST_ALONE)
+    rules = [solve, place, alone] if context.chat.is_group else [solve, place]
+    return [Markup("<i>{}</i>").format(Markup(" ").join(rules))]
 
 
 def stats(context: ViewContext) -> Content | None:

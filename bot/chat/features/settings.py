@@ -7,6 +7,7 @@ from bot import play
 from bot.base.clock import SECOND
 from bot.chat import button_data as data
 from bot.chat.buttons import Keyboard, button, choice, in_rows
+from bot.chat.features import daily_post
 from bot.chat.features.arguments import Words
 from bot.chat.messages.content import Content, ViewContext
 from bot.chat.request import ChatRequest, Toast
@@ -28,6 +29,7 @@ _COLUMNS = {
     "turn": "turn_seconds",
     "starts": "who_starts",
     "photos": "who_uploads",
+    "tidy": "is_tidy",
 }
 
 
@@ -91,7 +93,11 @@ def panel(context: ViewContext) -> Content:
         say("Size and level are the defaults for new games."),
         say("Only admins can change these.") if context.chat.is_group else None,
     )
-    return Content(text, _keyboard(say, context.chat))
+    chat = context.chat
+    daily = button(
+        daily_post.label(say, chat, context.zone), data.DailyPost(int(not chat.posts_daily))
+    )
+    return Content(text, [*_keyboard(say, chat), [daily]], is_over=True)
 
 
 def _keyboard(say: Language, chat: Chat) -> Keyboard:
@@ -126,5 +132,6 @@ def _labels(say: Language, chat: Chat) -> dict[str, str]:
         "turn": say("Time for a turn: {value}", value=limit),
         "starts": say("Who starts games: {value}", value=who[chat.who_starts]),
         "photos": say("Own photos: {value}", value=who[chat.who_uploads]),
+        "tidy": say("Tidy up my replies: {value}", value=state[chat.is_tidy]),
     }
     return labels | for_groups if chat.is_group else labels

@@ -30,7 +30,11 @@ _NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
 async def make_call(api: Api, call: Call, upload: bytes | None) -> int | None:
     """Returns the id of a newly sent message."""
     chat_id, message = call.chat.telegram_id, call.message
-    if call.content is None:
+    if message.kind == "pin":
+        await api.pin_chat_message(chat_id, message.telegram_id or 0, disable_notification=True)
+    elif message.kind == "unpin":
+        await api.unpin_chat_message(chat_id, message.telegram_id)
+    elif call.content is None:
         await api.delete_messages(chat_id, [each.telegram_id or 0 for each in call.messages])
     elif message.telegram_id is None:
         if message.unsure_sends:

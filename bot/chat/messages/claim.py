@@ -23,7 +23,7 @@ MOST_REMOVALS = 100  # in one deleteMessages
 
 @dataclass(frozen=True)
 class Call:
-    """One call. It draws one message, or deletes several, and then has no content."""
+    """One call. It draws one message; or has no content, and pins one or deletes several."""
 
     chat: Chat
     messages: list[OutboxMessage]
@@ -66,7 +66,7 @@ def claim(
         messages, content = [message], None
         if message.kind == "removal":
             messages = _removals(message, waiting)
-        else:
+        elif message.kind not in ("pin", "unpin"):
             context = ViewContext(
                 **vars(engine.context(tx)),
                 database=engine.database,
@@ -88,7 +88,7 @@ def shelve(tx: Transaction, chat: Chat, message: OutboxMessage) -> None:
     """A reply is dropped. A live message waits for the chat's next sign of life."""
     if message.is_live:
         one_more = min(message.unsure_sends, MOST_UNSURE_SENDS - 1)
-        tx.change(message, due_at=None, failures=0, unsure_sends=one_more)
+        tx.change(message, due_at=None, spare_at=None, failures=0, unsure_sends=one_more)
         tx.change(chat, is_stalled=True)
     else:
         tx.remove(OutboxMessage, id=message.id)
@@ -133,5 +133,12 @@ def _prepare(context: ViewContext, views: Mapping[MessageKind, View]) -> Content
     else:
         # Stored before the call, as if its outcome were unknown: we may crash before learning it.
         unsure_sends = message.unsure_sends + is_send
-        tx.change(message, painted_at=context.now, shown_media=None, unsure_sends=unsure_sends)
+        tx.change(
+            message,
+            painted_at=context.now,
+            spare_at=None,
+            shown_media=None,
+            photo=next(iter(context.photos), None),
+            unsure_sends=unsure_sends,
+        )
     return content

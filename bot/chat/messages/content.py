@@ -13,7 +13,7 @@ from bot.play.act import Context
 from bot.texts.language import Language
 from storage import queries
 from storage.database import Database
-from storage.schema import Chat, Deal, OutboxMessage
+from storage.schema import Chat, Deal, OutboxMessage, OwnPicture
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,7 @@ class Content:
     lasts: int | None = None  # a live message is drawn again this long after
     on_shown: Callable[[Context], None] | None = None
     is_over: bool = False  # so if someone has deleted its message, it is not posted anew
+    is_pinned: bool = False  # in place of the last one that was, if the bot is allowed to
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,13 +41,17 @@ class ViewContext(Context):
     chat: Chat
     message: OutboxMessage
     say: Language
+    photos: list[str] = field(default_factory=list)  # players', noted so that a takedown finds it
 
     def may_play(self, animation: Media) -> bool:
         """Not if the chat forbids them all, or Telegram has refused this one."""
         was_refused = self.message.args.get("refused") == animation.key
         return self.now >= self.chat.no_animations_until and not was_refused
 
-    def picture(self, deal: Deal) -> Picture:
+    def picture(self, deal: Deal | OwnPicture) -> Picture:
+        if isinstance(deal, OwnPicture) or deal.photo_used_at is not None:
+            self.photos.append(deal.picture_hash)
+
         def load() -> bytes:
             with self.database.transaction(writes=False) as tx:
                 return queries.square(tx, deal.picture_hash)
@@ -57,9 +62,10 @@ class ViewContext(Context):
 View = Callable[[ViewContext], Content | None]  # None: there is no longer anything to show
 
 
-def notice_args(text: str, keyboard: Keyboard) -> dict[str, Any]:
+def notice_args(text: str, keyboard: Keyboard, stays: bool = False) -> dict[str, Any]:
     """A notice stores its own words, so it must never hold a player's name."""
-    return {"text": str(escape(text)), "keyboard": [list(map(asdict, row)) for row in keyboard]}
+    rows = [list(map(asdict, row)) for row in keyboard]
+    return {"text": str(escape(text)), "keyboard": rows, "stays": stays}
 
 
 def notice(context: ViewContext) -> Content:

@@ -1,14 +1,16 @@
 """Keeps message rows in step with play, and with what becomes of their chats."""
 
 from bot import play
-from bot.base.clock import SECOND
+from bot.base.clock import HOUR, SECOND
 from bot.play import changes, state
 from bot.play.act import Context
 from storage import outbox
-from storage.schema import Card, Chat, Contest, Game, OutboxMessage
+from storage.schema import Card, Chat, Contest, Entrant, FrontEnd, Game, OutboxMessage, Player
 from storage.transaction import Transaction
 
 PAUSE = 5 * SECOND  # a board that is played in the app is redrawn after this long without a slide
+APP_OPENS_IN = 8 * SECOND  # whoever has no board in the app by then is called to it
+REMINDER_LIFE = 12 * HOUR
 
 
 def follow_changes(tx: Transaction, now: int) -> None:
@@ -50,8 +52,61 @@ def follow_changes(tx: Transaction, now: int) -> None:
             case changes.CardChanged(card_id):
                 outbox.mark_stale(tx, "card", card_id, now)
             case changes.RaceClosed(race_id):
+                _follow_race(tx, tx.get(Contest, race_id), now)
+            case changes.MatchCalled(race_id):
                 for card in tx.all(Card, contest_id=race_id):
-                    outbox.reply(tx, card.chat_id, card.topic, "podium", now, subject=race_id)
+                    if tx.get(Chat, card.chat_id).is_group:
+                        outbox.reply(tx, card.chat_id, card.topic, "call", now, subject=race_id)
+                _call_entrants(tx, tx.get(Contest, race_id), now, "chat", "app")
+            case changes.RoundOpened(race_id):
+                _call_entrants(tx, tx.get(Contest, race_id), now + APP_OPENS_IN, "app")
+            case changes.DailyDue():
+                _post_daily(tx, change, now)
+            case changes.DailyTimeChanged(chat_id):
+                if (chat := tx.find(Chat, id=chat_id)) and chat.removed_at is None:
+                    outbox.mark_stale(tx, "settings", chat_id, now)
+                    if not chat.posts_daily:
+                        unpin(tx, chat, now)
+            case changes.PhotoRemoved(picture_hash):
+                for message in tx.all(OutboxMessage, photo=picture_hash):
+                    outbox.redraw(tx, message, now)
+            case changes.OwnPictureRemoved(chat_id):
+                for sheet in tx.all(OutboxMessage, kind="sheet", subject=0, chat_id=chat_id):
+                    outbox.redraw(tx, sheet, now)
+
+
+def unpin(tx: Transaction, chat: Chat, now: int) -> None:
+    if chat.pinned_id:
+        outbox.reply(tx, chat.id, 0, "unpin", now, editing=chat.pinned_id, is_spare=True)
+        tx.change(chat, pinned_id=None)
+
+
+def _follow_race(tx: Transaction, race: Contest, now: int) -> None:
+    """A round's card gives way to the next round's, and only the last has a podium."""
+    for card in tx.all(Card, contest_id=race.id):
+        if state.latest_round(tx, race).id == race.id:
+            outbox.reply(tx, card.chat_id, card.topic, "podium", now, subject=race.id)
+        else:
+            outbox.withdraw(tx, "card", card.id, now)
+    if race.opens_at is not None:  # it was called off, and they would wait in vain
+        _call_entrants(tx, race, now, "chat", "app")
+
+
+def _call_entrants(tx: Transaction, race: Contest, when: int, *front_ends: FrontEnd) -> None:
+    for entrant in tx.all(Entrant, match_id=race.match_id or 0):
+        if entrant.front_end in front_ends:
+            user_id = tx.get(Player, entrant.player_id).telegram_id
+            if chat := tx.find(Chat, telegram_id=user_id, may_write=True, removed_at=None):
+                outbox.reply(tx, chat.id, 0, "call", when, subject=race.id)
+
+
+def _post_daily(tx: Transaction, due: changes.DailyDue, now: int) -> None:
+    if due.card_id is None:
+        outbox.reply(tx, due.chat_id, 0, "reminder", now, life=REMINDER_LIFE, is_spare=True)
+    else:
+        card = tx.get(Card, due.card_id)
+        posted = outbox.post_at_bottom(tx, card.chat_id, card.topic, "card", card.id, now)
+        tx.change(posted, due_at=None, spare_at=now, args={"since": due.last_at, "posted_at": now})
 
 
 def retry_stalled(context: Context, chat: Chat, topic: int | None = None) -> Chat:

@@ -21,6 +21,7 @@ BOARDS_IN_A_ROW = 2
 GIVE_WAY = 30 * SECOND  # for each other message that waits for the same person
 SLOW_FOR = 5 * MINUTE  # recovering sooner runs into the same limit again every minute
 BURST = 5  # calls of the whole bot that may go at once
+QUIET = 10 * SECOND
 REST = 2 * SECOND
 LONGEST_LINE = 10 * SECOND  # more than this means that the clock has stepped back
 
@@ -56,6 +57,20 @@ def book_call(tx: Transaction, now: int, per_second: int) -> int:
     free_at = booked.at if now < booked.at < now + LONGEST_LINE else now
     tx.change(booked, at=free_at + round(gap))
     return max(now, free_at - round((BURST - 1) * gap))
+
+
+def until_spare(tx: Transaction, now: int) -> int:
+    """0 if no call of the whole bot is booked ahead."""
+    ahead = _booked(tx).at - now
+    return ahead if 0 < ahead < LONGEST_LINE else 0
+
+
+def has_spare(chat: Chat, waiting: list[OutboxMessage], now: int) -> bool:
+    """Either no extra call has been wanted for a minute, or no call at all for a while."""
+    due = [message for message in waiting if (message.due_at or 0) <= now]
+    if max(chat.extras_at, default=0) + EXTRAS_WINDOW <= now:
+        return not any(map(_may_use_extra, due))
+    return not due and chat.steady_at + QUIET <= now
 
 
 def wait_out(tx: Transaction, chat: Chat, now: int, wait: int, was_bot_busy: bool) -> Chat:

@@ -11,7 +11,7 @@ from bot.base import logs, metrics
 from bot.base.clock import MINUTE, SECOND, sleep, sleep_unless
 from bot.base.tasks import Tasks
 from bot.chat.botapi.client import Api
-from bot.chat.messages import calls, pacing
+from bot.chat.messages import calls, pacing, spare
 from bot.chat.messages.calls import Outcome, Result, outcome_of
 from bot.chat.messages.claim import Call, claim
 from bot.chat.messages.content import Content, Media, View
@@ -61,13 +61,31 @@ class Painter:
                 self._tasks.start(self._serve(chat_id))
 
     async def run(self) -> None:
+        clock, steady = self._engine.clock, self._engine.steady_clock
+
+        def look(tx: Transaction) -> tuple[set[int], bool]:
+            return outbox.chats_due(tx, clock() + SWEEP_EVERY), bool(outbox.next_spare(tx, clock()))
+
         while True:
+            until = steady() + SWEEP_EVERY
             try:
-                soon = self._engine.clock() + SWEEP_EVERY
-                self._wake(await self._engine.database.read(partial(outbox.chats_due, by=soon)))
+                due, has_spare = await self._engine.database.read(look)
+                self._wake(due)
+                while has_spare and steady() < until:
+                    has_spare = await self._let_one_in()
             except StorageError as error:
                 logs.report("Looking for messages", error)
-            await sleep(SWEEP_EVERY)
+            await sleep(until - steady())
+
+    async def _let_one_in(self) -> bool:
+        """It queues behind the chats that wait to be drawn, so a busy processor slows it too."""
+        engine = self._engine
+        async with self._in_flight, self._rendering:
+            wait = await engine.database.write(
+                lambda tx: spare.let_in(tx, engine.clock(), self._per_second)
+            )
+        await sleep(wait or 0)
+        return wait is not None
 
     async def stop(self, timeout_s: float) -> None:
         """Let calls in flight land, then hand back the leases of those that didn't."""

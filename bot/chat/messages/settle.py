@@ -1,13 +1,14 @@
 """The transaction after a call: give back the lease, and record what came of it."""
 
+from bot import play
 from bot.base import metrics
-from bot.base.clock import HOUR, SECOND
+from bot.base.clock import HOUR, MINUTE, SECOND
 from bot.chat.botapi.client import backoff
-from bot.chat.messages import pacing
+from bot.chat.messages import pacing, spare
 from bot.chat.messages.calls import Outcome, Result
 from bot.chat.messages.claim import Call, shelve
 from bot.chat.messages.content import notice_args
-from bot.chat.messages.follow import follow_upgrade
+from bot.chat.messages.follow import follow_upgrade, unpin
 from bot.play.act import Context
 from bot.texts.language import language
 from storage import outbox
@@ -46,6 +47,7 @@ def settle(context: Context, call: Call, outcome: Outcome, took: int) -> None:
                 outbox.delete_copy(tx, chat.id, outcome.sent_id, now)
         elif outcome.result is Result.DONE:
             _succeed(context, call, message, outcome.sent_id, is_ours)
+            _follow_up(tx, chat, call, outcome.sent_id, now)
         elif message.telegram_id == claimed.telegram_id:
             _fail(tx, chat, call, message, outcome, now)
     if outcome.result is Result.UPGRADED:
@@ -58,7 +60,16 @@ def _succeed(
     tx, now = context.tx, context.now
     claimed, content = call.message, call.content
     if content is None or not message.is_live:
-        if content is None or message.wanted == claimed.wanted:
+        is_current = message.wanted == claimed.wanted
+        if message.photo:  # it is kept, for a takedown to redraw
+            tx.change(
+                message,
+                telegram_id=sent_id or message.telegram_id,
+                drawn=claimed.wanted,
+                due_at=None if is_current else now,
+                unsure_sends=0,
+            )
+        elif content is None or is_current:
             tx.remove(OutboxMessage, id=message.id)
         else:
             tx.change(message, unsure_sends=0, due_at=now)
@@ -82,8 +93,20 @@ def _succeed(
     )
     if content.on_shown:
         content.on_shown(context)
-    if content.lasts is not None:
+    if content.lasts is not None and content.lasts > MINUTE:
+        tx.change(message, spare_at=now + content.lasts)  # all dailies end at the same moment
+    elif content.lasts is not None:
         outbox.mark_stale(tx, message.kind, message.subject, now + content.lasts)
+
+
+def _follow_up(tx: Transaction, chat: Chat, call: Call, sent_id: int | None, now: int) -> None:
+    message = call.message
+    if message.kind == "pin":
+        unpin(tx, chat, now)
+        tx.change(chat, pinned_id=message.telegram_id)
+    if sent_id and call.content and call.content.is_pinned:
+        outbox.reply(tx, chat.id, message.topic, "pin", now, editing=sent_id, is_spare=True)
+    spare.tidy_later(tx, chat, message, sent_id or message.telegram_id or 0, now)
 
 
 def _fail(
@@ -117,7 +140,7 @@ def _fail(
                 _explain(tx, chat, message, outcome.result, now)
             shelve(tx, chat, tx.change(message, shown_media=DENIED))
         case Result.REMOVED:
-            tx.change(chat, removed_at=chat.removed_at or now)
+            play.cancel_daily(tx, tx.change(chat, removed_at=chat.removed_at or now))
             for each in outbox.pending(tx, chat.id):
                 shelve(tx, chat, each)
         case _:
@@ -136,4 +159,4 @@ def _explain(tx: Transaction, chat: Chat, message: OutboxMessage, lack: Result, 
         )
     else:
         text = say("I’m not allowed to send GIFs here, so we’ll play without animations.")
-    outbox.reply(tx, chat.id, message.topic, "notice", now, args=notice_args(text, []))
+    outbox.reply(tx, chat.id, message.topic, "notice", now, args=notice_args(text, [], stays=True))

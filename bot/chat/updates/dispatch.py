@@ -22,7 +22,7 @@ from bot.chat.updates.decode import Incoming, command_in, decode
 from bot.engine.budgets import TAP_WINDOW, Budget
 from bot.engine.engine import Actor, Engine
 from bot.play.act import Act
-from bot.play.refusals import ChatNotAllowed
+from bot.play.refusals import Barred, ChatNotAllowed
 from bot.texts.language import language
 from bot.texts.markup import clean, plain
 from storage.database import StorageError
@@ -104,7 +104,8 @@ class Dispatcher:
             request = request_of(act)
             if isinstance(refusal, ChatNotAllowed):
                 chat_status.turn_away(request)
-            else:
+            # In a group, an answer to each command would let the barred fill the chat.
+            elif not (isinstance(refusal, Barred) and act.chat.is_group):
                 retry_stalled(act, act.chat, request.topic)
                 if not incoming.is_press:
                     request.refuse(refusal)

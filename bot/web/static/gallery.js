@@ -7,11 +7,14 @@ import { ask, enter, open, socket } from "./session.js";
 import { clockText, dotted, say } from "./words.js";
 
 const COUNTDOWN = 3000;
+const ASK_AGAIN = 300; // for a round that should have opened by now
+const REFRESH = 10_000; // a lobby is not kept up to date by the server
 
 /** @type {Gallery | Lobby | null} */
 let shown = null;
 let chosen = { size: 0, level: "" };
 let startsAt = 0;
+let staleAt = 0;
 
 /** @type {Set<HTMLElement>} The pictures that have been scrolled to. An operator may add hundreds. */
 const inSight = new Set();
@@ -68,27 +71,40 @@ async function start(picture, title, replacing = 0) {
 }
 
 /**
- * The count runs only while the goal can be seen, as the clock starts at its end.
+ * The count runs only while the goal can be seen, as the clock starts at its end. A round of a
+ * match counts down to its opening, so that those who wait for it start together.
  * @param {Lobby} lobby
  */
 export function showLobby(lobby) {
-  const { contest, size } = lobby;
+  const { contest, size, match } = lobby;
   const picture = loadPicture(lobby.target, lobby.picture);
-  if (shown !== lobby || (startsAt < Infinity && (!picture || document.hidden))) {
+  const opensIn = match?.opens_at ? match.opens_at - socket.now : null;
+  const isUnseen = startsAt < Infinity && (!picture || document.hidden);
+  if (shown !== lobby || isUnseen) {
+    const least = opensIn === null || isUnseen ? COUNTDOWN : ASK_AGAIN;
+    startsAt = Date.now() + Math.max(opensIn ?? 0, least);
+    if (shown !== lobby) staleAt = Date.now() + REFRESH;
     shown = lobby;
-    startsAt = Date.now() + COUNTDOWN;
   }
   const left = say("{time} left", { time: clockText(contest.ends_at - socket.now) });
-  write("lobby-title", contest.is_daily ? say("Daily puzzle") : say("Race"));
+  const joined = match && opensIn !== null && say("Joined: {count}", { count: match.joined });
+  write("lobby-title", match?.title ?? (contest.is_daily ? say("Daily puzzle") : say("Race")));
   write(
     "lobby-rule",
-    contest.is_daily ? say("Fewest moves wins") : dotted(say("Fastest wins"), left),
+    contest.is_daily ? say("Fewest moves wins") : dotted(say("Fastest wins"), joined || left),
   );
-  write("lobby-note", dotted(lobby.title, `${size}×${size}`, lobby.level_name));
+  const note = dotted(lobby.title, `${size}×${size}`, lobby.level_name);
+  write("lobby-note", [note, ...(match?.standings ?? [])].join("\n"));
   $("lobby-picture").style.setProperty("--picture", picture?.css ?? "none");
   if (startsAt === Infinity) return;
-  write("countdown", picture && Math.max(1, Math.ceil((startsAt - Date.now()) / 1000)));
-  if (Date.now() < startsAt) return;
+  const wait = startsAt - Date.now();
+  const seconds = Math.max(1, Math.ceil(wait / 1000));
+  write("countdown", picture && (seconds < 60 ? seconds : clockText(seconds * 1000)));
+  if (wait > REFRESH && Date.now() > staleAt && !document.hidden) {
+    staleAt = Date.now() + REFRESH;
+    enter({ target: lobby.target, is_resumed: true });
+  }
+  if (wait > 0) return;
   startsAt = Infinity;
   enter({ target: lobby.target, is_ready: true });
 }

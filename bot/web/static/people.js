@@ -1,12 +1,16 @@
 // The others: who is at a shared board and whose go it is, and the table of a contest's rivals.
 
 /** @import { Game } from "./game.js" */
-/** @import { GameState, Group, Rival } from "./types.js" */
+/** @import { GameState, Group, Rival, Rivals } from "./types.js" */
 import { $, element, write } from "./dom.js";
 import { ask, isRivals, open, session, socket } from "./session.js";
 import { vibrate } from "./telegram.js";
 import { clockText, dotted, say } from "./words.js";
 
+const LOBBY_TIME = 14_000; // of the break between two rounds; before it, the result is shown
+
+/** @type {Rivals | null} The table that has led on to the next round. */
+let followed = null;
 /** @type {Group | null} */
 let shownGroup = null;
 /** @type {Group | null} The latest that the server was told had been seen. */
@@ -75,7 +79,13 @@ export function showRivals(state) {
   if (!table) return;
   const mayWatch = state.status !== "playing" && table.rows.some((r) => r.status === "playing");
   const count = say("Players: {count}", { count: table.count });
-  write("rivals-title", dotted(count, mayWatch && say("tap one to watch")));
+  const { match } = table;
+  const podium = match?.is_over && dotted(...match.standings.slice(0, 3));
+  write("rivals-title", podium || dotted(match?.title ?? count, mayWatch && say("tap one to watch")));
+  if (match?.next && followed !== table && socket.now > (match.opens_at ?? 0) - LOBBY_TIME) {
+    followed = table;
+    open(match.next);
+  }
   write("rivals-moves", say("Moves"));
   rows = new Map(table.rows.map(({ game }) => [game, rows.get(game) ?? newRow()]));
   const buttons = [...rows.values()];

@@ -64,7 +64,17 @@
  * @property {number | null} place
  * @property {number | null} time
  */
-/** @typedef {{ type: "rivals", count: number, rows: Rival[] }} Rivals */
+/** @typedef {{ type: "rivals", count: number, rows: Rival[], match: Match | null }} Rivals */
+
+/**
+ * @typedef {object} Match
+ * @property {string} title
+ * @property {string[]} standings
+ * @property {number} joined
+ * @property {number | null} opens_at Of its latest round, until that has opened.
+ * @property {string | null} next The target of a later round.
+ * @property {boolean} is_over
+ */
 
 /**
  * @typedef {object} Gallery
@@ -77,7 +87,7 @@
  * @property {number | null} running
  */
 
-/** @typedef {Deal & { type: "lobby", contest: Contest }} Lobby */
+/** @typedef {Deal & { type: "lobby", contest: Contest, match: Match | null }} Lobby */
 /** @typedef {{ type: "closed", target: string, text: string }} Closed */
 /** @typedef {{ type: "goodbye", refusal: string, text: string }} Goodbye */
 /** @typedef {{ type: "next", game: number | null }} Next */

@@ -20,7 +20,12 @@ BLAMELESS = (
     *("message can't be deleted", "canceled by new edit", "query is too old", "chat not found"),
     *("not enough rights", "have no write access", "group chat was upgraded", "TOPIC_CLOSED"),
     *("message thread not found", "wrong file identifier", "invalid file_id", "file is too big"),
-    *("CHAT_ADMIN_REQUIRED", "PARTICIPANT_ID_INVALID"),
+    *(
+        "CHAT_ADMIN_REQUIRED",
+        "PARTICIPANT_ID_INVALID",
+        "message to pin not found",
+        "message to unpin not found",
+    ),
 )
 
 

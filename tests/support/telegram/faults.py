@@ -7,7 +7,7 @@ from tests.support.telegram.flood import too_many_requests
 
 SENDS = ("sendMessage", "sendPhoto", "sendAnimation")
 EDITS = ("editMessageText", "editMessageCaption", "editMessageMedia")
-WRITES = (*SENDS, *EDITS, "deleteMessages")
+WRITES = (*SENDS, *EDITS, "deleteMessages", "pinChatMessage", "unpinChatMessage")
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,6 @@
 
 from functools import partial
 
-from markupsafe import Markup
-
 from bot import play
 from bot.base.clock import HOUR
 from bot.chat import button_data as data
@@ -20,8 +18,8 @@ from bot.play.act import Context
 from bot.puzzle.board import Board
 from bot.puzzle.notation import read_board
 from bot.texts import wording
-from bot.texts.markup import bold, dotted, lines, name_of, plain
-from storage.schema import Contest, Deal, Game, Player
+from bot.texts.markup import bold, dotted, lines, mention, name_of, plain
+from storage.schema import Contest, Deal, Game
 
 
 def board(context: ViewContext) -> Content | None:
@@ -169,11 +167,8 @@ def nudge(context: ViewContext) -> Content | None:
         return Content(dropped if args["is_dropped"] else skipped, keyboard, is_over=True)
     if not (game.was_nudged and (line := state.seats(context.tx, game))):
         return None
-    player = context.tx.get(Player, line[0].player_id)
-    mention = Markup('<a href="tg://user?id={}">{}</a>').format(
-        player.telegram_id, name_of(context.tx, say, player.id)
-    )
-    return Content(say("{name}, it’s your turn!", name=mention), keyboard)
+    name = mention(context.tx, say, line[0].player_id)
+    return Content(say("{name}, it’s your turn!", name=name), keyboard)
 
 
 def whole(context: ViewContext, deal: Deal) -> Media:

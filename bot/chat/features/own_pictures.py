@@ -1,0 +1,67 @@
+"""/addpicture and /removepicture."""
+
+from telegram import Message, MessageEntity
+
+from bot import play
+from bot.chat import buttons
+from bot.chat.features import photos
+from bot.chat.features.arguments import OF_A_RACE, Words, own_picture, read
+from bot.chat.request import BadArguments, ChatRequest
+from bot.play.refusals import GroupsOnly, NameTaken
+from bot.texts.markup import lines, quoted
+
+
+def on_add(request: ChatRequest, words: Words) -> None:
+    say, name = request.say, words.get("name", "")
+    request.check_group_admin()
+    if not 0 < len(name) <= play.LONGEST_NAME:
+        unnamed = say(
+            "Give it a name of up to {most} letters:\n<code>{command} Our cat</code>",
+            most=play.LONGEST_NAME,
+            command=request.command("addpicture"),
+        )
+        raise BadArguments(unnamed, buttons.pictures(say))
+    _, unknown = read(request, "newgame", name, (*OF_A_RACE, "has_roster", "rounds", "time"))
+    if not unknown:  # it would take the place of those words after /newgame
+        raise NameTaken
+    play.check_may_keep(request, name)
+    if source := photos.attached(request):
+        _receive(request, source, name)
+    else:
+        asking = say("Reply to this message with the photo for <code>{name}</code>.", name=name)
+        request.tell("ask picture", f"{photos.REQUEST_MARK} " + asking)
+
+
+def name_asked_for(message: Message) -> str | None:
+    """If this answers our request for a picture, which alone holds the name."""
+    if not (photos.answers_request(message) and message.reply_to_message):
+        return None
+    return next(iter(message.reply_to_message.parse_entities([MessageEntity.CODE]).values()), None)
+
+
+def on_answer(request: ChatRequest, name: str) -> None:
+    if request.message:
+        _receive(request, request.message, name)
+
+
+def _receive(request: ChatRequest, source: photos.Source, name: str) -> None:
+    is_protected = isinstance(source, Message) and bool(source.has_protected_content)
+    play.receive_own_picture(request, *photos.file_and_poster(request, source), name, is_protected)
+
+
+def on_remove(request: ChatRequest, words: Words) -> None:
+    say, typed = request.say, words.get("name", "")
+    if not request.chat.is_group:
+        raise GroupsOnly
+    if name := own_picture(request, typed):
+        play.remove_picture(request, name)
+        request.tell("picture", say("Removed “{name}”.", name=quoted(name, 48)))
+        return
+    names = ", ".join(quoted(each, 48) for each in request.own_pictures)
+    reason = lines(
+        say("I don’t know “{word}”.", word=quoted(typed)) if typed else None,
+        say("Choose from: {choices}.", choices=names)
+        if names
+        else say("This group has no pictures of its own."),
+    )
+    raise BadArguments(reason, buttons.pictures(say))

@@ -1,0 +1,88 @@
+"""The operator's view of who plays, and their bars. All of it is safe beside a running bot."""
+
+from argparse import Namespace
+from collections import defaultdict
+from contextlib import closing
+from datetime import date, timedelta
+from random import SystemRandom
+
+from bot import app, play
+from bot.base.clock import system_clock
+from bot.chat.messages.follow import follow_changes
+from bot.play import state
+from bot.play.act import Context
+from bot.settings import Settings, SetupError
+from storage import migrate, usage
+from storage.database import StorageError
+from storage.schema import Bar, Chat, Game, Player
+
+MOST_FOUND = 50
+
+
+def carry_out(settings: Settings, options: Namespace) -> None:
+    gallery, now = app.open_gallery(settings), system_clock()
+    with closing(app.open_database(settings)) as database:
+        database.before_commit.append(lambda tx: follow_changes(tx, now))
+        with database.transaction(writes=options.command not in ("stats", "players")) as tx:
+            if migrate.stored_revision(tx.connection) != migrate.revisions()[-1]:
+                raise StorageError(
+                    "The database is empty or out of date: check DATA_DIR and DATABASE_URL,"
+                    " and start the bot once."
+                )
+            context = Context(
+                tx=tx, now=now, zone=settings.timezone, rng=SystemRandom(), gallery=gallery
+            )
+            answer = _answer(context, options)
+    print("\n".join(answer))
+
+
+def _answer(context: Context, options: Namespace) -> list[str]:
+    if options.command == "stats":
+        return _stats(context, options.days)
+    if options.command == "players":
+        return _players(context, options.name)
+    who = _described(context, options.id)
+    if options.command == "bar":
+        play.bar_everywhere(context, options.id)
+        return [f"Barred {who}."]
+    if options.command == "unbar":
+        if not play.lift_bar_everywhere(context, options.id):
+            raise SetupError(f"{who} is not barred: `slidebot players` lists those who are.")
+        return [f"Lifted the bar on {who}."]
+    if not play.strike_everywhere(context, options.id):
+        raise SetupError(f"No player has the id {options.id}: `slidebot players NAME` finds one.")
+    return [f"Struck the points of {who} in every chat."]
+
+
+def _stats(context: Context, count: int) -> list[str]:
+    tx, today = context.tx, state.day_of(context.now, context.zone)
+    days = [today - timedelta(ago) for ago in reversed(range(count))]
+    seen: defaultdict[date, list[set[int | None]]] = defaultdict(lambda: [set(), set(), set()])
+    for at, *ids in usage.activity(tx, state.moment_of(days[0], 0, context.zone)):
+        for found, each in zip(seen[state.day_of(at, context.zone)], ids, strict=True):
+            found.add(each)
+    rows: list[tuple[object, ...]] = [("Day", "Players", "Chats", "Games")]
+    rows += [(day, *(len(found - {None}) for found in seen[day])) for day in days]
+    rows += [("On record", *(usage.count(tx, kind) for kind in (Player, Chat, Game)))]
+    return ["{!s:<10} {:>9} {:>9} {:>9}".format(*row) for row in rows]
+
+
+def _players(context: Context, name: str | None) -> list[str]:
+    barred = [bar.user_id for bar in context.tx.all(Bar, chat_id=None)]
+    if name is None:
+        return [f"{_described(context, each)}: barred" for each in barred] or ["Nobody is barred."]
+    found = [
+        user_id
+        for user_id, called in usage.names(context.tx)
+        if name.casefold() in called.casefold()
+    ]
+    rows = [
+        _described(context, each) + ": barred" * (each in barred) for each in found[:MOST_FOUND]
+    ]
+    rows += [f"and {len(found) - MOST_FOUND} more"] * (len(found) > MOST_FOUND)
+    return rows or ["No player's name holds that."]
+
+
+def _described(context: Context, user_id: int) -> str:
+    player = context.tx.find(Player, telegram_id=user_id)
+    return f"{user_id} ({player.name})" if player else str(user_id)

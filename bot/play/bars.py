@@ -1,0 +1,83 @@
+"""Bars, by a group's admins or by the operator. The engine keeps them. Ids are Telegram's."""
+
+from bot.play import chats, daily_posts, games, queue, state, tables
+from bot.play.act import Act, Context
+from bot.play.changes import CardChanged
+from bot.play.refusals import NotYourself
+from storage import jobs
+from storage.schema import Bar, Card, Contest, Entrant, Game, Member, Player, Seat, Total, Upload
+
+
+def bar_member(act: Act, user_id: int) -> None:
+    act.check_group_admin()
+    if user_id == act.asker:
+        raise NotYourself
+    _bar(act, act.chat.id, user_id)
+    chats.drop_member(act, user_id)
+
+
+def lift_bar(act: Act, user_id: int) -> None:
+    act.check_group_admin()
+    act.tx.remove(Bar, user_id=user_id, chat_id=act.chat.id)
+
+
+def strike_scores(act: Act, user_id: int) -> None:
+    act.check_group_admin()
+    if player := act.tx.find(Player, telegram_id=user_id):
+        tables.strike(act, act.chat.id, player.id)
+
+
+# The operator's.
+
+
+def bar_everywhere(context: Context, user_id: int) -> None:
+    tx = context.tx
+    _bar(context, None, user_id)
+    if chat := state.find_chat(tx, user_id):
+        daily_posts.cancel_daily(tx, chat)
+    if player := tx.find(Player, telegram_id=user_id):
+        for seat in tx.all(Seat, player_id=player.id):
+            queue.leave(tx, seat)
+    jobs.request(tx, "rights", user_id, context.now)  # their sockets are in another process
+
+
+def lift_bar_everywhere(context: Context, user_id: int) -> bool:
+    """False if there was none. A group's own bar stays."""
+    return context.tx.remove(Bar, user_id=user_id, chat_id=None) > 0
+
+
+def strike_everywhere(context: Context, user_id: int) -> bool:
+    """False if there is no such player."""
+    tx = context.tx
+    if (player := tx.find(Player, telegram_id=user_id)) is None:
+        return False
+    chat_ids = {total.chat_id for total in tx.all(Total, player_id=player.id)}
+    chat_ids |= {member.chat_id for member in tx.all(Member, player_id=player.id)}
+    for chat_id in sorted(chat_ids):
+        tables.strike(context, chat_id, player.id)
+    return True
+
+
+def _bar(context: Context, chat_id: int | None, user_id: int) -> None:
+    """It also ends their part in the chat's races, which are played in private."""
+    tx = context.tx
+    if not tx.find(Bar, user_id=user_id, chat_id=chat_id):
+        tx.add(Bar(chat_id=chat_id, user_id=user_id))
+    if (player := tx.find(Player, telegram_id=user_id)) is None:
+        return
+    for upload in tx.all(Upload, player_id=player.id):
+        if chat_id in (None, upload.chat_id):
+            tx.remove(Upload, id=upload.id)
+    for game in tx.all(Game, starter_id=player.id):
+        card = tx.find(Card, id=game.card_id) if game.card_id and game.status == "playing" else None
+        if card and chat_id in (None, card.chat_id):
+            if tx.get(Contest, card.contest_id).day:
+                tx.change(game, card_id=None)  # the daily is everyone's
+            else:
+                games.end(context, game)
+    for entrant in tx.all(Entrant, player_id=player.id):
+        race = tx.find(Contest, match_id=entrant.match_id, is_closed=False)
+        card = tx.find(Card, contest_id=race.id) if race else None
+        if card and chat_id in (None, card.chat_id):
+            tx.remove(Entrant, id=entrant.id)
+            tx.emit(CardChanged(card.id))

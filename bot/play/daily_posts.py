@@ -1,0 +1,91 @@
+"""The daily puzzle at a time that a chat has set: a card in a group, and a reminder in private."""
+
+from datetime import datetime, timedelta
+
+from bot.base.clock import DAY, HOUR, SECOND
+from bot.play import contests, state
+from bot.play.act import Act, Context, act_in
+from bot.play.changes import DailyDue, DailyTimeChanged
+from bot.play.refusals import AdminsOnly, InvalidRequest
+from storage import jobs, queries
+from storage.schema import Card, Chat
+from storage.transaction import Transaction
+
+IGNORED_DAYS = 14
+
+
+def set_daily(act: Act, minute: int | None = None, zone: str | None = None) -> Chat:
+    """What is not given stays as it was. With no time yet, it is the present one."""
+    if not act.is_admin():
+        raise AdminsOnly
+    zone = zone or act.chat.zone
+    if minute is None:
+        local = datetime.fromtimestamp(act.now / SECOND, state.zone_of(zone, act.zone))
+        kept = act.chat.daily_minute
+        minute = local.hour * 60 + local.minute if kept is None else kept
+    if not 0 <= minute < 24 * 60:
+        raise InvalidRequest
+    chat = act.tx.change(
+        act.chat,
+        posts_daily=True,
+        daily_minute=minute,
+        daily_topic=max(act.topic, 0),  # the comments under one post are soon forgotten
+        daily_posted_at=act.chat.daily_posted_at if act.chat.posts_daily else act.now,
+        zone=zone,
+        used_at=act.now,
+    )
+    jobs.schedule(act.tx, "daily", chat.id, next_daily(act, chat))
+    act.tx.emit(DailyTimeChanged(chat.id))
+    return chat
+
+
+def stop_daily(act: Act) -> Chat:
+    if not act.is_admin():
+        raise AdminsOnly
+    return cancel_daily(act.tx, act.chat)
+
+
+def cancel_daily(tx: Transaction, chat: Chat) -> Chat:
+    """Whoever asks: the chat has shut the bot out, or ignores it."""
+    if chat.posts_daily:
+        jobs.cancel(tx, "daily", chat.id)
+        tx.emit(DailyTimeChanged(chat.id))
+    return tx.change(chat, posts_daily=False)
+
+
+def next_daily(context: Context, chat: Chat) -> int:
+    zone = state.zone_of(chat.zone, context.zone)
+    return state.next_time(context.now, chat.daily_minute or 0, zone)
+
+
+def note_use(context: Context, chat: Chat) -> Chat:
+    is_news = chat.posts_daily and context.now > chat.used_at + HOUR
+    return context.tx.change(chat, used_at=context.now) if is_news else chat
+
+
+def post_daily(context: Context, chat_id: int) -> None:
+    tx, now = context.tx, context.now
+    if (chat := tx.find(Chat, id=chat_id, posts_daily=True)) is None:
+        return
+    today = state.day_of(now, context.zone)
+    if chat.is_group and _was_played(context, chat):
+        chat = tx.change(chat, used_at=max(chat.used_at, now - DAY))
+    if chat.removed_at or now > chat.used_at + IGNORED_DAYS * DAY:
+        cancel_daily(tx, chat)
+        return
+    jobs.schedule(tx, "daily", chat.id, following := next_daily(context, chat))
+    # One that downtime has made late gives way, if the next is for the same puzzle.
+    if state.day_of(following, context.zone) != today:
+        act = act_in(context, chat, chat.daily_topic)
+        card_id = contests.daily_card(act).id if chat.is_group else None
+        tx.emit(DailyDue(chat.id, card_id, chat.daily_posted_at))
+        tx.change(chat, daily_posted_at=now)
+
+
+def _was_played(context: Context, chat: Chat) -> bool:
+    """Whether anyone was on yesterday's card. They play in private, so the group may be silent."""
+    tx = context.tx
+    daily = state.daily_of(tx, state.day_of(context.now, context.zone) - timedelta(1))
+    if daily is None or tx.find(Card, contest_id=daily.id, chat_id=chat.id) is None:
+        return False
+    return bool(queries.first_attempts(tx, daily.id, chat.id))

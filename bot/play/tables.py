@@ -1,0 +1,168 @@
+"""Pays points into a chat's tables, settles contests, and crowns champions."""
+
+from datetime import date, timedelta
+from typing import Literal
+
+from bot.base.clock import DAY
+from bot.play import standings, state
+from bot.play.act import Context
+from bot.play.changes import CardChanged, GameChanged
+from bot.play.standings import Prize
+from storage import jobs, queries
+from storage.schema import (
+    Card,
+    Chat,
+    Contest,
+    Credit,
+    Deal,
+    Entrant,
+    Game,
+    Job,
+    JobKind,
+    Member,
+    Share,
+    Total,
+)
+from storage.transaction import Transaction
+
+Season = Literal["week", "month"]
+
+LIVES = {"today": 14 * DAY, "week": 14 * DAY, "month": 45 * DAY}
+MOST_CHAMPIONS = 10  # who are level
+_ENDS: dict[Season, JobKind] = {"week": "week_end", "month": "month_end"}
+
+
+def settle_daily(context: Context, card_id: int) -> None:
+    if card := context.tx.find(Card, id=card_id, is_settled=False):
+        settle(context, card)
+
+
+def crown(context: Context, chat_id: int, season: Season) -> None:
+    """The leaders of the week or month whose last daily has just ceased to rank."""
+    tx = context.tx
+    for card in standings.unsettled(tx, chat_id):
+        contest = tx.get(Contest, card.contest_id)
+        if contest.day and not state.can_rank(contest, context.now):
+            settle(context, card)
+    open_day = state.day_of(context.now - state.DAILY_GRACE, context.zone)
+    key = state.period_key(season, _first_day(season, open_day) - timedelta(1))
+    leaders = queries.leaders(tx, chat_id, key, MOST_CHAMPIONS)
+    for total in leaders:
+        if total.points == leaders[0].points and not total.crowned_at:
+            tx.change(total, crowned_at=context.now, expires_at=None)
+    if queries.leaders(tx, chat_id, state.period_key(season, open_day), 1):
+        _await_end(context, chat_id, season, open_day)
+
+
+# Steps for the other modules of play.
+
+
+def award(
+    context: Context, chat_id: int, player_id: int, points: int, day: date, is_alone: bool = False
+) -> None:
+    if not points:
+        return
+    lives = {state.period_key(period, day): LIVES.get(period) for period in state.PERIODS}
+    is_group = context.tx.get(Chat, chat_id).is_group
+    if is_alone and is_group:
+        lives[standings.alone_key(day)] = 2 * DAY
+    for key, life in lives.items():
+        expires_at = life and context.now + life
+        earned = Total(
+            chat_id=chat_id, period=key, player_id=player_id, points=points, expires_at=expires_at
+        )
+        add_points(context.tx, earned)
+    for season in _ENDS if is_group else ():
+        _await_end(context, chat_id, season, day)
+
+
+def add_points(tx: Transaction, earned: Total) -> None:
+    if not tx.add_if_new(earned):
+        total = tx.ensure(earned, "chat_id", "period", "player_id")
+        tx.change(total, points=total.points + earned.points)
+
+
+def credit_player(context: Context, player_id: int) -> None:
+    """Pay their solves of the dailies that still rank, in each group whose card shows them."""
+    tx = context.tx
+    today = state.day_of(context.now, context.zone)
+    for daily in filter(None, (state.daily_of(tx, today - timedelta(ago)) for ago in (1, 0))):
+        if not (_ranked_game(tx, daily, player_id) and state.can_rank(daily, context.now)):
+            continue
+        for card in queries.cards_seen_by(tx, daily.id, player_id):
+            member = tx.find(Member, chat_id=card.chat_id, player_id=player_id)
+            if member and member.guest_of in (None, daily.id):
+                _credit(context, daily, card.chat_id, player_id)
+                tx.emit(CardChanged(card.id))
+
+
+def credit_card(context: Context, card: Card) -> None:
+    """A daily's card is new, and members may have played before it."""
+    daily = context.tx.get(Contest, card.contest_id)
+    for game in state.rivals_of(context.tx, card):
+        if game.starter_id and game.score is not None:
+            _credit(context, daily, card.chat_id, game.starter_id)
+    jobs.request(context.tx, "places", card.id, state.ranks_until(daily))
+
+
+def settle(context: Context, card: Card) -> list[Prize]:
+    tx, contest = context.tx, context.tx.get(Contest, card.contest_id)
+    day, pot = standings.counts_for(context, contest), standings.pot(tx.get(Deal, contest.deal_id))
+    for prize in (prizes := standings.prizes(context, card)):
+        player_id, points = prize.player_id, prize.points
+        award(context, card.chat_id, player_id, points, day, prize.is_alone)
+        is_capped = prize.is_alone and points < pot
+        if contest.day is None and (points or is_capped):
+            tx.add_if_new(
+                Share(
+                    game_id=prize.game.id, player_id=player_id, points=points, is_capped=is_capped
+                )
+            )
+    for each in _twins(tx, card):
+        tx.change(each, is_settled=True)
+    return prizes
+
+
+def strike(context: Context, chat_id: int, player_id: int) -> None:
+    """Their points and titles in a chat, and their places in whatever is not settled there."""
+    tx = context.tx
+    tx.remove(Total, chat_id=chat_id, player_id=player_id)
+    for card in tx.all(Card, chat_id=chat_id, is_settled=False):
+        contest = tx.get(Contest, card.contest_id)
+        tx.remove(Entrant, match_id=contest.match_id or 0, player_id=player_id)
+        if game := _ranked_game(tx, contest, player_id):
+            credit = Credit(contest_id=contest.id, chat_id=chat_id, player_id=player_id)
+            tx.change(tx.ensure(credit, "contest_id", "chat_id", "player_id"), is_struck=True)
+            if contest.day is None:  # a daily's game still ranks in other chats
+                tx.change(game, score=None)
+                tx.emit(GameChanged(game.id))
+        if game or contest.match_id:
+            tx.emit(CardChanged(card.id))
+
+
+def _ranked_game(tx: Transaction, contest: Contest, player_id: int) -> Game | None:
+    games = tx.all(Game, starter_id=player_id, contest_id=contest.id)
+    return games[0] if games and games[0].score is not None else None
+
+
+def _credit(context: Context, daily: Contest, chat_id: int, player_id: int) -> None:
+    if context.tx.add_if_new(Credit(contest_id=daily.id, chat_id=chat_id, player_id=player_id)):
+        points = standings.pot(context.tx.get(Deal, daily.deal_id))
+        award(context, chat_id, player_id, points, standings.counts_for(context, daily))
+
+
+def _twins(tx: Transaction, card: Card) -> list[Card]:
+    return tx.all(Card, contest_id=card.contest_id, chat_id=card.chat_id)
+
+
+def _first_day(season: Season, day: date) -> date:
+    return day - timedelta(day.weekday() if season == "week" else day.day - 1)
+
+
+def _await_end(context: Context, chat_id: int, season: Season, day: date) -> None:
+    """A chat has one job for each kind of season, set for the first that is to be settled."""
+    inside_next = _first_day(season, day) + timedelta(7 if season == "week" else 31)
+    due_at = state.moment_of(_first_day(season, inside_next), 0, context.zone) + state.DAILY_GRACE
+    job = context.tx.find(Job, kind=_ENDS[season], subject=chat_id)
+    if due_at > context.now and (job is None or job.due_at > due_at):
+        jobs.schedule(context.tx, _ENDS[season], chat_id, due_at)

@@ -1,0 +1,33 @@
+"""What the operator asks from the command line. Unlike play's queries, these read many rows."""
+
+from collections.abc import Iterator
+from typing import get_args
+
+import sqlalchemy as sa
+
+from storage.schema import Game, Player, Slide, Status
+from storage.tables import Row
+from storage.transaction import Transaction
+
+QUARTER = 15 * 60_000  # every zone's day begins on a quarter of an hour
+
+_game, _player, _slide = Game.table.c, Player.table.c, Slide.table.c
+
+
+def count(tx: Transaction, row_type: type[Row]) -> int:
+    query = sa.select(sa.func.count()).select_from(row_type.table)
+    return tx.connection.execute(query).scalar_one()
+
+
+def names(tx: Transaction) -> Iterator[tuple[int, str]]:
+    """Each player's, after their Telegram id."""
+    yield from tx.connection.execute(sa.select(_player.telegram_id, _player.name))
+
+
+def activity(tx: Transaction, since: int) -> Iterator[tuple[int, int | None, int, int]]:
+    """A time, a player, a chat and a game, for each start and each quarter of an hour of play."""
+    is_recent = _game.status.in_(get_args(Status)) & (_game.touched_at >= since)
+    starts = sa.select(_game.created_at, _game.starter_id, _game.chat_id, _game.id)
+    slides = sa.select(_slide.at - _slide.at % QUARTER, _slide.player_id, _game.chat_id, _game.id)
+    for query in (starts, slides.join_from(Game.table, Slide.table).distinct()):
+        yield from tx.connection.execute(query.where(is_recent))
