@@ -1,5 +1,6 @@
 """Starting and ending games."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from bot.play import deals, hints, queue, state
@@ -24,9 +25,9 @@ from bot.play.refusals import (
     NeedsPrivateChat,
     NotYourGame,
 )
-from storage import jobs, queries
-from storage.schema import Deal, Game, Level, Seat
-from storage.transaction import Transaction
+from storage import jobs
+from storage.schema import Contest, Deal, Game, Level, Seat
+from storage.transaction import Change, Transaction
 
 
 def start_game(act: Act, options: GameOptions) -> Game:
@@ -54,8 +55,7 @@ def play_again(act: Act, game_id: int, size: int | None = None, level: Level | N
     options = replace(options, size=size or deal.size, level=level or deal.level)
     if deal.picture_name is None and _may_reuse_photo(act, game, deal):
         check_may_start(act, options)
-        photo = DealtPicture(queries.square(act.tx, deal.picture_hash), poster=deal.poster)
-        return replace_game(act, photo, options)
+        return replace_game(act, deals.picture_of(act.tx, deal), options)
     return start_game(act, options)
 
 
@@ -203,16 +203,27 @@ def end(context: Context, game: Game) -> Game:
     _cancel_par(context.tx, game)
     context.tx.emit(GameStopped(game.id))
     emit_cards(context.tx, game)
+    ring_round(context, game)
     return context.tx.change(game, status="stopped", touched_at=context.now)
 
 
-def emit_cards(tx: Transaction, game: Game) -> None:
-    """A contest's game shows on the card that it came by, and in each of its player's groups."""
-    if game.contest_id is None or game.starter_id is None:
-        return
-    card_ids = {card.id for card in queries.cards_seen_by(tx, game.contest_id, game.starter_id)}
-    for card_id in sorted(card_ids | ({game.card_id} if game.card_id else set())):
-        tx.emit(CardChanged(card_id))
+def emit_cards(tx: Transaction, game: Game, change: Callable[[int], Change] = CardChanged) -> None:
+    for card_id in state.card_ids(tx, game):
+        tx.emit(change(card_id))
+
+
+def ring_round(context: Context, game: Game) -> None:
+    """A game has ended, and its round of a match may have been waiting only for that."""
+    contest = context.tx.find(Contest, id=game.contest_id) if game.contest_id else None
+    if contest and contest.match_id and not contest.is_closed:
+        jobs.schedule(context.tx, "round_clock", contest.id, context.now)
+
+
+def _was_objected_to(act: Act, deal: Deal) -> bool:
+    """Whether the last game here on this picture was stopped against its starter's will."""
+    alike = reversed(act.tx.all(Deal, picture_id=deal.picture_id))
+    last = next(filter(None, (act.tx.find(Game, deal_id=d.id, chat_id=act.chat.id) for d in alike)))
+    return last.status == "stopped" and not last.may_return
 
 
 def make_room(act: Act) -> None:
@@ -224,8 +235,7 @@ def make_room(act: Act) -> None:
 
 def _may_reuse_photo(act: Act, game: Game, deal: Deal) -> bool:
     """Not one that came by a link, nor one that someone has objected to."""
-    was_refused = game.status == "stopped" and not game.may_return
-    is_at_hand = act.has_posted(deal) or not (game.is_repeat or was_refused)
+    is_at_hand = act.has_posted(deal) or not (game.is_repeat or _was_objected_to(act, deal))
     who = act.chat.who_uploads
     return (
         is_at_hand

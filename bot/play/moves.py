@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
-from bot.play import challenges, contests, hints, queue, scores, state
+from bot.play import challenges, contests, games, hints, queue, scores, state
 from bot.play.act import Act
 from bot.play.changes import EntrantMoved, GameChanged, SlidInApp
 from bot.play.queue import Wait
@@ -191,8 +191,7 @@ def _apply(
     )
     is_unseen = act.front_end == "app" and not act.chat.is_group and game.status == "playing"
     tx.emit(SlidInApp(game.id) if is_unseen else GameChanged(game.id))
-    if game.card_id:
-        tx.emit(EntrantMoved(game.card_id))
+    games.emit_cards(tx, game, EntrantMoved)
     if game.status == "playing":
         return Moved(game, tiles_of(before, path), path, queue.count_slide(act, game))
     queue.disband(tx, game)

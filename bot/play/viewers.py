@@ -18,7 +18,7 @@ def check_may_see(act: Act, game_id: int) -> Game:
     if game.chat_id == act.chat.id:
         return game
     own = tx.all(Game, starter_id=act.known_player.id, contest_id=game.contest_id or 0)
-    cards = [tx.get(Card, card_id) for card_id in {each.card_id for each in own} if card_id]
+    cards = [tx.get(Card, card_id) for card_id in (state.card_ids(tx, own[0]) if own else ())]
     if not any(rival.id == game.id for card in cards for rival in state.rivals_of(tx, card)):
         raise NotYoursToSee
     first = own[0]

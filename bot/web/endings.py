@@ -36,6 +36,6 @@ def lesson(act: Act, game_id: int) -> Json:
 def challenge(
     act: Act, game_id: int, is_sure: bool, say: Language, deep_link: Callable[[str], str]
 ) -> Json:
-    if act.tx.get(Deal, state.game_here(act, game_id).deal_id).poster and not is_sure:
+    if act.tx.get(Deal, state.game_here(act, game_id).deal_id).photo_used_at and not is_sure:
         return {"text": plain(results.photo_warning(say))}
     return {"url": results.invitation(say, play.offer_challenge(act, game_id), deep_link)}

@@ -222,9 +222,11 @@ class Session:
         if target.startswith("past_"):
             return play.practise_daily(act, int(target.removeprefix("past_")))
         if link or target == "daily":
-            if (contest := play.contest_to_enter(act, link)) and not request.is_ready:
+            contest = play.contest_to_enter(act, link)
+            if contest and not (request.is_ready or state.is_waiting(contest)):
                 return views.lobby(act, self._say, contest, target)
-            return play.follow_link(act, link) if link else play.enter_daily(act)
+            found = play.follow_link(act, link) if link else play.enter_daily(act)
+            return found if isinstance(found, Game) else views.lobby(act, self._say, found, target)
         return (target == "" and state.last_touched(act)) or views.gallery(act, self._say)
 
     async def _go(self, actor: Actor, find: Callable[[Act], Game | Json]) -> Json:
@@ -270,8 +272,9 @@ def _enter(act: Act, found: Game | Json) -> Screen:
         topics.append(f"chat {game.chat_id}")
     else:
         # A rival may have come by another group's card, whose table is not this player's to see.
-        attempts = act.tx.all(Game, starter_id=player.id, contest_id=game.contest_id)
-        topics += [f"card {each.card_id}" for each in attempts if each.card_id][:1]
+        own = act.tx.all(Game, starter_id=player.id, contest_id=game.contest_id)[0]
+        card_ids = [own.card_id] if own.card_id else state.card_ids(act.tx, own)
+        topics += [f"card {card_id}" for card_id in card_ids[:1]]
     if act.chat.is_group:
         viewer_id = play.note_viewer(act, game.id, None)
     elif game.chat_id == act.chat.id:

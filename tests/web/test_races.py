@@ -94,3 +94,13 @@ async def test_a_table_of_200_is_one_screenful_with_ones_own_row(world, app, lin
         rivals = page.latest["rivals"]
         assert rivals["count"] == 200 and len(rivals["rows"]) <= 13
         assert page.opened["player"] in [row["player"] for row in rivals["rows"]]
+
+
+async def test_a_groups_daily_table_is_live_for_members_who_came_by_no_card(world, app, group):
+    for user in (world.owl, world.bear):
+        await group.send("/daily", by=user)
+    owl, bear = [await app.open(user, "daily", is_ready=True) for user in (world.owl, world.bear)]
+    assert len(await table(owl)) == 2
+    await bear.slide("D")
+    await table(owl)
+    assert sorted(row["moves"] for row in owl.latest["rivals"]["rows"]) == [0, 1]

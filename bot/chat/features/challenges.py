@@ -15,7 +15,7 @@ def under_board(context: ViewContext, game: Game, deal: Deal) -> list[Button]:
     say = context.say
     if not state.may_challenge(context, game):
         return []
-    if deal.poster:
+    if deal.photo_used_at:
         return [button(say("⚔️ Challenge"), data.Challenge(game.id))]
     return [link(say("⚔️ Challenge"), results.invitation(say, game, context.api.deep_link))]
 
