@@ -16,7 +16,7 @@ from bot.chat.messages.follow import follow_changes
 from bot.demo.model import Chat, Content, Message, Press, User
 from bot.pictures.gallery import Gallery
 from bot.play import games
-from bot.play.act import Act
+from bot.play.act import Context, act_in
 from bot.play.deals import DealtPicture, GameOptions
 from bot.puzzle.board import Board
 from bot.puzzle.notation import read_board
@@ -61,17 +61,11 @@ def deal(stage: Stage, sizes: Sequence[int], *, groups: int = 0) -> list[Player]
 def _deal_one(tx: Transaction, stage: Stage, size: int, in_group: bool) -> Player:
     user, chat = stage.newcomer(in_group)
     row = tx.change(play.ensure_chat(tx, chat.id, in_group, "en", "chat"), shows_shuffle=False)
-    act = Act(
-        tx=tx,
-        now=stage.telegram.clock(),
-        zone=UTC,
-        rng=Random(user.id),
-        gallery=Gallery([]),
-        chat=row,
-        topic=0,
-        player=player,
-        is_admin=lambda: True,
+    context = Context(
+        tx=tx, now=stage.telegram.clock(), zone=UTC, rng=Random(user.id), gallery=Gallery([])
     )
+    player = play.ensure_player(context, row.id if in_group else None, user.id, user.first_name)
+    act = act_in(context, row, player=player)
     source = DealtPicture(photo.square(len(stage.telegram.chats)), poster=player.telegram_id)
     game = games.replace_game(act, source, GameOptions(size=size, level="hard"))
     return Player(user, chat, read_board(game.board), game.id)

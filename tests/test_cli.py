@@ -118,3 +118,16 @@ def test_make_refuses_too_old_a_python_before_it_installs_anything(tmp_path):
     assert status != 0 and from_make.startswith("make")
     assert sentence.startswith("slidebot needs Python 3.11 or newer")
     assert not (tmp_path / ".venv").exists()
+
+
+@pytest.mark.slow
+def test_the_operators_commands_name_what_is_wrong(database_url, tmp_path):
+    def slidebot(*words, url=database_url):
+        status, output, errors = run(*SLIDEBOT, *words, folder=tmp_path, DATABASE_URL=url)
+        return status, (output or errors).splitlines()[-1]
+
+    assert slidebot("bar", "42") == (0, "Barred 42.")
+    status, said = slidebot("stats", "--days", "31")
+    assert status == 2 and said.endswith("from 1 to 30")
+    status, said = slidebot("stats", url=f"sqlite:///{tmp_path / 'other.db'}")
+    assert status == 1 and said.startswith("The database is empty")

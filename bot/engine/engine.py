@@ -10,7 +10,7 @@ from typing import Literal, TypeVar, overload
 from weakref import WeakValueDictionary
 
 from bot import play
-from bot.base.clock import MINUTE, SECOND, Clock, sleep, steady_clock
+from bot.base.clock import HOUR, MINUTE, SECOND, Clock, sleep, steady_clock
 from bot.engine.budgets import MOST_SLIDES, MOST_TAPS, SLIDE_WINDOW, TAP_WINDOW, Budget, Budgets
 from bot.engine.health import UpdateHealth
 from bot.engine.solver_pool import Solvers
@@ -207,7 +207,8 @@ class Engine:
             is_admitted = is_on_record or actor.audience == "anyone"
         shut_out = (Barred() if is_barred else None) if is_admitted else ChatNotAllowed()
         if not (shut_out or actor.is_service):
-            chat = play.note_use(context, chat)
+            if chat.posts_daily and context.now > chat.used_at + HOUR:
+                chat = tx.change(chat, used_at=context.now)
             if actor.user_id and not player:
                 group_id = chat.id if chat.is_group else None
                 player = play.ensure_player(context, group_id, actor.user_id, actor.name)

@@ -42,8 +42,6 @@ from bot.play.contests import (
 from bot.play.daily_posts import (
     IGNORED_DAYS,
     cancel_daily,
-    next_daily,
-    note_use,
     post_daily,
     set_daily,
     stop_daily,

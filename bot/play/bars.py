@@ -34,7 +34,7 @@ def bar_everywhere(context: Context, user_id: int) -> None:
     tx = context.tx
     _bar(context, None, user_id)
     if chat := state.find_chat(tx, user_id):
-        daily_posts.cancel_daily(tx, chat)
+        daily_posts.cancel_daily(tx, chat.id)
     if player := tx.find(Player, telegram_id=user_id):
         for seat in tx.all(Seat, player_id=player.id):
             queue.leave(tx, seat)

@@ -66,7 +66,8 @@ def end_race(act: Act, race_id: int) -> None:
     deal = act.tx.get(Deal, race.deal_id)
     if deal.picture_name is None and not act.is_one_of(race.starter_id):
         # An admin or the poster may object to the photo, and racers would go on seeing it.
-        takedowns.swap_photos(act, [deal])
+        rounds = act.tx.all(Contest, match_id=race.match_id or 0) or [race]
+        takedowns.swap_photos(act, [act.tx.get(Deal, each.deal_id) for each in rounds])
     close(act, race)
 
 

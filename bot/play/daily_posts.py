@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from bot.base.clock import DAY, HOUR, SECOND
+from bot.base.clock import DAY, SECOND
 from bot.play import contests, state
 from bot.play.act import Act, Context, act_in
 from bot.play.changes import DailyDue, DailyTimeChanged
@@ -34,7 +34,7 @@ def set_daily(act: Act, minute: int | None = None, zone: str | None = None) -> C
         zone=zone,
         used_at=act.now,
     )
-    jobs.schedule(act.tx, "daily", chat.id, next_daily(act, chat))
+    jobs.schedule(act.tx, "daily", chat.id, _next_at(act, chat))
     act.tx.emit(DailyTimeChanged(chat.id))
     return chat
 
@@ -42,25 +42,16 @@ def set_daily(act: Act, minute: int | None = None, zone: str | None = None) -> C
 def stop_daily(act: Act) -> Chat:
     if not act.is_admin():
         raise AdminsOnly
-    return cancel_daily(act.tx, act.chat)
+    return cancel_daily(act.tx, act.chat.id)
 
 
-def cancel_daily(tx: Transaction, chat: Chat) -> Chat:
+def cancel_daily(tx: Transaction, chat_id: int) -> Chat:
     """Whoever asks: the chat has shut the bot out, or ignores it."""
+    chat = tx.get(Chat, chat_id)
     if chat.posts_daily:
         jobs.cancel(tx, "daily", chat.id)
         tx.emit(DailyTimeChanged(chat.id))
     return tx.change(chat, posts_daily=False)
-
-
-def next_daily(context: Context, chat: Chat) -> int:
-    zone = state.zone_of(chat.zone, context.zone)
-    return state.next_time(context.now, chat.daily_minute or 0, zone)
-
-
-def note_use(context: Context, chat: Chat) -> Chat:
-    is_news = chat.posts_daily and context.now > chat.used_at + HOUR
-    return context.tx.change(chat, used_at=context.now) if is_news else chat
 
 
 def post_daily(context: Context, chat_id: int) -> None:
@@ -71,15 +62,20 @@ def post_daily(context: Context, chat_id: int) -> None:
     if chat.is_group and _was_played(context, chat):
         chat = tx.change(chat, used_at=max(chat.used_at, now - DAY))
     if chat.removed_at or now > chat.used_at + IGNORED_DAYS * DAY:
-        cancel_daily(tx, chat)
+        cancel_daily(tx, chat.id)
         return
-    jobs.schedule(tx, "daily", chat.id, following := next_daily(context, chat))
+    jobs.schedule(tx, "daily", chat.id, following := _next_at(context, chat))
     # One that downtime has made late gives way, if the next is for the same puzzle.
     if state.day_of(following, context.zone) != today:
         act = act_in(context, chat, chat.daily_topic)
         card_id = contests.daily_card(act).id if chat.is_group else None
         tx.emit(DailyDue(chat.id, card_id, chat.daily_posted_at))
         tx.change(chat, daily_posted_at=now)
+
+
+def _next_at(context: Context, chat: Chat) -> int:
+    zone = state.zone_of(chat.zone, context.zone)
+    return state.next_time(context.now, chat.daily_minute or 0, zone)
 
 
 def _was_played(context: Context, chat: Chat) -> bool:

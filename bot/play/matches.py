@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 from bot.base.clock import MINUTE, SECOND
-from bot.play import contests, deals, games, state
+from bot.play import contests, deals, state
 from bot.play.act import Act, Context, act_in
-from bot.play.changes import CardChanged, MatchCalled, RoundOpened
+from bot.play.changes import CardChanged, CardOpened, MatchCalled, RoundOpened
 from bot.play.deals import GameOptions
 from bot.play.refusals import ContestOver
 from storage import jobs, queries
-from storage.schema import Card, Chat, Contest, Deal, Entrant, Game, Match, Player
+from storage.schema import Card, Chat, Contest, Deal, Entrant, Match, Player
 
 CALL_BEFORE = MINUTE
 BREAK = 20 * SECOND  # between two rounds
@@ -63,7 +63,8 @@ def _open(context: Context, race: Contest, card: Card) -> None:
         player = tx.get(Player, entrant.player_id)
         if (chat := state.find_chat(tx, player.telegram_id)) and chat.removed_at is None:
             contests.enter(act_in(context, chat, player=player), race, card.id)
-    tx.emit(CardChanged(card.id))
+    # The first card may be hours up the chat.
+    tx.emit(CardOpened(card.id) if race.round == 1 else CardChanged(card.id))
     tx.emit(RoundOpened(race.id))
 
 
@@ -86,11 +87,7 @@ def _finish(act: Act, match: Match, race: Contest) -> None:
     """A no-show is sent no more boards until they join again. An empty round ends the match."""
     tx = act.tx
     contests.close(act, race)
-    played = queries.first_attempts(tx, race.id, None)
-    present = {game.starter_id for game in played if game.revision}
-    for game in played:
-        if not game.revision and tx.lock(Game, id=game.id, status="playing", revision=0):
-            games.end(act, game)
+    present = {g.starter_id for g in queries.first_attempts(tx, race.id, None) if g.revision}
     for entrant in tx.all(Entrant, match_id=match.id):
         if entrant.player_id not in present:
             tx.change(entrant, front_end=None)

@@ -28,7 +28,7 @@ def photo_to_take_down(act: Act) -> Deal:
 def check_may_take_down(act: Act, deal_id: int) -> Deal:
     deal = act.tx.find(Deal, id=deal_id)
     if deal is None or deal.photo_used_at is None:
-        raise NoPhoto
+        raise TakenDown
     if not (act.has_posted(deal) or (act.chat.id in _chats_of(act.tx, deal) and _is_admin(act))):
         raise NotYourPhoto
     return deal

@@ -53,7 +53,7 @@ _FIXED: dict[type[Exception], str] = {
     no.DeadLink: N_("That link doesn’t lead to a puzzle any more."),
     no.ContestOver: N_("That one has ended. There’s always another!"),
     no.GroupsOnly: N_("That works only in a group."),
-    no.Barred: N_("You’re barred from playing here."),
+    no.Barred: N_("You’ve been barred, so you can’t do that."),
     no.NotYourself: N_("You can’t bar yourself."),
     no.NoMatch: N_("No match is set up here."),
     no.MatchRunning: N_("A match is already on here."),

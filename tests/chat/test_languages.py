@@ -120,6 +120,7 @@ async def test_no_english_is_left_in_any_command_or_menu(world, tag):
         "Telegram",
         "UTC",
         "newgame",
+        "takedown",
     }
 
 

@@ -9,7 +9,8 @@ async def table(room, period=None):
     await room.send("/top")
     if period:
         await room.tap(period)
-    return room.last.text.split("\n\n")[1].splitlines()
+    rows = room.last.text.split("\n\n")[1].splitlines()
+    return [row for row in rows if not row.endswith(": no points yet")]
 
 
 async def win(room, words="", by=None, seconds=1):

@@ -77,7 +77,7 @@ async def test_thirty_races_leave_a_board_its_calls_and_then_cost_none(world):
     assert all(room.messages for room in rooms)
     calls = len(world.telegram.writes())
     await asyncio.sleep(180)
-    assert len(world.telegram.writes()) == calls
+    assert [call.method for call in world.telegram.writes()[calls:]] == ["deleteMessages"]  # /top
 
 
 async def crowd(world, count):

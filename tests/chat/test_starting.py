@@ -98,7 +98,10 @@ async def test_the_menus_list_the_commands(world, chat, group):
         {entry["command"] for entry in world.telegram.menu(world.owl, room.chat)}
         for room in (chat, group)
     )
-    assert private == set(COMMANDS) - {"start"}
+    for_admins = {"addpicture", "removepicture", "takedown", "bar", "unbar", "strike"}
+    assert private == set(COMMANDS) - {"start"} - for_admins
+    admins = {entry["command"] for entry in world.telegram.menu(world.fox, group.chat)}
+    assert admins - shared == for_admins
     assert {"newgame", "race", "board"} <= shared
 
 
@@ -111,7 +114,11 @@ async def test_a_group_is_greeted_once_and_shown_commands_that_arrive(world):
     await asyncio.sleep(10)
     (hello,) = den.from_bot
     assert f"/newgame@{telegram.bot.username}" in hello.text
-    assert hello.labels == [["▶️ Play together"], ["🏁 Race", "📅 Daily"]]
+    assert hello.labels == [
+        ["▶️ Play together"],
+        ["🏁 Race", "📅 Daily"],
+        ["⏰ Post the daily every day"],
+    ]
 
 
 async def test_chatter_gets_a_pointer_in_private_and_silence_in_a_group(world, chat, group):

@@ -88,7 +88,7 @@ async def test_when_all_are_idle_the_bot_goes_quiet_until_someone_taps(world, gr
     assert group.last.text == "⏭ Bear ran out of time, and was skipped." and not nudges(group)
     calls = len(world.telegram.writes())
     await asyncio.sleep(900)
-    assert len(world.telegram.writes()) == calls
+    assert [call.method for call in world.telegram.writes()[calls:]] == ["deleteMessages"]
     assert "2 moves" in await group.tap("➡️", by=world.bear)
     assert status(group) == "👉 Bear is up · 2 waiting"
 

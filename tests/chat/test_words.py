@@ -11,6 +11,8 @@ async def test_every_command_names_a_word_that_it_cannot_place(world, chat):
     await chat.start_game()
     game = chat.game
     for name, command in COMMANDS.items():
+        if "name" in command.takes:  # any words are one
+            continue
         before = chat.last.id
         await chat.send(f"/{name} whatnot, please")
         await chat.wait(2)

@@ -145,8 +145,8 @@ async def test_a_photo_starts_one_game_and_only_in_its_own_chat(alone, admin, ro
     await alone(lambda act: play.receive_photo(act, "id", None, 1, GameOptions(), is_stray=True))
     (upload,) = rows(Upload)
     with pytest.raises(no.PhotoGone):
-        await admin(play.start_on_photo, upload.id, photos.square())
-    assert await alone(play.start_on_photo, upload.id, photos.square())
+        await admin(play.use_photo, upload.id, photos.square())
+    assert await alone(play.use_photo, upload.id, photos.square())
     with pytest.raises(no.PhotoUsed):
-        await alone(play.start_on_photo, upload.id, photos.square())
+        await alone(play.use_photo, upload.id, photos.square())
     assert len(rows(Game)) == 1

@@ -1,5 +1,6 @@
 """No statement reads more as the database grows. SQLite's plans show that without any timing."""
 
+import asyncio
 import inspect
 import re
 import sys
@@ -10,6 +11,7 @@ import sqlalchemy as sa
 from storage import pruning, queries
 from storage.schema import Card
 from storage.tables import metadata
+from tests.support import photos
 from tests.support.world import NEAR_THE_END
 
 pytestmark = pytest.mark.sqlite_only
@@ -41,6 +43,7 @@ def issued():
     sa.event.remove(sa.Engine, "before_cursor_execute", note)
 
 
+@pytest.mark.slow
 async def test_no_statement_in_any_kind_of_play_scans_or_sorts_a_table(
     world, app, group, chat, issued
 ):
@@ -52,6 +55,7 @@ async def test_no_statement_in_any_kind_of_play_scans_or_sorts_a_table(
     await chat.tap("Русский")
     await chat.tap("English")
     await use_the_app(world, app, group)
+    await keep_a_habit(world, group, chat)
     await leave(world, group, chat)
     assert not [each.__name__ for each in queries_written() if each.__code__ not in callers]
     with world.database.transaction(writes=False) as tx:
@@ -129,6 +133,22 @@ async def use_the_app(world, app, group):
         card = world.rows(Card, chat_id=group.game.chat_id)[-1]
         page = await app.open(world.hare, card.token, is_ready=True)
         assert page.latest["rivals"]["rows"]
+
+
+async def keep_a_habit(world, group, chat):
+    await group.send("/race 2 rounds in 1m easy")
+    owl = await group.follow_link("Join on buttons", by=world.owl)
+    await asyncio.sleep(60)
+    await owl.solve()
+    await group.send("/stop match")
+    photo = world.telegram.send_photo(world.owl, group.chat, photos.square())
+    for command in ("/addpicture cat", "/race cat", "/takedown", "/strike Bear", "/bar Fox"):
+        await group.send(command, reply_to=photo)
+    await group.send("/unbar Fox")
+    for room in (group, chat):
+        await room.send("/daily 09:00")
+    for time in ("06-16 09:00", "06-23 09:00"):
+        await world.skip_to(time)
 
 
 async def leave(world, group, chat):

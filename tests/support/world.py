@@ -13,6 +13,7 @@ import asyncio
 import contextlib
 import re
 from dataclasses import replace
+from datetime import datetime
 from random import Random
 
 from bot import app
@@ -72,6 +73,12 @@ class World:
     async def skip_days(self, days):
         """Jump the calendar, with none of the polling that living through it would take."""
         self._skipped += round(days * DAY)
+        await asyncio.sleep(30)
+
+    async def skip_to(self, time):
+        """Jump to just before a time in UTC, such as "06-16 09:00", and live through it."""
+        moment = datetime.fromisoformat(f"2026-{time}Z"[-len("2026-06-16 09:00Z") :])
+        self._skipped += round(moment.timestamp() * 1000) - 10_000 - self.clock()
         await asyncio.sleep(30)
 
     def step_clock_back(self, seconds):

@@ -6,7 +6,7 @@ import re
 import pytest
 from playwright.async_api import expect
 
-from storage.schema import Slide
+from storage.schema import Contest, Job, Slide
 from tests.support import postgres
 from tests.support.processes import eventually
 from tests.support.world import ARROW_KEYS
@@ -82,6 +82,27 @@ async def test_three_race_to_the_podium_and_the_winner_watches(site, den):
     den.write("/stop race")
     await site.world.telegram.until(lambda: "race is over" in den.last.text, seconds=60)
     assert re.findall(r"[🥇🥈🥉] (\S+)", den.last.text) == order and len(set(order)) == 3
+
+
+async def test_two_play_a_match_from_its_lobby_to_its_podium(site, den):
+    den.write("/race 2 rounds easy in 10m")
+    await site.world.telegram.until(lambda: den.last.file)
+    url = den.button("📱")[1]["url"]
+    owl, bear = [await site.open(user, url) for user in (site.world.owl, site.world.bear)]
+    await bear.see("Joined: 2")
+    await bear.see("9:", "#countdown")
+    with site.world.database.transaction(writes=True) as tx:  # spares the wait
+        tx.change(tx.find(Contest), opens_at=site.world.clock())
+        tx.change(tx.find(Job, kind="round_clock"), due_at=site.world.clock())
+    for number in (1, 2):
+        for screen in (owl, bear):
+            await screen.ready()
+            await screen.see(f"Round {number} of 2", "#rivals-title")
+            await screen.solve()
+        if number == 1:
+            await bear.see("🥇 <i>Owl</i> · 10", "#lobby-note")
+    await bear.see("<i>Owl</i> won the match", "#notes")
+    await bear.see("🥇 <i>Owl</i> · 20", "#rivals-title")
 
 
 class TestOnItsOwnServer:

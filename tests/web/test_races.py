@@ -94,3 +94,23 @@ async def test_a_table_of_200_is_one_screenful_with_ones_own_row(world, app, lin
         rivals = page.latest["rivals"]
         assert rivals["count"] == 200 and len(rivals["rows"]) <= 13
         assert page.opened["player"] in [row["player"] for row in rivals["rows"]]
+
+
+async def test_a_match_is_joined_waited_for_and_followed_from_round_to_round(world, app, group):
+    await world.private(world.bear).send("/start")
+    await group.send("/race 2 rounds easy")
+    link = world.rows(Card)[0].token
+    await (await app.open(world.bear, link)).close()
+    page = await app.open(world.owl, link, is_ready=True)
+    match = page.latest["lobby"]["match"]
+    assert (match["title"], match["joined"]) == ("Round 1 of 2", 2) and not world.rows(Game)
+    await asyncio.sleep((match["opens_at"] - world.clock()) / 1000 + 0.01)
+    await page.ask("open", target=link, is_ready=True)
+    await page.slide(*solution(page))
+    await asyncio.sleep(31)
+    assert "Your board is ready" in world.private(world.bear).last.text
+    match = page.latest["rivals"]["match"]
+    assert match["standings"] == ["🥇 Owl · 0"]
+    await page.ask("open", target=match["next"])
+    assert page.latest["lobby"]["match"]["title"] == "Round 2 of 2"
+    assert not world.private(world.owl).messages

@@ -21,7 +21,8 @@ def on_own_status(request: ChatRequest, change: ChatMemberUpdated) -> None:
     if change.chat.id != chat.telegram_id:
         return  # about the group that it was before its upgrade
     if not is_present(change.new_chat_member):
-        play.cancel_daily(tx, tx.change(chat, removed_at=request.now, was_greeted=False))
+        tx.change(chat, removed_at=request.now, was_greeted=False)
+        play.cancel_daily(tx, chat.id)
         return
     if not request.engine.admit(request, request.chat):
         turn_away(request)

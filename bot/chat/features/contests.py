@@ -77,7 +77,7 @@ def card(context: ViewContext) -> Content | None:
         view.whole(context, deal),
         lasts=left if contest.day and left > 0 else None,
         is_over=not is_open,
-        is_pinned=is_unasked,
+        is_pinned=is_unasked and context.chat.posts_daily,
     )
 
 

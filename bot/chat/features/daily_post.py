@@ -1,6 +1,6 @@
 """/daily 09:00: the card that posts itself, and its news. In private it is a reminder."""
 
-from datetime import date, timedelta, tzinfo
+from datetime import date, timedelta
 
 from markupsafe import Markup
 
@@ -10,7 +10,7 @@ from bot.chat import buttons
 from bot.chat.buttons import Button, button
 from bot.chat.features.arguments import Words, time_example
 from bot.chat.messages.content import Content, ViewContext
-from bot.chat.request import BadArguments, ChatRequest, Toast
+from bot.chat.request import BadArguments, ChatRequest
 from bot.play import standings, state
 from bot.texts import wording
 from bot.texts.language import N_, Language
@@ -37,12 +37,13 @@ def on_words(request: ChatRequest, words: Words) -> bool:
     return True
 
 
-def on_switch(request: ChatRequest, press: data.DailyPost) -> Toast:
-    chat = play.set_daily(request) if press.is_on else play.stop_daily(request)
-    if chat.posts_daily != request.chat.posts_daily:
-        _confirm(request, chat)
-    say = request.say_to_player
-    return Toast(dotted(say("Saved"), label(say, chat, request.zone)))
+def on_switch(request: ChatRequest, press: data.DailyPost) -> None:
+    """A greeting stays as it is, and whatever offered to turn it off gives way to the answer."""
+    if press.is_on:
+        _confirm(request, play.set_daily(request))
+        request.limit_posts(press)
+    else:
+        _confirm(request, play.stop_daily(request), in_place=True)
 
 
 def offer(say: Language, chat: Chat) -> list[Button]:
@@ -50,18 +51,11 @@ def offer(say: Language, chat: Chat) -> list[Button]:
     return [] if chat.posts_daily else [button(text, data.DailyPost(1))]
 
 
-def label(say: Language, chat: Chat, zone: tzinfo) -> Markup:
-    value = wording.daily_time(chat, zone) if chat.posts_daily else say("off")
-    if chat.is_group:
-        return say("Daily post: {value}", value=value)
-    return say("Reminder: {value}", value=value)
-
-
-def _confirm(request: ChatRequest, chat: Chat) -> None:
+def _confirm(request: ChatRequest, chat: Chat, in_place: bool = False) -> None:
     say, time = request.say, wording.daily_time(chat, request.zone)
     if not chat.posts_daily:
         off = say("I’ve stopped posting the daily.") if chat.is_group else say("No more reminders.")
-        request.tell("daily time", off)
+        request.tell("daily time", off, in_place=in_place)
         return
     text = lines(
         say("⏰ I’ll post the daily puzzle every day at {time}.", time=time)

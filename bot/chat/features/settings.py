@@ -1,13 +1,13 @@
 """/settings: one message of buttons."""
 
 from dataclasses import replace
+from datetime import tzinfo
 from typing import Any
 
 from bot import play
 from bot.base.clock import SECOND
 from bot.chat import button_data as data
 from bot.chat.buttons import Keyboard, button, choice, in_rows
-from bot.chat.features import daily_post
 from bot.chat.features.arguments import Words
 from bot.chat.messages.content import Content, ViewContext
 from bot.chat.request import ChatRequest, Toast
@@ -50,6 +50,11 @@ def on_settings(request: ChatRequest, _: Words) -> None:
 
 def on_set(request: ChatRequest, press: data.Set) -> Toast:
     name, values = press.name, _values(press.name)
+    if name == "daily" and press.value in ("on", "off"):
+        chat = play.set_daily(request) if press.value == "on" else play.stop_daily(request)
+        _redraw(request)
+        say = request.say_to_player
+        return Toast(dotted(say("Saved"), _daily_label(say, chat, request.zone)))
     if press.value not in values:
         raise InvalidRequest
     value = values[press.value]
@@ -94,9 +99,8 @@ def panel(context: ViewContext) -> Content:
         say("Only admins can change these.") if context.chat.is_group else None,
     )
     chat = context.chat
-    daily = button(
-        daily_post.label(say, chat, context.zone), data.DailyPost(int(not chat.posts_daily))
-    )
+    switch = data.Set("daily", "off" if chat.posts_daily else "on")
+    daily = button(_daily_label(say, chat, context.zone), switch)
     return Content(text, [*_keyboard(say, chat), [daily]], is_over=True)
 
 
@@ -117,6 +121,13 @@ def _keyboard(say: Language, chat: Chat) -> Keyboard:
         ],
         *([button(label, data.Cycle(name))] for name, label in _labels(say, chat).items()),
     ]
+
+
+def _daily_label(say: Language, chat: Chat, zone: tzinfo) -> str:
+    value = wording.daily_time(chat, zone) if chat.posts_daily else say("off")
+    if chat.is_group:
+        return say("Daily post: {value}", value=value)
+    return say("Reminder: {value}", value=value)
 
 
 def _labels(say: Language, chat: Chat) -> dict[str, str]:

@@ -10,7 +10,7 @@ from storage.transaction import Transaction
 
 PAUSE = 5 * SECOND  # a board that is played in the app is redrawn after this long without a slide
 APP_OPENS_IN = 8 * SECOND  # whoever has no board in the app by then is called to it
-REMINDER_LIFE = 12 * HOUR
+SPARE_LIFE = 12 * HOUR  # of a reminder or a pin, which may wait behind thousands
 
 
 def follow_changes(tx: Transaction, now: int) -> None:
@@ -77,7 +77,9 @@ def follow_changes(tx: Transaction, now: int) -> None:
 
 def unpin(tx: Transaction, chat: Chat, now: int) -> None:
     if chat.pinned_id:
-        outbox.reply(tx, chat.id, 0, "unpin", now, editing=chat.pinned_id, is_spare=True)
+        outbox.reply(
+            tx, chat.id, 0, "unpin", now, editing=chat.pinned_id, life=SPARE_LIFE, is_spare=True
+        )
         tx.change(chat, pinned_id=None)
 
 
@@ -102,7 +104,7 @@ def _call_entrants(tx: Transaction, race: Contest, when: int, *front_ends: Front
 
 def _post_daily(tx: Transaction, due: changes.DailyDue, now: int) -> None:
     if due.card_id is None:
-        outbox.reply(tx, due.chat_id, 0, "reminder", now, life=REMINDER_LIFE, is_spare=True)
+        outbox.reply(tx, due.chat_id, 0, "reminder", now, life=SPARE_LIFE, is_spare=True)
     else:
         card = tx.get(Card, due.card_id)
         posted = outbox.post_at_bottom(tx, card.chat_id, card.topic, "card", card.id, now)

@@ -8,7 +8,7 @@ from bot.chat.messages import pacing, spare
 from bot.chat.messages.calls import Outcome, Result
 from bot.chat.messages.claim import Call, shelve
 from bot.chat.messages.content import notice_args
-from bot.chat.messages.follow import follow_upgrade, unpin
+from bot.chat.messages.follow import SPARE_LIFE, follow_upgrade, unpin
 from bot.play.act import Context
 from bot.texts.language import language
 from storage import outbox
@@ -105,7 +105,9 @@ def _follow_up(tx: Transaction, chat: Chat, call: Call, sent_id: int | None, now
         unpin(tx, chat, now)
         tx.change(chat, pinned_id=message.telegram_id)
     if sent_id and call.content and call.content.is_pinned:
-        outbox.reply(tx, chat.id, message.topic, "pin", now, editing=sent_id, is_spare=True)
+        outbox.reply(
+            tx, chat.id, message.topic, "pin", now, editing=sent_id, life=SPARE_LIFE, is_spare=True
+        )
     spare.tidy_later(tx, chat, message, sent_id or message.telegram_id or 0, now)
 
 
@@ -140,7 +142,8 @@ def _fail(
                 _explain(tx, chat, message, outcome.result, now)
             shelve(tx, chat, tx.change(message, shown_media=DENIED))
         case Result.REMOVED:
-            play.cancel_daily(tx, tx.change(chat, removed_at=chat.removed_at or now))
+            tx.change(chat, removed_at=chat.removed_at or now)
+            play.cancel_daily(tx, chat.id)
             for each in outbox.pending(tx, chat.id):
                 shelve(tx, chat, each)
         case _:

@@ -45,12 +45,13 @@ def let_in(tx: Transaction, now: int, per_second: int) -> int | None:
     message = tx.lock(OutboxMessage, id=first.id, spare_at=first.spare_at)
     if chat is None or message is None:
         return 0
+    message = tx.change(message, wanted=message.wanted + 1)
     if chat.removed_at or (message.kind == "removal" and not chat.is_tidy):
         shelve(tx, chat, message)
     elif message.kind == "removal":
         _tidy(tx, chat, now)
     else:
-        outbox.make_due(tx, tx.change(message, wanted=message.wanted + 1), now)
+        outbox.make_due(tx, message, now)
     return SECOND // per_second
 
 

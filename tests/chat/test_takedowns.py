@@ -1,0 +1,94 @@
+import pytest
+
+from storage.schema import Deal, StoredPicture
+from tests.support import photos
+from tests.support.pixels import difference
+from tests.support.world import NEAR_THE_END
+
+DONE = "The photo is taken down"
+
+
+@pytest.fixture
+def photo(world, group):
+    return world.telegram.send_photo(world.owl, group.chat, photos.square(1))
+
+
+def is_gone(world, picture_hash):
+    return not world.rows(StoredPicture, hash=picture_hash)
+
+
+async def test_a_stopped_race_never_posts_its_deleted_photo_again(world, group, photo):
+    await group.send("/race", by=world.owl, reply_to=photo)
+    bear = await group.follow_link(by=world.bear)
+    abusive = bear.deal.picture_hash
+    for message in (photo, group.last):
+        world.telegram.delete(message)
+    await group.send("/stop race")
+    await group.send("/board", by=world.hare)
+    assert not [message for message in group.messages if message.file]
+    assert is_gone(world, abusive) and bear.pictured == bear.position
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("by", "on"), [("fox", "board"), ("owl", "photo"), ("fox", "nothing")])
+async def test_one_action_takes_it_out_of_every_game_goal_and_replay(world, group, photo, by, on):
+    await group.send("/newgame", by=world.bear, reply_to=photo)
+    await group.watch_shuffle()
+    await group.arrange(NEAR_THE_END)
+    await group.tap("⋯")
+    await group.tap("🖼")
+    await group.solve()
+    await group.tap("Replay")
+    await group.tap("Play again")
+    await group.watch_shuffle()
+    abusive = group.deal.picture_hash
+    shown = {message: message.file for message in group.messages if message.file}
+    assert len(shown) == 4
+    replied = {"board": group.boards[0], "photo": photo, "nothing": None}[on]
+    assert "Only whoever posted" in await group.send("/takedown", by=world.bear, reply_to=replied)
+    await group.send("/takedown", by=getattr(world, by), reply_to=replied)
+    if replied is None:
+        assert "Only whoever posted" in await group.tap("Take the photo down", by=world.bear)
+        await group.tap("Take the photo down")
+    await group.wait(6)
+    assert DONE in group.last.text and is_gone(world, abusive)
+    assert all(message.file is not file for message, file in shown.items())
+    assert group.pictured == group.position
+    assert "has been taken down" in await group.send("/race", reply_to=photo)
+    assert "has been taken down" in await group.send("/addpicture cat", reply_to=photo)
+
+
+async def test_its_poster_can_stop_new_boards_after_the_race(world, group, photo):
+    await group.send("/race easy", by=world.hare, reply_to=photo)
+    card, bear = group.last, await group.follow_link(by=world.bear)
+    await bear.solve()
+    await group.send("/stop race", by=world.hare)
+    assert "Only whoever posted" in await bear.send("/takedown", reply_to=bear.board)
+    assert "for good" in await group.tap("Take the photo down", by=world.owl)
+    await group.tap("Take the photo down", by=world.owl)
+    await bear.tap("Practise")
+    await group.wait()
+    assert bear.deal.picture_name is not None
+    for message in (card, bear.boards[0]):
+        assert difference(message.file.data, bear.square) < 2
+
+
+async def test_an_admins_word_holds_only_for_their_own_group(world, group, photo):
+    owl = world.private(world.owl)
+    world.telegram.send_photo(world.owl, owl.chat, photos.square(1))
+    await group.send("/addpicture cat", reply_to=photo)
+    await group.send("/newgame cat")
+    await group.send("/takedown", reply_to=photo)
+    assert [deal.poster for deal in world.rows(Deal)] == [world.owl.id, None]
+    assert "I don’t know “cat”" in await group.send("/newgame cat")
+    assert "can’t tell which photo" in await group.send("/takedown")
+
+
+async def test_play_again_does_not_bring_back_a_photo_that_an_admin_stopped(world, group, photo):
+    await group.send("/newgame easy", by=world.owl, reply_to=photo)
+    await group.watch_shuffle()
+    await group.solve()
+    await group.tap("Play again", by=world.owl)
+    await group.send("/stop")
+    await group.tap("Play again", by=world.owl)
+    assert [deal.picture_name is None for deal in world.rows(Deal)] == [True, True, False]
