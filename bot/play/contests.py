@@ -31,6 +31,7 @@ MOST_ROUNDS = 10
 MOST_ENTRANTS = 200
 LONGEST_WAIT = DAY + HOUR  # for a match: until any time of day, as summer time ends too
 TIME_TO_JOIN = 2 * MINUTE  # if no time is set
+CALL_BEFORE = MINUTE
 FEW_FINISHERS = 20  # until there are more, each hears at once that their place has changed
 LINK_MARK = "c_"
 DAILY = GameOptions(size=3, level="hard")
@@ -174,7 +175,8 @@ def add_race(act: Act, picture: DealtPicture, options: GameOptions) -> None:
 def add_round(act: Act, race: Contest, opens_at: int) -> None:
     ends_at = opens_at + (race.minutes or 0) * MINUTE
     race = act.tx.add(replace(race, opens_at=opens_at, ends_at=ends_at))
-    jobs.schedule(act.tx, "round_clock", race.id, act.now)
+    call_at = opens_at - min(CALL_BEFORE, (opens_at - act.now) // 2)
+    jobs.schedule(act.tx, "round_clock", race.id, call_at)
     act.tx.emit(CardOpened(_add_card(act, race).id))
 
 

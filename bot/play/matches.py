@@ -11,7 +11,6 @@ from bot.play.refusals import ContestOver
 from storage import jobs, queries
 from storage.schema import Card, Chat, Contest, Deal, Entrant, Match, Player
 
-CALL_BEFORE = MINUTE
 BREAK = 20 * SECOND  # between two rounds
 TIME_TO_SHOW = 30 * SECOND  # whoever has not moved by then is not waited for
 LOOK_EVERY = 30 * SECOND  # each finish asks for a look too, but two at once can miss each other
@@ -42,12 +41,11 @@ def ring_round_clock(context: Context, race_id: int, heard_since: int) -> None:
     elif now >= race.opens_at:
         _open(context, race, card)
         due_at = now + TIME_TO_SHOW
-    elif match.was_called:
+    else:
         due_at = race.opens_at
-    elif (due_at := race.opens_at - CALL_BEFORE) <= now:
-        tx.change(match, was_called=True)
-        tx.emit(MatchCalled(race.id))
-        due_at = race.opens_at
+        if not match.was_called:
+            tx.change(match, was_called=True)
+            tx.emit(MatchCalled(race.id))
     if due_at > now:
         jobs.schedule(tx, "round_clock", race.id, due_at)
     else:

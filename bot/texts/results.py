@@ -89,7 +89,7 @@ def _match(context: Context, say: Language, game: Game, match: Match) -> list[Ma
         return []
     return [
         say("In the match: {place} of {all} so far", place=own, all=len(places)) if own else None,
-        say("Next round {when}", when=wording.when(say, latest.opens_at, context.zone)),
+        say("Next round: {when}", when=wording.when(say, latest.opens_at, context.zone)),
     ]
 
 

@@ -36,8 +36,8 @@ async def test_it_is_posted_with_yesterdays_leaders_and_pinned_in_place_of_the_l
     assert f"Yesterday, so far\n🥇 Owl · {moves} moves" in group.last.text
     assert "Finished · places so far" in first.text
     assert group.chat.pinned == {group.last.id}
-    await group.send("/settings")
-    await group.tap("Daily post: 09:00 Europe/Berlin")
+    assert "Daily post: 09:00 Europe/Berlin" in await group.send("/settings")
+    await group.tap("Daily: on")
     await world.skip_to("06-18 07:00")
     assert len(posts(group)) == 2 and not group.chat.pinned
     assert "so far" not in first.text

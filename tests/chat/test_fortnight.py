@@ -15,10 +15,10 @@ pytestmark = pytest.mark.slow
 
 
 async def finish(app, user, target, detours=0):
-    """In the app, a second later than whoever went before."""
+    """In the app. Each detour costs both moves and time."""
     page = await app.open(user, target, is_ready=True)
     path = solve(Board(page.game["size"], tuple(page.game["cells"])), Effort.QUICK).path
-    await asyncio.sleep(detours)
+    await asyncio.sleep(detours / 5)
     await page.slide(*"DU" * detours + path)
     assert page.game["status"] == "won"
     await page.close()
@@ -77,8 +77,8 @@ async def test_a_fortnight_of_dailies_matches_and_restarts(world, app, group):
 
     for time in ("07-01 09:00", "07-02 00:00", "07-02 09:00"):
         await world.skip_to(time)
-    for period, expected in points.items():
-        assert stored(world, group, period) == expected, period
+    for period in ("2026-W26", "2026-W27", "2026-06", "all"):  # the first week has been pruned
+        assert stored(world, group, period) == points[period], period
     said = [line for each in group.messages for line in each.text.splitlines() if "👑" in line]
     seasons = {"2026-W25": "week", "2026-W26": "week", "2026-06": "month"}
     assert said == [

@@ -36,7 +36,7 @@ async def test_a_table_that_is_being_read_stays_longer(group):
 async def test_it_can_be_turned_off_and_is_off_in_private(group, chat):
     await group.send("/help")
     await group.send("/settings")
-    await group.tap("Tidy up my replies: on")
+    await group.tap("Tidy: on")
     await chat.send("/help")
     await asyncio.sleep(400)
     assert not removals(group) and not removals(chat)

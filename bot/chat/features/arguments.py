@@ -226,7 +226,7 @@ def _minutes(folded: str) -> int | None:
 def time_example(request: ChatRequest, command: str) -> Markup:
     say = request.say
     return say(
-        "To set a time: <code>{command} 09:00 Berlin</code>", command=request.command(command)
+        "To set a time:\n<code>{command} 09:00 Berlin</code>", command=request.command(command)
     )
 
 

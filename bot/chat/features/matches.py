@@ -1,5 +1,7 @@
 """What a match adds to a race: its time, joining, the call, and the running standings."""
 
+from datetime import tzinfo
+
 from markupsafe import Markup
 
 from bot import play
@@ -13,6 +15,7 @@ from bot.chat.messages.content import Content, ViewContext
 from bot.chat.request import BadArguments, ChatRequest
 from bot.play import standings, state
 from bot.texts import wording
+from bot.texts.language import Language
 from bot.texts.markup import lines, mention
 from storage.schema import Card, Contest, Entrant, Game, Player
 
@@ -34,12 +37,17 @@ def starts_at(request: ChatRequest, words: Words) -> int | None:
 
 def welcome(request: ChatRequest, race: Contest) -> None:
     say, zone = request.say, state.zone_of(request.chat.zone, request.zone)
-    when = wording.when(say, race.opens_at or 0, zone)
+    welcomed = say("🏁 You’re in! Your board will come here.")
     request.tell(
         "joined",
-        say("🏁 You’re in! Your board comes here {when}, and its clock starts then.", when=when),
+        lines(welcomed, _start(say, race.opens_at or 0, zone)),
         [button(say("Leave"), data.LeaveMatch(race.match_id or 0))],
     )
+
+
+def _start(say: Language, opens_at: int, zone: tzinfo) -> Markup:
+    """Telegram goes on counting, so it must read well with "an hour ago" too."""
+    return say("Start: {when}", when=wording.when(say, opens_at, zone))
 
 
 def on_leave(request: ChatRequest, press: data.LeaveMatch) -> None:
@@ -59,7 +67,7 @@ def call(context: ViewContext) -> Content | None:
         return Content(say("The match has been called off.")) if is_news else None
     zone = state.zone_of(context.chat.zone, context.zone)
     text = (
-        say("🏁 The match starts {when}!", when=wording.when(say, race.opens_at, zone))
+        lines(say("🏁 Get ready!"), _start(say, race.opens_at, zone))
         if race.opens_at
         else say("🏁 Your board is ready. The clock starts when you see it.")
     )

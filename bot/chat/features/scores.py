@@ -84,18 +84,13 @@ def _champions(context: ViewContext, period: state.Period) -> list[Markup | str]
 
 
 def _rules(context: ViewContext) -> list[Markup]:
-    say = context.say
-    solve = say(
-        "Points for a solve: {points} by size, double on hard, shared by useful moves."
-        " None on easy, with a hint or for a repeat.",
-        points="/".join(map(str, standings.POINTS_BY_SIZE.values())),
-    )
-    place = say(
-        "A race or daily adds {each} for each player you beat.", each=standings.FOR_EACH_BEATEN
-    )
-    alone = say("Playing alone: {most} a day at most.", most=standings.MOST_ALONE)
-    rules = [solve, place, alone] if context.chat.is_group else [solve, place]
-    return [Markup("<i>{}</i>").format(Markup(" ").join(rules))]
+    say, by_size = context.say, "/".join(map(str, standings.POINTS_BY_SIZE.values()))
+    rules = [
+        say("Points for a solve: {points} by size, ×2 on hard, 0 on easy.", points=by_size),
+        say("Race, daily: +{each} per rival beaten.", each=standings.FOR_EACH_BEATEN),
+        say("Alone: up to {most} a day.", most=standings.MOST_ALONE),
+    ]
+    return [Markup("<i>{}</i>").format(lines(*rules[: 2 + context.chat.is_group]))]
 
 
 def stats(context: ViewContext) -> Content | None:

@@ -92,16 +92,21 @@ def _redraw(request: ChatRequest) -> None:
 
 
 def panel(context: ViewContext) -> Content:
-    say = context.say
+    say, chat = context.say, context.chat
     text = lines(
         bold(say("⚙️ Settings")),
         say("Size and level are the defaults for new games."),
-        say("Only admins can change these.") if context.chat.is_group else None,
+        _daily_label(say, chat, context.zone) if chat.posts_daily else None,
+        say("Only admins can change these.") if chat.is_group else None,
     )
-    chat = context.chat
+    *rows, last = _keyboard(say, chat)
+    value = say("on") if chat.posts_daily else say("off")
     switch = data.Set("daily", "off" if chat.posts_daily else "on")
-    daily = button(_daily_label(say, chat, context.zone), switch)
-    return Content(text, [*_keyboard(say, chat), [daily]], is_over=True)
+    if chat.is_group:  # beside the tidying, to keep the panel on one screen
+        rows += [[button(say("⏰ Daily: {value}", value=value), switch), *last]]
+    else:
+        rows += [last, [button(say("Reminder: {value}", value=value), switch)]]
+    return Content(text, rows, is_over=True)
 
 
 def _keyboard(say: Language, chat: Chat) -> Keyboard:
@@ -143,6 +148,6 @@ def _labels(say: Language, chat: Chat) -> dict[str, str]:
         "turn": say("Time for a turn: {value}", value=limit),
         "starts": say("Who starts games: {value}", value=who[chat.who_starts]),
         "photos": say("Own photos: {value}", value=who[chat.who_uploads]),
-        "tidy": say("Tidy up my replies: {value}", value=state[chat.is_tidy]),
+        "tidy": say("🧹 Tidy: {value}", value=state[chat.is_tidy]),
     }
     return labels | for_groups if chat.is_group else labels
