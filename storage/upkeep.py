@@ -11,8 +11,8 @@ from storage.transaction import Transaction
 
 _chat = Chat.table.c
 _PROBE_BYTES = 16_000  # more than a move needs
-# What is measured from now, or waited for. A daily puzzle goes by the calendar instead.
 _BY_CALENDAR = ("daily", "places", "week_end", "month_end")
+# What is measured from now, or waited for. A daily puzzle goes by the calendar instead.
 _TIMES: list[tuple[type[Row], str, sa.ColumnElement[bool]]] = [
     (Chat, "steady_at paused_until slow_until lease_until no_animations_until", sa.true()),
     (OutboxMessage, "due_at spare_at expires_at", sa.true()),
