@@ -92,3 +92,17 @@ async def test_play_again_does_not_bring_back_a_photo_that_an_admin_stopped(worl
     await group.send("/stop")
     await group.tap("Play again", by=world.owl)
     assert [deal.picture_name is None for deal in world.rows(Deal)] == [True, True, False]
+
+
+@pytest.mark.slow
+async def test_a_replay_that_can_no_longer_be_redrawn_is_deleted(world, group, photo):
+    await group.send("/newgame easy", reply_to=photo)
+    await group.watch_shuffle()
+    await group.solve()
+    await group.tap("Replay")
+    replay = group.last
+    world.telegram.deny(group.chat, "animations")
+    await group.start_game()
+    await group.send("/takedown", reply_to=photo)
+    await group.wait(3)
+    assert replay.text.startswith("🎞") and replay not in group.messages

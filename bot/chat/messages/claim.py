@@ -130,6 +130,8 @@ def _prepare(context: ViewContext, views: Mapping[MessageKind, View]) -> Content
         return None
     if content is None:
         tx.remove(OutboxMessage, id=message.id)
+        if message.photo and message.telegram_id:  # or no takedown could reach it again
+            outbox.delete_copy(tx, message.chat_id, message.telegram_id, context.now)
     else:
         # Stored before the call, as if its outcome were unknown: we may crash before learning it.
         unsure_sends = message.unsure_sends + is_send
