@@ -104,3 +104,23 @@ async def test_a_groups_daily_table_is_live_for_members_who_came_by_no_card(worl
     await bear.slide("D")
     await table(owl)
     assert sorted(row["moves"] for row in owl.latest["rivals"]["rows"]) == [0, 1]
+
+
+async def test_a_match_is_joined_waited_for_and_followed_from_round_to_round(world, app, group):
+    await world.private(world.bear).send("/start")
+    await group.send("/race 2 rounds easy")
+    link = world.rows(Card)[0].token
+    await (await app.open(world.bear, link)).close()
+    page = await app.open(world.owl, link, is_ready=True)
+    match = page.latest["lobby"]["match"]
+    assert (match["title"], match["joined"]) == ("Round 1 of 2", 2) and not world.rows(Game)
+    await asyncio.sleep((match["opens_at"] - world.clock()) / 1000 + 0.01)
+    await page.ask("open", target=link, is_ready=True)
+    await page.slide(*solution(page))
+    await asyncio.sleep(31)
+    assert "Your board is ready" in world.private(world.bear).last.text
+    match = page.latest["rivals"]["match"]
+    assert match["standings"] == ["🥇 Owl · 0"]
+    await page.ask("open", target=match["next"])
+    assert page.latest["lobby"]["match"]["title"] == "Round 2 of 2"
+    assert not world.private(world.owl).messages

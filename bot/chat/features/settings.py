@@ -1,13 +1,13 @@
 """/settings: one message of buttons."""
 
 from dataclasses import replace
+from datetime import tzinfo
 from typing import Any
 
 from bot import play
 from bot.base.clock import SECOND
 from bot.chat import button_data as data
 from bot.chat.buttons import Keyboard, button, choice, in_rows
-from bot.chat.features import daily_post
 from bot.chat.features.arguments import Words
 from bot.chat.messages.content import Content, ViewContext
 from bot.chat.request import ChatRequest, Toast
@@ -50,6 +50,11 @@ def on_settings(request: ChatRequest, _: Words) -> None:
 
 def on_set(request: ChatRequest, press: data.Set) -> Toast:
     name, values = press.name, _values(press.name)
+    if name == "daily" and press.value in ("on", "off"):
+        chat = play.set_daily(request) if press.value == "on" else play.stop_daily(request)
+        _redraw(request)
+        say = request.say_to_player
+        return Toast(dotted(say("Saved"), _daily_label(say, chat, request.zone)))
     if press.value not in values:
         raise InvalidRequest
     value = values[press.value]
@@ -87,17 +92,21 @@ def _redraw(request: ChatRequest) -> None:
 
 
 def panel(context: ViewContext) -> Content:
-    say = context.say
+    say, chat = context.say, context.chat
     text = lines(
         bold(say("⚙️ Settings")),
         say("Size and level are the defaults for new games."),
-        say("Only admins can change these.") if context.chat.is_group else None,
+        _daily_label(say, chat, context.zone) if chat.posts_daily else None,
+        say("Only admins can change these.") if chat.is_group else None,
     )
-    chat = context.chat
-    daily = button(
-        daily_post.label(say, chat, context.zone), data.DailyPost(int(not chat.posts_daily))
-    )
-    return Content(text, [*_keyboard(say, chat), [daily]], is_over=True)
+    *rows, last = _keyboard(say, chat)
+    value = say("on") if chat.posts_daily else say("off")
+    switch = data.Set("daily", "off" if chat.posts_daily else "on")
+    if chat.is_group:  # beside the tidying, to keep the panel on one screen
+        rows += [[button(say("⏰ Daily: {value}", value=value), switch), *last]]
+    else:
+        rows += [last, [button(say("Reminder: {value}", value=value), switch)]]
+    return Content(text, rows, is_over=True)
 
 
 def _keyboard(say: Language, chat: Chat) -> Keyboard:
@@ -119,6 +128,13 @@ def _keyboard(say: Language, chat: Chat) -> Keyboard:
     ]
 
 
+def _daily_label(say: Language, chat: Chat, zone: tzinfo) -> str:
+    value = wording.daily_time(chat, zone) if chat.posts_daily else say("off")
+    if chat.is_group:
+        return say("Daily post: {value}", value=value)
+    return say("Reminder: {value}", value=value)
+
+
 def _labels(say: Language, chat: Chat) -> dict[str, str]:
     """Of the settings that have one button each."""
     state = {True: say("on"), False: say("off")}
@@ -132,6 +148,6 @@ def _labels(say: Language, chat: Chat) -> dict[str, str]:
         "turn": say("Time for a turn: {value}", value=limit),
         "starts": say("Who starts games: {value}", value=who[chat.who_starts]),
         "photos": say("Own photos: {value}", value=who[chat.who_uploads]),
-        "tidy": say("Tidy up my replies: {value}", value=state[chat.is_tidy]),
+        "tidy": say("🧹 Tidy: {value}", value=state[chat.is_tidy]),
     }
     return labels | for_groups if chat.is_group else labels
