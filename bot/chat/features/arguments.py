@@ -1,10 +1,8 @@
 """The one reader of the words after a command: in any order, and in any of our languages."""
 
 import re
-import unicodedata
 from collections.abc import Collection, Iterator
-from contextlib import suppress
-from datetime import date, datetime, timedelta
+from datetime import timedelta
 from difflib import get_close_matches
 from functools import cache
 from itertools import islice
@@ -18,9 +16,10 @@ from bot.pictures.numbers import NUMBERS
 from bot.play import LONGEST_RACE_MINUTES, MOST_ROUNDS, state
 from bot.puzzle.board import SIZES
 from bot.puzzle.notation import BadBoard, Unsolvable, parse_board
-from bot.texts import wording, zones
-from bot.texts.language import N_, Language, languages
+from bot.texts import times, wording
+from bot.texts.language import N_, Language
 from bot.texts.markup import clean, lines, quoted
+from bot.texts.spellings import PUNCTUATION, any_of, fold, spellings
 
 Field = Literal[
     "size",
@@ -57,7 +56,6 @@ _WORDS: dict[Field, dict[Any, str]] = {
     "level": wording.LEVEL_WORDS,
     "picture": wording.TITLES,
     "has_roster": {True: wording.TURNS_WORDS},
-    "race_minutes": {30: N_("half an hour"), 60: N_("an hour, hour")},
     "period": {
         "today": N_("today, day"),
         "week": N_("week, weekly"),
@@ -70,19 +68,13 @@ _WORDS: dict[Field, dict[Any, str]] = {
 }
 _FILLERS = N_("the, a, my, this, for, on, with, and, please, pls")
 _BY = N_("by")
-_MINUTES = N_("m, min, mins, minute, minutes")
-_HOURS = N_("h, hr, hrs, hour, hours")
 _ROUNDS = N_("rounds, round")
-_AT, _IN, _LATER = N_("at, every day at"), N_("in, after"), N_("later, from now")
-_DIRECTIONS = {"←": N_("left"), "↑": N_("up"), "↓": N_("down"), "→": N_("right")}
 
 # People leave out spaces, and Chinese has none, so a phrase may end after any of these.
 _ATOM = re.compile(r"\d+|[^\W\d_\u2e80-\u9fff]+|\S")
 # Eight digits or more, and between them only what `slidebot solve` takes for gaps and commas.
 _POSITION = re.compile(r"[\[(_.*·-]*+ ?(?:\d(?:[\W_]|[xX](?![^\W\d_])){0,9}+){8,}")
 _CLASSIC_SIZES = {str(size**2 - 1): size for size in SIZES}
-_TIME = r"(\d{1,2})(?=:\d|点| ?[ap]m)(?:[:点](\d\d)分?|点钟?)? ?([ap]m)?"  # 18:30, 6pm or 18点
-_PUNCTUATION = " ,.;:!?-、。\"'“”«»‘’()[]<>"
 
 
 def read(
@@ -91,6 +83,8 @@ def read(
     """What could be placed, and a refusal for each word that could not."""
     if "link" in fields and re.fullmatch(r"[\w-]+", text, re.ASCII):
         return {"link": text}, []
+    if "name" in fields:  # which only its command can place
+        return ({"name": name} if (name := clean(text[:MOST_LETTERS])) else {}), []
     words, faults = _read_words(request, command, text, fields)
     if faults and "position" in fields and (run := _POSITION.search(text)):
         return _read_position(request, command, text, run, fields)
@@ -130,8 +124,6 @@ def _read_words(
     if len(text) > MOST_LETTERS or len(phrases) > MOST_PHRASES:
         too_long = say("That’s too long for a command.")
         return {}, [BadArguments(too_long, buttons.how_to_play(say))]
-    if "name" in fields:  # which only its command can place
-        return ({"name": name} if (name := clean(text)) else {}), []
     for phrase, meaning in filter(None, phrases):
         if meaning is None:
             unknown = say("I don’t know “{word}”.", word=quoted(phrase))
@@ -149,18 +141,11 @@ def _read_words(
 
 
 def own_picture(request: ChatRequest, text: str) -> str | None:
-    return next((name for name in request.own_pictures if _folded(name) == _folded(text)), None)
+    return next((name for name in request.own_pictures if fold(name) == fold(text)), None)
 
 
 def names_a_grid(text: str) -> bool:
-    return any(size[2] for size in _size_pattern().finditer(_folded(text)))
-
-
-def with_arrows(text: str) -> str:
-    """Typed moves, with an arrow for each direction that is spelt out. `9 down` is one move."""
-    for arrow, listed in _DIRECTIONS.items():
-        text = re.sub(rf"(?i)(?:(?<=\d) )?(?:{_any_of(listed)})", arrow, text)
-    return text
+    return any(size[2] for size in _size_pattern().finditer(fold(text)))
 
 
 Meaning = tuple[Field, Any] | Markup | None  # a value; or what is wrong with one; or unknown
@@ -179,15 +164,15 @@ def _phrases(
         for atom in reversed(atoms):
             phrase, at = text[start : atom.end()], atom.end()
             if (meaning := _meaning(request, phrase, fields)) is not None:
-                yield phrase.strip(_PUNCTUATION), meaning
-                if meaning == ("picture", NUMBERS) and _folded(phrase) in _CLASSIC_SIZES:
-                    yield phrase, ("size", _CLASSIC_SIZES[_folded(phrase)])
+                yield phrase.strip(PUNCTUATION), meaning
+                if meaning == ("picture", NUMBERS) and fold(phrase) in _CLASSIC_SIZES:
+                    yield phrase, ("size", _CLASSIC_SIZES[fold(phrase)])
                 break
-            if _folded(phrase) in _spellings(_FILLERS):
+            if fold(phrase) in spellings(_FILLERS):
                 yield None
                 break
         else:
-            if _folded(phrase):
+            if fold(phrase):
                 word = next(each for each in re.finditer(r"[^\s,，]+", text) if each.end() > start)
                 at = word.end()
                 yield word[0], None
@@ -196,9 +181,9 @@ def _phrases(
 
 
 def _meaning(request: ChatRequest, phrase: str, fields: Collection[Field]) -> Meaning:
-    say, folded = request.say, _folded(phrase)
+    say, folded = request.say, fold(phrase)
     size = _size_pattern().fullmatch(folded) if "size" in fields else None
-    minutes = _minutes(folded) if "race_minutes" in fields else None
+    minutes = times.read_minutes(folded) if "race_minutes" in fields else None
     if size and int(size[1]) == int(size[2] or size[1]) in SIZES:
         return "size", int(size[1])
     if minutes and minutes <= LONGEST_RACE_MINUTES:
@@ -208,9 +193,9 @@ def _meaning(request: ChatRequest, phrase: str, fields: Collection[Field]) -> Me
             return field, _vocabulary(field)[folded]
     if "picture" in fields and (name := _picture(request, phrase)):
         return "picture", name
-    if "day" in fields and (day := _date(folded)):
+    if "day" in fields and (day := times.read_date(folded)):
         return "day", (state.day_of(request.now, request.zone) - day).days
-    word = quoted(phrase.strip(_PUNCTUATION))
+    word = quoted(phrase.strip(PUNCTUATION))
     if meaning := _of_a_schedule(say, folded, word, fields):
         return meaning
     if size and not size[2] and "race_minutes" in fields:
@@ -224,49 +209,29 @@ def _meaning(request: ChatRequest, phrase: str, fields: Collection[Field]) -> Me
 
 def _of_a_schedule(say: Language, folded: str, word: str, fields: Collection[Field]) -> Meaning:
     if "rounds" in fields and (
-        found := re.fullmatch(rf"(\d{{1,6}}) ?(?:{_any_of(_ROUNDS)})", folded)
+        found := re.fullmatch(rf"(\d{{1,6}}) ?(?:{any_of(_ROUNDS)})", folded)
     ):
         if 1 <= int(found[1]) <= MOST_ROUNDS:
             return "rounds", int(found[1])
         return say(
             "A match can’t have “{word}”. Choose from 1 to {most}.", word=word, most=MOST_ROUNDS
         )
-    if "time" in fields and (found := re.fullmatch(rf"(?:(?:{_any_of(_AT)}) ?)?{_TIME}", folded)):
-        hour, minute, half = int(found[1]), int(found[2] or 0), found[3]
-        if minute < 60 and (1 <= hour <= 12 if half else hour < 24):
-            return "time", (hour % 12 + 12 * (half == "pm") if half else hour) * 60 + minute
+    if "time" in fields and (minute := times.read_time(folded)) is not None:
+        if minute >= 0:
+            return "time", minute
         return say("“{word}” isn’t a time. Write one like 18:30.", word=word)
-    if "delay" in fields and (minutes := _delay(folded)) is not None:
+    if "delay" in fields and (minutes := times.read_delay(folded)) is not None:
         if 1 <= minutes <= LONGEST_RACE_MINUTES:
             return "delay", minutes
         return say("A match can’t start “{word}”. Choose from 1m to 24h.", word=word)
-    if "zone" in fields and (zone := _zone(folded)):
+    if "zone" in fields and (zone := times.read_zone(folded)):
         return "zone", zone
     return None
 
 
-def _delay(folded: str) -> int | None:
-    found = re.fullmatch(rf"(?:{_any_of(_IN)}) ?(.+)|(.+?) ?(?:{_any_of(_LATER)})", folded)
-    length = found and (found[1] or found[2])
-    return _vocabulary("race_minutes").get(length, _minutes(length)) if length else None
-
-
-def _zone(folded: str) -> str | None:
-    if found := re.fullmatch(
-        r"(?:utc|gmt|(?=\+)) ?([-+−]) ?(0?\d|1[0-4])(?::?(00|30|45))?", folded
-    ):
-        return f"UTC{'+' if found[1] == '+' else '-'}{int(found[2]):02}:{found[3] or '00'}"
-    return _zones().get(folded)
-
-
-@cache
-def _zones() -> dict[str, str]:
-    return {_folded(word): name for word, name in zones.spellings()}
-
-
 def _picture(request: ChatRequest, phrase: str) -> str | None:
-    find, titles, folded = request.gallery.finder(), _vocabulary("picture"), _folded(phrase)
-    if name := own_picture(request, phrase) or find(phrase) or find(phrase.strip(_PUNCTUATION)):
+    find, titles, folded = request.gallery.finder(), _vocabulary("picture"), fold(phrase)
+    if name := own_picture(request, phrase) or find(phrase) or find(phrase.strip(PUNCTUATION)):
         return name
     is_word = folded not in titles and folded.isalpha() and len(folded) <= LONGEST_TITLE
     alike = (
@@ -275,20 +240,6 @@ def _picture(request: ChatRequest, phrase: str) -> str | None:
     # A title with more run on to it is no misspelling.
     title = titles[alike[0]] if alike and not folded[:-1].startswith(alike[0]) else ""
     return NUMBERS if title == NUMBERS or folded in _CLASSIC_SIZES else find(title)
-
-
-def _date(folded: str) -> date | None:
-    """Only with the year first or last, where day and month can't be mistaken."""
-    for form in ("%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%Y年%m月%d日"):
-        with suppress(ValueError):
-            return datetime.strptime(folded, form).date()  # noqa: DTZ007
-    return None
-
-
-def _minutes(folded: str) -> int | None:
-    hours, minutes = rf"(\d{{1,6}}(?:[.,]5)?) ?(?:{_any_of(_HOURS)})", _any_of(_MINUTES)
-    found = re.fullmatch(rf"(?=\d)(?:{hours})? ?(?:(\d{{1,6}}) ?(?:{minutes}))?", folded)
-    return found and int(float((found[1] or "0").replace(",", ".")) * 60) + int(found[2] or 0)
 
 
 def time_example(request: ChatRequest, command: str) -> Markup:
@@ -333,31 +284,13 @@ def _choices(request: ChatRequest, command: str, fields: Collection[Field]) -> l
     ]
 
 
-def _folded(text: str) -> str:
-    """Without what an emoji keyboard adds to a digit."""
-    plain = re.sub("[\ufe0f\u20e3]", "", unicodedata.normalize("NFKC", text))
-    return " ".join(plain.casefold().split()).strip(_PUNCTUATION)
-
-
-@cache
-def _spellings(listed: str) -> frozenset[str]:
-    """Every language's words are understood everywhere: a group may speak several."""
-    every = (wording.synonyms(say, listed) for say in languages().values())
-    return frozenset(_folded(word) for words in every for word in words)
-
-
-@cache
-def _any_of(listed: str) -> str:
-    return "|".join(map(re.escape, sorted(_spellings(listed), key=len, reverse=True)))
-
-
 @cache
 def _vocabulary(field: Field) -> dict[str, Any]:
     values = _WORDS.get(field, {}).items()
-    return {word: value for value, listed in values for word in _spellings(listed)}
+    return {word: value for value, listed in values for word in spellings(listed)}
 
 
 @cache
 def _size_pattern() -> re.Pattern[str]:
     # The second х is Cyrillic.
-    return re.compile(rf"(\d{{1,4}})(?: ?(?:[xх×*✕✖]|{_any_of(_BY)}) ?(\d{{1,4}}))?")
+    return re.compile(rf"(\d{{1,4}})(?: ?(?:[xх×*✕✖]|{any_of(_BY)}) ?(\d{{1,4}}))?")

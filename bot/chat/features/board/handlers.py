@@ -9,7 +9,6 @@ from markupsafe import Markup
 from bot import play
 from bot.base.clock import SECOND
 from bot.chat import button_data as data
-from bot.chat.features.arguments import with_arrows
 from bot.chat.features.help import on_unknown_message
 from bot.chat.request import DOUBLE_TAP, ChatRequest, Toast
 from bot.play import Moved, Wait, state
@@ -18,6 +17,7 @@ from bot.puzzle.typed import is_moves
 from bot.texts import wording
 from bot.texts.markup import dotted, lines, name_of
 from bot.texts.refusals import reason
+from bot.texts.spellings import with_arrows
 from storage import outbox
 from storage.schema import Game, OutboxMessage, Panel
 
