@@ -235,7 +235,7 @@ def make_room(act: Act) -> None:
 
 def _may_reuse_photo(act: Act, game: Game, deal: Deal) -> bool:
     """Not one that came by a link, nor one that someone has objected to."""
-    is_at_hand = act.has_posted(deal) or not (game.is_repeat or _was_objected_to(act, deal))
+    is_at_hand = (act.has_posted(deal) or not game.is_repeat) and not _was_objected_to(act, deal)
     who = act.chat.who_uploads
     return (
         is_at_hand

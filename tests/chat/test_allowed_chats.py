@@ -10,6 +10,7 @@ async def allow(world, *rooms):
     await world.restart(allowed_chats=frozenset(room.chat.id for room in rooms))
 
 
+@pytest.mark.slow
 async def test_a_refused_chat_is_told_its_id_once_and_leaves_no_name(world, chat):
     await allow(world, world.private(world.owl))
     for text in ("/start", "/newgame", "hello"):
@@ -69,6 +70,7 @@ async def test_only_a_listed_groups_link_lets_someone_in(world, group):
 
 
 @pytest.mark.parametrize("notices", [("old", "new"), ("new", "old"), ("new",), ("old",)])
+@pytest.mark.slow
 async def test_the_allowance_follows_an_upgrade(world, notices):
     group = await world.group("group")
     await allow(world, group)

@@ -16,6 +16,7 @@ async def script(world):
     return await deal(world.private(world.owl))
 
 
+@pytest.mark.slow
 async def test_typed_moves_are_limited_and_the_buttons_go_on(world, script):
     for text in ["D", *["RL" * 500] * 30]:
         script.write(text)
@@ -81,6 +82,7 @@ async def test_a_stopped_game_leaves_the_solver_no_work(world, script):
         assert [job.subject for job in world.rows(Job, kind="par")] == [script.deal.id]
 
 
+@pytest.mark.slow
 async def test_a_par_waits_for_only_one_of_another_players(world, script, chat):
     await deal(chat)
     await chat.send("/newgame 4 easy harbour")

@@ -47,6 +47,7 @@ async def test_it_has_hints_par_points_and_records_of_its_own(world, chat):
     assert "3×3 easy · 1 solve" in stats and "8-puzzle classic · 1 solve" in stats
 
 
+@pytest.mark.slow
 async def test_it_is_in_the_gallery_and_can_be_raced(world, group):
     await group.send("/pictures")
     await group.tap("15-puzzle")
@@ -70,6 +71,7 @@ async def test_an_operators_picture_of_such_a_name_wins(world, chat, tmp_path):
         assert chat.deal.picture_name == name and chat.position.has_pocket
 
 
+@pytest.mark.slow
 async def test_one_of_korfs_boards_has_its_published_length(chat):
     await chat.start_game(f"15 {KORF_12}")
     assert "45 moves to go" in await chat.tap("💡")

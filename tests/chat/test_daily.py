@@ -1,6 +1,8 @@
 import asyncio
 from zoneinfo import ZoneInfo
 
+import pytest
+
 from bot.puzzle import exact
 from storage.schema import Contest, Deal
 from tests.support import photos
@@ -120,6 +122,7 @@ async def test_a_forwarded_link_puts_a_stranger_on_that_days_card_only(world, gr
     assert "Hare" not in await group.send("/daily")
 
 
+@pytest.mark.slow
 async def test_the_daily_goes_through_the_gallery_before_it_repeats(world, chat):
     for _ in range(17):
         await chat.send("/daily")

@@ -30,6 +30,7 @@ async def repeat(room, text, times, every, by=None):
         await asyncio.sleep(every)
 
 
+@pytest.mark.slow
 async def test_four_players_tap_120_times_a_minute_for_five_minutes(world, group):
     await deal(group)
     world.telegram.latency = 0.2
@@ -144,6 +145,7 @@ async def test_a_flood_wait_outlasts_a_restart(world, chat):
 
 @pytest.mark.parametrize("every", [0, 0.5])
 @pytest.mark.parametrize("command", ["/help", "/newgame"])
+@pytest.mark.slow
 async def test_fifty_commands_neither_starve_the_board_nor_pile_up(world, group, command, every):
     await deal(group)
     await asyncio.gather(shuttle(group, 26, every=1), repeat(group, command, 50, every, world.owl))
@@ -157,6 +159,7 @@ async def test_fifty_commands_neither_starve_the_board_nor_pile_up(world, group,
 @pytest.mark.parametrize(
     ("command", "least", "lag"), [("/newgame harbour", 1, 11), ("/board", 4, 8)]
 )
+@pytest.mark.slow
 async def test_fifty_new_boards_in_one_topic_leave_another_its_share(world, command, least, lag):
     """The new games run out of budget, and saying so takes a call too."""
     forum = await world.group("forum")

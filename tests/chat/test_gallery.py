@@ -113,6 +113,7 @@ async def test_no_transaction_scans_a_folder(chat, monkeypatch):
 
 
 @pytest.mark.parametrize("fault", [decoders.killed, decoders.unstartable, decoders.slow])
+@pytest.mark.slow
 async def test_a_file_outlasts_a_failure_of_the_decoder(chat, folder, monkeypatch, fault):
     (folder / "cat.png").write_bytes(photos.encode(photos.scene(), "PNG"))
     await next_scan()

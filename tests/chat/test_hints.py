@@ -22,6 +22,7 @@ async def hint(room, by=None):
 
 
 @pytest.mark.parametrize("size", SIZES)
+@pytest.mark.slow
 async def test_following_hints_wins_in_as_many_moves_as_the_first_said(chat, size):
     await chat.start_game(f"{size} {'hard' if size == 3 else 'easy'}")
     _, promised = await hint(chat)
@@ -63,6 +64,7 @@ async def test_a_slow_hint_says_to_ask_again_and_fits_the_board_as_it_then_stand
     assert chat.position.play(chat.game.plan).is_solved
 
 
+@pytest.mark.slow
 async def test_twenty_large_hints_delay_no_other_toast(world, chat):
     await chat.start_game()
     rooms = [world.private(world.telegram.add_user("Mole")) for _ in range(20)]

@@ -49,6 +49,7 @@ async def newcomer(world):
 
 
 @pytest.mark.parametrize("share", range(4))
+@pytest.mark.slow
 async def test_each_kind_of_file_comes_back_upright_and_true(world, share):
     for kind in list(photos.PHOTOS)[share::4]:
         chat, photo = await newcomer(world), photos.PHOTOS[kind]()
@@ -97,6 +98,7 @@ async def test_a_failing_decoder_is_not_blamed_on_the_picture(chat, monkeypatch,
     assert shows(chat, CAT)
 
 
+@pytest.mark.slow
 async def test_damaged_files_get_only_games_and_refusals(world):
     games = 0
     for seed in range(40):
@@ -270,6 +272,7 @@ async def test_a_photo_stays_in_its_chat_and_that_chats_races(world, group):
     assert racer.deal.picture_name is not None
 
 
+@pytest.mark.slow
 async def test_played_photos_are_limited_but_refused_ones_are_not_counted(world):
     chat = await newcomer(world)
     for _ in range(MOST_PHOTOS):

@@ -28,6 +28,7 @@ async def test_privacy_says_what_is_kept_and_for_how_long(chat):
     assert chat.last.text == "Cancelled."
 
 
+@pytest.mark.slow
 async def test_a_forgotten_player_is_in_no_row_and_others_play_on(world, group, caplog):
     telegram = world.telegram
     pangolin = telegram.add_user("Pangolin")

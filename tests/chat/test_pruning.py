@@ -1,6 +1,8 @@
 import asyncio
 from unittest import mock
 
+import pytest
+
 from bot import play
 from storage import pruning
 from storage.database import StorageError
@@ -15,6 +17,7 @@ def row_counts(world):
     return {name: len(rows) for name, rows in tables.items() if rows}
 
 
+@pytest.mark.slow
 async def test_only_chats_and_players_outlast_what_nobody_finished(world, chat, group):
     world.telegram.send_photo(world.fox, chat.chat, photos.square())
     await chat.watch_shuffle()

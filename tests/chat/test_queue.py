@@ -86,6 +86,7 @@ async def test_only_the_same_tile_within_half_a_second_is_a_double_tap(chat):
     assert moves == [1, 1, 2, 3, 2, 1]
 
 
+@pytest.mark.slow
 async def test_beside_a_fast_player_a_slow_one_makes_a_quarter_of_the_slides(world, group):
     async def play(user, every, choose):
         for _ in range(int(60 / every)):

@@ -165,6 +165,7 @@ def pictures_in(world):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.slow
 async def test_the_bot_follows_the_rules_whatever_happens(world, group, seed):
     await deal(group)
     states = {State(group.position.cells)}

@@ -86,6 +86,7 @@ async def test_the_deadline_survives_a_restart_and_late_finishers_are_unranked(w
 
 
 @pytest.mark.parametrize("ender", ["owl", "fox"])
+@pytest.mark.slow
 async def test_a_race_is_ended_by_its_starter_or_an_admin(world, group, ender):
     await group.send("/race", by=world.owl)
     assert await group.send("/race") == "A race is already going here."

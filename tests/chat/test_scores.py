@@ -1,5 +1,7 @@
 import asyncio
 
+import pytest
+
 from tests.support.world import NEAR_THE_END
 
 THREE_TO_GO = "1 2 3 / 4 5 6 / _ 7 8 / 9"
@@ -70,6 +72,7 @@ async def test_a_win_delivered_twice_counts_once(world, chat):
     assert await table(chat) == ["🥇 Fox · 10"]
 
 
+@pytest.mark.slow
 async def test_stats_keep_bests_and_trimmed_averages(chat):
     await chat.send("/settings")
     await chat.tap("Shuffle animation")

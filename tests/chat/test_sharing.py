@@ -99,6 +99,7 @@ async def test_sixty_players_stay_within_thirty_calls_a_second(world):
         assert_at_rest(room, moves=10)
 
 
+@pytest.mark.slow
 async def test_no_chat_is_slowed_for_a_limit_on_the_whole_bot(world):
     await world.restart(calls_per_second=8)
     rooms = await crowd(world, 12)

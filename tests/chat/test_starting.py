@@ -132,6 +132,7 @@ async def test_chatter_gets_a_pointer_in_private_and_silence_in_a_group(world, c
 
 
 @pytest.mark.parametrize("command", ["/stop", "/newgame"])
+@pytest.mark.slow
 async def test_a_game_in_progress_is_ended_only_by_its_starter_an_admin_or_idleness(
     world, group, command
 ):

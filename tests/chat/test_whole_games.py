@@ -22,6 +22,7 @@ async def test_a_private_game_is_played_by_its_pictures(chat, size):
 
 
 @pytest.mark.parametrize("size", SIZES)
+@pytest.mark.slow
 async def test_three_players_share_a_game(world, group, size):
     await group.start_game(f"{size} easy")
     seen, path = group.pictured, group.solution

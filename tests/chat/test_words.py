@@ -25,6 +25,7 @@ async def test_every_command_names_a_word_that_it_cannot_place(world, chat):
 
 
 @pytest.mark.parametrize("words", ["the race", "race.", "гонка", "Гонку!", "竞速"])
+@pytest.mark.slow
 async def test_stopping_the_race_leaves_the_game(world, group, words):
     await group.start_game()
     await group.send("/race")
@@ -70,6 +71,7 @@ async def test_a_races_length_is_read_as_people_type_it(world, chat):
     ],
     ids=lambda value: str(value)[:20],
 )
+@pytest.mark.slow
 async def test_a_caption_is_a_wish_or_a_remark(chat, caption, size, level, named):
     chat.telegram.send_photo(chat.user, chat.chat, photos.square(), caption)
     await chat.wait(3)

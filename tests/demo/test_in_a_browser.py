@@ -18,6 +18,7 @@ pytestmark = [
 ]
 
 
+@pytest.mark.slow
 async def test_a_newcomer_wins_and_every_size_fits_a_small_phone():
     async with open_phone() as phone:
         await phone.start()
@@ -67,6 +68,7 @@ async def test_three_players_race_on_a_photo():
             await phone.see(words)
 
 
+@pytest.mark.slow
 async def test_two_windows_share_a_board_in_the_app():
     async with open_phone(has_app=True) as fox:
         await fox.add_bot()

@@ -32,6 +32,7 @@ BOT_LINK = "https://t.me/slide_demo_bot"
 
 pytestmark = [
     pytest.mark.real_time,
+    pytest.mark.slow,
     pytest.mark.skipif(CHROMIUM is None, reason="no Chromium on PATH, so no sheet was opened"),
 ]
 

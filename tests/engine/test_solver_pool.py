@@ -45,6 +45,7 @@ async def test_small_boards_need_no_process(solvers, started):
     assert started == []
 
 
+@pytest.mark.slow
 async def test_in_a_rush_one_hint_is_full_the_rest_quick_and_pars_wait_apart(solvers, started):
     board = random_board(4, random.Random(4))
     full, quick = solve(board), solve(board, Effort.QUICK)
@@ -58,6 +59,7 @@ async def test_in_a_rush_one_hint_is_full_the_rest_quick_and_pars_wait_apart(sol
 
 
 @pytest.mark.real_time
+@pytest.mark.slow
 async def test_a_hint_does_not_wait_for_a_par(solvers, started):
     await solvers.par(NEAR)
     started[0].send_signal(signal.SIGSTOP)
@@ -72,6 +74,7 @@ async def test_a_hint_does_not_wait_for_a_par(solvers, started):
     assert [process.wait(30) for process in started] == [-signal.SIGKILL] * 2
 
 
+@pytest.mark.slow
 async def test_a_worker_stops_when_idle_and_starts_again(solvers, started):
     for _ in range(3):
         await solvers.hint(NEAR)
@@ -82,6 +85,7 @@ async def test_a_worker_stops_when_idle_and_starts_again(solvers, started):
     assert await solvers.hint(NEAR) == ANSWER
 
 
+@pytest.mark.slow
 async def test_a_worker_ignores_ctrl_c_and_is_replaced_after_a_crash(solvers, started):
     await solvers.hint(NEAR)
     started[0].send_signal(signal.SIGINT)
@@ -104,6 +108,7 @@ async def test_an_unsolvable_board_never_reaches_a_worker(solvers, started):
     assert started == []
 
 
+@pytest.mark.slow
 def test_one_pool_serves_one_loop_after_another_and_works_after_closing(solvers, started):
     def ask():
         with asyncio.Runner(loop_factory=VirtualTimeLoop) as runner:
@@ -115,6 +120,7 @@ def test_one_pool_serves_one_loop_after_another_and_works_after_closing(solvers,
     assert ask() == ANSWER
 
 
+@pytest.mark.slow
 def test_a_worker_ends_quietly_when_its_parent_is_killed():
     script = """
 import asyncio, os, signal

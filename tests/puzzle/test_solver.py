@@ -96,6 +96,7 @@ def test_running_totals_equal_a_fresh_count_and_never_overestimate(size):
         assert np.array_equal(getattr(here, total), getattr(fresh, total))
 
 
+@pytest.mark.slow
 def test_a_full_search_is_short_on_the_largest_board():
     board = random_board(6, random.Random(0))
     solution = solve(board)

@@ -157,6 +157,7 @@ def test_an_interrupted_backup_leaves_the_last_one(database_url, file):
     ],
     ids=["cut in its checksum", "a row short", "a row twice", "an orphan", "a wrong type"],
 )
+@pytest.mark.slow
 def test_damage_at_the_very_end_leaves_nothing_loaded(empty_url, file, damage):
     file.write_bytes(damage(file.read_bytes(), lines_of(file)))
     with pytest.raises(StorageError, match="damaged"):

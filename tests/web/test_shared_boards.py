@@ -54,6 +54,7 @@ async def test_of_two_slides_at_once_one_counts_and_the_other_hears_whose_go(wor
     assert names(fox, "queue") == ["Fox", "Owl"]
 
 
+@pytest.mark.slow
 async def test_a_player_on_buttons_beside_three_quick_ones_makes_a_fifth_of_the_slides(
     world, app, group
 ):
@@ -123,6 +124,7 @@ async def test_if_telegram_will_not_say_a_tap_under_the_board_proves_membership(
     assert (await app.open(world.owl, group.game)).game["id"] == group.game.id
 
 
+@pytest.mark.slow
 async def test_someone_who_never_wrote_to_the_bot_plays_and_keeps_their_games(world, app, group):
     await group.start_game()
     await (await app.open(world.owl, group.game)).slide("D")
