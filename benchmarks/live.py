@@ -58,7 +58,7 @@ async def _solo(report: Report) -> None:
             plain = await _load(stage, pages, rate, seconds)
             plain_flooded = await _load(stage, pages, 5 * rate, seconds)
     async with staged(has_app=True) as stage:
-        crowd, players = deal_crowd(stage), deal(stage, SIZES * (PLAYERS // len(SIZES)))
+        players, crowd = deal(stage, SIZES * (PLAYERS // len(SIZES))), deal_crowd(stage)
         await start_slidebot(stage, crowd + players)
         stage.slow_down_edits()
         async with opened(stage, [(each.user, f"g{each.game_id}") for each in players]) as pages:

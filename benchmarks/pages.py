@@ -17,7 +17,7 @@ from bot.puzzle.board import Board, reverse
 from bot.web import site
 from storage.schema import Game
 
-PING_EVERY_S = 15
+PING_EVERY_S = 25
 SEND_GAP_S = 0.3  # on a private board
 
 

@@ -30,6 +30,14 @@ class _Job:
     value: Any = None
     error: Exception | None = None
 
+    def answer(self) -> None:
+        if self.result.cancelled():
+            return
+        if self.error:
+            self.result.set_exception(self.error)
+        else:
+            self.result.set_result(self.value)
+
 
 class Batches:
     def __init__(
@@ -50,14 +58,14 @@ class Batches:
         return result
 
     async def _serve(self) -> None:
-        while self._waiting:
-            for job in await asyncio.get_running_loop().run_in_executor(self._thread, self._batch):
-                if job.result.cancelled():
-                    continue
-                if job.error:
-                    job.result.set_exception(job.error)
-                else:
-                    job.result.set_result(job.value)
+        loop = asyncio.get_running_loop()
+        try:
+            while self._waiting:
+                for job in await loop.run_in_executor(self._thread, self._batch):
+                    job.answer()
+        except (asyncio.CancelledError, RuntimeError):  # the database has been closed
+            for job in list(self._waiting):
+                job.result.cancel()
 
     def _batch(self) -> list[_Job]:
         """Reads go on when writes fail, so a batch that begins with one takes no write."""

@@ -52,6 +52,7 @@ def carry_out(options: Namespace) -> int:
         print("BOT_TOKEN is not set, so this is the demo. The README says how to get a token.")
         options.command = "demo"
     _allow_many_sockets()
+    gc.set_threshold(50_000)  # a collection stops every thread, so fewer make for steadier toasts
     gc.freeze()  # or each full collection walks all that was imported, and holds up the toasts
     asyncio.run(_until_stopped(_demo(settings) if options.command == "demo" else app.run(settings)))
     gc.freeze()  # or a last collection takes longer than all the rest of stopping

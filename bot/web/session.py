@@ -31,7 +31,7 @@ from storage.schema import Game
 P = ParamSpec("P")
 T = TypeVar("T")
 
-SILENCE_S = 40  # the page pings every 15
+SILENCE_S = 60  # the page pings every 25
 CHECK_EVERY = 2 * MINUTE  # that a viewer is still a member; within play.VIEWER_LIFE
 
 _QUEUE_VERBS = {"join": play.join_turns, "leave": play.leave_turns, "pass": play.pass_turn}

@@ -15,7 +15,7 @@ from tests.support.ports import request
 from tests.support.virtual_time import settle
 
 APP_URL = "https://bot.example.org/app/"  # never fetched: tests go to the port itself
-PING_EVERY_S = 15
+PING_EVERY_S = 25
 
 
 class App:

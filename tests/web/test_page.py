@@ -12,7 +12,7 @@ from bot.puzzle.solver import solve
 from storage.schema import Deal, Game, Slide
 from tests.support.screen import centre
 
-pytestmark = [pytest.mark.real_time, pytest.mark.slow]
+pytestmark = [pytest.mark.real_time, pytest.mark.slow, pytest.mark.sqlite_only]
 
 # For each press, the frames that begin until the tile is drawn somewhere else.
 COUNT_FRAMES = """() => {

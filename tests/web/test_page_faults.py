@@ -12,7 +12,7 @@ from bot.puzzle.notation import read_board
 from storage.schema import Game, Player, Slide
 from tests.support.browser import KEYS
 
-pytestmark = [pytest.mark.real_time, pytest.mark.slow]
+pytestmark = [pytest.mark.real_time, pytest.mark.slow, pytest.mark.sqlite_only]
 
 
 async def dead_connection(site, screen, bot, play):

@@ -2,7 +2,7 @@
 
 /** @import { Push, Reply, Request } from "./types.js" */
 
-const PING_EVERY = 15_000;
+const PING_EVERY = 25_000;
 const TIMEOUT = 10_000;
 const TIMEOUT_ON_WAKING = 2500;
 const LONGEST_BACKOFF = 4000;
