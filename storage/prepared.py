@@ -1,4 +1,4 @@
-"""Runs a statement that was built once straight on the driver, in a third of the usual time.
+"""Runs a statement that was built once straight on the driver, which saves most of its overhead.
 
 SQLAlchemy still writes the SQL and converts the values. It takes no `IN` list.
 """

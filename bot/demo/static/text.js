@@ -52,7 +52,7 @@ function nodeFor(entity, text) {
 function countDown(node, unixTime) {
   const seconds = Math.round(unixTime - Date.now() / 1000);
   const [unit, size] = UNITS.find(([, size]) => Math.abs(seconds) >= size) ?? ["second", 1];
-  node.textContent = new Intl.RelativeTimeFormat().format(Math.round(seconds / size), unit);
+  node.textContent = new Intl.RelativeTimeFormat(document.querySelector(".history").lang).format(Math.round(seconds / size), unit);
   setTimeout(() => node.isConnected && countDown(node, unixTime), 1000);
 }
 
