@@ -95,14 +95,14 @@ async def test_one_refused_animation_does_not_turn_off_the_next(world, chat, rea
     assert chat.last.file.kind == "animation"
 
 
-async def test_a_game_starts_and_a_replay_is_text_when_every_animation_is_refused(world, chat):
+async def test_a_game_starts_and_a_replay_is_still_when_every_animation_is_refused(world, chat):
     world.telegram.inject(faults.refused("SOMETHING_NEW"), on="sendAnimation", times=math.inf)
     await chat.start_game("easy")
     assert_at_rest(chat, moves=0)
     await chat.solve()
     await chat.tap("Replay")
     await chat.wait()
-    assert "Moves: 9" in chat.last.text and not chat.last.file
+    assert "Moves: 9" in chat.last.text and chat.last.file.kind == "photo"
 
 
 async def test_without_photos_the_bot_says_so_once_and_catches_up_later(world, group):

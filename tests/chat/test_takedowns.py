@@ -95,7 +95,7 @@ async def test_play_again_does_not_bring_back_a_photo_that_an_admin_stopped(worl
 
 
 @pytest.mark.slow
-async def test_a_replay_that_can_no_longer_be_redrawn_is_deleted(world, group, photo):
+async def test_a_replay_loses_the_photo_though_it_can_no_longer_be_animated(world, group, photo):
     await group.send("/newgame easy", reply_to=photo)
     await group.watch_shuffle()
     await group.solve()
@@ -105,4 +105,5 @@ async def test_a_replay_that_can_no_longer_be_redrawn_is_deleted(world, group, p
     await group.start_game()
     await group.send("/takedown", reply_to=photo)
     await group.wait(3)
-    assert replay.text.startswith("🎞") and replay not in group.messages
+    assert replay.text.startswith("🎞") and replay.file.kind == "photo"
+    assert difference(replay.file.data, photo.file.data) > 20

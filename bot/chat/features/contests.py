@@ -11,7 +11,6 @@ from bot.chat import buttons
 from bot.chat.buttons import Keyboard, button
 from bot.chat.features import daily_post, matches, photos
 from bot.chat.features.arguments import OF_A_RACE, Words
-from bot.chat.features.board import view
 from bot.chat.messages.content import Content, ViewContext
 from bot.chat.request import BadArguments, ChatRequest, Toast
 from bot.play import GameOptions, state
@@ -79,7 +78,7 @@ def card(context: ViewContext) -> Content | None:
     return Content(
         caption,
         _keyboard(context, row, contest),
-        view.whole(context, deal),
+        context.whole(deal),
         lasts=left if contest.day and left > 0 else None,
         is_over=not is_open,
         is_pinned=is_unasked and context.chat.posts_daily,

@@ -53,7 +53,7 @@ def solution(context: ViewContext) -> Content | None:
 
 
 def lesson(context: ViewContext, game: Game, title: str, start: Board, path: str) -> Content:
-    """Where animations are refused, it is the text alone."""
+    """Where animations are refused, it has the still picture."""
     say, deal = context.say, context.tx.get(Deal, game.deal_id)
     caption = dotted(bold(title), wording.moves(say, len(path)))
     if not state.secret_for(context, game):
@@ -70,7 +70,7 @@ def lesson(context: ViewContext, game: Game, title: str, start: Board, path: str
         is_animation=True,
     )
     again = button(say("🧩 Play again"), data.PlayAgain(game.id), style="primary")
-    return Content(caption, [[again]], media if context.may_play(media) else None)
+    return Content(caption, [[again]], media if context.may_play(media) else context.whole(deal))
 
 
 def _listed(start: Board, path: str) -> str | None:

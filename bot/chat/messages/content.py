@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from typing import Any
 
 from markupsafe import Markup, escape
 
 from bot.chat.botapi.client import Api
 from bot.chat.buttons import Button, Keyboard
+from bot.pictures.boards import draw_whole
 from bot.pictures.picture import Picture
 from bot.play.act import Context
 from bot.texts.language import Language
@@ -57,6 +59,9 @@ class ViewContext(Context):
                 return queries.square(tx, deal.picture_hash)
 
         return Picture(deal.picture_hash, load)
+
+    def whole(self, deal: Deal) -> Media:
+        return Media(deal.picture_hash, partial(draw_whole, self.picture(deal)))
 
 
 View = Callable[[ViewContext], Content | None]  # None: there is no longer anything to show

@@ -13,7 +13,7 @@ from bot.chat.features.board import captions
 from bot.chat.features.board.keyboard import LARGEST_FULL_GRID, BoardKeyboard
 from bot.chat.messages.content import Content, Media, ViewContext
 from bot.pictures.animations import ANIMATION_MS, animate_flight, animate_path
-from bot.pictures.boards import draw_board, draw_whole
+from bot.pictures.boards import draw_board
 from bot.play import state
 from bot.play.act import Context
 from bot.puzzle.board import Board
@@ -31,7 +31,7 @@ def board(context: ViewContext) -> Content | None:
     if game.status == "won":
         caption, keyboard = captions.won(context, game, deal), _after_win(context, game, deal)
         lasts = _place_lasts(context, game)
-        return Content(caption, keyboard, whole(context, deal), lasts, is_over=True)
+        return Content(caption, keyboard, context.whole(deal), lasts, is_over=True)
     return (_given_up if game.status == "given_up" else _playing)(context, game, deal)
 
 
@@ -87,7 +87,7 @@ def _given_up(context: ViewContext, game: Game, deal: Deal) -> Content:
             say("🏳 Working out the solution…"), keyboard, _still(context, deal, position)
         )
     shown = lessons.lesson(context, game, say("🏳 The way home from here"), position, game.plan)
-    return replace(shown, media=shown.media or whole(context, deal), is_over=True)
+    return replace(shown, is_over=True)
 
 
 def _after_win(context: ViewContext, game: Game, deal: Deal) -> Keyboard:
@@ -152,7 +152,7 @@ def goal(context: ViewContext) -> Content | None:
         return None
     caption = dotted(bold(say("The goal")), wording.title(say, deal.picture_name, 40))
     game = context.tx.find(Game, id=context.message.args.get("game", 0))
-    return Content(caption, [[buttons.show_board(say, game)]], whole(context, deal))
+    return Content(caption, [[buttons.show_board(say, game)]], context.whole(deal))
 
 
 def nudge(context: ViewContext) -> Content | None:
@@ -170,10 +170,6 @@ def nudge(context: ViewContext) -> Content | None:
         return None
     name = mention(context.tx, say, line[0].player_id)
     return Content(say("{name}, it’s your turn!", name=name), keyboard)
-
-
-def whole(context: ViewContext, deal: Deal) -> Media:
-    return Media(deal.picture_hash, partial(draw_whole, context.picture(deal)))
 
 
 def _still(context: ViewContext, deal: Deal, position: Board, hinted: int | None = None) -> Media:
