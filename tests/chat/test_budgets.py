@@ -79,7 +79,7 @@ async def test_a_stopped_game_leaves_the_solver_no_work(world, script):
             script.write("/newgame 6 easy harbour")
             script.write("D")
         await script.wait()
-        assert [job.subject for job in world.rows(Job, kind="par")] == [script.deal.id]
+        assert [job.subject for job in world.rows(Job, kind="par")] == [world.rows(Deal)[-1].id]
 
 
 @pytest.mark.slow
