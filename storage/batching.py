@@ -1,6 +1,8 @@
-"""Runs SQLite's transactions in one thread, in order. Those that wait together share a commit.
+"""Runs SQLite's transactions in one thread. Those that wait together share a commit.
 
-Their results come back together too. SQLite lets go of the interpreter's lock at every statement,
+There are two lines, which take turns, so that no transaction waits behind hundreds of bulk ones.
+
+A batch's results come back together. SQLite lets go of the interpreter's lock at every statement,
 so an event loop that was woken by each result would pass that lock to and fro with this thread.
 """
 
@@ -47,12 +49,14 @@ class Batches:
         is_fatal: Callable[[Exception], bool],
     ) -> None:
         self._thread, self._begin, self._is_fatal = thread, begin, is_fatal
-        self._waiting: deque[_Job] = deque()
+        self._lines: tuple[deque[_Job], deque[_Job]] = deque(), deque()
         self._runner: asyncio.Task[None] | None = None
 
-    def submit(self, work: Callable[[sa.Connection], T], writes: bool) -> asyncio.Future[T]:
+    def submit(
+        self, work: Callable[[sa.Connection], T], writes: bool, is_bulk: bool
+    ) -> asyncio.Future[T]:
         result: asyncio.Future[T] = asyncio.get_running_loop().create_future()
-        self._waiting.append(_Job(work, writes, result))
+        self._lines[is_bulk].append(_Job(work, writes, result))
         if self._runner is None or self._runner.done():
             self._runner = asyncio.create_task(self._serve())
         return result
@@ -60,23 +64,24 @@ class Batches:
     async def _serve(self) -> None:
         loop = asyncio.get_running_loop()
         try:
-            while self._waiting:
-                for job in await loop.run_in_executor(self._thread, self._batch):
-                    job.answer()
+            while any(self._lines):
+                for line in filter(None, self._lines):
+                    for job in await loop.run_in_executor(self._thread, self._batch, line):
+                        job.answer()
         except (asyncio.CancelledError, RuntimeError):  # the database has been closed
-            for job in list(self._waiting):
+            for job in [*self._lines[0], *self._lines[1]]:
                 job.result.cancel()
 
-    def _batch(self) -> list[_Job]:
+    def _batch(self, line: deque[_Job]) -> list[_Job]:
         """Reads go on when writes fail, so a batch that begins with one takes no write."""
-        jobs, ends_at = [self._waiting.popleft()], time.monotonic() + LONGEST_BATCH_S
+        jobs, ends_at = [line.popleft()], time.monotonic() + LONGEST_BATCH_S
         try:
             with self._begin(jobs[0].writes) as connection:
                 self._attempt(connection, jobs[0])
-                while self._waiting and time.monotonic() < ends_at:
-                    if self._waiting[0].writes > jobs[0].writes:
+                while line and time.monotonic() < ends_at:
+                    if line[0].writes > jobs[0].writes:
                         break
-                    jobs.append(self._waiting.popleft())
+                    jobs.append(line.popleft())
                     self._attempt(connection, jobs[-1])
         except Exception as error:
             for job in jobs:

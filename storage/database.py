@@ -59,9 +59,14 @@ class Database:
         self._written_at = -inf  # by the event loop's clock
         self._failures = 0
 
-    async def write(self, work: Callable[[Transaction], T], patience_s: float | None = None) -> T:
+    async def write(
+        self,
+        work: Callable[[Transaction], T],
+        patience_s: float | None = None,
+        is_bulk: bool = False,
+    ) -> T:
         """It is given up after `patience_s`, unless the database is merely busy with others."""
-        tx, result = await self._run(work, writes=True, patience_s=patience_s)
+        tx, result = await self._run(work, writes=True, patience_s=patience_s, is_bulk=is_bulk)
         self._written_at = asyncio.get_running_loop().time()
         for listener in self.after_commit:
             listener(tx.changes)
@@ -88,7 +93,11 @@ class Database:
         self.engine.dispose()
 
     async def _run(
-        self, work: Callable[[Transaction], T], writes: bool, patience_s: float | None = None
+        self,
+        work: Callable[[Transaction], T],
+        writes: bool,
+        patience_s: float | None = None,
+        is_bulk: bool = False,
     ) -> tuple[Transaction, T]:
         outcome, loop = Lock(), asyncio.get_running_loop()
 
@@ -101,7 +110,7 @@ class Database:
                 raise Conflict(SILENT)
             return tx, value
 
-        result = self._submit(run, writes)
+        result = self._submit(run, writes, is_bulk)
         if patience_s is None:
             return await result
         try:
@@ -117,13 +126,15 @@ class Database:
         finally:
             result.cancel()
 
-    def _submit(self, work: Callable[[sa.Connection], T], writes: bool) -> asyncio.Future[T]:
+    def _submit(
+        self, work: Callable[[sa.Connection], T], writes: bool, is_bulk: bool
+    ) -> asyncio.Future[T]:
         def alone() -> T:
             with self._begin(writes) as connection:
                 return work(connection)
 
         if self.is_sqlite:
-            return self._batches.submit(work, writes)
+            return self._batches.submit(work, writes, is_bulk)
         return asyncio.get_running_loop().run_in_executor(self._threads, alone)
 
     @contextmanager

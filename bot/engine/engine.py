@@ -102,6 +102,8 @@ class Engine:
         transaction. An action whose `key` has been seen before is skipped, and gives None.
         """
         arrived_at, gives_up_at = self.clock(), self.steady_clock() + PATIENCE
+        # A private page has shown its slide already, and nobody else is watching.
+        is_bulk = actor.front_end == "app" and not actor.is_group
 
         def once(context: Context) -> T | None:
             if key and not context.tx.add_if_new(SeenUpdate(key=key, at=arrived_at)):
@@ -115,7 +117,7 @@ class Engine:
                 if left < RETRY_AFTER:
                     raise StorageError(self._storage_fault)
                 try:
-                    result = await self.transact(once, left / SECOND)
+                    result = await self.transact(once, left / SECOND, is_bulk)
                 except StorageError as error:
                     self._storage_fault, self._failed_at = str(error), self.steady_clock()
                     self.health.restart_stretch()
@@ -126,13 +128,15 @@ class Engine:
                     self._storage_fault = None
                     return result
 
-    async def transact(self, work: Callable[[Context], T], patience_s: float | None = None) -> T:
+    async def transact(
+        self, work: Callable[[Context], T], patience_s: float | None = None, is_bulk: bool = False
+    ) -> T:
         """Run `work` until it has all that it needs. Each run makes the same random choices."""
         seed = self.rng.getrandbits(128)
         for _ in range(MOST_RERUNS):
             try:
                 return await self.database.write(
-                    lambda tx: work(self.context(tx, Random(seed))), patience_s
+                    lambda tx: work(self.context(tx, Random(seed))), patience_s, is_bulk
                 )
             except NotReady as missing:
                 await missing.fetch()

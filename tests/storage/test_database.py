@@ -3,8 +3,8 @@ from contextlib import closing
 
 import pytest
 
+from storage import batching, jobs
 from storage import database as database_module
-from storage import jobs
 from storage.database import Database, StorageError
 from storage.migrate import migrate
 from storage.schema import Chat, Job
@@ -97,3 +97,15 @@ def test_a_frozen_worker_loses_its_locks(workers, postgres_url, monkeypatch):
                 tx.change(tx.lock(Chat, id=1), size=5)
     with workers[1].transaction(writes=False) as tx:
         assert tx.get(Chat, 1).size == 5
+
+
+@pytest.mark.sqlite_only
+@pytest.mark.real_time
+async def test_a_write_and_a_crowd_of_bulk_ones_take_turns(database_url, monkeypatch):
+    monkeypatch.setattr(batching, "LONGEST_BATCH_S", 0)  # one transaction to a batch
+    order = []
+    with closing(Database(database_url)) as database:
+        slides = [database.write(lambda tx: order.append("slide"), is_bulk=True) for _ in range(50)]
+        taps = [database.write(lambda tx: order.append("tap")) for _ in range(3)]
+        await asyncio.gather(*slides, *taps)
+    assert order == ["tap", "slide"] * 3 + ["slide"] * 47
