@@ -1,18 +1,22 @@
-"""Brings a database up to date, or refuses it untouched."""
+"""Brings a database up to date, or refuses it untouched.
+
+Alembic takes 10 MB for good, so it is imported only when there is a migration to run.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import sqlalchemy as sa
-from alembic import command
-from alembic.config import Config
-from alembic.runtime.migration import MigrationContext
-from alembic.script import ScriptDirectory
 
 from storage import sequences
 from storage.database import DAMAGED, Database, StorageError, explained, lift_time_limits
+from storage.schema import Chat
+
+if TYPE_CHECKING:
+    from alembic.config import Config
 
 VERSION_TABLE = "alembic_version"
 
@@ -23,7 +27,7 @@ _POSTGRES_LOCK = 0x511DE
 @cache
 def revisions() -> list[str]:
     """Every revision that this version knows, oldest first."""
-    return [script.revision for script in ScriptDirectory(_FOLDER).walk_revisions()][::-1]
+    return sorted(file.stem.partition("_")[0] for file in _FOLDER.glob("versions/*.py"))
 
 
 def migrate(database: Database) -> None:
@@ -46,11 +50,12 @@ def examine(database: Database) -> str | None:
 
 def stored_revision(connection: sa.Connection) -> str | None:
     """None for an empty database. Refuses one that this version must not touch."""
-    revision = MigrationContext.configure(connection).get_current_revision()
-    tables = set(sa.inspect(connection).get_table_names()) - {VERSION_TABLE}
+    tables = set(sa.inspect(connection).get_table_names())
+    version = sa.text(f"SELECT version_num FROM {VERSION_TABLE}")
+    revision: str | None = connection.scalar(version) if VERSION_TABLE in tables else None
     if revision is None:
         # A PostgreSQL database often comes with a host's own tables; a file never does.
-        if tables and connection.dialect.name == "sqlite":
+        if tables - {VERSION_TABLE} and connection.dialect.name == "sqlite":
             raise StorageError("The database file holds tables that are not slidebot's.")
     elif revision not in revisions():
         raise StorageError("The database is from a newer version of slidebot: upgrade slidebot.")
@@ -62,8 +67,10 @@ def stored_revision(connection: sa.Connection) -> str | None:
 @cache
 def table_names(revision: str) -> frozenset[str]:
     """Our tables as they were at a revision."""
+    if revision == revisions()[-1]:
+        return frozenset(Chat.table.metadata.tables)
     with sa.create_engine("sqlite://", poolclass=sa.NullPool).begin() as scratch:
-        command.upgrade(alembic_config(scratch), revision)
+        _run_migrations(scratch, revision)
         return frozenset(sa.inspect(scratch).get_table_names()) - {VERSION_TABLE}
 
 
@@ -101,11 +108,19 @@ def upgrade(connection: sa.Connection, revision: str = "head") -> None:
     before = stored_revision(connection)
     # SQLite changes a table by rebuilding it, and then forgets the ids of its deleted rows.
     last_ids = sequences.last_ids(connection, table_names(before) if before else ())
-    command.upgrade(alembic_config(connection), revision)
+    _run_migrations(connection, revision)
     sequences.skip_to(connection, last_ids)
 
 
-def alembic_config(connection: sa.Connection) -> Config:
+def _run_migrations(connection: sa.Connection, revision: str) -> None:
+    from alembic import command
+
+    command.upgrade(alembic_config(connection), revision)
+
+
+def alembic_config(connection: sa.Connection) -> "Config":
+    from alembic.config import Config
+
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(_FOLDER).replace("%", "%%"))
     return config
