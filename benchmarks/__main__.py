@@ -6,6 +6,7 @@ depend on the machine, so a missed one is shown but never fails the run.
 
 import argparse
 import asyncio
+import gc
 import os
 import subprocess
 import sys
@@ -47,9 +48,12 @@ def main() -> int:
     chosen, report = options.parts or EVERYTHING, Report(options.quick)
     os.environ.pop("BOT_API_SPEC", None)  # checking each call against it would slow the stand-in
     if parts := [run for name, run in PARTS.items() if name in chosen]:
+        # A full collection stops the stand-in for 0.2 s, which would be read as the bot's delay.
+        gc.set_threshold(700, 10, 1_000_000)
         report.begin()
         for run in parts:
             asyncio.run(run(report))
+            gc.collect()
         print(flush=True)
     if "solver" in chosen:
         arguments = ["--quick"] * options.quick + (["--data", options.data] if options.data else [])
