@@ -1,5 +1,7 @@
 """Finds and deletes what is no longer needed, a batch at a time so that no move has to wait."""
 
+from collections.abc import Collection
+
 import sqlalchemy as sa
 
 from storage.schema import Card, Chat, Contest, Deal, Game, OutboxMessage, OwnPicture, StoredPicture
@@ -40,17 +42,21 @@ def idle_photo_deals(tx: Transaction, before: int) -> list[Deal]:
     return _batch(tx, Deal, _deal.photo_used_at < before, ~is_played)
 
 
-def remove_deal_if_unused(tx: Transaction, deal_id: int) -> None:
-    """With it go its race, if no chat shows that any more, and its picture, if it was the last."""
-    deal = tx.find(Deal, id=deal_id)
-    if deal is None or _any(tx, _game.deal_id == deal_id):
-        return
-    contest = tx.find(Contest, deal_id=deal_id)
-    if contest and (contest.day or _any(tx, Card.table.c.contest_id == contest.id)):
-        return
-    tx.remove(Contest, deal_id=deal_id)
-    tx.remove(Deal, id=deal_id)
-    remove_picture_if_unused(tx, deal.picture_id)
+def remove_unused_deals(tx: Transaction, deal_ids: Collection[int]) -> None:
+    """With each go its race, if no chat shows that, and its picture, if nothing else has it."""
+    is_shown = sa.exists().where(Card.table.c.contest_id == _contest.id)
+    is_played = sa.exists().where(_game.deal_id == _deal.id)
+    is_kept = sa.exists().where(_contest.deal_id == _deal.id, _contest.day.is_not(None) | is_shown)
+    ids, picture_ids = sorted(deal_ids), set[int]()
+    for start in range(0, len(ids), BATCH):
+        is_in_batch = _deal.id.in_(ids[start : start + BATCH])
+        unused = {deal.id: deal for deal in _batch(tx, Deal, is_in_batch, ~is_played, ~is_kept)}
+        picture_ids |= {deal.picture_id for deal in unused.values()}
+        if unused:
+            tx.connection.execute(sa.delete(Contest.table).where(_contest.deal_id.in_(unused)))
+            tx.connection.execute(sa.delete(Deal.table).where(_deal.id.in_(unused)))
+    for picture_id in picture_ids:
+        remove_picture_if_unused(tx, picture_id)
 
 
 def remove_unplayed_dailies(tx: Transaction, before: int) -> int:
@@ -60,7 +66,7 @@ def remove_unplayed_dailies(tx: Transaction, before: int) -> int:
     is_past = (_contest.day > "") & (_contest.ends_at < before)
     for daily in (dailies := _batch(tx, Contest, is_past, ~is_played, ~is_shown)):
         tx.remove(Contest, id=daily.id)
-        remove_deal_if_unused(tx, daily.deal_id)
+    remove_unused_deals(tx, [daily.deal_id for daily in dailies])
     return len(dailies)
 
 

@@ -29,6 +29,17 @@ _game, _member, _picture = Game.table.c, Member.table.c, StoredPicture.table.c
 _player, _total, _upload = Player.table.c, Total.table.c, Upload.table.c
 _attempt = Game.table.alias("attempts").c
 _slide, _credit = Slide.table.c, Credit.table.c
+
+
+def _credited(contest_id: int | sa.BindParameter[int]) -> sa.Exists:
+    """Whether a member has a credit for this contest in their group."""
+    return sa.exists().where(
+        _credit.contest_id == contest_id,
+        _credit.chat_id == _member.chat_id,
+        _credit.player_id == _member.player_id,
+    )
+
+
 # Built once, since every slide on a shared board or in a contest needs them.
 _SLIDES = (
     sa.select(Slide.table)
@@ -41,7 +52,7 @@ _CARDS_SEEN = sa.select(Card.table).where(
     _card.chat_id.in_(
         sa.select(_member.chat_id).where(
             _member.player_id == sa.bindparam("player"),
-            _member.guest_of.is_(None) | (_member.guest_of == sa.bindparam("contest")),
+            _member.guest_of.is_(None) | _credited(sa.bindparam("contest")),
         )
     ),
 )
@@ -145,13 +156,8 @@ def _entered(contest_id: int, chat_id: int) -> sa.ColumnElement[bool]:
     first = sa.select(sa.func.min(_attempt.id)).where(
         _attempt.starter_id == _member.player_id, _attempt.contest_id == contest_id
     )
-    belongs = _member.guest_of.is_(None) | (_member.guest_of == contest_id)
-    is_struck = sa.exists().where(
-        _credit.contest_id == contest_id,
-        _credit.chat_id == chat_id,
-        _credit.player_id == _member.player_id,
-        _credit.is_struck,
-    )
+    belongs = _member.guest_of.is_(None) | _credited(contest_id)
+    is_struck = _credited(contest_id).where(_credit.is_struck)
     return _game.id.in_(
         sa.select(first.scalar_subquery()).where(_member.chat_id == chat_id, belongs, ~is_struck)
     )

@@ -122,7 +122,8 @@ class Member(Row):
 
     chat_id: int = part_of("chats")
     player_id: int = part_of("players")
-    # A link can be forwarded, so whoever only followed one is shown in just that contest.
+    # The first contest of one who has only followed links. A link can be forwarded, so such a
+    # guest is shown in just those contests for which they have a credit.
     guest_of: int | None = None
 
 
@@ -231,11 +232,12 @@ class Card(Row):
 @table("credits", unique="contest_id chat_id player_id", indexes=("chat_id", "player_id"))
 @dataclass(frozen=True, kw_only=True)
 class Credit(Row):
-    """A chat's table has had this player's solve of a contest. A daily counts in many chats."""
+    """A player's part in a contest, as one chat counts it. A daily counts in many chats."""
 
     contest_id: int = part_of("contests")
     chat_id: int = part_of("chats")
     player_id: int = part_of("players")
+    is_paid: bool = False  # for the solve; places are paid when the card is settled
     is_struck: bool = False
 
 

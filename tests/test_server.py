@@ -5,6 +5,7 @@ import psutil
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
+from storage import upkeep
 from tests.support import databases
 from tests.support.ports import PUBLIC_URL
 from tests.support.telegram import faults
@@ -36,7 +37,16 @@ async def test_health_follows_the_database(port):
     await port.open()
     with databases.unreachable():
         assert await port.get("/healthz") == (503, "the database is unreachable")
+    await asyncio.sleep(1)
     assert await port.get("/healthz") == HEALTHY
+
+
+async def test_a_flood_of_health_requests_costs_one_write(port, monkeypatch):
+    await port.open()
+    writes = []
+    monkeypatch.setattr(upkeep, "try_writing", writes.append)
+    assert [await port.get("/healthz") for _ in range(20)] == [HEALTHY] * 20
+    assert len(writes) == 1
 
 
 async def test_health_follows_polling_but_not_a_blip_or_a_quiet_spell(world, port):

@@ -123,7 +123,7 @@ async def wipe(engine: Engine, job: Job) -> None:
 
 JOB_HANDLERS: dict[JobKind, JobHandler] = {
     "turn_clock": JobHandler(ring_turn_clock, at_once=8),
-    "race_clock": JobHandler(close_race, at_once=8),
+    "race_clock": JobHandler(close_race, at_once=8, most_attempts=inf),
     "plan": JobHandler(work_out_plan, at_once=32, lease=30 * SECOND),
     "par": JobHandler(work_out_par, at_once=1, lease=2 * MINUTE),
     "review": JobHandler(work_out_losses, at_once=2),

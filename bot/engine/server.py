@@ -9,8 +9,10 @@ from http import HTTPStatus
 from urllib.parse import urlsplit
 
 from aiohttp import web
+from cachetools import TTLCache, cached
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
+from bot.base.clock import SECOND
 from bot.engine.engine import Engine
 from bot.settings import SetupError, is_loopback
 from storage import upkeep
@@ -27,8 +29,13 @@ log = logging.getLogger(__name__)
 async def serve(
     engine: Engine, routes: list[web.RouteDef], host: str, port: int, app_url: str | None
 ) -> AsyncIterator[None]:
+    # Anyone may ask, and a check writes to the database, so requests share one a second.
+    @cached(TTLCache(1, SECOND, engine.steady_clock))
+    def check() -> asyncio.Task[str | None]:
+        return asyncio.create_task(_trouble(engine))
+
     async def health(_: web.Request) -> web.Response:
-        trouble = await _trouble(engine)
+        trouble = await asyncio.shield(check())
         status = HTTPStatus.SERVICE_UNAVAILABLE if trouble else HTTPStatus.OK
         return web.Response(status=status, text=f"{trouble or 'ok'}\n")
 

@@ -42,7 +42,6 @@ from bot.play.contests import (
     start_race,
 )
 from bot.play.daily_posts import (
-    IGNORED_DAYS,
     cancel_daily,
     post_daily,
     set_daily,
@@ -52,7 +51,6 @@ from bot.play.deals import GameOptions
 from bot.play.games import (
     bring_back,
     check_may_end,
-    check_may_replace,
     check_may_restart,
     give_up,
     note_seen,

@@ -2,7 +2,6 @@
 
 from bot.play import chats, daily_posts, games, queue, state, tables
 from bot.play.act import Act, Context
-from bot.play.changes import CardChanged
 from bot.play.refusals import NotYourself
 from storage import jobs
 from storage.schema import Bar, Card, Contest, Entrant, Game, Member, Player, Seat, Total, Upload
@@ -69,15 +68,18 @@ def _bar(context: Context, chat_id: int | None, user_id: int) -> None:
         if chat_id in (None, upload.chat_id):
             tx.remove(Upload, id=upload.id)
     for game in tx.all(Game, starter_id=player.id):
-        card = tx.find(Card, id=game.card_id) if game.card_id and game.status == "playing" else None
-        if card and chat_id in (None, card.chat_id):
-            if tx.get(Contest, card.contest_id).day:
+        card = tx.find(Card, id=game.card_id) if game.card_id else None
+        if card is None or chat_id not in (None, card.chat_id):
+            continue
+        if tx.get(Contest, card.contest_id).day:
+            if game.status == "playing":
                 tx.change(game, card_id=None)  # the daily is everyone's
-            else:
-                games.end(context, game)
+        elif game.status == "playing":
+            games.end(context, game)
+        elif not card.is_settled:
+            tables.strike_place(tx, card, player.id)
     for entrant in tx.all(Entrant, player_id=player.id):
         race = tx.find(Contest, match_id=entrant.match_id, is_closed=False)
         card = tx.find(Card, contest_id=race.id) if race else None
         if card and chat_id in (None, card.chat_id):
-            tx.remove(Entrant, id=entrant.id)
-            tx.emit(CardChanged(card.id))
+            tables.strike_place(tx, card, player.id)

@@ -165,5 +165,4 @@ def delete(tx: Transaction, chat: Chat) -> None:
     for own in tx.all(OwnPicture, chat_id=chat.id):
         own_pictures.remove(tx, own)
     tx.remove(Chat, id=chat.id)
-    for deal_id in deal_ids:
-        pruning.remove_deal_if_unused(tx, deal_id)
+    pruning.remove_unused_deals(tx, deal_ids)

@@ -2,9 +2,9 @@
 
 import secrets
 from dataclasses import replace
-from datetime import date, datetime, time, timedelta
+from datetime import date, timedelta
 
-from bot.base.clock import DAY, HOUR, MINUTE, SECOND
+from bot.base.clock import DAY, HOUR, MINUTE
 from bot.play import deals, games, state, tables, takedowns
 from bot.play.act import Act, Context
 from bot.play.changes import CardChanged, CardOpened, EntrantMoved, GameChanged, RaceClosed
@@ -24,7 +24,7 @@ from bot.play.refusals import (
 )
 from bot.play.standings import Prize
 from storage import jobs, queries
-from storage.schema import Card, Chat, Contest, Deal, Entrant, Game, Match, Member
+from storage.schema import Card, Chat, Contest, Deal, Entrant, Game, Match
 
 RACE_MINUTES = 10
 LONGEST_RACE_MINUTES = 24 * 60
@@ -41,6 +41,7 @@ DAILY = GameOptions(size=3, level="hard")
 
 def start_race(act: Act, options: GameOptions) -> None:
     """On a gallery picture."""
+    options = replace(options, race_minutes=options.race_minutes or RACE_MINUTES)
     check_may_race(act, options)
     add_race(act, deals.choose_picture(act, options), options)
 
@@ -117,11 +118,7 @@ def follow_link(act: Act, token: str) -> Game | Contest:
     if contest.match_id and not contest.is_closed:
         _join(act, contest.match_id)
     if act.tx.get(Chat, card.chat_id).is_group and state.is_open(contest, act.now):
-        guest = Member(chat_id=card.chat_id, player_id=act.known_player.id, guest_of=contest.id)
-        member = act.tx.ensure(guest, "chat_id", "player_id")
-        if member.guest_of is not None and contest.day:
-            act.tx.change(member, guest_of=contest.id)
-            tables.credit_player(act, member.player_id)
+        tables.add_guest(act, card, act.known_player.id)
     act.tx.emit(CardChanged(card.id))
     return game or contest
 
@@ -265,12 +262,11 @@ def _count_round(context: Context, match_id: int, prize: Prize) -> None:
 def _daily(act: Act, day: date | None = None) -> Contest:
     """A day's puzzle, dealt at random for whoever asks first and stored for everyone else."""
     today = day or state.day_of(act.now, act.zone)
-    if contest := act.tx.find(Contest, day=today.isoformat()):
+    if contest := state.daily_of(act.tx, today):
         return contest
     avoid = queries.last_daily_pictures(act.tx, len(act.gallery.names()) - 1)
     deal = deals.deal(act, deals.from_gallery(act, avoid=avoid), DAILY)
-    midnight = datetime.combine(today + timedelta(1), time(), act.zone)
-    ends_at = int(midnight.timestamp()) * SECOND
+    ends_at = state.moment_of(today + timedelta(1), 0, act.zone)
     return act.tx.add(Contest(deal_id=deal.id, day=today.isoformat(), ends_at=ends_at))
 
 
@@ -292,6 +288,8 @@ def enter(act: Act, contest: Contest, card_id: int | None = None, *, again: bool
         return attempts[0]
     if state.is_waiting(contest) or not (state.is_open(contest, act.now) or again):
         raise ContestOver
+    if attempts:
+        act.spend("deals", 1)
     game = replace(
         games.new_game(act, act.tx.get(Deal, contest.deal_id)),
         contest_id=contest.id,

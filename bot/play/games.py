@@ -63,7 +63,9 @@ def restart(act: Act, game_id: int) -> Game:
     """The same deal from its start, as a new game that earns nothing."""
     game = check_may_restart(act, game_id)
     roster = state.seats(act.tx, game) if game.has_roster else []
-    end(act, game)
+    challenge = state.challenge_of(act.tx, game)
+    act.spend("deals", 1)
+    end(act, act.tx.change(game, is_repeat=True))  # its copy may be given up for the solution
     fresh = replace(
         new_game(act, act.tx.get(Deal, game.deal_id)),
         topic=game.topic,
@@ -72,7 +74,7 @@ def restart(act: Act, game_id: int) -> Game:
         is_repeat=True,
     )
     fresh = add_game(act, fresh, [seat.player_id for seat in roster])
-    if challenge := state.challenge_of(act.tx, game):  # it is no more than undoing every slide
+    if challenge:  # the attempt goes on, since a restart equals undoing every slide
         act.tx.change(challenge, game_id=fresh.id)
     return fresh
 

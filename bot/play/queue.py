@@ -6,7 +6,7 @@ nobody waits. Turns mode is the same queue with a standing roster and a longer t
 
 from dataclasses import dataclass
 
-from bot.base.clock import MINUTE, SECOND
+from bot.base.clock import MINUTE
 from bot.play import state
 from bot.play.act import Act, Context
 from bot.play.changes import (
@@ -20,11 +20,10 @@ from bot.play.changes import (
 from bot.play.refusals import NeedsGroup, NotYourTurn, TooSoonToSkip
 from bot.play.state import HOLD, SLIDES_A_TURN
 from storage import jobs
-from storage.schema import Chat, Game, Player, Seat
+from storage.schema import Game, Player, Seat
 from storage.transaction import Transaction
 
 NUDGE_WITHOUT_LIMIT = MINUTE
-REST_OF_A_TURN = 5 * MINUTE  # where turns have no limit, after each slide
 MOST_SKIPS = 2
 CROWD = 5
 
@@ -208,12 +207,10 @@ def _is_to_be_nudged(game: Game) -> bool:
 
 def _time_limit(tx: Transaction, game: Game) -> int | None:
     """How long after the board is shown the next alarm rings."""
-    if not game.has_roster:
-        return HOLD
-    limit = tx.get(Chat, game.chat_id).turn_seconds * SECOND
+    limit = state.turn_limit(tx, game)
     if _is_to_be_nudged(game):
-        return limit // 2 or NUDGE_WITHOUT_LIMIT
-    return limit or (REST_OF_A_TURN if game.turn_slides else None)
+        return limit // 2 if limit else NUDGE_WITHOUT_LIMIT
+    return limit
 
 
 def _set_alarm(tx: Transaction, game: Game, since: int) -> None:

@@ -68,13 +68,14 @@ def prune(context: Context) -> bool:
         chats.delete(tx, chat)
     for game in (abandoned := pruning.abandoned_games(tx, long_ago)):
         tx.remove(Game, id=game.id)
-        pruning.remove_deal_if_unused(tx, game.deal_id)
+    deal_ids = {game.deal_id for game in abandoned}
     for card in (cards := pruning.cards_of_past_contests(tx, long_ago)):
         contest = tx.get(Contest, card.contest_id)
         tx.remove(Card, id=card.id)
         tx.remove(Credit, contest_id=contest.id, chat_id=card.chat_id)
         tx.remove(Match, id=contest.match_id or 0)
-        pruning.remove_deal_if_unused(tx, contest.deal_id)
+        deal_ids.add(contest.deal_id)
+    pruning.remove_unused_deals(tx, deal_ids)
     photos = pruning.idle_photo_deals(tx, now - PHOTO_DAYS * DAY)
     drop_photos(context, photos)
     counts = (

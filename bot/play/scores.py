@@ -12,6 +12,7 @@ from storage.schema import Contest, Deal, Game, Record, Share, Slide
 from storage.transaction import Transaction
 
 QUICKEST_TAP = SECOND // 30  # a speed solver makes 20 slides a second
+ALONE_SHARE = 0.9  # of the useful moves: a friend's one move doesn't make a game a shared one
 
 
 # Steps for the other modules of play.
@@ -104,8 +105,8 @@ def _pay_together(act: Act, game: Game, deal: Deal) -> None:
     tx, day = act.tx, state.day_of(act.now, act.zone)
     # The whole log, or undoing someone's moves and making them again would take their points.
     useful = _useful_moves(read_board(deal.board), tx.all(Slide, game_id=game.id))
-    is_alone = len(useful) == 1
     for player_id, due in _split(standings.pot(deal), useful).items():
+        is_alone = useful[player_id] >= ALONE_SHARE * useful.total()
         # The share of one who took a hint goes to nobody, or a friend's hints would pay.
         if due and player_id is not None and not state.is_assisted(tx, deal.id, player_id):
             points = (

@@ -59,7 +59,8 @@ def prizes(context: Context, card: Card) -> list[Prize]:
     tx, contest = context.tx, context.tx.get(Contest, card.contest_id)
     played = [game for game in state.rivals_of(tx, card) if game.revision]
     scores = sorted(game.score for game in played if game.score is not None)
-    paid = {each.player_id for each in tx.all(Credit, contest_id=contest.id, chat_id=card.chat_id)}
+    credits = tx.all(Credit, contest_id=contest.id, chat_id=card.chat_id, is_paid=True)
+    paid = {credit.player_id for credit in credits}
     solve, day = pot(tx.get(Deal, contest.deal_id)), counts_for(context, contest)
     is_alone = len(played) == 1 and contest.day is None
 

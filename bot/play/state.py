@@ -35,6 +35,7 @@ CHALLENGE_DAYS = 30
 LONGEST_AVERAGE = 12
 SLIDES_A_TURN = 3
 HOLD = 5 * SECOND  # for each slide of a turn, in a queue that formed by itself
+REST_OF_A_TURN = 5 * MINUTE  # where turns have no limit, after each slide
 
 
 def find_chat(tx: Transaction, telegram_id: int) -> Chat | None:
@@ -99,9 +100,17 @@ def is_paused(line: list[Seat]) -> bool:
     return all(seat.skips for seat in line)
 
 
+def turn_limit(tx: Transaction, game: Game) -> int | None:
+    """How long whoever is up has for their next slide."""
+    if not game.has_roster:
+        return HOLD
+    limit = tx.get(Chat, game.chat_id).turn_seconds * SECOND
+    return limit or (REST_OF_A_TURN if game.turn_slides else None)
+
+
 def turn_ends_at(tx: Transaction, game: Game) -> int | None:
     """None while no clock runs."""
-    limit = tx.get(Chat, game.chat_id).turn_seconds * SECOND if game.has_roster else HOLD
+    limit = turn_limit(tx, game)
     return game.turn_shown_at + limit if game.turn_shown_at and limit else None
 
 

@@ -90,10 +90,8 @@ def credit_player(context: Context, player_id: int) -> None:
         if not (_ranked_game(tx, daily, player_id) and state.can_rank(daily, context.now)):
             continue
         for card in queries.cards_seen_by(tx, daily.id, player_id):
-            member = tx.find(Member, chat_id=card.chat_id, player_id=player_id)
-            if member and member.guest_of in (None, daily.id):
-                _credit(context, daily, card.chat_id, player_id)
-                tx.emit(CardChanged(card.id))
+            _pay_solve(context, daily, card.chat_id, player_id)
+            tx.emit(CardChanged(card.id))
 
 
 def credit_card(context: Context, card: Card) -> None:
@@ -101,7 +99,7 @@ def credit_card(context: Context, card: Card) -> None:
     daily = context.tx.get(Contest, card.contest_id)
     for game in state.rivals_of(context.tx, card):
         if game.starter_id and game.score is not None:
-            _credit(context, daily, card.chat_id, game.starter_id)
+            _pay_solve(context, daily, card.chat_id, game.starter_id)
     jobs.request(context.tx, "places", card.id, state.ranks_until(daily))
 
 
@@ -123,21 +121,36 @@ def settle(context: Context, card: Card) -> list[Prize]:
     return prizes
 
 
+def add_guest(context: Context, card: Card, player_id: int) -> None:
+    """Someone has followed a group's link, so they count in that contest there."""
+    guest = Member(chat_id=card.chat_id, player_id=player_id, guest_of=card.contest_id)
+    if context.tx.ensure(guest, "chat_id", "player_id").guest_of is not None:
+        _credit(context.tx, card.contest_id, card.chat_id, player_id)
+        credit_player(context, player_id)
+
+
 def strike(context: Context, chat_id: int, player_id: int) -> None:
     """Their points and titles in a chat, and their places in whatever is not settled there."""
-    tx = context.tx
-    tx.remove(Total, chat_id=chat_id, player_id=player_id)
-    for card in tx.all(Card, chat_id=chat_id, is_settled=False):
-        contest = tx.get(Contest, card.contest_id)
-        tx.remove(Entrant, match_id=contest.match_id or 0, player_id=player_id)
-        if game := _ranked_game(tx, contest, player_id):
-            credit = Credit(contest_id=contest.id, chat_id=chat_id, player_id=player_id)
-            tx.change(tx.ensure(credit, "contest_id", "chat_id", "player_id"), is_struck=True)
-            if contest.day is None:  # a daily's game still ranks in other chats
-                tx.change(game, score=None)
-                tx.emit(GameChanged(game.id))
-        if game or contest.match_id:
-            tx.emit(CardChanged(card.id))
+    context.tx.remove(Total, chat_id=chat_id, player_id=player_id)
+    for card in context.tx.all(Card, chat_id=chat_id, is_settled=False):
+        strike_place(context.tx, card, player_id)
+
+
+def strike_place(tx: Transaction, card: Card, player_id: int) -> None:
+    contest = tx.get(Contest, card.contest_id)
+    tx.remove(Entrant, match_id=contest.match_id or 0, player_id=player_id)
+    if game := _ranked_game(tx, contest, player_id):
+        tx.change(_credit(tx, contest.id, card.chat_id, player_id), is_struck=True)
+        if contest.day is None:  # a daily's game still ranks in other chats
+            tx.change(game, score=None)
+            tx.emit(GameChanged(game.id))
+    if game or contest.match_id:
+        tx.emit(CardChanged(card.id))
+
+
+def _credit(tx: Transaction, contest_id: int, chat_id: int, player_id: int) -> Credit:
+    blank = Credit(contest_id=contest_id, chat_id=chat_id, player_id=player_id)
+    return tx.ensure(blank, "contest_id", "chat_id", "player_id")
 
 
 def _ranked_game(tx: Transaction, contest: Contest, player_id: int) -> Game | None:
@@ -145,8 +158,10 @@ def _ranked_game(tx: Transaction, contest: Contest, player_id: int) -> Game | No
     return games[0] if games and games[0].score is not None else None
 
 
-def _credit(context: Context, daily: Contest, chat_id: int, player_id: int) -> None:
-    if context.tx.add_if_new(Credit(contest_id=daily.id, chat_id=chat_id, player_id=player_id)):
+def _pay_solve(context: Context, daily: Contest, chat_id: int, player_id: int) -> None:
+    credit = _credit(context.tx, daily.id, chat_id, player_id)
+    if not (credit.is_paid or credit.is_struck):
+        context.tx.change(credit, is_paid=True)
         points = standings.pot(context.tx.get(Deal, daily.deal_id))
         award(context, chat_id, player_id, points, standings.counts_for(context, daily))
 

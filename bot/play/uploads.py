@@ -34,7 +34,8 @@ def receive_photo(
     recent = queries.recent_uploads(act.tx, act.player_id, act.now - ALBUM_WINDOW)
     if first := _first_of(album, recent):
         if options != GameOptions():
-            act.tx.change(first, wish=asdict(options))
+            replaces = _check_may_play(act, options, is_stray)
+            first = act.tx.change(first, wish=asdict(options), replaces=replaces)
         act.tx.add(replace(first, id=0, file_id=file_id))  # with no job, until its turn comes
         return
     check_may_upload(act)

@@ -49,6 +49,16 @@ async def test_a_bar_holds_in_its_group_and_its_races_until_it_is_lifted(world, 
     assert "You’re in" in await group.tap("🙋", by=world.owl)
 
 
+async def test_a_bar_takes_a_place_that_was_won_in_a_race_still_running(world, group):
+    await group.send("/race")
+    for user in (world.owl, world.bear):
+        await (await group.follow_link(by=user)).solve()
+    await group.send("/bar Owl")
+    await group.send("/stop race")
+    assert "🥇 Bear" in group.last.text and "Owl" not in group.last.text
+    assert "Owl" not in await group.send("/top")
+
+
 async def test_a_bar_outlasts_forgetme(world, group):
     await group.send("/top", by=world.owl)
     await group.send("/bar owl")

@@ -89,6 +89,7 @@ async def test_health_fails_while_the_database_is_read_only(port):
     await port.open()
     with databases.read_only():
         assert await port.get("/healthz") == UNWRITABLE
+    await asyncio.sleep(1)
     assert await port.get("/healthz") == (200, "ok")
 
 

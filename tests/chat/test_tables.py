@@ -123,3 +123,27 @@ async def test_champions_are_settled_once_announced_with_the_daily_and_remembere
     assert said == ["👑 Champion of the week: Owl · 30", "👑 Champion of the month: Owl · 30"]
     await world.skip_days(100)
     assert "👑 Jun 2026: Owl" in await group.send("/top month")
+
+
+async def test_those_who_only_follow_links_stay_on_each_days_card(world, group):
+    await group.send("/daily")
+    owl, bear = [await group.follow_link(by=user) for user in (world.owl, world.bear)]
+    await owl.solve()
+    await bear.tap("⬇️")
+    await bear.tap("⬆️")
+    yesterdays = bear.board
+    await world.skip_to("06-16 09:00")
+    await group.send("/daily")
+    for user in (world.owl, world.bear):
+        await group.follow_link(by=user)
+    bear.chat.messages = {yesterdays.id: yesterdays}
+    await bear.solve()
+    await world.skip_to("06-17 00:00")
+    assert await table(group) == ["🥇 Owl · 30", "🥈 Bear · 20"]
+
+
+async def test_one_move_by_a_friend_does_not_lift_the_limit_on_playing_alone(world, group):
+    await group.start_game("4 hard")
+    await group.tap("⬇️", by=world.owl)
+    await group.solve()
+    assert "(+20)" in group.board.text and "Playing alone earns 20 a day" in group.board.text

@@ -150,3 +150,33 @@ async def test_a_photo_starts_one_game_and_only_in_its_own_chat(alone, admin, ro
     with pytest.raises(no.PhotoUsed):
         await alone(play.use_photo, upload.id, photos.square())
     assert len(rows(Game)) == 1
+
+
+async def test_a_restarted_game_earns_nothing_if_it_is_brought_back(alone, rows):
+    game = await alone.start_near_the_end()
+    await alone(play.slide_tile, game.id, 0, 8)
+    await alone(play.give_up, (await alone(play.restart, game.id)).id)
+    await alone(play.bring_back, game.id)
+    assert (await alone(play.slide_tile, game.id, 1, 9)).game.status == "won"
+    assert rows(Total) == []
+
+
+async def test_restarts_and_practice_count_as_new_games(alone):
+    game = await alone(play.start_game, GameOptions())
+    attempt = await alone(play.enter_daily)
+    for _ in range(14):
+        await alone(play.slide_arrow, game.id, 0, Arrow.DOWN)
+        game = await alone(play.restart, game.id)
+        await alone(play.give_up, attempt.id)
+        attempt = await alone(play.practise, attempt.id)
+    with pytest.raises(no.OverBudget):
+        await alone(play.start_game, GameOptions())
+
+
+async def test_the_caption_of_an_albums_later_item_is_checked_too(alone):
+    def send(act, options):
+        play.receive_photo(act, "id", "album", 1, options, is_stray=False)
+
+    await alone(send, GameOptions())
+    with pytest.raises(no.NeedsGroup):
+        await alone(send, GameOptions(has_roster=True))

@@ -31,6 +31,7 @@ def _add_tables() -> None:
         *_part_of("shares", "game_id", "games"),
         *_part_of("shares", "player_id", "players"),
         sa.Column("points", INTEGER, nullable=False),
+        sa.Column("is_capped", sa.Boolean(), nullable=False),
         _unique("shares", "game_id", "player_id"),
         indexes=("player_id",),
     )
@@ -106,6 +107,7 @@ def _add_tables() -> None:
         *_part_of("credits", "contest_id", "contests"),
         *_part_of("credits", "chat_id", "chats"),
         *_part_of("credits", "player_id", "players"),
+        sa.Column("is_paid", sa.Boolean(), nullable=False),
         sa.Column("is_struck", sa.Boolean(), nullable=False),
         _unique("credits", "contest_id", "chat_id", "player_id"),
         indexes=("chat_id", "player_id"),
@@ -150,7 +152,6 @@ def _add_columns() -> None:
     _index("messages", "spare_at")
     _add("messages", "photo", sa.Text())
     _index("messages", "photo")
-    _add("shares", "is_capped", sa.Boolean(), sa.false())
     _add("totals", "crowned_at", INTEGER)
     _index("totals", "chat_id", "crowned_at")
     _add("uploads", "purpose", sa.Text(), "play")
@@ -160,10 +161,16 @@ def _add_columns() -> None:
 def _carry_on() -> None:
     # What has been paid is not paid again, and only a race that is still open pays for places.
     op.execute(
-        "INSERT INTO credits (contest_id, chat_id, player_id, is_struck)"
-        " SELECT DISTINCT games.contest_id, cards.chat_id, games.starter_id, FALSE"
+        "INSERT INTO credits (contest_id, chat_id, player_id, is_paid, is_struck)"
+        " SELECT DISTINCT games.contest_id, cards.chat_id, games.starter_id, TRUE, FALSE"
         " FROM games JOIN cards ON cards.id = games.card_id"
         " WHERE games.score IS NOT NULL AND games.starter_id IS NOT NULL"
+    )
+    # A guest stays on the card that they came by.
+    op.execute(
+        "INSERT INTO credits (contest_id, chat_id, player_id, is_paid, is_struck)"
+        " SELECT guest_of, chat_id, player_id, FALSE, FALSE FROM members"
+        " WHERE guest_of IN (SELECT contest_id FROM cards) ON CONFLICT DO NOTHING"
     )
     op.execute(
         "UPDATE cards SET is_settled = TRUE"
