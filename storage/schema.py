@@ -471,7 +471,7 @@ class Job(Row):
 @table("updates", unique="key", indexes=("at",))
 @dataclass(frozen=True, kw_only=True)
 class SeenUpdate(Row):
-    """An update that has been handled, or a first tap that waits for its second."""
+    """An update that has been handled, or a tap that the next on its button depends on."""
 
     key: str
     at: int

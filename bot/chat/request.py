@@ -19,11 +19,11 @@ from bot.play.act import Act
 from bot.play.refusals import GameRunning, JustPosted, Refusal
 from bot.texts.language import Language, language
 from bot.texts.refusals import reason
+from bot.texts.spellings import fold
 from storage import outbox
 from storage.schema import Game, MessageKind, OwnPicture, SeenUpdate
 
 DOUBLE_TAP = SECOND // 2
-SECOND_TAP_WITHIN = MINUTE
 
 
 @dataclass(frozen=True)
@@ -61,8 +61,9 @@ class ChatRequest(Act):
         return self.own_language if self.own_language and self.chat.is_group else self.say
 
     @cached_property
-    def own_pictures(self) -> list[str]:
-        return [own.name for own in self.tx.all(OwnPicture, chat_id=self.chat.id)]
+    def own_pictures(self) -> dict[str, str]:
+        """The names of the group's own, by their folded spelling."""
+        return {fold(own.name): own.name for own in self.tx.all(OwnPicture, chat_id=self.chat.id)}
 
     def command(self, name: str) -> str:
         return self.api.command(self.chat, name)
@@ -95,7 +96,7 @@ class ChatRequest(Act):
         """Answer a message with the reason, and with a button for what to do instead."""
         key = type(refusal).__name__
         if isinstance(refusal, BadArguments):
-            self.tell(key, refusal.reason, [refusal.next_button])
+            self.tell(f"{key} {self.player_id}", refusal.reason, [refusal.next_button])
         else:
             rows = after_refusal(self.say, refusal, state.last_touched(self))
             self.tell(key, reason(self.say, refusal), *rows)
@@ -106,19 +107,24 @@ class ChatRequest(Act):
             return Toast(say("A game is already going here: {board} shows it.", board=board))
         return Toast(reason(say, refusal))
 
-    def limit_posts(self, press: ButtonData) -> None:
+    def limit_posts(self, press: ButtonData, *, per_player: bool = False) -> None:
         """For a button that posts something: it does so once a minute, whoever presses it."""
-        pressed = (self.chat.id, self.message and self.message.message_id, str(press))
-        if self.engine.posts.spend(pressed):
+        place = f"{self.chat.id} {self.message and self.message.message_id}"
+        if self._earlier_tap(f"post {place} {per_player and self.player_id} {press}") is not None:
             raise JustPosted
 
     def is_second_tap(self, press: ButtonData) -> bool:
         """For a button that costs something: its first tap, single or double, only says so."""
-        key = f"tap {self.player_id} {press}"
-        first = self.tx.ensure(SeenUpdate(key=key, at=self.now), "key")
-        if self.now > first.at + SECOND_TAP_WITHIN:
-            first = self.tx.change(first, at=self.now)
-        return self.now >= first.at + DOUBLE_TAP
+        first_at = self._earlier_tap(f"tap {self.player_id} {press}")
+        return first_at is not None and self.now >= first_at + DOUBLE_TAP
+
+    def _earlier_tap(self, key: str) -> int | None:
+        """The time of one within the last minute. If there was none, this one is noted."""
+        earlier = self.tx.find(SeenUpdate, key=key)
+        if earlier and abs(self.now - earlier.at) < MINUTE:
+            return earlier.at
+        self.tx.change(self.tx.ensure(SeenUpdate(key=key, at=self.now), "key"), at=self.now)
+        return None
 
     def show_board(self, game: Game) -> None:
         """Post a game's board at the bottom of the chat, in place of any older copy."""

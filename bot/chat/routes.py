@@ -86,7 +86,7 @@ COMMANDS = {
     "forgetme": _showing(privacy.on_forgetme, N_("Delete your data"), audience="on_record"),
     "start": _showing(help.on_start, None, ("link",)),
     "addpicture": _for_admins(own_pictures.on_add, N_("Add a picture of the group’s own")),
-    "removepicture": _for_admins(own_pictures.on_remove, N_("Remove one of those")),
+    "removepicture": _for_admins(own_pictures.on_remove, N_("Remove one of the group’s pictures")),
     "takedown": _for_admins(takedown.on_takedown, N_("Take a photo out of play"), takes=()),
     "bar": _for_admins(bars.on_bar, N_("Bar a member, or see who is barred")),
     "unbar": _for_admins(bars.on_unbar, N_("Lift a bar")),
@@ -96,8 +96,8 @@ COMMANDS = {
 
 def _on_run(request: ChatRequest, press: data.Run) -> None:
     COMMANDS[press.command].handler(request, {})
-    if press.command not in ("race", "forgetme"):  # a new one each time, or the presser's own
-        request.limit_posts(press)
+    if press.command != "race":  # which starts a new one each time
+        request.limit_posts(press, per_player=press.command == "forgetme")
 
 
 def _on(form: type[D], handler: ButtonHandler[D]) -> tuple[str, tuple[type[D], ButtonHandler[Any]]]:

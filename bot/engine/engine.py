@@ -70,7 +70,8 @@ class Engine:
         self.steady_clock = steady = steady_clock()
         self.taps = Budget(MOST_TAPS, TAP_WINDOW, steady)
         self.slides = Budget(MOST_SLIDES, SLIDE_WINDOW, steady)
-        self.posts = Budget(1, MINUTE, steady)  # of one button
+        # The /forgetme questions that were just answered. A row would keep the player's id.
+        self.deletions = Budget(1, MINUTE, steady)
         self.budgets = Budgets(steady)
 
     @property

@@ -93,6 +93,7 @@ def _is_stored_form(image: Image.Image, data: bytes) -> bool:
         # Only the bare JFIF header, and one scan with nothing after it: no room for metadata.
         and [(name, len(body)) for name, body in image.applist] == [("APP0", 14)]
         and "progressive" not in image.info
+        and data.count(_START_OF_SCAN) == 1
         and data.find(_END_OF_JPEG) + len(_END_OF_JPEG) == len(data) <= _MOST_STORED_BYTES
     )
 

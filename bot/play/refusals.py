@@ -151,6 +151,10 @@ class JustPosted(Refusal):
     pass
 
 
+class DoubleTap(Refusal):
+    pass
+
+
 class GameTooLong(Refusal):
     pass
 

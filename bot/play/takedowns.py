@@ -47,8 +47,11 @@ def take_down(act: Act, picture_hash: str) -> None:
 
 def carry_out(act: Act, picture_hash: str, is_admin: bool) -> None:
     tx, chat_ids, dealt = act.tx, {act.chat.id}, []
-    for use in _uses(tx, picture_hash):
-        places = _chats_of(tx, use)
+    uses = {use: _chats_of(tx, use) for use in _uses(tx, picture_hash)}
+    here = [use for use, places in uses.items() if act.chat.id in places]
+    if here and act.chat.is_group and not (is_admin or any(map(act.has_posted, here))):
+        raise NotYourPhoto  # someone else has posted the same file
+    for use, places in uses.items():
         if act.has_posted(use) or (is_admin and act.chat.id in places):
             chat_ids |= places if act.has_posted(use) else set()
             if isinstance(use, Deal):

@@ -11,11 +11,14 @@ from bot.puzzle.notation import clip
 
 MOST_TYPED = 1000
 
-_SPELLINGS = {"L": "l←⬅⇦◀👈", "U": "u↑⬆⇧🔼👆☝", "D": "d↓⬇⇩🔽👇", "R": "r→➡⮕⇨▶👉"}
+_SPELLINGS = {"L": "←⬅⇦◀👈", "U": "↑⬆⇧🔼👆☝", "D": "↓⬇⇩🔽👇", "R": "→➡⮕⇨▶👉"}
+# Signs fold to capitals, and letters to lower case: `9↓` is a button's label, and `9d` two moves.
 _ARROWS = {sign: arrow for arrow, signs in _SPELLINGS.items() for sign in signs}
+_ARROWS |= {letter: letter for letter in "ludr"}
 # What an emoji keyboard adds to a sign: a variation selector, a keycap or a skin tone.
 _TRIM = "\ufe0e\ufe0f\u20e3\U0001f3fb-\U0001f3ff"
-_MOVE = rf"[LUDR][{_TRIM}]*+(?:[1-9][\d{_TRIM}]*+)?+(?!\d)|\d[\d{_TRIM}]*+(?:[LUDR][{_TRIM}]*+)?+"
+_BY_ARROW = rf"[LUDRludr][{_TRIM}]*+(?:[1-9][\d{_TRIM}]*+)?+(?!\d)"
+_MOVE = rf"{_BY_ARROW}|\d[\d{_TRIM}]*+(?:[LUDR][{_TRIM}]*+)?+"
 _MOVES = re.compile(rf"[\s💡]*+(?:(?:{_MOVE})[\s,;.!、。💡-]*+)++")
 
 
@@ -95,7 +98,7 @@ def _words(text: str, size: int) -> Iterator[str]:
 
 
 def _path(word: str, board: Board) -> str:
-    plain = re.sub(f"[{_TRIM}]", "", _fold(word))
+    plain = re.sub(f"[{_TRIM}]", "", _fold(word)).upper()
     if plain[0] in _SPELLINGS:
         # One tile more than any line holds fails as surely as a billion.
         return plain[0] * min(int(plain[1:3] or 1), board.size + 1)

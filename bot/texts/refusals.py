@@ -29,6 +29,7 @@ _FIXED: dict[type[Exception], str] = {
     no.GameOver: N_("That game is over."),
     no.GameTooLong: N_("This game has run too long to go on. Start it over, or start another."),
     no.JustPosted: N_("I’ve just posted that: look further down the chat."),
+    no.DoubleTap: N_("That was a double tap. If you mean to, tap again."),
     no.InvalidRequest: N_("That button no longer works."),
     no.NotYourSlide: N_("Only whoever made that slide, the starter or an admin can undo it."),
     no.NothingToUndo: N_("Nothing to undo."),

@@ -22,7 +22,7 @@ LEVEL_WORDS: dict[Level, str] = {
 }
 TURNS_WORDS = N_("turns, turn")
 TITLES = {
-    NUMBERS: N_("Numbers, number, fifteen, 15-puzzle, 15 puzzle"),
+    NUMBERS: N_("Numbers, number, fifteen"),
     "bakery": N_("Bakery"),
     "balloons": N_("Balloons"),
     "carnival": N_("Carnival"),

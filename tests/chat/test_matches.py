@@ -116,7 +116,7 @@ async def test_its_words_are_read_in_each_language_and_bad_ones_are_named(world,
         await chat.send(f"/race {words}")
         race = world.rows(Contest)[-1]
         assert (round((race.opens_at - world.clock()) / 60_000), race.minutes) == (wait, minutes)
-        await chat.send("/stop race")
+        await chat.send("/stop match")
     for words, answer in {
         "11 rounds": "can’t have “11 rounds”. Choose from 1 to 10",
         "0 rounds": "can’t have “0 rounds”",

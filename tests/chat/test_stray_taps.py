@@ -92,3 +92,31 @@ async def test_a_photo_that_its_poster_stopped_is_brought_back_by_nobody_else(wo
     assert "Only an admin" in await group.tap("Bring it back", by=world.owl)
     await page.ask("again")
     assert page.game["status"] == "playing" and page.game["title"] != "Photo"
+
+
+@pytest.mark.parametrize(("key", "confirmation"), [("🏳", "Give up"), ("🔄", "Start over")])
+async def test_a_double_tap_in_a_group_does_not_confirm_itself(world, group, key, confirmation):
+    await group.start_game()
+    await group.tap("⬇️")
+    await group.tap("⋯")
+    await group.wait()
+    group.press(key)
+    await asyncio.sleep(0.3)
+    assert "double tap" in await group.tap(confirmation)
+    assert [game.status for game in world.rows(Game)] == ["playing"]
+    await group.tap(confirmation)
+    assert world.rows(Game)[0].status != "playing"
+
+
+async def test_a_match_for_later_is_called_off_only_by_its_name(world, group):
+    await group.send("/race 3 rounds in 2h")
+    for command in ("/stop", "/stop race"):
+        assert "To call it off" in await group.send(command)
+    assert await group.send("/stop 比赛") == "The match has been called off."
+
+
+async def test_a_button_that_asks_about_ones_data_does_so_once_a_minute_each(world, group):
+    await group.send("/privacy")
+    for user in (world.owl, world.owl, world.bear, world.owl):
+        await group.tap("Delete my data", by=user)
+    assert sum("Delete your photos" in message.text for message in group.messages) == 2

@@ -139,7 +139,7 @@ async def test_those_who_only_follow_links_stay_on_each_days_card(world, group):
     bear.chat.messages = {yesterdays.id: yesterdays}
     await bear.solve()
     await world.skip_to("06-17 00:00")
-    assert await table(group) == ["🥇 Owl · 30", "🥈 Bear · 20"]
+    assert await table(group, by=world.owl) == ["🥇 Owl · 30", "🥈 Bear · 20"]
 
 
 async def test_one_move_by_a_friend_does_not_lift_the_limit_on_playing_alone(world, group):

@@ -107,3 +107,15 @@ async def test_a_replay_loses_the_photo_though_it_can_no_longer_be_animated(worl
     await group.wait(3)
     assert replay.text.startswith("🎞") and replay.file.kind == "photo"
     assert difference(replay.file.data, photo.file.data) > 20
+
+
+async def test_a_photo_is_its_posters_though_another_plays_it_from_a_topic(world, group, photo):
+    sent = photo.to_json()
+    origin = {"type": "user", "date": sent["date"], "sender_user": sent["from"]}
+    far = {"origin": origin, "chat": sent["chat"], "photo": sent["photo"]}
+    await group.send("/newgame", by=world.bear, external_reply=far)
+    dealt = group.deal.picture_hash
+    copy = world.telegram.send_photo(world.hare, group.chat, photos.square(1))
+    assert "Only whoever posted" in await group.send("/takedown", by=world.hare, reply_to=copy)
+    await group.send("/takedown", by=world.owl, reply_to=photo)
+    assert is_gone(world, dealt)

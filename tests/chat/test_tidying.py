@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from storage.schema import Slide
+from storage.schema import Chat, Slide
 from tests.support.boards import deal, shuttle, worst_lag
 
 
@@ -51,3 +51,16 @@ async def test_it_takes_no_call_from_a_busy_board(world, group):
     await group.wait()
     assert not [message for message in group.messages if "How to play" in message.text]
     assert worst_lag(group, world.rows(Slide)) <= 4 and not world.telegram.throttled
+
+
+async def test_a_skip_is_announced_though_its_mention_was_tidied_long_before(world, group):
+    with world.database.transaction(writes=True) as tx:
+        tx.change(tx.find(Chat), turn_seconds=3600)
+    await group.start_game("turns")
+    await group.tap("🙋", by=world.owl)
+    await world.skip_to("06-15 12:31")
+    assert "your turn" in group.last.text
+    await world.skip_to("06-15 12:40")
+    assert group.last is group.board
+    await world.skip_to("06-15 13:01")
+    assert "was skipped" in group.last.text

@@ -3,7 +3,7 @@
 import pytest
 
 from bot.chat.routes import COMMANDS
-from storage.schema import Contest, Game
+from storage.schema import Contest, Deal, Game
 from tests.support import photos
 
 
@@ -20,7 +20,7 @@ async def test_every_command_names_a_word_that_it_cannot_place(world, chat):
         assert sum("I don’t know “whatnot”" in text for text in texts) == 1, name
         assert len(texts) == 1 + command.only_shows, name
     assert world.rows(Game) == [game] and not world.rows(Contest)
-    for words in ("hard " * 41, "的" * 200, "." * 200):
+    for words in ("hard " * 41, "的" * 200, "." * 200, "ﷺ" * 20):
         assert "too long" in await chat.send(f"/newgame {words}")
 
 
@@ -63,6 +63,7 @@ async def test_a_races_length_is_read_as_people_type_it(world, chat):
         ("4х4сложно", 4, "hard", None),
         ("/newgame winter 5", 5, "classic", None),
         ("winter", 3, "classic", None),
+        ("my turn", 3, "classic", None),
         ("5 years ago", 3, "classic", None),
         ("what a view, " * 30, 3, "classic", None),
         ("4 hrad", 4, "classic", "hrad"),
@@ -72,7 +73,7 @@ async def test_a_races_length_is_read_as_people_type_it(world, chat):
     ids=lambda value: str(value)[:20],
 )
 @pytest.mark.slow
-async def test_a_caption_is_a_wish_or_a_remark(chat, caption, size, level, named):
+async def test_a_caption_is_options_or_a_remark(chat, caption, size, level, named):
     chat.telegram.send_photo(chat.user, chat.chat, photos.square(), caption)
     await chat.wait(3)
     assert (chat.deal.picture_name, chat.deal.size, chat.deal.level) == (None, size, level)
@@ -87,3 +88,31 @@ async def test_labels_and_directions_are_moves(chat):
         assert chat.game.moves == moves, text
     assert "5 can only slide ↑" in await chat.send("5↓")
     assert "Tap the buttons" in await chat.send("download")
+
+
+async def test_the_classic_puzzle_goes_by_its_name_in_stats_and_takes_no_photo(world, chat):
+    for words, size in {"8-puzzle": 3, "24 puzzle": 5, "35 数字": 6, "пятнашки 8": 3}.items():
+        await chat.send(f"/newgame {words}")
+        assert world.rows(Deal)[-1].size == size, words
+    await chat.watch_shuffle()
+    world.telegram.send_photo(chat.user, chat.chat, photos.square(), "/newgame 15")
+    await chat.wait(3)
+    assert "has no photo" in chat.last.text and len(world.rows(Deal)) == 4
+
+
+async def test_the_longest_name_of_a_picture_can_be_typed(world, group):
+    name, photo = "猫" * 24, world.telegram.send_photo(world.owl, group.chat, photos.square())
+    await group.send(f"/addpicture {name}", reply_to=photo)
+    await group.start_game(f"{name} 4")
+    assert (group.deal.picture_name, group.deal.size) == (name, 4)
+
+
+async def test_different_questions_that_wait_together_each_get_their_answer(world, group):
+    for command in ("/help", "/stats", "/privacy", "/pictures"):
+        group.write(command)
+    for user, period, word in ((world.owl, "month", "foo"), (world.bear, "today", "bar")):
+        group.write(f"/top {period}", by=user)
+        group.write(f"/race {word}", by=user)
+    await group.wait(10)
+    said = "".join(message.text for message in group.messages)
+    assert all(part in said for part in ("· Month", "· Today", "“foo”", "“bar”"))

@@ -29,6 +29,12 @@ def test_a_stored_square_that_is_cut_short_is_refused():
     assert flaw_of(square()[:-2000]) is Flaw.DAMAGED
 
 
+def test_a_file_of_the_stored_size_with_many_scans_is_not_kept():
+    header = square().partition(b"\xff\xda")[0]
+    scans = [b"\xff\xda\x00\x08\x01%c\x00\x00\x3f\x00" % part for part in (1, 2, *[3] * 200)]
+    assert flaw_of(header + b"".join(scans) + b"\xff\xd9") is Flaw.TOO_SLOW
+
+
 @pytest.mark.parametrize("size", [(8192, 6144), (8160, 6120), (8688, 5792)])
 def test_cameras_sold_as_fifty_megapixels_are_within_the_limit(size):
     with open_picture(BytesIO(jpeg_claiming(*size))) as image:

@@ -20,7 +20,7 @@ BOARD = read_board("2 3 1 / 4 5 6 / 7 8 9 / _")
         "9-7-4",
         "974",
         "9↓ 7→ 4↓",
-        "💡9⬇️7➡️4d!",
+        "💡9⬇️7➡️4⬇️!",
         "９，７、４",
         "9️⃣7️⃣4️⃣",
         "٩ ٧ ٤",
@@ -39,6 +39,11 @@ def test_slides_may_be_typed_in_many_ways(text):
 
 def test_each_arrow_is_a_slide_of_its_own():
     assert parse_moves("DRR", BOARD) == ["D", "R", "R"]
+
+
+def test_a_letter_after_a_tile_is_a_slide_of_its_own():
+    assert parse_moves("9R2", BOARD) == ["D", "RR"]
+    assert parse_moves("98d", BOARD) == ["D", "R", "D"]
 
 
 def test_on_larger_boards_digits_belong_together():

@@ -17,7 +17,7 @@ from bot.play import LONGEST_RACE_MINUTES, MOST_ROUNDS, state
 from bot.puzzle.board import SIZES
 from bot.puzzle.notation import BadBoard, Unsolvable, parse_board
 from bot.texts import times, wording
-from bot.texts.language import N_, Language
+from bot.texts.language import N_, Language, languages
 from bot.texts.markup import clean, lines, quoted
 from bot.texts.spellings import PUNCTUATION, any_of, fold, spellings
 
@@ -48,7 +48,7 @@ OF_A_MATCH: tuple[Field, ...] = (*OF_A_RACE, "rounds", "time", "delay", "zone")
 
 MOST_LETTERS = 200
 MOST_PHRASES = 24
-MOST_ATOMS = 20  # in one phrase, such as a picture's name
+MOST_ATOMS, MOST_ATOMS_OF_A_NAME = 10, 40  # in one phrase
 LIKENESS, LONGEST_TITLE = 0.85, 12  # for a misspelt one
 
 # For each field, its values and the words for them. Of each list, the first is the one shown.
@@ -74,7 +74,6 @@ _ROUNDS = N_("rounds, round")
 _ATOM = re.compile(r"\d+|[^\W\d_\u2e80-\u9fff]+|\S")
 # Eight digits or more, and between them only what `slidebot solve` takes for gaps and commas.
 _POSITION = re.compile(r"[\[(_.*·-]*+ ?(?:\d(?:[\W_]|[xX](?![^\W\d_])){0,9}+){8,}")
-_CLASSIC_SIZES = {str(size**2 - 1): size for size in SIZES}
 
 
 def read(
@@ -118,17 +117,19 @@ def _read_position(
 def _read_words(
     request: ChatRequest, command: str, text: str, fields: Collection[Field]
 ) -> tuple[Words, list[BadArguments]]:
-    say, words, faults = request.say, Words(), []
+    say, words, faults = request.say, Words(), list[BadArguments]()
     said: dict[str, str] = {}
-    phrases = list(islice(_phrases(request, text[:MOST_LETTERS], fields), MOST_PHRASES + 1))
-    if len(text) > MOST_LETTERS or len(phrases) > MOST_PHRASES:
+    is_long = max(len(text), len(fold(text))) > MOST_LETTERS  # one sign can unfold into 18
+    phrases = [] if is_long else list(islice(_phrases(request, text, fields), MOST_PHRASES + 1))
+    if is_long or len(phrases) > MOST_PHRASES:
         too_long = say("That’s too long for a command.")
         return {}, [BadArguments(too_long, buttons.how_to_play(say))]
     for phrase, meaning in filter(None, phrases):
         if meaning is None:
             unknown = say("I don’t know “{word}”.", word=quoted(phrase))
             button = buttons.pictures(say) if "picture" in fields else buttons.how_to_play(say)
-            faults.append(BadArguments(lines(unknown, *_choices(request, command, fields)), button))
+            choices = [] if faults else _choices(request, command, fields)  # only one is shown
+            faults.append(BadArguments(lines(unknown, *choices), button))
         elif isinstance(meaning, Markup):
             faults.append(BadArguments(meaning, buttons.how_to_play(say)))
         elif words.setdefault(meaning[0], meaning[1]) != meaning[1]:
@@ -138,10 +139,6 @@ def _read_words(
         else:
             said[meaning[0]] = phrase
     return words, faults
-
-
-def own_picture(request: ChatRequest, text: str) -> str | None:
-    return next((name for name in request.own_pictures if fold(name) == fold(text)), None)
 
 
 def names_a_grid(text: str) -> bool:
@@ -159,14 +156,16 @@ def _phrases(
     None stands for a filler or a comma, as those cost time too.
     """
     at = 0
-    while atoms := list(islice(_ATOM.finditer(text, at), MOST_ATOMS)):
+    while atoms := list(islice(_ATOM.finditer(text, at), MOST_ATOMS_OF_A_NAME)):
         start = atoms[0].start()
-        for atom in reversed(atoms):
+        for count, atom in reversed(list(enumerate(atoms, 1))):
             phrase, at = text[start : atom.end()], atom.end()
+            if count > MOST_ATOMS and not ("picture" in fields and _named_picture(request, phrase)):
+                continue
             if (meaning := _meaning(request, phrase, fields)) is not None:
                 yield phrase.strip(PUNCTUATION), meaning
-                if meaning == ("picture", NUMBERS) and fold(phrase) in _CLASSIC_SIZES:
-                    yield phrase, ("size", _CLASSIC_SIZES[fold(phrase)])
+                if meaning == ("picture", NUMBERS) and fold(phrase) in _classic_sizes():
+                    yield phrase, ("size", _classic_sizes()[fold(phrase)])
                 break
             if fold(phrase) in spellings(_FILLERS):
                 yield None
@@ -229,9 +228,14 @@ def _of_a_schedule(say: Language, folded: str, word: str, fields: Collection[Fie
     return None
 
 
+def _named_picture(request: ChatRequest, phrase: str) -> str | None:
+    find = request.gallery.finder()
+    return request.own_pictures.get(fold(phrase)) or find(phrase) or find(phrase.strip(PUNCTUATION))
+
+
 def _picture(request: ChatRequest, phrase: str) -> str | None:
     find, titles, folded = request.gallery.finder(), _vocabulary("picture"), fold(phrase)
-    if name := own_picture(request, phrase) or find(phrase) or find(phrase.strip(PUNCTUATION)):
+    if name := _named_picture(request, phrase):
         return name
     is_word = folded not in titles and folded.isalpha() and len(folded) <= LONGEST_TITLE
     alike = (
@@ -239,7 +243,7 @@ def _picture(request: ChatRequest, phrase: str) -> str | None:
     )
     # A title with more run on to it is no misspelling.
     title = titles[alike[0]] if alike and not folded[:-1].startswith(alike[0]) else ""
-    return NUMBERS if title == NUMBERS or folded in _CLASSIC_SIZES else find(title)
+    return NUMBERS if title == NUMBERS or folded in _classic_sizes() else find(title)
 
 
 def time_example(request: ChatRequest, command: str) -> Markup:
@@ -263,7 +267,7 @@ def _choices(request: ChatRequest, command: str, fields: Collection[Field]) -> l
             *[say("Choose from: {choices}.", choices=choices)] * bool(choices),
             *[time_example(request, command)] * ("time" in fields),
         ]
-    names = request.own_pictures + request.gallery.names()
+    names = [*request.own_pictures.values(), *request.gallery.names()]
     titles = [wording.title(say, name, 24) for name in names[:12]] + ["…"] * (len(names) > 12)
     may_take_turns = "has_roster" in fields and request.chat.is_group
     return [
@@ -288,6 +292,14 @@ def _choices(request: ChatRequest, command: str, fields: Collection[Field]) -> l
 def _vocabulary(field: Field) -> dict[str, Any]:
     values = _WORDS.get(field, {}).items()
     return {word: value for value, listed in values for word in spellings(listed)}
+
+
+@cache
+def _classic_sizes() -> dict[str, int]:
+    """By its number of tiles, and by its name in /stats."""
+    own = (say.template("{tiles}-puzzle") for say in languages().values())
+    forms = ["{tiles}", "{tiles} puzzle", *own]
+    return {fold(form.format(tiles=size**2 - 1)): size for form in forms for size in SIZES}
 
 
 @cache

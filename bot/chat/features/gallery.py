@@ -33,7 +33,7 @@ def on_page(request: ChatRequest, press: data.Pictures) -> None:
 
 def on_picture(request: ChatRequest, press: data.Picture) -> None:
     """A game with moves in it is given up only by a button that names it."""
-    names = [*request.own_pictures, *request.gallery.names(), NUMBERS]
+    names = [*request.own_pictures.values(), *request.gallery.names(), NUMBERS]
     name = next((name for name in names if _key(name) == press.key), None)
     if name is None:
         raise PictureGone
@@ -41,6 +41,7 @@ def on_picture(request: ChatRequest, press: data.Picture) -> None:
     try:
         play.start_instead(request, GameOptions(picture=name), press.replacing)
     except GameHasMoves as going:
+        request.limit_posts(data.Picture(press.key, going.game_id))
         accept = button(
             say("🧩 Play this picture"), data.Picture(press.key, going.game_id), style="primary"
         )

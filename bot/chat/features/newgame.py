@@ -2,10 +2,12 @@
 
 from bot import play
 from bot.chat import button_data as data
+from bot.chat import buttons
 from bot.chat.features import photos
 from bot.chat.features.arguments import Words
 from bot.chat.features.board import handlers as board
-from bot.chat.request import ChatRequest, Toast
+from bot.chat.messages.follow import announce_end
+from bot.chat.request import BadArguments, ChatRequest, Toast
 from bot.play import GameOptions, state
 from bot.play.refusals import GameRunning, NoGame, NoMatch, NoRace
 from storage import outbox
@@ -59,13 +61,22 @@ def on_board(request: ChatRequest, words: Words) -> None:
 def on_stop(request: ChatRequest, words: Words) -> None:
     race, game = _named(request, words)
     if race and not game:
+        _check_match_is_meant(request, race, words)
         play.end_race(request, race.id)
     elif game and game.contest_id and not game.is_repeat:
         # There is no second ranked attempt, so ask first.
         board.open_panel(request, game, "give_up")
         request.show_board(game)
     elif game:
-        request.post("ended", game=play.stop_game(request, game.id).id)
+        announce_end(request.tx, play.stop_game(request, game.id), request.now)
+
+
+def _check_match_is_meant(request: ChatRequest, race: Contest, words: Words) -> None:
+    """They may have meant a race or a game that has just ended, and a match can't come back."""
+    if state.is_waiting(race) and race.round == 1 and words.get("subject") != "match":
+        say, stop = request.say, request.command("stop")
+        how = say("A match is set for later. To call it off:\n<code>{stop} match</code>", stop=stop)
+        raise BadArguments(how, buttons.show_board(say))
 
 
 def _named(request: ChatRequest, words: Words) -> tuple[Contest | None, Game | None]:

@@ -5,10 +5,11 @@ from telegram import Message, MessageEntity
 from bot import play
 from bot.chat import buttons
 from bot.chat.features import photos
-from bot.chat.features.arguments import OF_A_RACE, Words, own_picture, read
+from bot.chat.features.arguments import OF_A_RACE, Words, read
 from bot.chat.request import BadArguments, ChatRequest
 from bot.play.refusals import GroupsOnly, NameTaken
 from bot.texts.markup import lines, quoted
+from bot.texts.spellings import fold
 
 
 def on_add(request: ChatRequest, words: Words) -> None:
@@ -53,11 +54,11 @@ def on_remove(request: ChatRequest, words: Words) -> None:
     say, typed = request.say, words.get("name", "")
     if not request.chat.is_group:
         raise GroupsOnly
-    if name := own_picture(request, typed):
+    if name := request.own_pictures.get(fold(typed)):
         play.remove_picture(request, name)
         request.tell("picture", say("Removed “{name}”.", name=quoted(name, 48)))
         return
-    names = ", ".join(quoted(each, 48) for each in request.own_pictures)
+    names = ", ".join(quoted(each, 48) for each in request.own_pictures.values())
     reason = lines(
         say("I don’t know “{word}”.", word=quoted(typed)) if typed else None,
         say("Choose from: {choices}.", choices=names)

@@ -4,7 +4,15 @@ import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
-from telegram import Document, ExternalReplyInfo, Message, MessageOriginUser, PhotoSize, Sticker
+from telegram import (
+    Document,
+    ExternalReplyInfo,
+    Message,
+    MessageOriginUser,
+    PhotoSize,
+    Sticker,
+    User,
+)
 from telegram.error import RetryAfter, TelegramError
 
 from bot import play
@@ -15,8 +23,8 @@ from bot.chat import buttons
 from bot.chat.botapi.client import Api, backoff, flood_wait
 from bot.chat.buttons import button
 from bot.chat.features.arguments import names_a_grid, read
-from bot.chat.request import ChatRequest
-from bot.chat.updates.decode import author
+from bot.chat.request import BadArguments, ChatRequest
+from bot.chat.updates.decode import author, person
 from bot.engine.engine import Engine
 from bot.engine.scheduler import JobHandler, finish
 from bot.pictures.decoder import Decoder
@@ -72,11 +80,13 @@ def on_photo(request: ChatRequest) -> None:
 def _options_in(request: ChatRequest, caption: str) -> GameOptions:
     words, faults = read(request, "newgame", caption, ("size", "level", "picture", "has_roster"))
     words = {} if words.get("picture") == NUMBERS else words  # 8 or 15 is no size here
+    if not request.chat.is_group:
+        words.pop("has_roster", None)  # "my turn" is a remark
     # A remark may well hold a 5 or a "hard", but hardly a 4×4, nor so few other words.
-    is_wish = names_a_grid(caption) or len(faults) <= len(words.keys() & {"size", "level"})
-    if is_wish and faults:
+    has_options = names_a_grid(caption) or len(faults) <= len(words.keys() & {"size", "level"})
+    if has_options and faults:
         request.refuse(faults[0])
-    return GameOptions(**words) if is_wish else GameOptions()
+    return GameOptions(**words) if has_options else GameOptions()
 
 
 def start_on_attached(request: ChatRequest, options: GameOptions) -> bool:
@@ -87,6 +97,10 @@ def start_on_attached(request: ChatRequest, options: GameOptions) -> bool:
     source = attached(request)
     if source is None or (options.picture and source is not request.message):
         return False
+    if options.picture == NUMBERS:
+        say = request.say
+        no_photo = say("The classic puzzle has no photo. For a size, choose 3, 4, 5 or 6.")
+        raise BadArguments(no_photo, buttons.how_to_play(say))
     _receive(request, source, options, is_stray=False)
     return True
 
@@ -135,10 +149,18 @@ def file_and_poster(
     # An album's item is refused in its turn, and hands its caption on to the next.
     if (file.file_size or 0) > MOST_BYTES and not album:
         raise BadPicture(Flaw.TOO_MANY_BYTES)
-    # A photo from elsewhere is answered for by whoever brought it here.
-    here = source if isinstance(source, Message) else request.message
-    poster = here and author(here)
+    poster = _poster(request, source)
     return file.file_id, poster.id if poster else None
+
+
+def _poster(request: ChatRequest, source: Source) -> User | None:
+    """A photo from another chat is answered for by whoever brought it here."""
+    if isinstance(source, Message):
+        return author(source)
+    is_here = source.chat and source.chat.id == request.chat.telegram_id
+    if is_here and isinstance(source.origin, MessageOriginUser):
+        return person(source.origin.sender_user)
+    return author(request.message) if request.message else None
 
 
 def _file_in(message: Source) -> PhotoSize | Document | Sticker | None:

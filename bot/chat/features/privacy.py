@@ -77,7 +77,7 @@ def on_forget(request: ChatRequest, press: data.Forget | data.Keep) -> Toast:
     play.forget_player(request)
     say = request.say_to_player
     done = Toast(say("Done. Your photos, scores and name are deleted."), is_alert=True)
-    if request.engine.posts.spend(_question(request)):
+    if request.engine.deletions.spend(_question(request)):
         return done  # a second tap
     say = request.say
     if not request.chat.is_group:
@@ -88,7 +88,7 @@ def on_forget(request: ChatRequest, press: data.Forget | data.Keep) -> Toast:
 
 def on_keep(request: ChatRequest, press: data.Keep) -> Toast | None:
     _check_asker(request, press.user_id)
-    if request.engine.posts.spend(_question(request), 0):
+    if request.engine.deletions.spend(_question(request), 0):
         return on_forget(request, press)  # too late, and this tap has stored them anew
     say = request.say
     request.tell("answer", say("Cancelled."), [buttons.new_game(say)], in_place=True)

@@ -26,8 +26,9 @@ MOST_CHAMPIONS = 4
 def on_top(request: ChatRequest, words: Words) -> None:
     period = words.get("period", "week")
     table = _table(request, request.chat.id, period, request.player_id)
-    # Waiting tables merge into one, unless they have a row for their askers.
-    subject = table[-1].player_id if len(table) > MOST_LEADERS else 0
+    # Waiting tables of one period merge, unless they have a row for their askers.
+    asker = table[-1].player_id if len(table) > MOST_LEADERS else 0
+    subject = asker * len(state.PERIODS) + state.PERIODS.index(period)
     request.post("top", subject, period=period, asker=request.player_id)
 
 

@@ -22,8 +22,7 @@ def follow_changes(tx: Transaction, now: int) -> None:
                 if tx.get(Chat, game.chat_id).may_write:
                     outbox.post_at_bottom(tx, game.chat_id, game.topic, "board", game_id, now)
             case changes.GameReplaced(game_id):
-                game = tx.get(Game, game_id)
-                outbox.reply(tx, game.chat_id, game.topic, "ended", now, args={"game": game_id})
+                announce_end(tx, tx.get(Game, game_id), now)
             case changes.GameStopped(game_id):
                 outbox.withdraw(tx, "board", game_id, now)
             case changes.SlidInApp(game_id):
@@ -79,6 +78,12 @@ def follow_changes(tx: Transaction, now: int) -> None:
             case changes.OwnPictureRemoved(chat_id):
                 for sheet in tx.all(OutboxMessage, kind="sheet", subject=0, chat_id=chat_id):
                     outbox.redraw(tx, sheet, now)
+
+
+def announce_end(tx: Transaction, game: Game, now: int) -> None:
+    """Each game with moves gets a message of its own, since that is how it is brought back."""
+    subject, args = game.id if game.revision else 0, {"game": game.id}
+    outbox.reply(tx, game.chat_id, game.topic, "ended", now, subject=subject, args=args)
 
 
 def unpin(tx: Transaction, chat: Chat, now: int) -> None:

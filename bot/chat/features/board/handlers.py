@@ -10,9 +10,10 @@ from bot import play
 from bot.base.clock import SECOND
 from bot.chat import button_data as data
 from bot.chat.features.help import on_unknown_message
+from bot.chat.messages.follow import announce_end
 from bot.chat.request import DOUBLE_TAP, ChatRequest, Toast
 from bot.play import Moved, Wait, state
-from bot.play.refusals import HintCosts, InvalidRequest, NoGame
+from bot.play.refusals import DoubleTap, HintCosts, InvalidRequest, NoGame
 from bot.puzzle.typed import is_moves
 from bot.texts import wording
 from bot.texts.markup import dotted, lines, name_of
@@ -209,6 +210,7 @@ def on_ask_restart(request: ChatRequest, game: Game, press: data.AskRestart) -> 
 
 
 def on_restart(request: ChatRequest, game: Game, press: data.Restart) -> None:
+    _check_not_double_tap(request, game)
     play.restart(request, game.id)
 
 
@@ -217,8 +219,15 @@ def on_ask_give_up(request: ChatRequest, game: Game, press: data.AskGiveUp) -> N
 
 
 def on_give_up(request: ChatRequest, game: Game, press: data.GiveUp) -> None:
+    _check_not_double_tap(request, game)
     if (game := play.give_up(request, game.id)).status == "stopped":
-        request.post("ended", game=game.id)
+        announce_end(request.tx, game, request.now)
+
+
+def _check_not_double_tap(request: ChatRequest, game: Game) -> None:
+    """In a group, a confirmation appears under the finger that asked for it."""
+    if game.panel and request.now < game.panel_until - PANEL_LIFE + DOUBLE_TAP:
+        raise DoubleTap
 
 
 def on_play_again(request: ChatRequest, game: Game, press: data.PlayAgain) -> None:

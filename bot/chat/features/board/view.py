@@ -165,7 +165,7 @@ def nudge(context: ViewContext) -> Content | None:
         name = name_of(context.tx, say, args["missed"])
         skipped = say("⏭ {name} ran out of time, and was skipped.", name=name)
         dropped = say("⏭ {name} missed two turns, and is out. 🙋 joins again.", name=name)
-        return Content(dropped if args["is_dropped"] else skipped, keyboard, is_over=True)
+        return Content(dropped if args["is_dropped"] else skipped, keyboard)
     if not (game.was_nudged and (line := state.seats(context.tx, game))):
         return None
     name = mention(context.tx, say, line[0].player_id)
