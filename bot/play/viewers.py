@@ -5,6 +5,7 @@ from bot.play import state
 from bot.play.act import Act, Context
 from bot.play.changes import GameChanged, ViewersChanged
 from bot.play.refusals import GameOver, NotYoursToSee, StillCompeting
+from storage import queries
 from storage.schema import Card, Contest, Game, Viewer
 
 VIEWER_LIFE = 3 * MINUTE
@@ -17,15 +18,27 @@ def check_may_see(act: Act, game_id: int) -> Game:
         raise GameOver
     if game.chat_id == act.chat.id:
         return game
-    own = tx.all(Game, starter_id=act.known_player.id, contest_id=game.contest_id or 0)
-    cards = [tx.get(Card, card_id) for card_id in (state.card_ids(tx, own[0]) if own else ())]
+    cards = cards_open_to(act, game.contest_id or 0)
     if not any(rival.id == game.id for card in cards for rival in state.rivals_of(tx, card)):
         raise NotYoursToSee
-    first = own[0]
+    first = tx.all(Game, starter_id=act.known_player.id, contest_id=game.contest_id)[0]
     is_competing = first.status == "playing" and not first.is_repeat
     if is_competing and state.can_rank(tx.get(Contest, cards[0].contest_id), act.now):
         raise StillCompeting
     return game
+
+
+def cards_open_to(act: Act, contest_id: int) -> list[Card]:
+    """Those whose rivals an entrant may see, beginning with the one that they came by."""
+    tx, player = act.tx, act.known_player
+    if not (attempts := tx.all(Game, starter_id=player.id, contest_id=contest_id)):
+        return []
+    if tx.get(Contest, contest_id).day:
+        cards = queries.cards_seen_by(tx, contest_id, player.id)
+    else:
+        cards = tx.all(Card, id=attempts[0].card_id or 0)
+    cards.sort(key=lambda card: (card.id != attempts[0].card_id, card.id))
+    return [card for card in cards if not state.is_barred(tx, player.telegram_id, card.chat_id)]
 
 
 def note_viewer(act: Act, game_id: int, viewer_id: int | None) -> int:

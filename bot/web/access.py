@@ -6,6 +6,7 @@ from typing import Protocol
 
 from bot import play
 from bot.engine.engine import Actor, Engine
+from bot.play.act import Act
 from bot.play.refusals import NotAMember
 from bot.web.launch import User
 from storage.schema import Chat, Game
@@ -33,7 +34,7 @@ class Access:
     deep_link: Callable[[str], str]  # to the bot, with a query
 
     async def actor(self, user: User, target: str) -> Actor:
-        """In the group whose game the target is, or else in private; and only if on record."""
+        """In the group whose game the target is, or else in private. They must be on record."""
         private = Actor(
             chat_id=user.id,
             user_id=user.id,
@@ -60,11 +61,16 @@ class Access:
         return await self.engine.database.read(locate) if game_id_in(target) else private
 
     async def vouch_for(self, actor: Actor) -> Actor:
-        """One who need not be on record, unless Telegram won't say that they are a member."""
+        """Ask Telegram if they are in the group. If it won't say, our own record must show it."""
         user_id = actor.user_id or 0
+
+        def drop(act: Act) -> None:
+            if not act.chat.has_comments:  # whoever comments under a post plays without joining
+                play.drop_member(act, user_id)
+
         is_member = not actor.is_group or await self.groups.is_member(actor.chat_id, user_id)
         if is_member is False:
             notice = replace(actor, is_service=True, must_be_known=False)
-            await self.engine.run(notice, lambda act: play.drop_member(act, user_id))
+            await self.engine.run(notice, drop)
             raise NotAMember
         return replace(actor, must_be_known=not is_member)

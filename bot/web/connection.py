@@ -4,9 +4,11 @@ import asyncio
 from contextlib import suppress
 
 from aiohttp import WSMsgType, web
+from msgspec.json import encode
 
 from bot.base.clock import Clock
 from bot.base.tasks import Tasks
+from bot.texts.language import Language
 from bot.web import protocol
 
 SEND_TIMEOUT_S = 10
@@ -64,6 +66,11 @@ class Connection:
 
     def cancel_pushes(self) -> None:
         self._unsent.clear()
+
+    async def say_goodbye(self, say: Language, refusal: Exception) -> None:
+        """The page shows the reason, and does not come back by itself."""
+        await self.send(encode({"type": "goodbye", **protocol.refusal_of(say, refusal)}))
+        await self.close()
 
     async def close(self) -> None:
         with suppress(TimeoutError):

@@ -19,7 +19,7 @@ from bot.texts.language import language
 from bot.web import protocol
 from bot.web.access import Access, game_id_in, link_in
 from bot.web.launch import Launches
-from bot.web.session import refusal_of
+from bot.web.protocol import refusal_of
 from storage import queries
 from storage.database import StorageError
 from storage.schema import Deal

@@ -1,13 +1,15 @@
-"""What the page may send on its socket. docs/app.md describes the whole exchange."""
+"""What the page may send on its socket, and how it is refused. See docs/app.md."""
 
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta
 
-from bot.play.refusals import Refusal
-from bot.texts.language import N_
+from bot.play.refusals import GameHasMoves, InvalidRequest, Refusal
+from bot.texts.language import N_, Language
+from bot.texts.markup import plain
+from bot.texts.refusals import reason
 from storage.schema import Level
 
 MOST_BYTES = 8192
@@ -100,6 +102,15 @@ class Rejected(Refusal):
 
 def malformed() -> Rejected:
     return Rejected("Malformed", N_("I can’t read that request. Open the app again."))
+
+
+def refusal_of(say: Language, refusal: Exception) -> dict[str, Any]:
+    if isinstance(refusal, InvalidRequest):
+        refusal = malformed()
+    if isinstance(refusal, Rejected):
+        return {"refusal": refusal.code, "text": plain(say(refusal.text))}
+    detail = {"game": refusal.game_id} if isinstance(refusal, GameHasMoves) else {}
+    return {"refusal": type(refusal).__name__, "text": plain(reason(say, refusal)), **detail}
 
 
 def decode(text: str) -> AnyRequest:

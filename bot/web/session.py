@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Concatenate, ParamSpec, TypeVar
 
 from msgspec.json import encode
@@ -10,20 +10,21 @@ from msgspec.json import encode
 from bot import play
 from bot.base import metrics
 from bot.base.clock import MINUTE, sleep
+from bot.engine.budgets import Budget
 from bot.engine.engine import Actor
 from bot.play import GameOptions, state
 from bot.play.act import Act
-from bot.play.refusals import REFUSALS, GameHasMoves, InvalidRequest, NoGame
+from bot.play.refusals import REFUSALS, NoGame
 from bot.texts import wording
 from bot.texts.language import N_, Language
 from bot.texts.markup import plain
-from bot.texts.refusals import reason
-from bot.web import endings, protocol, views
-from bot.web.access import Access, game_id_in, link_in
+from bot.web import endings, protocol, screens
+from bot.web.access import Access
 from bot.web.connection import Connection
 from bot.web.hub import Hub
 from bot.web.launch import User
-from bot.web.protocol import Rejected
+from bot.web.protocol import Rejected, refusal_of
+from bot.web.screens import Screen
 from bot.web.views import Json, Reader
 from storage.database import StorageError
 from storage.schema import Game
@@ -35,27 +36,6 @@ SILENCE_S = 60  # the page pings every 25
 CHECK_EVERY = 2 * MINUTE  # that a viewer is still a member; within play.VIEWER_LIFE
 
 _QUEUE_VERBS = {"join": play.join_turns, "leave": play.leave_turns, "pass": play.pass_turn}
-
-
-@dataclass(frozen=True)
-class Screen:
-    """What a page has open: a game, which is kept up to date, or else one fixed message."""
-
-    target: str
-    player_id: int
-    game: Game | None = None
-    topics: list[str] = field(default_factory=list)
-    viewer_id: int | None = None
-    message: Json | None = None
-
-
-def refusal_of(say: Language, refusal: Exception) -> Json:
-    if isinstance(refusal, InvalidRequest):
-        refusal = protocol.malformed()
-    if isinstance(refusal, Rejected):
-        return {"refusal": refusal.code, "text": plain(say(refusal.text))}
-    detail = {"game": refusal.game_id} if isinstance(refusal, GameHasMoves) else {}
-    return {"refusal": type(refusal).__name__, "text": plain(reason(say, refusal)), **detail}
 
 
 class Session:
@@ -74,7 +54,7 @@ class Session:
             while True:
                 request = await self._connection.receive(SILENCE_S)
                 await self._pace(request)
-                await self._check_membership()
+                await self._renew_viewer()
                 before = self._open
                 try:
                     answer = await self._answer(request)
@@ -90,19 +70,22 @@ class Session:
         self._connection.push(kind, message)
 
     def check_rights(self) -> None:
-        async def check(actor: Actor) -> None:
+        """A page that is cut off comes back, and is then shown what it may see."""
+
+        async def check(actor: Actor, screen: Screen) -> None:
             try:
-                await self._engine.run(actor, lambda act: None)
+                if not await self._engine.run(actor, lambda act: screens.is_unchanged(act, screen)):
+                    self._connection.abort()
             except REFUSALS as refusal:
                 await self.end(refusal)
             except StorageError:
-                self._connection.abort()  # it is checked again when it comes back
+                self._connection.abort()
 
         if self._open:
-            self._hub.tasks.start(check(self._open[0]))
+            self._hub.tasks.start(check(*self._open))
 
     async def end(self, refusal: Exception) -> None:
-        await say_goodbye(self._connection, self._say, refusal)
+        await self._connection.say_goodbye(self._say, refusal)
 
     async def _pace(self, request: protocol.AnyRequest) -> None:
         """A backlog is slowed, never refused. Slides that are merely sent again cost nothing."""
@@ -110,10 +93,13 @@ class Session:
         if isinstance(request, protocol.Slides):
             count = len(request.slides)
             cost = max(1, min(count, request.seen + count - self._saved.get(request.game, 0)))
-        while wait := self._engine.slides.spend(self._user.id, cost):
+        await self._wait_for(self._engine.slides, cost)
+
+    async def _wait_for(self, budget: Budget, cost: int) -> None:
+        while wait := budget.spend(self._user.id, cost):
             await sleep(wait)
 
-    async def _check_membership(self) -> None:
+    async def _renew_viewer(self) -> None:
         """Telegram need not tell a bot that someone has left. A refusal ends the session."""
         if self._open and self._engine.steady_clock() > self._checked_at + CHECK_EVERY:
             actor, screen = self._open
@@ -146,7 +132,8 @@ class Session:
                 actor = await self._access.actor(self._user, request.target)
                 vouched = await self._access.vouch_for(actor)
                 opened = await self._go(
-                    actor if request.is_resumed else vouched, lambda act: self._find(act, request)
+                    actor if request.is_resumed else vouched,
+                    lambda act: screens.find(act, self._say, request),
                 )
                 self._checked_at = self._engine.steady_clock()
                 return opened
@@ -175,11 +162,13 @@ class Session:
         return {}
 
     async def _slide(self, request: protocol.Slides) -> Json:
-        """They may be left over from a game that is not the open one."""
+        """Apply slides, which may be left over from a game that is not the open one."""
         topic, target = f"game {request.game}", f"g{request.game}"
         if self._open and self._open[1].target == target:
             actor = self._open[0]
         else:
+            # Like opening that game, this may cost a call to Telegram.
+            await self._wait_for(self._engine.taps, 1)
             actor = await self._access.actor(self._user, target)
             await self._access.vouch_for(actor)
         try:
@@ -196,7 +185,7 @@ class Session:
         metrics.SLIDES.inc(max(0, saved.revision - known))
         self._saved = {request.game: saved.revision}
         if not actor.is_group:
-            # This page can work out all but when the clock started, and what more there is to undo.
+            # The sender predicts its board. It lacks only the start time, and more slides to undo.
             is_known = request.seen and play.UNDO not in request.slides
             self._hub.touch(topic, but=self if is_known else None)
         wait = saved.wait and plain(wording.whose_go(self._say, saved.wait))
@@ -215,29 +204,15 @@ class Session:
 
     # Going from one screen to another
 
-    def _find(self, act: Act, request: protocol.Open) -> Game | Json:
-        target, link = request.target, link_in(request.target)
-        if (game_id := game_id_in(target)) is not None:
-            return play.check_may_see(act, game_id)
-        if target.startswith("past_"):
-            return play.practise_daily(act, int(target.removeprefix("past_")))
-        if link or target == "daily":
-            contest = play.contest_to_enter(act, link)
-            if contest and not (request.is_ready or state.is_waiting(contest)):
-                return views.lobby(act, self._say, contest, target)
-            found = play.follow_link(act, link) if link else play.enter_daily(act)
-            return found if isinstance(found, Game) else views.lobby(act, self._say, found, target)
-        return (target == "" and state.last_touched(act)) or views.gallery(act, self._say)
-
     async def _go(self, actor: Actor, find: Callable[[Act], Game | Json]) -> Json:
-        screen = await self._engine.run(actor, lambda act: _enter(act, find(act)))
+        screen = await self._engine.run(actor, lambda act: screens.enter(act, find(act)))
         await self._leave()
         self._open = replace(actor, must_be_known=True), screen
         self.reader = Reader(self._say, screen.player_id, actor.topic)
         return {"target": screen.target, "player": screen.player_id}
 
     def _subscribe(self) -> None:
-        """After the reply, which tells the page what to expect."""
+        """Only after the reply, so that the page knows its target before a state arrives."""
         if self._open:
             screen = self._open[1]
             for topic in screen.topics:
@@ -259,30 +234,3 @@ class Session:
                 await self._engine.transact(
                     lambda context: play.note_gone(context, game.id, screen.viewer_id)
                 )
-
-
-def _enter(act: Act, found: Game | Json) -> Screen:
-    player = act.known_player
-    topics = [f"user {player.telegram_id}"]
-    if not isinstance(found, Game):
-        return Screen(found["target"], player.id, topics=topics, message=found)
-    game, viewer_id = found, None
-    topics.append(f"game {game.id}")
-    if game.contest_id is None:
-        topics.append(f"chat {game.chat_id}")
-    else:
-        # A rival may have come by another group's card, whose table is not this player's to see.
-        own = act.tx.all(Game, starter_id=player.id, contest_id=game.contest_id)[0]
-        card_ids = [own.card_id] if own.card_id else state.card_ids(act.tx, own)
-        topics += [f"card {card_id}" for card_id in card_ids[:1]]
-    if act.chat.is_group:
-        viewer_id = play.note_viewer(act, game.id, None)
-    elif game.chat_id == act.chat.id:
-        play.note_seen(act, game.id, game.revision, None)
-    return Screen(f"g{game.id}", player.id, game, topics, viewer_id)
-
-
-async def say_goodbye(connection: Connection, say: Language, refusal: Exception) -> None:
-    """The page shows the reason, and does not come back by itself."""
-    await connection.send(encode({"type": "goodbye", **refusal_of(say, refusal)}))
-    await connection.close()

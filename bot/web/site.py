@@ -13,7 +13,7 @@ from yarl import URL
 
 from bot.engine.engine import Engine
 from bot.settings import Settings, is_loopback
-from bot.texts.language import language, languages
+from bot.texts.language import Language, language, languages
 from bot.web.access import Access, Groups
 from bot.web.hub import Hub
 from bot.web.launch import Launches
@@ -67,7 +67,7 @@ class Page:
             for path in sorted(STATIC.iterdir())
             if path.suffix in TYPES
         }
-        # One request for them all. Their names sort in the order of the cascade.
+        # The stylesheets go as one file. Their names sort in the order of the cascade.
         texts["style.css"] = "".join(
             texts.pop(name) for name in list(texts) if name.endswith(".css")
         )
@@ -82,6 +82,7 @@ class Page:
             f'<link rel="modulepreload" href="VERSION/{name}">' for name in _modules(texts)
         )
         index = texts["index.html"].replace("<!-- modules -->", preloads)
+        index = index.replace("<!-- failure -->", "".join(map(_failure, languages().values())))
         texts["index.html"] = index.replace("VERSION", self.version)
         self._files = {name: gzip.compress(text.encode()) for name, text in texts.items()}
         self._policy = _policy(app_url)
@@ -115,8 +116,13 @@ class Page:
         return web.Response(body=body, content_type=kind, charset="utf-8", headers=headers)
 
 
+def _failure(say: Language) -> str:
+    """For a browser that can't run the page, and so can't choose a language either."""
+    return f"<p>{say('The app can’t start here. The buttons in the chat still work.')}</p>"
+
+
 def _modules(texts: dict[str, str]) -> list[str]:
-    """Those that it takes to connect come first."""
+    """All that are to be preloaded, beginning with those that it takes to connect."""
     names = ["main.js"]
     for name in names:
         imported = re.findall(r'(?m)^import [^;]*"\./(\S+)";', texts[name])

@@ -15,7 +15,7 @@ from bot.web.connection import Closed, Connection
 from bot.web.hub import Hub
 from bot.web.launch import Launches, User
 from bot.web.protocol import Rejected
-from bot.web.session import Session, say_goodbye
+from bot.web.session import Session
 from storage.schema import Chat
 
 MOST_SOCKETS = 5000
@@ -44,7 +44,7 @@ class Sockets:
                 user, say = await self._sign_in(connection)
                 await self._run(Session(connection, user, say, self._access, self._hub), user)
         except REFUSALS as refusal:
-            await say_goodbye(connection, say, refusal)
+            await connection.say_goodbye(say, refusal)
         except Closed:
             pass
         except Exception as error:  # the page comes back, and sends again what was not confirmed

@@ -78,7 +78,14 @@ def lobby(act: Act, say: Language, contest: Contest, target: str) -> Json:
 
 def game(context: Context, game_id: int, readers: list[Reader]) -> list[Json]:
     shown = {say: _game(context, say, game_id) for say in {reader.say for reader in readers}}
-    return [shown[reader.say] for reader in readers]
+    return [_for_reader(shown[reader.say], reader) for reader in readers]
+
+
+def _for_reader(shown: Json, reader: Reader) -> Json:
+    """A contestant's notes tell of their streak, records and friends, so rivals get none."""
+    if shown.get("result") and shown["contest"] and shown["contest"]["player"] != reader.player_id:
+        return shown | {"result": shown["result"] | {"notes": []}}
+    return shown
 
 
 def _game(context: Context, say: Language, game_id: int) -> Json:
@@ -167,7 +174,6 @@ def _group(tx: Transaction, say: Language, game: Game) -> Json:
         "here": here[:MOST_NAMED],
         "here_count": len(here),
         "queue": queue,
-        "has_roster": game.has_roster,
         "is_paused": state.is_paused(line),
         "slides_left": state.SLIDES_A_TURN - game.turn_slides,
         "turn_starts_at": game.turn_shown_at,

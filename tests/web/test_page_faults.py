@@ -177,3 +177,32 @@ async def test_on_bad_lines_every_screen_ends_on_the_stored_board(site, seed):
         with contextlib.suppress(ValueError):
             alone = alone.play(arrow)
     assert str(alone) == private.board
+
+
+async def test_a_minimised_app_starts_no_clock(site):
+    await site.start()
+    screen = await site.open(site.world.fox, f"{site.url}?open=daily")
+    await screen.tell("visibility_changed", is_visible=False)
+    await asyncio.sleep(5)
+    assert not site.world.rows(Game)
+    await screen.tell("visibility_changed", is_visible=True)
+    await screen.ready()
+
+
+async def test_a_press_with_no_size_slides_only_the_tile_that_is_then_clicked(site):
+    await site.start()
+    screen = await site.play(site.world.fox)
+    box = await screen.tile(9).bounding_box()
+    await screen.play("D")
+    wrong = {"clientX": box["x"] - 20, "clientY": box["y"] + 20, "width": 0, "height": 0}
+    for event in ("pointerdown", "pointerup"):
+        await screen["board"].dispatch_event(event, wrong)
+    await screen.tile(9).dispatch_event("click", {"detail": 1})
+    await site.has_stored("DU")
+
+
+async def test_a_browser_that_cannot_run_the_page_is_pointed_to_the_buttons(site):
+    await site.start()
+    screen = await site.open(site.world.fox, java_script_enabled=False)
+    await expect(screen["failure"]).to_be_hidden()
+    await screen.see("The buttons in the chat still work")

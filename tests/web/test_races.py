@@ -124,3 +124,40 @@ async def test_a_match_is_joined_waited_for_and_followed_from_round_to_round(wor
     await page.ask("open", target=match["next"])
     assert page.latest["lobby"]["match"]["title"] == "Round 2 of 2"
     assert not world.private(world.owl).messages
+
+
+async def test_a_barred_racer_keeps_no_table_and_no_rivals_board(world, app, group, link):
+    owl, bear = [await app.open(user, link, is_ready=True) for user in (world.owl, world.bear)]
+    await group.send("/bar", reply_to=group.write("Hi", by=world.owl))
+    page = await app.open(world.owl, owl.game["target"])
+    await asyncio.sleep(1)
+    assert "rivals" not in page.latest
+    assert (await page.ask("open", target=bear.game["target"]))["refusal"] == "NotYoursToSee"
+
+
+async def test_leaving_a_group_ends_the_view_of_its_daily(world, app, group):
+    for user in (world.owl, world.bear):
+        await group.send("/daily", by=user)
+    owl, bear = [await app.open(user, "daily", is_ready=True) for user in (world.owl, world.bear)]
+    await owl.slide(*solution(owl))
+    watching = await app.open(world.owl, bear.game["target"])
+    world.telegram.leave(world.owl, group.chat)
+    await group.wait()
+    assert watching.goodbye == "NotYoursToSee" and owl.is_closed and not bear.is_closed
+
+
+async def test_a_finishers_notes_are_sent_to_nobody_else(world, app, link):
+    owl, bear = [await app.open(user, link, is_ready=True) for user in (world.owl, world.bear)]
+    for page in (owl, bear):
+        await page.slide(*solution(page))
+    await bear.ask("open", target=owl.game["target"])
+    assert owl.game["result"]["notes"] and bear.game["result"]["notes"] == []
+
+
+async def test_a_lobby_that_refreshes_itself_does_not_undo_leaving(world, app, group):
+    await group.send("/race 2 rounds in 10m")
+    link = world.rows(Card)[0].token
+    page = await app.open(world.owl, link)
+    await (await group.follow_link("buttons", by=world.owl)).tap("Leave")
+    await page.ask("open", target=link, is_resumed=True)
+    assert page.latest["lobby"]["match"]["joined"] == 0

@@ -8,7 +8,7 @@ from random import Random
 import pytest
 
 from bot.puzzle.board import Board
-from storage.schema import Chat, Player, Slide
+from storage.schema import Chat, Player, Seat, Slide
 from tests.support.telegram import faults
 from tests.support.world import ARROW_KEYS, NEAR_THE_END
 
@@ -137,3 +137,23 @@ async def test_someone_who_never_wrote_to_the_bot_plays_and_keeps_their_games(wo
     assert group.game.revision == 1 and (await app.open(world.owl)).game["revision"] == 1
     assert not [call for call in world.telegram.writes() if call.chat is not group.chat]
     assert world.rows(Chat, telegram_id=world.owl.id)[0].removed_at is None
+
+
+async def test_a_strangers_slides_cost_no_more_calls_than_taps_would(world, app, group):
+    await group.start_game()
+    group.chat.outsiders[world.hare] = "left"
+    page, game_id = await app.sign_in(world.hare), group.game.id
+    for _ in range(150):
+        page.send("slides", game=game_id, seen=0, slides=["D"])
+    await asyncio.sleep(9)
+    assert 0 < sum(call.method == "getChatMember" for call in world.telegram.calls) <= 100
+
+
+async def test_a_commenter_who_is_refused_the_app_keeps_their_seat(world, app, group):
+    await group.start_game("turns")
+    with world.database.transaction(writes=True) as tx:
+        tx.change(tx.find(Chat), has_comments=True)
+    group.chat.outsiders[world.hare] = "left"
+    await group.tap("🙋", by=world.hare)
+    assert (await app.open(world.hare, group.game)).opened["refusal"] == "NotAMember"
+    assert len(world.rows(Seat)) == 2

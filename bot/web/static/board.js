@@ -11,6 +11,7 @@ const LOOK_FIRST = 700; // at the position from which a path is played out
 let tiles = [];
 /** @type {number[]} */
 let shown = [];
+let language = ""; // of the tiles' names
 /** @type {{ frames: number[][], step: number, timer: number } | null} */
 let film = null;
 
@@ -44,8 +45,10 @@ export function reset(cells) {
  */
 export function draw(cells) {
   const moved = cells.filter((tile, index) => tile && shown[index] !== tile);
-  shown = cells;
-  for (const tile of moved) {
+  const { lang } = document.documentElement;
+  const stale = lang === language ? moved : cells.filter(Boolean);
+  [shown, language] = [cells, lang];
+  for (const tile of stale) {
     const [row, column] = placeOf(cells, tile);
     const name = say("{tile}, row {row}, column {column}", {
       tile,

@@ -42,8 +42,11 @@ export function listen(player) {
     return path;
   }
 
+  let isVoiceOver = false;
   board.onpointerdown = (event) => {
-    const cells = event.button || player.skip() ? null : player.cells();
+    // VoiceOver's press has no size and a wrong place, so the click that follows it must do.
+    isVoiceOver = event.width === 0 && event.height === 0;
+    const cells = isVoiceOver || event.button || player.skip() ? null : player.cells();
     if (!cells) return;
     const bounds = board.getBoundingClientRect();
     const [row, column] = pointOf(event, bounds, cells).map(Math.floor);
@@ -81,7 +84,7 @@ export function listen(player) {
   board.addEventListener("pointerup", (event) => (pressedAt = event.timeStamp));
   board.onclick = ({ target, detail, timeStamp }) => {
     const tile = Number(/** @type {Element} */ (target).closest("button")?.value);
-    if (!tile || (detail && timeStamp - pressedAt < 500)) return;
+    if (!tile || (detail && !isVoiceOver && timeStamp - pressedAt < 500)) return;
     player.skip();
     if (!choose(tile)) player.stuck(tile);
   };

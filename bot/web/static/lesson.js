@@ -3,7 +3,7 @@
 /** @import { GameState, Lesson } from "./types.js" */
 import { $, element, label, write } from "./dom.js";
 import { placeOf, play, positionsOn, tileAt } from "./rules.js";
-import { ask, render } from "./session.js";
+import { ask, render, socket } from "./session.js";
 import { dotted, say } from "./words.js";
 
 const STEP = 450;
@@ -35,9 +35,9 @@ export async function openLesson({ id }) {
   slider.focus({ preventScroll: true });
   while (mine.lesson.is_pending) {
     await new Promise((resolve) => setTimeout(resolve, ASK_EVERY));
-    const reply = open === mine ? await ask({ type: "lesson" }) : null;
-    if (!reply?.lesson) return;
-    mine.lesson = reply.lesson;
+    if (open !== mine) return;
+    const reply = await socket.ask({ type: "lesson" });
+    mine.lesson = reply?.lesson ?? mine.lesson;
     showMarks();
   }
 }

@@ -6,13 +6,13 @@ import * as telegram from "./telegram.js";
 const TICK = 250; // for the clocks
 
 function wake() {
-  if (document.hidden) flush();
+  if (telegram.isHidden()) flush();
   else socket.wake();
 }
 
+document.getElementById("failure")?.remove();
 telegram.connect();
-telegram.on("visibility_changed", wake);
-document.addEventListener("visibilitychange", wake);
+telegram.onVisibility(wake);
 addEventListener("online", wake);
 start(import("./screens.js"));
 setInterval(() => render(), TICK);

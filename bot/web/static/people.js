@@ -4,7 +4,7 @@
 /** @import { GameState, Group, Rival, Rivals } from "./types.js" */
 import { $, element, write } from "./dom.js";
 import { ask, isRivals, open, session, socket } from "./session.js";
-import { vibrate } from "./telegram.js";
+import { isHidden, vibrate } from "./telegram.js";
 import { clockText, dotted, say } from "./words.js";
 
 const LOBBY_TIME = 14_000; // of the break between two rounds; before it, the result is shown
@@ -46,7 +46,7 @@ export function showGroup({ state: { group, status, revision }, pending }) {
   write("seat", isSeated ? say("Leave") : say("Join"));
   $("seat").onclick = () => ask({ type: "do", verb: isSeated ? "leave" : "join" });
   $("group").classList.toggle("is-up", isUp);
-  if (isUp && !group.turn_starts_at && !pending.length && !document.hidden && seenGroup !== group) {
+  if (isUp && !group.turn_starts_at && !pending.length && !isHidden() && seenGroup !== group) {
     seenGroup = group;
     socket.ask({ type: "seen", revision });
   }

@@ -5,6 +5,7 @@ import { render, session } from "./session.js";
 /** @typedef {{ css: string, lookalikes: Record<number, number[]> }} Picture */
 
 const RETRY_AFTER = 2000;
+const TIMEOUT = 30_000;
 
 /** @type {Map<string, Picture | null>} */
 const pictures = new Map();
@@ -31,6 +32,7 @@ export function loadPicture(target, key) {
 async function fetchPicture(target, key) {
   const response = await fetch(new URL(`../pictures/${encodeURIComponent(key)}`, import.meta.url), {
     headers: { Authorization: session.token, "X-Target": target },
+    signal: AbortSignal.timeout?.(TIMEOUT),
   });
   if (!response.ok) throw new Error(response.statusText);
   const image = new Image();

@@ -203,6 +203,7 @@ async function takeHint(isSure = false) {
   if (!asker || !playable()) return;
   const { revision } = asker.game.position;
   const reply = await ask({ type: "hint", is_sure: isSure }, "HintCosts");
+  if (!reply?.tile) asker.hint = null;
   if (!reply || view !== asker || asker.game.position.revision !== revision) return;
   if (reply.refusal === "HintCosts") {
     offer(reply.text ?? "", [[say("Show a hint"), () => takeHint(true), "primary"]]);

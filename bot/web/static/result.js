@@ -29,7 +29,7 @@ export function showResult(state) {
   label("stars", say("Stars: {count} of 3", { count }));
   write("outcome", outcomes[status]);
   const par = result?.par ? say("Par {par}", { par: result.par }) : "";
-  const [first, ...rest] = result && !isRivals(state) ? result.notes : [];
+  const [first, ...rest] = result?.notes ?? [];
   write("notes", [dotted(par, first), ...rest].join("\n"));
   $("result-choices").hidden = Boolean(contest) || isReplaced(state);
   const [text, action] = onward(state);

@@ -1,9 +1,10 @@
 // Shows whichever screen the session has open.
 
 import { $, dialog, write } from "./dom.js";
-import { showGallery, showLobby } from "./gallery.js";
+import { showGallery } from "./gallery.js";
 import { Game } from "./game.js";
 import { closeLesson, hasLesson } from "./lesson.js";
+import { showLobby } from "./lobby.js";
 import { showGame } from "./play.js";
 import { open, session } from "./session.js";
 import * as telegram from "./telegram.js";

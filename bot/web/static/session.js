@@ -1,7 +1,7 @@
 // The page's one state, and the requests that change it. Screens only read it.
 
 /** @import { Closed, Gallery, GameState, Goodbye, Lobby, Push, Reply, Request, Rivals } from "./types.js" */
-import { toast } from "./dom.js";
+import { dialog, toast } from "./dom.js";
 import { Game } from "./game.js";
 import { Socket } from "./socket.js";
 import { store, stored } from "./storage.js";
@@ -116,7 +116,10 @@ async function opened() {
 
 /** @param {Reply} reply */
 function arrive({ target = "", player = 0 }) {
-  if (target !== session.target) Object.assign(session, { rivals: null, next: null, back: null });
+  if (target !== session.target) {
+    Object.assign(session, { rivals: null, next: null, back: null });
+    dialog.close(); // its answers were for the last screen
+  }
   Object.assign(session, { target, player });
   history.replaceState(null, "", `?open=${target}${location.hash}`); // for a reload
 }

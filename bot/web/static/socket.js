@@ -102,7 +102,7 @@ export class Socket {
     if (number !== ++this.#heard) return this.drop();
     this.#offset = now - Date.now();
     if (message.type !== "reply") {
-      this.#failures = 0;
+      if (message.type !== "goodbye") this.#failures = 0;
       return this.#listener.pushed(message);
     }
     const [oldest = Infinity] = this.#waiting.keys();

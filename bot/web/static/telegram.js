@@ -72,6 +72,20 @@ export function connect() {
   post("web_app_request_content_safe_area", {}, 8);
 }
 
+let isMinimised = false;
+
+/** A minimised app's document need not be hidden. */
+export const isHidden = () => isMinimised || document.hidden;
+
+/** @param {() => void} handler */
+export function onVisibility(handler) {
+  document.addEventListener("visibilitychange", handler);
+  on("visibility_changed", ({ is_visible }) => {
+    isMinimised = is_visible === false;
+    handler();
+  });
+}
+
 export const close = () => post("web_app_close");
 
 /** @param {string} url On t.me. */

@@ -29,7 +29,6 @@
  * @property {number[]} here
  * @property {number} here_count
  * @property {number[]} queue
- * @property {boolean} has_roster
  * @property {boolean} is_paused
  * @property {number} slides_left
  * @property {number | null} turn_starts_at

@@ -2,19 +2,20 @@
 
 /** @type {Record<string, string>} */
 let translations = {};
+let wanted = ""; // the chat may have another language than Telegram, which is asked for first
 
 /**
  * English stays if they can't be fetched.
  * @param {string} tag
  */
 export async function loadWords(tag) {
-  try {
-    const response = await fetch(new URL(`words/${encodeURIComponent(tag)}`, import.meta.url));
-    translations = await response.json();
-    document.documentElement.lang = tag.replace("_", "-");
-  } catch {
-    translations = {};
-  }
+  wanted = tag;
+  const loaded = await fetch(new URL(`words/${encodeURIComponent(tag)}`, import.meta.url))
+    .then((response) => response.json())
+    .catch(() => null);
+  if (!loaded || tag !== wanted) return;
+  translations = loaded;
+  document.documentElement.lang = tag.replace("_", "-");
 }
 
 /**
