@@ -15,7 +15,7 @@ from benchmarks.players import Player as Tapper
 from benchmarks.stage import Stage
 from bot.base.clock import DAY, HOUR
 from bot.demo import model
-from bot.play import state
+from bot.play import calendar
 from bot.puzzle.board import Board
 from storage.schema import (
     Card,
@@ -87,8 +87,8 @@ def _people(tx: Transaction, count: int, now: int) -> None:
     _repeat(tx, Member(chat_id=0, player_id=0), count, **each)
     record = Record(player_id=0, size=3, level="hard", solves=50, recent_times=[30_000] * 12)
     _repeat(tx, record, count, player_id="1 + n")
-    for period in state.PERIODS:
-        key = state.period_key(period, state.day_of(now, UTC))
+    for period in calendar.PERIODS:
+        key = calendar.period_key(period, calendar.day_of(now, UTC))
         total = Total(chat_id=0, period=key, player_id=0, points=0, expires_at=now + DAY)
         _repeat(tx, total, count, points="1 + n * 7919 % 1000", **each)
 
@@ -113,7 +113,7 @@ def _games(tx: Transaction, count: int, players: int, now: int) -> None:
     where = {"contest_id": "1 + n", "chat_id": f"1 + n % {groups}", "token": "'past' || n"}
     _repeat(tx, card, races, is_settled=is_over, **where)
     for ago in range(days):
-        day = (state.day_of(now, UTC) - timedelta(ago)).isoformat()
+        day = (calendar.day_of(now, UTC) - timedelta(ago)).isoformat()
         tx.add(Contest(deal_id=races + 1 + ago, day=day, ends_at=now + (1 - ago) * DAY))
 
     def add(number: int, deal_id: str, player: str, is_contest: bool) -> None:

@@ -15,8 +15,8 @@ GALLERY = sorted(Path(images.__file__).parent.glob("*.jpg"))
 
 
 async def run(report: Report) -> None:
-    wishes = zip(cycle(GALLERY), [*product(SIZES, Level)] * 2)
-    words = [f"{path.stem} {size} {level}" for path, (size, level) in wishes]
+    choices = zip(cycle(GALLERY), [*product(SIZES, Level)] * 2)
+    words = [f"{path.stem} {size} {level}" for path, (size, level) in choices]
     async with staged() as stage:
         await stage.start_slidebot()
         await asyncio.sleep(1)  # starting up goes on for a moment after the first poll

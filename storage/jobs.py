@@ -54,7 +54,7 @@ def take(tx: Transaction, job: Job) -> bool:
     return tx.remove(Job, id=job.id) == 1
 
 
-def send_back(tx: Transaction, done: Job, now: int) -> None:
+def requeue_others(tx: Transaction, done: Job, now: int) -> None:
     """Put the other jobs of its kind and asker behind all that are due."""
     if done.asker is not None:
         theirs = (_j.asker == done.asker, _j.kind == done.kind, _j.due_at <= now)

@@ -190,7 +190,7 @@ def note_sent(tx: Transaction, message: OutboxMessage, telegram_id: int, now: in
 
 
 def pending(tx: Transaction, chat_id: int) -> list[OutboxMessage]:
-    return tx.read(OutboxMessage, _PENDING, {"chat": chat_id})
+    return tx.prepared_rows(OutboxMessage, _PENDING, {"chat": chat_id})
 
 
 def chats_due(tx: Transaction, by: int) -> set[int]:

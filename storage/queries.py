@@ -73,7 +73,7 @@ def square(tx: Transaction, content_hash: str) -> bytes:
 
 def slides(tx: Transaction, game_id: int, after: int, last: int) -> list[Slide]:
     """Those that led from one revision to another."""
-    return tx.read(Slide, _SLIDES, {"game": game_id, "after": after, "last": last})
+    return tx.prepared_rows(Slide, _SLIDES, {"game": game_id, "after": after, "last": last})
 
 
 def names(tx: Transaction, player_ids: Iterable[int | None]) -> dict[int | None, str]:
@@ -116,7 +116,9 @@ def _contests_at(chat_id: int, topic: int) -> sa.Select[*tuple[object, ...]]:
     )
 
 
-def standings(tx: Transaction, contest_id: int, most: int, among: int | None = None) -> list[Game]:
+def best_ranked(
+    tx: Transaction, contest_id: int, most: int, among: int | None = None
+) -> list[Game]:
     """The best ranked games, of everyone or of the members of the chat `among`."""
     query = sa.select(Game.table).where(*_ranked(contest_id, among))
     return tx.rows(Game, query.order_by(_game.score, _game.id).limit(most))
@@ -186,7 +188,7 @@ def last_daily_pictures(tx: Transaction, count: int) -> set[str | None]:
 
 def cards_seen_by(tx: Transaction, contest_id: int, player_id: int) -> list[Card]:
     """A contest's cards in the groups of this player."""
-    return tx.read(Card, _CARDS_SEEN, {"contest": contest_id, "player": player_id})
+    return tx.prepared_rows(Card, _CARDS_SEEN, {"contest": contest_id, "player": player_id})
 
 
 def open_cards(tx: Transaction, chat_id: int, now: int) -> list[Card]:

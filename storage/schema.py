@@ -418,7 +418,8 @@ class Upload(Row):
     album: str | None
     wish: dict[str, Any]  # the fields of a GameOptions
     replaces: int | None = None  # the game that its sender has chosen to give up for it
-    purpose: Literal["play", "keep", "take_down", "withdraw"] = "play"  # the last is its poster's
+    # A takedown is "take_down" by an admin, and "withdraw" by the poster.
+    purpose: Literal["play", "keep", "take_down", "withdraw"] = "play"
     is_protected: bool = False
     is_spent: bool = False
     at: int
@@ -480,7 +481,7 @@ class SeenUpdate(Row):
 @table("timestamps", unique="name")
 @dataclass(frozen=True, kw_only=True)
 class Timestamp(Row):
-    """One that all workers share: until when calls are booked, or how far the clock has come."""
+    """A time that all workers share: until when calls are booked, or the latest on a clock."""
 
     name: Literal["calls", "clock"]
     at: int

@@ -59,12 +59,16 @@ class Transaction:
 
     def lock(self, row_type: type[R], **where: Any) -> R | None:
         """Like `find`, and no one else may change the row until this transaction ends."""
-        rows = self.read(row_type, _select(row_type.table, _filter(where), True), _bound(where))
+        rows = self.prepared_rows(
+            row_type, _select(row_type.table, _filter(where), True), _bound(where)
+        )
         return next(reversed(rows), None)
 
     def all(self, row_type: type[R], **where: Any) -> list[R]:
         """The rows with these values, oldest first."""
-        rows = self.read(row_type, _select(row_type.table, _filter(where), False), _bound(where))
+        rows = self.prepared_rows(
+            row_type, _select(row_type.table, _filter(where), False), _bound(where)
+        )
         return sorted(rows, key=lambda row: row.id)
 
     def rows(
@@ -74,7 +78,7 @@ class Transaction:
         found = self.connection.execute(query, values).all()
         return [_row(row_type, zip(names, row, strict=True)) for row in found]
 
-    def read(self, row_type: type[R], query: Statement, values: Values) -> list[R]:
+    def prepared_rows(self, row_type: type[R], query: Statement, values: Values) -> list[R]:
         """Like `rows`, and quicker, for a query that was built once."""
         names = _names(row_type.table)
         return [_row(row_type, zip(names, row, strict=True)) for row in self.run(query, values)]

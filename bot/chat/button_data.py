@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from bot.play.state import Period
+from bot.play.calendar import Period
 from bot.puzzle.board import Arrow
 
 Number = Annotated[int, msgspec.Meta(ge=0, lt=10**18)]

@@ -1,6 +1,7 @@
 """What a handler is given, and the ways it can answer."""
 
 from dataclasses import dataclass
+from datetime import tzinfo
 from functools import cached_property
 from typing import Any
 from zlib import crc32
@@ -14,7 +15,7 @@ from bot.chat.button_data import ButtonData
 from bot.chat.buttons import Button, after_refusal
 from bot.chat.messages.content import notice_args
 from bot.engine.engine import Engine
-from bot.play import state
+from bot.play import calendar, state
 from bot.play.act import Act
 from bot.play.refusals import GameRunning, JustPosted, Refusal
 from bot.texts.language import Language, language
@@ -30,14 +31,14 @@ DOUBLE_TAP = SECOND // 2
 class Toast:
     text: str = ""
     is_alert: bool = False
-    is_pending: bool = False  # sent only if running the handler again for a while gives no other
-    last_words: str | None = None  # for the message that was pressed, in a chat now forgotten
+    is_pending: bool = False  # the handler is run again for up to 2 s before this is sent
+    replacement_text: str | None = None  # for the message that was pressed, in a chat now forgotten
     url: str | None = None  # a link to our own private chat, to open
 
 
 @dataclass
 class BadArguments(Refusal):
-    """The words after a command. They belong to the chat, and so does the reason."""
+    """A refusal of a command's words. It has its own text, as only the chat reads commands."""
 
     reason: Markup
     next_button: Button
@@ -59,6 +60,10 @@ class ChatRequest(Act):
     def say_to_player(self) -> Language:
         """For toasts."""
         return self.own_language if self.own_language and self.chat.is_group else self.say
+
+    @property
+    def local_zone(self) -> tzinfo:
+        return calendar.zone_of(self.chat.zone, self.zone)
 
     @cached_property
     def own_pictures(self) -> dict[str, str]:

@@ -9,7 +9,7 @@ from random import SystemRandom
 from bot import app, play
 from bot.base.clock import system_clock
 from bot.chat.messages.follow import follow_changes
-from bot.play import state
+from bot.play import calendar
 from bot.play.act import Context
 from bot.settings import Settings, SetupError
 from storage import migrate, usage
@@ -55,11 +55,11 @@ def _answer(context: Context, options: Namespace) -> list[str]:
 
 
 def _stats(context: Context, count: int) -> list[str]:
-    tx, today = context.tx, state.day_of(context.now, context.zone)
+    tx, today = context.tx, calendar.day_of(context.now, context.zone)
     days = [today - timedelta(ago) for ago in reversed(range(count))]
     seen: defaultdict[date, list[set[int | None]]] = defaultdict(lambda: [set(), set(), set()])
-    for at, *ids in usage.activity(tx, state.moment_of(days[0], 0, context.zone)):
-        for found, each in zip(seen[state.day_of(at, context.zone)], ids, strict=True):
+    for at, *ids in usage.activity(tx, calendar.moment_of(days[0], 0, context.zone)):
+        for found, each in zip(seen[calendar.day_of(at, context.zone)], ids, strict=True):
             found.add(each)
     rows: list[tuple[object, ...]] = [("Day", "Players", "Chats", "Games")]
     rows += [(day, *(len(found - {None}) for found in seen[day])) for day in days]

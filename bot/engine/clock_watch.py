@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 
 
 async def run(engine: Engine) -> None:
-    """Only a start or a step of our own rewinds: else a worker that is behind would never stop."""
+    """Rewind only at the start, or when this clock steps: a lagging worker would do so for ever."""
     latest, stored_at, may_rewind = 0, 0, True
     while True:
         now = engine.clock()
@@ -31,7 +31,7 @@ async def run(engine: Engine) -> None:
                 note = partial(_note, latest=latest, may_rewind=may_rewind)
                 if step := await engine.transact(note):
                     log.warning("The clock has stepped back by about %d s", step // SECOND)
-                    engine.health.restart_stretch()
+                    engine.health.note_interruption()
                 latest, stored_at, may_rewind = now, now, False
         await sleep(LOOK_EVERY)
 

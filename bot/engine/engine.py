@@ -30,7 +30,8 @@ Audience = Literal["allowed", "on_record", "anyone"]
 MOST_RERUNS = 10
 RETRY_AFTER = SECOND // 2
 PATIENCE = 2 * SECOND  # with a database that fails, or does not answer
-FAULT_LASTS = 30 * SECOND  # then we say that we are well, or a host might never try us again
+# How long /healthz reports a failed write. Without an end, a host would send no further update.
+FAULT_LASTS = 30 * SECOND
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -121,7 +122,7 @@ class Engine:
                     result = await self.transact(once, left / SECOND, is_bulk)
                 except StorageError as error:
                     self._storage_fault, self._failed_at = str(error), self.steady_clock()
-                    self.health.restart_stretch()
+                    self.health.note_interruption()
                     if self._failed_at + 2 * RETRY_AFTER > gives_up_at:
                         raise
                     await sleep(RETRY_AFTER)

@@ -18,7 +18,7 @@ class UpdateHealth:
     def mark_down(self) -> None:
         self._since = None
 
-    def restart_stretch(self) -> None:
+    def note_interruption(self) -> None:
         """Some update was heard but could not be acted on."""
         self._since = self._since and self._clock()
 

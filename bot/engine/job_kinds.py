@@ -18,11 +18,11 @@ from storage.schema import Card, Chat, Deal, Game, Job, JobKind, Review
 from storage.transaction import Transaction
 
 
-async def ring_turn_clock(engine: Engine, job: Job) -> None:
-    def ring(context: Context) -> None:
-        play.ring_turn_clock(context, job.subject, engine.health.since)
+async def check_turn_deadline(engine: Engine, job: Job) -> None:
+    def check(context: Context) -> None:
+        play.check_turn_deadline(context, job.subject, engine.health.since)
 
-    await finish(engine, job, ring, lambda tx: tx.all(Game, id=job.subject))
+    await finish(engine, job, check, lambda tx: tx.all(Game, id=job.subject))
 
 
 async def close_race(engine: Engine, job: Job) -> None:
@@ -32,11 +32,11 @@ async def close_race(engine: Engine, job: Job) -> None:
     await finish(engine, job, close, lambda tx: tx.all(Card, contest_id=job.subject))
 
 
-async def ring_round_clock(engine: Engine, job: Job) -> None:
-    def ring(context: Context) -> None:
-        play.ring_round_clock(context, job.subject, engine.health.since)
+async def advance_round(engine: Engine, job: Job) -> None:
+    def check(context: Context) -> None:
+        play.advance_round(context, job.subject, engine.health.since)
 
-    await finish(engine, job, ring, lambda tx: tx.all(Card, contest_id=job.subject))
+    await finish(engine, job, check, lambda tx: tx.all(Card, contest_id=job.subject))
 
 
 async def post_daily(engine: Engine, job: Job) -> None:
@@ -114,7 +114,7 @@ async def prune(engine: Engine, job: Job) -> None:
 
 
 async def wipe(engine: Engine, job: Job) -> None:
-    """Struck off first, so that a deletion made meanwhile asks anew. Pruning asks every hour."""
+    """Empty SQLite's log. The job ends first, so that a deletion made meanwhile sets another."""
     await finish(engine, job, lambda context: None)
     if not await engine.database.beside_transactions(upkeep.wipe_log):
         again_at = engine.clock() + 10 * SECOND
@@ -122,7 +122,7 @@ async def wipe(engine: Engine, job: Job) -> None:
 
 
 JOB_HANDLERS: dict[JobKind, JobHandler] = {
-    "turn_clock": JobHandler(ring_turn_clock, at_once=8),
+    "turn_clock": JobHandler(check_turn_deadline, at_once=8),
     "race_clock": JobHandler(close_race, at_once=8, most_attempts=inf),
     "plan": JobHandler(work_out_plan, at_once=32, lease=30 * SECOND),
     "par": JobHandler(work_out_par, at_once=1, lease=2 * MINUTE),
@@ -130,7 +130,7 @@ JOB_HANDLERS: dict[JobKind, JobHandler] = {
     # Pruning schedules its own next run, so a failed run must be retried without end.
     "prune": JobHandler(prune, at_once=1, lease=MINUTE, most_attempts=inf),
     "wipe": JobHandler(wipe, at_once=1),
-    "round_clock": JobHandler(ring_round_clock, at_once=8, most_attempts=inf),
+    "round_clock": JobHandler(advance_round, at_once=8, most_attempts=inf),
     # Thousands of these fall due together. One at a time, they leave the database to live play.
     "daily": JobHandler(post_daily, at_once=1, most_attempts=inf),
     "places": JobHandler(settle_daily, at_once=1, most_attempts=inf),

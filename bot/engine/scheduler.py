@@ -40,7 +40,7 @@ async def finish(
     def once(context: Context) -> None:
         for row in in_chats_of(context.tx):
             context.tx.lock(Chat, id=row.id if isinstance(row, Chat) else row.chat_id)
-        jobs.send_back(context.tx, job, context.now)
+        jobs.requeue_others(context.tx, job, context.now)
         if jobs.take(context.tx, job):
             do(context)
 
@@ -54,7 +54,7 @@ class Scheduler:
         self._tasks = {kind: Tasks(f"The {kind} job") for kind in handlers}
         self._held: dict[int, Job] = {}
 
-    def hear(self, changes: list[Change]) -> None:
+    def on_commit(self, changes: list[Change]) -> None:
         if any(isinstance(change, jobs.JobAdded) for change in changes):
             self._woken.set()
 
@@ -71,7 +71,7 @@ class Scheduler:
                 claimed, wait = await self._engine.database.write(partial(self._claim, free))
             except StorageError as error:
                 logs.report("Looking for jobs", error)
-                self._engine.health.restart_stretch()
+                self._engine.health.note_interruption()
                 claimed, wait = [], LOOK_EVERY
             for job in claimed:
                 self._held[job.id] = job

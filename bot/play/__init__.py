@@ -63,7 +63,7 @@ from bot.play.games import (
 )
 from bot.play.hints import Hint, store_par, store_plan, take_hint
 from bot.play.lessons import find_solution, review, store_losses
-from bot.play.matches import leave_match, ring_round_clock
+from bot.play.matches import advance_round, leave_match
 from bot.play.moves import (
     UNDO,
     Moved,
@@ -75,15 +75,15 @@ from bot.play.moves import (
     undo,
 )
 from bot.play.own_pictures import LONGEST_NAME, MOST_OWN_PICTURES, check_may_keep, remove_picture
+from bot.play.payouts import crown, settle_daily
 from bot.play.queue import (
     Wait,
+    check_turn_deadline,
     join_turns,
     leave_turns,
     pass_turn,
-    ring_turn_clock,
 )
 from bot.play.retention import PHOTO_DAYS, REMOVED_CHAT_DAYS, UNFINISHED_DAYS, forget_player, prune
-from bot.play.tables import crown, settle_daily
 from bot.play.takedowns import check_may_take_down, photo_to_take_down, take_down
 from bot.play.uploads import (
     accept_photo,

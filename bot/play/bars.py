@@ -1,6 +1,6 @@
-"""Bars, by a group's admins or by the operator. The engine keeps them. Ids are Telegram's."""
+"""Bars, by a group's admins or by the operator. The engine enforces them. Ids are Telegram's."""
 
-from bot.play import chats, daily_posts, games, queue, state, tables
+from bot.play import chats, daily_posts, games, payouts, queue, state
 from bot.play.act import Act, Context
 from bot.play.refusals import NotYourself
 from storage import jobs
@@ -23,7 +23,7 @@ def lift_bar(act: Act, user_id: int) -> None:
 def strike_scores(act: Act, user_id: int) -> None:
     act.check_group_admin()
     if player := act.tx.find(Player, telegram_id=user_id):
-        tables.strike(act, act.chat.id, player.id)
+        payouts.strike(act, act.chat.id, player.id)
 
 
 # The operator's.
@@ -53,7 +53,7 @@ def strike_everywhere(context: Context, user_id: int) -> bool:
     chat_ids = {total.chat_id for total in tx.all(Total, player_id=player.id)}
     chat_ids |= {member.chat_id for member in tx.all(Member, player_id=player.id)}
     for chat_id in sorted(chat_ids):
-        tables.strike(context, chat_id, player.id)
+        payouts.strike(context, chat_id, player.id)
     return True
 
 
@@ -77,9 +77,9 @@ def _bar(context: Context, chat_id: int | None, user_id: int) -> None:
         elif game.status == "playing":
             games.end(context, game)
         elif not card.is_settled:
-            tables.strike_place(tx, card, player.id)
+            payouts.strike_place(tx, card, player.id)
     for entrant in tx.all(Entrant, player_id=player.id):
         race = tx.find(Contest, match_id=entrant.match_id, is_closed=False)
         card = tx.find(Card, contest_id=race.id) if race else None
         if card and chat_id in (None, card.chat_id):
-            tables.strike_place(tx, card, player.id)
+            payouts.strike_place(tx, card, player.id)

@@ -38,7 +38,7 @@ def accept_challenge(act: Act, link: str) -> Game:
         game = tx.get(Game, earlier.game_id)
         return games.bring_back(act, game.id) if game.status == "stopped" else game
     act.spend("deals", 1)
-    games.make_room(act)
+    games.stop_running_game(act)
     game = games.new_game(act, tx.get(Deal, rival.deal_id))
     game = games.add_game(act, replace(game, is_repeat=True), [])
     tx.add(Challenge(game_id=game.id, rival_id=rival.id, player_id=player.id))

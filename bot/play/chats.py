@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any, get_args
 
-from bot.play import games, own_pictures, queue, state, tables
+from bot.play import games, own_pictures, payouts, queue, state
 from bot.play.act import Act, Context
 from bot.play.changes import CardChanged, GameChanged, RightsChanged
 from bot.play.refusals import AdminsOnly, InvalidRequest, MemberUnknown, PlayerUnknown
@@ -72,7 +72,7 @@ def ensure_player(context: Context, group_id: int | None, telegram_id: int, name
     if group_id and not state.is_member(tx, group_id, player.id):
         member = tx.ensure(Member(chat_id=group_id, player_id=player.id), "chat_id", "player_id")
         tx.change(member, guest_of=None)
-        tables.credit_player(context, player.id)
+        payouts.credit_player(context, player.id)
     return player if player.name == name else tx.change(player, name=name)
 
 
@@ -148,7 +148,7 @@ def _merge(context: Context, chat: Chat, newcomer: Chat) -> None:
     for takedown in tx.all(Takedown, chat_id=newcomer.id):
         tx.add_if_new(replace(takedown, chat_id=chat.id))
     for total in tx.all(Total, chat_id=newcomer.id):
-        tables.add_points(tx, replace(total, chat_id=chat.id))
+        payouts.add_points(tx, replace(total, chat_id=chat.id))
     tx.remove(Chat, id=newcomer.id)
     # Only topic 0 can have two: a group has no topics before its upgrade.
     rivals = tx.all(Game, chat_id=chat.id, topic=0, status="playing")

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import date, timedelta
 
 from bot.base.clock import DAY, HOUR, MINUTE
-from bot.play import deals, games, state, tables, takedowns
+from bot.play import calendar, deals, games, payouts, state, takedowns
 from bot.play.act import Act, Context
 from bot.play.changes import CardChanged, CardOpened, EntrantMoved, GameChanged, RaceClosed
 from bot.play.deals import DealtPicture, GameOptions
@@ -74,7 +74,7 @@ def end_race(act: Act, race_id: int) -> None:
 
 
 def close_race(context: Context, race_id: int) -> None:
-    """If its time is up."""
+    """Close a race whose time is up, or else set its deadline again."""
     race = context.tx.find(Contest, id=race_id, day=None, is_closed=False)
     if race and race.ends_at <= context.now:
         close(context, race)
@@ -104,7 +104,7 @@ def practise_daily(act: Act, days_ago: int) -> Game:
     """A past day's puzzle. It never ranks."""
     if not 0 < days_ago <= PRACTICE_DAYS:
         raise NoSuchDaily
-    day = state.day_of(act.now, act.zone) - timedelta(days_ago)
+    day = calendar.day_of(act.now, act.zone) - timedelta(days_ago)
     return enter(act, _daily(act, day), again=True)
 
 
@@ -118,7 +118,7 @@ def follow_link(act: Act, token: str) -> Game | Contest:
     if contest.match_id and not contest.is_closed:
         _join(act, contest.match_id)
     if act.tx.get(Chat, card.chat_id).is_group and state.is_open(contest, act.now):
-        tables.add_guest(act, card, act.known_player.id)
+        payouts.add_guest(act, card, act.known_player.id)
     act.tx.emit(CardChanged(card.id))
     return game or contest
 
@@ -195,7 +195,7 @@ def close(context: Context, race: Contest) -> None:
         tx.emit(GameChanged(game.id))
     for card in tx.all(Card, contest_id=race.id):
         tx.emit(CardChanged(card.id))
-        for prize in tables.settle(context, card):
+        for prize in payouts.settle(context, card):
             _count_round(context, race.match_id or 0, prize)
     tx.emit(RaceClosed(race.id))
 
@@ -205,7 +205,7 @@ def daily_card(act: Act) -> Card:
     if card := act.tx.find(Card, contest_id=daily.id, chat_id=act.chat.id, topic=act.topic):
         return card
     card = _add_card(act, daily)
-    tables.credit_card(act, card)
+    payouts.credit_card(act, card)
     return card
 
 
@@ -218,11 +218,11 @@ def rank(act: Act, game: Game) -> Game:
         contest = act.tx.lock(Contest, id=contest.id) or contest
     if not state.can_rank(contest, act.now):
         return game
-    games.ring_round(act, game)
+    games.request_round_check(act, game)
     tenths = state.time_taken(game) // 100
     first, second = (game.moves, tenths) if contest.day else (tenths, game.moves)
     games.emit_cards(act.tx, game)
-    if len(earlier := queries.standings(act.tx, contest.id, FEW_FINISHERS)) < FEW_FINISHERS:
+    if len(earlier := queries.best_ranked(act.tx, contest.id, FEW_FINISHERS)) < FEW_FINISHERS:
         for rival in earlier:
             act.tx.emit(GameChanged(rival.id))
     return act.tx.change(game, score=first * 10**9 + second)
@@ -261,12 +261,12 @@ def _count_round(context: Context, match_id: int, prize: Prize) -> None:
 
 def _daily(act: Act, day: date | None = None) -> Contest:
     """A day's puzzle, dealt at random for whoever asks first and stored for everyone else."""
-    today = day or state.day_of(act.now, act.zone)
+    today = day or calendar.day_of(act.now, act.zone)
     if contest := state.daily_of(act.tx, today):
         return contest
     avoid = queries.last_daily_pictures(act.tx, len(act.gallery.names()) - 1)
     deal = deals.deal(act, deals.from_gallery(act, avoid=avoid), DAILY)
-    ends_at = state.moment_of(today + timedelta(1), 0, act.zone)
+    ends_at = calendar.moment_of(today + timedelta(1), 0, act.zone)
     return act.tx.add(Contest(deal_id=deal.id, day=today.isoformat(), ends_at=ends_at))
 
 

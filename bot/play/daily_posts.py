@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 from bot.base.clock import DAY, SECOND
-from bot.play import contests, state
+from bot.play import calendar, contests, state
 from bot.play.act import Act, Context, act_in
 from bot.play.changes import DailyDue, DailyTimeChanged
 from bot.play.refusals import AdminsOnly, InvalidRequest
@@ -20,7 +20,7 @@ def set_daily(act: Act, minute: int | None = None, zone: str | None = None) -> C
         raise AdminsOnly
     zone = zone or act.chat.zone
     if minute is None:
-        local = datetime.fromtimestamp(act.now / SECOND, state.zone_of(zone, act.zone))
+        local = datetime.fromtimestamp(act.now / SECOND, calendar.zone_of(zone, act.zone))
         kept = act.chat.daily_minute
         minute = local.hour * 60 + local.minute if kept is None else kept
     if not 0 <= minute < 24 * 60:
@@ -46,7 +46,7 @@ def stop_daily(act: Act) -> Chat:
 
 
 def cancel_daily(tx: Transaction, chat_id: int) -> Chat:
-    """Whoever asks: the chat has shut the bot out, or ignores it."""
+    """With no admin's word, for a chat that has shut the bot out or ignores it."""
     chat = tx.get(Chat, chat_id)
     if chat.posts_daily:
         jobs.cancel(tx, "daily", chat.id)
@@ -58,15 +58,15 @@ def post_daily(context: Context, chat_id: int) -> None:
     tx, now = context.tx, context.now
     if (chat := tx.find(Chat, id=chat_id, posts_daily=True)) is None:
         return
-    today = state.day_of(now, context.zone)
+    today = calendar.day_of(now, context.zone)
     if chat.is_group and _was_played(context, chat):
         chat = tx.change(chat, used_at=max(chat.used_at, now - DAY))
     if chat.removed_at or now > chat.used_at + IGNORED_DAYS * DAY:
         cancel_daily(tx, chat.id)
         return
     jobs.schedule(tx, "daily", chat.id, following := _next_at(context, chat))
-    # One that downtime has made late gives way, if the next is for the same puzzle.
-    if state.day_of(following, context.zone) != today:
+    # A post that downtime has made late is skipped, if the next is for the same puzzle.
+    if calendar.day_of(following, context.zone) != today:
         act = act_in(context, chat, chat.daily_topic)
         card_id = contests.daily_card(act).id if chat.is_group else None
         tx.emit(DailyDue(chat.id, card_id, chat.daily_posted_at))
@@ -74,14 +74,14 @@ def post_daily(context: Context, chat_id: int) -> None:
 
 
 def _next_at(context: Context, chat: Chat) -> int:
-    zone = state.zone_of(chat.zone, context.zone)
-    return state.next_time(context.now, chat.daily_minute or 0, zone)
+    zone = calendar.zone_of(chat.zone, context.zone)
+    return calendar.next_time(context.now, chat.daily_minute or 0, zone)
 
 
 def _was_played(context: Context, chat: Chat) -> bool:
     """Whether anyone was on yesterday's card. They play in private, so the group may be silent."""
     tx = context.tx
-    daily = state.daily_of(tx, state.day_of(context.now, context.zone) - timedelta(1))
+    daily = state.daily_of(tx, calendar.day_of(context.now, context.zone) - timedelta(1))
     if daily is None or tx.find(Card, contest_id=daily.id, chat_id=chat.id) is None:
         return False
     return bool(queries.first_attempts(tx, daily.id, chat.id))

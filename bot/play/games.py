@@ -87,7 +87,7 @@ def resume(act: Act, game_id: int) -> Game:
 
 
 def stop_game(act: Act, game_id: int) -> Game:
-    return _put_aside(act, check_may_end(act, game_id))
+    return _stop_by_player(act, check_may_end(act, game_id))
 
 
 def bring_back(act: Act, game_id: int) -> Game:
@@ -102,7 +102,7 @@ def bring_back(act: Act, game_id: int) -> Game:
     check_may_start(act, GameOptions())
     if (going := state.running(act)) and going.revision:
         check_may_end(act, going.id)
-    make_room(act)
+    stop_running_game(act)
     if game.has_roster and act.player:
         act.tx.add(Seat(game_id=game.id, player_id=act.player.id))
     if game.revision:
@@ -168,7 +168,7 @@ def check_may_start(act: Act, options: GameOptions) -> None:
 
 
 def replace_game(act: Act, picture: DealtPicture, options: GameOptions) -> Game:
-    make_room(act)
+    stop_running_game(act)
     game = replace(
         new_game(act, deals.deal(act, picture, options)),
         has_roster=options.has_roster,
@@ -205,7 +205,7 @@ def end(context: Context, game: Game) -> Game:
     _cancel_par(context.tx, game)
     context.tx.emit(GameStopped(game.id))
     emit_cards(context.tx, game)
-    ring_round(context, game)
+    request_round_check(context, game)
     return context.tx.change(game, status="stopped", touched_at=context.now)
 
 
@@ -214,7 +214,7 @@ def emit_cards(tx: Transaction, game: Game, change: Callable[[int], Change] = Ca
         tx.emit(change(card_id))
 
 
-def ring_round(context: Context, game: Game) -> None:
+def request_round_check(context: Context, game: Game) -> None:
     """A game has ended, and its round of a match may have been waiting only for that."""
     contest = context.tx.find(Contest, id=game.contest_id) if game.contest_id else None
     if contest and contest.match_id and not contest.is_closed:
@@ -228,9 +228,9 @@ def _was_objected_to(act: Act, deal: Deal) -> bool:
     return last.status == "stopped" and not last.may_return
 
 
-def make_room(act: Act) -> None:
+def stop_running_game(act: Act) -> None:
     if old := state.running(act):
-        _put_aside(act, old)
+        _stop_by_player(act, old)
         if old.revision and act.front_end == "chat":
             act.tx.emit(GameReplaced(old.id))
 
@@ -251,7 +251,7 @@ def _cancel_par(tx: Transaction, game: Game) -> None:
         jobs.cancel(tx, "par", game.deal_id)
 
 
-def _put_aside(act: Act, game: Game) -> Game:
+def _stop_by_player(act: Act, game: Game) -> Game:
     is_overruled = not (act.is_one_of(game.starter_id) or _is_idle(act, game))
     is_objection = is_overruled or act.has_posted(act.tx.get(Deal, game.deal_id))
     return end(act, act.tx.change(game, may_return=not is_objection))

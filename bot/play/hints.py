@@ -26,7 +26,7 @@ def take_hint(act: Act, game_id: int, is_sure: bool = True) -> Hint | None:
     """None while the plan is being worked out. One that would cost points needs `is_sure`."""
     game = state.game_in_play(act, game_id)
     state.check_ordinary(game)
-    if not is_sure and scores.has_stake(act, game):
+    if not is_sure and scores.can_earn_points(act, game):
         raise HintCosts
     board = read_board(game.board)
     plan = game.plan or (exact.solve(board) if board.size == 3 else None)

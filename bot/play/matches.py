@@ -17,7 +17,7 @@ LOOK_EVERY = 30 * SECOND  # each finish asks for a look too, but two at once can
 
 
 def leave_match(act: Act, match_id: int) -> None:
-    """What they have won in it stays."""
+    """The points of the rounds that they finished stay."""
     tx = act.tx
     race = tx.find(Contest, match_id=match_id, is_closed=False)
     if race is None:
@@ -30,14 +30,14 @@ def leave_match(act: Act, match_id: int) -> None:
             tx.emit(CardChanged(card.id))
 
 
-def ring_round_clock(context: Context, race_id: int, heard_since: int) -> None:
+def advance_round(context: Context, race_id: int, receiving_since: int) -> None:
     """Nobody is a no-show for time in which the bot could not hear them."""
     tx, now = context.tx, context.now
     race, card = tx.lock(Contest, id=race_id, is_closed=False), tx.find(Card, contest_id=race_id)
     if race is None or card is None or (match := tx.find(Match, id=race.match_id or 0)) is None:
         return
     if race.opens_at is None:
-        due_at = min(_ends_at(context, race, heard_since), now + LOOK_EVERY)
+        due_at = min(_ends_at(context, race, receiving_since), now + LOOK_EVERY)
     elif now >= race.opens_at:
         _open(context, race, card)
         due_at = now + TIME_TO_SHOW
@@ -66,8 +66,8 @@ def _open(context: Context, race: Contest, card: Card) -> None:
     tx.emit(RoundOpened(race.id))
 
 
-def _ends_at(context: Context, race: Contest, heard_since: int) -> int:
-    """As things stand. Until someone has played, there is nobody to hold up."""
+def _ends_at(context: Context, race: Contest, receiving_since: int) -> int:
+    """By its games so far. It runs its full time while one is under way, or until one ends."""
     played = queries.first_attempts(context.tx, race.id, None)
     going = [game for game in played if game.status == "playing"]
     if any(game.revision for game in going) or len(going) == len(played):
@@ -78,7 +78,7 @@ def _ends_at(context: Context, race: Contest, heard_since: int) -> int:
         waited_since.append(race.ends_at - (race.minutes or 0) * MINUTE)
     if not waited_since:
         return context.now
-    return min(race.ends_at, max(*waited_since, heard_since) + TIME_TO_SHOW)
+    return min(race.ends_at, max(*waited_since, receiving_since) + TIME_TO_SHOW)
 
 
 def _finish(act: Act, match: Match, race: Contest) -> None:

@@ -28,7 +28,7 @@ from storage import queries
 from storage.schema import Game, Slide
 
 UNDO = "undo"
-MOST_IN_TIME = 20  # more slides at once than this were held up on the way
+MOST_SLIDES_ON_TIME = 20  # more slides at once than this were held up on the way
 LONGEST_GAME = 10_000  # slides; a win and a replay each read them all
 
 
@@ -89,13 +89,13 @@ def slide_in_order(act: Act, game_id: int, seen: int, slides: list[str], is_late
     revision = seen + _count_logged(act, game, seen, slides)
     fresh = slides[revision - seen :]
     # The clock starts with the first slide, so that one must come alone.
-    if fresh and (is_late or len(fresh) > (MOST_IN_TIME if revision else 1)):
+    if fresh and (is_late or len(fresh) > (MOST_SLIDES_ON_TIME if revision else 1)):
         game = act.tx.change(game, has_backlog=True)
     for run in _runs(fresh, act.chat.is_group):
         if game.status != "playing":
             raise GameOver
         if revision < game.revision and (
-            not act.chat.is_group or _is_own_doing(act, game, revision)
+            not act.chat.is_group or _only_they_moved_since(act, game, revision)
         ):
             raise BoardChanged
         if run == [UNDO]:
@@ -111,7 +111,7 @@ def slide_in_order(act: Act, game_id: int, seen: int, slides: list[str], is_late
 
 
 def _runs(slides: list[str], is_shared: bool) -> Iterator[list[str]]:
-    """Those that can be stored in one go. On a shared board, the queue must hear of each."""
+    """Slides that can be stored together. Undos, and slides on a shared board, go singly."""
     for is_undo, group in groupby(slides, lambda slide: slide == UNDO):
         run = list(group)
         yield from ([each] for each in run) if is_undo or is_shared else [run]
@@ -127,8 +127,8 @@ def _count_logged(act: Act, game: Game, seen: int, slides: list[str]) -> int:
     return len(logged)
 
 
-def _is_own_doing(act: Act, game: Game, since: int) -> bool:
-    """The queue lets such a slide by, as buttons are tapped ahead of their picture."""
+def _only_they_moved_since(act: Act, game: Game, since: int) -> bool:
+    """The queue allows that, for buttons. A page's path would be played on the wrong board."""
     return act.is_one_of(game.mover_id) and since >= game.mover_since
 
 
@@ -189,8 +189,8 @@ def _apply(
         shows_hint=False,
         shows_shuffle=False,
     )
-    is_unseen = act.front_end == "app" and not act.chat.is_group and game.status == "playing"
-    tx.emit(SlidInApp(game.id) if is_unseen else GameChanged(game.id))
+    may_delay_redraw = act.front_end == "app" and not act.chat.is_group and game.status == "playing"
+    tx.emit(SlidInApp(game.id) if may_delay_redraw else GameChanged(game.id))
     games.emit_cards(tx, game, EntrantMoved)
     if game.status == "playing":
         return Moved(game, tiles_of(before, path), path, queue.count_slide(act, game))

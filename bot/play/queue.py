@@ -64,7 +64,7 @@ def pass_turn(act: Act, game_id: int) -> None:
     _begin_turn(tx, game)
 
 
-def ring_turn_clock(context: Context, game_id: int, awake_since: int) -> None:
+def check_turn_deadline(context: Context, game_id: int, receiving_since: int) -> None:
     """Nudge or pass over the holder. Time when the bot could not hear them doesn't count."""
     tx, now = context.tx, context.now
     if (game := tx.find(Game, id=game_id, status="playing")) is None:
@@ -73,7 +73,7 @@ def ring_turn_clock(context: Context, game_id: int, awake_since: int) -> None:
     if game.turn_shown_at is None or not _is_timed(game, line):
         tx.change(game, turn_shown_at=None)
         return
-    since = max(game.turn_shown_at, awake_since)
+    since = max(game.turn_shown_at, receiving_since)
     limit = _time_limit(tx, game)
     if limit is None or now < since + limit:
         _set_alarm(tx, game, since)

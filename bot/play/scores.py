@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from itertools import pairwise
 
 from bot.base.clock import SECOND
-from bot.play import standings, state, tables
+from bot.play import calendar, payouts, standings, state
 from bot.play.act import Act
 from bot.puzzle.board import Board
 from bot.puzzle.notation import read_board
@@ -18,7 +18,7 @@ ALONE_SHARE = 0.9  # of the useful moves: a friend's one move doesn't make a gam
 # Steps for the other modules of play.
 
 
-def has_stake(act: Act, game: Game) -> bool:
+def can_earn_points(act: Act, game: Game) -> bool:
     """Whether this player could still earn points by the game."""
     is_assisted = state.is_assisted(act.tx, game.deal_id, act.player_id)
     return not (is_assisted or game.is_repeat) and standings.pot(act.tx.get(Deal, game.deal_id)) > 0
@@ -54,10 +54,10 @@ def _record_time(tx: Transaction, game: Game, deal: Deal) -> None:
     """A finger is quicker than buttons, so the app's times are kept apart."""
     time = state.time_taken(game)
     # Taps that waited out our downtime all arrive at once.
-    is_true = (
+    is_reliable = (
         not (game.has_typing or game.has_backlog) and time >= (game.revision - 1) * QUICKEST_TAP
     )
-    if not is_true or (record := _clean_solo_record(tx, game, deal)) is None:
+    if not is_reliable or (record := _clean_solo_record(tx, game, deal)) is None:
         return
     if game.has_app_slides:
         best, recent = _with_time(time, record.app_best_time, record.app_recent_times)
@@ -95,14 +95,14 @@ def _pay_daily(act: Act, game: Game, contest: Contest, points: int) -> None:
     """A race pays only at its end, when it is known whether there were any rivals."""
     if contest.day and game.starter_id and game.score is not None:
         act.tx.add(Share(game_id=game.id, player_id=game.starter_id, points=points))
-        tables.credit_player(act, game.starter_id)
+        payouts.credit_player(act, game.starter_id)
         if game.card_id is None:
             day = standings.counts_for(act, contest)
-            tables.award(act, game.chat_id, game.starter_id, points, day)
+            payouts.award(act, game.chat_id, game.starter_id, points, day)
 
 
 def _pay_together(act: Act, game: Game, deal: Deal) -> None:
-    tx, day = act.tx, state.day_of(act.now, act.zone)
+    tx, day = act.tx, calendar.day_of(act.now, act.zone)
     # The whole log, or undoing someone's moves and making them again would take their points.
     useful = _useful_moves(read_board(deal.board), tx.all(Slide, game_id=game.id))
     for player_id, due in _split(standings.pot(deal), useful).items():
@@ -115,7 +115,7 @@ def _pay_together(act: Act, game: Game, deal: Deal) -> None:
             tx.add(
                 Share(game_id=game.id, player_id=player_id, points=points, is_capped=points < due)
             )
-            tables.award(act, game.chat_id, player_id, points, day, is_alone)
+            payouts.award(act, game.chat_id, player_id, points, day, is_alone)
 
 
 def _split(pot: int, moves: Counter[int | None]) -> dict[int | None, int]:

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import date
 
-from bot.play import state
+from bot.play import calendar, state
 from bot.play.act import Context
 from storage import queries
 from storage.schema import Card, Chat, Contest, Credit, Deal, Entrant, Game, Total
@@ -41,7 +41,7 @@ def alone_key(day: date) -> str:
 
 
 def within_limit(tx: Transaction, chat_id: int, player_id: int, points: int, day: date) -> int:
-    """What is left of points that were won with no partner or rival."""
+    """`points`, cut to what is left of the day's limit on playing alone."""
     if not tx.get(Chat, chat_id).is_group:
         return points
     had = tx.find(Total, chat_id=chat_id, period=alone_key(day), player_id=player_id)
@@ -50,7 +50,7 @@ def within_limit(tx: Transaction, chat_id: int, player_id: int, points: int, day
 
 def counts_for(context: Context, contest: Contest) -> date:
     """A daily's points are its own day's, and a race's are of the day that it ends."""
-    today = state.day_of(context.now, context.zone)
+    today = calendar.day_of(context.now, context.zone)
     return date.fromisoformat(contest.day) if contest.day else today
 
 
@@ -81,13 +81,16 @@ def unsettled(tx: Transaction, chat_id: int) -> list[Card]:
 
 
 def table(
-    context: Context, chat_id: int, period: state.Period, day: date, most: int, own: int | None
+    context: Context, chat_id: int, period: calendar.Period, day: date, most: int, own: int | None
 ) -> list[Place]:
     """The leaders of the period that `day` is in, and then the player `own`, if further down."""
-    tx, key = context.tx, state.period_key(period, day)
+    tx, key = context.tx, calendar.period_key(period, day)
     points = Counter[int]()
     for card in unsettled(tx, chat_id):
-        if state.period_key(period, counts_for(context, tx.get(Contest, card.contest_id))) == key:
+        if (
+            calendar.period_key(period, counts_for(context, tx.get(Contest, card.contest_id)))
+            == key
+        ):
             points.update({prize.player_id: prize.points for prize in prizes(context, card)})
     totals = queries.leaders(tx, chat_id, key, most)
     totals += queries.totals_of(tx, chat_id, key, [*points, own or 0])

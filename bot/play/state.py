@@ -1,9 +1,7 @@
 """Questions about stored games, for the rules and the front ends alike. Nothing here writes."""
 
 from collections import Counter
-from datetime import date, datetime, time, timedelta, timezone, tzinfo
-from typing import Literal, get_args
-from zoneinfo import ZoneInfo
+from datetime import date, timedelta
 
 from bot.base.clock import DAY, MINUTE, SECOND
 from bot.pictures.numbers import NUMBERS
@@ -25,9 +23,6 @@ from storage.schema import (
     Slide,
 )
 from storage.transaction import Transaction
-
-Period = Literal["today", "week", "month", "all"]
-PERIODS: tuple[Period, ...] = get_args(Period)
 
 DAILY_GRACE = DAY  # to finish a game begun before midnight
 IDLE_LIMIT = 10 * MINUTE
@@ -165,7 +160,7 @@ def live_round(act: Act) -> Contest | None:
 
 
 def latest_round(tx: Transaction, contest: Contest) -> Contest:
-    """Of its match, if it has one."""
+    """The latest round of the contest's match, or else the contest itself."""
     return (tx.find(Contest, match_id=contest.match_id) if contest.match_id else None) or contest
 
 
@@ -198,7 +193,7 @@ def ranks_until(contest: Contest) -> int:
 
 
 def secret_for(context: Context, game: Game) -> int:
-    """How much longer its start or its moves could help someone to rank."""
+    """How long until its contest can no longer rank. Its start and moves are withheld so long."""
     contest = context.tx.get(Contest, game.contest_id) if game.contest_id else None
     return max(0, ranks_until(contest) - context.now) if contest else 0
 
@@ -299,30 +294,3 @@ def streak(tx: Transaction, player_id: int, today: date) -> int:
 def longest_streak(tx: Transaction, player_id: int) -> int:
     days = sorted(date.fromisoformat(day).toordinal() for day in queries.daily_days(tx, player_id))
     return max(Counter(day - place for place, day in enumerate(days)).values(), default=0)
-
-
-def day_of(now: int, zone: tzinfo) -> date:
-    return datetime.fromtimestamp(now / SECOND, zone).date()
-
-
-def moment_of(day: date, minute: int, zone: tzinfo) -> int:
-    """Where summer time skips that minute, an hour later; where it repeats it, the first."""
-    return int(datetime.combine(day, time(*divmod(minute, 60)), zone).timestamp()) * SECOND
-
-
-def next_time(now: int, minute: int, zone: tzinfo) -> int:
-    """When a clock will next show this many minutes after midnight."""
-    days = (day_of(now, zone) + timedelta(ahead) for ahead in range(3))
-    return next(moment for day in days if (moment := moment_of(day, minute, zone)) > now)
-
-
-def zone_of(name: str | None, otherwise: tzinfo) -> tzinfo:
-    """By a name like Europe/Berlin or UTC+05:30."""
-    if name and name.startswith(("UTC+", "UTC-")):
-        return timezone(time.fromisoformat(f"00:00{name[3:]}").utcoffset() or timedelta())
-    return ZoneInfo(name) if name else otherwise
-
-
-def period_key(period: Period, day: date) -> str:
-    formats = {"today": "%Y-%m-%d", "week": "%G-W%V", "month": "%Y-%m", "all": "all"}
-    return day.strftime(formats[period])

@@ -1,11 +1,12 @@
 """What a won game came to, in the same words for the chat and the app."""
 
 from collections.abc import Callable
+from datetime import tzinfo
 from urllib.parse import quote, urlencode
 
 from markupsafe import Markup
 
-from bot.play import CHALLENGE_MARK, standings, state
+from bot.play import CHALLENGE_MARK, calendar, standings, state
 from bot.play.act import Context
 from bot.texts import wording
 from bot.texts.language import N_, Language
@@ -41,7 +42,8 @@ def notes(context: Context, say: Language, game: Game, chat: Chat) -> list[Marku
     challenge = state.challenge_of(tx, game)
     if challenge:
         earned = [_compare(tx, say, tx.get(Game, challenge.rival_id), [challenge])]
-    ranked = _contest(context, say, game, contest) if contest else []
+    zone = calendar.zone_of(chat.zone, context.zone)
+    ranked = _contest(context, say, game, contest, zone) if contest else []
     return list(filter(None, [*earned, *ranked, challengers(tx, say, game)]))
 
 
@@ -119,7 +121,9 @@ def _credits(tx: Transaction, say: Language, game: Game, points: dict[int, int])
     return dotted(*named, rest and rest + f" (+{left})" * bool(left))
 
 
-def _match(context: Context, say: Language, game: Game, match: Match) -> list[Markup | None]:
+def _match(
+    context: Context, say: Language, game: Game, match: Match, zone: tzinfo
+) -> list[Markup | None]:
     tx, places = context.tx, standings.of_match(context.tx, match.id)
     latest = tx.all(Contest, match_id=match.id)[-1]
     own = next((each.place for each in places if each.player_id == game.starter_id), None)
@@ -133,11 +137,13 @@ def _match(context: Context, say: Language, game: Game, match: Match) -> list[Ma
         return []
     return [
         say("In the match: {place} of {all} so far", place=own, all=len(places)) if own else None,
-        say("Next round: {when}", when=wording.when(say, latest.opens_at, context.zone)),
+        say("Next round: {when}", when=wording.when(say, latest.opens_at, zone)),
     ]
 
 
-def _contest(context: Context, say: Language, game: Game, contest: Contest) -> list[Markup | None]:
+def _contest(
+    context: Context, say: Language, game: Game, contest: Contest, zone: tzinfo
+) -> list[Markup | None]:
     tx = context.tx
     rank: Markup | None
     if place := state.place(tx, game):
@@ -151,18 +157,18 @@ def _contest(context: Context, say: Language, game: Game, contest: Contest) -> l
     if (match := tx.find(Match, id=contest.match_id or 0)) and match.rounds > 1:
         return [
             dotted(wording.round_name(say, contest, match), rank),
-            *_match(context, say, game, match),
+            *_match(context, say, game, match, zone),
         ]
     if contest.day is None or game.starter_id is None:
-        best = queries.standings(tx, contest.id, 1) if contest.is_closed else []
+        best = queries.best_ranked(tx, contest.id, 1) if contest.is_closed else []
         return [
             rank,
             *(say("🥇 {name} won", name=name_of(tx, say, won.starter_id)) for won in best),
         ]
-    streak = state.streak(tx, game.starter_id, state.day_of(context.now, context.zone))
+    streak = state.streak(tx, game.starter_id, calendar.day_of(context.now, context.zone))
     return [
         dotted(rank, wording.streak_line(say, streak) if streak else None),
-        say("Next puzzle {when}", when=wording.when(say, contest.ends_at, context.zone))
+        say("Next puzzle {when}", when=wording.when(say, contest.ends_at, zone))
         if context.now < contest.ends_at
         else say("The next puzzle is ready"),
     ]

@@ -60,7 +60,7 @@ class Access:
 
         return await self.engine.database.read(locate) if game_id_in(target) else private
 
-    async def vouch_for(self, actor: Actor) -> Actor:
+    async def check_membership(self, actor: Actor) -> Actor:
         """Ask Telegram if they are in the group. If it won't say, our own record must show it."""
         user_id = actor.user_id or 0
 

@@ -59,13 +59,13 @@ class Hub:
     @contextmanager
     def listening(self) -> Iterator[None]:
         database, loop = self._engine.database, asyncio.get_running_loop()
-        database.after_commit.append(self._hear)
+        database.after_commit.append(self._on_commit)
         if database.is_sqlite:
             yield
             return
         channel = Channel(database)
         database.before_commit.append(lambda tx: channel.send(tx, topics_of(tx.changes)))
-        with channel.listening(lambda topics: loop.call_soon_threadsafe(self._hear_of, topics)):
+        with channel.listening(lambda topics: loop.call_soon_threadsafe(self._touch_all, topics)):
             yield
 
     def subscribe(self, topic: str, subscriber: Subscriber) -> None:
@@ -90,11 +90,13 @@ class Hub:
         elif subscribers:
             self._refresh(topic, subscribers)
 
-    def _hear(self, heard: list[Change]) -> None:
+    def _on_commit(self, heard: list[Change]) -> None:
         # The session that made a private slide announces it, to every page but its own.
-        self._hear_of(topics_of(each for each in heard if not isinstance(each, changes.SlidInApp)))
+        self._touch_all(
+            topics_of(each for each in heard if not isinstance(each, changes.SlidInApp))
+        )
 
-    def _hear_of(self, topics: list[str] | None) -> None:
+    def _touch_all(self, topics: list[str] | None) -> None:
         for topic in list(self._subscribers) if topics is None else topics:
             self.touch(topic)
 

@@ -22,7 +22,7 @@ class User(msgspec.Struct, frozen=True):
 
 
 class Launches:
-    """Both are checked by the bot's token alone, so any worker can do it."""
+    """Checks launch data and tokens. That takes only the bot's token, so any worker can."""
 
     def __init__(self, bot_token: str, clock: Clock) -> None:
         self._secret = hmac.digest(b"WebAppData", bot_token.encode(), "sha256")

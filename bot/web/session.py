@@ -105,7 +105,7 @@ class Session:
             actor, screen = self._open
             self._checked_at = self._engine.steady_clock()
             if screen.game and screen.viewer_id:
-                await self._access.vouch_for(actor)
+                await self._access.check_membership(actor)
                 viewer_id = await self._on_game(play.note_viewer, screen.viewer_id)
                 self._open = actor, replace(screen, viewer_id=viewer_id)
 
@@ -130,9 +130,9 @@ class Session:
                 )
             case protocol.Open():
                 actor = await self._access.actor(self._user, request.target)
-                vouched = await self._access.vouch_for(actor)
+                checked = await self._access.check_membership(actor)
                 opened = await self._go(
-                    actor if request.is_resumed else vouched,
+                    actor if request.is_resumed else checked,
                     lambda act: screens.find(act, self._say, request),
                 )
                 self._checked_at = self._engine.steady_clock()
@@ -170,7 +170,7 @@ class Session:
             # Like opening that game, this may cost a call to Telegram.
             await self._wait_for(self._engine.taps, 1)
             actor = await self._access.actor(self._user, target)
-            await self._access.vouch_for(actor)
+            await self._access.check_membership(actor)
         try:
             saved = await self._engine.run(
                 actor,

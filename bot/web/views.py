@@ -10,7 +10,7 @@ from functools import cache
 from typing import Any
 
 from bot.pictures.numbers import NUMBERS
-from bot.play import standings, state
+from bot.play import calendar, standings, state
 from bot.play.act import Act, Context
 from bot.play.refusals import GameOver
 from bot.puzzle.board import SIZES
@@ -39,7 +39,7 @@ class Reader:
 
 
 def gallery(act: Act, say: Language) -> Json:
-    running, today = state.running(act), state.day_of(act.now, act.zone)
+    running, today = state.running(act), calendar.day_of(act.now, act.zone)
     return {
         "type": "gallery",
         "target": "gallery",

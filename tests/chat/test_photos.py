@@ -4,7 +4,7 @@ import math
 import pytest
 from PIL import Image
 
-from bot.chat.features.photos import _DECODER, LONGEST_DECODING_S
+from bot.chat.features.photo_job import _DECODER, LONGEST_DECODING_S
 from bot.engine.budgets import LIMITS
 from bot.pictures.intake import Flaw
 from storage.schema import Deal, Game, Job, Player, StoredPicture

@@ -40,7 +40,7 @@ async def delivery(settings: Settings, clock: Clock) -> str:
         )
     if not info.url:
         return "Not registered yet: the bot does that when it starts."
-    if problem := sources.trouble(info, url, clock()):
+    if problem := sources.webhook_problem(info, url, clock()):
         raise SetupError(problem)
     return f"Registered; updates waiting: {info.pending_update_count}."
 

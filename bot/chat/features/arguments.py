@@ -13,7 +13,7 @@ from markupsafe import Markup
 from bot.chat import buttons
 from bot.chat.request import BadArguments, ChatRequest
 from bot.pictures.numbers import NUMBERS
-from bot.play import LONGEST_RACE_MINUTES, MOST_ROUNDS, state
+from bot.play import LONGEST_RACE_MINUTES, MOST_ROUNDS, calendar
 from bot.puzzle.board import SIZES
 from bot.puzzle.notation import BadBoard, Unsolvable, parse_board
 from bot.texts import times, wording
@@ -82,7 +82,7 @@ def read(
     """What could be placed, and a refusal for each word that could not."""
     if "link" in fields and re.fullmatch(r"[\w-]+", text, re.ASCII):
         return {"link": text}, []
-    if "name" in fields:  # which only its command can place
+    if "name" in fields:  # free text, which the command's handler reads
         return ({"name": name} if (name := clean(text[:MOST_LETTERS])) else {}), []
     words, faults = _read_words(request, command, text, fields)
     if faults and "position" in fields and (run := _POSITION.search(text)):
@@ -153,7 +153,7 @@ def _phrases(
 ) -> Iterator[tuple[str, Meaning] | None]:
     """At each point, the longest phrase that means something; or else the word that doesn't.
 
-    None stands for a filler or a comma, as those cost time too.
+    None stands for a filler or a comma, so that it counts towards MOST_PHRASES.
     """
     at = 0
     while atoms := list(islice(_ATOM.finditer(text, at), MOST_ATOMS_OF_A_NAME)):
@@ -193,7 +193,7 @@ def _meaning(request: ChatRequest, phrase: str, fields: Collection[Field]) -> Me
     if "picture" in fields and (name := _picture(request, phrase)):
         return "picture", name
     if "day" in fields and (day := times.read_date(folded)):
-        return "day", (state.day_of(request.now, request.zone) - day).days
+        return "day", (calendar.day_of(request.now, request.zone) - day).days
     word = quoted(phrase.strip(PUNCTUATION))
     if meaning := _of_a_schedule(say, folded, word, fields):
         return meaning
@@ -241,7 +241,7 @@ def _picture(request: ChatRequest, phrase: str) -> str | None:
     alike = (
         get_close_matches(folded, titles, 1, LIKENESS) if is_word else [folded] * (folded in titles)
     )
-    # A title with more run on to it is no misspelling.
+    # A title with more letters after it is not taken for a misspelling.
     title = titles[alike[0]] if alike and not folded[:-1].startswith(alike[0]) else ""
     return NUMBERS if title == NUMBERS or folded in _classic_sizes() else find(title)
 
@@ -260,7 +260,7 @@ def _choices(request: ChatRequest, command: str, fields: Collection[Field]) -> l
         return [wording.synonyms(say, listed)[0] for listed in _WORDS.get(field, {}).values()]
 
     if "size" not in fields:
-        day = state.day_of(request.now, request.zone) - timedelta(2)
+        day = calendar.day_of(request.now, request.zone) - timedelta(2)
         listed = [word for field in fields for word in shown(field)]
         choices = ", ".join(listed + [day.isoformat()] * ("day" in fields))
         return [

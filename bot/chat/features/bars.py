@@ -71,7 +71,7 @@ def _replied_to(request: ChatRequest) -> list[int]:
 
 
 def _named(request: ChatRequest, typed: str) -> tuple[list[int], list[int]]:
-    """Those who are named just so, and those whose names hold it."""
+    """Telegram's ids of the exact matches, and of the members whose name contains `typed`."""
     entities = request.message.entities if request.message else ()
     if mentioned := [user.id for each in entities if (user := person(each.user))]:
         return mentioned, []

@@ -25,7 +25,7 @@ def on_own_status(request: ChatRequest, change: ChatMemberUpdated) -> None:
         play.cancel_daily(tx, chat.id)
         return
     if not request.engine.admit(request, request.chat):
-        turn_away(request)
+        tell_not_allowed(request)
         return
     # Our rights may have changed too.
     chat = tx.change(retry_stalled(request, chat), no_animations_until=0)
@@ -52,7 +52,7 @@ def on_upgrade(request: ChatRequest) -> None:
         follow_upgrade(request, old_id, message.migrate_to_chat_id or message.chat_id)
 
 
-def turn_away(request: ChatRequest) -> None:
+def tell_not_allowed(request: ChatRequest) -> None:
     """Tell a chat outside ALLOWED_CHATS its id, once."""
     say, chat = request.say, request.chat
     if not chat.was_turned_away:

@@ -49,7 +49,7 @@ def on_daily(request: ChatRequest, words: Words) -> None:
     if (days_ago := words.get("day")) is not None and len(words) > 1:
         say = request.say
         raise BadArguments(say("Either name a day or set a time."), buttons.how_to_play(say))
-    if daily_post.on_words(request, words):
+    if daily_post.set_schedule(request, words):
         return
     if days_ago:
         request.show_board(play.practise_daily(request, days_ago))
@@ -104,7 +104,7 @@ def _heading(context: ViewContext, contest: Contest, deal: Deal) -> Markup:
 
 
 def _status(context: ViewContext, contest: Contest) -> list[Markup | None]:
-    say, zone = context.say, state.zone_of(context.chat.zone, context.zone)
+    say, zone = context.say, context.local_zone
     so_far = say("places so far") if contest.day and state.can_rank(contest, context.now) else None
     if not state.is_open(contest, context.now):
         return [dotted(say("Finished"), so_far)]
@@ -141,7 +141,7 @@ def _news(context: ViewContext, daily: Contest) -> list[Markup | str]:
         is_final = not state.can_rank(last, context.now)
         title = wording.day_name(say, last.day or "") if is_final else say("Yesterday, so far")
         parts += ["", bold(title), *rows]
-    titles = daily_post.titles(context, daily)
+    titles = daily_post.champion_lines(context, daily)
     return [*parts, "", *titles] if titles else parts
 
 
@@ -149,12 +149,12 @@ def _keyboard(context: ViewContext, row: Card, contest: Contest) -> Keyboard:
     say = context.say
     if not state.is_open(contest, context.now):
         return [[buttons.daily(say)]] if contest.day else []
-    ways_in = matches.ways_in(context, row, contest)
-    # A challenge has only links, since forwarding drops a keyboard with any other button.
+    join_buttons = matches.join_buttons(context, row, contest)
+    # A private race's card has only links, since forwarding drops any other keyboard.
     if contest.day or not context.chat.is_group:
-        return ways_in
+        return join_buttons
     end = buttons.end_match if _match_of(context, contest) else buttons.end_race
-    return [*ways_in, [end(say, contest.id)]]
+    return [*join_buttons, [end(say, contest.id)]]
 
 
 def podium(context: ViewContext) -> Content | None:
@@ -185,7 +185,7 @@ def crowded(context: ViewContext) -> Content:
 
 def _rows(context: ViewContext, contest: Contest, most: int) -> list[Markup]:
     tx, say = context.tx, context.say
-    best = queries.standings(tx, contest.id, most, context.chat.id if contest.day else None)
+    best = queries.best_ranked(tx, contest.id, most, context.chat.id if contest.day else None)
     order = [game.score for game in best]
     rows = []
     for game in best:

@@ -11,7 +11,7 @@ from bot.chat.buttons import Button, button
 from bot.chat.features.arguments import Words, time_example
 from bot.chat.messages.content import Content, ViewContext
 from bot.chat.request import BadArguments, ChatRequest
-from bot.play import standings, state
+from bot.play import calendar, standings, state
 from bot.texts import wording
 from bot.texts.language import N_, Language
 from bot.texts.markup import dotted, lines, name_of
@@ -21,7 +21,7 @@ from storage.schema import Chat, Contest, Game, Player, Total
 MOST_CHAMPIONS = 3  # who are level
 
 
-def on_words(request: ChatRequest, words: Words) -> bool:
+def set_schedule(request: ChatRequest, words: Words) -> bool:
     """False if they set nothing."""
     say = request.say
     if words.keys().isdisjoint(("time", "zone", "is_on")):
@@ -69,7 +69,7 @@ def _confirm(request: ChatRequest, chat: Chat, in_place: bool = False) -> None:
 
 
 def reminder(context: ViewContext) -> Content | None:
-    tx, say, today = context.tx, context.say, state.day_of(context.now, context.zone)
+    tx, say, today = context.tx, context.say, calendar.day_of(context.now, context.zone)
     player, daily = tx.find(Player, telegram_id=context.chat.telegram_id), state.daily_of(tx, today)
     if player is None or not context.chat.posts_daily:
         return None
@@ -87,13 +87,13 @@ def reminder(context: ViewContext) -> Content | None:
     return Content(text, [row])
 
 
-def titles(context: ViewContext, daily: Contest) -> list[Markup]:
+def champion_lines(context: ViewContext, daily: Contest) -> list[Markup]:
     """Who has been crowned since the last post; or leads what has ended and is not yet settled."""
     tx, say, args, chat_id = context.tx, context.say, context.message.args, context.chat.id
     day, found = date.fromisoformat(daily.day or ""), []
     crowned = queries.champions(tx, chat_id, args["since"], 10 * MOST_CHAMPIONS)
     crowned = [total for total in crowned if (total.crowned_at or 0) <= args["posted_at"]]
-    seasons: dict[state.Period, tuple[str, str]] = {
+    seasons: dict[calendar.Period, tuple[str, str]] = {
         "week": (N_("👑 Champion of the week: {name}"), N_("Last week, so far: {name}")),
         "month": (N_("👑 Champion of the month: {name}"), N_("Last month, so far: {name}")),
     }
@@ -101,7 +101,7 @@ def titles(context: ViewContext, daily: Contest) -> list[Markup]:
         last = day - timedelta(1)
         best = [(each.player_id, each.points) for each in of_season(crowned, season)]
         text = final
-        has_just_ended = state.period_key(season, last) != state.period_key(season, day)
+        has_just_ended = calendar.period_key(season, last) != calendar.period_key(season, day)
         if has_just_ended and not best and state.is_open(daily, context.now):
             table = standings.table(context, chat_id, season, last, MOST_CHAMPIONS, None)
             best, text = (
@@ -116,5 +116,5 @@ def titles(context: ViewContext, daily: Contest) -> list[Markup]:
     return found
 
 
-def of_season(crowned: list[Total], season: state.Period) -> list[Total]:
+def of_season(crowned: list[Total], season: calendar.Period) -> list[Total]:
     return [total for total in crowned if ("W" in total.period) == (season == "week")]

@@ -13,7 +13,7 @@ from bot.chat.features import mini_app
 from bot.chat.features.arguments import Words
 from bot.chat.messages.content import Content, ViewContext
 from bot.chat.request import BadArguments, ChatRequest
-from bot.play import standings, state
+from bot.play import calendar, standings, state
 from bot.texts import wording
 from bot.texts.language import Language
 from bot.texts.markup import lines, mention
@@ -27,8 +27,8 @@ def starts_at(request: ChatRequest, words: Words) -> int | None:
     if "time" in words and "delay" in words:
         raise BadArguments(say("Give one time for the start."), buttons.how_to_play(say))
     if "time" in words:
-        zone = state.zone_of(words.get("zone", request.chat.zone), request.zone)
-        return state.next_time(request.now, words["time"], zone)
+        zone = calendar.zone_of(words.get("zone", request.chat.zone), request.zone)
+        return calendar.next_time(request.now, words["time"], zone)
     if "zone" in words:
         lone = say("{zone} is a time zone. Put a time before it, like 18:30.", zone=words["zone"])
         raise BadArguments(lone, buttons.pictures(say))
@@ -36,7 +36,7 @@ def starts_at(request: ChatRequest, words: Words) -> int | None:
 
 
 def welcome(request: ChatRequest, race: Contest) -> None:
-    say, zone = request.say, state.zone_of(request.chat.zone, request.zone)
+    say, zone = request.say, request.local_zone
     welcomed = say("🏁 You’re in! Your board will come here.")
     request.tell(
         "joined",
@@ -65,7 +65,7 @@ def call(context: ViewContext) -> Content | None:
     if race.is_closed:
         is_news = race.opens_at is not None and not context.chat.is_group
         return Content(say("The match has been called off.")) if is_news else None
-    zone = state.zone_of(context.chat.zone, context.zone)
+    zone = context.local_zone
     text = (
         lines(say("🏁 Get ready!"), _start(say, race.opens_at, zone))
         if race.opens_at
@@ -77,7 +77,9 @@ def call(context: ViewContext) -> Content | None:
         joined.sort(key=lambda entrant: entrant.front_end != "app")
         names = [mention(tx, say, each.player_id) for each in joined[:MOST_MENTIONED]]
         text = lines(text, Markup(", ").join(names))
-        return Content(text, ways_in(context, card, race)) if joined and race.opens_at else None
+        return (
+            Content(text, join_buttons(context, card, race)) if joined and race.opens_at else None
+        )
     player = tx.find(Player, telegram_id=context.chat.telegram_id)
     own = next((each for each in joined if player and each.player_id == player.id), None)
     if own is None or tx.find(Game, starter_id=own.player_id, contest_id=race.id):
@@ -89,7 +91,7 @@ def call(context: ViewContext) -> Content | None:
     return Content(text, [row for row in (app, on_buttons) if row])
 
 
-def ways_in(context: ViewContext, card: Card, contest: Contest) -> Keyboard:
+def join_buttons(context: ViewContext, card: Card, contest: Contest) -> Keyboard:
     say, url = context.say, context.api.deep_link(f"start={card.token}")
     if state.is_waiting(contest):
         labels = say("📱 Join in the app"), say("🔢 Join on buttons"), say("🙋 Join")

@@ -81,7 +81,7 @@ def on_forget(request: ChatRequest, press: data.Forget | data.Keep) -> Toast:
         return done  # a second tap
     say = request.say
     if not request.chat.is_group:
-        return replace(done, last_words=say("Deleted."))
+        return replace(done, replacement_text=say("Deleted."))
     request.tell("answer", say("Deleted."), in_place=True)
     return done
 
@@ -89,7 +89,7 @@ def on_forget(request: ChatRequest, press: data.Forget | data.Keep) -> Toast:
 def on_keep(request: ChatRequest, press: data.Keep) -> Toast | None:
     _check_asker(request, press.user_id)
     if request.engine.deletions.spend(_question(request), 0):
-        return on_forget(request, press)  # too late, and this tap has stored them anew
+        return on_forget(request, press)  # Delete came first, and this tap stored them anew
     say = request.say
     request.tell("answer", say("Cancelled."), [buttons.new_game(say)], in_place=True)
     return None

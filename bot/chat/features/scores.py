@@ -9,7 +9,7 @@ from bot.chat.features.arguments import Words
 from bot.chat.features.daily_post import of_season
 from bot.chat.messages.content import Content, ViewContext
 from bot.chat.request import ChatRequest
-from bot.play import standings, state
+from bot.play import calendar, standings, state
 from bot.play.act import Context
 from bot.play.standings import Place
 from bot.puzzle.board import SIZES
@@ -28,7 +28,7 @@ def on_top(request: ChatRequest, words: Words) -> None:
     table = _table(request, request.chat.id, period, request.player_id)
     # Waiting tables of one period merge, unless they have a row for their askers.
     asker = table[-1].player_id if len(table) > MOST_LEADERS else 0
-    subject = asker * len(state.PERIODS) + state.PERIODS.index(period)
+    subject = asker * len(calendar.PERIODS) + calendar.PERIODS.index(period)
     request.post("top", subject, period=period, asker=request.player_id)
 
 
@@ -43,7 +43,7 @@ def on_stats(request: ChatRequest, _: Words) -> None:
 def top(context: ViewContext) -> Content:
     tx, say, args = context.tx, context.say, context.message.args
     period, asker = args["period"], tx.find(Player, id=args.get("asker") or 0)
-    names: dict[state.Period, str] = {
+    names: dict[calendar.Period, str] = {
         "today": say("Today"),
         "week": say("Week"),
         "month": say("Month"),
@@ -68,12 +68,12 @@ def top(context: ViewContext) -> Content:
     return Content(text, [*in_rows(tabs, 2), *[[buttons.new_game(say)]] * (not rows)])
 
 
-def _table(context: Context, chat_id: int, period: state.Period, own: int | None) -> list[Place]:
-    today = state.day_of(context.now, context.zone)
+def _table(context: Context, chat_id: int, period: calendar.Period, own: int | None) -> list[Place]:
+    today = calendar.day_of(context.now, context.zone)
     return standings.table(context, chat_id, period, today, MOST_LEADERS, own)
 
 
-def _champions(context: ViewContext, period: state.Period) -> list[Markup | str]:
+def _champions(context: ViewContext, period: calendar.Period) -> list[Markup | str]:
     tx, say = context.tx, context.say
     crowned = [] if period == "today" else queries.champions(tx, context.chat.id, 0, 100)
     rows = [
@@ -103,7 +103,7 @@ def stats(context: ViewContext) -> Content | None:
     levels = list(wording.LEVEL_WORDS)
     records = tx.all(Record, player_id=player.id)
     records.sort(key=lambda record: (record.size, levels.index(record.level)))
-    streak = state.streak(tx, player.id, state.day_of(context.now, context.zone))
+    streak = state.streak(tx, player.id, calendar.day_of(context.now, context.zone))
     longest = state.longest_streak(tx, player.id)
     summary = dotted(
         _solves(say, sum(record.solves for record in records)),

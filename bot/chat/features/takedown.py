@@ -21,11 +21,11 @@ def on_takedown(request: ChatRequest, _: Words) -> None:
         if not (shown := [row.photo for row in rows if row.photo and row.kind != "sheet"]):
             raise NoPhoto
         play.take_down(request, shown[0])
-        photos.confirm_takedown(request)
+        confirm_takedown(request)
     else:
         # Ask first: a basic group hides what a command replies to, so it may be another.
         deal = play.photo_to_take_down(request)
-        when = wording.when(say, deal.photo_used_at or 0, request.zone)
+        when = wording.when(say, deal.photo_used_at or 0, request.local_zone)
         request.tell(
             "takedown",
             say("Take down the photo that was dealt {when}? This can’t be undone.", when=when),
@@ -38,5 +38,11 @@ def on_press(request: ChatRequest, press: data.TakeDown) -> Toast | None:
     if not (press.is_sure or request.is_second_tap(press)):
         return Toast(say("This takes the photo down for good. If you mean to, tap again."), True)
     play.take_down(request, deal.picture_hash)
-    photos.confirm_takedown(request, in_place=bool(press.is_sure))
+    confirm_takedown(request, in_place=bool(press.is_sure))
     return None
+
+
+def confirm_takedown(request: ChatRequest, in_place: bool = False) -> None:
+    say = request.say
+    text = say("The photo is taken down. Games on it go on with another picture.")
+    request.tell("takedown", text, in_place=in_place)

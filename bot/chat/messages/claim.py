@@ -84,7 +84,7 @@ def claim(
     return None
 
 
-def shelve(tx: Transaction, chat: Chat, message: OutboxMessage) -> None:
+def drop_or_stall(tx: Transaction, chat: Chat, message: OutboxMessage) -> None:
     """A reply is dropped. A live message waits for the chat's next sign of life."""
     if message.is_live:
         one_more = min(message.unsure_sends, MOST_UNSURE_SENDS - 1)
@@ -117,7 +117,7 @@ def _prepare(context: ViewContext, views: Mapping[MessageKind, View]) -> Content
     tx, message = context.tx, context.message
     is_send = message.telegram_id is None
     if is_send and message.unsure_sends >= MOST_UNSURE_SENDS:
-        shelve(tx, context.chat, message)
+        drop_or_stall(tx, context.chat, message)
         return None
     try:
         with explained():
@@ -126,7 +126,7 @@ def _prepare(context: ViewContext, views: Mapping[MessageKind, View]) -> Content
         raise  # no fault of this message's
     except Exception as error:
         logs.report("Composing a message", error)
-        shelve(tx, context.chat, message)
+        drop_or_stall(tx, context.chat, message)
         return None
     if content is None:
         tx.remove(OutboxMessage, id=message.id)

@@ -101,7 +101,7 @@ def _follow_race(tx: Transaction, race: Contest, now: int) -> None:
             outbox.reply(tx, card.chat_id, card.topic, "podium", now, subject=race.id)
         else:
             outbox.withdraw(tx, "card", card.id, now)
-    if race.opens_at is not None:  # it was called off, and they would wait in vain
+    if race.opens_at is not None:  # called off before it opened: tell those who joined
         _call_entrants(tx, race, now, "chat", "app")
 
 

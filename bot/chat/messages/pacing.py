@@ -18,12 +18,12 @@ GAPS = (1050, 3550, 7100, 14200)
 EXTRAS = 3
 EXTRAS_WINDOW = 61 * SECOND
 BOARDS_IN_A_ROW = 2
-GIVE_WAY = 30 * SECOND  # for each other message that waits for the same person
+DELAY_PER_WAITING_REPLY = 30 * SECOND  # for each other message that waits for the same person
 SLOW_FOR = 5 * MINUTE  # recovering sooner runs into the same limit again every minute
 BURST = 5  # calls of the whole bot that may go at once
-QUIET = 10 * SECOND
-REST = 2 * SECOND
-LONGEST_LINE = 10 * SECOND  # more than this means that the clock has stepped back
+IDLE_BEFORE_TIDY = 10 * SECOND
+PAUSE_AFTER_429 = 2 * SECOND
+LONGEST_BOOKING = 10 * SECOND  # more than this means that the clock has stepped back
 
 _AS_BOARDS = ("board", "ended")  # word of a replaced game must not come under the new board
 
@@ -54,7 +54,7 @@ def spend(tx: Transaction, chat: Chat, message: OutboxMessage, lane: Lane, at: i
 def book_call(tx: Transaction, now: int, per_second: int) -> int:
     """When the bot's next call may go, whichever worker makes it."""
     booked, gap = _booked(tx), SECOND / per_second
-    free_at = booked.at if now < booked.at < now + LONGEST_LINE else now
+    free_at = booked.at if now < booked.at < now + LONGEST_BOOKING else now
     tx.change(booked, at=free_at + round(gap))
     return max(now, free_at - round((BURST - 1) * gap))
 
@@ -62,7 +62,7 @@ def book_call(tx: Transaction, now: int, per_second: int) -> int:
 def until_spare(tx: Transaction, now: int) -> int:
     """0 if no call of the whole bot is booked ahead."""
     ahead = _booked(tx).at - now
-    return ahead if 0 < ahead < LONGEST_LINE else 0
+    return ahead if 0 < ahead < LONGEST_BOOKING else 0
 
 
 def has_spare(chat: Chat, waiting: list[OutboxMessage], now: int) -> bool:
@@ -70,7 +70,7 @@ def has_spare(chat: Chat, waiting: list[OutboxMessage], now: int) -> bool:
     due = [message for message in waiting if (message.due_at or 0) <= now]
     if max(chat.extras_at, default=0) + EXTRAS_WINDOW <= now:
         return not any(map(_may_use_extra, due))
-    return not due and chat.steady_at + QUIET <= now
+    return not due and chat.steady_at + IDLE_BEFORE_TIDY <= now
 
 
 def wait_out(tx: Transaction, chat: Chat, now: int, wait: int, was_bot_busy: bool) -> Chat:
@@ -78,7 +78,7 @@ def wait_out(tx: Transaction, chat: Chat, now: int, wait: int, was_bot_busy: boo
     until = now + wait
     if was_bot_busy:
         booked = _booked(tx)
-        tx.change(booked, at=max(booked.at, now + REST))
+        tx.change(booked, at=max(booked.at, now + PAUSE_AFTER_429))
     else:
         slowdown = min(_slowdown(chat, now) + 1, len(GAPS) - 1 - chat.is_group)
         chat = tx.change(chat, slowdown=slowdown, slow_until=until + SLOW_FOR)
@@ -94,7 +94,11 @@ def _in_order(due: list[OutboxMessage]) -> list[OutboxMessage]:
     asked = Counter(message.player_id for message in due if message.kind != "board")
 
     def place(message: OutboxMessage) -> tuple[int, ...]:
-        behind = 0 if message.kind in _AS_BOARDS else (asked[message.player_id] - 1) * GIVE_WAY
+        behind = (
+            0
+            if message.kind in _AS_BOARDS
+            else (asked[message.player_id] - 1) * DELAY_PER_WAITING_REPLY
+        )
         return (message.due_at or 0) + behind, message.painted_at, message.id
 
     return sorted(due, key=place)

@@ -44,12 +44,12 @@ class Painter:
         self._rendering = asyncio.Semaphore(RENDER_THREADS)
         self._threads = ThreadPoolExecutor(RENDER_THREADS, "render")
         # The database can't pace calls with no row. By Telegram's ids and the steady clock.
-        self._apologies = Budget(1, MINUTE, engine.steady_clock)
+        self._error_notices = Budget(1, MINUTE, engine.steady_clock)
         self._next_call_at: LRUCache[int, int] = LRUCache(10_000)
         self._unstored_pauses: LRUCache[int, int] = LRUCache(10_000)
         self._unstored_line = asyncio.Lock()
 
-    def hear(self, changes: list[Change]) -> None:
+    def on_commit(self, changes: list[Change]) -> None:
         self._wake(each.chat_id for each in changes if isinstance(each, outbox.MessageDue))
 
     def _wake(self, chat_ids: Iterable[int]) -> None:
@@ -72,17 +72,17 @@ class Painter:
                 due, has_spare = await self._engine.database.read(look)
                 self._wake(due)
                 while has_spare and steady() < until:
-                    has_spare = await self._let_one_in()
+                    has_spare = await self._release_one_spare()
             except StorageError as error:
                 logs.report("Looking for messages", error)
             await sleep(until - steady())
 
-    async def _let_one_in(self) -> bool:
+    async def _release_one_spare(self) -> bool:
         """It queues behind the chats that wait to be drawn, so a busy processor slows it too."""
         engine = self._engine
         async with self._in_flight, self._rendering:
             wait = await engine.database.write(
-                lambda tx: spare.let_in(tx, engine.clock(), self._per_second)
+                lambda tx: spare.release_next(tx, engine.clock(), self._per_second)
             )
         await sleep(wait or 0)
         return wait is not None
@@ -96,9 +96,9 @@ class Painter:
         if self._leases:
             await self._engine.database.write(self._release)
 
-    def apologise(self, telegram_id: int, topic: int, text: str) -> None:
+    def send_error_notice(self, telegram_id: int, topic: int, text: str) -> None:
         """For when no row can be written."""
-        if not self._apologies.spend(telegram_id):
+        if not self._error_notices.spend(telegram_id):
             send = partial(calls.send, self._api, telegram_id, topic, Content(text), None)
             self._tasks.start(self._call_unstored(telegram_id, send))
 
@@ -156,9 +156,9 @@ class Painter:
             except Exception as error:
                 logs.report("Drawing", error)
                 return await self._settle(call, Outcome(Result.FAILED), 0)
-            # Waiting here keeps the bookings to a few, and the other chats in order.
+            # The render slot is held meanwhile, so that few calls are booked ahead, and in order.
             if call.is_bot_busy:
-                await sleep(min(call.at - engine.clock(), pacing.LONGEST_LINE))
+                await sleep(min(call.at - engine.clock(), pacing.LONGEST_BOOKING))
         began = engine.clock()
         try:
             outcome = Outcome(Result.DONE, await calls.make_call(self._api, call, upload))

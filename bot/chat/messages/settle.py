@@ -6,7 +6,7 @@ from bot.base.clock import HOUR, MINUTE, SECOND
 from bot.chat.botapi.client import backoff
 from bot.chat.messages import pacing, spare
 from bot.chat.messages.calls import Outcome, Result
-from bot.chat.messages.claim import Call, shelve
+from bot.chat.messages.claim import Call, drop_or_stall
 from bot.chat.messages.content import notice_args
 from bot.chat.messages.follow import SPARE_LIFE, follow_upgrade, unpin
 from bot.play.act import Context
@@ -17,7 +17,7 @@ from storage.transaction import Transaction
 
 # Telegram sits out short flood waits itself, but a slow link looks the same. Either way the call
 # has done its own waiting, so it is only counted. An animation is slow anyway.
-HELD = 2 * SECOND
+SLOW_CALL = 2 * SECOND
 MOST_FAILURES = 1000  # some five hours of trying
 NO_ANIMATIONS_FOR = 6 * HOUR
 # After each send that may have landed. The last try is for when sending alone was broken.
@@ -36,7 +36,7 @@ def settle(context: Context, call: Call, outcome: Outcome, took: int) -> None:
     if outcome.result is Result.FLOODED:
         metrics.FLOOD_WAITS.labels("refused").inc()
         chat = pacing.wait_out(tx, chat, now, outcome.wait, call.is_bot_busy)
-    elif outcome.result is Result.DONE and took >= HELD and not call.is_animation:
+    elif outcome.result is Result.DONE and took >= SLOW_CALL and not call.is_animation:
         metrics.FLOOD_WAITS.labels("held").inc()
     if chat.telegram_id != call.chat.telegram_id:
         return  # the group was upgraded meanwhile, and its messages are posted anew
@@ -140,14 +140,14 @@ def _fail(
         case Result.NO_PHOTOS:
             if call.message.shown_media != DENIED:
                 _explain(tx, chat, message, outcome.result, now)
-            shelve(tx, chat, tx.change(message, shown_media=DENIED))
+            drop_or_stall(tx, chat, tx.change(message, shown_media=DENIED))
         case Result.REMOVED:
             tx.change(chat, removed_at=chat.removed_at or now)
             play.cancel_daily(tx, chat.id)
             for each in outbox.pending(tx, chat.id):
-                shelve(tx, chat, each)
+                drop_or_stall(tx, chat, each)
         case _:
-            shelve(tx, chat, message)
+            drop_or_stall(tx, chat, message)
 
 
 def _retry(tx: Transaction, message: OutboxMessage, now: int) -> None:

@@ -1,18 +1,18 @@
 """What nobody is waiting for: dailies that post themselves, pins, late redraws and tidying.
 
-Thousands can fall due in one minute, so they are let in one at a time, and only while the whole
+Thousands can fall due in one minute, so they are released one at a time, and only while the whole
 bot has a call to spare. From there on they are like any other message.
 """
 
 from bot.base.clock import MINUTE, SECOND
 from bot.chat.messages import pacing
-from bot.chat.messages.claim import shelve
+from bot.chat.messages.claim import drop_or_stall
 from storage import outbox
 from storage.schema import Chat, OutboxMessage
 from storage.transaction import Transaction
 
 TIDY_AFTER = 5 * MINUTE
-TIDY_EARLY = 2 * MINUTE  # so much sooner, to share a call
+TIDY_EARLY = 2 * MINUTE  # deletions that are due this soon share the call
 TRY_AGAIN = 20 * SECOND
 
 _TIDIED = (
@@ -35,7 +35,7 @@ def tidy_later(tx: Transaction, chat: Chat, shown: OutboxMessage, copy: int, now
         outbox.delete_copy(tx, chat.id, copy, now + TIDY_AFTER, is_spare=True)
 
 
-def let_in(tx: Transaction, now: int, per_second: int) -> int | None:
+def release_next(tx: Transaction, now: int, per_second: int) -> int | None:
     """How long until it is worth asking again; None if nothing waits."""
     if (first := outbox.next_spare(tx, now)) is None:
         return None
@@ -47,7 +47,7 @@ def let_in(tx: Transaction, now: int, per_second: int) -> int | None:
         return 0
     message = tx.change(message, wanted=message.wanted + 1)
     if chat.removed_at or (message.kind == "removal" and not chat.is_tidy):
-        shelve(tx, chat, message)
+        drop_or_stall(tx, chat, message)
     elif message.kind == "removal":
         _tidy(tx, chat, now)
     else:

@@ -67,9 +67,9 @@ class Dispatcher:
                 return False
             toast = Toast(say("Sorry, that didn’t count: I couldn’t save it. Try again."), True)
             if not press and not chosen.is_service_update:
-                self._painter.apologise(incoming.chat.id, incoming.topic, toast.text)
-        if toast.last_words and incoming.message:
-            self._painter.rewrite(incoming.chat.id, incoming.message.id, toast.last_words)
+                self._painter.send_error_notice(incoming.chat.id, incoming.topic, toast.text)
+        if toast.replacement_text and incoming.message:
+            self._painter.rewrite(incoming.chat.id, incoming.message.id, toast.replacement_text)
         if press:
             self.toaster.answer(incoming, self._final(incoming, chosen, toast))
         return True
@@ -103,7 +103,7 @@ class Dispatcher:
         def refuse(act: Act, refusal: Exception) -> Toast:
             request = request_of(act)
             if isinstance(refusal, ChatNotAllowed):
-                chat_status.turn_away(request)
+                chat_status.tell_not_allowed(request)
             # In a group, an answer to each command would let the barred fill the chat.
             elif not (isinstance(refusal, Barred) and act.chat.is_group):
                 retry_stalled(act, act.chat, request.topic)

@@ -27,7 +27,7 @@ LONGEST_RETRY = 150 * SECOND  # Telegram tries a failed delivery again within tw
 log = logging.getLogger(__name__)
 
 
-def trouble(info: WebhookInfo, url: str, now: int) -> str | None:
+def webhook_problem(info: WebhookInfo, url: str, now: int) -> str | None:
     """Why updates don't reach `url`, if they don't."""
     if info.url != url:
         return (
@@ -72,7 +72,7 @@ class Webhook:
             health.confirm()
             while True:
                 info = await retry_forever(api.get_webhook_info, health)
-                if problem := trouble(info, self._url, self._engine.clock()):
+                if problem := webhook_problem(info, self._url, self._engine.clock()):
                     log.warning(problem)
                     health.mark_down()
                 else:

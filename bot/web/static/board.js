@@ -13,14 +13,14 @@ let tiles = [];
 let shown = [];
 let language = ""; // of the tiles' names
 /** @type {{ frames: number[][], step: number, timer: number } | null} */
-let film = null;
+let playback = null;
 
 /**
  * New tiles, which appear in place and don't glide there.
  * @param {number[]} cells
  */
 export function reset(cells) {
-  stopFilm();
+  stopPlayback();
   const size = sizeOf(cells);
   $("play").style.setProperty("--size", String(size));
   tiles = Array.from({ length: cells.length - 1 }, (_, index) => {
@@ -82,38 +82,38 @@ export function tagTile(tile, tag) {
 }
 
 /** @param {number} tile One that can't move. */
-export function shake(tile) {
+export function flashBlocked(tile) {
   tiles[tile - 1].animate({ opacity: [1, 0.6, 1] }, 200);
 }
 
-export const isShowingFilm = () => film !== null;
+export const isPlayingBack = () => playback !== null;
 export const isWhole = () => isSolved(shown);
 
 /**
- * Show the first of some positions. The rest wait for `runFilm`.
+ * Show the first of some positions. The rest wait for `startPlayback`.
  * @param {number[][]} positions
  * @param {number} step Milliseconds for each.
  */
-export function startFilm([first, ...frames], step) {
+export function preparePlayback([first, ...frames], step) {
   reset(first);
   $("board").style.setProperty("--glide", `${Math.min(step * 2, 200)}ms`);
-  film = { frames, step, timer: 0 };
+  playback = { frames, step, timer: 0 };
 }
 
-export function runFilm() {
-  if (film && !film.timer) film.timer = setTimeout(showFrame, LOOK_FIRST);
+export function startPlayback() {
+  if (playback && !playback.timer) playback.timer = setTimeout(showFrame, LOOK_FIRST);
 }
 
-export function stopFilm() {
-  clearTimeout(film?.timer);
-  film = null;
+export function stopPlayback() {
+  clearTimeout(playback?.timer);
+  playback = null;
   $("board").style.removeProperty("--glide");
 }
 
 function showFrame() {
-  const frame = film?.frames.shift();
-  if (!film || !frame) return stopFilm();
+  const frame = playback?.frames.shift();
+  if (!playback || !frame) return stopPlayback();
   draw(frame);
-  film.timer = setTimeout(showFrame, film.step);
+  playback.timer = setTimeout(showFrame, playback.step);
   render();
 }

@@ -10,7 +10,7 @@ let toastTimer = 0;
 export const $ = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
 export const dialog = /** @type {HTMLDialogElement} */ ($("dialog"));
-export const isCalm = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
+export const prefersReducedMotion = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag

@@ -22,10 +22,10 @@ export class Game {
   /** @type {Position} */
   #confirmed;
   #inFlight = 0;
-  #restTimer = 0;
+  #sendGapTimer = 0;
   #refusals = 0;
   // The next state counts even if it is behind, as it is when a backup has been restored.
-  #isInDoubt = false;
+  #acceptsOlderState = false;
   #socket;
   #listener;
 
@@ -80,14 +80,14 @@ export class Game {
   /** @param {GameState} state */
   receive(state) {
     this.state = state;
-    if (this.#isInDoubt && !this.pending.length) this.#confirmed = state;
-    this.#isInDoubt = false;
+    if (this.#acceptsOlderState && !this.pending.length) this.#confirmed = state;
+    this.#acceptsOlderState = false;
     this.#settle();
   }
 
   /** On each new connection. */
   resume() {
-    this.#isInDoubt = true;
+    this.#acceptsOlderState = true;
     this.flush();
   }
 
@@ -96,14 +96,14 @@ export class Game {
   }
 
   #flushIfFree() {
-    if (!this.#inFlight && !this.#restTimer) this.flush();
+    if (!this.#inFlight && !this.#sendGapTimer) this.flush();
   }
 
   async #send() {
     const refusals = this.#refusals;
-    clearTimeout(this.#restTimer);
-    this.#restTimer = setTimeout(() => {
-      this.#restTimer = 0;
+    clearTimeout(this.#sendGapTimer);
+    this.#sendGapTimer = setTimeout(() => {
+      this.#sendGapTimer = 0;
       if (this.#socket.isOpen) this.#flushIfFree();
     }, SEND_GAP);
     this.#inFlight++;
@@ -120,7 +120,7 @@ export class Game {
     if (refusals === this.#refusals) {
       const count = (reply.revision ?? 0) - this.#confirmed.revision;
       this.#confirmed = this.#after(this.pending.splice(0, count));
-      this.#isInDoubt = Boolean(reply.refusal);
+      this.#acceptsOlderState = Boolean(reply.refusal);
       const why = reply.text ?? reply.wait;
       if (why) {
         this.#refusals++;

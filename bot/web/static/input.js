@@ -21,14 +21,14 @@ const SLACK = 0.15; // of a cell: how far past its edge a finger has left it
  */
 
 /**
- * @typedef {object} Player
+ * @typedef {object} InputTarget
  * @property {() => number[] | null} cells Null while the board can't be played.
  * @property {() => boolean} skip Ends whatever hides the position, and says if there was any.
  * @property {(slide: string) => void} slide
  * @property {(tile: number) => void} stuck
  */
 
-/** @param {Player} player */
+/** @param {InputTarget} player */
 export function listen(player) {
   const board = $("board");
   /** @type {Map<number, Finger>} */

@@ -2,7 +2,7 @@
 
 /** @import { GameState } from "./types.js" */
 import * as board from "./board.js";
-import { $, isCalm, label, offer, write } from "./dom.js";
+import { $, prefersReducedMotion, label, offer, write } from "./dom.js";
 import { UNDO } from "./game.js";
 /** @import { Game } from "./game.js" */
 import { listen } from "./input.js";
@@ -26,7 +26,7 @@ const HINT_RETRY = 400;
  * @typedef {object} View
  * @property {Game} game
  * @property {number[] | null} lookalikes Null until the picture has come.
- * @property {"shuffle" | "solution" | null} film The latest that was begun.
+ * @property {"shuffle" | "solution" | null} playback The latest that was begun.
  * @property {{ revision: number, tile?: number, text?: string } | null} hint
  * @property {boolean} isPeeking
  * @property {boolean} wasSolved
@@ -40,7 +40,7 @@ export function showGame(game) {
   const { state, position } = game;
   if (view?.game !== game) {
     const wasSolved = isSolved(position.cells);
-    view = { game, lookalikes: null, film: null, hint: null, isPeeking: false, wasSolved };
+    view = { game, lookalikes: null, playback: null, hint: null, isPeeking: false, wasSolved };
     $("play").style.removeProperty("--picture");
     board.reset(position.cells);
     $("board").focus({ preventScroll: true });
@@ -60,13 +60,14 @@ function showBoard(view) {
   const picture = loadPicture(state.target, state.picture);
   if (picture) $("play").style.setProperty("--picture", picture.css);
   view.lookalikes = picture?.lookalikes[state.size] ?? null;
-  showFilm(view, picture !== null);
+  showPlayback(view, picture !== null);
   const isClassic = !hasPocket(state.cells);
   const lesson = showLesson(state);
-  if (lesson) board.stopFilm();
-  const cells = lesson?.cells ?? (view.film === "solution" ? solved(state.cells) : position.cells);
+  if (lesson) board.stopPlayback();
+  const cells =
+    lesson?.cells ?? (view.playback === "solution" ? solved(state.cells) : position.cells);
   if (lesson) board.draw(cells);
-  else if (!board.isShowingFilm()) announce(view.game, board.draw(cells));
+  else if (!board.isPlayingBack()) announce(view.game, board.draw(cells));
   board.mark(
     "is-plain",
     (tile) =>
@@ -80,10 +81,10 @@ function showBoard(view) {
   const classes = {
     "is-classic": isClassic,
     "is-whole": Boolean(picture) && !isClassic && !lesson && (view.isPeeking || board.isWhole()),
-    "is-over": state.status !== "playing" && !board.isShowingFilm(),
+    "is-over": state.status !== "playing" && !board.isPlayingBack(),
     "is-stopped": state.status === "stopped" && !lesson,
     "is-lesson": lesson !== null,
-    "has-company": Boolean(state.group || isRace || session.rivals),
+    "has-other-players": Boolean(state.group || isRace || session.rivals),
   };
   for (const [name, isOn] of Object.entries(classes)) $("play").classList.toggle(name, isOn);
 }
@@ -92,21 +93,21 @@ function showBoard(view) {
  * @param {View} view
  * @param {boolean} hasPicture
  */
-function showFilm(view, hasPicture) {
+function showPlayback(view, hasPicture) {
   const { state, position } = view.game;
   const path = position.revision === 0 ? state.shuffle : null;
-  if (state.solution && view.film !== "solution") {
-    view.film = "solution";
-    board.startFilm(positionsOn(position.cells, state.solution), SOLUTION_STEP);
-  } else if (path !== null && !view.film && !isCalm()) {
-    view.film = "shuffle";
+  if (state.solution && view.playback !== "solution") {
+    view.playback = "solution";
+    board.preparePlayback(positionsOn(position.cells, state.solution), SOLUTION_STEP);
+  } else if (path !== null && !view.playback && !prefersReducedMotion()) {
+    view.playback = "shuffle";
     const start = solved(state.cells);
     const frames = path ? positionsOn(start, path) : swapsTo(start, position.cells);
-    board.startFilm(frames, Math.min(SHUFFLE_TIME / frames.length, SLOWEST_SHUFFLE_STEP));
-  } else if (path === null && view.film === "shuffle") {
-    board.stopFilm(); // someone else has begun
+    board.preparePlayback(frames, Math.min(SHUFFLE_TIME / frames.length, SLOWEST_SHUFFLE_STEP));
+  } else if (path === null && view.playback === "shuffle") {
+    board.stopPlayback(); // someone else has begun
   }
-  if (hasPicture) board.runFilm();
+  if (hasPicture) board.startPlayback();
 }
 
 /**
@@ -161,7 +162,7 @@ function showTools({ game, hint, isPeeking }) {
   $("more").hidden = $("undo").hidden = !canPlay;
   $("hint").hidden = !canPlay || state.contest !== null;
   $("undo").setAttribute("aria-disabled", String(!position.undo.length));
-  write("advice", canPlay && !board.isShowingFilm() && (hint?.text ?? advice(position.cells)));
+  write("advice", canPlay && !board.isPlayingBack() && (hint?.text ?? advice(position.cells)));
   const isLate = pending.length > 0 && Date.now() - pending[0].at > UNSAVED_AFTER;
   const unsaved = isLate && say("Not saved yet: {count}", { count: pending.length });
   write("unsaved", dotted(session.hasFailed && say("Connecting…"), unsaved));
@@ -191,9 +192,9 @@ function slide(path) {
 }
 
 function skip() {
-  if (!view || !(view.isPeeking || board.isShowingFilm())) return false;
+  if (!view || !(view.isPeeking || board.isPlayingBack())) return false;
   view.isPeeking = false;
-  board.stopFilm();
+  board.stopPlayback();
   showGame(view.game);
   return true;
 }
@@ -242,7 +243,7 @@ function showMenu({ contest, group, target }) {
   );
 }
 
-listen({ cells: () => playable()?.position.cells ?? null, skip, slide, stuck: board.shake });
+listen({ cells: () => playable()?.position.cells ?? null, skip, slide, stuck: board.flashBlocked });
 $("more").onclick = () => view && showMenu(view.game.state);
 $("hint").onclick = () => takeHint();
 $("undo").onclick = () => {

@@ -32,7 +32,7 @@ export function showResult(state) {
   const [first, ...rest] = result?.notes ?? [];
   write("notes", [dotted(par, first), ...rest].join("\n"));
   $("result-choices").hidden = Boolean(contest) || isReplaced(state);
-  const [text, action] = onward(state);
+  const [text, action] = primaryAction(state);
   write("again", text);
   $("again").onclick = action;
   write("other", !state.group && !isRivals(state) && say("Pictures"));
@@ -62,7 +62,7 @@ async function challenge(isSure) {
  * @param {GameState} state
  * @returns {[text: string, action: () => unknown]}
  */
-function onward(state) {
+function primaryAction(state) {
   if (isRivals(state)) {
     const own = session.rivals?.rows.find((row) => row.player === session.player);
     return [say("Back to my board"), () => open(own ? `g${own.game}` : "")];

@@ -8,7 +8,10 @@ const OPPOSITES = { L: "R", U: "D", D: "U", R: "L" };
 /** @param {number[]} cells */
 export const sizeOf = (cells) => Math.floor(Math.sqrt(cells.length));
 
-/** @param {number[]} cells The classic puzzle has no cell for one. */
+/**
+ * The classic puzzle has none.
+ * @param {number[]} cells
+ */
 export const hasPocket = (cells) => cells.length > sizeOf(cells) ** 2;
 
 /** @param {number[]} cells */

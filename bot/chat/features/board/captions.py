@@ -28,7 +28,7 @@ def playing(context: ViewContext, game: Game, deal: Deal, board: Board, line: li
         elif contest.day:
             heading = say("📅 Daily")
         else:
-            ends = say("ends {when}", when=wording.when(say, contest.ends_at, context.zone))
+            ends = say("ends {when}", when=wording.when(say, contest.ends_at, context.local_zone))
             return lines(dotted(bold("🏁 " + moves), ends), status)
     top = dotted(bold(heading), wording.grid(board.size), moves)
     return lines(top, _turn(context, game, board, line) if line else status)

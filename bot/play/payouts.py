@@ -4,7 +4,7 @@ from datetime import date, timedelta
 from typing import Literal
 
 from bot.base.clock import DAY
-from bot.play import standings, state
+from bot.play import calendar, standings, state
 from bot.play.act import Context
 from bot.play.changes import CardChanged, GameChanged
 from bot.play.standings import Prize
@@ -27,7 +27,7 @@ from storage.transaction import Transaction
 
 Season = Literal["week", "month"]
 
-LIVES = {"today": 14 * DAY, "week": 14 * DAY, "month": 45 * DAY}
+KEPT_FOR = {"today": 14 * DAY, "week": 14 * DAY, "month": 45 * DAY}
 MOST_CHAMPIONS = 10  # who are level
 _ENDS: dict[Season, JobKind] = {"week": "week_end", "month": "month_end"}
 
@@ -44,14 +44,14 @@ def crown(context: Context, chat_id: int, season: Season) -> None:
         contest = tx.get(Contest, card.contest_id)
         if contest.day and not state.can_rank(contest, context.now):
             settle(context, card)
-    open_day = state.day_of(context.now - state.DAILY_GRACE, context.zone)
-    key = state.period_key(season, _first_day(season, open_day) - timedelta(1))
+    open_day = calendar.day_of(context.now - state.DAILY_GRACE, context.zone)
+    key = calendar.period_key(season, _first_day(season, open_day) - timedelta(1))
     leaders = queries.leaders(tx, chat_id, key, MOST_CHAMPIONS)
     for total in leaders:
         if total.points == leaders[0].points and not total.crowned_at:
             tx.change(total, crowned_at=context.now, expires_at=None)
-    if queries.leaders(tx, chat_id, state.period_key(season, open_day), 1):
-        _await_end(context, chat_id, season, open_day)
+    if queries.leaders(tx, chat_id, calendar.period_key(season, open_day), 1):
+        _schedule_crowning(context, chat_id, season, open_day)
 
 
 # Steps for the other modules of play.
@@ -62,7 +62,7 @@ def award(
 ) -> None:
     if not points:
         return
-    lives = {state.period_key(period, day): LIVES.get(period) for period in state.PERIODS}
+    lives = {calendar.period_key(period, day): KEPT_FOR.get(period) for period in calendar.PERIODS}
     is_group = context.tx.get(Chat, chat_id).is_group
     if is_alone and is_group:
         lives[standings.alone_key(day)] = 2 * DAY
@@ -73,7 +73,7 @@ def award(
         )
         add_points(context.tx, earned)
     for season in _ENDS if is_group else ():
-        _await_end(context, chat_id, season, day)
+        _schedule_crowning(context, chat_id, season, day)
 
 
 def add_points(tx: Transaction, earned: Total) -> None:
@@ -85,7 +85,7 @@ def add_points(tx: Transaction, earned: Total) -> None:
 def credit_player(context: Context, player_id: int) -> None:
     """Pay their solves of the dailies that still rank, in each group whose card shows them."""
     tx = context.tx
-    today = state.day_of(context.now, context.zone)
+    today = calendar.day_of(context.now, context.zone)
     for daily in filter(None, (state.daily_of(tx, today - timedelta(ago)) for ago in (1, 0))):
         if not (_ranked_game(tx, daily, player_id) and state.can_rank(daily, context.now)):
             continue
@@ -116,7 +116,7 @@ def settle(context: Context, card: Card) -> list[Prize]:
                     game_id=prize.game.id, player_id=player_id, points=points, is_capped=is_capped
                 )
             )
-    for each in _twins(tx, card):
+    for each in _cards_in_same_chat(tx, card):
         tx.change(each, is_settled=True)
     return prizes
 
@@ -166,7 +166,7 @@ def _pay_solve(context: Context, daily: Contest, chat_id: int, player_id: int) -
         award(context, chat_id, player_id, points, standings.counts_for(context, daily))
 
 
-def _twins(tx: Transaction, card: Card) -> list[Card]:
+def _cards_in_same_chat(tx: Transaction, card: Card) -> list[Card]:
     return tx.all(Card, contest_id=card.contest_id, chat_id=card.chat_id)
 
 
@@ -174,10 +174,12 @@ def _first_day(season: Season, day: date) -> date:
     return day - timedelta(day.weekday() if season == "week" else day.day - 1)
 
 
-def _await_end(context: Context, chat_id: int, season: Season, day: date) -> None:
+def _schedule_crowning(context: Context, chat_id: int, season: Season, day: date) -> None:
     """A chat has one job for each kind of season, set for the first that is to be settled."""
     inside_next = _first_day(season, day) + timedelta(7 if season == "week" else 31)
-    due_at = state.moment_of(_first_day(season, inside_next), 0, context.zone) + state.DAILY_GRACE
+    due_at = (
+        calendar.moment_of(_first_day(season, inside_next), 0, context.zone) + state.DAILY_GRACE
+    )
     job = context.tx.find(Job, kind=_ENDS[season], subject=chat_id)
     if due_at > context.now and (job is None or job.due_at > due_at):
         jobs.schedule(context.tx, _ENDS[season], chat_id, due_at)

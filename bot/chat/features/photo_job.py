@@ -1,0 +1,132 @@
+"""The job that downloads and decodes a player's photo, and then answers its sender."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+from telegram.error import RetryAfter, TelegramError
+
+from bot import play
+from bot.base import logs
+from bot.base.clock import sleep
+from bot.chat import button_data as data
+from bot.chat import buttons
+from bot.chat.botapi.client import Api, backoff, flood_wait
+from bot.chat.buttons import button
+from bot.chat.features.takedown import confirm_takedown
+from bot.chat.request import ChatRequest
+from bot.engine.engine import Engine
+from bot.engine.scheduler import JobHandler, finish
+from bot.pictures.decoder import Decoder
+from bot.pictures.intake import MOST_BYTES, BadPicture, Flaw
+from bot.play import state
+from bot.play.act import Context
+from bot.play.refusals import PhotoGone, Refusal
+from storage.schema import Chat, Job, Player, Upload
+
+DOWNLOAD_TRIES = 4
+LONGEST_FETCH_S = 30  # for all the tries together
+DOWNLOAD_START_S = 5
+SLOWEST_BYTES_PER_S = 800_000
+MOST_FETCHED = 3  # each is a file of up to 20 MB in memory
+# Over twice what the largest files need, and short enough for whoever is next in line.
+LONGEST_DECODING_S = 6
+
+_DECODER = Decoder(LONGEST_DECODING_S)
+_DECODER_THREAD = ThreadPoolExecutor(1, "decoder")  # first come, first served
+
+
+def job_handler(api: Api) -> JobHandler:
+    async def fetch_and_deal(engine: Engine, job: Job) -> None:
+        upload = await engine.database.read(lambda tx: tx.find(Upload, id=job.subject))
+        result = await _square(api, upload.file_id) if upload else PhotoGone()
+        await _finish(api, engine, job, result)
+
+    return JobHandler(fetch_and_deal, at_once=MOST_FETCHED)
+
+
+async def _finish(api: Api, engine: Engine, job: Job, result: bytes | Exception) -> None:
+    def deal(context: Context) -> None:
+        if upload := context.tx.find(Upload, id=job.subject):
+            request = ChatRequest(
+                **vars(context),
+                chat=context.tx.get(Chat, upload.chat_id),
+                topic=upload.topic,
+                player=context.tx.get(Player, upload.player_id) if upload.player_id else None,
+                is_admin=lambda: False,  # whatever needed that was checked when the photo came
+                engine=engine,
+                api=api,
+            )
+            budgets = engine.budgets.of(request.asker or request.chat.telegram_id)
+            try:
+                with context.tx.savepoint(), budgets as spend:
+                    _deal(replace(request, spend=spend), upload, result)
+            except Refusal as refusal:
+                request.refuse(refusal)
+
+    await finish(engine, job, deal, lambda tx: tx.all(Upload, id=job.subject))
+
+
+def _deal(request: ChatRequest, upload: Upload, result: bytes | Exception) -> None:
+    say = request.say
+    if isinstance(result, BadPicture) and play.try_next_photo(request, upload.id):
+        return
+    if isinstance(result, Exception):
+        request.refuse(result)
+    elif not play.use_photo(request, upload.id, result):
+        request.tell(
+            "offer",
+            say("A game is going. Its starter or an admin can give it up for this photo.")
+            if request.chat.is_group
+            else say("A game is going. Give it up for this photo?"),
+            [button(say("🧩 Play this photo"), data.AcceptPhoto(upload.id), style="primary")],
+            [buttons.show_board(say, state.running(request))],
+        )
+    elif upload.purpose == "keep":
+        added = say(
+            "Added! To play it:\n<code>{newgame} {name}</code>",
+            newgame=request.command("newgame"),
+            name=upload.wish["picture"],
+        )
+        request.tell("picture", added, [buttons.pictures(say)])
+    elif upload.purpose != "play":
+        confirm_takedown(request)
+
+
+async def _square(api: Api, file_id: str) -> bytes | Exception:
+    """The picture, or the refusal that explains why not."""
+    try:
+        async with asyncio.timeout(LONGEST_FETCH_S):
+            content = await _download(api, file_id)
+        return await _decode(content)
+    except TimeoutError:
+        return PhotoGone()
+    except (BadPicture, PhotoGone) as refusal:
+        return refusal
+
+
+async def _download(api: Api, file_id: str) -> bytes:
+    wait = 0
+    for failures in range(DOWNLOAD_TRIES):
+        await sleep(wait)
+        try:
+            file = await api.get_file(file_id)
+            timeout_s = DOWNLOAD_START_S + (file.file_size or MOST_BYTES) / SLOWEST_BYTES_PER_S
+            return bytes(await file.download_as_bytearray(read_timeout=timeout_s))
+        except TelegramError as error:  # Even a 400: getFile gives one for a passing fault too.
+            if "too big" in error.message:
+                raise BadPicture(Flaw.TOO_MANY_BYTES) from None
+            logs.report("Fetching a photo", error)
+            wait = flood_wait(error) if isinstance(error, RetryAfter) else backoff(failures)
+    raise PhotoGone
+
+
+async def _decode(content: bytes) -> bytes:
+    """If the decoder dies, the file gets one more try, behind whoever is waiting."""
+    run = asyncio.get_running_loop().run_in_executor
+    try:
+        return await run(_DECODER_THREAD, _DECODER.to_square, content)
+    except BadPicture as refusal:
+        if refusal.reason is not Flaw.DECODER_FAILED:
+            raise
+    return await run(_DECODER_THREAD, _DECODER.to_square, content)
