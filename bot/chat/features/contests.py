@@ -172,7 +172,7 @@ def podium(context: ViewContext) -> Content | None:
         text = lines(heading, wording.describe(say, deal), "", _standings(context, race))
     rematch = [button(say("🔁 Rematch"), data.Rematch(race.id), style="primary")]
     # Its racers can go on practising on it.
-    take_down = [button(say("🚫 Take the photo down"), data.TakeDown(deal.id))]
+    take_down = [button(say("🗑 Take the photo down"), data.TakeDown(deal.id))]
     return Content(text, [rematch, take_down] if deal.picture_name is None else [rematch])
 
 

@@ -29,7 +29,7 @@ def on_takedown(request: ChatRequest, _: Words) -> None:
         request.tell(
             "takedown",
             say("Take down the photo that was dealt {when}? This can’t be undone.", when=when),
-            [button(say("🚫 Take the photo down"), data.TakeDown(deal.id, is_sure=1), "danger")],
+            [button(say("🗑 Take the photo down"), data.TakeDown(deal.id, is_sure=1), "danger")],
         )
 
 

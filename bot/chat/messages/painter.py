@@ -164,7 +164,9 @@ class Painter:
             outcome = Outcome(Result.DONE, await calls.make_call(self._api, call, upload))
         except Exception as error:
             outcome = outcome_of(error)
-            if outcome.result is not Result.DONE:
+            # A pin is only tried, as most groups don't allow the bot one.
+            is_denied_pin = call.message.kind == "pin" and outcome.result is Result.PLACE_SHUT
+            if not (outcome.result is Result.DONE or is_denied_pin):
                 logs.report("Sending", error)
         if outcome.wait:
             self._next_call_at[call.chat.telegram_id] = engine.steady_clock() + outcome.wait
