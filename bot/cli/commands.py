@@ -134,4 +134,5 @@ async def local_chat(settings: Settings) -> AsyncIterator[tuple["LocalChat", Set
 async def _demo(settings: Settings) -> None:
     async with local_chat(settings) as (chat, local):
         print(f"Play at {chat.url} and stop with Ctrl+C.", flush=True)
+        server.log.setLevel(logging.WARNING)  # the app's own port is not the one to open
         await app.run(local)

@@ -44,7 +44,8 @@ def _answer(context: Context, options: Namespace) -> list[str]:
     who = _described(context, options.id)
     if options.command == "bar":
         play.bar_everywhere(context, options.id)
-        return [f"Barred {who}."]
+        is_known = context.tx.find(Player, telegram_id=options.id) is not None
+        return [f"Barred {who}." if is_known else f"Barred {who}, though no player has that id."]
     if options.command == "unbar":
         if not play.lift_bar_everywhere(context, options.id):
             raise SetupError(f"{who} is not barred: `slidebot players` lists those who are.")

@@ -164,6 +164,14 @@ def latest_round(tx: Transaction, contest: Contest) -> Contest:
     return (tx.find(Contest, match_id=contest.match_id) if contest.match_id else None) or contest
 
 
+def open_round(tx: Transaction, game: Game) -> Contest | None:
+    """The round that is running or still to open, in the match that a game is part of."""
+    contest = tx.find(Contest, id=game.contest_id or 0)
+    if contest is None or contest.match_id is None:
+        return None
+    return tx.find(Contest, match_id=contest.match_id, is_closed=False)
+
+
 def card_of(tx: Transaction, token: str | None) -> Card | None:
     """Any link of a match leads to its latest round."""
     if (card := tx.find(Card, token=token) if token else None) is None:

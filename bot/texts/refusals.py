@@ -73,8 +73,8 @@ def reason(say: Language, refusal: Exception) -> Markup:
     match refusal:
         case no.NotYourGame(idle_limit):
             return say(
-                "A game is going. Its starter or an admin can end it, or anyone once it has lain"
-                " idle for {time}.",
+                "A game is going. Its starter or an admin can end it, or anyone after {time}"
+                " without a move.",
                 time=say.duration(idle_limit),
             )
         case no.TooSoonToSkip():

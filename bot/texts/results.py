@@ -36,7 +36,7 @@ def notes(context: Context, say: Language, game: Game, chat: Chat) -> list[Marku
     else:
         gain = wording.points(say, sum(points.values())) if points else None
         gain = gain or (_so_far(context, say, game, contest) if contest else None)
-        earned = [dotted(gain or _why_no_points(say, game, deal), records)]
+        earned = [gain or _why_no_points(say, game, deal), records]
     if any(share.is_capped for share in shares):
         earned.append(say("Playing alone earns {most} a day here", most=standings.MOST_ALONE))
     challenge = state.challenge_of(tx, game)
@@ -95,6 +95,8 @@ def _why_no_points(say: Language, game: Game, deal: Deal) -> Markup | None:
         return say("A pasted position earns no points")
     if game.is_repeat:
         return say("Practice earns no points or place")
+    if deal.level == "easy" and game.contest_id:
+        return say("On easy, only places earn points")
     return say("Easy boards earn no points") if deal.level == "easy" else None
 
 
@@ -121,9 +123,7 @@ def _credits(tx: Transaction, say: Language, game: Game, points: dict[int, int])
     return dotted(*named, rest and rest + f" (+{left})" * bool(left))
 
 
-def _match(
-    context: Context, say: Language, game: Game, match: Match, zone: tzinfo
-) -> list[Markup | None]:
+def _match(context: Context, say: Language, game: Game, match: Match) -> list[Markup | None]:
     tx, places = context.tx, standings.of_match(context.tx, match.id)
     latest = tx.all(Contest, match_id=match.id)[-1]
     own = next((each.place for each in places if each.player_id == game.starter_id), None)
@@ -137,7 +137,6 @@ def _match(
         return []
     return [
         say("In the match: {place} of {all} so far", place=own, all=len(places)) if own else None,
-        say("Next round: {when}", when=wording.when(say, latest.opens_at, zone)),
     ]
 
 
@@ -157,7 +156,7 @@ def _contest(
     if (match := tx.find(Match, id=contest.match_id or 0)) and match.rounds > 1:
         return [
             dotted(wording.round_name(say, contest, match), rank),
-            *_match(context, say, game, match, zone),
+            *_match(context, say, game, match),
         ]
     if contest.day is None or game.starter_id is None:
         best = queries.best_ranked(tx, contest.id, 1) if contest.is_closed else []

@@ -13,6 +13,7 @@ from bot.texts.wording import synonyms
 
 _LENGTHS = {30: N_("half an hour"), 60: N_("an hour, hour")}
 _MINUTES = N_("m, min, mins, minute, minutes")
+_SECONDS = N_("s, sec, secs, second, seconds")
 _HOURS = N_("h, hr, hrs, hour, hours")
 _AT, _IN, _LATER = N_("at, every day at"), N_("in, after"), N_("later, from now")
 _TIME = r"(\d{1,2})(?=:\d|点| ?[ap]m)(?:[:点](\d\d)分?|点钟?)? ?([ap]m)?"  # 18:30, 6pm or 18点
@@ -20,6 +21,9 @@ _ALSO = {"Asia/Shanghai": N_("Beijing, China"), "Europe/Moscow": N_("Moscow, MSK
 
 
 def read_minutes(folded: str) -> int | None:
+    """0 for seconds that make no whole minute."""
+    if found := re.fullmatch(rf"(\d{{1,6}}) ?(?:{any_of(_SECONDS)})", folded):
+        return 0 if int(found[1]) % 60 else int(found[1]) // 60
     for length, listed in _LENGTHS.items():
         if folded in spellings(listed):
             return length

@@ -80,7 +80,7 @@ async def test_a_name_that_is_not_one_members_is_asked_about(world):
     for user in (world.owl, twin):
         await topic.send("/help", by=user)
     assert "Nobody is barred" in await topic.send("/bar")
-    assert "I don’t know “@mole”" in await topic.send("/bar @mole")
+    assert "Nobody called “@mole”" in await topic.send("/bar @mole")
     assert await topic.send("/bar Fox") == "You can’t bar yourself."
     assert await topic.send("/bar Owl") == "Who do you mean?" and not world.rows(Bar)
     await topic.tap("Owl")
@@ -101,7 +101,7 @@ async def test_striking_takes_points_and_open_places_in_that_group_alone(world, 
     assert "Points here: 30" in await group.send("/unbar Owl")
     await group.confirm("Strike")
     await group.wait(3)
-    assert "Points here: 0" in group.last.text and "Struck from the table" in owl.board.text
+    assert "are deleted" in group.last.text and "Struck from the table" in owl.board.text
     assert "Owl" not in daily.text + race.text
     await world.skip_days(2)
     assert "No points yet" in await group.send("/top all")
@@ -142,5 +142,6 @@ async def test_the_operator_finds_bars_strikes_and_counts(world, group, slidebot
     await slidebot("unbar", id=world.owl.id)
     await owl.tap("⬇️")
     assert world.rows(Game)[-1].moves == 1
+    assert "no player has that id" in await slidebot("bar", id=1)
     with pytest.raises(SetupError, match="is not barred"):
         await slidebot("unbar", id=world.owl.id)

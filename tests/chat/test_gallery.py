@@ -24,7 +24,7 @@ async def next_scan():
 async def test_pictures_shows_a_sheet_with_a_button_each(chat):
     await chat.send("/pictures")
     assert chat.last.file.kind == "photo"
-    assert sum(map(len, chat.last.labels)) == 9 + 4
+    assert sum(map(len, chat.last.labels)) == 9 + 3
     await chat.tap("Jungle")
     assert chat.deal.picture_name == "jungle"
 

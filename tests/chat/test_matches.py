@@ -119,6 +119,8 @@ async def test_its_words_are_read_in_each_language_and_bad_ones_are_named(world,
         await chat.send("/stop match")
     for words, answer in {
         "11 rounds": "can’t have “11 rounds”. Choose from 1 to 10",
+        "in 30s": "can’t start “in 30s”",
+        "45 seconds": "can’t last “45 seconds”",
         "0 rounds": "can’t have “0 rounds”",
         "in 25h": "can’t start “in 25h”",
         "18:61": "“18:61” isn’t a time",

@@ -97,9 +97,10 @@ async def test_two_play_a_match_from_its_lobby_to_its_podium(site, den):
     for number in (1, 2):
         for screen in (owl, bear):
             await screen.ready()
-            await screen.see(f"Round {number} of 2", "#rivals-title")
+            await screen.see(f"Round {number} of 2", "#title")
             await screen.solve()
         if number == 1:
+            await bear.see("Next round in 0:", "#again")
             await bear.see("<i>Owl</i> · ", "#lobby-note")
     await bear.see("won the match", "#notes")
     await bear.see("<i>Owl</i> · ", "#rivals-title")

@@ -60,7 +60,7 @@ def on_press(request: ChatRequest, press: data.Member) -> Toast | None:
 
 def _carry_out(request: ChatRequest, user_id: int, verb: str, in_place: bool = False) -> None:
     _VERBS[verb](request, user_id)
-    request.post("member", user_id, in_place=in_place)
+    request.post("member", user_id, in_place=in_place, is_struck=verb == "strike")
 
 
 def _replied_to(request: ChatRequest) -> list[int]:
@@ -96,7 +96,9 @@ def member(context: ViewContext) -> Content:
         text = say("{name} can play here.", name=bold(name))
         row = [button(say("🚫 Bar"), data.Member(user_id, "bar"))]
     strike = [button(say("Strike their scores"), data.Member(user_id, "strike"))]
-    text = lines(text, say("Points here: {count}", count=points))
+    is_struck = context.message.args.get("is_struck")
+    struck = say("Their points and titles here are deleted.") if is_struck else None
+    text = lines(text, struck or say("Points here: {count}", count=points))
     return Content(text, [row, strike] if points else [row])
 
 
@@ -108,7 +110,7 @@ def members(context: ViewContext) -> Content:
             how, say("Barred here:") if args["user_ids"] else say("Nobody is barred here.")
         )
     elif args["unknown"]:
-        text = lines(say("I don’t know “{word}”.", word=args["unknown"]), how)
+        text = lines(say("Nobody called “{name}” has played here.", name=args["unknown"]), how)
     else:
         text = say("Who do you mean?")
     labels = {

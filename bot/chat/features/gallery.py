@@ -69,8 +69,8 @@ def sheet(context: ViewContext) -> Content | None:
     ]
     bottom = [buttons.own_photo(say)] * (context.chat.who_uploads != "nobody")
     if pages > 1:
-        previous = button("◀️", data.Pictures((page - 1) % pages))
-        bottom = [previous, *bottom, button("▶️", data.Pictures((page + 1) % pages))]
+        previous = [button("◀️", data.Pictures((page - 1) % pages))] * (pages > 2)
+        bottom = [*previous, *bottom, button("▶️", data.Pictures((page + 1) % pages))]
     caption = dotted(say("Choose a picture"), f"{page + 1}/{pages}" if pages > 1 else None)
 
     stored = {name: context.picture(own[name]) for name in shown if name in own}

@@ -81,10 +81,7 @@ export function showRivals(state) {
   const count = say("Players: {count}", { count: table.count });
   const { match } = table;
   const podium = match?.is_over && dotted(...match.standings.slice(0, 3));
-  write(
-    "rivals-title",
-    podium || dotted(match?.title ?? count, mayWatch && say("tap one to watch")),
-  );
+  write("rivals-title", podium || dotted(count, mayWatch && say("tap one to watch")));
   if (match?.next && followed !== table && socket.now > (match.opens_at ?? 0) - LOBBY_TIME) {
     followed = table;
     open(match.next);

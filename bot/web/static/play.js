@@ -128,7 +128,9 @@ function announce({ state: { group, revision }, position, pending }, moved) {
 function showHeader({ state, position, pending, isPlaying }) {
   const { contest, size, result } = state;
   const left = contest ? contest.ends_at - socket.now : 0;
-  const kind = contest?.is_daily ? say("Daily puzzle") : say("Race");
+  const kind = contest?.is_daily
+    ? say("Daily puzzle")
+    : (session.rivals?.match?.title ?? say("Race"));
   write("title", contest ? (isRivals(state) ? contest.name : kind) : state.title);
   if (state.to_beat) write("subtitle", say("To beat: {moves}", { moves: state.to_beat }));
   else if (contest?.is_repeat) write("subtitle", say("Practice"));

@@ -3,9 +3,9 @@
 /** @import { GameState } from "./types.js" */
 import { $, label, offer, showChoices, write } from "./dom.js";
 import { hasLesson, openLesson } from "./lesson.js";
-import { ask, isRivals, open, session } from "./session.js";
+import { ask, isRivals, open, session, socket } from "./session.js";
 import { openLink } from "./telegram.js";
-import { dotted, say } from "./words.js";
+import { clockText, dotted, say } from "./words.js";
 
 /** The game that has ended, and the size and level of the next. */
 let chosen = { id: 0, size: 0, level: "" };
@@ -35,12 +35,12 @@ export function showResult(state) {
   const [text, action] = primaryAction(state);
   write("again", text);
   $("again").onclick = action;
-  write("other", !state.group && !isRivals(state) && say("Pictures"));
+  const hasExtras = !isRivals(state) && !session.rivals?.match?.next;
+  write("other", hasExtras && !state.group && say("Pictures"));
   $("other").onclick = () => open("gallery", state.target);
-  const isOwn = !isRivals(state);
-  write("review", isOwn && (status !== "stopped" || contest) && say("Review"));
+  write("review", hasExtras && (status !== "stopped" || contest) && say("Review"));
   $("review").onclick = () => openLesson(state);
-  write("challenge", isOwn && result?.may_challenge && say("Challenge a friend"));
+  write("challenge", hasExtras && result?.may_challenge && say("Challenge a friend"));
   $("challenge").onclick = () => challenge(false);
   if (choices && chosen.id !== id) {
     chosen = { id, size, level };
@@ -66,6 +66,11 @@ function primaryAction(state) {
   if (isRivals(state)) {
     const own = session.rivals?.rows.find((row) => row.player === session.player);
     return [say("Back to my board"), () => open(own ? `g${own.game}` : "")];
+  }
+  const { next, opens_at } = session.rivals?.match ?? {};
+  if (next) {
+    const time = clockText((opens_at ?? 0) - socket.now + 999);
+    return [say("Next round in {time}", { time }), () => open(next)];
   }
   if (state.contest) return [say("Practise"), () => ask({ type: "do", verb: "practise" })];
   // The server opens the game that is going, if there is one.

@@ -73,7 +73,15 @@ def won(context: ViewContext, game: Game, deal: Deal) -> Markup:
         dotted(bold(solved), None if game.has_typing else say.duration(state.time_taken(game))),
         _against_par(say, game, deal),
         *results.notes(context, say, game, context.chat),
+        _next_round(context, game),
     )
+
+
+def _next_round(context: ViewContext, game: Game) -> Markup | None:
+    say, race = context.say, state.open_round(context.tx, game)
+    if race is None or race.opens_at is None:
+        return None
+    return say("Next round: {when}", when=wording.when(say, race.opens_at, context.local_zone))
 
 
 def _against_par(say: Language, game: Game, deal: Deal) -> Markup | None:

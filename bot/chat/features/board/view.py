@@ -92,7 +92,10 @@ def _given_up(context: ViewContext, game: Game, deal: Deal) -> Content:
 
 def _after_win(context: ViewContext, game: Game, deal: Deal) -> Keyboard:
     say = context.say
-    row = [_play_again(context, game), button(say("🎞 Replay"), data.Replay(game.id))]
+    replay = button(say("🎞 Replay"), data.Replay(game.id))
+    if (race := state.open_round(context.tx, game)) and race.id != game.contest_id:
+        return [[replay]]  # the next round's board is on its way
+    row = [_play_again(context, game), replay]
     solution = [] if state.secret_for(context, game) else [_solution(context, game)]
     onward = [*solution, *challenges.under_board(context, game, deal)]
     contest = context.tx.get(Contest, game.contest_id) if game.contest_id else None
