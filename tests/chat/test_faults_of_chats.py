@@ -87,7 +87,7 @@ async def test_one_refused_animation_does_not_turn_off_the_next(world, chat, rea
     await deal(chat)
     await chat.tap("⋯")
     world.telegram.inject(faults.refused(reason), on="editMessageMedia")
-    await chat.tap("Rewatch")
+    await chat.tap("Watch")
     await chat.watch_shuffle()
     assert_at_rest(chat, moves=0)
     await chat.solve()

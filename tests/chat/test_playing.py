@@ -124,7 +124,7 @@ async def test_the_goal_comes_as_its_own_message(chat):
 async def test_the_shuffle_can_be_watched_again_without_losing_moves(chat):
     await chat.tap(9)
     await chat.tap("⋯")
-    await chat.tap("Rewatch")
+    await chat.tap("Watch")
     assert chat.board.file.kind == "animation"
     await chat.watch_shuffle()
     assert chat.pictured == chat.position

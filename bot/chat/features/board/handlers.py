@@ -158,7 +158,7 @@ def on_grid(request: ChatRequest, game: Game, press: data.Grid) -> Toast:
 def on_menu(request: ChatRequest, game: Game, press: data.Menu) -> Toast | None:
     open_panel(request, game, "menu")
     say = request.say_to_player
-    legend = dotted(say("🖼 Goal"), say("🔀 Rewatch")), dotted(say("🔄 Restart"), say("🏳 Give up"))
+    legend = dotted(say("🖼 Goal"), say("🔀 Watch")), dotted(say("🔄 Restart"), say("🏳 Give up"))
     return Toast(lines(*legend, _order(request, game))) if request.chat.is_group else None
 
 

@@ -74,7 +74,7 @@ class BoardKeyboard:
         if self.game.contest_id:
             return [[goal, *self._pocket()], [give_up, back]]
         return [
-            [goal, self._key(say("🔀 Rewatch"), data.Shuffle), *self._pocket()],
+            [goal, self._key(say("🔀 Watch"), data.Shuffle), *self._pocket()],
             [self._key(say("🔄 Restart"), data.AskRestart), give_up, back],
         ]
 
