@@ -126,7 +126,7 @@ def test_the_operators_commands_name_what_is_wrong(database_url, tmp_path):
         status, output, errors = run(*SLIDEBOT, *words, folder=tmp_path, DATABASE_URL=url)
         return status, (output or errors).splitlines()[-1]
 
-    assert slidebot("bar", "42") == (0, "Barred 42.")
+    assert slidebot("bar", "42") == (0, "Barred 42, though no player has that id.")
     status, said = slidebot("stats", "--days", "31")
     assert status == 2 and said.endswith("from 1 to 30")
     status, said = slidebot("stats", url=f"sqlite:///{tmp_path / 'other.db'}")
