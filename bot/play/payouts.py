@@ -177,9 +177,8 @@ def _first_day(season: Season, day: date) -> date:
 def _schedule_crowning(context: Context, chat_id: int, season: Season, day: date) -> None:
     """A chat has one job for each kind of season, set for the first that is to be settled."""
     inside_next = _first_day(season, day) + timedelta(7 if season == "week" else 31)
-    due_at = (
-        calendar.moment_of(_first_day(season, inside_next), 0, context.zone) + state.DAILY_GRACE
-    )
+    ends_at = calendar.moment_of(_first_day(season, inside_next), 0, context.zone)
+    due_at = ends_at + state.DAILY_GRACE
     job = context.tx.find(Job, kind=_ENDS[season], subject=chat_id)
     if due_at > context.now and (job is None or job.due_at > due_at):
         jobs.schedule(context.tx, _ENDS[season], chat_id, due_at)

@@ -87,10 +87,8 @@ def table(
     tx, key = context.tx, calendar.period_key(period, day)
     points = Counter[int]()
     for card in unsettled(tx, chat_id):
-        if (
-            calendar.period_key(period, counts_for(context, tx.get(Contest, card.contest_id)))
-            == key
-        ):
+        its_day = counts_for(context, tx.get(Contest, card.contest_id))
+        if calendar.period_key(period, its_day) == key:
             points.update({prize.player_id: prize.points for prize in prizes(context, card)})
     totals = queries.leaders(tx, chat_id, key, most)
     totals += queries.totals_of(tx, chat_id, key, [*points, own or 0])
