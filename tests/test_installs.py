@@ -67,6 +67,7 @@ async def check_that_it_deals(demo):
             messages = frame.json()["view"]["players"][0]["private"]["messages"]
             if boards := [each for each in messages if each["file"] and each["keyboard"]]:
                 break
+        assert boards, demo.output
         for path in ("/", "/static/app.js", f"/media/{boards[0]['file']['file_id']}"):
             async with session.get(path) as response:
                 assert await response.read()

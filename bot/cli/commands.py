@@ -4,6 +4,7 @@ import asyncio
 import gc
 import logging
 import os
+import random
 import signal
 import socket
 import threading
@@ -22,7 +23,7 @@ from bot.base import logs
 from bot.base.clock import system_clock
 from bot.cli import check, players
 from bot.engine import server
-from bot.settings import Settings, doubts, is_loopback, load
+from bot.settings import Settings, SetupError, doubts, is_loopback, load
 from bot.web.sockets import MOST_SOCKETS
 from storage import backup
 
@@ -107,8 +108,7 @@ async def local_chat(settings: Settings) -> AsyncIterator[tuple["LocalChat", Set
     from bot.demo import serve
 
     host, port = settings.host, settings.port or 0
-    with socket.create_server(("127.0.0.1", 0)) as spare:
-        app_port = spare.getsockname()[1]
+    app_port = _free_port()
     # Without https the app can be opened only on this machine.
     is_local = is_loopback(str(URL.build(scheme="http", host=host)))
     app_url = f"http://127.0.0.1:{app_port}/app/" if is_local else None
@@ -129,6 +129,14 @@ async def local_chat(settings: Settings) -> AsyncIterator[tuple["LocalChat", Set
             port=app_port if app_url else None,
         )
         yield chat, local
+
+
+def _free_port() -> int:
+    """Below those that the system hands out, as one of those may be taken before the bot is up."""
+    for port in random.sample(range(20_000, 32_000), 50):
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise SetupError("The demo can't find a free port for the app on 127.0.0.1.")
 
 
 async def _demo(settings: Settings) -> None:
