@@ -22,7 +22,7 @@ import sqlalchemy as sa
 from storage.database import StorageError
 
 FORMAT = 1
-LONGEST_BOOKING = 32 << 20
+LONGEST_LINE = 32 << 20
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def read(path: Path) -> Generator[tuple[Any, int], None, None]:
     """Each line's value, and its length. Damage may show only at the very end."""
     try:
         with gzip.open(path) as file:
-            while line := file.readline(LONGEST_BOOKING):
+            while line := file.readline(LONGEST_LINE):
                 yield json.loads(line), len(line)
     except (gzip.BadGzipFile, zlib.error, EOFError, ValueError, RecursionError):
         raise BadBackup from None
