@@ -11,6 +11,7 @@ from storage.transaction import Transaction
 BATCH = 200
 
 _contest, _deal, _game = Contest.table.c, Deal.table.c, Game.table.c
+_IS_SHOWN = sa.exists().where(Card.table.c.contest_id == _contest.id)  # of a contest
 
 
 def remove_older(tx: Transaction, row_type: type[Row], column: str, time: int) -> int:
@@ -44,9 +45,8 @@ def idle_photo_deals(tx: Transaction, before: int) -> list[Deal]:
 
 def remove_unused_deals(tx: Transaction, deal_ids: Collection[int]) -> None:
     """With each go its race, if no chat shows that, and its picture, if nothing else has it."""
-    is_shown = sa.exists().where(Card.table.c.contest_id == _contest.id)
     is_played = sa.exists().where(_game.deal_id == _deal.id)
-    is_kept = sa.exists().where(_contest.deal_id == _deal.id, _contest.day.is_not(None) | is_shown)
+    is_kept = sa.exists().where(_contest.deal_id == _deal.id, _contest.day.is_not(None) | _IS_SHOWN)
     ids, picture_ids = sorted(deal_ids), set[int]()
     for start in range(0, len(ids), BATCH):
         is_in_batch = _deal.id.in_(ids[start : start + BATCH])
@@ -61,10 +61,9 @@ def remove_unused_deals(tx: Transaction, deal_ids: Collection[int]) -> None:
 
 def remove_unplayed_dailies(tx: Transaction, before: int) -> int:
     is_played = sa.exists().where(_game.deal_id == _contest.deal_id)
-    is_shown = sa.exists().where(Card.table.c.contest_id == _contest.id)
     # Unlike IS NOT NULL, a range follows the index, and so passes over the races.
     is_past = (_contest.day > "") & (_contest.ends_at < before)
-    for daily in (dailies := _batch(tx, Contest, is_past, ~is_played, ~is_shown)):
+    for daily in (dailies := _batch(tx, Contest, is_past, ~is_played, ~_IS_SHOWN)):
         tx.remove(Contest, id=daily.id)
     remove_unused_deals(tx, [daily.deal_id for daily in dailies])
     return len(dailies)

@@ -1,7 +1,6 @@
 """What a handler is given, and the ways it can answer."""
 
 from dataclasses import dataclass
-from datetime import tzinfo
 from functools import cached_property
 from typing import Any
 from zlib import crc32
@@ -15,7 +14,7 @@ from bot.chat.button_data import ButtonData
 from bot.chat.buttons import Button, after_refusal
 from bot.chat.messages.content import notice_args
 from bot.engine.engine import Engine
-from bot.play import calendar, state
+from bot.play import state
 from bot.play.act import Act
 from bot.play.refusals import GameRunning, JustPosted, Refusal
 from bot.texts.language import Language, language
@@ -60,10 +59,6 @@ class ChatRequest(Act):
     def say_to_player(self) -> Language:
         """For toasts."""
         return self.own_language if self.own_language and self.chat.is_group else self.say
-
-    @property
-    def local_zone(self) -> tzinfo:
-        return calendar.zone_of(self.chat.zone, self.zone)
 
     @cached_property
     def own_pictures(self) -> dict[str, str]:

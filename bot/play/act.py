@@ -6,6 +6,7 @@ from datetime import tzinfo
 from random import Random
 
 from bot.pictures.gallery import Gallery
+from bot.play import calendar
 from bot.play.refusals import AdminsOnly, Costly, GroupsOnly, NeedsPlayer
 from storage.schema import Chat, Deal, FrontEnd, OwnPicture, Player
 from storage.transaction import Transaction
@@ -22,6 +23,10 @@ class Context:
     zone: tzinfo
     rng: Random
     gallery: Gallery
+
+    def zone_in(self, chat: Chat) -> tzinfo:
+        """The chat's own, or else the operator's."""
+        return calendar.zone_of(chat.zone, self.zone)
 
 
 @dataclass(frozen=True, kw_only=True)

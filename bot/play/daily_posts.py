@@ -74,7 +74,7 @@ def post_daily(context: Context, chat_id: int) -> None:
 
 
 def _next_at(context: Context, chat: Chat) -> int:
-    zone = calendar.zone_of(chat.zone, context.zone)
+    zone = context.zone_in(chat)
     return calendar.next_time(context.now, chat.daily_minute or 0, zone)
 
 

@@ -42,7 +42,7 @@ def notes(context: Context, say: Language, game: Game, chat: Chat) -> list[Marku
     challenge = state.challenge_of(tx, game)
     if challenge:
         earned = [_compare(tx, say, tx.get(Game, challenge.rival_id), [challenge])]
-    zone = calendar.zone_of(chat.zone, context.zone)
+    zone = context.zone_in(chat)
     ranked = _contest(context, say, game, contest, zone) if contest else []
     return list(filter(None, [*earned, *ranked, challengers(tx, say, game)]))
 

@@ -104,7 +104,7 @@ def _heading(context: ViewContext, contest: Contest, deal: Deal) -> Markup:
 
 
 def _status(context: ViewContext, contest: Contest) -> list[Markup | None]:
-    say, zone = context.say, context.local_zone
+    say, zone = context.say, context.zone_in(context.chat)
     so_far = say("places so far") if contest.day and state.can_rank(contest, context.now) else None
     if not state.is_open(contest, context.now):
         return [dotted(say("Finished"), so_far)]

@@ -36,7 +36,7 @@ def starts_at(request: ChatRequest, words: Words) -> int | None:
 
 
 def welcome(request: ChatRequest, race: Contest) -> None:
-    say, zone = request.say, request.local_zone
+    say, zone = request.say, request.zone_in(request.chat)
     welcomed = say("🏁 You’re in! Your board will come here.")
     request.tell(
         "joined",
@@ -65,7 +65,7 @@ def call(context: ViewContext) -> Content | None:
     if race.is_closed:
         is_news = race.opens_at is not None and not context.chat.is_group
         return Content(say("The match has been called off.")) if is_news else None
-    zone = context.local_zone
+    zone = context.zone_in(context.chat)
     text = (
         lines(say("🏁 Get ready!"), _start(say, race.opens_at, zone))
         if race.opens_at

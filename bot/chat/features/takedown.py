@@ -25,7 +25,7 @@ def on_takedown(request: ChatRequest, _: Words) -> None:
     else:
         # Ask first: a basic group hides what a command replies to, so it may be another.
         deal = play.photo_to_take_down(request)
-        when = wording.when(say, deal.photo_used_at or 0, request.local_zone)
+        when = wording.when(say, deal.photo_used_at or 0, request.zone_in(request.chat))
         request.tell(
             "takedown",
             say("Take down the photo that was dealt {when}? This can’t be undone.", when=when),

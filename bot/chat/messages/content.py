@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
-from datetime import tzinfo
 from functools import partial
 from typing import Any
 
@@ -12,7 +11,6 @@ from bot.chat.botapi.client import Api
 from bot.chat.buttons import Button, Keyboard
 from bot.pictures.boards import draw_whole
 from bot.pictures.picture import Picture
-from bot.play import calendar
 from bot.play.act import Context
 from bot.texts.language import Language
 from storage import queries
@@ -46,10 +44,6 @@ class ViewContext(Context):
     message: OutboxMessage
     say: Language
     photos: list[str] = field(default_factory=list)  # players', noted so that a takedown finds it
-
-    @property
-    def local_zone(self) -> tzinfo:
-        return calendar.zone_of(self.chat.zone, self.zone)
 
     def may_play(self, animation: Media) -> bool:
         """Not if the chat forbids them all, or Telegram has refused this one."""

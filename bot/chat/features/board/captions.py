@@ -28,7 +28,10 @@ def playing(context: ViewContext, game: Game, deal: Deal, board: Board, line: li
         elif contest.day:
             heading = say("📅 Daily")
         else:
-            ends = say("ends {when}", when=wording.when(say, contest.ends_at, context.local_zone))
+            ends = say(
+                "ends {when}",
+                when=wording.when(say, contest.ends_at, context.zone_in(context.chat)),
+            )
             return lines(dotted(bold("🏁 " + moves), ends), status)
     top = dotted(bold(heading), wording.grid(board.size), moves)
     return lines(top, _turn(context, game, board, line) if line else status)
@@ -81,7 +84,9 @@ def _next_round(context: ViewContext, game: Game) -> Markup | None:
     say, race = context.say, state.open_round(context.tx, game)
     if race is None or race.opens_at is None:
         return None
-    return say("Next round: {when}", when=wording.when(say, race.opens_at, context.local_zone))
+    return say(
+        "Next round: {when}", when=wording.when(say, race.opens_at, context.zone_in(context.chat))
+    )
 
 
 def _against_par(say: Language, game: Game, deal: Deal) -> Markup | None:
