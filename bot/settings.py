@@ -1,6 +1,5 @@
 """Settings come from the environment, else from .env. An empty one is unset."""
 
-import codecs
 import io
 import os
 import re
@@ -13,7 +12,17 @@ from typing import Any
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, available_timezones
 
+import webencodings
 from dotenv.parser import parse_stream
+
+# A shell would fill these in: $HOME, ${HOME}, $(pwd) and %APPDATA%.
+_VARIABLE = re.compile(r"\$[{(A-Za-z]|%\w+%")
+# An address may hold a $ or a % of its own, so there only the form with braces is taken for one.
+_BRACED_VARIABLE = re.compile(r"\$\{\w+.*\}")
+_HAS_VARIABLE = "holds a variable, and those are not filled in"
+_DATABASE_PLACES = ("DATA_DIR", "DATABASE_URL")
+_WINDOWS_DRIVE = re.compile(r"[A-Za-z]:[\\/]")
+_SQLITE = "sqlite:///"
 
 
 class SetupError(Exception):
@@ -48,6 +57,7 @@ class Settings:
 
 
 def load(environment: Mapping[str, str] = os.environ, dotenv: Path = Path(".env")) -> Settings:
+    """Read the settings, and raise SetupError for any that is malformed or may be misread."""
     from_file = _read_dotenv(dotenv)
     values = {}
     for name, (parse, wanted) in _FORMS.items():
@@ -56,6 +66,8 @@ def load(environment: Mapping[str, str] = os.environ, dotenv: Path = Path(".env"
                 raise SetupError(
                     f"{name} holds an invisible character: type it again, with no double quotes."
                 )
+            if name not in _DATABASE_PLACES and _BRACED_VARIABLE.search(text):
+                raise SetupError(f"{name} {_HAS_VARIABLE}: write its value in full.")
             try:
                 values[name.lower()] = parse(text)
             except (ValueError, OSError, RuntimeError):
@@ -64,33 +76,49 @@ def load(environment: Mapping[str, str] = os.environ, dotenv: Path = Path(".env"
     # Notepad adds the extension, and Explorer hides it.
     if "bot_token" not in values and not from_file and Path(f"{dotenv}.txt").exists():
         raise SetupError(f"Rename {dotenv}.txt to {dotenv}, or it is not read.")
-    return Settings(**values)
+    settings = Settings(**values)
+    _check_spelling(from_file, {name.upper() for name in values}, dotenv)
+    _check_database_path(settings)
+    return settings
 
 
-def unknown_names(dotenv: Path = Path(".env")) -> list[str]:
-    """Names in .env that are not settings, but are close to one."""
-    strangers = _read_dotenv(dotenv).keys() - _FORMS.keys()
-    return sorted(name for name in strangers if get_close_matches(name, _FORMS, cutoff=0.8))
+def _check_spelling(from_file: Mapping[str, str], given: set[str], dotenv: Path) -> None:
+    """Refuse a name that is close to that of a setting which has not been given.
 
-
-def doubts(settings: Settings, dotenv: Path = Path(".env")) -> list[str]:
-    """Paths that may not be the ones meant. They are used all the same: games may be there."""
-    found, from_file, (_, is_ansi) = [], _read_dotenv(dotenv), _text_of(dotenv)
-    _, is_sqlite, file = (settings.database_url or "").partition("sqlite:///")
-    paths = {
-        "DATA_DIR": None if settings.database_url else settings.data_dir,
-        "DATABASE_URL": Path(file) if is_sqlite else None,
-        "IMAGES_DIR": settings.images_dir,
-    }
-    for name, path in paths.items():
-        if path and re.search(r"\$[{A-Za-z]|%\w+%", str(path)):
-            cause = "variables are not filled in. Write the path in full, or begin it with ~"
-        elif path and is_ansi and not (from_file.get(name, "").isascii() or str(path).isascii()):
-            cause = f"{dotenv} is not in UTF-8, so its letters may be misread. Save it as UTF-8"
-        else:
+    A misspelt ALLOWED_CHATS would open a private bot to everyone. Other names are passed over,
+    since the file may be shared with other programs.
+    """
+    for name, value in from_file.items():
+        if name in _FORMS or not value:
             continue
-        found.append(f"{name} leads to {path.absolute()}: {cause}, and move there what it holds.")
-    return found
+        for meant in get_close_matches(name, _FORMS, n=1, cutoff=0.8):
+            if meant not in given:
+                raise SetupError(
+                    f"{dotenv} has {name}, which is not a setting:"
+                    f" spell it {meant} if you mean that, or else take the line out."
+                )
+
+
+def _check_database_path(settings: Settings) -> None:
+    """Refuse a path that would put the games in a folder that nobody meant."""
+    if settings.database_url is None:
+        name, path = "DATA_DIR", str(settings.data_dir)
+    elif settings.database_url.startswith(_SQLITE):
+        name, path = "DATABASE_URL", settings.database_url.removeprefix(_SQLITE)
+    elif _BRACED_VARIABLE.search(settings.database_url):
+        raise SetupError(f"DATABASE_URL {_HAS_VARIABLE}: write its value in full.")
+    else:
+        return
+    if _VARIABLE.search(path):
+        cause = _HAS_VARIABLE
+    elif _WINDOWS_DRIVE.match(path) and os.name != "nt":
+        cause = "names a Windows drive, and this is not Windows"
+    else:
+        return
+    cure = "write the path in full, or begin it with ~"
+    if Path(path).exists():
+        cure += f", and move there the games that are in {Path(path).absolute()}"
+    raise SetupError(f"{name} {cause}: {cure}.")
 
 
 def _bare(text: str) -> str:
@@ -99,24 +127,27 @@ def _bare(text: str) -> str:
     return bare.replace("\u00a0", " ")
 
 
-def _text_of(path: Path) -> tuple[str, bool]:
-    """And whether it is in what Notepad calls ANSI."""
+def _text_of(path: Path) -> str:
+    """Read a file that is in UTF-8, or in UTF-16 with a byte-order mark. A missing one is empty."""
+    wrong_encoding = SetupError(
+        f"{path} is not in UTF-8, so its letters could be misread: save it as UTF-8."
+    )
     try:
-        data = path.read_bytes()
+        text: str = webencodings.decode(path.read_bytes(), "utf-8", "strict")[0]
     except FileNotFoundError:
-        return "", False
+        return ""
     except OSError as error:
         raise SetupError(f"{path} can't be read: {error.strerror}.") from None
-    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        return data.decode("utf-16" if is_utf16 else "utf-8-sig"), False
     except UnicodeDecodeError:
-        return data.decode("cp1252", "replace"), True
+        raise wrong_encoding from None
+    if "\0" in text:  # UTF-32, and UTF-16 with no mark, decode to this with no error.
+        raise wrong_encoding
+    return text
 
 
 def _read_dotenv(path: Path) -> dict[str, str]:
     values = {}
-    for line in parse_stream(io.StringIO(_text_of(path)[0], newline=None)):
+    for line in parse_stream(io.StringIO(_text_of(path), newline=None)):
         if line.error or (line.key and (line.value is None or not line.key.isprintable())):
             blank = line.original.string.removesuffix(line.original.string.lstrip())
             number = line.original.line + blank.count("\n")
@@ -175,6 +206,12 @@ def _path(text: str) -> Path:
     return Path(text).expanduser()
 
 
+def _database_url(text: str) -> str:
+    if text.startswith(f"{_SQLITE}~"):
+        return f"{_SQLITE}{_path(text.removeprefix(_SQLITE))}"
+    return text
+
+
 def _folder(text: str) -> Path:
     os.scandir(_path(text)).close()
     return _path(text)
@@ -208,7 +245,7 @@ _FORMS: dict[str, tuple[Callable[[str], Any], str]] = {
     "BOT_API_URL": (lambda text: _url(text).rstrip("/"), "an http:// or https:// address"),
     "HTTPS_PROXY": (_proxy, "an http://, https:// or socks5:// address"),
     "DATA_DIR": (_path, "a folder that this system can name"),
-    "DATABASE_URL": (str, "a database's address"),
+    "DATABASE_URL": (_database_url, "a database's address"),
     "IMAGES_DIR": (_folder, "a folder that exists and can be read"),
     "TIMEZONE": (_zone, "a time zone's name, like Europe/Berlin"),
     "ALLOWED_CHATS": (_chat_ids, "chat ids with commas between, like -1001234567890,42"),

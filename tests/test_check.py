@@ -54,8 +54,7 @@ async def test_the_app_is_checked_if_there_is_one(app, check):
 async def test_every_failure_is_shown_at_once_with_its_cure(world, check, tmp_path):
     (tmp_path / "bundled" / "cut.jpg").write_bytes(photos.square()[:2000])
     databases.execute(world.settings.database_url, "UPDATE alembic_version SET version_num = '99'")
-    found = await check(bot_token="1:wrong", allowed_chat="42")
-    assert re.match("FAIL .*ALLOWED_CHAT: spell", found["Settings"])
+    found = await check(bot_token="1:wrong")
     assert re.match("FAIL .*copy it again from @BotFather", found["Token"])
     assert re.match("FAIL .*upgrade slidebot", found["Database"])
     assert re.match("FAIL .*cut.jpg.*save it again", found["Pictures"])

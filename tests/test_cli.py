@@ -56,11 +56,20 @@ def test_solve_answers_each_line_of_its_input_in_place():
 
 
 @pytest.mark.parametrize(
-    ("encoding", "row_end"), [("utf-16", " / "), ("utf-16-be", "\r\n"), ("utf-8", "\r")]
+    ("encoding", "row_end"), [("utf-16-le", " / "), ("utf-16-be", "\r\n"), ("utf-8", "\r")]
 )
 def test_solve_reads_a_board_as_editors_save_it(encoding, row_end):
-    given = f"1 2 3{row_end}4 5 6{row_end}7 _ 8\r".encode(encoding)
+    given = f"\ufeff1 2 3{row_end}4 5 6{row_end}7 _ 8\r".encode(encoding)
     assert run(*SLIDEBOT, "solve", given=given) == (0, "8 9\n", "")
+
+
+@pytest.mark.parametrize(
+    ("encoding", "gap"), [("cp1252", "·"), ("utf-16-le", "_"), ("utf-32", "_")]
+)
+def test_solve_refuses_another_encoding_with_that_cause(encoding, gap):
+    given = f"1 2 3 / 4 5 6 / 7 {gap} 8\n".encode(encoding)
+    status, output, errors = run(*SLIDEBOT, "solve", given=given)
+    assert (status, output) == (2, "") and errors.startswith("The input is not in UTF-8")
 
 
 def test_solve_answers_a_board_before_its_input_ends():
@@ -80,6 +89,7 @@ def test_solve_answers_a_board_before_its_input_ends():
         ([], {"BOT_TOKEN": "my token"}, 2, "BOT_TOKEN must be the whole token"),
         ([], {"BOT_TOKEN": "123:wrong"}, 2, "Telegram rejected BOT_TOKEN"),
         ([], {"DATA_DIR": UNWRITABLE}, 2, "can't be written to"),
+        ([], {"DATA_DIR": "$HOME/games"}, 2, "DATA_DIR holds a variable"),
         ([], {"TIMEZONE": "Mars"}, 2, "TIMEZONE must be"),
         ([], {"PORT": "{taken}"}, 2, "(Address already in use): change HOST or PORT"),
         (["demo"], {"PORT": "{taken}"}, 2, "change HOST or PORT"),

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from bot.settings import Settings, SetupError, doubts, load
+from bot.settings import Settings, SetupError, load
 
 ROOT = Path(__file__).parents[1]
 NAMES = [field.name.upper() for field in fields(Settings)]
@@ -28,7 +28,6 @@ def dotenv(tmp_path):
         pytest.param(WINDOWS.encode("utf-8-sig"), id="UTF-8 with BOM"),
         pytest.param(codecs.BOM_UTF16_LE + WINDOWS.encode("utf-16-le"), id="UTF-16 LE"),
         pytest.param(codecs.BOM_UTF16_BE + WINDOWS.encode("utf-16-be"), id="UTF-16 BE"),
-        pytest.param(WINDOWS.encode("cp1252"), id="ANSI"),
         pytest.param(TEXT.partition("\n")[2].strip().encode("utf-8-sig"), id="BOM before a name"),
         pytest.param(re.sub(r"(\w+)=(.*)", r"  \1 = \2 \t", TEXT).encode(), id="spaces"),
         pytest.param(re.sub(r"=(.*)", r'=" \1 "', WINDOWS.replace("\r", "")).encode(), id="quotes"),
@@ -42,9 +41,9 @@ def test_a_file_is_read_however_it_was_saved(dotenv, data):
 
 
 def test_the_environment_wins_unless_it_is_empty(dotenv):
-    dotenv.write_text("PORT=1\nTIMEZONE=asia/tokyo\nHOST=\nDATA_DIR=${HOME}")
+    dotenv.write_text("PORT=1\nTIMEZONE=asia/tokyo\nHOST=\nDATA_DIR=a$")
     assert load({"PORT": "2", "TIMEZONE": " "}, dotenv) == Settings(
-        port=2, timezone=ZoneInfo("Asia/Tokyo"), data_dir=Path("${HOME}")
+        port=2, timezone=ZoneInfo("Asia/Tokyo"), data_dir=Path("a$")
     )
 
 
@@ -108,19 +107,54 @@ def test_the_operators_page_has_every_setting():
     assert [name for name in NAMES if f"| `{name}` |" not in page] == []
 
 
+@pytest.mark.parametrize("encoding", ["cp1251", "utf-16-le", "utf-16-be", "utf-32"])
+@pytest.mark.parametrize("line", ["DATA_DIR=данные", "# Заметка\nPORT=1"])
+def test_a_file_in_another_encoding_is_refused_with_that_cause(dotenv, line, encoding):
+    dotenv.write_text(line, encoding)
+    with pytest.raises(SetupError, match=r"is not in UTF-8.*save it as UTF-8"):
+        load({}, dotenv)
+
+
 @pytest.mark.parametrize(
-    ("line", "encoding", "folder", "cure"),
+    ("line", "cause"),
     [
-        ("DATA_DIR=${HOME}/bot", "utf-8", "${HOME}/bot", "Write the path in full"),
-        ("DATA_DIR=%APPDATA%", "utf-8", "%APPDATA%", "Write the path in full"),
-        ("DATA_DIR=данные", "cp1251", "äàííûå", "Save it as UTF-8"),
-        ("DATABASE_URL=sqlite:///$HOME/a.db", "utf-8", "$HOME/a.db", "Write the path in full"),
+        ("DATA_DIR=${HOME}/games", "holds a variable"),
+        ("DATA_DIR=$HOME/games", "holds a variable"),
+        ("DATA_DIR=$(pwd)/games", "holds a variable"),
+        ("DATA_DIR=%APPDATA%", "holds a variable"),
+        (r"DATA_DIR=C:\games", "names a Windows drive"),
+        ("DATABASE_URL=sqlite:///$HOME/a.db", "holds a variable"),
+        ("DATABASE_URL=postgresql://me:${PASSWORD}@db.example/bot", "holds a variable"),
+        ("IMAGES_DIR=${HOME}/pictures", "holds a variable"),
+        ("WEBHOOK_URL=https://bot.example.org/${SECRET}", "holds a variable"),
     ],
 )
-def test_a_doubtful_folder_is_used_as_ever_but_named(dotenv, line, encoding, folder, cure):
-    dotenv.write_text(line, encoding)
-    (doubt,) = doubts(load({}, dotenv), dotenv)
-    assert doubt.startswith(f"{line.partition('=')[0]} leads to {Path(folder).absolute()}:")
-    assert cure in doubt
-    dotenv.write_text("DATA_DIR=данные", "utf-8")
-    assert not doubts(load({}, dotenv), dotenv)
+def test_a_value_that_would_be_misread_is_refused_with_its_cause(dotenv, line, cause):
+    dotenv.write_text(line)
+    with pytest.raises(SetupError, match=f"^{line.partition('=')[0]} {cause}.* in full"):
+        load({}, dotenv)
+
+
+def test_the_refusal_of_a_misread_folder_says_where_its_games_are(dotenv, monkeypatch):
+    monkeypatch.chdir(dotenv.parent)
+    (games := dotenv.parent / "${HOME}" / "games").mkdir(parents=True)
+    with pytest.raises(SetupError, match=re.escape(f"the games that are in {games}.")):
+        load({"DATA_DIR": "${HOME}/games"}, dotenv)
+
+
+def test_both_ways_to_name_an_sqlite_file_may_begin_with_a_tilde(dotenv):
+    settings = load({"DATA_DIR": "~/games", "DATABASE_URL": "sqlite:///~/a.db"}, dotenv)
+    assert settings.data_dir == Path.home() / "games"
+    assert settings.database_url == f"sqlite:///{Path.home() / 'a.db'}"
+
+
+def test_a_password_may_hold_the_signs_of_a_variable(dotenv):
+    url = "postgresql://me:pa$s%40w%40rd@db.example/bot"
+    assert load({"DATABASE_URL": url}, dotenv).database_url == url
+
+
+def test_a_misspelt_setting_is_refused_and_another_programs_is_not(dotenv):
+    dotenv.write_text("ALLOWED_CHAT=42\nPOSTGRES_PASSWORD=a\nDOMAIN=b")
+    with pytest.raises(SetupError, match=r"has ALLOWED_CHAT,.*spell it ALLOWED_CHATS"):
+        load({}, dotenv)
+    assert load({"ALLOWED_CHATS": "7"}, dotenv).allowed_chats == {7}

@@ -1,18 +1,20 @@
 """The slidebot command. Heavy imports wait until a command needs them, so --help is instant."""
 
 import argparse
-import io
-import json
 import os
 import signal
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from importlib.metadata import version
 from pathlib import Path
 
 USAGE_ERROR = 2
 INTERRUPTED = 130
 MOST_DAYS = 30  # unfinished games are kept no longer
+
+
+class _WrongEncoding(Exception):
+    pass
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -23,6 +25,11 @@ def main(arguments: list[str] | None = None) -> int:
         if options.command == "solve":
             return _solve([" ".join(options.board)] if options.board else _input_boards())
         return _carry_out(options)
+    except _WrongEncoding:
+        print(
+            "The input is not in UTF-8, so it could be misread: save it as UTF-8.", file=sys.stderr
+        )
+        return USAGE_ERROR
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:  # as in `slidebot solve | head`
@@ -93,9 +100,23 @@ def _number(most: int) -> Callable[[str], int]:
 def _input_boards() -> Iterable[str]:
     from bot.puzzle.notation import split_boards
 
-    data = io.BufferedReader(io.FileIO(sys.stdin.fileno(), closefd=False))
-    encoding = json.detect_encoding(data.peek())  # UTF-8, UTF-16 or UTF-32
-    return split_boards(io.TextIOWrapper(data, encoding, "replace", newline="\n"))
+    return split_boards(_input_lines())
+
+
+def _input_lines() -> Iterator[str]:
+    """Yield each line as it arrives. The input is UTF-8, or UTF-16 with a byte-order mark."""
+    import webencodings
+
+    unfinished = ""
+    try:
+        for text in webencodings.iter_decode(sys.stdin.buffer, "utf-8", "strict")[0]:
+            if "\0" in text:  # UTF-32, and UTF-16 with no mark, decode to this with no error.
+                raise _WrongEncoding
+            *lines, unfinished = (unfinished + text).split("\n")
+            yield from lines
+    except UnicodeDecodeError:
+        raise _WrongEncoding from None
+    yield unfinished
 
 
 def _solve(texts: Iterable[str]) -> int:

@@ -10,7 +10,7 @@ from bot import app
 from bot.base.clock import system_clock
 from bot.chat.botapi import probe
 from bot.pictures import gallery
-from bot.settings import Settings, SetupError, doubts, load, unknown_names
+from bot.settings import Settings, SetupError, load
 from bot.web.probe import reach
 from storage import migrate, upkeep
 from storage.database import StorageError
@@ -23,8 +23,8 @@ def report() -> bool:
     except SetupError as error:
         _print("FAIL", "Settings", error)
         return False
+    _print("ok", "Settings", "All are well formed.")
     checks: dict[str, Callable[[], str]] = {
-        "Settings": _spelling,
         "Token": lambda: asyncio.run(probe.token(settings)),
         "Database": lambda: _database(settings),
         "Pictures": lambda: _pictures(settings),
@@ -32,8 +32,6 @@ def report() -> bool:
     }
     if settings.app_url:
         checks["App"] = lambda: asyncio.run(reach(settings, system_clock))
-    for doubt in doubts(settings):
-        _print("warn", "Folder", doubt)
     failed = set()
     for name, check in checks.items():
         try:
@@ -49,12 +47,6 @@ def report() -> bool:
 
 def _print(verdict: str, name: str, finding: object) -> None:
     print(f"{verdict:<5} {name:<9} {finding}", flush=True)
-
-
-def _spelling() -> str:
-    if names := unknown_names():
-        raise SetupError(f".env has {', '.join(names)}: spell each name as .env.example does.")
-    return "All are well formed."
 
 
 def _database(settings: Settings) -> str:

@@ -23,7 +23,7 @@ from bot.base import logs
 from bot.base.clock import system_clock
 from bot.cli import check, players
 from bot.engine import server
-from bot.settings import Settings, SetupError, doubts, is_loopback, load
+from bot.settings import Settings, SetupError, is_loopback, load
 from bot.web.sockets import MOST_SOCKETS
 from storage import backup
 
@@ -41,8 +41,6 @@ def carry_out(options: Namespace) -> int:
     if options.command == "check":
         return 0 if check.report() else 1
     settings = load()
-    for doubt in doubts(settings):
-        log.warning("%s", doubt)
     if options.command in ("backup", "restore"):
         _copy(settings, options.command, options.file)
         return 0
