@@ -49,8 +49,19 @@ def write(path: Path, heading: Heading, rows: Iterable[tuple[str, dict[str, Any]
             file.flush()
             os.fsync(descriptor)
         Path(draft).replace(path)
+        _sync_folder(path.parent)
     finally:
         Path(draft).unlink(missing_ok=True)
+
+
+def _sync_folder(folder: Path) -> None:
+    """Make a file's new name outlast a power cut. Windows has no call for that."""
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def read(path: Path) -> Generator[tuple[Any, int], None, None]:
