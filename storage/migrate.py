@@ -19,6 +19,10 @@ if TYPE_CHECKING:
     from alembic.config import Config
 
 VERSION_TABLE = "alembic_version"
+FOREIGN = (
+    "The database holds another program's tables, and was left as it is:"
+    " check DATA_DIR and DATABASE_URL, and give slidebot a database of its own."
+)
 
 _FOLDER = Path(__file__).parent / "migrations"
 _POSTGRES_LOCK = 0x511DE
@@ -53,15 +57,27 @@ def stored_revision(connection: sa.Connection) -> str | None:
     tables = set(sa.inspect(connection).get_table_names())
     version = sa.text(f"SELECT version_num FROM {VERSION_TABLE}")
     revision: str | None = connection.scalar(version) if VERSION_TABLE in tables else None
-    if revision is None:
-        # A PostgreSQL database often comes with a host's own tables; a file never does.
-        if tables - {VERSION_TABLE} and connection.dialect.name == "sqlite":
-            raise StorageError("The database file holds tables that are not slidebot's.")
-    elif revision not in revisions():
-        raise StorageError("The database is from a newer version of slidebot: upgrade slidebot.")
-    elif not tables >= table_names(revision):
+    if revision in revisions() and tables >= table_names(revision):
+        return revision
+    others = tables - {VERSION_TABLE}
+    # A PostgreSQL database often comes with a host's own tables; a file never does.
+    is_hosts = connection.dialect.name != "sqlite" and VERSION_TABLE not in tables
+    if revision is None and (is_hosts or not others):
+        return None
+    if not _look_like_ours(others):
+        raise StorageError(FOREIGN)
+    if revision is None or revision in revisions():
         raise StorageError(DAMAGED)
-    return revision
+    raise StorageError("The database is from a newer version of slidebot: upgrade slidebot.")
+
+
+def _look_like_ours(tables: set[str]) -> bool:
+    """Tell whether most of the first release's tables are among these.
+
+    Alembic's own table can't tell, since every program that uses Alembic has one.
+    """
+    first = table_names(revisions()[0])
+    return len(tables & first) > len(first) / 2
 
 
 @cache

@@ -92,9 +92,21 @@ def test_a_damaged_file_is_refused_untouched(database_url, damage):
 def test_another_programs_file_is_refused_untouched(empty_url):
     execute(empty_url, "CREATE TABLE recipes (name TEXT)")
     before = file_of(empty_url).read_bytes()
-    with pytest.raises(StorageError, match="not slidebot's"):
+    with pytest.raises(StorageError, match="another program's tables"):
         start(empty_url)
     assert file_of(empty_url).read_bytes() == before
+
+
+@pytest.mark.parametrize("revision", ["ae1027a6acf", "0001", None])
+def test_another_programs_alembic_table_is_not_taken_for_ours(empty_url, revision):
+    execute(empty_url, "CREATE TABLE games (name TEXT)")
+    execute(empty_url, "CREATE TABLE alembic_version (version_num TEXT)")
+    if revision:
+        execute(empty_url, f"INSERT INTO alembic_version VALUES ('{revision}')")
+    before = contents(empty_url)
+    with pytest.raises(StorageError, match="another program's tables"):
+        start(empty_url)
+    assert contents(empty_url) == before
 
 
 def test_workers_that_start_together_migrate_once(postgres_url):
