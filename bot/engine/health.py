@@ -10,6 +10,7 @@ class UpdateHealth:
         self._clock = clock
         self._since: int | None = None
         self._confirmed_at: int | None = None
+        self.obstacle: str | None = None  # A known cause, which fails the health check at once.
 
     def confirm(self) -> None:
         self._confirmed_at = self._clock()
@@ -28,6 +29,10 @@ class UpdateHealth:
         return self._since or self._clock()
 
     @property
-    def is_healthy(self) -> bool:
-        """A short outage doesn't count."""
-        return self._confirmed_at is not None and self._clock() - self._confirmed_at < SILENCE_LIMIT
+    def trouble(self) -> str | None:
+        """Say what keeps updates from arriving, if anything. A short outage doesn't count."""
+        if self.obstacle:
+            return self.obstacle
+        if self._confirmed_at is None or self._clock() - self._confirmed_at >= SILENCE_LIMIT:
+            return "updates are not arriving from Telegram"
+        return None

@@ -83,4 +83,4 @@ async def _trouble(engine: Engine) -> str | None:
         return trouble
     if engine.has_just_failed_to_store:
         return trouble
-    return None if engine.health.is_healthy else "updates are not arriving from Telegram"
+    return engine.health.trouble

@@ -115,6 +115,20 @@ async def test_without_photos_the_bot_says_so_once_and_catches_up_later(world, g
     assert_at_rest(group, moves=5)
 
 
+@pytest.mark.parametrize(
+    ("code", "method", "words"),
+    [
+        ("CHAT_SEND_PHOTOS_FORBIDDEN", "editMessageMedia", "permission to send photos"),
+        ("CHAT_SEND_MEDIA_FORBIDDEN", "editMessageMedia", "permission to send photos"),
+        ("CHAT_SEND_GIFS_FORBIDDEN", "sendAnimation", "GIFs"),
+    ],
+)
+async def test_a_raw_code_for_a_missing_right_is_explained(world, group, code, method, words):
+    world.telegram.inject(faults.refused(code), on=method, times=math.inf)
+    await group.start_game("easy")
+    assert count_saying(group, words) == 1 and len(group.boards) == 1
+
+
 async def test_a_muted_bot_stops_trying_and_catches_up_at_the_next_press(world, group):
     await deal(group)
     world.telegram.calls.clear()

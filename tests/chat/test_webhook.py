@@ -103,6 +103,16 @@ async def test_an_address_that_telegram_refuses_ends_the_bot_with_its_reason(wor
         await task
 
 
+async def test_a_fault_of_dns_is_waited_out_and_fails_the_health_check(world, chat, port):
+    reason = "bad webhook: Failed to resolve host: Temporary failure in name resolution"
+    world.telegram.inject(faults.refused(reason), on="setWebhook", times=3)
+    await port.open(webhook_url=PUBLIC_URL)
+    assert await port.get("/healthz") == (503, "Telegram can't resolve the host of WEBHOOK_URL")
+    await asyncio.sleep(10)
+    assert await port.get("/healthz") == (200, "ok")
+    assert "How to play" in await chat.send("/help")
+
+
 async def test_an_update_that_always_breaks_a_constraint_is_dropped(world, chat, port, caplog):
     def add_the_chat_again(act, *_):
         act.tx.add(Chat(telegram_id=act.chat.telegram_id, is_group=False, detected_language="en"))

@@ -151,6 +151,13 @@ _BAD_REQUESTS = {
     "message_id_invalid": Result.MESSAGE_GONE,
     "rights to send animations": Result.NO_ANIMATIONS,
     "rights to send photos": Result.NO_PHOTOS,
+    # These raw codes come when the Bot API server has not yet heard that a right was taken away.
+    "chat_send_gifs_forbidden": Result.NO_ANIMATIONS,
+    "chat_send_photos_forbidden": Result.NO_PHOTOS,
+    "chat_send_media_forbidden": Result.NO_PHOTOS,
+    "chat_send_plain_forbidden": Result.PLACE_SHUT,
+    "chat_write_forbidden": Result.PLACE_SHUT,
+    "chat_restricted": Result.PLACE_SHUT,
     "not enough rights": Result.PLACE_SHUT,
     "no write access": Result.PLACE_SHUT,
     "topic_closed": Result.PLACE_SHUT,

@@ -9,6 +9,7 @@ from http import HTTPStatus
 
 from aiohttp import web
 from telegram import WebhookInfo
+from telegram.error import BadRequest, NetworkError
 
 from bot.base import logs
 from bot.base.clock import SECOND, sleep
@@ -23,6 +24,7 @@ MOST_BYTES = 1 << 20
 POLL_AGAIN_S = 0.55  # for the same offset within 0.5 s, Telegram gives only one update
 WATCH_EVERY = 30 * SECOND
 LONGEST_RETRY = 150 * SECOND  # Telegram tries a failed delivery again within two minutes
+UNRESOLVED = "Telegram can't resolve the host of WEBHOOK_URL"
 
 log = logging.getLogger(__name__)
 
@@ -63,11 +65,8 @@ class Webhook:
         """Register, then keep asking whether Telegram can deliver: silence alone tells nothing."""
         api, health = self._api, self._engine.health
         self._is_open = True
-        register = partial(
-            api.set_webhook, self._url, allowed_updates=UPDATE_TYPES, secret_token=self._secret
-        )
         try:
-            await retry_forever(register, health)
+            await retry_forever(self._register, health)
             # Healthy despite past delivery errors: a host may send an unhealthy worker nothing.
             health.confirm()
             while True:
@@ -80,6 +79,20 @@ class Webhook:
                 await sleep(WATCH_EVERY)
         finally:
             self._is_open = False
+
+    async def _register(self) -> None:
+        """Give Telegram the address. It answers 400 to a fault of DNS, though that may pass."""
+        health = self._engine.health
+        try:
+            await self._api.set_webhook(
+                self._url, allowed_updates=UPDATE_TYPES, secret_token=self._secret
+            )
+        except BadRequest as error:
+            if "failed to resolve host" not in error.message.lower():
+                raise
+            health.obstacle = UNRESOLVED
+            raise NetworkError(UNRESOLVED) from None
+        health.obstacle = None
 
     async def _handle(self, request: web.Request) -> web.Response:
         offered = request.headers.get(SECRET_HEADER, "").encode(errors="replace")
