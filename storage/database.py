@@ -25,6 +25,14 @@ POSTGRES_THREADS = 4
 DAMAGED = "The database is damaged: move it away, and restore a backup with `slidebot restore`."
 SILENT = "The database can't be used: it does not answer."
 
+# FULL syncs the log at each commit, so that a power cut loses nothing that was answered. On macOS
+# only fullfsync makes a sync reach the disk itself.
+_SQLITE_PRAGMAS = ("foreign_keys=ON", "synchronous=FULL", "fullfsync=ON", "secure_delete=ON")
+# A server may be set to answer a commit before it is on the disk. Any stricter setting is kept.
+_POSTGRES_DURABLE = (
+    "SELECT set_config('synchronous_commit', 'on', false)"
+    " WHERE current_setting('synchronous_commit') = 'off'"
+)
 # A server that vanishes without a word must not hold a thread for good.
 _POSTGRES_OPTIONS = {
     "connect_timeout": 5,
@@ -43,6 +51,10 @@ class StorageError(Exception):
 
 class Conflict(StorageError):
     """Another transaction got in the way. Nothing was changed, and trying again should work."""
+
+
+class InDoubt(StorageError):
+    """A commit was begun and not confirmed, so the transaction may or may not be stored."""
 
 
 class Database:
@@ -65,20 +77,19 @@ class Database:
         patience_s: float | None = None,
         is_bulk: bool = False,
     ) -> T:
-        """It is given up after `patience_s`, unless the database is merely busy with others."""
-        tx, result = await self._run(work, writes=True, patience_s=patience_s, is_bulk=is_bulk)
-        self._written_at = asyncio.get_running_loop().time()
-        for listener in self.after_commit:
-            listener(tx.changes)
-        return result
+        """Run `work` in a transaction, and return its result once that is on the disk.
+
+        It is given up after `patience_s`, unless the database is merely busy with others. After
+        any error but InDoubt, nothing of it has been stored or will be.
+        """
+        return await self._run(work, writes=True, patience_s=patience_s, is_bulk=is_bulk)
 
     async def beside_transactions(self, work: Callable[["Database"], T]) -> T:
         """For what can't be done in one. On SQLite, none of ours is open meanwhile."""
         return await asyncio.get_running_loop().run_in_executor(self._threads, work, self)
 
     async def read(self, work: Callable[[Transaction], T]) -> T:
-        _, result = await self._run(work, writes=False)
-        return result
+        return await self._run(work, writes=False)
 
     @contextmanager
     def transaction(self, *, writes: bool) -> Iterator[Transaction]:
@@ -98,33 +109,52 @@ class Database:
         writes: bool,
         patience_s: float | None = None,
         is_bulk: bool = False,
-    ) -> tuple[Transaction, T]:
-        outcome, loop = Lock(), asyncio.get_running_loop()
+    ) -> T:
+        # Whoever takes this lock first decides: the thread that it commits, or we that it doesn't.
+        decision = Lock()
 
-        def run(connection: sa.Connection) -> tuple[Transaction, T]:
+        def run(connection: sa.Connection) -> tuple[list[Change], T]:
             with explained():
                 tx = Transaction(connection)
                 value = work(tx)
                 self._tell_listeners(tx)
-            if not outcome.acquire(blocking=False):  # the caller has given up
+            if not decision.acquire(blocking=False):
                 raise Conflict(SILENT)
-            return tx, value
+            return tx.changes, value
 
         result = self._submit(run, writes, is_bulk)
-        if patience_s is None:
-            return await result
+        if writes:
+            result.add_done_callback(self._announce_commit)
         try:
-            left_s, failures = patience_s, self._failures
-            while left_s > 0 and self._failures == failures and not result.done():
-                await asyncio.wait([result], timeout=left_s)
-                left_s = self._written_at + patience_s - loop.time()
-            if not outcome.acquire(blocking=False) and not result.done():
-                await asyncio.wait([result], timeout=patience_s)  # its commit is under way
-            if not result.done():
-                raise StorageError(SILENT)
-            return result.result()
+            await self._wait(result, patience_s)
         finally:
-            result.cancel()
+            is_withdrawn = not result.done() and decision.acquire(blocking=False)
+            if is_withdrawn:
+                result.cancel()
+        if is_withdrawn:
+            raise StorageError(SILENT)
+        if not result.done():  # Its commit is under way.
+            await asyncio.wait([result], timeout=patience_s)
+        if not result.done():
+            raise InDoubt(SILENT)
+        return result.result()[1]
+
+    async def _wait(self, result: asyncio.Future[T], patience_s: float | None) -> None:
+        """Wait for a transaction, while others get through at least once in each `patience_s`."""
+        if patience_s is None:
+            await asyncio.wait([result])
+            return
+        left_s, failures = patience_s, self._failures
+        while left_s > 0 and self._failures == failures and not result.done():
+            await asyncio.wait([result], timeout=left_s)
+            left_s = self._written_at + patience_s - result.get_loop().time()
+
+    def _announce_commit(self, result: asyncio.Future[tuple[list[Change], T]]) -> None:
+        """Tell the listeners of a write that was committed, even if its caller has given up."""
+        if not result.cancelled() and result.exception() is None:
+            self._written_at = result.get_loop().time()
+            for listener in self.after_commit:
+                listener(result.result()[0])
 
     def _submit(
         self, work: Callable[[sa.Connection], T], writes: bool, is_bulk: bool
@@ -139,14 +169,18 @@ class Database:
 
     @contextmanager
     def _begin(self, writes: bool) -> Iterator[sa.Connection]:
+        is_committing = False
         try:
             with explained(), self.engine.begin() as connection:
                 if self.is_sqlite:
                     # A reader that later turns writer fails at once instead of waiting its turn.
                     prepared.execute(connection, "BEGIN IMMEDIATE" if writes else "BEGIN")
                 yield connection
+                is_committing = writes
         except StorageError as error:
             self._failures += _is_fatal(error)
+            if is_committing and not _was_commit_refused(error):
+                raise InDoubt(str(error)) from error.__cause__
             raise
 
     def _tell_listeners(self, tx: Transaction) -> None:
@@ -178,6 +212,16 @@ def explained() -> Iterator[None]:
 
 def _is_fatal(error: Exception) -> bool:
     return isinstance(error, StorageError) and not isinstance(error, Conflict)
+
+
+def _was_commit_refused(error: StorageError) -> bool:
+    """Tell whether a failed commit certainly stored nothing.
+
+    One that ends in a lost connection or a failed sync may have been stored all the same.
+    """
+    driver_error = getattr(error.__cause__, "orig", None)
+    is_full = getattr(driver_error, "sqlite_errorname", "") == "SQLITE_FULL"
+    return is_full or isinstance(error, Conflict)
 
 
 def _is_about_a_value(error: sa.exc.DBAPIError) -> bool:
@@ -225,7 +269,7 @@ def _sqlite_engine(url: sa.URL) -> sa.Engine:
 
     @sa.event.listens_for(engine, "connect")
     def configure(connection: Any, _: object) -> None:
-        for pragma in ("foreign_keys=ON", "synchronous=NORMAL", "secure_delete=ON"):
+        for pragma in _SQLITE_PRAGMAS:
             connection.execute(f"PRAGMA {pragma}")
 
     return engine
@@ -262,6 +306,7 @@ def _postgres_engine(url: sa.URL) -> sa.Engine:
     def configure(connection: Any, _: object) -> None:
         for limit, value in _POSTGRES_LIMITS.items():
             connection.execute(f"SET {limit} = '{value}'")
+        connection.execute(_POSTGRES_DURABLE)
         connection.commit()
 
     return engine

@@ -23,7 +23,11 @@ FEW_ROWS = 10
 
 
 class Change:
-    """Something that a transaction did, which the database's listeners are told of."""
+    """Something that a transaction did, which the database's listeners are told of.
+
+    A transaction may be rolled back or run again, so it must not change anything in memory. It
+    emits a change instead, and a listener in `Database.after_commit` acts on that.
+    """
 
 
 class Transaction:
@@ -36,17 +40,22 @@ class Transaction:
 
     @contextmanager
     def savepoint(self) -> Iterator[None]:
-        """An exception takes back what was done inside, and the transaction can go on."""
+        """Let an exception take back what is done and emitted inside, so the rest can go on.
+
+        Savepoints nest. They share a name, which SQL takes to mean the innermost that is open.
+        """
         prepared.execute(self.connection, "SAVEPOINT attempt")
         emitted = len(self.changes)
         try:
             yield
         except sa.exc.DBAPIError:
-            raise
+            raise  # The driver may have ended the whole transaction, savepoint and all.
         except Exception:
-            prepared.execute(self.connection, "ROLLBACK TO attempt")
             del self.changes[emitted:]
+            prepared.execute(self.connection, "ROLLBACK TO attempt")
+            prepared.execute(self.connection, "RELEASE attempt")
             raise
+        prepared.execute(self.connection, "RELEASE attempt")
 
     def get(self, row_type: type[R], row_id: int) -> R:
         """The row with this id, which must exist."""

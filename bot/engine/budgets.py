@@ -3,8 +3,7 @@
 The counts are in memory, under Telegram's ids, where /forgetme does not reset them.
 """
 
-from collections.abc import Hashable, Iterator
-from contextlib import contextmanager
+from collections.abc import Hashable
 from dataclasses import dataclass
 from threading import Lock
 
@@ -13,6 +12,7 @@ from cachetools import TTLCache
 from bot.base.clock import MINUTE, SECOND, Clock
 from bot.play.act import Spend
 from bot.play.refusals import Costly, OverBudget
+from storage.transaction import Change, Transaction
 
 # All are well above what a player needs, so that only a script meets them.
 MOST_TAPS, TAP_WINDOW = 100, 10 * SECOND  # presses, messages, and the app's requests but slides
@@ -39,40 +39,52 @@ class Budget:
         self._lock = Lock()  # transactions run in threads
 
     def spend(self, who: Hashable, cost: int = 1) -> int:
-        """0 if it is spent; else how long until there is more. A cost of 0 only asks."""
+        """Spend `cost` and return 0, or else return how long it is until there is enough."""
+        if wait := self.wait_for(who, cost):
+            return wait
+        self.charge(who, cost)
+        return 0
+
+    def wait_for(self, who: Hashable, cost: int) -> int:
+        """Return how long it is until `cost` can be spent, which is 0 if it can be now."""
         with self._lock:
             now = self._clock()
-            window = self._windows.setdefault(who, _Window(now + self._window))
-            if window.spent + max(cost, 1) > self._most:
-                return max(1, window.ends_at - now)
-            window.spent += cost
-            return 0
+            window = self._windows.get(who) or _Window(now + self._window)
+            return max(1, window.ends_at - now) if window.spent + cost > self._most else 0
 
-    def refund(self, who: Hashable, cost: int = 1) -> None:
+    def charge(self, who: Hashable, cost: int) -> None:
         with self._lock:
-            if window := self._windows.get(who):
-                window.spent -= cost
+            self._windows.setdefault(who, _Window(self._clock() + self._window)).spent += cost
+
+
+@dataclass(frozen=True)
+class Spent(Change):
+    who: int
+    what: Costly
+    cost: int
 
 
 class Budgets:
-    """Those that play spends, inside a transaction."""
+    """The budgets that play spends inside a transaction. They are charged when it commits."""
 
     def __init__(self, clock: Clock) -> None:
         self._all = {name: Budget(most, window, clock) for name, (most, window) in LIMITS.items()}
 
-    @contextmanager
-    def of(self, who: int) -> Iterator[Spend]:
-        """An exception takes back what was spent, as it does what was stored."""
-        spent: list[tuple[Budget, int]] = []
+    def of(self, tx: Transaction, who: int) -> Spend:
+        """Make the function that spends one person's budgets. A cost of 0 only asks for room."""
 
         def spend(what: Costly, cost: int) -> None:
-            if self._all[what].spend(who, cost):
+            uncommitted = sum(
+                each.cost for each in tx.changes if isinstance(each, Spent) and each.what == what
+            )
+            if self._all[what].wait_for(who, uncommitted + max(cost, 1)):
                 raise OverBudget(what)
-            spent.append((self._all[what], cost))
+            if cost:
+                tx.emit(Spent(who, what, cost))
 
-        try:
-            yield spend
-        except Exception:
-            for budget, cost in spent:
-                budget.refund(who, cost)
-            raise
+        return spend
+
+    def on_commit(self, changes: list[Change]) -> None:
+        for change in changes:
+            if isinstance(change, Spent):
+                self._all[change.what].charge(change.who, change.cost)

@@ -19,7 +19,7 @@ from bot.play import state
 from bot.play.act import Act, Context, NotReady
 from bot.play.refusals import REFUSALS, AdminsUnknown, Barred, ChatNotAllowed, Refusal
 from storage import queries
-from storage.database import Conflict, Database, StorageError
+from storage.database import Conflict, Database, InDoubt, StorageError
 from storage.schema import Bar, Chat, Contest, FrontEnd, Player, SeenUpdate
 from storage.transaction import Transaction
 
@@ -74,6 +74,7 @@ class Engine:
         # The /forgetme questions that were just answered. A row would keep the player's id.
         self.deletions = Budget(1, MINUTE, steady)
         self.budgets = Budgets(steady)
+        self.database.after_commit.append(self.budgets.on_commit)
 
     @property
     def has_just_failed_to_store(self) -> bool:
@@ -102,6 +103,8 @@ class Engine:
 
         A refusal takes back all that it did. It is raised, or else given to `refused` in the same
         transaction. An action whose `key` has been seen before is skipped, and gives None.
+
+        InDoubt means that the action may have been stored; any other error, that it was not.
         """
         arrived_at, gives_up_at = self.clock(), self.steady_clock() + PATIENCE
         # A private page has shown its slide already, and nobody else is watching.
@@ -112,19 +115,22 @@ class Engine:
                 return None
             return self._attempt(replace(context, now=arrived_at), actor, action, refused)
 
+        doubt: InDoubt | None = None
         async with self._chat_locks.setdefault(actor.chat_id, asyncio.Lock()):
             while True:
                 # Counted from arrival, so that a backlog fails together, not one by one.
                 left = gives_up_at - self.steady_clock() if self._storage_fault else PATIENCE
                 if left < RETRY_AFTER:
-                    raise StorageError(self._storage_fault)
+                    raise doubt or StorageError(self._storage_fault)
                 try:
                     result = await self.transact(once, left / SECOND, is_bulk)
                 except StorageError as error:
                     self._storage_fault, self._failed_at = str(error), self.steady_clock()
                     self.health.note_interruption()
-                    if self._failed_at + 2 * RETRY_AFTER > gives_up_at:
-                        raise
+                    doubt = error if isinstance(error, InDoubt) else doubt
+                    # Only its key can keep an action that is in doubt from being done twice.
+                    if (doubt and not key) or self._failed_at + 2 * RETRY_AFTER > gives_up_at:
+                        raise doubt or error from None
                     await sleep(RETRY_AFTER)
                 else:
                     self._storage_fault = None
@@ -187,11 +193,8 @@ class Engine:
         try:
             if shut_out:
                 raise shut_out
-            with (
-                context.tx.savepoint() if refused else nullcontext(),
-                self.budgets.of(actor.user_id or actor.chat_id) as spend,
-            ):
-                return action(replace(act, spend=spend))
+            with context.tx.savepoint() if refused else nullcontext():
+                return action(act)
         except REFUSALS as refusal:
             if refused is None:
                 raise
@@ -227,6 +230,7 @@ class Engine:
             player=player,
             is_admin=lambda: not chat.is_group or actor.is_admin(chat),
             front_end=actor.front_end,
+            spend=self.budgets.of(tx, actor.user_id or actor.chat_id),
         )
         return act, shut_out
 

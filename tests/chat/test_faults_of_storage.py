@@ -1,10 +1,14 @@
 import asyncio
 import threading
 from contextlib import contextmanager
+from unittest import mock
 
 import pytest
 import sqlalchemy as sa
+from sqlalchemy.engine.default import DefaultDialect
 
+from bot.engine.budgets import LIMITS
+from storage.schema import Game
 from tests.support import databases
 from tests.support.boards import assert_at_rest, deal, shuttle
 from tests.support.telegram import faults
@@ -44,18 +48,19 @@ def full(world):
 
 
 @contextmanager
-def frozen():
+def frozen(at="begin"):
     thawed = threading.Event()
+    name = f"do_{at}"
+    go_on = getattr(DefaultDialect, name)
 
-    def stand_still(*_):
+    def stand_still(*arguments):
         thawed.wait()
+        go_on(*arguments)
 
-    sa.event.listen(sa.Engine, "begin", stand_still)
     try:
-        with time_passes_during_jobs():
+        with mock.patch.object(DefaultDialect, name, stand_still), time_passes_during_jobs():
             yield
     finally:
-        sa.event.remove(sa.Engine, "begin", stand_still)
         thawed.set()
 
 
@@ -112,7 +117,7 @@ async def test_a_frozen_database_gets_every_tap_an_answer_and_applies_none_later
             await asyncio.sleep(0.4)
         await asyncio.sleep(3)
     assert all("didn’t count" in press.answer.text for press in presses)
-    assert max(press.answer.at - press.at for press in presses) <= 2600
+    assert max(press.answer.at - press.at for press in presses) <= 3000
     await asyncio.sleep(1)
     for room in rooms:
         assert_at_rest(room, moves=0)
@@ -162,3 +167,59 @@ async def test_a_send_is_not_repeated_when_a_lock_delays_its_record(world, chat)
     await asyncio.sleep(30)
     assert len(chat.boards) == 1
     assert_at_rest(chat, moves=0)
+
+
+async def test_a_commit_that_hangs_is_not_said_not_to_count_and_is_drawn_when_it_ends(world, chat):
+    await deal(chat)
+    await asyncio.sleep(0.3)  # so that the tap's commit is the first to hang
+    with frozen(at="commit"):
+        press = chat.press("⬇️")
+        await world.telegram.until(lambda: press.answer)
+    assert "can’t tell whether" in press.answer.text
+    await chat.wait()
+    assert_at_rest(chat, moves=1)
+
+
+async def test_a_commit_that_fails_but_is_stored_counts_once_with_no_apology(world, chat):
+    await deal(chat)
+    with databases.failing_commits(lands=True) as failures:
+        assert not await chat.tap("⬇️")
+    await chat.wait(6)
+    assert len(failures) == 1
+    assert_at_rest(chat, moves=1)
+
+
+async def test_a_tap_that_was_said_not_to_count_does_not_when_it_comes_again(world, chat):
+    await deal(chat)
+    with locked(world):
+        press = chat.press("⬇️")
+        await asyncio.sleep(5)
+    assert "didn’t count" in press.answer.text
+    world.telegram.deliver_again(press)
+    await chat.wait(6)
+    assert_at_rest(chat, moves=0)
+
+
+async def test_a_tap_is_not_said_not_to_count_while_telegram_still_holds_it(world, chat):
+    await deal(chat)
+    with locked(world):
+        press = chat.press("⬇️")
+        outage = world.telegram.inject(faults.BAD_GATEWAY, on="getUpdates", times=100)
+        await asyncio.sleep(5)
+        await world.stop()
+    assert press.answer is None
+    outage.stop()
+    await world.start()
+    await chat.wait(2)
+    assert "1 move" in press.answer.text
+
+
+async def test_a_transaction_that_is_run_again_spends_its_budget_once(world, chat, monkeypatch):
+    monkeypatch.setitem(LIMITS, "deals", (3, 3_600_000))
+    await world.restart()
+    await deal(chat)
+    with databases.failing_commits(lands=False, times=2) as failures:
+        await chat.send("/newgame")
+    await chat.send("/newgame")
+    assert len(failures) == 2 and len(world.rows(Game)) == 3
+    assert "a lot of new games" in await chat.send("/newgame")

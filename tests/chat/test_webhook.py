@@ -74,6 +74,11 @@ async def test_a_command_waits_out_a_database_outage_and_a_press_is_told(world, 
     await chat.start_game()
     with databases.unreachable():
         assert "didn’t count" in await chat.tap("⬇️")
+        # The toast is in the 200 itself, so it can't show for a press that will come again.
+        press = chat.press("⬇️")
+        world.telegram.updates.pending.remove(press.update)
+        status, body = await port.post(json.dumps(press.update.to_json()))
+        assert status == 200 and "didn’t count" in json.loads(body)["text"] and not press.answer
         chat.write("D")
         await asyncio.sleep(60)
     await asyncio.sleep(70)

@@ -3,6 +3,7 @@
 import pytest
 
 from bot import play
+from bot.engine.budgets import Spent
 from bot.play import GameOptions
 from bot.play import refusals as no
 from bot.play.changes import GameChanged, GameReplaced, GameStarted, GameStopped
@@ -23,7 +24,7 @@ async def test_each_change_is_heard_once_it_can_be_read(engine, alone, heard, ro
     await alone(play.slide_tile, first.id, 0, 8)
     assert revisions == [1]
     second = await alone(play.start_game, GameOptions())
-    assert heard == [
+    assert [change for change in heard if not isinstance(change, Spent)] == [
         GameStarted(first.id, first.chat_id),
         GameChanged(first.id),
         GameStopped(first.id),

@@ -1,14 +1,15 @@
 import asyncio
-from contextlib import closing
+from contextlib import closing, suppress
 
 import pytest
+import sqlalchemy as sa
 
 from storage import batching, jobs
 from storage import database as database_module
 from storage.database import Database, StorageError
 from storage.migrate import migrate
 from storage.schema import Chat, Job
-from tests.support.databases import fill
+from tests.support.databases import execute, fill
 
 
 @pytest.fixture
@@ -101,11 +102,46 @@ def test_a_frozen_worker_loses_its_locks(workers, postgres_url, monkeypatch):
 
 @pytest.mark.sqlite_only
 @pytest.mark.real_time
-async def test_a_write_and_a_crowd_of_bulk_ones_take_turns(database_url, monkeypatch):
-    monkeypatch.setattr(batching, "LONGEST_BATCH_S", 0)  # one transaction to a batch
+async def test_a_write_and_a_crowd_of_bulk_ones_take_turns(database_url):
     order = []
     with closing(Database(database_url)) as database:
         slides = [database.write(lambda tx: order.append("slide"), is_bulk=True) for _ in range(50)]
         taps = [database.write(lambda tx: order.append("tap")) for _ in range(3)]
         await asyncio.gather(*slides, *taps)
     assert order == ["tap", "slide"] * 3 + ["slide"] * 47
+
+
+@pytest.mark.sqlite_only
+@pytest.mark.real_time
+async def test_writes_of_both_lines_share_one_commit(database_url, monkeypatch):
+    monkeypatch.setattr(batching, "LEAST_BATCH_S", 60)
+    monkeypatch.setattr(batching, "MOST_BATCH_S", 60)
+    commits = []
+    with closing(Database(database_url)) as database:
+        sa.event.listen(database.engine, "commit", commits.append)
+        await asyncio.gather(*(database.write(lambda tx: None, is_bulk=n > 3) for n in range(50)))
+    assert len(commits) == 1
+
+
+@pytest.mark.parametrize("inner_fails", [False, True])
+def test_a_savepoint_takes_back_all_that_was_done_in_it_and_in_one_within(
+    database_url, inner_fails
+):
+    with closing(Database(database_url)) as database, database.transaction(writes=True) as tx:
+        jobs.request(tx, "bell", 1, due_at=0)
+        with suppress(LookupError), tx.savepoint():
+            jobs.request(tx, "bell", 2, due_at=0)
+            with suppress(LookupError), tx.savepoint():
+                jobs.request(tx, "bell", 3, due_at=0)
+                if inner_fails:
+                    raise LookupError
+            assert len(tx.all(Job)) == len(tx.changes) == (2 if inner_fails else 3)
+            raise LookupError
+        assert [job.subject for job in tx.all(Job)] == [1] and len(tx.changes) == 1
+
+
+def test_a_commit_waits_for_the_disk_though_the_server_is_set_not_to(postgres_url):
+    name = sa.make_url(postgres_url).database
+    execute(postgres_url, f'ALTER DATABASE "{name}" SET synchronous_commit = off')
+    with closing(Database(postgres_url)) as database, database.transaction(writes=False) as tx:
+        assert tx.connection.exec_driver_sql("SHOW synchronous_commit").scalar() == "on"

@@ -1,10 +1,13 @@
 """Looking into a whole database, breaking one, and pretending that a later version exists."""
 
+import math
 import shutil
+import sqlite3
 from contextlib import closing, contextmanager
 from unittest import mock
 
 import sqlalchemy as sa
+from sqlalchemy.dialects.sqlite.base import SQLiteDialect
 
 from storage import migrate
 from storage.database import Database, StorageError
@@ -81,6 +84,32 @@ def unreachable():
     """In this block every `read` and `write` fails."""
     failure = StorageError("The database can't be used: the test says so.")
     return mock.patch.object(Database, "_run", side_effect=failure)
+
+
+@contextmanager
+def failing_commits(*, lands, times=math.inf):
+    """In this block SQLite fails each commit that stores an update, `times` times at most.
+
+    If it `lands`, it is stored all the same, as after a failed sync. Otherwise the disk is full.
+    """
+    commit, failures = SQLiteDialect.do_commit, []
+
+    def count_updates(connection):
+        return connection.execute("SELECT count(*) FROM updates").fetchone()
+
+    def do_commit(dialect, connection):
+        file = connection.execute("PRAGMA database_list").fetchone()[2]
+        with closing(sqlite3.connect(file)) as other:
+            stores_update = count_updates(connection) != count_updates(other)
+        if not stores_update or len(failures) >= times:
+            return commit(dialect, connection)
+        failures.append(error := sqlite3.OperationalError("the test says so"))
+        error.sqlite_errorname = "SQLITE_IOERR_FSYNC" if lands else "SQLITE_FULL"
+        (connection.commit if lands else connection.rollback)()
+        raise error
+
+    with mock.patch.object(SQLiteDialect, "do_commit", do_commit):
+        yield failures
 
 
 @contextmanager

@@ -97,9 +97,10 @@ class Api(Bot):
 
     # These two use the private `_post`: `do_api_request` reports a revoked token as a bad method.
 
-    async def poll(self, offset: int | None) -> list[dict[str, Any]]:
+    async def poll(self, offset: int | None, waits: bool) -> list[dict[str, Any]]:
         """Like get_updates, but unparsed, so that one odd update can't block those behind it."""
-        request = {"offset": offset, "timeout": POLL_S, "allowed_updates": UPDATE_TYPES}
+        timeout_s = POLL_S if waits else 0
+        request = {"offset": offset, "timeout": timeout_s, "allowed_updates": UPDATE_TYPES}
         updates = await self._post("getUpdates", request, read_timeout=POLL_S + CALL_TIMEOUT_S)
         try:
             msgspec.convert(updates, list[_Update])

@@ -57,9 +57,9 @@ async def _finish(api: Api, engine: Engine, job: Job, result: bytes | Exception)
                 engine=engine,
                 api=api,
             )
-            budgets = engine.budgets.of(request.asker or request.chat.telegram_id)
+            spend = engine.budgets.of(context.tx, request.asker or request.chat.telegram_id)
             try:
-                with context.tx.savepoint(), budgets as spend:
+                with context.tx.savepoint():
                     _deal(replace(request, spend=spend), upload, result)
             except Refusal as refusal:
                 request.refuse(refusal)

@@ -88,7 +88,7 @@ def on_forget(request: ChatRequest, press: data.Forget | data.Keep) -> Toast:
 
 def on_keep(request: ChatRequest, press: data.Keep) -> Toast | None:
     _check_asker(request, press.user_id)
-    if request.engine.deletions.spend(_question(request), 0):
+    if request.engine.deletions.wait_for(_question(request), 1):
         return on_forget(request, press)  # Delete came first, and this tap stored them anew
     say = request.say
     request.tell("answer", say("Cancelled."), [buttons.new_game(say)], in_place=True)

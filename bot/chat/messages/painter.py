@@ -27,6 +27,9 @@ SWEEP_EVERY = 5 * SECOND  # for what another worker, or a failed task, left behi
 RENDER_THREADS = 2
 MOST_IN_FLIGHT = 80  # Telegram refuses a bot that has some 100 uploads under way
 SETTLE_TRIES = 10
+# Telegram sits out short flood waits itself, but a slow link looks the same. Either way the call
+# has done its own waiting, so it is only counted. An animation is slow anyway.
+SLOW_CALL = 2 * SECOND
 
 
 class Painter:
@@ -155,7 +158,7 @@ class Painter:
                     upload = await self._render(call.media)
             except Exception as error:
                 logs.report("Drawing", error)
-                return await self._settle(call, Outcome(Result.FAILED), 0)
+                return await self._settle(call, Outcome(Result.FAILED))
             # The render slot is held meanwhile, so that few calls are booked ahead, and in order.
             if call.is_bot_busy:
                 await sleep(min(call.at - engine.clock(), pacing.LONGEST_BOOKING))
@@ -170,7 +173,8 @@ class Painter:
                 logs.report("Sending", error)
         if outcome.wait:
             self._next_call_at[call.chat.telegram_id] = engine.steady_clock() + outcome.wait
-        return await self._settle(call, outcome, engine.clock() - began)
+        _measure(call, outcome, began, engine.clock())
+        return await self._settle(call, outcome)
 
     def _claim(self, chat_id: int, tx: Transaction) -> Call | int | None:
         if (chat := tx.lock(Chat, id=chat_id)) is None:
@@ -184,9 +188,9 @@ class Painter:
         with metrics.RENDER_TIME.time():
             return await asyncio.get_running_loop().run_in_executor(self._threads, media.render)
 
-    async def _settle(self, call: Call, outcome: Outcome, took: int) -> int | None:
+    async def _settle(self, call: Call, outcome: Outcome) -> int | None:
         def record(tx: Transaction) -> int | None:
-            settle(self._engine.context(tx), call, outcome, took)
+            settle(self._engine.context(tx), call, outcome)
             return self._engine.clock() if outbox.pending(tx, call.chat.id) else None
 
         # Worth retrying: an unrecorded send is made a second time.
@@ -205,3 +209,13 @@ class Painter:
         for held in self._leases.values():
             if chat := tx.lock(Chat, id=held.id, lease=held.lease):
                 tx.change(chat, lease=None, lease_until=0)
+
+
+def _measure(call: Call, outcome: Outcome, began: int, ended: int) -> None:
+    if outcome.result is Result.FLOODED:
+        metrics.FLOOD_WAITS.labels("refused").inc()
+    elif outcome.result is Result.DONE:
+        if ended - began >= SLOW_CALL and not call.is_animation:
+            metrics.FLOOD_WAITS.labels("held").inc()
+        if call.message.is_live:
+            metrics.BOARD_LAG.observe((ended - (call.message.due_at or ended)) / SECOND)

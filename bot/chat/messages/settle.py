@@ -1,7 +1,6 @@
 """The transaction after a call: give back the lease, and record what came of it."""
 
 from bot import play
-from bot.base import metrics
 from bot.base.clock import HOUR, MINUTE, SECOND
 from bot.chat.botapi.client import backoff
 from bot.chat.messages import pacing, spare
@@ -15,9 +14,6 @@ from storage import outbox
 from storage.schema import Chat, OutboxMessage
 from storage.transaction import Transaction
 
-# Telegram sits out short flood waits itself, but a slow link looks the same. Either way the call
-# has done its own waiting, so it is only counted. An animation is slow anyway.
-SLOW_CALL = 2 * SECOND
 MOST_FAILURES = 1000  # some five hours of trying
 NO_ANIMATIONS_FOR = 6 * HOUR
 # After each send that may have landed. The last try is for when sending alone was broken.
@@ -25,7 +21,7 @@ RESEND_AFTER = {1: SECOND, 2: 5 * SECOND, 3: 30 * SECOND, 4: HOUR}
 DENIED = "denied"  # in place of a media key, once the chat has been told that we can't show any
 
 
-def settle(context: Context, call: Call, outcome: Outcome, took: int) -> None:
+def settle(context: Context, call: Call, outcome: Outcome) -> None:
     tx, now = context.tx, context.now
     chat = tx.lock(Chat, id=call.chat.id)
     if chat is None:
@@ -34,10 +30,7 @@ def settle(context: Context, call: Call, outcome: Outcome, took: int) -> None:
     if is_ours:
         chat = tx.change(chat, lease=None, lease_until=0)
     if outcome.result is Result.FLOODED:
-        metrics.FLOOD_WAITS.labels("refused").inc()
         chat = pacing.wait_out(tx, chat, now, outcome.wait, call.is_bot_busy)
-    elif outcome.result is Result.DONE and took >= SLOW_CALL and not call.is_animation:
-        metrics.FLOOD_WAITS.labels("held").inc()
     if chat.telegram_id != call.chat.telegram_id:
         return  # the group was upgraded meanwhile, and its messages are posted anew
     for claimed in call.messages:
@@ -83,7 +76,6 @@ def _succeed(
         tx.change(message, shown_media=None)
         outbox.mark_stale(tx, message.kind, message.subject, now)
         return
-    metrics.BOARD_LAG.observe((now - (claimed.due_at or now)) / SECOND)
     tx.change(
         message,
         drawn=claimed.wanted,

@@ -2,9 +2,10 @@
 
 from collections.abc import Awaitable
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
+from cachetools import LRUCache
 from telegram.error import BadRequest, NetworkError, RetryAfter
 
 from bot.base import logs, metrics
@@ -23,9 +24,9 @@ from bot.engine.budgets import TAP_WINDOW, Budget
 from bot.engine.engine import Actor, Engine
 from bot.play.act import Act
 from bot.play.refusals import Barred, ChatNotAllowed
-from bot.texts.language import language
+from bot.texts.language import Language, language
 from bot.texts.markup import clean, plain
-from storage.database import StorageError
+from storage.database import InDoubt, StorageError
 from storage.schema import Chat
 
 PENDING_LIMIT = 2 * SECOND
@@ -33,46 +34,87 @@ PENDING_STEP = SECOND // 5
 ANSWERABLE_FOR = 10 * SECOND
 
 
+@dataclass(frozen=True)
+class Unstored:
+    """An update that was not stored, or not for certain, and the words that tell its sender so.
+
+    No row remembers it, so it would count if Telegram sent it again. Its source therefore holds
+    the words back until Telegram has let go of the update.
+    """
+
+    incoming: Incoming
+    toast: Toast
+    is_storage_fault: bool = False
+
+
 class Dispatcher:
     def __init__(self, engine: Engine, api: Api, painter: Painter, members: Members) -> None:
         self._engine, self._api, self._painter, self._members = engine, api, painter, members
         self.toaster = Toaster(api, engine.clock)
         self._warnings = Budget(1, TAP_WINDOW, engine.steady_clock)
+        # The toasts of the updates that were said not to count, by key, in case one comes again.
+        self._refused: LRUCache[str, Toast] = LRUCache(10_000)
 
-    async def receive(self, raw: dict[str, Any], *, can_come_again: bool = False) -> bool:
-        """Returns once the update is stored or given up on; False asks for it to be sent again."""
+    async def receive(self, raw: dict[str, Any]) -> Unstored | None:
+        """Handle an update. None means that its effect is stored, or that it has none."""
         try:
             incoming = decode(raw, self._api, self._engine.clock())
             chosen = route(incoming, self._api.username) if incoming else None
             say = language(incoming.user.language_code if incoming and incoming.user else None)
         except Exception as error:
             logs.report("Reading an update", error)
-            return True
+            return None
         if incoming is None or chosen is None:
-            return True
-        if press := incoming.update.callback_query:
+            return None
+        if refusal := self._refused.get(incoming.key):
+            return Unstored(incoming, refusal)
+        if incoming.is_press:
             metrics.TAPS.inc()
         sender = incoming.user.id if incoming.user else incoming.chat.id
         if not chosen.is_service_update and self._engine.taps.spend(sender):
-            if press:
-                self.toaster.answer(incoming, Toast(say("Too fast! That tap didn’t count.")))
-            if press or self._warnings.spend(sender):
-                return True
+            if incoming.is_press:
+                return self._refuse(incoming, Toast(say("Too fast! That tap didn’t count.")))
+            if self._warnings.spend(sender):
+                return None
             chosen = Route(_warn)
         try:
             toast = await self._run(incoming, chosen, incoming.key)
         except Exception as error:
             logs.report("Handling an update", error)
-            if can_come_again and not press and isinstance(error, StorageError):
-                return False
-            toast = Toast(say("Sorry, that didn’t count: I couldn’t save it. Try again."), True)
-            if not press and not chosen.is_service_update:
-                self._painter.send_error_notice(incoming.chat.id, incoming.topic, toast.text)
+            return self._after_failure(incoming, chosen, say, error)
         if toast.replacement_text and incoming.message:
             self._painter.rewrite(incoming.chat.id, incoming.message.id, toast.replacement_text)
-        if press:
+        if incoming.is_press:
             self.toaster.answer(incoming, self._final(incoming, chosen, toast))
-        return True
+        return None
+
+    def tell(self, unstored: Unstored) -> None:
+        """Tell the sender that their update was not stored. Telegram must have let go of it."""
+        incoming = unstored.incoming
+        if incoming.is_press:
+            self.toaster.answer(incoming, unstored.toast)
+        elif unstored.toast.text:
+            self._painter.send_error_notice(incoming.chat.id, incoming.topic, unstored.toast.text)
+
+    def expect_again(self, unstored: Unstored) -> None:
+        """Let an update count when it comes again, as its sender has been told nothing."""
+        self._refused.pop(unstored.incoming.key, None)
+
+    def _after_failure(
+        self, incoming: Incoming, chosen: Route, say: Language, error: Exception
+    ) -> Unstored:
+        is_storage_fault = isinstance(error, StorageError)
+        if chosen.is_service_update:
+            return Unstored(incoming, Toast(), is_storage_fault)
+        if isinstance(error, InDoubt):
+            text = say("Sorry, I can’t tell whether that was saved. Look before you try again.")
+            return Unstored(incoming, Toast(text, is_alert=True), is_storage_fault)
+        text = say("Sorry, that didn’t count: I couldn’t save it. Try again.")
+        return self._refuse(incoming, Toast(text, is_alert=True), is_storage_fault)
+
+    def _refuse(self, incoming: Incoming, toast: Toast, is_storage_fault: bool = False) -> Unstored:
+        self._refused[incoming.key] = toast
+        return Unstored(incoming, toast, is_storage_fault)
 
     async def _final(self, incoming: Incoming, chosen: Route, toast: Toast) -> Toast:
         """A press takes one answer, so give slow work a moment to produce the real one."""

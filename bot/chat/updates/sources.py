@@ -15,9 +15,10 @@ from bot.base import logs
 from bot.base.clock import SECOND, sleep
 from bot.base.tasks import Tasks
 from bot.chat.botapi.client import UPDATE_TYPES, Api, retry_forever
-from bot.chat.updates.dispatch import Dispatcher
+from bot.chat.updates.dispatch import Dispatcher, Unstored
 from bot.engine.engine import Engine
 from bot.settings import Settings
+from bot.texts.markup import plain
 
 SECRET_HEADER = "X-Telegram-Bot-Api-Secret-Token"
 MOST_BYTES = 1 << 20
@@ -112,12 +113,28 @@ class Webhook:
             return _dropped("not an update")
         self._engine.health.confirm()
         try:
-            if await self._dispatcher.receive(update, can_come_again=True):
-                return web.Response()
+            unstored = await self._dispatcher.receive(update)
         except Exception as error:
             logs.report("Reading an update", error)
             return _dropped("not an update")
-        return web.Response(status=HTTPStatus.SERVICE_UNAVAILABLE, text="Not stored")
+        return self._answer_unstored(unstored) if unstored else web.Response()
+
+    def _answer_unstored(self, unstored: Unstored) -> web.Response:
+        if press := unstored.incoming.update.callback_query:
+            # Telegram makes the call that a 200 holds. So the toast shows only if the 200 arrives,
+            # and then the press is not sent again.
+            call = {
+                "method": "answerCallbackQuery",
+                "callback_query_id": press.id,
+                "text": plain(unstored.toast.text),
+                "show_alert": unstored.toast.is_alert,
+            }
+            return web.json_response(call)
+        if unstored.is_storage_fault:
+            self._dispatcher.expect_again(unstored)
+            return web.Response(status=HTTPStatus.SERVICE_UNAVAILABLE, text="Not stored")
+        self._dispatcher.tell(unstored)
+        return web.Response()
 
 
 def _dropped(why: str) -> web.Response:
@@ -134,11 +151,15 @@ async def poll(engine: Engine, api: Api, dispatcher: Dispatcher) -> None:
     await retry_forever(api.delete_webhook, engine.health)
     engine.health.confirm()
     tasks, offset = Tasks("Handling an update"), None
-    begun: dict[int, asyncio.Task[object]] = {}
+    begun: dict[int, asyncio.Task[Unstored | None]] = {}
+    untold: list[Unstored] = []  # Their senders are told once the next poll has acknowledged them.
     try:
         while True:
-            updates = await retry_forever(partial(api.poll, offset), engine.health)
+            ask = partial(api.poll, offset, waits=not untold)
+            updates = await retry_forever(ask, engine.health)
             engine.health.confirm()
+            for unstored in untold:
+                dispatcher.tell(unstored)
             ids = [update["update_id"] for update in updates]
             for update_id, update in zip(ids, updates, strict=True):
                 if update_id not in begun:
@@ -149,6 +170,8 @@ async def poll(engine: Engine, api: Api, dispatcher: Dispatcher) -> None:
             offset = (
                 next((each for each in ids if not begun[each].done()), ids[-1] + 1) if ids else None
             )
-            begun = {each: task for each, task in begun.items() if offset and each >= offset}
+            passed = [begun.pop(each) for each in list(begun) if not offset or each < offset]
+            results = (task.result() for task in passed if task.done() and not task.exception())
+            untold = [unstored for unstored in results if unstored]
     finally:
         await tasks.finish()

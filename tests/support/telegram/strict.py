@@ -99,7 +99,7 @@ class StrictTelegram(Messenger):
     def __init__(self, clock, media_budget=512 << 20):
         super().__init__(clock, media_budget)
         self.updates = StrictQueue(clock)
-        self.webhook = Webhook(self.updates)
+        self.webhook = Webhook(self.updates, self._make_call)
         self.calls, self.violations, self.injections = [], [], []
         self.presses = {}  # by id
         self.latency = 0
@@ -132,6 +132,12 @@ class StrictTelegram(Messenger):
         self._port = listener.getsockname()[1]
         self._site = web.SockSite(self._runner, listener, backlog=1024)
         await self._site.start()
+
+    async def _make_call(self, session, call):
+        """Make the call that the bot has put in its answer to a webhook's request."""
+        url = f"{self.url}/bot{self.token}/{call.pop('method')}"
+        async with session.post(url, json=call):
+            pass
 
     @contextlib.asynccontextmanager
     async def unreachable(self):

@@ -55,13 +55,13 @@ class Delivery:
 class Webhook:
     """Posts to loopback only. If `urls` is set, posts rotate over it in place of the bot's URL."""
 
-    def __init__(self, queue):
+    def __init__(self, queue, make_call):
         self.url = self.secret = ""
         self.urls = []
         self.deliveries = []
         self.online = asyncio.Event()
         self.online.set()
-        self._queue = queue
+        self._queue, self._make_call = queue, make_call
         self._turns = itertools.count()
         self._last_error = {}
         self._task = None
@@ -130,6 +130,8 @@ class Webhook:
             )
             async with request as response:
                 await response.read()
+                if response.ok and response.content_type == "application/json":
+                    await self._make_call(session, await response.json())
                 return response.status, int(response.headers.get("Retry-After", 0))
         except (aiohttp.ClientError, TimeoutError):
             return None, 0
