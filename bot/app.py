@@ -21,7 +21,7 @@ from bot.chat.routes import VIEWS
 from bot.chat.updates import sources
 from bot.chat.updates.dispatch import Dispatcher
 from bot.chat.updates.sources import Webhook
-from bot.engine import clock_watch, server
+from bot.engine import server
 from bot.engine.engine import Engine
 from bot.engine.health import UpdateHealth
 from bot.engine.job_kinds import JOB_HANDLERS
@@ -125,7 +125,7 @@ async def _serve(engine: Engine, api: Api, settings: Settings, stack: AsyncExitS
         painter.run(),
         scheduler.run(),
         engine.gallery.watch(),
-        clock_watch.run(engine),
+        engine.clock_watch.run(),
         profile.register(api),
         _prepare(engine),
     )

@@ -274,6 +274,7 @@ class Game(Row):
     has_typing: bool = False
     has_app_slides: bool = False
     has_backlog: bool = False  # some slides arrived long after they were made
+    is_time_unknown: bool = False  # The host's clock stepped back while the game's was running.
 
     # Everything since `mover_since` was this player's doing.
     mover_id: int | None = mentions("players")

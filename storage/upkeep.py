@@ -9,7 +9,7 @@ from storage.schema import Chat, Contest, Game, Job, OutboxMessage, StoredPictur
 from storage.tables import Row
 from storage.transaction import Transaction
 
-_chat = Chat.table.c
+_chat, _game = Chat.table.c, Game.table.c
 _PROBE_BYTES = 16_000  # more than a move needs
 _BY_CALENDAR = ("daily", "places", "week_end", "month_end")
 # What is measured from now, or waited for. A daily puzzle goes by the calendar instead.
@@ -21,7 +21,7 @@ _TIMES: list[tuple[type[Row], str, sa.ColumnElement[bool]]] = [
     (
         Game,
         "created_at started_at touched_at turn_shown_at panel_until",
-        Game.table.c.status == "playing",
+        _game.status == "playing",
     ),
 ]
 
@@ -55,3 +55,15 @@ def rewind(tx: Transaction, now: int, step: int) -> None:
     for chat_id, extras_at in tx.connection.execute(sa.select(_chat.id, _chat.extras_at)).all():
         if max(extras_at, default=0) > now:
             tx.change(tx.get(Chat, chat_id), extras_at=[at - step for at in extras_at])
+
+
+def was_played_after(tx: Transaction, time: int) -> bool:
+    is_later = sa.exists().where(_game.status == "playing", _game.touched_at > time)
+    return tx.connection.execute(sa.select(is_later)).scalar_one()
+
+
+def lose_running_times(tx: Transaction) -> None:
+    """Mark the time as unknown in every game that can still be won, and whose clock has started."""
+    has_started = _game.started_at.is_not(None) | _game.contest_id.is_not(None)
+    running = sa.update(Game.table).where(_game.status.in_(("playing", "stopped")), has_started)
+    tx.connection.execute(running.values(is_time_unknown=True))

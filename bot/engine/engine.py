@@ -12,6 +12,7 @@ from weakref import WeakValueDictionary
 from bot import play
 from bot.base.clock import HOUR, MINUTE, SECOND, Clock, sleep, steady_clock
 from bot.engine.budgets import MOST_SLIDES, MOST_TAPS, SLIDE_WINDOW, TAP_WINDOW, Budget, Budgets
+from bot.engine.clock_watch import ClockWatch
 from bot.engine.health import UpdateHealth
 from bot.engine.solver_pool import Solvers
 from bot.pictures.gallery import Gallery
@@ -74,6 +75,7 @@ class Engine:
         # The /forgetme questions that were just answered. A row would keep the player's id.
         self.deletions = Budget(1, MINUTE, steady)
         self.budgets = Budgets(steady)
+        self.clock_watch = ClockWatch(self.database, self.clock, steady, self.health)
         self.database.after_commit.append(self.budgets.on_commit)
 
     @property
@@ -113,7 +115,8 @@ class Engine:
         def once(context: Context) -> T | None:
             if key and not context.tx.add_if_new(SeenUpdate(key=key, at=arrived_at)):
                 return None
-            return self._attempt(replace(context, now=arrived_at), actor, action, refused)
+            now = min(arrived_at, context.now)  # The clock may have stepped back since.
+            return self._attempt(replace(context, now=now), actor, action, refused)
 
         doubt: InDoubt | None = None
         async with self._chat_locks.setdefault(actor.chat_id, asyncio.Lock()):
@@ -141,11 +144,15 @@ class Engine:
     ) -> T:
         """Run `work` until it has all that it needs. Each run makes the same random choices."""
         seed = self.rng.getrandbits(128)
+
+        def run(tx: Transaction) -> T:
+            context = self.context(tx, Random(seed))
+            self.clock_watch.check()
+            return work(context)
+
         for _ in range(MOST_RERUNS):
             try:
-                return await self.database.write(
-                    lambda tx: work(self.context(tx, Random(seed))), patience_s, is_bulk
-                )
+                return await self.database.write(run, patience_s, is_bulk)
             except NotReady as missing:
                 await missing.fetch()
             except Conflict:

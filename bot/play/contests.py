@@ -35,6 +35,7 @@ TIME_TO_JOIN = 2 * MINUTE  # if no time is set
 CALL_BEFORE = MINUTE
 FEW_FINISHERS = 20  # until there are more, each hears at once that their place has changed
 PRACTICE_DAYS = 30
+SCORE_BASE = 10**9  # A score is what ranks, times this, plus what breaks a tie.
 LINK_MARK = "c_"
 DAILY = GameOptions(size=3, level="hard")
 
@@ -219,13 +220,17 @@ def rank(act: Act, game: Game) -> Game:
     if not state.can_rank(contest, act.now):
         return game
     games.request_round_check(act, game)
-    tenths = state.time_taken(game) // 100
+    time = state.time_taken(game)
+    if time is None and contest.day is None:  # A race ranks by time, and a daily only breaks ties.
+        games.emit_cards(act.tx, game)
+        return game
+    tenths = SCORE_BASE - 1 if time is None else time // 100
     first, second = (game.moves, tenths) if contest.day else (tenths, game.moves)
     games.emit_cards(act.tx, game)
     if len(earlier := queries.best_ranked(act.tx, contest.id, FEW_FINISHERS)) < FEW_FINISHERS:
         for rival in earlier:
             act.tx.emit(GameChanged(rival.id))
-    return act.tx.change(game, score=first * 10**9 + second)
+    return act.tx.change(game, score=first * SCORE_BASE + second)
 
 
 def _card(act: Act, token: str) -> Card:
@@ -255,7 +260,7 @@ def _count_round(context: Context, match_id: int, prize: Prize) -> None:
             entrant,
             points=entrant.points + prize.points,
             finishes=entrant.finishes + 1,
-            time=entrant.time + state.time_taken(prize.game),
+            time=entrant.time + (state.time_taken(prize.game) or 0),
         )
 
 

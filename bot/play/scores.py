@@ -52,7 +52,8 @@ def record_moves(tx: Transaction, game: Game, deal: Deal) -> None:
 
 def _record_time(tx: Transaction, game: Game, deal: Deal) -> None:
     """A finger is quicker than buttons, so the app's times are kept apart."""
-    time = state.time_taken(game)
+    if (time := state.time_taken(game)) is None:
+        return
     # Taps that waited out our downtime all arrive at once.
     is_reliable = (
         not (game.has_typing or game.has_backlog) and time >= (game.revision - 1) * QUICKEST_TAP

@@ -251,8 +251,10 @@ def may_challenge(context: Context, game: Game) -> bool:
 # Results
 
 
-def time_taken(game: Game) -> int:
-    """Of a won game, in milliseconds, cut to a tenth of a second."""
+def time_taken(game: Game) -> int | None:
+    """Return a won game's time in milliseconds, cut to a tenth of a second; None if unknown."""
+    if game.is_time_unknown:
+        return None
     return max(0, game.touched_at - (game.started_at or game.touched_at)) // 100 * 100
 
 
@@ -281,7 +283,7 @@ def records_held(tx: Transaction, game: Game, deal: Deal) -> tuple[bool, bool]:
         return False, False
     best_time = record.app_best_time if game.has_app_slides else record.best_time
     is_best = (record.best_moves, record.best_moves_par) == (game.moves, deal.par)
-    return is_best, best_time == time_taken(game)
+    return is_best, best_time is not None and best_time == time_taken(game)
 
 
 def average(times: list[int], count: int) -> int | None:

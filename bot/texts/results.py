@@ -19,6 +19,11 @@ MOST_CREDITS = 15
 MOST_CHALLENGERS = 5
 
 
+def time_of(say: Language, game: Game) -> str | None:
+    time = state.time_taken(game)
+    return None if time is None else say.duration(time)
+
+
 def notes(context: Context, say: Language, game: Game, chat: Chat) -> list[Markup]:
     tx, deal = context.tx, context.tx.get(Deal, game.deal_id)
     shares, contest = tx.all(Share, game_id=game.id), tx.find(Contest, id=game.contest_id or 0)
@@ -37,6 +42,8 @@ def notes(context: Context, say: Language, game: Game, chat: Chat) -> list[Marku
         gain = wording.points(say, sum(points.values())) if points else None
         gain = gain or (_so_far(context, say, game, contest) if contest else None)
         earned = [gain or _why_no_points(say, game, deal), records]
+    if game.is_time_unknown:
+        earned.append(say("No time: my clock was reset during the game"))
     if any(share.is_capped for share in shares):
         earned.append(say("Playing alone earns {most} a day here", most=standings.MOST_ALONE))
     challenge = state.challenge_of(tx, game)
@@ -151,8 +158,12 @@ def _contest(
         rank = say(text, place=place[0], all=place[1])
     elif tx.find(Credit, contest_id=contest.id, player_id=game.starter_id or 0, is_struck=True):
         rank = say("Struck from the table")
+    elif game.is_repeat:
+        rank = None
+    elif game.is_time_unknown and contest.day is None:
+        rank = say("Unranked: a race goes by time")
     else:
-        rank = None if game.is_repeat else say("Unranked: it had already ended")
+        rank = say("Unranked: it had already ended")
     if (match := tx.find(Match, id=contest.match_id or 0)) and match.rounds > 1:
         return [
             dotted(wording.round_name(say, contest, match), rank),

@@ -83,7 +83,7 @@ class World:
 
     def step_clock_back(self, seconds):
         """Only the bot's: Telegram's goes on."""
-        self._behind += seconds * 1000
+        self._behind += round(seconds * 1000)
 
     def rows(self, row_type, **where):
         with self.database.transaction(writes=False) as tx:

@@ -14,7 +14,7 @@ from bot.chat.features.arguments import OF_A_RACE, Words
 from bot.chat.messages.content import Content, ViewContext
 from bot.chat.request import BadArguments, ChatRequest, Toast
 from bot.play import GameOptions, state
-from bot.texts import wording
+from bot.texts import results, wording
 from bot.texts.markup import bold, dotted, lines, name_of
 from storage import queries
 from storage.schema import Card, Contest, Deal, Entrant, Match, Share
@@ -189,7 +189,7 @@ def _rows(context: ViewContext, contest: Contest, most: int) -> list[Markup]:
     order = [game.score for game in best]
     rows = []
     for game in best:
-        result = [say.duration(state.time_taken(game)), wording.moves(say, game.moves)]
+        result = [results.time_of(say, game), wording.moves(say, game.moves)]
         who = Markup("{} {}").format(
             wording.rank_mark(order.index(game.score) + 1), name_of(tx, say, game.starter_id, 12)
         )

@@ -73,7 +73,7 @@ def won(context: ViewContext, game: Game, deal: Deal) -> Markup:
     say = context.say
     solved = say.plural("🎉 Solved in {n} move", "🎉 Solved in {n} moves", game.moves)
     return lines(
-        dotted(bold(solved), None if game.has_typing else say.duration(state.time_taken(game))),
+        dotted(bold(solved), None if game.has_typing else results.time_of(say, game)),
         _against_par(say, game, deal),
         *results.notes(context, say, game, context.chat),
         _next_round(context, game),

@@ -18,7 +18,7 @@ from bot.play import state
 from bot.play.act import Context
 from bot.puzzle.board import Board
 from bot.puzzle.notation import read_board
-from bot.texts import wording
+from bot.texts import results, wording
 from bot.texts.markup import bold, dotted, lines, mention, name_of, plain
 from storage.schema import Contest, Deal, Game
 
@@ -108,7 +108,7 @@ def _after_win(context: ViewContext, game: Game, deal: Deal) -> Keyboard:
         result = dotted(
             say("🧩 Daily puzzle, {day}", day=wording.day_name(say, contest.day)),
             wording.moves(say, game.moves),
-            say.duration(state.time_taken(game)),
+            results.time_of(say, game),
             wording.star_row(game, deal),
         )
         shared = plain(lines(result, context.api.deep_link("start=daily")))
