@@ -99,7 +99,7 @@ async def _serve(engine: Engine, api: Api, settings: Settings, stack: AsyncExitS
     url = settings.webhook_url
     webhook = Webhook(engine, api, dispatcher, url, settings) if url else None
     engine.database.before_commit.append(lambda tx: follow_changes(tx, engine.clock()))
-    engine.database.after_commit += [painter.on_commit, scheduler.on_commit]
+    engine.database.after_commit += [painter.on_commit, scheduler.on_commit, members.on_commit]
 
     async def stop() -> None:
         toasts = dispatcher.toaster.tasks

@@ -1,6 +1,6 @@
 """The questions that need more than equal columns. Each is answered from an index."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from typing import get_args
 
 import sqlalchemy as sa
@@ -55,6 +55,11 @@ _CARDS_SEEN = sa.select(Card.table).where(
             _member.guest_of.is_(None) | _credited(sa.bindparam("contest")),
         )
     ),
+)
+_GROUPS_OF = sa.select(Chat.table).where(
+    _player.telegram_id == sa.bindparam("user"),
+    _member.player_id == _player.id,
+    _member.chat_id == _chat.id,
 )
 _NAMES = sa.select(_player.id, _player.name).where(
     _player.id.in_(sa.bindparam("ids", expanding=True))
@@ -225,11 +230,9 @@ def known_in(tx: Transaction, chat_id: int) -> list[Player]:
     return tx.rows(Player, sa.select(Player.table).where(is_known))
 
 
-def is_member_of_any(tx: Transaction, user_id: int, chat_ids: Collection[int]) -> bool:
-    """Both arguments are Telegram's ids. A group answers to its id before an upgrade too."""
-    is_listed = _chat.telegram_id.in_(chat_ids) | _chat.former_id.in_(chat_ids)
-    joins = (_member.player_id == _player.id, _member.chat_id == _chat.id)
-    return _count(tx, *joins, _player.telegram_id == user_id, is_listed) > 0
+def groups_of(tx: Transaction, user_id: int) -> list[Chat]:
+    """Find the groups in which someone is on record, by Telegram's id for them."""
+    return tx.prepared_rows(Chat, _GROUPS_OF, {"user": user_id})
 
 
 def recent_uploads(tx: Transaction, player_id: int | None, since: int) -> list[Upload]:

@@ -125,6 +125,7 @@ class Member(Row):
     # The first contest of one who has only followed links. A link can be forwarded, so such a
     # guest is shown in just those contests for which they have a credit.
     guest_of: int | None = None
+    present_at: int | None = None  # The last time that we had proof of their being in the group.
 
 
 @table("pictures", unique="hash")

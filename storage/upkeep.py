@@ -5,7 +5,7 @@ import secrets
 import sqlalchemy as sa
 
 from storage.database import Database, explained
-from storage.schema import Chat, Contest, Game, Job, OutboxMessage, StoredPicture
+from storage.schema import Chat, Contest, Game, Job, Member, OutboxMessage, StoredPicture
 from storage.tables import Row
 from storage.transaction import Transaction
 
@@ -16,6 +16,7 @@ _BY_CALENDAR = ("daily", "places", "week_end", "month_end")
 _TIMES: list[tuple[type[Row], str, sa.ColumnElement[bool]]] = [
     (Chat, "steady_at paused_until slow_until lease_until no_animations_until", sa.true()),
     (OutboxMessage, "due_at spare_at expires_at", sa.true()),
+    (Member, "present_at", sa.true()),
     (Job, "due_at", Job.table.c.kind.not_in(_BY_CALENDAR)),
     (Contest, "opens_at ends_at", Contest.table.c.day.is_(None)),
     (

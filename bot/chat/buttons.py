@@ -102,6 +102,8 @@ def after_refusal(say: Language, refusal: Exception, game: Game | None) -> Keybo
             return [[pictures(say)]]
         case no.TakenDown() | no.PictureGone() | no.NameTaken() | no.TooManyPictures():
             return [[pictures(say)]]
+        case no.LinkNotEnough():
+            return []
         case no.Barred() | no.NotYourself() | no.NoPhoto() | no.NotYourPhoto():
             return []
     return [[how_to_play(say)]]

@@ -11,6 +11,8 @@ from weakref import WeakValueDictionary
 
 from bot import play
 from bot.base.clock import HOUR, MINUTE, SECOND, Clock, sleep, steady_clock
+from bot.engine import allowed_chats
+from bot.engine.allowed_chats import IsInGroup
 from bot.engine.budgets import MOST_SLIDES, MOST_TAPS, SLIDE_WINDOW, TAP_WINDOW, Budget, Budgets
 from bot.engine.clock_watch import ClockWatch
 from bot.engine.health import UpdateHealth
@@ -19,9 +21,8 @@ from bot.pictures.gallery import Gallery
 from bot.play import state
 from bot.play.act import Act, Context, NotReady
 from bot.play.refusals import REFUSALS, AdminsUnknown, Barred, ChatNotAllowed, Refusal
-from storage import queries
 from storage.database import Conflict, Database, InDoubt, StorageError
-from storage.schema import Bar, Chat, Contest, FrontEnd, Player, SeenUpdate
+from storage.schema import Bar, Chat, FrontEnd, Player, SeenUpdate
 from storage.transaction import Transaction
 
 T = TypeVar("T")
@@ -35,6 +36,10 @@ PATIENCE = 2 * SECOND  # with a database that fails, or does not answer
 FAULT_LASTS = 30 * SECOND
 
 
+def _unknown(group: Chat) -> None:
+    return None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Actor:
     """Who acts and where, as the front end has established. The ids are Telegram's."""
@@ -46,6 +51,8 @@ class Actor:
     name: str = ""
     language: str | None = None
     is_admin: Callable[[Chat], bool] = lambda chat: False  # asked only in a group
+    is_in_group: IsInGroup = _unknown  # It is asked only on a bot with ALLOWED_CHATS.
+    is_present: bool = False  # A press, or Telegram's word, has just shown them to be in the group.
     link: str | None = None  # the token of a card that they are following
     is_service: bool = False  # Telegram's own notice, which is heard from any chat
     front_end: FrontEnd = "chat"
@@ -165,29 +172,15 @@ class Engine:
             tx=tx, now=self.clock(), zone=self.zone, rng=rng or self.rng, gallery=self.gallery
         )
 
-    def admit(self, context: Context, chat: Chat, link: str | None = None) -> bool:
-        """ALLOWED_CHATS. Any other chat is marked as removed, so that pruning deletes its row."""
-        is_allowed = not self.allowed_chats or self._is_allowed(context, chat, link)
-        if not is_allowed:
+    def refusal_of_chat(
+        self, context: Context, chat: Chat, actor: Actor | None = None
+    ) -> ChatNotAllowed | None:
+        """Apply ALLOWED_CHATS. A chat that is shut out is marked as removed, to be pruned."""
+        link, is_in = (actor.link, actor.is_in_group) if actor else (None, _unknown)
+        refusal = allowed_chats.refusal_for(context, self.allowed_chats, chat, link, is_in)
+        if refusal:
             context.tx.change(chat, removed_at=chat.removed_at or context.now)
-        return is_allowed
-
-    def _is_allowed(self, context: Context, chat: Chat, link: str | None) -> bool:
-        """The listed chats, and the private chats of people who play in them."""
-        tx = context.tx
-        if chat.is_group or self._is_listed(chat):
-            return self._is_listed(chat)
-        if queries.is_member_of_any(tx, chat.telegram_id, self.allowed_chats):
-            return True
-        # Joining a listed group's race or daily puzzle is playing in that group.
-        card = state.card_of(tx, link)
-        if card is None or not state.is_open(tx.get(Contest, card.contest_id), context.now):
-            return False
-        source = tx.get(Chat, card.chat_id)
-        return source.is_group and self._is_listed(source)
-
-    def _is_listed(self, chat: Chat) -> bool:
-        return not self.allowed_chats.isdisjoint((chat.telegram_id, chat.former_id))
+        return refusal
 
     def _attempt(
         self,
@@ -217,17 +210,20 @@ class Engine:
             chat = play.ensure_chat(
                 tx, actor.chat_id, actor.is_group, actor.language, actor.front_end
             )
-        is_admitted = actor.is_service or self.admit(context, chat, actor.link)
-        if not (is_admitted or chat.is_group or actor.audience == "allowed"):
-            is_on_record = tx.find(Player, telegram_id=chat.telegram_id) is not None
-            is_admitted = is_on_record or actor.audience == "anyone"
-        shut_out = (Barred() if is_barred else None) if is_admitted else ChatNotAllowed()
+        shut_out: Refusal | None = None
+        if not actor.is_service:
+            shut_out = self.refusal_of_chat(context, chat, actor)
+        if shut_out and _may_reach_own_data(tx, chat, actor):
+            shut_out = None
+        shut_out = shut_out or (Barred() if is_barred else None)
         if not (shut_out or actor.is_service):
             if chat.posts_daily and context.now > chat.used_at + HOUR:
                 chat = tx.change(chat, used_at=context.now)
             if actor.user_id and not player:
                 group_id = chat.id if chat.is_group else None
                 player = play.ensure_player(context, group_id, actor.user_id, actor.name)
+            if actor.is_present and chat.is_group and player:
+                play.note_present(context, chat.id, player.id)
         if actor.front_end == "app" and chat.removed_at and not chat.is_group:
             chat = tx.change(chat, removed_at=None)  # they have blocked the bot, but still play
         act = Act(
@@ -240,6 +236,13 @@ class Engine:
             spend=self.budgets.of(tx, actor.user_id or actor.chat_id),
         )
         return act, shut_out
+
+
+def _may_reach_own_data(tx: Transaction, chat: Chat, actor: Actor) -> bool:
+    """Tell whether someone whom ALLOWED_CHATS shuts out is only seeing to their own data."""
+    if chat.is_group or actor.audience == "allowed":
+        return False
+    return actor.audience == "anyone" or tx.find(Player, telegram_id=chat.telegram_id) is not None
 
 
 def _is_barred(tx: Transaction, actor: Actor) -> bool:

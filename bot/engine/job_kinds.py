@@ -42,7 +42,7 @@ async def advance_round(engine: Engine, job: Job) -> None:
 async def post_daily(engine: Engine, job: Job) -> None:
     def post(context: Context) -> None:
         if chat := context.tx.find(Chat, id=job.subject):
-            engine.admit(context, chat)  # one that is no longer allowed is marked as removed
+            engine.refusal_of_chat(context, chat)  # It marks one that is shut out as removed.
             play.post_daily(context, chat.id)
 
     await finish(engine, job, post, lambda tx: tx.all(Chat, id=job.subject))

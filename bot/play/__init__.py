@@ -94,4 +94,11 @@ from bot.play.uploads import (
     try_next_photo,
     use_photo,
 )
-from bot.play.viewers import VIEWER_LIFE, cards_open_to, check_may_see, note_gone, note_viewer
+from bot.play.viewers import (
+    VIEWER_LIFE,
+    cards_open_to,
+    check_may_see,
+    note_gone,
+    note_present,
+    note_viewer,
+)

@@ -22,7 +22,7 @@ class GameStopped(GameChanged):
 
 
 class GameReplaced(GameStopped):
-    """By a command in the chat, and with moves in it."""
+    """By another game in the chat, and with moves in it."""
 
 
 class SlidInApp(GameChanged):

@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 from bot.play import games, own_pictures, payouts, queue, state
 from bot.play.act import Act, Context
-from bot.play.changes import CardChanged, GameChanged, RightsChanged
+from bot.play.changes import CardChanged, GameChanged, GameReplaced, RightsChanged
 from bot.play.refusals import AdminsOnly, InvalidRequest, MemberUnknown, PlayerUnknown
 from bot.puzzle.board import SIZES
 from storage import pruning, queries
@@ -153,7 +153,9 @@ def _merge(context: Context, chat: Chat, newcomer: Chat) -> None:
     # Only topic 0 can have two: a group has no topics before its upgrade.
     rivals = tx.all(Game, chat_id=chat.id, topic=0, status="playing")
     for game in sorted(rivals, key=lambda game: (game.revision > 0, game.touched_at))[:-1]:
-        games.end(context, game)
+        games.end(context, tx.change(game, may_return=True))
+        if game.revision:
+            tx.emit(GameReplaced(game.id))
 
 
 # Steps for the other modules of play.

@@ -22,6 +22,10 @@ class ChatNotAllowed(Refusal):
     pass
 
 
+class LinkNotEnough(ChatNotAllowed):
+    """Telegram won't say whether someone who follows a listed group's link is in that group."""
+
+
 class NoGame(Refusal):
     pass
 

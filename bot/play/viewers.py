@@ -4,11 +4,12 @@ from bot.base.clock import MINUTE
 from bot.play import state
 from bot.play.act import Act, Context
 from bot.play.changes import GameChanged, ViewersChanged
-from bot.play.refusals import GameOver, NotYoursToSee, StillCompeting
+from bot.play.refusals import GameOver, MemberUnknown, NotYoursToSee, StillCompeting
 from storage import queries
-from storage.schema import Card, Contest, Game, Viewer
+from storage.schema import Card, Contest, Game, Member, Viewer
 
 VIEWER_LIFE = 3 * MINUTE
+PROOF_LASTS = 10 * MINUTE  # So long does a press, or Telegram's word, show that one is in a group.
 
 
 def check_may_see(act: Act, game_id: int) -> Game:
@@ -17,6 +18,8 @@ def check_may_see(act: Act, game_id: int) -> Game:
     if game is None:
         raise GameOver
     if game.chat_id == act.chat.id:
+        if act.chat.is_group:
+            _check_present(act, game)
         return game
     cards = cards_open_to(act, game.contest_id or 0)
     if not any(rival.id == game.id for card in cards for rival in state.rivals_of(tx, card)):
@@ -26,6 +29,24 @@ def check_may_see(act: Act, game_id: int) -> Game:
     if is_competing and state.can_rank(tx.get(Contest, cards[0].contest_id), act.now):
         raise StillCompeting
     return game
+
+
+def note_present(context: Context, chat_id: int, player_id: int) -> None:
+    """Record that a player has just been shown to be in a group."""
+    if member := context.tx.find(Member, chat_id=chat_id, player_id=player_id):
+        context.tx.change(member, present_at=context.now)
+
+
+def _check_present(act: Act, game: Game) -> None:
+    """Ask for proof that the player was in the group lately, and since the game was dealt.
+
+    Being on record is not enough, as Telegram need not tell a bot that someone was removed.
+    """
+    member = act.tx.find(Member, chat_id=act.chat.id, player_id=act.known_player.id)
+    present_at = (member and member.present_at) or 0
+    has_seen_it = present_at >= game.created_at or act.is_one_of(game.starter_id)
+    if not (has_seen_it and act.now < present_at + PROOF_LASTS):
+        raise MemberUnknown
 
 
 def cards_open_to(act: Act, contest_id: int) -> list[Card]:
@@ -44,6 +65,7 @@ def cards_open_to(act: Act, contest_id: int) -> list[Card]:
 def note_viewer(act: Act, game_id: int, viewer_id: int | None) -> int:
     """Add a viewer of a shared board, or renew one. Returns its id."""
     tx, game, until = act.tx, state.game_here(act, game_id), act.now + VIEWER_LIFE
+    _check_present(act, game)
     for viewer in tx.all(Viewer, game_id=game.id):
         if viewer.id == viewer_id:
             tx.change(viewer, until=until)

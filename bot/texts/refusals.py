@@ -15,6 +15,10 @@ from bot.texts.markup import lines, quoted
 
 _FIXED: dict[type[Exception], str] = {
     no.ChatNotAllowed: N_("This bot is private."),
+    no.LinkNotEnough: N_(
+        "I can’t tell whether you’re in that group. Send me any command there, and then follow"
+        " the link again."
+    ),
     no.GameRunning: N_("A game is already going here."),
     no.GameHasMoves: N_("A game is already going here."),
     no.BoardChanged: N_("The board was moved from somewhere else."),

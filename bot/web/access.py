@@ -16,6 +16,8 @@ from storage.transaction import Transaction
 class Groups(Protocol):
     def is_admin(self, chat_id: int, user_id: int) -> bool: ...
 
+    def is_in(self, group: Chat, user_id: int) -> bool | None: ...
+
     async def is_member(self, chat_id: int, user_id: int) -> bool | None: ...
 
 
@@ -40,6 +42,7 @@ class Access:
             user_id=user.id,
             name=user.first_name,
             language=user.language_code,
+            is_in_group=lambda group: self.groups.is_in(group, user.id),
             link=link_in(target),
             front_end="app",
             must_be_known=True,
@@ -61,7 +64,10 @@ class Access:
         return await self.engine.database.read(locate) if game_id_in(target) else private
 
     async def check_membership(self, actor: Actor) -> Actor:
-        """Ask Telegram if they are in the group. If it won't say, our own record must show it."""
+        """Ask Telegram if they are in the group, and return the actor with what it says.
+
+        If it won't say, they need some other recent proof: see `play.check_may_see`.
+        """
         user_id = actor.user_id or 0
 
         def drop(act: Act) -> None:
@@ -73,4 +79,4 @@ class Access:
             notice = replace(actor, is_service=True, must_be_known=False)
             await self.engine.run(notice, drop)
             raise NotAMember
-        return replace(actor, must_be_known=not is_member)
+        return replace(actor, is_present=bool(is_member))

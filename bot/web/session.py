@@ -105,8 +105,10 @@ class Session:
             actor, screen = self._open
             self._checked_at = self._engine.steady_clock()
             if screen.game and screen.viewer_id:
-                await self._access.check_membership(actor)
-                viewer_id = await self._on_game(play.note_viewer, screen.viewer_id)
+                checked, game_id = await self._access.check_membership(actor), screen.game.id
+                viewer_id = await self._engine.run(
+                    checked, lambda act: play.note_viewer(act, game_id, screen.viewer_id)
+                )
                 self._open = actor, replace(screen, viewer_id=viewer_id)
 
     async def _answer(self, request: protocol.AnyRequest) -> Json:
@@ -130,11 +132,11 @@ class Session:
                 )
             case protocol.Open():
                 actor = await self._access.actor(self._user, request.target)
-                checked = await self._access.check_membership(actor)
-                opened = await self._go(
-                    actor if request.is_resumed else checked,
-                    lambda act: screens.find(act, self._say, request),
-                )
+                actor = await self._access.check_membership(actor)
+                # A page that only reconnects must not put a forgotten player on record again.
+                if actor.is_present and not request.is_resumed:
+                    actor = replace(actor, must_be_known=False)
+                opened = await self._go(actor, lambda act: screens.find(act, self._say, request))
                 self._checked_at = self._engine.steady_clock()
                 return opened
             case protocol.Start(picture=picture, size=size, level=level, replacing=replacing):
@@ -146,7 +148,7 @@ class Session:
             case protocol.Again(size=size, level=level):
                 actor, game_id = self._open_game()
                 return await self._go(
-                    actor,
+                    await self._access.check_membership(actor),  # It may lead to a newer photo.
                     lambda act: state.running(act) or play.play_again(act, game_id, size, level),
                 )
             case protocol.Do(verb="restart" | "practise" as verb):
@@ -164,20 +166,24 @@ class Session:
     async def _slide(self, request: protocol.Slides) -> Json:
         """Apply slides, which may be left over from a game that is not the open one."""
         topic, target = f"game {request.game}", f"g{request.game}"
-        if self._open and self._open[1].target == target:
+        is_open = self._open is not None and self._open[1].target == target
+        if self._open and is_open:
             actor = self._open[0]
         else:
             # Like opening that game, this may cost a call to Telegram.
             await self._wait_for(self._engine.taps, 1)
             actor = await self._access.actor(self._user, target)
-            await self._access.check_membership(actor)
-        try:
-            saved = await self._engine.run(
-                actor,
-                lambda act: play.slide_in_order(
-                    act, request.game, request.seen, request.slides, request.is_late
-                ),
+            actor = await self._access.check_membership(actor)
+
+        def slide(act: Act) -> play.Saved:
+            if act.chat.is_group and not is_open:
+                play.check_may_see(act, request.game)
+            return play.slide_in_order(
+                act, request.game, request.seen, request.slides, request.is_late
             )
+
+        try:
+            saved = await self._engine.run(actor, slide)
         except REFUSALS:
             self._hub.resend(topic, self)  # the page has mistaken the board
             raise
@@ -207,7 +213,7 @@ class Session:
     async def _go(self, actor: Actor, find: Callable[[Act], Game | Json]) -> Json:
         screen = await self._engine.run(actor, lambda act: screens.enter(act, find(act)))
         await self._leave()
-        self._open = replace(actor, must_be_known=True), screen
+        self._open = replace(actor, must_be_known=True, is_present=False), screen
         self.reader = Reader(self._say, screen.player_id, actor.topic)
         return {"target": screen.target, "player": screen.player_id}
 

@@ -1,7 +1,11 @@
+import asyncio
+import math
+
 import pytest
 
-from storage.schema import Chat, Game, Player
+from storage.schema import Card, Chat, Game, Player
 from tests.support import databases
+from tests.support.telegram import faults
 
 PRIVATE = "This bot is private."
 
@@ -115,3 +119,43 @@ async def test_an_ended_races_link_lets_nobody_back_in(world, group):
     assert PRIVATE in owl.last.text
     await owl.send("/newgame")
     assert len(world.rows(Game)) == 1
+
+
+@pytest.mark.parametrize("is_announced", [True, False])
+async def test_an_open_link_lets_nobody_back_in_who_was_kicked(world, group, is_announced):
+    await allow(world, group)
+    await group.send("/race")
+    card, owl = group.last, await group.follow_link(by=world.owl)
+    if is_announced:
+        world.telegram.kick(world.fox, world.owl, group.chat)
+        await group.wait()
+    else:
+        group.chat.outsiders[world.owl] = "kicked"
+        await asyncio.sleep(60)
+    await group.follow_link(by=world.owl, on=card)
+    await owl.wait(2)
+    assert PRIVATE in owl.last.text and await owl.tap("⬇️") == PRIVATE
+    world.telegram.inject(faults.refused("CHAT_ADMIN_REQUIRED"), "getChatMember", times=math.inf)
+    await asyncio.sleep(60)
+    assert await owl.tap("⬇️") == PRIVATE
+
+
+async def test_a_forwarded_link_does_not_open_the_app_to_a_stranger(world, app, group):
+    await group.send("/race")
+    await app.start(allowed_chats=frozenset([group.chat.id]))
+    group.chat.outsiders[world.hare] = "left"
+    token = world.rows(Card)[0].token
+    stranger, member = [await app.open(user, token) for user in (world.hare, world.owl)]
+    assert stranger.opened["refusal"] == "ChatNotAllowed" and "refusal" not in member.opened
+    assert not world.rows(Player, telegram_id=world.hare.id)
+
+
+async def test_if_telegram_will_not_say_a_link_needs_a_command_in_its_group(world, group):
+    await allow(world, group)
+    await group.send("/race")
+    card = group.last
+    world.telegram.inject(faults.refused("CHAT_ADMIN_REQUIRED"), "getChatMember", times=math.inf)
+    owl = await group.follow_link(by=world.owl)
+    assert "Send me any command there" in owl.last.text and not owl.boards
+    await group.send("/help", by=world.owl)
+    assert (await group.follow_link(by=world.owl, on=card)).boards

@@ -35,9 +35,7 @@ async def test_boards_and_replies_go_on(world, group, step_back):
     assert not world.telegram.throttled
 
 
-async def test_a_race_keeps_its_length_and_ranks_only_known_times(
-    world, group, step_back
-):
+async def test_a_race_keeps_its_length_and_ranks_only_known_times(world, group, step_back):
     await group.send("/race easy 1m")
     card, owl = group.last, await group.follow_link(by=world.owl)
     await asyncio.sleep(20)

@@ -88,6 +88,19 @@ async def test_a_supergroup_used_before_the_news_ends_with_the_game_that_was_pla
     assert_at_rest(new, moves=1)
 
 
+async def test_the_game_that_gives_way_at_an_upgrade_can_be_brought_back(world):
+    old = await deal(await world.group("group"))
+    await shuttle(old, 1, every=4)
+    first = old.game
+    new = await deal(upgrade(world, old, notices=()))
+    await shuttle(new, 2, every=4)
+    world.telegram.announce(world.fox, new.chat, migrate_from_chat_id=old.chat.id)
+    await new.wait(4)
+    await new.tap("Bring it back")
+    await new.wait(4)
+    assert (new.game.id, new.game.moves) == (first.id, 1)
+
+
 async def test_a_supergroup_that_speaks_before_the_news_is_not_greeted_again(world):
     old = await deal(await world.group("group"))
     new = upgrade(world, old, notices=())

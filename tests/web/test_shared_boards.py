@@ -9,6 +9,7 @@ import pytest
 
 from bot.puzzle.board import Board
 from storage.schema import Chat, Player, Seat, Slide
+from tests.support import photos
 from tests.support.telegram import faults
 from tests.support.world import ARROW_KEYS, NEAR_THE_END
 
@@ -122,6 +123,35 @@ async def test_if_telegram_will_not_say_a_tap_under_the_board_proves_membership(
     assert "any button under" in (await app.open(world.owl, group.game)).opened["text"]
     await group.tap("📱", by=world.owl)
     assert (await app.open(world.owl, group.game)).game["id"] == group.game.id
+
+
+async def test_if_telegram_will_not_say_having_once_played_there_shows_no_new_photo(
+    world, app, group
+):
+    await group.start_game()
+    await group.tap("⬇️", by=world.owl)
+    watching = await app.open(world.owl, group.game)
+    group.chat.outsiders[world.owl] = "kicked"  # A large group is not told.
+    world.telegram.inject(faults.refused("CHAT_ADMIN_REQUIRED"), "getChatMember", times=math.inf)
+    photo = world.telegram.send_photo(world.fox, group.chat, photos.square())
+    await group.send("/newgame", reply_to=photo)
+    game, page = group.game, await app.open(world.owl, group.game)
+    assert page.opened["refusal"] == "MemberUnknown" and "game" not in page.latest
+    assert (await app.picture(page, f"g{game.id}", group.deal.picture_hash))[0] == 403
+    assert "refusal" in await page.ask("slides", game=game.id, seen=0, slides=["D"])
+    assert (await watching.ask("again"))["refusal"] == "MemberUnknown"
+    assert group.game.revision == 0
+
+
+async def test_if_telegram_will_not_say_a_tap_is_proof_for_ten_minutes(world, app, group):
+    await group.start_game()
+    world.telegram.inject(faults.refused("CHAT_ADMIN_REQUIRED"), "getChatMember", times=math.inf)
+    await group.tap("📱", by=world.owl)
+    page = await app.open(world.owl, group.game)
+    await asyncio.sleep(9 * 60)
+    assert not page.is_closed
+    await asyncio.sleep(4 * 60)
+    assert page.goodbye == "MemberUnknown"
 
 
 @pytest.mark.slow

@@ -24,7 +24,7 @@ def on_own_status(request: ChatRequest, change: ChatMemberUpdated) -> None:
         tx.change(chat, removed_at=request.now, was_greeted=False)
         play.cancel_daily(tx, chat.id)
         return
-    if not request.engine.admit(request, request.chat):
+    if request.engine.refusal_of_chat(request, request.chat):
         tell_not_allowed(request)
         return
     # Our rights may have changed too.
@@ -42,7 +42,7 @@ def on_member_left(request: ChatRequest) -> None:
 
 
 def on_topic_reopened(request: ChatRequest) -> None:
-    if request.engine.admit(request, request.chat):
+    if not request.engine.refusal_of_chat(request, request.chat):
         retry_stalled(request, request.chat, request.topic)
 
 

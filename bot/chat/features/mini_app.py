@@ -38,7 +38,7 @@ def under_board(api: Api, chat: Chat, label: str, game: Game) -> list[Button]:
 
 
 def on_open(request: ChatRequest, game: Game, press: data.OpenApp) -> Toast:
-    """The press has put its player on record as a member, which a mere link would not."""
+    """The press has shown that its player is in the group, which a mere link would not."""
     return Toast(url=request.api.deep_link(f"start={APP_MARK}g{game.id}"))
 
 

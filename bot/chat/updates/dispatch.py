@@ -23,7 +23,7 @@ from bot.chat.updates.decode import Incoming, command_in, decode
 from bot.engine.budgets import TAP_WINDOW, Budget
 from bot.engine.engine import Actor, Engine
 from bot.play.act import Act
-from bot.play.refusals import Barred, ChatNotAllowed
+from bot.play.refusals import Barred, ChatNotAllowed, LinkNotEnough
 from bot.texts.language import Language, language
 from bot.texts.markup import clean, plain
 from storage.database import InDoubt, StorageError
@@ -144,7 +144,9 @@ class Dispatcher:
 
         def refuse(act: Act, refusal: Exception) -> Toast:
             request = request_of(act)
-            if isinstance(refusal, ChatNotAllowed):
+            if isinstance(refusal, LinkNotEnough):
+                request.refuse(refusal)
+            elif isinstance(refusal, ChatNotAllowed):
                 chat_status.tell_not_allowed(request)
             # In a group, an answer to each command would let the barred fill the chat.
             elif not (isinstance(refusal, Barred) and act.chat.is_group):
@@ -172,6 +174,8 @@ class Dispatcher:
             name=clean(user.first_name) if user else "",
             language=incoming.language.code if incoming.language else None,
             is_admin=is_admin,
+            is_in_group=lambda group: self._members.is_in(group, user.id) if user else None,
+            is_present=incoming.is_press,
             link=clean(words).removeprefix(APP_MARK) if name == "start" else None,
             is_service=chosen.is_service_update,
             audience=chosen.audience,
