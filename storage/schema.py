@@ -417,6 +417,8 @@ class Upload(Row):
     player_id: int | None = mentions("players")
     poster: int | None
     file_id: str
+    file_size: int = 0  # It is what Telegram says, and 0 if Telegram doesn't.
+    message_id: int | None = None  # It is the message in this chat that holds the photo.
     album: str | None
     wish: dict[str, Any]  # the fields of a GameOptions
     replaces: int | None = None  # the game that its sender has chosen to give up for it

@@ -86,6 +86,7 @@ from bot.play.queue import (
 from bot.play.retention import PHOTO_DAYS, REMOVED_CHAT_DAYS, UNFINISHED_DAYS, forget_player, prune
 from bot.play.takedowns import check_may_take_down, photo_to_take_down, take_down
 from bot.play.uploads import (
+    SentFile,
     accept_photo,
     check_may_upload,
     receive_own_picture,

@@ -1,6 +1,6 @@
 """Games on players' own photos. A photo waits as a file id until a job has fetched it."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 
 from bot.base.clock import MINUTE, SECOND
 from bot.play import contests, deals, games, own_pictures, state, takedowns
@@ -14,6 +14,16 @@ ALBUM_WINDOW = 10 * MINUTE  # all its items come within this
 ALBUM_WAIT = SECOND  # an album's caption may come with any of its items
 
 
+@dataclass(frozen=True)
+class SentFile:
+    """A file that someone has sent or pointed at. The ids are Telegram's."""
+
+    file_id: str
+    file_size: int = 0
+    poster: int | None = None
+    message_id: int | None = None
+
+
 def check_may_upload(act: Act) -> None:
     if act.chat.who_uploads == "nobody":
         raise PhotosOff
@@ -22,13 +32,7 @@ def check_may_upload(act: Act) -> None:
 
 
 def receive_photo(
-    act: Act,
-    file_id: str,
-    album: str | None,
-    poster: int | None,
-    options: GameOptions,
-    *,
-    is_stray: bool,
+    act: Act, file: SentFile, album: str | None, options: GameOptions, *, is_stray: bool
 ) -> None:
     """A stray photo came with no command, so it may not replace a game without asking."""
     recent = queries.recent_uploads(act.tx, act.player_id, act.now - ALBUM_WINDOW)
@@ -36,28 +40,26 @@ def receive_photo(
         if options != GameOptions():
             replaces = _check_may_play(act, options, is_stray)
             first = act.tx.change(first, wish=asdict(options), replaces=replaces)
-        act.tx.add(replace(first, id=0, file_id=file_id))  # with no job, until its turn comes
+        act.tx.add(replace(first, id=0, **asdict(file)))  # with no job, until its turn comes
         return
     check_may_upload(act)
     replaces = _check_may_play(act, options, is_stray)
-    upload = replace(_new(act, file_id, poster, options), album=album, replaces=replaces)
+    upload = replace(_new(act, file, options), album=album, replaces=replaces)
     _fetch(act, act.tx.add(upload), wait=ALBUM_WAIT if album else 0)
 
 
-def receive_own_picture(
-    act: Act, file_id: str, poster: int | None, name: str, is_protected: bool
-) -> None:
+def receive_own_picture(act: Act, file: SentFile, name: str, is_protected: bool) -> None:
     own_pictures.check_may_keep(act, name)
-    upload = _new(act, file_id, poster, GameOptions(picture=name))
+    upload = _new(act, file, GameOptions(picture=name))
     _fetch(act, act.tx.add(replace(upload, purpose="keep", is_protected=is_protected)))
 
 
-def receive_takedown(act: Act, file_id: str, poster: int | None) -> None:
+def receive_takedown(act: Act, file: SentFile) -> None:
     """A photo is known by its square, so it must be fetched even to be taken down."""
     is_admin = act.chat.is_group and act.is_admin()
-    if not (is_admin or poster == act.asker):
+    if not (is_admin or file.poster == act.asker):
         raise NotYourPhoto
-    upload = _new(act, file_id, poster, GameOptions())
+    upload = _new(act, file, GameOptions())
     _fetch(act, act.tx.add(replace(upload, purpose="take_down" if is_admin else "withdraw")))
 
 
@@ -111,13 +113,12 @@ def use_photo(act: Act, upload_id: int, square: bytes) -> bool:
     return True
 
 
-def _new(act: Act, file_id: str, poster: int | None, options: GameOptions) -> Upload:
+def _new(act: Act, file: SentFile, options: GameOptions) -> Upload:
     return Upload(
         chat_id=act.chat.id,
         topic=act.topic,
         player_id=act.player_id,
-        poster=poster,
-        file_id=file_id,
+        **asdict(file),
         album=None,
         wish=asdict(options),
         at=act.now,

@@ -1,5 +1,7 @@
 import asyncio
 import math
+import os
+import tracemalloc
 
 import pytest
 from PIL import Image
@@ -135,6 +137,35 @@ async def test_an_albums_first_playable_item_gets_its_caption(chat):
     assert shows(chat, CAT)
     assert chat.deal.size == 4
     assert all(message.file for message in chat.messages)
+
+
+async def test_ones_own_server_is_not_asked_for_an_albums_item_that_is_too_large(chat, tmp_path):
+    chat.telegram.local_folder = tmp_path
+    await send_album(chat, photos.REFUSALS["too many bytes"]().data, CAT)
+    assert shows(chat, CAT)
+    assert sum(call.method == "getFile" for call in chat.telegram.calls) == 1
+
+
+async def test_a_file_on_ones_own_server_is_read_no_further_than_the_limit(chat, tmp_path):
+    chat.telegram.local_folder = tmp_path
+    file = chat.telegram.send_file(chat.user, chat.chat, CAT, "cat.jpg").file
+    (tmp_path / file.id).write_bytes(CAT)
+    os.truncate(tmp_path / file.id, 600 << 20)
+    tracemalloc.start()
+    try:
+        await chat.wait()
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert "over 20 MB" in chat.last.text and peak < 40 << 20
+
+
+async def test_a_download_is_read_no_further_than_the_limit(chat, monkeypatch):
+    sizes = []
+    monkeypatch.setattr("bot.chat.features.photo_job._check_size", sizes.append)
+    chat.telegram.send_file(chat.user, chat.chat, CAT, "cat.jpg").file.data += bytes(30 << 20)
+    await chat.wait(3)
+    assert "over 20 MB" in chat.last.text and max(sizes) == (20 << 20) + 1
 
 
 async def test_an_albums_item_may_come_after_the_first_was_refused(chat):

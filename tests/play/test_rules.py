@@ -37,6 +37,9 @@ def test_no_function_of_play_takes_a_row_on_trust():
             assert not (inspect.isclass(kind) and issubclass(kind, Row)), name
 
 
+PHOTO = play.SentFile("id", poster=1)
+
+
 async def test_a_won_game_cannot_be_moved_or_won_again(alone, rows):
     won = await alone.win(await alone.start_near_the_end())
     for function, *arguments in IN_PLAY:
@@ -142,7 +145,7 @@ async def test_a_contest_is_played_in_private_and_unaided(alone, admin, rows):
 
 
 async def test_a_photo_starts_one_game_and_only_in_its_own_chat(alone, admin, rows):
-    await alone(lambda act: play.receive_photo(act, "id", None, 1, GameOptions(), is_stray=True))
+    await alone(lambda act: play.receive_photo(act, PHOTO, None, GameOptions(), is_stray=True))
     (upload,) = rows(Upload)
     with pytest.raises(no.PhotoGone):
         await admin(play.use_photo, upload.id, photos.square())
@@ -175,7 +178,7 @@ async def test_restarts_and_practice_count_as_new_games(alone):
 
 async def test_the_caption_of_an_albums_later_item_is_checked_too(alone):
     def send(act, options):
-        play.receive_photo(act, "id", "album", 1, options, is_stray=False)
+        play.receive_photo(act, PHOTO, "album", options, is_stray=False)
 
     await alone(send, GameOptions())
     with pytest.raises(no.NeedsGroup):

@@ -1,5 +1,6 @@
 """Our connection to the Bot API, and what to do while it is down."""
 
+import asyncio
 import json
 import logging
 import os
@@ -8,6 +9,7 @@ from collections.abc import Awaitable, Callable
 from datetime import timedelta
 from functools import cache
 from http import HTTPStatus
+from pathlib import Path
 from typing import Any, TypeVar, cast
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
@@ -16,7 +18,7 @@ import aiohttp
 import certifi
 import msgspec
 from aiohttp_socks import ProxyConnectionError, ProxyConnector, ProxyError, ProxyTimeoutError
-from telegram import Bot
+from telegram import Bot, File
 from telegram.error import (
     BadRequest,
     Conflict,
@@ -31,6 +33,7 @@ from telegram.request import BaseRequest, RequestData
 from bot.base import logs
 from bot.base.clock import SECOND, sleep
 from bot.engine.health import UpdateHealth
+from bot.pictures.intake import MOST_BYTES
 from bot.settings import Settings, SetupError
 from storage.schema import Chat
 
@@ -48,6 +51,7 @@ os.environ["PTB_TIMEDELTA"] = "1"
 CALL_TIMEOUT_S = 15  # Telegram may hold a call for 8 s and then carry it out
 CONNECT_TIMEOUT_S = 5
 LONGEST_FLOOD_WAIT_S = 3600  # if Telegram meant more, it says so again
+MOST_READ = MOST_BYTES + 1  # So much of a file is enough to tell that it is too large.
 
 _NEVER_LEFT = (
     aiohttp.ClientConnectorError,
@@ -95,6 +99,14 @@ class Api(Bot):
         """As it must be typed there: in a group, privacy mode can swallow a bare command."""
         return f"/{name}@{self.username}" if chat.is_group else f"/{name}"
 
+    async def download(self, file: File, timeout_s: float) -> bytes:
+        """Return a file's first MOST_READ bytes, whatever size Telegram has claimed for it."""
+        path = file.file_path or ""
+        if path.startswith(self.base_file_url):
+            return bytes(await file.download_as_bytearray(read_timeout=timeout_s))
+        # A server in --local mode names a file on disk, which the library would read whole.
+        return await asyncio.to_thread(_read_start, path)
+
     # These two use the private `_post`: `do_api_request` reports a revoked token as a bad method.
 
     async def poll(self, offset: int | None, waits: bool) -> list[dict[str, Any]]:
@@ -111,6 +123,14 @@ class Api(Bot):
     async def edit_media(self, **fields: object) -> None:
         """Like edit_message_media, but without parsing the answer, which is dear and unused."""
         await self._post("editMessageMedia", fields)
+
+
+def _read_start(path: str) -> bytes:
+    try:
+        with Path(path).open("rb") as stream:
+            return stream.read(MOST_READ)
+    except OSError as error:  # Its text would hold the path, and so the token.
+        raise NetworkError(f"the server's file can't be read ({error.strerror})") from None
 
 
 def backoff(failures: int) -> int:
@@ -191,7 +211,7 @@ class Transport(BaseRequest):
         try:
             request = self._session.request(method, url, data=_body(request_data), timeout=timeout)
             async with request as response:
-                status, payload = response.status, await response.read()
+                status, payload = response.status, await _payload(response)
         except _NEVER_LEFT as error:
             raise NetworkError(f"no connection ({type(error).__name__})") from None
         except (aiohttp.ClientError, TimeoutError) as error:
@@ -201,6 +221,16 @@ class Transport(BaseRequest):
         if method == "POST":  # and not a download
             _check_answer(status, payload)
         return status, payload
+
+
+async def _payload(response: aiohttp.ClientResponse) -> bytes:
+    """Read the whole of a call's answer, and at most MOST_READ bytes of a download."""
+    if response.method == "POST":
+        return await response.read()
+    try:
+        return await response.content.readexactly(MOST_READ)
+    except asyncio.IncompleteReadError as ended:
+        return ended.partial
 
 
 def _check_answer(status: int, payload: bytes) -> None:

@@ -47,7 +47,7 @@ def on_answer(request: ChatRequest, name: str) -> None:
 
 def _receive(request: ChatRequest, source: photos.Source, name: str) -> None:
     is_protected = isinstance(source, Message) and bool(source.has_protected_content)
-    play.receive_own_picture(request, *photos.file_and_poster(request, source), name, is_protected)
+    play.receive_own_picture(request, photos.sent_file(request, source), name, is_protected)
 
 
 def on_remove(request: ChatRequest, words: Words) -> None:

@@ -39,7 +39,7 @@ _DECODER_THREAD = ThreadPoolExecutor(1, "decoder")  # first come, first served
 def job_handler(api: Api) -> JobHandler:
     async def fetch_and_deal(engine: Engine, job: Job) -> None:
         upload = await engine.database.read(lambda tx: tx.find(Upload, id=job.subject))
-        result = await _square(api, upload.file_id) if upload else PhotoGone()
+        result = await _square(api, upload) if upload else PhotoGone()
         await _finish(api, engine, job, result)
 
     return JobHandler(fetch_and_deal, at_once=MOST_FETCHED)
@@ -93,16 +93,23 @@ def _deal(request: ChatRequest, upload: Upload, result: bytes | Exception) -> No
         confirm_takedown(request)
 
 
-async def _square(api: Api, file_id: str) -> bytes | Exception:
+async def _square(api: Api, upload: Upload) -> bytes | Exception:
     """The picture, or the refusal that explains why not."""
     try:
+        _check_size(upload.file_size)  # One's own Bot API server would fetch a file of any size.
         async with asyncio.timeout(LONGEST_FETCH_S):
-            content = await _download(api, file_id)
+            content = await _download(api, upload.file_id)
+        _check_size(len(content))
         return await _decode(content)
     except TimeoutError:
         return PhotoGone()
     except (BadPicture, PhotoGone) as refusal:
         return refusal
+
+
+def _check_size(size: int) -> None:
+    if size > MOST_BYTES:
+        raise BadPicture(Flaw.TOO_MANY_BYTES)
 
 
 async def _download(api: Api, file_id: str) -> bytes:
@@ -111,8 +118,9 @@ async def _download(api: Api, file_id: str) -> bytes:
         await sleep(wait)
         try:
             file = await api.get_file(file_id)
+            _check_size(file.file_size or 0)
             timeout_s = DOWNLOAD_START_S + (file.file_size or MOST_BYTES) / SLOWEST_BYTES_PER_S
-            return bytes(await file.download_as_bytearray(read_timeout=timeout_s))
+            return await api.download(file, timeout_s)
         except TelegramError as error:  # Even a 400: getFile gives one for a passing fault too.
             if "too big" in error.message:
                 raise BadPicture(Flaw.TOO_MANY_BYTES) from None

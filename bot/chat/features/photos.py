@@ -18,7 +18,7 @@ from bot.chat.request import BadArguments, ChatRequest
 from bot.chat.updates.decode import author, person
 from bot.pictures.intake import MOST_BYTES, BadPicture, Flaw
 from bot.pictures.numbers import NUMBERS
-from bot.play import GameOptions
+from bot.play import GameOptions, SentFile
 from bot.play.refusals import PhotoProtected
 
 Source = Message | ExternalReplyInfo  # the second is a message in another chat or topic
@@ -104,15 +104,13 @@ def _receive(request: ChatRequest, source: Source, options: GameOptions, is_stra
     album = (
         request.message.media_group_id if request.message and source is request.message else None
     )
-    file_id, poster = file_and_poster(request, source, album)
+    file = sent_file(request, source, album)
     if options.race_minutes and isinstance(source, Message) and source.has_protected_content:
         raise PhotoProtected
-    play.receive_photo(request, file_id, album, poster, options, is_stray=is_stray)
+    play.receive_photo(request, file, album, options, is_stray=is_stray)
 
 
-def file_and_poster(
-    request: ChatRequest, source: Source, album: str | None = None
-) -> tuple[str, int | None]:
+def sent_file(request: ChatRequest, source: Source, album: str | None = None) -> SentFile:
     file = _file_in(source)
     if file is None:
         raise BadPicture(Flaw.NOT_A_PICTURE)
@@ -120,7 +118,14 @@ def file_and_poster(
     if (file.file_size or 0) > MOST_BYTES and not album:
         raise BadPicture(Flaw.TOO_MANY_BYTES)
     poster = _poster(request, source)
-    return file.file_id, poster.id if poster else None
+    # A photo from another chat or topic is seen here only in the message that quotes it.
+    holder = source if isinstance(source, Message) else request.message
+    return SentFile(
+        file.file_id,
+        file.file_size or 0,
+        poster.id if poster else None,
+        holder.id if holder else None,
+    )
 
 
 def _poster(request: ChatRequest, source: Source) -> User | None:

@@ -14,7 +14,7 @@ from storage.schema import OutboxMessage
 def on_takedown(request: ChatRequest, _: Words) -> None:
     say, replied = request.say, request.message and request.message.reply_to_message
     if source := photos.attached(request):
-        play.receive_takedown(request, *photos.file_and_poster(request, source))
+        play.receive_takedown(request, photos.sent_file(request, source))
     elif replied and photos.is_ours(replied) and (replied.photo or replied.animation):
         rows = request.tx.all(OutboxMessage, chat_id=request.chat.id, telegram_id=replied.id)
         # A sheet shows several.

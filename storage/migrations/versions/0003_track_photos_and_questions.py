@@ -14,6 +14,8 @@ INTEGER = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 def upgrade() -> None:
     _add("games", "is_time_unknown", sa.Boolean(), sa.false())
     _add("members", "present_at", INTEGER)
+    _add("uploads", "file_size", INTEGER, "0")
+    _add("uploads", "message_id", INTEGER)
 
 
 def _add(table: str, name: str, kind: Any, default: Any = None) -> None:

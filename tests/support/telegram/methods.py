@@ -96,6 +96,14 @@ class StrictMethods(Methods):
         admins = await super().api_get_chat_administrators(params)
         return [admin for admin in admins if admin["user"]["id"] not in unlisted]
 
+    async def api_get_file(self, params):
+        folder, file = self.messenger.local_folder, self.messenger.files.get(params["file_id"])
+        if folder is None or file is None:
+            return await super().api_get_file(params)
+        if not (path := folder / file.id).exists():
+            path.write_bytes(file.data)
+        return file.identity() | {"file_path": str(path)}
+
     async def api_send_chat_action(self, params):
         _check_right(self.chat(params), "text messages")
         return True

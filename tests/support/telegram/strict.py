@@ -104,6 +104,7 @@ class StrictTelegram(Messenger):
         self.presses = {}  # by id
         self.latency = 0
         self.limit = None
+        self.local_folder = None  # With one, it stands in for a server in --local mode.
         # Telegram's behaviour for the next three settings is not documented.
         self.press_lifetime = 15
         self.edit_after_upgrade = "message to edit not found"  # None gives the migration error
