@@ -1,6 +1,8 @@
 """Live play in the app, by real sockets, beside the plainest server that could do it."""
 
 import asyncio
+import os
+import tempfile
 import time
 from dataclasses import dataclass
 from functools import partial
@@ -21,11 +23,34 @@ RACERS_SLIDES_EACH = 3
 WATCHERS = 50
 IDLE = 2000
 MOST_MEGABYTES = 400
+COMMIT_BYTES = 64 << 10  # This is sixteen of SQLite's pages.
 
 
 async def run(report: Report) -> None:
-    for part in (_solo, _shared, _race, _idle):
+    for part in (_disk, _solo, _shared, _race, _idle):
         await part(report)
+
+
+async def _disk(report: Report) -> None:
+    """Time the sync that each commit waits for, on the disk that the other parts use."""
+    synced, unsynced = (_write_times(report.scaled(500, 50), each) for each in (True, False))
+    title = f"Writing {COMMIT_BYTES >> 10} kB and syncing it, on this disk"
+    is_met = percentile(synced, 0.99) < 50
+    report.row(
+        title, "p99 under 50 ms", spread(synced, 2), f"with no sync: {spread(unsynced, 2)}", is_met
+    )
+
+
+def _write_times(count: int, syncs: bool) -> list[float]:
+    times, block = [], os.urandom(COMMIT_BYTES)
+    with tempfile.TemporaryFile(buffering=0) as file:
+        for _ in range(count):
+            began = time.perf_counter()
+            file.write(block)
+            if syncs:
+                os.fsync(file.fileno())
+            times.append((time.perf_counter() - began) * 1000)
+    return times
 
 
 @dataclass(frozen=True)

@@ -65,7 +65,7 @@ async def serve(request: web.Request) -> web.WebSocketResponse:
 
 
 if __name__ == "__main__":
-    database.execute("PRAGMA synchronous=NORMAL")
+    database.execute("PRAGMA synchronous=FULL")
     application = web.Application()
     application.router.add_get("/app/socket", serve)
     web.run_app(application, host="127.0.0.1", port=int(os.environ["PORT"]))

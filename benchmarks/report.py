@@ -39,12 +39,12 @@ def percentile(values: Sequence[float], share: float) -> float:
     return sorted(values)[ceil(len(values) * share) - 1] if values else inf
 
 
-def spread(delays: Sequence[float]) -> str:
+def spread(delays: Sequence[float], decimals: int = 0) -> str:
     """Of delays in milliseconds, where infinity stands for no answer."""
     p50, p99 = (percentile(delays, share) for share in (0.5, 0.99))
     if p99 == inf:
         return f"{delays.count(inf):,} of {len(delays):,} unanswered"
-    return f"p50 {p50:,.0f} ms, p99 {p99:,.0f} ms"
+    return f"p50 {p50:,.{decimals}f} ms, p99 {p99:,.{decimals}f} ms"
 
 
 def _machine() -> str:

@@ -14,7 +14,7 @@ from bot.base.clock import MINUTE, Clock, sleep, steady_clock, system_clock
 from bot.chat.botapi import profile
 from bot.chat.botapi.client import Api, retry_forever
 from bot.chat.botapi.members import Members
-from bot.chat.features import photo_job
+from bot.chat.features import clearings, photo_job
 from bot.chat.messages.follow import follow_changes
 from bot.chat.messages.painter import Painter
 from bot.chat.routes import VIEWS
@@ -92,7 +92,12 @@ async def _serve(engine: Engine, api: Api, settings: Settings, stack: AsyncExitS
     painter = Painter(engine, api, VIEWS, settings.calls_per_second)
     scheduler = Scheduler(
         engine,
-        {**JOB_HANDLERS, "photo": photo_job.job_handler(api), "menu": profile.menu_handler(api)},
+        {
+            **JOB_HANDLERS,
+            **clearings.JOB_HANDLERS,
+            "photo": photo_job.job_handler(api),
+            "menu": profile.menu_handler(api),
+        },
     )
     members = Members(api, engine.steady_clock)
     dispatcher = Dispatcher(engine, api, painter, members)

@@ -93,16 +93,33 @@ def last_picture_name(tx: Transaction, chat_id: int, topic: int) -> str | None:
 
 def last_deal(tx: Transaction, chat_id: int, topic: int) -> Deal | None:
     """That of the newest game or card here."""
+    deal_ids = [query.limit(1).scalar_subquery() for query in _newest_deal_ids(chat_id, topic)]
+    query = sa.select(Deal.table).where(_deal.id.in_(deal_ids))
+    return next(iter(tx.rows(Deal, query.order_by(_deal.id.desc()).limit(1))), None)
+
+
+def recent_photo_deals(tx: Transaction, chat_id: int, topic: int, among: int) -> list[Deal]:
+    """Find the deals on photos, newest first, `among` so many of the latest games and cards."""
+    ids = {
+        deal_id
+        for query in _newest_deal_ids(chat_id, topic)
+        for deal_id in tx.connection.execute(query.limit(among)).scalars()
+    }
+    dealt = tx.rows(Deal, sa.select(Deal.table).where(_deal.id.in_([0, *ids])))
+    return sorted((d for d in dealt if d.photo_used_at is not None), key=lambda d: -d.id)
+
+
+def _newest_deal_ids(chat_id: int, topic: int) -> list[sa.Select[int]]:
+    """Make one query for the cards here, and one for the games of each status.
+
+    A query for one status follows the index, where one for all would read every game here.
+    """
     here = (_game.chat_id == chat_id, _game.topic == topic)
-    # One look-up for each status follows the index; one over all would read every game here.
-    newest = [
+    of_games = [
         sa.select(_game.deal_id).where(*here, _game.status == status).order_by(_game.id.desc())
         for status in get_args(Status)
     ]
-    newest.append(_contests_at(chat_id, topic).with_only_columns(_contest.deal_id))
-    deal_ids = [query.limit(1).scalar_subquery() for query in newest]
-    query = sa.select(Deal.table).where(_deal.id.in_(deal_ids))
-    return next(iter(tx.rows(Deal, query.order_by(_deal.id.desc()).limit(1))), None)
+    return [*of_games, _contests_at(chat_id, topic).with_only_columns(_contest.deal_id)]
 
 
 def newest_race(tx: Transaction, chat_id: int, topic: int, is_round: bool) -> Contest | None:

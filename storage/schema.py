@@ -31,6 +31,9 @@ JobKind = Literal[
     "month_end",
     "rights",
     "review",
+    "question",
+    "clearing",
+    "forget_chat",
 ]
 MessageKind = Literal[
     "board",
@@ -55,7 +58,12 @@ MessageKind = Literal[
     "pin",
     "reminder",
     "unpin",
+    "question",
+    "blank",
 ]
+QuestionKind = Literal["take_down", "remove_picture", "strike", "bar", "end_race"]
+ClearingCause = Literal["takedown", "forget", "race"]
+ClearingStep = Literal["blank", "delete", "unreachable"]
 
 
 @table("chats", unique="telegram_id", indexes=("former_id", "removed_at"))
@@ -155,6 +163,51 @@ class Takedown(Row):
 
     chat_id: int = part_of("chats")
     picture_hash: str
+
+
+@table("photo_copies", indexes=("chat_id telegram_id", "picture_hash", "poster", "group_id"))
+@dataclass(frozen=True, kw_only=True)
+class PhotoCopy(Row):
+    """A player's photo on one of the bot's messages. The row lasts as long as that may show it."""
+
+    chat_id: int | None = mentions("chats")  # It is None once the chat's data has been deleted.
+    telegram_id: int | None  # It is the message's, and None if we don't know a usable one.
+    picture_hash: str
+    poster: int | None
+    deal_id: int | None  # The deal may have been deleted since, or have been given another picture.
+    group_id: int | None = mentions("chats")  # It is the group where the photo was dealt.
+    sent_at: int
+    step: ClearingStep | None = None  # It is how far a clearing has got with this copy.
+
+
+@table("clearings", indexes=("chat_id", "forgotten_chat_id"))
+@dataclass(frozen=True, kw_only=True)
+class Clearing(Row):
+    """The work of taking photos off the bot's messages, and the place to report how it went."""
+
+    chat_id: int = part_of("chats")
+    topic: int
+    cause: ClearingCause
+    copy_ids: list[int]
+    takedown_id: int | None = None  # The report offers to lift this ban.
+    message_id: int | None = None  # The report takes the place of this message.
+    forgotten_chat_id: int | None = mentions("chats")  # This private chat is deleted afterwards.
+
+
+@table("questions", indexes=("chat_id asker", "asker", "user_id", "picture_hash"))
+@dataclass(frozen=True, kw_only=True)
+class Question(Row):
+    """Something that can't be undone, which waits for a yes. People go by Telegram's ids here."""
+
+    chat_id: int = part_of("chats")
+    topic: int
+    kind: QuestionKind
+    asker: int  # It is 0 for someone who wrote anonymously.
+    # It is the race to end or the picture to remove. A takedown's is an earlier deal to offer.
+    subject: int = 0
+    user_id: int | None = None  # It is the member in question, or the photo's poster.
+    picture_hash: str | None = None
+    reply_to: int | None = None  # It is the message that the asker pointed at.
 
 
 @table("bars", indexes=("user_id", "chat_id"))

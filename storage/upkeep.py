@@ -5,7 +5,7 @@ import secrets
 import sqlalchemy as sa
 
 from storage.database import Database, explained
-from storage.schema import Chat, Contest, Game, Job, Member, OutboxMessage, StoredPicture
+from storage.schema import Chat, Contest, Game, Job, Member, OutboxMessage, PhotoCopy, StoredPicture
 from storage.tables import Row
 from storage.transaction import Transaction
 
@@ -17,6 +17,7 @@ _TIMES: list[tuple[type[Row], str, sa.ColumnElement[bool]]] = [
     (Chat, "steady_at paused_until slow_until lease_until no_animations_until", sa.true()),
     (OutboxMessage, "due_at spare_at expires_at", sa.true()),
     (Member, "present_at", sa.true()),
+    (PhotoCopy, "sent_at", PhotoCopy.table.c.telegram_id.is_(None)),
     (Job, "due_at", Job.table.c.kind.not_in(_BY_CALENDAR)),
     (Contest, "opens_at ends_at", Contest.table.c.day.is_(None)),
     (

@@ -1,14 +1,20 @@
 import asyncio
+import os
+import pty
 import shutil
 import socket
 import subprocess
 import sys
+from contextlib import closing
 from importlib.metadata import version
 from pathlib import Path
 
 import pytest
 
 from bot.puzzle.notation import parse_board
+from storage.database import Database
+from storage.schema import Chat, Player, Total
+from tests.support.databases import contents
 from tests.support.processes import SLIDEBOT, environment
 from tests.support.telegram.strict import StrictTelegram
 
@@ -141,3 +147,39 @@ def test_the_operators_commands_name_what_is_wrong(database_url, tmp_path):
     assert status == 2 and said.endswith("from 1 to 30")
     status, said = slidebot("stats", url=f"sqlite:///{tmp_path / 'other.db'}")
     assert status == 1 and said.startswith("The database is empty")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("typed", "options", "is_struck"),
+    [
+        (b"\n", [], False),
+        (b"\x04", [], False),
+        (b"Y\n", [], True),
+        (b"", ["--yes"], True),
+        (None, [], True),
+    ],
+    ids=["Enter", "Ctrl+D", "Y", "--yes", "no terminal"],
+)
+def test_strike_asks_at_a_terminal(database_url, tmp_path, typed, options, is_struck):
+    with closing(Database(database_url)) as database, database.transaction(writes=True) as tx:
+        chat = tx.add(Chat(telegram_id=-1, is_group=True, detected_language="en"))
+        owl = tx.add(Player(telegram_id=42, name="Owl"))
+        tx.add(Total(chat_id=chat.id, period="all", player_id=owl.id, points=30, expires_at=None))
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, typed or b"")
+    done = subprocess.run(
+        [*SLIDEBOT, "strike", "42", *options],
+        cwd=tmp_path,
+        env=environment(DATABASE_URL=database_url),
+        stdin=subprocess.DEVNULL if typed is None else terminal,
+        capture_output=True,
+        text=True,
+        timeout=60,
+    )
+    os.close(keyboard)
+    os.close(terminal)
+    assert ("42 (Owl) has 30 settled points" in done.stderr) is bool(typed)
+    assert (done.returncode, len(contents(database_url)["totals"])) == (
+        (0, 0) if is_struck else (1, 1)
+    )

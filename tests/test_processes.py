@@ -1,6 +1,8 @@
 """What only a real process can show: signals, a second worker, a database that goes away."""
 
 import asyncio
+import re
+import shutil
 import signal
 from contextlib import asynccontextmanager
 from itertools import cycle
@@ -51,6 +53,31 @@ async def move(room, arrow, by=None):
 
 def paths(world):
     return "".join(slide.path for slide in world.rows(Slide))
+
+
+@pytest.mark.sqlite_only
+@pytest.mark.skipif(not shutil.which("strace"), reason="needs strace")
+async def test_a_tap_is_synced_to_the_disk_before_its_toast_and_off_the_event_loop(
+    world, chat, tmp_path
+):
+    trace = tmp_path / "trace"
+    calls = "trace=pwrite64,fsync,fdatasync,sendto,sendmsg,writev"
+    # With -D the process is the bot itself, and with -z a call is one line, written at its end.
+    await world.start(under=["strace", "-Dfyz", "-s", "5000", "-e", calls, "-o", trace])
+    await deal(chat)
+    press = chat.press("⬇️")
+    await world.telegram.until(lambda: press.answer)
+    await eventually(lambda: "answerCallbackQuery" in trace.read_text())
+    lines = trace.read_text().splitlines()
+
+    def first(pattern, after=0):
+        return next(at for at in range(after, len(lines)) if re.search(pattern, lines[at]))
+
+    written = first(rf"pwrite64\(\d+<[^>]*-wal>.*{press.id}")
+    synced, toasted = first(r"sync\(\d+<[^>]*-wal>", written), first("answerCallbackQuery")
+    assert written < synced < toasted
+    event_loop = lines[toasted].split()[0]
+    assert lines[synced].split()[0] != event_loop
 
 
 async def test_kill_9_while_the_shuffle_is_sent_and_while_it_plays(world, chat):

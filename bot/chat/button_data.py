@@ -13,6 +13,7 @@ from bot.puzzle.board import Arrow
 Number = Annotated[int, msgspec.Meta(ge=0, lt=10**18)]
 Offer = Literal["usual", "easy"]
 HelpPage = Literal["rules", "method"]
+MemberVerb = Literal["show", "bar", "lift", "strike"]
 
 
 class ButtonData(msgspec.Struct, array_like=True):
@@ -200,10 +201,21 @@ class LeaveMatch(ButtonData, tag="leave_match"):
 
 
 class TakeDown(ButtonData, tag="take_down"):
+    """Opens the question about a deal's photo."""
+
     deal_id: Number
-    is_sure: Number = 0
+    unused: Number = 0  # It is 1 on some buttons that version 1.1.0 sent.
+
+
+class AllowPhoto(ButtonData, tag="allow_photo"):
+    takedown_id: Number
+
+
+class Answer(ButtonData, tag="answer"):
+    question_id: Number
+    is_yes: Number
 
 
 class Member(ButtonData, tag="member"):
     user_id: Number
-    verb: Literal["show", "bar", "lift", "strike"]
+    verb: MemberVerb

@@ -79,6 +79,10 @@ def how_to_play(say: Language) -> Button:
     return button(say("❓ How to play"), data.Run("help"))
 
 
+def allow_photo(say: Language, takedown_id: int) -> Button:
+    return button(say("Allow this photo again"), data.AllowPhoto(takedown_id))
+
+
 def after_refusal(say: Language, refusal: Exception, game: Game | None) -> Keyboard:
     """What to do instead."""
     match refusal:
@@ -100,9 +104,11 @@ def after_refusal(say: Language, refusal: Exception, game: Game | None) -> Keybo
             return [[new_game(say), daily(say)]]
         case no.PhotosOff() | no.OverBudget("photos" | "files") | BadPicture():
             return [[pictures(say)]]
-        case no.TakenDown() | no.PictureGone() | no.NameTaken() | no.TooManyPictures():
+        case no.TakenDown(takedown_id):
+            return [[pictures(say)], [allow_photo(say, takedown_id)]]
+        case no.PictureGone() | no.NameTaken() | no.TooManyPictures():
             return [[pictures(say)]]
-        case no.LinkNotEnough():
+        case no.LinkNotEnough() | no.NoMember():
             return []
         case no.Barred() | no.NotYourself() | no.NoPhoto() | no.NotYourPhoto():
             return []

@@ -31,7 +31,6 @@ class Toast:
     text: str = ""
     is_alert: bool = False
     is_pending: bool = False  # the handler is run again for up to 2 s before this is sent
-    replacement_text: str | None = None  # for the message that was pressed, in a chat now forgotten
     url: str | None = None  # a link to our own private chat, to open
 
 

@@ -14,6 +14,7 @@ from bot.chat.features import (
     bars,
     challenges,
     chat_status,
+    clearings,
     contests,
     daily_post,
     gallery,
@@ -25,6 +26,7 @@ from bot.chat.features import (
     own_pictures,
     photos,
     privacy,
+    questions,
     scores,
     settings,
     takedown,
@@ -33,6 +35,7 @@ from bot.chat.features.arguments import OF_A_GAME, OF_A_MATCH, Field, Words, rea
 from bot.chat.features.board import handlers as board
 from bot.chat.features.board import view
 from bot.chat.features.board.handlers import after_end, in_play
+from bot.chat.features.questions import QuestionForm, QuestionForms
 from bot.chat.messages import content
 from bot.chat.messages.content import View
 from bot.chat.request import ChatRequest, Toast
@@ -93,6 +96,14 @@ COMMANDS = {
     "strike": _for_admins(bars.on_strike, N_("Strike a member’s scores")),
 }
 
+QUESTIONS: QuestionForms = {
+    "take_down": QuestionForm(takedown.show_question, takedown.on_confirmed),
+    "remove_picture": QuestionForm(own_pictures.show_question, own_pictures.on_confirmed),
+    "strike": QuestionForm(bars.show_strike_question, bars.on_strike_confirmed),
+    "bar": QuestionForm(bars.show_bar_question, bars.on_bar_confirmed),
+    "end_race": QuestionForm(contests.show_end_question, contests.on_end_confirmed),
+}
+
 
 def _on_run(request: ChatRequest, press: data.Run) -> None:
     COMMANDS[press.command].handler(request, {})
@@ -149,6 +160,8 @@ BUTTONS = dict[str, tuple[type[data.ButtonData], ButtonHandler[Any]]](
         _on(data.DailyPost, daily_post.on_switch),
         _on(data.LeaveMatch, matches.on_leave),
         _on(data.TakeDown, takedown.on_press),
+        _on(data.AllowPhoto, takedown.on_allow),
+        _on(data.Answer, partial(questions.on_answer, forms=QUESTIONS)),
         _on(data.Member, bars.on_press),
     ]
 )
@@ -173,6 +186,8 @@ VIEWS: dict[MessageKind, View] = {
     "reminder": daily_post.reminder,
     "member": bars.member,
     "members": bars.members,
+    "question": partial(questions.view, forms=QUESTIONS),
+    "blank": clearings.blank,
 }
 
 _SERVICE_UPDATES: dict[filters.BaseFilter, Handler] = {

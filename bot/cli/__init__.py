@@ -85,6 +85,8 @@ def _parser() -> argparse.ArgumentParser:
     }.items():
         command = commands.add_parser(name, help=does)
         command.add_argument("id", type=_number(2**52), help="their Telegram id")
+        if name != "unbar":
+            command.add_argument("-y", "--yes", action="store_true", help="don't ask at a terminal")
     return parser
 
 

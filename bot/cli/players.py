@@ -1,10 +1,13 @@
 """The operator's view of who plays, and their bars. All of it is safe beside a running bot."""
 
+import sys
 from argparse import Namespace
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import closing
 from datetime import date, timedelta
 from random import SystemRandom
+from typing import TypeVar
 
 from bot import app, play
 from bot.base.clock import system_clock
@@ -14,26 +17,58 @@ from bot.play.act import Context
 from bot.settings import Settings, SetupError
 from storage import migrate, usage
 from storage.database import StorageError
-from storage.schema import Bar, Chat, Game, Player
+from storage.schema import Bar, Chat, Game, Player, Total
+
+T = TypeVar("T")
 
 MOST_FOUND = 50
 
 
 def carry_out(settings: Settings, options: Namespace) -> None:
-    gallery, now = app.open_gallery(settings), system_clock()
+    gallery = app.open_gallery(settings)
     with closing(app.open_database(settings)) as database:
-        database.before_commit.append(lambda tx: follow_changes(tx, now))
-        with database.transaction(writes=options.command not in ("stats", "players")) as tx:
-            if migrate.stored_revision(tx.connection) != migrate.revisions()[-1]:
-                raise StorageError(
-                    "The database is empty or out of date: check DATA_DIR and DATABASE_URL,"
-                    " and start the bot once."
-                )
-            context = Context(
-                tx=tx, now=now, zone=settings.timezone, rng=SystemRandom(), gallery=gallery
-            )
-            answer = _answer(context, options)
+        database.before_commit.append(lambda tx: follow_changes(tx, system_clock()))
+
+        def run(work: Callable[[Context, Namespace], T], writes: bool) -> T:
+            with database.transaction(writes=writes) as tx:
+                if migrate.stored_revision(tx.connection) != migrate.revisions()[-1]:
+                    raise StorageError(
+                        "The database is empty or out of date: check DATA_DIR and DATABASE_URL,"
+                        " and start the bot once."
+                    )
+                now, zone = system_clock(), settings.timezone
+                context = Context(tx=tx, now=now, zone=zone, rng=SystemRandom(), gallery=gallery)
+                return work(context, options)
+
+        # The answer is waited for outside any transaction, which would hold up the running bot.
+        if sys.stdin.isatty() and (question := run(_question, writes=False)):
+            _confirm(question)
+        answer = run(_answer, writes=options.command not in ("stats", "players"))
     print("\n".join(answer))
+
+
+def _question(context: Context, options: Namespace) -> str | None:
+    """Return what to ask before a command that would delete something for good."""
+    if options.command not in ("bar", "strike") or options.yes:
+        return None
+    tx, who = context.tx, _described(context, options.id)
+    if (player := tx.find(Player, telegram_id=options.id)) is None:
+        return None
+    if options.command == "strike":
+        points = [total.points for total in tx.all(Total, player_id=player.id, period="all")]
+        return (
+            f"{who} has {sum(points)} settled points, in {len(points)} of the bot's chats."
+            " Delete all their points and titles for good?"
+        )
+    if play.bar_costs_a_place(tx, None, options.id):
+        return f"{who} would lose, for good, their place in a race that is still going. Bar them?"
+    return None
+
+
+def _confirm(question: str) -> None:
+    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
+    if sys.stdin.readline().strip().casefold() not in ("y", "yes"):
+        sys.exit("Cancelled: nothing was changed.")
 
 
 def _answer(context: Context, options: Namespace) -> list[str]:

@@ -10,7 +10,7 @@ from typing import Literal, TypeVar, overload
 from weakref import WeakValueDictionary
 
 from bot import play
-from bot.base.clock import HOUR, MINUTE, SECOND, Clock, sleep, steady_clock
+from bot.base.clock import HOUR, SECOND, Clock, sleep, steady_clock
 from bot.engine import allowed_chats
 from bot.engine.allowed_chats import IsInGroup
 from bot.engine.budgets import MOST_SLIDES, MOST_TAPS, SLIDE_WINDOW, TAP_WINDOW, Budget, Budgets
@@ -27,6 +27,7 @@ from storage.transaction import Transaction
 
 T = TypeVar("T")
 # Who may do something in a private chat. Whoever ALLOWED_CHATS shuts out still owns their data.
+# What is open to "anyone" puts nobody on record, since they may just have been forgotten.
 Audience = Literal["allowed", "on_record", "anyone"]
 
 MOST_RERUNS = 10
@@ -79,8 +80,6 @@ class Engine:
         self.steady_clock = steady = steady_clock()
         self.taps = Budget(MOST_TAPS, TAP_WINDOW, steady)
         self.slides = Budget(MOST_SLIDES, SLIDE_WINDOW, steady)
-        # The /forgetme questions that were just answered. A row would keep the player's id.
-        self.deletions = Budget(1, MINUTE, steady)
         self.budgets = Budgets(steady)
         self.clock_watch = ClockWatch(self.database, self.clock, steady, self.health)
         self.database.after_commit.append(self.budgets.on_commit)
@@ -219,7 +218,9 @@ class Engine:
         if not (shut_out or actor.is_service):
             if chat.posts_daily and context.now > chat.used_at + HOUR:
                 chat = tx.change(chat, used_at=context.now)
-            if actor.user_id and not player:
+            if actor.audience == "anyone":
+                player = tx.find(Player, telegram_id=actor.user_id or 0)
+            elif actor.user_id and not player:
                 group_id = chat.id if chat.is_group else None
                 player = play.ensure_player(context, group_id, actor.user_id, actor.name)
             if actor.is_present and chat.is_group and player:
@@ -231,6 +232,7 @@ class Engine:
             chat=chat,
             topic=actor.topic,
             player=player,
+            user_id=actor.user_id,
             is_admin=lambda: not chat.is_group or actor.is_admin(chat),
             front_end=actor.front_end,
             spend=self.budgets.of(tx, actor.user_id or actor.chat_id),

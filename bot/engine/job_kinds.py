@@ -14,7 +14,7 @@ from bot.play.changes import RightsChanged
 from bot.puzzle import review
 from bot.puzzle.notation import read_board
 from storage import jobs, upkeep
-from storage.schema import Card, Chat, Deal, Game, Job, JobKind, Review
+from storage.schema import Card, Chat, Deal, Game, Job, JobKind, Question, Review
 from storage.transaction import Transaction
 
 
@@ -58,6 +58,11 @@ async def crown(engine: Engine, job: Job) -> None:
         play.crown(context, job.subject, "week" if job.kind == "week_end" else "month")
 
     await finish(engine, job, crown_leaders, lambda tx: tx.all(Chat, id=job.subject))
+
+
+async def close_question(engine: Engine, job: Job) -> None:
+    close = partial(play.close_question, question_id=job.subject)
+    await finish(engine, job, close, lambda tx: tx.all(Question, id=job.subject))
 
 
 async def check_rights(engine: Engine, job: Job) -> None:
@@ -137,4 +142,5 @@ JOB_HANDLERS: dict[JobKind, JobHandler] = {
     "week_end": JobHandler(crown, at_once=1, most_attempts=inf),
     "month_end": JobHandler(crown, at_once=1, most_attempts=inf),
     "rights": JobHandler(check_rights, at_once=1),
+    "question": JobHandler(close_question, at_once=1),
 }

@@ -13,10 +13,12 @@ from bot.engine.engine import Engine
 from bot.play.act import Context
 from storage import jobs
 from storage.database import StorageError
-from storage.schema import Card, Chat, Game, Job, JobKind, Upload
+from storage.schema import Card, Chat, Clearing, Game, Job, JobKind, Question, Upload
 from storage.transaction import Change, Transaction
 
 LOOK_EVERY = 5 * SECOND  # for jobs that another worker set and can no longer do
+
+InChat = Chat | Game | Card | Upload | Question | Clearing
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +35,7 @@ async def finish(
     engine: Engine,
     job: Job,
     do: Callable[[Context], None],
-    in_chats_of: Callable[[Transaction], Iterable[Chat | Game | Card | Upload]] = lambda tx: (),
+    in_chats_of: Callable[[Transaction], Iterable[InChat]] = lambda tx: (),
 ) -> None:
     """Lock the chats of these rows, and do the job unless it was cancelled or done meanwhile."""
 

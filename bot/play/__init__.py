@@ -6,6 +6,9 @@ and points through `standings`.
 """
 
 from bot.play.bars import (
+    ask_to_bar,
+    ask_to_strike,
+    bar_costs_a_place,
     bar_everywhere,
     bar_member,
     lift_bar,
@@ -29,6 +32,7 @@ from bot.play.contests import (
     MOST_ENTRANTS,
     MOST_ROUNDS,
     RACE_MINUTES,
+    ask_to_end_race,
     check_may_end_race,
     close_race,
     contest_to_enter,
@@ -74,8 +78,15 @@ from bot.play.moves import (
     type_moves,
     undo,
 )
-from bot.play.own_pictures import LONGEST_NAME, MOST_OWN_PICTURES, check_may_keep, remove_picture
+from bot.play.own_pictures import (
+    LONGEST_NAME,
+    MOST_OWN_PICTURES,
+    ask_to_remove_picture,
+    check_may_keep,
+    remove_picture,
+)
 from bot.play.payouts import crown, settle_daily
+from bot.play.questions import check_may_answer, close_question
 from bot.play.queue import (
     Wait,
     check_turn_deadline,
@@ -83,8 +94,21 @@ from bot.play.queue import (
     leave_turns,
     pass_turn,
 )
-from bot.play.retention import PHOTO_DAYS, REMOVED_CHAT_DAYS, UNFINISHED_DAYS, forget_player, prune
-from bot.play.takedowns import check_may_take_down, photo_to_take_down, take_down
+from bot.play.retention import (
+    PHOTO_DAYS,
+    REMOVED_CHAT_DAYS,
+    UNFINISHED_DAYS,
+    forget_chat,
+    forget_player,
+    prune,
+)
+from bot.play.takedowns import (
+    allow_photo,
+    ask_about_deal,
+    ask_about_latest_photo,
+    ask_about_message,
+    take_down,
+)
 from bot.play.uploads import (
     SentFile,
     accept_photo,

@@ -8,7 +8,7 @@ from random import Random
 from bot.pictures.gallery import Gallery
 from bot.play import calendar
 from bot.play.refusals import AdminsOnly, Costly, GroupsOnly, NeedsPlayer
-from storage.schema import Chat, Deal, FrontEnd, OwnPicture, Player
+from storage.schema import Chat, Deal, FrontEnd, OwnPicture, PhotoCopy, Player
 from storage.transaction import Transaction
 
 Spend = Callable[[Costly, int], None]  # from the actor's budget; raises OverBudget
@@ -36,6 +36,7 @@ class Act(Context):
     chat: Chat  # locked
     topic: int
     player: Player | None  # None for someone who writes as the group or as a channel
+    user_id: int | None = None  # It is Telegram's id, which someone who is not on record has too.
     is_admin: Callable[[], bool]
     front_end: FrontEnd = "chat"
     spend: Spend = lambda what, cost: None
@@ -58,8 +59,8 @@ class Act(Context):
     def is_one_of(self, *player_ids: int | None) -> bool:
         return self.player is not None and self.player.id in player_ids
 
-    def has_posted(self, deal: Deal | OwnPicture) -> bool:
-        return self.player is not None and self.player.telegram_id == deal.poster
+    def has_posted(self, photo: Deal | OwnPicture | PhotoCopy) -> bool:
+        return self.player is not None and self.player.telegram_id == photo.poster
 
     def check_group_admin(self) -> None:
         if not self.chat.is_group:

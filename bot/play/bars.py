@@ -1,23 +1,48 @@
 """Bars, by a group's admins or by the operator. The engine enforces them. Ids are Telegram's."""
 
-from bot.play import chats, daily_posts, games, payouts, queue, state
+from collections.abc import Iterator
+
+from bot.play import chats, daily_posts, games, payouts, questions, queue, state
 from bot.play.act import Act, Context
 from bot.play.refusals import NotYourself
 from storage import jobs
 from storage.schema import Bar, Card, Contest, Entrant, Game, Member, Player, Seat, Total, Upload
+from storage.transaction import Transaction
+
+
+def ask_to_bar(act: Act, user_id: int) -> None:
+    _check_may_bar(act, user_id)
+    questions.ask(act, "bar", user_id=user_id)
 
 
 def bar_member(act: Act, user_id: int) -> None:
-    act.check_group_admin()
-    if user_id == act.asker:
-        raise NotYourself
+    _check_may_bar(act, user_id)
     _bar(act, act.chat.id, user_id)
     chats.drop_member(act, user_id)
+
+
+def bar_costs_a_place(tx: Transaction, chat_id: int | None, user_id: int) -> bool:
+    """Tell whether a bar would take a place that was won, which lifting it won't give back.
+
+    A `chat_id` of None stands for a bar from the whole bot.
+    """
+    if (player := tx.find(Player, telegram_id=user_id)) is None:
+        return False
+    has_won = any(
+        game.score is not None and not (card.is_settled or tx.get(Contest, card.contest_id).day)
+        for game, card in _contest_games(tx, chat_id, player)
+    )
+    return has_won or any(entrant.finishes for entrant, _ in _open_matches(tx, chat_id, player))
 
 
 def lift_bar(act: Act, user_id: int) -> None:
     act.check_group_admin()
     act.tx.remove(Bar, user_id=user_id, chat_id=act.chat.id)
+
+
+def ask_to_strike(act: Act, user_id: int) -> None:
+    act.check_group_admin()
+    questions.ask(act, "strike", user_id=user_id)
 
 
 def strike_scores(act: Act, user_id: int) -> None:
@@ -57,6 +82,12 @@ def strike_everywhere(context: Context, user_id: int) -> bool:
     return True
 
 
+def _check_may_bar(act: Act, user_id: int) -> None:
+    act.check_group_admin()
+    if user_id == act.asker:
+        raise NotYourself
+
+
 def _bar(context: Context, chat_id: int | None, user_id: int) -> None:
     """It also ends their part in the chat's races, which are played in private."""
     tx = context.tx
@@ -67,10 +98,7 @@ def _bar(context: Context, chat_id: int | None, user_id: int) -> None:
     for upload in tx.all(Upload, player_id=player.id):
         if chat_id in (None, upload.chat_id):
             tx.remove(Upload, id=upload.id)
-    for game in tx.all(Game, starter_id=player.id):
-        card = tx.find(Card, id=game.card_id) if game.card_id else None
-        if card is None or chat_id not in (None, card.chat_id):
-            continue
+    for game, card in _contest_games(tx, chat_id, player):
         if tx.get(Contest, card.contest_id).day:
             if game.status == "playing":
                 tx.change(game, card_id=None)  # the daily is everyone's
@@ -78,8 +106,26 @@ def _bar(context: Context, chat_id: int | None, user_id: int) -> None:
             games.end(context, game)
         elif not card.is_settled:
             payouts.strike_place(tx, card, player.id)
+    for _, card in _open_matches(tx, chat_id, player):
+        payouts.strike_place(tx, card, player.id)
+
+
+def _contest_games(
+    tx: Transaction, chat_id: int | None, player: Player
+) -> Iterator[tuple[Game, Card]]:
+    """Yield each game that a player came to by a card of this chat, or of any, with that card."""
+    for game in tx.all(Game, starter_id=player.id):
+        card = tx.find(Card, id=game.card_id) if game.card_id else None
+        if card and chat_id in (None, card.chat_id):
+            yield game, card
+
+
+def _open_matches(
+    tx: Transaction, chat_id: int | None, player: Player
+) -> Iterator[tuple[Entrant, Card]]:
+    """Yield a player's entry in each match of this chat, or of any, with its open round's card."""
     for entrant in tx.all(Entrant, player_id=player.id):
         race = tx.find(Contest, match_id=entrant.match_id, is_closed=False)
         card = tx.find(Card, contest_id=race.id) if race else None
         if card and chat_id in (None, card.chat_id):
-            payouts.strike_place(tx, card, player.id)
+            yield entrant, card

@@ -128,6 +128,18 @@ class OwnPictureRemoved(Change):
 
 
 @dataclass(frozen=True)
+class QuestionAsked(Change):
+    question_id: int
+
+
+@dataclass(frozen=True)
+class QuestionClosed(Change):
+    """It has been answered or replaced, has lapsed, or no longer has an object."""
+
+    question_id: int
+
+
+@dataclass(frozen=True)
 class RightsChanged(Change):
     """Someone has left a group, or been barred or forgotten, and may now see less."""
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any, get_args
 
-from bot.play import games, own_pictures, payouts, queue, state
+from bot.play import games, own_pictures, payouts, questions, queue, state
 from bot.play.act import Act, Context
 from bot.play.changes import CardChanged, GameChanged, GameReplaced, RightsChanged
 from bot.play.refusals import AdminsOnly, InvalidRequest, MemberUnknown, PlayerUnknown
@@ -13,6 +13,7 @@ from storage.schema import (
     Bar,
     Card,
     Chat,
+    Clearing,
     Contest,
     Credit,
     FrontEnd,
@@ -21,7 +22,9 @@ from storage.schema import (
     Match,
     Member,
     OwnPicture,
+    PhotoCopy,
     Player,
+    Question,
     Seat,
     Takedown,
     Total,
@@ -118,6 +121,8 @@ def upgrade_group(context: Context, old_id: int, new_id: int) -> None:
     """Carry a group over to its supergroup, by Telegram's ids. Doing so again changes nothing."""
     tx = context.tx
     chat, newcomer = tx.lock(Chat, telegram_id=old_id), tx.lock(Chat, telegram_id=new_id)
+    if chat:  # What its questions point at stays behind in the old group.
+        questions.close_all(tx, tx.all(Question, chat_id=chat.id))
     if chat and newcomer:
         _merge(context, chat, newcomer)
     if chat:
@@ -139,6 +144,14 @@ def _merge(context: Context, chat: Chat, newcomer: Chat) -> None:
         tx.add_if_new(replace(member, chat_id=chat.id))
     for match in tx.all(Match, chat_id=newcomer.id):
         tx.change(match, chat_id=chat.id)
+    for question in tx.all(Question, chat_id=newcomer.id):
+        tx.change(question, chat_id=chat.id)
+    for clearing in tx.all(Clearing, chat_id=newcomer.id):
+        tx.change(clearing, chat_id=chat.id)
+    for copy in tx.all(PhotoCopy, chat_id=newcomer.id):
+        tx.change(copy, chat_id=chat.id)
+    for copy in tx.all(PhotoCopy, group_id=newcomer.id):
+        tx.change(copy, group_id=chat.id)
     for bar in tx.all(Bar, chat_id=newcomer.id):
         tx.change(bar, chat_id=chat.id)
     for credit in tx.all(Credit, chat_id=newcomer.id):
@@ -162,9 +175,20 @@ def _merge(context: Context, chat: Chat, newcomer: Chat) -> None:
 
 
 def delete(tx: Transaction, chat: Chat) -> None:
+    empty(tx, chat)
+    tx.remove(Chat, id=chat.id)
+
+
+def empty(tx: Transaction, chat: Chat) -> None:
+    """Delete a chat's games, scores and photos. Its row stays, so it can still be written to."""
     deal_ids = {game.deal_id for game in tx.all(Game, chat_id=chat.id)}
     deal_ids |= {tx.get(Contest, card.contest_id).deal_id for card in tx.all(Card, chat_id=chat.id)}
     for own in tx.all(OwnPicture, chat_id=chat.id):
         own_pictures.remove(tx, own)
-    tx.remove(Chat, id=chat.id)
+    tx.remove(Game, chat_id=chat.id)
+    tx.remove(Card, chat_id=chat.id)
+    tx.remove(Credit, chat_id=chat.id)
+    tx.remove(Match, chat_id=chat.id)
+    tx.remove(Total, chat_id=chat.id)
+    tx.remove(Upload, chat_id=chat.id)
     pruning.remove_unused_deals(tx, deal_ids)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import date, timedelta
 
 from bot.base.clock import DAY, HOUR, MINUTE
-from bot.play import calendar, deals, games, payouts, state, takedowns
+from bot.play import calendar, deals, games, payouts, questions, state, takedowns
 from bot.play.act import Act, Context
 from bot.play.changes import CardChanged, CardOpened, EntrantMoved, GameChanged, RaceClosed
 from bot.play.deals import DealtPicture, GameOptions
@@ -64,13 +64,17 @@ def check_may_end_race(act: Act, race_id: int) -> Contest:
     return race
 
 
+def ask_to_end_race(act: Act, race_id: int) -> None:
+    questions.ask(act, "end_race", subject=check_may_end_race(act, race_id).id)
+
+
 def end_race(act: Act, race_id: int) -> None:
     race = check_may_end_race(act, race_id)
     deal = act.tx.get(Deal, race.deal_id)
     if deal.picture_name is None and not act.is_one_of(race.starter_id):
         # An admin or the poster may object to the photo, and racers would go on seeing it.
         rounds = act.tx.all(Contest, match_id=race.match_id or 0) or [race]
-        takedowns.swap_photos(act, [act.tx.get(Deal, each.deal_id) for each in rounds])
+        takedowns.take_out_of_race(act, [act.tx.get(Deal, each.deal_id) for each in rounds])
     close(act, race)
 
 

@@ -1,6 +1,6 @@
 """A group's own pictures: photos that its admins have given a name."""
 
-from bot.play import deals
+from bot.play import deals, questions
 from bot.play.act import Act
 from bot.play.changes import OwnPictureRemoved
 from bot.play.refusals import AdminsOnly, InvalidRequest, NameTaken, PictureGone, TooManyPictures
@@ -17,13 +17,18 @@ def check_may_keep(act: Act, name: str) -> None:
     _check_room(act, name)
 
 
-def remove_picture(act: Act, name: str) -> None:
-    """Games on it go on, and let go of it as they do of any photo."""
-    if (own := act.tx.find(OwnPicture, chat_id=act.chat.id, name=name)) is None:
-        raise PictureGone
-    if not (act.has_posted(own) or act.is_admin()):
-        raise AdminsOnly
+def ask_to_remove_picture(act: Act, name: str) -> None:
+    own = _check_may_remove(act, act.tx.find(OwnPicture, chat_id=act.chat.id, name=name))
+    questions.ask(
+        act, "remove_picture", subject=own.id, user_id=own.poster, picture_hash=own.picture_hash
+    )
+
+
+def remove_picture(act: Act, own_id: int) -> OwnPicture:
+    """Remove a group's picture. Games on it go on, and let go of it as they do of any photo."""
+    own = _check_may_remove(act, act.tx.find(OwnPicture, chat_id=act.chat.id, id=own_id))
     remove(act.tx, own)
+    return own
 
 
 # Steps for the other modules of play, which check the rules first.
@@ -47,6 +52,14 @@ def remove(tx: Transaction, own: OwnPicture) -> None:
     tx.remove(OwnPicture, id=own.id)
     pruning.remove_picture_if_unused(tx, own.picture_id)
     tx.emit(OwnPictureRemoved(own.chat_id))
+
+
+def _check_may_remove(act: Act, own: OwnPicture | None) -> OwnPicture:
+    if own is None:
+        raise PictureGone
+    if not (act.has_posted(own) or act.is_admin()):
+        raise AdminsOnly
+    return own
 
 
 def _check_room(act: Act, name: str) -> None:

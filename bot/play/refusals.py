@@ -245,7 +245,20 @@ class NotYourPhoto(Refusal):
     pass
 
 
+class PhotoNotKept(Refusal):
+    """A deal no longer has the photo that a button was about."""
+
+
+@dataclass
 class TakenDown(Refusal):
+    takedown_id: int
+
+
+class NoMember(Refusal):
+    """A command replies to a message that we can't put down to any one person."""
+
+
+class QuestionOver(Refusal):
     pass
 
 

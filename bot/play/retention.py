@@ -1,13 +1,26 @@
 """Deleting data: a person's when they ask, and everyone's when its time is up."""
 
 from bot.base.clock import DAY, SECOND
-from bot.play import chats, games, own_pictures, queue, state, takedowns
+from bot.play import (
+    chats,
+    clearings,
+    daily_posts,
+    games,
+    own_pictures,
+    questions,
+    queue,
+    state,
+    takedowns,
+)
 from bot.play.act import Act, Context
 from bot.play.changes import CardChanged, GameChanged, RightsChanged, ViewersChanged
 from bot.play.deals import drop_photos
+from bot.play.refusals import NeedsPlayer
 from storage import jobs, pruning
 from storage.schema import (
     Card,
+    Chat,
+    Clearing,
     Contest,
     Credit,
     Deal,
@@ -16,13 +29,16 @@ from storage.schema import (
     Job,
     Match,
     OwnPicture,
+    PhotoCopy,
     Player,
+    Question,
     Seat,
     SeenUpdate,
     Total,
     Upload,
     Viewer,
 )
+from storage.transaction import Transaction
 
 PHOTO_DAYS = 7
 UNFINISHED_DAYS = 30
@@ -32,11 +48,61 @@ UPLOAD_DAYS = 1
 WIPE_AFTER = 10 * SECOND  # so that many deletions share one wiping of the database's log
 
 
-def forget_player(act: Act) -> None:
-    tx, player = act.tx, act.known_player
-    takedowns.swap_photos(act, tx.all(Deal, poster=player.telegram_id))
-    for own in tx.all(OwnPicture, poster=player.telegram_id):
+def forget_player(act: Act, message_id: int | None = None) -> Clearing:
+    """Delete the actor's data, and begin to take their photos off the bot's messages.
+
+    Their private chat's row is needed for that, so `forget_chat` deletes it afterwards. The report
+    will take the place of the message `message_id`.
+    """
+    tx = act.tx
+    if (user_id := act.user_id) is None:
+        raise NeedsPlayer
+    copies = _forget_photos(act, user_id)
+    if act.player:
+        _forget_games(tx, act.player)
+    if private_chat := state.find_chat(tx, user_id):
+        daily_posts.cancel_daily(tx, private_chat.id)
+        chats.empty(tx, private_chat)
+        # Others' photos go too, since no takedown could reach them once the chat is forgotten.
+        copies += tx.all(PhotoCopy, chat_id=private_chat.id)
+    questions.close_all(tx, [*tx.all(Question, asker=user_id), *tx.all(Question, user_id=user_id)])
+    for job in tx.all(Job, asker=user_id):
+        tx.change(job, asker=0)
+    if act.player:
+        tx.remove(Upload, player_id=act.player.id)
+        tx.remove(Player, id=act.player.id)
+    tx.emit(RightsChanged(user_id))
+    jobs.request(tx, "wipe", 0, act.now + WIPE_AFTER)
+    private_id = private_chat.id if private_chat else None
+    return clearings.begin(
+        act, "forget", copies, message_id=message_id, forgotten_chat_id=private_id
+    )
+
+
+def forget_chat(context: Context, chat_id: int) -> None:
+    """Delete a private chat's row, unless its player is on record or it is still being cleared."""
+    tx, chat = context.tx, context.tx.find(Chat, id=chat_id, is_group=False)
+    if chat is None or tx.find(Player, telegram_id=chat.telegram_id):
+        return
+    if not tx.find(Clearing, forgotten_chat_id=chat.id):
+        chats.delete(tx, chat)
+        jobs.request(tx, "wipe", 0, context.now + WIPE_AFTER)
+
+
+def _forget_photos(context: Context, user_id: int) -> list[PhotoCopy]:
+    """Delete the photos that someone has posted, and return their copies on the bot's messages."""
+    tx = context.tx
+    dealt, copies = tx.all(Deal, poster=user_id), tx.all(PhotoCopy, poster=user_id)
+    takedowns.swap_photos(context, dealt)
+    for own in tx.all(OwnPicture, poster=user_id):
         own_pictures.remove(tx, own)
+    tx.remove(Upload, poster=user_id)
+    clearings.announce_removal(tx, [copy.picture_hash for copy in copies])
+    return [tx.change(copy, poster=None) for copy in copies]
+
+
+def _forget_games(tx: Transaction, player: Player) -> None:
+    """Take a player out of every queue, and have whatever shows their name drawn anew."""
     for entrant in tx.all(Entrant, player_id=player.id):
         for race in tx.all(Contest, match_id=entrant.match_id):
             for card in tx.all(Card, contest_id=race.id):
@@ -47,17 +113,8 @@ def forget_player(act: Act) -> None:
         tx.emit(GameChanged(game.id))
     for game in tx.all(Game, starter_id=player.id):
         games.emit_cards(tx, game)
-    if private_chat := state.find_chat(tx, player.telegram_id):
-        chats.delete(tx, private_chat)
-    tx.remove(Upload, player_id=player.id)
-    tx.remove(Upload, poster=player.telegram_id)
-    for job in tx.all(Job, asker=player.telegram_id):
-        tx.change(job, asker=0)
     for viewer in tx.all(Viewer, player_id=player.id):
         tx.emit(ViewersChanged(viewer.game_id))
-    tx.remove(Player, id=player.id)
-    tx.emit(RightsChanged(player.telegram_id))
-    jobs.request(tx, "wipe", 0, act.now + WIPE_AFTER)
 
 
 def prune(context: Context) -> bool:
@@ -78,6 +135,7 @@ def prune(context: Context) -> bool:
     pruning.remove_unused_deals(tx, deal_ids)
     photos = pruning.idle_photo_deals(tx, now - PHOTO_DAYS * DAY)
     drop_photos(context, photos)
+    tx.remove(PhotoCopy, chat_id=None, group_id=None, poster=None)  # Nobody can ask about these.
     counts = (
         pruning.remove_older(tx, SeenUpdate, "at", now - UPDATE_DAYS * DAY),
         pruning.remove_older(tx, Upload, "at", now - UPLOAD_DAYS * DAY),

@@ -1,76 +1,121 @@
 """Takes a player's photo out of everything that shows it. Games go on with a gallery picture."""
 
-from bot.play import deals, own_pictures, state
+from bot.play import clearings, deals, own_pictures, questions
 from bot.play.act import Act, Context
-from bot.play.changes import CardChanged, GameChanged, PhotoRemoved
-from bot.play.refusals import NoPhoto, NotYourPhoto, TakenDown
+from bot.play.changes import CardChanged, GameChanged
+from bot.play.refusals import InvalidRequest, NoPhoto, NotYourPhoto, PhotoNotKept, TakenDown
 from storage import jobs, queries
-from storage.schema import Card, Chat, Contest, Deal, Game, OwnPicture, Takedown
+from storage.schema import Card, Chat, Contest, Deal, Game, OwnPicture, PhotoCopy, Takedown
 from storage.transaction import Transaction
 
+RECENT_GAMES = 50  # With no reply, an admin is offered the photos of at least so many games.
 
-def photo_to_take_down(act: Act) -> Deal:
-    """When none is pointed at: the one in play here or last played, or else the player's own."""
-    tx = act.tx
-    going = (state.live_race(act), state.live_round(act), state.last_touched(act))
-    shown = [tx.get(Deal, each.deal_id) for each in going if each]
-    shown += filter(None, [queries.last_deal(tx, act.chat.id, act.topic)])
-    photos = sorted((d for d in shown if d.photo_used_at is not None), key=lambda d: -d.id)
-    if photos and _is_admin(act):
-        return photos[0]
-    posted = reversed(tx.all(Deal, poster=act.asker))
-    own = (d for d in posted if not act.chat.is_group or act.chat.id in _chats_of(tx, d))
-    if deal := next(own, None):
-        return deal
-    raise NotYourPhoto if photos else NoPhoto
+Use = Deal | OwnPicture | PhotoCopy
 
 
-def check_may_take_down(act: Act, deal_id: int) -> Deal:
+def ask_about_latest_photo(act: Act) -> None:
+    """Offer to take down the newest photo that was dealt here, of those that the actor may."""
+    if offered := _photos_to_offer(act):
+        ask_about_deal(act, offered[0].id)
+    elif queries.recent_photo_deals(act.tx, act.chat.id, act.topic, RECENT_GAMES):
+        raise NotYourPhoto
+    else:
+        raise NoPhoto
+
+
+def ask_about_deal(act: Act, deal_id: int) -> None:
+    """Offer to take down a deal's photo, or else the one that was dealt before it."""
     deal = act.tx.find(Deal, id=deal_id)
     if deal is None or deal.photo_used_at is None:
-        raise TakenDown
-    if not (act.has_posted(deal) or (act.chat.id in _chats_of(act.tx, deal) and _is_admin(act))):
+        raise PhotoNotKept
+    is_here = act.chat.id in _chats_of(act.tx, deal)
+    is_theirs = act.has_posted(deal) and (is_here or not act.chat.is_group)
+    if not (is_theirs or (is_here and _is_admin(act))):
         raise NotYourPhoto
-    return deal
+    earlier_ids = (
+        other.id
+        for other in _photos_to_offer(act)
+        if other.id < deal.id and other.picture_hash != deal.picture_hash
+    )
+    questions.ask(
+        act,
+        "take_down",
+        subject=next(earlier_ids, 0),
+        user_id=deal.poster,
+        picture_hash=deal.picture_hash,
+    )
 
 
-def take_down(act: Act, picture_hash: str) -> None:
-    """An admin's word holds for their group, and a poster's wherever they posted it."""
+def ask_about_message(act: Act, message_id: int) -> None:
+    """Offer to take down the photo on one of the bot's messages here, if it shows just one."""
+    copies = act.tx.all(PhotoCopy, chat_id=act.chat.id, telegram_id=message_id)
+    if len(copies) != 1:
+        raise NoPhoto
+    ask_about_photo(act, copies[0].picture_hash, copies[0].poster, message_id, _is_admin(act))
+
+
+def take_down(act: Act, question_id: int) -> None:
+    """Take down a question's photo.
+
+    An admin's word holds for their group, and a poster's wherever they posted it.
+    """
+    tx, question = act.tx, questions.check_may_answer(act, question_id)
+    if question.kind != "take_down" or (picture_hash := question.picture_hash) is None:
+        raise InvalidRequest
     is_admin = _is_admin(act)
-    if not (is_admin or any(map(act.has_posted, _uses(act.tx, picture_hash)))):
-        raise NotYourPhoto
-    carry_out(act, picture_hash, is_admin)
+    _check_may_take_down(act, picture_hash, question.user_id, is_admin)
+    uses = _uses(tx, picture_hash)
+    covered = _with_same_deals(
+        [u for u in uses if act.has_posted(u) or (is_admin and act.chat.id in _chats_of(tx, u))],
+        uses,
+    )
+    posted_in = (
+        chat_id for use in filter(act.has_posted, covered) for chat_id in _chats_of(tx, use)
+    )
+    for chat_id in sorted({act.chat.id, *posted_in}):
+        if tx.get(Chat, chat_id).is_group:
+            tx.add_if_new(Takedown(chat_id=chat_id, picture_hash=picture_hash))
+    for use in covered:
+        if isinstance(use, OwnPicture):
+            own_pictures.remove(tx, use)
+    swap_photos(act, [use for use in covered if isinstance(use, Deal)])
+    clearings.announce_removal(tx, [picture_hash])
+    ban = tx.find(Takedown, chat_id=act.chat.id, picture_hash=picture_hash)
+    copies = [use for use in covered if isinstance(use, PhotoCopy)]
+    clearings.begin(act, "takedown", copies, takedown_id=ban.id if ban else None)
+    jobs.request(tx, "wipe", 0, act.now)
+
+
+def allow_photo(act: Act, takedown_id: int) -> None:
+    """Lift a takedown's ban on a file in this group. What the takedown deleted stays deleted."""
+    act.check_group_admin()
+    act.tx.remove(Takedown, id=takedown_id, chat_id=act.chat.id)
 
 
 # Steps for the other modules of play, which check the rules first.
 
 
-def carry_out(act: Act, picture_hash: str, is_admin: bool) -> None:
-    tx, chat_ids, dealt = act.tx, {act.chat.id}, []
-    uses = {use: _chats_of(tx, use) for use in _uses(tx, picture_hash)}
-    here = [use for use, places in uses.items() if act.chat.id in places]
-    if here and act.chat.is_group and not (is_admin or any(map(act.has_posted, here))):
-        raise NotYourPhoto  # someone else has posted the same file
-    for use, places in uses.items():
-        if act.has_posted(use) or (is_admin and act.chat.id in places):
-            chat_ids |= places if act.has_posted(use) else set()
-            if isinstance(use, Deal):
-                dealt.append(use)
-            else:
-                own_pictures.remove(tx, use)
-    swap_photos(act, dealt)
-    tx.emit(PhotoRemoved(picture_hash))  # a message can show it for longer than its deal has it
-    for chat_id in chat_ids:
-        if tx.get(Chat, chat_id).is_group:
-            tx.add_if_new(Takedown(chat_id=chat_id, picture_hash=picture_hash))
-    jobs.request(tx, "wipe", 0, act.now)
+def ask_about_photo(
+    act: Act, picture_hash: str, poster: int | None, message_id: int | None, is_admin: bool
+) -> None:
+    """Offer to take down the photo that `poster` has put on a message here."""
+    _check_may_take_down(act, picture_hash, poster, is_admin)
+    questions.ask(act, "take_down", user_id=poster, picture_hash=picture_hash, reply_to=message_id)
+
+
+def take_out_of_race(act: Act, rounds: list[Deal]) -> None:
+    """Take a photo out of one race and off its messages. The file can be played again."""
+    hashes, deal_ids = {deal.picture_hash for deal in rounds}, {deal.id for deal in rounds}
+    copies = [copy for each in hashes for copy in act.tx.all(PhotoCopy, picture_hash=each)]
+    swap_photos(act, rounds)
+    clearings.announce_removal(act.tx, hashes)
+    clearings.begin(act, "race", [copy for copy in copies if copy.deal_id in deal_ids])
 
 
 def swap_photos(context: Context, dealt: list[Deal]) -> None:
     tx = context.tx
     deals.drop_photos(context, dealt)
     for deal in dealt:
-        tx.emit(PhotoRemoved(deal.picture_hash))
         for game in tx.all(Game, deal_id=deal.id):
             tx.emit(GameChanged(game.id))
         for card in _cards_of(tx, deal):
@@ -78,8 +123,18 @@ def swap_photos(context: Context, dealt: list[Deal]) -> None:
 
 
 def check_not_taken_down(act: Act, square: bytes) -> None:
-    if act.tx.find(Takedown, chat_id=act.chat.id, picture_hash=deals.hash_of(square)):
-        raise TakenDown
+    if ban := act.tx.find(Takedown, chat_id=act.chat.id, picture_hash=deals.hash_of(square)):
+        raise TakenDown(ban.id)
+
+
+def _check_may_take_down(act: Act, picture_hash: str, poster: int | None, is_admin: bool) -> None:
+    """Let an admin or the poster through, unless only others' copies of the file are in play."""
+    if is_admin:
+        return
+    uses = _uses(act.tx, picture_hash) if act.chat.is_group else []
+    here = [use for use in uses if act.chat.id in _chats_of(act.tx, use)]
+    if poster != act.known_player.telegram_id or (here and not any(map(act.has_posted, here))):
+        raise NotYourPhoto
 
 
 def _is_admin(act: Act) -> bool:
@@ -87,10 +142,37 @@ def _is_admin(act: Act) -> bool:
     return act.chat.is_group and act.is_admin()
 
 
-def _uses(tx: Transaction, picture_hash: str) -> list[Deal | OwnPicture]:
+def _photos_to_offer(act: Act) -> list[Deal]:
+    """List the latest deal of each photo that the actor may take down here, newest first."""
+    tx, dealt = act.tx, []
+    if _is_admin(act):
+        dealt = queries.recent_photo_deals(tx, act.chat.id, act.topic, RECENT_GAMES)
+    if not dealt:
+        posted = reversed(tx.all(Deal, poster=act.asker))
+        dealt = [d for d in posted if not act.chat.is_group or act.chat.id in _chats_of(tx, d)]
+    latest: dict[str, Deal] = {}
+    for deal in dealt:
+        latest.setdefault(deal.picture_hash, deal)
+    return list(latest.values())
+
+
+def _uses(tx: Transaction, picture_hash: str) -> list[Use]:
     picture_id = queries.picture_id(tx, picture_hash) or 0
     dealt = [deal for deal in tx.all(Deal, picture_id=picture_id) if deal.photo_used_at is not None]
-    return [*dealt, *tx.all(OwnPicture, picture_id=picture_id)]
+    copies = tx.all(PhotoCopy, picture_hash=picture_hash)
+    return [*dealt, *tx.all(OwnPicture, picture_id=picture_id), *copies]
+
+
+def _with_same_deals(chosen: list[Use], uses: list[Use]) -> list[Use]:
+    """Add each use that shares a deal with a chosen one, as a deal and its copies go together."""
+    deal_ids, own = set(map(_deal_id_of, chosen)) - {None}, set(chosen)
+    return [use for use in uses if use in own or _deal_id_of(use) in deal_ids]
+
+
+def _deal_id_of(use: Use) -> int | None:
+    if isinstance(use, OwnPicture):
+        return None
+    return use.id if isinstance(use, Deal) else use.deal_id
 
 
 def _cards_of(tx: Transaction, deal: Deal) -> list[Card]:
@@ -98,8 +180,11 @@ def _cards_of(tx: Transaction, deal: Deal) -> list[Card]:
     return tx.all(Card, contest_id=contest.id) if contest else []
 
 
-def _chats_of(tx: Transaction, use: Deal | OwnPicture) -> set[int]:
+def _chats_of(tx: Transaction, use: Use) -> set[int]:
+    """Find the chats that a photo was put into, which leaves out those of a race's players."""
     if isinstance(use, OwnPicture):
         return {use.chat_id}
+    if isinstance(use, PhotoCopy):
+        return {use.group_id} if use.group_id else set()
     of_cards = {card.chat_id for card in _cards_of(tx, use)}
     return of_cards or {game.chat_id for game in tx.all(Game, deal_id=use.id)}

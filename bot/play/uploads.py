@@ -55,7 +55,7 @@ def receive_own_picture(act: Act, file: SentFile, name: str, is_protected: bool)
 
 
 def receive_takedown(act: Act, file: SentFile) -> None:
-    """A photo is known by its square, so it must be fetched even to be taken down."""
+    """A photo is known by its square, so it must be fetched before it can be asked about."""
     is_admin = act.chat.is_group and act.is_admin()
     if not (is_admin or file.poster == act.asker):
         raise NotYourPhoto
@@ -94,7 +94,8 @@ def use_photo(act: Act, upload_id: int, square: bytes) -> bool:
     upload = _unspent(act, upload_id)
     options, picture = GameOptions(**upload.wish), DealtPicture(square, poster=upload.poster)
     if upload.purpose in ("take_down", "withdraw"):
-        takedowns.carry_out(act, deals.hash_of(square), is_admin=upload.purpose == "take_down")
+        photo = deals.hash_of(square), upload.poster, upload.message_id
+        takedowns.ask_about_photo(act, *photo, is_admin=upload.purpose == "take_down")
         act.tx.change(upload, is_spent=True)
         return True
     takedowns.check_not_taken_down(act, square)

@@ -68,6 +68,14 @@ _FIXED: dict[type[Exception], str] = {
     no.MatchRunning: N_("A match is already on here."),
     no.NoPhoto: N_("I can’t tell which photo. Reply to it, or to a board that shows it."),
     no.NotYourPhoto: N_("Only whoever posted that photo, or an admin, can take it down."),
+    no.PhotoNotKept: N_(
+        "I no longer keep that photo. If a message still shows it, reply to that with /takedown."
+    ),
+    no.NoMember: N_(
+        "I can’t tell who wrote that. Reply to a member’s own message, or put their first name"
+        " after the command."
+    ),
+    no.QuestionOver: N_("That question is closed."),
     no.TakenDown: N_("That photo has been taken down here."),
     no.NameTaken: N_("That name already means something here. Choose another."),
 }

@@ -19,7 +19,7 @@ def slidebot(world, capsys, monkeypatch):
 
     async def run(command, **options):
         await asyncio.to_thread(
-            players.carry_out, world.settings, Namespace(command=command, **options)
+            players.carry_out, world.settings, Namespace(command=command, yes=False, **options)
         )
         await asyncio.sleep(6)
         return capsys.readouterr().out.strip()
@@ -53,7 +53,8 @@ async def test_a_bar_takes_a_place_that_was_won_in_a_race_still_running(world, g
     await group.send("/race")
     for user in (world.owl, world.bear):
         await (await group.follow_link(by=user)).solve()
-    await group.send("/bar Owl")
+    assert "They lose their place" in await group.send("/bar Owl") and not world.rows(Bar)
+    await group.agree()
     await group.send("/stop race")
     assert "🥇 Bear" in group.last.text and "Owl" not in group.last.text
     assert "Owl" not in await group.send("/top")
@@ -99,13 +100,65 @@ async def test_striking_takes_points_and_open_places_in_that_group_alone(world, 
     race = group.last
     await (await group.follow_link(by=world.owl)).solve()
     assert "Points here: 30" in await group.send("/unbar Owl")
-    await group.confirm("Strike")
-    await group.wait(3)
+    await group.tap("Strike")
+    await group.agree()
     assert "are deleted" in group.last.text and "Struck from the table" in owl.board.text
     assert "Owl" not in daily.text + race.text
     await world.skip_days(2)
     assert "No points yet" in await group.send("/top all")
     assert "🥇 Owl · 20" in await other.send("/top all")
+
+
+@pytest.mark.parametrize("words", ["", " Owl", " cheating"])
+async def test_a_strike_shows_its_object_and_can_be_cancelled(world, group, words):
+    await group.start_game(position=NEAR_THE_END)
+    await group.solve(by=world.owl)
+    remark = None if words == " Owl" else group.write("hello", by=world.owl)
+    question = await group.send(f"/strike{words}", reply_to=remark)
+    assert question.startswith("Delete the points and titles of Owl?\nPoints here: 10")
+    assert await group.tap("Strike", by=world.bear) == "That button is for someone else."
+    seen = group.button("Strike")
+    assert await group.tap("Cancel") == "Cancelled."
+    late = world.telegram.tap(world.fox, *seen)
+    assert "Owl · 10" in await group.send("/top")
+    assert late.answer.text == "That question is closed." and seen[0] not in group.messages
+
+
+async def test_a_question_lapses_and_its_askers_rights_are_checked_again(world, group):
+    await group.start_game(position=NEAR_THE_END)
+    await group.solve(by=world.owl)
+    await group.send("/strike Owl")
+    await world.restart(down_for=61)
+    group.chat.admins[:] = [world.bear]
+    assert "Only admins" in await group.tap("Strike")
+    await asyncio.sleep(9 * 60)
+    assert "Cancel" not in str([message.labels for message in group.messages])
+    assert "Owl · 10" in await group.send("/top")
+
+
+@pytest.mark.parametrize("words", ["spamming", "Owl", "owl, for spamming", "for a bear hunt"])
+async def test_words_after_a_reply_do_not_hide_whom_it_points_at(world, group, words):
+    await group.send("/top", by=world.bear)
+    await group.send(f"/bar {words}", reply_to=group.write("hello", by=world.owl))
+    assert [bar.user_id for bar in world.rows(Bar)] == [world.owl.id]
+
+
+@pytest.mark.parametrize("words", ["Bear", "bear, for spamming", "@bear"])
+async def test_a_reply_and_a_name_that_disagree_bar_nobody(world, group, words):
+    for user in (world.owl, world.bear):
+        await group.send("/top", by=user)
+    remark = group.write("hello", by=world.owl)
+    assert await group.send(f"/bar {words}", reply_to=remark) == "Who do you mean?"
+    assert group.last.labels == [["Owl · 0"], ["Bear · 0"]] and not world.rows(Bar)
+
+
+async def test_a_reply_to_nobodys_message_is_not_taken_for_no_reply(world, group):
+    await group.send("/top", by=world.owl)
+    table = group.last
+    for command in ("/bar", "/strike", "/bar spamming"):
+        assert "I can’t tell who wrote that" in await group.send(command, reply_to=table)
+    assert await group.send("/bar Owl", reply_to=table) == "Who do you mean?"
+    assert not world.rows(Bar)
 
 
 async def test_a_bar_ends_the_open_pages_that_it_covers(world, app, group, slidebot):

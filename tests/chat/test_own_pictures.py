@@ -60,7 +60,9 @@ async def test_it_goes_by_command_or_with_its_posters_data(world, group, way):
         await group.send(way, by=world.owl)
         await group.tap("Delete", by=world.owl)
     else:
-        await group.send(f"{way} cat")
+        assert (await group.send(f"{way} cat")).startswith("Remove “Cat” from the group’s")
+        assert difference(group.last.file.data, photos.square(1)) < 3 and world.rows(OwnPicture)
+        await group.agree()
     await group.wait(2)
     assert not world.rows(OwnPicture) and not world.rows(StoredPicture)
     assert "Cat" not in str(sheet.labels) and difference(sheet.file.data, picture) > 5

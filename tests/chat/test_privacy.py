@@ -57,7 +57,7 @@ async def test_a_forgotten_player_is_in_no_row_and_others_play_on(world, group, 
     await group.send("/forgetme", by=pangolin)
     assert await group.tap("Delete", by=world.owl) == "That button is for someone else."
     presses = [group.press("Delete", by=pangolin) for _ in range(2)]
-    await group.wait(4)
+    await group.wait(8)
 
     assert all("are deleted" in press.answer.text for press in presses)
     for trace in ("Pangolin", str(pangolin.id), "a private remark"):
@@ -99,7 +99,7 @@ async def test_a_forgotten_player_is_soon_in_no_file(world, group, backup_takes,
         backup.all(Chat)
         await private.tap("Delete")
         await asyncio.sleep(backup_takes)
-    await asyncio.sleep(15)
+    await asyncio.sleep(25)
     assert not found()
 
 
@@ -131,6 +131,7 @@ async def test_forgetting_in_private_leaves_not_even_the_chat(world, chat):
     await chat.start_game()
     await chat.send("/forgetme")
     assert "are deleted" in await chat.tap("Delete")
+    await chat.wait(3)
     assert str(world.fox.id) not in everything_stored(world)
     assert await chat.tap("⬇️") == "That game is over."
 

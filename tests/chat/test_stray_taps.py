@@ -61,7 +61,7 @@ async def test_a_game_comes_back_neither_against_an_admin_nor_over_anothers_move
 async def test_the_question_of_forgetme_shows_its_answer(world, chat):
     await chat.send("/forgetme")
     presses = [chat.press("Delete"), chat.press("Cancel")]
-    await chat.wait(3)
+    await chat.wait(4)
     assert all("are deleted" in press.answer.text for press in presses)
     assert [(message.text, message.labels) for message in chat.messages] == [("Deleted.", [])]
     assert not world.rows(Player) and not world.rows(Chat)
@@ -108,11 +108,20 @@ async def test_a_double_tap_in_a_group_does_not_confirm_itself(world, group, key
     assert world.rows(Game)[0].status != "playing"
 
 
-async def test_a_match_for_later_is_called_off_only_by_its_name(world, group):
+async def test_a_match_is_called_off_at_once_only_by_its_name(world, group):
     await group.send("/race 3 rounds in 2h")
     for command in ("/stop", "/stop race"):
-        assert "To call it off" in await group.send(command)
+        assert "End the match for everyone?" in await group.send(command)
     assert await group.send("/stop 比赛") == "The match has been called off."
+
+
+async def test_a_stop_that_comes_after_its_game_does_not_end_the_race_unasked(world, group):
+    await group.send("/race")
+    await group.follow_link(by=world.owl)
+    assert "End the race for everyone?" in await group.send("/stop")
+    assert not world.rows(Contest)[0].is_closed
+    await group.agree()
+    assert "The race is over" in group.last.text
 
 
 async def test_a_button_that_asks_about_ones_data_does_so_once_a_minute_each(world, group):

@@ -1,11 +1,12 @@
 import pytest
 
-from storage.schema import Deal, StoredPicture
+from storage.schema import Deal, OwnPicture, Question, StoredPicture, Takedown
 from tests.support import photos
 from tests.support.pixels import difference
 from tests.support.world import NEAR_THE_END
 
 DONE = "The photo is taken down"
+DOG = photos.square(2)
 
 
 @pytest.fixture
@@ -15,6 +16,78 @@ def photo(world, group):
 
 def is_gone(world, picture_hash):
     return not world.rows(StoredPicture, hash=picture_hash)
+
+
+async def take_down(room, pointed_at=None, by=None):
+    await room.send("/takedown", by=by, reply_to=pointed_at)
+    await room.agree(by)
+
+
+async def play_logo_and_then(group, photo):
+    logo = group.telegram.send_photo(group.user, group.chat, DOG)
+    await group.send("/addpicture Team logo", reply_to=logo)
+    await group.start_game("team logo")
+    await group.send("/stop")
+    await group.send("/newgame", by=group.world.owl, reply_to=photo)
+    await group.watch_shuffle()
+    await group.tap("⬇️", by=group.world.owl)
+    await group.start_game("reef")
+
+
+async def test_with_no_reply_it_shows_the_latest_photo_and_who_posted_it(world, group, photo):
+    await play_logo_and_then(group, photo)
+    assert "Posted by Owl." in await group.send("/takedown")
+    assert difference(group.last.file.data, photo.file.data) < 3
+    await group.tap("An earlier photo")
+    await group.wait(2)
+    assert "Posted by Fox.\nIt is the group’s picture “Team logo”." in group.last.text
+    assert difference(group.last.file.data, DOG) < 3
+    assert group.last.labels == [["🗑 Take the photo down"], ["Cancel"]]
+    before = world.rows(StoredPicture)
+    await group.tap("Cancel")
+    await group.wait()
+    assert world.rows(StoredPicture) == before and not world.rows(Takedown)
+    assert not [message for message in group.messages if "Take down" in message.text]
+    await take_down(group)
+    assert world.rows(OwnPicture) and not world.rows(Deal, poster=world.owl.id)
+
+
+async def test_a_reply_that_shows_no_photo_takes_none_down(world, group, photo):
+    await play_logo_and_then(group, photo)
+    (ended,) = [message for message in group.messages if "ended at 1 move" in message.text]
+    far = {"origin": {"type": "hidden_user", "date": 1, "sender_user_name": "Mole"}}
+    for how in (
+        {"reply_to": ended},
+        {"reply_to": group.board},
+        {"reply_to": group.write("hello", by=world.owl)},
+        {"external_reply": far},
+    ):
+        assert "I can’t tell which photo" in await group.send("/takedown", **how)
+    assert not world.rows(Question)
+
+
+async def test_a_photo_that_was_never_played_is_quoted_and_its_ban_can_be_lifted(
+    world, group, photo
+):
+    assert "Posted by this member." in await group.send("/takedown", reply_to=photo)
+    assert group.last.reply_to is photo
+    assert [e["user"]["id"] for e in group.last.content.entities if "user" in e] == [world.owl.id]
+    await group.agree()
+    assert "has been taken down" in await group.send("/newgame", reply_to=photo)
+    assert "Only admins" in await group.tap("Allow this photo", by=world.owl)
+    assert "may be played here again" in await group.tap("Allow this photo")
+    await group.send("/newgame", reply_to=photo)
+    assert group.deal.poster == world.owl.id
+
+
+async def test_a_button_of_another_groups_deal_shows_no_photo(world, group, photo):
+    await group.send("/newgame", reply_to=photo)
+    other = await world.group()
+    await other.send("/race", reply_to=world.telegram.send_photo(world.hare, other.chat, DOG))
+    await other.send("/stop race")
+    press = world.telegram.press(world.fox, other.last, f"take_down:{group.deal.id}:1")
+    await other.wait()
+    assert "Only whoever posted" in press.answer.text and not world.rows(Question)
 
 
 async def test_a_stopped_race_never_posts_its_deleted_photo_again(world, group, photo):
@@ -47,10 +120,9 @@ async def test_one_action_takes_it_out_of_every_game_goal_and_replay(world, grou
     replied = {"board": group.boards[0], "photo": photo, "nothing": None}[on]
     assert "Only whoever posted" in await group.send("/takedown", by=world.bear, reply_to=replied)
     await group.send("/takedown", by=getattr(world, by), reply_to=replied)
-    if replied is None:
-        assert "Only whoever posted" in await group.tap("Take the photo down", by=world.bear)
-        await group.tap("Take the photo down")
-    await group.wait(6)
+    assert "for someone else" in await group.tap("Take the photo down", by=world.bear)
+    await group.agree(by=getattr(world, by))
+    await group.wait(3)
     assert DONE in group.last.text and is_gone(world, abusive)
     assert all(message.file is not file for message, file in shown.items())
     assert group.pictured == group.position
@@ -64,8 +136,8 @@ async def test_its_poster_can_stop_new_boards_after_the_race(world, group, photo
     await bear.solve()
     await group.send("/stop race", by=world.hare)
     assert "Only whoever posted" in await bear.send("/takedown", reply_to=bear.board)
-    assert "for good" in await group.tap("Take the photo down", by=world.owl)
     await group.tap("Take the photo down", by=world.owl)
+    await group.agree(by=world.owl)
     await bear.tap("Practise")
     await group.wait()
     assert bear.deal.picture_name is not None
@@ -78,7 +150,7 @@ async def test_an_admins_word_holds_only_for_their_own_group(world, group, photo
     world.telegram.send_photo(world.owl, owl.chat, photos.square(1))
     await group.send("/addpicture cat", reply_to=photo)
     await group.send("/newgame cat")
-    await group.send("/takedown", reply_to=photo)
+    await take_down(group, photo)
     assert [deal.poster for deal in world.rows(Deal)] == [world.owl.id, None]
     assert "I don’t know “cat”" in await group.send("/newgame cat")
     assert "can’t tell which photo" in await group.send("/takedown")
@@ -103,7 +175,7 @@ async def test_a_replay_loses_the_photo_though_it_can_no_longer_be_animated(worl
     replay = group.last
     world.telegram.deny(group.chat, "animations")
     await group.start_game()
-    await group.send("/takedown", reply_to=photo)
+    await take_down(group, photo)
     await group.wait(3)
     assert replay.text.startswith("🎞") and replay.file.kind == "photo"
     assert difference(replay.file.data, photo.file.data) > 20
@@ -117,5 +189,5 @@ async def test_a_photo_is_its_posters_though_another_plays_it_from_a_topic(world
     dealt = group.deal.picture_hash
     copy = world.telegram.send_photo(world.hare, group.chat, photos.square(1))
     assert "Only whoever posted" in await group.send("/takedown", by=world.hare, reply_to=copy)
-    await group.send("/takedown", by=world.owl, reply_to=photo)
+    await take_down(group, photo, by=world.owl)
     assert is_gone(world, dealt)

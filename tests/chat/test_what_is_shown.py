@@ -23,7 +23,7 @@ async def test_a_racer_sees_when_it_ends_and_then_why_it_is_practice(world, grou
     for message in (group.last, owl.board):
         (time,) = [each for each in message.content.entities if each["type"] == "date_time"]
         assert time["unix_time"] == world.rows(Contest)[0].ends_at // 1000
-    await group.send("/stop")
+    await group.send("/stop race")
     assert owl.board.text == "Practice · 3×3 · 0 moves\nTime is up, so this won’t rank"
 
 

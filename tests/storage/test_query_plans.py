@@ -135,9 +135,8 @@ async def use_the_app(world, app, group):
     await page.slide("L", "undo")
     await page.close()
     await app.open(world.fox, "gallery")
-    for command in ("/race easy", "/daily"):
-        await group.send(command)
-        card = world.rows(Card, chat_id=group.game.chat_id)[-1]
+    await group.send("/race easy")
+    for card in world.rows(Card, chat_id=group.game.chat_id)[-2:]:  # the daily's, and that race's
         page = await app.open(world.hare, card.token, is_ready=True)
         assert page.latest["rivals"]["rows"]
 
@@ -149,9 +148,13 @@ async def keep_a_habit(world, group, chat):
     await owl.solve()
     await group.send("/stop match")
     photo = world.telegram.send_photo(world.owl, group.chat, photos.square())
-    for command in ("/addpicture cat", "/race cat", "/takedown", "/strike Bear", "/bar Fox"):
+    for command in ("/addpicture cat", "/newgame cat", "/stop race", "/race cat"):
         await group.send(command, reply_to=photo)
-    await group.send("/unbar Fox")
+    for command in ("/takedown", "/strike Bear"):
+        await group.send(command)
+        await group.agree()
+    await group.send("/bar Hare")
+    await group.send("/unbar Hare")
     for room in (group, chat):
         await room.send("/daily 09:00")
     for time in ("06-16 09:00", "06-23 09:00"):

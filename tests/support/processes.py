@@ -90,14 +90,15 @@ class RealWorld(World):
     def clock(self):
         return system_clock()
 
-    async def launch(self, *arguments, **settings):
+    async def launch(self, *arguments, under=(), **settings):
         usual = {
             "BOT_TOKEN": self.telegram.token,
             "BOT_API_URL": self.telegram.url,
             "DATABASE_URL": self.settings.database_url,
         }
         env = environment(**usual | settings)
-        self.processes.append(await Process.start([*SLIDEBOT, *arguments], self.folder, env))
+        command = [*under, *SLIDEBOT, *arguments]
+        self.processes.append(await Process.start(command, self.folder, env))
         return self.processes[-1]
 
     async def start(self, **settings):

@@ -197,6 +197,13 @@ class Room:
         self.press(label, by)
         return await self.tap(label, by, pause=0.6)
 
+    async def agree(self, by=None):
+        """Say yes to the newest question, and wait for what that sets off. Returns the toast."""
+        question = next(each for each in reversed(self.messages) if "Cancel" in str(each.labels))
+        toast = await self.tap(question.labels[0][0], by, on=question)
+        await self.wait(4)
+        return toast
+
     async def follow_link(self, label="▶️", by=None, on=None):
         """Returns the private chat that the link opens."""
         user = by or self.user

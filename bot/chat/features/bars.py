@@ -1,73 +1,123 @@
 """/bar, /unbar and /strike, and the panel of one member."""
 
-from collections.abc import Callable
 from datetime import date
 from functools import partial
+
+from telegram import User
 
 from bot import play
 from bot.chat import button_data as data
 from bot.chat.buttons import button
+from bot.chat.features import questions
 from bot.chat.features.arguments import Words
 from bot.chat.messages.content import Content, ViewContext
-from bot.chat.request import ChatRequest, Toast
-from bot.chat.updates.decode import author, person
+from bot.chat.request import ChatRequest
+from bot.chat.updates.decode import person, replied_to, writer_of
 from bot.play import standings
-from bot.play.act import Act
+from bot.play.refusals import NoMember
 from bot.texts.markup import bold, dotted, lines, name_of, quoted
 from storage import queries
-from storage.schema import Bar, Player
+from storage.schema import Bar, Player, Question
 
 MOST_OFFERED = 10
 
-_VERBS: dict[str, Callable[[Act, int], None]] = {
-    "show": lambda act, user_id: act.check_group_admin(),
-    "bar": play.bar_member,
-    "lift": play.lift_bar,
-    "strike": play.strike_scores,
-}
 
-
-def _on_command(request: ChatRequest, words: Words, verb: str) -> None:
-    """Only a reply, a mention or a whole name that one member has is acted on at once."""
+def _on_command(request: ChatRequest, words: Words, verb: data.MemberVerb) -> None:
+    """Act on the one member whom a reply or a name points to; in any doubt, offer a choice."""
     request.check_group_admin()
-    typed = words.get("name", "")
-    exact, alike = _named(request, typed) if typed else (_replied_to(request), [])
-    if len(exact) == 1:
+    typed, replied = words.get("name", ""), replied_to(request.message)
+    writer = writer_of(replied, request.chat.telegram_id) if replied else None
+    exact, alike = _named(request, typed) if typed else ([], [])
+    if writer and (others := _others_named(request, typed, writer)) is not None:
+        _offer(request, [writer.id, *others])
+    elif writer:
+        _carry_out(request, writer.id, verb)
+    elif len(exact) == 1 and not replied:
         _carry_out(request, exact[0], verb)
+    elif exact or alike:
+        _offer(request, exact or alike)
+    elif replied:
+        raise NoMember
     elif typed:
-        offered = (exact or alike)[:MOST_OFFERED]
-        request.post("members", user_ids=offered, unknown=None if offered else quoted(typed))
+        request.post("members", user_ids=[], unknown=quoted(typed))
     else:
         barred = [bar.user_id for bar in request.tx.all(Bar, chat_id=request.chat.id)]
         request.post("members", user_ids=barred[-MOST_OFFERED:], are_barred=True)
 
 
-on_bar, on_unbar, on_strike = (
-    partial(_on_command, verb=verb) for verb in ("bar", "lift", "strike")
-)
+on_bar = partial(_on_command, verb="bar")
+on_unbar = partial(_on_command, verb="lift")
+on_strike = partial(_on_command, verb="strike")
 
 
-def on_press(request: ChatRequest, press: data.Member) -> Toast | None:
+def on_press(request: ChatRequest, press: data.Member) -> None:
     request.check_group_admin()
-    say = request.say_to_player
-    if press.verb == "strike" and not request.is_second_tap(press):
-        return Toast(
-            say("This deletes their points here for good. If you mean to, tap again."), True
-        )
     _carry_out(request, press.user_id, press.verb, in_place=True)
-    return None
 
 
-def _carry_out(request: ChatRequest, user_id: int, verb: str, in_place: bool = False) -> None:
-    _VERBS[verb](request, user_id)
-    request.post("member", user_id, in_place=in_place, is_struck=verb == "strike")
+def _carry_out(
+    request: ChatRequest, user_id: int, verb: data.MemberVerb, in_place: bool = False
+) -> None:
+    if verb == "strike":
+        play.ask_to_strike(request, user_id)
+    elif verb == "bar" and play.bar_costs_a_place(request.tx, request.chat.id, user_id):
+        play.ask_to_bar(request, user_id)
+    else:
+        if verb == "bar":
+            play.bar_member(request, user_id)
+        elif verb == "lift":
+            play.lift_bar(request, user_id)
+        request.post("member", user_id, in_place=in_place)
 
 
-def _replied_to(request: ChatRequest) -> list[int]:
-    replied = request.message.reply_to_message if request.message else None
-    # In a topic, any message is a reply to the notice of its making.
-    user = author(replied) if replied and not replied.forum_topic_created else None
-    return [user.id] if user else []
+def _offer(request: ChatRequest, user_ids: list[int]) -> None:
+    request.post("members", user_ids=user_ids[:MOST_OFFERED], unknown=None)
+
+
+def show_strike_question(context: ViewContext, question: Question) -> Content:
+    say, (name, points) = context.say, _name_and_points(context, question.user_id or 0)
+    text = lines(
+        bold(say("Delete the points and titles of {name}?", name=name)),
+        say("Points here: {count}", count=points),
+        say("This can’t be undone."),
+    )
+    return Content(text, questions.answers(context, question, say("🗑 Strike their scores")))
+
+
+def on_strike_confirmed(request: ChatRequest, question: Question) -> None:
+    play.strike_scores(request, question.user_id or 0)
+    request.post("member", question.user_id or 0, is_struck=True)
+
+
+def show_bar_question(context: ViewContext, question: Question) -> Content:
+    say, (name, _) = context.say, _name_and_points(context, question.user_id or 0)
+    text = lines(
+        bold(say("Bar {name}?", name=name)),
+        say("They lose their place in a race that is still going. This can’t be undone."),
+    )
+    return Content(text, questions.answers(context, question, say("🚫 Bar")))
+
+
+def on_bar_confirmed(request: ChatRequest, question: Question) -> None:
+    play.bar_member(request, question.user_id or 0)
+    request.post("member", question.user_id or 0)
+
+
+def _others_named(request: ChatRequest, typed: str, writer: User) -> list[int] | None:
+    """Find whom the words after a reply name, if that is anyone but the writer replied to.
+
+    None means that they are only a remark, or the writer's own name.
+    """
+    if not typed:
+        return None
+    first_word = typed.split()[0].rstrip(",.:;!")
+    if first_word.casefold() in (writer.first_name.casefold(), f"@{writer.username}".casefold()):
+        return None
+    exact, alike = _named(request, first_word)
+    named = _named(request, typed)[0] or exact
+    if writer.id in named or not (named or first_word.startswith("@")):
+        return None
+    return [user_id for user_id in named or alike if user_id != writer.id]
 
 
 def _named(request: ChatRequest, typed: str) -> tuple[list[int], list[int]]:

@@ -9,7 +9,7 @@ from bot import play
 from bot.chat import button_data as data
 from bot.chat import buttons
 from bot.chat.buttons import Keyboard, button
-from bot.chat.features import daily_post, matches, photos
+from bot.chat.features import daily_post, matches, photos, questions
 from bot.chat.features.arguments import OF_A_RACE, Words
 from bot.chat.messages.content import Content, ViewContext
 from bot.chat.request import BadArguments, ChatRequest, Toast
@@ -17,7 +17,7 @@ from bot.play import GameOptions, state
 from bot.texts import results, wording
 from bot.texts.markup import bold, dotted, lines, name_of
 from storage import queries
-from storage.schema import Card, Contest, Deal, Entrant, Match, Share
+from storage.schema import Card, Contest, Deal, Entrant, Match, Question, Share
 
 MOST_SHOWN = 10
 MOST_BESIDE = 5  # of a match, under its round
@@ -43,6 +43,27 @@ def on_end_race(request: ChatRequest, press: data.EndRace) -> Toast:
         return Toast(say("This ends the race for everyone. If you mean to, tap again."), True)
     play.end_race(request, race.id)
     return Toast(say("The race is over."))
+
+
+def show_end_question(context: ViewContext, question: Question) -> Content | None:
+    say, race = context.say, context.tx.find(Contest, id=question.subject)
+    if race is None:
+        return None
+    text = lines(
+        bold(
+            say("End the match for everyone?")
+            if race.match_id
+            else say("End the race for everyone?")
+        ),
+        wording.describe(say, context.tx.get(Deal, race.deal_id)),
+        _status(context, race)[0],
+        say("This can’t be undone."),
+    )
+    return Content(text, questions.answers(context, question, say("🛑 End it")))
+
+
+def on_end_confirmed(request: ChatRequest, question: Question) -> None:
+    play.end_race(request, question.subject)
 
 
 def on_daily(request: ChatRequest, words: Words) -> None:

@@ -7,7 +7,7 @@ from bot.chat import button_data as data
 from bot.chat import buttons
 from bot.chat.buttons import button, in_rows
 from bot.chat.features.arguments import Words
-from bot.chat.messages.content import Content, Media, ViewContext
+from bot.chat.messages.content import Content, Media, ShownPhoto, ViewContext
 from bot.chat.request import ChatRequest
 from bot.pictures.numbers import NUMBERS
 from bot.pictures.sheet import draw_sheet
@@ -73,7 +73,11 @@ def sheet(context: ViewContext) -> Content | None:
         bottom = [*previous, *bottom, button("▶️", data.Pictures((page + 1) % pages))]
     caption = dotted(say("Choose a picture"), f"{page + 1}/{pages}" if pages > 1 else None)
 
-    stored = {name: context.picture(own[name]) for name in shown if name in own}
+    stored = {
+        name: context.photo(ShownPhoto(own[name].picture_hash, own[name].poster))
+        for name in shown
+        if name in own
+    }
 
     def draw() -> bytes:
         return draw_sheet([stored[n].load() if n in stored else gallery.load(n) for n in shown])

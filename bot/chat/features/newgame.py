@@ -2,12 +2,11 @@
 
 from bot import play
 from bot.chat import button_data as data
-from bot.chat import buttons
 from bot.chat.features import photos
 from bot.chat.features.arguments import Words
 from bot.chat.features.board import handlers as board
 from bot.chat.messages.follow import announce_end
-from bot.chat.request import BadArguments, ChatRequest, Toast
+from bot.chat.request import ChatRequest, Toast
 from bot.play import GameOptions, state
 from bot.play.refusals import GameRunning, NoGame, NoMatch, NoRace
 from storage import outbox
@@ -60,8 +59,9 @@ def on_board(request: ChatRequest, words: Words) -> None:
 
 def on_stop(request: ChatRequest, words: Words) -> None:
     race, game = _named(request, words)
-    if race and not game:
-        _check_match_is_meant(request, race, words)
+    if race and not game and _needs_asking(request, race, words):
+        play.ask_to_end_race(request, race.id)
+    elif race and not game:
         play.end_race(request, race.id)
     elif game and game.contest_id and not game.is_repeat:
         # There is no second ranked attempt, so ask first.
@@ -71,12 +71,14 @@ def on_stop(request: ChatRequest, words: Words) -> None:
         announce_end(request.tx, play.stop_game(request, game.id), request.now)
 
 
-def _check_match_is_meant(request: ChatRequest, race: Contest, words: Words) -> None:
-    """They may have meant a race or a game that has just ended, and a match can't come back."""
-    if state.is_waiting(race) and race.round == 1 and words.get("subject") != "match":
-        say, stop = request.say, request.command("stop")
-        how = say("A match is set for later. To call it off:\n<code>{stop} match</code>", stop=stop)
-        raise BadArguments(how, buttons.show_board(say))
+def _needs_asking(request: ChatRequest, race: Contest, words: Words) -> bool:
+    """Tell whether /stop would end, unnamed, a match or a race that someone has entered.
+
+    Neither can be brought back, and the sender may have meant a game that has just ended.
+    """
+    if race.match_id:
+        return words.get("subject") != "match"
+    return words.get("subject") != "race" and request.tx.find(Game, contest_id=race.id) is not None
 
 
 def _named(request: ChatRequest, words: Words) -> tuple[Contest | None, Game | None]:

@@ -4,12 +4,14 @@ from telegram import Message, MessageEntity
 
 from bot import play
 from bot.chat import buttons
-from bot.chat.features import photos
+from bot.chat.features import photos, questions
 from bot.chat.features.arguments import OF_A_RACE, Words, read
+from bot.chat.messages.content import Content, ViewContext
 from bot.chat.request import BadArguments, ChatRequest
 from bot.play.refusals import GroupsOnly, NameTaken
-from bot.texts.markup import lines, quoted
+from bot.texts.markup import bold, lines, quoted
 from bot.texts.spellings import fold
+from storage.schema import OwnPicture, Question
 
 
 def on_add(request: ChatRequest, words: Words) -> None:
@@ -55,8 +57,7 @@ def on_remove(request: ChatRequest, words: Words) -> None:
     if not request.chat.is_group:
         raise GroupsOnly
     if name := request.own_pictures.get(fold(typed)):
-        play.remove_picture(request, name)
-        request.tell("picture", say("Removed “{name}”.", name=quoted(name, 48)))
+        play.ask_to_remove_picture(request, name)
         return
     names = ", ".join(quoted(each, 48) for each in request.own_pictures.values())
     reason = lines(
@@ -66,3 +67,21 @@ def on_remove(request: ChatRequest, words: Words) -> None:
         else say("This group has no pictures of its own."),
     )
     raise BadArguments(reason, buttons.pictures(say))
+
+
+def show_question(context: ViewContext, question: Question) -> Content | None:
+    say, own = context.say, context.tx.find(OwnPicture, id=question.subject)
+    if own is None:
+        return None
+    text = lines(
+        bold(say("Remove “{name}” from the group’s pictures?", name=quoted(own.name, 48))),
+        questions.posted_by(context, question),
+        say("This can’t be undone."),
+    )
+    keyboard = questions.answers(context, question, say("🗑 Remove it"))
+    return Content(text, keyboard, questions.photo_of(context, question))
+
+
+def on_confirmed(request: ChatRequest, question: Question) -> None:
+    say, own = request.say, play.remove_picture(request, question.subject)
+    request.tell("picture", say("Removed “{name}”.", name=quoted(own.name, 48)))

@@ -13,7 +13,6 @@ from bot.chat import button_data as data
 from bot.chat import buttons
 from bot.chat.botapi.client import Api, backoff, flood_wait
 from bot.chat.buttons import button
-from bot.chat.features.takedown import confirm_takedown
 from bot.chat.request import ChatRequest
 from bot.engine.engine import Engine
 from bot.engine.scheduler import JobHandler, finish
@@ -89,8 +88,6 @@ def _deal(request: ChatRequest, upload: Upload, result: bytes | Exception) -> No
             name=upload.wish["picture"],
         )
         request.tell("picture", added, [buttons.pictures(say)])
-    elif upload.purpose != "play":
-        confirm_takedown(request)
 
 
 async def _square(api: Api, upload: Upload) -> bytes | Exception:

@@ -15,7 +15,7 @@ from bot.chat import button_data as data
 from bot.chat import buttons
 from bot.chat.features.arguments import names_a_grid, read
 from bot.chat.request import BadArguments, ChatRequest
-from bot.chat.updates.decode import author, person
+from bot.chat.updates.decode import author, replied_to, writer_of
 from bot.pictures.intake import MOST_BYTES, BadPicture, Flaw
 from bot.pictures.numbers import NUMBERS
 from bot.play import GameOptions, SentFile
@@ -86,10 +86,7 @@ def attached(request: ChatRequest) -> Source | None:
     message = request.message
     if message is None or is_ours(message):
         return None
-    # Every comment is a reply to its post, whatever its writer meant.
-    replied = message.reply_to_message
-    replied = None if replied and replied.is_automatic_forward else replied
-    source = message if _file_in(message) else message.external_reply or replied
+    source = message if _file_in(message) else replied_to(message)
     is_photo = source and (source.sticker or _file_in(source)) and not is_ours(source)
     return source if is_photo else None
 
@@ -130,11 +127,9 @@ def sent_file(request: ChatRequest, source: Source, album: str | None = None) ->
 
 def _poster(request: ChatRequest, source: Source) -> User | None:
     """A photo from another chat is answered for by whoever brought it here."""
-    if isinstance(source, Message):
-        return author(source)
-    is_here = source.chat and source.chat.id == request.chat.telegram_id
-    if is_here and isinstance(source.origin, MessageOriginUser):
-        return person(source.origin.sender_user)
+    writer = writer_of(source, request.chat.telegram_id)
+    if writer or isinstance(source, Message):
+        return writer
     return author(request.message) if request.message else None
 
 

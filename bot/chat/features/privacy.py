@@ -1,11 +1,10 @@
 """/privacy and /forgetme."""
 
-from dataclasses import replace
-
 from bot import play
 from bot.chat import button_data as data
 from bot.chat import buttons
 from bot.chat.buttons import button
+from bot.chat.features import clearings
 from bot.chat.features.arguments import Words
 from bot.chat.request import ChatRequest, Toast
 from bot.engine.engine import Audience
@@ -14,12 +13,10 @@ from bot.texts.markup import bold, lines
 
 
 def audience_of_button(text: str) -> Audience:
-    """Whoever has tapped Delete is no longer on record, and may well tap it twice."""
-    tag = text.partition(":")[0]
-    if tag == data.Forget.__struct_config__.tag:
+    """Whoever has tapped Delete is no longer on record, and may well tap again."""
+    if text.partition(":")[0] in (form.__struct_config__.tag for form in (data.Forget, data.Keep)):
         return "anyone"
-    is_ours = tag == data.Keep.__struct_config__.tag or text == str(data.Run("forgetme"))
-    return "on_record" if is_ours else "allowed"
+    return "on_record" if text == str(data.Run("forgetme")) else "allowed"
 
 
 def on_privacy(request: ChatRequest, _: Words) -> None:
@@ -37,6 +34,7 @@ def on_privacy(request: ChatRequest, _: Words) -> None:
         ),
         say("• One that you share in a challenge: until its link ends."),
         say("• Your photo as a group’s picture: until it is removed, or you delete your data."),
+        say("• Which of my messages show your photo: for as long as they do."),
         say.plural(
             "• An unfinished game: {n} day after its last move.",
             "• An unfinished game: {n} days after its last move.",
@@ -63,7 +61,7 @@ def on_forgetme(request: ChatRequest, _: Words) -> None:
         f"forget {player.id}",
         say(
             "Delete your photos, scores, name and private games, in every chat?"
-            " This can’t be undone."
+            " This can’t be undone. Results that I have already posted keep your name."
         ),
         [
             button(say("🗑 Delete"), data.Forget(player.telegram_id), style="danger"),
@@ -72,34 +70,31 @@ def on_forgetme(request: ChatRequest, _: Words) -> None:
     )
 
 
-def on_forget(request: ChatRequest, press: data.Forget | data.Keep) -> Toast:
+def on_forget(request: ChatRequest, press: data.Forget) -> Toast:
     _check_asker(request, press.user_id)
-    play.forget_player(request)
-    say = request.say_to_player
-    done = Toast(say("Done. Your photos, scores and name are deleted."), is_alert=True)
-    if request.engine.deletions.spend(_question(request)):
-        return done  # a second tap
+    clearing = play.forget_player(request, request.message.message_id if request.message else None)
     say = request.say
-    if not request.chat.is_group:
-        return replace(done, replacement_text=say("Deleted."))
-    request.tell("answer", say("Deleted."), in_place=True)
-    return done
+    if clearing.copy_ids:
+        clearings.tell(request, clearing, say("Deleting…"), [], stays=True)
+    say = request.say_to_player
+    if not clearing.copy_ids:
+        return Toast(say("Done. Your photos, scores and name are deleted."), is_alert=True)
+    text = say("Your scores and name are deleted. Now I’m taking your photos off my messages.")
+    return Toast(text, is_alert=True)
 
 
 def on_keep(request: ChatRequest, press: data.Keep) -> Toast | None:
     _check_asker(request, press.user_id)
-    if request.engine.deletions.wait_for(_question(request), 1):
-        return on_forget(request, press)  # Delete came first, and this tap stored them anew
     say = request.say
-    request.tell("answer", say("Cancelled."), [buttons.new_game(say)], in_place=True)
-    return None
-
-
-def _question(request: ChatRequest) -> tuple[int, int | None]:
-    return request.chat.telegram_id, request.message.message_id if request.message else None
+    if request.player:
+        request.tell("answer", say("Cancelled."), [buttons.new_game(say)], in_place=True)
+        return None
+    if not request.chat.is_group:  # This very tap may have stored the chat anew.
+        clearings.forget_chat_soon(request, request.chat.id)
+    say = request.say_to_player
+    return Toast(say("It’s too late: your scores and name are deleted."), is_alert=True)
 
 
 def _check_asker(request: ChatRequest, user_id: int) -> None:
-    # By Telegram's id: a second tap stores the player anew, under another id of ours.
-    if request.known_player.telegram_id != user_id:
+    if request.user_id != user_id:
         raise SomeoneElses

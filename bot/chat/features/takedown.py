@@ -1,48 +1,64 @@
 """/takedown: an admin or its poster has a photo taken out of everything that shows it."""
 
+from telegram import Message
+
 from bot import play
 from bot.chat import button_data as data
 from bot.chat.buttons import button
-from bot.chat.features import photos
+from bot.chat.features import photos, questions
 from bot.chat.features.arguments import Words
+from bot.chat.messages.content import Content, ViewContext
 from bot.chat.request import ChatRequest, Toast
+from bot.chat.updates.decode import replied_to
 from bot.play.refusals import NoPhoto
-from bot.texts import wording
-from storage.schema import OutboxMessage
+from bot.texts.markup import bold, lines, quoted
+from storage.schema import OwnPicture, Question
 
 
 def on_takedown(request: ChatRequest, _: Words) -> None:
-    say, replied = request.say, request.message and request.message.reply_to_message
+    message = request.message
     if source := photos.attached(request):
         play.receive_takedown(request, photos.sent_file(request, source))
-    elif replied and photos.is_ours(replied) and (replied.photo or replied.animation):
-        rows = request.tx.all(OutboxMessage, chat_id=request.chat.id, telegram_id=replied.id)
-        # A sheet shows several.
-        if not (shown := [row.photo for row in rows if row.photo and row.kind != "sheet"]):
-            raise NoPhoto
-        play.take_down(request, shown[0])
-        confirm_takedown(request)
-    else:
-        # Ask first: a basic group hides what a command replies to, so it may be another.
-        deal = play.photo_to_take_down(request)
-        when = wording.when(say, deal.photo_used_at or 0, request.zone_in(request.chat))
-        request.tell(
-            "takedown",
-            say("Take down the photo that was dealt {when}? This can’t be undone.", when=when),
-            [button(say("🗑 Take the photo down"), data.TakeDown(deal.id, is_sure=1), "danger")],
+    elif replied := replied_to(message):
+        is_here = isinstance(replied, Message) or (
+            replied.chat is not None and replied.chat.id == request.chat.telegram_id
         )
+        if not (is_here and replied.message_id):
+            raise NoPhoto
+        play.ask_about_message(request, replied.message_id)
+    elif message and message.reply_to_story:
+        raise NoPhoto
+    else:
+        play.ask_about_latest_photo(request)
 
 
-def on_press(request: ChatRequest, press: data.TakeDown) -> Toast | None:
-    say, deal = request.say_to_player, play.check_may_take_down(request, press.deal_id)
-    if not (press.is_sure or request.is_second_tap(press)):
-        return Toast(say("This takes the photo down for good. If you mean to, tap again."), True)
-    play.take_down(request, deal.picture_hash)
-    confirm_takedown(request, in_place=bool(press.is_sure))
-    return None
+def on_press(request: ChatRequest, press: data.TakeDown) -> None:
+    play.ask_about_deal(request, press.deal_id)
 
 
-def confirm_takedown(request: ChatRequest, in_place: bool = False) -> None:
-    say = request.say
-    text = say("The photo is taken down. Games on it go on with another picture.")
-    request.tell("takedown", text, in_place=in_place)
+def show_question(context: ViewContext, question: Question) -> Content:
+    say = context.say
+    own_pictures = context.tx.all(OwnPicture, chat_id=context.chat.id)
+    names = [own.name for own in own_pictures if own.picture_hash == question.picture_hash]
+    text = lines(
+        bold(say("Take down this photo?")),
+        questions.posted_by(context, question) if context.chat.is_group else None,
+        *(say("It is the group’s picture “{name}”.", name=quoted(name, 48)) for name in names),
+        say("I’ll delete it, and take it off my messages. This can’t be undone."),
+    )
+    yes, cancel = questions.answers(context, question, say("🗑 Take the photo down"))
+    earlier = [button(say("⏮ An earlier photo"), data.TakeDown(question.subject))]
+    keyboard = [yes, earlier + cancel if question.subject else cancel]
+    return Content(text, keyboard, questions.photo_of(context, question))
+
+
+def on_confirmed(request: ChatRequest, question: Question) -> Toast:
+    play.take_down(request, question.id)
+    say = request.say_to_player
+    return Toast(say("I’m taking it off my messages, and will say here when that is done."))
+
+
+def on_allow(request: ChatRequest, press: data.AllowPhoto) -> Toast:
+    play.allow_photo(request, press.takedown_id)
+    say = request.say_to_player
+    return Toast(say("That photo may be played here again."), is_alert=True)

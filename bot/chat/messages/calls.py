@@ -59,11 +59,11 @@ async def _check_reachable(api: Api, chat_id: int, topic: int) -> None:
 
 async def send(api: Api, chat_id: int, topic: int, content: Content, upload: bytes | None) -> int:
     text = str(escape(content.text))
+    reply_to = content.reply_to or max(-topic, 0)  # Only a reply gets into a post's comments.
     common: dict[str, Any] = {
         "message_thread_id": max(topic, 0) or None,
-        # Only a reply gets into the comments under a post.
-        "reply_parameters": ReplyParameters(-topic, allow_sending_without_reply=True)
-        if topic < 0
+        "reply_parameters": ReplyParameters(reply_to, allow_sending_without_reply=True)
+        if reply_to
         else None,
         "parse_mode": ParseMode.HTML,
         "reply_markup": _markup(content.keyboard),

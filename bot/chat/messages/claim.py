@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from bot.base import logs
 from bot.base.clock import SECOND
 from bot.chat.botapi.client import Api
-from bot.chat.messages import pacing
+from bot.chat.messages import pacing, photo_copies
 from bot.chat.messages.content import Content, Media, View, ViewContext
 from bot.engine.engine import Engine
 from bot.texts.language import language
 from storage import outbox
 from storage.database import StorageError, explained
-from storage.schema import Chat, MessageKind, OutboxMessage
+from storage.schema import Chat, MessageKind, OutboxMessage, PhotoCopy
 from storage.transaction import Transaction
 
 LEASE = 20 * SECOND  # longer than any call may take
@@ -28,6 +28,7 @@ class Call:
     chat: Chat
     messages: list[OutboxMessage]
     content: Content | None
+    copies: list[PhotoCopy]  # They are the photos in its content.
     at: int  # not before, by the pace of the whole bot
     is_bot_busy: bool  # that pace has made it wait
 
@@ -63,7 +64,7 @@ def claim(
         if isinstance(chosen, int):
             return chosen
         message, lane = chosen
-        messages, content = [message], None
+        messages, content, copies = [message], None, []
         if message.kind == "removal":
             messages = _removals(message, waiting)
         elif message.kind not in ("pin", "unpin"):
@@ -77,10 +78,11 @@ def claim(
             )
             if (content := _prepare(context, views)) is None:
                 continue
+            copies = photo_copies.note(context)
         at = pacing.book_call(tx, now, per_second)
         chat = pacing.spend(tx, chat, message, lane, at)
         chat = tx.change(chat, lease=secrets.token_hex(8), lease_until=at + LEASE)
-        return Call(chat, messages, content, at, is_bot_busy=at > now)
+        return Call(chat, messages, content, copies, at, is_bot_busy=at > now)
     return None
 
 
@@ -130,8 +132,6 @@ def _prepare(context: ViewContext, views: Mapping[MessageKind, View]) -> Content
         return None
     if content is None:
         tx.remove(OutboxMessage, id=message.id)
-        if message.photo and message.telegram_id:  # or no takedown could reach it again
-            outbox.delete_copy(tx, message.chat_id, message.telegram_id, context.now)
     else:
         # Stored before the call, as if its outcome were unknown: we may crash before learning it.
         unsure_sends = message.unsure_sends + is_send
@@ -140,7 +140,7 @@ def _prepare(context: ViewContext, views: Mapping[MessageKind, View]) -> Content
             painted_at=context.now,
             spare_at=None,
             shown_media=None,
-            photo=next(iter(context.photos), None),
+            photo=context.photos[0].picture_hash if context.photos else None,
             unsure_sends=unsure_sends,
         )
     return content

@@ -15,7 +15,7 @@ from bot.play.act import Context
 from bot.texts.language import Language
 from storage import queries
 from storage.database import Database
-from storage.schema import Chat, Deal, OutboxMessage, OwnPicture
+from storage.schema import Chat, Deal, OutboxMessage
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,16 @@ class Content:
     on_shown: Callable[[Context], None] | None = None
     is_over: bool = False  # so if someone has deleted its message, it is not posted anew
     is_pinned: bool = False  # in place of the last one that was, if the bot is allowed to
+    reply_to: int | None = None  # A new message quotes this one, if that is still there.
+
+
+@dataclass(frozen=True)
+class ShownPhoto:
+    """A player's photo that a view has drawn, which is noted so that a takedown can find it."""
+
+    picture_hash: str
+    poster: int | None
+    deal_id: int | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,38 +53,45 @@ class ViewContext(Context):
     chat: Chat
     message: OutboxMessage
     say: Language
-    photos: list[str] = field(default_factory=list)  # players', noted so that a takedown finds it
+    photos: list[ShownPhoto] = field(default_factory=list)
 
     def may_play(self, animation: Media) -> bool:
         """Not if the chat forbids them all, or Telegram has refused this one."""
         was_refused = self.message.args.get("refused") == animation.key
         return self.now >= self.chat.no_animations_until and not was_refused
 
-    def picture(self, deal: Deal | OwnPicture) -> Picture:
-        if isinstance(deal, OwnPicture) or deal.photo_used_at is not None:
-            self.photos.append(deal.picture_hash)
+    def picture(self, deal: Deal) -> Picture:
+        if deal.photo_used_at is None:
+            return self._stored(deal.picture_hash)
+        return self.photo(ShownPhoto(deal.picture_hash, deal.poster, deal.id))
 
-        def load() -> bytes:
-            with self.database.transaction(writes=False) as tx:
-                return queries.square(tx, deal.picture_hash)
-
-        return Picture(deal.picture_hash, load)
+    def photo(self, shown: ShownPhoto) -> Picture:
+        self.photos.append(shown)
+        return self._stored(shown.picture_hash)
 
     def whole(self, deal: Deal) -> Media:
         return Media(deal.picture_hash, partial(draw_whole, self.picture(deal)))
+
+    def _stored(self, picture_hash: str) -> Picture:
+        def load() -> bytes:
+            with self.database.transaction(writes=False) as tx:
+                return queries.square(tx, picture_hash)
+
+        return Picture(picture_hash, load)
 
 
 View = Callable[[ViewContext], Content | None]  # None: there is no longer anything to show
 
 
-def notice_args(text: str, keyboard: Keyboard, stays: bool = False) -> dict[str, Any]:
+def notice_args(
+    text: str, keyboard: Keyboard, stays: bool = False, reply_to: int | None = None
+) -> dict[str, Any]:
     """A notice stores its own words, so it must never hold a player's name."""
     rows = [list(map(asdict, row)) for row in keyboard]
-    return {"text": str(escape(text)), "keyboard": rows, "stays": stays}
+    return {"text": str(escape(text)), "keyboard": rows, "stays": stays, "reply_to": reply_to}
 
 
 def notice(context: ViewContext) -> Content:
     args = context.message.args
-    return Content(
-        Markup(args["text"]), [[Button(**each) for each in row] for row in args["keyboard"]]
-    )
+    keyboard = [[Button(**each) for each in row] for row in args["keyboard"]]
+    return Content(Markup(args["text"]), keyboard, reply_to=args.get("reply_to"))

@@ -5,7 +5,19 @@ from bot.base.clock import HOUR, SECOND
 from bot.play import changes, state
 from bot.play.act import Context
 from storage import outbox
-from storage.schema import Card, Chat, Contest, Entrant, FrontEnd, Game, OutboxMessage, Player
+from storage.schema import (
+    Card,
+    Chat,
+    Clearing,
+    Contest,
+    Entrant,
+    FrontEnd,
+    Game,
+    OutboxMessage,
+    PhotoCopy,
+    Player,
+    Question,
+)
 from storage.transaction import Transaction
 
 PAUSE = 5 * SECOND  # a board that is played in the app is redrawn after this long without a slide
@@ -78,6 +90,11 @@ def follow_changes(tx: Transaction, now: int) -> None:
             case changes.OwnPictureRemoved(chat_id):
                 for sheet in tx.all(OutboxMessage, kind="sheet", subject=0, chat_id=chat_id):
                     outbox.redraw(tx, sheet, now)
+            case changes.QuestionAsked(question_id):
+                for asked in tx.all(Question, id=question_id):
+                    outbox.post_at_bottom(tx, asked.chat_id, asked.topic, "question", asked.id, now)
+            case changes.QuestionClosed(question_id):
+                outbox.withdraw(tx, "question", question_id, now)
 
 
 def announce_end(tx: Transaction, game: Game, now: int) -> None:
@@ -142,6 +159,11 @@ def follow_upgrade(context: Context, old_id: int, new_id: int) -> None:
     if chat := tx.lock(Chat, telegram_id=old_id):
         for message in tx.all(OutboxMessage, chat_id=chat.id):
             _carry_over(tx, message, context.now)
+        # Whatever the old group's messages show is beyond our reach from now on.
+        for copy in tx.all(PhotoCopy, chat_id=chat.id):
+            tx.change(copy, telegram_id=None)
+        for clearing in tx.all(Clearing, chat_id=chat.id):
+            tx.change(clearing, message_id=None)
         if newcomer := tx.lock(Chat, telegram_id=new_id):
             _take_over_messages(tx, chat, newcomer)
         retry_stalled(context, tx.change(chat, is_stalled=True))
@@ -168,7 +190,7 @@ def _take_over_messages(tx: Transaction, chat: Chat, newcomer: Chat) -> None:
     """The supergroup was used before we heard of the upgrade."""
     for message in outbox.pending(tx, newcomer.id):
         # A waiting reply would greet, or turn away, a chat that we know.
-        if not message.is_live and message.kind != "removal":
+        if not message.is_live and message.kind not in ("removal", "blank"):
             tx.remove(OutboxMessage, id=message.id)
     for message in tx.all(OutboxMessage, chat_id=newcomer.id):
         tx.change(message, chat_id=chat.id)

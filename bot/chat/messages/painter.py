@@ -105,11 +105,6 @@ class Painter:
             send = partial(calls.send, self._api, telegram_id, topic, Content(text), None)
             self._tasks.start(self._call_unstored(telegram_id, send))
 
-    def rewrite(self, telegram_id: int, message_id: int, text: str) -> None:
-        """For a chat that has been forgotten, and so may have no row."""
-        edit = partial(calls.edit, self._api, telegram_id, message_id, Content(text), None)
-        self._tasks.start(self._call_unstored(telegram_id, edit))
-
     async def _call_unstored(self, telegram_id: int, call: Callable[[], Awaitable[object]]) -> None:
         """It takes the chat's next call, as far as this worker knows when that is."""
         clock, gap = self._engine.steady_clock, pacing.GAPS[telegram_id < 0]

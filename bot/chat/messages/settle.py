@@ -3,7 +3,7 @@
 from bot import play
 from bot.base.clock import HOUR, MINUTE, SECOND
 from bot.chat.botapi.client import backoff
-from bot.chat.messages import pacing, spare
+from bot.chat.messages import pacing, photo_copies, spare
 from bot.chat.messages.calls import Outcome, Result
 from bot.chat.messages.claim import Call, drop_or_stall
 from bot.chat.messages.content import notice_args
@@ -33,6 +33,7 @@ def settle(context: Context, call: Call, outcome: Outcome) -> None:
         chat = pacing.wait_out(tx, chat, now, outcome.wait, call.is_bot_busy)
     if chat.telegram_id != call.chat.telegram_id:
         return  # the group was upgraded meanwhile, and its messages are posted anew
+    _record_copies(tx, call, outcome, is_ours)
     for claimed in call.messages:
         message = tx.lock(OutboxMessage, id=claimed.id)
         if message is None:
@@ -45,6 +46,22 @@ def settle(context: Context, call: Call, outcome: Outcome) -> None:
             _fail(tx, chat, call, message, outcome, now)
     if outcome.result is Result.UPGRADED:
         follow_upgrade(context, chat.telegram_id, outcome.new_chat_id)
+
+
+def _record_copies(tx: Transaction, call: Call, outcome: Outcome, is_ours: bool) -> None:
+    """Bring the record of photos on messages into line with what a call is known to have done."""
+    if call.message.kind in ("pin", "unpin") or outcome.result is Result.UNKNOWN:
+        return
+    if outcome.sent_id:
+        photo_copies.place(tx, call.copies, outcome.sent_id)
+    elif call.message.telegram_id is None:
+        photo_copies.strike_off(tx, call.copies)
+    elif outcome.result is Result.MESSAGE_GONE and len(call.messages) == 1:
+        photo_copies.keep_only(tx, call.chat, call.message.telegram_id, [])
+    # A call that outlived its lease may have landed before a newer one.
+    elif outcome.result is Result.DONE and is_ours:
+        for message in call.messages:
+            photo_copies.keep_only(tx, call.chat, message.telegram_id or 0, call.copies)
 
 
 def _succeed(
@@ -130,7 +147,7 @@ def _fail(
         case Result.MESSAGE_GONE | Result.REFUSED if is_live_edit:
             outbox.repost(tx, message, now, is_gone=outcome.result is Result.MESSAGE_GONE)
         case Result.NO_PHOTOS:
-            if call.message.shown_media != DENIED:
+            if call.message.shown_media != DENIED and message.kind != "blank":
                 _explain(tx, chat, message, outcome.result, now)
             drop_or_stall(tx, chat, tx.change(message, shown_media=DENIED))
         case Result.REMOVED:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from telegram import Bot, Chat, Message, Update, User
+from telegram import Bot, Chat, ExternalReplyInfo, Message, MessageOriginUser, Update, User
 
 from bot.texts.language import Language, language
 
@@ -97,6 +97,30 @@ def _take_buttons(raw: dict[str, Any]) -> tuple[str, ...]:
 
 def author(message: Message) -> User | None:
     return None if message.sender_chat else person(message.from_user)
+
+
+def replied_to(message: Message | None) -> Message | ExternalReplyInfo | None:
+    """Return what a message's writer chose to reply to, which may be in another chat or topic.
+
+    Telegram makes any message in a topic a reply to the notice of its making, and any comment a
+    reply to its post, whatever the writer meant.
+    """
+    if message is None:
+        return None
+    replied = message.reply_to_message
+    if replied and (replied.forum_topic_created or replied.is_automatic_forward):
+        replied = None
+    return message.external_reply or replied
+
+
+def writer_of(source: Message | ExternalReplyInfo, chat_id: int) -> User | None:
+    """Return the person who wrote a message in this chat, if it is one and Telegram says who."""
+    if isinstance(source, Message):
+        return author(source)
+    is_here = source.chat and source.chat.id == chat_id
+    if is_here and isinstance(source.origin, MessageOriginUser):
+        return person(source.origin.sender_user)
+    return None
 
 
 def person(user: User | None) -> User | None:

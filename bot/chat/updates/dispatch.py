@@ -82,8 +82,6 @@ class Dispatcher:
         except Exception as error:
             logs.report("Handling an update", error)
             return self._after_failure(incoming, chosen, say, error)
-        if toast.replacement_text and incoming.message:
-            self._painter.rewrite(incoming.chat.id, incoming.message.id, toast.replacement_text)
         if incoming.is_press:
             self.toaster.answer(incoming, self._final(incoming, chosen, toast))
         return None

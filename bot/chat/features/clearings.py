@@ -1,0 +1,185 @@
+"""The job that takes photos off the bot's messages, and then reports what it could not reach.
+
+Play has asked for those messages to be drawn anew with another picture. Each that still shows the
+photo after that is blanked, which works at any age; if that fails too, it is deleted.
+"""
+
+from collections.abc import Callable
+from functools import cache, partial
+from math import inf
+
+from markupsafe import Markup
+
+from bot import play
+from bot.base.clock import SECOND
+from bot.chat import buttons
+from bot.chat.buttons import Keyboard
+from bot.chat.messages.claim import LEASE
+from bot.chat.messages.content import Content, Media, ViewContext, notice_args
+from bot.chat.messages.pacing import LONGEST_BOOKING
+from bot.engine.engine import Engine
+from bot.engine.scheduler import JobHandler, finish
+from bot.pictures.sheet import draw_sheet
+from bot.play.act import Context
+from bot.texts.language import Language, language
+from bot.texts.markup import lines
+from storage import jobs, outbox
+from storage.schema import Chat, Clearing, Job, JobKind, PhotoCopy
+
+LOOK_EVERY = SECOND
+WAIT_PER_COPY = 10  # A large clearing is looked at less often, so that its cost stays in step.
+MOST_LINKS = 20
+MOST_POINTERS = 5
+SUPERGROUP_BASE = -(10**12)  # A supergroup's id is this, less the number in its messages' links.
+
+
+def blank(context: ViewContext) -> Content:
+    """Show an empty sheet, since Telegram can't turn a picture's message into plain text."""
+    say = context.say
+    return Content(say("The photo has been removed."), [], Media("blank", partial(draw_sheet, [])))
+
+
+def tell(
+    context: Context, clearing: Clearing, text: str, keyboard: Keyboard, stays: bool = False
+) -> None:
+    """Say how a clearing stands. Words for one message merge, so that the latest are shown."""
+    outbox.reply(
+        context.tx,
+        clearing.chat_id,
+        clearing.topic,
+        "notice",
+        context.now,
+        subject=0 if clearing.message_id else clearing.id,
+        args=notice_args(text, keyboard, stays),
+        editing=clearing.message_id,
+    )
+
+
+def forget_chat_soon(context: Context, chat_id: int) -> None:
+    jobs.request(context.tx, "forget_chat", chat_id, context.now + LOOK_EVERY)
+
+
+async def _clear(engine: Engine, job: Job) -> None:
+    def look(context: Context) -> None:
+        for clearing in context.tx.all(Clearing, id=job.subject):
+            _advance(context, clearing)
+
+    await finish(engine, job, look, lambda tx: tx.all(Clearing, id=job.subject))
+
+
+async def _forget_chat(engine: Engine, job: Job) -> None:
+    def forget(context: Context) -> None:
+        if outbox.pending(context.tx, job.subject):
+            forget_chat_soon(context, job.subject)
+        else:
+            play.forget_chat(context, job.subject)
+
+    await finish(engine, job, forget, lambda tx: tx.all(Chat, id=job.subject))
+
+
+JOB_HANDLERS: dict[JobKind, JobHandler] = {
+    "clearing": JobHandler(_clear, at_once=1, most_attempts=inf),
+    "forget_chat": JobHandler(_forget_chat, at_once=1, most_attempts=inf),
+}
+
+
+def _advance(context: Context, clearing: Clearing) -> None:
+    tx = context.tx
+
+    @cache
+    def busy_in(chat_id: int) -> set[int | None]:
+        return {message.telegram_id for message in outbox.pending(tx, chat_id)}
+
+    copies = filter(None, (tx.find(PhotoCopy, id=each) for each in clearing.copy_ids))
+    left = [_take_next_step(context, copy, busy_in) for copy in copies]
+    if any(copy.step != "unreachable" for copy in left):
+        tx.change(clearing, copy_ids=[copy.id for copy in left])
+        again_at = context.now + LOOK_EVERY + WAIT_PER_COPY * len(left)
+        jobs.request(tx, "clearing", clearing.id, again_at)
+        return
+    _report(context, clearing, left)
+    tx.remove(Clearing, id=clearing.id)
+    if clearing.forgotten_chat_id:
+        forget_chat_soon(context, clearing.forgotten_chat_id)
+
+
+def _take_next_step(
+    context: Context, copy: PhotoCopy, busy_in: Callable[[int], set[int | None]]
+) -> PhotoCopy:
+    """Try the next way to clear a copy, once the painter has finished with its message."""
+    tx, now, chat_id, message_id = context.tx, context.now, copy.chat_id, copy.telegram_id
+    if chat_id is None or message_id is None:
+        is_in_flight = chat_id and now < copy.sent_at + LONGEST_BOOKING + LEASE
+        return copy if is_in_flight else tx.change(copy, step="unreachable")
+    if message_id in busy_in(chat_id):
+        return copy
+    if copy.step is None:
+        outbox.reply(tx, chat_id, 0, "blank", now, editing=message_id, life=outbox.REMOVAL_LIFE)
+        return tx.change(copy, step="blank")
+    if copy.step == "blank":
+        outbox.delete_copy(tx, chat_id, message_id, now)
+        return tx.change(copy, step="delete")
+    return tx.change(copy, step="unreachable")
+
+
+def _report(context: Context, clearing: Clearing, left: list[PhotoCopy]) -> None:
+    chat = context.tx.get(Chat, clearing.chat_id)
+    say = language(chat.language)
+    keyboard = [[buttons.allow_photo(say, clearing.takedown_id)]] if clearing.takedown_id else []
+    if left:
+        _report_leftovers(context, clearing, chat, left, keyboard)
+    elif clearing.cause == "takedown":
+        done = say("The photo is taken down. Games on it go on with another picture.")
+        tell(context, clearing, done, keyboard)
+    elif clearing.cause == "forget":
+        tell(context, clearing, say("Deleted."), keyboard)
+
+
+def _report_leftovers(
+    context: Context, clearing: Clearing, chat: Chat, left: list[PhotoCopy], keyboard: Keyboard
+) -> None:
+    """Link to each message that may still show a photo. Where Telegram has no links, quote it."""
+    tx, say = context.tx, language(chat.language)
+    # A sheet can hold several copies. One whose message is unknown counts by itself.
+    messages = {(copy.chat_id, copy.telegram_id or -copy.id): copy for copy in left}.values()
+    links, quoted_ids = [], []
+    for copy in messages:
+        holder = tx.find(Chat, id=copy.chat_id or 0)
+        # A group is not told which other groups its member plays in.
+        if not (holder and copy.telegram_id) or (chat.is_group and holder.id != chat.id):
+            continue
+        if holder.telegram_id < SUPERGROUP_BASE:
+            links.append(
+                f"https://t.me/c/{SUPERGROUP_BASE - holder.telegram_id}/{copy.telegram_id}"
+            )
+        elif holder.id == chat.id:
+            quoted_ids.append(copy.telegram_id)
+    links, quoted_ids = links[:MOST_LINKS], quoted_ids[:MOST_POINTERS]
+    unlisted = len(messages) - len(links) - len(quoted_ids)
+    text = lines(
+        _headline(say, clearing, len(messages)),
+        *(Markup('<a href="{0}">{0}</a>').format(link) for link in links),
+        say("Those that I can’t point you to: {count}.", count=unlisted) if unlisted else None,
+    )
+    tell(context, clearing, text, keyboard, stays=True)
+    for message_id in quoted_ids:
+        args = notice_args(say("I couldn’t clear this message."), [], True, message_id)
+        outbox.reply(tx, chat.id, 0, "notice", context.now, subject=-message_id, args=args)
+
+
+def _headline(say: Language, clearing: Clearing, count: int) -> Markup:
+    if clearing.cause == "forget":
+        return say.plural(
+            "Your data is deleted, but {n} message of mine may still show a photo. Telegram won’t"
+            " let me change it, so someone in its chat must delete it.",
+            "Your data is deleted, but {n} messages of mine may still show a photo. Telegram won’t"
+            " let me change them, so someone in their chats must delete them.",
+            count,
+        )
+    return say.plural(
+        "The photo is out of play, but {n} message of mine may still show it. Telegram won’t let me"
+        " change it, so someone in its chat must delete it.",
+        "The photo is out of play, but {n} messages of mine may still show it. Telegram won’t let"
+        " me change them, so someone in their chats must delete them.",
+        count,
+    )

@@ -1,0 +1,73 @@
+"""The message that asks before something that can't be undone, and its two answers."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+
+from markupsafe import Markup
+
+from bot import play
+from bot.chat import button_data as data
+from bot.chat.buttons import Button, button
+from bot.chat.messages.content import Content, Media, ShownPhoto, ViewContext
+from bot.chat.request import ChatRequest, Toast
+from bot.pictures.boards import draw_whole
+from bot.texts.markup import bold, name_of
+from storage import queries
+from storage.schema import Player, Question, QuestionKind
+
+
+@dataclass(frozen=True)
+class QuestionForm:
+    """How one kind of question is shown, and what a yes to it does."""
+
+    show: Callable[[ViewContext, Question], Content | None]
+    carry_out: Callable[[ChatRequest, Question], Toast | None]
+
+
+QuestionForms = Mapping[QuestionKind, QuestionForm]
+
+
+def view(context: ViewContext, forms: QuestionForms) -> Content | None:
+    question = context.tx.find(Question, id=context.message.subject)
+    content = forms[question.kind].show(context, question) if question else None
+    if question is None or content is None:
+        return None
+    return replace(content, reply_to=question.reply_to, is_over=True)
+
+
+def on_answer(request: ChatRequest, press: data.Answer, forms: QuestionForms) -> Toast | None:
+    say, question = request.say_to_player, play.check_may_answer(request, press.question_id)
+    toast: Toast | None = Toast(say("Cancelled."))
+    if press.is_yes:
+        toast = forms[question.kind].carry_out(replace(request, topic=question.topic), question)
+    play.close_question(request, question.id)
+    return toast
+
+
+def answers(context: ViewContext, question: Question, yes: str) -> list[list[Button]]:
+    say = context.say
+    return [
+        [button(yes, data.Answer(question.id, is_yes=1), "danger")],
+        [button(say("Cancel"), data.Answer(question.id, is_yes=0))],
+    ]
+
+
+def photo_of(context: ViewContext, question: Question) -> Media | None:
+    """Return the photo in question, unless we don't store it and so can only quote its message."""
+    picture_hash = question.picture_hash
+    if picture_hash is None or queries.picture_id(context.tx, picture_hash) is None:
+        return None
+    picture = context.photo(ShownPhoto(picture_hash, question.user_id))
+    return Media(picture_hash, partial(draw_whole, picture))
+
+
+def posted_by(context: ViewContext, question: Question) -> Markup:
+    """Name a photo's poster. We keep no name for one who has never played, so that is a link."""
+    say, user_id = context.say, question.user_id
+    if user_id is None:
+        return say("I don’t know who posted it.")
+    if player := context.tx.find(Player, telegram_id=user_id):
+        return say("Posted by {name}.", name=bold(name_of(context.tx, say, player.id)))
+    link = Markup('<a href="tg://user?id={}">{}</a>').format(user_id, say("this member"))
+    return say("Posted by {name}.", name=link)
