@@ -12,7 +12,12 @@ from storage.schema import Game
 from tests.support import databases
 from tests.support.boards import assert_at_rest, deal, shuttle
 from tests.support.telegram import faults
-from tests.support.virtual_time import any_job, slow_jobs, time_passes_during_jobs
+from tests.support.virtual_time import (
+    any_job,
+    slow_jobs,
+    time_passes_during_jobs,
+    time_stands_still,
+)
 
 pytestmark = pytest.mark.sqlite_only
 UNWRITABLE = (503, "the database can't be written to")
@@ -49,17 +54,19 @@ def full(world):
 
 @contextmanager
 def frozen(at="begin"):
-    thawed = threading.Event()
+    """Yields an event that is set once the database's thread has come to a stop."""
+    stopped, thawed = threading.Event(), threading.Event()
     name = f"do_{at}"
     go_on = getattr(DefaultDialect, name)
 
     def stand_still(*arguments):
+        stopped.set()
         thawed.wait()
         go_on(*arguments)
 
     try:
         with mock.patch.object(DefaultDialect, name, stand_still), time_passes_during_jobs():
-            yield
+            yield stopped
     finally:
         thawed.set()
 
@@ -172,8 +179,10 @@ async def test_a_send_is_not_repeated_when_a_lock_delays_its_record(world, chat)
 async def test_a_commit_that_hangs_is_not_said_not_to_count_and_is_drawn_when_it_ends(world, chat):
     await deal(chat)
     await asyncio.sleep(0.3)  # so that the tap's commit is the first to hang
-    with frozen(at="commit"):
-        press = chat.press("⬇️")
+    with frozen(at="commit") as stopped:
+        with time_stands_still():  # or the tap could be given up before its commit began
+            press = chat.press("⬇️")
+            await asyncio.to_thread(stopped.wait)
         await world.telegram.until(lambda: press.answer)
     assert "can’t tell whether" in press.answer.text
     await chat.wait()
