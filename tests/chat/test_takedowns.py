@@ -80,6 +80,17 @@ async def test_a_photo_that_was_never_played_is_quoted_and_its_ban_can_be_lifted
     assert group.deal.poster == world.owl.id
 
 
+async def test_a_group_that_has_forbidden_photos_can_still_take_one_down(world, group, photo):
+    await group.send("/newgame", reply_to=photo)
+    await group.watch_shuffle()
+    board = group.board
+    world.telegram.deny(group.chat, "photos", "animations")
+    assert (await group.send("/takedown")).endswith("I can’t show the photo here.")
+    await group.agree()
+    await group.wait(6)
+    assert board not in group.messages and DONE in group.last.text
+
+
 async def test_a_button_of_another_groups_deal_shows_no_photo(world, group, photo):
     await group.send("/newgame", reply_to=photo)
     other = await world.group()

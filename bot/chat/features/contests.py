@@ -59,7 +59,7 @@ def show_end_question(context: ViewContext, question: Question) -> Content | Non
         _status(context, race)[0],
         say("This can’t be undone."),
     )
-    return Content(text, questions.answers(context, question, say("🛑 End it")))
+    return Content(text, questions.answers(context, question, say("End it")))
 
 
 def on_end_confirmed(request: ChatRequest, question: Question) -> None:

@@ -8,11 +8,11 @@ from markupsafe import Markup
 
 from bot import play
 from bot.chat import button_data as data
-from bot.chat.buttons import Button, button
+from bot.chat.buttons import Keyboard, button
 from bot.chat.messages.content import Content, Media, ShownPhoto, ViewContext
 from bot.chat.request import ChatRequest, Toast
 from bot.pictures.boards import draw_whole
-from bot.texts.markup import bold, name_of
+from bot.texts.markup import bold, lines, name_of
 from storage import queries
 from storage.schema import Player, Question, QuestionKind
 
@@ -33,6 +33,9 @@ def view(context: ViewContext, forms: QuestionForms) -> Content | None:
     content = forms[question.kind].show(context, question) if question else None
     if question is None or content is None:
         return None
+    if question.picture_hash and not (content.media or question.reply_to):
+        say = context.say
+        content = replace(content, text=lines(content.text, say("I can’t show the photo here.")))
     return replace(content, reply_to=question.reply_to, is_over=True)
 
 
@@ -45,7 +48,7 @@ def on_answer(request: ChatRequest, press: data.Answer, forms: QuestionForms) ->
     return toast
 
 
-def answers(context: ViewContext, question: Question, yes: str) -> list[list[Button]]:
+def answers(context: ViewContext, question: Question, yes: str) -> Keyboard:
     say = context.say
     return [
         [button(yes, data.Answer(question.id, is_yes=1), "danger")],
@@ -54,9 +57,11 @@ def answers(context: ViewContext, question: Question, yes: str) -> list[list[But
 
 
 def photo_of(context: ViewContext, question: Question) -> Media | None:
-    """Return the photo in question, unless we don't store it and so can only quote its message."""
+    """Return the photo in question, unless we don't store it or the chat allows us no photos."""
     picture_hash = question.picture_hash
-    if picture_hash is None or queries.picture_id(context.tx, picture_hash) is None:
+    if picture_hash is None or context.was_refused(picture_hash):
+        return None
+    if queries.picture_id(context.tx, picture_hash) is None:
         return None
     picture = context.photo(ShownPhoto(picture_hash, question.user_id))
     return Media(picture_hash, partial(draw_whole, picture))

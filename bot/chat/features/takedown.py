@@ -44,11 +44,11 @@ def show_question(context: ViewContext, question: Question) -> Content:
         bold(say("Take down this photo?")),
         questions.posted_by(context, question) if context.chat.is_group else None,
         *(say("It is the group’s picture “{name}”.", name=quoted(name, 48)) for name in names),
-        say("I’ll delete it, and take it off my messages. This can’t be undone."),
+        say("I’ll delete my copy, and take it off my messages. This can’t be undone."),
     )
     yes, cancel = questions.answers(context, question, say("🗑 Take the photo down"))
     earlier = [button(say("⏮ An earlier photo"), data.TakeDown(question.subject))]
-    keyboard = [yes, earlier + cancel if question.subject else cancel]
+    keyboard = [yes, earlier, cancel] if question.subject else [yes, cancel]
     return Content(text, keyboard, questions.photo_of(context, question))
 
 

@@ -57,8 +57,11 @@ class ViewContext(Context):
 
     def may_play(self, animation: Media) -> bool:
         """Not if the chat forbids them all, or Telegram has refused this one."""
-        was_refused = self.message.args.get("refused") == animation.key
-        return self.now >= self.chat.no_animations_until and not was_refused
+        return self.now >= self.chat.no_animations_until and not self.was_refused(animation.key)
+
+    def was_refused(self, media_key: str) -> bool:
+        """Tell whether Telegram has refused this message with that picture or animation in it."""
+        return bool(self.message.args.get("refused") == media_key)
 
     def picture(self, deal: Deal) -> Picture:
         if deal.photo_used_at is None:

@@ -142,6 +142,9 @@ def _fail(
             _explain(tx, chat, message, outcome.result, now)
         case Result.REFUSED if call.is_animation and call.media:
             tx.change(message, args=message.args | {"refused": call.media.key})
+        case Result.NO_PHOTOS if message.kind == "question" and call.media:
+            # A group may forbid photos because of the very one that is to be taken down.
+            tx.change(message, args=message.args | {"refused": call.media.key})
         case Result.MESSAGE_GONE if call.content and call.content.is_over:
             tx.remove(OutboxMessage, id=message.id)
         case Result.MESSAGE_GONE | Result.REFUSED if is_live_edit:
