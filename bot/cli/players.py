@@ -41,7 +41,7 @@ def carry_out(settings: Settings, options: Namespace) -> None:
                 return work(context, options)
 
         # The answer is waited for outside any transaction, which would hold up the running bot.
-        if sys.stdin.isatty() and (question := run(_question, writes=False)):
+        if sys.stdin and sys.stdin.isatty() and (question := run(_question, writes=False)):
             _confirm(question)
         answer = run(_answer, writes=options.command not in ("stats", "players"))
     print("\n".join(answer))

@@ -152,6 +152,12 @@ async def test_a_reply_and_a_name_that_disagree_bar_nobody(world, group, words):
     assert group.last.labels == [["Owl · 0"], ["Bear · 0"]] and not world.rows(Bar)
 
 
+async def test_a_name_that_only_begins_like_the_writers_is_someone_elses(world, group):
+    await group.send("/top", by=world.telegram.add_user("Owl Junior"))
+    remark = group.write("hello", by=world.owl)
+    assert await group.send("/bar Owl Junior", reply_to=remark) == "Who do you mean?"
+
+
 async def test_a_reply_to_nobodys_message_is_not_taken_for_no_reply(world, group):
     await group.send("/top", by=world.owl)
     table = group.last

@@ -146,6 +146,25 @@ async def test_what_stayed_in_the_group_before_its_upgrade_is_counted(world):
     assert "1 message of mine may still show it" in new.last.text
 
 
+async def test_a_photo_played_before_the_news_of_an_upgrade_is_still_found(world):
+    old = await world.group("group")
+    new = Room(world, world.telegram.upgrade(world.fox, old.chat, notices=()), world.fox)
+    await play_photo(new, world.owl)
+    world.telegram.announce(world.fox, new.chat, migrate_from_chat_id=old.chat.id)
+    await new.wait(2)
+    await take_down(new, new.board)
+    assert new.last.text.startswith(DONE) and new.deal.poster is None
+
+
+async def test_a_poster_is_told_that_someone_elses_post_of_the_file_stays(world, group):
+    photo = await play_photo(group, world.owl)
+    await group.send("/race", reply_to=world.telegram.send_photo(world.bear, group.chat, CAT))
+    await take_down(group, photo, by=world.owl)
+    assert "Someone else has posted the same photo here" in group.last.text
+    await take_down(group, photo)
+    assert group.last.text.endswith("with another picture.") and not world.rows(PhotoCopy)
+
+
 @pytest.mark.parametrize("where", ["private", "group"])
 async def test_forgetme_clears_the_private_chats_boards_goals_and_replays(world, group, where):
     owl = world.private(world.owl)

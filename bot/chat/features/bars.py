@@ -111,13 +111,13 @@ def _others_named(request: ChatRequest, typed: str, writer: User) -> list[int] |
     if not typed:
         return None
     first_word = typed.split()[0].rstrip(",.:;!")
-    if first_word.casefold() in (writer.first_name.casefold(), f"@{writer.username}".casefold()):
+    own_names = writer.first_name.casefold(), f"@{writer.username}".casefold()
+    (whole, _), (exact, alike) = _named(request, typed), _named(request, first_word)
+    if writer.id in (whole or exact) or (first_word.casefold() in own_names and not whole):
         return None
-    exact, alike = _named(request, first_word)
-    named = _named(request, typed)[0] or exact
-    if writer.id in named or not (named or first_word.startswith("@")):
+    if not (whole or exact or first_word.startswith("@")):
         return None
-    return [user_id for user_id in named or alike if user_id != writer.id]
+    return [user_id for user_id in whole or exact or alike if user_id != writer.id]
 
 
 def _named(request: ChatRequest, typed: str) -> tuple[list[int], list[int]]:

@@ -24,7 +24,7 @@ from bot.play.act import Context
 from bot.texts.language import Language, language
 from bot.texts.markup import lines
 from storage import jobs, outbox
-from storage.schema import Chat, Clearing, Job, JobKind, PhotoCopy
+from storage.schema import Chat, Clearing, Job, JobKind, PhotoCopy, Takedown
 
 LOOK_EVERY = SECOND
 WAIT_PER_COPY = 10  # A large clearing is looked at less often, so that its cost stays in step.
@@ -130,7 +130,7 @@ def _report(context: Context, clearing: Clearing, left: list[PhotoCopy]) -> None
         _report_leftovers(context, clearing, chat, left, keyboard)
     elif clearing.cause == "takedown":
         done = say("The photo is taken down. Games on it go on with another picture.")
-        tell(context, clearing, done, keyboard)
+        tell(context, clearing, lines(done, _others_copy(context, say, clearing)), keyboard)
     elif clearing.cause == "forget":
         tell(context, clearing, say("Deleted."), keyboard)
 
@@ -160,11 +160,21 @@ def _report_leftovers(
         _headline(say, clearing, len(messages)),
         *(Markup('<a href="{0}">{0}</a>').format(link) for link in links),
         say("Those that I can’t point you to: {count}.", count=unlisted) if unlisted else None,
+        _others_copy(context, say, clearing),
     )
     tell(context, clearing, text, keyboard, stays=True)
     for message_id in quoted_ids:
         args = notice_args(say("I couldn’t clear this message."), [], True, message_id)
         outbox.reply(tx, chat.id, 0, "notice", context.now, subject=-message_id, args=args)
+
+
+def _others_copy(context: Context, say: Language, clearing: Clearing) -> Markup | None:
+    """Say so if the group still shows the file, as a poster's takedown leaves others' posts."""
+    ban = context.tx.find(Takedown, id=clearing.takedown_id or 0)
+    copies = context.tx.all(PhotoCopy, picture_hash=ban.picture_hash) if ban else []
+    if any(copy.group_id == clearing.chat_id and copy.step is None for copy in copies):
+        return say("Someone else has posted the same photo here. An admin can take that down too.")
+    return None
 
 
 def _headline(say: Language, clearing: Clearing, count: int) -> Markup:
