@@ -70,6 +70,8 @@ def decode(raw: dict[str, Any], bot: Bot, now: int) -> Incoming | None:
     press, message, chat = update.callback_query, update.message, update.effective_chat
     if chat is None or chat.type == Chat.CHANNEL or chat.is_direct_messages:
         return None
+    if not isinstance(chat.id, int):  # The library doesn't check, and even an apology needs it.
+        raise TypeError("a chat's id is not a number")
     if press:
         # The library makes a Message even of one that is inaccessible, and so has no buttons.
         shown = press.message
