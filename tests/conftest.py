@@ -9,7 +9,7 @@ import pytest
 
 from bot.engine.solver_pool import Solvers
 from bot.puzzle.solver import Effort
-from storage.database import Database
+from storage.database import _SQLITE_PRAGMAS, Database
 from storage.migrate import migrate
 from tests.support import postgres
 from tests.support.app import App
@@ -108,8 +108,12 @@ def postgres_url():
 
 
 @pytest.fixture
-async def world(database_url, solvers, caplog):
+async def world(database_url, solvers, caplog, monkeypatch):
     """Every test also checks that the bot broke no rule of Telegram's, and met no bug."""
+    # Virtual time makes thousands of commits a second, and syncing them would add half to the run.
+    # The tests of real processes do sync.
+    unsynced = (*_SQLITE_PRAGMAS, "synchronous=OFF")
+    monkeypatch.setattr("storage.database._SQLITE_PRAGMAS", unsynced)
     caplog.set_level(logging.INFO, "bot")
     world = World(database_url, solvers)
     async with world.telegram:
