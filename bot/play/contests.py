@@ -80,7 +80,8 @@ def end_race(act: Act, race_id: int) -> None:
 
 def close_race(context: Context, race_id: int) -> None:
     """Close a race whose time is up, or else set its deadline again."""
-    race = context.tx.find(Contest, id=race_id, day=None, is_closed=False)
+    # It is locked, since after a long downtime pruning may be deleting it at this very moment.
+    race = context.tx.lock(Contest, id=race_id, day=None, is_closed=False)
     if race and race.ends_at <= context.now:
         close(context, race)
     elif race:
