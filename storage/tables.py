@@ -1,7 +1,7 @@
 """Makes a table of a frozen dataclass, so that each column is declared once."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, fields
+from dataclasses import MISSING, dataclass, field, fields
 from types import NoneType
 from typing import Any, ClassVar, Literal, TypeVar, get_args, get_origin
 
@@ -48,9 +48,15 @@ def needs(parent: str) -> Any:
     return field(metadata={"parent": parent, "ondelete": None})
 
 
-def mentions(parent: str) -> Any:
+def mentions(parent: str, *, column: str | None = None) -> Any:
     """An optional reference, emptied when the other row is deleted."""
-    return field(default=None, metadata={"parent": parent, "ondelete": "SET NULL"})
+    reference = {"parent": parent, "ondelete": "SET NULL", "column": column}
+    return field(default=None, metadata=reference)
+
+
+def stored_as(column: str, *, default: object = MISSING) -> Any:
+    """Declare a field whose column has another name, so that a rename needs no migration."""
+    return field(default=default, metadata={"column": column})
 
 
 def table(
@@ -75,7 +81,11 @@ def table(
 
 
 def _column(
-    name: str, annotation: Any, parent: str | None = None, ondelete: str | None = None
+    name: str,
+    annotation: Any,
+    parent: str | None = None,
+    ondelete: str | None = None,
+    column: str | None = None,
 ) -> sa.Column[Any]:
     is_optional = NoneType in get_args(annotation)
     if is_optional:
@@ -83,4 +93,4 @@ def _column(
     origin = get_origin(annotation) or annotation
     references = [sa.ForeignKey(f"{parent}.id", ondelete=ondelete)] if parent else []
     column_type = _COLUMN_TYPES[str if origin is Literal else origin]
-    return sa.Column(name, column_type, *references, nullable=is_optional)
+    return sa.Column(column or name, column_type, *references, key=name, nullable=is_optional)

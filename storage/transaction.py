@@ -157,7 +157,7 @@ def _conditions(table: sa.Table, where: Filter) -> list[sa.ColumnElement[bool]]:
 @cache
 def _names(table: sa.Table) -> list[str]:
     # Interned plain strings make the quickest attribute names.
-    return [sys.intern(str.__str__(column.name)) for column in table.c]
+    return [sys.intern(str.__str__(column.key)) for column in table.c]
 
 
 @cache
