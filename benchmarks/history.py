@@ -18,7 +18,6 @@ from bot.demo import model
 from bot.play import calendar
 from bot.puzzle.board import Board
 from storage.schema import (
-    Card,
     Chat,
     Contest,
     Deal,
@@ -27,6 +26,7 @@ from storage.schema import (
     OutboxMessage,
     Player,
     Record,
+    Scoreboard,
     SeenUpdate,
     Slide,
     StoredPicture,
@@ -109,9 +109,9 @@ def _games(tx: Transaction, count: int, players: int, now: int) -> None:
     _repeat(tx, deal, races + days + 3 * fifth)
     is_over = f"n < {races - groups}"  # a group has one race running at most
     _repeat(tx, Contest(deal_id=0, ends_at=now + HOUR), races, deal_id="1 + n", is_closed=is_over)
-    card = Card(contest_id=0, chat_id=0, topic=0, token="")
+    scoreboard = Scoreboard(contest_id=0, chat_id=0, topic=0, token="")
     where = {"contest_id": "1 + n", "chat_id": f"1 + n % {groups}", "token": "'past' || n"}
-    _repeat(tx, card, races, is_settled=is_over, **where)
+    _repeat(tx, scoreboard, races, is_paid_out=is_over, **where)
     for ago in range(days):
         day = (calendar.day_of(now, UTC) - timedelta(ago)).isoformat()
         tx.add(Contest(deal_id=races + 1 + ago, day=day, ends_at=now + (1 - ago) * DAY))

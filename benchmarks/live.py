@@ -15,7 +15,7 @@ from benchmarks.report import Report, percentile, spread
 from benchmarks.stage import Stage, staged
 from benchmarks.toasts import RATE, deal_crowd
 from bot.puzzle.board import SIZES
-from storage.schema import Card
+from storage.schema import Scoreboard
 from tests.support import postgres
 
 PLAYERS, SLIDES_EACH = 200, 5
@@ -182,8 +182,8 @@ async def _race(report: Report) -> None:
         await stage.start_slidebot()
         await stage.ask(*stage.newcomer(in_group=True), "race", "4 hard 1h")
         with stage.database.transaction(writes=False) as tx:
-            (card,) = tx.all(Card)
-        racers = [(stage.telegram.add_user("Owl"), card.token) for _ in range(PLAYERS)]
+            (scoreboard,) = tx.all(Scoreboard)
+        racers = [(stage.telegram.add_user("Owl"), scoreboard.token) for _ in range(PLAYERS)]
         async with opened(stage, racers) as pages:
             by_game = {page.game_id: page for page in pages}
             for page in pages:

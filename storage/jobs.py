@@ -1,6 +1,6 @@
 """Deadlines and slow work: at most one job of a kind for each subject.
 
-Slow work waits in a fair line: one job of each asker runs, and then their others go to the back.
+Slow work waits in a fair line: one job of each requester runs, and then their others go to the back.
 """
 
 from collections.abc import Collection
@@ -15,7 +15,7 @@ _j = Job.table.c
 _EARLIEST = (
     sa.select(Job.table)
     .where(_j.kind == sa.bindparam("kind"))
-    .where(_j.asker.is_(None) | _j.asker.not_in(sa.bindparam("served", expanding=True)))
+    .where(_j.requester.is_(None) | _j.requester.not_in(sa.bindparam("served", expanding=True)))
     .order_by(_j.due_at, _j.id)
     .limit(1)
     .with_for_update(skip_locked=True)
@@ -33,10 +33,10 @@ def schedule(tx: Transaction, kind: JobKind, subject: int, due_at: int) -> None:
 
 
 def request(
-    tx: Transaction, kind: JobKind, subject: int, due_at: int, asker: int | None = None
+    tx: Transaction, kind: JobKind, subject: int, due_at: int, requester: int | None = None
 ) -> None:
     """Ask for work, unless it has been asked for already."""
-    if tx.add_if_new(Job(kind=kind, subject=subject, due_at=due_at, asker=asker)):
+    if tx.add_if_new(Job(kind=kind, subject=subject, due_at=due_at, requester=requester)):
         tx.emit(JobAdded())
 
 
@@ -55,7 +55,7 @@ def take(tx: Transaction, job: Job) -> bool:
 
 
 def requeue_others(tx: Transaction, done: Job, now: int) -> None:
-    """Put the other jobs of its kind and asker behind all that are due."""
-    if done.asker is not None:
-        theirs = (_j.asker == done.asker, _j.kind == done.kind, _j.due_at <= now)
+    """Put the other jobs of its kind and requester behind all that are due."""
+    if done.requester is not None:
+        theirs = (_j.requester == done.requester, _j.kind == done.kind, _j.due_at <= now)
         tx.connection.execute(sa.update(Job.table).where(*theirs).values(due_at=now + 1))

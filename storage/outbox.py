@@ -13,7 +13,7 @@ REMOVAL_LIFE = 48 * 3_600_000  # after that, Telegram refuses
 
 _m = OutboxMessage.table.c
 _when = sa.bindparam("when", type_=_m.due_at.type)
-# One statement, since a card is marked from other chats, which don't hold its chat's lock.
+# One statement, since a scoreboard is marked from other chats, which don't hold its chat's lock.
 _MARK = (
     sa.update(OutboxMessage.table)
     .where(_m.kind == sa.bindparam("of_kind"), _m.subject == sa.bindparam("of_subject"))

@@ -4,14 +4,23 @@ from collections.abc import Collection
 
 import sqlalchemy as sa
 
-from storage.schema import Card, Chat, Contest, Deal, Game, OutboxMessage, OwnPicture, StoredPicture
+from storage.schema import (
+    Chat,
+    Contest,
+    Deal,
+    Game,
+    OutboxMessage,
+    OwnPicture,
+    Scoreboard,
+    StoredPicture,
+)
 from storage.tables import R, Row
 from storage.transaction import Transaction
 
 BATCH = 200
 
 _contest, _deal, _game = Contest.table.c, Deal.table.c, Game.table.c
-_IS_SHOWN = sa.exists().where(Card.table.c.contest_id == _contest.id)  # of a contest
+_IS_SHOWN = sa.exists().where(Scoreboard.table.c.contest_id == _contest.id)  # of a contest
 
 
 def remove_older(tx: Transaction, row_type: type[Row], column: str, time: int) -> int:
@@ -20,10 +29,10 @@ def remove_older(tx: Transaction, row_type: type[Row], column: str, time: int) -
     return tx.connection.execute(sa.delete(table).where(table.c.id.in_(batch))).rowcount
 
 
-def remove_settled_messages(tx: Transaction, before: int) -> int:
+def remove_idle_messages(tx: Transaction, before: int) -> int:
     m = OutboxMessage.table.c
-    is_settled = m.due_at.is_(None) & (sa.func.coalesce(m.spare_at, 0) < before)
-    batch = sa.select(m.id).where(m.painted_at < before, is_settled).limit(BATCH)
+    is_idle = m.due_at.is_(None) & (sa.func.coalesce(m.spare_at, 0) < before)
+    batch = sa.select(m.id).where(m.painted_at < before, is_idle).limit(BATCH)
     return tx.connection.execute(sa.delete(OutboxMessage.table).where(m.id.in_(batch))).rowcount
 
 
@@ -74,8 +83,10 @@ def remove_picture_if_unused(tx: Transaction, picture_id: int) -> None:
         tx.remove(StoredPicture, id=picture_id)
 
 
-def cards_of_past_contests(tx: Transaction, before: int) -> list[Card]:
-    return _batch(tx, Card, Card.table.c.contest_id == _contest.id, _contest.ends_at < before)
+def scoreboards_of_past_contests(tx: Transaction, before: int) -> list[Scoreboard]:
+    return _batch(
+        tx, Scoreboard, Scoreboard.table.c.contest_id == _contest.id, _contest.ends_at < before
+    )
 
 
 def _any(tx: Transaction, condition: sa.ColumnElement[bool]) -> bool:

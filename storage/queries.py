@@ -7,7 +7,6 @@ import sqlalchemy as sa
 
 from storage.schema import (
     Bar,
-    Card,
     Challenge,
     Chat,
     Contest,
@@ -16,6 +15,7 @@ from storage.schema import (
     Game,
     Member,
     Player,
+    Scoreboard,
     Slide,
     Status,
     StoredPicture,
@@ -24,7 +24,12 @@ from storage.schema import (
 )
 from storage.transaction import Transaction
 
-_card, _chat, _contest, _deal = Card.table.c, Chat.table.c, Contest.table.c, Deal.table.c
+_scoreboard, _chat, _contest, _deal = (
+    Scoreboard.table.c,
+    Chat.table.c,
+    Contest.table.c,
+    Deal.table.c,
+)
 _game, _member, _picture = Game.table.c, Member.table.c, StoredPicture.table.c
 _player, _total, _upload = Player.table.c, Total.table.c, Upload.table.c
 _attempt = Game.table.alias("attempts").c
@@ -47,9 +52,9 @@ _SLIDES = (
     .where(_slide.revision > sa.bindparam("after"), _slide.revision <= sa.bindparam("last"))
     .order_by(_slide.revision)
 )
-_CARDS_SEEN = sa.select(Card.table).where(
-    _card.contest_id == sa.bindparam("contest"),
-    _card.chat_id.in_(
+_SCOREBOARDS_SEEN = sa.select(Scoreboard.table).where(
+    _scoreboard.contest_id == sa.bindparam("contest"),
+    _scoreboard.chat_id.in_(
         sa.select(_member.chat_id).where(
             _member.player_id == sa.bindparam("player"),
             _member.guest_of.is_(None) | _credited(sa.bindparam("contest")),
@@ -92,14 +97,14 @@ def last_picture_name(tx: Transaction, chat_id: int, topic: int) -> str | None:
 
 
 def last_deal(tx: Transaction, chat_id: int, topic: int) -> Deal | None:
-    """That of the newest game or card here."""
+    """That of the newest game or scoreboard here."""
     deal_ids = [query.limit(1).scalar_subquery() for query in _newest_deal_ids(chat_id, topic)]
     query = sa.select(Deal.table).where(_deal.id.in_(deal_ids))
     return next(iter(tx.rows(Deal, query.order_by(_deal.id.desc()).limit(1))), None)
 
 
 def recent_photo_deals(tx: Transaction, chat_id: int, topic: int, among: int) -> list[Deal]:
-    """Find the deals on photos, newest first, `among` so many of the latest games and cards."""
+    """Find the deals on photos, newest first, `among` so many of the latest games and scoreboards."""
     ids = {
         deal_id
         for query in _newest_deal_ids(chat_id, topic)
@@ -110,7 +115,7 @@ def recent_photo_deals(tx: Transaction, chat_id: int, topic: int, among: int) ->
 
 
 def _newest_deal_ids(chat_id: int, topic: int) -> list[sa.Select[int]]:
-    """Make one query for the cards here, and one for the games of each status.
+    """Make one query for the scoreboards here, and one for the games of each status.
 
     A query for one status follows the index, where one for all would read every game here.
     """
@@ -132,9 +137,9 @@ def newest_race(tx: Transaction, chat_id: int, topic: int, is_round: bool) -> Co
 def _contests_at(chat_id: int, topic: int) -> sa.Select[*tuple[object, ...]]:
     return (
         sa.select(Contest.table)
-        .join(Card.table)
-        .where(_card.chat_id == chat_id, _card.topic == topic)
-        .order_by(_card.id.desc())
+        .join(Scoreboard.table)
+        .where(_scoreboard.chat_id == chat_id, _scoreboard.topic == topic)
+        .order_by(_scoreboard.id.desc())
     )
 
 
@@ -155,18 +160,18 @@ def count_ranked(
 
 def count_playing(tx: Transaction, contest_id: int, among: int | None = None) -> int:
     entered = _game.contest_id == contest_id if among is None else _entered(contest_id, among)
-    return _count(tx, entered, _game.status == "playing", ~_game.is_repeat)
+    return _count(tx, entered, _game.status == "playing", ~_game.earns_nothing)
 
 
 def first_attempts(tx: Transaction, contest_id: int, among: int | None) -> list[Game]:
     entered = _game.contest_id == contest_id if among is None else _entered(contest_id, among)
-    return tx.rows(Game, sa.select(Game.table).where(entered, ~_game.is_repeat))
+    return tx.rows(Game, sa.select(Game.table).where(entered, ~_game.earns_nothing))
 
 
 def open_attempts(tx: Transaction, player_id: int) -> list[Game]:
     """A player's first attempts at contests that are still being played."""
     own = (_game.starter_id == player_id, _game.contest_id > 0, _game.status == "playing")
-    return tx.rows(Game, sa.select(Game.table).where(*own, ~_game.is_repeat))
+    return tx.rows(Game, sa.select(Game.table).where(*own, ~_game.earns_nothing))
 
 
 def _ranked(contest_id: int, among: int | None) -> list[sa.ColumnElement[bool]]:
@@ -208,14 +213,16 @@ def last_daily_pictures(tx: Transaction, count: int) -> set[str | None]:
     return set(tx.connection.execute(latest).scalars())
 
 
-def cards_seen_by(tx: Transaction, contest_id: int, player_id: int) -> list[Card]:
-    """A contest's cards in the groups of this player."""
-    return tx.prepared_rows(Card, _CARDS_SEEN, {"contest": contest_id, "player": player_id})
+def scoreboards_seen_by(tx: Transaction, contest_id: int, player_id: int) -> list[Scoreboard]:
+    """A contest's scoreboards in the groups of this player."""
+    return tx.prepared_rows(
+        Scoreboard, _SCOREBOARDS_SEEN, {"contest": contest_id, "player": player_id}
+    )
 
 
-def open_cards(tx: Transaction, chat_id: int, now: int) -> list[Card]:
-    query = sa.select(Card.table).join(Contest.table)
-    return tx.rows(Card, query.where(_card.chat_id == chat_id, _contest.ends_at > now))
+def open_scoreboards(tx: Transaction, chat_id: int, now: int) -> list[Scoreboard]:
+    query = sa.select(Scoreboard.table).join(Contest.table)
+    return tx.rows(Scoreboard, query.where(_scoreboard.chat_id == chat_id, _contest.ends_at > now))
 
 
 def leaders(tx: Transaction, chat_id: int, period: str, most: int) -> list[Total]:

@@ -7,7 +7,7 @@ A change here needs a migration: see docs/architecture.md.
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from storage.tables import Row, mentions, needs, part_of, table
+from storage.tables import Row, mentions, needs, part_of, stored_as, table
 
 # These names are stored, so none of them may change.
 Who = Literal["all", "admins", "nobody"]
@@ -37,7 +37,7 @@ JobKind = Literal[
 ]
 MessageKind = Literal[
     "board",
-    "card",
+    "card",  # This is a scoreboard's message.
     "challenge",
     "crowded",
     "ended",
@@ -194,7 +194,7 @@ class Clearing(Row):
     forgotten_chat_id: int | None = mentions("chats")  # This private chat is deleted afterwards.
 
 
-@table("questions", indexes=("chat_id asker", "asker", "user_id", "picture_hash"))
+@table("questions", indexes=("chat_id requester", "requester", "user_id", "picture_hash"))
 @dataclass(frozen=True, kw_only=True)
 class Question(Row):
     """Something that can't be undone, which waits for a yes. People go by Telegram's ids here."""
@@ -202,12 +202,12 @@ class Question(Row):
     chat_id: int = part_of("chats")
     topic: int
     kind: QuestionKind
-    asker: int  # It is 0 for someone who wrote anonymously.
+    requester: int  # It is 0 for someone who wrote anonymously.
     # It is the race to end or the picture to remove. A takedown's is an earlier deal to offer.
     subject: int = 0
     user_id: int | None = None  # It is the member in question, or the photo's poster.
     picture_hash: str | None = None
-    reply_to: int | None = None  # It is the message that the asker pointed at.
+    reply_to: int | None = None  # It is the message that the requester pointed at.
 
 
 @table("bars", indexes=("user_id", "chat_id"))
@@ -238,7 +238,7 @@ class Deal(Row):
 @table("matches", indexes=("chat_id",))
 @dataclass(frozen=True, kw_only=True)
 class Match(Row):
-    """Races at a set time. Each round is a contest with a card, made when the last one ends."""
+    """Races at a set time. Each round is a contest with a scoreboard, made when the last one ends."""
 
     chat_id: int = part_of("chats")
     rounds: int
@@ -273,14 +273,14 @@ class Contest(Row):
 
 @table("cards", unique="token", indexes=("chat_id topic", "contest_id chat_id topic"))
 @dataclass(frozen=True, kw_only=True)
-class Card(Row):
+class Scoreboard(Row):
     """A contest as one chat sees it, and the secret in its link."""
 
     contest_id: int = part_of("contests")
     chat_id: int = part_of("chats")
     topic: int
     token: str
-    is_settled: bool = False  # its places have been paid
+    is_paid_out: bool = stored_as("is_settled", default=False)  # its places have been paid
 
 
 @table("credits", unique="contest_id chat_id player_id", indexes=("chat_id", "player_id"))
@@ -291,7 +291,7 @@ class Credit(Row):
     contest_id: int = part_of("contests")
     chat_id: int = part_of("chats")
     player_id: int = part_of("players")
-    is_paid: bool = False  # for the solve; places are paid when the card is settled
+    is_paid: bool = False  # for the solve; places are paid when the scoreboard is settled
     is_struck: bool = False
 
 
@@ -304,7 +304,7 @@ class Credit(Row):
         "contest_id status score",
         "starter_id contest_id",
         "mover_id",
-        "card_id",
+        "scoreboard_id",
         "token",
     ),
 )
@@ -322,7 +322,7 @@ class Game(Row):
     created_at: int
     started_at: int | None = None
     touched_at: int  # for a won game, when it was won
-    is_repeat: bool = False  # or known beforehand in some other way, so it earns nothing
+    earns_nothing: bool = stored_as("is_repeat", default=False)
     may_return: bool = False  # it was stopped, and neither an admin nor its poster objected
     has_undo: bool = False
     has_typing: bool = False
@@ -344,7 +344,7 @@ class Game(Row):
     was_crowded: bool = False
 
     contest_id: int | None = mentions("contests")
-    card_id: int | None = mentions("cards")
+    scoreboard_id: int | None = mentions("cards", column="card_id")
     score: int | None = None  # lower is better; None if the game doesn't rank
 
     token: str | None = None  # once it is won in private: the secret in its challenge's link
@@ -514,7 +514,7 @@ class OutboxMessage(Row):
         return self.expires_at is None
 
 
-@table("jobs", unique="kind subject", indexes=("kind due_at", "asker kind"))
+@table("jobs", unique="kind subject", indexes=("kind due_at", "requester kind"))
 @dataclass(frozen=True, kw_only=True)
 class Job(Row):
     """A deadline, or slow work still to do."""
@@ -523,7 +523,9 @@ class Job(Row):
     subject: int
     due_at: int
     attempts: int = 0
-    asker: int | None = None  # Telegram's id of who waits for it; 0 if anonymous
+    requester: int | None = stored_as(
+        "asker", default=None
+    )  # Telegram's id of who waits for it; 0 if anonymous
 
 
 @table("updates", unique="key", indexes=("at",))

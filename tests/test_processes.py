@@ -265,7 +265,7 @@ async def test_each_deadline_fires_once_between_two_workers(postgres_url, tmp_pa
                 tx.change(tx.get(Contest, job.subject), ends_at=soon)
         await eventually(lambda: all(len(room.messages) > 2 for room in rooms))
         await rooms[0].wait(2)
-        assert [len(room.messages) for room in rooms] == [3] * 12  # hello, card and podium
+        assert [len(room.messages) for room in rooms] == [3] * 12  # hello, scoreboard and podium
         assert not world.rows(Contest, is_closed=False) and not world.rows(Job, kind="race_clock")
 
 

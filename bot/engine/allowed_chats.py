@@ -43,7 +43,7 @@ def _is_listed(chat: Chat, listed: frozenset[int]) -> bool:
 
 def _group_of_link(context: Context, link: str | None) -> Chat | None:
     """Return the group whose open race or daily puzzle a link leads to, if there is one."""
-    tx, card = context.tx, state.card_of(context.tx, link)
-    if card is None or not state.is_open(tx.get(Contest, card.contest_id), context.now):
+    tx, scoreboard = context.tx, state.scoreboard_of(context.tx, link)
+    if scoreboard is None or not state.is_open(tx.get(Contest, scoreboard.contest_id), context.now):
         return None
-    return tx.find(Chat, id=card.chat_id, is_group=True)
+    return tx.find(Chat, id=scoreboard.chat_id, is_group=True)

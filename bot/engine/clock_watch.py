@@ -12,10 +12,10 @@ from functools import partial
 from bot.base.clock import SECOND, Clock, sleep
 from bot.engine.health import UpdateHealth
 from bot.play.act import NotReady
-from bot.play.changes import CardChanged
+from bot.play.changes import ScoreboardChanged
 from storage import jobs, upkeep
 from storage.database import Database, StorageError
-from storage.schema import Card, Job, Timestamp
+from storage.schema import Job, Scoreboard, Timestamp
 from storage.transaction import Transaction
 
 LOOK_EVERY = SECOND
@@ -93,5 +93,5 @@ def _rewind(tx: Transaction, now: int, step: int) -> None:
     upkeep.rewind(tx, now, step)
     tx.emit(jobs.JobAdded())
     for job in (*tx.all(Job, kind="race_clock"), *tx.all(Job, kind="round_clock")):
-        for card in tx.all(Card, contest_id=job.subject):
-            tx.emit(CardChanged(card.id))  # It shows when the race ends.
+        for scoreboard in tx.all(Scoreboard, contest_id=job.subject):
+            tx.emit(ScoreboardChanged(scoreboard.id))  # It shows when the race ends.

@@ -54,7 +54,7 @@ class Actor:
     is_admin: Callable[[Chat], bool] = lambda chat: False  # asked only in a group
     is_in_group: IsInGroup = _unknown  # It is asked only on a bot with ALLOWED_CHATS.
     is_present: bool = False  # A press, or Telegram's word, has just shown them to be in the group.
-    link: str | None = None  # the token of a card that they are following
+    link: str | None = None  # the token of a scoreboard that they are following
     is_service: bool = False  # Telegram's own notice, which is heard from any chat
     front_end: FrontEnd = "chat"
     # Nobody has just vouched for them, so they must be on record: they may have left since.
@@ -255,8 +255,8 @@ def _is_barred(tx: Transaction, actor: Actor) -> bool:
     is_own_data = actor.audience != "allowed" and not actor.is_group
     if actor.is_service or is_own_data or not (bars := tx.all(Bar, user_id=actor.user_id or 0)):
         return False
-    chat_ids, card = {bar.chat_id for bar in bars}, state.card_of(tx, actor.link)
-    if None in chat_ids or (card and card.chat_id in chat_ids):
+    chat_ids, scoreboard = {bar.chat_id for bar in bars}, state.scoreboard_of(tx, actor.link)
+    if None in chat_ids or (scoreboard and scoreboard.chat_id in chat_ids):
         return True
     chat = state.find_chat(tx, actor.chat_id)
     if chat is None or chat.id not in chat_ids:

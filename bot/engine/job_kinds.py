@@ -14,7 +14,7 @@ from bot.play.changes import RightsChanged
 from bot.puzzle import review
 from bot.puzzle.notation import read_board
 from storage import jobs, upkeep
-from storage.schema import Card, Chat, Deal, Game, Job, JobKind, Question, Review
+from storage.schema import Chat, Deal, Game, Job, JobKind, Question, Review, Scoreboard
 from storage.transaction import Transaction
 
 
@@ -29,14 +29,14 @@ async def close_race(engine: Engine, job: Job) -> None:
     def close(context: Context) -> None:
         play.close_race(context, job.subject)
 
-    await finish(engine, job, close, lambda tx: tx.all(Card, contest_id=job.subject))
+    await finish(engine, job, close, lambda tx: tx.all(Scoreboard, contest_id=job.subject))
 
 
 async def advance_round(engine: Engine, job: Job) -> None:
     def check(context: Context) -> None:
         play.advance_round(context, job.subject, engine.health.since)
 
-    await finish(engine, job, check, lambda tx: tx.all(Card, contest_id=job.subject))
+    await finish(engine, job, check, lambda tx: tx.all(Scoreboard, contest_id=job.subject))
 
 
 async def post_daily(engine: Engine, job: Job) -> None:
@@ -48,9 +48,9 @@ async def post_daily(engine: Engine, job: Job) -> None:
     await finish(engine, job, post, lambda tx: tx.all(Chat, id=job.subject))
 
 
-async def settle_daily(engine: Engine, job: Job) -> None:
-    settle = partial(play.settle_daily, card_id=job.subject)
-    await finish(engine, job, settle, lambda tx: tx.all(Card, id=job.subject))
+async def pay_out_daily(engine: Engine, job: Job) -> None:
+    pay_out = partial(play.pay_out_daily, scoreboard_id=job.subject)
+    await finish(engine, job, pay_out, lambda tx: tx.all(Scoreboard, id=job.subject))
 
 
 async def crown(engine: Engine, job: Job) -> None:
@@ -138,7 +138,7 @@ JOB_HANDLERS: dict[JobKind, JobHandler] = {
     "round_clock": JobHandler(advance_round, at_once=8, most_attempts=inf),
     # Thousands of these fall due together. One at a time, they leave the database to live play.
     "daily": JobHandler(post_daily, at_once=1, most_attempts=inf),
-    "places": JobHandler(settle_daily, at_once=1, most_attempts=inf),
+    "places": JobHandler(pay_out_daily, at_once=1, most_attempts=inf),
     "week_end": JobHandler(crown, at_once=1, most_attempts=inf),
     "month_end": JobHandler(crown, at_once=1, most_attempts=inf),
     "rights": JobHandler(check_rights, at_once=1),

@@ -13,12 +13,12 @@ from bot.engine.engine import Engine
 from bot.play.act import Context
 from storage import jobs
 from storage.database import StorageError
-from storage.schema import Card, Chat, Clearing, Game, Job, JobKind, Question, Upload
+from storage.schema import Chat, Clearing, Game, Job, JobKind, Question, Scoreboard, Upload
 from storage.transaction import Change, Transaction
 
 LOOK_EVERY = 5 * SECOND  # for jobs that another worker set and can no longer do
 
-InChat = Chat | Game | Card | Upload | Question | Clearing
+InChat = Chat | Game | Scoreboard | Upload | Question | Clearing
 
 log = logging.getLogger(__name__)
 
@@ -91,7 +91,7 @@ class Scheduler:
 
     def _served(self, kind: JobKind) -> list[int]:
         running = (job for job in self._held.values() if job.kind == kind)
-        return [job.asker for job in running if job.asker is not None]
+        return [job.requester for job in running if job.requester is not None]
 
     async def _do(self, job: Job) -> None:
         try:

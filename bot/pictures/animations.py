@@ -22,10 +22,10 @@ _MOST_FRAMES = 96
 _FRAMES_PER_MOVE = 8
 _FRAMES_TO_JUDGE = 10
 _MOST_BYTES = 880_000  # With the closing frame, still under a million.
-# A lesson takes as long as it needs. Past its most frames, it skips moves.
-_LESSON_MOVE_MS = 450
-_LESSON_HOLD_MS = 1500
-_LESSON_FRAMES, _LESSON_FRAMES_PER_MOVE = 600, 4
+# A replay takes as long as it needs. Past its most frames, it skips moves.
+_REPLAY_MOVE_MS = 450
+_REPLAY_HOLD_MS = 1500
+_REPLAY_FRAMES, _REPLAY_FRAMES_PER_MOVE = 600, 4
 
 
 def animate_path(picture: Picture, start: Board, path: str, *, numbers: bool = True) -> bytes:
@@ -38,17 +38,17 @@ def animate_flight(picture: Picture, board: Board, *, numbers: bool = True) -> b
     return pad_gif(_animate(picture, board, None, numbers))
 
 
-def animate_lesson(picture: Picture, start: Board, path: str, *, numbers: bool = True) -> bytes:
+def animate_replay(picture: Picture, start: Board, path: str, *, numbers: bool = True) -> bytes:
     """`path` played from `start`, slowly enough to follow: each tile glides, and then rests."""
     layout = Layout.of(start, ANIMATION_SCALE)
     tiles, moving = cut(picture, layout, numbers), motion.along(start, path, layout)
-    positions = moving.positions(min(_LESSON_FRAMES, _LESSON_FRAMES_PER_MOVE * len(path)))
+    positions = moving.positions(min(_REPLAY_FRAMES, _REPLAY_FRAMES_PER_MOVE * len(path)))
     steps = max(1, len(positions) // max(len(path), 1))
-    rest = _LESSON_MOVE_MS - (steps - 1) * _SLOWEST_FRAME_MS
-    gif = Gif(_still(picture, tiles, start), tiles.palette, _LESSON_HOLD_MS)
+    rest = _REPLAY_MOVE_MS - (steps - 1) * _SLOWEST_FRAME_MS
+    gif = Gif(_still(picture, tiles, start), tiles.palette, _REPLAY_HOLD_MS)
     for count, placed in enumerate(positions, 1):
         gif.add(tiles.draw(placed), _SLOWEST_FRAME_MS if count % steps else rest)
-    return pad_gif(_close(gif, _still(picture, tiles, moving.end), _LESSON_HOLD_MS))
+    return pad_gif(_close(gif, _still(picture, tiles, moving.end), _REPLAY_HOLD_MS))
 
 
 # Everyone in a race is sent the same shuffle.

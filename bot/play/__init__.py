@@ -39,7 +39,7 @@ from bot.play.contests import (
     end_race,
     enter_daily,
     follow_link,
-    open_daily_card,
+    open_daily_scoreboard,
     practise,
     practise_daily,
     rematch,
@@ -85,7 +85,7 @@ from bot.play.own_pictures import (
     check_may_keep,
     remove_picture,
 )
-from bot.play.payouts import crown, settle_daily
+from bot.play.payouts import crown, pay_out_daily
 from bot.play.questions import check_may_answer, close_question
 from bot.play.queue import (
     Wait,
@@ -121,9 +121,9 @@ from bot.play.uploads import (
 )
 from bot.play.viewers import (
     VIEWER_LIFE,
-    cards_open_to,
     check_may_see,
     note_gone,
     note_present,
     note_viewer,
+    scoreboards_open_to,
 )

@@ -46,7 +46,7 @@ class Act(Context):
         return self.player.id if self.player else None
 
     @property
-    def asker(self) -> int:
+    def requester(self) -> int:
         """Whose place in a line of jobs this takes. Anonymous senders share one."""
         return self.player.telegram_id if self.player else 0
 

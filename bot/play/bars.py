@@ -6,7 +6,18 @@ from bot.play import chats, daily_posts, games, payouts, questions, queue, state
 from bot.play.act import Act, Context
 from bot.play.refusals import NotYourself
 from storage import jobs
-from storage.schema import Bar, Card, Contest, Entrant, Game, Member, Player, Seat, Total, Upload
+from storage.schema import (
+    Bar,
+    Contest,
+    Entrant,
+    Game,
+    Member,
+    Player,
+    Scoreboard,
+    Seat,
+    Total,
+    Upload,
+)
 from storage.transaction import Transaction
 
 
@@ -29,8 +40,9 @@ def bar_costs_a_place(tx: Transaction, chat_id: int | None, user_id: int) -> boo
     if (player := tx.find(Player, telegram_id=user_id)) is None:
         return False
     has_won = any(
-        game.score is not None and not (card.is_settled or tx.get(Contest, card.contest_id).day)
-        for game, card in _contest_games(tx, chat_id, player)
+        game.score is not None
+        and not (scoreboard.is_paid_out or tx.get(Contest, scoreboard.contest_id).day)
+        for game, scoreboard in _contest_games(tx, chat_id, player)
     )
     return has_won or any(entrant.finishes for entrant, _ in _open_matches(tx, chat_id, player))
 
@@ -84,7 +96,7 @@ def strike_everywhere(context: Context, user_id: int) -> bool:
 
 def _check_may_bar(act: Act, user_id: int) -> None:
     act.check_group_admin()
-    if user_id == act.asker:
+    if user_id == act.requester:
         raise NotYourself
 
 
@@ -98,34 +110,34 @@ def _bar(context: Context, chat_id: int | None, user_id: int) -> None:
     for upload in tx.all(Upload, player_id=player.id):
         if chat_id in (None, upload.chat_id):
             tx.remove(Upload, id=upload.id)
-    for game, card in _contest_games(tx, chat_id, player):
-        if tx.get(Contest, card.contest_id).day:
+    for game, scoreboard in _contest_games(tx, chat_id, player):
+        if tx.get(Contest, scoreboard.contest_id).day:
             if game.status == "playing":
-                tx.change(game, card_id=None)  # the daily is everyone's
+                tx.change(game, scoreboard_id=None)  # the daily is everyone's
         elif game.status == "playing":
             games.end(context, game)
-        elif not card.is_settled:
-            payouts.strike_place(tx, card, player.id)
-    for _, card in _open_matches(tx, chat_id, player):
-        payouts.strike_place(tx, card, player.id)
+        elif not scoreboard.is_paid_out:
+            payouts.strike_place(tx, scoreboard, player.id)
+    for _, scoreboard in _open_matches(tx, chat_id, player):
+        payouts.strike_place(tx, scoreboard, player.id)
 
 
 def _contest_games(
     tx: Transaction, chat_id: int | None, player: Player
-) -> Iterator[tuple[Game, Card]]:
-    """Yield each game that a player came to by a card of this chat, or of any, with that card."""
+) -> Iterator[tuple[Game, Scoreboard]]:
+    """Yield each game that a player came to by a scoreboard of this chat, or of any, with that scoreboard."""
     for game in tx.all(Game, starter_id=player.id):
-        card = tx.find(Card, id=game.card_id) if game.card_id else None
-        if card and chat_id in (None, card.chat_id):
-            yield game, card
+        scoreboard = tx.find(Scoreboard, id=game.scoreboard_id) if game.scoreboard_id else None
+        if scoreboard and chat_id in (None, scoreboard.chat_id):
+            yield game, scoreboard
 
 
 def _open_matches(
     tx: Transaction, chat_id: int | None, player: Player
-) -> Iterator[tuple[Entrant, Card]]:
-    """Yield a player's entry in each match of this chat, or of any, with its open round's card."""
+) -> Iterator[tuple[Entrant, Scoreboard]]:
+    """Yield a player's entry in each match of this chat, or of any, with its open round's scoreboard."""
     for entrant in tx.all(Entrant, player_id=player.id):
         race = tx.find(Contest, match_id=entrant.match_id, is_closed=False)
-        card = tx.find(Card, contest_id=race.id) if race else None
-        if card and chat_id in (None, card.chat_id):
-            yield entrant, card
+        scoreboard = tx.find(Scoreboard, contest_id=race.id) if race else None
+        if scoreboard and chat_id in (None, scoreboard.chat_id):
+            yield entrant, scoreboard

@@ -40,7 +40,7 @@ def accept_challenge(act: Act, link: str) -> Game:
     act.spend("deals", 1)
     games.stop_running_game(act)
     game = games.new_game(act, tx.get(Deal, rival.deal_id))
-    game = games.add_game(act, replace(game, is_repeat=True), [])
+    game = games.add_game(act, replace(game, earns_nothing=True), [])
     tx.add(Challenge(game_id=game.id, rival_id=rival.id, player_id=player.id))
     return game
 

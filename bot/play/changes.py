@@ -71,19 +71,19 @@ class QueueCrowded(Change):
 
 
 @dataclass(frozen=True)
-class CardChanged(Change):
+class ScoreboardChanged(Change):
     """A contest's standings, picture or end, as one chat sees them."""
 
-    card_id: int
+    scoreboard_id: int
 
 
-class CardOpened(CardChanged):
-    """Someone has asked for this contest in the card's chat."""
+class ScoreboardOpened(ScoreboardChanged):
+    """Someone has asked for this contest in the scoreboard's chat."""
 
 
 @dataclass(frozen=True)
 class EntrantMoved(Change):
-    card_id: int
+    scoreboard_id: int
 
 
 @dataclass(frozen=True)
@@ -105,10 +105,10 @@ class RoundOpened(Change):
 
 @dataclass(frozen=True)
 class DailyDue(Change):
-    """At the time that the chat has set. A private chat is only reminded, and has no card."""
+    """At the time that the chat has set. A private chat is only reminded, and has no scoreboard."""
 
     chat_id: int
-    card_id: int | None
+    scoreboard_id: int | None
     last_at: int  # of the post before
 
 

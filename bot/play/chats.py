@@ -5,13 +5,12 @@ from typing import Any, get_args
 
 from bot.play import games, own_pictures, payouts, questions, queue, state
 from bot.play.act import Act, Context
-from bot.play.changes import CardChanged, GameChanged, GameReplaced, RightsChanged
+from bot.play.changes import GameChanged, GameReplaced, RightsChanged, ScoreboardChanged
 from bot.play.refusals import AdminsOnly, InvalidRequest, MemberUnknown, PlayerUnknown
 from bot.puzzle.board import SIZES
 from storage import pruning, queries
 from storage.schema import (
     Bar,
-    Card,
     Chat,
     Clearing,
     Contest,
@@ -25,6 +24,7 @@ from storage.schema import (
     PhotoCopy,
     Player,
     Question,
+    Scoreboard,
     Seat,
     Takedown,
     Total,
@@ -92,9 +92,9 @@ def find_player(tx: Transaction, chat_id: int, user_id: int | None) -> tuple[Cha
 def drop_member(act: Act, telegram_id: int) -> None:
     if player := act.tx.find(Player, telegram_id=telegram_id):
         act.tx.remove(Member, chat_id=act.chat.id, player_id=player.id)
-        for card in queries.open_cards(act.tx, act.chat.id, act.now):
-            if act.tx.find(Game, starter_id=player.id, contest_id=card.contest_id):
-                act.tx.emit(CardChanged(card.id))
+        for scoreboard in queries.open_scoreboards(act.tx, act.chat.id, act.now):
+            if act.tx.find(Game, starter_id=player.id, contest_id=scoreboard.contest_id):
+                act.tx.emit(ScoreboardChanged(scoreboard.id))
         act.tx.emit(RightsChanged(telegram_id))
         for seat in act.tx.all(Seat, player_id=player.id):
             if act.tx.get(Game, seat.game_id).chat_id == act.chat.id:
@@ -112,8 +112,8 @@ def change_setting(act: Act, column: str, value: Any) -> Chat:
         if chat.turn_seconds != act.chat.turn_seconds:
             queue.reset_clock(act.tx, game)
     if chat.language != act.chat.language:
-        for card in queries.open_cards(act.tx, chat.id, act.now):
-            act.tx.emit(CardChanged(card.id))
+        for scoreboard in queries.open_scoreboards(act.tx, chat.id, act.now):
+            act.tx.emit(ScoreboardChanged(scoreboard.id))
     return chat
 
 
@@ -136,8 +136,8 @@ def _merge(context: Context, chat: Chat, newcomer: Chat) -> None:
     tx = context.tx
     for game in tx.all(Game, chat_id=newcomer.id):
         tx.change(game, chat_id=chat.id)
-    for card in tx.all(Card, chat_id=newcomer.id):
-        tx.change(card, chat_id=chat.id)
+    for scoreboard in tx.all(Scoreboard, chat_id=newcomer.id):
+        tx.change(scoreboard, chat_id=chat.id)
     for upload in tx.all(Upload, chat_id=newcomer.id):
         tx.change(upload, chat_id=chat.id)
     for member in tx.all(Member, chat_id=newcomer.id):
@@ -182,11 +182,14 @@ def delete(tx: Transaction, chat: Chat) -> None:
 def empty(tx: Transaction, chat: Chat) -> None:
     """Delete a chat's games, scores and photos. Its row stays, so it can still be written to."""
     deal_ids = {game.deal_id for game in tx.all(Game, chat_id=chat.id)}
-    deal_ids |= {tx.get(Contest, card.contest_id).deal_id for card in tx.all(Card, chat_id=chat.id)}
+    deal_ids |= {
+        tx.get(Contest, scoreboard.contest_id).deal_id
+        for scoreboard in tx.all(Scoreboard, chat_id=chat.id)
+    }
     for own in tx.all(OwnPicture, chat_id=chat.id):
         own_pictures.remove(tx, own)
     tx.remove(Game, chat_id=chat.id)
-    tx.remove(Card, chat_id=chat.id)
+    tx.remove(Scoreboard, chat_id=chat.id)
     tx.remove(Credit, chat_id=chat.id)
     tx.remove(Match, chat_id=chat.id)
     tx.remove(Total, chat_id=chat.id)

@@ -1,4 +1,4 @@
-"""Races and the daily puzzle: one deal, a card in a chat, and a private board for each player."""
+"""Races and the daily puzzle: one deal, a scoreboard in a chat, and a private board for each player."""
 
 import secrets
 from dataclasses import replace
@@ -7,7 +7,13 @@ from datetime import date, timedelta
 from bot.base.clock import DAY, HOUR, MINUTE
 from bot.play import calendar, deals, games, payouts, questions, state, takedowns
 from bot.play.act import Act, Context
-from bot.play.changes import CardChanged, CardOpened, EntrantMoved, GameChanged, RaceClosed
+from bot.play.changes import (
+    EntrantMoved,
+    GameChanged,
+    RaceClosed,
+    ScoreboardChanged,
+    ScoreboardOpened,
+)
 from bot.play.deals import DealtPicture, GameOptions
 from bot.play.refusals import (
     Barred,
@@ -24,7 +30,7 @@ from bot.play.refusals import (
 )
 from bot.play.standings import Prize
 from storage import jobs, queries
-from storage.schema import Card, Chat, Contest, Deal, Entrant, Game, Match
+from storage.schema import Chat, Contest, Deal, Entrant, Game, Match, Scoreboard
 
 RACE_MINUTES = 10
 LONGEST_RACE_MINUTES = 24 * 60
@@ -88,13 +94,13 @@ def close_race(context: Context, race_id: int) -> None:
         jobs.schedule(context.tx, "race_clock", race.id, race.ends_at)
 
 
-def open_daily_card(act: Act) -> None:
-    act.tx.emit(CardOpened(daily_card(act).id))
+def open_daily_scoreboard(act: Act) -> None:
+    act.tx.emit(ScoreboardOpened(daily_scoreboard(act).id))
 
 
 def contest_to_enter(act: Act, token: str | None) -> Contest | None:
     """The contest of a link, or else today's puzzle, if entering it would start a first attempt."""
-    contest = act.tx.get(Contest, _card(act, token).contest_id) if token else _daily(act)
+    contest = act.tx.get(Contest, _scoreboard(act, token).contest_id) if token else _daily(act)
     if act.tx.find(Game, starter_id=act.known_player.id, contest_id=contest.id):
         return None
     if not state.is_open(contest, act.now):
@@ -118,14 +124,14 @@ def follow_link(act: Act, token: str) -> Game | Contest:
     """The player's board; or a round that is still to open, which they have now joined."""
     if act.chat.is_group:
         raise NeedsPrivateChat
-    card = _card(act, token)
-    contest = act.tx.get(Contest, card.contest_id)
-    game = None if state.is_waiting(contest) else enter(act, contest, card.id)
+    scoreboard = _scoreboard(act, token)
+    contest = act.tx.get(Contest, scoreboard.contest_id)
+    game = None if state.is_waiting(contest) else enter(act, contest, scoreboard.id)
     if contest.match_id and not contest.is_closed:
         _join(act, contest.match_id)
-    if act.tx.get(Chat, card.chat_id).is_group and state.is_open(contest, act.now):
-        payouts.add_guest(act, card, act.known_player.id)
-    act.tx.emit(CardChanged(card.id))
+    if act.tx.get(Chat, scoreboard.chat_id).is_group and state.is_open(contest, act.now):
+        payouts.add_guest(act, scoreboard, act.known_player.id)
+    act.tx.emit(ScoreboardChanged(scoreboard.id))
     return game or contest
 
 
@@ -135,10 +141,10 @@ def practise(act: Act, game_id: int) -> Game:
     if game.contest_id is None:
         raise InvalidRequest
     contest = act.tx.get(Contest, game.contest_id)
-    card = None if contest.day else act.tx.find(Card, contest_id=contest.id)
-    if card and state.is_barred(act.tx, act.asker, card.chat_id):
+    scoreboard = None if contest.day else act.tx.find(Scoreboard, contest_id=contest.id)
+    if scoreboard and state.is_barred(act.tx, act.requester, scoreboard.chat_id):
         raise Barred
-    return enter(replace(act, topic=game.topic), contest, game.card_id, again=True)
+    return enter(replace(act, topic=game.topic), contest, game.scoreboard_id, again=True)
 
 
 # Steps for the other modules of play, which check the rules first.
@@ -180,7 +186,7 @@ def add_race(act: Act, picture: DealtPicture, options: GameOptions) -> None:
     else:
         race = act.tx.add(race)
         jobs.schedule(act.tx, "race_clock", race.id, race.ends_at)
-        act.tx.emit(CardOpened(_add_card(act, race).id))
+        act.tx.emit(ScoreboardOpened(_add_scoreboard(act, race).id))
 
 
 def add_round(act: Act, race: Contest, opens_at: int) -> None:
@@ -188,7 +194,7 @@ def add_round(act: Act, race: Contest, opens_at: int) -> None:
     race = act.tx.add(replace(race, opens_at=opens_at, ends_at=ends_at))
     call_at = opens_at - min(CALL_BEFORE, (opens_at - act.now) // 2)
     jobs.schedule(act.tx, "round_clock", race.id, call_at)
-    act.tx.emit(CardOpened(_add_card(act, race).id))
+    act.tx.emit(ScoreboardOpened(_add_scoreboard(act, race).id))
 
 
 def close(context: Context, race: Contest) -> None:
@@ -199,25 +205,27 @@ def close(context: Context, race: Contest) -> None:
     # Each has its final place, or can no longer rank. A match may end between two rounds.
     for game in tx.all(Game, contest_id=last.id if last and race.opens_at else race.id):
         tx.emit(GameChanged(game.id))
-    for card in tx.all(Card, contest_id=race.id):
-        tx.emit(CardChanged(card.id))
-        for prize in payouts.settle(context, card):
+    for scoreboard in tx.all(Scoreboard, contest_id=race.id):
+        tx.emit(ScoreboardChanged(scoreboard.id))
+        for prize in payouts.pay_out(context, scoreboard):
             _count_round(context, race.match_id or 0, prize)
     tx.emit(RaceClosed(race.id))
 
 
-def daily_card(act: Act) -> Card:
+def daily_scoreboard(act: Act) -> Scoreboard:
     daily = _daily(act)
-    if card := act.tx.find(Card, contest_id=daily.id, chat_id=act.chat.id, topic=act.topic):
-        return card
-    card = _add_card(act, daily)
-    payouts.credit_card(act, card)
-    return card
+    if scoreboard := act.tx.find(
+        Scoreboard, contest_id=daily.id, chat_id=act.chat.id, topic=act.topic
+    ):
+        return scoreboard
+    scoreboard = _add_scoreboard(act, daily)
+    payouts.credit_scoreboard(act, scoreboard)
+    return scoreboard
 
 
 def rank(act: Act, game: Game) -> Game:
     """Give a won contest game its score, if it is a first attempt that was in time."""
-    if game.contest_id is None or game.is_repeat:
+    if game.contest_id is None or game.earns_nothing:
         return game
     contest = act.tx.get(Contest, game.contest_id)
     if contest.day is None:  # so that its end either waits for this win, or is seen here
@@ -227,25 +235,25 @@ def rank(act: Act, game: Game) -> Game:
     games.request_round_check(act, game)
     time = state.time_taken(game)
     if time is None and contest.day is None:  # A race ranks by time, and a daily only breaks ties.
-        games.emit_cards(act.tx, game)
+        games.emit_scoreboards(act.tx, game)
         return game
     tenths = SCORE_BASE - 1 if time is None else time // 100
     first, second = (game.moves, tenths) if contest.day else (tenths, game.moves)
-    games.emit_cards(act.tx, game)
+    games.emit_scoreboards(act.tx, game)
     if len(earlier := queries.best_ranked(act.tx, contest.id, FEW_FINISHERS)) < FEW_FINISHERS:
         for rival in earlier:
             act.tx.emit(GameChanged(rival.id))
     return act.tx.change(game, score=first * SCORE_BASE + second)
 
 
-def _card(act: Act, token: str) -> Card:
-    if (card := state.card_of(act.tx, token)) is None:
+def _scoreboard(act: Act, token: str) -> Scoreboard:
+    if (scoreboard := state.scoreboard_of(act.tx, token)) is None:
         raise DeadLink
-    return card
+    return scoreboard
 
 
 def _race_here(act: Act, race_id: int) -> Contest:
-    is_here = act.tx.find(Card, contest_id=race_id, chat_id=act.chat.id) is not None
+    is_here = act.tx.find(Scoreboard, contest_id=race_id, chat_id=act.chat.id) is not None
     if not is_here or (race := act.tx.find(Contest, id=race_id, day=None)) is None:
         raise ContestOver
     return race
@@ -280,20 +288,24 @@ def _daily(act: Act, day: date | None = None) -> Contest:
     return act.tx.add(Contest(deal_id=deal.id, day=today.isoformat(), ends_at=ends_at))
 
 
-def _add_card(act: Act, contest: Contest) -> Card:
+def _add_scoreboard(act: Act, contest: Contest) -> Scoreboard:
     token = LINK_MARK + secrets.token_hex(12)
     return act.tx.add(
-        Card(contest_id=contest.id, chat_id=act.chat.id, topic=act.topic, token=token)
+        Scoreboard(contest_id=contest.id, chat_id=act.chat.id, topic=act.topic, token=token)
     )
 
 
-def enter(act: Act, contest: Contest, card_id: int | None = None, *, again: bool = False) -> Game:
+def enter(
+    act: Act, contest: Contest, scoreboard_id: int | None = None, *, again: bool = False
+) -> Game:
     """The player's game or result, or else a new game. Only the first attempt will rank."""
     if act.chat.is_group:
         raise NeedsPrivateChat
     attempts = act.tx.all(Game, starter_id=act.known_player.id, contest_id=contest.id)
     if attempts and (last := attempts[-1]).status == "playing":
-        return act.tx.change(last, card_id=last.card_id or card_id, touched_at=act.now)
+        return act.tx.change(
+            last, scoreboard_id=last.scoreboard_id or scoreboard_id, touched_at=act.now
+        )
     if attempts and attempts[0].status == "won" and not again:
         return attempts[0]
     if state.is_waiting(contest) or not (state.is_open(contest, act.now) or again):
@@ -303,8 +315,8 @@ def enter(act: Act, contest: Contest, card_id: int | None = None, *, again: bool
     game = replace(
         games.new_game(act, act.tx.get(Deal, contest.deal_id)),
         contest_id=contest.id,
-        card_id=card_id,
-        is_repeat=again or bool(attempts),
+        scoreboard_id=scoreboard_id,
+        earns_nothing=again or bool(attempts),
     )
-    games.emit_cards(act.tx, game, EntrantMoved)
+    games.emit_scoreboards(act.tx, game, EntrantMoved)
     return games.add_game(act, game, [])

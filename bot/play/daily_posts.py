@@ -1,4 +1,4 @@
-"""The daily puzzle at a time that a chat has set: a card in a group, and a reminder in private."""
+"""The daily puzzle at a time that a chat has set: a scoreboard in a group, and a reminder in private."""
 
 from datetime import datetime, timedelta
 
@@ -8,7 +8,7 @@ from bot.play.act import Act, Context, act_in
 from bot.play.changes import DailyDue, DailyTimeChanged
 from bot.play.refusals import AdminsOnly, InvalidRequest
 from storage import jobs, queries
-from storage.schema import Card, Chat
+from storage.schema import Chat, Scoreboard
 from storage.transaction import Transaction
 
 IGNORED_DAYS = 14
@@ -68,8 +68,8 @@ def post_daily(context: Context, chat_id: int) -> None:
     # A post that downtime has made late is skipped, if the next is for the same puzzle.
     if calendar.day_of(following, context.zone) != today:
         act = act_in(context, chat, chat.daily_topic)
-        card_id = contests.daily_card(act).id if chat.is_group else None
-        tx.emit(DailyDue(chat.id, card_id, chat.daily_posted_at))
+        scoreboard_id = contests.daily_scoreboard(act).id if chat.is_group else None
+        tx.emit(DailyDue(chat.id, scoreboard_id, chat.daily_posted_at))
         tx.change(chat, daily_posted_at=now)
 
 
@@ -79,9 +79,9 @@ def _next_at(context: Context, chat: Chat) -> int:
 
 
 def _was_played(context: Context, chat: Chat) -> bool:
-    """Whether anyone was on yesterday's card. They play in private, so the group may be silent."""
+    """Whether anyone was on yesterday's scoreboard. They play in private, so the group may be silent."""
     tx = context.tx
     daily = state.daily_of(tx, calendar.day_of(context.now, context.zone) - timedelta(1))
-    if daily is None or tx.find(Card, contest_id=daily.id, chat_id=chat.id) is None:
+    if daily is None or tx.find(Scoreboard, contest_id=daily.id, chat_id=chat.id) is None:
         return False
     return bool(queries.first_attempts(tx, daily.id, chat.id))

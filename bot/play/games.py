@@ -6,12 +6,12 @@ from dataclasses import replace
 from bot.play import deals, hints, queue, state
 from bot.play.act import Act, Context
 from bot.play.changes import (
-    CardChanged,
     ClockStarted,
     GameChanged,
     GameReplaced,
     GameStarted,
     GameStopped,
+    ScoreboardChanged,
 )
 from bot.play.deals import DealtPicture, GameOptions
 from bot.play.refusals import (
@@ -65,13 +65,13 @@ def restart(act: Act, game_id: int) -> Game:
     roster = state.seats(act.tx, game) if game.has_roster else []
     challenge = state.challenge_of(act.tx, game)
     act.spend("deals", 1)
-    end(act, act.tx.change(game, is_repeat=True))  # its copy may be given up for the solution
+    end(act, act.tx.change(game, earns_nothing=True))  # its copy may be given up for the solution
     fresh = replace(
         new_game(act, act.tx.get(Deal, game.deal_id)),
         topic=game.topic,
         starter_id=game.starter_id,
         has_roster=game.has_roster,
-        is_repeat=True,
+        earns_nothing=True,
     )
     fresh = add_game(act, fresh, [seat.player_id for seat in roster])
     if challenge:  # the attempt goes on, since a restart equals undoing every slide
@@ -119,7 +119,7 @@ def give_up(act: Act, game_id: int) -> Game:
     queue.disband(act.tx, game)
     _cancel_par(act.tx, game)
     if game.plan is None:
-        jobs.request(act.tx, "plan", game.id, act.now, act.asker)
+        jobs.request(act.tx, "plan", game.id, act.now, act.requester)
     act.tx.emit(GameChanged(game.id))
     return act.tx.change(game, status="given_up", touched_at=act.now)
 
@@ -185,7 +185,7 @@ def new_game(act: Act, deal: Deal) -> Game:
         deal_id=deal.id,
         starter_id=act.player_id,
         board=deal.board,
-        is_repeat=deal.is_pasted,
+        earns_nothing=deal.is_pasted,
         created_at=act.now,
         touched_at=act.now,
     )
@@ -204,14 +204,16 @@ def end(context: Context, game: Game) -> Game:
     jobs.cancel(context.tx, "plan", game.id)
     _cancel_par(context.tx, game)
     context.tx.emit(GameStopped(game.id))
-    emit_cards(context.tx, game)
+    emit_scoreboards(context.tx, game)
     request_round_check(context, game)
     return context.tx.change(game, status="stopped", touched_at=context.now)
 
 
-def emit_cards(tx: Transaction, game: Game, change: Callable[[int], Change] = CardChanged) -> None:
-    for card_id in state.card_ids(tx, game):
-        tx.emit(change(card_id))
+def emit_scoreboards(
+    tx: Transaction, game: Game, change: Callable[[int], Change] = ScoreboardChanged
+) -> None:
+    for scoreboard_id in state.scoreboard_ids(tx, game):
+        tx.emit(change(scoreboard_id))
 
 
 def request_round_check(context: Context, game: Game) -> None:
@@ -237,7 +239,9 @@ def stop_running_game(act: Act) -> None:
 
 def _may_reuse_photo(act: Act, game: Game, deal: Deal) -> bool:
     """Not one that came by a link, nor one that someone has objected to."""
-    is_at_hand = (act.has_posted(deal) or not game.is_repeat) and not _was_objected_to(act, deal)
+    is_at_hand = (act.has_posted(deal) or not game.earns_nothing) and not _was_objected_to(
+        act, deal
+    )
     who = act.chat.who_uploads
     return (
         is_at_hand

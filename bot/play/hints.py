@@ -31,7 +31,7 @@ def take_hint(act: Act, game_id: int, is_sure: bool = True) -> Hint | None:
     board = read_board(game.board)
     plan = game.plan or (exact.solve(board) if board.size == 3 else None)
     if plan is None:
-        jobs.request(act.tx, "plan", game.id, act.now, act.asker)
+        jobs.request(act.tx, "plan", game.id, act.now, act.requester)
         return None
     act.tx.change(game, plan=plan)
     is_first = act.tx.add_if_new(Assist(deal_id=game.deal_id, player_id=act.known_player.id))
@@ -78,4 +78,4 @@ def request_par(act: Act, deal_id: int) -> None:
         path = exact.solve(read_board(deal.board))
         act.tx.change(deal, par=len(path), is_par_fewest=True, solution=path)
     else:
-        jobs.request(act.tx, "par", deal.id, act.now, act.asker)
+        jobs.request(act.tx, "par", deal.id, act.now, act.requester)

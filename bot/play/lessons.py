@@ -26,7 +26,7 @@ def review(act: Act, game_id: int) -> Review:
     is_asked = found.losses is not None or tx.find(Job, kind="review", subject=found.id)
     if not (is_asked or state.secret_for(act, game)):
         act.spend("reviews", 1)
-        jobs.request(tx, "review", found.id, act.now, act.asker)
+        jobs.request(tx, "review", found.id, act.now, act.requester)
     return found
 
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 from bot.base.clock import MINUTE, SECOND
 from bot.play import contests, deals, state
 from bot.play.act import Act, Context, act_in
-from bot.play.changes import CardChanged, CardOpened, MatchCalled, RoundOpened
+from bot.play.changes import MatchCalled, RoundOpened, ScoreboardChanged, ScoreboardOpened
 from bot.play.deals import GameOptions
 from bot.play.refusals import ContestOver
 from storage import jobs, queries
-from storage.schema import Card, Chat, Contest, Deal, Entrant, Match, Player
+from storage.schema import Chat, Contest, Deal, Entrant, Match, Player, Scoreboard
 
 BREAK = 20 * SECOND  # between two rounds
 TIME_TO_SHOW = 30 * SECOND  # whoever has not moved by then is not waited for
@@ -26,20 +26,27 @@ def leave_match(act: Act, match_id: int) -> None:
         tx.change(entrant, front_end=None)
         if not entrant.finishes and state.is_waiting(race):
             tx.remove(Entrant, id=entrant.id)
-        for card in tx.all(Card, contest_id=race.id):
-            tx.emit(CardChanged(card.id))
+        for scoreboard in tx.all(Scoreboard, contest_id=race.id):
+            tx.emit(ScoreboardChanged(scoreboard.id))
 
 
 def advance_round(context: Context, race_id: int, receiving_since: int) -> None:
     """Nobody is a no-show for time in which the bot could not hear them."""
     tx, now = context.tx, context.now
-    race, card = tx.lock(Contest, id=race_id, is_closed=False), tx.find(Card, contest_id=race_id)
-    if race is None or card is None or (match := tx.find(Match, id=race.match_id or 0)) is None:
+    race, scoreboard = (
+        tx.lock(Contest, id=race_id, is_closed=False),
+        tx.find(Scoreboard, contest_id=race_id),
+    )
+    if (
+        race is None
+        or scoreboard is None
+        or (match := tx.find(Match, id=race.match_id or 0)) is None
+    ):
         return
     if race.opens_at is None:
         due_at = min(_ends_at(context, race, receiving_since), now + LOOK_EVERY)
     elif now >= race.opens_at:
-        _open(context, race, card)
+        _open(context, race, scoreboard)
         due_at = now + TIME_TO_SHOW
     else:
         due_at = race.opens_at
@@ -49,10 +56,10 @@ def advance_round(context: Context, race_id: int, receiving_since: int) -> None:
     if due_at > now:
         jobs.schedule(tx, "round_clock", race.id, due_at)
     else:
-        _finish(act_in(context, tx.get(Chat, card.chat_id), card.topic), match, race)
+        _finish(act_in(context, tx.get(Chat, scoreboard.chat_id), scoreboard.topic), match, race)
 
 
-def _open(context: Context, race: Contest, card: Card) -> None:
+def _open(context: Context, race: Contest, scoreboard: Scoreboard) -> None:
     """Those on buttons are sent their boards. A page asks for its own."""
     tx = context.tx
     race = tx.change(race, opens_at=None, ends_at=context.now + (race.minutes or 0) * MINUTE)
@@ -60,9 +67,11 @@ def _open(context: Context, race: Contest, card: Card) -> None:
     for entrant in tx.all(Entrant, match_id=race.match_id or 0, front_end="chat"):
         player = tx.get(Player, entrant.player_id)
         if (chat := state.find_chat(tx, player.telegram_id)) and chat.removed_at is None:
-            contests.enter(act_in(context, chat, player=player), race, card.id)
-    # The first card may be hours up the chat.
-    tx.emit(CardOpened(card.id) if race.round == 1 else CardChanged(card.id))
+            contests.enter(act_in(context, chat, player=player), race, scoreboard.id)
+    # The first scoreboard may be hours up the chat.
+    tx.emit(
+        ScoreboardOpened(scoreboard.id) if race.round == 1 else ScoreboardChanged(scoreboard.id)
+    )
     tx.emit(RoundOpened(race.id))
 
 

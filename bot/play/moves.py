@@ -51,7 +51,7 @@ def slide_tile(act: Act, game_id: int, seen: int, tile: int) -> Moved | Wait:
     board = read_board(game.board)
     if not 1 <= tile <= board.tiles:
         raise NoSuchTile(tile)  # forged, so it earns no place in the queue
-    if wait := _admit(act, game, seen):
+    if wait := _take_turn(act, game, seen):
         return wait
     board.slide(tile)  # raises if it can't
     return _apply(act, game, [board.path_of(tile)], tile=tile)
@@ -59,7 +59,7 @@ def slide_tile(act: Act, game_id: int, seen: int, tile: int) -> Moved | Wait:
 
 def slide_arrow(act: Act, game_id: int, seen: int, arrow: Arrow) -> Moved | Wait:
     game = state.game_in_play(act, game_id)
-    return _admit(act, game, seen) or _apply(act, game, [arrow.value])
+    return _take_turn(act, game, seen) or _apply(act, game, [arrow.value])
 
 
 def type_moves(act: Act, game_id: int, text: str) -> Moved:
@@ -101,7 +101,7 @@ def slide_in_order(act: Act, game_id: int, seen: int, slides: list[str], is_late
         if run == [UNDO]:
             result = _undo(act, game, revision)
         else:
-            result = _admit(act, game, revision) or _apply(act, game, run)
+            result = _take_turn(act, game, revision) or _apply(act, game, run)
         if isinstance(result, Wait):
             return Saved(revision, result)
         # The queue changes a shared game's row too.
@@ -138,13 +138,13 @@ def _undo(act: Act, game: Game, seen: int) -> Moved | Wait:
         raise NothingToUndo
     if not (act.is_one_of(last.player_id, game.starter_id) or act.is_admin()):
         raise NotYourSlide
-    return _admit(act, game, seen) or _apply(act, game, [reverse(last.path)], undone=last)
+    return _take_turn(act, game, seen) or _apply(act, game, [reverse(last.path)], undone=last)
 
 
-def _admit(act: Act, game: Game, seen: int) -> Wait | None:
+def _take_turn(act: Act, game: Game, seen: int) -> Wait | None:
     if seen > game.revision:
         raise InvalidRequest
-    return queue.admit(act, game, seen)
+    return queue.take_turn(act, game, seen)
 
 
 def _apply(
@@ -191,7 +191,7 @@ def _apply(
     )
     may_delay_redraw = act.front_end == "app" and not act.chat.is_group and game.status == "playing"
     tx.emit(SlidInApp(game.id) if may_delay_redraw else GameChanged(game.id))
-    games.emit_cards(tx, game, EntrantMoved)
+    games.emit_scoreboards(tx, game, EntrantMoved)
     if game.status == "playing":
         return Moved(game, tiles_of(before, path), path, queue.count_slide(act, game))
     queue.disband(tx, game)

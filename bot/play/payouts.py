@@ -6,11 +6,10 @@ from typing import Literal
 from bot.base.clock import DAY
 from bot.play import calendar, standings, state
 from bot.play.act import Context
-from bot.play.changes import CardChanged, GameChanged
+from bot.play.changes import GameChanged, ScoreboardChanged
 from bot.play.standings import Prize
 from storage import jobs, queries
 from storage.schema import (
-    Card,
     Chat,
     Contest,
     Credit,
@@ -20,6 +19,7 @@ from storage.schema import (
     Job,
     JobKind,
     Member,
+    Scoreboard,
     Share,
     Total,
 )
@@ -28,25 +28,25 @@ from storage.transaction import Transaction
 Season = Literal["week", "month"]
 
 KEPT_FOR = {"today": 14 * DAY, "week": 14 * DAY, "month": 45 * DAY}
-MOST_CHAMPIONS = 10  # who are level
+MOST_JOINT_CHAMPIONS = 10  # who are level
 _ENDS: dict[Season, JobKind] = {"week": "week_end", "month": "month_end"}
 
 
-def settle_daily(context: Context, card_id: int) -> None:
-    if card := context.tx.find(Card, id=card_id, is_settled=False):
-        settle(context, card)
+def pay_out_daily(context: Context, scoreboard_id: int) -> None:
+    if scoreboard := context.tx.find(Scoreboard, id=scoreboard_id, is_paid_out=False):
+        pay_out(context, scoreboard)
 
 
 def crown(context: Context, chat_id: int, season: Season) -> None:
     """The leaders of the week or month whose last daily has just ceased to rank."""
     tx = context.tx
-    for card in standings.unsettled(tx, chat_id):
-        contest = tx.get(Contest, card.contest_id)
+    for scoreboard in standings.unpaid(tx, chat_id):
+        contest = tx.get(Contest, scoreboard.contest_id)
         if contest.day and not state.can_rank(contest, context.now):
-            settle(context, card)
+            pay_out(context, scoreboard)
     open_day = calendar.day_of(context.now - state.DAILY_GRACE, context.zone)
     key = calendar.period_key(season, _first_day(season, open_day) - timedelta(1))
-    leaders = queries.leaders(tx, chat_id, key, MOST_CHAMPIONS)
+    leaders = queries.leaders(tx, chat_id, key, MOST_JOINT_CHAMPIONS)
     for total in leaders:
         if total.points == leaders[0].points and not total.crowned_at:
             tx.change(total, crowned_at=context.now, expires_at=None)
@@ -83,32 +83,32 @@ def add_points(tx: Transaction, earned: Total) -> None:
 
 
 def credit_player(context: Context, player_id: int) -> None:
-    """Pay their solves of the dailies that still rank, in each group whose card shows them."""
+    """Pay their solves of the dailies that still rank, in each group whose scoreboard shows them."""
     tx = context.tx
     today = calendar.day_of(context.now, context.zone)
     for daily in filter(None, (state.daily_of(tx, today - timedelta(ago)) for ago in (1, 0))):
         if not (_ranked_game(tx, daily, player_id) and state.can_rank(daily, context.now)):
             continue
-        for card in queries.cards_seen_by(tx, daily.id, player_id):
-            _pay_solve(context, daily, card.chat_id, player_id)
-            tx.emit(CardChanged(card.id))
+        for scoreboard in queries.scoreboards_seen_by(tx, daily.id, player_id):
+            _pay_solve(context, daily, scoreboard.chat_id, player_id)
+            tx.emit(ScoreboardChanged(scoreboard.id))
 
 
-def credit_card(context: Context, card: Card) -> None:
-    """A daily's card is new, and members may have played before it."""
-    daily = context.tx.get(Contest, card.contest_id)
-    for game in state.rivals_of(context.tx, card):
+def credit_scoreboard(context: Context, scoreboard: Scoreboard) -> None:
+    """A daily's scoreboard is new, and members may have played before it."""
+    daily = context.tx.get(Contest, scoreboard.contest_id)
+    for game in state.rivals_of(context.tx, scoreboard):
         if game.starter_id and game.score is not None:
-            _pay_solve(context, daily, card.chat_id, game.starter_id)
-    jobs.request(context.tx, "places", card.id, state.ranks_until(daily))
+            _pay_solve(context, daily, scoreboard.chat_id, game.starter_id)
+    jobs.request(context.tx, "places", scoreboard.id, state.ranks_until(daily))
 
 
-def settle(context: Context, card: Card) -> list[Prize]:
-    tx, contest = context.tx, context.tx.get(Contest, card.contest_id)
+def pay_out(context: Context, scoreboard: Scoreboard) -> list[Prize]:
+    tx, contest = context.tx, context.tx.get(Contest, scoreboard.contest_id)
     day, pot = standings.counts_for(context, contest), standings.pot(tx.get(Deal, contest.deal_id))
-    for prize in (prizes := standings.prizes(context, card)):
+    for prize in (prizes := standings.prizes(context, scoreboard)):
         player_id, points = prize.player_id, prize.points
-        award(context, card.chat_id, player_id, points, day, prize.is_alone)
+        award(context, scoreboard.chat_id, player_id, points, day, prize.is_alone)
         is_capped = prize.is_alone and points < pot
         if contest.day is None and (points or is_capped):
             tx.add_if_new(
@@ -116,36 +116,36 @@ def settle(context: Context, card: Card) -> list[Prize]:
                     game_id=prize.game.id, player_id=player_id, points=points, is_capped=is_capped
                 )
             )
-    for each in _cards_in_same_chat(tx, card):
-        tx.change(each, is_settled=True)
+    for each in _scoreboards_in_same_chat(tx, scoreboard):
+        tx.change(each, is_paid_out=True)
     return prizes
 
 
-def add_guest(context: Context, card: Card, player_id: int) -> None:
+def add_guest(context: Context, scoreboard: Scoreboard, player_id: int) -> None:
     """Someone has followed a group's link, so they count in that contest there."""
-    guest = Member(chat_id=card.chat_id, player_id=player_id, guest_of=card.contest_id)
+    guest = Member(chat_id=scoreboard.chat_id, player_id=player_id, guest_of=scoreboard.contest_id)
     if context.tx.ensure(guest, "chat_id", "player_id").guest_of is not None:
-        _credit(context.tx, card.contest_id, card.chat_id, player_id)
+        _credit(context.tx, scoreboard.contest_id, scoreboard.chat_id, player_id)
         credit_player(context, player_id)
 
 
 def strike(context: Context, chat_id: int, player_id: int) -> None:
     """Their points and titles in a chat, and their places in whatever is not settled there."""
     context.tx.remove(Total, chat_id=chat_id, player_id=player_id)
-    for card in context.tx.all(Card, chat_id=chat_id, is_settled=False):
-        strike_place(context.tx, card, player_id)
+    for scoreboard in context.tx.all(Scoreboard, chat_id=chat_id, is_paid_out=False):
+        strike_place(context.tx, scoreboard, player_id)
 
 
-def strike_place(tx: Transaction, card: Card, player_id: int) -> None:
-    contest = tx.get(Contest, card.contest_id)
+def strike_place(tx: Transaction, scoreboard: Scoreboard, player_id: int) -> None:
+    contest = tx.get(Contest, scoreboard.contest_id)
     tx.remove(Entrant, match_id=contest.match_id or 0, player_id=player_id)
     if game := _ranked_game(tx, contest, player_id):
-        tx.change(_credit(tx, contest.id, card.chat_id, player_id), is_struck=True)
+        tx.change(_credit(tx, contest.id, scoreboard.chat_id, player_id), is_struck=True)
         if contest.day is None:  # a daily's game still ranks in other chats
             tx.change(game, score=None)
             tx.emit(GameChanged(game.id))
     if game or contest.match_id:
-        tx.emit(CardChanged(card.id))
+        tx.emit(ScoreboardChanged(scoreboard.id))
 
 
 def _credit(tx: Transaction, contest_id: int, chat_id: int, player_id: int) -> Credit:
@@ -166,8 +166,8 @@ def _pay_solve(context: Context, daily: Contest, chat_id: int, player_id: int) -
         award(context, chat_id, player_id, points, standings.counts_for(context, daily))
 
 
-def _cards_in_same_chat(tx: Transaction, card: Card) -> list[Card]:
-    return tx.all(Card, contest_id=card.contest_id, chat_id=card.chat_id)
+def _scoreboards_in_same_chat(tx: Transaction, scoreboard: Scoreboard) -> list[Scoreboard]:
+    return tx.all(Scoreboard, contest_id=scoreboard.contest_id, chat_id=scoreboard.chat_id)
 
 
 def _first_day(season: Season, day: date) -> date:

@@ -14,11 +14,11 @@ QUESTION_LIFE = 10 * MINUTE
 
 
 def check_may_answer(act: Act, question_id: int) -> Question:
-    """Return an open question of this chat's, if the actor is its asker or an admin."""
+    """Return an open question of this chat's, if the actor is its requester or an admin."""
     question = act.tx.find(Question, id=question_id, chat_id=act.chat.id)
     if question is None:
         raise QuestionOver
-    if question.asker != act.known_player.telegram_id and not act.is_admin():
+    if question.requester != act.known_player.telegram_id and not act.is_admin():
         raise SomeoneElses
     return question
 
@@ -42,13 +42,13 @@ def ask(
 ) -> None:
     """Put a question, in place of any that the actor has left open in this chat."""
     tx = act.tx
-    close_all(tx, tx.all(Question, chat_id=act.chat.id, asker=act.asker))
+    close_all(tx, tx.all(Question, chat_id=act.chat.id, requester=act.requester))
     question = tx.add(
         Question(
             chat_id=act.chat.id,
             topic=act.topic,
             kind=kind,
-            asker=act.asker,
+            requester=act.requester,
             subject=subject,
             user_id=user_id,
             picture_hash=picture_hash,

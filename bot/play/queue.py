@@ -95,7 +95,7 @@ def _shared_game(act: Act, game_id: int) -> Game:
 # Steps for the other modules of play, which check the rules first.
 
 
-def admit(act: Act, game: Game, seen: int) -> Wait | None:
+def take_turn(act: Act, game: Game, seen: int) -> Wait | None:
     """None if the player may move now, having seen revision `seen`. Else they join the queue."""
     if not act.chat.is_group:
         return None

@@ -13,12 +13,11 @@ from bot.play import (
     takedowns,
 )
 from bot.play.act import Act, Context
-from bot.play.changes import CardChanged, GameChanged, RightsChanged, ViewersChanged
+from bot.play.changes import GameChanged, RightsChanged, ScoreboardChanged, ViewersChanged
 from bot.play.deals import drop_photos
 from bot.play.refusals import NeedsPlayer
 from storage import jobs, pruning
 from storage.schema import (
-    Card,
     Chat,
     Clearing,
     Contest,
@@ -32,6 +31,7 @@ from storage.schema import (
     PhotoCopy,
     Player,
     Question,
+    Scoreboard,
     Seat,
     SeenUpdate,
     Total,
@@ -65,9 +65,11 @@ def forget_player(act: Act, message_id: int | None = None) -> Clearing:
         chats.empty(tx, private_chat)
         # Others' photos go too, since no takedown could reach them once the chat is forgotten.
         copies += tx.all(PhotoCopy, chat_id=private_chat.id)
-    questions.close_all(tx, [*tx.all(Question, asker=user_id), *tx.all(Question, user_id=user_id)])
-    for job in tx.all(Job, asker=user_id):
-        tx.change(job, asker=0)
+    questions.close_all(
+        tx, [*tx.all(Question, requester=user_id), *tx.all(Question, user_id=user_id)]
+    )
+    for job in tx.all(Job, requester=user_id):
+        tx.change(job, requester=0)
     if act.player:
         tx.remove(Upload, player_id=act.player.id)
         tx.remove(Player, id=act.player.id)
@@ -105,14 +107,14 @@ def _forget_games(tx: Transaction, player: Player) -> None:
     """Take a player out of every queue, and have whatever shows their name drawn anew."""
     for entrant in tx.all(Entrant, player_id=player.id):
         for race in tx.all(Contest, match_id=entrant.match_id):
-            for card in tx.all(Card, contest_id=race.id):
-                tx.emit(CardChanged(card.id))
+            for scoreboard in tx.all(Scoreboard, contest_id=race.id):
+                tx.emit(ScoreboardChanged(scoreboard.id))
     for seat in tx.all(Seat, player_id=player.id):
         queue.leave(tx, seat)
     for game in tx.all(Game, mover_id=player.id, status="playing"):
         tx.emit(GameChanged(game.id))
     for game in tx.all(Game, starter_id=player.id):
-        games.emit_cards(tx, game)
+        games.emit_scoreboards(tx, game)
     for viewer in tx.all(Viewer, player_id=player.id):
         tx.emit(ViewersChanged(viewer.game_id))
 
@@ -126,10 +128,10 @@ def prune(context: Context) -> bool:
     for game in (abandoned := pruning.abandoned_games(tx, long_ago)):
         tx.remove(Game, id=game.id)
     deal_ids = {game.deal_id for game in abandoned}
-    for card in (cards := pruning.cards_of_past_contests(tx, long_ago)):
-        contest = tx.get(Contest, card.contest_id)
-        tx.remove(Card, id=card.id)
-        tx.remove(Credit, contest_id=contest.id, chat_id=card.chat_id)
+    for scoreboard in (scoreboards := pruning.scoreboards_of_past_contests(tx, long_ago)):
+        contest = tx.get(Contest, scoreboard.contest_id)
+        tx.remove(Scoreboard, id=scoreboard.id)
+        tx.remove(Credit, contest_id=contest.id, chat_id=scoreboard.chat_id)
         tx.remove(Match, id=contest.match_id or 0)
         deal_ids.add(contest.deal_id)
     pruning.remove_unused_deals(tx, deal_ids)
@@ -141,7 +143,7 @@ def prune(context: Context) -> bool:
         pruning.remove_older(tx, Upload, "at", now - UPLOAD_DAYS * DAY),
         pruning.remove_older(tx, Viewer, "until", now),
         pruning.remove_older(tx, Total, "expires_at", now),
-        pruning.remove_settled_messages(tx, long_ago),
+        pruning.remove_idle_messages(tx, long_ago),
         pruning.remove_unplayed_dailies(tx, long_ago),
     )
-    return any((removed, abandoned, cards, photos, *counts))
+    return any((removed, abandoned, scoreboards, photos, *counts))

@@ -21,7 +21,10 @@ ALONE_SHARE = 0.9  # of the useful moves: a friend's one move doesn't make a gam
 def can_earn_points(act: Act, game: Game) -> bool:
     """Whether this player could still earn points by the game."""
     is_assisted = state.is_assisted(act.tx, game.deal_id, act.player_id)
-    return not (is_assisted or game.is_repeat) and standings.pot(act.tx.get(Deal, game.deal_id)) > 0
+    return (
+        not (is_assisted or game.earns_nothing)
+        and standings.pot(act.tx.get(Deal, game.deal_id)) > 0
+    )
 
 
 def record_win(act: Act, game: Game) -> None:
@@ -88,7 +91,7 @@ def _record(tx: Transaction, player_id: int, deal: Deal) -> Record:
 def _share_points(act: Act, game: Game, deal: Deal) -> None:
     if game.contest_id is not None:
         _pay_daily(act, game, act.tx.get(Contest, game.contest_id), standings.pot(deal))
-    elif not game.is_repeat:
+    elif not game.earns_nothing:
         _pay_together(act, game, deal)
 
 
@@ -97,7 +100,7 @@ def _pay_daily(act: Act, game: Game, contest: Contest, points: int) -> None:
     if contest.day and game.starter_id and game.score is not None:
         act.tx.add(Share(game_id=game.id, player_id=game.starter_id, points=points))
         payouts.credit_player(act, game.starter_id)
-        if game.card_id is None:
+        if game.scoreboard_id is None:
             day = standings.counts_for(act, contest)
             payouts.award(act, game.chat_id, game.starter_id, points, day)
 

@@ -8,7 +8,7 @@ from datetime import date
 from bot.play import calendar, state
 from bot.play.act import Context
 from storage import queries
-from storage.schema import Card, Chat, Contest, Credit, Deal, Entrant, Game, Total
+from storage.schema import Chat, Contest, Credit, Deal, Entrant, Game, Scoreboard, Total
 from storage.transaction import Transaction
 
 POINTS_BY_SIZE = {3: 10, 4: 30, 5: 60, 6: 100}
@@ -54,12 +54,12 @@ def counts_for(context: Context, contest: Contest) -> date:
     return date.fromisoformat(contest.day) if contest.day else today
 
 
-def prizes(context: Context, card: Card) -> list[Prize]:
-    """What settling a card now would pay. Whoever never moved a tile has not been beaten."""
-    tx, contest = context.tx, context.tx.get(Contest, card.contest_id)
-    played = [game for game in state.rivals_of(tx, card) if game.revision]
+def prizes(context: Context, scoreboard: Scoreboard) -> list[Prize]:
+    """What settling a scoreboard now would pay. Whoever never moved a tile has not been beaten."""
+    tx, contest = context.tx, context.tx.get(Contest, scoreboard.contest_id)
+    played = [game for game in state.rivals_of(tx, scoreboard) if game.revision]
     scores = sorted(game.score for game in played if game.score is not None)
-    credits = tx.all(Credit, contest_id=contest.id, chat_id=card.chat_id, is_paid=True)
+    credits = tx.all(Credit, contest_id=contest.id, chat_id=scoreboard.chat_id, is_paid=True)
     paid = {credit.player_id for credit in credits}
     solve, day = pot(tx.get(Deal, contest.deal_id)), counts_for(context, contest)
     is_alone = len(played) == 1 and contest.day is None
@@ -68,16 +68,16 @@ def prizes(context: Context, card: Card) -> list[Prize]:
         beaten = len(played) - bisect_right(scores, score)
         points = FOR_EACH_BEATEN * beaten + (0 if player_id in paid else solve)
         if is_alone:
-            points = within_limit(tx, card.chat_id, player_id, points, day)
+            points = within_limit(tx, scoreboard.chat_id, player_id, points, day)
         return Prize(game, player_id, points, is_alone)
 
     return [prize(g, g.starter_id, g.score) for g in played if g.starter_id and g.score is not None]
 
 
-def unsettled(tx: Transaction, chat_id: int) -> list[Card]:
-    """One for each contest, though a daily may have a card in several topics."""
-    cards = tx.all(Card, chat_id=chat_id, is_settled=False)
-    return list({card.contest_id: card for card in cards}.values())
+def unpaid(tx: Transaction, chat_id: int) -> list[Scoreboard]:
+    """One for each contest, though a daily may have a scoreboard in several topics."""
+    scoreboards = tx.all(Scoreboard, chat_id=chat_id, is_paid_out=False)
+    return list({scoreboard.contest_id: scoreboard for scoreboard in scoreboards}.values())
 
 
 def table(
@@ -86,19 +86,19 @@ def table(
     """The leaders of the period that `day` is in, and then the player `own`, if further down."""
     tx, key = context.tx, calendar.period_key(period, day)
     points = Counter[int]()
-    for card in unsettled(tx, chat_id):
-        its_day = counts_for(context, tx.get(Contest, card.contest_id))
+    for scoreboard in unpaid(tx, chat_id):
+        its_day = counts_for(context, tx.get(Contest, scoreboard.contest_id))
         if calendar.period_key(period, its_day) == key:
-            points.update({prize.player_id: prize.points for prize in prizes(context, card)})
+            points.update({prize.player_id: prize.points for prize in prizes(context, scoreboard)})
     totals = queries.leaders(tx, chat_id, key, most)
     totals += queries.totals_of(tx, chat_id, key, [*points, own or 0])
-    settled = {total.player_id: total.points for total in totals}
-    points.update(settled)
+    paid = {total.player_id: total.points for total in totals}
+    points.update(paid)
     best = (+points).most_common(most)
     order = [count for _, count in best]
     places = [Place(order.index(count) + 1, player_id, count) for player_id, count in best]
     if own and (count := points[own]) and own not in dict(best):
-        passing = sum(settled.get(each, 0) <= count < points[each] for each in points)
+        passing = sum(paid.get(each, 0) <= count < points[each] for each in points)
         ahead = queries.count_ahead(tx, chat_id, key, count) + passing
         places.append(Place(ahead + 1, own, count))
     return places

@@ -11,7 +11,6 @@ from storage import queries
 from storage.schema import (
     Assist,
     Bar,
-    Card,
     Challenge,
     Chat,
     Contest,
@@ -19,6 +18,7 @@ from storage.schema import (
     Game,
     Member,
     Record,
+    Scoreboard,
     Seat,
     Slide,
 )
@@ -172,12 +172,16 @@ def open_round(tx: Transaction, game: Game) -> Contest | None:
     return tx.find(Contest, match_id=contest.match_id, is_closed=False)
 
 
-def card_of(tx: Transaction, token: str | None) -> Card | None:
+def scoreboard_of(tx: Transaction, token: str | None) -> Scoreboard | None:
     """Any link of a match leads to its latest round."""
-    if (card := tx.find(Card, token=token) if token else None) is None:
+    if (scoreboard := tx.find(Scoreboard, token=token) if token else None) is None:
         return None
-    latest = latest_round(tx, tx.get(Contest, card.contest_id))
-    return card if latest.id == card.contest_id else tx.find(Card, contest_id=latest.id)
+    latest = latest_round(tx, tx.get(Contest, scoreboard.contest_id))
+    return (
+        scoreboard
+        if latest.id == scoreboard.contest_id
+        else tx.find(Scoreboard, contest_id=latest.id)
+    )
 
 
 def daily_of(tx: Transaction, day: date) -> Contest | None:
@@ -214,18 +218,21 @@ def place(tx: Transaction, game: Game) -> tuple[int, int] | None:
     return ahead + 1, queries.count_ranked(tx, game.contest_id)
 
 
-def rivals_of(tx: Transaction, card: Card) -> list[Game]:
-    """Everyone in a race; of a daily's players, those of the card's group."""
-    contest = tx.get(Contest, card.contest_id)
-    return queries.first_attempts(tx, contest.id, card.chat_id if contest.day else None)
+def rivals_of(tx: Transaction, scoreboard: Scoreboard) -> list[Game]:
+    """Everyone in a race; of a daily's players, those of the scoreboard's group."""
+    contest = tx.get(Contest, scoreboard.contest_id)
+    return queries.first_attempts(tx, contest.id, scoreboard.chat_id if contest.day else None)
 
 
-def card_ids(tx: Transaction, game: Game) -> list[int]:
-    """A contest's game shows on the card that it came by, and in each of its player's groups."""
+def scoreboard_ids(tx: Transaction, game: Game) -> list[int]:
+    """A contest's game shows on the scoreboard that it came by, and in each of its player's groups."""
     if game.contest_id is None or game.starter_id is None:
         return []
-    seen = [card.id for card in queries.cards_seen_by(tx, game.contest_id, game.starter_id)]
-    return sorted({*seen, game.card_id or 0} - {0})
+    seen = [
+        scoreboard.id
+        for scoreboard in queries.scoreboards_seen_by(tx, game.contest_id, game.starter_id)
+    ]
+    return sorted({*seen, game.scoreboard_id or 0} - {0})
 
 
 # Challenges
@@ -233,7 +240,7 @@ def card_ids(tx: Transaction, game: Game) -> list[int]:
 
 def challenge_of(tx: Transaction, game: Game) -> Challenge | None:
     """The one that this game answers."""
-    return tx.find(Challenge, game_id=game.id) if game.is_repeat else None
+    return tx.find(Challenge, game_id=game.id) if game.earns_nothing else None
 
 
 def is_shareable(context: Context, game: Game) -> bool:
@@ -268,7 +275,7 @@ def is_assisted(tx: Transaction, deal_id: int, player_id: int | None) -> bool:
 
 def is_clean_solo(tx: Transaction, game: Game) -> bool:
     """Whether a won game may set its player's records."""
-    is_helped = game.has_undo or game.is_repeat or is_assisted(tx, game.deal_id, game.mover_id)
+    is_helped = game.has_undo or game.earns_nothing or is_assisted(tx, game.deal_id, game.mover_id)
     return game.mover_since == 0 and not is_helped
 
 

@@ -2,10 +2,10 @@
 
 from bot.play import clearings, deals, own_pictures, questions
 from bot.play.act import Act, Context
-from bot.play.changes import CardChanged, GameChanged
+from bot.play.changes import GameChanged, ScoreboardChanged
 from bot.play.refusals import InvalidRequest, NoPhoto, NotYourPhoto, PhotoNotKept, TakenDown
 from storage import jobs, queries
-from storage.schema import Card, Chat, Contest, Deal, Game, OwnPicture, PhotoCopy, Takedown
+from storage.schema import Chat, Contest, Deal, Game, OwnPicture, PhotoCopy, Scoreboard, Takedown
 from storage.transaction import Transaction
 
 RECENT_GAMES = 50  # With no reply, an admin is offered the photos of at least so many games.
@@ -118,8 +118,8 @@ def swap_photos(context: Context, dealt: list[Deal]) -> None:
     for deal in dealt:
         for game in tx.all(Game, deal_id=deal.id):
             tx.emit(GameChanged(game.id))
-        for card in _cards_of(tx, deal):
-            tx.emit(CardChanged(card.id))
+        for scoreboard in _scoreboards_of(tx, deal):
+            tx.emit(ScoreboardChanged(scoreboard.id))
 
 
 def check_not_taken_down(act: Act, square: bytes) -> None:
@@ -148,7 +148,7 @@ def _photos_to_offer(act: Act) -> list[Deal]:
     if _is_admin(act):
         dealt = queries.recent_photo_deals(tx, act.chat.id, act.topic, RECENT_GAMES)
     if not dealt:
-        posted = reversed(tx.all(Deal, poster=act.asker))
+        posted = reversed(tx.all(Deal, poster=act.requester))
         dealt = [d for d in posted if not act.chat.is_group or act.chat.id in _chats_of(tx, d)]
     latest: dict[str, Deal] = {}
     for deal in dealt:
@@ -175,9 +175,9 @@ def _deal_id_of(use: Use) -> int | None:
     return use.id if isinstance(use, Deal) else use.deal_id
 
 
-def _cards_of(tx: Transaction, deal: Deal) -> list[Card]:
+def _scoreboards_of(tx: Transaction, deal: Deal) -> list[Scoreboard]:
     contest = tx.find(Contest, deal_id=deal.id)
-    return tx.all(Card, contest_id=contest.id) if contest else []
+    return tx.all(Scoreboard, contest_id=contest.id) if contest else []
 
 
 def _chats_of(tx: Transaction, use: Use) -> set[int]:
@@ -186,5 +186,5 @@ def _chats_of(tx: Transaction, use: Use) -> set[int]:
         return {use.chat_id}
     if isinstance(use, PhotoCopy):
         return {use.group_id} if use.group_id else set()
-    of_cards = {card.chat_id for card in _cards_of(tx, use)}
-    return of_cards or {game.chat_id for game in tx.all(Game, deal_id=use.id)}
+    of_scoreboards = {scoreboard.chat_id for scoreboard in _scoreboards_of(tx, use)}
+    return of_scoreboards or {game.chat_id for game in tx.all(Game, deal_id=use.id)}

@@ -57,7 +57,7 @@ def receive_own_picture(act: Act, file: SentFile, name: str, is_protected: bool)
 def receive_takedown(act: Act, file: SentFile) -> None:
     """A photo is known by its square, so it must be fetched before it can be asked about."""
     is_admin = act.chat.is_group and act.is_admin()
-    if not (is_admin or file.poster == act.asker):
+    if not (is_admin or file.poster == act.requester):
         raise NotYourPhoto
     upload = _new(act, file, GameOptions())
     _fetch(act, act.tx.add(replace(upload, purpose="take_down" if is_admin else "withdraw")))
@@ -130,7 +130,7 @@ def _fetch(act: Act, upload: Upload, wait: int = 0) -> None:
     if upload.purpose == "play":
         act.spend("photos", 0)  # it counts once it is played
     act.spend("files", 1)
-    jobs.request(act.tx, "photo", upload.id, act.now + wait, act.asker)
+    jobs.request(act.tx, "photo", upload.id, act.now + wait, act.requester)
 
 
 def _first_of(album: str | None, uploads: list[Upload]) -> Upload | None:

@@ -6,7 +6,7 @@ from bot.play.act import Act, Context
 from bot.play.changes import GameChanged, ViewersChanged
 from bot.play.refusals import GameOver, MemberUnknown, NotYoursToSee, StillCompeting
 from storage import queries
-from storage.schema import Card, Contest, Game, Member, Viewer
+from storage.schema import Contest, Game, Member, Scoreboard, Viewer
 
 VIEWER_LIFE = 3 * MINUTE
 PROOF_LASTS = 10 * MINUTE  # So long does a press, or Telegram's word, show that one is in a group.
@@ -21,12 +21,16 @@ def check_may_see(act: Act, game_id: int) -> Game:
         if act.chat.is_group:
             _check_present(act, game)
         return game
-    cards = cards_open_to(act, game.contest_id or 0)
-    if not any(rival.id == game.id for card in cards for rival in state.rivals_of(tx, card)):
+    scoreboards = scoreboards_open_to(act, game.contest_id or 0)
+    if not any(
+        rival.id == game.id
+        for scoreboard in scoreboards
+        for rival in state.rivals_of(tx, scoreboard)
+    ):
         raise NotYoursToSee
     first = tx.all(Game, starter_id=act.known_player.id, contest_id=game.contest_id)[0]
-    is_competing = first.status == "playing" and not first.is_repeat
-    if is_competing and state.can_rank(tx.get(Contest, cards[0].contest_id), act.now):
+    is_competing = first.status == "playing" and not first.earns_nothing
+    if is_competing and state.can_rank(tx.get(Contest, scoreboards[0].contest_id), act.now):
         raise StillCompeting
     return game
 
@@ -49,17 +53,23 @@ def _check_present(act: Act, game: Game) -> None:
         raise MemberUnknown
 
 
-def cards_open_to(act: Act, contest_id: int) -> list[Card]:
+def scoreboards_open_to(act: Act, contest_id: int) -> list[Scoreboard]:
     """Those whose rivals an entrant may see, beginning with the one that they came by."""
     tx, player = act.tx, act.known_player
     if not (attempts := tx.all(Game, starter_id=player.id, contest_id=contest_id)):
         return []
     if tx.get(Contest, contest_id).day:
-        cards = queries.cards_seen_by(tx, contest_id, player.id)
+        scoreboards = queries.scoreboards_seen_by(tx, contest_id, player.id)
     else:
-        cards = tx.all(Card, id=attempts[0].card_id or 0)
-    cards.sort(key=lambda card: (card.id != attempts[0].card_id, card.id))
-    return [card for card in cards if not state.is_barred(tx, player.telegram_id, card.chat_id)]
+        scoreboards = tx.all(Scoreboard, id=attempts[0].scoreboard_id or 0)
+    scoreboards.sort(
+        key=lambda scoreboard: (scoreboard.id != attempts[0].scoreboard_id, scoreboard.id)
+    )
+    return [
+        scoreboard
+        for scoreboard in scoreboards
+        if not state.is_barred(tx, player.telegram_id, scoreboard.chat_id)
+    ]
 
 
 def note_viewer(act: Act, game_id: int, viewer_id: int | None) -> int:

@@ -12,7 +12,7 @@ from bot.texts import wording
 from bot.texts.language import N_, Language
 from bot.texts.markup import dotted, lines, name_of, plain
 from storage import queries
-from storage.schema import Card, Challenge, Chat, Contest, Credit, Deal, Game, Match, Share
+from storage.schema import Challenge, Chat, Contest, Credit, Deal, Game, Match, Scoreboard, Share
 from storage.transaction import Transaction
 
 MOST_CREDITS = 15
@@ -91,8 +91,10 @@ def photo_warning(say: Language) -> Markup:
 def _so_far(context: Context, say: Language, game: Game, race: Contest) -> Markup | None:
     if race.day or game.score is None:
         return None
-    cards = context.tx.all(Card, contest_id=race.id, is_settled=False)
-    prizes = (prize for card in cards for prize in standings.prizes(context, card))
+    scoreboards = context.tx.all(Scoreboard, contest_id=race.id, is_paid_out=False)
+    prizes = (
+        prize for scoreboard in scoreboards for prize in standings.prizes(context, scoreboard)
+    )
     points = sum(prize.points for prize in prizes if prize.game.id == game.id)
     return say("{points} so far", points=wording.points(say, points)) if points else None
 
@@ -100,7 +102,7 @@ def _so_far(context: Context, say: Language, game: Game, race: Contest) -> Marku
 def _why_no_points(say: Language, game: Game, deal: Deal) -> Markup | None:
     if deal.is_pasted:
         return say("A pasted position earns no points")
-    if game.is_repeat:
+    if game.earns_nothing:
         return say("Practice earns no points or place")
     if deal.level == "easy" and game.contest_id:
         return say("On easy, only places earn points")
@@ -158,7 +160,7 @@ def _contest(
         rank = say(text, place=place[0], all=place[1])
     elif tx.find(Credit, contest_id=contest.id, player_id=game.starter_id or 0, is_struck=True):
         rank = say("Struck from the table")
-    elif game.is_repeat:
+    elif game.earns_nothing:
         rank = None
     elif game.is_time_unknown and contest.day is None:
         rank = say("Unranked: a race goes by time")

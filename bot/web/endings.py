@@ -1,4 +1,4 @@
-"""What a page may ask of a game that has ended: its lesson, and a challenge on it."""
+"""What a page may ask of a game that has ended: its review, and a challenge on it."""
 
 from collections.abc import Callable
 
@@ -14,14 +14,14 @@ from bot.web.views import Json
 from storage.schema import Deal
 
 
-def lesson(act: Act, game_id: int) -> Json:
+def review(act: Act, game_id: int) -> Json:
     """The page asks again while it `is_pending`."""
     review, game = play.review(act, game_id), state.game_here(act, game_id)
     is_secret = bool(state.secret_for(act, game))
     deal = act.tx.get(Deal, game.deal_id) if is_secret else play.find_solution(act, game_id)
     start = read_board(deal.board)
     return {
-        "lesson": {
+        "review": {
             "start": start.cells,
             "own": review.path,
             "solution": None if is_secret else deal.solution,

@@ -42,8 +42,8 @@ def topics_of(heard: Iterable[Change]) -> list[str]:
                 topics.append(f"chat {chat_id}")
             case changes.GameChanged() | changes.ViewersChanged() | changes.ClockStarted():
                 topics.append(f"game {change.game_id}")
-            case changes.CardChanged() | changes.EntrantMoved():
-                topics.append(f"card {change.card_id}")
+            case changes.ScoreboardChanged() | changes.EntrantMoved():
+                topics.append(f"scoreboard {change.scoreboard_id}")
             case changes.RightsChanged(user_id):
                 topics.append(f"user {user_id}")
     return list(dict.fromkeys(topics))
@@ -116,7 +116,7 @@ class Hub:
                     logs.report("Updating pages", error)
                     self._stale[topic].update(waiting)
                     await sleep(SECOND)
-                if topic.startswith("card"):
+                if topic.startswith("scoreboard"):
                     await sleep(TABLE_GAP)
         finally:
             del self._stale[topic]

@@ -13,13 +13,13 @@ from bot.texts.refusals import reason
 from storage.schema import Level
 
 MOST_BYTES = 8192
-MOST_SLIDES = 100
+MOST_SLIDES_IN_A_REQUEST = 100
 
 Number = Annotated[int, Meta(ge=0, lt=2**53)]
 Size = Literal[3, 4, 5, 6]
 Slide = Annotated[str, Meta(pattern=r"\A([LUDR]{1,6}|undo)\Z")]
 # The player's current game, the gallery, today's puzzle or that of so many days ago, a game by its
-# id, or a card by its token.
+# id, or a scoreboard by its token.
 Target = Annotated[
     str, Meta(pattern=r"\A(|gallery|daily|past_[0-9]{1,2}|g[0-9]{1,15}|c_[0-9a-f]{1,40})\Z")
 ]
@@ -46,7 +46,7 @@ class Open(Request):
 class Slides(Request):
     game: Number
     seen: Number
-    slides: Annotated[list[Slide], Meta(min_length=1, max_length=MOST_SLIDES)]
+    slides: Annotated[list[Slide], Meta(min_length=1, max_length=MOST_SLIDES_IN_A_REQUEST)]
     is_late: bool = False
 
 
@@ -76,7 +76,7 @@ class Start(Request):
     replacing: Number = 0
 
 
-class Lesson(Request):
+class Review(Request):
     pass
 
 
@@ -88,7 +88,7 @@ class Ping(Request):
     pass
 
 
-AnyRequest = Hello | Open | Slides | Seen | Hint | Do | Again | Start | Lesson | Challenge | Ping
+AnyRequest = Hello | Open | Slides | Seen | Hint | Do | Again | Start | Review | Challenge | Ping
 _decoder: msgspec.json.Decoder[AnyRequest] = msgspec.json.Decoder(AnyRequest)
 
 

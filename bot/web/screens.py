@@ -64,5 +64,9 @@ def _topics(act: Act, game: Game | None) -> list[str]:
         return topics
     if game.contest_id is None:
         return [*topics, f"game {game.id}", f"chat {game.chat_id}"]
-    cards = play.cards_open_to(act, game.contest_id)
-    return [*topics, f"game {game.id}", *(f"card {card.id}" for card in cards[:1])]
+    scoreboards = play.scoreboards_open_to(act, game.contest_id)
+    return [
+        *topics,
+        f"game {game.id}",
+        *(f"scoreboard {scoreboard.id}" for scoreboard in scoreboards[:1]),
+    ]

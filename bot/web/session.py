@@ -124,8 +124,8 @@ class Session:
                 hint = await self._on_game(play.take_hint, is_sure)
                 if hint:
                     return {"tile": hint.tile, "text": plain(wording.hint(self._say, hint))}
-            case protocol.Lesson():
-                return await self._on_game(endings.lesson)
+            case protocol.Review():
+                return await self._on_game(endings.review)
             case protocol.Challenge(is_sure=is_sure):
                 return await self._on_game(
                     endings.challenge, is_sure, self._say, self._access.deep_link

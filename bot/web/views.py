@@ -20,7 +20,7 @@ from bot.texts.language import Language
 from bot.texts.markup import dotted, lines, plain, quoted
 from bot.texts.refusals import reason
 from storage import queries
-from storage.schema import Card, Chat, Contest, Deal, Entrant, Game, Match, Viewer
+from storage.schema import Chat, Contest, Deal, Entrant, Game, Match, Scoreboard, Viewer
 from storage.transaction import Transaction
 
 Json = dict[str, Any]
@@ -95,7 +95,9 @@ def _game(context: Context, say: Language, game_id: int) -> Json:
     deal, chat = tx.get(Deal, game.deal_id), tx.get(Chat, game.chat_id)
     contest = tx.get(Contest, game.contest_id) if game.contest_id else None
     challenge = state.challenge_of(tx, game)
-    is_fresh = game.revision == 0 and game.status == "playing" and not (contest or game.is_repeat)
+    is_fresh = (
+        game.revision == 0 and game.status == "playing" and not (contest or game.earns_nothing)
+    )
     return {
         "type": "game",
         "target": target,
@@ -143,13 +145,17 @@ def _match(tx: Transaction, say: Language, race: Contest) -> Json | None:
     if (match := tx.find(Match, id=race.match_id or 0)) is None:
         return None
     latest, leaders = state.latest_round(tx, race), standings.of_match(tx, match.id)[:MOST_LEADERS]
-    card = None if latest.is_closed or latest.id == race.id else tx.find(Card, contest_id=latest.id)
+    scoreboard = (
+        None
+        if latest.is_closed or latest.id == race.id
+        else tx.find(Scoreboard, contest_id=latest.id)
+    )
     return {
         "title": plain(wording.round_name(say, race, match) if match.rounds > 1 else say("Race")),
         "standings": [wording.place_row(tx, say, each).striptags() for each in leaders],
         "joined": sum(bool(each.front_end) for each in tx.all(Entrant, match_id=match.id)),
         "opens_at": latest.opens_at,
-        "next": card and card.token,
+        "next": scoreboard and scoreboard.token,
         "is_over": latest.is_closed,
     }
 
@@ -158,7 +164,7 @@ def _entrant(context: Context, say: Language, game: Game, contest: Contest) -> J
     return {
         "player": game.starter_id,
         "name": _named(say, queries.names(context.tx, [game.starter_id]), game.starter_id),
-        "is_repeat": game.is_repeat,
+        "earns_nothing": game.earns_nothing,
     }
 
 
@@ -201,10 +207,10 @@ def next_game(context: Context, chat_id: int, readers: list[Reader]) -> list[Jso
     return [{"type": "next", "game": by_topic.get(reader.topic)} for reader in readers]
 
 
-def rivals(context: Context, card_id: int, readers: list[Reader]) -> list[Json]:
+def rivals(context: Context, scoreboard_id: int, readers: list[Reader]) -> list[Json]:
     """Progress, and no tiles. However many have entered, each reader gets a screenful."""
-    tx, card = context.tx, context.tx.find(Card, id=card_id)
-    games = state.rivals_of(tx, card) if card else []
+    tx, scoreboard = context.tx, context.tx.find(Scoreboard, id=scoreboard_id)
+    games = state.rivals_of(tx, scoreboard) if scoreboard else []
     placed = {game.id: read_board(game.board).placed for game in games}
     games.sort(key=lambda g: (g.score is None, g.score, g.status != "playing", -placed[g.id], g.id))
     names = queries.names(tx, (game.starter_id for game in games))
@@ -229,7 +235,7 @@ def rivals(context: Context, card_id: int, readers: list[Reader]) -> list[Json]:
 
     @cache
     def match(say: Language) -> Json | None:
-        return _match(tx, say, tx.get(Contest, card.contest_id)) if card else None
+        return _match(tx, say, tx.get(Contest, scoreboard.contest_id)) if scoreboard else None
 
     def table(reader: Reader) -> Json:
         own = index_of.get(reader.player_id, 0)
@@ -246,4 +252,4 @@ def _named(say: Language, names: dict[int | None, str], player_id: int | None) -
 
 
 View = Callable[[Context, int, list[Reader]], list[Json]]
-VIEWS: dict[str, View] = {"game": game, "card": rivals, "chat": next_game}
+VIEWS: dict[str, View] = {"game": game, "scoreboard": rivals, "chat": next_game}

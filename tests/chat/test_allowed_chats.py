@@ -3,7 +3,7 @@ import math
 
 import pytest
 
-from storage.schema import Card, Chat, Game, Player
+from storage.schema import Chat, Game, Player, Scoreboard
 from tests.support import databases
 from tests.support.telegram import faults
 
@@ -125,14 +125,14 @@ async def test_an_ended_races_link_lets_nobody_back_in(world, group):
 async def test_an_open_link_lets_nobody_back_in_who_was_kicked(world, group, is_announced):
     await allow(world, group)
     await group.send("/race")
-    card, owl = group.last, await group.follow_link(by=world.owl)
+    scoreboard, owl = group.last, await group.follow_link(by=world.owl)
     if is_announced:
         world.telegram.kick(world.fox, world.owl, group.chat)
         await group.wait()
     else:
         group.chat.outsiders[world.owl] = "kicked"
         await asyncio.sleep(60)
-    await group.follow_link(by=world.owl, on=card)
+    await group.follow_link(by=world.owl, on=scoreboard)
     await owl.wait(2)
     assert PRIVATE in owl.last.text and await owl.tap("⬇️") == PRIVATE
     world.telegram.inject(faults.refused("CHAT_ADMIN_REQUIRED"), "getChatMember", times=math.inf)
@@ -144,7 +144,7 @@ async def test_a_forwarded_link_does_not_open_the_app_to_a_stranger(world, app, 
     await group.send("/race")
     await app.start(allowed_chats=frozenset([group.chat.id]))
     group.chat.outsiders[world.hare] = "left"
-    token = world.rows(Card)[0].token
+    token = world.rows(Scoreboard)[0].token
     stranger, member = [await app.open(user, token) for user in (world.hare, world.owl)]
     assert stranger.opened["refusal"] == "ChatNotAllowed" and "refusal" not in member.opened
     assert not world.rows(Player, telegram_id=world.hare.id)
@@ -153,9 +153,9 @@ async def test_a_forwarded_link_does_not_open_the_app_to_a_stranger(world, app, 
 async def test_if_telegram_will_not_say_a_link_needs_a_command_in_its_group(world, group):
     await allow(world, group)
     await group.send("/race")
-    card = group.last
+    scoreboard = group.last
     world.telegram.inject(faults.refused("CHAT_ADMIN_REQUIRED"), "getChatMember", times=math.inf)
     owl = await group.follow_link(by=world.owl)
     assert "Send me any command there" in owl.last.text and not owl.boards
     await group.send("/help", by=world.owl)
-    assert (await group.follow_link(by=world.owl, on=card)).boards
+    assert (await group.follow_link(by=world.owl, on=scoreboard)).boards

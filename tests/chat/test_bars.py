@@ -5,7 +5,7 @@ import pytest
 
 from bot.cli import players
 from bot.settings import SetupError
-from storage.schema import Bar, Card, Game, Player
+from storage.schema import Bar, Game, Player, Scoreboard
 from tests.support.boards import open_topic
 from tests.support.world import NEAR_THE_END
 
@@ -124,7 +124,7 @@ async def test_a_strike_shows_its_object_and_can_be_cancelled(world, group, word
     assert late.answer.text == "That question is closed." and seen[0] not in group.messages
 
 
-async def test_a_question_lapses_and_its_askers_rights_are_checked_again(world, group):
+async def test_a_question_lapses_and_its_requesters_rights_are_checked_again(world, group):
     await group.start_game(position=NEAR_THE_END)
     await group.solve(by=world.owl)
     await group.send("/strike Owl")
@@ -170,7 +170,7 @@ async def test_a_reply_to_nobodys_message_is_not_taken_for_no_reply(world, group
 async def test_a_bar_ends_the_open_pages_that_it_covers(world, app, group, slidebot):
     await group.start_game()
     await group.send("/race")
-    token = world.rows(Card)[0].token
+    token = world.rows(Scoreboard)[0].token
     pages = [await app.open(world.owl, target) for target in (group.game, token, "gallery")]
     await group.send("/bar Owl")
     assert [page.goodbye for page in pages] == ["Barred", "Barred", None]

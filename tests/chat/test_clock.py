@@ -37,11 +37,11 @@ async def test_boards_and_replies_go_on(world, group, step_back):
 
 async def test_a_race_keeps_its_length_and_ranks_only_known_times(world, group, step_back):
     await group.send("/race easy 1m")
-    card, owl = group.last, await group.follow_link(by=world.owl)
+    scoreboard, owl = group.last, await group.follow_link(by=world.owl)
     await asyncio.sleep(20)
     await step_back()
     await asyncio.sleep(10)
-    assert "ends at 11:01" in card.text
+    assert "ends at 11:01" in scoreboard.text
     await owl.solve()
     assert "No time" in owl.board.text and "Unranked: a race goes by time" in owl.board.text
     await (await group.follow_link(by=world.bear)).solve()
@@ -88,13 +88,16 @@ async def test_a_restart_alone_leaves_a_game_its_time(world, chat):
 
 async def test_the_daily_still_ranks_by_moves_but_an_unknown_time_wins_no_tie(world, group):
     await group.send("/daily")
-    card, owl = group.last, await group.follow_link(by=world.owl)
+    scoreboard, owl = group.last, await group.follow_link(by=world.owl)
     await asyncio.sleep(5)
     world.step_clock_back(5)
     await owl.solve()
     await (await group.follow_link(by=world.bear)).solve(pause=1)
     await group.wait(3)
-    assert "🥇 Bear" in card.text and f"🥈 Owl · {owl.game.moves} moves\n" in card.text + "\n"
+    assert (
+        "🥇 Bear" in scoreboard.text
+        and f"🥈 Owl · {owl.game.moves} moves\n" in scoreboard.text + "\n"
+    )
 
 
 async def test_a_turn_still_runs_out(world, group, step_back):

@@ -57,13 +57,13 @@ async def test_a_group_sees_only_its_own_players(world, chat, group):
     await solve_daily(chat)
     await solve_daily(world.private(world.hare))
     await group.send("/daily")
-    card = group.last
+    scoreboard = group.last
     await (await group.follow_link(by=world.owl)).solve(pause=1)
     await group.wait()
-    assert [line[:5] for line in card.text.splitlines()[3:]] == ["🥇 Fox", "🥈 Owl"]
+    assert [line[:5] for line in scoreboard.text.splitlines()[3:]] == ["🥇 Fox", "🥈 Owl"]
     await world.skip_days(0.5)
-    assert "Finished" in card.text
-    await group.tap("Daily", on=card)
+    assert "Finished" in scoreboard.text
+    await group.tap("Daily", on=scoreboard)
     assert "Jun 16" in group.last.text
 
 
@@ -96,7 +96,9 @@ async def test_commands_follow_the_board_that_was_last_opened(chat):
     assert (chat.game.contest_id, chat.game.moves) == (None, 1)
 
 
-async def test_a_daily_begun_in_private_scores_for_the_card_that_resumes_it(world, chat, group):
+async def test_a_daily_begun_in_private_scores_for_the_scoreboard_that_resumes_it(
+    world, chat, group
+):
     await chat.send("/daily")
     await group.send("/daily")
     await (await group.follow_link()).solve()
@@ -111,7 +113,7 @@ async def test_a_daily_left_for_days_no_longer_ranks(world, chat):
     assert "🔥" not in chat.board.text
 
 
-async def test_a_forwarded_link_puts_a_stranger_on_that_days_card_only(world, group):
+async def test_a_forwarded_link_puts_a_stranger_on_that_days_scoreboard_only(world, group):
     await group.send("/daily")
     stranger = await group.follow_link(by=world.hare)
     await stranger.solve()
@@ -143,6 +145,6 @@ async def test_past_dailies_are_practice_and_stats_keep_the_longest_streak(world
     stats = await chat.send("/stats")
     assert "Longest streak: 2" in stats and "🔥" not in stats
     await chat.send("/daily 15.06.2026")
-    assert (chat.deal.id, chat.game.is_repeat) == (first.id, True)
+    assert (chat.deal.id, chat.game.earns_nothing) == (first.id, True)
     for day in ("2026-05-01", "2026-06-19"):
         assert "last 30 days" in await chat.send(f"/daily {day}")

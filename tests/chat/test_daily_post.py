@@ -14,7 +14,7 @@ from tests.support.telegram.flood import Window
 
 
 def posts(room):
-    """When each card or reminder was sent."""
+    """When each scoreboard or reminder was sent."""
     marks = ("🧩 Daily", "📅 Today")
     sent = (call for call in room.telegram.writes(room.chat) if call.method.startswith("send"))
     return [

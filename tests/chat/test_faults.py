@@ -198,7 +198,7 @@ async def test_a_move_is_drawn_after_an_hour_without_telegram(world, board):
 
 
 async def test_an_edit_that_always_fails_is_given_up_until_someone_plays(world, board, monkeypatch):
-    monkeypatch.setattr("bot.chat.messages.settle.MOST_FAILURES", 4)
+    monkeypatch.setattr("bot.chat.messages.outcomes.MOST_FAILURES", 4)
     broken = world.telegram.inject(faults.SERVER_RESTART, times=math.inf)
     await shuttle(board, 1, every=120)
     assert broken.hits == 5

@@ -9,7 +9,7 @@ import pytest
 
 from bot.puzzle.board import Board
 from bot.puzzle.solver import Effort, solve
-from storage.schema import Card, Chat, Player, Total
+from storage.schema import Chat, Player, Scoreboard, Total
 
 pytestmark = pytest.mark.slow
 
@@ -53,14 +53,14 @@ async def test_a_fortnight_of_dailies_matches_and_restarts(world, app, group):
             await asyncio.sleep(15)
         assert group.last.text.startswith(f"🧩 Daily puzzle, Jun {day.day}")
         assert group.chat.pinned == {group.last.id}
-        ranked, token = rng.sample(members, rng.randint(5, 14)), world.rows(Card)[-1].token
+        ranked, token = rng.sample(members, rng.randint(5, 14)), world.rows(Scoreboard)[-1].token
         await (await group.follow_link("on buttons", by=ranked[0])).solve()
         for detours, user in enumerate(ranked[1:], 1):
             await finish(app, user, rng.choice([token, "daily"]), detours)
         earn(day, ranked, 20)
         if day.weekday() == 4:
             await group.send("/race 2 rounds in 1m", by=members[0])
-            token, (absent, *racers) = world.rows(Card)[-1].token, rng.sample(members, 9)
+            token, (absent, *racers) = world.rows(Scoreboard)[-1].token, rng.sample(members, 9)
             await group.follow_link("Join on buttons", by=absent)
             for user in racers:
                 await (await app.open(user, token)).close()

@@ -8,7 +8,7 @@ import pytest
 
 from bot.chat.routes import BUTTONS, COMMANDS
 from bot.puzzle.notation import read_board
-from storage.schema import Card, Deal, Game, Slide
+from storage.schema import Deal, Game, Scoreboard, Slide
 from tests.support.mutations import mutate_bytes, mutate_fields, mutate_json
 from tests.support.ports import PUBLIC_URL
 
@@ -60,15 +60,15 @@ async def test_every_press_is_answered_whatever_its_data(world, chat, rounds):
 async def test_only_the_true_link_joins_a_race(world, group, rounds):
     rng, owl = Random(rounds), world.private(world.owl)
     await group.send("/race 24h")
-    (card,) = world.rows(Card)
+    (scoreboard,) = world.rows(Scoreboard)
     for _ in range(rounds):
-        parameter = "".join(mutate_fields(rng, card.token, "0123456789abcdefABCDEF_-"))
-        if "".join(filter(str.isprintable, parameter)).strip() != card.token:
+        parameter = "".join(mutate_fields(rng, scoreboard.token, "0123456789abcdefABCDEF_-"))
+        if "".join(filter(str.isprintable, parameter)).strip() != scoreboard.token:
             writes = len(world.telegram.writes(owl.chat))
             await owl.send(f"/start {parameter}")
             assert len(world.telegram.writes(owl.chat)) > writes, parameter
     assert not world.rows(Game)
-    await owl.send(f"/start {card.token}")
+    await owl.send(f"/start {scoreboard.token}")
     assert owl.boards
 
 

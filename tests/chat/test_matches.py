@@ -24,13 +24,15 @@ async def next_boards(*rooms):
 @pytest.mark.slow
 async def test_a_match_runs_from_its_countdown_to_its_podium_through_restarts(world, group):
     await group.send("/race 3 rounds easy 12:03")
-    card = group.last
-    assert card.text.startswith("🏁 Match of 3 rounds · 3×3 · easy\nFastest wins · starts at 12:03")
+    scoreboard = group.last
+    assert scoreboard.text.startswith(
+        "🏁 Match of 3 rounds · 3×3 · easy\nFastest wins · starts at 12:03"
+    )
     owl, bear, hare = await join(group, world.owl, world.bear, world.hare)
     assert "Your board will come here.\nStart: at 12:03" in owl.last.text and not world.rows(Game)
     await world.restart(down_for=20)
     await asyncio.sleep(100)
-    assert "Joined: 3" in card.text
+    assert "Joined: 3" in scoreboard.text
     assert group.last.text == "🏁 Get ready!\nStart: at 12:03 UTC\nOwl, Bear, Hare"
     assert hare.last.text.startswith("🏁 Get ready!")
     for number, order in enumerate([(owl, bear), (bear, owl), (bear, owl)], 1):

@@ -413,10 +413,10 @@ async def test_a_protected_photo_is_not_taken_out_by_a_race(world, group):
 
 async def test_a_poster_who_stops_a_race_takes_their_photo_off_every_board(world, group):
     await group.send("/race", reply_to=world.telegram.send_photo(world.owl, group.chat, CAT))
-    card, racer = group.last, await group.follow_link(by=world.bear)
+    scoreboard, racer = group.last, await group.follow_link(by=world.bear)
     assert not world.rows(Player, telegram_id=world.owl.id)
     await group.send("/stop race", by=world.owl)
-    assert difference(card.file.data, CAT) > photos.TOLERANCE
+    assert difference(scoreboard.file.data, CAT) > photos.TOLERANCE
     assert not shows(racer, CAT)
     assert racer.pictured == racer.position
 

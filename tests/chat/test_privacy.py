@@ -34,7 +34,7 @@ async def test_a_forgotten_player_is_in_no_row_and_others_play_on(world, group, 
     pangolin = telegram.add_user("Pangolin")
     private = world.private(pangolin)
     await group.send("/race easy", by=pangolin)
-    card = group.last
+    scoreboard = group.last
     await (await group.follow_link(by=pangolin)).solve()
     await private.send("/daily")
     await private.solve()
@@ -62,7 +62,7 @@ async def test_a_forgotten_player_is_in_no_row_and_others_play_on(world, group, 
     assert all("are deleted" in press.answer.text for press in presses)
     for trace in ("Pangolin", str(pangolin.id), "a private remark"):
         assert trace not in everything_stored(world)
-        assert trace not in caplog.text + card.text + group.board.text
+        assert trace not in caplog.text + scoreboard.text + group.board.text
     assert own_photos.isdisjoint(picture.hash for picture in world.rows(StoredPicture))
     assert group.pictured == position
     await group.solve(by=world.owl)

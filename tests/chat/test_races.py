@@ -14,12 +14,15 @@ def standings(message):
 
 async def test_three_players_race_on_one_deal_each_against_their_own_clock(world, group):
     await group.send("/race easy reef 30m")
-    card = group.last
-    assert "ends at 12:30 UTC" in card.text
-    (countdown,) = [each for each in card.content.entities if each["type"] == "date_time"]
-    assert (countdown["unix_time"], countdown["date_time_format"]) == (card.at // 1000 + 1800, "r")
+    scoreboard = group.last
+    assert "ends at 12:30 UTC" in scoreboard.text
+    (countdown,) = [each for each in scoreboard.content.entities if each["type"] == "date_time"]
+    assert (countdown["unix_time"], countdown["date_time_format"]) == (
+        scoreboard.at // 1000 + 1800,
+        "r",
+    )
     owl = await group.follow_link(by=world.owl)
-    assert difference(card.file.data, owl.square) < 2
+    assert difference(scoreboard.file.data, owl.square) < 2
     assert owl.board.file.kind == "photo"
     dealt = owl.pictured
     moves = await owl.solve(pause=1)
@@ -28,7 +31,7 @@ async def test_three_players_race_on_one_deal_each_against_their_own_clock(world
     assert bear.pictured == hare.pictured == dealt
     await bear.solve(pause=0.2)
     await group.wait()
-    assert standings(card) == [
+    assert standings(scoreboard) == [
         f"🥇 Bear · {2.2 + 0.2 * (moves - 1):.1f}s · {moves} moves".replace(".0s", "s"),
         f"🥈 Owl · {1.1 + moves - 1:.1f}s · {moves} moves",
         "Playing now: 1",
@@ -63,23 +66,23 @@ async def test_a_clock_starts_only_when_its_board_has_arrived(world, group):
 
 async def test_the_deadline_survives_a_restart_and_late_finishers_are_unranked(world, group):
     await group.send("/race easy 4")
-    card = group.last
+    scoreboard = group.last
     owl, bear = [await group.follow_link(by=player) for player in (world.owl, world.bear)]
     await owl.solve()
     await world.restart(down_for=300)
     await asyncio.sleep(270)
-    assert group.last is card
+    assert group.last is scoreboard
     await asyncio.sleep(30)
     assert group.last.text.startswith("🏁 The race is over")
     assert [line[:5] for line in standings(group.last)] == ["🥇 Owl"]
-    assert not card.labels
+    assert not scoreboard.labels
     assert owl.board.text.endswith("Place 1 of 1\n🥇 Owl won")
     assert bear.board.text.startswith("Practice")
     await owl.tap("Practise")
-    assert owl.game.is_repeat
+    assert owl.game.earns_nothing
     await bear.solve()
     assert "Unranked" in bear.board.text
-    assert "Bear" not in card.text
+    assert "Bear" not in scoreboard.text
     await group.tap("Rematch", by=world.bear)
     assert group.last.text.startswith("🏁 Race · 4×4 · easy\nFastest wins · ends at 12:20 UTC")
     assert await group.tap("Rematch") == "A race is already going here."
@@ -97,7 +100,7 @@ async def test_a_race_is_ended_by_its_starter_or_an_admin(world, group, ender):
     assert sum("The race is over" in message.text for message in group.messages) == 1
 
 
-async def test_board_brings_the_card_down_too(group):
+async def test_board_brings_the_scoreboard_down_too(group):
     await group.send("/race")
     await group.start_game()
     old = set(group.messages[1:])
@@ -117,11 +120,13 @@ async def test_bad_lengths_are_named(group):
 
 async def test_a_private_race_is_a_challenge_that_survives_forwarding(world, chat):
     await chat.send("/race easy")
-    card = chat.last
-    forwarded = world.telegram.forward(world.fox, world.telegram.private_chat(world.owl), card)
+    scoreboard = chat.last
+    forwarded = world.telegram.forward(
+        world.fox, world.telegram.private_chat(world.owl), scoreboard
+    )
     owl = await chat.follow_link(by=world.owl, on=forwarded)
     await owl.solve()
-    assert standings(card)[0].startswith("🥇 Owl")
+    assert standings(scoreboard)[0].startswith("🥇 Owl")
     assert await chat.send("/race") == "A race is already going here."
     await chat.confirm("End the race")
     await chat.wait()
@@ -219,10 +224,10 @@ async def test_contests_and_the_table_survive_an_upgrade(world):
 @pytest.mark.slow
 async def test_two_hundred_racers_fit_the_flood_limit_and_a_caption(world, group):
     await group.send("/race easy")
-    card, telegram = group.last, world.telegram
+    scoreboard, telegram = group.last, world.telegram
     racers = [world.private(telegram.add_user("🐾" * 64)) for _ in range(200)]
     for racer in racers:
-        telegram.open_link(racer.user, card.button("▶️ Play on my own board")["url"])
+        telegram.open_link(racer.user, scoreboard.button("▶️ Play on my own board")["url"])
     await asyncio.sleep(2)
     path = racers[0].solution
     last_move = racers[0].position.play(path[:-1])
@@ -233,7 +238,7 @@ async def test_two_hundred_racers_fit_the_flood_limit_and_a_caption(world, group
         racer.press("⬆️")
         await asyncio.sleep(0.4)
     await group.wait(2)
-    assert standings(card)[-1] == "and 190 more"
+    assert standings(scoreboard)[-1] == "and 190 more"
     assert not telegram.throttled
 
 

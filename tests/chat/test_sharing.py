@@ -1,4 +1,4 @@
-"""Boards, replies and cards share a chat's calls, and all chats share the bot's."""
+"""Boards, replies and scoreboards share a chat's calls, and all chats share the bot's."""
 
 import asyncio
 

@@ -56,10 +56,10 @@ async def test_grinding_alone_does_not_beat_the_dailys_winner(world, group):
     assert "🥈 Hare · 20" in group.last.text
 
 
-async def test_whoever_is_on_a_daily_card_gets_its_points_there_once(world, chat, group):
+async def test_whoever_is_on_a_daily_scoreboard_gets_its_points_there_once(world, chat, group):
     other = await world.group()
     await group.send("/top")
-    await play_daily(chat)  # before there is a card
+    await play_daily(chat)  # before there is a scoreboard
     await play_daily(world.private(world.owl), detours=1)  # before Owl is known in the group
     for room in (group, other, group):
         await room.send("/daily")
@@ -78,7 +78,7 @@ async def test_shares_add_up_to_the_whole(world, group):
     assert sum(share.points for share in world.rows(Share)) == 10
 
 
-async def test_the_asker_sees_their_own_place(world, group):
+async def test_the_requester_sees_their_own_place(world, group):
     await group.send("/help", by=world.owl)
     with world.database.transaction(writes=True) as tx:
         chat_id, owl = tx.find(Chat).id, tx.find(Player)
@@ -125,7 +125,7 @@ async def test_champions_are_settled_once_announced_with_the_daily_and_remembere
     assert "👑 Jun 2026: Owl" in await group.send("/top month")
 
 
-async def test_those_who_only_follow_links_stay_on_each_days_card(world, group):
+async def test_those_who_only_follow_links_stay_on_each_days_scoreboard(world, group):
     await group.send("/daily")
     owl, bear = [await group.follow_link(by=user) for user in (world.owl, world.bear)]
     await owl.solve()

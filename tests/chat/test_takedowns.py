@@ -143,7 +143,7 @@ async def test_one_action_takes_it_out_of_every_game_goal_and_replay(world, grou
 
 async def test_its_poster_can_stop_new_boards_after_the_race(world, group, photo):
     await group.send("/race easy", by=world.hare, reply_to=photo)
-    card, bear = group.last, await group.follow_link(by=world.bear)
+    scoreboard, bear = group.last, await group.follow_link(by=world.bear)
     await bear.solve()
     await group.send("/stop race", by=world.hare)
     assert "Only whoever posted" in await bear.send("/takedown", reply_to=bear.board)
@@ -152,7 +152,7 @@ async def test_its_poster_can_stop_new_boards_after_the_race(world, group, photo
     await bear.tap("Practise")
     await group.wait()
     assert bear.deal.picture_name is not None
-    for message in (card, bear.boards[0]):
+    for message in (scoreboard, bear.boards[0]):
         assert difference(message.file.data, bear.square) < 2
 
 

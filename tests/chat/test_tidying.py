@@ -10,7 +10,7 @@ def removals(room):
     return [call for call in room.telegram.writes(room.chat) if call.method == "deleteMessages"]
 
 
-async def test_replies_go_in_one_batch_and_boards_cards_and_results_stay(world, group):
+async def test_replies_go_in_one_batch_and_boards_scoreboards_and_results_stay(world, group):
     await group.start_game("easy")
     await group.solve()
     for command in ("/race", "/stop race", "/daily"):

@@ -72,19 +72,19 @@ async def test_each_quick_tap_on_a_setting_moves_it_on_and_says_where(group):
     assert group.button("Time for a turn: off")
 
 
-async def test_a_new_language_reaches_the_cards_and_the_menu(world, chat, group):
+async def test_a_new_language_reaches_the_scoreboards_and_the_menu(world, chat, group):
     def menu(room):
         return world.telegram.menu(world.fox, room.chat)[0]["description"]
 
     await group.send("/race")
-    card = group.last
+    scoreboard = group.last
     for room in (group, chat):
         await room.send("/settings")
         await room.tap("Русский")
         await room.wait(2)
         assert not menu(room).isascii()
     await chat.tap("English")
-    assert "Гонка" in card.text and menu(chat) == "Start a puzzle"
+    assert "Гонка" in scoreboard.text and menu(chat) == "Start a puzzle"
 
 
 async def test_a_large_board_opens_with_its_bottom_row_and_not_with_blanks(chat):

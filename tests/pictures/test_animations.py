@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
-from bot.pictures.animations import ANIMATION_MS, animate_flight, animate_lesson, animate_path
+from bot.pictures.animations import ANIMATION_MS, animate_flight, animate_path, animate_replay
 from bot.pictures.boards import draw_board
 from bot.pictures.intake import to_square
 from bot.pictures.layout import ANIMATION_SCALE, Layout
@@ -77,8 +77,8 @@ def test_two_thousand_moves_on_noise_stay_under_a_megabyte():
     assert len(times) > 10 and sum(times) == ANIMATION_MS
 
 
-def test_a_lesson_shows_every_move_at_a_pace_that_can_be_followed():
+def test_a_replay_shows_every_move_at_a_pace_that_can_be_followed():
     path = "D" + ("RRDDLLUU" * 24)[:189]
-    first, last, times = ends(animate_lesson(PICTURE, SOLVED, path))
+    first, last, times = ends(animate_replay(PICTURE, SOLVED, path))
     assert is_whole(first) and position(last) == SOLVED.play(path)
     assert sum(time >= 300 for time in times[1:-2]) == len(path) == 190

@@ -9,7 +9,17 @@ from bot import play
 from bot.play import GameOptions, Wait
 from bot.play import refusals as no
 from bot.puzzle.board import Arrow
-from storage.schema import Card, Chat, Contest, Game, OutboxMessage, Record, Slide, Total, Upload
+from storage.schema import (
+    Chat,
+    Contest,
+    Game,
+    OutboxMessage,
+    Record,
+    Scoreboard,
+    Slide,
+    Total,
+    Upload,
+)
 from storage.tables import Row
 from tests.support import photos
 
@@ -131,17 +141,17 @@ async def test_a_race_is_one_at_a_time_and_closes_only_at_its_time(engine, admin
 
 
 async def test_a_contest_is_played_in_private_and_unaided(alone, admin, rows):
-    await admin(play.open_daily_card)
-    (card,) = rows(Card)
+    await admin(play.open_daily_scoreboard)
+    (scoreboard,) = rows(Scoreboard)
     with pytest.raises(no.NeedsPrivateChat):
-        await admin(play.follow_link, card.token)
-    game = await alone(play.follow_link, card.token)
+        await admin(play.follow_link, scoreboard.token)
+    game = await alone(play.follow_link, scoreboard.token)
     for function, *arguments in [(play.take_hint,), (play.type_moves, "D"), (play.restart,)]:
         with pytest.raises(no.NotInContests):
             await alone(function, game.id, *arguments)
     given_up = await alone(play.give_up, game.id)
     assert (given_up.status, given_up.plan) == ("stopped", None)
-    assert (await alone(play.enter_daily)).is_repeat
+    assert (await alone(play.enter_daily)).earns_nothing
 
 
 async def test_a_photo_starts_one_game_and_only_in_its_own_chat(alone, admin, rows):

@@ -9,7 +9,7 @@ import pytest
 import sqlalchemy as sa
 
 from storage import prepared, pruning, queries
-from storage.schema import Card
+from storage.schema import Scoreboard
 from storage.tables import metadata
 from tests.support import photos
 from tests.support.world import NEAR_THE_END
@@ -66,7 +66,7 @@ async def test_no_statement_in_any_kind_of_play_scans_or_sorts_a_table(
     with world.database.transaction(writes=False) as tx:
         plans = {text: plan(tx, text, values) for text, values in statements.items()}
     assert not [(text, step) for text in plans for step in plans[text] if is_growing(text, step)]
-    # Every daily card is redrawn often, and must not read all the day's players.
+    # Every daily scoreboard is redrawn often, and must not read all the day's players.
     (standings,) = [plans[text] for text in plans if "AS attempts" in text and "ORDER" in text]
     assert any("(starter_id=? AND contest_id=?)" in step for step in standings)
 
@@ -136,8 +136,10 @@ async def use_the_app(world, app, group):
     await page.close()
     await app.open(world.fox, "gallery")
     await group.send("/race easy")
-    for card in world.rows(Card, chat_id=group.game.chat_id)[-2:]:  # the daily's, and that race's
-        page = await app.open(world.hare, card.token, is_ready=True)
+    for scoreboard in world.rows(Scoreboard, chat_id=group.game.chat_id)[
+        -2:
+    ]:  # the daily's, and that race's
+        page = await app.open(world.hare, scoreboard.token, is_ready=True)
         assert page.latest["rivals"]["rows"]
 
 

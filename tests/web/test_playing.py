@@ -99,7 +99,7 @@ async def test_hints_restart_and_giving_up_follow_the_chats_rules(world, app, ch
     await page.ask("do", verb="restart")
     await page.ask("do", verb="give_up")
     await chat.wait(2)
-    assert chat.game.is_repeat and chat.position.play(page.game["solution"]).is_solved
+    assert chat.game.earns_nothing and chat.position.play(page.game["solution"]).is_solved
 
 
 async def test_the_apps_times_are_kept_apart_and_a_backlog_sets_none(world, app, chat):
@@ -147,17 +147,17 @@ async def test_a_private_bot_turns_away_strangers_in_the_app_too(world, app):
     assert "gallery" in (await app.open(world.fox)).latest
 
 
-async def test_a_lesson_marks_lost_moves_but_not_while_the_daily_can_rank(world, app, chat):
-    async def lesson(page):
-        await page.ask("lesson")
+async def test_a_review_marks_lost_moves_but_not_while_the_daily_can_rank(world, app, chat):
+    async def review(page):
+        await page.ask("review")
         await asyncio.sleep(1)
-        return (await page.ask("lesson"))["lesson"]
+        return (await page.ask("review"))["review"]
 
     await chat.start_game(position=NEAR_THE_END)
     page = await app.open(world.fox)
-    assert (await page.ask("lesson"))["refusal"] == "Malformed"
+    assert (await page.ask("review"))["refusal"] == "Malformed"
     await page.slide("R", "LL", "U")
-    found = await lesson(page)
+    found = await review(page)
     assert (found["own"], found["solution"], found["losses"]) == ("RLLU", "LU", [[0, 2, "L"]])
     await chat.send("/daily")
     await chat.solve()
@@ -165,12 +165,12 @@ async def test_a_lesson_marks_lost_moves_but_not_while_the_daily_can_rank(world,
     daily, first = page.latest["gallery"]["solves"]
     assert first["result"] == "4 moves · ⭐⭐"
     await page.ask("open", target=daily["target"])
-    found = await lesson(page)
+    found = await review(page)
     assert found["own"] and found["solution"] is found["losses"] is None
     assert (await page.ask("challenge"))["refusal"] == "NoChallenge"
     await world.skip_days(2)
     page = await app.open(world.fox, daily["target"])
-    assert (await lesson(page))["losses"] == [] and "vs_" in (await page.ask("challenge"))["url"]
+    assert (await review(page))["losses"] == [] and "vs_" in (await page.ask("challenge"))["url"]
 
 
 async def test_no_slide_may_follow_the_win(world, app, chat):

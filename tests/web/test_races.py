@@ -7,13 +7,13 @@ import pytest
 
 from bot.puzzle.board import Board
 from bot.puzzle.solver import Effort, solve
-from storage.schema import Card, Game
+from storage.schema import Game, Scoreboard
 
 
 @pytest.fixture
 async def link(world, app, group):
     await group.send("/race easy")
-    return world.rows(Card)[0].token
+    return world.rows(Scoreboard)[0].token
 
 
 def solution(page):
@@ -96,7 +96,9 @@ async def test_a_table_of_200_is_one_screenful_with_ones_own_row(world, app, lin
         assert page.opened["player"] in [row["player"] for row in rivals["rows"]]
 
 
-async def test_a_groups_daily_table_is_live_for_members_who_came_by_no_card(world, app, group):
+async def test_a_groups_daily_table_is_live_for_members_who_came_by_no_scoreboard(
+    world, app, group
+):
     for user in (world.owl, world.bear):
         await group.send("/daily", by=user)
     owl, bear = [await app.open(user, "daily", is_ready=True) for user in (world.owl, world.bear)]
@@ -109,7 +111,7 @@ async def test_a_groups_daily_table_is_live_for_members_who_came_by_no_card(worl
 async def test_a_match_is_joined_waited_for_and_followed_from_round_to_round(world, app, group):
     await world.private(world.bear).send("/start")
     await group.send("/race 2 rounds easy")
-    link = world.rows(Card)[0].token
+    link = world.rows(Scoreboard)[0].token
     await (await app.open(world.bear, link)).close()
     page = await app.open(world.owl, link, is_ready=True)
     match = page.latest["lobby"]["match"]
@@ -156,7 +158,7 @@ async def test_a_finishers_notes_are_sent_to_nobody_else(world, app, link):
 
 async def test_a_lobby_that_refreshes_itself_does_not_undo_leaving(world, app, group):
     await group.send("/race 2 rounds in 10m")
-    link = world.rows(Card)[0].token
+    link = world.rows(Scoreboard)[0].token
     page = await app.open(world.owl, link)
     await (await group.follow_link("buttons", by=world.owl)).tap("Leave")
     await page.ask("open", target=link, is_resumed=True)

@@ -20,7 +20,7 @@ async def test_a_private_board_opens_that_game_and_takes_no_more_rows(world, app
     assert "setChatMenuButton" not in {call.method for call in world.telegram.calls}
 
 
-async def test_with_a_main_app_a_groups_board_and_card_open_in_one_tap(world, app, group):
+async def test_with_a_main_app_a_groups_board_and_scoreboard_open_in_one_tap(world, app, group):
     world.telegram.main_app_url = APP_URL
     await app.start()
     await group.start_game()

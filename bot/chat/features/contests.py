@@ -1,4 +1,4 @@
-"""/race and /daily, and their cards: the goal, never the scramble, and the standings."""
+"""/race and /daily, and their scoreboards: the goal, never the scramble, and the standings."""
 
 from dataclasses import replace
 from datetime import date, timedelta
@@ -17,7 +17,7 @@ from bot.play import GameOptions, state
 from bot.texts import results, wording
 from bot.texts.markup import bold, dotted, lines, name_of
 from storage import queries
-from storage.schema import Card, Contest, Deal, Entrant, Match, Question, Share
+from storage.schema import Contest, Deal, Entrant, Match, Question, Scoreboard, Share
 
 MOST_SHOWN = 10
 MOST_BESIDE = 5  # of a match, under its round
@@ -75,13 +75,13 @@ def on_daily(request: ChatRequest, words: Words) -> None:
     if days_ago:
         request.show_board(play.practise_daily(request, days_ago))
     elif request.chat.is_group:
-        play.open_daily_card(request)
+        play.open_daily_scoreboard(request)
     else:
         request.show_board(play.enter_daily(request))
 
 
-def card(context: ViewContext) -> Content | None:
-    row = context.tx.find(Card, id=context.message.subject)
+def scoreboard(context: ViewContext) -> Content | None:
+    row = context.tx.find(Scoreboard, id=context.message.subject)
     if row is None:
         return None
     message, contest = context.message, context.tx.get(Contest, row.contest_id)
@@ -166,12 +166,12 @@ def _news(context: ViewContext, daily: Contest) -> list[Markup | str]:
     return [*parts, "", *titles] if titles else parts
 
 
-def _keyboard(context: ViewContext, row: Card, contest: Contest) -> Keyboard:
+def _keyboard(context: ViewContext, row: Scoreboard, contest: Contest) -> Keyboard:
     say = context.say
     if not state.is_open(contest, context.now):
         return [[buttons.daily(say)]] if contest.day else []
     join_buttons = matches.join_buttons(context, row, contest)
-    # A private race's card has only links, since forwarding drops any other keyboard.
+    # A private race's scoreboard has only links, since forwarding drops any other keyboard.
     if contest.day or not context.chat.is_group:
         return join_buttons
     end = buttons.end_match if _match_of(context, contest) else buttons.end_race

@@ -1,4 +1,4 @@
-"""/daily 09:00: the card that posts itself, and its news. In private it is a reminder."""
+"""/daily 09:00: the scoreboard that posts itself, and its news. In private it is a reminder."""
 
 from datetime import date, timedelta
 
@@ -18,7 +18,7 @@ from bot.texts.markup import dotted, lines, name_of
 from storage import queries
 from storage.schema import Chat, Contest, Game, Player, Total
 
-MOST_CHAMPIONS = 3  # who are level
+MOST_NAMED_CHAMPIONS = 3  # who are level
 
 
 def set_schedule(request: ChatRequest, words: Words) -> bool:
@@ -91,7 +91,7 @@ def champion_lines(context: ViewContext, daily: Contest) -> list[Markup]:
     """Who has been crowned since the last post; or leads what has ended and is not yet settled."""
     tx, say, args, chat_id = context.tx, context.say, context.message.args, context.chat.id
     day, found = date.fromisoformat(daily.day or ""), []
-    crowned = queries.champions(tx, chat_id, args["since"], 10 * MOST_CHAMPIONS)
+    crowned = queries.champions(tx, chat_id, args["since"], 10 * MOST_NAMED_CHAMPIONS)
     crowned = [total for total in crowned if (total.crowned_at or 0) <= args["posted_at"]]
     seasons: dict[calendar.Period, tuple[str, str]] = {
         "week": (N_("👑 Champion of the week: {name}"), N_("Last week, so far: {name}")),
@@ -103,14 +103,14 @@ def champion_lines(context: ViewContext, daily: Contest) -> list[Markup]:
         text = final
         has_just_ended = calendar.period_key(season, last) != calendar.period_key(season, day)
         if has_just_ended and not best and state.is_open(daily, context.now):
-            table = standings.table(context, chat_id, season, last, MOST_CHAMPIONS, None)
+            table = standings.table(context, chat_id, season, last, MOST_NAMED_CHAMPIONS, None)
             best, text = (
                 [(each.player_id, each.points) for each in table if each.place == 1],
                 so_far,
             )
         if best:
             names = Markup(", ").join(
-                name_of(tx, say, each, 12) for each, _ in best[:MOST_CHAMPIONS]
+                name_of(tx, say, each, 12) for each, _ in best[:MOST_NAMED_CHAMPIONS]
             )
             found.append(dotted(say(text, name=names), str(best[0][1])))
     return found

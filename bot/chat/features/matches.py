@@ -17,7 +17,7 @@ from bot.play import calendar, standings, state
 from bot.texts import wording
 from bot.texts.language import Language
 from bot.texts.markup import lines, mention
-from storage.schema import Card, Contest, Entrant, Game, Player
+from storage.schema import Contest, Entrant, Game, Player, Scoreboard
 
 MOST_MENTIONED = 20
 
@@ -60,7 +60,7 @@ def call(context: ViewContext) -> Content | None:
     """In the group, and in the private chat of each who has joined."""
     tx, say, api = context.tx, context.say, context.api
     race = tx.find(Contest, id=context.message.subject)
-    if race is None or (card := tx.find(Card, contest_id=race.id)) is None:
+    if race is None or (scoreboard := tx.find(Scoreboard, contest_id=race.id)) is None:
         return None
     if race.is_closed:
         is_news = race.opens_at is not None and not context.chat.is_group
@@ -78,7 +78,9 @@ def call(context: ViewContext) -> Content | None:
         names = [mention(tx, say, each.player_id) for each in joined[:MOST_MENTIONED]]
         text = lines(text, Markup(", ").join(names))
         return (
-            Content(text, join_buttons(context, card, race)) if joined and race.opens_at else None
+            Content(text, join_buttons(context, scoreboard, race))
+            if joined and race.opens_at
+            else None
         )
     player = tx.find(Player, telegram_id=context.chat.telegram_id)
     own = next((each for each in joined if player and each.player_id == player.id), None)
@@ -86,18 +88,18 @@ def call(context: ViewContext) -> Content | None:
         return None
     if own.front_end == "chat":
         return Content(text, [[button(say("Leave"), data.LeaveMatch(own.match_id))]])
-    app = mini_app.in_private(api, say("📱 Play in the app"), card.token, "primary")
-    on_buttons = [link(say("🔢 Play on buttons"), api.deep_link(f"start={card.token}"))]
+    app = mini_app.in_private(api, say("📱 Play in the app"), scoreboard.token, "primary")
+    on_buttons = [link(say("🔢 Play on buttons"), api.deep_link(f"start={scoreboard.token}"))]
     return Content(text, [row for row in (app, on_buttons) if row])
 
 
-def join_buttons(context: ViewContext, card: Card, contest: Contest) -> Keyboard:
-    say, url = context.say, context.api.deep_link(f"start={card.token}")
+def join_buttons(context: ViewContext, scoreboard: Scoreboard, contest: Contest) -> Keyboard:
+    say, url = context.say, context.api.deep_link(f"start={scoreboard.token}")
     if state.is_waiting(contest):
         labels = say("📱 Join in the app"), say("🔢 Join on buttons"), say("🙋 Join")
     else:
         labels = say("📱 Play in the app"), say("🔢 Play on buttons"), say("▶️ Play on my own board")
-    if app := mini_app.by_link(context.api, labels[0], card.token):
+    if app := mini_app.by_link(context.api, labels[0], scoreboard.token):
         return [app, [link(labels[1], url)]]
     return [[link(labels[2], url, "primary")]]
 

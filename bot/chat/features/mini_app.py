@@ -48,8 +48,8 @@ def offer(request: ChatRequest, target: str) -> None:
     if not (api.app_url and re.fullmatch(rf"g\d+|{LINK_MARK}\w+", target, re.ASCII)):
         raise DeadLink
     if target.startswith(LINK_MARK):
-        card = state.card_of(request.tx, target)
-        if card and state.is_waiting(request.tx.get(Contest, card.contest_id)):
+        scoreboard = state.scoreboard_of(request.tx, target)
+        if scoreboard and state.is_waiting(request.tx.get(Contest, scoreboard.contest_id)):
             text = say("Choose where to play, and you’re in the match.")
         else:
             text = say("Your board is ready. The clock starts when you see it.")

@@ -10,7 +10,7 @@ from bot.chat.request import ChatRequest, Toast
 from bot.play import GameOptions, state
 from bot.play.refusals import GameRunning, NoGame, NoMatch, NoRace
 from storage import outbox
-from storage.schema import Card, Contest, Game
+from storage.schema import Contest, Game, Scoreboard
 
 _OFFERS: dict[data.Offer, GameOptions] = {
     "usual": GameOptions(),
@@ -51,8 +51,10 @@ def on_bring_back(request: ChatRequest, press: data.BringBack) -> None:
 
 def on_board(request: ChatRequest, words: Words) -> None:
     tx, (race, game) = request.tx, _named(request, words)
-    for card in tx.all(Card, contest_id=race.id) if race else ():
-        outbox.post_at_bottom(tx, card.chat_id, card.topic, "card", card.id, request.now)
+    for scoreboard in tx.all(Scoreboard, contest_id=race.id) if race else ():
+        outbox.post_at_bottom(
+            tx, scoreboard.chat_id, scoreboard.topic, "card", scoreboard.id, request.now
+        )
     if game:
         request.show_board(game)
 
@@ -63,7 +65,7 @@ def on_stop(request: ChatRequest, words: Words) -> None:
         play.ask_to_end_race(request, race.id)
     elif race and not game:
         play.end_race(request, race.id)
-    elif game and game.contest_id and not game.is_repeat:
+    elif game and game.contest_id and not game.earns_nothing:
         # There is no second ranked attempt, so ask first.
         board.open_panel(request, game, "give_up")
         request.show_board(game)

@@ -56,7 +56,7 @@ async def _finish(api: Api, engine: Engine, job: Job, result: bytes | Exception)
                 engine=engine,
                 api=api,
             )
-            spend = engine.budgets.of(context.tx, request.asker or request.chat.telegram_id)
+            spend = engine.budgets.of(context.tx, request.requester or request.chat.telegram_id)
             try:
                 with context.tx.savepoint():
                     _deal(replace(request, spend=spend), upload, result)

@@ -71,7 +71,7 @@ def on_forgetme(request: ChatRequest, _: Words) -> None:
 
 
 def on_forget(request: ChatRequest, press: data.Forget) -> Toast:
-    _check_asker(request, press.user_id)
+    _check_requester(request, press.user_id)
     clearing = play.forget_player(request, request.message.message_id if request.message else None)
     say = request.say
     if clearing.copy_ids:
@@ -84,7 +84,7 @@ def on_forget(request: ChatRequest, press: data.Forget) -> Toast:
 
 
 def on_keep(request: ChatRequest, press: data.Keep) -> Toast | None:
-    _check_asker(request, press.user_id)
+    _check_requester(request, press.user_id)
     say = request.say
     if request.player:
         request.tell("answer", say("Cancelled."), [buttons.new_game(say)], in_place=True)
@@ -95,6 +95,6 @@ def on_keep(request: ChatRequest, press: data.Keep) -> Toast | None:
     return Toast(say("It’s too late: your scores and name are deleted."), is_alert=True)
 
 
-def _check_asker(request: ChatRequest, user_id: int) -> None:
+def _check_requester(request: ChatRequest, user_id: int) -> None:
     if request.user_id != user_id:
         raise SomeoneElses

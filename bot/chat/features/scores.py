@@ -20,15 +20,15 @@ from storage import queries
 from storage.schema import Player, Record
 
 MOST_LEADERS = 10
-MOST_CHAMPIONS = 4
+MOST_PAST_CHAMPIONS = 4
 
 
 def on_top(request: ChatRequest, words: Words) -> None:
     period = words.get("period", "week")
     table = _table(request, request.chat.id, period, request.player_id)
-    # Waiting tables of one period merge, unless they have a row for their askers.
-    asker = table[-1].player_id if len(table) > MOST_LEADERS else 0
-    subject = asker * len(calendar.PERIODS) + calendar.PERIODS.index(period)
+    # Waiting tables of one period merge, unless they have a row for their requesters.
+    requester = table[-1].player_id if len(table) > MOST_LEADERS else 0
+    subject = requester * len(calendar.PERIODS) + calendar.PERIODS.index(period)
     request.post("top", subject, period=period, asker=request.player_id)
 
 
@@ -42,19 +42,19 @@ def on_stats(request: ChatRequest, _: Words) -> None:
 
 def top(context: ViewContext) -> Content:
     tx, say, args = context.tx, context.say, context.message.args
-    period, asker = args["period"], tx.find(Player, id=args.get("asker") or 0)
+    period, requester = args["period"], tx.find(Player, id=args.get("asker") or 0)
     names: dict[calendar.Period, str] = {
         "today": say("Today"),
         "week": say("Week"),
         "month": say("Month"),
         "all": say("All time"),
     }
-    table = _table(context, context.chat.id, period, asker.id if asker else None)
+    table = _table(context, context.chat.id, period, requester.id if requester else None)
     rows = [wording.place_row(tx, say, place) for place in table]
     if len(rows) > MOST_LEADERS:
         rows.insert(MOST_LEADERS, Markup("…"))
-    elif rows and asker and all(place.player_id != asker.id for place in table):
-        rows.append(say("{name}: no points yet", name=name_of(tx, say, asker.id)))
+    elif rows and requester and all(place.player_id != requester.id for place in table):
+        rows.append(say("{name}: no points yet", name=name_of(tx, say, requester.id)))
     heading = dotted(bold(say("🏆 Leaders")), names[period], say("so far") if rows else None)
     text = lines(
         heading,
@@ -80,7 +80,9 @@ def _champions(context: ViewContext, period: calendar.Period) -> list[Markup | s
         Markup("👑 {}: {}").format(
             wording.season_name(say, total.period), name_of(tx, say, total.player_id, 12)
         )
-        for total in (crowned if period == "all" else of_season(crowned, period))[:MOST_CHAMPIONS]
+        for total in (crowned if period == "all" else of_season(crowned, period))[
+            :MOST_PAST_CHAMPIONS
+        ]
     ]
     return ["", *rows] if rows else []
 

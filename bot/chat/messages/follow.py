@@ -6,7 +6,6 @@ from bot.play import changes, state
 from bot.play.act import Context
 from storage import outbox
 from storage.schema import (
-    Card,
     Chat,
     Clearing,
     Contest,
@@ -17,6 +16,7 @@ from storage.schema import (
     PhotoCopy,
     Player,
     Question,
+    Scoreboard,
 )
 from storage.transaction import Transaction
 
@@ -63,17 +63,21 @@ def follow_changes(tx: Transaction, now: int) -> None:
             case changes.QueueCrowded(game_id):
                 game = tx.get(Game, game_id)
                 outbox.reply(tx, game.chat_id, game.topic, "crowded", now)
-            case changes.CardOpened(card_id):
-                card = tx.get(Card, card_id)
-                outbox.post_at_bottom(tx, card.chat_id, card.topic, "card", card_id, now)
-            case changes.CardChanged(card_id):
-                outbox.mark_stale(tx, "card", card_id, now)
+            case changes.ScoreboardOpened(scoreboard_id):
+                scoreboard = tx.get(Scoreboard, scoreboard_id)
+                outbox.post_at_bottom(
+                    tx, scoreboard.chat_id, scoreboard.topic, "card", scoreboard_id, now
+                )
+            case changes.ScoreboardChanged(scoreboard_id):
+                outbox.mark_stale(tx, "card", scoreboard_id, now)
             case changes.RaceClosed(race_id):
                 _follow_race(tx, tx.get(Contest, race_id), now)
             case changes.MatchCalled(race_id):
-                for card in tx.all(Card, contest_id=race_id):
-                    if tx.get(Chat, card.chat_id).is_group:
-                        outbox.reply(tx, card.chat_id, card.topic, "call", now, subject=race_id)
+                for scoreboard in tx.all(Scoreboard, contest_id=race_id):
+                    if tx.get(Chat, scoreboard.chat_id).is_group:
+                        outbox.reply(
+                            tx, scoreboard.chat_id, scoreboard.topic, "call", now, subject=race_id
+                        )
                 _call_entrants(tx, tx.get(Contest, race_id), now, "chat", "app")
             case changes.RoundOpened(race_id):
                 _call_entrants(tx, tx.get(Contest, race_id), now + APP_OPENS_IN, "app")
@@ -112,12 +116,12 @@ def unpin(tx: Transaction, chat: Chat, now: int) -> None:
 
 
 def _follow_race(tx: Transaction, race: Contest, now: int) -> None:
-    """A round's card gives way to the next round's, and only the last has a podium."""
-    for card in tx.all(Card, contest_id=race.id):
+    """A round's scoreboard gives way to the next round's, and only the last has a podium."""
+    for scoreboard in tx.all(Scoreboard, contest_id=race.id):
         if state.latest_round(tx, race).id == race.id:
-            outbox.reply(tx, card.chat_id, card.topic, "podium", now, subject=race.id)
+            outbox.reply(tx, scoreboard.chat_id, scoreboard.topic, "podium", now, subject=race.id)
         else:
-            outbox.withdraw(tx, "card", card.id, now)
+            outbox.withdraw(tx, "card", scoreboard.id, now)
     if race.opens_at is not None:  # called off before it opened: tell those who joined
         _call_entrants(tx, race, now, "chat", "app")
 
@@ -131,11 +135,13 @@ def _call_entrants(tx: Transaction, race: Contest, when: int, *front_ends: Front
 
 
 def _post_daily(tx: Transaction, due: changes.DailyDue, now: int) -> None:
-    if due.card_id is None:
+    if due.scoreboard_id is None:
         outbox.reply(tx, due.chat_id, 0, "reminder", now, life=SPARE_LIFE, is_spare=True)
     else:
-        card = tx.get(Card, due.card_id)
-        posted = outbox.post_at_bottom(tx, card.chat_id, card.topic, "card", card.id, now)
+        scoreboard = tx.get(Scoreboard, due.scoreboard_id)
+        posted = outbox.post_at_bottom(
+            tx, scoreboard.chat_id, scoreboard.topic, "card", scoreboard.id, now
+        )
         tx.change(posted, due_at=None, spare_at=now, args={"since": due.last_at, "posted_at": now})
 
 
@@ -176,8 +182,10 @@ def _carry_over(tx: Transaction, message: OutboxMessage, now: int) -> None:
     if message.kind == "board":
         is_wanted = tx.find(Game, id=message.subject, status="playing") is not None
     elif message.kind == "card":
-        card = tx.find(Card, id=message.subject)
-        is_wanted = card is not None and state.is_open(tx.get(Contest, card.contest_id), now)
+        scoreboard = tx.find(Scoreboard, id=message.subject)
+        is_wanted = scoreboard is not None and state.is_open(
+            tx.get(Contest, scoreboard.contest_id), now
+        )
     else:
         is_wanted = message.telegram_id is None
     if is_wanted or (message.is_live and message.wanted > message.drawn):

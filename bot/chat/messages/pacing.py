@@ -1,6 +1,6 @@
 """A chat's allowance of calls, which message gets the next one, and the pace of the whole bot.
 
-A chat has a steady lane, of which boards get two calls in three while a reply or card waits, and
+A chat has a steady lane, of which boards get two calls in three while a reply or scoreboard waits, and
 a few extra calls a minute. In a group that makes at most 17 + 3 in any minute; Telegram allows 20.
 """
 

@@ -15,7 +15,7 @@ from bot.chat.messages import calls, pacing, spare
 from bot.chat.messages.calls import Outcome, Result, outcome_of
 from bot.chat.messages.claim import Call, claim
 from bot.chat.messages.content import Content, Media, View
-from bot.chat.messages.settle import settle
+from bot.chat.messages.outcomes import record_outcome
 from bot.engine.budgets import Budget
 from bot.engine.engine import Engine
 from storage import outbox
@@ -26,7 +26,7 @@ from storage.transaction import Change, Transaction
 SWEEP_EVERY = 5 * SECOND  # for what another worker, or a failed task, left behind
 RENDER_THREADS = 2
 MOST_IN_FLIGHT = 80  # Telegram refuses a bot that has some 100 uploads under way
-SETTLE_TRIES = 10
+RECORD_TRIES = 10
 # Telegram sits out short flood waits itself, but a slow link looks the same. Either way the call
 # has done its own waiting, so it is only counted. An animation is slow anyway.
 SLOW_CALL = 2 * SECOND
@@ -153,7 +153,7 @@ class Painter:
                     upload = await self._render(call.media)
             except Exception as error:
                 logs.report("Drawing", error)
-                return await self._settle(call, Outcome(Result.FAILED))
+                return await self._record(call, Outcome(Result.FAILED))
             # The render slot is held meanwhile, so that few calls are booked ahead, and in order.
             if call.is_bot_busy:
                 await sleep(min(call.at - engine.clock(), pacing.LONGEST_BOOKING))
@@ -169,7 +169,7 @@ class Painter:
         if outcome.wait:
             self._next_call_at[call.chat.telegram_id] = engine.steady_clock() + outcome.wait
         _measure(call, outcome, began, engine.clock())
-        return await self._settle(call, outcome)
+        return await self._record(call, outcome)
 
     def _claim(self, chat_id: int, tx: Transaction) -> Call | int | None:
         if (chat := tx.lock(Chat, id=chat_id)) is None:
@@ -183,13 +183,13 @@ class Painter:
         with metrics.RENDER_TIME.time():
             return await asyncio.get_running_loop().run_in_executor(self._threads, media.render)
 
-    async def _settle(self, call: Call, outcome: Outcome) -> int | None:
+    async def _record(self, call: Call, outcome: Outcome) -> int | None:
         def record(tx: Transaction) -> int | None:
-            settle(self._engine.context(tx), call, outcome)
+            record_outcome(self._engine.context(tx), call, outcome)
             return self._engine.clock() if outbox.pending(tx, call.chat.id) else None
 
         # Worth retrying: an unrecorded send is made a second time.
-        for _ in range(SETTLE_TRIES):
+        for _ in range(RECORD_TRIES):
             try:
                 again_at = await self._engine.database.write(record)
             except StorageError as error:

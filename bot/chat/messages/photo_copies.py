@@ -8,7 +8,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from bot.chat.messages.content import ShownPhoto, ViewContext
-from storage.schema import Card, Chat, Contest, PhotoCopy
+from storage.schema import Chat, Contest, PhotoCopy, Scoreboard
 from storage.transaction import Transaction
 
 
@@ -57,5 +57,5 @@ def _group_id(tx: Transaction, chat: Chat, photo: ShownPhoto) -> int | None:
     if chat.is_group:
         return chat.id
     race = tx.find(Contest, deal_id=photo.deal_id or 0)
-    card = tx.find(Card, contest_id=race.id) if race else None
-    return card.chat_id if card and tx.get(Chat, card.chat_id).is_group else None
+    scoreboard = tx.find(Scoreboard, contest_id=race.id) if race else None
+    return scoreboard.chat_id if scoreboard and tx.get(Chat, scoreboard.chat_id).is_group else None

@@ -6,7 +6,7 @@ import { $, prefersReducedMotion, label, offer, write } from "./dom.js";
 import { UNDO } from "./game.js";
 /** @import { Game } from "./game.js" */
 import { listen } from "./input.js";
-import { showLesson } from "./lesson.js";
+import { showReview } from "./review.js";
 import { person, showGroup, showRivals } from "./people.js";
 import { loadPicture } from "./pictures.js";
 import { showResult } from "./result.js";
@@ -62,11 +62,11 @@ function showBoard(view) {
   view.lookalikes = picture?.lookalikes[state.size] ?? null;
   showPlayback(view, picture !== null);
   const isClassic = !hasPocket(state.cells);
-  const lesson = showLesson(state);
-  if (lesson) board.stopPlayback();
+  const review = showReview(state);
+  if (review) board.stopPlayback();
   const cells =
-    lesson?.cells ?? (view.playback === "solution" ? solved(state.cells) : position.cells);
-  if (lesson) board.draw(cells);
+    review?.cells ?? (view.playback === "solution" ? solved(state.cells) : position.cells);
+  if (review) board.draw(cells);
   else if (!board.isPlayingBack()) announce(view.game, board.draw(cells));
   board.mark(
     "is-plain",
@@ -74,16 +74,16 @@ function showBoard(view) {
       view.lookalikes !== null &&
       (isClassic || !(state.shows_numbers || view.lookalikes.includes(tile))),
   );
-  board.mark("is-hinted", (tile) => (lesson?.better ?? view.hint?.tile) === tile);
+  board.mark("is-hinted", (tile) => (review?.better ?? view.hint?.tile) === tile);
   if (isSolved(position.cells) && !view.wasSolved) vibrate("success");
   view.wasSolved = isSolved(position.cells);
   const isRace = state.contest && !state.contest.is_daily;
   const classes = {
     "is-classic": isClassic,
-    "is-whole": Boolean(picture) && !isClassic && !lesson && (view.isPeeking || board.isWhole()),
+    "is-whole": Boolean(picture) && !isClassic && !review && (view.isPeeking || board.isWhole()),
     "is-over": state.status !== "playing" && !board.isPlayingBack(),
-    "is-stopped": state.status === "stopped" && !lesson,
-    "is-lesson": lesson !== null,
+    "is-stopped": state.status === "stopped" && !review,
+    "is-review": review !== null,
     "has-other-players": Boolean(state.group || isRace || session.rivals),
   };
   for (const [name, isOn] of Object.entries(classes)) $("play").classList.toggle(name, isOn);
@@ -133,7 +133,7 @@ function showHeader({ state, position, pending, isPlaying }) {
     : (session.rivals?.match?.title ?? say("Race"));
   write("title", contest ? (isRivals(state) ? contest.name : kind) : state.title);
   if (state.to_beat) write("subtitle", say("To beat: {moves}", { moves: state.to_beat }));
-  else if (contest?.is_repeat) write("subtitle", say("Practice"));
+  else if (contest?.earns_nothing) write("subtitle", say("Practice"));
   else if (!contest || contest.is_daily)
     write("subtitle", dotted(`${size}×${size}`, state.level_name));
   else
@@ -231,7 +231,7 @@ function showMenu({ contest, group, target }) {
   if (!group) answers.push([say("Pictures"), () => open("gallery", target)]);
   if (!contest && playable()?.position.revision)
     answers.push([say("Start over, for no points"), asking("restart")]);
-  const ranked = contest?.is_repeat ? say("Give up") : say("Give up and lose my place");
+  const ranked = contest?.earns_nothing ? say("Give up") : say("Give up and lose my place");
   answers.push([
     contest ? ranked : say("Give up and see the solution"),
     asking("give_up"),

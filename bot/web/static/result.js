@@ -2,7 +2,7 @@
 
 /** @import { GameState } from "./types.js" */
 import { $, label, offer, showChoices, write } from "./dom.js";
-import { hasLesson, openLesson } from "./lesson.js";
+import { hasReview, openReview } from "./review.js";
 import { ask, isRivals, open, session, socket } from "./session.js";
 import { openLink } from "./telegram.js";
 import { clockText, dotted, say } from "./words.js";
@@ -16,7 +16,7 @@ const isReplaced = ({ id }) => session.next !== null && session.next !== id;
 /** @param {GameState} state */
 export function showResult(state) {
   const { id, size, level, status, result, choices, contest } = state;
-  $("result").hidden = (status === "playing" && !isRivals(state)) || hasLesson();
+  $("result").hidden = (status === "playing" && !isRivals(state)) || hasReview();
   if ($("result").hidden) return;
   const outcomes = {
     playing: "",
@@ -38,8 +38,8 @@ export function showResult(state) {
   const hasExtras = !isRivals(state) && !session.rivals?.match?.next;
   write("other", hasExtras && !state.group && say("Pictures"));
   $("other").onclick = () => open("gallery", state.target);
-  write("review", hasExtras && (status !== "stopped" || contest) && say("Review"));
-  $("review").onclick = () => openLesson(state);
+  write("open-review", hasExtras && (status !== "stopped" || contest) && say("Review"));
+  $("open-review").onclick = () => openReview(state);
   write("challenge", hasExtras && result?.may_challenge && say("Challenge a friend"));
   $("challenge").onclick = () => challenge(false);
   if (choices && chosen.id !== id) {

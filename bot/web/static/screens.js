@@ -3,7 +3,7 @@
 import { $, dialog, write } from "./dom.js";
 import { showGallery } from "./gallery.js";
 import { Game } from "./game.js";
-import { closeLesson, hasLesson } from "./lesson.js";
+import { closeReview, hasReview } from "./review.js";
 import { showLobby } from "./lobby.js";
 import { showGame } from "./play.js";
 import { open, session } from "./session.js";
@@ -14,9 +14,9 @@ export function render() {
   const { screen } = session;
   const type = screen instanceof Game ? "play" : screen?.type;
   const shown = type === "play" || type === "gallery" || type === "lobby" ? type : "notice";
-  if (shown !== "play") closeLesson();
+  if (shown !== "play") closeReview();
   for (const main of document.querySelectorAll("main")) main.hidden = main.id !== shown;
-  telegram.showBackButton(dialog.open || hasLesson() || session.back !== null);
+  telegram.showBackButton(dialog.open || hasReview() || session.back !== null);
   if (screen instanceof Game) showGame(screen);
   else if (screen?.type === "gallery") showGallery(screen);
   else if (screen?.type === "lobby") showLobby(screen);
@@ -30,6 +30,6 @@ export function render() {
 
 telegram.on("back_button_pressed", () => {
   if (dialog.open) dialog.close();
-  else if (closeLesson()) render();
+  else if (closeReview()) render();
   else if (session.back !== null) open(session.back);
 });

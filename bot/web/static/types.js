@@ -44,7 +44,7 @@
  * @property {boolean} shows_numbers
  * @property {string | null} shuffle
  * @property {string | null} solution
- * @property {Contest & { player: number, name: string, is_repeat: boolean } | null} contest
+ * @property {Contest & { player: number, name: string, earns_nothing: boolean } | null} contest
  * @property {Group | null} group
  * @property {{ time: number | null, par: number | null, stars: number | null, notes: string[], may_challenge: boolean } | null} result
  * @property {number | null} to_beat
@@ -95,7 +95,7 @@
 /** @typedef {{ type: "next", game: number | null }} Next */
 
 /**
- * @typedef {object} Lesson
+ * @typedef {object} Review
  * @property {number[]} start
  * @property {string} own
  * @property {string | null} solution
@@ -120,7 +120,7 @@
  * @property {string | null} [wait]
  * @property {number} [tile]
  * @property {string} [url]
- * @property {Lesson} [lesson]
+ * @property {Review} [review]
  */
 
 /** @typedef {GameState | Gallery | Lobby | Closed | Goodbye | Next | Rivals} Push */

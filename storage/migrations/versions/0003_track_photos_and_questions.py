@@ -85,12 +85,12 @@ def _add_tables() -> None:
         *_chat("questions", "chat_id", "CASCADE"),
         sa.Column("topic", INTEGER, nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
-        sa.Column("asker", INTEGER, nullable=False),
+        sa.Column("requester", INTEGER, nullable=False),
         sa.Column("subject", INTEGER, nullable=False),
         sa.Column("user_id", INTEGER),
         sa.Column("picture_hash", sa.Text()),
         sa.Column("reply_to", INTEGER),
-        indexes=("chat_id asker", "asker", "user_id", "picture_hash"),
+        indexes=("chat_id requester", "requester", "user_id", "picture_hash"),
     )
 
 

@@ -21,7 +21,7 @@ def playing(context: ViewContext, game: Game, deal: Deal, board: Board, line: li
         heading = say("⚔️ Beat {moves}", moves=context.tx.get(Game, challenge.rival_id).moves)
     if game.contest_id:
         contest = context.tx.get(Contest, game.contest_id)
-        if game.is_repeat:
+        if game.earns_nothing:
             heading = say("Practice")
         elif not state.can_rank(contest, context.now):
             heading, status = say("Practice"), say("Time is up, so this won’t rank")

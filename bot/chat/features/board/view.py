@@ -8,7 +8,7 @@ from bot.base.clock import HOUR
 from bot.chat import button_data as data
 from bot.chat import buttons
 from bot.chat.buttons import Button, Keyboard, button, in_rows
-from bot.chat.features import challenges, lessons, mini_app
+from bot.chat.features import challenges, mini_app, replays
 from bot.chat.features.board import captions
 from bot.chat.features.board.keyboard import LARGEST_FULL_GRID, BoardKeyboard
 from bot.chat.messages.content import Content, Media, ViewContext
@@ -86,7 +86,9 @@ def _given_up(context: ViewContext, game: Game, deal: Deal) -> Content:
         return Content(
             say("🏳 Working out the solution…"), keyboard, _still(context, deal, position)
         )
-    shown = lessons.lesson(context, game, say("🏳 The way home from here"), position, game.plan)
+    shown = replays.animation_of(
+        context, game, say("🏳 The way home from here"), position, game.plan
+    )
     return replace(shown, is_over=True)
 
 

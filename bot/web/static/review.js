@@ -1,6 +1,6 @@
 // Stepping through an ended game, and through the way to par.
 
-/** @import { GameState, Lesson } from "./types.js" */
+/** @import { GameState, Review } from "./types.js" */
 import { $, element, label, write } from "./dom.js";
 import { placeOf, play, positionsOn, tileAt } from "./rules.js";
 import { ask, render, socket } from "./session.js";
@@ -16,7 +16,7 @@ const slider = /** @type {HTMLInputElement} */ ($("slider"));
 /**
  * @typedef {object} Open
  * @property {number} game
- * @property {Lesson} lesson
+ * @property {Review} review
  * @property {boolean} isOwn Which of the two paths is shown.
  * @property {number[][]} positions
  * @property {number} at
@@ -27,45 +27,45 @@ const slider = /** @type {HTMLInputElement} */ ($("slider"));
 let open = null;
 
 /** @param {GameState} state */
-export async function openLesson({ id }) {
-  const { lesson } = (await ask({ type: "lesson" })) ?? {};
-  if (!lesson) return;
-  const mine = (open = { game: id, lesson, isOwn: true, positions: [], at: 0, timer: 0 });
+export async function openReview({ id }) {
+  const { review } = (await ask({ type: "review" })) ?? {};
+  if (!review) return;
+  const mine = (open = { game: id, review, isOwn: true, positions: [], at: 0, timer: 0 });
   choosePath(true);
   slider.focus({ preventScroll: true });
-  while (mine.lesson.is_pending) {
+  while (mine.review.is_pending) {
     await new Promise((resolve) => setTimeout(resolve, ASK_EVERY));
     if (open !== mine) return;
-    const reply = await socket.ask({ type: "lesson" });
-    mine.lesson = reply?.lesson ?? mine.lesson;
+    const reply = await socket.ask({ type: "review" });
+    mine.review = reply?.review ?? mine.review;
     showMarks();
   }
 }
 
 /** @returns {boolean} Whether one was open. */
-export function closeLesson() {
-  const wasOpen = hasLesson();
+export function closeReview() {
+  const wasOpen = hasReview();
   clearInterval(open?.timer);
   open = null;
   return wasOpen;
 }
 
-export const hasLesson = () => open !== null;
+export const hasReview = () => open !== null;
 
 /**
  * @param {GameState} state
  * @returns {{ cells: number[], better?: number } | null} What the board is to show instead.
  */
-export function showLesson(state) {
-  if (open?.game !== state.id) closeLesson();
-  $("lesson").hidden = !open;
+export function showReview(state) {
+  if (open?.game !== state.id) closeReview();
+  $("review").hidden = !open;
   if (!open) return null;
-  const { lesson, isOwn, positions, at, timer } = open;
-  const par = { moves: lesson.solution?.length ?? 0 };
-  write("own-path", say("Played: {moves}", { moves: lesson.own.length }));
+  const { review, isOwn, positions, at, timer } = open;
+  const par = { moves: review.solution?.length ?? 0 };
+  write("own-path", say("Played: {moves}", { moves: review.own.length }));
   write(
     "par-path",
-    lesson.solution && (lesson.is_fewest ? say("Best: {moves}", par) : say("Par: {moves}", par)),
+    review.solution && (review.is_fewest ? say("Best: {moves}", par) : say("Par: {moves}", par)),
   );
   $("own-path").setAttribute("aria-pressed", String(isOwn));
   $("par-path").setAttribute("aria-pressed", String(!isOwn));
@@ -81,7 +81,7 @@ export function showLesson(state) {
   const [cells, loss] = [positions[at], losses().find(([index]) => index === at)];
   const step = say("Move {at} of {all}", { at, all: positions.length - 1 });
   if (!loss) {
-    write("comment", dotted(step, isOwn && summary(lesson)));
+    write("comment", dotted(step, isOwn && summary(review)));
     return { cells };
   }
   const better = tileAt(cells, ...placeOf(play(cells, loss[2]) ?? cells, 0));
@@ -89,23 +89,23 @@ export function showLesson(state) {
   const exact = say("Moves lost here: {moves}. Best: {move}", values);
   write(
     "comment",
-    lesson.is_exact ? exact : say("Moves lost: about {moves}. Better: {move}", values),
+    review.is_exact ? exact : say("Moves lost: about {moves}. Better: {move}", values),
   );
   return { cells, better };
 }
 
-/** @param {Lesson} lesson */
+/** @param {Review} review */
 function summary({ losses, is_pending }) {
   if (!losses) return is_pending ? say("Thinking…") : say("More once it is over for everyone");
   return say("Slips: {count}", { count: losses.length });
 }
 
-const losses = () => (open?.isOwn && open.lesson.losses) || [];
+const losses = () => (open?.isOwn && open.review.losses) || [];
 
 /** @param {boolean} isOwn */
 function choosePath(isOwn) {
   if (!open) return;
-  const { start, own, solution } = open.lesson;
+  const { start, own, solution } = open.review;
   Object.assign(open, { isOwn, positions: positionsOn(start, isOwn ? own : (solution ?? "")) });
   showMarks();
   goTo(0);
@@ -145,7 +145,7 @@ $("run").onclick = () => {
   goTo((open.at + 1) % open.positions.length, true);
 };
 $("done").onclick = () => {
-  closeLesson();
+  closeReview();
   render();
-  $("review").focus({ preventScroll: true });
+  $("open-review").focus({ preventScroll: true });
 };

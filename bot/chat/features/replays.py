@@ -7,7 +7,7 @@ from bot.chat import button_data as data
 from bot.chat.buttons import button
 from bot.chat.messages.content import Content, Media, ViewContext
 from bot.chat.request import ChatRequest, Toast
-from bot.pictures.animations import animate_lesson
+from bot.pictures.animations import animate_replay
 from bot.play import state
 from bot.play.refusals import InvalidRequest
 from bot.puzzle.board import Board
@@ -40,7 +40,7 @@ def replay(context: ViewContext) -> Content | None:
     if game is None:
         return None
     start = read_board(context.tx.get(Deal, game.deal_id).board)
-    return lesson(context, game, say("🎞 Replay"), start, state.counted_path(context.tx, game))
+    return animation_of(context, game, say("🎞 Replay"), start, state.counted_path(context.tx, game))
 
 
 def solution(context: ViewContext) -> Content | None:
@@ -49,10 +49,10 @@ def solution(context: ViewContext) -> Content | None:
         return None
     deal = context.tx.get(Deal, game.deal_id)
     title = say("🎓 The best solution") if deal.is_par_fewest else say("🎓 The way to par")
-    return lesson(context, game, title, read_board(deal.board), deal.solution or "")
+    return animation_of(context, game, title, read_board(deal.board), deal.solution or "")
 
 
-def lesson(context: ViewContext, game: Game, title: str, start: Board, path: str) -> Content:
+def animation_of(context: ViewContext, game: Game, title: str, start: Board, path: str) -> Content:
     """Where animations are refused, it has the still picture."""
     say, deal = context.say, context.tx.get(Deal, game.deal_id)
     caption = dotted(bold(title), wording.moves(say, len(path)))
@@ -66,7 +66,7 @@ def lesson(context: ViewContext, game: Game, title: str, start: Board, path: str
     picture, numbers = context.picture(deal), context.chat.shows_numbers
     media = Media(
         f"{deal.picture_hash} from {start}",
-        lambda: animate_lesson(picture, start, path, numbers=numbers),
+        lambda: animate_replay(picture, start, path, numbers=numbers),
         is_animation=True,
     )
     again = button(say("🧩 Play again"), data.PlayAgain(game.id), style="primary")

@@ -21,7 +21,7 @@ RESEND_AFTER = {1: SECOND, 2: 5 * SECOND, 3: 30 * SECOND, 4: HOUR}
 DENIED = "denied"  # in place of a media key, once the chat has been told that we can't show any
 
 
-def settle(context: Context, call: Call, outcome: Outcome) -> None:
+def record_outcome(context: Context, call: Call, outcome: Outcome) -> None:
     tx, now = context.tx, context.now
     chat = tx.lock(Chat, id=call.chat.id)
     if chat is None:
