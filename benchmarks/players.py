@@ -15,9 +15,8 @@ from bot import play
 from bot.chat.messages.follow import follow_changes
 from bot.demo.model import Chat, Content, Message, Press, User
 from bot.pictures.gallery import Gallery
-from bot.play import games
+from bot.play import DealtPicture, GameOptions, games
 from bot.play.act import Context, act_in
-from bot.play.deals import DealtPicture, GameOptions
 from bot.puzzle.board import Board
 from bot.puzzle.notation import read_board
 from storage.transaction import Transaction

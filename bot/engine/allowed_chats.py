@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from bot import play
-from bot.play import state
+from bot.play import contest_state, rules
 from bot.play.act import Context, act_in
 from bot.play.refusals import ChatNotAllowed, LinkNotEnough
 from storage import queries
@@ -43,7 +43,7 @@ def _is_listed(chat: Chat, listed: frozenset[int]) -> bool:
 
 def _group_of_link(context: Context, link: str | None) -> Chat | None:
     """Return the group whose open race or daily puzzle a link leads to, if there is one."""
-    tx, scoreboard = context.tx, state.scoreboard_of(context.tx, link)
-    if scoreboard is None or not state.is_open(tx.get(Contest, scoreboard.contest_id), context.now):
+    tx, scoreboard = context.tx, contest_state.scoreboard_of(context.tx, link)
+    if scoreboard is None or not rules.is_open(tx.get(Contest, scoreboard.contest_id), context.now):
         return None
     return tx.find(Chat, id=scoreboard.chat_id, is_group=True)

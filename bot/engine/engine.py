@@ -18,7 +18,7 @@ from bot.engine.clock_watch import ClockWatch
 from bot.engine.health import UpdateHealth
 from bot.engine.solver_pool import Solvers
 from bot.pictures.gallery import Gallery
-from bot.play import state
+from bot.play import contest_state, membership
 from bot.play.act import Act, Context, NotReady
 from bot.play.refusals import REFUSALS, AdminsUnknown, Barred, ChatNotAllowed, Refusal
 from storage.database import Conflict, Database, InDoubt, StorageError
@@ -255,10 +255,13 @@ def _is_barred(tx: Transaction, actor: Actor) -> bool:
     is_own_data = actor.audience != "allowed" and not actor.is_group
     if actor.is_service or is_own_data or not (bars := tx.all(Bar, user_id=actor.user_id or 0)):
         return False
-    chat_ids, scoreboard = {bar.chat_id for bar in bars}, state.scoreboard_of(tx, actor.link)
+    chat_ids, scoreboard = (
+        {bar.chat_id for bar in bars},
+        contest_state.scoreboard_of(tx, actor.link),
+    )
     if None in chat_ids or (scoreboard and scoreboard.chat_id in chat_ids):
         return True
-    chat = state.find_chat(tx, actor.chat_id)
+    chat = membership.find_chat(tx, actor.chat_id)
     if chat is None or chat.id not in chat_ids:
         return False
     with suppress(AdminsUnknown):

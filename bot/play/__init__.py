@@ -5,54 +5,28 @@ one of `refusals`, or does its work and emits `changes`. Front ends read games t
 and points through `standings`.
 """
 
-from bot.play.bars import (
-    ask_to_bar,
-    ask_to_strike,
-    bar_costs_a_place,
-    bar_everywhere,
-    bar_member,
-    lift_bar,
-    lift_bar_everywhere,
-    strike_everywhere,
-    strike_scores,
-)
-from bot.play.challenges import CHALLENGE_MARK, accept_challenge, offer_challenge
-from bot.play.chats import (
-    SETTINGS,
-    change_setting,
-    drop_member,
-    ensure_chat,
-    ensure_player,
-    find_player,
-    upgrade_group,
-)
-from bot.play.contests import (
-    LINK_MARK,
+from bot.play.contests import contest_state, rules
+from bot.play.contests.dailies import enter_daily, open_daily_scoreboard, practise_daily
+from bot.play.contests.daily_posts import cancel_daily, post_daily, set_daily, stop_daily
+from bot.play.contests.entries import MOST_ENTRANTS, contest_to_enter, follow_link, practise
+from bot.play.contests.matches import advance_round, leave_match
+from bot.play.contests.races import (
     LONGEST_RACE_MINUTES,
-    MOST_ENTRANTS,
     MOST_ROUNDS,
     RACE_MINUTES,
     ask_to_end_race,
     check_may_end_race,
     close_race,
-    contest_to_enter,
     end_race,
-    enter_daily,
-    follow_link,
-    open_daily_scoreboard,
-    practise,
-    practise_daily,
     rematch,
     start_race,
 )
-from bot.play.daily_posts import (
-    cancel_daily,
-    post_daily,
-    set_daily,
-    stop_daily,
-)
-from bot.play.deals import GameOptions
-from bot.play.games import (
+from bot.play.contests.scoreboards import LINK_MARK
+from bot.play.games import state
+from bot.play.games.challenges import CHALLENGE_MARK, accept_challenge, offer_challenge
+from bot.play.games.deals import GameOptions
+from bot.play.games.hints import Hint, store_par, store_plan, take_hint
+from bot.play.games.lifecycle import (
     bring_back,
     check_may_end,
     check_may_restart,
@@ -65,10 +39,7 @@ from bot.play.games import (
     start_instead,
     stop_game,
 )
-from bot.play.hints import Hint, store_par, store_plan, take_hint
-from bot.play.lessons import find_solution, review, store_losses
-from bot.play.matches import advance_round, leave_match
-from bot.play.moves import (
+from bot.play.games.moves import (
     UNDO,
     Moved,
     Saved,
@@ -78,23 +49,38 @@ from bot.play.moves import (
     type_moves,
     undo,
 )
-from bot.play.own_pictures import (
-    LONGEST_NAME,
-    MOST_OWN_PICTURES,
-    ask_to_remove_picture,
-    check_may_keep,
-    remove_picture,
+from bot.play.games.reviews import find_solution, review, store_losses
+from bot.play.games.turns import Wait, check_turn_deadline, join_turns, leave_turns, pass_turn
+from bot.play.games.viewers import (
+    VIEWER_LIFE,
+    check_may_see,
+    note_gone,
+    note_present,
+    note_viewer,
+    scoreboards_open_to,
 )
-from bot.play.payouts import crown, pay_out_daily
-from bot.play.questions import check_may_answer, close_question
-from bot.play.queue import (
-    Wait,
-    check_turn_deadline,
-    join_turns,
-    leave_turns,
-    pass_turn,
+from bot.play.people import membership
+from bot.play.people.bars import (
+    ask_to_bar,
+    ask_to_strike,
+    bar_costs_a_place,
+    bar_everywhere,
+    bar_member,
+    lift_bar,
+    lift_bar_everywhere,
+    strike_everywhere,
+    strike_scores,
 )
-from bot.play.retention import (
+from bot.play.people.chats import (
+    SETTINGS,
+    change_setting,
+    drop_member,
+    ensure_chat,
+    ensure_player,
+    find_player,
+    upgrade_group,
+)
+from bot.play.people.retention import (
     PHOTO_DAYS,
     REMOVED_CHAT_DAYS,
     UNFINISHED_DAYS,
@@ -102,14 +88,21 @@ from bot.play.retention import (
     forget_player,
     prune,
 )
-from bot.play.takedowns import (
+from bot.play.photos.own_pictures import (
+    LONGEST_NAME,
+    MOST_OWN_PICTURES,
+    ask_to_remove_picture,
+    check_may_keep,
+    remove_picture,
+)
+from bot.play.photos.takedowns import (
     allow_photo,
     ask_about_deal,
     ask_about_latest_photo,
     ask_about_message,
     take_down,
 )
-from bot.play.uploads import (
+from bot.play.photos.uploads import (
     SentFile,
     accept_photo,
     check_may_upload,
@@ -119,11 +112,7 @@ from bot.play.uploads import (
     try_next_photo,
     use_photo,
 )
-from bot.play.viewers import (
-    VIEWER_LIFE,
-    check_may_see,
-    note_gone,
-    note_present,
-    note_viewer,
-    scoreboards_open_to,
-)
+from bot.play.points import records, standings
+from bot.play.points.payouts import crown, pay_out_daily
+from bot.play.points.standings import Place
+from bot.play.questions import check_may_answer, close_question

@@ -6,7 +6,7 @@ from bot import play
 from bot.pictures import intake
 from bot.pictures.intake import BadPicture, Flaw
 from bot.play import refusals as no
-from bot.play.state import IDLE_LIMIT
+from bot.play import state
 from bot.puzzle.board import NoSuchTile, NothingToSlide, NotInLine
 from bot.puzzle.typed import MOST_TYPED, BadMove, TooManyMoves, WrongWay
 from bot.texts import wording
@@ -92,7 +92,7 @@ def reason(say: Language, refusal: Exception) -> Markup:
         case no.TooSoonToSkip():
             return say(
                 "It isn’t your go. You can skip theirs once it has lasted {time}.",
-                time=say.duration(IDLE_LIMIT),
+                time=say.duration(state.IDLE_LIMIT),
             )
         case no.MatchFull():
             return say("That match is full: the most is {most} players.", most=play.MOST_ENTRANTS)

@@ -6,7 +6,7 @@ from urllib.parse import quote, urlencode
 
 from markupsafe import Markup
 
-from bot.play import CHALLENGE_MARK, calendar, standings, state
+from bot.play import CHALLENGE_MARK, calendar, contest_state, records, rules, standings, state
 from bot.play.act import Context
 from bot.texts import wording
 from bot.texts.language import N_, Language
@@ -28,8 +28,8 @@ def notes(context: Context, say: Language, game: Game, chat: Chat) -> list[Marku
     tx, deal = context.tx, context.tx.get(Deal, game.deal_id)
     shares, contest = tx.all(Share, game_id=game.id), tx.find(Contest, id=game.contest_id or 0)
     points = {share.player_id: share.points for share in shares}
-    is_best, is_fastest = state.records_held(tx, game, deal)
-    records = dotted(
+    is_best, is_fastest = records.records_held(tx, game, deal)
+    held = dotted(
         say("🏅 Your closest to par") if is_best else None,
         say("⚡ Your fastest") if is_fastest else None,
     )
@@ -41,7 +41,7 @@ def notes(context: Context, say: Language, game: Game, chat: Chat) -> list[Marku
     else:
         gain = wording.points(say, sum(points.values())) if points else None
         gain = gain or (_so_far(context, say, game, contest) if contest else None)
-        earned = [gain or _why_no_points(say, game, deal), records]
+        earned = [gain or _why_no_points(say, game, deal), held]
     if game.is_time_unknown:
         earned.append(say("No time: my clock was reset during the game"))
     if any(share.is_capped for share in shares):
@@ -154,8 +154,8 @@ def _contest(
 ) -> list[Markup | None]:
     tx = context.tx
     rank: Markup | None
-    if place := state.place(tx, game):
-        is_final = not state.can_rank(contest, context.now)
+    if place := contest_state.place(tx, game):
+        is_final = not rules.can_rank(contest, context.now)
         text = N_("Place {place} of {all}") if is_final else N_("Place {place} of {all} so far")
         rank = say(text, place=place[0], all=place[1])
     elif tx.find(Credit, contest_id=contest.id, player_id=game.starter_id or 0, is_struck=True):
@@ -177,7 +177,7 @@ def _contest(
             rank,
             *(say("🥇 {name} won", name=name_of(tx, say, won.starter_id)) for won in best),
         ]
-    streak = state.streak(tx, game.starter_id, calendar.day_of(context.now, context.zone))
+    streak = records.streak(tx, game.starter_id, calendar.day_of(context.now, context.zone))
     return [
         dotted(rank, wording.streak_line(say, streak) if streak else None),
         say("Next puzzle {when}", when=wording.when(say, contest.ends_at, zone))

@@ -7,8 +7,7 @@ from markupsafe import Markup
 
 from bot.base.clock import SECOND
 from bot.pictures.numbers import NUMBERS
-from bot.play import Hint, Wait, state
-from bot.play.standings import Place
+from bot.play import Hint, Place, Wait, state
 from bot.texts.language import N_, Language
 from bot.texts.markup import bold, dotted, name_of, plain, quoted
 from storage.schema import Chat, Contest, Deal, Game, Level, Match

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from bot import play
-from bot.play import state
+from bot.play import rules, state
 from bot.play.act import Act
 from bot.texts.language import Language
 from bot.web import protocol, views
@@ -33,7 +33,7 @@ def find(act: Act, say: Language, request: protocol.Open) -> Game | Json:
     if link or target == "daily":
         contest = play.contest_to_enter(act, link)
         # A tap joins a round that is still to open. A lobby that refreshes itself does not.
-        joins = contest and state.is_waiting(contest) and not request.is_resumed
+        joins = contest and rules.is_waiting(contest) and not request.is_resumed
         if contest and not (request.is_ready or joins):
             return views.lobby(act, say, contest, target)
         found = play.follow_link(act, link) if link else play.enter_daily(act)

@@ -10,7 +10,7 @@ from functools import cache
 from typing import Any
 
 from bot.pictures.numbers import NUMBERS
-from bot.play import calendar, standings, state
+from bot.play import calendar, contest_state, standings, state
 from bot.play.act import Act, Context
 from bot.play.refusals import GameOver
 from bot.puzzle.board import SIZES
@@ -144,7 +144,10 @@ def _match(tx: Transaction, say: Language, race: Contest) -> Json | None:
     """As seen from one of its rounds, with the token of the round to go on to."""
     if (match := tx.find(Match, id=race.match_id or 0)) is None:
         return None
-    latest, leaders = state.latest_round(tx, race), standings.of_match(tx, match.id)[:MOST_LEADERS]
+    latest, leaders = (
+        contest_state.latest_round(tx, race),
+        standings.of_match(tx, match.id)[:MOST_LEADERS],
+    )
     scoreboard = (
         None
         if latest.is_closed or latest.id == race.id
@@ -210,7 +213,7 @@ def next_game(context: Context, chat_id: int, readers: list[Reader]) -> list[Jso
 def rivals(context: Context, scoreboard_id: int, readers: list[Reader]) -> list[Json]:
     """Progress, and no tiles. However many have entered, each reader gets a screenful."""
     tx, scoreboard = context.tx, context.tx.find(Scoreboard, id=scoreboard_id)
-    games = state.rivals_of(tx, scoreboard) if scoreboard else []
+    games = contest_state.rivals_of(tx, scoreboard) if scoreboard else []
     placed = {game.id: read_board(game.board).placed for game in games}
     games.sort(key=lambda g: (g.score is None, g.score, g.status != "playing", -placed[g.id], g.id))
     names = queries.names(tx, (game.starter_id for game in games))

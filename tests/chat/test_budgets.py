@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from bot.play.moves import LONGEST_GAME
+from bot.play.games.moves import LONGEST_GAME
 from storage.schema import Deal, Game, Job, SeenUpdate, Slide
 from tests.support.boards import assert_at_rest, deal, shuttle, slow_solver
 from tests.support.telegram import faults

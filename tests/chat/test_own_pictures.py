@@ -37,7 +37,7 @@ async def test_a_basic_group_is_asked_for_the_photo(world):
 
 
 async def test_what_cannot_be_added_is_named(world, group, chat, monkeypatch):
-    monkeypatch.setattr("bot.play.own_pictures.MOST_OWN_PICTURES", 1)
+    monkeypatch.setattr("bot.play.photos.own_pictures.MOST_OWN_PICTURES", 1)
     assert "only in a group" in await chat.send("/addpicture cat")
     assert "Only admins" in await group.send("/addpicture cat", by=world.owl)
     for name in ("", "x" * 25):

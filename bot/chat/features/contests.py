@@ -13,7 +13,7 @@ from bot.chat.features import daily_post, matches, photos, questions
 from bot.chat.features.arguments import OF_A_RACE, Words
 from bot.chat.messages.content import Content, ViewContext
 from bot.chat.request import BadArguments, ChatRequest, Toast
-from bot.play import GameOptions, state
+from bot.play import GameOptions, contest_state, rules
 from bot.texts import results, wording
 from bot.texts.markup import bold, dotted, lines, name_of
 from storage import queries
@@ -85,7 +85,7 @@ def scoreboard(context: ViewContext) -> Content | None:
     if row is None:
         return None
     message, contest = context.message, context.tx.get(Contest, row.contest_id)
-    is_open, is_unasked = state.is_open(contest, context.now), "posted_at" in message.args
+    is_open, is_unasked = rules.is_open(contest, context.now), "posted_at" in message.args
     if is_unasked and not (is_open or message.telegram_id):
         return None  # it could not be posted on its day
     deal = context.tx.get(Deal, contest.deal_id)
@@ -95,7 +95,7 @@ def scoreboard(context: ViewContext) -> Content | None:
         *_tables(context, contest),
         *(_news(context, contest) if is_unasked else ()),
     )
-    left = (contest.ends_at if is_open else state.ranks_until(contest)) - context.now
+    left = (contest.ends_at if is_open else rules.ranks_until(contest)) - context.now
     return Content(
         caption,
         _keyboard(context, row, contest),
@@ -126,8 +126,8 @@ def _heading(context: ViewContext, contest: Contest, deal: Deal) -> Markup:
 
 def _status(context: ViewContext, contest: Contest) -> list[Markup | None]:
     say, zone = context.say, context.zone_in(context.chat)
-    so_far = say("places so far") if contest.day and state.can_rank(contest, context.now) else None
-    if not state.is_open(contest, context.now):
+    so_far = say("places so far") if contest.day and rules.can_rank(contest, context.now) else None
+    if not rules.is_open(contest, context.now):
         return [dotted(say("Finished"), so_far)]
     if contest.day:
         return [dotted(say("Fewest moves wins"), so_far)]
@@ -143,7 +143,7 @@ def _status(context: ViewContext, contest: Contest) -> list[Markup | None]:
 
 def _tables(context: ViewContext, contest: Contest) -> list[Markup | str]:
     say, match, parts = context.say, _match_of(context, contest), list[Markup | str]()
-    if state.is_waiting(contest):
+    if rules.is_waiting(contest):
         entrants = context.tx.all(Entrant, match_id=contest.match_id or 0)
         parts += [say("Joined: {count}", count=sum(bool(each.front_end) for each in entrants))]
     elif contest.opens_at is None:
@@ -157,9 +157,9 @@ def _tables(context: ViewContext, contest: Contest) -> list[Markup | str]:
 
 def _news(context: ViewContext, daily: Contest) -> list[Markup | str]:
     say, parts = context.say, list[Markup | str]()
-    last = state.daily_of(context.tx, date.fromisoformat(daily.day or "") - timedelta(1))
+    last = contest_state.daily_of(context.tx, date.fromisoformat(daily.day or "") - timedelta(1))
     if last and (rows := _rows(context, last, MOST_OF_YESTERDAY)):
-        is_final = not state.can_rank(last, context.now)
+        is_final = not rules.can_rank(last, context.now)
         title = wording.day_name(say, last.day or "") if is_final else say("Yesterday, so far")
         parts += ["", bold(title), *rows]
     titles = daily_post.champion_lines(context, daily)
@@ -168,7 +168,7 @@ def _news(context: ViewContext, daily: Contest) -> list[Markup | str]:
 
 def _keyboard(context: ViewContext, row: Scoreboard, contest: Contest) -> Keyboard:
     say = context.say
-    if not state.is_open(contest, context.now):
+    if not rules.is_open(contest, context.now):
         return [[buttons.daily(say)]] if contest.day else []
     join_buttons = matches.join_buttons(context, row, contest)
     # A private race's scoreboard has only links, since forwarding drops any other keyboard.
@@ -225,7 +225,7 @@ def _standings(context: ViewContext, contest: Contest) -> Markup:
     among = context.chat.id if contest.day else None
     rows = _rows(context, contest, MOST_SHOWN)
     rest = queries.count_ranked(tx, contest.id, among=among) - len(rows)
-    is_open = state.is_open(contest, context.now)
+    is_open = rules.is_open(contest, context.now)
     playing = queries.count_playing(tx, contest.id, among) if is_open and not contest.day else 0
     if not rows:
         rows.append(say("Nobody has finished yet.") if is_open else say("Nobody finished."))

@@ -11,7 +11,7 @@ from bot.chat.buttons import Button, button
 from bot.chat.features.arguments import Words, time_example
 from bot.chat.messages.content import Content, ViewContext
 from bot.chat.request import BadArguments, ChatRequest
-from bot.play import calendar, standings, state
+from bot.play import calendar, contest_state, records, rules, standings
 from bot.texts import wording
 from bot.texts.language import N_, Language
 from bot.texts.markup import dotted, lines, name_of
@@ -70,13 +70,16 @@ def _confirm(request: ChatRequest, chat: Chat, in_place: bool = False) -> None:
 
 def reminder(context: ViewContext) -> Content | None:
     tx, say, today = context.tx, context.say, calendar.day_of(context.now, context.zone)
-    player, daily = tx.find(Player, telegram_id=context.chat.telegram_id), state.daily_of(tx, today)
+    player, daily = (
+        tx.find(Player, telegram_id=context.chat.telegram_id),
+        contest_state.daily_of(tx, today),
+    )
     if player is None or not context.chat.posts_daily:
         return None
     attempts = tx.all(Game, starter_id=player.id, contest_id=daily.id) if daily else []
     if any(game.revision or game.status != "playing" for game in attempts):
         return None
-    streak = state.streak(tx, player.id, today)
+    streak = records.streak(tx, player.id, today)
     text = lines(
         say("📅 Today’s puzzle is ready."), wording.streak_line(say, streak) if streak else None
     )
@@ -102,7 +105,7 @@ def champion_lines(context: ViewContext, daily: Contest) -> list[Markup]:
         best = [(each.player_id, each.points) for each in of_season(crowned, season)]
         text = final
         has_just_ended = calendar.period_key(season, last) != calendar.period_key(season, day)
-        if has_just_ended and not best and state.is_open(daily, context.now):
+        if has_just_ended and not best and rules.is_open(daily, context.now):
             table = standings.table(context, chat_id, season, last, MOST_NAMED_CHAMPIONS, None)
             best, text = (
                 [(each.player_id, each.points) for each in table if each.place == 1],

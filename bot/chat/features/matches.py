@@ -13,7 +13,7 @@ from bot.chat.features import mini_app
 from bot.chat.features.arguments import Words
 from bot.chat.messages.content import Content, ViewContext
 from bot.chat.request import BadArguments, ChatRequest
-from bot.play import calendar, standings, state
+from bot.play import calendar, rules, standings
 from bot.texts import wording
 from bot.texts.language import Language
 from bot.texts.markup import lines, mention
@@ -95,7 +95,7 @@ def call(context: ViewContext) -> Content | None:
 
 def join_buttons(context: ViewContext, scoreboard: Scoreboard, contest: Contest) -> Keyboard:
     say, url = context.say, context.api.deep_link(f"start={scoreboard.token}")
-    if state.is_waiting(contest):
+    if rules.is_waiting(contest):
         labels = say("📱 Join in the app"), say("🔢 Join on buttons"), say("🙋 Join")
     else:
         labels = say("📱 Play in the app"), say("🔢 Play on buttons"), say("▶️ Play on my own board")

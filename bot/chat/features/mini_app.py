@@ -9,7 +9,7 @@ from bot.chat import button_data as data
 from bot.chat.botapi.client import Api
 from bot.chat.buttons import Button, Style, button, link
 from bot.chat.request import ChatRequest, Toast
-from bot.play import LINK_MARK, state
+from bot.play import LINK_MARK, contest_state, rules
 from bot.play.refusals import DeadLink
 from bot.texts.markup import plain
 from storage.schema import Chat, Contest, Game
@@ -48,8 +48,8 @@ def offer(request: ChatRequest, target: str) -> None:
     if not (api.app_url and re.fullmatch(rf"g\d+|{LINK_MARK}\w+", target, re.ASCII)):
         raise DeadLink
     if target.startswith(LINK_MARK):
-        scoreboard = state.scoreboard_of(request.tx, target)
-        if scoreboard and state.is_waiting(request.tx.get(Contest, scoreboard.contest_id)):
+        scoreboard = contest_state.scoreboard_of(request.tx, target)
+        if scoreboard and rules.is_waiting(request.tx.get(Contest, scoreboard.contest_id)):
             text = say("Choose where to play, and you’re in the match.")
         else:
             text = say("Your board is ready. The clock starts when you see it.")

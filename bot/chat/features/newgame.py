@@ -7,7 +7,7 @@ from bot.chat.features.arguments import Words
 from bot.chat.features.board import handlers as board
 from bot.chat.messages.follow import announce_end
 from bot.chat.request import ChatRequest, Toast
-from bot.play import GameOptions, state
+from bot.play import GameOptions, contest_state, state
 from bot.play.refusals import GameRunning, NoGame, NoMatch, NoRace
 from storage import outbox
 from storage.schema import Contest, Game, Scoreboard
@@ -86,8 +86,8 @@ def _needs_asking(request: ChatRequest, race: Contest, words: Words) -> bool:
 def _named(request: ChatRequest, words: Words) -> tuple[Contest | None, Game | None]:
     """What is going here, or just the one that the words name. There is at least one."""
     subject = words.get("subject")
-    race = state.live_race(request) if subject in (None, "race") else None
-    race = race or (None if subject == "game" else state.live_round(request))
+    race = contest_state.live_race(request) if subject in (None, "race") else None
+    race = race or (None if subject == "game" else contest_state.live_round(request))
     game = state.last_touched(request) if subject in (None, "game") else None
     if not (race or game):
         raise {"race": NoRace, "match": NoMatch}.get(subject or "", NoGame)

@@ -8,7 +8,7 @@ from bot.chat.buttons import button
 from bot.chat.messages.content import Content, Media, ViewContext
 from bot.chat.request import ChatRequest, Toast
 from bot.pictures.animations import animate_replay
-from bot.play import state
+from bot.play import contest_state, state
 from bot.play.refusals import InvalidRequest
 from bot.puzzle.board import Board
 from bot.puzzle.notation import read_board, tiles_of
@@ -56,7 +56,7 @@ def animation_of(context: ViewContext, game: Game, title: str, start: Board, pat
     """Where animations are refused, it has the still picture."""
     say, deal = context.say, context.tx.get(Deal, game.deal_id)
     caption = dotted(bold(title), wording.moves(say, len(path)))
-    if not state.secret_for(context, game):
+    if not contest_state.secret_for(context, game):
         listed = _listed(start, path)
         caption = lines(
             caption,

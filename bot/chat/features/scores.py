@@ -9,9 +9,8 @@ from bot.chat.features.arguments import Words
 from bot.chat.features.daily_post import of_season
 from bot.chat.messages.content import Content, ViewContext
 from bot.chat.request import ChatRequest
-from bot.play import calendar, standings, state
+from bot.play import Place, calendar, records, standings
 from bot.play.act import Context
-from bot.play.standings import Place
 from bot.puzzle.board import SIZES
 from bot.texts import wording
 from bot.texts.language import Language
@@ -103,19 +102,19 @@ def stats(context: ViewContext) -> Content | None:
     if player is None:
         return None
     levels = list(wording.LEVEL_WORDS)
-    records = tx.all(Record, player_id=player.id)
-    records.sort(key=lambda record: (record.size, levels.index(record.level)))
-    streak = state.streak(tx, player.id, calendar.day_of(context.now, context.zone))
-    longest = state.longest_streak(tx, player.id)
+    kept = tx.all(Record, player_id=player.id)
+    kept.sort(key=lambda record: (record.size, levels.index(record.level)))
+    streak = records.streak(tx, player.id, calendar.day_of(context.now, context.zone))
+    longest = records.longest_streak(tx, player.id)
     summary = dotted(
-        _solves(say, sum(record.solves for record in records)),
+        _solves(say, sum(record.solves for record in kept)),
         wording.streak_line(say, streak) if streak else None,
     )
     text = lines(
         bold(Markup("📊 {}").format(name_of(tx, say, player.id))),
         summary,
         say("Longest streak: {days}", days=longest) if longest > 1 else None,
-        *(_record(say, record) for record in records),
+        *(_record(say, record) for record in kept),
         "",
         say("<i>Records come from solo games with no hint or undo.</i>"),
     )
@@ -144,8 +143,8 @@ def _record(say: Language, record: Record) -> Markup:
 def _times(say: Language, best: int | None, recent: list[int]) -> list[Markup]:
     averages = [
         say("Average of {count}: {time}", count=count, time=say.duration(time))
-        for count in (5, state.LONGEST_AVERAGE)
-        if (time := state.average(recent, count)) is not None
+        for count in (5, records.LONGEST_AVERAGE)
+        if (time := records.average(recent, count)) is not None
     ]
     return [] if best is None else [say("Fastest: {time}", time=say.duration(best)), *averages]
 

@@ -2,7 +2,7 @@
 
 from bot import play
 from bot.base.clock import HOUR, SECOND
-from bot.play import changes, state
+from bot.play import changes, contest_state, rules
 from bot.play.act import Context
 from storage import outbox
 from storage.schema import (
@@ -118,7 +118,7 @@ def unpin(tx: Transaction, chat: Chat, now: int) -> None:
 def _follow_race(tx: Transaction, race: Contest, now: int) -> None:
     """A round's scoreboard gives way to the next round's, and only the last has a podium."""
     for scoreboard in tx.all(Scoreboard, contest_id=race.id):
-        if state.latest_round(tx, race).id == race.id:
+        if contest_state.latest_round(tx, race).id == race.id:
             outbox.reply(tx, scoreboard.chat_id, scoreboard.topic, "podium", now, subject=race.id)
         else:
             outbox.withdraw(tx, "card", scoreboard.id, now)
@@ -183,7 +183,7 @@ def _carry_over(tx: Transaction, message: OutboxMessage, now: int) -> None:
         is_wanted = tx.find(Game, id=message.subject, status="playing") is not None
     elif message.kind == "card":
         scoreboard = tx.find(Scoreboard, id=message.subject)
-        is_wanted = scoreboard is not None and state.is_open(
+        is_wanted = scoreboard is not None and rules.is_open(
             tx.get(Contest, scoreboard.contest_id), now
         )
     else:

@@ -3,7 +3,7 @@
 from markupsafe import Markup
 
 from bot.chat.messages.content import ViewContext
-from bot.play import state
+from bot.play import contest_state, rules, state
 from bot.puzzle.board import Board
 from bot.texts import results, wording
 from bot.texts.language import Language
@@ -23,7 +23,7 @@ def playing(context: ViewContext, game: Game, deal: Deal, board: Board, line: li
         contest = context.tx.get(Contest, game.contest_id)
         if game.earns_nothing:
             heading = say("Practice")
-        elif not state.can_rank(contest, context.now):
+        elif not rules.can_rank(contest, context.now):
             heading, status = say("Practice"), say("Time is up, so this won’t rank")
         elif contest.day:
             heading = say("📅 Daily")
@@ -81,7 +81,7 @@ def won(context: ViewContext, game: Game, deal: Deal) -> Markup:
 
 
 def _next_round(context: ViewContext, game: Game) -> Markup | None:
-    say, race = context.say, state.open_round(context.tx, game)
+    say, race = context.say, contest_state.open_round(context.tx, game)
     if race is None or race.opens_at is None:
         return None
     return say(

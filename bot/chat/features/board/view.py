@@ -14,7 +14,7 @@ from bot.chat.features.board.keyboard import LARGEST_FULL_GRID, BoardKeyboard
 from bot.chat.messages.content import Content, Media, ViewContext
 from bot.pictures.animations import ANIMATION_MS, animate_flight, animate_path
 from bot.pictures.boards import draw_board
-from bot.play import state
+from bot.play import contest_state, state
 from bot.play.act import Context
 from bot.puzzle.board import Board
 from bot.puzzle.notation import read_board
@@ -71,7 +71,10 @@ def _playing(context: ViewContext, game: Game, deal: Deal) -> Content:
 
 def _place_lasts(context: ViewContext, game: Game) -> int | None:
     """A finisher's place is drawn again ever more rarely, and once more when it is final."""
-    return min(state.secret_for(context, game), max(HOUR, context.now - game.touched_at)) or None
+    return (
+        min(contest_state.secret_for(context, game), max(HOUR, context.now - game.touched_at))
+        or None
+    )
 
 
 def _end_shuffle(context: Context, game_id: int) -> None:
@@ -95,10 +98,10 @@ def _given_up(context: ViewContext, game: Game, deal: Deal) -> Content:
 def _after_win(context: ViewContext, game: Game, deal: Deal) -> Keyboard:
     say = context.say
     replay = button(say("🎞 Replay"), data.Replay(game.id))
-    if (race := state.open_round(context.tx, game)) and race.id != game.contest_id:
+    if (race := contest_state.open_round(context.tx, game)) and race.id != game.contest_id:
         return [[replay]]  # the next round's board is on its way
     row = [_play_again(context, game), replay]
-    solution = [] if state.secret_for(context, game) else [_solution(context, game)]
+    solution = [] if contest_state.secret_for(context, game) else [_solution(context, game)]
     onward = [*solution, *challenges.under_board(context, game, deal)]
     contest = context.tx.get(Contest, game.contest_id) if game.contest_id else None
     last = []

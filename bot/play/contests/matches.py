@@ -3,10 +3,12 @@
 from dataclasses import replace
 
 from bot.base.clock import MINUTE, SECOND
-from bot.play import contests, deals, state
 from bot.play.act import Act, Context, act_in
 from bot.play.changes import MatchCalled, RoundOpened, ScoreboardChanged, ScoreboardOpened
-from bot.play.deals import GameOptions
+from bot.play.contests import entries, races, rules
+from bot.play.games import deals
+from bot.play.games.deals import GameOptions
+from bot.play.people import membership
 from bot.play.refusals import ContestOver
 from storage import jobs, queries
 from storage.schema import Chat, Contest, Deal, Entrant, Match, Player, Scoreboard
@@ -24,7 +26,7 @@ def leave_match(act: Act, match_id: int) -> None:
         raise ContestOver
     if entrant := tx.find(Entrant, match_id=match_id, player_id=act.known_player.id):
         tx.change(entrant, front_end=None)
-        if not entrant.finishes and state.is_waiting(race):
+        if not entrant.finishes and rules.is_waiting(race):
             tx.remove(Entrant, id=entrant.id)
         for scoreboard in tx.all(Scoreboard, contest_id=race.id):
             tx.emit(ScoreboardChanged(scoreboard.id))
@@ -66,8 +68,8 @@ def _open(context: Context, race: Contest, scoreboard: Scoreboard) -> None:
     tx.change(tx.get(Match, race.match_id or 0), was_called=True)
     for entrant in tx.all(Entrant, match_id=race.match_id or 0, front_end="chat"):
         player = tx.get(Player, entrant.player_id)
-        if (chat := state.find_chat(tx, player.telegram_id)) and chat.removed_at is None:
-            contests.enter(act_in(context, chat, player=player), race, scoreboard.id)
+        if (chat := membership.find_chat(tx, player.telegram_id)) and chat.removed_at is None:
+            entries.enter(act_in(context, chat, player=player), race, scoreboard.id)
     # The first scoreboard may be hours up the chat.
     tx.emit(
         ScoreboardOpened(scoreboard.id) if race.round == 1 else ScoreboardChanged(scoreboard.id)
@@ -93,7 +95,7 @@ def _ends_at(context: Context, race: Contest, receiving_since: int) -> int:
 def _finish(act: Act, match: Match, race: Contest) -> None:
     """A no-show is sent no more boards until they join again. An empty round ends the match."""
     tx = act.tx
-    contests.close(act, race)
+    races.close(act, race)
     present = {g.starter_id for g in queries.first_attempts(tx, race.id, None) if g.revision}
     for entrant in tx.all(Entrant, match_id=match.id):
         if entrant.player_id not in present:
@@ -107,4 +109,4 @@ def _finish(act: Act, match: Match, race: Contest) -> None:
             else deals.choose_picture(act, options)
         )
         fresh = replace(race, deal_id=deals.deal(act, picture, options).id, round=race.round + 1)
-        contests.add_round(act, fresh, act.now + BREAK)
+        races.add_round(act, fresh, act.now + BREAK)

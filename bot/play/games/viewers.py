@@ -1,9 +1,11 @@
 """Who may look at a game, and who is looking at a shared board."""
 
 from bot.base.clock import MINUTE
-from bot.play import state
 from bot.play.act import Act, Context
 from bot.play.changes import GameChanged, ViewersChanged
+from bot.play.contests import contest_state, rules
+from bot.play.games import state
+from bot.play.people import membership
 from bot.play.refusals import GameOver, MemberUnknown, NotYoursToSee, StillCompeting
 from storage import queries
 from storage.schema import Contest, Game, Member, Scoreboard, Viewer
@@ -25,12 +27,12 @@ def check_may_see(act: Act, game_id: int) -> Game:
     if not any(
         rival.id == game.id
         for scoreboard in scoreboards
-        for rival in state.rivals_of(tx, scoreboard)
+        for rival in contest_state.rivals_of(tx, scoreboard)
     ):
         raise NotYoursToSee
     first = tx.all(Game, starter_id=act.known_player.id, contest_id=game.contest_id)[0]
     is_competing = first.status == "playing" and not first.earns_nothing
-    if is_competing and state.can_rank(tx.get(Contest, scoreboards[0].contest_id), act.now):
+    if is_competing and rules.can_rank(tx.get(Contest, scoreboards[0].contest_id), act.now):
         raise StillCompeting
     return game
 
@@ -68,7 +70,7 @@ def scoreboards_open_to(act: Act, contest_id: int) -> list[Scoreboard]:
     return [
         scoreboard
         for scoreboard in scoreboards
-        if not state.is_barred(tx, player.telegram_id, scoreboard.chat_id)
+        if not membership.is_barred(tx, player.telegram_id, scoreboard.chat_id)
     ]
 
 

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-from bot.play import scores, state
 from bot.play.act import Act, Context
 from bot.play.changes import GameChanged
+from bot.play.games import state
+from bot.play.points import wins
 from bot.play.refusals import HintCosts
 from bot.puzzle import exact
 from bot.puzzle.board import cancel, reverse
@@ -26,7 +27,7 @@ def take_hint(act: Act, game_id: int, is_sure: bool = True) -> Hint | None:
     """None while the plan is being worked out. One that would cost points needs `is_sure`."""
     game = state.game_in_play(act, game_id)
     state.check_ordinary(game)
-    if not is_sure and scores.can_earn_points(act, game):
+    if not is_sure and wins.can_earn_points(act, game):
         raise HintCosts
     board = read_board(game.board)
     plan = game.plan or (exact.solve(board) if board.size == 3 else None)
@@ -58,7 +59,7 @@ def store_par(context: Context, deal_id: int, solution: Solution) -> None:
     for game in tx.all(Game, deal_id=deal.id):
         # Locked, so that a win under way on another worker either sees the par or is seen here.
         if (locked := tx.lock(Game, id=game.id)) and locked.status == "won":
-            scores.record_moves(tx, locked, deal)
+            wins.record_moves(tx, locked, deal)
             tx.emit(GameChanged(game.id))
 
 

@@ -4,10 +4,12 @@ from datetime import date, timedelta
 from typing import Literal
 
 from bot.base.clock import DAY
-from bot.play import calendar, standings, state
+from bot.play import calendar
 from bot.play.act import Context
 from bot.play.changes import GameChanged, ScoreboardChanged
-from bot.play.standings import Prize
+from bot.play.contests import contest_state, rules
+from bot.play.points import standings
+from bot.play.points.standings import Prize
 from storage import jobs, queries
 from storage.schema import (
     Chat,
@@ -42,9 +44,9 @@ def crown(context: Context, chat_id: int, season: Season) -> None:
     tx = context.tx
     for scoreboard in standings.unpaid(tx, chat_id):
         contest = tx.get(Contest, scoreboard.contest_id)
-        if contest.day and not state.can_rank(contest, context.now):
+        if contest.day and not rules.can_rank(contest, context.now):
             pay_out(context, scoreboard)
-    open_day = calendar.day_of(context.now - state.DAILY_GRACE, context.zone)
+    open_day = calendar.day_of(context.now - rules.DAILY_GRACE, context.zone)
     key = calendar.period_key(season, _first_day(season, open_day) - timedelta(1))
     leaders = queries.leaders(tx, chat_id, key, MOST_JOINT_CHAMPIONS)
     for total in leaders:
@@ -86,8 +88,10 @@ def credit_player(context: Context, player_id: int) -> None:
     """Pay their solves of the dailies that still rank, in each group whose scoreboard shows them."""
     tx = context.tx
     today = calendar.day_of(context.now, context.zone)
-    for daily in filter(None, (state.daily_of(tx, today - timedelta(ago)) for ago in (1, 0))):
-        if not (_ranked_game(tx, daily, player_id) and state.can_rank(daily, context.now)):
+    for daily in filter(
+        None, (contest_state.daily_of(tx, today - timedelta(ago)) for ago in (1, 0))
+    ):
+        if not (_ranked_game(tx, daily, player_id) and rules.can_rank(daily, context.now)):
             continue
         for scoreboard in queries.scoreboards_seen_by(tx, daily.id, player_id):
             _pay_solve(context, daily, scoreboard.chat_id, player_id)
@@ -97,10 +101,10 @@ def credit_player(context: Context, player_id: int) -> None:
 def credit_scoreboard(context: Context, scoreboard: Scoreboard) -> None:
     """A daily's scoreboard is new, and members may have played before it."""
     daily = context.tx.get(Contest, scoreboard.contest_id)
-    for game in state.rivals_of(context.tx, scoreboard):
+    for game in contest_state.rivals_of(context.tx, scoreboard):
         if game.starter_id and game.score is not None:
             _pay_solve(context, daily, scoreboard.chat_id, game.starter_id)
-    jobs.request(context.tx, "places", scoreboard.id, state.ranks_until(daily))
+    jobs.request(context.tx, "places", scoreboard.id, rules.ranks_until(daily))
 
 
 def pay_out(context: Context, scoreboard: Scoreboard) -> list[Prize]:
@@ -178,7 +182,7 @@ def _schedule_crowning(context: Context, chat_id: int, season: Season, day: date
     """A chat has one job for each kind of season, set for the first that is to be settled."""
     inside_next = _first_day(season, day) + timedelta(7 if season == "week" else 31)
     ends_at = calendar.moment_of(_first_day(season, inside_next), 0, context.zone)
-    due_at = ends_at + state.DAILY_GRACE
+    due_at = ends_at + rules.DAILY_GRACE
     job = context.tx.find(Job, kind=_ENDS[season], subject=chat_id)
     if due_at > context.now and (job is None or job.due_at > due_at):
         jobs.schedule(context.tx, _ENDS[season], chat_id, due_at)

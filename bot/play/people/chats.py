@@ -3,9 +3,13 @@
 from dataclasses import replace
 from typing import Any, get_args
 
-from bot.play import games, own_pictures, payouts, questions, queue, state
+from bot.play import questions
 from bot.play.act import Act, Context
 from bot.play.changes import GameChanged, GameReplaced, RightsChanged, ScoreboardChanged
+from bot.play.games import lifecycle, turns
+from bot.play.people import membership
+from bot.play.photos import own_pictures
+from bot.play.points import payouts
 from bot.play.refusals import AdminsOnly, InvalidRequest, MemberUnknown, PlayerUnknown
 from bot.puzzle.board import SIZES
 from storage import pruning, queries
@@ -58,7 +62,7 @@ def ensure_chat(
         may_write=has_written,
         is_tidy=is_group,
     )
-    chat = state.find_chat(tx, telegram_id) or tx.ensure(new, "telegram_id")
+    chat = membership.find_chat(tx, telegram_id) or tx.ensure(new, "telegram_id")
     if has_written and not chat.may_write:
         chat = tx.change(chat, may_write=True)
     if not is_group and language and language != chat.detected_language:
@@ -72,7 +76,7 @@ def ensure_player(context: Context, group_id: int | None, telegram_id: int, name
     player = tx.find(Player, telegram_id=telegram_id) or tx.ensure(
         Player(telegram_id=telegram_id, name=name), "telegram_id"
     )
-    if group_id and not state.is_member(tx, group_id, player.id):
+    if group_id and not membership.is_member(tx, group_id, player.id):
         member = tx.ensure(Member(chat_id=group_id, player_id=player.id), "chat_id", "player_id")
         tx.change(member, guest_of=None)
         payouts.credit_player(context, player.id)
@@ -81,8 +85,8 @@ def ensure_player(context: Context, group_id: int | None, telegram_id: int, name
 
 def find_player(tx: Transaction, chat_id: int, user_id: int | None) -> tuple[Chat, Player]:
     """Someone who is on record as belonging in a chat, by Telegram's ids. It stores nothing."""
-    chat, player = state.find_chat(tx, chat_id), tx.find(Player, telegram_id=user_id or 0)
-    if chat and chat.is_group and not (player and state.is_member(tx, chat.id, player.id)):
+    chat, player = membership.find_chat(tx, chat_id), tx.find(Player, telegram_id=user_id or 0)
+    if chat and chat.is_group and not (player and membership.is_member(tx, chat.id, player.id)):
         raise MemberUnknown
     if chat is None or player is None:
         raise PlayerUnknown
@@ -98,7 +102,7 @@ def drop_member(act: Act, telegram_id: int) -> None:
         act.tx.emit(RightsChanged(telegram_id))
         for seat in act.tx.all(Seat, player_id=player.id):
             if act.tx.get(Game, seat.game_id).chat_id == act.chat.id:
-                queue.leave(act.tx, seat)
+                turns.leave(act.tx, seat)
 
 
 def change_setting(act: Act, column: str, value: Any) -> Chat:
@@ -110,7 +114,7 @@ def change_setting(act: Act, column: str, value: Any) -> Chat:
     for game in act.tx.all(Game, chat_id=chat.id, status="playing"):
         act.tx.emit(GameChanged(game.id))
         if chat.turn_seconds != act.chat.turn_seconds:
-            queue.reset_clock(act.tx, game)
+            turns.reset_clock(act.tx, game)
     if chat.language != act.chat.language:
         for scoreboard in queries.open_scoreboards(act.tx, chat.id, act.now):
             act.tx.emit(ScoreboardChanged(scoreboard.id))
@@ -166,7 +170,7 @@ def _merge(context: Context, chat: Chat, newcomer: Chat) -> None:
     # Only topic 0 can have two: a group has no topics before its upgrade.
     rivals = tx.all(Game, chat_id=chat.id, topic=0, status="playing")
     for game in sorted(rivals, key=lambda game: (game.revision > 0, game.touched_at))[:-1]:
-        games.end(context, tx.change(game, may_return=True))
+        lifecycle.end(context, tx.change(game, may_return=True))
         if game.revision:
             tx.emit(GameReplaced(game.id))
 

@@ -1,8 +1,10 @@
 """Takes a player's photo out of everything that shows it. Games go on with a gallery picture."""
 
-from bot.play import clearings, deals, own_pictures, questions
+from bot.play import questions
 from bot.play.act import Act, Context
 from bot.play.changes import GameChanged, ScoreboardChanged
+from bot.play.games import deals
+from bot.play.photos import clearings, own_pictures
 from bot.play.refusals import InvalidRequest, NoPhoto, NotYourPhoto, PhotoNotKept, TakenDown
 from storage import jobs, queries
 from storage.schema import Chat, Contest, Deal, Game, OwnPicture, PhotoCopy, Scoreboard, Takedown

@@ -5,8 +5,9 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import date
 
-from bot.play import calendar, state
+from bot.play import calendar
 from bot.play.act import Context
+from bot.play.contests import contest_state
 from storage import queries
 from storage.schema import Chat, Contest, Credit, Deal, Entrant, Game, Scoreboard, Total
 from storage.transaction import Transaction
@@ -57,7 +58,7 @@ def counts_for(context: Context, contest: Contest) -> date:
 def prizes(context: Context, scoreboard: Scoreboard) -> list[Prize]:
     """What settling a scoreboard now would pay. Whoever never moved a tile has not been beaten."""
     tx, contest = context.tx, context.tx.get(Contest, scoreboard.contest_id)
-    played = [game for game in state.rivals_of(tx, scoreboard) if game.revision]
+    played = [game for game in contest_state.rivals_of(tx, scoreboard) if game.revision]
     scores = sorted(game.score for game in played if game.score is not None)
     credits = tx.all(Credit, contest_id=contest.id, chat_id=scoreboard.chat_id, is_paid=True)
     paid = {credit.player_id for credit in credits}

@@ -1,20 +1,14 @@
 """Deleting data: a person's when they ask, and everyone's when its time is up."""
 
 from bot.base.clock import DAY, SECOND
-from bot.play import (
-    chats,
-    clearings,
-    daily_posts,
-    games,
-    own_pictures,
-    questions,
-    queue,
-    state,
-    takedowns,
-)
+from bot.play import questions
 from bot.play.act import Act, Context
 from bot.play.changes import GameChanged, RightsChanged, ScoreboardChanged, ViewersChanged
-from bot.play.deals import drop_photos
+from bot.play.contests import daily_posts, scoreboards
+from bot.play.games import turns
+from bot.play.games.deals import drop_photos
+from bot.play.people import chats, membership
+from bot.play.photos import clearings, own_pictures, takedowns
 from bot.play.refusals import NeedsPlayer
 from storage import jobs, pruning
 from storage.schema import (
@@ -60,7 +54,7 @@ def forget_player(act: Act, message_id: int | None = None) -> Clearing:
     copies = _forget_photos(act, user_id)
     if act.player:
         _forget_games(tx, act.player)
-    if private_chat := state.find_chat(tx, user_id):
+    if private_chat := membership.find_chat(tx, user_id):
         daily_posts.cancel_daily(tx, private_chat.id)
         chats.empty(tx, private_chat)
         # Others' photos go too, since no takedown could reach them once the chat is forgotten.
@@ -110,11 +104,11 @@ def _forget_games(tx: Transaction, player: Player) -> None:
             for scoreboard in tx.all(Scoreboard, contest_id=race.id):
                 tx.emit(ScoreboardChanged(scoreboard.id))
     for seat in tx.all(Seat, player_id=player.id):
-        queue.leave(tx, seat)
+        turns.leave(tx, seat)
     for game in tx.all(Game, mover_id=player.id, status="playing"):
         tx.emit(GameChanged(game.id))
     for game in tx.all(Game, starter_id=player.id):
-        games.emit_scoreboards(tx, game)
+        scoreboards.emit_scoreboards(tx, game)
     for viewer in tx.all(Viewer, player_id=player.id):
         tx.emit(ViewersChanged(viewer.game_id))
 

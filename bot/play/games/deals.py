@@ -8,8 +8,8 @@ from typing import Any, get_args
 
 from bot.pictures.formats import BadPicture, Flaw
 from bot.pictures.numbers import NUMBERS, USUAL_SIZE, draw_numbers
-from bot.play import state
 from bot.play.act import Act, Context, NotReady
+from bot.play.contests import contest_state
 from bot.play.refusals import (
     FinishFirst,
     InvalidRequest,
@@ -126,7 +126,7 @@ def deal(act: Act, picture: DealtPicture, options: GameOptions) -> Deal:
 def _check_not_competing(act: Act, size: int) -> None:
     """Or the bot would solve a contestant's board for them."""
     for game in queries.open_attempts(act.tx, act.player_id or 0):
-        if act.tx.get(Deal, game.deal_id).size == size and state.secret_for(act, game):
+        if act.tx.get(Deal, game.deal_id).size == size and contest_state.secret_for(act, game):
             raise FinishFirst
 
 

@@ -3,9 +3,10 @@
 from datetime import datetime, timedelta
 
 from bot.base.clock import DAY, SECOND
-from bot.play import calendar, contests, state
+from bot.play import calendar
 from bot.play.act import Act, Context, act_in
 from bot.play.changes import DailyDue, DailyTimeChanged
+from bot.play.contests import contest_state, dailies
 from bot.play.refusals import AdminsOnly, InvalidRequest
 from storage import jobs, queries
 from storage.schema import Chat, Scoreboard
@@ -68,7 +69,7 @@ def post_daily(context: Context, chat_id: int) -> None:
     # A post that downtime has made late is skipped, if the next is for the same puzzle.
     if calendar.day_of(following, context.zone) != today:
         act = act_in(context, chat, chat.daily_topic)
-        scoreboard_id = contests.daily_scoreboard(act).id if chat.is_group else None
+        scoreboard_id = dailies.daily_scoreboard(act).id if chat.is_group else None
         tx.emit(DailyDue(chat.id, scoreboard_id, chat.daily_posted_at))
         tx.change(chat, daily_posted_at=now)
 
@@ -81,7 +82,7 @@ def _next_at(context: Context, chat: Chat) -> int:
 def _was_played(context: Context, chat: Chat) -> bool:
     """Whether anyone was on yesterday's scoreboard. They play in private, so the group may be silent."""
     tx = context.tx
-    daily = state.daily_of(tx, calendar.day_of(context.now, context.zone) - timedelta(1))
+    daily = contest_state.daily_of(tx, calendar.day_of(context.now, context.zone) - timedelta(1))
     if daily is None or tx.find(Scoreboard, contest_id=daily.id, chat_id=chat.id) is None:
         return False
     return bool(queries.first_attempts(tx, daily.id, chat.id))

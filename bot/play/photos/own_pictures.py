@@ -1,8 +1,9 @@
 """A group's own pictures: photos that its admins have given a name."""
 
-from bot.play import deals, questions
+from bot.play import questions
 from bot.play.act import Act
 from bot.play.changes import OwnPictureRemoved
+from bot.play.games import deals
 from bot.play.refusals import AdminsOnly, InvalidRequest, NameTaken, PictureGone, TooManyPictures
 from storage import pruning
 from storage.schema import OwnPicture, Upload

@@ -8,10 +8,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
-from bot.play import challenges, contests, games, hints, queue, scores, state
 from bot.play.act import Act
 from bot.play.changes import EntrantMoved, GameChanged, SlidInApp
-from bot.play.queue import Wait
+from bot.play.contests import entries, scoreboards
+from bot.play.games import challenges, hints, state, turns
+from bot.play.games.turns import Wait
+from bot.play.points import wins
 from bot.play.refusals import (
     BoardChanged,
     GameOver,
@@ -144,7 +146,7 @@ def _undo(act: Act, game: Game, seen: int) -> Moved | Wait:
 def _take_turn(act: Act, game: Game, seen: int) -> Wait | None:
     if seen > game.revision:
         raise InvalidRequest
-    return queue.take_turn(act, game, seen)
+    return turns.take_turn(act, game, seen)
 
 
 def _apply(
@@ -191,12 +193,12 @@ def _apply(
     )
     may_delay_redraw = act.front_end == "app" and not act.chat.is_group and game.status == "playing"
     tx.emit(SlidInApp(game.id) if may_delay_redraw else GameChanged(game.id))
-    games.emit_scoreboards(tx, game, EntrantMoved)
+    scoreboards.emit_scoreboards(tx, game, EntrantMoved)
     if game.status == "playing":
-        return Moved(game, tiles_of(before, path), path, queue.count_slide(act, game))
-    queue.disband(tx, game)
-    game = contests.rank(act, game)
-    scores.record_win(act, game)
+        return Moved(game, tiles_of(before, path), path, turns.count_slide(act, game))
+    turns.disband(tx, game)
+    game = entries.rank(act, game)
+    wins.record_win(act, game)
     challenges.note_win(act, game)
     return Moved(game, tiles_of(before, path), path, None)
 

@@ -7,7 +7,6 @@ nobody waits. Turns mode is the same queue with a standing roster and a longer t
 from dataclasses import dataclass
 
 from bot.base.clock import MINUTE
-from bot.play import state
 from bot.play.act import Act, Context
 from bot.play.changes import (
     ClockStarted,
@@ -17,8 +16,9 @@ from bot.play.changes import (
     TurnRunningOut,
     TurnTaken,
 )
+from bot.play.games import state
+from bot.play.games.state import HOLD, SLIDES_A_TURN
 from bot.play.refusals import NeedsGroup, NotYourTurn, TooSoonToSkip
-from bot.play.state import HOLD, SLIDES_A_TURN
 from storage import jobs
 from storage.schema import Game, Player, Seat
 from storage.transaction import Transaction

@@ -1,9 +1,7 @@
 """Starting and ending games."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
-from bot.play import deals, hints, queue, state
 from bot.play.act import Act, Context
 from bot.play.changes import (
     ClockStarted,
@@ -11,9 +9,10 @@ from bot.play.changes import (
     GameReplaced,
     GameStarted,
     GameStopped,
-    ScoreboardChanged,
 )
-from bot.play.deals import DealtPicture, GameOptions
+from bot.play.contests import scoreboards
+from bot.play.games import deals, hints, state, turns
+from bot.play.games.deals import DealtPicture, GameOptions
 from bot.play.refusals import (
     AdminsOnly,
     AtTheStart,
@@ -27,7 +26,7 @@ from bot.play.refusals import (
 )
 from storage import jobs
 from storage.schema import Contest, Deal, Game, Level, Seat
-from storage.transaction import Change, Transaction
+from storage.transaction import Transaction
 
 
 def start_game(act: Act, options: GameOptions) -> Game:
@@ -116,7 +115,7 @@ def give_up(act: Act, game_id: int) -> Game:
     game = check_may_end(act, game_id)
     if game.contest_id is not None:
         return end(act, game)
-    queue.disband(act.tx, game)
+    turns.disband(act.tx, game)
     _cancel_par(act.tx, game)
     if game.plan is None:
         jobs.request(act.tx, "plan", game.id, act.now, act.requester)
@@ -128,7 +127,7 @@ def note_seen(context: Context, game_id: int, revision: int, holder_id: int | No
     """Clocks start when the board can be seen: a contestant's, or that of whoever is up."""
     game = context.tx.find(Game, id=game_id, revision=revision, status="playing")
     if game and holder_id:
-        queue.start_clock(context, game, holder_id)
+        turns.start_clock(context, game, holder_id)
     elif game and game.contest_id and game.started_at is None:
         context.tx.change(game, started_at=context.now)
         context.tx.emit(ClockStarted(game.id))
@@ -200,20 +199,13 @@ def add_game(act: Act, game: Game, roster: list[int]) -> Game:
 
 
 def end(context: Context, game: Game) -> Game:
-    queue.disband(context.tx, game)
+    turns.disband(context.tx, game)
     jobs.cancel(context.tx, "plan", game.id)
     _cancel_par(context.tx, game)
     context.tx.emit(GameStopped(game.id))
-    emit_scoreboards(context.tx, game)
+    scoreboards.emit_scoreboards(context.tx, game)
     request_round_check(context, game)
     return context.tx.change(game, status="stopped", touched_at=context.now)
-
-
-def emit_scoreboards(
-    tx: Transaction, game: Game, change: Callable[[int], Change] = ScoreboardChanged
-) -> None:
-    for scoreboard_id in state.scoreboard_ids(tx, game):
-        tx.emit(change(scoreboard_id))
 
 
 def request_round_check(context: Context, game: Game) -> None:

@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from bot.base.clock import DAY
-from bot.play import games, state
 from bot.play.act import Act
 from bot.play.changes import ChallengeMet, GameChanged
+from bot.play.games import lifecycle, state
+from bot.play.people.retention import PHOTO_DAYS
 from bot.play.refusals import DeadLink, NeedsPrivateChat, NoChallenge
-from bot.play.retention import PHOTO_DAYS
 from storage.schema import Challenge, Deal, Game
 
 CHALLENGE_MARK = "vs_"
@@ -36,11 +36,11 @@ def accept_challenge(act: Act, link: str) -> Game:
         return rival
     if earlier := tx.find(Challenge, rival_id=rival.id, player_id=player.id):
         game = tx.get(Game, earlier.game_id)
-        return games.bring_back(act, game.id) if game.status == "stopped" else game
+        return lifecycle.bring_back(act, game.id) if game.status == "stopped" else game
     act.spend("deals", 1)
-    games.stop_running_game(act)
-    game = games.new_game(act, tx.get(Deal, rival.deal_id))
-    game = games.add_game(act, replace(game, earns_nothing=True), [])
+    lifecycle.stop_running_game(act)
+    game = lifecycle.new_game(act, tx.get(Deal, rival.deal_id))
+    game = lifecycle.add_game(act, replace(game, earns_nothing=True), [])
     tx.add(Challenge(game_id=game.id, rival_id=rival.id, player_id=player.id))
     return game
 

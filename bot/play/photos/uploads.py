@@ -3,9 +3,11 @@
 from dataclasses import asdict, dataclass, replace
 
 from bot.base.clock import MINUTE, SECOND
-from bot.play import contests, deals, games, own_pictures, state, takedowns
 from bot.play.act import Act
-from bot.play.deals import DealtPicture, GameOptions
+from bot.play.contests import races
+from bot.play.games import deals, lifecycle, state
+from bot.play.games.deals import DealtPicture, GameOptions
+from bot.play.photos import own_pictures, takedowns
 from bot.play.refusals import AdminsOnly, NotYourPhoto, PhotoGone, PhotosOff, PhotoUsed
 from storage import jobs, queries
 from storage.schema import Upload
@@ -102,12 +104,12 @@ def use_photo(act: Act, upload_id: int, square: bytes) -> bool:
     if upload.purpose == "keep":
         own_pictures.keep(act, upload, options.picture or "", square)
     elif options.race_minutes:
-        contests.check_no_race(act, options)
-        contests.add_race(act, picture, options)
+        races.check_no_race(act, options)
+        races.add_race(act, picture, options)
     elif (game := state.running(act)) and game.id != upload.replaces:
         return False
     else:
-        games.replace_game(act, picture, options)
+        lifecycle.replace_game(act, picture, options)
     if upload.purpose == "play":
         act.spend("photos", 1)
     act.tx.change(upload, is_spent=True)
@@ -147,9 +149,9 @@ def _unspent(act: Act, upload_id: int) -> Upload:
 
 def _check_may_play(act: Act, options: GameOptions, is_stray: bool) -> int | None:
     if options.race_minutes:
-        contests.check_may_race(act, options)
+        races.check_may_race(act, options)
     elif is_stray:
-        games.check_may_start(act, options)
-    elif game := games.check_may_replace(act, options):
+        lifecycle.check_may_start(act, options)
+    elif game := lifecycle.check_may_replace(act, options):
         return game.id
     return None

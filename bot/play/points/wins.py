@@ -4,8 +4,10 @@ from collections import Counter, defaultdict
 from itertools import pairwise
 
 from bot.base.clock import SECOND
-from bot.play import calendar, payouts, standings, state
+from bot.play import calendar
 from bot.play.act import Act
+from bot.play.games import state
+from bot.play.points import payouts, records, standings
 from bot.puzzle.board import Board
 from bot.puzzle.notation import read_board
 from storage.schema import Contest, Deal, Game, Record, Share, Slide
@@ -72,19 +74,19 @@ def _record_time(tx: Transaction, game: Game, deal: Deal) -> None:
 
 
 def _with_time(time: int, best: int | None, recent: list[int]) -> tuple[int, list[int]]:
-    return time if best is None else min(time, best), [*recent, time][-state.LONGEST_AVERAGE :]
+    return time if best is None else min(time, best), [*recent, time][-records.LONGEST_AVERAGE :]
 
 
 def _clean_solo_record(tx: Transaction, game: Game, deal: Deal) -> Record | None:
     return (
         _record(tx, game.mover_id, deal)
-        if game.mover_id and state.is_clean_solo(tx, game)
+        if game.mover_id and records.is_clean_solo(tx, game)
         else None
     )
 
 
 def _record(tx: Transaction, player_id: int, deal: Deal) -> Record:
-    blank = Record(player_id=player_id, size=state.record_size(deal), level=deal.level)
+    blank = Record(player_id=player_id, size=records.record_size(deal), level=deal.level)
     return tx.ensure(blank, "player_id", "size", "level")
 
 

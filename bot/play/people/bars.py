@@ -2,8 +2,12 @@
 
 from collections.abc import Iterator
 
-from bot.play import chats, daily_posts, games, payouts, questions, queue, state
+from bot.play import questions
 from bot.play.act import Act, Context
+from bot.play.contests import daily_posts
+from bot.play.games import lifecycle, turns
+from bot.play.people import chats, membership
+from bot.play.points import payouts
 from bot.play.refusals import NotYourself
 from storage import jobs
 from storage.schema import (
@@ -69,11 +73,11 @@ def strike_scores(act: Act, user_id: int) -> None:
 def bar_everywhere(context: Context, user_id: int) -> None:
     tx = context.tx
     _bar(context, None, user_id)
-    if chat := state.find_chat(tx, user_id):
+    if chat := membership.find_chat(tx, user_id):
         daily_posts.cancel_daily(tx, chat.id)
     if player := tx.find(Player, telegram_id=user_id):
         for seat in tx.all(Seat, player_id=player.id):
-            queue.leave(tx, seat)
+            turns.leave(tx, seat)
     jobs.request(tx, "rights", user_id, context.now)  # their sockets are in another process
 
 
@@ -115,7 +119,7 @@ def _bar(context: Context, chat_id: int | None, user_id: int) -> None:
             if game.status == "playing":
                 tx.change(game, scoreboard_id=None)  # the daily is everyone's
         elif game.status == "playing":
-            games.end(context, game)
+            lifecycle.end(context, game)
         elif not scoreboard.is_paid_out:
             payouts.strike_place(tx, scoreboard, player.id)
     for _, scoreboard in _open_matches(tx, chat_id, player):

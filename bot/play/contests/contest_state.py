@@ -1,0 +1,84 @@
+"""Answers questions about stored contests. Nothing here writes."""
+
+from datetime import date
+
+from bot.play.act import Act, Context
+from bot.play.contests import rules
+from storage import queries
+from storage.schema import (
+    Contest,
+    Game,
+    Scoreboard,
+)
+from storage.transaction import Transaction
+
+
+def live_race(act: Act) -> Contest | None:
+    race = queries.newest_race(act.tx, act.chat.id, act.topic, is_round=False)
+    return race if race and not race.is_closed else None
+
+
+def live_round(act: Act) -> Contest | None:
+    """Of the match here. It may be still to open."""
+    race = queries.newest_race(act.tx, act.chat.id, act.topic, is_round=True)
+    return race if race and not race.is_closed else None
+
+
+def latest_round(tx: Transaction, contest: Contest) -> Contest:
+    """The latest round of the contest's match, or else the contest itself."""
+    return (tx.find(Contest, match_id=contest.match_id) if contest.match_id else None) or contest
+
+
+def open_round(tx: Transaction, game: Game) -> Contest | None:
+    """The round that is running or still to open, in the match that a game is part of."""
+    contest = tx.find(Contest, id=game.contest_id or 0)
+    if contest is None or contest.match_id is None:
+        return None
+    return tx.find(Contest, match_id=contest.match_id, is_closed=False)
+
+
+def scoreboard_of(tx: Transaction, token: str | None) -> Scoreboard | None:
+    """Any link of a match leads to its latest round."""
+    if (scoreboard := tx.find(Scoreboard, token=token) if token else None) is None:
+        return None
+    latest = latest_round(tx, tx.get(Contest, scoreboard.contest_id))
+    return (
+        scoreboard
+        if latest.id == scoreboard.contest_id
+        else tx.find(Scoreboard, contest_id=latest.id)
+    )
+
+
+def daily_of(tx: Transaction, day: date) -> Contest | None:
+    return tx.find(Contest, day=day.isoformat())
+
+
+def secret_for(context: Context, game: Game) -> int:
+    """How long until its contest can no longer rank. Its start and moves are withheld so long."""
+    contest = context.tx.get(Contest, game.contest_id) if game.contest_id else None
+    return max(0, rules.ranks_until(contest) - context.now) if contest else 0
+
+
+def place(tx: Transaction, game: Game) -> tuple[int, int] | None:
+    """A game's place, shared with any equal score, and the number of ranked games."""
+    if game.contest_id is None or game.score is None:
+        return None
+    ahead = queries.count_ranked(tx, game.contest_id, below=game.score)
+    return ahead + 1, queries.count_ranked(tx, game.contest_id)
+
+
+def rivals_of(tx: Transaction, scoreboard: Scoreboard) -> list[Game]:
+    """Everyone in a race; of a daily's players, those of the scoreboard's group."""
+    contest = tx.get(Contest, scoreboard.contest_id)
+    return queries.first_attempts(tx, contest.id, scoreboard.chat_id if contest.day else None)
+
+
+def scoreboard_ids(tx: Transaction, game: Game) -> list[int]:
+    """A contest's game shows on the scoreboard that it came by, and in each of its player's groups."""
+    if game.contest_id is None or game.starter_id is None:
+        return []
+    seen = [
+        scoreboard.id
+        for scoreboard in queries.scoreboards_seen_by(tx, game.contest_id, game.starter_id)
+    ]
+    return sorted({*seen, game.scoreboard_id or 0} - {0})

@@ -1,0 +1,133 @@
+"""Lets a player into a contest, and ranks their game when they win it."""
+
+from dataclasses import replace
+
+from bot.play.act import Act
+from bot.play.changes import (
+    EntrantMoved,
+    GameChanged,
+    ScoreboardChanged,
+)
+from bot.play.contests import contest_state, dailies, rules, scoreboards
+from bot.play.games import lifecycle, state
+from bot.play.people import membership
+from bot.play.points import payouts
+from bot.play.refusals import (
+    Barred,
+    ContestOver,
+    DeadLink,
+    InvalidRequest,
+    MatchFull,
+    NeedsPrivateChat,
+)
+from storage import queries
+from storage.schema import Chat, Contest, Deal, Entrant, Game, Scoreboard
+
+MOST_ENTRANTS = 200
+FEW_FINISHERS = 20  # until there are more, each hears at once that their place has changed
+SCORE_BASE = 10**9  # A score is what ranks, times this, plus what breaks a tie.
+
+
+def contest_to_enter(act: Act, token: str | None) -> Contest | None:
+    """The contest of a link, or else today's puzzle, if entering it would start a first attempt."""
+    contest = (
+        act.tx.get(Contest, _scoreboard(act, token).contest_id)
+        if token
+        else dailies.ensure_daily(act)
+    )
+    if act.tx.find(Game, starter_id=act.known_player.id, contest_id=contest.id):
+        return None
+    if not rules.is_open(contest, act.now):
+        raise ContestOver
+    return contest
+
+
+def follow_link(act: Act, token: str) -> Game | Contest:
+    """The player's board; or a round that is still to open, which they have now joined."""
+    if act.chat.is_group:
+        raise NeedsPrivateChat
+    scoreboard = _scoreboard(act, token)
+    contest = act.tx.get(Contest, scoreboard.contest_id)
+    game = None if rules.is_waiting(contest) else enter(act, contest, scoreboard.id)
+    if contest.match_id and not contest.is_closed:
+        _join(act, contest.match_id)
+    if act.tx.get(Chat, scoreboard.chat_id).is_group and rules.is_open(contest, act.now):
+        payouts.add_guest(act, scoreboard, act.known_player.id)
+    act.tx.emit(ScoreboardChanged(scoreboard.id))
+    return game or contest
+
+
+def practise(act: Act, game_id: int) -> Game:
+    """Another attempt at a game's contest."""
+    game = state.game_here(act, game_id)
+    if game.contest_id is None:
+        raise InvalidRequest
+    contest = act.tx.get(Contest, game.contest_id)
+    scoreboard = None if contest.day else act.tx.find(Scoreboard, contest_id=contest.id)
+    if scoreboard and membership.is_barred(act.tx, act.requester, scoreboard.chat_id):
+        raise Barred
+    return enter(replace(act, topic=game.topic), contest, game.scoreboard_id, again=True)
+
+
+def rank(act: Act, game: Game) -> Game:
+    """Give a won contest game its score, if it is a first attempt that was in time."""
+    if game.contest_id is None or game.earns_nothing:
+        return game
+    contest = act.tx.get(Contest, game.contest_id)
+    if contest.day is None:  # so that its end either waits for this win, or is seen here
+        contest = act.tx.lock(Contest, id=contest.id) or contest
+    if not rules.can_rank(contest, act.now):
+        return game
+    lifecycle.request_round_check(act, game)
+    time = state.time_taken(game)
+    if time is None and contest.day is None:  # A race ranks by time, and a daily only breaks ties.
+        scoreboards.emit_scoreboards(act.tx, game)
+        return game
+    tenths = SCORE_BASE - 1 if time is None else time // 100
+    first, second = (game.moves, tenths) if contest.day else (tenths, game.moves)
+    scoreboards.emit_scoreboards(act.tx, game)
+    if len(earlier := queries.best_ranked(act.tx, contest.id, FEW_FINISHERS)) < FEW_FINISHERS:
+        for rival in earlier:
+            act.tx.emit(GameChanged(rival.id))
+    return act.tx.change(game, score=first * SCORE_BASE + second)
+
+
+def _scoreboard(act: Act, token: str) -> Scoreboard:
+    if (scoreboard := contest_state.scoreboard_of(act.tx, token)) is None:
+        raise DeadLink
+    return scoreboard
+
+
+def _join(act: Act, match_id: int) -> None:
+    tx = act.tx
+    entrant = Entrant(match_id=match_id, player_id=act.known_player.id, front_end=act.front_end)
+    if tx.add_if_new(entrant) and len(tx.all(Entrant, match_id=match_id)) > MOST_ENTRANTS:
+        raise MatchFull
+    tx.change(tx.ensure(entrant, "match_id", "player_id"), front_end=act.front_end)
+
+
+def enter(
+    act: Act, contest: Contest, scoreboard_id: int | None = None, *, again: bool = False
+) -> Game:
+    """The player's game or result, or else a new game. Only the first attempt will rank."""
+    if act.chat.is_group:
+        raise NeedsPrivateChat
+    attempts = act.tx.all(Game, starter_id=act.known_player.id, contest_id=contest.id)
+    if attempts and (last := attempts[-1]).status == "playing":
+        return act.tx.change(
+            last, scoreboard_id=last.scoreboard_id or scoreboard_id, touched_at=act.now
+        )
+    if attempts and attempts[0].status == "won" and not again:
+        return attempts[0]
+    if rules.is_waiting(contest) or not (rules.is_open(contest, act.now) or again):
+        raise ContestOver
+    if attempts:
+        act.spend("deals", 1)
+    game = replace(
+        lifecycle.new_game(act, act.tx.get(Deal, contest.deal_id)),
+        contest_id=contest.id,
+        scoreboard_id=scoreboard_id,
+        earns_nothing=again or bool(attempts),
+    )
+    scoreboards.emit_scoreboards(act.tx, game, EntrantMoved)
+    return lifecycle.add_game(act, game, [])

@@ -1,0 +1,29 @@
+"""Adds the scoreboards of contests to chats, and says when they have changed."""
+
+import secrets
+from collections.abc import Callable
+
+from bot.play.act import Act
+from bot.play.changes import (
+    ScoreboardChanged,
+)
+from bot.play.contests import contest_state
+from storage.schema import Contest, Game, Scoreboard
+from storage.transaction import Change, Transaction
+
+
+def emit_scoreboards(
+    tx: Transaction, game: Game, change: Callable[[int], Change] = ScoreboardChanged
+) -> None:
+    for scoreboard_id in contest_state.scoreboard_ids(tx, game):
+        tx.emit(change(scoreboard_id))
+
+
+LINK_MARK = "c_"
+
+
+def add_scoreboard(act: Act, contest: Contest) -> Scoreboard:
+    token = LINK_MARK + secrets.token_hex(12)
+    return act.tx.add(
+        Scoreboard(contest_id=contest.id, chat_id=act.chat.id, topic=act.topic, token=token)
+    )

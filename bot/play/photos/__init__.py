@@ -1,0 +1,1 @@
+"""Players' own photos: uploading them, keeping them and taking them down."""

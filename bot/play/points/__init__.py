@@ -1,0 +1,1 @@
+"""What wins earn: points, the tables that add them up, and each player's records."""
