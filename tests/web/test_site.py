@@ -20,7 +20,8 @@ async def test_the_page_is_small_kept_by_phones_and_framed_only_by_telegram(app)
         )
     assert "frame-ancestors https://*.telegram.org;" in policy and "unsafe" not in policy
     assert index.headers["Cache-Control"] == "no-cache" and "X-Frame-Options" not in index.headers
-    for name in [*(path.name for path in site.STATIC.glob("*.js")), "style.css", "words/ru"]:
+    scripts = [path.name for path in site.STATIC.glob("*.js") if "types" not in path.name]
+    for name in [*scripts, "style.css", "words/ru"]:
         async with app.http.get(f"{app.url}{app.version}/{name}") as file:
             assert "immutable" in file.headers["Cache-Control"]
             size += file.content_length

@@ -1,6 +1,6 @@
 // Small helpers for the page's elements, and the toast and the dialog that every screen shares.
 
-/** @import { Choices } from "./types.js" */
+/** @import { Choices } from "./loose-types.js" */
 import { say } from "./words.js";
 
 const TOAST_LIFE = 3500;

@@ -1,6 +1,6 @@
 // The gallery: a picture to choose, and the ways to the daily and to past games.
 
-/** @import { Gallery } from "./types.js" */
+/** @import { Gallery } from "./loose-types.js" */
 import { $, element, offer, showChoices, write } from "./dom.js";
 import { loadPicture } from "./pictures.js";
 import { ask, open } from "./session.js";

@@ -3,7 +3,7 @@
 // A request carries every unconfirmed slide, and the server skips those that it has, so any request
 // may be lost or repeated. The slides are stored until they are confirmed.
 
-/** @import { GameState, Position } from "./types.js" */
+/** @import { GameState, Position } from "./loose-types.js" */
 /** @import { Socket } from "./socket.js" */
 import { isSolved, play, reverse } from "./rules.js";
 import { store, stored } from "./storage.js";

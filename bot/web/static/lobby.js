@@ -1,6 +1,6 @@
 // The countdown before a contest's board.
 
-/** @import { Lobby } from "./types.js" */
+/** @import { Lobby } from "./loose-types.js" */
 import { $, write } from "./dom.js";
 import { loadPicture } from "./pictures.js";
 import { enter, socket } from "./session.js";

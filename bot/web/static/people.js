@@ -1,7 +1,7 @@
 // The others: who is at a shared board and whose go it is, and the table of a contest's rivals.
 
 /** @import { Game } from "./game.js" */
-/** @import { GameState, Group, Rival, Rivals } from "./types.js" */
+/** @import { GameState, Group, Rival, Rivals } from "./loose-types.js" */
 import { $, element, write } from "./dom.js";
 import { ask, isRivals, open, session, socket } from "./session.js";
 import { isHidden, vibrate } from "./telegram.js";

@@ -1,6 +1,6 @@
 // The screen of a game: the board, its figures and its tools.
 
-/** @import { GameState } from "./types.js" */
+/** @import { GameState } from "./loose-types.js" */
 import * as board from "./board.js";
 import { $, prefersReducedMotion, label, offer, write } from "./dom.js";
 import { UNDO } from "./game.js";

@@ -1,6 +1,6 @@
 // What an ended game came to, and where to go from it.
 
-/** @import { GameState } from "./types.js" */
+/** @import { GameState } from "./loose-types.js" */
 import { $, label, offer, showChoices, write } from "./dom.js";
 import { hasReview, openReview } from "./review.js";
 import { ask, isRivals, open, session, socket } from "./session.js";

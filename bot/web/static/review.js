@@ -1,6 +1,6 @@
 // Stepping through an ended game, and through the way to par.
 
-/** @import { GameState, Review } from "./types.js" */
+/** @import { GameState, Review } from "./loose-types.js" */
 import { $, element, label, write } from "./dom.js";
 import { placeOf, play, positionsOn, tileAt } from "./rules.js";
 import { ask, render, socket } from "./session.js";

@@ -1,6 +1,6 @@
 // The page's one state, and the requests that change it. Screens only read it.
 
-/** @import { Closed, Gallery, GameState, Goodbye, Lobby, Push, Reply, Request, Rivals } from "./types.js" */
+/** @import { Closed, Gallery, GameState, Goodbye, Lobby, Push, Reply, Request, Rivals } from "./loose-types.js" */
 import { dialog, toast } from "./dom.js";
 import { Game } from "./game.js";
 import { Socket } from "./socket.js";

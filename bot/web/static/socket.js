@@ -1,6 +1,6 @@
 // The connection: it signs in, matches replies to requests, and comes back whenever it is lost.
 
-/** @import { Push, Reply, Request } from "./types.js" */
+/** @import { Push, Reply, Request } from "./loose-types.js" */
 
 const PING_EVERY = 25_000;
 const TIMEOUT = 10_000;
