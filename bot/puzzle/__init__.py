@@ -1,1 +1,4 @@
-"""The rules, shuffles and solver: pure, with randomness passed in."""
+"""The puzzle itself: the board, its notation, shuffles and the solver.
+
+The functions are pure. Those that need randomness take a generator as an argument.
+"""

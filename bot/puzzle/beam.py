@@ -1,4 +1,4 @@
-"""Beam search: breadth-first, but keeping only the most promising positions at each depth."""
+"""Beam search: a breadth-first search that keeps only the best positions at each depth."""
 
 from dataclasses import dataclass
 from itertools import count
@@ -10,25 +10,33 @@ from bot.puzzle.grid import ARROWS, Grid
 from bot.puzzle.patterns import Ints
 from bot.puzzle.positions import Moves, Positions
 
-# A sort key is a move's score, then its 32-bit hash, then its index, which allows for the three
-# moves each of 87,000 positions.
+# A sort key packs a move's score, its 32-bit hash and its index into one integer. This many bits
+# for the index are enough for 87,000 positions with three moves each.
 _INDEX_BITS = 18
+# The table of recently kept positions has room for at least this many full beams.
 _DEPTHS_REMEMBERED = 32
 
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    """The path found, if any, and a length that is proven to be at most the shortest path's."""
+    """The result of one beam search.
+
+    `path` is the solution found, or None if the search found none that is short enough. `floor` is
+    a proven lower bound on the length of any solution.
+    """
 
     path: str | None
     floor: int
 
 
 def search(size: int, grid: Grid, width: int, to_beat: int) -> Outcome:
-    """Look for a path shorter than `to_beat`, expanding at most `width * to_beat` positions.
+    """Look for a path that solves `grid` in fewer than `to_beat` moves.
 
-    A shorter path than the one found must pass through a position that was dropped. So the least
-    that any of those could have achieved is a floor, and a path that meets it is the shortest.
+    The search keeps `width` positions at each depth, so it expands at most `width * to_beat`.
+
+    Any path shorter than the one found must pass through a position that was dropped. So the best
+    length that a dropped position could have led to is a lower bound, the `floor`. A path of that
+    length is the shortest.
     """
     positions = Positions.of(size, grid)
     if not positions.steps[0]:
@@ -50,20 +58,26 @@ def search(size: int, grid: Grid, width: int, to_beat: int) -> Outcome:
 
 
 class _Beam:
-    """Chooses the moves to keep, and remembers them."""
+    """The part of a search that chooses the moves to keep, and records them to rebuild the path."""
 
     def __init__(self, width: int) -> None:
         self._width = width
+        # For each depth, the trail holds every kept move's parent and arrow.
         self._trail: list[tuple[NDArray[np.int32], NDArray[np.uint8]]] = []
         self._recent = np.zeros(1 << (width * _DEPTHS_REMEMBERED).bit_length(), np.uint32)
 
     def choose(self, moves: Moves, hopeful: Ints) -> tuple[Ints, Ints]:
-        """The moves to keep, and those to drop. Of several that reach one grid, one stands in."""
+        """Split the `hopeful` moves into those to keep and those to drop, and record the kept ones.
+
+        All three arrays are indexes into `moves`. When several moves reach the same grid, only one
+        is considered. The duplicates are in neither result.
+        """
         # No two keys are equal, so every CPU's sort agrees on the order.
         keys = np.sort((moves.score[hopeful] << 32 | moves.hash[hopeful]) << _INDEX_BITS | hopeful)
-        ranked, marks = keys & (1 << _INDEX_BITS) - 1, keys >> _INDEX_BITS
+        ranked, marks = keys & ((1 << _INDEX_BITS) - 1), keys >> _INDEX_BITS
+        # A twin is a move with the same score and hash as the move before it.
         twins = np.flatnonzero(marks[1:] == marks[:-1]) + 1
-        # Equal hashes are not proof of equal grids.
+        # Different grids can have equal hashes, so a twin is removed only if its grid is equal too.
         differs = moves.grids(ranked[twins]) != moves.grids(ranked[twins - 1])
         ranked = np.delete(ranked, twins[~differs.any(axis=1)] if differs.any() else twins)
         kept, dropped = self._narrow(ranked, moves.hash[ranked])
@@ -73,6 +87,7 @@ class _Beam:
         return kept, dropped
 
     def path_to(self, moves: Moves, last: int) -> str:
+        """Return the path from the start of the search up to and including move number `last`."""
         parent, arrows = moves.parent[last], [moves.arrow[last]]
         for parents, arrows_taken in reversed(self._trail):
             arrows.append(arrows_taken[parent])
@@ -80,12 +95,17 @@ class _Beam:
         return "".join(ARROWS[arrow] for arrow in reversed(arrows))
 
     def _narrow(self, ranked: Ints, hashes: Ints) -> tuple[Ints, Ints]:
-        """Keep the best, but not those kept lately: a narrow beam would go round in circles."""
+        """Split moves that are sorted best first into those that fit in the beam, and the rest.
+
+        When not all fit, a move to a position that was kept recently is dropped. Otherwise a narrow
+        beam would go round in circles.
+        """
         if len(ranked) <= self._width:
             return ranked, ranked[:0]
-        slots = hashes & len(self._recent) - 1
+        slots = hashes & (len(self._recent) - 1)
         best = np.flatnonzero(self._recent[slots] != hashes)[: self._width]
-        # Where two share a slot, NumPy does not promise which is written last; so clear, then max.
+        # When two hashes share a slot, NumPy does not promise which is written last. Clearing the
+        # slot and then taking the maximum gives the same result on every machine.
         self._recent[slots[best]] = 0
         np.maximum.at(self._recent, slots[best], hashes[best].astype(np.uint32))
         return ranked[best], np.delete(ranked, best)

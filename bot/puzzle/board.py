@@ -12,42 +12,51 @@ SIZES = (3, 4, 5, 6)
 
 
 class Arrow(StrEnum):
+    """The direction in which a tile travels in one move."""
+
     LEFT = "L"
     UP = "U"
     DOWN = "D"
     RIGHT = "R"
 
 
+# Each arrow moves a tile this many rows down and columns to the right.
 _STEPS = {"L": (0, -1), "U": (-1, 0), "D": (1, 0), "R": (0, 1)}
 _OPPOSITES = str.maketrans("LUDR", "RDUL")
 
 
 class IllegalMove(ValueError):
-    """A move that the board does not allow."""
+    """The error for any move that the board does not allow."""
 
 
 @dataclass
 class NoSuchTile(IllegalMove):
+    """The error for a number that no tile on the board has."""
+
     tile: int
 
 
 @dataclass
 class NotInLine(IllegalMove):
+    """The error for a tile that can't slide, because it is not in the gap's row or column."""
+
     tile: int
 
 
 @dataclass
 class NothingToSlide(IllegalMove):
+    """The error for an arrow in whose direction no tile can move."""
+
     arrow: Arrow
 
 
 def reverse(path: str) -> str:
-    """The path that takes `path` back."""
+    """Return the path that undoes `path`."""
     return path[::-1].translate(_OPPOSITES)
 
 
 def cancel(path: str) -> str:
-    """`path` without the moves that are at once taken back."""
+    """Return `path` without the pairs of moves in which the second undoes the first."""
     kept: list[str] = []
     for arrow in path:
         if kept and kept[-1] == reverse(arrow):
@@ -59,9 +68,11 @@ def cancel(path: str) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Board:
-    """Tiles in reading order, then the pocket, which hangs under the bottom-right corner.
+    """The positions of a puzzle's tiles, as an immutable value.
 
-    The classic puzzle has no cell for the pocket: its last tile stays there, unseen.
+    `cells` lists the tiles in reading order, and then the pocket: an extra cell that hangs under
+    the bottom-right corner. A board of the classic puzzle has no cell for the pocket. It behaves as
+    if its last tile stayed there, unseen.
     """
 
     size: int
@@ -69,7 +80,9 @@ class Board:
 
     @classmethod
     def solved(cls, size: int, has_pocket: bool = True) -> "Board":
-        return cls(size, (*range(1, size**2 + has_pocket), GAP))
+        """Return the solved board of a size: the tiles in order, with the gap in the last cell."""
+        last_tile = size**2 if has_pocket else size**2 - 1
+        return cls(size, (*range(1, last_tile + 1), GAP))
 
     def __str__(self) -> str:
         labels = [str(tile or "_") for tile in self.cells]
@@ -82,6 +95,7 @@ class Board:
 
     @property
     def goal(self) -> "Board":
+        """Return the solved board of this size, with a pocket if this board has one."""
         return Board.solved(self.size, self.has_pocket)
 
     @property
@@ -90,75 +104,80 @@ class Board:
 
     @property
     def tiles(self) -> int:
-        """How many there are to be seen."""
+        """Return the number of tiles on the board."""
         return len(self.cells) - 1
 
     def with_pocket(self) -> "Board":
-        """Its solutions are a classic board's, and then "U"."""
+        """Return the board with a pocket added that holds the last tile, unless it has a pocket.
+
+        A solution of the new board is a solution of the classic one, followed by "U".
+        """
         return self if self.has_pocket else Board(self.size, (*self.cells, self.pocket))
 
     def without_pocket(self) -> "Board":
-        """The classic board that is left once the last tile is in the pocket."""
+        """Return the classic board that remains once the last tile has moved into the pocket."""
         parked = self.play("D") if self.gap == self.pocket else self
         return Board(self.size, parked.cells[: self.pocket])
 
     @property
     def pocket(self) -> int:
-        """The pocket's index in `cells`, which is also the number of the last tile."""
+        """Return the pocket's index in `cells`, which is also the number of the last tile."""
         return self.size**2
 
     @property
     def gap(self) -> int:
-        """The gap's index in `cells`."""
+        """Return the gap's index in `cells`."""
         return self.cells.index(GAP)
 
     @property
     def placed(self) -> int:
-        """How many tiles are at home."""
+        """Return how many tiles are in their home cells, where the solved board has them."""
         return sum(tile == index for index, tile in enumerate(self.cells, 1))
 
     @property
     def manhattan(self) -> int:
-        """The tiles' distances from their homes, added up. No solution is shorter."""
+        """Return the sum of the tiles' distances from their home cells. No solution is shorter."""
         return sum(self.steps(index, tile - 1) for index, tile in enumerate(self.cells) if tile)
 
     @property
     def is_solvable(self) -> bool:
-        """Whether any path leads to the solved board.
+        """Tell whether any path leads to the solved board.
 
-        Only the last tile can enter the pocket. And as a move is one swap and one step of the
-        gap, the order of the cells and the gap's distance from the pocket change parity together.
+        Two conditions must hold. Only the last tile can enter the pocket. And as a move is one swap
+        and one step of the gap, the order of the cells and the gap's distance from the pocket
+        change parity together.
         """
         if not self.has_pocket:
             return self.with_pocket().is_solvable
         last_tile = self.pocket
-        if self.cells[self.pocket if self.gap != self.pocket else self.pocket - 1] != last_tile:
+        cell_for_last_tile = self.pocket - 1 if self.gap == self.pocket else self.pocket
+        if self.cells[cell_for_last_tile] != last_tile:
             return False
         homes = [tile - 1 if tile else self.pocket for tile in self.cells]
         inversions = sum(first > second for first, second in combinations(homes, 2))
         return inversions % 2 == self.steps(self.gap, self.pocket) % 2
 
     def steps(self, start: int, end: int) -> int:
-        """How many steps apart two cells are."""
+        """Return the distance between two cells, in rows plus columns."""
         (row, column), (end_row, end_column) = self.place(start), self.place(end)
         return abs(row - end_row) + abs(column - end_column)
 
     def place(self, index: int) -> tuple[int, int]:
-        """The row and column of a cell."""
+        """Return the row and column of a cell, counted from 0."""
         return (self.size, self.size - 1) if index == self.pocket else divmod(index, self.size)
 
     def path_of(self, tile: int) -> str:
-        """The moves that choosing `tile` makes; empty if it is not in line with the gap."""
+        """Return the moves that sliding `tile` makes, or "" if it is not in line with the gap."""
         row, column = self.place(self.cells.index(tile))
         gap_row, gap_column = self.place(self.gap)
         if row == gap_row:
-            return "R" * (gap_column - column) + "L" * (column - gap_column)
+            return ("R" if column < gap_column else "L") * abs(gap_column - column)
         if column == gap_column:
-            return "D" * (gap_row - row) + "U" * (row - gap_row)
+            return ("D" if row < gap_row else "U") * abs(gap_row - row)
         return ""
 
     def slide(self, tile: int) -> "Board":
-        """Push `tile`, and any tiles between it and the gap, one cell toward the gap."""
+        """Return the board after pushing `tile` one cell toward the gap, with any tiles between."""
         if not 1 <= tile <= self.tiles:
             raise NoSuchTile(tile)
         if not (path := self.path_of(tile)):
@@ -166,11 +185,12 @@ class Board:
         return self.play(path)
 
     def tile_for(self, arrow: str) -> int | None:
-        """The tile that `arrow` would move, if there is one."""
+        """Return the tile that `arrow` would move, or None if no tile can move that way."""
         source = self._source(self.gap, arrow)
         return None if source is None else self.cells[source]
 
     def play(self, path: str) -> "Board":
+        """Return the board after the moves of `path`. An illegal move raises `NothingToSlide`."""
         cells, gap = list(self.cells), self.gap
         for arrow in path:
             source = self._source(gap, arrow)
@@ -180,6 +200,7 @@ class Board:
         return Board(self.size, tuple(cells))
 
     def _source(self, gap: int, arrow: str) -> int | None:
+        """Return the cell from which `arrow` moves a tile into `gap`, or None if there is none."""
         (row, column), (down, right) = self.place(gap), _STEPS[arrow]
         row, column = row - down, column - right
         if (row, column) == self.place(self.pocket) and self.has_pocket:

@@ -1,7 +1,8 @@
-"""The fewest moves from every 3×3 position: one table, for dealing and for solving.
+"""A table of the fewest moves that solve each 3×3 position, for dealing and for solving.
 
-A grid is looked up by its gap and by the rank of its eight tiles' order. Ranks 2k and 2k + 1
-differ by one swap, so just one of them is solvable and the two can share an entry.
+A grid is looked up by its gap's cell and by its rank: the place of its eight tiles' order in the
+sorted list of all orders. Ranks 2k and 2k + 1 differ by one swap, so only one of them is solvable
+and the two can share an entry.
 """
 
 from functools import cache
@@ -12,35 +13,39 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bot.puzzle.board import GAP, Board
-from bot.puzzle.grid import Grid, exits, open_grid
+from bot.puzzle.grid import Grid, closing_move, exits, open_grid
 
-_ORDERS = 20_160  # 8! / 2
+# Eight tiles have 8! / 2 solvable orders.
+_ORDERS = 20_160
 _UNSEEN = 255
 _building = Lock()
 
 
 def warm() -> None:
-    """Build the table now, so that no later call has to."""
+    """Build the 3×3 table ahead of time, so that no later call has to wait for it."""
     table()
 
 
 def table() -> bytes:
-    """The fewest moves that solve each grid, at `gap * 20_160 + rank // 2`."""
+    """Return the table of the fewest moves that solve each 3×3 grid, building it on first use.
+
+    A grid's entry is at `gap * 20_160 + rank // 2`.
+    """
     with _building:
         return _build()
 
 
 def distance(board: Board) -> int:
-    """The fewest moves that solve a solvable 3×3 board."""
+    """Return the fewest moves that solve a solvable 3×3 board."""
     _check(board)
     if board.is_solved:
         return 0
     opening, grid = open_grid(board)
-    return len(opening) + table()[_index(grid)] + board.has_pocket
+    return len(opening) + table()[_index(grid)] + len(closing_move(board))
 
 
 def solve(board: Board) -> str:
-    """A shortest path that solves a solvable 3×3 board."""
+    """Return a shortest path that solves a solvable 3×3 board."""
     _check(board)
     if board.is_solved:
         return ""
@@ -49,15 +54,17 @@ def solve(board: Board) -> str:
     for left in reversed(range(distances[_index(grid)])):
         arrow, grid = next(step for step in _steps(grid) if distances[_index(step[1])] == left)
         path += arrow
-    return path + "U" * board.has_pocket
+    return path + closing_move(board)
 
 
 def _check(board: Board) -> None:
+    """Raise `ValueError` unless the board is 3×3 and solvable."""
     if board.size != 3 or not board.is_solvable:
         raise ValueError(f"not a solvable 3×3 board: {board}")
 
 
 def _steps(grid: Grid) -> list[tuple[str, Grid]]:
+    """Return each legal move on a 3×3 grid, as its arrow and the grid that results."""
     gap, steps = grid.index(GAP), []
     for arrow, source in exits(3)[gap].items():
         cells = list(grid)
@@ -67,6 +74,7 @@ def _steps(grid: Grid) -> list[tuple[str, Grid]]:
 
 
 def _index(grid: Grid) -> int:
+    """Return the index of a grid's entry in the table."""
     unused, rank = [1, 2, 3, 4, 5, 6, 7, 8], 0
     for tile in grid:
         if tile != GAP:
@@ -77,6 +85,7 @@ def _index(grid: Grid) -> int:
 
 @cache
 def _build() -> bytes:
+    """Compute the table of fewest moves, by a breadth-first search from the solved grid."""
     neighbours = _neighbours()
     distances = np.full(len(neighbours), _UNSEEN, np.uint8)
     distances[_index((1, 2, 3, 4, 5, 6, 7, 8, GAP))] = 0
@@ -89,16 +98,23 @@ def _build() -> bytes:
 
 
 def _neighbours() -> NDArray[np.int32]:
-    """For each index, the indexes one move away; its own where a move is missing."""
+    """Return, for each index of the table, the indexes of the grids that are one move away.
+
+    Each row has four entries. A grid with fewer than four moves fills the rest with its own index.
+    """
     orders = np.frombuffer(b"".join(map(bytes, permutations(range(8)))), np.uint8).reshape(-1, 8)
+    # An order's eight bytes are read as one number, so that a binary search finds its rank.
     keys = orders.view(">u8").ravel().astype(np.uint64)
     inversions = sum(orders[:, i] > orders[:, j] for j in range(8) for i in range(j))
     solvable = orders[inversions % 2 == 0]
     neighbours = np.arange(9 * _ORDERS, dtype=np.int32).repeat(4).reshape(9, _ORDERS, 4)
     for gap, ways in enumerate(exits(3)):
         for way, source in enumerate(ways.values()):
+            # An order leaves out the gap, so a tile after the gap is one slot before its cell.
+            old_slot = source - 1 if source > gap else source
+            new_slot = gap - 1 if gap > source else gap
             slots = list(range(8))
-            slots.insert(gap - (gap > source), slots.pop(source - (source > gap)))
+            slots.insert(new_slot, slots.pop(old_slot))
             moved = solvable.take(slots, axis=1).view(">u8").ravel()
             neighbours[gap, :, way] = source * _ORDERS + keys.searchsorted(moved) // 2
     return neighbours.reshape(-1, 4)

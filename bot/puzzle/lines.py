@@ -1,7 +1,7 @@
-"""Solve as a person does: the top row, the left column, and so on down to a 3×3 corner.
+"""A solver that works as a person does: the top row, the left column, and so on to a 3×3 corner.
 
-The path is long, but this cannot miss. Each step searches a finite space in which the goal is
-always within reach, because a line's last two tiles are placed together.
+Its path is long, but it always finds one. Each stage searches a finite space, and the stage's goal
+can always be reached because a line's last two tiles are placed together.
 """
 
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from bot.puzzle.grid import exits, open_grid
 
 
 def solve(board: Board) -> str:
-    """A path that solves a solvable board."""
+    """Return a path, not usually a short one, that solves a solvable board line by line."""
     path, _ = open_grid(board)
     board = board.play(path)
     free = set(range(board.pocket))
@@ -25,7 +25,7 @@ def solve(board: Board) -> str:
 
 
 def _stages(size: int) -> Iterator[tuple[int, ...]]:
-    """The cells to fill, in order."""
+    """Yield the cells to fill, in order: one at a time, but the last two of a line together."""
     for ring in range(size - 3):
         row = [ring * size + column for column in range(ring, size)]
         column = [row * size + ring for row in range(ring + 1, size)]
@@ -35,7 +35,10 @@ def _stages(size: int) -> Iterator[tuple[int, ...]]:
 
 
 def _bring_home(board: Board, homes: tuple[int, ...], free: set[int]) -> str:
-    """Fill `homes` using only `free` cells: best-first over where the gap and those tiles are."""
+    """Return a path that brings the right tiles to the cells `homes`, using only `free` cells.
+
+    The search is best-first, and tracks only the gap and those tiles.
+    """
     start = (board.gap, tuple(board.cells.index(home + 1) for home in homes))
     seen, queue = {start}, [(0, "", start)]
     while True:
@@ -52,6 +55,6 @@ def _bring_home(board: Board, homes: tuple[int, ...], free: set[int]) -> str:
 
 
 def _corner(board: Board, cells: list[int]) -> Board:
-    """The last nine cells and the pocket, renumbered as a 3×3 board."""
+    """Return the last nine cells and the pocket, renumbered as a 3×3 board."""
     numbers = {GAP: GAP} | {cell + 1: number for number, cell in enumerate(cells, 1)}
     return Board(3, tuple(numbers[board.cells[cell]] for cell in (*cells, board.pocket)))

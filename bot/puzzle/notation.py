@@ -1,4 +1,4 @@
-"""Boards and solutions as text."""
+"""Reading boards from text, and writing a solution as the tiles to move."""
 
 import re
 import unicodedata
@@ -9,29 +9,37 @@ from math import isqrt
 from bot.puzzle.board import GAP, SIZES, Board
 
 _GAP_MARKS = frozenset("_.-*·xX")
-# Of these, the first that the text holds is what ends its rows.
+# Rows are split at the first of these separators that the text contains.
 _ROW_ENDS = (r"[/\\]", r"[\r\n]", r"[\])}]", r"\|", ";")
 _WORD = re.compile(r"""[^\s,、;|/\\\[\](){}"'`“”‘’]+""")
-_DIGIT_RUN = re.compile(r"(?!\d+\.0+$)[\d_.*·xX]+")  # 7.0 is one cell
+# This matches cells that are written with no spaces, such as `7_8`, but not the single cell `7.0`.
+_DIGIT_RUN = re.compile(r"(?!\d+\.0+$)[\d_.*·xX]+")
 _SIZE_BY_CELLS = {size**2 + pocket: size for size in SIZES for pocket in (0, 1)}
 
 
 class BadBoard(ValueError):
-    """Text that is not a solvable board. Its `str` tells the person who typed it why."""
+    """The error for text that is not a solvable board. Its message says what is wrong."""
 
 
 class Unsolvable(BadBoard):
-    pass
+    """The error for a board that is written correctly, but that no path can solve."""
 
 
 def read_board(text: str) -> Board:
-    """The inverse of `str(board)`. It checks nothing, so it is for boards that we wrote."""
+    """Rebuild a board from the text that `str(board)` gave.
+
+    Nothing is checked, so use this only for text that the bot wrote. `parse_board` reads a
+    person's.
+    """
     cells = tuple(GAP if word == "_" else int(word) for word in text.split() if word != "/")
     return Board(isqrt(len(cells)), cells)
 
 
 def parse_board(text: str) -> Board:
-    """A solvable board as a person types it, in rows or as one list, with or without the pocket."""
+    """Read a board that a person typed, and raise `BadBoard` unless it is valid and solvable.
+
+    The text may be in rows or one flat list, with or without the pocket.
+    """
     rows = [[_plain(word) for word in row] for row in _rows(text)]
     size = _size(rows)
     cells = [_cell(word, size) for row in rows for word in row]
@@ -48,13 +56,19 @@ def parse_board(text: str) -> Board:
 
 
 def split_boards(lines: Iterable[str]) -> Iterator[str]:
-    """The text of each board, be it on one line or one row a line, as soon as it is whole."""
+    """Split lines of input into the text of each board, and yield each as soon as it is complete.
+
+    A board may be written on one line, or as a grid with one row on each line.
+    """
     grid: list[str] = []
+    # After a grid, this is the value that its pocket must hold.
     pocket = None
     for line in _filled_lines(lines):
         words = _words(line)
-        # A grid implies its pocket, so it was given out without waiting for this line.
-        is_pocket, pocket = pocket is not None and _numbers(words) == [pocket], None
+        # A grid implies its pocket, so the grid was yielded without waiting for a line that gives
+        # the pocket. Such a line is skipped.
+        is_pocket = pocket is not None and _numbers(words) == [pocket]
+        pocket = None
         if is_pocket:
             continue
         if grid and len(words) >= min(_SIZE_BY_CELLS):
@@ -72,7 +86,10 @@ def split_boards(lines: Iterable[str]) -> Iterator[str]:
 
 
 def _filled_lines(lines: Iterable[str]) -> Iterator[str]:
-    """A lone CR ends a line too, unless it only parts the rows of one board."""
+    """Yield the lines that are not blank, splitting them further at each carriage return.
+
+    A line that is one valid board stays whole, since its carriage returns only separate its rows.
+    """
     for line in lines:
         try:
             parse_board(line)
@@ -83,18 +100,24 @@ def _filled_lines(lines: Iterable[str]) -> Iterator[str]:
 
 
 def _words(text: str) -> list[str]:
+    """Return the words of a text, treating a row with no spaces such as `7_8` as three words."""
     words = [word for row in _rows(text) for word in row]
     is_run = len(words) == 1 and len(words[0]) == 3 and _DIGIT_RUN.fullmatch(words[0])
-    return list(words[0]) if is_run else words  # 7_8
+    return list(words[0]) if is_run else words
 
 
 def _width(words: list[str]) -> int:
-    """Of the grid that these words begin. One bad cell is a slip, and more are a title."""
-    return len(words) if sum(not _numbers([word]) for word in words) <= 1 else 0
+    """Return the width of the grid whose first row is `words`, or 0 if they are not a row.
+
+    One word that is not a cell is taken for a typing error. With more, the line is taken for a
+    title.
+    """
+    bad_words = [word for word in words if not _numbers([word])]
+    return len(words) if len(bad_words) <= 1 else 0
 
 
 def _numbers(words: list[str]) -> list[int]:
-    """Empty unless every word is a cell."""
+    """Return the words as cell values, or an empty list if any word is not a tile or the gap."""
     try:
         return [_cell(_plain(word), max(SIZES)) for word in words]
     except BadBoard:
@@ -102,7 +125,7 @@ def _numbers(words: list[str]) -> list[int]:
 
 
 def tiles_of(board: Board, path: str) -> list[int]:
-    """The tile that each move of `path` moves."""
+    """Return the tile that each move of `path` moves."""
     tiles = []
     for arrow in path:
         gap, board = board.gap, board.play(arrow)
@@ -111,18 +134,20 @@ def tiles_of(board: Board, path: str) -> list[int]:
 
 
 def _rows(text: str) -> list[list[str]]:
-    """The words of each row. A list with no row marks comes back as one row."""
+    """Split a board's text into rows of words. A list with no row separators becomes one row."""
     text = unicodedata.normalize("NFKC", text).strip()
     text = "".join(char for char in text if unicodedata.category(char) != "Cf")
     row_end = next((end for end in _ROW_ENDS if re.search(end, text)), "/")
     rows = [words for line in re.split(row_end, text) if (words := _WORD.findall(line))]
     words = [word for row in rows for word in row]
     if len(words) <= 4 and len("".join(words)) in (9, 10) and all(map(_DIGIT_RUN.fullmatch, words)):
-        return [list(word) for word in words]  # 123/456/78_
+        # This is a 3×3 board written with no spaces, such as `123/456/78_`.
+        return [list(word) for word in words]
     return [words] if len(rows) == len(words) else rows
 
 
 def _size(rows: list[list[str]]) -> int:
+    """Return the size of the board that the rows describe, or raise `BadBoard` if none fits."""
     if not rows[0]:
         raise BadBoard("The board is empty. Write it like this: 1 2 3 / 4 5 6 / 7 _ 8")
     has_pocket_row = len(rows) > 1 and len(rows[-1]) == 1
@@ -142,6 +167,7 @@ def _size(rows: list[list[str]]) -> int:
 
 
 def _size_of_list(cells: int) -> int:
+    """Return the size of a board that has this many cells, with or without its pocket."""
     if cells in _SIZE_BY_CELLS:
         return _SIZE_BY_CELLS[cells]
     raise BadBoard(
@@ -151,7 +177,10 @@ def _size_of_list(cells: int) -> int:
 
 
 def _plain(word: str) -> str:
-    """A cell as bare digits, the gap as 0. Spreadsheets and NumPy write 7 as `7.0` or `7.`."""
+    """Return a typed cell as bare digits, with "0" for the gap, or raise `BadBoard`.
+
+    Spreadsheets and NumPy write 7 as `7.0` or `7.`, so those forms are accepted.
+    """
     if word in _GAP_MARKS or set(word) == {"_"}:
         return "0"
     if number := re.fullmatch(r"(\d+)(\.0*)?", word):
@@ -160,44 +189,49 @@ def _plain(word: str) -> str:
 
 
 def _cell(word: str, size: int) -> int:
+    """Convert digits to a cell's value, and raise `BadBoard` if the board has no such tile."""
     if len(word) > 9 or int(word) > size**2:
         raise BadBoard(f"There is no tile {clip(word)} on a {size}×{size} board.")
     return int(word)
 
 
 def _check_tiles(cells: list[int], last_tile: int) -> None:
-    faults = [
-        f"{f'tile {tile}' if tile else 'the gap'} appears {times} times"
-        for tile, times in sorted(Counter(cells).items())
-        if times > 1
-    ]
+    """Raise `BadBoard` if a tile or the gap is repeated, or a tile up to `last_tile` is missing."""
+    faults = []
+    for tile, times in sorted(Counter(cells).items()):
+        if times > 1:
+            name = "the gap" if tile == GAP else f"tile {tile}"
+            faults.append(f"{name} appears {times} times")
     faults += [f"tile {tile} is missing" for tile in range(1, last_tile + 1) if tile not in cells]
     if faults:
         raise BadBoard(", ".join(faults).capitalize() + ".")
 
 
 def _why_unsolvable(board: Board) -> str:
+    """Return the reason why a board can't be solved, as the end of a sentence."""
     last_tile, (corner, pocket) = board.pocket, board.cells[-2:]
     if pocket not in (GAP, last_tile):
-        return f"tile {pocket} is in the pocket, and only tile {last_tile} can be"
+        return f"tile {pocket} is in the pocket, and only tile {last_tile} can be there"
     if pocket == GAP and corner != last_tile:
         return f"with the gap in the pocket, tile {last_tile} must be in the corner above it"
     first, second = sorted(_farthest_first(board)[:2])
     return (
-        f"it is an odd number of swaps from one that can. Swap two tiles, say {first} and {second}"
+        "no moves can put its tiles in order. "
+        f"To make it solvable, swap two tiles, such as {first} and {second}"
     )
 
 
 def _farthest_first(board: Board) -> list[int]:
-    """The grid's tiles, by their distance from home."""
+    """Return every tile but the last, with those farthest from their home cells first."""
     tiles = range(1, board.pocket)
     return sorted(tiles, key=lambda tile: -board.steps(board.cells.index(tile), tile - 1))
 
 
 def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}" + "s" * (number != 1)
+    """Return a number with its noun, such as "1 cell" or "3 cells"."""
+    return f"1 {noun}" if number == 1 else f"{number} {noun}s"
 
 
 def clip(word: str) -> str:
-    """`word`, cut short enough to quote in a refusal."""
+    """Shorten a word to at most 12 characters, so that a refusal can quote it."""
     return word if len(word) <= 12 else word[:11] + "…"

@@ -1,8 +1,9 @@
-"""Pattern tables: how many extra moves a few tiles cost by being in one another's way.
+"""Pattern tables, which say how many extra moves a few tiles need by being in one another's way.
 
-A group's table has an entry for every placing of its tiles. It holds the fewest moves *of those
-tiles* that bring them home, less their Manhattan distance: their detour. A move belongs to one
-group only, so over a partition of the tiles the detours add up and never overestimate.
+A *placing* says which cell each tile of a group is in, and the group's table has an entry for every
+placing. The entry is the group's *detour*: the fewest moves of its own tiles that bring them home,
+less their Manhattan distance. A *partition* splits all the tiles into groups. Each move belongs to
+only one group of a partition, so the groups' detours can be added up and never overestimate.
 """
 
 from dataclasses import dataclass
@@ -14,8 +15,9 @@ from numpy.typing import NDArray
 
 from bot.puzzle.grid import exit_table
 
-# Tiles whose homes share a letter form a group. Each layout is also used mirrored in the diagonal.
-# Groups are as large as lets a placing fit in 16 bits.
+# Each layout is a partition, written row by row: tiles whose homes share a letter form a group.
+# Each is also used mirrored in the diagonal. A placing must fit in 16 bits, which limits the size
+# of a group.
 _LAYOUTS = {
     4: ("aaaa bbbb cccc ddd_", "aaab abbb cccd cdd_"),
     5: ("aaabb cccdb eeedd fffgg hhhg_", "aabbc adbcc ddeff geehf gghh_"),
@@ -23,19 +25,26 @@ _LAYOUTS = {
 }
 
 Ints = NDArray[np.int64]
-Masks = NDArray[np.uint64]  # Sets of cells, one bit each.
+# A mask is a set of cells, with one bit for each cell.
+Masks = NDArray[np.uint64]
 
 
 @dataclass(frozen=True)
 class Group:
-    """`detours[a, b, c]` is for `tiles[0]` in cell a, `tiles[1]` in b and `tiles[2]` in c."""
+    """A few tiles, with a table of the extra moves that they need from each placing.
+
+    `detours[a, b, c]` is the entry for `tiles[0]` in cell a, `tiles[1]` in b and `tiles[2]` in c.
+    """
 
     tiles: tuple[int, ...]
     detours: NDArray[np.int8]
 
 
 def partitions(size: int) -> list[list[Group]]:
-    """Several ways to split the tiles into groups, each of which sees conflicts the others miss."""
+    """Return several ways to split a board's tiles into groups, each group with its table.
+
+    Each partition sees conflicts between tiles that the others miss.
+    """
     found = []
     for layout in _LAYOUTS[size]:
         letters = layout.replace(" ", "")
@@ -49,18 +58,20 @@ def partitions(size: int) -> list[list[Group]]:
 
 @cache
 def offsets(size: int) -> tuple[Ints, Ints]:
-    """How many rows, and how many columns, lie between each cell and each other cell."""
+    """Return two tables: how many rows apart, and how many columns apart, any two cells are."""
     rows, columns = np.divmod(np.arange(size**2), size)
     return abs(rows[:, None] - rows), abs(columns[:, None] - columns)
 
 
 def _mirrored(size: int, group: Group) -> Group:
+    """Return the reflection of a group in the board's main diagonal, reusing its table's values."""
     mirror = np.arange(size**2).reshape(size, size).T.ravel()
     tiles = tuple(int(mirror[tile - 1]) + 1 for tile in group.tiles)
     return Group(tiles, group.detours[np.ix_(*[mirror] * len(tiles))])
 
 
 def _group(size: int, homes: list[int]) -> Group:
+    """Build the group of the tiles whose home cells are `homes`, and compute its table."""
     shape = (size**2,) * len(homes)
     places = np.indices(shape).reshape(len(homes), -1)
     steps = np.add(*offsets(size))
@@ -70,12 +81,16 @@ def _group(size: int, homes: list[int]) -> Group:
 
 
 def _fewest_moves(size: int, homes: list[int], places: Ints) -> Ints:
-    """Search outward from home. Other tiles move for free, so the gap is a set of cells."""
+    """Return, for each placing of a group's tiles, the fewest of their moves that bring them home.
+
+    The search is breadth-first, outward from the solved placing. Moves of other tiles cost nothing,
+    so the gap is tracked as the set of cells that it can reach.
+    """
     strides = (size**2) ** np.arange(len(homes))[::-1]
     free = ~np.bitwise_or.reduce(_bit(places)) & np.uint64(2**size**2 - 1)
     fewest = np.zeros(len(free), np.int64)
     seen, reached = np.zeros_like(free), np.zeros_like(free)
-    reached[strides @ homes] = 1 << size**2 - 1
+    reached[strides @ homes] = 1 << (size**2 - 1)
     for moves in count():
         reached &= ~seen
         front = np.flatnonzero(reached)
@@ -86,7 +101,7 @@ def _fewest_moves(size: int, homes: list[int], places: Ints) -> Ints:
         seen[front] |= gaps
         for stride, cells in zip(strides, places[:, front], strict=True):
             for way in exit_table(size).T:
-                # A wall becomes bit 63, which is no cell.
+                # The -1 of an illegal move becomes bit 63, which belongs to no cell.
                 able = np.flatnonzero(gaps & _bit(way & 63)[cells])
                 start = cells[able]
                 reached[front[able] + (way[start] - start) * stride] |= _bit(start)
@@ -94,9 +109,9 @@ def _fewest_moves(size: int, homes: list[int], places: Ints) -> Ints:
 
 
 def _flood(size: int, gaps: Masks, free: Masks) -> Masks:
-    """Every free cell that the gap can walk to."""
-    left_edge = sum(1 << row * size for row in range(size))
-    off_left, off_right = ~np.uint64(left_edge), ~np.uint64(left_edge << size - 1)
+    """Extend each set of cells in `gaps` to every `free` cell that the gap can reach from there."""
+    left_edge = sum(1 << (row * size) for row in range(size))
+    off_left, off_right = ~np.uint64(left_edge), ~np.uint64(left_edge << (size - 1))
     cell, row = np.uint64(1), np.uint64(size)
     while True:
         sideways = (gaps & off_left) >> cell | (gaps & off_right) << cell
@@ -107,4 +122,5 @@ def _flood(size: int, gaps: Masks, free: Masks) -> Masks:
 
 
 def _bit(cells: Ints) -> Masks:
+    """Return, for each cell, a mask in which only that cell's bit is set."""
     return np.uint64(1) << cells.astype(np.uint64)

@@ -1,6 +1,6 @@
-"""Many grids at once, as arrays, with the running totals by which a search judges them.
+"""Arrays that hold many grids at once, with the running totals by which a search ranks them.
 
-A move changes one tile, so each total is updated from its parent's, never counted afresh.
+A move changes one tile, so a position's totals are updated from its parent's and never recomputed.
 """
 
 import random
@@ -15,28 +15,40 @@ from bot.puzzle.board import GAP
 from bot.puzzle.grid import Grid, exit_table
 from bot.puzzle.patterns import Ints
 
-# A score is these multiples of the Manhattan distance, of the detours in all partitions, and of
-# the squared straight-line distances. Squares send far tiles home first; without them a search
-# strands a few tiles behind finished rows. Chosen on random boards.
+# A position's score, where lower is better, is a weighted sum of the Manhattan distance, the
+# detours in all partitions, and the tiles' squared straight-line distances from home. The squares
+# send far tiles home first; without them a search strands a few tiles behind finished rows. These
+# weights were tuned on random boards.
 _PER_STEP, _PER_DETOUR, _PER_SQUARE = 4, 4, 3
+# Each group's table has room for this many placings.
 _PLACINGS = 2**16
 
 
 @dataclass(frozen=True)
 class Tables:
-    """What is known about a size. A *spot* is a tile in a cell: `tile * size**2 + cell`."""
+    """The look-up tables with which a search scores positions of one board size.
+
+    A *spot* is a tile in a cell, and is numbered `tile * size**2 + cell`. The module `patterns`
+    explains groups, partitions, placings and detours.
+    """
 
     size: int
-    steps: Ints  # by spot
-    scores: Ints  # by spot
-    hashes: Ints  # by spot
-    groups: Ints  # by partition and tile: the tile's group
-    strides: Ints  # by partition and tile: what one cell adds to that group's placing
-    detours: NDArray[np.int8]  # by group and placing
+    # These give each spot's Manhattan distance, its part of the score and its part of the hash.
+    steps: Ints
+    scores: Ints
+    hashes: Ints
+    # `groups[partition, tile]` is the number of the tile's group.
+    groups: Ints
+    # `strides[partition, tile]` is what that group's placing gains when the tile's cell index rises
+    # by one.
+    strides: Ints
+    # `detours[group, placing]` is the group's detour.
+    detours: NDArray[np.int8]
 
 
 @cache
 def tables(size: int) -> Tables:
+    """Build the solver's look-up tables for a board size."""
     area, partitions = size**2, patterns.partitions(size)
     groups = np.zeros((len(partitions), area), np.int64)
     strides = np.zeros_like(groups)
@@ -58,20 +70,25 @@ def tables(size: int) -> Tables:
 
 @dataclass(frozen=True)
 class Positions:
-    """Each array has one entry for each position."""
+    """A batch of positions in a search, as arrays with one entry for each position."""
 
     tables: Tables
     cells: NDArray[np.uint8]
-    placings: NDArray[np.uint16]  # by position and group
+    # `placings[position, group]` says where the group's tiles are.
+    placings: NDArray[np.uint16]
     gap: Ints
+    # The gap was in this cell before the last move.
     last_gap: Ints
+    # This is the Manhattan distance.
     steps: Ints
-    detours: NDArray[np.int8]  # by partition and position
+    # `detours[partition, position]` is the sum of the detours of the partition's groups.
+    detours: NDArray[np.int8]
     score: Ints
     hash: Ints
 
     @classmethod
     def of(cls, size: int, grid: Grid) -> "Positions":
+        """Return a batch that holds only `grid`, with its totals computed from scratch."""
         known = tables(size)
         places = np.argsort(grid)
         spots = (np.arange(size**2) * size**2 + places)[1:]
@@ -93,13 +110,17 @@ class Positions:
 
 
 class Moves:
-    """Every move from some positions, save the one back: judged, but not yet made."""
+    """The legal moves from a batch of positions, scored but not yet made.
+
+    A move that would undo the previous one is left out. Each array has one entry for each move.
+    """
 
     def __init__(self, parents: Positions) -> None:
         known, area = parents.tables, parents.tables.size**2
         sources = exit_table(known.size).take(parents.gap, axis=0)
         legal = np.flatnonzero((sources >= 0) & (sources != parents.last_gap[:, None]))
         self._parents = parents
+        # Each position has four arrows, so these are the quotient and remainder of a division by 4.
         self.parent, self.arrow = legal >> 2, legal & 3
         self._source, self._target = sources.take(legal), parents.gap.take(self.parent)
         self._tile = parents.cells.take(self.parent * area + self._source).astype(np.int64)
@@ -112,11 +133,12 @@ class Moves:
         self.score += _PER_DETOUR * change.sum(axis=0)
 
     def least_left(self) -> Ints:
-        """For each move, a number of further moves that no solution can beat."""
+        """Return, for each move, a lower bound on the moves that are still needed after it."""
         least: Ints = self.steps + self.detours.max(axis=0)
         return least
 
     def grids(self, chosen: Ints) -> NDArray[np.uint8]:
+        """Return the grid that each of the `chosen` moves leads to."""
         cells = self._parents.cells.take(self.parent[chosen], axis=0)
         starts = np.arange(0, cells.size, cells.shape[1])
         cells.ravel()[starts + self._target[chosen]] = self._tile[chosen]
@@ -124,12 +146,13 @@ class Moves:
         return cells
 
     def make(self, chosen: Ints) -> Positions:
+        """Make the `chosen` moves, and return the positions that they lead to."""
         known, tile = self._parents.tables, self._tile[chosen]
         source, target = self._source[chosen], self._target[chosen]
         placings = self._parents.placings.take(self.parent[chosen], axis=0)
         starts, shift = np.arange(0, placings.size, placings.shape[1]), target - source
         for groups, strides in zip(known.groups, known.strides, strict=True):
-            # A step back wraps round in 16 bits, to the right sum.
+            # A negative change wraps round in 16 bits, and still gives the right sum.
             placings.ravel()[starts + groups[tile]] += (strides[tile] * shift).astype(np.uint16)
         return Positions(
             known,
@@ -144,6 +167,7 @@ class Moves:
         )
 
     def _change_in_detours(self) -> NDArray[np.int8]:
+        """Return how much each move changes each partition's total of detours."""
         known, placings = self._parents.tables, self._parents.placings
         starts, shift = self.parent * placings.shape[1], self._target - self._source
         changes = []

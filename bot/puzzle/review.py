@@ -1,37 +1,56 @@
-"""Where a path lost moves, by the solver's paths from positions along it."""
+"""Finding where a player lost moves, by comparing their path with the solver's along the way."""
 
 from itertools import accumulate, pairwise
+from math import ceil
 from typing import NamedTuple
 
 from bot.puzzle.board import Board
 
-# Of the positions that are solved. A 3×3 is only looked up; a 6×6 takes a twentieth of a second.
+# A review solves at most this many positions after the first. The first limit is for 3×3 boards,
+# which are only looked up. The second is for larger ones: a 6×6 takes a twentieth of a second.
 MOST_LOOKED_UP, MOST_SEARCHED = 2000, 60
 
 
 class Loss(NamedTuple):
-    at: int  # how many moves had been made
+    """A point at which a player's path left a shorter one.
+
+    `at` is how many moves had been made by then, `moves` is how many were lost, and `better` is the
+    arrow that the shorter path takes there.
+    """
+
+    at: int
     moves: int
-    better: str  # the arrow that the shorter path begins with
+    better: str
 
 
 def is_exact(start: Board, path: str) -> bool:
+    """Tell whether a review of `path` compares every move with a proven shortest solution."""
     return start.size == 3 and len(path) <= MOST_LOOKED_UP
 
 
 def checkpoints(start: Board, path: str) -> dict[int, Board]:
-    """The positions to solve, by how many moves lead to each."""
-    step = -(-len(path) // (MOST_LOOKED_UP if start.size == 3 else MOST_SEARCHED)) or 1
+    """Return the positions along `path` that a review must solve, keyed by the moves made so far.
+
+    They are evenly spaced, and include the first position and the last.
+    """
+    most = MOST_LOOKED_UP if start.size == 3 else MOST_SEARCHED
+    step = max(ceil(len(path) / most), 1)
     boards = enumerate(accumulate(path, Board.play, initial=start))
     return {at: board for at, board in boards if at % step == 0 or at == len(path)}
 
 
 def losses(path: str, solutions: dict[int, str]) -> list[Loss]:
-    """For each, a known path from there is that much shorter than any known by the way taken."""
+    """Return the points at which `path` lost moves, in the order in which they were played.
+
+    `solutions` holds the solver's path from each checkpoint. A loss means that a known solution
+    from that point is shorter than any known solution that goes the way the player went.
+    """
     known, stretches, found = dict(solutions), list(pairwise(solutions)), []
+    # Where the player followed a solution, the rest of it also solves the next checkpoint.
     for start, end in stretches:
         if known[start].startswith(path[start:end]):
             known[end] = min(known[end], known[start][end - start :], key=len)
+    # Working back from the end, compare each checkpoint's solution with the way the player went.
     for start, end in reversed(stretches):
         taken = path[start:end] + known[end]
         known[start] = better = min(taken, known[start], key=len)

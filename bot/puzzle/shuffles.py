@@ -1,4 +1,4 @@
-"""Starting boards. Each is solvable, far enough from solved, and has the gap in the pocket."""
+"""Random starting boards, each solvable, far enough from solved, and with the gap in the pocket."""
 
 import random
 from dataclasses import dataclass
@@ -10,6 +10,8 @@ from bot.puzzle.grid import exits
 
 
 class Level(StrEnum):
+    """How thoroughly a starting board is shuffled."""
+
     EASY = "easy"
     CLASSIC = "classic"
     HARD = "hard"
@@ -17,20 +19,27 @@ class Level(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Shuffle:
-    """A starting board, and the path to it from the solved one. A hard board has no path."""
+    """A starting board, and the path that leads to it from the solved board.
+
+    The path is None at the hard level, whose boards are random orders and are not made by moves.
+    """
 
     board: Board
     path: str | None
 
     def without_pocket(self) -> "Shuffle":
-        return Shuffle(self.board.without_pocket(), self.path and self.path[1:-1])
+        """Return this shuffle for the classic puzzle, with no moves into or out of the pocket."""
+        path = None if self.path is None else self.path[1:-1]
+        return Shuffle(self.board.without_pocket(), path)
 
 
+# A shuffle makes this many random moves, by level and board size.
 _RANDOM_MOVES = {
     Level.EASY: {3: 10, 4: 20, 5: 30, 6: 40},
     Level.CLASSIC: {3: 25, 4: 60, 5: 120, 6: 200},
 }
-# In fewest moves on 3×3, and in Manhattan distance on larger boards.
+# A starting board must be at least this far from solved. The measure is the fewest moves on 3×3,
+# and the Manhattan distance on larger boards.
 _LEAST_DISTANCE = {
     Level.EASY: {3: 6, 4: 8, 5: 10, 6: 12},
     Level.CLASSIC: {3: 12, 4: 16, 5: 25, 6: 36},
@@ -39,6 +48,7 @@ _LEAST_DISTANCE = {
 
 
 def shuffle(size: int, level: Level, rng: random.Random) -> Shuffle:
+    """Return a random starting board that is far enough from solved for its level."""
     while True:
         if level == Level.HARD:
             board, path = random_board(size, rng), None
@@ -51,14 +61,19 @@ def shuffle(size: int, level: Level, rng: random.Random) -> Shuffle:
 
 
 def random_board(size: int, rng: random.Random) -> Board:
-    """Any solvable board with the gap in the pocket, each as likely as the next."""
+    """Return a uniformly random solvable board with the gap in the pocket."""
     first, second, *rest = rng.sample(range(1, size**2), size**2 - 1)
     board = Board(size, (first, second, *rest, size**2, GAP))
+    # Swapping any two tiles makes an unsolvable order solvable.
     return board if board.is_solvable else Board(size, (second, first, *board.cells[2:]))
 
 
 def _walk(size: int, moves: int, rng: random.Random) -> str:
-    """Leave the pocket, wander the grid without turning back, then go right and down to it."""
+    """Return a random path from the solved board that ends with the gap back in the pocket.
+
+    The gap leaves the pocket and wanders without turning back until `moves` moves are made. It then
+    goes right and down to the pocket.
+    """
     path, gap = "D", size**2 - 1
     while len(path) < moves:
         ways = exits(size)[gap]

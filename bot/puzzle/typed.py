@@ -1,4 +1,7 @@
-"""Moves typed in a chat: `9 8 5`, `9↓ 8→`, `DRU`, `d r2 u`, `⬇️➡️⬆️`, and on 3×3 `985`."""
+"""Reading the moves that a player types in a chat.
+
+They may be written as `9 8 5`, `9↓ 8→`, `DRU`, `d r2 u` or `⬇️➡️⬆️`, and on 3×3 as `985`.
+"""
 
 import re
 import unicodedata
@@ -12,10 +15,11 @@ from bot.puzzle.notation import clip
 MOST_TYPED = 1000
 
 _SPELLINGS = {"L": "←⬅⇦◀👈", "U": "↑⬆⇧🔼👆☝", "D": "↓⬇⇩🔽👇", "R": "→➡⮕⇨▶👉"}
-# Signs fold to capitals, and letters to lower case: `9↓` is a button's label, and `9d` two moves.
+# Arrow signs become capitals and typed letters become lower case, so that the two can be told
+# apart: `9↓` is one slide, as on a button's label, but `9d` is two.
 _ARROWS = {sign: arrow for arrow, signs in _SPELLINGS.items() for sign in signs}
 _ARROWS |= {letter: letter for letter in "ludr"}
-# What an emoji keyboard adds to a sign: a variation selector, a keycap or a skin tone.
+# An emoji keyboard may add these to a sign: a variation selector, a keycap or a skin tone.
 _TRIM = "\ufe0e\ufe0f\u20e3\U0001f3fb-\U0001f3ff"
 _BY_ARROW = rf"[LUDRludr][{_TRIM}]*+(?:[1-9][\d{_TRIM}]*+)?+(?!\d)"
 _MOVE = rf"{_BY_ARROW}|\d[\d{_TRIM}]*+(?:[LUDR][{_TRIM}]*+)?+"
@@ -23,16 +27,19 @@ _MOVES = re.compile(rf"[\s💡]*+(?:(?:{_MOVE})[\s,;.!、。💡-]*+)++")
 
 
 class NotMoves(ValueError):
-    """Ordinary chatter."""
+    """The error for text that is not written as moves, such as ordinary chatter."""
 
 
 class TooManyMoves(ValueError):
-    """More than `MOST_TYPED` slides."""
+    """The error for a text that holds more than `MOST_TYPED` slides."""
 
 
 @dataclass
 class WrongWay(IllegalMove):
-    """A tile was typed with an arrow, but can go only another way."""
+    """The error for a tile that was typed with an arrow, but can only slide another way.
+
+    `arrow` is the way that the tile can slide.
+    """
 
     tile: int
     arrow: str
@@ -40,7 +47,10 @@ class WrongWay(IllegalMove):
 
 @dataclass
 class BadMove(ValueError):
-    """The first move that fails, counted from 1. With no `reason`, it comes after the win."""
+    """The error that names the first typed slide that can't be played.
+
+    `number` counts from 1. `reason` is None if the board is already solved before that slide.
+    """
 
     number: int
     word: str
@@ -48,12 +58,15 @@ class BadMove(ValueError):
 
 
 def is_moves(text: str) -> bool:
-    """Whether `text` is written as moves, legal or not."""
+    """Tell whether `text` is written as moves, whether or not they are legal."""
     return _MOVES.fullmatch(_fold(text)) is not None
 
 
 def parse_moves(text: str, board: Board) -> list[str]:
-    """One path for each slide in `text`, all of them legal when played in turn from `board`."""
+    """Return one path for each slide in `text`, checking that all can be played in turn on `board`.
+
+    Raises `NotMoves`, `TooManyMoves` or `BadMove`.
+    """
     words = list(islice(_words(text, board.size), MOST_TYPED + 1))
     if len(words) > MOST_TYPED:
         raise TooManyMoves
@@ -70,7 +83,10 @@ def parse_moves(text: str, board: Board) -> list[str]:
 
 
 def _fold(text: str) -> str:
-    """`text` in plain arrows and digits, character for character, so that offsets carry over."""
+    """Return `text` with every kind of arrow and digit replaced by a plain ASCII one.
+
+    Each character becomes exactly one character, so an offset in the result is valid in `text` too.
+    """
 
     def fold(char: str) -> str:
         if unicodedata.category(char) == "Cf":
@@ -84,13 +100,14 @@ def _fold(text: str) -> str:
 
 
 def _words(text: str, size: int) -> Iterator[str]:
-    """Each slide, as it was typed."""
+    """Yield the text of each slide as it was typed, or raise `NotMoves` if `text` is not moves."""
     folded = _fold(text)
     if not _MOVES.fullmatch(folded):
         raise NotMoves
     for move in re.finditer(_MOVE, folded):
         word = text[move.start() : move.end()]
-        # No 3×3 tile has two digits. A run with a 0 stays whole, to be refused as "no tile 10".
+        # No 3×3 tile has two digits, so `985` is three slides. Digits that include a 0 stay
+        # together, so that the refusal says "no tile 10".
         if size == 3 and move[0][0].isdecimal() and "0" not in move[0]:
             yield from re.findall(r".\D*", word)
         else:
@@ -98,9 +115,14 @@ def _words(text: str, size: int) -> Iterator[str]:
 
 
 def _path(word: str, board: Board) -> str:
+    """Return the path of one typed slide, which is an arrow with an optional count, or a tile.
+
+    A tile that can't slide as typed raises `IllegalMove`. An arrow is not checked until it is
+    played.
+    """
     plain = re.sub(f"[{_TRIM}]", "", _fold(word)).upper()
     if plain[0] in _SPELLINGS:
-        # One tile more than any line holds fails as surely as a billion.
+        # A huge count is cut to one more than any line allows, which is still an illegal slide.
         return plain[0] * min(int(plain[1:3] or 1), board.size + 1)
     digits = plain.rstrip("LUDR")
     tile = int(digits.lstrip("0")[:12] or 0)

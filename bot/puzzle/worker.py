@@ -1,7 +1,7 @@
-"""A solver process: `python -m bot.puzzle.worker NICENESS`.
+"""The solver's child process, which is run as `python -m bot.puzzle.worker NICENESS`.
 
-Each line in is JSON for `[board, effort]`, and each line out for `[path, is_fewest]`. It ends when
-its input does, so it never outlives its parent by more than one search.
+Each line of input is the JSON `[board, effort]`, and each line of output is `[path, is_fewest]`.
+The process ends when its input does, so it never outlives its parent by more than one search.
 """
 
 import json
@@ -14,9 +14,11 @@ from bot.puzzle.solver import Effort, solve
 
 
 def main(niceness: int) -> None:
+    """Solve each board that arrives on standard input, and print its solution."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform != "win32":
-        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # With the parent gone, end quietly.
+        # If the parent has gone, writing to it ends this process with no traceback.
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
         os.nice(niceness)
     for line in sys.stdin:
         board, effort = json.loads(line)

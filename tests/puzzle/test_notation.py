@@ -66,9 +66,9 @@ def test_with_every_tile_in_the_grid_the_gap_is_in_the_pocket():
         ("1 2 3 / 4 5 _ / 7 _ 8", "The gap appears 2 times, tile 6 is missing."),
         ("1 2 3 / 4 5 6 / 7 _ 9", "Tile 8 is missing."),
         ("1 2 3 / 4 5 6 / 7 8 9 / 9", "The board has no gap"),
-        ("1 2 3 / 4 5 6 / 7 _ 9 / 8", "tile 8 is in the pocket, and only tile 9 can be"),
+        ("1 2 3 / 4 5 6 / 7 _ 9 / 8", "tile 8 is in the pocket, and only tile 9 can be there"),
         ("1 2 3 / 4 5 6 / 9 7 8 / _", "tile 9 must be in the corner"),
-        ("1 2 3 4 / 5 6 7 8 / 9 10 11 12 / 13 15 14 _", "Swap two tiles, say 14 and 15."),
+        ("1 2 3 4 / 5 6 7 8 / 9 10 11 12 / 13 15 14 _", "swap two tiles, such as 14 and 15."),
     ],
     ids=lambda text: text[:30],
 )
