@@ -42,7 +42,7 @@ def conversion(image: Image.Image, codes: tuple[int, int] | None) -> ToSrgb:
     is_described = codes or profile or "srgb" in image.info
     if gamma and abs(gamma - _SRGB_GAMMA) > 0.01 and not is_described:
         return partial(_from_light, _LEVELS ** (1 / gamma), "srgb-linear")
-    return partial(_apply, profile)
+    return partial(_apply_profile, profile)
 
 
 def in_srgb(image: Image.Image, convert: ToSrgb) -> Image.Image:
@@ -84,7 +84,7 @@ def _in_linear_srgb(space: str, colour: list[float]) -> list[float]:
     return Color(space, colour).convert("srgb-linear").coords()
 
 
-def _apply(profile: bytes | None, image: Image.Image) -> Image.Image:
+def _apply_profile(profile: bytes | None, image: Image.Image) -> Image.Image:
     if profile:
         try:
             srgb = ImageCms.createProfile("sRGB")

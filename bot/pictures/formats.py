@@ -101,7 +101,7 @@ def _heic_format() -> str:
 
 def _check_size(image: Image.Image) -> None:
     short, long = sorted(image.size)
-    most = MOST_MEGAPIXELS_PHONE if _is_as_phones_save(image) else MOST_MEGAPIXELS_OTHER
+    most = MOST_MEGAPIXELS_PHONE if _is_phone_format(image) else MOST_MEGAPIXELS_OTHER
     if max(short * long, _tile_pixels(image)) > most * _PIXELS_PER_MEGAPIXEL:
         raise BadPicture(Flaw.TOO_MANY_PIXELS)
     if long > short * _MOST_ASPECT:
@@ -110,7 +110,7 @@ def _check_size(image: Image.Image) -> None:
         raise BadPicture(Flaw.TOO_SMALL)
 
 
-def _is_as_phones_save(image: Image.Image) -> bool:
+def _is_phone_format(image: Image.Image) -> bool:
     if image.format == "HEIF":  # Transparency or full-size colour could take a gigabyte.
         return not image.has_transparency_data and image.info.get("chroma") != 444
     return image.format in ("JPEG", "MPO")
