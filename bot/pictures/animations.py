@@ -1,4 +1,4 @@
-"""Shuffles, solutions and replays as GIFs."""
+"""Drawing shuffles, solutions and replays as animated GIFs."""
 
 from threading import Lock
 
@@ -13,33 +13,43 @@ from bot.pictures.picture import MEGABYTE, Picture, open_square, square_of
 from bot.pictures.tiles import TilePositions, TileSet, cut, positions_of
 from bot.puzzle.board import Board
 
+# An animation shows its first frame, then the motion for at most `_MOTION_MS`, and then its last
+# frame for the rest of `ANIMATION_MS`.
 ANIMATION_MS = 4000
 _OPENING_MS = 400
-_MOTION_MS = 2900  # The last frame is held for what is left.
+_MOTION_MS = 2900
 _LAST_FRAME_MS = 20
 _SLOWEST_FRAME_MS = 40
 _MOST_FRAMES = 96
 _FRAMES_PER_MOVE = 8
+# A GIF's final size is estimated after this many frames.
 _FRAMES_TO_JUDGE = 10
-_MOST_BYTES = 880_000  # With the closing frame, still under a million.
-# A replay takes as long as it needs. Past its most frames, it skips moves.
+# This leaves room for the closing frame within a million bytes.
+_MOST_BYTES = 880_000
+# A replay has no fixed length. If it has more moves than `_REPLAY_FRAMES`, it skips some.
 _REPLAY_MOVE_MS = 450
 _REPLAY_HOLD_MS = 1500
 _REPLAY_FRAMES, _REPLAY_FRAMES_PER_MOVE = 600, 4
 
 
 def animate_path(picture: Picture, start: Board, path: str, *, numbers: bool = True) -> bytes:
-    """`path` played from `start`. A solved board at either end shows as the whole picture."""
+    """Draw a GIF, four seconds long, of the moves of `path` played from `start`.
+
+    A solved board at either end is shown as the whole picture.
+    """
     return pad_gif(_animate(picture, start, path, numbers))
 
 
 def animate_flight(picture: Picture, board: Board, *, numbers: bool = True) -> bytes:
-    """The whole picture, and then its tiles flying straight to their places on `board`."""
+    """Draw a GIF of the whole picture's tiles flying straight to their places on `board`."""
     return pad_gif(_animate(picture, board, None, numbers))
 
 
 def animate_replay(picture: Picture, start: Board, path: str, *, numbers: bool = True) -> bytes:
-    """`path` played from `start`, slowly enough to follow: each tile glides, and then rests."""
+    """Draw a GIF of `path` played from `start`, slowly enough to follow each move.
+
+    Each tile glides, and then rests.
+    """
     layout = Layout.of(start, ANIMATION_SCALE)
     tiles, moving = cut(picture, layout, numbers), motion.along(start, path, layout)
     positions = moving.positions(min(_REPLAY_FRAMES, _REPLAY_FRAMES_PER_MOVE * len(path)))
@@ -54,6 +64,11 @@ def animate_replay(picture: Picture, start: Board, path: str, *, numbers: bool =
 # Everyone in a race is sent the same shuffle.
 @cached(LRUCache(6 * MEGABYTE, getsizeof=len), lock=Lock())
 def _animate(picture: Picture, board: Board, path: str | None, numbers: bool) -> bytes:
+    """Draw a GIF of `path` played from `board`, or of a flight to `board` if `path` is None.
+
+    If the file would be too large, it is drawn again with fewer frames. The result is cached,
+    because everyone in a race is sent the same shuffle.
+    """
     layout = Layout.of(board, ANIMATION_SCALE)
     tiles = cut(picture, layout, numbers)
     if path is None:
@@ -74,6 +89,7 @@ def _animate(picture: Picture, board: Board, path: str | None, numbers: bool) ->
 
 
 def _close(gif: Gif, last: Image.Image, ms: int) -> bytes:
+    """End a GIF by showing `last` for `ms` milliseconds, and return the finished file."""
     gif.add(last, ms - _LAST_FRAME_MS)
     # Telegram turns a GIF into a video, and converters may drop the time of the very last frame.
     gif.add(last, _LAST_FRAME_MS)
@@ -81,7 +97,12 @@ def _close(gif: Gif, last: Image.Image, ms: int) -> bytes:
 
 
 def _add_frames(gif: Gif, tiles: TileSet, positions: list[TilePositions], ms: int) -> int:
-    """Spread `positions` over `ms`. Returns their number, or else how many would fit."""
+    """Add a frame for each of `positions`, spread over `ms`, and return how many frames fit.
+
+    If the GIF would grow too large, this stops early and returns an estimate below
+    `len(positions)`.
+    """
+    # A GIF counts time in steps of 10 ms.
     ends = [ms // 10 * n // len(positions) * 10 for n in range(len(positions) + 1)]
     sizes = []
     for n, placed in enumerate(positions):
@@ -89,7 +110,8 @@ def _add_frames(gif: Gif, tiles: TileSet, positions: list[TilePositions], ms: in
         sizes.append(len(gif))
         if len(gif) > _MOST_BYTES:
             return n
-        if n == _FRAMES_TO_JUDGE:  # The first frame is left out: it also brings in every seam.
+        if n == _FRAMES_TO_JUDGE:
+            # The estimate leaves out the first frame, which is large because it adds every seam.
             would_fit = n * (_MOST_BYTES - sizes[0]) // (sizes[n] - sizes[0])
             if would_fit < len(positions):
                 return would_fit
@@ -97,6 +119,7 @@ def _add_frames(gif: Gif, tiles: TileSet, positions: list[TilePositions], ms: in
 
 
 def _still(picture: Picture, tiles: TileSet, board: Board) -> Image.Image:
+    """Draw a board at rest. A solved board with a pocket is drawn as the whole, uncut picture."""
     canvas, grid = tiles.draw(positions_of(board, tiles.layout)), tiles.layout.grid
     if board.is_solved and board.has_pocket:
         [whole] = in_palette(tiles.palette, open_square(square_of(picture), grid.width))

@@ -1,6 +1,6 @@
 """The drawings that are the same for every picture: frame, gap, tile edges, numbers and hints.
 
-Pillow's shapes are jagged, so each is drawn several times too large, once, and then reduced.
+Pillow's shapes are jagged, so each drawing is made several times too large, reduced, and cached.
 """
 
 from dataclasses import dataclass, replace
@@ -11,14 +11,17 @@ from PIL import Image, ImageDraw, ImageFilter, ImageFont
 from bot.pictures.layout import RIM, Box, Layout
 from bot.pictures.palette import in_amber, in_shades, tinted
 
+# Shapes are drawn this many times too large.
 _FINE = 3
+# Shapes are drawn in these levels of grey, which the module `palette` turns into colours.
 _BLACK, _FLOOR, _TABLE, _STRIPE, _FRAME, _WHITE = 0, 19, 47, 76, 217, 255
+# A hint's arrow is drawn pointing right, and then turned anticlockwise by this many degrees.
 _TURNS = {"R": 0, "U": 90, "L": 180, "D": 270}
 
 
 @dataclass(frozen=True, slots=True)
 class Stamp:
-    """Palette entries, and the mask through which to paste them."""
+    """A drawing to paste onto a board: its pixels as palette entries, and a mask of its shape."""
 
     ink: Image.Image
     mask: Image.Image
@@ -26,7 +29,7 @@ class Stamp:
 
 @cache
 def backdrop(layout: Layout) -> Image.Image:
-    """The frame with every cell empty, in palette entries."""
+    """Draw a board's background, in palette entries: the frame, with every cell empty."""
     fine = _finer(layout)
     point, pocket = fine.scale, fine.cells[-1]
     image = Image.new("L", fine.canvas, _TABLE)
@@ -46,7 +49,7 @@ def backdrop(layout: Layout) -> Image.Image:
 
 @cache
 def tile_edges(layout: Layout) -> Image.Image:
-    """What turns a square of the picture into a tile: seam, round corners and a lit bevel."""
+    """Draw the overlay that makes a square look like a tile: seam, round corners and bevel."""
     fine = _finer(layout)
     point, face = fine.scale, Box.square(0, 0, fine.tile_side).grown(-fine.scale * 2 // 3)
     image = Image.new("LA", (fine.tile_side,) * 2, (_FLOOR, 255))
@@ -60,7 +63,7 @@ def tile_edges(layout: Layout) -> Image.Image:
 
 @cache
 def badge(number: int, height: int) -> Image.Image:
-    """White digits on a dark plate with a pale edge, which shows on any picture."""
+    """Draw a number as white digits on a dark, pale-edged plate, which shows on any picture."""
     tall, text = height * _FINE, str(number)
     font = ImageFont.load_default(tall * 0.82)
     wide = tall if number < 10 else round(height * 1.2) * _FINE
@@ -77,7 +80,10 @@ def badge(number: int, height: int) -> Image.Image:
 
 @cache
 def hint(layout: Layout, arrow: str) -> Stamp:
-    """A ring round a tile and an arrow out of it, to centre on the tile."""
+    """Draw a hint's mark: a ring round a tile, and an arrow in the direction that it should move.
+
+    The stamp is three tiles wide and high, and is to be centred on the tile.
+    """
     fine = _finer(layout)
     point, side = fine.scale, fine.tile_side
     tile = Box.square(side, side, side)
@@ -94,7 +100,10 @@ def hint(layout: Layout, arrow: str) -> Stamp:
 
 
 def _empty_cell(fine: Layout) -> Image.Image:
-    """Stripes in a dashed outline, round the dot that stands for the gap on the keyboard too."""
+    """Draw an empty cell: stripes inside a dashed outline, with a dot in the middle.
+
+    The gap's button on the keyboard shows a dot too.
+    """
     point, side = fine.scale, fine.tile_side
     cell = Box.square(0, 0, side)
     image = Image.new("L", (side, side), _TABLE)
@@ -114,7 +123,7 @@ def _empty_cell(fine: Layout) -> Image.Image:
 
 
 def _flag(pen: ImageDraw.ImageDraw, middle: int, top: int, check: int) -> None:
-    """A chequered flag, which says "goal" in any language."""
+    """Draw a chequered flag, which says "goal" in any language."""
     left, pole = middle - 2 * check, check // 3
     pen.rectangle(
         (left - pole, top - pole, left + 4 * check + pole, top + 3 * check + pole), _FRAME
@@ -133,6 +142,7 @@ def _rounded(
     outline: int | None = None,
     width: int = 1,
 ) -> None:
+    """Draw a rounded rectangle that covers exactly `box`."""
     # Pillow's shapes include their right and bottom edges, and a Box does not.
     pen.rounded_rectangle(
         (*box.corner, box.right - 1, box.bottom - 1), radius, fill, outline, width
@@ -140,4 +150,5 @@ def _rounded(
 
 
 def _finer(layout: Layout) -> Layout:
+    """Return the layout at the larger scale at which shapes are drawn before they are reduced."""
     return replace(layout, scale=layout.scale * _FINE)

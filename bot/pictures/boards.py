@@ -1,4 +1,4 @@
-"""The still pictures of a game: the board, and the whole picture."""
+"""Drawing the still pictures of a game: the board, and the whole picture."""
 
 from PIL import Image
 
@@ -13,7 +13,10 @@ from bot.puzzle.board import Board
 def draw_board(
     picture: Picture, board: Board, *, numbers: bool = True, marked: int | None = None
 ) -> bytes:
-    """The board as a PNG. `marked` is a hinted tile, and is ignored unless it can slide."""
+    """Draw a board as a PNG.
+
+    `marked` is a tile to mark with a hint. It is ignored unless that tile can slide.
+    """
     layout = Layout.of(board)
     tiles = cut(picture, layout, numbers)
     canvas = tiles.draw(positions_of(board, layout))
@@ -23,11 +26,12 @@ def draw_board(
 
 
 def draw_whole(picture: Picture) -> bytes:
-    """The picture alone, as a JPEG."""
+    """Return the whole, uncut picture as a JPEG that is ready to upload."""
     return pad_jpeg(square_of(picture))
 
 
 def _mark(canvas: Image.Image, layout: Layout, board: Board, tile: int) -> None:
+    """Paste a hint's ring and arrow onto `tile`, if the tile can slide."""
     if path := board.path_of(tile):
         stamp = artwork.hint(layout, path[0])
         cell = layout.cells[board.cells.index(tile)]

@@ -1,4 +1,4 @@
-"""From any mode and colour profile to opaque sRGB."""
+"""Converting an image of any mode and colour profile to opaque sRGB."""
 
 from collections.abc import Callable
 from functools import partial
@@ -9,10 +9,12 @@ from PIL import ExifTags, Image, ImageCms, ImageStat
 
 ToSrgb = Callable[[Image.Image], Image.Image]
 
+# Transparent parts become `_PAPER`, or `_SLATE` if the rest is on average lighter than `_PALE`.
 _PAPER, _SLATE = (255, 255, 255), (38, 42, 52)
 _PALE = 200
 
-# By their numbers in ITU-T H.273. Viewers show the remaining video curves as sRGB's.
+# These map the codes of ITU-T H.273 to ColorAide's colour spaces. Other video curves are left out,
+# because image viewers treat them as sRGB's curve.
 _PRIMARIES = {9: "rec2020-linear", 12: "display-p3-linear"}
 _CURVES = {8: "srgb-linear", 16: "rec2100-pq", 18: "rec2100-hlg"}
 _SRGB_GAMMA = 1 / 2.2
@@ -20,11 +22,11 @@ _LEVELS = np.linspace(0, 1, 256)
 
 
 def in_eight_bits(image: Image.Image) -> Image.Image:
-    """The image in a mode that can be resized: L, RGB, CMYK, or LA or RGBA if see-through."""
+    """Convert an image to an eight-bit mode that can be resized: L, LA, RGB, RGBA or CMYK."""
     if image.mode.startswith(("I", "F")):
         return _deep_grey(image)
     if isinstance(clear := image.info.get("transparency"), tuple) and max(clear) > 255:
-        # Pillow cuts sixteen-bit pixels to eight, but not the colour that stands for clear.
+        # Pillow cuts sixteen-bit pixels to eight, but not the colour that means transparent.
         image.info["transparency"] = tuple(level >> 8 for level in clear)
     mode = "L" if image.mode in ("1", "L", "LA") else "RGB"
     if image.has_transparency_data:
@@ -33,7 +35,11 @@ def in_eight_bits(image: Image.Image) -> Image.Image:
 
 
 def conversion(image: Image.Image, codes: tuple[int, int] | None) -> ToSrgb:
-    """By the first that the file has of: colour codes beyond sRGB, a profile, a PNG's gamma."""
+    """Return the function that converts this image's colours to sRGB.
+
+    `codes` are the file's primaries and transfer curve, if it names them. The conversion follows
+    the first of these that the file has: codes other than sRGB's, an ICC profile, or a PNG's gamma.
+    """
     primaries, curve = codes or (0, 0)
     if primaries in _PRIMARIES or curve in _CURVES:
         gamut = _PRIMARIES.get(primaries, "srgb-linear")
@@ -46,7 +52,10 @@ def conversion(image: Image.Image, codes: tuple[int, int] | None) -> ToSrgb:
 
 
 def in_srgb(image: Image.Image, convert: ToSrgb) -> Image.Image:
-    """An eight-bit image in sRGB, on a ground against which its see-through art shows."""
+    """Convert an eight-bit image to opaque sRGB, using `convert` for its colours.
+
+    Transparent parts are filled with white, or with a dark colour if the rest of the image is pale.
+    """
     if not image.has_transparency_data:
         return convert(image)
     art, alpha = convert(image.convert(image.mode[:-1])), image.getchannel("A")
@@ -56,7 +65,10 @@ def in_srgb(image: Image.Image, convert: ToSrgb) -> Image.Image:
 
 
 def _deep_grey(image: Image.Image) -> Image.Image:
-    """Pillow's own conversion clips instead of scaling, and leaves nearly everything white."""
+    """Scale a grey image that has more than eight bits a pixel down to eight bits.
+
+    Pillow's own conversion clips instead of scaling, and leaves nearly everything white.
+    """
     levels = np.asarray(image)
     spare_bits = 4 if getattr(image, "tag_v2", {}).get(ExifTags.Base.BitsPerSample) == (12,) else 8
     scaled = np.nan_to_num(levels.clip(0, 1) * 255) if image.mode == "F" else levels >> spare_bits
@@ -67,24 +79,32 @@ def _deep_grey(image: Image.Image) -> Image.Image:
 
 
 def _from_light(light: np.ndarray, gamut: str, image: Image.Image) -> Image.Image:
-    """`light` is what each level stands for. Whatever is brighter than sRGB's white is clipped."""
-    # The library takes one colour at a time, so it is asked for tables, and NumPy applies them.
+    """Convert an image to sRGB, given its transfer curve and its gamut.
+
+    `light` is the curve: the linear brightness that each of the 256 levels stands for. Anything
+    brighter than sRGB's white is clipped.
+    """
+    # ColorAide converts one colour at a time, so it only fills tables, which NumPy applies.
     primaries = [_in_linear_srgb(gamut, primary) for primary in np.eye(3).tolist()]
     mixed = light[np.asarray(image.convert("RGB"))] @ primaries
     return Image.fromarray(np.interp(mixed, _light("srgb"), range(256)).round().astype(np.uint8))
 
 
 def _light(space: str) -> np.ndarray:
+    """Return the linear brightness that each of the 256 levels stands for in a colour space."""
     return np.array([_in_linear_srgb(space, [level] * 3)[0] for level in _LEVELS.tolist()])
 
 
 def _in_linear_srgb(space: str, colour: list[float]) -> list[float]:
-    from coloraide import Color  # Slow to import, and few files need it.
+    """Convert one colour from the named colour space to linear sRGB."""
+    # ColorAide is slow to import, and few files need it.
+    from coloraide import Color
 
     return Color(space, colour).convert("srgb-linear").coords()
 
 
 def _apply_profile(profile: bytes | None, image: Image.Image) -> Image.Image:
+    """Convert an image to sRGB by its ICC profile, or just to RGB if it has no usable profile."""
     if profile:
         try:
             srgb = ImageCms.createProfile("sRGB")
@@ -93,5 +113,6 @@ def _apply_profile(profile: bytes | None, image: Image.Image) -> Image.Image:
             ):
                 return converted
         except ImageCms.PyCMSError:
-            pass  # Viewers too ignore a profile that is damaged, or is for another mode.
+            # Image viewers also ignore a profile that is damaged, or is for another mode.
+            pass
     return image.convert("RGB")

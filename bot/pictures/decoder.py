@@ -1,7 +1,8 @@
-"""Decodes files in a child process, under a time limit: `python -m bot.pictures.decoder NICENESS`.
+"""Decoding picture files in a child process, under a time limit.
 
-In come a line with the seconds to live and a file's size, and then the file. Out goes a line of
-JSON: the file's flaw, and its square in base64. One of the two is null.
+The child is run as `python -m bot.pictures.decoder NICENESS`. A request is a line with the seconds
+that the child may live and the file's size, followed by the file. The answer is a line of JSON with
+the file's flaw and its stored square in base64. One of the two is null.
 """
 
 import json
@@ -17,13 +18,17 @@ from bot.base.processes import Child, NoAnswer, TooSlow
 from bot.pictures.intake import BadPicture, Flaw, to_square
 
 _NICENESS = 10
+# The child ends by itself this many seconds after its last request's time limit.
 _IDLE_S = 10
 
 log = logging.getLogger(__name__)
 
 
 class Decoder:
-    """One file at a time, since a large one takes hundreds of megabytes."""
+    """A child process that turns picture files into stored squares, under a time limit.
+
+    It decodes one file at a time, because a large one takes hundreds of megabytes.
+    """
 
     def __init__(self, limit_s: float) -> None:
         self._limit_s = limit_s
@@ -31,7 +36,10 @@ class Decoder:
         self._lock = Lock()
 
     def to_square(self, data: bytes) -> bytes:
-        """Like `intake.to_square`. It blocks, and any thread may call it."""
+        """Convert a picture file to a stored square in the child process, or raise `BadPicture`.
+
+        The call blocks, and any thread may make it.
+        """
         request = b"%d %d\n%b" % (self._limit_s + _IDLE_S, len(data), data)
         try:
             with self._lock:
@@ -47,9 +55,12 @@ class Decoder:
 
 
 def main(niceness: int) -> None:
-    warnings.simplefilter("ignore")  # Pillow's remarks on players' files don't belong in the log.
+    """Decode each file that arrives on standard input, and print its square or its flaw."""
+    # Pillow's warnings about players' files don't belong in the log.
+    warnings.simplefilter("ignore")
     if sys.platform != "win32":
-        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # With the parent gone, end quietly.
+        # If the parent has gone, writing to it ends this process with no traceback.
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
         os.nice(niceness)
     for line in sys.stdin.buffer:
         seconds, size = map(int, line.split())
@@ -60,6 +71,7 @@ def main(niceness: int) -> None:
 
 
 def _answer(data: bytes) -> tuple[Flaw | None, str | None]:
+    """Decode a file, and return its flaw and its square in base64. One of the two is None."""
     try:
         return None, b64encode(to_square(data)).decode()
     except BadPicture as refusal:

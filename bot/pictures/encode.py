@@ -9,7 +9,8 @@ from PIL import GifImagePlugin, Image
 
 from bot.pictures.palette import UNCHANGED
 
-try:  # Five times quicker than zlib, which Pillow would use, but not built for every processor.
+# ISA-L is five times quicker than zlib, which Pillow uses, but is not built for every processor.
+try:
     from isal.isal_zlib import compress  # type: ignore[import-not-found, unused-ignore]
 except ImportError:
     from zlib import compress  # type: ignore[assignment, unused-ignore]
@@ -17,13 +18,19 @@ except ImportError:
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _BITS, _PALETTE_COLOUR = 8, 3
 _KEEP_PREVIOUS_FRAME = 1
+# The padding cycles through this many lengths.
 _LENGTHS = 1021
 _calls = count()
 
 
 def encode_png(entries: Image.Image, palette: bytes, comment: bytes) -> bytes:
-    """Compressing is nearly all the work of drawing a board."""
-    rows = np.zeros((entries.height, 1 + entries.width), np.uint8)  # A leading 0 is "no filter".
+    """Encode an image of palette entries as a PNG that carries `comment`.
+
+    The file is written by hand so that it can use a faster compressor than Pillow's. Compressing is
+    nearly all the work of drawing a board.
+    """
+    # Each row begins with a 0, which tells a PNG reader that the row has no filter.
+    rows = np.zeros((entries.height, 1 + entries.width), np.uint8)
     rows[:, 1:] = np.asarray(entries)
     chunks = (
         _chunk(b"IHDR", struct.pack(">IIBBxxx", *entries.size, _BITS, _PALETTE_COLOUR)),
@@ -36,14 +43,15 @@ def encode_png(entries: Image.Image, palette: bytes, comment: bytes) -> bytes:
 
 
 def _chunk(kind: bytes, body: bytes) -> bytes:
+    """Return a PNG chunk: its length, kind, body and checksum."""
     return len(body).to_bytes(4) + kind + body + crc32(body, crc32(kind)).to_bytes(4)
 
 
 class Gif:
-    """Written a frame at a time, each holding only the pixels that changed.
+    """An animated GIF that is written one frame at a time, storing only the pixels that changed.
 
-    Frames are images of palette entries, and times are multiples of 10 ms. Pillow's `save_all`
-    wants every frame before it tells the size, and is slower to compare them.
+    Frames are images of palette entries, and times are multiples of 10 ms. Pillow's `save_all` is
+    not used, because it needs every frame before it tells the size, and is slower to compare them.
     """
 
     def __init__(self, first: Image.Image, palette: bytes, ms: int) -> None:
@@ -61,6 +69,7 @@ class Gif:
         return bytes(self._data + b";")
 
     def add(self, frame: Image.Image, ms: int) -> None:
+        """Append a frame that is shown for `ms` milliseconds."""
         pixels = np.asarray(frame)
         changed = pixels != self._shown
         left, top, right, bottom = Image.fromarray(changed).getbbox() or (0, 0, 1, 1)
@@ -71,6 +80,7 @@ class Gif:
         self._shown = pixels
 
     def _write(self, patch: Image.Image, corner: tuple[int, int], ms: int) -> None:
+        """Append a frame that paints `patch` over the previous frame, at `corner`."""
         parts = GifImagePlugin.getdata(
             patch, corner, duration=ms, transparency=UNCHANGED, disposal=_KEEP_PREVIOUS_FRAME
         )
@@ -78,17 +88,23 @@ class Gif:
 
 
 def filler() -> bytes:
-    """A comment of rotating length: Telegram throttles uploads that are equal in size."""
+    """Return padding for a file's comment, with a different length from one call to the next.
+
+    Telegram throttles uploads that are equal in size.
+    """
     return b" " * (1 + next(_calls) % _LENGTHS)
 
 
 def pad_jpeg(jpeg: bytes) -> bytes:
+    """Add a comment of varying length to a JPEG, so that successive uploads differ in size."""
     text = filler()
-    header_end = 4 + int.from_bytes(jpeg[4:6])  # The JFIF segment has to stay first.
+    # The comment goes after the JFIF segment, which has to stay first.
+    header_end = 4 + int.from_bytes(jpeg[4:6])
     return jpeg[:header_end] + b"\xff\xfe" + (len(text) + 2).to_bytes(2) + text + jpeg[header_end:]
 
 
 def pad_gif(gif: bytes) -> bytes:
+    """Add a comment of varying length to a GIF, so that successive uploads differ in size."""
     text = filler()
     blocks = (text[start : start + 255] for start in range(0, len(text), 255))
     comment = b"".join(len(block).to_bytes() + block for block in blocks)

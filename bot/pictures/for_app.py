@@ -1,4 +1,4 @@
-"""Pictures as the app loads them. The page cuts the tiles itself."""
+"""Pictures in the form that the app loads. They are whole, since the page cuts the tiles itself."""
 
 from io import BytesIO
 from threading import Condition
@@ -17,22 +17,30 @@ QUALITY = 80
 
 
 class WebPicture(NamedTuple):
+    """A picture encoded for the app, with a list of the tiles that look alike at each board size.
+
+    Those tiles keep their numbers even when the player turns numbers off.
+    """
+
     webp: bytes
-    lookalikes: dict[int, list[int]]  # by size: the tiles that keep their numbers
+    lookalikes: dict[int, list[int]]
 
 
 def _weight(picture: WebPicture) -> int:
+    """Return the number of bytes that a picture counts for in a cache."""
     return len(picture.webp)
 
 
 @cached(LRUCache(8 * MEGABYTE, getsizeof=_weight), condition=Condition())
 def for_board(picture: Picture) -> WebPicture:
+    """Return a picture at full size for the app's board, with the tiles that look alike."""
     square = square_of(picture)
     return WebPicture(_webp(square, SIDE), {size: lookalikes(square, size) for size in SIZES})
 
 
 @cached(LRUCache(4 * MEGABYTE, getsizeof=_weight), key=crc32, condition=Condition())
 def for_gallery(square: bytes) -> WebPicture:
+    """Return a stored square as a thumbnail for the app's gallery."""
     return WebPicture(_webp(square, GALLERY_SIDE), {})
 
 

@@ -1,4 +1,4 @@
-"""Which files are taken as pictures, judged by their headers alone."""
+"""The checks of format and size that a picture file must pass, which read only its headers."""
 
 import re
 from collections.abc import Iterator
@@ -13,19 +13,24 @@ MOST_BYTES = 20 * 2**20
 MOST_MEGAPIXELS_PHONE = 50
 MOST_MEGAPIXELS_OTHER = 25
 LEAST_SIDE = 64
-_MOST_ASPECT = 20  # Telegram's own limit for a photo.
+# The long side may be this many times the short one, which is Telegram's own limit for a photo.
+_MOST_ASPECT = 20
 # Cameras round down: a "50 megapixel" photo is 8192×6144, or even 8688×5792.
 _PIXELS_PER_MEGAPIXEL = 2**20
 
 _HEIC = re.compile(rb"....ftyp(?!.*avi[fs]).*he(i[cxms]|v[cx])", re.DOTALL)
-_BMP = re.compile(rb"BM.{13}\0\0\0", re.DOTALL)  # Pillow would take any text that begins with BM.
+# Pillow's own test for a BMP would accept any text that begins with "BM".
+_BMP = re.compile(rb"BM.{13}\0\0\0", re.DOTALL)
 _FORMATS = ["JPEG", "PNG", "GIF", "TIFF", "WEBP", "AVIF"]
 
-# An editor's XMP can pass the megabyte that Pillow allows a chunk. The limit on all text remains.
+# An image editor's XMP metadata can exceed the megabyte that Pillow allows one chunk of text.
+# Pillow's limit on all of a file's text still applies.
 PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY
 
 
 class Flaw(StrEnum):
+    """The reason why a file can't be used as a picture."""
+
     NOT_A_PICTURE = auto()
     DAMAGED = auto()
     TOO_MANY_BYTES = auto()
@@ -39,6 +44,8 @@ class Flaw(StrEnum):
 
 
 class BadPicture(ValueError):
+    """The error for a file that can't be used as a picture. `reason` says why."""
+
     def __init__(self, reason: Flaw) -> None:
         super().__init__(reason)
         self.reason = reason
@@ -46,7 +53,10 @@ class BadPicture(ValueError):
 
 @contextmanager
 def open_picture(file: BinaryIO) -> Iterator[Image.Image]:
-    """Open a file within the limits, undecoded. Any failure in the block is a `BadPicture`."""
+    """Open a picture file without decoding it, and check that it is within the limits.
+
+    Any failure, here or in the caller's `with` block, is raised as `BadPicture`.
+    """
     if file.seek(0, SEEK_END) > MOST_BYTES:
         raise BadPicture(Flaw.TOO_MANY_BYTES)
     file.seek(0)
@@ -61,23 +71,29 @@ def open_picture(file: BinaryIO) -> Iterator[Image.Image]:
         raise BadPicture(Flaw.TOO_MANY_PIXELS) from error
     except (MemoryError, ImportError) as error:
         raise BadPicture(Flaw.DECODER_FAILED) from error
-    except Exception as error:  # Decoders raise nearly every kind of error on a damaged file.
+    except Exception as error:
+        # Decoders raise nearly every kind of error on a damaged file.
         raise BadPicture(Flaw.DAMAGED) from error
 
 
 def _open(file: BinaryIO, format_: str) -> Image.Image:
+    """Open a file in a known format, telling a TIFF of an unsupported kind from a damaged one."""
     if format_ != "TIFF":
         return Image.open(file, formats=[format_])
     file.seek(0)
     try:
-        return TiffImagePlugin.TiffImageFile(file)  # `Image.open` would hide why it fails.
+        # `Image.open` would hide the reason for a failure.
+        return TiffImagePlugin.TiffImageFile(file)
     except SyntaxError as error:
         is_sound = "unknown pixel mode" in str(error)
         raise BadPicture(Flaw.RARE_TIFF if is_sound else Flaw.DAMAGED) from error
 
 
 def _format_of(head: bytes) -> str:
-    """The allow-list. `Image.open` alone can't tell a damaged picture from another kind of file."""
+    """Return the format that a file's first bytes show, or raise `BadPicture` if it isn't allowed.
+
+    `Image.open` alone can't tell a damaged picture from another kind of file.
+    """
     if _HEIC.match(head):
         return _heic_format()
     if _BMP.match(head):
@@ -91,8 +107,10 @@ def _format_of(head: bytes) -> str:
 
 
 def _heic_format() -> str:
+    """Load the HEIC plugin and return its format's name, or raise `BadPicture` if it is missing."""
     try:
-        import pillow_heif  # An extra, and megabytes that most bots never need.
+        # The plugin is an optional extra, since it takes megabytes that most bots never need.
+        import pillow_heif
     except ImportError as error:
         raise BadPicture(Flaw.NEEDS_HEIC) from error
     pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
@@ -100,6 +118,7 @@ def _heic_format() -> str:
 
 
 def _check_size(image: Image.Image) -> None:
+    """Raise `BadPicture` if an image has too many pixels, is too narrow or is too small."""
     short, long = sorted(image.size)
     most = MOST_MEGAPIXELS_PHONE if _is_phone_format(image) else MOST_MEGAPIXELS_OTHER
     if max(short * long, _tile_pixels(image)) > most * _PIXELS_PER_MEGAPIXEL:
@@ -111,13 +130,18 @@ def _check_size(image: Image.Image) -> None:
 
 
 def _is_phone_format(image: Image.Image) -> bool:
-    if image.format == "HEIF":  # Transparency or full-size colour could take a gigabyte.
+    """Tell whether an image is a JPEG or HEIC as phones save it, which may have more pixels."""
+    if image.format == "HEIF":
+        # With transparency or full-resolution colour, decoding could take a gigabyte.
         return not image.has_transparency_data and image.info.get("chroma") != 444
     return image.format in ("JPEG", "MPO")
 
 
 def _tile_pixels(image: Image.Image) -> int:
-    """A TIFF is decoded by the tile, and may declare tiles far larger than itself."""
+    """Return the number of pixels in one of a TIFF's internal tiles, or 0 if the image has none.
+
+    A TIFF is decoded one tile at a time, and may declare tiles far larger than the image itself.
+    """
     if not isinstance(image, TiffImagePlugin.TiffImageFile):
         return 0
     tags = image.tag_v2

@@ -1,4 +1,4 @@
-"""The pictures in the bundled folder and the operator's, by name."""
+"""The gallery: the bundled pictures and those in the operator's folder, looked up by name."""
 
 import asyncio
 import logging
@@ -23,14 +23,14 @@ SCAN_EVERY = 2 * SECOND
 RETRY_AFTER = MINUTE
 LONGEST_DECODING_S = 30
 
-# Not the uploads' decoder, so that no new game waits for someone's photo.
+# The gallery has its own decoder, so that a new game never waits behind someone's uploaded photo.
 _DECODER = Decoder(LONGEST_DECODING_S)
 
 logger = logging.getLogger(__name__)
 
 
 class _File(NamedTuple):
-    """One version of a file: replacing or rewriting it makes another."""
+    """One version of a file in a gallery folder. Replacing or rewriting the file makes another."""
 
     folder: int
     name: str
@@ -38,16 +38,18 @@ class _File(NamedTuple):
 
 
 class Gallery:
-    """A later folder's picture hides an earlier one's of the same name.
+    """The named pictures in a list of folders, with a cache of their stored squares.
 
-    Only `refresh` and `load` touch the disk, so a transaction may call the rest.
+    A picture in a later folder hides one of the same name in an earlier folder. Once the gallery is
+    made, only `refresh` and `load` touch the disk, so a transaction may call the other methods.
     """
 
     def __init__(self, folders: Sequence[Path], clock: Clock = system_clock) -> None:
         self._folders = tuple(folders)
         self._scanning = Lock()
         self._is_picture: dict[_File, bool] = {}
-        self._lock = Lock()  # for all below, and never held while reading the disk
+        # This lock guards the attributes below. It is never held while the disk is read.
+        self._lock = Lock()
         self._files: dict[str, _File] = {}
         self._spellings: dict[str, str] = {}
         self._squares: LRUCache[_File, bytes] = LRUCache(10 * MEGABYTE, getsizeof=len)
@@ -55,29 +57,39 @@ class Gallery:
         self.refresh()
 
     def names(self) -> list[str]:
-        """Sorted, and without extensions, save where two files differ in nothing else."""
+        """Return the pictures' names, sorted.
+
+        A name has no extension, unless the extension is needed to tell two files apart.
+        """
         with self._lock:
             return list(self._files)
 
     def finder(self) -> Callable[[str], str | None]:
-        """Finds the name meant by a text, in any case and with or without the extension."""
+        """Return a function that finds the picture's name that a text means, or else gives None.
+
+        The text may be in any case, with or without the file's extension.
+        """
         with self._lock:
             files, spellings = self._files, self._spellings
         return lambda typed: typed if typed in files else spellings.get(_fold(typed))
 
     def cached(self, name: str) -> bytes | None:
-        """The stored square, if it is at hand without decoding."""
+        """Return a picture's stored square if it is in the cache, and otherwise None."""
         with self._lock:
             file = self._files.get(name)
             return self._squares.get(file) if file else None
 
     def is_failing(self, name: str) -> bool:
-        """Whether loading it failed just now, through no fault of the file's."""
+        """Tell whether loading a picture failed recently, for a reason that may pass."""
         with self._lock:
             return self._files.get(name) in self._failing
 
     def load(self, name: str) -> bytes | None:
-        """The stored square, or None if the file is gone, bad or failing. May take seconds."""
+        """Return a picture's stored square, reading and decoding its file if it is not cached.
+
+        This may take seconds. The result is None if the file is gone, is bad or recently failed to
+        load.
+        """
         if name == NUMBERS:
             return draw_numbers(USUAL_SIZE)
         with self._lock:
@@ -89,7 +101,7 @@ class Gallery:
         try:
             with self._path(file).open("rb") as stream:
                 data = stream.read(MOST_BYTES + 1)
-            # The bundled pictures are squares already, and not worth a process.
+            # The bundled pictures are stored squares already, so they need no child process.
             square = data if is_square(data) else _DECODER.to_square(data)
         except (BadPicture, OSError) as error:
             self._set_aside(file, error)
@@ -99,29 +111,36 @@ class Gallery:
         return square
 
     def refresh(self) -> None:
+        """Scan the folders, and update the names if any file was added, changed or removed."""
         with self._scanning:
             found, known = list(self._scan()), self._is_picture
             if len(found) != len(known) or not all(file in known for file in found):
-                self._is_picture = {f: known[f] if f in known else self._check(f) for f in found}
+                self._is_picture = {
+                    file: known[file] if file in known else self._check(file) for file in found
+                }
                 self._index()
 
     async def watch(self) -> None:
+        """Rescan the folders at regular intervals, until cancelled."""
         while True:
             await sleep(SCAN_EVERY)
             await asyncio.to_thread(self.refresh)
 
     def _scan(self) -> Iterator[_File]:
-        # A folder's own time would be quicker to ask, but misses a file that is rewritten in place.
+        """Yield the current version of each file in the folders, except hidden files."""
+        # Checking only the folder's modification time would be quicker, but would miss a file that
+        # is rewritten in place.
         for rank, folder in enumerate(self._folders):
             with suppress(OSError), os.scandir(folder) as entries:
                 for entry in entries:
                     with suppress(OSError):
                         if entry.name[0] != "." and entry.name != "__init__.py" and entry.is_file():
-                            s = entry.stat()
-                            version = s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns
+                            stat = entry.stat()
+                            version = stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
                             yield _File(rank, entry.name, version)
 
     def _check(self, file: _File) -> bool:
+        """Tell whether a file's headers show a usable picture, and log a warning if they don't."""
         try:
             with self._path(file).open("rb") as stream, open_picture(stream):
                 return True
@@ -130,18 +149,24 @@ class Gallery:
             return False
 
     def _set_aside(self, file: _File, error: BadPicture | OSError) -> None:
-        """A bad file until it changes, and any other for a short while."""
+        """Log that a file failed to load, and stop using it.
+
+        A bad file is left out until it changes. After any other failure, the file is tried again
+        once `RETRY_AFTER` has passed.
+        """
         self._warn(file, error)
         if isinstance(error, OSError) or error.reason in (Flaw.TOO_SLOW, Flaw.DECODER_FAILED):
             with self._lock:
                 self._failing[file] = True
-            self.refresh()  # It may be gone.
+            # The file may have been deleted.
+            self.refresh()
         else:
             with self._scanning:
                 self._is_picture[file] = False
                 self._index()
 
     def _index(self) -> None:
+        """Rebuild the tables of names and spellings from the files that are usable pictures."""
         files = _by_name([file for file, is_picture in self._is_picture.items() if is_picture])
         in_order = {name: files[name] for name in sorted(files, key=lambda n: (_fold(n), n))}
         spellings = {_fold(_printable(file.name)): name for name, file in files.items()}
@@ -157,6 +182,11 @@ class Gallery:
 
 
 def _by_name(files: list[_File]) -> dict[str, _File]:
+    """Give each file its name in the gallery, leaving out the files that a later folder hides.
+
+    The name is the file's stem. If another file in the same folder has taken that, the name keeps
+    its extension.
+    """
     named: dict[str, _File] = {}
     owners: dict[str, int] = {}
     for file in sorted(files, key=lambda file: (-file.folder, file.name)):
@@ -169,9 +199,13 @@ def _by_name(files: list[_File]) -> dict[str, _File]:
 
 
 def _printable(name: str) -> str:
-    """A file's name need not be valid Unicode, and macOS keeps accents apart from their letters."""
+    """Return a file's name as valid Unicode, with accents joined to their letters.
+
+    A file's name need not be valid Unicode, and macOS keeps accents apart from their letters.
+    """
     return unicodedata.normalize("NFC", name.encode(errors="replace").decode())
 
 
 def _fold(name: str) -> str:
+    """Return a name in the form in which names are compared, which ignores case and spacing."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

@@ -1,4 +1,4 @@
-"""What a PNG, AVIF or HEIC file says of its picture, and Pillow doesn't pass on."""
+"""Reading what Pillow doesn't report from PNG, AVIF and HEIC headers: colour codes and crops."""
 
 import re
 import struct
@@ -11,7 +11,7 @@ _PNG_COLOUR_CODES = re.compile(rb"\0\0\0\x04cICP(.)(.)", re.DOTALL)
 
 
 def colour_codes(image: Image.Image, data: bytes) -> tuple[int, int] | None:
-    """The primaries and the transfer curve, as ITU-T H.273 numbers them."""
+    """Return a file's ITU-T H.273 codes for its primaries and transfer curve, or None if absent."""
     if image.format == "PNG" and (found := _PNG_COLOUR_CODES.search(data, 0, data.find(b"IDAT"))):
         return ord(found[1]), ord(found[2])
     for kind, body in _properties(image, data):
@@ -21,7 +21,10 @@ def colour_codes(image: Image.Image, data: bytes) -> tuple[int, int] | None:
 
 
 def visible_part(image: Image.Image, data: bytes) -> Image.Image:
-    """An AVIF within its crop box, if that is sound. A HEIC's decoder crops by itself."""
+    """Crop an AVIF to its crop box, if it has a valid one, and return any other image unchanged.
+
+    A HEIC's decoder does its own cropping.
+    """
     if image.format == "AVIF" and (box := dict(_properties(image, data)).get(b"clap")):
         with suppress(struct.error, ValueError, ZeroDivisionError):
             width, height, right, down = (a / b for a, b in struct.iter_unpack(">iI", box))
@@ -33,14 +36,21 @@ def visible_part(image: Image.Image, data: bytes) -> Image.Image:
 
 
 def _properties(image: Image.Image, data: bytes) -> list[tuple[bytes, bytes]]:
-    """The main picture's alone: a thumbnail or a gain map in the same file has its own."""
+    """Return the kind and body of each property of an AVIF's or HEIC's main picture.
+
+    A thumbnail or a gain map in the same file has its own properties, which are left out. The list
+    is empty for other formats, and if the headers can't be read.
+    """
     if image.format not in ("AVIF", "HEIF"):
         return []
     with suppress(LookupError):
         meta = dict(_boxes(dict(_boxes(data))[b"meta"][4:]))
         tables = dict(_boxes(meta[b"iprp"]))
         properties, links = list(_boxes(tables[b"ipco"])), tables[b"ipma"]
-        id_size, link_size = 4 if links[0] else 2, 2 if links[3] & 1 else 1
+        # The "ipma" box links each item in the file to its properties. Its version and its flags
+        # say how many bytes an item's id and a link take.
+        id_size = 4 if links[0] else 2
+        link_size = 2 if links[3] & 1 else 1
         at = 8
         while True:
             item, first = int.from_bytes(links[at : at + id_size]), at + id_size + 1
@@ -48,12 +58,14 @@ def _properties(image: Image.Image, data: bytes) -> list[tuple[bytes, bytes]]:
             if item == int.from_bytes(meta[b"pitm"][4:]):
                 places = range(first, at, link_size)
                 numbers = (int.from_bytes(links[place : place + link_size]) for place in places)
-                flag = 1 << (8 * link_size - 1)  # marks a property as essential
+                # A link's top bit marks the property as essential. The rest counts from 1.
+                flag = 1 << (8 * link_size - 1)
                 return [properties[number % flag - 1] for number in numbers if number % flag]
     return []
 
 
 def _boxes(data: bytes) -> Iterator[tuple[bytes, bytes]]:
+    """Yield the kind and body of each box, the unit of which AVIF and HEIC files are made."""
     at = 0
     while (size := int.from_bytes(data[at : at + 4])) >= 8:
         yield data[at + 4 : at + 8], data[at + 8 : at + size]

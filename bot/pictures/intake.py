@@ -1,4 +1,4 @@
-"""From a file that someone sent to the stored square: a plain JPEG with no metadata."""
+"""Converting a picture file to a stored square: a plain 768×768 JPEG with no metadata."""
 
 from contextlib import suppress
 from io import BytesIO
@@ -32,14 +32,16 @@ __all__ = [
 SIDE = 768
 _MOST_STORED_BYTES = 700_000
 _START_OF_SCAN, _END_OF_JPEG = b"\xff\xda", b"\xff\xd9"
-_MOST_SCANS = 100  # Each is a pass over every pixel, and real files have a dozen.
+# Each scan of a JPEG is a pass over every pixel. Real files have about a dozen.
+_MOST_SCANS = 100
 _FILLER = bytes(range(1, 255))
 
 
 def to_square(data: bytes) -> bytes:
-    """The middle of the picture, upright and in sRGB. Raises `BadPicture`.
+    """Convert a picture file to a stored square: its middle, upright and in sRGB.
 
-    A file can make this take minutes, so the bot calls it only through a `Decoder`.
+    An unusable file raises `BadPicture`. A file can make this take minutes, so the bot calls it
+    only through a `Decoder`.
     """
     if is_square(data):
         return data
@@ -55,16 +57,21 @@ def to_square(data: bytes) -> bytes:
 
 
 def is_square(data: bytes) -> bool:
-    """Whether this is a sound file in the stored form already. Raises `BadPicture`."""
+    """Tell whether a file is a stored square already, and so needs no conversion.
+
+    Raises `BadPicture` if the file's headers are refused, or if it is a damaged square.
+    """
     with open_picture(BytesIO(data)) as image:
         if not _is_stored_form(image, data):
             return False
+        # Decoding in grey at the smallest scale is the quickest way that still finds damage.
         image.draft("L", (1, 1))
-        image.load()  # The quickest decoding that still finds damage.
+        image.load()
         return True
 
 
 def _square(image: Image.Image, codes: tuple[int, int] | None = None) -> bytes:
+    """Decode an opened image, and encode its middle as a stored square."""
     image.draft(None, (SIDE, SIDE))
     square = in_srgb(_middle(image), conversion(image, codes))
     square.info.clear()
@@ -74,23 +81,29 @@ def _square(image: Image.Image, codes: tuple[int, int] | None = None) -> bytes:
 
 
 def _square_of_unended(jpeg: bytes) -> bytes:
-    """A JPEG with no end marker is whole if what is put after it makes no difference."""
+    """Convert a JPEG that has no end marker, and raise `BadPicture` if it is cut short.
+
+    The file is decoded twice, with different bytes added to its end. It is complete if both give
+    the same picture.
+    """
     with (
         open_picture(BytesIO(jpeg + _END_OF_JPEG)) as ended,
         open_picture(BytesIO(jpeg + _FILLER + _END_OF_JPEG)) as filled,
     ):
         square = _square(ended)
-        ended.close()  # to free its pixels
+        # This frees the first image's pixels before the second is decoded.
+        ended.close()
         if square != _square(filled):
             raise BadPicture(Flaw.DAMAGED)
         return square
 
 
 def _is_stored_form(image: Image.Image, data: bytes) -> bool:
+    """Tell whether a file has exactly the size and structure of a stored square."""
     return (
         isinstance(image, JpegImagePlugin.JpegImageFile)
         and (image.size, image.mode) == ((SIDE, SIDE), "RGB")
-        # Only the bare JFIF header, and one scan with nothing after it: no room for metadata.
+        # A bare JFIF header and one scan with nothing after it leave no room for metadata.
         and [(name, len(body)) for name, body in image.applist] == [("APP0", 14)]
         and "progressive" not in image.info
         and data.count(_START_OF_SCAN) == 1
@@ -99,8 +112,10 @@ def _is_stored_form(image: Image.Image, data: bytes) -> bool:
 
 
 def _middle(image: Image.Image) -> Image.Image:
+    """Return the largest square in the middle of an image, upright and `SIDE` pixels across."""
     image.load()
-    with suppress(Exception):  # Damaged metadata is no reason to refuse a sound picture.
+    # Damaged metadata is no reason to refuse a sound picture.
+    with suppress(Exception):
         ImageOps.exif_transpose(image, in_place=True)
     side = min(image.size)
     left, top = (image.width - side) // 2, (image.height - side) // 2

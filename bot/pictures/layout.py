@@ -1,4 +1,4 @@
-"""Where things lie in a board's picture."""
+"""The geometry of a board's picture: where its grid, pocket and goal lie."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -15,6 +15,8 @@ _MARGIN = 10
 
 
 class Box(NamedTuple):
+    """A rectangle of pixels, which includes its left and top edges but not its right and bottom."""
+
     left: int
     top: int
     right: int
@@ -30,6 +32,7 @@ class Box(NamedTuple):
 
     @property
     def corner(self) -> tuple[int, int]:
+        """Return the top-left corner."""
         return self.left, self.top
 
     @property
@@ -37,6 +40,7 @@ class Box(NamedTuple):
         return (self.left + self.right) // 2, (self.top + self.bottom) // 2
 
     def grown(self, by: int) -> "Box":
+        """Return the box with every edge moved outward `by` pixels, or inward if negative."""
         return Box(self.left - by, self.top - by, self.right + by, self.bottom + by)
 
 
@@ -46,7 +50,8 @@ class Layout:
 
     size: int
     scale: int = BOARD_SCALE
-    has_pocket: bool = True  # without one there is no goal either, as the numbers tell it
+    # A classic board has no pocket. It shows no goal either, since its numbers give the order.
+    has_pocket: bool = True
 
     @classmethod
     def of(cls, board: Board, scale: int = BOARD_SCALE) -> "Layout":
@@ -54,35 +59,42 @@ class Layout:
 
     @property
     def canvas(self) -> tuple[int, int]:
+        """Return the width and height of the whole image."""
         return _WIDTH * self.scale, _HEIGHT * self.scale
 
     @property
     def tile_side(self) -> int:
-        return (_HEIGHT - 2 * _MARGIN) // (self.size + self.has_pocket) * self.scale
+        rows = self.size + 1 if self.has_pocket else self.size
+        return (_HEIGHT - 2 * _MARGIN) // rows * self.scale
 
     @property
     def badge_height(self) -> int:
-        """A tile's number shrinks less than the tile does, to stay readable on a phone."""
+        """Return the height of the plate that shows a tile's number.
+
+        On larger boards the plate shrinks less than the tile does, to stay readable on a phone.
+        """
         return (24 - 3 * self.size // 2) * self.scale
 
     @property
     def badge_inset(self) -> int:
+        """Return the distance from a tile's edge to the plate that shows its number."""
         return (3 if self.size < 5 else 2) * self.scale
 
     @property
     def grid(self) -> Box:
-        """All the cells but the pocket."""
+        """Return the box that holds all the cells but the pocket."""
         margin, side = _MARGIN * self.scale, self.size * self.tile_side
         return Box.square(margin if self.has_pocket else (self.canvas[0] - side) // 2, margin, side)
 
     @property
     def goal(self) -> Box:
+        """Return the box beside the grid that shows a small copy of the finished picture."""
         left = self.grid.right + (_MARGIN + RIM) * self.scale
         return Box.square(left, self.grid.top, (_WIDTH - _MARGIN) * self.scale - left)
 
     @property
     def cells(self) -> list[Box]:
-        """One box for each of a board's `cells`, so the pocket comes last."""
+        """Return a box for each of a board's cells, in reading order and with the pocket last."""
         board = Board.solved(self.size, self.has_pocket)
         side, (left, top) = self.tile_side, self.grid.corner
         places = map(board.place, range(len(board.cells)))

@@ -1,4 +1,4 @@
-"""Where the tiles are at each moment of an animation."""
+"""Working out where the tiles are in each frame of an animation."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,19 +7,26 @@ from bot.pictures.layout import Layout
 from bot.pictures.tiles import Corner, TilePositions, positions_of
 from bot.puzzle.board import GAP, Board
 
-_FLIGHT = 0.2  # The share of the time that each tile is in the air.
+# Each tile is in the air for this share of a flight's time.
+_FLIGHT = 0.2
 
 
 @dataclass(frozen=True, slots=True)
 class Motion:
+    """The movement of the tiles from one board to another, which can be cut into frames."""
+
     start: Board
     end: Board
+    # Given a limit on frames, this returns the tiles' positions in each. The last shows `end`.
     positions: Callable[[int], list[TilePositions]]
-    """Draws the motion in at most so many frames. The last one shows `end`."""
 
 
 def along(start: Board, path: str, layout: Layout) -> Motion:
-    """Tiles glide if each move can have two frames or more, else jump, else skip moves."""
+    """Return the motion of the tiles as `path` is played from `start`.
+
+    Tiles glide if each move can have two frames or more. With one frame for each move they jump,
+    and with fewer, some moves are skipped.
+    """
 
     def positions(frames: int) -> list[TilePositions]:
         stops = min(frames, len(path))
@@ -37,19 +44,20 @@ def along(start: Board, path: str, layout: Layout) -> Motion:
 
 
 def flight(board: Board, layout: Layout) -> Motion:
-    """Tiles leave the solved board one after another, each for the place of the next to go."""
+    """Return the motion of tiles that fly straight from the solved board to their cells on `board`.
+
+    They leave one after another. Each flies to the cell of the tile that leaves next.
+    """
     solved = board.goal
-    homes, targets, order = (
-        positions_of(solved, layout),
-        positions_of(board, layout),
-        _chained(board),
-    )
+    homes, targets = positions_of(solved, layout), positions_of(board, layout)
+    order = _chained(board)
     wait = (1 - _FLIGHT) / max(len(order) - 1, 1)
 
     def positions_at(time: float) -> TilePositions:
         progress = {tile: (time - turn * wait) / _FLIGHT for turn, tile in enumerate(order)}
         placed = dict(homes)
-        for tile in sorted(progress, key=lambda tile: (0 < progress[tile] < 1, progress[tile] > 0)):
+        for tile in sorted(progress, key=lambda tile: _layer(progress[tile])):
+            # Removing the tile and adding it again draws it on top of those before it.
             placed[tile] = _between(placed.pop(tile), targets[tile], progress[tile])
         return placed
 
@@ -58,8 +66,15 @@ def flight(board: Board, layout: Layout) -> Motion:
     )
 
 
+def _layer(progress: float) -> int:
+    """Return a tile's place in the drawing order: 0 if waiting, 1 if landed, 2 if in the air."""
+    if progress <= 0:
+        return 0
+    return 1 if progress >= 1 else 2
+
+
 def _chained(board: Board) -> list[int]:
-    """The misplaced tiles, each followed by the one whose home it takes."""
+    """Return the misplaced tiles, with each followed by the tile whose home cell it takes."""
     order: list[int] = []
     displaces = {tile: index + 1 for index, tile in enumerate(board.cells) if tile != GAP}
     for tile in sorted(displaces):
@@ -70,6 +85,7 @@ def _chained(board: Board) -> list[int]:
 
 
 def _between(start: Corner, end: Corner, progress: float) -> Corner:
+    """Return the point at `progress` (0 to 1) of the way from `start` to `end`, with easing."""
     if start == end or progress <= 0:
         return start
     if progress >= 1:

@@ -1,15 +1,17 @@
-"""The 256 colours of one picture's boards: its own, then the frame's, then the hint's.
+"""The 256-colour palette in which one picture's boards are drawn.
 
-A palette PNG is many times quicker to save than an RGB one, and a third of the size.
+It holds the picture's own colours, then the frame's shades, then the hint's ambers. A palette PNG
+is many times quicker to save than an RGB one, and a third of the size.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+# The picture, the frame and the hint have this many entries each.
 _OWN, _SHADES, _AMBERS = 220, 28, 7
 _AMBER = (255, 200, 30)
-# What the greys of a drawing become: night blue in the darks, ivory in the lights.
+# The greys of a drawing become these colours: night blue in the darks, and ivory in the lights.
 _TINTS = {
     0: (4, 6, 14),
     47: (29, 42, 72),
@@ -17,12 +19,14 @@ _TINTS = {
     217: (238, 222, 190),
     255: (255,) * 3,
 }
-UNCHANGED = 255  # The entry left over, which an animation uses for transparency.
+# The last entry is transparent in an animation, where it marks a pixel that has not changed.
+UNCHANGED = 255
 
 _SAMPLE_SIDE = 56
 
 
 def palette_for(image: Image.Image) -> bytes:
+    """Return the palette for an image's boards, as 256 RGB triples."""
     sample = image.resize((_SAMPLE_SIDE, _SAMPLE_SIDE), Image.Resampling.NEAREST)
     ambers = np.linspace((0, 0, 0), _AMBER, _AMBERS)
     shades = _tint(np.linspace(0, 255, _SHADES))
@@ -31,8 +35,12 @@ def palette_for(image: Image.Image) -> bytes:
 
 
 def in_palette(palette: bytes, *images: Image.Image) -> list[Image.Image]:
-    """RGB images as the entries of the nearest colours, the hint's aside."""
-    holder = Image.new("P", (1, 1))  # It remembers its look-ups, which are most of the work.
+    """Convert RGB images to palette entries, choosing each pixel's nearest colour.
+
+    The hint's colours are never chosen.
+    """
+    # The images share one holder, because it caches the look-ups, which are most of the work.
+    holder = Image.new("P", (1, 1))
     # Pillow rounds each pixel down to a multiple of 4 to look it up, so the colours go down too.
     holder.putpalette([max(level - 2, 0) for level in palette[: 3 * (_OWN + _SHADES)]])
     mapped = (image.quantize(palette=holder, dither=Image.Dither.NONE) for image in images)
@@ -40,33 +48,41 @@ def in_palette(palette: bytes, *images: Image.Image) -> list[Image.Image]:
 
 
 def in_shades(grey: Image.Image) -> Image.Image:
-    """A grey drawing as the entries of the frame's colours, which every palette has."""
+    """Convert a grey drawing to the entries of the frame's colours, which every palette has."""
     return _in_ramp(grey, _OWN, _SHADES)
 
 
 def in_amber(grey: Image.Image) -> Image.Image:
+    """Convert a grey drawing to the entries of the hint's colours, which every palette has."""
     return _in_ramp(grey, _OWN + _SHADES, _AMBERS)
 
 
 def tinted(drawing: Image.Image) -> Image.Image:
-    """A see-through grey drawing as RGBA in the frame's colours."""
+    """Convert a grey drawing with transparency to RGBA in the frame's colours."""
     grey, alpha = map(np.asarray, drawing.split())
     return Image.fromarray(np.dstack([_tint(grey).round().astype(np.uint8), alpha]))
 
 
 def _tint(greys: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Return the frame's RGB colour for each level of grey."""
     bands = zip(*_TINTS.values(), strict=True)
     return np.stack([np.interp(greys, list(_TINTS), band) for band in bands], axis=-1)
 
 
 def _in_ramp(grey: Image.Image, first: int, count: int) -> Image.Image:
+    """Map the levels of grey evenly onto `count` palette entries, beginning at `first`."""
     return grey.point([first + round(level * (count - 1) / 255) for level in range(256)])
 
 
 def _own_colours(sample: Image.Image) -> NDArray[np.float32]:
-    """The octree's colours, after one round of k-means: 3 dB truer. More rounds add little."""
+    """Choose the colours that best represent a sample of the picture.
+
+    Pillow's octree quantizer picks them, and one round of k-means improves them by 3 dB. More
+    rounds add little.
+    """
     pixels = np.asarray(sample, np.float32).reshape(-1, 3)
-    # The octree finds few colours in a soft picture. Pixels stand in for the rest, or skies band.
+    # The octree finds few colours in a soft picture. The spare entries are filled with sampled
+    # pixels, so that a smooth area such as a sky doesn't show bands.
     colours = pixels[np.linspace(0, len(pixels) - 1, _OWN, dtype=int)]
     octree = sample.quantize(_OWN, Image.Quantize.FASTOCTREE)
     used = np.unique(np.asarray(octree))
@@ -79,7 +95,11 @@ def _own_colours(sample: Image.Image) -> NDArray[np.float32]:
 
 
 def _nearest(pixels: NDArray[np.float32], colours: NDArray[np.float32]) -> NDArray[np.intp]:
-    """In parts small enough to stay in the processor's cache, and to leave the BLAS one thread."""
+    """Return the index of the nearest of `colours` for each pixel.
+
+    The pixels are taken in parts that are small enough to stay in the processor's cache, and for
+    BLAS to use only one thread.
+    """
     weights, norms = -2 * colours.T, (colours**2).sum(axis=1)
     parts = np.array_split(pixels, 14)
     return np.concatenate([(part @ weights + norms).argmin(axis=1) for part in parts])

@@ -1,4 +1,4 @@
-"""The gallery's contact sheet."""
+"""Drawing the gallery's contact sheet: one image with a numbered thumbnail of each picture."""
 
 from collections.abc import Sequence
 from io import BytesIO
@@ -17,7 +17,10 @@ _BACKGROUND = (29, 42, 72)
 
 
 def draw_sheet(squares: Sequence[bytes | None]) -> bytes:
-    """A JPEG of stored squares, three across and numbered from 1. None leaves its place empty."""
+    """Draw stored squares as one JPEG of thumbnails, three across and numbered from 1.
+
+    A None in `squares` leaves its place empty.
+    """
     step, rows = _SIDE + _GUTTER, max(ceil(len(squares) / _ACROSS), 1)
     sheet = Image.new("RGB", (_ACROSS * step + _GUTTER, rows * step + _GUTTER), _BACKGROUND)
     corners = _round_corners()
@@ -34,6 +37,7 @@ def draw_sheet(squares: Sequence[bytes | None]) -> bytes:
 
 
 def _round_corners() -> Image.Image:
+    """Return the mask that rounds a thumbnail's corners."""
     fine = 3
     mask = Image.new("L", (_SIDE * fine,) * 2)
     ImageDraw.Draw(mask).rounded_rectangle((0, 0, *mask.size), _RADIUS * fine, 255)

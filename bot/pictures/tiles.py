@@ -1,4 +1,4 @@
-"""A picture cut into tiles, ready to paste.
+"""Cutting a picture into tiles that are ready to paste onto a board.
 
 The images here hold palette entries as grey levels, and get their palette only when saved.
 """
@@ -18,15 +18,22 @@ from bot.pictures.picture import MEGABYTE, Picture, open_square, shrink, square_
 from bot.puzzle.board import GAP, Board
 
 Corner = tuple[int, int]
+# This maps each tile to its top-left corner. Later tiles are drawn on top of earlier ones.
 TilePositions = dict[int, Corner]
-"""Where each tile lies, from the lowest to the one on top."""
 
-_PATCHES = 4  # Tiles are compared as this many patches across.
-_ALIKE = 13  # The root-mean-square difference, of 255, that is hard to see on a phone.
+# To be compared, tiles are shrunk to this many pixels across.
+_PATCHES = 4
+# A root-mean-square difference below this, out of 255, is hard to see on a phone.
+_ALIKE = 13
 
 
 @dataclass(frozen=True, slots=True)
 class TileSet:
+    """A picture cut into tiles for one layout, with the palette that they are drawn in.
+
+    `goal` is the small copy of the finished picture. It is None for a classic board.
+    """
+
     layout: Layout
     palette: bytes
     goal: Image.Image | None
@@ -34,9 +41,11 @@ class TileSet:
 
     @property
     def bytes_held(self) -> int:
+        """Return the memory that the images take, which the cache counts against its limit."""
         return self.layout.grid.width**2 + (self.goal.width**2 if self.goal else 0)
 
     def draw(self, placed: TilePositions) -> Image.Image:
+        """Draw the board with its tiles at the given positions, as an image of palette entries."""
         canvas = artwork.backdrop(self.layout).copy()
         if self.goal:
             canvas.paste(self.goal, self.layout.goal.corner)
@@ -46,27 +55,35 @@ class TileSet:
 
 
 def positions_of(board: Board, layout: Layout) -> TilePositions:
+    """Return the pixel position of each tile's top-left corner on a board at rest."""
     pairs = zip(board.cells, layout.cells, strict=True)
     return {tile: cell.corner for tile, cell in pairs if tile != GAP}
 
 
 @cached(LRUCache(64 * MEGABYTE, getsizeof=lambda tiles: tiles.bytes_held), lock=Lock())
 def cut(picture: Picture, layout: Layout, numbers: bool) -> TileSet:
-    """Without `numbers`, only tiles that look like another carry theirs."""
+    """Cut a picture into tiles, with their edges and numbers drawn on.
+
+    If `numbers` is False, only the tiles that look like another tile are numbered.
+    """
     square = square_of(picture)
     image = open_square(square, layout.grid.width)
-    goal = [shrink(image, layout.goal.width)] if layout.has_pocket else []
+    goal = shrink(image, layout.goal.width) if layout.has_pocket else None
     boxes = _boxes(layout)
     numbered = boxes if numbers else lookalikes(square, layout.size)
+    # The classic puzzle's picture has its numbers already.
     _add_edges_and_numbers(image, layout, numbered if layout.has_pocket else [])
     palette = palette_for(image)
-    entries, *goal = in_palette(palette, image, *goal)
+    if goal is None:
+        [entries] = in_palette(palette, image)
+    else:
+        entries, goal = in_palette(palette, image, goal)
     tiles = {tile: entries.crop(box) for tile, box in boxes.items()}
-    return TileSet(layout, palette, next(iter(goal), None), tiles)
+    return TileSet(layout, palette, goal, tiles)
 
 
 def lookalikes(square: bytes, size: int) -> list[int]:
-    """The tiles that can hardly be told from some other."""
+    """Return the tiles of a picture that can hardly be told from some other tile."""
     small = np.asarray(open_square(square, size * _PATCHES), np.float32)
     tiles = small.reshape(size, _PATCHES, size, -1).swapaxes(1, 2).reshape(size**2, -1)
     differences = np.sqrt(((tiles[:, None] - tiles) ** 2).mean(axis=2))
@@ -75,11 +92,13 @@ def lookalikes(square: bytes, size: int) -> list[int]:
 
 
 def _boxes(layout: Layout) -> dict[int, Box]:
+    """Return the part of the picture that each tile shows."""
     size, side = layout.size, layout.tile_side
     return {n + 1: Box.square(n % size * side, n // size * side, side) for n in range(size**2)}
 
 
 def _add_edges_and_numbers(image: Image.Image, layout: Layout, numbered: Iterable[int]) -> None:
+    """Paint every tile's edges onto `image`, and the numbers of the tiles in `numbered`."""
     boxes, edges = _boxes(layout), artwork.tile_edges(layout)
     for box in boxes.values():
         image.paste(edges, box.corner, edges)

@@ -1,4 +1,7 @@
-"""Render each SVG in this folder to a JPEG in images/: `python -m images.sources.render`."""
+"""A script that renders each SVG in this folder to a JPEG in images/.
+
+Run it as `python -m images.sources.render`.
+"""
 
 import io
 from pathlib import Path
@@ -7,11 +10,13 @@ import resvg_py
 from PIL import Image
 
 SOURCES = Path(__file__).parent
-SIDE = 768  # Divides evenly into 3, 4 and 6 tiles.
+# This many pixels divide evenly into 3, 4 and 6 tiles.
+SIDE = 768
 
 
 def render(source: Path) -> Image.Image:
-    # Drawn at double size and reduced, because filters leave jagged edges otherwise.
+    """Render an SVG file to an RGB image that is `SIDE` pixels wide."""
+    # The picture is drawn at double size and reduced, or its filters would leave jagged edges.
     png = resvg_py.svg_to_bytes(svg_path=str(source), width=2 * SIDE, skip_system_fonts=True)
     return Image.open(io.BytesIO(png)).convert("RGB").reduce(2)
 
