@@ -1,6 +1,7 @@
 FROM python:3.11-slim
 
-# --build-arg HEIC=1 adds iPhone photos sent as files. The decoder's wheels are GPL.
+# Build with --build-arg HEIC=1 to let the bot read iPhone photos that are sent as files.
+# HEIC support is optional because the HEIC decoder's wheels are licensed under the GPL.
 ARG HEIC=0
 
 WORKDIR /app
@@ -22,7 +23,7 @@ USER 10001:10001
 VOLUME /data
 EXPOSE 8080
 
-# http.client, unlike urllib, pays no heed to a proxy in the environment.
+# The health check uses http.client, because urllib would obey a proxy set in the environment.
 HEALTHCHECK --interval=30s --timeout=10s --start-period=30s CMD ["python", "-c", \
     "import http.client as h, os; c = h.HTTPConnection('127.0.0.1', int(os.environ['PORT'])); c.request('GET', '/healthz'); r = c.getresponse(); print(r.read().decode()); exit(r.status != 200)"]
 

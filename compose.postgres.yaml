@@ -1,10 +1,12 @@
-# Two webhook workers on one PostgreSQL, behind Caddy, which gets its own certificate.
-# Put BOT_TOKEN, DOMAIN and POSTGRES_PASSWORD in .env, and APP_URL for the Mini App. Then:
+# This file runs two bot processes that share one PostgreSQL database. Both receive Telegram's
+# webhook through Caddy, which obtains its own TLS certificate.
+# Put BOT_TOKEN, DOMAIN and POSTGRES_PASSWORD in .env, add APP_URL for the Mini App, then run:
 #   docker compose -f compose.postgres.yaml up -d --build
 x-service: &service
   restart: unless-stopped
   logging:
-    driver: local # it rotates; the default grows without end
+    # The local driver rotates the logs. Docker's default driver lets them grow without limit.
+    driver: local
 
 services:
   bot:
@@ -20,8 +22,10 @@ services:
       HOST: 0.0.0.0
       PORT: "8080"
     volumes:
-      - data:/data # only backups go here
-      - ./pictures:/app/pictures:ro # played if .env has IMAGES_DIR=pictures
+      # The games are in PostgreSQL, so this volume holds only backups.
+      - data:/data
+      # The bot plays the pictures in this folder if .env has IMAGES_DIR=pictures.
+      - ./pictures:/app/pictures:ro
     depends_on:
       database:
         condition: service_healthy
@@ -35,7 +39,8 @@ services:
     volumes:
       - database:/var/lib/postgresql/data
     healthcheck:
-      # By TCP, since the server that sets up a new volume answers on its socket, and then stops.
+      # The check connects by TCP. A new volume is set up by a temporary PostgreSQL server, which
+      # would pass a check on the Unix socket and then stop.
       test: [CMD, pg_isready, -h, 127.0.0.1, -U, slidebot]
       interval: 5s
       retries: 12
@@ -54,7 +59,7 @@ services:
 
 configs:
   caddy:
-    # Only the webhook and the app are passed on, so /metrics stays private.
+    # Caddy forwards only the webhook and the Mini App to the bot, so /metrics stays private.
     content: |
       ${DOMAIN:?set it in .env} {
         @bot path /telegram /app /app/*

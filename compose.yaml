@@ -1,23 +1,27 @@
-# One process and SQLite. Put BOT_TOKEN in .env, then: docker compose up -d --build
-# For the Mini App behind Caddy, add DOMAIN and APP_URL, and put --profile app before up.
+# This file runs the bot as one process with an SQLite database. Put BOT_TOKEN in .env, then run:
+#   docker compose up -d --build
+# To serve the Mini App through Caddy as well, add DOMAIN and APP_URL to .env, then run:
+#   docker compose --profile app up -d --build
 services:
   bot:
     build: .
     env_file: .env
-    # Whatever .env says, these must agree with the volume and the health check.
+    # These settings override .env, because they must match the data volume and the health check.
     environment:
       DATA_DIR: /data
       HOST: 0.0.0.0
       PORT: "8080"
     volumes:
       - data:/data
-      - ./pictures:/app/pictures:ro # played if .env has IMAGES_DIR=pictures
-    # For /healthz, /metrics, and a proxy or tunnel on this host.
+      # The bot plays the pictures in this folder if .env has IMAGES_DIR=pictures.
+      - ./pictures:/app/pictures:ro
+    # Only this host can reach the port, to read /healthz and /metrics or to run a proxy or tunnel.
     ports:
       - 127.0.0.1:8080:8080
     restart: unless-stopped
     logging:
-      driver: local # it rotates; the default grows without end
+      # The local driver rotates the logs. Docker's default driver lets them grow without limit.
+      driver: local
 
   proxy:
     profiles: [app]
