@@ -5,26 +5,47 @@ an assignment, but not a comparison's value, and costs far more: see docs/archit
 """
 
 from collections.abc import Callable
+from functools import partial
 
-from mypy.nodes import ARG_NAMED_OPT, Var
+from mypy.nodes import ARG_NAMED_OPT, TypeInfo, Var
 from mypy.plugin import MethodSigContext, Plugin
-from mypy.types import CallableType, FunctionLike, Instance, get_proper_type
+from mypy.types import (
+    CallableType,
+    FunctionLike,
+    Instance,
+    NoneType,
+    Type,
+    UnionType,
+    get_proper_type,
+)
+from mypy.types_utils import is_overlapping_none
 
-_METHODS = {
-    f"storage.transaction.Transaction.{name}"
-    for name in ("all", "change", "find", "lock", "remove")
+_CHANGE = "storage.transaction.Transaction.change"
+_LOOK_UPS = {
+    f"storage.transaction.Transaction.{name}" for name in ("all", "find", "lock", "remove")
 }
 
 
 class ColumnKeywords(Plugin):
+    """The plugin that gives each row method of `Transaction` a keyword for each column."""
+
     def get_method_signature_hook(
         self, fullname: str
     ) -> Callable[[MethodSigContext], FunctionLike] | None:
-        return _with_columns if fullname in _METHODS else None
+        if fullname == _CHANGE:
+            return _with_columns
+        if fullname in _LOOK_UPS:
+            null = self.lookup_fully_qualified("storage.transaction.Null")
+            assert null is not None and isinstance(null.node, TypeInfo)
+            return partial(_with_columns, null=Instance(null.node, []))
+        return None
 
 
-def _with_columns(call: MethodSigContext) -> FunctionLike:
-    """The method's signature, with an optional keyword for each field in place of `**`."""
+def _with_columns(call: MethodSigContext, null: Type | None = None) -> FunctionLike:
+    """Return the called method's signature, with a keyword for each field in place of `**`.
+
+    `null` is the type of `NULL`, and is given only for a method that looks rows up.
+    """
     signature = call.default_signature
     row = get_proper_type(call.api.get_expression_type(call.args[0][0])) if call.args[0] else None
     if isinstance(row, CallableType):  # a class
@@ -37,11 +58,20 @@ def _with_columns(call: MethodSigContext) -> FunctionLike:
         for name, symbol in base.names.items()
         if isinstance(symbol.node, Var) and not symbol.node.is_classvar and symbol.type
     }
+    if null is not None:
+        fields = {name: _look_up_type(field, null) for name, field in fields.items()}
     return signature.copy_modified(
         arg_names=[signature.arg_names[0], *fields],
         arg_kinds=[signature.arg_kinds[0], *[ARG_NAMED_OPT] * len(fields)],
         arg_types=[signature.arg_types[0], *fields.values()],
     )
+
+
+def _look_up_type(field: Type, null: Type) -> Type:
+    """Return what a look-up accepts for a field: its own type, None, and NULL if optional."""
+    if is_overlapping_none(field):
+        return UnionType([field, null])
+    return UnionType([field, NoneType()])
 
 
 def plugin(version: str) -> type[Plugin]:

@@ -6,7 +6,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from storage.schema import MessageKind, OutboxMessage
-from storage.transaction import Change, Transaction
+from storage.transaction import NULL, Change, Transaction
 
 REPLY_LIFE = 3_600_000  # only an outage keeps one waiting for so long
 REMOVAL_LIFE = 48 * 3_600_000  # after that, Telegram refuses
@@ -64,9 +64,8 @@ def reply(
         "topic": topic,
         "kind": kind,
         "subject": subject,
-        "telegram_id": editing,
     }
-    if waiting := tx.find(OutboxMessage, **same):
+    if waiting := tx.find(OutboxMessage, **same, telegram_id=editing or NULL):
         # If that one is under way, it may have landed before this was asked for.
         message = tx.change(
             waiting, args=args or {}, wanted=waiting.wanted + 1, expires_at=now + life
@@ -75,6 +74,7 @@ def reply(
         message = tx.add(
             OutboxMessage(
                 **same,
+                telegram_id=editing,
                 args=args or {},
                 player_id=player_id,
                 due_at=None if is_spare else now,

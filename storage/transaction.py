@@ -2,13 +2,17 @@
 
 Statements are built once and kept: building one costs more than running it. The keywords that name
 columns are type-checked, by mypy_plugin.py.
+
+A look-up by the value None matches no row, as in SQL, so an optional id can be passed as it is.
+To find the rows in which a column is empty, pass `NULL`.
 """
 
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from enum import Enum
 from functools import cache
-from typing import Any
+from typing import Any, Final
 
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
@@ -20,6 +24,15 @@ from storage.tables import R, Row
 Filter = tuple[tuple[str, bool], ...]  # each column's name, and whether it is to be null
 
 FEW_ROWS = 10
+
+
+class Null(Enum):
+    """The type of `NULL`, which asks for the rows in which a column is empty."""
+
+    NULL = "NULL"
+
+
+NULL: Final = Null.NULL
 
 
 class Change:
@@ -68,6 +81,8 @@ class Transaction:
 
     def lock(self, row_type: type[R], **where: Any) -> R | None:
         """Like `find`, and no one else may change the row until this transaction ends."""
+        if None in where.values():
+            return None
         rows = self.prepared_rows(
             row_type, _select(row_type.table, _filter(where), True), _bound(where)
         )
@@ -75,6 +90,8 @@ class Transaction:
 
     def all(self, row_type: type[R], **where: Any) -> list[R]:
         """The rows with these values, oldest first."""
+        if None in where.values():
+            return []
         rows = self.prepared_rows(
             row_type, _select(row_type.table, _filter(where), False), _bound(where)
         )
@@ -125,6 +142,8 @@ class Transaction:
 
     def remove(self, row_type: type[Row], **where: Any) -> int:
         """Delete the rows with these values, and count them."""
+        if None in where.values():
+            return 0
         return len(self.run(_delete(row_type.table, _filter(where)), _bound(where)))
 
 
@@ -136,11 +155,11 @@ def _row(row_type: type[R], values: dict[str, Any] | Iterable[tuple[str, Any]]) 
 
 
 def _filter(where: dict[str, Any]) -> Filter:
-    return tuple((name, value is None) for name, value in where.items())
+    return tuple((name, value is NULL) for name, value in where.items())
 
 
 def _bound(where: dict[str, Any]) -> dict[str, Any]:
-    return {f"where_{name}": value for name, value in where.items() if value is not None}
+    return {f"where_{name}": value for name, value in where.items() if value is not NULL}
 
 
 def _values(row: Row) -> dict[str, Any]:

@@ -18,6 +18,7 @@ from bot.settings import Settings, SetupError
 from storage import migrate, usage
 from storage.database import StorageError
 from storage.schema import Bar, Chat, Game, Player, Total
+from storage.transaction import NULL
 
 T = TypeVar("T")
 
@@ -104,7 +105,7 @@ def _stats(context: Context, count: int) -> list[str]:
 
 
 def _players(context: Context, name: str | None) -> list[str]:
-    barred = [bar.user_id for bar in context.tx.all(Bar, chat_id=None)]
+    barred = [bar.user_id for bar in context.tx.all(Bar, chat_id=NULL)]
     if name is None:
         return [f"{_described(context, each)}: barred" for each in barred] or ["Nobody is barred."]
     found = [

@@ -219,7 +219,7 @@ class Engine:
             if chat.posts_daily and context.now > chat.used_at + HOUR:
                 chat = tx.change(chat, used_at=context.now)
             if actor.audience == "anyone":
-                player = tx.find(Player, telegram_id=actor.user_id or 0)
+                player = tx.find(Player, telegram_id=actor.user_id)
             elif actor.user_id and not player:
                 group_id = chat.id if chat.is_group else None
                 player = play.ensure_player(context, group_id, actor.user_id, actor.name)
@@ -253,7 +253,7 @@ def _is_barred(tx: Transaction, actor: Actor) -> bool:
     The barred still own their data. A group's bar doesn't hold its admins, who could lift it.
     """
     is_own_data = actor.audience != "allowed" and not actor.is_group
-    if actor.is_service or is_own_data or not (bars := tx.all(Bar, user_id=actor.user_id or 0)):
+    if actor.is_service or is_own_data or not (bars := tx.all(Bar, user_id=actor.user_id)):
         return False
     chat_ids, scoreboard = (
         {bar.chat_id for bar in bars},

@@ -26,7 +26,7 @@ def time_of(say: Language, game: Game) -> str | None:
 
 def notes(context: Context, say: Language, game: Game, chat: Chat) -> list[Markup]:
     tx, deal = context.tx, context.tx.get(Deal, game.deal_id)
-    shares, contest = tx.all(Share, game_id=game.id), tx.find(Contest, id=game.contest_id or 0)
+    shares, contest = tx.all(Share, game_id=game.id), tx.find(Contest, id=game.contest_id)
     points = {share.player_id: share.points for share in shares}
     is_best, is_fastest = records.records_held(tx, game, deal)
     held = dotted(
@@ -158,7 +158,7 @@ def _contest(
         is_final = not rules.can_rank(contest, context.now)
         text = N_("Place {place} of {all}") if is_final else N_("Place {place} of {all} so far")
         rank = say(text, place=place[0], all=place[1])
-    elif tx.find(Credit, contest_id=contest.id, player_id=game.starter_id or 0, is_struck=True):
+    elif tx.find(Credit, contest_id=contest.id, player_id=game.starter_id, is_struck=True):
         rank = say("Struck from the table")
     elif game.earns_nothing:
         rank = None
@@ -166,7 +166,7 @@ def _contest(
         rank = say("Unranked: a race goes by time")
     else:
         rank = say("Unranked: it had already ended")
-    if (match := tx.find(Match, id=contest.match_id or 0)) and match.rounds > 1:
+    if (match := tx.find(Match, id=contest.match_id)) and match.rounds > 1:
         return [
             dotted(wording.round_name(say, contest, match), rank),
             *_match(context, say, game, match),

@@ -49,7 +49,7 @@ class Access:
         )
 
         def locate(tx: Transaction) -> Actor:
-            game = tx.find(Game, id=game_id_in(target) or 0)
+            game = tx.find(Game, id=game_id_in(target))
             chat = game and tx.get(Chat, game.chat_id)
             if not (game and chat and (chat.is_group or chat.telegram_id == user.id)):
                 return private

@@ -142,7 +142,7 @@ def _contest(contest: Contest) -> Json:
 
 def _match(tx: Transaction, say: Language, race: Contest) -> Json | None:
     """As seen from one of its rounds, with the token of the round to go on to."""
-    if (match := tx.find(Match, id=race.match_id or 0)) is None:
+    if (match := tx.find(Match, id=race.match_id)) is None:
         return None
     latest, leaders = (
         contest_state.latest_round(tx, race),

@@ -8,7 +8,8 @@ from storage import batching, jobs
 from storage import database as database_module
 from storage.database import Database, StorageError
 from storage.migrate import migrate
-from storage.schema import Chat, Job
+from storage.schema import Bar, Chat, Job
+from storage.transaction import NULL
 from tests.support.databases import execute, fill
 
 
@@ -145,3 +146,13 @@ def test_a_commit_waits_for_the_disk_though_the_server_is_set_not_to(postgres_ur
     execute(postgres_url, f'ALTER DATABASE "{name}" SET synchronous_commit = off')
     with closing(Database(postgres_url)) as database, database.transaction(writes=False) as tx:
         assert tx.connection.exec_driver_sql("SHOW synchronous_commit").scalar() == "on"
+
+
+def test_a_look_up_by_none_matches_no_row_and_one_by_null_matches_the_empty(database_url):
+    with closing(Database(database_url)) as database, database.transaction(writes=True) as tx:
+        everywhere = tx.add(Bar(chat_id=None, user_id=1))
+        assert tx.all(Bar, chat_id=None) == []
+        assert tx.find(Bar, chat_id=None) is tx.lock(Bar, chat_id=None) is None
+        assert tx.remove(Bar, chat_id=None) == 0
+        assert tx.find(Bar, chat_id=NULL) == tx.lock(Bar, chat_id=NULL) == everywhere
+        assert tx.remove(Bar, chat_id=NULL) == 1

@@ -11,11 +11,12 @@ HEADING = """
 from bot.chat import button_data
 from storage import jobs, outbox
 from storage.schema import Game
-from storage.transaction import Transaction
+from storage.transaction import NULL, Transaction
 
 def use(tx: Transaction, game: Game) -> None:
     tx.change(game, status="won", moves=3)
     tx.find(Game, status="won")
+    tx.find(Game, id=game.contest_id, score=NULL)
     outbox.mark_stale(tx, "board", 1, 0)
 """
 MISTAKES = [
@@ -25,6 +26,8 @@ MISTAKES = [
     'tx.all(Game, status="wonn")',
     'tx.lock(Game, id="1")',
     "tx.remove(Game, game_id=1)",
+    "tx.find(Game, moves=NULL)",
+    "tx.change(game, score=NULL)",
     'outbox.mark_stale(tx, "baord", 1, 0)',
     'jobs.request(tx, "parr", 1, 0)',
     'button_data.Top("weak")',

@@ -144,7 +144,7 @@ def _report_leftovers(
     messages = {(copy.chat_id, copy.telegram_id or -copy.id): copy for copy in left}.values()
     links, quoted_ids = [], []
     for copy in messages:
-        holder = tx.find(Chat, id=copy.chat_id or 0)
+        holder = tx.find(Chat, id=copy.chat_id)
         # A group is not told which other groups its member plays in.
         if not (holder and copy.telegram_id) or (chat.is_group and holder.id != chat.id):
             continue
@@ -170,7 +170,7 @@ def _report_leftovers(
 
 def _others_copy(context: Context, say: Language, clearing: Clearing) -> Markup | None:
     """Say so if the group still shows the file, as a poster's takedown leaves others' posts."""
-    ban = context.tx.find(Takedown, id=clearing.takedown_id or 0)
+    ban = context.tx.find(Takedown, id=clearing.takedown_id)
     copies = context.tx.all(PhotoCopy, picture_hash=ban.picture_hash) if ban else []
     if any(copy.group_id == clearing.chat_id and copy.step is None for copy in copies):
         return say("Someone else has posted the same photo here. An admin can take that down too.")

@@ -144,7 +144,7 @@ def _status(context: ViewContext, contest: Contest) -> list[Markup | None]:
 def _tables(context: ViewContext, contest: Contest) -> list[Markup | str]:
     say, match, parts = context.say, _match_of(context, contest), list[Markup | str]()
     if rules.is_waiting(contest):
-        entrants = context.tx.all(Entrant, match_id=contest.match_id or 0)
+        entrants = context.tx.all(Entrant, match_id=contest.match_id)
         parts += [say("Joined: {count}", count=sum(bool(each.front_end) for each in entrants))]
     elif contest.opens_at is None:
         parts += ["", _standings(context, contest)]

@@ -71,7 +71,7 @@ def call(context: ViewContext) -> Content | None:
         if race.opens_at
         else say("🏁 Your board is ready. The clock starts when you see it.")
     )
-    joined = [each for each in tx.all(Entrant, match_id=race.match_id or 0) if each.front_end]
+    joined = [each for each in tx.all(Entrant, match_id=race.match_id) if each.front_end]
     if context.chat.is_group:
         # Those in the app come first, as we may have no other way to reach them.
         joined.sort(key=lambda entrant: entrant.front_end != "app")

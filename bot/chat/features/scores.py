@@ -41,7 +41,7 @@ def on_stats(request: ChatRequest, _: Words) -> None:
 
 def top(context: ViewContext) -> Content:
     tx, say, args = context.tx, context.say, context.message.args
-    period, requester = args["period"], tx.find(Player, id=args.get("asker") or 0)
+    period, requester = args["period"], tx.find(Player, id=args.get("asker"))
     names: dict[calendar.Period, str] = {
         "today": say("Today"),
         "week": say("Week"),

@@ -18,7 +18,7 @@ from storage.schema import (
     Question,
     Scoreboard,
 )
-from storage.transaction import Transaction
+from storage.transaction import NULL, Transaction
 
 PAUSE = 5 * SECOND  # a board that is played in the app is redrawn after this long without a slide
 APP_OPENS_IN = 8 * SECOND  # whoever has no board in the app by then is called to it
@@ -127,10 +127,10 @@ def _follow_race(tx: Transaction, race: Contest, now: int) -> None:
 
 
 def _call_entrants(tx: Transaction, race: Contest, when: int, *front_ends: FrontEnd) -> None:
-    for entrant in tx.all(Entrant, match_id=race.match_id or 0):
+    for entrant in tx.all(Entrant, match_id=race.match_id):
         if entrant.front_end in front_ends:
             user_id = tx.get(Player, entrant.player_id).telegram_id
-            if chat := tx.find(Chat, telegram_id=user_id, may_write=True, removed_at=None):
+            if chat := tx.find(Chat, telegram_id=user_id, may_write=True, removed_at=NULL):
                 outbox.reply(tx, chat.id, 0, "call", when, subject=race.id)
 
 

@@ -56,6 +56,6 @@ def _group_id(tx: Transaction, chat: Chat, photo: ShownPhoto) -> int | None:
     """Find the group whose admins answer for a copy: its own chat, or that of its race."""
     if chat.is_group:
         return chat.id
-    race = tx.find(Contest, deal_id=photo.deal_id or 0)
+    race = tx.find(Contest, deal_id=photo.deal_id)
     scoreboard = tx.find(Scoreboard, contest_id=race.id) if race else None
     return scoreboard.chat_id if scoreboard and tx.get(Chat, scoreboard.chat_id).is_group else None

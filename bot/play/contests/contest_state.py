@@ -31,7 +31,7 @@ def latest_round(tx: Transaction, contest: Contest) -> Contest:
 
 def open_round(tx: Transaction, game: Game) -> Contest | None:
     """The round that is running or still to open, in the match that a game is part of."""
-    contest = tx.find(Contest, id=game.contest_id or 0)
+    contest = tx.find(Contest, id=game.contest_id)
     if contest is None or contest.match_id is None:
         return None
     return tx.find(Contest, match_id=contest.match_id, is_closed=False)

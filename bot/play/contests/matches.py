@@ -39,11 +39,7 @@ def advance_round(context: Context, race_id: int, receiving_since: int) -> None:
         tx.lock(Contest, id=race_id, is_closed=False),
         tx.find(Scoreboard, contest_id=race_id),
     )
-    if (
-        race is None
-        or scoreboard is None
-        or (match := tx.find(Match, id=race.match_id or 0)) is None
-    ):
+    if race is None or scoreboard is None or (match := tx.find(Match, id=race.match_id)) is None:
         return
     if race.opens_at is None:
         due_at = min(_ends_at(context, race, receiving_since), now + LOOK_EVERY)
@@ -66,7 +62,7 @@ def _open(context: Context, race: Contest, scoreboard: Scoreboard) -> None:
     tx = context.tx
     race = tx.change(race, opens_at=None, ends_at=context.now + (race.minutes or 0) * MINUTE)
     tx.change(tx.get(Match, race.match_id or 0), was_called=True)
-    for entrant in tx.all(Entrant, match_id=race.match_id or 0, front_end="chat"):
+    for entrant in tx.all(Entrant, match_id=race.match_id, front_end="chat"):
         player = tx.get(Player, entrant.player_id)
         if (chat := membership.find_chat(tx, player.telegram_id)) and chat.removed_at is None:
             entries.enter(act_in(context, chat, player=player), race, scoreboard.id)
@@ -84,7 +80,7 @@ def _ends_at(context: Context, race: Contest, receiving_since: int) -> int:
     if any(game.revision for game in going) or len(going) == len(played):
         return race.ends_at
     waited_since = [game.started_at or game.created_at for game in going]
-    entrants = context.tx.all(Entrant, match_id=race.match_id or 0)
+    entrants = context.tx.all(Entrant, match_id=race.match_id)
     if {each.player_id for each in entrants if each.front_end} - {g.starter_id for g in played}:
         waited_since.append(race.ends_at - (race.minutes or 0) * MINUTE)
     if not waited_since:

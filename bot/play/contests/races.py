@@ -27,6 +27,7 @@ from bot.play.refusals import (
 )
 from storage import jobs
 from storage.schema import Contest, Deal, Entrant, Game, Match, Scoreboard
+from storage.transaction import NULL
 
 RACE_MINUTES = 10
 LONGEST_RACE_MINUTES = 24 * 60
@@ -69,7 +70,7 @@ def end_race(act: Act, race_id: int) -> None:
     deal = act.tx.get(Deal, race.deal_id)
     if deal.picture_name is None and not act.is_one_of(race.starter_id):
         # An admin or the poster may object to the photo, and racers would go on seeing it.
-        rounds = act.tx.all(Contest, match_id=race.match_id or 0) or [race]
+        rounds = act.tx.all(Contest, match_id=race.match_id) or [race]
         takedowns.take_out_of_race(act, [act.tx.get(Deal, each.deal_id) for each in rounds])
     close(act, race)
 
@@ -77,7 +78,7 @@ def end_race(act: Act, race_id: int) -> None:
 def close_race(context: Context, race_id: int) -> None:
     """Close a race whose time is up, or else set its deadline again."""
     # It is locked, since after a long downtime pruning may be deleting it at this very moment.
-    race = context.tx.lock(Contest, id=race_id, day=None, is_closed=False)
+    race = context.tx.lock(Contest, id=race_id, day=NULL, is_closed=False)
     if race and race.ends_at <= context.now:
         close(context, race)
     elif race:
@@ -138,25 +139,25 @@ def close(context: Context, race: Contest) -> None:
     tx = context.tx
     tx.change(race, is_closed=True, ends_at=min(race.ends_at, context.now))
     jobs.cancel(tx, "round_clock" if race.match_id else "race_clock", race.id)
-    last = tx.find(Contest, match_id=race.match_id or 0, round=race.round - 1)
+    last = tx.find(Contest, match_id=race.match_id, round=race.round - 1)
     # Each has its final place, or can no longer rank. A match may end between two rounds.
     for game in tx.all(Game, contest_id=last.id if last and race.opens_at else race.id):
         tx.emit(GameChanged(game.id))
     for scoreboard in tx.all(Scoreboard, contest_id=race.id):
         tx.emit(ScoreboardChanged(scoreboard.id))
         for prize in payouts.pay_out(context, scoreboard):
-            _count_round(context, race.match_id or 0, prize)
+            _count_round(context, race.match_id, prize)
     tx.emit(RaceClosed(race.id))
 
 
 def _race_here(act: Act, race_id: int) -> Contest:
     is_here = act.tx.find(Scoreboard, contest_id=race_id, chat_id=act.chat.id) is not None
-    if not is_here or (race := act.tx.find(Contest, id=race_id, day=None)) is None:
+    if not is_here or (race := act.tx.find(Contest, id=race_id, day=NULL)) is None:
         raise ContestOver
     return race
 
 
-def _count_round(context: Context, match_id: int, prize: Prize) -> None:
+def _count_round(context: Context, match_id: int | None, prize: Prize) -> None:
     if entrant := context.tx.lock(Entrant, match_id=match_id, player_id=prize.player_id):
         context.tx.change(
             entrant,

@@ -82,7 +82,7 @@ def from_gallery(
 def choose_picture(act: Act, options: GameOptions) -> DealtPicture:
     if options.picture == NUMBERS:
         return DealtPicture(draw_numbers(options.size or USUAL_SIZE), NUMBERS)
-    if own := act.tx.find(OwnPicture, chat_id=act.chat.id, name=options.picture or ""):
+    if own := act.tx.find(OwnPicture, chat_id=act.chat.id, name=options.picture):
         if own.is_protected and options.race_minutes:
             raise PhotoProtected
         return DealtPicture(queries.square(act.tx, own.picture_hash), own.name, own.poster, True)

@@ -23,7 +23,7 @@ def check_may_see(act: Act, game_id: int) -> Game:
         if act.chat.is_group:
             _check_present(act, game)
         return game
-    scoreboards = scoreboards_open_to(act, game.contest_id or 0)
+    scoreboards = scoreboards_open_to(act, game.contest_id)
     if not any(
         rival.id == game.id
         for scoreboard in scoreboards
@@ -55,15 +55,16 @@ def _check_present(act: Act, game: Game) -> None:
         raise MemberUnknown
 
 
-def scoreboards_open_to(act: Act, contest_id: int) -> list[Scoreboard]:
+def scoreboards_open_to(act: Act, contest_id: int | None) -> list[Scoreboard]:
     """Those whose rivals an entrant may see, beginning with the one that they came by."""
     tx, player = act.tx, act.known_player
-    if not (attempts := tx.all(Game, starter_id=player.id, contest_id=contest_id)):
+    attempts = tx.all(Game, starter_id=player.id, contest_id=contest_id)
+    if contest_id is None or not attempts:
         return []
     if tx.get(Contest, contest_id).day:
         scoreboards = queries.scoreboards_seen_by(tx, contest_id, player.id)
     else:
-        scoreboards = tx.all(Scoreboard, id=attempts[0].scoreboard_id or 0)
+        scoreboards = tx.all(Scoreboard, id=attempts[0].scoreboard_id)
     scoreboards.sort(
         key=lambda scoreboard: (scoreboard.id != attempts[0].scoreboard_id, scoreboard.id)
     )

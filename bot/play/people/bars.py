@@ -22,7 +22,7 @@ from storage.schema import (
     Total,
     Upload,
 )
-from storage.transaction import Transaction
+from storage.transaction import NULL, Transaction
 
 
 def ask_to_bar(act: Act, user_id: int) -> None:
@@ -83,7 +83,7 @@ def bar_everywhere(context: Context, user_id: int) -> None:
 
 def lift_bar_everywhere(context: Context, user_id: int) -> bool:
     """False if there was none. A group's own bar stays."""
-    return context.tx.remove(Bar, user_id=user_id, chat_id=None) > 0
+    return context.tx.remove(Bar, user_id=user_id, chat_id=NULL) > 0
 
 
 def strike_everywhere(context: Context, user_id: int) -> bool:
@@ -107,7 +107,7 @@ def _check_may_bar(act: Act, user_id: int) -> None:
 def _bar(context: Context, chat_id: int | None, user_id: int) -> None:
     """It also ends their part in the chat's races, which are played in private."""
     tx = context.tx
-    if not tx.find(Bar, user_id=user_id, chat_id=chat_id):
+    if not tx.find(Bar, user_id=user_id, chat_id=chat_id or NULL):
         tx.add(Bar(chat_id=chat_id, user_id=user_id))
     if (player := tx.find(Player, telegram_id=user_id)) is None:
         return

@@ -85,7 +85,7 @@ def ensure_player(context: Context, group_id: int | None, telegram_id: int, name
 
 def find_player(tx: Transaction, chat_id: int, user_id: int | None) -> tuple[Chat, Player]:
     """Someone who is on record as belonging in a chat, by Telegram's ids. It stores nothing."""
-    chat, player = membership.find_chat(tx, chat_id), tx.find(Player, telegram_id=user_id or 0)
+    chat, player = membership.find_chat(tx, chat_id), tx.find(Player, telegram_id=user_id)
     if chat and chat.is_group and not (player and membership.is_member(tx, chat.id, player.id)):
         raise MemberUnknown
     if chat is None or player is None:

@@ -5,7 +5,7 @@ from storage.schema import (
     Chat,
     Member,
 )
-from storage.transaction import Transaction
+from storage.transaction import NULL, Transaction
 
 
 def find_chat(tx: Transaction, telegram_id: int) -> Chat | None:
@@ -15,7 +15,7 @@ def find_chat(tx: Transaction, telegram_id: int) -> Chat | None:
 
 def is_member(tx: Transaction, chat_id: int, player_id: int) -> bool:
     """By our own record. Someone who has only followed a link from the group is not."""
-    return tx.find(Member, chat_id=chat_id, player_id=player_id, guest_of=None) is not None
+    return tx.find(Member, chat_id=chat_id, player_id=player_id, guest_of=NULL) is not None
 
 
 def is_barred(tx: Transaction, user_id: int, chat_id: int | None) -> bool:

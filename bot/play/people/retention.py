@@ -32,7 +32,7 @@ from storage.schema import (
     Upload,
     Viewer,
 )
-from storage.transaction import Transaction
+from storage.transaction import NULL, Transaction
 
 PHOTO_DAYS = 7
 UNFINISHED_DAYS = 30
@@ -126,12 +126,12 @@ def prune(context: Context) -> bool:
         contest = tx.get(Contest, scoreboard.contest_id)
         tx.remove(Scoreboard, id=scoreboard.id)
         tx.remove(Credit, contest_id=contest.id, chat_id=scoreboard.chat_id)
-        tx.remove(Match, id=contest.match_id or 0)
+        tx.remove(Match, id=contest.match_id)
         deal_ids.add(contest.deal_id)
     pruning.remove_unused_deals(tx, deal_ids)
     photos = pruning.idle_photo_deals(tx, now - PHOTO_DAYS * DAY)
     drop_photos(context, photos)
-    tx.remove(PhotoCopy, chat_id=None, group_id=None, poster=None)  # Nobody can ask about these.
+    tx.remove(PhotoCopy, chat_id=NULL, group_id=NULL, poster=NULL)  # Nobody can ask about these.
     counts = (
         pruning.remove_older(tx, SeenUpdate, "at", now - UPDATE_DAYS * DAY),
         pruning.remove_older(tx, Upload, "at", now - UPLOAD_DAYS * DAY),

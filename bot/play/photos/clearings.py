@@ -32,7 +32,7 @@ def begin(
     tx = act.tx
     copy_ids = {tx.change(copy, step=None).id for copy in copies}
     # A double tap begins two clearings for one message, where only one report can stand.
-    for earlier in tx.all(Clearing, chat_id=act.chat.id, message_id=message_id or 0):
+    for earlier in tx.all(Clearing, chat_id=act.chat.id, message_id=message_id):
         copy_ids.update(earlier.copy_ids)
         tx.remove(Clearing, id=earlier.id)
     clearing = tx.add(

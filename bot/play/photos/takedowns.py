@@ -159,7 +159,7 @@ def _photos_to_offer(act: Act) -> list[Deal]:
 
 
 def _uses(tx: Transaction, picture_hash: str) -> list[Use]:
-    picture_id = queries.picture_id(tx, picture_hash) or 0
+    picture_id = queries.picture_id(tx, picture_hash)
     dealt = [deal for deal in tx.all(Deal, picture_id=picture_id) if deal.photo_used_at is not None]
     copies = tx.all(PhotoCopy, picture_hash=picture_hash)
     return [*dealt, *tx.all(OwnPicture, picture_id=picture_id), *copies]

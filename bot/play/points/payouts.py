@@ -142,7 +142,7 @@ def strike(context: Context, chat_id: int, player_id: int) -> None:
 
 def strike_place(tx: Transaction, scoreboard: Scoreboard, player_id: int) -> None:
     contest = tx.get(Contest, scoreboard.contest_id)
-    tx.remove(Entrant, match_id=contest.match_id or 0, player_id=player_id)
+    tx.remove(Entrant, match_id=contest.match_id, player_id=player_id)
     if game := _ranked_game(tx, contest, player_id):
         tx.change(_credit(tx, contest.id, scoreboard.chat_id, player_id), is_struck=True)
         if contest.day is None:  # a daily's game still ranks in other chats

@@ -30,7 +30,7 @@ def record_size(deal: Deal) -> int:
 
 def records_held(tx: Transaction, game: Game, deal: Deal) -> tuple[bool, bool]:
     """Whether a won game is its player's best in moves, and in time. A first solve is neither."""
-    record = tx.find(Record, player_id=game.mover_id or 0, size=record_size(deal), level=deal.level)
+    record = tx.find(Record, player_id=game.mover_id, size=record_size(deal), level=deal.level)
     if not (record and record.solves > 1 and deal.par and is_clean_solo(tx, game)):
         return False, False
     best_time = record.app_best_time if game.has_app_slides else record.best_time

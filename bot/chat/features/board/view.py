@@ -159,7 +159,7 @@ def goal(context: ViewContext) -> Content | None:
     if deal is None:
         return None
     caption = dotted(bold(say("The goal")), wording.title(say, deal.picture_name, 40))
-    game = context.tx.find(Game, id=context.message.args.get("game", 0))
+    game = context.tx.find(Game, id=context.message.args.get("game"))
     return Content(caption, [[buttons.show_board(say, game)]], context.whole(deal))
 
 
