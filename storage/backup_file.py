@@ -86,7 +86,8 @@ def heading_of(lines: Iterator[tuple[Any, int]]) -> Heading:
             _,
         ) if all(type(each) is int and 0 <= each < 2**53 for each in (rows, *ids.values())):
             return Heading(number, revision, rows, ids)
-    raise BadBackup
+        case _:
+            raise BadBackup
 
 
 def is_backup(path: Path) -> bool:
@@ -119,7 +120,8 @@ def _checked(column: sa.Column[Any], value: Any) -> Any:
             return value
         case (sa.Boolean(), bool()) | (sa.JSON(), list() | dict()):
             return value
-    raise ValueError
+        case _:
+            raise ValueError
 
 
 def _base64(data: bytes) -> str:

@@ -256,6 +256,11 @@ class Entrant(Row):
     finishes: int = 0
     time: int = 0  # of those finishes
 
+    @property
+    def is_taking_part(self) -> bool:
+        """Tell whether the entrant is to play the next round, not having left or missed one."""
+        return self.front_end is not None
+
 
 @table("contests", unique="day", indexes=("deal_id", "starter_id", "match_id"))
 @dataclass(frozen=True, kw_only=True)
@@ -356,6 +361,16 @@ class Game(Row):
     shows_grid: bool = False
     panel: Panel | None = None
     panel_until: int = 0
+
+    @property
+    def is_first_attempt(self) -> bool:
+        """Tell whether this is the one game of its player's in a contest that can earn a place."""
+        return self.contest_id is not None and not self.earns_nothing
+
+    @property
+    def is_practice(self) -> bool:
+        """Tell whether this is a game on a contest's deal that can't earn a place."""
+        return self.contest_id is not None and self.earns_nothing
 
 
 @table("slides", unique="game_id revision", indexes=("player_id",))

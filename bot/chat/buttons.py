@@ -112,4 +112,5 @@ def after_refusal(say: Language, refusal: Exception, game: Game | None) -> Keybo
             return []
         case no.Barred() | no.NotYourself() | no.NoPhoto() | no.NotYourPhoto():
             return []
-    return [[how_to_play(say)]]
+        case _:
+            return [[how_to_play(say)]]

@@ -55,6 +55,8 @@ class Page:
                             presses.append(press)
                         case dict(reply):
                             await socket.send_json(reply)
+                        case None:
+                            pass
                 except (LookupError, TypeError, ValueError):
                     await socket.send_json({"answer": {"text": "That could not be sent."}})
                 self.messenger.changed.fire()

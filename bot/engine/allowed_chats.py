@@ -44,6 +44,8 @@ def _is_listed(chat: Chat, listed: frozenset[int]) -> bool:
 def _group_of_link(context: Context, link: str | None) -> Chat | None:
     """Return the group whose open race or daily puzzle a link leads to, if there is one."""
     tx, scoreboard = context.tx, contest_state.scoreboard_of(context.tx, link)
-    if scoreboard is None or not rules.is_open(tx.get(Contest, scoreboard.contest_id), context.now):
+    if scoreboard is None or not rules.takes_players(
+        tx.get(Contest, scoreboard.contest_id), context.now
+    ):
         return None
     return tx.find(Chat, id=scoreboard.chat_id, is_group=True)

@@ -22,7 +22,7 @@ from bot.play.contests.races import (
     start_race,
 )
 from bot.play.contests.scoreboards import LINK_MARK
-from bot.play.games import state
+from bot.play.games import sources, state
 from bot.play.games.challenges import CHALLENGE_MARK, accept_challenge, offer_challenge
 from bot.play.games.deals import GameOptions
 from bot.play.games.hints import Hint, store_par, store_plan, take_hint

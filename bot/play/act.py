@@ -4,14 +4,22 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, fields
 from datetime import tzinfo
 from random import Random
+from typing import Protocol
 
 from bot.pictures.gallery import Gallery
 from bot.play import calendar
 from bot.play.refusals import AdminsOnly, Costly, GroupsOnly, NeedsPlayer
-from storage.schema import Chat, Deal, FrontEnd, OwnPicture, PhotoCopy, Player
+from storage.schema import Chat, FrontEnd, Player
 from storage.transaction import Transaction
 
 Spend = Callable[[Costly, int], None]  # from the actor's budget; raises OverBudget
+
+
+class Posted(Protocol):
+    """Anything that holds a photo and records who posted it, such as a deal or an upload."""
+
+    @property
+    def poster(self) -> int | None: ...
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,7 +67,7 @@ class Act(Context):
     def is_one_of(self, *player_ids: int | None) -> bool:
         return self.player is not None and self.player.id in player_ids
 
-    def has_posted(self, photo: Deal | OwnPicture | PhotoCopy) -> bool:
+    def has_posted(self, photo: Posted) -> bool:
         return self.player is not None and self.player.telegram_id == photo.poster
 
     def check_group_admin(self) -> None:
@@ -72,7 +80,10 @@ class Act(Context):
 def act_in(context: Context, chat: Chat, topic: int = 0, player: Player | None = None) -> Act:
     """For a deadline, whose rules were checked when it was set."""
     shared = {each.name: getattr(context, each.name) for each in fields(Context)}
-    return Act(**shared, chat=chat, topic=topic, player=player, is_admin=lambda: False)
+    user_id = player.telegram_id if player else None
+    return Act(
+        **shared, chat=chat, topic=topic, player=player, user_id=user_id, is_admin=lambda: False
+    )
 
 
 @dataclass

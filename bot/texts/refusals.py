@@ -128,7 +128,8 @@ def reason(say: Language, refusal: Exception) -> Markup:
             )
         case BadPicture():
             return _flaw(say, refusal.reason)
-    return say(_FIXED[type(refusal)])
+        case _:
+            return say(_FIXED[type(refusal)])
 
 
 def _bad_move(say: Language, refusal: BadMove) -> Markup:

@@ -89,7 +89,7 @@ def photo_warning(say: Language) -> Markup:
 
 
 def _so_far(context: Context, say: Language, game: Game, race: Contest) -> Markup | None:
-    if race.day or game.score is None:
+    if rules.of(race).pays_solve_at == "win" or game.score is None:
         return None
     scoreboards = context.tx.all(Scoreboard, contest_id=race.id, is_paid_out=False)
     prizes = (
@@ -142,7 +142,7 @@ def _match(context: Context, say: Language, game: Game, match: Match) -> list[Ma
             say("In the match: {place} of {all}", place=own, all=len(places)) if own else None,
             *(say("🏆 {name} won the match", name=name) for name in list(winners)[:3]),
         ]
-    if latest.opens_at is None:
+    if rules.has_opened(latest):
         return []
     return [
         say("In the match: {place} of {all} so far", place=own, all=len(places)) if own else None,
@@ -160,9 +160,9 @@ def _contest(
         rank = say(text, place=place[0], all=place[1])
     elif tx.find(Credit, contest_id=contest.id, player_id=game.starter_id, is_struck=True):
         rank = say("Struck from the table")
-    elif game.earns_nothing:
+    elif game.is_practice:
         rank = None
-    elif game.is_time_unknown and contest.day is None:
+    elif game.is_time_unknown and rules.of(contest).ranks_by == "time":
         rank = say("Unranked: a race goes by time")
     else:
         rank = say("Unranked: it had already ended")
@@ -171,7 +171,7 @@ def _contest(
             dotted(wording.round_name(say, contest, match), rank),
             *_match(context, say, game, match),
         ]
-    if contest.day is None or game.starter_id is None:
+    if not rules.is_daily(contest) or game.starter_id is None:
         best = queries.best_ranked(tx, contest.id, 1) if contest.is_closed else []
         return [
             rank,

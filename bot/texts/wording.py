@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from bot.base.clock import SECOND
 from bot.pictures.numbers import NUMBERS
-from bot.play import Hint, Place, Wait, state
+from bot.play import Hint, Place, Wait, rules, state
 from bot.texts.language import N_, Language
 from bot.texts.markup import bold, dotted, name_of, plain, quoted
 from storage.schema import Chat, Contest, Deal, Game, Level, Match
@@ -98,8 +98,21 @@ def star_row(game: Game, deal: Deal) -> str:
     return "" if deal.par is None else "⭐" * state.stars(game.moves, deal.par)
 
 
-def day_name(say: Language, day: str) -> str:
-    return format_skeleton("MMMd", date.fromisoformat(day), locale=say.locale)
+def daily_title(say: Language, daily: Contest) -> Markup:
+    return say("🧩 Daily puzzle, {day}", day=day_name(say, rules.date_of(daily)))
+
+
+def aim_of(say: Language, contest: Contest) -> Markup:
+    """Say what wins a contest."""
+    match rules.of(contest).ranks_by:
+        case "time":
+            return say("Fastest wins")
+        case "moves":
+            return say("Fewest moves wins")
+
+
+def day_name(say: Language, day: date) -> str:
+    return format_skeleton("MMMd", day, locale=say.locale)
 
 
 def streak_line(say: Language, days: int) -> Markup:

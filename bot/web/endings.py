@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from bot import play
-from bot.play import contest_state, state
+from bot.play import contest_state, sources, state
 from bot.play.act import Act
 from bot.puzzle.notation import read_board
 from bot.puzzle.review import is_exact
@@ -17,7 +17,7 @@ from storage.schema import Deal
 def review(act: Act, game_id: int) -> Json:
     """The page asks again while it `is_pending`."""
     review, game = play.review(act, game_id), state.game_here(act, game_id)
-    is_secret = bool(contest_state.secret_for(act, game))
+    is_secret = contest_state.is_secret(act, game)
     deal = act.tx.get(Deal, game.deal_id) if is_secret else play.find_solution(act, game_id)
     start = read_board(deal.board)
     return {
@@ -36,6 +36,6 @@ def review(act: Act, game_id: int) -> Json:
 def challenge(
     act: Act, game_id: int, is_sure: bool, say: Language, deep_link: Callable[[str], str]
 ) -> Json:
-    if act.tx.get(Deal, state.game_here(act, game_id).deal_id).photo_used_at and not is_sure:
+    if sources.has_photo(act.tx.get(Deal, state.game_here(act, game_id).deal_id)) and not is_sure:
         return {"text": plain(results.photo_warning(say))}
     return {"url": results.invitation(say, play.offer_challenge(act, game_id), deep_link)}

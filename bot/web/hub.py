@@ -46,6 +46,8 @@ def topics_of(heard: Iterable[Change]) -> list[str]:
                 topics.append(f"scoreboard {change.scoreboard_id}")
             case changes.RightsChanged(user_id):
                 topics.append(f"user {user_id}")
+            case _:
+                pass
     return list(dict.fromkeys(topics))
 
 

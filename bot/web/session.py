@@ -116,6 +116,8 @@ class Session:
         if is_tap and self._engine.taps.spend(self._user.id):
             raise Rejected("TooFast", N_("Too fast! That tap didn’t count."))
         match request:
+            case protocol.Ping():
+                pass
             case protocol.Slides():
                 return await self._slide(request)
             case protocol.Seen(revision=revision):

@@ -10,7 +10,7 @@ from functools import cache
 from typing import Any
 
 from bot.pictures.numbers import NUMBERS
-from bot.play import calendar, contest_state, standings, state
+from bot.play import calendar, contest_state, rules, standings, state
 from bot.play.act import Act, Context
 from bot.play.refusals import GameOver
 from bot.puzzle.board import SIZES
@@ -53,7 +53,7 @@ def gallery(act: Act, say: Language) -> Json:
         "solves": [
             _solve(act, say, won) for won in queries.last_wins(act.tx, act.chat.id, MOST_NAMED)
         ],
-        "past_days": [wording.day_name(say, str(today - timedelta(ago))) for ago in range(1, 7)],
+        "past_days": [wording.day_name(say, today - timedelta(ago)) for ago in range(1, 7)],
     }
 
 
@@ -93,7 +93,7 @@ def _game(context: Context, say: Language, game_id: int) -> Json:
     if (game := tx.find(Game, id=game_id)) is None:
         return {"type": "closed", "target": target, "text": plain(reason(say, GameOver()))}
     deal, chat = tx.get(Deal, game.deal_id), tx.get(Chat, game.chat_id)
-    contest = tx.get(Contest, game.contest_id) if game.contest_id else None
+    contest = tx.find(Contest, id=game.contest_id)
     challenge = state.challenge_of(tx, game)
     is_fresh = (
         game.revision == 0 and game.status == "playing" and not (contest or game.earns_nothing)
@@ -137,7 +137,7 @@ def _choices(say: Language) -> Json:
 
 
 def _contest(contest: Contest) -> Json:
-    return {"is_daily": contest.day is not None, "ends_at": contest.ends_at}
+    return {"is_daily": rules.is_daily(contest), "ends_at": contest.ends_at}
 
 
 def _match(tx: Transaction, say: Language, race: Contest) -> Json | None:
@@ -156,7 +156,7 @@ def _match(tx: Transaction, say: Language, race: Contest) -> Json | None:
     return {
         "title": plain(wording.round_name(say, race, match) if match.rounds > 1 else say("Race")),
         "standings": [wording.place_row(tx, say, each).striptags() for each in leaders],
-        "joined": sum(bool(each.front_end) for each in tx.all(Entrant, match_id=match.id)),
+        "joined": sum(each.is_taking_part for each in tx.all(Entrant, match_id=match.id)),
         "opens_at": latest.opens_at,
         "next": scoreboard and scoreboard.token,
         "is_over": latest.is_closed,
@@ -167,7 +167,7 @@ def _entrant(context: Context, say: Language, game: Game, contest: Contest) -> J
     return {
         "player": game.starter_id,
         "name": _named(say, queries.names(context.tx, [game.starter_id]), game.starter_id),
-        "earns_nothing": game.earns_nothing,
+        "earns_nothing": game.is_practice,
     }
 
 

@@ -5,7 +5,7 @@ from bot.chat import button_data as data
 from bot.chat.buttons import Button, button, link
 from bot.chat.messages.content import Content, ViewContext
 from bot.chat.request import ChatRequest
-from bot.play import state
+from bot.play import sources, state
 from bot.texts import results, wording
 from bot.texts.markup import bold, lines
 from storage.schema import Deal, Game
@@ -15,7 +15,7 @@ def under_board(context: ViewContext, game: Game, deal: Deal) -> list[Button]:
     say = context.say
     if not state.may_challenge(context, game):
         return []
-    if deal.photo_used_at:
+    if sources.has_photo(deal):
         return [button(say("⚔️ Challenge"), data.Challenge(game.id))]
     return [link(say("⚔️ Challenge"), results.invitation(say, game, context.api.deep_link))]
 

@@ -1,7 +1,7 @@
 """/race and /daily, and their scoreboards: the goal, never the scramble, and the standings."""
 
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import timedelta
 
 from markupsafe import Markup
 
@@ -13,7 +13,7 @@ from bot.chat.features import daily_post, matches, photos, questions
 from bot.chat.features.arguments import OF_A_RACE, Words
 from bot.chat.messages.content import Content, ViewContext
 from bot.chat.request import BadArguments, ChatRequest, Toast
-from bot.play import GameOptions, contest_state, rules
+from bot.play import GameOptions, contest_state, rules, sources
 from bot.texts import results, wording
 from bot.texts.markup import bold, dotted, lines, name_of
 from storage import queries
@@ -85,7 +85,7 @@ def scoreboard(context: ViewContext) -> Content | None:
     if row is None:
         return None
     message, contest = context.message, context.tx.get(Contest, row.contest_id)
-    is_open, is_unasked = rules.is_open(contest, context.now), "posted_at" in message.args
+    is_open, is_unasked = rules.takes_players(contest, context.now), "posted_at" in message.args
     if is_unasked and not (is_open or message.telegram_id):
         return None  # it could not be posted on its day
     deal = context.tx.get(Deal, contest.deal_id)
@@ -100,7 +100,7 @@ def scoreboard(context: ViewContext) -> Content | None:
         caption,
         _keyboard(context, row, contest),
         context.whole(deal),
-        lasts=left if contest.day and left > 0 else None,
+        lasts=left if rules.is_daily(contest) and left > 0 else None,
         is_over=not is_open,
         is_pinned=is_unasked and context.chat.posts_daily,
     )
@@ -108,16 +108,18 @@ def scoreboard(context: ViewContext) -> Content | None:
 
 def _match_of(context: ViewContext, contest: Contest) -> Match | None:
     """One of a single round reads like any race."""
-    match = context.tx.find(Match, id=contest.match_id) if contest.match_id else None
+    match = context.tx.find(Match, id=contest.match_id)
     return match if match and match.rounds > 1 else None
 
 
 def _heading(context: ViewContext, contest: Contest, deal: Deal) -> Markup:
     say, match = context.say, _match_of(context, contest)
-    if contest.day:
-        return bold(say("🧩 Daily puzzle, {day}", day=wording.day_name(say, contest.day)))
-    title = say("🏁 Race")
-    if match and contest.round == 1 and contest.opens_at:
+    match rules.kind_of(contest):
+        case "daily":
+            return bold(wording.daily_title(say, contest))
+        case "race":
+            title = say("🏁 Race")
+    if match and contest.round == 1 and not rules.has_opened(contest):
         title = say.plural("🏁 Match of {n} round", "🏁 Match of {n} rounds", match.rounds)
     elif match:
         title = "🏁 " + wording.round_name(say, contest, match)
@@ -126,17 +128,22 @@ def _heading(context: ViewContext, contest: Contest, deal: Deal) -> Markup:
 
 def _status(context: ViewContext, contest: Contest) -> list[Markup | None]:
     say, zone = context.say, context.zone_in(context.chat)
-    so_far = say("places so far") if contest.day and rules.can_rank(contest, context.now) else None
-    if not rules.is_open(contest, context.now):
-        return [dotted(say("Finished"), so_far)]
-    if contest.day:
-        return [dotted(say("Fewest moves wins"), so_far)]
-    if contest.opens_at:
-        countdown = say("starts {when}", when=wording.when(say, contest.opens_at, zone))
-    else:
-        countdown = say("ends {when}", when=wording.when(say, contest.ends_at, zone))
+    aim = wording.aim_of(say, contest)
+    match rules.phase_of(contest, context.now):
+        case "over" | "called_off":
+            return [say("Finished")]
+        case "grace":
+            return [dotted(say("Finished"), say("places so far"))]
+        case "waiting":
+            countdown = say(
+                "starts {when}", when=wording.when(say, rules.opening_time(contest), zone)
+            )
+        case "open":
+            if rules.is_daily(contest):
+                return [dotted(aim, say("places so far"))]
+            countdown = say("ends {when}", when=wording.when(say, contest.ends_at, zone))
     return [
-        dotted(say("Fastest wins"), countdown),
+        dotted(aim, countdown),
         None if context.chat.is_group else say("Forward this to challenge your friends."),
     ]
 
@@ -145,11 +152,11 @@ def _tables(context: ViewContext, contest: Contest) -> list[Markup | str]:
     say, match, parts = context.say, _match_of(context, contest), list[Markup | str]()
     if rules.is_waiting(contest):
         entrants = context.tx.all(Entrant, match_id=contest.match_id)
-        parts += [say("Joined: {count}", count=sum(bool(each.front_end) for each in entrants))]
-    elif contest.opens_at is None:
+        parts += [say("Joined: {count}", count=sum(each.is_taking_part for each in entrants))]
+    elif rules.has_opened(contest):
         parts += ["", _standings(context, contest)]
     if match and not contest.is_closed:
-        most = MOST_SHOWN if contest.opens_at else MOST_BESIDE
+        most = MOST_SHOWN if rules.is_waiting(contest) else MOST_BESIDE
         if rows := matches.table(context, match.id, most):
             parts += ["", bold(say("The match so far")), *rows]
     return parts
@@ -157,10 +164,10 @@ def _tables(context: ViewContext, contest: Contest) -> list[Markup | str]:
 
 def _news(context: ViewContext, daily: Contest) -> list[Markup | str]:
     say, parts = context.say, list[Markup | str]()
-    last = contest_state.daily_of(context.tx, date.fromisoformat(daily.day or "") - timedelta(1))
+    last = contest_state.daily_of(context.tx, rules.date_of(daily) - timedelta(1))
     if last and (rows := _rows(context, last, MOST_OF_YESTERDAY)):
         is_final = not rules.can_rank(last, context.now)
-        title = wording.day_name(say, last.day or "") if is_final else say("Yesterday, so far")
+        title = wording.day_name(say, rules.date_of(last)) if is_final else say("Yesterday, so far")
         parts += ["", bold(title), *rows]
     titles = daily_post.champion_lines(context, daily)
     return [*parts, "", *titles] if titles else parts
@@ -168,11 +175,11 @@ def _news(context: ViewContext, daily: Contest) -> list[Markup | str]:
 
 def _keyboard(context: ViewContext, row: Scoreboard, contest: Contest) -> Keyboard:
     say = context.say
-    if not rules.is_open(contest, context.now):
-        return [[buttons.daily(say)]] if contest.day else []
+    if not rules.takes_players(contest, context.now):
+        return [[buttons.daily(say)]] if rules.is_daily(contest) else []
     join_buttons = matches.join_buttons(context, row, contest)
     # A private race's scoreboard has only links, since forwarding drops any other keyboard.
-    if contest.day or not context.chat.is_group:
+    if rules.is_daily(contest) or not context.chat.is_group:
         return join_buttons
     end = buttons.end_match if _match_of(context, contest) else buttons.end_race
     return [*join_buttons, [end(say, contest.id)]]
@@ -183,7 +190,7 @@ def podium(context: ViewContext) -> Content | None:
     if race is None:
         return None
     deal, match = context.tx.get(Deal, race.deal_id), _match_of(context, race)
-    if race.opens_at and race.round == 1:
+    if rules.is_called_off(race) and race.round == 1:
         text = say("The match has been called off.")
     elif match:
         rows = matches.table(context, match.id, MOST_SHOWN) or [say("Nobody finished.")]
@@ -194,7 +201,7 @@ def podium(context: ViewContext) -> Content | None:
     rematch = [button(say("🔁 Rematch"), data.Rematch(race.id), style="primary")]
     # Its racers can go on practising on it.
     take_down = [button(say("🗑 Take the photo down"), data.TakeDown(deal.id))]
-    return Content(text, [rematch, take_down] if deal.picture_name is None else [rematch])
+    return Content(text, [rematch, take_down] if sources.source_of(deal) == "upload" else [rematch])
 
 
 def crowded(context: ViewContext) -> Content:
@@ -206,27 +213,38 @@ def crowded(context: ViewContext) -> Content:
 
 def _rows(context: ViewContext, contest: Contest, most: int) -> list[Markup]:
     tx, say = context.tx, context.say
-    best = queries.best_ranked(tx, contest.id, most, context.chat.id if contest.day else None)
+    best = queries.best_ranked(
+        tx, contest.id, most, contest_state.rivals_chat_id(contest, context.chat.id)
+    )
     order = [game.score for game in best]
     rows = []
     for game in best:
-        result = [results.time_of(say, game), wording.moves(say, game.moves)]
+        time, moves = results.time_of(say, game), wording.moves(say, game.moves)
+        match rules.of(contest).ranks_by:
+            case "time":
+                result = [time, moves]
+            case "moves":
+                result = [moves, time]
         who = Markup("{} {}").format(
             wording.rank_mark(order.index(game.score) + 1), name_of(tx, say, game.starter_id, 12)
         )
         share = tx.find(Share, game_id=game.id) if contest.is_closed else None
         earned = bold(f"+{share.points}") if share else None
-        rows.append(dotted(who, *(reversed(result) if contest.day else result), earned))
+        rows.append(dotted(who, *result, earned))
     return rows
 
 
 def _standings(context: ViewContext, contest: Contest) -> Markup:
     tx, say = context.tx, context.say
-    among = context.chat.id if contest.day else None
+    among = contest_state.rivals_chat_id(contest, context.chat.id)
     rows = _rows(context, contest, MOST_SHOWN)
     rest = queries.count_ranked(tx, contest.id, among=among) - len(rows)
-    is_open = rules.is_open(contest, context.now)
-    playing = queries.count_playing(tx, contest.id, among) if is_open and not contest.day else 0
+    is_open = rules.takes_players(contest, context.now)
+    playing = (
+        queries.count_playing(tx, contest.id, among)
+        if is_open and not rules.is_daily(contest)
+        else 0
+    )
     if not rows:
         rows.append(say("Nobody has finished yet.") if is_open else say("Nobody finished."))
     footer = dotted(

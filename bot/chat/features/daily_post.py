@@ -1,6 +1,6 @@
 """/daily 09:00: the scoreboard that posts itself, and its news. In private it is a reminder."""
 
-from datetime import date, timedelta
+from datetime import timedelta
 
 from markupsafe import Markup
 
@@ -93,7 +93,7 @@ def reminder(context: ViewContext) -> Content | None:
 def champion_lines(context: ViewContext, daily: Contest) -> list[Markup]:
     """Who has been crowned since the last post; or leads what has ended and is not yet settled."""
     tx, say, args, chat_id = context.tx, context.say, context.message.args, context.chat.id
-    day, found = date.fromisoformat(daily.day or ""), []
+    day, found = rules.date_of(daily), []
     crowned = queries.champions(tx, chat_id, args["since"], 10 * MOST_NAMED_CHAMPIONS)
     crowned = [total for total in crowned if (total.crowned_at or 0) <= args["posted_at"]]
     seasons: dict[calendar.Period, tuple[str, str]] = {
@@ -105,7 +105,7 @@ def champion_lines(context: ViewContext, daily: Contest) -> list[Markup]:
         best = [(each.player_id, each.points) for each in of_season(crowned, season)]
         text = final
         has_just_ended = calendar.period_key(season, last) != calendar.period_key(season, day)
-        if has_just_ended and not best and rules.is_open(daily, context.now):
+        if has_just_ended and not best and rules.takes_players(daily, context.now):
             table = standings.table(context, chat_id, season, last, MOST_NAMED_CHAMPIONS, None)
             best, text = (
                 [(each.player_id, each.points) for each in table if each.place == 1],

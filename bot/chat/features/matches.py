@@ -40,7 +40,7 @@ def welcome(request: ChatRequest, race: Contest) -> None:
     welcomed = say("🏁 You’re in! Your board will come here.")
     request.tell(
         "joined",
-        lines(welcomed, _start(say, race.opens_at or 0, zone)),
+        lines(welcomed, _start(say, rules.opening_time(race), zone)),
         [button(say("Leave"), data.LeaveMatch(race.match_id or 0))],
     )
 
@@ -63,15 +63,15 @@ def call(context: ViewContext) -> Content | None:
     if race is None or (scoreboard := tx.find(Scoreboard, contest_id=race.id)) is None:
         return None
     if race.is_closed:
-        is_news = race.opens_at is not None and not context.chat.is_group
+        is_news = rules.is_called_off(race) and not context.chat.is_group
         return Content(say("The match has been called off.")) if is_news else None
     zone = context.zone_in(context.chat)
     text = (
-        lines(say("🏁 Get ready!"), _start(say, race.opens_at, zone))
-        if race.opens_at
+        lines(say("🏁 Get ready!"), _start(say, rules.opening_time(race), zone))
+        if rules.is_waiting(race)
         else say("🏁 Your board is ready. The clock starts when you see it.")
     )
-    joined = [each for each in tx.all(Entrant, match_id=race.match_id) if each.front_end]
+    joined = [each for each in tx.all(Entrant, match_id=race.match_id) if each.is_taking_part]
     if context.chat.is_group:
         # Those in the app come first, as we may have no other way to reach them.
         joined.sort(key=lambda entrant: entrant.front_end != "app")
@@ -79,7 +79,7 @@ def call(context: ViewContext) -> Content | None:
         text = lines(text, Markup(", ").join(names))
         return (
             Content(text, join_buttons(context, scoreboard, race))
-            if joined and race.opens_at
+            if joined and rules.is_waiting(race)
             else None
         )
     player = tx.find(Player, telegram_id=context.chat.telegram_id)

@@ -65,7 +65,7 @@ def on_stop(request: ChatRequest, words: Words) -> None:
         play.ask_to_end_race(request, race.id)
     elif race and not game:
         play.end_race(request, race.id)
-    elif game and game.contest_id and not game.earns_nothing:
+    elif game and game.is_first_attempt:
         # There is no second ranked attempt, so ask first.
         board.open_panel(request, game, "give_up")
         request.show_board(game)

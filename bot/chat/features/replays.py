@@ -56,7 +56,7 @@ def animation_of(context: ViewContext, game: Game, title: str, start: Board, pat
     """Where animations are refused, it has the still picture."""
     say, deal = context.say, context.tx.get(Deal, game.deal_id)
     caption = dotted(bold(title), wording.moves(say, len(path)))
-    if not contest_state.secret_for(context, game):
+    if not contest_state.is_secret(context, game):
         listed = _listed(start, path)
         caption = lines(
             caption,

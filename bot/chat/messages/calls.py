@@ -183,4 +183,5 @@ def outcome_of(error: Exception) -> Outcome:
             return Outcome(Result.UNKNOWN)
         case NetworkError() | InvalidToken():
             return Outcome(Result.FAILED)
-    return Outcome(Result.UNKNOWN)
+        case _:
+            return Outcome(Result.UNKNOWN)

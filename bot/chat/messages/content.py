@@ -11,6 +11,7 @@ from bot.chat.botapi.client import Api
 from bot.chat.buttons import Button, Keyboard
 from bot.pictures.boards import draw_whole
 from bot.pictures.picture import Picture
+from bot.play import sources
 from bot.play.act import Context
 from bot.texts.language import Language
 from storage import queries
@@ -64,7 +65,7 @@ class ViewContext(Context):
         return bool(self.message.args.get("refused") == media_key)
 
     def picture(self, deal: Deal) -> Picture:
-        if deal.photo_used_at is None:
+        if not sources.has_photo(deal):
             return self._stored(deal.picture_hash)
         return self.photo(ShownPhoto(deal.picture_hash, deal.poster, deal.id))
 

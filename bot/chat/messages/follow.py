@@ -99,6 +99,8 @@ def follow_changes(tx: Transaction, now: int) -> None:
                     outbox.post_at_bottom(tx, asked.chat_id, asked.topic, "question", asked.id, now)
             case changes.QuestionClosed(question_id):
                 outbox.withdraw(tx, "question", question_id, now)
+            case _:
+                pass
 
 
 def announce_end(tx: Transaction, game: Game, now: int) -> None:
@@ -122,7 +124,7 @@ def _follow_race(tx: Transaction, race: Contest, now: int) -> None:
             outbox.reply(tx, scoreboard.chat_id, scoreboard.topic, "podium", now, subject=race.id)
         else:
             outbox.withdraw(tx, "card", scoreboard.id, now)
-    if race.opens_at is not None:  # called off before it opened: tell those who joined
+    if rules.is_called_off(race):
         _call_entrants(tx, race, now, "chat", "app")
 
 
@@ -183,7 +185,7 @@ def _carry_over(tx: Transaction, message: OutboxMessage, now: int) -> None:
         is_wanted = tx.find(Game, id=message.subject, status="playing") is not None
     elif message.kind == "card":
         scoreboard = tx.find(Scoreboard, id=message.subject)
-        is_wanted = scoreboard is not None and rules.is_open(
+        is_wanted = scoreboard is not None and rules.takes_players(
             tx.get(Contest, scoreboard.contest_id), now
         )
     else:

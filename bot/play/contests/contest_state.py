@@ -26,7 +26,7 @@ def live_round(act: Act) -> Contest | None:
 
 def latest_round(tx: Transaction, contest: Contest) -> Contest:
     """The latest round of the contest's match, or else the contest itself."""
-    return (tx.find(Contest, match_id=contest.match_id) if contest.match_id else None) or contest
+    return tx.find(Contest, match_id=contest.match_id) or contest
 
 
 def open_round(tx: Transaction, game: Game) -> Contest | None:
@@ -39,7 +39,7 @@ def open_round(tx: Transaction, game: Game) -> Contest | None:
 
 def scoreboard_of(tx: Transaction, token: str | None) -> Scoreboard | None:
     """Any link of a match leads to its latest round."""
-    if (scoreboard := tx.find(Scoreboard, token=token) if token else None) is None:
+    if (scoreboard := tx.find(Scoreboard, token=token)) is None:
         return None
     latest = latest_round(tx, tx.get(Contest, scoreboard.contest_id))
     return (
@@ -53,10 +53,24 @@ def daily_of(tx: Transaction, day: date) -> Contest | None:
     return tx.find(Contest, day=day.isoformat())
 
 
-def secret_for(context: Context, game: Game) -> int:
-    """How long until its contest can no longer rank. Its start and moves are withheld so long."""
-    contest = context.tx.get(Contest, game.contest_id) if game.contest_id else None
+def is_secret(context: Context, game: Game) -> bool:
+    """Tell whether a game's start, moves and solution must be withheld, as others can still rank."""
+    return secrecy_left(context, game) > 0
+
+
+def secrecy_left(context: Context, game: Game) -> int:
+    """Return how many milliseconds a game stays secret, which is 0 if it is not secret."""
+    contest = context.tx.find(Contest, id=game.contest_id)
     return max(0, rules.ranks_until(contest) - context.now) if contest else 0
+
+
+def rivals_chat_id(contest: Contest, chat_id: int) -> int | None:
+    """Return the group whose members a chat's scoreboard lists, or None if it lists everyone."""
+    match rules.of(contest).scope:
+        case "one_chat":
+            return None
+        case "every_chat":
+            return chat_id
 
 
 def place(tx: Transaction, game: Game) -> tuple[int, int] | None:
@@ -70,7 +84,7 @@ def place(tx: Transaction, game: Game) -> tuple[int, int] | None:
 def rivals_of(tx: Transaction, scoreboard: Scoreboard) -> list[Game]:
     """Everyone in a race; of a daily's players, those of the scoreboard's group."""
     contest = tx.get(Contest, scoreboard.contest_id)
-    return queries.first_attempts(tx, contest.id, scoreboard.chat_id if contest.day else None)
+    return queries.first_attempts(tx, contest.id, rivals_chat_id(contest, scoreboard.chat_id))
 
 
 def scoreboard_ids(tx: Transaction, game: Game) -> list[int]:

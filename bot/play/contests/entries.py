@@ -25,7 +25,6 @@ from storage.schema import Chat, Contest, Deal, Entrant, Game, Scoreboard
 
 MOST_ENTRANTS = 200
 FEW_FINISHERS = 20  # until there are more, each hears at once that their place has changed
-SCORE_BASE = 10**9  # A score is what ranks, times this, plus what breaks a tie.
 
 
 def contest_to_enter(act: Act, token: str | None) -> Contest | None:
@@ -37,7 +36,7 @@ def contest_to_enter(act: Act, token: str | None) -> Contest | None:
     )
     if act.tx.find(Game, starter_id=act.known_player.id, contest_id=contest.id):
         return None
-    if not rules.is_open(contest, act.now):
+    if not rules.takes_players(contest, act.now):
         raise ContestOver
     return contest
 
@@ -51,7 +50,7 @@ def follow_link(act: Act, token: str) -> Game | Contest:
     game = None if rules.is_waiting(contest) else enter(act, contest, scoreboard.id)
     if contest.match_id and not contest.is_closed:
         _join(act, contest.match_id)
-    if act.tx.get(Chat, scoreboard.chat_id).is_group and rules.is_open(contest, act.now):
+    if act.tx.get(Chat, scoreboard.chat_id).is_group and rules.takes_players(contest, act.now):
         payouts.add_guest(act, scoreboard, act.known_player.id)
     act.tx.emit(ScoreboardChanged(scoreboard.id))
     return game or contest
@@ -63,33 +62,31 @@ def practise(act: Act, game_id: int) -> Game:
     if game.contest_id is None:
         raise InvalidRequest
     contest = act.tx.get(Contest, game.contest_id)
-    scoreboard = None if contest.day else act.tx.find(Scoreboard, contest_id=contest.id)
-    if scoreboard and membership.is_barred(act.tx, act.requester, scoreboard.chat_id):
-        raise Barred
+    if rules.of(contest).scope == "one_chat":
+        scoreboard = act.tx.find(Scoreboard, contest_id=contest.id)
+        if scoreboard and membership.is_barred(act.tx, act.user_id, scoreboard.chat_id):
+            raise Barred
     return enter(replace(act, topic=game.topic), contest, game.scoreboard_id, again=True)
 
 
 def rank(act: Act, game: Game) -> Game:
     """Give a won contest game its score, if it is a first attempt that was in time."""
-    if game.contest_id is None or game.earns_nothing:
+    if game.contest_id is None or game.is_practice:
         return game
     contest = act.tx.get(Contest, game.contest_id)
-    if contest.day is None:  # so that its end either waits for this win, or is seen here
+    if not rules.is_daily(contest):  # so that its end either waits for this win, or is seen here
         contest = act.tx.lock(Contest, id=contest.id) or contest
     if not rules.can_rank(contest, act.now):
         return game
     lifecycle.request_round_check(act, game)
-    time = state.time_taken(game)
-    if time is None and contest.day is None:  # A race ranks by time, and a daily only breaks ties.
-        scoreboards.emit_scoreboards(act.tx, game)
-        return game
-    tenths = SCORE_BASE - 1 if time is None else time // 100
-    first, second = (game.moves, tenths) if contest.day else (tenths, game.moves)
     scoreboards.emit_scoreboards(act.tx, game)
+    score = rules.score(contest, game.moves, state.time_taken(game))
+    if score is None:
+        return game
     if len(earlier := queries.best_ranked(act.tx, contest.id, FEW_FINISHERS)) < FEW_FINISHERS:
         for rival in earlier:
             act.tx.emit(GameChanged(rival.id))
-    return act.tx.change(game, score=first * SCORE_BASE + second)
+    return act.tx.change(game, score=score)
 
 
 def _scoreboard(act: Act, token: str) -> Scoreboard:
@@ -119,7 +116,7 @@ def enter(
         )
     if attempts and attempts[0].status == "won" and not again:
         return attempts[0]
-    if rules.is_waiting(contest) or not (rules.is_open(contest, act.now) or again):
+    if rules.is_waiting(contest) or not (rules.takes_players(contest, act.now) or again):
         raise ContestOver
     if attempts:
         act.spend("deals", 1)

@@ -81,7 +81,9 @@ def _ends_at(context: Context, race: Contest, receiving_since: int) -> int:
         return race.ends_at
     waited_since = [game.started_at or game.created_at for game in going]
     entrants = context.tx.all(Entrant, match_id=race.match_id)
-    if {each.player_id for each in entrants if each.front_end} - {g.starter_id for g in played}:
+    if {each.player_id for each in entrants if each.is_taking_part} - {
+        g.starter_id for g in played
+    }:
         waited_since.append(race.ends_at - (race.minutes or 0) * MINUTE)
     if not waited_since:
         return context.now

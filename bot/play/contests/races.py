@@ -12,7 +12,7 @@ from bot.play.changes import (
     ScoreboardOpened,
 )
 from bot.play.contests import contest_state, rules, scoreboards
-from bot.play.games import deals, lifecycle, state
+from bot.play.games import deals, lifecycle, sources, state
 from bot.play.games.deals import DealtPicture, GameOptions
 from bot.play.photos import takedowns
 from bot.play.points import payouts
@@ -45,10 +45,19 @@ def start_race(act: Act, options: GameOptions) -> None:
 
 
 def rematch(act: Act, race_id: int) -> None:
-    race = _race_here(act, race_id)
-    deal = act.tx.get(Deal, race.deal_id)
-    rounds = act.tx.get(Match, race.match_id).rounds if race.match_id else None
-    start_race(act, replace(deals.options_like(deal), race_minutes=race.minutes, rounds=rounds))
+    start_race(act, _options_like(act, _race_here(act, race_id)))
+
+
+def _options_like(act: Act, race: Contest) -> GameOptions:
+    """Return the options that would start another race or match like this one."""
+    options = deals.options_like(act.tx.get(Deal, race.deal_id))
+    match = act.tx.find(Match, id=race.match_id)
+    options = replace(options, race_minutes=race.minutes, rounds=match.rounds if match else None)
+    match rules.kind_of(race):
+        case "race":
+            return options
+        case "daily":
+            raise InvalidRequest
 
 
 def check_may_end_race(act: Act, race_id: int) -> Contest:
@@ -68,7 +77,7 @@ def ask_to_end_race(act: Act, race_id: int) -> None:
 def end_race(act: Act, race_id: int) -> None:
     race = check_may_end_race(act, race_id)
     deal = act.tx.get(Deal, race.deal_id)
-    if deal.picture_name is None and not act.is_one_of(race.starter_id):
+    if sources.source_of(deal) == "upload" and not act.is_one_of(race.starter_id):
         # An admin or the poster may object to the photo, and racers would go on seeing it.
         rounds = act.tx.all(Contest, match_id=race.match_id) or [race]
         takedowns.take_out_of_race(act, [act.tx.get(Deal, each.deal_id) for each in rounds])
@@ -117,7 +126,7 @@ def add_race(act: Act, picture: DealtPicture, options: GameOptions) -> None:
         ends_at=act.now + minutes * MINUTE,
     )
     if options.is_match:
-        keeps_picture = options.picture is not None or picture.name is None
+        keeps_picture = options.picture is not None or picture.source == "upload"
         match = Match(chat_id=act.chat.id, rounds=options.rounds or 1, keeps_picture=keeps_picture)
         opens_at = options.starts_at or act.now + TIME_TO_JOIN
         add_round(act, replace(race, match_id=act.tx.add(match).id), opens_at)
@@ -141,7 +150,9 @@ def close(context: Context, race: Contest) -> None:
     jobs.cancel(tx, "round_clock" if race.match_id else "race_clock", race.id)
     last = tx.find(Contest, match_id=race.match_id, round=race.round - 1)
     # Each has its final place, or can no longer rank. A match may end between two rounds.
-    for game in tx.all(Game, contest_id=last.id if last and race.opens_at else race.id):
+    for game in tx.all(
+        Game, contest_id=last.id if last and not rules.has_opened(race) else race.id
+    ):
         tx.emit(GameChanged(game.id))
     for scoreboard in tx.all(Scoreboard, contest_id=race.id):
         tx.emit(ScoreboardChanged(scoreboard.id))

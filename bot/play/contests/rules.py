@@ -1,24 +1,151 @@
-"""The rules of each kind of contest, and the phases that a contest goes through."""
+"""The rules of each kind of contest, and the phases that a contest goes through.
+
+Both are worked out here from a contest's columns, so that no other module has to know what those
+columns imply. To add a kind of contest, add its name to `Kind`. mypy then points to each place
+that must decide something for it.
+"""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
 
 from bot.base.clock import DAY
-from storage.schema import (
-    Contest,
+from storage.schema import Contest
+
+Kind = Literal["race", "daily"]
+
+# This is what decides a player's place. The other of the two breaks a tie.
+Ranking = Literal["time", "moves"]
+
+# A contest of "one_chat" has one scoreboard, which lists everyone who plays, and that chat's bars
+# and strikes hold for the whole contest. A contest of "every_chat" has a scoreboard in any group
+# that asks, which lists that group's members. A group's bar or strike holds only on its own.
+Scope = Literal["one_chat", "every_chat"]
+
+# - "waiting": a round of a match can be joined, but its board is not shown yet.
+# - "open": anyone may start a game, and a win ranks.
+# - "grace": nobody may start, but a game that was begun in time can still rank.
+# - "over": the places are final.
+# - "called_off": a round was ended before it opened.
+Phase = Literal["waiting", "open", "grace", "over", "called_off"]
+
+# A score is what ranks, times this, plus what breaks a tie.
+_SCORE_BASE = 10**9
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rules:
+    """The ways in which one kind of contest differs from another."""
+
+    ranks_by: Ranking
+    scope: Scope
+    # A game that was begun in time can still rank for this long after the contest's end.
+    grace: int
+    # This says when the points for solving are paid. Those for a place are always paid at the end.
+    pays_solve_at: Literal["win", "end"]
+    # If this is set, a win with no rival counts toward the day's limit on playing alone.
+    limits_playing_alone: bool
+
+
+RACE = Rules(
+    ranks_by="time", scope="one_chat", grace=0, pays_solve_at="end", limits_playing_alone=True
+)
+DAILY = Rules(
+    ranks_by="moves", scope="every_chat", grace=DAY, pays_solve_at="win", limits_playing_alone=False
 )
 
-DAILY_GRACE = DAY  # to finish a game begun before midnight
+
+def kind_of(contest: Contest) -> Kind:
+    return "race" if contest.day is None else "daily"
+
+
+def of(contest: Contest) -> Rules:
+    """Return the rules that a contest is played by."""
+    match kind_of(contest):
+        case "race":
+            return RACE
+        case "daily":
+            return DAILY
+
+
+def is_daily(contest: Contest) -> bool:
+    """Tell whether a contest is a day's puzzle, which the calendar starts and ends.
+
+    Any other contest is a race of some kind: someone starts it, and may end it early.
+    """
+    return kind_of(contest) == "daily"
+
+
+def date_of(daily: Contest) -> date:
+    """Return the day that a daily puzzle belongs to. A race has none, and must not be passed."""
+    assert daily.day is not None
+    return date.fromisoformat(daily.day)
+
+
+def score(contest: Contest, moves: int, time: int | None) -> int | None:
+    """Return the number by which a win is placed in a contest, where lower is better.
+
+    `time` is None if it is unknown. Such a win loses every tie where moves decide, and where time
+    decides it can't be placed, so the result is None.
+    """
+    tenths = _SCORE_BASE - 1 if time is None else time // 100
+    match of(contest).ranks_by:
+        case "moves":
+            return moves * _SCORE_BASE + tenths
+        case "time":
+            return None if time is None else tenths * _SCORE_BASE + moves
+
+
+def phase_of(contest: Contest, now: int) -> Phase:
+    """Return the phase that a contest is in at the time `now`."""
+    if is_waiting(contest):
+        return "waiting"
+    if is_called_off(contest):
+        return "called_off"
+    if contest.is_closed or now >= ranks_until(contest):
+        return "over"
+    return "open" if now < contest.ends_at else "grace"
+
+
+def has_opened(contest: Contest) -> bool:
+    """Tell whether play in a contest has begun. Only a round of a match has to wait for that."""
+    return contest.opens_at is None
+
+
+def opening_time(contest: Contest) -> int:
+    """Return when a waiting round will open. A contest that has opened must not be passed."""
+    assert contest.opens_at is not None
+    return contest.opens_at
 
 
 def is_waiting(contest: Contest) -> bool:
-    return contest.opens_at is not None and not contest.is_closed
+    """Tell whether a contest is a round of a match that is still to open."""
+    return not has_opened(contest) and not contest.is_closed
 
 
-def is_open(contest: Contest, now: int) -> bool:
-    return not contest.is_closed and now < contest.ends_at
+def is_called_off(contest: Contest) -> bool:
+    """Tell whether a contest is a round of a match that was ended before it opened."""
+    return not has_opened(contest) and contest.is_closed
+
+
+def takes_players(contest: Contest, now: int) -> bool:
+    """Tell whether a new player can still join a contest or start a game in it."""
+    match phase_of(contest, now):
+        case "waiting" | "open":
+            return True
+        case "grace" | "over" | "called_off":
+            return False
 
 
 def can_rank(contest: Contest, now: int) -> bool:
-    return not contest.is_closed and now < ranks_until(contest)
+    """Tell whether a win can still earn a place in a contest, so that its places are not final."""
+    match phase_of(contest, now):
+        case "waiting" | "open" | "grace":
+            return True
+        case "over" | "called_off":
+            return False
 
 
 def ranks_until(contest: Contest) -> int:
-    return contest.ends_at + (DAILY_GRACE if contest.day else 0)
+    """Return the time after which a win no longer earns a place in a contest."""
+    return contest.ends_at + of(contest).grace

@@ -10,6 +10,8 @@ from bot.pictures.formats import BadPicture, Flaw
 from bot.pictures.numbers import NUMBERS, USUAL_SIZE, draw_numbers
 from bot.play.act import Act, Context, NotReady
 from bot.play.contests import contest_state
+from bot.play.games import sources
+from bot.play.games.sources import Source
 from bot.play.refusals import (
     FinishFirst,
     InvalidRequest,
@@ -47,7 +49,7 @@ class GameOptions:
 
 def options_like(deal: Deal) -> GameOptions:
     """For another game of its kind."""
-    picture = NUMBERS if deal.picture_name == NUMBERS else None
+    picture = NUMBERS if sources.source_of(deal) == "numbers" else None
     return GameOptions(picture=picture, size=deal.size, level=deal.level)
 
 
@@ -56,9 +58,9 @@ class DealtPicture:
     """A square picture, from the gallery or from a player. A group's own has a name too."""
 
     square: bytes = field(repr=False)
+    source: Source
     name: str | None = None
     poster: int | None = None
-    is_own: bool = False
 
 
 def from_gallery(
@@ -76,27 +78,29 @@ def from_gallery(
         raise BadPicture(Flaw.DECODER_FAILED)
     if (square := gallery.cached(chosen)) is None:
         raise NotReady(lambda: asyncio.to_thread(gallery.load, chosen))
-    return DealtPicture(square, chosen)
+    return DealtPicture(square, "gallery", chosen)
 
 
 def choose_picture(act: Act, options: GameOptions) -> DealtPicture:
     if options.picture == NUMBERS:
-        return DealtPicture(draw_numbers(options.size or USUAL_SIZE), NUMBERS)
+        return DealtPicture(draw_numbers(options.size or USUAL_SIZE), "numbers", NUMBERS)
     if own := act.tx.find(OwnPicture, chat_id=act.chat.id, name=options.picture):
         if own.is_protected and options.race_minutes:
             raise PhotoProtected
-        return DealtPicture(queries.square(act.tx, own.picture_hash), own.name, own.poster, True)
+        return DealtPicture(
+            queries.square(act.tx, own.picture_hash), "own_picture", own.name, own.poster
+        )
     just_played = queries.last_picture_name(act.tx, act.chat.id, act.topic)
     return from_gallery(act, options.picture, avoid=[just_played])
 
 
 def picture_of(tx: Transaction, deal: Deal) -> DealtPicture:
     square = queries.square(tx, deal.picture_hash)
-    return DealtPicture(square, deal.picture_name, deal.poster, deal.photo_used_at is not None)
+    return DealtPicture(square, sources.source_of(deal), deal.picture_name, deal.poster)
 
 
 def deal(act: Act, picture: DealtPicture, options: GameOptions) -> Deal:
-    size = options.size or (USUAL_SIZE if picture.name == NUMBERS else act.chat.size)
+    size = options.size or (USUAL_SIZE if picture.source == "numbers" else act.chat.size)
     level = options.level or act.chat.level
     if size not in SIZES or level not in get_args(Level):
         raise InvalidRequest
@@ -106,7 +110,7 @@ def deal(act: Act, picture: DealtPicture, options: GameOptions) -> Deal:
         shuffled = shuffles.Shuffle(parse_board(options.position), None)
     else:
         shuffled = shuffles.shuffle(size, shuffles.Level(level), act.rng)
-    shuffled = shuffled.without_pocket() if picture.name == NUMBERS else shuffled
+    shuffled = shuffled.without_pocket() if picture.source == "numbers" else shuffled
     if shuffled.board.size != size:
         raise InvalidRequest
     if shuffled.board.is_solved:
@@ -126,7 +130,7 @@ def deal(act: Act, picture: DealtPicture, options: GameOptions) -> Deal:
 def _check_not_competing(act: Act, size: int) -> None:
     """Or the bot would solve a contestant's board for them."""
     for game in queries.open_attempts(act.tx, act.player_id or 0):
-        if act.tx.get(Deal, game.deal_id).size == size and contest_state.secret_for(act, game):
+        if act.tx.get(Deal, game.deal_id).size == size and contest_state.is_secret(act, game):
             raise FinishFirst
 
 
@@ -158,5 +162,5 @@ def _picture_columns(tx: Transaction, picture: DealtPicture, now: int) -> dict[s
         "picture_hash": content_hash,
         "picture_name": picture.name,
         "poster": picture.poster,
-        "photo_used_at": now if picture.is_own or picture.name is None else None,
+        "photo_used_at": now if sources.is_private(picture.source) else None,
     }

@@ -11,7 +11,7 @@ from bot.play.changes import (
     GameStopped,
 )
 from bot.play.contests import scoreboards
-from bot.play.games import deals, hints, state, turns
+from bot.play.games import deals, hints, sources, state, turns
 from bot.play.games.deals import DealtPicture, GameOptions
 from bot.play.refusals import (
     AdminsOnly,
@@ -52,7 +52,7 @@ def play_again(act: Act, game_id: int, size: int | None = None, level: Level | N
     deal = act.tx.get(Deal, game.deal_id)
     options = replace(deals.options_like(deal), has_roster=game.has_roster)
     options = replace(options, size=size or deal.size, level=level or deal.level)
-    if deal.picture_name is None and _may_reuse_photo(act, game, deal):
+    if sources.source_of(deal) == "upload" and _may_reuse_photo(act, game, deal):
         check_may_start(act, options)
         return replace_game(act, deals.picture_of(act.tx, deal), options)
     return start_game(act, options)
@@ -210,7 +210,7 @@ def end(context: Context, game: Game) -> Game:
 
 def request_round_check(context: Context, game: Game) -> None:
     """A game has ended, and its round of a match may have been waiting only for that."""
-    contest = context.tx.find(Contest, id=game.contest_id) if game.contest_id else None
+    contest = context.tx.find(Contest, id=game.contest_id)
     if contest and contest.match_id and not contest.is_closed:
         jobs.schedule(context.tx, "round_clock", contest.id, context.now)
 

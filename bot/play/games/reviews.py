@@ -12,7 +12,7 @@ from storage.schema import Deal, Game, Job, Review
 def find_solution(act: Act, game_id: int) -> Deal:
     """The game's deal. Its solution is None while it is being worked out."""
     game = _ended(act, game_id)
-    if wait := contest_state.secret_for(act, game):
+    if wait := contest_state.secrecy_left(act, game):
         raise StillRanking(wait)
     hints.request_par(act, game.deal_id)
     return act.tx.get(Deal, game.deal_id)
@@ -25,7 +25,7 @@ def review(act: Act, game_id: int) -> Review:
         Review(game_id=game.id, path=state.counted_path(tx, game))
     )
     is_asked = found.losses is not None or tx.find(Job, kind="review", subject=found.id)
-    if not (is_asked or contest_state.secret_for(act, game)):
+    if not (is_asked or contest_state.is_secret(act, game)):
         act.spend("reviews", 1)
         jobs.request(tx, "review", found.id, act.now, act.requester)
     return found

@@ -5,6 +5,7 @@ from collections import Counter
 from bot.base.clock import DAY, MINUTE, SECOND
 from bot.play.act import Act, Context
 from bot.play.contests import contest_state
+from bot.play.games import sources
 from bot.play.refusals import GameOver, NotInContests
 from storage import queries
 from storage.schema import (
@@ -132,13 +133,13 @@ def challenge_of(tx: Transaction, game: Game) -> Challenge | None:
 
 def is_shareable(context: Context, game: Game) -> bool:
     is_fresh = context.now < game.touched_at + CHALLENGE_DAYS * DAY
-    return bool(game.token and is_fresh and not contest_state.secret_for(context, game))
+    return bool(game.token and is_fresh and not contest_state.is_secret(context, game))
 
 
 def may_challenge(context: Context, game: Game) -> bool:
     """A photo is shared only by whoever posted it, and in a private chat the two ids are one."""
     deal, chat = context.tx.get(Deal, game.deal_id), context.tx.get(Chat, game.chat_id)
-    is_theirs = deal.photo_used_at is None or deal.poster == chat.telegram_id
+    is_theirs = not sources.has_photo(deal) or deal.poster == chat.telegram_id
     return is_theirs and is_shareable(context, game)
 
 

@@ -31,7 +31,7 @@ def check_may_see(act: Act, game_id: int) -> Game:
     ):
         raise NotYoursToSee
     first = tx.all(Game, starter_id=act.known_player.id, contest_id=game.contest_id)[0]
-    is_competing = first.status == "playing" and not first.earns_nothing
+    is_competing = first.status == "playing" and first.is_first_attempt
     if is_competing and rules.can_rank(tx.get(Contest, scoreboards[0].contest_id), act.now):
         raise StillCompeting
     return game
@@ -61,10 +61,11 @@ def scoreboards_open_to(act: Act, contest_id: int | None) -> list[Scoreboard]:
     attempts = tx.all(Game, starter_id=player.id, contest_id=contest_id)
     if contest_id is None or not attempts:
         return []
-    if tx.get(Contest, contest_id).day:
-        scoreboards = queries.scoreboards_seen_by(tx, contest_id, player.id)
-    else:
-        scoreboards = tx.all(Scoreboard, id=attempts[0].scoreboard_id)
+    match rules.of(tx.get(Contest, contest_id)).scope:
+        case "every_chat":
+            scoreboards = queries.scoreboards_seen_by(tx, contest_id, player.id)
+        case "one_chat":
+            scoreboards = tx.all(Scoreboard, id=attempts[0].scoreboard_id)
     scoreboards.sort(
         key=lambda scoreboard: (scoreboard.id != attempts[0].scoreboard_id, scoreboard.id)
     )

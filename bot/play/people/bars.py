@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from bot.play import questions
 from bot.play.act import Act, Context
-from bot.play.contests import daily_posts
+from bot.play.contests import daily_posts, rules
 from bot.play.games import lifecycle, turns
 from bot.play.people import chats, membership
 from bot.play.points import payouts
@@ -45,7 +45,8 @@ def bar_costs_a_place(tx: Transaction, chat_id: int | None, user_id: int) -> boo
         return False
     has_won = any(
         game.score is not None
-        and not (scoreboard.is_paid_out or tx.get(Contest, scoreboard.contest_id).day)
+        and not scoreboard.is_paid_out
+        and _belongs_to_its_chat(tx, scoreboard)
         for game, scoreboard in _contest_games(tx, chat_id, player)
     )
     return has_won or any(entrant.finishes for entrant, _ in _open_matches(tx, chat_id, player))
@@ -100,7 +101,7 @@ def strike_everywhere(context: Context, user_id: int) -> bool:
 
 def _check_may_bar(act: Act, user_id: int) -> None:
     act.check_group_admin()
-    if user_id == act.requester:
+    if user_id == act.user_id:
         raise NotYourself
 
 
@@ -115,7 +116,7 @@ def _bar(context: Context, chat_id: int | None, user_id: int) -> None:
         if chat_id in (None, upload.chat_id):
             tx.remove(Upload, id=upload.id)
     for game, scoreboard in _contest_games(tx, chat_id, player):
-        if tx.get(Contest, scoreboard.contest_id).day:
+        if not _belongs_to_its_chat(tx, scoreboard):
             if game.status == "playing":
                 tx.change(game, scoreboard_id=None)  # the daily is everyone's
         elif game.status == "playing":
@@ -124,6 +125,11 @@ def _bar(context: Context, chat_id: int | None, user_id: int) -> None:
             payouts.strike_place(tx, scoreboard, player.id)
     for _, scoreboard in _open_matches(tx, chat_id, player):
         payouts.strike_place(tx, scoreboard, player.id)
+
+
+def _belongs_to_its_chat(tx: Transaction, scoreboard: Scoreboard) -> bool:
+    """Tell whether a scoreboard's contest is that chat's alone, as a race is and the daily is not."""
+    return rules.of(tx.get(Contest, scoreboard.contest_id)).scope == "one_chat"
 
 
 def _contest_games(

@@ -18,6 +18,6 @@ def is_member(tx: Transaction, chat_id: int, player_id: int) -> bool:
     return tx.find(Member, chat_id=chat_id, player_id=player_id, guest_of=NULL) is not None
 
 
-def is_barred(tx: Transaction, user_id: int, chat_id: int | None) -> bool:
+def is_barred(tx: Transaction, user_id: int | None, chat_id: int | None) -> bool:
     """In this chat, or from the whole bot. The user's id is Telegram's."""
     return any(bar.chat_id in (None, chat_id) for bar in tx.all(Bar, user_id=user_id))

@@ -3,7 +3,7 @@
 from bot.play import questions
 from bot.play.act import Act, Context
 from bot.play.changes import GameChanged, ScoreboardChanged
-from bot.play.games import deals
+from bot.play.games import deals, sources
 from bot.play.photos import clearings, own_pictures
 from bot.play.refusals import InvalidRequest, NoPhoto, NotYourPhoto, PhotoNotKept, TakenDown
 from storage import jobs, queries
@@ -28,7 +28,7 @@ def ask_about_latest_photo(act: Act) -> None:
 def ask_about_deal(act: Act, deal_id: int) -> None:
     """Offer to take down a deal's photo, or else the one that was dealt before it."""
     deal = act.tx.find(Deal, id=deal_id)
-    if deal is None or deal.photo_used_at is None:
+    if deal is None or not sources.has_photo(deal):
         raise PhotoNotKept
     is_here = act.chat.id in _chats_of(act.tx, deal)
     is_theirs = act.has_posted(deal) and (is_here or not act.chat.is_group)
@@ -150,7 +150,7 @@ def _photos_to_offer(act: Act) -> list[Deal]:
     if _is_admin(act):
         dealt = queries.recent_photo_deals(tx, act.chat.id, act.topic, RECENT_GAMES)
     if not dealt:
-        posted = reversed(tx.all(Deal, poster=act.requester))
+        posted = reversed(tx.all(Deal, poster=act.user_id))
         dealt = [d for d in posted if not act.chat.is_group or act.chat.id in _chats_of(tx, d)]
     latest: dict[str, Deal] = {}
     for deal in dealt:
@@ -160,7 +160,7 @@ def _photos_to_offer(act: Act) -> list[Deal]:
 
 def _uses(tx: Transaction, picture_hash: str) -> list[Use]:
     picture_id = queries.picture_id(tx, picture_hash)
-    dealt = [deal for deal in tx.all(Deal, picture_id=picture_id) if deal.photo_used_at is not None]
+    dealt = [deal for deal in tx.all(Deal, picture_id=picture_id) if sources.has_photo(deal)]
     copies = tx.all(PhotoCopy, picture_hash=picture_hash)
     return [*dealt, *tx.all(OwnPicture, picture_id=picture_id), *copies]
 

@@ -59,7 +59,7 @@ def receive_own_picture(act: Act, file: SentFile, name: str, is_protected: bool)
 def receive_takedown(act: Act, file: SentFile) -> None:
     """A photo is known by its square, so it must be fetched before it can be asked about."""
     is_admin = act.chat.is_group and act.is_admin()
-    if not (is_admin or file.poster == act.requester):
+    if not (is_admin or act.has_posted(file)):
         raise NotYourPhoto
     upload = _new(act, file, GameOptions())
     _fetch(act, act.tx.add(replace(upload, purpose="take_down" if is_admin else "withdraw")))
@@ -94,7 +94,10 @@ def use_photo(act: Act, upload_id: int, square: bytes) -> bool:
     The stored upload is the permission: its sender's rights were checked when it came.
     """
     upload = _unspent(act, upload_id)
-    options, picture = GameOptions(**upload.wish), DealtPicture(square, poster=upload.poster)
+    options, picture = (
+        GameOptions(**upload.wish),
+        DealtPicture(square, "upload", poster=upload.poster),
+    )
     if upload.purpose in ("take_down", "withdraw"):
         photo = deals.hash_of(square), upload.poster, upload.message_id
         takedowns.ask_about_photo(act, *photo, is_admin=upload.purpose == "take_down")

@@ -44,9 +44,9 @@ def crown(context: Context, chat_id: int, season: Season) -> None:
     tx = context.tx
     for scoreboard in standings.unpaid(tx, chat_id):
         contest = tx.get(Contest, scoreboard.contest_id)
-        if contest.day and not rules.can_rank(contest, context.now):
+        if rules.is_daily(contest) and not rules.can_rank(contest, context.now):
             pay_out(context, scoreboard)
-    open_day = calendar.day_of(context.now - rules.DAILY_GRACE, context.zone)
+    open_day = calendar.day_of(context.now - rules.DAILY.grace, context.zone)
     key = calendar.period_key(season, _first_day(season, open_day) - timedelta(1))
     leaders = queries.leaders(tx, chat_id, key, MOST_JOINT_CHAMPIONS)
     for total in leaders:
@@ -114,7 +114,7 @@ def pay_out(context: Context, scoreboard: Scoreboard) -> list[Prize]:
         player_id, points = prize.player_id, prize.points
         award(context, scoreboard.chat_id, player_id, points, day, prize.is_alone)
         is_capped = prize.is_alone and points < pot
-        if contest.day is None and (points or is_capped):
+        if rules.of(contest).pays_solve_at == "end" and (points or is_capped):
             tx.add_if_new(
                 Share(
                     game_id=prize.game.id, player_id=player_id, points=points, is_capped=is_capped
@@ -145,7 +145,7 @@ def strike_place(tx: Transaction, scoreboard: Scoreboard, player_id: int) -> Non
     tx.remove(Entrant, match_id=contest.match_id, player_id=player_id)
     if game := _ranked_game(tx, contest, player_id):
         tx.change(_credit(tx, contest.id, scoreboard.chat_id, player_id), is_struck=True)
-        if contest.day is None:  # a daily's game still ranks in other chats
+        if rules.of(contest).scope == "one_chat":  # a daily's game still ranks in other chats
             tx.change(game, score=None)
             tx.emit(GameChanged(game.id))
     if game or contest.match_id:
@@ -182,7 +182,7 @@ def _schedule_crowning(context: Context, chat_id: int, season: Season, day: date
     """A chat has one job for each kind of season, set for the first that is to be settled."""
     inside_next = _first_day(season, day) + timedelta(7 if season == "week" else 31)
     ends_at = calendar.moment_of(_first_day(season, inside_next), 0, context.zone)
-    due_at = ends_at + rules.DAILY_GRACE
+    due_at = ends_at + rules.DAILY.grace
     job = context.tx.find(Job, kind=_ENDS[season], subject=chat_id)
     if due_at > context.now and (job is None or job.due_at > due_at):
         jobs.schedule(context.tx, _ENDS[season], chat_id, due_at)

@@ -3,8 +3,7 @@
 from collections import Counter
 from datetime import date, timedelta
 
-from bot.pictures.numbers import NUMBERS
-from bot.play.games import state
+from bot.play.games import sources, state
 from storage import queries
 from storage.schema import (
     Deal,
@@ -25,7 +24,7 @@ def is_clean_solo(tx: Transaction, game: Game) -> bool:
 
 
 def record_size(deal: Deal) -> int:
-    return deal.size**2 - 1 if deal.picture_name == NUMBERS else deal.size
+    return deal.size**2 - 1 if sources.source_of(deal) == "numbers" else deal.size
 
 
 def records_held(tx: Transaction, game: Game, deal: Deal) -> tuple[bool, bool]:

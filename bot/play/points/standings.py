@@ -7,7 +7,7 @@ from datetime import date
 
 from bot.play import calendar
 from bot.play.act import Context
-from bot.play.contests import contest_state
+from bot.play.contests import contest_state, rules
 from storage import queries
 from storage.schema import Chat, Contest, Credit, Deal, Entrant, Game, Scoreboard, Total
 from storage.transaction import Transaction
@@ -52,7 +52,7 @@ def within_limit(tx: Transaction, chat_id: int, player_id: int, points: int, day
 def counts_for(context: Context, contest: Contest) -> date:
     """A daily's points are its own day's, and a race's are of the day that it ends."""
     today = calendar.day_of(context.now, context.zone)
-    return date.fromisoformat(contest.day) if contest.day else today
+    return rules.date_of(contest) if rules.is_daily(contest) else today
 
 
 def prizes(context: Context, scoreboard: Scoreboard) -> list[Prize]:
@@ -63,7 +63,7 @@ def prizes(context: Context, scoreboard: Scoreboard) -> list[Prize]:
     credits = tx.all(Credit, contest_id=contest.id, chat_id=scoreboard.chat_id, is_paid=True)
     paid = {credit.player_id for credit in credits}
     solve, day = pot(tx.get(Deal, contest.deal_id)), counts_for(context, contest)
-    is_alone = len(played) == 1 and contest.day is None
+    is_alone = len(played) == 1 and rules.of(contest).limits_playing_alone
 
     def prize(game: Game, player_id: int, score: int) -> Prize:
         beaten = len(played) - bisect_right(scores, score)

@@ -6,6 +6,7 @@ from itertools import pairwise
 from bot.base.clock import SECOND
 from bot.play import calendar
 from bot.play.act import Act
+from bot.play.contests import rules
 from bot.play.games import state
 from bot.play.points import payouts, records, standings
 from bot.puzzle.board import Board
@@ -99,7 +100,7 @@ def _share_points(act: Act, game: Game, deal: Deal) -> None:
 
 def _pay_daily(act: Act, game: Game, contest: Contest, points: int) -> None:
     """A race pays only at its end, when it is known whether there were any rivals."""
-    if contest.day and game.starter_id and game.score is not None:
+    if rules.of(contest).pays_solve_at == "win" and game.starter_id and game.score is not None:
         act.tx.add(Share(game_id=game.id, player_id=game.starter_id, points=points))
         payouts.credit_player(act, game.starter_id)
         if game.scoreboard_id is None:

@@ -21,11 +21,11 @@ def playing(context: ViewContext, game: Game, deal: Deal, board: Board, line: li
         heading = say("⚔️ Beat {moves}", moves=context.tx.get(Game, challenge.rival_id).moves)
     if game.contest_id:
         contest = context.tx.get(Contest, game.contest_id)
-        if game.earns_nothing:
+        if game.is_practice:
             heading = say("Practice")
         elif not rules.can_rank(contest, context.now):
             heading, status = say("Practice"), say("Time is up, so this won’t rank")
-        elif contest.day:
+        elif rules.is_daily(contest):
             heading = say("📅 Daily")
         else:
             ends = say(
@@ -82,10 +82,11 @@ def won(context: ViewContext, game: Game, deal: Deal) -> Markup:
 
 def _next_round(context: ViewContext, game: Game) -> Markup | None:
     say, race = context.say, contest_state.open_round(context.tx, game)
-    if race is None or race.opens_at is None:
+    if race is None or not rules.is_waiting(race):
         return None
     return say(
-        "Next round: {when}", when=wording.when(say, race.opens_at, context.zone_in(context.chat))
+        "Next round: {when}",
+        when=wording.when(say, rules.opening_time(race), context.zone_in(context.chat)),
     )
 
 

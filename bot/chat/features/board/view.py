@@ -14,7 +14,7 @@ from bot.chat.features.board.keyboard import LARGEST_FULL_GRID, BoardKeyboard
 from bot.chat.messages.content import Content, Media, ViewContext
 from bot.pictures.animations import ANIMATION_MS, animate_flight, animate_path
 from bot.pictures.boards import draw_board
-from bot.play import contest_state, state
+from bot.play import contest_state, rules, state
 from bot.play.act import Context
 from bot.puzzle.board import Board
 from bot.puzzle.notation import read_board
@@ -72,7 +72,7 @@ def _playing(context: ViewContext, game: Game, deal: Deal) -> Content:
 def _place_lasts(context: ViewContext, game: Game) -> int | None:
     """A finisher's place is drawn again ever more rarely, and once more when it is final."""
     return (
-        min(contest_state.secret_for(context, game), max(HOUR, context.now - game.touched_at))
+        min(contest_state.secrecy_left(context, game), max(HOUR, context.now - game.touched_at))
         or None
     )
 
@@ -101,17 +101,17 @@ def _after_win(context: ViewContext, game: Game, deal: Deal) -> Keyboard:
     if (race := contest_state.open_round(context.tx, game)) and race.id != game.contest_id:
         return [[replay]]  # the next round's board is on its way
     row = [_play_again(context, game), replay]
-    solution = [] if contest_state.secret_for(context, game) else [_solution(context, game)]
+    solution = [] if contest_state.is_secret(context, game) else [_solution(context, game)]
     onward = [*solution, *challenges.under_board(context, game, deal)]
-    contest = context.tx.get(Contest, game.contest_id) if game.contest_id else None
+    contest = context.tx.find(Contest, id=game.contest_id)
     last = []
     if contest:
         onward.insert(0, button(say("🔄 Practise"), data.Practise(game.id)))
     elif deal.level == "easy":
         last = [button(say("⬆️ A harder one, for points"), data.PlayForPoints(game.id))]
-    if contest and contest.day and game.score is not None:
+    if contest and rules.is_daily(contest) and game.score is not None:
         result = dotted(
-            say("🧩 Daily puzzle, {day}", day=wording.day_name(say, contest.day)),
+            wording.daily_title(say, contest),
             wording.moves(say, game.moves),
             results.time_of(say, game),
             wording.star_row(game, deal),
