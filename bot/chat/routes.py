@@ -40,7 +40,7 @@ from bot.chat.messages import content
 from bot.chat.messages.content import View
 from bot.chat.request import ChatRequest, Toast
 from bot.chat.updates.decode import Incoming, command_in
-from bot.engine.engine import Audience
+from bot.engine.access import Audience
 from bot.play.refusals import InvalidRequest
 from bot.texts.language import N_
 from storage.schema import MessageKind

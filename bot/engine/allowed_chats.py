@@ -1,4 +1,7 @@
-"""ALLOWED_CHATS: the listed chats, and the private chats of those who play in a listed group."""
+"""Applies ALLOWED_CHATS, by which an operator keeps the bot to some chats.
+
+The listed chats are allowed, and so are the private chats of people who are in a listed group.
+"""
 
 from collections.abc import Callable
 
@@ -9,14 +12,35 @@ from bot.play.refusals import ChatNotAllowed, LinkNotEnough
 from storage import queries
 from storage.schema import Chat, Contest
 
-# Whether someone is in a group, by Telegram's word. None if Telegram won't say.
+# Such a function asks Telegram whether one person is in a group. None means that it won't say.
 IsInGroup = Callable[[Chat], bool | None]
 
 
-def refusal_for(
+def no_answer(group: Chat) -> None:
+    """Stand in for Telegram where nobody can be asked about, as in a job."""
+    return
+
+
+def apply(
+    context: Context,
+    listed: frozenset[int],
+    chat: Chat,
+    link: str | None = None,
+    is_in: IsInGroup = no_answer,
+) -> ChatNotAllowed | None:
+    """Return the refusal for a chat that ALLOWED_CHATS shuts out, or None if it is allowed.
+
+    A chat that is shut out is marked as removed, so that its data is pruned in time.
+    """
+    refusal = _refusal_for(context, listed, chat, link, is_in)
+    if refusal:
+        context.tx.change(chat, removed_at=chat.removed_at or context.now)
+    return refusal
+
+
+def _refusal_for(
     context: Context, listed: frozenset[int], chat: Chat, link: str | None, is_in: IsInGroup
 ) -> ChatNotAllowed | None:
-    """Return why a chat is shut out, or None if it is let in."""
     if not listed or _is_listed(chat, listed):
         return None
     if chat.is_group:
@@ -37,15 +61,15 @@ def refusal_for(
 
 
 def _is_listed(chat: Chat, listed: frozenset[int]) -> bool:
-    """A group answers to its id before an upgrade too."""
+    """Tell whether a chat is listed, by its id or by the id it had before it became a supergroup."""
     return not listed.isdisjoint((chat.telegram_id, chat.former_id))
 
 
 def _group_of_link(context: Context, link: str | None) -> Chat | None:
     """Return the group whose open race or daily puzzle a link leads to, if there is one."""
-    tx, scoreboard = context.tx, contest_state.scoreboard_of(context.tx, link)
-    if scoreboard is None or not rules.takes_players(
-        tx.get(Contest, scoreboard.contest_id), context.now
-    ):
+    tx = context.tx
+    if (scoreboard := contest_state.scoreboard_of(tx, link)) is None:
+        return None
+    if not rules.takes_players(tx.get(Contest, scoreboard.contest_id), context.now):
         return None
     return tx.find(Chat, id=scoreboard.chat_id, is_group=True)

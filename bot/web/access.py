@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 from bot import play
-from bot.engine.engine import Actor, Engine
+from bot.engine.access import Actor
+from bot.engine.engine import Engine
 from bot.play.act import Act
 from bot.play.refusals import NotAMember
 from bot.web.launch import User

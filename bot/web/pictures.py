@@ -9,8 +9,8 @@ from aiohttp import web
 
 from bot import play
 from bot.base.clock import MINUTE
+from bot.engine.access import Actor
 from bot.engine.budgets import Budget
-from bot.engine.engine import Actor
 from bot.pictures.for_app import WebPicture, for_board, for_gallery
 from bot.pictures.picture import Picture
 from bot.play.act import Act

@@ -10,8 +10,8 @@ from msgspec.json import encode
 from bot import play
 from bot.base import metrics
 from bot.base.clock import MINUTE, sleep
+from bot.engine.access import Actor
 from bot.engine.budgets import Budget
-from bot.engine.engine import Actor
 from bot.play import GameOptions, state
 from bot.play.act import Act
 from bot.play.refusals import REFUSALS, NoGame

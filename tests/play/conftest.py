@@ -7,7 +7,8 @@ from random import Random
 import pytest
 
 from bot import app, play
-from bot.engine.engine import Actor, Engine
+from bot.engine.access import Actor
+from bot.engine.engine import Engine
 from bot.engine.health import UpdateHealth
 from bot.play import GameOptions
 from bot.settings import Settings

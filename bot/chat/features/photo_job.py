@@ -2,7 +2,6 @@
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
 from telegram.error import RetryAfter, TelegramError
 
@@ -47,19 +46,13 @@ def job_handler(api: Api) -> JobHandler:
 async def _finish(api: Api, engine: Engine, job: Job, result: bytes | Exception) -> None:
     def deal(context: Context) -> None:
         if upload := context.tx.find(Upload, id=job.subject):
-            request = ChatRequest(
-                **vars(context),
-                chat=context.tx.get(Chat, upload.chat_id),
-                topic=upload.topic,
-                player=context.tx.get(Player, upload.player_id) if upload.player_id else None,
-                is_admin=lambda: False,  # whatever needed that was checked when the photo came
-                engine=engine,
-                api=api,
-            )
-            spend = engine.budgets.of(context.tx, request.requester or request.chat.telegram_id)
+            chat = context.tx.get(Chat, upload.chat_id)
+            player = context.tx.find(Player, id=upload.player_id)
+            act = engine.act_for_job(context, chat, upload.topic, player)
+            request = ChatRequest(**vars(act), engine=engine, api=api)
             try:
                 with context.tx.savepoint():
-                    _deal(replace(request, spend=spend), upload, result)
+                    _deal(request, upload, result)
             except Refusal as refusal:
                 request.refuse(refusal)
 

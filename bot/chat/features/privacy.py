@@ -7,7 +7,7 @@ from bot.chat.buttons import button
 from bot.chat.features import clearings
 from bot.chat.features.arguments import Words
 from bot.chat.request import ChatRequest, Toast
-from bot.engine.engine import Audience
+from bot.engine.access import Audience
 from bot.play.refusals import SomeoneElses
 from bot.texts.markup import bold, lines
 

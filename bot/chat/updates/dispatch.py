@@ -20,8 +20,9 @@ from bot.chat.messages.painter import Painter
 from bot.chat.request import ChatRequest, Toast
 from bot.chat.routes import Route, route
 from bot.chat.updates.decode import Incoming, command_in, decode
+from bot.engine.access import Actor
 from bot.engine.budgets import TAP_WINDOW, Budget
-from bot.engine.engine import Actor, Engine
+from bot.engine.engine import Engine
 from bot.play.act import Act
 from bot.play.refusals import Barred, ChatNotAllowed, LinkNotEnough
 from bot.texts.language import Language, language
