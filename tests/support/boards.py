@@ -1,6 +1,7 @@
 """Cheap games, and what the record of calls says about their boards."""
 
 import asyncio
+from contextlib import contextmanager
 
 from storage.schema import Chat, OutboxMessage
 from tests.support.virtual_time import slow_jobs
@@ -17,8 +18,24 @@ async def deal(room, by=None):
     return room
 
 
+@contextmanager
 def slow_solver(seconds):
-    return slow_jobs(seconds, only=lambda _, job: getattr(job, "__name__", "") == "solve")
+    """Make each search that the solver begins in this block take `seconds` of virtual time.
+
+    A search is recognised by its function's name. The block fails if it has slowed none, so that a
+    rename can't leave a test running at full speed.
+    """
+    slowed = []
+
+    def is_search(executor, job):
+        if getattr(job, "__name__", "") != "solve":
+            return False
+        slowed.append(job)
+        return True
+
+    with slow_jobs(seconds, only=is_search):
+        yield
+    assert slowed, "no search of the solver was slowed"
 
 
 def open_topic(forum, name):
