@@ -108,12 +108,19 @@ def postgres_url():
 
 
 @pytest.fixture
-async def world(database_url, solvers, caplog, monkeypatch):
-    """Every test also checks that the bot broke no rule of Telegram's, and met no bug."""
-    # Virtual time makes thousands of commits a second, and syncing them would add half to the run.
-    # The tests of real processes do sync.
+def unsynced_sqlite(monkeypatch):
+    """Keep SQLite from syncing its commits to the disk.
+
+    Virtual time makes thousands of commits a second, and syncing them would add half to the run.
+    The tests of real processes do sync.
+    """
     unsynced = (*_SQLITE_PRAGMAS, "synchronous=OFF")
     monkeypatch.setattr("storage.database._SQLITE_PRAGMAS", unsynced)
+
+
+@pytest.fixture
+async def world(database_url, solvers, caplog, unsynced_sqlite):
+    """Every test also checks that the bot broke no rule of Telegram's, and met no bug."""
     caplog.set_level(logging.INFO, "bot")
     world = World(database_url, solvers)
     async with world.telegram:

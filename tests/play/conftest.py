@@ -1,65 +1,40 @@
-"""The engine on a real database, with no front end and no Telegram."""
+"""Fixtures that run the engine on a real database, with no front end and no Telegram."""
 
+import logging
 from contextlib import closing
 from datetime import UTC
+from functools import partial
 from random import Random
 
 import pytest
 
-from bot import app, play
-from bot.engine.access import Actor
+from bot import app
+from bot.base.clock import DAY
 from bot.engine.engine import Engine
 from bot.engine.health import UpdateHealth
-from bot.play import GameOptions
+from bot.engine.job_kinds import JOB_HANDLERS
+from bot.engine.scheduler import Scheduler
 from bot.settings import Settings
 from storage.database import Database
-from storage.schema import Deal
+from tests.play.harness import GROUP, Person, Store, run_for
 from tests.support.virtual_time import clock
-from tests.support.world import NEAR_THE_END
-
-GROUP = -100
 
 
-class Person:
-    """`await fox(play.undo, game.id, 3)` does it as Fox, and raises any refusal."""
-
-    def __init__(self, engine, user_id, chat_id=None, is_admin=False):
-        self.engine = engine
-        self.actor = Actor(
-            chat_id=chat_id or user_id,
-            is_group=chat_id is not None,
-            user_id=user_id,
-            name=f"Player {user_id}",
-            is_admin=lambda chat: is_admin,
-        )
-
-    async def __call__(self, function, *arguments, key=None):
-        result = await self.engine.run(
-            self.actor, lambda act: function(act, *arguments), lambda act, refusal: refusal, key
-        )
-        if isinstance(result, Exception):
-            raise result
-        return result
-
-    async def start_near_the_end(self, **options):
-        game = await self(play.start_game, GameOptions(**options))
-        with self.engine.database.transaction(writes=True) as tx:
-            tx.change(tx.get(Deal, game.deal_id), board=NEAR_THE_END, path=None)
-            return tx.change(game, board=NEAR_THE_END)
-
-    async def win(self, game):
-        await self(play.slide_tile, game.id, 0, 8)
-        return (await self(play.slide_tile, game.id, 1, 9)).game
+@pytest.fixture(scope="session")
+def bundled_gallery():
+    return app.open_gallery(Settings())
 
 
 @pytest.fixture
-async def engine(database_url, solvers):
+async def engine(database_url, solvers, bundled_gallery, unsynced_sqlite):
+    health = UpdateHealth(clock)
+    health.confirm()
     with closing(Database(database_url)) as database:
         yield Engine(
             database=database,
-            gallery=app.open_gallery(Settings()),
+            gallery=bundled_gallery,
             solvers=solvers,
-            health=UpdateHealth(clock),
+            health=health,
             clock=clock,
             rng=Random(1),
             zone=UTC,
@@ -68,25 +43,56 @@ async def engine(database_url, solvers):
 
 
 @pytest.fixture
-def rows(engine):
-    def read(row_type, **where):
-        with engine.database.transaction(writes=False) as tx:
-            return tx.all(row_type, **where)
+async def wait(engine, monkeypatch, caplog):
+    """Provide `await wait(milliseconds)`, which lets time pass while the scheduler does its jobs.
 
-    return read
+    Jobs run at no other time, so a plain `asyncio.sleep` is like downtime. A job that fails also
+    fails the test.
+    """
+    # There is no other worker whose jobs need looking for, and weeks of looking would be slow.
+    monkeypatch.setattr("bot.engine.scheduler.LOOK_EVERY", 100 * DAY)
+    scheduler = Scheduler(engine, JOB_HANDLERS)
+    engine.database.after_commit.append(scheduler.on_commit)
+    yield partial(run_for, scheduler)
+    assert not [each for each in caplog.get_records("call") if each.levelno >= logging.WARNING]
+
+
+@pytest.fixture
+def db(engine):
+    return Store(engine)
+
+
+@pytest.fixture
+def rows(db):
+    return db.rows
 
 
 @pytest.fixture
 def alone(engine):
-    """In a private chat."""
-    return Person(engine, 1)
+    """Provide a person who acts in their private chat. All the others act in one group."""
+    return Person(engine, 101, "Alone")
 
 
 @pytest.fixture
 def admin(engine):
-    return Person(engine, 2, GROUP, is_admin=True)
+    return Person(engine, 102, "Admin", GROUP, is_admin=True)
 
 
 @pytest.fixture
 def member(engine):
-    return Person(engine, 3, GROUP)
+    return Person(engine, 103, "Member", GROUP)
+
+
+@pytest.fixture
+def fox(engine):
+    return Person(engine, 104, "Fox", GROUP)
+
+
+@pytest.fixture
+def owl(engine):
+    return Person(engine, 105, "Owl", GROUP)
+
+
+@pytest.fixture
+def bear(engine):
+    return Person(engine, 106, "Bear", GROUP)
