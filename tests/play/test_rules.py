@@ -2,6 +2,7 @@
 
 import asyncio
 import inspect
+from typing import get_args
 
 import pytest
 
@@ -13,7 +14,6 @@ from storage.schema import (
     Chat,
     Contest,
     Game,
-    OutboxMessage,
     Record,
     Scoreboard,
     Slide,
@@ -38,27 +38,35 @@ IN_PLAY = [
 ]
 
 
+def mentions_a_row(annotation):
+    """Tell whether a type is a row, or holds one as `Game | None` and `list[Deal]` do."""
+    if parts := get_args(annotation):
+        return any(mentions_a_row(part) for part in parts)
+    return inspect.isclass(annotation) and issubclass(annotation, Row)
+
+
 def test_no_function_of_play_takes_a_row_on_trust():
     functions = inspect.getmembers(play, inspect.isfunction)
     assert len(functions) > 30
     for name, function in functions:
-        for parameter in inspect.signature(function).parameters.values():
-            kind = parameter.annotation
-            assert not (inspect.isclass(kind) and issubclass(kind, Row)), name
+        for parameter in inspect.signature(function, eval_str=True).parameters.values():
+            assert not mentions_a_row(parameter.annotation), name
 
 
-PHOTO = play.SentFile("id", poster=1)
+PHOTO = play.SentFile("id")
 
 
-async def test_a_won_game_cannot_be_moved_or_won_again(alone, rows):
+async def test_a_won_game_cannot_be_moved_or_won_again(engine, alone, rows):
     won = await alone.win(await alone.start_near_the_end())
+    heard = []
+    engine.database.after_commit.append(heard.extend)
     for function, *arguments in IN_PLAY:
         with pytest.raises(no.GameOver):
             await alone(function, won.id, *arguments)
     assert rows(Game) == [won]
     assert {total.points for total in rows(Total)} == {10}
     assert [record.solves for record in rows(Record)] == [1]
-    assert rows(OutboxMessage) == []
+    assert heard == []
 
 
 async def test_another_chats_game_is_out_of_reach(alone, admin, rows):
