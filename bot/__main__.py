@@ -1,3 +1,5 @@
+"""The entry point for `python -m bot`, which is the same as the `slidebot` command."""
+
 import sys
 
 from bot.cli import main

@@ -1,4 +1,4 @@
-"""The wiring: builds the bot from its settings, runs it until cancelled, and stops it in order."""
+"""The bot's wiring, which builds its parts from the settings, runs them and stops them in order."""
 
 import asyncio
 import logging
@@ -36,12 +36,17 @@ from storage.database import Database, StorageError
 from storage.migrate import migrate
 
 USUAL_PORT = 8080
-STOP_STEP_S = 1.0  # for each step of stopping; together they stay under five seconds
+# Each step of stopping may take this long. Together the steps stay under five seconds.
+STOP_STEP_S = 1.0
 
 log = logging.getLogger(__name__)
 
 
 def open_database(settings: Settings) -> Database:
+    """Open the database at DATABASE_URL, or else the SQLite file in DATA_DIR.
+
+    The data folder is created if need be. Raises `SetupError` if it can't be written to.
+    """
     if settings.database_url:
         return Database(settings.database_url)
     try:
@@ -50,12 +55,13 @@ def open_database(settings: Settings) -> Database:
     except OSError as error:
         raise SetupError(
             f"The data folder {settings.data_dir} can't be written to ({error.strerror}):"
-            " mend that, or set DATA_DIR to another."
+            " make it writable, or set DATA_DIR to another folder."
         ) from None
     return Database(settings.data_dir / "slidebot.db")
 
 
 def open_gallery(settings: Settings, clock: Clock = system_clock) -> Gallery:
+    """Return the gallery of the bundled pictures, and of those in IMAGES_DIR if it is set."""
     bundled = Path(images.__file__).parent
     return Gallery([bundled, settings.images_dir] if settings.images_dir else [bundled], clock)
 
@@ -66,6 +72,10 @@ async def run(
     rng: Random | None = None,
     solvers: Solvers | None = None,
 ) -> None:
+    """Run the whole bot until it is cancelled, migrating its database first.
+
+    Tests pass their own `clock`, `rng` and `solvers`.
+    """
     async with AsyncExitStack() as stack:
         api = Api(settings)
         stack.push_async_callback(api.request.shutdown)
@@ -89,6 +99,10 @@ async def run(
 
 
 async def _serve(engine: Engine, api: Api, settings: Settings, stack: AsyncExitStack) -> None:
+    """Connect the chat and the app to the engine, and run every part until cancelled.
+
+    The steps that stop the parts are pushed onto `stack`.
+    """
     painter = Painter(engine, api, VIEWS, settings.calls_per_second)
     scheduler = Scheduler(
         engine,
@@ -107,6 +121,7 @@ async def _serve(engine: Engine, api: Api, settings: Settings, stack: AsyncExitS
     engine.database.after_commit += [painter.on_commit, scheduler.on_commit, members.on_commit]
 
     async def stop() -> None:
+        """Stop the scheduler, and give the painter and the toasts a moment to finish."""
         toasts = dispatcher.toaster.tasks
         parts = (scheduler.stop(), painter.stop(STOP_STEP_S), toasts.finish(STOP_STEP_S))
         with suppress(TimeoutError):
@@ -137,7 +152,7 @@ async def _serve(engine: Engine, api: Api, settings: Settings, stack: AsyncExitS
 
 
 async def _prepare(engine: Engine) -> None:
-    """What the first game would otherwise wait for, and the first round of pruning."""
+    """Build the 3×3 table, so that the first game needn't wait, and queue the first pruning job."""
     await asyncio.to_thread(exact.warm)
     while True:
         with suppress(StorageError):
@@ -147,7 +162,7 @@ async def _prepare(engine: Engine) -> None:
 
 
 async def _together(*parts: Coroutine[Any, Any, None]) -> None:
-    """If one part fails, the others are stopped and its error is raised."""
+    """Run coroutines concurrently. If one fails, cancel the others and raise its error."""
     try:
         async with asyncio.TaskGroup() as group:
             for part in parts:

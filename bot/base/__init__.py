@@ -1,1 +1,1 @@
-"""What every layer uses: the clock, logs, metrics, tasks and child processes."""
+"""The utilities that every layer uses: the clock, logs, metrics, tasks and child processes."""

@@ -1,4 +1,7 @@
-"""Time is epoch milliseconds from an injected clock. All waiting goes through asyncio."""
+"""Clocks, units of time and sleeping, all in milliseconds.
+
+Code reads the time from a clock that is passed to it, and does all its waiting through asyncio.
+"""
 
 import asyncio
 import time
@@ -14,11 +17,15 @@ DAY = 24 * HOUR
 
 
 def system_clock() -> int:
+    """Return the current time, in milliseconds since the Unix epoch."""
     return time.time_ns() // 1_000_000
 
 
 def steady_clock() -> Clock:
-    """For spans that are kept in memory. It tells no date, and never steps back."""
+    """Return a monotonic clock, for measuring spans of time that are kept only in memory.
+
+    The clock never steps back, but its readings are not dates.
+    """
     loop = asyncio.get_running_loop()
     return lambda: round(loop.time() * SECOND)
 

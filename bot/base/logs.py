@@ -1,4 +1,4 @@
-"""One line an event, with no token, and nothing that a player wrote."""
+"""Logging with one line for each event, and without the token or anything that a player wrote."""
 
 import logging
 import re
@@ -8,11 +8,13 @@ from pathlib import Path
 from bot.base import metrics
 
 _TOKEN = re.compile(r"\d+(:|%3A)[\w-]{20,}", re.IGNORECASE)
-# Only these are known to keep players' words out of their messages.
+# Only exceptions from these modules are known to keep players' words out of their messages.
 _QUOTABLE = ("telegram.error", "storage.")
 
 
 class _OneLine(logging.Formatter):
+    """A formatter that writes each record, with its exception, as one line with no token."""
+
     def format(self, record: logging.LogRecord) -> str:
         line = f"{self.formatTime(record)} {record.levelname} {record.getMessage()}"
         if record.exc_info and record.exc_info[1]:
@@ -21,20 +23,27 @@ class _OneLine(logging.Formatter):
 
 
 def configure() -> None:
+    """Send the log to standard error: the bot's own events, and the libraries' warnings."""
     handler = logging.StreamHandler()
     handler.setFormatter(_OneLine())
     logging.basicConfig(level=logging.WARNING, handlers=[handler])
     logging.captureWarnings(True)
     logging.getLogger("bot").setLevel(logging.INFO)
-    # It quotes whole updates and replies when it can't parse them.
+    # python-telegram-bot is silenced, since it logs whole updates and replies that it can't parse.
     logging.getLogger("telegram").setLevel(logging.CRITICAL + 1)
 
 
 def without_token(text: str) -> str:
+    """Replace anything that looks like a bot token with "<token>"."""
     return _TOKEN.sub("<token>", text)
 
 
 def describe(error: BaseException) -> str:
+    """Return a description of an exception that is safe to log.
+
+    Most exceptions' messages could quote a player, so only the type and the last few frames are
+    given.
+    """
     name = type(error).__name__
     if type(error).__module__.startswith(_QUOTABLE):
         return without_token(f"{name}: {error}")
@@ -43,5 +52,6 @@ def describe(error: BaseException) -> str:
 
 
 def report(part: str, error: BaseException) -> None:
+    """Log an error, and count it in the metrics under the `part` of the bot that met it."""
     metrics.ERRORS.labels(part).inc()
     logging.getLogger("bot").warning("%s failed: %s", part, describe(error))

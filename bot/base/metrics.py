@@ -1,4 +1,4 @@
-"""What /metrics reports."""
+"""The Prometheus metrics that the bot reports at /metrics."""
 
 from prometheus_client import Counter, Gauge, Histogram
 
@@ -14,6 +14,6 @@ BOARD_LAG = Histogram("slidebot_board_lag_seconds", "From a change to its edit",
 RENDER_TIME = Histogram("slidebot_render_seconds", "Drawing one picture", buckets=_BUCKETS)
 SOLVER_TIME = Histogram("slidebot_solver_seconds", "Waiting for one solution", buckets=_BUCKETS)
 
-# Present from the start, or a monitor would miss the step from nothing to one.
+# These series are created at zero, because a monitor would miss a first count that began at one.
 FLOOD_WAITS.labels("refused")
 FLOOD_WAITS.labels("held")

@@ -13,17 +13,18 @@ from threading import Lock, Thread, Timer
 
 
 class NoAnswer(RuntimeError):
-    """The child could not start, died, ran out of time or was stopped."""
+    """The error for a child process that couldn't start, died, ran out of time or was stopped."""
 
 
 class TooSlow(NoAnswer):
-    pass
+    """The error for a child process that did not answer within its time limit."""
 
 
 class Child:
-    """`python -m MODULE NICENESS`, which answers each request on its input with one line.
+    """A child process that answers each request on its standard input with one line of output.
 
-    It starts at the first request, and again once it has ended. One thread at a time may ask.
+    It is run as `python -m MODULE NICENESS`. It starts at the first request, and is started again
+    if it has ended. Only one thread at a time may call `ask`.
     """
 
     def __init__(self, module: str, niceness: int) -> None:
@@ -33,6 +34,11 @@ class Child:
         self._starting = Lock()
 
     def ask(self, request: bytes, timeout_s: float) -> bytes:
+        """Send a request to the child, and block until its line of answer arrives.
+
+        Raises `NoAnswer` if the child fails. After `timeout_s` the child is killed, and the error
+        is `TooSlow`.
+        """
         process = self._start()
         assert process.stdin and process.stdout
         failure = NoAnswer("it died")
@@ -57,38 +63,46 @@ class Child:
         raise failure
 
     def stop(self) -> None:
-        """For good, and from any thread. Whoever asks should still `close`."""
+        """Kill the child, and never start it again. Any thread may call this.
+
+        The thread that calls `ask` should still call `close`, to release the pipes.
+        """
         with self._starting:
             self._is_stopped = True
             if process := self._process:
                 process.kill()
 
     def close(self) -> None:
+        """Kill the child if it is running, and close its pipes. A later request restarts it."""
         process, self._process = self._process, None
         if process:
             with suppress(OSError), process:
                 process.kill()
 
     def _start(self) -> Popen[bytes]:
+        """Return the running process, starting a new one if there is none."""
         with self._starting:
             if self._is_stopped:
                 raise NoAnswer("it was stopped")
             if self._process is None or self._process.returncode is not None:
                 self.close()
                 self._process = self._spawn()
-                # A child that ends by itself is noticed, and leaves no zombie.
+                # This thread notices a child that ends by itself, so that it leaves no zombie.
                 Thread(target=self._process.wait, daemon=True).start()
             return self._process
 
     def _spawn(self) -> Popen[bytes]:
+        """Start the child process, or raise `NoAnswer` if the system can't."""
         try:
             return Popen(
                 [sys.executable, *self._command],
                 stdin=PIPE,
                 stdout=PIPE,
-                cwd=Path(__file__).parents[2],  # So that `-m` finds this very copy of the package.
+                # From this folder, `-m` finds the same copy of the package as the parent's.
+                cwd=Path(__file__).parents[2],
                 env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
-                process_group=0,  # Out of reach of Ctrl-C, even before it can ignore that.
+                # In its own group, the child gets no Ctrl+C, even while it is still starting.
+                process_group=0,
             )
         except OSError as error:
             raise NoAnswer(f"it could not start ({error.strerror})") from error
