@@ -1,4 +1,7 @@
-"""Settings come from the environment, else from .env. An empty one is unset."""
+"""The operator's settings, and how they are read and checked.
+
+Each setting comes from the environment, or else from the file .env. An empty value counts as unset.
+"""
 
 import io
 import os
@@ -15,22 +18,27 @@ from zoneinfo import ZoneInfo, available_timezones
 import webencodings
 from dotenv.parser import parse_stream
 
-# A shell would fill these in: $HOME, ${HOME}, $(pwd) and %APPDATA%.
+# This matches what a shell would expand: $HOME, ${HOME}, $(pwd) and %APPDATA%.
 _VARIABLE = re.compile(r"\$[{(A-Za-z]|%\w+%")
-# An address may hold a $ or a % of its own, so there only the form with braces is taken for one.
+# An address may hold a $ or a % of its own, so in an address only ${NAME} counts as a variable.
 _BRACED_VARIABLE = re.compile(r"\$\{\w+.*\}")
-_HAS_VARIABLE = "holds a variable, and those are not filled in"
+_HAS_VARIABLE = "holds a variable, which the bot does not expand"
 _DATABASE_PLACES = ("DATA_DIR", "DATABASE_URL")
 _WINDOWS_DRIVE = re.compile(r"[A-Za-z]:[\\/]")
 _SQLITE = "sqlite:///"
 
 
 class SetupError(Exception):
-    """Something for the operator to mend. The text is one plain sentence, with no secrets."""
+    """The error for a problem that the operator must fix, such as a bad setting.
+
+    Its message is shown to the operator as it is, so it is one plain sentence with no secrets.
+    """
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
+    """The bot's configuration. Each field holds the setting that has its name in capitals."""
+
     bot_token: str | None = field(default=None, repr=False)
     bot_api_url: str = "https://api.telegram.org"
     https_proxy: str | None = field(default=None, repr=False)
@@ -44,10 +52,12 @@ class Settings:
     webhook_secret: str | None = field(default=None, repr=False)
     host: str = "127.0.0.1"
     port: int | None = None
-    calls_per_second: int = 25  # with a burst of five, within Telegram's 30
+    # Even with a burst of five more calls, the default stays within Telegram's 30 a second.
+    calls_per_second: int = 25
 
     @property
     def token(self) -> str:
+        """Return the bot's token, or raise `SetupError` if none is set."""
         if self.bot_token is None:
             raise SetupError(
                 "BOT_TOKEN is not set: send /newbot to @BotFather in Telegram and put the token"
@@ -57,25 +67,26 @@ class Settings:
 
 
 def load(environment: Mapping[str, str] = os.environ, dotenv: Path = Path(".env")) -> Settings:
-    """Read the settings, and raise SetupError for any that is malformed or may be misread."""
+    """Read the settings, and raise `SetupError` for any that is malformed or may be misread."""
     from_file = _read_dotenv(dotenv)
     values = {}
     for name, (parse, wanted) in _FORMS.items():
         if text := _bare(environment.get(name, "")) or _bare(from_file.get(name, "")):
             if not text.isprintable():
                 raise SetupError(
-                    f"{name} holds an invisible character: type it again, with no double quotes."
+                    f"{name} holds an invisible character: type the value again without double"
+                    " quotes, because inside them \\n or \\t becomes such a character."
                 )
             if name not in _DATABASE_PLACES and _BRACED_VARIABLE.search(text):
                 raise SetupError(f"{name} {_HAS_VARIABLE}: write its value in full.")
             try:
                 values[name.lower()] = parse(text)
             except (ValueError, OSError, RuntimeError):
-                # The value is not quoted: it may be a secret, even one in the wrong line.
+                # The value is never quoted, since a secret may have been put on the wrong line.
                 raise SetupError(f"{name} must be {wanted}.") from None
-    # Notepad adds the extension, and Explorer hides it.
+    # Notepad adds ".txt" to a file's name, and Explorer hides that extension.
     if "bot_token" not in values and not from_file and Path(f"{dotenv}.txt").exists():
-        raise SetupError(f"Rename {dotenv}.txt to {dotenv}, or it is not read.")
+        raise SetupError(f"Rename {dotenv}.txt to {dotenv}, because the bot reads only that name.")
     settings = Settings(**values)
     _check_spelling(from_file, {name.upper() for name in values}, dotenv)
     _check_database_path(settings)
@@ -83,9 +94,9 @@ def load(environment: Mapping[str, str] = os.environ, dotenv: Path = Path(".env"
 
 
 def _check_spelling(from_file: Mapping[str, str], given: set[str], dotenv: Path) -> None:
-    """Refuse a name that is close to that of a setting which has not been given.
+    """Refuse a name in .env that looks like a misspelling of a setting that has not been given.
 
-    A misspelt ALLOWED_CHATS would open a private bot to everyone. Other names are passed over,
+    A misspelt ALLOWED_CHATS would open a private bot to everyone. Other unknown names are ignored,
     since the file may be shared with other programs.
     """
     for name, value in from_file.items():
@@ -95,12 +106,15 @@ def _check_spelling(from_file: Mapping[str, str], given: set[str], dotenv: Path)
             if meant not in given:
                 raise SetupError(
                     f"{dotenv} has {name}, which is not a setting:"
-                    f" spell it {meant} if you mean that, or else take the line out."
+                    f" correct it to {meant} if you meant that setting, or else remove the line."
                 )
 
 
 def _check_database_path(settings: Settings) -> None:
-    """Refuse a path that would put the games in a folder that nobody meant."""
+    """Refuse a database location that holds a shell variable, or a Windows drive off Windows.
+
+    Such a path would be taken literally, and would put the games in a folder that nobody meant.
+    """
     if settings.database_url is None:
         name, path = "DATA_DIR", str(settings.data_dir)
     elif settings.database_url.startswith(_SQLITE):
@@ -117,18 +131,24 @@ def _check_database_path(settings: Settings) -> None:
         return
     cure = "write the path in full, or begin it with ~"
     if Path(path).exists():
-        cure += f", and move there the games that are in {Path(path).absolute()}"
+        cure += f", and move the stored games from {Path(path).absolute()} to the new path"
     raise SetupError(f"{name} {cause}: {cure}.")
 
 
 def _bare(text: str) -> str:
-    """Docker's --env-file keeps quotes, and word processors curl them."""
+    """Strip spaces and quotation marks from around a value, and make no-break spaces plain.
+
+    Docker's --env-file keeps the quotation marks, and word processors curl them.
+    """
     bare = text.strip().strip("\"'“”‘’\u200b").strip()
     return bare.replace("\u00a0", " ")
 
 
 def _text_of(path: Path) -> str:
-    """Read a file that is in UTF-8, or in UTF-16 with a byte-order mark. A missing one is empty."""
+    """Read a file that is in UTF-8, or in UTF-16 with a byte-order mark.
+
+    A missing file is read as empty. Any other encoding raises `SetupError`.
+    """
     wrong_encoding = SetupError(
         f"{path} is not in UTF-8, so its letters could be misread: save it as UTF-8."
     )
@@ -140,15 +160,21 @@ def _text_of(path: Path) -> str:
         raise SetupError(f"{path} can't be read: {error.strerror}.") from None
     except UnicodeDecodeError:
         raise wrong_encoding from None
-    if "\0" in text:  # UTF-32, and UTF-16 with no mark, decode to this with no error.
+    # UTF-32, and UTF-16 with no byte-order mark, decode with no error but leave NUL characters.
+    if "\0" in text:
         raise wrong_encoding
     return text
 
 
 def _read_dotenv(path: Path) -> dict[str, str]:
+    """Return the values in a .env file, by their names in capitals.
+
+    A malformed line raises `SetupError`.
+    """
     values = {}
     for line in parse_stream(io.StringIO(_text_of(path), newline=None)):
         if line.error or (line.key and (line.value is None or not line.key.isprintable())):
+            # The parser numbers an entry from the first of any blank lines before it.
             blank = line.original.string.removesuffix(line.original.string.lstrip())
             number = line.original.line + blank.count("\n")
             raise SetupError(f"Line {number} of {path} must look like NAME=value.")
@@ -158,6 +184,8 @@ def _read_dotenv(path: Path) -> dict[str, str]:
 
 
 def _matching(pattern: str) -> Callable[[str], str]:
+    """Return a parser that accepts only text that matches `pattern` in full."""
+
     def parse(text: str) -> str:
         if not re.fullmatch(pattern, text, re.ASCII):
             raise ValueError
@@ -167,6 +195,7 @@ def _matching(pattern: str) -> Callable[[str], str]:
 
 
 def _url(text: str) -> str:
+    """Return `text` if it is an http or https address, and otherwise raise `ValueError`."""
     parts = urlsplit(text)
     if parts.scheme not in ("http", "https") or parts.port == 0 or " " in text:
         raise ValueError
@@ -175,15 +204,22 @@ def _url(text: str) -> str:
 
 
 def _proxy(text: str) -> str:
+    """Parse a proxy's address, adding "http://" if it has no scheme and port 1080 for SOCKS."""
     parts = urlsplit(text if "://" in text else f"http://{text}")
     if parts.scheme not in ("http", "https", "socks5", "socks5h") or not parts.hostname:
         raise ValueError
-    is_portless = parts.port is None and parts.scheme.startswith("socks")
-    return f"{parts.scheme}://{parts.netloc}{':1080' * is_portless}"
+    address = f"{parts.scheme}://{parts.netloc}"
+    if parts.port is None and parts.scheme.startswith("socks"):
+        return f"{address}:1080"
+    return address
 
 
 def _app_url(text: str) -> str:
-    """One button with a bad address would make Telegram refuse the whole board."""
+    """Parse the app's address into a form that ends in a slash, with "/app/" if it has no path.
+
+    The checks are strict, because one button with a bad address would make Telegram refuse the
+    whole board.
+    """
     parts = urlsplit(_url(text))
     is_secure = parts.scheme == "https" or is_loopback(text)
     if not is_secure or "@" in parts.netloc or "?" in text or "#" in text:
@@ -193,31 +229,38 @@ def _app_url(text: str) -> str:
 
 
 def is_loopback(url: str) -> bool:
+    """Tell whether a URL's host is this machine: localhost or a loopback address."""
     return bool(re.fullmatch(r"localhost|::1|127(\.\d+){3}", urlsplit(url).hostname or ""))
 
 
 def _host(text: str) -> str:
+    """Return `text` if it has the form of a host name or IP address, or else raise `ValueError`."""
     _matching(r"[\w.:-]+")(text.encode("idna").decode())
     return text
 
 
 def _path(text: str) -> Path:
-    os.fsencode(text)  # it may be beyond this system's encoding
+    """Parse a path, expanding a leading ~ to the home folder."""
+    # This raises `ValueError` if the file system's encoding can't represent the path.
+    os.fsencode(text)
     return Path(text).expanduser()
 
 
 def _database_url(text: str) -> str:
+    """Return a database URL, with a ~ at the start of an SQLite path expanded."""
     if text.startswith(f"{_SQLITE}~"):
         return f"{_SQLITE}{_path(text.removeprefix(_SQLITE))}"
     return text
 
 
 def _folder(text: str) -> Path:
+    """Parse the path of a folder, and raise `OSError` unless the folder can be listed."""
     os.scandir(_path(text)).close()
     return _path(text)
 
 
 def _zone(text: str) -> tzinfo:
+    """Return the time zone that has this name, in any case, or raise `ValueError`."""
     names = {name.lower(): name for name in available_timezones()}
     if text.lower() not in names:
         raise ValueError
@@ -225,6 +268,7 @@ def _zone(text: str) -> tzinfo:
 
 
 def _chat_ids(text: str) -> frozenset[int]:
+    """Parse one or more chat ids that are separated by commas, semicolons or spaces."""
     ids = frozenset(int(word) for word in re.findall(r"[^\s,;]+", text))
     if not ids or max(map(abs, ids)) >= 2**63:
         raise ValueError
@@ -232,6 +276,8 @@ def _chat_ids(text: str) -> frozenset[int]:
 
 
 def _between(least: int, most: int) -> Callable[[str], int]:
+    """Return a parser that accepts only a whole number from `least` to `most`."""
+
     def parse(text: str) -> int:
         if not least <= int(text) <= most:
             raise ValueError
@@ -240,15 +286,17 @@ def _between(least: int, most: int) -> Callable[[str], int]:
     return parse
 
 
+# Each setting has a parser, which raises an error for a bad value, and the words that complete the
+# message "NAME must be ...".
 _FORMS: dict[str, tuple[Callable[[str], Any], str]] = {
     "BOT_TOKEN": (_matching(r"\d+:[\w-]+"), "the whole token from @BotFather, like 123456:ABC-def"),
     "BOT_API_URL": (lambda text: _url(text).rstrip("/"), "an http:// or https:// address"),
     "HTTPS_PROXY": (_proxy, "an http://, https:// or socks5:// address"),
-    "DATA_DIR": (_path, "a folder that this system can name"),
+    "DATA_DIR": (_path, "a path that is valid on this system"),
     "DATABASE_URL": (_database_url, "a database's address"),
     "IMAGES_DIR": (_folder, "a folder that exists and can be read"),
     "TIMEZONE": (_zone, "a time zone's name, like Europe/Berlin"),
-    "ALLOWED_CHATS": (_chat_ids, "chat ids with commas between, like -1001234567890,42"),
+    "ALLOWED_CHATS": (_chat_ids, "chat ids separated by commas, like -1001234567890,42"),
     "APP_URL": (_app_url, "an https:// address with no ? or #, like https://bot.example.org/app/"),
     "WEBHOOK_URL": (_url, "an https:// address"),
     "WEBHOOK_SECRET": (_matching(r"[\w-]{1,256}"), "1 to 256 letters, digits, _ or -"),

@@ -179,7 +179,7 @@ def test_strike_asks_at_a_terminal(database_url, tmp_path, typed, options, is_st
     )
     os.close(keyboard)
     os.close(terminal)
-    assert ("42 (Owl) has 30 settled points" in done.stderr) is bool(typed)
+    assert ("42 (Owl) has been awarded 30 points" in done.stderr) is bool(typed)
     assert (done.returncode, len(contents(database_url)["totals"])) == (
         (0, 0) if is_struck else (1, 1)
     )

@@ -138,7 +138,7 @@ def test_a_value_that_would_be_misread_is_refused_with_its_cause(dotenv, line, c
 def test_the_refusal_of_a_misread_folder_says_where_its_games_are(dotenv, monkeypatch):
     monkeypatch.chdir(dotenv.parent)
     (games := dotenv.parent / "${HOME}" / "games").mkdir(parents=True)
-    with pytest.raises(SetupError, match=re.escape(f"the games that are in {games}.")):
+    with pytest.raises(SetupError, match=re.escape(f"games from {games} to the new path.")):
         load({"DATA_DIR": "${HOME}/games"}, dotenv)
 
 
@@ -155,6 +155,6 @@ def test_a_password_may_hold_the_signs_of_a_variable(dotenv):
 
 def test_a_misspelt_setting_is_refused_and_another_programs_is_not(dotenv):
     dotenv.write_text("ALLOWED_CHAT=42\nPOSTGRES_PASSWORD=a\nDOMAIN=b")
-    with pytest.raises(SetupError, match=r"has ALLOWED_CHAT,.*spell it ALLOWED_CHATS"):
+    with pytest.raises(SetupError, match=r"has ALLOWED_CHAT,.*correct it to ALLOWED_CHATS"):
         load({}, dotenv)
     assert load({"ALLOWED_CHATS": "7"}, dotenv).allowed_chats == {7}

@@ -1,4 +1,7 @@
-"""`slidebot check`: one line for each thing that the bot needs, and how to mend what fails."""
+"""The command `slidebot check`, which tests each thing that the bot needs.
+
+It prints one line for each, and says how to fix whatever fails.
+"""
 
 import asyncio
 import logging
@@ -17,7 +20,7 @@ from storage.database import StorageError
 
 
 def report() -> bool:
-    """True if all is well."""
+    """Run every check, print a line for each, and tell whether all of them passed."""
     try:
         settings = load()
     except SetupError as error:
@@ -46,10 +49,12 @@ def report() -> bool:
 
 
 def _print(verdict: str, name: str, finding: object) -> None:
+    """Print one check's result, in aligned columns."""
     print(f"{verdict:<5} {name:<9} {finding}", flush=True)
 
 
 def _database(settings: Settings) -> str:
+    """Check that the database can be read and written, and return a sentence on its state."""
     with closing(app.open_database(settings)) as database:
         try:
             revision = migrate.examine(database)
@@ -59,9 +64,14 @@ def _database(settings: Settings) -> str:
             raise SetupError(f"{error} Check DATABASE_URL, and that the server is up.") from None
         try:
             with database.transaction(writes=True) as tx:
-                (upkeep.try_writing if revision else upkeep.try_creating)(tx)
+                if revision:
+                    upkeep.try_writing(tx)
+                else:
+                    upkeep.try_creating(tx)
         except StorageError as error:
-            raise SetupError(f"{error} It needs free space, and the right to write.") from None
+            raise SetupError(
+                f"{error} The bot needs free space, and the right to write to the database."
+            ) from None
     kind = "SQLite" if database.is_sqlite else "PostgreSQL"
     if revision is None:
         return f"{kind}, empty: the bot sets it up when it starts."
@@ -71,7 +81,11 @@ def _database(settings: Settings) -> str:
 
 
 def _pictures(settings: Settings) -> str:
-    # The gallery passes over a bad file, and tells only its log.
+    """Check that every gallery picture loads, and return a sentence that counts them.
+
+    Raises `SetupError`, naming the files, if any can't be used.
+    """
+    # The gallery skips a bad file and only logs a warning, so its warnings are collected here.
     logger, complaints = logging.getLogger(gallery.__name__), BufferingHandler(10**6)
     logger.handlers, logger.propagate = [complaints], False
     try:
@@ -81,5 +95,5 @@ def _pictures(settings: Settings) -> str:
         logger.handlers, logger.propagate = [], True
     if complaints.buffer:
         found = "; ".join(record.getMessage().rstrip(".") for record in complaints.buffer)
-        raise SetupError(f"{found}. Remove each, or save it again as a JPEG or PNG.")
+        raise SetupError(f"{found}. Remove each skipped file, or save it again as a JPEG or PNG.")
     return f"{playable} can be played."

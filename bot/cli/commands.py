@@ -1,4 +1,4 @@
-"""The commands that need settings."""
+"""The commands that need the settings: running the bot or the demo, backups and the rest."""
 
 import asyncio
 import gc
@@ -31,12 +31,14 @@ if TYPE_CHECKING:
     from bot.demo.server import LocalChat
 
 LONGEST_STOP_S = 4
-QUIET_FOR_S = 1  # work that is done sooner shows no progress bar
+# A backup or a restore shows a progress bar only once it has taken this long.
+QUIET_FOR_S = 1
 
 log = logging.getLogger(__name__)
 
 
 def carry_out(options: Namespace) -> int:
+    """Run the command that `options` names, or else the bot, and return the exit status."""
     logs.configure()
     if options.command == "check":
         return 0 if check.report() else 1
@@ -51,16 +53,23 @@ def carry_out(options: Namespace) -> int:
         print("BOT_TOKEN is not set, so this is the demo. The README says how to get a token.")
         options.command = "demo"
     _allow_many_sockets()
-    gc.set_threshold(50_000)  # a collection stops every thread, so fewer make for steadier toasts
-    gc.freeze()  # or each full collection walks all that was imported, and holds up the toasts
+    # A garbage collection stops every thread, and so delays the toasts. A higher threshold makes
+    # collections rarer, and freezing keeps them from walking all that was imported.
+    gc.set_threshold(50_000)
+    gc.freeze()
     asyncio.run(_until_stopped(_demo(settings) if options.command == "demo" else app.run(settings)))
-    gc.freeze()  # or a last collection takes longer than all the rest of stopping
+    # Without this, the collection at exit would take longer than all the rest of stopping.
+    gc.freeze()
     return 0
 
 
 def _allow_many_sockets() -> None:
-    """The usual limit of 1,024 open files would be met long before the app's own."""
-    with suppress(ImportError, ValueError):  # Windows has no such limit; macOS may refuse
+    """Raise this process's limit on open files, so that the app can hold its most sockets.
+
+    The usual limit of 1,024 would be reached long before the app's own limit.
+    """
+    # Windows has no such limit, and macOS may refuse to raise it.
+    with suppress(ImportError, ValueError):
         import resource
 
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
@@ -69,6 +78,7 @@ def _allow_many_sockets() -> None:
 
 
 def _copy(settings: Settings, command: str, file: Path) -> None:
+    """Back up the database to `file`, or restore it from `file`, with a progress bar."""
     with (
         closing(app.open_database(settings)) as database,
         tqdm(desc=command, unit=" rows", unit_scale=True, delay=QUIET_FOR_S, mininterval=1) as bar,
@@ -78,23 +88,30 @@ def _copy(settings: Settings, command: str, file: Path) -> None:
             bar.total = total
             bar.update(done - bar.n)
 
-        rows = (backup.save if command == "backup" else backup.restore)(database, file, show)
+        copy = backup.save if command == "backup" else backup.restore
+        rows = copy(database, file, show)
     print(f"Saved {rows} rows to {file}." if command == "backup" else f"Restored {rows} rows.")
 
 
 async def _until_stopped(work: Coroutine[Any, Any, None]) -> None:
+    """Run `work` until it ends, or until SIGINT or SIGTERM cancels it.
+
+    If stopping takes longer than `LONGEST_STOP_S`, the process exits at once.
+    """
     task = asyncio.create_task(work)
 
     def stop() -> None:
         log.info("Stopping")
         task.cancel()
-        # A thread can't be cancelled, and may be stuck on the database. All that counts is stored.
+        # A thread can't be cancelled, and may be stuck on the database. Exiting without it is safe,
+        # because everything that matters is stored already.
         deadline = threading.Timer(LONGEST_STOP_S, os._exit, [0])
         deadline.daemon = True
         deadline.start()
 
     for stop_signal in (signal.SIGINT, signal.SIGTERM):
-        with suppress(NotImplementedError):  # Windows, where Ctrl+C cancels the task by itself
+        # Windows has no such handlers. There, Ctrl+C cancels the task by itself.
+        with suppress(NotImplementedError):
             asyncio.get_running_loop().add_signal_handler(stop_signal, stop)
     with suppress(asyncio.CancelledError):
         await task
@@ -102,7 +119,7 @@ async def _until_stopped(work: Coroutine[Any, Any, None]) -> None:
 
 @asynccontextmanager
 async def local_chat(settings: Settings) -> AsyncIterator[tuple["LocalChat", Settings]]:
-    """The demo's chat, and the settings of a bot that plays in it."""
+    """Start the demo's local chat, and yield it with the settings for a bot that plays in it."""
     from bot.demo import serve
 
     host, port = settings.host, settings.port or 0
@@ -130,7 +147,11 @@ async def local_chat(settings: Settings) -> AsyncIterator[tuple["LocalChat", Set
 
 
 def _free_port() -> int:
-    """Below those that the system hands out, as one of those may be taken before the bot is up."""
+    """Return a free port on 127.0.0.1 for the demo's app.
+
+    The port is below the range that the system hands out by itself, because a port in that range
+    could be taken before the bot starts to listen.
+    """
     for port in random.sample(range(20_000, 32_000), 50):
         with suppress(OSError), socket.create_server(("127.0.0.1", port)):
             return port
@@ -138,7 +159,9 @@ def _free_port() -> int:
 
 
 async def _demo(settings: Settings) -> None:
+    """Run the bot against the local chat, and print the address at which to play."""
     async with local_chat(settings) as (chat, local):
         print(f"Play at {chat.url} and stop with Ctrl+C.", flush=True)
-        server.log.setLevel(logging.WARNING)  # the app's own port is not the one to open
+        # The server would log the app's port, which is not the address that the user should open.
+        server.log.setLevel(logging.WARNING)
         await app.run(local)

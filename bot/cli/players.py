@@ -1,4 +1,7 @@
-"""The operator's view of who plays, and their bars. All of it is safe beside a running bot."""
+"""The operator's commands about players: `stats`, `players`, `bar`, `unbar` and `strike`.
+
+All of them are safe to use while the bot is running.
+"""
 
 import sys
 from argparse import Namespace
@@ -26,11 +29,16 @@ MOST_FOUND = 50
 
 
 def carry_out(settings: Settings, options: Namespace) -> None:
+    """Run one of the commands about players, and print its result.
+
+    At a terminal, a command that can't be undone asks for confirmation first.
+    """
     gallery = app.open_gallery(settings)
     with closing(app.open_database(settings)) as database:
         database.before_commit.append(lambda tx: follow_changes(tx, system_clock()))
 
         def run(work: Callable[[Context, Namespace], T], writes: bool) -> T:
+            """Run `work` in one transaction, refusing a database that is empty or out of date."""
             with database.transaction(writes=writes) as tx:
                 if migrate.stored_revision(tx.connection) != migrate.revisions()[-1]:
                     raise StorageError(
@@ -41,7 +49,7 @@ def carry_out(settings: Settings, options: Namespace) -> None:
                 context = Context(tx=tx, now=now, zone=zone, rng=SystemRandom(), gallery=gallery)
                 return work(context, options)
 
-        # The answer is waited for outside any transaction, which would hold up the running bot.
+        # No transaction is open while the operator decides, since one would hold up the bot.
         if sys.stdin and sys.stdin.isatty() and (question := run(_question, writes=False)):
             _confirm(question)
         answer = run(_answer, writes=options.command not in ("stats", "players"))
@@ -49,7 +57,7 @@ def carry_out(settings: Settings, options: Namespace) -> None:
 
 
 def _question(context: Context, options: Namespace) -> str | None:
-    """Return what to ask before a command that would delete something for good."""
+    """Return the question to ask before a command that can't be undone, or None not to ask."""
     if options.command not in ("bar", "strike") or options.yes:
         return None
     tx, who = context.tx, _described(context, options.id)
@@ -58,21 +66,23 @@ def _question(context: Context, options: Namespace) -> str | None:
     if options.command == "strike":
         points = [total.points for total in tx.all(Total, player_id=player.id, period="all")]
         return (
-            f"{who} has {sum(points)} settled points, in {len(points)} of the bot's chats."
+            f"{who} has been awarded {sum(points)} points in {len(points)} of the bot's chats."
             " Delete all their points and titles for good?"
         )
     if play.bar_costs_a_place(tx, None, options.id):
-        return f"{who} would lose, for good, their place in a race that is still going. Bar them?"
+        return f"{who} would permanently lose their place in a race that is still going. Bar them?"
     return None
 
 
 def _confirm(question: str) -> None:
+    """Ask a question at the terminal, and exit the program unless the answer is yes."""
     print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
     if sys.stdin.readline().strip().casefold() not in ("y", "yes"):
         sys.exit("Cancelled: nothing was changed.")
 
 
 def _answer(context: Context, options: Namespace) -> list[str]:
+    """Carry out the command that `options` names, and return the lines to print."""
     if options.command == "stats":
         return _stats(context, options.days)
     if options.command == "players":
@@ -88,12 +98,17 @@ def _answer(context: Context, options: Namespace) -> list[str]:
         return [f"Lifted the bar on {who}."]
     if not play.strike_everywhere(context, options.id):
         raise SetupError(f"No player has the id {options.id}: `slidebot players NAME` finds one.")
-    return [f"Struck the points of {who} in every chat."]
+    return [f"Deleted the points of {who} in every chat."]
 
 
 def _stats(context: Context, count: int) -> list[str]:
+    """Return the lines of a table that counts players, chats and games on each recent day.
+
+    `count` is the number of days. The last line gives the totals in the database.
+    """
     tx, today = context.tx, calendar.day_of(context.now, context.zone)
     days = [today - timedelta(ago) for ago in reversed(range(count))]
+    # Each day has three sets of ids: its players, its chats and its games.
     seen: defaultdict[date, list[set[int | None]]] = defaultdict(lambda: [set(), set(), set()])
     for at, *ids in usage.activity(tx, calendar.moment_of(days[0], 0, context.zone)):
         for found, each in zip(seen[calendar.day_of(at, context.zone)], ids, strict=True):
@@ -105,6 +120,10 @@ def _stats(context: Context, count: int) -> list[str]:
 
 
 def _players(context: Context, name: str | None) -> list[str]:
+    """Return a line for each player whose name contains `name`.
+
+    With no name, the lines list everyone who is barred from the whole bot.
+    """
     barred = [bar.user_id for bar in context.tx.all(Bar, chat_id=NULL)]
     if name is None:
         return [f"{_described(context, each)}: barred" for each in barred] or ["Nobody is barred."]
@@ -113,13 +132,16 @@ def _players(context: Context, name: str | None) -> list[str]:
         for user_id, called in usage.names(context.tx)
         if name.casefold() in called.casefold()
     ]
-    rows = [
-        _described(context, each) + ": barred" * (each in barred) for each in found[:MOST_FOUND]
-    ]
-    rows += [f"and {len(found) - MOST_FOUND} more"] * (len(found) > MOST_FOUND)
-    return rows or ["No player's name holds that."]
+    rows = []
+    for user_id in found[:MOST_FOUND]:
+        who = _described(context, user_id)
+        rows.append(f"{who}: barred" if user_id in barred else who)
+    if len(found) > MOST_FOUND:
+        rows.append(f"and {len(found) - MOST_FOUND} more")
+    return rows or ["No player's name contains that text."]
 
 
 def _described(context: Context, user_id: int) -> str:
+    """Return a user id as text, followed by the player's name if there is such a player."""
     player = context.tx.find(Player, telegram_id=user_id)
     return f"{user_id} ({player.name})" if player else str(user_id)
