@@ -30,7 +30,7 @@ _POSTPONE = (
 _PENDING = sa.select(OutboxMessage.table).where(
     _m.chat_id == sa.bindparam("chat"), _m.due_at.is_not(None)
 )
-_STALLED = sa.select(OutboxMessage.table).where(
+_STALLED_OR_SPARE = sa.select(OutboxMessage.table).where(
     _m.chat_id == sa.bindparam("chat"), _m.due_at.is_(None), _m.wanted > _m.drawn
 )
 _NEXT_SPARE = (
@@ -88,7 +88,7 @@ def reply(
 
 
 def make_due(tx: Transaction, message: OutboxMessage, now: int) -> None:
-    if message.due_at is None or message.spare_at is not None:
+    if message.is_spare or not message.is_pending:
         tx.change(message, due_at=min(message.due_at or now, now), spare_at=None)
     tx.emit(MessageDue(message.chat_id))
 
@@ -150,8 +150,8 @@ def postpone(tx: Transaction, kind: MessageKind, subject: int, when: int) -> Non
 
 def stalled(tx: Transaction, chat_id: int) -> list[OutboxMessage]:
     """The live messages that the painter has shelved."""
-    idle = tx.rows(OutboxMessage, _STALLED, {"chat": chat_id})
-    return [message for message in idle if message.spare_at is None]
+    found = tx.rows(OutboxMessage, _STALLED_OR_SPARE, {"chat": chat_id})
+    return [message for message in found if message.is_stalled]
 
 
 def withdraw(tx: Transaction, kind: MessageKind, subject: int, now: int) -> None:
@@ -175,7 +175,7 @@ def note_copy(tx: Transaction, message: OutboxMessage, telegram_id: int, now: in
     """Someone used this copy of a live message: keep it if we have no other, else delete it."""
     if telegram_id in (message.telegram_id, message.replaces):
         return
-    if message.telegram_id is not None:
+    if message.is_sent:
         delete_copy(tx, message.chat_id, telegram_id, now)
     elif message.unsure_sends and telegram_id > (message.replaces or 0):
         note_sent(tx, message, telegram_id, now)

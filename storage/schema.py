@@ -35,6 +35,7 @@ JobKind = Literal[
     "clearing",
     "forget_chat",
 ]
+# Each kind of message is described in bot/chat/messages/kinds.py.
 MessageKind = Literal[
     "board",
     "card",  # This is a scoreboard's message.
@@ -503,30 +504,110 @@ class Upload(Row):
 )
 @dataclass(frozen=True, kw_only=True)
 class OutboxMessage(Row):
-    """Something to send, or to keep up to date."""
+    """A message that the painter is to send, edit or delete, or to keep up to date.
+
+    A message is either live or a reply, and stays so.
+
+    - A *live* message is drawn again whenever its subject changes. There is only one for each kind
+      and subject, and its row lasts until it is withdrawn or pruned.
+    - A *reply* is drawn once, and then its row is deleted. It is dropped if it expires first.
+    - A *kept* reply is one that shows a player's photo. Its row is not deleted once it is drawn,
+      so that a takedown can have it drawn again.
+
+    At any time a message is also in one of four states.
+
+    - *pending*: the painter will draw it at `due_at`, or as soon after as the pacing allows.
+    - *spare*: nobody is waiting for it, so it is held back until the bot has a call to spare.
+    - *stalled*: it is out of date, but the painter has given up. Only a live message stalls.
+    - *idle*: it shows what it should, and there is nothing to do.
+
+    These are the transitions, each with the function that makes it.
+
+        new      -> pending  `outbox.reply`, `outbox.post_at_bottom`
+        new      -> spare    `outbox.reply` with `is_spare`; `follow` for a daily that posts itself
+        spare    -> pending  `spare.release_next`
+        pending  -> idle     `outcomes.record_outcome`, if nothing changed during the call
+        pending  -> spare    `outcomes.record_outcome`, if the content will go out of date later
+        pending  -> stalled  `claim.drop_or_stall`; likewise from spare, if the bot was removed
+        stalled  -> pending  `follow.retry_stalled`, when we next hear from the chat
+        any      -> pending  `outbox.mark_stale`, `outbox.redraw`, `outbox.repost`
+
+    A spare message that is marked stale is both spare and pending, until the painter claims it.
+    """
 
     chat_id: int = part_of("chats")
     topic: int
+    # The table in bot/chat/messages/kinds.py says what each kind's subject and args hold.
     kind: MessageKind
     subject: int = 0
-    player_id: int | None = None  # who asked for a reply; they may have been forgotten since
+    # This is the requester's player id. They may have been forgotten since.
+    player_id: int | None = None
     args: dict[str, Any] = field(default_factory=dict)
+    # This is the id of the Telegram message to edit or act on. With None, a new one is sent.
     telegram_id: int | None = None
-    replaces: int | None = None  # an old copy, to delete once this one is sent
+    # This is Telegram's id of an older copy, which is deleted once the new one has been sent.
+    replaces: int | None = None
+    # Each request to draw the message adds one to `wanted`. A call that succeeds sets `drawn` to
+    # the value that `wanted` had when the call was claimed.
     wanted: int = 1
     drawn: int = 0
-    due_at: int | None  # not before; None when there is nothing to do, or it is stalled
-    spare_at: int | None = None  # it falls due after this, once there is a call to spare
-    photo: str | None = None  # the hash of a player's photo that it shows
-    expires_at: int | None = None  # None for one that is kept up to date after it is sent
+    # A pending message is not drawn before this time. In any other state it is None.
+    due_at: int | None
+    # A spare message is not released before this time. In any other state it is None.
+    spare_at: int | None = None
+    # This is the hash of a player's photo that the message shows. Of several, it is the first.
+    photo: str | None = None
+    # A reply that is still pending at this time is dropped. It is None for a live message.
+    expires_at: int | None = None
+    # This is when the painter last claimed a call to draw the message.
     painted_at: int = 0
+    # This is the `Media.key` of the picture that the message is known to show, or else None. It is
+    # `outcomes.DENIED` after Telegram has answered that the bot may not send photos in the chat.
     shown_media: str | None = None
+    # This counts the sends whose outcome is unknown. Each may have left a copy in the chat.
     unsure_sends: int = 0
+    # This counts the calls in a row that have failed and been retried.
     failures: int = 0
 
     @property
     def is_live(self) -> bool:
+        """Tell whether the message is kept up to date after it has been sent."""
         return self.expires_at is None
+
+    @property
+    def is_reply(self) -> bool:
+        """Tell whether the message is drawn only once, and not kept up to date."""
+        return not self.is_live
+
+    @property
+    def is_kept(self) -> bool:
+        """Tell whether the message is a reply whose row outlasts its sending, for a takedown."""
+        return self.is_reply and self.photo is not None
+
+    @property
+    def is_sent(self) -> bool:
+        """Tell whether the row names a Telegram message, so that drawing it is an edit."""
+        return self.telegram_id is not None
+
+    @property
+    def is_pending(self) -> bool:
+        """Tell whether the painter has a call to make for the message, now or at a set time."""
+        return self.due_at is not None
+
+    @property
+    def is_spare(self) -> bool:
+        """Tell whether the message is held back until the bot has a call to spare."""
+        return self.spare_at is not None
+
+    @property
+    def is_stalled(self) -> bool:
+        """Tell whether the painter has given up on the message until we hear from its chat."""
+        return self.wanted > self.drawn and not (self.is_pending or self.is_spare)
+
+    @property
+    def is_idle(self) -> bool:
+        """Tell whether the message shows what it should, so that there is nothing to do."""
+        return not (self.is_pending or self.is_spare or self.is_stalled)
 
 
 @table("jobs", unique="kind subject", indexes=("kind due_at", "requester kind"))

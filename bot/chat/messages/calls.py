@@ -30,18 +30,20 @@ _NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
 async def make_call(api: Api, call: Call, upload: bytes | None) -> int | None:
     """Returns the id of a newly sent message."""
     chat_id, message = call.chat.telegram_id, call.message
-    if message.kind == "pin":
-        await api.pin_chat_message(chat_id, message.telegram_id or 0, disable_notification=True)
-    elif message.kind == "unpin":
-        await api.unpin_chat_message(chat_id, message.telegram_id)
-    elif call.content is None:
-        await api.delete_messages(chat_id, [each.telegram_id or 0 for each in call.messages])
-    elif message.telegram_id is None:
-        if message.unsure_sends:
-            await _check_reachable(api, chat_id, message.topic)
-        return await send(api, chat_id, message.topic, call.content, upload)
-    else:
-        await edit(api, chat_id, message.telegram_id, call.content, upload)
+    match call.action:
+        case "pin":
+            await api.pin_chat_message(chat_id, call.telegram_ids[0], disable_notification=True)
+        case "unpin":
+            await api.unpin_chat_message(chat_id, call.telegram_ids[0])
+        case "delete":
+            await api.delete_messages(chat_id, call.telegram_ids)
+        case "draw":
+            assert call.content is not None
+            if message.telegram_id is None:
+                if message.unsure_sends:
+                    await _check_reachable(api, chat_id, message.topic)
+                return await send(api, chat_id, message.topic, call.content, upload)
+            await edit(api, chat_id, message.telegram_id, call.content, upload)
     return None
 
 

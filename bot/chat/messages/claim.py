@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from bot.base import logs
 from bot.base.clock import SECOND
 from bot.chat.botapi.client import Api
-from bot.chat.messages import pacing, photo_copies
+from bot.chat.messages import kinds, pacing, photo_copies
 from bot.chat.messages.content import Content, Media, View, ViewContext
 from bot.engine.engine import Engine
 from bot.texts.language import language
@@ -35,6 +35,15 @@ class Call:
     @property
     def message(self) -> OutboxMessage:
         return self.messages[0]
+
+    @property
+    def action(self) -> kinds.Action:
+        return kinds.of(self.message).action
+
+    @property
+    def telegram_ids(self) -> list[int]:
+        """Return the ids of the Telegram messages that the call acts on. A send has none."""
+        return [each.telegram_id for each in self.messages if each.telegram_id is not None]
 
     @property
     def media(self) -> Media | None:
@@ -65,9 +74,10 @@ def claim(
             return chosen
         message, lane = chosen
         messages, content, copies = [message], None, []
-        if message.kind == "removal":
+        action = kinds.of(message).action
+        if action == "delete":
             messages = _removals(message, waiting)
-        elif message.kind not in ("pin", "unpin"):
+        elif action == "draw":
             context = ViewContext(
                 **vars(engine.context(tx)),
                 database=engine.database,
@@ -110,14 +120,14 @@ def _removals(first: OutboxMessage, waiting: list[OutboxMessage]) -> list[Outbox
     """All at once; but one that is too old to delete fails them all, so then one at a time."""
     if first.failures:
         return [first]
-    fresh = [each for each in waiting if each.kind == "removal" and not each.failures]
+    fresh = [each for each in waiting if kinds.of(each).action == "delete" and not each.failures]
     return fresh[:MOST_REMOVALS]
 
 
 def _prepare(context: ViewContext, views: Mapping[MessageKind, View]) -> Content | None:
     """None if the message has been shelved or dropped instead."""
     tx, message = context.tx, context.message
-    is_send = message.telegram_id is None
+    is_send = not message.is_sent
     if is_send and message.unsure_sends >= MOST_UNSURE_SENDS:
         drop_or_stall(tx, context.chat, message)
         return None

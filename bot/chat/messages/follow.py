@@ -2,6 +2,7 @@
 
 from bot import play
 from bot.base.clock import HOUR, SECOND
+from bot.chat.messages import kinds
 from bot.play import changes, contest_state, rules
 from bot.play.act import Context
 from storage import outbox
@@ -181,15 +182,8 @@ def follow_upgrade(context: Context, old_id: int, new_id: int) -> None:
 
 def _carry_over(tx: Transaction, message: OutboxMessage, now: int) -> None:
     """Message ids mean nothing in the new chat, so whatever is still in play is posted anew."""
-    if message.kind == "board":
-        is_wanted = tx.find(Game, id=message.subject, status="playing") is not None
-    elif message.kind == "card":
-        scoreboard = tx.find(Scoreboard, id=message.subject)
-        is_wanted = scoreboard is not None and rules.takes_players(
-            tx.get(Contest, scoreboard.contest_id), now
-        )
-    else:
-        is_wanted = message.telegram_id is None
+    is_in_play = kinds.of(message).is_in_play
+    is_wanted = is_in_play(tx, message.subject, now) if is_in_play else not message.is_sent
     if is_wanted or (message.is_live and message.wanted > message.drawn):
         outbox.repost(tx, message, now, is_gone=True)
     else:
@@ -200,7 +194,7 @@ def _take_over_messages(tx: Transaction, chat: Chat, newcomer: Chat) -> None:
     """The supergroup was used before we heard of the upgrade."""
     for message in outbox.pending(tx, newcomer.id):
         # A waiting reply would greet, or turn away, a chat that we know.
-        if not message.is_live and message.kind not in ("removal", "blank"):
+        if message.is_reply and not kinds.of(message).is_cleanup:
             tx.remove(OutboxMessage, id=message.id)
     for message in tx.all(OutboxMessage, chat_id=newcomer.id):
         tx.change(message, chat_id=chat.id)

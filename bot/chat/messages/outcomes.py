@@ -3,7 +3,7 @@
 from bot import play
 from bot.base.clock import HOUR, MINUTE, SECOND
 from bot.chat.botapi.client import backoff
-from bot.chat.messages import pacing, photo_copies, spare
+from bot.chat.messages import kinds, pacing, photo_copies, spare
 from bot.chat.messages.calls import Outcome, Result
 from bot.chat.messages.claim import Call, drop_or_stall
 from bot.chat.messages.content import notice_args
@@ -50,7 +50,7 @@ def record_outcome(context: Context, call: Call, outcome: Outcome) -> None:
 
 def _record_copies(tx: Transaction, call: Call, outcome: Outcome, is_ours: bool) -> None:
     """Bring the record of photos on messages into line with what a call is known to have done."""
-    if call.message.kind in ("pin", "unpin") or outcome.result is Result.UNKNOWN:
+    if call.action in ("pin", "unpin") or outcome.result is Result.UNKNOWN:
         return
     if outcome.sent_id:
         photo_copies.place(tx, call.copies, outcome.sent_id)
@@ -60,8 +60,8 @@ def _record_copies(tx: Transaction, call: Call, outcome: Outcome, is_ours: bool)
         photo_copies.keep_only(tx, call.chat, call.message.telegram_id, [])
     # A call that outlived its lease may have landed before a newer one.
     elif outcome.result is Result.DONE and is_ours:
-        for message in call.messages:
-            photo_copies.keep_only(tx, call.chat, message.telegram_id or 0, call.copies)
+        for telegram_id in call.telegram_ids:
+            photo_copies.keep_only(tx, call.chat, telegram_id, call.copies)
 
 
 def _succeed(
@@ -69,9 +69,9 @@ def _succeed(
 ) -> None:
     tx, now = context.tx, context.now
     claimed, content = call.message, call.content
-    if content is None or not message.is_live:
+    if content is None or message.is_reply:
         is_current = message.wanted == claimed.wanted
-        if message.photo:  # it is kept, for a takedown to redraw
+        if message.is_kept:
             tx.change(
                 message,
                 telegram_id=sent_id or message.telegram_id,
@@ -84,7 +84,7 @@ def _succeed(
         else:
             tx.change(message, unsure_sends=0, due_at=now)
         return
-    if sent_id and message.telegram_id is None:
+    if sent_id and not message.is_sent:
         message = outbox.note_sent(tx, message, sent_id, now)
     elif sent_id:
         outbox.note_copy(tx, message, sent_id, now)
@@ -110,7 +110,7 @@ def _succeed(
 
 def _follow_up(tx: Transaction, chat: Chat, call: Call, sent_id: int | None, now: int) -> None:
     message = call.message
-    if message.kind == "pin":
+    if call.action == "pin":
         unpin(tx, chat, now)
         tx.change(chat, pinned_id=message.telegram_id)
     if sent_id and call.content and call.content.is_pinned:
@@ -127,11 +127,11 @@ def _fail(
         message = tx.change(
             message, unsure_sends=min(message.unsure_sends, call.message.unsure_sends)
         )
-    is_live_edit = message.is_live and message.telegram_id is not None
+    traits, is_live_edit = kinds.of(message), message.is_live and message.is_sent
     match outcome.result:
         case Result.FLOODED | Result.UPGRADED:
             pass
-        case Result.UNKNOWN if message.telegram_id is None:
+        case Result.UNKNOWN if not message.is_sent:
             tx.change(message, due_at=now + RESEND_AFTER.get(message.unsure_sends, 0))
         case Result.FAILED | Result.UNKNOWN if message.failures < MOST_FAILURES:
             _retry(tx, message, now)
@@ -142,15 +142,14 @@ def _fail(
             _explain(tx, chat, message, outcome.result, now)
         case Result.REFUSED if call.is_animation and call.media:
             tx.change(message, args=message.args | {"refused": call.media.key})
-        case Result.NO_PHOTOS if message.kind == "question" and call.media:
-            # A group may forbid photos because of the very one that is to be taken down.
+        case Result.NO_PHOTOS if traits.is_picture_optional and call.media:
             tx.change(message, args=message.args | {"refused": call.media.key})
         case Result.MESSAGE_GONE if call.content and call.content.is_over:
             tx.remove(OutboxMessage, id=message.id)
         case Result.MESSAGE_GONE | Result.REFUSED if is_live_edit:
             outbox.repost(tx, message, now, is_gone=outcome.result is Result.MESSAGE_GONE)
         case Result.NO_PHOTOS:
-            if call.message.shown_media != DENIED and message.kind != "blank":
+            if call.message.shown_media != DENIED and traits.asks_for_photo_rights:
                 _explain(tx, chat, message, outcome.result, now)
             drop_or_stall(tx, chat, tx.change(message, shown_media=DENIED))
         case Result.REMOVED:

@@ -8,6 +8,7 @@ from collections import Counter
 from typing import Literal
 
 from bot.base.clock import MINUTE, SECOND
+from bot.chat.messages import kinds
 from storage.schema import Chat, OutboxMessage, Timestamp
 from storage.transaction import Transaction
 
@@ -25,8 +26,6 @@ IDLE_BEFORE_TIDY = 10 * SECOND
 PAUSE_AFTER_429 = 2 * SECOND
 LONGEST_BOOKING = 10 * SECOND  # more than this means that the clock has stepped back
 
-_AS_BOARDS = ("board", "ended")  # word of a replaced game must not come under the new board
-
 
 def choose(chat: Chat, waiting: list[OutboxMessage], now: int) -> tuple[OutboxMessage, Lane] | int:
     """The message to draw now; or else when to ask again."""
@@ -34,8 +33,8 @@ def choose(chat: Chat, waiting: list[OutboxMessage], now: int) -> tuple[OutboxMe
     if opens_at > now:
         return opens_at
     due = _in_order([message for message in waiting if (message.due_at or 0) <= now])
-    boards = [message for message in due if message.kind in _AS_BOARDS]
-    others = [message for message in due if message.kind not in (*_AS_BOARDS, "removal")]
+    boards = [message for message in due if kinds.of(message).priority == "high"]
+    others = [message for message in due if kinds.of(message).priority == "normal"]
     extra = next(filter(_may_use_extra, due), None) if _extra_at(chat) <= now else None
     if extra and (chat.steady_at > now or not boards):
         return extra, "extra"
@@ -46,7 +45,7 @@ def choose(chat: Chat, waiting: list[OutboxMessage], now: int) -> tuple[OutboxMe
 def spend(tx: Transaction, chat: Chat, message: OutboxMessage, lane: Lane, at: int) -> Chat:
     if lane == "extra":
         return tx.change(chat, extras_at=[*chat.extras_at, at][-EXTRAS:])
-    in_a_row = min(chat.boards_in_a_row + 1, BOARDS_IN_A_ROW) if message.kind == "board" else 0
+    in_a_row = min(chat.boards_in_a_row + 1, BOARDS_IN_A_ROW) if kinds.of(message).is_board else 0
     gap = GAPS[chat.is_group + _slowdown(chat, at)]
     return tx.change(chat, steady_at=at + gap, boards_in_a_row=in_a_row)
 
@@ -91,12 +90,12 @@ def _booked(tx: Transaction) -> Timestamp:
 
 def _in_order(due: list[OutboxMessage]) -> list[OutboxMessage]:
     """First come, first served, so busy boards take turns; but who asks for much gives way."""
-    asked = Counter(message.player_id for message in due if message.kind != "board")
+    asked = Counter(message.player_id for message in due if not kinds.of(message).is_board)
 
     def place(message: OutboxMessage) -> tuple[int, ...]:
         behind = (
             0
-            if message.kind in _AS_BOARDS
+            if kinds.of(message).priority == "high"
             else (asked[message.player_id] - 1) * DELAY_PER_WAITING_REPLY
         )
         return (message.due_at or 0) + behind, message.painted_at, message.id
@@ -110,7 +109,7 @@ def _opens_at(chat: Chat, message: OutboxMessage) -> int:
 
 
 def _may_use_extra(message: OutboxMessage) -> bool:
-    return message.kind not in ("board", "card") or message.telegram_id is None
+    return kinds.of(message).may_edit_with_extra or not message.is_sent
 
 
 def _extra_at(chat: Chat) -> int:

@@ -163,7 +163,7 @@ class Painter:
         except Exception as error:
             outcome = outcome_of(error)
             # A pin is only tried, as most groups don't allow the bot one.
-            is_denied_pin = call.message.kind == "pin" and outcome.result is Result.PLACE_SHUT
+            is_denied_pin = call.action == "pin" and outcome.result is Result.PLACE_SHUT
             if not (outcome.result is Result.DONE or is_denied_pin):
                 logs.report("Sending", error)
         if outcome.wait:

@@ -5,7 +5,7 @@ bot has a call to spare. From there on they are like any other message.
 """
 
 from bot.base.clock import MINUTE, SECOND
-from bot.chat.messages import pacing
+from bot.chat.messages import kinds, pacing
 from bot.chat.messages.claim import drop_or_stall
 from storage import outbox
 from storage.schema import Chat, OutboxMessage
@@ -15,23 +15,10 @@ TIDY_AFTER = 5 * MINUTE
 TIDY_EARLY = 2 * MINUTE  # deletions that are due this soon share the call
 TRY_AGAIN = 20 * SECOND
 
-_TIDIED = (
-    "call",
-    "crowded",
-    "member",
-    "members",
-    "notice",
-    "nudge",
-    "settings",
-    "sheet",
-    "stats",
-    "top",
-)
-
 
 def tidy_later(tx: Transaction, chat: Chat, shown: OutboxMessage, copy: int, now: int) -> None:
     """Each edit starts the wait again, as someone is still reading."""
-    if chat.is_tidy and shown.kind in _TIDIED and not shown.args.get("stays"):
+    if chat.is_tidy and kinds.of(shown).is_tidied and not shown.args.get("stays"):
         outbox.delete_copy(tx, chat.id, copy, now + TIDY_AFTER, is_spare=True)
 
 
@@ -46,9 +33,10 @@ def release_next(tx: Transaction, now: int, per_second: int) -> int | None:
     if chat is None or message is None:
         return 0
     message = tx.change(message, wanted=message.wanted + 1)
-    if chat.removed_at or (message.kind == "removal" and not chat.is_tidy):
+    is_tidying = kinds.of(message).action == "delete"
+    if chat.removed_at or (is_tidying and not chat.is_tidy):
         drop_or_stall(tx, chat, message)
-    elif message.kind == "removal":
+    elif is_tidying:
         _tidy(tx, chat, now)
     else:
         outbox.make_due(tx, message, now)
