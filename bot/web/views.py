@@ -137,7 +137,11 @@ def _choices(say: Language) -> Json:
 
 
 def _contest(contest: Contest) -> Json:
-    return {"is_daily": rules.is_daily(contest), "ends_at": contest.ends_at}
+    return {
+        "is_daily": rules.is_daily(contest),
+        "ranks_by": rules.of(contest).ranks_by,
+        "ends_at": contest.ends_at,
+    }
 
 
 def _match(tx: Transaction, say: Language, race: Contest) -> Json | None:

@@ -34,6 +34,7 @@ async def test_the_board_is_sent_only_once_its_clock_has_started(world, app, lin
     await page.ask("open", target=link, is_ready=True)
     assert page.game["started_at"] == pytest.approx(world.clock(), abs=5)
     assert page.game["shuffle"] is None
+    assert lobby["contest"]["ranks_by"] == page.game["contest"]["ranks_by"] == "time"
     assert (await page.ask("hint", is_sure=True))["refusal"] == "NotInContests"
     await asyncio.sleep(7)
     await page.slide(*solution(page), is_late=True)
@@ -78,7 +79,8 @@ async def test_a_rivals_board_is_refused_to_a_racer_and_live_to_one_who_has_fini
 
 async def test_the_daily_is_the_chats_daily(world, app, chat):
     page = await app.open(world.fox, "daily")
-    assert page.latest["lobby"]["contest"]["is_daily"]
+    contest = page.latest["lobby"]["contest"]
+    assert contest["is_daily"] and contest["ranks_by"] == "moves"
     await page.ask("open", target="daily", is_ready=True)
     await page.slide("D")
     await chat.send("/daily")

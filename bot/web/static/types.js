@@ -10,6 +10,7 @@
 /** @typedef {3 | 4 | 5 | 6} Size */
 /** @typedef {"easy" | "classic" | "hard"} Level */
 /** @typedef {"playing" | "won" | "stopped" | "given_up"} Status */
+/** @typedef {"time" | "moves"} Ranking */
 /** @typedef {"restart" | "give_up" | "practise" | "join" | "leave" | "pass"} Verb */
 
 // Targets. A target names a screen. It travels as a string, which targets.js reads and writes.
@@ -359,6 +360,7 @@
  * A race or the daily, as its lobby shows it.
  * @typedef {object} Contest
  * @property {boolean} is_daily
+ * @property {Ranking} ranks_by
  * @property {number} ends_at
  */
 
@@ -366,6 +368,7 @@
  * The contest that a game is part of, and whose game it is.
  * @typedef {object} ContestEntry
  * @property {boolean} is_daily
+ * @property {Ranking} ranks_by
  * @property {number} ends_at
  * @property {number | null} player
  * @property {string} name
