@@ -1,4 +1,4 @@
-"""The local chat: a stand-in for the Bot API, and a messenger page in front of it."""
+"""The demo's local chat: a stand-in for Telegram's Bot API, with a messenger page to play in."""
 
 from bot.demo.server import LocalChat, serve
 

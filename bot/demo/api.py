@@ -1,4 +1,4 @@
-"""The Bot API over HTTP: its two routes, and how calls and answers are encoded."""
+"""The stand-in Bot API's HTTP layer: its two routes, and how calls and answers are encoded."""
 
 import json
 from typing import Any
@@ -21,6 +21,8 @@ STRING_FIELDS = {
 
 
 class BotApi:
+    """The HTTP handlers through which the bot calls the stand-in's methods and downloads files."""
+
     def __init__(self, methods: Methods) -> None:
         self.methods = methods
         self.messenger = methods.messenger
@@ -32,6 +34,7 @@ class BotApi:
         ]
 
     async def on_call(self, request: web.Request) -> web.Response:
+        """Answer one Bot API call with its result, or with the error that Telegram would give."""
         try:
             self.check_token(request)
             params = await read_params(request)
@@ -42,12 +45,14 @@ class BotApi:
         return success(result)
 
     async def on_download(self, request: web.Request) -> web.Response:
+        """Send the bot the bytes of a stored file, or a 404 for a wrong token or file id."""
         file = self.messenger.files.get(request.match_info["file_id"])
         if file is None or request.match_info["token"] != self.messenger.token:
             return refusal(ApiError(404, "Not Found"))
         return web.Response(body=file.data)
 
     def check_token(self, request: web.Request) -> None:
+        """Raise a 401 `ApiError` unless the request's path holds the bot's token."""
         token = request.match_info["token"]
         if token != self.messenger.token:
             detail = "" if ":" in token else ": invalid token specified"
@@ -55,16 +60,19 @@ class BotApi:
 
 
 def success(result: Any) -> web.Response:
+    """Return the HTTP response for a Bot API call that succeeded."""
     return web.json_response({"ok": True, "result": result})
 
 
 def refusal(error: ApiError) -> web.Response:
+    """Return the HTTP response for a Bot API call that failed, with Retry-After if it must wait."""
     wait = error.parameters.get("retry_after")
     headers = {"Retry-After": str(wait)} if wait else None
     return web.json_response(error.to_json(), status=error.status, headers=headers)
 
 
 async def read_params(request: web.Request) -> Json:
+    """Return a call's parameters, decoded from its query string and its JSON or form body."""
     try:
         if request.content_type == "application/json":
             fields = await request.json()
@@ -78,7 +86,10 @@ async def read_params(request: web.Request) -> Json:
 
 
 async def _read_parts(request: web.Request) -> Json:
-    """Reads into memory, where `request.post()` would use threads and temporary files."""
+    """Read the fields of a multipart form into memory, with each file as an `Upload`.
+
+    aiohttp's `request.post()` is not used, because it needs threads and temporary files.
+    """
     fields: Json = {}
     async for part in await request.multipart():
         if not isinstance(part, BodyPartReader) or part.name is None:
@@ -89,6 +100,7 @@ async def _read_parts(request: web.Request) -> Json:
 
 
 def _decode(name: str, value: Any) -> Any:
+    """Decode a form field's value from JSON, unless the field is plain text or isn't JSON."""
     if name in STRING_FIELDS or not isinstance(value, str):
         return value
     try:

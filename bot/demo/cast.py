@@ -1,4 +1,4 @@
-"""The local chat's players and chats: what the page shows of them, and what it can do."""
+"""The demo's players and chats, with what the page shows of them and the actions that it sends."""
 
 import base64
 from typing import Any
@@ -12,15 +12,18 @@ ANSWER_PATIENCE_MS = 15_000
 
 
 class DemoCast:
+    """The demo's four players and their group, whom the visitor controls from the page."""
+
     def __init__(self, messenger: Messenger) -> None:
         self.messenger = messenger
         self.players = {name: messenger.add_user(name) for name in AVATARS}
         self.group = messenger.add_group("The Glade", admins=[self.players["Fox"]])
 
     def act(self, action: Json) -> Press | Json | None:
-        """Returns a press that awaits its answer, a reply for the page, or nothing.
+        """Carry out an action from the page, such as pressing a button or sending a message.
 
-        A malformed action raises LookupError, TypeError or ValueError.
+        The result is a `Press` that awaits the bot's answer, a reply to send to the page, or None.
+        A malformed action raises `LookupError`, `TypeError` or `ValueError`.
         """
         user = self.players[action["player"]]
         chat = {"private": self.messenger.private_chat(user), "group": self.group}[action["chat"]]
@@ -47,6 +50,7 @@ class DemoCast:
         return None
 
     def _attach(self, user: User, chat: Chat, files: list[Json], caption: str, **how: Any) -> None:
+        """Send the page's files as photos or documents, and as one album if there are several."""
         contents = [base64.b64decode(file["data"], validate=True) for file in files]
         if len(files) > 1:
             how["media_group_id"] = f"{chat.id}{chat.last_message_id}"
@@ -58,13 +62,17 @@ class DemoCast:
             caption = ""
 
     def take_answers(self, presses: list[Press]) -> list[Json]:
-        """Remove the presses that are answered or never will be, and return the answers."""
+        """Return the bot's answers to `presses`, and remove the answered presses from that list.
+
+        Presses that have waited too long for an answer are removed too.
+        """
         answers = [_answer_view(press.user, press.answer) for press in presses if press.answer]
         oldest = self.messenger.clock() - ANSWER_PATIENCE_MS
         presses[:] = [press for press in presses if not press.answer and press.at > oldest]
         return answers
 
     def view(self) -> Json:
+        """Return everything that the page shows: the bot, the players and their chats."""
         return {
             "bot": self.messenger.bot.names(),
             "has_main_app": self.messenger.main_app_url is not None,
@@ -73,6 +81,7 @@ class DemoCast:
         }
 
     def _player_view(self, user: User) -> Json:
+        """Return what the page shows for one player: their profile, private chat and menus."""
         private, descriptions = self.messenger.private_chat(user), self.messenger.descriptions
         language = user.language_code or ""
         return {
@@ -90,6 +99,7 @@ class DemoCast:
 
 
 def _answer_view(user: User, answer: Answer) -> Json:
+    """Return the bot's answer to a press, in the form that the page shows."""
     view: Json = {"text": answer.text, "is_alert": answer.is_alert}
     if answer.url:
         # The page may have switched player since the press, and must then not follow the link.
@@ -112,11 +122,12 @@ def _message_view(message: Message) -> Json:
         "adds_bot": "new_chat_members" in message.extra,
         "entities": content.entities,
         "keyboard": content.keyboard,
-        "file": file and {"kind": file.kind, **file.to_json()},
-        "reply_to": message.reply_to and _summary(message.reply_to),
+        "file": {"kind": file.kind, **file.to_json()} if file else None,
+        "reply_to": _summary(message.reply_to) if message.reply_to else None,
     }
 
 
 def _summary(message: Message) -> Json:
+    """Return a message's id, sender and text, which is enough to quote it in a reply."""
     sender = message.sender.first_name if message.sender else message.chat.title
     return {"id": message.id, "sender": sender, "text": message.text}

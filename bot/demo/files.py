@@ -1,4 +1,4 @@
-"""Uploaded files, kept within a budget."""
+"""The stand-in's store of uploaded files, which are kept in memory up to a limit."""
 
 import io
 import secrets
@@ -13,7 +13,11 @@ BROWSER_FORMATS = ("PNG", "JPEG", "GIF", "WEBP")
 
 
 class FileStore:
-    """Evicts the oldest files when over budget, starting with those that no message shows."""
+    """An in-memory store of uploaded files, which holds about `budget` bytes at most.
+
+    When it is full, it evicts the oldest files, starting with those that no message shows. The
+    function `shown` returns the files that some message does show.
+    """
 
     def __init__(self, budget: int, shown: Callable[[], set[File]]) -> None:
         self.budget = budget
@@ -25,6 +29,7 @@ class FileStore:
         return self._files.get(file_id)
 
     def add(self, kind: str, data: bytes, **details: Any) -> File:
+        """Store a file under a new id, evicting older files if the store is full."""
         if self._total + len(data) > self.budget:
             self._make_room(len(data))
         if kind != "document":
@@ -36,11 +41,13 @@ class FileStore:
         return file
 
     def forget(self, file: File) -> None:
+        """Remove a file from the store, and free its bytes."""
         self._total -= len(file.data)
         file.data = b""
         del self._files[file.id]
 
     def _make_room(self, needed: int) -> None:
+        """Evict files until `needed` more bytes fit, starting with those that no message shows."""
         shown = self._shown()
         for file in sorted(self._files.values(), key=lambda file: file in shown):
             # Evicting down to half the budget keeps this scan rare.
@@ -51,17 +58,19 @@ class FileStore:
 
 
 def image_type(data: bytes) -> str | None:
-    """The MIME type, if this starts like a picture that any browser shows."""
+    """Return the MIME type of a picture that any browser can show, or None for other data."""
     image = _read_header(data)
     return image.get_format_mimetype() if image else None
 
 
 def dimensions(data: bytes) -> tuple[int, int] | None:
+    """Return the width and height of a picture that browsers can show, or None for other data."""
     image = _read_header(data)
     return image.size if image else None
 
 
 def _read_header(data: bytes) -> ImageFile.ImageFile | None:
+    """Open a picture without decoding it, or return None if it is not in a browser's format."""
     try:
         return Image.open(io.BytesIO(data), formats=BROWSER_FORMATS)
     except (OSError, ValueError, Image.DecompressionBombError):

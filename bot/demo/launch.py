@@ -10,7 +10,11 @@ from bot.demo.model import Json, User, present
 
 
 def user_field(user: User, may_write: bool) -> str:
-    """Telegram escapes slashes, so a checker that serialises the user again gets a wrong hash."""
+    """Return the JSON for the `user` field of a Mini App's launch data.
+
+    Slashes are escaped, as Telegram escapes them. So a checker that parses the user and serialises
+    it again gets a wrong hash here too.
+    """
     fields = {"id": user.id, "first_name": user.first_name, "last_name": user.last_name or ""}
     fields |= present(
         username=user.username,
@@ -22,7 +26,7 @@ def user_field(user: User, may_write: bool) -> str:
 
 
 def sign(fields: dict[str, str], token: str) -> str:
-    """The fields as a query string, followed by `signature` and `hash`."""
+    """Return launch data as a query string, with the `signature` and `hash` fields added."""
     # Only Telegram has the Ed25519 key, so `signature` has the right form but can't be verified.
     signature = base64.urlsafe_b64encode(hashlib.sha512(_check_string(fields)).digest())
     fields = fields | {"signature": signature.decode().rstrip("=")}
@@ -32,6 +36,7 @@ def sign(fields: dict[str, str], token: str) -> str:
 
 
 def app_url(url: str, start_param: str, data: str, version: str, platform: str, theme: Json) -> str:
+    """Return the address that a client loads for a Mini App, with launch data in its fragment."""
     parts = urlsplit(url)
     if parts.scheme not in ("http", "https"):
         raise ValueError(f"not a web address: {url}")
@@ -47,6 +52,7 @@ def app_url(url: str, start_param: str, data: str, version: str, platform: str, 
 
 
 def _check_string(fields: dict[str, str]) -> bytes:
+    """Return the bytes that Telegram signs: a `name=value` line for each field, sorted by name."""
     return "\n".join(f"{name}={value}" for name, value in sorted(fields.items())).encode()
 
 

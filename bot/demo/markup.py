@@ -1,4 +1,4 @@
-"""Parses Telegram's HTML into plain text and entities."""
+"""A parser that turns Telegram's HTML into plain text and entities, as Telegram does."""
 
 import re
 from collections.abc import Mapping
@@ -23,6 +23,7 @@ TOKEN = re.compile(r"<(?P<slash>/?)(?P<tag>[^\s>]*)(?P<attributes>[^>]*)(?P<end>
 CHARACTER = re.compile(r"&(?:(lt|gt|amp|quot)(?![a-zA-Z])|#([0-9]{1,7})|#x([0-9a-fA-F]{1,6}));?")
 HREF = re.compile(r"""href\s*=\s*(["'])(.*?)\1""")
 TIME = re.compile(r'\s+unix="([0-9]+)"\s+format="(r|w?[dD]?[tT]?)"')
+# Telegram makes entities of these with no markup: links, commands and mentions.
 RECOGNISED = re.compile(
     r"(?P<url>\bhttps?://[^\s<>]*[^\s<>.,;:!?)])"
     r"|(?P<bot_command>(?<![\w/<>])/[A-Za-z0-9_]{1,64}(?:@[A-Za-z0-9_]{3,32})?(?![\w/<>]))"
@@ -31,14 +32,20 @@ RECOGNISED = re.compile(
 
 
 def utf16_length(text: str) -> int:
+    """Return a text's length in UTF-16 code units, which is how Telegram counts."""
     return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
 def parse_plain(text: str) -> tuple[str, list[Json]]:
+    """Trim a text that has no markup, and return it with its links, commands and mentions."""
     return _finish(text, [])
 
 
 def parse_html(html: str, users: Mapping[int, User]) -> tuple[str, list[Json]]:
+    """Convert Telegram's HTML to plain text and its entities, or raise `ApiError` if it is bad.
+
+    `users` are the people whom a link may mention, by id.
+    """
     text = ""
     spans: list[tuple[int, int, Json]] = []
     opened: list[tuple[str, int, Json]] = []
@@ -57,7 +64,7 @@ def parse_html(html: str, users: Mapping[int, User]) -> tuple[str, list[Json]]:
 
 
 def _entity(token: re.Match[str], users: Mapping[int, User]) -> Json:
-    """What a start tag stands for; empty for a link that Telegram would drop."""
+    """Return the entity that a start tag stands for, or {} for a link that Telegram would drop."""
     tag = token["tag"].lower()
     if not token["end"] and not token["attributes"]:
         raise _unparsable(f"Unclosed start tag {_place(token)}")
@@ -78,6 +85,7 @@ def _entity(token: re.Match[str], users: Mapping[int, User]) -> Json:
 
 
 def _check_end_tag(token: re.Match[str], expected: str | None) -> None:
+    """Raise `ApiError` unless an end tag is complete and closes the `expected` tag."""
     found = token["tag"].lower()
     if expected is None:
         raise _unparsable(f"Unexpected end tag {_place(token)}")
@@ -89,14 +97,18 @@ def _check_end_tag(token: re.Match[str], expected: str | None) -> None:
 
 
 def _place(token: re.Match[str]) -> str:
+    """Return the words that give a tag's position in Telegram's error messages."""
     return f"at byte offset {len(token.string[: token.start()].encode())}"
 
 
 def _unparsable(reason: str) -> ApiError:
+    """Return the error that Telegram gives for HTML that it can't parse."""
     return bad_request(f"can't parse entities: {reason}")
 
 
 def _unescape(text: str) -> str:
+    """Replace the character references that Telegram knows, such as `&lt;`, with characters."""
+
     def character(match: re.Match[str]) -> str:
         if match[1]:
             return NAMED_CHARACTERS[match[1]]
@@ -107,7 +119,10 @@ def _unescape(text: str) -> str:
 
 
 def _finish(text: str, spans: list[tuple[int, int, Json]]) -> tuple[str, list[Json]]:
-    """Add the entities that Telegram finds by itself, trim the text, and count in UTF-16."""
+    """Return the trimmed text, and its `spans` as entities with offsets in UTF-16.
+
+    The links, commands and mentions that Telegram finds by itself are added to the entities.
+    """
     literal = [span for span in spans if span[2]["type"].startswith(("code", "pre", "text_"))]
     for found in RECOGNISED.finditer(text):
         if not any(start < found.end() and found.start() < end for start, end, _ in literal):

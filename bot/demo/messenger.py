@@ -1,4 +1,4 @@
-"""The users' side of Telegram: their actions, and the updates that these send to the bot."""
+"""The users' side of the stand-in for Telegram: their actions, and the updates that result."""
 
 import itertools
 import mimetypes
@@ -20,32 +20,39 @@ SUPERGROUP_BASE = -1_000_000_000_000
 
 
 def with_scheme(url: str) -> str:
-    """Telegram also takes a link that starts with a bare "t.me/"."""
+    """Add "https://" to a link that starts with a bare "t.me/", which Telegram also accepts."""
     return f"https://{url}" if url.startswith("t.me/") else url
 
 
 class Messenger:
-    """The methods that send take `post`'s keywords too, such as `reply_to`."""
+    """An in-memory Telegram with one bot: its users, chats and files, and what users can do.
+
+    The methods that send a message also take the keywords of `post`, such as `reply_to`.
+    """
 
     chat_class = Chat
-    history = 100  # messages kept in each chat
+    # Each chat keeps this many messages.
+    history = 100
 
     def __init__(self, clock: Clock, media_budget: int = 128 << 20) -> None:
         self.clock = clock
         self.bot = User(BOT_ID, "Slidebot", username="slide_demo_bot", is_bot=True)
         self.token = f"{BOT_ID}:{secrets.token_urlsafe(26)}"
         self.privacy_mode = True
-        self.main_app_url: str | None = None  # the Mini App that BotFather has on record
+        # This is the address of the Mini App that BotFather has on record, if there is one.
+        self.main_app_url: str | None = None
         self.users = {self.bot.id: self.bot}
         self.chats: dict[int, Chat] = {}
         self.files = FileStore(media_budget, self._shown_files)
         self.updates = UpdateQueue(clock)
         self.open_presses: FIFOCache[str, Press] = FIFOCache(10_000)
-        self.commands: dict[tuple[str, str], list[Json]] = {}  # by scope and language
-        self.descriptions: dict[str, str] = {}  # by language; "" is the fallback
+        # Commands are keyed by scope and language, and descriptions by language. "" is the default.
+        self.commands: dict[tuple[str, str], list[Json]] = {}
+        self.descriptions: dict[str, str] = {}
         self.short_descriptions: dict[str, str] = {}
         self.changed = Signal()
-        self._ids = itertools.count(5_000_000_001)  # real ids also exceed 32 bits
+        # The ids exceed 32 bits, as real ones do.
+        self._ids = itertools.count(5_000_000_001)
 
     def add_user(self, name: str, language: str | None = "en", **details: Any) -> User:
         user = User(next(self._ids), name, language, **details)
@@ -53,12 +60,13 @@ class Messenger:
         return user
 
     def private_chat(self, user: User) -> Chat:
+        """Return a user's private chat with the bot, creating it if need be."""
         if user.id not in self.chats:
             self.chats[user.id] = self.chat_class(user.id, "private", user=user)
         return self.chats[user.id]
 
     def add_group(self, title: str, admins: Sequence[User], kind: str = "supergroup") -> Chat:
-        """A group that anyone may write in. The bot is not in it yet."""
+        """Create a group that anyone may write in. The bot is not in it yet."""
         chat_id = (0 if kind == "group" else SUPERGROUP_BASE) - next(self._ids)
         self.chats[chat_id] = self.chat_class(chat_id, kind, title, admins=list(admins))
         return self.chats[chat_id]
@@ -81,7 +89,11 @@ class Messenger:
         mime_type: str | None = None,
         **how: Any,
     ) -> Message:
-        """The MIME type is guessed from the name unless given; "" leaves it out."""
+        """Send a file as a document from a user.
+
+        The MIME type is guessed from the name unless it is given. A `mime_type` of "" leaves it
+        out.
+        """
         if mime_type is None:
             mime_type = mimetypes.guess_type(name)[0]
         file = self.files.add("document", data, **present(file_name=name, mime_type=mime_type))
@@ -90,7 +102,7 @@ class Messenger:
     def send_sticker(
         self, user: User, chat: Chat, data: bytes, motion: str | None = None, **how: Any
     ) -> Message:
-        """`motion` is "animated" or "video" for a sticker that is not still."""
+        """Send a sticker from a user. `motion` is "animated", "video", or None for a still one."""
         moving = {"is_animated": motion == "animated", "is_video": motion == "video"}
         file = self.files.add("sticker", data, type="regular", **moving)
         return self._send(user, chat, "", file, **how)
@@ -98,12 +110,16 @@ class Messenger:
     def send_album(
         self, user: User, chat: Chat, photos: Sequence[bytes], caption: str = "", **how: Any
     ) -> list[Message]:
+        """Send photos from a user as one album, with the caption on the first."""
         how["media_group_id"] = str(next(self._ids))
         captions = itertools.chain([caption], itertools.repeat(""))
         return [self.send_photo(user, chat, data, next(captions), **how) for data in photos]
 
     def press(self, user: User, message: Message, data: str) -> Press:
-        """Press a button that carries `data`; Telegram does not check that there is one."""
+        """Press a button that carries `data` on a message, and send the bot the callback query.
+
+        Like Telegram, this does not check that the message has such a button.
+        """
         press = Press(str(next(self._ids)), user, message, data, self.clock())
         self.open_presses[press.id] = press
         query = {"id": press.id, "from": user.to_json(), "chat_instance": message.chat.instance}
@@ -112,7 +128,10 @@ class Messenger:
         return press
 
     def open_link(self, user: User, url: str, group: Chat | None = None) -> Message:
-        """Follow a t.me link to the bot. For `startgroup`, `group` is the one the user picks."""
+        """Follow a t.me link to the bot as a user, and return the /start message that it sends.
+
+        For a `startgroup` link, `group` is the group that the user picks.
+        """
         query = self._link_query(url)
         if "startgroup" not in query:
             return self.send_text(user, self.private_chat(user), f"/start {query.get('start', '')}")
@@ -125,7 +144,11 @@ class Messenger:
     def launch_data(
         self, user: User, *, start_param: str | None = None, chat: Chat | None = None
     ) -> str:
-        """Signed initData: a link's if `start_param` or `chat` is given, or else a button's."""
+        """Return the signed launch data (initData) with which a user opens the Mini App.
+
+        It is the data of a link if `start_param` or `chat` is given, and otherwise that of a
+        button.
+        """
         has_started = user.id in self.chats and self.chats[user.id].has_bot
         fields = {"user": launch.user_field(user, has_started)}
         if start_param is None and chat is None:
@@ -147,7 +170,7 @@ class Messenger:
         platform: str = "weba",
         theme: Json | None = None,
     ) -> str:
-        """The address that a client loads for a `web_app` button's URL or a `startapp` link."""
+        """Return the address that a client loads for a `web_app` button or a `startapp` link."""
         if urlsplit(url).netloc == "t.me":
             start_param = self._link_query(url).get("startapp")
             if start_param is None or self.main_app_url is None:
@@ -159,14 +182,17 @@ class Messenger:
         return launch.app_url(url, start_param, data, version, platform, theme or {})
 
     def add_bot(self, user: User, chat: Chat) -> None:
+        """Add the bot to a group as `user`, with the update and the notice that Telegram sends."""
         self.set_bot_status(user, chat, "member")
         self.announce(user, chat, new_chat_members=[self.bot.to_json()])
 
     def remove_bot(self, user: User, chat: Chat) -> None:
+        """Remove the bot from a group as `user`, with the notice and update that Telegram sends."""
         self.announce(user, chat, left_chat_member=self.bot.to_json())
         self.set_bot_status(user, chat, "kicked")
 
     def set_bot_status(self, user: User, chat: Chat, status: str) -> None:
+        """Change the bot's status in a chat, and tell the bot by a `my_chat_member` update."""
         before = self.bot_membership(chat)
         chat.bot_status = status
         change = {"old_chat_member": before, "new_chat_member": self.bot_membership(chat)}
@@ -175,11 +201,12 @@ class Messenger:
         self.changed.fire()
 
     def bot_membership(self, chat: Chat) -> Json:
+        """Return the Bot API's `ChatMember` object for the bot in a chat."""
         ban = {"until_date": 0} if chat.bot_status == "kicked" else {}
         return {"status": chat.bot_status, "user": self.bot.to_json(), **ban}
 
     def announce(self, user: User, chat: Chat, **notice: Any) -> Message:
-        """Post a service message, which privacy mode lets through."""
+        """Post a service message, which reaches the bot even in privacy mode."""
         message = self.post(user, chat, Content(), **notice)
         if chat.has_bot:
             self.deliver(message)
@@ -201,17 +228,23 @@ class Messenger:
         chat.messages[message.id] = message
         if len(chat.messages) > self.history:
             oldest = chat.messages.pop(next(iter(chat.messages)))
-            oldest.reply_to = None  # a chain of replies would keep old messages in memory
+            # A chain of replies would otherwise keep old messages in memory.
+            oldest.reply_to = None
         if message.is_from_a_bot:
             chat.last_bot = sender
         self.changed.fire()
         return message
 
     def deliver(self, message: Message, kind: str = "message") -> None:
+        """Send the bot an update that carries a message."""
         message.update = self.updates.push(kind, message.to_json())
 
     def menu(self, user: User, chat: Chat) -> list[Json]:
-        """The commands that this user's app offers in this chat."""
+        """Return the commands that a user's Telegram app offers in a chat.
+
+        The narrowest scope that has commands wins, and within a scope the user's language comes
+        first.
+        """
         scopes = ["all_private_chats" if chat.is_private else "all_group_chats", "default"]
         own = [f"chat{chat.id}"]
         if user in chat.admins:
@@ -220,12 +253,14 @@ class Messenger:
         return next((self.commands[key] for key in keys if self.commands.get(key)), [])
 
     def _link_query(self, url: str) -> dict[str, str]:
+        """Return the parameters of a t.me link to the bot. Other links raise `ValueError`."""
         link = urlsplit(with_scheme(url))
         if link.netloc != "t.me" or link.path.lower() != f"/{self.bot.username}":
             raise ValueError(f"not a link to the bot: {url}")
         return dict(parse_qsl(link.query, keep_blank_values=True))
 
     def _send(self, user: User, chat: Chat, text: str, file: File | None, **how: Any) -> Message:
+        """Post a user's message, and deliver it to the bot if Telegram would."""
         if chat.is_private and chat.bot_status == "left":
             chat.bot_status = "member"
         message = self.post(user, chat, Content(*parse_plain(text), file), **how)
@@ -234,6 +269,7 @@ class Messenger:
         return message
 
     def _reaches_bot(self, message: Message) -> bool:
+        """Tell whether Telegram would deliver a message to the bot, given privacy mode."""
         chat = message.chat
         if chat.is_private or not self.privacy_mode or chat.bot_status == "administrator":
             return True
@@ -247,5 +283,6 @@ class Messenger:
         return addressee.lower() == self.bot.username if addressee else chat.last_bot is self.bot
 
     def _shown_files(self) -> set[File]:
+        """Return the files that some message in some chat still shows."""
         chats = self.chats.values()
         return {m.file for chat in chats for m in chat.messages.values() if m.file}

@@ -1,4 +1,4 @@
-"""The Bot API methods that the bot uses. Each takes the decoded parameters of one call."""
+"""The stand-in's versions of the Bot API methods that the bot uses."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
@@ -34,11 +34,14 @@ ADMIN_RIGHTS = (
 
 @dataclass(frozen=True)
 class Upload:
+    """A file that the bot uploaded as part of a call."""
+
     name: str
     data: bytes = field(repr=False)
 
 
 def chat_member(user: User, status: str) -> Json:
+    """Return the Bot API's `ChatMember` object for a user who has the given status."""
     member: Json = {"status": status, "user": user.to_json()}
     if status in ("creator", "administrator"):
         member["is_anonymous"] = False
@@ -50,7 +53,10 @@ def chat_member(user: User, status: str) -> Json:
 
 
 class Methods:
-    """`api_send_photo` answers sendPhoto, and so on."""
+    """The stand-in's Bot API methods: `api_send_photo` answers sendPhoto, and so on.
+
+    Each takes the decoded parameters of one call, and returns its result or raises `ApiError`.
+    """
 
     def __init__(self, messenger: Messenger) -> None:
         self.messenger = messenger
@@ -61,6 +67,7 @@ class Methods:
         }
 
     async def call(self, method: str, params: Json) -> Any:
+        """Run the Bot API method that has this name, in any case, and return its result."""
         if method.lower() not in self._by_name:
             raise ApiError(404, "Not Found: method not found")
         try:
@@ -191,7 +198,7 @@ class Methods:
         return file.identity() | {"file_path": f"{file.kind}s/{file.id}"}
 
     def chat(self, params: Json) -> Chat:
-        """The chat that a call names, if the bot is in it."""
+        """Return the chat that a call names, or raise `ApiError` if the bot is not in it."""
         chat = self.messenger.chats.get(params["chat_id"])
         if chat is None:
             raise bad_request("chat not found")
@@ -206,12 +213,14 @@ class Methods:
         raise ApiError(403, f"Forbidden: bot {reason}")
 
     def chat_to_pin_in(self, params: Json) -> Chat:
+        """Return the chat that a call names, or raise `ApiError` if the bot may not pin there."""
         chat = self.chat(params)
         if not chat.is_private and chat.bot_status != "administrator":
             raise bad_request("not enough rights to manage pinned messages in the chat")
         return chat
 
     def message_to_edit(self, params: Json) -> Message:
+        """Return the message that a call names, or raise `ApiError` if the bot can't edit it."""
         message = self.chat(params).messages.get(params["message_id"])
         if message is None:
             raise bad_request("message to edit not found")
@@ -220,7 +229,7 @@ class Methods:
         return message
 
     def file(self, chat: Chat, kind: str, source: Upload | str) -> File:
-        """The file that the bot uploads to a chat, or names by its id."""
+        """Store a file that the bot uploads, or look up one that it names by id, and return it."""
         if isinstance(source, Upload):
             if not source.data:
                 raise bad_request("file must be non-empty")
@@ -234,6 +243,10 @@ class Methods:
         return file
 
     def content(self, fields: Json, text_field: str, file: File | None) -> Content:
+        """Build a message's content from a call's fields: its text, entities and keyboard.
+
+        `text_field` is the name of the field that holds the text, such as "caption".
+        """
         source, mode = fields.get(text_field, ""), fields.get("parse_mode", "").upper()
         if mode not in ("", "HTML"):
             raise bad_request("unsupported parse_mode")
@@ -244,6 +257,7 @@ class Methods:
         return Content(text, entities, file, keyboard)
 
     def send(self, chat: Chat, params: Json, content: Content, **how: Any) -> Json:
+        """Post a message from the bot, and return it as the Bot API's JSON."""
         reply = params.get("reply_parameters", {})
         reply_to = chat.messages.get(reply.get("message_id"))
         if reply and not reply_to and not reply.get("allow_sending_without_reply"):
@@ -251,6 +265,7 @@ class Methods:
         return self.messenger.post(self.messenger.bot, chat, content, reply_to, **how).to_json()
 
     def edit(self, message: Message, content: Content) -> Json:
+        """Replace a message's content, refusing an edit that changes nothing, as Telegram does."""
         if content == message.content:
             raise bad_request(NOT_MODIFIED)
         message.content = content
@@ -258,6 +273,7 @@ class Methods:
         return message.to_json()
 
     def _send_media(self, kind: str, params: Json) -> Json:
+        """Post a photo or an animation from the bot, and return the message as JSON."""
         chat = self.chat(params)
         if kind not in params:
             raise bad_request(f"there is no {kind} in the request")

@@ -1,4 +1,4 @@
-"""Users, chats and messages, and their JSON form in the Bot API."""
+"""The stand-in's users, chats and messages, and their JSON form in the Bot API."""
 
 from __future__ import annotations
 
@@ -8,16 +8,17 @@ from dataclasses import dataclass, field
 from typing import Any
 
 Json = dict[str, Any]
-Clock = Callable[[], int]  # epoch milliseconds
+# A clock returns the milliseconds since the Unix epoch.
+Clock = Callable[[], int]
 
 
 def present(**fields: Any) -> Json:
-    """The Bot API leaves out optional fields that are empty."""
+    """Return the given fields without the empty ones, which the Bot API leaves out."""
     return {name: value for name, value in fields.items() if value}
 
 
 class ApiError(Exception):
-    """A refusal, as the Bot API reports it."""
+    """An error that the Bot API answers a call with: an HTTP status and a description."""
 
     def __init__(self, status: int, description: str, **parameters: int) -> None:
         super().__init__(description)
@@ -36,6 +37,8 @@ def bad_request(reason: str, **parameters: int) -> ApiError:
 
 @dataclass(eq=False)
 class User:
+    """A Telegram account, which is a person's or a bot's."""
+
     id: int
     first_name: str
     language_code: str | None = None
@@ -44,6 +47,7 @@ class User:
     is_bot: bool = False
 
     def names(self) -> Json:
+        """Return the user's first name, last name and username, as the Bot API's fields."""
         optional = present(last_name=self.last_name, username=self.username)
         return {"first_name": self.first_name, **optional}
 
@@ -54,15 +58,20 @@ class User:
 
 @dataclass(eq=False)
 class Chat:
+    """A private chat, group or channel, with its members and its recent messages."""
+
     id: int
     type: str
     title: str = ""
-    user: User | None = None  # whose private chat this is
-    admins: list[User] = field(default_factory=list, repr=False)  # the owner first
+    # A private chat belongs to this user.
+    user: User | None = None
+    # The first admin is the group's owner.
+    admins: list[User] = field(default_factory=list, repr=False)
     # Everybody is a member of a group, except these users, who are "left" or "kicked".
     outsiders: dict[User, str] = field(default_factory=dict, repr=False)
     bot_status: str = "left"
-    last_bot: User | None = field(default=None, repr=False)  # the last bot to post here
+    # The last bot to post in a group receives the commands that name no bot.
+    last_bot: User | None = field(default=None, repr=False)
     last_message_id: int = 0
     pinned: set[int] = field(default_factory=set, repr=False)
     messages: dict[int, Message] = field(default_factory=dict, repr=False)
@@ -77,11 +86,12 @@ class Chat:
 
     @property
     def instance(self) -> str:
-        """`chat_instance`: a signed 64-bit number that differs from the chat's id."""
+        """Return the chat's `chat_instance`: a signed 64-bit number that differs from its id."""
         digest = hashlib.sha256(str(self.id).encode()).digest()
         return str(int.from_bytes(digest[:8], signed=True))
 
     def status_of(self, user: User) -> str:
+        """Return a user's status in the chat, such as "creator", "member" or "left"."""
         if self.is_private:
             return "member" if user is self.user else "left"
         if user in self.outsiders:
@@ -97,20 +107,26 @@ class Chat:
 
 @dataclass(eq=False)
 class File:
+    """A file that a user or the bot has sent, with its bytes."""
+
     id: str
-    kind: str  # the message field that holds it: photo, animation, document or sticker
+    # The kind names the message field that holds the file: photo, animation, document or sticker.
+    kind: str
     data: bytes = field(repr=False)
     size: int
-    details: Json  # width, file_name and so on
+    # The details are further Bot API fields, such as `width` and `file_name`.
+    details: Json
     thumbnails: list[File] = field(default_factory=list, repr=False)
 
     def identity(self) -> Json:
+        """Return the Bot API fields that every kind of file has: its two ids and its size."""
         return {"file_id": self.id, "file_unique_id": self.id[::-1], "file_size": self.size}
 
     def to_json(self) -> Json:
         return self.identity() | self.details
 
     def message_fields(self) -> Json:
+        """Return the fields in which a Bot API message carries this file."""
         if self.kind == "photo":
             return {"photo": [size.to_json() for size in (*self.thumbnails, self)]}
         if self.kind == "animation":
@@ -120,7 +136,10 @@ class File:
 
 @dataclass(frozen=True)
 class Content:
-    """All that an edit can change. With a file, the text is its caption."""
+    """The part of a message that an edit can change: its text, file and keyboard.
+
+    With a file, the text is the file's caption.
+    """
 
     text: str = ""
     entities: list[Json] = field(default_factory=list)
@@ -137,6 +156,8 @@ class Content:
 
 @dataclass(eq=False)
 class Update:
+    """An event for the bot to receive, with a count of the times that it has been delivered."""
+
     id: int
     kind: str
     body: Json = field(repr=False)
@@ -149,14 +170,19 @@ class Update:
 
 @dataclass(eq=False)
 class Message:
+    """A message in one of the stand-in's chats."""
+
     chat: Chat
     id: int
-    sender: User | None  # none in a channel
+    # A message in a channel has no sender.
+    sender: User | None
     at: int
     content: Content
     reply_to: Message | None = field(default=None, repr=False)
-    extra: Json = field(default_factory=dict)  # further Bot API fields, such as a service notice
-    update: Update | None = field(default=None, repr=False)  # none if the bot was not told
+    # These are further Bot API fields, such as a service notice.
+    extra: Json = field(default_factory=dict)
+    # The update is None if the bot was not told of the message.
+    update: Update | None = field(default=None, repr=False)
 
     @property
     def text(self) -> str:
@@ -168,18 +194,24 @@ class Message:
 
     @property
     def is_from_a_bot(self) -> bool:
-        """A message sent in a chat's name has a placeholder bot as its sender."""
+        """Tell whether a bot sent the message.
+
+        A message sent in a chat's name doesn't count, although its sender is a placeholder bot.
+        """
         return bool(self.sender and self.sender.is_bot and "sender_chat" not in self.extra)
 
     @property
     def topic(self) -> int | None:
+        """Return the id of the forum topic that the message is in, or None if it is in none."""
         return self.extra["message_thread_id"] if "is_topic_message" in self.extra else None
 
     @property
     def labels(self) -> list[list[str]]:
+        """Return the labels of the message's buttons, row by row."""
         return [[button["text"] for button in row] for row in self.content.keyboard]
 
     def button(self, label: str) -> Json:
+        """Return the button that has this label, or raise `LookupError`."""
         for row in self.content.keyboard:
             for button in row:
                 if button["text"] == label:
@@ -197,6 +229,8 @@ class Message:
 
 @dataclass(frozen=True)
 class Answer:
+    """The bot's answer to a press: a toast, an alert or a link to open."""
+
     text: str
     is_alert: bool
     at: int
@@ -205,6 +239,8 @@ class Answer:
 
 @dataclass(eq=False)
 class Press:
+    """A user's press of a message's button, with the bot's answer once there is one."""
+
     id: str
     user: User
     message: Message = field(repr=False)

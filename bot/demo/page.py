@@ -1,4 +1,7 @@
-"""The page's routes. One WebSocket carries a browser's actions, in order, and its view updates."""
+"""The HTTP routes of the demo's messenger page.
+
+One WebSocket carries a browser's actions, in order, and the updates to its view.
+"""
 
 import asyncio
 import contextlib
@@ -12,10 +15,13 @@ from bot.demo.messenger import Messenger
 from bot.demo.model import Press
 
 STATIC = Path(__file__).with_name("static")
-LARGEST_ACTION = 48 << 20  # the page's 32 MB of files, in base64
+# This is enough for the 32 MB of files that the page may attach, once they are in base64.
+LARGEST_ACTION = 48 << 20
 
 
 class Page:
+    """The handlers that serve the demo's messenger page, its pictures and its WebSocket."""
+
     def __init__(self, messenger: Messenger) -> None:
         self.messenger = messenger
         self.cast = DemoCast(messenger)
@@ -32,6 +38,7 @@ class Page:
         return web.FileResponse(STATIC / "index.html")
 
     async def on_media(self, request: web.Request) -> web.Response:
+        """Send the browser an uploaded file."""
         file = self.messenger.files.get(request.match_info["file_id"])
         if file is None:
             raise web.HTTPNotFound
@@ -41,6 +48,7 @@ class Page:
         return web.Response(body=file.data, content_type=kind, headers=headers)
 
     async def on_live(self, request: web.Request) -> web.WebSocketResponse:
+        """Serve one browser's WebSocket: carry out its actions, and keep its view up to date."""
         socket = web.WebSocketResponse(max_msg_size=LARGEST_ACTION, compress=False)
         await socket.prepare(request)
         presses: list[Press] = []
@@ -65,6 +73,7 @@ class Page:
         return socket
 
     async def _feed(self, socket: web.WebSocketResponse, presses: list[Press]) -> None:
+        """Send a browser the answers to its presses, and the whole view whenever that changes."""
         shown = None
         with contextlib.suppress(ConnectionError):
             while True:

@@ -1,4 +1,7 @@
-"""Serves the page and the Bot API on one port, to their own origin only."""
+"""The demo's HTTP server, which serves the page and the stand-in Bot API on one port.
+
+It refuses requests from any other origin.
+"""
 
 import contextlib
 import ipaddress
@@ -15,6 +18,7 @@ from bot.demo.methods import Methods
 from bot.demo.model import Clock
 from bot.demo.page import Page
 
+# A server that listens on every address is reached at the matching loopback address.
 LOOPBACK_OF = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}
 SAFETY_HEADERS = {
     "Content-Security-Policy": (
@@ -30,8 +34,13 @@ SAFETY_HEADERS = {
 
 @dataclass(frozen=True)
 class LocalChat:
-    url: str  # the page
-    api_url: str  # the server root, for the bot
+    """A running demo server: its addresses, the bot's token for it, and its users and chats.
+
+    `url` is the page's address. `api_url` is the server's root, which the bot uses as the Bot API.
+    """
+
+    url: str
+    api_url: str
     token: str = field(repr=False)
     messenger: Messenger = field(repr=False)
 
@@ -40,7 +49,10 @@ class LocalChat:
 async def serve(
     host: str, port: int, clock: Clock, main_app_url: str | None = None
 ) -> AsyncIterator[LocalChat]:
-    """Port 0 takes any free port. Raises OSError if the address can't be bound."""
+    """Run the demo's server for the length of a `with` block, and yield its `LocalChat`.
+
+    Port 0 takes any free port. Raises `OSError` if the address can't be bound.
+    """
     messenger = Messenger(clock)
     messenger.main_app_url = main_app_url
     app = web.Application(middlewares=[_own_origin_only(host)], client_max_size=LARGEST_CALL)
@@ -60,6 +72,8 @@ async def serve(
 
 
 def _own_origin_only(bound_host: str) -> Middleware:
+    """Return a middleware that refuses requests from other origins or for unknown host names."""
+
     @web.middleware
     async def check(request: web.Request, handler: Handler) -> web.StreamResponse:
         own_origin = f"http://{request.host}"
@@ -72,7 +86,11 @@ def _own_origin_only(bound_host: str) -> Middleware:
 
 
 def _is_own_host(origin: str, bound_host: str) -> bool:
-    """Guards against DNS rebinding, which needs a host name and can't use an IP address."""
+    """Tell whether the host that a request names is one by which this server may be reached.
+
+    This guards against DNS rebinding. That attack needs a host name, so only known names pass. Any
+    IP address passes, unless the server listens only on loopback and the address is not loopback.
+    """
     try:
         name = URL(origin).host or "?"
         if name in ("localhost", bound_host.lower()):
@@ -87,5 +105,6 @@ def _is_loopback(host: str) -> bool:
 
 
 async def _add_headers(request: web.Request, response: web.StreamResponse) -> None:
+    """Add the security headers, and a default rule for caching, to a response."""
     response.headers.update(SAFETY_HEADERS)
     response.headers.setdefault("Cache-Control", "no-cache")

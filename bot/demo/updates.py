@@ -1,4 +1,4 @@
-"""The queue of the bot's pending updates, and a signal for changes."""
+"""The stand-in's queue of updates for the bot, and a signal that wakes tasks on a change."""
 
 import asyncio
 import contextlib
@@ -15,21 +15,22 @@ SECOND_POLLER = (
 
 
 class Signal:
-    """Wakes every task that waits for a change."""
+    """A reusable event, which wakes every waiting task each time that something changes."""
 
     def __init__(self) -> None:
         self._event = asyncio.Event()
 
     def fire(self) -> None:
+        """Wake every task that is waiting for a change."""
         self._event.set()
         self._event = asyncio.Event()
 
     def next(self) -> asyncio.Event:
-        """An event that the next change sets."""
+        """Return an event that the next change will set."""
         return self._event
 
     async def until(self, condition: Callable[[], object], seconds: float | None) -> bool:
-        """Wait at most `seconds` for the condition, and tell whether it holds."""
+        """Wait at most `seconds` for the condition to hold, and tell whether it does."""
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 while not condition():
@@ -38,16 +39,20 @@ class Signal:
 
 
 class UpdateQueue:
+    """The updates that the bot has not yet confirmed, which it fetches by long polling."""
+
     def __init__(self, clock: Clock) -> None:
         self.clock = clock
         self.pending: list[Update] = []
         self.next_id = 500_000_001
-        self.allowed: list[str] = []  # empty allows all
+        # The bot receives only these kinds of update. An empty list allows every kind.
+        self.allowed: list[str] = []
         self.changed = Signal()
         self._polls = 0
         self._ending = ApiError(409, SECOND_POLLER)
 
     def push(self, kind: str, body: Json) -> Update | None:
+        """Queue an update and return it, or return None if the bot has not asked for its kind."""
         if self.allowed and kind not in self.allowed:
             return None
         update = Update(self.next_id, kind, body, self.clock())
@@ -57,22 +62,33 @@ class UpdateQueue:
         return update
 
     def has_expired(self, update: Update) -> bool:
+        """Tell whether an update has waited so long that Telegram would drop it."""
         lifetime = PRESS_LIFETIME_MS if update.kind == "callback_query" else LIFETIME_MS
         return self.clock() - update.at > lifetime
 
     def confirm(self, offset: int) -> None:
+        """Drop the updates whose ids are below `offset`, as getUpdates does.
+
+        A negative offset keeps only that many of the newest updates.
+        """
         if offset < 0:
             self.pending = self.pending[offset:]
-        elif offset <= self.next_id + 10:  # Telegram ignores an offset far from the queue
+        # Telegram ignores an offset that is far beyond the newest update.
+        elif offset <= self.next_id + 10:
             self.pending = [update for update in self.pending if update.id >= offset]
 
     def end_poll(self, error: ApiError) -> None:
-        """Fail the poll that is waiting, if any."""
+        """Make the poll that is waiting, if there is one, fail with `error`."""
         self._polls += 1
         self._ending = error
         self.changed.fire()
 
     async def poll(self, offset: int, limit: int, seconds: float) -> list[Update]:
+        """Answer getUpdates: return up to `limit` updates, waiting up to `seconds` for the first.
+
+        The updates before `offset` are confirmed first. An earlier poll that is still waiting
+        fails.
+        """
         self.end_poll(ApiError(409, SECOND_POLLER))
         mine = self._polls
         self.confirm(offset)
