@@ -5,11 +5,7 @@ from datetime import date
 from bot.play.act import Act, Context
 from bot.play.contests import rules
 from storage import queries
-from storage.schema import (
-    Contest,
-    Game,
-    Scoreboard,
-)
+from storage.schema import Contest, Game, Scoreboard
 from storage.transaction import Transaction
 
 

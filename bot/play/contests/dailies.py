@@ -4,16 +4,12 @@ from datetime import date, timedelta
 
 from bot.play import calendar
 from bot.play.act import Act
-from bot.play.changes import (
-    ScoreboardOpened,
-)
+from bot.play.changes import ScoreboardOpened
 from bot.play.contests import contest_state, entries, scoreboards
 from bot.play.games import deals
 from bot.play.games.deals import GameOptions
 from bot.play.points import payouts
-from bot.play.refusals import (
-    NoSuchDaily,
-)
+from bot.play.refusals import NoSuchDaily
 from storage import queries
 from storage.schema import Contest, Game, Scoreboard
 

@@ -3,11 +3,7 @@
 from dataclasses import replace
 
 from bot.play.act import Act
-from bot.play.changes import (
-    EntrantMoved,
-    GameChanged,
-    ScoreboardChanged,
-)
+from bot.play.changes import EntrantMoved, GameChanged, ScoreboardChanged
 from bot.play.contests import contest_state, dailies, rules, scoreboards
 from bot.play.games import lifecycle, state
 from bot.play.people import membership

@@ -76,10 +76,10 @@ def _open(context: Context, race: Contest, scoreboard: Scoreboard) -> None:
 def _ends_at(context: Context, race: Contest, receiving_since: int) -> int:
     """By its games so far. It runs its full time while one is under way, or until one ends."""
     played = queries.first_attempts(context.tx, race.id, None)
-    going = [game for game in played if game.status == "playing"]
-    if any(game.revision for game in going) or len(going) == len(played):
+    running = [game for game in played if game.status == "playing"]
+    if any(game.revision for game in running) or len(running) == len(played):
         return race.ends_at
-    waited_since = [game.started_at or game.created_at for game in going]
+    waited_since = [game.started_at or game.created_at for game in running]
     entrants = context.tx.all(Entrant, match_id=race.match_id)
     if {each.player_id for each in entrants if each.is_taking_part} - {
         g.starter_id for g in played

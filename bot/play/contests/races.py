@@ -5,12 +5,7 @@ from dataclasses import replace
 from bot.base.clock import DAY, HOUR, MINUTE
 from bot.play import questions
 from bot.play.act import Act, Context
-from bot.play.changes import (
-    GameChanged,
-    RaceClosed,
-    ScoreboardChanged,
-    ScoreboardOpened,
-)
+from bot.play.changes import GameChanged, RaceClosed, ScoreboardChanged, ScoreboardOpened
 from bot.play.contests import contest_state, rules, scoreboards
 from bot.play.games import deals, lifecycle, sources, state
 from bot.play.games.deals import DealtPicture, GameOptions

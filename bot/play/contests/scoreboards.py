@@ -4,9 +4,7 @@ import secrets
 from collections.abc import Callable
 
 from bot.play.act import Act
-from bot.play.changes import (
-    ScoreboardChanged,
-)
+from bot.play.changes import ScoreboardChanged
 from bot.play.contests import contest_state
 from storage.schema import Contest, Game, Scoreboard
 from storage.transaction import Change, Transaction

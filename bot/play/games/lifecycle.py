@@ -3,13 +3,7 @@
 from dataclasses import replace
 
 from bot.play.act import Act, Context
-from bot.play.changes import (
-    ClockStarted,
-    GameChanged,
-    GameReplaced,
-    GameStarted,
-    GameStopped,
-)
+from bot.play.changes import ClockStarted, GameChanged, GameReplaced, GameStarted, GameStopped
 from bot.play.contests import scoreboards
 from bot.play.games import deals, hints, sources, state, turns
 from bot.play.games.deals import DealtPicture, GameOptions
@@ -99,8 +93,8 @@ def bring_back(act: Act, game_id: int) -> Game:
     if not (game.may_return or act.has_posted(act.tx.get(Deal, game.deal_id)) or act.is_admin()):
         raise EndedForGood
     check_may_start(act, GameOptions())
-    if (going := state.running(act)) and going.revision:
-        check_may_end(act, going.id)
+    if (running := state.running(act)) and running.revision:
+        check_may_end(act, running.id)
     stop_running_game(act)
     if game.has_roster and act.player:
         act.tx.add(Seat(game_id=game.id, player_id=act.player.id))

@@ -53,7 +53,7 @@ def slide_tile(act: Act, game_id: int, seen: int, tile: int) -> Moved | Wait:
     board = read_board(game.board)
     if not 1 <= tile <= board.tiles:
         raise NoSuchTile(tile)  # forged, so it earns no place in the queue
-    if wait := _take_turn(act, game, seen):
+    if wait := _wait_for_turn(act, game, seen):
         return wait
     board.slide(tile)  # raises if it can't
     return _apply(act, game, [board.path_of(tile)], tile=tile)
@@ -61,7 +61,7 @@ def slide_tile(act: Act, game_id: int, seen: int, tile: int) -> Moved | Wait:
 
 def slide_arrow(act: Act, game_id: int, seen: int, arrow: Arrow) -> Moved | Wait:
     game = state.game_in_play(act, game_id)
-    return _take_turn(act, game, seen) or _apply(act, game, [arrow.value])
+    return _wait_for_turn(act, game, seen) or _apply(act, game, [arrow.value])
 
 
 def type_moves(act: Act, game_id: int, text: str) -> Moved:
@@ -103,7 +103,7 @@ def slide_in_order(act: Act, game_id: int, seen: int, slides: list[str], is_late
         if run == [UNDO]:
             result = _undo(act, game, revision)
         else:
-            result = _take_turn(act, game, revision) or _apply(act, game, run)
+            result = _wait_for_turn(act, game, revision) or _apply(act, game, run)
         if isinstance(result, Wait):
             return Saved(revision, result)
         # The queue changes a shared game's row too.
@@ -140,13 +140,13 @@ def _undo(act: Act, game: Game, seen: int) -> Moved | Wait:
         raise NothingToUndo
     if not (act.is_one_of(last.player_id, game.starter_id) or act.is_admin()):
         raise NotYourSlide
-    return _take_turn(act, game, seen) or _apply(act, game, [reverse(last.path)], undone=last)
+    return _wait_for_turn(act, game, seen) or _apply(act, game, [reverse(last.path)], undone=last)
 
 
-def _take_turn(act: Act, game: Game, seen: int) -> Wait | None:
+def _wait_for_turn(act: Act, game: Game, seen: int) -> Wait | None:
     if seen > game.revision:
         raise InvalidRequest
-    return turns.take_turn(act, game, seen)
+    return turns.wait_for_turn(act, game, seen)
 
 
 def _apply(

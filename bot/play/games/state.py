@@ -8,15 +8,7 @@ from bot.play.contests import contest_state
 from bot.play.games import sources
 from bot.play.refusals import GameOver, NotInContests
 from storage import queries
-from storage.schema import (
-    Assist,
-    Challenge,
-    Chat,
-    Deal,
-    Game,
-    Seat,
-    Slide,
-)
+from storage.schema import Assist, Challenge, Chat, Deal, Game, Seat, Slide
 from storage.transaction import Transaction
 
 IDLE_LIMIT = 10 * MINUTE
@@ -68,9 +60,9 @@ def seats(tx: Transaction, game: Game) -> list[Seat]:
     return tx.all(Seat, game_id=game.id)
 
 
-def is_paused(line: list[Seat]) -> bool:
+def is_paused(queue: list[Seat]) -> bool:
     """Everyone has let a turn go by."""
-    return all(seat.skips for seat in line)
+    return all(seat.skips for seat in queue)
 
 
 def turn_limit(tx: Transaction, game: Game) -> int | None:

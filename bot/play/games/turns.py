@@ -52,15 +52,15 @@ def leave_turns(act: Act, game_id: int) -> None:
 def pass_turn(act: Act, game_id: int) -> None:
     """One's own; or, where turns have no limit, that of someone who has long been away."""
     tx, game = act.tx, _shared_game(act, game_id)
-    line = state.seats(tx, game)
-    if line and act.is_one_of(line[0].player_id):
-        _send_back(tx, line[0], skips=0)
+    queue = state.seats(tx, game)
+    if queue and act.is_one_of(queue[0].player_id):
+        _send_back(tx, queue[0], skips=0)
     elif not (game.has_roster and game.turn_shown_at) or act.chat.turn_seconds:
         raise NotYourTurn
     elif act.now < game.turn_shown_at + state.IDLE_LIMIT:
         raise TooSoonToSkip
     else:
-        _pass_over(tx, game, line[0])
+        _pass_over(tx, game, queue[0])
     _begin_turn(tx, game)
 
 
@@ -69,8 +69,8 @@ def check_turn_deadline(context: Context, game_id: int, receiving_since: int) ->
     tx, now = context.tx, context.now
     if (game := tx.find(Game, id=game_id, status="playing")) is None:
         return
-    line = state.seats(tx, game)
-    if game.turn_shown_at is None or not _is_timed(game, line):
+    queue = state.seats(tx, game)
+    if game.turn_shown_at is None or not _is_timed(game, queue):
         tx.change(game, turn_shown_at=None)
         return
     since = max(game.turn_shown_at, receiving_since)
@@ -81,7 +81,7 @@ def check_turn_deadline(context: Context, game_id: int, receiving_since: int) ->
         _set_alarm(tx, tx.change(game, was_nudged=True), since)
         tx.emit(TurnRunningOut(game.id))
     else:
-        _pass_over(tx, game, line[0])
+        _pass_over(tx, game, queue[0])
         _begin_turn(tx, game)
 
 
@@ -95,20 +95,20 @@ def _shared_game(act: Act, game_id: int) -> Game:
 # Steps for the other modules of play, which check the rules first.
 
 
-def take_turn(act: Act, game: Game, seen: int) -> Wait | None:
+def wait_for_turn(act: Act, game: Game, seen: int) -> Wait | None:
     """None if the player may move now, having seen revision `seen`. Else they join the queue."""
     if not act.chat.is_group:
         return None
     tx, player = act.tx, act.known_player
     is_stale = seen < (game.mover_since if game.mover_id == player.id else game.revision)
-    line = state.seats(tx, game)
-    if not (line or is_stale or game.has_roster):
+    queue = state.seats(tx, game)
+    if not (queue or is_stale or game.has_roster):
         return None
-    if not line and not game.has_roster:
+    if not queue and not game.has_roster:
         _seat_mover(act, game)
-    line = _join(act, game)
-    ahead = [seat.player_id for seat in line].index(player.id)
-    return Wait(tx.get(Player, line[0].player_id), ahead) if ahead or is_stale else None
+    queue = _join(act, game)
+    ahead = [seat.player_id for seat in queue].index(player.id)
+    return Wait(tx.get(Player, queue[0].player_id), ahead) if ahead or is_stale else None
 
 
 def _seat_mover(act: Act, game: Game) -> None:
@@ -122,19 +122,19 @@ def _seat_mover(act: Act, game: Game) -> None:
 def _join(act: Act, game: Game) -> list[Seat]:
     """Seat the player at the back, or at the front if everyone else is away."""
     tx, player_id = act.tx, act.known_player.id
-    line = state.seats(tx, game)
-    own = next((seat for seat in line if seat.player_id == player_id), None)
+    queue = state.seats(tx, game)
+    own = next((seat for seat in queue if seat.player_id == player_id), None)
     if own is None:
         tx.add(Seat(game_id=game.id, player_id=player_id))
         tx.emit(GameChanged(game.id))
     elif own.skips:
         tx.change(own, skips=0)
-    if state.is_paused(line):
-        for seat in line:
+    if state.is_paused(queue):
+        for seat in queue:
             if seat.player_id != player_id:
                 _send_back(tx, seat, seat.skips)
         _begin_turn(tx, game)
-    if own is None and len(line) + 1 >= CROWD and not (game.was_crowded or game.has_roster):
+    if own is None and len(queue) + 1 >= CROWD and not (game.was_crowded or game.has_roster):
         tx.change(game, was_crowded=True)
         tx.emit(QueueCrowded(game.id))
     return state.seats(tx, game)
@@ -152,16 +152,16 @@ def leave(tx: Transaction, seat: Seat) -> None:
 def count_slide(act: Act, game: Game) -> int | None:
     """Charge a slide to the turn. Returns how many are left, if anyone is waiting."""
     tx = act.tx
-    line = state.seats(tx, game) if act.chat.is_group else []
-    if len(line) < 2:
-        if line and not game.has_roster:
+    queue = state.seats(tx, game) if act.chat.is_group else []
+    if len(queue) < 2:
+        if queue and not game.has_roster:
             disband(tx, game)
         return None
     left = SLIDES_A_TURN - game.turn_slides - 1
     if left > 0:
         _stop_clock(tx, game, turn_slides=game.turn_slides + 1)
     else:
-        _send_back(tx, line[0], skips=0)
+        _send_back(tx, queue[0], skips=0)
         _begin_turn(tx, game)
     return left
 
@@ -174,8 +174,8 @@ def disband(tx: Transaction, game: Game) -> None:
 def start_clock(context: Context, game: Game, holder_id: int) -> None:
     """The board as it stands was shown with this player up, so their clock may run."""
     tx, now = context.tx, context.now
-    line = state.seats(tx, game)
-    if game.turn_shown_at is None and _is_timed(game, line) and line[0].player_id == holder_id:
+    queue = state.seats(tx, game)
+    if game.turn_shown_at is None and _is_timed(game, queue) and queue[0].player_id == holder_id:
         game = tx.change(game, turn_shown_at=now)
         _set_alarm(tx, game, now)
         tx.emit(ClockStarted(game.id))
@@ -197,8 +197,8 @@ def _pass_over(tx: Transaction, game: Game, seat: Seat) -> None:
         tx.emit(TurnMissed(game.id, seat.player_id, is_dropped))
 
 
-def _is_timed(game: Game, line: list[Seat]) -> bool:
-    return len(line) > game.has_roster and not state.is_paused(line)
+def _is_timed(game: Game, queue: list[Seat]) -> bool:
+    return len(queue) > game.has_roster and not state.is_paused(queue)
 
 
 def _is_to_be_nudged(game: Game) -> bool:

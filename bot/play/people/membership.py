@@ -1,10 +1,6 @@
 """Looks up chats, and who belongs in them or is barred from them. Nothing here writes."""
 
-from storage.schema import (
-    Bar,
-    Chat,
-    Member,
-)
+from storage.schema import Bar, Chat, Member
 from storage.transaction import NULL, Transaction
 
 

@@ -5,11 +5,7 @@ from datetime import date, timedelta
 
 from bot.play.games import sources, state
 from storage import queries
-from storage.schema import (
-    Deal,
-    Game,
-    Record,
-)
+from storage.schema import Deal, Game, Record
 from storage.transaction import Transaction
 
 LONGEST_AVERAGE = 12
