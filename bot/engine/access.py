@@ -80,7 +80,7 @@ def decide(context: Context, actor: Actor, listed: frozenset[int]) -> Decision:
 
 
 def _is_barred(tx: Transaction, actor: Actor) -> bool:
-    """Tell whether the actor is barred from the bot, from this group, or from their link's group."""
+    """Tell whether the actor is barred from the bot, this group, or their link's group."""
     if actor.is_service or _is_about_own_data(actor):
         return False
     barred_from = {bar.chat_id for bar in tx.all(Bar, user_id=actor.user_id)}

@@ -61,7 +61,7 @@ def _refusal_for(
 
 
 def _is_listed(chat: Chat, listed: frozenset[int]) -> bool:
-    """Tell whether a chat is listed, by its id or by the id it had before it became a supergroup."""
+    """Tell whether a chat is listed, by its id or by the one it had before an upgrade."""
     return not listed.isdisjoint((chat.telegram_id, chat.former_id))
 
 

@@ -1,8 +1,11 @@
-"""The rules of stored games. Whatever changes a game is listed here, and the rest is private.
+"""The rules of stored games, and the only way in which a front end can change one.
 
-Each function takes ids, reads the rows itself and checks every rule, whoever calls it. It raises
-one of `refusals`, or does its work and emits `changes`. Front ends read games through `state`,
-and points through `standings`.
+Each function that is listed here takes ids, reads the rows itself and checks every rule, whoever
+calls it. It either raises one of the `refusals`, or does its work and emits `changes`.
+
+The modules that are listed here only read: `state` and `sources` tell of games, `contest_state` and
+`rules` of contests, `standings` and `records` of points, and `membership` of people. All else in
+the sub-packages is private to play.
 """
 
 from bot.play.contests import contest_state, rules

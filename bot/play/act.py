@@ -1,4 +1,4 @@
-"""What every function of play is given: who acts, where and when."""
+"""The values that every function of play is given: the transaction, the time, and who acts."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, fields
@@ -12,7 +12,8 @@ from bot.play.refusals import AdminsOnly, Costly, GroupsOnly, NeedsPlayer
 from storage.schema import Chat, FrontEnd, Player
 from storage.transaction import Transaction
 
-Spend = Callable[[Costly, int], None]  # from the actor's budget; raises OverBudget
+# Such a function takes a cost from one of the actor's budgets, or raises OverBudget.
+Spend = Callable[[Costly, int], None]
 
 
 class Posted(Protocol):
@@ -24,27 +25,34 @@ class Posted(Protocol):
 
 @dataclass(frozen=True, kw_only=True)
 class Context:
-    """One transaction's view of the world. It is all that a deadline or other job needs."""
+    """One transaction, with the time, the random generator and the gallery that it uses.
+
+    A job gets only this, as nobody is acting in it.
+    """
 
     tx: Transaction
     now: int
+    # This is the operator's time zone, by which the daily puzzle and the tables change.
     zone: tzinfo
     rng: Random
     gallery: Gallery
 
     def zone_in(self, chat: Chat) -> tzinfo:
-        """The chat's own, or else the operator's."""
+        """Return the time zone that a chat has set, or the operator's if it has set none."""
         return calendar.zone_of(chat.zone, self.zone)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Act(Context):
-    """Someone acting in a chat."""
+    """A transaction that runs on behalf of one person in one chat."""
 
-    chat: Chat  # locked
+    # The chat's row is locked until the transaction ends.
+    chat: Chat
     topic: int
-    player: Player | None  # None for someone who writes as the group or as a channel
-    user_id: int | None = None  # It is Telegram's id, which someone who is not on record has too.
+    # The player is None for someone who writes as the group or as a channel.
+    player: Player | None
+    # This is Telegram's id for the person, which someone who is not on record has too.
+    user_id: int | None = None
     is_admin: Callable[[], bool]
     front_end: FrontEnd = "chat"
     spend: Spend = lambda what, cost: None
@@ -55,22 +63,30 @@ class Act(Context):
 
     @property
     def requester(self) -> int:
-        """Whose place in a line of jobs this takes. Anonymous senders share one."""
+        """Return the id under which the actor's jobs and questions are stored.
+
+        It is their Telegram id. All anonymous senders share the id 0, so it must not decide what
+        someone may do.
+        """
         return self.player.telegram_id if self.player else 0
 
     @property
     def known_player(self) -> Player:
+        """Return the actor's player, or refuse if they are writing anonymously."""
         if self.player is None:
             raise NeedsPlayer
         return self.player
 
     def is_one_of(self, *player_ids: int | None) -> bool:
+        """Tell whether the actor is one of these players. An anonymous sender never is."""
         return self.player is not None and self.player.id in player_ids
 
     def has_posted(self, photo: Posted) -> bool:
+        """Tell whether the actor is the person who posted a photo."""
         return self.player is not None and self.player.telegram_id == photo.poster
 
     def check_group_admin(self) -> None:
+        """Refuse unless this is a group and the actor is one of its admins."""
         if not self.chat.is_group:
             raise GroupsOnly
         if not self.is_admin():
@@ -78,7 +94,10 @@ class Act(Context):
 
 
 def act_in(context: Context, chat: Chat, topic: int = 0, player: Player | None = None) -> Act:
-    """For a deadline, whose rules were checked when it was set."""
+    """Make an act for work that the bot does by itself in a chat, such as at a deadline.
+
+    The rules were checked when the work was set, so the act has no admin's rights and no budget.
+    """
     shared = {each.name: getattr(context, each.name) for each in fields(Context)}
     user_id = player.telegram_id if player else None
     return Act(
@@ -88,6 +107,9 @@ def act_in(context: Context, chat: Chat, topic: int = 0, player: Player | None =
 
 @dataclass
 class NotReady(Exception):
-    """A transaction never waits. It is rolled back, `fetch` is awaited, and it is run again."""
+    """Raised when a transaction needs something slow, such as an answer from Telegram.
+
+    A transaction never waits. The engine rolls it back, awaits `fetch`, and runs it again.
+    """
 
     fetch: Callable[[], Awaitable[object]]

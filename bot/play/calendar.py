@@ -1,4 +1,4 @@
-"""Days, times of day and periods, in a time zone."""
+"""Converts between stored times and the days, times of day and periods of a time zone."""
 
 from datetime import date, datetime, time, timedelta, timezone, tzinfo
 from typing import Literal, get_args
@@ -15,23 +15,31 @@ def day_of(now: int, zone: tzinfo) -> date:
 
 
 def moment_of(day: date, minute: int, zone: tzinfo) -> int:
-    """Where summer time skips that minute, an hour later; where it repeats it, the first."""
+    """Return the stored time at which a zone's clocks show `minute` minutes into `day`.
+
+    If summer time skips that minute, the result is an hour later. If it repeats that minute, the
+    result is the first of the two.
+    """
     return int(datetime.combine(day, time(*divmod(minute, 60)), zone).timestamp()) * SECOND
 
 
 def next_time(now: int, minute: int, zone: tzinfo) -> int:
-    """When a clock will next show this many minutes after midnight."""
+    """Return the next time at which a zone's clocks show `minute` minutes after midnight."""
     days = (day_of(now, zone) + timedelta(ahead) for ahead in range(3))
     return next(moment for day in days if (moment := moment_of(day, minute, zone)) > now)
 
 
 def zone_of(name: str | None, otherwise: tzinfo) -> tzinfo:
-    """By a name like Europe/Berlin or UTC+05:30."""
+    """Return the time zone with a name like Europe/Berlin or UTC+05:30, or else `otherwise`."""
     if name and name.startswith(("UTC+", "UTC-")):
         return timezone(time.fromisoformat(f"00:00{name[3:]}").utcoffset() or timedelta())
     return ZoneInfo(name) if name else otherwise
 
 
 def period_key(period: Period, day: date) -> str:
+    """Return the key under which points are totalled for the period that holds `day`.
+
+    Examples are "2026-12-25", "2026-W52", "2026-12" and "all".
+    """
     formats = {"today": "%Y-%m-%d", "week": "%G-W%V", "month": "%Y-%m", "all": "all"}
     return day.strftime(formats[period])

@@ -1,4 +1,7 @@
-"""Whatever can't be undone is asked about first. A question names its object, and then waits."""
+"""Stores the questions by which an action that can't be undone is confirmed first.
+
+A question names the object of the action, and waits a few minutes for its answer.
+"""
 
 from collections.abc import Iterable
 
@@ -14,7 +17,10 @@ QUESTION_LIFE = 10 * MINUTE
 
 
 def check_may_answer(act: Act, question_id: int) -> Question:
-    """Return an open question of this chat's, if the actor is its requester or an admin."""
+    """Return an open question of this chat, unless the actor may not answer it.
+
+    The person who is being asked may answer, and so may an admin.
+    """
     question = act.tx.find(Question, id=question_id, chat_id=act.chat.id)
     if question is None:
         raise QuestionOver
@@ -24,11 +30,11 @@ def check_may_answer(act: Act, question_id: int) -> Question:
 
 
 def close_question(context: Context, question_id: int) -> None:
-    """Close a question that has been answered or has lapsed. That destroys nothing."""
+    """Close a question that has been answered or has lapsed, without carrying it out."""
     close_all(context.tx, context.tx.all(Question, id=question_id))
 
 
-# Steps for the other modules of play, which check the rules first.
+# The functions below are steps for the rest of play, whose callers have checked the rules.
 
 
 def ask(
@@ -40,7 +46,7 @@ def ask(
     picture_hash: str | None = None,
     reply_to: int | None = None,
 ) -> None:
-    """Put a question, in place of any that the actor has left open in this chat."""
+    """Store a question for the actor, in place of any that they have left open in this chat."""
     tx = act.tx
     close_all(tx, tx.all(Question, chat_id=act.chat.id, requester=act.requester))
     question = tx.add(
@@ -60,6 +66,7 @@ def ask(
 
 
 def close_all(tx: Transaction, questions: Iterable[Question]) -> None:
+    """Delete these questions, and have their messages withdrawn."""
     for question in questions:
         tx.remove(Question, id=question.id)
         jobs.cancel(tx, "question", question.id)

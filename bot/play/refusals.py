@@ -1,4 +1,8 @@
-"""Why something was not done. A refusal leaves everything as it was."""
+"""The exceptions by which play refuses a request.
+
+A refusal leaves everything as it was. What the player is told of each is in
+`bot/texts/refusals.py`.
+"""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -7,23 +11,24 @@ from bot.pictures.formats import BadPicture
 from bot.puzzle.board import IllegalMove
 from bot.puzzle.typed import BadMove, TooManyMoves
 
+# These are the kinds of work for which each person has a budget.
 Costly = Literal["typed", "deals", "photos", "files", "reviews"]
 
 
 class Refusal(Exception):
-    pass
+    """The base of the exceptions that refuse a request because a rule forbids it."""
 
 
-# The layers below have refusals of their own.
+# The engine treats all of these as refusals, since the layers below play have their own.
 REFUSALS = (Refusal, IllegalMove, BadMove, TooManyMoves, BadPicture)
 
 
 class ChatNotAllowed(Refusal):
-    pass
+    """Refuses a chat that ALLOWED_CHATS shuts out."""
 
 
 class LinkNotEnough(ChatNotAllowed):
-    """Telegram won't say whether someone who follows a listed group's link is in that group."""
+    """Refuses someone who follows a listed group's link, if Telegram won't say they are in it."""
 
 
 class NoGame(Refusal):
@@ -35,7 +40,7 @@ class GameOver(Refusal):
 
 
 class InvalidRequest(Refusal):
-    """One that no front end of ours would make."""
+    """Refuses a request that none of our front ends would make, such as a forged one."""
 
 
 class GameRunning(Refusal):
@@ -44,29 +49,29 @@ class GameRunning(Refusal):
 
 @dataclass
 class GameHasMoves(Refusal):
-    """A new game would replace one that has not been named as given up."""
+    """Refuses a new game, as it would replace one with moves and the player has not agreed."""
 
     game_id: int
 
 
 class BoardChanged(Refusal):
-    pass
+    """Refuses slides from the app that were made on a board which has since been moved."""
 
 
 class HintCosts(Refusal):
-    pass
+    """Holds back a hint until the player has agreed that it costs them the game's points."""
 
 
 class NotAMember(Refusal):
-    pass
+    """Refuses a group's board to someone who, by Telegram's word, is not in the group."""
 
 
 class MemberUnknown(Refusal):
-    pass
+    """Refuses a group's board to someone when there is no recent proof they are in the group."""
 
 
 class PlayerUnknown(Refusal):
-    pass
+    """Refuses a request from an open page whose player has been forgotten."""
 
 
 class NotYoursToSee(Refusal):
@@ -74,7 +79,7 @@ class NotYoursToSee(Refusal):
 
 
 class StillCompeting(Refusal):
-    pass
+    """Refuses to show a rival's board to a player whose own game can still rank."""
 
 
 class NotYourTurn(Refusal):
@@ -83,11 +88,13 @@ class NotYourTurn(Refusal):
 
 @dataclass
 class NotYourGame(Refusal):
+    """Refuses to let someone end or replace another player's game before it is idle."""
+
     idle_limit: int
 
 
 class EndedForGood(Refusal):
-    pass
+    """Refuses to bring back a game that an admin, or its photo's poster, has stopped."""
 
 
 class TooSoonToSkip(Refusal):
@@ -103,7 +110,7 @@ class NothingToUndo(Refusal):
 
 
 class AtTheStart(Refusal):
-    pass
+    """Refuses to restart a game in which nothing has been moved."""
 
 
 class NeedsPrivateChat(Refusal):
@@ -111,7 +118,7 @@ class NeedsPrivateChat(Refusal):
 
 
 class NotInContests(Refusal):
-    pass
+    """Refuses an aid that a contest's game doesn't have, such as a hint or typed moves."""
 
 
 class NeedsGroup(Refusal):
@@ -119,7 +126,7 @@ class NeedsGroup(Refusal):
 
 
 class NeedsPlayer(Refusal):
-    pass
+    """Refuses an anonymous sender something for which we must know who they are."""
 
 
 class AdminsOnly(Refusal):
@@ -127,7 +134,7 @@ class AdminsOnly(Refusal):
 
 
 class SomeoneElses(Refusal):
-    pass
+    """Refuses a press on a button that is meant for another person."""
 
 
 class NoPictures(Refusal):
@@ -143,7 +150,7 @@ class PhotosOff(Refusal):
 
 
 class PhotoProtected(Refusal):
-    pass
+    """Refuses a race on a photo from a group that forbids forwarding its content."""
 
 
 @dataclass
@@ -152,7 +159,7 @@ class OverBudget(Refusal):
 
 
 class JustPosted(Refusal):
-    pass
+    """Refuses to post a message again so soon after the same button last posted it."""
 
 
 class DoubleTap(Refusal):
@@ -168,7 +175,7 @@ class PhotoUsed(Refusal):
 
 
 class PhotoGone(Refusal):
-    pass
+    """Refuses an upload whose file can't be fetched, or whose row has expired."""
 
 
 class SolvedAlready(Refusal):
@@ -180,7 +187,7 @@ class NoSuchDaily(Refusal):
 
 
 class FinishFirst(Refusal):
-    pass
+    """Refuses a pasted position while the player is in a contest on a board of that size."""
 
 
 class NoChallenge(Refusal):
@@ -189,6 +196,8 @@ class NoChallenge(Refusal):
 
 @dataclass
 class StillRanking(Refusal):
+    """Refuses to show a contest's solution for `wait` more milliseconds, while others can rank."""
+
     wait: int
 
 
@@ -214,7 +223,7 @@ class ContestOver(Refusal):
 
 
 class AdminsUnknown(Refusal):
-    pass
+    """Refuses an admin's action because Telegram could not be asked who the admins are."""
 
 
 class GroupsOnly(Refusal):
@@ -238,7 +247,7 @@ class MatchFull(Refusal):
 
 
 class NoPhoto(Refusal):
-    pass
+    """Refuses a takedown when it is not clear which photo is meant."""
 
 
 class NotYourPhoto(Refusal):
@@ -246,16 +255,18 @@ class NotYourPhoto(Refusal):
 
 
 class PhotoNotKept(Refusal):
-    """A deal no longer has the photo that a button was about."""
+    """Refuses a takedown by a button whose deal no longer has the photo."""
 
 
 @dataclass
 class TakenDown(Refusal):
+    """Refuses to play a photo that has been taken down in this group."""
+
     takedown_id: int
 
 
 class NoMember(Refusal):
-    """A command replies to a message that we can't put down to any one person."""
+    """Refuses a command that replies to a message whose author can't be told."""
 
 
 class QuestionOver(Refusal):
@@ -272,4 +283,7 @@ class TooManyPictures(Refusal):
 
 @dataclass
 class MatchRunning(Refusal):
-    race_id: int  # of its round
+    """Refuses a new race or match because a match is under way in the chat."""
+
+    # This is the match's current round.
+    race_id: int

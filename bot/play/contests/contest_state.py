@@ -10,39 +10,41 @@ from storage.transaction import Transaction
 
 
 def live_race(act: Act) -> Contest | None:
+    """Return the race that is running in the actor's chat and topic, leaving out matches."""
     race = queries.newest_race(act.tx, act.chat.id, act.topic, is_round=False)
     return race if race and not race.is_closed else None
 
 
 def live_round(act: Act) -> Contest | None:
-    """Of the match here. It may be still to open."""
+    """Return the round that is running or waiting in the match of the actor's chat and topic."""
     race = queries.newest_race(act.tx, act.chat.id, act.topic, is_round=True)
     return race if race and not race.is_closed else None
 
 
 def latest_round(tx: Transaction, contest: Contest) -> Contest:
-    """The latest round of the contest's match, or else the contest itself."""
+    """Return the latest round of a contest's match, or the contest itself if it has no match."""
     return tx.find(Contest, match_id=contest.match_id) or contest
 
 
 def open_round(tx: Transaction, game: Game) -> Contest | None:
-    """The round that is running or still to open, in the match that a game is part of."""
+    """Return the round that is running or waiting in a game's match, or None if there is none."""
     contest = tx.find(Contest, id=game.contest_id)
-    if contest is None or contest.match_id is None:
+    if contest is None:
         return None
     return tx.find(Contest, match_id=contest.match_id, is_closed=False)
 
 
 def scoreboard_of(tx: Transaction, token: str | None) -> Scoreboard | None:
-    """Any link of a match leads to its latest round."""
+    """Return the scoreboard that a link's token leads to, or None if the link is dead.
+
+    The link of any round of a match leads to the scoreboard of its latest round.
+    """
     if (scoreboard := tx.find(Scoreboard, token=token)) is None:
         return None
     latest = latest_round(tx, tx.get(Contest, scoreboard.contest_id))
-    return (
-        scoreboard
-        if latest.id == scoreboard.contest_id
-        else tx.find(Scoreboard, contest_id=latest.id)
-    )
+    if latest.id == scoreboard.contest_id:
+        return scoreboard
+    return tx.find(Scoreboard, contest_id=latest.id)
 
 
 def daily_of(tx: Transaction, day: date) -> Contest | None:
@@ -50,7 +52,7 @@ def daily_of(tx: Transaction, day: date) -> Contest | None:
 
 
 def is_secret(context: Context, game: Game) -> bool:
-    """Tell whether a game's start, moves and solution must be withheld, as others can still rank."""
+    """Tell whether a game's start, moves and solution must be withheld, as others can rank."""
     return secrecy_left(context, game) > 0
 
 
@@ -70,7 +72,10 @@ def rivals_chat_id(contest: Contest, chat_id: int) -> int | None:
 
 
 def place(tx: Transaction, game: Game) -> tuple[int, int] | None:
-    """A game's place, shared with any equal score, and the number of ranked games."""
+    """Return a game's place in its contest and the number of ranked games, or None if unranked.
+
+    Games with equal scores share a place.
+    """
     if game.contest_id is None or game.score is None:
         return None
     ahead = queries.count_ranked(tx, game.contest_id, below=game.score)
@@ -78,17 +83,20 @@ def place(tx: Transaction, game: Game) -> tuple[int, int] | None:
 
 
 def rivals_of(tx: Transaction, scoreboard: Scoreboard) -> list[Game]:
-    """Everyone in a race; of a daily's players, those of the scoreboard's group."""
+    """Return the first attempts of the players whom a scoreboard lists."""
     contest = tx.get(Contest, scoreboard.contest_id)
     return queries.first_attempts(tx, contest.id, rivals_chat_id(contest, scoreboard.chat_id))
 
 
 def scoreboard_ids(tx: Transaction, game: Game) -> list[int]:
-    """A contest's game shows on the scoreboard that it came by, and in each of its player's groups."""
+    """Return the ids of the scoreboards on which a contest's game is listed.
+
+    These are the one whose link its player followed, and those in the player's groups.
+    """
     if game.contest_id is None or game.starter_id is None:
         return []
-    seen = [
-        scoreboard.id
-        for scoreboard in queries.scoreboards_seen_by(tx, game.contest_id, game.starter_id)
-    ]
-    return sorted({*seen, game.scoreboard_id or 0} - {0})
+    in_groups = queries.scoreboards_seen_by(tx, game.contest_id, game.starter_id)
+    ids = {scoreboard.id for scoreboard in in_groups}
+    if game.scoreboard_id is not None:
+        ids.add(game.scoreboard_id)
+    return sorted(ids)

@@ -1,4 +1,4 @@
-"""The daily puzzle: one deal a day, which is the same in every chat."""
+"""Deals the daily puzzle, and lets players into it. Each day has one deal, for every chat."""
 
 from datetime import date, timedelta
 
@@ -13,20 +13,23 @@ from bot.play.refusals import NoSuchDaily
 from storage import queries
 from storage.schema import Contest, Game, Scoreboard
 
+# The puzzles of this many past days can be practised.
 PRACTICE_DAYS = 30
-DAILY = GameOptions(size=3, level="hard")
+OPTIONS = GameOptions(size=3, level="hard")
 
 
 def open_daily_scoreboard(act: Act) -> None:
+    """Have the scoreboard of today's puzzle posted in the actor's chat."""
     act.tx.emit(ScoreboardOpened(daily_scoreboard(act).id))
 
 
 def enter_daily(act: Act) -> Game:
+    """Return the actor's game on today's puzzle, starting it if need be."""
     return entries.enter(act, ensure_daily(act))
 
 
 def practise_daily(act: Act, days_ago: int) -> Game:
-    """A past day's puzzle. It never ranks."""
+    """Start or resume a game on a past day's puzzle, which never ranks."""
     if not 0 < days_ago <= PRACTICE_DAYS:
         raise NoSuchDaily
     day = calendar.day_of(act.now, act.zone) - timedelta(days_ago)
@@ -34,22 +37,24 @@ def practise_daily(act: Act, days_ago: int) -> Game:
 
 
 def daily_scoreboard(act: Act) -> Scoreboard:
+    """Return this chat's scoreboard for today's puzzle, adding it if there is none."""
     daily = ensure_daily(act)
-    if scoreboard := act.tx.find(
-        Scoreboard, contest_id=daily.id, chat_id=act.chat.id, topic=act.topic
-    ):
-        return scoreboard
-    scoreboard = scoreboards.add_scoreboard(act, daily)
-    payouts.credit_scoreboard(act, scoreboard)
+    scoreboard = act.tx.find(Scoreboard, contest_id=daily.id, chat_id=act.chat.id, topic=act.topic)
+    if scoreboard is None:
+        scoreboard = scoreboards.add_scoreboard(act, daily)
+        payouts.credit_scoreboard(act, scoreboard)
     return scoreboard
 
 
 def ensure_daily(act: Act, day: date | None = None) -> Contest:
-    """A day's puzzle, dealt at random for whoever asks first and stored for everyone else."""
-    today = day or calendar.day_of(act.now, act.zone)
-    if contest := contest_state.daily_of(act.tx, today):
+    """Return the puzzle of a day, or of today, dealing it if nobody has asked for it before.
+
+    Its picture is one that the latest dailies have not had.
+    """
+    day = day or calendar.day_of(act.now, act.zone)
+    if contest := contest_state.daily_of(act.tx, day):
         return contest
     avoid = queries.last_daily_pictures(act.tx, len(act.gallery.names()) - 1)
-    deal = deals.deal(act, deals.from_gallery(act, avoid=avoid), DAILY)
-    ends_at = calendar.moment_of(today + timedelta(1), 0, act.zone)
-    return act.tx.add(Contest(deal_id=deal.id, day=today.isoformat(), ends_at=ends_at))
+    deal = deals.deal(act, deals.from_gallery(act, avoid=avoid), OPTIONS)
+    ends_at = calendar.moment_of(day + timedelta(1), 0, act.zone)
+    return act.tx.add(Contest(deal_id=deal.id, day=day.isoformat(), ends_at=ends_at))

@@ -1,4 +1,7 @@
-"""The daily puzzle at a time that a chat has set: a scoreboard in a group, and a reminder in private."""
+"""Posts the daily puzzle each day at the time that a chat has set.
+
+A group gets the daily's scoreboard, and a private chat gets a reminder.
+"""
 
 from datetime import datetime, timedelta
 
@@ -12,11 +15,15 @@ from storage import jobs, queries
 from storage.schema import Chat, Scoreboard
 from storage.transaction import Transaction
 
+# The posts stop in a chat that has not used the bot for this many days.
 IGNORED_DAYS = 14
 
 
 def set_daily(act: Act, minute: int | None = None, zone: str | None = None) -> Chat:
-    """What is not given stays as it was. With no time yet, it is the present one."""
+    """Turn on a chat's daily post, at `minute` minutes after midnight in the time zone `zone`.
+
+    What is not given stays as it was. A chat that has never set a time gets the present one.
+    """
     if not act.is_admin():
         raise AdminsOnly
     zone = zone or act.chat.zone
@@ -30,7 +37,8 @@ def set_daily(act: Act, minute: int | None = None, zone: str | None = None) -> C
         act.chat,
         posts_daily=True,
         daily_minute=minute,
-        daily_topic=max(act.topic, 0),  # the comments under one post are soon forgotten
+        # A negative topic is the comments under one channel post, which nobody reads for long.
+        daily_topic=max(act.topic, 0),
         daily_posted_at=act.chat.daily_posted_at if act.chat.posts_daily else act.now,
         zone=zone,
         used_at=act.now,
@@ -41,13 +49,17 @@ def set_daily(act: Act, minute: int | None = None, zone: str | None = None) -> C
 
 
 def stop_daily(act: Act) -> Chat:
+    """Turn off a chat's daily post, if the actor is an admin."""
     if not act.is_admin():
         raise AdminsOnly
     return cancel_daily(act.tx, act.chat.id)
 
 
 def cancel_daily(tx: Transaction, chat_id: int) -> Chat:
-    """With no admin's word, for a chat that has shut the bot out or ignores it."""
+    """Turn off a chat's daily post without checking who asks.
+
+    This is for a chat that has removed the bot, or that ignores it.
+    """
     chat = tx.get(Chat, chat_id)
     if chat.posts_daily:
         jobs.cancel(tx, "daily", chat.id)
@@ -56,6 +68,10 @@ def cancel_daily(tx: Transaction, chat_id: int) -> Chat:
 
 
 def post_daily(context: Context, chat_id: int) -> None:
+    """Have today's puzzle posted in a chat whose time has come, and schedule the next post.
+
+    If the chat has removed the bot or has long ignored it, the posts are turned off instead.
+    """
     tx, now = context.tx, context.now
     if (chat := tx.find(Chat, id=chat_id, posts_daily=True)) is None:
         return
@@ -80,7 +96,10 @@ def _next_at(context: Context, chat: Chat) -> int:
 
 
 def _was_played(context: Context, chat: Chat) -> bool:
-    """Whether anyone was on yesterday's scoreboard. They play in private, so the group may be silent."""
+    """Tell whether anyone on a group's scoreboard played yesterday's puzzle.
+
+    The daily is played in private, so a group can be silent and still want its post.
+    """
     tx = context.tx
     daily = contest_state.daily_of(tx, calendar.day_of(context.now, context.zone) - timedelta(1))
     if daily is None or tx.find(Scoreboard, contest_id=daily.id, chat_id=chat.id) is None:

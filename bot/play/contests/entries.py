@@ -19,17 +19,22 @@ from bot.play.refusals import (
 from storage import queries
 from storage.schema import Chat, Contest, Deal, Entrant, Game, Scoreboard
 
+# At most this many players can join a match.
 MOST_ENTRANTS = 200
-FEW_FINISHERS = 20  # until there are more, each hears at once that their place has changed
+# Until a contest has this many finishers, each of their results is redrawn when another wins.
+FEW_FINISHERS = 20
 
 
 def contest_to_enter(act: Act, token: str | None) -> Contest | None:
-    """The contest of a link, or else today's puzzle, if entering it would start a first attempt."""
-    contest = (
-        act.tx.get(Contest, _scoreboard(act, token).contest_id)
-        if token
-        else dailies.ensure_daily(act)
-    )
+    """Return the contest of a link, or today's puzzle, if the actor has yet to enter it.
+
+    The result is None if they already have a game in it. A contest that takes no more players is
+    refused.
+    """
+    if token:
+        contest = act.tx.get(Contest, _scoreboard(act, token).contest_id)
+    else:
+        contest = dailies.ensure_daily(act)
     if act.tx.find(Game, starter_id=act.known_player.id, contest_id=contest.id):
         return None
     if not rules.takes_players(contest, act.now):
@@ -38,7 +43,10 @@ def contest_to_enter(act: Act, token: str | None) -> Contest | None:
 
 
 def follow_link(act: Act, token: str) -> Game | Contest:
-    """The player's board; or a round that is still to open, which they have now joined."""
+    """Enter the contest that a scoreboard's link leads to, and return the player's game.
+
+    If it is a round that is still to open, the player joins its match, and the round is returned.
+    """
     if act.chat.is_group:
         raise NeedsPrivateChat
     scoreboard = _scoreboard(act, token)
@@ -53,7 +61,7 @@ def follow_link(act: Act, token: str) -> Game | Contest:
 
 
 def practise(act: Act, game_id: int) -> Game:
-    """Another attempt at a game's contest."""
+    """Start another game on the deal of a contest that the player has already played."""
     game = state.game_here(act, game_id)
     if game.contest_id is None:
         raise InvalidRequest
@@ -66,11 +74,12 @@ def practise(act: Act, game_id: int) -> Game:
 
 
 def rank(act: Act, game: Game) -> Game:
-    """Give a won contest game its score, if it is a first attempt that was in time."""
+    """Give a contest's won game its score, if it is a first attempt and was won in time."""
     if game.contest_id is None or game.is_practice:
         return game
     contest = act.tx.get(Contest, game.contest_id)
-    if not rules.is_daily(contest):  # so that its end either waits for this win, or is seen here
+    # A race is locked, so that its closing either waits for this win or is seen here.
+    if not rules.is_daily(contest):
         contest = act.tx.lock(Contest, id=contest.id) or contest
     if not rules.can_rank(contest, act.now):
         return game
@@ -79,19 +88,22 @@ def rank(act: Act, game: Game) -> Game:
     score = rules.score(contest, game.moves, state.time_taken(game))
     if score is None:
         return game
-    if len(earlier := queries.best_ranked(act.tx, contest.id, FEW_FINISHERS)) < FEW_FINISHERS:
+    earlier = queries.best_ranked(act.tx, contest.id, FEW_FINISHERS)
+    if len(earlier) < FEW_FINISHERS:
         for rival in earlier:
             act.tx.emit(GameChanged(rival.id))
     return act.tx.change(game, score=score)
 
 
 def _scoreboard(act: Act, token: str) -> Scoreboard:
+    """Return the scoreboard that a link's token leads to, or refuse the link as dead."""
     if (scoreboard := contest_state.scoreboard_of(act.tx, token)) is None:
         raise DeadLink
     return scoreboard
 
 
 def _join(act: Act, match_id: int) -> None:
+    """Make the actor an entrant of a match, who plays it on the front end that they are using."""
     tx = act.tx
     entrant = Entrant(match_id=match_id, player_id=act.known_player.id, front_end=act.front_end)
     if tx.add_if_new(entrant) and len(tx.all(Entrant, match_id=match_id)) > MOST_ENTRANTS:
@@ -102,7 +114,11 @@ def _join(act: Act, match_id: int) -> None:
 def enter(
     act: Act, contest: Contest, scoreboard_id: int | None = None, *, again: bool = False
 ) -> Game:
-    """The player's game or result, or else a new game. Only the first attempt will rank."""
+    """Return the actor's game in a contest, starting one if they have none in play.
+
+    A player who has won gets their won game, unless `again` asks for practice. Only a first attempt
+    can rank.
+    """
     if act.chat.is_group:
         raise NeedsPrivateChat
     attempts = act.tx.all(Game, starter_id=act.known_player.id, contest_id=contest.id)

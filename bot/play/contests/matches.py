@@ -1,8 +1,11 @@
-"""A match's clock: the call, the opening of each round, and its end. A round is a race."""
+"""Runs a match: calls its entrants, opens each round, and decides when a round is over.
+
+A match is a series of races, which are its rounds.
+"""
 
 from dataclasses import replace
 
-from bot.base.clock import MINUTE, SECOND
+from bot.base.clock import SECOND
 from bot.play.act import Act, Context, act_in
 from bot.play.changes import MatchCalled, RoundOpened, ScoreboardChanged, ScoreboardOpened
 from bot.play.contests import entries, races, rules
@@ -13,13 +16,17 @@ from bot.play.refusals import ContestOver
 from storage import jobs, queries
 from storage.schema import Chat, Contest, Deal, Entrant, Match, Player, Scoreboard
 
-BREAK = 20 * SECOND  # between two rounds
-TIME_TO_SHOW = 30 * SECOND  # whoever has not moved by then is not waited for
-LOOK_EVERY = 30 * SECOND  # each finish asks for a look too, but two at once can miss each other
+# The next round opens this long after one has ended.
+BREAK = 20 * SECOND
+# Once someone's game has ended, a round waits only this long for a player who has not moved.
+TIME_TO_SHOW = 30 * SECOND
+# A running round is checked this often. Each finish asks for a check too, but two finishes at the
+# same moment can each miss the other.
+LOOK_EVERY = 30 * SECOND
 
 
 def leave_match(act: Act, match_id: int) -> None:
-    """The points of the rounds that they finished stay."""
+    """Take the actor out of a match's coming rounds. The points they have earned stay."""
     tx = act.tx
     race = tx.find(Contest, match_id=match_id, is_closed=False)
     if race is None:
@@ -33,21 +40,23 @@ def leave_match(act: Act, match_id: int) -> None:
 
 
 def advance_round(context: Context, race_id: int, receiving_since: int) -> None:
-    """Nobody is a no-show for time in which the bot could not hear them."""
+    """Take a round's next step if it is due: call its entrants, open it, or finish it.
+
+    Updates have been reaching the bot since `receiving_since`. Nobody counts as absent for time
+    before that, when they could not be heard.
+    """
     tx, now = context.tx, context.now
-    race, scoreboard = (
-        tx.lock(Contest, id=race_id, is_closed=False),
-        tx.find(Scoreboard, contest_id=race_id),
-    )
+    race = tx.lock(Contest, id=race_id, is_closed=False)
+    scoreboard = tx.find(Scoreboard, contest_id=race_id)
     if race is None or scoreboard is None or (match := tx.find(Match, id=race.match_id)) is None:
         return
-    if race.opens_at is None:
+    if rules.has_opened(race):
         due_at = min(_ends_at(context, race, receiving_since), now + LOOK_EVERY)
-    elif now >= race.opens_at:
-        _open(context, race, scoreboard)
+    elif now >= rules.opening_time(race):
+        _open(context, match, race, scoreboard)
         due_at = now + TIME_TO_SHOW
     else:
-        due_at = race.opens_at
+        due_at = rules.opening_time(race)
         if not match.was_called:
             tx.change(match, was_called=True)
             tx.emit(MatchCalled(race.id))
@@ -57,44 +66,56 @@ def advance_round(context: Context, race_id: int, receiving_since: int) -> None:
         _finish(act_in(context, tx.get(Chat, scoreboard.chat_id), scoreboard.topic), match, race)
 
 
-def _open(context: Context, race: Contest, scoreboard: Scoreboard) -> None:
-    """Those on buttons are sent their boards. A page asks for its own."""
+def _open(context: Context, match: Match, race: Contest, scoreboard: Scoreboard) -> None:
+    """Begin play in a round, and start a game for each entrant who plays on buttons.
+
+    An entrant in the app gets their game when their page asks for it.
+    """
     tx = context.tx
-    race = tx.change(race, opens_at=None, ends_at=context.now + (race.minutes or 0) * MINUTE)
-    tx.change(tx.get(Match, race.match_id or 0), was_called=True)
+    race = tx.change(race, opens_at=None, ends_at=context.now + rules.length_of(race))
+    tx.change(match, was_called=True)
     for entrant in tx.all(Entrant, match_id=race.match_id, front_end="chat"):
         player = tx.get(Player, entrant.player_id)
         if (chat := membership.find_chat(tx, player.telegram_id)) and chat.removed_at is None:
             entries.enter(act_in(context, chat, player=player), race, scoreboard.id)
-    # The first scoreboard may be hours up the chat.
-    tx.emit(
-        ScoreboardOpened(scoreboard.id) if race.round == 1 else ScoreboardChanged(scoreboard.id)
-    )
+    if race.round == 1:
+        # The first round's scoreboard may have been posted hours ago, so it is posted anew.
+        tx.emit(ScoreboardOpened(scoreboard.id))
+    else:
+        tx.emit(ScoreboardChanged(scoreboard.id))
     tx.emit(RoundOpened(race.id))
 
 
 def _ends_at(context: Context, race: Contest, receiving_since: int) -> int:
-    """By its games so far. It runs its full time while one is under way, or until one ends."""
+    """Work out when a running round should end, from the state of its games.
+
+    It runs its full time while someone who has moved is still playing, and until at least one game
+    has ended. Otherwise it waits a short while for those who have not moved.
+    """
     played = queries.first_attempts(context.tx, race.id, None)
     running = [game for game in played if game.status == "playing"]
     if any(game.revision for game in running) or len(running) == len(played):
         return race.ends_at
     waited_since = [game.started_at or game.created_at for game in running]
     entrants = context.tx.all(Entrant, match_id=race.match_id)
-    if {each.player_id for each in entrants if each.is_taking_part} - {
-        g.starter_id for g in played
-    }:
-        waited_since.append(race.ends_at - (race.minutes or 0) * MINUTE)
+    arrived = {game.starter_id for game in played}
+    if any(each.is_taking_part and each.player_id not in arrived for each in entrants):
+        # An entrant who has no game yet has been waited for since the round opened.
+        waited_since.append(race.ends_at - rules.length_of(race))
     if not waited_since:
         return context.now
     return min(race.ends_at, max(*waited_since, receiving_since) + TIME_TO_SHOW)
 
 
 def _finish(act: Act, match: Match, race: Contest) -> None:
-    """A no-show is sent no more boards until they join again. An empty round ends the match."""
+    """Close a round, and set up the next unless it was the last or nobody moved in it.
+
+    An entrant who made no move is sent no more boards until they join again.
+    """
     tx = act.tx
     races.close(act, race)
-    present = {g.starter_id for g in queries.first_attempts(tx, race.id, None) if g.revision}
+    played = queries.first_attempts(tx, race.id, None)
+    present = {game.starter_id for game in played if game.revision}
     for entrant in tx.all(Entrant, match_id=match.id):
         if entrant.player_id not in present:
             tx.change(entrant, front_end=None)

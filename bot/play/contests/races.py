@@ -1,4 +1,8 @@
-"""Races and the daily puzzle: one deal, a scoreboard in a chat, and a private board for each player."""
+"""Starts and ends races.
+
+A race has one deal, a scoreboard in the chat that started it, and a private game for each player.
+Each round of a match is a race too.
+"""
 
 from dataclasses import replace
 
@@ -27,19 +31,23 @@ from storage.transaction import NULL
 RACE_MINUTES = 10
 LONGEST_RACE_MINUTES = 24 * 60
 MOST_ROUNDS = 10
-LONGEST_WAIT = DAY + HOUR  # for a match: until any time of day, as summer time ends too
-TIME_TO_JOIN = 2 * MINUTE  # if no time is set
+# A match can be set this far ahead, which reaches any time of day even as summer time ends.
+LONGEST_WAIT = DAY + HOUR
+# A match that is given no time to start at begins after this long.
+TIME_TO_JOIN = 2 * MINUTE
+# A match's entrants are told to get ready this long before it begins.
 CALL_BEFORE = MINUTE
 
 
 def start_race(act: Act, options: GameOptions) -> None:
-    """On a gallery picture."""
+    """Start a race or a match in the actor's chat, on a picture that the bot already has."""
     options = replace(options, race_minutes=options.race_minutes or RACE_MINUTES)
     check_may_race(act, options)
     add_race(act, deals.choose_picture(act, options), options)
 
 
 def rematch(act: Act, race_id: int) -> None:
+    """Start a new race or match with the size, level and length of an earlier one."""
     start_race(act, _options_like(act, _race_here(act, race_id)))
 
 
@@ -56,6 +64,11 @@ def _options_like(act: Act, race: Contest) -> GameOptions:
 
 
 def check_may_end_race(act: Act, race_id: int) -> Contest:
+    """Return the race that the actor may end early, or refuse.
+
+    For a match the result is its latest round. The starter, the photo's poster and an admin may end
+    it.
+    """
     race = contest_state.latest_round(act.tx, _race_here(act, race_id))
     if race.is_closed:
         raise NoRace
@@ -66,10 +79,15 @@ def check_may_end_race(act: Act, race_id: int) -> Contest:
 
 
 def ask_to_end_race(act: Act, race_id: int) -> None:
+    """Ask the actor to confirm that they want to end a race for everyone."""
     questions.ask(act, "end_race", subject=check_may_end_race(act, race_id).id)
 
 
 def end_race(act: Act, race_id: int) -> None:
+    """End a race, or its whole match, before its time is up.
+
+    If it is ended by anyone but its starter, an uploaded photo is taken out of it too.
+    """
     race = check_may_end_race(act, race_id)
     deal = act.tx.get(Deal, race.deal_id)
     if sources.source_of(deal) == "upload" and not act.is_one_of(race.starter_id):
@@ -81,7 +99,7 @@ def end_race(act: Act, race_id: int) -> None:
 
 def close_race(context: Context, race_id: int) -> None:
     """Close a race whose time is up, or else set its deadline again."""
-    # It is locked, since after a long downtime pruning may be deleting it at this very moment.
+    # The race is locked, since after a long downtime pruning may be deleting it at this moment.
     race = context.tx.lock(Contest, id=race_id, day=NULL, is_closed=False)
     if race and race.ends_at <= context.now:
         close(context, race)
@@ -89,10 +107,11 @@ def close_race(context: Context, race_id: int) -> None:
         jobs.schedule(context.tx, "race_clock", race.id, race.ends_at)
 
 
-# Steps for the other modules of play, which check the rules first.
+# The functions below are steps for the rest of play, whose callers have checked the rules.
 
 
 def check_may_race(act: Act, options: GameOptions) -> None:
+    """Refuse a race whose options are out of range, or that the actor may not start now."""
     if not 0 <= (options.race_minutes or 0) <= LONGEST_RACE_MINUTES:
         raise InvalidRequest
     if options.rounds is not None and not 1 <= options.rounds <= MOST_ROUNDS:
@@ -104,7 +123,10 @@ def check_may_race(act: Act, options: GameOptions) -> None:
 
 
 def check_no_race(act: Act, options: GameOptions) -> None:
-    """A match that is set for later leaves room for plain races until it begins."""
+    """Refuse a new race or match that would clash with one that the chat already has.
+
+    A match that is set for later leaves room for plain races until it begins.
+    """
     if (race := contest_state.live_race(act)) and not options.is_match:
         raise RaceRunning(race.id)
     race = contest_state.live_round(act)
@@ -113,6 +135,7 @@ def check_no_race(act: Act, options: GameOptions) -> None:
 
 
 def add_race(act: Act, picture: DealtPicture, options: GameOptions) -> None:
+    """Deal a picture, and store the race or the match that the options describe."""
     minutes = options.race_minutes or RACE_MINUTES
     race = Contest(
         deal_id=deals.deal(act, picture, options).id,
@@ -132,7 +155,8 @@ def add_race(act: Act, picture: DealtPicture, options: GameOptions) -> None:
 
 
 def add_round(act: Act, race: Contest, opens_at: int) -> None:
-    ends_at = opens_at + (race.minutes or 0) * MINUTE
+    """Store a round of a match that will open at `opens_at`, and post its scoreboard."""
+    ends_at = opens_at + rules.length_of(race)
     race = act.tx.add(replace(race, opens_at=opens_at, ends_at=ends_at))
     call_at = opens_at - min(CALL_BEFORE, (opens_at - act.now) // 2)
     jobs.schedule(act.tx, "round_clock", race.id, call_at)
@@ -140,14 +164,16 @@ def add_round(act: Act, race: Contest, opens_at: int) -> None:
 
 
 def close(context: Context, race: Contest) -> None:
+    """Mark a race as over, pay out its points, and add its results to its match's standings."""
     tx = context.tx
     tx.change(race, is_closed=True, ends_at=min(race.ends_at, context.now))
     jobs.cancel(tx, "round_clock" if race.match_id else "race_clock", race.id)
-    last = tx.find(Contest, match_id=race.match_id, round=race.round - 1)
-    # Each has its final place, or can no longer rank. A match may end between two rounds.
-    for game in tx.all(
-        Game, contest_id=last.id if last and not rules.has_opened(race) else race.id
-    ):
+    # Every game of the race is redrawn, as it now has its final place or can no longer rank. If a
+    # match ends between two rounds, the games to redraw are those of the round before.
+    played = race
+    if not rules.has_opened(race):
+        played = tx.find(Contest, match_id=race.match_id, round=race.round - 1) or race
+    for game in tx.all(Game, contest_id=played.id):
         tx.emit(GameChanged(game.id))
     for scoreboard in tx.all(Scoreboard, contest_id=race.id):
         tx.emit(ScoreboardChanged(scoreboard.id))
@@ -157,6 +183,7 @@ def close(context: Context, race: Contest) -> None:
 
 
 def _race_here(act: Act, race_id: int) -> Contest:
+    """Return a race that has a scoreboard in the actor's chat, or refuse."""
     is_here = act.tx.find(Scoreboard, contest_id=race_id, chat_id=act.chat.id) is not None
     if not is_here or (race := act.tx.find(Contest, id=race_id, day=NULL)) is None:
         raise ContestOver
@@ -164,6 +191,7 @@ def _race_here(act: Act, race_id: int) -> Contest:
 
 
 def _count_round(context: Context, match_id: int | None, prize: Prize) -> None:
+    """Add a player's result in one round to their totals for the match, if there is a match."""
     if entrant := context.tx.lock(Entrant, match_id=match_id, player_id=prize.player_id):
         context.tx.change(
             entrant,

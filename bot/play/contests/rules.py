@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
-from bot.base.clock import DAY
+from bot.base.clock import DAY, MINUTE
 from storage.schema import Contest
 
 Kind = Literal["race", "daily"]
@@ -80,6 +80,12 @@ def date_of(daily: Contest) -> date:
     """Return the day that a daily puzzle belongs to. A race has none, and must not be passed."""
     assert daily.day is not None
     return date.fromisoformat(daily.day)
+
+
+def length_of(race: Contest) -> int:
+    """Return how many milliseconds a race was set to run for. A daily must not be passed."""
+    assert race.minutes is not None
+    return race.minutes * MINUTE
 
 
 def score(contest: Contest, moves: int, time: int | None) -> int | None:

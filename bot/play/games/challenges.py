@@ -1,4 +1,7 @@
-"""A challenge: whoever holds its link plays the deal of a won game, once, for no points."""
+"""Challenges: a won game is shared by a link, and whoever follows it plays the same deal.
+
+Each player gets one attempt, which earns no points.
+"""
 
 from dataclasses import replace
 
@@ -14,7 +17,10 @@ CHALLENGE_MARK = "vs_"
 
 
 def offer_challenge(act: Act, game_id: int) -> Game:
-    """Keeps the game's photo, if it has one, for as long as the link lasts."""
+    """Check that a won game can be shared as a challenge, and return it.
+
+    If the game has a photo, the photo is kept for as long as the link lasts.
+    """
     game = state.game_here(act, game_id)
     if not state.may_challenge(act, game):
         raise NoChallenge
@@ -25,7 +31,11 @@ def offer_challenge(act: Act, game_id: int) -> Game:
 
 
 def accept_challenge(act: Act, link: str) -> Game:
-    """The player's one attempt, new or not. It takes the place of their running game."""
+    """Return the player's attempt at the challenge of a link, starting it if need be.
+
+    A new attempt takes the place of the player's running game. Someone who follows their own link
+    gets their own won game.
+    """
     tx, player = act.tx, act.known_player
     if act.chat.is_group:
         raise NeedsPrivateChat
@@ -45,10 +55,11 @@ def accept_challenge(act: Act, link: str) -> Game:
     return game
 
 
-# Steps for the other modules of play.
+# The functions below are steps for the rest of play, whose callers have checked the rules.
 
 
 def note_win(act: Act, game: Game) -> None:
+    """Record the moves of a won game that answers a challenge, so that its sender is told."""
     if challenge := state.challenge_of(act.tx, game):
         act.tx.change(challenge, moves=game.moves)
         act.tx.emit(GameChanged(challenge.rival_id))

@@ -1,4 +1,4 @@
-"""A deal is a picture and a starting board."""
+"""Makes deals. A deal is a picture and a starting board, which one or more games play."""
 
 import asyncio
 from collections.abc import Collection
@@ -30,15 +30,20 @@ from storage.transaction import Transaction
 
 @dataclass(frozen=True)
 class GameOptions:
-    """What someone asked to play. Whatever is None is left to the chat's settings or to chance."""
+    """The kind of game or race that someone has asked for.
+
+    A field that is None is left to the chat's settings, or to chance.
+    """
 
     picture: str | None = None
     size: int | None = None
     level: Level | None = None
+    # This asks for turns mode, in which players keep their seats in the turn queue.
     has_roster: bool = False
     race_minutes: int | None = None
-    position: str | None = None  # a board of the player's own, in place of a size and a level
-    # Either of these makes a race a match.
+    # This is a board that the player has pasted, which takes the place of a shuffle.
+    position: str | None = None
+    # Giving the number of rounds, or a time to start at, makes a race a match.
     rounds: int | None = None
     starts_at: int | None = None
 
@@ -48,17 +53,21 @@ class GameOptions:
 
 
 def options_like(deal: Deal) -> GameOptions:
-    """For another game of its kind."""
+    """Return the options for a new deal of the same size and level as this one.
+
+    The picture is left to chance, unless this deal is the numbered puzzle.
+    """
     picture = NUMBERS if sources.source_of(deal) == "numbers" else None
     return GameOptions(picture=picture, size=deal.size, level=deal.level)
 
 
 @dataclass(frozen=True)
 class DealtPicture:
-    """A square picture, from the gallery or from a player. A group's own has a name too."""
+    """A square picture that is ready to be dealt, with where it came from."""
 
     square: bytes = field(repr=False)
     source: Source
+    # An upload has no name, and every other picture has one.
     name: str | None = None
     poster: int | None = None
 
@@ -66,6 +75,10 @@ class DealtPicture:
 def from_gallery(
     context: Context, name: str | None = None, avoid: Collection[str | None] = ()
 ) -> DealtPicture:
+    """Return the gallery's picture of this name, or else a random one.
+
+    A random choice passes over the names in `avoid`, and files that fail to load, if it can.
+    """
     gallery, rng = context.gallery, context.rng
     names = gallery.names()
     if not names:
@@ -82,6 +95,11 @@ def from_gallery(
 
 
 def choose_picture(act: Act, options: GameOptions) -> DealtPicture:
+    """Return the picture that the options name, or else a random one from the gallery.
+
+    A group's own picture comes before a gallery picture of the same name. A random choice is not
+    the picture that was last played here.
+    """
     if options.picture == NUMBERS:
         return DealtPicture(draw_numbers(options.size or USUAL_SIZE), "numbers", NUMBERS)
     if own := act.tx.find(OwnPicture, chat_id=act.chat.id, name=options.picture):
@@ -95,11 +113,13 @@ def choose_picture(act: Act, options: GameOptions) -> DealtPicture:
 
 
 def picture_of(tx: Transaction, deal: Deal) -> DealtPicture:
+    """Return a deal's picture, so that it can be dealt again."""
     square = queries.square(tx, deal.picture_hash)
     return DealtPicture(square, sources.source_of(deal), deal.picture_name, deal.poster)
 
 
 def deal(act: Act, picture: DealtPicture, options: GameOptions) -> Deal:
+    """Shuffle a board, or take the pasted one, and store it with the picture as a new deal."""
     size = options.size or (USUAL_SIZE if picture.source == "numbers" else act.chat.size)
     level = options.level or act.chat.level
     if size not in SIZES or level not in get_args(Level):
@@ -128,14 +148,20 @@ def deal(act: Act, picture: DealtPicture, options: GameOptions) -> Deal:
 
 
 def _check_not_competing(act: Act, size: int) -> None:
-    """Or the bot would solve a contestant's board for them."""
+    """Refuse a pasted position while the player is in a contest of that size.
+
+    They could paste their contest board and ask for its solution.
+    """
     for game in queries.open_attempts(act.tx, act.player_id or 0):
         if act.tx.get(Deal, game.deal_id).size == size and contest_state.is_secret(act, game):
             raise FinishFirst
 
 
 def drop_photos(context: Context, deals: list[Deal]) -> None:
-    """Let these deals carry on with a gallery picture."""
+    """Give these deals a gallery picture in place of their photos, so that their games go on.
+
+    A photo that nothing else uses is deleted.
+    """
     if deals:
         replacement = _picture_columns(context.tx, from_gallery(context), context.now)
         for each in deals:
@@ -148,7 +174,7 @@ def hash_of(square: bytes) -> str:
 
 
 def store_picture(tx: Transaction, square: bytes) -> tuple[int, str]:
-    """Its id and hash."""
+    """Store a square picture unless it is stored already, and return its id and hash."""
     content_hash = hash_of(square)
     while (picture_id := queries.picture_id(tx, content_hash)) is None:
         tx.add_if_new(StoredPicture(hash=content_hash, square=square))
@@ -156,6 +182,7 @@ def store_picture(tx: Transaction, square: bytes) -> tuple[int, str]:
 
 
 def _picture_columns(tx: Transaction, picture: DealtPicture, now: int) -> dict[str, Any]:
+    """Store a picture, and return the values of the columns by which a deal refers to it."""
     picture_id, content_hash = store_picture(tx, picture.square)
     return {
         "picture_id": picture_id,

@@ -1,4 +1,8 @@
-"""Plans and par: what the solver knows of a game."""
+"""Gives hints, and stores what the solver has worked out.
+
+A game's plan is a path from its present board to the solved one. A deal's par is the length of the
+shortest solution that is known for it.
+"""
 
 from dataclasses import dataclass
 
@@ -17,14 +21,21 @@ from storage.schema import Assist, Deal, Game
 
 @dataclass(frozen=True)
 class Hint:
+    """The next move on the way to the solved board."""
+
     tile: int
     arrow: str
     moves_left: int
-    is_first: bool  # the one that marked the player as assisted
+    # This is the player's first hint on the deal, by which they count as assisted.
+    is_first: bool
 
 
 def take_hint(act: Act, game_id: int, is_sure: bool = True) -> Hint | None:
-    """None while the plan is being worked out. One that would cost points needs `is_sure`."""
+    """Return the next move for a game, and mark the player as assisted.
+
+    The result is None while the solver is still working out a plan. A hint that would cost the
+    player points is refused unless `is_sure` is set.
+    """
     game = state.game_in_play(act, game_id)
     state.check_ordinary(game)
     if not is_sure and wins.can_earn_points(act, game):
@@ -40,7 +51,10 @@ def take_hint(act: Act, game_id: int, is_sure: bool = True) -> Hint | None:
 
 
 def store_plan(context: Context, game_id: int, revision: int, path: str) -> None:
-    """`path` solves the game as it stood at `revision`; tiles may have moved since."""
+    """Store the solver's path for a game, adjusted for any slides made since it was asked.
+
+    `path` solves the board as it stood at `revision`.
+    """
     tx = context.tx
     if (game := tx.find(Game, id=game_id)) is None:
         return
@@ -51,6 +65,10 @@ def store_plan(context: Context, game_id: int, revision: int, path: str) -> None
 
 
 def store_par(context: Context, deal_id: int, solution: Solution) -> None:
+    """Store a deal's par and solution, and update the records of games already won on it.
+
+    If undoing the shuffle is shorter than the solver's path, that is stored instead.
+    """
     tx = context.tx
     if (deal := tx.find(Deal, id=deal_id)) is None:
         return
@@ -63,15 +81,16 @@ def store_par(context: Context, deal_id: int, solution: Solution) -> None:
             tx.emit(GameChanged(game.id))
 
 
-# Steps for the other modules of play.
+# The functions below are steps for the rest of play, whose callers have checked the rules.
 
 
 def rest_of_plan(plan: str | None, path: str) -> str | None:
-    """What is left of a plan after `path`; None if the player has gone another way."""
+    """Return what is left of a plan after `path`, or None if the player went another way."""
     return plan.removeprefix(path) if plan and plan.startswith(path) else None
 
 
 def request_par(act: Act, deal_id: int) -> None:
+    """Have a deal's par worked out: at once for a 3×3, and by a job for a larger board."""
     deal = act.tx.get(Deal, deal_id)
     if deal.solution is not None:
         return

@@ -1,4 +1,4 @@
-"""Starting and ending games."""
+"""Starts, stops, restarts and brings back games, and checks who may do so."""
 
 from dataclasses import replace
 
@@ -24,13 +24,16 @@ from storage.transaction import Transaction
 
 
 def start_game(act: Act, options: GameOptions) -> Game:
-    """Deal a gallery picture, in place of the running game."""
+    """Deal a new game with these options, in place of the chat's running game."""
     check_may_replace(act, options)
     return replace_game(act, deals.choose_picture(act, options), options)
 
 
 def start_instead(act: Act, options: GameOptions, replacing: int) -> Game:
-    """Like `start_game`, but a game with moves in it is given up only if `replacing` names it."""
+    """Deal a new game, but refuse to replace one with moves unless its id is `replacing`.
+
+    The app uses this to ask the player before their game is lost.
+    """
     game = check_may_replace(act, options)
     if game and game.revision and game.id != replacing:
         raise GameHasMoves(game.id)
@@ -38,7 +41,10 @@ def start_instead(act: Act, options: GameOptions, replacing: int) -> Game:
 
 
 def play_again(act: Act, game_id: int, size: int | None = None, level: Level | None = None) -> Game:
-    """Another game like an ended one. It never replaces a game."""
+    """Start a new game like one that has ended, or refuse if another is running.
+
+    An uploaded photo is played again if it may be. Otherwise the picture is a new one.
+    """
     game = state.game_here(act, game_id)
     act = replace(act, topic=game.topic)
     if state.running(act):
@@ -53,12 +59,14 @@ def play_again(act: Act, game_id: int, size: int | None = None, level: Level | N
 
 
 def restart(act: Act, game_id: int) -> Game:
-    """The same deal from its start, as a new game that earns nothing."""
+    """Stop a game, and start a new one on the same deal, which earns nothing."""
     game = check_may_restart(act, game_id)
     roster = state.seats(act.tx, game) if game.has_roster else []
     challenge = state.challenge_of(act.tx, game)
     act.spend("deals", 1)
-    end(act, act.tx.change(game, earns_nothing=True))  # its copy may be given up for the solution
+    # The old game earns nothing either. The player could give the new one up to see the solution,
+    # and then bring the old one back.
+    end(act, act.tx.change(game, earns_nothing=True))
     fresh = replace(
         new_game(act, act.tx.get(Deal, game.deal_id)),
         topic=game.topic,
@@ -67,24 +75,27 @@ def restart(act: Act, game_id: int) -> Game:
         earns_nothing=True,
     )
     fresh = add_game(act, fresh, [seat.player_id for seat in roster])
-    if challenge:  # the attempt goes on, since a restart equals undoing every slide
+    # An attempt at a challenge goes on, since a restart equals undoing every slide.
+    if challenge:
         act.tx.change(challenge, game_id=fresh.id)
     return fresh
 
 
 def resume(act: Act, game_id: int) -> Game:
-    """Make this the game that commands act on."""
-    if act.chat.is_group:  # there it would keep an idle game from being replaced
+    """Make a private game the one that typed commands act on, by marking it as just touched."""
+    # In a group, touching a game would keep it from ever counting as idle.
+    if act.chat.is_group:
         raise NeedsPrivateChat
     return act.tx.change(state.game_in_play(act, game_id), touched_at=act.now)
 
 
 def stop_game(act: Act, game_id: int) -> Game:
+    """End a game without showing its solution, if the actor may end it."""
     return _stop_by_player(act, check_may_end(act, game_id))
 
 
 def bring_back(act: Act, game_id: int) -> Game:
-    """Undo the stopping of a game. It takes the place of the running one."""
+    """Put a stopped game back in play, in place of the chat's running game."""
     game = state.game_here(act, game_id)
     act = replace(act, topic=game.topic)
     state.check_ordinary(game)
@@ -105,7 +116,10 @@ def bring_back(act: Act, game_id: int) -> Game:
 
 
 def give_up(act: Act, game_id: int) -> Game:
-    """End a game and work out its solution. A contest's is just stopped: others still play it."""
+    """End a game, and have its solution worked out and shown.
+
+    A contest's game is only stopped, since others are still playing the same deal.
+    """
     game = check_may_end(act, game_id)
     if game.contest_id is not None:
         return end(act, game)
@@ -118,7 +132,10 @@ def give_up(act: Act, game_id: int) -> Game:
 
 
 def note_seen(context: Context, game_id: int, revision: int, holder_id: int | None) -> None:
-    """Clocks start when the board can be seen: a contestant's, or that of whoever is up."""
+    """Record that a board has been shown, and start any clock that was waiting for that.
+
+    The clock is the turn clock of the player `holder_id`, or else a contest player's own.
+    """
     game = context.tx.find(Game, id=game_id, revision=revision, status="playing")
     if game and holder_id:
         turns.start_clock(context, game, holder_id)
@@ -128,6 +145,10 @@ def note_seen(context: Context, game_id: int, revision: int, holder_id: int | No
 
 
 def check_may_end(act: Act, game_id: int) -> Game:
+    """Return a game in play, or refuse if the actor may not end it.
+
+    Its starter, its photo's poster and an admin may. Anyone may once it has been idle for long.
+    """
     game = state.game_in_play(act, game_id)
     is_theirs = act.is_one_of(game.starter_id) or act.has_posted(act.tx.get(Deal, game.deal_id))
     if not (is_theirs or _is_idle(act, game) or act.is_admin()):
@@ -144,16 +165,20 @@ def check_may_restart(act: Act, game_id: int) -> Game:
 
 
 def check_may_replace(act: Act, options: GameOptions) -> Game | None:
-    """The game that a new one would replace."""
+    """Refuse if the actor may not start this game, or may not end the running one.
+
+    The result is the running game, or None if there is none.
+    """
     check_may_start(act, options)
     game = state.running(act)
-    return game and check_may_end(act, game.id)
+    return check_may_end(act, game.id) if game else None
 
 
-# Steps for the other modules of play, which check the rules first.
+# The functions below are steps for the rest of play, whose callers have checked the rules.
 
 
 def check_may_start(act: Act, options: GameOptions) -> None:
+    """Refuse a new game that the chat's kind or its settings don't let the actor start."""
     if options.has_roster and not act.chat.is_group:
         raise NeedsGroup
     if act.chat.who_starts != "all" and not act.is_admin():
@@ -161,6 +186,7 @@ def check_may_start(act: Act, options: GameOptions) -> None:
 
 
 def replace_game(act: Act, picture: DealtPicture, options: GameOptions) -> Game:
+    """Stop the chat's running game, and start one on a new deal of this picture."""
     stop_running_game(act)
     game = replace(
         new_game(act, deals.deal(act, picture, options)),
@@ -171,7 +197,7 @@ def replace_game(act: Act, picture: DealtPicture, options: GameOptions) -> Game:
 
 
 def new_game(act: Act, deal: Deal) -> Game:
-    """Not yet stored."""
+    """Return a game on a deal, for the actor in their chat, without storing it."""
     return Game(
         chat_id=act.chat.id,
         topic=act.topic,
@@ -185,6 +211,7 @@ def new_game(act: Act, deal: Deal) -> Game:
 
 
 def add_game(act: Act, game: Game, roster: list[int]) -> Game:
+    """Store a new game, with a seat in its turn queue for each player in `roster`."""
     game = act.tx.add(game)
     for player_id in roster:
         act.tx.add(Seat(game_id=game.id, player_id=player_id))
@@ -193,6 +220,7 @@ def add_game(act: Act, game: Game, roster: list[int]) -> Game:
 
 
 def end(context: Context, game: Game) -> Game:
+    """Mark a game as stopped, and clear away its turn queue and its jobs."""
     turns.disband(context.tx, game)
     jobs.cancel(context.tx, "plan", game.id)
     _cancel_par(context.tx, game)
@@ -203,17 +231,18 @@ def end(context: Context, game: Game) -> Game:
 
 
 def request_round_check(context: Context, game: Game) -> None:
-    """A game has ended, and its round of a match may have been waiting only for that."""
+    """Have a match's round looked at now, as it may have been waiting for this game."""
     contest = context.tx.find(Contest, id=game.contest_id)
     if contest and contest.match_id and not contest.is_closed:
         jobs.schedule(context.tx, "round_clock", contest.id, context.now)
 
 
 def _was_objected_to(act: Act, deal: Deal) -> bool:
-    """Whether the last game here on this picture was stopped against its starter's will."""
-    alike = reversed(act.tx.all(Deal, picture_id=deal.picture_id))
-    last = next(filter(None, (act.tx.find(Game, deal_id=d.id, chat_id=act.chat.id) for d in alike)))
-    return last.status == "stopped" and not last.may_return
+    """Tell whether an admin or the poster stopped the last game here on a deal's picture."""
+    for same_picture in reversed(act.tx.all(Deal, picture_id=deal.picture_id)):
+        if last := act.tx.find(Game, deal_id=same_picture.id, chat_id=act.chat.id):
+            return last.status == "stopped" and not last.may_return
+    return False
 
 
 def stop_running_game(act: Act) -> None:
@@ -224,29 +253,35 @@ def stop_running_game(act: Act) -> None:
 
 
 def _may_reuse_photo(act: Act, game: Game, deal: Deal) -> bool:
-    """Not one that came by a link, nor one that someone has objected to."""
-    is_at_hand = (act.has_posted(deal) or not game.earns_nothing) and not _was_objected_to(
-        act, deal
-    )
+    """Tell whether Play again may deal the uploaded photo of an ended game once more.
+
+    It may not if the photo came by someone else's link, if someone has objected to it, or if the
+    actor may not upload photos here.
+    """
+    may_be_by_link = game.earns_nothing and not act.has_posted(deal)
+    if game.contest_id or may_be_by_link or _was_objected_to(act, deal):
+        return False
     who = act.chat.who_uploads
-    return (
-        is_at_hand
-        and not game.contest_id
-        and (who == "all" or (who == "admins" and act.is_admin()))
-    )
+    return who == "all" or (who == "admins" and act.is_admin())
 
 
 def _cancel_par(tx: Transaction, game: Game) -> None:
-    if not (game.contest_id or state.challenge_of(tx, game)):  # else others have the same deal
+    """Cancel the job for the par of a game's deal, unless others are playing that deal too."""
+    if not (game.contest_id or state.challenge_of(tx, game)):
         jobs.cancel(tx, "par", game.deal_id)
 
 
 def _stop_by_player(act: Act, game: Game) -> Game:
+    """Stop a game at the actor's word, and record whether anyone may bring it back.
+
+    They may not if an admin has overruled its starter, or if its photo's poster has stopped it.
+    """
     is_overruled = not (act.is_one_of(game.starter_id) or _is_idle(act, game))
     is_objection = is_overruled or act.has_posted(act.tx.get(Deal, game.deal_id))
     return end(act, act.tx.change(game, may_return=not is_objection))
 
 
 def _is_idle(act: Act, game: Game) -> bool:
+    """Tell whether a game has gone so long without a slide that anyone may end it."""
     idle_at = game.touched_at + state.idle_limit(act.tx, game)
     return act.now >= max(idle_at, state.turn_ends_at(act.tx, game) or 0)

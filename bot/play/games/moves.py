@@ -1,6 +1,6 @@
-"""Slides, typed moves and undo: the only ways in which a board changes.
+"""Applies slides, typed moves and undo, which are the only ways in which a board changes.
 
-`seen` is the revision of the board that the player was looking at.
+Throughout, `seen` is the revision of the board that the player was looking at.
 """
 
 import secrets
@@ -30,60 +30,78 @@ from storage import queries
 from storage.schema import Game, Slide
 
 UNDO = "undo"
-MOST_SLIDES_ON_TIME = 20  # more slides at once than this were held up on the way
-LONGEST_GAME = 10_000  # slides; a win and a replay each read them all
+# If more slides than this arrive together, they were held up, and the game's time is no record.
+MOST_SLIDES_ON_TIME = 20
+# A game may have this many slides. A win and a replay each read all of them.
+LONGEST_GAME = 10_000
 
 
 @dataclass(frozen=True)
 class Moved:
+    """The result of a slide that was made: the game as it now is, and what moved."""
+
     game: Game
     tiles: list[int]
     path: str
-    slides_left: int | None  # in this turn; None when nobody waits
+    # The player has this many slides left in their turn. It is None when nobody is waiting.
+    slides_left: int | None
 
 
 @dataclass(frozen=True)
 class Saved:
-    revision: int  # after the last of the slides that counted
-    wait: Wait | None = None  # why the rest did not
+    """The result of a batch of slides from the app: how far they were stored."""
+
+    # This is the game's revision after the last slide that counted.
+    revision: int
+    # If some slides did not count because the player must wait for their turn, this says so.
+    wait: Wait | None = None
 
 
 def slide_tile(act: Act, game_id: int, seen: int, tile: int) -> Moved | Wait:
+    """Slide a tile toward the gap, with any tiles between, or say whose turn it is instead."""
     game = state.game_in_play(act, game_id)
     board = read_board(game.board)
     if not 1 <= tile <= board.tiles:
-        raise NoSuchTile(tile)  # forged, so it earns no place in the queue
+        # No button names such a tile, so the press is forged and earns no seat in the queue.
+        raise NoSuchTile(tile)
     if wait := _wait_for_turn(act, game, seen):
         return wait
-    board.slide(tile)  # raises if it can't
+    board.slide(tile)  # This raises if the tile is not in line with the gap.
     return _apply(act, game, [board.path_of(tile)], tile=tile)
 
 
 def slide_arrow(act: Act, game_id: int, seen: int, arrow: Arrow) -> Moved | Wait:
+    """Move one tile into the gap in an arrow's direction, or say whose turn it is instead."""
     game = state.game_in_play(act, game_id)
     return _wait_for_turn(act, game, seen) or _apply(act, game, [arrow.value])
 
 
 def type_moves(act: Act, game_id: int, text: str) -> Moved:
-    """All of them or none. Not in a group, where they would be many slides in one turn."""
+    """Play the moves that a player has typed: all of them, or none if one is illegal.
+
+    This is refused in a group, where it would make many slides in one turn.
+    """
     game = state.game_in_play(act, game_id)
     state.check_ordinary(game)
     if act.chat.is_group:
         raise NeedsPrivateChat
-    act.spend("typed", 0)  # before the work of reading them
+    # A cost of 0 refuses a player who has no budget left, before the work of reading their moves.
+    act.spend("typed", 0)
     paths = parse_moves(text, read_board(game.board))
     act.spend("typed", len(paths))
     return _apply(act, game, paths, is_typed=True)
 
 
 def undo(act: Act, game_id: int, seen: int) -> Moved | Wait:
+    """Take back the game's last slide, or say whose turn it is instead."""
     return _undo(act, state.game_in_play(act, game_id), seen)
 
 
 def slide_in_order(act: Act, game_id: int, seen: int, slides: list[str], is_late: bool) -> Saved:
-    """Slides that were made one after another, from revision `seen`. Each is a path, or UNDO.
+    """Store slides that the app made one after another, starting from revision `seen`.
 
-    Those that the log already has are skipped, so sending any again does no harm.
+    Each slide is a path, or UNDO. Those that the log already has are skipped, so it does no harm to
+    send any of them again.
     """
     game = state.game_here(act, game_id)
     if seen > game.revision or any(each != UNDO and len(set(each)) != 1 for each in slides):
@@ -91,7 +109,8 @@ def slide_in_order(act: Act, game_id: int, seen: int, slides: list[str], is_late
     revision = seen + _count_logged(act, game, seen, slides)
     fresh = slides[revision - seen :]
     # The clock starts with the first slide, so that one must come alone.
-    if fresh and (is_late or len(fresh) > (MOST_SLIDES_ON_TIME if revision else 1)):
+    most_on_time = MOST_SLIDES_ON_TIME if revision else 1
+    if fresh and (is_late or len(fresh) > most_on_time):
         game = act.tx.change(game, has_backlog=True)
     for run in _runs(fresh, act.chat.is_group):
         if game.status != "playing":
@@ -106,23 +125,29 @@ def slide_in_order(act: Act, game_id: int, seen: int, slides: list[str], is_late
             result = _wait_for_turn(act, game, revision) or _apply(act, game, run)
         if isinstance(result, Wait):
             return Saved(revision, result)
-        # The queue changes a shared game's row too.
+        # A shared game is read again, because its turn queue has changed its row too.
         game = state.game_here(act, game_id) if act.chat.is_group else result.game
         revision = game.revision
     return Saved(revision)
 
 
 def _runs(slides: list[str], is_shared: bool) -> Iterator[list[str]]:
-    """Slides that can be stored together. Undos, and slides on a shared board, go singly."""
+    """Split slides into runs that can each be stored at once.
+
+    Each undo is a run of its own, and so is each slide on a shared board.
+    """
     for is_undo, group in groupby(slides, lambda slide: slide == UNDO):
-        run = list(group)
-        yield from ([each] for each in run) if is_undo or is_shared else [run]
+        if is_undo or is_shared:
+            yield from ([each] for each in group)
+        else:
+            yield list(group)
 
 
 def _count_logged(act: Act, game: Game, seen: int, slides: list[str]) -> int:
-    logged = (
-        queries.slides(act.tx, game.id, seen, seen + len(slides)) if seen < game.revision else []
-    )
+    """Count how many of the first of these slides are already in the game's log."""
+    if seen >= game.revision:
+        return 0
+    logged = queries.slides(act.tx, game.id, seen, seen + len(slides))
     for count, (stored, sent) in enumerate(zip(logged, slides, strict=False)):
         if not act.is_one_of(stored.player_id) or sent != (UNDO if stored.is_undo else stored.path):
             return count
@@ -130,11 +155,16 @@ def _count_logged(act: Act, game: Game, seen: int, slides: list[str]) -> int:
 
 
 def _only_they_moved_since(act: Act, game: Game, since: int) -> bool:
-    """The queue allows that, for buttons. A page's path would be played on the wrong board."""
+    """Tell whether the actor made every slide of a game after the revision `since`.
+
+    The turn queue lets a player press buttons under a picture that only their own slides have
+    outdated. A path from the app would be played on the wrong board, so it is refused.
+    """
     return act.is_one_of(game.mover_id) and since >= game.mover_since
 
 
 def _undo(act: Act, game: Game, seen: int) -> Moved | Wait:
+    """Play the reverse of the last slide, if the actor made it, started the game or is an admin."""
     last = act.tx.find(Slide, game_id=game.id, revision=game.undoable)
     if last is None:
         raise NothingToUndo
@@ -144,6 +174,7 @@ def _undo(act: Act, game: Game, seen: int) -> Moved | Wait:
 
 
 def _wait_for_turn(act: Act, game: Game, seen: int) -> Wait | None:
+    """Return the Wait that keeps the actor from sliding now, or None if they may slide."""
     if seen > game.revision:
         raise InvalidRequest
     return turns.wait_for_turn(act, game, seen)
@@ -158,6 +189,7 @@ def _apply(
     undone: Slide | None = None,
     is_typed: bool = False,
 ) -> Moved:
+    """Play these slides on a game's board, log them, and score the game if they win it."""
     if game.revision + len(paths) > LONGEST_GAME:
         raise GameTooLong
     tx, path = act.tx, "".join(paths)
@@ -175,10 +207,12 @@ def _apply(
     if after.is_solved:
         token = None if act.chat.is_group else secrets.token_hex(10)
         game = tx.change(game, status="won", token=token)
+    # An undo takes its moves off the count, except in a contest, where it adds them.
+    takes_back = undone is not None and game.contest_id is None
     game = tx.change(
         game,
         board=str(after),
-        moves=game.moves + (-len(path) if undone and not game.contest_id else len(path)),
+        moves=game.moves - len(path) if takes_back else game.moves + len(path),
         revision=revision,
         undoable=undone.previous if undone else revision,
         has_undo=game.has_undo or undone is not None,
@@ -196,14 +230,20 @@ def _apply(
     scoreboards.emit_scoreboards(tx, game, EntrantMoved)
     if game.status == "playing":
         return Moved(game, tiles_of(before, path), path, turns.count_slide(act, game))
-    turns.disband(tx, game)
+    return Moved(_score_win(act, game), tiles_of(before, path), path, None)
+
+
+def _score_win(act: Act, game: Game) -> Game:
+    """Do all that follows from a win: its place in a contest, its points and its records."""
+    turns.disband(act.tx, game)
     game = entries.rank(act, game)
     wins.record_win(act, game)
     challenges.note_win(act, game)
-    return Moved(game, tiles_of(before, path), path, None)
+    return game
 
 
 def _log(act: Act, game: Game, paths: list[str], is_undo: bool) -> int:
+    """Add slides to a game's log, and return the revision of the last."""
     slides = [
         Slide(
             game_id=game.id,

@@ -1,4 +1,7 @@
-"""What there is to learn from an ended game: the way to par, and where moves were lost."""
+"""Provides what there is to learn from an ended game: its solution, and its review.
+
+The solution is the way to par. A review marks the places at which the player lost moves.
+"""
 
 from bot.play.act import Act, Context
 from bot.play.contests import contest_state
@@ -10,7 +13,10 @@ from storage.schema import Deal, Game, Job, Review
 
 
 def find_solution(act: Act, game_id: int) -> Deal:
-    """The game's deal. Its solution is None while it is being worked out."""
+    """Return an ended game's deal, and have its solution worked out if it is not known.
+
+    The deal's `solution` is None until that is done.
+    """
     game = _ended(act, game_id)
     if wait := contest_state.secrecy_left(act, game):
         raise StillRanking(wait)
@@ -19,7 +25,11 @@ def find_solution(act: Act, game_id: int) -> Deal:
 
 
 def review(act: Act, game_id: int) -> Review:
-    """Its losses are None while they are being worked out, or would help a contestant."""
+    """Return an ended game's review, and have its lost moves worked out if they are not known.
+
+    The review's `losses` are None until that is done, and for as long as they could help someone in
+    a contest.
+    """
     tx, game = act.tx, _ended(act, game_id)
     found = tx.find(Review, game_id=game.id) or tx.add(
         Review(game_id=game.id, path=state.counted_path(tx, game))
@@ -37,7 +47,10 @@ def store_losses(context: Context, review_id: int, losses: list[Loss]) -> None:
 
 
 def _ended(act: Act, game_id: int) -> Game:
-    """An ordinary game that was stopped may yet be brought back."""
+    """Return a game that has ended for good, or refuse.
+
+    A stopped game counts only if it is a contest's, since any other may yet be brought back.
+    """
     game = state.game_here(act, game_id)
     if game.status == "playing" or (game.status == "stopped" and game.contest_id is None):
         raise InvalidRequest

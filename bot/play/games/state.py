@@ -1,4 +1,4 @@
-"""Questions about stored games, for the rules and the front ends alike. Nothing here writes."""
+"""Answers questions about stored games, for the rules and the front ends. Nothing here writes."""
 
 from collections import Counter
 
@@ -11,18 +11,21 @@ from storage import queries
 from storage.schema import Assist, Challenge, Chat, Deal, Game, Seat, Slide
 from storage.transaction import Transaction
 
+# After this long without a slide, anyone may end a game or skip an absent player.
 IDLE_LIMIT = 10 * MINUTE
 CHALLENGE_DAYS = 30
 SLIDES_A_TURN = 3
-HOLD = 5 * SECOND  # for each slide of a turn, in a queue that formed by itself
-REST_OF_A_TURN = 5 * MINUTE  # where turns have no limit, after each slide
-
-
-# Games
+# In a turn queue that formed by itself, the holder has this long for each slide.
+HOLD = 5 * SECOND
+# Where turns have no time limit, a holder who has begun has this long for each further slide.
+REST_OF_A_TURN = 5 * MINUTE
 
 
 def game_here(act: Act, game_id: int) -> Game:
-    """Another chat's game is refused like one that has been deleted."""
+    """Return a game of the actor's chat, or refuse as if it were over.
+
+    Another chat's game gets the same refusal as a deleted one.
+    """
     game = act.tx.find(Game, id=game_id, chat_id=act.chat.id)
     if game is None:
         raise GameOver
@@ -30,6 +33,7 @@ def game_here(act: Act, game_id: int) -> Game:
 
 
 def game_in_play(act: Act, game_id: int) -> Game:
+    """Return a game of the actor's chat that is still being played, or refuse."""
     game = game_here(act, game_id)
     if game.status != "playing":
         raise GameOver
@@ -37,17 +41,21 @@ def game_in_play(act: Act, game_id: int) -> Game:
 
 
 def check_ordinary(game: Game) -> None:
+    """Refuse if a game belongs to a contest."""
     if game.contest_id is not None:
         raise NotInContests
 
 
 def running(act: Act) -> Game | None:
-    """The ordinary game of this chat or topic."""
+    """Return the game in play in the actor's chat and topic, leaving out contests' games."""
     return next((game for game in _playing(act) if game.contest_id is None), None)
 
 
 def last_touched(act: Act) -> Game | None:
-    """The game that commands act on: a private chat may have contest boards too."""
+    """Return the game in play that was touched last here, which is the one commands act on.
+
+    A private chat can have several, as each contest's game is played beside the ordinary one.
+    """
     return max(_playing(act), key=lambda game: (game.touched_at, game.id), default=None)
 
 
@@ -56,17 +64,17 @@ def _playing(act: Act) -> list[Game]:
 
 
 def seats(tx: Transaction, game: Game) -> list[Seat]:
-    """The queue, with whoever is up first."""
+    """Return a game's turn queue, beginning with the seat of whoever is up."""
     return tx.all(Seat, game_id=game.id)
 
 
 def is_paused(queue: list[Seat]) -> bool:
-    """Everyone has let a turn go by."""
+    """Tell whether everyone in a turn queue has missed their last turn, which stops the clock."""
     return all(seat.skips for seat in queue)
 
 
 def turn_limit(tx: Transaction, game: Game) -> int | None:
-    """How long whoever is up has for their next slide."""
+    """Return how long the holder has for their next slide, or None if there is no limit."""
     if not game.has_roster:
         return HOLD
     limit = tx.get(Chat, game.chat_id).turn_seconds * SECOND
@@ -74,19 +82,25 @@ def turn_limit(tx: Transaction, game: Game) -> int | None:
 
 
 def turn_ends_at(tx: Transaction, game: Game) -> int | None:
-    """None while no clock runs."""
+    """Return when the holder's time runs out, or None while no turn clock is running."""
     limit = turn_limit(tx, game)
     return game.turn_shown_at + limit if game.turn_shown_at and limit else None
 
 
 def idle_limit(tx: Transaction, game: Game) -> int:
-    """After this long without a slide, anyone may end a game. It allows a turn for each seat."""
+    """Return how long a game must go without a slide before anyone may end it.
+
+    In turns mode that is long enough for every seat to have its turn.
+    """
     turns = len(seats(tx, game)) if game.has_roster else 0
     return max(IDLE_LIMIT, turns * tx.get(Chat, game.chat_id).turn_seconds * SECOND)
 
 
 def counted_slides(tx: Transaction, game: Game) -> list[Slide]:
-    """The slides that make up the move count. In a contest that is all of them."""
+    """Return the slides that make up a game's move count, leaving out those undone.
+
+    In a contest every slide counts, and so does every undo.
+    """
     counted: list[Slide] = []
     for slide in tx.all(Slide, game_id=game.id):
         if slide.is_undo and game.contest_id is None:
@@ -97,11 +111,15 @@ def counted_slides(tx: Transaction, game: Game) -> list[Slide]:
 
 
 def counted_path(tx: Transaction, game: Game) -> str:
+    """Return the moves that make up a game's move count, as one path."""
     return "".join(slide.path for slide in counted_slides(tx, game))
 
 
 def undoable_paths(tx: Transaction, game: Game, most: int) -> list[str]:
-    """What undo would take back, the next last, as far as the `most` slides before it tell."""
+    """Return the paths of the slides that undo would take back, with the next one last.
+
+    At most `most` slides of the log are read, so the list may not reach back to the start.
+    """
     paths: list[str] = []
     for slide in queries.slides(tx, game.id, game.undoable - most, game.undoable):
         paths = paths[:-1] if slide.is_undo else [*paths, slide.path]
@@ -115,39 +133,42 @@ def moves_by_player(slides: list[Slide]) -> Counter[int | None]:
     return moves
 
 
-# Challenges
-
-
 def challenge_of(tx: Transaction, game: Game) -> Challenge | None:
-    """The one that this game answers."""
+    """Return the challenge that a game is an attempt at, or None if it is not one."""
     return tx.find(Challenge, game_id=game.id) if game.earns_nothing else None
 
 
 def is_shareable(context: Context, game: Game) -> bool:
+    """Tell whether a won game's challenge link works: it is recent, and is not secret."""
     is_fresh = context.now < game.touched_at + CHALLENGE_DAYS * DAY
     return bool(game.token and is_fresh and not contest_state.is_secret(context, game))
 
 
 def may_challenge(context: Context, game: Game) -> bool:
-    """A photo is shared only by whoever posted it, and in a private chat the two ids are one."""
+    """Tell whether a won game's player may share it as a challenge.
+
+    A photo may be shared only by the person who posted it.
+    """
     deal, chat = context.tx.get(Deal, game.deal_id), context.tx.get(Chat, game.chat_id)
+    # A private chat has the same Telegram id as its player.
     is_theirs = not sources.has_photo(deal) or deal.poster == chat.telegram_id
     return is_theirs and is_shareable(context, game)
 
 
-# Results
-
-
 def time_taken(game: Game) -> int | None:
-    """Return a won game's time in milliseconds, cut to a tenth of a second; None if unknown."""
+    """Return a won game's time in milliseconds, cut to a tenth of a second, or None if unknown."""
     if game.is_time_unknown:
         return None
     return max(0, game.touched_at - (game.started_at or game.touched_at)) // 100 * 100
 
 
 def stars(moves: int, par: int) -> int:
-    return 1 + (moves <= par * 3) + (moves <= par * 1.5)
+    """Rate a win with one, two or three stars, by how close its moves are to par."""
+    if moves <= par * 1.5:
+        return 3
+    return 2 if moves <= par * 3 else 1
 
 
 def is_assisted(tx: Transaction, deal_id: int, player_id: int | None) -> bool:
-    return bool(player_id and tx.find(Assist, deal_id=deal_id, player_id=player_id))
+    """Tell whether a player has taken a hint on a deal."""
+    return tx.find(Assist, deal_id=deal_id, player_id=player_id) is not None

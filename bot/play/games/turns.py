@@ -1,7 +1,8 @@
-"""Whose go it is on a shared board.
+"""Decides whose turn it is on a shared board, by a queue of seats.
 
-The queue forms when someone slides on a board that another player has since changed, and ends when
-nobody waits. Turns mode is the same queue with a standing roster and a longer time limit.
+The queue forms when someone slides on a board that another player has changed since they saw it,
+and it ends when nobody is waiting. Turns mode is the same queue with a longer time limit, and with
+a roster: players keep their seats between turns.
 """
 
 from dataclasses import dataclass
@@ -23,20 +24,27 @@ from storage import jobs
 from storage.schema import Game, Player, Seat
 from storage.transaction import Transaction
 
+# Where turns have no time limit, the holder is reminded after this long.
 NUDGE_WITHOUT_LIMIT = MINUTE
+# In turns mode, a player who misses this many turns in a row loses their seat.
 MOST_SKIPS = 2
+# When this many are in a queue that formed by itself, the group is offered a race.
 CROWD = 5
 
 
 @dataclass(frozen=True)
 class Wait:
-    """A slide that moved nothing. With nobody ahead, it was made on an outdated picture."""
+    """The answer to a slide that moved nothing, because the player must wait for their turn.
+
+    If nobody is ahead of the player, it is their turn, but they slid on an outdated picture.
+    """
 
     holder: Player
     ahead: int
 
 
 def join_turns(act: Act, game_id: int) -> None:
+    """Give the actor a seat in the turn queue of a group's game."""
     game = _shared_game(act, game_id)
     if not (state.seats(act.tx, game) or game.has_roster):
         _seat_mover(act, game)
@@ -50,7 +58,10 @@ def leave_turns(act: Act, game_id: int) -> None:
 
 
 def pass_turn(act: Act, game_id: int) -> None:
-    """One's own; or, where turns have no limit, that of someone who has long been away."""
+    """End the actor's turn, or skip a holder who has long been away.
+
+    A holder can be skipped only where turns have no time limit.
+    """
     tx, game = act.tx, _shared_game(act, game_id)
     queue = state.seats(tx, game)
     if queue and act.is_one_of(queue[0].player_id):
@@ -65,7 +76,11 @@ def pass_turn(act: Act, game_id: int) -> None:
 
 
 def check_turn_deadline(context: Context, game_id: int, receiving_since: int) -> None:
-    """Nudge or pass over the holder. Time when the bot could not hear them doesn't count."""
+    """Remind or skip the holder if their time has come, or else set the alarm again.
+
+    Updates have been reaching the bot since `receiving_since`. Time before that doesn't count, as
+    the holder could not be heard.
+    """
     tx, now = context.tx, context.now
     if (game := tx.find(Game, id=game_id, status="playing")) is None:
         return
@@ -86,21 +101,28 @@ def check_turn_deadline(context: Context, game_id: int, receiving_since: int) ->
 
 
 def _shared_game(act: Act, game_id: int) -> Game:
+    """Return a game in play in the actor's group, or refuse in a private chat."""
     game = state.game_in_play(act, game_id)
     if not act.chat.is_group:
         raise NeedsGroup
     return game
 
 
-# Steps for the other modules of play, which check the rules first.
+# The functions below are steps for the rest of play, whose callers have checked the rules.
 
 
 def wait_for_turn(act: Act, game: Game, seen: int) -> Wait | None:
-    """None if the player may move now, having seen revision `seen`. Else they join the queue."""
+    """Return None if the actor may slide now, or else seat them and return their Wait.
+
+    `seen` is the revision that they were looking at. They must wait if it is another's turn, or if
+    another player has moved since.
+    """
     if not act.chat.is_group:
         return None
     tx, player = act.tx, act.known_player
-    is_stale = seen < (game.mover_since if game.mover_id == player.id else game.revision)
+    # A player's own slides don't make their picture stale, or quick taps would be refused.
+    last_by_others = game.mover_since if game.mover_id == player.id else game.revision
+    is_stale = seen < last_by_others
     queue = state.seats(tx, game)
     if not (queue or is_stale or game.has_roster):
         return None
@@ -112,7 +134,10 @@ def wait_for_turn(act: Act, game: Game, seen: int) -> Wait | None:
 
 
 def _seat_mover(act: Act, game: Game) -> None:
-    """Someone who is in mid-flow keeps the board for a few more slides."""
+    """Put the player who has just been sliding at the front of a new queue.
+
+    That lets them finish what they were doing before the newcomer's turn.
+    """
     if game.mover_id is None or act.is_one_of(game.mover_id) or act.now >= game.touched_at + HOLD:
         return
     act.tx.add(Seat(game_id=game.id, player_id=game.mover_id))
@@ -120,7 +145,10 @@ def _seat_mover(act: Act, game: Game) -> None:
 
 
 def _join(act: Act, game: Game) -> list[Seat]:
-    """Seat the player at the back, or at the front if everyone else is away."""
+    """Seat the actor at the back of the queue, and return the queue.
+
+    If everyone else has missed a turn, the actor goes to the front.
+    """
     tx, player_id = act.tx, act.known_player.id
     queue = state.seats(tx, game)
     own = next((seat for seat in queue if seat.player_id == player_id), None)
@@ -141,6 +169,7 @@ def _join(act: Act, game: Game) -> list[Seat]:
 
 
 def leave(tx: Transaction, seat: Seat) -> None:
+    """Remove a seat from its queue, and begin the next turn if its player was up."""
     game = tx.get(Game, seat.game_id)
     was_up = state.seats(tx, game)[:1] == [seat]
     tx.remove(Seat, id=seat.id)
@@ -150,7 +179,10 @@ def leave(tx: Transaction, seat: Seat) -> None:
 
 
 def count_slide(act: Act, game: Game) -> int | None:
-    """Charge a slide to the turn. Returns how many are left, if anyone is waiting."""
+    """Count a slide toward the holder's turn, and return how many slides they have left.
+
+    The result is None if nobody is waiting.
+    """
     tx = act.tx
     queue = state.seats(tx, game) if act.chat.is_group else []
     if len(queue) < 2:
@@ -167,12 +199,13 @@ def count_slide(act: Act, game: Game) -> int | None:
 
 
 def disband(tx: Transaction, game: Game) -> None:
+    """Remove every seat from a game's turn queue, and stop its clock."""
     if tx.remove(Seat, game_id=game.id):
         _stop_clock(tx, game, turn_slides=0)
 
 
 def start_clock(context: Context, game: Game, holder_id: int) -> None:
-    """The board as it stands was shown with this player up, so their clock may run."""
+    """Start the turn clock, now that the board has been shown with this player up."""
     tx, now = context.tx, context.now
     queue = state.seats(tx, game)
     if game.turn_shown_at is None and _is_timed(game, queue) and queue[0].player_id == holder_id:
@@ -182,11 +215,15 @@ def start_clock(context: Context, game: Game, holder_id: int) -> None:
 
 
 def reset_clock(tx: Transaction, game: Game) -> None:
-    """The time limit has changed: count from the next drawing."""
+    """Stop the turn clock until the board is next shown, as the time limit has changed."""
     _stop_clock(tx, game, turn_slides=game.turn_slides)
 
 
 def _pass_over(tx: Transaction, game: Game, seat: Seat) -> None:
+    """Send a holder whose time has run out to the back, or drop them if they keep missing turns.
+
+    A turn in which they made any slide doesn't count as missed.
+    """
     skips = 0 if game.turn_slides else seat.skips + 1
     is_dropped = skips >= (MOST_SKIPS if game.has_roster else 1)
     if is_dropped:
@@ -198,15 +235,22 @@ def _pass_over(tx: Transaction, game: Game, seat: Seat) -> None:
 
 
 def _is_timed(game: Game, queue: list[Seat]) -> bool:
-    return len(queue) > game.has_roster and not state.is_paused(queue)
+    """Tell whether the turn clock should run for a game with this queue."""
+    # A lone player on a roster keeps nobody waiting. Any other queue must be able to run out.
+    fewest_seats = 2 if game.has_roster else 1
+    return len(queue) >= fewest_seats and not state.is_paused(queue)
 
 
 def _is_to_be_nudged(game: Game) -> bool:
+    """Tell whether the holder is still to be reminded before their turn runs out."""
     return game.has_roster and not game.was_nudged and not game.turn_slides
 
 
 def _time_limit(tx: Transaction, game: Game) -> int | None:
-    """How long after the board is shown the next alarm rings."""
+    """Return how long after the board is shown the next alarm is due, or None for never.
+
+    That alarm is the reminder if one is still to come, and otherwise the end of the turn.
+    """
     limit = state.turn_limit(tx, game)
     if _is_to_be_nudged(game):
         return limit // 2 if limit else NUDGE_WITHOUT_LIMIT
@@ -214,11 +258,13 @@ def _time_limit(tx: Transaction, game: Game) -> int | None:
 
 
 def _set_alarm(tx: Transaction, game: Game, since: int) -> None:
+    """Schedule the job that reminds or skips the holder, counting from the time `since`."""
     if (limit := _time_limit(tx, game)) is not None:
         jobs.schedule(tx, "turn_clock", game.id, since + limit)
 
 
 def _send_back(tx: Transaction, seat: Seat, skips: int) -> None:
+    """Move a seat to the back of its queue, with this count of missed turns."""
     tx.remove(Seat, id=seat.id)
     tx.add(Seat(game_id=seat.game_id, player_id=seat.player_id, skips=skips))
 

@@ -1,4 +1,4 @@
-"""Who may look at a game, and who is looking at a shared board."""
+"""Decides who may look at a game in the app, and records who has a shared board open."""
 
 from bot.base.clock import MINUTE
 from bot.play.act import Act, Context
@@ -10,12 +10,18 @@ from bot.play.refusals import GameOver, MemberUnknown, NotYoursToSee, StillCompe
 from storage import queries
 from storage.schema import Contest, Game, Member, Scoreboard, Viewer
 
+# A viewer who is not renewed within this time is taken to have gone.
 VIEWER_LIFE = 3 * MINUTE
-PROOF_LASTS = 10 * MINUTE  # So long does a press, or Telegram's word, show that one is in a group.
+# A button press, or Telegram's answer, proves for this long that someone is in a group.
+PROOF_LASTS = 10 * MINUTE
 
 
 def check_may_see(act: Act, game_id: int) -> Game:
-    """A game of this chat's; or a rival's, once that could be of no help."""
+    """Return a game that the actor may look at, or refuse.
+
+    They may see their own chat's games. They may see a rival's game in a contest once it could no
+    longer help their own.
+    """
     tx, game = act.tx, act.tx.find(Game, id=game_id)
     if game is None:
         raise GameOver
@@ -38,25 +44,30 @@ def check_may_see(act: Act, game_id: int) -> Game:
 
 
 def note_present(context: Context, chat_id: int, player_id: int) -> None:
-    """Record that a player has just been shown to be in a group."""
+    """Record that there has just been proof of a player's being in a group."""
     if member := context.tx.find(Member, chat_id=chat_id, player_id=player_id):
         context.tx.change(member, present_at=context.now)
 
 
 def _check_present(act: Act, game: Game) -> None:
-    """Ask for proof that the player was in the group lately, and since the game was dealt.
+    """Refuse unless there is recent proof that the actor is in the group.
 
-    Being on record is not enough, as Telegram need not tell a bot that someone was removed.
+    The proof must be newer than the game, unless the actor started it. Being on record is not
+    enough, as Telegram need not tell a bot that someone was removed.
     """
     member = act.tx.find(Member, chat_id=act.chat.id, player_id=act.known_player.id)
-    present_at = (member and member.present_at) or 0
+    if member is None or (present_at := member.present_at) is None:
+        raise MemberUnknown
     has_seen_it = present_at >= game.created_at or act.is_one_of(game.starter_id)
     if not (has_seen_it and act.now < present_at + PROOF_LASTS):
         raise MemberUnknown
 
 
 def scoreboards_open_to(act: Act, contest_id: int | None) -> list[Scoreboard]:
-    """Those whose rivals an entrant may see, beginning with the one that they came by."""
+    """Return the scoreboards of a contest whose players the actor may watch.
+
+    The scoreboard whose link they followed comes first. Someone who has not entered gets none.
+    """
     tx, player = act.tx, act.known_player
     attempts = tx.all(Game, starter_id=player.id, contest_id=contest_id)
     if contest_id is None or not attempts:
@@ -77,7 +88,10 @@ def scoreboards_open_to(act: Act, contest_id: int | None) -> list[Scoreboard]:
 
 
 def note_viewer(act: Act, game_id: int, viewer_id: int | None) -> int:
-    """Add a viewer of a shared board, or renew one. Returns its id."""
+    """Record that the actor has a shared board open, and return the id of their Viewer row.
+
+    Passing that id again renews the row.
+    """
     tx, game, until = act.tx, state.game_here(act, game_id), act.now + VIEWER_LIFE
     _check_present(act, game)
     for viewer in tx.all(Viewer, game_id=game.id):
@@ -85,14 +99,18 @@ def note_viewer(act: Act, game_id: int, viewer_id: int | None) -> int:
             tx.change(viewer, until=until)
         elif viewer.until < act.now:
             _remove(act, viewer)
-    if viewer_id and tx.find(Viewer, id=viewer_id, game_id=game.id):
+    if viewer_id is not None and tx.find(Viewer, id=viewer_id, game_id=game.id):
         return viewer_id
     tx.emit(ViewersChanged(game.id))
     return tx.add(Viewer(game_id=game.id, player_id=act.known_player.id, until=until)).id
 
 
 def note_gone(context: Context, game_id: int, viewer_id: int | None) -> None:
-    """Someone has closed a game in the app. A private one is looked at in the chat from now."""
+    """Record that a player has closed a game in the app.
+
+    A private game has no viewer. Its board in the chat is redrawn at once, since that is where the
+    player will look next.
+    """
     if viewer_id is None:
         context.tx.emit(GameChanged(game_id))
     elif viewer := context.tx.find(Viewer, id=viewer_id):

@@ -1,4 +1,8 @@
-"""Bars, by a group's admins or by the operator. The engine enforces them. Ids are Telegram's."""
+"""Bars people from a group or from the whole bot, and strikes out their points.
+
+A group's admins can do so for their group, and the operator can everywhere. A bar is stored here,
+and enforced by `bot/engine/access.py`.
+"""
 
 from collections.abc import Iterator
 
@@ -26,11 +30,13 @@ from storage.transaction import NULL, Transaction
 
 
 def ask_to_bar(act: Act, user_id: int) -> None:
+    """Ask a group's admin to confirm that they want to bar someone."""
     _check_may_bar(act, user_id)
     questions.ask(act, "bar", user_id=user_id)
 
 
 def bar_member(act: Act, user_id: int) -> None:
+    """Bar someone from the actor's group, and take them out of its games and races."""
     _check_may_bar(act, user_id)
     _bar(act, act.chat.id, user_id)
     chats.drop_member(act, user_id)
@@ -58,20 +64,23 @@ def lift_bar(act: Act, user_id: int) -> None:
 
 
 def ask_to_strike(act: Act, user_id: int) -> None:
+    """Ask a group's admin to confirm that they want to delete someone's points."""
     act.check_group_admin()
     questions.ask(act, "strike", user_id=user_id)
 
 
 def strike_scores(act: Act, user_id: int) -> None:
+    """Delete someone's points, titles and unpaid places in the actor's group."""
     act.check_group_admin()
     if player := act.tx.find(Player, telegram_id=user_id):
         payouts.strike(act, act.chat.id, player.id)
 
 
-# The operator's.
+# The next three functions are for the operator's command line.
 
 
 def bar_everywhere(context: Context, user_id: int) -> None:
+    """Bar someone from the whole bot, and take them out of every queue and race."""
     tx = context.tx
     _bar(context, None, user_id)
     if chat := membership.find_chat(tx, user_id):
@@ -79,16 +88,20 @@ def bar_everywhere(context: Context, user_id: int) -> None:
     if player := tx.find(Player, telegram_id=user_id):
         for seat in tx.all(Seat, player_id=player.id):
             turns.leave(tx, seat)
-    jobs.request(tx, "rights", user_id, context.now)  # their sockets are in another process
+    # The command line is a process of its own, so a job has the bot close their open pages.
+    jobs.request(tx, "rights", user_id, context.now)
 
 
 def lift_bar_everywhere(context: Context, user_id: int) -> bool:
-    """False if there was none. A group's own bar stays."""
+    """Lift the operator's bar on someone, and return whether there was one.
+
+    A group's own bar stays.
+    """
     return context.tx.remove(Bar, user_id=user_id, chat_id=NULL) > 0
 
 
 def strike_everywhere(context: Context, user_id: int) -> bool:
-    """False if there is no such player."""
+    """Delete someone's points in every chat, and return whether there is such a player."""
     tx = context.tx
     if (player := tx.find(Player, telegram_id=user_id)) is None:
         return False
@@ -106,7 +119,11 @@ def _check_may_bar(act: Act, user_id: int) -> None:
 
 
 def _bar(context: Context, chat_id: int | None, user_id: int) -> None:
-    """It also ends their part in the chat's races, which are played in private."""
+    """Store a bar, delete the person's waiting uploads, and end their part in the chat's contests.
+
+    Contests are played in private, where a group's bar would not stop them. A `chat_id` of None
+    bars them from the whole bot.
+    """
     tx = context.tx
     if not tx.find(Bar, user_id=user_id, chat_id=chat_id or NULL):
         tx.add(Bar(chat_id=chat_id, user_id=user_id))
@@ -118,7 +135,8 @@ def _bar(context: Context, chat_id: int | None, user_id: int) -> None:
     for game, scoreboard in _contest_games(tx, chat_id, player):
         if not _belongs_to_its_chat(tx, scoreboard):
             if game.status == "playing":
-                tx.change(game, scoreboard_id=None)  # the daily is everyone's
+                # The daily is open to everyone, so the game goes on without this scoreboard.
+                tx.change(game, scoreboard_id=None)
         elif game.status == "playing":
             lifecycle.end(context, game)
         elif not scoreboard.is_paid_out:
@@ -128,16 +146,19 @@ def _bar(context: Context, chat_id: int | None, user_id: int) -> None:
 
 
 def _belongs_to_its_chat(tx: Transaction, scoreboard: Scoreboard) -> bool:
-    """Tell whether a scoreboard's contest is that chat's alone, as a race is and the daily is not."""
+    """Tell whether a scoreboard's contest is its chat's alone, as a race is."""
     return rules.of(tx.get(Contest, scoreboard.contest_id)).scope == "one_chat"
 
 
 def _contest_games(
     tx: Transaction, chat_id: int | None, player: Player
 ) -> Iterator[tuple[Game, Scoreboard]]:
-    """Yield each game that a player came to by a scoreboard of this chat, or of any, with that scoreboard."""
+    """Yield each game that a player entered by a chat's scoreboard, with that scoreboard.
+
+    A `chat_id` of None stands for every chat.
+    """
     for game in tx.all(Game, starter_id=player.id):
-        scoreboard = tx.find(Scoreboard, id=game.scoreboard_id) if game.scoreboard_id else None
+        scoreboard = tx.find(Scoreboard, id=game.scoreboard_id)
         if scoreboard and chat_id in (None, scoreboard.chat_id):
             yield game, scoreboard
 
@@ -145,7 +166,10 @@ def _contest_games(
 def _open_matches(
     tx: Transaction, chat_id: int | None, player: Player
 ) -> Iterator[tuple[Entrant, Scoreboard]]:
-    """Yield a player's entry in each match of this chat, or of any, with its open round's scoreboard."""
+    """Yield a player's entry in each running match of a chat, with its current scoreboard.
+
+    A `chat_id` of None stands for every chat.
+    """
     for entrant in tx.all(Entrant, player_id=player.id):
         race = tx.find(Contest, match_id=entrant.match_id, is_closed=False)
         scoreboard = tx.find(Scoreboard, contest_id=race.id) if race else None

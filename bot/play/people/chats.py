@@ -1,4 +1,4 @@
-"""What happens to chats and the people in them."""
+"""Keeps the rows of chats and of the people in them: adds, changes, merges and deletes them."""
 
 from dataclasses import replace
 from typing import Any, get_args
@@ -37,7 +37,8 @@ from storage.schema import (
 )
 from storage.transaction import Transaction
 
-# The values of each column that a chat may set. A language that we lack is read as English.
+# These are the values that a chat may give each setting. The language is not listed, since one that
+# we lack is read as English.
 SETTINGS: dict[str, tuple[Any, ...]] = {
     "size": SIZES,
     "level": get_args(Level),
@@ -50,10 +51,28 @@ SETTINGS: dict[str, tuple[Any, ...]] = {
 }
 
 
+# When two chats are merged, these rows of the newer chat are moved to the older.
+_MOVED_IN_A_MERGE: tuple[type[Any], ...] = (
+    Game,
+    Scoreboard,
+    Upload,
+    Match,
+    Question,
+    Clearing,
+    PhotoCopy,
+    Bar,
+)
+# These are unique within a chat, so each is copied unless the older chat has its like.
+_COPIED_IN_A_MERGE: tuple[type[Any], ...] = (Member, Credit, OwnPicture, Takedown)
+
+
 def ensure_chat(
     tx: Transaction, telegram_id: int, is_group: bool, language: str | None, front_end: FrontEnd
 ) -> Chat:
-    """A private chat follows its player's language; a group keeps the first that it meets."""
+    """Return a chat's row, locked, adding it if the chat is new.
+
+    A private chat follows its player's language. A group keeps the first language that it meets.
+    """
     has_written = front_end == "chat"
     new = Chat(
         telegram_id=telegram_id,
@@ -71,7 +90,10 @@ def ensure_chat(
 
 
 def ensure_player(context: Context, group_id: int | None, telegram_id: int, name: str) -> Player:
-    """Someone who acts in a group is its member from then on."""
+    """Return a player's row, adding it if they are new and keeping their name up to date.
+
+    Someone who acts in a group is on record as its member from then on.
+    """
     tx = context.tx
     player = tx.find(Player, telegram_id=telegram_id) or tx.ensure(
         Player(telegram_id=telegram_id, name=name), "telegram_id"
@@ -84,7 +106,10 @@ def ensure_player(context: Context, group_id: int | None, telegram_id: int, name
 
 
 def find_player(tx: Transaction, chat_id: int, user_id: int | None) -> tuple[Chat, Player]:
-    """Someone who is on record as belonging in a chat, by Telegram's ids. It stores nothing."""
+    """Return a chat and a player who is on record there, by Telegram's ids, or refuse.
+
+    Nothing is stored.
+    """
     chat, player = membership.find_chat(tx, chat_id), tx.find(Player, telegram_id=user_id)
     if chat and chat.is_group and not (player and membership.is_member(tx, chat.id, player.id)):
         raise MemberUnknown
@@ -94,6 +119,7 @@ def find_player(tx: Transaction, chat_id: int, user_id: int | None) -> tuple[Cha
 
 
 def drop_member(act: Act, telegram_id: int) -> None:
+    """Take someone off a group's record of members, and out of its turn queues and scoreboards."""
     if player := act.tx.find(Player, telegram_id=telegram_id):
         act.tx.remove(Member, chat_id=act.chat.id, player_id=player.id)
         for scoreboard in queries.open_scoreboards(act.tx, act.chat.id, act.now):
@@ -106,6 +132,7 @@ def drop_member(act: Act, telegram_id: int) -> None:
 
 
 def change_setting(act: Act, column: str, value: Any) -> Chat:
+    """Change one of a chat's settings, and have its boards redrawn. Only an admin may."""
     if column != "chosen_language" and value not in SETTINGS.get(column, ()):
         raise InvalidRequest
     if not act.is_admin():
@@ -122,10 +149,14 @@ def change_setting(act: Act, column: str, value: Any) -> Chat:
 
 
 def upgrade_group(context: Context, old_id: int, new_id: int) -> None:
-    """Carry a group over to its supergroup, by Telegram's ids. Doing so again changes nothing."""
+    """Carry a group's data over to the supergroup that Telegram has turned it into.
+
+    The ids are Telegram's. Doing so a second time changes nothing.
+    """
     tx = context.tx
     chat, newcomer = tx.lock(Chat, telegram_id=old_id), tx.lock(Chat, telegram_id=new_id)
-    if chat:  # What its questions point at stays behind in the old group.
+    if chat:
+        # The messages that its questions point at stay behind in the old group.
         questions.close_all(tx, tx.all(Question, chat_id=chat.id))
     if chat and newcomer:
         _merge(context, chat, newcomer)
@@ -136,55 +167,43 @@ def upgrade_group(context: Context, old_id: int, new_id: int) -> None:
 
 
 def _merge(context: Context, chat: Chat, newcomer: Chat) -> None:
-    """The supergroup was used before we heard of the upgrade: make one chat of the two."""
+    """Move everything from a supergroup's row to its old group's row, and delete the former.
+
+    This is needed when the supergroup was used before we heard of the upgrade.
+    """
     tx = context.tx
-    for game in tx.all(Game, chat_id=newcomer.id):
-        tx.change(game, chat_id=chat.id)
-    for scoreboard in tx.all(Scoreboard, chat_id=newcomer.id):
-        tx.change(scoreboard, chat_id=chat.id)
-    for upload in tx.all(Upload, chat_id=newcomer.id):
-        tx.change(upload, chat_id=chat.id)
-    for member in tx.all(Member, chat_id=newcomer.id):
-        tx.add_if_new(replace(member, chat_id=chat.id))
-    for match in tx.all(Match, chat_id=newcomer.id):
-        tx.change(match, chat_id=chat.id)
-    for question in tx.all(Question, chat_id=newcomer.id):
-        tx.change(question, chat_id=chat.id)
-    for clearing in tx.all(Clearing, chat_id=newcomer.id):
-        tx.change(clearing, chat_id=chat.id)
-    for copy in tx.all(PhotoCopy, chat_id=newcomer.id):
-        tx.change(copy, chat_id=chat.id)
+    for row_type in _MOVED_IN_A_MERGE:
+        for row in tx.all(row_type, chat_id=newcomer.id):
+            tx.change(row, chat_id=chat.id)
     for copy in tx.all(PhotoCopy, group_id=newcomer.id):
         tx.change(copy, group_id=chat.id)
-    for bar in tx.all(Bar, chat_id=newcomer.id):
-        tx.change(bar, chat_id=chat.id)
-    for credit in tx.all(Credit, chat_id=newcomer.id):
-        tx.add_if_new(replace(credit, chat_id=chat.id))
-    for own in tx.all(OwnPicture, chat_id=newcomer.id):
-        tx.add_if_new(replace(own, chat_id=chat.id))
-    for takedown in tx.all(Takedown, chat_id=newcomer.id):
-        tx.add_if_new(replace(takedown, chat_id=chat.id))
+    for row_type in _COPIED_IN_A_MERGE:
+        for row in tx.all(row_type, chat_id=newcomer.id):
+            tx.add_if_new(replace(row, chat_id=chat.id))
     for total in tx.all(Total, chat_id=newcomer.id):
         payouts.add_points(tx, replace(total, chat_id=chat.id))
     tx.remove(Chat, id=newcomer.id)
-    # Only topic 0 can have two: a group has no topics before its upgrade.
-    rivals = tx.all(Game, chat_id=chat.id, topic=0, status="playing")
-    for game in sorted(rivals, key=lambda game: (game.revision > 0, game.touched_at))[:-1]:
+    # The chat may now have two running games, though only in topic 0, as a group has no topics
+    # before its upgrade. A game with moves is kept before one without, and then the later.
+    running = tx.all(Game, chat_id=chat.id, topic=0, status="playing")
+    running.sort(key=lambda game: (game.revision > 0, game.touched_at))
+    for game in running[:-1]:
         lifecycle.end(context, tx.change(game, may_return=True))
         if game.revision:
             tx.emit(GameReplaced(game.id))
 
 
-# Steps for the other modules of play.
+# The functions below are steps for the rest of play, whose callers have checked the rules.
 
 
 def delete(tx: Transaction, chat: Chat) -> None:
+    """Delete a chat's row, with all that belongs to it."""
     empty(tx, chat)
     tx.remove(Chat, id=chat.id)
 
 
 def empty(tx: Transaction, chat: Chat) -> None:
-    """Delete a chat's games, scores and photos. Its row stays, so it can still be written to."""
+    """Delete a chat's games, scores and photos, but keep its row so that it can be written to."""
     deal_ids = {game.deal_id for game in tx.all(Game, chat_id=chat.id)}
     deal_ids |= {
         tx.get(Contest, scoreboard.contest_id).deal_id

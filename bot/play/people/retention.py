@@ -1,4 +1,4 @@
-"""Deleting data: a person's when they ask, and everyone's when its time is up."""
+"""Deletes data: a person's when they ask, and anyone's when it has been kept for long enough."""
 
 from bot.base.clock import DAY, SECOND
 from bot.play import questions
@@ -34,12 +34,17 @@ from storage.schema import (
 )
 from storage.transaction import NULL, Transaction
 
+# A photo is deleted this many days after it was last played.
 PHOTO_DAYS = 7
+# A game that was not won, or a past contest's scoreboard, is deleted after this many days.
 UNFINISHED_DAYS = 30
+# A chat that has removed the bot is deleted after this many days.
 REMOVED_CHAT_DAYS = 30
-UPDATE_DAYS = 2  # Telegram gives up on an update after one
+# A handled update is remembered for this many days. Telegram stops resending one after a day.
+UPDATE_DAYS = 2
 UPLOAD_DAYS = 1
-WIPE_AFTER = 10 * SECOND  # so that many deletions share one wiping of the database's log
+# The database's log is wiped this long after a deletion, so that many can share one wipe.
+WIPE_AFTER = 10 * SECOND
 
 
 def forget_player(act: Act, message_id: int | None = None) -> Clearing:
@@ -76,7 +81,10 @@ def forget_player(act: Act, message_id: int | None = None) -> Clearing:
 
 
 def forget_chat(context: Context, chat_id: int) -> None:
-    """Delete a private chat's row, unless its player is on record or it is still being cleared."""
+    """Delete the private chat of a forgotten player, once its messages have been cleared.
+
+    The chat stays if its player has come back meanwhile.
+    """
     tx, chat = context.tx, context.tx.find(Chat, id=chat_id, is_group=False)
     if chat is None or tx.find(Player, telegram_id=chat.telegram_id):
         return
@@ -98,7 +106,7 @@ def _forget_photos(context: Context, user_id: int) -> list[PhotoCopy]:
 
 
 def _forget_games(tx: Transaction, player: Player) -> None:
-    """Take a player out of every queue, and have whatever shows their name drawn anew."""
+    """Take a player out of every turn queue, and have whatever shows their name redrawn."""
     for entrant in tx.all(Entrant, player_id=player.id):
         for race in tx.all(Contest, match_id=entrant.match_id):
             for scoreboard in tx.all(Scoreboard, contest_id=race.id):
@@ -114,15 +122,18 @@ def _forget_games(tx: Transaction, player: Player) -> None:
 
 
 def prune(context: Context) -> bool:
-    """Delete one batch of what has expired. False once there was nothing left."""
+    """Delete one batch of expired data, and return whether there was any."""
     tx, now = context.tx, context.now
     long_ago = now - UNFINISHED_DAYS * DAY
-    for chat in (removed := pruning.removed_chats(tx, now - REMOVED_CHAT_DAYS * DAY)):
+    removed = pruning.removed_chats(tx, now - REMOVED_CHAT_DAYS * DAY)
+    for chat in removed:
         chats.delete(tx, chat)
-    for game in (abandoned := pruning.abandoned_games(tx, long_ago)):
+    abandoned = pruning.abandoned_games(tx, long_ago)
+    for game in abandoned:
         tx.remove(Game, id=game.id)
     deal_ids = {game.deal_id for game in abandoned}
-    for scoreboard in (scoreboards := pruning.scoreboards_of_past_contests(tx, long_ago)):
+    past = pruning.scoreboards_of_past_contests(tx, long_ago)
+    for scoreboard in past:
         contest = tx.get(Contest, scoreboard.contest_id)
         tx.remove(Scoreboard, id=scoreboard.id)
         tx.remove(Credit, contest_id=contest.id, chat_id=scoreboard.chat_id)
@@ -131,7 +142,8 @@ def prune(context: Context) -> bool:
     pruning.remove_unused_deals(tx, deal_ids)
     photos = pruning.idle_photo_deals(tx, now - PHOTO_DAYS * DAY)
     drop_photos(context, photos)
-    tx.remove(PhotoCopy, chat_id=NULL, group_id=NULL, poster=NULL)  # Nobody can ask about these.
+    # Nobody can ask to take down a copy that has lost its chat, its group and its poster.
+    tx.remove(PhotoCopy, chat_id=NULL, group_id=NULL, poster=NULL)
     counts = (
         pruning.remove_older(tx, SeenUpdate, "at", now - UPDATE_DAYS * DAY),
         pruning.remove_older(tx, Upload, "at", now - UPLOAD_DAYS * DAY),
@@ -140,4 +152,4 @@ def prune(context: Context) -> bool:
         pruning.remove_idle_messages(tx, long_ago),
         pruning.remove_unplayed_dailies(tx, long_ago),
     )
-    return any((removed, abandoned, scoreboards, photos, *counts))
+    return any((removed, abandoned, past, photos, *counts))

@@ -1,4 +1,7 @@
-"""Begins the work of taking photos off the bot's messages. The chat does it, and reports."""
+"""Begins a clearing, which is the work of taking photos off the bot's messages.
+
+A job of the chat's front end does the work, and reports how it went.
+"""
 
 from collections.abc import Iterable
 
@@ -9,11 +12,11 @@ from storage import jobs
 from storage.schema import Clearing, ClearingCause, PhotoCopy, Question
 from storage.transaction import Transaction
 
-# Steps for the other modules of play, which check the rules first.
+# The functions below are steps for the rest of play, whose callers have checked the rules.
 
 
 def announce_removal(tx: Transaction, picture_hashes: Iterable[str]) -> None:
-    """Have the messages that show these photos drawn anew, and close the questions about them."""
+    """Have the messages that show these photos redrawn, and close any questions about them."""
     for picture_hash in sorted(set(picture_hashes)):
         questions.close_all(tx, tx.all(Question, picture_hash=picture_hash))
         tx.emit(PhotoRemoved(picture_hash))
@@ -28,7 +31,10 @@ def begin(
     message_id: int | None = None,
     forgotten_chat_id: int | None = None,
 ) -> Clearing:
-    """Begin to clear these copies, those that an earlier clearing could not reach included."""
+    """Store a clearing of these copies of a photo, and schedule the job that carries it out.
+
+    A copy that an earlier clearing could not reach is tried again.
+    """
     tx = act.tx
     copy_ids = {tx.change(copy, step=None).id for copy in copies}
     # A double tap begins two clearings for one message, where only one report can stand.

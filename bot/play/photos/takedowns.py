@@ -1,4 +1,7 @@
-"""Takes a player's photo out of everything that shows it. Games go on with a gallery picture."""
+"""Takes a player's photo out of everything that shows it.
+
+The games on that photo go on with a picture from the gallery.
+"""
 
 from bot.play import questions
 from bot.play.act import Act, Context
@@ -10,13 +13,15 @@ from storage import jobs, queries
 from storage.schema import Chat, Contest, Deal, Game, OwnPicture, PhotoCopy, Scoreboard, Takedown
 from storage.transaction import Transaction
 
-RECENT_GAMES = 50  # With no reply, an admin is offered the photos of at least so many games.
+# If /takedown replies to nothing, an admin is offered the photos of at least this many games.
+RECENT_GAMES = 50
 
+# A use of a photo is anything that holds or shows it.
 Use = Deal | OwnPicture | PhotoCopy
 
 
 def ask_about_latest_photo(act: Act) -> None:
-    """Offer to take down the newest photo that was dealt here, of those that the actor may."""
+    """Ask the actor about the newest photo dealt here that they may take down."""
     if offered := _photos_to_offer(act):
         ask_about_deal(act, offered[0].id)
     elif queries.recent_photo_deals(act.tx, act.chat.id, act.topic, RECENT_GAMES):
@@ -26,7 +31,10 @@ def ask_about_latest_photo(act: Act) -> None:
 
 
 def ask_about_deal(act: Act, deal_id: int) -> None:
-    """Offer to take down a deal's photo, or else the one that was dealt before it."""
+    """Ask the actor whether to take down a deal's photo.
+
+    The question also offers the photo that was dealt before it, in case that was meant.
+    """
     deal = act.tx.find(Deal, id=deal_id)
     if deal is None or not sources.has_photo(deal):
         raise PhotoNotKept
@@ -49,7 +57,10 @@ def ask_about_deal(act: Act, deal_id: int) -> None:
 
 
 def ask_about_message(act: Act, message_id: int) -> None:
-    """Offer to take down the photo on one of the bot's messages here, if it shows just one."""
+    """Ask the actor whether to take down the photo on one of the bot's messages.
+
+    A message that shows no photo, or several, is refused.
+    """
     copies = act.tx.all(PhotoCopy, chat_id=act.chat.id, telegram_id=message_id)
     if len(copies) != 1:
         raise NoPhoto
@@ -57,9 +68,9 @@ def ask_about_message(act: Act, message_id: int) -> None:
 
 
 def take_down(act: Act, question_id: int) -> None:
-    """Take down a question's photo.
+    """Take down the photo that a question is about, now that the actor has confirmed it.
 
-    An admin's word holds for their group, and a poster's wherever they posted it.
+    An admin's takedown holds in their group. A poster's holds wherever they posted the photo.
     """
     tx, question = act.tx, questions.check_may_answer(act, question_id)
     if question.kind != "take_down" or (picture_hash := question.picture_hash) is None:
@@ -67,10 +78,12 @@ def take_down(act: Act, question_id: int) -> None:
     is_admin = _is_admin(act)
     _check_may_take_down(act, picture_hash, question.user_id, is_admin)
     uses = _uses(tx, picture_hash)
-    covered = _with_same_deals(
-        [u for u in uses if act.has_posted(u) or (is_admin and act.chat.id in _chats_of(tx, u))],
-        uses,
-    )
+    chosen = [
+        use
+        for use in uses
+        if act.has_posted(use) or (is_admin and act.chat.id in _chats_of(tx, use))
+    ]
+    covered = _with_same_deals(chosen, uses)
     posted_in = (
         chat_id for use in filter(act.has_posted, covered) for chat_id in _chats_of(tx, use)
     )
@@ -89,24 +102,24 @@ def take_down(act: Act, question_id: int) -> None:
 
 
 def allow_photo(act: Act, takedown_id: int) -> None:
-    """Lift a takedown's ban on a file in this group. What the takedown deleted stays deleted."""
+    """Lift a takedown's ban on a photo in this group. What was deleted stays deleted."""
     act.check_group_admin()
     act.tx.remove(Takedown, id=takedown_id, chat_id=act.chat.id)
 
 
-# Steps for the other modules of play, which check the rules first.
+# The functions below are steps for the rest of play, whose callers have checked the rules.
 
 
 def ask_about_photo(
     act: Act, picture_hash: str, poster: int | None, message_id: int | None, is_admin: bool
 ) -> None:
-    """Offer to take down the photo that `poster` has put on a message here."""
+    """Ask the actor whether to take down a photo that `poster` has put on a message here."""
     _check_may_take_down(act, picture_hash, poster, is_admin)
     questions.ask(act, "take_down", user_id=poster, picture_hash=picture_hash, reply_to=message_id)
 
 
 def take_out_of_race(act: Act, rounds: list[Deal]) -> None:
-    """Take a photo out of one race and off its messages. The file can be played again."""
+    """Take a photo out of one race and off its messages, without banning it."""
     hashes, deal_ids = {deal.picture_hash for deal in rounds}, {deal.id for deal in rounds}
     copies = [copy for each in hashes for copy in act.tx.all(PhotoCopy, picture_hash=each)]
     swap_photos(act, rounds)
@@ -115,6 +128,7 @@ def take_out_of_race(act: Act, rounds: list[Deal]) -> None:
 
 
 def swap_photos(context: Context, dealt: list[Deal]) -> None:
+    """Give these deals a gallery picture, and have their games and scoreboards redrawn."""
     tx = context.tx
     deals.drop_photos(context, dealt)
     for deal in dealt:
@@ -125,12 +139,16 @@ def swap_photos(context: Context, dealt: list[Deal]) -> None:
 
 
 def check_not_taken_down(act: Act, square: bytes) -> None:
+    """Refuse a photo that has been taken down in the actor's chat."""
     if ban := act.tx.find(Takedown, chat_id=act.chat.id, picture_hash=deals.hash_of(square)):
         raise TakenDown(ban.id)
 
 
 def _check_may_take_down(act: Act, picture_hash: str, poster: int | None, is_admin: bool) -> None:
-    """Let an admin or the poster through, unless only others' copies of the file are in play."""
+    """Refuse a takedown unless the actor is an admin or the photo's poster.
+
+    A poster is refused too if the group is using only other people's posts of the same file.
+    """
     if is_admin:
         return
     uses = _uses(act.tx, picture_hash) if act.chat.is_group else []
@@ -140,7 +158,10 @@ def _check_may_take_down(act: Act, picture_hash: str, poster: int | None, is_adm
 
 
 def _is_admin(act: Act) -> bool:
-    """Not in private, where a board may show another's photo from a race."""
+    """Tell whether the actor is the admin of a group.
+
+    A private chat's owner doesn't count, since their board may show another's photo from a race.
+    """
     return act.chat.is_group and act.is_admin()
 
 
@@ -159,6 +180,7 @@ def _photos_to_offer(act: Act) -> list[Deal]:
 
 
 def _uses(tx: Transaction, picture_hash: str) -> list[Use]:
+    """Return every deal, group's picture and message copy that has this photo."""
     picture_id = queries.picture_id(tx, picture_hash)
     dealt = [deal for deal in tx.all(Deal, picture_id=picture_id) if sources.has_photo(deal)]
     copies = tx.all(PhotoCopy, picture_hash=picture_hash)
@@ -166,7 +188,10 @@ def _uses(tx: Transaction, picture_hash: str) -> list[Use]:
 
 
 def _with_same_deals(chosen: list[Use], uses: list[Use]) -> list[Use]:
-    """Add each use that shares a deal with a chosen one, as a deal and its copies go together."""
+    """Return the chosen uses of a photo, with every other use that belongs to their deals.
+
+    A deal and the messages that show it are always taken down together.
+    """
     deal_ids, own = set(map(_deal_id_of, chosen)) - {None}, set(chosen)
     return [use for use in uses if use in own or _deal_id_of(use) in deal_ids]
 
@@ -183,7 +208,10 @@ def _scoreboards_of(tx: Transaction, deal: Deal) -> list[Scoreboard]:
 
 
 def _chats_of(tx: Transaction, use: Use) -> set[int]:
-    """Find the chats that a photo was put into, which leaves out those of a race's players."""
+    """Return the ids of the chats in which a use of a photo was made.
+
+    For a race that is the chat which started it, and not its players' private chats.
+    """
     if isinstance(use, OwnPicture):
         return {use.chat_id}
     if isinstance(use, PhotoCopy):

@@ -1,4 +1,7 @@
-"""Games on players' own photos. A photo waits as a file id until a job has fetched it."""
+"""Takes in the photos that players send: to play, to keep for a group, or to take down.
+
+An upload holds only Telegram's file id. A job fetches the file, and then calls `use_photo`.
+"""
 
 from dataclasses import asdict, dataclass, replace
 
@@ -12,13 +15,15 @@ from bot.play.refusals import AdminsOnly, NotYourPhoto, PhotoGone, PhotosOff, Ph
 from storage import jobs, queries
 from storage.schema import Upload
 
-ALBUM_WINDOW = 10 * MINUTE  # all its items come within this
-ALBUM_WAIT = SECOND  # an album's caption may come with any of its items
+# All the photos of one album arrive within this time.
+ALBUM_WINDOW = 10 * MINUTE
+# An album's first photo waits this long, since the caption may come with any of its photos.
+ALBUM_WAIT = SECOND
 
 
 @dataclass(frozen=True)
 class SentFile:
-    """A file that someone has sent or pointed at. The ids are Telegram's."""
+    """A file on Telegram's servers that someone has sent or replied to. The ids are Telegram's."""
 
     file_id: str
     file_size: int = 0
@@ -27,6 +32,7 @@ class SentFile:
 
 
 def check_may_upload(act: Act) -> None:
+    """Refuse a photo if the chat's settings don't let the actor play their own."""
     if act.chat.who_uploads == "nobody":
         raise PhotosOff
     if act.chat.who_uploads == "admins" and not act.is_admin():
@@ -36,13 +42,18 @@ def check_may_upload(act: Act) -> None:
 def receive_photo(
     act: Act, file: SentFile, album: str | None, options: GameOptions, *, is_stray: bool
 ) -> None:
-    """A stray photo came with no command, so it may not replace a game without asking."""
+    """Store a photo that someone wants to play, and have it fetched.
+
+    Only the first photo of an album is fetched; the others wait in case that one fails. A stray
+    photo is one that came with no command, so it may not replace a game without asking.
+    """
     recent = queries.recent_uploads(act.tx, act.player_id, act.now - ALBUM_WINDOW)
     if first := _first_of(album, recent):
         if options != GameOptions():
             replaces = _check_may_play(act, options, is_stray)
             first = act.tx.change(first, wish=asdict(options), replaces=replaces)
-        act.tx.add(replace(first, id=0, **asdict(file)))  # with no job, until its turn comes
+        # This photo gets no job unless those before it in the album fail.
+        act.tx.add(replace(first, id=0, **asdict(file)))
         return
     check_may_upload(act)
     replaces = _check_may_play(act, options, is_stray)
@@ -51,13 +62,17 @@ def receive_photo(
 
 
 def receive_own_picture(act: Act, file: SentFile, name: str, is_protected: bool) -> None:
+    """Store a photo that an admin wants to keep under a name, and have it fetched."""
     own_pictures.check_may_keep(act, name)
     upload = _new(act, file, GameOptions(picture=name))
     _fetch(act, act.tx.add(replace(upload, purpose="keep", is_protected=is_protected)))
 
 
 def receive_takedown(act: Act, file: SentFile) -> None:
-    """A photo is known by its square, so it must be fetched before it can be asked about."""
+    """Have a photo fetched that someone wants to take down, so that they can be asked.
+
+    A photo is recognised by the hash of its square, which only the file can give.
+    """
     is_admin = act.chat.is_group and act.is_admin()
     if not (is_admin or act.has_posted(file)):
         raise NotYourPhoto
@@ -66,7 +81,7 @@ def receive_takedown(act: Act, file: SentFile) -> None:
 
 
 def accept_photo(act: Act, upload_id: int) -> None:
-    """Someone who may end the running game has agreed that the photo replaces it."""
+    """Let a waiting photo replace the running game, at the word of someone who may end that."""
     upload = _unspent(act, upload_id)
     if upload.purpose != "play":
         raise PhotoGone
@@ -76,7 +91,7 @@ def accept_photo(act: Act, upload_id: int) -> None:
 
 
 def try_next_photo(act: Act, upload_id: int) -> bool:
-    """A refused photo leaves its album, and the next is tried. False if it was the last."""
+    """Move on to an album's next photo after one has failed, and return whether there is one."""
     refused = act.tx.find(Upload, id=upload_id, chat_id=act.chat.id, is_spent=False)
     if refused is None:
         return False
@@ -89,9 +104,10 @@ def try_next_photo(act: Act, upload_id: int) -> bool:
 
 
 def use_photo(act: Act, upload_id: int, square: bytes) -> bool:
-    """False if a game is running that the sender has not chosen to give up.
+    """Do with a fetched photo what its upload asked for, and return whether that was done.
 
-    The stored upload is the permission: its sender's rights were checked when it came.
+    The result is False if a game is running that the sender has not chosen to give up. The sender's
+    rights were checked when the upload was stored.
     """
     upload = _unspent(act, upload_id)
     options, picture = (
@@ -99,8 +115,10 @@ def use_photo(act: Act, upload_id: int, square: bytes) -> bool:
         DealtPicture(square, "upload", poster=upload.poster),
     )
     if upload.purpose in ("take_down", "withdraw"):
-        photo = deals.hash_of(square), upload.poster, upload.message_id
-        takedowns.ask_about_photo(act, *photo, is_admin=upload.purpose == "take_down")
+        is_admin = upload.purpose == "take_down"
+        takedowns.ask_about_photo(
+            act, deals.hash_of(square), upload.poster, upload.message_id, is_admin
+        )
         act.tx.change(upload, is_spent=True)
         return True
     takedowns.check_not_taken_down(act, square)
@@ -120,6 +138,7 @@ def use_photo(act: Act, upload_id: int, square: bytes) -> bool:
 
 
 def _new(act: Act, file: SentFile, options: GameOptions) -> Upload:
+    """Return an upload of this file for the actor, without storing it."""
     return Upload(
         chat_id=act.chat.id,
         topic=act.topic,
@@ -132,18 +151,22 @@ def _new(act: Act, file: SentFile, options: GameOptions) -> Upload:
 
 
 def _fetch(act: Act, upload: Upload, wait: int = 0) -> None:
+    """Charge the actor's budget for an upload, and schedule the job that fetches its file."""
     if upload.purpose == "play":
-        act.spend("photos", 0)  # it counts once it is played
+        # This only checks the budget, as a photo is charged for once it is played.
+        act.spend("photos", 0)
     act.spend("files", 1)
     jobs.request(act.tx, "photo", upload.id, act.now + wait, act.requester)
 
 
 def _first_of(album: str | None, uploads: list[Upload]) -> Upload | None:
+    """Return the earliest of these uploads that belongs to an album, or None if there is none."""
     items = (upload for upload in uploads if album and upload.album == album)
     return min(items, key=lambda upload: upload.id, default=None)
 
 
 def _unspent(act: Act, upload_id: int) -> Upload:
+    """Return an upload of this chat that has not been used yet, or refuse."""
     upload = act.tx.find(Upload, id=upload_id, chat_id=act.chat.id)
     if upload is None or upload.is_spent:
         raise PhotoUsed if upload else PhotoGone
@@ -151,6 +174,10 @@ def _unspent(act: Act, upload_id: int) -> Upload:
 
 
 def _check_may_play(act: Act, options: GameOptions, is_stray: bool) -> int | None:
+    """Refuse unless the actor may start this game or race on a photo.
+
+    The result is the id of the running game that the photo may replace, or None.
+    """
     if options.race_minutes:
         races.check_may_race(act, options)
     elif is_stray:

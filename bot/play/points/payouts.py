@@ -1,4 +1,4 @@
-"""Pays points into a chat's tables, settles contests, and crowns champions."""
+"""Adds points to a chat's tables, pays out contests that have ended, and crowns champions."""
 
 from datetime import date, timedelta
 from typing import Literal
@@ -27,20 +27,27 @@ from storage.schema import (
 )
 from storage.transaction import Transaction
 
+# A season is a period that has a champion.
 Season = Literal["week", "month"]
 
+# The totals of a period are deleted this long after its first points. All-time totals are kept.
 KEPT_FOR = {"today": 14 * DAY, "week": 14 * DAY, "month": 45 * DAY}
-MOST_JOINT_CHAMPIONS = 10  # who are level
+# At most this many players who are level on points share a title.
+MOST_JOINT_CHAMPIONS = 10
 _ENDS: dict[Season, JobKind] = {"week": "week_end", "month": "month_end"}
 
 
 def pay_out_daily(context: Context, scoreboard_id: int) -> None:
+    """Pay the points for the places on a daily's scoreboard, unless that has been done."""
     if scoreboard := context.tx.find(Scoreboard, id=scoreboard_id, is_paid_out=False):
         pay_out(context, scoreboard)
 
 
 def crown(context: Context, chat_id: int, season: Season) -> None:
-    """The leaders of the week or month whose last daily has just ceased to rank."""
+    """Mark the leaders of the week or month that has just ended as a group's champions.
+
+    A season ends when its last daily can no longer rank, so such dailies are paid out first.
+    """
     tx = context.tx
     for scoreboard in standings.unpaid(tx, chat_id):
         contest = tx.get(Contest, scoreboard.contest_id)
@@ -56,12 +63,16 @@ def crown(context: Context, chat_id: int, season: Season) -> None:
         _schedule_crowning(context, chat_id, season, open_day)
 
 
-# Steps for the other modules of play.
+# The functions below are steps for the rest of play, whose callers have checked the rules.
 
 
 def award(
     context: Context, chat_id: int, player_id: int, points: int, day: date, is_alone: bool = False
 ) -> None:
+    """Add points to a player's totals in a chat, for `day` and for its week, month and all time.
+
+    With `is_alone`, the points also count toward the day's limit on playing alone.
+    """
     if not points:
         return
     lives = {calendar.period_key(period, day): KEPT_FOR.get(period) for period in calendar.PERIODS}
@@ -69,29 +80,35 @@ def award(
     if is_alone and is_group:
         lives[standings.alone_key(day)] = 2 * DAY
     for key, life in lives.items():
-        expires_at = life and context.now + life
+        expires_at = None if life is None else context.now + life
         earned = Total(
             chat_id=chat_id, period=key, player_id=player_id, points=points, expires_at=expires_at
         )
         add_points(context.tx, earned)
-    for season in _ENDS if is_group else ():
-        _schedule_crowning(context, chat_id, season, day)
+    if is_group:
+        for season in _ENDS:
+            _schedule_crowning(context, chat_id, season, day)
 
 
 def add_points(tx: Transaction, earned: Total) -> None:
+    """Add the points of `earned` to the stored total for its chat, period and player."""
     if not tx.add_if_new(earned):
         total = tx.ensure(earned, "chat_id", "period", "player_id")
         tx.change(total, points=total.points + earned.points)
 
 
 def credit_player(context: Context, player_id: int) -> None:
-    """Pay their solves of the dailies that still rank, in each group whose scoreboard shows them."""
+    """Pay a player for each daily that they have solved and that can still rank.
+
+    They are paid in every group whose scoreboard lists them, and only once in each.
+    """
     tx = context.tx
     today = calendar.day_of(context.now, context.zone)
-    for daily in filter(
-        None, (contest_state.daily_of(tx, today - timedelta(ago)) for ago in (1, 0))
-    ):
-        if not (_ranked_game(tx, daily, player_id) and rules.can_rank(daily, context.now)):
+    for day in (today - timedelta(1), today):
+        daily = contest_state.daily_of(tx, day)
+        if not (
+            daily and _ranked_game(tx, daily, player_id) and rules.can_rank(daily, context.now)
+        ):
             continue
         for scoreboard in queries.scoreboards_seen_by(tx, daily.id, player_id):
             _pay_solve(context, daily, scoreboard.chat_id, player_id)
@@ -99,7 +116,10 @@ def credit_player(context: Context, player_id: int) -> None:
 
 
 def credit_scoreboard(context: Context, scoreboard: Scoreboard) -> None:
-    """A daily's scoreboard is new, and members may have played before it."""
+    """Pay the members who solved a daily before their group got its scoreboard.
+
+    This also schedules the pay-out of the scoreboard's places.
+    """
     daily = context.tx.get(Contest, scoreboard.contest_id)
     for game in contest_state.rivals_of(context.tx, scoreboard):
         if game.starter_id and game.score is not None:
@@ -108,9 +128,11 @@ def credit_scoreboard(context: Context, scoreboard: Scoreboard) -> None:
 
 
 def pay_out(context: Context, scoreboard: Scoreboard) -> list[Prize]:
+    """Pay the prizes of a scoreboard whose contest is over, and return them."""
     tx, contest = context.tx, context.tx.get(Contest, scoreboard.contest_id)
     day, pot = standings.counts_for(context, contest), standings.pot(tx.get(Deal, contest.deal_id))
-    for prize in (prizes := standings.prizes(context, scoreboard)):
+    prizes = standings.prizes(context, scoreboard)
+    for prize in prizes:
         player_id, points = prize.player_id, prize.points
         award(context, scoreboard.chat_id, player_id, points, day, prize.is_alone)
         is_capped = prize.is_alone and points < pot
@@ -126,7 +148,7 @@ def pay_out(context: Context, scoreboard: Scoreboard) -> list[Prize]:
 
 
 def add_guest(context: Context, scoreboard: Scoreboard, player_id: int) -> None:
-    """Someone has followed a group's link, so they count in that contest there."""
+    """Count someone who has followed a group's link among that group's players for one contest."""
     guest = Member(chat_id=scoreboard.chat_id, player_id=player_id, guest_of=scoreboard.contest_id)
     if context.tx.ensure(guest, "chat_id", "player_id").guest_of is not None:
         _credit(context.tx, scoreboard.contest_id, scoreboard.chat_id, player_id)
@@ -134,18 +156,20 @@ def add_guest(context: Context, scoreboard: Scoreboard, player_id: int) -> None:
 
 
 def strike(context: Context, chat_id: int, player_id: int) -> None:
-    """Their points and titles in a chat, and their places in whatever is not settled there."""
+    """Delete a player's points and titles in a chat, and their places in its unpaid contests."""
     context.tx.remove(Total, chat_id=chat_id, player_id=player_id)
     for scoreboard in context.tx.all(Scoreboard, chat_id=chat_id, is_paid_out=False):
         strike_place(context.tx, scoreboard, player_id)
 
 
 def strike_place(tx: Transaction, scoreboard: Scoreboard, player_id: int) -> None:
+    """Take away a player's place on a scoreboard, and their standing in its match."""
     contest = tx.get(Contest, scoreboard.contest_id)
     tx.remove(Entrant, match_id=contest.match_id, player_id=player_id)
     if game := _ranked_game(tx, contest, player_id):
         tx.change(_credit(tx, contest.id, scoreboard.chat_id, player_id), is_struck=True)
-        if rules.of(contest).scope == "one_chat":  # a daily's game still ranks in other chats
+        # A daily's game keeps its score, since it still ranks in other chats.
+        if rules.of(contest).scope == "one_chat":
             tx.change(game, score=None)
             tx.emit(GameChanged(game.id))
     if game or contest.match_id:
@@ -153,16 +177,19 @@ def strike_place(tx: Transaction, scoreboard: Scoreboard, player_id: int) -> Non
 
 
 def _credit(tx: Transaction, contest_id: int, chat_id: int, player_id: int) -> Credit:
+    """Return the row that records a player's part in a contest in one chat, adding it if new."""
     blank = Credit(contest_id=contest_id, chat_id=chat_id, player_id=player_id)
     return tx.ensure(blank, "contest_id", "chat_id", "player_id")
 
 
 def _ranked_game(tx: Transaction, contest: Contest, player_id: int) -> Game | None:
+    """Return a player's first attempt at a contest if it has a place, and otherwise None."""
     games = tx.all(Game, starter_id=player_id, contest_id=contest.id)
     return games[0] if games and games[0].score is not None else None
 
 
 def _pay_solve(context: Context, daily: Contest, chat_id: int, player_id: int) -> None:
+    """Pay a player in one chat for solving a daily, unless they were paid or struck there."""
     credit = _credit(context.tx, daily.id, chat_id, player_id)
     if not (credit.is_paid or credit.is_struck):
         context.tx.change(credit, is_paid=True)
@@ -171,6 +198,7 @@ def _pay_solve(context: Context, daily: Contest, chat_id: int, player_id: int) -
 
 
 def _scoreboards_in_same_chat(tx: Transaction, scoreboard: Scoreboard) -> list[Scoreboard]:
+    """Return a scoreboard, with those of its contest in the other topics of its chat."""
     return tx.all(Scoreboard, contest_id=scoreboard.contest_id, chat_id=scoreboard.chat_id)
 
 
@@ -179,7 +207,10 @@ def _first_day(season: Season, day: date) -> date:
 
 
 def _schedule_crowning(context: Context, chat_id: int, season: Season, day: date) -> None:
-    """A chat has one job for each kind of season, set for the first that is to be settled."""
+    """Schedule the crowning of the week or month that holds `day`, unless one comes sooner.
+
+    A chat has only one such job for weeks and one for months.
+    """
     inside_next = _first_day(season, day) + timedelta(7 if season == "week" else 31)
     ends_at = calendar.moment_of(_first_day(season, inside_next), 0, context.zone)
     due_at = ends_at + rules.DAILY.grace

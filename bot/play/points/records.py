@@ -8,11 +8,12 @@ from storage import queries
 from storage.schema import Deal, Game, Record
 from storage.transaction import Transaction
 
+# The longest average covers this many wins, so a record keeps this many recent times.
 LONGEST_AVERAGE = 12
 
 
 def is_clean_solo(tx: Transaction, game: Game) -> bool:
-    """Whether a won game may set its player's records."""
+    """Tell whether a game was won by one player with no help, so that it can set records."""
     is_helped = (
         game.has_undo or game.earns_nothing or state.is_assisted(tx, game.deal_id, game.mover_id)
     )
@@ -20,11 +21,18 @@ def is_clean_solo(tx: Transaction, game: Game) -> bool:
 
 
 def record_size(deal: Deal) -> int:
+    """Return the size under which a deal's records are stored.
+
+    For the numbered puzzle it is the number of tiles, which keeps those records apart.
+    """
     return deal.size**2 - 1 if sources.source_of(deal) == "numbers" else deal.size
 
 
 def records_held(tx: Transaction, game: Game, deal: Deal) -> tuple[bool, bool]:
-    """Whether a won game is its player's best in moves, and in time. A first solve is neither."""
+    """Tell whether a won game holds its player's record for moves, and their record for time.
+
+    A player's first win at a size and level counts as neither.
+    """
     record = tx.find(Record, player_id=game.mover_id, size=record_size(deal), level=deal.level)
     if not (record and record.solves > 1 and deal.par and is_clean_solo(tx, game)):
         return False, False
@@ -34,12 +42,15 @@ def records_held(tx: Transaction, game: Game, deal: Deal) -> tuple[bool, bool]:
 
 
 def average(times: list[int], count: int) -> int | None:
-    """Of the last `count` times, without the best and the worst, as speed solvers reckon it."""
+    """Average the last `count` times without the best and the worst, as speed solvers do.
+
+    The result is None if there are fewer times than that.
+    """
     return sum(sorted(times[-count:])[1:-1]) // (count - 2) if len(times) >= count else None
 
 
 def streak(tx: Transaction, player_id: int, today: date) -> int:
-    """Daily puzzles solved on days in a row, up to today or yesterday."""
+    """Count the days in a row, up to today or yesterday, on which a player solved the daily."""
     solved = queries.daily_days(tx, player_id)
     day = today if today.isoformat() in solved else today - timedelta(1)
     length = 0
@@ -49,5 +60,8 @@ def streak(tx: Transaction, player_id: int, today: date) -> int:
 
 
 def longest_streak(tx: Transaction, player_id: int) -> int:
+    """Return the most days in a row on which a player has ever solved the daily."""
     days = sorted(date.fromisoformat(day).toordinal() for day in queries.daily_days(tx, player_id))
-    return max(Counter(day - place for place, day in enumerate(days)).values(), default=0)
+    # Within a run of days, each day less its index gives the same number.
+    runs = Counter(day - index for index, day in enumerate(days))
+    return max(runs.values(), default=0)

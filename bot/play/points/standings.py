@@ -1,4 +1,7 @@
-"""Who has which points, those that are not settled yet included. Nothing here writes."""
+"""Works out who has which points, with those of contests that are not yet paid out.
+
+Nothing here writes.
+"""
 
 from bisect import bisect_right
 from collections import Counter
@@ -14,35 +17,46 @@ from storage.transaction import Transaction
 
 POINTS_BY_SIZE = {3: 10, 4: 30, 5: 60, 6: 100}
 LEVEL_FACTOR = {"easy": 0, "classic": 1, "hard": 2}
+# A finisher in a contest earns this many points for each rival whom they beat.
 FOR_EACH_BEATEN = 10
-MOST_ALONE = 20  # a day, in a group: as much as the daily gives to whoever comes last
+# Playing alone in a group earns at most this a day. It is what the daily gives to whoever comes
+# last.
+MOST_ALONE = 20
 
 
 @dataclass(frozen=True)
 class Prize:
+    """The points that one player's game earns when its contest is paid out."""
+
     game: Game
     player_id: int
     points: int
+    # The player had no rival, so the limit on playing alone applies.
     is_alone: bool
 
 
 @dataclass(frozen=True)
 class Place:
-    place: int  # shared by equals
+    """One row of a table of points."""
+
+    # Players who are level have the same place.
+    place: int
     player_id: int
     points: int
 
 
 def pot(deal: Deal) -> int:
+    """Return the points that solving a deal is worth, by its size and level."""
     return POINTS_BY_SIZE[deal.size] * LEVEL_FACTOR[deal.level]
 
 
 def alone_key(day: date) -> str:
+    """Return the period under which a day's points for playing alone are totalled."""
     return f"alone {day}"
 
 
 def within_limit(tx: Transaction, chat_id: int, player_id: int, points: int, day: date) -> int:
-    """`points`, cut to what is left of the day's limit on playing alone."""
+    """Cut `points` down to what a player may still earn that day by playing alone in a group."""
     if not tx.get(Chat, chat_id).is_group:
         return points
     had = tx.find(Total, chat_id=chat_id, period=alone_key(day), player_id=player_id)
@@ -50,13 +64,19 @@ def within_limit(tx: Transaction, chat_id: int, player_id: int, points: int, day
 
 
 def counts_for(context: Context, contest: Contest) -> date:
-    """A daily's points are its own day's, and a race's are of the day that it ends."""
+    """Return the day whose tables a contest's points go into.
+
+    That is a daily's own day, and for a race it is the day on which it is paid out.
+    """
     today = calendar.day_of(context.now, context.zone)
     return rules.date_of(contest) if rules.is_daily(contest) else today
 
 
 def prizes(context: Context, scoreboard: Scoreboard) -> list[Prize]:
-    """What settling a scoreboard now would pay. Whoever never moved a tile has not been beaten."""
+    """Return what each finisher would get if a scoreboard were paid out now.
+
+    Someone who never moved a tile doesn't count as a beaten rival.
+    """
     tx, contest = context.tx, context.tx.get(Contest, scoreboard.contest_id)
     played = [game for game in contest_state.rivals_of(tx, scoreboard) if game.revision]
     scores = sorted(game.score for game in played if game.score is not None)
@@ -72,11 +92,18 @@ def prizes(context: Context, scoreboard: Scoreboard) -> list[Prize]:
             points = within_limit(tx, scoreboard.chat_id, player_id, points, day)
         return Prize(game, player_id, points, is_alone)
 
-    return [prize(g, g.starter_id, g.score) for g in played if g.starter_id and g.score is not None]
+    return [
+        prize(game, game.starter_id, game.score)
+        for game in played
+        if game.starter_id and game.score is not None
+    ]
 
 
 def unpaid(tx: Transaction, chat_id: int) -> list[Scoreboard]:
-    """One for each contest, though a daily may have a scoreboard in several topics."""
+    """Return a chat's scoreboards that are not yet paid out, one for each contest.
+
+    A daily may have a scoreboard in several topics, and must be counted once.
+    """
     scoreboards = tx.all(Scoreboard, chat_id=chat_id, is_paid_out=False)
     return list({scoreboard.contest_id: scoreboard for scoreboard in scoreboards}.values())
 
@@ -84,7 +111,11 @@ def unpaid(tx: Transaction, chat_id: int) -> list[Scoreboard]:
 def table(
     context: Context, chat_id: int, period: calendar.Period, day: date, most: int, own: int | None
 ) -> list[Place]:
-    """The leaders of the period that `day` is in, and then the player `own`, if further down."""
+    """Return the top `most` places of a chat's table, for the period that holds `day`.
+
+    The place of the player `own` is added at the end if they are further down. Points from running
+    contests are counted as they stand.
+    """
     tx, key = context.tx, calendar.period_key(period, day)
     points = Counter[int]()
     for scoreboard in unpaid(tx, chat_id):
@@ -92,13 +123,14 @@ def table(
         if calendar.period_key(period, its_day) == key:
             points.update({prize.player_id: prize.points for prize in prizes(context, scoreboard)})
     totals = queries.leaders(tx, chat_id, key, most)
-    totals += queries.totals_of(tx, chat_id, key, [*points, own or 0])
+    totals += queries.totals_of(tx, chat_id, key, [*points, own] if own else points)
     paid = {total.player_id: total.points for total in totals}
     points.update(paid)
-    best = (+points).most_common(most)
+    best = [(player_id, count) for player_id, count in points.most_common(most) if count > 0]
     order = [count for _, count in best]
     places = [Place(order.index(count) + 1, player_id, count) for player_id, count in best]
     if own and (count := points[own]) and own not in dict(best):
+        # The stored totals miss those who are ahead only by points that are not yet paid out.
         passing = sum(paid.get(each, 0) <= count < points[each] for each in points)
         ahead = queries.count_ahead(tx, chat_id, key, count) + passing
         places.append(Place(ahead + 1, own, count))
@@ -106,11 +138,16 @@ def table(
 
 
 def of_match(tx: Transaction, match_id: int) -> list[Place]:
-    """By the points of the rounds that are over; then by finishes, and then by their time."""
+    """Return a match's standings, from the rounds that are over.
+
+    Entrants are ranked by points, then by the number of rounds finished, and then by total time.
+    """
 
     def merit(entrant: Entrant) -> tuple[int, ...]:
         return -entrant.points, -entrant.finishes, entrant.time
 
-    ranked = sorted((e for e in tx.all(Entrant, match_id=match_id) if e.finishes), key=merit)
+    ranked = sorted(
+        (each for each in tx.all(Entrant, match_id=match_id) if each.finishes), key=merit
+    )
     order = list(map(merit, ranked))
     return [Place(order.index(merit(each)) + 1, each.player_id, each.points) for each in ranked]

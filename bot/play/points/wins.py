@@ -1,4 +1,4 @@
-"""What a win earns, and a player's own records."""
+"""Stores what a win earns: its points, and its players' records."""
 
 from collections import Counter, defaultdict
 from itertools import pairwise
@@ -14,15 +14,18 @@ from bot.puzzle.notation import read_board
 from storage.schema import Contest, Deal, Game, Record, Share, Slide
 from storage.transaction import Transaction
 
-QUICKEST_TAP = SECOND // 30  # a speed solver makes 20 slides a second
-ALONE_SHARE = 0.9  # of the useful moves: a friend's one move doesn't make a game a shared one
+# A time with less than this for each slide is no record. A speed solver makes 20 slides a second.
+QUICKEST_TAP = SECOND // 30
+# A player who made this share of the useful moves played alone. A friend's one move doesn't make a
+# game a shared one.
+ALONE_SHARE = 0.9
 
 
-# Steps for the other modules of play.
+# The functions below are steps for the rest of play, whose callers have checked the rules.
 
 
 def can_earn_points(act: Act, game: Game) -> bool:
-    """Whether this player could still earn points by the game."""
+    """Tell whether the actor could still earn points by winning a game."""
     is_assisted = state.is_assisted(act.tx, game.deal_id, act.player_id)
     return (
         not (is_assisted or game.earns_nothing)
@@ -31,6 +34,10 @@ def can_earn_points(act: Act, game: Game) -> bool:
 
 
 def record_win(act: Act, game: Game) -> None:
+    """Count a won game in its players' records, and pay the points that are due at once.
+
+    A pasted position earns neither.
+    """
     tx = act.tx
     deal = tx.get(Deal, game.deal_id)
     if deal.is_pasted:
@@ -45,7 +52,10 @@ def record_win(act: Act, game: Game) -> None:
 
 
 def record_moves(tx: Transaction, game: Game, deal: Deal) -> None:
-    """Called at the win and when par arrives, whichever is later being the one that counts."""
+    """Store a won game's moves as its player's best, if no earlier win came closer to par.
+
+    This is called at the win and again when par is known, since either may come first.
+    """
     if deal.par is None or (record := _clean_solo_record(tx, game, deal)) is None:
         return
     if (
@@ -57,10 +67,13 @@ def record_moves(tx: Transaction, game: Game, deal: Deal) -> None:
 
 
 def _record_time(tx: Transaction, game: Game, deal: Deal) -> None:
-    """A finger is quicker than buttons, so the app's times are kept apart."""
+    """Add a won game's time to its player's record, if the time can be trusted.
+
+    Times in the app are kept apart, because a finger is quicker than buttons.
+    """
     if (time := state.time_taken(game)) is None:
         return
-    # Taps that waited out our downtime all arrive at once.
+    # Taps that were made while the bot was down all arrive at once, and so look too fast.
     is_reliable = (
         not (game.has_typing or game.has_backlog) and time >= (game.revision - 1) * QUICKEST_TAP
     )
@@ -75,31 +88,36 @@ def _record_time(tx: Transaction, game: Game, deal: Deal) -> None:
 
 
 def _with_time(time: int, best: int | None, recent: list[int]) -> tuple[int, list[int]]:
+    """Return a record's best time and recent times, with one more time counted."""
     return time if best is None else min(time, best), [*recent, time][-records.LONGEST_AVERAGE :]
 
 
 def _clean_solo_record(tx: Transaction, game: Game, deal: Deal) -> Record | None:
-    return (
-        _record(tx, game.mover_id, deal)
-        if game.mover_id and records.is_clean_solo(tx, game)
-        else None
-    )
+    """Return the record that a won game may improve, or None if it was shared or helped."""
+    if game.mover_id and records.is_clean_solo(tx, game):
+        return _record(tx, game.mover_id, deal)
+    return None
 
 
 def _record(tx: Transaction, player_id: int, deal: Deal) -> Record:
+    """Return a player's record for a deal's size and level, adding it if need be."""
     blank = Record(player_id=player_id, size=records.record_size(deal), level=deal.level)
     return tx.ensure(blank, "player_id", "size", "level")
 
 
 def _share_points(act: Act, game: Game, deal: Deal) -> None:
+    """Pay the points that a game earns at the moment when it is won."""
     if game.contest_id is not None:
-        _pay_daily(act, game, act.tx.get(Contest, game.contest_id), standings.pot(deal))
+        _pay_contest(act, game, act.tx.get(Contest, game.contest_id), standings.pot(deal))
     elif not game.earns_nothing:
         _pay_together(act, game, deal)
 
 
-def _pay_daily(act: Act, game: Game, contest: Contest, points: int) -> None:
-    """A race pays only at its end, when it is known whether there were any rivals."""
+def _pay_contest(act: Act, game: Game, contest: Contest, points: int) -> None:
+    """Pay the points for solving a contest, if its rules pay them at the win.
+
+    A race pays only at its end, when it is known whether there were any rivals.
+    """
     if rules.of(contest).pays_solve_at == "win" and game.starter_id and game.score is not None:
         act.tx.add(Share(game_id=game.id, player_id=game.starter_id, points=points))
         payouts.credit_player(act, game.starter_id)
@@ -109,12 +127,14 @@ def _pay_daily(act: Act, game: Game, contest: Contest, points: int) -> None:
 
 
 def _pay_together(act: Act, game: Game, deal: Deal) -> None:
+    """Share the points of an ordinary game among its players, by the useful moves of each."""
     tx, day = act.tx, calendar.day_of(act.now, act.zone)
-    # The whole log, or undoing someone's moves and making them again would take their points.
+    # Undone slides are read too. Otherwise a player could take another's points by undoing their
+    # moves and making them again.
     useful = _useful_moves(read_board(deal.board), tx.all(Slide, game_id=game.id))
     for player_id, due in _split(standings.pot(deal), useful).items():
         is_alone = useful[player_id] >= ALONE_SHARE * useful.total()
-        # The share of one who took a hint goes to nobody, or a friend's hints would pay.
+        # The share of a player who took a hint goes to nobody, or a friend's hints would pay.
         if due and player_id is not None and not state.is_assisted(tx, deal.id, player_id):
             points = (
                 standings.within_limit(tx, game.chat_id, player_id, due, day) if is_alone else due
@@ -126,7 +146,10 @@ def _pay_together(act: Act, game: Game, deal: Deal) -> None:
 
 
 def _split(pot: int, moves: Counter[int | None]) -> dict[int | None, int]:
-    """Whole points that add up to the pot: those left over go to the largest remainders."""
+    """Split `pot` in proportion to each player's moves, into whole points that add up to it.
+
+    The points that are left over go to the largest remainders.
+    """
     total = moves.total()
     shares = {player_id: pot * count // total for player_id, count in moves.items()}
     by_remainder = sorted(moves, key=lambda player_id: -(pot * moves[player_id] % total))
@@ -136,11 +159,12 @@ def _split(pot: int, moves: Counter[int | None]) -> dict[int | None, int]:
 
 
 def _useful_moves(start: Board, slides: list[Slide]) -> Counter[int | None]:
-    """Each player's moves on the route that is left once every loop is cut out.
+    """Count each player's moves on the route that is left once every loop is cut out.
 
     A move goes to whoever made it more often than they took it back, so that going to and fro
     neither earns a move nor steals one.
     """
+    # The dictionary serves as a list of boards that can be searched quickly.
     route = {start: None}
     made: defaultdict[tuple[Board, Board], Counter[int | None]] = defaultdict(Counter)
     board = start
