@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 from bot import play
+from bot.engine import targets
 from bot.engine.access import Actor
 from bot.engine.engine import Engine
 from bot.play.act import Act
@@ -22,37 +23,35 @@ class Groups(Protocol):
     async def is_member(self, chat_id: int, user_id: int) -> bool | None: ...
 
 
-def game_id_in(target: str) -> int | None:
-    return int(target[1:]) if target[1:].isdigit() else None
-
-
-def link_in(target: str) -> str | None:
-    return target if target.startswith(play.LINK_MARK) else None
-
-
 @dataclass(frozen=True)
 class Access:
     engine: Engine
     groups: Groups
     deep_link: Callable[[str], str]  # to the bot, with a query
 
-    async def actor(self, user: User, target: str) -> Actor:
-        """In the group whose game the target is, or else in private. They must be on record."""
+    async def actor(self, user: User, target: targets.Target) -> Actor:
+        """Return the actor as whom a user opens a target.
+
+        The user acts in a group if the target is that group's game, and otherwise in their
+        private chat. The actor is marked as someone who must already be on record there.
+        """
         private = Actor(
             chat_id=user.id,
             user_id=user.id,
             name=user.first_name,
             language=user.language_code,
             is_in_group=lambda group: self.groups.is_in(group, user.id),
-            link=link_in(target),
             front_end="app",
             must_be_known=True,
         )
 
-        def locate(tx: Transaction) -> Actor:
-            game = tx.find(Game, id=game_id_in(target))
-            chat = game and tx.get(Chat, game.chat_id)
-            if not (game and chat and (chat.is_group or chat.telegram_id == user.id)):
+        def in_chat_of(tx: Transaction, game_id: int) -> Actor:
+            game = tx.find(Game, id=game_id)
+            if game is None:
+                return private
+            chat = tx.get(Chat, game.chat_id)
+            # A rival's private game is watched from the user's own private chat.
+            if not chat.is_group and chat.telegram_id != user.id:
                 return private
             return replace(
                 private,
@@ -62,7 +61,18 @@ class Access:
                 is_admin=lambda chat: self.groups.is_admin(chat.telegram_id, user.id),
             )
 
-        return await self.engine.database.read(locate) if game_id_in(target) else private
+        match target:
+            case targets.GameTarget(game_id):
+                return await self.engine.database.read(lambda tx: in_chat_of(tx, game_id))
+            case targets.ScoreboardTarget(token):
+                return replace(private, link=token)
+            case (
+                targets.CurrentTarget()
+                | targets.GalleryTarget()
+                | targets.DailyTarget()
+                | targets.PastDailyTarget()
+            ):
+                return private
 
     async def check_membership(self, actor: Actor) -> Actor:
         """Ask Telegram if they are in the group, and return the actor with what it says.

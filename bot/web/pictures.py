@@ -9,6 +9,7 @@ from aiohttp import web
 
 from bot import play
 from bot.base.clock import MINUTE
+from bot.engine import targets
 from bot.engine.access import Actor
 from bot.engine.budgets import Budget
 from bot.pictures.for_app import WebPicture, for_board, for_gallery
@@ -16,8 +17,7 @@ from bot.pictures.picture import Picture
 from bot.play.act import Act
 from bot.play.refusals import REFUSALS, PictureGone
 from bot.texts.language import language
-from bot.web import protocol
-from bot.web.access import Access, game_id_in, link_in
+from bot.web.access import Access
 from bot.web.launch import Launches
 from bot.web.protocol import refusal_of
 from storage import queries
@@ -41,25 +41,25 @@ class Pictures:
             user = self._launches.user_of(request.headers.get("Authorization", ""))
             if self._budget.spend(user.id):
                 raise web.HTTPTooManyRequests
-            target = msgspec.convert(request.headers.get("X-Target", ""), protocol.Target)
+            target = targets.parse(request.headers.get("X-Target", ""))
+            if target is None:
+                raise web.HTTPBadRequest
             # One at a time, so that someone's page of the gallery holds up nobody's board.
             async with self._each.setdefault(user.id, asyncio.Lock()):
                 actor = await self._access.actor(user, target)
                 picture = await self._load(actor, target, request.match_info["key"])
-        except msgspec.ValidationError:
-            raise web.HTTPBadRequest from None
         except REFUSALS as refusal:
             raise web.HTTPForbidden(text=refusal_of(language(None), refusal)["text"]) from None
         except StorageError:
             raise web.HTTPServiceUnavailable from None
-        life = "3600" if target == "gallery" else "86400, immutable"
+        life = "3600" if isinstance(target, targets.GalleryTarget) else "86400, immutable"
         headers = {
             "Cache-Control": f"private, max-age={life}",
             "X-Lookalikes": msgspec.json.encode(picture.lookalikes).decode(),
         }
         return web.Response(body=picture.webp, content_type="image/webp", headers=headers)
 
-    async def _load(self, actor: Actor, target: str, key: str) -> WebPicture:
+    async def _load(self, actor: Actor, target: targets.Target, key: str) -> WebPicture:
         engine, loop = self._engine, asyncio.get_running_loop()
 
         def stored() -> bytes:
@@ -72,19 +72,32 @@ class Pictures:
             return for_gallery(square)
 
         await engine.run(actor, lambda act: _check(act, target, key))
-        if target == "gallery":
+        if isinstance(target, targets.GalleryTarget):
             return await loop.run_in_executor(self._threads, from_gallery)
         return await loop.run_in_executor(self._threads, for_board, Picture(key, stored))
 
 
-def _check(act: Act, target: str, key: str) -> None:
-    if target == "gallery":
-        return
-    if (game_id := game_id_in(target)) is not None:
-        deal_id = play.check_may_see(act, game_id).deal_id
-    elif contest := play.contest_to_enter(act, link_in(target)):
-        deal_id = contest.deal_id
-    else:
-        raise PictureGone
+def _check(act: Act, target: targets.Target, key: str) -> None:
+    """Refuse a picture unless the target's screen would show it to the player."""
+    match target:
+        case targets.GalleryTarget():
+            return
+        case targets.GameTarget(game_id):
+            deal_id = play.check_may_see(act, game_id).deal_id
+        case targets.ScoreboardTarget(token):
+            deal_id = _deal_in_lobby(act, token)
+        case targets.DailyTarget() | targets.CurrentTarget() | targets.PastDailyTarget():
+            deal_id = _deal_in_lobby(act, None)
     if act.tx.get(Deal, deal_id).picture_hash != key:
         raise PictureGone
+
+
+def _deal_in_lobby(act: Act, token: str | None) -> int:
+    """Return the deal id of a contest that the player has yet to enter, or refuse its picture.
+
+    The contest is that of the scoreboard with this token, or today's daily if the token is None.
+    """
+    contest = play.contest_to_enter(act, token)
+    if contest is None:
+        raise PictureGone
+    return contest.deal_id

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta
 
+from bot.engine import targets
 from bot.play.refusals import GameHasMoves, InvalidRequest, Refusal
 from bot.texts.language import N_, Language
 from bot.texts.markup import plain
@@ -18,11 +19,6 @@ MOST_SLIDES_IN_A_REQUEST = 100
 Number = Annotated[int, Meta(ge=0, lt=2**53)]
 Size = Literal[3, 4, 5, 6]
 Slide = Annotated[str, Meta(pattern=r"\A([LUDR]{1,6}|undo)\Z")]
-# The player's current game, the gallery, today's puzzle or that of so many days ago, a game by its
-# id, or a scoreboard by its token.
-Target = Annotated[
-    str, Meta(pattern=r"\A(|gallery|daily|past_[0-9]{1,2}|g[0-9]{1,15}|c_[0-9a-f]{1,40})\Z")
-]
 
 
 class Request(msgspec.Struct, tag=str.lower, forbid_unknown_fields=True):
@@ -38,9 +34,18 @@ class Hello(Request, forbid_unknown_fields=False):
 
 
 class Open(Request):
-    target: Target
+    target: str
     is_ready: bool = False  # for a contest's clock to start
     is_resumed: bool = False  # after a lost connection, not by a tap
+
+    def __post_init__(self) -> None:
+        # An unknown target makes the whole request malformed, as any other bad field does.
+        self.parse_target()
+
+    def parse_target(self) -> targets.Target:
+        if (target := targets.parse(self.target)) is None:
+            raise malformed()
+        return target
 
 
 class Slides(Request):

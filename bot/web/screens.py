@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from bot import play
+from bot.engine import targets
 from bot.play import rules, state
 from bot.play.act import Act
 from bot.texts.language import Language
 from bot.web import protocol, views
-from bot.web.access import game_id_in, link_in
 from bot.web.views import Json
 from storage.schema import Game
 
@@ -25,20 +25,41 @@ class Screen:
 
 
 def find(act: Act, say: Language, request: protocol.Open) -> Game | Json:
-    target, link = request.target, link_in(request.target)
-    if (game_id := game_id_in(target)) is not None:
-        return play.check_may_see(act, game_id)
-    if target.startswith("past_"):
-        return play.practise_daily(act, int(target.removeprefix("past_")))
-    if link or target == "daily":
-        contest = play.contest_to_enter(act, link)
+    """Return the game that a request's target leads to, or the view of a screen with no game.
+
+    Opening a contest or a past daily may start the player's game in it.
+    """
+    match request.parse_target():
+        case targets.CurrentTarget():
+            return state.last_touched(act) or views.gallery(act, say)
+        case targets.GalleryTarget():
+            return views.gallery(act, say)
+        case targets.DailyTarget():
+            return _find_in_contest(act, say, request, None)
+        case targets.PastDailyTarget(days_ago):
+            return play.practise_daily(act, days_ago)
+        case targets.GameTarget(game_id):
+            return play.check_may_see(act, game_id)
+        case targets.ScoreboardTarget(token):
+            return _find_in_contest(act, say, request, token)
+
+
+def _find_in_contest(
+    act: Act, say: Language, request: protocol.Open, token: str | None
+) -> Game | Json:
+    """Return the player's game in a contest, or its lobby if their clock is not to start yet.
+
+    The contest is that of the scoreboard with this token, or today's daily if the token is None.
+    """
+    if contest := play.contest_to_enter(act, token):
         # A tap joins a round that is still to open. A lobby that refreshes itself does not.
-        joins = contest and rules.is_waiting(contest) and not request.is_resumed
-        if contest and not (request.is_ready or joins):
-            return views.lobby(act, say, contest, target)
-        found = play.follow_link(act, link) if link else play.enter_daily(act)
-        return found if isinstance(found, Game) else views.lobby(act, say, found, target)
-    return (target == "" and state.last_touched(act)) or views.gallery(act, say)
+        joins_round = rules.is_waiting(contest) and not request.is_resumed
+        if not (request.is_ready or joins_round):
+            return views.lobby(act, say, contest, request.target)
+    found = play.follow_link(act, token) if token else play.enter_daily(act)
+    if isinstance(found, Game):
+        return found
+    return views.lobby(act, say, found, request.target)
 
 
 def enter(act: Act, found: Game | Json) -> Screen:
@@ -50,7 +71,8 @@ def enter(act: Act, found: Game | Json) -> Screen:
         viewer_id = play.note_viewer(act, game.id, None)
     elif game.chat_id == act.chat.id:
         play.note_seen(act, game.id, game.revision, None)
-    return Screen(f"g{game.id}", player_id, _topics(act, game), game, viewer_id)
+    target = targets.write(targets.GameTarget(game.id))
+    return Screen(target, player_id, _topics(act, game), game, viewer_id)
 
 
 def is_unchanged(act: Act, screen: Screen) -> bool:

@@ -10,6 +10,7 @@ from msgspec.json import encode
 from bot import play
 from bot.base import metrics
 from bot.base.clock import MINUTE, sleep
+from bot.engine import targets
 from bot.engine.access import Actor
 from bot.engine.budgets import Budget
 from bot.play import GameOptions, state
@@ -133,7 +134,7 @@ class Session:
                     endings.challenge, is_sure, self._say, self._access.deep_link
                 )
             case protocol.Open():
-                actor = await self._access.actor(self._user, request.target)
+                actor = await self._access.actor(self._user, request.parse_target())
                 actor = await self._access.check_membership(actor)
                 # A page that only reconnects must not put a forgotten player on record again.
                 if actor.is_present and not request.is_resumed:
@@ -143,7 +144,7 @@ class Session:
                 return opened
             case protocol.Start(picture=picture, size=size, level=level, replacing=replacing):
                 options = GameOptions(picture=picture, size=size, level=level)
-                actor = await self._access.actor(self._user, "")
+                actor = await self._access.actor(self._user, targets.CurrentTarget())
                 return await self._go(
                     actor, lambda act: play.start_instead(act, options, replacing)
                 )
@@ -167,14 +168,14 @@ class Session:
 
     async def _slide(self, request: protocol.Slides) -> Json:
         """Apply slides, which may be left over from a game that is not the open one."""
-        topic, target = f"game {request.game}", f"g{request.game}"
-        is_open = self._open is not None and self._open[1].target == target
+        topic, open_game = f"game {request.game}", self._open[1].game if self._open else None
+        is_open = open_game is not None and open_game.id == request.game
         if self._open and is_open:
             actor = self._open[0]
         else:
             # Like opening that game, this may cost a call to Telegram.
             await self._wait_for(self._engine.taps, 1)
-            actor = await self._access.actor(self._user, target)
+            actor = await self._access.actor(self._user, targets.GameTarget(request.game))
             actor = await self._access.check_membership(actor)
 
         def slide(act: Act) -> play.Saved:

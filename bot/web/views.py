@@ -9,6 +9,7 @@ from datetime import timedelta
 from functools import cache
 from typing import Any
 
+from bot.engine import targets
 from bot.pictures.numbers import NUMBERS
 from bot.play import calendar, contest_state, rules, standings, state
 from bot.play.act import Act, Context
@@ -42,7 +43,7 @@ def gallery(act: Act, say: Language) -> Json:
     running, today = state.running(act), calendar.day_of(act.now, act.zone)
     return {
         "type": "gallery",
-        "target": "gallery",
+        "target": targets.write(targets.GalleryTarget()),
         "pictures": [
             [name, plain(wording.title(say, name, 30))] for name in [NUMBERS, *act.gallery.names()]
         ],
@@ -61,7 +62,11 @@ def _solve(act: Act, say: Language, won: Game) -> Json:
     deal = act.tx.get(Deal, won.deal_id)
     result = dotted(wording.moves(say, won.moves), wording.star_row(won, deal))
     name = dotted(wording.title(say, deal.picture_name), wording.grid(deal.size))
-    return {"target": f"g{won.id}", "name": plain(name), "result": plain(result)}
+    return {
+        "target": targets.write(targets.GameTarget(won.id)),
+        "name": plain(name),
+        "result": plain(result),
+    }
 
 
 def lobby(act: Act, say: Language, contest: Contest, target: str) -> Json:
@@ -89,7 +94,7 @@ def _for_reader(shown: Json, reader: Reader) -> Json:
 
 
 def _game(context: Context, say: Language, game_id: int) -> Json:
-    tx, target = context.tx, f"g{game_id}"
+    tx, target = context.tx, targets.write(targets.GameTarget(game_id))
     if (game := tx.find(Game, id=game_id)) is None:
         return {"type": "closed", "target": target, "text": plain(reason(say, GameOver()))}
     deal, chat = tx.get(Deal, game.deal_id), tx.get(Chat, game.chat_id)
@@ -162,7 +167,7 @@ def _match(tx: Transaction, say: Language, race: Contest) -> Json | None:
         "standings": [wording.place_row(tx, say, each).striptags() for each in leaders],
         "joined": sum(each.is_taking_part for each in tx.all(Entrant, match_id=match.id)),
         "opens_at": latest.opens_at,
-        "next": scoreboard and scoreboard.token,
+        "next": targets.write(targets.ScoreboardTarget(scoreboard.token)) if scoreboard else None,
         "is_over": latest.is_closed,
     }
 

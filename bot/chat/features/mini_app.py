@@ -1,15 +1,14 @@
 """The ways from the chat into the Mini App. With no APP_URL there are none.
 
-Each names a target for the app to open: see `Open` in bot/web/protocol.py.
+Each names a target for the app to open: see bot/engine/targets.py.
 """
-
-import re
 
 from bot.chat import button_data as data
 from bot.chat.botapi.client import Api
 from bot.chat.buttons import Button, Style, button, link
 from bot.chat.request import ChatRequest, Toast
-from bot.play import LINK_MARK, contest_state, rules
+from bot.engine import targets
+from bot.play import contest_state, rules
 from bot.play.refusals import DeadLink
 from bot.texts.markup import plain
 from storage.schema import Chat, Contest, Game
@@ -30,25 +29,28 @@ def by_link(api: Api, label: str, target: str) -> list[Button]:
 
 
 def under_board(api: Api, chat: Chat, label: str, game: Game) -> list[Button]:
+    target = targets.write(targets.GameTarget(game.id))
     if not (api.app_url and chat.is_group):
-        return in_private(api, label, f"g{game.id}")
+        return in_private(api, label, target)
     if api.bot.has_main_web_app:
-        return [link(label, api.deep_link(f"startapp=g{game.id}"))]
+        return [link(label, api.deep_link(f"startapp={target}"))]
     return [button(label, data.OpenApp(game.id))]
 
 
 def on_open(request: ChatRequest, game: Game, press: data.OpenApp) -> Toast:
     """The press has shown that its player is in the group, which a mere link would not."""
-    return Toast(url=request.api.deep_link(f"start={APP_MARK}g{game.id}"))
+    target = targets.write(targets.GameTarget(game.id))
+    return Toast(url=request.api.deep_link(f"start={APP_MARK}{target}"))
 
 
 def offer(request: ChatRequest, target: str) -> None:
     """Answer a /start link. The app itself checks who may see the target."""
     say, api = request.say, request.api
-    if not (api.app_url and re.fullmatch(rf"g\d+|{LINK_MARK}\w+", target, re.ASCII)):
+    parsed = targets.parse(target)
+    if not (api.app_url and isinstance(parsed, targets.GameTarget | targets.ScoreboardTarget)):
         raise DeadLink
-    if target.startswith(LINK_MARK):
-        scoreboard = contest_state.scoreboard_of(request.tx, target)
+    if isinstance(parsed, targets.ScoreboardTarget):
+        scoreboard = contest_state.scoreboard_of(request.tx, parsed.token)
         if scoreboard and rules.is_waiting(request.tx.get(Contest, scoreboard.contest_id)):
             text = say("Choose where to play, and you’re in the match.")
         else:
