@@ -30,7 +30,7 @@ class Connection:
         self._unsent: dict[str, bytes] = {}
         self._is_pushing = False
 
-    async def receive(self, timeout_s: float) -> protocol.AnyRequest:
+    async def receive(self, timeout_s: float) -> protocol.Request:
         """The next request. One that is repeated or out of order is passed over."""
         try:
             async with asyncio.timeout(timeout_s):
@@ -43,7 +43,7 @@ class Connection:
             raise Closed
         request = protocol.decode(message.data)
         if request.id <= self._last_id:
-            return protocol.Ping(request.id)
+            return protocol.PingRequest(request.id)
         self._last_id = request.id
         return request
 

@@ -21,11 +21,11 @@ Size = Literal[3, 4, 5, 6]
 Slide = Annotated[str, Meta(pattern=r"\A([LUDR]{1,6}|undo)\Z")]
 
 
-class Request(msgspec.Struct, tag=str.lower, forbid_unknown_fields=True):
+class _Request(msgspec.Struct, forbid_unknown_fields=True):
     id: Number  # rising, and named by the reply
 
 
-class Hello(Request, forbid_unknown_fields=False):
+class HelloRequest(_Request, tag="hello", forbid_unknown_fields=False):
     """The first request. Pages of every release send it, so its fields may not change."""
 
     version: str
@@ -33,7 +33,7 @@ class Hello(Request, forbid_unknown_fields=False):
     token: str = ""
 
 
-class Open(Request):
+class OpenRequest(_Request, tag="open"):
     target: str
     is_ready: bool = False  # for a contest's clock to start
     is_resumed: bool = False  # after a lost connection, not by a tap
@@ -48,53 +48,65 @@ class Open(Request):
         return target
 
 
-class Slides(Request):
+class SlidesRequest(_Request, tag="slides"):
     game: Number
     seen: Number
     slides: Annotated[list[Slide], Meta(min_length=1, max_length=MOST_SLIDES_IN_A_REQUEST)]
     is_late: bool = False
 
 
-class Seen(Request):
+class SeenRequest(_Request, tag="seen"):
     """The open board is on the screen of whoever is up."""
 
     revision: Number
 
 
-class Hint(Request):
+class HintRequest(_Request, tag="hint"):
     is_sure: bool = False
 
 
-class Do(Request):
+class DoRequest(_Request, tag="do"):
     verb: Literal["restart", "give_up", "practise", "join", "leave", "pass"]
 
 
-class Again(Request):
+class AgainRequest(_Request, tag="again"):
     size: Size | None = None
     level: Level | None = None
 
 
-class Start(Request):
+class StartRequest(_Request, tag="start"):
     picture: str | None = None
     size: Size | None = None
     level: Level | None = None
     replacing: Number = 0
 
 
-class Review(Request):
+class ReviewRequest(_Request, tag="review"):
     pass
 
 
-class Challenge(Request):
+class ChallengeRequest(_Request, tag="challenge"):
     is_sure: bool = False  # about a photo
 
 
-class Ping(Request):
+class PingRequest(_Request, tag="ping"):
     pass
 
 
-AnyRequest = Hello | Open | Slides | Seen | Hint | Do | Again | Start | Review | Challenge | Ping
-_decoder: msgspec.json.Decoder[AnyRequest] = msgspec.json.Decoder(AnyRequest)
+Request = (
+    HelloRequest
+    | OpenRequest
+    | SlidesRequest
+    | SeenRequest
+    | HintRequest
+    | DoRequest
+    | AgainRequest
+    | StartRequest
+    | ReviewRequest
+    | ChallengeRequest
+    | PingRequest
+)
+_decoder: msgspec.json.Decoder[Request] = msgspec.json.Decoder(Request)
 
 
 @dataclass
@@ -118,7 +130,7 @@ def refusal_of(say: Language, refusal: Exception) -> dict[str, Any]:
     return {"refusal": type(refusal).__name__, "text": plain(reason(say, refusal)), **detail}
 
 
-def decode(text: str) -> AnyRequest:
+def decode(text: str) -> Request:
     try:
         return _decoder.decode(text)
     except (msgspec.DecodeError, RecursionError):

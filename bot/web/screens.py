@@ -24,7 +24,7 @@ class Screen:
     message: Json | None = None
 
 
-def find(act: Act, say: Language, request: protocol.Open) -> Game | Json:
+def find(act: Act, say: Language, request: protocol.OpenRequest) -> Game | Json:
     """Return the game that a request's target leads to, or the view of a screen with no game.
 
     Opening a contest or a past daily may start the player's game in it.
@@ -45,7 +45,7 @@ def find(act: Act, say: Language, request: protocol.Open) -> Game | Json:
 
 
 def _find_in_contest(
-    act: Act, say: Language, request: protocol.Open, token: str | None
+    act: Act, say: Language, request: protocol.OpenRequest, token: str | None
 ) -> Game | Json:
     """Return the player's game in a contest, or its lobby if their clock is not to start yet.
 

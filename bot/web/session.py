@@ -88,10 +88,10 @@ class Session:
     async def end(self, refusal: Exception) -> None:
         await self._connection.say_goodbye(self._say, refusal)
 
-    async def _pace(self, request: protocol.AnyRequest) -> None:
+    async def _pace(self, request: protocol.Request) -> None:
         """A backlog is slowed, never refused. Slides that are merely sent again cost nothing."""
         cost = 1
-        if isinstance(request, protocol.Slides):
+        if isinstance(request, protocol.SlidesRequest):
             count = len(request.slides)
             cost = max(1, min(count, request.seen + count - self._saved.get(request.game, 0)))
         await self._wait_for(self._engine.slides, cost)
@@ -112,28 +112,30 @@ class Session:
                 )
                 self._open = actor, replace(screen, viewer_id=viewer_id)
 
-    async def _answer(self, request: protocol.AnyRequest) -> Json:
-        is_tap = not isinstance(request, protocol.Ping | protocol.Slides | protocol.Seen)
+    async def _answer(self, request: protocol.Request) -> Json:
+        is_tap = not isinstance(
+            request, protocol.PingRequest | protocol.SlidesRequest | protocol.SeenRequest
+        )
         if is_tap and self._engine.taps.spend(self._user.id):
             raise Rejected("TooFast", N_("Too fast! That tap didn’t count."))
         match request:
-            case protocol.Ping():
+            case protocol.PingRequest():
                 pass
-            case protocol.Slides():
+            case protocol.SlidesRequest():
                 return await self._slide(request)
-            case protocol.Seen(revision=revision):
+            case protocol.SeenRequest(revision=revision):
                 await self._on_game(play.note_seen, revision, self.reader.player_id)
-            case protocol.Hint(is_sure=is_sure):
+            case protocol.HintRequest(is_sure=is_sure):
                 hint = await self._on_game(play.take_hint, is_sure)
                 if hint:
                     return {"tile": hint.tile, "text": plain(wording.hint(self._say, hint))}
-            case protocol.Review():
+            case protocol.ReviewRequest():
                 return await self._on_game(endings.review)
-            case protocol.Challenge(is_sure=is_sure):
+            case protocol.ChallengeRequest(is_sure=is_sure):
                 return await self._on_game(
                     endings.challenge, is_sure, self._say, self._access.deep_link
                 )
-            case protocol.Open():
+            case protocol.OpenRequest():
                 actor = await self._access.actor(self._user, request.parse_target())
                 actor = await self._access.check_membership(actor)
                 # A page that only reconnects must not put a forgotten player on record again.
@@ -142,31 +144,33 @@ class Session:
                 opened = await self._go(actor, lambda act: screens.find(act, self._say, request))
                 self._checked_at = self._engine.steady_clock()
                 return opened
-            case protocol.Start(picture=picture, size=size, level=level, replacing=replacing):
+            case protocol.StartRequest(
+                picture=picture, size=size, level=level, replacing=replacing
+            ):
                 options = GameOptions(picture=picture, size=size, level=level)
                 actor = await self._access.actor(self._user, targets.CurrentTarget())
                 return await self._go(
                     actor, lambda act: play.start_instead(act, options, replacing)
                 )
-            case protocol.Again(size=size, level=level):
+            case protocol.AgainRequest(size=size, level=level):
                 actor, game_id = self._open_game()
                 return await self._go(
                     await self._access.check_membership(actor),  # It may lead to a newer photo.
                     lambda act: state.running(act) or play.play_again(act, game_id, size, level),
                 )
-            case protocol.Do(verb="restart" | "practise" as verb):
+            case protocol.DoRequest(verb="restart" | "practise" as verb):
                 actor, game_id = self._open_game()
                 anew = play.restart if verb == "restart" else play.practise
                 return await self._go(actor, lambda act: anew(act, game_id))
-            case protocol.Do(verb="give_up"):
+            case protocol.DoRequest(verb="give_up"):
                 await self._on_game(play.give_up)
-            case protocol.Do(verb=verb):
+            case protocol.DoRequest(verb=verb):
                 await self._on_game(_QUEUE_VERBS[verb])
-            case protocol.Hello():
+            case protocol.HelloRequest():
                 raise protocol.malformed()
         return {}
 
-    async def _slide(self, request: protocol.Slides) -> Json:
+    async def _slide(self, request: protocol.SlidesRequest) -> Json:
         """Apply slides, which may be left over from a game that is not the open one."""
         topic, open_game = f"game {request.game}", self._open[1].game if self._open else None
         is_open = open_game is not None and open_game.id == request.game

@@ -69,7 +69,7 @@ class Sockets:
             hello = await connection.receive(SIGN_IN_S)
         finally:
             self._unsigned.pop(connection, None)
-        if not isinstance(hello, protocol.Hello):
+        if not isinstance(hello, protocol.HelloRequest):
             raise Closed
         token = hello.token or self._launches.exchange(hello.launch)
         user = self._launches.user_of(token)
