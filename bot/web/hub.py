@@ -1,6 +1,6 @@
 """Tells each open page of changes, whichever worker made them.
 
-A topic is a kind and an id, such as "game 12". When it changes, its view is read once for all of
+A feed is a kind and an id, such as "game 12". When it changes, its view is read once for all of
 its subscribers. Changes that come meanwhile share the next reading.
 """
 
@@ -34,28 +34,28 @@ class Subscriber(Protocol):
     def check_rights(self) -> None: ...
 
 
-def topics_of(heard: Iterable[Change]) -> list[str]:
-    topics = []
+def feeds_of(heard: Iterable[Change]) -> list[str]:
+    feeds = []
     for change in heard:
         match change:
             case changes.GameStarted(chat_id=chat_id):
-                topics.append(f"chat {chat_id}")
+                feeds.append(f"chat {chat_id}")
             case changes.GameChanged() | changes.ViewersChanged() | changes.ClockStarted():
-                topics.append(f"game {change.game_id}")
+                feeds.append(f"game {change.game_id}")
             case changes.ScoreboardChanged() | changes.EntrantMoved():
-                topics.append(f"scoreboard {change.scoreboard_id}")
+                feeds.append(f"scoreboard {change.scoreboard_id}")
             case changes.RightsChanged(user_id):
-                topics.append(f"user {user_id}")
+                feeds.append(f"user {user_id}")
             case _:
                 pass
-    return list(dict.fromkeys(topics))
+    return list(dict.fromkeys(feeds))
 
 
 class Hub:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self._subscribers: defaultdict[str, set[Subscriber]] = defaultdict(set)
-        self._stale: dict[str, set[Subscriber]] = {}  # for each topic that has a task
+        self._stale: dict[str, set[Subscriber]] = {}  # for each feed that has a task
         self.tasks = Tasks("Updating pages")
 
     @contextmanager
@@ -66,65 +66,63 @@ class Hub:
             yield
             return
         channel = Channel(database)
-        database.before_commit.append(lambda tx: channel.send(tx, topics_of(tx.changes)))
-        with channel.listening(lambda topics: loop.call_soon_threadsafe(self._touch_all, topics)):
+        database.before_commit.append(lambda tx: channel.send(tx, feeds_of(tx.changes)))
+        with channel.listening(lambda feeds: loop.call_soon_threadsafe(self._touch_all, feeds)):
             yield
 
-    def subscribe(self, topic: str, subscriber: Subscriber) -> None:
-        self._subscribers[topic].add(subscriber)
-        if topic.split()[0] in VIEWS:
-            self.resend(topic, subscriber)
+    def subscribe(self, feed: str, subscriber: Subscriber) -> None:
+        self._subscribers[feed].add(subscriber)
+        if feed.split()[0] in VIEWS:
+            self.resend(feed, subscriber)
 
-    def resend(self, topic: str, subscriber: Subscriber) -> None:
+    def resend(self, feed: str, subscriber: Subscriber) -> None:
         """Nothing is sent to one that has not subscribed."""
-        self._refresh(topic, {subscriber})
+        self._refresh(feed, {subscriber})
 
-    def unsubscribe(self, topic: str, subscriber: Subscriber) -> None:
-        self._subscribers[topic].discard(subscriber)
-        if not self._subscribers[topic]:
-            del self._subscribers[topic]
+    def unsubscribe(self, feed: str, subscriber: Subscriber) -> None:
+        self._subscribers[feed].discard(subscriber)
+        if not self._subscribers[feed]:
+            del self._subscribers[feed]
 
-    def touch(self, topic: str, but: Subscriber | None = None) -> None:
-        subscribers = self._subscribers.get(topic, set()) - {but}
-        if topic.startswith("user"):
+    def touch(self, feed: str, but: Subscriber | None = None) -> None:
+        subscribers = self._subscribers.get(feed, set()) - {but}
+        if feed.startswith("user"):
             for subscriber in subscribers:
                 subscriber.check_rights()
         elif subscribers:
-            self._refresh(topic, subscribers)
+            self._refresh(feed, subscribers)
 
     def _on_commit(self, heard: list[Change]) -> None:
         # The session that made a private slide announces it, to every page but its own.
-        self._touch_all(
-            topics_of(each for each in heard if not isinstance(each, changes.SlidInApp))
-        )
+        self._touch_all(feeds_of(each for each in heard if not isinstance(each, changes.SlidInApp)))
 
-    def _touch_all(self, topics: list[str] | None) -> None:
-        for topic in list(self._subscribers) if topics is None else topics:
-            self.touch(topic)
+    def _touch_all(self, feeds: list[str] | None) -> None:
+        for feed in list(self._subscribers) if feeds is None else feeds:
+            self.touch(feed)
 
-    def _refresh(self, topic: str, subscribers: set[Subscriber]) -> None:
-        if topic not in self._stale:
-            self._stale[topic] = set()
-            self.tasks.start(self._serve(topic))
-        self._stale[topic] |= subscribers
+    def _refresh(self, feed: str, subscribers: set[Subscriber]) -> None:
+        if feed not in self._stale:
+            self._stale[feed] = set()
+            self.tasks.start(self._serve(feed))
+        self._stale[feed] |= subscribers
 
-    async def _serve(self, topic: str) -> None:
+    async def _serve(self, feed: str) -> None:
         try:
-            while waiting := list(self._stale[topic] & self._subscribers.get(topic, set())):
-                self._stale[topic] = set()
+            while waiting := list(self._stale[feed] & self._subscribers.get(feed, set())):
+                self._stale[feed] = set()
                 try:
-                    await self._show(topic, waiting)
+                    await self._show(feed, waiting)
                 except StorageError as error:
                     logs.report("Updating pages", error)
-                    self._stale[topic].update(waiting)
+                    self._stale[feed].update(waiting)
                     await sleep(SECOND)
-                if topic.startswith("scoreboard"):
+                if feed.startswith("scoreboard"):
                     await sleep(TABLE_GAP)
         finally:
-            del self._stale[topic]
+            del self._stale[feed]
 
-    async def _show(self, topic: str, waiting: list[Subscriber]) -> None:
-        (kind, subject), readers = topic.split(), [each.reader for each in waiting]
+    async def _show(self, feed: str, waiting: list[Subscriber]) -> None:
+        (kind, subject), readers = feed.split(), [each.reader for each in waiting]
 
         def read(tx: Transaction) -> list[bytes]:
             shown = VIEWS[kind](self._engine.context(tx), int(subject), readers)
@@ -133,5 +131,5 @@ class Hub:
         for subscriber, message in zip(
             waiting, await self._engine.database.read(read), strict=True
         ):
-            if subscriber in self._subscribers.get(topic, ()):
+            if subscriber in self._subscribers.get(feed, ()):
                 subscriber.show(kind, message)

@@ -1,4 +1,4 @@
-"""Which screen a target leads to, and which of the hub's topics keep it up to date."""
+"""Which screen a target leads to, and which of the hub's feeds keep it up to date."""
 
 from dataclasses import dataclass
 
@@ -18,7 +18,7 @@ class Screen:
 
     target: str
     player_id: int
-    topics: list[str]
+    feeds: list[str]
     game: Game | None = None
     viewer_id: int | None = None
     message: Json | None = None
@@ -65,30 +65,30 @@ def _find_in_contest(
 def enter(act: Act, found: Game | Json) -> Screen:
     player_id = act.known_player.id
     if not isinstance(found, Game):
-        return Screen(found["target"], player_id, _topics(act, None), message=found)
+        return Screen(found["target"], player_id, _feeds(act, None), message=found)
     game, viewer_id = found, None
     if act.chat.is_group:
         viewer_id = play.note_viewer(act, game.id, None)
     elif game.chat_id == act.chat.id:
         play.note_seen(act, game.id, game.revision, None)
     target = targets.write(targets.GameTarget(game.id))
-    return Screen(target, player_id, _topics(act, game), game, viewer_id)
+    return Screen(target, player_id, _feeds(act, game), game, viewer_id)
 
 
 def is_unchanged(act: Act, screen: Screen) -> bool:
     """Whether its player would be shown the same now. Raises if they may no longer see it."""
-    return screen.topics == _topics(act, screen.game and play.check_may_see(act, screen.game.id))
+    return screen.feeds == _feeds(act, screen.game and play.check_may_see(act, screen.game.id))
 
 
-def _topics(act: Act, game: Game | None) -> list[str]:
-    topics = [f"user {act.known_player.telegram_id}"]
+def _feeds(act: Act, game: Game | None) -> list[str]:
+    feeds = [f"user {act.known_player.telegram_id}"]
     if game is None:
-        return topics
+        return feeds
     if game.contest_id is None:
-        return [*topics, f"game {game.id}", f"chat {game.chat_id}"]
+        return [*feeds, f"game {game.id}", f"chat {game.chat_id}"]
     scoreboards = play.scoreboards_open_to(act, game.contest_id)
     return [
-        *topics,
+        *feeds,
         f"game {game.id}",
         *(f"scoreboard {scoreboard.id}" for scoreboard in scoreboards[:1]),
     ]

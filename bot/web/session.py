@@ -172,7 +172,7 @@ class Session:
 
     async def _slide(self, request: protocol.SlidesRequest) -> Json:
         """Apply slides, which may be left over from a game that is not the open one."""
-        topic, open_game = f"game {request.game}", self._open[1].game if self._open else None
+        feed, open_game = f"game {request.game}", self._open[1].game if self._open else None
         is_open = open_game is not None and open_game.id == request.game
         if self._open and is_open:
             actor = self._open[0]
@@ -192,7 +192,7 @@ class Session:
         try:
             saved = await self._engine.run(actor, slide)
         except REFUSALS:
-            self._hub.resend(topic, self)  # the page has mistaken the board
+            self._hub.resend(feed, self)  # the page has mistaken the board
             raise
         known = max(request.seen, self._saved.get(request.game, 0))
         metrics.SLIDES.inc(max(0, saved.revision - known))
@@ -200,7 +200,7 @@ class Session:
         if not actor.is_group:
             # The sender predicts its board. It lacks only the start time, and more slides to undo.
             is_known = request.seen and play.UNDO not in request.slides
-            self._hub.touch(topic, but=self if is_known else None)
+            self._hub.touch(feed, but=self if is_known else None)
         wait = saved.wait and plain(wording.whose_go(self._say, saved.wait))
         return {"revision": saved.revision, "wait": wait}
 
@@ -228,8 +228,8 @@ class Session:
         """Only after the reply, so that the page knows its target before a state arrives."""
         if self._open:
             screen = self._open[1]
-            for topic in screen.topics:
-                self._hub.subscribe(topic, self)
+            for feed in screen.feeds:
+                self._hub.subscribe(feed, self)
             if screen.message:
                 self.show("game", encode(screen.message))
 
@@ -238,8 +238,8 @@ class Session:
             return
         (_, screen), has_slid = self._open, bool(self._saved)
         self._open, self._saved = None, {}
-        for topic in screen.topics:
-            self._hub.unsubscribe(topic, self)
+        for feed in screen.feeds:
+            self._hub.unsubscribe(feed, self)
         self._connection.cancel_pushes()
         if (game := screen.game) and (screen.viewer_id or has_slid):
             # If this fails, a viewer lapses and a private board is redrawn all the same.
