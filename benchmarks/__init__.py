@@ -1,1 +1,4 @@
-"""Speed and memory, each beside a baseline from the same run. See docs/performance.md."""
+"""Benchmarks of the bot's speed and memory, each beside a baseline from the same run.
+
+docs/performance.md has the results.
+"""

@@ -1,7 +1,8 @@
-"""Runs the real bot as a process against a stand-in for Telegram, beside a textbook bot.
+"""The benchmarks' command, which measures the real bot beside a simple "textbook" bot.
 
-The exit status is 1 after a lost move, a wrong board, a flood limit or unbounded memory. Timings
-depend on the machine, so a missed one is shown but never fails the run.
+Each runs as a process, against a stand-in for Telegram. The exit status is 1 after a lost move, a
+wrong board, a flood limit or unbounded memory. Timings depend on the machine, so a missed target
+for time is shown but never fails the run.
 """
 
 import argparse
@@ -44,9 +45,11 @@ EVERYTHING = [*PARTS, "solver"]
 
 
 def main() -> int:
+    """Run the chosen benchmarks, print their results, and return the exit status."""
     options = _options()
     chosen, report = options.parts or EVERYTHING, Report(options.quick)
-    os.environ.pop("BOT_API_SPEC", None)  # checking each call against it would slow the stand-in
+    # Checking each call against the Bot API's spec would slow the stand-in.
+    os.environ.pop("BOT_API_SPEC", None)
     if parts := [run for name, run in PARTS.items() if name in chosen]:
         # A full collection stops the stand-in for 0.2 s, which would be read as the bot's delay.
         gc.set_threshold(700, 10, 1_000_000)
@@ -56,7 +59,9 @@ def main() -> int:
             gc.collect()
         print(flush=True)
     if "solver" in chosen:
-        arguments = ["--quick"] * options.quick + (["--data", options.data] if options.data else [])
+        arguments = ["--quick"] if options.quick else []
+        if options.data:
+            arguments += ["--data", options.data]
         solver = subprocess.run([sys.executable, "-m", "benchmarks.solver", *arguments])
         report.require(solver.returncode == 0, "solver: see above")
     for fault in report.faults:

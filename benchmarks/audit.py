@@ -1,4 +1,4 @@
-"""What must hold after any load: every move kept, every board right, and no flood limit met."""
+"""The checks that follow any load: every move kept, every board right, and no flood limit met."""
 
 import asyncio
 import re
@@ -14,18 +14,21 @@ from storage.schema import Deal, Game
 from storage.transaction import Transaction
 from tests.support import pixels
 
+# The bot is taken to be stuck after this many seconds with no progress.
 QUIET_S = 15
 
 
 def moves_shown(content: Content) -> int:
+    """Return the number of moves that a board's caption shows, or 0 if it shows none."""
     found = re.search(r"(\d+) moves?", content.text)
     return int(found[1]) if found else 0
 
 
 async def caught_up(stage: Stage, players: Sequence[Player]) -> float:
-    """Wait for every caption to show its player's last move. Returns the seconds that took.
+    """Wait for every caption to show its player's last move, and return the seconds that took.
 
-    It waits for as long as the bot makes progress, so that slow is not taken for wrong.
+    The wait lasts as long as the bot makes progress, so that a slow bot is not taken for a wrong
+    one.
     """
     began, behind = time.monotonic(), list(players)
     updates = stage.telegram.updates
@@ -39,6 +42,10 @@ async def caught_up(stage: Stage, players: Sequence[Player]) -> float:
 
 
 async def audit(report: Report, part: str, stage: Stage, players: Sequence[Player]) -> bool:
+    """Check that every move was stored and drawn within Telegram's limits.
+
+    The result is True if all is well. Each failure is recorded in `report` under the name `part`.
+    """
     await caught_up(stage, players)
     with stage.database.transaction(writes=False) as tx:
         lost = sum(not _is_stored(tx, player) for player in players)
@@ -55,24 +62,32 @@ async def audit(report: Report, part: str, stage: Stage, players: Sequence[Playe
 
 
 def picture_hash(tx: Transaction, player: Player) -> str:
+    """Return the hash of the picture in a player's game."""
     return tx.get(Deal, tx.get(Game, player.game_id).deal_id).picture_hash
 
 
 def _moves(player: Player) -> int:
+    """Return how many moves a player's game should have."""
     return player.earlier_moves + len(player.taps)
 
 
 def _is_drawn(player: Player) -> bool:
+    """Tell whether a board's caption shows all of its player's moves."""
     return moves_shown(player.message.content) == _moves(player)
 
 
 def _is_stored(tx: Transaction, player: Player) -> bool:
+    """Tell whether the database holds the board and the count of moves that the player expects."""
     game = tx.get(Game, player.game_id)
     return (game.board, game.moves) == (str(player.board), _moves(player))
 
 
 def _is_pictured(tx: Transaction, player: Player) -> bool:
-    """By the pixels, unless the stand-in has dropped the file to save memory."""
+    """Tell whether a board's message shows the position that its player expects.
+
+    The position is read from the pixels. If the stand-in has dropped the file to save memory, only
+    the caption is checked.
+    """
     file = player.message.file
     if file is None or not _is_drawn(player):
         return False

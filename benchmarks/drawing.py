@@ -1,4 +1,4 @@
-"""The cost of drawing one board, in this process."""
+"""A benchmark of the cost of drawing one board, measured in this process."""
 
 import time
 from collections.abc import Callable, Iterable
@@ -24,6 +24,7 @@ T = TypeVar("T")
 
 
 async def run(report: Report) -> None:
+    """Report a board's CPU time, file size and fidelity, beside the textbook bot's."""
     picture = Picture("drawing", photo.square)
     for size in (3, 6):
         rng = Random(size)
@@ -44,14 +45,17 @@ async def run(report: Report) -> None:
 
 
 def timed(draw: Callable[[T], bytes], subjects: Iterable[T]) -> tuple[float, list[bytes]]:
-    """The mean CPU milliseconds, and what was drawn."""
+    """Draw each subject, and return the mean CPU milliseconds and the files that were drawn."""
     start = time.process_time()
     drawn = [draw(subject) for subject in subjects]
     return (time.process_time() - start) * 1000 / len(drawn), drawn
 
 
 def _psnr(ours: bytes, theirs: bytes, board: Board) -> float:
-    """Against the textbook's lossless tiles, leaving out the bevels and numbers that it lacks."""
+    """Return the peak signal-to-noise ratio, in dB, of our board against the textbook's.
+
+    The textbook's tiles are lossless. The bevels and numbers, which they lack, are left out.
+    """
     layout = Layout(board.size)
     is_picture = np.zeros(layout.canvas[::-1], bool)
     for tile, cell in zip(board.cells, layout.cells, strict=True):

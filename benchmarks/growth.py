@@ -1,4 +1,4 @@
-"""Whether a long past, or a long game, makes anything slower; and what an idle bot costs."""
+"""A benchmark of whether many stored games or a long game slow the bot, and of its idle CPU."""
 
 import asyncio
 from dataclasses import dataclass
@@ -10,7 +10,8 @@ from benchmarks.players import deal, start_slidebot
 from benchmarks.report import Report
 from benchmarks.stage import Stage, staged
 
-SAME = 1.25  # two runs of one thing can differ by nearly this much
+# Figures within this ratio count as the same, since two identical runs can differ by nearly that.
+SAME = 1.25
 TARGET = f"the same, within {SAME - 1:.0%}"
 CHATS = 40
 SLIDES_EACH = 20
@@ -18,6 +19,8 @@ SLIDES_EACH = 20
 
 @dataclass(frozen=True)
 class Costs:
+    """The bot's CPU costs with one size of database: to start, for a move, and while idle."""
+
     startup_ms: float
     early_move_ms: float
     late_move_ms: float
@@ -25,6 +28,7 @@ class Costs:
 
 
 async def run(report: Report) -> None:
+    """Report the CPU costs with a large database, beside those with a small one."""
     many = report.scaled(100_000, 2000)
     small, large = await _costs(report, 100, is_thorough=False), await _costs(report, many, True)
     for measure, figure, baseline, other in (
@@ -42,16 +46,22 @@ async def run(report: Report) -> None:
 
 
 async def _costs(report: Report, games: int, is_thorough: bool) -> Costs:
+    """Measure the bot's CPU costs with this many games stored.
+
+    A late move and idling are measured only if `is_thorough`. Otherwise those figures are 0.
+    """
     rounds, late, idle = report.scaled(7, 1), 0.0, 0.0
     async with staged() as stage:
         history.fill(stage, games, SLIDES_EACH)
         startups = []
         for _ in range(report.scaled(3, 1)):
             await stage.start_slidebot()
-            await asyncio.sleep(1)  # for what follows the first poll, such as pruning
+            # The figure includes the work that follows the first poll, such as pruning.
+            await asyncio.sleep(1)
             startups.append(stage.bot.cpu_ms)
         await stage.running.aclose()
-        fresh, old = deal(stage, [3] * CHATS), deal(stage, [3] * CHATS * is_thorough)
+        fresh = deal(stage, [3] * CHATS)
+        old = deal(stage, [3] * CHATS if is_thorough else [])
         history.lengthen(stage, old, 4996)
         await start_slidebot(stage, fresh + old)
         early = await cpu_per_move(stage, fresh, rounds)
@@ -63,6 +73,7 @@ async def _costs(report: Report, games: int, is_thorough: bool) -> Costs:
 
 
 async def _idle_share(stage: Stage, seconds: float) -> float:
+    """Return the share of one core that the bot uses while it is left alone for `seconds`."""
     before = stage.bot.cpu_ms
     await asyncio.sleep(seconds)
     return (stage.bot.cpu_ms - before) / 1000 / seconds

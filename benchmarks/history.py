@@ -1,12 +1,13 @@
-"""Fills a database with a long past, in bulk: playing a million games would take hours.
+"""Filling a database with a long history in bulk, since playing a million games would take hours.
 
 Players are in groups of fifty. A fifth of the games are daily puzzles, played by the same fifth of
-the players every day; a fifth are races of ten; the rest are ordinary games, each with its deal.
-A longer history has more groups and more days, and the tables shown in any group stay as full.
+the players every day; a fifth are races of ten; the rest are ordinary games, each with its deal. A
+longer history has more groups and more days, and the tables shown in any group stay as full.
 """
 
 from dataclasses import replace
 from datetime import UTC, timedelta
+from math import ceil
 
 import sqlalchemy as sa
 
@@ -41,7 +42,10 @@ _SOLVED = str(Board.solved(3))
 
 
 def fill(stage: Stage, games: int, slides_each: int = 0) -> list[tuple[model.User, model.Chat]]:
-    """Into an empty database. Returns twenty of the groups, each with a daily player of its own."""
+    """Fill an empty database with finished games, and with their players and groups.
+
+    Returns twenty of the groups as chats of the stand-in, each with a member who plays the daily.
+    """
     players, now = max(20 * GROUP, games // GROUP), stage.telegram.clock()
     with stage.database.transaction(writes=True) as tx:
         tx.connection.exec_driver_sql("PRAGMA cache_size=-400000")
@@ -59,7 +63,7 @@ def fill(stage: Stage, games: int, slides_each: int = 0) -> list[tuple[model.Use
 
 
 def lengthen(stage: Stage, players: list[Tapper], moves: int) -> None:
-    """Give new games an even number of earlier moves, into the pocket and out again."""
+    """Give new games an even number of earlier moves, which go into the pocket and out again."""
     with stage.database.transaction(writes=True) as tx:
         for player in players:
             game, player.earlier_moves = tx.get(Game, player.game_id), moves
@@ -80,6 +84,7 @@ def lengthen(stage: Stage, players: list[Tapper], moves: int) -> None:
 
 
 def _people(tx: Transaction, count: int, now: int) -> None:
+    """Add `count` players, with their groups, records and points."""
     chat = Chat(telegram_id=0, is_group=True, detected_language="en", was_greeted=True)
     _repeat(tx, chat, count // GROUP, telegram_id="-1 - n")
     _repeat(tx, Player(telegram_id=0, name="Fox"), count, telegram_id="1 + n")
@@ -94,8 +99,9 @@ def _people(tx: Transaction, count: int, now: int) -> None:
 
 
 def _games(tx: Transaction, count: int, players: int, now: int) -> None:
+    """Add `count` won games, with their deals, contests, scoreboards and boards' messages."""
     fifth, entrants, groups = count // 5, players // 5, players // GROUP
-    days, races = -(-fifth // entrants), fifth // RACERS
+    days, races = ceil(fifth / entrants), fifth // RACERS
     picture = tx.add(StoredPicture(hash="past", square=photo.square()))
     deal = Deal(
         picture_id=picture.id,
@@ -107,7 +113,8 @@ def _games(tx: Transaction, count: int, players: int, now: int) -> None:
         path=None,
     )
     _repeat(tx, deal, races + days + 3 * fifth)
-    is_over = f"n < {races - groups}"  # a group has one race running at most
+    # A group has at most one race running.
+    is_over = f"n < {races - groups}"
     _repeat(tx, Contest(deal_id=0, ends_at=now + HOUR), races, deal_id="1 + n", is_closed=is_over)
     scoreboard = Scoreboard(contest_id=0, chat_id=0, topic=0, token="")
     where = {"contest_id": "1 + n", "chat_id": f"1 + n % {groups}", "token": "'past' || n"}
@@ -117,6 +124,7 @@ def _games(tx: Transaction, count: int, players: int, now: int) -> None:
         tx.add(Contest(deal_id=races + 1 + ago, day=day, ends_at=now + (1 - ago) * DAY))
 
     def add(number: int, deal_id: str, player: str, is_contest: bool) -> None:
+        """Add `number` won games. `deal_id` and `player` are SQL in n, the game's number."""
         game = Game(chat_id=0, topic=0, deal_id=0, board=_SOLVED, created_at=now, touched_at=now)
         ranked = {"contest_id": deal_id, "score": "n * 7919 % 100000"} if is_contest else {}
         who = {"starter_id": f"1 + {player}", "mover_id": f"1 + {player}"}
@@ -133,7 +141,10 @@ def _games(tx: Transaction, count: int, players: int, now: int) -> None:
 
 
 def _repeat(tx: Transaction, row: Row, count: int, **varying: str) -> None:
-    """Add `count` copies of `row`. `varying` columns are SQL in n, which counts from 0."""
+    """Insert `count` copies of `row` with one statement.
+
+    Each of `varying` gives a column's value as an SQL expression in n, which counts from 0.
+    """
     if not count:
         return
     numbers = sa.select(sa.literal(0).label("n")).cte(recursive=True)

@@ -1,4 +1,4 @@
-"""Live play in the app, by real sockets, beside the plainest server that could do it."""
+"""A benchmark of live play in the app, over real sockets, beside the plainest possible server."""
 
 import asyncio
 import os
@@ -23,16 +23,21 @@ RACERS_SLIDES_EACH = 3
 WATCHERS = 50
 IDLE = 2000
 MOST_MEGABYTES = 400
-COMMIT_BYTES = 64 << 10  # This is sixteen of SQLite's pages.
+# The disk is timed on writes of sixteen of SQLite's pages, which stand for one commit.
+COMMIT_BYTES = 64 << 10
 
 
 async def run(report: Report) -> None:
+    """Report on each kind of live play: alone, on a shared board, in a race and idle."""
     for part in (_disk, _solo, _shared, _race, _idle):
         await part(report)
 
 
 async def _disk(report: Report) -> None:
-    """Time the sync that each commit waits for, on the disk that the other parts use."""
+    """Report how long the disk takes over the sync that each commit waits for.
+
+    It is the same disk that the other parts use.
+    """
     synced, unsynced = (_write_times(report.scaled(500, 50), each) for each in (True, False))
     title = f"Writing {COMMIT_BYTES >> 10} kB and syncing it, on this disk"
     is_met = percentile(synced, 0.99) < 50
@@ -42,6 +47,7 @@ async def _disk(report: Report) -> None:
 
 
 def _write_times(count: int, syncs: bool) -> list[float]:
+    """Return the milliseconds that each of `count` writes takes, with or without a sync."""
     times, block = [], os.urandom(COMMIT_BYTES)
     with tempfile.TemporaryFile(buffering=0) as file:
         for _ in range(count):
@@ -55,9 +61,16 @@ def _write_times(count: int, syncs: bool) -> list[float]:
 
 @dataclass(frozen=True)
 class Load:
+    """The measurements from one spell of sliding.
+
+    `delays` are the milliseconds until each slide was confirmed, and `cpu_ms` is the CPU for one
+    slide. `rate` is the slides stored in a second, up to the last confirmation. `lost` counts the
+    games that differ from their page.
+    """
+
     delays: list[float]
     cpu_ms: float
-    rate: float  # of slides stored, until the last was confirmed
+    rate: float
     lost: int
 
     def __str__(self) -> str:
@@ -65,6 +78,7 @@ class Load:
 
 
 async def _load(stage: Stage, pages: list[Page], rate: float, seconds: int) -> Load:
+    """Slide on the pages at `rate` slides a second in all, and return the measurements."""
     earlier, cpu_ms, began = [len(page.made) for page in pages], stage.bot.cpu_ms, time.monotonic()
     await slide_at_random(pages, rate, seconds)
     lost, took = await count_lost(stage, pages), time.monotonic() - began
@@ -75,6 +89,7 @@ async def _load(stage: Stage, pages: list[Page], rate: float, seconds: int) -> L
 
 
 async def _solo(report: Report) -> None:
+    """Report on many players who slide on their own boards, at the usual and a fivefold rate."""
     rate, seconds, long = PLAYERS * SLIDES_EACH, report.scaled(20, 2), report.scaled(60, 2)
     async with staged() as stage:
         targets = [(each.user, f"g{each.game_id}") for each in deal(stage, [4] * PLAYERS)]
@@ -128,6 +143,7 @@ async def _solo(report: Report) -> None:
 
 
 async def _shared(report: Report) -> None:
+    """Report how long a slide on a shared board takes to reach everyone who watches it."""
     plain = await _broadcast(report, staged(), is_plain=True)
     one = await _broadcast(report, staged(has_app=True))
     title = f"A slide to each of {WATCHERS} who watch a shared board"
@@ -141,7 +157,10 @@ async def _shared(report: Report) -> None:
 
 
 async def _broadcast(report: Report, staging: Any, is_plain: bool = False) -> list[float]:
-    """A watcher has a slide once they have a board that includes it."""
+    """Slide on a shared board, and return the milliseconds that each slide took to each watcher.
+
+    A slide has reached a watcher once they have a board that includes it.
+    """
     delays: list[float] = []
     shown: dict[Page, int] = {}
 
@@ -168,14 +187,16 @@ async def _broadcast(report: Report, staging: Any, is_plain: bool = False) -> li
 
 
 async def _race(report: Report) -> None:
+    """Report how fresh the rivals' progress is in a large race, and how many bytes it takes."""
     seconds, ages = report.scaled(20, 2), [0.0]
     tables: dict[Page, list[dict[str, Any]]] = {}
 
     def note(page: Page, message: dict[str, Any]) -> None:
-        """A table is at its oldest just before the next replaces it."""
-        for row in tables.get(page, ()) if message["type"] == "rivals" else ():
-            unshown = by_game[row["game"]].made[row["moves"] : row["moves"] + 1]
-            ages.extend((time.monotonic() - at) * 1000 for at in unshown)
+        """Record how stale a page's table of rivals had become when a new one replaced it."""
+        if message["type"] == "rivals":
+            for row in tables.get(page, ()):
+                unshown = by_game[row["game"]].made[row["moves"] : row["moves"] + 1]
+                ages.extend((time.monotonic() - at) * 1000 for at in unshown)
         tables[page] = message.get("rows", tables.get(page, []))
 
     async with staged(has_app=True) as stage:
@@ -201,6 +222,7 @@ async def _race(report: Report) -> None:
 
 
 async def _idle(report: Report) -> None:
+    """Report the memory and CPU that many open, idle sockets take."""
     count, seconds, found = report.scaled(IDLE, 80), report.scaled(30, 2), []
     for is_plain in (False, True):
         async with staged(has_app=True) as stage:

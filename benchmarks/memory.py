@@ -1,4 +1,4 @@
-"""Memory: idle, with ten thousand games on different photos, and as play goes on."""
+"""A benchmark of memory: when idle, with 10,000 games on different photos, and as play goes on."""
 
 import asyncio
 from functools import partial
@@ -27,6 +27,7 @@ SAMPLES = 6
 
 
 async def run(report: Report) -> None:
+    """Report the bot's memory when idle, at its peak with many games, and during further play."""
     count, seconds = report.scaled(10_000, 400), report.scaled(60, 3)
     their_idle, their_each = await _textbook(report.scaled(40, 4))
     async with staged() as stage:
@@ -41,7 +42,8 @@ async def run(report: Report) -> None:
         idle < 150,
     )
     async with staged() as stage:
-        stage.telegram.files = FileStore(200 << 20, set)  # keeps only the newest pictures
+        # The stand-in keeps only the newest pictures, even if messages still show older ones.
+        stage.telegram.files = FileStore(200 << 20, set)
         players = deal(stage, SIZES * (count // len(SIZES)))
         _report_misses(report, stage, players[: report.scaled(100, 12)])
         await start_slidebot(stage, players)
@@ -66,6 +68,7 @@ async def run(report: Report) -> None:
 
 
 async def _levels(stage: Stage, players: list[Player], seconds: float) -> list[float]:
+    """Tap at random for `seconds`, and return the bot's megabytes at the start and at intervals."""
     levels = [stage.bot.megabytes]
     for _ in range(SAMPLES):
         await toast_delays(await tap_at_random(stage, players, RATE, seconds / SAMPLES))
@@ -74,7 +77,10 @@ async def _levels(stage: Stage, players: list[Player], seconds: float) -> list[f
 
 
 def _report_misses(report: Report, stage: Stage, players: list[Player]) -> None:
-    """A miss reads the photo from the database, decodes it, finds its palette, and cuts it up."""
+    """Report how much longer a board takes to draw when its tiles are not in the cache.
+
+    A miss reads the photo from the database, decodes it, finds its palette, and cuts it up.
+    """
     with stage.database.transaction(writes=False) as tx:
 
         def draw(player: Player) -> bytes:
@@ -83,7 +89,8 @@ def _report_misses(report: Report, stage: Stage, players: list[Player]) -> None:
 
         keys = {player: picture_hash(tx, player) for player in players}
         first, rest = players[: len(SIZES)], players[len(SIZES) :]
-        timed(draw, first)  # each size's frame is made once
+        # Each size's frame is drawn only once, so that is done before the timing.
+        timed(draw, first)
         (missed, _), (hit, _) = timed(draw, rest), timed(draw, rest)
     board, square = random_board(3, Random(1)), photo.square()
     theirs, _ = timed(lambda size: Tiles(square, size).png(board), [3] * 5)
@@ -97,7 +104,7 @@ def _report_misses(report: Report, stage: Stage, players: list[Player]) -> None:
 
 
 async def _textbook(photos: int) -> tuple[float, float]:
-    """Its megabytes when idle, and for each photo after the first."""
+    """Return the textbook bot's megabytes when idle, and how many each further photo adds."""
     async with staged() as stage:
         await stage.start_textbook()
         levels = [stage.bot.megabytes]

@@ -1,4 +1,4 @@
-"""The whole process's CPU for a move that is stored, answered and drawn."""
+"""A benchmark of the whole process's CPU for a move that is stored, answered and drawn."""
 
 import asyncio
 from collections.abc import Sequence
@@ -10,10 +10,12 @@ from benchmarks.report import Report
 from benchmarks.stage import Stage, staged
 
 CHATS = 8
-PAUSE_S = 1.1  # a private chat's pace, so that no two moves share a drawing
+# Players tap no faster than a private chat is redrawn, so that no two moves share a drawing.
+PAUSE_S = 1.1
 
 
 async def run(report: Report) -> None:
+    """Report the CPU time of a drawn move, beside the textbook bot's."""
     rounds = report.scaled(10, 2)
     for size in (3, 6)[: report.scaled(2, 1)]:
         async with staged() as stage:
@@ -33,7 +35,10 @@ async def run(report: Report) -> None:
 
 
 async def cpu_per_move(stage: Stage, players: Sequence[Player], rounds: int) -> float:
-    """In milliseconds, after one round to warm up. Taps are spread out, so none share a poll."""
+    """Return the bot's mean CPU milliseconds for a move, with each player making `rounds` moves.
+
+    One more round comes first, to warm up. The taps are spread out, so that no two share a poll.
+    """
     rng = Random(1)
 
     async def play(player: Player, wait: float, moves: int) -> None:

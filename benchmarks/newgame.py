@@ -1,4 +1,4 @@
-"""From /newgame to its first message, the shuffle's animation."""
+"""A benchmark of the work from /newgame to its first message, the shuffle's animation."""
 
 import asyncio
 from itertools import cycle, product
@@ -15,11 +15,13 @@ GALLERY = sorted(Path(images.__file__).parent.glob("*.jpg"))
 
 
 async def run(report: Report) -> None:
+    """Report the CPU time and the animation's size for new games of every size and level."""
     choices = zip(cycle(GALLERY), [*product(SIZES, Level)] * 2)
     words = [f"{path.stem} {size} {level}" for path, (size, level) in choices]
     async with staged() as stage:
         await stage.start_slidebot()
-        await asyncio.sleep(1)  # starting up goes on for a moment after the first poll
+        # The bot goes on starting up for a moment after its first poll.
+        await asyncio.sleep(1)
         ours = [await _new_game(stage, each) for each in words[:: report.scaled(1, 8)]]
     async with staged() as stage:
         await stage.start_textbook(3, GALLERY[0].read_bytes())
@@ -35,7 +37,7 @@ async def run(report: Report) -> None:
 
 
 async def _new_game(stage: Stage, words: str) -> tuple[float, float]:
-    """CPU milliseconds, and the animation's kilobytes."""
+    """Start a game, and return the CPU milliseconds that it took and its animation's kilobytes."""
     before = stage.bot.cpu_ms
     message = await stage.ask(*stage.newcomer(), "newgame", words)
     if message.file is None or message.file.kind != "animation":

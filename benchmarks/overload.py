@@ -1,4 +1,4 @@
-"""Ten times the busy day's taps, and one user far past the limit."""
+"""A benchmark of overload: ten times a busy day's taps, and one user far past the tap limit."""
 
 import asyncio
 from collections.abc import Sequence
@@ -20,6 +20,7 @@ EXCESS = 50
 
 
 async def run(report: Report) -> None:
+    """Report how the bot copes with a crowd's taps, and then with one user's flood of taps."""
     seconds = report.scaled(60, 3)
     async with staged() as stage:
         players, (script,) = deal_crowd(stage), deal(stage, [3])
@@ -52,7 +53,7 @@ async def run(report: Report) -> None:
 
 
 def _early_pictures(stage: Stage, players: Sequence[Player]) -> tuple[int, int]:
-    """How many edits showed before the toast of their last move did, and out of how many."""
+    """Return how many edits appeared before their last move's toast, and how many there were."""
     taps = {player.chat: player.taps for player in players}
     edits = [c for c in stage.telegram.calls if c.method == "editMessageMedia" and c.content]
     answers = [taps[edit.chat][moves_shown(edit.content) - 1].answer for edit in edits]
@@ -61,7 +62,10 @@ def _early_pictures(stage: Stage, players: Sequence[Player]) -> tuple[int, int]:
 
 
 async def _flood(stage: Stage, player: Player) -> tuple[int, list[float], list[float]]:
-    """The moves stored, and the delays of the taps that were accepted and of those refused."""
+    """Have one player tap past the limit, and return the moves stored and two lists of delays.
+
+    The first list is for the taps that were accepted, and the second for those that were refused.
+    """
     rng = Random(1)
     for _ in range(MOST_TAPS + EXCESS):
         player.tap(stage, rng)

@@ -1,4 +1,7 @@
-"""Sockets that slide as the app's page does: each message has all that is unconfirmed."""
+"""Simulated pages of the app, which slide over real sockets as the real page does.
+
+Each request carries all the slides that the server has not yet confirmed.
+"""
 
 import asyncio
 import time
@@ -18,17 +21,21 @@ from bot.web import site
 from storage.schema import Game
 
 PING_EVERY_S = 25
-SEND_GAP_S = 0.3  # on a private board
+# On a private board, the real page waits this long between requests.
+SEND_GAP_S = 0.3
 
 
 class Page:
+    """One simulated page of the app, which makes slides and times their confirmation."""
+
     game_id: int
     board: Board
 
     def __init__(self, socket: aiohttp.ClientWebSocketResponse) -> None:
         self.socket, self._ids = socket, count(1)
-        self.made: list[float] = []  # when each slide was
-        self.delays: list[float] = []  # milliseconds until each was confirmed
+        # These hold the time of each slide, and the milliseconds until it was confirmed.
+        self.made: list[float] = []
+        self.delays: list[float] = []
         self.bytes_heard = 0
         self.on_push: Callable[[dict[str, Any]], None] = lambda message: None
         self._path, self._in_flight, self._is_resting = "", 0, False
@@ -36,6 +43,7 @@ class Page:
         self.is_open = asyncio.Event()
 
     async def ask(self, kind: str, **fields: object) -> int:
+        """Send a request, and return its id without waiting for the reply."""
         number = next(self._ids)
         await self.socket.send_str(
             msgspec.json.encode({"type": kind, "id": number, **fields}).decode()
@@ -43,7 +51,7 @@ class Page:
         return number
 
     async def slide(self, rng: Random) -> None:
-        """Any move but a winning one."""
+        """Make a random move that doesn't win, and send it when the page may."""
         ways = [way for way in "LUDR" if self.board.tile_for(way)]
         arrow = rng.choice([way for way in ways if way != reverse(self._path[-1:])] or ways)
         if (after := self.board.play(arrow)).is_solved:
@@ -53,6 +61,7 @@ class Page:
         await self._flush()
 
     async def listen(self) -> None:
+        """Read the server's messages until the socket closes, timing each confirmed slide."""
         async for frame in self.socket:
             self.bytes_heard += len(frame.data)
             message = msgspec.json.decode(frame.data)[2]
@@ -69,12 +78,14 @@ class Page:
                 await self._flush()
 
     async def ping(self, rng: Random) -> None:
+        """Ping the server at the real page's interval, until cancelled."""
         await asyncio.sleep(rng.uniform(0, PING_EVERY_S))
         while True:
             await self.ask("ping")
             await asyncio.sleep(PING_EVERY_S)
 
     async def _flush(self) -> None:
+        """Send the unconfirmed slides, unless a request is in flight or was sent a moment ago."""
         seen = len(self.delays)
         if not (self._in_flight or self._is_resting) and (slides := self._path[seen : seen + 100]):
             self._is_resting = True
@@ -84,6 +95,7 @@ class Page:
             )
 
     async def _flush_later(self) -> None:
+        """Wait out the gap between requests, and then send any slides that are waiting."""
         await asyncio.sleep(self.send_gap_s)
         self._is_resting = False
         await self._flush()
@@ -91,7 +103,7 @@ class Page:
 
 @asynccontextmanager
 async def opened(stage: Stage, targets: Sequence[tuple[User, str]]) -> AsyncIterator[list[Page]]:
-    """A page for each, spread over the workers."""
+    """Open a page for each user and target, spread over the workers, and yield the pages."""
     version, rng, pages, tasks = site.Page("").version, Random(0), [], []
     async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)) as http:
         try:
@@ -110,7 +122,10 @@ async def opened(stage: Stage, targets: Sequence[tuple[User, str]]) -> AsyncIter
 
 
 async def slide_at_random(pages: Sequence[Page], rate: float, seconds: float) -> None:
-    """`rate` is for all together. Slides never wait for the server, so a backlog shows as delay."""
+    """Make slides on random pages at random times, at `rate` a second in all.
+
+    Slides never wait for the server, so a backlog shows as delay.
+    """
     rng, start = Random(1), time.monotonic()
     for at in sorted(rng.uniform(0, seconds) for _ in range(round(rate * seconds))):
         if (early := start + at - time.monotonic()) > 0:
@@ -119,7 +134,7 @@ async def slide_at_random(pages: Sequence[Page], rate: float, seconds: float) ->
 
 
 async def count_lost(stage: Stage, pages: Sequence[Page]) -> int:
-    """Wait for every slide to be confirmed. Returns how many games differ from their page."""
+    """Wait for every slide to be confirmed, and return how many games differ from their page."""
     await wait_for(lambda: all(len(page.delays) == len(page.made) for page in pages), 60)
     with stage.database.transaction(writes=False) as tx:
         games = [(tx.get(Game, page.game_id), page) for page in pages]

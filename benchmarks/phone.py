@@ -1,4 +1,4 @@
-"""The app's page in Chromium, with a slow phone's processor and network."""
+"""A benchmark of the app's page in Chromium, with a slow phone's processor and network."""
 
 import asyncio
 from statistics import median
@@ -11,8 +11,10 @@ from benchmarks.stage import staged
 from tests.support.browser import CHROMIUM, open_browser
 
 NETWORK = {"offline": False, "latency": 150, "downloadThroughput": 2e5, "uploadThroughput": 1e5}
-LATE_MS = 25  # a frame and a half
-# Tiles show their numbers and can be moved before the picture comes.
+# A frame is late if it comes a frame and a half after the one before.
+LATE_MS = 25
+# This script notes when the tiles appear, and when their picture does. Tiles show their numbers and
+# can be moved before the picture comes.
 WATCH = """
 const drawn = (selector) => new Promise((resolve) => {
   const look = () => requestAnimationFrame(
@@ -21,7 +23,7 @@ const drawn = (selector) => new Promise((resolve) => {
 });
 window.shownAt = Promise.all(
   ["#play:not([hidden]) .tile", "#play[style*=picture]:not([hidden]) .tile"].map(drawn));"""
-# Round and round four cells, by key.
+# This script moves the gap round four cells by key, and returns the times between frames.
 TIME_FRAMES = """([seconds, every]) => new Promise((resolve) => {
   const times = [], keys = ["Right", "Down", "Left", "Up"];
   const press = (key) => dispatchEvent(new KeyboardEvent("keydown", { code: "Arrow" + key }));
@@ -38,6 +40,7 @@ TIME_FRAMES = """([seconds, every]) => new Promise((resolve) => {
 
 
 async def run(report: Report) -> None:
+    """Report how soon the app is playable and how smoothly it slides, if Chromium is installed."""
     if CHROMIUM is None:
         return
     async with staged(has_app=True) as stage, open_browser() as browser:
@@ -50,7 +53,8 @@ async def run(report: Report) -> None:
         page, devtools = await _phone(browser)
         await page.goto(url)
         await page.evaluate("shownAt")
-        await asyncio.sleep(4)  # for the shuffle
+        # The shuffle's animation has to end first.
+        await asyncio.sleep(4)
         await devtools.send("Emulation.setCPUThrottlingRate", {"rate": 4})
         seconds = report.scaled(20, 1)
         idle, busy = [_on_time(await page.evaluate(TIME_FRAMES, [seconds, ms])) for ms in (0, 100)]
@@ -73,6 +77,7 @@ async def run(report: Report) -> None:
 
 
 async def _phone(browser: Browser) -> tuple[Page, CDPSession]:
+    """Open a phone-sized page with an empty cache, and return it with its DevTools session."""
     device = await browser.new_context(viewport={"width": 360, "height": 640})
     await device.add_init_script(WATCH)
     page = await device.new_page()
@@ -80,7 +85,10 @@ async def _phone(browser: Browser) -> tuple[Page, CDPSession]:
 
 
 async def _open_twice(browser: Browser, url: str, is_slow: bool) -> list[float]:
-    """Seconds until the tiles are drawn, and until they have their picture, for each visit."""
+    """Load the app twice, and return the seconds that it took to appear on each visit.
+
+    A visit has two figures: until the tiles are drawn, and until they have their picture.
+    """
     (page, devtools), times = await _phone(browser), []
     if is_slow:
         await devtools.send("Network.enable")
@@ -95,5 +103,5 @@ async def _open_twice(browser: Browser, url: str, is_slow: bool) -> list[float]:
 
 
 def _on_time(gaps: list[float]) -> float:
-    """Of the frames that a screen of 60 Hz would have shown."""
+    """Return the share of a 60 Hz screen's frames that came on time, given their intervals."""
     return sum(gap < LATE_MS for gap in gaps) / (sum(gaps) * 60 / 1000)

@@ -18,7 +18,7 @@ from bot.pictures.intake import SIDE
 _SCENE_SIDE = 1024
 _SHAPES = 9000
 _SMALLEST, _LARGEST = 9, 260
-# Foliage, earth, skin, sky, stone, shadow, cloud, and two bright things.
+# The colours stand for foliage, earth, skin, sky, stone, shadow, cloud, and two bright things.
 _COLOURS = (
     *((74, 104, 48), (128, 146, 66), (122, 88, 58), (214, 164, 132), (112, 156, 206)),
     *((138, 134, 128), (40, 42, 46), (222, 220, 212), (178, 54, 44), (224, 178, 62)),
@@ -26,13 +26,16 @@ _COLOURS = (
 
 
 def square(number: int = 0) -> bytes:
-    """A photo as the bot stores it. Each number below 65,536 is another view of the scene."""
+    """Return a generated photo as a stored square. Each number below 65,536 gives another view."""
     left, top = divmod(number * 40_503 % 65_536, _SCENE_SIDE - SIDE)
     return _saved(_scene().crop((left, top, left + SIDE, top + SIDE)), "JPEG", quality=88)
 
 
 def camera_file(size: tuple[int, int], format_: str, mode: str = "RGB", **options: Any) -> bytes:
-    """The scene repeated to fill `size`, so that a large file has fine detail throughout."""
+    """Return a generated photo as a file of any size and format.
+
+    The scene is repeated to fill `size`, so that a large file has fine detail throughout.
+    """
     image = Image.new("RGB", size)
     for left in range(0, size[0], _SCENE_SIDE):
         for top in range(0, size[1], _SCENE_SIDE):
@@ -42,6 +45,7 @@ def camera_file(size: tuple[int, int], format_: str, mode: str = "RGB", **option
 
 @cache
 def _scene() -> Image.Image:
+    """Draw the generated photo: overlapping shapes, with uneven light, blur and noise."""
     rng = np.random.default_rng(1)
     light = np.exp(0.16 * _pink_noise(rng, 1.6) + 0.05 * _pink_noise(rng, 1))
     cast = np.dstack([_pink_noise(rng, 1.4) for _ in "RGB"]) * 4
@@ -51,6 +55,7 @@ def _scene() -> Image.Image:
 
 
 def _leaves() -> Image.Image:
+    """Draw thousands of overlapping ellipses, of which most are small."""
     rng = Random(1)
     image = Image.new("RGB", (_SCENE_SIDE, _SCENE_SIDE), _COLOURS[0])
     pen = ImageDraw.Draw(image)
@@ -66,6 +71,7 @@ def _leaves() -> Image.Image:
 
 
 def _pink_noise(rng: np.random.Generator, slope: float) -> NDArray[np.float64]:
+    """Return a square of noise whose amplitude falls as its frequency to the power of `slope`."""
     frequency = np.hypot(np.fft.fftfreq(_SCENE_SIDE)[:, None], np.fft.rfftfreq(_SCENE_SIDE))
     frequency[0, 0] = np.inf
     white = np.fft.rfft2(rng.normal(size=(_SCENE_SIDE, _SCENE_SIDE)))
@@ -78,6 +84,7 @@ def _as_image(levels: NDArray[np.float64]) -> Image.Image:
 
 
 def _saved(image: Image.Image, format_: str, **options: Any) -> bytes:
+    """Encode an image in the given format, and return the file's bytes."""
     file = BytesIO()
     image.save(file, format_, **options)
     return file.getvalue()

@@ -1,6 +1,7 @@
-"""The baseline for live play: it checks a slide, commits it with sqlite3, and sends it on.
+"""The baseline for live play: a minimal server that checks a slide, commits it and sends it on.
 
-It speaks just enough of the app's protocol, trusts whoever connects, and uses the bot's tables.
+It speaks just enough of the app's protocol, trusts whoever connects, and uses the bot's tables
+through sqlite3.
 """
 
 import json
@@ -18,16 +19,19 @@ watchers: defaultdict[int, set[web.WebSocketResponse]] = defaultdict(set)
 
 
 def frame(**message: object) -> str:
+    """Encode a message as a frame of the app's protocol."""
     return json.dumps([0, 0, message])
 
 
 def state(game_id: int) -> tuple[str, int]:
+    """Return a game's stored board and revision."""
     found = database.execute("SELECT board, revision FROM games WHERE id = ?", [game_id])
     text, revision = found.fetchone()
     return text, revision
 
 
 def slide(game_id: int, seen: int, paths: list[str]) -> str:
+    """Store the slides that the game does not have yet, and return a frame with its new state."""
     text, revision = state(game_id)
     board = read_board(text)
     with database:
@@ -45,6 +49,7 @@ def slide(game_id: int, seen: int, paths: list[str]) -> str:
 
 
 async def serve(request: web.Request) -> web.WebSocketResponse:
+    """Answer one socket's requests, and pass its slides on to the game's other sockets."""
     socket, game_id = web.WebSocketResponse(compress=False), 0
     await socket.prepare(request)
     async for message in socket:

@@ -1,4 +1,4 @@
-"""Players who tap, each remembering what their board should have become."""
+"""Simulated players who tap in chats, each remembering what their board should have become."""
 
 import asyncio
 import time
@@ -26,6 +26,8 @@ ANSWERABLE_S = 15
 
 @dataclass(eq=False)
 class Player:
+    """A simulated player, with the taps that they made and the board that should result."""
+
     user: User
     chat: Chat
     board: Board
@@ -35,10 +37,11 @@ class Player:
 
     @property
     def message(self) -> Message:
+        """Return the message that shows the player's board."""
         return next(iter(self.chat.messages.values()))
 
     def tap(self, stage: Stage, rng: Random) -> Press:
-        """Any move but a winning one, on the keyboard that is showing, however old."""
+        """Tap a random arrow that doesn't win, on whatever keyboard is showing, however old."""
         boards = {way: self.board.play(way) for way in ARROW_KEYS if self.board.tile_for(way)}
         arrow = rng.choice([way for way, board in boards.items() if not board.is_solved])
         self.board = boards[arrow]
@@ -47,7 +50,10 @@ class Player:
 
 
 def deal(stage: Stage, sizes: Sequence[int], *, groups: int = 0) -> list[Player]:
-    """Store a game of each size, each on a photo of its own. The bot posts them when it starts."""
+    """Store a game of each of `sizes`, each on its own photo, and return their players.
+
+    The first `groups` games are in groups. The bot posts the boards when it starts.
+    """
     with stage.database.transaction(writes=True) as tx:
         players = [
             _deal_one(tx, stage, size, in_group=number < groups)
@@ -58,6 +64,7 @@ def deal(stage: Stage, sizes: Sequence[int], *, groups: int = 0) -> list[Player]
 
 
 def _deal_one(tx: Transaction, stage: Stage, size: int, in_group: bool) -> Player:
+    """Store a new player, their chat and a hard game for them, and return the player."""
     user, chat = stage.newcomer(in_group)
     row = tx.change(play.ensure_chat(tx, chat.id, in_group, "en", "chat"), shows_shuffle=False)
     context = Context(
@@ -79,7 +86,11 @@ async def start_slidebot(stage: Stage, players: Sequence[Player]) -> None:
 
 
 async def start_textbook(stage: Stage, count: int, size: int = 3) -> list[Player]:
-    """Its boards are posted for it: drawing them all would take longer than the measurement."""
+    """Start the textbook bot, and return `count` players who each have a board to tap.
+
+    The boards are posted on the bot's behalf, because drawing them all would take longer than the
+    measurement.
+    """
     telegram = stage.telegram
     await stage.start_textbook(size)
     file = telegram.files.add("photo", photo.square())
@@ -93,7 +104,10 @@ async def start_textbook(stage: Stage, count: int, size: int = 3) -> list[Player
 async def tap_at_random(
     stage: Stage, players: Sequence[Player], rate: float, seconds: float
 ) -> list[Press]:
-    """Taps come at random times and never wait for the bot, so a backlog shows as delay."""
+    """Make random players tap at random times, at `rate` a second in all, and return the taps.
+
+    Taps never wait for the bot, so a backlog shows as delay.
+    """
     rng, start, taps = Random(len(stage.telegram.presses)), time.monotonic(), []
     for at in sorted(rng.uniform(0, seconds) for _ in range(round(rate * seconds))):
         await asyncio.sleep(start + at - time.monotonic())
@@ -102,7 +116,7 @@ async def tap_at_random(
 
 
 async def toast_delays(taps: Iterable[Press], patience: float = ANSWERABLE_S) -> list[float]:
-    """Milliseconds from each tap to its answer, or infinity if there was none."""
+    """Return the milliseconds from each tap to its answer, or infinity where none came in time."""
     taps = list(taps)
     await wait_for(lambda: all(tap.answer for tap in reversed(taps)), patience)
     return [tap.answer.at - tap.at if tap.answer else inf for tap in taps]

@@ -1,4 +1,4 @@
-"""A bot as a process of its own, and what it uses."""
+"""Running a bot as a separate process, and measuring its CPU and memory."""
 
 import asyncio
 import os
@@ -15,13 +15,18 @@ SAMPLE_EVERY_S = 0.1
 
 
 class Process:
+    """A running bot's process, whose CPU and memory can be read."""
+
     def __init__(self, pid: int) -> None:
         self._process = psutil.Process(pid)
         self._sampled_peak = 0.0
 
     @property
     def cpu_ms(self) -> float:
-        """Of all its threads. Solver processes are left out: they work once a game or hint."""
+        """Return the CPU milliseconds that all the process's threads have used so far.
+
+        Solver processes are left out, since they work only once for each game or hint.
+        """
         return sum(self._process.cpu_times()[:2]) * 1000
 
     @property
@@ -30,10 +35,12 @@ class Process:
 
     @property
     def megabytes(self) -> float:
+        """Return the process's resident memory."""
         return self._process.memory_info().rss / 1e6
 
     @property
     def children_megabytes(self) -> float:
+        """Return the total resident memory of the process's descendants."""
         total = 0
         for child in self._process.children(recursive=True):
             with suppress(psutil.NoSuchProcess):
@@ -42,19 +49,24 @@ class Process:
 
     @property
     def peak_megabytes(self) -> float:
-        """Linux keeps the true peak; elsewhere a brief one may fall between samples."""
+        """Return the most resident memory that the process has had.
+
+        Linux keeps the true peak. Elsewhere, a brief peak may fall between samples.
+        """
         with suppress(OSError):
             status = Path(f"/proc/{self._process.pid}/status").read_text()
             return int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e6
         return self._sampled_peak
 
     async def sample(self) -> None:
+        """Track the process's peak memory by sampling it, until the process ends."""
         with suppress(psutil.NoSuchProcess):
             while True:
                 self._sampled_peak = max(self._sampled_peak, self.megabytes)
                 await asyncio.sleep(SAMPLE_EVERY_S)
 
     def end(self) -> None:
+        """Kill the process and its descendants."""
         with suppress(psutil.NoSuchProcess):
             for each in (*self._process.children(recursive=True), self._process):
                 with suppress(psutil.NoSuchProcess):
@@ -63,7 +75,11 @@ class Process:
 
 @asynccontextmanager
 async def launched(module: list[str], folder: Path, **settings: str) -> AsyncIterator[Process]:
-    """It runs in `folder` with `settings` alone, out of reach of a real token, proxy or .env."""
+    """Run a Python module as a process for the length of a `with` block, and yield the process.
+
+    It runs in `folder` and is given only `settings`, so it can't pick up a real token, proxy or
+    .env.
+    """
     environment = {"PATH": os.environ["PATH"], "PYTHONPATH": str(ROOT), **settings}
     with (folder / "log").open("w") as log:
         child = await asyncio.create_subprocess_exec(

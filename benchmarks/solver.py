@@ -1,4 +1,4 @@
-"""The solver's lengths, time and memory, beside two solvers from PyPI.
+"""A benchmark of the solver's path lengths, time and memory, beside two solvers from PyPI.
 
 Every solution is replayed. The exit status is 1 if one is wrong, if a claim of "fewest" is false,
 or if a target for length or memory is missed. Times depend on the machine, so they never fail it.
@@ -34,16 +34,22 @@ ROW = "  {:<24}{:>18}{:>9}{:>9}{:>12}{:>9}  {}"
 
 @dataclass(frozen=True)
 class Suite:
-    """Boards, each with the length that its solution is measured against."""
+    """A set of boards, each with the length that its solution is measured against.
+
+    Those lengths are the fewest moves if `is_exact`, and otherwise Manhattan distances. `target` is
+    the highest acceptable ratio of the solver's moves to them, if there is one.
+    """
 
     title: str
     cases: list[tuple[Board, int]]
-    is_exact: bool  # The lengths are the fewest moves, not Manhattan distances.
+    is_exact: bool
     target: float | None
 
 
 @dataclass(frozen=True)
 class Run:
+    """One solver's results on a suite. A length is None where the solver ran out of time."""
+
     lengths: list[int | None]
     proven: int
     seconds: float
@@ -51,7 +57,10 @@ class Run:
 
 
 def every_3x3() -> list[tuple[Board, int]]:
-    """A plain breadth-first search, which shares nothing with the solver's table."""
+    """Return every solvable 3×3 board with its fewest moves, in a shuffled order.
+
+    They come from a plain breadth-first search, which shares nothing with the solver's table.
+    """
     distances = {Board.solved(3): 0}
     queue = deque(distances)
     while queue:
@@ -64,6 +73,7 @@ def every_3x3() -> list[tuple[Board, int]]:
 
 
 def suites(data: Path | None) -> Iterator[Suite]:
+    """Yield a suite for each size: published boards if `data` has them, or else generated ones."""
     yield Suite("3×3, all positions", every_3x3(), True, 1)
     for size in (4, 5, 6):
         if data and size in DATA_FILES:
@@ -79,7 +89,7 @@ def suites(data: Path | None) -> Iterator[Suite]:
 
 
 def replay(board: Board, tiles: list[int]) -> bool:
-    """Whether each tile in turn is beside the gap, and the board ends solved."""
+    """Tell whether moving `tiles` in turn is legal, and leaves the board solved."""
     places = {tile: board.place(index) for index, tile in enumerate(board.cells)}
     for tile in tiles:
         (row, column), (gap_row, gap_column) = places[tile], places[0]
@@ -90,6 +100,10 @@ def replay(board: Board, tiles: list[int]) -> bool:
 
 
 def run(python: str, name: str, suite: Suite, cap: float = 0) -> Run:
+    """Run the named solver on a suite in a process of its own, and exit if an answer is wrong.
+
+    `cap` is the most CPU seconds for one board, or 0 for no limit.
+    """
     output = subprocess.run(
         [python, "-m", "benchmarks.solver_runner", name, str(cap)],
         input="".join(json.dumps(board.cells) + "\n" for board, _ in suite.cases),
@@ -111,16 +125,19 @@ def run(python: str, name: str, suite: Suite, cap: float = 0) -> Run:
 
 
 def ratio(suite: Suite, lengths: list[int | None], among: list[int]) -> float:
+    """Return a solver's total moves divided by the suite's, over the boards indexed by `among`."""
     return sum(lengths[index] or 0 for index in among) / sum(
         suite.cases[index][1] for index in among
     )
 
 
 def answered(result: Run) -> list[int]:
+    """Return the indexes of the boards that a solver solved in time."""
     return [index for index, length in enumerate(result.lengths) if length is not None]
 
 
 def show(name: str, suite: Suite, result: Run, note: str = "") -> None:
+    """Print one solver's row of a suite's table."""
     among = answered(result)
     print(
         ROW.format(
@@ -137,18 +154,21 @@ def show(name: str, suite: Suite, result: Run, note: str = "") -> None:
 
 
 def compare(suite: Suite, rivals_python: str | None, rival_boards: int, cap: float) -> bool:
-    """Print one suite's table, and say whether its targets are met."""
+    """Run the solvers on one suite, print its table, and tell whether our targets are met."""
     print(f"\n{suite.title}: total moves ÷ {'fewest' if suite.is_exact else 'Manhattan distance'}")
     print(ROW.format("", "solved", "ratio", "proven", "mean CPU", "peak", "").rstrip())
     ours = run(sys.executable, "slidebot", suite)
     is_short = not suite.target or ratio(suite, ours.lengths, answered(ours)) <= suite.target
     is_met = is_short and ours.megabytes <= MOST_MEGABYTES
-    target = f"ratio {suite.target}, " * bool(suite.target) + f"{MOST_MEGABYTES} MB"
+    target = f"{MOST_MEGABYTES} MB"
+    if suite.target:
+        target = f"ratio {suite.target}, {target}"
     show("slidebot", suite, ours, f"target {target}: {'met' if is_met else 'MISSED'}")
     if suite.cases[0][0].size > 3:
         show("slidebot, quick", suite, run(sys.executable, "slidebot, quick", suite))
-    for name in RIVALS if rivals_python else ():
-        assert rivals_python
+    if not rivals_python:
+        return is_met
+    for name in RIVALS:
         theirs = run(rivals_python, name, replace(suite, cases=suite.cases[:rival_boards]), cap)
         among = answered(theirs)
         note = f"slidebot on those: {ratio(suite, ours.lengths, among):.4f}" if among else ""
@@ -157,6 +177,7 @@ def compare(suite: Suite, rivals_python: str | None, rival_boards: int, cap: flo
 
 
 def show_easy_deals() -> None:
+    """Print how long the solver's solutions of easy deals are, for each size above 3×3."""
     print("\nEasy deals: total moves ÷ Manhattan distance")
     for size in (4, 5, 6):
         rng = random.Random(1000 + size)
@@ -166,6 +187,7 @@ def show_easy_deals() -> None:
 
 
 async def show_a_rush_of_hints() -> None:
+    """Print how long twenty 6×6 hints at once take, and the event loop's longest pause."""
     solvers, rng, start = Solvers(), random.Random(6), time.perf_counter()
     hints = [asyncio.create_task(solvers.hint(random_board(6, rng))) for _ in range(20)]
     longest_tick = 0.0
@@ -182,7 +204,10 @@ async def show_a_rush_of_hints() -> None:
 
 
 def install_rivals(folder: str) -> str | None:
-    """The Python of a new environment that has them; they need a NumPy older than ours."""
+    """Install the PyPI solvers in a new environment, and return its Python, or None if pip fails.
+
+    They need an environment of their own, because they need an older NumPy than ours.
+    """
     venv.create(folder, with_pip=True)
     python = str(Path(folder, "bin", "python"))
     pins = [f"{name}=={version}" for name, version in RIVALS.items()]
@@ -193,6 +218,7 @@ def install_rivals(folder: str) -> str | None:
 
 
 def main() -> int:
+    """Run every suite, print the results, and return the exit status."""
     parser = argparse.ArgumentParser(prog="python -m benchmarks.solver", description=__doc__)
     names = [name for name, _ in DATA_FILES.values()]
     parser.add_argument("--data", type=Path, metavar="DIR", help=f"holds {' and '.join(names)}")

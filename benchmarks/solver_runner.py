@@ -1,10 +1,10 @@
-"""Run one solver in a process of its own, for benchmarks/solver.py.
+"""A process that runs one solver for benchmarks/solver.py.
 
-    python -m benchmarks.solver_runner NAME CAP_SECONDS
+Run it as `python -m benchmarks.solver_runner NAME CAP_SECONDS`. Each line of input is a board's
+cells as JSON. Each line of output has the tiles to move (null if the time ran out), whether they
+are claimed to be the fewest, and the CPU seconds. The last line is the peak memory.
 
-Each line in is a board's cells as JSON. Each line out has the tiles to move (null if the time ran
-out), whether they are claimed to be the fewest, and the CPU seconds. The last is the peak memory.
-Imports are late because the solvers live in different environments.
+Each solver is imported only when it is chosen, because they live in different environments.
 """
 
 import json
@@ -24,6 +24,7 @@ Solver = Callable[[list[int]], tuple[list[int], bool]]
 
 
 def slidebot(effort: str) -> Solver:
+    """Return a function that solves a board with our own solver, at the given effort."""
     from bot.puzzle.board import Board
     from bot.puzzle.notation import tiles_of
     from bot.puzzle.solver import Effort, solve
@@ -37,6 +38,7 @@ def slidebot(effort: str) -> Solver:
 
 
 def slidingpuzzle() -> Solver:
+    """Return a function that solves a board with the PyPI package `slidingpuzzle`."""
     import slidingpuzzle as library
 
     # Its default, plain A*, is exact but too slow past 3×3; these trade length for an answer.
@@ -52,7 +54,9 @@ def slidingpuzzle() -> Solver:
 
 
 def fifteen_puzzle_solvers() -> Solver:
-    sys.modules["tkinter"] = MagicMock()  # The package imports its window along with its solver.
+    """Return a function that solves a board with the PyPI package `fifteen-puzzle-solvers`."""
+    # The package imports its window along with its solver.
+    sys.modules["tkinter"] = MagicMock()
     from fifteen_puzzle_solvers.domain import Puzzle
     from fifteen_puzzle_solvers.services.algorithms import AStar
 
@@ -64,7 +68,7 @@ def fifteen_puzzle_solvers() -> Solver:
 
 
 def with_pocket(solve: Callable[[Rows], list[int]], cells: list[int]) -> tuple[list[int], bool]:
-    """Hand a classic solver the grid, and make the pocket's moves for it."""
+    """Solve a board with a solver of the classic puzzle, and add the pocket's moves."""
     size, last = isqrt(len(cells)), len(cells) - 1
     opening = [last] if cells[-1] == 0 else []
     grid = [0 if tile == last else tile for tile in cells[:-1]]
@@ -81,17 +85,21 @@ SOLVERS: dict[str, Callable[[], Solver]] = {
 
 
 def peak_megabytes() -> float:
-    if sys.platform == "linux":  # There, `ru_maxrss` starts from the parent's figure.
+    """Return the most resident memory that this process has had."""
+    if sys.platform == "linux":
+        # On Linux, `ru_maxrss` starts from the parent's figure.
         status = Path("/proc/self/status").read_text()
         return int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e6
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
 
 
 def time_is_up(*_: object) -> None:
+    """Interrupt the solver, as the handler of the CPU timer's signal."""
     raise TimeoutError
 
 
 def main(name: str, cap: float) -> None:
+    """Solve each board on standard input within `cap` CPU seconds, and print the results."""
     solve = SOLVERS[name]()
     signal.signal(signal.SIGPROF, time_is_up)
     for line in sys.stdin:

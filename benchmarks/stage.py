@@ -1,4 +1,4 @@
-"""A stand-in for Telegram, a data folder, and the bot or a baseline between them."""
+"""The setting for a benchmark: a stand-in for Telegram, a database, and the bot or a baseline."""
 
 import asyncio
 import socket
@@ -22,6 +22,8 @@ STARTS = ("getUpdates", "setWebhook")
 
 
 class Stage:
+    """A stand-in for Telegram and a database, on which one bot or baseline runs at a time."""
+
     bot: Process
 
     def __init__(
@@ -29,26 +31,32 @@ class Stage:
     ) -> None:
         self.telegram, self.folder, self.database = telegram, folder, database
         self.running, self._settings = AsyncExitStack(), settings
-        self.ports = [_free_port() for _ in range(1 if database.is_sqlite else 2)]  # each worker's
+        workers = 1 if database.is_sqlite else 2
+        self.ports = [_free_port() for _ in range(workers)]
 
     async def start_slidebot(self) -> None:
+        """Start the real bot, and wait until it asks for updates."""
         await self._start("bot")
         await self._until(lambda: any(c.method in STARTS for c in self.telegram.calls))
 
     async def start_textbook(self, size: int = 3, picture: bytes | None = None) -> None:
+        """Start the textbook bot, and wait until it asks for updates."""
         (self.folder / "picture").write_bytes(picture or photo.square())
         await self._start("benchmarks.textbook", "picture", str(size))
         await self._until(lambda: any(c.method in STARTS for c in self.telegram.calls))
 
     async def start_plain(self) -> None:
+        """Start the plain server that is the baseline for live play."""
         await self._start("benchmarks.plain")
 
     async def _start(self, *module: str) -> None:
+        """Stop whatever is running, and launch a module as one process for each worker."""
         await self.running.aclose()
         telegram = self.telegram
         telegram.calls.clear()
         settings = {"BOT_TOKEN": telegram.token, "BOT_API_URL": telegram.url, "DATA_DIR": "."}
-        settings["CALLS_PER_SECOND"] = "1000"  # to measure the bot's work, and not its pace
+        # The rate limit is raised, so that the bot's work is measured and not its pacing.
+        settings["CALLS_PER_SECOND"] = "1000"
         for port in self.ports:
             self.bot = await self.running.enter_async_context(
                 launched(list(module), self.folder, PORT=str(port), **settings, **self._settings)
@@ -57,14 +65,16 @@ class Stage:
                 await self._until(lambda: self.bot.is_listening)
 
     async def _until(self, has_started: Callable[[], bool]) -> None:
+        """Wait for `has_started` to hold, and raise `TimeoutError` after a minute."""
         if not await wait_for(has_started, 60, every=0.1):
             raise TimeoutError("The bot did not start.")
 
     def slow_down_edits(self) -> None:
+        """Make the stand-in take `EDIT_S` over each send or edit, as the real Telegram might."""
         self.telegram.latency = EDIT_S  # type: ignore[assignment]
 
     def newcomer(self, in_group: bool = False) -> tuple[User, Chat]:
-        """Someone in a chat that the bot is in already."""
+        """Create a user and a chat that the bot is in already, and return both."""
         user = self.telegram.add_user("Fox")
         chat = (
             self.telegram.add_group("Den", [user]) if in_group else self.telegram.private_chat(user)
@@ -73,7 +83,7 @@ class Stage:
         return user, chat
 
     async def ask(self, user: User, chat: Chat, command: str, words: str = "") -> Message:
-        """Send a command, and wait for the bot's next message."""
+        """Send a command, and return the bot's next message."""
         telegram = self.telegram
         asked = telegram.send_text(user, chat, f"/{command}@{telegram.bot.username} {words}")
         await telegram.until(lambda: chat.last_message_id > asked.id)
@@ -82,7 +92,10 @@ class Stage:
 
 @asynccontextmanager
 async def staged(has_app: bool = False, postgres_url: str = "") -> AsyncIterator[Stage]:
-    """On PostgreSQL there are two workers."""
+    """Set up a `Stage` with a migrated database, for the length of a `with` block.
+
+    On PostgreSQL the bot runs as two workers.
+    """
     settings = {"APP_URL": "http://127.0.0.1/app/"} if has_app else {}
     if postgres_url:
         settings |= {"DATABASE_URL": postgres_url, "WEBHOOK_URL": PUBLIC_URL}
@@ -103,7 +116,11 @@ def _free_port() -> int:
 
 
 async def wait_for(condition: Callable[[], object], seconds: float, every: float = 0.02) -> bool:
-    """Polled: asking at each of the stand-in's many changes would slow what is being measured."""
+    """Wait at most `seconds` for the condition to hold, and tell whether it does.
+
+    The condition is polled, because testing it at each of the stand-in's many changes would slow
+    what is being measured.
+    """
     deadline = time.monotonic() + seconds
     while not condition():
         if time.monotonic() > deadline:

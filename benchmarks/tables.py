@@ -1,4 +1,4 @@
-"""/top, /stats and standings, with a thousand finished games and with a million."""
+"""A benchmark of /top, /stats and standings, with a thousand finished games and with a million."""
 
 import asyncio
 import time
@@ -9,7 +9,7 @@ from benchmarks.growth import SAME, TARGET
 from benchmarks.report import Report
 from benchmarks.stage import staged
 
-# Each command, what it is called here, and a mark of a reply that is not an empty table.
+# Each command has a name in the report, and a text that its reply holds unless the table is empty.
 _TABLES = {
     "top": ("`/top`", "🥇"),
     "stats": ("`/stats`", "in a row"),
@@ -19,6 +19,7 @@ _TABLES = {
 
 
 async def run(report: Report) -> None:
+    """Report each table's reply time with a large history, beside its time with a small one."""
     many = report.scaled(1_000_000, 10_000)
     small, large = await _reply_times(1000), await _reply_times(many)
     for command, (name, _) in _TABLES.items():
@@ -32,7 +33,10 @@ async def run(report: Report) -> None:
 
 
 async def _reply_times(games: int) -> dict[str, float]:
-    """Medians over twenty groups, each asking once, so that no answer waits for an allowance."""
+    """Return each command's median milliseconds to reply, with this many games stored.
+
+    Twenty groups each ask once, so that no reply waits for a chat's rate limit.
+    """
     times: dict[str, list[float]] = {command: [] for command in _TABLES}
     async with staged() as stage:
         groups = history.fill(stage, games)

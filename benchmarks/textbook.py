@@ -1,8 +1,9 @@
-"""The baseline: the same game as a tutorial would write it.
+"""The "textbook" bot, a baseline that plays the same game as a tutorial would write it.
 
-python-telegram-bot's defaults, boards in a dict, and the picture resized once. Each tap is answered
-first; then RGB tiles are pasted, a default PNG is saved and the edit is awaited. It borrows only
-the rules and the geometry from slidebot, so that both draw the same board at the same size.
+It uses python-telegram-bot's defaults, keeps boards in a dict, and resizes the picture once. Each
+tap is answered first; then RGB tiles are pasted, a default PNG is saved and the edit is awaited. It
+borrows only the rules and the geometry from slidebot, so that both draw the same board at the same
+size.
 
     BOT_TOKEN=... BOT_API_URL=... python -m benchmarks.textbook PICTURE SIZE
 """
@@ -30,6 +31,8 @@ KEYBOARD = InlineKeyboardMarkup.from_row(
 
 
 class Tiles:
+    """The textbook bot's picture, cut into RGB tiles, from which it draws boards."""
+
     def __init__(self, file: bytes, size: int) -> None:
         self.layout = layout = Layout(size)
         self.cells = layout.cells
@@ -53,6 +56,7 @@ class Tiles:
         return file.getvalue()
 
     def gif(self, path: str) -> bytes:
+        """Draw a GIF of `path` played from the solved board, with one frame for each move."""
         boards = accumulate(path, Board.play, initial=Board.solved(self.layout.size))
         first, *rest = map(self.draw, boards)
         file = BytesIO()
@@ -61,6 +65,8 @@ class Tiles:
 
 
 class Textbook:
+    """The textbook bot's handlers, with each chat's board and picture kept in memory."""
+
     def __init__(self, picture: bytes, size: int) -> None:
         self.size, usual = size, Tiles(picture, size)
         self.boards: dict[int, Board] = defaultdict(lambda: Board.solved(size))

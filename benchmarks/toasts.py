@@ -1,4 +1,4 @@
-"""From tap to toast in 200 chats: on a busy day, and then with hints and photos as well."""
+"""A benchmark of the time from tap to toast in 200 chats, with and without hints and photos."""
 
 import asyncio
 from collections.abc import Sequence
@@ -22,15 +22,20 @@ from bot.puzzle.board import SIZES
 CHATS = 200
 RATE = 40
 HEAVY_EVERY_S = 2
-TEXTBOOK_S = 5  # it is so far behind by then that more would only take longer
+# The textbook bot is so far behind after this long that a longer run would show nothing new.
+TEXTBOOK_S = 5
 
 
 def deal_crowd(stage: Stage) -> list[Player]:
-    """Every size alike, and a quarter of the chats groups."""
+    """Store games for a crowd of chats, a quarter of them groups, and return their players.
+
+    Each board size is used equally often.
+    """
     return deal(stage, SIZES * (CHATS // len(SIZES)), groups=CHATS // 4)
 
 
 async def run(report: Report) -> None:
+    """Report the toasts' delays on a busy day, and then while hints and photos are asked for too."""
     seconds, file = report.scaled(30, 4), photo.camera_file((4000, 3000), "JPEG", quality=92)
     async with staged() as stage:
         players, stuck = deal_crowd(stage), deal(stage, [6] * (seconds // HEAVY_EVERY_S))
@@ -63,6 +68,10 @@ async def run(report: Report) -> None:
 
 
 async def textbook_toasts(report: Report, rate: float, file: bytes | None = None) -> str:
+    """Measure the textbook bot's toasts at `rate` taps a second, and describe their delays.
+
+    If `file` is given, it is sent as a photo at intervals meanwhile.
+    """
     seconds, patience = report.scaled(TEXTBOOK_S, 1), report.scaled(10, 1)
     async with staged() as stage:
         players = await start_textbook(stage, CHATS)
@@ -75,17 +84,21 @@ async def textbook_toasts(report: Report, rate: float, file: bytes | None = None
 
 
 def send_file(stage: Stage, file: bytes) -> Chat:
+    """Send a file to the bot from a new user, and return that user's chat."""
     user, chat = stage.newcomer()
     stage.telegram.send_file(user, chat, file, "picture")
     return chat
 
 
 def has_game(chat: Chat) -> bool:
+    """Tell whether the bot has posted a picture in a chat, which shows that a game was dealt."""
     return any(message.is_from_a_bot and message.file for message in chat.messages.values())
 
 
 async def _ask_for_hints(stage: Stage, players: Sequence[Player]) -> list[Press]:
-    for player in players:  # the first tap only says what a hint costs
+    """Have each player in turn ask for a hint, and return the presses that asked."""
+    # A player's first tap only tells them what a hint costs.
+    for player in players:
         stage.telegram.tap(player.user, player.message, "💡")
     await asyncio.sleep(1)
     presses = []
@@ -96,6 +109,7 @@ async def _ask_for_hints(stage: Stage, players: Sequence[Player]) -> list[Press]
 
 
 async def _send_photos(stage: Stage, file: bytes, seconds: int) -> list[Chat]:
+    """Send `file` from a new user at intervals for `seconds`, and return those users' chats."""
     chats = []
     for _ in range(seconds // HEAVY_EVERY_S):
         chats.append(send_file(stage, file))

@@ -1,4 +1,4 @@
-"""Twenty of the largest files that are accepted, all at once, while other chats play."""
+"""A benchmark of twenty uploads at once, of the largest accepted files, while other chats play."""
 
 import asyncio
 import time
@@ -14,10 +14,12 @@ from benchmarks.toasts import RATE, deal_crowd, has_game, send_file
 
 MOST_MEGABYTES = 1000
 PATIENCE_S = 120
-_PHONE, _OTHER = (8192, 6144), (5760, 4320)  # 50 and 25 megapixels
+# These sizes are 50 and 25 megapixels.
+_PHONE, _OTHER = (8192, 6144), (5760, 4320)
 
 
 async def run(report: Report) -> None:
+    """Report the toasts' delays and the peak memory while the bot decodes the uploads."""
     files = list(islice(cycle(_large_files(report.is_quick)), report.scaled(20, 3)))
     async with staged() as stage:
         players = deal_crowd(stage)
@@ -44,17 +46,22 @@ async def run(report: Report) -> None:
 
 
 def _total_megabytes(stage: Stage) -> float:
+    """Return the memory of the bot and its child processes together."""
     return stage.bot.megabytes + stage.bot.children_megabytes
 
 
 async def _watch_memory(stage: Stage, totals: list[float]) -> None:
+    """Append the total memory to `totals` every 25 ms, until cancelled."""
     while True:
         totals.append(_total_megabytes(stage))
         await asyncio.sleep(0.025)
 
 
 def _large_files(is_quick: bool) -> list[bytes]:
-    """Only a baseline JPEG can be decoded at a fraction of its size; the others cost far more."""
+    """Return a file of about the most pixels allowed in each format, or one JPEG in a smoke run.
+
+    Only a baseline JPEG can be decoded at a fraction of its size. The others cost far more.
+    """
     files = [photo.camera_file(_PHONE, "JPEG", quality=90)]
     if is_quick:
         return files

@@ -1,7 +1,8 @@
-"""`make screenshots`: plays the real bot in the local chat, and saves the pictures in the docs."""
+"""The script behind `make screenshots`, which plays the real bot and saves the docs' pictures."""
 
 import asyncio
 import io
+from math import ceil
 from pathlib import Path
 
 from PIL import Image
@@ -16,13 +17,15 @@ MARGIN = 24
 
 
 async def shot(phone: Phone, after: float = 1.5) -> Image.Image:
+    """Wait `after` seconds, and return a screenshot of the phone."""
     await asyncio.sleep(after)
     return Image.open(io.BytesIO(await phone.page.screenshot()))
 
 
 def save(name: str, pictures: list[Image.Image], across: int) -> None:
+    """Lay out pictures in rows of `across`, and save them as one JPEG in the docs."""
     width, height = (side + MARGIN for side in pictures[0].size)
-    rows = -(-len(pictures) // across)
+    rows = ceil(len(pictures) / across)
     sheet = Image.new("RGB", (width * across - MARGIN, height * rows - MARGIN), "white")
     for index, picture in enumerate(pictures):
         sheet.paste(picture, (index % across * width, index // across * height))
@@ -30,6 +33,7 @@ def save(name: str, pictures: list[Image.Image], across: int) -> None:
 
 
 async def alone(phone: Phone) -> list[Image.Image]:
+    """Play in a private chat, and return screenshots of a game, its win and a larger board."""
     await phone.start()
     await phone.send("/newgame harbour")
     await phone.see("0 moves")
@@ -46,6 +50,7 @@ async def alone(phone: Phone) -> list[Image.Image]:
 
 
 async def together(phone: Phone) -> list[Image.Image]:
+    """Play with others, and return screenshots of a game in turns, a race and the daily."""
     await phone.add_bot()
     await phone.send("/race jungle easy")
     await phone.see("Fastest wins")
@@ -72,6 +77,7 @@ async def together(phone: Phone) -> list[Image.Image]:
 
 
 async def both(phone: Phone) -> list[Image.Image]:
+    """Play one game, and return screenshots of it in the chat, in the app and once it is won."""
     await phone.start()
     await phone.send("/newgame castle")
     await phone.see("0 moves")
@@ -86,10 +92,12 @@ async def both(phone: Phone) -> list[Image.Image]:
 
 
 async def in_the_app(fox: Phone) -> list[Image.Image]:
+    """Play in the app, and return screenshots of the gallery, a shared board, a race and a win."""
     await fox.add_bot()
     phones = [fox, await fox.beside("Owl"), await fox.beside("Bear")]
 
     async def open_all(command: str, caption: str) -> list[Screen]:
+        """Send a command, wait for its `caption`, and open the app on every phone."""
         await fox.send(command)
         await fox.see(caption)
         screens = [await Screen.in_sheet(phone) for phone in phones]
@@ -113,6 +121,7 @@ async def in_the_app(fox: Phone) -> list[Image.Image]:
 
 
 async def main() -> None:
+    """Play each scene and save its screenshots, and then save a sheet of the gallery."""
     for name, scene in (("both", both), ("app", in_the_app)):
         async with open_phone(height=700, scale=1.5, has_app=True) as phone:
             pictures = await scene(phone)
