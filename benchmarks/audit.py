@@ -67,7 +67,7 @@ def picture_hash(tx: Transaction, player: Player) -> str:
 
 
 def _moves(player: Player) -> int:
-    """Return how many moves a player's game should have."""
+    """Return how many moves a simulated player has made in their game."""
     return player.earlier_moves + len(player.taps)
 
 

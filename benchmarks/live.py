@@ -61,7 +61,7 @@ def _write_times(count: int, syncs: bool) -> list[float]:
 
 @dataclass(frozen=True)
 class Load:
-    """The measurements from one spell of sliding.
+    """The measurements from one period of sliding under load: delays, CPU, rate and losses.
 
     `delays` are the milliseconds until each slide was confirmed, and `cpu_ms` is the CPU for one
     slide. `rate` is the slides stored in a second, up to the last confirmation. `lost` counts the
@@ -89,7 +89,10 @@ async def _load(stage: Stage, pages: list[Page], rate: float, seconds: int) -> L
 
 
 async def _solo(report: Report) -> None:
-    """Report on many players who slide on their own boards, at the usual and a fivefold rate."""
+    """Measure and report the delays and CPU when many players slide on their own boards.
+
+    They slide at the usual rate, and then at five times that.
+    """
     rate, seconds, long = PLAYERS * SLIDES_EACH, report.scaled(20, 2), report.scaled(60, 2)
     async with staged() as stage:
         targets = [(each.user, f"g{each.game_id}") for each in deal(stage, [4] * PLAYERS)]

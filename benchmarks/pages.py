@@ -51,7 +51,7 @@ class Page:
         return number
 
     async def slide(self, rng: Random) -> None:
-        """Make a random move that doesn't win, and send it when the page may."""
+        """Make a random move that doesn't win, and send it as soon as the page's pacing allows."""
         ways = [way for way in "LUDR" if self.board.tile_for(way)]
         arrow = rng.choice([way for way in ways if way != reverse(self._path[-1:])] or ways)
         if (after := self.board.play(arrow)).is_solved:

@@ -1,7 +1,8 @@
-"""A generated picture with a photograph's statistics, since flat art would flatter a palette.
+"""A generator of test pictures that have the detail and colours of a photograph.
 
-It is a "dead leaves" scene: overlapping shapes of every size, which gives the edges and the 1/f
-spectrum of natural images. On top come texture, uneven light, lens blur and sensor noise.
+Flat art would make a palette look better than it is. The picture is a "dead leaves" scene:
+overlapping shapes of every size, which gives the edges and the 1/f spectrum of natural images. On
+top come texture, uneven light, lens blur and sensor noise.
 """
 
 from functools import cache
@@ -26,7 +27,10 @@ _COLOURS = (
 
 
 def square(number: int = 0) -> bytes:
-    """Return a generated photo as a stored square. Each number below 65,536 gives another view."""
+    """Return a generated photo as the square JPEG that the bot would store.
+
+    Each number below 65,536 gives a different part of the same scene.
+    """
     left, top = divmod(number * 40_503 % 65_536, _SCENE_SIDE - SIDE)
     return _saved(_scene().crop((left, top, left + SIDE, top + SIDE)), "JPEG", quality=88)
 

@@ -27,7 +27,7 @@ TEXTBOOK_S = 5
 
 
 def deal_crowd(stage: Stage) -> list[Player]:
-    """Store games for a crowd of chats, a quarter of them groups, and return their players.
+    """Store games for a crowd of chats, a quarter of them groups, and return the players.
 
     Each board size is used equally often.
     """
@@ -35,7 +35,7 @@ def deal_crowd(stage: Stage) -> list[Player]:
 
 
 async def run(report: Report) -> None:
-    """Report the toasts' delays on a busy day, and then while hints and photos are asked for too."""
+    """Report the toasts' delays on a busy day, and then beside hints and uploads of photos."""
     seconds, file = report.scaled(30, 4), photo.camera_file((4000, 3000), "JPEG", quality=92)
     async with staged() as stage:
         players, stuck = deal_crowd(stage), deal(stage, [6] * (seconds // HEAVY_EVERY_S))
@@ -68,7 +68,7 @@ async def run(report: Report) -> None:
 
 
 async def textbook_toasts(report: Report, rate: float, file: bytes | None = None) -> str:
-    """Measure the textbook bot's toasts at `rate` taps a second, and describe their delays.
+    """Measure the baseline bot's toasts at `rate` taps a second, and describe their delays.
 
     If `file` is given, it is sent as a photo at intervals meanwhile.
     """

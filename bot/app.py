@@ -152,7 +152,7 @@ async def _serve(engine: Engine, api: Api, settings: Settings, stack: AsyncExitS
 
 
 async def _prepare(engine: Engine) -> None:
-    """Build the 3×3 table, so that the first game needn't wait, and queue the first pruning job."""
+    """Build the solver's 3×3 table before any game needs it, and queue the first pruning job."""
     await asyncio.to_thread(exact.warm)
     while True:
         with suppress(StorageError):

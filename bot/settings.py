@@ -111,9 +111,10 @@ def _check_spelling(from_file: Mapping[str, str], given: set[str], dotenv: Path)
 
 
 def _check_database_path(settings: Settings) -> None:
-    """Refuse a database location that holds a shell variable, or a Windows drive off Windows.
+    """Refuse a database path that holds a shell variable, or a drive letter outside Windows.
 
-    Such a path would be taken literally, and would put the games in a folder that nobody meant.
+    Such a path would be taken literally, and would put the games in a folder that nobody meant. Any
+    other database URL is refused if it holds a variable in braces.
     """
     if settings.database_url is None:
         name, path = "DATA_DIR", str(settings.data_dir)

@@ -29,7 +29,7 @@ def configure() -> None:
     logging.basicConfig(level=logging.WARNING, handlers=[handler])
     logging.captureWarnings(True)
     logging.getLogger("bot").setLevel(logging.INFO)
-    # python-telegram-bot is silenced, since it logs whole updates and replies that it can't parse.
+    # Silence python-telegram-bot, which logs whole updates and replies that it can't parse.
     logging.getLogger("telegram").setLevel(logging.CRITICAL + 1)
 
 

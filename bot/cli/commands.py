@@ -64,7 +64,7 @@ def carry_out(options: Namespace) -> int:
 
 
 def _allow_many_sockets() -> None:
-    """Raise this process's limit on open files, so that the app can hold its most sockets.
+    """Raise this process's limit on open files, to make room for all of the app's sockets.
 
     The usual limit of 1,024 would be reached long before the app's own limit.
     """

@@ -88,7 +88,7 @@ async def read_params(request: web.Request) -> Json:
 async def _read_parts(request: web.Request) -> Json:
     """Read the fields of a multipart form into memory, with each file as an `Upload`.
 
-    aiohttp's `request.post()` is not used, because it needs threads and temporary files.
+    This avoids aiohttp's `request.post()`, which needs threads and temporary files.
     """
     fields: Json = {}
     async for part in await request.multipart():

@@ -119,9 +119,10 @@ def _unescape(text: str) -> str:
 
 
 def _finish(text: str, spans: list[tuple[int, int, Json]]) -> tuple[str, list[Json]]:
-    """Return the trimmed text, and its `spans` as entities with offsets in UTF-16.
+    """Trim a parsed text, and return it with its formatted `spans` as Telegram's entities.
 
-    The links, commands and mentions that Telegram finds by itself are added to the entities.
+    Offsets are counted in UTF-16. The links, commands and mentions that Telegram finds by itself
+    are added to the entities.
     """
     literal = [span for span in spans if span[2]["type"].startswith(("code", "pre", "text_"))]
     for found in RECOGNISED.finditer(text):

@@ -67,7 +67,7 @@ class Methods:
         }
 
     async def call(self, method: str, params: Json) -> Any:
-        """Run the Bot API method that has this name, in any case, and return its result."""
+        """Run the named Bot API method, ignoring the name's case, and return its result."""
         if method.lower() not in self._by_name:
             raise ApiError(404, "Not Found: method not found")
         try:

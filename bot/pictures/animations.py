@@ -64,7 +64,7 @@ def animate_replay(picture: Picture, start: Board, path: str, *, numbers: bool =
 # Everyone in a race is sent the same shuffle.
 @cached(LRUCache(6 * MEGABYTE, getsizeof=len), lock=Lock())
 def _animate(picture: Picture, board: Board, path: str | None, numbers: bool) -> bytes:
-    """Draw a GIF of `path` played from `board`, or of a flight to `board` if `path` is None.
+    """Draw a GIF of `path` played from `board`, or with no path, of tiles flying to `board`.
 
     If the file would be too large, it is drawn again with fewer frames. The result is cached,
     because everyone in a race is sent the same shuffle.
@@ -119,7 +119,10 @@ def _add_frames(gif: Gif, tiles: TileSet, positions: list[TilePositions], ms: in
 
 
 def _still(picture: Picture, tiles: TileSet, board: Board) -> Image.Image:
-    """Draw a board at rest. A solved board with a pocket is drawn as the whole, uncut picture."""
+    """Draw a frame of a board with no tile moving.
+
+    A solved board with a pocket is drawn as the whole, uncut picture.
+    """
     canvas, grid = tiles.draw(positions_of(board, tiles.layout)), tiles.layout.grid
     if board.is_solved and board.has_pocket:
         [whole] = in_palette(tiles.palette, open_square(square_of(picture), grid.width))

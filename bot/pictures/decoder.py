@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 
 
 class Decoder:
-    """A child process that turns picture files into stored squares, under a time limit.
+    """A child process that converts picture files to the bot's square JPEGs, under a time limit.
 
     It decodes one file at a time, because a large one takes hundreds of megabytes.
     """
@@ -36,9 +36,9 @@ class Decoder:
         self._lock = Lock()
 
     def to_square(self, data: bytes) -> bytes:
-        """Convert a picture file to a stored square in the child process, or raise `BadPicture`.
+        """Convert a picture file to the bot's square JPEG, in the child process.
 
-        The call blocks, and any thread may make it.
+        An unusable file raises `BadPicture`. The call blocks, and any thread may make it.
         """
         request = b"%d %d\n%b" % (self._limit_s + _IDLE_S, len(data), data)
         try:
@@ -55,7 +55,7 @@ class Decoder:
 
 
 def main(niceness: int) -> None:
-    """Decode each file that arrives on standard input, and print its square or its flaw."""
+    """Convert each picture file on standard input, and print the result or why it failed."""
     # Pillow's warnings about players' files don't belong in the log.
     warnings.simplefilter("ignore")
     if sys.platform != "win32":
@@ -71,7 +71,10 @@ def main(niceness: int) -> None:
 
 
 def _answer(data: bytes) -> tuple[Flaw | None, str | None]:
-    """Decode a file, and return its flaw and its square in base64. One of the two is None."""
+    """Convert a picture file, and return why it failed or else its square JPEG in base64.
+
+    The other member of the pair is None.
+    """
     try:
         return None, b64encode(to_square(data)).decode()
     except BadPicture as refusal:

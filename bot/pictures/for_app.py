@@ -40,7 +40,7 @@ def for_board(picture: Picture) -> WebPicture:
 
 @cached(LRUCache(4 * MEGABYTE, getsizeof=_weight), key=crc32, condition=Condition())
 def for_gallery(square: bytes) -> WebPicture:
-    """Return a stored square as a thumbnail for the app's gallery."""
+    """Shrink a picture's square JPEG to a WebP thumbnail for the app's gallery."""
     return WebPicture(_webp(square, GALLERY_SIDE), {})
 
 

@@ -130,7 +130,10 @@ def _check_size(image: Image.Image) -> None:
 
 
 def _is_phone_format(image: Image.Image) -> bool:
-    """Tell whether an image is a JPEG or HEIC as phones save it, which may have more pixels."""
+    """Tell whether an image is a JPEG or a plain HEIC, the formats in which phones save photos.
+
+    Such an image is allowed more pixels.
+    """
     if image.format == "HEIF":
         # With transparency or full-resolution colour, decoding could take a gigabyte.
         return not image.has_transparency_data and image.info.get("chroma") != 444

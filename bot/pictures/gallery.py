@@ -38,7 +38,7 @@ class _File(NamedTuple):
 
 
 class Gallery:
-    """The named pictures in a list of folders, with a cache of their stored squares.
+    """The named pictures in a list of folders, with a cache of their square JPEGs.
 
     A picture in a later folder hides one of the same name in an earlier folder. Once the gallery is
     made, only `refresh` and `load` touch the disk, so a transaction may call the other methods.
@@ -65,7 +65,7 @@ class Gallery:
             return list(self._files)
 
     def finder(self) -> Callable[[str], str | None]:
-        """Return a function that finds the picture's name that a text means, or else gives None.
+        """Return a function that maps a typed text to a picture's name, or to None if none fits.
 
         The text may be in any case, with or without the file's extension.
         """
@@ -74,18 +74,18 @@ class Gallery:
         return lambda typed: typed if typed in files else spellings.get(_fold(typed))
 
     def cached(self, name: str) -> bytes | None:
-        """Return a picture's stored square if it is in the cache, and otherwise None."""
+        """Return a picture's square JPEG if it is in the cache, and otherwise None."""
         with self._lock:
             file = self._files.get(name)
             return self._squares.get(file) if file else None
 
     def is_failing(self, name: str) -> bool:
-        """Tell whether loading a picture failed recently, for a reason that may pass."""
+        """Tell whether loading a picture failed recently, for a reason that may be temporary."""
         with self._lock:
             return self._files.get(name) in self._failing
 
     def load(self, name: str) -> bytes | None:
-        """Return a picture's stored square, reading and decoding its file if it is not cached.
+        """Return a picture's square JPEG, reading and decoding its file if it is not cached.
 
         This may take seconds. The result is None if the file is gone, is bad or recently failed to
         load.

@@ -38,7 +38,7 @@ _FILLER = bytes(range(1, 255))
 
 
 def to_square(data: bytes) -> bytes:
-    """Convert a picture file to a stored square: its middle, upright and in sRGB.
+    """Crop a picture file to the square JPEG that the bot stores: its middle, upright, in sRGB.
 
     An unusable file raises `BadPicture`. A file can make this take minutes, so the bot calls it
     only through a `Decoder`.
@@ -57,9 +57,9 @@ def to_square(data: bytes) -> bytes:
 
 
 def is_square(data: bytes) -> bool:
-    """Tell whether a file is a stored square already, and so needs no conversion.
+    """Tell whether a file is already a square JPEG in the form that the bot stores.
 
-    Raises `BadPicture` if the file's headers are refused, or if it is a damaged square.
+    Raises `BadPicture` if the file's headers are refused, or if it has that form but is damaged.
     """
     with open_picture(BytesIO(data)) as image:
         if not _is_stored_form(image, data):
@@ -71,7 +71,7 @@ def is_square(data: bytes) -> bool:
 
 
 def _square(image: Image.Image, codes: tuple[int, int] | None = None) -> bytes:
-    """Decode an opened image, and encode its middle as a stored square."""
+    """Decode an opened image, and encode its middle as the square JPEG that the bot stores."""
     image.draft(None, (SIDE, SIDE))
     square = in_srgb(_middle(image), conversion(image, codes))
     square.info.clear()
@@ -99,7 +99,7 @@ def _square_of_unended(jpeg: bytes) -> bytes:
 
 
 def _is_stored_form(image: Image.Image, data: bytes) -> bool:
-    """Tell whether a file has exactly the size and structure of a stored square."""
+    """Tell whether a file has exactly the size and structure of the JPEGs that the bot stores."""
     return (
         isinstance(image, JpegImagePlugin.JpegImageFile)
         and (image.size, image.mode) == ((SIDE, SIDE), "RGB")

@@ -46,7 +46,10 @@ class Box(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Layout:
-    """The geometry, in pixels, of a `size` by `size` board at `scale` pixels a point."""
+    """The positions and sizes, in pixels, of the parts of a board's picture.
+
+    The board is `size` by `size` tiles, and is drawn at `scale` pixels to the point.
+    """
 
     size: int
     scale: int = BOARD_SCALE

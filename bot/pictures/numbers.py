@@ -24,7 +24,7 @@ _INK, _FLOOR = "#17202e", "#1d2a48"
 
 @cache
 def draw_numbers(size: int) -> bytes:
-    """Draw the classic puzzle's numbered tiles for a board size, as a stored square."""
+    """Draw the classic puzzle's numbered tiles for a board size, as a square JPEG."""
     image, side = Image.new("RGB", (SIDE, SIDE), _FLOOR), SIDE / size
     pen, font = ImageDraw.Draw(image), ImageFont.load_default(side * 0.46)
     for index in range(size**2 - 1):

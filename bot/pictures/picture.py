@@ -28,12 +28,12 @@ class Picture:
 
 @cached(LRUCache(8 * MEGABYTE, getsizeof=len), lock=Lock())
 def square_of(picture: Picture) -> bytes:
-    """Return a picture's stored square, from the cache if possible."""
+    """Return a picture's square JPEG, from the cache if possible."""
     return picture.load()
 
 
 def open_square(square: bytes, side: int) -> Image.Image:
-    """Decode a stored square to an RGB image that is `side` pixels across."""
+    """Decode a picture's square JPEG to an RGB image that is `side` pixels across."""
     image = Image.open(BytesIO(square), formats=["JPEG"])
     image.draft("RGB", (side, side))
     return shrink(image, side)

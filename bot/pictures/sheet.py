@@ -17,7 +17,7 @@ _BACKGROUND = (29, 42, 72)
 
 
 def draw_sheet(squares: Sequence[bytes | None]) -> bytes:
-    """Draw stored squares as one JPEG of thumbnails, three across and numbered from 1.
+    """Draw square pictures as one JPEG of thumbnails, three across and numbered from 1.
 
     A None in `squares` leaves its place empty.
     """

@@ -87,7 +87,7 @@ class _Beam:
         return kept, dropped
 
     def path_to(self, moves: Moves, last: int) -> str:
-        """Return the path from the start of the search up to and including move number `last`."""
+        """Return the path from the start of the search that ends with the move at index `last`."""
         parent, arrows = moves.parent[last], [moves.arrow[last]]
         for parents, arrows_taken in reversed(self._trail):
             arrows.append(arrows_taken[parent])

@@ -56,7 +56,7 @@ def reverse(path: str) -> str:
 
 
 def cancel(path: str) -> str:
-    """Return `path` without the pairs of moves in which the second undoes the first."""
+    """Remove from `path` each move that is at once undone, and the move that undoes it."""
     kept: list[str] = []
     for arrow in path:
         if kept and kept[-1] == reverse(arrow):
@@ -108,9 +108,10 @@ class Board:
         return len(self.cells) - 1
 
     def with_pocket(self) -> "Board":
-        """Return the board with a pocket added that holds the last tile, unless it has a pocket.
+        """Return a classic board with a pocket added, which holds the last tile.
 
-        A solution of the new board is a solution of the classic one, followed by "U".
+        A solution of the new board is a solution of the classic one, followed by "U". A board that
+        has a pocket already is returned unchanged.
         """
         return self if self.has_pocket else Board(self.size, (*self.cells, self.pocket))
 

@@ -1,7 +1,8 @@
-"""A solver that works as a person does: the top row, the left column, and so on to a 3×3 corner.
+"""A solver that works as a person does, finishing one row or column at a time.
 
-Its path is long, but it always finds one. Each stage searches a finite space, and the stage's goal
-can always be reached because a line's last two tiles are placed together.
+It solves the top row, the left column, and so on down to a 3×3 corner. Its path is long, but it
+always finds one. Each stage searches a finite space, and the stage's goal can always be reached
+because a line's last two tiles are placed together.
 """
 
 from collections.abc import Iterator
@@ -25,7 +26,7 @@ def solve(board: Board) -> str:
 
 
 def _stages(size: int) -> Iterator[tuple[int, ...]]:
-    """Yield the cells to fill, in order: one at a time, but the last two of a line together."""
+    """Yield the cells to solve, in order: one at a time, but the last two of a line together."""
     for ring in range(size - 3):
         row = [ring * size + column for column in range(ring, size)]
         column = [row * size + ring for row in range(ring + 1, size)]

@@ -31,7 +31,7 @@ Masks = NDArray[np.uint64]
 
 @dataclass(frozen=True)
 class Group:
-    """A few tiles, with a table of the extra moves that they need from each placing.
+    """A few tiles, with a table of the extra moves that they need by blocking one another.
 
     `detours[a, b, c]` is the entry for `tiles[0]` in cell a, `tiles[1]` in b and `tiles[2]` in c.
     """
@@ -81,10 +81,11 @@ def _group(size: int, homes: list[int]) -> Group:
 
 
 def _fewest_moves(size: int, homes: list[int], places: Ints) -> Ints:
-    """Return, for each placing of a group's tiles, the fewest of their moves that bring them home.
+    """Return the fewest moves of a group's tiles that bring them home, wherever they start.
 
-    The search is breadth-first, outward from the solved placing. Moves of other tiles cost nothing,
-    so the gap is tracked as the set of cells that it can reach.
+    The result has an entry for each placing. The search is breadth-first, outward from the solved
+    placing. Moves of other tiles cost nothing, so the gap is tracked as the set of cells that it
+    can reach.
     """
     strides = (size**2) ** np.arange(len(homes))[::-1]
     free = ~np.bitwise_or.reduce(_bit(places)) & np.uint64(2**size**2 - 1)

@@ -167,7 +167,10 @@ class Moves:
         )
 
     def _change_in_detours(self) -> NDArray[np.int8]:
-        """Return how much each move changes each partition's total of detours."""
+        """Return how each move changes the pattern tables' estimate of the extra moves needed.
+
+        The result has a row for each partition.
+        """
         known, placings = self._parents.tables, self._parents.placings
         starts, shift = self.parent * placings.shape[1], self._target - self._source
         changes = []

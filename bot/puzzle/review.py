@@ -12,7 +12,7 @@ MOST_LOOKED_UP, MOST_SEARCHED = 2000, 60
 
 
 class Loss(NamedTuple):
-    """A point at which a player's path left a shorter one.
+    """A point at which a player lost moves, by turning off a shorter path to the solution.
 
     `at` is how many moves had been made by then, `moves` is how many were lost, and `better` is the
     arrow that the shorter path takes there.

@@ -22,7 +22,7 @@ class Effort(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Solution:
-    """A path to the solved board. `is_fewest` is true only when no shorter one can exist."""
+    """The solver's answer: a path that solves the board, and whether it is proven the shortest."""
 
     path: str
     is_fewest: bool
