@@ -149,11 +149,11 @@ def _repeat(tx: Transaction, row: Row, count: int, **varying: str) -> None:
         return
     numbers = sa.select(sa.literal(0).label("n")).cte(recursive=True)
     numbers = numbers.union_all(sa.select(numbers.c.n + 1).where(numbers.c.n + 1 < count))
-    columns = [column for column in row.table.c if column.name != "id"]
+    columns = [column for column in row.table.c if column.key != "id"]
     values = [
-        sa.literal_column(varying[column.name])
-        if column.name in varying
-        else sa.literal(getattr(row, column.name), column.type)
+        sa.literal_column(varying[column.key])
+        if column.key in varying
+        else sa.literal(getattr(row, column.key), column.type)
         for column in columns
     ]
     tx.connection.execute(

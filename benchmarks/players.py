@@ -15,8 +15,9 @@ from bot import play
 from bot.chat.messages.follow import follow_changes
 from bot.demo.model import Chat, Content, Message, Press, User
 from bot.pictures.gallery import Gallery
-from bot.play import DealtPicture, GameOptions, games
 from bot.play.act import Context, act_in
+from bot.play.games import lifecycle
+from bot.play.games.deals import DealtPicture, GameOptions
 from bot.puzzle.board import Board
 from bot.puzzle.notation import read_board
 from storage.transaction import Transaction
@@ -72,8 +73,9 @@ def _deal_one(tx: Transaction, stage: Stage, size: int, in_group: bool) -> Playe
     )
     player = play.ensure_player(context, row.id if in_group else None, user.id, user.first_name)
     act = act_in(context, row, player=player)
-    source = DealtPicture(photo.square(len(stage.telegram.chats)), poster=player.telegram_id)
-    game = games.replace_game(act, source, GameOptions(size=size, level="hard"))
+    square = photo.square(len(stage.telegram.chats))
+    picture = DealtPicture(square, "upload", poster=player.telegram_id)
+    game = lifecycle.replace_game(act, picture, GameOptions(size=size, level="hard"))
     return Player(user, chat, read_board(game.board), game.id)
 
 
