@@ -160,10 +160,10 @@ def withdraw(tx: Transaction, kind: MessageKind, subject: int, now: int) -> None
         tx.remove(OutboxMessage, id=message.id)
         for copy in (message.telegram_id, message.replaces):
             if copy is not None:
-                delete_copy(tx, message.chat_id, copy, now)
+                delete_sent(tx, message.chat_id, copy, now)
 
 
-def delete_copy(
+def delete_sent(
     tx: Transaction, chat_id: int, telegram_id: int, when: int, is_spare: bool = False
 ) -> None:
     reply(
@@ -171,12 +171,12 @@ def delete_copy(
     )
 
 
-def note_copy(tx: Transaction, message: OutboxMessage, telegram_id: int, now: int) -> None:
+def adopt_or_delete(tx: Transaction, message: OutboxMessage, telegram_id: int, now: int) -> None:
     """Someone used this copy of a live message: keep it if we have no other, else delete it."""
     if telegram_id in (message.telegram_id, message.replaces):
         return
     if message.is_sent:
-        delete_copy(tx, message.chat_id, telegram_id, now)
+        delete_sent(tx, message.chat_id, telegram_id, now)
     elif message.unsure_sends and telegram_id > (message.replaces or 0):
         note_sent(tx, message, telegram_id, now)
         tx.remove(OutboxMessage, chat_id=message.chat_id, kind="removal", telegram_id=telegram_id)
@@ -185,7 +185,7 @@ def note_copy(tx: Transaction, message: OutboxMessage, telegram_id: int, now: in
 
 def note_sent(tx: Transaction, message: OutboxMessage, telegram_id: int, now: int) -> OutboxMessage:
     if message.replaces is not None:
-        delete_copy(tx, message.chat_id, message.replaces, now)
+        delete_sent(tx, message.chat_id, message.replaces, now)
     return tx.change(message, telegram_id=telegram_id, replaces=None, unsure_sends=0)
 
 

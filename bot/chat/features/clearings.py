@@ -117,7 +117,7 @@ def _take_next_step(
         outbox.reply(tx, chat_id, 0, "blank", now, editing=message_id, life=outbox.REMOVAL_LIFE)
         return tx.change(copy, step="blank")
     if copy.step == "blank":
-        outbox.delete_copy(tx, chat_id, message_id, now)
+        outbox.delete_sent(tx, chat_id, message_id, now)
         return tx.change(copy, step="delete")
     return tx.change(copy, step="unreachable")
 

@@ -131,7 +131,7 @@ KINDS: dict[MessageKind, Traits] = {
     #
     # This replaces a photo that is being cleared with an empty picture.
     "blank": Traits(asks_for_photo_rights=False, is_cleanup=True),
-    # This deletes a message. It is queued with `outbox.delete_copy`.
+    # This deletes a message. It is queued with `outbox.delete_sent`.
     "removal": Traits(action="delete", priority="low", is_cleanup=True),
     # This pins the scoreboard of a daily that has posted itself.
     "pin": Traits(action="pin"),

@@ -38,7 +38,7 @@ def record_outcome(context: Context, call: Call, outcome: Outcome) -> None:
         message = tx.lock(OutboxMessage, id=claimed.id)
         if message is None:
             if claimed.is_live and outcome.sent_id:
-                outbox.delete_copy(tx, chat.id, outcome.sent_id, now)
+                outbox.delete_sent(tx, chat.id, outcome.sent_id, now)
         elif outcome.result is Result.DONE:
             _succeed(context, call, message, outcome.sent_id, is_ours)
             _follow_up(tx, chat, call, outcome.sent_id, now)
@@ -87,7 +87,7 @@ def _succeed(
     if sent_id and not message.is_sent:
         message = outbox.note_sent(tx, message, sent_id, now)
     elif sent_id:
-        outbox.note_copy(tx, message, sent_id, now)
+        outbox.adopt_or_delete(tx, message, sent_id, now)
     if not is_ours or message.telegram_id != (sent_id or claimed.telegram_id):
         # This call may have landed on top of a newer one, or on a copy that is no longer in use.
         tx.change(message, shown_media=None)

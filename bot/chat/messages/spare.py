@@ -19,7 +19,7 @@ TRY_AGAIN = 20 * SECOND
 def tidy_later(tx: Transaction, chat: Chat, shown: OutboxMessage, copy: int, now: int) -> None:
     """Each edit starts the wait again, as someone is still reading."""
     if chat.is_tidy and kinds.of(shown).is_tidied and not shown.args.get("stays"):
-        outbox.delete_copy(tx, chat.id, copy, now + TIDY_AFTER, is_spare=True)
+        outbox.delete_sent(tx, chat.id, copy, now + TIDY_AFTER, is_spare=True)
 
 
 def release_next(tx: Transaction, now: int, per_second: int) -> int | None:

@@ -33,7 +33,7 @@ def in_play(handler: BoardHandler[D]) -> Callable[[ChatRequest, D], Toast | None
     def handle(request: ChatRequest, press: D) -> Toast | None:
         tx, game = request.tx, state.game_in_play(request, press.game_id)
         if request.message and (shown := tx.find(OutboxMessage, kind="board", subject=game.id)):
-            outbox.note_copy(tx, shown, request.message.message_id, request.now)
+            outbox.adopt_or_delete(tx, shown, request.message.message_id, request.now)
         return handler(_in_topic_of(request, game), game, press)
 
     return handle
