@@ -207,12 +207,15 @@ async def test_level_leaders_share_the_titles_of_the_week_and_the_month(fox, owl
     assert champions(db) == [(month, "Fox"), (month, "Owl"), (week, "Fox"), (week, "Owl")]
 
 
-async def test_the_places_in_sundays_daily_count_for_the_title(fox, owl, db, wait):
+async def test_a_crowning_first_pays_out_the_places_in_sundays_daily(engine, fox, owl, db, wait):
     await wait(6 * DAY)
     daily = await fox.open_daily()
     await fox.solve(daily, seconds=0, moves=4)
     await owl.solve(daily, seconds=0)
-    await wait(12 * HOUR + DAY)
+    # The two jobs fall due together, and here the crowning happens to go first.
+    await asyncio.sleep(36 * 3600)
+    chat_id = db.chat_id()
+    await engine.transact(lambda context: play.crown(context, chat_id, "week"))
     assert champions(db) == [("2026-W25", "Owl")]
 
 
