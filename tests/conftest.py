@@ -1,3 +1,5 @@
+"""The fixtures and hooks that all tests share: databases, virtual time, and the running bot."""
+
 import asyncio
 import gc
 import logging
@@ -25,10 +27,12 @@ def pytest_addoption(parser):
 
 
 def pytest_collection_finish():
-    gc.freeze()  # or each full collection walks all that was imported
+    """Hide all that has been imported from the garbage collector, whose runs it would slow."""
+    gc.freeze()
 
 
 def pytest_sessionfinish(session):
+    """Fail the run if `--no-skips` was given and a test was skipped."""
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
     if session.config.option.no_skips and reporter and reporter.stats.get("skipped"):
         reporter.write_line("\nFailing the run: --no-skips was given, and tests were skipped.")
@@ -36,6 +40,7 @@ def pytest_sessionfinish(session):
 
 
 def pytest_itemcollected(item):
+    """Mark a test as one for PostgreSQL if it uses a database fixture and isn't `sqlite_only`."""
     fixtures = set(getattr(item, "fixturenames", ()))
     if "postgres_url" in fixtures:
         item.add_marker("postgres_only")
@@ -45,6 +50,7 @@ def pytest_itemcollected(item):
 
 
 def pytest_asyncio_loop_factories(config, item):
+    """Give each test an event loop with virtual time, unless it is marked `real_time`."""
     if item.get_closest_marker("real_time"):
         return {"real": asyncio.new_event_loop}
     return {"virtual": VirtualTimeLoop}
@@ -65,11 +71,13 @@ def _migrated(where):
 
 @pytest.fixture(scope="session")
 def migrated_file(tmp_path_factory):
+    """Provide an SQLite file that has every table, for the tests to copy."""
     return _migrated(tmp_path_factory.mktemp("template") / "slidebot.db")
 
 
 @pytest.fixture(scope="session")
 def migrated_postgres():
+    """Provide the URL of a PostgreSQL database that has every table, for the tests to copy."""
     with postgres.new_database(POSTGRES) as url:
         yield _migrated(url)
 
@@ -80,7 +88,11 @@ def _is_on_postgres(request):
 
 @pytest.fixture
 def database_url(request, migrated_file, tmp_path):
-    """Every table and no row: on PostgreSQL if TEST_POSTGRES_URL is set, else on SQLite."""
+    """Provide the URL of a new database that has every table and no row.
+
+    The database is on PostgreSQL if TEST_POSTGRES_URL is set and the test isn't `sqlite_only`.
+    Otherwise it is on SQLite.
+    """
     if _is_on_postgres(request):
         with postgres.new_database(POSTGRES, request.getfixturevalue("migrated_postgres")) as url:
             yield url
@@ -90,7 +102,10 @@ def database_url(request, migrated_file, tmp_path):
 
 @pytest.fixture
 def empty_url(request, tmp_path):
-    """Like `database_url`, but another database, with no tables."""
+    """Provide the URL of a new database that has no tables.
+
+    It is on the same kind of server as `database_url`, and a test may use both.
+    """
     if _is_on_postgres(request):
         with postgres.new_database(POSTGRES) as url:
             yield url
@@ -100,7 +115,7 @@ def empty_url(request, tmp_path):
 
 @pytest.fixture
 def postgres_url():
-    """A database with no tables, for a test that makes no sense on SQLite."""
+    """Provide the URL of a new PostgreSQL database with no tables, or else skip the test."""
     if not POSTGRES:
         pytest.skip(f"needs PostgreSQL: run make test-postgres, or set {postgres.VARIABLE}")
     with postgres.new_database(POSTGRES) as url:
@@ -120,7 +135,11 @@ def unsynced_sqlite(monkeypatch):
 
 @pytest.fixture
 async def world(database_url, solvers, caplog, unsynced_sqlite):
-    """Every test also checks that the bot broke no rule of Telegram's, and met no bug."""
+    """Provide a `World` whose bot is running.
+
+    Afterwards the fixture fails the test if the bot broke a rule of Telegram's, logged a bug or
+    logged its token.
+    """
     caplog.set_level(logging.INFO, "bot")
     world = World(database_url, solvers)
     async with world.telegram:
@@ -140,6 +159,7 @@ def port(world, caplog):
 
 @pytest.fixture
 async def app(world, port):
+    """Restart the bot with its Mini App turned on, and provide a client for the app's socket."""
     app = App(world, port)
     yield await app.start()
     await app.close()
@@ -147,9 +167,11 @@ async def app(world, port):
 
 @pytest.fixture
 def chat(world):
+    """Provide Fox's private chat with the bot."""
     return world.private(world.fox)
 
 
 @pytest.fixture
 async def group(world):
+    """Provide a supergroup that the bot has just joined, with Fox as its admin."""
     return await world.group()

@@ -35,7 +35,7 @@ def telegram_says(person, is_in_group):
     return person.but(is_in_group=lambda group: is_in_group)
 
 
-# ALLOWED_CHATS
+# These tests cover ALLOWED_CHATS.
 
 
 async def test_only_listed_chats_are_allowed(allow, fox, alone):
@@ -107,7 +107,7 @@ async def test_a_group_that_is_shut_out_gets_no_daily_post(allow, admin, db, wai
     assert not db.one(Chat).posts_daily
 
 
-# A person's own data
+# These tests cover a person's own data.
 
 
 async def test_someone_who_is_shut_out_reaches_their_own_data_only_in_private(allow, fox):
@@ -130,7 +130,7 @@ async def test_a_barred_member_cannot_see_to_their_own_data_in_the_group(admin, 
     assert await refusal_of(fox.but(audience="anyone")) is no.Barred
 
 
-# People on record, and admins
+# These tests cover people on record, and admins.
 
 
 async def test_someone_who_must_be_known_is_refused_until_they_are_on_record(admin, fox):

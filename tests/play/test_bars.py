@@ -22,7 +22,7 @@ async def costs_a_place(admin, person):
     return await admin(lambda act: play.bar_costs_a_place(act.tx, act.chat.id, person.user_id))
 
 
-# Who may bar, and whom a bar holds
+# These tests cover who may bar, and where a bar applies.
 
 
 async def test_only_a_groups_admins_bar_lift_and_strike(member, alone, fox):
@@ -93,7 +93,7 @@ async def test_a_barred_player_can_delete_their_data_but_not_their_bar(engine, f
     assert (db.rows(Player), db.one(Bar).user_id) == ([], fox.user_id)
 
 
-# What a bar takes away
+# These tests cover what a bar takes away.
 
 
 async def test_a_bar_takes_the_players_seats_in_that_group(admin, fox, db):
@@ -151,7 +151,7 @@ async def test_a_bar_leaves_points_that_are_paid_out_and_a_rank_in_the_daily(adm
     assert (db.points(), db.ranking(race), db.ranking(daily)) == ({"Fox": 30}, ["Fox"], ["Fox"])
 
 
-# Strikes
+# These tests cover strikes.
 
 
 async def test_a_strike_deletes_one_players_points_in_one_group(admin, fox, owl, db):

@@ -1,4 +1,4 @@
-"""What the engine's listeners hear, and when."""
+"""Tests of which changes the engine's listeners hear, and when."""
 
 import pytest
 

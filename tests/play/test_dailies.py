@@ -35,7 +35,7 @@ async def streak(player, day_of_june):
     return await player(lambda act: records.streak(act.tx, act.player_id, today))
 
 
-# The deal
+# These tests cover the daily's deal.
 
 
 async def test_every_chat_has_the_same_hard_3x3(daily, admin, alone, db):
@@ -64,7 +64,7 @@ async def test_the_daily_cannot_be_ended_like_a_race(daily, admin):
         await admin(play.end_race, daily.id)
 
 
-# Ranking
+# These tests cover what ranks, and how.
 
 
 async def test_the_fewest_moves_win_and_time_breaks_a_tie(daily, fox, owl, bear, db):
@@ -111,7 +111,7 @@ async def test_the_solution_is_withheld_until_the_grace_ends(daily, fox, wait):
     assert (await fox.in_private(play.find_solution, won.id)).solution == "LU"
 
 
-# Practice and streaks
+# These tests cover practice and streaks.
 
 
 async def test_only_the_last_30_dailies_can_be_practised(alone, db):
@@ -140,7 +140,7 @@ async def test_a_race_extends_no_streak(admin, fox):
     assert await streak(fox, 15) == 0
 
 
-# Points and rivals
+# These tests cover points and rivals.
 
 
 async def test_a_solve_is_paid_at_once_and_a_place_when_the_grace_ends(daily, fox, owl, db, wait):
@@ -218,7 +218,7 @@ async def test_only_the_boards_of_players_in_a_shared_group_can_be_watched(daily
         await fox.in_private(play.check_may_see, stranger.id)
 
 
-# The daily post
+# These tests cover the daily post.
 
 
 async def test_only_an_admin_sets_or_stops_the_daily_post(member):

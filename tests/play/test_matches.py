@@ -42,14 +42,16 @@ def next_round(db, wait):
 
 
 def with_boards(db, round_):
+    """Return the names of the players who have a game in a round."""
     return db.names(game.starter_id for game in db.rows(Game, contest_id=round_.id))
 
 
 async def give_up(player, round_):
+    """Have a player move in a round, and then give up."""
     await player.in_private(play.give_up, (await player.dabble(round_)).id)
 
 
-# Setting up
+# These tests cover how a match is set up.
 
 
 async def test_a_match_opens_after_two_minutes_unless_a_time_is_set(admin, fox, db, wait):
@@ -102,7 +104,7 @@ async def test_plain_races_can_be_started_only_until_a_match_begins(admin, fox, 
         await admin.start_race()
 
 
-# Joining and leaving
+# These tests cover joining and leaving.
 
 
 async def test_joining_again_changes_only_the_front_end(admin, fox, db):
@@ -163,7 +165,7 @@ async def test_the_first_rounds_link_lets_a_latecomer_into_the_present_round(
     assert db.names(entrant.player_id for entrant in db.rows(Entrant)) == ["Fox", "Owl"]
 
 
-# The clock of a round
+# These tests cover when a round opens and ends.
 
 
 async def test_a_round_sends_boards_only_to_entrants_who_play_on_buttons(begin, fox, owl, db):
@@ -263,7 +265,7 @@ async def test_the_next_round_is_a_fresh_deal_of_the_same_kind_after_20_seconds(
     assert deal.board != db.deal_of(first).board
 
 
-# The end of a match
+# These tests cover how a match ends.
 
 
 async def test_a_round_that_nobody_plays_runs_its_time_and_ends_the_match(begin, fox, db, wait):
@@ -319,7 +321,7 @@ async def test_a_rematch_has_the_rounds_length_size_and_level_of_its_match(admin
     assert (match.rounds, again.minutes, deal.size, deal.level) == (3, 7, 4, "easy")
 
 
-# The podium. An easy deal has no pot, so all its points are for beating others.
+# These tests cover the podium. An easy deal has no pot, so all its points are for beating others.
 
 
 async def test_the_podium_goes_by_points_before_finishes(

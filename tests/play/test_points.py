@@ -34,12 +34,13 @@ async def win_timed(player, seconds, moves=2, **options):
 
 
 def champions(db):
+    """Return the period and the player's name of every title that has been given."""
     crowned = [total for total in db.rows(Total) if total.crowned_at]
     names = db.names(total.player_id for total in crowned)
     return sorted((total.period, name) for total, name in zip(crowned, names, strict=True))
 
 
-# Pots
+# These tests cover what a solve is worth.
 
 
 async def test_a_solve_is_worth_its_size_doubled_on_hard_and_nothing_on_easy(alone, db):
@@ -69,7 +70,7 @@ async def test_a_hint_that_would_cost_points_must_be_confirmed(alone):
     assert (await alone(play.take_hint, easy.id, False)).tile == 8
 
 
-# Shares of a shared board
+# These tests cover the shares of a shared board.
 
 
 async def test_players_share_the_pot_by_their_moves(fox, owl, db):
@@ -107,7 +108,7 @@ async def test_the_share_of_a_player_who_took_a_hint_goes_to_nobody(fox, owl, db
     assert db.points() == {"Fox": 5}
 
 
-# The limit on playing alone
+# These tests cover the limit on playing alone.
 
 
 async def test_playing_alone_in_a_group_earns_at_most_20_points_a_day(fox, db, wait):
@@ -155,7 +156,7 @@ async def test_the_daily_is_outside_the_limit(fox, db):
     assert db.points() == {"Fox": 10 + 20 + 10}
 
 
-# Tables
+# These tests cover the tables of points.
 
 
 async def test_each_period_has_a_table_of_its_own(fox, db, wait):
@@ -187,7 +188,7 @@ async def test_a_players_own_place_counts_rivals_whose_points_are_not_paid_out(f
     assert db.table(most=1, own=bear.player_id) == [(1, "Fox", 40), (3, "Bear", 10)]
 
 
-# Champions
+# These tests cover champions.
 
 
 async def test_the_weeks_leader_is_crowned_a_day_after_it_ends(fox, owl, db, wait):
@@ -241,7 +242,7 @@ async def test_a_private_chat_has_no_champions(alone, db, wait):
     assert champions(db) == []
 
 
-# Records
+# These tests cover a player's records.
 
 
 async def test_a_record_keeps_the_best_moves_and_the_best_time_of_any_games(alone, db):

@@ -18,7 +18,7 @@ async def race(admin):
     return await admin.start_race(race_minutes=1)
 
 
-# Ranking
+# These tests cover what ranks, and how.
 
 
 async def test_the_fastest_wins_and_fewer_moves_break_a_tie(race, fox, owl, bear, db):
@@ -83,7 +83,7 @@ async def test_practice_neither_ranks_nor_counts_as_a_rival(race, fox, owl, db):
     assert (practice.score, db.table()) == (None, [(1, "Owl", 20), (2, "Fox", 10)])
 
 
-# Entering and ending
+# These tests cover entering and ending a race.
 
 
 async def test_following_the_link_again_gives_the_same_game(race, fox, db):
@@ -134,7 +134,7 @@ async def test_a_race_cannot_be_ended_from_another_chat(race, admin):
         await admin.in_other_group(play.end_race, race.id)
 
 
-# Points
+# These tests cover a race's points.
 
 
 async def test_a_race_pays_out_when_it_ends_and_the_table_shows_it_before(race, fox, owl, db, wait):
@@ -178,7 +178,7 @@ async def test_a_races_points_count_for_the_day_on_which_it_ends(admin, fox, db,
     assert (db.points(period="2026-06-15"), db.points(period="2026-06-16")) == ({}, {"Fox": 10})
 
 
-# Secrecy
+# These tests cover what stays secret while a race runs.
 
 
 async def test_the_solution_is_withheld_until_the_race_ends(race, fox, wait):

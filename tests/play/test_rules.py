@@ -1,4 +1,4 @@
-"""Whoever calls play, and in whatever order, its rules hold."""
+"""Tests that play's rules hold whoever calls its functions, and in whatever order."""
 
 import asyncio
 import inspect

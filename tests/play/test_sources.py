@@ -54,10 +54,11 @@ def compare(engine, db):
 
 
 def by_source(**expected):
+    """Run a test once for each source that is named, with the result expected for it."""
     return pytest.mark.parametrize(("source", "expected"), expected.items(), ids=expected.keys())
 
 
-# Play again
+# These tests cover Play again.
 
 
 @by_source(gallery=FROM_GALLERY, numbered=SAME, photo=SAME, own=FROM_GALLERY)
@@ -96,7 +97,7 @@ async def test_play_again_drops_a_photo_that_came_by_a_race_or_a_challenge(compa
         await owl.in_private(play.stop_game, again.id)
 
 
-# Challenges
+# These tests cover challenges.
 
 
 @by_source(gallery=["Fox", "Owl"], numbered=["Fox", "Owl"], photo=["Fox"], own=["Fox"])
@@ -135,7 +136,7 @@ async def test_a_challenge_keeps_its_photo_for_the_30_days_of_its_link(
         await fox.in_private(play.accept_challenge, won.token)
 
 
-# Races and matches
+# These tests cover races and matches.
 
 
 @by_source(gallery=SAME, numbered=SAME, photo=SAME, own=SAME, unchosen=FROM_GALLERY)
@@ -194,7 +195,7 @@ async def test_a_protected_picture_can_be_played_but_not_raced(admin):
         await admin(play.start_race, GameOptions(picture="Our cat"))
 
 
-# Posters, pruning and records
+# These tests cover posters, pruning and records.
 
 
 @pytest.mark.parametrize("source", ["photo", "own"])

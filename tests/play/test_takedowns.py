@@ -33,7 +33,7 @@ def add_copy(db, game, chat, message_id):
     )
 
 
-# Who may ask
+# These tests cover who may ask for a takedown.
 
 
 async def test_only_the_poster_or_an_admin_of_its_group_may_ask(admin, fox, owl, db):
@@ -89,7 +89,7 @@ async def test_a_question_of_another_kind_takes_nothing_down(admin, db):
         await admin(play.take_down, db.one(Question).id)
 
 
-# What a takedown does
+# These tests cover what a takedown does.
 
 
 async def test_a_game_goes_on_with_a_gallery_picture(engine, take_down, fox, db):
@@ -163,7 +163,7 @@ async def test_only_an_admin_of_the_group_allows_the_file_again(take_down, admin
     assert have_cat(db, await fox.start_on_photo()) == [True]
 
 
-# A group's own pictures
+# These tests cover a group's own pictures.
 
 
 async def test_only_an_admin_adds_a_picture_and_only_under_a_free_name(admin, member):

@@ -1,6 +1,7 @@
-"""The app's socket from the page's side, with no browser, so that it can run in virtual time.
+"""A client for the app's socket that needs no browser, and so can run in virtual time.
 
-page = await app.open(world.fox)  # their current game, or else the gallery
+# This opens Fox's current game, or else the gallery.
+page = await app.open(world.fox)
 await page.slide("L", "U")
 assert page.game["status"] == "won"
 """
@@ -14,17 +15,21 @@ import aiohttp
 from tests.support.ports import request
 from tests.support.virtual_time import settle
 
-APP_URL = "https://bot.example.org/app/"  # never fetched: tests go to the port itself
+# This address is never fetched: the tests go to the bot's own port.
+APP_URL = "https://bot.example.org/app/"
 PING_EVERY_S = 25
 
 
 class App:
+    """A client of the bot's Mini App server, which opens pages and closes them after the test."""
+
     def __init__(self, world, port):
         self.world, self.port = world, port
         self.http = aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0))
         self.pages = []
 
     async def start(self, **settings):
+        """Restart the bot with the app turned on, and learn the version of its page."""
         await self.port.open(app_url=APP_URL, **settings)
         self.url = f"{self.port.url}/app/"
         _, index = await request("GET", self.url)
@@ -37,10 +42,12 @@ class App:
         await self.http.close()
 
     async def connect(self):
+        """Open a socket without saying hello, and return its page."""
         self.pages.append(Page(await self.http.ws_connect(f"{self.url}socket")))
         return self.pages[-1]
 
     async def sign_in(self, user=None, **hello):
+        """Open a socket, say hello as `user`, and return a page that keeps itself alive."""
         page = await self.connect()
         if user:
             hello["launch"] = self.world.telegram.launch_data(user)
@@ -50,20 +57,25 @@ class App:
         return page
 
     async def open(self, user, target="", **how):
-        """The target may be a game. The reply is kept as `opened`."""
+        """Sign in, open a target or a game, and return the page with the reply in `opened`."""
         page = await self.sign_in(user)
         target = target if isinstance(target, str) else f"g{target.id}"
         page.opened = await page.ask("open", target=target, **how)
         return page
 
     async def picture(self, page, target, key):
-        """Returns the status and the body."""
+        """Fetch a picture with a page's token, and return the HTTP status and the body."""
         headers = {"Authorization": page.token, "X-Target": target}
         async with self.http.get(f"{self.url}pictures/{key}", headers=headers) as response:
             return response.status, await response.read()
 
 
 class Page:
+    """One socket to the app, used as the real page would use it.
+
+    `heard` lists every message from the server, and `latest` holds the newest of each type.
+    """
+
     def __init__(self, socket):
         self.socket = socket
         self.heard, self.latest = [], {}
@@ -81,11 +93,14 @@ class Page:
 
     @property
     def goodbye(self):
-        """The refusal with which the server ended it."""
+        """Return the refusal with which the server closed the socket, or None while it is open."""
         return self.latest["goodbye"]["refusal"] if self.is_closed else None
 
     def send(self, kind, **fields):
-        """Returns a future of the reply, which is empty if the socket closes first."""
+        """Send a request, and return a future of its reply.
+
+        The reply is empty if the socket closes first.
+        """
         self._last_id += 1
         reply = self._replies[self._last_id] = asyncio.get_running_loop().create_future()
         if self.is_closed:
@@ -96,12 +111,16 @@ class Page:
         return reply
 
     async def ask(self, kind, **fields):
+        """Send a request, and return its reply once everything that it set off has gone quiet."""
         reply = await self.send(kind, **fields)
         await settle()
         return reply
 
     async def slide(self, *slides, seen=None, **how):
-        """On the board as this page knows it."""
+        """Send slides for the open game, and return the reply.
+
+        Unless `seen` is given, the slides follow the newest revision that this page knows of.
+        """
         if seen is None:
             saved = self.latest.get(f"saved {self.game['id']}", 0)
             seen = max(self.game["revision"], saved)

@@ -1,4 +1,4 @@
-"""The local chat in Chromium, at the size of a small phone, with the real bot behind it."""
+"""Drives the local chat in Chromium, at the size of a small phone, with the real bot behind it."""
 
 import asyncio
 import contextlib
@@ -32,6 +32,7 @@ async def open_browser():
 
 @contextlib.asynccontextmanager
 async def open_phone(seed=1, width=360, height=740, scale=1, has_app=False):
+    """Start the local chat, the bot and Chromium, and yield a `Phone` that shows the chat."""
     async with contextlib.AsyncExitStack() as stack:
         chat, settings = await stack.enter_async_context(local_chat(Settings()))
         settings = settings if has_app else replace(settings, app_url=None, port=None)
@@ -47,18 +48,21 @@ async def open_phone(seed=1, width=360, height=740, scale=1, has_app=False):
 
 
 class Phone:
+    """A browser window on the local chat, used as a player would use Telegram."""
+
     def __init__(self, page):
         self.page = page
         self.last = page.locator(".message.from-bot").last
         self.board = page.locator(".message.from-bot.with-picture").last
 
     async def become(self, player, language=None):
+        """Switch to another of the local chat's players, and perhaps to another language."""
         await self.page.get_by_role("button", name=player, exact=True).click()
         if language:
             await self.page.get_by_label("Language").select_option(language)
 
     async def beside(self, player):
-        """Another window, with someone else in the group."""
+        """Open a second window, in which `player` is looking at the group, and return it."""
         other = Phone(await self.page.context.new_page())
         await other.page.goto(self.page.url)
         await other.become(player)
@@ -69,6 +73,7 @@ class Phone:
         await self.page.get_by_role("tab", name=chat).click()
 
     async def start(self):
+        """Press Start in the private chat, and wait for the bot's answer."""
         await self.page.locator(".start").click()
         await expect(self.last).to_be_visible()
 
@@ -84,15 +89,16 @@ class Phone:
         await box.blur()
 
     async def tap(self, label):
-        """A tile by its number, or the newest button whose label holds the text."""
+        """Tap a tile's button by its number, or the newest button whose label holds a text."""
         pattern = re.compile(rf"^\D*{label}\D*$") if isinstance(label, int) else label
         await self.page.locator(".key", has_text=pattern).last.click()
 
     async def see(self, text):
+        """Wait until the bot's newest message holds a text."""
         await expect(self.last).to_contain_text(text)
 
     async def position(self):
-        """Read from a keyboard that shows the whole grid."""
+        """Read the board from the labels of its keyboard, which must show the whole grid."""
         rows = [
             await row.locator(".key").all_inner_texts()
             for row in await self.board.locator(".key-row").all()
@@ -106,9 +112,11 @@ class Phone:
             await self.page.keyboard.press(KEYS[arrow])
 
     async def cut_off_labels(self):
+        """Return the labels that are too wide for their buttons."""
         return await self.page.locator(".key .label").evaluate_all(
             "labels => labels.filter(l => l.scrollWidth > l.clientWidth).map(l => l.textContent)"
         )
 
     async def height(self, part):
+        """Return the height in pixels of the part of the board's message that a selector picks."""
         return (await self.board.locator(part).bounding_box())["height"]

@@ -1,4 +1,4 @@
-"""Looking into a whole database, breaking one, and pretending that a later version exists."""
+"""Helpers that look into a whole database, break one, or pretend that a later version exists."""
 
 import math
 import shutil
@@ -13,7 +13,7 @@ from storage import migrate
 from storage.database import Database, StorageError
 from storage.schema import Chat, Deal, Game, Player, Slide, StoredPicture
 
-# It rebuilds a table that others refer to, and needs the rows to be there already.
+# This migration rebuilds a table that others refer to, and changes the rows that are in it.
 LATER_MIGRATION = """
 import sqlalchemy as sa
 from alembic import op
@@ -29,7 +29,7 @@ def upgrade():
 
 
 def contents(url):
-    """Every row of every table."""
+    """Return every row of a database as a dictionary, in a list for each table's name."""
     with closing(Database(url)) as database, database.engine.connect() as connection:
         metadata = sa.MetaData()
         metadata.reflect(connection)
@@ -55,7 +55,10 @@ def execute(url, statement):
 
 
 def fill(url):
-    """Rows with every type of column. Game 2 has been deleted, and so its id must not return."""
+    """Add rows that between them have every type of column.
+
+    Game 2 is added and then deleted, so that a test can check that its id is never used again.
+    """
     with closing(Database(url)) as database, database.transaction(writes=True) as tx:
         chat = tx.add(
             Chat(telegram_id=-(2**52), is_group=True, detected_language="ru", extras_at=[2**41])
@@ -73,6 +76,7 @@ def fill(url):
 
 
 def next_game_id(url):
+    """Return the id that a new game would get, without storing one."""
     with closing(Database(url)) as database, database.engine.connect() as connection:
         games = sa.Table("games", sa.MetaData(), autoload_with=connection)
         row = connection.execute(games.select()).first()._asdict()
@@ -81,16 +85,17 @@ def next_game_id(url):
 
 
 def unreachable():
-    """In this block every `read` and `write` fails."""
+    """Make every `read` and `write` of a database fail in this block."""
     failure = StorageError("The database can't be used: the test says so.")
     return mock.patch.object(Database, "_run", side_effect=failure)
 
 
 @contextmanager
 def failing_commits(*, lands, times=math.inf):
-    """In this block SQLite fails each commit that stores an update, `times` times at most.
+    """Make SQLite fail each commit that stores an update, at most `times` times in this block.
 
-    If it `lands`, it is stored all the same, as after a failed sync. Otherwise the disk is full.
+    With `lands`, the commit is stored all the same, as after a failed sync. Without it, the commit
+    is refused as if the disk were full. The block is given the list of the errors raised.
     """
     commit, failures = SQLiteDialect.do_commit, []
 
@@ -114,7 +119,10 @@ def failing_commits(*, lands, times=math.inf):
 
 @contextmanager
 def read_only():
-    """In this block no SQLite connection can write. Permissions would not stop root."""
+    """Keep every SQLite connection from writing in this block.
+
+    File permissions would not do that for root.
+    """
     listeners = {
         "checkout": lambda connection, *_: connection.execute("PRAGMA query_only = ON"),
         "checkin": lambda connection, *_: connection.execute("PRAGMA query_only = OFF"),
@@ -130,6 +138,10 @@ def read_only():
 
 @contextmanager
 def later_version(folder, last_step="SELECT 1"):
+    """Add a migration after the newest one for this block, as a later version of the bot would.
+
+    The migration's last SQL statement is `last_step`, by which a test can make it fail.
+    """
     copy = shutil.copytree(migrate._FOLDER, folder / "migrations")
     script = LATER_MIGRATION.format(head=migrate.revisions()[-1], last_step=last_step)
     (copy / "versions" / "later.py").write_text(script)

@@ -1,4 +1,4 @@
-"""Carries out a Dockerfile with no Docker: its /app and /data become folders under `root`."""
+"""Carries out a Dockerfile's instructions without Docker."""
 
 import json
 import re
@@ -9,8 +9,13 @@ from string import Template
 
 
 class Image:
+    """A Dockerfile carried out on this host, with /app and /data as folders in `root`."""
+
     def __init__(self, context, root, env, **build_arguments):
-        """`env` stands for the base image's, so its PATH must have a `python`."""
+        """Build the image from the Dockerfile in the folder `context`.
+
+        `env` stands for the base image's environment, so its PATH must have a `python`.
+        """
         self.env, self._context, self._root = dict(env), context, root
         self._arguments, self._given = {}, build_arguments
         text = re.sub(r"(?m)^#.*\n|\\\n", "", (context / "Dockerfile").read_text())
@@ -45,6 +50,7 @@ class Image:
                 assert instruction in ("FROM", "VOLUME", "EXPOSE"), instruction
 
     def _copy(self, *names):
+        """Carry out a COPY instruction, and fail if .dockerignore would leave a source out."""
         *sources, target = names
         ignored = (self._context / ".dockerignore").read_text().splitlines()
         for name in sources:

@@ -1,4 +1,4 @@
-"""Files as phones and editors save them, each with what the bot should make of it.
+"""Picture files as phones and editors save them, each with what the bot should make of it.
 
 `PHOTOS[kind]()` is a file to be played, `REFUSALS[kind]()` one to be refused, and `damaged(seed)`
 one that may go either way. Nothing is made until it is asked for.
@@ -17,17 +17,19 @@ from PIL import ExifTags, Image, ImageCms, ImageDraw, ImageOps
 
 from bot.pictures.intake import MOST_BYTES, SIDE, Flaw, to_square
 
+# The bot's square may differ from a photo's `looks_like` by this much, by `pixels.difference`.
 TOLERANCE = 4
-"""The most `pixels.difference` between a photo's `looks_like` and what comes back."""
 
+# The photo of the kind "metadata" holds this text, which the bot must not store.
 SECRET = b"51.5N 0.1W"
-"""The metadata of the kind "metadata", which must not be stored."""
 
 _WIDTH, _HEIGHT = 240, 180
 
 
 @dataclass(frozen=True)
 class Upload:
+    """A file as someone sends it to the bot."""
+
     data: bytes
     name: str
     mime: str | None
@@ -35,16 +37,20 @@ class Upload:
 
 @dataclass(frozen=True)
 class Photo(Upload):
+    """A file that the bot should play. `looks_like` is a JPEG of the square that it should cut."""
+
     looks_like: bytes
 
 
 @dataclass(frozen=True)
 class Refusal(Upload):
+    """A file that the bot should refuse, with the flaw that it should find."""
+
     flaw: Flaw
 
 
 def scene(seed=0, size=(_WIDTH, _HEIGHT)):
-    """Soft blotches of colour, such that every tile, turn, flip and crop looks different."""
+    """Draw soft blotches of colour, in which every tile, turn, flip and crop looks different."""
     blotches = np.random.default_rng(seed).integers(0, 256, (12, 16, 3), np.uint8)
     return Image.fromarray(blotches).resize(size, Image.Resampling.BICUBIC)
 
@@ -60,7 +66,7 @@ def encode(image, format_, **options):
 
 @cache
 def square(seed=0):
-    """A picture in the stored form; each seed gives another."""
+    """Return a picture in the form that the bot stores. Each seed gives another picture."""
     return to_square(encode(scene(seed), "JPEG"))
 
 
@@ -76,7 +82,8 @@ def _saved(format_, mode="RGB", size=(_WIDTH, _HEIGHT), **options):
 
 
 def _oriented(orientation, format_="JPEG", **options):
-    # The EXIF standard's table: which side of the scene the first row and column stored are.
+    """Make a photo that is stored turned or flipped, with the EXIF orientation that undoes it."""
+    # The EXIF standard says which sides of the scene the first stored row and column are.
     pixels = np.asarray(scene())
     upside_down, mirrored = orientation in (3, 4, 7, 8), orientation in (2, 3, 6, 7)
     pixels = pixels[:: -1 if upside_down else 1, :: -1 if mirrored else 1]
@@ -95,7 +102,11 @@ def _lines():
 
 
 def _line_art(format_, mode, ink=0, ground="white", **options):
-    """Lines whose see-through ground hides their own colour, so that dropping alpha loses them."""
+    """Make a drawing of lines on a transparent ground.
+
+    With an alpha channel or a palette, the ground has the colour of the lines, and otherwise nearly
+    so. A decoder that ignores transparency therefore loses the lines.
+    """
     lines, flat = _lines(), Image.new("L", (_WIDTH, _HEIGHT), ink)
     if mode in ("LA", "RGBA"):
         art = Image.merge("LA", (flat, lines)).convert(mode)
@@ -109,6 +120,7 @@ def _line_art(format_, mode, ink=0, ground="white", **options):
 
 
 def _chunk(kind, body):
+    """Return one chunk of a PNG file, with its length and checksum."""
     return len(body).to_bytes(4) + kind + body + zlib.crc32(kind + body).to_bytes(4)
 
 
@@ -119,7 +131,7 @@ def _png(size, depth, colour_type, rows=b"", extra=b""):
 
 
 def _deep_png(image, extra=b""):
-    """Sixteen bits a channel, which Pillow writes only in grey."""
+    """Encode an image as a PNG with 16 bits a channel, which Pillow can write only in grey."""
     levels = (np.asarray(image, np.uint16) * 256).astype(">u2")
     rows = b"".join(b"\0" + row.tobytes() for row in levels)
     return _png(image.size, 16, {"L": 0, "RGB": 2, "LA": 4, "RGBA": 6}[image.mode], rows, extra)
@@ -151,6 +163,7 @@ def _twelve_bit_tiff():
 
 
 def _retagged(tiff, tag, type_, old, new):
+    """Return a TIFF file with the value of one tag changed from `old` to `new`."""
     return tiff.replace(*(struct.pack("<HHII", tag, type_, 1, value) for value in (old, new)), 1)
 
 
@@ -161,7 +174,11 @@ def _float_tiff():
 
 
 def _brick(format_, stored, extra=b"", codes=None):
-    """The sRGB colour 200, 40, 40, as another colour space stores it."""
+    """Make a plain photo of the sRGB colour 200, 40, 40, stored in another colour space.
+
+    `stored` is that colour's value in the space. The space is named by the chunk `extra`, or by
+    `codes` for its primaries and its curve.
+    """
     image = Image.new("RGB", (_WIDTH, _HEIGHT), stored)
     if format_ == "PNG":
         data = _deep_png(image, extra + (_chunk(b"cICP", bytes((*codes, 0, 1))) if codes else b""))
@@ -173,7 +190,10 @@ def _brick(format_, stored, extra=b"", codes=None):
 
 
 def cropped_avif(width=120, height=100, right=-60, down=-40):
-    """Pillow writes no crop box, so one takes the place of a colour profile of the same size."""
+    """Make an AVIF photo that has a crop box.
+
+    Pillow writes no crop box, so the box takes the place of a colour profile of the same size.
+    """
     avif = encode(scene(), "AVIF", speed=10, quality=90, icc_profile=b"?" * 28)
     box = struct.pack(">8i", width, 1, height, 1, right, 1, down, 1)
     avif = avif.replace(b"colrprof" + b"?" * 28, b"clap" + box)
@@ -190,11 +210,12 @@ def _with_long_xmp():
 
 
 def _unended(**options):
+    """Make a JPEG photo that lacks its end marker."""
     return _photo(encode(scene(), "JPEG", **options)[:-2], "JPEG", scene())
 
 
 def _profiled(format_, **options):
-    """Red and blue are swapped in the pixels, and swapped back by the profile."""
+    """Make a photo whose pixels swap red and blue, and whose colour profile swaps them back."""
     srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
     profile = srgb.replace(b"rXYZ", b"?XYZ").replace(b"bXYZ", b"rXYZ").replace(b"?XYZ", b"bXYZ")
     swapped = Image.merge("RGB", scene().split()[::-1])
@@ -203,13 +224,17 @@ def _profiled(format_, **options):
 
 
 def _with_metadata():
-    """Already the stored size, so that only its metadata sets it apart from the stored form."""
+    """Make a JPEG photo that has `SECRET` in its metadata.
+
+    The photo has the stored size already, so only its metadata sets it apart from the stored form.
+    """
     exif = Image.Exif()
     exif[ExifTags.Base.ImageDescription] = SECRET.decode()
     return _saved("JPEG", size=(SIDE, SIDE), exif=exif, comment=SECRET, xmp=SECRET)
 
 
 def _plain(sky_share):
+    """Make a photo whose top is plain sky, down to the given share of its height."""
     image = scene()
     image.paste((135, 190, 240), (0, 0, _WIDTH, round(_HEIGHT * sky_share)))
     return _photo(encode(image, "JPEG"), "JPEG", image)
@@ -296,13 +321,14 @@ def _of_size(flaw, size):
 
 
 def _endless_scans():
+    """Make a progressive JPEG with so many scans that it is too slow to decode."""
     jpeg = encode(scene(), "JPEG", progressive=True)
     last_scan = jpeg[jpeg.rindex(b"\xff\xda") :][:10]
     return _refusal(Flaw.TOO_SLOW, jpeg[:-2] + last_scan * 2000 + jpeg[-2:], "jpeg")
 
 
 def jpeg_claiming(width, height):
-    """A small JPEG whose header says that it is this large."""
+    """Return a small JPEG whose header claims the given width and height."""
     true, claimed = (struct.pack(">BHH", 8, *size) for size in ((_HEIGHT, _WIDTH), (height, width)))
     return encode(scene(), "JPEG").replace(true, claimed, 1)
 
@@ -334,7 +360,7 @@ def _intact(kind):
 
 
 def damaged(seed):
-    """One of `PHOTOS` with a few bytes overwritten, as often as not in its header."""
+    """Return one of `PHOTOS` with a few bytes overwritten, as often as not in its header."""
     chance = random.Random(seed)
     photo = _intact(chance.choice(list(PHOTOS)))
     data = bytearray(photo.data)

@@ -1,4 +1,4 @@
-"""The HTTP side of a `world`'s bot."""
+"""Helpers that reach the bot's HTTP server, directly or through a network that can fail."""
 
 import asyncio
 import contextlib
@@ -6,16 +6,19 @@ import re
 
 import aiohttp
 
-PUBLIC_URL = "https://bot.example.org/telegram"  # never called: the stand-in posts to loopback only
+# This address is never called: the stand-in posts only to the loopback interface.
+PUBLIC_URL = "https://bot.example.org/telegram"
 LISTENING = re.compile(r"Listening on \S+ port (\d+)")
 
 
 class Port:
+    """The HTTP port of a `World`'s bot. Its number is read from the bot's log."""
+
     def __init__(self, world, caplog):
         self._world, self._caplog = world, caplog
 
     async def open(self, **settings):
-        """Restart the bot on a free port, to which any webhook then leads."""
+        """Restart the bot on a free port, and point the stand-in's webhook at that port."""
         await self._world.restart(port=0, **settings)
         self.url = f"http://127.0.0.1:{LISTENING.findall(self._caplog.text)[-1]}"
         self._world.telegram.webhook.urls = [f"{self.url}/telegram"]
@@ -25,6 +28,11 @@ class Port:
         return await request("GET", self.url + path)
 
     async def post(self, body, secret=None, **headers):
+        """Post a body to the webhook, and return the status and the text of the response.
+
+        The request carries the webhook's true secret unless another is given. An empty one sends no
+        secret.
+        """
         secret = self._world.telegram.webhook.secret if secret is None else secret
         if secret:
             headers["X-Telegram-Bot-Api-Secret-Token"] = secret
@@ -32,13 +40,16 @@ class Port:
 
 
 async def request(method, url, **options):
-    """Returns the status and the text."""
+    """Make an HTTP request, and return the status and the text of the response."""
     async with aiohttp.request(method, url, **options) as response:
         return response.status, (await response.text()).strip()
 
 
 class Network:
-    """What lies between a phone and the workers. A connection goes to the first that listens."""
+    """A TCP relay between a phone and the bot's workers, which a test can stall or cut.
+
+    Each connection goes to the first of `ports` that is listening.
+    """
 
     def __init__(self):
         self.ports = []
@@ -59,7 +70,7 @@ class Network:
 
     @contextlib.contextmanager
     def stalled(self):
-        """Nothing passes, and neither end is told."""
+        """Hold back all traffic in this block, without telling either end."""
         self._is_up.clear()
         try:
             yield
@@ -68,6 +79,7 @@ class Network:
 
     @contextlib.contextmanager
     def only_to(self, worker):
+        """Send the connections that are made in this block to one worker, chosen by its index."""
         ports = self.ports
         self.ports = [ports[worker % len(ports)]]
         try:
@@ -76,10 +88,11 @@ class Network:
             self.ports = ports
 
     def forget(self):
-        """Nothing passes ever again on the connections that are open."""
+        """Drop all further traffic on the open connections, without closing them."""
         self._forgotten |= self._writers
 
     def cut(self):
+        """Break every open connection at once."""
         for writer in self._writers:
             writer.transport.abort()
         self._writers.clear()

@@ -1,6 +1,7 @@
 """A PostgreSQL server in a temporary folder, and throwaway databases on it or on any other.
 
-`python -m tests.support.postgres COMMAND...` runs a command with TEST_POSTGRES_URL set to one.
+`python -m tests.support.postgres COMMAND...` starts such a server, and runs the command with
+TEST_POSTGRES_URL set to its address.
 """
 
 import os
@@ -20,11 +21,12 @@ VARIABLE = "TEST_POSTGRES_URL"
 
 
 class Server:
-    """It listens on a socket in its own folder, and on no port."""
+    """A temporary PostgreSQL server, which listens on a socket in its own folder and on no port."""
 
     def __enter__(self):
         self._folder = Path(tempfile.mkdtemp(prefix="slidebot-postgres-"))
-        self._user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
+        # PostgreSQL refuses to run as root.
+        self._user = "nobody" if os.geteuid() == 0 else None
         if self._user:
             shutil.chown(self._folder, self._user)
         self.url = f"postgres://slidebot@/postgres?host={self._folder}"
@@ -42,12 +44,12 @@ class Server:
         self._run("pg_ctl", "start", "-o", options, "-l", "log")
 
     def stop(self):
-        """As in a crash: with no checkpoint, and no farewell to its clients."""
+        """Stop the server as a crash would, with no checkpoint and no notice to its clients."""
         self._run("pg_ctl", "stop", "-m", "immediate")
 
     @contextmanager
     def frozen(self):
-        """Its processes stand still, and their connections stay open."""
+        """Suspend the server's processes in this block, while their connections stay open."""
         server = psutil.Process(int((self._folder / "data/postmaster.pid").read_text().split()[0]))
         server.suspend()
         for child in (children := server.children()):
@@ -62,12 +64,14 @@ class Server:
 
     @contextmanager
     def locked(self):
+        """Hold an exclusive lock on the table of games in this block."""
         with psycopg.connect(self.url) as connection:
             connection.execute("LOCK TABLE games")
             yield
 
     @contextmanager
     def read_only(self):
+        """Make the server refuse every write in this block."""
         with psycopg.connect(self.url, autocommit=True) as connection:
 
             def switch(value):
@@ -102,7 +106,10 @@ def _find(name):
 
 @contextmanager
 def new_database(server_url, copy_of=None):
-    """Yields its address."""
+    """Create a database for this block, and yield its URL.
+
+    The database is empty, unless `copy_of` is the URL of another to copy.
+    """
     name = f"slidebot_test_{secrets.token_hex(6)}"
     template = f"TEMPLATE {sa.make_url(copy_of).database}" if copy_of else ""
     _execute(server_url, f"CREATE DATABASE {name} {template}")

@@ -1,4 +1,4 @@
-"""The app's page in Chromium, as a player sees and touches it."""
+"""Drives the app's page in Chromium, as a player sees and touches it."""
 
 import asyncio
 import re
@@ -10,7 +10,7 @@ from bot.puzzle.notation import tiles_of
 from bot.puzzle.solver import Effort, solve
 from tests.support.browser import KEYS
 
-# A phone's client, which keeps what the page tells it and answers nothing.
+# This script stands in for a phone's client. It keeps what the page tells it, and answers nothing.
 NATIVE_BRIDGE = """
 window.events = [];
 window.TelegramWebviewProxy = { postEvent: (type, json) => events.push([type, JSON.parse(json)]) };
@@ -19,6 +19,11 @@ STEPS = {"L": (-1, 0), "U": (0, -1), "D": (0, 1), "R": (1, 0)}
 
 
 class Screen:
+    """The app's page in a browser. `screen["board"]` finds an element by its id.
+
+    `errors` collects the page's exceptions, and its violations of the Content Security Policy.
+    """
+
     def __init__(self, page, frame=None):
         self.page, self.frame = page, frame or page.main_frame
         self.errors = []
@@ -27,6 +32,10 @@ class Screen:
 
     @classmethod
     async def native(cls, browser, url, width=360, height=640, route=None, **options):
+        """Open the app as a phone's Telegram client would, and return its screen.
+
+        `route`, if given, intercepts the page's socket.
+        """
         size = {"width": width, "height": height}
         device = await browser.new_context(viewport=size, has_touch=True, **options)
         await device.add_init_script(NATIVE_BRIDGE)
@@ -38,7 +47,7 @@ class Screen:
 
     @classmethod
     async def in_sheet(cls, phone):
-        """Opened by the newest button that leads to the app."""
+        """Open the app by its newest button in the local chat, and return its screen."""
         await phone.tap("📱")
         iframe = await phone.page.wait_for_selector("iframe.mini-app")
         return cls(phone.page, await iframe.content_frame())
@@ -50,17 +59,19 @@ class Screen:
         return self.frame.get_by_role("button", name=re.compile(rf"^{number}(,|，|$)"))
 
     async def see(self, text, where="body"):
+        """Wait until the page, or the part that `where` selects, shows a text."""
         await expect(self.frame.locator(where)).to_contain_text(text, use_inner_text=True)
 
     async def press(self, name):
         await self.frame.get_by_role("button", name=name, exact=True).click()
 
     async def choose(self, *words):
+        """Click the visible option that holds each of these words."""
         for word in words:
             await self.frame.locator("label:visible", has_text=word).click()
 
     async def start(self, size=3, level="easy", picture="Harbour"):
-        """From the gallery."""
+        """Start a game from the gallery, and wait until its board can be played."""
         await expect(self["gallery"]).to_be_visible()
         await self.choose(f"{size}×{size}", level)
         await self.press(picture)
@@ -76,7 +87,7 @@ class Screen:
         await self["board"].focus()
 
     async def position(self):
-        """As a screen reader is told it."""
+        """Read the board from the tiles' accessible names, as a screen reader would."""
         names = await self.frame.locator(".tile").evaluate_all("all => all.map(t => t.ariaLabel)")
         size = round(len(names) ** 0.5)
         cells = [0] * (len(names) + 1)
@@ -88,7 +99,7 @@ class Screen:
         return solve(await self.position(), Effort.QUICK).path
 
     async def play(self, path, by="key"):
-        """With no pause for any tile to arrive."""
+        """Make a path's moves by "key", by "tap" or else by swipes, without waiting for tiles."""
         board, box = await self.position(), await self["board"].bounding_box()
         for arrow in path:
             x, y = centre(box, board, tiles_of(board, arrow)[0])
@@ -109,23 +120,25 @@ class Screen:
         await self.page.mouse.up()
 
     async def solve(self, by="key"):
-        """Returns the number of moves."""
+        """Play to the win, and return the number of moves."""
         path = await self.solution()
         await self.play(path, by)
         await expect(self["stars"]).to_be_visible()
         return len(path)
 
     async def shows(self, board):
+        """Wait until the page shows this board."""
         async with asyncio.timeout(30):
             while await self.position() != board:  # noqa: ASYNC110
                 await asyncio.sleep(0.05)
 
     async def told(self, event_type):
-        """What the page has sent to a native client."""
+        """Return the data of each event of one type that the page has sent to the native client."""
         events = await self.page.evaluate("events")
         return [data for kind, data in events if kind == event_type]
 
     async def tell(self, event_type, **data):
+        """Send an event to the page, as a native client would."""
         script = "([type, data]) => Telegram.WebView.receiveEvent(type, data)"
         await self.page.evaluate(script, [event_type, data])
 
@@ -135,6 +148,7 @@ class Screen:
 
 
 def centre(box, board, tile):
+    """Return the x and y of a tile's centre, on a board that is drawn in `box`."""
     row, column = divmod(board.cells.index(tile), board.size)
     column = board.size - 1 if row == board.size else column
     cell = box["width"] / board.size

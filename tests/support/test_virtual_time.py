@@ -1,3 +1,5 @@
+"""Tests of the event loop with virtual time, on which most other tests rely."""
+
 import asyncio
 import multiprocessing
 import threading

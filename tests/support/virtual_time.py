@@ -13,19 +13,22 @@ import contextlib
 import selectors
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
-START_MS = 1_781_524_800_000  # Monday 15 June 2026, 12:00 UTC
+# Every virtual loop starts on Monday 15 June 2026, at 12:00 UTC.
+START_MS = 1_781_524_800_000
 
 
 def clock():
-    """Epoch milliseconds on the newest virtual loop. Any thread may ask."""
+    """Return the time on the newest virtual loop, in epoch milliseconds. Any thread may call it."""
     return START_MS + round(VirtualTimeLoop.newest.time() * 1000)
 
 
 async def settle():
+    """Wait until the loop has nothing left to do. That takes one virtual millisecond."""
     await asyncio.sleep(0.001)
 
 
 def in_a_process(executor, function):
+    """Tell whether an executor's job runs in another process."""
     return isinstance(executor, ProcessPoolExecutor)
 
 
@@ -34,22 +37,29 @@ def any_job(executor, function):
 
 
 def slow_jobs(seconds, only=in_a_process):
-    """Jobs that start in this block, and that `only` picks, take `seconds` of virtual time."""
+    """Delay each executor job that starts in this block by `seconds` of virtual time.
+
+    `only` is given the executor and the function, and picks the jobs to delay.
+    """
     return _listed(asyncio.get_running_loop().delays, (only, seconds))
 
 
 def time_passes_during_jobs(only=any_job):
-    """In this block, time does not wait for the jobs that `only` picks: for ones that are stuck."""
+    """Let time pass in this block without waiting for the executor jobs that `only` picks.
+
+    Use it for jobs that are stuck on purpose, which would otherwise stop the clock.
+    """
     return _listed(asyncio.get_running_loop().unwatched, only)
 
 
 def time_stands_still():
-    """In this block no timer fires, however long the wait for something outside the loop."""
+    """Keep every timer from firing in this block, however long it waits for something outside."""
     return _listed(asyncio.get_running_loop().holds, object())
 
 
 @contextlib.contextmanager
 def _listed(items, item):
+    """Keep an item in a list for the length of this block."""
     items.append(item)
     try:
         yield
@@ -58,6 +68,8 @@ def _listed(items, item):
 
 
 class VirtualTimeLoop(asyncio.SelectorEventLoop):
+    """An event loop whose clock jumps to the next timer whenever the loop is idle."""
+
     newest = None
 
     def __init__(self):
@@ -75,6 +87,7 @@ class VirtualTimeLoop(asyncio.SelectorEventLoop):
         return self.now
 
     def is_busy(self):
+        """Tell whether the clock must wait: for a hold, an executor job or bytes on their way."""
         jobs = self._jobs.values()
         return (
             bool(self.holds)
@@ -102,7 +115,8 @@ class VirtualTimeLoop(asyncio.SelectorEventLoop):
         return result
 
     def _job_done(self, job):
-        with contextlib.suppress(RuntimeError):  # the loop has closed
+        # The loop may have closed by now.
+        with contextlib.suppress(RuntimeError):
             self.call_soon_threadsafe(self._jobs.pop, job)
 
     async def shutdown_default_executor(self, *timeout):
@@ -126,6 +140,8 @@ class VirtualTimeLoop(asyncio.SelectorEventLoop):
 
 
 class _JumpingSelector(selectors.DefaultSelector):
+    """A selector that moves its loop's clock forward where an ordinary one would wait."""
+
     def __init__(self, loop):
         super().__init__()
         self._loop = loop
@@ -141,16 +157,20 @@ class _JumpingSelector(selectors.DefaultSelector):
 
 
 class _Wires:
-    """The loop's connections to itself.
+    """The sockets by which a loop is connected to itself.
 
-    Loopback is not instant: a loaded kernel delivers later. Hence bytes are counted at both ends.
+    Loopback is not instant, since a loaded kernel delivers later. So bytes are counted at both
+    ends.
     """
 
     def __init__(self):
         self.listening = {}
-        self.ends = {}  # by own address and the peer's
+        # Each socket is listed under the pair of its own address and its peer's.
+        self.ends = {}
 
     def are_busy(self, watched):
+        """Tell whether a connection, some bytes or an end of stream has still to reach a socket."""
+
         def waits_to(event, end):
             key = None if end.is_closed else watched.get(end.descriptor)
             return key is not None and key.events & event
@@ -158,7 +178,8 @@ class _Wires:
         for (_, peer_address), end in self.ends.items():
             peer = end.peer
             if peer is None:
-                if peer_address in self.listening.values():  # still to be accepted
+                # A connection to one of the loop's own servers is still to be accepted.
+                if peer_address in self.listening.values():
                     return True
             elif waits_to(selectors.EVENT_READ, end) and (
                 peer.sent > end.received or peer.has_ended or waits_to(selectors.EVENT_WRITE, peer)
@@ -168,7 +189,7 @@ class _Wires:
 
 
 class _End:
-    """A connected socket that counts what passes through it."""
+    """A wrapper for a connected socket, which counts the bytes that it sends and receives."""
 
     def __init__(self, sock, wires):
         self._socket, self._wires = sock, wires
@@ -176,7 +197,8 @@ class _End:
         self.sent = self.received = 0
         self.has_ended = self.is_closed = False
         self.peer = self._addresses = None
-        with contextlib.suppress(OSError):  # already reset by the peer
+        # The peer may have reset the connection already.
+        with contextlib.suppress(OSError):
             self._addresses = (sock.getsockname(), sock.getpeername())
         if self._addresses and all(self._addresses):
             self.peer = wires.ends.get(self._addresses[::-1])

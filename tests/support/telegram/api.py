@@ -1,4 +1,4 @@
-"""Logs each call, checks it against the spec, and applies injected faults and flood limits."""
+"""The stand-in's HTTP side, which logs and checks each call and applies faults and flood limits."""
 
 import asyncio
 import math
@@ -14,7 +14,7 @@ from tests.support.telegram import spec
 from tests.support.telegram.faults import EDITS, NO_FAULT, SENDS, WRITES
 from tests.support.telegram.flood import equal_size_limit, too_many_requests
 
-# The 400 errors that a correct bot can also get. Any other is a violation.
+# A correct bot can get these 400 errors too. Any other is a violation.
 BLAMELESS = (
     *("message is not modified", "message to edit not found", "message to be replied not found"),
     *("message can't be deleted", "canceled by new edit", "query is too old", "chat not found"),
@@ -31,26 +31,39 @@ BLAMELESS = (
 
 @dataclass(eq=False)
 class Call:
-    at: int  # when it arrived, in epoch milliseconds
-    method: str  # "download" for a file
+    """The record of one call that the bot made to Telegram."""
+
+    # The call arrived at this time, in epoch milliseconds.
+    at: int
+    # The fetching of a file is logged as the method "download".
+    method: str
     chat: Chat | None
-    params: dict = field(repr=False)  # an upload is logged without its bytes: see `content`
-    status: int | None = None  # none while in flight, and if it was never answered
+    # An upload is logged here without its bytes, which are in `content`.
+    params: dict = field(repr=False)
+    # The HTTP status is None while the call is in flight, and if it was never answered.
+    status: int | None = None
     error: str = ""
-    held: float = 0  # seconds, by a flood limit or a fault
-    landed_at: int | None = None  # when it took effect
-    message: Message | None = field(default=None, repr=False)  # that it sent or edited
-    content: Content | None = field(default=None, repr=False)  # that it gave the message
+    # A flood limit or a fault held the call for this many seconds.
+    held: float = 0
+    # The call took effect at this time, or None if it never did.
+    landed_at: int | None = None
+    # The call sent or edited this message, and gave it this content.
+    message: Message | None = field(default=None, repr=False)
+    content: Content | None = field(default=None, repr=False)
 
 
 class StrictApi(BotApi):
+    """The Bot API's HTTP routes, with a log of calls, injected faults and flood limits."""
+
     def __init__(self, methods):
         super().__init__(methods)
         self.spec = spec.from_environment()
-        self._edits = {}  # the newest request in flight for each message
+        # This holds the newest request in flight for each message.
+        self._edits = {}
         self._uploads_in_flight = 0
         self._equal_sizes = LRUCache(10_000)
-        self._answered = LRUCache(10_000)  # when the bot saw a press's answer succeed
+        # This holds, for each press, the time at which the bot saw its answer succeed.
+        self._answered = LRUCache(10_000)
 
     async def on_call(self, request):
         try:
@@ -66,6 +79,7 @@ class StrictApi(BotApi):
         return await self._meet_fault(request, call, lambda: download(request))
 
     def _log(self, method, params):
+        """Record a call, and note a violation if it came before a 429's wait was over."""
         telegram = self.messenger
         light = {k: replace(v, data=b"") if isinstance(v, Upload) else v for k, v in params.items()}
         call = Call(telegram.clock(), method, telegram.chats.get(params.get("chat_id")), light)
@@ -75,13 +89,15 @@ class StrictApi(BotApi):
         return call
 
     async def _meet_fault(self, request, call, answer):
+        """Return the response to a call, as changed by the first injected fault that catches it."""
         injection = next((i for i in self.messenger.injections if i.catches(call)), None)
         fault = injection.fault if injection else NO_FAULT
         if injection:
             injection.hits += 1
         call.held = fault.hold
         if fault.lands and call.method != "download":
-            response = await answer()  # `_wait_turn` delays it, so a newer edit can cancel it
+            # The hold is left to `_wait_turn`, where a newer edit can cancel the call.
+            response = await answer()
         else:
             await asyncio.sleep(fault.hold)
             response = await answer() if fault.lands else web.Response()
@@ -100,6 +116,7 @@ class StrictApi(BotApi):
         return response
 
     async def _answer(self, request, call, params):
+        """Check a call, hold it for any flood limit, carry it out, and return the response."""
         try:
             self.check_token(request)
             self._check_spec(call, params)
@@ -120,11 +137,13 @@ class StrictApi(BotApi):
             raise bad_request("; ".join(problems))
 
     def _is_to_blame(self, error):
+        """Tell whether an error is one that a correct bot would never get."""
         excuses = (*BLAMELESS, self.messenger.edit_after_upgrade or BLAMELESS[0])
         reason = error.description.removeprefix("Bad Request: ")
         return error.status in (400, 404, 413) and not reason.startswith(excuses)
 
     def _refuse(self, call, error):
+        """Record a call's error, and any wait that a 429 asks for, and return the response."""
         call.error = error.description
         if call.chat and error.status == 429 and call.method in WRITES:
             wait = error.parameters.get("retry_after", 0)
@@ -132,6 +151,7 @@ class StrictApi(BotApi):
         return refusal(error)
 
     def _note_landing(self, call, result):
+        """Record that a call has taken effect, and check its result against the spec."""
         call.landed_at = self.messenger.clock()
         if call.method in SENDS or call.method in EDITS:
             call.message = call.chat.messages[result["message_id"]]
@@ -140,7 +160,10 @@ class StrictApi(BotApi):
             self._violation(call, f"the stand-in is off the spec: {problem}")
 
     def _note_answer(self, call):
-        """A second answer is excusable if the first seemed to fail, or the press came twice."""
+        """Note a violation if the bot answers a press for the second time.
+
+        A second answer is excused if the first seemed to fail, or if the press was delivered twice.
+        """
         if call.method != "answerCallbackQuery":
             return
         press = self.messenger.presses.get(call.params.get("callback_query_id"))
@@ -150,6 +173,10 @@ class StrictApi(BotApi):
             self._answered[press] = self.messenger.clock()
 
     async def _wait_turn(self, request, call, params):
+        """Hold a call for its flood limits and the latency.
+
+        A newer edit of the same message's picture cancels the held one, as it does in Telegram.
+        """
         sizes = [len(value.data) for value in params.values() if isinstance(value, Upload)]
         call.held += await self._upload_wait(sizes) + self._chat_wait(call)
         delay = call.held + (self.messenger.latency if call.method in WRITES else 0)
@@ -169,6 +196,10 @@ class StrictApi(BotApi):
         del self._edits[key]
 
     def _chat_wait(self, call):
+        """Return the seconds for which a chat's flood limit holds a call, or raise a 429.
+
+        The limit for all chats together never holds a call, and only raises a 429.
+        """
         chat, now = call.chat, self.messenger.clock()
         if call.method not in WRITES or chat is None:
             return 0
@@ -185,6 +216,7 @@ class StrictApi(BotApi):
         return wait / 1000
 
     async def _upload_wait(self, sizes):
+        """Return the seconds for which uploads of these sizes are held, or raise a 429."""
         now = self.messenger.clock()
         limits = [
             self._equal_sizes.setdefault(size, equal_size_limit(size))

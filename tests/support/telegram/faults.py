@@ -12,11 +12,18 @@ WRITES = (*SENDS, *EDITS, "deleteMessages", "pinChatMessage", "unpinChatMessage"
 
 @dataclass(frozen=True)
 class Fault:
-    hold: float = 0  # seconds before anything else happens
-    lands: bool = False  # whether the call takes effect
-    error: ApiError | None = None  # the answer, in place of the true one
-    page: tuple[int, str] | None = None  # or a status and a body that are not the Bot API's
-    connection: str = "kept"  # or "dropped", or "silent"
+    """What goes wrong with one call to Telegram: a delay, a false answer or a lost connection."""
+
+    # The call waits this many seconds before anything else happens.
+    hold: float = 0
+    # A call that lands takes effect, whatever its answer says.
+    lands: bool = False
+    # The bot gets this error in place of the true answer.
+    error: ApiError | None = None
+    # The bot gets this HTTP status and body, which are not the Bot API's.
+    page: tuple[int, str] | None = None
+    # The connection is "kept", is "dropped" with no answer, or stays open and "silent".
+    connection: str = "kept"
 
 
 NO_FAULT = Fault(lands=True)
@@ -27,7 +34,7 @@ DROPPED = Fault(connection="dropped")
 LANDS_THEN_DROPPED = Fault(lands=True, connection="dropped")
 SILENT = Fault(connection="silent")
 LANDS_THEN_SILENT = Fault(lands=True, connection="silent")
-# As when another bot deletes whatever is posted.
+# Telegram answers so when another bot deletes whatever is posted.
 DELETED_AT_ONCE = Fault(
     error=ApiError(500, "Internal Server Error: sent message was immediately deleted")
 )
@@ -35,29 +42,34 @@ FILE_UNAVAILABLE = Fault(error=bad_request("wrong file_id or the file is tempora
 
 
 def held(seconds):
+    """Return a fault that delays a call by some seconds, and then lets it succeed."""
     return Fault(hold=seconds, lands=True)
 
 
 def from_a_proxy(status, body="<html><h1>Not for you</h1></html>"):
+    """Return a fault that answers a call with a web page, as a proxy on the way might."""
     return Fault(page=(status, body))
 
 
 def flooded(retry_after):
+    """Return a fault that answers a call with a 429, which asks for a wait of so many seconds."""
     return Fault(error=too_many_requests(retry_after))
 
 
 def refused(reason):
-    """A 400, such as refused("MESSAGE_ID_INVALID")."""
+    """Return a fault that answers a call with a 400, for a reason such as "MESSAGE_ID_INVALID"."""
     return Fault(error=bad_request(reason))
 
 
 def forbidden(reason):
-    """A 403, such as forbidden("user is deactivated")."""
+    """Return a fault that answers a call with a 403, for a reason such as "user is deactivated"."""
     return Fault(error=ApiError(403, f"Forbidden: {reason}"))
 
 
 @dataclass
 class Injection:
+    """A fault, together with the calls that are to get it and a count of those that have."""
+
     fault: Fault
     methods: tuple[str, ...] | None
     chat: Chat | None
@@ -65,6 +77,7 @@ class Injection:
     hits: int = 0
 
     def catches(self, call):
+        """Tell whether a call is to get this fault."""
         return (
             self.hits < self.times
             and (self.methods is None or call.method in self.methods)

@@ -1,4 +1,8 @@
-"""Flood limits. `wait` tells how many milliseconds a call must be held, and `spend` counts it."""
+"""The stand-in's flood limits.
+
+Each has a method `wait`, which tells for how many milliseconds a call must be held, and a method
+`spend`, which counts the call.
+"""
 
 import math
 from collections import deque
@@ -11,7 +15,7 @@ def too_many_requests(seconds):
 
 
 class Window:
-    """At most `calls` in any `seconds`."""
+    """A rate limit that allows at most `calls` calls in any span of `seconds`."""
 
     def __init__(self, calls, seconds):
         self._span = round(seconds * 1000)
@@ -26,7 +30,7 @@ class Window:
 
 
 class Bucket:
-    """`per_second` on average, after a first `burst`."""
+    """A rate limit that allows a first `burst` of calls, and then `per_second` on average."""
 
     def __init__(self, per_second, burst):
         self._gap = 1000 / per_second
@@ -41,5 +45,8 @@ class Bucket:
 
 
 def equal_size_limit(size):
-    """Large uploads of one byte size are spaced 0.2 to 0.9 s apart, the larger the wider."""
+    """Return the rate limit for large uploads that all have this size in bytes.
+
+    After the first three, they are spaced 0.2 to 0.9 seconds apart. Larger ones are spaced wider.
+    """
     return Bucket(per_second=1 / min(max(size / 10_000_000, 0.2), 0.9), burst=3)

@@ -22,12 +22,16 @@ WEBHOOK_IS_ACTIVE = (
 
 
 def require(condition, reason):
+    """Refuse the call with a 400 for this reason, unless the condition holds."""
     if not condition:
         raise bad_request(reason)
 
 
 class StrictMethods(Methods):
-    """Lengths are counted in UTF-16 units, the stricter reading of "characters"."""
+    """The Bot API's methods, which refuse whatever Telegram would refuse.
+
+    Lengths are counted in UTF-16 units, which is the stricter reading of the API's "characters".
+    """
 
     async def api_get_updates(self, params):
         if self.messenger.webhook.url:
@@ -180,6 +184,7 @@ def _check_language(params):
 
 
 def _check_right(chat, what):
+    """Refuse a call if the bot may not send this kind of thing to the chat."""
     require("everything" not in chat.denied, "have no write access to the chat")
     require(what not in chat.denied, f"not enough rights to send {what} to the chat")
 
@@ -194,12 +199,13 @@ def _check_photo(data):
 
 
 def _check_button_types(chat, rows):
+    """Refuse a keyboard that has a Mini App's button, unless the chat is private."""
     has_app = any("web_app" in button for row in rows for button in row)
     require(chat.is_private or not has_app, "BUTTON_TYPE_INVALID")
 
 
 def _check_keyboard(rows):
-    """Refuses also what Telegram would silently trim."""
+    """Refuse a keyboard that Telegram would refuse, or would silently trim."""
     buttons = [button for row in rows for button in row]
     size = len(json.dumps(rows, ensure_ascii=False, separators=(",", ":")).encode())
     fits = len(buttons) <= 100 and size <= 10_000 and all(len(row) <= 8 for row in rows)

@@ -23,6 +23,7 @@ FIXED_VALUE = re.compile(r'(?:must be |always ")(\w+)"?$')
 
 
 def from_environment():
+    """Return the spec that BOT_API_SPEC names, or None if that is not set."""
     path = os.environ.get("BOT_API_SPEC")
     return _load(path) if path else None
 
@@ -33,7 +34,10 @@ def _load(path):
 
 
 class Spec:
-    """Each method returns a list of problems, empty if there are none."""
+    """The Bot API's methods and types, to check calls and results against.
+
+    Each check returns a list of problems, which is empty if there are none.
+    """
 
     def __init__(self, document):
         self._methods = {name.lower(): method for name, method in document["methods"].items()}
@@ -50,6 +54,10 @@ class Spec:
         return self.check(result, self._methods[method.lower()]["returns"], f"result of {method}")
 
     def check(self, value, types, path):
+        """Return the problems of a value as whichever of these types it fits best.
+
+        `path` names the value in the texts of the problems.
+        """
         attempts = []
         for name in types:
             attempts.append(self._check_as(value, name, path))
@@ -85,6 +93,10 @@ class Spec:
 
     @staticmethod
     def _digest(definition):
+        """Return a definition's types by field, its required fields and its fixed values.
+
+        The result is cached in the definition.
+        """
         if "digest" not in definition:
             fields = definition.get("fields", [])
             tags = [f for f in fields if f["name"] in ("type", "status")]

@@ -1,34 +1,35 @@
-"""A strict stand-in for Telegram: the local chat's, plus limits, faults and a log.
+"""A strict stand-in for Telegram, which adds limits, faults and a log to the local chat's.
 
-    async with StrictTelegram(clock) as telegram:  # the bot needs telegram.url and .token
+    async with StrictTelegram(clock) as telegram:  # The bot needs telegram.url and .token.
         fox = telegram.add_user("Fox")
-        group = telegram.add_group("Den", admins=[fox])  # kind="group", "forum" or "channel"
+        group = telegram.add_group("Den", admins=[fox])  # `kind` may be group, forum or channel.
         telegram.add_bot(fox, group)
         telegram.send_text(fox, group, f"/newgame@{telegram.bot.username}")
-        await settle()  # on a real-time loop: await telegram.until(lambda: group.from_bot)
+        await settle()  # In real time, use `await telegram.until(lambda: group.from_bot)`.
         press = telegram.tap(fox, group.from_bot[-1], "⬇️")
         await settle()
         assert press.answer.text and not telegram.violations
 
-People (see also bot/demo/messenger.py): `send_text`, `send_photo`, `send_file`, `send_sticker`
-and `send_album` take `reply_to=`, `topic=` and `as_chat=` (the group itself for an anonymous
-admin, or a channel). A message's `update` is None if privacy mode kept it from the bot. `tap`
-takes a label or a button kept from an older keyboard; `press` takes any data, forged too.
-`launch_data` and `launch_url` open a Mini App. Everybody is a member of a group until `leave` or
-`kick` puts them in `chat.outsiders`.
+People act by the methods here and in bot/demo/messenger.py. `send_text`, `send_photo`, `send_file`,
+`send_sticker` and `send_album` take `reply_to=`, `topic=` and `as_chat=`, which is a channel, or
+the group itself for an anonymous admin. A message's `update` is None if privacy mode kept it from
+the bot. `tap` takes a label or a button kept from an older keyboard, and `press` takes any data,
+even forged. `launch_data` and `launch_url` open a Mini App. Everybody is a member of a group until
+`leave` or `kick` puts them in `chat.outsiders`.
 
-Limits: `chat.limit` is a `Window`, a `Bucket` or None. A call over it is held up to
-`chat.longest_hold` seconds, and else gets a 429. `limit` is one for all chats together, over
-which a call gets a 429. `latency` makes every write take time.
+A chat's flood limit, `chat.limit`, is a `Window`, a `Bucket` or None. A call over it is held for up
+to `chat.longest_hold` seconds, and gets a 429 if that is not enough. `telegram.limit` is for all
+chats together, and a call over it always gets a 429. `latency` makes every write take time.
 
-Faults of a call: `inject(faults.DROPPED, on="sendPhoto", chat=group, times=2)`. Of the server:
-`async with unreachable()`, `revoke_token`, `deliver_again`, `restart_update_ids`. Of a chat: the
-other methods below. `forward`, `edit`, `post_as_other_bot` and `post_in_channel` reach the bot
-in spite of privacy mode, so that a test of ignoring them can fail.
+To make a call fail, use `inject(faults.DROPPED, on="sendPhoto", chat=group, times=2)`. The server's
+faults are `async with unreachable()`, `revoke_token`, `deliver_again` and `restart_update_ids`. The
+other methods below make things go wrong in a chat. `forward`, `edit`, `post_as_other_bot` and
+`post_in_channel` reach the bot in spite of privacy mode, so that a test of ignoring them can fail.
 
-Records: `calls`, `writes(chat)`, `throttled`, `presses`, `webhook.deliveries`, and `violations`:
-what a correct bot never does. All times are epoch milliseconds, and all durations seconds. For a
-long run, pass a small `media_budget` in bytes, and clear `calls` and `presses` now and then.
+What happened is recorded in `calls`, `writes(chat)`, `throttled`, `presses` and
+`webhook.deliveries`. `violations` lists what the bot did that a correct bot never does. All times
+are epoch milliseconds, and all durations are seconds. For a long run, pass a small `media_budget`
+in bytes, and clear `calls` and `presses` now and then.
 """
 
 import contextlib
@@ -71,10 +72,14 @@ RIGHTS = {
 
 @dataclass(eq=False, repr=False)
 class StrictChat(Chat):
+    """A chat in the stand-in, with a flood limit, topics, and limits on what the bot may send."""
+
     is_forum: bool = False
-    topics: dict = field(default_factory=dict)  # "open", "closed" or "deleted", by id
+    # Each topic's id maps to "open", "closed" or "deleted".
+    topics: dict = field(default_factory=dict)
     denied: frozenset = frozenset()
-    unlisted_admins: tuple = ()  # anonymous ones, whom getChatAdministrators may leave out
+    # These admins are anonymous, so getChatAdministrators leaves them out.
+    unlisted_admins: tuple = ()
     upgraded_to: Chat | None = None
     longest_hold: float = 8
     told_to_wait_until: int = 0
@@ -84,7 +89,7 @@ class StrictChat(Chat):
 
     @property
     def from_bot(self):
-        """The bot's messages that are still there, oldest first."""
+        """Return the bot's messages that are still in the chat, oldest first."""
         messages = self.messages.values()
         return [m for m in messages if m.is_from_a_bot and m.sender is not OTHER_BOT]
 
@@ -93,6 +98,8 @@ class StrictChat(Chat):
 
 
 class StrictTelegram(Messenger):
+    """A stand-in for Telegram that enforces its limits, injects faults and records each call."""
+
     chat_class = StrictChat
     history = math.inf
 
@@ -101,17 +108,20 @@ class StrictTelegram(Messenger):
         self.updates = StrictQueue(clock)
         self.webhook = Webhook(self.updates, self._make_call)
         self.calls, self.violations, self.injections = [], [], []
-        self.presses = {}  # by id
+        # Each press is listed under its id.
+        self.presses = {}
         self.latency = 0
         self.limit = None
-        self.local_folder = None  # With one, it stands in for a server in --local mode.
+        # With a folder here, files are handed over as by a Bot API server in --local mode.
+        self.local_folder = None
         # Telegram's behaviour for the next three settings is not documented.
         self.press_lifetime = 15
-        self.edit_after_upgrade = "message to edit not found"  # None gives the migration error
+        # An edit in an upgraded group gets this error. With None, it gets the migration error.
+        self.edit_after_upgrade = "message to edit not found"
         self.captioned_commands_arrive = False
         self._port = 0
 
-    # The server
+    # These methods run the server, and make it fail.
 
     async def __aenter__(self):
         app = web.Application(client_max_size=LARGEST_CALL)
@@ -142,14 +152,15 @@ class StrictTelegram(Messenger):
 
     @contextlib.asynccontextmanager
     async def unreachable(self):
-        """Open connections break and new ones are refused. People can still act."""
+        """Break the open connections, and refuse new ones in this block. People can still act."""
         self.webhook.online.clear()
         for connection in self._runner.server.connections:
             if connection.transport:
                 connection.transport.abort()
         await self._site.stop()
         try:
-            with socket.socket() as placeholder:  # keeps the port from other tests
+            # The placeholder keeps other tests from taking the port.
+            with socket.socket() as placeholder:
                 placeholder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
                 placeholder.bind(("127.0.0.1", self._port))
                 yield
@@ -158,7 +169,11 @@ class StrictTelegram(Messenger):
             self.webhook.online.set()
 
     def inject(self, fault, on=WRITES, chat=None, times=1):
-        """`on` is a method, several, "download" or None for all; `times` may be math.inf."""
+        """Give a fault to the next `times` matching calls, and return the `Injection`.
+
+        `on` is a method's name, several names, "download", or None for every call. `times` may be
+        math.inf.
+        """
         injection = Injection(fault, (on,) if isinstance(on, str) else on, chat, times)
         self.injections.append(injection)
         return injection
@@ -168,23 +183,28 @@ class StrictTelegram(Messenger):
         self.updates.end_poll(ApiError(401, "Unauthorized"))
 
     def deliver_again(self, source=None):
-        """Repeat, under the same id, the update of a message or press, or else the latest."""
+        """Deliver the update of a message or press again, under the same id.
+
+        With no `source`, the latest update is delivered again.
+        """
         self.updates.repeat(source.update if source else self.updates.latest)
 
     def restart_update_ids(self, at=1000):
+        """Number the undelivered and future updates from `at`, and drop the delivered ones."""
         waiting = [update for update in self.updates.pending if not update.deliveries]
         for update_id, update in enumerate(waiting, at):
             update.id = update_id
         self.updates.pending, self.updates.next_id = waiting, at + len(waiting)
 
-    # Records
+    # These methods read the record of calls.
 
     def writes(self, chat=None):
-        """The sends, edits and deletes among the calls."""
+        """Return the calls that send, edit, delete, pin or unpin, in one chat or in all."""
         return [c for c in self.calls if c.method in WRITES and chat in (None, c.chat)]
 
     @property
     def throttled(self):
+        """Return the calls that were held or got a 429."""
         return [call for call in self.calls if call.held or call.status == 429]
 
     async def until(self, condition, seconds=30):
@@ -193,7 +213,7 @@ class StrictTelegram(Messenger):
             raise TimeoutError(f"still false after {seconds} s; last calls: {self.calls[-5:]}")
         return condition()
 
-    # People
+    # These methods do what people do.
 
     def add_group(self, title, admins, kind="supergroup"):
         chat = super().add_group(title, admins, "supergroup" if kind == "forum" else kind)
@@ -201,10 +221,16 @@ class StrictTelegram(Messenger):
         return chat
 
     def tap(self, user, message, button):
+        """Press a button, named by label or kept from an older keyboard, and return the press."""
         button = message.button(button) if isinstance(button, str) else button
         return self.press(user, message, button["callback_data"])
 
     def press(self, user, message, data, *, inaccessible=False):
+        """Send a press with any button data, and return the press.
+
+        With `inaccessible`, the update has only a stub of the message, as Telegram sends when the
+        bot can't see it.
+        """
         press = super().press(user, message, data)
         self.presses[press.id] = press
         if inaccessible and press.update:
@@ -222,6 +248,7 @@ class StrictTelegram(Messenger):
         self.deliver(message, "edited_message")
 
     def forward(self, user, chat, message, **how):
+        """Forward a message to a chat. Its buttons are dropped unless they are all links."""
         origin = {
             "type": "user",
             "date": message.at // 1000,
@@ -233,11 +260,17 @@ class StrictTelegram(Messenger):
         return self._post_and_deliver(user, chat, content, forward_origin=origin, **how)
 
     def post_as_other_bot(self, chat, text, **how):
-        """After this, privacy mode keeps bare commands from our bot until it posts again."""
+        """Post a text as another bot, and deliver it to ours.
+
+        Privacy mode then keeps bare commands from our bot until our bot posts again.
+        """
         return self._post_and_deliver(OTHER_BOT, chat, Content(*parse_plain(text)), **how)
 
     def post_in_channel(self, channel, text, linked_group=None, photo=None):
-        """Returns the post, or its automatic forward in a linked group, which comments reply to."""
+        """Post in a channel, and return the post.
+
+        With a `linked_group`, return the post's automatic forward there, to which comments reply.
+        """
         file = photo and self.files.add("photo", photo)
         content, sender = Content(*parse_plain(text), file), channel.to_json()
         post = self.post(None, channel, content, sender_chat=sender)
@@ -264,9 +297,11 @@ class StrictTelegram(Messenger):
         self.set_bot_status(user, chat, "administrator")
 
     def deny(self, chat, *what, by=None):
-        """Deny "photos", "animations", "text messages" or "everything"; with none, allow all.
+        """Take away the bot's right to send some kinds of thing to a chat.
 
-        The bot is told only if an admin (`by`) restricts it in person, not the whole group.
+        The kinds are "photos", "animations", "text messages" and "everything". With none, all are
+        allowed again. The bot is told only if an admin (`by`) restricts the bot itself, and not the
+        whole group.
         """
         before = self.bot_membership(chat)
         chat.denied = frozenset(what)
@@ -276,7 +311,7 @@ class StrictTelegram(Messenger):
                 self.updates.latest.body["old_chat_member"] = before
 
     def open_topic(self, user, chat, name):
-        """Returns the topic's id."""
+        """Open a topic in a forum, and return its id."""
         topic = chat.last_message_id + 1
         chat.topics[topic] = "open"
         created = {"name": name, "icon_color": 0x6FB9F0}
@@ -296,7 +331,10 @@ class StrictTelegram(Messenger):
         chat.messages = {id: m for id, m in chat.messages.items() if m.topic != topic}
 
     def upgrade(self, user, group, notices=("old", "new")):
-        """Returns the supergroup. `notices` names the chats with a service message, in order."""
+        """Upgrade a group, and return its supergroup.
+
+        `notices` names the chats that get a service message about the upgrade, in order.
+        """
         new = group.upgraded_to = self.add_group(group.title, group.admins)
         new.bot_status, new.denied = group.bot_status, group.denied
         new.outsiders = dict(group.outsiders)
@@ -307,7 +345,7 @@ class StrictTelegram(Messenger):
                 self.announce(user, new, migrate_from_chat_id=group.id)
         return new
 
-    # Overrides of the local chat's behaviour
+    # These methods override the local chat's, to behave more like Telegram.
 
     def post(self, sender, chat, content, reply_to=None, *, topic=None, as_chat=None, **extra):
         if as_chat:
@@ -334,7 +372,11 @@ class StrictTelegram(Messenger):
         return membership
 
     def deliver(self, message, kind="message"):
-        """Under privacy mode, a basic group hides what a command replies to, unless it is ours."""
+        """Deliver a message to the bot, leaving out what Telegram would hide.
+
+        Under privacy mode, a basic group hides the message that is replied to, unless it is the
+        bot's own.
+        """
         super().deliver(message, kind)
         chat, replied = message.chat, message.reply_to
         is_limited = self.privacy_mode and chat.bot_status != "administrator"
@@ -362,7 +404,10 @@ class StrictTelegram(Messenger):
 
 @functools.cache
 def _blank_thumbnail():
-    """Blank, so that a bot which takes the wrong size of a photo fails a check of pixels."""
+    """Return a plain grey JPEG, to serve as the small size of every photo.
+
+    A bot that takes the wrong size of a photo then fails any check of its pixels.
+    """
     buffer = io.BytesIO()
     Image.new("RGB", (90, 90), "grey").save(buffer, "JPEG")
     return buffer.getvalue()

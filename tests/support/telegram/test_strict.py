@@ -1,4 +1,4 @@
-"""The stand-in, tested through a plain python-telegram-bot `Bot`."""
+"""Tests of the stand-in for Telegram, made through a plain python-telegram-bot `Bot`."""
 
 import asyncio
 import io

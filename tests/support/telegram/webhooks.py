@@ -1,4 +1,4 @@
-"""Updates pushed to the bot's webhook, and the quirks of Telegram's update queue."""
+"""The stand-in's delivery of updates: its webhook, and the quirks of Telegram's update queue."""
 
 import asyncio
 import itertools
@@ -14,10 +14,13 @@ LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
 class StrictQueue(UpdateQueue):
+    """An update queue that can deliver an update twice, and slows a bot that polls in a loop."""
+
     def __init__(self, clock):
         super().__init__(clock)
         self.latest = None
-        self._repeats = {}  # each with its number of deliveries when it was repeated
+        # This holds how often each repeated update had been delivered when it was repeated.
+        self._repeats = {}
         self._last_poll = (None, 0)
 
     def push(self, kind, body):
@@ -26,16 +29,23 @@ class StrictQueue(UpdateQueue):
         return update
 
     def repeat(self, update):
+        """Put an update back at the front of the queue, to be delivered once more."""
         self._repeats[update] = update.deliveries
         self.pending.insert(0, update)
         self.changed.fire()
 
     def confirm(self, offset):
+        """Drop the updates before `offset`, except for repeats that are still to be delivered."""
         self._repeats = {u: count for u, count in self._repeats.items() if u.deliveries == count}
         super().confirm(offset)
         self.pending[:0] = [update for update in self._repeats if update not in self.pending]
 
     async def poll(self, offset, limit, seconds):
+        """Return the waiting updates, as getUpdates does.
+
+        A poll that repeats the last offset within 3 seconds waits at least that long if there are
+        none. Within half a second, it also gets only one update.
+        """
         (last_offset, last_at), now = self._last_poll, self.clock()
         self._last_poll = (offset, now)
         if offset == last_offset and now - last_at < 3000:
@@ -46,14 +56,21 @@ class StrictQueue(UpdateQueue):
 
 @dataclass(frozen=True)
 class Delivery:
+    """The record of one attempt to post an update to the webhook."""
+
     at: int
     url: str
     update: Update
-    status: int | None  # none if there was no answer
+    # The HTTP status is None if there was no answer.
+    status: int | None
 
 
 class Webhook:
-    """Posts to loopback only. If `urls` is set, posts rotate over it in place of the bot's URL."""
+    """The sender of updates to the bot's webhook, which posts only to the loopback interface.
+
+    If `urls` is set, the posts go to each of those in turn, in place of the URL that the bot has
+    set.
+    """
 
     def __init__(self, queue, make_call):
         self.url = self.secret = ""
@@ -82,6 +99,7 @@ class Webhook:
         return {"url": self.url, **present(allowed_updates=allowed), **self._last_error}
 
     async def _run(self, max_connections):
+        """Deliver updates until cancelled: one at a time in each lane, with lanes in parallel."""
         busy = set()
 
         def next_in_each_lane():
@@ -104,6 +122,7 @@ class Webhook:
                     tasks.create_task(deliver(update))
 
     async def _deliver(self, session, update):
+        """Post an update until the bot accepts it or it expires, with growing pauses."""
         pauses = itertools.chain([0, 2, 4, 8, 16, 32], itertools.repeat(60))
         while await self.online.wait() and not self._queue.has_expired(update):
             urls = self.urls or [self.url]
@@ -120,6 +139,10 @@ class Webhook:
             await asyncio.sleep(min(retry_after, 3600) or next(pauses))
 
     async def _post(self, session, url, update):
+        """Post an update once, and return the status and the seconds of any Retry-After.
+
+        The status is None if there was no answer.
+        """
         if URL(url).host not in LOOPBACK:
             return None, 0
         headers = {"X-Telegram-Bot-Api-Secret-Token": self.secret} if self.secret else {}
@@ -138,6 +161,9 @@ class Webhook:
 
 
 def _lane(update):
-    """Order holds only among one chat's messages, or one user's presses."""
+    """Return the key of the updates that must be delivered in order with this one.
+
+    Telegram keeps the order only among one chat's messages, or among one user's presses.
+    """
     owner = update.body["from" if update.kind == "callback_query" else "chat"]
     return update.kind.removeprefix("edited_"), owner["id"]
