@@ -63,7 +63,7 @@ _MOVED_IN_A_MERGE: tuple[type[Any], ...] = (
     Bar,
 )
 # These are unique within a chat, so each is copied unless the older chat has its like.
-_COPIED_IN_A_MERGE: tuple[type[Any], ...] = (Member, Credit, OwnPicture, Takedown)
+_COPIED_IN_A_MERGE: tuple[type[Any], ...] = (Member, Credit, Takedown)
 
 
 def ensure_chat(
@@ -180,8 +180,11 @@ def _merge(context: Context, chat: Chat, newcomer: Chat) -> None:
     for row_type in _COPIED_IN_A_MERGE:
         for row in tx.all(row_type, chat_id=newcomer.id):
             tx.add_if_new(replace(row, chat_id=chat.id))
-    for total in tx.all(Total, chat_id=newcomer.id):
-        payouts.add_points(tx, replace(total, chat_id=chat.id))
+    for own in tx.all(OwnPicture, chat_id=newcomer.id):
+        # If the name is taken, the picture is removed in full, or its image would be kept for ever.
+        if not tx.add_if_new(replace(own, chat_id=chat.id)):
+            own_pictures.remove(tx, own)
+    payouts.move_points(tx, newcomer.id, chat.id)
     tx.remove(Chat, id=newcomer.id)
     # The chat may now have two running games, though only in topic 0, as a group has no topics
     # before its upgrade. A game with moves is kept before one without, and then the later.

@@ -1,5 +1,6 @@
 """Adds points to a chat's tables, pays out contests that have ended, and crowns champions."""
 
+from dataclasses import replace
 from datetime import date, timedelta
 from typing import Literal
 
@@ -84,13 +85,23 @@ def award(
         earned = Total(
             chat_id=chat_id, period=key, player_id=player_id, points=points, expires_at=expires_at
         )
-        add_points(context.tx, earned)
+        _add_points(context.tx, earned)
     if is_group:
         for season in _ENDS:
             _schedule_crowning(context, chat_id, season, day)
 
 
-def add_points(tx: Transaction, earned: Total) -> None:
+def move_points(tx: Transaction, from_chat_id: int, to_chat_id: int) -> None:
+    """Add one chat's totals to another's, along with the crownings that are due for them."""
+    for total in tx.all(Total, chat_id=from_chat_id):
+        _add_points(tx, replace(total, chat_id=to_chat_id))
+    for kind in _ENDS.values():
+        if crowning := tx.find(Job, kind=kind, subject=from_chat_id):
+            jobs.cancel(tx, kind, from_chat_id)
+            _schedule_unless_sooner(tx, kind, to_chat_id, crowning.due_at)
+
+
+def _add_points(tx: Transaction, earned: Total) -> None:
     """Add the points of `earned` to the stored total for its chat, period and player."""
     if not tx.add_if_new(earned):
         total = tx.ensure(earned, "chat_id", "period", "player_id")
@@ -214,6 +225,11 @@ def _schedule_crowning(context: Context, chat_id: int, season: Season, day: date
     inside_next = _first_day(season, day) + timedelta(7 if season == "week" else 31)
     ends_at = calendar.moment_of(_first_day(season, inside_next), 0, context.zone)
     due_at = ends_at + rules.DAILY.grace
-    job = context.tx.find(Job, kind=_ENDS[season], subject=chat_id)
-    if due_at > context.now and (job is None or job.due_at > due_at):
-        jobs.schedule(context.tx, _ENDS[season], chat_id, due_at)
+    if due_at > context.now:
+        _schedule_unless_sooner(context.tx, _ENDS[season], chat_id, due_at)
+
+
+def _schedule_unless_sooner(tx: Transaction, kind: JobKind, chat_id: int, due_at: int) -> None:
+    job = tx.find(Job, kind=kind, subject=chat_id)
+    if job is None or job.due_at > due_at:
+        jobs.schedule(tx, kind, chat_id, due_at)
