@@ -2,7 +2,7 @@
 
 A commit waits for the disk, so the slower the disk is, the more transactions share each one.
 
-There are two lines, which take turns within a batch, so that no transaction waits behind hundreds
+There are two queues, which take turns within a batch, so that no transaction waits behind hundreds
 of bulk ones.
 
 A batch's results come back together. SQLite lets go of the interpreter's lock at every statement,
@@ -31,7 +31,7 @@ WORK_PER_COMMIT = 2
 
 
 @dataclass
-class _Job:
+class _Entry:
     work: Callable[[sa.Connection], Any]
     writes: bool
     result: asyncio.Future[Any]
@@ -55,8 +55,8 @@ class Batches:
         is_fatal: Callable[[Exception], bool],
     ) -> None:
         self._thread, self._begin, self._is_fatal = thread, begin, is_fatal
-        self._lines: tuple[deque[_Job], deque[_Job]] = deque(), deque()
-        self._next_line = 0
+        self._queues: tuple[deque[_Entry], deque[_Entry]] = deque(), deque()
+        self._next_queue = 0
         self._commit_s = 0.0
         self._runner: asyncio.Task[None] | None = None
 
@@ -64,7 +64,7 @@ class Batches:
         self, work: Callable[[sa.Connection], T], writes: bool, is_bulk: bool
     ) -> asyncio.Future[T]:
         result: asyncio.Future[T] = asyncio.get_running_loop().create_future()
-        self._lines[is_bulk].append(_Job(work, writes, result))
+        self._queues[is_bulk].append(_Entry(work, writes, result))
         if self._runner is None or self._runner.done():
             self._runner = asyncio.create_task(self._serve())
         return result
@@ -72,56 +72,56 @@ class Batches:
     async def _serve(self) -> None:
         loop = asyncio.get_running_loop()
         try:
-            while any(self._lines):
-                for job in await loop.run_in_executor(self._thread, self._batch):
-                    job.answer()
+            while any(self._queues):
+                for entry in await loop.run_in_executor(self._thread, self._batch):
+                    entry.answer()
         except (asyncio.CancelledError, RuntimeError):  # the database has been closed
-            for job in [*self._lines[0], *self._lines[1]]:
-                job.result.cancel()
+            for entry in [*self._queues[0], *self._queues[1]]:
+                entry.result.cancel()
 
-    def _batch(self) -> list[_Job]:
-        """Run some waiting jobs in one transaction, and return them once it has ended.
+    def _batch(self) -> list[_Entry]:
+        """Run some waiting entries in one transaction, and return them once it has ended.
 
         A batch that begins with a read takes no write, so that reads go on when writes fail.
         """
         first = self._take(may_write=True)
         assert first is not None
-        jobs = [first]
+        entries = [first]
         length_s = min(max(WORK_PER_COMMIT * self._commit_s, LEAST_BATCH_S), MOST_BATCH_S)
         ends_at = time.monotonic() + length_s
         try:
             with self._begin(first.writes) as connection:
                 self._attempt(connection, first)
-                while time.monotonic() < ends_at and (job := self._take(first.writes)):
-                    jobs.append(job)
-                    self._attempt(connection, job)
+                while time.monotonic() < ends_at and (entry := self._take(first.writes)):
+                    entries.append(entry)
+                    self._attempt(connection, entry)
                 worked_until = time.monotonic()
             if first.writes:
                 self._commit_s = time.monotonic() - worked_until
         except Exception as error:
-            for job in jobs:
-                job.error = error
-        return jobs
+            for entry in entries:
+                entry.error = error
+        return entries
 
-    def _take(self, may_write: bool) -> _Job | None:
-        """Take the next job from the line whose turn it is, or else from the other."""
-        for index in (self._next_line, 1 - self._next_line):
-            line = self._lines[index]
-            if line and (may_write or not line[0].writes):
-                self._next_line = 1 - index
-                return line.popleft()
+    def _take(self, may_write: bool) -> _Entry | None:
+        """Take the next entry from the queue whose turn it is, or else from the other."""
+        for index in (self._next_queue, 1 - self._next_queue):
+            queue = self._queues[index]
+            if queue and (may_write or not queue[0].writes):
+                self._next_queue = 1 - index
+                return queue.popleft()
         return None
 
-    def _attempt(self, connection: sa.Connection, job: _Job) -> None:
+    def _attempt(self, connection: sa.Connection, entry: _Entry) -> None:
         """Its failure takes back its own work alone, unless the database itself has failed."""
-        if job.result.cancelled():
+        if entry.result.cancelled():
             return
-        prepared.execute(connection, "SAVEPOINT job")
+        prepared.execute(connection, "SAVEPOINT entry")
         try:
-            job.value = job.work(connection)
+            entry.value = entry.work(connection)
         except Exception as error:
             if self._is_fatal(error):
                 raise
-            job.error = error
-            prepared.execute(connection, "ROLLBACK TO job")
-        prepared.execute(connection, "RELEASE job")
+            entry.error = error
+            prepared.execute(connection, "ROLLBACK TO entry")
+        prepared.execute(connection, "RELEASE entry")

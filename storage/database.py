@@ -97,7 +97,7 @@ class Database:
         with self._begin(writes) as connection:
             tx = Transaction(connection)
             yield tx
-            self._tell_listeners(tx)
+            self._call_before_commit(tx)
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
@@ -117,7 +117,7 @@ class Database:
             with explained():
                 tx = Transaction(connection)
                 value = work(tx)
-                self._tell_listeners(tx)
+                self._call_before_commit(tx)
             if not decision.acquire(blocking=False):
                 raise Conflict(SILENT)
             return tx.changes, value
@@ -183,7 +183,7 @@ class Database:
                 raise InDoubt(str(error)) from error.__cause__
             raise
 
-    def _tell_listeners(self, tx: Transaction) -> None:
+    def _call_before_commit(self, tx: Transaction) -> None:
         for listener in self.before_commit if tx.changes else ():
             listener(tx)
 

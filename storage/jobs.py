@@ -11,12 +11,12 @@ from storage.schema import Job, JobKind
 from storage.transaction import Change, Transaction
 
 _NOBODY = -1  # an empty list would become a subquery
-_j = Job.table.c
+_job = Job.table.c
 _EARLIEST = (
     sa.select(Job.table)
-    .where(_j.kind == sa.bindparam("kind"))
-    .where(_j.requester.is_(None) | _j.requester.not_in(sa.bindparam("served", expanding=True)))
-    .order_by(_j.due_at, _j.id)
+    .where(_job.kind == sa.bindparam("kind"))
+    .where(_job.requester.is_(None) | _job.requester.not_in(sa.bindparam("busy", expanding=True)))
+    .order_by(_job.due_at, _job.id)
     .limit(1)
     .with_for_update(skip_locked=True)
 )
@@ -44,9 +44,11 @@ def cancel(tx: Transaction, kind: JobKind, subject: int) -> None:
     tx.remove(Job, kind=kind, subject=subject)
 
 
-def earliest(tx: Transaction, kind: JobKind, served: Collection[int] = ()) -> Job | None:
-    """The next job of a kind that no other worker is looking at, locked; none of the `served`."""
-    return next(iter(tx.rows(Job, _EARLIEST, {"kind": kind, "served": [*served, _NOBODY]})), None)
+def earliest(tx: Transaction, kind: JobKind, busy_requesters: Collection[int] = ()) -> Job | None:
+    """The next job of a kind that no other worker is looking at, locked; none of the `busy_requesters`."""
+    return next(
+        iter(tx.rows(Job, _EARLIEST, {"kind": kind, "busy": [*busy_requesters, _NOBODY]})), None
+    )
 
 
 def take(tx: Transaction, job: Job) -> bool:
@@ -57,5 +59,5 @@ def take(tx: Transaction, job: Job) -> bool:
 def requeue_others(tx: Transaction, done: Job, now: int) -> None:
     """Put the other jobs of its kind and requester behind all that are due."""
     if done.requester is not None:
-        theirs = (_j.requester == done.requester, _j.kind == done.kind, _j.due_at <= now)
-        tx.connection.execute(sa.update(Job.table).where(*theirs).values(due_at=now + 1))
+        are_due = (_job.requester == done.requester, _job.kind == done.kind, _job.due_at <= now)
+        tx.connection.execute(sa.update(Job.table).where(*are_due).values(due_at=now + 1))

@@ -61,8 +61,8 @@ def stored_revision(connection: sa.Connection) -> str | None:
         return revision
     others = tables - {VERSION_TABLE}
     # A PostgreSQL database often comes with a host's own tables; a file never does.
-    is_hosts = connection.dialect.name != "sqlite" and VERSION_TABLE not in tables
-    if revision is None and (is_hosts or not others):
+    may_be_providers = connection.dialect.name != "sqlite" and VERSION_TABLE not in tables
+    if revision is None and (may_be_providers or not others):
         return None
     if not _look_like_ours(others):
         raise StorageError(FOREIGN)

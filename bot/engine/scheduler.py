@@ -64,7 +64,7 @@ class Scheduler:
         while True:
             self._woken.clear()
             free = {
-                kind: self._served(kind)
+                kind: self._busy_requesters(kind)
                 for kind, handler in self._handlers.items()
                 if len(self._tasks[kind]) < handler.at_once
             }
@@ -89,7 +89,7 @@ class Scheduler:
         if held:
             await self._engine.database.write(partial(self._release, held))
 
-    def _served(self, kind: JobKind) -> list[int]:
+    def _busy_requesters(self, kind: JobKind) -> list[int]:
         running = (job for job in self._held.values() if job.kind == kind)
         return [job.requester for job in running if job.requester is not None]
 

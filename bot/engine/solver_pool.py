@@ -29,9 +29,9 @@ class Solvers:
 
     def __init__(self, effort: Effort = Effort.FULL) -> None:
         self._effort = effort
-        self._hints = _Queue(_HINT_NICENESS)
-        self._quick_hints = _Queue(_HINT_NICENESS)
-        self._pars = _Queue(_PAR_NICENESS)
+        self._hints = _SolverQueue(_HINT_NICENESS)
+        self._quick_hints = _SolverQueue(_HINT_NICENESS)
+        self._pars = _SolverQueue(_PAR_NICENESS)
 
     async def hint(self, board: Board) -> Solution:
         if self._hints.is_busy:
@@ -51,12 +51,12 @@ class Solvers:
             queue.stop()
 
 
-class _Queue:
+class _SolverQueue:
     """A queue of boards for one worker, which exists only while there has been work lately."""
 
     def __init__(self, niceness: int) -> None:
         self._niceness = niceness
-        self._worker: _Worker | None = None
+        self._process: _Process | None = None
         self._waiting = 0
         self._idle_timer: asyncio.TimerHandle | None = None
 
@@ -71,20 +71,20 @@ class _Queue:
         if board.size == 3:  # A look-up in the table that dealing has built: not worth a process.
             return await loop.run_in_executor(None, solve, board)
         self._cancel_timer()
-        worker = self._worker = self._worker or _Worker(self._niceness)
+        worker = self._process = self._process or _Process(self._niceness)
         self._waiting += 1
         try:
             return await loop.run_in_executor(worker.thread, worker.solve, board, effort)
         finally:
             self._waiting -= 1
-            if self._worker and not self._waiting and not loop.is_closed():
+            if self._process and not self._waiting and not loop.is_closed():
                 self._idle_timer = loop.call_later(IDLE_SECONDS, self.stop)
 
     def stop(self) -> None:
         self._cancel_timer()
-        if self._worker:
-            self._worker.stop()
-            self._worker = None
+        if self._process:
+            self._process.stop()
+            self._process = None
 
     def _cancel_timer(self) -> None:
         if self._idle_timer:
@@ -92,7 +92,7 @@ class _Queue:
             self._idle_timer = None
 
 
-class _Worker:
+class _Process:
     """A process, and the one thread that talks to it."""
 
     def __init__(self, niceness: int) -> None:
