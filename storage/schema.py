@@ -1,7 +1,17 @@
-"""Every table. Times are epoch milliseconds; topic 0 is a chat without topics, or its General.
-The comments under a channel's post are a topic too: the id of the post, negated.
+"""Every table of the database, each declared as a frozen dataclass whose instances are its rows.
 
-A change here needs a migration: see docs/architecture.md.
+These conventions hold throughout:
+
+- A moment is in milliseconds since the epoch, and a duration is in milliseconds.
+- `telegram_id`, `user_id`, `poster` and `requester` hold Telegram's ids. `chat_id` and `player_id`
+  hold the ids of our own rows.
+- `topic` is the id of a forum's topic, and is 0 for General or in a chat without topics. The
+  comments under a channel's post count as a topic too, which is the post's id, negated.
+- A board is in the notation of `bot/puzzle/notation.py`, and a path has one letter for each move.
+- `part_of`, `needs` and `mentions` declare foreign keys, and differ in what a deletion does. See
+  `storage/tables.py`.
+
+A change of the tables needs a migration: see docs/architecture.md.
 """
 
 from dataclasses import dataclass, field
@@ -9,32 +19,58 @@ from typing import Any, Literal
 
 from storage.tables import Row, mentions, needs, part_of, stored_as, table
 
-# These names are stored, so none of them may change.
+# The values of these types are stored, so none of them may be renamed.
+
 Who = Literal["all", "admins", "nobody"]
 Level = Literal["easy", "classic", "hard"]
+# A "given_up" game was ended in order to see its solution. Any other unsolved end is "stopped".
 Status = Literal["playing", "won", "stopped", "given_up"]
 FrontEnd = Literal["chat", "app"]
+# A panel is a set of buttons that opens under a board: its menu, or an "are you sure?".
 Panel = Literal["menu", "restart", "give_up"]
+
+# Each comment says what a job of that kind does, and what its `subject` is. A subject that is a row
+# is given by its id. `bot/engine/job_kinds.py` has most of the handlers.
 JobKind = Literal[
+    # Nudge or skip the holder of a shared board, whose time is up. The subject is the Game.
     "turn_clock",
+    # Close a race whose time is up. The subject is the Contest.
     "race_clock",
+    # Solve a game's board, for a hint or after giving up. The subject is the Game.
     "plan",
+    # Work out a deal's par and solution. The subject is the Deal.
     "par",
+    # Fetch a photo from Telegram, and use it as its sender asked. The subject is the Upload.
     "photo",
+    # Delete a batch of expired data. The subject is 0.
     "prune",
+    # Empty SQLite's write-ahead log, which holds copies of deleted data. The subject is 0.
     "wipe",
+    # Put a chat's menu of commands into the chat's language. The subject is the Chat.
     "menu",
+    # Announce, open or end a round of a match. The subject is the round's Contest.
     "round_clock",
+    # Post the daily puzzle in a group, or a reminder in private. The subject is the Chat.
     "daily",
+    # Pay out a daily puzzle's final places in one chat. The subject is the Scoreboard.
     "places",
+    # Crown a group's champions of the week. The subject is the Chat.
     "week_end",
+    # Crown a group's champions of the month. The subject is the Chat.
     "month_end",
+    # Tell the running bot that the operator has barred someone from the command line. The subject
+    # is the user id.
     "rights",
+    # Work out where a game lost moves. The subject is the Review.
     "review",
+    # Close a question that nobody has answered. The subject is the Question.
     "question",
+    # Take the next step in clearing a photo's copies, or report. The subject is the Clearing.
     "clearing",
+    # Delete a private chat after /forgetme, once its messages are sent. The subject is the Chat.
     "forget_chat",
 ]
+
 # Each kind of message is described in bot/chat/messages/kinds.py.
 MessageKind = Literal[
     "board",
@@ -62,64 +98,102 @@ MessageKind = Literal[
     "question",
     "blank",
 ]
+
 QuestionKind = Literal["take_down", "remove_picture", "strike", "bar", "end_race"]
+# A clearing follows a takedown, /forgetme, or the early end of a race on someone's photo.
 ClearingCause = Literal["takedown", "forget", "race"]
+# A clearing first blanks a message and then tries to delete it. If both fail, it is unreachable.
 ClearingStep = Literal["blank", "delete", "unreachable"]
 
 
 @table("chats", unique="telegram_id", indexes=("former_id", "removed_at"))
 @dataclass(frozen=True, kw_only=True)
 class Chat(Row):
+    """A group or private chat, with its settings and the state of the painter's rate limits.
+
+    Every action in a chat first locks this row, so that the actions run one at a time.
+    """
+
     telegram_id: int
-    former_id: int | None = None  # Telegram's id before an upgrade to a supergroup
+    # This was the group's Telegram id before it was upgraded to a supergroup.
+    former_id: int | None = None
     is_group: bool
+    # A private chat follows its player's Telegram language. A group keeps the first that it met.
     detected_language: str
+    # This is when the bot was removed or blocked, or ALLOWED_CHATS shut the chat out. Unless it is
+    # cleared again, the chat is pruned some time later.
     removed_at: int | None = None
     was_greeted: bool = False
+    # The chat has been told that ALLOWED_CHATS shuts it out, which is said only once.
     was_turned_away: bool = False
-    has_comments: bool = False  # it is known to hold the comments of a channel
-    may_write: bool = True  # not to someone who has only ever used the app
+    # The group is known to hold the comments under a channel's posts.
+    has_comments: bool = False
+    # The bot may send messages here. It may not write to someone who has only used the app.
+    may_write: bool = True
 
-    # What /settings changes.
+    # The next columns are what /settings changes.
+
     chosen_language: str | None = None
     size: int = 3
     level: Level = "classic"
     shows_numbers: bool = True
     shows_shuffle: bool = True
-    turn_seconds: int = 60  # 0: no limit
+    # This is the time limit of a turn in turns mode, and 0 means no limit.
+    turn_seconds: int = 60
     who_starts: Who = "all"
     who_uploads: Who = "all"
+    # The bot deletes its own short-lived messages here after a while.
     is_tidy: bool = False
 
-    # The daily puzzle that posts itself; in private, a reminder of it.
+    # The next columns schedule the daily post: a scoreboard in a group, or a reminder in private.
+
     posts_daily: bool = False
-    daily_minute: int | None = None  # after midnight
+    # The post is due this many minutes after midnight in the chat's time zone.
+    daily_minute: int | None = None
     daily_topic: int = 0
+    # This is when the last post was made, or else when posting was switched on.
     daily_posted_at: int = 0
-    zone: str | None = None  # None for the operator's
-    used_at: int = 0  # to the hour, and only while the daily is posted
+    # This names the chat's time zone. None stands for the operator's.
+    zone: str | None = None
+    # This is when the chat was last used, to within an hour, so that posts stop if it falls idle.
+    # It is kept up only while `posts_daily` is set.
+    used_at: int = 0
+    # This is Telegram's id of the daily post that the bot has pinned.
     pinned_id: int | None = None
 
-    # The painter's allowance and lease.
+    # The next columns are the painter's. `bot/chat/messages/pacing.py` explains the two lanes.
+
+    # The next call in the steady lane may go at this time.
     steady_at: int = 0
+    # This many of the latest steady calls drew boards. The count lets other messages have a turn.
     boards_in_a_row: int = 0
+    # These are the times of the last few calls in the extra lane.
     extras_at: list[int] = field(default_factory=list)
+    # Telegram has answered 429, and asked for no calls before this time.
     paused_until: int = 0
+    # The steady lane runs this many steps slower than usual, until `slow_until`.
     slowdown: int = 0
     slow_until: int = 0
+    # A painter holds this random token while it makes a call here. No other painter may make one
+    # before `lease_until`.
     lease: str | None = None
     lease_until: int = 0
+    # Telegram has refused an animation here, so none is tried before this time.
     no_animations_until: int = 0
-    is_stalled: bool = False  # some message waits for a sign that the chat can be reached
+    # A message could not be delivered, and waits for a sign that the chat can be reached.
+    is_stalled: bool = False
 
     @property
     def language(self) -> str:
+        """The chat's language: the one chosen in /settings, or else the one detected."""
         return self.chosen_language or self.detected_language
 
 
 @table("players", unique="telegram_id")
 @dataclass(frozen=True, kw_only=True)
 class Player(Row):
+    """A person who has used the bot, with the name that is shown for them."""
+
     telegram_id: int
     name: str
 
@@ -127,19 +201,24 @@ class Player(Row):
 @table("members", unique="chat_id player_id", indexes=("player_id",))
 @dataclass(frozen=True, kw_only=True)
 class Member(Row):
-    """Someone who has used the bot in a group, or followed a link from it."""
+    """A player's membership of a group, recorded when they use the bot there or follow its link."""
 
     chat_id: int = part_of("chats")
     player_id: int = part_of("players")
-    # The first contest of one who has only followed links. A link can be forwarded, so such a
-    # guest is shown in just those contests for which they have a credit.
+    # A guest has only followed the group's links, and this is the id of their first contest. It is
+    # None for a full member. A link can be forwarded, so the group shows a guest only in the
+    # contests for which they have a Credit.
     guest_of: int | None = None
-    present_at: int | None = None  # The last time that we had proof of their being in the group.
+    # This is when we last had proof that the player was in the group.
+    present_at: int | None = None
 
 
 @table("pictures", unique="hash")
 @dataclass(frozen=True, kw_only=True)
 class StoredPicture(Row):
+    """The image of a square picture, stored once however many deals and groups use it."""
+
+    # This is the SHA-256 of `square`, in hex. Other tables call it `picture_hash`.
     hash: str
     square: bytes = field(repr=False)
 
@@ -147,20 +226,22 @@ class StoredPicture(Row):
 @table("own_pictures", unique="chat_id name", indexes=("picture_id", "poster"))
 @dataclass(frozen=True, kw_only=True)
 class OwnPicture(Row):
-    """A photo that a group's admin has given a name."""
+    """A photo that a group's admin has given a name, so that the group can play it again."""
 
     chat_id: int = part_of("chats")
     name: str
     picture_id: int = needs("pictures")
     picture_hash: str
     poster: int | None
-    is_protected: bool  # it may not leave its group, as it would in a race
+    # Telegram forbids forwarding the photo, so it can't be used in a race, whose boards are sent to
+    # private chats.
+    is_protected: bool
 
 
 @table("takedowns", unique="chat_id picture_hash")
 @dataclass(frozen=True, kw_only=True)
 class Takedown(Row):
-    """A photo that may not be played in a group again."""
+    """A ban that keeps a photo from being played in one group again, after it was taken down."""
 
     chat_id: int = part_of("chats")
     picture_hash: str
@@ -169,91 +250,137 @@ class Takedown(Row):
 @table("photo_copies", indexes=("chat_id telegram_id", "picture_hash", "poster", "group_id"))
 @dataclass(frozen=True, kw_only=True)
 class PhotoCopy(Row):
-    """A player's photo on one of the bot's messages. The row lasts as long as that may show it."""
+    """A record that one of the bot's messages may show a player's photo.
 
-    chat_id: int | None = mentions("chats")  # It is None once the chat's data has been deleted.
-    telegram_id: int | None  # It is the message's, and None if we don't know a usable one.
+    The row lasts for as long as the message may still show the photo, so a clearing can find it.
+    """
+
+    # This is the message's chat, or None once that chat's data has been deleted.
+    chat_id: int | None = mentions("chats")
+    # This is Telegram's id of the message, or None if we don't know a usable one.
+    telegram_id: int | None
     picture_hash: str
     poster: int | None
-    deal_id: int | None  # The deal may have been deleted since, or have been given another picture.
-    group_id: int | None = mentions("chats")  # It is the group where the photo was dealt.
+    # The message showed this deal, which may since have been deleted or given another picture.
+    deal_id: int | None
+    # The photo was dealt in this group. A race's copies are also in its players' private chats.
+    group_id: int | None = mentions("chats")
     sent_at: int
-    step: ClearingStep | None = None  # It is how far a clearing has got with this copy.
+    # This is how far a clearing has got with the copy, or None if no step has been taken.
+    step: ClearingStep | None = None
 
 
 @table("clearings", indexes=("chat_id", "forgotten_chat_id"))
 @dataclass(frozen=True, kw_only=True)
 class Clearing(Row):
-    """The work of taking photos off the bot's messages, and the place to report how it went."""
+    """The unfinished work of taking photos off the bot's messages, and where to report on it."""
 
     chat_id: int = part_of("chats")
     topic: int
     cause: ClearingCause
+    # These are the ids of the PhotoCopy rows that are still to be cleared.
     copy_ids: list[int]
-    takedown_id: int | None = None  # The report offers to lift this ban.
-    message_id: int | None = None  # The report takes the place of this message.
-    forgotten_chat_id: int | None = mentions("chats")  # This private chat is deleted afterwards.
+    # The report offers to lift this ban.
+    takedown_id: int | None = None
+    # The report replaces the text of the message that has this Telegram id.
+    message_id: int | None = None
+    # After /forgetme, this private chat is deleted once the clearing is over.
+    forgotten_chat_id: int | None = mentions("chats")
 
 
 @table("questions", indexes=("chat_id requester", "requester", "user_id", "picture_hash"))
 @dataclass(frozen=True, kw_only=True)
 class Question(Row):
-    """Something that can't be undone, which waits for a yes. People go by Telegram's ids here."""
+    """An open "are you sure?" about an action that can't be undone."""
 
     chat_id: int = part_of("chats")
     topic: int
     kind: QuestionKind
-    requester: int  # It is 0 for someone who wrote anonymously.
-    # It is the race to end or the picture to remove. A takedown's is an earlier deal to offer.
+    # This person asked for the action. It is 0 for someone who wrote anonymously.
+    requester: int
+    # This is the id of the Contest to end, or of the OwnPicture to remove. For a takedown, it is
+    # the id of an earlier Deal whose photo can be offered instead, or 0 if there is none.
     subject: int = 0
-    user_id: int | None = None  # It is the member in question, or the photo's poster.
+    # This is the member to bar or strike, or the poster of the photo.
+    user_id: int | None = None
     picture_hash: str | None = None
-    reply_to: int | None = None  # It is the message that the requester pointed at.
+    # This is Telegram's id of the message that the requester pointed at.
+    reply_to: int | None = None
 
 
 @table("bars", indexes=("user_id", "chat_id"))
 @dataclass(frozen=True, kw_only=True)
 class Bar(Row):
-    chat_id: int | None = part_of("chats")  # None for the whole bot
-    user_id: int  # Telegram's, so that it outlasts the player
+    """A ban that keeps one person from using the bot, in one group or everywhere."""
+
+    # None stands for the operator's bar from the whole bot.
+    chat_id: int | None = part_of("chats")
+    # A bar holds the user id and not the player id, so that it outlasts /forgetme.
+    user_id: int
 
 
 @table("deals", indexes=("picture_id", "poster", "photo_used_at"))
 @dataclass(frozen=True, kw_only=True)
 class Deal(Row):
+    """A picture and a starting board, which any number of games can be played on.
+
+    Ask `bot/play/games/sources.py` where the picture came from. It works that out from
+    `picture_name` and `photo_used_at`, so that no other module need know what they imply.
+    """
+
     picture_id: int = needs("pictures")
     picture_hash: str
-    picture_name: str | None  # None for someone's own photo
-    poster: int | None = None  # Telegram's id of whose photo it is; they need not be a player
-    photo_used_at: int | None = None  # None for a gallery picture, but not for a group's own
+    # The name is None for a photo that a player sent for one game or race.
+    picture_name: str | None
+    # This is whose photo the picture is, if that is known. They need not be a player.
+    poster: int | None = None
+    # Pruning counts a photo's age from this time. It is set for an upload and for a group's own
+    # picture, and is None for any other source.
+    photo_used_at: int | None = None
+    # The board has this many rows, and as many columns.
     size: int
     level: Level
     board: str
-    path: str | None  # from the solved board to `board`
+    # The shuffle took this path from the solved board to `board`. It is None for a hard or pasted
+    # board, which is not made by moves.
+    path: str | None
+    # This is the solver's move count, or None until it has been worked out.
     par: int | None = None
+    # The solver has proved that no solution is shorter than par.
     is_par_fewest: bool = False
-    solution: str | None = None  # the path that par counts; deals of 1.0.0 get it when asked
+    # This is the path that par counts. Deals from release 1.0.0 get one only when it is asked for.
+    solution: str | None = None
+    # A player supplied the starting board.
     is_pasted: bool = False
 
 
 @table("matches", indexes=("chat_id",))
 @dataclass(frozen=True, kw_only=True)
 class Match(Row):
-    """Races at a set time. Each round is a contest with a scoreboard, made when the last one ends."""
+    """A series of races in one chat, which begins at a set time.
+
+    Each round is a Contest with its own Scoreboard, and is created when the round before it ends.
+    """
 
     chat_id: int = part_of("chats")
     rounds: int
+    # Every round uses the first round's picture.
     keeps_picture: bool
+    # The call that tells the entrants of the start has gone out, or is too late to send.
     was_called: bool = False
 
 
 @table("entrants", unique="match_id player_id", indexes=("player_id",))
 @dataclass(frozen=True, kw_only=True)
 class Entrant(Row):
+    """A player who has joined a match, with their totals over the rounds that have ended."""
+
     match_id: int = part_of("matches")
     player_id: int = part_of("players")
-    front_end: FrontEnd | None  # where they wait for the next round; None if they don't
+    # The entrant waits for the next round here. It is None if they have left or missed a round.
+    front_end: FrontEnd | None
     points: int = 0
+    # The entrant solved this many rounds, and `time` is the sum of their times in those rounds.
     finishes: int = 0
     time: int = 0  # of those finishes
 
@@ -266,38 +393,58 @@ class Entrant(Row):
 @table("contests", unique="day", indexes=("deal_id", "starter_id", "match_id"))
 @dataclass(frozen=True, kw_only=True)
 class Contest(Row):
+    """A deal that many people play separately and are ranked on: a race, or a daily puzzle.
+
+    Ask `bot/play/contests/rules.py` for a contest's kind, rules and phase. It works them out from
+    these columns, so that no other module need know what they imply.
+    """
+
     deal_id: int = needs("deals")
-    day: str | None = None  # the ISO date of a daily puzzle; None for a race
+    # This is the ISO date of a daily puzzle, and is None for a race.
+    day: str | None = None
     starter_id: int | None = mentions("players")
+    # A race is set to last this long. It is None for a daily puzzle.
     minutes: int | None = None
     ends_at: int
+    # The race has been ended and paid out. A daily puzzle is never closed, and ends by the clock.
     is_closed: bool = False
     match_id: int | None = mentions("matches")
     round: int = 1
-    opens_at: int | None = None  # until a round has opened
+    # A round of a match opens at this time. The column is emptied when the round opens, and is None
+    # for any other contest.
+    opens_at: int | None = None
 
 
 @table("cards", unique="token", indexes=("chat_id topic", "contest_id chat_id topic"))
 @dataclass(frozen=True, kw_only=True)
 class Scoreboard(Row):
-    """A contest as one chat sees it, and the secret in its link."""
+    """A contest as one chat or topic sees it. A race has one, and a daily puzzle can have many."""
 
     contest_id: int = part_of("contests")
     chat_id: int = part_of("chats")
     topic: int
+    # This is the secret in the link by which players enter the contest.
     token: str
-    is_paid_out: bool = stored_as("is_settled", default=False)  # its places have been paid
+    # The points for the contest's places have been added to this chat's tables.
+    is_paid_out: bool = stored_as("is_settled", default=False)
 
 
 @table("credits", unique="contest_id chat_id player_id", indexes=("chat_id", "player_id"))
 @dataclass(frozen=True, kw_only=True)
 class Credit(Row):
-    """A player's part in a contest, as one chat counts it. A daily counts in many chats."""
+    """A player's part in a contest, as one chat counts it.
+
+    One game of a daily puzzle counts in each of its player's groups, so each group keeps its own
+    row. The row also lets a guest appear on the group's scoreboard.
+    """
 
     contest_id: int = part_of("contests")
     chat_id: int = part_of("chats")
     player_id: int = part_of("players")
-    is_paid: bool = False  # for the solve; places are paid when the scoreboard is settled
+    # The points for solving have been paid. Those for a place follow when the scoreboard is paid
+    # out.
+    is_paid: bool = False
+    # The player's result has been struck out, and earns nothing in this chat.
     is_struck: bool = False
 
 
@@ -316,75 +463,120 @@ class Credit(Row):
 )
 @dataclass(frozen=True, kw_only=True)
 class Game(Row):
+    """One playing of a deal in one chat, with its board as it now stands.
+
+    In a group, the members share the game. A contest has a game for each attempt, in the player's
+    private chat.
+    """
+
     chat_id: int = part_of("chats")
     topic: int
     deal_id: int = needs("deals")
+    # This player started the game. It is None if they were anonymous or have been forgotten.
     starter_id: int | None = mentions("players")
     status: Status = "playing"
     board: str
+    # An undo takes its moves off this count, except in a contest, where it adds them.
     moves: int = 0
+    # The game has had this many slides, counting each undo as one.
     revision: int = 0
-    undoable: int = 0  # the revision of the slide that undo takes back; 0 for none
+    # An undo would take back the slide with this revision. It is 0 if there is nothing to undo.
+    undoable: int = 0
     created_at: int
+    # The game's clock started at this time: at the first slide or, in a contest, when the board was
+    # shown. It is None until then.
     started_at: int | None = None
-    touched_at: int  # for a won game, when it was won
+    # This is when the game was last played, resumed or ended. For a won game, it is the time of the
+    # win.
+    touched_at: int
+    # The game earns no points, place or personal best. That covers four cases: practice on a
+    # contest's deal, a restart, a pasted position and a challenge. A restart marks both the old
+    # game and the new one.
     earns_nothing: bool = stored_as("is_repeat", default=False)
-    may_return: bool = False  # it was stopped, and neither an admin nor its poster objected
+    # The game was stopped, and any player may bring it back. That is not so if an admin overruled
+    # its starter, or if the poster of its photo stopped it.
+    may_return: bool = False
+    # These three flags say whether any slide was an undo, was typed, or was made in the app.
     has_undo: bool = False
     has_typing: bool = False
     has_app_slides: bool = False
-    has_backlog: bool = False  # some slides arrived long after they were made
-    is_time_unknown: bool = False  # The host's clock stepped back while the game's was running.
+    # Some slides arrived long after they were made, so the game's time can't set a record.
+    has_backlog: bool = False
+    # The host's clock stepped back while the game's clock was running.
+    is_time_unknown: bool = False
 
-    # Everything since `mover_since` was this player's doing.
+    # This player made the latest slide, and every slide after the revision `mover_since`.
     mover_id: int | None = mentions("players")
     mover_since: int = 0
-    tapped_tile: int | None = None  # if the last slide named a tile
+    # The latest slide was a tap on this tile's button, if on any. It shows up a double tap.
+    tapped_tile: int | None = None
 
-    has_roster: bool = False  # turns mode: players keep their seats
-
-    # The turn of whoever has the first seat.
+    # The game is in turns mode, where players keep their seats in the turn queue.
+    has_roster: bool = False
+    # The holder has made this many slides in the present turn.
     turn_slides: int = 0
+    # The holder's time for their next slide runs from this moment, when the board was shown to
+    # them. It is None while no turn clock is running.
     turn_shown_at: int | None = None
+    # The holder has been reminded that it is their turn.
     was_nudged: bool = False
+    # The turn queue has grown long at some point, which the chat is told only once.
     was_crowded: bool = False
 
     contest_id: int | None = mentions("contests")
+    # The player entered the contest by this scoreboard's link.
     scoreboard_id: int | None = mentions("cards", column="card_id")
-    score: int | None = None  # lower is better; None if the game doesn't rank
+    # A won game is placed in its contest by this number, and lower is better. It is None if the
+    # game doesn't rank.
+    score: int | None = None
 
-    token: str | None = None  # once it is won in private: the secret in its challenge's link
-    plan: str | None = None  # a path from `board` to solved
+    # This is the secret in the link that challenges others to beat the game. It is set when the
+    # game is won in a private chat.
+    token: str | None = None
+    # Hints follow this path from `board` to the solved board. It is None until it is asked for, and
+    # again once a slide departs from it.
+    plan: str | None = None
 
-    # How the board is shown.
+    # The next columns say how the chat shows the board.
+
+    # The picture marks the tile that the plan moves next.
     shows_hint: bool = False
+    # The message plays the shuffle's animation in place of the still picture.
     shows_shuffle: bool = False
+    # A large board has a button for every tile, in place of its compact keyboard.
     shows_grid: bool = False
+    # This panel is open under the board until `panel_until`.
     panel: Panel | None = None
     panel_until: int = 0
 
     @property
     def is_first_attempt(self) -> bool:
-        """Tell whether this is the one game of its player's in a contest that can earn a place."""
+        """Tell whether this is a player's first game in a contest, the only one that can rank."""
         return self.contest_id is not None and not self.earns_nothing
 
     @property
     def is_practice(self) -> bool:
-        """Tell whether this is a game on a contest's deal that can't earn a place."""
+        """Tell whether this is a practice game in a contest, which can't earn a place."""
         return self.contest_id is not None and self.earns_nothing
 
 
 @table("slides", unique="game_id revision", indexes=("player_id",))
 @dataclass(frozen=True, kw_only=True)
 class Slide(Row):
-    """Only ever added. The paths of a game's slides, in order, lead from its deal to its board."""
+    """One entry in a game's log: a player's action that moved a tile or a run of tiles.
+
+    Rows are only ever added, so an undo is a slide too. The paths of a game's slides, in order,
+    lead from its deal's board to its present board.
+    """
 
     game_id: int = part_of("games")
+    # The slide brought the game to this revision, so the first slide has 1.
     revision: int
     player_id: int | None = mentions("players")
     path: str
     is_undo: bool
-    previous: int  # the game's `undoable` before this slide
+    # This was the game's `undoable` before the slide. Undoing the slide restores it.
+    previous: int
     front_end: FrontEnd = "chat"
     at: int
 
@@ -392,56 +584,68 @@ class Slide(Row):
 @table("seats", unique="game_id player_id", indexes=("player_id",))
 @dataclass(frozen=True, kw_only=True)
 class Seat(Row):
-    """A place in a game's queue. The lowest id is up."""
+    """A player's place in a game's turn queue. The seat with the lowest id is the holder's."""
 
     game_id: int = part_of("games")
     player_id: int = part_of("players")
+    # The player has let this many turns in a row go by without a slide.
     skips: int = 0
 
 
 @table("viewers", indexes=("game_id", "player_id", "until"))
 @dataclass(frozen=True, kw_only=True)
 class Viewer(Row):
-    """Someone who has a shared board open in the app. It lapses if their worker dies."""
+    """A record that a player has a shared board open in the app."""
 
     game_id: int = part_of("games")
     player_id: int = part_of("players")
+    # The row lapses at this time unless it is renewed, so that a dead worker leaves no viewers.
     until: int
 
 
 @table("shares", unique="game_id player_id", indexes=("player_id",))
 @dataclass(frozen=True, kw_only=True)
 class Share(Row):
-    """What a player earned by a won game. Games won under 1.0.0 have none."""
+    """The points that one player earned by one won game. Games won in release 1.0.0 have none."""
 
     game_id: int = part_of("games")
     player_id: int = part_of("players")
     points: int
-    is_capped: bool = False  # by the limit on playing alone
+    # The points were cut by the daily limit on playing alone.
+    is_capped: bool = False
 
 
 @table("challenges", unique="game_id", indexes=("rival_id moves", "player_id rival_id"))
 @dataclass(frozen=True, kw_only=True)
 class Challenge(Row):
-    """Someone's attempt to beat a won game."""
+    """A player's attempt to beat someone else's won game, on the same deal."""
 
+    # The attempt is played in this game.
     game_id: int = part_of("games")
+    # This is the won game to beat.
     rival_id: int = part_of("games")
     player_id: int = part_of("players")
-    moves: int | None = None  # once it is won
+    # This is the attempt's move count, or None until the attempt is won.
+    moves: int | None = None
 
 
 @table("reviews", unique="game_id")
 @dataclass(frozen=True, kw_only=True)
 class Review(Row):
+    """The solver's analysis of where an ended game lost moves."""
+
     game_id: int = part_of("games")
+    # These are the moves that counted in the game.
     path: str
-    losses: list[Any] | None = None  # the fields of each Loss
+    # Each item holds the fields of a `Loss`. The list is None until it has been worked out.
+    losses: list[Any] | None = None
 
 
 @table("assists", unique="deal_id player_id", indexes=("player_id",))
 @dataclass(frozen=True, kw_only=True)
 class Assist(Row):
+    """A record that a player took a hint on a deal, which then earns them no points or bests."""
+
     deal_id: int = part_of("deals")
     player_id: int = part_of("players")
 
@@ -453,25 +657,37 @@ class Assist(Row):
 )
 @dataclass(frozen=True, kw_only=True)
 class Total(Row):
+    """The points that one player has in one chat's table for one period."""
+
     chat_id: int = part_of("chats")
-    period: str  # "2026-12-25", "2026-W52", "2026-12" or "all"; or "alone 2026-12-25"
+    # The period is a day ("2026-12-25"), a week ("2026-W52"), a month ("2026-12") or "all". A row
+    # like "alone 2026-12-25" counts that day's points toward the limit on playing alone.
+    period: str
     player_id: int = part_of("players")
     points: int
+    # The row is pruned after this time. None keeps it for good.
     expires_at: int | None
-    crowned_at: int | None = None  # a champion's, which is kept
+    # The player was crowned the period's champion at this time. A champion's row doesn't expire.
+    crowned_at: int | None = None
 
 
 @table("records", unique="player_id size level")
 @dataclass(frozen=True, kw_only=True)
 class Record(Row):
+    """A player's count of solves and personal bests, for one size and level."""
+
     player_id: int = part_of("players")
-    size: int  # for the classic puzzle, its number of tiles
+    # This is the board's size or, for the classic puzzle, its number of tiles.
+    size: int
     level: Level
     solves: int = 0
+    # These two are the move count and the par of the win that came closest to par.
     best_moves: int | None = None
     best_moves_par: int | None = None
+    # These times were set with the chat's buttons. The latest few are kept for averages.
     best_time: int | None = None
     recent_times: list[int] = field(default_factory=list)
+    # Times in the app are kept apart, since a finger is quicker than buttons.
     app_best_time: int | None = None
     app_recent_times: list[int] = field(default_factory=list)
 
@@ -479,21 +695,33 @@ class Record(Row):
 @table("uploads", indexes=("player_id at", "chat_id", "poster", "at"))
 @dataclass(frozen=True, kw_only=True)
 class Upload(Row):
-    """A photo that is still on Telegram's servers, and what to start with it."""
+    """A photo that someone has sent or pointed at, and what to do with it once it is fetched.
+
+    The row holds only Telegram's id of the file, and the "photo" job fetches the image.
+    """
 
     chat_id: int = part_of("chats")
     topic: int
+    # This player asked for the photo to be used, and need not be its poster.
     player_id: int | None = mentions("players")
     poster: int | None
     file_id: str
-    file_size: int = 0  # It is what Telegram says, and 0 if Telegram doesn't.
-    message_id: int | None = None  # It is the message in this chat that holds the photo.
+    # This is the size in bytes that Telegram reports, or 0 if it reports none.
+    file_size: int = 0
+    # This is Telegram's id of the message in this chat that holds the photo.
+    message_id: int | None = None
+    # This is Telegram's id of the album that the photo came in, if any.
     album: str | None
-    wish: dict[str, Any]  # the fields of a GameOptions
-    replaces: int | None = None  # the game that its sender has chosen to give up for it
-    # A takedown is "take_down" by an admin, and "withdraw" by the poster.
+    # These are the fields of the `GameOptions` that were asked for.
+    wish: dict[str, Any]
+    # This is the id of the running game that the player has agreed to end for the photo.
+    replaces: int | None = None
+    # The photo is to be played, kept as a group's own picture, or taken down. A takedown is
+    # "take_down" when an admin asks for it, and "withdraw" when the poster does.
     purpose: Literal["play", "keep", "take_down", "withdraw"] = "play"
+    # Telegram forbids forwarding the photo.
     is_protected: bool = False
+    # The photo has been used for its purpose, and can't be used again.
     is_spent: bool = False
     at: int
 
@@ -613,21 +841,27 @@ class OutboxMessage(Row):
 @table("jobs", unique="kind subject", indexes=("kind due_at", "requester kind"))
 @dataclass(frozen=True, kw_only=True)
 class Job(Row):
-    """A deadline, or slow work still to do."""
+    """A deadline, or slow work that is still to be done. The row is deleted when the job ends."""
 
     kind: JobKind
+    # The subject is what the job is about. `JobKind` says what it is for each kind.
     subject: int
+    # The job may run from this time. While a worker runs it, this is the end of the worker's lease.
     due_at: int
     attempts: int = 0
-    requester: int | None = stored_as(
-        "asker", default=None
-    )  # Telegram's id of who waits for it; 0 if anonymous
+    # This person waits for the job. It is 0 for an anonymous or forgotten person, and None for a
+    # job that is run on nobody's behalf, such as a deadline.
+    requester: int | None = stored_as("asker", default=None)
 
 
 @table("updates", unique="key", indexes=("at",))
 @dataclass(frozen=True, kw_only=True)
 class SeenUpdate(Row):
-    """An update that has been handled, or a tap that the next on its button depends on."""
+    """A record that an update from Telegram was handled, so that a repeat of it is skipped.
+
+    The table also records a tap on a button whose next tap depends on it, as with "tap again to
+    confirm".
+    """
 
     key: str
     at: int
@@ -636,7 +870,9 @@ class SeenUpdate(Row):
 @table("timestamps", unique="name")
 @dataclass(frozen=True, kw_only=True)
 class Timestamp(Row):
-    """A time that all workers share: until when calls are booked, or the latest on a clock."""
+    """A named time that all workers share."""
 
+    # The "calls" row says until when the bot's calls to Telegram are booked. The "clock" row holds
+    # the latest time that a worker's clock has shown, so that a step back can be noticed.
     name: Literal["calls", "clock"]
     at: int

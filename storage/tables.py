@@ -1,4 +1,4 @@
-"""Makes a table of a frozen dataclass, so that each column is declared once."""
+"""Builds a database table from a frozen dataclass, so that each column is declared only once."""
 
 from collections.abc import Callable
 from dataclasses import MISSING, dataclass, field, fields
@@ -29,7 +29,10 @@ _COLUMN_TYPES: dict[type, sa.types.TypeEngine[Any]] = {
 
 @dataclass(frozen=True, kw_only=True)
 class Row:
-    """A stored row. Its id is 0 until it is added, and is never used again once it is deleted."""
+    """The base class of every stored row.
+
+    A row's id is 0 until the row is added. The id of a deleted row is never given out again.
+    """
 
     table: ClassVar[sa.Table]
     id: int = 0
@@ -39,17 +42,20 @@ R = TypeVar("R", bound=Row)
 
 
 def part_of(parent: str) -> Any:
-    """A reference to a row that takes this one with it when deleted."""
+    """Declare a foreign key to the table `parent`. Deleting the parent row deletes this row too."""
     return field(metadata={"parent": parent, "ondelete": "CASCADE"})
 
 
 def needs(parent: str) -> Any:
-    """A reference to a row that can't be deleted while this one lasts."""
+    """Declare a foreign key to the table `parent`, whose row can't be deleted while in use."""
     return field(metadata={"parent": parent, "ondelete": None})
 
 
 def mentions(parent: str, *, column: str | None = None) -> Any:
-    """An optional reference, emptied when the other row is deleted."""
+    """Declare an optional foreign key, which is emptied when the row in `parent` is deleted.
+
+    `column` is the column's name in the database, if that differs from the field's.
+    """
     reference = {"parent": parent, "ondelete": "SET NULL", "column": column}
     return field(default=None, metadata=reference)
 
@@ -62,16 +68,20 @@ def stored_as(column: str, *, default: object = MISSING) -> Any:
 def table(
     name: str, *, unique: str = "", indexes: tuple[str, ...] = ()
 ) -> Callable[[type[R]], type[R]]:
-    """`unique` and each of `indexes` are column names with spaces between."""
+    """Return a class decorator that builds the table `name` from a dataclass's fields.
+
+    `unique`, and each item of `indexes`, lists the fields of one index with spaces between them.
+    """
 
     def declare(row_type: type[R]) -> type[R]:
         own_fields = [each for each in fields(row_type) if each.name != "id"]
+        constraints = [sa.UniqueConstraint(*unique.split())] if unique else []
         row_type.table = sa.Table(
             name,
             metadata,
             sa.Column("id", _COLUMN_TYPES[int], primary_key=True),
             *(_column(each.name, each.type, **each.metadata) for each in own_fields),
-            *([sa.UniqueConstraint(*unique.split())] if unique else []),
+            *constraints,
             *(sa.Index(None, *columns.split()) for columns in indexes),
             sqlite_autoincrement=True,
         )
@@ -87,6 +97,7 @@ def _column(
     ondelete: str | None = None,
     column: str | None = None,
 ) -> sa.Column[Any]:
+    """Build the column for a dataclass's field. The column is nullable if the field may be None."""
     is_optional = NoneType in get_args(annotation)
     if is_optional:
         annotation = get_args(annotation)[0]
