@@ -1,1 +1,1 @@
-"""All SQL: the schema, migrations and queries."""
+"""The database layer, which holds all of the SQL: the schema, the migrations and the queries."""

@@ -1,6 +1,7 @@
-"""Copies a database to a file and back, a few rows at a time, between SQLite and PostgreSQL too.
+"""Saves a database to a backup file, and restores one, a few rows at a time.
 
-Tables are read as they are in the database, not as schema.py has them, so any revision will do.
+A backup made on SQLite can be restored on PostgreSQL, and the other way round. Tables are read as
+they are in the database and not as `schema.py` declares them, so any revision can be saved.
 """
 
 from collections.abc import Callable, Iterator
@@ -14,15 +15,21 @@ from storage import backup_file, migrate, sequences
 from storage.backup_file import BadBackup, Heading
 from storage.database import Database, StorageError, lift_time_limits
 
-Progress = Callable[[int, int], None]  # rows done, and rows in all
+# Such a function is told how many rows are done, and how many there are in all.
+Progress = Callable[[int, int], None]
 
+# One INSERT restores about this much of the file.
 BATCH_BYTES = 1 << 20
-# Buttons of games that began after the backup are still out there, and must match no new game.
+# A restored table skips this many ids. Chats still hold the buttons of games that began after the
+# backup was made, and those must not match any new game.
 ID_GAP = 1_000_000
 
 
 def save(database: Database, path: Path, progress: Progress = lambda *_: None) -> int:
-    """Returns the number of rows. They are of one moment, and the bot need not wait."""
+    """Write a backup of the database to `path`, and return the number of rows saved.
+
+    The rows are a snapshot of one moment, and the bot can go on running meanwhile.
+    """
     with _file_errors(path), database.transaction(writes=False) as tx:
         connection = tx.connection
         if path.exists() and not (path.is_file() and _may_replace(path)):
@@ -47,7 +54,10 @@ def save(database: Database, path: Path, progress: Progress = lambda *_: None) -
 
 
 def restore(database: Database, path: Path, progress: Progress = lambda *_: None) -> int:
-    """Load at the backup's revision and then migrate, all or nothing. Returns the row count."""
+    """Load a backup into an unused database, and return the number of rows loaded.
+
+    The rows are loaded at the backup's revision and then migrated. If any step fails, none is kept.
+    """
     with _file_errors(path), closing(backup_file.read(path)) as lines:
         heading = backup_file.heading_of(lines)
         is_known = heading.revision in migrate.revisions()
@@ -62,11 +72,15 @@ def restore(database: Database, path: Path, progress: Progress = lambda *_: None
 
 
 def _may_replace(path: Path) -> bool:
+    """Tell whether a file may be overwritten, because it is empty or is an earlier backup."""
     return path.stat().st_size == 0 or backup_file.is_backup(path)
 
 
 def _clear_if_unused(connection: sa.Connection) -> None:
-    """A bot that was started and never spoken to has left only its tables, jobs and the time."""
+    """Drop the tables of a database that holds no data, and refuse one that does.
+
+    A bot that was started and never used has stored only jobs and timestamps, which don't count.
+    """
     if revision := migrate.stored_revision(connection):
         tables = _tables(connection, revision)
         used = tables.keys() - {"jobs", "timestamps"}
@@ -82,6 +96,7 @@ def _load(
     lines: Iterator[tuple[Any, int]],
     progress: Progress,
 ) -> None:
+    """Insert a backup's rows into empty tables, raising BadBackup if any are wrong or missing."""
     tables, done = _tables(connection, heading.revision), 0
     for table, rows in _batches(tables, lines):
         try:
@@ -99,7 +114,9 @@ def _load(
 def _batches(
     tables: dict[str, sa.Table], lines: Iterator[tuple[Any, int]]
 ) -> Iterator[tuple[sa.Table, list[dict[str, Any]]]]:
-    current, rows, size = "", list[dict[str, Any]](), 0
+    """Check a backup's rows, and yield them in batches that each belong to one table."""
+    current, size = "", 0
+    rows: list[dict[str, Any]] = []
     for line, length in lines:
         match line:
             case [str(name), dict(values)] if name in tables:
@@ -115,7 +132,7 @@ def _batches(
 
 
 def _tables(connection: sa.Connection, revision: str) -> dict[str, sa.Table]:
-    """Each comes after those that it refers to."""
+    """Read our tables' definitions from the database, with each table after those it refers to."""
     metadata = sa.MetaData()
     metadata.reflect(connection, only=sorted(migrate.table_names(revision)))
     return {str(table.name): table for table in metadata.sorted_tables}
@@ -126,6 +143,7 @@ def _count(connection: sa.Connection, table: sa.Table) -> int:
 
 
 def _rows(connection: sa.Connection, table: sa.Table) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Yield the table's name and the values of each of its rows, fetching a few at a time."""
     has_pictures = any(isinstance(column.type, sa.LargeBinary) for column in table.c)
     query = sa.select(table).order_by(table.c.id)
     query = query.execution_options(yield_per=10 if has_pictures else 1000)
@@ -136,6 +154,7 @@ def _rows(connection: sa.Connection, table: sa.Table) -> Iterator[tuple[str, dic
 
 @contextmanager
 def _file_errors(path: Path) -> Iterator[None]:
+    """Turn an OSError into a StorageError that names the file."""
     try:
         yield
     except OSError as error:

@@ -1,4 +1,4 @@
-"""A backup on disk: lines of JSON in gzip, whose checksum tells a damaged or cut file.
+"""The format of a backup file: lines of JSON in gzip, whose checksum shows up any damage.
 
 The first line is a `Heading`. Each other line is one row, `["games", {"id": 1, ...}]`, and comes
 after the rows that it refers to. Bytes are in base64.
@@ -22,24 +22,35 @@ import sqlalchemy as sa
 from storage.database import StorageError
 
 FORMAT = 1
+# At most this many bytes are read as one line, so that a bad file can't fill the memory.
 LONGEST_LINE = 32 << 20
 
 
 @dataclass(frozen=True)
 class Heading:
-    slidebot_backup: int  # the format
+    """The first line of a backup, which says what the rest of the file holds."""
+
+    # This is the version of the file's format. Its name marks the file as a backup of ours.
+    slidebot_backup: int
+    # The database had been migrated to this revision.
     revision: str
     rows: int
+    # This is the last id that each table had given out.
     last_ids: dict[str, int]
 
 
 class BadBackup(StorageError):
+    """The error for a file that is damaged, or is not a backup at all."""
+
     def __init__(self) -> None:
         super().__init__("That file is damaged, or is not a slidebot backup: nothing was loaded.")
 
 
 def write(path: Path, heading: Heading, rows: Iterable[tuple[str, dict[str, Any]]]) -> None:
-    """The file appears only once it is whole, and only its owner can read it."""
+    """Write a heading and rows to a backup file, which only its owner can read.
+
+    The file appears under its name only once it is complete and on the disk.
+    """
     descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
     try:
         with os.fdopen(descriptor, "wb") as file:
@@ -55,7 +66,10 @@ def write(path: Path, heading: Heading, rows: Iterable[tuple[str, dict[str, Any]
 
 
 def _sync_folder(folder: Path) -> None:
-    """Make a file's new name outlast a power cut. Windows has no call for that."""
+    """Flush a folder to the disk, so that a file's new name survives a power cut.
+
+    Windows has no call for this, so nothing is done there.
+    """
     if os.name == "posix":
         descriptor = os.open(folder, os.O_RDONLY)
         try:
@@ -65,7 +79,10 @@ def _sync_folder(folder: Path) -> None:
 
 
 def read(path: Path) -> Generator[tuple[Any, int], None, None]:
-    """Each line's value, and its length. Damage may show only at the very end."""
+    """Yield each line of a backup file as its decoded value and its length in bytes.
+
+    Damage raises BadBackup, but perhaps only at the very end, where the checksum is.
+    """
     try:
         with gzip.open(path) as file:
             while line := file.readline(LONGEST_LINE):
@@ -75,6 +92,7 @@ def read(path: Path) -> Generator[tuple[Any, int], None, None]:
 
 
 def heading_of(lines: Iterator[tuple[Any, int]]) -> Heading:
+    """Read the heading from a backup's first line, and raise BadBackup if it is not a valid one."""
     match next(lines, None):
         case (
             {
@@ -91,15 +109,20 @@ def heading_of(lines: Iterator[tuple[Any, int]]) -> Heading:
 
 
 def is_backup(path: Path) -> bool:
+    """Tell whether a file begins with a backup's heading. The rest of it is not checked."""
     try:
         with closing(read(path)) as lines:
-            return bool(heading_of(lines))
+            heading_of(lines)
     except BadBackup:
         return False
+    return True
 
 
 def checked_row(table: sa.Table, values: dict[str, Any]) -> dict[str, Any]:
-    """SQLite would store anything in any column."""
+    """Return a backup's row ready to insert, and raise BadBackup if it doesn't fit the table.
+
+    The types are checked here because SQLite would store any value in any column.
+    """
     if values.keys() != set(table.c.keys()):
         raise BadBackup
     try:
@@ -109,6 +132,7 @@ def checked_row(table: sa.Table, values: dict[str, Any]) -> dict[str, Any]:
 
 
 def _checked(column: sa.Column[Any], value: Any) -> Any:
+    """Return a backup's value as its column stores it, and raise ValueError if it doesn't fit."""
     if value is None and column.nullable:
         return None
     match column.type, value:

@@ -1,12 +1,13 @@
-"""Runs SQLite's transactions in one thread. Those that wait together share a commit.
+"""Runs SQLite's transactions in one thread, in batches that each share a single commit.
 
-A commit waits for the disk, so the slower the disk is, the more transactions share each one.
+A commit waits for the disk, so the slower the disk is, the more transactions share each one. Each
+has its own savepoint, so that it can fail alone.
 
-There are two queues, which take turns within a batch, so that no transaction waits behind hundreds
-of bulk ones.
+There are two write queues, an ordinary one and a bulk one, and reads wait in them too. A batch
+takes from each in turn, so that an ordinary transaction never waits behind hundreds of bulk ones.
 
-A batch's results come back together. SQLite lets go of the interpreter's lock at every statement,
-so an event loop that was woken by each result would pass that lock to and fro with this thread.
+A batch's results are handed back together. SQLite releases the GIL at every statement, so an event
+loop that was woken by each result would keep passing the GIL to and fro with this thread.
 """
 
 import asyncio
@@ -24,14 +25,23 @@ from storage import prepared
 
 T = TypeVar("T")
 
-# While transactions are waiting, a batch takes more for twice as long as the last commit took,
-# within these bounds. So a busy thread spends most of its time on work, and not on the disk.
-LEAST_BATCH_S, MOST_BATCH_S = 0.02, 0.1
+# While transactions are waiting, a batch keeps taking them for this many times as long as the last
+# commit took. So a busy thread spends most of its time on work, and not on the disk.
 WORK_PER_COMMIT = 2
+# That time is never shorter than this, however quick the disk is.
+LEAST_BATCH_S = 0.02
+# Nor is it longer than this, since each transaction's caller waits for the whole batch.
+MOST_BATCH_S = 0.1
+
+# These are the indexes of the two write queues.
+_ORDINARY = 0
+_BULK = 1
 
 
 @dataclass
 class _Entry:
+    """One caller's transaction in a write queue, with its value or error once it has run."""
+
     work: Callable[[sa.Connection], Any]
     writes: bool
     result: asyncio.Future[Any]
@@ -39,6 +49,7 @@ class _Entry:
     error: Exception | None = None
 
     def answer(self) -> None:
+        """Pass the value or the error to the waiting caller, unless the caller has given up."""
         if self.result.cancelled():
             return
         if self.error:
@@ -48,6 +59,12 @@ class _Entry:
 
 
 class Batches:
+    """SQLite's write queues, and the task that runs their transactions in batches.
+
+    `begin` opens a real transaction, and is told whether it will write. `is_fatal` tells whether an
+    error is a fault of the database, which fails the whole batch.
+    """
+
     def __init__(
         self,
         thread: Executor,
@@ -56,27 +73,32 @@ class Batches:
     ) -> None:
         self._thread, self._begin, self._is_fatal = thread, begin, is_fatal
         self._queues: tuple[deque[_Entry], deque[_Entry]] = deque(), deque()
-        self._next_queue = 0
+        self._next_queue = _ORDINARY
+        # The latest commit took this long.
         self._commit_s = 0.0
         self._runner: asyncio.Task[None] | None = None
 
     def submit(
         self, work: Callable[[sa.Connection], T], writes: bool, is_bulk: bool
     ) -> asyncio.Future[T]:
+        """Queue `work` for a batch, and return a future that is resolved when the batch ends."""
         result: asyncio.Future[T] = asyncio.get_running_loop().create_future()
-        self._queues[is_bulk].append(_Entry(work, writes, result))
+        queue = self._queues[_BULK if is_bulk else _ORDINARY]
+        queue.append(_Entry(work, writes, result))
         if self._runner is None or self._runner.done():
             self._runner = asyncio.create_task(self._serve())
         return result
 
     async def _serve(self) -> None:
+        """Run batches and answer their callers, until both write queues are empty."""
         loop = asyncio.get_running_loop()
         try:
             while any(self._queues):
                 for entry in await loop.run_in_executor(self._thread, self._batch):
                     entry.answer()
-        except (asyncio.CancelledError, RuntimeError):  # the database has been closed
-            for entry in [*self._queues[0], *self._queues[1]]:
+        except (asyncio.CancelledError, RuntimeError):
+            # The database has been closed.
+            for entry in [*self._queues[_ORDINARY], *self._queues[_BULK]]:
                 entry.result.cancel()
 
     def _batch(self) -> list[_Entry]:
@@ -104,7 +126,10 @@ class Batches:
         return entries
 
     def _take(self, may_write: bool) -> _Entry | None:
-        """Take the next entry from the queue whose turn it is, or else from the other."""
+        """Take the next entry from the write queue whose turn it is, or else from the other.
+
+        Return None if neither queue has an entry at its front that this batch may run.
+        """
         for index in (self._next_queue, 1 - self._next_queue):
             queue = self._queues[index]
             if queue and (may_write or not queue[0].writes):
@@ -113,7 +138,10 @@ class Batches:
         return None
 
     def _attempt(self, connection: sa.Connection, entry: _Entry) -> None:
-        """Its failure takes back its own work alone, unless the database itself has failed."""
+        """Run one entry in a savepoint, and keep its value or its error.
+
+        An error rolls back only that entry's work, unless the database itself has failed.
+        """
         if entry.result.cancelled():
             return
         prepared.execute(connection, "SAVEPOINT entry")

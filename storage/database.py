@@ -19,8 +19,10 @@ from storage.transaction import Change, Transaction
 
 T = TypeVar("T")
 
+# SQLite waits this long for another process's lock before it fails.
 SQLITE_TIMEOUT_S = 0.5
-OLDEST_SQLITE = (3, 35)  # the first with RETURNING
+# This is the first version that has RETURNING.
+OLDEST_SQLITE = (3, 35)
 POSTGRES_THREADS = 4
 DAMAGED = "The database is damaged: move it away, and restore a backup with `slidebot restore`."
 SILENT = "The database can't be used: it does not answer."
@@ -33,7 +35,7 @@ _POSTGRES_DURABLE = (
     "SELECT set_config('synchronous_commit', 'on', false)"
     " WHERE current_setting('synchronous_commit') = 'off'"
 )
-# A server that vanishes without a word must not hold a thread for good.
+# These timeouts keep a server that stops answering from blocking a thread for ever.
 _POSTGRES_OPTIONS = {
     "connect_timeout": 5,
     "tcp_user_timeout": 15_000,
@@ -41,34 +43,41 @@ _POSTGRES_OPTIONS = {
     "keepalives_interval": 5,
     "client_encoding": "utf8",
 }
-# Nor may a worker that freezes in mid-transaction hold its chat's lock, and so everyone's threads.
+# A worker that freezes in mid-transaction must not keep its chat's lock, since the other workers'
+# threads would all end up waiting for it.
 _POSTGRES_LIMITS = {"lock_timeout": "1500ms", "idle_in_transaction_session_timeout": "15s"}
 
 
 class StorageError(Exception):
-    """The database can't be used. The text is one sentence for the operator, with no secrets."""
+    """A failure to use the database. Its text is a sentence for the operator, with no secrets."""
 
 
 class Conflict(StorageError):
-    """Another transaction got in the way. Nothing was changed, and trying again should work."""
+    """A clash with another transaction. Nothing was changed, and a retry should work."""
 
 
 class InDoubt(StorageError):
-    """A commit was begun and not confirmed, so the transaction may or may not be stored."""
+    """A commit that was begun and not confirmed, so its transaction may or may not be stored."""
 
 
 class Database:
+    """A SQLite or PostgreSQL database, with the threads that run its transactions."""
+
     def __init__(self, where: str | Path) -> None:
-        """`where` is an address, or the path of an SQLite file."""
+        """Prepare to connect to `where`, which is a database URL or the path of a SQLite file."""
         self.engine = _create_engine(where)
         self.is_sqlite = self.engine.dialect.name == "sqlite"
-        # Listeners to a write's changes. What the first kind stores is committed with them.
+        # These listeners are called inside a transaction that has emitted changes. Whatever they
+        # store is committed with it.
         self.before_commit: list[Callable[[Transaction], None]] = []
+        # These are called on the event loop, with the changes of each `write` that has committed.
         self.after_commit: list[Callable[[list[Change]], None]] = []
         # SQLite takes one writer at a time, and a queue is fairer than its retries.
         self._threads = ThreadPoolExecutor(1 if self.is_sqlite else POSTGRES_THREADS, "database")
         self._batches = Batches(self._threads, self._begin, _is_fatal)
-        self._written_at = -inf  # by the event loop's clock
+        # The latest write committed at this time, by the event loop's clock.
+        self._written_at = -inf
+        # This counts the faults of the database itself, so that `_wait` can notice a new one.
         self._failures = 0
 
     async def write(
@@ -77,23 +86,33 @@ class Database:
         patience_s: float | None = None,
         is_bulk: bool = False,
     ) -> T:
-        """Run `work` in a transaction, and return its result once that is on the disk.
+        """Run `work` in a transaction, and return its result once the commit is on the disk.
 
-        It is given up after `patience_s`, unless the database is merely busy with others. After
-        any error but InDoubt, nothing of it has been stored or will be.
+        With `patience_s`, give up when no write at all has committed for that many seconds. A
+        database that is merely busy with other writes is waited for. On SQLite, `is_bulk` puts the
+        work in a write queue of its own, so that a crowd of such writes can't delay the rest.
+
+        After any error but InDoubt, nothing of the work has been stored or will be.
         """
         return await self._run(work, writes=True, patience_s=patience_s, is_bulk=is_bulk)
 
     async def beside_transactions(self, work: Callable[["Database"], T]) -> T:
-        """For what can't be done in one. On SQLite, none of ours is open meanwhile."""
+        """Run `work` on a database thread with no transaction, for SQL that can't run inside one.
+
+        SQLite has only one such thread, so no `read` or `write` is open in the meantime.
+        """
         return await asyncio.get_running_loop().run_in_executor(self._threads, work, self)
 
     async def read(self, work: Callable[[Transaction], T]) -> T:
+        """Run `work` in a transaction that only reads, and return its result."""
         return await self._run(work, writes=False)
 
     @contextmanager
     def transaction(self, *, writes: bool) -> Iterator[Transaction]:
-        """For code that is already off the event loop."""
+        """Open a transaction in the calling thread, for code that is already off the event loop.
+
+        The listeners in `before_commit` are called, but those in `after_commit` are not.
+        """
         with self._begin(writes) as connection:
             tx = Transaction(connection)
             yield tx
@@ -110,7 +129,20 @@ class Database:
         patience_s: float | None = None,
         is_bulk: bool = False,
     ) -> T:
-        # Whoever takes this lock first decides: the thread that it commits, or we that it doesn't.
+        """Hand `work` to a database thread as one transaction, and wait for its result.
+
+        A thread can't be interrupted, so a caller that gives up has to keep the work from
+        committing later. The two sides race for the flag `decision`. The thread claims it when the
+        work is done and ready to commit, and the caller claims it on giving up.
+
+        - If the caller is first, the work is skipped or rolled back. StorageError is raised, and it
+          is certain that nothing was stored.
+        - If the thread is first, the commit goes ahead. A caller who was about to give up waits for
+          another `patience_s`, and then raises InDoubt.
+
+        Nothing is retried here. `Engine.transact` and `Engine.run` do that.
+        """
+        # This lock is a flag that can be claimed only once. It is never waited for or released.
         decision = Lock()
 
         def run(connection: sa.Connection) -> tuple[list[Change], T]:
@@ -119,6 +151,7 @@ class Database:
                 value = work(tx)
                 self._call_before_commit(tx)
             if not decision.acquire(blocking=False):
+                # The caller has given up, so the exception is only there to roll the work back.
                 raise Conflict(SILENT)
             return tx.changes, value
 
@@ -128,19 +161,26 @@ class Database:
         try:
             await self._wait(result, patience_s)
         finally:
+            # This also runs if the caller is cancelled, which withdraws the work in the same way.
             is_withdrawn = not result.done() and decision.acquire(blocking=False)
             if is_withdrawn:
                 result.cancel()
         if is_withdrawn:
             raise StorageError(SILENT)
-        if not result.done():  # Its commit is under way.
+        if not result.done():
+            # The thread claimed the flag first, so the commit is under way and can't be stopped.
             await asyncio.wait([result], timeout=patience_s)
         if not result.done():
             raise InDoubt(SILENT)
         return result.result()[1]
 
     async def _wait(self, result: asyncio.Future[T], patience_s: float | None) -> None:
-        """Wait for a transaction, while others get through at least once in each `patience_s`."""
+        """Wait until a transaction ends, or until the database seems to be stuck.
+
+        The first wait lasts `patience_s`. It is then extended to `patience_s` after the latest
+        commit of any write, unless the database has failed in the meantime. With None, there is no
+        limit. The caller must check `result` to learn how the wait ended.
+        """
         if patience_s is None:
             await asyncio.wait([result])
             return
@@ -150,7 +190,7 @@ class Database:
             left_s = self._written_at + patience_s - result.get_loop().time()
 
     def _announce_commit(self, result: asyncio.Future[tuple[list[Change], T]]) -> None:
-        """Tell the listeners of a write that was committed, even if its caller has given up."""
+        """Call the `after_commit` listeners if a write committed, even if its caller gave up."""
         if not result.cancelled() and result.exception() is None:
             self._written_at = result.get_loop().time()
             for listener in self.after_commit:
@@ -159,6 +199,11 @@ class Database:
     def _submit(
         self, work: Callable[[sa.Connection], T], writes: bool, is_bulk: bool
     ) -> asyncio.Future[T]:
+        """Queue `work` for a database thread, and return the future of its result.
+
+        SQLite runs it in a batch with others. PostgreSQL gives it a transaction of its own.
+        """
+
         def alone() -> T:
             with self._begin(writes) as connection:
                 return work(connection)
@@ -169,28 +214,38 @@ class Database:
 
     @contextmanager
     def _begin(self, writes: bool) -> Iterator[sa.Connection]:
+        """Open a connection and begin a transaction, which commits when the block ends.
+
+        A write whose commit fails raises InDoubt, unless it is certain that nothing was stored.
+        """
         is_committing = False
         try:
             with explained(), self.engine.begin() as connection:
                 if self.is_sqlite:
-                    # A reader that later turns writer fails at once instead of waiting its turn.
+                    # A write takes SQLite's lock at the start. If it began as a reader and asked
+                    # for the lock later, it could fail at once instead of waiting its turn.
                     prepared.execute(connection, "BEGIN IMMEDIATE" if writes else "BEGIN")
                 yield connection
                 is_committing = writes
         except StorageError as error:
-            self._failures += _is_fatal(error)
+            if _is_fatal(error):
+                self._failures += 1
             if is_committing and not _was_commit_refused(error):
                 raise InDoubt(str(error)) from error.__cause__
             raise
 
     def _call_before_commit(self, tx: Transaction) -> None:
-        for listener in self.before_commit if tx.changes else ():
-            listener(tx)
+        if tx.changes:
+            for listener in self.before_commit:
+                listener(tx)
 
 
 @contextmanager
 def explained() -> Iterator[None]:
-    """Turn the drivers' errors into ours."""
+    """Turn a database driver's error into a StorageError whose text an operator can act on.
+
+    An error about a bad value is a bug of ours, and is let through as it is.
+    """
     try:
         yield
     except sa.exc.DBAPIError as error:
@@ -198,7 +253,7 @@ def explained() -> Iterator[None]:
             raise
         if getattr(error.orig, "sqlite_errorname", "") in ("SQLITE_CORRUPT", "SQLITE_NOTADB"):
             raise StorageError(DAMAGED) from error
-        # Later lines may quote the row.
+        # Only the first line of the driver's text is kept, since later lines may quote a row.
         cause = str(error.orig).strip().partition("\n")[0].rstrip(".")
         is_deadlock = getattr(error.orig, "sqlstate", None) == "40P01"
         is_conflict = is_deadlock or isinstance(error, sa.exc.IntegrityError)
@@ -211,13 +266,14 @@ def explained() -> Iterator[None]:
 
 
 def _is_fatal(error: Exception) -> bool:
+    """Tell whether an error is a fault of the database itself, and not of one transaction."""
     return isinstance(error, StorageError) and not isinstance(error, Conflict)
 
 
 def _was_commit_refused(error: StorageError) -> bool:
     """Tell whether a failed commit certainly stored nothing.
 
-    One that ends in a lost connection or a failed sync may have been stored all the same.
+    A commit that ends in a lost connection or a failed sync may have been stored all the same.
     """
     driver_error = getattr(error.__cause__, "orig", None)
     is_full = getattr(driver_error, "sqlite_errorname", "") == "SQLITE_FULL"
@@ -225,19 +281,25 @@ def _was_commit_refused(error: StorageError) -> bool:
 
 
 def _is_about_a_value(error: sa.exc.DBAPIError) -> bool:
-    """One of the wrong type or size. The database is well, and trying later would not help."""
+    """Tell whether an error was caused by a value of the wrong type or size.
+
+    The database is then healthy, and a retry would not help.
+    """
+    # These are PostgreSQL's codes for mismatched types. An error has no code if the driver itself
+    # rejected the value.
     is_mistyped = getattr(error.orig, "sqlstate", None) in (None, "42804", "42846", "42883")
     is_in_statement = isinstance(error, sa.exc.ProgrammingError) and error.statement is not None
     return isinstance(error, sa.exc.DataError) or (is_in_statement and is_mistyped)
 
 
 def lift_time_limits(connection: sa.Connection) -> None:
-    """For one long transaction on PostgreSQL."""
+    """Switch off PostgreSQL's timeouts for the rest of the connection's current transaction."""
     for limit in (*_POSTGRES_LIMITS, "statement_timeout"):
         connection.exec_driver_sql(f"SET LOCAL {limit} = 0")
 
 
 def _create_engine(where: str | Path) -> sa.Engine:
+    """Create SQLAlchemy's engine for a database URL or a SQLite file, or refuse a bad URL."""
     if isinstance(where, Path):
         return _sqlite_engine(sa.URL.create("sqlite", database=str(where)))
     try:
@@ -276,8 +338,12 @@ def _sqlite_engine(url: sa.URL) -> sa.Engine:
 
 
 def _keep_private(path: Path) -> None:
-    """SQLite gives the files that it adds later the database's own permissions."""
-    with suppress(OSError):  # whatever is wrong, opening it will say
+    """Create the SQLite file if it is missing, and let only its owner use it and its log files.
+
+    SQLite gives any file that it adds later the same permissions as the database.
+    """
+    # Errors are ignored here, since opening the database reports whatever is wrong.
+    with suppress(OSError):
         path.touch(0o600, exist_ok=False)
     for file in (path, Path(f"{path}-wal"), Path(f"{path}-shm")):
         with suppress(OSError):
@@ -286,7 +352,9 @@ def _keep_private(path: Path) -> None:
 
 
 def _postgres_engine(url: sa.URL) -> sa.Engine:
-    if "@" in (url.host or ""):  # the driver's error would quote the end of the password
+    # An @ in the password puts the rest of the password into the host, which the driver's error
+    # would then quote.
+    if "@" in (url.host or ""):
         raise StorageError("DATABASE_URL must have %40 in place of any @ in its password.")
     options = {name: value for name, value in _POSTGRES_OPTIONS.items() if name not in url.query}
     try:

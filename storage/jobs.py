@@ -1,6 +1,7 @@
-"""Deadlines and slow work: at most one job of a kind for each subject.
+"""The job queue, which stores deadlines and slow work. A subject has at most one job of a kind.
 
-Slow work waits in a fair line: one job of each requester runs, and then their others go to the back.
+The queue is fair between people. A requester has one job of a kind running at a time, and when that
+job ends, their other jobs of that kind go to the back.
 """
 
 from collections.abc import Collection
@@ -10,7 +11,8 @@ import sqlalchemy as sa
 from storage.schema import Job, JobKind
 from storage.transaction import Change, Transaction
 
-_NOBODY = -1  # an empty list would become a subquery
+# No requester has this id. It pads an `IN` list, since an empty list would become a subquery.
+_NOBODY = -1
 _job = Job.table.c
 _EARLIEST = (
     sa.select(Job.table)
@@ -23,11 +25,11 @@ _EARLIEST = (
 
 
 class JobAdded(Change):
-    pass
+    """The change that wakes the scheduler, because a job has been added or its time has moved."""
 
 
 def schedule(tx: Transaction, kind: JobKind, subject: int, due_at: int) -> None:
-    """Set a deadline, in place of any earlier one."""
+    """Set a job for the time `due_at`, replacing any job of the same kind and subject."""
     cancel(tx, kind, subject)
     request(tx, kind, subject, due_at)
 
@@ -35,7 +37,7 @@ def schedule(tx: Transaction, kind: JobKind, subject: int, due_at: int) -> None:
 def request(
     tx: Transaction, kind: JobKind, subject: int, due_at: int, requester: int | None = None
 ) -> None:
-    """Ask for work, unless it has been asked for already."""
+    """Add a job, unless there is already one of the same kind and subject."""
     if tx.add_if_new(Job(kind=kind, subject=subject, due_at=due_at, requester=requester)):
         tx.emit(JobAdded())
 
@@ -45,19 +47,25 @@ def cancel(tx: Transaction, kind: JobKind, subject: int) -> None:
 
 
 def earliest(tx: Transaction, kind: JobKind, busy_requesters: Collection[int] = ()) -> Job | None:
-    """The next job of a kind that no other worker is looking at, locked; none of the `busy_requesters`."""
-    return next(
-        iter(tx.rows(Job, _EARLIEST, {"kind": kind, "busy": [*busy_requesters, _NOBODY]})), None
-    )
+    """Lock and return the job of a kind that is due first, or None if there is none.
+
+    The job need not be due yet. Jobs that another worker has locked are skipped, and so are the
+    jobs of `busy_requesters`.
+    """
+    found = tx.rows(Job, _EARLIEST, {"kind": kind, "busy": [*busy_requesters, _NOBODY]})
+    return found[0] if found else None
 
 
 def take(tx: Transaction, job: Job) -> bool:
-    """Strike a job off. False if it was cancelled, set anew or done by someone else."""
+    """Delete a job's row, and tell whether it was still there.
+
+    False means that the job was cancelled, scheduled anew or done by another worker.
+    """
     return tx.remove(Job, id=job.id) == 1
 
 
 def requeue_others(tx: Transaction, done: Job, now: int) -> None:
-    """Put the other jobs of its kind and requester behind all that are due."""
+    """Move a requester's due jobs of the same kind as `done` to the back of the job queue."""
     if done.requester is not None:
         are_due = (_job.requester == done.requester, _job.kind == done.kind, _job.due_at <= now)
         tx.connection.execute(sa.update(Job.table).where(*are_due).values(due_at=now + 1))

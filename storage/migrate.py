@@ -1,6 +1,6 @@
-"""Brings a database up to date, or refuses it untouched.
+"""Migrates a database to the current schema, or refuses it and leaves it untouched.
 
-Alembic takes 10 MB for good, so it is imported only when there is a migration to run.
+Alembic takes 10 MB of memory once it is imported, so that happens only when a migration must run.
 """
 
 from collections.abc import Iterator
@@ -25,16 +25,21 @@ FOREIGN = (
 )
 
 _FOLDER = Path(__file__).parent / "migrations"
+# This arbitrary number names the advisory lock that a worker holds while it changes the schema.
 _POSTGRES_LOCK = 0x511DE
 
 
 @cache
 def revisions() -> list[str]:
-    """Every revision that this version knows, oldest first."""
+    """Return every revision of the schema that this version knows, oldest first."""
     return sorted(file.stem.partition("_")[0] for file in _FOLDER.glob("versions/*.py"))
 
 
 def migrate(database: Database) -> None:
+    """Check a database and bring its schema up to date, creating the tables if it is empty.
+
+    A SQLite file is also switched to write-ahead logging.
+    """
     if examine(database) != revisions()[-1]:
         with alone(database) as connection:
             upgrade(connection)
@@ -44,7 +49,10 @@ def migrate(database: Database) -> None:
 
 
 def examine(database: Database) -> str | None:
-    """The revision of a sound database. It reads a whole SQLite file, and changes nothing."""
+    """Check that a database is sound and ours, and return its revision, or None if it is empty.
+
+    This reads the whole of a SQLite file, and changes nothing.
+    """
     with database.transaction(writes=False) as tx:
         revision = stored_revision(tx.connection)
         if database.is_sqlite and tx.connection.scalar(sa.text("PRAGMA quick_check(1)")) != "ok":
@@ -53,14 +61,17 @@ def examine(database: Database) -> str | None:
 
 
 def stored_revision(connection: sa.Connection) -> str | None:
-    """None for an empty database. Refuses one that this version must not touch."""
+    """Return the revision that a database's schema is at, or None if it has no tables of ours.
+
+    StorageError is raised for a database that is damaged, another program's, or too new.
+    """
     tables = set(sa.inspect(connection).get_table_names())
     version = sa.text(f"SELECT version_num FROM {VERSION_TABLE}")
     revision: str | None = connection.scalar(version) if VERSION_TABLE in tables else None
     if revision in revisions() and tables >= table_names(revision):
         return revision
     others = tables - {VERSION_TABLE}
-    # A PostgreSQL database often comes with a host's own tables; a file never does.
+    # A new PostgreSQL database often has its hosting provider's tables. A SQLite file never does.
     may_be_providers = connection.dialect.name != "sqlite" and VERSION_TABLE not in tables
     if revision is None and (may_be_providers or not others):
         return None
@@ -82,7 +93,10 @@ def _look_like_ours(tables: set[str]) -> bool:
 
 @cache
 def table_names(revision: str) -> frozenset[str]:
-    """Our tables as they were at a revision."""
+    """Return the names of the tables that the schema has at a revision.
+
+    For an older revision, they are found by migrating a scratch database in memory.
+    """
     if revision == revisions()[-1]:
         return frozenset(Chat.table.metadata.tables)
     with sa.create_engine("sqlite://", poolclass=sa.NullPool).begin() as scratch:
@@ -92,7 +106,7 @@ def table_names(revision: str) -> frozenset[str]:
 
 @contextmanager
 def alone(database: Database) -> Iterator[sa.Connection]:
-    """A transaction that may change the schema. Workers that start together take turns at it."""
+    """Open a transaction that may change the schema, which only one worker can hold at a time."""
     with explained(), database.engine.connect() as connection:
         if not database.is_sqlite:
             lift_time_limits(connection)
@@ -114,13 +128,13 @@ def alone(database: Database) -> Iterator[sa.Connection]:
 
 
 def has_orphans(connection: sa.Connection) -> bool:
-    """Whether a row refers to one that is missing, which PostgreSQL never allows."""
+    """Tell whether any row refers to a row that is missing, which PostgreSQL never allows."""
     is_sqlite = connection.dialect.name == "sqlite"
     return is_sqlite and connection.exec_driver_sql("PRAGMA foreign_key_check").first() is not None
 
 
 def upgrade(connection: sa.Connection, revision: str = "head") -> None:
-    """Run migrations inside the caller's transaction."""
+    """Migrate the schema to a revision, inside the caller's transaction."""
     before = stored_revision(connection)
     # SQLite changes a table by rebuilding it, and then forgets the ids of its deleted rows.
     last_ids = sequences.last_ids(connection, table_names(before) if before else ())
@@ -135,6 +149,7 @@ def _run_migrations(connection: sa.Connection, revision: str) -> None:
 
 
 def alembic_config(connection: sa.Connection) -> "Config":
+    """Return the configuration with which Alembic runs our migrations on this connection."""
     from alembic.config import Config
 
     config = Config(attributes={"connection": connection})

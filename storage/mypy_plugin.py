@@ -1,4 +1,4 @@
-"""Has mypy check `tx.find(Game, status="won")` and its kin against the row's own fields.
+"""A mypy plugin that checks calls like `tx.find(Game, status="won")` against the row's fields.
 
 The type system can't say "any of this dataclass's fields". SQLAlchemy's dataclass mapping can type
 an assignment, but not a comparison's value, and costs far more: see docs/architecture.md.
@@ -47,8 +47,11 @@ def _with_columns(call: MethodSigContext, null: Type | None = None) -> FunctionL
     `null` is the type of `NULL`, and is given only for a method that looks rows up.
     """
     signature = call.default_signature
-    row = get_proper_type(call.api.get_expression_type(call.args[0][0])) if call.args[0] else None
-    if isinstance(row, CallableType):  # a class
+    if not call.args[0]:
+        return signature
+    row = get_proper_type(call.api.get_expression_type(call.args[0][0]))
+    if isinstance(row, CallableType):
+        # The argument is a row's class, which mypy sees as a function that returns a row.
         row = get_proper_type(row.ret_type)
     if not isinstance(row, Instance):
         return signature
@@ -75,4 +78,5 @@ def _look_up_type(field: Type, null: Type) -> Type:
 
 
 def plugin(version: str) -> type[Plugin]:
+    """Return the plugin's class. This is the entry point that mypy looks for."""
     return ColumnKeywords

@@ -1,4 +1,4 @@
-"""How workers on one PostgreSQL hear of each other's commits: LISTEN and NOTIFY."""
+"""Tells the workers that share a PostgreSQL database of each other's commits, by NOTIFY."""
 
 import secrets
 from collections.abc import Callable, Iterator
@@ -11,25 +11,34 @@ from storage.database import Database
 from storage.transaction import Transaction
 
 POLL_S = 0.5
-TOPICS_AT_ONCE = 200  # a notification holds 8,000 bytes
+# One notification carries at most this many topics, since its payload is limited to 8,000 bytes.
+TOPICS_AT_ONCE = 200
 _NOTIFY = sa.text("SELECT pg_notify('slidebot', :payload)")
 
 
 class Channel:
-    """A topic is a short text with no comma. A worker does not hear its own."""
+    """One worker's means of sending topics to the other workers, and of hearing theirs.
+
+    A topic here is a short text with no comma, which names something that has changed. A worker
+    does not hear the topics that it sent itself.
+    """
 
     def __init__(self, database: Database) -> None:
         self._database, self._origin = database, secrets.token_hex(4)
 
     def send(self, tx: Transaction, topics: list[str]) -> None:
-        """They are delivered when `tx` commits."""
+        """Send topics to the other workers, who receive them when `tx` commits."""
         for start in range(0, len(topics), TOPICS_AT_ONCE):
             payload = ",".join([self._origin, *topics[start : start + TOPICS_AT_ONCE]])
             tx.connection.execute(_NOTIFY, {"payload": payload})
 
     @contextmanager
     def listening(self, hear: Callable[[list[str] | None], object]) -> Iterator[None]:
-        """`hear` is called from a thread; with None, whenever some may have been missed."""
+        """Call `hear` with the topics that other workers send, for as long as the block lasts.
+
+        `hear` is called from a background thread. It is given None each time the connection is
+        made, since topics may have been missed until then.
+        """
         stopped = Event()
 
         def keep_listening() -> None:
@@ -46,6 +55,7 @@ class Channel:
             stopped.set()
 
     def _listen(self, hear: Callable[[list[str] | None], object], stopped: Event) -> None:
+        """Pass notifications to `hear` from one connection, until it fails or `stopped` is set."""
         pooled = self._database.engine.raw_connection()
         try:
             connection = pooled.driver_connection
@@ -60,4 +70,5 @@ class Channel:
                     if origin != self._origin:
                         hear(topics)
         finally:
-            pooled.invalidate()  # closing would try to roll back on a dead connection
+            # Closing the connection would try to roll back, though it may be dead.
+            pooled.invalidate()

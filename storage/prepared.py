@@ -1,6 +1,7 @@
-"""Runs a statement that was built once straight on the driver, which saves most of its overhead.
+"""Runs reusable statements directly on the database driver, to save SQLAlchemy's overhead.
 
-SQLAlchemy still writes the SQL and converts the values. It takes no `IN` list.
+SQLAlchemy still writes the SQL and supplies the functions that convert values. A statement can't
+have a parameter that is an `IN` list, since its SQL would then vary.
 """
 
 from collections.abc import Sequence
@@ -13,7 +14,10 @@ Values = dict[str, Any]
 
 
 def run(connection: sa.Connection, statement: Statement, values: Values) -> list[Sequence[Any]]:
-    """The rows that it selects or returns."""
+    """Run a statement with these values, and return the rows that it selects or returns.
+
+    The statement is compiled on first use and cached for good, so it must be built only once.
+    """
     key = statement, connection.dialect.name, *values
     if (prepared := _prepared.get(key)) is None:
         prepared = _prepared[key] = _Prepared(statement, connection.dialect, tuple(values))
@@ -29,6 +33,7 @@ def run(connection: sa.Connection, statement: Statement, values: Values) -> list
 def execute(
     connection: sa.Connection, sql: str, values: Values | None = None
 ) -> list[Sequence[Any]]:
+    """Run SQL text on the driver and return any rows, raising errors as SQLAlchemy would."""
     dialect, driver = connection.dialect, connection.connection.driver_connection
     assert driver is not None
     try:
@@ -40,16 +45,21 @@ def execute(
 
 
 class _Prepared:
+    """A statement compiled to SQL, with the functions that convert its values and results."""
+
     def __init__(self, statement: Statement, dialect: sa.Dialect, names: tuple[str, ...]) -> None:
         compiled = statement.compile(dialect=dialect, column_keys=list(names))
         binds = {name: bind for bind, name in compiled.bind_names.items()}
         self.sql = compiled.string
+        # These parameters got their values when the statement was built.
         self.constants = {name: bind.value for name, bind in binds.items() if not bind.required}
+        # Each of these converts one parameter for the driver, such as a list to JSON.
         self.writers = [
             (name, convert)
             for name, bind in binds.items()
             if (convert := bind.type.dialect_impl(dialect).bind_processor(dialect))
         ]
+        # Each of these converts one column of the result back.
         self.readers = [
             (index, convert)
             for index, column in enumerate(statement.exported_columns)
@@ -57,10 +67,12 @@ class _Prepared:
         ]
 
     def read(self, row: Sequence[Any]) -> Sequence[Any]:
+        """Convert a row's values from the driver's types to Python's."""
         converted = list(row)
         for index, convert in self.readers:
             converted[index] = convert(row[index])
         return converted
 
 
-_prepared: dict[tuple[object, ...], _Prepared] = {}  # as many as the source has statements
+# This cache needs no limit, since it grows only with the number of statements in the source.
+_prepared: dict[tuple[object, ...], _Prepared] = {}

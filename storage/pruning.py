@@ -1,4 +1,4 @@
-"""Finds and deletes what is no longer needed, a batch at a time so that no move has to wait."""
+"""Finds and deletes expired data, a batch at a time so that no player's slide has to wait."""
 
 from collections.abc import Collection
 
@@ -20,32 +20,48 @@ from storage.transaction import Transaction
 BATCH = 200
 
 _contest, _deal, _game = Contest.table.c, Deal.table.c, Game.table.c
-_IS_SHOWN = sa.exists().where(Scoreboard.table.c.contest_id == _contest.id)  # of a contest
+# This is the condition that the outer query's contest has a scoreboard in some chat.
+_IS_SHOWN = sa.exists().where(Scoreboard.table.c.contest_id == _contest.id)
 
 
 def remove_older(tx: Transaction, row_type: type[Row], column: str, time: int) -> int:
+    """Delete a batch of the rows whose `column` is earlier than `time`, and return their count."""
     table = row_type.table
     batch = sa.select(table.c.id).where(table.c[column] < time).limit(BATCH * 10)
     return tx.connection.execute(sa.delete(table).where(table.c.id.in_(batch))).rowcount
 
 
 def remove_idle_messages(tx: Transaction, before: int) -> int:
-    m = OutboxMessage.table.c
-    is_idle = m.due_at.is_(None) & (sa.func.coalesce(m.spare_at, 0) < before)
-    batch = sa.select(m.id).where(m.painted_at < before, is_idle).limit(BATCH)
-    return tx.connection.execute(sa.delete(OutboxMessage.table).where(m.id.in_(batch))).rowcount
+    """Delete a batch of the outbox's rows that are idle since `before`, and return their count.
+
+    The messages themselves stay in their chats.
+    """
+    message = OutboxMessage.table.c
+    is_idle = message.due_at.is_(None) & (sa.func.coalesce(message.spare_at, 0) < before)
+    batch = sa.select(message.id).where(message.painted_at < before, is_idle).limit(BATCH)
+    deletion = sa.delete(OutboxMessage.table).where(message.id.in_(batch))
+    return tx.connection.execute(deletion).rowcount
 
 
 def abandoned_games(tx: Transaction, before: int) -> list[Game]:
+    """Return a batch of the games that were never won, and were last touched before `before`."""
     is_unfinished = _game.status.in_(("playing", "stopped", "given_up"))
     return _batch(tx, Game, is_unfinished, _game.touched_at < before)
 
 
 def removed_chats(tx: Transaction, before: int) -> list[Chat]:
+    """Return a few of the chats that were marked as removed before the time `before`.
+
+    The batch is small, since deleting a chat deletes all of its games too.
+    """
     return _batch(tx, Chat, Chat.table.c.removed_at < before, most=5)
 
 
 def idle_photo_deals(tx: Transaction, before: int) -> list[Deal]:
+    """Return a batch of the deals whose photo has not been used since the time `before`.
+
+    A deal that has a running game is never idle.
+    """
     is_played = sa.exists().where(
         _game.deal_id == _deal.id, (_game.status == "playing") | (_game.touched_at >= before)
     )
@@ -53,10 +69,14 @@ def idle_photo_deals(tx: Transaction, before: int) -> list[Deal]:
 
 
 def remove_unused_deals(tx: Transaction, deal_ids: Collection[int]) -> None:
-    """With each go its race, if no chat shows that, and its picture, if nothing else has it."""
+    """Delete each of these deals that no game, scoreboard or daily puzzle still uses.
+
+    A deleted deal's race goes with it, and so does its picture if nothing else uses that.
+    """
     is_played = sa.exists().where(_game.deal_id == _deal.id)
     is_kept = sa.exists().where(_contest.deal_id == _deal.id, _contest.day.is_not(None) | _IS_SHOWN)
-    ids, picture_ids = sorted(deal_ids), set[int]()
+    ids = sorted(deal_ids)
+    picture_ids: set[int] = set()
     for start in range(0, len(ids), BATCH):
         is_in_batch = _deal.id.in_(ids[start : start + BATCH])
         unused = {deal.id: deal for deal in _batch(tx, Deal, is_in_batch, ~is_played, ~is_kept)}
@@ -69,31 +89,40 @@ def remove_unused_deals(tx: Transaction, deal_ids: Collection[int]) -> None:
 
 
 def remove_unplayed_dailies(tx: Transaction, before: int) -> int:
+    """Delete a batch of the old dailies that have no game or scoreboard, and return their count.
+
+    A daily is old if it ended before the time `before`.
+    """
     is_played = sa.exists().where(_game.deal_id == _contest.deal_id)
     # Unlike IS NOT NULL, a range follows the index, and so passes over the races.
     is_past = (_contest.day > "") & (_contest.ends_at < before)
-    for daily in (dailies := _batch(tx, Contest, is_past, ~is_played, ~_IS_SHOWN)):
+    dailies = _batch(tx, Contest, is_past, ~is_played, ~_IS_SHOWN)
+    for daily in dailies:
         tx.remove(Contest, id=daily.id)
     remove_unused_deals(tx, [daily.deal_id for daily in dailies])
     return len(dailies)
 
 
 def remove_picture_if_unused(tx: Transaction, picture_id: int) -> None:
+    """Delete a stored picture, unless a deal or a group's own picture still uses it."""
     if not any(_any(tx, each.table.c.picture_id == picture_id) for each in (Deal, OwnPicture)):
         tx.remove(StoredPicture, id=picture_id)
 
 
 def scoreboards_of_past_contests(tx: Transaction, before: int) -> list[Scoreboard]:
+    """Return a batch of the scoreboards whose contests ended before the time `before`."""
     return _batch(
         tx, Scoreboard, Scoreboard.table.c.contest_id == _contest.id, _contest.ends_at < before
     )
 
 
 def _any(tx: Transaction, condition: sa.ColumnElement[bool]) -> bool:
+    """Tell whether any row meets a condition."""
     return tx.connection.execute(sa.select(sa.exists().where(condition))).scalar_one()
 
 
 def _batch(
     tx: Transaction, row_type: type[R], *conditions: sa.ColumnElement[bool], most: int = BATCH
 ) -> list[R]:
+    """Return up to `most` of the rows that meet the conditions, in no particular order."""
     return tx.rows(row_type, sa.select(row_type.table).where(*conditions).limit(most))

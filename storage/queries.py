@@ -1,4 +1,8 @@
-"""The questions that need more than equal columns. Each is answered from an index."""
+"""The queries that need more than a look-up by equal columns. Each is answered from an index.
+
+Two idioms recur. A range such as `contest_id > 0` stands in for IS NOT NULL, because it follows the
+index. An `IN` list of ids is padded with 0, because an empty list would become a subquery.
+"""
 
 from collections.abc import Iterable
 from typing import get_args
@@ -24,20 +28,25 @@ from storage.schema import (
 )
 from storage.transaction import Transaction
 
-_scoreboard, _chat, _contest, _deal = (
-    Scoreboard.table.c,
-    Chat.table.c,
-    Contest.table.c,
-    Deal.table.c,
-)
-_game, _member, _picture = Game.table.c, Member.table.c, StoredPicture.table.c
-_player, _total, _upload = Player.table.c, Total.table.c, Upload.table.c
+# Each of these names stands for the columns of a table.
+_chat = Chat.table.c
+_contest = Contest.table.c
+_credit = Credit.table.c
+_deal = Deal.table.c
+_game = Game.table.c
+_member = Member.table.c
+_picture = StoredPicture.table.c
+_player = Player.table.c
+_scoreboard = Scoreboard.table.c
+_slide = Slide.table.c
+_total = Total.table.c
+_upload = Upload.table.c
+# This is the table of games under a second name, for a subquery within a query of games.
 _attempt = Game.table.alias("attempts").c
-_slide, _credit = Slide.table.c, Credit.table.c
 
 
 def _credited(contest_id: int | sa.BindParameter[int]) -> sa.Exists:
-    """Whether a member has a credit for this contest in their group."""
+    """Build the condition that a member has a Credit for a contest in their group."""
     return sa.exists().where(
         _credit.contest_id == contest_id,
         _credit.chat_id == _member.chat_id,
@@ -45,7 +54,7 @@ def _credited(contest_id: int | sa.BindParameter[int]) -> sa.Exists:
     )
 
 
-# Built once, since every slide on a shared board or in a contest needs them.
+# These queries are built once, since every slide on a shared board or in a contest needs them.
 _SLIDES = (
     sa.select(Slide.table)
     .where(_slide.game_id == sa.bindparam("game"))
@@ -72,52 +81,64 @@ _NAMES = sa.select(_player.id, _player.name).where(
 
 
 def picture_id(tx: Transaction, content_hash: str) -> int | None:
+    """Return the id of the stored picture that has this hash, or None if there is none."""
     query = sa.select(_picture.id).where(_picture.hash == content_hash)
     return tx.connection.execute(query).scalar()
 
 
 def square(tx: Transaction, content_hash: str) -> bytes:
+    """Return the image of the stored picture that has this hash, which must exist."""
     query = sa.select(_picture.square).where(_picture.hash == content_hash)
     return bytes(tx.connection.execute(query).scalar_one())
 
 
 def slides(tx: Transaction, game_id: int, after: int, last: int) -> list[Slide]:
-    """Those that led from one revision to another."""
+    """Return, in order, the slides that took a game from revision `after` to revision `last`."""
     return tx.prepared_rows(Slide, _SLIDES, {"game": game_id, "after": after, "last": last})
 
 
 def names(tx: Transaction, player_ids: Iterable[int | None]) -> dict[int | None, str]:
+    """Return players' names by their player ids, leaving out None and any unknown id."""
     ids = list(set(filter(None, player_ids)))
-    return {row.id: row.name for row in tx.connection.execute(_NAMES, {"ids": ids})} if ids else {}
+    if not ids:
+        return {}
+    return {row.id: row.name for row in tx.connection.execute(_NAMES, {"ids": ids})}
 
 
 def last_picture_name(tx: Transaction, chat_id: int, topic: int) -> str | None:
+    """Return the name of the picture last dealt in a topic, or None for an upload or no deal."""
     deal = last_deal(tx, chat_id, topic)
     return deal.picture_name if deal else None
 
 
 def last_deal(tx: Transaction, chat_id: int, topic: int) -> Deal | None:
-    """That of the newest game or scoreboard here."""
+    """Return the newest deal of a topic's latest games and scoreboard, or None if it has none."""
     deal_ids = [query.limit(1).scalar_subquery() for query in _newest_deal_ids(chat_id, topic)]
     query = sa.select(Deal.table).where(_deal.id.in_(deal_ids))
-    return next(iter(tx.rows(Deal, query.order_by(_deal.id.desc()).limit(1))), None)
+    found = tx.rows(Deal, query.order_by(_deal.id.desc()).limit(1))
+    return found[0] if found else None
 
 
 def recent_photo_deals(tx: Transaction, chat_id: int, topic: int, among: int) -> list[Deal]:
-    """Find the deals on photos, newest first, `among` so many of the latest games and scoreboards."""
+    """Return the deals on people's photos that were recently played in a topic, newest first.
+
+    Only the latest `among` scoreboards, and the latest `among` games of each status, are searched.
+    """
     ids = {
         deal_id
         for query in _newest_deal_ids(chat_id, topic)
         for deal_id in tx.connection.execute(query.limit(among)).scalars()
     }
     dealt = tx.rows(Deal, sa.select(Deal.table).where(_deal.id.in_([0, *ids])))
-    return sorted((d for d in dealt if d.photo_used_at is not None), key=lambda d: -d.id)
+    on_photos = [deal for deal in dealt if deal.photo_used_at is not None]
+    return sorted(on_photos, key=lambda deal: deal.id, reverse=True)
 
 
 def _newest_deal_ids(chat_id: int, topic: int) -> list[sa.Select[int]]:
-    """Make one query for the scoreboards here, and one for the games of each status.
+    """Build queries for the deal ids of a topic's games and scoreboards, newest first.
 
-    A query for one status follows the index, where one for all would read every game here.
+    There is one query for the scoreboards, and one for the games of each status. A query for one
+    status follows the index, whereas one for all of them would read every game in the topic.
     """
     here = (_game.chat_id == chat_id, _game.topic == topic)
     of_games = [
@@ -128,13 +149,19 @@ def _newest_deal_ids(chat_id: int, topic: int) -> list[sa.Select[int]]:
 
 
 def newest_race(tx: Transaction, chat_id: int, topic: int, is_round: bool) -> Contest | None:
-    """Of those that are a round of a match, or of those that are not."""
-    is_of_kind = (sa.func.coalesce(_contest.match_id, 0) > 0) == is_round
+    """Return the newest race in a topic, open or closed, or None if there is none.
+
+    With `is_round`, only rounds of matches are considered. Without it, only other races are.
+    """
+    is_in_match = sa.func.coalesce(_contest.match_id, 0) > 0
+    is_of_kind = is_in_match if is_round else ~is_in_match
     query = _contests_at(chat_id, topic).where(_contest.day.is_(None), is_of_kind).limit(1)
-    return next(iter(tx.rows(Contest, query)), None)
+    found = tx.rows(Contest, query)
+    return found[0] if found else None
 
 
 def _contests_at(chat_id: int, topic: int) -> sa.Select[*tuple[object, ...]]:
+    """Build a query for the contests that have a scoreboard in a topic, newest scoreboard first."""
     return (
         sa.select(Contest.table)
         .join(Scoreboard.table)
@@ -146,7 +173,10 @@ def _contests_at(chat_id: int, topic: int) -> sa.Select[*tuple[object, ...]]:
 def best_ranked(
     tx: Transaction, contest_id: int, most: int, among: int | None = None
 ) -> list[Game]:
-    """The best ranked games, of everyone or of the members of the chat `among`."""
+    """Return up to `most` of a contest's ranked games, best first.
+
+    `among` is the id of a group whose members alone count, or None to count everyone.
+    """
     query = sa.select(Game.table).where(*_ranked(contest_id, among))
     return tx.rows(Game, query.order_by(_game.score, _game.id).limit(most))
 
@@ -154,34 +184,51 @@ def best_ranked(
 def count_ranked(
     tx: Transaction, contest_id: int, *, among: int | None = None, below: int | None = None
 ) -> int:
+    """Count a contest's ranked games, or only those whose score is better than `below`.
+
+    `among` is the id of a group whose members alone count, or None to count everyone.
+    """
     ahead = [] if below is None else [_game.score < below]
     return _count(tx, *ahead, *_ranked(contest_id, among))
 
 
 def count_playing(tx: Transaction, contest_id: int, among: int | None = None) -> int:
+    """Count the first attempts at a contest that are still being played.
+
+    `among` is the id of a group whose members alone count, or None to count everyone.
+    """
     entered = _game.contest_id == contest_id if among is None else _entered(contest_id, among)
     return _count(tx, entered, _game.status == "playing", ~_game.earns_nothing)
 
 
 def first_attempts(tx: Transaction, contest_id: int, among: int | None) -> list[Game]:
+    """Return the players' first attempts at a contest, whether finished or not.
+
+    `among` is the id of a group whose members alone count, or None to count everyone.
+    """
     entered = _game.contest_id == contest_id if among is None else _entered(contest_id, among)
     return tx.rows(Game, sa.select(Game.table).where(entered, ~_game.earns_nothing))
 
 
 def open_attempts(tx: Transaction, player_id: int) -> list[Game]:
-    """A player's first attempts at contests that are still being played."""
+    """Return a player's unfinished first attempts, in any contest."""
     own = (_game.starter_id == player_id, _game.contest_id > 0, _game.status == "playing")
     return tx.rows(Game, sa.select(Game.table).where(*own, ~_game.earns_nothing))
 
 
 def _ranked(contest_id: int, among: int | None) -> list[sa.ColumnElement[bool]]:
+    """Build the conditions that a game ranks in a contest, among everyone or in one group."""
     if among is None:
         return [_game.contest_id == contest_id, _game.status == "won", _game.score.is_not(None)]
     return [_entered(contest_id, among), _game.score.is_not(None)]
 
 
 def _entered(contest_id: int, chat_id: int) -> sa.ColumnElement[bool]:
-    """First attempts, found member by member: a daily has far more players than any one group."""
+    """Build the condition that a game is the first in a contest by one of a group's members.
+
+    A guest counts only with a Credit for the contest, and a struck player doesn't count. The games
+    are found member by member, since a daily has far more players than any one group.
+    """
     first = sa.select(sa.func.min(_attempt.id)).where(
         _attempt.starter_id == _member.player_id, _attempt.contest_id == contest_id
     )
@@ -197,7 +244,7 @@ def _count(tx: Transaction, *conditions: sa.ColumnElement[bool]) -> int:
 
 
 def daily_days(tx: Transaction, player_id: int) -> set[str]:
-    """The days whose puzzle this player solved at the first attempt, and in time."""
+    """Return the ISO dates of the dailies that a player solved in time and at the first attempt."""
     query = (
         sa.select(_contest.day)
         .join(Game.table, _game.contest_id == _contest.id)
@@ -208,45 +255,53 @@ def daily_days(tx: Transaction, player_id: int) -> set[str]:
 
 
 def last_daily_pictures(tx: Transaction, count: int) -> set[str | None]:
+    """Return the names of the pictures of the latest `count` daily puzzles."""
     dailies = sa.select(_deal.picture_name).join(Contest.table).where(_contest.day > "")
     latest = dailies.order_by(_contest.day.desc()).limit(max(count, 0))
     return set(tx.connection.execute(latest).scalars())
 
 
 def scoreboards_seen_by(tx: Transaction, contest_id: int, player_id: int) -> list[Scoreboard]:
-    """A contest's scoreboards in the groups of this player."""
+    """Return a contest's scoreboards in the groups where a player is a member.
+
+    A group where the player is only a guest counts if they have a Credit for the contest there.
+    """
     return tx.prepared_rows(
         Scoreboard, _SCOREBOARDS_SEEN, {"contest": contest_id, "player": player_id}
     )
 
 
 def open_scoreboards(tx: Transaction, chat_id: int, now: int) -> list[Scoreboard]:
+    """Return a chat's scoreboards whose contests have not yet reached their end time."""
     query = sa.select(Scoreboard.table).join(Contest.table)
     return tx.rows(Scoreboard, query.where(_scoreboard.chat_id == chat_id, _contest.ends_at > now))
 
 
 def leaders(tx: Transaction, chat_id: int, period: str, most: int) -> list[Total]:
+    """Return up to `most` of the highest totals in a chat's table for a period, highest first."""
     query = sa.select(Total.table).where(_total.chat_id == chat_id, _total.period == period)
     return tx.rows(Total, query.order_by(_total.points.desc()).limit(most))
 
 
 def totals_of(tx: Transaction, chat_id: int, period: str, player_ids: Iterable[int]) -> list[Total]:
+    """Return the totals that these players have in a chat's table for a period."""
     query = sa.select(Total.table).where(_total.chat_id == chat_id, _total.period == period)
     return tx.rows(Total, query.where(_total.player_id.in_([0, *player_ids])))
 
 
 def count_ahead(tx: Transaction, chat_id: int, period: str, points: int) -> int:
+    """Count the players who have more than `points` in a chat's table for a period."""
     return _count(tx, _total.chat_id == chat_id, _total.period == period, _total.points > points)
 
 
 def champions(tx: Transaction, chat_id: int, since: int, most: int) -> list[Total]:
-    """The latest first."""
+    """Return the totals of up to `most` champions crowned in a chat after `since`, latest first."""
     query = sa.select(Total.table).where(_total.chat_id == chat_id, _total.crowned_at > since)
     return tx.rows(Total, query.order_by(_total.crowned_at.desc()).limit(most))
 
 
 def known_in(tx: Transaction, chat_id: int) -> list[Player]:
-    """A group's members, and whoever else has points or a bar there."""
+    """Return a group's members and guests, and any other player who has points or a bar there."""
     barred = sa.select(Bar.table.c.user_id).where(Bar.table.c.chat_id == chat_id)
     scorers = sa.select(_total.player_id).where(_total.chat_id == chat_id, _total.period == "all")
     members = sa.select(_member.player_id).where(_member.chat_id == chat_id)
@@ -255,21 +310,24 @@ def known_in(tx: Transaction, chat_id: int) -> list[Player]:
 
 
 def groups_of(tx: Transaction, user_id: int) -> list[Chat]:
-    """Find the groups in which someone is on record, by Telegram's id for them."""
+    """Return the groups in which a person is on record as a member or a guest."""
     return tx.prepared_rows(Chat, _GROUPS_OF, {"user": user_id})
 
 
 def recent_uploads(tx: Transaction, player_id: int | None, since: int) -> list[Upload]:
+    """Return a player's uploads after the time `since`. None stands for anonymous senders."""
     query = sa.select(Upload.table).where(_upload.player_id == player_id, _upload.at > since)
     return tx.rows(Upload, query)
 
 
 def best_challengers(tx: Transaction, rival_id: int, most: int) -> list[Challenge]:
+    """Return up to `most` finished attempts to beat the game `rival_id`, fewest moves first."""
     columns = Challenge.table.c
     query = sa.select(Challenge.table).where(columns.rival_id == rival_id, columns.moves >= 0)
     return tx.rows(Challenge, query.order_by(columns.moves).limit(most))
 
 
 def last_wins(tx: Transaction, chat_id: int, most: int) -> list[Game]:
+    """Return up to `most` of a private chat's won games, newest first."""
     here = (_game.chat_id == chat_id, _game.status == "won", _game.topic == 0)
     return tx.rows(Game, sa.select(Game.table).where(*here).order_by(_game.id.desc()).limit(most))

@@ -1,4 +1,7 @@
-"""The last id that each table gave out. Given twice, it lets an old button play a new game."""
+"""Reads and advances the counters from which tables give out ids.
+
+An id must never be given out twice, or a button of an old game could play a new one.
+"""
 
 from collections.abc import Iterable, Mapping
 
@@ -6,11 +9,15 @@ import sqlalchemy as sa
 
 
 def last_ids(connection: sa.Connection, tables: Iterable[str]) -> dict[str, int]:
+    """Return the last id that each of these tables gave out, or 0 if it has given none."""
     return {table: _last_id(connection, table) for table in tables}
 
 
 def skip_to(connection: sa.Connection, ids: Mapping[str, int]) -> None:
-    """Give out only higher ids from now on. Tables that no longer exist are passed over."""
+    """Make each table give out only ids above the one that `ids` names for it.
+
+    A counter is never moved back, and a table that doesn't exist is skipped.
+    """
     for table in set(ids) & set(sa.inspect(connection).get_table_names()):
         values = {"table": table, "id": max(ids[table], _last_id(connection, table))}
         if connection.dialect.name == "sqlite":
@@ -29,4 +36,5 @@ def _last_id(connection: sa.Connection, table: str) -> int:
 
 
 def _sequence(connection: sa.Connection, table: str) -> str:
+    """Return the name of the PostgreSQL sequence that gives out a table's ids."""
     return str(connection.scalar(sa.select(sa.func.pg_get_serial_sequence(table, "id"))))

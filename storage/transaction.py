@@ -1,7 +1,7 @@
-"""Reading and writing rows by their columns' values.
+"""Reads and writes rows inside a transaction, finding them by their columns' values.
 
-Statements are built once and kept: building one costs more than running it. The keywords that name
-columns are type-checked, by mypy_plugin.py.
+Statements are built once and cached, since building one costs more than running it. The keywords
+that name columns are type-checked by `mypy_plugin.py`.
 
 A look-up by the value None matches no row, as in SQL, so an optional id can be passed as it is.
 To find the rows in which a column is empty, pass `NULL`.
@@ -21,8 +21,10 @@ from storage import prepared
 from storage.prepared import Statement, Values
 from storage.tables import R, Row
 
-Filter = tuple[tuple[str, bool], ...]  # each column's name, and whether it is to be null
+# A filter gives the name of each column in a look-up, and whether that column must be empty.
+Filter = tuple[tuple[str, bool], ...]
 
+# `add_all` inserts up to this many rows one by one, and sends any more in bulk.
 FEW_ROWS = 10
 
 
@@ -36,7 +38,7 @@ NULL: Final = Null.NULL
 
 
 class Change:
-    """Something that a transaction did, which the database's listeners are told of.
+    """The base class of the events that a transaction emits for the database's listeners.
 
     A transaction may be rolled back or run again, so it must not change anything in memory. It
     emits a change instead, and a listener in `Database.after_commit` acts on that.
@@ -44,25 +46,32 @@ class Change:
 
 
 class Transaction:
+    """An open transaction, with methods to read and write rows, and the changes emitted so far.
+
+    Rows are immutable snapshots. A row that was read earlier doesn't show a later write.
+    """
+
     def __init__(self, connection: sa.Connection) -> None:
         self.connection = connection
         self.changes: list[Change] = []
 
     def emit(self, change: Change) -> None:
+        """Record a change, for the database's listeners to hear of when the transaction commits."""
         self.changes.append(change)
 
     @contextmanager
     def savepoint(self) -> Iterator[None]:
-        """Let an exception take back what is done and emitted inside, so the rest can go on.
+        """Roll back a block's writes and emitted changes if it raises, keeping the transaction.
 
-        Savepoints nest. They share a name, which SQL takes to mean the innermost that is open.
+        Savepoints can nest. They share a name, which SQL takes to mean the innermost open one.
         """
         prepared.execute(self.connection, "SAVEPOINT attempt")
         emitted = len(self.changes)
         try:
             yield
         except sa.exc.DBAPIError:
-            raise  # The driver may have ended the whole transaction, savepoint and all.
+            # The driver may have ended the whole transaction, and the savepoint with it.
+            raise
         except Exception:
             del self.changes[emitted:]
             prepared.execute(self.connection, "ROLLBACK TO attempt")
@@ -71,53 +80,61 @@ class Transaction:
         prepared.execute(self.connection, "RELEASE attempt")
 
     def get(self, row_type: type[R], row_id: int) -> R:
-        """The row with this id, which must exist."""
+        """Return the row with this id, which must exist."""
         (row,) = self.all(row_type, id=row_id)
         return row
 
     def find(self, row_type: type[R], **where: Any) -> R | None:
-        """The newest row with these values."""
+        """Return the newest row that has these column values, or None if there is none."""
         return next(reversed(self.all(row_type, **where)), None)
 
     def lock(self, row_type: type[R], **where: Any) -> R | None:
-        """Like `find`, and no one else may change the row until this transaction ends."""
+        """Lock and return the row that has these column values, or None if there is none.
+
+        No other transaction can change the row until this one ends. The values should pick out one
+        row, since the database's order decides among several.
+        """
         if None in where.values():
             return None
-        rows = self.prepared_rows(
-            row_type, _select(row_type.table, _filter(where), True), _bound(where)
-        )
+        query = _select(row_type.table, _filter(where), is_locking=True)
+        rows = self.prepared_rows(row_type, query, _bound(where))
         return next(reversed(rows), None)
 
     def all(self, row_type: type[R], **where: Any) -> list[R]:
-        """The rows with these values, oldest first."""
+        """Return every row that has these column values, oldest first."""
         if None in where.values():
             return []
-        rows = self.prepared_rows(
-            row_type, _select(row_type.table, _filter(where), False), _bound(where)
-        )
+        query = _select(row_type.table, _filter(where), is_locking=False)
+        rows = self.prepared_rows(row_type, query, _bound(where))
         return sorted(rows, key=lambda row: row.id)
 
     def rows(
         self, row_type: type[R], query: sa.Executable, values: dict[str, Any] | None = None
     ) -> list[R]:
+        """Run a query that selects every column of `row_type`, and return the rows it finds."""
         names = _names(row_type.table)
         found = self.connection.execute(query, values).all()
         return [_row(row_type, zip(names, row, strict=True)) for row in found]
 
     def prepared_rows(self, row_type: type[R], query: Statement, values: Values) -> list[R]:
-        """Like `rows`, and quicker, for a query that was built once."""
+        """Run a query as a prepared statement, and return the rows of `row_type` that it finds.
+
+        This is quicker than `rows`, but the query must be one that is built once and reused.
+        """
         names = _names(row_type.table)
         return [_row(row_type, zip(names, row, strict=True)) for row in self.run(query, values)]
 
     def run(self, statement: Statement, values: Values) -> list[Sequence[Any]]:
+        """Run a statement that is built once and reused, and return the raw rows of its result."""
         return prepared.run(self.connection, statement, values)
 
     def add(self, row: R) -> R:
+        """Insert a row, and return a copy of it that has its new id."""
         ((row_id,),) = self.run(_insert(row.table), _values(row))
         return _row(type(row), vars(row) | {"id": row_id})
 
     def add_all(self, rows: Sequence[Row]) -> None:
-        """Rows of one type, in order. Many are sent together."""
+        """Insert rows of one type, in order, without reading back their ids."""
         if len(rows) <= FEW_ROWS:
             for row in rows:
                 self.run(_insert_many(row.table), _values(row))
@@ -125,48 +142,66 @@ class Transaction:
             self.connection.execute(_insert_many(rows[0].table), list(map(_values, rows)))
 
     def add_if_new(self, row: Row) -> bool:
-        """Add `row` unless its unique columns are taken, even by a transaction under way."""
+        """Insert a row unless its unique columns are taken, and tell whether it was inserted.
+
+        A row that another transaction is inserting at the same moment counts as taken too.
+        """
         statement = _insert_if_new(row.table, self.connection.dialect.name)
         return bool(self.run(statement, _values(row)))
 
     def ensure(self, row: R, *keys: str) -> R:
-        """The stored row that agrees with `row` on its unique `keys`, added if need be; locked."""
+        """Lock and return the stored row that has the same unique `keys` as `row`.
+
+        If there is none, `row` is added first.
+        """
         where = {key: getattr(row, key) for key in keys}
         while (stored := self.lock(type(row), **where)) is None:
             self.add_if_new(row)
         return stored
 
     def change(self, row: R, **changes: Any) -> R:
+        """Store new values in some of a row's columns, and return a copy that has those values.
+
+        Only the named columns are written. The copy's other values are those of `row`, even if they
+        are out of date.
+        """
         self.run(_update(row.table), {"where_id": row.id, **changes})
         return _row(type(row), vars(row) | changes)
 
     def remove(self, row_type: type[Row], **where: Any) -> int:
-        """Delete the rows with these values, and count them."""
+        """Delete the rows that have these column values, and return how many there were."""
         if None in where.values():
             return 0
         return len(self.run(_delete(row_type.table, _filter(where)), _bound(where)))
 
 
 def _row(row_type: type[R], values: dict[str, Any] | Iterable[tuple[str, Any]]) -> R:
-    """From a value for every column. A frozen dataclass's own `__init__` is ten times slower."""
+    """Build a row from a value for each of its fields.
+
+    This bypasses the frozen dataclass's own `__init__`, which is ten times slower.
+    """
     row = object.__new__(row_type)
     vars(row).update(values)
     return row
 
 
 def _filter(where: dict[str, Any]) -> Filter:
+    """Return the shape of a look-up without its values, by which its statement is cached."""
     return tuple((name, value is NULL) for name, value in where.items())
 
 
 def _bound(where: dict[str, Any]) -> dict[str, Any]:
+    """Return a look-up's values, under the names of the statement's parameters."""
     return {f"where_{name}": value for name, value in where.items() if value is not NULL}
 
 
 def _values(row: Row) -> dict[str, Any]:
+    """Return the values that inserting a row stores, which are all but its id."""
     return {name: value for name, value in vars(row).items() if name != "id"}
 
 
 def _conditions(table: sa.Table, where: Filter) -> list[sa.ColumnElement[bool]]:
+    """Build a look-up's conditions: each column either equals a parameter or IS NULL."""
     return [
         table.c[name] == (None if is_null else sa.bindparam(f"where_{name}"))
         for name, is_null in where
@@ -175,6 +210,7 @@ def _conditions(table: sa.Table, where: Filter) -> list[sa.ColumnElement[bool]]:
 
 @cache
 def _names(table: sa.Table) -> list[str]:
+    """Return the field names of a table's rows, in the order of its columns."""
     # Interned plain strings make the quickest attribute names.
     return [sys.intern(str.__str__(column.key)) for column in table.c]
 
@@ -182,7 +218,7 @@ def _names(table: sa.Table) -> list[str]:
 @cache
 def _select(table: sa.Table, where: Filter, is_locking: bool) -> Statement:
     query = sa.select(table).where(*_conditions(table, where))
-    # The weaker lock lets others add rows that refer to this one.
+    # `key_share` asks for a weaker lock, under which others can add rows that refer to this one.
     return query.with_for_update(key_share=True) if is_locking else query
 
 
@@ -193,12 +229,13 @@ def _insert(table: sa.Table) -> Statement:
 
 @cache
 def _insert_many(table: sa.Table) -> Statement:
+    """Build an INSERT that returns no id, so that it can be run for many rows at once."""
     return sa.insert(table).inline()
 
 
 @cache
 def _insert_if_new(table: sa.Table, dialect: str) -> Statement:
-    insert = (sqlite.insert if dialect == "sqlite" else postgresql.insert)(table)
+    insert = sqlite.insert(table) if dialect == "sqlite" else postgresql.insert(table)
     return insert.on_conflict_do_nothing().returning(table.c.id)
 
 

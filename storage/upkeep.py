@@ -1,4 +1,4 @@
-"""What is done to the database as a whole: testing it, wiping its log, and following the clock."""
+"""Maintains the database as a whole: tests writing, wipes the log, and follows a clock's step."""
 
 import secrets
 
@@ -10,9 +10,13 @@ from storage.tables import Row
 from storage.transaction import Transaction
 
 _chat, _game = Chat.table.c, Game.table.c
-_PROBE_BYTES = 16_000  # more than a move needs
+# A test write is this large, which is more than a slide needs.
+_PROBE_BYTES = 16_000
+# Jobs of these kinds are due at a date and time of day, which a step of the clock doesn't move.
 _BY_CALENDAR = ("daily", "places", "week_end", "month_end")
-# What is measured from now, or waited for. A daily puzzle goes by the calendar instead.
+# These stored times are waited for or measured from, so they must follow a clock that steps back.
+# Each entry gives a table, its columns, and the condition that picks the rows. A daily puzzle's
+# times are left out, since they go by the calendar.
 _TIMES: list[tuple[type[Row], str, sa.ColumnElement[bool]]] = [
     (Chat, "steady_at paused_until slow_until lease_until no_animations_until", sa.true()),
     (OutboxMessage, "due_at spare_at expires_at", sa.true()),
@@ -29,19 +33,26 @@ _TIMES: list[tuple[type[Row], str, sa.ColumnElement[bool]]] = [
 
 
 def try_writing(tx: Transaction) -> None:
-    """It leaves nothing behind, yet a full or read-only database fails it."""
+    """Test that the database can be written to, by adding a row and deleting it again.
+
+    Nothing is left behind, but a full or read-only database fails the transaction.
+    """
     probe = tx.add(StoredPicture(hash=secrets.token_hex(), square=bytes(_PROBE_BYTES)))
     tx.remove(StoredPicture, id=probe.id)
 
 
 def try_creating(tx: Transaction) -> None:
-    """Like `try_writing`, for a database that has no tables yet."""
+    """Test that a database with no tables yet can be written to, by creating and dropping one."""
     tx.connection.exec_driver_sql("CREATE TABLE slidebot_probe (id INTEGER)")
     tx.connection.exec_driver_sql("DROP TABLE slidebot_probe")
 
 
 def wipe_log(database: Database) -> bool:
-    """SQLite's log keeps old copies of pages. False while a backup still reads them."""
+    """Empty SQLite's write-ahead log, and tell whether that succeeded.
+
+    The log keeps old copies of pages, and so of deleted data. It can't be emptied while a backup
+    still reads it. On PostgreSQL this does nothing, and returns True.
+    """
     if not database.is_sqlite:
         return True
     with explained(), database.engine.connect() as connection:
@@ -49,9 +60,13 @@ def wipe_log(database: Database) -> bool:
 
 
 def rewind(tx: Transaction, now: int, step: int) -> None:
-    """The clock has stepped back, so every time that now lies ahead goes back as far."""
+    """Move the stored times that are later than `now` back by `step`, after the clock steps back.
+
+    Only the times in `_TIMES` and the painter's `extras_at` are moved.
+    """
     for row_type, names, applies in _TIMES:
-        for column in map(row_type.table.c.__getitem__, names.split()):
+        for name in names.split():
+            column = row_type.table.c[name]
             ahead = sa.update(row_type.table).where(applies, column > now)
             tx.connection.execute(ahead.values({column: column - step}))
     for chat_id, extras_at in tx.connection.execute(sa.select(_chat.id, _chat.extras_at)).all():
@@ -60,6 +75,7 @@ def rewind(tx: Transaction, now: int, step: int) -> None:
 
 
 def was_played_after(tx: Transaction, time: int) -> bool:
+    """Tell whether any running game was last touched later than `time`."""
     is_later = sa.exists().where(_game.status == "playing", _game.touched_at > time)
     return tx.connection.execute(sa.select(is_later)).scalar_one()
 

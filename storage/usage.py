@@ -1,4 +1,4 @@
-"""What the operator asks from the command line. Unlike play's queries, these read many rows."""
+"""The queries behind the operator's commands. Unlike those of play, they may read many rows."""
 
 from collections.abc import Iterator
 from typing import get_args
@@ -9,7 +9,8 @@ from storage.schema import Game, Player, Slide, Status
 from storage.tables import Row
 from storage.transaction import Transaction
 
-QUARTER = 15 * 60_000  # every zone's day begins on a quarter of an hour
+# A day begins on a quarter of an hour in every time zone, so no quarter spans two days.
+QUARTER = 15 * 60_000
 
 _game, _player, _slide = Game.table.c, Player.table.c, Slide.table.c
 
@@ -20,12 +21,16 @@ def count(tx: Transaction, row_type: type[Row]) -> int:
 
 
 def names(tx: Transaction) -> Iterator[tuple[int, str]]:
-    """Each player's, after their Telegram id."""
+    """Yield the user id and the name of every player."""
     yield from tx.connection.execute(sa.select(_player.telegram_id, _player.name))
 
 
 def activity(tx: Transaction, since: int) -> Iterator[tuple[int, int | None, int, int]]:
-    """A time, a player, a chat and a game, for each start and each quarter of an hour of play."""
+    """Yield (time, player id, chat id, game id) for the activity in games touched since `since`.
+
+    There is a tuple for each game's start, and one for each quarter of an hour in which a player
+    made a slide in the game. Some of the times may be earlier than `since`.
+    """
     is_recent = _game.status.in_(get_args(Status)) & (_game.touched_at >= since)
     starts = sa.select(_game.created_at, _game.starter_id, _game.chat_id, _game.id)
     slides = sa.select(_slide.at - _slide.at % QUARTER, _slide.player_id, _game.chat_id, _game.id)

@@ -1,1 +1,1 @@
-"""Alembic's scripts."""
+"""The Alembic migrations, which create the schema and bring older databases up to date."""

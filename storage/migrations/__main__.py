@@ -1,4 +1,7 @@
-"""`python -m storage.migrations "What changed"` drafts a migration from storage/schema.py."""
+"""Drafts a migration for whatever has changed in `storage/schema.py`.
+
+Run it as `python -m storage.migrations "What changed"`.
+"""
 
 import sys
 

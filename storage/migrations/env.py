@@ -1,4 +1,4 @@
-"""Alembic runs this, on the connection that storage/migrate.py hands it."""
+"""Alembic's entry script, which runs migrations on the connection from `storage/migrate.py`."""
 
 from typing import Literal
 
@@ -9,6 +9,10 @@ from storage.schema import Chat
 
 
 def _render(kind: str, item: object, _: object) -> str | Literal[False]:
+    """Write an integer column's type as `INTEGER` in a draft migration, which defines that name.
+
+    False leaves any other item for Alembic to write in its usual way.
+    """
     return "INTEGER" if kind == "type" and isinstance(item, sa.BigInteger) else False
 
 

@@ -10,9 +10,10 @@ down_revision = "0002"
 
 INTEGER = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
-# These take the column that holds a message's id. A message's `photo` is what it was last drawn
-# with, which its deal may no longer have. Only then is the poster unknown, though a photo in a
-# private game that is no contest's is taken to be the player's own.
+# This statement records a copy for each message that shows a deal's photo. `{column}` is the column
+# that holds the message's Telegram id. A message's `photo` is what it was last drawn with, which
+# its deal may no longer have. Only in that case is the poster unknown, though a photo in a private
+# game outside any contest is taken to be the player's own.
 COPIES_ON_DEALS = """
 INSERT INTO photo_copies (chat_id, telegram_id, picture_hash, poster, deal_id, group_id, sent_at)
 SELECT m.chat_id, m.{column}, coalesce(m.photo, d.picture_hash),
@@ -95,6 +96,7 @@ def _add_tables() -> None:
 
 
 def _create(table: str, *parts: Any, indexes: tuple[str, ...]) -> None:
+    """Create a table that has an id, these columns and constraints, and these indexes."""
     key = sa.PrimaryKeyConstraint("id", name=op.f(f"pk_{table}"))
     op.create_table(table, sa.Column("id", INTEGER), *parts, key, sqlite_autoincrement=True)
     for columns in map(str.split, indexes):
@@ -102,7 +104,7 @@ def _create(table: str, *parts: Any, indexes: tuple[str, ...]) -> None:
 
 
 def _chat(table: str, column: str, ondelete: str) -> tuple[Any, ...]:
-    """Make a column that refers to a chat, and its constraint."""
+    """Return a column that refers to a chat, and its foreign key constraint."""
     name = op.f(f"fk_{table}_{column}")
     return (
         sa.Column(column, INTEGER, nullable=ondelete == "SET NULL"),
@@ -111,5 +113,5 @@ def _chat(table: str, column: str, ondelete: str) -> tuple[Any, ...]:
 
 
 def _add(table: str, name: str, kind: Any, default: Any = None) -> None:
-    """Add a column that takes nulls, unless it has a default for the rows that are there."""
+    """Add a column to a table. It is nullable, unless it has a default for the existing rows."""
     op.add_column(table, sa.Column(name, kind, nullable=default is None, server_default=default))
