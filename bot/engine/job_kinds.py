@@ -1,14 +1,17 @@
-"""What each kind of job does, but for those that need Telegram, which are the chat's."""
+"""The handlers of the jobs that don't need Telegram. The rest are in `bot/chat/`.
+
+`JobKind` in `storage/schema.py` lists every kind of job, and says what its subject is.
+"""
 
 import asyncio
-from functools import partial
+from collections.abc import Callable, Iterable
 from math import inf
 
 from bot import play
 from bot.base import metrics
 from bot.base.clock import HOUR, MINUTE, SECOND
 from bot.engine.engine import Engine
-from bot.engine.scheduler import JobHandler, finish
+from bot.engine.scheduler import InChat, JobHandler, RunJob, finish
 from bot.play.act import Context
 from bot.play.changes import RightsChanged
 from bot.puzzle import review
@@ -17,62 +20,96 @@ from storage import jobs, upkeep
 from storage.schema import Chat, Deal, Game, Job, JobKind, Question, Review, Scoreboard
 from storage.transaction import Transaction
 
-
-async def check_turn_deadline(engine: Engine, job: Job) -> None:
-    def check(context: Context) -> None:
-        play.check_turn_deadline(context, job.subject, engine.health.since)
-
-    await finish(engine, job, check, lambda tx: tx.all(Game, id=job.subject))
+# Such a function does a deadline's work inside a transaction. It is given the job's subject.
+Deadline = Callable[[Engine, Context, int], None]
 
 
-async def close_race(engine: Engine, job: Job) -> None:
-    def close(context: Context) -> None:
-        play.close_race(context, job.subject)
+def _deadline(
+    in_chats_of: Callable[[Transaction, int], Iterable[InChat]],
+) -> Callable[[Deadline], RunJob]:
+    """Return a decorator that makes a job's handler from a function that needs one transaction.
 
-    await finish(engine, job, close, lambda tx: tx.all(Scoreboard, contest_id=job.subject))
+    `in_chats_of` is given the job's subject, and finds the rows whose chats must be locked first.
+    """
 
+    def decorate(do: Deadline) -> RunJob:
+        async def run(engine: Engine, job: Job) -> None:
+            await finish(
+                engine,
+                job,
+                lambda context: do(engine, context, job.subject),
+                lambda tx: in_chats_of(tx, job.subject),
+            )
 
-async def advance_round(engine: Engine, job: Job) -> None:
-    def check(context: Context) -> None:
-        play.advance_round(context, job.subject, engine.health.since)
+        return run
 
-    await finish(engine, job, check, lambda tx: tx.all(Scoreboard, contest_id=job.subject))
-
-
-async def post_daily(engine: Engine, job: Job) -> None:
-    def post(context: Context) -> None:
-        if chat := context.tx.find(Chat, id=job.subject):
-            engine.refusal_of_chat(context, chat)  # It marks one that is shut out as removed.
-            play.post_daily(context, chat.id)
-
-    await finish(engine, job, post, lambda tx: tx.all(Chat, id=job.subject))
-
-
-async def pay_out_daily(engine: Engine, job: Job) -> None:
-    pay_out = partial(play.pay_out_daily, scoreboard_id=job.subject)
-    await finish(engine, job, pay_out, lambda tx: tx.all(Scoreboard, id=job.subject))
+    return decorate
 
 
-async def crown(engine: Engine, job: Job) -> None:
-    def crown_leaders(context: Context) -> None:
-        play.crown(context, job.subject, "week" if job.kind == "week_end" else "month")
+@_deadline(lambda tx, game_id: tx.all(Game, id=game_id))
+def check_turn_deadline(engine: Engine, context: Context, game_id: int) -> None:
+    """Nudge or skip the holder of a shared board, if their time is up."""
+    play.check_turn_deadline(context, game_id, engine.health.since)
 
-    await finish(engine, job, crown_leaders, lambda tx: tx.all(Chat, id=job.subject))
+
+@_deadline(lambda tx, race_id: tx.all(Scoreboard, contest_id=race_id))
+def close_race(engine: Engine, context: Context, race_id: int) -> None:
+    """Close a race and pay it out, if its time is up."""
+    play.close_race(context, race_id)
 
 
-async def close_question(engine: Engine, job: Job) -> None:
-    close = partial(play.close_question, question_id=job.subject)
-    await finish(engine, job, close, lambda tx: tx.all(Question, id=job.subject))
+@_deadline(lambda tx, race_id: tx.all(Scoreboard, contest_id=race_id))
+def advance_round(engine: Engine, context: Context, race_id: int) -> None:
+    """Announce, open or end a round of a match, whichever is due."""
+    play.advance_round(context, race_id, engine.health.since)
+
+
+@_deadline(lambda tx, chat_id: tx.all(Chat, id=chat_id))
+def post_daily(engine: Engine, context: Context, chat_id: int) -> None:
+    """Post the daily puzzle in a group, or its reminder in a private chat."""
+    if chat := context.tx.find(Chat, id=chat_id):
+        # This marks a chat that ALLOWED_CHATS shuts out as removed, which stops its posts.
+        engine.refusal_of_chat(context, chat)
+        play.post_daily(context, chat.id)
+
+
+@_deadline(lambda tx, scoreboard_id: tx.all(Scoreboard, id=scoreboard_id))
+def pay_out_daily(engine: Engine, context: Context, scoreboard_id: int) -> None:
+    """Add the points for a daily puzzle's final places to the tables of a scoreboard's chat."""
+    play.pay_out_daily(context, scoreboard_id)
+
+
+@_deadline(lambda tx, chat_id: tx.all(Chat, id=chat_id))
+def crown_week(engine: Engine, context: Context, chat_id: int) -> None:
+    """Crown a group's champions of the week that has ended."""
+    play.crown(context, chat_id, "week")
+
+
+@_deadline(lambda tx, chat_id: tx.all(Chat, id=chat_id))
+def crown_month(engine: Engine, context: Context, chat_id: int) -> None:
+    """Crown a group's champions of the month that has ended."""
+    play.crown(context, chat_id, "month")
+
+
+@_deadline(lambda tx, question_id: tx.all(Question, id=question_id))
+def close_question(engine: Engine, context: Context, question_id: int) -> None:
+    """Close a question that nobody has answered in time."""
+    play.close_question(context, question_id)
 
 
 async def check_rights(engine: Engine, job: Job) -> None:
+    """Announce that a person's rights have changed, so that their open pages are checked again.
+
+    The operator's bar is made in another process, whose changes this one's listeners don't hear.
+    """
     await finish(engine, job, lambda context: context.tx.emit(RightsChanged(job.subject)))
 
 
 async def work_out_plan(engine: Engine, job: Job) -> None:
+    """Solve a game's present board, and store the path as the plan that its hints follow."""
     seen = await engine.database.read(lambda tx: tx.find(Game, id=job.subject))
     with metrics.SOLVER_TIME.time():
-        solution = seen and await engine.solvers.hint(read_board(seen.board))
+        solution = await engine.solvers.hint(read_board(seen.board)) if seen else None
 
     def store(context: Context) -> None:
         if seen and solution:
@@ -82,9 +119,10 @@ async def work_out_plan(engine: Engine, job: Job) -> None:
 
 
 async def work_out_par(engine: Engine, job: Job) -> None:
+    """Solve a deal's starting board, and store its par and solution."""
     seen = await engine.database.read(lambda tx: tx.find(Deal, id=job.subject))
     with metrics.SOLVER_TIME.time():
-        solution = seen and await engine.solvers.par(read_board(seen.board))
+        solution = await engine.solvers.par(read_board(seen.board)) if seen else None
 
     def store(context: Context) -> None:
         if solution:
@@ -94,10 +132,14 @@ async def work_out_par(engine: Engine, job: Job) -> None:
 
 
 async def work_out_losses(engine: Engine, job: Job) -> None:
+    """Find where a reviewed game lost moves, and store those losses in its review."""
+
     def read(tx: Transaction) -> tuple[str, str] | None:
+        """Return the game's starting board and its moves, or None if the review is gone."""
         if (seen := tx.find(Review, id=job.subject)) is None:
             return None
-        return tx.get(Deal, tx.get(Game, seen.game_id).deal_id).board, seen.path
+        game = tx.get(Game, seen.game_id)
+        return tx.get(Deal, game.deal_id).board, seen.path
 
     losses = []
     if found := await engine.database.read(read):
@@ -109,6 +151,11 @@ async def work_out_losses(engine: Engine, job: Job) -> None:
 
 
 async def prune(engine: Engine, job: Job) -> None:
+    """Delete one batch of expired data, and schedule the next run.
+
+    Once nothing is left to delete, SQLite's log is wiped too.
+    """
+
     def prune_some(context: Context) -> None:
         has_more = play.prune(context)
         jobs.request(context.tx, "prune", 0, context.now + (SECOND if has_more else HOUR))
@@ -119,7 +166,10 @@ async def prune(engine: Engine, job: Job) -> None:
 
 
 async def wipe(engine: Engine, job: Job) -> None:
-    """Empty SQLite's log. The job ends first, so that a deletion made meanwhile sets another."""
+    """Empty SQLite's write-ahead log of deleted data, and retry later if a backup is reading it.
+
+    The job's row is deleted first, so that a deletion made in the meantime can request another.
+    """
     await finish(engine, job, lambda context: None)
     if not await engine.database.beside_transactions(upkeep.wipe_log):
         again_at = engine.clock() + 10 * SECOND
@@ -136,11 +186,12 @@ JOB_HANDLERS: dict[JobKind, JobHandler] = {
     "prune": JobHandler(prune, at_once=1, lease=MINUTE, most_attempts=inf),
     "wipe": JobHandler(wipe, at_once=1),
     "round_clock": JobHandler(advance_round, at_once=8, most_attempts=inf),
-    # Thousands of these fall due together. One at a time, they leave the database to live play.
+    # Thousands of jobs of the next four kinds fall due together. They run one at a time, so that
+    # live play still gets its share of the database.
     "daily": JobHandler(post_daily, at_once=1, most_attempts=inf),
     "places": JobHandler(pay_out_daily, at_once=1, most_attempts=inf),
-    "week_end": JobHandler(crown, at_once=1, most_attempts=inf),
-    "month_end": JobHandler(crown, at_once=1, most_attempts=inf),
+    "week_end": JobHandler(crown_week, at_once=1, most_attempts=inf),
+    "month_end": JobHandler(crown_month, at_once=1, most_attempts=inf),
     "rights": JobHandler(check_rights, at_once=1),
     "question": JobHandler(close_question, at_once=1),
 }

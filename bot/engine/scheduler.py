@@ -1,4 +1,8 @@
-"""Runs stored jobs when they fall due. Any worker may take any job, and one of them does."""
+"""Runs stored jobs when they fall due. Any worker may take any job, and only one completes it.
+
+A worker claims a job by moving its `due_at` to the end of a lease, and renews the lease while the
+job runs. If the job fails or the worker dies, the lease runs out and the job is due again.
+"""
 
 import asyncio
 import logging
@@ -16,18 +20,29 @@ from storage.database import StorageError
 from storage.schema import Chat, Clearing, Game, Job, JobKind, Question, Scoreboard, Upload
 from storage.transaction import Change, Transaction
 
-LOOK_EVERY = 5 * SECOND  # for jobs that another worker set and can no longer do
+# The job queue is polled at least this often, to find jobs that another worker added and can no
+# longer do.
+LOOK_EVERY = 5 * SECOND
 
+# A row of one of these types is a chat or belongs to one, which `finish` can lock.
 InChat = Chat | Game | Scoreboard | Upload | Question | Clearing
+
+RunJob = Callable[[Engine, Job], Awaitable[None]]
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class JobHandler:
-    run: Callable[[Engine, Job], Awaitable[None]]  # it must end with `finish`
+    """The function that runs one kind of job, with its limits on concurrency and retries."""
+
+    # This must call `finish`, or the job will be run again.
+    run: RunJob
+    # A worker runs at most this many jobs of the kind at a time.
     at_once: int
-    lease: int = 20 * SECOND  # renewed while it runs; after a failure or a crash, it is due again
+    # After a failure or a crash, the job is due again within this time.
+    lease: int = 20 * SECOND
+    # A job that has been tried this many times is dropped. `inf` retries it for ever.
     most_attempts: float = 5
 
 
@@ -37,7 +52,12 @@ async def finish(
     do: Callable[[Context], None],
     in_chats_of: Callable[[Transaction], Iterable[InChat]] = lambda tx: (),
 ) -> None:
-    """Lock the chats of these rows, and do the job unless it was cancelled or done meanwhile."""
+    """Complete a job, by deleting its row and calling `do` in one transaction.
+
+    `do` is skipped if the job was cancelled, scheduled anew or done by another worker meanwhile.
+    The chats of the rows that `in_chats_of` finds are locked first, as they are for a player's
+    action. The requester's other jobs of this kind go to the back of the job queue.
+    """
 
     def once(context: Context) -> None:
         for row in in_chats_of(context.tx):
@@ -50,17 +70,22 @@ async def finish(
 
 
 class Scheduler:
+    """One worker's loop that claims the jobs that are due, and runs each in a task."""
+
     def __init__(self, engine: Engine, handlers: Mapping[JobKind, JobHandler]) -> None:
         self._engine, self._handlers = engine, handlers
         self._woken = asyncio.Event()
         self._tasks = {kind: Tasks(f"The {kind} job") for kind in handlers}
+        # These are the jobs that this worker is running, by their ids.
         self._held: dict[int, Job] = {}
 
     def on_commit(self, changes: list[Change]) -> None:
+        """Wake the scheduler if a committed transaction has added a job."""
         if any(isinstance(change, jobs.JobAdded) for change in changes):
             self._woken.set()
 
     async def run(self) -> None:
+        """Keep claiming and starting due jobs, and renewing their leases, until cancelled."""
         while True:
             self._woken.clear()
             free = {
@@ -82,7 +107,10 @@ class Scheduler:
             await sleep_unless(wait, self._woken)
 
     async def stop(self) -> None:
-        """Hand back what is unfinished, so that the next start need not wait for its lease."""
+        """Cancel the running jobs, and make them due again at once.
+
+        The next start then need not wait for their leases to run out.
+        """
         held = list(self._held)
         for tasks in self._tasks.values():
             await tasks.finish()
@@ -90,19 +118,25 @@ class Scheduler:
             await self._engine.database.write(partial(self._release, held))
 
     def _busy_requesters(self, kind: JobKind) -> list[int]:
+        """Return the user ids of the people for whom this worker is running a job of this kind."""
         running = (job for job in self._held.values() if job.kind == kind)
         return [job.requester for job in running if job.requester is not None]
 
     async def _do(self, job: Job) -> None:
+        """Run a claimed job's handler, and stop renewing its lease when the handler ends."""
         try:
             await self._handlers[job.kind].run(self._engine, job)
         finally:
             self._held.pop(job.id, None)
 
     async def _renew_leases(self) -> None:
-        """So that a lease can be short, however long its job runs or waits in line."""
+        """Extend the leases of the jobs that this worker is running.
+
+        That lets a lease be short, however long its job takes or waits for a solver or a decoder.
+        """
         for job in list(self._held.values()):
             due_at = self._engine.clock() + self._handlers[job.kind].lease
+            # A lease is written only when it would move by this much, since the loop wakes often.
             if abs(due_at - job.due_at) >= LOOK_EVERY:
                 renew = partial(Transaction.change, row=job, due_at=due_at)
                 renewed = await self._engine.database.write(renew)
@@ -110,10 +144,17 @@ class Scheduler:
                     self._held[job.id] = renewed
 
     def _claim(self, kinds: dict[JobKind, list[int]], tx: Transaction) -> tuple[list[Job], int]:
-        """At most one due job of each kind, and how long until it is worth looking again."""
+        """Claim at most one due job of each kind, and return the jobs and the time to sleep for.
+
+        `kinds` maps each kind that has room to the requesters whose jobs must be skipped. A job
+        that has used up its attempts is dropped.
+        """
         now = self._engine.clock()
         claimed, wait = [], LOOK_EVERY
-        for job in filter(None, (jobs.earliest(tx, *each) for each in kinds.items())):
+        for kind, busy_requesters in kinds.items():
+            job = jobs.earliest(tx, kind, busy_requesters)
+            if job is None:
+                continue
             wait = max(0, min(wait, job.due_at - now))
             if job.due_at > now:
                 continue
@@ -128,5 +169,7 @@ class Scheduler:
         return claimed, wait
 
     def _release(self, job_ids: list[int], tx: Transaction) -> None:
-        for job in filter(None, (tx.lock(Job, id=job_id) for job_id in job_ids)):
-            tx.change(job, due_at=self._engine.clock(), attempts=job.attempts - 1)
+        """Make these jobs due at once, without counting their interrupted attempts."""
+        for job_id in job_ids:
+            if job := tx.lock(Job, id=job_id):
+                tx.change(job, due_at=self._engine.clock(), attempts=job.attempts - 1)
