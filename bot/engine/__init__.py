@@ -1,1 +1,1 @@
-"""What every front end shares: the door into play, the jobs and the HTTP server."""
+"""The parts that every front end shares: the engine, the jobs, the solvers and the HTTP server."""

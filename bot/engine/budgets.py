@@ -1,6 +1,7 @@
-"""How much one person may ask for, from either front end. Each worker counts for itself.
+"""Rate limits on how much one person may ask for, in the chat and the app together.
 
-The counts are in memory, under Telegram's ids, where /forgetme does not reset them.
+Each worker keeps its own counts in memory. They are kept by user id, so /forgetme does not reset
+them.
 """
 
 from collections.abc import Hashable
@@ -14,64 +15,100 @@ from bot.play.act import Spend
 from bot.play.refusals import Costly, OverBudget
 from storage.transaction import Change, Transaction
 
-# All are well above what a player needs, so that only a script meets them.
-MOST_TAPS, TAP_WINDOW = 100, 10 * SECOND  # presses, messages, and the app's requests but slides
-MOST_SLIDES, SLIDE_WINDOW = 200, 5 * SECOND  # in the app
+# Every limit is well above what a player needs, so that only a script reaches it.
+
+# A tap is a button press, a message, or a request from the app other than a slide.
+MOST_TAPS = 100
+# Taps are counted over a window of this length.
+TAP_WINDOW = 10 * SECOND
+
+# Slides in the app have a limit of their own. Those over the limit are delayed, not refused.
+MOST_SLIDES = 200
+# Those slides are counted over a window of this length.
+SLIDE_WINDOW = 5 * SECOND
+
+# Each entry gives the most that one person may spend, and the length of the window for that.
 LIMITS: dict[Costly, tuple[int, int]] = {
-    "typed": (3000, 10 * MINUTE),  # slides
-    "deals": (30, MINUTE),  # each may need a par and a solution
-    "photos": (10, 10 * MINUTE),  # that are played
-    "files": (30, 10 * MINUTE),  # that are fetched and decoded, whatever comes of them
-    "reviews": (20, 10 * MINUTE),  # each takes the solver up to a few seconds
+    # This counts the slides in typed moves.
+    "typed": (3000, 10 * MINUTE),
+    # This counts new deals and further games on a deal, which may need a par and a solution.
+    "deals": (30, MINUTE),
+    # This counts the photos that a game or a race is started on.
+    "photos": (10, 10 * MINUTE),
+    # This counts the files that are fetched and decoded, whether or not they are then used.
+    "files": (30, 10 * MINUTE),
+    # This counts reviews, each of which takes the solver up to a few seconds.
+    "reviews": (20, 10 * MINUTE),
 }
 
 
 @dataclass
 class _Window:
+    """What one person has spent in their current window of time, and when that window ends."""
+
     ends_at: int
     spent: int = 0
 
 
 class Budget:
+    """A rate limit that lets each person spend `most` units in a window of `window` milliseconds.
+
+    A person's window begins when they first spend, and their count is dropped when it ends.
+    """
+
     def __init__(self, most: int, window: int, clock: Clock) -> None:
         self._most, self._window, self._clock = most, window, clock
         self._windows: TTLCache[Hashable, _Window] = TTLCache(100_000, window, clock)
-        self._lock = Lock()  # transactions run in threads
+        # The counts are used from the database's threads as well as from the event loop.
+        self._lock = Lock()
 
     def spend(self, who: Hashable, cost: int = 1) -> int:
-        """Spend `cost` and return 0, or else return how long it is until there is enough."""
+        """Spend `cost` and return 0, or spend nothing and return the milliseconds left to wait."""
         if wait := self.wait_for(who, cost):
             return wait
         self.charge(who, cost)
         return 0
 
     def wait_for(self, who: Hashable, cost: int) -> int:
-        """Return how long it is until `cost` can be spent, which is 0 if it can be now."""
+        """Return the milliseconds until `who` can spend `cost`, which is 0 if they can at once."""
         with self._lock:
             now = self._clock()
             window = self._windows.get(who) or _Window(now + self._window)
-            return max(1, window.ends_at - now) if window.spent + cost > self._most else 0
+            if window.spent + cost <= self._most:
+                return 0
+            return max(1, window.ends_at - now)
 
     def charge(self, who: Hashable, cost: int) -> None:
+        """Add `cost` to what `who` has spent, even if that goes over the limit."""
         with self._lock:
-            self._windows.setdefault(who, _Window(self._clock() + self._window)).spent += cost
+            window = self._windows.setdefault(who, _Window(self._clock() + self._window))
+            window.spent += cost
 
 
 @dataclass(frozen=True)
 class Spent(Change):
+    """The change that has a person's budget charged once the transaction commits."""
+
     who: int
     what: Costly
     cost: int
 
 
 class Budgets:
-    """The budgets that play spends inside a transaction. They are charged when it commits."""
+    """The rate limits on costly actions, which play spends from inside a transaction.
+
+    They are charged only when the transaction commits, so a refusal or a rerun costs nothing.
+    """
 
     def __init__(self, clock: Clock) -> None:
         self._all = {name: Budget(most, window, clock) for name, (most, window) in LIMITS.items()}
 
     def of(self, tx: Transaction, who: int) -> Spend:
-        """Make the function that spends one person's budgets. A cost of 0 only asks for room."""
+        """Return the function by which a transaction spends one person's budgets.
+
+        That function raises OverBudget if there is not enough left. With a cost of 0, it spends
+        nothing and only checks that one unit is left.
+        """
 
         def spend(what: Costly, cost: int) -> None:
             uncommitted = sum(
@@ -85,6 +122,7 @@ class Budgets:
         return spend
 
     def on_commit(self, changes: list[Change]) -> None:
+        """Charge the budgets for what a committed transaction spent."""
         for change in changes:
             if isinstance(change, Spent):
                 self._all[change.what].charge(change.who, change.cost)

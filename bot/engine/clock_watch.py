@@ -1,7 +1,7 @@
-"""Notices that the clock has stepped back, also while the bot was down, and deals with that.
+"""Notices when the host's clock steps back, even while the bot is down, and corrects for it.
 
-Whatever is waited for is moved back as far. Games whose clock was running lose their time, as it
-would come out short.
+Stored deadlines are moved back by the same amount. A game whose clock was running has its time
+marked as unknown, since it would come out too short.
 """
 
 import asyncio
@@ -19,34 +19,47 @@ from storage.schema import Job, Scoreboard, Timestamp
 from storage.transaction import Transaction
 
 LOOK_EVERY = SECOND
+# The time is stored this often, so that a step can be noticed after a restart.
 STORE_EVERY = 10 * SECOND
-LEAST_STEP = SECOND // 10  # Times are shown to a tenth of a second.
-WORKERS_DIFFER_BY = 2 * SECOND  # A stored time may be this far ahead with no step at all.
+# A smaller step is ignored, since times are shown only to a tenth of a second.
+LEAST_STEP = SECOND // 10
+# Workers' clocks differ, so a stored time may be this far ahead without any step.
+WORKERS_DIFFER_BY = 2 * SECOND
 PATIENCE_S = 2
 
 log = logging.getLogger(__name__)
 
 
 class ClockWatch:
+    """A watcher that finds backward steps of the host's clock, and corrects the stored times.
+
+    It compares the clock with the steady clock, which never steps, and with the latest stored time.
+    """
+
     def __init__(
         self, database: Database, clock: Clock, steady_clock: Clock, health: UpdateHealth
     ) -> None:
         self._database, self._health = database, health
         self._clock, self._steady_clock = clock, steady_clock
-        # How far the clock was ahead of the steady clock at the last look. None before the first.
+        # The clock was this far ahead of the steady clock at the last look. It is None until the
+        # first look.
         self._lead: int | None = None
         self._looking = asyncio.Lock()
 
     def check(self) -> None:
-        """Keep a transaction from running until any step has been dealt with."""
+        """Hold a transaction back, by raising NotReady, if a step of the clock may need correcting.
+
+        That is so after a step, and also at start-up, until the stored times have been looked at.
+        """
         if self._lead is None or self._step():
             raise NotReady(self._look)
 
     async def run(self) -> None:
-        """Look for steps, and store the time, so that the next start can tell of one."""
+        """Keep checking the clock for backward steps, and store the time every few seconds."""
         stored_at = self._steady_clock()
         while True:
-            with suppress(StorageError):  # Everything else that meets this fault reports it.
+            # A fault of the database is reported by everything else that uses it.
+            with suppress(StorageError):
                 await self._look()
                 if self._steady_clock() >= stored_at + STORE_EVERY:
                     await self._database.write(self._store_time)
@@ -55,12 +68,15 @@ class ClockWatch:
 
     def _step(self) -> int:
         """Return how far the clock has stepped back since the last look, or 0 if it has not."""
+        if self._lead is None:
+            return 0
         # The steady clock is read first, so that a pause between the two is not taken for a step.
         steady_now = self._steady_clock()
-        step = 0 if self._lead is None else steady_now + self._lead - self._clock()
+        step = steady_now + self._lead - self._clock()
         return step if step >= LEAST_STEP else 0
 
     async def _look(self) -> None:
+        """Check the clock once, and correct the database if the clock has stepped back."""
         async with self._looking:
             lead, step = self._clock() - self._steady_clock(), self._step()
             if step or self._lead is None:
@@ -71,16 +87,22 @@ class ClockWatch:
             self._lead = lead
 
     def _store_time(self, tx: Transaction) -> None:
+        """Store the present time as the latest that any worker has seen, unless a later one is."""
         now = self._clock()
         reached = tx.ensure(Timestamp(name="clock", at=now), "name")
         tx.change(reached, at=max(reached.at, now))
 
     def _follow_step(self, tx: Transaction, seen_step: int) -> bool:
-        """Deal with a step that was seen, or that the stored times show. False if there is none."""
+        """Correct the database for a backward step of the clock, and tell whether there was one.
+
+        `seen_step` is the step that this worker saw, or 0. The stored times can show a step too,
+        such as one that happened while the bot was down.
+        """
         now = self._clock()
         reached = tx.ensure(Timestamp(name="clock", at=now), "name")
-        # The stored time goes back with the others, so only one worker moves them.
-        if must_rewind := reached.at > now + WORKERS_DIFFER_BY:
+        # The stored clock is set back too, so that only the first worker here rewinds the times.
+        must_rewind = reached.at > now + WORKERS_DIFFER_BY
+        if must_rewind:
             tx.change(reached, at=now)
             _rewind(tx, now, max(reached.at - now, seen_step))
         if not (must_rewind or seen_step or upkeep.was_played_after(tx, now + WORKERS_DIFFER_BY)):
@@ -90,8 +112,10 @@ class ClockWatch:
 
 
 def _rewind(tx: Transaction, now: int, step: int) -> None:
+    """Move stored deadlines back by `step`, wake the scheduler, and redraw races' scoreboards."""
     upkeep.rewind(tx, now, step)
     tx.emit(jobs.JobAdded())
     for job in (*tx.all(Job, kind="race_clock"), *tx.all(Job, kind="round_clock")):
         for scoreboard in tx.all(Scoreboard, contest_id=job.subject):
-            tx.emit(ScoreboardChanged(scoreboard.id))  # It shows when the race ends.
+            # A race's scoreboard shows when the race ends, and that time has moved.
+            tx.emit(ScoreboardChanged(scoreboard.id))

@@ -1,4 +1,16 @@
-"""The one door into play. A front end says who acts and what to do; the rest is done here."""
+"""The engine, through which every front end acts on play. It owns locks, transactions and retries.
+
+A front end says who acts and what to do. The action then passes through three nested loops, each of
+which deals with one kind of trouble. From the outside in, they are:
+
+1. `Engine.run` retries when the database fails, with a pause, for about `PATIENCE` in all.
+2. `Engine.transact` reruns a transaction that clashed with another, or that lacked something which
+   had to be fetched. The database is healthy in both cases, so there is no pause.
+3. `Database.write` runs one transaction once. It keeps waiting while the database is only busy, and
+   gives up when it is stuck.
+
+Jobs enter at the second loop, since the scheduler retries a job that fails.
+"""
 
 import asyncio
 from collections.abc import Callable
@@ -25,15 +37,24 @@ from storage.transaction import Transaction
 
 T = TypeVar("T")
 
+# `transact` runs a transaction at most this many times.
 MOST_RERUNS = 10
+# `run` pauses for this long before it retries after a fault of the database.
 RETRY_AFTER = SECOND // 2
-PATIENCE = 2 * SECOND  # with a database that fails, or does not answer
-# How long /healthz reports a failed write. Without an end, a host would send no further update.
+# An action waits about this long for a database that fails or does not answer.
+PATIENCE = 2 * SECOND
+# /healthz reports a failed write for this long. The report must expire, because a host sends an
+# unhealthy worker no updates, and so no later write could clear it.
 FAULT_LASTS = 30 * SECOND
 
 
 @dataclass(kw_only=True, eq=False)
 class Engine:
+    """The one way into play, which runs each action in a transaction after checking who acts.
+
+    It also holds what the front ends and the jobs share, such as the clock and the rate limits.
+    """
+
     database: Database
     gallery: Gallery
     solvers: Solvers
@@ -42,8 +63,10 @@ class Engine:
     rng: Random
     zone: tzinfo
     allowed_chats: frozenset[int]
+    # These keep each chat's actions in order. A lock is dropped once no action holds or awaits it.
     _chat_locks: WeakValueDictionary[int, asyncio.Lock] = field(default_factory=WeakValueDictionary)
-    _storage_fault: str | None = None  # unless the latest attempt succeeded
+    # This is the text of the database's error in the latest try by `run`, or None if that worked.
+    _storage_fault: str | None = None
     _failed_at: int = 0
 
     def __post_init__(self) -> None:
@@ -56,6 +79,7 @@ class Engine:
 
     @property
     def has_just_failed_to_store(self) -> bool:
+        """Tell whether the latest action failed on a fault of the database, and did so recently."""
         return bool(self._storage_fault) and self.steady_clock() < self._failed_at + FAULT_LASTS
 
     @overload
@@ -77,27 +101,38 @@ class Engine:
         refused: Callable[[Act, Exception], T] | None = None,
         key: str | None = None,
     ) -> T | None:
-        """Do `action` in one transaction, in the order of arrival within a chat.
+        """Do `action` on an actor's behalf in one transaction, and return its result.
 
-        A refusal takes back all that it did. It is raised, or else given to `refused` in the same
-        transaction. An action whose `key` has been seen before is skipped, and gives None.
+        A chat's actions run in the order in which they arrive. A refusal rolls back all that the
+        action did. It is then raised, or else passed to `refused` in the same transaction.
 
-        InDoubt means that the action may have been stored; any other error, that it was not.
+        `key` identifies the action, so that it is done only once. If the key has been stored
+        before, the action is skipped and the result is None.
+
+        A fault of the database is retried until `PATIENCE` runs out. A commit that is in doubt is
+        retried only if there is a key. InDoubt means that the action may have been stored, and any
+        other error means that it was not.
         """
         arrived_at, gives_up_at = self.clock(), self.steady_clock() + PATIENCE
-        # A private page has shown its slide already, and nobody else is watching.
+        # A private game in the app can wait in the bulk write queue. Its page has already shown the
+        # slide, and nobody else is watching.
         is_bulk = actor.front_end == "app" and not actor.is_group
 
         def once(context: Context) -> T | None:
+            """Make one try at the action, unless its key shows that it has been done."""
             if key and not context.tx.add_if_new(SeenUpdate(key=key, at=arrived_at)):
                 return None
-            now = min(arrived_at, context.now)  # The clock may have stepped back since.
+            # The action is timed from its arrival, unless the clock has stepped back since.
+            now = min(arrived_at, context.now)
             return self._attempt(replace(context, now=now), actor, action, refused)
 
+        # Once any try has ended in doubt, that error is the one to raise, because the action may
+        # have been stored whatever happens to later tries.
         doubt: InDoubt | None = None
         async with self._chat_locks.setdefault(actor.chat_id, asyncio.Lock()):
             while True:
-                # Counted from arrival, so that a backlog fails together, not one by one.
+                # While the database is failing, patience is counted from the action's arrival. A
+                # chat's backlog then fails together, instead of each action waiting in turn.
                 left = gives_up_at - self.steady_clock() if self._storage_fault else PATIENCE
                 if left < RETRY_AFTER:
                     raise doubt or StorageError(self._storage_fault)
@@ -106,9 +141,13 @@ class Engine:
                 except StorageError as error:
                     self._storage_fault, self._failed_at = str(error), self.steady_clock()
                     self.health.note_interruption()
-                    doubt = error if isinstance(error, InDoubt) else doubt
+                    if isinstance(error, InDoubt):
+                        doubt = error
                     # Only its key can keep an action that is in doubt from being done twice.
-                    if (doubt and not key) or self._failed_at + 2 * RETRY_AFTER > gives_up_at:
+                    might_repeat = doubt is not None and not key
+                    # A retry needs time for the pause, and as much again for the try itself.
+                    is_out_of_time = self._failed_at + 2 * RETRY_AFTER > gives_up_at
+                    if might_repeat or is_out_of_time:
                         raise doubt or error from None
                     await sleep(RETRY_AFTER)
                 else:
@@ -118,7 +157,15 @@ class Engine:
     async def transact(
         self, work: Callable[[Context], T], patience_s: float | None = None, is_bulk: bool = False
     ) -> T:
-        """Run `work` until it has all that it needs. Each run makes the same random choices."""
+        """Run `work` in a transaction with no actor or access checks, and return its result.
+
+        The transaction is rolled back and run again in two cases: when `work` raises NotReady,
+        after what it lacked has been fetched, and when it conflicts with another transaction. Any
+        other error is raised. `patience_s` and `is_bulk` are passed to `Database.write`.
+
+        Every run makes the same random choices, so that it asks for the very picture that was
+        fetched for the run before.
+        """
         seed = self.rng.getrandbits(128)
 
         def run(tx: Transaction) -> T:
@@ -133,10 +180,11 @@ class Engine:
                 await missing.fetch()
             except Conflict:
                 continue
-        # No StorageError, which would have Telegram send the update again for a day.
+        # This is not a StorageError, which would make Telegram resend the update for a day.
         raise RuntimeError("the transaction never got through")
 
     def context(self, tx: Transaction, rng: Random | None = None) -> Context:
+        """Return the context that play needs for a transaction, with the present time in it."""
         return Context(
             tx=tx, now=self.clock(), zone=self.zone, rng=rng or self.rng, gallery=self.gallery
         )
@@ -146,7 +194,7 @@ class Engine:
         return allowed_chats.apply(context, self.allowed_chats, chat)
 
     def act_for_job(self, context: Context, chat: Chat, topic: int, player: Player | None) -> Act:
-        """Make the act in which a job finishes what a player asked for, on that player's budgets.
+        """Return the act in which a job finishes what a player asked for, on that player's budgets.
 
         The player's rights were checked when they asked, and are not checked again.
         """

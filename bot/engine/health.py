@@ -1,36 +1,47 @@
-"""Whether players' updates are reaching us, and since when."""
+"""Tracks whether players' updates are reaching the bot from Telegram, and since when."""
 
 from bot.base.clock import MINUTE, Clock
 
+# The health check fails when updates have not been confirmed to arrive for this long.
 SILENCE_LIMIT = 2 * MINUTE
 
 
 class UpdateHealth:
+    """A record of whether updates are arriving from Telegram, and for how long without a break.
+
+    /healthz reports it. Deadlines use it too, so that nobody loses a turn or a round for time in
+    which the bot could not hear them.
+    """
+
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
         self._since: int | None = None
         self._confirmed_at: int | None = None
-        self.obstacle: str | None = None  # A known cause, which fails the health check at once.
+        # This names a known reason why updates can't arrive, and fails the health check at once.
+        self.obstacle: str | None = None
 
     def confirm(self) -> None:
+        """Record that updates can reach the bot at this moment."""
         self._confirmed_at = self._clock()
         self._since = self._since or self._confirmed_at
 
     def mark_down(self) -> None:
+        """Record that updates are not arriving, which holds until the next `confirm`."""
         self._since = None
 
     def note_interruption(self) -> None:
-        """Some update was heard but could not be acted on."""
-        self._since = self._since and self._clock()
+        """Restart the unbroken stretch from now, because an update may not have been acted on."""
+        if self._since:
+            self._since = self._clock()
 
     @property
     def since(self) -> int:
-        """The start of the present unbroken stretch; now, while updates are not arriving."""
+        """The time since which updates have arrived without a break, or now if they are down."""
         return self._since or self._clock()
 
     @property
     def trouble(self) -> str | None:
-        """Say what keeps updates from arriving, if anything. A short outage doesn't count."""
+        """The reason why updates are not arriving, or None if they are or the outage is short."""
         if self.obstacle:
             return self.obstacle
         if self._confirmed_at is None or self._clock() - self._confirmed_at >= SILENCE_LIMIT:

@@ -1,4 +1,4 @@
-"""One port for /healthz, /metrics and the routes of each front end."""
+"""The HTTP server, which serves /healthz, /metrics and the front ends' routes on one port."""
 
 import asyncio
 import logging
@@ -20,6 +20,7 @@ from storage.database import StorageError
 from storage.schema import Chat
 
 HEALTH_TIMEOUT_S = 3
+# A header whose name begins with one of these shows that a proxy or a tunnel passed the request on.
 FORWARDING = ("forwarded", "x-forwarded-", "x-real-ip", "cf-connecting-ip", "via")
 
 log = logging.getLogger(__name__)
@@ -29,7 +30,13 @@ log = logging.getLogger(__name__)
 async def serve(
     engine: Engine, routes: list[web.RouteDef], host: str, port: int, app_url: str | None
 ) -> AsyncIterator[None]:
-    # Anyone may ask, and a check writes to the database, so requests share one a second.
+    """Serve /healthz, /metrics and `routes` over HTTP for as long as the block lasts.
+
+    With an `app_url` the port is public, so /metrics is refused to requests from outside.
+    """
+
+    # Anyone may ask for /healthz, and a check writes to the database. So all the requests within a
+    # second share one check.
     @cached(TTLCache(1, SECOND, engine.steady_clock))
     def check() -> asyncio.Task[str | None]:
         return asyncio.create_task(_trouble(engine))
@@ -60,19 +67,29 @@ async def serve(
 
 
 def cannot_listen(host: str, port: int, error: OSError) -> SetupError:
-    # A failed name look-up has a negative number; otherwise asyncio's own text is a mouthful.
-    why = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror or error
+    """Return the error that tells the operator why the server can't listen, and what to change."""
+    # The system's text for an error number is shorter than asyncio's. A failed look-up of a host's
+    # name has a negative number, for which the system has no text.
+    if error.errno and error.errno > 0:
+        why = os.strerror(error.errno)
+    else:
+        why = error.strerror or str(error)
     return SetupError(f"Can't listen on {host}:{port} ({why}): change HOST or PORT.")
 
 
 def _is_from_outside(request: web.Request, app_url: str) -> bool:
-    """A tunnel exposes the whole port, and connects from loopback."""
+    """Tell whether a request came by the app's public address, a proxy or a tunnel.
+
+    The headers decide, because a tunnel exposes the whole port and connects from loopback.
+    """
     host = request.host.lower().partition(":")[0]
     is_public = host == urlsplit(app_url).hostname and not is_loopback(app_url)
     return is_public or any(name.lower().startswith(FORWARDING) for name in request.headers)
 
 
 async def _trouble(engine: Engine) -> str | None:
+    """Run the health check, and return what is wrong, or None if the bot is healthy."""
+    # `trouble` always names what is wrong if the next step fails.
     trouble = "the database is unreachable"
     try:
         async with asyncio.timeout(HEALTH_TIMEOUT_S):

@@ -1,7 +1,7 @@
-"""The solver, kept off the event loop in at most three low-priority processes.
+"""Runs the solver off the event loop, in at most three low-priority child processes.
 
-One searches for a hint in full, one gives quick hints while the first is busy, and one works out
-pars and reviews, so no hint ever waits for a par.
+The first process searches for a hint with full effort, and the second gives quick hints while the
+first is busy. The third works out pars and reviews, so no hint ever waits for a par.
 """
 
 import asyncio
@@ -13,19 +13,25 @@ from bot.base.processes import Child, NoAnswer
 from bot.puzzle.board import Board
 from bot.puzzle.solver import Effort, Solution, solve
 
+# A process is stopped when it has had no work for this long.
 IDLE_SECONDS = 300
-LONGEST_SEARCH_S = 120  # a hundred times the usual, for a busy host
-# Enough to yield to the bot. At 19, a busy host starves a worker for many seconds.
+# A search times out after this long. That is a hundred times the usual, to allow for a busy host.
+LONGEST_SEARCH_S = 120
+# The processes are just nice enough to yield to the bot. At a niceness of 19, a busy host starves
+# one for many seconds.
 _HINT_NICENESS = 5
 _PAR_NICENESS = 10
 
 
 class SolverStopped(RuntimeError):
-    """No answer came: the pool was closed, or a worker died twice on one board."""
+    """The error for a search that got no answer, as the pool closed or its process failed twice."""
 
 
 class Solvers:
-    """Workers start on first use and stop when idle. Any event loop may use them, one at a time."""
+    """The pool of solver processes, each of which starts on first use and stops when idle.
+
+    Any event loop may use the pool, but only one at a time.
+    """
 
     def __init__(self, effort: Effort = Effort.FULL) -> None:
         self._effort = effort
@@ -34,25 +40,30 @@ class Solvers:
         self._pars = _SolverQueue(_PAR_NICENESS)
 
     async def hint(self, board: Board) -> Solution:
+        """Solve a board for a hint, with a quick search if another hint is already being solved."""
         if self._hints.is_busy:
             return await self._quick_hints.solve(board, Effort.QUICK)
         return await self._hints.solve(board, self._effort)
 
     async def par(self, board: Board) -> Solution:
+        """Solve a deal's starting board for its par, in the process that no hint waits for."""
         return await self._pars.solve(board, self._effort)
 
     async def estimate(self, board: Board) -> Solution:
-        """For a review, which takes turns with the pars."""
+        """Solve a board quickly for a review, in the same solver queue as the pars."""
         return await self._pars.solve(board, Effort.QUICK)
 
     def close(self) -> None:
-        """End the workers at once. Calls still waiting raise `SolverStopped`; new ones work."""
+        """Stop the solver processes at once, so that any waiting call raises `SolverStopped`.
+
+        The pool can still be used afterwards, and then starts new processes.
+        """
         for queue in (self._hints, self._quick_hints, self._pars):
             queue.stop()
 
 
 class _SolverQueue:
-    """A queue of boards for one worker, which exists only while there has been work lately."""
+    """A queue of boards for one solver process, which runs only while it has had work lately."""
 
     def __init__(self, niceness: int) -> None:
         self._niceness = niceness
@@ -65,16 +76,20 @@ class _SolverQueue:
         return self._waiting > 0
 
     async def solve(self, board: Board, effort: Effort) -> Solution:
+        """Solve a board after those ahead of it, starting the process if it is not running."""
         if not board.is_solvable:
             raise ValueError(f"not a solvable board: {board}")
         loop = asyncio.get_running_loop()
-        if board.size == 3:  # A look-up in the table that dealing has built: not worth a process.
+        # A 3×3 board needs no process, as it is looked up in the table that dealing has built.
+        if board.size == 3:
             return await loop.run_in_executor(None, solve, board)
         self._cancel_timer()
-        worker = self._process = self._process or _Process(self._niceness)
+        if self._process is None:
+            self._process = _Process(self._niceness)
+        process = self._process
         self._waiting += 1
         try:
-            return await loop.run_in_executor(worker.thread, worker.solve, board, effort)
+            return await loop.run_in_executor(process.thread, process.solve, board, effort)
         finally:
             self._waiting -= 1
             if self._process and not self._waiting and not loop.is_closed():
@@ -93,13 +108,17 @@ class _SolverQueue:
 
 
 class _Process:
-    """A process, and the one thread that talks to it."""
+    """A solver's child process, and the one thread that talks to it."""
 
     def __init__(self, niceness: int) -> None:
         self.thread = ThreadPoolExecutor(1, "solver")
         self._child = Child("bot.puzzle.worker", niceness)
 
     def solve(self, board: Board, effort: Effort) -> Solution:
+        """Ask the child process to solve a board, and block until it answers.
+
+        If the process dies or times out, the board is tried once more.
+        """
         request = f"{json.dumps([str(board), effort])}\n".encode()
         for _attempt in range(2):
             with suppress(NoAnswer):
@@ -107,6 +126,7 @@ class _Process:
         raise SolverStopped
 
     def stop(self) -> None:
+        """Kill the child process, and have its thread clean up and end."""
         self._child.stop()
         self.thread.submit(self._child.close)
         self.thread.shutdown(wait=False)
