@@ -30,7 +30,8 @@ SILENT = "The database can't be used: it does not answer."
 # FULL syncs the log at each commit, so that a power cut loses nothing that was answered. On macOS
 # only fullfsync makes a sync reach the disk itself.
 _SQLITE_PRAGMAS = ("foreign_keys=ON", "synchronous=FULL", "fullfsync=ON", "secure_delete=ON")
-# A server may be set to answer a commit before it is on the disk. Any stricter setting is kept.
+# A server may be set to confirm a commit before it is on the disk. This switches that off for our
+# connections, and keeps any stricter setting.
 _POSTGRES_DURABLE = (
     "SELECT set_config('synchronous_commit', 'on', false)"
     " WHERE current_setting('synchronous_commit') = 'off'"
@@ -72,7 +73,8 @@ class Database:
         self.before_commit: list[Callable[[Transaction], None]] = []
         # These are called on the event loop, with the changes of each `write` that has committed.
         self.after_commit: list[Callable[[list[Change]], None]] = []
-        # SQLite takes one writer at a time, and a queue is fairer than its retries.
+        # SQLite gets one thread. It allows only one writer at a time, and our write queue is fairer
+        # than its own retries.
         self._threads = ThreadPoolExecutor(1 if self.is_sqlite else POSTGRES_THREADS, "database")
         self._batches = Batches(self._threads, self._begin, _is_fatal)
         # The latest write committed at this time, by the event loop's clock.
@@ -138,7 +140,7 @@ class Database:
         - If the caller is first, the work is skipped or rolled back. StorageError is raised, and it
           is certain that nothing was stored.
         - If the thread is first, the commit goes ahead. A caller who was about to give up waits for
-          another `patience_s`, and then raises InDoubt.
+          another `patience_s`, and raises InDoubt if the commit is still not confirmed.
 
         Nothing is retried here. `Engine.transact` and `Engine.run` do that.
         """

@@ -25,7 +25,7 @@ _EARLIEST = (
 
 
 class JobAdded(Change):
-    """The change that wakes the scheduler, because a job has been added or its time has moved."""
+    """The event that a job has been added or its time has moved, which wakes the scheduler."""
 
 
 def schedule(tx: Transaction, kind: JobKind, subject: int, due_at: int) -> None:

@@ -61,7 +61,7 @@ def examine(database: Database) -> str | None:
 
 
 def stored_revision(connection: sa.Connection) -> str | None:
-    """Return the revision that a database's schema is at, or None if it has no tables of ours.
+    """Return the revision that a database's schema is at, or None if it was never set up.
 
     StorageError is raised for a database that is damaged, another program's, or too new.
     """

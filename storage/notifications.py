@@ -17,10 +17,10 @@ _NOTIFY = sa.text("SELECT pg_notify('slidebot', :payload)")
 
 
 class Channel:
-    """One worker's means of sending topics to the other workers, and of hearing theirs.
+    """A PostgreSQL notification channel, on which workers tell each other what has changed.
 
-    A topic here is a short text with no comma, which names something that has changed. A worker
-    does not hear the topics that it sent itself.
+    What has changed is named by a topic, which here is a short text with no comma. A worker does
+    not hear the topics that it sent itself.
     """
 
     def __init__(self, database: Database) -> None:

@@ -32,9 +32,10 @@ def remove_older(tx: Transaction, row_type: type[Row], column: str, time: int) -
 
 
 def remove_idle_messages(tx: Transaction, before: int) -> int:
-    """Delete a batch of the outbox's rows that are idle since `before`, and return their count.
+    """Delete a batch of the outbox's old, idle rows, and return how many were deleted.
 
-    The messages themselves stay in their chats.
+    A row is old if it was last painted before the time `before`. The messages themselves stay in
+    their chats.
     """
     message = OutboxMessage.table.c
     is_idle = message.due_at.is_(None) & (sa.func.coalesce(message.spare_at, 0) < before)

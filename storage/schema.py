@@ -382,7 +382,7 @@ class Entrant(Row):
     points: int = 0
     # The entrant solved this many rounds, and `time` is the sum of their times in those rounds.
     finishes: int = 0
-    time: int = 0  # of those finishes
+    time: int = 0
 
     @property
     def is_taking_part(self) -> bool:
@@ -432,7 +432,7 @@ class Scoreboard(Row):
 @table("credits", unique="contest_id chat_id player_id", indexes=("chat_id", "player_id"))
 @dataclass(frozen=True, kw_only=True)
 class Credit(Row):
-    """A player's part in a contest, as one chat counts it.
+    """A record of whether one chat has paid or struck out a player's result in a contest.
 
     One game of a daily puzzle counts in each of its player's groups, so each group keeps its own
     row. The row also lets a guest appear on the group's scoreboard.
@@ -644,7 +644,7 @@ class Review(Row):
 @table("assists", unique="deal_id player_id", indexes=("player_id",))
 @dataclass(frozen=True, kw_only=True)
 class Assist(Row):
-    """A record that a player took a hint on a deal, which then earns them no points or bests."""
+    """A record that a player took a hint on a deal, so that it earns them no points or records."""
 
     deal_id: int = part_of("deals")
     player_id: int = part_of("players")

@@ -186,7 +186,10 @@ def _row(row_type: type[R], values: dict[str, Any] | Iterable[tuple[str, Any]]) 
 
 
 def _filter(where: dict[str, Any]) -> Filter:
-    """Return the shape of a look-up without its values, by which its statement is cached."""
+    """Return the columns that a look-up tests, and for each whether it must be empty.
+
+    The look-up's statement is cached under this key, whatever the values are.
+    """
     return tuple((name, value is NULL) for name, value in where.items())
 
 

@@ -87,7 +87,7 @@ class Budget:
 
 @dataclass(frozen=True)
 class Spent(Change):
-    """The change that has a person's budget charged once the transaction commits."""
+    """A record of what a transaction spent from a person's budget, to be charged on commit."""
 
     who: int
     what: Costly

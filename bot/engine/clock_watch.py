@@ -47,9 +47,10 @@ class ClockWatch:
         self._looking = asyncio.Lock()
 
     def check(self) -> None:
-        """Hold a transaction back, by raising NotReady, if a step of the clock may need correcting.
+        """Raise NotReady if the clock may have stepped back, so that a transaction waits.
 
-        That is so after a step, and also at start-up, until the stored times have been looked at.
+        The transaction runs again once the stored times have been corrected. At start-up it always
+        waits, since the clock may have stepped while the bot was down.
         """
         if self._lead is None or self._step():
             raise NotReady(self._look)
@@ -87,7 +88,7 @@ class ClockWatch:
             self._lead = lead
 
     def _store_time(self, tx: Transaction) -> None:
-        """Store the present time as the latest that any worker has seen, unless a later one is."""
+        """Store the present time in the shared timestamp, unless that already holds a later one."""
         now = self._clock()
         reached = tx.ensure(Timestamp(name="clock", at=now), "name")
         tx.change(reached, at=max(reached.at, now))

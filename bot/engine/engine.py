@@ -1,4 +1,4 @@
-"""The engine, through which every front end acts on play. It owns locks, transactions and retries.
+"""The engine, which runs every front end's actions with their locks, transactions and retries.
 
 A front end says who acts and what to do. The action then passes through three nested loops, each of
 which deals with one kind of trouble. From the outside in, they are:

@@ -30,18 +30,24 @@ class UpdateHealth:
         self._since = None
 
     def note_interruption(self) -> None:
-        """Restart the unbroken stretch from now, because an update may not have been acted on."""
+        """Record a break in the handling of updates, so that `since` counts from this moment.
+
+        It is called when an update may have arrived and not been acted on.
+        """
         if self._since:
             self._since = self._clock()
 
     @property
     def since(self) -> int:
-        """The time since which updates have arrived without a break, or now if they are down."""
+        """The time since which updates have arrived without a break. In an outage, it is now."""
         return self._since or self._clock()
 
     @property
     def trouble(self) -> str | None:
-        """The reason why updates are not arriving, or None if they are or the outage is short."""
+        """The reason why updates are not arriving, or None if all is well.
+
+        An outage shorter than `SILENCE_LIMIT` doesn't count, unless its cause is known.
+        """
         if self.obstacle:
             return self.obstacle
         if self._confirmed_at is None or self._clock() - self._confirmed_at >= SILENCE_LIMIT:

@@ -24,7 +24,10 @@ _PAR_NICENESS = 10
 
 
 class SolverStopped(RuntimeError):
-    """The error for a search that got no answer, as the pool closed or its process failed twice."""
+    """The error raised when the solver gives no answer.
+
+    Either the pool was closed, or a process failed twice on one board.
+    """
 
 
 class Solvers:
