@@ -1,4 +1,8 @@
-"""What is still to be sent, edited or deleted. The painter does the rest."""
+"""The outbox: the stored messages that are to be sent, edited or deleted.
+
+These functions only read and write rows, and the painter makes the calls to Telegram. The states of
+a message are explained at `OutboxMessage`.
+"""
 
 from dataclasses import dataclass
 from typing import Any
@@ -8,12 +12,15 @@ import sqlalchemy as sa
 from storage.schema import MessageKind, OutboxMessage
 from storage.transaction import NULL, Change, Transaction
 
-REPLY_LIFE = 3_600_000  # only an outage keeps one waiting for so long
-REMOVAL_LIFE = 48 * 3_600_000  # after that, Telegram refuses
+# A reply is dropped if it is still waiting after an hour, which only an outage can cause.
+REPLY_LIFE = 3_600_000
+# Telegram refuses to delete a message that is more than 48 hours old.
+REMOVAL_LIFE = 48 * 3_600_000
 
 _m = OutboxMessage.table.c
 _when = sa.bindparam("when", type_=_m.due_at.type)
-# One statement, since a scoreboard is marked from other chats, which don't hold its chat's lock.
+# Marking takes a single statement, because a scoreboard is marked by transactions in other chats,
+# which don't hold the lock of its chat.
 _MARK = (
     sa.update(OutboxMessage.table)
     .where(_m.kind == sa.bindparam("of_kind"), _m.subject == sa.bindparam("of_subject"))
@@ -41,6 +48,8 @@ _DUE_CHATS = sa.select(_m.chat_id).where(_m.due_at <= _when)
 
 @dataclass(frozen=True)
 class MessageDue(Change):
+    """A change that wakes the painter, because a chat has a message that needs a call."""
+
     chat_id: int
 
 
@@ -58,7 +67,15 @@ def reply(
     life: int = REPLY_LIFE,
     is_spare: bool = False,
 ) -> None:
-    """Queue a message that is not kept up to date. It merges with a waiting one of its kind."""
+    """Queue a message that is drawn once, and not kept up to date.
+
+    `editing` is the id of a Telegram message to edit or act on, in place of sending a new one. The
+    reply is dropped if it still waits after `life` milliseconds. A reply that `is_spare` is held
+    back until the bot has a call to spare.
+
+    If the outbox has a reply with the same chat, topic, kind, subject and `editing`, the two merge
+    into one that has the new `args`.
+    """
     same: dict[str, Any] = {
         "chat_id": chat_id,
         "topic": topic,
@@ -66,7 +83,8 @@ def reply(
         "subject": subject,
     }
     if waiting := tx.find(OutboxMessage, **same, telegram_id=editing or NULL):
-        # If that one is under way, it may have landed before this was asked for.
+        # The waiting reply may be on its way to Telegram already, with what it showed before this
+        # request. Raising `wanted` has it drawn again in that case.
         message = tx.change(
             waiting, args=args or {}, wanted=waiting.wanted + 1, expires_at=now + life
         )
@@ -88,26 +106,40 @@ def reply(
 
 
 def make_due(tx: Transaction, message: OutboxMessage, now: int) -> None:
+    """Make a message due no later than `now`, even if it is spare, and wake the painter."""
     if message.is_spare or not message.is_pending:
-        tx.change(message, due_at=min(message.due_at or now, now), spare_at=None)
+        tx.change(message, due_at=_due_by(message, now), spare_at=None)
     tx.emit(MessageDue(message.chat_id))
 
 
+def _due_by(message: OutboxMessage, now: int) -> int:
+    """Return the due time for a message that is wanted at `now`.
+
+    A message that was due earlier keeps that time, and so its place among those that wait.
+    """
+    return now if message.due_at is None else min(message.due_at, now)
+
+
 def redraw(tx: Transaction, message: OutboxMessage, now: int) -> None:
-    """Like `mark_stale`, for a reply too."""
+    """Have a live message or a kept reply drawn again at once."""
     expires_at = None if message.is_live else now + REMOVAL_LIFE
     tx.change(message, wanted=message.wanted + 1, expires_at=expires_at, due_at=now)
     tx.emit(MessageDue(message.chat_id))
 
 
 def next_spare(tx: Transaction, now: int) -> OutboxMessage | None:
+    """Return the spare message that is next to be released, or None if none is ready yet."""
     return next(iter(tx.rows(OutboxMessage, _NEXT_SPARE, {"when": now})), None)
 
 
 def post_at_bottom(
     tx: Transaction, chat_id: int, topic: int, kind: MessageKind, subject: int, now: int
 ) -> OutboxMessage:
-    """Post a message that is kept up to date, in place of any older copy."""
+    """Queue a live message to be posted at the bottom of its chat, and return its row.
+
+    If there is one of this kind and subject already, it is posted anew and its old Telegram message
+    is deleted. The row that is returned is then as it was before this call.
+    """
     if message := tx.lock(OutboxMessage, kind=kind, subject=subject):
         repost(tx, message, now)
         return message
@@ -118,6 +150,11 @@ def post_at_bottom(
 
 
 def repost(tx: Transaction, message: OutboxMessage, now: int, *, is_gone: bool = False) -> None:
+    """Have a message sent anew, at the bottom of its chat.
+
+    Its old Telegram message is deleted once the new one has been sent, unless `is_gone` says that
+    there is nothing left to delete.
+    """
     tx.change(
         message,
         telegram_id=None,
@@ -125,7 +162,7 @@ def repost(tx: Transaction, message: OutboxMessage, now: int, *, is_gone: bool =
         shown_media=None,
         unsure_sends=0,
         wanted=message.wanted + 1,
-        due_at=min(message.due_at or now, now),  # it keeps its place in line
+        due_at=_due_by(message, now),
     )
     tx.emit(MessageDue(message.chat_id))
 
@@ -134,64 +171,79 @@ def mark_stale(tx: Transaction, kind: MessageKind, subject: int, when: int) -> N
     """Have a live message drawn again at `when`, or sooner if it is already due."""
     values = {"of_kind": kind, "of_subject": subject, "when": when}
     marked = tx.run(_MARK, values)
-    # One that was due already is in a painter's hands, and waking it would only cost a look.
+    # A painter already knows of a message that was due earlier. Waking it would waste a query.
     for chat_id, due_at in marked:
         if due_at == when:
             tx.emit(MessageDue(chat_id))
 
 
 def postpone(tx: Transaction, kind: MessageKind, subject: int, when: int) -> None:
-    """Have a message that has been sent drawn again no sooner than `when`.
+    """Have a live message drawn again at `when` and no sooner, even if it is already due.
 
-    No painter is woken, so this is for a time that is at least one of its sweeps away.
+    A message that has not been sent yet keeps its due time. No painter is woken, so `when` must be
+    at least one of the painter's sweeps away.
     """
     tx.run(_POSTPONE, {"of_kind": kind, "of_subject": subject, "when": when})
 
 
 def stalled(tx: Transaction, chat_id: int) -> list[OutboxMessage]:
-    """The live messages that the painter has shelved."""
+    """Return the live messages of a chat that the painter has given up on for the time being."""
     found = tx.rows(OutboxMessage, _STALLED_OR_SPARE, {"chat": chat_id})
     return [message for message in found if message.is_stalled]
 
 
 def withdraw(tx: Transaction, kind: MessageKind, subject: int, now: int) -> None:
-    """Take a live message out of its chat."""
+    """Delete a live message from the outbox, and queue the deletion of what it has posted."""
     if message := tx.lock(OutboxMessage, kind=kind, subject=subject):
         tx.remove(OutboxMessage, id=message.id)
-        for copy in (message.telegram_id, message.replaces):
-            if copy is not None:
-                delete_sent(tx, message.chat_id, copy, now)
+        for telegram_id in (message.telegram_id, message.replaces):
+            if telegram_id is not None:
+                delete_sent(tx, message.chat_id, telegram_id, now)
 
 
 def delete_sent(
     tx: Transaction, chat_id: int, telegram_id: int, when: int, is_spare: bool = False
 ) -> None:
+    """Queue the deletion of a Telegram message, to be made at the time `when`."""
     reply(
         tx, chat_id, 0, "removal", when, editing=telegram_id, life=REMOVAL_LIFE, is_spare=is_spare
     )
 
 
 def adopt_or_delete(tx: Transaction, message: OutboxMessage, telegram_id: int, now: int) -> None:
-    """Someone used this copy of a live message: keep it if we have no other, else delete it."""
+    """Link a stray Telegram message to the live message that it shows, or delete a duplicate.
+
+    A send whose outcome was unknown can leave a Telegram message whose id we learn only later, as
+    when someone presses its buttons. It is adopted if the row names no Telegram message yet, and
+    deleted if the row names another.
+    """
     if telegram_id in (message.telegram_id, message.replaces):
         return
     if message.is_sent:
         delete_sent(tx, message.chat_id, telegram_id, now)
+    # Telegram's ids rise, so only a higher id than the replaced one can come from an unsure send.
     elif message.unsure_sends and telegram_id > (message.replaces or 0):
         note_sent(tx, message, telegram_id, now)
         tx.remove(OutboxMessage, chat_id=message.chat_id, kind="removal", telegram_id=telegram_id)
-        mark_stale(tx, message.kind, message.subject, now)  # we don't know what it shows
+        # We don't know what the adopted message shows.
+        mark_stale(tx, message.kind, message.subject, now)
 
 
 def note_sent(tx: Transaction, message: OutboxMessage, telegram_id: int, now: int) -> OutboxMessage:
+    """Record the id that Telegram has given a live message, and return the changed row.
+
+    The deletion of any Telegram message that it replaces is queued.
+    """
     if message.replaces is not None:
         delete_sent(tx, message.chat_id, message.replaces, now)
     return tx.change(message, telegram_id=telegram_id, replaces=None, unsure_sends=0)
 
 
 def pending(tx: Transaction, chat_id: int) -> list[OutboxMessage]:
+    """Return the messages of a chat that have a due time, whether or not it has come."""
     return tx.prepared_rows(OutboxMessage, _PENDING, {"chat": chat_id})
 
 
 def chats_due(tx: Transaction, by: int) -> set[int]:
+    """Return the ids of the chats that have a message which is due at or before `by`."""
     return set(tx.connection.execute(_DUE_CHATS, {"when": by}).scalars())

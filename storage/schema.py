@@ -773,7 +773,7 @@ class OutboxMessage(Row):
     args: dict[str, Any] = field(default_factory=dict)
     # This is the id of the Telegram message to edit or act on. With None, a new one is sent.
     telegram_id: int | None = None
-    # This is Telegram's id of an older copy, which is deleted once the new one has been sent.
+    # This is the id of an older Telegram message, which is deleted once the new one is sent.
     replaces: int | None = None
     # Each request to draw the message adds one to `wanted`. A call that succeeds sets `drawn` to
     # the value that `wanted` had when the call was claimed.
@@ -792,7 +792,7 @@ class OutboxMessage(Row):
     # This is the `Media.key` of the picture that the message is known to show, or else None. It is
     # `outcomes.DENIED` after Telegram has answered that the bot may not send photos in the chat.
     shown_media: str | None = None
-    # This counts the sends whose outcome is unknown. Each may have left a copy in the chat.
+    # This counts the sends whose outcome is unknown. Each may have left a message in the chat.
     unsure_sends: int = 0
     # This counts the calls in a row that have failed and been retried.
     failures: int = 0

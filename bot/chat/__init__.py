@@ -1,1 +1,1 @@
-"""All Telegram code: updates in, messages out."""
+"""The chat front end, which handles Telegram's updates and sends the bot's messages."""

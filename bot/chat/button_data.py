@@ -1,6 +1,7 @@
-"""What buttons carry: fields with colons between, such as `top:week` or `game:12:tile:5:9`.
+"""The data that buttons carry, with one class for each kind of button.
 
-Old messages keep their buttons for good, so a form that was ever sent must always be understood.
+The data is text with colons between its fields, such as `top:week` or `game:12:tile:5:9`. Old
+messages keep their buttons for good, so a form that was ever sent must always be understood.
 """
 
 from typing import Annotated, Literal
@@ -10,6 +11,7 @@ import msgspec
 from bot.play.calendar import Period
 from bot.puzzle.board import Arrow
 
+# The upper bound keeps a forged number within the database's 64-bit integers.
 Number = Annotated[int, msgspec.Meta(ge=0, lt=10**18)]
 Offer = Literal["usual", "easy"]
 HelpPage = Literal["rules", "method"]
@@ -17,11 +19,15 @@ MemberVerb = Literal["show", "bar", "lift", "strike"]
 
 
 class ButtonData(msgspec.Struct, array_like=True):
+    """The base class of a button's data. `str` turns it into the text that the button carries."""
+
     def __str__(self) -> str:
         return ":".join(map(str, msgspec.to_builtins(self)))
 
 
 class OnBoard(ButtonData):
+    """The base class of the buttons about one game, whose data begins with `game:` and its id."""
+
     game_id: Number
 
     def __str__(self) -> str:
@@ -30,7 +36,7 @@ class OnBoard(ButtonData):
 
 
 def fields_of(text: str) -> list[str]:
-    """The tag, and then the fields in the order of their class."""
+    """Split a button's data into its tag and then its fields, in the order of its class."""
     match text.split(":"):
         case ["game", game_id, tag, *rest]:
             return [tag, game_id, *rest]
@@ -39,183 +45,260 @@ def fields_of(text: str) -> list[str]:
 
 
 def scope(text: str) -> list[str]:
-    """What a button is about. A true press shares this with some button on its message."""
+    """Return the leading fields of a button's data, which say what the button is about.
+
+    They are "game" and the game's id for a button about a game, and the tag for any other. A
+    genuine press has the same scope as some button on its message, even if that has been redrawn
+    since.
+    """
     fields = text.split(":")
-    return fields[: 2 if fields[0] == "game" else 1]
+    return fields[:2] if fields[0] == "game" else fields[:1]
 
 
-# Under a board. `seen` is the revision that the board showed.
+# These buttons are about one game. `seen` is the game's revision when the button was drawn.
 
 
 class Tile(OnBoard, tag="tile"):
+    """The button that slides a numbered tile toward the gap."""
+
     seen: Number
     tile: Number
 
 
 class ArrowKey(OnBoard, tag="arrow"):
+    """The button that slides a tile in the direction of an arrow."""
+
     seen: Number
     arrow: Arrow
 
 
 class Undo(OnBoard, tag="undo"):
+    """The button that takes back the last slide."""
+
     seen: Number
 
 
 class Grid(OnBoard, tag="grid"):
+    """The button that switches between buttons for every tile and for the gap's row and column."""
+
     is_full: Number
 
 
-class Gap(OnBoard, tag="gap"): ...
+class Gap(OnBoard, tag="gap"):
+    """The button that stands where there is no tile, and only says so."""
 
 
-class Hint(OnBoard, tag="hint"): ...
+class Hint(OnBoard, tag="hint"):
+    """The button that asks for a hint."""
 
 
-class Seat(OnBoard, tag="seat"): ...
+class Seat(OnBoard, tag="seat"):
+    """The button that joins or leaves a game's turn queue."""
 
 
-class Pass(OnBoard, tag="pass"): ...
+class Pass(OnBoard, tag="pass"):
+    """The button that passes the player's turn."""
 
 
-class OpenApp(OnBoard, tag="app"): ...
+class OpenApp(OnBoard, tag="app"):
+    """The button that opens a group's board in the app."""
 
 
-class Menu(OnBoard, tag="menu"): ...
+class Menu(OnBoard, tag="menu"):
+    """The button that opens the menu under a board."""
 
 
-class Back(OnBoard, tag="back"): ...
+class Back(OnBoard, tag="back"):
+    """The button that closes the menu or the confirmation under a board."""
 
 
-class Goal(OnBoard, tag="goal"): ...
+class Goal(OnBoard, tag="goal"):
+    """The button that posts the solved picture."""
 
 
-class Shuffle(OnBoard, tag="shuffle"): ...
+class Shuffle(OnBoard, tag="shuffle"):
+    """The button that plays the animation of the shuffle again."""
 
 
-class AskRestart(OnBoard, tag="restart"): ...
+class AskRestart(OnBoard, tag="restart"):
+    """The button that asks for a restart, which must then be confirmed."""
 
 
-class Restart(OnBoard, tag="start_over"): ...
+class Restart(OnBoard, tag="start_over"):
+    """The button that confirms a restart."""
 
 
-class AskGiveUp(OnBoard, tag="give_up"): ...
+class AskGiveUp(OnBoard, tag="give_up"):
+    """The button that asks to give up, which must then be confirmed."""
 
 
-class GiveUp(OnBoard, tag="resign"): ...
+class GiveUp(OnBoard, tag="resign"):
+    """The button that confirms giving up."""
 
 
-class PlayAgain(OnBoard, tag="again"): ...
+class PlayAgain(OnBoard, tag="again"):
+    """The button that starts a new game like one that has ended."""
 
 
-class PlayForPoints(OnBoard, tag="for_points"): ...
+class PlayForPoints(OnBoard, tag="for_points"):
+    """The button that follows an easy game with one that is hard enough to earn points."""
 
 
-class Replay(OnBoard, tag="replay"): ...
+class Replay(OnBoard, tag="replay"):
+    """The button that posts the replay of a game that was won."""
 
 
-class Solution(OnBoard, tag="solution"): ...
+class Solution(OnBoard, tag="solution"):
+    """The button that posts the solver's solution of a game's deal."""
 
 
-class Challenge(OnBoard, tag="challenge"): ...
+class Challenge(OnBoard, tag="challenge"):
+    """The button that offers a game that was won on a photo as a challenge to others."""
 
 
-class Practise(OnBoard, tag="practise"): ...
+class Practise(OnBoard, tag="practise"):
+    """The button that plays a contest's deal again, for practice."""
 
 
-# Elsewhere.
+# These buttons are on the bot's other messages.
 
 
 class Run(ButtonData, tag="run"):
-    """Stands for a command. None of these can cost anyone their game."""
+    """The button that runs a command, as if the command had been typed with no words after it.
+
+    Only commands that can't cost anyone their game are allowed here.
+    """
 
     command: Literal["board", "pictures", "daily", "race", "help", "top", "forgetme"]
 
 
 class Show(ButtonData, tag="show"):
+    """The button that posts a game's board again at the bottom of the chat."""
+
     game_id: Number
 
 
 class BringBack(ButtonData, tag="bring_back"):
+    """The button that brings back a game that was stopped or replaced."""
+
     game_id: Number
 
 
 class Play(ButtonData, tag="play"):
+    """The button that starts a game, with the chat's usual settings or an easy board."""
+
     offer: Offer
 
 
 class Picture(ButtonData, tag="picture"):
+    """The button that starts a game on a picture from the gallery's sheet."""
+
+    # This is a checksum of the picture's name.
     key: Number
-    replacing: Number = 0  # a game's id
+    # This is the id of the game that the player agrees to give up for the picture, or 0.
+    replacing: Number = 0
 
 
 class Pictures(ButtonData, tag="pictures"):
+    """The button that turns the gallery's sheet to another page."""
+
     page: Number
 
 
-class AskPhoto(ButtonData, tag="ask_photo"): ...
+class AskPhoto(ButtonData, tag="ask_photo"):
+    """The button that has the bot ask for a photo to play on."""
 
 
 class AcceptPhoto(ButtonData, tag="photo"):
+    """The button that starts a game on a photo that has been uploaded."""
+
     upload_id: Number
 
 
 class EndRace(ButtonData, tag="end_race"):
+    """The button that ends a race or its match early."""
+
     race_id: Number
 
 
 class Rematch(ButtonData, tag="rematch"):
+    """The button that starts a new race or match like one that has ended."""
+
     race_id: Number
 
 
 class Help(ButtonData, tag="help"):
+    """The button that turns the help to another page."""
+
     page: HelpPage
 
 
 class Top(ButtonData, tag="top"):
+    """The button that shows the table of points for another period."""
+
     period: Period
 
 
 class Set(ButtonData, tag="set"):
+    """The button that gives one of the chat's settings a value."""
+
     name: str
     value: str
 
 
 class Cycle(ButtonData, tag="cycle"):
+    """The button that moves one of the chat's settings on to its next value."""
+
     name: str
 
 
 class Forget(ButtonData, tag="forget"):
+    """The button that confirms /forgetme, for the person with this user id."""
+
     user_id: Number
 
 
 class Keep(ButtonData, tag="keep"):
+    """The button that cancels /forgetme, for the person with this user id."""
+
     user_id: Number
 
 
 class DailyPost(ButtonData, tag="daily_post"):
+    """The button that turns the chat's daily post or reminder on or off."""
+
     is_on: Number
 
 
 class LeaveMatch(ButtonData, tag="leave_match"):
+    """The button that takes the player out of a match."""
+
     match_id: Number
 
 
 class TakeDown(ButtonData, tag="take_down"):
-    """Opens the question about a deal's photo."""
+    """The button that asks whether to take a deal's photo down."""
 
     deal_id: Number
-    unused: Number = 0  # It is 1 on some buttons that version 1.1.0 sent.
+    # Nothing reads this field, but it is 1 on some buttons that version 1.1.0 sent.
+    unused: Number = 0
 
 
 class AllowPhoto(ButtonData, tag="allow_photo"):
+    """The button that lifts a takedown's ban on a photo."""
+
     takedown_id: Number
 
 
 class Answer(ButtonData, tag="answer"):
+    """The button that answers a stored question with yes or no."""
+
     question_id: Number
     is_yes: Number
 
 
 class Member(ButtonData, tag="member"):
+    """An admin's button that shows a member, bars or unbars them, or strikes their scores."""
+
     user_id: Number
     verb: MemberVerb

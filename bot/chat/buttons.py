@@ -1,4 +1,4 @@
-"""Buttons and keyboards, and the buttons that lead on from anywhere."""
+"""The types of buttons and keyboards, and the buttons that several features share."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -16,7 +16,11 @@ Style = Literal["primary", "success", "danger"]
 
 @dataclass(frozen=True)
 class Button:
+    """A button under a message: its label, and what pressing it does."""
+
     label: str
+    # Exactly one of the next four is set. A press sends `data` to the bot, opens `url`, copies
+    # `copy_text` to the clipboard, or opens the Mini App at the address `web_app`.
     data: str | None = None
     url: str | None = None
     copy_text: str | None = None
@@ -28,18 +32,22 @@ Keyboard = list[list[Button]]
 
 
 def button(label: str, press: data.ButtonData, style: Style | None = None) -> Button:
+    """Return a button that sends `press` to the bot."""
     return Button(plain(label), str(press), style=style)
 
 
 def link(label: str, url: str, style: Style | None = None) -> Button:
+    """Return a button that opens a URL."""
     return Button(plain(label), url=url, style=style)
 
 
 def choice(label: str, is_chosen: bool, press: data.ButtonData) -> Button:
+    """Return a button for one of several options, which is ticked if it is the chosen one."""
     return button(f"✓ {plain(label)}", press, "primary") if is_chosen else button(label, press)
 
 
 def in_rows(buttons: list[Button], across: int) -> Keyboard:
+    """Lay buttons out in rows of `across`. The last row may be shorter."""
     return [buttons[start : start + across] for start in range(0, len(buttons), across)]
 
 
@@ -48,6 +56,7 @@ def new_game(say: Language) -> Button:
 
 
 def show_board(say: Language, game: Game | None = None) -> Button:
+    """Return the button that posts a game's board again. With no game, it acts as /board."""
     return button(say("👇 Show the board"), data.Show(game.id) if game else data.Run("board"))
 
 
@@ -84,7 +93,10 @@ def allow_photo(say: Language, takedown_id: int) -> Button:
 
 
 def after_refusal(say: Language, refusal: Exception, game: Game | None) -> Keyboard:
-    """What to do instead."""
+    """Return the buttons that offer a player something else to do after a refusal.
+
+    `game` is the game that a "Show the board" button should lead to, if there is one.
+    """
     match refusal:
         case no.RaceRunning(race_id):
             return [[show_board(say)], [end_race(say, race_id)]]

@@ -1,4 +1,4 @@
-"""What a handler is given, and the ways it can answer."""
+"""The request that a chat handler is given, and the ways in which the handler can answer."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -23,20 +23,29 @@ from bot.texts.spellings import fold
 from storage import outbox
 from storage.schema import Game, MessageKind, OwnPicture, SeenUpdate
 
+# Two presses that are closer together than this count as one double tap.
 DOUBLE_TAP = SECOND // 2
 
 
 @dataclass(frozen=True)
 class Toast:
+    """The answer to a button press, which Telegram shows briefly and only to whoever pressed."""
+
     text: str = ""
+    # An alert stays on the screen until it is dismissed.
     is_alert: bool = False
-    is_pending: bool = False  # the handler is run again for up to 2 s before this is sent
-    url: str | None = None  # a link to our own private chat, to open
+    # The real answer is not ready. The handler is run again for up to 2 s before this one is sent.
+    is_pending: bool = False
+    # The player's Telegram opens this link, which must lead to the bot's own private chat.
+    url: str | None = None
 
 
 @dataclass
 class BadArguments(Refusal):
-    """A refusal of a command's words. It has its own text, as only the chat reads commands."""
+    """A refusal of the words that follow a command.
+
+    It carries its own text and button, because only the chat front end reads commands.
+    """
 
     reason: Markup
     next_button: Button
@@ -44,38 +53,47 @@ class BadArguments(Refusal):
 
 @dataclass(frozen=True, kw_only=True)
 class ChatRequest(Act):
+    """An act that comes from a Telegram update, with the methods that a handler answers by."""
+
     engine: Engine
     api: Api
+    # This is the language of the actor's Telegram, if the update says what that is.
     own_language: Language | None = None
-    message: telegram.Message | None = None  # what was sent, or pressed on
+    # This is the message that the actor sent, or the one whose button they pressed.
+    message: telegram.Message | None = None
 
     @property
     def say(self) -> Language:
-        """For what the whole chat reads."""
+        """Return the chat's language, for texts that the whole chat reads."""
         return language(self.chat.language)
 
     @property
     def say_to_player(self) -> Language:
-        """For toasts."""
+        """Return the language for toasts: the actor's own in a group, and otherwise the chat's."""
         return self.own_language if self.own_language and self.chat.is_group else self.say
 
     @cached_property
     def own_pictures(self) -> dict[str, str]:
-        """The names of the group's own, by their folded spelling."""
+        """Return the names of the group's own pictures, keyed by their folded spelling."""
         return {fold(own.name): own.name for own in self.tx.all(OwnPicture, chat_id=self.chat.id)}
 
     def command(self, name: str) -> str:
+        """Return a command as it must be typed in this chat."""
         return self.api.command(self.chat, name)
 
     def post(
         self, kind: MessageKind, subject: int = 0, *, in_place: bool = False, **args: Any
     ) -> None:
-        """Queue a reply: a new message, or `in_place` of the one that was pressed."""
+        """Queue a reply of the given kind in this chat and topic.
+
+        With `in_place`, the reply replaces what the pressed message shows, and is not sent as a new
+        message. The other keywords become the reply's `args`.
+        """
         editing = self.message.message_id if in_place and self.message else None
-        place = (self.chat.id, self.topic)
         outbox.reply(
             self.tx,
-            *place,
+            self.chat.id,
+            self.topic,
             kind,
             self.now,
             subject=subject,
@@ -87,12 +105,16 @@ class ChatRequest(Act):
     def tell(
         self, key: str, text: str, *rows: list[Button], in_place: bool = False, stays: bool = False
     ) -> None:
-        """Queue a notice. Waiting ones with the same `key` merge. One that `stays` isn't tidied."""
+        """Queue a notice, which is a reply with a fixed text and rows of buttons.
+
+        Notices with the same `key` merge while they wait, and the latest text is shown. A notice
+        that `stays` is not tidied away. The text is stored, so it must not hold a player's name.
+        """
         args = notice_args(text, [row for row in rows if row], stays)
         self.post("notice", crc32(key.encode()), in_place=in_place, **args)
 
     def refuse(self, refusal: Exception) -> None:
-        """Answer a message with the reason, and with a button for what to do instead."""
+        """Queue a notice that gives a refusal's reason, with buttons for what to do instead."""
         key = type(refusal).__name__
         if isinstance(refusal, BadArguments):
             self.tell(f"{key} {self.player_id}", refusal.reason, [refusal.next_button])
@@ -101,24 +123,37 @@ class ChatRequest(Act):
             self.tell(key, reason(self.say, refusal), *rows)
 
     def refusal_toast(self, refusal: Exception) -> Toast:
+        """Return the toast that gives the reason why a button press was refused."""
         say, board = self.say_to_player, self.command("board")
         if isinstance(refusal, GameRunning):
             return Toast(say("A game is already going here: {board} shows it.", board=board))
         return Toast(reason(say, refusal))
 
     def limit_posts(self, press: ButtonData, *, per_player: bool = False) -> None:
-        """For a button that posts something: it does so once a minute, whoever presses it."""
-        place = f"{self.chat.id} {self.message and self.message.message_id}"
-        if self._earlier_tap(f"post {place} {per_player and self.player_id} {press}") is not None:
+        """Refuse a button that posts a message, if it has already done so in the last minute.
+
+        The limit is shared by everyone who presses that button on that message, unless `per_player`
+        gives each player their own.
+        """
+        message_id = self.message.message_id if self.message else None
+        who = self.player_id if per_player else "anyone"
+        if self._earlier_tap(f"post {self.chat.id} {message_id} {who} {press}") is not None:
             raise JustPosted
 
     def is_second_tap(self, press: ButtonData) -> bool:
-        """For a button that costs something: its first tap, single or double, only says so."""
+        """Tell whether a press confirms the player's earlier press of the same button.
+
+        This is for a button that costs something, whose first press only warns of the cost. The
+        confirmation must come within a minute, and the second half of a double tap doesn't count.
+        """
         first_at = self._earlier_tap(f"tap {self.player_id} {press}")
         return first_at is not None and self.now >= first_at + DOUBLE_TAP
 
     def _earlier_tap(self, key: str) -> int | None:
-        """The time of one within the last minute. If there was none, this one is noted."""
+        """Return the time of the press that was recorded under `key` in the last minute.
+
+        If there was none, record this press and return None.
+        """
         earlier = self.tx.find(SeenUpdate, key=key)
         if earlier and abs(self.now - earlier.at) < MINUTE:
             return earlier.at
@@ -126,5 +161,5 @@ class ChatRequest(Act):
         return None
 
     def show_board(self, game: Game) -> None:
-        """Post a game's board at the bottom of the chat, in place of any older copy."""
+        """Post a game's board at the bottom of the chat, in place of its earlier message."""
         outbox.post_at_bottom(self.tx, game.chat_id, game.topic, "board", game.id, self.now)

@@ -1,4 +1,4 @@
-"""The map: which function handles each command and button, and which shows each kind of message."""
+"""The tables of handlers for commands and buttons, and of views for the kinds of message."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -52,18 +52,27 @@ ButtonHandler = Callable[[ChatRequest, D], Toast | None]
 
 @dataclass(frozen=True)
 class Command:
+    """One of the bot's commands: its handler, the words that it takes and whom it is for."""
+
     handler: Callable[[ChatRequest, Words], None]
-    description: str | None  # for Telegram's menu
+    # This is shown in Telegram's menu. With None, the command is not listed there.
+    description: str | None
+    # These are the kinds of word that may follow the command.
     takes: tuple[Field, ...] = ()
-    only_shows: bool = False  # so it is carried out in spite of a word that it can't place
+    # A command that only shows something is carried out even if a word after it is not understood.
+    only_shows: bool = False
     audience: Audience = "allowed"
-    is_for_admins: bool = False  # it is in their menu alone
+    # The command is listed only in the menu of a group's admins. This checks nobody's rights.
+    is_for_admins: bool = False
 
 
 @dataclass(frozen=True)
 class Route:
+    """The handler that has been chosen for an update, and whom that handler serves."""
+
     handler: Handler
-    is_service_update: bool = False  # a notice about a chat, not something asked of us
+    # The update is Telegram's report of something that happened in a chat, and nobody's request.
+    is_service_update: bool = False
     audience: Audience = "allowed"
 
 
@@ -106,16 +115,22 @@ QUESTIONS: QuestionForms = {
 
 
 def _on_run(request: ChatRequest, press: data.Run) -> None:
+    """Handle a button that stands for a command, by running the command with no words."""
     COMMANDS[press.command].handler(request, {})
-    if press.command != "race":  # which starts a new one each time
+    # The Race button needs no limit, since it starts a new race each time and repeats no post.
+    if press.command != "race":
         request.limit_posts(press, per_player=press.command == "forgetme")
 
 
 def _on(form: type[D], handler: ButtonHandler[D]) -> tuple[str, tuple[type[D], ButtonHandler[Any]]]:
-    """An entry of BUTTONS. As a function, it has mypy match each handler with its data."""
+    """Return the entry of `BUTTONS` that pairs a class of button data with its handler.
+
+    Making the pair in a function lets mypy check that the handler takes that class.
+    """
     return str(form.__struct_config__.tag), (form, handler)
 
 
+# This gives the class of each button's data, and its handler, by the tag in the data.
 BUTTONS = dict[str, tuple[type[data.ButtonData], ButtonHandler[Any]]](
     [
         _on(data.Tile, in_play(board.on_tile)),
@@ -166,6 +181,7 @@ BUTTONS = dict[str, tuple[type[data.ButtonData], ButtonHandler[Any]]](
     ]
 )
 
+# Every kind of message that is drawn has its view here. messages/kinds.py describes the kinds.
 VIEWS: dict[MessageKind, View] = {
     "notice": content.notice,
     "board": view.board,
@@ -198,7 +214,10 @@ _SERVICE_UPDATES: dict[filters.BaseFilter, Handler] = {
 
 
 def route(incoming: Incoming, username: str) -> Route | None:
-    """None for what is none of our business, which then costs no transaction."""
+    """Choose the handler for an update, or return None if the bot should ignore it.
+
+    An update that is ignored here costs no transaction.
+    """
     update = incoming.update
     if update.callback_query:
         text = update.callback_query.data or ""
@@ -209,15 +228,17 @@ def route(incoming: Incoming, username: str) -> Route | None:
             partial(chat_status.on_own_status, change=update.my_chat_member), is_service_update=True
         )
     if filters.StatusUpdate.ALL.check_update(update):
-        handlers = (
-            handler for kind, handler in _SERVICE_UPDATES.items() if kind.check_update(update)
-        )
-        return next((Route(handler, is_service_update=True) for handler in handlers), None)
+        for kind, handler in _SERVICE_UPDATES.items():
+            if kind.check_update(update):
+                return Route(handler, is_service_update=True)
+        return None
     return _for_message(update.message, incoming.is_group, username) if update.message else None
 
 
 def _for_message(message: Message, is_group: bool, username: str) -> Route | None:
+    """Choose the handler for a message that someone has sent, or return None to ignore it."""
     command = command_in(message)
+    # A forwarded command is never carried out. If it is a caption, its photo is still looked at.
     if command and not (message.forward_origin and message.caption):
         name, addressee, words = command
         if message.forward_origin or addressee not in ("", username.lower()):
@@ -228,14 +249,17 @@ def _for_message(message: Message, is_group: bool, username: str) -> Route | Non
     if message.photo or message.document:
         if asked_for := own_pictures.name_asked_for(message):
             return Route(partial(own_pictures.on_answer, name=asked_for))
-        return Route(photos.on_photo) if not is_group or photos.answers_request(message) else None
+        if not is_group or photos.answers_request(message):
+            return Route(photos.on_photo)
     if is_group:
         return None
-    is_typed = message.text and not message.forward_origin
-    return Route(board.on_text if is_typed else help.on_unknown_message)
+    if message.text and not message.forward_origin:
+        return Route(board.on_text)
+    return Route(help.on_unknown_message)
 
 
 def _on_command(request: ChatRequest, name: str, text: str) -> None:
+    """Parse the words that follow a command, and run the command's handler with them."""
     command = COMMANDS[name]
     words, faults = read(request, name, text, command.takes)
     if faults and not command.only_shows:
@@ -246,6 +270,11 @@ def _on_command(request: ChatRequest, name: str, text: str) -> None:
 
 
 def _on_press(request: ChatRequest, text: str, shown: tuple[str, ...]) -> Toast | None:
+    """Parse the data of a pressed button, and run that button's handler.
+
+    `shown` is the data of all the buttons on the pressed message. A client can send any data, so a
+    press is refused if it is malformed or has nothing to do with those buttons.
+    """
     if request.message and data.scope(text) not in map(data.scope, shown):
         raise InvalidRequest
     try:
@@ -254,6 +283,7 @@ def _on_press(request: ChatRequest, text: str, shown: tuple[str, ...]) -> Toast 
         press = msgspec.convert(fields, form, strict=False)
     except (KeyError, msgspec.ValidationError):
         raise InvalidRequest from None
-    if str(press) != text:  # it has fields to spare, or spells one as we never do
+    # Data that has too many fields, or spells one as the bot never does, is not the bot's own.
+    if str(press) != text:
         raise InvalidRequest
     return handler(request, press)

@@ -1,1 +1,1 @@
-"""The Bot API client, and the calls that are not about a message."""
+"""The Bot API client, and the calls to Telegram that are not about a message."""

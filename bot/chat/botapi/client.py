@@ -1,4 +1,4 @@
-"""Our connection to the Bot API, and what to do while it is down."""
+"""The bot's connection to the Bot API, and its retries while Telegram can't be reached."""
 
 import asyncio
 import json
@@ -40,6 +40,7 @@ from storage.schema import Chat
 T = TypeVar("T")
 
 UPDATE_TYPES = ["message", "callback_query", "my_chat_member"]
+# Telegram holds a long poll open for up to this many seconds.
 POLL_S = 25
 LONGEST_BACKOFF = 20 * SECOND
 REJECTED = "Telegram rejected BOT_TOKEN: copy it again from @BotFather (/mybots, API Token)."
@@ -48,11 +49,16 @@ log = logging.getLogger(__name__)
 
 # Without this, the library prints a deprecation warning of its own at the first 429.
 os.environ["PTB_TIMEDELTA"] = "1"
-CALL_TIMEOUT_S = 15  # Telegram may hold a call for 8 s and then carry it out
-CONNECT_TIMEOUT_S = 5
-LONGEST_FLOOD_WAIT_S = 3600  # if Telegram meant more, it says so again
-MOST_READ = MOST_BYTES + 1  # So much of a file is enough to tell that it is too large.
 
+# Telegram may hold a call for 8 s and then carry it out, so the timeout is well above that.
+CALL_TIMEOUT_S = 15
+CONNECT_TIMEOUT_S = 5
+# A longer flood wait is cut to this. If Telegram did mean more, it says so again at the next call.
+LONGEST_FLOOD_WAIT_S = 3600
+# A download stops after this many bytes, which is enough to tell that a file is too large.
+MOST_READ = MOST_BYTES + 1
+
+# These errors mean that no connection was made, so the call can't have reached Telegram.
 _NEVER_LEFT = (
     aiohttp.ClientConnectorError,
     aiohttp.ConnectionTimeoutError,
@@ -72,6 +78,8 @@ class _Parameters(msgspec.Struct):
 
 
 class _Answer(msgspec.Struct):
+    """The JSON object in which the Bot API wraps every result and every error."""
+
     ok: bool
     result: Any = None
     error_code: int = 0
@@ -79,6 +87,8 @@ class _Answer(msgspec.Struct):
 
 
 class Api(Bot):
+    """The Bot API client: python-telegram-bot's `Bot`, with our transport and some more calls."""
+
     def __init__(self, settings: Settings) -> None:
         root_url = settings.bot_api_url
         transport = Transport(root_url, settings.https_proxy)
@@ -93,10 +103,14 @@ class Api(Bot):
             self.app_url = settings.app_url
 
     def deep_link(self, query: str) -> str:
+        """Return a t.me link to the bot that carries a query, such as `start=daily`."""
         return f"https://t.me/{self.username}?{query}"
 
     def command(self, chat: Chat, name: str) -> str:
-        """As it must be typed there: in a group, privacy mode can swallow a bare command."""
+        """Return a command as it must be typed in a chat, which in a group is with the bot's name.
+
+        Telegram's privacy mode can keep a bare command in a group from reaching the bot.
+        """
         return f"/{name}@{self.username}" if chat.is_group else f"/{name}"
 
     async def download(self, file: File, timeout_s: float) -> bytes:
@@ -107,10 +121,14 @@ class Api(Bot):
         # A server in --local mode names a file on disk, which the library would read whole.
         return await asyncio.to_thread(_read_start, path)
 
-    # These two use the private `_post`: `do_api_request` reports a revoked token as a bad method.
+    # The next two methods use the library's private `_post`, because its `do_api_request` reports
+    # a revoked token as an unknown method.
 
     async def poll(self, offset: int | None, waits: bool) -> list[dict[str, Any]]:
-        """Like get_updates, but unparsed, so that one odd update can't block those behind it."""
+        """Fetch the updates from `offset` on, as plain JSON. If `waits`, wait for one to arrive.
+
+        The library's `get_updates` parses them all, so one odd update could block those behind it.
+        """
         timeout_s = POLL_S if waits else 0
         request = {"offset": offset, "timeout": timeout_s, "allowed_updates": UPDATE_TYPES}
         updates = await self._post("getUpdates", request, read_timeout=POLL_S + CALL_TIMEOUT_S)
@@ -121,28 +139,40 @@ class Api(Bot):
         return cast(list[dict[str, Any]], updates)
 
     async def edit_media(self, **fields: object) -> None:
-        """Like edit_message_media, but without parsing the answer, which is dear and unused."""
+        """Replace a message's picture, caption and buttons, by calling editMessageMedia.
+
+        The library's `edit_message_media` parses the answer, which is slow and which we don't use.
+        """
         await self._post("editMessageMedia", fields)
 
 
 def _read_start(path: str) -> bytes:
+    """Return the first MOST_READ bytes of a file that a local Bot API server has saved."""
     try:
         with Path(path).open("rb") as stream:
             return stream.read(MOST_READ)
-    except OSError as error:  # Its text would hold the path, and so the token.
+    except OSError as error:
+        # The error's own text is left out, because it holds the path, which holds the token.
         raise NetworkError(f"the server's file can't be read ({error.strerror})") from None
 
 
 def backoff(failures: int) -> int:
-    return min(SECOND << min(failures, 10), LONGEST_BACKOFF)
+    """Return the wait before a retry, in milliseconds. It doubles with each failure, to a limit."""
+    doublings = min(failures, 10)
+    return min(SECOND << doublings, LONGEST_BACKOFF)
 
 
 def flood_wait(error: RetryAfter) -> int:
+    """Return how many milliseconds Telegram's 429 answer asks us to wait."""
     return cast(timedelta, error.retry_after) // timedelta(milliseconds=1)
 
 
 async def retry_forever(call: Callable[[], Awaitable[T]], health: UpdateHealth) -> T:
-    """Repeat a call that the bot can't do without, for as long as trying again might help."""
+    """Repeat a call to Telegram until it succeeds, and return its result.
+
+    This is for calls that the bot can't do without. A bad token or a refused request raises
+    SetupError, since no retry could help.
+    """
     failures = 0
     while True:
         try:
@@ -161,11 +191,11 @@ async def retry_forever(call: Callable[[], Awaitable[T]], health: UpdateHealth) 
 
 
 class Transport(BaseRequest):
-    """python-telegram-bot's requests, carried by aiohttp.
+    """The HTTP layer that carries python-telegram-bot's requests over aiohttp.
 
-    Unlike the default, this tells a call that never left (NetworkError) from one that may have
-    landed (TimedOut), puts one deadline on the whole call, keeps addresses, and so the token, out
-    of errors and logs, and stays cheap with many calls in flight.
+    Unlike the library's own, it tells a call that never left (NetworkError) from one that may have
+    landed (TimedOut). It also puts one deadline on the whole call, and stays cheap with many calls
+    in flight. It keeps addresses out of errors and logs, because they hold the token.
     """
 
     def __init__(self, root_url: str, proxy: str | None) -> None:
@@ -177,12 +207,13 @@ class Transport(BaseRequest):
         return CALL_TIMEOUT_S
 
     async def initialize(self) -> None:
+        """Open the HTTP session, through the proxy if there is one that applies to the Bot API."""
         if self._session is None:
             is_secure = self._root.scheme == "https"
             proxy = self._proxy if is_secure and not proxy_bypass(self._root.netloc) else None
             options: dict[str, Any] = {"limit": 0, "ssl": _trusted() if is_secure else True}
             if proxy and proxy.startswith("socks"):
-                # The proxy looks up the name, as it may be blocked here.
+                # The proxy looks up Telegram's host name, since the local DNS may block it.
                 socks = ProxyConnector.from_url(proxy.replace("5h:", "5:", 1), rdns=True, **options)
                 self._session = aiohttp.ClientSession(connector=socks)
             else:
@@ -204,6 +235,10 @@ class Transport(BaseRequest):
         connect_timeout: object = None,
         pool_timeout: object = None,
     ) -> tuple[int, bytes]:
+        """Make one HTTP request, and return its status and body.
+
+        `read_timeout` is the deadline for the whole request, and the other timeouts are ignored.
+        """
         if self._session is None:
             raise NetworkError("the connection is closed")
         total = read_timeout if isinstance(read_timeout, int | float) else CALL_TIMEOUT_S
@@ -216,9 +251,11 @@ class Transport(BaseRequest):
             raise NetworkError(f"no connection ({type(error).__name__})") from None
         except (aiohttp.ClientError, TimeoutError) as error:
             raise TimedOut(f"no answer ({type(error).__name__})") from None
-        if status >= HTTPStatus.INTERNAL_SERVER_ERROR:  # it can come after the work was done
+        # A server error can come after the call was carried out, so it counts as no answer.
+        if status >= HTTPStatus.INTERNAL_SERVER_ERROR:
             raise TimedOut(f"no answer (HTTP {status})")
-        if method == "POST":  # and not a download
+        # Every call is a POST. A GET is a download, whose body is a file.
+        if method == "POST":
             _check_answer(status, payload)
         return status, payload
 
@@ -234,21 +271,28 @@ async def _payload(response: aiohttp.ClientResponse) -> bytes:
 
 
 def _check_answer(status: int, payload: bytes) -> None:
-    """The library goes by the status alone, so it would take a proxy's 404 for a bad token."""
+    """Raise an error if an answer did not come from the Bot API, or if it tells us to wait.
+
+    The library goes by the HTTP status alone, so it would take a proxy's 404 for a bad token.
+    """
     try:
-        # Not msgspec's parser, which refuses the broken text that a forged button can hold.
+        # The parser is json's, as msgspec's refuses the broken text that a forged button can hold.
         answer = msgspec.convert(json.loads(payload.decode(errors="replace")), _Answer)
     except (ValueError, RecursionError):
         answer = _Answer(ok=False)
     is_success = status < HTTPStatus.BAD_REQUEST
-    if answer.result is None if is_success else not answer.error_code:
-        failure = TimedOut if is_success else NetworkError
-        raise failure(f"an answer that is not the Bot API's (HTTP {status})")
+    complaint = f"an answer that is not the Bot API's (HTTP {status})"
+    if is_success and answer.result is None:
+        # The call may have been carried out, for all that we can tell.
+        raise TimedOut(complaint)
+    if not is_success and not answer.error_code:
+        raise NetworkError(complaint)
     if answer.parameters and (seconds := answer.parameters.retry_after):
         raise RetryAfter(timedelta(seconds=max(1, min(seconds, LONGEST_FLOOD_WAIT_S))))
 
 
 def _body(data: RequestData | None) -> aiohttp.FormData | dict[str, str] | None:
+    """Return a call's parameters as an HTTP form, which is multipart if the call uploads a file."""
     if data is None:
         return None
     if not data.contains_files:
@@ -261,7 +305,10 @@ def _body(data: RequestData | None) -> aiohttp.FormData | dict[str, str] | None:
 
 @cache
 def _trusted() -> ssl.SSLContext:
-    """The system's certificates and certifi's: some builds of Python come with none."""
+    """Return a TLS context that trusts the system's certificates and certifi's.
+
+    Some builds of Python come with no certificates of their own.
+    """
     context = ssl.create_default_context()
     context.load_verify_locations(certifi.where())
     return context

@@ -1,4 +1,4 @@
-"""Who runs a group, and who is in it. Telegram is asked only when it matters."""
+"""Look-ups of who is an admin or a member of a group."""
 
 from functools import partial
 from threading import Lock
@@ -17,34 +17,56 @@ from storage.schema import Chat
 from storage.transaction import Change
 
 TIMEOUT_S = 2
-# After a failure, so that a run of presses doesn't wait for Telegram one by one.
+# A failure to get a group's admins is cached this long, so that a run of presses doesn't wait for
+# Telegram one by one. So is an answer that someone is not in a group.
 RETRY_AFTER = 5 * SECOND
 
 
 class Members:
+    """A cache of what Telegram says about the admins and members of groups.
+
+    Telegram is asked only when a rule depends on the answer. A transaction must not wait for the
+    network, so `is_admin` and `is_in` raise NotReady if the answer is not cached. The engine then
+    fetches it, and runs the transaction again.
+    """
+
     def __init__(self, api: Api, clock: Clock) -> None:
         self._api, self._clock = api, clock
-        self._known: TTLCache[int, frozenset[int]] = TTLCache(10_000, MINUTE, clock)
-        # Of those who are not on the list, which can leave out anonymous admins.
+        # These are the user ids of each group's admins, by Telegram's id of the group.
+        self._admins: TTLCache[int, frozenset[int]] = TTLCache(10_000, MINUTE, clock)
+        # Telegram's list can leave out anonymous admins, so anyone who is not on it is looked up
+        # singly. This says whether they are an admin, by Telegram's id of the group and user id.
         self._unlisted: TTLCache[tuple[int, int], bool] = TTLCache(100_000, MINUTE, clock)
-        # What Telegram last said of each person's groups, and until when that is relied on.
+        # This holds Telegram's last answer on whether someone is in a group, and when that answer
+        # expires. It is keyed by user id, and then by the id of the group's row.
         self._presence: LRUCache[int, dict[int, tuple[bool | None, int]]] = LRUCache(100_000)
+        # This says when a group's admins may be asked for again, after a failure.
         self._retry_at: LRUCache[int, int] = LRUCache(10_000)
         self._lock = Lock()
 
     def is_admin(self, chat_id: int, user_id: int) -> bool:
-        """For use inside a transaction. The list is kept for a minute."""
+        """Tell whether someone is an admin of a group, from a cache that lasts a minute.
+
+        This is for use inside a transaction. It raises NotReady if Telegram must be asked first,
+        and AdminsUnknown if asking has just failed.
+        """
         with self._lock:
-            if (admins := self._known.get(chat_id)) is not None:
-                if (found := user_id in admins or self._unlisted.get((chat_id, user_id))) is None:
+            if (admins := self._admins.get(chat_id)) is not None:
+                if user_id in admins:
+                    return True
+                is_unlisted_admin = self._unlisted.get((chat_id, user_id))
+                if is_unlisted_admin is None:
                     raise NotReady(partial(self._fetch_unlisted, chat_id, user_id))
-                return found
+                return is_unlisted_admin
             if self._clock() < self._retry_at.get(chat_id, 0):
                 raise AdminsUnknown
-        raise NotReady(partial(self._fetch, chat_id))
+        raise NotReady(partial(self._fetch_admins, chat_id))
 
     def is_in(self, group: Chat, user_id: int) -> bool | None:
-        """Like `is_member`, for use inside a transaction."""
+        """Tell whether someone is in a group, from the cache. None means that we can't know.
+
+        This is for use inside a transaction. It raises NotReady if Telegram must be asked first.
+        """
         with self._lock:
             is_member, until = self._presence.get(user_id, {}).get(group.id, (None, 0))
         if self._clock() >= until:
@@ -52,40 +74,51 @@ class Members:
         return is_member
 
     def on_commit(self, changes: list[Change]) -> None:
-        """Forget what Telegram said of someone who has since left a group."""
+        """Drop the cached memberships of each person whose rights a transaction has changed."""
         for change in changes:
             if isinstance(change, RightsChanged):
                 with self._lock:
                     self._presence.pop(change.user_id, None)
 
     async def is_member(self, chat_id: int, user_id: int) -> bool | None:
-        """None if Telegram won't say, as it need not to a bot that is no admin."""
+        """Ask Telegram whether someone is in a group, and return None if it won't say.
+
+        Telegram need not tell a bot that is not an admin of the group.
+        """
         member = await self._member(chat_id, user_id)
         return is_present(member) if member else None
 
     async def _member(self, chat_id: int, user_id: int) -> ChatMember | None:
+        """Ask Telegram for someone's status in a group, and return None if the call fails."""
         try:
             return await self._api.get_chat_member(chat_id, user_id, read_timeout=TIMEOUT_S)
         except TelegramError:
             return None
 
     async def _fetch_presence(self, group: Chat, user_id: int) -> None:
+        """Ask Telegram whether someone is in a group, and cache the answer for `is_in`."""
         member = await self._member(group.telegram_id, user_id)
-        # Whoever comments under a channel's post plays in its group without joining it.
-        may_comment = member and group.has_comments and member.status == ChatMember.LEFT
-        is_member = is_present(member) if member and not may_comment else None
-        # A no is kept only briefly, since they may join at any moment.
+        # Whoever comments under a channel's post plays in its group without joining it. So in such
+        # a group, Telegram's answer that the person has left proves nothing.
+        if member is None or (group.has_comments and member.status == ChatMember.LEFT):
+            is_member = None
+        else:
+            is_member = is_present(member)
+        # A no is cached only briefly, since the person may join at any moment.
         until = self._clock() + (RETRY_AFTER if is_member is False else MINUTE)
         with self._lock:
             self._presence.setdefault(user_id, {})[group.id] = is_member, until
 
     async def _fetch_unlisted(self, chat_id: int, user_id: int) -> None:
+        """Ask Telegram whether an unlisted person is an admin of a group, and cache the answer."""
         member = await self._member(chat_id, user_id)
+        admin_statuses = (ChatMember.OWNER, ChatMember.ADMINISTRATOR)
+        is_admin = member is not None and member.status in admin_statuses
         with self._lock:
-            is_admin = member and member.status in (ChatMember.OWNER, ChatMember.ADMINISTRATOR)
-            self._unlisted[chat_id, user_id] = bool(is_admin)
+            self._unlisted[chat_id, user_id] = is_admin
 
-    async def _fetch(self, chat_id: int) -> None:
+    async def _fetch_admins(self, chat_id: int) -> None:
+        """Ask Telegram for a group's admins, and cache either the list or the failure."""
         try:
             members = await self._api.get_chat_administrators(chat_id, read_timeout=TIMEOUT_S)
         except TelegramError as error:
@@ -95,10 +128,11 @@ class Members:
                 self._retry_at[chat_id] = self._clock() + rest
         else:
             with self._lock:
-                self._known[chat_id] = frozenset(member.user.id for member in members)
+                self._admins[chat_id] = frozenset(member.user.id for member in members)
 
 
 def is_present(member: ChatMember) -> bool:
+    """Tell whether a status that Telegram reports for someone means that they are in the chat."""
     if isinstance(member, ChatMemberRestricted):
         return member.is_member
     return member.status not in (ChatMember.LEFT, ChatMember.BANNED)

@@ -1,4 +1,8 @@
-"""What `slidebot check` asks Telegram. It only reads, so it is safe beside a running bot."""
+"""The checks that `slidebot check` makes by asking Telegram.
+
+They only read, so they are safe beside a running bot. Each returns a line for the operator, or
+raises SetupError.
+"""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -12,10 +16,12 @@ from bot.chat.botapi.client import REJECTED, Api
 from bot.chat.updates import sources
 from bot.settings import Settings, SetupError
 
+# Telegram delivers to these ports only. None stands for an address that names no port.
 WEBHOOK_PORTS = (None, 443, 80, 88, 8443)
 
 
 async def token(settings: Settings) -> str:
+    """Check that Telegram accepts the bot's token, and return a line that names the bot."""
     async with _connected(settings) as api:
         known = f"Telegram knows the bot as @{api.username}."
         if settings.app_url and not api.bot.has_main_web_app:
@@ -24,10 +30,10 @@ async def token(settings: Settings) -> str:
 
 
 async def delivery(settings: Settings, clock: Clock) -> str:
+    """Check that updates can reach the bot, and return a line that says how they do."""
     url = settings.webhook_url
-    is_telegrams_server = (
-        settings.bot_api_url == Settings.bot_api_url
-    )  # a Bot API server of one's own takes any address
+    # An operator's own Bot API server delivers to any address, unlike Telegram's.
+    is_telegrams_server = settings.bot_api_url == Settings.bot_api_url
     if url and is_telegrams_server:
         parts = urlsplit(url)
         if parts.scheme != "https" or parts.port not in WEBHOOK_PORTS:
@@ -35,9 +41,10 @@ async def delivery(settings: Settings, clock: Clock) -> str:
     async with _connected(settings) as api:
         info = await api.get_webhook_info()
     if not url:
-        return "None is set, so the bot polls" + (
-            "; starting it will remove the webhook that Telegram has now." if info.url else "."
-        )
+        polls = "None is set, so the bot polls"
+        if info.url:
+            return f"{polls}; starting it will remove the webhook that Telegram has now."
+        return f"{polls}."
     if not info.url:
         return "Not registered yet: the bot does that when it starts."
     if problem := sources.webhook_problem(info, url, clock()):
@@ -47,6 +54,7 @@ async def delivery(settings: Settings, clock: Clock) -> str:
 
 @asynccontextmanager
 async def _connected(settings: Settings) -> AsyncIterator[Api]:
+    """Open a Bot API client for one check, and turn any error of Telegram's into a SetupError."""
     api = Api(settings)
     try:
         await api.initialize()

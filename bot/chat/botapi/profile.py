@@ -1,4 +1,4 @@
-"""Tells Telegram the bot's commands and description, in each language."""
+"""The bot's profile in Telegram: its menus of commands and its description, in each language."""
 
 from telegram import (
     BotCommand,
@@ -26,7 +26,10 @@ _NOT_IN_GROUP_MENUS = ("privacy", "forgetme")
 
 
 async def register(api: Api) -> None:
-    """The game works without them, so after a few tries this is left to the next start."""
+    """Give Telegram the bot's menus and description in every language.
+
+    The game works without them, so after a few failures this is left until the bot's next start.
+    """
     for failures in range(TRIES):
         try:
             for say in languages().values():
@@ -39,24 +42,33 @@ async def register(api: Api) -> None:
 
 
 def menu_handler(api: Api) -> JobHandler:
-    """A chat that has chosen a language gets its own menu, as Telegram would go by each user's."""
+    """Return the handler of the job that puts a chat's menu of commands in its chosen language.
+
+    Without a menu of the chat's own, Telegram would show each user the menu in that user's
+    language.
+    """
 
     async def set_menu(engine: Engine, job: Job) -> None:
         if chat := await engine.database.read(lambda tx: tx.find(Chat, id=job.subject)):
-            scopes: list[BotCommandScope] = [BotCommandScopeChat(chat.telegram_id)]
-            scopes += [BotCommandScopeChatAdministrators(chat.telegram_id)] * chat.is_group
-            for scope in scopes:
-                if chat.chosen_language:
-                    menu = _menu(language(chat.language), chat.is_group, scope is not scopes[0])
-                    await api.set_my_commands(menu, scope)
-                else:
-                    await api.delete_my_commands(scope)
+            await _set_chat_menu(api, chat, BotCommandScopeChat(chat.telegram_id), is_admin=False)
+            if chat.is_group:
+                admins = BotCommandScopeChatAdministrators(chat.telegram_id)
+                await _set_chat_menu(api, chat, admins, is_admin=True)
         await finish(engine, job, lambda context: None)
 
     return JobHandler(set_menu, at_once=1)
 
 
+async def _set_chat_menu(api: Api, chat: Chat, scope: BotCommandScope, is_admin: bool) -> None:
+    """Set a chat's own menu for its members or its admins, or delete it if it needs none."""
+    if chat.chosen_language:
+        await api.set_my_commands(_menu(language(chat.language), chat.is_group, is_admin), scope)
+    else:
+        await api.delete_my_commands(scope)
+
+
 def _menu(say: Language, is_group: bool, is_admin: bool = False) -> list[BotCommand]:
+    """Return the commands to list in the menu of a private chat, a group or a group's admins."""
     return [
         BotCommand(name, plain(say(command.description)))
         for name, command in COMMANDS.items()
@@ -66,6 +78,8 @@ def _menu(say: Language, is_group: bool, is_admin: bool = False) -> list[BotComm
 
 
 async def _register(api: Api, say: Language) -> None:
+    """Give Telegram the bot's menus and description in one language."""
+    # English is registered with no code, which makes it the fallback for every other language.
     code = None if say.code == "en" else say.locale.language
     await api.set_my_commands(_menu(say, is_group=False), BotCommandScopeDefault(), code)
     await api.set_my_commands(_menu(say, is_group=True), BotCommandScopeAllGroupChats(), code)

@@ -1,1 +1,1 @@
-"""Messages out: the only code that sends, edits or deletes them."""
+"""The painter and its parts: the only code that sends, edits or deletes Telegram messages."""

@@ -1,4 +1,4 @@
-"""Makes one call to Telegram, and says what its many errors mean for us."""
+"""The painter's calls to Telegram, and the outcome that each of Telegram's errors stands for."""
 
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -22,13 +22,19 @@ from bot.chat.buttons import Button, Keyboard
 from bot.chat.messages.claim import Call
 from bot.chat.messages.content import Content
 
-REACHABLE_TIMEOUT_S = 4  # with the call after it, still within the lease
+# The check that Telegram can be reached, and the send after it, must both fit within one lease.
+REACHABLE_TIMEOUT_S = 4
 
 _NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
+# The keys are the first three bytes of a file. Any other file that we draw is a JPEG.
+_EXTENSIONS = {b"GIF": "gif", b"\x89PN": "png"}
 
 
 async def make_call(api: Api, call: Call, upload: bytes | None) -> int | None:
-    """Returns the id of a newly sent message."""
+    """Make a claimed call to Telegram, and return the new message's id if the call is a send.
+
+    `upload` is the rendered picture or animation, or None if none has to be uploaded.
+    """
     chat_id, message = call.chat.telegram_id, call.message
     match call.action:
         case "pin":
@@ -48,25 +54,43 @@ async def make_call(api: Api, call: Call, upload: bytes | None) -> int | None:
 
 
 async def _check_reachable(api: Api, chat_id: int, topic: int) -> None:
-    """A send is repeated only a few times, so none of them may be wasted on an outage."""
+    """Raise an error if Telegram can't be reached, by making a call that posts nothing.
+
+    A send that may have landed is repeated only a few times, since each try may post a duplicate.
+    This check keeps those tries from being wasted on an outage.
+    """
     try:
         await api.send_chat_action(
-            chat_id, ChatAction.TYPING, max(topic, 0) or None, read_timeout=REACHABLE_TIMEOUT_S
+            chat_id, ChatAction.TYPING, _thread_id(topic), read_timeout=REACHABLE_TIMEOUT_S
         )
     except TimedOut as error:
-        raise NetworkError(error.message) from None  # whatever became of this, nothing was posted
+        # TimedOut would count as a send that may have landed, but this call posts nothing.
+        raise NetworkError(error.message) from None
     except (BadRequest, InvalidToken):
-        pass  # a refusal shows that Telegram is there
+        # Even a refusal shows that Telegram can be reached.
+        pass
+
+
+def _thread_id(topic: int) -> int | None:
+    """Return Telegram's thread id for a forum's topic, or None for any other place."""
+    return topic if topic > 0 else None
+
+
+def _reply_parameters(topic: int, content: Content) -> ReplyParameters | None:
+    """Return what a new message is to be a reply to, or None if it is no reply."""
+    reply_to = content.reply_to
+    if not reply_to and topic < 0:
+        # The topic is the comments under a channel's post, and only a reply to the post gets there.
+        reply_to = -topic
+    return ReplyParameters(reply_to, allow_sending_without_reply=True) if reply_to else None
 
 
 async def send(api: Api, chat_id: int, topic: int, content: Content, upload: bytes | None) -> int:
+    """Send content as a new Telegram message, and return that message's id."""
     text = str(escape(content.text))
-    reply_to = content.reply_to or max(-topic, 0)  # Only a reply gets into a post's comments.
     common: dict[str, Any] = {
-        "message_thread_id": max(topic, 0) or None,
-        "reply_parameters": ReplyParameters(reply_to, allow_sending_without_reply=True)
-        if reply_to
-        else None,
+        "message_thread_id": _thread_id(topic),
+        "reply_parameters": _reply_parameters(topic, content),
         "parse_mode": ParseMode.HTML,
         "reply_markup": _markup(content.keyboard),
     }
@@ -81,6 +105,7 @@ async def send(api: Api, chat_id: int, topic: int, content: Content, upload: byt
 async def edit(
     api: Api, chat_id: int, message_id: int, content: Content, upload: bytes | None
 ) -> None:
+    """Replace what a Telegram message shows. Its picture is left alone if `upload` is None."""
     text, html = str(escape(content.text)), ParseMode.HTML
     # An edit replaces everything, so the keyboard goes with each one.
     common: dict[str, Any] = {
@@ -101,12 +126,19 @@ async def edit(
 
 
 def _filename(upload: bytes) -> str:
-    """An animation without its extension can arrive as a plain attachment."""
-    return "puzzle." + {b"GIF": "gif", b"\x89PN": "png"}.get(upload[:3], "jpg")
+    """Return a file name for an upload, with the extension of its format.
+
+    An animation without its extension can arrive as a plain attachment.
+    """
+    return "puzzle." + _EXTENSIONS.get(upload[:3], "jpg")
 
 
 def _markup(keyboard: Keyboard) -> dict[str, object] | None:
-    """Plain JSON: the library's button objects cost a good part of what drawing the board does."""
+    """Return a keyboard as the Bot API's JSON, or None if it has no rows.
+
+    The library's button objects are not used, because making them takes a good part of the time
+    that drawing the board does.
+    """
     return {"inline_keyboard": [list(map(_button, row)) for row in keyboard]} if keyboard else None
 
 
@@ -115,35 +147,53 @@ def _button(button: Button) -> dict[str, object]:
         "text": button.label,
         "callback_data": button.data,
         "url": button.url,
-        "copy_text": button.copy_text and {"text": button.copy_text},
-        "web_app": button.web_app and {"url": button.web_app},
+        "copy_text": {"text": button.copy_text} if button.copy_text else None,
+        "web_app": {"url": button.web_app} if button.web_app else None,
         "style": button.style,
     }
     return {name: value for name, value in fields.items() if value}
 
 
 class Result(Enum):
+    """The ways in which a call to Telegram can end, as far as the painter tells them apart."""
+
     DONE = auto()
+    # We have met a rate limit, and Telegram has said how long to wait.
     FLOODED = auto()
-    UNKNOWN = auto()  # it may have landed
-    FAILED = auto()  # it did not land, and may next time
+    # No answer came, so the call may or may not have been carried out.
+    UNKNOWN = auto()
+    # The call was not carried out, but a retry may succeed.
+    FAILED = auto()
+    # The Telegram message that the call was about has been deleted.
     MESSAGE_GONE = auto()
-    REFUSED = auto()  # for a reason that we don't know
+    # Telegram refused the call for a reason that we don't recognise.
+    REFUSED = auto()
+    # The bot may not send animations in the chat.
     NO_ANIMATIONS = auto()
+    # The bot may not send photos in the chat.
     NO_PHOTOS = auto()
+    # The bot lacks some other right in the chat, or the topic is closed or deleted.
     PLACE_SHUT = auto()
+    # The bot has been removed or blocked, or the chat is gone.
     REMOVED = auto()
+    # The group has become a supergroup, which has another id.
     UPGRADED = auto()
 
 
 @dataclass(frozen=True)
 class Outcome:
+    """How a call to Telegram ended, with the details that Telegram gave."""
+
     result: Result
+    # This is the id of the new Telegram message, after a send that is DONE.
     sent_id: int | None = None
+    # This is how many milliseconds Telegram asks us to wait, with FLOODED.
     wait: int = 0
+    # This is Telegram's id of the supergroup, with UPGRADED.
     new_chat_id: int = 0
 
 
+# Telegram tells its 400 errors apart only by their text. The first phrase that is found decides.
 _BAD_REQUESTS = {
     "message is not modified": Result.DONE,
     "canceled by new edit": Result.FAILED,
@@ -170,6 +220,7 @@ _BAD_REQUESTS = {
 
 
 def outcome_of(error: Exception) -> Outcome:
+    """Return the outcome that an error from a call to Telegram stands for."""
     match error:
         case RetryAfter():
             return Outcome(Result.FLOODED, wait=flood_wait(error))

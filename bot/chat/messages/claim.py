@@ -1,4 +1,8 @@
-"""The transaction before a call: take the chat's lease, spend its allowance, read what to show."""
+"""The transaction that comes before each of the painter's calls to Telegram.
+
+It chooses a message, reads what that should show, spends the chat's allowance of calls, and takes
+the chat's lease. The lease keeps any other worker from making a call in the chat meanwhile.
+"""
 
 import secrets
 from collections.abc import Mapping
@@ -16,21 +20,33 @@ from storage.database import StorageError, explained
 from storage.schema import Chat, MessageKind, OutboxMessage, PhotoCopy
 from storage.transaction import Transaction
 
-LEASE = 20 * SECOND  # longer than any call may take
+# A lease lasts this long, which is longer than any call may take.
+LEASE = 20 * SECOND
+# The painter gives up on a message after this many sends whose outcome is unknown.
 MOST_UNSURE_SENDS = 5
-MOST_REMOVALS = 100  # in one deleteMessages
+# Telegram's deleteMessages takes at most this many ids.
+MOST_REMOVALS = 100
 
 
 @dataclass(frozen=True)
 class Call:
-    """One call. It draws one message; or has no content, and pins one or deletes several."""
+    """A call to Telegram that the painter has claimed and is about to make.
 
+    It draws, pins or unpins one message, or deletes several.
+    """
+
+    # This row holds the lease that was taken for the call.
     chat: Chat
+    # These rows are as they were before the claim. Only a deletion has more than one.
     messages: list[OutboxMessage]
+    # This is None unless the action is to draw.
     content: Content | None
-    copies: list[PhotoCopy]  # They are the photos in its content.
-    at: int  # not before, by the pace of the whole bot
-    is_bot_busy: bool  # that pace has made it wait
+    # These record the players' photos that the content shows.
+    copies: list[PhotoCopy]
+    # The pace of the whole bot allows the call to be made at this time.
+    at: int
+    # The pace of the whole bot makes the call wait, so `at` is later than the claim.
+    is_bot_busy: bool
 
     @property
     def message(self) -> OutboxMessage:
@@ -51,10 +67,11 @@ class Call:
 
     @property
     def is_animation(self) -> bool:
-        return bool(self.media and self.media.is_animation)
+        return self.media is not None and self.media.is_animation
 
     @property
     def needs_upload(self) -> bool:
+        """Tell whether the content has a picture that the message is not known to show already."""
         return self.media is not None and self.media.key != self.message.shown_media
 
 
@@ -66,9 +83,14 @@ def claim(
     chat: Chat,
     per_second: int,
 ) -> Call | int | None:
-    """The call to make now; else when to ask again; else None, as there is nothing to do."""
+    """Claim the next call that is to be made in a chat, and return it.
+
+    If no call is allowed yet, return the time at which to ask again. If the chat has no pending
+    message, return None. The chat's row must be locked. `per_second` is the limit on the calls of
+    the whole bot.
+    """
     now = engine.clock()
-    while waiting := _waiting(tx, chat, now):
+    while waiting := _unexpired(tx, chat, now):
         chosen = pacing.choose(chat, waiting, now)
         if isinstance(chosen, int):
             return chosen
@@ -97,16 +119,21 @@ def claim(
 
 
 def drop_or_stall(tx: Transaction, chat: Chat, message: OutboxMessage) -> None:
-    """A reply is dropped. A live message waits for the chat's next sign of life."""
+    """Give up on a message: delete it if it is a reply, and stall it if it is live.
+
+    A stalled message is tried again when we next hear from its chat.
+    """
     if message.is_live:
-        one_more = min(message.unsure_sends, MOST_UNSURE_SENDS - 1)
-        tx.change(message, due_at=None, spare_at=None, failures=0, unsure_sends=one_more)
+        # The message is left at least one send, for when it is retried.
+        unsure_sends = min(message.unsure_sends, MOST_UNSURE_SENDS - 1)
+        tx.change(message, due_at=None, spare_at=None, failures=0, unsure_sends=unsure_sends)
         tx.change(chat, is_stalled=True)
     else:
         tx.remove(OutboxMessage, id=message.id)
 
 
-def _waiting(tx: Transaction, chat: Chat, now: int) -> list[OutboxMessage]:
+def _unexpired(tx: Transaction, chat: Chat, now: int) -> list[OutboxMessage]:
+    """Return a chat's pending messages, after deleting the replies that have expired."""
     waiting = []
     for message in outbox.pending(tx, chat.id):
         if message.expires_at is not None and message.expires_at < now:
@@ -117,7 +144,11 @@ def _waiting(tx: Transaction, chat: Chat, now: int) -> list[OutboxMessage]:
 
 
 def _removals(first: OutboxMessage, waiting: list[OutboxMessage]) -> list[OutboxMessage]:
-    """All at once; but one that is too old to delete fails them all, so then one at a time."""
+    """Return the removals to make in one call, given that `first` has been chosen.
+
+    They are normally made together. But a message that is too old to delete fails the whole call,
+    so a removal that has failed before is made alone.
+    """
     if first.failures:
         return [first]
     fresh = [each for each in waiting if kinds.of(each).action == "delete" and not each.failures]
@@ -125,7 +156,11 @@ def _removals(first: OutboxMessage, waiting: list[OutboxMessage]) -> list[Outbox
 
 
 def _prepare(context: ViewContext, views: Mapping[MessageKind, View]) -> Content | None:
-    """None if the message has been shelved or dropped instead."""
+    """Return what a message's view shows, and record that the message is about to be drawn.
+
+    None means that the message has been dropped or stalled instead: its view has failed or has
+    nothing to show, or too many of its sends have gone unanswered.
+    """
     tx, message = context.tx, context.message
     is_send = not message.is_sent
     if is_send and message.unsure_sends >= MOST_UNSURE_SENDS:
@@ -135,7 +170,8 @@ def _prepare(context: ViewContext, views: Mapping[MessageKind, View]) -> Content
         with explained():
             content = views[message.kind](context)
     except StorageError:
-        raise  # no fault of this message's
+        # The message is not at fault, so it must not be dropped.
+        raise
     except Exception as error:
         logs.report("Composing a message", error)
         drop_or_stall(tx, context.chat, message)
@@ -143,8 +179,9 @@ def _prepare(context: ViewContext, views: Mapping[MessageKind, View]) -> Content
     if content is None:
         tx.remove(OutboxMessage, id=message.id)
     else:
-        # Stored before the call, as if its outcome were unknown: we may crash before learning it.
-        unsure_sends = message.unsure_sends + is_send
+        # The row is stored as if the call's outcome were unknown, since we may crash before we
+        # learn it.
+        unsure_sends = message.unsure_sends + 1 if is_send else message.unsure_sends
         tx.change(
             message,
             painted_at=context.now,

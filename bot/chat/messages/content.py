@@ -1,4 +1,8 @@
-"""What a message shows. Each kind of message has one view, from stored state to content."""
+"""The types that say what a message shows, and the view of a plain notice.
+
+Each kind of message that is drawn has one view: a function that reads the stored state and returns
+`Content`.
+"""
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
@@ -21,21 +25,32 @@ from storage.schema import Chat, Deal, OutboxMessage
 
 @dataclass(frozen=True)
 class Media:
-    key: str  # equal keys look the same, which spares an upload
-    render: Callable[[], bytes]  # runs in a thread, outside any transaction
+    """A message's picture or animation, which is rendered only if it has to be uploaded."""
+
+    # Media with equal keys look the same, so a message that shows this key needs no new upload.
+    key: str
+    # This returns the file. It is called in a thread, outside any transaction.
+    render: Callable[[], bytes]
     is_animation: bool = False
 
 
 @dataclass(frozen=True)
 class Content:
+    """What a message shows, as its view returns it: text, buttons and perhaps a picture."""
+
     text: str
     keyboard: Keyboard = field(default_factory=list)
     media: Media | None = None
-    lasts: int | None = None  # a live message is drawn again this long after
+    # A live message is drawn again this many milliseconds after it has shown this content.
+    lasts: int | None = None
+    # This is called in the transaction which records that a live message shows this content.
     on_shown: Callable[[Context], None] | None = None
-    is_over: bool = False  # so if someone has deleted its message, it is not posted anew
-    is_pinned: bool = False  # in place of the last one that was, if the bot is allowed to
-    reply_to: int | None = None  # A new message quotes this one, if that is still there.
+    # If someone has deleted the Telegram message, content that is over is not posted anew.
+    is_over: bool = False
+    # A new message is pinned in place of the one that the bot last pinned, if the bot may pin.
+    is_pinned: bool = False
+    # A new message quotes the Telegram message that has this id, if that is still there.
+    reply_to: int | None = None
 
 
 @dataclass(frozen=True)
@@ -49,34 +64,50 @@ class ShownPhoto:
 
 @dataclass(frozen=True, kw_only=True)
 class ViewContext(Context):
-    database: Database  # for a picture, which is loaded after the transaction
+    """What a view is given: the transaction, the message to draw, its chat and its language.
+
+    A view must get stored pictures through the methods here, so that each player's photo is
+    recorded.
+    """
+
+    # A picture's bytes are loaded from here when it is rendered, after the transaction has ended.
+    database: Database
     api: Api
     chat: Chat
     message: OutboxMessage
     say: Language
+    # This collects the players' photos that the view has asked for.
     photos: list[ShownPhoto] = field(default_factory=list)
 
     def may_play(self, animation: Media) -> bool:
-        """Not if the chat forbids them all, or Telegram has refused this one."""
+        """Tell whether the message may show an animation.
+
+        It may not while the chat forbids animations, or if Telegram has refused this very one.
+        """
         return self.now >= self.chat.no_animations_until and not self.was_refused(animation.key)
 
     def was_refused(self, media_key: str) -> bool:
-        """Tell whether Telegram has refused this message with that picture or animation in it."""
+        """Tell whether Telegram has refused the message when it held the media with this key."""
         return bool(self.message.args.get("refused") == media_key)
 
     def picture(self, deal: Deal) -> Picture:
+        """Return a deal's picture. If that is a player's photo, note that the message shows it."""
         if not sources.has_photo(deal):
             return self._stored(deal.picture_hash)
         return self.photo(ShownPhoto(deal.picture_hash, deal.poster, deal.id))
 
     def photo(self, shown: ShownPhoto) -> Picture:
+        """Return a player's photo, and note that the message shows it."""
         self.photos.append(shown)
         return self._stored(shown.picture_hash)
 
     def whole(self, deal: Deal) -> Media:
+        """Return the media that shows a deal's picture whole, as it looks when solved."""
         return Media(deal.picture_hash, partial(draw_whole, self.picture(deal)))
 
     def _stored(self, picture_hash: str) -> Picture:
+        """Return a stored picture, whose bytes are read from the database only when needed."""
+
         def load() -> bytes:
             with self.database.transaction(writes=False) as tx:
                 return queries.square(tx, picture_hash)
@@ -84,18 +115,24 @@ class ViewContext(Context):
         return Picture(picture_hash, load)
 
 
-View = Callable[[ViewContext], Content | None]  # None: there is no longer anything to show
+# A view returns None if its message has nothing left to show. The message's row is then deleted.
+View = Callable[[ViewContext], Content | None]
 
 
 def notice_args(
     text: str, keyboard: Keyboard, stays: bool = False, reply_to: int | None = None
 ) -> dict[str, Any]:
-    """A notice stores its own words, so it must never hold a player's name."""
+    """Return the `args` in which a notice stores its text and buttons.
+
+    The text must never hold a player's name, since /forgetme would not find it there. A notice that
+    `stays` is not tidied away. `reply_to` is the id of a Telegram message to quote.
+    """
     rows = [list(map(asdict, row)) for row in keyboard]
     return {"text": str(escape(text)), "keyboard": rows, "stays": stays, "reply_to": reply_to}
 
 
 def notice(context: ViewContext) -> Content:
+    """Show a notice, whose text and buttons are stored in its `args`."""
     args = context.message.args
     keyboard = [[Button(**each) for each in row] for row in args["keyboard"]]
     return Content(Markup(args["text"]), keyboard, reply_to=args.get("reply_to"))

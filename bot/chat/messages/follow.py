@@ -1,4 +1,4 @@
-"""Keeps message rows in step with play, and with what becomes of their chats."""
+"""The code that keeps the outbox in step with play, and with what happens to a chat."""
 
 from bot import play
 from bot.base.clock import HOUR, SECOND
@@ -21,13 +21,19 @@ from storage.schema import (
 )
 from storage.transaction import NULL, Transaction
 
-PAUSE = 5 * SECOND  # a board that is played in the app is redrawn after this long without a slide
-APP_OPENS_IN = 8 * SECOND  # whoever has no board in the app by then is called to it
-SPARE_LIFE = 12 * HOUR  # of a reminder or a pin, which may wait behind thousands
+# The message of a board that is played in the app is redrawn after this long without a slide.
+PAUSE = 5 * SECOND
+# An entrant who plays in the app is called if they have no board this long after a round opens.
+APP_OPENS_IN = 8 * SECOND
+# A reminder, a pin or an unpin expires after this long. It may have to wait behind thousands.
+SPARE_LIFE = 12 * HOUR
 
 
 def follow_changes(tx: Transaction, now: int) -> None:
-    """Runs before the commit, so that no crash can part a change from its message."""
+    """Update the outbox so that the chats' messages reflect what play did in a transaction.
+
+    This runs before the commit, so that no crash can part a change from its message.
+    """
     for change in dict.fromkeys(tx.changes):
         match change:
             case changes.GameStarted(game_id):
@@ -57,9 +63,9 @@ def follow_changes(tx: Transaction, now: int) -> None:
                     tx.change(nudge, args={"missed": player_id, "is_dropped": is_dropped})
                     outbox.mark_stale(tx, "nudge", game_id, now)
             case changes.TurnTaken(game_id):
-                if any(
-                    not each.args for each in tx.all(OutboxMessage, kind="nudge", subject=game_id)
-                ):
+                # A nudge that tells of a missed turn has args, and is left in the chat.
+                nudge_rows = tx.all(OutboxMessage, kind="nudge", subject=game_id)
+                if any(not each.args for each in nudge_rows):
                     outbox.withdraw(tx, "nudge", game_id, now)
             case changes.QueueCrowded(game_id):
                 game = tx.get(Game, game_id)
@@ -105,12 +111,19 @@ def follow_changes(tx: Transaction, now: int) -> None:
 
 
 def announce_end(tx: Transaction, game: Game, now: int) -> None:
-    """Each game with moves gets a message of its own, since that is how it is brought back."""
-    subject, args = game.id if game.revision else 0, {"game": game.id}
-    outbox.reply(tx, game.chat_id, game.topic, "ended", now, subject=subject, args=args)
+    """Queue the message which says that a game was stopped or replaced.
+
+    Each game that has had a slide gets a message of its own, since its button is how the game is
+    brought back. The messages for other games merge while they wait.
+    """
+    subject = game.id if game.revision else 0
+    outbox.reply(
+        tx, game.chat_id, game.topic, "ended", now, subject=subject, args={"game": game.id}
+    )
 
 
 def unpin(tx: Transaction, chat: Chat, now: int) -> None:
+    """Queue the unpinning of the message that the bot has pinned in a chat, if there is one."""
     if chat.pinned_id:
         outbox.reply(
             tx, chat.id, 0, "unpin", now, editing=chat.pinned_id, life=SPARE_LIFE, is_spare=True
@@ -119,7 +132,11 @@ def unpin(tx: Transaction, chat: Chat, now: int) -> None:
 
 
 def _follow_race(tx: Transaction, race: Contest, now: int) -> None:
-    """A round's scoreboard gives way to the next round's, and only the last has a podium."""
+    """Queue the messages for a race that has closed.
+
+    A single race, or the last round of a match, gets a podium. An earlier round's scoreboard is
+    withdrawn, to give way to the next round's. If a round was called off, its entrants are told.
+    """
     for scoreboard in tx.all(Scoreboard, contest_id=race.id):
         if contest_state.latest_round(tx, race).id == race.id:
             outbox.reply(tx, scoreboard.chat_id, scoreboard.topic, "podium", now, subject=race.id)
@@ -130,6 +147,10 @@ def _follow_race(tx: Transaction, race: Contest, now: int) -> None:
 
 
 def _call_entrants(tx: Transaction, race: Contest, when: int, *front_ends: FrontEnd) -> None:
+    """Queue a private message about a round for each entrant who plays on one of `front_ends`.
+
+    Entrants whom the bot may not write to are skipped.
+    """
     for entrant in tx.all(Entrant, match_id=race.match_id):
         if entrant.front_end in front_ends:
             user_id = tx.get(Player, entrant.player_id).telegram_id
@@ -138,6 +159,7 @@ def _call_entrants(tx: Transaction, race: Contest, when: int, *front_ends: Front
 
 
 def _post_daily(tx: Transaction, due: changes.DailyDue, now: int) -> None:
+    """Queue a group's post of the daily, or a private chat's reminder of it, as a spare message."""
     if due.scoreboard_id is None:
         outbox.reply(tx, due.chat_id, 0, "reminder", now, life=SPARE_LIFE, is_spare=True)
     else:
@@ -145,18 +167,21 @@ def _post_daily(tx: Transaction, due: changes.DailyDue, now: int) -> None:
         posted = outbox.post_at_bottom(
             tx, scoreboard.chat_id, scoreboard.topic, "card", scoreboard.id, now
         )
+        # The post is made spare, since thousands of chats may have chosen the same minute.
         tx.change(posted, due_at=None, spare_at=now, args={"since": due.last_at, "posted_at": now})
 
 
 def retry_stalled(context: Context, chat: Chat, topic: int | None = None) -> Chat:
-    """We have heard from a chat, or one topic, so what could not be sent there gets another try.
+    """Retry the stalled messages of a chat that we have heard from, and return the chat's row.
 
-    Other topics are left alone: a deleted one would eat the calls of the one that is played in.
+    The chat also stops counting as one that has removed the bot. If `topic` is given, the other
+    topics are left alone: retries in a deleted topic would use up the calls that the topic in play
+    needs.
     """
     if not chat.is_stalled and chat.removed_at is None:
         return chat
     stalled = outbox.stalled(context.tx, chat.id)
-    here = [message for message in stalled if topic in (None, message.topic)]
+    here = [message for message in stalled if topic is None or message.topic == topic]
     for message in here:
         outbox.mark_stale(context.tx, message.kind, message.subject, context.now)
     return context.tx.change(chat, is_stalled=len(here) < len(stalled), removed_at=None)
@@ -168,7 +193,7 @@ def follow_upgrade(context: Context, old_id: int, new_id: int) -> None:
     if chat := tx.lock(Chat, telegram_id=old_id):
         for message in tx.all(OutboxMessage, chat_id=chat.id):
             _carry_over(tx, message, context.now)
-        # Whatever the old group's messages show is beyond our reach from now on.
+        # The bot can't edit or delete the old group's messages, so their ids are of no use.
         for copy in tx.all(PhotoCopy, chat_id=chat.id):
             tx.change(copy, telegram_id=None)
         for clearing in tx.all(Clearing, chat_id=chat.id):
@@ -181,19 +206,27 @@ def follow_upgrade(context: Context, old_id: int, new_id: int) -> None:
 
 
 def _carry_over(tx: Transaction, message: OutboxMessage, now: int) -> None:
-    """Message ids mean nothing in the new chat, so whatever is still in play is posted anew."""
+    """Have a message of an upgraded group posted anew in the supergroup, or else drop it.
+
+    The old group's message ids mean nothing there. A message is posted anew if its subject is still
+    in play, or if it was still waiting to be sent or brought up to date.
+    """
     is_in_play = kinds.of(message).is_in_play
     is_wanted = is_in_play(tx, message.subject, now) if is_in_play else not message.is_sent
-    if is_wanted or (message.is_live and message.wanted > message.drawn):
+    is_out_of_date = message.is_live and message.wanted > message.drawn
+    if is_wanted or is_out_of_date:
         outbox.repost(tx, message, now, is_gone=True)
     else:
         tx.remove(OutboxMessage, id=message.id)
 
 
 def _take_over_messages(tx: Transaction, chat: Chat, newcomer: Chat) -> None:
-    """The supergroup was used before we heard of the upgrade."""
+    """Move the messages of a supergroup's row, `newcomer`, to the row of the group that it was.
+
+    The supergroup has a row of its own if it was used before we heard of the upgrade.
+    """
     for message in outbox.pending(tx, newcomer.id):
-        # A waiting reply would greet, or turn away, a chat that we know.
+        # A waiting reply took the supergroup for a new chat, and would greet it or turn it away.
         if message.is_reply and not kinds.of(message).is_cleanup:
             tx.remove(OutboxMessage, id=message.id)
     for message in tx.all(OutboxMessage, chat_id=newcomer.id):

@@ -58,6 +58,7 @@ def _is_game_in_play(tx: Transaction, game_id: int, now: int) -> bool:
 
 
 def _is_scoreboard_in_play(tx: Transaction, scoreboard_id: int, now: int) -> bool:
+    """Tell whether a scoreboard still exists, and its contest can still be joined."""
     scoreboard = tx.find(Scoreboard, id=scoreboard_id)
     if scoreboard is None:
         return False

@@ -1,4 +1,7 @@
-"""The transaction after a call: give back the lease, and record what came of it."""
+"""The transaction that comes after each of the painter's calls to Telegram.
+
+It gives back the chat's lease and records the call's outcome.
+"""
 
 from bot import play
 from bot.base.clock import HOUR, MINUTE, SECOND
@@ -14,101 +17,132 @@ from storage import outbox
 from storage.schema import Chat, OutboxMessage
 from storage.transaction import Transaction
 
-MOST_FAILURES = 1000  # some five hours of trying
+# The painter gives up on a message after this many failures in a row, which take some five hours.
+MOST_FAILURES = 1000
+# A chat that has refused an animation is sent none for this long.
 NO_ANIMATIONS_FOR = 6 * HOUR
-# After each send that may have landed. The last try is for when sending alone was broken.
+# This is the wait before another send, by the number of sends that may have landed. The long last
+# wait is for an outage in which Telegram answers other calls, and only sending is broken.
 RESEND_AFTER = {1: SECOND, 2: 5 * SECOND, 3: 30 * SECOND, 4: HOUR}
-DENIED = "denied"  # in place of a media key, once the chat has been told that we can't show any
+# A message's `shown_media` holds this once its chat has been told that the bot may not send photos,
+# so that a retry doesn't tell the chat again.
+DENIED = "denied"
 
 
 def record_outcome(context: Context, call: Call, outcome: Outcome) -> None:
+    """Give back a call's lease, and update its chat and its messages by how the call ended."""
     tx, now = context.tx, context.now
     chat = tx.lock(Chat, id=call.chat.id)
     if chat is None:
         return
-    is_ours = chat.lease == call.chat.lease
-    if is_ours:
+    held_lease = chat.lease == call.chat.lease
+    if held_lease:
         chat = tx.change(chat, lease=None, lease_until=0)
     if outcome.result is Result.FLOODED:
         chat = pacing.wait_out(tx, chat, now, outcome.wait, call.is_bot_busy)
     if chat.telegram_id != call.chat.telegram_id:
-        return  # the group was upgraded meanwhile, and its messages are posted anew
-    _record_copies(tx, call, outcome, is_ours)
+        # The group was upgraded during the call, and its messages are being posted anew.
+        return
+    _record_copies(tx, call, outcome, held_lease)
     for claimed in call.messages:
         message = tx.lock(OutboxMessage, id=claimed.id)
         if message is None:
+            # The row was deleted during the call. For a live message, that withdraws what was sent.
             if claimed.is_live and outcome.sent_id:
                 outbox.delete_sent(tx, chat.id, outcome.sent_id, now)
         elif outcome.result is Result.DONE:
-            _succeed(context, call, message, outcome.sent_id, is_ours)
+            if message.is_live and call.action == "draw":
+                _record_live_drawn(context, call, message, outcome.sent_id, held_lease)
+            else:
+                _record_reply_done(tx, call, message, outcome.sent_id, now)
             _follow_up(tx, chat, call, outcome.sent_id, now)
         elif message.telegram_id == claimed.telegram_id:
-            _fail(tx, chat, call, message, outcome, now)
+            _record_failure(tx, chat, call, message, outcome, now)
     if outcome.result is Result.UPGRADED:
         follow_upgrade(context, chat.telegram_id, outcome.new_chat_id)
 
 
-def _record_copies(tx: Transaction, call: Call, outcome: Outcome, is_ours: bool) -> None:
-    """Bring the record of photos on messages into line with what a call is known to have done."""
+def _record_copies(tx: Transaction, call: Call, outcome: Outcome, held_lease: bool) -> None:
+    """Update the record of which messages show a photo, by what a call is known to have done."""
     if call.action in ("pin", "unpin") or outcome.result is Result.UNKNOWN:
         return
     if outcome.sent_id:
         photo_copies.place(tx, call.copies, outcome.sent_id)
     elif call.message.telegram_id is None:
+        # The send failed, so no message shows these copies.
         photo_copies.strike_off(tx, call.copies)
     elif outcome.result is Result.MESSAGE_GONE and len(call.messages) == 1:
         photo_copies.keep_only(tx, call.chat, call.message.telegram_id, [])
-    # A call that outlived its lease may have landed before a newer one.
-    elif outcome.result is Result.DONE and is_ours:
+    # A call that outlived its lease proves nothing, since a newer call may have landed after it.
+    elif outcome.result is Result.DONE and held_lease:
         for telegram_id in call.telegram_ids:
             photo_copies.keep_only(tx, call.chat, telegram_id, call.copies)
 
 
-def _succeed(
-    context: Context, call: Call, message: OutboxMessage, sent_id: int | None, is_ours: bool
+def _record_reply_done(
+    tx: Transaction, call: Call, message: OutboxMessage, sent_id: int | None, now: int
 ) -> None:
+    """Record that a reply's call has succeeded, which normally means deleting its row.
+
+    The row stays if the reply is kept, or if it was asked for again during the call and so must be
+    drawn once more.
+    """
+    is_current = message.wanted == call.message.wanted
+    if message.is_kept:
+        tx.change(
+            message,
+            telegram_id=sent_id or message.telegram_id,
+            drawn=call.message.wanted,
+            due_at=None if is_current else now,
+            unsure_sends=0,
+        )
+    elif is_current or call.action != "draw":
+        tx.remove(OutboxMessage, id=message.id)
+    else:
+        tx.change(message, unsure_sends=0, due_at=now)
+
+
+def _record_live_drawn(
+    context: Context, call: Call, message: OutboxMessage, sent_id: int | None, held_lease: bool
+) -> None:
+    """Record that a live message has been drawn, and when it must be drawn again.
+
+    `message` is its row as it is after the call. `held_lease` is False if the call outlived its
+    lease, so that another worker may have drawn the message meanwhile.
+    """
     tx, now = context.tx, context.now
     claimed, content = call.message, call.content
-    if content is None or message.is_reply:
-        is_current = message.wanted == claimed.wanted
-        if message.is_kept:
-            tx.change(
-                message,
-                telegram_id=sent_id or message.telegram_id,
-                drawn=claimed.wanted,
-                due_at=None if is_current else now,
-                unsure_sends=0,
-            )
-        elif content is None or is_current:
-            tx.remove(OutboxMessage, id=message.id)
-        else:
-            tx.change(message, unsure_sends=0, due_at=now)
-        return
+    assert content is not None
     if sent_id and not message.is_sent:
         message = outbox.note_sent(tx, message, sent_id, now)
     elif sent_id:
         outbox.adopt_or_delete(tx, message, sent_id, now)
-    if not is_ours or message.telegram_id != (sent_id or claimed.telegram_id):
-        # This call may have landed on top of a newer one, or on a copy that is no longer in use.
+    if not held_lease or message.telegram_id != (sent_id or claimed.telegram_id):
+        # The call may have overwritten a newer one, or drawn a Telegram message that the row does
+        # not name any more. Either way, we don't know what the row's own message shows.
         tx.change(message, shown_media=None)
         outbox.mark_stale(tx, message.kind, message.subject, now)
         return
+    # A message that was marked during the call is due again, and keeps any later due time.
+    is_current = message.wanted == claimed.wanted
     tx.change(
         message,
         drawn=claimed.wanted,
-        due_at=None if message.wanted == claimed.wanted else max(now, message.due_at or 0),
+        due_at=None if is_current else max(now, message.due_at or now),
         shown_media=content.media.key if content.media else None,
         failures=0,
     )
     if content.on_shown:
         content.on_shown(context)
     if content.lasts is not None and content.lasts > MINUTE:
-        tx.change(message, spare_at=now + content.lasts)  # all dailies end at the same moment
+        # A distant redraw is spare, because every chat's daily ends at the same moment.
+        tx.change(message, spare_at=now + content.lasts)
     elif content.lasts is not None:
         outbox.mark_stale(tx, message.kind, message.subject, now + content.lasts)
 
 
 def _follow_up(tx: Transaction, chat: Chat, call: Call, sent_id: int | None, now: int) -> None:
+    """Queue the pinning, unpinning or tidying that follows from a call that has succeeded."""
     message = call.message
     if call.action == "pin":
         unpin(tx, chat, now)
@@ -117,29 +151,37 @@ def _follow_up(tx: Transaction, chat: Chat, call: Call, sent_id: int | None, now
         outbox.reply(
             tx, chat.id, message.topic, "pin", now, editing=sent_id, life=SPARE_LIFE, is_spare=True
         )
-    spare.tidy_later(tx, chat, message, sent_id or message.telegram_id or 0, now)
+    if shown_id := sent_id or message.telegram_id:
+        spare.tidy_later(tx, chat, message, shown_id, now)
 
 
-def _fail(
+def _record_failure(
     tx: Transaction, chat: Chat, call: Call, message: OutboxMessage, outcome: Outcome, now: int
 ) -> None:
+    """Decide what becomes of a message whose call has not succeeded.
+
+    It is retried, drawn without the media that was refused, posted anew, dropped or stalled.
+    """
     if outcome.result is not Result.UNKNOWN:
+        # The claim counted a send as unsure in advance, but this one is known not to have landed.
         message = tx.change(
             message, unsure_sends=min(message.unsure_sends, call.message.unsure_sends)
         )
     traits, is_live_edit = kinds.of(message), message.is_live and message.is_sent
     match outcome.result:
         case Result.FLOODED | Result.UPGRADED:
+            # The message stays pending, and `record_outcome` deals with the chat.
             pass
         case Result.UNKNOWN if not message.is_sent:
             tx.change(message, due_at=now + RESEND_AFTER.get(message.unsure_sends, 0))
         case Result.FAILED | Result.UNKNOWN if message.failures < MOST_FAILURES:
             _retry(tx, message, now)
         case Result.REFUSED if len(call.messages) > 1:
+            # One removal may have failed the whole batch, so each is retried alone.
             _retry(tx, message, now)
         case Result.NO_ANIMATIONS if call.is_animation:
             tx.change(chat, no_animations_until=now + NO_ANIMATIONS_FOR)
-            _explain(tx, chat, message, outcome.result, now)
+            _tell_of_missing_right(tx, chat, message, outcome.result, now)
         case Result.REFUSED if call.is_animation and call.media:
             tx.change(message, args=message.args | {"refused": call.media.key})
         case Result.NO_PHOTOS if traits.is_picture_optional and call.media:
@@ -150,7 +192,7 @@ def _fail(
             outbox.repost(tx, message, now, is_gone=outcome.result is Result.MESSAGE_GONE)
         case Result.NO_PHOTOS:
             if call.message.shown_media != DENIED and traits.asks_for_photo_rights:
-                _explain(tx, chat, message, outcome.result, now)
+                _tell_of_missing_right(tx, chat, message, outcome.result, now)
             drop_or_stall(tx, chat, tx.change(message, shown_media=DENIED))
         case Result.REMOVED:
             tx.change(chat, removed_at=chat.removed_at or now)
@@ -162,10 +204,14 @@ def _fail(
 
 
 def _retry(tx: Transaction, message: OutboxMessage, now: int) -> None:
+    """Count a failure, and make the message due again after a wait that grows with each one."""
     tx.change(message, failures=message.failures + 1, due_at=now + backoff(message.failures))
 
 
-def _explain(tx: Transaction, chat: Chat, message: OutboxMessage, lack: Result, now: int) -> None:
+def _tell_of_missing_right(
+    tx: Transaction, chat: Chat, message: OutboxMessage, lack: Result, now: int
+) -> None:
+    """Queue a notice that the bot may not send photos, or may not send animations, in a chat."""
     say = language(chat.language)
     if lack is Result.NO_PHOTOS:
         text = say(

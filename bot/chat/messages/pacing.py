@@ -1,7 +1,10 @@
-"""A chat's allowance of calls, which message gets the next one, and the pace of the whole bot.
+"""The rate limits on the painter's calls, and the choice of which message gets the next call.
 
-A chat has a steady lane, of which boards get two calls in three while a reply or scoreboard waits, and
-a few extra calls a minute. In a group that makes at most 17 + 3 in any minute; Telegram allows 20.
+A chat's allowance has two lanes. The steady lane allows a call at fixed intervals, and boards get
+two of its calls in three while a reply or a scoreboard waits. The extra lane allows a few more
+calls a minute. In a group that makes at most 17 + 3 calls in any minute, and Telegram allows 20.
+
+The whole bot has a pace too, which all workers share by booking their calls in one row.
 """
 
 from collections import Counter
@@ -14,44 +17,73 @@ from storage.transaction import Transaction
 
 Lane = Literal["steady", "extra"]
 
-# A private chat starts on the first step and a group on the second; each slowdown is one more.
+# These are the milliseconds between a chat's steady calls. A private chat starts on the first step
+# and a group on the second. Each slowdown moves a chat one step on.
 GAPS = (1050, 3550, 7100, 14200)
+# A chat may make this many extra calls in any such window.
 EXTRAS = 3
 EXTRAS_WINDOW = 61 * SECOND
+# After this many steady calls for boards, a message of normal priority gets the next one.
 BOARDS_IN_A_ROW = 2
-DELAY_PER_WAITING_REPLY = 30 * SECOND  # for each other message that waits for the same person
-SLOW_FOR = 5 * MINUTE  # recovering sooner runs into the same limit again every minute
-BURST = 5  # calls of the whole bot that may go at once
+# A message is ranked as if it were due this much later for each other one that its requester has.
+DELAY_PER_WAITING_REPLY = 30 * SECOND
+# A slowdown lasts this long. A chat that recovered sooner would meet the same limit every minute.
+SLOW_FOR = 5 * MINUTE
+# The whole bot may make this many calls at once.
+BURST = 5
+# A chat that has lately used an extra call is tidied only after its steady lane is free this long.
 IDLE_BEFORE_TIDY = 10 * SECOND
+# The whole bot rests this long if it meets a rate limit while at its full pace.
 PAUSE_AFTER_429 = 2 * SECOND
-LONGEST_BOOKING = 10 * SECOND  # more than this means that the clock has stepped back
+# A booking that is further ahead than this is ignored, as it means that the clock has stepped back.
+LONGEST_BOOKING = 10 * SECOND
 
 
 def choose(chat: Chat, waiting: list[OutboxMessage], now: int) -> tuple[OutboxMessage, Lane] | int:
-    """The message to draw now; or else when to ask again."""
-    opens_at = min(_opens_at(chat, message) for message in waiting)
-    if opens_at > now:
-        return opens_at
-    due = _in_order([message for message in waiting if (message.due_at or 0) <= now])
-    boards = [message for message in due if kinds.of(message).priority == "high"]
-    others = [message for message in due if kinds.of(message).priority == "normal"]
-    extra = next(filter(_may_use_extra, due), None) if _extra_at(chat) <= now else None
-    if extra and (chat.steady_at > now or not boards):
+    """Choose which of a chat's pending messages gets the next call, and in which lane.
+
+    If no call is allowed yet, return the time at which one will be.
+    """
+    earliest = min(_earliest_call(chat, message) for message in waiting)
+    if earliest > now:
+        return earliest
+    due = _in_order([message for message in waiting if _due_at(message) <= now])
+    high = [message for message in due if kinds.of(message).priority == "high"]
+    normal = [message for message in due if kinds.of(message).priority == "normal"]
+    extra = next(filter(_may_use_extra, due), None) if _next_extra_at(chat) <= now else None
+    # If the steady lane is free and a message of high priority is due, that message goes first.
+    if extra and (chat.steady_at > now or not high):
         return extra, "extra"
-    is_owed = not extra and chat.boards_in_a_row >= BOARDS_IN_A_ROW
-    return ((others + boards if is_owed else boards + others) or due)[0], "steady"
+    # The boards need not give up a steady call if an extra call can serve another message.
+    must_boards_yield = extra is None and chat.boards_in_a_row >= BOARDS_IN_A_ROW
+    ranked = normal + high if must_boards_yield else high + normal
+    return (ranked[0] if ranked else due[0]), "steady"
 
 
 def spend(tx: Transaction, chat: Chat, message: OutboxMessage, lane: Lane, at: int) -> Chat:
+    """Count a call at the time `at` against a chat's rate limit, and return the chat's row."""
     if lane == "extra":
         return tx.change(chat, extras_at=[*chat.extras_at, at][-EXTRAS:])
     in_a_row = min(chat.boards_in_a_row + 1, BOARDS_IN_A_ROW) if kinds.of(message).is_board else 0
-    gap = GAPS[chat.is_group + _slowdown(chat, at)]
+    gap = steady_gap(chat.is_group, _slowdown(chat, at))
     return tx.change(chat, steady_at=at + gap, boards_in_a_row=in_a_row)
 
 
+def steady_gap(is_group: bool, slowdown: int = 0) -> int:
+    """Return the milliseconds between two steady calls in a group or a private chat."""
+    return GAPS[_first_step(is_group) + slowdown]
+
+
+def _first_step(is_group: bool) -> int:
+    """Return the index in `GAPS` for a chat that has not been slowed down."""
+    return 1 if is_group else 0
+
+
 def book_call(tx: Transaction, now: int, per_second: int) -> int:
-    """When the bot's next call may go, whichever worker makes it."""
+    """Book a call within the pace of the whole bot, and return the time at which it may be made.
+
+    The booking is stored, so the pace holds across all workers.
+    """
     booked, gap = _booked(tx), SECOND / per_second
     free_at = booked.at if now < booked.at < now + LONGEST_BOOKING else now
     tx.change(booked, at=free_at + round(gap))
@@ -59,62 +91,86 @@ def book_call(tx: Transaction, now: int, per_second: int) -> int:
 
 
 def until_spare(tx: Transaction, now: int) -> int:
-    """0 if no call of the whole bot is booked ahead."""
+    """Return how long it is until the whole bot has a call to spare, or 0 if it has one now."""
     ahead = _booked(tx).at - now
     return ahead if 0 < ahead < LONGEST_BOOKING else 0
 
 
 def has_spare(chat: Chat, waiting: list[OutboxMessage], now: int) -> bool:
-    """Either no extra call has been wanted for a minute, or no call at all for a while."""
-    due = [message for message in waiting if (message.due_at or 0) <= now]
+    """Tell whether a chat can spare a call for tidying, given its pending messages.
+
+    It can if it has made no extra call for a minute and no due message could use one. Failing that,
+    it can if nothing is due and its steady lane has been free for a while.
+    """
+    due = [message for message in waiting if _due_at(message) <= now]
     if max(chat.extras_at, default=0) + EXTRAS_WINDOW <= now:
         return not any(map(_may_use_extra, due))
     return not due and chat.steady_at + IDLE_BEFORE_TIDY <= now
 
 
 def wait_out(tx: Transaction, chat: Chat, now: int, wait: int, was_bot_busy: bool) -> Chat:
-    """After a 429. If the whole bot was at full pace, it rests, and the chat is not slowed."""
+    """Pause a chat for the `wait` that Telegram's 429 answer asks for, and return the chat's row.
+
+    If the whole bot was at its full pace, that is the likely cause, so the whole bot rests briefly.
+    Otherwise the chat is slowed down for some minutes.
+    """
     until = now + wait
     if was_bot_busy:
         booked = _booked(tx)
         tx.change(booked, at=max(booked.at, now + PAUSE_AFTER_429))
     else:
-        slowdown = min(_slowdown(chat, now) + 1, len(GAPS) - 1 - chat.is_group)
+        most_slowdown = len(GAPS) - 1 - _first_step(chat.is_group)
+        slowdown = min(_slowdown(chat, now) + 1, most_slowdown)
         chat = tx.change(chat, slowdown=slowdown, slow_until=until + SLOW_FOR)
     return tx.change(chat, paused_until=until, steady_at=max(chat.steady_at, until))
 
 
 def _booked(tx: Transaction) -> Timestamp:
+    """Lock and return the row that holds the time up to which the bot's calls are booked."""
     return tx.ensure(Timestamp(name="calls", at=0), "name")
 
 
+def _due_at(message: OutboxMessage) -> int:
+    """Return the due time of a message that is known to be pending."""
+    assert message.due_at is not None
+    return message.due_at
+
+
 def _in_order(due: list[OutboxMessage]) -> list[OutboxMessage]:
-    """First come, first served, so busy boards take turns; but who asks for much gives way."""
+    """Sort due messages by how long they have waited, so that busy boards take turns.
+
+    A requester who has several messages waiting gives way to other people, except with a message
+    of high priority.
+    """
     asked = Counter(message.player_id for message in due if not kinds.of(message).is_board)
 
     def place(message: OutboxMessage) -> tuple[int, ...]:
-        behind = (
-            0
-            if kinds.of(message).priority == "high"
-            else (asked[message.player_id] - 1) * DELAY_PER_WAITING_REPLY
-        )
-        return (message.due_at or 0) + behind, message.painted_at, message.id
+        ranked_at = _due_at(message)
+        if kinds.of(message).priority != "high":
+            ranked_at += (asked[message.player_id] - 1) * DELAY_PER_WAITING_REPLY
+        return ranked_at, message.painted_at, message.id
 
     return sorted(due, key=place)
 
 
-def _opens_at(chat: Chat, message: OutboxMessage) -> int:
-    lane_at = min(chat.steady_at, _extra_at(chat)) if _may_use_extra(message) else chat.steady_at
-    return max(lane_at, message.due_at or 0, chat.paused_until, chat.lease_until)
+def _earliest_call(chat: Chat, message: OutboxMessage) -> int:
+    """Return the earliest time at which a chat's allowance and lease let a message have a call."""
+    lane_at = chat.steady_at
+    if _may_use_extra(message):
+        lane_at = min(lane_at, _next_extra_at(chat))
+    return max(lane_at, _due_at(message), chat.paused_until, chat.lease_until)
 
 
 def _may_use_extra(message: OutboxMessage) -> bool:
+    """Tell whether a message may use one of its chat's few extra calls."""
     return kinds.of(message).may_edit_with_extra or not message.is_sent
 
 
-def _extra_at(chat: Chat) -> int:
+def _next_extra_at(chat: Chat) -> int:
+    """Return the time from which a chat may make its next extra call. 0 means at any time."""
     return chat.extras_at[0] + EXTRAS_WINDOW if len(chat.extras_at) >= EXTRAS else 0
 
 
 def _slowdown(chat: Chat, now: int) -> int:
+    """Return how many steps of `GAPS` a chat is slowed down by at the time `now`."""
     return chat.slowdown if now < chat.slow_until else 0

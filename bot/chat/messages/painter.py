@@ -1,4 +1,4 @@
-"""One task for each chat with something to draw, so that no chat waits for another."""
+"""The painter, which makes the calls to Telegram that the outbox asks for."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Mapping
@@ -23,39 +23,56 @@ from storage.database import StorageError
 from storage.schema import Chat, MessageKind
 from storage.transaction import Change, Transaction
 
-SWEEP_EVERY = 5 * SECOND  # for what another worker, or a failed task, left behind
+# The outbox is searched this often, for messages that another worker or a failed task has left.
+SWEEP_EVERY = 5 * SECOND
 RENDER_THREADS = 2
-MOST_IN_FLIGHT = 80  # Telegram refuses a bot that has some 100 uploads under way
+# Telegram refuses a bot that has some 100 uploads under way.
+MOST_IN_FLIGHT = 80
+# Storing a call's outcome is tried this many times, a second apart.
 RECORD_TRIES = 10
-# Telegram sits out short flood waits itself, but a slow link looks the same. Either way the call
-# has done its own waiting, so it is only counted. An animation is slow anyway.
+# A call that takes this long is counted in the metrics as held back by Telegram, which sits out
+# short flood waits itself. A slow network looks the same. Either way the call has done its own
+# waiting, so the chat is not slowed down. Animations are not counted, as they are always slow.
 SLOW_CALL = 2 * SECOND
 
 
 class Painter:
+    """The service that sends, edits and deletes the outbox's messages, within the rate limits.
+
+    Each chat with a pending message has a task of its own, so that no chat waits for another. The
+    task claims a call, renders its picture, makes the call and records the outcome, until nothing
+    is pending.
+    """
+
     def __init__(
         self, engine: Engine, api: Api, views: Mapping[MessageKind, View], per_second: int
     ) -> None:
         self._engine, self._api, self._views = engine, api, views
         self._per_second = per_second
         self._tasks = Tasks("Painting")
+        # Each chat that has a task has an event here, by the id of its row, to wake that task.
         self._woken: dict[int, asyncio.Event] = {}
+        # These are the chats whose lease this worker holds, by the ids of their rows.
         self._leases: dict[int, Chat] = {}
         self._is_stopping = False
         self._in_flight = asyncio.Semaphore(MOST_IN_FLIGHT)
-        # Few at a time, so that under load toasts come first and what is drawn is fresh.
+        # Few calls are claimed and rendered at a time, so that under load the toasts come first
+        # and what is drawn is fresh.
         self._rendering = asyncio.Semaphore(RENDER_THREADS)
         self._threads = ThreadPoolExecutor(RENDER_THREADS, "render")
-        # The database can't pace calls with no row. By Telegram's ids and the steady clock.
+        # An error notice has no row, so it is paced in memory. The budget and the two caches are
+        # keyed by Telegram's chat id, and their times are on the steady clock.
         self._error_notices = Budget(1, MINUTE, engine.steady_clock)
         self._next_call_at: LRUCache[int, int] = LRUCache(10_000)
         self._unstored_pauses: LRUCache[int, int] = LRUCache(10_000)
-        self._unstored_line = asyncio.Lock()
+        self._unstored_queue = asyncio.Lock()
 
     def on_commit(self, changes: list[Change]) -> None:
+        """Wake the task of each chat in which a committed transaction has made a message due."""
         self._wake(each.chat_id for each in changes if isinstance(each, outbox.MessageDue))
 
     def _wake(self, chat_ids: Iterable[int]) -> None:
+        """Wake the task of each of these chats, and start one for any chat that has none."""
         for chat_id in chat_ids:
             if chat_id in self._woken:
                 self._woken[chat_id].set()
@@ -64,10 +81,12 @@ class Painter:
                 self._tasks.start(self._serve(chat_id))
 
     async def run(self) -> None:
+        """Search the outbox every few seconds for due and spare messages, until cancelled."""
         clock, steady = self._engine.clock, self._engine.steady_clock
 
         def look(tx: Transaction) -> tuple[set[int], bool]:
-            return outbox.chats_due(tx, clock() + SWEEP_EVERY), bool(outbox.next_spare(tx, clock()))
+            chat_ids = outbox.chats_due(tx, clock() + SWEEP_EVERY)
+            return chat_ids, outbox.next_spare(tx, clock()) is not None
 
         while True:
             until = steady() + SWEEP_EVERY
@@ -81,33 +100,44 @@ class Painter:
             await sleep(until - steady())
 
     async def _release_one_spare(self) -> bool:
-        """It queues behind the chats that wait to be drawn, so a busy processor slows it too."""
+        """Try to release one spare message, and return False if none was ready.
+
+        This waits behind the chats that are to be drawn, so a busy processor slows it down too.
+        """
         engine = self._engine
         async with self._in_flight, self._rendering:
             wait = await engine.database.write(
                 lambda tx: spare.release_next(tx, engine.clock(), self._per_second)
             )
-        await sleep(wait or 0)
+        await sleep(0 if wait is None else wait)
         return wait is not None
 
     async def stop(self, timeout_s: float) -> None:
-        """Let calls in flight land, then hand back the leases of those that didn't."""
+        """Stop painting: wait for the calls in flight, and then give back any leases still held."""
         self._is_stopping = True
         self._wake(list(self._woken))
         await self._tasks.finish(timeout_s)
         self._threads.shutdown(wait=False, cancel_futures=True)
         if self._leases:
-            await self._engine.database.write(self._release)
+            await self._engine.database.write(self._release_leases)
 
     def send_error_notice(self, telegram_id: int, topic: int, text: str) -> None:
-        """For when no row can be written."""
-        if not self._error_notices.spend(telegram_id):
+        """Send a text to a chat without using the outbox, for when the database can't be written.
+
+        A chat gets at most one such text a minute, and any others are dropped.
+        """
+        if self._error_notices.spend(telegram_id) == 0:
             send = partial(calls.send, self._api, telegram_id, topic, Content(text), None)
             self._tasks.start(self._call_unstored(telegram_id, send))
 
     async def _call_unstored(self, telegram_id: int, call: Callable[[], Awaitable[object]]) -> None:
-        """It takes the chat's next call, as far as this worker knows when that is."""
-        clock, gap = self._engine.steady_clock, pacing.GAPS[telegram_id < 0]
+        """Make a call that has no row in the outbox, pacing it by what this worker remembers.
+
+        It takes the place of the chat's next steady call, so the outbox's messages wait for it.
+        """
+        clock = self._engine.steady_clock
+        # Telegram gives groups negative ids.
+        gap = pacing.steady_gap(is_group=telegram_id < 0)
 
         def pause(until: int) -> None:
             self._unstored_pauses[telegram_id] = self._next_call_at[telegram_id] = until
@@ -115,7 +145,7 @@ class Painter:
         at = max(clock(), self._next_call_at.get(telegram_id, 0))
         pause(at + gap)
         await sleep(at - clock())
-        async with self._unstored_line:
+        async with self._unstored_queue:
             await sleep(SECOND // self._per_second)
         try:
             await call()
@@ -124,6 +154,7 @@ class Painter:
             raise
 
     async def _serve(self, chat_id: int) -> None:
+        """Make one chat's calls as they fall due, until it has no pending message."""
         woken = self._woken[chat_id]
         try:
             while not self._is_stopping:
@@ -138,7 +169,10 @@ class Painter:
             del self._woken[chat_id]
 
     async def _paint(self, chat_id: int) -> int | None:
-        """Make a call if one is allowed. Returns when to come back, if there is any need."""
+        """Make a chat's next call, if one is allowed, and return the time at which to try again.
+
+        None means that there is no need to try again.
+        """
         engine, upload = self._engine, None
         async with self._rendering:
             call = await engine.database.write(partial(self._claim, chat_id))
@@ -162,7 +196,7 @@ class Painter:
             outcome = Outcome(Result.DONE, await calls.make_call(self._api, call, upload))
         except Exception as error:
             outcome = outcome_of(error)
-            # A pin is only tried, as most groups don't allow the bot one.
+            # Most groups don't allow the bot to pin, so that refusal is not worth logging.
             is_denied_pin = call.action == "pin" and outcome.result is Result.PLACE_SHUT
             if not (outcome.result is Result.DONE or is_denied_pin):
                 logs.report("Sending", error)
@@ -172,6 +206,10 @@ class Painter:
         return await self._record(call, outcome)
 
     def _claim(self, chat_id: int, tx: Transaction) -> Call | int | None:
+        """Lock a chat and claim its next call, allowing for any pause after an error notice.
+
+        The result is that of `claim`: a call, a time at which to ask again, or None.
+        """
         if (chat := tx.lock(Chat, id=chat_id)) is None:
             return None
         left = self._unstored_pauses.get(chat.telegram_id, 0) - self._engine.steady_clock()
@@ -184,11 +222,16 @@ class Painter:
             return await asyncio.get_running_loop().run_in_executor(self._threads, media.render)
 
     async def _record(self, call: Call, outcome: Outcome) -> int | None:
+        """Store a call's outcome, and return the time now if its chat has more to do, or else None.
+
+        A failure of the database is retried, because a send that goes unrecorded is made a second
+        time.
+        """
+
         def record(tx: Transaction) -> int | None:
             record_outcome(self._engine.context(tx), call, outcome)
             return self._engine.clock() if outbox.pending(tx, call.chat.id) else None
 
-        # Worth retrying: an unrecorded send is made a second time.
         for _ in range(RECORD_TRIES):
             try:
                 again_at = await self._engine.database.write(record)
@@ -200,17 +243,21 @@ class Painter:
                 return again_at
         return None
 
-    def _release(self, tx: Transaction) -> None:
+    def _release_leases(self, tx: Transaction) -> None:
+        """Give back each lease that this worker still holds."""
         for held in self._leases.values():
             if chat := tx.lock(Chat, id=held.id, lease=held.lease):
                 tx.change(chat, lease=None, lease_until=0)
 
 
 def _measure(call: Call, outcome: Outcome, began: int, ended: int) -> None:
+    """Record in the metrics any rate limit that a call met, and how late a live message was."""
     if outcome.result is Result.FLOODED:
         metrics.FLOOD_WAITS.labels("refused").inc()
     elif outcome.result is Result.DONE:
         if ended - began >= SLOW_CALL and not call.is_animation:
             metrics.FLOOD_WAITS.labels("held").inc()
         if call.message.is_live:
-            metrics.BOARD_LAG.observe((ended - (call.message.due_at or ended)) / SECOND)
+            # Only a pending message is claimed.
+            assert call.message.due_at is not None
+            metrics.BOARD_LAG.observe((ended - call.message.due_at) / SECOND)

@@ -1,7 +1,8 @@
-"""What nobody is waiting for: dailies that post themselves, pins, late redraws and tidying.
+"""The code that lets spare messages out to the painter. Nobody is waiting for these messages.
 
-Thousands can fall due in one minute, so they are released one at a time, and only while the whole
-bot has a call to spare. From there on they are like any other message.
+They are the dailies that post themselves, reminders, pins, distant redraws and tidying. Thousands
+can fall due in one minute, so they are released one at a time, and only while the whole bot has a
+call to spare. A message that has been released is pending like any other.
 """
 
 from bot.base.clock import MINUTE, SECOND
@@ -11,19 +12,29 @@ from storage import outbox
 from storage.schema import Chat, OutboxMessage
 from storage.transaction import Transaction
 
+# A message is tidied away this long after it was last drawn.
 TIDY_AFTER = 5 * MINUTE
-TIDY_EARLY = 2 * MINUTE  # deletions that are due this soon share the call
+# A deletion is made up to this much early, so that it can share a call with another.
+TIDY_EARLY = 2 * MINUTE
+# Tidying is put off for this long when its chat has no call to spare.
 TRY_AGAIN = 20 * SECOND
 
 
-def tidy_later(tx: Transaction, chat: Chat, shown: OutboxMessage, copy: int, now: int) -> None:
-    """Each edit starts the wait again, as someone is still reading."""
+def tidy_later(tx: Transaction, chat: Chat, shown: OutboxMessage, shown_id: int, now: int) -> None:
+    """Queue the later deletion of a message that has just been drawn, if it is to be tidied away.
+
+    `shown_id` is its id in Telegram. Each edit starts the wait again, since it shows that someone
+    is still reading.
+    """
     if chat.is_tidy and kinds.of(shown).is_tidied and not shown.args.get("stays"):
-        outbox.delete_sent(tx, chat.id, copy, now + TIDY_AFTER, is_spare=True)
+        outbox.delete_sent(tx, chat.id, shown_id, now + TIDY_AFTER, is_spare=True)
 
 
 def release_next(tx: Transaction, now: int, per_second: int) -> int | None:
-    """How long until it is worth asking again; None if nothing waits."""
+    """Release the next spare message, if the whole bot has a call to spare.
+
+    Return how many milliseconds to wait before asking again, or None if no spare message is ready.
+    """
     if (first := outbox.next_spare(tx, now)) is None:
         return None
     if wait := pacing.until_spare(tx, now):
@@ -44,6 +55,7 @@ def release_next(tx: Transaction, now: int, per_second: int) -> int | None:
 
 
 def _tidy(tx: Transaction, chat: Chat, now: int) -> None:
+    """Release a chat's spare deletions that are due soon, or put them off if the chat is busy."""
     has_room = pacing.has_spare(chat, outbox.pending(tx, chat.id), now)
     for removal in tx.all(OutboxMessage, kind="removal", subject=0, chat_id=chat.id):
         if removal.spare_at is None or removal.spare_at > now + TIDY_EARLY:

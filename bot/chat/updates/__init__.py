@@ -1,1 +1,1 @@
-"""Updates in: from Telegram to a handler, and the toast that answers a press."""
+"""The code that brings Telegram's updates to their handlers, and answers button presses."""

@@ -1,4 +1,7 @@
-"""One update, one transaction, then the toast. Polling and the webhook both end here."""
+"""The handling of one update: its handler runs in one transaction, and then a press is answered.
+
+Polling and the webhook both bring their updates here.
+"""
 
 from collections.abc import Awaitable
 from contextlib import suppress
@@ -30,17 +33,19 @@ from bot.texts.markup import clean, plain
 from storage.database import InDoubt, StorageError
 from storage.schema import Chat
 
+# A handler whose toast is pending is run again at each step, until this long after the press.
 PENDING_LIMIT = 2 * SECOND
 PENDING_STEP = SECOND // 5
+# An answer to a press is not retried later than this, since Telegram would find it too old.
 ANSWERABLE_FOR = 10 * SECOND
 
 
 @dataclass(frozen=True)
 class Unstored:
-    """An update that was not stored, or not for certain, and the words that tell its sender so.
+    """An update whose effect was not stored, or not for certain, and the toast that says so.
 
-    No row remembers it, so it would count if Telegram sent it again. Its source therefore holds
-    the words back until Telegram has let go of the update.
+    No row remembers the update, so it would count if Telegram sent it again. The poller or the
+    webhook therefore holds the toast back until the update has been acknowledged.
     """
 
     incoming: Incoming
@@ -49,19 +54,28 @@ class Unstored:
 
 
 class Dispatcher:
+    """The receiver of Telegram's updates, which has the engine run the handler of each one."""
+
     def __init__(self, engine: Engine, api: Api, painter: Painter, members: Members) -> None:
         self._engine, self._api, self._painter, self._members = engine, api, painter, members
         self.toaster = Toaster(api, engine.clock)
+        # Someone who sends messages too fast is warned only once in each window.
         self._warnings = Budget(1, TAP_WINDOW, engine.steady_clock)
-        # The toasts of the updates that were said not to count, by key, in case one comes again.
+        # These are the toasts of the updates that were said not to count, by key. If Telegram sends
+        # such an update again, it must still not count.
         self._refused: LRUCache[str, Toast] = LRUCache(10_000)
 
     async def receive(self, raw: dict[str, Any]) -> Unstored | None:
-        """Handle an update. None means that its effect is stored, or that it has none."""
+        """Handle one update, and start to answer it if it is a button press.
+
+        None means that its effect is stored, or that it has none. Otherwise its sender has been
+        told nothing yet, and the caller must see to that.
+        """
         try:
             incoming = decode(raw, self._api, self._engine.clock())
             chosen = route(incoming, self._api.username) if incoming else None
-            say = language(incoming.user.language_code if incoming and incoming.user else None)
+            user = incoming.user if incoming else None
+            say = language(user.language_code if user else None)
         except Exception as error:
             logs.report("Reading an update", error)
             return None
@@ -72,23 +86,27 @@ class Dispatcher:
         if incoming.is_press:
             metrics.TAPS.inc()
         sender = incoming.user.id if incoming.user else incoming.chat.id
-        if not chosen.is_service_update and self._engine.taps.spend(sender):
+        # A budget's `spend` returns how long to wait, so more than 0 means that it is used up.
+        if not chosen.is_service_update and self._engine.taps.spend(sender) > 0:
             if incoming.is_press:
                 return self._refuse(incoming, Toast(say("Too fast! That tap didn’t count.")))
-            if self._warnings.spend(sender):
+            if self._warnings.spend(sender) > 0:
                 return None
-            chosen = Route(_warn)
+            chosen = Route(_warn_too_fast)
         try:
             toast = await self._run(incoming, chosen, incoming.key)
         except Exception as error:
             logs.report("Handling an update", error)
             return self._after_failure(incoming, chosen, say, error)
         if incoming.is_press:
-            self.toaster.answer(incoming, self._final(incoming, chosen, toast))
+            self.toaster.answer(incoming, self._final_toast(incoming, chosen, toast))
         return None
 
     def tell(self, unstored: Unstored) -> None:
-        """Tell the sender that their update was not stored. Telegram must have let go of it."""
+        """Tell the sender of an update that its effect was not stored.
+
+        The update must have been acknowledged, or Telegram could still send it again.
+        """
         incoming = unstored.incoming
         if incoming.is_press:
             self.toaster.answer(incoming, unstored.toast)
@@ -96,12 +114,19 @@ class Dispatcher:
             self._painter.send_error_notice(incoming.chat.id, incoming.topic, unstored.toast.text)
 
     def expect_again(self, unstored: Unstored) -> None:
-        """Let an update count when it comes again, as its sender has been told nothing."""
+        """Let an unstored update count when Telegram sends it again.
+
+        This is only for an update whose sender has been told nothing.
+        """
         self._refused.pop(unstored.incoming.key, None)
 
     def _after_failure(
         self, incoming: Incoming, chosen: Route, say: Language, error: Exception
     ) -> Unstored:
+        """Return what to tell the sender of an update whose handling raised an error.
+
+        Nobody is told of a service update, so its toast is empty.
+        """
         is_storage_fault = isinstance(error, StorageError)
         if chosen.is_service_update:
             return Unstored(incoming, Toast(), is_storage_fault)
@@ -112,11 +137,16 @@ class Dispatcher:
         return self._refuse(incoming, Toast(text, is_alert=True), is_storage_fault)
 
     def _refuse(self, incoming: Incoming, toast: Toast, is_storage_fault: bool = False) -> Unstored:
+        """Mark an update as one that doesn't count, even if Telegram sends it again."""
         self._refused[incoming.key] = toast
         return Unstored(incoming, toast, is_storage_fault)
 
-    async def _final(self, incoming: Incoming, chosen: Route, toast: Toast) -> Toast:
-        """A press takes one answer, so give slow work a moment to produce the real one."""
+    async def _final_toast(self, incoming: Incoming, chosen: Route, toast: Toast) -> Toast:
+        """Return the toast to answer a press with, running the handler again while it is pending.
+
+        A press can be answered only once, so slow work is given a moment to produce the real
+        answer.
+        """
         while toast.is_pending and self._engine.clock() < incoming.arrived_at + PENDING_LIMIT:
             await sleep(PENDING_STEP)
             with suppress(StorageError):
@@ -124,7 +154,13 @@ class Dispatcher:
         return toast
 
     async def _run(self, incoming: Incoming, chosen: Route, key: str | None = None) -> Toast:
+        """Run an update's handler through the engine, and return its toast or that of its refusal.
+
+        If `key` has been seen before, the handler is skipped and the toast is empty.
+        """
+
         def request_of(act: Act) -> ChatRequest:
+            # The id of a message in a group means nothing in the supergroup that it has become.
             is_from_before_upgrade = act.chat.telegram_id != incoming.chat.id
             return ChatRequest(
                 **vars(_in_comments(act, incoming)),
@@ -138,7 +174,8 @@ class Dispatcher:
             request = request_of(act)
             if not chosen.is_service_update and chosen.audience == "allowed":
                 chat = retry_stalled(act, request.chat, request.topic)
-                request = request if chat is request.chat else replace(request, chat=chat)
+                if chat is not request.chat:
+                    request = replace(request, chat=chat)
             return chosen.handler(request)
 
         def refuse(act: Act, refusal: Exception) -> Toast:
@@ -147,18 +184,24 @@ class Dispatcher:
                 request.refuse(refusal)
             elif isinstance(refusal, ChatNotAllowed):
                 chat_status.tell_not_allowed(request)
-            # In a group, an answer to each command would let the barred fill the chat.
+            # In a group, an answer to each command would let a barred person fill the chat.
             elif not (isinstance(refusal, Barred) and act.chat.is_group):
                 retry_stalled(act, act.chat, request.topic)
                 if not incoming.is_press:
                     request.refuse(refusal)
             return request.refusal_toast(refusal) if incoming.is_press else Toast()
 
-        return await self._engine.run(self._actor(incoming, chosen), handle, refuse, key) or Toast()
+        toast = await self._engine.run(self._actor(incoming, chosen), handle, refuse, key)
+        return toast or Toast()
 
     def _actor(self, incoming: Incoming, chosen: Route) -> Actor:
+        """Describe who sent an update, and in which chat, for the engine."""
         user, message = incoming.user, incoming.update.message
-        name, _, words = (message and command_in(message)) or ("", "", "")
+        link = None
+        if message and (command := command_in(message)):
+            name, _, words = command
+            if name == "start":
+                link = clean(words).removeprefix(APP_MARK)
 
         def is_admin(chat: Chat) -> bool:
             if incoming.is_from_anonymous_admin:
@@ -175,14 +218,18 @@ class Dispatcher:
             is_admin=is_admin,
             is_in_group=lambda group: self._members.is_in(group, user.id) if user else None,
             is_present=incoming.is_press,
-            link=clean(words).removeprefix(APP_MARK) if name == "start" else None,
+            link=link,
             is_service=chosen.is_service_update,
             audience=chosen.audience,
         )
 
 
 def _in_comments(act: Act, incoming: Incoming) -> Act:
-    """A reply to a comment looks like any reply to a reply, unless the group is known for them."""
+    """Detect that an act is a comment under a channel's post, and return it with the right topic.
+
+    A reply to a comment looks like any reply to a reply. So a group is marked when a direct comment
+    is first seen in it, and from then on its reply threads are taken for comments.
+    """
     if act.topic < 0 and not act.chat.has_comments:
         return replace(act, chat=act.tx.change(act.chat, has_comments=True))
     if act.chat.has_comments and incoming.deep_thread:
@@ -190,22 +237,27 @@ def _in_comments(act: Act, incoming: Incoming) -> Act:
     return act
 
 
-def _warn(request: ChatRequest) -> None:
+def _warn_too_fast(request: ChatRequest) -> None:
     say = request.say
     request.tell("too fast", say("Too fast! I’m skipping your messages for a few seconds."))
 
 
 class Toaster:
-    """Answers to presses are not flood-limited, so they never wait for the painter."""
+    """The sender of toasts, which answers each button press in a task of its own.
+
+    Telegram puts no rate limit on these answers, so they never wait for the painter.
+    """
 
     def __init__(self, api: Api, clock: Clock) -> None:
         self._api, self._clock = api, clock
         self.tasks = Tasks("Answering a press")
 
     def answer(self, press: Incoming, toast: Toast | Awaitable[Toast]) -> None:
+        """Start to answer a button press with a toast, which may still have to be awaited."""
         self.tasks.start(self._answer(press, toast))
 
     async def _answer(self, press: Incoming, answer: Toast | Awaitable[Toast]) -> None:
+        """Send the answer to a button press, retrying for as long as Telegram would accept it."""
         toast = answer if isinstance(answer, Toast) else await answer
         query = press.update.callback_query
         while query:
@@ -214,7 +266,8 @@ class Toaster:
                     query.id, plain(toast.text) or None, toast.is_alert or None, toast.url
                 )
             except BadRequest:
-                return  # too old, as is normal after downtime, or answered already
+                # The press has been answered already, or is too old, as is normal after downtime.
+                return
             except (NetworkError, RetryAfter) as error:
                 wait = flood_wait(error) if isinstance(error, RetryAfter) else 2 * SECOND
                 if self._clock() + wait > press.arrived_at + ANSWERABLE_FOR:

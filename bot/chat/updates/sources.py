@@ -1,4 +1,7 @@
-"""Long polling and the webhook. Both acknowledge an update only once its effect is stored."""
+"""The two ways in which updates reach the bot: long polling and the webhook.
+
+Both acknowledge an update only once it has been handled, so that a crash loses none.
+"""
 
 import asyncio
 import hmac
@@ -21,17 +24,22 @@ from bot.settings import Settings
 from bot.texts.markup import plain
 
 SECRET_HEADER = "X-Telegram-Bot-Api-Secret-Token"
+# A request to the webhook is dropped if its body is larger than this.
 MOST_BYTES = 1 << 20
-POLL_AGAIN_S = 0.55  # for the same offset within 0.5 s, Telegram gives only one update
+# The poller waits this long for slow updates before it polls again. If it asked for the same offset
+# within 0.5 s, Telegram would give it only one update.
+POLL_AGAIN_S = 0.55
+# Telegram is asked this often whether it can deliver to the webhook.
 WATCH_EVERY = 30 * SECOND
-LONGEST_RETRY = 150 * SECOND  # Telegram tries a failed delivery again within two minutes
+# Telegram retries a failed delivery within two minutes, so an error older than this has passed.
+LONGEST_RETRY = 150 * SECOND
 UNRESOLVED = "Telegram can't resolve the host of WEBHOOK_URL"
 
 log = logging.getLogger(__name__)
 
 
 def webhook_problem(info: WebhookInfo, url: str, now: int) -> str | None:
-    """Why updates don't reach `url`, if they don't."""
+    """Return a line for the operator on why updates don't reach `url`, or None if they do."""
     if info.url != url:
         return (
             "Telegram does not send updates to WEBHOOK_URL:"
@@ -47,28 +55,40 @@ def webhook_problem(info: WebhookInfo, url: str, now: int) -> str | None:
 
 
 class Webhook:
-    """Telegram sends an update again until it gets a 2xx, which means "stored"."""
+    """The HTTP endpoint to which Telegram delivers updates, and the task that keeps it registered.
+
+    Telegram sends an update again until it gets a 2xx answer, so that is given only once the update
+    has been handled.
+    """
 
     def __init__(
         self, engine: Engine, api: Api, dispatcher: Dispatcher, url: str, settings: Settings
     ) -> None:
         self._engine, self._api, self._dispatcher, self._url = engine, api, dispatcher, url
-        # Made from the token when not set, so that every worker arrives at the same one.
+        # If no secret is set, it is derived from the token, so that every worker has the same one.
         derived = hmac.digest(settings.token.encode(), b"webhook secret", "sha256").hex()
         self._secret = settings.webhook_secret or derived
         self._is_open = False
 
     def routes(self) -> list[web.RouteDef]:
-        """Any path, since a proxy in front may rewrite it. The secret is what protects it."""
+        """Return the webhook's HTTP route, which takes a POST to any path.
+
+        A proxy in front may rewrite the path. It is the secret in the header that protects the
+        webhook.
+        """
         return [web.post("/{path:.*}", self._handle)]
 
     async def run(self) -> None:
-        """Register, then keep asking whether Telegram can deliver: silence alone tells nothing."""
+        """Register the webhook, and then keep asking Telegram whether it can deliver there.
+
+        The answers decide the bot's health, since a lack of updates alone proves nothing.
+        """
         api, health = self._api, self._engine.health
         self._is_open = True
         try:
             await retry_forever(self._register, health)
-            # Healthy despite past delivery errors: a host may send an unhealthy worker nothing.
+            # The worker starts as healthy despite any past errors of delivery, because a host may
+            # send no requests to an unhealthy worker.
             health.confirm()
             while True:
                 info = await retry_forever(api.get_webhook_info, health)
@@ -82,7 +102,11 @@ class Webhook:
             self._is_open = False
 
     async def _register(self) -> None:
-        """Give Telegram the address. It answers 400 to a fault of DNS, though that may pass."""
+        """Give Telegram the webhook's address and secret.
+
+        Telegram answers 400 if it can't resolve the host. That may pass, so it is raised as a
+        NetworkError, which is retried.
+        """
         health = self._engine.health
         try:
             await self._api.set_webhook(
@@ -96,6 +120,7 @@ class Webhook:
         health.obstacle = None
 
     async def _handle(self, request: web.Request) -> web.Response:
+        """Check the secret and the body of one request to the webhook, and handle its update."""
         offered = request.headers.get(SECRET_HEADER, "").encode(errors="replace")
         if not hmac.compare_digest(offered, self._secret.encode()):
             return web.Response(status=HTTPStatus.FORBIDDEN, text="Wrong secret")
@@ -120,9 +145,14 @@ class Webhook:
         return self._answer_unstored(unstored) if unstored else web.Response()
 
     def _answer_unstored(self, unstored: Unstored) -> web.Response:
+        """Return the HTTP response to an update whose effect was not stored.
+
+        A press is acknowledged, and gets its toast. Any other update is asked for again if the
+        database was at fault, and is otherwise acknowledged with an error notice to its chat.
+        """
         if press := unstored.incoming.update.callback_query:
-            # Telegram makes the call that a 200 holds. So the toast shows only if the 200 arrives,
-            # and then the press is not sent again.
+            # Telegram carries out a call that is given in the body of a 200. So the toast shows
+            # only if the 200 arrives, and in that case the press is not sent again.
             call = {
                 "method": "answerCallbackQuery",
                 "callback_query_id": press.id,
@@ -138,21 +168,27 @@ class Webhook:
 
 
 def _dropped(why: str) -> web.Response:
-    """What can never be accepted is refused with a 2xx, or it would block its chat for a day."""
+    """Log a request that can never be accepted, and return the response that drops it.
+
+    The status is a 2xx. Telegram would otherwise retry the request, and block its chat for a day.
+    """
     log.warning("A request to the webhook was dropped: %s", why)
     return web.Response(status=HTTPStatus.ACCEPTED, text=f"Dropped: {why}")
 
 
 async def poll(engine: Engine, api: Api, dispatcher: Dispatcher) -> None:
-    """Asking from an offset acknowledges all before it, so it never passes an unstored update.
+    """Fetch updates by long polling and hand each to the dispatcher, until cancelled.
 
-    Behind a slow one, the same updates are asked for again, and the new ones among them begun.
+    A poll acknowledges every update before its offset, so the offset never passes an update that is
+    still being handled. While a slow one holds it back, Telegram gives the same updates again, and
+    only the new ones among them are begun.
     """
     await retry_forever(api.delete_webhook, engine.health)
     engine.health.confirm()
     tasks, offset = Tasks("Handling an update"), None
     begun: dict[int, asyncio.Task[Unstored | None]] = {}
-    untold: list[Unstored] = []  # Their senders are told once the next poll has acknowledged them.
+    # The senders of these updates are told once the next poll has acknowledged the updates.
+    untold: list[Unstored] = []
     try:
         while True:
             ask = partial(api.poll, offset, waits=not untold)
@@ -166,12 +202,23 @@ async def poll(engine: Engine, api: Api, dispatcher: Dispatcher) -> None:
                     begun[update_id] = tasks.start(dispatcher.receive(update))
             if ids:
                 await asyncio.wait([begun[each] for each in ids], timeout=POLL_AGAIN_S)
-            # Never the highest id seen: after a quiet week, ids start again anywhere.
-            offset = (
-                next((each for each in ids if not begun[each].done()), ids[-1] + 1) if ids else None
-            )
+            offset = _next_offset(ids, begun)
             passed = [begun.pop(each) for each in list(begun) if not offset or each < offset]
             results = (task.result() for task in passed if task.done() and not task.exception())
             untold = [unstored for unstored in results if unstored]
     finally:
         await tasks.finish()
+
+
+def _next_offset(ids: list[int], begun: dict[int, asyncio.Task[Unstored | None]]) -> int | None:
+    """Return the offset for the next poll, which acknowledges the updates that are finished.
+
+    `ids` are those of the last poll's updates. If it brought none, the offset is None. The highest
+    id ever seen would not do, because after a quiet week Telegram starts its ids again anywhere.
+    """
+    if not ids:
+        return None
+    for update_id in ids:
+        if not begun[update_id].done():
+            return update_id
+    return ids[-1] + 1
