@@ -10,6 +10,7 @@ from bot.base.clock import Clock
 from bot.base.tasks import Tasks
 from bot.texts.language import Language
 from bot.web import protocol
+from bot.web.feeds import FeedKind
 
 SEND_TIMEOUT_S = 10
 CLOSE_TIMEOUT_S = 1
@@ -27,7 +28,7 @@ class Connection:
             max_msg_size=protocol.MOST_BYTES, compress=False, timeout=CLOSE_TIMEOUT_S
         )
         self._sent = self._last_id = 0
-        self._unsent: dict[str, bytes] = {}
+        self._unsent: dict[FeedKind, bytes] = {}
         self._is_pushing = False
 
     async def receive(self, timeout_s: float) -> protocol.Request:
@@ -57,7 +58,7 @@ class Connection:
         except (TimeoutError, ConnectionError):
             self.abort()
 
-    def push(self, kind: str, message: bytes) -> None:
+    def push(self, kind: FeedKind, message: bytes) -> None:
         """Send without waiting. A slow reader gets only the latest of each kind."""
         self._unsent[kind] = message
         if not self._is_pushing:

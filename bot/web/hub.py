@@ -1,12 +1,12 @@
 """Tells each open page of changes, whichever worker made them.
 
-A feed is a kind and an id, such as "game 12". When it changes, its view is read once for all of
-its subscribers. Changes that come meanwhile share the next reading.
+When a feed changes, its view is read once for all of its subscribers. Changes that come during
+that reading share the next one.
 """
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Protocol
 
@@ -17,96 +17,114 @@ from bot.base.clock import SECOND, sleep
 from bot.base.tasks import Tasks
 from bot.engine.engine import Engine
 from bot.play import changes
-from bot.web.views import VIEWS, Reader
+from bot.web import feeds
+from bot.web.feeds import Feed, FeedKind
+from bot.web.views import FEED_VIEWS, Reader
 from storage.database import StorageError
 from storage.notifications import Channel
 from storage.transaction import Change, Transaction
 
-TABLE_GAP = SECOND // 2  # between two readings of a table of rivals
+# At least this long passes between two readings of one table of rivals.
+TABLE_GAP = SECOND // 2
 
 
 class Subscriber(Protocol):
+    """An open page, as the hub sees it."""
+
     @property
-    def reader(self) -> Reader: ...
+    def reader(self) -> Reader:
+        """Return the language, player and forum topic for which the page's views are made."""
 
-    def show(self, kind: str, message: bytes) -> None: ...
+    def show(self, kind: FeedKind, message: bytes) -> None:
+        """Send the page an encoded view from a feed of this kind, without waiting."""
 
-    def check_rights(self) -> None: ...
-
-
-def feeds_of(heard: Iterable[Change]) -> list[str]:
-    feeds = []
-    for change in heard:
-        match change:
-            case changes.GameStarted(chat_id=chat_id):
-                feeds.append(f"chat {chat_id}")
-            case changes.GameChanged() | changes.ViewersChanged() | changes.ClockStarted():
-                feeds.append(f"game {change.game_id}")
-            case changes.ScoreboardChanged() | changes.EntrantMoved():
-                feeds.append(f"scoreboard {change.scoreboard_id}")
-            case changes.RightsChanged(user_id):
-                feeds.append(f"user {user_id}")
-            case _:
-                pass
-    return list(dict.fromkeys(feeds))
+    def check_rights(self) -> None:
+        """Start checking that the page's player may still see its screen."""
 
 
 class Hub:
+    """Keeps one worker's subscriptions to feeds, and sends subscribers a feed's latest view."""
+
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
-        self._subscribers: defaultdict[str, set[Subscriber]] = defaultdict(set)
-        self._stale: dict[str, set[Subscriber]] = {}  # for each feed that has a task
+        self._subscribers: defaultdict[Feed, set[Subscriber]] = defaultdict(set)
+        # These subscribers are owed a new view. A feed is listed for as long as a task serves it.
+        self._stale: dict[Feed, set[Subscriber]] = {}
         self.tasks = Tasks("Updating pages")
 
     @contextmanager
     def listening(self) -> Iterator[None]:
+        """Listen for this worker's commits, and on PostgreSQL for those of other workers too."""
         database, loop = self._engine.database, asyncio.get_running_loop()
         database.after_commit.append(self._on_commit)
         if database.is_sqlite:
             yield
             return
         channel = Channel(database)
-        database.before_commit.append(lambda tx: channel.send(tx, feeds_of(tx.changes)))
-        with channel.listening(lambda feeds: loop.call_soon_threadsafe(self._touch_all, feeds)):
+
+        def notify_workers(tx: Transaction) -> None:
+            channel.send(tx, [feeds.write(feed) for feed in feeds.affected_by(tx.changes)])
+
+        database.before_commit.append(notify_workers)
+        with channel.listening(lambda names: loop.call_soon_threadsafe(self._on_notified, names)):
             yield
 
-    def subscribe(self, feed: str, subscriber: Subscriber) -> None:
+    def subscribe(self, feed: Feed, subscriber: Subscriber) -> None:
+        """Add a subscriber to a feed, and send it the feed's current view if the feed has one."""
         self._subscribers[feed].add(subscriber)
-        if feed.split()[0] in VIEWS:
+        if feed.kind in FEED_VIEWS:
             self.resend(feed, subscriber)
 
-    def resend(self, feed: str, subscriber: Subscriber) -> None:
-        """Nothing is sent to one that has not subscribed."""
+    def resend(self, feed: Feed, subscriber: Subscriber) -> None:
+        """Send a feed's current view to one subscriber, provided that it subscribes to the feed."""
         self._refresh(feed, {subscriber})
 
-    def unsubscribe(self, feed: str, subscriber: Subscriber) -> None:
+    def unsubscribe(self, feed: Feed, subscriber: Subscriber) -> None:
         self._subscribers[feed].discard(subscriber)
         if not self._subscribers[feed]:
             del self._subscribers[feed]
 
-    def touch(self, feed: str, but: Subscriber | None = None) -> None:
+    def announce(self, feed: Feed, but: Subscriber | None = None) -> None:
+        """Tell a feed's subscribers on this worker, except `but`, that the feed has changed."""
         subscribers = self._subscribers.get(feed, set()) - {but}
-        if feed.startswith("user"):
+        if feed.kind == "user":
             for subscriber in subscribers:
                 subscriber.check_rights()
         elif subscribers:
             self._refresh(feed, subscribers)
 
-    def _on_commit(self, heard: list[Change]) -> None:
-        # The session that made a private slide announces it, to every page but its own.
-        self._touch_all(feeds_of(each for each in heard if not isinstance(each, changes.SlidInApp)))
+    def _on_commit(self, committed: list[Change]) -> None:
+        """Announce the feeds that one of this worker's commits has changed.
 
-    def _touch_all(self, feeds: list[str] | None) -> None:
-        for feed in list(self._subscribers) if feeds is None else feeds:
-            self.touch(feed)
+        A private slide in the app is left to the session that made it, which knows whether its own
+        page needs to be told.
+        """
+        changed = [each for each in committed if not isinstance(each, changes.SlidInApp)]
+        for feed in feeds.affected_by(changed):
+            self.announce(feed)
 
-    def _refresh(self, feed: str, subscribers: set[Subscriber]) -> None:
+    def _on_notified(self, names: list[str] | None) -> None:
+        """Announce the feeds that another worker has changed.
+
+        None means that notifications may have been missed, so every feed is announced.
+        """
+        if names is None:
+            for subscribed in list(self._subscribers):
+                self.announce(subscribed)
+            return
+        for name in names:
+            if feed := feeds.parse(name):
+                self.announce(feed)
+
+    def _refresh(self, feed: Feed, subscribers: set[Subscriber]) -> None:
+        """Mark subscribers as owed a feed's view, and start the feed's task if it has none."""
         if feed not in self._stale:
             self._stale[feed] = set()
             self.tasks.start(self._serve(feed))
         self._stale[feed] |= subscribers
 
-    async def _serve(self, feed: str) -> None:
+    async def _serve(self, feed: Feed) -> None:
+        """Send a feed's view until no subscriber is owed it, retrying if the database fails."""
         try:
             while waiting := list(self._stale[feed] & self._subscribers.get(feed, set())):
                 self._stale[feed] = set()
@@ -116,20 +134,21 @@ class Hub:
                     logs.report("Updating pages", error)
                     self._stale[feed].update(waiting)
                     await sleep(SECOND)
-                if feed.startswith("scoreboard"):
+                if feed.kind == "scoreboard":
                     await sleep(TABLE_GAP)
         finally:
             del self._stale[feed]
 
-    async def _show(self, feed: str, waiting: list[Subscriber]) -> None:
-        (kind, subject), readers = feed.split(), [each.reader for each in waiting]
+    async def _show(self, feed: Feed, waiting: list[Subscriber]) -> None:
+        """Read a feed's view in one transaction, and send it to each waiting subscriber."""
+        readers = [subscriber.reader for subscriber in waiting]
 
         def read(tx: Transaction) -> list[bytes]:
-            shown = VIEWS[kind](self._engine.context(tx), int(subject), readers)
-            return list(map(msgspec.json.encode, shown))
+            views = FEED_VIEWS[feed.kind](self._engine.context(tx), feed.id, readers)
+            return [msgspec.json.encode(view) for view in views]
 
-        for subscriber, message in zip(
-            waiting, await self._engine.database.read(read), strict=True
-        ):
+        messages = await self._engine.database.read(read)
+        for subscriber, message in zip(waiting, messages, strict=True):
+            # The page may have gone to another screen during the reading.
             if subscriber in self._subscribers.get(feed, ()):
-                subscriber.show(kind, message)
+                subscriber.show(feed.kind, message)

@@ -8,6 +8,7 @@ from bot.play import rules, state
 from bot.play.act import Act
 from bot.texts.language import Language
 from bot.web import protocol, views
+from bot.web.feeds import Feed
 from bot.web.views import Json
 from storage.schema import Game
 
@@ -18,7 +19,7 @@ class Screen:
 
     target: str
     player_id: int
-    feeds: list[str]
+    feeds: list[Feed]
     game: Game | None = None
     viewer_id: int | None = None
     message: Json | None = None
@@ -80,15 +81,14 @@ def is_unchanged(act: Act, screen: Screen) -> bool:
     return screen.feeds == _feeds(act, screen.game and play.check_may_see(act, screen.game.id))
 
 
-def _feeds(act: Act, game: Game | None) -> list[str]:
-    feeds = [f"user {act.known_player.telegram_id}"]
+def _feeds(act: Act, game: Game | None) -> list[Feed]:
+    """Return the feeds that keep a game's screen up to date, or a screen that has no game."""
+    feeds = [Feed("user", act.known_player.telegram_id)]
     if game is None:
         return feeds
+    feeds.append(Feed("game", game.id))
     if game.contest_id is None:
-        return [*feeds, f"game {game.id}", f"chat {game.chat_id}"]
-    scoreboards = play.scoreboards_open_to(act, game.contest_id)
-    return [
-        *feeds,
-        f"game {game.id}",
-        *(f"scoreboard {scoreboard.id}" for scoreboard in scoreboards[:1]),
-    ]
+        feeds.append(Feed("chat", game.chat_id))
+    elif scoreboards := play.scoreboards_open_to(act, game.contest_id):
+        feeds.append(Feed("scoreboard", scoreboards[0].id))
+    return feeds

@@ -22,6 +22,7 @@ from bot.texts.markup import plain
 from bot.web import endings, protocol, screens
 from bot.web.access import Access
 from bot.web.connection import Connection
+from bot.web.feeds import Feed, FeedKind
 from bot.web.hub import Hub
 from bot.web.launch import User
 from bot.web.protocol import Rejected, refusal_of
@@ -67,7 +68,7 @@ class Session:
         finally:
             await self._leave()
 
-    def show(self, kind: str, message: bytes) -> None:
+    def show(self, kind: FeedKind, message: bytes) -> None:
         self._connection.push(kind, message)
 
     def check_rights(self) -> None:
@@ -172,7 +173,7 @@ class Session:
 
     async def _slide(self, request: protocol.SlidesRequest) -> Json:
         """Apply slides, which may be left over from a game that is not the open one."""
-        feed, open_game = f"game {request.game}", self._open[1].game if self._open else None
+        feed, open_game = Feed("game", request.game), self._open[1].game if self._open else None
         is_open = open_game is not None and open_game.id == request.game
         if self._open and is_open:
             actor = self._open[0]
@@ -200,7 +201,7 @@ class Session:
         if not actor.is_group:
             # The sender predicts its board. It lacks only the start time, and more slides to undo.
             is_known = request.seen and play.UNDO not in request.slides
-            self._hub.touch(feed, but=self if is_known else None)
+            self._hub.announce(feed, but=self if is_known else None)
         wait = saved.wait and plain(wording.whose_go(self._say, saved.wait))
         return {"revision": saved.revision, "wait": wait}
 

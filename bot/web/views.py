@@ -20,6 +20,7 @@ from bot.texts import results, wording
 from bot.texts.language import Language
 from bot.texts.markup import dotted, lines, plain, quoted
 from bot.texts.refusals import reason
+from bot.web.feeds import FeedKind
 from storage import queries
 from storage.schema import Chat, Contest, Deal, Entrant, Game, Match, Scoreboard, Viewer
 from storage.transaction import Transaction
@@ -264,4 +265,4 @@ def _named(say: Language, names: dict[int | None, str], player_id: int | None) -
 
 
 View = Callable[[Context, int, list[Reader]], list[Json]]
-VIEWS: dict[str, View] = {"game": game, "scoreboard": rivals, "chat": next_game}
+FEED_VIEWS: dict[FeedKind, View] = {"game": game, "scoreboard": rivals, "chat": next_game}

@@ -1,0 +1,58 @@
+"""The feeds that an open page subscribes to, and which of them each change affects."""
+
+from collections.abc import Iterable
+from typing import Literal, get_args
+
+from msgspec import Struct
+
+from bot.play import changes
+from storage.transaction import Change
+
+# - "game": the state of one game.
+# - "scoreboard": the table of rivals on one scoreboard.
+# - "chat": the game that is going in a chat, for a page whose own game has ended.
+# - "user": what one person may see. This kind has no view, and its id is a user id.
+FeedKind = Literal["game", "scoreboard", "chat", "user"]
+
+
+class Feed(Struct, frozen=True):
+    """One thing that an open page is kept up to date about, such as the game with id 12."""
+
+    kind: FeedKind
+    id: int
+
+
+def affected_by(changed: Iterable[Change]) -> list[Feed]:
+    """Return the feeds that some changes put out of date, each feed once."""
+    feeds = []
+    for change in changed:
+        match change:
+            # GameStarted is a kind of GameChanged, so its case must come first.
+            case changes.GameStarted(chat_id=chat_id):
+                feeds.append(Feed("chat", chat_id))
+            case changes.GameChanged() | changes.ViewersChanged() | changes.ClockStarted():
+                feeds.append(Feed("game", change.game_id))
+            case changes.ScoreboardChanged() | changes.EntrantMoved():
+                feeds.append(Feed("scoreboard", change.scoreboard_id))
+            case changes.RightsChanged(user_id):
+                feeds.append(Feed("user", user_id))
+            case _:
+                pass
+    return list(dict.fromkeys(feeds))
+
+
+def write(feed: Feed) -> str:
+    """Return the text by which workers name a feed to each other, such as "game 12"."""
+    return f"{feed.kind} {feed.id}"
+
+
+def parse(text: str) -> Feed | None:
+    """Return the feed that another worker has named, or None if its kind is unknown.
+
+    During an upgrade, the other worker may be of a later release that has more kinds.
+    """
+    name, _, number = text.partition(" ")
+    for kind in get_args(FeedKind):
+        if kind == name:
+            return Feed(kind, int(number))
+    return None
