@@ -70,7 +70,8 @@ class Connection:
 
     async def say_goodbye(self, say: Language, refusal: Exception) -> None:
         """The page shows the reason, and does not come back by itself."""
-        await self.send(encode({"type": "goodbye", **protocol.refusal_of(say, refusal)}))
+        name, text = protocol.explain(say, refusal)
+        await self.send(encode(protocol.Goodbye(refusal=name, text=text)))
         await self.close()
 
     async def close(self) -> None:

@@ -1,4 +1,4 @@
-"""What a page may ask of a game that has ended: its review, and a challenge on it."""
+"""Answers the requests about a game that has ended: for its review, and for a challenge on it."""
 
 from collections.abc import Callable
 
@@ -10,32 +10,45 @@ from bot.puzzle.review import is_exact
 from bot.texts import results
 from bot.texts.language import Language
 from bot.texts.markup import plain
-from bot.web.views import Json
+from bot.web.protocol import ChallengeReply, ChallengeRequest, Review
 from storage.schema import Deal
 
 
-def review(act: Act, game_id: int) -> Json:
-    """The page asks again while it `is_pending`."""
-    review, game = play.review(act, game_id), state.game_here(act, game_id)
+def review(act: Act, game_id: int) -> Review:
+    """Return an ended game's review as it stands, and ask the solver for any part that it lacks.
+
+    The page asks again while the review `is_pending`. A contest's solution is withheld for as
+    long as others can still rank.
+    """
+    stored, game = play.review(act, game_id), state.game_here(act, game_id)
     is_secret = contest_state.is_secret(act, game)
     deal = act.tx.get(Deal, game.deal_id) if is_secret else play.find_solution(act, game_id)
     start = read_board(deal.board)
-    return {
-        "review": {
-            "start": start.cells,
-            "own": review.path,
-            "solution": None if is_secret else deal.solution,
-            "is_fewest": deal.is_par_fewest,
-            "losses": review.losses,
-            "is_exact": is_exact(start, review.path),
-            "is_pending": not is_secret and None in (review.losses, deal.solution),
-        }
-    }
+    is_complete = stored.losses is not None and deal.solution is not None
+    return Review(
+        start=start.cells,
+        own=stored.path,
+        solution=None if is_secret else deal.solution,
+        is_fewest=deal.is_par_fewest,
+        losses=stored.losses,
+        is_exact=is_exact(start, stored.path),
+        is_pending=not is_secret and not is_complete,
+    )
 
 
 def challenge(
-    act: Act, game_id: int, is_sure: bool, say: Language, deep_link: Callable[[str], str]
-) -> Json:
-    if sources.has_photo(act.tx.get(Deal, state.game_here(act, game_id).deal_id)) and not is_sure:
-        return {"text": plain(results.photo_warning(say))}
-    return {"url": results.invitation(say, play.offer_challenge(act, game_id), deep_link)}
+    act: Act,
+    game_id: int,
+    request: ChallengeRequest,
+    say: Language,
+    deep_link: Callable[[str], str],
+) -> ChallengeReply:
+    """Return the reply that has the link for challenging a friend to a won game's deal.
+
+    If the deal shows a photo, the reply is a warning instead, until the player says they are sure.
+    """
+    deal = act.tx.get(Deal, state.game_here(act, game_id).deal_id)
+    if sources.has_photo(deal) and not request.is_sure:
+        return ChallengeReply(request.id, text=plain(results.photo_warning(say)))
+    game = play.offer_challenge(act, game_id)
+    return ChallengeReply(request.id, url=results.invitation(say, game, deep_link))

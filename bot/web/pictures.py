@@ -19,7 +19,7 @@ from bot.play.refusals import REFUSALS, PictureGone
 from bot.texts.language import language
 from bot.web.access import Access
 from bot.web.launch import Launches
-from bot.web.protocol import refusal_of
+from bot.web.protocol import explain
 from storage import queries
 from storage.database import StorageError
 from storage.schema import Deal
@@ -49,7 +49,8 @@ class Pictures:
                 actor = await self._access.actor(user, target)
                 picture = await self._load(actor, target, request.match_info["key"])
         except REFUSALS as refusal:
-            raise web.HTTPForbidden(text=refusal_of(language(None), refusal)["text"]) from None
+            _, text = explain(language(None), refusal)
+            raise web.HTTPForbidden(text=text) from None
         except StorageError:
             raise web.HTTPServiceUnavailable from None
         life = "3600" if isinstance(target, targets.GalleryTarget) else "86400, immutable"

@@ -1,32 +1,47 @@
-"""What the page may send on its socket, and how it is refused. See docs/app.md."""
+"""The requests that the page sends on its socket, and the server's replies. See docs/app.md.
+
+Each has a typedef of the same name in static/types.js, which explains its fields. A test compares
+the two. A field that is UNSET is left out of the JSON.
+"""
 
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import msgspec
-from msgspec import Meta
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 from bot.engine import targets
 from bot.play.refusals import GameHasMoves, InvalidRequest, Refusal
 from bot.texts.language import N_, Language
 from bot.texts.markup import plain
 from bot.texts.refusals import reason
+from bot.web.view_types import Size, View
 from storage.schema import Level
 
+# A larger message closes the socket.
 MOST_BYTES = 8192
 MOST_SLIDES_IN_A_REQUEST = 100
 
+# This is a whole number that JavaScript can hold exactly.
 Number = Annotated[int, Meta(ge=0, lt=2**53)]
-Size = Literal[3, 4, 5, 6]
 Slide = Annotated[str, Meta(pattern=r"\A([LUDR]{1,6}|undo)\Z")]
+Verb = Literal["restart", "give_up", "practise", "join", "leave", "pass"]
 
 
-class _Request(msgspec.Struct, forbid_unknown_fields=True):
-    id: Number  # rising, and named by the reply
+# Requests
+
+
+class _Request(Struct, forbid_unknown_fields=True):
+    """The base of every request. Ids rise along a connection, and a reply repeats its request's."""
+
+    id: Number
 
 
 class HelloRequest(_Request, tag="hello", forbid_unknown_fields=False):
-    """The first request. Pages of every release send it, so its fields may not change."""
+    """A connection's first request, which signs in with a token or with Telegram's launch data.
+
+    Pages of every release send it, so its fields may not change.
+    """
 
     version: str
     launch: str = ""
@@ -34,21 +49,28 @@ class HelloRequest(_Request, tag="hello", forbid_unknown_fields=False):
 
 
 class OpenRequest(_Request, tag="open"):
+    """A request to open the screen that a target names."""
+
     target: str
-    is_ready: bool = False  # for a contest's clock to start
-    is_resumed: bool = False  # after a lost connection, not by a tap
+    # The player is ready for a contest's clock to start.
+    is_ready: bool = False
+    # The page is reconnecting or refreshing itself, and nobody has tapped.
+    is_resumed: bool = False
 
     def __post_init__(self) -> None:
         # An unknown target makes the whole request malformed, as any other bad field does.
         self.parse_target()
 
     def parse_target(self) -> targets.Target:
+        """Return the target that the request's string names, or refuse the request as malformed."""
         if (target := targets.parse(self.target)) is None:
             raise malformed()
         return target
 
 
 class SlidesRequest(_Request, tag="slides"):
+    """A request to save slides that were made one after another, from the revision `seen`."""
+
     game: Number
     seen: Number
     slides: Annotated[list[Slide], Meta(min_length=1, max_length=MOST_SLIDES_IN_A_REQUEST)]
@@ -56,41 +78,54 @@ class SlidesRequest(_Request, tag="slides"):
 
 
 class SeenRequest(_Request, tag="seen"):
-    """The open board is on the screen of whoever is up."""
+    """A report that the holder has the shared board on their screen, so their clock can start."""
 
     revision: Number
 
 
 class HintRequest(_Request, tag="hint"):
+    """A request for the tile to move next in the open game."""
+
+    # The player accepts that a hint costs them the game's points.
     is_sure: bool = False
 
 
 class DoRequest(_Request, tag="do"):
-    verb: Literal["restart", "give_up", "practise", "join", "leave", "pass"]
+    """A request to restart, give up or practise the open game, or to act on its turn queue."""
+
+    verb: Verb
 
 
 class AgainRequest(_Request, tag="again"):
+    """A request for another game after the open one, or for the game that is already going."""
+
     size: Size | None = None
     level: Level | None = None
 
 
 class StartRequest(_Request, tag="start"):
+    """A request to start a private game on a picture of the gallery."""
+
     picture: str | None = None
     size: Size | None = None
     level: Level | None = None
+    # This is the id of the game that the player has agreed to give up, or 0 for none.
     replacing: Number = 0
 
 
 class ReviewRequest(_Request, tag="review"):
-    pass
+    """A request for the review of the open game, which has ended."""
 
 
 class ChallengeRequest(_Request, tag="challenge"):
-    is_sure: bool = False  # about a photo
+    """A request for a link that challenges a friend to the open game's deal."""
+
+    # The player accepts that the link shares their photo.
+    is_sure: bool = False
 
 
 class PingRequest(_Request, tag="ping"):
-    pass
+    """A request that only tests the connection, and keeps it open."""
 
 
 Request = (
@@ -109,29 +144,142 @@ Request = (
 _decoder: msgspec.json.Decoder[Request] = msgspec.json.Decoder(Request)
 
 
-@dataclass
-class Rejected(Refusal):
-    """A refusal that is the socket's own, not the game's."""
-
-    code: str
-    text: str  # not yet translated
-
-
-def malformed() -> Rejected:
-    return Rejected("Malformed", N_("I can’t read that request. Open the app again."))
-
-
-def refusal_of(say: Language, refusal: Exception) -> dict[str, Any]:
-    if isinstance(refusal, InvalidRequest):
-        refusal = malformed()
-    if isinstance(refusal, Rejected):
-        return {"refusal": refusal.code, "text": plain(say(refusal.text))}
-    detail = {"game": refusal.game_id} if isinstance(refusal, GameHasMoves) else {}
-    return {"refusal": type(refusal).__name__, "text": plain(reason(say, refusal)), **detail}
-
-
 def decode(text: str) -> Request:
+    """Return the request that a message from the page holds, or refuse it as malformed."""
     try:
         return _decoder.decode(text)
     except (msgspec.DecodeError, RecursionError):
         raise malformed() from None
+
+
+# Replies
+
+
+class _Reply(Struct, tag="reply"):
+    """The base of every reply. The page tells replies apart by the id of their request."""
+
+    id: int
+
+
+class EmptyReply(_Reply):
+    """The reply to a request that was carried out, when there is nothing more to tell."""
+
+
+class RefusalReply(_Reply):
+    """The reply to a request that did nothing, with the refusal's name and its reason in words."""
+
+    refusal: str
+    text: str
+    # With GameHasMoves, this is the id of the game that the player would have to give up.
+    game: int | UnsetType = UNSET
+
+
+class HelloReply(_Reply):
+    """The reply to signing in, with the token for later connections and the page's language."""
+
+    token: str
+    language: str
+
+
+class OpenReply(_Reply):
+    """The reply that says which screen was opened. The screen's view follows by itself."""
+
+    target: str
+    player: int
+
+
+class SlidesReply(_Reply):
+    """The reply that says which revision the saved slides reached, and why any others must wait."""
+
+    revision: int
+    wait: str | None
+
+
+class HintReply(_Reply):
+    """The reply that names the tile to move. It has no tile or text while the solver is working."""
+
+    tile: int | UnsetType = UNSET
+    text: str | UnsetType = UNSET
+
+
+class Review(Struct):
+    """An ended game's moves beside the solver's, and the points at which moves were lost."""
+
+    start: tuple[int, ...]
+    own: str
+    solution: str | None
+    is_fewest: bool
+    losses: list[tuple[int, int, str]] | None
+    is_exact: bool
+    is_pending: bool
+
+
+class ReviewReply(_Reply):
+    """The reply that carries the review of an ended game."""
+
+    review: Review
+
+
+class ChallengeReply(_Reply):
+    """The reply with a challenge's link, or else with a warning that the link shares a photo."""
+
+    url: str | UnsetType = UNSET
+    text: str | UnsetType = UNSET
+
+
+Reply = (
+    EmptyReply
+    | RefusalReply
+    | HelloReply
+    | OpenReply
+    | SlidesReply
+    | HintReply
+    | ReviewReply
+    | ChallengeReply
+)
+
+
+class Goodbye(Struct, tag="goodbye"):
+    """The message that says why the server is closing a connection for good."""
+
+    refusal: str
+    text: str
+
+
+# This is everything that the server sends without being asked.
+Push = View | Goodbye
+
+
+# Refusals
+
+
+@dataclass
+class Rejected(Refusal):
+    """A refusal that comes from the app's server, and not from a rule of play.
+
+    The page is given `code` as the refusal's name. `text` is in English, and is translated later.
+    """
+
+    code: str
+    text: str
+
+
+def malformed() -> Rejected:
+    """Return the refusal of a request that the page should never have sent."""
+    return Rejected("Malformed", N_("I can’t read that request. Open the app again."))
+
+
+def explain(say: Language, refusal: Exception) -> tuple[str, str]:
+    """Return the name by which the page knows a refusal, and the reason to show the player."""
+    if isinstance(refusal, InvalidRequest):
+        refusal = malformed()
+    if isinstance(refusal, Rejected):
+        return refusal.code, plain(say(refusal.text))
+    return type(refusal).__name__, plain(reason(say, refusal))
+
+
+def refusal_reply(request: Request, say: Language, refusal: Exception) -> RefusalReply:
+    """Return the reply that tells the page why its request was refused."""
+    name, text = explain(say, refusal)
+    game_id = refusal.game_id if isinstance(refusal, GameHasMoves) else UNSET
+    return RefusalReply(request.id, refusal=name, text=text, game=game_id)

@@ -1,4 +1,4 @@
-"""Which screen a target leads to, and which of the hub's feeds keep it up to date."""
+"""Decides which screen a target leads to, and which feeds keep that screen up to date."""
 
 from dataclasses import dataclass
 
@@ -9,23 +9,33 @@ from bot.play.act import Act
 from bot.texts.language import Language
 from bot.web import protocol, views
 from bot.web.feeds import Feed
-from bot.web.views import Json
+from bot.web.view_types import GalleryView, LobbyView
 from storage.schema import Game
+
+# A fixed view is sent once, when its screen is opened. No feed keeps it up to date.
+FixedView = GalleryView | LobbyView
+# This is what a request to open a screen can lead to.
+Destination = Game | FixedView
 
 
 @dataclass(frozen=True)
 class Screen:
-    """What a page has open: a game, which is kept up to date, or else one fixed message."""
+    """What a page has open: a game, which is kept up to date, or else one fixed view."""
 
     target: str
     player_id: int
     feeds: list[Feed]
+    # This is the game's row as it was when the screen was opened.
     game: Game | None = None
+    # On a shared board, this is the id of the row that lists the player as a viewer.
     viewer_id: int | None = None
-    message: Json | None = None
+    fixed_view: FixedView | None = None
+
+    def shows_game(self, game_id: int) -> bool:
+        return self.game is not None and self.game.id == game_id
 
 
-def find(act: Act, say: Language, request: protocol.OpenRequest) -> Game | Json:
+def find(act: Act, say: Language, request: protocol.OpenRequest) -> Destination:
     """Return the game that a request's target leads to, or the view of a screen with no game.
 
     Opening a contest or a past daily may start the player's game in it.
@@ -47,7 +57,7 @@ def find(act: Act, say: Language, request: protocol.OpenRequest) -> Game | Json:
 
 def _find_in_contest(
     act: Act, say: Language, request: protocol.OpenRequest, token: str | None
-) -> Game | Json:
+) -> Game | LobbyView:
     """Return the player's game in a contest, or its lobby if their clock is not to start yet.
 
     The contest is that of the scoreboard with this token, or today's daily if the token is None.
@@ -63,11 +73,15 @@ def _find_in_contest(
     return views.lobby(act, say, found, request.target)
 
 
-def enter(act: Act, found: Game | Json) -> Screen:
+def enter(act: Act, destination: Destination) -> Screen:
+    """Return the screen for a game or a fixed view, and record that the player is looking at it.
+
+    On a shared board the player becomes a viewer. In their own contest game, their clock starts.
+    """
     player_id = act.known_player.id
-    if not isinstance(found, Game):
-        return Screen(found["target"], player_id, _feeds(act, None), message=found)
-    game, viewer_id = found, None
+    if not isinstance(destination, Game):
+        return Screen(destination.target, player_id, _feeds(act, None), fixed_view=destination)
+    game, viewer_id = destination, None
     if act.chat.is_group:
         viewer_id = play.note_viewer(act, game.id, None)
     elif game.chat_id == act.chat.id:
@@ -77,8 +91,12 @@ def enter(act: Act, found: Game | Json) -> Screen:
 
 
 def is_unchanged(act: Act, screen: Screen) -> bool:
-    """Whether its player would be shown the same now. Raises if they may no longer see it."""
-    return screen.feeds == _feeds(act, screen.game and play.check_may_see(act, screen.game.id))
+    """Tell whether a screen would have the same feeds if its player opened it again.
+
+    A refusal is raised if the player may not see the screen's game any more.
+    """
+    game = play.check_may_see(act, screen.game.id) if screen.game else None
+    return screen.feeds == _feeds(act, game)
 
 
 def _feeds(act: Act, game: Game | None) -> list[Feed]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Concatenate, ParamSpec, TypeVar
 
 from msgspec.json import encode
@@ -25,54 +25,77 @@ from bot.web.connection import Connection
 from bot.web.feeds import Feed, FeedKind
 from bot.web.hub import Hub
 from bot.web.launch import User
-from bot.web.protocol import Rejected, refusal_of
+from bot.web.protocol import EmptyReply, OpenReply, Rejected
 from bot.web.screens import Screen
-from bot.web.views import Json, Reader
+from bot.web.views import Reader
 from storage.database import StorageError
 from storage.schema import Game
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
-SILENCE_S = 60  # the page pings every 25
-CHECK_EVERY = 2 * MINUTE  # that a viewer is still a member; within play.VIEWER_LIFE
+# A socket is closed after this long without a request. The page pings every 25 seconds.
+SILENCE_S = 60
+# Telegram is asked this often whether the viewer of a shared board is still in its group. The
+# check also renews the viewer, so this must be less than play.VIEWER_LIFE.
+CHECK_EVERY = 2 * MINUTE
 
-_QUEUE_VERBS = {"join": play.join_turns, "leave": play.leave_turns, "pass": play.pass_turn}
+# The page sends these requests without any tap on a button, so the limit on taps leaves them out.
+_NOT_TAPS = (protocol.PingRequest, protocol.SlidesRequest, protocol.SeenRequest)
+
+
+@dataclass(frozen=True)
+class _Opened:
+    """The screen that a page has open, and the actor as whom its player acts there."""
+
+    actor: Actor
+    screen: Screen
 
 
 class Session:
+    """Answers the requests of one signed-in page, and keeps its open screen up to date."""
+
     def __init__(
         self, connection: Connection, user: User, say: Language, access: Access, hub: Hub
     ) -> None:
         self._connection, self._user, self._say = connection, user, say
         self._access, self._engine, self._hub = access, access.engine, hub
         self.reader = Reader(say)
-        self._open: tuple[Actor, Screen] | None = None
-        self._checked_at = 0
-        self._saved: dict[int, int] = {}  # the revision that its slides reached, in the last game
+        self._opened: _Opened | None = None
+        self._membership_checked_at = 0
+        # This maps a game's id to the revision that the page's slides have reached in it. Only the
+        # game of the latest slides is kept.
+        self._saved_revision: dict[int, int] = {}
 
     async def run(self) -> None:
+        """Answer the page's requests one at a time, until its connection ends."""
         try:
             while True:
                 request = await self._connection.receive(SILENCE_S)
                 await self._pace(request)
                 await self._renew_viewer()
-                before = self._open
+                opened_before = self._opened
                 try:
-                    answer = await self._answer(request)
+                    reply = await self._answer(request)
                 except REFUSALS as refusal:
-                    answer = refusal_of(self._say, refusal)
-                await self._connection.send(encode({"type": "reply", "id": request.id, **answer}))
-                if self._open is not before:
+                    reply = protocol.refusal_reply(request, self._say, refusal)
+                await self._connection.send(encode(reply))
+                # The reply goes first, so that the page knows its target before a view arrives.
+                if self._opened is not opened_before:
                     self._subscribe()
         finally:
-            await self._leave()
+            await self._leave_screen()
 
     def show(self, kind: FeedKind, message: bytes) -> None:
+        """Send the page an encoded view from a feed of this kind, without waiting."""
         self._connection.push(kind, message)
 
     def check_rights(self) -> None:
-        """A page that is cut off comes back, and is then shown what it may see."""
+        """Start checking that the player may still see the open screen, and end it if not.
+
+        If the player may see the screen but its feeds have changed, or if the database fails, the
+        connection is only dropped. The page then reconnects, and is shown what it may see.
+        """
 
         async def check(actor: Actor, screen: Screen) -> None:
             try:
@@ -83,105 +106,93 @@ class Session:
             except StorageError:
                 self._connection.abort()
 
-        if self._open:
-            self._hub.tasks.start(check(*self._open))
+        if self._opened:
+            self._hub.tasks.start(check(self._opened.actor, self._opened.screen))
 
     async def end(self, refusal: Exception) -> None:
+        """Close the page's connection for good, and tell the player why."""
         await self._connection.say_goodbye(self._say, refusal)
 
+    # What comes before each answer
+
     async def _pace(self, request: protocol.Request) -> None:
-        """A backlog is slowed, never refused. Slides that are merely sent again cost nothing."""
+        """Wait until the player's rate limit on slides has room for a request.
+
+        A backlog of slides is slowed, but never refused. Every request costs at least 1, and a
+        slide that is merely sent again adds nothing to that.
+        """
         cost = 1
         if isinstance(request, protocol.SlidesRequest):
-            count = len(request.slides)
-            cost = max(1, min(count, request.seen + count - self._saved.get(request.game, 0)))
-        await self._wait_for(self._engine.slides, cost)
+            sent = len(request.slides)
+            unsaved = request.seen + sent - self._saved_revision.get(request.game, 0)
+            cost = max(1, min(sent, unsaved))
+        await self._wait_to_spend(self._engine.slides, cost)
 
-    async def _wait_for(self, budget: Budget, cost: int) -> None:
+    async def _wait_to_spend(self, budget: Budget, cost: int) -> None:
+        """Spend from one of the player's budgets, first waiting until it has enough."""
         while wait := budget.spend(self._user.id, cost):
             await sleep(wait)
 
     async def _renew_viewer(self) -> None:
-        """Telegram need not tell a bot that someone has left. A refusal ends the session."""
-        if self._open and self._engine.steady_clock() > self._checked_at + CHECK_EVERY:
-            actor, screen = self._open
-            self._checked_at = self._engine.steady_clock()
-            if screen.game and screen.viewer_id:
-                checked, game_id = await self._access.check_membership(actor), screen.game.id
-                viewer_id = await self._engine.run(
-                    checked, lambda act: play.note_viewer(act, game_id, screen.viewer_id)
-                )
-                self._open = actor, replace(screen, viewer_id=viewer_id)
+        """Keep the player listed as a shared board's viewer, if they are still in its group.
 
-    async def _answer(self, request: protocol.Request) -> Json:
-        is_tap = not isinstance(
-            request, protocol.PingRequest | protocol.SlidesRequest | protocol.SeenRequest
-        )
-        if is_tap and self._engine.taps.spend(self._user.id):
+        This asks Telegram once every CHECK_EVERY, because Telegram need not tell a bot that
+        someone has left. A refusal ends the session.
+        """
+        if self._opened is None:
+            return
+        now = self._engine.steady_clock()
+        if now <= self._membership_checked_at + CHECK_EVERY:
+            return
+        self._membership_checked_at = now
+        actor, screen = self._opened.actor, self._opened.screen
+        if screen.game and screen.viewer_id:
+            checked, game_id = await self._access.check_membership(actor), screen.game.id
+            viewer_id = await self._engine.run(
+                checked, lambda act: play.note_viewer(act, game_id, screen.viewer_id)
+            )
+            self._opened = _Opened(actor, replace(screen, viewer_id=viewer_id))
+
+    # The handlers. A test compares their signatures with `Replies` in static/types.js.
+
+    async def _answer(self, request: protocol.Request) -> protocol.Reply:
+        """Pass a request to its handler and return the reply, unless the player taps too fast."""
+        if not isinstance(request, _NOT_TAPS) and self._engine.taps.spend(self._user.id):
             raise Rejected("TooFast", N_("Too fast! That tap didn’t count."))
         match request:
-            case protocol.PingRequest():
-                pass
             case protocol.SlidesRequest():
-                return await self._slide(request)
-            case protocol.SeenRequest(revision=revision):
-                await self._on_game(play.note_seen, revision, self.reader.player_id)
-            case protocol.HintRequest(is_sure=is_sure):
-                hint = await self._on_game(play.take_hint, is_sure)
-                if hint:
-                    return {"tile": hint.tile, "text": plain(wording.hint(self._say, hint))}
+                return await self._on_slides(request)
+            case protocol.PingRequest():
+                return self._on_ping(request)
+            case protocol.SeenRequest():
+                return await self._on_seen(request)
+            case protocol.HintRequest():
+                return await self._on_hint(request)
             case protocol.ReviewRequest():
-                return await self._on_game(endings.review)
-            case protocol.ChallengeRequest(is_sure=is_sure):
-                return await self._on_game(
-                    endings.challenge, is_sure, self._say, self._access.deep_link
-                )
+                return await self._on_review(request)
+            case protocol.ChallengeRequest():
+                return await self._on_challenge(request)
             case protocol.OpenRequest():
-                actor = await self._access.actor(self._user, request.parse_target())
-                actor = await self._access.check_membership(actor)
-                # A page that only reconnects must not put a forgotten player on record again.
-                if actor.is_present and not request.is_resumed:
-                    actor = replace(actor, must_be_known=False)
-                opened = await self._go(actor, lambda act: screens.find(act, self._say, request))
-                self._checked_at = self._engine.steady_clock()
-                return opened
-            case protocol.StartRequest(
-                picture=picture, size=size, level=level, replacing=replacing
-            ):
-                options = GameOptions(picture=picture, size=size, level=level)
-                actor = await self._access.actor(self._user, targets.CurrentTarget())
-                return await self._go(
-                    actor, lambda act: play.start_instead(act, options, replacing)
-                )
-            case protocol.AgainRequest(size=size, level=level):
-                actor, game_id = self._open_game()
-                return await self._go(
-                    await self._access.check_membership(actor),  # It may lead to a newer photo.
-                    lambda act: state.running(act) or play.play_again(act, game_id, size, level),
-                )
-            case protocol.DoRequest(verb="restart" | "practise" as verb):
-                actor, game_id = self._open_game()
-                anew = play.restart if verb == "restart" else play.practise
-                return await self._go(actor, lambda act: anew(act, game_id))
-            case protocol.DoRequest(verb="give_up"):
-                await self._on_game(play.give_up)
-            case protocol.DoRequest(verb=verb):
-                await self._on_game(_QUEUE_VERBS[verb])
+                return await self._on_open(request)
+            case protocol.StartRequest():
+                return await self._on_start(request)
+            case protocol.AgainRequest():
+                return await self._on_again(request)
+            case protocol.DoRequest():
+                return await self._on_do(request)
             case protocol.HelloRequest():
+                # The page has signed in already.
                 raise protocol.malformed()
-        return {}
 
-    async def _slide(self, request: protocol.SlidesRequest) -> Json:
-        """Apply slides, which may be left over from a game that is not the open one."""
-        feed, open_game = Feed("game", request.game), self._open[1].game if self._open else None
-        is_open = open_game is not None and open_game.id == request.game
-        if self._open and is_open:
-            actor = self._open[0]
+    async def _on_slides(self, request: protocol.SlidesRequest) -> protocol.SlidesReply:
+        """Save a request's slides, which may be left over from a game that is not the open one."""
+        feed, opened = Feed("game", request.game), self._opened
+        if opened and opened.screen.shows_game(request.game):
+            actor, is_open = opened.actor, True
         else:
-            # Like opening that game, this may cost a call to Telegram.
-            await self._wait_for(self._engine.taps, 1)
-            actor = await self._access.actor(self._user, targets.GameTarget(request.game))
-            actor = await self._access.check_membership(actor)
+            # This counts as a tap because, like opening the game, it may cost a call to Telegram.
+            await self._wait_to_spend(self._engine.taps, 1)
+            actor, is_open = await self._checked_actor(targets.GameTarget(request.game)), False
 
         def slide(act: Act) -> play.Saved:
             if act.chat.is_group and not is_open:
@@ -193,52 +204,141 @@ class Session:
         try:
             saved = await self._engine.run(actor, slide)
         except REFUSALS:
-            self._hub.resend(feed, self)  # the page has mistaken the board
+            # The page's prediction was wrong, so it needs the true board.
+            self._hub.resend(feed, self)
             raise
-        known = max(request.seen, self._saved.get(request.game, 0))
-        metrics.SLIDES.inc(max(0, saved.revision - known))
-        self._saved = {request.game: saved.revision}
+        revision_before = max(request.seen, self._saved_revision.get(request.game, 0))
+        metrics.SLIDES.inc(max(0, saved.revision - revision_before))
+        self._saved_revision = {request.game: saved.revision}
         if not actor.is_group:
-            # The sender predicts its board. It lacks only the start time, and more slides to undo.
-            is_known = request.seen and play.UNDO not in request.slides
-            self._hub.announce(feed, but=self if is_known else None)
-        wait = saved.wait and plain(wording.whose_go(self._say, saved.wait))
-        return {"revision": saved.revision, "wait": wait}
+            # The sender has predicted its board. It needs a view only after the first slide, for
+            # the start time, and after an undo, for more paths to undo.
+            needs_view = request.seen == 0 or play.UNDO in request.slides
+            self._hub.announce(feed, but=None if needs_view else self)
+        wait = plain(wording.whose_go(self._say, saved.wait)) if saved.wait else None
+        return protocol.SlidesReply(request.id, revision=saved.revision, wait=wait)
 
-    def _open_game(self) -> tuple[Actor, int]:
-        if not (self._open and (game := self._open[1].game)):
+    def _on_ping(self, request: protocol.PingRequest) -> EmptyReply:
+        return EmptyReply(request.id)
+
+    async def _on_seen(self, request: protocol.SeenRequest) -> EmptyReply:
+        """Start the turn's clock on the open shared board, if the player is its holder."""
+        await self._run_on_game(play.note_seen, request.revision, self.reader.player_id)
+        return EmptyReply(request.id)
+
+    async def _on_hint(self, request: protocol.HintRequest) -> protocol.HintReply:
+        """Reply with the open game's next tile to move, or with none while the solver works."""
+        hint = await self._run_on_game(play.take_hint, request.is_sure)
+        if hint is None:
+            return protocol.HintReply(request.id)
+        text = plain(wording.hint(self._say, hint))
+        return protocol.HintReply(request.id, tile=hint.tile, text=text)
+
+    async def _on_review(self, request: protocol.ReviewRequest) -> protocol.ReviewReply:
+        return protocol.ReviewReply(request.id, review=await self._run_on_game(endings.review))
+
+    async def _on_challenge(self, request: protocol.ChallengeRequest) -> protocol.ChallengeReply:
+        deep_link = self._access.deep_link
+        return await self._run_on_game(endings.challenge, request, self._say, deep_link)
+
+    async def _on_open(self, request: protocol.OpenRequest) -> OpenReply:
+        """Open the screen that a request's target names, putting a new player on record."""
+        actor = await self._checked_actor(request.parse_target())
+        # A page that only reconnects must not put a forgotten player on record again.
+        if actor.is_present and not request.is_resumed:
+            actor = replace(actor, must_be_known=False)
+        reply = await self._go_to(request, actor, lambda act: screens.find(act, self._say, request))
+        self._membership_checked_at = self._engine.steady_clock()
+        return reply
+
+    async def _on_start(self, request: protocol.StartRequest) -> OpenReply:
+        """Start a game in the player's private chat, and open it."""
+        options = GameOptions(picture=request.picture, size=request.size, level=request.level)
+        actor = await self._access.actor(self._user, targets.CurrentTarget())
+        return await self._go_to(
+            request, actor, lambda act: play.start_instead(act, options, request.replacing)
+        )
+
+    async def _on_again(self, request: protocol.AgainRequest) -> OpenReply:
+        """Open the game that is going in the open game's chat, or else start another like it."""
+        actor, game_id = self._actor_and_game_id()
+
+        def find_game(act: Act) -> Game:
+            return state.running(act) or play.play_again(act, game_id, request.size, request.level)
+
+        # The next game may be on a newer photo, which someone who has left the group must not see.
+        return await self._go_to(request, await self._access.check_membership(actor), find_game)
+
+    async def _on_do(self, request: protocol.DoRequest) -> OpenReply | EmptyReply:
+        """Apply a request's verb to the open game. To restart or practise opens a new game."""
+        actor, game_id = self._actor_and_game_id()
+        match request.verb:
+            case "restart":
+                return await self._go_to(request, actor, lambda act: play.restart(act, game_id))
+            case "practise":
+                return await self._go_to(request, actor, lambda act: play.practise(act, game_id))
+            case "give_up":
+                await self._run_on_game(play.give_up)
+            case "join":
+                await self._run_on_game(play.join_turns)
+            case "leave":
+                await self._run_on_game(play.leave_turns)
+            case "pass":
+                await self._run_on_game(play.pass_turn)
+        return EmptyReply(request.id)
+
+    # What the handlers share
+
+    async def _checked_actor(self, target: targets.Target) -> Actor:
+        """Return the player's actor for a target, refusing someone who has left its group."""
+        return await self._access.check_membership(await self._access.actor(self._user, target))
+
+    def _actor_and_game_id(self) -> tuple[Actor, int]:
+        """Return the open screen's actor and the id of its game, or refuse if no game is open."""
+        if self._opened is None or self._opened.screen.game is None:
             raise NoGame
-        return self._open[0], game.id
+        return self._opened.actor, self._opened.screen.game.id
 
-    async def _on_game(
+    async def _run_on_game(
         self, function: Callable[Concatenate[Act, int, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
-        actor, game_id = self._open_game()
+        """Have the engine call a function with the act, the open game's id and the arguments."""
+        actor, game_id = self._actor_and_game_id()
         return await self._engine.run(actor, lambda act: function(act, game_id, *args, **kwargs))
 
     # Going from one screen to another
 
-    async def _go(self, actor: Actor, find: Callable[[Act], Game | Json]) -> Json:
+    async def _go_to(
+        self, request: protocol.Request, actor: Actor, find: Callable[[Act], screens.Destination]
+    ) -> OpenReply:
+        """Replace the open screen with the one that `find` gives, and return the reply.
+
+        If the new screen is refused, the old one stays open.
+        """
         screen = await self._engine.run(actor, lambda act: screens.enter(act, find(act)))
-        await self._leave()
-        self._open = replace(actor, must_be_known=True, is_present=False), screen
+        await self._leave_screen()
+        # Later requests can't put the player on record, and are no proof of being in the group.
+        self._opened = _Opened(replace(actor, must_be_known=True, is_present=False), screen)
         self.reader = Reader(self._say, screen.player_id, actor.topic)
-        return {"target": screen.target, "player": screen.player_id}
+        return OpenReply(request.id, target=screen.target, player=screen.player_id)
 
     def _subscribe(self) -> None:
-        """Only after the reply, so that the page knows its target before a state arrives."""
-        if self._open:
-            screen = self._open[1]
-            for feed in screen.feeds:
-                self._hub.subscribe(feed, self)
-            if screen.message:
-                self.show("game", encode(screen.message))
-
-    async def _leave(self) -> None:
-        if self._open is None:
+        """Subscribe to the open screen's feeds, and send its fixed view if it has one."""
+        if self._opened is None:
             return
-        (_, screen), has_slid = self._open, bool(self._saved)
-        self._open, self._saved = None, {}
+        screen = self._opened.screen
+        for feed in screen.feeds:
+            self._hub.subscribe(feed, self)
+        if screen.fixed_view:
+            # A fixed view takes the place of a game's, so it is sent as that kind.
+            self.show("game", encode(screen.fixed_view))
+
+    async def _leave_screen(self) -> None:
+        """Unsubscribe from the open screen's feeds, and tell play that its game was closed."""
+        if self._opened is None:
+            return
+        screen, has_slid = self._opened.screen, bool(self._saved_revision)
+        self._opened, self._saved_revision = None, {}
         for feed in screen.feeds:
             self._hub.unsubscribe(feed, self)
         self._connection.cancel_pushes()

@@ -79,8 +79,7 @@ class Sockets:
             raise Closed
         chat = await self._engine.database.read(lambda tx: tx.find(Chat, telegram_id=user.id))
         say = language((chat and chat.chosen_language) or user.language_code)
-        welcome = {"type": "reply", "id": hello.id, "token": token, "language": say.code}
-        await connection.send(encode(welcome))
+        await connection.send(encode(protocol.HelloReply(hello.id, token=token, language=say.code)))
         return user, say
 
     async def _run(self, session: Session, user: User) -> None:

@@ -1,13 +1,15 @@
-"""What the page is shown. Each message is a whole state, so only the latest of a kind matters.
+"""Builds the views that the page is sent, whose types are in view_types.py.
 
-Their shapes are declared for the page in static/types.js.
+Each view is a whole state, so only the latest of its kind matters.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cache
-from typing import Any
+from typing import cast
+
+from msgspec.structs import replace
 
 from bot.engine import targets
 from bot.pictures.numbers import NUMBERS
@@ -20,249 +22,340 @@ from bot.texts import results, wording
 from bot.texts.language import Language
 from bot.texts.markup import dotted, lines, plain, quoted
 from bot.texts.refusals import reason
+from bot.web import view_types
 from bot.web.feeds import FeedKind
+from bot.web.view_types import (
+    ClosedView,
+    GalleryView,
+    GameView,
+    LobbyView,
+    NextView,
+    RivalsView,
+    Size,
+    View,
+)
 from storage import queries
 from storage.schema import Chat, Contest, Deal, Entrant, Game, Match, Scoreboard, Viewer
 from storage.transaction import Transaction
 
-Json = dict[str, Any]
-
-MOST_UNDOS = 64  # the page is sent more as it uses them
-MOST_NAMED = 8  # of a queue, of viewers, of the finished and of those still playing
-MOST_LEADERS = 5  # of a match
-NEIGHBOURS = 2  # shown on each side of one's own row
+# A game's view looks this many slides back for paths to undo. Each undo brings a new view.
+MOST_UNDOS = 64
+# A view names at most this many people from each of its lists: the turn queue, the viewers, the
+# top of a contest's table, and the rivals who are still playing.
+MOST_NAMED = 8
+# A match's standings list at most this many entrants.
+MOST_LEADERS = 5
+# A contest's table has this many rows on each side of the reader's own.
+NEIGHBOURS = 2
+# The gallery offers this many recent wins, and this many past daily puzzles.
+MOST_SOLVES = 8
+PAST_DAYS = 6
+# A picture's title and a player's name are cut to about this many letters.
+TITLE_WIDTH = 30
+NAME_WIDTH = 14
 
 
 @dataclass(frozen=True)
 class Reader:
+    """The person at a page for whom a view is made: their language, player id and forum topic."""
+
     say: Language
     player_id: int = 0
     topic: int = 0
 
 
-def gallery(act: Act, say: Language) -> Json:
+# The gallery and the lobby, which are sent once when they are opened
+
+
+def gallery(act: Act, say: Language) -> GalleryView:
+    """Return the gallery's view for the acting player's private chat."""
     running, today = state.running(act), calendar.day_of(act.now, act.zone)
-    return {
-        "type": "gallery",
-        "target": targets.write(targets.GalleryTarget()),
-        "pictures": [
-            [name, plain(wording.title(say, name, 30))] for name in [NUMBERS, *act.gallery.names()]
-        ],
-        "choices": _choices(say),
-        "size": act.chat.size,
-        "level": act.chat.level,
-        "running": running and running.id,
-        "solves": [
-            _solve(act, say, won) for won in queries.last_wins(act.tx, act.chat.id, MOST_NAMED)
-        ],
-        "past_days": [wording.day_name(say, today - timedelta(ago)) for ago in range(1, 7)],
-    }
+    wins = queries.last_wins(act.tx, act.chat.id, MOST_SOLVES)
+    past_days = [today - timedelta(days_ago) for days_ago in range(1, PAST_DAYS + 1)]
+    return GalleryView(
+        target=targets.write(targets.GalleryTarget()),
+        pictures=[(name, _title(say, name)) for name in [NUMBERS, *act.gallery.names()]],
+        choices=_choices(say),
+        size=cast(Size, act.chat.size),
+        level=act.chat.level,
+        running=running.id if running else None,
+        solves=[_solve(act, say, won) for won in wins],
+        past_days=[wording.day_name(say, day) for day in past_days],
+    )
 
 
-def _solve(act: Act, say: Language, won: Game) -> Json:
+def _solve(act: Act, say: Language, won: Game) -> view_types.Solve:
+    """Return a won game's entry in the gallery's list of recent wins."""
     deal = act.tx.get(Deal, won.deal_id)
-    result = dotted(wording.moves(say, won.moves), wording.star_row(won, deal))
-    name = dotted(wording.title(say, deal.picture_name), wording.grid(deal.size))
-    return {
-        "target": targets.write(targets.GameTarget(won.id)),
-        "name": plain(name),
-        "result": plain(result),
-    }
+    return view_types.Solve(
+        target=targets.write(targets.GameTarget(won.id)),
+        name=plain(dotted(wording.title(say, deal.picture_name), wording.grid(deal.size))),
+        result=plain(dotted(wording.moves(say, won.moves), wording.star_row(won, deal))),
+    )
 
 
-def lobby(act: Act, say: Language, contest: Contest, target: str) -> Json:
-    """The goal alone: the board comes when the clock starts."""
+def lobby(act: Act, say: Language, contest: Contest, target: str) -> LobbyView:
+    """Return the view of a contest for a player whose clock has not started.
+
+    It has the picture but not the board, which the player could otherwise study off the clock.
+    """
     deal = act.tx.get(Deal, contest.deal_id)
-    return {
-        "type": "lobby",
-        "target": target,
-        **_deal(say, deal),
-        "contest": _contest(contest),
-        "match": _match(act.tx, say, contest),
-    }
+    return LobbyView(
+        target=target,
+        picture=deal.picture_hash,
+        title=_title(say, deal.picture_name),
+        size=cast(Size, deal.size),
+        level=deal.level,
+        level_name=plain(wording.level_of(say, deal)),
+        contest=view_types.Contest(
+            is_daily=rules.is_daily(contest),
+            ranks_by=rules.of(contest).ranks_by,
+            ends_at=contest.ends_at,
+        ),
+        match=_match(act.tx, say, contest),
+    )
 
 
-def game(context: Context, game_id: int, readers: list[Reader]) -> list[Json]:
-    shown = {say: _game(context, say, game_id) for say in {reader.say for reader in readers}}
-    return [_for_reader(shown[reader.say], reader) for reader in readers]
+# A game
 
 
-def _for_reader(shown: Json, reader: Reader) -> Json:
-    """A contestant's notes tell of their streak, records and friends, so rivals get none."""
-    if shown.get("result") and shown["contest"] and shown["contest"]["player"] != reader.player_id:
-        return shown | {"result": shown["result"] | {"notes": []}}
-    return shown
+def game(context: Context, game_id: int, readers: list[Reader]) -> list[GameView | ClosedView]:
+    """Return a game's view for each reader, reading the game only once for each language."""
+    languages = {reader.say for reader in readers}
+    by_language = {say: _game(context, say, game_id) for say in languages}
+    return [_hide_notes_from_rival(by_language[reader.say], reader) for reader in readers]
 
 
-def _game(context: Context, say: Language, game_id: int) -> Json:
+def _hide_notes_from_rival(view: GameView | ClosedView, reader: Reader) -> GameView | ClosedView:
+    """Return a game's view without its result's notes, if it is another player's contest game.
+
+    The notes tell of that player's streak, records and friends.
+    """
+    if isinstance(view, ClosedView) or view.result is None or view.contest is None:
+        return view
+    if view.contest.player == reader.player_id:
+        return view
+    return replace(view, result=replace(view.result, notes=[]))
+
+
+def _game(context: Context, say: Language, game_id: int) -> GameView | ClosedView:
+    """Return a game's view in one language, or a notice if the game has been deleted."""
     tx, target = context.tx, targets.write(targets.GameTarget(game_id))
     if (game := tx.find(Game, id=game_id)) is None:
-        return {"type": "closed", "target": target, "text": plain(reason(say, GameOver()))}
+        return ClosedView(target=target, text=plain(reason(say, GameOver())))
     deal, chat = tx.get(Deal, game.deal_id), tx.get(Chat, game.chat_id)
     contest = tx.find(Contest, id=game.contest_id)
     challenge = state.challenge_of(tx, game)
-    is_fresh = (
-        game.revision == 0 and game.status == "playing" and not (contest or game.earns_nothing)
+    return GameView(
+        target=target,
+        id=game.id,
+        picture=deal.picture_hash,
+        title=_title(say, deal.picture_name),
+        size=cast(Size, deal.size),
+        level=deal.level,
+        level_name=plain(wording.level_of(say, deal)),
+        status=game.status,
+        cells=read_board(game.board).cells,
+        revision=game.revision,
+        moves=game.moves,
+        undo=state.undoable_paths(tx, game, MOST_UNDOS),
+        started_at=game.started_at,
+        shows_numbers=chat.shows_numbers,
+        shuffle=_shuffle(game, deal, chat),
+        solution=game.plan if game.status == "given_up" else None,
+        contest=_contest_entry(tx, say, game, contest) if contest else None,
+        to_beat=tx.get(Game, challenge.rival_id).moves if challenge else None,
+        group=_group(tx, say, game) if chat.is_group else None,
+        result=_result(context, say, game, deal, chat) if game.status == "won" else None,
+        choices=None if game.status == "playing" else _choices(say),
     )
-    return {
-        "type": "game",
-        "target": target,
-        "id": game.id,
-        **_deal(say, deal),
-        "status": game.status,
-        "cells": read_board(game.board).cells,
-        "revision": game.revision,
-        "moves": game.moves,
-        "undo": state.undoable_paths(tx, game, MOST_UNDOS),
-        "started_at": game.started_at,
-        "shows_numbers": chat.shows_numbers,
-        # A contest's shuffle would give its solution away. Some deals have no path: "".
-        "shuffle": (deal.path or "") if is_fresh and chat.shows_shuffle else None,
-        "solution": game.plan if game.status == "given_up" else None,
-        "contest": contest and _contest(contest) | _entrant(context, say, game, contest),
-        "to_beat": challenge and tx.get(Game, challenge.rival_id).moves,
-        "group": _group(tx, say, game) if chat.is_group else None,
-        "result": _result(context, say, game, deal, chat) if game.status == "won" else None,
-        "choices": None if game.status == "playing" else _choices(say),
-    }
 
 
-def _deal(say: Language, deal: Deal) -> Json:
-    return {
-        "picture": deal.picture_hash,
-        "title": plain(wording.title(say, deal.picture_name, 30)),
-        "size": deal.size,
-        "level": deal.level,
-        "level_name": plain(wording.level_of(say, deal)),
-    }
+def _shuffle(game: Game, deal: Deal, chat: Chat) -> str | None:
+    """Return the shuffle for the page to play out before a new game, or None to show none.
 
-
-def _choices(say: Language) -> Json:
-    levels = [[level, wording.level_name(say, level)] for level in wording.LEVEL_WORDS]
-    return {"sizes": [[size, wording.grid(size)] for size in SIZES], "levels": levels}
-
-
-def _contest(contest: Contest) -> Json:
-    return {
-        "is_daily": rules.is_daily(contest),
-        "ranks_by": rules.of(contest).ranks_by,
-        "ends_at": contest.ends_at,
-    }
-
-
-def _match(tx: Transaction, say: Language, race: Contest) -> Json | None:
-    """As seen from one of its rounds, with the token of the round to go on to."""
-    if (match := tx.find(Match, id=race.match_id)) is None:
+    The path is empty for a deal that was not made by shuffling moves.
+    """
+    if not chat.shows_shuffle or game.status != "playing" or game.revision > 0:
         return None
-    latest, leaders = (
-        contest_state.latest_round(tx, race),
-        standings.of_match(tx, match.id)[:MOST_LEADERS],
+    # A contest's shuffle would give its solution away.
+    if game.contest_id is not None or game.earns_nothing:
+        return None
+    return deal.path or ""
+
+
+def _contest_entry(
+    tx: Transaction, say: Language, game: Game, contest: Contest
+) -> view_types.ContestEntry:
+    """Return the part of a game's view that describes its contest and names its player."""
+    return view_types.ContestEntry(
+        is_daily=rules.is_daily(contest),
+        ranks_by=rules.of(contest).ranks_by,
+        ends_at=contest.ends_at,
+        player=game.starter_id,
+        name=_name(say, queries.names(tx, [game.starter_id]), game.starter_id),
+        earns_nothing=game.is_practice,
     )
-    scoreboard = (
-        None
-        if latest.is_closed or latest.id == race.id
-        else tx.find(Scoreboard, contest_id=latest.id)
-    )
-    return {
-        "title": plain(wording.round_name(say, race, match) if match.rounds > 1 else say("Race")),
-        "standings": [wording.place_row(tx, say, each).striptags() for each in leaders],
-        "joined": sum(each.is_taking_part for each in tx.all(Entrant, match_id=match.id)),
-        "opens_at": latest.opens_at,
-        "next": targets.write(targets.ScoreboardTarget(scoreboard.token)) if scoreboard else None,
-        "is_over": latest.is_closed,
-    }
 
 
-def _entrant(context: Context, say: Language, game: Game, contest: Contest) -> Json:
-    return {
-        "player": game.starter_id,
-        "name": _named(say, queries.names(context.tx, [game.starter_id]), game.starter_id),
-        "earns_nothing": game.is_practice,
-    }
-
-
-def _group(tx: Transaction, say: Language, game: Game) -> Json:
-    line = state.seats(tx, game)
-    queue = [seat.player_id for seat in line]
+def _group(tx: Transaction, say: Language, game: Game) -> view_types.Group:
+    """Return the part of a shared board's view that lists its viewers and its turn queue."""
+    seats = state.seats(tx, game)
+    turn_queue = [seat.player_id for seat in seats]
+    # A player who has the board open on two pages is listed once.
     here = list(dict.fromkeys(viewer.player_id for viewer in tx.all(Viewer, game_id=game.id)))
-    shown = [game.mover_id, *queue[:MOST_NAMED], *here[:MOST_NAMED]]
-    names = queries.names(tx, shown)
-    return {
-        "names": {player_id: _named(say, names, player_id) for player_id in shown if player_id},
-        "mover": game.mover_id,
-        "here": here[:MOST_NAMED],
-        "here_count": len(here),
-        "queue": queue,
-        "is_paused": state.is_paused(line),
-        "slides_left": state.SLIDES_A_TURN - game.turn_slides,
-        "turn_starts_at": game.turn_shown_at,
-        "turn_ends_at": state.turn_ends_at(tx, game),
-    }
+    named = [game.mover_id, *turn_queue[:MOST_NAMED], *here[:MOST_NAMED]]
+    names = queries.names(tx, named)
+    return view_types.Group(
+        names={player_id: _name(say, names, player_id) for player_id in named if player_id},
+        mover=game.mover_id,
+        here=here[:MOST_NAMED],
+        here_count=len(here),
+        queue=turn_queue,
+        is_paused=state.is_paused(seats),
+        slides_left=state.SLIDES_A_TURN - game.turn_slides,
+        turn_starts_at=game.turn_shown_at,
+        turn_ends_at=state.turn_ends_at(tx, game),
+    )
 
 
-def _result(context: Context, say: Language, game: Game, deal: Deal, chat: Chat) -> Json:
-    return {
-        "time": None if game.has_typing else state.time_taken(game),
-        "par": deal.par,
-        "stars": deal.par and state.stars(game.moves, deal.par),
-        "may_challenge": state.may_challenge(context, game),
-        "notes": [
-            line.striptags()
-            for line in lines(*results.notes(context, say, game, chat)).splitlines()
-        ],
-    }
+def _result(
+    context: Context, say: Language, game: Game, deal: Deal, chat: Chat
+) -> view_types.Result:
+    """Return the part of a won game's view that gives its time, stars and notes."""
+    notes = lines(*results.notes(context, say, game, chat))
+    return view_types.Result(
+        time=None if game.has_typing else state.time_taken(game),
+        par=deal.par,
+        stars=None if deal.par is None else state.stars(game.moves, deal.par),
+        may_challenge=state.may_challenge(context, game),
+        notes=[line.striptags() for line in notes.splitlines()],
+    )
 
 
-def next_game(context: Context, chat_id: int, readers: list[Reader]) -> list[Json]:
-    """The game that is going in each reader's topic, for a page whose own has ended."""
+def next_game(context: Context, chat_id: int, readers: list[Reader]) -> list[NextView]:
+    """Return for each reader the view that names the game going in their topic of a chat.
+
+    A page whose own game has ended offers that game. Contest games are left out.
+    """
     going = context.tx.all(Game, chat_id=chat_id, status="playing")
     by_topic = {game.topic: game.id for game in going if game.contest_id is None}
-    return [{"type": "next", "game": by_topic.get(reader.topic)} for reader in readers]
+    return [NextView(game=by_topic.get(reader.topic)) for reader in readers]
 
 
-def rivals(context: Context, scoreboard_id: int, readers: list[Reader]) -> list[Json]:
-    """Progress, and no tiles. However many have entered, each reader gets a screenful."""
-    tx, scoreboard = context.tx, context.tx.find(Scoreboard, id=scoreboard_id)
-    games = contest_state.rivals_of(tx, scoreboard) if scoreboard else []
+# A contest's table
+
+
+def rivals(context: Context, scoreboard_id: int, readers: list[Reader]) -> list[RivalsView]:
+    """Return a scoreboard's table of rivals for each reader, with their progress but no boards.
+
+    However many have entered, a reader gets one screenful: the top of the table, the first few
+    who are still playing, and the rows around the reader's own.
+    """
+    tx = context.tx
+    if (scoreboard := tx.find(Scoreboard, id=scoreboard_id)) is None:
+        return [RivalsView(count=0, rows=[], match=None) for _ in readers]
+    contest = tx.get(Contest, scoreboard.contest_id)
+    games = contest_state.rivals_of(tx, scoreboard)
     placed = {game.id: read_board(game.board).placed for game in games}
-    games.sort(key=lambda g: (g.score is None, g.score, g.status != "playing", -placed[g.id], g.id))
+    games.sort(key=lambda game: _table_order(game, placed[game.id]))
     names = queries.names(tx, (game.starter_id for game in games))
     scores = [game.score for game in games]
-    index_of = {game.starter_id: index for index, game in enumerate(games)}
+    index_by_player = {game.starter_id: index for index, game in enumerate(games)}
     playing = [index for index, game in enumerate(games) if game.status == "playing"]
 
     @cache
-    def row(say: Language, index: int) -> Json:
+    def row(say: Language, index: int) -> view_types.Rival:
         game = games[index]
-        return {
-            "index": index,
-            "game": game.id,
-            "player": game.starter_id,
-            "name": _named(say, names, game.starter_id),
-            "status": game.status,
-            "placed": placed[game.id],
-            "moves": game.moves,
-            "place": None if game.score is None else scores.index(game.score) + 1,
-            "time": state.time_taken(game) if game.status == "won" else None,
-        }
+        return view_types.Rival(
+            index=index,
+            game=game.id,
+            player=game.starter_id,
+            name=_name(say, names, game.starter_id),
+            status=game.status,
+            placed=placed[game.id],
+            moves=game.moves,
+            # Equal scores share the place of the first of them.
+            place=None if game.score is None else scores.index(game.score) + 1,
+            time=state.time_taken(game) if game.status == "won" else None,
+        )
 
     @cache
-    def match(say: Language) -> Json | None:
-        return _match(tx, say, tx.get(Contest, scoreboard.contest_id)) if scoreboard else None
+    def match(say: Language) -> view_types.Match | None:
+        return _match(tx, say, contest)
 
-    def table(reader: Reader) -> Json:
-        own = index_of.get(reader.player_id, 0)
+    def table(reader: Reader) -> RivalsView:
+        own = index_by_player.get(reader.player_id, 0)
         near = range(own - NEIGHBOURS, own + NEIGHBOURS + 1)
         chosen = sorted({*range(MOST_NAMED), *playing[:MOST_NAMED], *near})
         rows = [row(reader.say, index) for index in chosen if 0 <= index < len(games)]
-        return {"type": "rivals", "count": len(games), "rows": rows, "match": match(reader.say)}
+        return RivalsView(count=len(games), rows=rows, match=match(reader.say))
 
     return [table(reader) for reader in readers]
 
 
-def _named(say: Language, names: dict[int | None, str], player_id: int | None) -> str:
-    return quoted(names.get(player_id, ""), 14) or plain(say("Someone"))
+def _table_order(game: Game, tiles_placed: int) -> tuple[int, int, int, int]:
+    """Return the key that sorts a game into a contest's table.
+
+    Ranked wins come first, by score. Games in play follow, and then the rest. Among games that
+    are otherwise level, the one with more tiles in place comes first, and then the earlier one.
+    """
+    if game.score is not None:
+        return 0, game.score, -tiles_placed, game.id
+    section = 1 if game.status == "playing" else 2
+    return section, 0, -tiles_placed, game.id
 
 
-View = Callable[[Context, int, list[Reader]], list[Json]]
-FEED_VIEWS: dict[FeedKind, View] = {"game": game, "scoreboard": rivals, "chat": next_game}
+def _match(tx: Transaction, say: Language, race: Contest) -> view_types.Match | None:
+    """Return the part of a view that describes a race's match, or None if it is in no match."""
+    if (match := tx.find(Match, id=race.match_id)) is None:
+        return None
+    latest = contest_state.latest_round(tx, race)
+    leaders = standings.of_match(tx, match.id)[:MOST_LEADERS]
+    taking_part = [each for each in tx.all(Entrant, match_id=match.id) if each.is_taking_part]
+    return view_types.Match(
+        title=plain(wording.round_name(say, race, match) if match.rounds > 1 else say("Race")),
+        standings=[wording.place_row(tx, say, place).striptags() for place in leaders],
+        joined=len(taking_part),
+        opens_at=latest.opens_at,
+        next=_later_round_target(tx, race, latest),
+        is_over=latest.is_closed,
+    )
+
+
+def _later_round_target(tx: Transaction, race: Contest, latest: Contest) -> str | None:
+    """Return the target of a match's latest round, or None if that is `race` or has closed."""
+    if latest.id == race.id or latest.is_closed:
+        return None
+    scoreboard = tx.find(Scoreboard, contest_id=latest.id)
+    return targets.write(targets.ScoreboardTarget(scoreboard.token)) if scoreboard else None
+
+
+# Parts that several views share
+
+
+def _choices(say: Language) -> view_types.Choices:
+    """Return the sizes and levels that a new game can have, with their names in one language."""
+    return view_types.Choices(
+        sizes=[(cast(Size, size), wording.grid(size)) for size in SIZES],
+        levels=[(level, wording.level_name(say, level)) for level in wording.LEVEL_WORDS],
+    )
+
+
+def _title(say: Language, picture_name: str | None) -> str:
+    """Return a picture's title as plain text. An uploaded photo has no name, and is "Photo"."""
+    return plain(wording.title(say, picture_name, TITLE_WIDTH))
+
+
+def _name(say: Language, names: dict[int | None, str], player_id: int | None) -> str:
+    """Return a player's name, cut to fit the page, or "Someone" if it is unknown or empty."""
+    return quoted(names.get(player_id, ""), NAME_WIDTH) or plain(say("Someone"))
+
+
+# These build the views of each kind of feed. Each takes the feed's id, and returns one view for
+# each reader, in order.
+FEED_VIEWS: dict[FeedKind, Callable[[Context, int, list[Reader]], Sequence[View]]] = {
+    "game": game,
+    "scoreboard": rivals,
+    "chat": next_game,
+}
