@@ -15,7 +15,7 @@ from storage import queries
 from storage.schema import Challenge, Chat, Contest, Credit, Deal, Game, Match, Scoreboard, Share
 from storage.transaction import Transaction
 
-MOST_CREDITS = 15
+MOST_CONTRIBUTORS = 15
 MOST_CHALLENGERS = 5
 
 
@@ -35,12 +35,12 @@ def notes(context: Context, say: Language, game: Game, chat: Chat) -> list[Marku
     )
     earned: list[Markup | None]
     if chat.is_group:
-        earned = [_why_no_points(say, game, deal), _credits(tx, say, game, points)]
+        earned = [_why_no_points(say, game, deal), _contributors(tx, say, game, points)]
     elif state.is_assisted(tx, game.deal_id, game.mover_id):
         earned = [say("💡 Assisted by hints")]
     else:
         gain = wording.points(say, sum(points.values())) if points else None
-        gain = gain or (_so_far(context, say, game, contest) if contest else None)
+        gain = gain or (_points_so_far(context, say, game, contest) if contest else None)
         earned = [gain or _why_no_points(say, game, deal), held]
     if game.is_time_unknown:
         earned.append(say("No time: my clock was reset during the game"))
@@ -50,7 +50,7 @@ def notes(context: Context, say: Language, game: Game, chat: Chat) -> list[Marku
     if challenge:
         earned = [_compare(tx, say, tx.get(Game, challenge.rival_id), [challenge])]
     zone = context.zone_in(chat)
-    ranked = _contest(context, say, game, contest, zone) if contest else []
+    ranked = _contest_lines(context, say, game, contest, zone) if contest else []
     return list(filter(None, [*earned, *ranked, challengers(tx, say, game)]))
 
 
@@ -88,7 +88,7 @@ def photo_warning(say: Language) -> Markup:
     return say("Anyone who gets the link will see your photo, and I’ll keep it for 30 days.")
 
 
-def _so_far(context: Context, say: Language, game: Game, race: Contest) -> Markup | None:
+def _points_so_far(context: Context, say: Language, game: Game, race: Contest) -> Markup | None:
     if rules.of(race).pays_solve_at == "win" or game.score is None:
         return None
     scoreboards = context.tx.all(Scoreboard, contest_id=race.id, is_paid_out=False)
@@ -109,12 +109,12 @@ def _why_no_points(say: Language, game: Game, deal: Deal) -> Markup | None:
     return say("Easy boards earn no points") if deal.level == "easy" else None
 
 
-def _credits(tx: Transaction, say: Language, game: Game, points: dict[int, int]) -> Markup:
+def _contributors(tx: Transaction, say: Language, game: Game, points: dict[int, int]) -> Markup:
     """Those who earned most are the ones named, even if all their slides were undone."""
     moves = state.moves_by_player(state.counted_slides(tx, game))
     players = [player_id for player_id, _ in moves.most_common()]
     players += [player_id for player_id in points if player_id not in moves]
-    shown = sorted(players, key=lambda each: -points.get(each or 0, 0))[:MOST_CREDITS]
+    shown = sorted(players, key=lambda each: -points.get(each or 0, 0))[:MOST_CONTRIBUTORS]
     named = [
         Markup("{}: {}{}{}").format(
             name_of(tx, say, player_id),
@@ -132,7 +132,7 @@ def _credits(tx: Transaction, say: Language, game: Game, points: dict[int, int])
     return dotted(*named, rest and rest + f" (+{left})" * bool(left))
 
 
-def _match(context: Context, say: Language, game: Game, match: Match) -> list[Markup | None]:
+def _match_lines(context: Context, say: Language, game: Game, match: Match) -> list[Markup | None]:
     tx, places = context.tx, standings.of_match(context.tx, match.id)
     latest = tx.all(Contest, match_id=match.id)[-1]
     own = next((each.place for each in places if each.player_id == game.starter_id), None)
@@ -149,7 +149,7 @@ def _match(context: Context, say: Language, game: Game, match: Match) -> list[Ma
     ]
 
 
-def _contest(
+def _contest_lines(
     context: Context, say: Language, game: Game, contest: Contest, zone: tzinfo
 ) -> list[Markup | None]:
     tx = context.tx
@@ -169,7 +169,7 @@ def _contest(
     if (match := tx.find(Match, id=contest.match_id)) and match.rounds > 1:
         return [
             dotted(wording.round_name(say, contest, match), rank),
-            *_match(context, say, game, match),
+            *_match_lines(context, say, game, match),
         ]
     if not rules.is_daily(contest) or game.starter_id is None:
         best = queries.best_ranked(tx, contest.id, 1) if contest.is_closed else []

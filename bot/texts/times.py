@@ -17,7 +17,7 @@ _SECONDS = N_("s, sec, secs, second, seconds")
 _HOURS = N_("h, hr, hrs, hour, hours")
 _AT, _IN, _LATER = N_("at, every day at"), N_("in, after"), N_("later, from now")
 _TIME = r"(\d{1,2})(?=:\d|点| ?[ap]m)(?:[:点](\d\d)分?|点钟?)? ?([ap]m)?"  # 18:30, 6pm or 18点
-_ALSO = {"Asia/Shanghai": N_("Beijing, China"), "Europe/Moscow": N_("Moscow, MSK")}
+_ZONE_NICKNAMES = {"Asia/Shanghai": N_("Beijing, China"), "Europe/Moscow": N_("Moscow, MSK")}
 
 
 def read_minutes(folded: str) -> int | None:
@@ -85,5 +85,5 @@ def _zone_names() -> Iterator[tuple[str, str]]:
     for name in names:
         yield name, name
         yield name.replace("_", " "), name
-    for name, listed in _ALSO.items():
+    for name, listed in _ZONE_NICKNAMES.items():
         yield from ((word, name) for say in languages().values() for word in synonyms(say, listed))

@@ -128,7 +128,7 @@ def _read_words(
         if meaning is None:
             unknown = say("I don’t know “{word}”.", word=quoted(phrase))
             button = buttons.pictures(say) if "picture" in fields else buttons.how_to_play(say)
-            choices = [] if faults else _choices(request, command, fields)  # only one is shown
+            choices = [] if faults else _list_choices(request, command, fields)  # only one is shown
             faults.append(BadArguments(lines(unknown, *choices), button))
         elif isinstance(meaning, Markup):
             faults.append(BadArguments(meaning, buttons.how_to_play(say)))
@@ -160,7 +160,9 @@ def _phrases(
         start = atoms[0].start()
         for count, atom in reversed(list(enumerate(atoms, 1))):
             phrase, at = text[start : atom.end()], atom.end()
-            if count > MOST_ATOMS and not ("picture" in fields and _named_picture(request, phrase)):
+            if count > MOST_ATOMS and not (
+                "picture" in fields and _picture_by_name(request, phrase)
+            ):
                 continue
             if (meaning := _meaning(request, phrase, fields)) is not None:
                 yield phrase.strip(PUNCTUATION), meaning
@@ -190,12 +192,12 @@ def _meaning(request: ChatRequest, phrase: str, fields: Collection[Field]) -> Me
     for field in fields:
         if field != "picture" and folded in _vocabulary(field):
             return field, _vocabulary(field)[folded]
-    if "picture" in fields and (name := _picture(request, phrase)):
+    if "picture" in fields and (name := _picture_meant(request, phrase)):
         return "picture", name
     if "day" in fields and (day := times.read_date(folded)):
         return "day", (calendar.day_of(request.now, request.zone) - day).days
     word = quoted(phrase.strip(PUNCTUATION))
-    if meaning := _of_a_schedule(say, folded, word, fields):
+    if meaning := _schedule_meaning(say, folded, word, fields):
         return meaning
     if size and not size[2] and "race_minutes" in fields:
         return say("“{word}” isn’t a size. For minutes, write {word}m.", word=word)
@@ -206,7 +208,7 @@ def _meaning(request: ChatRequest, phrase: str, fields: Collection[Field]) -> Me
     return None
 
 
-def _of_a_schedule(say: Language, folded: str, word: str, fields: Collection[Field]) -> Meaning:
+def _schedule_meaning(say: Language, folded: str, word: str, fields: Collection[Field]) -> Meaning:
     if "rounds" in fields and (
         found := re.fullmatch(rf"(\d{{1,6}}) ?(?:{any_of(_ROUNDS)})", folded)
     ):
@@ -228,14 +230,14 @@ def _of_a_schedule(say: Language, folded: str, word: str, fields: Collection[Fie
     return None
 
 
-def _named_picture(request: ChatRequest, phrase: str) -> str | None:
+def _picture_by_name(request: ChatRequest, phrase: str) -> str | None:
     find = request.gallery.finder()
     return request.own_pictures.get(fold(phrase)) or find(phrase) or find(phrase.strip(PUNCTUATION))
 
 
-def _picture(request: ChatRequest, phrase: str) -> str | None:
+def _picture_meant(request: ChatRequest, phrase: str) -> str | None:
     find, titles, folded = request.gallery.finder(), _vocabulary("picture"), fold(phrase)
-    if name := _named_picture(request, phrase):
+    if name := _picture_by_name(request, phrase):
         return name
     is_word = folded not in titles and folded.isalpha() and len(folded) <= LONGEST_TITLE
     alike = (
@@ -253,7 +255,9 @@ def time_example(request: ChatRequest, command: str) -> Markup:
     )
 
 
-def _choices(request: ChatRequest, command: str, fields: Collection[Field]) -> list[Markup | str]:
+def _list_choices(
+    request: ChatRequest, command: str, fields: Collection[Field]
+) -> list[Markup | str]:
     say = request.say
 
     def shown(field: Field) -> list[str]:

@@ -27,15 +27,15 @@ def _on_command(request: ChatRequest, words: Words, verb: data.MemberVerb) -> No
     request.check_group_admin()
     typed, replied = words.get("name", ""), replied_to(request.message)
     writer = writer_of(replied, request.chat.telegram_id) if replied else None
-    exact, alike = _named(request, typed) if typed else ([], [])
+    exact, alike = _find_members(request, typed) if typed else ([], [])
     if writer and (others := _others_named(request, typed, writer)) is not None:
-        _offer(request, [writer.id, *others])
+        _offer_choice(request, [writer.id, *others])
     elif writer:
         _carry_out(request, writer.id, verb)
     elif len(exact) == 1 and not replied:
         _carry_out(request, exact[0], verb)
     elif exact or alike:
-        _offer(request, exact or alike)
+        _offer_choice(request, exact or alike)
     elif replied:
         raise NoMember
     elif typed:
@@ -70,7 +70,7 @@ def _carry_out(
         request.post("member", user_id, in_place=in_place)
 
 
-def _offer(request: ChatRequest, user_ids: list[int]) -> None:
+def _offer_choice(request: ChatRequest, user_ids: list[int]) -> None:
     request.post("members", user_ids=user_ids[:MOST_OFFERED], unknown=None)
 
 
@@ -112,7 +112,7 @@ def _others_named(request: ChatRequest, typed: str, writer: User) -> list[int] |
         return None
     first_word = typed.split()[0].rstrip(",.:;!")
     own_names = writer.first_name.casefold(), f"@{writer.username}".casefold()
-    (whole, _), (exact, alike) = _named(request, typed), _named(request, first_word)
+    (whole, _), (exact, alike) = _find_members(request, typed), _find_members(request, first_word)
     if writer.id in (whole or exact) or (first_word.casefold() in own_names and not whole):
         return None
     if not (whole or exact or first_word.startswith("@")):
@@ -120,7 +120,7 @@ def _others_named(request: ChatRequest, typed: str, writer: User) -> list[int] |
     return [user_id for user_id in whole or exact or alike if user_id != writer.id]
 
 
-def _named(request: ChatRequest, typed: str) -> tuple[list[int], list[int]]:
+def _find_members(request: ChatRequest, typed: str) -> tuple[list[int], list[int]]:
     """Telegram's ids of the exact matches, and of the members whose name contains `typed`."""
     entities = request.message.entities if request.message else ()
     if mentioned := [user.id for each in entities if (user := person(each.user))]:

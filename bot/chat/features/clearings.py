@@ -130,7 +130,7 @@ def _report(context: Context, clearing: Clearing, left: list[PhotoCopy]) -> None
         _report_leftovers(context, clearing, chat, left, keyboard)
     elif clearing.cause == "takedown":
         done = say("The photo is taken down. Games on it go on with another picture.")
-        tell(context, clearing, lines(done, _others_copy(context, say, clearing)), keyboard)
+        tell(context, clearing, lines(done, _note_on_other_posts(context, say, clearing)), keyboard)
     elif clearing.cause == "forget":
         tell(context, clearing, say("Deleted."), keyboard)
 
@@ -144,15 +144,15 @@ def _report_leftovers(
     messages = {(copy.chat_id, copy.telegram_id or -copy.id): copy for copy in left}.values()
     links, quoted_ids = [], []
     for copy in messages:
-        holder = tx.find(Chat, id=copy.chat_id)
+        copy_chat = tx.find(Chat, id=copy.chat_id)
         # A group is not told which other groups its member plays in.
-        if not (holder and copy.telegram_id) or (chat.is_group and holder.id != chat.id):
+        if not (copy_chat and copy.telegram_id) or (chat.is_group and copy_chat.id != chat.id):
             continue
-        if holder.telegram_id < SUPERGROUP_BASE:
+        if copy_chat.telegram_id < SUPERGROUP_BASE:
             links.append(
-                f"https://t.me/c/{SUPERGROUP_BASE - holder.telegram_id}/{copy.telegram_id}"
+                f"https://t.me/c/{SUPERGROUP_BASE - copy_chat.telegram_id}/{copy.telegram_id}"
             )
-        elif holder.id == chat.id:
+        elif copy_chat.id == chat.id:
             quoted_ids.append(copy.telegram_id)
     links, quoted_ids = links[:MOST_LINKS], quoted_ids[:MOST_POINTERS]
     unlisted = len(messages) - len(links) - len(quoted_ids)
@@ -160,7 +160,7 @@ def _report_leftovers(
         _headline(say, clearing, len(messages)),
         *(Markup('<a href="{0}">{0}</a>').format(link) for link in links),
         say("Those that I can’t point you to: {count}.", count=unlisted) if unlisted else None,
-        _others_copy(context, say, clearing),
+        _note_on_other_posts(context, say, clearing),
     )
     tell(context, clearing, text, keyboard, stays=True)
     for message_id in quoted_ids:
@@ -168,7 +168,7 @@ def _report_leftovers(
         outbox.reply(tx, chat.id, 0, "notice", context.now, subject=-message_id, args=args)
 
 
-def _others_copy(context: Context, say: Language, clearing: Clearing) -> Markup | None:
+def _note_on_other_posts(context: Context, say: Language, clearing: Clearing) -> Markup | None:
     """Say so if the group still shows the file, as a poster's takedown leaves others' posts."""
     ban = context.tx.find(Takedown, id=clearing.takedown_id)
     copies = context.tx.all(PhotoCopy, picture_hash=ban.picture_hash) if ban else []

@@ -20,7 +20,7 @@ from storage import queries
 from storage.schema import Contest, Deal, Entrant, Match, Question, Scoreboard, Share
 
 MOST_SHOWN = 10
-MOST_BESIDE = 5  # of a match, under its round
+MOST_MATCH_ROWS = 5  # of a match, under its round
 MOST_OF_YESTERDAY = 3
 
 
@@ -156,7 +156,7 @@ def _tables(context: ViewContext, contest: Contest) -> list[Markup | str]:
     elif rules.has_opened(contest):
         parts += ["", _standings(context, contest)]
     if match and not contest.is_closed:
-        most = MOST_SHOWN if rules.is_waiting(contest) else MOST_BESIDE
+        most = MOST_SHOWN if rules.is_waiting(contest) else MOST_MATCH_ROWS
         if rows := matches.table(context, match.id, most):
             parts += ["", bold(say("The match so far")), *rows]
     return parts
@@ -165,7 +165,7 @@ def _tables(context: ViewContext, contest: Contest) -> list[Markup | str]:
 def _news(context: ViewContext, daily: Contest) -> list[Markup | str]:
     say, parts = context.say, list[Markup | str]()
     last = contest_state.daily_of(context.tx, rules.date_of(daily) - timedelta(1))
-    if last and (rows := _rows(context, last, MOST_OF_YESTERDAY)):
+    if last and (rows := _ranked_rows(context, last, MOST_OF_YESTERDAY)):
         is_final = not rules.can_rank(last, context.now)
         title = wording.day_name(say, rules.date_of(last)) if is_final else say("Yesterday, so far")
         parts += ["", bold(title), *rows]
@@ -211,7 +211,7 @@ def crowded(context: ViewContext) -> Content:
     )
 
 
-def _rows(context: ViewContext, contest: Contest, most: int) -> list[Markup]:
+def _ranked_rows(context: ViewContext, contest: Contest, most: int) -> list[Markup]:
     tx, say = context.tx, context.say
     best = queries.best_ranked(
         tx, contest.id, most, contest_state.rivals_chat_id(contest, context.chat.id)
@@ -237,7 +237,7 @@ def _rows(context: ViewContext, contest: Contest, most: int) -> list[Markup]:
 def _standings(context: ViewContext, contest: Contest) -> Markup:
     tx, say = context.tx, context.say
     among = contest_state.rivals_chat_id(contest, context.chat.id)
-    rows = _rows(context, contest, MOST_SHOWN)
+    rows = _ranked_rows(context, contest, MOST_SHOWN)
     rest = queries.count_ranked(tx, contest.id, among=among) - len(rows)
     is_open = rules.takes_players(contest, context.now)
     playing = (

@@ -40,12 +40,12 @@ def welcome(request: ChatRequest, race: Contest) -> None:
     welcomed = say("🏁 You’re in! Your board will come here.")
     request.tell(
         "joined",
-        lines(welcomed, _start(say, rules.opening_time(race), zone)),
+        lines(welcomed, _start_line(say, rules.opening_time(race), zone)),
         [button(say("Leave"), data.LeaveMatch(race.match_id or 0))],
     )
 
 
-def _start(say: Language, opens_at: int, zone: tzinfo) -> Markup:
+def _start_line(say: Language, opens_at: int, zone: tzinfo) -> Markup:
     """Telegram goes on counting, so it must read well with "an hour ago" too."""
     return say("Start: {when}", when=wording.when(say, opens_at, zone))
 
@@ -67,7 +67,7 @@ def call(context: ViewContext) -> Content | None:
         return Content(say("The match has been called off.")) if is_news else None
     zone = context.zone_in(context.chat)
     text = (
-        lines(say("🏁 Get ready!"), _start(say, rules.opening_time(race), zone))
+        lines(say("🏁 Get ready!"), _start_line(say, rules.opening_time(race), zone))
         if rules.is_waiting(race)
         else say("🏁 Your board is ready. The clock starts when you see it.")
     )

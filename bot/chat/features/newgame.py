@@ -50,7 +50,7 @@ def on_bring_back(request: ChatRequest, press: data.BringBack) -> None:
 
 
 def on_board(request: ChatRequest, words: Words) -> None:
-    tx, (race, game) = request.tx, _named(request, words)
+    tx, (race, game) = request.tx, _race_and_game(request, words)
     for scoreboard in tx.all(Scoreboard, contest_id=race.id) if race else ():
         outbox.post_at_bottom(
             tx, scoreboard.chat_id, scoreboard.topic, "card", scoreboard.id, request.now
@@ -60,7 +60,7 @@ def on_board(request: ChatRequest, words: Words) -> None:
 
 
 def on_stop(request: ChatRequest, words: Words) -> None:
-    race, game = _named(request, words)
+    race, game = _race_and_game(request, words)
     if race and not game and _needs_asking(request, race, words):
         play.ask_to_end_race(request, race.id)
     elif race and not game:
@@ -83,7 +83,7 @@ def _needs_asking(request: ChatRequest, race: Contest, words: Words) -> bool:
     return words.get("subject") != "race" and request.tx.find(Game, contest_id=race.id) is not None
 
 
-def _named(request: ChatRequest, words: Words) -> tuple[Contest | None, Game | None]:
+def _race_and_game(request: ChatRequest, words: Words) -> tuple[Contest | None, Game | None]:
     """What is going here, or just the one that the words name. There is at least one."""
     subject = words.get("subject")
     race = contest_state.live_race(request) if subject in (None, "race") else None

@@ -28,8 +28,8 @@ def on_add(request: ChatRequest, words: Words) -> None:
     if not unknown:  # it would take the place of those words after /newgame
         raise NameTaken
     play.check_may_keep(request, name)
-    if source := photos.attached(request):
-        _receive(request, source, name)
+    if photo_message := photos.attached(request):
+        _receive(request, photo_message, name)
     else:
         asking = say("Reply to this message with the photo for <code>{name}</code>.", name=name)
         request.tell("ask picture", f"{photos.REQUEST_MARK} " + asking)
@@ -47,9 +47,9 @@ def on_answer(request: ChatRequest, name: str) -> None:
         _receive(request, request.message, name)
 
 
-def _receive(request: ChatRequest, source: photos.Source, name: str) -> None:
-    is_protected = isinstance(source, Message) and bool(source.has_protected_content)
-    play.receive_own_picture(request, photos.sent_file(request, source), name, is_protected)
+def _receive(request: ChatRequest, photo_message: photos.PhotoMessage, name: str) -> None:
+    is_protected = isinstance(photo_message, Message) and bool(photo_message.has_protected_content)
+    play.receive_own_picture(request, photos.sent_file(request, photo_message), name, is_protected)
 
 
 def on_remove(request: ChatRequest, words: Words) -> None:

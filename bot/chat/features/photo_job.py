@@ -37,7 +37,7 @@ _DECODER_THREAD = ThreadPoolExecutor(1, "decoder")  # first come, first served
 def job_handler(api: Api) -> JobHandler:
     async def fetch_and_deal(engine: Engine, job: Job) -> None:
         upload = await engine.database.read(lambda tx: tx.find(Upload, id=job.subject))
-        result = await _square(api, upload) if upload else PhotoGone()
+        result = await _fetch_square(api, upload) if upload else PhotoGone()
         await _finish(api, engine, job, result)
 
     return JobHandler(fetch_and_deal, at_once=MOST_FETCHED)
@@ -52,14 +52,14 @@ async def _finish(api: Api, engine: Engine, job: Job, result: bytes | Exception)
             request = ChatRequest(**vars(act), engine=engine, api=api)
             try:
                 with context.tx.savepoint():
-                    _deal(request, upload, result)
+                    _use_result(request, upload, result)
             except Refusal as refusal:
                 request.refuse(refusal)
 
     await finish(engine, job, deal, lambda tx: tx.all(Upload, id=job.subject))
 
 
-def _deal(request: ChatRequest, upload: Upload, result: bytes | Exception) -> None:
+def _use_result(request: ChatRequest, upload: Upload, result: bytes | Exception) -> None:
     say = request.say
     if isinstance(result, BadPicture) and play.try_next_photo(request, upload.id):
         return
@@ -83,7 +83,7 @@ def _deal(request: ChatRequest, upload: Upload, result: bytes | Exception) -> No
         request.tell("picture", added, [buttons.pictures(say)])
 
 
-async def _square(api: Api, upload: Upload) -> bytes | Exception:
+async def _fetch_square(api: Api, upload: Upload) -> bytes | Exception:
     """The picture, or the refusal that explains why not."""
     try:
         _check_size(upload.file_size)  # One's own Bot API server would fetch a file of any size.

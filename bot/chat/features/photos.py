@@ -21,7 +21,7 @@ from bot.pictures.numbers import NUMBERS
 from bot.play import GameOptions, SentFile
 from bot.play.refusals import PhotoProtected
 
-Source = Message | ExternalReplyInfo  # the second is a message in another chat or topic
+PhotoMessage = Message | ExternalReplyInfo  # the second is a message in another chat or topic
 
 # Begins our request for a photo in every language, which is how an answer to it is known.
 REQUEST_MARK = "📷"
@@ -70,25 +70,29 @@ def start_on_attached(request: ChatRequest, options: GameOptions) -> bool:
 
     A gallery picture's name beats a photo replied to. In a caption, it describes the photo.
     """
-    source = attached(request)
-    if source is None or (options.picture and source is not request.message):
+    photo_message = attached(request)
+    if photo_message is None or (options.picture and photo_message is not request.message):
         return False
     if options.picture == NUMBERS:
         say = request.say
         no_photo = say("The classic puzzle has no photo. For a size, choose 3, 4, 5 or 6.")
         raise BadArguments(no_photo, buttons.how_to_play(say))
-    _receive(request, source, options, is_stray=False)
+    _receive(request, photo_message, options, is_stray=False)
     return True
 
 
-def attached(request: ChatRequest) -> Source | None:
+def attached(request: ChatRequest) -> PhotoMessage | None:
     """The photo that a command came with, or replies to."""
     message = request.message
     if message is None or is_ours(message):
         return None
-    source = message if _file_in(message) else replied_to(message)
-    is_photo = source and (source.sticker or _file_in(source)) and not is_ours(source)
-    return source if is_photo else None
+    photo_message = message if _file_in(message) else replied_to(message)
+    is_photo = (
+        photo_message
+        and (photo_message.sticker or _file_in(photo_message))
+        and not is_ours(photo_message)
+    )
+    return photo_message if is_photo else None
 
 
 def on_accept(request: ChatRequest, press: data.AcceptPhoto) -> None:
@@ -97,43 +101,53 @@ def on_accept(request: ChatRequest, press: data.AcceptPhoto) -> None:
     request.tell("offer", say("Playing that photo."), in_place=True)
 
 
-def _receive(request: ChatRequest, source: Source, options: GameOptions, is_stray: bool) -> None:
+def _receive(
+    request: ChatRequest, photo_message: PhotoMessage, options: GameOptions, is_stray: bool
+) -> None:
     album = (
-        request.message.media_group_id if request.message and source is request.message else None
+        request.message.media_group_id
+        if request.message and photo_message is request.message
+        else None
     )
-    file = sent_file(request, source, album)
-    if options.race_minutes and isinstance(source, Message) and source.has_protected_content:
+    file = sent_file(request, photo_message, album)
+    if (
+        options.race_minutes
+        and isinstance(photo_message, Message)
+        and photo_message.has_protected_content
+    ):
         raise PhotoProtected
     play.receive_photo(request, file, album, options, is_stray=is_stray)
 
 
-def sent_file(request: ChatRequest, source: Source, album: str | None = None) -> SentFile:
-    file = _file_in(source)
+def sent_file(
+    request: ChatRequest, photo_message: PhotoMessage, album: str | None = None
+) -> SentFile:
+    file = _file_in(photo_message)
     if file is None:
         raise BadPicture(Flaw.NOT_A_PICTURE)
     # An album's item is refused in its turn, and hands its caption on to the next.
     if (file.file_size or 0) > MOST_BYTES and not album:
         raise BadPicture(Flaw.TOO_MANY_BYTES)
-    poster = _poster(request, source)
+    poster = _poster(request, photo_message)
     # A photo from another chat or topic is seen here only in the message that quotes it.
-    holder = source if isinstance(source, Message) else request.message
+    local_message = photo_message if isinstance(photo_message, Message) else request.message
     return SentFile(
         file.file_id,
         file.file_size or 0,
         poster.id if poster else None,
-        holder.id if holder else None,
+        local_message.id if local_message else None,
     )
 
 
-def _poster(request: ChatRequest, source: Source) -> User | None:
+def _poster(request: ChatRequest, photo_message: PhotoMessage) -> User | None:
     """A photo from another chat is answered for by whoever brought it here."""
-    writer = writer_of(source, request.chat.telegram_id)
-    if writer or isinstance(source, Message):
+    writer = writer_of(photo_message, request.chat.telegram_id)
+    if writer or isinstance(photo_message, Message):
         return writer
     return author(request.message) if request.message else None
 
 
-def _file_in(message: Source) -> PhotoSize | Document | Sticker | None:
+def _file_in(message: PhotoMessage) -> PhotoSize | Document | Sticker | None:
     if message.photo:
         return max(message.photo, key=lambda size: size.width * size.height)
     if message.sticker:
@@ -143,7 +157,7 @@ def _file_in(message: Source) -> PhotoSize | Document | Sticker | None:
     return message.document
 
 
-def is_ours(message: Source) -> bool:
+def is_ours(message: PhotoMessage) -> bool:
     origin = message.forward_origin if isinstance(message, Message) else message.origin
     sender = message.from_user if isinstance(message, Message) else None
     sender = origin.sender_user if isinstance(origin, MessageOriginUser) else sender

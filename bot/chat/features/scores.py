@@ -61,7 +61,7 @@ def top(context: ViewContext) -> Content:
         *(rows or [say("No points yet.")]),
         *_champions(context, period),
         "",
-        *_rules(context),
+        *_points_legend(context),
     )
     tabs = [choice(name, each == period, data.Top(each)) for each, name in names.items()]
     return Content(text, [*in_rows(tabs, 2), *[[buttons.new_game(say)]] * (not rows)])
@@ -86,7 +86,7 @@ def _champions(context: ViewContext, period: calendar.Period) -> list[Markup | s
     return ["", *rows] if rows else []
 
 
-def _rules(context: ViewContext) -> list[Markup]:
+def _points_legend(context: ViewContext) -> list[Markup]:
     say, by_size = context.say, "/".join(map(str, standings.POINTS_BY_SIZE.values()))
     rules = [
         say("Points for a solve: {points} by size, ×2 on hard, 0 on easy.", points=by_size),
@@ -114,14 +114,14 @@ def stats(context: ViewContext) -> Content | None:
         bold(Markup("📊 {}").format(name_of(tx, say, player.id))),
         summary,
         say("Longest streak: {days}", days=longest) if longest > 1 else None,
-        *(_record(say, record) for record in kept),
+        *(_record_lines(say, record) for record in kept),
         "",
         say("<i>Records come from solo games with no hint or undo.</i>"),
     )
     return Content(text, [[buttons.new_game(say), buttons.daily(say)]])
 
 
-def _record(say: Language, record: Record) -> Markup:
+def _record_lines(say: Language, record: Record) -> Markup:
     is_classic = record.size not in SIZES
     kind = say("{tiles}-puzzle", tiles=record.size) if is_classic else wording.grid(record.size)
     heading = bold(f"{kind} {wording.level_name(say, record.level)}")
@@ -130,17 +130,17 @@ def _record(say: Language, record: Record) -> Markup:
         excess = record.best_moves - (record.best_moves_par or 0)
         best_moves = say("Closest to par: {moves} over", moves=wording.moves(say, excess))
         best_moves = best_moves if excess > 0 else say("⭐ Par reached")
-    in_app = _times(say, record.app_best_time, record.app_recent_times)
+    in_app = _time_lines(say, record.app_best_time, record.app_recent_times)
     return lines(
         "",
         dotted(heading, _solves(say, record.solves)),
         best_moves,
-        *_times(say, record.best_time, record.recent_times),
+        *_time_lines(say, record.best_time, record.recent_times),
         *(Markup("📱 {}").format(line) for line in in_app),
     )
 
 
-def _times(say: Language, best: int | None, recent: list[int]) -> list[Markup]:
+def _time_lines(say: Language, best: int | None, recent: list[int]) -> list[Markup]:
     averages = [
         say("Average of {count}: {time}", count=count, time=say.duration(time))
         for count in (5, records.LONGEST_AVERAGE)

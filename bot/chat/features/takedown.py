@@ -17,8 +17,8 @@ from storage.schema import OwnPicture, Question
 
 def on_takedown(request: ChatRequest, _: Words) -> None:
     message = request.message
-    if source := photos.attached(request):
-        play.receive_takedown(request, photos.sent_file(request, source))
+    if photo_message := photos.attached(request):
+        play.receive_takedown(request, photos.sent_file(request, photo_message))
     elif replied := replied_to(message):
         is_here = isinstance(replied, Message) or (
             replied.chat is not None and replied.chat.id == request.chat.telegram_id

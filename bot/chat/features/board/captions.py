@@ -13,7 +13,9 @@ from storage.schema import Contest, Deal, Game, Seat
 NAME_WIDTH = 11
 
 
-def playing(context: ViewContext, game: Game, deal: Deal, board: Board, line: list[Seat]) -> Markup:
+def playing(
+    context: ViewContext, game: Game, deal: Deal, board: Board, seats: list[Seat]
+) -> Markup:
     say = context.say
     heading = say("🙋 Turns") if game.has_roster else wording.title(say, deal.picture_name)
     moves, status = wording.moves(say, game.moves), _status(context, game, board)
@@ -34,7 +36,7 @@ def playing(context: ViewContext, game: Game, deal: Deal, board: Board, line: li
             )
             return lines(dotted(bold("🏁 " + moves), ends), status)
     top = dotted(bold(heading), wording.grid(board.size), moves)
-    return lines(top, _turn(context, game, board, line) if line else status)
+    return lines(top, _turn_status(context, game, board, seats) if seats else status)
 
 
 def _status(context: ViewContext, game: Game, board: Board) -> Markup:
@@ -50,16 +52,16 @@ def _status(context: ViewContext, game: Game, board: Board) -> Markup:
     return say("Tiles in place: {placed} of {all}", placed=board.placed, all=board.tiles)
 
 
-def _turn(context: ViewContext, game: Game, board: Board, line: list[Seat]) -> Markup:
+def _turn_status(context: ViewContext, game: Game, board: Board, seats: list[Seat]) -> Markup:
     say = context.say
-    name = name_of(context.tx, say, line[0].player_id, NAME_WIDTH)
-    if state.is_paused(line):
+    name = name_of(context.tx, say, seats[0].player_id, NAME_WIDTH)
+    if state.is_paused(seats):
         return say("💤 Paused: tap a tile to play on")
     if board.gap == board.pocket:
         return say("👉 {name}: {tile} into the pocket", name=name, tile=board.pocket)
     if _is_last_move(board):
         return say("👉 {name}: {tile} out of the pocket", name=name, tile=board.pocket)
-    waiting = say("{count} waiting", count=len(line) - 1) if line[1:] else None
+    waiting = say("{count} waiting", count=len(seats) - 1) if seats[1:] else None
     if waiting is None and game.has_roster:
         waiting = say("others: 🙋")
     return dotted(say("👉 {name} is up", name=name), waiting)

@@ -73,18 +73,18 @@ def on_tile(request: ChatRequest, game: Game, press: data.Tile) -> Toast:
     if is_same_tap and request.now - game.touched_at < DOUBLE_TAP:
         say = request.say_to_player
         return Toast(say("Double tap: {tile} moved once.", tile=press.tile))
-    return _report(request, play.slide_tile(request, game.id, press.seen, press.tile))
+    return _finish_slide(request, play.slide_tile(request, game.id, press.seen, press.tile))
 
 
 def on_arrow(request: ChatRequest, game: Game, press: data.ArrowKey) -> Toast:
-    return _report(request, play.slide_arrow(request, game.id, press.seen, press.arrow))
+    return _finish_slide(request, play.slide_arrow(request, game.id, press.seen, press.arrow))
 
 
 def on_undo(request: ChatRequest, game: Game, press: data.Undo) -> Toast:
-    return _report(request, play.undo(request, game.id, press.seen), "↩️ ")
+    return _finish_slide(request, play.undo(request, game.id, press.seen), "↩️ ")
 
 
-def _report(request: ChatRequest, result: Moved | Wait, prefix: str = "") -> Toast:
+def _finish_slide(request: ChatRequest, result: Moved | Wait, prefix: str = "") -> Toast:
     say = request.say_to_player
     if isinstance(result, Wait):
         return Toast(wording.whose_go(say, result))
@@ -123,27 +123,27 @@ def on_hint(request: ChatRequest, game: Game, press: data.Hint) -> Toast:
 
 
 def on_seat(request: ChatRequest, game: Game, press: data.Seat) -> Toast:
-    say, line = request.say_to_player, state.seats(request.tx, game)
+    say, seats = request.say_to_player, state.seats(request.tx, game)
     if not game.has_roster:
         raise InvalidRequest
-    if not request.is_one_of(*(seat.player_id for seat in line)):
+    if not request.is_one_of(*(seat.player_id for seat in seats)):
         play.join_turns(request, game.id)
-    elif len(line) > 1 or request.is_second_tap(press):  # a starter may think that they must join
+    elif len(seats) > 1 or request.is_second_tap(press):  # a starter may think that they must join
         play.leave_turns(request, game.id)
         return Toast(say("You’ve left. Tap 🙋 to join again."))
-    return Toast(lines(say("You’re in! Tap 🙋 again to leave."), _order(request, game)))
+    return Toast(lines(say("You’re in! Tap 🙋 again to leave."), _list_turn_queue(request, game)))
 
 
-def _order(request: ChatRequest, game: Game) -> Markup | None:
-    say, line = request.say_to_player, state.seats(request.tx, game)
-    names = [name_of(request.tx, say, seat.player_id, 11) for seat in line[:MOST_LISTED]]
-    names += [say("and {count} more", count=len(line) - len(names))] * (len(line) > len(names))
+def _list_turn_queue(request: ChatRequest, game: Game) -> Markup | None:
+    say, seats = request.say_to_player, state.seats(request.tx, game)
+    names = [name_of(request.tx, say, seat.player_id, 11) for seat in seats[:MOST_LISTED]]
+    names += [say("and {count} more", count=len(seats) - len(names))] * (len(seats) > len(names))
     return say("In line: {names}", names=Markup(", ").join(names)) if names else None
 
 
 def on_pass(request: ChatRequest, game: Game, press: data.Pass) -> Toast:
     play.pass_turn(request, game.id)
-    return Toast(_order(request, game) or "")
+    return Toast(_list_turn_queue(request, game) or "")
 
 
 # How the board is shown
@@ -159,7 +159,7 @@ def on_menu(request: ChatRequest, game: Game, press: data.Menu) -> Toast | None:
     open_panel(request, game, "menu")
     say = request.say_to_player
     legend = dotted(say("🖼 Goal"), say("🔀 Watch")), dotted(say("🔄 Restart"), say("🏳 Give up"))
-    return Toast(lines(*legend, _order(request, game))) if request.chat.is_group else None
+    return Toast(lines(*legend, _list_turn_queue(request, game))) if request.chat.is_group else None
 
 
 def on_back(request: ChatRequest, game: Game, press: data.Back) -> None:

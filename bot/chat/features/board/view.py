@@ -37,10 +37,10 @@ def board(context: ViewContext) -> Content | None:
 
 def _playing(context: ViewContext, game: Game, deal: Deal) -> Content:
     position = read_board(game.board)
-    line = state.seats(context.tx, game) if context.chat.is_group else []
+    seats = state.seats(context.tx, game) if context.chat.is_group else []
     hinted = position.tile_for(game.plan[0]) if game.shows_hint and game.plan else None
     panel = game.panel if context.now < game.panel_until else None
-    caption = captions.playing(context, game, deal, position, line)
+    caption = captions.playing(context, game, deal, position, seats)
     say = context.say
     label = say("📱 App") if deal.size <= LARGEST_FULL_GRID else "📱"
     app = mini_app.under_board(context.api, context.chat, label, game)
@@ -57,7 +57,7 @@ def _playing(context: ViewContext, game: Game, deal: Deal) -> Content:
         on_shown = partial(_end_shuffle, game_id=game.id)
         return Content(caption, keyboard, shuffle, ANIMATION_MS, on_shown)
     lasts = game.panel_until - context.now if panel else None
-    holder_id = line[0].player_id if line else None
+    holder_id = seats[0].player_id if seats else None
     seen = partial(play.note_seen, game_id=game.id, revision=game.revision, holder_id=holder_id)
     starts_clock = holder_id or (game.contest_id and not game.started_at)
     return Content(
@@ -174,9 +174,9 @@ def nudge(context: ViewContext) -> Content | None:
         skipped = say("⏭ {name} ran out of time, and was skipped.", name=name)
         dropped = say("⏭ {name} missed two turns, and is out. 🙋 joins again.", name=name)
         return Content(dropped if args["is_dropped"] else skipped, keyboard)
-    if not (game.was_nudged and (line := state.seats(context.tx, game))):
+    if not (game.was_nudged and (seats := state.seats(context.tx, game))):
         return None
-    name = mention(context.tx, say, line[0].player_id)
+    name = mention(context.tx, say, seats[0].player_id)
     return Content(say("{name}, it’s your turn!", name=name), keyboard)
 
 
