@@ -1,6 +1,7 @@
-"""Translations. English is in the source; every other language is one file in locales/.
+"""Translates the bot's texts, and finds the best language for a person or a chat.
 
-A text is Markup: Telegram's HTML, into which anything else is escaped as it is formatted.
+English is in the source, and every other language is one file in locales/. A translated text is
+Markup, which here means Telegram's HTML. Any value that is formatted into it is escaped.
 """
 
 import gettext
@@ -22,7 +23,11 @@ LOCALES = Path(__file__).parent / "locales"
 
 
 class Language:
-    """An instance is always named `say`, which is how its texts are found for translation."""
+    """A translator for one language: call it with an English text to get the translation.
+
+    An instance must be named `say` where it is called, because `make translations` finds the texts
+    by that name.
+    """
 
     def __init__(self, code: str, translations: gettext.NullTranslations) -> None:
         self.code = code
@@ -33,19 +38,25 @@ class Language:
         return Markup(self._translations.gettext(text)).format(**values)
 
     def plural(self, one: str, many: str, n: int, /, **values: object) -> Markup:
+        """Translate a text in the plural form that suits the number `n`, which fills in {n}."""
         return Markup(self._translations.ngettext(one, many, n)).format(n=n, **values)
 
     def template(self, text: str) -> str:
-        """With its {names} left for the app's page to fill in."""
+        """Translate a text and leave its {placeholders} for the caller or the page to fill in."""
         return self._translations.gettext(text)
 
     @property
     def own_name(self) -> str:
+        """Return the language's name as its speakers write it, such as "Русский"."""
         return (self.locale.get_language_name() or self.code).capitalize()
 
     def duration(self, milliseconds: int) -> str:
-        """In its two largest units, and to a tenth of a second when under an hour."""
-        hours, minutes = milliseconds // HOUR, milliseconds % HOUR // MINUTE
+        """Format a length of time in its two largest units, such as "2h 3m" or "1m 5.2s".
+
+        A time of under an hour is shown to a tenth of a second.
+        """
+        hours = milliseconds // HOUR
+        minutes = milliseconds % HOUR // MINUTE
         seconds = 0 if hours else milliseconds % MINUTE // 100 * 100 / SECOND
         amounts = {"hour": hours, "minute": minutes, "second": seconds}
         shown = {unit: amount for unit, amount in amounts.items() if amount} or {"second": 0}
@@ -56,12 +67,13 @@ class Language:
 
 
 def N_(text: str) -> str:
-    """Marks a text for translation where no language is at hand yet."""
+    """Mark a text for translation where no language is known yet, and return it unchanged."""
     return text
 
 
 @cache
 def languages() -> dict[str, Language]:
+    """Return every language that the bot speaks, by its code. The .po files are compiled once."""
     found = {"en": Language("en", gettext.NullTranslations())}
     for path in sorted(LOCALES.glob("*.po")):
         compiled = io.BytesIO()
@@ -74,11 +86,14 @@ def languages() -> dict[str, Language]:
 
 @lru_cache(256)
 def language(tag: str | None) -> Language:
-    """The best that we have for a tag such as ru-RU or zh-CN; English if there is none."""
+    """Return the bot's closest language to a tag such as ru-RU or zh-CN, or else English."""
     with suppress(ValueError):
         base, region, script, *_ = parse_locale((tag or "en").replace("-", "_"))
-        likely = get_global("likely_subtags")
-        script = script or parse_locale(likely.get(f"{base}_{region}") or likely.get(base, base))[2]
+        if not script:
+            # A tag often implies its script: zh-CN is written in Hans, and zh-TW in Hant.
+            likely = get_global("likely_subtags")
+            full_tag = likely.get(f"{base}_{region}") or likely.get(base, base)
+            script = parse_locale(full_tag)[2]
         for code in (f"{base}_{region}", f"{base}_{script}", base):
             if code in languages():
                 return languages()[code]

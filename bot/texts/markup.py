@@ -1,4 +1,4 @@
-"""Fitting texts together, and fitting what people wrote into them."""
+"""Joins texts into messages, and makes names and words that people wrote safe to show in them."""
 
 import unicodedata
 from bisect import bisect_right
@@ -10,15 +10,17 @@ from bot.texts.language import Language
 from storage.schema import Player
 from storage.transaction import Transaction
 
+# These are the Unicode classes of the invisible characters that change the direction of writing.
 _DIRECTION_CONTROLS = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
 
 
 def lines(*parts: str | None) -> Markup:
-    """An empty string is a blank line; None is left out."""
+    """Join texts with line breaks. An empty text makes a blank line, and None is left out."""
     return Markup("\n").join(part for part in parts if part is not None)
 
 
 def dotted(*parts: str | None) -> Markup:
+    """Join texts on one line with " · " between them. Empty texts and None are left out."""
     return Markup(" · ").join(part for part in parts if part)
 
 
@@ -27,12 +29,15 @@ def bold(text: str) -> Markup:
 
 
 def plain(text: str) -> str:
-    """For toasts and labels, which take no markup."""
+    """Undo a text's HTML escaping, for toasts and button labels, which take no markup."""
     return text.unescape() if isinstance(text, Markup) else text
 
 
 def clean(text: str) -> str:
-    """Without what could break a line, turn it round, or be refused by a database."""
+    """Return a text on one line, without control characters or marks that change its direction.
+
+    Those could break a message's layout, and a database refuses some of them.
+    """
     return "".join(
         character
         for character in " ".join(text.split())
@@ -42,37 +47,50 @@ def clean(text: str) -> str:
 
 
 def clip(text: str, width: int) -> str:
-    """At most about as wide as `width` ordinary letters. Its end tells it from others like it."""
+    """Clean a text and shorten it to about the width of `width` ordinary letters.
+
+    The cut is in the middle, because similar names often differ only at the end.
+    """
     text = clean(text)
     if sum(map(_width, text)) <= width:
         return text
     room = width - _width("…")
     end = _fitting(text[::-1], room // 3)[::-1]
-    return _fitting(text, room - sum(map(_width, end))).rstrip() + "…" + end.lstrip()
+    start = _fitting(text, room - sum(map(_width, end)))
+    return start.rstrip() + "…" + end.lstrip()
 
 
 def _fitting(text: str, width: float) -> str:
-    return text[: bisect_right(list(accumulate(map(_width, text))), width)]
+    """Return the longest beginning of a text that is no wider than `width`."""
+    running_widths = list(accumulate(map(_width, text)))
+    return text[: bisect_right(running_widths, width)]
 
 
 def _width(character: str) -> float:
+    """Estimate how wide a character is on screen, where an ordinary letter is 1."""
     if unicodedata.east_asian_width(character) in ("W", "F") or character in "…@MWЖМШЩЫЮ":
         return 2
     return 1.5 if character.isupper() or character in "mwжмфшщыю" else 1
 
 
 def quoted(text: str, width: int = 20) -> str:
-    """Someone's words, set apart so that right-to-left ones don't reorder the line."""
+    """Clip someone's words so that they can be shown inside one of the bot's texts.
+
+    Right-to-left words are wrapped in invisible isolating marks, or they would reorder the rest of
+    the line. No quotation marks are added.
+    """
     text = clip(text, width)
     is_right_to_left = any(unicodedata.bidirectional(each) in ("R", "AL", "AN") for each in text)
     return f"\u2068{text}\u2069" if is_right_to_left else text
 
 
 def name_of(tx: Transaction, say: Language, player_id: int | None, width: int = 16) -> str:
-    player = tx.find(Player, id=player_id) if player_id else None
+    """Return a player's name, clipped for display, or "Someone" if the player is unknown."""
+    player = tx.find(Player, id=player_id)
     return quoted(player.name, width) if player and player.name else say("Someone")
 
 
 def mention(tx: Transaction, say: Language, player_id: int) -> Markup:
+    """Return a player's name as a link, which makes Telegram notify that player."""
     user_id = tx.get(Player, player_id).telegram_id
     return Markup('<a href="tg://user?id={}">{}</a>').format(user_id, name_of(tx, say, player_id))

@@ -13,6 +13,7 @@ from bot.texts import wording
 from bot.texts.language import N_, Language
 from bot.texts.markup import lines, quoted
 
+# These refusals always have the same words. `reason` words those that include a value.
 _FIXED: dict[type[Exception], str] = {
     no.ChatNotAllowed: N_("This bot is private."),
     no.LinkNotEnough: N_(
@@ -82,6 +83,7 @@ _FIXED: dict[type[Exception], str] = {
 
 
 def reason(say: Language, refusal: Exception) -> Markup:
+    """Return the text that tells a player why their request was refused."""
     match refusal:
         case no.NotYourGame(idle_limit):
             return say(
@@ -133,12 +135,14 @@ def reason(say: Language, refusal: Exception) -> Markup:
 
 
 def _bad_move(say: Language, refusal: BadMove) -> Markup:
+    """Return the text that says which of a player's typed moves failed, and why."""
     why = reason(say, refusal.reason) if refusal.reason else say("It comes after the win.")
     which = say("Move {number}, “{word}”, fails.", number=refusal.number, word=quoted(refusal.word))
     return lines(which, why, say("Nothing was moved."))
 
 
 def _flaw(say: Language, flaw: Flaw) -> Markup:
+    """Return the text that says why a file can't be used as a picture."""
     return {
         Flaw.NOT_A_PICTURE: say(
             "That file isn’t a picture that I can read. I take JPEG, PNG, WebP, AVIF, GIF, BMP and"

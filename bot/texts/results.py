@@ -1,4 +1,4 @@
-"""What a won game came to, in the same words for the chat and the app."""
+"""Describes the result of a won game, in the same words for the chat and the app."""
 
 from collections.abc import Callable
 from datetime import tzinfo
@@ -9,86 +9,125 @@ from markupsafe import Markup
 from bot.play import CHALLENGE_MARK, calendar, contest_state, records, rules, standings, state
 from bot.play.act import Context
 from bot.texts import wording
-from bot.texts.language import N_, Language
+from bot.texts.language import Language
 from bot.texts.markup import dotted, lines, name_of, plain
 from storage import queries
 from storage.schema import Challenge, Chat, Contest, Credit, Deal, Game, Match, Scoreboard, Share
 from storage.transaction import Transaction
 
+# A result names at most this many of a shared game's players, or of a challenge's.
 MOST_CONTRIBUTORS = 15
 MOST_CHALLENGERS = 5
+# Several players can share first place in a match, and at most this many are named.
+MOST_WINNERS = 3
 
 
 def time_of(say: Language, game: Game) -> str | None:
+    """Format the time that a won game took, or return None if that time is unknown."""
     time = state.time_taken(game)
     return None if time is None else say.duration(time)
 
 
 def notes(context: Context, say: Language, game: Game, chat: Chat) -> list[Markup]:
-    tx, deal = context.tx, context.tx.get(Deal, game.deal_id)
-    shares, contest = tx.all(Share, game_id=game.id), tx.find(Contest, id=game.contest_id)
+    """Return the lines under a won game's move count: its points, records, place and challenges."""
+    tx = context.tx
+    contest = tx.find(Contest, id=game.contest_id)
+    found: list[Markup | None]
+    if challenge := state.challenge_of(tx, game):
+        found = [_compare(tx, say, tx.get(Game, challenge.rival_id), [challenge])]
+    else:
+        found = _earnings(context, say, game, chat, contest)
+    if contest:
+        found += _contest_lines(context, say, game, contest, context.zone_in(chat))
+    found.append(challengers(tx, say, game))
+    return [line for line in found if line]
+
+
+def _earnings(
+    context: Context, say: Language, game: Game, chat: Chat, contest: Contest | None
+) -> list[Markup | None]:
+    """Return the lines that say which points and records a win earned, or why it earned none."""
+    tx = context.tx
+    deal = tx.get(Deal, game.deal_id)
+    shares = tx.all(Share, game_id=game.id)
     points = {share.player_id: share.points for share in shares}
-    is_best, is_fastest = records.records_held(tx, game, deal)
-    held = dotted(
-        say("🏅 Your closest to par") if is_best else None,
-        say("⚡ Your fastest") if is_fastest else None,
-    )
     earned: list[Markup | None]
     if chat.is_group:
         earned = [_why_no_points(say, game, deal), _contributors(tx, say, game, points)]
     elif state.is_assisted(tx, game.deal_id, game.mover_id):
         earned = [say("💡 Assisted by hints")]
     else:
-        gain = wording.points(say, sum(points.values())) if points else None
-        gain = gain or (_points_so_far(context, say, game, contest) if contest else None)
-        earned = [gain or _why_no_points(say, game, deal), held]
+        gain = None
+        if points:
+            gain = wording.points(say, sum(points.values()))
+        elif contest:
+            gain = _points_so_far(context, say, game, contest)
+        earned = [gain or _why_no_points(say, game, deal), _records_held(tx, say, game, deal)]
     if game.is_time_unknown:
         earned.append(say("No time: my clock was reset during the game"))
     if any(share.is_capped for share in shares):
         earned.append(say("Playing alone earns {most} a day here", most=standings.MOST_ALONE))
-    challenge = state.challenge_of(tx, game)
-    if challenge:
-        earned = [_compare(tx, say, tx.get(Game, challenge.rival_id), [challenge])]
-    zone = context.zone_in(chat)
-    ranked = _contest_lines(context, say, game, contest, zone) if contest else []
-    return list(filter(None, [*earned, *ranked, challengers(tx, say, game)]))
+    return earned
+
+
+def _records_held(tx: Transaction, say: Language, game: Game, deal: Deal) -> Markup:
+    """Return the line that names the personal records that a game holds, which may be empty."""
+    is_best, is_fastest = records.records_held(tx, game, deal)
+    return dotted(
+        say("🏅 Your closest to par") if is_best else None,
+        say("⚡ Your fastest") if is_fastest else None,
+    )
 
 
 def challengers(tx: Transaction, say: Language, game: Game) -> Markup | None:
+    """Rank a won game with the best attempts at its challenge. Return None if there are none."""
     best = queries.best_challengers(tx, game.id, MOST_CHALLENGERS) if game.token else []
     return _compare(tx, say, game, best) if best else None
 
 
 def _compare(tx: Transaction, say: Language, rival: Game, attempts: list[Challenge]) -> Markup:
-    scores = [
-        (rival.moves, rival.starter_id),
-        *((each.moves or 0, each.player_id) for each in attempts),
-    ]
+    """List the game that set a challenge and some won attempts at it, with fewest moves first."""
+    scores = [(rival.moves, rival.starter_id)]
+    for attempt in attempts:
+        assert attempt.moves is not None
+        scores.append((attempt.moves, attempt.player_id))
     scores.sort(key=lambda score: score[0])
-    named = (
+    fewest = scores[0][0]
+    rows = (
         Markup("{}{}: {}{}").format(
-            "🏆 " * (moves == scores[0][0]),
+            "🏆 " if moves == fewest else "",
             name_of(tx, say, player_id),
             wording.moves(say, moves),
-            " 💡" * state.is_assisted(tx, rival.deal_id, player_id),
+            _hint_mark(tx, rival, player_id),
         )
         for moves, player_id in scores
     )
-    return lines(*named)
+    return lines(*rows)
+
+
+def _hint_mark(tx: Transaction, game: Game, player_id: int | None) -> str:
+    """Return the mark that follows a player who took a hint on a game's deal, or else ""."""
+    return " 💡" if state.is_assisted(tx, game.deal_id, player_id) else ""
 
 
 def invitation(say: Language, game: Game, deep_link: Callable[[str], str]) -> str:
-    """The address at which Telegram asks for a chat to send a challenge to."""
+    """Return the URL at which Telegram lets a player choose a chat to send their challenge to."""
     text = say.plural("🧩 Beat my {n} move!", "🧩 Beat my {n} moves!", game.moves)
     fields = {"url": deep_link(f"start={CHALLENGE_MARK}{game.token}"), "text": plain(text)}
     return f"https://t.me/share/url?{urlencode(fields, quote_via=quote)}"
 
 
 def photo_warning(say: Language) -> Markup:
+    """Return the warning that a player sees before sharing a challenge on their own photo."""
     return say("Anyone who gets the link will see your photo, and I’ll keep it for 30 days.")
 
 
 def _points_so_far(context: Context, say: Language, game: Game, race: Contest) -> Markup | None:
+    """Return the line that says what a win would earn if its race ended now.
+
+    The result is None if that is nothing, or if the contest pays for a solve at once, as the daily
+    does.
+    """
     if rules.of(race).pays_solve_at == "win" or game.score is None:
         return None
     scoreboards = context.tx.all(Scoreboard, contest_id=race.id, is_paid_out=False)
@@ -100,87 +139,108 @@ def _points_so_far(context: Context, say: Language, game: Game, race: Contest) -
 
 
 def _why_no_points(say: Language, game: Game, deal: Deal) -> Markup | None:
+    """Return the reason why solving a game earns no points, or None if nothing prevents it."""
     if deal.is_pasted:
         return say("A pasted position earns no points")
     if game.earns_nothing:
         return say("Practice earns no points or place")
-    if deal.level == "easy" and game.contest_id:
+    if deal.level != "easy":
+        return None
+    if game.contest_id:
         return say("On easy, only places earn points")
-    return say("Easy boards earn no points") if deal.level == "easy" else None
+    return say("Easy boards earn no points")
 
 
 def _contributors(tx: Transaction, say: Language, game: Game, points: dict[int, int]) -> Markup:
-    """Those who earned most are the ones named, even if all their slides were undone."""
+    """List who solved a shared board, each with their moves and their points.
+
+    `points` is by player id. If the players are too many to name, those who earned most are named,
+    even if all their slides were undone.
+    """
+
+    def points_of(player_id: int | None) -> int:
+        return 0 if player_id is None else points.get(player_id, 0)
+
     moves = state.moves_by_player(state.counted_slides(tx, game))
     players = [player_id for player_id, _ in moves.most_common()]
     players += [player_id for player_id in points if player_id not in moves]
-    shown = sorted(players, key=lambda each: -points.get(each or 0, 0))[:MOST_CONTRIBUTORS]
-    named = [
+    shown = sorted(players, key=points_of, reverse=True)[:MOST_CONTRIBUTORS]
+    parts = [
         Markup("{}: {}{}{}").format(
             name_of(tx, say, player_id),
             moves[player_id],
             f" (+{points[player_id]})" if player_id in points else "",
-            " 💡" * state.is_assisted(tx, game.deal_id, player_id),
+            _hint_mark(tx, game, player_id),
         )
         for player_id in players
         if player_id in shown
     ]
-    rest = (
-        say("and {count} more", count=len(players) - len(shown)) if players[len(shown) :] else None
-    )
-    left = sum(count for player_id, count in points.items() if player_id not in shown)
-    return dotted(*named, rest and rest + f" (+{left})" * bool(left))
+    if others := [player_id for player_id in players if player_id not in shown]:
+        rest = say("and {count} more", count=len(others))
+        if their_points := sum(map(points_of, others)):
+            rest += f" (+{their_points})"
+        parts.append(rest)
+    return dotted(*parts)
 
 
-def _match_lines(context: Context, say: Language, game: Game, match: Match) -> list[Markup | None]:
-    tx, places = context.tx, standings.of_match(context.tx, match.id)
+def _match_lines(context: Context, say: Language, game: Game, match: Match) -> list[Markup]:
+    """Return the lines that give a player's place in a match, and its winners once it is over.
+
+    There are none while a round is being played.
+    """
+    tx = context.tx
+    places = standings.of_match(tx, match.id)
     latest = tx.all(Contest, match_id=match.id)[-1]
     own = next((each.place for each in places if each.player_id == game.starter_id), None)
+    found = []
     if latest.is_closed:
-        winners = (name_of(tx, say, each.player_id) for each in places if each.place == 1)
-        return [
-            say("In the match: {place} of {all}", place=own, all=len(places)) if own else None,
-            *(say("🏆 {name} won the match", name=name) for name in list(winners)[:3]),
-        ]
-    if rules.has_opened(latest):
-        return []
-    return [
-        say("In the match: {place} of {all} so far", place=own, all=len(places)) if own else None,
-    ]
+        if own:
+            found.append(say("In the match: {place} of {all}", place=own, all=len(places)))
+        winners = [each.player_id for each in places if each.place == 1]
+        for player_id in winners[:MOST_WINNERS]:
+            found.append(say("🏆 {name} won the match", name=name_of(tx, say, player_id)))
+    elif own and rules.is_waiting(latest):
+        found.append(say("In the match: {place} of {all} so far", place=own, all=len(places)))
+    return found
 
 
 def _contest_lines(
     context: Context, say: Language, game: Game, contest: Contest, zone: tzinfo
 ) -> list[Markup | None]:
+    """Return the lines about a win in a contest: its place, and then the winner or what is next."""
     tx = context.tx
-    rank: Markup | None
-    if place := contest_state.place(tx, game):
-        is_final = not rules.can_rank(contest, context.now)
-        text = N_("Place {place} of {all}") if is_final else N_("Place {place} of {all} so far")
-        rank = say(text, place=place[0], all=place[1])
-    elif tx.find(Credit, contest_id=contest.id, player_id=game.starter_id, is_struck=True):
-        rank = say("Struck from the table")
-    elif game.is_practice:
-        rank = None
-    elif game.is_time_unknown and rules.of(contest).ranks_by == "time":
-        rank = say("Unranked: a race goes by time")
-    else:
-        rank = say("Unranked: it had already ended")
-    if (match := tx.find(Match, id=contest.match_id)) and match.rounds > 1:
+    rank = _place_line(context, say, game, contest)
+    match = tx.find(Match, id=contest.match_id)
+    if match and match.rounds > 1:
         return [
             dotted(wording.round_name(say, contest, match), rank),
             *_match_lines(context, say, game, match),
         ]
     if not rules.is_daily(contest) or game.starter_id is None:
         best = queries.best_ranked(tx, contest.id, 1) if contest.is_closed else []
-        return [
-            rank,
-            *(say("🥇 {name} won", name=name_of(tx, say, won.starter_id)) for won in best),
-        ]
+        if not best:
+            return [rank]
+        return [rank, say("🥇 {name} won", name=name_of(tx, say, best[0].starter_id))]
     streak = records.streak(tx, game.starter_id, calendar.day_of(context.now, context.zone))
-    return [
-        dotted(rank, wording.streak_line(say, streak) if streak else None),
-        say("Next puzzle {when}", when=wording.when(say, contest.ends_at, zone))
-        if context.now < contest.ends_at
-        else say("The next puzzle is ready"),
-    ]
+    if context.now < contest.ends_at:
+        next_puzzle = say("Next puzzle {when}", when=wording.when(say, contest.ends_at, zone))
+    else:
+        next_puzzle = say("The next puzzle is ready")
+    return [dotted(rank, wording.streak_line(say, streak) if streak else None), next_puzzle]
+
+
+def _place_line(context: Context, say: Language, game: Game, contest: Contest) -> Markup | None:
+    """Return the line that gives a win's place or says why it has none. Practice gets None."""
+    tx = context.tx
+    if ranked := contest_state.place(tx, game):
+        place, finishers = ranked
+        if rules.can_rank(contest, context.now):
+            return say("Place {place} of {all} so far", place=place, all=finishers)
+        return say("Place {place} of {all}", place=place, all=finishers)
+    if tx.find(Credit, contest_id=contest.id, player_id=game.starter_id, is_struck=True):
+        return say("Struck from the table")
+    if game.is_practice:
+        return None
+    if game.is_time_unknown and rules.of(contest).ranks_by == "time":
+        return say("Unranked: a race goes by time")
+    return say("Unranked: it had already ended")

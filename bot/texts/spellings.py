@@ -1,4 +1,7 @@
-"""Matching what people type with a text that lists words, in every language at once."""
+"""Matches what people type against lists of words, in all the bot's languages at once.
+
+A list is a translatable text of synonyms with commas between them, such as "easy, simple".
+"""
 
 import re
 import unicodedata
@@ -12,25 +15,36 @@ _DIRECTIONS = {"←": N_("left"), "↑": N_("up"), "↓": N_("down"), "→": N_(
 
 
 def fold(text: str) -> str:
-    """Without what an emoji keyboard adds to a digit."""
+    """Normalise typed text for comparison: its case, its spacing and the punctuation around it.
+
+    Variants such as full-width digits become the ordinary characters, and a keycap emoji becomes
+    its digit.
+    """
     plain = re.sub("[\ufe0f\u20e3]", "", unicodedata.normalize("NFKC", text))
     return " ".join(plain.casefold().split()).strip(PUNCTUATION)
 
 
 @cache
 def spellings(listed: str) -> frozenset[str]:
-    """Every language's words are understood everywhere: a group may speak several."""
+    """Return the folded words of a list of synonyms, in every language.
+
+    All of them are understood in every chat, because a group may speak several languages.
+    """
     every = (wording.synonyms(say, listed) for say in languages().values())
     return frozenset(fold(word) for words in every for word in words)
 
 
 @cache
 def any_of(listed: str) -> str:
+    """Return a regular expression that matches any spelling of a list's words, longest first."""
     return "|".join(map(re.escape, sorted(spellings(listed), key=len, reverse=True)))
 
 
 def with_arrows(text: str) -> str:
-    """Typed moves, with an arrow for each direction that is spelt out. `9 down` is one move."""
+    """Replace each direction that is spelt out in typed moves with its arrow.
+
+    A direction after a number is joined to it, so that `9 down` is the one move `9↓`.
+    """
     for arrow, listed in _DIRECTIONS.items():
         text = re.sub(rf"(?i)(?:(?<=\d) )?(?:{any_of(listed)})", arrow, text)
     return text

@@ -1,4 +1,4 @@
-"""Wording that several messages share."""
+"""Phrases that several messages and screens share, such as a picture's title or a move count."""
 
 from datetime import date, datetime, timedelta, tzinfo
 
@@ -13,7 +13,7 @@ from bot.texts.markup import bold, dotted, name_of, plain, quoted
 from storage.schema import Chat, Contest, Deal, Game, Level, Match
 from storage.transaction import Transaction
 
-# The first word of each is shown; any of them may be typed.
+# Each of these texts is a list of synonyms. The first is shown, and any of them may be typed.
 LEVEL_WORDS: dict[Level, str] = {
     "easy": N_("easy, simple"),
     "classic": N_("classic, normal, medium"),
@@ -43,6 +43,7 @@ ARROWS = {"L": "←", "U": "↑", "D": "↓", "R": "→"}
 
 
 def synonyms(say: Language, words: str) -> list[str]:
+    """Translate a list of words that has commas between them, and split it into those words."""
     return [word.strip() for word in plain(say(words)).split(",")]
 
 
@@ -51,37 +52,48 @@ def level_name(say: Language, level: Level) -> str:
 
 
 def grid(size: int) -> str:
+    """Format a board's size, as in "4×4"."""
     return f"{size}×{size}"
 
 
 def title(say: Language, picture_name: str | None, width: int = 14) -> str:
+    """Return the title to show for a picture. An uploaded photo has no name, so it is "Photo".
+
+    Only the bundled pictures' names are translated. Any other is clipped to `width`.
+    """
     if picture_name is None:
         return say("Photo")
-    return (
-        synonyms(say, TITLES[picture_name])[0]
-        if picture_name in TITLES
-        else quoted(picture_name, width)
-    )
+    if picture_name in TITLES:
+        return synonyms(say, TITLES[picture_name])[0]
+    return quoted(picture_name, width)
 
 
 def level_of(say: Language, deal: Deal) -> str:
+    """Return the name of a deal's level, or "your position" if the player pasted the board."""
     return say("your position") if deal.is_pasted else level_name(say, deal.level)
 
 
 def describe(say: Language, deal: Deal) -> Markup:
+    """Describe a deal by its picture, size and level, as in "Harbour · 4×4 · hard"."""
     return dotted(title(say, deal.picture_name), grid(deal.size), level_name(say, deal.level))
 
 
 def moves(say: Language, count: int) -> Markup:
+    """Format a number of moves, as in "12 moves"."""
     return say.plural("{n} move", "{n} moves", count)
 
 
 def hint(say: Language, given: Hint) -> Markup:
+    """Put a hint into words: which tile to move, which way, and how many moves are left."""
     advice = say("💡 Move {tile} {arrow}", tile=given.tile, arrow=ARROWS[given.arrow])
     return dotted(advice, say.plural("{n} move to go", "{n} moves to go", given.moves_left))
 
 
 def whose_go(say: Language, wait: Wait) -> Markup:
+    """Return the text that tells a player why their slide on a shared board moved nothing.
+
+    Either someone else is up, or the player is up but tapped on an outdated picture.
+    """
     name = quoted(wait.holder.name)
     if wait.ahead == 0:
         return say("Your go! The board has changed, so look again before you tap.")
@@ -91,10 +103,12 @@ def whose_go(say: Language, wait: Wait) -> Markup:
 
 
 def rank_mark(place: int) -> str:
+    """Return the medal for one of the first three places, or else the number, as in "4."."""
     return "🥇🥈🥉"[place - 1] if place <= 3 else f"{place}."
 
 
 def star_row(game: Game, deal: Deal) -> str:
+    """Return the stars that a win earned against par, or "" while par is unknown."""
     return "" if deal.par is None else "⭐" * state.stars(game.moves, deal.par)
 
 
@@ -103,7 +117,7 @@ def daily_title(say: Language, daily: Contest) -> Markup:
 
 
 def aim_of(say: Language, contest: Contest) -> Markup:
-    """Say what wins a contest."""
+    """Return the phrase that says how a contest is won, such as "Fastest wins"."""
     match rules.of(contest).ranks_by:
         case "time":
             return say("Fastest wins")
@@ -112,6 +126,7 @@ def aim_of(say: Language, contest: Contest) -> Markup:
 
 
 def day_name(say: Language, day: date) -> str:
+    """Format a date without its year, as in "Dec 25"."""
     return format_skeleton("MMMd", day, locale=say.locale)
 
 
@@ -120,13 +135,17 @@ def streak_line(say: Language, days: int) -> Markup:
 
 
 def when(say: Language, moment: int, zone: tzinfo) -> Markup:
-    """Telegram's apps show "in 9 minutes", and count down. Older ones show the hour."""
+    """Format a moment so that Telegram's apps count down to it, as in "in 9 minutes".
+
+    Older apps can't, and show the time of day in `zone` instead.
+    """
     seconds = moment // SECOND
     hour = say("at {time}", time=datetime.fromtimestamp(seconds, zone).strftime("%H:%M %Z"))
     return Markup('<tg-time unix="{}" format="r">{}</tg-time>').format(seconds, hour)
 
 
 def points(say: Language, count: int) -> Markup:
+    """Format a number of points that were gained, as in "+30 points"."""
     return say.plural("+{n} point", "+{n} points", count)
 
 
@@ -135,7 +154,7 @@ def round_name(say: Language, contest: Contest, match: Match) -> Markup:
 
 
 def season_name(say: Language, key: str) -> str:
-    """Of a week like 2026-W52, or a month like 2026-12."""
+    """Format a week or a month for display, given its key, such as 2026-W52 or 2026-12."""
     if "W" not in key:
         return format_skeleton("yMMM", date.fromisoformat(f"{key}-01"), locale=say.locale)
     monday = date.fromisoformat(key)
@@ -143,10 +162,16 @@ def season_name(say: Language, key: str) -> str:
 
 
 def daily_time(chat: Chat, otherwise: tzinfo) -> str:
-    hour, minute = divmod(chat.daily_minute or 0, 60)
+    """Format the time at which a chat gets the daily puzzle, as in "09:00 Europe/Berlin".
+
+    The chat must have set a time. `otherwise` is the zone to name if the chat has set none.
+    """
+    assert chat.daily_minute is not None
+    hour, minute = divmod(chat.daily_minute, 60)
     return f"{hour:02}:{minute:02} {chat.zone or otherwise}"
 
 
 def place_row(tx: Transaction, say: Language, place: Place) -> Markup:
+    """Format one row of a table of points: the place, the player's name and their points."""
     name = name_of(tx, say, place.player_id)
     return Markup("{} {} · {}").format(rank_mark(place.place), name, bold(str(place.points)))

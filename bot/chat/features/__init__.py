@@ -1,1 +1,1 @@
-"""One file for each thing that players see: its handlers, and the views of its messages."""
+"""The chat's features. Each file has one feature's handlers and the views of its messages."""

@@ -1,26 +1,71 @@
-"""The one reader of the words after a command: in any order, and in any of our languages."""
+"""Reads the words after a command, in any order and in any of the bot's languages.
+
+A command lists the fields that it takes, and `read` gives each phrase of the text to the field that
+understands it. So "hard 4 by 4 harbour" gives a level, a size and a picture.
+
+The text can't simply be split at its spaces. A phrase may hold some ("4 by 4"), people leave them
+out ("4x4hard"), and Chinese has none. So the text is cut into atoms, which are the smallest pieces
+that a phrase can end after. `_phrases` takes the longest run of atoms that means something, and
+goes on from its end. `_meaning` decides what a run means, and `_read_words` collects the results.
+
+No word is ignored, apart from fillers such as "please". One that is unknown, out of range or in
+conflict with another becomes a fault, which is a refusal that names it.
+"""
 
 import re
 from collections.abc import Collection, Iterator
+from dataclasses import fields as fields_of
 from datetime import timedelta
 from difflib import get_close_matches
 from functools import cache
 from itertools import islice
-from typing import Any, Literal
+from typing import Any, Literal, TypedDict, cast
 
 from markupsafe import Markup
 
 from bot.chat import buttons
 from bot.chat.request import BadArguments, ChatRequest
 from bot.pictures.numbers import NUMBERS
-from bot.play import LONGEST_RACE_MINUTES, MOST_ROUNDS, calendar
+from bot.play import LONGEST_RACE_MINUTES, MOST_ROUNDS, GameOptions, calendar
 from bot.puzzle.board import SIZES
 from bot.puzzle.notation import BadBoard, Unsolvable, parse_board
 from bot.texts import times, wording
 from bot.texts.language import N_, Language, languages
 from bot.texts.markup import clean, lines, quoted
 from bot.texts.spellings import PUNCTUATION, any_of, fold, spellings
+from storage.schema import Level
 
+
+class Words(TypedDict, total=False):
+    """The values that were read from the words after a command. A field not given is absent."""
+
+    size: int
+    level: Level
+    picture: str
+    # The players are to take turns.
+    has_roster: bool
+    race_minutes: int
+    period: calendar.Period
+    # This is what /stop or /board is to act on.
+    subject: Literal["game", "race", "match"]
+    # This is the parameter of a /start link.
+    link: str
+    # This is a pasted board, in the puzzle's notation.
+    position: str
+    # This is a number of days ago, so 0 is today.
+    day: int
+    rounds: int
+    # This is a time of day, in minutes after midnight.
+    time: int
+    # This is a number of minutes from now.
+    delay: int
+    zone: str
+    is_on: bool
+    # This is free text, such as the name of a member or of a group's picture.
+    name: str
+
+
+# These are the keys of `Words`.
 Field = Literal[
     "size",
     "level",
@@ -39,19 +84,29 @@ Field = Literal[
     "is_on",
     "name",
 ]
-Words = dict[str, Any]  # by field
 
-# These are the names of GameOptions' fields.
+# A phrase means a field's value. Or it has a field's form but can't be accepted, as with "9x9", and
+# its meaning is the text that says why. Or it is unknown, and its meaning is None.
+Meaning = tuple[Field, Any] | Markup | None
+
+# These are the fields that describe each thing that can be started.
 OF_A_GAME: tuple[Field, ...] = ("size", "level", "picture", "has_roster", "position")
 OF_A_RACE: tuple[Field, ...] = ("size", "level", "picture", "race_minutes")
 OF_A_MATCH: tuple[Field, ...] = (*OF_A_RACE, "rounds", "time", "delay", "zone")
 
+# A longer text is refused, which bounds the work of reading one.
 MOST_LETTERS = 200
 MOST_PHRASES = 24
-MOST_ATOMS, MOST_ATOMS_OF_A_NAME = 10, 40  # in one phrase
-LIKENESS, LONGEST_TITLE = 0.85, 12  # for a misspelt one
+# A phrase has at most this many atoms, unless it is a picture's name.
+MOST_ATOMS = 10
+MOST_ATOMS_OF_A_NAME = 40
+# A word is taken for a misspelt title if it is at least this similar to one, and at most this long.
+LIKENESS = 0.85
+LONGEST_TITLE = 12
+# The answer to an unknown word names at most this many pictures.
+MOST_TITLES_LISTED = 12
 
-# For each field, its values and the words for them. Of each list, the first is the one shown.
+# These fields have fixed values. Each value has a list of synonyms, of which the first is shown.
 _WORDS: dict[Field, dict[Any, str]] = {
     "level": wording.LEVEL_WORDS,
     "picture": wording.TITLES,
@@ -64,39 +119,67 @@ _WORDS: dict[Field, dict[Any, str]] = {
     },
     "subject": {"game": N_("game, puzzle, board"), "race": N_("race"), "match": N_("match")},
     "is_on": {True: N_("on, start"), False: N_("off, stop")},
-    "day": {0: N_("today, day"), 1: N_("yesterday")},  # how many ago
+    "day": {0: N_("today, day"), 1: N_("yesterday")},
 }
 _FILLERS = N_("the, a, my, this, for, on, with, and, please, pls")
 _BY = N_("by")
 _ROUNDS = N_("rounds, round")
 
-# People leave out spaces, and Chinese has none, so a phrase may end after any of these.
+# An atom is a number, a run of letters, or any other single character, such as a Chinese one.
 _ATOM = re.compile(r"\d+|[^\W\d_\u2e80-\u9fff]+|\S")
-# Eight digits or more, and between them only what `slidebot solve` takes for gaps and commas.
+# A pasted position has eight digits or more. Between them is only what `slidebot solve` takes for
+# gaps and separators.
 _POSITION = re.compile(r"[\[(_.*·-]*+ ?(?:\d(?:[\W_]|[xX](?![^\W\d_])){0,9}+){8,}")
 
 
 def read(
     request: ChatRequest, command: str, text: str, fields: Collection[Field]
 ) -> tuple[Words, list[BadArguments]]:
-    """What could be placed, and a refusal for each word that could not."""
+    """Read the text after a command into values for `fields`, and list the faults in it.
+
+    The caller decides whether a fault stops the command. `command` is the command's name, which a
+    fault uses in its example.
+    """
     if "link" in fields and re.fullmatch(r"[\w-]+", text, re.ASCII):
         return {"link": text}, []
-    if "name" in fields:  # free text, which the command's handler reads
-        return ({"name": name} if (name := clean(text[:MOST_LETTERS])) else {}), []
+    if "name" in fields:
+        name = clean(text[:MOST_LETTERS])
+        if not name:
+            return {}, []
+        return {"name": name}, []
     words, faults = _read_words(request, command, text, fields)
+    # A pasted position, read as words, is a row of numbers that conflict or are no size.
     if faults and "position" in fields and (run := _POSITION.search(text)):
         return _read_position(request, command, text, run, fields)
     return words, faults
 
 
+def game_options(words: Words) -> GameOptions:
+    """Build a game's options from those of the words that `GameOptions` has a field for."""
+    names = {each.name for each in fields_of(GameOptions)}
+    given: dict[str, Any] = {field: value for field, value in words.items() if field in names}
+    return GameOptions(**given)
+
+
+def names_a_grid(text: str) -> bool:
+    """Tell whether a text holds a size with both its sides, such as "4x4" or "4 by 4"."""
+    return any(size[2] for size in _size_pattern().finditer(fold(text)))
+
+
 def _read_position(
     request: ChatRequest, command: str, text: str, run: re.Match[str], fields: Collection[Field]
 ) -> tuple[Words, list[BadArguments]]:
-    """The number at either end of the run may be no cell, but the name of a classic puzzle."""
-    say, flaws = request.say, []
+    """Read a command's text that holds a pasted board, which `run` has matched, and other words.
+
+    The number at either end of the run may be the name of a classic puzzle, such as 15, and not a
+    tile. So the run is also tried without its first number, and without its last.
+    """
+    say = request.say
+    flaws = []
     cells = run[0].strip()
-    for position in (cells, cells.split(None, 1)[-1], cells.rsplit(None, 1)[0]):
+    without_first = cells.split(maxsplit=1)[-1]
+    without_last = cells.rsplit(maxsplit=1)[0]
+    for position in (cells, without_first, without_last):
         try:
             board = parse_board(position)
         except BadBoard as flaw:
@@ -104,89 +187,115 @@ def _read_position(
             continue
         words, faults = _read_words(request, command, text.replace(position, " ", 1), fields)
         if words.get("size", board.size) == board.size:
-            return words | {"size": board.size, "position": str(board)}, faults
+            words["size"] = board.size
+            words["position"] = str(board)
+            return words, faults
     if any(isinstance(flaw, Unsolvable) for flaw in flaws):
         why = say("That position can’t be solved. Swap any two tiles, and it can.")
     else:
         example = Markup("<code>1 2 3 / 4 5 6 / 7 _ 8</code>")
         why = say("I can’t read that position. Give each tile once: {example}", example=example)
-        why = lines(why, str(flaws[0]) if flaws and say.code == "en" else None)
+        # The parser's own explanation is not translated.
+        if flaws and say.code == "en":
+            why = lines(why, str(flaws[0]))
     return {}, [BadArguments(why, buttons.how_to_play(say))]
 
 
 def _read_words(
     request: ChatRequest, command: str, text: str, fields: Collection[Field]
 ) -> tuple[Words, list[BadArguments]]:
-    say, words, faults = request.say, Words(), list[BadArguments]()
-    said: dict[str, str] = {}
-    is_long = max(len(text), len(fold(text))) > MOST_LETTERS  # one sign can unfold into 18
+    """Collect the value of each phrase in a text, and a fault for each that can't be used."""
+    say = request.say
+    # The folded text is measured too, because folding can turn one character into 18.
+    is_long = max(len(text), len(fold(text))) > MOST_LETTERS
     phrases = [] if is_long else list(islice(_phrases(request, text, fields), MOST_PHRASES + 1))
     if is_long or len(phrases) > MOST_PHRASES:
         too_long = say("That’s too long for a command.")
         return {}, [BadArguments(too_long, buttons.how_to_play(say))]
+    values: dict[Field, Any] = {}
+    typed_as: dict[Field, str] = {}
+    faults: list[BadArguments] = []
     for phrase, meaning in filter(None, phrases):
         if meaning is None:
             unknown = say("I don’t know “{word}”.", word=quoted(phrase))
             button = buttons.pictures(say) if "picture" in fields else buttons.how_to_play(say)
-            choices = [] if faults else _list_choices(request, command, fields)  # only one is shown
+            # Only the first fault is ever shown, so only that one needs the choices.
+            choices = [] if faults else _list_choices(request, command, fields)
             faults.append(BadArguments(lines(unknown, *choices), button))
         elif isinstance(meaning, Markup):
             faults.append(BadArguments(meaning, buttons.how_to_play(say)))
-        elif words.setdefault(meaning[0], meaning[1]) != meaning[1]:
-            first, second = quoted(said[meaning[0]]), quoted(phrase)
-            which = say("“{first}” or “{second}”? Choose one.", first=first, second=second)
-            faults.append(BadArguments(which, buttons.how_to_play(say)))
         else:
-            said[meaning[0]] = phrase
-    return words, faults
-
-
-def names_a_grid(text: str) -> bool:
-    return any(size[2] for size in _size_pattern().finditer(fold(text)))
-
-
-Meaning = tuple[Field, Any] | Markup | None  # a value; or what is wrong with one; or unknown
+            field, value = meaning
+            if field in values and values[field] != value:
+                first, second = quoted(typed_as[field]), quoted(phrase)
+                which = say("“{first}” or “{second}”? Choose one.", first=first, second=second)
+                faults.append(BadArguments(which, buttons.how_to_play(say)))
+            else:
+                values[field] = value
+                typed_as[field] = phrase
+    return cast(Words, values), faults
 
 
 def _phrases(
     request: ChatRequest, text: str, fields: Collection[Field]
 ) -> Iterator[tuple[str, Meaning] | None]:
-    """At each point, the longest phrase that means something; or else the word that doesn't.
+    """Split a text into phrases, from left to right, and yield each with its meaning.
 
-    None stands for a filler or a comma, so that it counts towards MOST_PHRASES.
+    A filler or a punctuation mark yields None, so that it too counts towards MOST_PHRASES.
     """
     at = 0
     while atoms := list(islice(_ATOM.finditer(text, at), MOST_ATOMS_OF_A_NAME)):
         start = atoms[0].start()
-        for count, atom in reversed(list(enumerate(atoms, 1))):
-            phrase, at = text[start : atom.end()], atom.end()
-            if count > MOST_ATOMS and not (
-                "picture" in fields and _picture_by_name(request, phrase)
-            ):
-                continue
-            if (meaning := _meaning(request, phrase, fields)) is not None:
-                yield phrase.strip(PUNCTUATION), meaning
-                if meaning == ("picture", NUMBERS) and fold(phrase) in _classic_sizes():
-                    yield phrase, ("size", _classic_sizes()[fold(phrase)])
-                break
-            if fold(phrase) in spellings(_FILLERS):
-                yield None
-                break
+        phrase, meaning = _longest_phrase(request, text, atoms, fields)
+        at = start + len(phrase)
+        folded = fold(phrase)
+        if meaning is not None:
+            yield phrase.strip(PUNCTUATION), meaning
+            # A name such as "15" or "15-puzzle" gives a size as well as the numbered tiles.
+            if meaning == ("picture", NUMBERS) and folded in _classic_sizes():
+                yield phrase, ("size", _classic_sizes()[folded])
+        elif not folded or folded in spellings(_FILLERS):
+            yield None
         else:
-            if fold(phrase):
-                word = next(each for each in re.finditer(r"[^\s,，]+", text) if each.end() > start)
-                at = word.end()
-                yield word[0], None
-            else:
-                yield None
+            # The fault quotes the whole word as it was typed, and not just the unknown atom.
+            word = next(each for each in re.finditer(r"[^\s,，]+", text) if each.end() > start)
+            at = word.end()
+            yield word[0], None
+
+
+def _longest_phrase(
+    request: ChatRequest, text: str, atoms: list[re.Match[str]], fields: Collection[Field]
+) -> tuple[str, Meaning]:
+    """Return the longest phrase from the first atom that is understood, and what it means.
+
+    A filler is understood, and means None. If nothing is understood, the result is the first atom
+    and None.
+    """
+    for count in range(len(atoms), 0, -1):
+        phrase = text[atoms[0].start() : atoms[count - 1].end()]
+        if count > MOST_ATOMS and not ("picture" in fields and _picture_by_name(request, phrase)):
+            continue
+        meaning = _meaning(request, phrase, fields)
+        if meaning is not None or fold(phrase) in spellings(_FILLERS):
+            return phrase, meaning
+    return atoms[0][0], None
 
 
 def _meaning(request: ChatRequest, phrase: str, fields: Collection[Field]) -> Meaning:
-    say, folded = request.say, fold(phrase)
+    """Work out which of `fields` a whole phrase gives a value to, or what is wrong with it.
+
+    A size or a length that is out of range is complained of only after every other field has been
+    tried, since "15" is no size but is the name of a puzzle.
+    """
+    say = request.say
+    folded = fold(phrase)
     size = _size_pattern().fullmatch(folded) if "size" in fields else None
     minutes = times.read_minutes(folded) if "race_minutes" in fields else None
-    if size and int(size[1]) == int(size[2] or size[1]) in SIZES:
-        return "size", int(size[1])
+    if size:
+        width = int(size[1])
+        height = int(size[2]) if size[2] else width
+        if width == height and width in SIZES:
+            return "size", width
     if minutes and minutes <= LONGEST_RACE_MINUTES:
         return "race_minutes", minutes
     for field in fields:
@@ -209,9 +318,12 @@ def _meaning(request: ChatRequest, phrase: str, fields: Collection[Field]) -> Me
 
 
 def _schedule_meaning(say: Language, folded: str, word: str, fields: Collection[Field]) -> Meaning:
-    if "rounds" in fields and (
-        found := re.fullmatch(rf"(\d{{1,6}}) ?(?:{any_of(_ROUNDS)})", folded)
-    ):
+    """Read a phrase as a number of rounds, a time of day, a delay or a time zone.
+
+    `folded` is the phrase to read, and `word` is the same phrase as a fault should quote it.
+    """
+    rounds_pattern = rf"(\d{{1,6}}) ?(?:{any_of(_ROUNDS)})"
+    if "rounds" in fields and (found := re.fullmatch(rounds_pattern, folded)):
         if 1 <= int(found[1]) <= MOST_ROUNDS:
             return "rounds", int(found[1])
         return say(
@@ -231,24 +343,43 @@ def _schedule_meaning(say: Language, folded: str, word: str, fields: Collection[
 
 
 def _picture_by_name(request: ChatRequest, phrase: str) -> str | None:
+    """Find the group's own picture or the gallery file that a phrase names exactly, or None."""
     find = request.gallery.finder()
     return request.own_pictures.get(fold(phrase)) or find(phrase) or find(phrase.strip(PUNCTUATION))
 
 
 def _picture_meant(request: ChatRequest, phrase: str) -> str | None:
-    find, titles, folded = request.gallery.finder(), _vocabulary("picture"), fold(phrase)
+    """Return the name of the picture that a phrase means, or None if it means none.
+
+    The phrase may be a picture's name, a classic puzzle's name, or a bundled picture's title in any
+    language. A bundled picture counts only if it is in the gallery.
+    """
     if name := _picture_by_name(request, phrase):
         return name
-    is_word = folded not in titles and folded.isalpha() and len(folded) <= LONGEST_TITLE
-    alike = (
-        get_close_matches(folded, titles, 1, LIKENESS) if is_word else [folded] * (folded in titles)
-    )
+    folded = fold(phrase)
+    bundled = _bundled_by_title(folded)
+    if bundled == NUMBERS or folded in _classic_sizes():
+        return NUMBERS
+    find = request.gallery.finder()
+    return find(bundled) if bundled else None
+
+
+def _bundled_by_title(folded: str) -> str | None:
+    """Return the name of the bundled picture that has this title or nearly, or else None."""
+    names: dict[str, str] = _vocabulary("picture")
+    if folded in names:
+        return names[folded]
+    if not folded.isalpha() or len(folded) > LONGEST_TITLE:
+        return None
+    alike = get_close_matches(folded, names, n=1, cutoff=LIKENESS)
     # A title with more letters after it is not taken for a misspelling.
-    title = titles[alike[0]] if alike and not folded[:-1].startswith(alike[0]) else ""
-    return NUMBERS if title == NUMBERS or folded in _classic_sizes() else find(title)
+    if not alike or folded[:-1].startswith(alike[0]):
+        return None
+    return names[alike[0]]
 
 
 def time_example(request: ChatRequest, command: str) -> Markup:
+    """Return the text that shows how to give a command a time of day and a time zone."""
     say = request.say
     return say(
         "To set a time:\n<code>{command} 09:00 Berlin</code>", command=request.command(command)
@@ -258,49 +389,70 @@ def time_example(request: ChatRequest, command: str) -> Markup:
 def _list_choices(
     request: ChatRequest, command: str, fields: Collection[Field]
 ) -> list[Markup | str]:
+    """Return the lines that follow an unknown word, and say which words the command does take."""
+    if "size" in fields:
+        return _list_game_choices(request, command, fields)
     say = request.say
+    choices = [word for field in fields for word in _shown_words(say, field)]
+    if "day" in fields:
+        example_day = calendar.day_of(request.now, request.zone) - timedelta(2)
+        choices.append(example_day.isoformat())
+    found: list[Markup | str] = []
+    if choices:
+        found.append(say("Choose from: {choices}.", choices=", ".join(choices)))
+    if "time" in fields:
+        found.append(time_example(request, command))
+    return found
 
-    def shown(field: Field) -> list[str]:
-        return [wording.synonyms(say, listed)[0] for listed in _WORDS.get(field, {}).values()]
 
-    if "size" not in fields:
-        day = calendar.day_of(request.now, request.zone) - timedelta(2)
-        listed = [word for field in fields for word in shown(field)]
-        choices = ", ".join(listed + [day.isoformat()] * ("day" in fields))
-        return [
-            *[say("Choose from: {choices}.", choices=choices)] * bool(choices),
-            *[time_example(request, command)] * ("time" in fields),
-        ]
+def _list_game_choices(
+    request: ChatRequest, command: str, fields: Collection[Field]
+) -> list[Markup | str]:
+    """Return the lines that list the sizes, levels, pictures and modes of /newgame or /race."""
+    say = request.say
+    levels = _shown_words(say, "level")
     names = [*request.own_pictures.values(), *request.gallery.names()]
-    titles = [wording.title(say, name, 24) for name in names[:12]] + ["…"] * (len(names) > 12)
-    may_take_turns = "has_roster" in fields and request.chat.is_group
-    return [
-        "",
+    titles = [wording.title(say, name, 24) for name in names[:MOST_TITLES_LISTED]]
+    if len(names) > MOST_TITLES_LISTED:
+        titles.append("…")
+    found = [
         say("<b>Sizes:</b> 3, 4, 5, 6"),
         say("<b>The classic puzzle:</b> 8, 15, 24, 35"),
-        say("<b>Levels:</b> {levels}", levels=", ".join(shown("level"))),
+        say("<b>Levels:</b> {levels}", levels=", ".join(levels)),
         say("<b>Pictures:</b> {pictures}", pictures=Markup(", ").join(titles)),
-        *[say("<b>Length:</b> 1m to 24h")] * ("race_minutes" in fields),
-        *[say("<b>A match:</b> 3 rounds, and 18:00 or in 10m")] * ("rounds" in fields),
-        *[say("<b>One at a time:</b> {word}", word=shown("has_roster")[0])] * may_take_turns,
-        "",
-        say(
-            "For example: <code>{command} 4 {level}</code>",
-            command=request.command(command),
-            level=shown("level")[-1],
-        ),
     ]
+    if "race_minutes" in fields:
+        found.append(say("<b>Length:</b> 1m to 24h"))
+    if "rounds" in fields:
+        found.append(say("<b>A match:</b> 3 rounds, and 18:00 or in 10m"))
+    if "has_roster" in fields and request.chat.is_group:
+        found.append(say("<b>One at a time:</b> {word}", word=_shown_words(say, "has_roster")[0]))
+    example = say(
+        "For example: <code>{command} 4 {level}</code>",
+        command=request.command(command),
+        level=levels[-1],
+    )
+    return ["", *found, "", example]
+
+
+def _shown_words(say: Language, field: Field) -> list[str]:
+    """Return the word that is shown for each of a field's fixed values, if it has any."""
+    return [wording.synonyms(say, listed)[0] for listed in _WORDS.get(field, {}).values()]
 
 
 @cache
 def _vocabulary(field: Field) -> dict[str, Any]:
+    """Return a field's fixed values, by each folded word for them in every language."""
     values = _WORDS.get(field, {}).items()
     return {word: value for value, listed in values for word in spellings(listed)}
 
 
 @cache
 def _classic_sizes() -> dict[str, int]:
-    """By its number of tiles, and by its name in /stats."""
+    """Return the board size of each classic puzzle, by its folded names, such as "15".
+
+    The name that /stats shows, such as "15-puzzle", is included in every language.
+    """
     own = (say.template("{tiles}-puzzle") for say in languages().values())
     forms = ["{tiles}", "{tiles} puzzle", *own]
     return {fold(form.format(tiles=size**2 - 1)): size for form in forms for size in SIZES}
@@ -308,5 +460,6 @@ def _classic_sizes() -> dict[str, int]:
 
 @cache
 def _size_pattern() -> re.Pattern[str]:
+    """Return the pattern for a size such as "4", "4x4" or "4 by 4". Its groups are the sides."""
     # The second х is Cyrillic.
     return re.compile(rf"(\d{{1,4}})(?: ?(?:[xх×*✕✖]|{any_of(_BY)}) ?(\d{{1,4}}))?")

@@ -1,4 +1,4 @@
-"""/bar, /unbar and /strike, and the panel of one member."""
+"""Handles /bar, /unbar and /strike, and shows the messages in which an admin manages members."""
 
 from datetime import date
 from functools import partial
@@ -19,13 +19,19 @@ from bot.texts.markup import bold, dotted, lines, name_of, quoted
 from storage import queries
 from storage.schema import Bar, Player, Question
 
+# A list of members to choose from has at most this many buttons.
 MOST_OFFERED = 10
 
 
 def _on_command(request: ChatRequest, words: Words, verb: data.MemberVerb) -> None:
-    """Act on the one member whom a reply or a name points to; in any doubt, offer a choice."""
+    """Handle /bar, /unbar or /strike for the member whom a reply or a typed name points to.
+
+    If there is any doubt about who is meant, the admin is offered a choice. With neither a reply
+    nor a name, the command lists who is barred.
+    """
     request.check_group_admin()
-    typed, replied = words.get("name", ""), replied_to(request.message)
+    typed = words.get("name", "")
+    replied = replied_to(request.message)
     writer = writer_of(replied, request.chat.telegram_id) if replied else None
     exact, alike = _find_members(request, typed) if typed else ([], [])
     if writer and (others := _others_named(request, typed, writer)) is not None:
@@ -51,6 +57,7 @@ on_strike = partial(_on_command, verb="strike")
 
 
 def on_press(request: ChatRequest, press: data.Member) -> None:
+    """Handle a button that shows, bars, unbars or strikes one member."""
     request.check_group_admin()
     _carry_out(request, press.user_id, press.verb, in_place=True)
 
@@ -58,6 +65,7 @@ def on_press(request: ChatRequest, press: data.Member) -> None:
 def _carry_out(
     request: ChatRequest, user_id: int, verb: data.MemberVerb, in_place: bool = False
 ) -> None:
+    """Apply a verb to a member and show their status, or first ask if it can't be undone."""
     if verb == "strike":
         play.ask_to_strike(request, user_id)
     elif verb == "bar" and play.bar_costs_a_place(request.tx, request.chat.id, user_id):
@@ -71,11 +79,14 @@ def _carry_out(
 
 
 def _offer_choice(request: ChatRequest, user_ids: list[int]) -> None:
+    """Ask the admin which of several members they mean."""
     request.post("members", user_ids=user_ids[:MOST_OFFERED], unknown=None)
 
 
 def show_strike_question(context: ViewContext, question: Question) -> Content:
-    say, (name, points) = context.say, _name_and_points(context, question.user_id or 0)
+    """Show the question that an admin must answer before a member's scores are deleted."""
+    say = context.say
+    name, points = _name_and_points(context, _member_in(question))
     text = lines(
         bold(say("Delete the points and titles of {name}?", name=name)),
         say("Points here: {count}", count=points),
@@ -85,12 +96,15 @@ def show_strike_question(context: ViewContext, question: Question) -> Content:
 
 
 def on_strike_confirmed(request: ChatRequest, question: Question) -> None:
-    play.strike_scores(request, question.user_id or 0)
-    request.post("member", question.user_id or 0, is_struck=True)
+    user_id = _member_in(question)
+    play.strike_scores(request, user_id)
+    request.post("member", user_id, is_struck=True)
 
 
 def show_bar_question(context: ViewContext, question: Question) -> Content:
-    say, (name, _) = context.say, _name_and_points(context, question.user_id or 0)
+    """Show the question that an admin must answer before a bar costs a member their place."""
+    say = context.say
+    name, _ = _name_and_points(context, _member_in(question))
     text = lines(
         bold(say("Bar {name}?", name=name)),
         say("They lose their place in a race that is still going. This can’t be undone."),
@@ -99,45 +113,62 @@ def show_bar_question(context: ViewContext, question: Question) -> Content:
 
 
 def on_bar_confirmed(request: ChatRequest, question: Question) -> None:
-    play.bar_member(request, question.user_id or 0)
-    request.post("member", question.user_id or 0)
+    user_id = _member_in(question)
+    play.bar_member(request, user_id)
+    request.post("member", user_id)
+
+
+def _member_in(question: Question) -> int:
+    """Return the user id of the member whom a question about a bar or a strike concerns."""
+    assert question.user_id is not None
+    return question.user_id
 
 
 def _others_named(request: ChatRequest, typed: str, writer: User) -> list[int] | None:
-    """Find whom the words after a reply name, if that is anyone but the writer replied to.
+    """Return the user ids of the members that a command names, other than the one it replies to.
 
-    None means that they are only a remark, or the writer's own name.
+    `writer` wrote the message that is replied to. None means that there is no doubt: the typed
+    words are only a remark, or are the writer's own name. An empty list means that they begin with
+    a username that fits nobody else.
     """
     if not typed:
         return None
     first_word = typed.split()[0].rstrip(",.:;!")
-    own_names = writer.first_name.casefold(), f"@{writer.username}".casefold()
-    (whole, _), (exact, alike) = _find_members(request, typed), _find_members(request, first_word)
-    if writer.id in (whole or exact) or (first_word.casefold() in own_names and not whole):
+    by_whole_text, _ = _find_members(request, typed)
+    by_first_word, alike = _find_members(request, first_word)
+    named = by_whole_text or by_first_word
+    own_names = (writer.first_name.casefold(), f"@{writer.username}".casefold())
+    if writer.id in named or (first_word.casefold() in own_names and not by_whole_text):
         return None
-    if not (whole or exact or first_word.startswith("@")):
+    if not named and not first_word.startswith("@"):
         return None
-    return [user_id for user_id in whole or exact or alike if user_id != writer.id]
+    return [user_id for user_id in named or alike if user_id != writer.id]
 
 
 def _find_members(request: ChatRequest, typed: str) -> tuple[list[int], list[int]]:
-    """Telegram's ids of the exact matches, and of the members whose name contains `typed`."""
+    """Return the user ids of the members whom `typed` names exactly, and of those it may mean.
+
+    A mention, a whole name or a user id is exact. A member may be meant if their name contains the
+    text. A username is never exact, since the bot stores none, but it may resemble a name.
+    """
     entities = request.message.entities if request.message else ()
     if mentioned := [user.id for each in entities if (user := person(each.user))]:
         return mentioned, []
-    known, sought = queries.known_in(request.tx, request.chat.id), typed.casefold().lstrip("@")
-    barred = [bar.user_id for bar in request.tx.all(Bar, chat_id=request.chat.id)]
-    ids = {*barred, *(player.telegram_id for player in known)}
-    # A username is not a name, though it may hint at one.
+    known = queries.known_in(request.tx, request.chat.id)
     exact = [player.telegram_id for player in known if player.name.casefold() == typed.casefold()]
-    return (
-        exact or [user_id for user_id in ids if str(user_id) == typed],
-        [player.telegram_id for player in known if sought in player.name.casefold()],
-    )
+    if not exact:
+        barred = [bar.user_id for bar in request.tx.all(Bar, chat_id=request.chat.id)]
+        user_ids = {*barred, *(player.telegram_id for player in known)}
+        exact = [user_id for user_id in user_ids if str(user_id) == typed]
+    sought = typed.casefold().lstrip("@")
+    alike = [player.telegram_id for player in known if sought in player.name.casefold()]
+    return exact, alike
 
 
 def member(context: ViewContext) -> Content:
-    say, user_id = context.say, context.message.subject
+    """Show an admin a member's points and whether they are barred, with buttons to act on both."""
+    say = context.say
+    user_id = context.message.subject
     name, points = _name_and_points(context, user_id)
     if context.tx.find(Bar, user_id=user_id, chat_id=context.chat.id):
         text = say("🚫 {name} is barred here.", name=bold(name))
@@ -146,36 +177,41 @@ def member(context: ViewContext) -> Content:
         text = say("{name} can play here.", name=bold(name))
         row = [button(say("🚫 Bar"), data.Member(user_id, "bar"))]
     strike = [button(say("Strike their scores"), data.Member(user_id, "strike"))]
-    is_struck = context.message.args.get("is_struck")
-    struck = say("Their points and titles here are deleted.") if is_struck else None
-    text = lines(text, struck or say("Points here: {count}", count=points))
-    return Content(text, [row, strike] if points else [row])
+    if context.message.args.get("is_struck"):
+        scores = say("Their points and titles here are deleted.")
+    else:
+        scores = say("Points here: {count}", count=points)
+    return Content(lines(text, scores), [row, strike] if points else [row])
 
 
 def members(context: ViewContext) -> Content:
+    """Show an admin a button for each member who is barred, or whom a command may have meant."""
     say, args = context.say, context.message.args
     how = say("Reply to a member’s message with the command, or put their first name after it.")
     if args.get("are_barred"):
-        text = lines(
-            how, say("Barred here:") if args["user_ids"] else say("Nobody is barred here.")
-        )
+        heading = say("Barred here:") if args["user_ids"] else say("Nobody is barred here.")
+        text = lines(how, heading)
     elif args["unknown"]:
         text = lines(say("Nobody called “{name}” has played here.", name=args["unknown"]), how)
     else:
         text = say("Who do you mean?")
-    labels = {
-        user_id: dotted(*map(str, _name_and_points(context, user_id)))
-        for user_id in args["user_ids"]
-    }
-    return Content(
-        text, [[button(label, data.Member(each, "show"))] for each, label in labels.items()]
-    )
+    keyboard = []
+    # A command may mention the same member twice.
+    for user_id in dict.fromkeys(args["user_ids"]):
+        name, points = _name_and_points(context, user_id)
+        keyboard.append([button(dotted(name, str(points)), data.Member(user_id, "show"))])
+    return Content(text, keyboard)
 
 
 def _name_and_points(context: ViewContext, user_id: int) -> tuple[str, int]:
-    """Someone who has been forgotten, or has never played, goes by their id."""
-    tx, player = context.tx, context.tx.find(Player, telegram_id=user_id)
+    """Return a member's name and their all-time points in this chat.
+
+    Someone who has deleted their data, or has never played, has their user id for a name.
+    """
+    tx = context.tx
+    player = tx.find(Player, telegram_id=user_id)
     if player is None:
         return str(user_id), 0
+    # With no leaders asked for, the table holds this player's row at most.
     table = standings.table(context, context.chat.id, "all", date.min, 0, player.id)
     return name_of(tx, context.say, player.id), sum(place.points for place in table)

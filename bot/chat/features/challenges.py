@@ -1,4 +1,4 @@
-"""Sharing a won board as a challenge, and hearing what came of it."""
+"""Lets a player share a won board as a challenge, and tells them how others did on it."""
 
 from bot import play
 from bot.chat import button_data as data
@@ -12,6 +12,11 @@ from storage.schema import Deal, Game
 
 
 def under_board(context: ViewContext, game: Game, deal: Deal) -> list[Button]:
+    """Return the Challenge button for a won board, or no button if the game can't be shared.
+
+    The button is a link that shares at once, unless the board shows a photo, which needs a warning
+    first.
+    """
     say = context.say
     if not state.may_challenge(context, game):
         return []
@@ -21,16 +26,22 @@ def under_board(context: ViewContext, game: Game, deal: Deal) -> list[Button]:
 
 
 def on_challenge(request: ChatRequest, game: Game, press: data.Challenge) -> None:
-    say, game = request.say, play.offer_challenge(request, game.id)
+    """Handle the Challenge button under a photo's board: warn the player, and offer the link."""
+    say = request.say
+    game = play.offer_challenge(request, game.id)
     request.limit_posts(press)
     share = link(say("Share my photo"), results.invitation(say, game, request.api.deep_link))
     request.tell("challenge", results.photo_warning(say), [share])
 
 
 def outcome(context: ViewContext) -> Content | None:
-    """One message for each challenge, however many take it."""
-    say, game = context.say, context.tx.find(Game, id=context.message.subject)
-    if not (game and (compared := results.challengers(context.tx, say, game))):
+    """Show the player who set a challenge how others did. All attempts share this one message."""
+    say = context.say
+    game = context.tx.find(Game, id=context.message.subject)
+    if game is None:
+        return None
+    compared = results.challengers(context.tx, say, game)
+    if compared is None:
         return None
     deal = context.tx.get(Deal, game.deal_id)
     text = lines(bold(say("⚔️ Your challenge was played")), wording.describe(say, deal), compared)

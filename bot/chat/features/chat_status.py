@@ -1,4 +1,4 @@
-"""Service updates: the bot added or removed, a member gone, an upgrade to a supergroup."""
+"""Handles Telegram's notices about a chat: the bot added or removed, a member gone, an upgrade."""
 
 from dataclasses import replace
 
@@ -12,14 +12,17 @@ from bot.chat.features import help
 from bot.chat.messages.follow import follow_upgrade, retry_stalled
 from bot.chat.request import ChatRequest
 
-# A supergroup can speak just before the notice that it is a group we know.
+# An update from a new supergroup can arrive just before the notice that it was upgraded from a
+# group that the bot knows. So a new chat is greeted, or turned away, only after this delay.
 UPGRADE_GRACE = SECOND
 
 
 def on_own_status(request: ChatRequest, change: ChatMemberUpdated) -> None:
+    """Handle the notice that the bot was added to a chat or removed, or that its rights changed."""
     tx, chat = request.tx, request.chat
     if change.chat.id != chat.telegram_id:
-        return  # about the group that it was before its upgrade
+        # The notice is about the group that this chat was before its upgrade.
+        return
     if not is_present(change.new_chat_member):
         tx.change(chat, removed_at=request.now, was_greeted=False)
         play.cancel_daily(tx, chat.id)
@@ -27,13 +30,13 @@ def on_own_status(request: ChatRequest, change: ChatMemberUpdated) -> None:
     if request.engine.refusal_of_chat(request, request.chat):
         tell_not_allowed(request)
         return
-    # Our rights may have changed too.
-    chat = tx.change(retry_stalled(request, chat), no_animations_until=0)
+    # The bot may have gained rights, so whatever Telegram refused before gets another try.
+    chat = retry_stalled(request, chat)
+    chat = tx.change(chat, no_animations_until=0)
     if chat.is_group and not chat.was_greeted and not is_present(change.old_chat_member):
         tx.change(chat, was_greeted=True)
-        help.greet(
-            replace(request, now=request.now + UPGRADE_GRACE), change.chat.type == ChatType.GROUP
-        )
+        later = replace(request, now=request.now + UPGRADE_GRACE)
+        help.greet(later, is_basic_group=change.chat.type == ChatType.GROUP)
 
 
 def on_member_left(request: ChatRequest) -> None:
@@ -42,18 +45,23 @@ def on_member_left(request: ChatRequest) -> None:
 
 
 def on_topic_reopened(request: ChatRequest) -> None:
+    """Retry the messages that could not be sent to a forum topic while it was closed."""
     if not request.engine.refusal_of_chat(request, request.chat):
         retry_stalled(request, request.chat, request.topic)
 
 
 def on_upgrade(request: ChatRequest) -> None:
+    """Carry a group's games and messages over to the supergroup that it has become.
+
+    Telegram sends a notice in each of the two chats, and each notice names the other chat.
+    """
     if message := request.message:
         old_id = message.migrate_from_chat_id or message.chat_id
         follow_upgrade(request, old_id, message.migrate_to_chat_id or message.chat_id)
 
 
 def tell_not_allowed(request: ChatRequest) -> None:
-    """Tell a chat outside ALLOWED_CHATS its id, once."""
+    """Tell a chat that is outside ALLOWED_CHATS its id, unless it has been told already."""
     say, chat = request.say, request.chat
     if not chat.was_turned_away:
         request.tx.change(chat, was_turned_away=True)
@@ -61,4 +69,5 @@ def tell_not_allowed(request: ChatRequest) -> None:
             "This bot is private. To play here, give its owner this chat’s id: <code>{id}</code>",
             id=chat.telegram_id,
         )
-        replace(request, now=request.now + UPGRADE_GRACE).tell("turned away", text, stays=True)
+        later = replace(request, now=request.now + UPGRADE_GRACE)
+        later.tell("turned away", text, stays=True)

@@ -1,7 +1,8 @@
 """The job that takes photos off the bot's messages, and then reports what it could not reach.
 
-Play has asked for those messages to be drawn anew with another picture. Each that still shows the
-photo after that is blanked, which works at any age; if that fails too, it is deleted.
+Play has already asked for those messages to be redrawn with another picture. A message that still
+shows the photo after that is blanked, which works however old it is. If that fails too, the message
+is deleted.
 """
 
 from collections.abc import Callable
@@ -26,15 +27,23 @@ from bot.texts.markup import lines
 from storage import jobs, outbox
 from storage.schema import Chat, Clearing, Job, JobKind, PhotoCopy, Takedown
 
+# The job checks a clearing's progress this often.
 LOOK_EVERY = SECOND
-WAIT_PER_COPY = 10  # A large clearing is looked at less often, so that its cost stays in step.
+# A check costs more the more copies are left, so each copy delays the next by these milliseconds.
+WAIT_PER_COPY = 10
+# A report links to at most this many messages that could not be cleared.
 MOST_LINKS = 20
+# Where messages have no links, the bot replies to at most this many to point them out.
 MOST_POINTERS = 5
-SUPERGROUP_BASE = -(10**12)  # A supergroup's id is this, less the number in its messages' links.
+# A supergroup's id is this, less the number in its messages' links.
+SUPERGROUP_BASE = -(10**12)
 
 
 def blank(context: ViewContext) -> Content:
-    """Show an empty sheet, since Telegram can't turn a picture's message into plain text."""
+    """Show an empty picture in place of a removed photo.
+
+    Telegram can't turn a message with a picture into one of plain text.
+    """
     say = context.say
     return Content(say("The photo has been removed."), [], Media("blank", partial(draw_sheet, [])))
 
@@ -42,7 +51,11 @@ def blank(context: ViewContext) -> Content:
 def tell(
     context: Context, clearing: Clearing, text: str, keyboard: Keyboard, stays: bool = False
 ) -> None:
-    """Say how a clearing stands. Words for one message merge, so that the latest are shown."""
+    """Queue a notice about a clearing's progress, in the chat where it was asked for.
+
+    If the clearing names a message, the notice replaces that message's text. Waiting notices for
+    one message merge, so only the latest is shown.
+    """
     outbox.reply(
         context.tx,
         clearing.chat_id,
@@ -56,10 +69,13 @@ def tell(
 
 
 def forget_chat_soon(context: Context, chat_id: int) -> None:
+    """Schedule the deletion of a private chat's data, for when its last messages have been sent."""
     jobs.request(context.tx, "forget_chat", chat_id, context.now + LOOK_EVERY)
 
 
 async def _clear(engine: Engine, job: Job) -> None:
+    """Run the "clearing" job, which takes a clearing one step further."""
+
     def look(context: Context) -> None:
         for clearing in context.tx.all(Clearing, id=job.subject):
             _advance(context, clearing)
@@ -68,6 +84,8 @@ async def _clear(engine: Engine, job: Job) -> None:
 
 
 async def _forget_chat(engine: Engine, job: Job) -> None:
+    """Run the "forget_chat" job: delete a chat's data, or try later if it has messages to send."""
+
     def forget(context: Context) -> None:
         if outbox.pending(context.tx, job.subject):
             forget_chat_soon(context, job.subject)
@@ -84,10 +102,16 @@ JOB_HANDLERS: dict[JobKind, JobHandler] = {
 
 
 def _advance(context: Context, clearing: Clearing) -> None:
+    """Take the next step for each copy of a clearing, and report once nothing more can be done.
+
+    The painter deletes a copy's row when its message stops showing the photo, so the rows that
+    remain are the work that is left.
+    """
     tx = context.tx
 
     @cache
     def busy_in(chat_id: int) -> set[int | None]:
+        """Return Telegram's ids of the messages in a chat that the painter has work to do on."""
         return {message.telegram_id for message in outbox.pending(tx, chat_id)}
 
     copies = filter(None, (tx.find(PhotoCopy, id=each) for each in clearing.copy_ids))
@@ -106,10 +130,16 @@ def _advance(context: Context, clearing: Clearing) -> None:
 def _take_next_step(
     context: Context, copy: PhotoCopy, busy_in: Callable[[int], set[int | None]]
 ) -> PhotoCopy:
-    """Try the next way to clear a copy, once the painter has finished with its message."""
-    tx, now, chat_id, message_id = context.tx, context.now, copy.chat_id, copy.telegram_id
+    """Try the next way to clear a copy, once the painter has finished with its message.
+
+    The steps are to blank the message, to delete it, and to give it up as unreachable. The result
+    is the copy as it then stands.
+    """
+    tx, now = context.tx, context.now
+    chat_id, message_id = copy.chat_id, copy.telegram_id
     if chat_id is None or message_id is None:
-        is_in_flight = chat_id and now < copy.sent_at + LONGEST_BOOKING + LEASE
+        # A message that is still being sent has no id yet, but may get one.
+        is_in_flight = chat_id is not None and now < copy.sent_at + LONGEST_BOOKING + LEASE
         return copy if is_in_flight else tx.change(copy, step="unreachable")
     if message_id in busy_in(chat_id):
         return copy
@@ -123,6 +153,10 @@ def _take_next_step(
 
 
 def _report(context: Context, clearing: Clearing, left: list[PhotoCopy]) -> None:
+    """Tell the chat how a finished clearing went. `left` holds the copies that it couldn't reach.
+
+    A photo that was taken out of a race is reported only if some copy is left.
+    """
     chat = context.tx.get(Chat, clearing.chat_id)
     say = language(chat.language)
     keyboard = [[buttons.allow_photo(say, clearing.takedown_id)]] if clearing.takedown_id else []
@@ -138,23 +172,31 @@ def _report(context: Context, clearing: Clearing, left: list[PhotoCopy]) -> None
 def _report_leftovers(
     context: Context, clearing: Clearing, chat: Chat, left: list[PhotoCopy], keyboard: Keyboard
 ) -> None:
-    """Link to each message that may still show a photo. Where Telegram has no links, quote it."""
-    tx, say = context.tx, language(chat.language)
-    # A sheet can hold several copies. One whose message is unknown counts by itself.
+    """Report the messages that may still show a photo, so that someone can delete them by hand.
+
+    Only a supergroup's messages have links. Any other message in this chat is pointed out by a
+    reply to it, and the rest are just counted.
+    """
+    tx = context.tx
+    say = language(chat.language)
+    # Count each message once, though the gallery's sheet can show several photos. A copy whose
+    # message is unknown counts as a message of its own.
     messages = {(copy.chat_id, copy.telegram_id or -copy.id): copy for copy in left}.values()
     links, quoted_ids = [], []
     for copy in messages:
         copy_chat = tx.find(Chat, id=copy.chat_id)
+        if copy_chat is None or not copy.telegram_id:
+            continue
         # A group is not told which other groups its member plays in.
-        if not (copy_chat and copy.telegram_id) or (chat.is_group and copy_chat.id != chat.id):
+        if chat.is_group and copy_chat.id != chat.id:
             continue
         if copy_chat.telegram_id < SUPERGROUP_BASE:
-            links.append(
-                f"https://t.me/c/{SUPERGROUP_BASE - copy_chat.telegram_id}/{copy.telegram_id}"
-            )
+            number = SUPERGROUP_BASE - copy_chat.telegram_id
+            links.append(f"https://t.me/c/{number}/{copy.telegram_id}")
         elif copy_chat.id == chat.id:
             quoted_ids.append(copy.telegram_id)
-    links, quoted_ids = links[:MOST_LINKS], quoted_ids[:MOST_POINTERS]
+    links = links[:MOST_LINKS]
+    quoted_ids = quoted_ids[:MOST_POINTERS]
     unlisted = len(messages) - len(links) - len(quoted_ids)
     text = lines(
         _headline(say, clearing, len(messages)),
@@ -164,12 +206,16 @@ def _report_leftovers(
     )
     tell(context, clearing, text, keyboard, stays=True)
     for message_id in quoted_ids:
-        args = notice_args(say("I couldn’t clear this message."), [], True, message_id)
+        pointer = say("I couldn’t clear this message.")
+        args = notice_args(pointer, [], stays=True, reply_to=message_id)
         outbox.reply(tx, chat.id, 0, "notice", context.now, subject=-message_id, args=args)
 
 
 def _note_on_other_posts(context: Context, say: Language, clearing: Clearing) -> Markup | None:
-    """Say so if the group still shows the file, as a poster's takedown leaves others' posts."""
+    """Return a note if the group still shows the same photo from another poster, or else None.
+
+    A poster's takedown covers only what they posted themselves.
+    """
     ban = context.tx.find(Takedown, id=clearing.takedown_id)
     copies = context.tx.all(PhotoCopy, picture_hash=ban.picture_hash) if ban else []
     if any(copy.group_id == clearing.chat_id and copy.step is None for copy in copies):
@@ -178,6 +224,7 @@ def _note_on_other_posts(context: Context, say: Language, clearing: Clearing) ->
 
 
 def _headline(say: Language, clearing: Clearing, count: int) -> Markup:
+    """Return the opening of the report that `count` messages may still show a photo."""
     if clearing.cause == "forget":
         return say.plural(
             "Your data is deleted, but {n} message of mine may still show a photo. Telegram won’t"

@@ -1,4 +1,8 @@
-"""/race and /daily, and their scoreboards: the goal, never the scramble, and the standings."""
+"""Handles /race and /daily, and shows their scoreboards and a race's final result.
+
+A scoreboard shows the finished picture and the standings. It never shows the shuffled board, which
+a player must not see before their clock starts.
+"""
 
 from dataclasses import replace
 from datetime import timedelta
@@ -10,24 +14,29 @@ from bot.chat import button_data as data
 from bot.chat import buttons
 from bot.chat.buttons import Keyboard, button
 from bot.chat.features import daily_post, matches, photos, questions
-from bot.chat.features.arguments import OF_A_RACE, Words
+from bot.chat.features.arguments import Words, game_options
 from bot.chat.messages.content import Content, ViewContext
 from bot.chat.request import BadArguments, ChatRequest, Toast
-from bot.play import GameOptions, contest_state, rules, sources
+from bot.play import contest_state, rules, sources
 from bot.texts import results, wording
 from bot.texts.markup import bold, dotted, lines, name_of
 from storage import queries
 from storage.schema import Contest, Deal, Entrant, Match, Question, Scoreboard, Share
 
+# A table of standings has at most this many rows.
 MOST_SHOWN = 10
-MOST_MATCH_ROWS = 5  # of a match, under its round
+# A match's table is shorter when it stands under the table of a round that is being played.
+MOST_MATCH_ROWS = 5
+# A daily that posts itself names this many of the previous day's best players.
 MOST_OF_YESTERDAY = 3
 
 
 def on_race(request: ChatRequest, words: Words) -> None:
+    """Handle /race: start a race or set up a match, on the command's photo if it has one."""
     options = replace(
-        GameOptions(race_minutes=play.RACE_MINUTES, starts_at=matches.starts_at(request, words)),
-        **{field: words[field] for field in (*OF_A_RACE, "rounds") if field in words},
+        game_options(words),
+        race_minutes=words.get("race_minutes", play.RACE_MINUTES),
+        starts_at=matches.starts_at(request, words),
     )
     if not photos.start_on_attached(request, options):
         play.start_race(request, options)
@@ -38,23 +47,28 @@ def on_rematch(request: ChatRequest, press: data.Rematch) -> None:
 
 
 def on_end_race(request: ChatRequest, press: data.EndRace) -> Toast:
-    say, race = request.say_to_player, play.check_may_end_race(request, press.race_id)
+    """Handle the button that ends a race or a match, which warns at the first of two taps."""
+    say = request.say_to_player
+    race = play.check_may_end_race(request, press.race_id)
     if not request.is_second_tap(press):
-        return Toast(say("This ends the race for everyone. If you mean to, tap again."), True)
+        warning = say("This ends the race for everyone. If you mean to, tap again.")
+        return Toast(warning, is_alert=True)
     play.end_race(request, race.id)
     return Toast(say("The race is over."))
 
 
 def show_end_question(context: ViewContext, question: Question) -> Content | None:
-    say, race = context.say, context.tx.find(Contest, id=question.subject)
+    """Show the question that /stop asks before it ends a race or a match for everyone."""
+    say = context.say
+    race = context.tx.find(Contest, id=question.subject)
     if race is None:
         return None
+    if race.match_id:
+        heading = say("End the match for everyone?")
+    else:
+        heading = say("End the race for everyone?")
     text = lines(
-        bold(
-            say("End the match for everyone?")
-            if race.match_id
-            else say("End the race for everyone?")
-        ),
+        bold(heading),
         wording.describe(say, context.tx.get(Deal, race.deal_id)),
         _status(context, race)[0],
         say("This can’t be undone."),
@@ -67,7 +81,12 @@ def on_end_confirmed(request: ChatRequest, question: Question) -> None:
 
 
 def on_daily(request: ChatRequest, words: Words) -> None:
-    if (days_ago := words.get("day")) is not None and len(words) > 1:
+    """Handle /daily: play today's puzzle, practise an earlier day's, or set a time to post it.
+
+    A group gets today's scoreboard, since each player's board is in their private chat.
+    """
+    days_ago = words.get("day")
+    if days_ago is not None and len(words) > 1:
         say = request.say
         raise BadArguments(say("Either name a day or set a time."), buttons.how_to_play(say))
     if daily_post.set_schedule(request, words):
@@ -81,13 +100,18 @@ def on_daily(request: ChatRequest, words: Words) -> None:
 
 
 def scoreboard(context: ViewContext) -> Content | None:
+    """Show a contest's scoreboard: its picture, its standings and the buttons to play it."""
     row = context.tx.find(Scoreboard, id=context.message.subject)
     if row is None:
         return None
-    message, contest = context.message, context.tx.get(Contest, row.contest_id)
-    is_open, is_unasked = rules.takes_players(contest, context.now), "posted_at" in message.args
-    if is_unasked and not (is_open or message.telegram_id):
-        return None  # it could not be posted on its day
+    message = context.message
+    contest = context.tx.get(Contest, row.contest_id)
+    is_open = rules.takes_players(contest, context.now)
+    # Only a daily that posts itself at the chat's set time has this argument.
+    is_unasked = "posted_at" in message.args
+    if is_unasked and not is_open and not message.telegram_id:
+        # The scoreboard could not be posted on its day, and is of no use afterwards.
+        return None
     deal = context.tx.get(Deal, contest.deal_id)
     caption = lines(
         _heading(context, contest, deal),
@@ -95,7 +119,9 @@ def scoreboard(context: ViewContext) -> Content | None:
         *_tables(context, contest),
         *(_news(context, contest) if is_unasked else ()),
     )
-    left = (contest.ends_at if is_open else rules.ranks_until(contest)) - context.now
+    # A daily changes phase by the clock alone, so its scoreboard asks to be redrawn at that time.
+    phase_ends_at = contest.ends_at if is_open else rules.ranks_until(contest)
+    left = phase_ends_at - context.now
     return Content(
         caption,
         _keyboard(context, row, contest),
@@ -107,18 +133,23 @@ def scoreboard(context: ViewContext) -> Content | None:
 
 
 def _match_of(context: ViewContext, contest: Contest) -> Match | None:
-    """One of a single round reads like any race."""
+    """Return the match that a contest is a round of, or None if it should look like a plain race.
+
+    A match of a single round is only a race with a set start, so it gives None too.
+    """
     match = context.tx.find(Match, id=contest.match_id)
     return match if match and match.rounds > 1 else None
 
 
 def _heading(context: ViewContext, contest: Contest, deal: Deal) -> Markup:
-    say, match = context.say, _match_of(context, contest)
+    """Return a scoreboard's first line, which names the daily, the race, the match or the round."""
+    say = context.say
     match rules.kind_of(contest):
         case "daily":
             return bold(wording.daily_title(say, contest))
         case "race":
             title = say("🏁 Race")
+    match = _match_of(context, contest)
     if match and contest.round == 1 and not rules.has_opened(contest):
         title = say.plural("🏁 Match of {n} round", "🏁 Match of {n} rounds", match.rounds)
     elif match:
@@ -127,7 +158,9 @@ def _heading(context: ViewContext, contest: Contest, deal: Deal) -> Markup:
 
 
 def _status(context: ViewContext, contest: Contest) -> list[Markup | None]:
-    say, zone = context.say, context.zone_in(context.chat)
+    """Return the lines under a scoreboard's heading: what wins, and when it starts or ends."""
+    say = context.say
+    zone = context.zone_in(context.chat)
     aim = wording.aim_of(say, contest)
     match rules.phase_of(contest, context.now):
         case "over" | "called_off":
@@ -135,9 +168,8 @@ def _status(context: ViewContext, contest: Contest) -> list[Markup | None]:
         case "grace":
             return [dotted(say("Finished"), say("places so far"))]
         case "waiting":
-            countdown = say(
-                "starts {when}", when=wording.when(say, rules.opening_time(contest), zone)
-            )
+            opens_at = rules.opening_time(contest)
+            countdown = say("starts {when}", when=wording.when(say, opens_at, zone))
         case "open":
             if rules.is_daily(contest):
                 return [dotted(aim, say("places so far"))]
@@ -149,10 +181,17 @@ def _status(context: ViewContext, contest: Contest) -> list[Markup | None]:
 
 
 def _tables(context: ViewContext, contest: Contest) -> list[Markup | str]:
-    say, match, parts = context.say, _match_of(context, contest), list[Markup | str]()
+    """Return the body of a scoreboard: the contest's standings, and then those of its match.
+
+    A round that is still to open has the number of entrants in place of its own standings.
+    """
+    say = context.say
+    match = _match_of(context, contest)
+    parts: list[Markup | str] = []
     if rules.is_waiting(contest):
         entrants = context.tx.all(Entrant, match_id=contest.match_id)
-        parts += [say("Joined: {count}", count=sum(each.is_taking_part for each in entrants))]
+        joined = [each for each in entrants if each.is_taking_part]
+        parts.append(say("Joined: {count}", count=len(joined)))
     elif rules.has_opened(contest):
         parts += ["", _standings(context, contest)]
     if match and not contest.is_closed:
@@ -163,22 +202,27 @@ def _tables(context: ViewContext, contest: Contest) -> list[Markup | str]:
 
 
 def _news(context: ViewContext, daily: Contest) -> list[Markup | str]:
-    say, parts = context.say, list[Markup | str]()
+    """Return the extra lines of a scheduled daily post: yesterday's best, and new champions."""
+    say = context.say
+    parts: list[Markup | str] = []
     last = contest_state.daily_of(context.tx, rules.date_of(daily) - timedelta(1))
     if last and (rows := _ranked_rows(context, last, MOST_OF_YESTERDAY)):
         is_final = not rules.can_rank(last, context.now)
         title = wording.day_name(say, rules.date_of(last)) if is_final else say("Yesterday, so far")
         parts += ["", bold(title), *rows]
-    titles = daily_post.champion_lines(context, daily)
-    return [*parts, "", *titles] if titles else parts
+    if champions := daily_post.champion_lines(context, daily):
+        parts += ["", *champions]
+    return parts
 
 
 def _keyboard(context: ViewContext, row: Scoreboard, contest: Contest) -> Keyboard:
+    """Return a scoreboard's buttons, which join the contest and, for a group's race, end it."""
     say = context.say
     if not rules.takes_players(contest, context.now):
         return [[buttons.daily(say)]] if rules.is_daily(contest) else []
     join_buttons = matches.join_buttons(context, row, contest)
-    # A private race's scoreboard has only links, since forwarding drops any other keyboard.
+    # A scoreboard in a private chat is meant to be forwarded, and Telegram keeps the buttons of a
+    # forwarded message only if all of them are links.
     if rules.is_daily(contest) or not context.chat.is_group:
         return join_buttons
     end = buttons.end_match if _match_of(context, contest) else buttons.end_race
@@ -186,10 +230,13 @@ def _keyboard(context: ViewContext, row: Scoreboard, contest: Contest) -> Keyboa
 
 
 def podium(context: ViewContext) -> Content | None:
-    say, race = context.say, context.tx.find(Contest, id=context.message.subject)
+    """Show the final result of a race or a match, with a button for a rematch."""
+    say = context.say
+    race = context.tx.find(Contest, id=context.message.subject)
     if race is None:
         return None
-    deal, match = context.tx.get(Deal, race.deal_id), _match_of(context, race)
+    deal = context.tx.get(Deal, race.deal_id)
+    match = _match_of(context, race)
     if rules.is_called_off(race) and race.round == 1:
         text = say("The match has been called off.")
     elif match:
@@ -198,36 +245,39 @@ def podium(context: ViewContext) -> Content | None:
     else:
         heading = bold(say("🏁 The race is over"))
         text = lines(heading, wording.describe(say, deal), "", _standings(context, race))
-    rematch = [button(say("🔁 Rematch"), data.Rematch(race.id), style="primary")]
-    # Its racers can go on practising on it.
-    take_down = [button(say("🗑 Take the photo down"), data.TakeDown(deal.id))]
-    return Content(text, [rematch, take_down] if sources.source_of(deal) == "upload" else [rematch])
+    keyboard = [[button(say("🔁 Rematch"), data.Rematch(race.id), style="primary")]]
+    # The racers can go on practising on an uploaded photo, so its poster may want to stop that.
+    if sources.source_of(deal) == "upload":
+        keyboard.append([button(say("🗑 Take the photo down"), data.TakeDown(deal.id))])
+    return Content(text, keyboard)
 
 
 def crowded(context: ViewContext) -> Content:
+    """Suggest a race to a group in which many players are waiting for one shared board."""
     say = context.say
-    return Content(
-        say("Crowded? In a race, everyone gets a board of their own."), [[buttons.race(say)]]
-    )
+    text = say("Crowded? In a race, everyone gets a board of their own.")
+    return Content(text, [[buttons.race(say)]])
 
 
 def _ranked_rows(context: ViewContext, contest: Contest, most: int) -> list[Markup]:
+    """Return a row for each of a contest's `most` best games, as this chat ranks them."""
     tx, say = context.tx, context.say
-    best = queries.best_ranked(
-        tx, contest.id, most, contest_state.rivals_chat_id(contest, context.chat.id)
-    )
-    order = [game.score for game in best]
+    among = contest_state.rivals_chat_id(contest, context.chat.id)
+    best = queries.best_ranked(tx, contest.id, most, among)
+    scores = [game.score for game in best]
     rows = []
     for game in best:
-        time, moves = results.time_of(say, game), wording.moves(say, game.moves)
+        time = results.time_of(say, game)
+        moves = wording.moves(say, game.moves)
         match rules.of(contest).ranks_by:
             case "time":
                 result = [time, moves]
             case "moves":
                 result = [moves, time]
-        who = Markup("{} {}").format(
-            wording.rank_mark(order.index(game.score) + 1), name_of(tx, say, game.starter_id, 12)
-        )
+        # Games with equal scores share a place.
+        place = scores.index(game.score) + 1
+        name = name_of(tx, say, game.starter_id, 12)
+        who = Markup("{} {}").format(wording.rank_mark(place), name)
         share = tx.find(Share, game_id=game.id) if contest.is_closed else None
         earned = bold(f"+{share.points}") if share else None
         rows.append(dotted(who, *result, earned))
@@ -235,16 +285,15 @@ def _ranked_rows(context: ViewContext, contest: Contest, most: int) -> list[Mark
 
 
 def _standings(context: ViewContext, contest: Contest) -> Markup:
+    """Return a contest's table: its best games, and how many others finished or are playing."""
     tx, say = context.tx, context.say
     among = contest_state.rivals_chat_id(contest, context.chat.id)
     rows = _ranked_rows(context, contest, MOST_SHOWN)
     rest = queries.count_ranked(tx, contest.id, among=among) - len(rows)
     is_open = rules.takes_players(contest, context.now)
-    playing = (
-        queries.count_playing(tx, contest.id, among)
-        if is_open and not rules.is_daily(contest)
-        else 0
-    )
+    playing = 0
+    if is_open and not rules.is_daily(contest):
+        playing = queries.count_playing(tx, contest.id, among)
     if not rows:
         rows.append(say("Nobody has finished yet.") if is_open else say("Nobody finished."))
     footer = dotted(

@@ -1,4 +1,8 @@
-"""/daily 09:00: the scoreboard that posts itself, and its news. In private it is a reminder."""
+"""Lets a chat get the daily puzzle at a set time, with a command such as /daily 09:00.
+
+At that time a group gets the day's scoreboard, with news of its champions. A private chat gets a
+reminder.
+"""
 
 from datetime import timedelta
 
@@ -11,18 +15,22 @@ from bot.chat.buttons import Button, button
 from bot.chat.features.arguments import Words, time_example
 from bot.chat.messages.content import Content, ViewContext
 from bot.chat.request import BadArguments, ChatRequest
-from bot.play import calendar, contest_state, records, rules, standings
+from bot.play import Place, calendar, contest_state, records, rules, standings
 from bot.texts import wording
 from bot.texts.language import N_, Language
 from bot.texts.markup import dotted, lines, name_of
 from storage import queries
 from storage.schema import Chat, Contest, Game, Player, Total
 
-MOST_NAMED_CHAMPIONS = 3  # who are level
+# Several players can tie for a week or a month, and at most this many are named.
+MOST_NAMED_CHAMPIONS = 3
 
 
 def set_schedule(request: ChatRequest, words: Words) -> bool:
-    """False if they set nothing."""
+    """Set, change or turn off a chat's daily post, as the words after /daily ask.
+
+    The result is False if the words are not about the schedule at all.
+    """
     say = request.say
     if words.keys().isdisjoint(("time", "zone", "is_on")):
         return False
@@ -38,7 +46,11 @@ def set_schedule(request: ChatRequest, words: Words) -> bool:
 
 
 def on_switch(request: ChatRequest, press: data.DailyPost) -> None:
-    """A greeting stays as it is, and whatever offered to turn it off gives way to the answer."""
+    """Handle a button that turns the daily post or reminder on or off.
+
+    The button that turns it on is under a greeting, which must stay, so the answer is a new
+    message. The message that offered to turn it off is replaced by the answer.
+    """
     if press.is_on:
         _confirm(request, play.set_daily(request))
         request.limit_posts(press)
@@ -47,41 +59,44 @@ def on_switch(request: ChatRequest, press: data.DailyPost) -> None:
 
 
 def offer(say: Language, chat: Chat) -> list[Button]:
+    """Return the button that turns on the daily post or reminder, or none if it is on already."""
+    if chat.posts_daily:
+        return []
     text = say("⏰ Post the daily every day") if chat.is_group else say("⏰ Remind me of the daily")
-    return [] if chat.posts_daily else [button(text, data.DailyPost(1))]
+    return [button(text, data.DailyPost(1))]
 
 
 def _confirm(request: ChatRequest, chat: Chat, in_place: bool = False) -> None:
-    say, time = request.say, wording.daily_time(chat, request.zone)
+    """Tell a chat when it will get the daily puzzle, or that the post has been turned off."""
+    say = request.say
     if not chat.posts_daily:
         off = say("I’ve stopped posting the daily.") if chat.is_group else say("No more reminders.")
         request.tell("daily time", off, in_place=in_place)
         return
-    text = lines(
-        say("⏰ I’ll post the daily puzzle every day at {time}.", time=time)
-        if chat.is_group
-        else say("⏰ I’ll remind you every day at {time}, unless you’ve played.", time=time),
-        time_example(request, "daily"),
-    )
-    request.tell(
-        "daily time", text, [buttons.daily(say), button(say("Turn off"), data.DailyPost(0))]
-    )
+    time = wording.daily_time(chat, request.zone)
+    if chat.is_group:
+        promise = say("⏰ I’ll post the daily puzzle every day at {time}.", time=time)
+    else:
+        promise = say("⏰ I’ll remind you every day at {time}, unless you’ve played.", time=time)
+    row = [buttons.daily(say), button(say("Turn off"), data.DailyPost(0))]
+    request.tell("daily time", lines(promise, time_example(request, "daily")), row)
 
 
 def reminder(context: ViewContext) -> Content | None:
-    tx, say, today = context.tx, context.say, calendar.day_of(context.now, context.zone)
-    player, daily = (
-        tx.find(Player, telegram_id=context.chat.telegram_id),
-        contest_state.daily_of(tx, today),
-    )
+    """Show a private chat's reminder of today's puzzle, unless the player has already played it."""
+    tx, say = context.tx, context.say
+    player = tx.find(Player, telegram_id=context.chat.telegram_id)
     if player is None or not context.chat.posts_daily:
         return None
+    today = calendar.day_of(context.now, context.zone)
+    daily = contest_state.daily_of(tx, today)
     attempts = tx.all(Game, starter_id=player.id, contest_id=daily.id) if daily else []
     if any(game.revision or game.status != "playing" for game in attempts):
         return None
     streak = records.streak(tx, player.id, today)
     text = lines(
-        say("📅 Today’s puzzle is ready."), wording.streak_line(say, streak) if streak else None
+        say("📅 Today’s puzzle is ready."),
+        wording.streak_line(say, streak) if streak else None,
     )
     row = [
         button(say("▶️ Play"), data.Run("daily"), "primary"),
@@ -91,33 +106,58 @@ def reminder(context: ViewContext) -> Content | None:
 
 
 def champion_lines(context: ViewContext, daily: Contest) -> list[Markup]:
-    """Who has been crowned since the last post; or leads what has ended and is not yet settled."""
-    tx, say, args, chat_id = context.tx, context.say, context.message.args, context.chat.id
-    day, found = rules.date_of(daily), []
-    crowned = queries.champions(tx, chat_id, args["since"], 10 * MOST_NAMED_CHAMPIONS)
-    crowned = [total for total in crowned if (total.crowned_at or 0) <= args["posted_at"]]
+    """Return the lines of a daily post that name the week's and the month's new champions.
+
+    A champion is new if they were crowned since the previous post. A week or month that ended
+    yesterday may have no champion yet, and then its leaders so far are named.
+    """
+    args = context.message.args
+    since_last_post = queries.champions(
+        context.tx, context.chat.id, args["since"], 10 * MOST_NAMED_CHAMPIONS
+    )
+    # Whoever was crowned after this post belongs to the next one, however often this is redrawn.
+    crowned = [
+        total
+        for total in since_last_post
+        if total.crowned_at is not None and total.crowned_at <= args["posted_at"]
+    ]
+    say = context.say
     seasons: dict[calendar.Period, tuple[str, str]] = {
         "week": (N_("👑 Champion of the week: {name}"), N_("Last week, so far: {name}")),
         "month": (N_("👑 Champion of the month: {name}"), N_("Last month, so far: {name}")),
     }
+    found = []
     for season, (final, so_far) in seasons.items():
-        last = day - timedelta(1)
-        best = [(each.player_id, each.points) for each in of_season(crowned, season)]
-        text = final
-        has_just_ended = calendar.period_key(season, last) != calendar.period_key(season, day)
-        if has_just_ended and not best and rules.takes_players(daily, context.now):
-            table = standings.table(context, chat_id, season, last, MOST_NAMED_CHAMPIONS, None)
-            best, text = (
-                [(each.player_id, each.points) for each in table if each.place == 1],
-                so_far,
-            )
+        champions = of_season(crowned, season)
+        best = champions or _uncrowned_leaders(context, daily, season)
         if best:
             names = Markup(", ").join(
-                name_of(tx, say, each, 12) for each, _ in best[:MOST_NAMED_CHAMPIONS]
+                name_of(context.tx, say, each.player_id, 12) for each in best[:MOST_NAMED_CHAMPIONS]
             )
-            found.append(dotted(say(text, name=names), str(best[0][1])))
+            text = final if champions else so_far
+            found.append(dotted(say(text, name=names), str(best[0].points)))
     return found
 
 
+def _uncrowned_leaders(
+    context: ViewContext, daily: Contest, season: calendar.Period
+) -> list[Place]:
+    """Return the leaders of the week or month that ended on the day before a daily, if one did.
+
+    The list is empty once the daily's own day is over.
+    """
+    day = rules.date_of(daily)
+    eve = day - timedelta(1)
+    has_just_ended = calendar.period_key(season, eve) != calendar.period_key(season, day)
+    if not (has_just_ended and rules.takes_players(daily, context.now)):
+        return []
+    table = standings.table(context, context.chat.id, season, eve, MOST_NAMED_CHAMPIONS, None)
+    return [each for each in table if each.place == 1]
+
+
 def of_season(crowned: list[Total], season: calendar.Period) -> list[Total]:
-    return [total for total in crowned if ("W" in total.period) == (season == "week")]
+    """Pick out the weekly champions if `season` is "week", and otherwise the monthly ones."""
+    # Only a week's key, such as 2026-W52, has a W in it.
+    if season == "week":
+        return [total for total in crowned if "W" in total.period]
+    return [total for total in crowned if "W" not in total.period]

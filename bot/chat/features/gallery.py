@@ -1,11 +1,12 @@
-"""/pictures: the gallery as a contact sheet, with a button for each picture."""
+"""Handles /pictures, which shows the gallery as a sheet of thumbnails with a button for each."""
 
+from math import ceil
 from zlib import crc32
 
 from bot import play
 from bot.chat import button_data as data
 from bot.chat import buttons
-from bot.chat.buttons import button, in_rows
+from bot.chat.buttons import Button, button, in_rows
 from bot.chat.features.arguments import Words
 from bot.chat.messages.content import Content, Media, ShownPhoto, ViewContext
 from bot.chat.request import ChatRequest
@@ -17,6 +18,7 @@ from bot.texts import wording
 from bot.texts.markup import dotted, plain
 from storage.schema import OwnPicture
 
+# A page has this many pictures, in rows of this many.
 PAGE = 9
 ACROSS = 3
 
@@ -28,11 +30,16 @@ def on_pictures(request: ChatRequest, _: Words) -> None:
 
 
 def on_page(request: ChatRequest, press: data.Pictures) -> None:
+    """Handle the arrow buttons that turn the gallery to another page."""
     request.post("sheet", page=press.page, in_place=True)
 
 
 def on_picture(request: ChatRequest, press: data.Picture) -> None:
-    """A game with moves in it is given up only by a button that names it."""
+    """Handle a picture's button in the gallery by starting a game on that picture.
+
+    If a game with moves in it is going, the player is asked first. The button in that offer carries
+    the game's id, so that it can't give up any other game.
+    """
     names = [*request.own_pictures.values(), *request.gallery.names(), NUMBERS]
     name = next((name for name in names if _key(name) == press.key), None)
     if name is None:
@@ -41,14 +48,12 @@ def on_picture(request: ChatRequest, press: data.Picture) -> None:
     try:
         play.start_instead(request, GameOptions(picture=name), press.replacing)
     except GameHasMoves as going:
-        request.limit_posts(data.Picture(press.key, going.game_id))
-        accept = button(
-            say("🧩 Play this picture"), data.Picture(press.key, going.game_id), style="primary"
-        )
+        confirmation = data.Picture(press.key, going.game_id)
+        request.limit_posts(confirmation)
+        accept = button(say("🧩 Play this picture"), confirmation, style="primary")
         text = say("A game is going. Give it up for {title}?", title=wording.title(say, name))
-        request.tell(
-            "offer picture", text, [accept], [buttons.show_board(say, state.running(request))]
-        )
+        show_board = buttons.show_board(say, state.running(request))
+        request.tell("offer picture", text, [accept], [show_board])
     else:
         if press.replacing:
             chosen = say("Playing {title}.", title=wording.title(say, name))
@@ -56,21 +61,21 @@ def on_picture(request: ChatRequest, press: data.Picture) -> None:
 
 
 def sheet(context: ViewContext) -> Content | None:
+    """Show one page of the gallery, with the group's own pictures first."""
     say, gallery = context.say, context.gallery
     own = {each.name: each for each in context.tx.all(OwnPicture, chat_id=context.chat.id)}
-    if not (names := list(dict.fromkeys([*own, *gallery.names()]))):
+    # A group's own picture hides a gallery picture of the same name.
+    names = list(dict.fromkeys([*own, *gallery.names()]))
+    if not names:
         return None
-    pages = -(-len(names) // PAGE)
+    pages = ceil(len(names) / PAGE)
     page = context.message.args["page"] % pages
     shown = names[page * PAGE : (page + 1) * PAGE]
     choices = [
         button(f"{number} {plain(wording.title(say, name, 8))}", data.Picture(_key(name)))
         for number, name in enumerate(shown, 1)
     ]
-    bottom = [buttons.own_photo(say)] * (context.chat.who_uploads != "nobody")
-    if pages > 1:
-        previous = [button("◀️", data.Pictures((page - 1) % pages))] * (pages > 2)
-        bottom = [*previous, *bottom, button("▶️", data.Pictures((page + 1) % pages))]
+    bottom = _bottom_row(context, page, pages)
     caption = dotted(say("Choose a picture"), f"{page + 1}/{pages}" if pages > 1 else None)
 
     stored = {
@@ -80,13 +85,31 @@ def sheet(context: ViewContext) -> Content | None:
     }
 
     def draw() -> bytes:
-        return draw_sheet([stored[n].load() if n in stored else gallery.load(n) for n in shown])
+        squares = [stored[name].load() if name in stored else gallery.load(name) for name in shown]
+        return draw_sheet(squares)
 
     classic = [button(say("🔢 The classic 15-puzzle"), data.Picture(_key(NUMBERS)))]
     keyboard = [row for row in (*in_rows(choices, ACROSS), classic, bottom) if row]
     return Content(caption, keyboard, Media("sheet", draw))
 
 
+def _bottom_row(context: ViewContext, page: int, pages: int) -> list[Button]:
+    """Return the gallery's last row of buttons: the page arrows, and one to send a photo."""
+    row = []
+    # The pages wrap round, so with two of them one arrow is enough.
+    if pages > 2:
+        row.append(button("◀️", data.Pictures((page - 1) % pages)))
+    if context.chat.who_uploads != "nobody":
+        row.append(buttons.own_photo(context.say))
+    if pages > 1:
+        row.append(button("▶️", data.Pictures((page + 1) % pages)))
+    return row
+
+
 def _key(name: str) -> int:
-    """A name may be too long for a button, and a position changes as files come and go."""
+    """Return the number that stands for a picture in a button's data, which is a hash of its name.
+
+    The name itself may be too long for a button, and a picture's position in the gallery changes as
+    files come and go.
+    """
     return crc32(name.encode(errors="replace"))

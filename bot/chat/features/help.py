@@ -1,4 +1,4 @@
-"""/start, /help, and the first words in a group."""
+"""Handles /start and /help, greets a new group, and answers messages that the bot can't read."""
 
 from markupsafe import Markup
 from telegram.constants import ChatType
@@ -19,9 +19,14 @@ from storage.schema import Game
 
 
 def on_start(request: ChatRequest, words: Words) -> None:
-    say, parameter = request.say, words.get("link", "")
+    """Handle /start: follow the link that it came by, or else greet the chat.
+
+    A link leads to the daily puzzle, the app, a challenge or a contest.
+    """
+    parameter = words.get("link", "")
     if request.chat.is_group:
-        greet(request, bool(request.message and request.message.chat.type == ChatType.GROUP))
+        message = request.message
+        greet(request, is_basic_group=message is not None and message.chat.type == ChatType.GROUP)
     elif parameter == "daily":
         on_daily(request, {})
     elif parameter.startswith(mini_app.APP_MARK):
@@ -29,30 +34,41 @@ def on_start(request: ChatRequest, words: Words) -> None:
     elif parameter.startswith(play.CHALLENGE_MARK):
         request.show_board(play.accept_challenge(request, parameter))
     elif parameter.startswith(play.LINK_MARK):
-        if isinstance(found := play.follow_link(request, parameter), Game):
+        found = play.follow_link(request, parameter)
+        if isinstance(found, Game):
             request.show_board(found)
         else:
             matches.welcome(request, found)
     else:
-        request.tell(
-            "start",
-            say(
-                "🧩 I shuffle a picture, and you slide it back together."
-                " Or send me a photo of your own!"
-            ),
-            [button(say("▶️ Play an easy one"), data.Play("easy"), style="primary")],
-            mini_app.in_private(request.api, say("📱 Play in the app"), ""),
-            [buttons.pictures(say), buttons.daily(say)],
-            daily_post.offer(say, request.chat),
-            [
-                buttons.how_to_play(say),
-                link(say("👥 Add to group"), request.api.deep_link("startgroup=hello")),
-            ],
-        )
+        _greet_player(request)
+
+
+def _greet_player(request: ChatRequest) -> None:
+    """Introduce the bot in a private chat, with a button for each way to begin."""
+    say = request.say
+    request.tell(
+        "start",
+        say(
+            "🧩 I shuffle a picture, and you slide it back together."
+            " Or send me a photo of your own!"
+        ),
+        [button(say("▶️ Play an easy one"), data.Play("easy"), style="primary")],
+        mini_app.in_private(request.api, say("📱 Play in the app"), ""),
+        [buttons.pictures(say), buttons.daily(say)],
+        daily_post.offer(say, request.chat),
+        [
+            buttons.how_to_play(say),
+            link(say("👥 Add to group"), request.api.deep_link("startgroup=hello")),
+        ],
+    )
 
 
 def greet(request: ChatRequest, is_basic_group: bool) -> None:
-    """A basic group doesn't tell us what a command replies to."""
+    """Introduce the bot to a group, with a button for each way to begin.
+
+    In a basic group, Telegram doesn't tell the bot what a command replies to. So there the greeting
+    offers a button for photos, and doesn't suggest replying to one.
+    """
     say = request.say
     by_reply = say(
         "To scramble a photo, reply to it with {newgame}", newgame=request.command("newgame")
@@ -65,20 +81,22 @@ def greet(request: ChatRequest, is_basic_group: bool) -> None:
         ),
         [button(say("▶️ Play together"), data.Play("usual"), style="primary")],
         [buttons.race(say), buttons.daily(say)],
-        [buttons.own_photo(say)] * is_basic_group,
+        [buttons.own_photo(say)] if is_basic_group else [],
         daily_post.offer(say, request.chat),
         stays=True,
     )
 
 
 def on_unknown_message(request: ChatRequest) -> None:
+    """Answer a private message that is no command, move or photo, by saying what to do next."""
     say = request.say
     if game := state.last_touched(request):
         typing = say("Tap the buttons under the board, or type moves like <code>9 8 5</code>.")
         text = say("Tap the buttons under the board.") if game.contest_id else typing
         first = buttons.show_board(say, game)
     else:
-        text, first = say("Start a game, or send me a photo to scramble."), buttons.new_game(say)
+        text = say("Start a game, or send me a photo to scramble.")
+        first = buttons.new_game(say)
     request.tell("pointer", text, [first], [buttons.how_to_play(say)])
 
 
@@ -93,21 +111,28 @@ def on_help_page(request: ChatRequest, press: data.Help) -> None:
 def _show_help(request: ChatRequest, page: data.HelpPage, in_place: bool) -> None:
     say = request.say
     if page == "rules":
-        text, turn = _rules(request), button(say("🎓 How to solve"), data.Help("method"))
+        text = _rules(request)
+        other_page = button(say("🎓 How to solve"), data.Help("method"))
     else:
-        text, turn = _method(say), button(say("◀️ Back"), data.Help("rules"))
-    request.tell("help", text, [buttons.new_game(say), turn], in_place=in_place)
+        text = _method(say)
+        other_page = button(say("◀️ Back"), data.Help("rules"))
+    request.tell("help", text, [buttons.new_game(say), other_page], in_place=in_place)
 
 
 def _rules(request: ChatRequest) -> Markup:
-    say, newgame = request.say, request.command("newgame")
+    """Return the first page of /help, which says how to play in this kind of chat."""
+    say = request.say
+    newgame = request.command("newgame")
     in_private = say(
         "You can type moves too: <code>9 8 5</code> or <code>DRD</code>. Send a photo to play it."
     )
-    in_groups = say(
-        "To go one at a time:\n<code>{newgame} {turns}</code>",
-        newgame=newgame,
-        turns=wording.synonyms(say, wording.TURNS_WORDS)[0],
+    in_groups = lines(
+        say(
+            "To go one at a time:\n<code>{newgame} {turns}</code>",
+            newgame=newgame,
+            turns=wording.synonyms(say, wording.TURNS_WORDS)[0],
+        ),
+        say("To set up a match:\n<code>{race} 3 rounds 18:00</code>", race=request.command("race")),
     )
     return lines(
         bold(say("❓ How to play")),
@@ -130,13 +155,11 @@ def _rules(request: ChatRequest) -> Markup:
             level=wording.level_name(say, "hard"),
         ),
         in_groups if request.chat.is_group else in_private,
-        say("To set up a match:\n<code>{race} 3 rounds 18:00</code>", race=request.command("race"))
-        if request.chat.is_group
-        else None,
     )
 
 
 def _method(say: Language) -> Markup:
+    """Return the second page of /help, which teaches a way to solve any board."""
     return lines(
         bold(say("🎓 How to solve")),
         say("1. Park the last tile in the pocket, and leave it there until the end."),

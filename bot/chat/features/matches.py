@@ -1,4 +1,4 @@
-"""What a match adds to a race: its time, joining, the call, and the running standings."""
+"""The parts of a match that a plain race lacks: its start time, joining, calls and its table."""
 
 from datetime import tzinfo
 
@@ -19,10 +19,12 @@ from bot.texts.language import Language
 from bot.texts.markup import lines, mention
 from storage.schema import Contest, Entrant, Game, Player, Scoreboard
 
+# A group's call to a round mentions at most this many entrants.
 MOST_MENTIONED = 20
 
 
 def starts_at(request: ChatRequest, words: Words) -> int | None:
+    """Return the start time that the words after /race ask for, or None if they name none."""
     say = request.say
     if "time" in words and "delay" in words:
         raise BadArguments(say("Give one time for the start."), buttons.how_to_play(say))
@@ -32,21 +34,27 @@ def starts_at(request: ChatRequest, words: Words) -> int | None:
     if "zone" in words:
         lone = say("{zone} is a time zone. Put a time before it, like 18:30.", zone=words["zone"])
         raise BadArguments(lone, buttons.pictures(say))
-    return request.now + words["delay"] * MINUTE if "delay" in words else None
+    if "delay" in words:
+        return request.now + words["delay"] * MINUTE
+    return None
 
 
 def welcome(request: ChatRequest, race: Contest) -> None:
-    say, zone = request.say, request.zone_in(request.chat)
-    welcomed = say("🏁 You’re in! Your board will come here.")
-    request.tell(
-        "joined",
-        lines(welcomed, _start_line(say, rules.opening_time(race), zone)),
-        [button(say("Leave"), data.LeaveMatch(race.match_id or 0))],
+    """Tell a player that they have joined a match, and when its waiting round `race` starts."""
+    assert race.match_id is not None
+    say = request.say
+    text = lines(
+        say("🏁 You’re in! Your board will come here."),
+        _start_line(say, rules.opening_time(race), request.zone_in(request.chat)),
     )
+    request.tell("joined", text, [button(say("Leave"), data.LeaveMatch(race.match_id))])
 
 
 def _start_line(say: Language, opens_at: int, zone: tzinfo) -> Markup:
-    """Telegram goes on counting, so it must read well with "an hour ago" too."""
+    """Return the line that counts down to a round's start.
+
+    Telegram goes on counting afterwards, so the line must read well with "an hour ago" too.
+    """
     return say("Start: {when}", when=wording.when(say, opens_at, zone))
 
 
@@ -57,34 +65,55 @@ def on_leave(request: ChatRequest, press: data.LeaveMatch) -> None:
 
 
 def call(context: ViewContext) -> Content | None:
-    """In the group, and in the private chat of each who has joined."""
-    tx, say, api = context.tx, context.say, context.api
+    """Show the message that calls a match's entrants to a round, or says that it is called off.
+
+    One is sent to the match's group, and one to each entrant's private chat.
+    """
+    tx, say = context.tx, context.say
     race = tx.find(Contest, id=context.message.subject)
     if race is None or (scoreboard := tx.find(Scoreboard, contest_id=race.id)) is None:
         return None
     if race.is_closed:
+        # A group hears of this from the podium.
         is_news = rules.is_called_off(race) and not context.chat.is_group
         return Content(say("The match has been called off.")) if is_news else None
-    zone = context.zone_in(context.chat)
-    text = (
-        lines(say("🏁 Get ready!"), _start_line(say, rules.opening_time(race), zone))
-        if rules.is_waiting(race)
-        else say("🏁 Your board is ready. The clock starts when you see it.")
-    )
+    if rules.is_waiting(race):
+        start = _start_line(say, rules.opening_time(race), context.zone_in(context.chat))
+        text = lines(say("🏁 Get ready!"), start)
+    else:
+        text = say("🏁 Your board is ready. The clock starts when you see it.")
     joined = [each for each in tx.all(Entrant, match_id=race.match_id) if each.is_taking_part]
     if context.chat.is_group:
-        # Those in the app come first, as we may have no other way to reach them.
-        joined.sort(key=lambda entrant: entrant.front_end != "app")
-        names = [mention(tx, say, each.player_id) for each in joined[:MOST_MENTIONED]]
-        text = lines(text, Markup(", ").join(names))
-        return (
-            Content(text, join_buttons(context, scoreboard, race))
-            if joined and rules.is_waiting(race)
-            else None
-        )
+        return _call_in_group(context, text, scoreboard, race, joined)
+    return _call_in_private(context, text, scoreboard, joined)
+
+
+def _call_in_group(
+    context: ViewContext, text: Markup, scoreboard: Scoreboard, race: Contest, joined: list[Entrant]
+) -> Content | None:
+    """Build a group's call, which mentions the entrants. None means that it is not needed."""
+    if not (joined and rules.is_waiting(race)):
+        return None
+    # Entrants in the app come first, as the bot may have no other way to reach them.
+    in_app = [each for each in joined if each.front_end == "app"]
+    in_chat = [each for each in joined if each.front_end != "app"]
+    mentioned = [*in_app, *in_chat][:MOST_MENTIONED]
+    names = Markup(", ").join(
+        mention(context.tx, context.say, each.player_id) for each in mentioned
+    )
+    return Content(lines(text, names), join_buttons(context, scoreboard, race))
+
+
+def _call_in_private(
+    context: ViewContext, text: Markup, scoreboard: Scoreboard, joined: list[Entrant]
+) -> Content | None:
+    """Build one entrant's call. None means that they have left, or have their board already."""
+    tx, say, api = context.tx, context.say, context.api
     player = tx.find(Player, telegram_id=context.chat.telegram_id)
-    own = next((each for each in joined if player and each.player_id == player.id), None)
-    if own is None or tx.find(Game, starter_id=own.player_id, contest_id=race.id):
+    if player is None:
+        return None
+    own = next((each for each in joined if each.player_id == player.id), None)
+    if own is None or tx.find(Game, starter_id=player.id, contest_id=scoreboard.contest_id):
         return None
     if own.front_end == "chat":
         return Content(text, [[button(say("Leave"), data.LeaveMatch(own.match_id))]])
@@ -94,17 +123,27 @@ def call(context: ViewContext) -> Content | None:
 
 
 def join_buttons(context: ViewContext, scoreboard: Scoreboard, contest: Contest) -> Keyboard:
-    say, url = context.say, context.api.deep_link(f"start={scoreboard.token}")
+    """Return the links by which a player enters a contest, in the app or in their private chat."""
+    say = context.say
+    url = context.api.deep_link(f"start={scoreboard.token}")
     if rules.is_waiting(contest):
-        labels = say("📱 Join in the app"), say("🔢 Join on buttons"), say("🙋 Join")
+        app_label = say("📱 Join in the app")
+        chat_label = say("🔢 Join on buttons")
+        only_label = say("🙋 Join")
     else:
-        labels = say("📱 Play in the app"), say("🔢 Play on buttons"), say("▶️ Play on my own board")
-    if app := mini_app.by_link(context.api, labels[0], scoreboard.token):
-        return [app, [link(labels[1], url)]]
-    return [[link(labels[2], url, "primary")]]
+        app_label = say("📱 Play in the app")
+        chat_label = say("🔢 Play on buttons")
+        only_label = say("▶️ Play on my own board")
+    if app := mini_app.by_link(context.api, app_label, scoreboard.token):
+        return [app, [link(chat_label, url)]]
+    return [[link(only_label, url, "primary")]]
 
 
 def table(context: ViewContext, match_id: int, most: int) -> list[Markup]:
-    say, places = context.say, standings.of_match(context.tx, match_id)
+    """Return the first `most` rows of a match's standings, and a line that counts the rest."""
+    say = context.say
+    places = standings.of_match(context.tx, match_id)
     rows = [wording.place_row(context.tx, say, place) for place in places[:most]]
-    return rows + [say("and {count} more", count=len(places) - most)] * (len(places) > most)
+    if len(places) > most:
+        rows.append(say("and {count} more", count=len(places) - most))
+    return rows

@@ -1,6 +1,7 @@
-"""The ways from the chat into the Mini App. With no APP_URL there are none.
+"""The buttons and links that lead from the chat into the Mini App.
 
-Each names a target for the app to open: see bot/engine/targets.py.
+Each names a target, which is the screen for the app to open (see bot/engine/targets.py). A button
+comes as a list, which is empty if the bot has no APP_URL.
 """
 
 from bot.chat import button_data as data
@@ -13,22 +14,35 @@ from bot.play.refusals import DeadLink
 from bot.texts.markup import plain
 from storage.schema import Chat, Contest, Game
 
-APP_MARK = "app_"  # in a /start link, before a target
+# A /start link that leads into the app has this before its target.
+APP_MARK = "app_"
 
 
 def in_private(api: Api, label: str, target: str, style: Style | None = None) -> list[Button]:
-    """Telegram refuses this kind of button in a group."""
+    """Return a button that opens the app directly, which Telegram allows only in a private chat.
+
+    An empty `target` opens the app's home screen.
+    """
+    if not api.app_url:
+        return []
     url = f"{api.app_url}?open={target}" if target else api.app_url
-    return [Button(plain(label), web_app=url, style=style)] if api.app_url else []
+    return [Button(plain(label), web_app=url, style=style)]
 
 
 def by_link(api: Api, label: str, target: str) -> list[Button]:
-    """It works in any chat, and when forwarded."""
+    """Return a button that leads to the app by a link, which works in any chat and when forwarded.
+
+    A link can open only the bot's main app. If it has none, the link leads to the private chat,
+    where `offer` answers with a button.
+    """
+    if not api.app_url:
+        return []
     query = f"startapp={target}" if api.bot.has_main_web_app else f"start={APP_MARK}{target}"
-    return [link(label, api.deep_link(query), "primary")] if api.app_url else []
+    return [link(label, api.deep_link(query), "primary")]
 
 
 def under_board(api: Api, chat: Chat, label: str, game: Game) -> list[Button]:
+    """Return the button under a board that opens its game in the app, as this chat allows."""
     target = targets.write(targets.GameTarget(game.id))
     if not (api.app_url and chat.is_group):
         return in_private(api, label, target)
@@ -38,13 +52,19 @@ def under_board(api: Api, chat: Chat, label: str, game: Game) -> list[Button]:
 
 
 def on_open(request: ChatRequest, game: Game, press: data.OpenApp) -> Toast:
-    """The press has shown that its player is in the group, which a mere link would not."""
+    """Handle the app button under a group's board by sending the player to their private chat.
+
+    The button is no plain link, because a press proves that the player is in the group.
+    """
     target = targets.write(targets.GameTarget(game.id))
     return Toast(url=request.api.deep_link(f"start={APP_MARK}{target}"))
 
 
 def offer(request: ChatRequest, target: str) -> None:
-    """Answer a /start link. The app itself checks who may see the target."""
+    """Answer a /start link into the app with a button that opens its target.
+
+    The app itself checks who may see the target.
+    """
     say, api = request.say, request.api
     parsed = targets.parse(target)
     if not (api.app_url and isinstance(parsed, targets.GameTarget | targets.ScoreboardTarget)):
@@ -57,5 +77,6 @@ def offer(request: ChatRequest, target: str) -> None:
             text = say("Your board is ready. The clock starts when you see it.")
         rest = [[link(say("🔢 Play on buttons"), api.deep_link(f"start={target}"))]]
     else:
-        text, rest = say("The group’s board is ready."), []
+        text = say("The group’s board is ready.")
+        rest = []
     request.tell("app", text, in_private(api, say("📱 Play in the app"), target, "primary"), *rest)

@@ -1,9 +1,9 @@
-"""/newgame, /board and /stop."""
+"""Handles /newgame, /board and /stop, and the buttons that start, show or bring back a game."""
 
 from bot import play
 from bot.chat import button_data as data
 from bot.chat.features import photos
-from bot.chat.features.arguments import Words
+from bot.chat.features.arguments import Words, game_options
 from bot.chat.features.board import handlers as board
 from bot.chat.messages.follow import announce_end
 from bot.chat.request import ChatRequest, Toast
@@ -12,6 +12,7 @@ from bot.play.refusals import GameRunning, NoGame, NoMatch, NoRace
 from storage import outbox
 from storage.schema import Contest, Game, Scoreboard
 
+# These are the games that a Play button can start.
 _OFFERS: dict[data.Offer, GameOptions] = {
     "usual": GameOptions(),
     "easy": GameOptions(size=3, level="easy"),
@@ -19,13 +20,16 @@ _OFFERS: dict[data.Offer, GameOptions] = {
 
 
 def on_newgame(request: ChatRequest, words: Words) -> None:
-    options = GameOptions(**words)
+    options = game_options(words)
     if not photos.start_on_attached(request, options):
         play.start_game(request, options)
 
 
 def on_play(request: ChatRequest, press: data.Play) -> Toast | None:
-    """These buttons stay in the chat for good, so a stray tap must not cost a game."""
+    """Handle a button that starts a game, such as New game. It never replaces a running game.
+
+    These buttons stay in the chat for good, so a stray tap must not cost anyone their game.
+    """
     if (game := state.running(request)) is None:
         play.start_game(request, _OFFERS[press.offer])
         return None
@@ -38,45 +42,55 @@ def on_play(request: ChatRequest, press: data.Play) -> Toast | None:
 
 
 def on_show(request: ChatRequest, press: data.Show) -> None:
+    """Handle the "Show the board" button by posting a game's board at the bottom of the chat."""
     game = state.game_in_play(request, press.game_id)
     request.limit_posts(press)
-    request.show_board(game if request.chat.is_group else play.resume(request, game.id))
+    if not request.chat.is_group:
+        game = play.resume(request, game.id)
+    request.show_board(game)
 
 
 def on_bring_back(request: ChatRequest, press: data.BringBack) -> None:
+    """Handle the "Bring it back" button, which resumes a game that was stopped or replaced."""
     play.bring_back(request, press.game_id)
     say = request.say
     request.tell("back", say("That game is back."), in_place=True)
 
 
 def on_board(request: ChatRequest, words: Words) -> None:
-    tx, (race, game) = request.tx, _race_and_game(request, words)
-    for scoreboard in tx.all(Scoreboard, contest_id=race.id) if race else ():
-        outbox.post_at_bottom(
-            tx, scoreboard.chat_id, scoreboard.topic, "card", scoreboard.id, request.now
-        )
+    """Handle /board by posting the race's scoreboard and the game's board at the bottom again."""
+    tx = request.tx
+    race, game = _race_and_game(request, words)
+    if race:
+        for scoreboard in tx.all(Scoreboard, contest_id=race.id):
+            outbox.post_at_bottom(
+                tx, scoreboard.chat_id, scoreboard.topic, "card", scoreboard.id, request.now
+            )
     if game:
         request.show_board(game)
 
 
 def on_stop(request: ChatRequest, words: Words) -> None:
+    """Handle /stop: end the game, or the race or match if it is named or no game is going."""
     race, game = _race_and_game(request, words)
-    if race and not game and _needs_asking(request, race, words):
-        play.ask_to_end_race(request, race.id)
-    elif race and not game:
-        play.end_race(request, race.id)
-    elif game and game.is_first_attempt:
+    if game and game.is_first_attempt:
         # There is no second ranked attempt, so ask first.
         board.open_panel(request, game, "give_up")
         request.show_board(game)
     elif game:
-        announce_end(request.tx, play.stop_game(request, game.id), request.now)
+        stopped = play.stop_game(request, game.id)
+        announce_end(request.tx, stopped, request.now)
+    elif race and _needs_asking(request, race, words):
+        play.ask_to_end_race(request, race.id)
+    elif race:
+        play.end_race(request, race.id)
 
 
 def _needs_asking(request: ChatRequest, race: Contest, words: Words) -> bool:
-    """Tell whether /stop would end, unnamed, a match or a race that someone has entered.
+    """Tell whether /stop must ask before it ends a race or a match that the command didn't name.
 
-    Neither can be brought back, and the sender may have meant a game that has just ended.
+    It asks about any match, and about a race that someone has entered. Neither can be brought back,
+    and the sender may have meant a game that has just ended.
     """
     if race.match_id:
         return words.get("subject") != "match"
@@ -84,11 +98,23 @@ def _needs_asking(request: ChatRequest, race: Contest, words: Words) -> bool:
 
 
 def _race_and_game(request: ChatRequest, words: Words) -> tuple[Contest | None, Game | None]:
-    """What is going here, or just the one that the words name. There is at least one."""
+    """Return the race and the game that /board or /stop could act on, or refuse if neither exists.
+
+    If the words name a subject, only that is looked for. A match's round counts as a race.
+    """
     subject = words.get("subject")
-    race = contest_state.live_race(request) if subject in (None, "race") else None
-    race = race or (None if subject == "game" else contest_state.live_round(request))
-    game = state.last_touched(request) if subject in (None, "game") else None
-    if not (race or game):
-        raise {"race": NoRace, "match": NoMatch}.get(subject or "", NoGame)
-    return race, game
+    race = None
+    game = None
+    if subject in (None, "race"):
+        race = contest_state.live_race(request)
+    if race is None and subject != "game":
+        race = contest_state.live_round(request)
+    if subject in (None, "game"):
+        game = state.last_touched(request)
+    if race or game:
+        return race, game
+    if subject == "race":
+        raise NoRace
+    if subject == "match":
+        raise NoMatch
+    raise NoGame

@@ -1,4 +1,4 @@
-"""/addpicture and /removepicture."""
+"""Handles /addpicture and /removepicture, by which a group keeps pictures of its own."""
 
 from telegram import Message, MessageEntity
 
@@ -15,7 +15,9 @@ from storage.schema import OwnPicture, Question
 
 
 def on_add(request: ChatRequest, words: Words) -> None:
-    say, name = request.say, words.get("name", "")
+    """Handle /addpicture: keep the command's photo under a name, or ask for a photo to keep."""
+    say = request.say
+    name = words.get("name", "")
     request.check_group_admin()
     if not 0 < len(name) <= play.LONGEST_NAME:
         unnamed = say(
@@ -25,7 +27,8 @@ def on_add(request: ChatRequest, words: Words) -> None:
         )
         raise BadArguments(unnamed, buttons.pictures(say))
     _, unknown = read(request, "newgame", name, (*OF_A_RACE, "has_roster", "rounds", "time"))
-    if not unknown:  # it would take the place of those words after /newgame
+    # A name that /newgame or /race already understands would take over those words.
+    if not unknown:
         raise NameTaken
     play.check_may_keep(request, name)
     if photo_message := photos.attached(request):
@@ -36,41 +39,51 @@ def on_add(request: ChatRequest, words: Words) -> None:
 
 
 def name_asked_for(message: Message) -> str | None:
-    """If this answers our request for a picture, which alone holds the name."""
+    """Return the picture's name if a message replies to the bot's request for one, or else None.
+
+    The name is stored nowhere else, so it is read back from the text of the request.
+    """
     if not (photos.answers_request(message) and message.reply_to_message):
         return None
-    return next(iter(message.reply_to_message.parse_entities([MessageEntity.CODE]).values()), None)
+    in_code_style = message.reply_to_message.parse_entities([MessageEntity.CODE])
+    return next(iter(in_code_style.values()), None)
 
 
 def on_answer(request: ChatRequest, name: str) -> None:
+    """Handle the photo that an admin sends when /addpicture has asked for one."""
     if request.message:
         _receive(request, request.message, name)
 
 
 def _receive(request: ChatRequest, photo_message: photos.PhotoMessage, name: str) -> None:
+    """Have a message's photo fetched and kept as the group's picture called `name`."""
     is_protected = isinstance(photo_message, Message) and bool(photo_message.has_protected_content)
-    play.receive_own_picture(request, photos.sent_file(request, photo_message), name, is_protected)
+    file = photos.sent_file(request, photo_message)
+    play.receive_own_picture(request, file, name, is_protected)
 
 
 def on_remove(request: ChatRequest, words: Words) -> None:
-    say, typed = request.say, words.get("name", "")
+    """Handle /removepicture: ask whether to remove the named picture, or list the group's own."""
+    say = request.say
+    typed = words.get("name", "")
     if not request.chat.is_group:
         raise GroupsOnly
     if name := request.own_pictures.get(fold(typed)):
         play.ask_to_remove_picture(request, name)
         return
     names = ", ".join(quoted(each, 48) for each in request.own_pictures.values())
-    reason = lines(
-        say("I don’t know “{word}”.", word=quoted(typed)) if typed else None,
-        say("Choose from: {choices}.", choices=names)
-        if names
-        else say("This group has no pictures of its own."),
-    )
-    raise BadArguments(reason, buttons.pictures(say))
+    unknown = say("I don’t know “{word}”.", word=quoted(typed)) if typed else None
+    if names:
+        choices = say("Choose from: {choices}.", choices=names)
+    else:
+        choices = say("This group has no pictures of its own.")
+    raise BadArguments(lines(unknown, choices), buttons.pictures(say))
 
 
 def show_question(context: ViewContext, question: Question) -> Content | None:
-    say, own = context.say, context.tx.find(OwnPicture, id=question.subject)
+    """Show the question that /removepicture asks before it removes a group's picture."""
+    say = context.say
+    own = context.tx.find(OwnPicture, id=question.subject)
     if own is None:
         return None
     text = lines(
@@ -83,5 +96,7 @@ def show_question(context: ViewContext, question: Question) -> Content | None:
 
 
 def on_confirmed(request: ChatRequest, question: Question) -> None:
-    say, own = request.say, play.remove_picture(request, question.subject)
+    """Remove a group's picture, after a yes to the question that /removepicture asked."""
+    say = request.say
+    own = play.remove_picture(request, question.subject)
     request.tell("picture", say("Removed “{name}”.", name=quoted(own.name, 48)))

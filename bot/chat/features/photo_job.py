@@ -23,18 +23,24 @@ from bot.play.refusals import PhotoGone, Refusal
 from storage.schema import Chat, Job, Player, Upload
 
 DOWNLOAD_TRIES = 4
-LONGEST_FETCH_S = 30  # for all the tries together
+# This timeout is for all the tries together.
+LONGEST_FETCH_S = 30
+# One try's timeout is this long, plus the time that the file would take at the slowest speed.
 DOWNLOAD_START_S = 5
 SLOWEST_BYTES_PER_S = 800_000
-MOST_FETCHED = 3  # each is a file of up to 20 MB in memory
-# Over twice what the largest files need, and short enough for whoever is next in line.
+# At most this many jobs run at once, as each holds a file of up to 20 MB in memory.
+MOST_FETCHED = 3
+# This is over twice what the largest files need, and short enough for the next photo to wait.
 LONGEST_DECODING_S = 6
 
 _DECODER = Decoder(LONGEST_DECODING_S)
-_DECODER_THREAD = ThreadPoolExecutor(1, "decoder")  # first come, first served
+# There is one thread, so photos are decoded one at a time, in the order of their arrival.
+_DECODER_THREAD = ThreadPoolExecutor(1, "decoder")
 
 
 def job_handler(api: Api) -> JobHandler:
+    """Return the handler of "photo" jobs, which downloads each photo through `api`."""
+
     async def fetch_and_deal(engine: Engine, job: Job) -> None:
         upload = await engine.database.read(lambda tx: tx.find(Upload, id=job.subject))
         result = await _fetch_square(api, upload) if upload else PhotoGone()
@@ -44,6 +50,11 @@ def job_handler(api: Api) -> JobHandler:
 
 
 async def _finish(api: Api, engine: Engine, job: Job, result: bytes | Exception) -> None:
+    """End a photo's job with a transaction that acts on `result` on behalf of the sender.
+
+    `result` is the square picture, or the refusal that says why there is none.
+    """
+
     def deal(context: Context) -> None:
         if upload := context.tx.find(Upload, id=job.subject):
             chat = context.tx.get(Chat, upload.chat_id)
@@ -60,17 +71,23 @@ async def _finish(api: Api, engine: Engine, job: Job, result: bytes | Exception)
 
 
 def _use_result(request: ChatRequest, upload: Upload, result: bytes | Exception) -> None:
+    """Do with a fetched photo what its sender asked, or tell them why that can't be done.
+
+    If the photo is unreadable and part of an album, the album's next photo is tried instead.
+    """
     say = request.say
     if isinstance(result, BadPicture) and play.try_next_photo(request, upload.id):
         return
     if isinstance(result, Exception):
         request.refuse(result)
     elif not play.use_photo(request, upload.id, result):
+        if request.chat.is_group:
+            offer = say("A game is going. Its starter or an admin can give it up for this photo.")
+        else:
+            offer = say("A game is going. Give it up for this photo?")
         request.tell(
             "offer",
-            say("A game is going. Its starter or an admin can give it up for this photo.")
-            if request.chat.is_group
-            else say("A game is going. Give it up for this photo?"),
+            offer,
             [button(say("🧩 Play this photo"), data.AcceptPhoto(upload.id), style="primary")],
             [buttons.show_board(say, state.running(request))],
         )
@@ -84,9 +101,10 @@ def _use_result(request: ChatRequest, upload: Upload, result: bytes | Exception)
 
 
 async def _fetch_square(api: Api, upload: Upload) -> bytes | Exception:
-    """The picture, or the refusal that explains why not."""
+    """Download a photo and cut it to a square, or return the refusal that says why that failed."""
     try:
-        _check_size(upload.file_size)  # One's own Bot API server would fetch a file of any size.
+        # Check first, because a self-hosted Bot API server would fetch a file of any size.
+        _check_size(upload.file_size)
         async with asyncio.timeout(LONGEST_FETCH_S):
             content = await _download(api, upload.file_id)
         _check_size(len(content))
@@ -103,6 +121,7 @@ def _check_size(size: int) -> None:
 
 
 async def _download(api: Api, file_id: str) -> bytes:
+    """Download a file from Telegram, with retries. Raise PhotoGone if every try fails."""
     wait = 0
     for failures in range(DOWNLOAD_TRIES):
         await sleep(wait)
@@ -111,16 +130,20 @@ async def _download(api: Api, file_id: str) -> bytes:
             _check_size(file.file_size or 0)
             timeout_s = DOWNLOAD_START_S + (file.file_size or MOST_BYTES) / SLOWEST_BYTES_PER_S
             return await api.download(file, timeout_s)
-        except TelegramError as error:  # Even a 400: getFile gives one for a passing fault too.
+        except TelegramError as error:
             if "too big" in error.message:
                 raise BadPicture(Flaw.TOO_MANY_BYTES) from None
+            # Even a 400 is retried, because getFile gives one for a passing fault too.
             logs.report("Fetching a photo", error)
             wait = flood_wait(error) if isinstance(error, RetryAfter) else backoff(failures)
     raise PhotoGone
 
 
 async def _decode(content: bytes) -> bytes:
-    """If the decoder dies, the file gets one more try, behind whoever is waiting."""
+    """Turn a file's bytes into a square picture, in the decoder's process.
+
+    If that process dies, the file gets one more try, behind the photos that are waiting.
+    """
     run = asyncio.get_running_loop().run_in_executor
     try:
         return await run(_DECODER_THREAD, _DECODER.to_square, content)

@@ -1,4 +1,4 @@
-"""Players' own photos: which ones are meant for us, and what is to be done with them."""
+"""Finds the photo in a player's message, and has it played with the options that came with it."""
 
 from telegram import (
     Document,
@@ -13,7 +13,7 @@ from telegram import (
 from bot import play
 from bot.chat import button_data as data
 from bot.chat import buttons
-from bot.chat.features.arguments import names_a_grid, read
+from bot.chat.features.arguments import game_options, names_a_grid, read
 from bot.chat.request import BadArguments, ChatRequest
 from bot.chat.updates.decode import author, replied_to, writer_of
 from bot.pictures.intake import MOST_BYTES, BadPicture, Flaw
@@ -21,54 +21,68 @@ from bot.pictures.numbers import NUMBERS
 from bot.play import GameOptions, SentFile
 from bot.play.refusals import PhotoProtected
 
-PhotoMessage = Message | ExternalReplyInfo  # the second is a message in another chat or topic
+# This is a message that may hold a photo. Telegram gives an ExternalReplyInfo when a command
+# replies to a message in another chat or topic.
+PhotoMessage = Message | ExternalReplyInfo
 
-# Begins our request for a photo in every language, which is how an answer to it is known.
+# The bot's request for a photo begins with this in every language, so a reply to one can be known.
 REQUEST_MARK = "📷"
 
 
 def on_ask(request: ChatRequest, press: data.AskPhoto) -> None:
+    """Handle the "Own photo" button by asking the player for a photo."""
     play.check_may_upload(request)
     request.limit_posts(press)
     say = request.say
-    text = (
-        say("Reply to this message with a photo.")
-        if request.chat.is_group
-        else say("Send me a photo.")
-    )
+    if request.chat.is_group:
+        text = say("Reply to this message with a photo.")
+    else:
+        text = say("Send me a photo.")
     request.tell("ask photo", f"{REQUEST_MARK} " + text)
 
 
 def answers_request(message: Message) -> bool:
+    """Tell whether a message is a reply to the bot's request for a photo."""
     asked = message.reply_to_message
     return asked is not None and is_ours(asked) and (asked.text or "").startswith(REQUEST_MARK)
 
 
 def on_photo(request: ChatRequest) -> None:
-    """A photo with no command. Its caption may be options, or just a remark."""
+    """Handle a photo that came with no command. Its caption may be options or just a remark."""
     if request.message is None or is_ours(request.message):
         return
-    _receive(
-        request, request.message, _options_in(request, request.message.caption or ""), is_stray=True
-    )
+    options = _options_in(request, request.message.caption or "")
+    _receive(request, request.message, options, is_stray=True)
 
 
 def _options_in(request: ChatRequest, caption: str) -> GameOptions:
+    """Read a game's options from a photo's caption, or return the defaults if it is a remark.
+
+    If the caption holds options and a word that can't be used, the sender is told of that word, and
+    the options still count.
+    """
     words, faults = read(request, "newgame", caption, ("size", "level", "picture", "has_roster"))
-    words = {} if words.get("picture") == NUMBERS else words  # 8 or 15 is no size here
+    # An 8 or a 15 names the classic puzzle, which has no photo, so here it is only a remark.
+    if words.get("picture") == NUMBERS:
+        words = {}
+    # Nobody takes turns in private, so there "my turn" is a remark too.
     if not request.chat.is_group:
-        words.pop("has_roster", None)  # "my turn" is a remark
-    # A remark may well hold a 5 or a "hard", but hardly a 4×4, nor so few other words.
-    has_options = names_a_grid(caption) or len(faults) <= len(words.keys() & {"size", "level"})
-    if has_options and faults:
+        words.pop("has_roster", None)
+    # A remark may well hold a 5 or a "hard". But it will hardly hold a "4×4", and its unknown words
+    # will outnumber its sizes and levels.
+    sizes_and_levels = words.keys() & {"size", "level"}
+    if len(faults) > len(sizes_and_levels) and not names_a_grid(caption):
+        return GameOptions()
+    if faults:
         request.refuse(faults[0])
-    return GameOptions(**words) if has_options else GameOptions()
+    return game_options(words)
 
 
 def start_on_attached(request: ChatRequest, options: GameOptions) -> bool:
-    """Use the photo that a command came with, or replies to. False if there is none.
+    """Start a game or a race on a command's photo, and return False if there is no photo to use.
 
-    A gallery picture's name beats a photo replied to. In a caption, it describes the photo.
+    A command that names a gallery picture ignores a photo that it replies to. But in a photo's own
+    caption, such a name is taken to describe the photo.
     """
     photo_message = attached(request)
     if photo_message is None or (options.picture and photo_message is not request.message):
@@ -82,20 +96,22 @@ def start_on_attached(request: ChatRequest, options: GameOptions) -> bool:
 
 
 def attached(request: ChatRequest) -> PhotoMessage | None:
-    """The photo that a command came with, or replies to."""
+    """Return the message with a command's photo: the command itself, or the one it replies to.
+
+    The result is None if neither holds a file or a sticker, or if that message is the bot's own.
+    """
     message = request.message
     if message is None or is_ours(message):
         return None
-    photo_message = message if _file_in(message) else replied_to(message)
-    is_photo = (
-        photo_message
-        and (photo_message.sticker or _file_in(photo_message))
-        and not is_ours(photo_message)
-    )
-    return photo_message if is_photo else None
+    found = message if _file_in(message) else replied_to(message)
+    if found is None or is_ours(found):
+        return None
+    # An animated sticker counts, so that its sender is told why it can't be played.
+    return found if found.sticker or _file_in(found) else None
 
 
 def on_accept(request: ChatRequest, press: data.AcceptPhoto) -> None:
+    """Handle the "Play this photo" button, which gives up the running game for a waiting photo."""
     play.accept_photo(request, press.upload_id)
     say = request.say
     request.tell("offer", say("Playing that photo."), in_place=True)
@@ -104,17 +120,17 @@ def on_accept(request: ChatRequest, press: data.AcceptPhoto) -> None:
 def _receive(
     request: ChatRequest, photo_message: PhotoMessage, options: GameOptions, is_stray: bool
 ) -> None:
-    album = (
-        request.message.media_group_id
-        if request.message and photo_message is request.message
-        else None
-    )
+    """Have a message's photo fetched and played with these options.
+
+    A stray photo came with no command, so it will not replace a game without asking.
+    """
+    album = None
+    if request.message and photo_message is request.message:
+        album = request.message.media_group_id
     file = sent_file(request, photo_message, album)
-    if (
-        options.race_minutes
-        and isinstance(photo_message, Message)
-        and photo_message.has_protected_content
-    ):
+    is_protected = isinstance(photo_message, Message) and photo_message.has_protected_content
+    # A race is played in private chats, which would take the photo out of its group.
+    if options.race_minutes and is_protected:
         raise PhotoProtected
     play.receive_photo(request, file, album, options, is_stray=is_stray)
 
@@ -122,10 +138,11 @@ def _receive(
 def sent_file(
     request: ChatRequest, photo_message: PhotoMessage, album: str | None = None
 ) -> SentFile:
+    """Describe a message's photo for play, or refuse it if it is clearly no picture or too big."""
     file = _file_in(photo_message)
     if file is None:
         raise BadPicture(Flaw.NOT_A_PICTURE)
-    # An album's item is refused in its turn, and hands its caption on to the next.
+    # An album's item is refused later, by its job, which passes its options on to the next item.
     if (file.file_size or 0) > MOST_BYTES and not album:
         raise BadPicture(Flaw.TOO_MANY_BYTES)
     poster = _poster(request, photo_message)
@@ -140,7 +157,11 @@ def sent_file(
 
 
 def _poster(request: ChatRequest, photo_message: PhotoMessage) -> User | None:
-    """A photo from another chat is answered for by whoever brought it here."""
+    """Return the person who is responsible for a photo, or None if Telegram doesn't say who.
+
+    That is whoever sent it. For a photo in another chat, it is whoever brought it here by replying
+    to it.
+    """
     writer = writer_of(photo_message, request.chat.telegram_id)
     if writer or isinstance(photo_message, Message):
         return writer
@@ -148,17 +169,25 @@ def _poster(request: ChatRequest, photo_message: PhotoMessage) -> User | None:
 
 
 def _file_in(message: PhotoMessage) -> PhotoSize | Document | Sticker | None:
+    """Return the file of a message that may be a still picture, or None if it has no such file."""
     if message.photo:
         return max(message.photo, key=lambda size: size.width * size.height)
     if message.sticker:
         return None if message.sticker.is_animated or message.sticker.is_video else message.sticker
     if message.animation and message.animation.mime_type == "video/mp4":
-        return message.animation.thumbnail  # Telegram has turned a GIF into a video
+        # Telegram has turned a GIF into a video, which leaves only its thumbnail as a picture.
+        return message.animation.thumbnail
     return message.document
 
 
 def is_ours(message: PhotoMessage) -> bool:
-    origin = message.forward_origin if isinstance(message, Message) else message.origin
-    sender = message.from_user if isinstance(message, Message) else None
-    sender = origin.sender_user if isinstance(origin, MessageOriginUser) else sender
+    """Tell whether the bot wrote a message, even if someone has forwarded it since."""
+    if isinstance(message, Message):
+        origin = message.forward_origin
+        sender = message.from_user
+    else:
+        origin = message.origin
+        sender = None
+    if isinstance(origin, MessageOriginUser):
+        sender = origin.sender_user
     return sender is not None and sender.id == message.get_bot().id

@@ -1,4 +1,4 @@
-"""/privacy and /forgetme."""
+"""Handles /privacy, which says what is stored, and /forgetme, which deletes a player's data."""
 
 from bot import play
 from bot.chat import button_data as data
@@ -13,8 +13,14 @@ from bot.texts.markup import bold, lines
 
 
 def audience_of_button(text: str) -> Audience:
-    """Whoever has tapped Delete is no longer on record, and may well tap again."""
-    if text.partition(":")[0] in (form.__struct_config__.tag for form in (data.Forget, data.Keep)):
+    """Return who may press the button whose data is `text`.
+
+    Most buttons are only for allowed people, but anyone on record may ask to be forgotten. The two
+    answers to /forgetme are for anyone, because a player who has tapped Delete is off the record
+    and may well tap again.
+    """
+    tag = text.partition(":")[0]
+    if tag in (data.Forget.__struct_config__.tag, data.Keep.__struct_config__.tag):
         return "anyone"
     return "on_record" if text == str(data.Run("forgetme")) else "allowed"
 
@@ -56,6 +62,7 @@ def on_privacy(request: ChatRequest, _: Words) -> None:
 
 
 def on_forgetme(request: ChatRequest, _: Words) -> None:
+    """Handle /forgetme by asking the player whether to delete their data."""
     say, player = request.say, request.known_player
     request.tell(
         f"forget {player.id}",
@@ -71,30 +78,35 @@ def on_forgetme(request: ChatRequest, _: Words) -> None:
 
 
 def on_forget(request: ChatRequest, press: data.Forget) -> Toast:
+    """Handle the Delete button of /forgetme: delete the player's data, and clear their photos."""
     _check_requester(request, press.user_id)
     clearing = play.forget_player(request, request.message.message_id if request.message else None)
-    say = request.say
     if clearing.copy_ids:
+        say = request.say
         clearings.tell(request, clearing, say("Deleting…"), [], stays=True)
     say = request.say_to_player
-    if not clearing.copy_ids:
-        return Toast(say("Done. Your photos, scores and name are deleted."), is_alert=True)
-    text = say("Your scores and name are deleted. Now I’m taking your photos off my messages.")
+    if clearing.copy_ids:
+        text = say("Your scores and name are deleted. Now I’m taking your photos off my messages.")
+    else:
+        text = say("Done. Your photos, scores and name are deleted.")
     return Toast(text, is_alert=True)
 
 
 def on_keep(request: ChatRequest, press: data.Keep) -> Toast | None:
+    """Handle the Cancel button of /forgetme, which comes too late if Delete was tapped first."""
     _check_requester(request, press.user_id)
     say = request.say
     if request.player:
         request.tell("answer", say("Cancelled."), [buttons.new_game(say)], in_place=True)
         return None
-    if not request.chat.is_group:  # This very tap may have stored the chat anew.
+    # This very tap may have stored the private chat again, after it was deleted.
+    if not request.chat.is_group:
         clearings.forget_chat_soon(request, request.chat.id)
     say = request.say_to_player
     return Toast(say("It’s too late: your scores and name are deleted."), is_alert=True)
 
 
 def _check_requester(request: ChatRequest, user_id: int) -> None:
+    """Refuse a press by anyone but the person who sent /forgetme, whose id is `user_id`."""
     if request.user_id != user_id:
         raise SomeoneElses

@@ -1,4 +1,4 @@
-"""The message that asks before something that can't be undone, and its two answers."""
+"""Shows the "are you sure?" before something that can't be undone, and handles its two answers."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -19,7 +19,7 @@ from storage.schema import Player, Question, QuestionKind
 
 @dataclass(frozen=True)
 class QuestionForm:
-    """How one kind of question is shown, and what a yes to it does."""
+    """The view that shows one kind of question, and the handler that acts on a yes to it."""
 
     show: Callable[[ViewContext, Question], Content | None]
     carry_out: Callable[[ChatRequest, Question], Toast | None]
@@ -29,10 +29,14 @@ QuestionForms = Mapping[QuestionKind, QuestionForm]
 
 
 def view(context: ViewContext, forms: QuestionForms) -> Content | None:
+    """Show an open question of any kind, through the form for that kind."""
     question = context.tx.find(Question, id=context.message.subject)
-    content = forms[question.kind].show(context, question) if question else None
-    if question is None or content is None:
+    if question is None:
         return None
+    content = forms[question.kind].show(context, question)
+    if content is None:
+        return None
+    # A question about a photo should show the photo or reply to it, or else say that it can't.
     if question.picture_hash and not (content.media or question.reply_to):
         say = context.say
         content = replace(content, text=lines(content.text, say("I can’t show the photo here.")))
@@ -40,15 +44,19 @@ def view(context: ViewContext, forms: QuestionForms) -> Content | None:
 
 
 def on_answer(request: ChatRequest, press: data.Answer, forms: QuestionForms) -> Toast | None:
-    say, question = request.say_to_player, play.check_may_answer(request, press.question_id)
-    toast: Toast | None = Toast(say("Cancelled."))
+    """Handle either button under a question: act on a yes, and close the question."""
+    say = request.say_to_player
+    question = play.check_may_answer(request, press.question_id)
     if press.is_yes:
         toast = forms[question.kind].carry_out(replace(request, topic=question.topic), question)
+    else:
+        toast = Toast(say("Cancelled."))
     play.close_question(request, question.id)
     return toast
 
 
 def answers(context: ViewContext, question: Question, yes: str) -> Keyboard:
+    """Return a question's two rows of buttons: the one labelled `yes`, and Cancel."""
     say = context.say
     return [
         [button(yes, data.Answer(question.id, is_yes=1), "danger")],
@@ -57,7 +65,7 @@ def answers(context: ViewContext, question: Question, yes: str) -> Keyboard:
 
 
 def photo_of(context: ViewContext, question: Question) -> Media | None:
-    """Return the photo in question, unless we don't store it or the chat allows us no photos."""
+    """Return the photo that a question is about, or None if it isn't stored or can't be sent."""
     picture_hash = question.picture_hash
     if picture_hash is None or context.was_refused(picture_hash):
         return None
@@ -68,7 +76,10 @@ def photo_of(context: ViewContext, question: Question) -> Media | None:
 
 
 def posted_by(context: ViewContext, question: Question) -> Markup:
-    """Name a photo's poster. We keep no name for one who has never played, so that is a link."""
+    """Return the line of a question that says who posted its photo.
+
+    The bot keeps no name for someone who has never played, so the line links to their profile.
+    """
     say, user_id = context.say, question.user_id
     if user_id is None:
         return say("I don’t know who posted it.")

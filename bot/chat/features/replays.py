@@ -1,4 +1,4 @@
-"""After a game: its replay, and the way to par. Each is an animation, and text to copy."""
+"""Shows a game's replay and its solution, each as an animation with moves that can be copied."""
 
 from itertools import groupby
 
@@ -16,7 +16,8 @@ from bot.texts import wording
 from bot.texts.markup import bold, dotted, lines
 from storage.schema import Deal, Game
 
-MOST_LETTERS = 800  # of the moves; a caption holds 1,024 in all
+# The list of moves may be this long, in a caption that holds 1,024 characters in all.
+MOST_LETTERS = 800
 
 
 def on_replay(request: ChatRequest, game: Game, press: data.Replay) -> None:
@@ -27,6 +28,7 @@ def on_replay(request: ChatRequest, game: Game, press: data.Replay) -> None:
 
 
 def on_solution(request: ChatRequest, game: Game, press: data.Solution) -> Toast | None:
+    """Handle the Solution button: post the solution, or say that the solver is still working."""
     say = request.say_to_player
     if play.find_solution(request, game.id).solution is None:
         return Toast(say("💡 Still thinking. Ask again in a moment."), is_pending=True)
@@ -36,7 +38,9 @@ def on_solution(request: ChatRequest, game: Game, press: data.Solution) -> Toast
 
 
 def replay(context: ViewContext) -> Content | None:
-    say, game = context.say, context.tx.find(Game, id=context.message.subject)
+    """Show the animation of the moves by which a game was won."""
+    say = context.say
+    game = context.tx.find(Game, id=context.message.subject)
     if game is None:
         return None
     start = read_board(context.tx.get(Deal, game.deal_id).board)
@@ -44,17 +48,26 @@ def replay(context: ViewContext) -> Content | None:
 
 
 def solution(context: ViewContext) -> Content | None:
-    say, game = context.say, context.tx.find(Game, id=context.message.subject)
+    """Show the animation of the solver's solution to a game's deal, whose length is the par."""
+    say = context.say
+    game = context.tx.find(Game, id=context.message.subject)
     if game is None:
         return None
     deal = context.tx.get(Deal, game.deal_id)
+    # This message is posted only once the solver has answered.
+    assert deal.solution is not None
     title = say("🎓 The best solution") if deal.is_par_fewest else say("🎓 The way to par")
-    return animation_of(context, game, title, read_board(deal.board), deal.solution or "")
+    return animation_of(context, game, title, read_board(deal.board), deal.solution)
 
 
 def animation_of(context: ViewContext, game: Game, title: str, start: Board, path: str) -> Content:
-    """Where animations are refused, it has the still picture."""
-    say, deal = context.say, context.tx.get(Deal, game.deal_id)
+    """Build a message that animates `path` from the board `start`, and lists the moves.
+
+    The board and the moves are left out of the caption while others can still rank on the deal.
+    Where animations are refused, the message has the finished picture instead.
+    """
+    say = context.say
+    deal = context.tx.get(Deal, game.deal_id)
     caption = dotted(bold(title), wording.moves(say, len(path)))
     if not contest_state.is_secret(context, game):
         listed = _listed(start, path)
@@ -63,7 +76,8 @@ def animation_of(context: ViewContext, game: Game, title: str, start: Board, pat
             say("Start: <code>{board}</code>", board=start),
             say("Moves: <code>{moves}</code>", moves=listed) if listed else None,
         )
-    picture, numbers = context.picture(deal), context.chat.shows_numbers
+    picture = context.picture(deal)
+    numbers = context.chat.shows_numbers
     media = Media(
         f"{deal.picture_hash} from {start}",
         lambda: animate_replay(picture, start, path, numbers=numbers),
@@ -74,7 +88,11 @@ def animation_of(context: ViewContext, game: Game, title: str, start: Board, pat
 
 
 def _listed(start: Board, path: str) -> str | None:
-    """As they can be typed: by their tiles if that fits, or else by their arrows."""
+    """Write out a path as moves that can be typed, or return None if it is too long for a caption.
+
+    The moves are tile numbers if those fit. Otherwise they are directions with counts, such as
+    "R2D".
+    """
     runs = ((arrow, len(list(run))) for arrow, run in groupby(path))
     arrows = "".join(f"{arrow}{count}" if count > 1 else arrow for arrow, count in runs)
     if len(arrows) > MOST_LETTERS:

@@ -1,4 +1,4 @@
-"""/top and /stats."""
+"""Handles /top, which shows a chat's leaders, and /stats, which shows a player's records."""
 
 from markupsafe import Markup
 
@@ -23,15 +23,18 @@ MOST_PAST_CHAMPIONS = 4
 
 
 def on_top(request: ChatRequest, words: Words) -> None:
+    """Handle /top by posting the chat's leaders for a period, which is the week unless named."""
     period = words.get("period", "week")
     table = _table(request, request.chat.id, period, request.player_id)
-    # Waiting tables of one period merge, unless they have a row for their requesters.
+    # Waiting messages with the same subject merge into one. So the subject encodes the period, and
+    # also the requester if the table has an extra row for them below the leaders.
     requester = table[-1].player_id if len(table) > MOST_LEADERS else 0
     subject = requester * len(calendar.PERIODS) + calendar.PERIODS.index(period)
     request.post("top", subject, period=period, asker=request.player_id)
 
 
 def on_period(request: ChatRequest, press: data.Top) -> None:
+    """Handle a tab under /top by showing another period's leaders in the same message."""
     request.post("top", period=press.period, asker=request.player_id, in_place=True)
 
 
@@ -40,8 +43,10 @@ def on_stats(request: ChatRequest, _: Words) -> None:
 
 
 def top(context: ViewContext) -> Content:
+    """Show a chat's leaders for one period, the requester's own place, and recent champions."""
     tx, say, args = context.tx, context.say, context.message.args
-    period, requester = args["period"], tx.find(Player, id=args.get("asker"))
+    period = args["period"]
+    requester = tx.find(Player, id=args.get("asker"))
     names: dict[calendar.Period, str] = {
         "today": say("Today"),
         "week": say("Week"),
@@ -61,42 +66,53 @@ def top(context: ViewContext) -> Content:
         *(rows or [say("No points yet.")]),
         *_champions(context, period),
         "",
-        *_points_legend(context),
+        _points_legend(context),
     )
     tabs = [choice(name, each == period, data.Top(each)) for each, name in names.items()]
-    return Content(text, [*in_rows(tabs, 2), *[[buttons.new_game(say)]] * (not rows)])
+    keyboard = in_rows(tabs, 2)
+    if not rows:
+        keyboard.append([buttons.new_game(say)])
+    return Content(text, keyboard)
 
 
 def _table(context: Context, chat_id: int, period: calendar.Period, own: int | None) -> list[Place]:
+    """Return the leaders of the current period, and the player with id `own` if further down."""
     today = calendar.day_of(context.now, context.zone)
     return standings.table(context, chat_id, period, today, MOST_LEADERS, own)
 
 
 def _champions(context: ViewContext, period: calendar.Period) -> list[Markup | str]:
+    """Return the lines of /top that name the latest champions of past weeks, months or both."""
+    if period == "today":
+        return []
     tx, say = context.tx, context.say
-    crowned = [] if period == "today" else queries.champions(tx, context.chat.id, 0, 100)
+    crowned = queries.champions(tx, context.chat.id, since=0, most=100)
+    if period != "all":
+        crowned = of_season(crowned, period)
     rows = [
         Markup("👑 {}: {}").format(
             wording.season_name(say, total.period), name_of(tx, say, total.player_id, 12)
         )
-        for total in (crowned if period == "all" else of_season(crowned, period))[
-            :MOST_PAST_CHAMPIONS
-        ]
+        for total in crowned[:MOST_PAST_CHAMPIONS]
     ]
     return ["", *rows] if rows else []
 
 
-def _points_legend(context: ViewContext) -> list[Markup]:
-    say, by_size = context.say, "/".join(map(str, standings.POINTS_BY_SIZE.values()))
+def _points_legend(context: ViewContext) -> Markup:
+    """Return the footnote of /top, which says how points are earned."""
+    say = context.say
+    by_size = "/".join(map(str, standings.POINTS_BY_SIZE.values()))
     rules = [
         say("Points for a solve: {points} by size, ×2 on hard, 0 on easy.", points=by_size),
         say("Race, daily: +{each} per rival beaten.", each=standings.FOR_EACH_BEATEN),
-        say("Alone: up to {most} a day.", most=standings.MOST_ALONE),
     ]
-    return [Markup("<i>{}</i>").format(lines(*rules[: 2 + context.chat.is_group]))]
+    if context.chat.is_group:
+        rules.append(say("Alone: up to {most} a day.", most=standings.MOST_ALONE))
+    return Markup("<i>{}</i>").format(lines(*rules))
 
 
 def stats(context: ViewContext) -> Content | None:
+    """Show a player's solves and streak, and their records for each size and level."""
     tx, say = context.tx, context.say
     player = tx.find(Player, id=context.message.subject)
     if player is None:
@@ -122,14 +138,18 @@ def stats(context: ViewContext) -> Content | None:
 
 
 def _record_lines(say: Language, record: Record) -> Markup:
+    """Return the block of /stats for one size and level, with a blank line before it."""
+    # A classic puzzle's record has its number of tiles for a size.
     is_classic = record.size not in SIZES
     kind = say("{tiles}-puzzle", tiles=record.size) if is_classic else wording.grid(record.size)
     heading = bold(f"{kind} {wording.level_name(say, record.level)}")
     best_moves = None
-    if record.best_moves is not None:
-        excess = record.best_moves - (record.best_moves_par or 0)
-        best_moves = say("Closest to par: {moves} over", moves=wording.moves(say, excess))
-        best_moves = best_moves if excess > 0 else say("⭐ Par reached")
+    if record.best_moves is not None and record.best_moves_par is not None:
+        excess = record.best_moves - record.best_moves_par
+        if excess > 0:
+            best_moves = say("Closest to par: {moves} over", moves=wording.moves(say, excess))
+        else:
+            best_moves = say("⭐ Par reached")
     in_app = _time_lines(say, record.app_best_time, record.app_recent_times)
     return lines(
         "",
@@ -141,12 +161,15 @@ def _record_lines(say: Language, record: Record) -> Markup:
 
 
 def _time_lines(say: Language, best: int | None, recent: list[int]) -> list[Markup]:
+    """Return the lines for a best time and for the averages of recent times, if there is a best."""
+    if best is None:
+        return []
     averages = [
         say("Average of {count}: {time}", count=count, time=say.duration(time))
         for count in (5, records.LONGEST_AVERAGE)
         if (time := records.average(recent, count)) is not None
     ]
-    return [] if best is None else [say("Fastest: {time}", time=say.duration(best)), *averages]
+    return [say("Fastest: {time}", time=say.duration(best)), *averages]
 
 
 def _solves(say: Language, count: int) -> Markup:

@@ -1,4 +1,4 @@
-"""/settings: one message of buttons."""
+"""Handles /settings, which shows a chat's settings as one message of buttons, called its panel."""
 
 from dataclasses import replace
 from datetime import tzinfo
@@ -19,7 +19,7 @@ from bot.texts.markup import bold, dotted, lines
 from storage import jobs, outbox
 from storage.schema import Chat, OutboxMessage
 
-# Each setting's column, by its name in button data.
+# This maps each setting's name in button data to its column in the chat's row.
 _COLUMNS = {
     "language": "chosen_language",
     "size": "size",
@@ -34,33 +34,51 @@ _COLUMNS = {
 
 
 def _values(name: str) -> dict[str, Any]:
-    """A setting's values, by their names in button data."""
-    values = languages() if name == "language" else play.SETTINGS.get(_COLUMNS.get(name, ""), ())
-    return {
-        "on" if each is True else "off" if each is False else str(each): each for each in values
-    }
+    """Return a setting's allowed values, by their names in button data.
+
+    The result is empty if no setting has that name.
+    """
+    if name == "language":
+        return {code: code for code in languages()}
+    if name not in _COLUMNS:
+        return {}
+    return {_name_in_data(value): value for value in play.SETTINGS[_COLUMNS[name]]}
+
+
+def _name_in_data(value: object) -> str:
+    """Spell a setting's value as it is written in button data."""
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return str(value)
 
 
 def on_settings(request: ChatRequest, _: Words) -> None:
-    """A chat has one panel, which is kept up to date, so that none shows an old value."""
+    """Handle /settings by posting the chat's panel at the bottom, in place of any older one.
+
+    A chat has just one panel, which is kept up to date, so that no message shows an old value.
+    """
     tx, chat_id = request.tx, request.chat.id
     posted = outbox.post_at_bottom(tx, chat_id, request.topic, "settings", chat_id, request.now)
     tx.change(posted, topic=request.topic, player_id=request.player_id)
 
 
 def on_set(request: ChatRequest, press: data.Set) -> Toast:
-    name, values = press.name, _values(press.name)
+    """Handle a button that gives a setting one particular value."""
+    name = press.name
     if name == "daily" and press.value in ("on", "off"):
         chat = play.set_daily(request) if press.value == "on" else play.stop_daily(request)
         _redraw(request)
         say = request.say_to_player
         return Toast(dotted(say("Saved"), _daily_label(say, chat, request.zone)))
+    values = _values(name)
     if press.value not in values:
         raise InvalidRequest
     value = values[press.value]
     if name == "language" and not request.chat.is_group and value == request.chat.detected_language:
-        value = None  # back to following the player's Telegram
-    request = replace(request, chat=play.change_setting(request, _COLUMNS[name], value))
+        # Choosing the language of the player's Telegram makes the chat follow that again.
+        value = None
+    chat = play.change_setting(request, _COLUMNS[name], value)
+    request = replace(request, chat=chat)
     _redraw(request)
     if name == "language":
         jobs.schedule(request.tx, "menu", request.chat.id, request.now)
@@ -69,16 +87,25 @@ def on_set(request: ChatRequest, press: data.Set) -> Toast:
 
 
 def on_cycle(request: ChatRequest, press: data.Cycle) -> Toast:
-    """From the stored value, since the panel may be some taps behind."""
+    """Handle a button that moves a setting on to its next value.
+
+    The step is from the stored value, because the panel may be some taps behind.
+    """
     if press.name not in _labels(request.say, request.chat):
         raise InvalidRequest
     values = _values(press.name)
-    following = list(values.values()).index(getattr(request.chat, _COLUMNS[press.name])) + 1
-    return on_set(request, data.Set(press.name, list(values)[following % len(values)]))
+    names = list(values)
+    current = getattr(request.chat, _COLUMNS[press.name])
+    index = list(values.values()).index(current)
+    following = names[(index + 1) % len(names)]
+    return on_set(request, data.Set(press.name, following))
 
 
 def _redraw(request: ChatRequest) -> None:
-    """The panel that was pressed becomes the chat's one, if it was not."""
+    """Have the settings panel redrawn after a press.
+
+    If the press was on an older panel, that one becomes the chat's panel, and the newer is deleted.
+    """
     tx, chat_id, now = request.tx, request.chat.id, request.now
     kept = tx.find(OutboxMessage, kind="settings", subject=chat_id)
     pressed = request.message.message_id if request.message else None
@@ -92,6 +119,7 @@ def _redraw(request: ChatRequest) -> None:
 
 
 def panel(context: ViewContext) -> Content:
+    """Show a chat's settings, with a button for each."""
     say, chat = context.say, context.chat
     text = lines(
         bold(say("⚙️ Settings")),
@@ -102,7 +130,8 @@ def panel(context: ViewContext) -> Content:
     *rows, last = _keyboard(say, chat)
     value = say("on") if chat.posts_daily else say("off")
     switch = data.Set("daily", "off" if chat.posts_daily else "on")
-    if chat.is_group:  # beside the tidying, to keep the panel on one screen
+    if chat.is_group:
+        # The switch shares the last row, so that a group's longer panel fits on one screen.
         rows += [[button(say("⏰ Daily: {value}", value=value), switch), *last]]
     else:
         rows += [last, [button(say("Reminder: {value}", value=value), switch)]]
@@ -110,6 +139,7 @@ def panel(context: ViewContext) -> Content:
 
 
 def _keyboard(say: Language, chat: Chat) -> Keyboard:
+    """Return the panel's buttons for every setting but the daily post."""
     language_choices = [
         choice(each.own_name, each is say, data.Set("language", code))
         for code, each in languages().items()
@@ -129,6 +159,7 @@ def _keyboard(say: Language, chat: Chat) -> Keyboard:
 
 
 def _daily_label(say: Language, chat: Chat, zone: tzinfo) -> str:
+    """Return the line that gives the time of a chat's daily post or reminder, or says it is off."""
     value = wording.daily_time(chat, zone) if chat.posts_daily else say("off")
     if chat.is_group:
         return say("Daily post: {value}", value=value)
@@ -136,18 +167,21 @@ def _daily_label(say: Language, chat: Chat, zone: tzinfo) -> str:
 
 
 def _labels(say: Language, chat: Chat) -> dict[str, str]:
-    """Of the settings that have one button each."""
-    state = {True: say("on"), False: say("off")}
+    """Return the label of each setting whose one button cycles through its values, by its name."""
+
+    def on_or_off(is_on: bool) -> str:
+        return say("on") if is_on else say("off")
+
     who = {"all": say("everyone"), "admins": say("admins"), "nobody": say("nobody")}
-    limit = say.duration(chat.turn_seconds * SECOND) if chat.turn_seconds else state[False]
+    limit = say.duration(chat.turn_seconds * SECOND) if chat.turn_seconds else say("off")
     labels: dict[str, str] = {
-        "numbers": say("Numbers on tiles: {value}", value=state[chat.shows_numbers]),
-        "shuffle": say("Shuffle animation: {value}", value=state[chat.shows_shuffle]),
+        "numbers": say("Numbers on tiles: {value}", value=on_or_off(chat.shows_numbers)),
+        "shuffle": say("Shuffle animation: {value}", value=on_or_off(chat.shows_shuffle)),
     }
     for_groups = {
         "turn": say("Time for a turn: {value}", value=limit),
         "starts": say("Who starts games: {value}", value=who[chat.who_starts]),
         "photos": say("Own photos: {value}", value=who[chat.who_uploads]),
-        "tidy": say("🧹 Tidy: {value}", value=state[chat.is_tidy]),
+        "tidy": say("🧹 Tidy: {value}", value=on_or_off(chat.is_tidy)),
     }
     return labels | for_groups if chat.is_group else labels

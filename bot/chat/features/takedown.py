@@ -1,4 +1,4 @@
-"""/takedown: an admin or its poster has a photo taken out of everything that shows it."""
+"""Handles /takedown, by which an admin or a photo's poster has it removed wherever it is shown."""
 
 from telegram import Message
 
@@ -16,6 +16,11 @@ from storage.schema import OwnPicture, Question
 
 
 def on_takedown(request: ChatRequest, _: Words) -> None:
+    """Handle /takedown: work out which photo is meant, and ask whether to take it down.
+
+    The command may come with a photo, or reply to a photo or to one of the bot's messages. If it
+    does neither, it means the latest photo that was dealt here.
+    """
     message = request.message
     if photo_message := photos.attached(request):
         play.receive_takedown(request, photos.sent_file(request, photo_message))
@@ -33,10 +38,12 @@ def on_takedown(request: ChatRequest, _: Words) -> None:
 
 
 def on_press(request: ChatRequest, press: data.TakeDown) -> None:
+    """Handle the button "Take the photo down" or "An earlier photo" by asking about that photo."""
     play.ask_about_deal(request, press.deal_id)
 
 
 def show_question(context: ViewContext, question: Question) -> Content:
+    """Show the question that is asked before a photo is taken down."""
     say = context.say
     own_pictures = context.tx.all(OwnPicture, chat_id=context.chat.id)
     names = [own.name for own in own_pictures if own.picture_hash == question.picture_hash]
@@ -47,18 +54,21 @@ def show_question(context: ViewContext, question: Question) -> Content:
         say("I’ll delete my copy, and take it off my messages. This can’t be undone."),
     )
     yes, cancel = questions.answers(context, question, say("🗑 Take the photo down"))
+    # The question's subject is the deal of an earlier photo to offer, or 0 if there is none.
     earlier = [button(say("⏮ An earlier photo"), data.TakeDown(question.subject))]
     keyboard = [yes, earlier, cancel] if question.subject else [yes, cancel]
     return Content(text, keyboard, questions.photo_of(context, question))
 
 
 def on_confirmed(request: ChatRequest, question: Question) -> Toast:
+    """Take a photo down, after a yes to the question about it."""
     play.take_down(request, question.id)
     say = request.say_to_player
     return Toast(say("I’m taking it off my messages, and will say here when that is done."))
 
 
 def on_allow(request: ChatRequest, press: data.AllowPhoto) -> Toast:
+    """Handle the "Allow this photo again" button, which lifts a group's ban on a photo."""
     play.allow_photo(request, press.takedown_id)
     say = request.say_to_player
     return Toast(say("That photo may be played here again."), is_alert=True)

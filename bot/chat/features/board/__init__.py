@@ -1,1 +1,1 @@
-"""A game as a message: its picture, caption and buttons, and what the buttons do."""
+"""The message that shows a game: its picture, caption and buttons, and what the buttons do."""

@@ -1,4 +1,4 @@
-"""The words under a board. While it is played there are always two short lines."""
+"""The caption under a board. While the game is played, it is always two short lines."""
 
 from markupsafe import Markup
 
@@ -10,15 +10,21 @@ from bot.texts.language import Language
 from bot.texts.markup import bold, dotted, lines, name_of
 from storage.schema import Contest, Deal, Game, Seat
 
+# A player's name is clipped to this width, so that its line doesn't wrap on a phone.
 NAME_WIDTH = 11
 
 
 def playing(
     context: ViewContext, game: Game, deal: Deal, board: Board, seats: list[Seat]
 ) -> Markup:
+    """Return the caption of a game in play: a heading with the move count, and a status line.
+
+    `seats` is the game's turn queue, which may be empty.
+    """
     say = context.say
     heading = say("🙋 Turns") if game.has_roster else wording.title(say, deal.picture_name)
-    moves, status = wording.moves(say, game.moves), _status(context, game, board)
+    moves = wording.moves(say, game.moves)
+    status = _status(context, game, board)
     if challenge := state.challenge_of(context.tx, game):
         heading = say("⚔️ Beat {moves}", moves=context.tx.get(Game, challenge.rival_id).moves)
     if game.contest_id:
@@ -26,20 +32,19 @@ def playing(
         if game.is_practice:
             heading = say("Practice")
         elif not rules.can_rank(contest, context.now):
-            heading, status = say("Practice"), say("Time is up, so this won’t rank")
+            heading = say("Practice")
+            status = say("Time is up, so this won’t rank")
         elif rules.is_daily(contest):
             heading = say("📅 Daily")
         else:
-            ends = say(
-                "ends {when}",
-                when=wording.when(say, contest.ends_at, context.zone_in(context.chat)),
-            )
-            return lines(dotted(bold("🏁 " + moves), ends), status)
+            when = wording.when(say, contest.ends_at, context.zone_in(context.chat))
+            return lines(dotted(bold("🏁 " + moves), say("ends {when}", when=when)), status)
     top = dotted(bold(heading), wording.grid(board.size), moves)
     return lines(top, _turn_status(context, game, board, seats) if seats else status)
 
 
 def _status(context: ViewContext, game: Game, board: Board) -> Markup:
+    """Return a caption's second line when nobody is up: advice on the pocket, or the progress."""
     say = context.say
     if board.gap == board.pocket:
         return say("Slide {tile} down into the pocket", tile=board.pocket)
@@ -53,6 +58,7 @@ def _status(context: ViewContext, game: Game, board: Board) -> Markup:
 
 
 def _turn_status(context: ViewContext, game: Game, board: Board, seats: list[Seat]) -> Markup:
+    """Return a caption's second line when there is a turn queue, which says who is up."""
     say = context.say
     name = name_of(context.tx, say, seats[0].player_id, NAME_WIDTH)
     if state.is_paused(seats):
@@ -61,17 +67,21 @@ def _turn_status(context: ViewContext, game: Game, board: Board, seats: list[Sea
         return say("👉 {name}: {tile} into the pocket", name=name, tile=board.pocket)
     if _is_last_move(board):
         return say("👉 {name}: {tile} out of the pocket", name=name, tile=board.pocket)
-    waiting = say("{count} waiting", count=len(seats) - 1) if seats[1:] else None
-    if waiting is None and game.has_roster:
+    waiting = None
+    if len(seats) > 1:
+        waiting = say("{count} waiting", count=len(seats) - 1)
+    elif game.has_roster:
         waiting = say("others: 🙋")
     return dotted(say("👉 {name} is up", name=name), waiting)
 
 
 def _is_last_move(board: Board) -> bool:
+    """Tell whether sliding the tile up out of the pocket would solve a board."""
     return board.has_pocket and board.gap == board.pocket - 1 and board.play("U").is_solved
 
 
 def won(context: ViewContext, game: Game, deal: Deal) -> Markup:
+    """Return the caption of a won game: its moves and time, its par, and what it earned."""
     say = context.say
     solved = say.plural("🎉 Solved in {n} move", "🎉 Solved in {n} moves", game.moves)
     return lines(
@@ -83,16 +93,17 @@ def won(context: ViewContext, game: Game, deal: Deal) -> Markup:
 
 
 def _next_round(context: ViewContext, game: Game) -> Markup | None:
-    say, race = context.say, contest_state.open_round(context.tx, game)
+    """Return the line that says when a match's next round starts, or None if none is waiting."""
+    say = context.say
+    race = contest_state.open_round(context.tx, game)
     if race is None or not rules.is_waiting(race):
         return None
-    return say(
-        "Next round: {when}",
-        when=wording.when(say, rules.opening_time(race), context.zone_in(context.chat)),
-    )
+    when = wording.when(say, rules.opening_time(race), context.zone_in(context.chat))
+    return say("Next round: {when}", when=when)
 
 
 def _against_par(say: Language, game: Game, deal: Deal) -> Markup | None:
+    """Return the line with a win's stars and the deal's par, or None while par is unknown."""
     if deal.par is None:
         return None
     stars = wording.star_row(game, deal)

@@ -1,4 +1,4 @@
-"""The buttons under a board, and typed moves."""
+"""Handles the buttons under a board, and moves that are typed."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -25,13 +25,19 @@ from storage.schema import Game, OutboxMessage, Panel
 D = TypeVar("D", bound=data.OnBoard)
 BoardHandler = Callable[[ChatRequest, Game, D], Toast | None]
 
-MOST_LISTED = 6  # a toast holds 200 characters
+# A toast holds 200 characters, so it names at most this many players of the turn queue.
+MOST_LISTED = 6
+# A panel is the menu or a confirmation under a board. It closes by itself after this long.
 PANEL_LIFE = 15 * SECOND
 
 
 def in_play(handler: BoardHandler[D]) -> Callable[[ChatRequest, D], Toast | None]:
+    """Wrap a button's handler so that it is given the button's game, which must be in play."""
+
     def handle(request: ChatRequest, press: D) -> Toast | None:
-        tx, game = request.tx, state.game_in_play(request, press.game_id)
+        tx = request.tx
+        game = state.game_in_play(request, press.game_id)
+        # The press may reveal a copy of the board that was sent without the bot learning its id.
         if request.message and (shown := tx.find(OutboxMessage, kind="board", subject=game.id)):
             outbox.adopt_or_delete(tx, shown, request.message.message_id, request.now)
         return handler(_in_topic_of(request, game), game, press)
@@ -40,6 +46,8 @@ def in_play(handler: BoardHandler[D]) -> Callable[[ChatRequest, D], Toast | None
 
 
 def after_end(handler: BoardHandler[D]) -> Callable[[ChatRequest, D], Toast | None]:
+    """Wrap a button's handler so that it is given the button's game, which must have ended."""
+
     def handle(request: ChatRequest, press: D) -> Toast | None:
         game = state.game_here(request, press.game_id)
         if game.status == "playing":
@@ -50,25 +58,33 @@ def after_end(handler: BoardHandler[D]) -> Callable[[ChatRequest, D], Toast | No
 
 
 def _in_topic_of(request: ChatRequest, game: Game) -> ChatRequest:
-    """A press on a message that Telegram no longer shows us comes with no topic."""
+    """Return the request with its topic set to the game's.
+
+    A press comes with no topic if Telegram can't show the bot the message that was pressed.
+    """
     return request if request.topic == game.topic else replace(request, topic=game.topic)
 
 
-# Slides
+# These handlers play the game.
 
 
 def on_text(request: ChatRequest) -> None:
-    text = with_arrows(request.message.text or "" if request.message else "")
+    """Handle a text in a private chat: play it as moves, or else say what the bot expects."""
+    typed = request.message.text if request.message else None
+    text = with_arrows(typed or "")
     if not is_moves(text):
         on_unknown_message(request)
     elif game := state.last_touched(request):
-        _close_private_panel(request, play.type_moves(request, game.id, text).game)
-        request.show_board(game)  # the typed message has pushed the board up
+        moved = play.type_moves(request, game.id, text)
+        _close_private_panel(request, moved.game)
+        # The typed message has pushed the board up the chat.
+        request.show_board(game)
     else:
         raise NoGame
 
 
 def on_tile(request: ChatRequest, game: Game, press: data.Tile) -> Toast:
+    """Handle a tile's button by sliding the tile. A double tap slides it only once."""
     is_same_tap = game.tapped_tile == press.tile and request.is_one_of(game.mover_id)
     if is_same_tap and request.now - game.touched_at < DOUBLE_TAP:
         say = request.say_to_player
@@ -85,88 +101,128 @@ def on_undo(request: ChatRequest, game: Game, press: data.Undo) -> Toast:
 
 
 def _finish_slide(request: ChatRequest, result: Moved | Wait, prefix: str = "") -> Toast:
+    """Return the toast that says what a slide moved, or why the player must wait.
+
+    A slide that moved tiles also closes a private board's panel. `prefix` goes before the tiles.
+    """
     say = request.say_to_player
     if isinstance(result, Wait):
         return Toast(wording.whose_go(say, result))
-    game, left = result.game, result.slides_left
+    game = result.game
     _close_private_panel(request, game)
     if game.status == "won":
         return Toast(say.plural("🎉 Solved in {n} move", "🎉 Solved in {n} moves", game.moves))
-    slid = f"{prefix}{' '.join(map(str, result.tiles))} {wording.ARROWS[result.path[0]]}"
-    turn = None
-    if left is not None:
-        turn = (
-            say.plural("{n} slide left", "{n} slides left", left)
-            if left
-            else say("next player’s go")
-        )
+    tiles = " ".join(map(str, result.tiles))
+    slid = f"{prefix}{tiles} {wording.ARROWS[result.path[0]]}"
+    if result.slides_left is None:
+        turn = None
+    elif result.slides_left == 0:
+        turn = say("next player’s go")
+    else:
+        turn = say.plural("{n} slide left", "{n} slides left", result.slides_left)
     return Toast(dotted(slid, wording.moves(say, game.moves), turn))
 
 
 def on_gap(request: ChatRequest, game: Game, press: data.Gap) -> Toast:
+    """Handle a button that stands for the gap or for an empty cell, which moves nothing."""
     say = request.say_to_player
     return Toast(say("No tile here. Tap a number that has an arrow."))
 
 
 def on_hint(request: ChatRequest, game: Game, press: data.Hint) -> Toast:
+    """Handle 💡 by naming the next move. A hint that would cost points needs a second tap.
+
+    In a private chat, the tile is marked on the board too.
+    """
     say = request.say_to_player
     try:
         hint = play.take_hint(request, game.id, request.is_second_tap(press))
     except HintCosts as cost:
-        return Toast(lines(reason(say, cost), say("Tap 💡 again if you want one.")), True)
+        return Toast(lines(reason(say, cost), say("Tap 💡 again if you want one.")), is_alert=True)
     if hint is None:
         return Toast(say("💡 Still thinking. Ask again in a moment."), is_pending=True)
     if not (request.chat.is_group or game.shows_hint):
         _redraw(request, request.tx.change(game, shows_hint=True, shows_shuffle=False))
+    advice = wording.hint(say, hint)
+    if not hint.is_first:
+        return Toast(advice)
     warning = say("You’re now assisted on this puzzle: it earns you no points or records.")
-    return Toast(lines(wording.hint(say, hint), warning if hint.is_first else None), hint.is_first)
+    return Toast(lines(advice, warning), is_alert=True)
 
 
 def on_seat(request: ChatRequest, game: Game, press: data.Seat) -> Toast:
-    say, seats = request.say_to_player, state.seats(request.tx, game)
+    """Handle 🙋, by which a player joins or leaves the turn queue of a game in turns mode.
+
+    A player who is alone in the queue must tap twice to leave. A game's starter is seated from the
+    outset, and may think that they still have to join.
+    """
+    say = request.say_to_player
+    seats = state.seats(request.tx, game)
     if not game.has_roster:
         raise InvalidRequest
     if not request.is_one_of(*(seat.player_id for seat in seats)):
         play.join_turns(request, game.id)
-    elif len(seats) > 1 or request.is_second_tap(press):  # a starter may think that they must join
+    elif len(seats) > 1 or request.is_second_tap(press):
         play.leave_turns(request, game.id)
         return Toast(say("You’ve left. Tap 🙋 to join again."))
     return Toast(lines(say("You’re in! Tap 🙋 again to leave."), _list_turn_queue(request, game)))
 
 
 def _list_turn_queue(request: ChatRequest, game: Game) -> Markup | None:
-    say, seats = request.say_to_player, state.seats(request.tx, game)
+    """Return a toast's line that names the players in the turn queue, or None if it is empty."""
+    say = request.say_to_player
+    seats = state.seats(request.tx, game)
+    if not seats:
+        return None
     names = [name_of(request.tx, say, seat.player_id, 11) for seat in seats[:MOST_LISTED]]
-    names += [say("and {count} more", count=len(seats) - len(names))] * (len(seats) > len(names))
-    return say("In line: {names}", names=Markup(", ").join(names)) if names else None
+    if len(seats) > MOST_LISTED:
+        names.append(say("and {count} more", count=len(seats) - MOST_LISTED))
+    return say("In line: {names}", names=Markup(", ").join(names))
 
 
 def on_pass(request: ChatRequest, game: Game, press: data.Pass) -> Toast:
+    """Handle ⏭, which passes the player's own turn or skips a holder who has long been away."""
     play.pass_turn(request, game.id)
     return Toast(_list_turn_queue(request, game) or "")
 
 
-# How the board is shown
+# These handlers change how the board is shown.
 
 
 def on_grid(request: ChatRequest, game: Game, press: data.Grid) -> Toast:
-    say, is_full = request.say_to_player, bool(press.is_full)
+    """Handle 🔢, which switches a large board between buttons for all tiles and for a few.
+
+    The few are those in the gap's row and column.
+    """
+    say = request.say_to_player
+    is_full = bool(press.is_full)
     _redraw(request, request.tx.change(game, shows_grid=is_full))
     return Toast(say("Every tile") if is_full else say("Just the gap’s row, and then its column"))
 
 
 def on_menu(request: ChatRequest, game: Game, press: data.Menu) -> Toast | None:
+    """Handle ⋯ by opening the board's menu.
+
+    A group's menu has only icons, so a toast says what they mean.
+    """
     open_panel(request, game, "menu")
+    if not request.chat.is_group:
+        return None
     say = request.say_to_player
-    legend = dotted(say("🖼 Goal"), say("🔀 Watch")), dotted(say("🔄 Restart"), say("🏳 Give up"))
-    return Toast(lines(*legend, _list_turn_queue(request, game))) if request.chat.is_group else None
+    legend = lines(
+        dotted(say("🖼 Goal"), say("🔀 Watch")),
+        dotted(say("🔄 Restart"), say("🏳 Give up")),
+    )
+    return Toast(lines(legend, _list_turn_queue(request, game)))
 
 
 def on_back(request: ChatRequest, game: Game, press: data.Back) -> None:
+    """Handle a button that closes the board's menu or cancels a confirmation."""
     _redraw(request, game)
 
 
 def on_goal(request: ChatRequest, game: Game, press: data.Goal) -> None:
+    """Handle the Goal button by posting the finished picture."""
     if game.panel:
         _redraw(request, game)
     request.limit_posts(press)
@@ -174,10 +230,12 @@ def on_goal(request: ChatRequest, game: Game, press: data.Goal) -> None:
 
 
 def on_shuffle(request: ChatRequest, game: Game, press: data.Shuffle) -> Toast:
+    """Handle 🔀 by playing the shuffle's animation again in the board's message."""
     state.check_ordinary(game)
     _redraw(request, request.tx.change(game, shows_shuffle=True))
     if shown := request.tx.find(OutboxMessage, kind="board", subject=game.id):
-        request.tx.change(shown, args={})  # a shuffle that was refused gets another try
+        # Forget that Telegram refused the animation, if it did, so that it gets another try.
+        request.tx.change(shown, args={})
     say = request.say_to_player
     if request.now < request.chat.no_animations_until:
         return Toast(say("I’m not allowed to send GIFs here."))
@@ -185,48 +243,64 @@ def on_shuffle(request: ChatRequest, game: Game, press: data.Shuffle) -> Toast:
 
 
 def open_panel(request: ChatRequest, game: Game, panel: Panel) -> None:
-    """Swap the bottom rows of buttons. They come back by themselves, as others may need them."""
+    """Show the menu or a confirmation in place of a board's bottom rows of buttons.
+
+    The usual rows come back by themselves after PANEL_LIFE, as other players may need them.
+    """
     request.tx.change(game, panel=panel, panel_until=request.now + PANEL_LIFE)
     outbox.mark_stale(request.tx, "board", game.id, request.now)
 
 
 def _redraw(request: ChatRequest, game: Game) -> None:
-    """Any choice closes the panel that it was made from."""
+    """Have a board redrawn with its panel closed, as any choice made from a panel closes it."""
     request.tx.change(game, panel=None)
     outbox.mark_stale(request.tx, "board", game.id, request.now)
 
 
 def _close_private_panel(request: ChatRequest, game: Game) -> None:
-    """After a slide. In a group, the panel may be someone else's."""
+    """Close a board's panel after a slide, except in a group, where others may be using it."""
     if game.panel and not request.chat.is_group:
         _redraw(request, game)
 
 
-# Ending, and after
+# These handlers end a game, or follow its end.
 
 
 def on_ask_restart(request: ChatRequest, game: Game, press: data.AskRestart) -> None:
+    """Handle the menu's Restart button by asking for confirmation."""
     open_panel(request, play.check_may_restart(request, game.id), "restart")
 
 
 def on_restart(request: ChatRequest, game: Game, press: data.Restart) -> None:
+    """Handle the button that confirms a restart."""
     _check_not_double_tap(request, game)
     play.restart(request, game.id)
 
 
 def on_ask_give_up(request: ChatRequest, game: Game, press: data.AskGiveUp) -> None:
+    """Handle the menu's "Give up" button by asking for confirmation."""
     open_panel(request, play.check_may_end(request, game.id), "give_up")
 
 
 def on_give_up(request: ChatRequest, game: Game, press: data.GiveUp) -> None:
+    """Handle the button that confirms giving up.
+
+    An ordinary game's board goes on to show the solution. A contest's game is just stopped, and a
+    message says so.
+    """
     _check_not_double_tap(request, game)
-    if (game := play.give_up(request, game.id)).status == "stopped":
+    game = play.give_up(request, game.id)
+    if game.status == "stopped":
         announce_end(request.tx, game, request.now)
 
 
 def _check_not_double_tap(request: ChatRequest, game: Game) -> None:
-    """In a group, a confirmation appears under the finger that asked for it."""
-    if game.panel and request.now < game.panel_until - PANEL_LIFE + DOUBLE_TAP:
+    """Refuse a confirmation that is tapped too soon after its panel opened.
+
+    In a group, the confirming button appears under the finger that asked for it.
+    """
+    opened_at = game.panel_until - PANEL_LIFE
+    if game.panel and request.now < opened_at + DOUBLE_TAP:
         raise DoubleTap
 
 
@@ -235,11 +309,14 @@ def on_play_again(request: ChatRequest, game: Game, press: data.PlayAgain) -> No
 
 
 def on_play_for_points(request: ChatRequest, game: Game, press: data.PlayForPoints) -> None:
+    """Handle the button under an easy win that starts a game at the classic level, for points."""
     play.play_again(request, game.id, level="classic")
 
 
 def on_practise(request: ChatRequest, game: Game, press: data.Practise) -> None:
+    """Handle the Practise button by starting or resuming an unranked attempt at a contest."""
     attempt = play.practise(request, game.id)
+    # An attempt that was already going is only posted again, which is rate limited.
     if attempt.created_at < request.now:
         request.limit_posts(press)
     request.show_board(attempt)

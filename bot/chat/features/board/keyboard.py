@@ -1,4 +1,8 @@
-"""The buttons under a board. Only a tile's label holds a digit, and the rows keep their height."""
+"""Lays out the buttons under a board.
+
+No label but a tile's holds a digit. Opening a panel doesn't change the number of rows, so the
+message keeps its height.
+"""
 
 from dataclasses import dataclass
 
@@ -9,67 +13,84 @@ from bot.texts import wording
 from bot.texts.language import Language
 from storage.schema import Game, Panel
 
-LARGEST_FULL_GRID = 4  # beyond this the grid would push the picture off a small phone
+# On a larger board, a button for every tile would push the picture off a small phone's screen.
+LARGEST_FULL_GRID = 4
 ARROW_KEYS = {"L": "⬅️", "U": "⬆️", "D": "⬇️", "R": "➡️"}
-BLANK, FACE_DOWN = "·", "▫️"
+# This labels the gap.
+BLANK = "·"
+# This labels a tile that can't move, in a chat that has turned numbers off.
+FACE_DOWN = "▫️"
 
 
 @dataclass(frozen=True)
 class BoardKeyboard:
+    """A builder of the buttons under a board that is in play."""
+
     say: Language
     game: Game
     board: Board
+    # This is the tile that a hint says to move.
     hinted: int | None
-    app: list[Button]  # the way into the app, if there is one
+    # This holds the button that opens the app, or nothing if there is no app.
+    app: list[Button]
     is_shared: bool
     shows_numbers: bool
 
     def keyboard(self, panel: Panel | None) -> Keyboard:
-        if panel and self.is_shared:  # the others go on playing, so the arrows stay
+        """Return every row: the tiles, and then either the usual controls or the open panel."""
+        if panel and self.is_shared:
+            # The other players go on playing, so the panel takes one row and the arrows stay.
             row = self._short_menu() if panel == "menu" else self._confirmation(panel)[0]
-            return [*self._tiles(), row, [*self._arrows()[:-1], self._key("✖️", data.Back)]]
+            return [*self._tiles(), row, [*self._arrows(), self._key("✖️", data.Back)]]
         if panel == "menu":
             return self._tiles() + self._menu()
         if panel is not None:
             return self._tiles() + self._confirmation(panel)
-        return [*self._tiles(), self._tools(), self._arrows()]
+        return [*self._tiles(), self._tools(), [*self._arrows(), self._key("⋯", data.Menu)]]
+
+    @property
+    def _is_compact(self) -> bool:
+        """Tell whether only the gap's row and column have buttons, as on a large board."""
+        return self.board.size > LARGEST_FULL_GRID and not self.game.shows_grid
 
     def _tiles(self) -> Keyboard:
+        """Return the rows of tile buttons: the whole grid, or the gap's row and then its column."""
         board, size = self.board, self.board.size
-        if size <= LARGEST_FULL_GRID or self.game.shows_grid:
+        if not self._is_compact:
             return in_rows([self._cell(index) for index in range(size**2)], size)
         row, column = board.place(board.gap)
-        across = [self._cell(min(row, size - 1) * size + x) for x in range(size)]
-        return [across, [self._cell(y * size + column) for y in range(size)]]
+        # The pocket is below the grid. While the gap is there, the bottom row is shown.
+        row = min(row, size - 1)
+        across = [self._cell(row * size + x) for x in range(size)]
+        down = [self._cell(y * size + column) for y in range(size)]
+        return [across, down]
 
     def _tools(self) -> list[Button]:
+        """Return the row under the tiles: undo, a hint or the goal, 🔢, the app and the pocket."""
         game = self.game
         undo = button("↩️", data.Undo(game.id, game.revision))
-        aid = self._key("🖼", data.Goal) if self.game.contest_id else self._key("💡", data.Hint)
-        grid = button("🔢", data.Grid(game.id, int(not game.shows_grid)))
-        return [
-            undo,
-            aid,
-            *[grid] * (self.board.size > LARGEST_FULL_GRID),
-            *self.app,
-            *self._pocket(),
-        ]
+        aid = self._key("🖼", data.Goal) if game.contest_id else self._key("💡", data.Hint)
+        row = [undo, aid]
+        if self.board.size > LARGEST_FULL_GRID:
+            row.append(button("🔢", data.Grid(game.id, is_full=0 if game.shows_grid else 1)))
+        return [*row, *self.app, *self._pocket()]
 
     def _arrows(self) -> list[Button]:
+        """Return the four arrow buttons, and in turns mode also the buttons to join and to pass."""
         game = self.game
-        arrows = [
+        row = [
             button(key, data.ArrowKey(game.id, game.revision, Arrow(way)))
             for way, key in ARROW_KEYS.items()
         ]
-        return [
-            *arrows,
-            *[self._key("🙋", data.Seat), self._key("⏭", data.Pass)] * self.game.has_roster,
-            self._key("⋯", data.Menu),
-        ]
+        if game.has_roster:
+            row += [self._key("🙋", data.Seat), self._key("⏭", data.Pass)]
+        return row
 
     def _menu(self) -> Keyboard:
+        """Return the two rows of a private board's menu."""
         say = self.say
-        goal, back = self._key(say("🖼 Goal"), data.Goal), self._key(say("◀️ Back"), data.Back)
+        goal = self._key(say("🖼 Goal"), data.Goal)
+        back = self._key(say("◀️ Back"), data.Back)
         give_up = self._key(say("🏳 Give up"), data.AskGiveUp)
         if self.game.contest_id:
             return [[goal, *self._pocket()], [give_up, back]]
@@ -79,40 +100,41 @@ class BoardKeyboard:
         ]
 
     def _short_menu(self) -> list[Button]:
+        """Return a shared board's menu, which is one row of icons."""
         keys = {"🖼": data.Goal, "🔀": data.Shuffle, "🔄": data.AskRestart, "🏳": data.AskGiveUp}
         return [*(self._key(label, press) for label, press in keys.items()), *self._pocket()]
 
     def _confirmation(self, panel: Panel) -> Keyboard:
+        """Return the row that confirms a restart or giving up, and the row that cancels it."""
         say = self.say
-        verb: type[data.OnBoard]
         if panel == "restart":
-            label, verb = say("🔄 Start over, for no points"), data.Restart
+            confirm = self._key(say("🔄 Start over, for no points"), data.Restart, "danger")
         elif self.game.contest_id:
-            label, verb = say("🏳 Give up and lose my place"), data.GiveUp
+            confirm = self._key(say("🏳 Give up and lose my place"), data.GiveUp, "danger")
         else:
-            label, verb = say("🏳 Give up and see the solution"), data.GiveUp
-        return [
-            [self._key(label, verb, style="danger")],
-            [self._key(say("Keep playing"), data.Back)],
-        ]
+            confirm = self._key(say("🏳 Give up and see the solution"), data.GiveUp, "danger")
+        return [[confirm], [self._key(say("Keep playing"), data.Back)]]
 
     def _pocket(self) -> list[Button]:
+        """Return the pocket's button in a list, which is empty if the board has no pocket.
+
+        A compact keyboard shows only tiles that can move, so there a stuck tile's button is blank.
+        """
         if not self.board.has_pocket:
             return []
         tile = self.board.cells[self.board.pocket]
-        is_compact = self.board.size > LARGEST_FULL_GRID and not self.game.shows_grid
         is_stuck = tile != GAP and not self.board.path_of(tile)
-        return [self._blank() if is_compact and is_stuck else self._cell(self.board.pocket)]
+        return [self._blank() if self._is_compact and is_stuck else self._cell(self.board.pocket)]
 
     def _cell(self, index: int) -> Button:
+        """Return the button for one cell. A tile that can slide is labelled with its direction."""
         if (tile := self.board.cells[index]) == GAP:
             return self._blank()
         press = data.Tile(self.game.id, self.game.revision, tile)
         number = str(tile) if self.shows_numbers else ""
         if tile == self.hinted:
-            return button(
-                f"💡{number or wording.ARROWS[self.board.path_of(tile)[0]]}", press, style="success"
-            )
+            label = number or wording.ARROWS[self.board.path_of(tile)[0]]
+            return button(f"💡{label}", press, style="success")
         if path := self.board.path_of(tile):
             return button(f"{number}{wording.ARROWS[path[0]]}", press, style="primary")
         return button(number or FACE_DOWN, press)
@@ -121,4 +143,5 @@ class BoardKeyboard:
         return self._key(BLANK, data.Gap)
 
     def _key(self, label: str, press: type[data.OnBoard], style: Style | None = None) -> Button:
+        """Return a button whose data is only the kind of press and this game's id."""
         return button(label, press(self.game.id), style)

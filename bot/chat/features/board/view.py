@@ -1,4 +1,4 @@
-"""What the board's message shows, from the shuffle to the win, and the messages that go with it."""
+"""The views of a board's message, from the shuffle to the win, and of the messages around it."""
 
 from dataclasses import replace
 from functools import partial
@@ -24,18 +24,23 @@ from storage.schema import Contest, Deal, Game
 
 
 def board(context: ViewContext) -> Content | None:
+    """Show a game's board, whether it is in play, won or given up. A stopped game shows nothing."""
     game = context.tx.find(Game, id=context.message.subject)
     if game is None or game.status == "stopped":
         return None
     deal = context.tx.get(Deal, game.deal_id)
     if game.status == "won":
-        caption, keyboard = captions.won(context, game, deal), _after_win(context, game, deal)
+        caption = captions.won(context, game, deal)
+        keyboard = _after_win(context, game, deal)
         lasts = _place_lasts(context, game)
         return Content(caption, keyboard, context.whole(deal), lasts, is_over=True)
-    return (_given_up if game.status == "given_up" else _playing)(context, game, deal)
+    if game.status == "given_up":
+        return _given_up(context, game, deal)
+    return _playing(context, game, deal)
 
 
 def _playing(context: ViewContext, game: Game, deal: Deal) -> Content:
+    """Show a game in play: the position, or the shuffle's animation if that is due."""
     position = read_board(game.board)
     seats = state.seats(context.tx, game) if context.chat.is_group else []
     hinted = position.tile_for(game.plan[0]) if game.shows_hint and game.plan else None
@@ -50,75 +55,88 @@ def _playing(context: ViewContext, game: Game, deal: Deal) -> Content:
         position,
         hinted,
         app,
-        context.chat.is_group,
-        context.chat.shows_numbers or not position.has_pocket,
+        is_shared=context.chat.is_group,
+        # Only the classic puzzle has no pocket, and its tiles have nothing but their numbers.
+        shows_numbers=context.chat.shows_numbers or not position.has_pocket,
     ).keyboard(panel)
     if game.shows_shuffle and context.may_play(shuffle := _shuffle(context, deal)):
         on_shown = partial(_end_shuffle, game_id=game.id)
-        return Content(caption, keyboard, shuffle, ANIMATION_MS, on_shown)
+        return Content(caption, keyboard, shuffle, lasts=ANIMATION_MS, on_shown=on_shown)
     lasts = game.panel_until - context.now if panel else None
     holder_id = seats[0].player_id if seats else None
     seen = partial(play.note_seen, game_id=game.id, revision=game.revision, holder_id=holder_id)
-    starts_clock = holder_id or (game.contest_id and not game.started_at)
-    return Content(
-        caption,
-        keyboard,
-        _still(context, deal, position, hinted),
-        lasts,
-        seen if starts_clock else None,
-    )
+    # The holder's clock, or a contestant's, starts only once the board can be seen.
+    starts_clock = holder_id is not None or (game.contest_id is not None and not game.started_at)
+    still = _still(context, deal, position, hinted)
+    return Content(caption, keyboard, still, lasts=lasts, on_shown=seen if starts_clock else None)
 
 
 def _place_lasts(context: ViewContext, game: Game) -> int | None:
-    """A finisher's place is drawn again ever more rarely, and once more when it is final."""
-    return (
-        min(contest_state.secrecy_left(context, game), max(HOUR, context.now - game.touched_at))
-        or None
-    )
+    """Return how long to wait before a won board is redrawn to update its place in a contest.
+
+    The waits grow with the age of the win, and the last ends when the places are final. None means
+    that no redraw is needed.
+    """
+    until_final = contest_state.secrecy_left(context, game)
+    if until_final == 0:
+        return None
+    age = context.now - game.touched_at
+    return min(until_final, max(HOUR, age))
 
 
 def _end_shuffle(context: Context, game_id: int) -> None:
+    """Record that a game's shuffle has been shown, so that the next drawing is of the position."""
     if game := context.tx.find(Game, id=game_id):
         context.tx.change(game, shows_shuffle=False)
 
 
 def _given_up(context: ViewContext, game: Game, deal: Deal) -> Content:
-    say, position = context.say, read_board(game.board)
-    keyboard = [[_play_again(context, game)]]
+    """Show how to solve a game from where it was given up, or that the solver is still working."""
+    say = context.say
+    position = read_board(game.board)
     if game.plan is None:
-        return Content(
-            say("🏳 Working out the solution…"), keyboard, _still(context, deal, position)
-        )
-    shown = replays.animation_of(
-        context, game, say("🏳 The way home from here"), position, game.plan
-    )
+        keyboard = [[_play_again(context, game)]]
+        still = _still(context, deal, position)
+        return Content(say("🏳 Working out the solution…"), keyboard, still)
+    title = say("🏳 The way home from here")
+    shown = replays.animation_of(context, game, title, position, game.plan)
     return replace(shown, is_over=True)
 
 
 def _after_win(context: ViewContext, game: Game, deal: Deal) -> Keyboard:
+    """Return the buttons under a won board."""
     say = context.say
     replay = button(say("🎞 Replay"), data.Replay(game.id))
-    if (race := contest_state.open_round(context.tx, game)) and race.id != game.contest_id:
-        return [[replay]]  # the next round's board is on its way
-    row = [_play_again(context, game), replay]
-    solution = [] if contest_state.is_secret(context, game) else [_solution(context, game)]
-    onward = [*solution, *challenges.under_board(context, game, deal)]
+    race = contest_state.open_round(context.tx, game)
+    if race and race.id != game.contest_id:
+        # The next round's board is on its way, so no other game is offered.
+        return [[replay]]
     contest = context.tx.find(Contest, id=game.contest_id)
-    last = []
+    offers = [_play_again(context, game), replay]
     if contest:
-        onward.insert(0, button(say("🔄 Practise"), data.Practise(game.id)))
-    elif deal.level == "easy":
-        last = [button(say("⬆️ A harder one, for points"), data.PlayForPoints(game.id))]
+        offers.append(button(say("🔄 Practise"), data.Practise(game.id)))
+    if not contest_state.is_secret(context, game):
+        offers.append(_solution(context, game))
+    offers += challenges.under_board(context, game, deal)
+    keyboard = in_rows(offers, 2)
+    if contest is None and deal.level == "easy":
+        keyboard.append([button(say("⬆️ A harder one, for points"), data.PlayForPoints(game.id))])
     if contest and rules.is_daily(contest) and game.score is not None:
-        result = dotted(
-            wording.daily_title(say, contest),
-            wording.moves(say, game.moves),
-            results.time_of(say, game),
-            wording.star_row(game, deal),
-        )
-        shared = plain(lines(result, context.api.deep_link("start=daily")))
-        last = [Button(plain(say("📋 Copy my result to share")), copy_text=shared)]
-    return [each for each in (*in_rows(row + onward, 2), last) if each]
+        keyboard.append([_copy_result(context, game, deal, contest)])
+    return keyboard
+
+
+def _copy_result(context: ViewContext, game: Game, deal: Deal, daily: Contest) -> Button:
+    """Return the button that copies a daily's result, with a link to the puzzle, for sharing."""
+    say = context.say
+    result = dotted(
+        wording.daily_title(say, daily),
+        wording.moves(say, game.moves),
+        results.time_of(say, game),
+        wording.star_row(game, deal),
+    )
+    shared = plain(lines(result, context.api.deep_link("start=daily")))
+    return Button(plain(say("📋 Copy my result to share")), copy_text=shared)
 
 
 def _solution(context: ViewContext, game: Game) -> Button:
@@ -132,30 +150,26 @@ def _play_again(context: ViewContext, game: Game) -> Button:
 
 
 def ended(context: ViewContext) -> Content | None:
-    """In place of the board of a game that was stopped or replaced."""
-    say, game = (
-        context.say,
-        context.tx.find(Game, id=context.message.args["game"], status="stopped"),
-    )
+    """Show the message that takes the place of the board of a game that was stopped or replaced."""
+    say = context.say
+    game = context.tx.find(Game, id=context.message.args["game"], status="stopped")
     if game is None:
         return None
     others = context.tx.all(Game, chat_id=game.chat_id, topic=game.topic, status="playing")
-    row = [] if any(other.contest_id is None for other in others) else [buttons.new_game(say)]
+    has_ordinary_game = any(other.contest_id is None for other in others)
+    row = [] if has_ordinary_game else [buttons.new_game(say)]
     if game.contest_id:
-        return Content(
-            say("Game ended."),
-            [
-                [*row, button(say("🔄 Practise"), data.Practise(game.id))],
-                [_solution(context, game)],
-            ],
-        )
+        practise = button(say("🔄 Practise"), data.Practise(game.id))
+        return Content(say("Game ended."), [[*row, practise], [_solution(context, game)]])
     back = button(say("↩️ Bring it back"), data.BringBack(game.id))
     text = say("Game ended at {moves}.", moves=wording.moves(say, game.moves))
     return Content(text if game.revision else say("Game ended."), [[*row, back]])
 
 
 def goal(context: ViewContext) -> Content | None:
-    say, deal = context.say, context.tx.find(Deal, id=context.message.subject)
+    """Show the finished picture that a player is working towards."""
+    say = context.say
+    deal = context.tx.find(Deal, id=context.message.subject)
     if deal is None:
         return None
     caption = dotted(bold(say("The goal")), wording.title(say, deal.picture_name, 40))
@@ -164,34 +178,45 @@ def goal(context: ViewContext) -> Content | None:
 
 
 def nudge(context: ViewContext) -> Content | None:
-    """A game has one. It calls whoever is up, and then goes or says that they missed the turn."""
-    say, game = context.say, context.tx.find(Game, id=context.message.subject, status="playing")
+    """Show the message that reminds the holder of their turn, or says that they missed it.
+
+    A game has at most one such message. It is deleted if the holder moves in time.
+    """
+    say = context.say
+    game = context.tx.find(Game, id=context.message.subject, status="playing")
     if game is None:
         return None
-    args, keyboard = context.message.args, [[buttons.show_board(say, game)]]
-    if args:
+    keyboard = [[buttons.show_board(say, game)]]
+    # The message has arguments only once the turn has been missed.
+    if args := context.message.args:
         name = name_of(context.tx, say, args["missed"])
         skipped = say("⏭ {name} ran out of time, and was skipped.", name=name)
         dropped = say("⏭ {name} missed two turns, and is out. 🙋 joins again.", name=name)
         return Content(dropped if args["is_dropped"] else skipped, keyboard)
-    if not (game.was_nudged and (seats := state.seats(context.tx, game))):
+    seats = state.seats(context.tx, game)
+    if not (game.was_nudged and seats):
         return None
     name = mention(context.tx, say, seats[0].player_id)
     return Content(say("{name}, it’s your turn!", name=name), keyboard)
 
 
 def _still(context: ViewContext, deal: Deal, position: Board, hinted: int | None = None) -> Media:
+    """Return the still picture of a position, with the tile `hinted` marked if there is one."""
     numbers = context.chat.shows_numbers
     draw = partial(draw_board, context.picture(deal), position, numbers=numbers, marked=hinted)
     return Media(f"{deal.picture_hash} {position} {numbers} {hinted}", draw)
 
 
 def _shuffle(context: ViewContext, deal: Deal) -> Media:
-    picture, start = context.picture(deal), read_board(deal.board)
-    animate = (
-        partial(animate_path, picture, start.goal, deal.path)
-        if deal.path
-        else partial(animate_flight, picture, start)
-    )
-    draw = partial(animate, numbers=context.chat.shows_numbers)
+    """Return the animation that takes a deal from the finished picture to its starting board.
+
+    The tiles slide if the deal has the path by which it was shuffled. Otherwise they fly there.
+    """
+    picture = context.picture(deal)
+    start = read_board(deal.board)
+    numbers = context.chat.shows_numbers
+    if deal.path:
+        draw = partial(animate_path, picture, start.goal, deal.path, numbers=numbers)
+    else:
+        draw = partial(animate_flight, picture, start, numbers=numbers)
     return Media(f"{deal.picture_hash} shuffle", draw, is_animation=True)
