@@ -27,7 +27,7 @@ class Connection:
         self.socket = web.WebSocketResponse(
             max_msg_size=protocol.MOST_BYTES, compress=False, timeout=CLOSE_TIMEOUT_S
         )
-        self._sent = self._last_id = 0
+        self._sent_count = self._last_request_id = 0
         self._unsent: dict[FeedKind, bytes] = {}
         self._is_pushing = False
 
@@ -43,15 +43,15 @@ class Connection:
         if message.type is not WSMsgType.TEXT:
             raise Closed
         request = protocol.decode(message.data)
-        if request.id <= self._last_id:
+        if request.id <= self._last_request_id:
             return protocol.PingRequest(request.id)
-        self._last_id = request.id
+        self._last_request_id = request.id
         return request
 
     async def send(self, message: bytes) -> None:
         """The number lets the page notice a gap, and the time lets it set its clocks."""
-        self._sent += 1
-        frame = b"[%d,%d,%s]" % (self._sent, self._clock(), message)
+        self._sent_count += 1
+        frame = b"[%d,%d,%s]" % (self._sent_count, self._clock(), message)
         try:
             async with asyncio.timeout(SEND_TIMEOUT_S):
                 await self.socket.send_frame(frame, WSMsgType.TEXT)

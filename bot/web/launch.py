@@ -33,8 +33,8 @@ class Launches:
         fields = dict(parse_qsl(launch_data, keep_blank_values=True))
         claimed = fields.pop("hash", "").encode()
         signed = "\n".join(f"{name}={value}" for name, value in sorted(fields.items())).encode()
-        true = hmac.digest(self._secret, signed, "sha256").hex().encode()
-        if not (hmac.compare_digest(claimed, true) and {"user", "auth_date"} <= fields.keys()):
+        expected = hmac.digest(self._secret, signed, "sha256").hex().encode()
+        if not (hmac.compare_digest(claimed, expected) and {"user", "auth_date"} <= fields.keys()):
             raise _unsigned()
         if self._clock() > int(fields["auth_date"]) * SECOND + LAUNCH_LIFE:
             raise _expired()

@@ -33,7 +33,7 @@ class Pictures:
         self._access, self._engine, self._launches = access, access.engine, launches
         self._budget = Budget(MOST_A_MINUTE, MINUTE, self._engine.clock)
         self._threads = ThreadPoolExecutor(THREADS, "pictures")
-        self._each: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
+        self._user_locks: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
 
     async def serve(self, request: web.Request) -> web.Response:
         """The address has a gallery picture's name, or else the hash of the target's picture."""
@@ -45,7 +45,7 @@ class Pictures:
             if target is None:
                 raise web.HTTPBadRequest
             # One at a time, so that someone's page of the gallery holds up nobody's board.
-            async with self._each.setdefault(user.id, asyncio.Lock()):
+            async with self._user_locks.setdefault(user.id, asyncio.Lock()):
                 actor = await self._access.actor(user, target)
                 picture = await self._load(actor, target, request.match_info["key"])
         except REFUSALS as refusal:
@@ -63,7 +63,7 @@ class Pictures:
     async def _load(self, actor: Actor, target: targets.Target, key: str) -> WebPicture:
         engine, loop = self._engine, asyncio.get_running_loop()
 
-        def stored() -> bytes:
+        def read_stored() -> bytes:
             with engine.database.transaction(writes=False) as tx:
                 return queries.square(tx, key)
 
@@ -72,13 +72,13 @@ class Pictures:
                 raise PictureGone
             return for_gallery(square)
 
-        await engine.run(actor, lambda act: _check(act, target, key))
+        await engine.run(actor, lambda act: _check_may_see(act, target, key))
         if isinstance(target, targets.GalleryTarget):
             return await loop.run_in_executor(self._threads, from_gallery)
-        return await loop.run_in_executor(self._threads, for_board, Picture(key, stored))
+        return await loop.run_in_executor(self._threads, for_board, Picture(key, read_stored))
 
 
-def _check(act: Act, target: targets.Target, key: str) -> None:
+def _check_may_see(act: Act, target: targets.Target, key: str) -> None:
     """Refuse a picture unless the target's screen would show it to the player."""
     match target:
         case targets.GalleryTarget():

@@ -23,7 +23,7 @@ async def reach(settings: Settings, clock: Clock) -> str:
             asyncio.timeout(TIMEOUT_S),
             aiohttp.ClientSession(headers=AS_A_BROWSER, trust_env=True) as http,
         ):
-            await _sign_in(http, url, await _version(http, url), token)
+            await _sign_in(http, url, await _fetch_version(http, url), token)
             if is_loopback(str(url)):
                 return "It works, but only on this machine: phones need an https:// APP_URL."
             await _check_metrics_are_hidden(http, url)
@@ -36,7 +36,7 @@ async def reach(settings: Settings, clock: Clock) -> str:
     return "Its page and its socket work through APP_URL."
 
 
-async def _version(http: aiohttp.ClientSession, url: URL) -> str:
+async def _fetch_version(http: aiohttp.ClientSession, url: URL) -> str:
     async with http.get(url, allow_redirects=False) as page:
         found = re.search(rb'"(\w+)/main.js"', await page.read())
     if page.status >= HTTPStatus.INTERNAL_SERVER_ERROR:

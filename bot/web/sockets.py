@@ -30,7 +30,7 @@ class Sockets:
         self._launches, self._version = launches, version
         self._all: set[Connection] = set()
         self._unsigned: dict[Connection, None] = {}  # oldest first
-        self._sessions: defaultdict[int, list[Session]] = defaultdict(list)
+        self._sessions_by_user: defaultdict[int, list[Session]] = defaultdict(list)
 
     async def serve(self, request: web.Request) -> web.WebSocketResponse:
         if len(self._all) >= MOST_SOCKETS:
@@ -83,7 +83,7 @@ class Sockets:
         return user, say
 
     async def _run(self, session: Session, user: User) -> None:
-        own = self._sessions[user.id]
+        own = self._sessions_by_user[user.id]
         own.append(session)
         if len(own) > MOST_EACH:
             crowded = Rejected("TooManyPages", N_("The app is open in too many places."))
@@ -93,5 +93,5 @@ class Sockets:
         finally:
             with suppress(ValueError):
                 own.remove(session)
-            if not own and self._sessions.get(user.id) is own:
-                del self._sessions[user.id]
+            if not own and self._sessions_by_user.get(user.id) is own:
+                del self._sessions_by_user[user.id]
