@@ -1,4 +1,7 @@
-"""In which chat someone at the page acts. Launch data tells who they are, and nothing more."""
+"""Works out in which chat the person at a page acts, and whether they are in that group.
+
+Telegram's launch data says only who the person is.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -16,21 +19,29 @@ from storage.transaction import Transaction
 
 
 class Groups(Protocol):
-    def is_admin(self, chat_id: int, user_id: int) -> bool: ...
+    """The questions that the app asks Telegram about a group's members."""
 
-    def is_in(self, group: Chat, user_id: int) -> bool | None: ...
+    def is_admin(self, chat_id: int, user_id: int) -> bool:
+        """Tell whether a user is an admin of a group. This may be called inside a transaction."""
 
-    async def is_member(self, chat_id: int, user_id: int) -> bool | None: ...
+    def is_in(self, group: Chat, user_id: int) -> bool | None:
+        """Tell, inside a transaction, whether a user is in a group. None means it is unknown."""
+
+    async def is_member(self, chat_id: int, user_id: int) -> bool | None:
+        """Ask Telegram whether a user is in a group. None means that Telegram won't say."""
 
 
 @dataclass(frozen=True)
 class Access:
+    """The app's way into play: the engine, and the means to make an actor for each user."""
+
     engine: Engine
     groups: Groups
-    deep_link: Callable[[str], str]  # to the bot, with a query
+    # This turns a query, such as "start=daily", into a link to the bot.
+    deep_link: Callable[[str], str]
 
     async def actor(self, user: User, target: targets.Target) -> Actor:
-        """Return the actor as whom a user opens a target.
+        """Return the actor for a user who opens a target, which says in which chat they act.
 
         The user acts in a group if the target is that group's game, and otherwise in their
         private chat. The actor is marked as someone who must already be on record there.
@@ -46,6 +57,7 @@ class Access:
         )
 
         def in_chat_of(tx: Transaction, game_id: int) -> Actor:
+            """Return the actor for a group's game or the user's own, else the private actor."""
             game = tx.find(Game, id=game_id)
             if game is None:
                 return private
@@ -75,19 +87,27 @@ class Access:
                 return private
 
     async def check_membership(self, actor: Actor) -> Actor:
-        """Ask Telegram if they are in the group, and return the actor with what it says.
+        """Ask Telegram whether an actor is in their group, and refuse them if they are not.
 
-        If it won't say, they need some other recent proof: see `play.check_may_see`.
+        A non-member is also taken off the group's record. The actor is returned with `is_present`
+        set, as it always is in a private chat. If Telegram won't say, `is_present` is False, and
+        the actor needs some other recent proof: see `play.check_may_see`.
         """
-        user_id = actor.user_id or 0
+        if not actor.is_group:
+            return replace(actor, is_present=True)
+        user_id = actor.user_id
+        # Nobody is anonymous in the app.
+        assert user_id is not None
 
-        def drop(act: Act) -> None:
-            if not act.chat.has_comments:  # whoever comments under a post plays without joining
+        def drop_member(act: Act) -> None:
+            # Whoever comments under a channel's post plays in its group without joining it.
+            if not act.chat.has_comments:
                 play.drop_member(act, user_id)
 
-        is_member = not actor.is_group or await self.groups.is_member(actor.chat_id, user_id)
-        if is_member is False:
-            notice = replace(actor, is_service=True, must_be_known=False)
-            await self.engine.run(notice, drop)
+        is_member = await self.groups.is_member(actor.chat_id, user_id)
+        if is_member is None:
+            return replace(actor, is_present=False)
+        if not is_member:
+            await self.engine.run(replace(actor, is_service=True, must_be_known=False), drop_member)
             raise NotAMember
-        return replace(actor, is_present=bool(is_member))
+        return replace(actor, is_present=True)

@@ -1,4 +1,4 @@
-"""One WebSocket: numbered messages out, requests in, and an end to one that stalls."""
+"""Reads requests from one page's WebSocket, and sends numbered messages to it."""
 
 import asyncio
 from contextlib import suppress
@@ -12,27 +12,34 @@ from bot.texts.language import Language
 from bot.web import protocol
 from bot.web.feeds import FeedKind
 
+# A page that has not read a message after this long is disconnected.
 SEND_TIMEOUT_S = 10
 CLOSE_TIMEOUT_S = 1
 
 
 class Closed(Exception):
-    pass
+    """The exception that ends a page's connection without sending the page any reason."""
 
 
 class Connection:
+    """One page's WebSocket, which is dropped if the page falls silent or stops reading."""
+
     def __init__(self, request: web.Request, clock: Clock, tasks: Tasks) -> None:
         self._request, self._clock, self._tasks = request, clock, tasks
         # Compression would cost each socket some 300 kB.
         self.socket = web.WebSocketResponse(
             max_msg_size=protocol.MOST_BYTES, compress=False, timeout=CLOSE_TIMEOUT_S
         )
-        self._sent_count = self._last_request_id = 0
+        self._sent_count = 0
+        self._last_request_id = 0
         self._unsent: dict[FeedKind, bytes] = {}
         self._is_pushing = False
 
     async def receive(self, timeout_s: float) -> protocol.Request:
-        """The next request. One that is repeated or out of order is passed over."""
+        """Wait for the page's next request, and raise Closed if the socket ends or times out first.
+
+        A request that is repeated or out of order is returned as a ping, so that it does nothing.
+        """
         try:
             async with asyncio.timeout(timeout_s):
                 message = await self.socket.receive()
@@ -49,7 +56,10 @@ class Connection:
         return request
 
     async def send(self, message: bytes) -> None:
-        """The number lets the page notice a gap, and the time lets it set its clocks."""
+        """Send a JSON message with its number and the time, and drop the connection if that fails.
+
+        The number lets the page notice a gap, and the time lets it set its clocks.
+        """
         self._sent_count += 1
         frame = b"[%d,%d,%s]" % (self._sent_count, self._clock(), message)
         try:
@@ -59,32 +69,37 @@ class Connection:
             self.abort()
 
     def push(self, kind: FeedKind, message: bytes) -> None:
-        """Send without waiting. A slow reader gets only the latest of each kind."""
+        """Send the page a view in the background. A slow page gets only each kind's latest."""
         self._unsent[kind] = message
         if not self._is_pushing:
             self._is_pushing = True
             self._tasks.start(self._send_unsent())
 
     def cancel_pushes(self) -> None:
+        """Discard the views that have been pushed but not yet sent."""
         self._unsent.clear()
 
     async def say_goodbye(self, say: Language, refusal: Exception) -> None:
-        """The page shows the reason, and does not come back by itself."""
+        """Send the page a refusal, and close the connection. The page does not reconnect."""
         name, text = protocol.explain(say, refusal)
         await self.send(encode(protocol.Goodbye(refusal=name, text=text)))
         await self.close()
 
     async def close(self) -> None:
+        """Close the WebSocket, waiting only briefly for the page to acknowledge that."""
         with suppress(TimeoutError):
             async with asyncio.timeout(CLOSE_TIMEOUT_S):
                 await self.socket.close()
         self.abort()
 
     def abort(self) -> None:
+        """Cut the connection at once, with no closing handshake."""
         if self._request.transport:
             self._request.transport.abort()
 
     async def _send_unsent(self) -> None:
+        """Send the pushed views one after another, until none is left."""
         while self._unsent:
-            await self.send(self._unsent.pop(next(iter(self._unsent))))
+            oldest_kind = next(iter(self._unsent))
+            await self.send(self._unsent.pop(oldest_kind))
         self._is_pushing = False

@@ -29,7 +29,7 @@ TABLE_GAP = SECOND // 2
 
 
 class Subscriber(Protocol):
-    """An open page, as the hub sees it."""
+    """An open page that can subscribe to feeds, and be sent their views."""
 
     @property
     def reader(self) -> Reader:
@@ -43,7 +43,7 @@ class Subscriber(Protocol):
 
 
 class Hub:
-    """Keeps one worker's subscriptions to feeds, and sends subscribers a feed's latest view."""
+    """One worker's register of subscriptions, which sends pages a feed's view when it changes."""
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
@@ -85,7 +85,7 @@ class Hub:
             del self._subscribers[feed]
 
     def announce(self, feed: Feed, but: Subscriber | None = None) -> None:
-        """Tell a feed's subscribers on this worker, except `but`, that the feed has changed."""
+        """Tell a feed's subscribers on this worker, except the one in `but`, of a change."""
         subscribers = self._subscribers.get(feed, set()) - {but}
         if feed.kind == "user":
             for subscriber in subscribers:
@@ -117,14 +117,14 @@ class Hub:
                 self.announce(feed)
 
     def _refresh(self, feed: Feed, subscribers: set[Subscriber]) -> None:
-        """Mark subscribers as owed a feed's view, and start the feed's task if it has none."""
+        """Have a feed's latest view sent to some of its subscribers, by a background task."""
         if feed not in self._stale:
             self._stale[feed] = set()
             self.tasks.start(self._serve(feed))
         self._stale[feed] |= subscribers
 
     async def _serve(self, feed: Feed) -> None:
-        """Send a feed's view until no subscriber is owed it, retrying if the database fails."""
+        """Send a feed's view to those who await it until none does, retrying database faults."""
         try:
             while waiting := list(self._stale[feed] & self._subscribers.get(feed, set())):
                 self._stale[feed] = set()

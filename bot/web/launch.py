@@ -1,4 +1,4 @@
-"""Who is at the page: Telegram's signed launch data, and the token that we give for it."""
+"""Identifies the person at a page, by Telegram's signed launch data or by a token of ours."""
 
 import hmac
 from urllib.parse import parse_qsl
@@ -11,18 +11,24 @@ from bot.texts.language import N_
 from bot.texts.markup import clean
 from bot.web.protocol import Rejected
 
-LAUNCH_LIFE = 2 * DAY  # Telegram has been seen to reuse launch data for a day
+# Launch data is accepted for this long, since Telegram has been seen to reuse it for a day.
+LAUNCH_LIFE = 2 * DAY
 TOKEN_LIFE = 14 * DAY
 
 
 class User(msgspec.Struct, frozen=True):
+    """The person at a page, as Telegram's launch data describes them. The id is a user id."""
+
     id: int
     first_name: str = ""
     language_code: str | None = None
 
 
 class Launches:
-    """Checks launch data and tokens. That takes only the bot's token, so any worker can."""
+    """The checker of Telegram's launch data, which also issues and checks sign-in tokens.
+
+    Nothing is stored. Both are signed with the bot's token, so any worker can check them.
+    """
 
     def __init__(self, bot_token: str, clock: Clock) -> None:
         self._secret = hmac.digest(b"WebAppData", bot_token.encode(), "sha256")
@@ -30,6 +36,7 @@ class Launches:
         self._clock = clock
 
     def exchange(self, launch_data: str) -> str:
+        """Return a sign-in token for launch data, or refuse data that is forged or too old."""
         fields = dict(parse_qsl(launch_data, keep_blank_values=True))
         claimed = fields.pop("hash", "").encode()
         signed = "\n".join(f"{name}={value}" for name, value in sorted(fields.items())).encode()
@@ -41,10 +48,12 @@ class Launches:
         return self.token_for(msgspec.json.decode(fields["user"], type=User))
 
     def token_for(self, user: User) -> str:
+        """Return a new sign-in token that names a user, and is good for TOKEN_LIFE."""
         ends_at = self._clock() + TOKEN_LIFE
         return self._signer.dumps([ends_at, user.id, clean(user.first_name), user.language_code])
 
     def user_of(self, token: str) -> User:
+        """Return the user whom a sign-in token names, or refuse a forged or expired token."""
         try:
             ends_at, *fields = self._signer.loads(token)
         except (BadData, UnicodeError):
@@ -55,8 +64,10 @@ class Launches:
 
 
 def _unsigned() -> Rejected:
+    """Return the refusal of launch data or a token whose signature is missing or wrong."""
     return Rejected("Unsigned", N_("I can’t tell who you are. Open the app from the bot’s chat."))
 
 
 def _expired() -> Rejected:
+    """Return the refusal of launch data or a token that is too old."""
     return Rejected("Expired", N_("This page is too old. Close it, and open it again."))

@@ -1,4 +1,7 @@
-"""Serves a picture to those who may see it. The token is in a header, which proxies don't log."""
+"""Serves the app's pictures over HTTP, to the players who may see them.
+
+The sign-in token comes in a header, because a proxy would log an address.
+"""
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
@@ -24,11 +27,15 @@ from storage import queries
 from storage.database import StorageError
 from storage.schema import Deal
 
+# One player may ask for this many pictures in a minute.
 MOST_A_MINUTE = 300
+# This many threads load and encode pictures.
 THREADS = 2
 
 
 class Pictures:
+    """The HTTP handler for the app's pictures, with its rate limit and its threads."""
+
     def __init__(self, access: Access, launches: Launches) -> None:
         self._access, self._engine, self._launches = access, access.engine, launches
         self._budget = Budget(MOST_A_MINUTE, MINUTE, self._engine.clock)
@@ -36,7 +43,11 @@ class Pictures:
         self._user_locks: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
 
     async def serve(self, request: web.Request) -> web.Response:
-        """The address has a gallery picture's name, or else the hash of the target's picture."""
+        """Respond with a picture as WebP, if the screen named by the X-Target header shows it.
+
+        For the gallery, the address ends in the picture's name. For any other target, it ends in
+        the picture's hash.
+        """
         try:
             user = self._launches.user_of(request.headers.get("Authorization", ""))
             if self._budget.spend(user.id):
@@ -44,7 +55,8 @@ class Pictures:
             target = targets.parse(request.headers.get("X-Target", ""))
             if target is None:
                 raise web.HTTPBadRequest
-            # One at a time, so that someone's page of the gallery holds up nobody's board.
+            # A player's pictures load one at a time, so that their gallery can't take every
+            # thread and hold up someone else's board.
             async with self._user_locks.setdefault(user.id, asyncio.Lock()):
                 actor = await self._access.actor(user, target)
                 picture = await self._load(actor, target, request.match_info["key"])
@@ -53,6 +65,7 @@ class Pictures:
             raise web.HTTPForbidden(text=text) from None
         except StorageError:
             raise web.HTTPServiceUnavailable from None
+        # A name may come to mean another picture, but a hash can't.
         life = "3600" if isinstance(target, targets.GalleryTarget) else "86400, immutable"
         headers = {
             "Cache-Control": f"private, max-age={life}",
@@ -61,6 +74,7 @@ class Pictures:
         return web.Response(body=picture.webp, content_type="image/webp", headers=headers)
 
     async def _load(self, actor: Actor, target: targets.Target, key: str) -> WebPicture:
+        """Check that the actor may see a picture, and return it encoded for the app."""
         engine, loop = self._engine, asyncio.get_running_loop()
 
         def read_stored() -> bytes:
@@ -87,6 +101,7 @@ def _check_may_see(act: Act, target: targets.Target, key: str) -> None:
             deal_id = play.check_may_see(act, game_id).deal_id
         case targets.ScoreboardTarget(token):
             deal_id = _deal_in_lobby(act, token)
+        # Only the first of these has a picture. The others count as today's daily too.
         case targets.DailyTarget() | targets.CurrentTarget() | targets.PastDailyTarget():
             deal_id = _deal_in_lobby(act, None)
     if act.tx.get(Deal, deal_id).picture_hash != key:
@@ -94,9 +109,10 @@ def _check_may_see(act: Act, target: targets.Target, key: str) -> None:
 
 
 def _deal_in_lobby(act: Act, token: str | None) -> int:
-    """Return the deal id of a contest that the player has yet to enter, or refuse its picture.
+    """Return the id of a contest's deal, for a player who is still in the contest's lobby.
 
     The contest is that of the scoreboard with this token, or today's daily if the token is None.
+    A player who has entered is refused, and must ask with their game's target.
     """
     contest = play.contest_to_enter(act, token)
     if contest is None:

@@ -1,4 +1,4 @@
-"""`slidebot check` opens the app through its public address, as a phone would."""
+"""Opens the app through its public address as a phone would, for `slidebot check`."""
 
 import asyncio
 import re
@@ -12,10 +12,15 @@ from bot.settings import Settings, SetupError, is_loopback
 from bot.web.launch import Launches, User
 
 TIMEOUT_S = 10
-AS_A_BROWSER = {"User-Agent": "Mozilla/5.0"}  # some tunnels put a warning before browsers alone
+# Some tunnels show a warning page first, but only to browsers.
+AS_A_BROWSER = {"User-Agent": "Mozilla/5.0"}
 
 
 async def reach(settings: Settings, clock: Clock) -> str:
+    """Try the app's page and socket through APP_URL, and return a sentence for the operator.
+
+    A fault is raised as a SetupError that says how to mend it.
+    """
     url = URL(settings.app_url or "")
     token = Launches(settings.token, clock).token_for(User(0))
     try:
@@ -37,6 +42,7 @@ async def reach(settings: Settings, clock: Clock) -> str:
 
 
 async def _fetch_version(http: aiohttp.ClientSession, url: URL) -> str:
+    """Fetch the app's page and return its version, or raise if the proxy is set up wrongly."""
     async with http.get(url, allow_redirects=False) as page:
         found = re.search(rb'"(\w+)/main.js"', await page.read())
     if page.status >= HTTPStatus.INTERNAL_SERVER_ERROR:
@@ -54,6 +60,7 @@ async def _fetch_version(http: aiohttp.ClientSession, url: URL) -> str:
 
 
 async def _sign_in(http: aiohttp.ClientSession, url: URL, version: str, token: str) -> None:
+    """Sign in on the app's socket, and raise if it doesn't open or leads to another bot."""
     try:
         async with http.ws_connect(url / "socket") as socket:
             await socket.send_json({"type": "hello", "id": 1, "version": version, "token": token})

@@ -32,7 +32,7 @@ Verb = Literal["restart", "give_up", "practise", "join", "leave", "pass"]
 
 
 class _Request(Struct, forbid_unknown_fields=True):
-    """The base of every request. Ids rise along a connection, and a reply repeats its request's."""
+    """The base class of the page's requests. Each has a higher id than the one before."""
 
     id: Number
 
@@ -156,7 +156,7 @@ def decode(text: str) -> Request:
 
 
 class _Reply(Struct, tag="reply"):
-    """The base of every reply. The page tells replies apart by the id of their request."""
+    """The base class of the server's replies. Each repeats the id of its request."""
 
     id: int
 
@@ -189,7 +189,7 @@ class OpenReply(_Reply):
 
 
 class SlidesReply(_Reply):
-    """The reply that says which revision the saved slides reached, and why any others must wait."""
+    """The reply to slides, with the revision reached and, if it is another's turn, whose it is."""
 
     revision: int
     wait: str | None

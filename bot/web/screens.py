@@ -58,9 +58,10 @@ def find(act: Act, say: Language, request: protocol.OpenRequest) -> Destination:
 def _find_in_contest(
     act: Act, say: Language, request: protocol.OpenRequest, token: str | None
 ) -> Game | LobbyView:
-    """Return the player's game in a contest, or its lobby if their clock is not to start yet.
+    """Enter the player in a contest and return their game, or else return the contest's lobby.
 
-    The contest is that of the scoreboard with this token, or today's daily if the token is None.
+    The lobby is shown until the player is ready and the contest has opened. The contest is that
+    of the scoreboard with this token, or today's daily if the token is None.
     """
     if contest := play.contest_to_enter(act, token):
         # A tap joins a round that is still to open. A lobby that refreshes itself does not.
@@ -100,7 +101,7 @@ def is_unchanged(act: Act, screen: Screen) -> bool:
 
 
 def _feeds(act: Act, game: Game | None) -> list[Feed]:
-    """Return the feeds that keep a game's screen up to date, or a screen that has no game."""
+    """Return the feeds that a screen subscribes to. `game` is None for a fixed view."""
     feeds = [Feed("user", act.known_player.telegram_id)]
     if game is None:
         return feeds

@@ -1,4 +1,4 @@
-"""One signed-in page: what it has open, and what each of its requests does."""
+"""Answers each request of a signed-in page, and keeps track of the screen that it has open."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -46,14 +46,14 @@ _NOT_TAPS = (protocol.PingRequest, protocol.SlidesRequest, protocol.SeenRequest)
 
 @dataclass(frozen=True)
 class _Opened:
-    """The screen that a page has open, and the actor as whom its player acts there."""
+    """The screen that a page has open, and the actor for its player's requests there."""
 
     actor: Actor
     screen: Screen
 
 
 class Session:
-    """Answers the requests of one signed-in page, and keeps its open screen up to date."""
+    """The server's side of one signed-in page, which answers its requests and sends it views."""
 
     def __init__(
         self, connection: Connection, user: User, say: Language, access: Access, hub: Hub
@@ -91,7 +91,7 @@ class Session:
         self._connection.push(kind, message)
 
     def check_rights(self) -> None:
-        """Start checking that the player may still see the open screen, and end it if not.
+        """Start checking that the player may still see the open screen, and disconnect if not.
 
         If the player may see the screen but its feeds have changed, or if the database fails, the
         connection is only dropped. The page then reconnects, and is shown what it may see.
@@ -270,7 +270,7 @@ class Session:
         return await self._go_to(request, await self._access.check_membership(actor), find_game)
 
     async def _on_do(self, request: protocol.DoRequest) -> OpenReply | EmptyReply:
-        """Apply a request's verb to the open game. To restart or practise opens a new game."""
+        """Restart, practise or give up the open game, or join, leave or pass in its turn queue."""
         actor, game_id = self._actor_and_game_id()
         match request.verb:
             case "restart":
@@ -302,7 +302,7 @@ class Session:
     async def _run_on_game(
         self, function: Callable[Concatenate[Act, int, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
-        """Have the engine call a function with the act, the open game's id and the arguments."""
+        """Run a function of play on the open game in one transaction, and return its result."""
         actor, game_id = self._actor_and_game_id()
         return await self._engine.run(actor, lambda act: function(act, game_id, *args, **kwargs))
 

@@ -1,4 +1,4 @@
-"""Lets sockets in: within the limits, and once they have signed in."""
+"""Accepts the app's WebSockets within the limits on their number, and signs each one in."""
 
 from collections import defaultdict
 from contextlib import suppress
@@ -18,21 +18,27 @@ from bot.web.protocol import Rejected
 from bot.web.session import Session
 from storage.schema import Chat
 
+# A worker holds at most this many sockets: in all, still to sign in, and for one user.
 MOST_SOCKETS = 5000
 MOST_UNSIGNED = 500
 MOST_EACH = 8
+# A new socket has this long to sign in.
 SIGN_IN_S = 5
 
 
 class Sockets:
+    """The HTTP handler for the app's socket, which keeps track of a worker's open connections."""
+
     def __init__(self, access: Access, hub: Hub, launches: Launches, version: str) -> None:
         self._access, self._engine, self._hub = access, access.engine, hub
         self._launches, self._version = launches, version
         self._all: set[Connection] = set()
-        self._unsigned: dict[Connection, None] = {}  # oldest first
+        # These have not signed in yet. The dict serves as an ordered set, with the oldest first.
+        self._unsigned: dict[Connection, None] = {}
         self._sessions_by_user: defaultdict[int, list[Session]] = defaultdict(list)
 
     async def serve(self, request: web.Request) -> web.WebSocketResponse:
+        """Accept a page's WebSocket, sign the page in, and serve it until the connection ends."""
         if len(self._all) >= MOST_SOCKETS:
             raise web.HTTPServiceUnavailable(text="This server has all the players it can take.")
         connection = Connection(request, self._engine.clock, self._hub.tasks)
@@ -47,7 +53,8 @@ class Sockets:
             await connection.say_goodbye(say, refusal)
         except Closed:
             pass
-        except Exception as error:  # the page comes back, and sends again what was not confirmed
+        except Exception as error:
+            # The page reconnects, and sends again whatever was not confirmed.
             logs.report("Serving a page", error)
         finally:
             self._all.discard(connection)
@@ -55,11 +62,16 @@ class Sockets:
         return connection.socket
 
     def close(self) -> None:
+        """Cut every open connection at once, when the worker stops."""
         for connection in self._all:
             connection.abort()
 
     async def _sign_in(self, connection: Connection) -> tuple[User, Language]:
-        # The oldest gives way, so that idle sockets can't keep a player out.
+        """Answer a new connection's hello, and return its user and the language to speak.
+
+        A page of another version is refused, and reloads itself.
+        """
+        # The oldest unsigned socket gives way, so that idle sockets can't keep a player out.
         if len(self._unsigned) >= MOST_UNSIGNED:
             oldest = next(iter(self._unsigned))
             del self._unsigned[oldest]
@@ -78,11 +90,13 @@ class Sockets:
         if self._engine.taps.spend(user.id):
             raise Closed
         chat = await self._engine.database.read(lambda tx: tx.find(Chat, telegram_id=user.id))
-        say = language((chat and chat.chosen_language) or user.language_code)
+        chosen_language = chat.chosen_language if chat else None
+        say = language(chosen_language or user.language_code)
         await connection.send(encode(protocol.HelloReply(hello.id, token=token, language=say.code)))
         return user, say
 
     async def _run(self, session: Session, user: User) -> None:
+        """Run a session until it ends, and end the user's oldest one if they have too many."""
         own = self._sessions_by_user[user.id]
         own.append(session)
         if len(own) > MOST_EACH:

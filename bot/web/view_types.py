@@ -33,7 +33,7 @@ class Solve(Struct):
 
 
 class Contest(Struct):
-    """What the page is told of a race or a daily puzzle."""
+    """The kind, ranking and end of a race or a daily puzzle, as the page shows them."""
 
     is_daily: bool
     ranks_by: rules.Ranking
@@ -160,7 +160,7 @@ class ClosedView(Struct, tag="closed"):
 
 
 class NextView(Struct, tag="next"):
-    """The id of the game that is going in the open game's chat, or None if there is none."""
+    """The view that names the game which is going in the open game's chat, if there is one."""
 
     game: int | None
 

@@ -127,9 +127,9 @@ def game(context: Context, game_id: int, readers: list[Reader]) -> list[GameView
 
 
 def _hide_notes_from_rival(view: GameView | ClosedView, reader: Reader) -> GameView | ClosedView:
-    """Return a game's view without its result's notes, if it is another player's contest game.
+    """Return a game's view, without the notes on its result if the reader is only a rival.
 
-    The notes tell of that player's streak, records and friends.
+    A contestant's notes tell of their streak, records and friends.
     """
     if isinstance(view, ClosedView) or view.result is None or view.contest is None:
         return view
@@ -266,6 +266,7 @@ def rivals(context: Context, scoreboard_id: int, readers: list[Reader]) -> list[
 
     @cache
     def row(say: Language, index: int) -> view_types.Rival:
+        """Return one row of the table, which is built once for each language."""
         game = games[index]
         return view_types.Rival(
             index=index,
@@ -285,6 +286,7 @@ def rivals(context: Context, scoreboard_id: int, readers: list[Reader]) -> list[
         return _match(tx, say, contest)
 
     def table(reader: Reader) -> RivalsView:
+        """Return the screenful of the table that one reader is shown."""
         own = index_by_player.get(reader.player_id, 0)
         near = range(own - NEIGHBOURS, own + NEIGHBOURS + 1)
         chosen = sorted({*range(MOST_NAMED), *playing[:MOST_NAMED], *near})

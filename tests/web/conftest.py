@@ -1,4 +1,4 @@
-"""`site`: real processes behind a network that can fail, and Chromium as a phone's client."""
+"""The `site` fixture, which plays the app in Chromium against real processes of the bot."""
 
 import re
 import shutil
@@ -14,13 +14,15 @@ from tests.support.screen import Screen
 
 
 class Site:
+    """The bot's processes behind a network that can fail, and a browser that acts as a phone."""
+
     def __init__(self, world, network, browser):
         self.world, self.network, self.browser = world, network, browser
         self.url = world.telegram.main_app_url = f"{network.url}/app/"
         self.screens = []
 
     async def start(self, workers=1):
-        """Two workers need a webhook. Returns the processes."""
+        """Start the bot's workers and return their processes. Several workers share a webhook."""
         hook = {"WEBHOOK_URL": PUBLIC_URL} if workers > 1 else {}
         bots = [await self.world.start(APP_URL=self.url, PORT="0", **hook) for _ in range(workers)]
         self.network.ports = [int((await bot.says(LISTENING))[1]) for bot in bots]
@@ -30,30 +32,37 @@ class Site:
         return bots
 
     async def start_upgraded(self):
-        """The process prefers a package in its own folder, whose page differs."""
+        """Start a bot whose page has another version, as after an upgrade.
+
+        The process imports the altered copy of the package, which is put in its own folder.
+        """
         package = shutil.copytree(STATIC.parents[1], self.world.folder / "bot")
         with (package / "web/static/wide.css").open("a") as styles:
             styles.write("#subtitle { font-style: italic }")
         await self.start()
 
     async def play(self, user, size=3, level="easy", **how):
-        """A new game, by way of the gallery."""
+        """Open the app, start a game from its gallery, and return the screen."""
         screen = await self.open(user, **how)
         await screen.start(size, level)
         return screen
 
     async def stored(self, count):
+        """Wait until at least `count` moves are stored, and return the path of all of them."""
         await eventually(lambda: len(self.logged) >= count)
         return self.logged
 
     async def has_stored(self, path):
+        """Wait for the moves of a path to be stored, and assert that no others are."""
         assert await self.stored(len(path)) == path
 
     @property
     def logged(self):
+        """Return the paths of every stored slide, joined into one."""
         return "".join(slide.path for slide in self.world.rows(Slide))
 
     async def open(self, user, url=None, version="8.0", theme=None, **device):
+        """Open the app for a user as Telegram's own client would, and return the screen."""
         telegram = self.world.telegram
         url = telegram.launch_url(user, url or self.url, version=version, theme=theme)
         self.screens.append(await Screen.native(self.browser, url, **device))

@@ -1,4 +1,4 @@
-"""The names by which workers tell each other that a feed has changed."""
+"""Tests of the names by which workers tell each other that a feed has changed."""
 
 from typing import get_args
 

@@ -1,4 +1,4 @@
-"""Who is let in: launch data, and the token that is given for it."""
+"""Tests of signing in to the app, with launch data and with the token that is given for it."""
 
 import asyncio
 
@@ -9,8 +9,8 @@ from bot.web.launch import Launches, User
 from bot.web.protocol import Rejected
 from storage.schema import Chat, Player
 
-# The hash is by `openssl dgst -sha256`, from Telegram's recipe, for the token below. The data has
-# an empty value, a signature, an escaped slash, and numbers too large for JavaScript.
+# The hash was made with `openssl dgst -sha256`, by Telegram's recipe, for the token below. The data
+# has an empty value, a signature, an escaped slash, and numbers too large for JavaScript.
 TOKEN, SIGNED_AT = "42:slidebot", 1_790_000_000_000
 LAUNCH = (
     "user=%7B%22id%22%3A4503599627370495%2C%22first_name%22%3A%22%D0%9B%D0%B8%D1%81%20%2B%20%5C%2F"
@@ -21,6 +21,7 @@ LAUNCH = (
 
 
 def launches(days=0, token=TOKEN):
+    """Return a checker of launch data whose clock reads `days` after the data was signed."""
     return Launches(token, lambda: SIGNED_AT + round(days * DAY))
 
 

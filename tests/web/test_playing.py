@@ -1,4 +1,4 @@
-"""A private game through the app's socket, beside its board in the chat."""
+"""Tests of a private game that is played through the app's socket, and shown in the chat too."""
 
 import asyncio
 
@@ -7,6 +7,7 @@ from tests.support.world import NEAR_THE_END
 
 
 def cells(room):
+    """Return the cells of a chat's stored board, as a game's view lists them."""
     return list(room.position.cells)
 
 
@@ -149,6 +150,7 @@ async def test_a_private_bot_turns_away_strangers_in_the_app_too(world, app):
 
 async def test_a_review_marks_lost_moves_but_not_while_the_daily_can_rank(world, app, chat):
     async def review(page):
+        """Ask for the open game's review, and return it once the solver has had time."""
         await page.ask("review")
         await asyncio.sleep(1)
         return (await page.ask("review"))["review"]

@@ -1,4 +1,4 @@
-"""What `slidebot check` makes of the app's public address."""
+"""Tests of what `slidebot check` reports about the app's public address."""
 
 from dataclasses import replace
 
@@ -14,6 +14,7 @@ PAGE = '<script src="abc/main.js">'
 
 
 async def reach(world, url, **settings):
+    """Probe the app with `url` as its APP_URL, and return what the operator would be told."""
     return await probe.reach(replace(world.settings, app_url=str(url), **settings), world.clock)
 
 

@@ -1,4 +1,4 @@
-"""Races and the daily puzzle through the app's socket."""
+"""Tests of races and the daily puzzle, played through the app's socket."""
 
 import asyncio
 import json
@@ -12,15 +12,18 @@ from storage.schema import Game, Scoreboard
 
 @pytest.fixture
 async def link(world, app, group):
+    """Start a race in the group, and return the target that its link opens."""
     await group.send("/race easy")
     return world.rows(Scoreboard)[0].token
 
 
 def solution(page):
+    """Return a path that solves the board which a page was last sent."""
     return solve(Board(page.game["size"], tuple(page.game["cells"])), Effort.QUICK).path
 
 
 async def table(page):
+    """Wait for a page's table of rivals, and return each row's name, status and place."""
     await asyncio.sleep(1)
     return [(row["name"], row["status"], row["place"]) for row in page.latest["rivals"]["rows"]]
 

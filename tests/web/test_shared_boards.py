@@ -1,4 +1,4 @@
-"""A group's board through the app's socket: one game and one queue, whatever the front end."""
+"""Tests of a group's board in the app, which shares its game and turn queue with the chat."""
 
 import asyncio
 import math
@@ -15,6 +15,7 @@ from tests.support.world import ARROW_KEYS, NEAR_THE_END
 
 
 def names(page, part):
+    """Return the names that a page lists as "here" or in its "queue"."""
     group = page.game["group"]
     return [group["names"][str(player)] for player in group[part]]
 
@@ -75,7 +76,7 @@ async def test_a_player_on_buttons_beside_three_quick_ones_makes_a_fifth_of_the_
                 await page.slide(any_move(page.game["cells"]))
 
     async def on_buttons():
-        """One slide for each picture that says that it is their go."""
+        """Play as Fox in the chat, tapping one arrow a second after each redraw of the board."""
         shown = None
         while True:
             await world.telegram.until(lambda: group.board.content is not shown)  # noqa: B023
@@ -131,7 +132,8 @@ async def test_if_telegram_will_not_say_having_once_played_there_shows_no_new_ph
     await group.start_game()
     await group.tap("⬇️", by=world.owl)
     watching = await app.open(world.owl, group.game)
-    group.chat.outsiders[world.owl] = "kicked"  # A large group is not told.
+    # In a large group, Telegram does not tell the bot that someone was removed.
+    group.chat.outsiders[world.owl] = "kicked"
     world.telegram.inject(faults.refused("CHAT_ADMIN_REQUIRED"), "getChatMember", times=math.inf)
     photo = world.telegram.send_photo(world.fox, group.chat, photos.square())
     await group.send("/newgame", reply_to=photo)

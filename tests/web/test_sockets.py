@@ -1,4 +1,4 @@
-"""The limits of the app's socket."""
+"""Tests of the limits on the app's socket: on bad messages, silence, numbers and rates."""
 
 import asyncio
 import json
@@ -91,6 +91,7 @@ async def test_a_page_that_never_reads_holds_up_nobody_and_is_dropped(
     waiting = []
 
     async def never_drains(self, frame, kind, send=aiohttp.web.WebSocketResponse.send_frame):
+        """Send a frame as usual, but hang for ever if it is for the page that never reads."""
         if self._req.transport.get_extra_info("peername") != address:
             return await send(self, frame, kind)
         waiting.append(frame)

@@ -1,4 +1,4 @@
-"""The strings that name the app's screens. Released links hold them, so their meaning is fixed."""
+"""Tests of the strings that name the app's screens, which released links hold."""
 
 import asyncio
 from typing import get_args
@@ -33,7 +33,7 @@ def test_a_released_string_is_read_and_written_as_the_same_target(text, target):
 
 
 def test_every_kind_of_target_has_an_example():
-    """mypy notices a kind that `write` leaves out, but not one that `parse` leaves out."""
+    # mypy notices a kind that `write` leaves out, but not one that `parse` leaves out.
     assert {type(target) for target in RELEASED.values()} == set(get_args(targets.Target))
 
 

@@ -39,6 +39,7 @@ PLAIN_TYPES = {str: "string", int: "number", float: "number", bool: "boolean", N
 
 
 def union(members):
+    """Return the text of a union of types, with its members sorted."""
     return " | ".join(sorted(members))
 
 
@@ -74,7 +75,7 @@ def describe(hint):
 
 
 def members_of(hint):
-    """Return the members that one part of a union adds to it. UNSET is never sent, so adds none."""
+    """Return the JSDoc types that a Python type adds to a union. UNSET adds none."""
     return [] if hint is UnsetType else split(describe(hint), "|")
 
 
@@ -132,7 +133,7 @@ def page_types():
 
 
 def normalise(written, aliases):
-    """Return a JSDoc type in the form that `describe` gives."""
+    """Return a JSDoc type with its aliases spelt out, unions sorted and arrays as `Array<T>`."""
 
     def each_of(text, separator):
         return [normalise(part, aliases) for part in split(text, separator)]

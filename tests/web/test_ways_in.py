@@ -1,9 +1,10 @@
-"""The buttons and links that lead from the chat into the app."""
+"""Tests of the buttons and links that lead from the chat into the app."""
 
 from tests.support.app import APP_URL
 
 
 def app_buttons(message):
+    """Return the address of each button under a message that opens the app directly."""
     rows = message.content.keyboard
     return [button["web_app"]["url"] for row in rows for button in row if "web_app" in button]
 
