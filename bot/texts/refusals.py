@@ -22,24 +22,32 @@ _FIXED: dict[type[Exception], str] = {
     ),
     no.GameRunning: N_("A game is already going here."),
     no.GameHasMoves: N_("A game is already going here."),
-    no.BoardChanged: N_("The board was moved from somewhere else."),
+    no.BoardChanged: N_(
+        "The board has changed, because you moved tiles in the chat or in another window."
+    ),
     no.HintCosts: N_("With a hint, this puzzle earns you no points or records."),
     no.NotAMember: N_("This board is for the members of its group."),
-    no.MemberUnknown: N_("Tap any button under the board in the group first, then try again."),
+    no.MemberUnknown: N_(
+        "I need to check that you’re in the group. Tap any button under the board there,"
+        " then try again."
+    ),
     no.PlayerUnknown: N_("Your data has been deleted. Open the app again to start afresh."),
     no.NotYoursToSee: N_("That game is someone else’s."),
     no.StillCompeting: N_("Finish your own board first, and then you can watch."),
     no.NotYourTurn: N_("It isn’t your go."),
     no.NoGame: N_("No game is going here."),
     no.GameOver: N_("That game is over."),
-    no.GameTooLong: N_("This game has run too long to go on. Start it over, or start another."),
+    no.GameTooLong: N_("This game has too many moves to go on. Start it over, or start another."),
     no.JustPosted: N_("I’ve just posted that: look further down the chat."),
-    no.DoubleTap: N_("That was a double tap. If you mean to, tap again."),
+    no.DoubleTap: N_("That looked like a double tap, so I ignored it. Tap again to confirm."),
     no.InvalidRequest: N_("That button no longer works."),
     no.NotYourSlide: N_("Only whoever made that slide, the starter or an admin can undo it."),
     no.NothingToUndo: N_("Nothing to undo."),
     no.AtTheStart: N_("This is the starting position."),
-    no.NotInContests: N_("Not in a race or the daily puzzle: just the buttons and you."),
+    no.NotInContests: N_(
+        "A race or the daily puzzle allows no hints, typed moves or restarts, and doesn’t"
+        " show its shuffle."
+    ),
     no.NeedsGroup: N_("Taking turns needs a group."),
     no.NeedsPrivateChat: N_("That works only in a private chat with me."),
     no.NeedsPlayer: N_("I can’t tell who you are while you write anonymously."),
@@ -49,9 +57,12 @@ _FIXED: dict[type[Exception], str] = {
     no.NoPictures: N_("The gallery is empty."),
     no.PictureGone: N_("That picture is no longer in the gallery."),
     no.PhotosOff: N_("Own photos are switched off here."),
-    no.PhotoProtected: N_("This group protects its photos, and a race would take one outside."),
+    no.PhotoProtected: N_(
+        "This group doesn’t allow its photos to be saved or forwarded. A race is played in"
+        " private chats, so it can’t use them."
+    ),
     no.PhotoGone: N_("I couldn’t get that photo. Please send it again."),
-    no.PhotoUsed: N_("That photo has been dealt already."),
+    no.PhotoUsed: N_("That photo has been played already. Send it again for another game."),
     no.EndedForGood: N_("Only an admin can bring that game back."),
     no.SolvedAlready: N_("That position is solved already."),
     no.NoSuchDaily: N_("You can practise the daily puzzles of the last 30 days."),
@@ -61,7 +72,7 @@ _FIXED: dict[type[Exception], str] = {
     no.RaceRunning: N_("A race is already going here."),
     no.NotYourRace: N_("Only whoever started the race, or an admin, can end it."),
     no.DeadLink: N_("That link doesn’t lead to a puzzle any more."),
-    no.ContestOver: N_("That one has ended. There’s always another!"),
+    no.ContestOver: N_("That race, match or daily puzzle has ended. There’s always another!"),
     no.GroupsOnly: N_("That works only in a group."),
     no.Barred: N_("You’ve been barred, so you can’t do that."),
     no.NotYourself: N_("You can’t bar yourself."),
@@ -76,9 +87,11 @@ _FIXED: dict[type[Exception], str] = {
         "I can’t tell who wrote that. Reply to a member’s own message, or put their first name"
         " after the command."
     ),
-    no.QuestionOver: N_("That question is closed."),
+    no.QuestionOver: N_("That question has expired, or has been answered already."),
     no.TakenDown: N_("That photo has been taken down here."),
-    no.NameTaken: N_("That name already means something here. Choose another."),
+    no.NameTaken: N_(
+        "That name is taken by another picture, or by an option such as “hard”. Choose another."
+    ),
 }
 
 
@@ -87,13 +100,13 @@ def reason(say: Language, refusal: Exception) -> Markup:
     match refusal:
         case no.NotYourGame(idle_limit):
             return say(
-                "A game is going. Its starter or an admin can end it, or anyone after {time}"
-                " without a move.",
+                "A game is going. Its starter or an admin can end it. After {time} without a move,"
+                " anyone can.",
                 time=say.duration(idle_limit),
             )
         case no.TooSoonToSkip():
             return say(
-                "It isn’t your go. You can skip theirs once it has lasted {time}.",
+                "It isn’t your go. You can skip another player once their go has lasted {time}.",
                 time=say.duration(state.IDLE_LIMIT),
             )
         case no.MatchFull():
@@ -110,7 +123,9 @@ def reason(say: Language, refusal: Exception) -> Markup:
             return say("That’s a lot of reviews! Ask for the next in a few minutes.")
         case no.StillRanking(wait):
             return say(
-                "Not while others can still rank: that’s {time} more.", time=say.duration(wait)
+                "The solution stays hidden while others can still earn a place."
+                " Try again in {time}.",
+                time=say.duration(wait),
             )
         case no.OverBudget():
             return say("That’s a lot of new games! Start the next in a minute.")
@@ -136,7 +151,10 @@ def reason(say: Language, refusal: Exception) -> Markup:
 
 def _bad_move(say: Language, refusal: BadMove) -> Markup:
     """Return the text that says which of a player's typed moves failed, and why."""
-    why = reason(say, refusal.reason) if refusal.reason else say("It comes after the win.")
+    if refusal.reason:
+        why = reason(say, refusal.reason)
+    else:
+        why = say("The puzzle is already solved before that move.")
     which = say("Move {number}, “{word}”, fails.", number=refusal.number, word=quoted(refusal.word))
     return lines(which, why, say("Nothing was moved."))
 

@@ -66,7 +66,9 @@ def _earnings(
     if game.is_time_unknown:
         earned.append(say("No time: my clock was reset during the game"))
     if any(share.is_capped for share in shares):
-        earned.append(say("Playing alone earns {most} a day here", most=standings.MOST_ALONE))
+        earned.append(
+            say("Playing alone earns at most {most} points a day here", most=standings.MOST_ALONE)
+        )
     return earned
 
 
@@ -147,7 +149,7 @@ def _why_no_points(say: Language, game: Game, deal: Deal) -> Markup | None:
     if deal.level != "easy":
         return None
     if game.contest_id:
-        return say("On easy, only places earn points")
+        return say("On easy, only beating a rival earns points")
     return say("Easy boards earn no points")
 
 
@@ -238,9 +240,9 @@ def _place_line(context: Context, say: Language, game: Game, contest: Contest) -
             return say("Place {place} of {all} so far", place=place, all=finishers)
         return say("Place {place} of {all}", place=place, all=finishers)
     if tx.find(Credit, contest_id=contest.id, player_id=game.starter_id, is_struck=True):
-        return say("Struck from the table")
+        return say("Unranked: an admin removed this result")
     if game.is_practice:
         return None
     if game.is_time_unknown and rules.of(contest).ranks_by == "time":
-        return say("Unranked: a race goes by time")
-    return say("Unranked: it had already ended")
+        return say("Unranked: races rank by time, and this game has none")
+    return say("Unranked: solved after time was up")

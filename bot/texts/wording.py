@@ -99,7 +99,7 @@ def whose_go(say: Language, wait: Wait) -> Markup:
         return say("Your go! The board has changed, so look again before you tap.")
     if wait.ahead == 1:
         return say("It’s {name}’s go. You’re next.", name=name)
-    return say("It’s {name}’s go. You’re number {place} in line.", name=name, place=wait.ahead)
+    return say("It’s {name}’s go. You’re number {place} in the queue.", name=name, place=wait.ahead)
 
 
 def rank_mark(place: int) -> str:

@@ -102,7 +102,7 @@ async def test_striking_takes_points_and_open_places_in_that_group_alone(world, 
     assert "Points here: 30" in await group.send("/unbar Owl")
     await group.tap("Strike")
     await group.agree()
-    assert "are deleted" in group.last.text and "Struck from the table" in owl.board.text
+    assert "are deleted" in group.last.text and "an admin removed this result" in owl.board.text
     assert "Owl" not in daily.text + race.text
     await world.skip_days(2)
     assert "No points yet" in await group.send("/top all")
@@ -121,7 +121,8 @@ async def test_a_strike_shows_its_object_and_can_be_cancelled(world, group, word
     assert await group.tap("Cancel") == "Cancelled."
     late = world.telegram.tap(world.fox, *seen)
     assert "Owl · 10" in await group.send("/top")
-    assert late.answer.text == "That question is closed." and seen[0] not in group.messages
+    assert late.answer.text == "That question has expired, or has been answered already."
+    assert seen[0] not in group.messages
 
 
 async def test_a_question_lapses_and_its_requesters_rights_are_checked_again(world, group):

@@ -99,7 +99,7 @@ async def test_where_telegram_has_no_links_the_copy_is_quoted(world):
     board = group.board
     refuse_changes(world, group.chat)
     await take_down(group, photo)
-    pointers = [each for each in group.messages if "couldn’t clear this" in each.text]
+    pointers = [each for each in group.messages if "couldn’t take the photo off this" in each.text]
     assert pointers[0].reply_to is board and len(pointers) == 2
 
 

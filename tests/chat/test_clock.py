@@ -43,7 +43,7 @@ async def test_a_race_keeps_its_length_and_ranks_only_known_times(world, group, 
     await asyncio.sleep(10)
     assert "ends at 11:01" in scoreboard.text
     await owl.solve()
-    assert "No time" in owl.board.text and "Unranked: a race goes by time" in owl.board.text
+    assert "No time" in owl.board.text and "Unranked: races rank by time" in owl.board.text
     await (await group.follow_link(by=world.bear)).solve()
     await asyncio.sleep(40)
     assert "The race is over" in group.last.text

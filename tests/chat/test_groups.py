@@ -221,6 +221,6 @@ async def test_the_comments_under_a_post_are_answered_there_and_have_their_own_g
     assert group.board.reply_to is post and group.deal.picture_name
     await group.tap("⬇️")
     await group.send("/stop", reply_to=comment)
-    assert (group.last.text, group.last.reply_to) == ("Game ended at 1 move.", post)
+    assert (group.last.text, group.last.reply_to) == ("Game ended after 1 move.", post)
     await group.send("/board")
     assert group.game == in_the_feed and group.board.reply_to is None

@@ -148,8 +148,8 @@ async def test_a_hint_marks_its_taker_for_good_and_costs_the_others_nothing(worl
     first = group.press("💡", by=world.owl)
     await settle()
     assert first.answer.is_alert
-    assert "assisted" in first.answer.text
-    assert "assisted" not in await group.tap("💡", by=world.owl)
+    assert "taken a hint" in first.answer.text
+    assert "taken a hint" not in await group.tap("💡", by=world.owl)
     await group.tap(7, by=world.owl)
     await group.tap("↩️", by=world.owl)
     await group.tap(7, by=world.owl)

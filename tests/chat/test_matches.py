@@ -126,7 +126,7 @@ async def test_its_words_are_read_in_each_language_and_bad_ones_are_named(world,
         "0 rounds": "can’t have “0 rounds”",
         "in 25h": "can’t start “in 25h”",
         "18:61": "“18:61” isn’t a time",
-        "18:00 in 5m": "Give one time",
+        "18:00 in 5m": "time of day or a delay",
         "Paris": "Europe/Paris is a time zone",
     }.items():
         assert answer in await chat.send(f"/race {words}")

@@ -44,9 +44,9 @@ async def test_what_cannot_be_added_is_named(world, group, chat, monkeypatch):
         assert "up to 24 letters" in await group.send(f"/addpicture {name}")
     await add(group, "cat", has_protected_content=True)
     for name in ("CAT", "reef", "4 hard", "10m"):
-        assert "already means something" in await group.send(f"/addpicture {name}")
+        assert "name is taken" in await group.send(f"/addpicture {name}")
     assert "Remove one first" in await group.send("/addpicture dog")
-    assert "protects its photos" in await group.send("/race cat")
+    assert "doesn’t allow its photos to be saved" in await group.send("/race cat")
 
 
 @pytest.mark.parametrize("way", ["/removepicture", "/forgetme"])

@@ -408,7 +408,7 @@ async def test_a_photo_is_deleted_a_week_after_its_last_game(world, chat):
 
 async def test_a_protected_photo_is_not_taken_out_by_a_race(world, group):
     photo = world.telegram.send_photo(world.owl, group.chat, CAT, has_protected_content=True)
-    assert "protects its photos" in await group.send("/race", reply_to=photo)
+    assert "doesn’t allow its photos to be saved" in await group.send("/race", reply_to=photo)
 
 
 async def test_a_poster_who_stops_a_race_takes_their_photo_off_every_board(world, group):

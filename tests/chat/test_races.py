@@ -140,9 +140,9 @@ async def test_a_contest_board_has_no_help_and_undo_costs_moves(world, group):
     for verb in ("hint", "shuffle", "restart"):
         press = world.telegram.press(world.owl, owl.board, f"game:{owl.game.id}:{verb}")
         await owl.wait()
-        assert press.answer.text.startswith("Not in a race")
+        assert press.answer.text.startswith("A race or the daily puzzle allows no")
     for typed in ("9", "1 1 77"):
-        assert (await owl.send(typed)).startswith("Not in a race")
+        assert (await owl.send(typed)).startswith("A race or the daily puzzle allows no")
     await owl.tap("⬇️")
     assert await owl.tap("↩️") == "↩️ 9 ↑ · 2 moves"
 

@@ -45,7 +45,8 @@ async def test_an_unproven_solution_is_not_called_the_best_and_may_take_a_while(
         await asyncio.sleep(20)
     await chat.tap("Solution")
     start, path = copied(chat.last)
-    assert chat.last.text.startswith("🎓 The way to par") and start.play(path).is_solved
+    assert chat.last.text.startswith("🎓 The shortest solution I found")
+    assert start.play(path).is_solved
 
 
 async def test_a_contest_gives_nothing_away_until_it_can_no_longer_rank(world, group):
@@ -58,7 +59,7 @@ async def test_a_contest_gives_nothing_away_until_it_can_no_longer_rank(world, g
     early = f"https://t.me/{world.telegram.bot.username}?start=vs_{owl.game.token}"
     assert "doesn’t lead" in (await accept(world, world.hare, early)).last.text
     await owl.tap("Replay")
-    assert "Not while" in forged.answer.text and "\n" not in owl.last.text
+    assert "The solution stays hidden" in forged.answer.text and "\n" not in owl.last.text
     await bear.send("/stop")
     await bear.tap("lose my place")
     await group.send("/stop race")

@@ -33,7 +33,7 @@ async def test_the_table_covers_today_this_week_and_all_time(world, group):
     assert await table(group, "Today") == ["🥇 Hare · 10"]
     assert sorted(await table(group)) == ["🥇 Hare · 10", "🥇 Owl · 10"]
     assert (await table(group, "All time"))[0] == "🥇 Bear · 20"
-    assert "Points for a solve" in group.last.text
+    assert "A solve earns" in group.last.text
 
 
 async def test_easy_boards_hints_and_repeats_earn_nothing(chat):
@@ -82,8 +82,8 @@ async def test_stats_keep_bests_and_trimmed_averages(chat):
         "3×3 classic · 12 solves",
         "⭐ Par reached",
         "Fastest: 2s",
-        "Average of 5: 13s",
-        "Average of 12: 10.2s",
+        "Average of last 5: 13s",
+        "Average of last 12: 10.2s",
     ]
 
 

@@ -35,7 +35,7 @@ async def test_a_game_that_a_command_ended_comes_back_whole(world, chat, command
     game = chat.game
     await chat.send(command)
     offer = chat.messages[0]  # above any new board
-    assert offer.text == "Game ended at 1 move."
+    assert offer.text == "Game ended after 1 move."
     await chat.tap("Bring it back")
     await chat.wait(3)
     assert (offer.text, offer.labels) == ("That game is back.", [])

@@ -108,7 +108,7 @@ async def test_champions_are_settled_once_announced_with_the_daily_and_remembere
     await bear.tap("⬆️")
     await bear.solve()
     await world.skip_to("06-29 09:00")
-    assert group.last.text.endswith("Last week, so far: Bear · 20")
+    assert group.last.text.endswith("Last week’s leader so far: Bear · 20")
     await owl.solve()  # begun on Sunday, so it still counts
     await world.restart()
     await world.skip_to("06-30 00:00")

@@ -54,7 +54,7 @@ async def test_with_no_reply_it_shows_the_latest_photo_and_who_posted_it(world, 
 
 async def test_a_reply_that_shows_no_photo_takes_none_down(world, group, photo):
     await play_logo_and_then(group, photo)
-    (ended,) = [message for message in group.messages if "ended at 1 move" in message.text]
+    (ended,) = [message for message in group.messages if "ended after 1 move" in message.text]
     far = {"origin": {"type": "hidden_user", "date": 1, "sender_user_name": "Mole"}}
     for how in (
         {"reply_to": ended},

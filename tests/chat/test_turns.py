@@ -35,21 +35,21 @@ async def play_turn(group, player):
 
 async def test_each_gets_three_slides_in_order(world, group):
     assert status(group) == "👉 Fox is up · 2 waiting"
-    assert await group.tap("➡️", by=world.bear) == "It’s Fox’s go. You’re number 2 in line."
+    assert await group.tap("➡️", by=world.bear) == "It’s Fox’s go. You’re number 2 in the queue."
     assert (await play_turn(group, world.fox)).endswith("next player’s go")
     assert status(group) == "👉 Owl is up · 2 waiting"
-    assert await group.tap("➡️", by=world.fox) == "It’s Owl’s go. You’re number 2 in line."
+    assert await group.tap("➡️", by=world.fox) == "It’s Owl’s go. You’re number 2 in the queue."
     assert (await group.tap("➡️", by=world.owl)).endswith("2 slides left")
 
 
 async def test_players_leave_by_button_or_by_leaving_the_group(world, group):
-    assert "In line: Fox, Owl, Bear" in await group.tap("⋯", by=world.hare)
+    assert "Turn order: Fox, Owl, Bear" in await group.tap("⋯", by=world.hare)
     await group.tap("✖️")
     assert "You’ve left" in await group.tap("🙋")
     assert status(group) == "👉 Owl is up · 1 waiting"
     world.telegram.leave(world.owl, group.chat)
     await asyncio.sleep(600)
-    assert status(group) == "👉 Bear is up · others: 🙋"
+    assert status(group) == "👉 Bear is up · 🙋 to join"
     assert "You’re in" in await group.tap("🙋", by=world.bear)
     await group.tap("🙋", by=world.bear)
     assert status(group) == "Tap 🙋 to join"
@@ -57,7 +57,7 @@ async def test_players_leave_by_button_or_by_leaving_the_group(world, group):
 
 async def test_an_idle_player_is_mentioned_once_then_skipped_then_dropped(world, group):
     await group.tap("🙋", by=world.bear)
-    for after, note in (("1 waiting", "was skipped"), ("others: 🙋", "is out")):
+    for after, note in (("1 waiting", "was skipped"), ("🙋 to join", "is out")):
         await play_turn(group, world.fox)
         await asyncio.sleep(55)
         assert status(group) == "👉 Owl is up · 1 waiting"
@@ -71,7 +71,7 @@ async def test_an_idle_player_is_mentioned_once_then_skipped_then_dropped(world,
 async def test_a_turn_can_be_passed_and_its_mention_goes(world, group):
     await asyncio.sleep(35)
     assert nudges(group) and await group.tap("⏭", by=world.owl) == "It isn’t your go."
-    assert await group.tap("⏭") == "In line: Owl, Bear, Fox"
+    assert await group.tap("⏭") == "Turn order: Owl, Bear, Fox"
     await group.wait(2)
     assert status(group) == "👉 Owl is up · 2 waiting" and not nudges(group)
 
@@ -109,7 +109,7 @@ async def test_the_limit_can_be_changed_or_switched_off(world, group):
     assert [nudge.text for nudge in nudges(group)] == ["Owl, it’s your turn!"]
     await group.tap("⏭", by=world.bear)
     assert "Bear is up" in status(group) and "Owl ran out" in group.last.text
-    assert "once it has lasted 10m" in await group.tap("⏭")
+    assert "once their go has lasted 10m" in await group.tap("⏭")
     await group.tap("➡️", by=world.bear)
     await asyncio.sleep(310)
     assert "Fox is up" in status(group)

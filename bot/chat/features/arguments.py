@@ -191,7 +191,7 @@ def _read_position(
             words["position"] = str(board)
             return words, faults
     if any(isinstance(flaw, Unsolvable) for flaw in flaws):
-        why = say("That position can’t be solved. Swap any two tiles, and it can.")
+        why = say("That position can’t be solved. Swap any two tiles to make it solvable.")
     else:
         example = Markup("<code>1 2 3 / 4 5 6 / 7 _ 8</code>")
         why = say("I can’t read that position. Give each tile once: {example}", example=example)
@@ -327,7 +327,9 @@ def _schedule_meaning(say: Language, folded: str, word: str, fields: Collection[
         if 1 <= int(found[1]) <= MOST_ROUNDS:
             return "rounds", int(found[1])
         return say(
-            "A match can’t have “{word}”. Choose from 1 to {most}.", word=word, most=MOST_ROUNDS
+            "A match can’t have “{word}”. Choose from 1 to {most} rounds.",
+            word=word,
+            most=MOST_ROUNDS,
         )
     if "time" in fields and (minute := times.read_time(folded)) is not None:
         if minute >= 0:
@@ -424,9 +426,10 @@ def _list_game_choices(
     if "race_minutes" in fields:
         found.append(say("<b>Length:</b> 1m to 24h"))
     if "rounds" in fields:
-        found.append(say("<b>A match:</b> 3 rounds, and 18:00 or in 10m"))
+        found.append(say("<b>For a match:</b> “3 rounds”, or a start such as “18:00” or “in 10m”"))
     if "has_roster" in fields and request.chat.is_group:
-        found.append(say("<b>One at a time:</b> {word}", word=_shown_words(say, "has_roster")[0]))
+        turns = _shown_words(say, "has_roster")[0]
+        found.append(say("<b>One player at a time:</b> {word}", word=turns))
     example = say(
         "For example: <code>{command} 4 {level}</code>",
         command=request.command(command),

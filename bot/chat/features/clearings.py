@@ -201,12 +201,12 @@ def _report_leftovers(
     text = lines(
         _headline(say, clearing, len(messages)),
         *(Markup('<a href="{0}">{0}</a>').format(link) for link in links),
-        say("Those that I can’t point you to: {count}.", count=unlisted) if unlisted else None,
+        say("Messages that I can’t point you to: {count}.", count=unlisted) if unlisted else None,
         _note_on_other_posts(context, say, clearing),
     )
     tell(context, clearing, text, keyboard, stays=True)
     for message_id in quoted_ids:
-        pointer = say("I couldn’t clear this message.")
+        pointer = say("I couldn’t take the photo off this message. Please delete it.")
         args = notice_args(pointer, [], stays=True, reply_to=message_id)
         outbox.reply(tx, chat.id, 0, "notice", context.now, subject=-message_id, args=args)
 

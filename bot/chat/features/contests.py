@@ -88,7 +88,10 @@ def on_daily(request: ChatRequest, words: Words) -> None:
     days_ago = words.get("day")
     if days_ago is not None and len(words) > 1:
         say = request.say
-        raise BadArguments(say("Either name a day or set a time."), buttons.how_to_play(say))
+        both = say(
+            "Either name a day to play, or set a time to get the puzzle every day, but not both."
+        )
+        raise BadArguments(both, buttons.how_to_play(say))
     if daily_post.set_schedule(request, words):
         return
     if days_ago:

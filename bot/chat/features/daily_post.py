@@ -36,7 +36,10 @@ def set_schedule(request: ChatRequest, words: Words) -> bool:
         return False
     if words.get("is_on") is False:
         if words.keys() != {"is_on"}:
-            raise BadArguments(say("Either set a time or turn it off."), buttons.how_to_play(say))
+            both = say(
+                "Either set a time to get the puzzle every day, or turn that off, but not both."
+            )
+            raise BadArguments(both, buttons.how_to_play(say))
         _confirm(request, play.stop_daily(request))
     elif "time" not in words and "zone" in words and request.chat.daily_minute is None:
         raise BadArguments(time_example(request, "daily"), buttons.daily(say))
@@ -123,8 +126,8 @@ def champion_lines(context: ViewContext, daily: Contest) -> list[Markup]:
     ]
     say = context.say
     seasons: dict[calendar.Period, tuple[str, str]] = {
-        "week": (N_("👑 Champion of the week: {name}"), N_("Last week, so far: {name}")),
-        "month": (N_("👑 Champion of the month: {name}"), N_("Last month, so far: {name}")),
+        "week": (N_("👑 Champion of the week: {name}"), N_("Last week’s leader so far: {name}")),
+        "month": (N_("👑 Champion of the month: {name}"), N_("Last month’s leader so far: {name}")),
     }
     found = []
     for season, (final, so_far) in seasons.items():

@@ -124,11 +124,12 @@ def _rules(request: ChatRequest) -> Markup:
     say = request.say
     newgame = request.command("newgame")
     in_private = say(
-        "You can type moves too: <code>9 8 5</code> or <code>DRD</code>. Send a photo to play it."
+        "You can also type moves: tiles like <code>9 8 5</code>, or directions like"
+        " <code>DRD</code> (down, right, down). To play on your own photo, send it to me."
     )
     in_groups = lines(
         say(
-            "To go one at a time:\n<code>{newgame} {turns}</code>",
+            "To take turns:\n<code>{newgame} {turns}</code>",
             newgame=newgame,
             turns=wording.synonyms(say, wording.TURNS_WORDS)[0],
         ),
@@ -142,9 +143,12 @@ def _rules(request: ChatRequest) -> Markup:
         ),
         "",
         say(
-            "The gap starts in the <b>pocket</b> under the corner."
-            " The last tile goes down into it first, and comes back up to win."
+            "The gap starts in the <b>pocket</b>, an extra cell under the bottom right corner."
+            " Begin by sliding the corner tile down into it. When the rest are in order, slide it"
+            " back up to win."
         ),
+        "",
+        say("<b>Par</b> is how many moves my own solution takes."),
         "",
         say("↩️ undo · 💡 hint · ⋯ more"),
         say("📱 opens the app, where you touch the picture.") if request.api.app_url else None,

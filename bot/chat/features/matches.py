@@ -27,7 +27,8 @@ def starts_at(request: ChatRequest, words: Words) -> int | None:
     """Return the start time that the words after /race ask for, or None if they name none."""
     say = request.say
     if "time" in words and "delay" in words:
-        raise BadArguments(say("Give one time for the start."), buttons.how_to_play(say))
+        both = say("Give either a time of day or a delay for the start, but not both.")
+        raise BadArguments(both, buttons.how_to_play(say))
     if "time" in words:
         zone = calendar.zone_of(words.get("zone", request.chat.zone), request.zone)
         return calendar.next_time(request.now, words["time"], zone)

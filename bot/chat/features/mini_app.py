@@ -72,7 +72,7 @@ def offer(request: ChatRequest, target: str) -> None:
     if isinstance(parsed, targets.ScoreboardTarget):
         scoreboard = contest_state.scoreboard_of(request.tx, parsed.token)
         if scoreboard and rules.is_waiting(request.tx.get(Contest, scoreboard.contest_id)):
-            text = say("Choose where to play, and you’re in the match.")
+            text = say("To join the match, choose where you’ll play.")
         else:
             text = say("Your board is ready. The clock starts when you see it.")
         rest = [[link(say("🔢 Play on buttons"), api.deep_link(f"start={target}"))]]

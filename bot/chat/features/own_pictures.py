@@ -21,7 +21,7 @@ def on_add(request: ChatRequest, words: Words) -> None:
     request.check_group_admin()
     if not 0 < len(name) <= play.LONGEST_NAME:
         unnamed = say(
-            "Give it a name of up to {most} letters:\n<code>{command} Our cat</code>",
+            "Give the picture a name of up to {most} letters:\n<code>{command} Our cat</code>",
             most=play.LONGEST_NAME,
             command=request.command("addpicture"),
         )

@@ -28,7 +28,7 @@ def audience_of_button(text: str) -> Audience:
 def on_privacy(request: ChatRequest, _: Words) -> None:
     say = request.say
     text = lines(
-        bold(say("🔒 What I store")),
+        bold(say("🔒 What I store, and for how long")),
         say(
             "• Your Telegram id, first name, moves and scores, and the groups you play in:"
             " until you delete them."
@@ -38,17 +38,17 @@ def on_privacy(request: ChatRequest, _: Words) -> None:
             "• The square cut from your photo: until {n} days after its last game.",
             play.PHOTO_DAYS,
         ),
-        say("• One that you share in a challenge: until its link ends."),
+        say("• A photo that you share in a challenge: until its link expires."),
         say("• Your photo as a group’s picture: until it is removed, or you delete your data."),
-        say("• Which of my messages show your photo: for as long as they do."),
+        say("• A list of my messages that show your photo: for as long as they show it."),
         say.plural(
-            "• An unfinished game: {n} day after its last move.",
-            "• An unfinished game: {n} days after its last move.",
+            "• An unfinished game: until {n} day after its last move.",
+            "• An unfinished game: until {n} days after its last move.",
             play.UNFINISHED_DAYS,
         ),
         say.plural(
-            "• A chat’s games and settings: {n} day after I’m removed or blocked.",
-            "• A chat’s games and settings: {n} days after I’m removed or blocked.",
+            "• A chat’s games and settings: until {n} day after I’m removed or blocked.",
+            "• A chat’s games and settings: until {n} days after I’m removed or blocked.",
             play.REMOVED_CHAT_DAYS,
         ),
         say("• Your id, if you are barred: until the bar is lifted, even if you delete your data."),
@@ -103,7 +103,7 @@ def on_keep(request: ChatRequest, press: data.Keep) -> Toast | None:
     if not request.chat.is_group:
         clearings.forget_chat_soon(request, request.chat.id)
     say = request.say_to_player
-    return Toast(say("It’s too late: your scores and name are deleted."), is_alert=True)
+    return Toast(say("It’s too late to cancel: your scores and name are deleted."), is_alert=True)
 
 
 def _check_requester(request: ChatRequest, user_id: int) -> None:

@@ -56,7 +56,10 @@ def solution(context: ViewContext) -> Content | None:
     deal = context.tx.get(Deal, game.deal_id)
     # This message is posted only once the solver has answered.
     assert deal.solution is not None
-    title = say("🎓 The best solution") if deal.is_par_fewest else say("🎓 The way to par")
+    if deal.is_par_fewest:
+        title = say("🎓 The best solution")
+    else:
+        title = say("🎓 The shortest solution I found")
     return animation_of(context, game, title, read_board(deal.board), deal.solution)
 
 

@@ -103,11 +103,17 @@ def _points_legend(context: ViewContext) -> Markup:
     say = context.say
     by_size = "/".join(map(str, standings.POINTS_BY_SIZE.values()))
     rules = [
-        say("Points for a solve: {points} by size, ×2 on hard, 0 on easy.", points=by_size),
-        say("Race, daily: +{each} per rival beaten.", each=standings.FOR_EACH_BEATEN),
+        say(
+            "A solve earns {points} points, by board size. Hard earns double, and easy earns none.",
+            points=by_size,
+        ),
+        say(
+            "In a race or the daily, each rival you beat adds {each}.",
+            each=standings.FOR_EACH_BEATEN,
+        ),
     ]
     if context.chat.is_group:
-        rules.append(say("Alone: up to {most} a day.", most=standings.MOST_ALONE))
+        rules.append(say("Playing alone earns at most {most} a day.", most=standings.MOST_ALONE))
     return Markup("<i>{}</i>").format(lines(*rules))
 
 
@@ -165,7 +171,7 @@ def _time_lines(say: Language, best: int | None, recent: list[int]) -> list[Mark
     if best is None:
         return []
     averages = [
-        say("Average of {count}: {time}", count=count, time=say.duration(time))
+        say("Average of last {count}: {time}", count=count, time=say.duration(time))
         for count in (5, records.LONGEST_AVERAGE)
         if (time := records.average(recent, count)) is not None
     ]

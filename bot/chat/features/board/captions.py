@@ -71,7 +71,7 @@ def _turn_status(context: ViewContext, game: Game, board: Board, seats: list[Sea
     if len(seats) > 1:
         waiting = say("{count} waiting", count=len(seats) - 1)
     elif game.has_roster:
-        waiting = say("others: 🙋")
+        waiting = say("🙋 to join")
     return dotted(say("👉 {name} is up", name=name), waiting)
 
 

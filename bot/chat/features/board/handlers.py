@@ -146,7 +146,7 @@ def on_hint(request: ChatRequest, game: Game, press: data.Hint) -> Toast:
     advice = wording.hint(say, hint)
     if not hint.is_first:
         return Toast(advice)
-    warning = say("You’re now assisted on this puzzle: it earns you no points or records.")
+    warning = say("You’ve taken a hint, so this puzzle earns you no points or records.")
     return Toast(lines(advice, warning), is_alert=True)
 
 
@@ -177,7 +177,7 @@ def _list_turn_queue(request: ChatRequest, game: Game) -> Markup | None:
     names = [name_of(request.tx, say, seat.player_id, 11) for seat in seats[:MOST_LISTED]]
     if len(seats) > MOST_LISTED:
         names.append(say("and {count} more", count=len(seats) - MOST_LISTED))
-    return say("In line: {names}", names=Markup(", ").join(names))
+    return say("Turn order: {names}", names=Markup(", ").join(names))
 
 
 def on_pass(request: ChatRequest, game: Game, press: data.Pass) -> Toast:
@@ -197,7 +197,9 @@ def on_grid(request: ChatRequest, game: Game, press: data.Grid) -> Toast:
     say = request.say_to_player
     is_full = bool(press.is_full)
     _redraw(request, request.tx.change(game, shows_grid=is_full))
-    return Toast(say("Every tile") if is_full else say("Just the gap’s row, and then its column"))
+    if is_full:
+        return Toast(say("The buttons show every tile."))
+    return Toast(say("The buttons show only the gap’s row, with its column underneath."))
 
 
 def on_menu(request: ChatRequest, game: Game, press: data.Menu) -> Toast | None:
@@ -239,7 +241,7 @@ def on_shuffle(request: ChatRequest, game: Game, press: data.Shuffle) -> Toast:
     say = request.say_to_player
     if request.now < request.chat.no_animations_until:
         return Toast(say("I’m not allowed to send GIFs here."))
-    return Toast(say("The shuffle again. Your moves are kept."))
+    return Toast(say("I’ll show the shuffle again. Your moves are kept."))
 
 
 def open_panel(request: ChatRequest, game: Game, panel: Panel) -> None:

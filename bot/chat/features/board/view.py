@@ -98,7 +98,7 @@ def _given_up(context: ViewContext, game: Game, deal: Deal) -> Content:
         keyboard = [[_play_again(context, game)]]
         still = _still(context, deal, position)
         return Content(say("🏳 Working out the solution…"), keyboard, still)
-    title = say("🏳 The way home from here")
+    title = say("🏳 How to solve it from here")
     shown = replays.animation_of(context, game, title, position, game.plan)
     return replace(shown, is_over=True)
 
@@ -162,7 +162,7 @@ def ended(context: ViewContext) -> Content | None:
         practise = button(say("🔄 Practise"), data.Practise(game.id))
         return Content(say("Game ended."), [[*row, practise], [_solution(context, game)]])
     back = button(say("↩️ Bring it back"), data.BringBack(game.id))
-    text = say("Game ended at {moves}.", moves=wording.moves(say, game.moves))
+    text = say("Game ended after {moves}.", moves=wording.moves(say, game.moves))
     return Content(text if game.revision else say("Game ended."), [[*row, back]])
 
 
@@ -191,7 +191,9 @@ def nudge(context: ViewContext) -> Content | None:
     if args := context.message.args:
         name = name_of(context.tx, say, args["missed"])
         skipped = say("⏭ {name} ran out of time, and was skipped.", name=name)
-        dropped = say("⏭ {name} missed two turns, and is out. 🙋 joins again.", name=name)
+        dropped = say(
+            "⏭ {name} missed two turns, and is out. They can tap 🙋 to join again.", name=name
+        )
         return Content(dropped if args["is_dropped"] else skipped, keyboard)
     seats = state.seats(context.tx, game)
     if not (game.was_nudged and seats):
