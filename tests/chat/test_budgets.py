@@ -50,9 +50,9 @@ async def test_messages_over_the_limit_are_not_stored_and_get_one_warning(world,
 async def test_a_game_ends_somewhere_and_can_be_started_over(world, script):
     with world.database.transaction(writes=True) as tx:  # spares the slides before these
         tx.change(tx.find(Game), revision=LONGEST_GAME - 1)
-    assert "too long" in await script.send("DU")
+    assert "too many moves" in await script.send("DU")
     assert "1 move" in await script.tap("⬇️")
-    assert "too long" in await script.tap("⬆️")
+    assert "too many moves" in await script.tap("⬆️")
     for label in ("⋯", "Restart", "Start over"):
         await script.tap(label)
     assert "1 move" in await script.tap("⬇️")

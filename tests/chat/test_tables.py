@@ -45,10 +45,13 @@ async def test_grinding_alone_does_not_beat_the_dailys_winner(world, group):
         await group.send("/race", by=world.hare)
         await (hare := await group.follow_link(by=world.hare)).solve()
         await group.send("/stop race")
-    assert "+0 points" in hare.board.text and "Playing alone earns 20 a day" in hare.board.text
+    assert (
+        "+0 points" in hare.board.text
+        and "Playing alone earns at most 20 points a day" in hare.board.text
+    )
     await group.start_game("hard", by=world.hare, position=NEAR_THE_END)
     await group.solve(by=world.hare)
-    assert "Playing alone earns 20 a day" in group.board.text
+    assert "Playing alone earns at most 20 points a day" in group.board.text
     await group.send("/daily", by=world.owl)
     await play_daily(world.private(world.owl))
     await play_daily(world.private(world.fox), detours=1)
@@ -146,4 +149,7 @@ async def test_one_move_by_a_friend_does_not_lift_the_limit_on_playing_alone(wor
     await group.start_game("4 hard")
     await group.tap("⬇️", by=world.owl)
     await group.solve()
-    assert "(+20)" in group.board.text and "Playing alone earns 20 a day" in group.board.text
+    assert (
+        "(+20)" in group.board.text
+        and "Playing alone earns at most 20 points a day" in group.board.text
+    )

@@ -81,7 +81,7 @@ async def test_an_outsider_cannot_end_a_game_in_the_middle_of_a_long_turn(world,
     for _ in range(2):
         await group.tap("Time for a turn")
     await world.skip_days(1 / 30)
-    assert "after 3h without a move" in await group.send("/newgame", by=world.hare)
+    assert "After 3h without a move" in await group.send("/newgame", by=world.hare)
 
 
 async def test_when_all_are_idle_the_bot_goes_quiet_until_someone_taps(world, group):
