@@ -82,7 +82,7 @@ def _records_held(tx: Transaction, say: Language, game: Game, deal: Deal) -> Mar
 
 
 def challengers(tx: Transaction, say: Language, game: Game) -> Markup | None:
-    """Rank a won game with the best attempts at its challenge. Return None if there are none."""
+    """List a won game's moves beside those of its best challengers, or return None if none won."""
     best = queries.best_challengers(tx, game.id, MOST_CHALLENGERS) if game.token else []
     return _compare(tx, say, game, best) if best else None
 

@@ -26,7 +26,7 @@ def fold(text: str) -> str:
 
 @cache
 def spellings(listed: str) -> frozenset[str]:
-    """Return the folded words of a list of synonyms, in every language.
+    """Return every language's words for a list of synonyms, normalised by `fold`.
 
     All of them are understood in every chat, because a group may speak several languages.
     """

@@ -100,7 +100,7 @@ def read_zone(folded: str) -> str | None:
 
 @cache
 def _zones() -> dict[str, str]:
-    """Return the time zones' names, by each folded word that a player may type for one."""
+    """Map each word that a player may type for a time zone to that zone's name."""
     return {fold(word): name for word, name in _zone_names()}
 
 

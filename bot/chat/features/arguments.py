@@ -135,10 +135,10 @@ _POSITION = re.compile(r"[\[(_.*·-]*+ ?(?:\d(?:[\W_]|[xX](?![^\W\d_])){0,9}+){8
 def read(
     request: ChatRequest, command: str, text: str, fields: Collection[Field]
 ) -> tuple[Words, list[BadArguments]]:
-    """Read the text after a command into values for `fields`, and list the faults in it.
+    """Parse the text after a command into values for `fields`, and a refusal for each bad word.
 
-    The caller decides whether a fault stops the command. `command` is the command's name, which a
-    fault uses in its example.
+    Those refusals are its faults, and the caller decides whether one stops the command. `command`
+    is the command's name, which a fault uses in its example.
     """
     if "link" in fields and re.fullmatch(r"[\w-]+", text, re.ASCII):
         return {"link": text}, []
@@ -204,7 +204,7 @@ def _read_position(
 def _read_words(
     request: ChatRequest, command: str, text: str, fields: Collection[Field]
 ) -> tuple[Words, list[BadArguments]]:
-    """Collect the value of each phrase in a text, and a fault for each that can't be used."""
+    """Collect the value of each phrase in a text, and a refusal for each that can't be used."""
     say = request.say
     # The folded text is measured too, because folding can turn one character into 18.
     is_long = max(len(text), len(fold(text))) > MOST_LETTERS
@@ -266,7 +266,7 @@ def _phrases(
 def _longest_phrase(
     request: ChatRequest, text: str, atoms: list[re.Match[str]], fields: Collection[Field]
 ) -> tuple[str, Meaning]:
-    """Return the longest phrase from the first atom that is understood, and what it means.
+    """Return the longest phrase that begins at `atoms[0]` and is understood, with its meaning.
 
     A filler is understood, and means None. If nothing is understood, the result is the first atom
     and None.
@@ -445,14 +445,14 @@ def _shown_words(say: Language, field: Field) -> list[str]:
 
 @cache
 def _vocabulary(field: Field) -> dict[str, Any]:
-    """Return a field's fixed values, by each folded word for them in every language."""
+    """Map each word that may be typed for a field, in any language, to the value that it means."""
     values = _WORDS.get(field, {}).items()
     return {word: value for value, listed in values for word in spellings(listed)}
 
 
 @cache
 def _classic_sizes() -> dict[str, int]:
-    """Return the board size of each classic puzzle, by its folded names, such as "15".
+    """Map each name of a classic puzzle, such as "15", to the size of its board.
 
     The name that /stats shows, such as "15-puzzle", is included in every language.
     """

@@ -65,7 +65,10 @@ def on_press(request: ChatRequest, press: data.Member) -> None:
 def _carry_out(
     request: ChatRequest, user_id: int, verb: data.MemberVerb, in_place: bool = False
 ) -> None:
-    """Apply a verb to a member and show their status, or first ask if it can't be undone."""
+    """Bar, unbar or strike a member and show their status, or ask first if it can't be undone.
+
+    The verb "show" changes nothing.
+    """
     if verb == "strike":
         play.ask_to_strike(request, user_id)
     elif verb == "bar" and play.bar_costs_a_place(request.tx, request.chat.id, user_id):

@@ -74,7 +74,7 @@ def forget_chat_soon(context: Context, chat_id: int) -> None:
 
 
 async def _clear(engine: Engine, job: Job) -> None:
-    """Run the "clearing" job, which takes a clearing one step further."""
+    """Run the "clearing" job, which goes on taking a photo off the bot's messages."""
 
     def look(context: Context) -> None:
         for clearing in context.tx.all(Clearing, id=job.subject):
@@ -102,7 +102,7 @@ JOB_HANDLERS: dict[JobKind, JobHandler] = {
 
 
 def _advance(context: Context, clearing: Clearing) -> None:
-    """Take the next step for each copy of a clearing, and report once nothing more can be done.
+    """Take the next step for each message that may show a photo, or report if none is left to try.
 
     The painter deletes a copy's row when its message stops showing the photo, so the rows that
     remain are the work that is left.
@@ -130,7 +130,7 @@ def _advance(context: Context, clearing: Clearing) -> None:
 def _take_next_step(
     context: Context, copy: PhotoCopy, busy_in: Callable[[int], set[int | None]]
 ) -> PhotoCopy:
-    """Try the next way to clear a copy, once the painter has finished with its message.
+    """Try the next way to take a photo off one message, once the painter has finished with it.
 
     The steps are to blank the message, to delete it, and to give it up as unreachable. The result
     is the copy as it then stands.

@@ -1,4 +1,4 @@
-"""The parts of a match that a plain race lacks: its start time, joining, calls and its table."""
+"""Handles what a match adds to a race: its start time, joining, calls to a round, and a table."""
 
 from datetime import tzinfo
 
@@ -92,7 +92,10 @@ def call(context: ViewContext) -> Content | None:
 def _call_in_group(
     context: ViewContext, text: Markup, scoreboard: Scoreboard, race: Contest, joined: list[Entrant]
 ) -> Content | None:
-    """Build a group's call, which mentions the entrants. None means that it is not needed."""
+    """Build the message that calls a group to a round, mentioning its entrants, or return None.
+
+    None means that nobody has joined, or that the round has already opened.
+    """
     if not (joined and rules.is_waiting(race)):
         return None
     # Entrants in the app come first, as the bot may have no other way to reach them.
@@ -108,7 +111,10 @@ def _call_in_group(
 def _call_in_private(
     context: ViewContext, text: Markup, scoreboard: Scoreboard, joined: list[Entrant]
 ) -> Content | None:
-    """Build one entrant's call. None means that they have left, or have their board already."""
+    """Build the message that calls one entrant to a round, in their private chat, or return None.
+
+    None means that they have left the match, or have their board already.
+    """
     tx, say, api = context.tx, context.say, context.api
     player = tx.find(Player, telegram_id=context.chat.telegram_id)
     if player is None:

@@ -138,7 +138,7 @@ def _receive(
 def sent_file(
     request: ChatRequest, photo_message: PhotoMessage, album: str | None = None
 ) -> SentFile:
-    """Describe a message's photo for play, or refuse it if it is clearly no picture or too big."""
+    """Return the id, size and poster of a message's photo, or refuse a file that can't be used."""
     file = _file_in(photo_message)
     if file is None:
         raise BadPicture(Flaw.NOT_A_PICTURE)

@@ -29,7 +29,7 @@ QuestionForms = Mapping[QuestionKind, QuestionForm]
 
 
 def view(context: ViewContext, forms: QuestionForms) -> Content | None:
-    """Show an open question of any kind, through the form for that kind."""
+    """Show an "are you sure?" question, using the view that `forms` lists for its kind."""
     question = context.tx.find(Question, id=context.message.subject)
     if question is None:
         return None

@@ -190,10 +190,7 @@ def on_pass(request: ChatRequest, game: Game, press: data.Pass) -> Toast:
 
 
 def on_grid(request: ChatRequest, game: Game, press: data.Grid) -> Toast:
-    """Handle 🔢, which switches a large board between buttons for all tiles and for a few.
-
-    The few are those in the gap's row and column.
-    """
+    """Handle 🔢, which shows buttons for all of a large board's tiles, or just the movable ones."""
     say = request.say_to_player
     is_full = bool(press.is_full)
     _redraw(request, request.tx.change(game, shows_grid=is_full))

@@ -178,9 +178,9 @@ def goal(context: ViewContext) -> Content | None:
 
 
 def nudge(context: ViewContext) -> Content | None:
-    """Show the message that reminds the holder of their turn, or says that they missed it.
+    """Show the message that reminds a player that it is their turn, or says that they missed it.
 
-    A game has at most one such message. It is deleted if the holder moves in time.
+    A game has at most one such message. It is deleted if the player moves in time.
     """
     say = context.say
     game = context.tx.find(Game, id=context.message.subject, status="playing")
