@@ -65,7 +65,7 @@ class Words(TypedDict, total=False):
     name: str
 
 
-# These are the keys of `Words`.
+# These are the keys of `Words`, so a new field must be added to both.
 Field = Literal[
     "size",
     "level",
