@@ -11,33 +11,33 @@ from storage.database import Database
 from storage.transaction import Transaction
 
 POLL_S = 0.5
-# One notification carries at most this many topics, since its payload is limited to 8,000 bytes.
-TOPICS_AT_ONCE = 200
+# One notification carries at most this many feeds, since its payload is limited to 8,000 bytes.
+FEEDS_AT_ONCE = 200
 _NOTIFY = sa.text("SELECT pg_notify('slidebot', :payload)")
 
 
 class Channel:
     """A PostgreSQL notification channel, on which workers tell each other what has changed.
 
-    What has changed is named by a topic, which here is a short text with no comma. A worker does
-    not hear the topics that it sent itself.
+    What has changed is named by a feed, which is a short text with no comma. A worker does
+    not hear the feeds that it sent itself.
     """
 
     def __init__(self, database: Database) -> None:
         self._database, self._origin = database, secrets.token_hex(4)
 
-    def send(self, tx: Transaction, topics: list[str]) -> None:
-        """Send topics to the other workers, who receive them when `tx` commits."""
-        for start in range(0, len(topics), TOPICS_AT_ONCE):
-            payload = ",".join([self._origin, *topics[start : start + TOPICS_AT_ONCE]])
+    def send(self, tx: Transaction, feeds: list[str]) -> None:
+        """Send feeds to the other workers, who receive them when `tx` commits."""
+        for start in range(0, len(feeds), FEEDS_AT_ONCE):
+            payload = ",".join([self._origin, *feeds[start : start + FEEDS_AT_ONCE]])
             tx.connection.execute(_NOTIFY, {"payload": payload})
 
     @contextmanager
     def listening(self, hear: Callable[[list[str] | None], object]) -> Iterator[None]:
-        """Call `hear` with the topics that other workers send, for as long as the block lasts.
+        """Call `hear` with the feeds that other workers send, for as long as the block lasts.
 
         `hear` is called from a background thread. It is given None each time the connection is
-        made, since topics may have been missed until then.
+        made, since feeds may have been missed until then.
         """
         stopped = Event()
 
@@ -66,9 +66,9 @@ class Channel:
             hear(None)
             while not stopped.is_set():
                 for notification in connection.notifies(timeout=POLL_S):
-                    origin, *topics = notification.payload.split(",")
+                    origin, *feeds = notification.payload.split(",")
                     if origin != self._origin:
-                        hear(topics)
+                        hear(feeds)
         finally:
             # Closing the connection would try to roll back, though it may be dead.
             pooled.invalidate()

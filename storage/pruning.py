@@ -31,7 +31,7 @@ def remove_older(tx: Transaction, row_type: type[Row], column: str, time: int) -
     return tx.connection.execute(sa.delete(table).where(table.c.id.in_(batch))).rowcount
 
 
-def remove_idle_messages(tx: Transaction, before: int) -> int:
+def remove_old_messages(tx: Transaction, before: int) -> int:
     """Delete a batch of the outbox's old, idle rows, and return how many were deleted.
 
     A row is old if it was last painted before the time `before`. The messages themselves stay in

@@ -149,7 +149,7 @@ def prune(context: Context) -> bool:
         pruning.remove_older(tx, Upload, "at", now - UPLOAD_DAYS * DAY),
         pruning.remove_older(tx, Viewer, "until", now),
         pruning.remove_older(tx, Total, "expires_at", now),
-        pruning.remove_idle_messages(tx, long_ago),
+        pruning.remove_old_messages(tx, long_ago),
         pruning.remove_unplayed_dailies(tx, long_ago),
     )
     return any((removed, abandoned, past, photos, *counts))
