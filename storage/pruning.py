@@ -32,14 +32,14 @@ def remove_older(tx: Transaction, row_type: type[Row], column: str, time: int) -
 
 
 def remove_old_messages(tx: Transaction, before: int) -> int:
-    """Delete a batch of the outbox's old, idle rows, and return how many were deleted.
+    """Delete a batch of the outbox's old rows that are not due, and return how many there were.
 
     A row is old if it was last painted before the time `before`. The messages themselves stay in
     their chats.
     """
     message = OutboxMessage.table.c
-    is_idle = message.due_at.is_(None) & (sa.func.coalesce(message.spare_at, 0) < before)
-    batch = sa.select(message.id).where(message.painted_at < before, is_idle).limit(BATCH)
+    is_not_due = message.due_at.is_(None) & (sa.func.coalesce(message.spare_at, 0) < before)
+    batch = sa.select(message.id).where(message.painted_at < before, is_not_due).limit(BATCH)
     deletion = sa.delete(OutboxMessage.table).where(message.id.in_(batch))
     return tx.connection.execute(deletion).rowcount
 

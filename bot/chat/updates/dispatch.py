@@ -131,7 +131,7 @@ class Dispatcher:
         if chosen.is_service_update:
             return Unstored(incoming, Toast(), is_storage_fault)
         if isinstance(error, InDoubt):
-            text = say("Sorry, I can’t tell whether that was saved. Look before you try again.")
+            text = say("Sorry, I can’t tell whether that was saved. Check before you try again.")
             return Unstored(incoming, Toast(text, is_alert=True), is_storage_fault)
         text = say("Sorry, that didn’t count: I couldn’t save it. Try again.")
         return self._refuse(incoming, Toast(text, is_alert=True), is_storage_fault)
