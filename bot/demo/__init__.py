@@ -1,4 +1,4 @@
-"""The demo's local chat: a stand-in for Telegram's Bot API, with a messenger page to play in."""
+"""The demo's Telegram simulator: a local Bot API server, with a chat page to play in."""
 
 from bot.demo.server import LocalChat, serve
 

@@ -1,4 +1,4 @@
-"""The stand-in Bot API's HTTP layer: its two routes, and how calls and answers are encoded."""
+"""The HTTP layer of the simulated Telegram Bot API, which decodes calls and encodes answers."""
 
 import json
 from typing import Any
@@ -21,7 +21,7 @@ STRING_FIELDS = {
 
 
 class BotApi:
-    """The HTTP handlers through which the bot calls the stand-in's methods and downloads files."""
+    """The HTTP handlers of the simulated Telegram Bot API, for method calls and file downloads."""
 
     def __init__(self, methods: Methods) -> None:
         self.methods = methods
@@ -34,7 +34,7 @@ class BotApi:
         ]
 
     async def on_call(self, request: web.Request) -> web.Response:
-        """Answer one Bot API call with its result, or with the error that Telegram would give."""
+        """Answer a call to the simulated Bot API, with the result or a Telegram-style error."""
         try:
             self.check_token(request)
             params = await read_params(request)
@@ -45,7 +45,10 @@ class BotApi:
         return success(result)
 
     async def on_download(self, request: web.Request) -> web.Response:
-        """Send the bot the bytes of a stored file, or a 404 for a wrong token or file id."""
+        """Answer the bot's request to download a file from the simulated Telegram.
+
+        A wrong token or file id gets a 404.
+        """
         file = self.messenger.files.get(request.match_info["file_id"])
         if file is None or request.match_info["token"] != self.messenger.token:
             return refusal(ApiError(404, "Not Found"))
@@ -65,14 +68,20 @@ def success(result: Any) -> web.Response:
 
 
 def refusal(error: ApiError) -> web.Response:
-    """Return the HTTP response for a Bot API call that failed, with Retry-After if it must wait."""
+    """Return the HTTP response for a Bot API call that failed.
+
+    It has a Retry-After header if the error tells the bot to wait.
+    """
     wait = error.parameters.get("retry_after")
     headers = {"Retry-After": str(wait)} if wait else None
     return web.json_response(error.to_json(), status=error.status, headers=headers)
 
 
 async def read_params(request: web.Request) -> Json:
-    """Return a call's parameters, decoded from its query string and its JSON or form body."""
+    """Return a Bot API call's parameters, read from the request's query string and body.
+
+    The body may be JSON or a form.
+    """
     try:
         if request.content_type == "application/json":
             fields = await request.json()

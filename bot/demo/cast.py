@@ -1,4 +1,8 @@
-"""The demo's players and chats, with what the page shows of them and the actions that it sends."""
+"""The link between the demo's chat page and the simulated Telegram.
+
+It holds the demo's players, carries out the page's actions, and builds the data that the page
+shows.
+"""
 
 import base64
 from typing import Any
@@ -12,7 +16,7 @@ ANSWER_PATIENCE_MS = 15_000
 
 
 class DemoCast:
-    """The demo's four players and their group, whom the visitor controls from the page."""
+    """The four simulated players and the group chat that a visitor controls from the demo page."""
 
     def __init__(self, messenger: Messenger) -> None:
         self.messenger = messenger
@@ -20,7 +24,7 @@ class DemoCast:
         self.group = messenger.add_group("The Glade", admins=[self.players["Fox"]])
 
     def act(self, action: Json) -> Press | Json | None:
-        """Carry out an action from the page, such as pressing a button or sending a message.
+        """Carry out an action from the demo page, such as pressing a button or sending a message.
 
         The result is a `Press` that awaits the bot's answer, a reply to send to the page, or None.
         A malformed action raises `LookupError`, `TypeError` or `ValueError`.
@@ -50,7 +54,10 @@ class DemoCast:
         return None
 
     def _attach(self, user: User, chat: Chat, files: list[Json], caption: str, **how: Any) -> None:
-        """Send the page's files as photos or documents, and as one album if there are several."""
+        """Send the files that were attached on the demo page to a simulated chat.
+
+        Each goes as a photo or a document. Several files form one album.
+        """
         contents = [base64.b64decode(file["data"], validate=True) for file in files]
         if len(files) > 1:
             how["media_group_id"] = f"{chat.id}{chat.last_message_id}"
@@ -62,9 +69,9 @@ class DemoCast:
             caption = ""
 
     def take_answers(self, presses: list[Press]) -> list[Json]:
-        """Return the bot's answers to `presses`, and remove the answered presses from that list.
+        """Collect the bot's answers to button presses, for the demo page to show.
 
-        Presses that have waited too long for an answer are removed too.
+        The answered presses are removed from `presses`, and so are those that have waited too long.
         """
         answers = [_answer_view(press.user, press.answer) for press in presses if press.answer]
         oldest = self.messenger.clock() - ANSWER_PATIENCE_MS
@@ -72,7 +79,7 @@ class DemoCast:
         return answers
 
     def view(self) -> Json:
-        """Return everything that the page shows: the bot, the players and their chats."""
+        """Return everything that the demo page shows: the bot, the players and their chats."""
         return {
             "bot": self.messenger.bot.names(),
             "has_main_app": self.messenger.main_app_url is not None,
@@ -81,7 +88,7 @@ class DemoCast:
         }
 
     def _player_view(self, user: User) -> Json:
-        """Return what the page shows for one player: their profile, private chat and menus."""
+        """Return what the demo page shows for one player: profile, private chat and menus."""
         private, descriptions = self.messenger.private_chat(user), self.messenger.descriptions
         language = user.language_code or ""
         return {
@@ -99,7 +106,7 @@ class DemoCast:
 
 
 def _answer_view(user: User, answer: Answer) -> Json:
-    """Return the bot's answer to a press, in the form that the page shows."""
+    """Convert the bot's answer to a button press into the JSON that the demo page shows."""
     view: Json = {"text": answer.text, "is_alert": answer.is_alert}
     if answer.url:
         # The page may have switched player since the press, and must then not follow the link.

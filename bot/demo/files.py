@@ -1,4 +1,4 @@
-"""The stand-in's store of uploaded files, which are kept in memory up to a limit."""
+"""The Telegram simulator's store of uploaded files, which are kept in memory up to a limit."""
 
 import io
 import secrets
@@ -47,7 +47,10 @@ class FileStore:
         del self._files[file.id]
 
     def _make_room(self, needed: int) -> None:
-        """Evict files until `needed` more bytes fit, starting with those that no message shows."""
+        """Evict stored files until `needed` more bytes fit.
+
+        Files that no chat message shows are evicted first.
+        """
         shown = self._shown()
         for file in sorted(self._files.values(), key=lambda file: file in shown):
             # Evicting down to half the budget keeps this scan rare.
@@ -70,7 +73,7 @@ def dimensions(data: bytes) -> tuple[int, int] | None:
 
 
 def _read_header(data: bytes) -> ImageFile.ImageFile | None:
-    """Open a picture without decoding it, or return None if it is not in a browser's format."""
+    """Open a picture without decoding it, or return None if browsers can't show its format."""
     try:
         return Image.open(io.BytesIO(data), formats=BROWSER_FORMATS)
     except (OSError, ValueError, Image.DecompressionBombError):

@@ -1,4 +1,4 @@
-"""A Mini App's launch data and launch URL, encoded and signed as Telegram does it."""
+"""Building the signed data and the URL that open a Mini App, in imitation of Telegram."""
 
 import base64
 import hashlib
@@ -26,7 +26,10 @@ def user_field(user: User, may_write: bool) -> str:
 
 
 def sign(fields: dict[str, str], token: str) -> str:
-    """Return launch data as a query string, with the `signature` and `hash` fields added."""
+    """Sign a Mini App's launch data as Telegram does, and return it as a query string.
+
+    The `signature` and `hash` fields are added.
+    """
     # Only Telegram has the Ed25519 key, so `signature` has the right form but can't be verified.
     signature = base64.urlsafe_b64encode(hashlib.sha512(_check_string(fields)).digest())
     fields = fields | {"signature": signature.decode().rstrip("=")}
@@ -36,7 +39,7 @@ def sign(fields: dict[str, str], token: str) -> str:
 
 
 def app_url(url: str, start_param: str, data: str, version: str, platform: str, theme: Json) -> str:
-    """Return the address that a client loads for a Mini App, with launch data in its fragment."""
+    """Return the URL that opens a Mini App, with the launch data in the URL's fragment."""
     parts = urlsplit(url)
     if parts.scheme not in ("http", "https"):
         raise ValueError(f"not a web address: {url}")
@@ -52,7 +55,10 @@ def app_url(url: str, start_param: str, data: str, version: str, platform: str, 
 
 
 def _check_string(fields: dict[str, str]) -> bytes:
-    """Return the bytes that Telegram signs: a `name=value` line for each field, sorted by name."""
+    """Serialise a Mini App's launch data into the bytes that are signed.
+
+    They are a `name=value` line for each field, sorted by name.
+    """
     return "\n".join(f"{name}={value}" for name, value in sorted(fields.items())).encode()
 
 

@@ -1,4 +1,4 @@
-"""A parser that turns Telegram's HTML into plain text and entities, as Telegram does."""
+"""The Telegram simulator's parser, which splits a message's HTML into text and formatting."""
 
 import re
 from collections.abc import Mapping
@@ -37,14 +37,17 @@ def utf16_length(text: str) -> int:
 
 
 def parse_plain(text: str) -> tuple[str, list[Json]]:
-    """Trim a text that has no markup, and return it with its links, commands and mentions."""
+    """Find the links, commands and mentions in a message that has no markup.
+
+    The result is the trimmed text, and a Telegram entity for each thing found.
+    """
     return _finish(text, [])
 
 
 def parse_html(html: str, users: Mapping[int, User]) -> tuple[str, list[Json]]:
-    """Convert Telegram's HTML to plain text and its entities, or raise `ApiError` if it is bad.
+    """Parse a message's HTML into plain text and a list of Telegram's formatting entities.
 
-    `users` are the people whom a link may mention, by id.
+    Bad HTML raises `ApiError`. `users` are the people whom a link may mention, by id.
     """
     text = ""
     spans: list[tuple[int, int, Json]] = []
@@ -64,7 +67,10 @@ def parse_html(html: str, users: Mapping[int, User]) -> tuple[str, list[Json]]:
 
 
 def _entity(token: re.Match[str], users: Mapping[int, User]) -> Json:
-    """Return the entity that a start tag stands for, or {} for a link that Telegram would drop."""
+    """Convert an HTML start tag to the Telegram formatting entity that it stands for.
+
+    The result is {} for a link that Telegram would drop.
+    """
     tag = token["tag"].lower()
     if not token["end"] and not token["attributes"]:
         raise _unparsable(f"Unclosed start tag {_place(token)}")
@@ -85,7 +91,7 @@ def _entity(token: re.Match[str], users: Mapping[int, User]) -> Json:
 
 
 def _check_end_tag(token: re.Match[str], expected: str | None) -> None:
-    """Raise `ApiError` unless an end tag is complete and closes the `expected` tag."""
+    """Raise `ApiError` unless an HTML end tag is complete and closes the `expected` tag."""
     found = token["tag"].lower()
     if expected is None:
         raise _unparsable(f"Unexpected end tag {_place(token)}")
@@ -97,7 +103,7 @@ def _check_end_tag(token: re.Match[str], expected: str | None) -> None:
 
 
 def _place(token: re.Match[str]) -> str:
-    """Return the words that give a tag's position in Telegram's error messages."""
+    """Return the phrase "at byte offset N" for an HTML tag, to use in an error message."""
     return f"at byte offset {len(token.string[: token.start()].encode())}"
 
 
@@ -107,7 +113,7 @@ def _unparsable(reason: str) -> ApiError:
 
 
 def _unescape(text: str) -> str:
-    """Replace the character references that Telegram knows, such as `&lt;`, with characters."""
+    """Decode the HTML escapes that Telegram supports, such as `&lt;`."""
 
     def character(match: re.Match[str]) -> str:
         if match[1]:
@@ -119,7 +125,7 @@ def _unescape(text: str) -> str:
 
 
 def _finish(text: str, spans: list[tuple[int, int, Json]]) -> tuple[str, list[Json]]:
-    """Trim a parsed text, and return it with its formatted `spans` as Telegram's entities.
+    """Trim a message's text, and convert its formatting to Telegram's message entities.
 
     Offsets are counted in UTF-16. The links, commands and mentions that Telegram finds by itself
     are added to the entities.

@@ -1,4 +1,4 @@
-"""The users' side of the stand-in for Telegram: their actions, and the updates that result."""
+"""The users' side of the Telegram simulator: their actions, and the updates sent to the bot."""
 
 import itertools
 import mimetypes
@@ -25,7 +25,9 @@ def with_scheme(url: str) -> str:
 
 
 class Messenger:
-    """An in-memory Telegram with one bot: its users, chats and files, and what users can do.
+    """An in-memory simulation of Telegram, in which users can chat with one bot.
+
+    It holds the users, chats and files, and has a method for each thing that a user can do.
 
     The methods that send a message also take the keywords of `post`, such as `reply_to`.
     """
@@ -60,13 +62,13 @@ class Messenger:
         return user
 
     def private_chat(self, user: User) -> Chat:
-        """Return a user's private chat with the bot, creating it if need be."""
+        """Return a simulated user's private chat with the bot, creating it if need be."""
         if user.id not in self.chats:
             self.chats[user.id] = self.chat_class(user.id, "private", user=user)
         return self.chats[user.id]
 
     def add_group(self, title: str, admins: Sequence[User], kind: str = "supergroup") -> Chat:
-        """Create a group that anyone may write in. The bot is not in it yet."""
+        """Create a simulated group chat that anyone may write in. The bot is not in it yet."""
         chat_id = (0 if kind == "group" else SUPERGROUP_BASE) - next(self._ids)
         self.chats[chat_id] = self.chat_class(chat_id, kind, title, admins=list(admins))
         return self.chats[chat_id]
@@ -89,7 +91,7 @@ class Messenger:
         mime_type: str | None = None,
         **how: Any,
     ) -> Message:
-        """Send a file as a document from a user.
+        """Simulate a user sending a file to a chat as a document.
 
         The MIME type is guessed from the name unless it is given. A `mime_type` of "" leaves it
         out.
@@ -102,7 +104,10 @@ class Messenger:
     def send_sticker(
         self, user: User, chat: Chat, data: bytes, motion: str | None = None, **how: Any
     ) -> Message:
-        """Send a sticker from a user. `motion` is "animated", "video", or None for a still one."""
+        """Simulate a user sending a sticker to a chat.
+
+        `motion` is "animated", "video", or None for a still sticker.
+        """
         moving = {"is_animated": motion == "animated", "is_video": motion == "video"}
         file = self.files.add("sticker", data, type="regular", **moving)
         return self._send(user, chat, "", file, **how)
@@ -110,15 +115,16 @@ class Messenger:
     def send_album(
         self, user: User, chat: Chat, photos: Sequence[bytes], caption: str = "", **how: Any
     ) -> list[Message]:
-        """Send photos from a user as one album, with the caption on the first."""
+        """Simulate a user sending several photos as one album, with the caption on the first."""
         how["media_group_id"] = str(next(self._ids))
         captions = itertools.chain([caption], itertools.repeat(""))
         return [self.send_photo(user, chat, data, next(captions), **how) for data in photos]
 
     def press(self, user: User, message: Message, data: str) -> Press:
-        """Press a button that carries `data` on a message, and send the bot the callback query.
+        """Simulate a user pressing a button on a message, which sends the bot a callback query.
 
-        Like Telegram, this does not check that the message has such a button.
+        `data` is the button's callback data. Like Telegram, this does not check that the message
+        has such a button.
         """
         press = Press(str(next(self._ids)), user, message, data, self.clock())
         self.open_presses[press.id] = press
@@ -128,9 +134,9 @@ class Messenger:
         return press
 
     def open_link(self, user: User, url: str, group: Chat | None = None) -> Message:
-        """Follow a t.me link to the bot as a user, and return the /start message that it sends.
+        """Simulate a user opening a t.me link to the bot, which sends the bot a /start message.
 
-        For a `startgroup` link, `group` is the group that the user picks.
+        That message is returned. For a `startgroup` link, `group` is the group that the user picks.
         """
         query = self._link_query(url)
         if "startgroup" not in query:
@@ -144,7 +150,7 @@ class Messenger:
     def launch_data(
         self, user: User, *, start_param: str | None = None, chat: Chat | None = None
     ) -> str:
-        """Return the signed launch data (initData) with which a user opens the Mini App.
+        """Return the signed data (initData) that a simulated user passes to the Mini App on launch.
 
         It is the data of a link if `start_param` or `chat` is given, and otherwise that of a
         button.
@@ -170,7 +176,10 @@ class Messenger:
         platform: str = "weba",
         theme: Json | None = None,
     ) -> str:
-        """Return the address that a client loads for a `web_app` button or a `startapp` link."""
+        """Return the URL that loads the Mini App when a simulated user opens it.
+
+        `url` is the address of a `web_app` button, or a t.me link with `startapp`.
+        """
         if urlsplit(url).netloc == "t.me":
             start_param = self._link_query(url).get("startapp")
             if start_param is None or self.main_app_url is None:
@@ -182,17 +191,23 @@ class Messenger:
         return launch.app_url(url, start_param, data, version, platform, theme or {})
 
     def add_bot(self, user: User, chat: Chat) -> None:
-        """Add the bot to a group as `user`, with the update and the notice that Telegram sends."""
+        """Simulate a user adding the bot to a group.
+
+        The bot gets the membership update and the service message that Telegram would send.
+        """
         self.set_bot_status(user, chat, "member")
         self.announce(user, chat, new_chat_members=[self.bot.to_json()])
 
     def remove_bot(self, user: User, chat: Chat) -> None:
-        """Remove the bot from a group as `user`, with the notice and update that Telegram sends."""
+        """Simulate a user removing the bot from a group.
+
+        The bot gets the service message and the membership update that Telegram would send.
+        """
         self.announce(user, chat, left_chat_member=self.bot.to_json())
         self.set_bot_status(user, chat, "kicked")
 
     def set_bot_status(self, user: User, chat: Chat, status: str) -> None:
-        """Change the bot's status in a chat, and tell the bot by a `my_chat_member` update."""
+        """Change the bot's membership status in a simulated chat, and notify the bot."""
         before = self.bot_membership(chat)
         chat.bot_status = status
         change = {"old_chat_member": before, "new_chat_member": self.bot_membership(chat)}
@@ -206,7 +221,10 @@ class Messenger:
         return {"status": chat.bot_status, "user": self.bot.to_json(), **ban}
 
     def announce(self, user: User, chat: Chat, **notice: Any) -> Message:
-        """Post a service message, which reaches the bot even in privacy mode."""
+        """Post a service message, such as "user joined", in a simulated chat.
+
+        If the bot is in the chat, it receives the message even in privacy mode.
+        """
         message = self.post(user, chat, Content(), **notice)
         if chat.has_bot:
             self.deliver(message)
@@ -220,7 +238,7 @@ class Messenger:
         reply_to: Message | None = None,
         **extra: Any,
     ) -> Message:
-        """Put a message in a chat, without telling the bot."""
+        """Add a message to a simulated chat, without sending the bot an update."""
         chat.last_message_id += 1
         message = Message(
             chat, chat.last_message_id, sender, self.clock(), content, reply_to, extra
@@ -236,11 +254,11 @@ class Messenger:
         return message
 
     def deliver(self, message: Message, kind: str = "message") -> None:
-        """Send the bot an update that carries a message."""
+        """Queue an update that tells the bot about a message in a simulated chat."""
         message.update = self.updates.push(kind, message.to_json())
 
     def menu(self, user: User, chat: Chat) -> list[Json]:
-        """Return the commands that a user's Telegram app offers in a chat.
+        """Return the bot commands that a user sees in the command menu of a simulated chat.
 
         The narrowest scope that has commands wins, and within a scope the user's language comes
         first.
@@ -253,14 +271,17 @@ class Messenger:
         return next((self.commands[key] for key in keys if self.commands.get(key)), [])
 
     def _link_query(self, url: str) -> dict[str, str]:
-        """Return the parameters of a t.me link to the bot. Other links raise `ValueError`."""
+        """Return the query parameters of a t.me link to the bot. Other links raise `ValueError`."""
         link = urlsplit(with_scheme(url))
         if link.netloc != "t.me" or link.path.lower() != f"/{self.bot.username}":
             raise ValueError(f"not a link to the bot: {url}")
         return dict(parse_qsl(link.query, keep_blank_values=True))
 
     def _send(self, user: User, chat: Chat, text: str, file: File | None, **how: Any) -> Message:
-        """Post a user's message, and deliver it to the bot if Telegram would."""
+        """Simulate a user sending a message to a chat.
+
+        The bot receives the message only if real Telegram would deliver it.
+        """
         if chat.is_private and chat.bot_status == "left":
             chat.bot_status = "member"
         message = self.post(user, chat, Content(*parse_plain(text), file), **how)
@@ -269,7 +290,10 @@ class Messenger:
         return message
 
     def _reaches_bot(self, message: Message) -> bool:
-        """Tell whether Telegram would deliver a message to the bot, given privacy mode."""
+        """Tell whether the bot should receive a simulated message, under Telegram's privacy rules.
+
+        In a group, privacy mode hides most messages that are not commands or replies to the bot.
+        """
         chat = message.chat
         if chat.is_private or not self.privacy_mode or chat.bot_status == "administrator":
             return True
@@ -283,6 +307,6 @@ class Messenger:
         return addressee.lower() == self.bot.username if addressee else chat.last_bot is self.bot
 
     def _shown_files(self) -> set[File]:
-        """Return the files that some message in some chat still shows."""
+        """Return the files that are attached to the messages still kept in the simulated chats."""
         chats = self.chats.values()
         return {m.file for chat in chats for m in chat.messages.values() if m.file}

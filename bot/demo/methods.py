@@ -1,4 +1,4 @@
-"""The stand-in's versions of the Bot API methods that the bot uses."""
+"""The Telegram simulator's implementation of the Bot API methods that the bot uses."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
@@ -34,7 +34,7 @@ ADMIN_RIGHTS = (
 
 @dataclass(frozen=True)
 class Upload:
-    """A file that the bot uploaded as part of a call."""
+    """A file that the bot uploaded in a call to the simulated Bot API."""
 
     name: str
     data: bytes = field(repr=False)
@@ -53,9 +53,10 @@ def chat_member(user: User, status: str) -> Json:
 
 
 class Methods:
-    """The stand-in's Bot API methods: `api_send_photo` answers sendPhoto, and so on.
+    """The methods of the simulated Telegram Bot API.
 
-    Each takes the decoded parameters of one call, and returns its result or raises `ApiError`.
+    `api_send_photo` answers sendPhoto, and so on. Each takes the decoded parameters of one call,
+    and returns its result or raises `ApiError`.
     """
 
     def __init__(self, messenger: Messenger) -> None:
@@ -67,7 +68,10 @@ class Methods:
         }
 
     async def call(self, method: str, params: Json) -> Any:
-        """Run the named Bot API method, ignoring the name's case, and return its result."""
+        """Run the simulated Bot API method that has the given name, and return its result.
+
+        The name may be in upper or lower case.
+        """
         if method.lower() not in self._by_name:
             raise ApiError(404, "Not Found: method not found")
         try:
@@ -198,7 +202,10 @@ class Methods:
         return file.identity() | {"file_path": f"{file.kind}s/{file.id}"}
 
     def chat(self, params: Json) -> Chat:
-        """Return the chat that a call names, or raise `ApiError` if the bot is not in it."""
+        """Return the simulated chat that a Bot API call's `chat_id` refers to.
+
+        Raises `ApiError` if there is no such chat, or if the bot is not in it.
+        """
         chat = self.messenger.chats.get(params["chat_id"])
         if chat is None:
             raise bad_request("chat not found")
@@ -213,14 +220,20 @@ class Methods:
         raise ApiError(403, f"Forbidden: bot {reason}")
 
     def chat_to_pin_in(self, params: Json) -> Chat:
-        """Return the chat that a call names, or raise `ApiError` if the bot may not pin there."""
+        """Return the simulated chat in which the bot asks to pin or unpin a message.
+
+        Raises `ApiError` if the bot may not pin messages there.
+        """
         chat = self.chat(params)
         if not chat.is_private and chat.bot_status != "administrator":
             raise bad_request("not enough rights to manage pinned messages in the chat")
         return chat
 
     def message_to_edit(self, params: Json) -> Message:
-        """Return the message that a call names, or raise `ApiError` if the bot can't edit it."""
+        """Return the simulated message that the bot asks to edit.
+
+        Raises `ApiError` if the message is not found, or is not the bot's own.
+        """
         message = self.chat(params).messages.get(params["message_id"])
         if message is None:
             raise bad_request("message to edit not found")
@@ -229,7 +242,10 @@ class Methods:
         return message
 
     def file(self, chat: Chat, kind: str, source: Upload | str) -> File:
-        """Store a file that the bot uploads, or look up one that it names by id, and return it."""
+        """Return the file that the bot is sending to a simulated chat.
+
+        A new upload is stored first. A string is looked up as the id of a stored file.
+        """
         if isinstance(source, Upload):
             if not source.data:
                 raise bad_request("file must be non-empty")
@@ -243,7 +259,7 @@ class Methods:
         return file
 
     def content(self, fields: Json, text_field: str, file: File | None) -> Content:
-        """Build a message's content from a call's fields: its text, entities and keyboard.
+        """Build a message's text, formatting and buttons from the fields of a Bot API call.
 
         `text_field` is the name of the field that holds the text, such as "caption".
         """
@@ -257,7 +273,7 @@ class Methods:
         return Content(text, entities, file, keyboard)
 
     def send(self, chat: Chat, params: Json, content: Content, **how: Any) -> Json:
-        """Post a message from the bot, and return it as the Bot API's JSON."""
+        """Post the bot's message in a simulated chat, and return the message as Bot API JSON."""
         reply = params.get("reply_parameters", {})
         reply_to = chat.messages.get(reply.get("message_id"))
         if reply and not reply_to and not reply.get("allow_sending_without_reply"):
@@ -265,7 +281,10 @@ class Methods:
         return self.messenger.post(self.messenger.bot, chat, content, reply_to, **how).to_json()
 
     def edit(self, message: Message, content: Content) -> Json:
-        """Replace a message's content, refusing an edit that changes nothing, as Telegram does."""
+        """Replace the content of a simulated message, and return the message as Bot API JSON.
+
+        An edit that changes nothing raises `ApiError`, as it does on Telegram.
+        """
         if content == message.content:
             raise bad_request(NOT_MODIFIED)
         message.content = content
@@ -273,7 +292,7 @@ class Methods:
         return message.to_json()
 
     def _send_media(self, kind: str, params: Json) -> Json:
-        """Post a photo or an animation from the bot, and return the message as JSON."""
+        """Post the bot's photo or animation in a simulated chat, and return the message as JSON."""
         chat = self.chat(params)
         if kind not in params:
             raise bad_request(f"there is no {kind} in the request")

@@ -1,4 +1,4 @@
-"""The stand-in's users, chats and messages, and their JSON form in the Bot API."""
+"""The Telegram simulator's users, chats and messages, and their JSON form in the Bot API."""
 
 from __future__ import annotations
 
@@ -13,12 +13,12 @@ Clock = Callable[[], int]
 
 
 def present(**fields: Any) -> Json:
-    """Return the given fields without the empty ones, which the Bot API leaves out."""
+    """Return the keyword arguments as a dict, leaving out the empty ones as the Bot API does."""
     return {name: value for name, value in fields.items() if value}
 
 
 class ApiError(Exception):
-    """An error that the Bot API answers a call with: an HTTP status and a description."""
+    """An error response from the simulated Bot API, with an HTTP status and a description."""
 
     def __init__(self, status: int, description: str, **parameters: int) -> None:
         super().__init__(description)
@@ -37,7 +37,7 @@ def bad_request(reason: str, **parameters: int) -> ApiError:
 
 @dataclass(eq=False)
 class User:
-    """A Telegram account, which is a person's or a bot's."""
+    """A simulated Telegram account, which belongs to a person or a bot."""
 
     id: int
     first_name: str
@@ -58,7 +58,10 @@ class User:
 
 @dataclass(eq=False)
 class Chat:
-    """A private chat, group or channel, with its members and its recent messages."""
+    """A simulated Telegram chat, with its members and its recent messages.
+
+    It may be a private chat, a group or a channel.
+    """
 
     id: int
     type: str
@@ -86,7 +89,10 @@ class Chat:
 
     @property
     def instance(self) -> str:
-        """Return the chat's `chat_instance`: a signed 64-bit number that differs from its id."""
+        """Return this simulated chat's `chat_instance`, an opaque identifier in the Bot API.
+
+        It is a signed 64-bit number that differs from the chat's id.
+        """
         digest = hashlib.sha256(str(self.id).encode()).digest()
         return str(int.from_bytes(digest[:8], signed=True))
 
@@ -107,7 +113,7 @@ class Chat:
 
 @dataclass(eq=False)
 class File:
-    """A file that a user or the bot has sent, with its bytes."""
+    """A file that a user or the bot has sent in a simulated chat, with its bytes."""
 
     id: str
     # The kind names the message field that holds the file: photo, animation, document or sticker.
@@ -126,7 +132,7 @@ class File:
         return self.identity() | self.details
 
     def message_fields(self) -> Json:
-        """Return the fields in which a Bot API message carries this file."""
+        """Return the JSON fields that describe this file in a Bot API message."""
         if self.kind == "photo":
             return {"photo": [size.to_json() for size in (*self.thumbnails, self)]}
         if self.kind == "animation":
@@ -136,7 +142,7 @@ class File:
 
 @dataclass(frozen=True)
 class Content:
-    """The part of a message that an edit can change: its text, file and keyboard.
+    """The editable part of a simulated Telegram message: its text, file and buttons.
 
     With a file, the text is the file's caption.
     """
@@ -156,7 +162,10 @@ class Content:
 
 @dataclass(eq=False)
 class Update:
-    """An event for the bot to receive, with a count of the times that it has been delivered."""
+    """A simulated Telegram update, which tells the bot of an event such as a new message.
+
+    `deliveries` counts the times that the bot has been sent it.
+    """
 
     id: int
     kind: str
@@ -170,7 +179,7 @@ class Update:
 
 @dataclass(eq=False)
 class Message:
-    """A message in one of the stand-in's chats."""
+    """A message in a simulated Telegram chat."""
 
     chat: Chat
     id: int
@@ -229,7 +238,7 @@ class Message:
 
 @dataclass(frozen=True)
 class Answer:
-    """The bot's answer to a press: a toast, an alert or a link to open."""
+    """The bot's answer to a button press: a brief notice, an alert or a link to open."""
 
     text: str
     is_alert: bool
@@ -239,7 +248,7 @@ class Answer:
 
 @dataclass(eq=False)
 class Press:
-    """A user's press of a message's button, with the bot's answer once there is one."""
+    """A simulated user's press of a message's button, with the bot's answer once there is one."""
 
     id: str
     user: User

@@ -1,4 +1,4 @@
-"""The HTTP routes of the demo's messenger page.
+"""The HTTP routes of the demo's chat page.
 
 One WebSocket carries a browser's actions, in order, and the updates to its view.
 """
@@ -20,7 +20,7 @@ LARGEST_ACTION = 48 << 20
 
 
 class Page:
-    """The handlers that serve the demo's messenger page, its pictures and its WebSocket."""
+    """The HTTP handlers that serve the demo's chat page, its pictures and its WebSocket."""
 
     def __init__(self, messenger: Messenger) -> None:
         self.messenger = messenger
@@ -38,7 +38,7 @@ class Page:
         return web.FileResponse(STATIC / "index.html")
 
     async def on_media(self, request: web.Request) -> web.Response:
-        """Send the browser an uploaded file."""
+        """Send the browser a file that was posted in a simulated chat."""
         file = self.messenger.files.get(request.match_info["file_id"])
         if file is None:
             raise web.HTTPNotFound
@@ -48,7 +48,7 @@ class Page:
         return web.Response(body=file.data, content_type=kind, headers=headers)
 
     async def on_live(self, request: web.Request) -> web.WebSocketResponse:
-        """Serve one browser's WebSocket: carry out its actions, and keep its view up to date."""
+        """Serve the demo page's WebSocket, receiving the visitor's actions and sending updates."""
         socket = web.WebSocketResponse(max_msg_size=LARGEST_ACTION, compress=False)
         await socket.prepare(request)
         presses: list[Press] = []
@@ -73,7 +73,11 @@ class Page:
         return socket
 
     async def _feed(self, socket: web.WebSocketResponse, presses: list[Press]) -> None:
-        """Send a browser the answers to its presses, and the whole view whenever that changes."""
+        """Keep the demo page up to date over its WebSocket, until the connection closes.
+
+        The page is sent the bot's answers to its button presses, and all its data whenever that
+        changes.
+        """
         shown = None
         with contextlib.suppress(ConnectionError):
             while True:

@@ -1,4 +1,4 @@
-"""The demo's HTTP server, which serves the page and the stand-in Bot API on one port.
+"""The demo's HTTP server, which serves the chat page and the simulated Bot API on one port.
 
 It refuses requests from any other origin.
 """
@@ -34,7 +34,7 @@ SAFETY_HEADERS = {
 
 @dataclass(frozen=True)
 class LocalChat:
-    """A running demo server: its addresses, the bot's token for it, and its users and chats.
+    """A handle on a running demo server, with its URLs, its bot token and its simulated Telegram.
 
     `url` is the page's address. `api_url` is the server's root, which the bot uses as the Bot API.
     """
@@ -49,7 +49,7 @@ class LocalChat:
 async def serve(
     host: str, port: int, clock: Clock, main_app_url: str | None = None
 ) -> AsyncIterator[LocalChat]:
-    """Run the demo's server for the length of a `with` block, and yield its `LocalChat`.
+    """Run the demo's server during a `with` block, and yield an object with its URLs and bot token.
 
     Port 0 takes any free port. Raises `OSError` if the address can't be bound.
     """
@@ -86,7 +86,7 @@ def _own_origin_only(bound_host: str) -> Middleware:
 
 
 def _is_own_host(origin: str, bound_host: str) -> bool:
-    """Tell whether the host that a request names is one by which this server may be reached.
+    """Tell whether a request's host name or IP address is one that the demo server accepts.
 
     This guards against DNS rebinding. That attack needs a host name, so only known names pass. Any
     IP address passes, unless the server listens only on loopback and the address is not loopback.

@@ -1,4 +1,4 @@
-"""The stand-in's queue of updates for the bot, and a signal that wakes tasks on a change."""
+"""The Telegram simulator's queue of updates for the bot, and an event for waiting on changes."""
 
 import asyncio
 import contextlib
@@ -21,12 +21,12 @@ class Signal:
         self._event = asyncio.Event()
 
     def fire(self) -> None:
-        """Wake every task that is waiting for a change."""
+        """Wake every task that is waiting on this signal."""
         self._event.set()
         self._event = asyncio.Event()
 
     def next(self) -> asyncio.Event:
-        """Return an event that the next change will set."""
+        """Return an `asyncio.Event` that will be set the next time this signal fires."""
         return self._event
 
     async def until(self, condition: Callable[[], object], seconds: float | None) -> bool:
@@ -39,7 +39,10 @@ class Signal:
 
 
 class UpdateQueue:
-    """The updates that the bot has not yet confirmed, which it fetches by long polling."""
+    """The Telegram simulator's queue of updates, which the bot fetches by long polling.
+
+    An update stays in the queue until the bot confirms it, or it expires.
+    """
 
     def __init__(self, clock: Clock) -> None:
         self.clock = clock
@@ -52,7 +55,11 @@ class UpdateQueue:
         self._ending = ApiError(409, SECOND_POLLER)
 
     def push(self, kind: str, body: Json) -> Update | None:
-        """Queue an update and return it, or return None if the bot has not asked for its kind."""
+        """Add an update to the queue for the bot, and return it.
+
+        If the bot has not subscribed to that kind of update, nothing is added and the result is
+        None.
+        """
         if self.allowed and kind not in self.allowed:
             return None
         update = Update(self.next_id, kind, body, self.clock())
@@ -62,12 +69,12 @@ class UpdateQueue:
         return update
 
     def has_expired(self, update: Update) -> bool:
-        """Tell whether an update has waited so long that Telegram would drop it."""
+        """Tell whether a queued update is so old that real Telegram would have discarded it."""
         lifetime = PRESS_LIFETIME_MS if update.kind == "callback_query" else LIFETIME_MS
         return self.clock() - update.at > lifetime
 
     def confirm(self, offset: int) -> None:
-        """Drop the updates whose ids are below `offset`, as getUpdates does.
+        """Remove the queued updates that the bot has confirmed, which have ids below `offset`.
 
         A negative offset keeps only that many of the newest updates.
         """
@@ -78,16 +85,17 @@ class UpdateQueue:
             self.pending = [update for update in self.pending if update.id >= offset]
 
     def end_poll(self, error: ApiError) -> None:
-        """Make the poll that is waiting, if there is one, fail with `error`."""
+        """Make the bot's waiting getUpdates call, if there is one, fail with `error`."""
         self._polls += 1
         self._ending = error
         self.changed.fire()
 
     async def poll(self, offset: int, limit: int, seconds: float) -> list[Update]:
-        """Answer getUpdates: return up to `limit` updates, waiting up to `seconds` for the first.
+        """Return the queued updates in answer to the bot's getUpdates call.
 
-        The updates before `offset` are confirmed first. An earlier poll that is still waiting
-        fails.
+        At most `limit` are returned. If the queue is empty, this waits up to `seconds` for an
+        update. The updates before `offset` are confirmed first. An earlier poll that is still
+        waiting fails.
         """
         self.end_poll(ApiError(409, SECOND_POLLER))
         mine = self._polls

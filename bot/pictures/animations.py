@@ -33,7 +33,7 @@ _REPLAY_FRAMES, _REPLAY_FRAMES_PER_MOVE = 600, 4
 
 
 def animate_path(picture: Picture, start: Board, path: str, *, numbers: bool = True) -> bytes:
-    """Draw a GIF, four seconds long, of the moves of `path` played from `start`.
+    """Draw a four-second GIF of the moves in `path` being played on the board `start`.
 
     A solved board at either end is shown as the whole picture.
     """
@@ -41,12 +41,15 @@ def animate_path(picture: Picture, start: Board, path: str, *, numbers: bool = T
 
 
 def animate_flight(picture: Picture, board: Board, *, numbers: bool = True) -> bytes:
-    """Draw a GIF of the whole picture's tiles flying straight to their places on `board`."""
+    """Draw a GIF of a shuffle in which each tile flies straight to its cell on `board`.
+
+    The GIF opens with the solved puzzle.
+    """
     return pad_gif(_animate(picture, board, None, numbers))
 
 
 def animate_replay(picture: Picture, start: Board, path: str, *, numbers: bool = True) -> bytes:
-    """Draw a GIF of `path` played from `start`, slowly enough to follow each move.
+    """Draw a GIF that replays a game's moves, slowly enough to follow each one.
 
     Each tile glides, and then rests.
     """
@@ -61,11 +64,11 @@ def animate_replay(picture: Picture, start: Board, path: str, *, numbers: bool =
     return pad_gif(_close(gif, _still(picture, tiles, moving.end), _REPLAY_HOLD_MS))
 
 
-# Everyone in a race is sent the same shuffle.
 @cached(LRUCache(6 * MEGABYTE, getsizeof=len), lock=Lock())
 def _animate(picture: Picture, board: Board, path: str | None, numbers: bool) -> bytes:
-    """Draw a GIF of `path` played from `board`, or with no path, of tiles flying to `board`.
+    """Draw a GIF of the moves in `path` being played on `board`.
 
+    If `path` is None, the tiles instead fly from their solved positions to their cells on `board`.
     If the file would be too large, it is drawn again with fewer frames. The result is cached,
     because everyone in a race is sent the same shuffle.
     """
@@ -97,10 +100,10 @@ def _close(gif: Gif, last: Image.Image, ms: int) -> bytes:
 
 
 def _add_frames(gif: Gif, tiles: TileSet, positions: list[TilePositions], ms: int) -> int:
-    """Add a frame for each of `positions`, spread over `ms`, and return how many frames fit.
+    """Add an animation's frames to a GIF, and return how many fit within the limit on file size.
 
-    If the GIF would grow too large, this stops early and returns an estimate below
-    `len(positions)`.
+    There is a frame for each of `positions`, and together they last `ms` milliseconds. If the GIF
+    would grow too large, this stops early and returns an estimate below `len(positions)`.
     """
     # A GIF counts time in steps of 10 ms.
     ends = [ms // 10 * n // len(positions) * 10 for n in range(len(positions) + 1)]
@@ -119,7 +122,7 @@ def _add_frames(gif: Gif, tiles: TileSet, positions: list[TilePositions], ms: in
 
 
 def _still(picture: Picture, tiles: TileSet, board: Board) -> Image.Image:
-    """Draw a frame of a board with no tile moving.
+    """Draw an animation frame that shows the board with no tile moving.
 
     A solved board with a pocket is drawn as the whole, uncut picture.
     """

@@ -21,7 +21,10 @@ _TURNS = {"R": 0, "U": 90, "L": 180, "D": 270}
 
 @dataclass(frozen=True, slots=True)
 class Stamp:
-    """A drawing to paste onto a board: its pixels as palette entries, and a mask of its shape."""
+    """A small drawing to paste onto a board's image, with a mask of its shape.
+
+    The pixels of `ink` are palette indexes.
+    """
 
     ink: Image.Image
     mask: Image.Image
@@ -29,7 +32,10 @@ class Stamp:
 
 @cache
 def backdrop(layout: Layout) -> Image.Image:
-    """Draw a board's background, in palette entries: the frame, with every cell empty."""
+    """Draw a board's background, which is its border with every cell empty.
+
+    The image's pixels are palette indexes.
+    """
     fine = _finer(layout)
     point, pocket = fine.scale, fine.cells[-1]
     image = Image.new("L", fine.canvas, _TABLE)
@@ -49,7 +55,7 @@ def backdrop(layout: Layout) -> Image.Image:
 
 @cache
 def tile_edges(layout: Layout) -> Image.Image:
-    """Draw the overlay that makes a square look like a tile: seam, round corners and bevel."""
+    """Draw the overlay that gives each tile its outline, rounded corners and bevel."""
     fine = _finer(layout)
     point, face = fine.scale, Box.square(0, 0, fine.tile_side).grown(-fine.scale * 2 // 3)
     image = Image.new("LA", (fine.tile_side,) * 2, (_FLOOR, 255))
@@ -63,7 +69,10 @@ def tile_edges(layout: Layout) -> Image.Image:
 
 @cache
 def badge(number: int, height: int) -> Image.Image:
-    """Draw a number as white digits on a dark, pale-edged plate, which shows on any picture."""
+    """Draw a number label for a tile or a thumbnail, as white digits on a dark background.
+
+    The label has a pale edge, so that it shows on any picture.
+    """
     tall, text = height * _FINE, str(number)
     font = ImageFont.load_default(tall * 0.82)
     wide = tall if number < 10 else round(height * 1.2) * _FINE
@@ -80,7 +89,7 @@ def badge(number: int, height: int) -> Image.Image:
 
 @cache
 def hint(layout: Layout, arrow: str) -> Stamp:
-    """Draw a hint's mark: a ring round a tile, and an arrow in the direction that it should move.
+    """Draw the mark that shows a hint: a ring around a tile, and an arrow for the way to move it.
 
     The stamp is three tiles wide and high, and is to be centred on the tile.
     """
@@ -123,7 +132,10 @@ def _empty_cell(fine: Layout) -> Image.Image:
 
 
 def _flag(pen: ImageDraw.ImageDraw, middle: int, top: int, check: int) -> None:
-    """Draw a chequered flag, which says "goal" in any language."""
+    """Draw the chequered flag that marks the small preview of the finished picture.
+
+    A flag says "goal" in any language.
+    """
     left, pole = middle - 2 * check, check // 3
     pen.rectangle(
         (left - pole, top - pole, left + 4 * check + pole, top + 3 * check + pole), _FRAME
@@ -150,5 +162,8 @@ def _rounded(
 
 
 def _finer(layout: Layout) -> Layout:
-    """Return the layout at the larger scale at which shapes are drawn before they are reduced."""
+    """Return an enlarged copy of a layout.
+
+    Shapes are drawn at this larger scale, and then shrunk to smooth their edges.
+    """
     return replace(layout, scale=layout.scale * _FINE)

@@ -79,7 +79,7 @@ def _deep_grey(image: Image.Image) -> Image.Image:
 
 
 def _from_light(light: np.ndarray, gamut: str, image: Image.Image) -> Image.Image:
-    """Convert an image to sRGB, given its transfer curve and its gamut.
+    """Convert an image to sRGB from the colour space that `light` and `gamut` describe.
 
     `light` is the curve: the linear brightness that each of the 256 levels stands for. Anything
     brighter than sRGB's white is clipped.
@@ -91,7 +91,7 @@ def _from_light(light: np.ndarray, gamut: str, image: Image.Image) -> Image.Imag
 
 
 def _light(space: str) -> np.ndarray:
-    """Return the linear brightness that each of the 256 levels stands for in a colour space."""
+    """Return a table of the linear brightness of each 8-bit level in the named colour space."""
     return np.array([_in_linear_srgb(space, [level] * 3)[0] for level in _LEVELS.tolist()])
 
 

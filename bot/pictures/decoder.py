@@ -71,9 +71,9 @@ def main(niceness: int) -> None:
 
 
 def _answer(data: bytes) -> tuple[Flaw | None, str | None]:
-    """Convert a picture file, and return why it failed or else its square JPEG in base64.
+    """Convert a picture file to a square JPEG, and return the reply for the parent process.
 
-    The other member of the pair is None.
+    The reply is `(None, the JPEG in base64)`, or `(the reason, None)` if the file is unusable.
     """
     try:
         return None, b64encode(to_square(data)).decode()

@@ -1,4 +1,4 @@
-"""Writing PNGs and GIFs quickly, and padding files so that no two in a row are equal in size."""
+"""Fast PNG and GIF encoders, and padding that makes successive uploads differ in size."""
 
 import struct
 from itertools import count
@@ -24,7 +24,7 @@ _calls = count()
 
 
 def encode_png(entries: Image.Image, palette: bytes, comment: bytes) -> bytes:
-    """Encode an image of palette entries as a PNG that carries `comment`.
+    """Encode an image whose pixels are palette indexes as a PNG file, with a text comment.
 
     The file is written by hand so that it can use a faster compressor than Pillow's. Compressing is
     nearly all the work of drawing a board.
@@ -88,7 +88,7 @@ class Gif:
 
 
 def filler() -> bytes:
-    """Return padding for a file's comment, with a different length from one call to the next.
+    """Return a run of spaces whose length changes with each call, to pad an image file's comment.
 
     Telegram throttles uploads that are equal in size.
     """

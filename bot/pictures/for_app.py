@@ -1,4 +1,7 @@
-"""Pictures in the form that the app loads. They are whole, since the page cuts the tiles itself."""
+"""Encoding pictures as WebP for the Mini App.
+
+The pictures are sent whole, since the page cuts the tiles itself.
+"""
 
 from io import BytesIO
 from threading import Condition
@@ -17,7 +20,7 @@ QUALITY = 80
 
 
 class WebPicture(NamedTuple):
-    """A picture encoded for the app, with a list of the tiles that look alike at each board size.
+    """A picture encoded for the Mini App, with the tiles that look alike at each board size.
 
     Those tiles keep their numbers even when the player turns numbers off.
     """
@@ -27,13 +30,13 @@ class WebPicture(NamedTuple):
 
 
 def _weight(picture: WebPicture) -> int:
-    """Return the number of bytes that a picture counts for in a cache."""
+    """Return a picture's size in bytes, which a cache counts against its limit."""
     return len(picture.webp)
 
 
 @cached(LRUCache(8 * MEGABYTE, getsizeof=_weight), condition=Condition())
 def for_board(picture: Picture) -> WebPicture:
-    """Return a picture at full size for the app's board, with the tiles that look alike."""
+    """Encode a picture at full size for the Mini App, and list the tiles that look alike."""
     square = square_of(picture)
     return WebPicture(_webp(square, SIDE), {size: lookalikes(square, size) for size in SIZES})
 

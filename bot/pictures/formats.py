@@ -1,4 +1,4 @@
-"""The checks of format and size that a picture file must pass, which read only its headers."""
+"""The checks on a picture file's format and size, which read only the file's headers."""
 
 import re
 from collections.abc import Iterator
@@ -77,7 +77,11 @@ def open_picture(file: BinaryIO) -> Iterator[Image.Image]:
 
 
 def _open(file: BinaryIO, format_: str) -> Image.Image:
-    """Open a file in a known format, telling a TIFF of an unsupported kind from a damaged one."""
+    """Open an image file whose format is already known.
+
+    A TIFF that fails to open raises `BadPicture`, whose reason says whether the file is damaged or
+    is of an unsupported kind.
+    """
     if format_ != "TIFF":
         return Image.open(file, formats=[format_])
     file.seek(0)
@@ -90,7 +94,7 @@ def _open(file: BinaryIO, format_: str) -> Image.Image:
 
 
 def _format_of(head: bytes) -> str:
-    """Return the format that a file's first bytes show, or raise `BadPicture` if it isn't allowed.
+    """Identify an image's format from its first bytes, or raise `BadPicture` if it is unsupported.
 
     `Image.open` alone can't tell a damaged picture from another kind of file.
     """
@@ -107,7 +111,10 @@ def _format_of(head: bytes) -> str:
 
 
 def _heic_format() -> str:
-    """Load the HEIC plugin and return its format's name, or raise `BadPicture` if it is missing."""
+    """Load Pillow's HEIC plugin, and return Pillow's name for that format.
+
+    Raises `BadPicture` if the plugin is not installed.
+    """
     try:
         # The plugin is an optional extra, since it takes megabytes that most bots never need.
         import pillow_heif

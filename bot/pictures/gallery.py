@@ -30,7 +30,10 @@ logger = logging.getLogger(__name__)
 
 
 class _File(NamedTuple):
-    """One version of a file in a gallery folder. Replacing or rewriting the file makes another."""
+    """One version of a file in a gallery folder.
+
+    A file that is replaced or rewritten counts as a new version.
+    """
 
     folder: int
     name: str
@@ -38,7 +41,7 @@ class _File(NamedTuple):
 
 
 class Gallery:
-    """The named pictures in a list of folders, with a cache of their square JPEGs.
+    """The pictures that players can choose by name, which are read from folders and cached.
 
     A picture in a later folder hides one of the same name in an earlier folder. Once the gallery is
     made, only `refresh` and `load` touch the disk, so a transaction may call the other methods.
@@ -65,9 +68,10 @@ class Gallery:
             return list(self._files)
 
     def finder(self) -> Callable[[str], str | None]:
-        """Return a function that maps a typed text to a picture's name, or to None if none fits.
+        """Return a function that finds a gallery picture's name from what a player typed.
 
-        The text may be in any case, with or without the file's extension.
+        The text may be in upper or lower case, with or without the file's extension. The function
+        returns None if no picture matches.
         """
         with self._lock:
             files, spellings = self._files, self._spellings
@@ -101,7 +105,7 @@ class Gallery:
         try:
             with self._path(file).open("rb") as stream:
                 data = stream.read(MOST_BYTES + 1)
-            # The bundled pictures are stored squares already, so they need no child process.
+            # The bundled pictures are in the stored form already, so they need no child process.
             square = data if is_square(data) else _DECODER.to_square(data)
         except (BadPicture, OSError) as error:
             self._set_aside(file, error)
@@ -111,7 +115,10 @@ class Gallery:
         return square
 
     def refresh(self) -> None:
-        """Scan the folders, and update the names if any file was added, changed or removed."""
+        """Rescan the gallery's folders, and update the list of pictures if any file has changed.
+
+        A file that was added or removed counts as a change.
+        """
         with self._scanning:
             found, known = list(self._scan()), self._is_picture
             if len(found) != len(known) or not all(file in known for file in found):
@@ -127,7 +134,7 @@ class Gallery:
             await asyncio.to_thread(self.refresh)
 
     def _scan(self) -> Iterator[_File]:
-        """Yield the current version of each file in the folders, except hidden files."""
+        """Yield a record of each file that is in the gallery's folders, skipping hidden files."""
         # Checking only the folder's modification time would be quicker, but would miss a file that
         # is rewritten in place.
         for rank, folder in enumerate(self._folders):
@@ -140,7 +147,10 @@ class Gallery:
                             yield _File(rank, entry.name, version)
 
     def _check(self, file: _File) -> bool:
-        """Tell whether a file's headers show a usable picture, and log a warning if they don't."""
+        """Check by its headers that a gallery file is a usable picture, and tell whether it is.
+
+        An unusable file is logged as a warning.
+        """
         try:
             with self._path(file).open("rb") as stream, open_picture(stream):
                 return True
@@ -166,7 +176,7 @@ class Gallery:
                 self._index()
 
     def _index(self) -> None:
-        """Rebuild the tables of names and spellings from the files that are usable pictures."""
+        """Rebuild the tables that look up the gallery's usable pictures by name."""
         files = _by_name([file for file, is_picture in self._is_picture.items() if is_picture])
         in_order = {name: files[name] for name in sorted(files, key=lambda n: (_fold(n), n))}
         spellings = {_fold(_printable(file.name)): name for name, file in files.items()}
@@ -182,10 +192,10 @@ class Gallery:
 
 
 def _by_name(files: list[_File]) -> dict[str, _File]:
-    """Give each file its name in the gallery, leaving out the files that a later folder hides.
+    """Choose each file's name in the gallery, and return the files keyed by those names.
 
     The name is the file's stem. If another file in the same folder has taken that, the name keeps
-    its extension.
+    its extension. A file is left out if a later folder has a file with the same stem.
     """
     named: dict[str, _File] = {}
     owners: dict[str, int] = {}
@@ -199,7 +209,7 @@ def _by_name(files: list[_File]) -> dict[str, _File]:
 
 
 def _printable(name: str) -> str:
-    """Return a file's name as valid Unicode, with accents joined to their letters.
+    """Convert a file's name to valid Unicode in the composed form (NFC).
 
     A file's name need not be valid Unicode, and macOS keeps accents apart from their letters.
     """
@@ -207,5 +217,5 @@ def _printable(name: str) -> str:
 
 
 def _fold(name: str) -> str:
-    """Return a name in the form in which names are compared, which ignores case and spacing."""
+    """Normalise a picture's name, so that comparisons ignore case and extra spaces."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

@@ -1,4 +1,7 @@
-"""Reading what Pillow doesn't report from PNG, AVIF and HEIC headers: colour codes and crops."""
+"""Reading the colour space and crop box from PNG, AVIF and HEIC headers.
+
+Pillow doesn't report these.
+"""
 
 import re
 import struct
@@ -11,7 +14,10 @@ _PNG_COLOUR_CODES = re.compile(rb"\0\0\0\x04cICP(.)(.)", re.DOTALL)
 
 
 def colour_codes(image: Image.Image, data: bytes) -> tuple[int, int] | None:
-    """Return a file's ITU-T H.273 codes for its primaries and transfer curve, or None if absent."""
+    """Return the codes by which an image file names its colour space, or None if it has none.
+
+    They are the ITU-T H.273 codes for the primaries and the transfer curve.
+    """
     if image.format == "PNG" and (found := _PNG_COLOUR_CODES.search(data, 0, data.find(b"IDAT"))):
         return ord(found[1]), ord(found[2])
     for kind, body in _properties(image, data):
@@ -36,10 +42,11 @@ def visible_part(image: Image.Image, data: bytes) -> Image.Image:
 
 
 def _properties(image: Image.Image, data: bytes) -> list[tuple[bytes, bytes]]:
-    """Return the kind and body of each property of an AVIF's or HEIC's main picture.
+    """Return the header properties, such as colour and crop, of an AVIF's or HEIC's main picture.
 
-    A thumbnail or a gain map in the same file has its own properties, which are left out. The list
-    is empty for other formats, and if the headers can't be read.
+    Each is a pair of its kind and its body. A thumbnail or a gain map in the same file has its own
+    properties, which are left out. The list is empty for other formats, and if the headers can't be
+    read.
     """
     if image.format not in ("AVIF", "HEIF"):
         return []
@@ -65,7 +72,7 @@ def _properties(image: Image.Image, data: bytes) -> list[tuple[bytes, bytes]]:
 
 
 def _boxes(data: bytes) -> Iterator[tuple[bytes, bytes]]:
-    """Yield the kind and body of each box, the unit of which AVIF and HEIC files are made."""
+    """Split AVIF or HEIC data into its sections ("boxes"), and yield the type and body of each."""
     at = 0
     while (size := int.from_bytes(data[at : at + 4])) >= 8:
         yield data[at + 4 : at + 8], data[at + 8 : at + size]

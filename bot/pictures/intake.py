@@ -1,4 +1,4 @@
-"""Converting a picture file to a stored square: a plain 768×768 JPEG with no metadata."""
+"""Converting a picture file to the form that the bot stores: a 768×768 JPEG with no metadata."""
 
 from contextlib import suppress
 from io import BytesIO
@@ -38,10 +38,11 @@ _FILLER = bytes(range(1, 255))
 
 
 def to_square(data: bytes) -> bytes:
-    """Crop a picture file to the square JPEG that the bot stores: its middle, upright, in sRGB.
+    """Convert a picture file to the square JPEG that the bot stores.
 
-    An unusable file raises `BadPicture`. A file can make this take minutes, so the bot calls it
-    only through a `Decoder`.
+    The picture is turned upright, cropped to its middle and converted to sRGB. An unusable file
+    raises `BadPicture`. A file can make this take minutes, so the bot calls it only through a
+    `Decoder`.
     """
     if is_square(data):
         return data
@@ -81,10 +82,10 @@ def _square(image: Image.Image, codes: tuple[int, int] | None = None) -> bytes:
 
 
 def _square_of_unended(jpeg: bytes) -> bytes:
-    """Convert a JPEG that has no end marker, and raise `BadPicture` if it is cut short.
+    """Convert a JPEG that lacks its end marker to the square JPEG that the bot stores.
 
-    The file is decoded twice, with different bytes added to its end. It is complete if both give
-    the same picture.
+    A file that is cut short raises `BadPicture`. To tell, the file is decoded twice, with different
+    bytes added to its end. It is complete if both give the same picture.
     """
     with (
         open_picture(BytesIO(jpeg + _END_OF_JPEG)) as ended,
@@ -112,7 +113,7 @@ def _is_stored_form(image: Image.Image, data: bytes) -> bool:
 
 
 def _middle(image: Image.Image) -> Image.Image:
-    """Return the largest square in the middle of an image, upright and `SIDE` pixels across."""
+    """Crop an image to its central square, turned upright and resized to `SIDE` pixels across."""
     image.load()
     # Damaged metadata is no reason to refuse a sound picture.
     with suppress(Exception):

@@ -1,4 +1,4 @@
-"""The geometry of a board's picture: where its grid, pocket and goal lie."""
+"""The pixel geometry of a board's image: where its cells and the preview of the picture lie."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -72,32 +72,38 @@ class Layout:
 
     @property
     def badge_height(self) -> int:
-        """Return the height of the plate that shows a tile's number.
+        """Return the height in pixels of the number label on a tile.
 
-        On larger boards the plate shrinks less than the tile does, to stay readable on a phone.
+        On larger boards the label shrinks less than the tile does, to stay readable on a phone.
         """
         return (24 - 3 * self.size // 2) * self.scale
 
     @property
     def badge_inset(self) -> int:
-        """Return the distance from a tile's edge to the plate that shows its number."""
+        """Return the distance in pixels from a tile's edge to its number label."""
         return (3 if self.size < 5 else 2) * self.scale
 
     @property
     def grid(self) -> Box:
-        """Return the box that holds all the cells but the pocket."""
+        """Return the rectangle that the board's square grid of cells covers in the image.
+
+        The pocket, which is the extra cell under the grid, lies outside it.
+        """
         margin, side = _MARGIN * self.scale, self.size * self.tile_side
         return Box.square(margin if self.has_pocket else (self.canvas[0] - side) // 2, margin, side)
 
     @property
     def goal(self) -> Box:
-        """Return the box beside the grid that shows a small copy of the finished picture."""
+        """Return the rectangle beside the board that shows a preview of the finished picture."""
         left = self.grid.right + (_MARGIN + RIM) * self.scale
         return Box.square(left, self.grid.top, (_WIDTH - _MARGIN) * self.scale - left)
 
     @property
     def cells(self) -> list[Box]:
-        """Return a box for each of a board's cells, in reading order and with the pocket last."""
+        """Return the pixel rectangle of each of the board's cells, in reading order.
+
+        The pocket, if there is one, comes last.
+        """
         board = Board.solved(self.size, self.has_pocket)
         side, (left, top) = self.tile_side, self.grid.corner
         places = map(board.place, range(len(board.cells)))

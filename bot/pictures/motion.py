@@ -13,7 +13,7 @@ _FLIGHT = 0.2
 
 @dataclass(frozen=True, slots=True)
 class Motion:
-    """The movement of the tiles from one board to another, which can be cut into frames."""
+    """An animation from one board to another, which gives the tiles' positions in each frame."""
 
     start: Board
     end: Board
@@ -22,7 +22,7 @@ class Motion:
 
 
 def along(start: Board, path: str, layout: Layout) -> Motion:
-    """Return the motion of the tiles as `path` is played from `start`.
+    """Work out how the tiles move in an animation of `path` being played on the board `start`.
 
     Tiles glide if each move can have two frames or more. With one frame for each move they jump,
     and with fewer, some moves are skipped.
@@ -44,9 +44,10 @@ def along(start: Board, path: str, layout: Layout) -> Motion:
 
 
 def flight(board: Board, layout: Layout) -> Motion:
-    """Return the motion of tiles that fly straight from the solved board to their cells on `board`.
+    """Work out how the tiles move in a shuffle where each flies straight to its cell on `board`.
 
-    They leave one after another. Each flies to the cell of the tile that leaves next.
+    The tiles leave the solved board one after another. Each flies to the cell of the tile that
+    leaves next.
     """
     solved = board.goal
     homes, targets = positions_of(solved, layout), positions_of(board, layout)
@@ -67,14 +68,20 @@ def flight(board: Board, layout: Layout) -> Motion:
 
 
 def _layer(progress: float) -> int:
-    """Return a tile's place in the drawing order: 0 if waiting, 1 if landed, 2 if in the air."""
+    """Return a sort key that makes a shuffle animation draw the flying tiles on top of the rest.
+
+    The key is 0 for a tile that is waiting, 1 for one that has landed, and 2 for one in the air.
+    """
     if progress <= 0:
         return 0
     return 1 if progress >= 1 else 2
 
 
 def _chained(board: Board) -> list[int]:
-    """Return the misplaced tiles, with each followed by the tile whose home cell it takes."""
+    """Return the misplaced tiles in the order in which they take off in a shuffle animation.
+
+    Each tile is followed by the tile whose home cell it lands on.
+    """
     order: list[int] = []
     displaces = {tile: index + 1 for index, tile in enumerate(board.cells) if tile != GAP}
     for tile in sorted(displaces):
@@ -85,7 +92,10 @@ def _chained(board: Board) -> list[int]:
 
 
 def _between(start: Corner, end: Corner, progress: float) -> Corner:
-    """Return the point at `progress` (0 to 1) of the way from `start` to `end`, with easing."""
+    """Return the point that lies the fraction `progress` of the way from `start` to `end`.
+
+    The fraction is eased, so that a tile starts and stops gently.
+    """
     if start == end or progress <= 0:
         return start
     if progress >= 1:

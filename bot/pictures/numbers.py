@@ -1,4 +1,4 @@
-"""The picture of the classic puzzle: a numbered tile in each cell but the last."""
+"""Drawing the picture for the classic puzzle, whose tiles show only numbers."""
 
 from functools import cache
 from io import BytesIO

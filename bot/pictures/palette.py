@@ -1,4 +1,4 @@
-"""The 256-colour palette in which one picture's boards are drawn.
+"""Building the 256-colour palette for drawing a picture's boards, and converting images to it.
 
 It holds the picture's own colours, then the frame's shades, then the hint's ambers. A palette PNG
 is many times quicker to save than an RGB one, and a third of the size.
@@ -26,7 +26,7 @@ _SAMPLE_SIDE = 56
 
 
 def palette_for(image: Image.Image) -> bytes:
-    """Return the palette for an image's boards, as 256 RGB triples."""
+    """Build the 256-colour palette for drawing boards of this picture, as RGB triples."""
     sample = image.resize((_SAMPLE_SIDE, _SAMPLE_SIDE), Image.Resampling.NEAREST)
     ambers = np.linspace((0, 0, 0), _AMBER, _AMBERS)
     shades = _tint(np.linspace(0, 255, _SHADES))
@@ -35,11 +35,11 @@ def palette_for(image: Image.Image) -> bytes:
 
 
 def in_palette(palette: bytes, *images: Image.Image) -> list[Image.Image]:
-    """Convert RGB images to palette entries, choosing each pixel's nearest colour.
+    """Convert RGB images to images of palette indexes, choosing each pixel's nearest colour.
 
     The hint's colours are never chosen.
     """
-    # The images share one holder, because it caches the look-ups, which are most of the work.
+    # The images share one palette image, which caches the look-ups that are most of the work.
     holder = Image.new("P", (1, 1))
     # Pillow rounds each pixel down to a multiple of 4 to look it up, so the colours go down too.
     holder.putpalette([max(level - 2, 0) for level in palette[: 3 * (_OWN + _SHADES)]])
@@ -48,34 +48,40 @@ def in_palette(palette: bytes, *images: Image.Image) -> list[Image.Image]:
 
 
 def in_shades(grey: Image.Image) -> Image.Image:
-    """Convert a grey drawing to the entries of the frame's colours, which every palette has."""
+    """Recolour a greyscale drawing in the blue and ivory shades of the board's border.
+
+    The result's pixels are palette indexes, which are the same in every picture's palette.
+    """
     return _in_ramp(grey, _OWN, _SHADES)
 
 
 def in_amber(grey: Image.Image) -> Image.Image:
-    """Convert a grey drawing to the entries of the hint's colours, which every palette has."""
+    """Recolour a greyscale drawing in the amber shades that are used for hints.
+
+    The result's pixels are palette indexes, which are the same in every picture's palette.
+    """
     return _in_ramp(grey, _OWN + _SHADES, _AMBERS)
 
 
 def tinted(drawing: Image.Image) -> Image.Image:
-    """Convert a grey drawing with transparency to RGBA in the frame's colours."""
+    """Recolour a greyscale drawing in the shades of the board's border, keeping transparency."""
     grey, alpha = map(np.asarray, drawing.split())
     return Image.fromarray(np.dstack([_tint(grey).round().astype(np.uint8), alpha]))
 
 
 def _tint(greys: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Return the frame's RGB colour for each level of grey."""
+    """Map each grey level to an RGB colour in the blue and ivory shades of the board's border."""
     bands = zip(*_TINTS.values(), strict=True)
     return np.stack([np.interp(greys, list(_TINTS), band) for band in bands], axis=-1)
 
 
 def _in_ramp(grey: Image.Image, first: int, count: int) -> Image.Image:
-    """Map the levels of grey evenly onto `count` palette entries, beginning at `first`."""
+    """Map an image's grey levels evenly onto `count` palette indexes, beginning at `first`."""
     return grey.point([first + round(level * (count - 1) / 255) for level in range(256)])
 
 
 def _own_colours(sample: Image.Image) -> NDArray[np.float32]:
-    """Choose the colours that best represent a sample of the picture.
+    """Choose the palette colours that best represent a picture, from a small sample of it.
 
     Pillow's octree quantizer picks them, and one round of k-means improves them by 3 dB. More
     rounds add little.
@@ -95,7 +101,7 @@ def _own_colours(sample: Image.Image) -> NDArray[np.float32]:
 
 
 def _nearest(pixels: NDArray[np.float32], colours: NDArray[np.float32]) -> NDArray[np.intp]:
-    """Return the index of the nearest of `colours` for each pixel.
+    """Return, for each pixel, the index of the closest colour in `colours`.
 
     The pixels are taken in parts that are small enough to stay in the processor's cache, and for
     BLAS to use only one thread.

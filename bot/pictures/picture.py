@@ -1,4 +1,4 @@
-"""The handle by which the rest of the bot refers to a picture, and ways to load and shrink it."""
+"""The `Picture` class, which loads a picture on demand, and helpers to decode and shrink it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field

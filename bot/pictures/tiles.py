@@ -29,7 +29,7 @@ _ALIKE = 13
 
 @dataclass(frozen=True, slots=True)
 class TileSet:
-    """A picture cut into tiles for one layout, with the palette that they are drawn in.
+    """The tile images cut from one picture at one size, with the palette that they use.
 
     `goal` is the small copy of the finished picture. It is None for a classic board.
     """
@@ -41,11 +41,14 @@ class TileSet:
 
     @property
     def bytes_held(self) -> int:
-        """Return the memory that the images take, which the cache counts against its limit."""
+        """Return how many bytes of memory the tile images take, for the cache's size limit."""
         return self.layout.grid.width**2 + (self.goal.width**2 if self.goal else 0)
 
     def draw(self, placed: TilePositions) -> Image.Image:
-        """Draw the board with its tiles at the given positions, as an image of palette entries."""
+        """Draw the board with its tiles at the given pixel positions.
+
+        The image's pixels are palette indexes.
+        """
         canvas = artwork.backdrop(self.layout).copy()
         if self.goal:
             canvas.paste(self.goal, self.layout.goal.corner)
@@ -55,7 +58,7 @@ class TileSet:
 
 
 def positions_of(board: Board, layout: Layout) -> TilePositions:
-    """Return the pixel position of each tile's top-left corner on a board at rest."""
+    """Return the pixel position of each tile's top-left corner when no tile is moving."""
     pairs = zip(board.cells, layout.cells, strict=True)
     return {tile: cell.corner for tile, cell in pairs if tile != GAP}
 
@@ -83,7 +86,7 @@ def cut(picture: Picture, layout: Layout, numbers: bool) -> TileSet:
 
 
 def lookalikes(square: bytes, size: int) -> list[int]:
-    """Return the tiles of a picture that can hardly be told from some other tile."""
+    """Return the numbers of the tiles that look almost the same as another tile of the picture."""
     small = np.asarray(open_square(square, size * _PATCHES), np.float32)
     tiles = small.reshape(size, _PATCHES, size, -1).swapaxes(1, 2).reshape(size**2, -1)
     differences = np.sqrt(((tiles[:, None] - tiles) ** 2).mean(axis=2))
@@ -92,13 +95,13 @@ def lookalikes(square: bytes, size: int) -> list[int]:
 
 
 def _boxes(layout: Layout) -> dict[int, Box]:
-    """Return the part of the picture that each tile shows."""
+    """Return the rectangle of the picture that each tile shows, keyed by the tile's number."""
     size, side = layout.size, layout.tile_side
     return {n + 1: Box.square(n % size * side, n // size * side, side) for n in range(size**2)}
 
 
 def _add_edges_and_numbers(image: Image.Image, layout: Layout, numbered: Iterable[int]) -> None:
-    """Paint every tile's edges onto `image`, and the numbers of the tiles in `numbered`."""
+    """Paint every tile's edges onto `image`, and a number label on each tile in `numbered`."""
     boxes, edges = _boxes(layout), artwork.tile_edges(layout)
     for box in boxes.values():
         image.paste(edges, box.corner, edges)

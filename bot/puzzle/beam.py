@@ -19,7 +19,7 @@ _DEPTHS_REMEMBERED = 32
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    """The result of one beam search.
+    """The result of one beam search for a board's solution.
 
     `path` is the solution found, or None if the search found none that is short enough. `floor` is
     a proven lower bound on the length of any solution.
@@ -30,7 +30,7 @@ class Outcome:
 
 
 def search(size: int, grid: Grid, width: int, to_beat: int) -> Outcome:
-    """Look for a path that solves `grid` in fewer than `to_beat` moves.
+    """Search for a sequence of moves that solves `grid` in fewer than `to_beat` moves.
 
     The search keeps `width` positions at each depth, so it expands at most `width * to_beat`.
 
@@ -58,7 +58,10 @@ def search(size: int, grid: Grid, width: int, to_beat: int) -> Outcome:
 
 
 class _Beam:
-    """The part of a search that chooses the moves to keep, and records them to rebuild the path."""
+    """The part of a beam search that chooses which moves to keep at each depth.
+
+    It records the kept moves, so that the path to a solution can be rebuilt.
+    """
 
     def __init__(self, width: int) -> None:
         self._width = width
@@ -67,10 +70,11 @@ class _Beam:
         self._recent = np.zeros(1 << (width * _DEPTHS_REMEMBERED).bit_length(), np.uint32)
 
     def choose(self, moves: Moves, hopeful: Ints) -> tuple[Ints, Ints]:
-        """Split the `hopeful` moves into those to keep and those to drop, and record the kept ones.
+        """Choose which of the candidate moves the search keeps, and which it drops.
 
-        All three arrays are indexes into `moves`. When several moves reach the same grid, only one
-        is considered. The duplicates are in neither result.
+        `hopeful` holds the candidates. It and both results are indexes into `moves`. The kept moves
+        are recorded for `path_to`. When several moves reach the same grid, only one is considered.
+        The duplicates are in neither result.
         """
         # No two keys are equal, so every CPU's sort agrees on the order.
         keys = np.sort((moves.score[hopeful] << 32 | moves.hash[hopeful]) << _INDEX_BITS | hopeful)
@@ -87,7 +91,10 @@ class _Beam:
         return kept, dropped
 
     def path_to(self, moves: Moves, last: int) -> str:
-        """Return the path from the start of the search that ends with the move at index `last`."""
+        """Rebuild the sequence of moves that the search took to reach a chosen move.
+
+        `last` is that move's index in `moves`. The result ends with that move.
+        """
         parent, arrows = moves.parent[last], [moves.arrow[last]]
         for parents, arrows_taken in reversed(self._trail):
             arrows.append(arrows_taken[parent])
@@ -95,10 +102,11 @@ class _Beam:
         return "".join(ARROWS[arrow] for arrow in reversed(arrows))
 
     def _narrow(self, ranked: Ints, hashes: Ints) -> tuple[Ints, Ints]:
-        """Split moves that are sorted best first into those that fit in the beam, and the rest.
+        """Keep as many of the best moves as the search's width allows, and drop the rest.
 
-        When not all fit, a move to a position that was kept recently is dropped. Otherwise a narrow
-        beam would go round in circles.
+        `ranked` is sorted best first, and the result is the kept moves and the dropped ones. When
+        not all fit, a move to a position that was kept recently is dropped. Otherwise a narrow beam
+        would go round in circles.
         """
         if len(ranked) <= self._width:
             return ranked, ranked[:0]

@@ -1,4 +1,4 @@
-"""The board and its moves.
+"""The board of a sliding puzzle, and the rules for moving its tiles.
 
 A path is a string of arrows such as "DRRU": one letter a move, naming the way the tile travels.
 """
@@ -45,18 +45,18 @@ class NotInLine(IllegalMove):
 
 @dataclass
 class NothingToSlide(IllegalMove):
-    """The error for an arrow in whose direction no tile can move."""
+    """The error for a move in a direction in which no tile can slide."""
 
     arrow: Arrow
 
 
 def reverse(path: str) -> str:
-    """Return the path that undoes `path`."""
+    """Return the moves that undo the moves of `path`."""
     return path[::-1].translate(_OPPOSITES)
 
 
 def cancel(path: str) -> str:
-    """Remove from `path` each move that is at once undone, and the move that undoes it."""
+    """Shorten a sequence of moves by removing each adjacent pair that cancels out."""
     kept: list[str] = []
     for arrow in path:
         if kept and kept[-1] == reverse(arrow):
@@ -80,7 +80,7 @@ class Board:
 
     @classmethod
     def solved(cls, size: int, has_pocket: bool = True) -> "Board":
-        """Return the solved board of a size: the tiles in order, with the gap in the last cell."""
+        """Return the solved board of the given size, with its tiles in order and the gap last."""
         last_tile = size**2 if has_pocket else size**2 - 1
         return cls(size, (*range(1, last_tile + 1), GAP))
 
@@ -95,7 +95,10 @@ class Board:
 
     @property
     def goal(self) -> "Board":
-        """Return the solved board of this size, with a pocket if this board has one."""
+        """Return the solved form of this board.
+
+        It has the same size, and has a pocket if this board has one.
+        """
         return Board.solved(self.size, self.has_pocket)
 
     @property
@@ -108,21 +111,27 @@ class Board:
         return len(self.cells) - 1
 
     def with_pocket(self) -> "Board":
-        """Return a classic board with a pocket added, which holds the last tile.
+        """Return this board with a pocket added, which is an extra cell under the last corner.
 
-        A solution of the new board is a solution of the classic one, followed by "U". A board that
-        has a pocket already is returned unchanged.
+        The pocket holds one more tile. A solution of the new board is a solution of the classic
+        one, followed by "U". A board that has a pocket already is returned unchanged.
         """
         return self if self.has_pocket else Board(self.size, (*self.cells, self.pocket))
 
     def without_pocket(self) -> "Board":
-        """Return the classic board that remains once the last tile has moved into the pocket."""
+        """Return this board without its pocket, which is the extra cell under the last corner.
+
+        The last tile is first moved into the pocket, if it is not there, and is removed with it.
+        """
         parked = self.play("D") if self.gap == self.pocket else self
         return Board(self.size, parked.cells[: self.pocket])
 
     @property
     def pocket(self) -> int:
-        """Return the pocket's index in `cells`, which is also the number of the last tile."""
+        """Return the index in `cells` of the pocket, the extra cell under the last corner.
+
+        The same value is the number of the tile that can enter the pocket.
+        """
         return self.size**2
 
     @property
@@ -132,17 +141,20 @@ class Board:
 
     @property
     def placed(self) -> int:
-        """Return how many tiles are in their home cells, where the solved board has them."""
+        """Return how many tiles are already in their solved positions."""
         return sum(tile == index for index, tile in enumerate(self.cells, 1))
 
     @property
     def manhattan(self) -> int:
-        """Return the sum of the tiles' distances from their home cells. No solution is shorter."""
+        """Return the sum of every tile's distance from its solved position.
+
+        No solution has fewer moves than this.
+        """
         return sum(self.steps(index, tile - 1) for index, tile in enumerate(self.cells) if tile)
 
     @property
     def is_solvable(self) -> bool:
-        """Tell whether any path leads to the solved board.
+        """Tell whether any sequence of moves solves the board.
 
         Two conditions must hold. Only the last tile can enter the pocket. And as a move is one swap
         and one step of the gap, the order of the cells and the gap's distance from the pocket
@@ -159,7 +171,7 @@ class Board:
         return inversions % 2 == self.steps(self.gap, self.pocket) % 2
 
     def steps(self, start: int, end: int) -> int:
-        """Return the distance between two cells, in rows plus columns."""
+        """Return the Manhattan distance between two cells: rows apart plus columns apart."""
         (row, column), (end_row, end_column) = self.place(start), self.place(end)
         return abs(row - end_row) + abs(column - end_column)
 
@@ -168,7 +180,10 @@ class Board:
         return (self.size, self.size - 1) if index == self.pocket else divmod(index, self.size)
 
     def path_of(self, tile: int) -> str:
-        """Return the moves that sliding `tile` makes, or "" if it is not in line with the gap."""
+        """Return the moves that are made when a player slides `tile` toward the gap.
+
+        The result is "" if the tile is not in the gap's row or column.
+        """
         row, column = self.place(self.cells.index(tile))
         gap_row, gap_column = self.place(self.gap)
         if row == gap_row:
@@ -178,7 +193,10 @@ class Board:
         return ""
 
     def slide(self, tile: int) -> "Board":
-        """Return the board after pushing `tile` one cell toward the gap, with any tiles between."""
+        """Return the board that results from sliding `tile` one cell toward the gap.
+
+        Any tiles between it and the gap are pushed along too.
+        """
         if not 1 <= tile <= self.tiles:
             raise NoSuchTile(tile)
         if not (path := self.path_of(tile)):
@@ -186,7 +204,7 @@ class Board:
         return self.play(path)
 
     def tile_for(self, arrow: str) -> int | None:
-        """Return the tile that `arrow` would move, or None if no tile can move that way."""
+        """Return the tile that can move in the direction `arrow`, or None if no tile can."""
         source = self._source(self.gap, arrow)
         return None if source is None else self.cells[source]
 
@@ -201,7 +219,10 @@ class Board:
         return Board(self.size, tuple(cells))
 
     def _source(self, gap: int, arrow: str) -> int | None:
-        """Return the cell from which `arrow` moves a tile into `gap`, or None if there is none."""
+        """Return the cell whose tile would slide into the gap by moving in the direction `arrow`.
+
+        The result is None if there is no such cell.
+        """
         (row, column), (down, right) = self.place(gap), _STEPS[arrow]
         row, column = row - down, column - right
         if (row, column) == self.place(self.pocket) and self.has_pocket:

@@ -1,4 +1,6 @@
-"""A table of the fewest moves that solve each 3×3 position, for dealing and for solving.
+"""A table of how many moves the shortest solution of each 3×3 position takes.
+
+It is used both to shuffle boards and to solve them.
 
 A grid is looked up by its gap's cell and by its rank: the place of its eight tiles' order in the
 sorted list of all orders. Ranks 2k and 2k + 1 differ by one swap, so only one of them is solvable
@@ -22,21 +24,21 @@ _building = Lock()
 
 
 def warm() -> None:
-    """Build the 3×3 table ahead of time, so that no later call has to wait for it."""
+    """Build the table that solves 3×3 boards ahead of time, so that no later call waits for it."""
     table()
 
 
 def table() -> bytes:
-    """Return the table of the fewest moves that solve each 3×3 grid, building it on first use.
+    """Return the table of the shortest solution's length for every 3×3 position.
 
-    A grid's entry is at `gap * 20_160 + rank // 2`.
+    The table is built on first use. A grid's entry is at `gap * 20_160 + rank // 2`.
     """
     with _building:
         return _build()
 
 
 def distance(board: Board) -> int:
-    """Return the fewest moves that solve a solvable 3×3 board."""
+    """Return the number of moves in the shortest solution of a solvable 3×3 board."""
     _check(board)
     if board.is_solved:
         return 0
@@ -64,7 +66,7 @@ def _check(board: Board) -> None:
 
 
 def _steps(grid: Grid) -> list[tuple[str, Grid]]:
-    """Return each legal move on a 3×3 grid, as its arrow and the grid that results."""
+    """Return each legal move on a 3×3 grid, as its direction and the grid that results."""
     gap, steps = grid.index(GAP), []
     for arrow, source in exits(3)[gap].items():
         cells = list(grid)
@@ -74,7 +76,7 @@ def _steps(grid: Grid) -> list[tuple[str, Grid]]:
 
 
 def _index(grid: Grid) -> int:
-    """Return the index of a grid's entry in the table."""
+    """Return the index of a 3×3 position in the table of solution lengths."""
     unused, rank = [1, 2, 3, 4, 5, 6, 7, 8], 0
     for tile in grid:
         if tile != GAP:
@@ -85,7 +87,10 @@ def _index(grid: Grid) -> int:
 
 @cache
 def _build() -> bytes:
-    """Compute the table of fewest moves, by a breadth-first search from the solved grid."""
+    """Compute the shortest solution's length for every 3×3 position.
+
+    The search is breadth-first, outward from the solved grid.
+    """
     neighbours = _neighbours()
     distances = np.full(len(neighbours), _UNSEEN, np.uint8)
     distances[_index((1, 2, 3, 4, 5, 6, 7, 8, GAP))] = 0
@@ -98,9 +103,10 @@ def _build() -> bytes:
 
 
 def _neighbours() -> NDArray[np.int32]:
-    """Return, for each index of the table, the indexes of the grids that are one move away.
+    """Return a table that lists, for every 3×3 position, the positions one move away.
 
-    Each row has four entries. A grid with fewer than four moves fills the rest with its own index.
+    Positions are given by their `_index`. Each row has four entries. A position with fewer than
+    four moves fills the rest with its own index.
     """
     orders = np.frombuffer(b"".join(map(bytes, permutations(range(8)))), np.uint8).reshape(-1, 8)
     # An order's eight bytes are read as one number, so that a binary search finds its rank.

@@ -1,7 +1,8 @@
-"""The grid: a board without its pocket, which is all that a search needs to see.
+"""Helpers for the solver, which works on only the square grid of a board's cells.
 
-The last tile only ever steps into the pocket and back. With that tile parked there, what is left is
-the classic puzzle: one tile fewer, and a gap whose home is the bottom-right corner.
+The grid leaves out the pocket, which is the extra cell under the bottom-right corner. The last tile
+only ever steps into the pocket and back. With that tile parked there, what is left is the classic
+puzzle: one tile fewer, and a gap whose home is the bottom-right corner.
 """
 
 from functools import cache
@@ -16,22 +17,29 @@ ARROWS = "LUDR"
 
 
 def open_grid(board: Board) -> tuple[str, Grid]:
-    """Return the move that parks the last tile in the pocket, and the grid after that move.
+    """Reduce a board to the square grid of cells that the solver works on.
 
-    The move is "" if the tile is parked already, or if the board has no pocket.
+    The result is the move that parks the last tile in the pocket, and the grid after that move. The
+    move is "" if the tile is parked already, or if the board has no pocket.
     """
     opening = "D" if board.gap == board.pocket else ""
     return opening, board.without_pocket().cells
 
 
 def closing_move(board: Board) -> str:
-    """Return the move that brings the last tile home from the pocket, or "" with no pocket."""
+    """Return the move that finishes a board once the solver has put its square grid in order.
+
+    The move brings the last tile up from the pocket. It is "" if the board has no pocket.
+    """
     return "U" if board.has_pocket else ""
 
 
 @cache
 def exits(size: int) -> tuple[dict[str, int], ...]:
-    """Return, for each cell that the gap may be in, a map of legal arrows to the gap's new cell."""
+    """Return the legal moves for each cell that the gap may be in.
+
+    A cell's entry maps each legal arrow to the cell where the gap ends up.
+    """
 
     def from_cell(cell: int) -> dict[str, int]:
         row, column = divmod(cell, size)
@@ -52,8 +60,9 @@ def exits(size: int) -> tuple[dict[str, int], ...]:
 
 @cache
 def exit_table(size: int) -> NDArray[np.int64]:
-    """Return an array of the cell to which each move takes the gap, or -1 for an illegal move.
+    """Return a table of the cell where the gap ends up after each move.
 
-    The array has a row for each cell that the gap may be in, and a column for each of `ARROWS`.
+    The table has a row for each cell that the gap may be in, and a column for each of `ARROWS`. The
+    entry for an illegal move is -1.
     """
     return np.array([[ways.get(arrow, -1) for arrow in ARROWS] for ways in exits(size)], np.int64)

@@ -14,7 +14,10 @@ from bot.puzzle.grid import exits, open_grid
 
 
 def solve(board: Board) -> str:
-    """Return a path, not usually a short one, that solves a solvable board line by line."""
+    """Solve a board one row or column at a time, and return the moves.
+
+    The board must be solvable. The solution is not usually a short one.
+    """
     path, _ = open_grid(board)
     board = board.play(path)
     free = set(range(board.pocket))
@@ -26,7 +29,11 @@ def solve(board: Board) -> str:
 
 
 def _stages(size: int) -> Iterator[tuple[int, ...]]:
-    """Yield the cells to solve, in order: one at a time, but the last two of a line together."""
+    """Yield the cells of a board in the order in which the solver fills them.
+
+    They come one at a time, except that the last two of a row or column come together. The final
+    3×3 corner is left out.
+    """
     for ring in range(size - 3):
         row = [ring * size + column for column in range(ring, size)]
         column = [row * size + ring for row in range(ring + 1, size)]
@@ -36,9 +43,10 @@ def _stages(size: int) -> Iterator[tuple[int, ...]]:
 
 
 def _bring_home(board: Board, homes: tuple[int, ...], free: set[int]) -> str:
-    """Return a path that brings the right tiles to the cells `homes`, using only `free` cells.
+    """Return moves that put the correct tiles into the cells `homes`.
 
-    The search is best-first, and tracks only the gap and those tiles.
+    The moves disturb only the cells in `free`. The search is best-first, and tracks only the gap
+    and those tiles.
     """
     start = (board.gap, tuple(board.cells.index(home + 1) for home in homes))
     seen, queue = {start}, [(0, "", start)]
@@ -56,6 +64,9 @@ def _bring_home(board: Board, homes: tuple[int, ...], free: set[int]) -> str:
 
 
 def _corner(board: Board, cells: list[int]) -> Board:
-    """Return the last nine cells and the pocket, renumbered as a 3×3 board."""
+    """Return the bottom-right 3×3 corner of a larger board as a board of its own.
+
+    `cells` are the corner's nine cells. The tiles are renumbered, and the pocket is kept.
+    """
     numbers = {GAP: GAP} | {cell + 1: number for number, cell in enumerate(cells, 1)}
     return Board(3, tuple(numbers[board.cells[cell]] for cell in (*cells, board.pocket)))

@@ -1,4 +1,4 @@
-"""Reading boards from text, and writing a solution as the tiles to move."""
+"""Parsing boards from text, and converting a solution to a list of tile numbers."""
 
 import re
 import unicodedata
@@ -22,7 +22,7 @@ class BadBoard(ValueError):
 
 
 class Unsolvable(BadBoard):
-    """The error for a board that is written correctly, but that no path can solve."""
+    """The error for a board that is written correctly, but that no moves can solve."""
 
 
 def read_board(text: str) -> Board:
@@ -100,24 +100,30 @@ def _filled_lines(lines: Iterable[str]) -> Iterator[str]:
 
 
 def _words(text: str) -> list[str]:
-    """Return the words of a text, treating a row with no spaces such as `7_8` as three words."""
+    """Split the text of a board, or of one row, into a word for each cell.
+
+    A row of three with no spaces, such as `7_8`, becomes three words.
+    """
     words = [word for row in _rows(text) for word in row]
     is_run = len(words) == 1 and len(words[0]) == 3 and _DIGIT_RUN.fullmatch(words[0])
     return list(words[0]) if is_run else words
 
 
 def _width(words: list[str]) -> int:
-    """Return the width of the grid whose first row is `words`, or 0 if they are not a row.
+    """Return a typed board's width, judging by the words of its first line.
 
-    One word that is not a cell is taken for a typing error. With more, the line is taken for a
-    title.
+    The result is 0 if the line is not a row of cells. One word that is not a cell is taken for a
+    typing error. With more, the line is taken for a title.
     """
     bad_words = [word for word in words if not _numbers([word])]
     return len(words) if len(bad_words) <= 1 else 0
 
 
 def _numbers(words: list[str]) -> list[int]:
-    """Return the words as cell values, or an empty list if any word is not a tile or the gap."""
+    """Convert the words of a typed board to tile numbers, with 0 for the gap.
+
+    The list is empty if any word is neither a tile nor the gap.
+    """
     try:
         return [_cell(_plain(word), max(SIZES)) for word in words]
     except BadBoard:
@@ -125,7 +131,7 @@ def _numbers(words: list[str]) -> list[int]:
 
 
 def tiles_of(board: Board, path: str) -> list[int]:
-    """Return the tile that each move of `path` moves."""
+    """Convert a sequence of moves to the numbers of the tiles that move, in order."""
     tiles = []
     for arrow in path:
         gap, board = board.gap, board.play(arrow)
@@ -147,7 +153,7 @@ def _rows(text: str) -> list[list[str]]:
 
 
 def _size(rows: list[list[str]]) -> int:
-    """Return the size of the board that the rows describe, or raise `BadBoard` if none fits."""
+    """Return a typed board's width, or raise `BadBoard` if its rows don't make a valid shape."""
     if not rows[0]:
         raise BadBoard("The board is empty. Write it like this: 1 2 3 / 4 5 6 / 7 _ 8")
     has_pocket_row = len(rows) > 1 and len(rows[-1]) == 1
@@ -167,7 +173,10 @@ def _size(rows: list[list[str]]) -> int:
 
 
 def _size_of_list(cells: int) -> int:
-    """Return the size of a board that has this many cells, with or without its pocket."""
+    """Return a board's width, given how many cells it has.
+
+    The count may include the pocket or leave it out.
+    """
     if cells in _SIZE_BY_CELLS:
         return _SIZE_BY_CELLS[cells]
     raise BadBoard(
@@ -177,7 +186,9 @@ def _size_of_list(cells: int) -> int:
 
 
 def _plain(word: str) -> str:
-    """Return a typed cell as bare digits, with "0" for the gap, or raise `BadBoard`.
+    """Convert the word that a person typed for one cell to plain digits, with "0" for the gap.
+
+    A word that is neither a number nor the gap raises `BadBoard`.
 
     Spreadsheets and NumPy write 7 as `7.0` or `7.`, so those forms are accepted.
     """
@@ -189,14 +200,17 @@ def _plain(word: str) -> str:
 
 
 def _cell(word: str, size: int) -> int:
-    """Convert digits to a cell's value, and raise `BadBoard` if the board has no such tile."""
+    """Convert a string of digits to a tile number, or raise `BadBoard` if it is too high."""
     if len(word) > 9 or int(word) > size**2:
         raise BadBoard(f"There is no tile {clip(word)} on a {size}×{size} board.")
     return int(word)
 
 
 def _check_tiles(cells: list[int], last_tile: int) -> None:
-    """Raise `BadBoard` if a tile or the gap is repeated, or a tile up to `last_tile` is missing."""
+    """Raise `BadBoard` if a typed board has a repeated or missing tile, or more than one gap.
+
+    Every tile from 1 to `last_tile` must be present.
+    """
     faults = []
     for tile, times in sorted(Counter(cells).items()):
         if times > 1:
@@ -222,7 +236,10 @@ def _why_unsolvable(board: Board) -> str:
 
 
 def _farthest_first(board: Board) -> list[int]:
-    """Return every tile but the last, with those farthest from their home cells first."""
+    """Return a board's tiles, sorted with those farthest from their solved positions first.
+
+    The last tile, which is the one that can enter the pocket, is left out.
+    """
     tiles = range(1, board.pocket)
     return sorted(tiles, key=lambda tile: -board.steps(board.cells.index(tile), tile - 1))
 
@@ -233,5 +250,5 @@ def _count(number: int, noun: str) -> str:
 
 
 def clip(word: str) -> str:
-    """Shorten a word to at most 12 characters, so that a refusal can quote it."""
+    """Shorten a word to at most 12 characters, so that an error message can quote it."""
     return word if len(word) <= 12 else word[:11] + "…"

@@ -1,4 +1,4 @@
-"""Pattern tables, which say how many extra moves a few tiles need by being in one another's way.
+"""The solver's pattern databases: tables of the extra moves needed when tiles block each other.
 
 A *placing* says which cell each tile of a group is in, and the group's table has an entry for every
 placing. The entry is the group's *detour*: the fewest moves of its own tiles that bring them home,
@@ -31,7 +31,7 @@ Masks = NDArray[np.uint64]
 
 @dataclass(frozen=True)
 class Group:
-    """A few tiles, with a table of the extra moves that they need by blocking one another.
+    """A small set of tiles, with a table of the extra moves needed when they block each other.
 
     `detours[a, b, c]` is the entry for `tiles[0]` in cell a, `tiles[1]` in b and `tiles[2]` in c.
     """
@@ -41,9 +41,10 @@ class Group:
 
 
 def partitions(size: int) -> list[list[Group]]:
-    """Return several ways to split a board's tiles into groups, each group with its table.
+    """Return several ways to split a board's tiles into small sets, for the solver's estimates.
 
-    Each partition sees conflicts between tiles that the others miss.
+    Each set comes with its table of extra moves. Each split sees conflicts between tiles that the
+    others miss.
     """
     found = []
     for layout in _LAYOUTS[size]:
@@ -58,20 +59,26 @@ def partitions(size: int) -> list[list[Group]]:
 
 @cache
 def offsets(size: int) -> tuple[Ints, Ints]:
-    """Return two tables: how many rows apart, and how many columns apart, any two cells are."""
+    """Return two tables, of the row distance and the column distance between any two cells."""
     rows, columns = np.divmod(np.arange(size**2), size)
     return abs(rows[:, None] - rows), abs(columns[:, None] - columns)
 
 
 def _mirrored(size: int, group: Group) -> Group:
-    """Return the reflection of a group in the board's main diagonal, reusing its table's values."""
+    """Reflect a set of tiles, and the solver's table for that set, in the board's main diagonal.
+
+    The table's values are reused, so no new search is needed.
+    """
     mirror = np.arange(size**2).reshape(size, size).T.ravel()
     tiles = tuple(int(mirror[tile - 1]) + 1 for tile in group.tiles)
     return Group(tiles, group.detours[np.ix_(*[mirror] * len(tiles))])
 
 
 def _group(size: int, homes: list[int]) -> Group:
-    """Build the group of the tiles whose home cells are `homes`, and compute its table."""
+    """Build the solver's table of extra moves for one set of tiles, and return it as a `Group`.
+
+    `homes` are the cells that those tiles have on the solved board.
+    """
     shape = (size**2,) * len(homes)
     places = np.indices(shape).reshape(len(homes), -1)
     steps = np.add(*offsets(size))
@@ -81,11 +88,11 @@ def _group(size: int, homes: list[int]) -> Group:
 
 
 def _fewest_moves(size: int, homes: list[int], places: Ints) -> Ints:
-    """Return the fewest moves of a group's tiles that bring them home, wherever they start.
+    """For every arrangement of a small set of tiles, count the moves that solve those tiles.
 
-    The result has an entry for each placing. The search is breadth-first, outward from the solved
-    placing. Moves of other tiles cost nothing, so the gap is tracked as the set of cells that it
-    can reach.
+    `homes` are the tiles' solved cells, and the result has an entry for each placing in `places`.
+    The search is breadth-first, outward from the solved placing. Moves of other tiles cost nothing,
+    so the gap is tracked as the set of cells that it can reach.
     """
     strides = (size**2) ** np.arange(len(homes))[::-1]
     free = ~np.bitwise_or.reduce(_bit(places)) & np.uint64(2**size**2 - 1)
@@ -110,7 +117,10 @@ def _fewest_moves(size: int, homes: list[int], places: Ints) -> Ints:
 
 
 def _flood(size: int, gaps: Masks, free: Masks) -> Masks:
-    """Extend each set of cells in `gaps` to every `free` cell that the gap can reach from there."""
+    """Return the cells that the gap can reach by moving only through `free` cells.
+
+    Each entry of `gaps` is a separate case: a mask of the cells where the gap may start.
+    """
     left_edge = sum(1 << (row * size) for row in range(size))
     off_left, off_right = ~np.uint64(left_edge), ~np.uint64(left_edge << (size - 1))
     cell, row = np.uint64(1), np.uint64(size)
@@ -123,5 +133,5 @@ def _flood(size: int, gaps: Masks, free: Masks) -> Masks:
 
 
 def _bit(cells: Ints) -> Masks:
-    """Return, for each cell, a mask in which only that cell's bit is set."""
+    """Convert each cell index to a bit mask in which only that cell's bit is set."""
     return np.uint64(1) << cells.astype(np.uint64)

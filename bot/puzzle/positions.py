@@ -1,4 +1,6 @@
-"""Arrays that hold many grids at once, with the running totals by which a search ranks them.
+"""Batches of board positions and moves, held in NumPy arrays so that the solver is fast.
+
+Each position carries the running totals by which the search ranks it.
 
 A move changes one tile, so a position's totals are updated from its parent's and never recomputed.
 """
@@ -26,7 +28,7 @@ _PLACINGS = 2**16
 
 @dataclass(frozen=True)
 class Tables:
-    """The look-up tables with which a search scores positions of one board size.
+    """The look-up tables that the solver uses to score positions, for one board size.
 
     A *spot* is a tile in a cell, and is numbered `tile * size**2 + cell`. The module `patterns`
     explains groups, partitions, placings and detours.
@@ -70,7 +72,7 @@ def tables(size: int) -> Tables:
 
 @dataclass(frozen=True)
 class Positions:
-    """A batch of positions in a search, as arrays with one entry for each position."""
+    """A batch of board positions in the solver's search, stored as parallel arrays."""
 
     tables: Tables
     cells: NDArray[np.uint8]
@@ -79,7 +81,7 @@ class Positions:
     gap: Ints
     # The gap was in this cell before the last move.
     last_gap: Ints
-    # This is the Manhattan distance.
+    # `steps` is each position's Manhattan distance from solved.
     steps: Ints
     # `detours[partition, position]` is the sum of the detours of the partition's groups.
     detours: NDArray[np.int8]
@@ -88,7 +90,10 @@ class Positions:
 
     @classmethod
     def of(cls, size: int, grid: Grid) -> "Positions":
-        """Return a batch that holds only `grid`, with its totals computed from scratch."""
+        """Return a batch that holds the single position `grid`, from which a search can start.
+
+        The position's score and other totals are computed from scratch.
+        """
         known = tables(size)
         places = np.argsort(grid)
         spots = (np.arange(size**2) * size**2 + places)[1:]
@@ -110,7 +115,7 @@ class Positions:
 
 
 class Moves:
-    """The legal moves from a batch of positions, scored but not yet made.
+    """The legal moves from a batch of board positions, which the solver has scored but not made.
 
     A move that would undo the previous one is left out. Each array has one entry for each move.
     """
@@ -133,12 +138,12 @@ class Moves:
         self.score += _PER_DETOUR * change.sum(axis=0)
 
     def least_left(self) -> Ints:
-        """Return, for each move, a lower bound on the moves that are still needed after it."""
+        """Return a lower bound on how many moves remain to solve the board after each move."""
         least: Ints = self.steps + self.detours.max(axis=0)
         return least
 
     def grids(self, chosen: Ints) -> NDArray[np.uint8]:
-        """Return the grid that each of the `chosen` moves leads to."""
+        """Return the arrangement of tiles that results from each of the `chosen` moves."""
         cells = self._parents.cells.take(self.parent[chosen], axis=0)
         starts = np.arange(0, cells.size, cells.shape[1])
         cells.ravel()[starts + self._target[chosen]] = self._tile[chosen]
@@ -167,7 +172,7 @@ class Moves:
         )
 
     def _change_in_detours(self) -> NDArray[np.int8]:
-        """Return how each move changes the pattern tables' estimate of the extra moves needed.
+        """Return how each move changes the estimate of moves lost to tiles blocking each other.
 
         The result has a row for each partition.
         """

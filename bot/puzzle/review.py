@@ -1,4 +1,4 @@
-"""Finding where a player lost moves, by comparing their path with the solver's along the way."""
+"""The review of a game, which finds where the player wasted moves compared with the solver."""
 
 from itertools import accumulate, pairwise
 from math import ceil
@@ -12,7 +12,7 @@ MOST_LOOKED_UP, MOST_SEARCHED = 2000, 60
 
 
 class Loss(NamedTuple):
-    """A point at which a player lost moves, by turning off a shorter path to the solution.
+    """A point in a game at which the player wasted moves by missing a shorter solution.
 
     `at` is how many moves had been made by then, `moves` is how many were lost, and `better` is the
     arrow that the shorter path takes there.
@@ -24,14 +24,18 @@ class Loss(NamedTuple):
 
 
 def is_exact(start: Board, path: str) -> bool:
-    """Tell whether a review of `path` compares every move with a proven shortest solution."""
+    """Tell whether a game is small enough for every move to be checked against perfect play.
+
+    That takes a 3×3 board and at most `MOST_LOOKED_UP` moves.
+    """
     return start.size == 3 and len(path) <= MOST_LOOKED_UP
 
 
 def checkpoints(start: Board, path: str) -> dict[int, Board]:
-    """Return the positions along `path` that a review must solve, keyed by the moves made so far.
+    """Pick the positions in a played game at which to compare the player with the solver.
 
-    They are evenly spaced, and include the first position and the last.
+    They are keyed by the number of moves made so far. They are evenly spaced, and include the first
+    position and the last.
     """
     most = MOST_LOOKED_UP if start.size == 3 else MOST_SEARCHED
     step = max(ceil(len(path) / most), 1)
@@ -40,7 +44,7 @@ def checkpoints(start: Board, path: str) -> dict[int, Board]:
 
 
 def losses(path: str, solutions: dict[int, str]) -> list[Loss]:
-    """Return the points at which `path` lost moves, in the order in which they were played.
+    """Return the points in a game at which the player wasted moves, earliest first.
 
     `solutions` holds the solver's path from each checkpoint. A loss means that a known solution
     from that point is shorter than any known solution that goes the way the player went.

@@ -1,4 +1,7 @@
-"""Random starting boards, each solvable, far enough from solved, and with the gap in the pocket."""
+"""Shuffling tiles to make the random board that a game starts from.
+
+Each board is solvable, is far enough from solved for its level, and has the gap in the pocket.
+"""
 
 import random
 from dataclasses import dataclass
@@ -10,7 +13,7 @@ from bot.puzzle.grid import exits
 
 
 class Level(StrEnum):
-    """How thoroughly a starting board is shuffled."""
+    """The difficulty level of a shuffle, which sets how thoroughly the tiles are mixed."""
 
     EASY = "easy"
     CLASSIC = "classic"
@@ -19,7 +22,7 @@ class Level(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Shuffle:
-    """A starting board, and the path that leads to it from the solved board.
+    """A shuffled board, with the moves that produced it from the solved board.
 
     The path is None at the hard level, whose boards are random orders and are not made by moves.
     """
@@ -28,7 +31,10 @@ class Shuffle:
     path: str | None
 
     def without_pocket(self) -> "Shuffle":
-        """Return this shuffle for the classic puzzle, with no moves into or out of the pocket."""
+        """Convert this shuffle to one for the classic puzzle, whose board has no extra cell.
+
+        The first and last moves, which go into and out of that cell (the pocket), are dropped.
+        """
         path = None if self.path is None else self.path[1:-1]
         return Shuffle(self.board.without_pocket(), path)
 
@@ -48,7 +54,10 @@ _LEAST_DISTANCE = {
 
 
 def shuffle(size: int, level: Level, rng: random.Random) -> Shuffle:
-    """Return a random starting board that is far enough from solved for its level."""
+    """Return a randomly shuffled board for the given size and difficulty level.
+
+    Shuffling is repeated until the board is far enough from solved for that level.
+    """
     while True:
         if level == Level.HARD:
             board, path = random_board(size, rng), None
@@ -61,7 +70,10 @@ def shuffle(size: int, level: Level, rng: random.Random) -> Shuffle:
 
 
 def random_board(size: int, rng: random.Random) -> Board:
-    """Return a uniformly random solvable board with the gap in the pocket."""
+    """Return a solvable board whose tiles are in a uniformly random order.
+
+    The gap is in the pocket, as it is on the solved board.
+    """
     first, second, *rest = rng.sample(range(1, size**2), size**2 - 1)
     board = Board(size, (first, second, *rest, size**2, GAP))
     # Swapping any two tiles makes an unsolvable order solvable.
@@ -69,10 +81,10 @@ def random_board(size: int, rng: random.Random) -> Board:
 
 
 def _walk(size: int, moves: int, rng: random.Random) -> str:
-    """Return a random path from the solved board that ends with the gap back in the pocket.
+    """Return a random sequence of moves that shuffles the solved board.
 
     The gap leaves the pocket and wanders without turning back until `moves` moves are made. It then
-    goes right and down to the pocket.
+    goes right and down, back to the pocket.
     """
     path, gap = "D", size**2 - 1
     while len(path) < moves:

@@ -27,16 +27,16 @@ _MOVES = re.compile(rf"[\s💡]*+(?:(?:{_MOVE})[\s,;.!、。💡-]*+)++")
 
 
 class NotMoves(ValueError):
-    """The error for text that is not written as moves, such as ordinary chatter."""
+    """The error for text that doesn't look like typed puzzle moves, such as ordinary chatter."""
 
 
 class TooManyMoves(ValueError):
-    """The error for a text that holds more than `MOST_TYPED` slides."""
+    """The error for a message in which a player typed more than `MOST_TYPED` slides."""
 
 
 @dataclass
 class WrongWay(IllegalMove):
-    """The error for a tile that was typed with an arrow, but can only slide another way.
+    """The error for a typed move that names a tile and a direction in which it can't slide.
 
     `arrow` is the way that the tile can slide.
     """
@@ -47,7 +47,9 @@ class WrongWay(IllegalMove):
 
 @dataclass
 class BadMove(ValueError):
-    """The error that names the first typed slide that can't be played.
+    """The error for a typed list of moves in which one move can't be played.
+
+    It names the first such slide.
 
     `number` counts from 1. `reason` is None if the board is already solved before that slide.
     """
@@ -58,14 +60,14 @@ class BadMove(ValueError):
 
 
 def is_moves(text: str) -> bool:
-    """Tell whether `text` is written as moves, whether or not they are legal."""
+    """Tell whether `text` looks like typed puzzle moves, whether or not they are legal."""
     return _MOVES.fullmatch(_fold(text)) is not None
 
 
 def parse_moves(text: str, board: Board) -> list[str]:
-    """Return one path for each slide in `text`, checking that all can be played in turn on `board`.
+    """Parse the moves that a player typed, and check that they can be played in order on `board`.
 
-    Raises `NotMoves`, `TooManyMoves` or `BadMove`.
+    The result has one path for each slide. Raises `NotMoves`, `TooManyMoves` or `BadMove`.
     """
     words = list(islice(_words(text, board.size), MOST_TYPED + 1))
     if len(words) > MOST_TYPED:
@@ -100,7 +102,10 @@ def _fold(text: str) -> str:
 
 
 def _words(text: str, size: int) -> Iterator[str]:
-    """Yield the text of each slide as it was typed, or raise `NotMoves` if `text` is not moves."""
+    """Split a player's typed moves into one piece of text for each slide.
+
+    Text that is not written as moves raises `NotMoves`.
+    """
     folded = _fold(text)
     if not _MOVES.fullmatch(folded):
         raise NotMoves
@@ -115,10 +120,10 @@ def _words(text: str, size: int) -> Iterator[str]:
 
 
 def _path(word: str, board: Board) -> str:
-    """Return the path of one typed slide, which is an arrow with an optional count, or a tile.
+    """Convert one typed word, such as `r2` or `9`, to the moves that it stands for.
 
-    A tile that can't slide as typed raises `IllegalMove`. An arrow is not checked until it is
-    played.
+    The word is a direction with an optional count, or a tile's number. A tile that can't slide as
+    typed raises `IllegalMove`. A direction is not checked until it is played.
     """
     plain = re.sub(f"[{_TRIM}]", "", _fold(word)).upper()
     if plain[0] in _SPELLINGS:
