@@ -1,4 +1,4 @@
-"""The bot's wiring, which builds its parts from the settings, runs them and stops them in order."""
+"""Builds the bot's parts from the settings, runs them, and stops them in order."""
 
 import asyncio
 import logging
@@ -61,7 +61,7 @@ def open_database(settings: Settings) -> Database:
 
 
 def open_gallery(settings: Settings, clock: Clock = system_clock) -> Gallery:
-    """Return the gallery of the bundled pictures, and of those in IMAGES_DIR if it is set."""
+    """Return a gallery that holds the built-in pictures, plus those in IMAGES_DIR if it is set."""
     bundled = Path(images.__file__).parent
     return Gallery([bundled, settings.images_dir] if settings.images_dir else [bundled], clock)
 
@@ -99,7 +99,7 @@ async def run(
 
 
 async def _serve(engine: Engine, api: Api, settings: Settings, stack: AsyncExitStack) -> None:
-    """Connect the chat and the app to the engine, and run every part until cancelled.
+    """Build the bot's Telegram side and its web server, and run them until cancelled.
 
     The steps that stop the parts are pushed onto `stack`.
     """
@@ -121,7 +121,7 @@ async def _serve(engine: Engine, api: Api, settings: Settings, stack: AsyncExitS
     engine.database.after_commit += [painter.on_commit, scheduler.on_commit, members.on_commit]
 
     async def stop() -> None:
-        """Stop the scheduler, and give the painter and the toasts a moment to finish."""
+        """Stop the job scheduler, and wait briefly for messages and pop-ups to be sent."""
         toasts = dispatcher.toaster.tasks
         parts = (scheduler.stop(), painter.stop(STOP_STEP_S), toasts.finish(STOP_STEP_S))
         with suppress(TimeoutError):
@@ -152,7 +152,7 @@ async def _serve(engine: Engine, api: Api, settings: Settings, stack: AsyncExitS
 
 
 async def _prepare(engine: Engine) -> None:
-    """Build the solver's 3×3 table before any game needs it, and queue the first pruning job."""
+    """Build the solver's 3×3 lookup table at start-up, and schedule the deletion of old data."""
     await asyncio.to_thread(exact.warm)
     while True:
         with suppress(StorageError):

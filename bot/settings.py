@@ -37,7 +37,10 @@ class SetupError(Exception):
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """The bot's configuration. Each field holds the setting that has its name in capitals."""
+    """The bot's configuration, as the operator gave it in the environment or in .env.
+
+    Each field is named after its variable, so `bot_token` holds BOT_TOKEN.
+    """
 
     bot_token: str | None = field(default=None, repr=False)
     bot_api_url: str = "https://api.telegram.org"
@@ -67,7 +70,10 @@ class Settings:
 
 
 def load(environment: Mapping[str, str] = os.environ, dotenv: Path = Path(".env")) -> Settings:
-    """Read the settings, and raise `SetupError` for any that is malformed or may be misread."""
+    """Load the settings from the environment and the .env file.
+
+    Raises `SetupError` for any setting that is malformed or may be misread.
+    """
     from_file = _read_dotenv(dotenv)
     values = {}
     for name, (parse, wanted) in _FORMS.items():
@@ -94,7 +100,7 @@ def load(environment: Mapping[str, str] = os.environ, dotenv: Path = Path(".env"
 
 
 def _check_spelling(from_file: Mapping[str, str], given: set[str], dotenv: Path) -> None:
-    """Refuse a name in .env that looks like a misspelling of a setting that has not been given.
+    """Raise `SetupError` if a name in .env looks like a misspelling of a setting that is unset.
 
     A misspelt ALLOWED_CHATS would open a private bot to everyone. Other unknown names are ignored,
     since the file may be shared with other programs.
@@ -111,10 +117,11 @@ def _check_spelling(from_file: Mapping[str, str], given: set[str], dotenv: Path)
 
 
 def _check_database_path(settings: Settings) -> None:
-    """Refuse a database path that holds a shell variable, or a drive letter outside Windows.
+    """Raise `SetupError` if the database's path holds an unexpanded shell variable.
 
-    Such a path would be taken literally, and would put the games in a folder that nobody meant. Any
-    other database URL is refused if it holds a variable in braces.
+    A path with a Windows drive letter is refused too, on other systems. Such a path would be taken
+    literally, and would put the games in a folder that nobody meant. Any other database URL is
+    refused if it holds a variable in braces.
     """
     if settings.database_url is None:
         name, path = "DATA_DIR", str(settings.data_dir)
@@ -137,9 +144,10 @@ def _check_database_path(settings: Settings) -> None:
 
 
 def _bare(text: str) -> str:
-    """Strip spaces and quotation marks from around a value, and make no-break spaces plain.
+    """Strip spaces and quotation marks from around a setting's value.
 
-    Docker's --env-file keeps the quotation marks, and word processors curl them.
+    Any no-break space inside it becomes an ordinary space. Docker's --env-file keeps the quotation
+    marks, and word processors curl them.
     """
     bare = text.strip().strip("\"'“”‘’\u200b").strip()
     return bare.replace("\u00a0", " ")
@@ -168,7 +176,7 @@ def _text_of(path: Path) -> str:
 
 
 def _read_dotenv(path: Path) -> dict[str, str]:
-    """Return the values in a .env file, by their names in capitals.
+    """Read a .env file into a dict whose keys are the variables' names in capitals.
 
     A malformed line raises `SetupError`.
     """
@@ -205,7 +213,10 @@ def _url(text: str) -> str:
 
 
 def _proxy(text: str) -> str:
-    """Parse a proxy's address, adding "http://" if it has no scheme and port 1080 for SOCKS."""
+    """Validate and normalise a proxy's URL.
+
+    The scheme defaults to http, and the port of a SOCKS proxy to 1080.
+    """
     parts = urlsplit(text if "://" in text else f"http://{text}")
     if parts.scheme not in ("http", "https", "socks5", "socks5h") or not parts.hostname:
         raise ValueError
@@ -216,10 +227,10 @@ def _proxy(text: str) -> str:
 
 
 def _app_url(text: str) -> str:
-    """Parse the app's address into a form that ends in a slash, with "/app/" if it has no path.
+    """Validate and normalise the Mini App's URL.
 
-    The checks are strict, because one button with a bad address would make Telegram refuse the
-    whole board.
+    The result ends in a slash, and has the path "/app/" if none was given. The checks are strict,
+    because one button with a bad address would make Telegram refuse the whole board.
     """
     parts = urlsplit(_url(text))
     is_secure = parts.scheme == "https" or is_loopback(text)
@@ -248,7 +259,7 @@ def _path(text: str) -> Path:
 
 
 def _database_url(text: str) -> str:
-    """Return a database URL, with a ~ at the start of an SQLite path expanded."""
+    """Return a database URL, expanding ~ to the home folder if it begins an SQLite path."""
     if text.startswith(f"{_SQLITE}~"):
         return f"{_SQLITE}{_path(text.removeprefix(_SQLITE))}"
     return text
@@ -261,7 +272,7 @@ def _folder(text: str) -> Path:
 
 
 def _zone(text: str) -> tzinfo:
-    """Return the time zone that has this name, in any case, or raise `ValueError`."""
+    """Return the time zone with this name, ignoring letter case, or raise `ValueError`."""
     names = {name.lower(): name for name in available_timezones()}
     if text.lower() not in names:
         raise ValueError

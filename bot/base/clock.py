@@ -1,4 +1,4 @@
-"""Clocks, units of time and sleeping, all in milliseconds.
+"""Provides the clocks, units of time and sleep functions, all of which work in milliseconds.
 
 Code reads the time from a clock that is passed to it, and does all its waiting through asyncio.
 """
@@ -35,7 +35,7 @@ async def sleep(milliseconds: int) -> None:
 
 
 async def sleep_unless(milliseconds: int, event: asyncio.Event) -> None:
-    """Sleep until the time has passed or the event is set."""
+    """Sleep for `milliseconds`, or until `event` is set if that comes first."""
     with suppress(TimeoutError):
         async with asyncio.timeout(milliseconds / SECOND):
             await event.wait()

@@ -1,4 +1,4 @@
-"""Logging with one line for each event, and without the token or anything that a player wrote."""
+"""Sets up logging that writes one line per event, and omits the bot token and players' text."""
 
 import logging
 import re
@@ -13,7 +13,7 @@ _QUOTABLE = ("telegram.error", "storage.")
 
 
 class _OneLine(logging.Formatter):
-    """A formatter that writes each record, with its exception, as one line with no token."""
+    """A log formatter that puts a record and its exception on one line, and hides the token."""
 
     def format(self, record: logging.LogRecord) -> str:
         line = f"{self.formatTime(record)} {record.levelname} {record.getMessage()}"
@@ -52,6 +52,6 @@ def describe(error: BaseException) -> str:
 
 
 def report(part: str, error: BaseException) -> None:
-    """Log an error, and count it in the metrics under the `part` of the bot that met it."""
+    """Log an error and count it in the metrics, labelled with `part`, the component that failed."""
     metrics.ERRORS.labels(part).inc()
     logging.getLogger("bot").warning("%s failed: %s", part, describe(error))

@@ -1,4 +1,4 @@
-"""Child processes, for work that would hold the interpreter's lock or might never end.
+"""Runs work in child processes, for tasks that would hold Python's GIL or might never end.
 
 The pools of `multiprocessing`, and those built on it, would import the whole bot into each child,
 and leave it running if the bot were killed.
@@ -34,7 +34,7 @@ class Child:
         self._starting = Lock()
 
     def ask(self, request: bytes, timeout_s: float) -> bytes:
-        """Send a request to the child, and block until its line of answer arrives.
+        """Send a request to the child process, and block until it answers with one line.
 
         Raises `NoAnswer` if the child fails. After `timeout_s` the child is killed, and the error
         is `TooSlow`.

@@ -10,7 +10,10 @@ T = TypeVar("T")
 
 
 class Tasks:
-    """A set of running background tasks, whose failures are logged under the name `part`."""
+    """A set of running asyncio tasks that logs the error of any task that fails.
+
+    `part` is the name under which the errors are logged.
+    """
 
     def __init__(self, part: str) -> None:
         self._part = part

@@ -1,6 +1,7 @@
-"""The `slidebot` command: its arguments, its exit statuses and `slidebot solve`.
+"""Parses the `slidebot` command line, runs the chosen command and returns its exit status.
 
-Heavy imports wait until a command needs them, so that --help is instant.
+`slidebot solve` is implemented here. Heavy imports wait until a command needs them, so that --help
+is instant.
 """
 
 import argparse
@@ -46,7 +47,7 @@ def main(arguments: list[str] | None = None) -> int:
 
 
 def _carry_out(options: argparse.Namespace) -> int:
-    """Run a command that needs the settings, and return its exit status.
+    """Run any `slidebot` command but `solve`, and return its exit status.
 
     A problem with the setup or the database is printed as a sentence, with no traceback.
     """
@@ -114,7 +115,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _number(most: int) -> Callable[[str], int]:
-    """Return an argument parser that accepts only a whole number from 1 to `most`."""
+    """Return an argparse type function that accepts only a whole number from 1 to `most`."""
 
     def read(text: str) -> int:
         if not (text.isdecimal() and len(text) < 20 and 1 <= int(text) <= most):
@@ -125,7 +126,7 @@ def _number(most: int) -> Callable[[str], int]:
 
 
 def _input_boards() -> Iterable[str]:
-    """Return the text of each board on standard input, as each arrives."""
+    """Split standard input into one text for each board, without waiting for the input to end."""
     from bot.puzzle.notation import split_boards
 
     return split_boards(_input_lines())
@@ -152,7 +153,7 @@ def _input_lines() -> Iterator[str]:
 
 
 def _solve(texts: Iterable[str]) -> int:
-    """Print the tiles to move for each board, one line for each, and return the exit status."""
+    """Solve each board, print the tiles to move on one line, and return the exit status."""
     from bot.puzzle.notation import BadBoard, parse_board, tiles_of
     from bot.puzzle.solver import solve
 

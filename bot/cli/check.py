@@ -20,7 +20,7 @@ from storage.database import StorageError
 
 
 def report() -> bool:
-    """Run every check, print a line for each, and tell whether all of them passed."""
+    """Run the checks of `slidebot check`, print each result, and tell whether all passed."""
     try:
         settings = load()
     except SetupError as error:

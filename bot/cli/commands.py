@@ -1,4 +1,7 @@
-"""The commands that need the settings: running the bot or the demo, backups and the rest."""
+"""Runs the `slidebot` subcommands that need the settings, such as `demo` and `backup`.
+
+The bot itself is started here too.
+"""
 
 import asyncio
 import gc
@@ -38,7 +41,10 @@ log = logging.getLogger(__name__)
 
 
 def carry_out(options: Namespace) -> int:
-    """Run the command that `options` names, or else the bot, and return the exit status."""
+    """Run the subcommand that `options` names, and return its exit status.
+
+    With no subcommand, the bot itself is run.
+    """
     logs.configure()
     if options.command == "check":
         return 0 if check.report() else 1
@@ -64,7 +70,7 @@ def carry_out(options: Namespace) -> int:
 
 
 def _allow_many_sockets() -> None:
-    """Raise this process's limit on open files, to make room for all of the app's sockets.
+    """Raise this process's limit on open files, to make room for the Mini App's WebSockets.
 
     The usual limit of 1,024 would be reached long before the app's own limit.
     """
@@ -119,7 +125,7 @@ async def _until_stopped(work: Coroutine[Any, Any, None]) -> None:
 
 @asynccontextmanager
 async def local_chat(settings: Settings) -> AsyncIterator[tuple["LocalChat", Settings]]:
-    """Start the demo's local chat, and yield it with the settings for a bot that plays in it."""
+    """Start the demo's stand-in for Telegram, and yield it with settings that point a bot at it."""
     from bot.demo import serve
 
     host, port = settings.host, settings.port or 0
@@ -147,7 +153,7 @@ async def local_chat(settings: Settings) -> AsyncIterator[tuple["LocalChat", Set
 
 
 def _free_port() -> int:
-    """Return a free port on 127.0.0.1 for the demo's app.
+    """Return a free port on 127.0.0.1, on which the demo can serve the Mini App.
 
     The port is below the range that the system hands out by itself, because a port in that range
     could be taken before the bot starts to listen.
@@ -159,7 +165,7 @@ def _free_port() -> int:
 
 
 async def _demo(settings: Settings) -> None:
-    """Run the bot against the local chat, and print the address at which to play."""
+    """Run the bot against a local stand-in for Telegram, and print the URL at which to play."""
     async with local_chat(settings) as (chat, local):
         print(f"Play at {chat.url} and stop with Ctrl+C.", flush=True)
         # The server would log the app's port, which is not the address that the user should open.

@@ -1,6 +1,7 @@
-"""The operator's commands about players: `stats`, `players`, `bar`, `unbar` and `strike`.
+"""The operator's commands that count players, find them, and bar them from the bot.
 
-All of them are safe to use while the bot is running.
+The commands are `stats`, `players`, `bar`, `unbar` and `strike`. All of them are safe to use while
+the bot is running.
 """
 
 import sys
@@ -29,7 +30,7 @@ MOST_FOUND = 50
 
 
 def carry_out(settings: Settings, options: Namespace) -> None:
-    """Run one of the commands about players, and print its result.
+    """Run one of the operator's commands about players, and print its result.
 
     At a terminal, a command that can't be undone asks for confirmation first.
     """
@@ -57,7 +58,7 @@ def carry_out(settings: Settings, options: Namespace) -> None:
 
 
 def _question(context: Context, options: Namespace) -> str | None:
-    """Return the question to ask before a command that can't be undone, or None not to ask."""
+    """Return the prompt that confirms an irreversible command, or None if none is needed."""
     if options.command not in ("bar", "strike") or options.yes:
         return None
     tx, who = context.tx, _described(context, options.id)
@@ -82,7 +83,7 @@ def _confirm(question: str) -> None:
 
 
 def _answer(context: Context, options: Namespace) -> list[str]:
-    """Carry out the command that `options` names, and return the lines to print."""
+    """Run one of the operator's commands about players, and return the lines to print."""
     if options.command == "stats":
         return _stats(context, options.days)
     if options.command == "players":

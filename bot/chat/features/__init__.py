@@ -1,1 +1,1 @@
-"""The chat's features. Each file has one feature's handlers and the views of its messages."""
+"""The bot's chat features, each with its handlers and the messages that it shows."""

@@ -1,4 +1,4 @@
-"""Reads the words after a command, in any order and in any of the bot's languages.
+"""Parses the arguments of a chat command, given in any order and in any of the bot's languages.
 
 A command lists the fields that it takes, and `read` gives each phrase of the text to the field that
 understands it. So "hard 4 by 4 harbour" gives a level, a size and a picture.
@@ -37,7 +37,7 @@ from storage.schema import Level
 
 
 class Words(TypedDict, total=False):
-    """The values that were read from the words after a command. A field not given is absent."""
+    """The parsed arguments of a chat command. An option that was not given is absent."""
 
     size: int
     level: Level
@@ -135,10 +135,11 @@ _POSITION = re.compile(r"[\[(_.*·-]*+ ?(?:\d(?:[\W_]|[xX](?![^\W\d_])){0,9}+){8
 def read(
     request: ChatRequest, command: str, text: str, fields: Collection[Field]
 ) -> tuple[Words, list[BadArguments]]:
-    """Parse the text after a command into values for `fields`, and a refusal for each bad word.
+    """Parse the arguments of a chat command, and return their values and a list of errors.
 
-    Those refusals are its faults, and the caller decides whether one stops the command. `command`
-    is the command's name, which a fault uses in its example.
+    `fields` are the options that the command takes. The errors are called faults, and the caller
+    decides whether one stops the command. `command` is the command's name, which a fault uses in
+    its example.
     """
     if "link" in fields and re.fullmatch(r"[\w-]+", text, re.ASCII):
         return {"link": text}, []
@@ -155,24 +156,25 @@ def read(
 
 
 def game_options(words: Words) -> GameOptions:
-    """Build a game's options from those of the words that `GameOptions` has a field for."""
+    """Build a game's options from a command's parsed arguments, ignoring any that don't apply."""
     names = {each.name for each in fields_of(GameOptions)}
     given: dict[str, Any] = {field: value for field, value in words.items() if field in names}
     return GameOptions(**given)
 
 
 def names_a_grid(text: str) -> bool:
-    """Tell whether a text holds a size with both its sides, such as "4x4" or "4 by 4"."""
+    """Tell whether a text contains a board size written as width by height, such as "4x4"."""
     return any(size[2] for size in _size_pattern().finditer(fold(text)))
 
 
 def _read_position(
     request: ChatRequest, command: str, text: str, run: re.Match[str], fields: Collection[Field]
 ) -> tuple[Words, list[BadArguments]]:
-    """Read a command's text that holds a pasted board, which `run` has matched, and other words.
+    """Parse a command's arguments when they include a board pasted as a list of tile numbers.
 
-    The number at either end of the run may be the name of a classic puzzle, such as 15, and not a
-    tile. So the run is also tried without its first number, and without its last.
+    `run` is the match for those numbers in `text`. The number at either end of the run may be the
+    name of a classic puzzle, such as 15, and not a tile. So the run is also tried without its first
+    number, and without its last.
     """
     say = request.say
     flaws = []
@@ -204,7 +206,7 @@ def _read_position(
 def _read_words(
     request: ChatRequest, command: str, text: str, fields: Collection[Field]
 ) -> tuple[Words, list[BadArguments]]:
-    """Collect the value of each phrase in a text, and a refusal for each that can't be used."""
+    """Parse a command's arguments, and return the values found and an error for each bad phrase."""
     say = request.say
     # The folded text is measured too, because folding can turn one character into 18.
     is_long = max(len(text), len(fold(text))) > MOST_LETTERS
@@ -239,9 +241,10 @@ def _read_words(
 def _phrases(
     request: ChatRequest, text: str, fields: Collection[Field]
 ) -> Iterator[tuple[str, Meaning] | None]:
-    """Split a text into phrases, from left to right, and yield each with its meaning.
+    """Split a command's arguments into phrases such as "4 by 4", and yield each with its meaning.
 
-    A filler or a punctuation mark yields None, so that it too counts towards MOST_PHRASES.
+    The phrases are taken from left to right. A filler or a punctuation mark yields None, so that it
+    too counts towards MOST_PHRASES.
     """
     at = 0
     while atoms := list(islice(_ATOM.finditer(text, at), MOST_ATOMS_OF_A_NAME)):
@@ -266,10 +269,10 @@ def _phrases(
 def _longest_phrase(
     request: ChatRequest, text: str, atoms: list[re.Match[str]], fields: Collection[Field]
 ) -> tuple[str, Meaning]:
-    """Return the longest phrase that begins at `atoms[0]` and is understood, with its meaning.
+    """Return the longest recognised phrase at the start of `atoms`, with its meaning.
 
-    A filler is understood, and means None. If nothing is understood, the result is the first atom
-    and None.
+    `atoms` are the tokens of `text` that are still to be parsed. A filler is recognised, and means
+    None. If nothing is recognised, the result is the first atom and None.
     """
     for count in range(len(atoms), 0, -1):
         phrase = text[atoms[0].start() : atoms[count - 1].end()]
@@ -282,10 +285,11 @@ def _longest_phrase(
 
 
 def _meaning(request: ChatRequest, phrase: str, fields: Collection[Field]) -> Meaning:
-    """Work out which of `fields` a whole phrase gives a value to, or what is wrong with it.
+    """Parse one phrase of a command into the option that it sets and that option's value.
 
-    A size or a length that is out of range is complained of only after every other field has been
-    tried, since "15" is no size but is the name of a puzzle.
+    A bad value gives the text of an error instead, and an unknown phrase gives None. A size or a
+    length that is out of range is complained of only after every other field has been tried, since
+    "15" is no size but is the name of a puzzle.
     """
     say = request.say
     folded = fold(phrase)
@@ -318,7 +322,7 @@ def _meaning(request: ChatRequest, phrase: str, fields: Collection[Field]) -> Me
 
 
 def _schedule_meaning(say: Language, folded: str, word: str, fields: Collection[Field]) -> Meaning:
-    """Read a phrase as a number of rounds, a time of day, a delay or a time zone.
+    """Parse a phrase of a command as a number of rounds, a time of day, a delay or a time zone.
 
     `folded` is the phrase to read, and `word` is the same phrase as a fault should quote it.
     """
@@ -345,13 +349,16 @@ def _schedule_meaning(say: Language, folded: str, word: str, fields: Collection[
 
 
 def _picture_by_name(request: ChatRequest, phrase: str) -> str | None:
-    """Find the group's own picture or the gallery file that a phrase names exactly, or None."""
+    """Return the name of the picture that is called exactly `phrase`, or None if there is none.
+
+    The group's own pictures are searched first, and then the gallery's files.
+    """
     find = request.gallery.finder()
     return request.own_pictures.get(fold(phrase)) or find(phrase) or find(phrase.strip(PUNCTUATION))
 
 
 def _picture_meant(request: ChatRequest, phrase: str) -> str | None:
-    """Return the name of the picture that a phrase means, or None if it means none.
+    """Return the name of the picture that a typed phrase refers to, or None if there is none.
 
     The phrase may be a picture's name, a classic puzzle's name, or a bundled picture's title in any
     language. A bundled picture counts only if it is in the gallery.
@@ -367,7 +374,10 @@ def _picture_meant(request: ChatRequest, phrase: str) -> str | None:
 
 
 def _bundled_by_title(folded: str) -> str | None:
-    """Return the name of the bundled picture that has this title or nearly, or else None."""
+    """Return the name of the built-in picture that has a given title, allowing for a small typo.
+
+    The result is None if no title is close enough.
+    """
     names: dict[str, str] = _vocabulary("picture")
     if folded in names:
         return names[folded]
@@ -381,7 +391,7 @@ def _bundled_by_title(folded: str) -> str | None:
 
 
 def time_example(request: ChatRequest, command: str) -> Markup:
-    """Return the text that shows how to give a command a time of day and a time zone."""
+    """Return a help text with an example of adding a time of day and a time zone to a command."""
     say = request.say
     return say(
         "To set a time:\n<code>{command} 09:00 Berlin</code>", command=request.command(command)
@@ -391,7 +401,7 @@ def time_example(request: ChatRequest, command: str) -> Markup:
 def _list_choices(
     request: ChatRequest, command: str, fields: Collection[Field]
 ) -> list[Markup | str]:
-    """Return the lines that follow an unknown word, and say which words the command does take."""
+    """Return the lines that list a command's valid arguments, to show after an unknown word."""
     if "size" in fields:
         return _list_game_choices(request, command, fields)
     say = request.say
@@ -439,20 +449,26 @@ def _list_game_choices(
 
 
 def _shown_words(say: Language, field: Field) -> list[str]:
-    """Return the word that is shown for each of a field's fixed values, if it has any."""
+    """Return the display names of a command option's values, such as the levels' names.
+
+    The list is empty if the option has no fixed values.
+    """
     return [wording.synonyms(say, listed)[0] for listed in _WORDS.get(field, {}).values()]
 
 
 @cache
 def _vocabulary(field: Field) -> dict[str, Any]:
-    """Map each word that may be typed for a field, in any language, to the value that it means."""
+    """Map each word that may be typed for one command option, such as the level, to its value.
+
+    The words of every language are included.
+    """
     values = _WORDS.get(field, {}).items()
     return {word: value for value, listed in values for word in spellings(listed)}
 
 
 @cache
 def _classic_sizes() -> dict[str, int]:
-    """Map each name of a classic puzzle, such as "15", to the size of its board.
+    """Map each name of a numbered puzzle, such as "15" for the 15-puzzle, to its board's size.
 
     The name that /stats shows, such as "15-puzzle", is included in every language.
     """
@@ -463,6 +479,9 @@ def _classic_sizes() -> dict[str, int]:
 
 @cache
 def _size_pattern() -> re.Pattern[str]:
-    """Return the pattern for a size such as "4", "4x4" or "4 by 4". Its groups are the sides."""
+    """Return the regex for a board size such as "4", "4x4" or "4 by 4".
+
+    Its two groups capture the width and the height.
+    """
     # The second х is Cyrillic.
     return re.compile(rf"(\d{{1,4}})(?: ?(?:[xх×*✕✖]|{any_of(_BY)}) ?(\d{{1,4}}))?")

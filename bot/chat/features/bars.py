@@ -1,4 +1,7 @@
-"""Handles /bar, /unbar and /strike, and shows the messages in which an admin manages members."""
+"""Handles the commands by which an admin bars a group member from play or deletes their scores.
+
+The commands are /bar, /unbar and /strike. The messages that they post are here too.
+"""
 
 from datetime import date
 from functools import partial
@@ -24,10 +27,12 @@ MOST_OFFERED = 10
 
 
 def _on_command(request: ChatRequest, words: Words, verb: data.MemberVerb) -> None:
-    """Handle /bar, /unbar or /strike for the member whom a reply or a typed name points to.
+    """Handle a group admin's /bar, /unbar or /strike command.
 
-    If there is any doubt about who is meant, the admin is offered a choice. With neither a reply
-    nor a name, the command lists who is barred.
+    These stop a member from playing, let them play again, and delete their scores. The admin picks
+    the member by replying to their message or by typing their name. If there is any doubt about who
+    is meant, the admin is offered a choice. With neither a reply nor a name, the command lists who
+    is barred.
     """
     request.check_group_admin()
     typed = words.get("name", "")
@@ -57,7 +62,11 @@ on_strike = partial(_on_command, verb="strike")
 
 
 def on_press(request: ChatRequest, press: data.Member) -> None:
-    """Handle a button that shows, bars, unbars or strikes one member."""
+    """Handle a button by which an admin manages one member of a group.
+
+    The button shows the member's status, bars them from playing, lifts the bar or deletes their
+    scores.
+    """
     request.check_group_admin()
     _carry_out(request, press.user_id, press.verb, in_place=True)
 
@@ -65,9 +74,10 @@ def on_press(request: ChatRequest, press: data.Member) -> None:
 def _carry_out(
     request: ChatRequest, user_id: int, verb: data.MemberVerb, in_place: bool = False
 ) -> None:
-    """Bar, unbar or strike a member and show their status, or ask first if it can't be undone.
+    """Apply an admin's action to a member, such as barring them from play or deleting their scores.
 
-    The verb "show" changes nothing.
+    An action that can't be undone waits for the admin to confirm it. Any other is done at once, and
+    the member's status is shown. The verb "show" changes nothing.
     """
     if verb == "strike":
         play.ask_to_strike(request, user_id)
@@ -87,7 +97,7 @@ def _offer_choice(request: ChatRequest, user_ids: list[int]) -> None:
 
 
 def show_strike_question(context: ViewContext, question: Question) -> Content:
-    """Show the question that an admin must answer before a member's scores are deleted."""
+    """Ask an admin to confirm deleting a member's points and titles."""
     say = context.say
     name, points = _name_and_points(context, _member_in(question))
     text = lines(
@@ -105,7 +115,9 @@ def on_strike_confirmed(request: ChatRequest, question: Question) -> None:
 
 
 def show_bar_question(context: ViewContext, question: Question) -> Content:
-    """Show the question that an admin must answer before a bar costs a member their place."""
+    """Ask an admin to confirm barring a member from play, when that would cost the member their
+    place in a race.
+    """
     say = context.say
     name, _ = _name_and_points(context, _member_in(question))
     text = lines(
@@ -122,13 +134,13 @@ def on_bar_confirmed(request: ChatRequest, question: Question) -> None:
 
 
 def _member_in(question: Question) -> int:
-    """Return the user id of the member whom a question about a bar or a strike concerns."""
+    """Return the user id of the member whom an "are you sure?" question is about."""
     assert question.user_id is not None
     return question.user_id
 
 
 def _others_named(request: ChatRequest, typed: str, writer: User) -> list[int] | None:
-    """Return the user ids of the members that a command names, other than the one it replies to.
+    """Return the user ids of any other members named in a command that replies to one member.
 
     `writer` wrote the message that is replied to. None means that there is no doubt: the typed
     words are only a remark, or are the writer's own name. An empty list means that they begin with
@@ -149,10 +161,11 @@ def _others_named(request: ChatRequest, typed: str, writer: User) -> list[int] |
 
 
 def _find_members(request: ChatRequest, typed: str) -> tuple[list[int], list[int]]:
-    """Return the user ids of the members whom `typed` names exactly, and of those it may mean.
+    """Search the chat's members for a typed name, and return the exact and the partial matches.
 
-    A mention, a whole name or a user id is exact. A member may be meant if their name contains the
-    text. A username is never exact, since the bot stores none, but it may resemble a name.
+    Both lists hold user ids. A mention, a whole name or a user id is exact. A member may be meant
+    if their name contains the text. A username is never exact, since the bot stores none, but it
+    may resemble a name.
     """
     entities = request.message.entities if request.message else ()
     if mentioned := [user.id for each in entities if (user := person(each.user))]:
@@ -169,7 +182,10 @@ def _find_members(request: ChatRequest, typed: str) -> tuple[list[int], list[int
 
 
 def member(context: ViewContext) -> Content:
-    """Show an admin a member's points and whether they are barred, with buttons to act on both."""
+    """Show an admin one member's points, and whether that member is barred from playing.
+
+    The buttons bar or unbar the member, and delete their scores.
+    """
     say = context.say
     user_id = context.message.subject
     name, points = _name_and_points(context, user_id)
@@ -188,7 +204,10 @@ def member(context: ViewContext) -> Content:
 
 
 def members(context: ViewContext) -> Content:
-    """Show an admin a button for each member who is barred, or whom a command may have meant."""
+    """Show an admin a list of members to choose from, with a button for each.
+
+    The list holds either the members who are barred, or those whom a command may have meant.
+    """
     say, args = context.say, context.message.args
     how = say("Reply to a member’s message with the command, or put their first name after it.")
     if args.get("are_barred"):

@@ -1,4 +1,4 @@
-"""Lets a player share a won board as a challenge, and tells them how others did on it."""
+"""Lets a player challenge friends to a puzzle that they have solved, and reports the results."""
 
 from bot import play
 from bot.chat import button_data as data
@@ -26,7 +26,10 @@ def under_board(context: ViewContext, game: Game, deal: Deal) -> list[Button]:
 
 
 def on_challenge(request: ChatRequest, game: Game, press: data.Challenge) -> None:
-    """Handle the Challenge button under a photo's board: warn the player, and offer the link."""
+    """Handle the Challenge button under a solved photo puzzle by offering a link to share.
+
+    The link comes with a warning that it shares the photo too.
+    """
     say = request.say
     game = play.offer_challenge(request, game.id)
     request.limit_posts(press)
@@ -35,7 +38,10 @@ def on_challenge(request: ChatRequest, game: Game, press: data.Challenge) -> Non
 
 
 def outcome(context: ViewContext) -> Content | None:
-    """Show the player who set a challenge how others did. All attempts share this one message."""
+    """Show the message that tells a player how others did on the challenge that the player shared.
+
+    All attempts are listed in this one message.
+    """
     say = context.say
     game = context.tx.find(Game, id=context.message.subject)
     if game is None:

@@ -1,4 +1,4 @@
-"""Handles Telegram's notices about a chat: the bot added or removed, a member gone, an upgrade."""
+"""Handles Telegram's notices about a chat, such as the bot being added or a member leaving."""
 
 from dataclasses import replace
 
@@ -61,7 +61,10 @@ def on_upgrade(request: ChatRequest) -> None:
 
 
 def tell_not_allowed(request: ChatRequest) -> None:
-    """Tell a chat that is outside ALLOWED_CHATS its id, unless it has been told already."""
+    """Tell a chat that is not in ALLOWED_CHATS that the bot is private.
+
+    The notice gives the chat's id, to pass on to the bot's owner. A chat is told only once.
+    """
     say, chat = request.say, request.chat
     if not chat.was_turned_away:
         request.tx.change(chat, was_turned_away=True)

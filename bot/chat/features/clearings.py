@@ -1,4 +1,4 @@
-"""The job that takes photos off the bot's messages, and then reports what it could not reach.
+"""The background job that removes photos from the bot's messages, and reports any that remain.
 
 Play has already asked for those messages to be redrawn with another picture. A message that still
 shows the photo after that is blanked, which works however old it is. If that fails too, the message
@@ -29,18 +29,19 @@ from storage.schema import Chat, Clearing, Job, JobKind, PhotoCopy, Takedown
 
 # The job checks a clearing's progress this often.
 LOOK_EVERY = SECOND
-# A check costs more the more copies are left, so each copy delays the next by these milliseconds.
+# A check takes longer when many messages still show the photo, so each such message delays the
+# next check by this many milliseconds.
 WAIT_PER_COPY = 10
 # A report links to at most this many messages that could not be cleared.
 MOST_LINKS = 20
 # Where messages have no links, the bot replies to at most this many to point them out.
 MOST_POINTERS = 5
-# A supergroup's id is this, less the number in its messages' links.
+# Subtracting a supergroup's id from this gives the number that is used in links to its messages.
 SUPERGROUP_BASE = -(10**12)
 
 
 def blank(context: ViewContext) -> Content:
-    """Show an empty picture in place of a removed photo.
+    """Show a blank image in one of the bot's messages, in place of a photo that has been removed.
 
     Telegram can't turn a message with a picture into one of plain text.
     """
@@ -51,7 +52,8 @@ def blank(context: ViewContext) -> Content:
 def tell(
     context: Context, clearing: Clearing, text: str, keyboard: Keyboard, stays: bool = False
 ) -> None:
-    """Queue a notice about a clearing's progress, in the chat where it was asked for.
+    """Queue a message on the progress of a photo's removal, for the chat that asked for the
+    removal.
 
     If the clearing names a message, the notice replaces that message's text. Waiting notices for
     one message merge, so only the latest is shown.
@@ -69,12 +71,12 @@ def tell(
 
 
 def forget_chat_soon(context: Context, chat_id: int) -> None:
-    """Schedule the deletion of a private chat's data, for when its last messages have been sent."""
+    """Schedule a job to delete a private chat's data once its pending messages are sent."""
     jobs.request(context.tx, "forget_chat", chat_id, context.now + LOOK_EVERY)
 
 
 async def _clear(engine: Engine, job: Job) -> None:
-    """Run the "clearing" job, which goes on taking a photo off the bot's messages."""
+    """Run one pass of the background job that removes a photo from the bot's messages."""
 
     def look(context: Context) -> None:
         for clearing in context.tx.all(Clearing, id=job.subject):
@@ -84,7 +86,10 @@ async def _clear(engine: Engine, job: Job) -> None:
 
 
 async def _forget_chat(engine: Engine, job: Job) -> None:
-    """Run the "forget_chat" job: delete a chat's data, or try later if it has messages to send."""
+    """Run the background job that deletes a private chat's data after /forgetme.
+
+    If the chat still has messages to send, the job is put off.
+    """
 
     def forget(context: Context) -> None:
         if outbox.pending(context.tx, job.subject):
@@ -102,16 +107,16 @@ JOB_HANDLERS: dict[JobKind, JobHandler] = {
 
 
 def _advance(context: Context, clearing: Clearing) -> None:
-    """Take the next step for each message that may show a photo, or report if none is left to try.
+    """Take one more step towards removing a photo from each message that may still show it.
 
-    The painter deletes a copy's row when its message stops showing the photo, so the rows that
-    remain are the work that is left.
+    When nothing is left to try, the outcome is reported to the chat. The painter deletes a copy's
+    row when its message stops showing the photo, so the rows that remain are the work that is left.
     """
     tx = context.tx
 
     @cache
     def busy_in(chat_id: int) -> set[int | None]:
-        """Return Telegram's ids of the messages in a chat that the painter has work to do on."""
+        """Return the Telegram ids of a chat's messages that have an edit or a deletion pending."""
         return {message.telegram_id for message in outbox.pending(tx, chat_id)}
 
     copies = filter(None, (tx.find(PhotoCopy, id=each) for each in clearing.copy_ids))
@@ -130,10 +135,11 @@ def _advance(context: Context, clearing: Clearing) -> None:
 def _take_next_step(
     context: Context, copy: PhotoCopy, busy_in: Callable[[int], set[int | None]]
 ) -> PhotoCopy:
-    """Try the next way to take a photo off one message, once the painter has finished with it.
+    """Make the next attempt to remove a photo from one of the bot's messages.
 
-    The steps are to blank the message, to delete it, and to give it up as unreachable. The result
-    is the copy as it then stands.
+    Nothing is tried while the message has an edit or a deletion pending. The steps are to blank the
+    message, to delete it, and to give it up as unreachable. The result is the copy as it then
+    stands.
     """
     tx, now = context.tx, context.now
     chat_id, message_id = copy.chat_id, copy.telegram_id
@@ -153,9 +159,10 @@ def _take_next_step(
 
 
 def _report(context: Context, clearing: Clearing, left: list[PhotoCopy]) -> None:
-    """Tell the chat how a finished clearing went. `left` holds the copies that it couldn't reach.
+    """Tell the chat the outcome of removing a photo from the bot's messages.
 
-    A photo that was taken out of a race is reported only if some copy is left.
+    `left` lists the messages from which it could not be removed. A photo that was taken out of a
+    race is reported only if there are any.
     """
     chat = context.tx.get(Chat, clearing.chat_id)
     say = language(chat.language)
@@ -212,9 +219,9 @@ def _report_leftovers(
 
 
 def _note_on_other_posts(context: Context, say: Language, clearing: Clearing) -> Markup | None:
-    """Return a note if the group still shows the same photo from another poster, or else None.
+    """Return a warning if a removed photo is still shown because another member posted it too.
 
-    A poster's takedown covers only what they posted themselves.
+    Otherwise the result is None. A poster's takedown covers only what they posted themselves.
     """
     ban = context.tx.find(Takedown, id=clearing.takedown_id)
     copies = context.tx.all(PhotoCopy, picture_hash=ban.picture_hash) if ban else []
@@ -224,7 +231,9 @@ def _note_on_other_posts(context: Context, say: Language, clearing: Clearing) ->
 
 
 def _headline(say: Language, clearing: Clearing, count: int) -> Markup:
-    """Return the opening of the report that `count` messages may still show a photo."""
+    """Return the first paragraph of the warning that `count` messages may still show a removed
+    photo.
+    """
     if clearing.cause == "forget":
         return say.plural(
             "Your data is deleted, but {n} message of mine may still show a photo. Telegram won’t"

@@ -27,12 +27,15 @@ from storage.schema import Contest, Deal, Entrant, Match, Question, Scoreboard, 
 MOST_SHOWN = 10
 # A match's table is shorter when it stands under the table of a round that is being played.
 MOST_MATCH_ROWS = 5
-# A daily that posts itself names this many of the previous day's best players.
+# A scheduled post of the daily puzzle names this many of the previous day's best players.
 MOST_OF_YESTERDAY = 3
 
 
 def on_race(request: ChatRequest, words: Words) -> None:
-    """Handle /race: start a race or set up a match, on the command's photo if it has one."""
+    """Handle /race by starting a race, or by setting up a match of several races.
+
+    If the command comes with a photo, the puzzle is made from that photo.
+    """
     options = replace(
         game_options(words),
         race_minutes=words.get("race_minutes", play.RACE_MINUTES),
@@ -47,7 +50,10 @@ def on_rematch(request: ChatRequest, press: data.Rematch) -> None:
 
 
 def on_end_race(request: ChatRequest, press: data.EndRace) -> Toast:
-    """Handle the button that ends a race or a match, which warns at the first of two taps."""
+    """Handle the button that ends a race or a match for everyone.
+
+    The first tap only shows a warning, and the second tap ends it.
+    """
     say = request.say_to_player
     race = play.check_may_end_race(request, press.race_id)
     if not request.is_second_tap(press):
@@ -58,7 +64,7 @@ def on_end_race(request: ChatRequest, press: data.EndRace) -> Toast:
 
 
 def show_end_question(context: ViewContext, question: Question) -> Content | None:
-    """Show the question that /stop asks before it ends a race or a match for everyone."""
+    """Show the message in which /stop asks for confirmation before it ends a race or a match."""
     say = context.say
     race = context.tx.find(Contest, id=question.subject)
     if race is None:
@@ -81,9 +87,11 @@ def on_end_confirmed(request: ChatRequest, question: Question) -> None:
 
 
 def on_daily(request: ChatRequest, words: Words) -> None:
-    """Handle /daily: play today's puzzle, practise an earlier day's, or set a time to post it.
+    """Handle /daily, which by default starts today's daily puzzle.
 
-    A group gets today's scoreboard, since each player's board is in their private chat.
+    With a day, it starts a practice game on that day's puzzle. With a time, it has the puzzle
+    posted at that time every day. A group gets today's scoreboard, since each player's board is in
+    their private chat.
     """
     days_ago = words.get("day")
     if days_ago is not None and len(words) > 1:
@@ -110,7 +118,7 @@ def scoreboard(context: ViewContext) -> Content | None:
     message = context.message
     contest = context.tx.get(Contest, row.contest_id)
     is_open = rules.takes_players(contest, context.now)
-    # Only a daily that posts itself at the chat's set time has this argument.
+    # Only a scheduled post of the daily puzzle has this argument.
     is_unasked = "posted_at" in message.args
     if is_unasked and not is_open and not message.telegram_id:
         # The scoreboard could not be posted on its day, and is of no use afterwards.
@@ -136,7 +144,7 @@ def scoreboard(context: ViewContext) -> Content | None:
 
 
 def _match_of(context: ViewContext, contest: Contest) -> Match | None:
-    """Return the match that a contest is a round of, or None if it should look like a plain race.
+    """Return the multi-round match that a contest belongs to, or None if there is none.
 
     A match of a single round is only a race with a set start, so it gives None too.
     """
@@ -145,7 +153,7 @@ def _match_of(context: ViewContext, contest: Contest) -> Match | None:
 
 
 def _heading(context: ViewContext, contest: Contest, deal: Deal) -> Markup:
-    """Return a scoreboard's first line, which names the daily, the race, the match or the round."""
+    """Return a scoreboard's title line, which says what contest it is for."""
     say = context.say
     match rules.kind_of(contest):
         case "daily":
@@ -161,7 +169,9 @@ def _heading(context: ViewContext, contest: Contest, deal: Deal) -> Markup:
 
 
 def _status(context: ViewContext, contest: Contest) -> list[Markup | None]:
-    """Return the lines under a scoreboard's heading: what wins, and when it starts or ends."""
+    """Return a scoreboard's status lines, which say how the contest is won and when it starts or
+    ends.
+    """
     say = context.say
     zone = context.zone_in(context.chat)
     aim = wording.aim_of(say, contest)
@@ -184,9 +194,10 @@ def _status(context: ViewContext, contest: Contest) -> list[Markup | None]:
 
 
 def _tables(context: ViewContext, contest: Contest) -> list[Markup | str]:
-    """Return the body of a scoreboard: the contest's standings, and then those of its match.
+    """Return the lines of standings that make up the body of a scoreboard.
 
-    A round that is still to open has the number of entrants in place of its own standings.
+    The contest's own standings come first. If it is a round of a match, the match's standings
+    follow. A round that is still to open has the number of entrants in place of its own standings.
     """
     say = context.say
     match = _match_of(context, contest)
@@ -205,7 +216,10 @@ def _tables(context: ViewContext, contest: Contest) -> list[Markup | str]:
 
 
 def _news(context: ViewContext, daily: Contest) -> list[Markup | str]:
-    """Return the extra lines of a scheduled daily post: yesterday's best, and new champions."""
+    """Return the lines about yesterday's best players and new champions, for a daily puzzle's post.
+
+    Only a post that is sent at the chat's scheduled time has these lines.
+    """
     say = context.say
     parts: list[Markup | str] = []
     last = contest_state.daily_of(context.tx, rules.date_of(daily) - timedelta(1))
@@ -219,7 +233,10 @@ def _news(context: ViewContext, daily: Contest) -> list[Markup | str]:
 
 
 def _keyboard(context: ViewContext, row: Scoreboard, contest: Contest) -> Keyboard:
-    """Return a scoreboard's buttons, which join the contest and, for a group's race, end it."""
+    """Return the buttons under a scoreboard, by which players join its contest.
+
+    A group's race also has a button that ends it.
+    """
     say = context.say
     if not rules.takes_players(contest, context.now):
         return [[buttons.daily(say)]] if rules.is_daily(contest) else []
@@ -263,7 +280,10 @@ def crowded(context: ViewContext) -> Content:
 
 
 def _ranked_rows(context: ViewContext, contest: Contest, most: int) -> list[Markup]:
-    """Return a row for each of a contest's `most` best games, as this chat ranks them."""
+    """Return a line of standings for each of the best games in a contest, up to `most` of them.
+
+    The games are ranked as this chat sees them.
+    """
     tx, say = context.tx, context.say
     among = contest_state.rivals_chat_id(contest, context.chat.id)
     best = queries.best_ranked(tx, contest.id, most, among)
@@ -288,7 +308,10 @@ def _ranked_rows(context: ViewContext, contest: Contest, most: int) -> list[Mark
 
 
 def _standings(context: ViewContext, contest: Contest) -> Markup:
-    """Return a contest's table: its best games, and how many others finished or are playing."""
+    """Return the text of a contest's standings, which lists its best games.
+
+    A last line counts the other players who have finished or are still playing.
+    """
     tx, say = context.tx, context.say
     among = contest_state.rivals_chat_id(contest, context.chat.id)
     rows = _ranked_rows(context, contest, MOST_SHOWN)

@@ -27,9 +27,10 @@ MOST_NAMED_CHAMPIONS = 3
 
 
 def set_schedule(request: ChatRequest, words: Words) -> bool:
-    """Set, change or turn off a chat's daily post, as the words after /daily ask.
+    """Set, change or turn off a chat's scheduled posting of the daily puzzle.
 
-    The result is False if the words are not about the schedule at all.
+    `words` are the parsed arguments of /daily. The result is False if they are not about the
+    schedule at all.
     """
     say = request.say
     if words.keys().isdisjoint(("time", "zone", "is_on")):
@@ -49,7 +50,7 @@ def set_schedule(request: ChatRequest, words: Words) -> bool:
 
 
 def on_switch(request: ChatRequest, press: data.DailyPost) -> None:
-    """Handle a button that turns the daily post or reminder on or off.
+    """Handle a button that turns a chat's scheduled post or reminder of the daily puzzle on or off.
 
     The button that turns it on is under a greeting, which must stay, so the answer is a new
     message. The message that offered to turn it off is replaced by the answer.
@@ -62,7 +63,10 @@ def on_switch(request: ChatRequest, press: data.DailyPost) -> None:
 
 
 def offer(say: Language, chat: Chat) -> list[Button]:
-    """Return the button that turns on the daily post or reminder, or none if it is on already."""
+    """Return a list with the button that subscribes a chat to the daily puzzle.
+
+    The list is empty if the chat gets the daily post or reminder already.
+    """
     if chat.posts_daily:
         return []
     text = say("⏰ Post the daily every day") if chat.is_group else say("⏰ Remind me of the daily")
@@ -70,7 +74,7 @@ def offer(say: Language, chat: Chat) -> list[Button]:
 
 
 def _confirm(request: ChatRequest, chat: Chat, in_place: bool = False) -> None:
-    """Tell a chat when it will get the daily puzzle, or that the post has been turned off."""
+    """Tell a chat at what time it will get the daily puzzle, or that this is turned off."""
     say = request.say
     if not chat.posts_daily:
         off = say("I’ve stopped posting the daily.") if chat.is_group else say("No more reminders.")
@@ -86,7 +90,7 @@ def _confirm(request: ChatRequest, chat: Chat, in_place: bool = False) -> None:
 
 
 def reminder(context: ViewContext) -> Content | None:
-    """Show a private chat's reminder of today's puzzle, unless the player has already played it."""
+    """Show the message that reminds a player of today's puzzle, unless they have played it."""
     tx, say = context.tx, context.say
     player = tx.find(Player, telegram_id=context.chat.telegram_id)
     if player is None or not context.chat.posts_daily:
@@ -109,7 +113,7 @@ def reminder(context: ViewContext) -> Content | None:
 
 
 def champion_lines(context: ViewContext, daily: Contest) -> list[Markup]:
-    """Return the lines of a daily post that name the week's and the month's new champions.
+    """Return the lines that announce new weekly and monthly champions in the daily puzzle's post.
 
     A champion is new if they were crowned since the previous post. A week or month that ended
     yesterday may have no champion yet, and then its leaders so far are named.
@@ -145,9 +149,9 @@ def champion_lines(context: ViewContext, daily: Contest) -> list[Markup]:
 def _uncrowned_leaders(
     context: ViewContext, daily: Contest, season: calendar.Period
 ) -> list[Place]:
-    """Return the leaders of the week or month that ended on the day before a daily, if one did.
+    """Return the provisional winners of a week or month that ended the day before a daily puzzle.
 
-    The list is empty once the daily's own day is over.
+    The list is empty if none ended then, and also once the daily's own day is over.
     """
     day = rules.date_of(daily)
     eve = day - timedelta(1)
@@ -159,7 +163,7 @@ def _uncrowned_leaders(
 
 
 def of_season(crowned: list[Total], season: calendar.Period) -> list[Total]:
-    """Pick out the weekly champions if `season` is "week", and otherwise the monthly ones."""
+    """Filter a list of champions down to the weekly ones or the monthly ones, as `season` says."""
     # Only a week's key, such as 2026-W52, has a W in it.
     if season == "week":
         return [total for total in crowned if "W" in total.period]

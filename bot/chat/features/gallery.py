@@ -18,7 +18,7 @@ from bot.texts import wording
 from bot.texts.markup import dotted, plain
 from storage.schema import OwnPicture
 
-# A page has this many pictures, in rows of this many.
+# A page of the gallery has PAGE pictures, in rows of ACROSS.
 PAGE = 9
 ACROSS = 3
 
@@ -35,7 +35,7 @@ def on_page(request: ChatRequest, press: data.Pictures) -> None:
 
 
 def on_picture(request: ChatRequest, press: data.Picture) -> None:
-    """Handle a picture's button in the gallery by starting a game on that picture.
+    """Handle a picture's button in the gallery by starting a game with that picture.
 
     If a game with moves in it is going, the player is asked first. The button in that offer carries
     the game's id, so that it can't give up any other game.
@@ -61,7 +61,10 @@ def on_picture(request: ChatRequest, press: data.Picture) -> None:
 
 
 def sheet(context: ViewContext) -> Content | None:
-    """Show one page of the gallery, with the group's own pictures first."""
+    """Show one page of the picture gallery as a grid of thumbnails, with a button for each.
+
+    A group's own pictures come first.
+    """
     say, gallery = context.say, context.gallery
     own = {each.name: each for each in context.tx.all(OwnPicture, chat_id=context.chat.id)}
     # A group's own picture hides a gallery picture of the same name.
@@ -94,7 +97,7 @@ def sheet(context: ViewContext) -> Content | None:
 
 
 def _bottom_row(context: ViewContext, page: int, pages: int) -> list[Button]:
-    """Return the gallery's last row of buttons: the page arrows, and one to send a photo."""
+    """Return the gallery's last row of buttons, which has the page arrows and "Own photo"."""
     row = []
     # The pages wrap round, so with two of them one arrow is enough.
     if pages > 2:
@@ -107,7 +110,7 @@ def _bottom_row(context: ViewContext, page: int, pages: int) -> list[Button]:
 
 
 def _key(name: str) -> int:
-    """Return the number that stands for a picture in a button's data, which is a hash of its name.
+    """Return a hash of a picture's name, which identifies the picture in a button's callback data.
 
     The name itself may be too long for a button, and a picture's position in the gallery changes as
     files come and go.

@@ -19,7 +19,7 @@ from storage.schema import Game
 
 
 def on_start(request: ChatRequest, words: Words) -> None:
-    """Handle /start: follow the link that it came by, or else greet the chat.
+    """Handle /start by greeting the chat, or by opening what the user's deep link points to.
 
     A link leads to the daily puzzle, the app, a challenge or a contest.
     """
@@ -44,7 +44,7 @@ def on_start(request: ChatRequest, words: Words) -> None:
 
 
 def _greet_player(request: ChatRequest) -> None:
-    """Introduce the bot in a private chat, with a button for each way to begin."""
+    """Post the bot's greeting in a private chat, with buttons to start playing."""
     say = request.say
     request.tell(
         "start",
@@ -64,7 +64,7 @@ def _greet_player(request: ChatRequest) -> None:
 
 
 def greet(request: ChatRequest, is_basic_group: bool) -> None:
-    """Introduce the bot to a group, with a button for each way to begin.
+    """Post the bot's greeting in a group, with buttons to start playing.
 
     In a basic group, Telegram doesn't tell the bot what a command replies to. So there the greeting
     offers a button for photos, and doesn't suggest replying to one.
@@ -88,7 +88,10 @@ def greet(request: ChatRequest, is_basic_group: bool) -> None:
 
 
 def on_unknown_message(request: ChatRequest) -> None:
-    """Answer a private message that is no command, move or photo, by saying what to do next."""
+    """Reply with a tip on what to do next, when the bot can't understand a private message.
+
+    That is any message other than a command, moves or a photo.
+    """
     say = request.say
     if game := state.last_touched(request):
         typing = say("Tap the buttons under the board, or type moves like <code>9 8 5</code>.")

@@ -1,4 +1,7 @@
-"""Handles what a match adds to a race: its start time, joining, calls to a round, and a table."""
+"""Handles the chat's side of a match, which is a series of races.
+
+That covers the start time, joining and leaving, the announcement of each round, and the standings.
+"""
 
 from datetime import tzinfo
 
@@ -19,12 +22,12 @@ from bot.texts.language import Language
 from bot.texts.markup import lines, mention
 from storage.schema import Contest, Entrant, Game, Player, Scoreboard
 
-# A group's call to a round mentions at most this many entrants.
+# The announcement of a round in a group mentions at most this many players.
 MOST_MENTIONED = 20
 
 
 def starts_at(request: ChatRequest, words: Words) -> int | None:
-    """Return the start time that the words after /race ask for, or None if they name none."""
+    """Return the start time that the arguments of /race ask for, or None if they give none."""
     say = request.say
     if "time" in words and "delay" in words:
         both = say("Give either a time of day or a delay for the start, but not both.")
@@ -41,7 +44,10 @@ def starts_at(request: ChatRequest, words: Words) -> int | None:
 
 
 def welcome(request: ChatRequest, race: Contest) -> None:
-    """Tell a player that they have joined a match, and when its waiting round `race` starts."""
+    """Tell a player that they have joined a match, and when its next round starts.
+
+    `race` is that round.
+    """
     assert race.match_id is not None
     say = request.say
     text = lines(
@@ -66,16 +72,17 @@ def on_leave(request: ChatRequest, press: data.LeaveMatch) -> None:
 
 
 def call(context: ViewContext) -> Content | None:
-    """Show the message that calls a match's entrants to a round, or says that it is called off.
+    """Show the message that tells a match's players that a round is starting.
 
-    One is sent to the match's group, and one to each entrant's private chat.
+    If the match has been called off, a private chat's message says that instead. One is sent to the
+    match's group, and one to each entrant's private chat.
     """
     tx, say = context.tx, context.say
     race = tx.find(Contest, id=context.message.subject)
     if race is None or (scoreboard := tx.find(Scoreboard, contest_id=race.id)) is None:
         return None
     if race.is_closed:
-        # A group hears of this from the podium.
+        # A group learns this from the message with the match's final result.
         is_news = rules.is_called_off(race) and not context.chat.is_group
         return Content(say("The match has been called off.")) if is_news else None
     if rules.is_waiting(race):
@@ -92,9 +99,10 @@ def call(context: ViewContext) -> Content | None:
 def _call_in_group(
     context: ViewContext, text: Markup, scoreboard: Scoreboard, race: Contest, joined: list[Entrant]
 ) -> Content | None:
-    """Build the message that calls a group to a round, mentioning its entrants, or return None.
+    """Build the group message that tells a match's players that a round is about to start.
 
-    None means that nobody has joined, or that the round has already opened.
+    The message mentions the players who have joined. The result is None if nobody has joined, or if
+    the round has already opened.
     """
     if not (joined and rules.is_waiting(race)):
         return None
@@ -111,9 +119,9 @@ def _call_in_group(
 def _call_in_private(
     context: ViewContext, text: Markup, scoreboard: Scoreboard, joined: list[Entrant]
 ) -> Content | None:
-    """Build the message that calls one entrant to a round, in their private chat, or return None.
+    """Build the private message that tells one player of a match that a round is starting.
 
-    None means that they have left the match, or have their board already.
+    The result is None if the player has left the match, or has their board already.
     """
     tx, say, api = context.tx, context.say, context.api
     player = tx.find(Player, telegram_id=context.chat.telegram_id)
@@ -130,7 +138,10 @@ def _call_in_private(
 
 
 def join_buttons(context: ViewContext, scoreboard: Scoreboard, contest: Contest) -> Keyboard:
-    """Return the links by which a player enters a contest, in the app or in their private chat."""
+    """Return the link buttons by which a player enters a contest.
+
+    One leads to the player's private chat, and another to the Mini App if there is one.
+    """
     say = context.say
     url = context.api.deep_link(f"start={scoreboard.token}")
     if rules.is_waiting(contest):

@@ -19,9 +19,9 @@ APP_MARK = "app_"
 
 
 def in_private(api: Api, label: str, target: str, style: Style | None = None) -> list[Button]:
-    """Return a button that opens the app directly, which Telegram allows only in a private chat.
+    """Return a button that opens the Mini App directly, for use in a private chat.
 
-    An empty `target` opens the app's home screen.
+    Telegram allows this kind of button nowhere else. An empty `target` opens the app's home screen.
     """
     if not api.app_url:
         return []
@@ -30,10 +30,11 @@ def in_private(api: Api, label: str, target: str, style: Style | None = None) ->
 
 
 def by_link(api: Api, label: str, target: str) -> list[Button]:
-    """Return a button that leads to the app by a link, which works in any chat and when forwarded.
+    """Return a link button that leads to the Mini App.
 
-    A link can open only the bot's main app. If it has none, the link leads to the private chat,
-    where `offer` answers with a button.
+    Unlike a button that opens the app directly, it works in any chat and when forwarded. A link can
+    open only the bot's main app. If it has none, the link leads to the private chat, where `offer`
+    answers with a button.
     """
     if not api.app_url:
         return []
@@ -42,7 +43,10 @@ def by_link(api: Api, label: str, target: str) -> list[Button]:
 
 
 def under_board(api: Api, chat: Chat, label: str, game: Game) -> list[Button]:
-    """Return the button under a board that opens its game in the app, as this chat allows."""
+    """Return the button that goes under a board and opens its game in the Mini App.
+
+    The kind of button depends on what Telegram allows in this chat.
+    """
     target = targets.write(targets.GameTarget(game.id))
     if not (api.app_url and chat.is_group):
         return in_private(api, label, target)
@@ -52,18 +56,20 @@ def under_board(api: Api, chat: Chat, label: str, game: Game) -> list[Button]:
 
 
 def on_open(request: ChatRequest, game: Game, press: data.OpenApp) -> Toast:
-    """Handle the app button under a group's board by sending the player to their private chat.
+    """Handle the App button under a group's board by opening the player's private chat with the
+    bot.
 
-    The button is no plain link, because a press proves that the player is in the group.
+    There the bot offers a button that opens the game in the Mini App. The button is no plain link,
+    because a press proves that the player is in the group.
     """
     target = targets.write(targets.GameTarget(game.id))
     return Toast(url=request.api.deep_link(f"start={APP_MARK}{target}"))
 
 
 def offer(request: ChatRequest, target: str) -> None:
-    """Answer a /start link into the app with a button that opens its target.
+    """Reply to a /start link with a button that opens the Mini App on the screen named `target`.
 
-    The app itself checks who may see the target.
+    The app itself checks who may see that screen.
     """
     say, api = request.say, request.api
     parsed = targets.parse(target)

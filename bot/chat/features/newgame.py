@@ -58,7 +58,10 @@ def on_bring_back(request: ChatRequest, press: data.BringBack) -> None:
 
 
 def on_board(request: ChatRequest, words: Words) -> None:
-    """Handle /board by posting the race's scoreboard and the game's board at the bottom again."""
+    """Handle /board by posting the current game's board again at the bottom of the chat.
+
+    If a race is going, its scoreboard is posted again too.
+    """
     tx = request.tx
     race, game = _race_and_game(request, words)
     if race:
@@ -71,7 +74,10 @@ def on_board(request: ChatRequest, words: Words) -> None:
 
 
 def on_stop(request: ChatRequest, words: Words) -> None:
-    """Handle /stop: end the game, or the race or match if it is named or no game is going."""
+    """Handle /stop by ending the current game.
+
+    The race or match is ended instead if the command names it, or if no game is going.
+    """
     race, game = _race_and_game(request, words)
     if game and game.is_first_attempt:
         # There is no second ranked attempt, so ask first.
@@ -87,10 +93,11 @@ def on_stop(request: ChatRequest, words: Words) -> None:
 
 
 def _needs_asking(request: ChatRequest, race: Contest, words: Words) -> bool:
-    """Tell whether /stop must ask before it ends a race or a match that the command didn't name.
+    """Tell whether /stop must ask for confirmation before it ends a race or a match.
 
-    It asks about any match, and about a race that someone has entered. Neither can be brought back,
-    and the sender may have meant a game that has just ended.
+    It asks about a match, unless the command was "/stop match". It asks about a race that someone
+    has entered, unless the command was "/stop race". Neither can be brought back, and the sender
+    may have meant a game that has just ended.
     """
     if race.match_id:
         return words.get("subject") != "match"
@@ -98,9 +105,10 @@ def _needs_asking(request: ChatRequest, race: Contest, words: Words) -> bool:
 
 
 def _race_and_game(request: ChatRequest, words: Words) -> tuple[Contest | None, Game | None]:
-    """Return the race and the game that /board or /stop could act on, or refuse if neither exists.
+    """Return the chat's current race and current game, for /board or /stop to act on.
 
-    If the words name a subject, only that is looked for. A match's round counts as a race.
+    Either may be None, but the command is refused if both are. If its arguments say "game", "race"
+    or "match", only that is looked for. A match's round counts as a race.
     """
     subject = words.get("subject")
     race = None

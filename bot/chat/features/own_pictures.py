@@ -15,7 +15,10 @@ from storage.schema import OwnPicture, Question
 
 
 def on_add(request: ChatRequest, words: Words) -> None:
-    """Handle /addpicture: keep the command's photo under a name, or ask for a photo to keep."""
+    """Handle /addpicture, which saves a photo under a name as one of a group's own pictures.
+
+    If the command comes with no photo, the bot asks for one.
+    """
     say = request.say
     name = words.get("name", "")
     request.check_group_admin()
@@ -39,9 +42,11 @@ def on_add(request: ChatRequest, words: Words) -> None:
 
 
 def name_asked_for(message: Message) -> str | None:
-    """Return the picture's name if a message replies to the bot's request for one, or else None.
+    """Return the name that was given to /addpicture, if a message replies to the bot's request for
+    that picture's photo.
 
-    The name is stored nowhere else, so it is read back from the text of the request.
+    Any other message gives None. The name is stored nowhere else, so it is read back from the text
+    of the request.
     """
     if not (photos.answers_request(message) and message.reply_to_message):
         return None
@@ -56,14 +61,17 @@ def on_answer(request: ChatRequest, name: str) -> None:
 
 
 def _receive(request: ChatRequest, photo_message: photos.PhotoMessage, name: str) -> None:
-    """Have a message's photo fetched and kept as the group's picture called `name`."""
+    """Queue a message's photo to be downloaded and saved as the group's picture called `name`."""
     is_protected = isinstance(photo_message, Message) and bool(photo_message.has_protected_content)
     file = photos.sent_file(request, photo_message)
     play.receive_own_picture(request, file, name, is_protected)
 
 
 def on_remove(request: ChatRequest, words: Words) -> None:
-    """Handle /removepicture: ask whether to remove the named picture, or list the group's own."""
+    """Handle /removepicture by asking for confirmation before the named picture is removed.
+
+    If the name is missing or unknown, the reply lists the group's own pictures.
+    """
     say = request.say
     typed = words.get("name", "")
     if not request.chat.is_group:
@@ -81,7 +89,7 @@ def on_remove(request: ChatRequest, words: Words) -> None:
 
 
 def show_question(context: ViewContext, question: Question) -> Content | None:
-    """Show the question that /removepicture asks before it removes a group's picture."""
+    """Show the message that asks a user to confirm the removal of one of a group's own pictures."""
     say = context.say
     own = context.tx.find(OwnPicture, id=question.subject)
     if own is None:
@@ -96,7 +104,7 @@ def show_question(context: ViewContext, question: Question) -> Content | None:
 
 
 def on_confirmed(request: ChatRequest, question: Question) -> None:
-    """Remove a group's picture, after a yes to the question that /removepicture asked."""
+    """Remove one of a group's own pictures, once the user has confirmed /removepicture."""
     say = request.say
     own = play.remove_picture(request, question.subject)
     request.tell("picture", say("Removed “{name}”.", name=quoted(own.name, 48)))

@@ -30,7 +30,8 @@ DOWNLOAD_START_S = 5
 SLOWEST_BYTES_PER_S = 800_000
 # At most this many jobs run at once, as each holds a file of up to 20 MB in memory.
 MOST_FETCHED = 3
-# This is over twice what the largest files need, and short enough for the next photo to wait.
+# This limit on decoding is over twice what the largest files need, yet it doesn't keep the next
+# photo waiting long.
 LONGEST_DECODING_S = 6
 
 _DECODER = Decoder(LONGEST_DECODING_S)
@@ -39,7 +40,7 @@ _DECODER_THREAD = ThreadPoolExecutor(1, "decoder")
 
 
 def job_handler(api: Api) -> JobHandler:
-    """Return the handler of "photo" jobs, which downloads each photo through `api`."""
+    """Return the handler of the background jobs that download and use players' photos."""
 
     async def fetch_and_deal(engine: Engine, job: Job) -> None:
         upload = await engine.database.read(lambda tx: tx.find(Upload, id=job.subject))
@@ -50,9 +51,9 @@ def job_handler(api: Api) -> JobHandler:
 
 
 async def _finish(api: Api, engine: Engine, job: Job, result: bytes | Exception) -> None:
-    """End a photo's job with a transaction that acts on `result` on behalf of the sender.
+    """Finish a photo's download job by using the photo as its sender asked, in one transaction.
 
-    `result` is the square picture, or the refusal that says why there is none.
+    `result` is the square picture, or else the error that the sender is shown.
     """
 
     def deal(context: Context) -> None:
@@ -71,9 +72,10 @@ async def _finish(api: Api, engine: Engine, job: Job, result: bytes | Exception)
 
 
 def _use_result(request: ChatRequest, upload: Upload, result: bytes | Exception) -> None:
-    """Do with a fetched photo what its sender asked, or tell them why that can't be done.
+    """Use a downloaded photo as its sender asked, for example to start a game.
 
-    If the photo is unreadable and part of an album, the album's next photo is tried instead.
+    If the download or the decoding failed, `result` is the error, and the sender is told why. If
+    the photo is unreadable and part of an album, the album's next photo is tried instead.
     """
     say = request.say
     if isinstance(result, BadPicture) and play.try_next_photo(request, upload.id):
@@ -101,7 +103,10 @@ def _use_result(request: ChatRequest, upload: Upload, result: bytes | Exception)
 
 
 async def _fetch_square(api: Api, upload: Upload) -> bytes | Exception:
-    """Download a photo and cut it to a square, or return the refusal that says why that failed."""
+    """Download a photo and return it cropped to a square.
+
+    If that fails, the error to show the sender is returned, not raised.
+    """
     try:
         # Check first, because a self-hosted Bot API server would fetch a file of any size.
         _check_size(upload.file_size)
@@ -140,7 +145,7 @@ async def _download(api: Api, file_id: str) -> bytes:
 
 
 async def _decode(content: bytes) -> bytes:
-    """Turn a file's bytes into a square picture, in the decoder's process.
+    """Decode an image file and crop it to a square, in a child process.
 
     If that process dies, the file gets one more try, behind the photos that are waiting.
     """

@@ -1,4 +1,4 @@
-"""Finds the photo in a player's message, and has it played with the options that came with it."""
+"""Finds the photo in a player's message, and queues it to be made into a puzzle."""
 
 from telegram import (
     Document,
@@ -48,7 +48,10 @@ def answers_request(message: Message) -> bool:
 
 
 def on_photo(request: ChatRequest) -> None:
-    """Handle a photo that came with no command. Its caption may be options or just a remark."""
+    """Handle a photo that was sent with no command, by queueing it to be made into a puzzle.
+
+    Its caption may hold the game's options, or may be just a remark.
+    """
     if request.message is None or is_ours(request.message):
         return
     options = _options_in(request, request.message.caption or "")
@@ -56,10 +59,10 @@ def on_photo(request: ChatRequest) -> None:
 
 
 def _options_in(request: ChatRequest, caption: str) -> GameOptions:
-    """Read a game's options from a photo's caption, or return the defaults if it is a remark.
+    """Parse a game's options, such as its size, from a photo's caption.
 
-    If the caption holds options and a word that can't be used, the sender is told of that word, and
-    the options still count.
+    A caption that is only a remark gives the default options. If the caption holds options and a
+    word that can't be used, the sender is told of that word, and the options still count.
     """
     words, faults = read(request, "newgame", caption, ("size", "level", "picture", "has_roster"))
     # An 8 or a 15 names the classic puzzle, which has no photo, so here it is only a remark.
@@ -79,10 +82,11 @@ def _options_in(request: ChatRequest, caption: str) -> GameOptions:
 
 
 def start_on_attached(request: ChatRequest, options: GameOptions) -> bool:
-    """Start a game or a race on a command's photo, and return False if there is no photo to use.
+    """Start a game or a race on the photo that a command comes with or replies to.
 
-    A command that names a gallery picture ignores a photo that it replies to. But in a photo's own
-    caption, such a name is taken to describe the photo.
+    The result is False if there is no photo to use. A command that names a gallery picture ignores
+    a photo that it replies to. But in a photo's own caption, such a name is taken to describe the
+    photo.
     """
     photo_message = attached(request)
     if photo_message is None or (options.picture and photo_message is not request.message):
@@ -96,9 +100,10 @@ def start_on_attached(request: ChatRequest, options: GameOptions) -> bool:
 
 
 def attached(request: ChatRequest) -> PhotoMessage | None:
-    """Return the message with a command's photo: the command itself, or the one it replies to.
+    """Return the message that holds the photo which a command is meant to use.
 
-    The result is None if neither holds a file or a sticker, or if that message is the bot's own.
+    That is the command's own message, or else the message that it replies to. The result is None if
+    neither holds a file or a sticker, or if that message is the bot's own.
     """
     message = request.message
     if message is None or is_ours(message):
@@ -111,7 +116,7 @@ def attached(request: ChatRequest) -> PhotoMessage | None:
 
 
 def on_accept(request: ChatRequest, press: data.AcceptPhoto) -> None:
-    """Handle the "Play this photo" button, which gives up the running game for a waiting photo."""
+    """Handle the "Play this photo" button by giving up the running game to play that photo."""
     play.accept_photo(request, press.upload_id)
     say = request.say
     request.tell("offer", say("Playing that photo."), in_place=True)
@@ -120,7 +125,7 @@ def on_accept(request: ChatRequest, press: data.AcceptPhoto) -> None:
 def _receive(
     request: ChatRequest, photo_message: PhotoMessage, options: GameOptions, is_stray: bool
 ) -> None:
-    """Have a message's photo fetched and played with these options.
+    """Queue a message's photo to be downloaded and made into a puzzle with the given options.
 
     A stray photo came with no command, so it will not replace a game without asking.
     """
@@ -138,7 +143,10 @@ def _receive(
 def sent_file(
     request: ChatRequest, photo_message: PhotoMessage, album: str | None = None
 ) -> SentFile:
-    """Return the id, size and poster of a message's photo, or refuse a file that can't be used."""
+    """Return the file id and size of a message's photo, and who posted it.
+
+    Raises `BadPicture` if the file is no picture or is too large.
+    """
     file = _file_in(photo_message)
     if file is None:
         raise BadPicture(Flaw.NOT_A_PICTURE)
@@ -157,7 +165,7 @@ def sent_file(
 
 
 def _poster(request: ChatRequest, photo_message: PhotoMessage) -> User | None:
-    """Return the person who is responsible for a photo, or None if Telegram doesn't say who.
+    """Return the user who counts as having posted a photo, or None if Telegram doesn't say who.
 
     That is whoever sent it. For a photo in another chat, it is whoever brought it here by replying
     to it.
@@ -169,7 +177,7 @@ def _poster(request: ChatRequest, photo_message: PhotoMessage) -> User | None:
 
 
 def _file_in(message: PhotoMessage) -> PhotoSize | Document | Sticker | None:
-    """Return the file of a message that may be a still picture, or None if it has no such file."""
+    """Return the file attached to a message, if it could be a still image, or else None."""
     if message.photo:
         return max(message.photo, key=lambda size: size.width * size.height)
     if message.sticker:

@@ -13,7 +13,7 @@ from bot.texts.markup import bold, lines
 
 
 def audience_of_button(text: str) -> Audience:
-    """Return who may press the button whose data is `text`.
+    """Return which users may press a button, given the button's callback data.
 
     Most buttons are only for allowed people, but anyone on record may ask to be forgotten. The two
     answers to /forgetme are for anyone, because a player who has tapped Delete is off the record
@@ -78,7 +78,10 @@ def on_forgetme(request: ChatRequest, _: Words) -> None:
 
 
 def on_forget(request: ChatRequest, press: data.Forget) -> Toast:
-    """Handle the Delete button of /forgetme: delete the player's data, and clear their photos."""
+    """Handle the Delete button of /forgetme by deleting the player's data.
+
+    Their photos are then taken off the bot's messages.
+    """
     _check_requester(request, press.user_id)
     clearing = play.forget_player(request, request.message.message_id if request.message else None)
     if clearing.copy_ids:
@@ -93,7 +96,10 @@ def on_forget(request: ChatRequest, press: data.Forget) -> Toast:
 
 
 def on_keep(request: ChatRequest, press: data.Keep) -> Toast | None:
-    """Handle the Cancel button of /forgetme, which comes too late if Delete was tapped first."""
+    """Handle the Cancel button of /forgetme by telling the player that nothing will be deleted.
+
+    If Delete was tapped first, the player is told that it is too late.
+    """
     _check_requester(request, press.user_id)
     say = request.say
     if request.player:

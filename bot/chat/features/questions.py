@@ -1,4 +1,4 @@
-"""Shows the "are you sure?" before something that can't be undone, and handles its two answers."""
+"""Asks a user to confirm an action that can't be undone, and handles their yes or no."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -19,7 +19,9 @@ from storage.schema import Player, Question, QuestionKind
 
 @dataclass(frozen=True)
 class QuestionForm:
-    """The view that shows one kind of question, and the handler that acts on a yes to it."""
+    """The two functions behind one kind of "are you sure?" question: one shows it, and the other
+    acts on a yes.
+    """
 
     show: Callable[[ViewContext, Question], Content | None]
     carry_out: Callable[[ChatRequest, Question], Toast | None]
@@ -29,7 +31,7 @@ QuestionForms = Mapping[QuestionKind, QuestionForm]
 
 
 def view(context: ViewContext, forms: QuestionForms) -> Content | None:
-    """Show an "are you sure?" question, using the view that `forms` lists for its kind."""
+    """Show an "are you sure?" question, using the function that `forms` holds for its kind."""
     question = context.tx.find(Question, id=context.message.subject)
     if question is None:
         return None
@@ -44,7 +46,10 @@ def view(context: ViewContext, forms: QuestionForms) -> Content | None:
 
 
 def on_answer(request: ChatRequest, press: data.Answer, forms: QuestionForms) -> Toast | None:
-    """Handle either button under a question: act on a yes, and close the question."""
+    """Handle the yes or Cancel button of an "are you sure?" question.
+
+    A yes carries out the action, and either answer closes the question.
+    """
     say = request.say_to_player
     question = play.check_may_answer(request, press.question_id)
     if press.is_yes:
@@ -56,7 +61,7 @@ def on_answer(request: ChatRequest, press: data.Answer, forms: QuestionForms) ->
 
 
 def answers(context: ViewContext, question: Question, yes: str) -> Keyboard:
-    """Return a question's two rows of buttons: the one labelled `yes`, and Cancel."""
+    """Return the keyboard for an "are you sure?" question: a button labelled `yes`, and Cancel."""
     say = context.say
     return [
         [button(yes, data.Answer(question.id, is_yes=1), "danger")],
@@ -65,7 +70,10 @@ def answers(context: ViewContext, question: Question, yes: str) -> Keyboard:
 
 
 def photo_of(context: ViewContext, question: Question) -> Media | None:
-    """Return the photo that a question is about, or None if it isn't stored or can't be sent."""
+    """Return the photo to show when a user is asked to confirm its removal.
+
+    The result is None if the photo isn't stored or can't be sent.
+    """
     picture_hash = question.picture_hash
     if picture_hash is None or context.was_refused(picture_hash):
         return None
@@ -76,7 +84,7 @@ def photo_of(context: ViewContext, question: Question) -> Media | None:
 
 
 def posted_by(context: ViewContext, question: Question) -> Markup:
-    """Return the line of a question that says who posted its photo.
+    """Return the "Posted by ..." line for a message that asks whether to remove a photo.
 
     The bot keeps no name for someone who has never played, so the line links to their profile.
     """

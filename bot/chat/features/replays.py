@@ -48,7 +48,7 @@ def replay(context: ViewContext) -> Content | None:
 
 
 def solution(context: ViewContext) -> Content | None:
-    """Show the animation of the solver's solution to a game's deal, whose length is the par."""
+    """Show an animation of the solver's solution, from a game's starting board."""
     say = context.say
     game = context.tx.find(Game, id=context.message.subject)
     if game is None:
@@ -64,7 +64,7 @@ def solution(context: ViewContext) -> Content | None:
 
 
 def animation_of(context: ViewContext, game: Game, title: str, start: Board, path: str) -> Content:
-    """Build a message that animates `path` from the board `start`, and lists the moves.
+    """Build a message that animates the moves in `path` from the board `start`, and lists them.
 
     The board and the moves are left out of the caption while others can still rank on the deal.
     Where animations are refused, the message has the finished picture instead.
@@ -91,10 +91,10 @@ def animation_of(context: ViewContext, game: Game, title: str, start: Board, pat
 
 
 def _listed(start: Board, path: str) -> str | None:
-    """Write out a path as moves that can be typed, or return None if it is too long for a caption.
+    """Format a series of moves as text that a player could type.
 
-    The moves are tile numbers if those fit. Otherwise they are directions with counts, such as
-    "R2D".
+    The result is None if the text is too long for a caption. The moves are tile numbers if those
+    fit. Otherwise they are directions with counts, such as "R2D".
     """
     runs = ((arrow, len(list(run))) for arrow, run in groupby(path))
     arrows = "".join(f"{arrow}{count}" if count > 1 else arrow for arrow, count in runs)

@@ -1,4 +1,4 @@
-"""Handles /top, which shows a chat's leaders, and /stats, which shows a player's records."""
+"""Handles /top, which shows a chat's leaderboard, and /stats, which shows a player's records."""
 
 from markupsafe import Markup
 
@@ -23,7 +23,7 @@ MOST_PAST_CHAMPIONS = 4
 
 
 def on_top(request: ChatRequest, words: Words) -> None:
-    """Handle /top by posting the chat's leaders for a period, which is the week unless named."""
+    """Handle /top by posting the chat's leaderboard. The default period is this week."""
     period = words.get("period", "week")
     table = _table(request, request.chat.id, period, request.player_id)
     # Waiting messages with the same subject merge into one. So the subject encodes the period, and
@@ -34,7 +34,10 @@ def on_top(request: ChatRequest, words: Words) -> None:
 
 
 def on_period(request: ChatRequest, press: data.Top) -> None:
-    """Handle a tab under /top by showing another period's leaders in the same message."""
+    """Handle a period button (such as Week) under the leaderboard by showing that period's leaders.
+
+    The same message is edited to show them.
+    """
     request.post("top", period=press.period, asker=request.player_id, in_place=True)
 
 
@@ -43,7 +46,10 @@ def on_stats(request: ChatRequest, _: Words) -> None:
 
 
 def top(context: ViewContext) -> Content:
-    """Show a chat's leaders for one period, the requester's own place, and recent champions."""
+    """Show a chat's leaderboard for one period, such as this week.
+
+    The message also gives the place of the player who asked for it, and recent champions.
+    """
     tx, say, args = context.tx, context.say, context.message.args
     period = args["period"]
     requester = tx.find(Player, id=args.get("asker"))
@@ -76,13 +82,19 @@ def top(context: ViewContext) -> Content:
 
 
 def _table(context: Context, chat_id: int, period: calendar.Period, own: int | None) -> list[Place]:
-    """Return the leaders of the current period, and the player with id `own` if further down."""
+    """Return a chat's leaderboard for the current day, week or month, or for all time.
+
+    If the player whose id is `own` ranks below the leaders, their row is added at the end.
+    """
     today = calendar.day_of(context.now, context.zone)
     return standings.table(context, chat_id, period, today, MOST_LEADERS, own)
 
 
 def _champions(context: ViewContext, period: calendar.Period) -> list[Markup | str]:
-    """Return the lines of /top that name the latest champions of past weeks, months or both."""
+    """Return the leaderboard's lines that name the winners of recent weeks or months.
+
+    The all-time leaderboard names both, and today's names neither.
+    """
     if period == "today":
         return []
     tx, say = context.tx, context.say
@@ -99,7 +111,7 @@ def _champions(context: ViewContext, period: calendar.Period) -> list[Markup | s
 
 
 def _points_legend(context: ViewContext) -> Markup:
-    """Return the footnote of /top, which says how points are earned."""
+    """Return the leaderboard's footnote, which says how points are earned."""
     say = context.say
     by_size = "/".join(map(str, standings.POINTS_BY_SIZE.values()))
     rules = [
@@ -118,7 +130,9 @@ def _points_legend(context: ViewContext) -> Markup:
 
 
 def stats(context: ViewContext) -> Content | None:
-    """Show a player's solves and streak, and their records for each size and level."""
+    """Show a player's statistics: puzzles solved, daily streak, and records by board size and
+    level.
+    """
     tx, say = context.tx, context.say
     player = tx.find(Player, id=context.message.subject)
     if player is None:
@@ -144,8 +158,11 @@ def stats(context: ViewContext) -> Content | None:
 
 
 def _record_lines(say: Language, record: Record) -> Markup:
-    """Return the block of /stats for one size and level, with a blank line before it."""
-    # A classic puzzle's record has its number of tiles for a size.
+    """Return the lines of /stats that give a player's records for one board size and level.
+
+    The first line is blank.
+    """
+    # In a classic puzzle's record, `size` holds the number of tiles.
     is_classic = record.size not in SIZES
     kind = say("{tiles}-puzzle", tiles=record.size) if is_classic else wording.grid(record.size)
     heading = bold(f"{kind} {wording.level_name(say, record.level)}")
@@ -167,7 +184,10 @@ def _record_lines(say: Language, record: Record) -> Markup:
 
 
 def _time_lines(say: Language, best: int | None, recent: list[int]) -> list[Markup]:
-    """Return the lines for a best time and for the averages of recent times, if there is a best."""
+    """Return the lines of /stats that give a player's best time and their recent average times.
+
+    The list is empty if there is no best time.
+    """
     if best is None:
         return []
     averages = [

@@ -1,4 +1,7 @@
-"""Handles /settings, which shows a chat's settings as one message of buttons, called its panel."""
+"""Handles /settings, which shows a chat's settings in one message, with buttons to change them.
+
+That message is called the chat's settings panel.
+"""
 
 from dataclasses import replace
 from datetime import tzinfo
@@ -34,7 +37,7 @@ _COLUMNS = {
 
 
 def _values(name: str) -> dict[str, Any]:
-    """Return a setting's allowed values, by their names in button data.
+    """Map each string that a button can send for a setting to the value that it stands for.
 
     The result is empty if no setting has that name.
     """
@@ -46,16 +49,16 @@ def _values(name: str) -> dict[str, Any]:
 
 
 def _name_in_data(value: object) -> str:
-    """Spell a setting's value as it is written in button data."""
+    """Return the string that stands for a setting's value in a button's callback data."""
     if isinstance(value, bool):
         return "on" if value else "off"
     return str(value)
 
 
 def on_settings(request: ChatRequest, _: Words) -> None:
-    """Handle /settings by posting the chat's panel at the bottom, in place of any older one.
+    """Handle /settings by posting a message with the chat's settings, and deleting any older one.
 
-    A chat has just one panel, which is kept up to date, so that no message shows an old value.
+    A chat has just one such message, which is kept up to date, so that none shows an old value.
     """
     tx, chat_id = request.tx, request.chat.id
     posted = outbox.post_at_bottom(tx, chat_id, request.topic, "settings", chat_id, request.now)
@@ -102,9 +105,10 @@ def on_cycle(request: ChatRequest, press: data.Cycle) -> Toast:
 
 
 def _redraw(request: ChatRequest) -> None:
-    """Have the settings panel redrawn after a press.
+    """Queue a redraw of the /settings message after one of its buttons was pressed.
 
-    If the press was on an older panel, that one becomes the chat's panel, and the newer is deleted.
+    If the press was on an older such message, that one is kept up to date from then on, and the
+    newer is deleted.
     """
     tx, chat_id, now = request.tx, request.chat.id, request.now
     kept = tx.find(OutboxMessage, kind="settings", subject=chat_id)
@@ -139,7 +143,7 @@ def panel(context: ViewContext) -> Content:
 
 
 def _keyboard(say: Language, chat: Chat) -> Keyboard:
-    """Return the panel's buttons for every setting but the daily post."""
+    """Return the buttons of the /settings message, except the switch for the daily post."""
     language_choices = [
         choice(each.own_name, each is say, data.Set("language", code))
         for code, each in languages().items()
@@ -159,7 +163,7 @@ def _keyboard(say: Language, chat: Chat) -> Keyboard:
 
 
 def _daily_label(say: Language, chat: Chat, zone: tzinfo) -> str:
-    """Return the line that gives the time of a chat's daily post or reminder, or says it is off."""
+    """Return the line that says at what time a chat gets the daily puzzle, or that this is off."""
     value = wording.daily_time(chat, zone) if chat.posts_daily else say("off")
     if chat.is_group:
         return say("Daily post: {value}", value=value)
@@ -167,7 +171,10 @@ def _daily_label(say: Language, chat: Chat, zone: tzinfo) -> str:
 
 
 def _labels(say: Language, chat: Chat) -> dict[str, str]:
-    """Return the label of each setting whose one button cycles through its values, by its name."""
+    """Return the label of each settings button that cycles through its values when tapped.
+
+    The keys are the settings' names.
+    """
 
     def on_or_off(is_on: bool) -> str:
         return say("on") if is_on else say("off")

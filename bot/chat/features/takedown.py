@@ -1,4 +1,7 @@
-"""Handles /takedown, by which an admin or a photo's poster has it removed wherever it is shown."""
+"""Handles /takedown, which removes a player's photo from the bot's games and messages.
+
+An admin or the person who posted the photo may ask for that.
+"""
 
 from telegram import Message
 
@@ -16,7 +19,8 @@ from storage.schema import OwnPicture, Question
 
 
 def on_takedown(request: ChatRequest, _: Words) -> None:
-    """Handle /takedown: work out which photo is meant, and ask whether to take it down.
+    """Handle /takedown by finding which photo the user means and asking them to confirm its
+    removal.
 
     The command may come with a photo, or reply to a photo or to one of the bot's messages. If it
     does neither, it means the latest photo that was dealt here.
@@ -38,12 +42,15 @@ def on_takedown(request: ChatRequest, _: Words) -> None:
 
 
 def on_press(request: ChatRequest, press: data.TakeDown) -> None:
-    """Handle the button "Take the photo down" or "An earlier photo" by asking about that photo."""
+    """Handle a button that picks a photo to remove, by asking the user to confirm the removal.
+
+    The buttons are "Take the photo down" and "An earlier photo".
+    """
     play.ask_about_deal(request, press.deal_id)
 
 
 def show_question(context: ViewContext, question: Question) -> Content:
-    """Show the question that is asked before a photo is taken down."""
+    """Show the message that asks a user to confirm the removal of a photo."""
     say = context.say
     own_pictures = context.tx.all(OwnPicture, chat_id=context.chat.id)
     names = [own.name for own in own_pictures if own.picture_hash == question.picture_hash]
@@ -61,7 +68,7 @@ def show_question(context: ViewContext, question: Question) -> Content:
 
 
 def on_confirmed(request: ChatRequest, question: Question) -> Toast:
-    """Take a photo down, after a yes to the question about it."""
+    """Remove a photo from the bot's games and messages, once the user has confirmed the removal."""
     play.take_down(request, question.id)
     say = request.say_to_player
     return Toast(say("I’m taking it off my messages, and will say here when that is done."))

@@ -1,4 +1,7 @@
-"""The caption under a board. While the game is played, it is always two short lines."""
+"""Builds the caption under a board.
+
+While the game is played, the caption is always two short lines.
+"""
 
 from markupsafe import Markup
 
@@ -44,7 +47,11 @@ def playing(
 
 
 def _status(context: ViewContext, game: Game, board: Board) -> Markup:
-    """Return a caption's second line when nobody is up: advice on the pocket, or the progress."""
+    """Return the status line of a board's caption, such as "Tiles in place: 5 of 9".
+
+    The line is used when no player has the turn. At the first and last moves, it says which tile to
+    slide into or out of the pocket.
+    """
     say = context.say
     if board.gap == board.pocket:
         return say("Slide {tile} down into the pocket", tile=board.pocket)
@@ -58,7 +65,7 @@ def _status(context: ViewContext, game: Game, board: Board) -> Markup:
 
 
 def _turn_status(context: ViewContext, game: Game, board: Board, seats: list[Seat]) -> Markup:
-    """Return a caption's second line when there is a turn queue, which says who is up."""
+    """Return the line of a board's caption that says whose turn it is."""
     say = context.say
     name = name_of(context.tx, say, seats[0].player_id, NAME_WIDTH)
     if state.is_paused(seats):
@@ -76,12 +83,18 @@ def _turn_status(context: ViewContext, game: Game, board: Board, seats: list[Sea
 
 
 def _is_last_move(board: Board) -> bool:
-    """Tell whether sliding the tile up out of the pocket would solve a board."""
+    """Tell whether the only move left is to slide the last tile up from the cell below the grid.
+
+    That extra cell is the pocket.
+    """
     return board.has_pocket and board.gap == board.pocket - 1 and board.play("U").is_solved
 
 
 def won(context: ViewContext, game: Game, deal: Deal) -> Markup:
-    """Return the caption of a won game: its moves and time, its par, and what it earned."""
+    """Return the caption of a won game, with the moves, time and rewards of the win.
+
+    The moves are compared with par, which is the solver's move count.
+    """
     say = context.say
     solved = say.plural("🎉 Solved in {n} move", "🎉 Solved in {n} moves", game.moves)
     return lines(
@@ -93,7 +106,10 @@ def won(context: ViewContext, game: Game, deal: Deal) -> Markup:
 
 
 def _next_round(context: ViewContext, game: Game) -> Markup | None:
-    """Return the line that says when a match's next round starts, or None if none is waiting."""
+    """Return the caption line that says when the next round of a game's match starts.
+
+    The result is None if no round is waiting to start.
+    """
     say = context.say
     race = contest_state.open_round(context.tx, game)
     if race is None or not rules.is_waiting(race):
@@ -103,7 +119,10 @@ def _next_round(context: ViewContext, game: Game) -> Markup | None:
 
 
 def _against_par(say: Language, game: Game, deal: Deal) -> Markup | None:
-    """Return the line with a win's stars and the deal's par, or None while par is unknown."""
+    """Return the caption line with a win's star rating and par, which is the solver's move count.
+
+    The result is None while par is unknown.
+    """
     if deal.par is None:
         return None
     stars = wording.star_row(game, deal)

@@ -32,7 +32,9 @@ PANEL_LIFE = 15 * SECOND
 
 
 def in_play(handler: BoardHandler[D]) -> Callable[[ChatRequest, D], Toast | None]:
-    """Wrap a button's handler so that it is given the button's game, which must be in play."""
+    """Wrap a button's handler so that it receives the button's game, and runs only if that game is
+    still being played.
+    """
 
     def handle(request: ChatRequest, press: D) -> Toast | None:
         tx = request.tx
@@ -46,7 +48,9 @@ def in_play(handler: BoardHandler[D]) -> Callable[[ChatRequest, D], Toast | None
 
 
 def after_end(handler: BoardHandler[D]) -> Callable[[ChatRequest, D], Toast | None]:
-    """Wrap a button's handler so that it is given the button's game, which must have ended."""
+    """Wrap a button's handler so that it receives the button's game, and runs only if that game has
+    ended.
+    """
 
     def handle(request: ChatRequest, press: D) -> Toast | None:
         game = state.game_here(request, press.game_id)
@@ -58,7 +62,7 @@ def after_end(handler: BoardHandler[D]) -> Callable[[ChatRequest, D], Toast | No
 
 
 def _in_topic_of(request: ChatRequest, game: Game) -> ChatRequest:
-    """Return the request with its topic set to the game's.
+    """Return the request, changed if need be so that replies go to the game's forum topic.
 
     A press comes with no topic if Telegram can't show the bot the message that was pressed.
     """
@@ -69,7 +73,10 @@ def _in_topic_of(request: ChatRequest, game: Game) -> ChatRequest:
 
 
 def on_text(request: ChatRequest) -> None:
-    """Handle a text in a private chat: play it as moves, or else say what the bot expects."""
+    """Handle a text message in a private chat by playing the moves that it lists.
+
+    Any other text gets a reply that says what the bot expects.
+    """
     typed = request.message.text if request.message else None
     text = with_arrows(typed or "")
     if not is_moves(text):
@@ -101,7 +108,7 @@ def on_undo(request: ChatRequest, game: Game, press: data.Undo) -> Toast:
 
 
 def _finish_slide(request: ChatRequest, result: Moved | Wait, prefix: str = "") -> Toast:
-    """Return the toast that says what a slide moved, or why the player must wait.
+    """Return the pop-up notice that says which tiles a tap moved, or why the player must wait.
 
     A slide that moved tiles also closes a private board's panel. `prefix` goes before the tiles.
     """
@@ -124,15 +131,16 @@ def _finish_slide(request: ChatRequest, result: Moved | Wait, prefix: str = "") 
 
 
 def on_gap(request: ChatRequest, game: Game, press: data.Gap) -> Toast:
-    """Handle a button that stands for the gap or for an empty cell, which moves nothing."""
+    """Handle a tap on a blank button of the board by telling the player that no tile is there."""
     say = request.say_to_player
     return Toast(say("No tile here. Tap a number that has an arrow."))
 
 
 def on_hint(request: ChatRequest, game: Game, press: data.Hint) -> Toast:
-    """Handle 💡 by naming the next move. A hint that would cost points needs a second tap.
+    """Handle the hint button (💡) by telling the player the next move.
 
-    In a private chat, the tile is marked on the board too.
+    A hint that would cost points needs a second tap. In a private chat, the tile is marked on the
+    board too.
     """
     say = request.say_to_player
     try:
@@ -151,7 +159,7 @@ def on_hint(request: ChatRequest, game: Game, press: data.Hint) -> Toast:
 
 
 def on_seat(request: ChatRequest, game: Game, press: data.Seat) -> Toast:
-    """Handle 🙋, by which a player joins or leaves the turn queue of a game in turns mode.
+    """Handle the 🙋 button, by which a player joins or leaves the queue for turns at a board.
 
     A player who is alone in the queue must tap twice to leave. A game's starter is seated from the
     outset, and may think that they still have to join.
@@ -169,7 +177,7 @@ def on_seat(request: ChatRequest, game: Game, press: data.Seat) -> Toast:
 
 
 def _list_turn_queue(request: ChatRequest, game: Game) -> Markup | None:
-    """Return a toast's line that names the players in the turn queue, or None if it is empty."""
+    """Return a line that lists the players in turn order, or None if nobody is taking turns."""
     say = request.say_to_player
     seats = state.seats(request.tx, game)
     if not seats:
@@ -181,7 +189,10 @@ def _list_turn_queue(request: ChatRequest, game: Game) -> Markup | None:
 
 
 def on_pass(request: ChatRequest, game: Game, press: data.Pass) -> Toast:
-    """Handle ⏭, which passes the player's own turn or skips a holder who has long been away."""
+    """Handle the ⏭ button, which passes the turn to the next player.
+
+    A player may pass their own turn, or skip someone who has been away for long.
+    """
     play.pass_turn(request, game.id)
     return Toast(_list_turn_queue(request, game) or "")
 
@@ -190,7 +201,11 @@ def on_pass(request: ChatRequest, game: Game, press: data.Pass) -> Toast:
 
 
 def on_grid(request: ChatRequest, game: Game, press: data.Grid) -> Toast:
-    """Handle 🔢, which shows buttons for all of a large board's tiles, or just the movable ones."""
+    """Handle the 🔢 button, which switches a large board between its full and compact keyboards.
+
+    The full keyboard has a button for every tile, and the compact one only for the tiles that can
+    move.
+    """
     say = request.say_to_player
     is_full = bool(press.is_full)
     _redraw(request, request.tx.change(game, shows_grid=is_full))
@@ -200,7 +215,7 @@ def on_grid(request: ChatRequest, game: Game, press: data.Grid) -> Toast:
 
 
 def on_menu(request: ChatRequest, game: Game, press: data.Menu) -> Toast | None:
-    """Handle ⋯ by opening the board's menu.
+    """Handle the ⋯ button by opening the board's menu.
 
     A group's menu has only icons, so a toast says what they mean.
     """
@@ -229,7 +244,7 @@ def on_goal(request: ChatRequest, game: Game, press: data.Goal) -> None:
 
 
 def on_shuffle(request: ChatRequest, game: Game, press: data.Shuffle) -> Toast:
-    """Handle 🔀 by playing the shuffle's animation again in the board's message."""
+    """Handle the 🔀 button by playing the shuffle's animation again in the board's message."""
     state.check_ordinary(game)
     _redraw(request, request.tx.change(game, shows_shuffle=True))
     if shown := request.tx.find(OutboxMessage, kind="board", subject=game.id):
@@ -251,13 +266,19 @@ def open_panel(request: ChatRequest, game: Game, panel: Panel) -> None:
 
 
 def _redraw(request: ChatRequest, game: Game) -> None:
-    """Have a board redrawn with its panel closed, as any choice made from a panel closes it."""
+    """Close any menu or confirmation under a board, and queue a redraw of the board's message.
+
+    Any choice that is made from a menu or a confirmation closes it.
+    """
     request.tx.change(game, panel=None)
     outbox.mark_stale(request.tx, "board", game.id, request.now)
 
 
 def _close_private_panel(request: ChatRequest, game: Game) -> None:
-    """Close a board's panel after a slide, except in a group, where others may be using it."""
+    """Close the menu or confirmation that is open under a board, if the chat is private.
+
+    In a group it stays open, because other players may be using it.
+    """
     if game.panel and not request.chat.is_group:
         _redraw(request, game)
 
@@ -294,7 +315,7 @@ def on_give_up(request: ChatRequest, game: Game, press: data.GiveUp) -> None:
 
 
 def _check_not_double_tap(request: ChatRequest, game: Game) -> None:
-    """Refuse a confirmation that is tapped too soon after its panel opened.
+    """Refuse a tap on a confirmation button that has only just appeared, as a likely double tap.
 
     In a group, the confirming button appears under the finger that asked for it.
     """
@@ -308,12 +329,15 @@ def on_play_again(request: ChatRequest, game: Game, press: data.PlayAgain) -> No
 
 
 def on_play_for_points(request: ChatRequest, game: Game, press: data.PlayForPoints) -> None:
-    """Handle the button under an easy win that starts a game at the classic level, for points."""
+    """Handle the "A harder one, for points" button by starting a game at the classic level.
+
+    The button is shown after a win at the easy level.
+    """
     play.play_again(request, game.id, level="classic")
 
 
 def on_practise(request: ChatRequest, game: Game, press: data.Practise) -> None:
-    """Handle the Practise button by starting or resuming an unranked attempt at a contest."""
+    """Handle the Practise button by starting or resuming an unranked game on a contest's puzzle."""
     attempt = play.practise(request, game.id)
     # An attempt that was already going is only posted again, which is rate limited.
     if attempt.created_at < request.now:

@@ -37,7 +37,10 @@ class BoardKeyboard:
     shows_numbers: bool
 
     def keyboard(self, panel: Panel | None) -> Keyboard:
-        """Return every row: the tiles, and then either the usual controls or the open panel."""
+        """Return the whole keyboard for the board, with the tiles' buttons above the controls.
+
+        `panel` names a menu or a confirmation to show in place of the usual controls.
+        """
         if panel and self.is_shared:
             # The other players go on playing, so the panel takes one row and the arrows stay.
             row = self._short_menu() if panel == "menu" else self._confirmation(panel)[0]
@@ -50,11 +53,17 @@ class BoardKeyboard:
 
     @property
     def _is_compact(self) -> bool:
-        """Tell whether only the gap's row and column have buttons, as on a large board."""
+        """Tell whether only the tiles in the gap's row and column have buttons.
+
+        That is the default on a large board.
+        """
         return self.board.size > LARGEST_FULL_GRID and not self.game.shows_grid
 
     def _tiles(self) -> Keyboard:
-        """Return the rows of tile buttons: the whole grid, or the gap's row and then its column."""
+        """Return the rows of buttons for the board's tiles.
+
+        A compact keyboard has just two rows: the tiles in the gap's row, and those in its column.
+        """
         board, size = self.board, self.board.size
         if not self._is_compact:
             return in_rows([self._cell(index) for index in range(size**2)], size)
@@ -66,7 +75,11 @@ class BoardKeyboard:
         return [across, down]
 
     def _tools(self) -> list[Button]:
-        """Return the row under the tiles: undo, a hint or the goal, 🔢, the app and the pocket."""
+        """Return the row of helper buttons under the tiles, such as undo and hint.
+
+        A contest has the goal button in place of the hint. The buttons for 🔢, the app and the
+        pocket follow where they apply.
+        """
         game = self.game
         undo = button("↩️", data.Undo(game.id, game.revision))
         aid = self._key("🖼", data.Goal) if game.contest_id else self._key("💡", data.Hint)
@@ -76,7 +89,10 @@ class BoardKeyboard:
         return [*row, *self.app, *self._pocket()]
 
     def _arrows(self) -> list[Button]:
-        """Return the four arrow buttons, and in turns mode also the buttons to join and to pass."""
+        """Return the row of four arrow buttons.
+
+        If the players take turns, the row also has the buttons to join and to pass.
+        """
         game = self.game
         row = [
             button(key, data.ArrowKey(game.id, game.revision, Arrow(way)))
@@ -87,7 +103,7 @@ class BoardKeyboard:
         return row
 
     def _menu(self) -> Keyboard:
-        """Return the two rows of a private board's menu."""
+        """Return the two rows of buttons that make up a board's menu in a private chat."""
         say = self.say
         goal = self._key(say("🖼 Goal"), data.Goal)
         back = self._key(say("◀️ Back"), data.Back)
@@ -100,12 +116,12 @@ class BoardKeyboard:
         ]
 
     def _short_menu(self) -> list[Button]:
-        """Return a shared board's menu, which is one row of icons."""
+        """Return the one row of icon buttons that makes up a board's menu in a group."""
         keys = {"🖼": data.Goal, "🔀": data.Shuffle, "🔄": data.AskRestart, "🏳": data.AskGiveUp}
         return [*(self._key(label, press) for label, press in keys.items()), *self._pocket()]
 
     def _confirmation(self, panel: Panel) -> Keyboard:
-        """Return the row that confirms a restart or giving up, and the row that cancels it."""
+        """Return two rows of buttons: one to confirm restarting or giving up, and one to cancel."""
         say = self.say
         if panel == "restart":
             confirm = self._key(say("🔄 Start over, for no points"), data.Restart, "danger")
@@ -116,9 +132,10 @@ class BoardKeyboard:
         return [[confirm], [self._key(say("Keep playing"), data.Back)]]
 
     def _pocket(self) -> list[Button]:
-        """Return the pocket's button in a list, which is empty if the board has no pocket.
+        """Return a list with the button for the pocket, the extra cell below the grid.
 
-        A compact keyboard shows only tiles that can move, so there a stuck tile's button is blank.
+        The list is empty if the board has no pocket. A compact keyboard shows only tiles that can
+        move, so there a stuck tile's button is blank.
         """
         if not self.board.has_pocket:
             return []
@@ -143,5 +160,5 @@ class BoardKeyboard:
         return self._key(BLANK, data.Gap)
 
     def _key(self, label: str, press: type[data.OnBoard], style: Style | None = None) -> Button:
-        """Return a button whose data is only the kind of press and this game's id."""
+        """Return a button for an action that needs only the game's id, such as opening the menu."""
         return button(label, press(self.game.id), style)

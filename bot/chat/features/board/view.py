@@ -1,4 +1,7 @@
-"""The views of a board's message, from the shuffle to the win, and of the messages around it."""
+"""Builds the message that shows a game's board, at each stage from the shuffle to the end.
+
+The related messages are here too: the goal picture, the turn reminder and "Game ended".
+"""
 
 from dataclasses import replace
 from functools import partial
@@ -40,7 +43,10 @@ def board(context: ViewContext) -> Content | None:
 
 
 def _playing(context: ViewContext, game: Game, deal: Deal) -> Content:
-    """Show a game in play: the position, or the shuffle's animation if that is due."""
+    """Show the board of a game that is being played, with its caption and buttons.
+
+    If the shuffle's animation is due, that is shown in place of the position.
+    """
     position = read_board(game.board)
     seats = state.seats(context.tx, game) if context.chat.is_group else []
     hinted = position.tile_for(game.plan[0]) if game.shows_hint and game.plan else None
@@ -65,14 +71,14 @@ def _playing(context: ViewContext, game: Game, deal: Deal) -> Content:
     lasts = game.panel_until - context.now if panel else None
     holder_id = seats[0].player_id if seats else None
     seen = partial(play.note_seen, game_id=game.id, revision=game.revision, holder_id=holder_id)
-    # The holder's clock, or a contestant's, starts only once the board can be seen.
+    # The clock for a turn, or for a contest's game, starts only once the board can be seen.
     starts_clock = holder_id is not None or (game.contest_id is not None and not game.started_at)
     still = _still(context, deal, position, hinted)
     return Content(caption, keyboard, still, lasts=lasts, on_shown=seen if starts_clock else None)
 
 
 def _place_lasts(context: ViewContext, game: Game) -> int | None:
-    """Return how long to wait before a won board is redrawn to update its place in a contest.
+    """Return the milliseconds until a won board should be redrawn to update the player's ranking.
 
     The waits grow with the age of the win, and the last ends when the places are final. None means
     that no redraw is needed.
@@ -85,13 +91,17 @@ def _place_lasts(context: ViewContext, game: Game) -> int | None:
 
 
 def _end_shuffle(context: Context, game_id: int) -> None:
-    """Record that a game's shuffle has been shown, so that the next drawing is of the position."""
+    """Record that a game's shuffle animation has been shown, so that the board is drawn next."""
     if game := context.tx.find(Game, id=game_id):
         context.tx.change(game, shows_shuffle=False)
 
 
 def _given_up(context: ViewContext, game: Game, deal: Deal) -> Content:
-    """Show how to solve a game from where it was given up, or that the solver is still working."""
+    """Show the solution of a game that was given up, starting from the position that it had
+    reached.
+
+    Until the solver has answered, the message says that it is still working.
+    """
     say = context.say
     position = read_board(game.board)
     if game.plan is None:
@@ -127,7 +137,10 @@ def _after_win(context: ViewContext, game: Game, deal: Deal) -> Keyboard:
 
 
 def _copy_result(context: ViewContext, game: Game, deal: Deal, daily: Contest) -> Button:
-    """Return the button that copies a daily's result, with a link to the puzzle, for sharing."""
+    """Return the button that copies the player's result in the daily puzzle to the clipboard.
+
+    The copied text ends with a link to the puzzle, for sharing.
+    """
     say = context.say
     result = dotted(
         wording.daily_title(say, daily),
@@ -150,7 +163,7 @@ def _play_again(context: ViewContext, game: Game) -> Button:
 
 
 def ended(context: ViewContext) -> Content | None:
-    """Show the message that takes the place of the board of a game that was stopped or replaced."""
+    """Show the "Game ended" message that replaces the board when a game is stopped or replaced."""
     say = context.say
     game = context.tx.find(Game, id=context.message.args["game"], status="stopped")
     if game is None:
@@ -178,9 +191,10 @@ def goal(context: ViewContext) -> Content | None:
 
 
 def nudge(context: ViewContext) -> Content | None:
-    """Show the message that reminds a player that it is their turn, or says that they missed it.
+    """Show the message that reminds a player that it is their turn.
 
-    A game has at most one such message. It is deleted if the player moves in time.
+    Once the turn has run out, the message says that they missed it. A game has at most one such
+    message. It is deleted if the player moves in time.
     """
     say = context.say
     game = context.tx.find(Game, id=context.message.subject, status="playing")
@@ -203,14 +217,14 @@ def nudge(context: ViewContext) -> Content | None:
 
 
 def _still(context: ViewContext, deal: Deal, position: Board, hinted: int | None = None) -> Media:
-    """Return the still picture of a position, with the tile `hinted` marked if there is one."""
+    """Return a still image of a board, highlighting the tile `hinted` if one is given."""
     numbers = context.chat.shows_numbers
     draw = partial(draw_board, context.picture(deal), position, numbers=numbers, marked=hinted)
     return Media(f"{deal.picture_hash} {position} {numbers} {hinted}", draw)
 
 
 def _shuffle(context: ViewContext, deal: Deal) -> Media:
-    """Return the animation that takes a deal from the finished picture to its starting board.
+    """Return the animation of a picture being shuffled into a puzzle's starting board.
 
     The tiles slide if the deal has the path by which it was shuffled. Otherwise they fly there.
     """
