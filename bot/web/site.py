@@ -1,6 +1,7 @@
-"""The app's routes, all under /app/, and the files of its page."""
+"""The Mini App's routes, which are all under /app/, and the serving of its page's files."""
 
 import gzip
+import posixpath
 import re
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
@@ -28,12 +29,17 @@ TYPES = {
     ".json": "application/json",
 }
 FOREVER = "public, max-age=31536000, immutable"
+# A board needs these modules and their imports. The page loads every other screen by itself.
+FIRST_MODULES = ("main.js", "router.js", "actions/play.js", "screens/play.js")
+# This matches a `//` or `/* */` comment that shares none of its lines with code.
+_COMMENT = re.compile(r"^ *(?://.*|/\*(?:[^*]|\*(?!/))*\*/)$", re.MULTILINE)
 
 
 @asynccontextmanager
 async def routes(
     engine: Engine, groups: Groups, deep_link: Callable[[str], str], settings: Settings
 ) -> AsyncIterator[list[web.RouteDef]]:
+    """Yield the app's routes, and close every page's socket on leaving."""
     access, hub = Access(engine, groups, deep_link), Hub(engine)
     launches = Launches(settings.token, engine.clock)
     page = Page(settings.app_url or "")
@@ -46,7 +52,7 @@ async def routes(
                 web.get("/app/socket", sockets.serve),
                 web.get("/app/pictures/{key}", Pictures(access, launches).serve),
                 web.get("/app/{version}/words/{tag}", page.words),
-                web.get("/app/{version}/{name}", page.file),
+                web.get("/app/{version}/{name:.+}", page.file),
             ]
         finally:
             sockets.close()
@@ -54,20 +60,27 @@ async def routes(
 
 
 async def _add_slash(request: web.Request) -> web.Response:
-    """As it may be typed into BotFather. The page's own addresses are relative."""
+    """Redirect /app to /app/, because the page's own addresses are relative.
+
+    An operator may have given BotFather the address without its last slash.
+    """
     raise web.HTTPPermanentRedirect(URL("app/").with_query(request.query))
 
 
 class Page:
-    """Its files are named by a hash of them all, so a phone keeps them until the next upgrade."""
+    """The page's files, compressed and held in memory.
+
+    Their addresses contain `version`, a hash of them all, so a phone can cache them until the
+    next upgrade.
+    """
 
     def __init__(self, app_url: str) -> None:
         texts = {
-            path.name: path.read_text("utf-8")
-            for path in sorted(STATIC.iterdir())
+            path.relative_to(STATIC).as_posix(): _without_comments(path.read_text("utf-8"))
+            for path in sorted(STATIC.rglob("*"))
             if path.suffix in TYPES
         }
-        # The stylesheets go as one file. Their names sort in the order of the cascade.
+        # The stylesheets are served as one file. Their names sort in the order of the cascade.
         texts["style.css"] = "".join(
             texts.pop(name) for name in list(texts) if name.endswith(".css")
         )
@@ -77,9 +90,9 @@ class Page:
                 {w: say.template(w) for w in words}
             ).decode()
         self.version = sha256("".join(texts.values()).encode()).hexdigest()[:12]
-        # Without these, a browser would learn of each layer of imports a round trip later.
+        # Without preloads, a browser would learn of each layer of imports a round trip later.
         preloads = "".join(
-            f'<link rel="modulepreload" href="VERSION/{name}">' for name in _modules(texts)
+            f'<link rel="modulepreload" href="VERSION/{name}">' for name in _preloaded(texts)
         )
         index = texts["index.html"].replace("<!-- modules -->", preloads)
         index = index.replace("<!-- failure -->", "".join(map(_failure, languages().values())))
@@ -91,15 +104,17 @@ class Page:
         return self._respond(request, "index.html")
 
     async def words(self, request: web.Request) -> web.Response:
+        """Serve the page's texts in the language that best matches the address's tag."""
         return self._respond(request, f"{language(request.match_info['tag'][:20]).code}.json")
 
     async def file(self, request: web.Request) -> web.Response:
         return self._respond(request, request.match_info["name"])
 
     def _respond(self, request: web.Request, name: str) -> web.Response:
+        """Return the response for one file, with its caching and security headers."""
         if (body := self._files.get(name)) is None:
             raise web.HTTPNotFound
-        # Another version's address is served too, as workers may differ, but it must not be kept.
+        # Workers differ during an upgrade, so another version's address is served, but not cached.
         is_ours = request.match_info.get("version") == self.version
         headers = {
             "Cache-Control": FOREVER if is_ours else "no-cache",
@@ -116,23 +131,48 @@ class Page:
         return web.Response(body=body, content_type=kind, charset="utf-8", headers=headers)
 
 
+def _without_comments(source: str) -> str:
+    """Return a file's text with its comments blanked, so that phones don't download them.
+
+    Every line keeps its number, so a browser's errors point to the right place in the source.
+    Strings are not parsed, so no line inside a template literal may look like a comment.
+    """
+    return _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), source)
+
+
 def _failure(say: Language) -> str:
-    """For a browser that can't run the page, and so can't choose a language either."""
+    """Return the paragraph that points to the chat's buttons if the page can't start.
+
+    The page has one in every language, since it can't choose a language without running.
+    """
     return f"<p>{say('The app can’t start here. The buttons in the chat still work.')}</p>"
 
 
-def _modules(texts: dict[str, str]) -> list[str]:
-    """All that are to be preloaded, beginning with those that it takes to connect."""
-    names = ["main.js"]
-    for name in names:
-        imported = re.findall(r'(?m)^import [^;]*"\./(\S+)";', texts[name])
-        names += [each for each in imported if each not in names]
-    rest = texts.keys() - {*names, "types.js"}
-    return names + sorted(name for name in rest if name.endswith(".js"))
+def _preloaded(texts: dict[str, str]) -> list[str]:
+    """Return the names of `FIRST_MODULES` and of all that they import, each once.
+
+    The modules that it takes to connect come first, so the socket opens while the rest load.
+    """
+    names: list[str] = []
+    for first in FIRST_MODULES:
+        waiting = [first]
+        while waiting:
+            name = waiting.pop(0)
+            if name not in names:
+                names.append(name)
+                waiting += imports_of(name, texts[name])
+    return names
+
+
+def imports_of(name: str, source: str) -> list[str]:
+    """Return the names of the modules that a module imports with `import` statements."""
+    paths = re.findall(r'^import [^;]*"(\.\S+)";', source, re.MULTILINE)
+    return [posixpath.normpath(posixpath.join(posixpath.dirname(name), path)) for path in paths]
 
 
 def _policy(app_url: str) -> str:
-    # Older WebKit doesn't count a socket as 'self'.
+    """Return the content security policy: only the app's own files, framed only by Telegram."""
+    # The socket's address is spelt out, because older WebKit doesn't count a socket as 'self'.
     socket = app_url.replace("http", "ws", 1) + "socket"
     local = " http://127.0.0.1:* http://localhost:*" if is_loopback(app_url) else ""
     return (

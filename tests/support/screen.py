@@ -83,11 +83,20 @@ class Screen:
         await expect(self["play"]).not_to_have_class(re.compile("is-over"))
         await expect(self["board"]).to_be_visible()
         if await self["board"].get_attribute("style"):
-            await self["board"].dispatch_event("pointerdown")
+            # The shuffle may just have ended, and the page then captures the pointer. That takes a
+            # pointer that exists, so this one has the mouse's id.
+            for event in ("pointerdown", "pointercancel"):
+                await self["board"].dispatch_event(event, {"pointerId": 1})
         await self["board"].focus()
+        await self.next_frame()
+
+    async def next_frame(self):
+        """Wait until the page has drawn whatever its input has changed so far."""
+        await self.frame.evaluate("new Promise(requestAnimationFrame)")
 
     async def position(self):
         """Read the board from the tiles' accessible names, as a screen reader would."""
+        await self.next_frame()
         names = await self.frame.locator(".tile").evaluate_all("all => all.map(t => t.ariaLabel)")
         size = round(len(names) ** 0.5)
         cells = [0] * (len(names) + 1)

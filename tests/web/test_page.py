@@ -14,17 +14,46 @@ from tests.support.screen import centre
 
 pytestmark = [pytest.mark.real_time, pytest.mark.slow, pytest.mark.sqlite_only]
 
-# For each press, the frames that begin until the tile is drawn somewhere else.
+# This counts, for each press, the frames that begin until the tile is drawn somewhere else. It
+# starts to look after the page has handled the press, so each look follows that frame's drawing.
 COUNT_FRAMES = """() => {
   window.frameCounts = [];
   const tile = document.querySelector('.tile[value="36"]');
   const top = () => tile.getBoundingClientRect().top;
+  let before;
+  addEventListener("pointerdown", () => (before = top()), true);
   addEventListener("pointerdown", () => {
-    const before = top();
     const look = (count) => requestAnimationFrame(() =>
       top() === before ? look(count + 1) : frameCounts.push(count));
     look(1);
-  }, true);
+  });
+}"""
+# This counts the frames that the page asks for, since it draws once in each.
+COUNT_DRAWINGS = """() => {
+  window.drawings = 0;
+  const request = requestAnimationFrame;
+  requestAnimationFrame = (draw) => (drawings++, request(draw));
+}"""
+SLIDE_THRICE_AT_ONCE = """() => {
+  for (const code of ["ArrowDown", "ArrowUp", "ArrowDown"]) {
+    dispatchEvent(new KeyboardEvent("keydown", { code }));
+  }
+  return drawings;
+}"""
+# This has the page need many pictures one after another, and returns how many it still holds.
+NEED_PICTURES = """async (count) => {
+  const load = (name) => import(document.querySelector("script").src.replace("main", name));
+  const [{ state }, { needPictures }] = await Promise.all(["state", "actions/pictures"].map(load));
+  const { createObjectURL, revokeObjectURL } = URL, held = new Set();
+  URL.createObjectURL = (blob) => [...held.add(createObjectURL(blob))].at(-1);
+  URL.revokeObjectURL = (url) => (held.delete(url), revokeObjectURL(url));
+  const image = await new OffscreenCanvas(1, 1).getContext("2d").canvas.convertToBlob();
+  fetch = async () => new Response(image);
+  for (let key = 0; key < count; key++) {
+    needPictures("gallery", [`${key}`]);
+    while (!state.pictures.get(`${key}`)) await new Promise((go) => setTimeout(go));
+  }
+  return held.size;
 }"""
 PREDICT = """async (cases) => {
   const rules = await import(document.querySelector("script").src.replace("main", "rules"));
@@ -144,7 +173,7 @@ async def test_the_oldest_client_plays_by_taps_in_landscape_in_its_language(site
     assert told == {"ready", "expand", "request_theme", "request_viewport"}
 
 
-async def test_a_tile_moves_within_two_frames_with_no_network_and_a_slow_processor(site):
+async def test_a_tile_moves_in_the_first_frame_with_no_network_and_a_slow_processor(site):
     await site.start()
     screen = await site.play(site.world.fox, size=6)
     await screen.page.evaluate(COUNT_FRAMES)
@@ -156,13 +185,56 @@ async def test_a_tile_moves_within_two_frames_with_no_network_and_a_slow_process
             await screen.page.wait_for_function("() => !document.getAnimations().length")
         await asyncio.sleep(0.2)
         counts = await screen.page.evaluate("frameCounts")
-    assert len(counts) == 10 and max(counts) <= 2
+    assert counts == [1] * 10
+
+
+async def test_the_page_draws_once_for_many_changes_and_never_while_idle(site):
+    await site.start()
+    screen = await site.play(site.world.fox)
+    await asyncio.sleep(1)
+    await screen.page.evaluate(COUNT_DRAWINGS)
+    await asyncio.sleep(1)
+    assert await screen.page.evaluate("drawings") == 0
+    assert await screen.page.evaluate(SLIDE_THRICE_AT_ONCE) == 1
+    await screen.see("3", "#moves")
+    await screen.see("0:02", "#time")
+
+
+async def test_pictures_that_are_long_out_of_use_are_released(site):
+    await site.start()
+    screen = await site.play(site.world.fox)
+    assert 10 < await screen.page.evaluate(NEED_PICTURES, 60) < 30
+    picture = await screen["play"].evaluate("play => play.style.getPropertyValue('--picture')")
+    decode = "src => Object.assign(new Image(), { src }).decode()"
+    await screen.page.evaluate(decode, picture.split('"')[1])
+
+
+async def test_a_hint_the_menu_and_a_solution_are_shown(site):
+    await site.start()
+    screen = await site.play(site.world.fox)
+    await screen.press("Hint")
+    await expect(screen.tile(9)).to_have_class("tile is-hinted")
+    await screen.press("More")
+    await expect(screen["dialog"]).to_be_visible()
+    await screen.play("D")
+    await screen.page.keyboard.press("Escape")
+    await screen.page.wait_for_function("() => events.at(-1)[1].is_visible === false")
+    await screen.play("D")
+    await site.has_stored("D")
+    await expect(screen.frame.locator(".is-hinted")).to_have_count(0)
+    await screen.press("More")
+    await screen.press("Give up and see the solution")
+    await screen.see("The solution", "#outcome")
+    await screen.shows(Board.solved(3))
+    await expect(screen["again"]).to_be_focused()
 
 
 async def test_the_page_predicts_what_the_python_board_does(site):
     rng, cases, expected = Random(1), [], []
-    for _ in range(400):
+    for has_pocket in [True, False] * 400:
         board = shuffle(rng.choice(SIZES), Level.HARD, rng).board
+        if not has_pocket:
+            board = board.without_pocket()
         for arrow in rng.choices("LUDR", k=rng.randrange(30)):
             board = _after(board, arrow) or board
         path = rng.choice("LUDR") * rng.randint(1, 3)
@@ -176,6 +248,7 @@ async def test_the_page_predicts_what_the_python_board_does(site):
 
 
 def _after(board, path):
+    """Return the board after a path, or None if the path can't be played."""
     try:
         return board.play(path)
     except IllegalMove:

@@ -31,7 +31,7 @@ async def reload(site, screen, bot, play):
 
 
 async def sleep(site, screen, bot, play):
-    """The socket dies with no word to the page."""
+    """Kill the socket without telling the page, as a phone's sleep does, and then wake the page."""
     site.network.forget()
     await play()
     await screen.tell("visibility_changed", is_visible=True)
@@ -90,15 +90,20 @@ async def test_two_devices_end_on_one_board_and_a_replaced_game_says_so(site):
     await phone.see("4×4", "#subtitle")
 
 
-class BadLine:
-    """Drops, repeats and delays a page's messages, and breaks its socket, while `is_bad`."""
+class BadConnection:
+    """A relay that drops, repeats and delays a page's messages, and breaks its socket.
+
+    It passes every message faithfully while `is_bad` is False.
+    """
 
     def __init__(self, seed):
         self.rng, self.is_bad = Random(seed), False
-        self.confirmed = {}  # each slide that the server said it had, by game and revision
+        # This holds each slide that the server has confirmed, by its game and revision.
+        self.confirmed = {}
         self.tasks = set()
 
     def connect(self, page):
+        """Relay one of the page's sockets, and record which slides the server confirms."""
         server, requests = page.connect_to_server(), {}
 
         def up(text):
@@ -119,6 +124,7 @@ class BadLine:
         server.on_message(down)
 
     def _carry(self, text, to, other):
+        """Pass a message to one end of the socket, or mistreat it in a way chosen at random."""
         fate = self.rng.choices(["pass", "drop", "repeat", "delay", "break"], [88, 2, 5, 4, 1])[0]
         if not self.is_bad or fate == "pass":
             to.send(text)
@@ -132,7 +138,7 @@ class BadLine:
 
 
 @pytest.mark.parametrize("seed", [1, 2])
-async def test_on_bad_lines_every_screen_ends_on_the_stored_board(site, seed):
+async def test_on_bad_connections_every_screen_ends_on_the_stored_board(site, seed):
     await site.start()
     world = site.world
     group = await world.group()
@@ -140,43 +146,80 @@ async def test_on_bad_lines_every_screen_ends_on_the_stored_board(site, seed):
     await world.telegram.until(lambda: group.boards)
     url = group.button("📱")[1]["url"]
     users = [world.fox, world.owl, world.bear, world.hare]
-    lines = [BadLine(seed * 10 + index) for index in range(4)]
+    relays = [BadConnection(seed * 10 + index) for index in range(4)]
     screens = [
-        await site.open(user, url, route=line.connect)
-        for user, line in zip(users[:3], lines, strict=False)
+        await site.open(user, url, route=relay.connect)
+        for user, relay in zip(users[:3], relays, strict=False)
     ]
-    screens.append(await site.play(world.hare, 4, "hard", route=lines[3].connect))
+    screens.append(await site.play(world.hare, 4, "hard", route=relays[3].connect))
     alone = await screens[3].position()
 
-    async def play(screen, line, keys):
+    async def play(screen, relay, keys):
         await screen.ready()
-        line.is_bad = True
+        relay.is_bad = True
         for count, arrow in enumerate(keys):
             await screen.page.keyboard.press(KEYS[arrow])
-            if count % 10 == 0:  # a ping shows up what was lost, long before a timeout would
+            # Waking makes the page ping, which reveals a lost message long before a timeout would.
+            if count % 10 == 0:
                 await screen.tell("visibility_changed", is_visible=True)
             await asyncio.sleep(0.08)
-        line.is_bad = False
+        relay.is_bad = False
         await screen.tell("visibility_changed", is_visible=True)
 
     keys = [Random(seed * 10 + index).choices("LUDR", k=150) for index in range(4)]
-    await asyncio.gather(*map(play, screens, lines, keys))
+    await asyncio.gather(*map(play, screens, relays, keys))
     await asyncio.sleep(3)
     for screen in screens:
         await expect(screen["unsaved"]).to_be_hidden()
     shared, private = world.rows(Game)
     for screen, game in zip(screens, [shared] * 3 + [private], strict=True):
         await screen.shows(read_board(game.board))
-    for user, line, pressed in zip(users, lines, keys, strict=True):
+    for user, relay, pressed in zip(users, relays, keys, strict=True):
         slides = world.rows(Slide, player_id=world.rows(Player, telegram_id=user.id)[0].id)
         logged = {(slide.game_id, slide.revision): slide.path for slide in slides}
-        assert line.confirmed and line.confirmed.items() <= logged.items()
+        assert relay.confirmed and relay.confirmed.items() <= logged.items()
         rest = iter(pressed)
-        assert all(path in rest for path in logged.values())  # in order, and none twice
+        # The logged slides must be among the pressed ones, in order, and none twice.
+        assert all(path in rest for path in logged.values())
     for arrow in keys[3]:
         with contextlib.suppress(ValueError):
             alone = alone.play(arrow)
     assert str(alone) == private.board
+
+
+async def test_a_board_that_is_solved_offline_shows_its_win_with_no_more_code(site):
+    await site.start()
+    await site.play(site.world.fox)
+    screen = await site.open(site.world.fox)
+    await screen.ready()
+    await screen.page.route("**/*.js*", lambda route: route.abort())
+    with site.network.stalled():
+        await screen.play(await screen.solution())
+        await expect(screen["whole"]).to_have_css("opacity", "1")
+    await screen.see("Solved!")
+    await screen.press("Review")
+    await screen.see("No connection", "#toast")
+    await screen.page.unroute("**/*.js*")
+    await asyncio.sleep(2.5)
+    await screen.press("Review")
+    await screen.see("Move 0 of")
+
+
+@pytest.mark.parametrize("folder", ["screens", "actions"])
+async def test_a_screen_whose_code_fails_to_load_comes_once_it_can(site, folder):
+    await site.start()
+    screen = await site.play(site.world.fox)
+    await screen.page.route(f"**/{folder}/lobby.js*", lambda route: route.abort())
+    await screen.press("More")
+    await screen.press("Pictures")
+    await screen.press("Daily puzzle")
+    await screen.see("Connecting…", "#notice")
+    await asyncio.sleep(4)
+    assert len(site.world.rows(Game)) == 1
+    await screen.page.unroute(f"**/{folder}/lobby.js*")
+    await screen.see("Fewest moves wins", "#lobby")
+    await screen.ready()
+    await screen.see("Daily puzzle", "#title")
 
 
 async def test_a_minimised_app_starts_no_clock(site):

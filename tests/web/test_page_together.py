@@ -16,12 +16,14 @@ pytestmark = [pytest.mark.real_time, pytest.mark.slow]
 
 @pytest.fixture
 async def den(site):
+    """Start the bot and return a group, in which Owl has a name that looks like markup."""
     site.bots = await site.start(workers=1 if site.world.database.is_sqlite else 2)
     site.world.owl.first_name = "<i>Owl</i>"
     return await site.world.group()
 
 
 async def open_for_owl_and_bear(site, den, command):
+    """Send a command to the group, and return Owl's and Bear's pages, each on its own worker."""
     den.write(command)
     await site.world.telegram.until(lambda: den.last.file)
     url, screens = den.button("📱")[1]["url"], []
@@ -46,6 +48,7 @@ async def test_three_finish_a_shared_board_in_turns(site, den):
     for index, arrow in enumerate(path):
         if screen := (None, owl, bear)[index // 3 % 3]:
             await screen.see("Your go")
+            await expect(screen["turn"]).to_contain_text(re.compile(r"\d:\d\d"))
             await screen.play(arrow, "tap")
         else:
             if index % 3 == 0:
@@ -91,7 +94,8 @@ async def test_two_play_a_match_from_its_lobby_to_its_podium(site, den):
     owl, bear = [await site.open(user, url) for user in (site.world.owl, site.world.bear)]
     await bear.see("Joined: 2")
     await bear.see("9:", "#countdown")
-    with site.world.database.transaction(writes=True) as tx:  # spares the wait
+    # The round is brought forward, to spare the test the ten minutes' wait.
+    with site.world.database.transaction(writes=True) as tx:
         tx.change(tx.find(Contest), opens_at=site.world.clock())
         tx.change(tx.find(Job, kind="round_clock"), due_at=site.world.clock())
     for number in (1, 2):

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 
 import pytest
 from PIL import Image
@@ -9,6 +10,17 @@ from PIL import Image
 from bot.web import pictures, site
 from tests.support import photos
 from tests.support.ports import request
+
+SCRIPTS = {
+    path.relative_to(site.STATIC).as_posix(): path.read_text("utf-8")
+    for path in site.STATIC.rglob("*.js")
+}
+
+
+async def preloaded(app):
+    """Return the names of the modules that the page has a browser fetch at once."""
+    index = (await request("GET", app.url))[1]
+    return re.findall(rf'modulepreload" href="{app.version}/(.+?)"', index)
 
 
 async def test_the_page_is_small_kept_by_phones_and_framed_only_by_telegram(app):
@@ -20,15 +32,33 @@ async def test_the_page_is_small_kept_by_phones_and_framed_only_by_telegram(app)
         )
     assert "frame-ancestors https://*.telegram.org;" in policy and "unsafe" not in policy
     assert index.headers["Cache-Control"] == "no-cache" and "X-Frame-Options" not in index.headers
-    scripts = [path.name for path in site.STATIC.glob("*.js") if "types" not in path.name]
-    for name in [*scripts, "style.css", "words/ru"]:
+    for name in [*await preloaded(app), "style.css", "words/ru"]:
         async with app.http.get(f"{app.url}{app.version}/{name}") as file:
             assert "immutable" in file.headers["Cache-Control"]
             size += file.content_length
-    assert 20_000 < size < 40_000
+    assert 20_000 < size < 35_000
     async with app.http.get(f"{app.url}older/main.js") as file:
         assert file.headers["Cache-Control"] == "no-cache"
     assert (await request("GET", f"{app.url}{app.version}/..%2Fsite.py"))[0] == 404
+
+
+async def test_other_screens_are_loaded_on_demand_and_import_only_what_is_preloaded(app):
+    first = set(await preloaded(app))
+    later = SCRIPTS.keys() - first - {"types.js"}
+    assert {"screens/play.js", "board.js"} <= first
+    assert {"screens/gallery.js", "actions/review.js"} <= later
+    for name in later:
+        assert set(site.imports_of(name, SCRIPTS[name])) <= first, name
+
+
+async def test_scripts_are_served_without_comments_and_with_their_code_on_the_same_lines(app):
+    for name, source in SCRIPTS.items():
+        async with app.http.get(f"{app.url}{app.version}/{name}") as file:
+            served = await file.text()
+        assert "@import" not in served
+        for before, after in zip(source.split("\n"), served.split("\n"), strict=True):
+            is_comment = before.lstrip().startswith(("//", "/*", "*"))
+            assert after == before or (is_comment and after == ""), name
 
 
 @pytest.mark.parametrize(

@@ -1,119 +1,105 @@
-// Draws a position. Tiles are lasting buttons, and CSS glides each to wherever it is put.
+// The drawing of a board's tiles. It knows only the cells that it is given.
 
-import { $, element } from "./dom.js";
-import { isSolved, placeOf, sizeOf } from "./rules.js";
-import { render } from "./session.js";
-import { say } from "./words.js";
+import { placeOf, sizeOf } from "./rules.js";
 
-const LOOK_FIRST = 700; // at the position from which a path is played out
+/** The tiles on the page. Each is a button that lasts, and CSS glides it to wherever it is put. */
+export class Board {
+  /** @type {HTMLButtonElement[]} The button of tile 1 comes first. */
+  #tiles = [];
+  /** @type {number[]} */
+  #drawnCells = [];
+  #container;
+  #nameOf;
 
-/** @type {HTMLButtonElement[]} By their number less one. */
-let tiles = [];
-/** @type {number[]} */
-let shown = [];
-let language = ""; // of the tiles' names
-/** @type {{ frames: number[][], step: number, timer: number } | null} */
-let playback = null;
-
-/**
- * New tiles, which appear in place and don't glide there.
- * @param {number[]} cells
- */
-export function reset(cells) {
-  stopPlayback();
-  const size = sizeOf(cells);
-  $("play").style.setProperty("--size", String(size));
-  tiles = Array.from({ length: cells.length - 1 }, (_, index) => {
-    const number = String(index + 1);
-    const tile = element(
-      "button",
-      { className: "tile", value: number },
-      element("span", {}, number),
-    );
-    const share = 100 / (size - 1);
-    tile.style.backgroundPosition = `${(index % size) * share}% ${Math.floor(index / size) * share}%`;
-    return tile;
-  });
-  shown = [];
-  draw(cells);
-  $("tiles").replaceChildren(...tiles);
-}
-
-/**
- * @param {number[]} cells
- * @returns {number[]} The tiles that moved.
- */
-export function draw(cells) {
-  const moved = cells.filter((tile, index) => tile && shown[index] !== tile);
-  const { lang } = document.documentElement;
-  const stale = lang === language ? moved : cells.filter(Boolean);
-  [shown, language] = [cells, lang];
-  for (const tile of stale) {
-    const [row, column] = placeOf(cells, tile);
-    const name = say("{tile}, row {row}, column {column}", {
-      tile,
-      row: row + 1,
-      column: column + 1,
-    });
-    tiles[tile - 1].style.transform = `translate(${column}00%, ${row}00%) scale(var(--seam))`;
-    tiles[tile - 1].setAttribute("aria-label", name);
+  /**
+   * @param {HTMLElement} container
+   * @param {(tile: number, row: number, column: number) => string} nameOf Returns what a screen
+   *   reader calls a tile. Rows and columns count from 1.
+   */
+  constructor(container, nameOf) {
+    this.#container = container;
+    this.#nameOf = nameOf;
   }
-  return moved;
+
+  /**
+   * Replace all the tiles with new ones, which appear in their cells and don't glide there.
+   * @param {number[]} cells
+   */
+  reset(cells) {
+    const size = sizeOf(cells);
+    this.#tiles = Array.from({ length: cells.length - 1 }, (_, index) => newTile(index, size));
+    this.redraw(cells);
+    this.#container.replaceChildren(...this.#tiles);
+  }
+
+  /**
+   * Move and rename the tiles whose cells differ from those that were last drawn.
+   * @param {number[]} cells
+   */
+  draw(cells) {
+    cells.forEach((tile, index) => {
+      if (tile === 0 || tile === this.#drawnCells[index]) return;
+      const [row, column] = placeOf(cells, tile);
+      const button = this.#tiles[tile - 1];
+      button.style.transform = `translate(${column * 100}%, ${row * 100}%) scale(var(--seam))`;
+      button.setAttribute("aria-label", this.#nameOf(tile, row + 1, column + 1));
+    });
+    this.#drawnCells = cells;
+  }
+
+  /**
+   * Place and name every tile, as is needed after a change of language.
+   * @param {number[]} cells
+   */
+  redraw(cells) {
+    this.#drawnCells = [];
+    this.draw(cells);
+  }
+
+  /**
+   * Give a CSS class to the tiles that pass a test, and take it from the others.
+   * @param {string} className
+   * @param {(tile: number) => boolean} hasClass
+   */
+  mark(className, hasClass) {
+    this.#tiles.forEach((button, index) => button.classList.toggle(className, hasClass(index + 1)));
+  }
+
+  /**
+   * Put a player's name tag on a tile. A screen reader skips it, as it is told of the move anyway.
+   * @param {number} tile
+   * @param {HTMLElement} tag
+   */
+  addTag(tile, tag) {
+    tag.setAttribute("aria-hidden", "true");
+    this.#tiles[tile - 1].append(tag);
+  }
+
+  removeTag() {
+    this.#container.querySelector(".person")?.remove();
+  }
+
+  /**
+   * Make a tile blink once, to show that it can't move.
+   * @param {number} tile
+   */
+  flash(tile) {
+    this.#tiles[tile - 1].animate({ opacity: [1, 0.6, 1] }, 200);
+  }
 }
 
 /**
- * @param {string} className
- * @param {(tile: number) => boolean} hasIt
+ * Make a tile's button, which shows the tile's number and its part of the picture.
+ * @param {number} index The tile's number less one.
+ * @param {number} size
  */
-export function mark(className, hasIt) {
-  tiles.forEach((tile, index) => tile.classList.toggle(className, hasIt(index + 1)));
-}
-
-/**
- * Show for a moment who moved a tile.
- * @param {number} tile
- * @param {HTMLElement} tag
- */
-export function tagTile(tile, tag) {
-  $("tiles").querySelector(".person")?.remove();
-  tag.setAttribute("aria-hidden", "true");
-  tiles[tile - 1].append(tag);
-  setTimeout(() => tag.remove(), 1500);
-}
-
-/** @param {number} tile One that can't move. */
-export function flashBlocked(tile) {
-  tiles[tile - 1].animate({ opacity: [1, 0.6, 1] }, 200);
-}
-
-export const isPlayingBack = () => playback !== null;
-export const isWhole = () => isSolved(shown);
-
-/**
- * Show the first of some positions. The rest wait for `startPlayback`.
- * @param {number[][]} positions
- * @param {number} step Milliseconds for each.
- */
-export function preparePlayback([first, ...frames], step) {
-  reset(first);
-  $("board").style.setProperty("--glide", `${Math.min(step * 2, 200)}ms`);
-  playback = { frames, step, timer: 0 };
-}
-
-export function startPlayback() {
-  if (playback && !playback.timer) playback.timer = setTimeout(showFrame, LOOK_FIRST);
-}
-
-export function stopPlayback() {
-  clearTimeout(playback?.timer);
-  playback = null;
-  $("board").style.removeProperty("--glide");
-}
-
-function showFrame() {
-  const frame = playback?.frames.shift();
-  if (!playback || !frame) return stopPlayback();
-  draw(frame);
-  playback.timer = setTimeout(showFrame, playback.step);
-  render();
+function newTile(index, size) {
+  const [button, number] = [document.createElement("button"), document.createElement("span")];
+  button.className = "tile";
+  button.value = number.textContent = String(index + 1);
+  button.append(number);
+  const [row, column] = [Math.floor(index / size), index % size];
+  const percent = 100 / (size - 1);
+  button.style.backgroundPosition = `${column * percent}% ${row * percent}%`;
+  return button;
 }

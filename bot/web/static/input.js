@@ -1,109 +1,137 @@
-// Turns presses, swipes and keys into slides. It goes by cells, never by where a tile is drawn, so
-// no animation can delay it or make it miss.
+// The board's input, which turns presses, swipes and keys into slides.
+//
+// It goes by cells, never by where a tile is drawn, so no animation can delay it or make it miss.
 
-import { $, dialog } from "./dom.js";
 import { UNDO } from "./game.js";
 import { pathOf, sizeOf, STEPS, tileAt } from "./rules.js";
 
-/** @type {Record<string, string>} By the key's place, so that they work in any layout. */
+/** @type {Record<string, string>} The slide for each key's place, so that any layout works. */
 const KEYS = {
   ...{ ArrowLeft: "L", ArrowUp: "U", ArrowDown: "D", ArrowRight: "R" },
   ...{ KeyA: "L", KeyW: "U", KeyS: "D", KeyD: "R", KeyZ: UNDO, Backspace: UNDO },
 };
-const SLACK = 0.15; // of a cell: how far past its edge a finger has left it
+/** How far past a cell's edge a finger must go to have left it, as a share of the cell's width. */
+const SLACK = 0.15;
+/** A click belongs to the press that ended less than this many milliseconds before it. */
+const CLICK_DELAY = 500;
 
 /**
+ * A finger or mouse that is down on the board.
  * @typedef {object} Finger
- * @property {DOMRect} bounds
+ * @property {DOMRect} bounds The board's place on the screen at the press.
  * @property {number} row
  * @property {number} column
- * @property {string} arrow The way that its press sent a tile, until it leaves that cell.
+ * @property {string} arrow The way that the press sent a tile. It is empty after leaving that cell.
  */
 
 /**
- * @typedef {object} InputTarget
- * @property {() => number[] | null} cells Null while the board can't be played.
- * @property {() => boolean} skip Ends whatever hides the position, and says if there was any.
+ * The functions by which input reads the board and acts on it.
+ * @typedef {object} Controls
+ * @property {() => number[] | null} cells Returns the board, or null while it can't be played.
+ * @property {() => boolean} uncover Ends whatever hides the position. It is true if anything did.
  * @property {(slide: string) => void} slide
- * @property {(tile: number) => void} stuck
+ * @property {(tile: number) => void} blocked Is called with a pressed tile that can't move.
  */
 
-/** @param {InputTarget} player */
-export function listen(player) {
-  const board = $("board");
+/**
+ * Listen for presses, swipes and clicks on a board's element, and for keys anywhere on the page.
+ * @param {HTMLElement} board
+ * @param {Controls} controls
+ */
+export function listen(board, controls) {
   /** @type {Map<number, Finger>} */
   const fingers = new Map();
+  let isVoiceOver = false;
+  let releasedAt = -Infinity;
 
-  /** @param {number | undefined} tile */
-  function choose(tile) {
-    const cells = player.cells();
+  /**
+   * Slide a tile towards the gap, and return the path. It is empty if the tile can't move.
+   * @param {number | undefined} tile
+   */
+  function slideTile(tile) {
+    const cells = controls.cells();
     const path = cells && tile ? pathOf(cells, tile) : "";
-    if (path) player.slide(path);
+    if (path) controls.slide(path);
     return path;
   }
 
-  let isVoiceOver = false;
   board.onpointerdown = (event) => {
-    // VoiceOver's press has no size and a wrong place, so the click that follows it must do.
+    // VoiceOver's press has no size and a wrong place, so the click that follows is used instead.
     isVoiceOver = event.width === 0 && event.height === 0;
-    const cells = isVoiceOver || event.button || player.skip() ? null : player.cells();
+    if (isVoiceOver || event.button || controls.uncover()) return;
+    const cells = controls.cells();
     if (!cells) return;
     const bounds = board.getBoundingClientRect();
     const [row, column] = pointOf(event, bounds, cells).map(Math.floor);
     const tile = tileAt(cells, row, column);
-    const path = choose(tile);
-    if (tile && !path) player.stuck(tile);
+    const path = slideTile(tile);
+    if (tile && !path) controls.blocked(tile);
     fingers.set(event.pointerId, { bounds, row, column, arrow: path.charAt(0) });
     board.setPointerCapture(event.pointerId);
   };
 
   board.onpointermove = (event) => {
     const finger = fingers.get(event.pointerId);
-    for (let cells; finger && (cells = player.cells());) {
-      const [y, x] = pointOf(event, finger.bounds, cells);
-      const [down, right] = [y - finger.row - 0.5, x - finger.column - 0.5];
-      if (Math.max(Math.abs(down), Math.abs(right)) < 0.5 + SLACK) return;
-      const across = right < 0 ? "L" : "R";
-      const arrow = Math.abs(right) > Math.abs(down) ? across : down < 0 ? "U" : "D";
-      // A finger that follows its tile is swiping it, and the press has done that already.
-      if (arrow === finger.arrow) return void fingers.delete(event.pointerId);
+    if (!finger) return;
+    // A quick finger crosses several cells between two events, so it is followed a cell at a time.
+    for (let cells = controls.cells(); cells; cells = controls.cells()) {
+      const arrow = wayOut(finger, pointOf(event, finger.bounds, cells));
+      if (!arrow) return;
+      // A finger that follows its tile is swiping that tile, which the press has already moved.
+      if (arrow === finger.arrow) {
+        fingers.delete(event.pointerId);
+        return;
+      }
       finger.row += STEPS[arrow][0];
       finger.column += STEPS[arrow][1];
       finger.arrow = "";
-      choose(tileAt(cells, finger.row, finger.column));
+      slideTile(tileAt(cells, finger.row, finger.column));
     }
   };
 
   board.onpointerup = board.onpointercancel = ({ pointerId }) => fingers.delete(pointerId);
-  // Older clients take a drag that isn't claimed as a wish to close the app.
+  // Older clients close the app on a downward drag, unless the page claims the drag.
   board.addEventListener("touchmove", (event) => event.preventDefault(), { passive: false });
   board.oncontextmenu = (event) => event.preventDefault();
 
-  // A keyboard or a screen reader clicks with no pointer.
-  let pressedAt = -Infinity;
-  board.addEventListener("pointerup", (event) => (pressedAt = event.timeStamp));
+  // A keyboard or a screen reader clicks a tile with no press before the click.
+  board.addEventListener("pointerup", (event) => (releasedAt = event.timeStamp));
   board.onclick = ({ target, detail, timeStamp }) => {
     const tile = Number(/** @type {Element} */ (target).closest("button")?.value);
-    if (!tile || (detail && !isVoiceOver && timeStamp - pressedAt < 500)) return;
-    player.skip();
-    if (!choose(tile)) player.stuck(tile);
+    const followsPress = detail > 0 && !isVoiceOver && timeStamp - releasedAt < CLICK_DELAY;
+    if (!tile || followsPress) return;
+    controls.uncover();
+    if (!slideTile(tile)) controls.blocked(tile);
   };
 
   addEventListener("keydown", (event) => {
     const slide = KEYS[event.code];
     const isShortcut = event.altKey || ((event.ctrlKey || event.metaKey) && event.code !== "KeyZ");
-    if (!slide || isShortcut || dialog.open || !player.cells()) return;
+    if (!slide || isShortcut || !controls.cells()) return;
     event.preventDefault();
-    player.skip();
-    player.slide(slide);
+    controls.uncover();
+    controls.slide(slide);
   });
 }
 
 /**
+ * Return the arrow for the side by which a finger has left its cell, or null if it is still there.
+ * @param {Finger} finger
+ * @param {number[]} point The finger's place, as `pointOf` gives it.
+ */
+function wayOut({ row, column }, [y, x]) {
+  const [down, right] = [y - row - 0.5, x - column - 0.5];
+  if (Math.max(Math.abs(down), Math.abs(right)) < 0.5 + SLACK) return null;
+  if (Math.abs(right) > Math.abs(down)) return right < 0 ? "L" : "R";
+  return down < 0 ? "U" : "D";
+}
+
+/**
+ * Return how far down and across the board a pointer is, measured in cells.
  * @param {PointerEvent} event
  * @param {DOMRect} bounds
  * @param {number[]} cells
- * @returns {number[]} Down and across, in cells.
+ * @returns {number[]}
  */
 function pointOf({ clientX, clientY }, { left, top, width }, cells) {
   return [clientY - top, clientX - left].map((pixels) => (pixels / width) * sizeOf(cells));

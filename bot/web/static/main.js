@@ -1,18 +1,8 @@
-// Starts the page. It connects while its screens are still loading.
+// The page's entry point. It connects to the server while the code that draws is still loading.
 
-import { flush, render, socket, start } from "./session.js";
+import { startSession } from "./actions/session.js";
 import * as telegram from "./telegram.js";
 
-const TICK = 250; // for the clocks
-
-function wake() {
-  if (telegram.isHidden()) flush();
-  else socket.wake();
-}
-
-document.getElementById("failure")?.remove();
 telegram.connect();
-telegram.onVisibility(wake);
-addEventListener("online", wake);
-start(import("./screens.js"));
-setInterval(() => render(), TICK);
+startSession();
+import("./router.js").then(({ startRouter }) => startRouter());

@@ -1,37 +1,54 @@
-// As much of bot/puzzle/board.py as it takes to predict a slide. The server checks each again.
+// The rules of sliding: as much of bot/puzzle/board.py as the page needs to predict a slide.
+//
+// A board is its cells: the tiles in reading order, then the pocket, with 0 for the gap. A path is
+// a string of the arrows L, U, D and R, each the way that one tile moves. The server checks every
+// slide again.
 
-/** @type {Record<string, [down: number, right: number]>} */
+/** @type {Record<string, [down: number, right: number]>} How each arrow moves a tile. */
 export const STEPS = { L: [0, -1], U: [-1, 0], D: [1, 0], R: [0, 1] };
 /** @type {Record<string, string>} */
 const OPPOSITES = { L: "R", U: "D", D: "U", R: "L" };
 
-/** @param {number[]} cells */
+/**
+ * Return the number of tiles along a board's side.
+ * @param {number[]} cells
+ */
 export const sizeOf = (cells) => Math.floor(Math.sqrt(cells.length));
 
 /**
- * The classic puzzle has none.
+ * Tell whether a board has the extra cell under its last column. The classic puzzle does not.
  * @param {number[]} cells
  */
 export const hasPocket = (cells) => cells.length > sizeOf(cells) ** 2;
 
-/** @param {number[]} cells */
+/**
+ * Return the solved board of the same shape as a board.
+ * @param {number[]} cells
+ */
 export const solved = (cells) => cells.map((_, index) => (index + 1) % cells.length);
 
-/** @param {number[]} cells */
+/**
+ * Count the tiles that are where they belong.
+ * @param {number[]} cells
+ */
 export const placed = (cells) => cells.filter((tile, index) => tile === index + 1).length;
 
 /** @param {number[]} cells */
 export const isSolved = (cells) => placed(cells) === cells.length - 1;
 
-/** @param {string} path */
+/**
+ * Return the path that takes back a path.
+ * @param {string} path
+ */
 export const reverse = (path) =>
   Array.from(path, (arrow) => OPPOSITES[arrow])
     .reverse()
     .join("");
 
 /**
+ * Return the row and column of a tile, counted from 0.
  * @param {number[]} cells
- * @param {number} tile 0 for the gap.
+ * @param {number} tile A tile's number, or 0 for the gap.
  * @returns {[row: number, column: number]}
  */
 export function placeOf(cells, tile) {
@@ -41,10 +58,11 @@ export function placeOf(cells, tile) {
 }
 
 /**
+ * Return the tile in a cell: 0 for the gap, and undefined for a place off the board.
  * @param {number[]} cells
  * @param {number} row
  * @param {number} column
- * @returns {number | undefined} Nothing, off the board.
+ * @returns {number | undefined}
  */
 export function tileAt(cells, row, column) {
   const size = sizeOf(cells);
@@ -54,7 +72,7 @@ export function tileAt(cells, row, column) {
 }
 
 /**
- * The moves that choosing a tile makes; none if it is not in line with the gap.
+ * Return the path that pressing a tile makes. It is empty if the tile is not in line with the gap.
  * @param {number[]} cells
  * @param {number} tile
  */
@@ -62,13 +80,15 @@ export function pathOf(cells, tile) {
   const [row, column] = placeOf(cells, tile);
   const [gapRow, gapColumn] = placeOf(cells, 0);
   if (row === gapRow) return (column < gapColumn ? "R" : "L").repeat(Math.abs(column - gapColumn));
-  return column === gapColumn ? (row < gapRow ? "D" : "U").repeat(Math.abs(row - gapRow)) : "";
+  if (column === gapColumn) return (row < gapRow ? "D" : "U").repeat(Math.abs(row - gapRow));
+  return "";
 }
 
 /**
+ * Return the board after a path, or null if one of its moves has no tile to slide.
  * @param {number[]} cells
  * @param {string} path
- * @returns {number[] | null} Null if some move has no tile to slide.
+ * @returns {number[] | null}
  */
 export function play(cells, path) {
   const after = [...cells];
@@ -85,16 +105,22 @@ export function play(cells, path) {
 }
 
 /**
- * Each position on a path, the start first.
+ * Return every board along a path, beginning with the starting board.
  * @param {number[]} cells
  * @param {string} path
  */
 export function positionsOn(cells, path) {
-  return [cells, ...Array.from(path, (arrow) => (cells = play(cells, arrow) ?? cells))];
+  const positions = [cells];
+  for (const arrow of path) {
+    cells = play(cells, arrow) ?? cells;
+    positions.push(cells);
+  }
+  return positions;
 }
 
 /**
- * The same for a deal that was not made by sliding: tiles change places, two at a time.
+ * Return a series of boards that leads from one board to another by swapping two cells at a time.
+ * It stands in for the shuffle of a deal that was not made by sliding.
  * @param {number[]} cells
  * @param {number[]} end
  */
@@ -102,8 +128,11 @@ export function swapsTo(cells, end) {
   const positions = [cells];
   end.forEach((tile, index) => {
     const other = cells[index];
-    cells = cells.map((each) => (each === tile ? other : each === other ? tile : each));
-    if (tile !== other) positions.push(cells);
+    if (tile === other) return;
+    cells = [...cells];
+    cells[cells.indexOf(tile)] = other;
+    cells[index] = tile;
+    positions.push(cells);
   });
   return positions;
 }

@@ -1,64 +1,98 @@
-// The connection: it signs in, matches replies to requests, and comes back whenever it is lost.
+// The connection to the server. It needs no page, so it also runs in Node.
 
-/** @import { Push, Reply, Request } from "./loose-types.js" */
+/** @import { Push, RefusalReply, Replies, Reply, Request } from "./types.js" */
 
+// These are all in milliseconds.
 const PING_EVERY = 25_000;
 const TIMEOUT = 10_000;
 const TIMEOUT_ON_WAKING = 2500;
+const FIRST_BACKOFF = 250;
 const LONGEST_BACKOFF = 4000;
 
+/**
+ * The fields that the sender gives for a type of request.
+ * @template {Request["type"]} Type
+ * @typedef {Omit<Extract<Request, { type: Type }>, "type" | "id">} Fields
+ */
+
+/**
+ * What comes of a type of request: its reply, a refusal, or null if the connection is down or lost.
+ * @template {Request["type"]} Type
+ * @typedef {Replies[Type] | RefusalReply | null} Outcome
+ */
+
+/**
+ * The functions by which a socket reports to its owner.
+ * @typedef {object} SocketListener
+ * @property {() => void} opened A connection has opened, and must be signed in.
+ * @property {() => void} lost A connection has been lost, or could not be made.
+ * @property {(message: Push) => void} pushed The server has sent something that is not a reply.
+ * @property {(offset: number) => void} timed The server's clock is this many milliseconds ahead.
+ */
+
+/**
+ * Tell whether a request was refused.
+ * @param {Reply | null} reply
+ * @returns {reply is RefusalReply}
+ */
+export const isRefusal = (reply) => reply !== null && "refusal" in reply;
+
+/** A WebSocket that matches replies to requests, and reconnects whenever a message is lost. */
 export class Socket {
   /** @type {WebSocket | null} */
   #socket = null;
-  /** @type {Map<number, (reply: Reply | null) => void>} */
+  /** @type {Map<number, (reply: any) => void>} The requests that await a reply, oldest first. */
   #waiting = new Map();
-  #lastId = 0;
-  #heard = 0;
+  #lastRequestId = 0;
+  #lastMessageNumber = 0;
+  /** How many connections have been lost since the server last sent a view. */
   #failures = 0;
-  #timer = 0;
-  #offset = 0;
+  /** @type {ReturnType<typeof setTimeout> | undefined} It ends or starts an attempt to connect. */
+  #connectTimer;
   #isStopped = false;
   #url;
   #listener;
 
   /**
-   * @param {URL} url
-   * @param {{ opened(): void, lost(): void, pushed(message: Push): void }} listener
+   * @param {URL} url The socket's address, with the scheme http or https.
+   * @param {SocketListener} listener
    */
   constructor(url, listener) {
     this.#url = url.href.replace("http", "ws");
     this.#listener = listener;
-    setInterval(() => this.ask({ type: "ping" }), PING_EVERY);
+    setInterval(() => this.ask("ping", {}), PING_EVERY);
   }
 
   get isOpen() {
     return this.#socket?.readyState === WebSocket.OPEN;
   }
 
-  /** By the server's clock. */
-  get now() {
-    return Date.now() + this.#offset;
-  }
-
-  /** Connect now; or, since a phone's sleep kills sockets in silence, test the one that there is. */
+  /**
+   * Connect at once, or test the connection if there is one.
+   * A phone that sleeps kills its sockets without telling the page.
+   */
   wake() {
-    if (this.#socket) this.ask({ type: "ping" }, TIMEOUT_ON_WAKING);
+    if (this.#socket) this.ask("ping", {}, TIMEOUT_ON_WAKING);
     else if (!this.#isStopped) this.#connect();
   }
 
+  /** Close the connection, and never make another. */
   stop() {
     this.#isStopped = true;
     this.drop();
   }
 
   /**
-   * @param {Request} request
-   * @returns {Promise<Reply | null>} Null if there is no connection, or it is lost meanwhile.
+   * Send a request, and return its reply. If none comes in time, the connection is dropped.
+   * @template {Request["type"]} Type
+   * @param {Type} type
+   * @param {Fields<Type>} fields
+   * @returns {Promise<Outcome<Type>>}
    */
-  ask(request, timeout = TIMEOUT) {
+  ask(type, fields, timeout = TIMEOUT) {
     if (!this.isOpen) return Promise.resolve(null);
-    const id = ++this.#lastId;
-    this.#socket?.send(JSON.stringify({ ...request, id }));
+    const id = ++this.#lastRequestId;
+    this.#socket?.send(JSON.stringify({ type, ...fields, id }));
     const timer = setTimeout(() => this.drop(), timeout);
     return new Promise((resolve) => {
       this.#waiting.set(id, (reply) => {
@@ -68,7 +102,7 @@ export class Socket {
     });
   }
 
-  /** Give up this connection. The next starts from the whole state. */
+  /** Give up the connection, end every waiting request with null, and reconnect after a pause. */
   drop() {
     const socket = this.#socket;
     if (!socket) return;
@@ -76,37 +110,45 @@ export class Socket {
     socket.close();
     for (const resolve of this.#waiting.values()) resolve(null);
     this.#waiting.clear();
-    clearTimeout(this.#timer);
-    // At random, so that the pages of a restarted server don't all come back together.
-    const wait = Math.min(250 * 2 ** this.#failures++, LONGEST_BACKOFF) * (0.5 + Math.random() / 2);
-    this.#timer = setTimeout(() => this.wake(), wait);
+    const backoff = Math.min(FIRST_BACKOFF * 2 ** this.#failures, LONGEST_BACKOFF);
+    this.#failures++;
+    clearTimeout(this.#connectTimer);
+    // The pause is random, so that the pages of a restarted server don't all come back together.
+    this.#connectTimer = setTimeout(() => this.wake(), backoff * (0.5 + Math.random() / 2));
     this.#listener.lost();
   }
 
   #connect() {
-    const socket = (this.#socket = new WebSocket(this.#url));
-    this.#heard = 0;
-    clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.drop(), TIMEOUT);
+    const socket = new WebSocket(this.#url);
+    this.#socket = socket;
+    this.#lastMessageNumber = 0;
+    clearTimeout(this.#connectTimer);
+    this.#connectTimer = setTimeout(() => this.drop(), TIMEOUT);
     socket.onopen = () => {
-      clearTimeout(this.#timer);
+      clearTimeout(this.#connectTimer);
       this.#listener.opened();
     };
     socket.onmessage = ({ data }) => this.#receive(JSON.parse(data));
     socket.onclose = () => this.drop();
   }
 
-  /** @param {[number: number, now: number, message: Push | Reply]} envelope */
+  /**
+   * Pass a message on to the listener, or to the request that it answers.
+   * A repeated message is ignored, and a gap in the numbers drops the connection.
+   * @param {[number: number, now: number, message: Push | Reply]} envelope
+   */
   #receive([number, now, message]) {
-    if (number <= this.#heard) return;
-    if (number !== ++this.#heard) return this.drop();
-    this.#offset = now - Date.now();
+    if (number <= this.#lastMessageNumber) return;
+    if (number > this.#lastMessageNumber + 1) return this.drop();
+    this.#lastMessageNumber = number;
+    this.#listener.timed(now - Date.now());
     if (message.type !== "reply") {
       if (message.type !== "goodbye") this.#failures = 0;
       return this.#listener.pushed(message);
     }
+    // Replies keep the order of their requests, so a reply that skips one shows that it was lost.
     const [oldest = Infinity] = this.#waiting.keys();
-    if (message.id > oldest) return this.drop(); // replies keep their order, so one was lost
+    if (message.id > oldest) return this.drop();
     this.#waiting.get(message.id)?.(message);
     this.#waiting.delete(message.id);
   }

@@ -1,6 +1,9 @@
 // The bridge to the Telegram client. Nothing here waits for an answer, as some clients give none.
 
-/** @typedef {{ top?: number, bottom?: number, left?: number, right?: number }} Insets */
+/**
+ * How many pixels at each edge of the page are covered, as by a notch or by the client's buttons.
+ * @typedef {{ top?: number, bottom?: number, left?: number, right?: number }} Insets
+ */
 
 const fragment = new URLSearchParams(location.hash.slice(1));
 const query = new URLSearchParams(location.search);
@@ -8,22 +11,24 @@ const host = /** @type {Window & Record<string, any>} */ (/** @type {unknown} */
 const root = document.documentElement;
 /** @type {Map<string, (data: any) => void>} */
 const handlers = new Map();
-/** @type {Record<string, Insets>} */
-const insets = { device: {}, content: {} };
 
+/** The version of the Mini App interface that the client has. */
 const version = parseFloat(fragment.get("tgWebAppVersion") ?? "") || 6;
 
+/** The signed text by which Telegram says who has opened the app. */
 export const launchData = fragment.get("tgWebAppData") ?? "";
 const launch = new URLSearchParams(launchData);
-/** @type {{ id?: number, language_code?: string }} Unchecked: it only names what we store. */
+/** @type {{ id?: number, language_code?: string }} The page does not verify this user. */
 export const user = parse(launch.get("user"));
+/** The target that the app was opened on, or that it showed before a reload. */
 export const firstTarget =
   query.get("open") ?? query.get("tgWebAppStartParam") ?? launch.get("start_param") ?? "";
 
 /**
+ * Send an event to the client, unless the client is too old to know it.
  * @param {string} eventType
  * @param {object} eventData
- * @param {number} since The version of the client that first knew it.
+ * @param {number} since The first version that has the event.
  */
 function post(eventType, eventData = {}, since = 6) {
   if (version < since) return;
@@ -35,6 +40,7 @@ function post(eventType, eventData = {}, since = 6) {
 }
 
 /**
+ * Set the one handler for a type of event from the client.
  * @param {string} eventType
  * @param {(data: any) => void} handler
  */
@@ -42,18 +48,23 @@ export function on(eventType, handler) {
   handlers.set(eventType, handler);
 }
 
+/** Listen to the client, tell it that the page is ready, and follow its theme and its size. */
 export function connect() {
+  /** @type {{ device: Insets, content: Insets }} */
+  const insets = { device: {}, content: {} };
   /** @type {(eventType: string, data: unknown) => void} */
   const receiveEvent = (eventType, data) => handlers.get(eventType)?.(data ?? {});
+  // Android calls the first of these, and other native clients the second.
   host.Telegram = { WebView: { receiveEvent } };
   host.TelegramGameProxy = { receiveEvent };
+  // Web clients post their events as messages.
   addEventListener("message", ({ source, data }) => {
     const { eventType, eventData } = parse(data);
     if (source === parent) receiveEvent(eventType, eventData);
   });
   on("theme_changed", (data) => setTheme(data.theme_params ?? {}));
-  on("safe_area_changed", (data) => setInsets("device", data));
-  on("content_safe_area_changed", (data) => setInsets("content", data));
+  on("safe_area_changed", (data) => setInsets(Object.assign(insets, { device: data })));
+  on("content_safe_area_changed", (data) => setInsets(Object.assign(insets, { content: data })));
   on("viewport_changed", ({ height, is_state_stable }) => {
     if (height && is_state_stable) root.style.setProperty("--viewport", `${height}px`);
   });
@@ -72,39 +83,31 @@ export function connect() {
   post("web_app_request_content_safe_area", {}, 8);
 }
 
-let isMinimised = false;
-
-/** A minimised app's document need not be hidden. */
-export const isHidden = () => isMinimised || document.hidden;
-
-/** @param {() => void} handler */
-export function onVisibility(handler) {
-  document.addEventListener("visibilitychange", handler);
-  on("visibility_changed", ({ is_visible }) => {
-    isMinimised = is_visible === false;
-    handler();
-  });
-}
-
+/** Ask the client to close the app. */
 export const close = () => post("web_app_close");
 
-/** @param {string} url On t.me. */
+/**
+ * Have the client open a link to t.me.
+ * @param {string} url
+ */
 export function openLink(url) {
   const { pathname, search } = new URL(url);
   if (version < 6.1) open(url);
   else post("web_app_open_tg_link", { path_full: pathname + search });
 }
 
-let hasBackButton = false;
-
-/** @param {boolean} isVisible */
+/**
+ * Show or hide the back button in the client's header.
+ * @param {boolean} isVisible
+ */
 export function showBackButton(isVisible) {
-  if (isVisible === hasBackButton) return;
-  hasBackButton = isVisible;
   post("web_app_setup_back_button", { is_visible: isVisible }, 6.1);
 }
 
-/** @param {"slide" | "success" | "warning"} kind */
+/**
+ * Ask the client for a short vibration.
+ * @param {"slide" | "success" | "warning"} kind
+ */
 export function vibrate(kind) {
   const data =
     kind === "slide"
@@ -113,7 +116,10 @@ export function vibrate(kind) {
   post("web_app_trigger_haptic_feedback", data, 6.1);
 }
 
-/** @param {Record<string, string>} theme */
+/**
+ * Give the stylesheet the client's colours, and have the client's header match the page.
+ * @param {Record<string, string>} theme
+ */
 function setTheme(theme) {
   for (const [name, color] of Object.entries(theme)) {
     if (/^#[0-9a-f]{6}$/i.test(color)) root.style.setProperty(`--${name}`, color);
@@ -126,18 +132,20 @@ function setTheme(theme) {
 }
 
 /**
- * @param {string} kind
- * @param {Insets} sizes
+ * Tell the stylesheet how much of each edge the device and the client cover between them.
+ * @param {{ device: Insets, content: Insets }} insets
  */
-function setInsets(kind, sizes) {
-  insets[kind] = sizes;
+function setInsets(insets) {
   for (const side of /** @type {const} */ (["top", "bottom", "left", "right"])) {
     const sum = (insets.device[side] ?? 0) + (insets.content[side] ?? 0);
     root.style.setProperty(`--${side}`, `${sum}px`);
   }
 }
 
-/** @param {unknown} json */
+/**
+ * Return the value of some JSON, or an empty object if it is missing or malformed.
+ * @param {unknown} json
+ */
 function parse(json) {
   try {
     return JSON.parse(String(json)) ?? {};

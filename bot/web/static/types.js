@@ -1,4 +1,4 @@
-// The shapes of everything that the page and the server send each other. No browser loads this file.
+// The shapes of all that the page and the server send each other. No browser loads this file.
 //
 // A test compares these types with the server's, so keep to the two forms that it can read: an
 // object with one `@property` a line, and a one-line alias or union. Types that only the page uses
@@ -429,7 +429,7 @@
  * @typedef {object} Review
  * @property {number[]} start The cells of the starting board.
  * @property {string} own The path that was played.
- * @property {string | null} solution The path that par counts, unless it is secret or not found yet.
+ * @property {string | null} solution The path that par counts, unless it is secret or unknown.
  * @property {boolean} is_fewest No path is shorter than the solution.
  * @property {[number, number, string][] | null} losses Each slip's index in `own`, the moves that it lost, and a better move.
  * @property {boolean} is_exact The losses are proven, and not estimated.

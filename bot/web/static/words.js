@@ -1,36 +1,25 @@
-// The page's texts, from the same .po files as the chat's.
+// The page's wording: its times, and its texts, which come from the same .po files as the chat's.
 
-/** @type {Record<string, string>} */
-let translations = {};
-let wanted = ""; // the chat may have another language than Telegram, which is asked for first
+import { state } from "./state.js";
 
 /**
- * English stays if they can't be fetched.
- * @param {string} tag
- */
-export async function loadWords(tag) {
-  wanted = tag;
-  const loaded = await fetch(new URL(`words/${encodeURIComponent(tag)}`, import.meta.url))
-    .then((response) => response.json())
-    .catch(() => null);
-  if (!loaded || tag !== wanted) return;
-  translations = loaded;
-  document.documentElement.lang = tag.replace("_", "-");
-}
-
-/**
- * @param {string} text A literal in double quotes, which is how it is found for translation.
+ * Return a text in the player's language, with a value in place of each `{name}`.
+ * @param {string} text It must be a literal in double quotes, or it won't be found for translation.
  * @param {Record<string, string | number>} values
  */
 export function say(text, values = {}) {
-  return (translations[text] ?? text).replace(/\{(\w+)\}/g, (_, name) => String(values[name]));
+  const template = state.words.translations[text] ?? text;
+  return template.replace(/\{(\w+)\}/g, (_, name) => String(values[name]));
 }
 
-/** @param {(string | null | undefined | false | 0)[]} parts */
+/**
+ * Join texts with dots between them, leaving out any that is empty, null, false or 0.
+ * @param {(string | null | undefined | false | 0)[]} parts
+ */
 export const dotted = (...parts) => parts.filter(Boolean).join(" · ");
 
 /**
- * As a stopwatch shows it: 1:05, or 1:05.3.
+ * Return a duration as a stopwatch shows it, such as 1:05 or 1:05.3. A negative one shows as 0:00.
  * @param {number} milliseconds
  */
 export function clockText(milliseconds, hasTenths = false) {
@@ -39,3 +28,9 @@ export function clockText(milliseconds, hasTenths = false) {
   const rest = new Date(time).toISOString().slice(14, hasTenths && !hours ? 21 : 19);
   return hours ? `${hours}:${rest}` : rest.replace(/^0/, "");
 }
+
+/**
+ * Return the time that is left as a countdown shows it, rounded up to a whole second.
+ * @param {number} milliseconds
+ */
+export const countdownText = (milliseconds) => clockText(milliseconds + 999);

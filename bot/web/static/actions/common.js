@@ -1,0 +1,95 @@
+// The actions that every screen uses: announcing a change, timers, the toast, the dialog and focus.
+
+/** @import { Answer } from "../state.js" */
+import { CLOSED_BY_PAGE, dialog, onButton } from "../dom.js";
+import { state } from "../state.js";
+
+/** How long a toast is shown, in milliseconds. */
+const TOAST_LIFE = 3500;
+
+/** The source of a `change` event after each change of state. The router listens to it. */
+export const changes = new EventTarget();
+
+/** Announce that the state has changed, so that the screens are updated and then drawn. */
+export function changed() {
+  changes.dispatchEvent(new Event("change"));
+}
+
+/**
+ * Run an action after a delay, in place of any timer that has the same name.
+ * @param {string} name A name like `lobby.start` is cleared when the lobby is left.
+ * @param {number} delay The delay in milliseconds.
+ * @param {() => unknown} action
+ */
+export function setTimer(name, delay, action) {
+  clearTimeout(state.timers.get(name));
+  const timer = setTimeout(() => {
+    state.timers.delete(name);
+    action();
+  }, delay);
+  state.timers.set(name, timer);
+}
+
+/**
+ * Cancel every timer whose name begins with some text.
+ * @param {string} start
+ */
+export function clearTimers(start) {
+  for (const [name, timer] of state.timers) {
+    if (!name.startsWith(start)) continue;
+    clearTimeout(timer);
+    state.timers.delete(name);
+  }
+}
+
+/**
+ * Show a short message at the top of the page for a few seconds.
+ * @param {string} text
+ */
+export function toast(text) {
+  state.toast = { text, isShown: true };
+  setTimer("toast", TOAST_LIFE, () => {
+    state.toast = { text, isShown: false };
+    changed();
+  });
+  changed();
+}
+
+/**
+ * Open a dialog with some text, a button for each answer, and a button that cancels.
+ * @param {string} text
+ * @param {Answer[]} answers
+ */
+export function openDialog(text, answers) {
+  state.dialog = { text, answers };
+  changed();
+}
+
+export function closeDialog() {
+  state.dialog = null;
+  changed();
+}
+
+/**
+ * Have the next drawing move the keyboard's focus to an element.
+ * @param {string} id
+ */
+export function focusOn(id) {
+  state.focus = { id };
+}
+
+onButton("answers", (value) => {
+  const answer = state.dialog?.answers[Number(value)];
+  closeDialog();
+  answer?.action();
+});
+
+// A click on the backdrop has the dialog itself as its target.
+dialog.addEventListener("click", ({ target }) => {
+  if (target === dialog) closeDialog();
+});
+
+// The browser closes the dialog by itself on Escape, and the state must follow.
+dialog.addEventListener("close", () => {
+  if (!dialog.open && dialog.returnValue !== CLOSED_BY_PAGE) closeDialog();
+});

@@ -1,0 +1,247 @@
+// The actions of the play screen: slides, hints, the menu, and playing out a shuffle or a solution.
+
+/** @import { Game } from "../game.js" */
+/** @import { Answer } from "../state.js" */
+import { $ } from "../dom.js";
+import { UNDO } from "../game.js";
+import { listen } from "../input.js";
+import { positionsOn, solved, swapsTo } from "../rules.js";
+import { isRefusal } from "../socket.js";
+import { canPlay, newPlay, openGame, reviewedStep, state } from "../state.js";
+import { GALLERY } from "../targets.js";
+import { vibrate } from "../telegram.js";
+import { say } from "../words.js";
+import { changed, clearTimers, focusOn, openDialog, setTimer } from "./common.js";
+import { needPictures } from "./pictures.js";
+import { ask, open } from "./session.js";
+
+// These are all in milliseconds.
+const PAUSE_BEFORE_PLAYBACK = 700;
+const SHUFFLE_TIME = 2000;
+const SLOWEST_SHUFFLE_STEP = 160;
+const SOLUTION_STEP = 280;
+const MOVER_TAG_LIFE = 1500;
+const HINT_RETRY = 400;
+
+/**
+ * Set up the screen for a game. Coming back to the same game keeps its state, so that its shuffle
+ * is not played out twice.
+ * @param {Game} game
+ */
+export function enter(game) {
+  if (state.play.game === game) return;
+  state.play = newPlay(game);
+  focusOn("board");
+}
+
+/**
+ * Work out which board to show, and start whatever follows from the game's latest change.
+ * @param {Game} game
+ */
+export function update(game) {
+  const { play } = state;
+  needPictures(game.view.target, [game.view.picture]);
+  if (play.hint?.revision !== game.position.revision) play.hint = null;
+  updatePlayback(game);
+  const cells = cellsToShow(game);
+  const moved = cells.filter((tile, index) => tile !== 0 && tile !== play.cells[index]);
+  play.cells = cells;
+  if (moved.length && !state.review && !play.playback) announceMove(game, moved);
+  if (game.isSolved && !play.wasSolved) vibrate("success");
+  play.wasSolved = game.isSolved;
+}
+
+/** End the playback and remove the mover's tag, since their timers are cleared on leaving. */
+export function leave() {
+  state.play.playback = null;
+  state.play.moverTag = null;
+}
+
+/**
+ * Return the board to show: that of the review or the playback, or else the game's own.
+ * @param {Game} game
+ */
+function cellsToShow(game) {
+  const { playback, lastPlayback } = state.play;
+  if (state.review) return reviewedStep(state.review).cells;
+  if (playback) return playback.frames[0];
+  return lastPlayback === "solution" ? solved(game.view.cells) : game.position.cells;
+}
+
+/**
+ * Record a move for a screen reader, and tag the tile with the mover's name if it is someone else.
+ * @param {Game} game
+ * @param {number[]} tiles The tiles that have moved.
+ */
+function announceMove({ view, position, pending }, tiles) {
+  const { play } = state;
+  const showsServersBoard = !pending.length && position.revision === view.revision;
+  const player = showsServersBoard ? view.group?.mover : null;
+  const name = player && player !== state.player ? view.group?.names[player] : null;
+  play.lastMove = { tiles, name: name ?? null };
+  if (!player || !name) return;
+  play.moverTag = { tile: tiles[0], player, name };
+  setTimer("play.tag", MOVER_TAG_LIFE, () => {
+    play.moverTag = null;
+    changed();
+  });
+}
+
+// Playing out a shuffle or a solution
+
+/**
+ * Begin or end the playback of a new game's shuffle, or of a given-up game's solution.
+ * A playback stays on its first board until the picture has come.
+ * @param {Game} game
+ */
+function updatePlayback({ view, position }) {
+  const { play } = state;
+  const shuffle = position.revision === 0 ? view.shuffle : null;
+  if (view.solution && play.lastPlayback !== "solution") {
+    beginPlayback("solution", positionsOn(position.cells, view.solution), SOLUTION_STEP);
+  } else if (shuffle !== null && !play.lastPlayback && !prefersReducedMotion()) {
+    const start = solved(view.cells);
+    const frames = shuffle ? positionsOn(start, shuffle) : swapsTo(start, position.cells);
+    beginPlayback("shuffle", frames, Math.min(SHUFFLE_TIME / frames.length, SLOWEST_SHUFFLE_STEP));
+  } else if (shuffle === null && play.lastPlayback === "shuffle") {
+    // Someone else has made the first move.
+    stopPlayback();
+  }
+  if (state.review) stopPlayback();
+  if (play.playback && state.pictures.get(view.picture) && !state.timers.has("play.playback")) {
+    setTimer("play.playback", PAUSE_BEFORE_PLAYBACK, advancePlayback);
+  }
+}
+
+/**
+ * Put the first of a series of boards on show, in place of any other playback.
+ * @param {"shuffle" | "solution"} kind
+ * @param {number[][]} frames
+ * @param {number} step How long each board is shown, in milliseconds.
+ */
+function beginPlayback(kind, frames, step) {
+  stopPlayback();
+  state.play.lastPlayback = kind;
+  state.play.playback = { frames, step };
+}
+
+/** Show the playback's next board, or end the playback after its last. */
+function advancePlayback() {
+  const { playback } = state.play;
+  playback?.frames.shift();
+  if (playback?.frames.length) setTimer("play.playback", playback.step, advancePlayback);
+  else stopPlayback();
+  changed();
+}
+
+function stopPlayback() {
+  clearTimers("play.playback");
+  state.play.playback = null;
+}
+
+const prefersReducedMotion = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
+
+// What the player does
+
+/** Return the game on show if this player can slide tiles in it, and otherwise null. */
+function playableGame() {
+  const game = openGame();
+  return game && game === state.play.game && canPlay(game) ? game : null;
+}
+
+/**
+ * Make a slide in the game on show, if it is possible.
+ * @param {string} path A path, or UNDO.
+ */
+function slide(path) {
+  if (playableGame()?.slide(path)) vibrate("slide");
+}
+
+/** End the playback or the look at the goal, and tell whether either was hiding the position. */
+function uncover() {
+  if (!state.play.isPeeking && !state.play.playback) return false;
+  state.play.isPeeking = false;
+  stopPlayback();
+  changed();
+  return true;
+}
+
+/**
+ * Ask for a hint and show it, asking again for as long as the solver is still working.
+ * @param {boolean} isSure The player has accepted that the hint costs them the game's points.
+ */
+async function takeHint(isSure) {
+  const { play } = state;
+  const game = playableGame();
+  if (!game) return;
+  const { revision } = game.position;
+  const reply = await ask("hint", { is_sure: isSure }, "HintCosts");
+  if (state.play !== play || game.position.revision !== revision) return;
+  if (reply && !isRefusal(reply)) {
+    const hint = { revision, tile: reply.tile, text: reply.text ?? say("Thinking…") };
+    play.hint = hint;
+    if (!reply.tile) {
+      setTimer("play.hint", HINT_RETRY, () => {
+        if (play.hint === hint) takeHint(true);
+      });
+    }
+    uncover();
+  } else {
+    play.hint = null;
+    if (reply?.refusal === "HintCosts") {
+      const action = () => takeHint(true);
+      openDialog(reply.text, [{ text: say("Show a hint"), action, style: "primary" }]);
+    }
+  }
+  changed();
+}
+
+/** Open the dialog that explains the controls and offers the ways to leave the game. */
+function openMenu() {
+  const game = openGame();
+  if (!game) return;
+  const { contest, group, target } = game.view;
+  /** @type {Answer[]} */
+  const answers = [];
+  if (!group) answers.push({ text: say("Pictures"), action: () => open(GALLERY, target) });
+  if (!contest && canPlay(game) && game.position.revision > 0) {
+    const action = () => ask("do", { verb: "restart" });
+    answers.push({ text: say("Start over, for no points"), action });
+  }
+  const giveUp = () => ask("do", { verb: "give_up" });
+  answers.push({ text: giveUpText(game), action: giveUp, style: "danger" });
+  const controls = say(
+    "Press any tile in line with the gap, or draw a finger across the tiles. On a keyboard, use the arrows or WASD, and Z to undo.",
+  );
+  openDialog(controls, answers);
+}
+
+/**
+ * Return the label of the button that gives up a game, which says what follows from that.
+ * @param {Game} game
+ */
+function giveUpText({ view: { contest } }) {
+  if (!contest) return say("Give up and see the solution");
+  return contest.earns_nothing ? say("Give up") : say("Give up and lose my place");
+}
+
+listen($("board"), {
+  cells: () => (state.dialog ? null : (playableGame()?.position.cells ?? null)),
+  uncover,
+  slide,
+  blocked(tile) {
+    state.play.blocked = { tile };
+    changed();
+  },
+});
+$("more").onclick = openMenu;
+$("hint").onclick = () => takeHint(false);
+$("undo").onclick = () => {
+  uncover();
+  slide(UNDO);
+};
+$("goal").onclick = () => {
+  if (uncover()) return;
+  state.play.isPeeking = true;
+  changed();
+};

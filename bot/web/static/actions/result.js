@@ -1,0 +1,72 @@
+// The actions of the result panel: playing on, opening the review, and challenging a friend.
+
+/** @import { Game } from "../game.js" */
+import { $, onChoice } from "../dom.js";
+import { loadScreen } from "../router.js";
+import { isRefusal } from "../socket.js";
+import { openGame, state, stepAfter } from "../state.js";
+import { CURRENT, GALLERY, gameTarget } from "../targets.js";
+import { openLink } from "../telegram.js";
+import { say } from "../words.js";
+import { changed, focusOn, openDialog, toast } from "./common.js";
+import { ask, open } from "./session.js";
+
+/**
+ * Offer a game's own size and level for the next one, when the game is first seen to have ended.
+ * @param {Game} game
+ */
+export function update({ view: { id, size, level, choices } }) {
+  if (!choices || state.result.gameId === id) return;
+  state.result = { gameId: id, chosen: { size, level } };
+  focusOn("again");
+}
+
+/** Do what the panel's main button offers. */
+function takeNextStep() {
+  const game = openGame();
+  if (!game) return;
+  switch (stepAfter(game.view)) {
+    case "own_board": {
+      const own = state.rivals?.rows.find((row) => row.player === state.player);
+      return open(own ? gameTarget(own.game) : CURRENT);
+    }
+    case "next_round":
+      return open(state.rivals?.match?.next ?? CURRENT);
+    case "practise":
+      return ask("do", { verb: "practise" });
+    case "again":
+      // If another game is already going in the chat, the server opens that one instead.
+      return ask("again", state.result.chosen);
+  }
+}
+
+/** Fetch the open game's review and the code that shows it, and then open the review. */
+async function openReview() {
+  const game = openGame();
+  const [reply, hasCode] = await Promise.all([ask("review", {}), loadScreen("review")]);
+  if (!reply || isRefusal(reply) || game !== openGame()) return;
+  if (!hasCode) return toast(say("No connection. Try again in a moment."));
+  state.review = { data: reply.review, isOwnPath: true, at: 0, isRunning: false };
+  changed();
+}
+
+/**
+ * Open Telegram's dialog for sharing a challenge, after a warning if that would share a photo.
+ * @param {boolean} isSure The player has accepted the warning.
+ */
+async function challenge(isSure) {
+  const reply = await ask("challenge", { is_sure: isSure });
+  if (!reply || isRefusal(reply)) return;
+  if (reply.url) {
+    openLink(reply.url);
+  } else if (reply.text) {
+    const action = () => challenge(true);
+    openDialog(reply.text, [{ text: say("Share my photo"), action, style: "primary" }]);
+  }
+}
+
+onChoice("result-choices", (picked) => Object.assign(state.result.chosen, picked));
+$("again").onclick = takeNextStep;
+$("other").onclick = () => open(GALLERY, openGame()?.view.target);
+$("open-review").onclick = openReview;
+$("challenge").onclick = () => challenge(false);

@@ -1,0 +1,228 @@
+// The actions that deal with the server: signing in, sending requests and taking in views.
+
+/** @import { Surroundings } from "../game.js" */
+/** @import { Fields, Outcome } from "../socket.js" */
+/** @import { ScreenContent } from "../state.js" */
+/** @import { GameView, OpenReply, Push, Reply, Request } from "../types.js" */
+import { Game } from "../game.js";
+import { isRefusal, Socket } from "../socket.js";
+import { isHidden, state } from "../state.js";
+import { UserStorage } from "../storage.js";
+import { firstTarget, launchData, on, user, vibrate } from "../telegram.js";
+import { say } from "../words.js";
+import { changed, toast } from "./common.js";
+
+/** The page's version, which is the name of the folder that its files are served from. */
+const VERSION = import.meta.url.split("/").at(-3) ?? "";
+/** The fewest milliseconds between reloads. In an upgrade, two versions may answer in turn. */
+const RELOAD_GAP = 10_000;
+/** A mark that tells this launch from the next, whose name and language may be newer. */
+const LAUNCH_SIGNATURE = launchData.slice(-12);
+const TELEGRAM_LANGUAGE = user.language_code ?? "en";
+
+const storage = new UserStorage(user.id);
+
+export const socket = new Socket(
+  new URL(`../../socket?language=${encodeURIComponent(TELEGRAM_LANGUAGE)}`, import.meta.url),
+  {
+    opened: signIn,
+    pushed: receive,
+    lost() {
+      state.isDisconnected = true;
+      changed();
+    },
+    timed(offset) {
+      state.clockOffset = offset;
+    },
+  },
+);
+
+/** @type {Surroundings} */
+const surroundings = {
+  socket,
+  storage,
+  changed,
+  refused(reason) {
+    vibrate("warning");
+    toast(reason);
+  },
+};
+
+/** Restore what an earlier page stored, connect to the server, and load the page's words. */
+export async function startSession() {
+  const [launch] = storage.readAll("launch");
+  if (launch?.signature === LAUNCH_SIGNATURE) state.token = launch.token;
+  state.target = state.requestedTarget = firstTarget;
+  state.games = Game.restoreUnsaved(surroundings);
+  state.screen = state.games.find((game) => game.view.target === firstTarget) ?? null;
+  addEventListener("online", handleVisibility);
+  document.addEventListener("visibilitychange", handleVisibility);
+  on("visibility_changed", ({ is_visible }) => {
+    state.isMinimised = is_visible === false;
+    handleVisibility();
+  });
+  socket.wake();
+  await loadWords(TELEGRAM_LANGUAGE);
+  state.hasWords = true;
+  changed();
+}
+
+/**
+ * Send a request that the player made, and show a toast if it is refused or there is no connection.
+ * If the reply names a target, the page goes there.
+ * @template {Request["type"]} Type
+ * @param {Type} type
+ * @param {Fields<Type>} fields
+ * @param {string} [expectedRefusal] The name of a refusal that the caller handles, with no toast.
+ * @returns {Promise<Outcome<Type>>}
+ */
+export async function ask(type, fields, expectedRefusal) {
+  // The request must not overtake slides that were made before it.
+  flushSlides();
+  const outcome = await socket.ask(type, fields);
+  const reply = /** @type {Reply | null} */ (outcome);
+  if (!reply) toast(say("No connection. Try again in a moment."));
+  else if ("target" in reply) arrive(reply);
+  else if (isRefusal(reply) && reply.refusal !== expectedRefusal) toast(reply.text);
+  return outcome;
+}
+
+/**
+ * Open the screen that a target names. If that is refused, the current screen stays.
+ * @param {string} target
+ * @param {string | null} backTarget Where the back button leads from there. Null hides the button.
+ */
+export async function open(target, backTarget = null) {
+  state.requestedTarget = target;
+  changed();
+  const reply = await ask("open", { target });
+  if (!reply || isRefusal(reply)) return;
+  state.backTarget = backTarget;
+  changed();
+}
+
+/**
+ * Open a screen without a tap, as after connecting or at the end of a countdown.
+ * There is no other screen to stay on, so a refusal is shown in place of the screen.
+ * @param {Fields<"open">} fields
+ */
+export async function openUnasked(fields) {
+  const reply = await socket.ask("open", fields);
+  if (isRefusal(reply)) receive({ type: "closed", target: fields.target, text: reply.text });
+  else if (reply) arrive(reply);
+}
+
+/** Sign in on a new connection, send any unsaved slides, and open the current target again. */
+async function signIn() {
+  const { token, target } = state;
+  const credentials = token ? { token } : { launch: launchData };
+  // The requests that follow don't wait for this reply, which saves a round trip.
+  const welcome = socket.ask("hello", { version: VERSION, ...credentials });
+  state.games = state.games.filter((game) => game.pending.length || game === state.screen);
+  for (const game of state.games) game.resume();
+  openUnasked({ target, is_resumed: state.player !== 0 });
+  const reply = await welcome;
+  if (!reply || isRefusal(reply)) return;
+  state.token = reply.token;
+  state.isDisconnected = false;
+  storage.write("launch", { signature: LAUNCH_SIGNATURE, token: reply.token });
+  changed();
+  // The player's chat may be set to another language than their Telegram is.
+  if (reply.language !== state.language) await loadWords(reply.language);
+}
+
+/**
+ * Record the target that the server has opened, and drop what belonged to the previous one.
+ * @param {OpenReply} reply
+ */
+function arrive({ target, player }) {
+  if (target !== state.target) {
+    state.rivals = state.nextGame = state.backTarget = state.dialog = null;
+  }
+  state.target = target;
+  state.player = player;
+  // The address keeps the target, so that a reload comes back to this screen.
+  history.replaceState(null, "", `?open=${target}${location.hash}`);
+  changed();
+}
+
+/**
+ * Put a view or a goodbye from the server into the state.
+ * @param {Push} message
+ */
+function receive(message) {
+  switch (message.type) {
+    case "game":
+      return receiveGame(message);
+    case "rivals":
+      state.rivals = message;
+      break;
+    case "next":
+      state.nextGame = message.game;
+      break;
+    case "goodbye":
+      if (message.refusal === "Outdated") return reloadForUpgrade();
+      state.backTarget = null;
+      setScreen(message);
+      socket.stop();
+      break;
+    default:
+      setScreen(message);
+  }
+  changed();
+}
+
+/**
+ * Show a game's view. A game that the page already has keeps its pending slides.
+ * @param {GameView} view
+ */
+function receiveGame(view) {
+  const game = state.games.find((each) => each.view.id === view.id) ?? new Game(view, surroundings);
+  state.games = [...state.games.filter((other) => other !== game && other.pending.length), game];
+  setScreen(game);
+  game.receive(view);
+}
+
+/**
+ * Make a game or a view the current screen, and close any review of the previous one.
+ * @param {ScreenContent} screen
+ */
+function setScreen(screen) {
+  if (screen !== state.screen) state.review = null;
+  state.screen = screen;
+}
+
+/** Reload to get the server's version of the page, or reconnect if the page has just reloaded. */
+function reloadForUpgrade() {
+  const [reloadedAt = 0] = storage.readAll("reloaded");
+  if (Date.now() - reloadedAt < RELOAD_GAP) return socket.drop();
+  storage.write("reloaded", Date.now());
+  location.reload();
+}
+
+/** Send the unsaved slides if the page is out of sight, and otherwise test the connection. */
+function handleVisibility() {
+  if (isHidden()) flushSlides();
+  else socket.wake();
+  changed();
+}
+
+/** Send every game's unsaved slides at once. */
+function flushSlides() {
+  for (const game of state.games) game.flush();
+}
+
+/**
+ * Fetch the page's texts in a language. If that fails, the texts stay as they are.
+ * @param {string} language
+ */
+async function loadWords(language) {
+  state.language = language;
+  const url = new URL(`../words/${encodeURIComponent(language)}`, import.meta.url);
+  const translations = await fetch(url)
+    .then((response) => response.json())
+    .catch(() => null);
+  if (!translations || language !== state.language) return;
+  state.words = { language, translations };
+  changed();
+}

@@ -1,0 +1,63 @@
+// The drawing of the group panel: whose turn it is on a shared board, who waits, and who is here.
+
+/** @import { Game } from "../game.js" */
+/** @import { Group } from "../types.js" */
+import { $, element, hasChanged, nameTag, write } from "../dom.js";
+import { holderOf, serverNow, state } from "../state.js";
+import { countdownText, dotted, say } from "../words.js";
+
+/**
+ * Draw a shared board's turn queue and the people who have it open.
+ * @param {Game} game
+ */
+export function draw({ view: { group } }) {
+  if (!group) return;
+  const { queue, names, turn_ends_at: endsAt } = group;
+  const holder = holderOf(group);
+  const isUp = holder === state.player;
+  const isSomeoneWaiting = holder !== null && queue.length > 1;
+  write("up", holderText(group));
+  const slidesLeft = isSomeoneWaiting && say("Slides left: {count}", { count: group.slides_left });
+  write("turn", dotted(slidesLeft, endsAt !== null && countdownText(endsAt - serverNow())));
+  write("pass", isUp && isSomeoneWaiting && say("Pass"));
+  write("seat", queue.includes(state.player) ? say("Leave") : say("Join"));
+  $("group").classList.toggle("is-up", isUp);
+  if (!hasChanged("people", group)) return;
+  const waiting = holder === null ? queue : queue.slice(1);
+  $("people").replaceChildren(
+    ...listOfPeople(say("Waiting"), waiting, waiting.length, names),
+    ...listOfPeople(say("Here"), group.here, group.here_count, names),
+  );
+}
+
+/**
+ * Tell whether the holder's turn is being timed.
+ * @param {Game} game
+ */
+export const hasRunningClock = ({ view }) => Boolean(view.group?.turn_ends_at);
+
+/**
+ * Return the line that says who may move.
+ * @param {Group} group
+ */
+function holderText(group) {
+  const holder = holderOf(group);
+  if (holder === null) return say("Anyone can move");
+  if (holder === state.player) return say("Your go");
+  return say("{name} is up", { name: group.names[holder] });
+}
+
+/**
+ * Make a list item with a title, some players' names, and a count of those who are not named.
+ * @param {string} title
+ * @param {number[]} players
+ * @param {number} count How many players there are in all.
+ * @param {Record<number, string>} names The server names only the first few players.
+ * @returns {HTMLElement[]} The one item, or none if there is nobody to list.
+ */
+function listOfPeople(title, players, count, names) {
+  if (count === 0) return [];
+  const tags = players.filter((id) => id in names).map((id) => nameTag(id, names[id]));
+  const rest = count > tags.length ? `+${count - tags.length}` : "";
+  return [element("li", {}, element("span", {}, title), ...tags, rest)];
+}

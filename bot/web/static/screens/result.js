@@ -1,0 +1,93 @@
+// The drawing of the result panel: what an ended game came to, and where to go from it.
+//
+// The panel is also shown under a rival's game, where it offers the way back.
+
+/** @import { Game } from "../game.js" */
+/** @import { GameView } from "../types.js" */
+import { $, drawChoices, hasChanged, label, write } from "../dom.js";
+import { belongsToRival, serverNow, state, stepAfter } from "../state.js";
+import { countdownText, dotted, say } from "../words.js";
+
+/**
+ * Draw a game's outcome, and the buttons that lead on from it.
+ * @param {Game} game
+ */
+export function draw({ view }) {
+  const { status, result, choices, contest } = view;
+  const stars = result?.stars ?? 0;
+  write("stars", stars > 0 && "★".repeat(stars).padEnd(3, "☆"));
+  label("stars", say("Stars: {count} of 3", { count: stars }));
+  write("outcome", outcomeOf(view));
+  write("notes", notesOf(view));
+  $("result-choices").hidden = contest !== null || isReplaced(view);
+  write("again", mainButtonText(view));
+  const hasOtherButtons = !belongsToRival(view) && !state.rivals?.match?.next;
+  const hasReview = status !== "stopped" || contest !== null;
+  write("other", hasOtherButtons && !view.group && say("Pictures"));
+  write("open-review", hasOtherButtons && hasReview && say("Review"));
+  write("challenge", hasOtherButtons && result?.may_challenge && say("Challenge a friend"));
+  if (choices && hasChanged("result", state.result)) {
+    drawChoices("result-choices", choices, state.result.chosen);
+    $("spoken").textContent = dotted(outcomeOf(view), notesOf(view));
+  }
+}
+
+/**
+ * Tell whether the main button is counting down to a match's next round.
+ * @param {Game} game
+ */
+export const hasRunningClock = ({ view }) => stepAfter(view) === "next_round";
+
+/**
+ * Return the heading that says how a game ended. It is empty for a game that is still going.
+ * @param {GameView} view
+ * @returns {string}
+ */
+function outcomeOf({ status, contest, solution }) {
+  switch (status) {
+    case "playing":
+      return "";
+    case "won":
+      return say("Solved!");
+    case "stopped":
+      return contest ? say("Gave up") : say("That game is over.");
+    case "given_up":
+      return solution ? say("The solution") : say("Thinking…");
+  }
+}
+
+/**
+ * Return the lines under the heading: par, and the server's notes on records and points.
+ * @param {GameView} view
+ */
+function notesOf({ result }) {
+  const par = result?.par ? say("Par {par}", { par: result.par }) : "";
+  const [first, ...rest] = result?.notes ?? [];
+  return [dotted(par, first), ...rest].join("\n");
+}
+
+/**
+ * Return the label of the panel's main button.
+ * @param {GameView} view
+ * @returns {string}
+ */
+function mainButtonText(view) {
+  switch (stepAfter(view)) {
+    case "own_board":
+      return say("Back to my board");
+    case "next_round": {
+      const opensAt = state.rivals?.match?.opens_at ?? 0;
+      return say("Next round in {time}", { time: countdownText(opensAt - serverNow()) });
+    }
+    case "practise":
+      return say("Practise");
+    case "again":
+      return isReplaced(view) ? say("Open the new game") : say("Play again");
+  }
+}
+
+/**
+ * Tell whether another game has been started in this game's chat.
+ * @param {GameView} view
+ */
+const isReplaced = ({ id }) => state.nextGame !== null && state.nextGame !== id;

@@ -1,0 +1,77 @@
+// The drawing of the review panel: its slider, its buttons, and a comment on the move on show.
+
+/** @import { OpenReview } from "../state.js" */
+import { $, element, hasChanged, label, write } from "../dom.js";
+import { reviewedPath, reviewedStep } from "../state.js";
+import { dotted, say } from "../words.js";
+
+/** @type {Record<string, string>} */
+const ARROWS = { L: "←", U: "↑", D: "↓", R: "→" };
+
+const slider = /** @type {HTMLInputElement} */ ($("slider"));
+
+/**
+ * Draw a review's controls, its comment, and a mark for each slip.
+ * @param {OpenReview} review
+ */
+export function draw(review) {
+  const { data, isOwnPath, at, isRunning } = review;
+  const { path, losses } = reviewedPath(review);
+  const par = { moves: data.solution?.length ?? 0 };
+  const parText = data.is_fewest ? say("Best: {moves}", par) : say("Par: {moves}", par);
+  write("own-path", say("Played: {moves}", { moves: data.own.length }));
+  write("par-path", Boolean(data.solution) && parText);
+  $("own-path").setAttribute("aria-pressed", String(isOwnPath));
+  $("par-path").setAttribute("aria-pressed", String(!isOwnPath));
+  label("slider", say("Moves"));
+  label("step-back", say("Step back"));
+  label("step-on", say("Step forward"));
+  label("run", isRunning ? say("Pause") : say("Play"));
+  $("run").classList.toggle("is-running", isRunning);
+  write("next-loss", losses.length > 0 && say("Next slip"));
+  write("done", say("Done"));
+  write("comment", commentOn(review));
+  slider.max = String(path.length);
+  slider.value = String(at);
+  if (hasChanged("slip marks", data, isOwnPath)) {
+    $("marks").replaceChildren(...losses.map(([step]) => newMark(step / path.length)));
+  }
+}
+
+/**
+ * Make the mark that shows a slip's place above the slider.
+ * @param {number} share How far along the path the slip is, from 0 to 1.
+ */
+function newMark(share) {
+  const mark = element("i");
+  mark.style.left = `${share * 100}%`;
+  return mark;
+}
+
+/**
+ * Return the line that says what a slip cost, or else which move is on show.
+ * @param {OpenReview} review
+ */
+function commentOn(review) {
+  const { slip } = reviewedStep(review);
+  if (slip) {
+    const values = {
+      moves: slip.movesLost,
+      move: `${slip.betterTile} ${ARROWS[slip.betterArrow]}`,
+    };
+    return review.data.is_exact
+      ? say("Moves lost here: {moves}. Best: {move}", values)
+      : say("Moves lost: about {moves}. Better: {move}", values);
+  }
+  const step = say("Move {at} of {all}", { at: review.at, all: reviewedPath(review).path.length });
+  return dotted(step, review.isOwnPath && slipSummary(review));
+}
+
+/**
+ * Return the count of the player's slips, or the reason why it is not known.
+ * @param {OpenReview} review
+ */
+function slipSummary({ data: { losses, is_pending } }) {
+  if (losses) return say("Slips: {count}", { count: losses.length });
+  return is_pending ? say("Thinking…") : say("More once it is over for everyone");
+}
