@@ -3,25 +3,29 @@ BIN := .venv/bin
 READY := .venv/.ready
 DEV_READY := .venv/.dev-ready
 NODE_READY := node_modules/.package-lock.json
-SCRIPTS := bot/web/static bot/demo/static/mini-app.js eslint.config.js $(wildcard tests/*/*.js)
+SCRIPTS := bot/web/static bot/demo/static/mini-app.js eslint.config.js tests/page
 TEXTS := .venv/texts.pot
 LOCK := uv pip compile --quiet --universal --generate-hashes --no-header --python-version 3.11
 TOO_OLD := slidebot needs Python 3.11 or newer: try make PYTHON=python3.11, or install one.
 
-.PHONY: run test test-slow test-postgres lint bench pictures screenshots translations fixture lock
+.PHONY: run test test-slow test-postgres test-page lint bench pictures screenshots translations fixture lock
 
 run: $(READY) ## On Telegram if BOT_TOKEN is set, else in the local chat
 	@exec $(BIN)/slidebot --or-demo
 
 test: $(DEV_READY)
 	$(BIN)/pytest -n auto -m "not slow" $(ARGS)
-	@echo "Left out: the slow tests (make test-slow) and the run on PostgreSQL (make test-postgres)."
+	@echo "Left out: the slow tests (make test-slow), the run on PostgreSQL (make test-postgres)"
+	@echo "and the tests of the app's JavaScript (make test-page)."
 
 test-slow: $(DEV_READY) ## Real processes, installs, and longer fuzzing
 	$(BIN)/pytest -n auto -m slow $(ARGS)
 
 test-postgres: $(DEV_READY) ## Every test with a database, on a PostgreSQL of its own
 	$(BIN)/python -m tests.support.postgres $(BIN)/pytest -n auto -m postgres $(ARGS)
+
+test-page: ## The app's connection and saving of slides, with no browser; needs Node.js 20.11
+	node --test tests/page/*.test.js
 
 lint: $(DEV_READY) $(NODE_READY) ## Needs Node.js
 	$(BIN)/ruff check .
