@@ -77,7 +77,7 @@ def _may_replace(path: Path) -> bool:
 
 
 def _clear_if_unused(connection: sa.Connection) -> None:
-    """Drop the tables of a database that holds no data, and refuse one that does.
+    """Drop the tables of an unused database, or raise StorageError if it holds any data.
 
     A bot that was started and never used has stored only jobs and timestamps, which don't count.
     """
@@ -143,7 +143,7 @@ def _count(connection: sa.Connection, table: sa.Table) -> int:
 
 
 def _rows(connection: sa.Connection, table: sa.Table) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Yield the table's name and the values of each of its rows, fetching a few at a time."""
+    """Yield (table name, column values) for each row of a table, fetching a few rows at a time."""
     has_pictures = any(isinstance(column.type, sa.LargeBinary) for column in table.c)
     query = sa.select(table).order_by(table.c.id)
     query = query.execution_options(yield_per=10 if has_pictures else 1000)
@@ -154,7 +154,7 @@ def _rows(connection: sa.Connection, table: sa.Table) -> Iterator[tuple[str, dic
 
 @contextmanager
 def _file_errors(path: Path) -> Iterator[None]:
-    """Turn an OSError into a StorageError that names the file."""
+    """Turn an OSError raised in a `with` block into a StorageError that names the file."""
     try:
         yield
     except OSError as error:

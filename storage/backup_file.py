@@ -1,7 +1,8 @@
-"""The format of a backup file: lines of JSON in gzip, whose checksum shows up any damage.
+"""Reads and writes backup files, which are lines of JSON compressed with gzip.
 
-The first line is a `Heading`. Each other line is one row, `["games", {"id": 1, ...}]`, and comes
-after the rows that it refers to. Bytes are in base64.
+The checksum of gzip reveals any damage to the file. The first line is a `Heading`. Each other line
+is one row, `["games", {"id": 1, ...}]`, and comes after the rows that it refers to. Bytes are in
+base64.
 """
 
 import gzip
@@ -92,7 +93,7 @@ def read(path: Path) -> Generator[tuple[Any, int], None, None]:
 
 
 def heading_of(lines: Iterator[tuple[Any, int]]) -> Heading:
-    """Read the heading from a backup's first line, and raise BadBackup if it is not a valid one."""
+    """Parse the first line of a backup as its `Heading`, or raise BadBackup if that is invalid."""
     match next(lines, None):
         case (
             {
@@ -109,7 +110,7 @@ def heading_of(lines: Iterator[tuple[Any, int]]) -> Heading:
 
 
 def is_backup(path: Path) -> bool:
-    """Tell whether a file begins with a backup's heading. The rest of it is not checked."""
+    """Tell whether a file looks like a backup of the database, judging by its first line alone."""
     try:
         with closing(read(path)) as lines:
             heading_of(lines)
@@ -119,9 +120,10 @@ def is_backup(path: Path) -> bool:
 
 
 def checked_row(table: sa.Table, values: dict[str, Any]) -> dict[str, Any]:
-    """Return a backup's row ready to insert, and raise BadBackup if it doesn't fit the table.
+    """Validate a row from a backup against its table, and return its values ready to insert.
 
-    The types are checked here because SQLite would store any value in any column.
+    BadBackup is raised if the row doesn't fit. The types are checked here because SQLite would
+    store any value in any column.
     """
     if values.keys() != set(table.c.keys()):
         raise BadBackup
@@ -132,7 +134,7 @@ def checked_row(table: sa.Table, values: dict[str, Any]) -> dict[str, Any]:
 
 
 def _checked(column: sa.Column[Any], value: Any) -> Any:
-    """Return a backup's value as its column stores it, and raise ValueError if it doesn't fit."""
+    """Convert a value from a backup to its column's type, or raise ValueError if it doesn't fit."""
     if value is None and column.nullable:
         return None
     match column.type, value:

@@ -40,7 +40,7 @@ _BULK = 1
 
 @dataclass
 class _Entry:
-    """One caller's transaction in a write queue, with its value or error once it has run."""
+    """A transaction that is queued to run in a batch, with its result or error once it has run."""
 
     work: Callable[[sa.Connection], Any]
     writes: bool
@@ -49,7 +49,7 @@ class _Entry:
     error: Exception | None = None
 
     def answer(self) -> None:
-        """Pass the value or the error to the waiting caller, unless the caller has given up."""
+        """Resolve the caller's future with the transaction's result or error, unless cancelled."""
         if self.result.cancelled():
             return
         if self.error:
@@ -59,7 +59,7 @@ class _Entry:
 
 
 class Batches:
-    """SQLite's write queues, and the task that runs their transactions in batches.
+    """A runner that queues SQLite transactions, and runs them in batches that share one commit.
 
     `begin` opens a real transaction, and is told whether it will write. `is_fatal` tells whether an
     error is a fault of the database, which fails the whole batch.
@@ -90,7 +90,7 @@ class Batches:
         return result
 
     async def _serve(self) -> None:
-        """Run batches and answer their callers, until both write queues are empty."""
+        """Run the queued transactions in batches and deliver their results, until none is left."""
         loop = asyncio.get_running_loop()
         try:
             while any(self._queues):
@@ -102,7 +102,7 @@ class Batches:
                 entry.result.cancel()
 
     def _batch(self) -> list[_Entry]:
-        """Run some waiting entries in one transaction, and return them once it has ended.
+        """Run a batch of queued transactions under one commit, and return them with their outcomes.
 
         A batch that begins with a read takes no write, so that reads go on when writes fail.
         """
@@ -126,9 +126,10 @@ class Batches:
         return entries
 
     def _take(self, may_write: bool) -> _Entry | None:
-        """Take the next entry from the write queue whose turn it is, or else from the other.
+        """Remove and return the next waiting transaction, alternating between the two queues.
 
-        Return None if neither queue has an entry at its front that this batch may run.
+        If the queue whose turn it is has nothing that this batch may run at its front, the other is
+        tried. Return None if neither has.
         """
         for index in (self._next_queue, 1 - self._next_queue):
             queue = self._queues[index]
@@ -138,7 +139,7 @@ class Batches:
         return None
 
     def _attempt(self, connection: sa.Connection, entry: _Entry) -> None:
-        """Run one entry in a savepoint, and keep its value or its error.
+        """Run one queued transaction inside a savepoint, and store its result or error in `entry`.
 
         An error rolls back only that entry's work, unless the database itself has failed.
         """

@@ -54,11 +54,14 @@ class StorageError(Exception):
 
 
 class Conflict(StorageError):
-    """A clash with another transaction. Nothing was changed, and a retry should work."""
+    """The error raised when a transaction clashes with another one and is rolled back.
+
+    Nothing was changed, and a retry should work.
+    """
 
 
 class InDoubt(StorageError):
-    """A commit that was begun and not confirmed, so its transaction may or may not be stored."""
+    """The error raised when a commit was not confirmed, so the data may or may not be stored."""
 
 
 class Database:
@@ -99,9 +102,10 @@ class Database:
         return await self._run(work, writes=True, patience_s=patience_s, is_bulk=is_bulk)
 
     async def beside_transactions(self, work: Callable[["Database"], T]) -> T:
-        """Run `work` on a database thread with no transaction, for SQL that can't run inside one.
+        """Run `work` on a database thread, outside any transaction, and return its result.
 
-        SQLite has only one such thread, so no `read` or `write` is open in the meantime.
+        This is for SQL that can't run inside a transaction. SQLite has only one database thread, so
+        no `read` or `write` is open in the meantime.
         """
         return await asyncio.get_running_loop().run_in_executor(self._threads, work, self)
 
@@ -192,7 +196,11 @@ class Database:
             left_s = self._written_at + patience_s - result.get_loop().time()
 
     def _announce_commit(self, result: asyncio.Future[tuple[list[Change], T]]) -> None:
-        """Call the `after_commit` listeners if a write committed, even if its caller gave up."""
+        """Pass a committed write's events to the `after_commit` listeners.
+
+        They are called even if the write's caller has given up waiting, and never for a failed
+        write.
+        """
         if not result.cancelled() and result.exception() is None:
             self._written_at = result.get_loop().time()
             for listener in self.after_commit:
@@ -268,12 +276,12 @@ def explained() -> Iterator[None]:
 
 
 def _is_fatal(error: Exception) -> bool:
-    """Tell whether an error is a fault of the database itself, and not of one transaction."""
+    """Tell whether an error means that the database has failed, and not just one transaction."""
     return isinstance(error, StorageError) and not isinstance(error, Conflict)
 
 
 def _was_commit_refused(error: StorageError) -> bool:
-    """Tell whether a failed commit certainly stored nothing.
+    """Tell whether a commit's error proves that nothing was stored.
 
     A commit that ends in a lost connection or a failed sync may have been stored all the same.
     """
@@ -340,7 +348,7 @@ def _sqlite_engine(url: sa.URL) -> sa.Engine:
 
 
 def _keep_private(path: Path) -> None:
-    """Create the SQLite file if it is missing, and let only its owner use it and its log files.
+    """Restrict the SQLite file and its log files to their owner, creating the file if need be.
 
     SQLite gives any file that it adds later the same permissions as the database.
     """

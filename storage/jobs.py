@@ -1,4 +1,6 @@
-"""The job queue, which stores deadlines and slow work. A subject has at most one job of a kind.
+"""The queue of background jobs, which stores deadlines and slow work in the database.
+
+A job's subject is the id of what it is about, and a subject has at most one job of each kind.
 
 The queue is fair between people. A requester has one job of a kind running at a time, and when that
 job ends, their other jobs of that kind go to the back.
@@ -25,11 +27,11 @@ _EARLIEST = (
 
 
 class JobAdded(Change):
-    """The event that a job has been added or its time has moved, which wakes the scheduler."""
+    """An event that wakes the scheduler, because a job has been added or rescheduled."""
 
 
 def schedule(tx: Transaction, kind: JobKind, subject: int, due_at: int) -> None:
-    """Set a job for the time `due_at`, replacing any job of the same kind and subject."""
+    """Schedule a background job for `due_at`, replacing any job with this `kind` and `subject`."""
     cancel(tx, kind, subject)
     request(tx, kind, subject, due_at)
 
@@ -37,7 +39,7 @@ def schedule(tx: Transaction, kind: JobKind, subject: int, due_at: int) -> None:
 def request(
     tx: Transaction, kind: JobKind, subject: int, due_at: int, requester: int | None = None
 ) -> None:
-    """Add a job, unless there is already one of the same kind and subject."""
+    """Add a background job, unless one with this `kind` and `subject` already exists."""
     if tx.add_if_new(Job(kind=kind, subject=subject, due_at=due_at, requester=requester)):
         tx.emit(JobAdded())
 
@@ -47,7 +49,7 @@ def cancel(tx: Transaction, kind: JobKind, subject: int) -> None:
 
 
 def earliest(tx: Transaction, kind: JobKind, busy_requesters: Collection[int] = ()) -> Job | None:
-    """Lock and return the job of a kind that is due first, or None if there is none.
+    """Lock and return the job of this kind that has the earliest due time, or None if none exists.
 
     The job need not be due yet. Jobs that another worker has locked are skipped, and so are the
     jobs of `busy_requesters`.
@@ -65,7 +67,10 @@ def take(tx: Transaction, job: Job) -> bool:
 
 
 def requeue_others(tx: Transaction, done: Job, now: int) -> None:
-    """Move a requester's due jobs of the same kind as `done` to the back of the job queue."""
+    """Send a person's other waiting jobs to the back of the queue, after their job `done` ends.
+
+    Only the jobs that are already due, and are of the same kind as `done`, are moved.
+    """
     if done.requester is not None:
         are_due = (_job.requester == done.requester, _job.kind == done.kind, _job.due_at <= now)
         tx.connection.execute(sa.update(Job.table).where(*are_due).values(due_at=now + 1))

@@ -1,4 +1,6 @@
-"""Migrates a database to the current schema, or refuses it and leaves it untouched.
+"""Migrates a database to the current schema.
+
+A database that is damaged, too new or another program's is refused, and left untouched.
 
 Alembic takes 10 MB of memory once it is imported, so that happens only when a migration must run.
 """
@@ -49,9 +51,10 @@ def migrate(database: Database) -> None:
 
 
 def examine(database: Database) -> str | None:
-    """Check that a database is sound and ours, and return its revision, or None if it is empty.
+    """Check that a database is undamaged and belongs to this bot, and return its schema revision.
 
-    This reads the whole of a SQLite file, and changes nothing.
+    The result is None for an empty database. This reads the whole of a SQLite file, and changes
+    nothing.
     """
     with database.transaction(writes=False) as tx:
         revision = stored_revision(tx.connection)
@@ -83,9 +86,10 @@ def stored_revision(connection: sa.Connection) -> str | None:
 
 
 def _look_like_ours(tables: set[str]) -> bool:
-    """Tell whether most of the first release's tables are among these.
+    """Tell whether a database with these table names appears to belong to this bot.
 
-    Alembic's own table can't tell, since every program that uses Alembic has one.
+    It does if it has most of the tables of the first release. Alembic's own table can't tell, since
+    every program that uses Alembic has one.
     """
     first = table_names(revisions()[0])
     return len(tables & first) > len(first) / 2
@@ -106,7 +110,7 @@ def table_names(revision: str) -> frozenset[str]:
 
 @contextmanager
 def alone(database: Database) -> Iterator[sa.Connection]:
-    """Open a transaction that may change the schema, which only one worker can hold at a time."""
+    """Open a transaction for changing the schema, under a lock that excludes other workers."""
     with explained(), database.engine.connect() as connection:
         if not database.is_sqlite:
             lift_time_limits(connection)
@@ -128,7 +132,10 @@ def alone(database: Database) -> Iterator[sa.Connection]:
 
 
 def has_orphans(connection: sa.Connection) -> bool:
-    """Tell whether any row refers to a row that is missing, which PostgreSQL never allows."""
+    """Tell whether any foreign key in a SQLite database points to a missing row.
+
+    On PostgreSQL the answer is always False, since it never allows such a key.
+    """
     is_sqlite = connection.dialect.name == "sqlite"
     return is_sqlite and connection.exec_driver_sql("PRAGMA foreign_key_check").first() is not None
 

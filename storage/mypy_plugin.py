@@ -27,7 +27,7 @@ _LOOK_UPS = {
 
 
 class ColumnKeywords(Plugin):
-    """The plugin that gives each row method of `Transaction` a keyword for each column."""
+    """A mypy plugin that checks the keywords of calls like `tx.find` against the row's fields."""
 
     def get_method_signature_hook(
         self, fullname: str
@@ -42,8 +42,9 @@ class ColumnKeywords(Plugin):
 
 
 def _with_columns(call: MethodSigContext, null: Type | None = None) -> FunctionLike:
-    """Return the called method's signature, with a keyword for each field in place of `**`.
+    """Rewrite a `Transaction` method's signature for mypy, so that its keywords can be checked.
 
+    The method's `**` parameter is replaced by one optional keyword for each field of the row.
     `null` is the type of `NULL`, and is given only for a method that looks rows up.
     """
     signature = call.default_signature
@@ -71,12 +72,15 @@ def _with_columns(call: MethodSigContext, null: Type | None = None) -> FunctionL
 
 
 def _look_up_type(field: Type, null: Type) -> Type:
-    """Return what a look-up accepts for a field: its own type, None, and NULL if optional."""
+    """Return the type that mypy should accept for a field's keyword in a call like `tx.find`.
+
+    That is the field's own type or None, and also `NULL` if the field is optional.
+    """
     if is_overlapping_none(field):
         return UnionType([field, null])
     return UnionType([field, NoneType()])
 
 
 def plugin(version: str) -> type[Plugin]:
-    """Return the plugin's class. This is the entry point that mypy looks for."""
+    """Return the class of this mypy plugin. This is the entry point that mypy looks for."""
     return ColumnKeywords

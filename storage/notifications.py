@@ -1,4 +1,4 @@
-"""Tells the workers that share a PostgreSQL database of each other's commits, by NOTIFY."""
+"""Lets the workers that share a PostgreSQL database tell each other of commits, using NOTIFY."""
 
 import secrets
 from collections.abc import Callable, Iterator
@@ -27,14 +27,17 @@ class Channel:
         self._database, self._origin = database, secrets.token_hex(4)
 
     def send(self, tx: Transaction, feeds: list[str]) -> None:
-        """Send feeds to the other workers, who receive them when `tx` commits."""
+        """Notify the other workers of what has changed, as soon as `tx` commits.
+
+        Each item of `feeds` names one thing that has changed, such as a game.
+        """
         for start in range(0, len(feeds), FEEDS_AT_ONCE):
             payload = ",".join([self._origin, *feeds[start : start + FEEDS_AT_ONCE]])
             tx.connection.execute(_NOTIFY, {"payload": payload})
 
     @contextmanager
     def listening(self, hear: Callable[[list[str] | None], object]) -> Iterator[None]:
-        """Call `hear` with the feeds that other workers send, for as long as the block lasts.
+        """Listen for other workers' notifications during a `with` block, and pass each to `hear`.
 
         `hear` is called from a background thread. It is given None each time the connection is
         made, since feeds may have been missed until then.

@@ -1,7 +1,7 @@
-"""The outbox: the stored messages that are to be sent, edited or deleted.
+"""The outbox, a stored queue of the Telegram messages to be sent, edited or deleted.
 
-These functions only read and write rows, and the painter makes the calls to Telegram. The states of
-a message are explained at `OutboxMessage`.
+These functions only read and write rows. A task called the painter makes the calls to Telegram. The
+terms for a message (live, reply, spare and so on) are explained at `OutboxMessage`.
 """
 
 from dataclasses import dataclass
@@ -48,7 +48,7 @@ _DUE_CHATS = sa.select(_m.chat_id).where(_m.due_at <= _when)
 
 @dataclass(frozen=True)
 class MessageDue(Change):
-    """A change that wakes the painter, because a chat has a message that needs a call."""
+    """An event that wakes the task that sends messages, because a chat has a message waiting."""
 
     chat_id: int
 
@@ -67,7 +67,7 @@ def reply(
     life: int = REPLY_LIFE,
     is_spare: bool = False,
 ) -> None:
-    """Queue a message that is drawn once, and not kept up to date.
+    """Queue a one-off message for a chat, which the bot won't keep up to date afterwards.
 
     `editing` is the id of a Telegram message to edit or act on, in place of sending a new one. The
     reply is dropped if it still waits after `life` milliseconds. A reply that `is_spare` is held
@@ -106,39 +106,46 @@ def reply(
 
 
 def make_due(tx: Transaction, message: OutboxMessage, now: int) -> None:
-    """Make a message due no later than `now`, even if it is spare, and wake the painter."""
+    """Schedule a message to be sent no later than `now`, and wake the task that sends messages.
+
+    This applies even to a spare message, which stops being held back.
+    """
     if message.is_spare or not message.is_pending:
         tx.change(message, due_at=_due_by(message, now), spare_at=None)
     tx.emit(MessageDue(message.chat_id))
 
 
 def _due_by(message: OutboxMessage, now: int) -> int:
-    """Return the due time for a message that is wanted at `now`.
+    """Return the earlier of `now` and the message's due time, or `now` if it has no due time.
 
-    A message that was due earlier keeps that time, and so its place among those that wait.
+    A message that was due earlier thus keeps its place among those that wait.
     """
     return now if message.due_at is None else min(message.due_at, now)
 
 
 def redraw(tx: Transaction, message: OutboxMessage, now: int) -> None:
-    """Have a live message or a kept reply drawn again at once."""
+    """Queue an immediate edit of a message, to bring its content up to date.
+
+    The message must be one whose row outlasts its sending: a live message or a kept reply.
+    """
     expires_at = None if message.is_live else now + REMOVAL_LIFE
     tx.change(message, wanted=message.wanted + 1, expires_at=expires_at, due_at=now)
     tx.emit(MessageDue(message.chat_id))
 
 
 def next_spare(tx: Transaction, now: int) -> OutboxMessage | None:
-    """Return the spare message that is next to be released, or None if none is ready yet."""
+    """Return the next low-priority (spare) message to send, or None if none is ready yet."""
     return next(iter(tx.rows(OutboxMessage, _NEXT_SPARE, {"when": now})), None)
 
 
 def post_at_bottom(
     tx: Transaction, chat_id: int, topic: int, kind: MessageKind, subject: int, now: int
 ) -> OutboxMessage:
-    """Queue a live message to be posted at the bottom of its chat, and return its row.
+    """Queue a message to be posted at the bottom of a chat and then kept up to date.
 
-    If there is one of this kind and subject already, it is posted anew and its old Telegram message
-    is deleted. The row that is returned is then as it was before this call.
+    Return the message's row. If a message of this kind and subject exists already, it is posted
+    anew and its old Telegram message is deleted. The row that is returned is then as it was before
+    this call.
     """
     if message := tx.lock(OutboxMessage, kind=kind, subject=subject):
         repost(tx, message, now)
@@ -150,7 +157,7 @@ def post_at_bottom(
 
 
 def repost(tx: Transaction, message: OutboxMessage, now: int, *, is_gone: bool = False) -> None:
-    """Have a message sent anew, at the bottom of its chat.
+    """Queue a message to be sent again as a new Telegram message, at the bottom of its chat.
 
     Its old Telegram message is deleted once the new one has been sent, unless `is_gone` says that
     there is nothing left to delete.
@@ -168,7 +175,11 @@ def repost(tx: Transaction, message: OutboxMessage, now: int, *, is_gone: bool =
 
 
 def mark_stale(tx: Transaction, kind: MessageKind, subject: int, when: int) -> None:
-    """Have a live message drawn again at `when`, or sooner if it is already due."""
+    """Mark a message as out of date, so that the bot edits it at the time `when`.
+
+    The message is the live one of this kind and subject. If it is already due before `when`, it
+    keeps that earlier time.
+    """
     values = {"of_kind": kind, "of_subject": subject, "when": when}
     marked = tx.run(_MARK, values)
     # A painter already knows of a message that was due earlier. Waking it would waste a query.
@@ -178,22 +189,25 @@ def mark_stale(tx: Transaction, kind: MessageKind, subject: int, when: int) -> N
 
 
 def postpone(tx: Transaction, kind: MessageKind, subject: int, when: int) -> None:
-    """Have a live message drawn again at `when` and no sooner, even if it is already due.
+    """Put off the next edit of a message until the time `when`, even if it is due sooner.
 
-    A message that has not been sent yet keeps its due time. No painter is woken, so `when` must be
-    at least one of the painter's sweeps away.
+    The message is the live one of this kind and subject. A message that has not been sent yet keeps
+    its due time. No painter is woken, so `when` must be at least one of the painter's sweeps away.
     """
     tx.run(_POSTPONE, {"of_kind": kind, "of_subject": subject, "when": when})
 
 
 def stalled(tx: Transaction, chat_id: int) -> list[OutboxMessage]:
-    """Return the live messages of a chat that the painter has given up on for the time being."""
+    """Return a chat's out-of-date messages that the bot has stopped trying to deliver for now."""
     found = tx.rows(OutboxMessage, _STALLED_OR_SPARE, {"chat": chat_id})
     return [message for message in found if message.is_stalled]
 
 
 def withdraw(tx: Transaction, kind: MessageKind, subject: int, now: int) -> None:
-    """Delete a live message from the outbox, and queue the deletion of what it has posted."""
+    """Stop updating a message, and queue its deletion from the chat.
+
+    The message is the live one of this kind and subject. Its row in the outbox is deleted at once.
+    """
     if message := tx.lock(OutboxMessage, kind=kind, subject=subject):
         tx.remove(OutboxMessage, id=message.id)
         for telegram_id in (message.telegram_id, message.replaces):
@@ -211,7 +225,7 @@ def delete_sent(
 
 
 def adopt_or_delete(tx: Transaction, message: OutboxMessage, telegram_id: int, now: int) -> None:
-    """Link a stray Telegram message to the live message that it shows, or delete a duplicate.
+    """Link a Telegram message that the bot lost track of to its row, or delete it as a duplicate.
 
     A send whose outcome was unknown can leave a Telegram message whose id we learn only later, as
     when someone presses its buttons. It is adopted if the row names no Telegram message yet, and
@@ -230,9 +244,9 @@ def adopt_or_delete(tx: Transaction, message: OutboxMessage, telegram_id: int, n
 
 
 def note_sent(tx: Transaction, message: OutboxMessage, telegram_id: int, now: int) -> OutboxMessage:
-    """Record the id that Telegram has given a live message, and return the changed row.
+    """Store the id that Telegram gave a message when it was sent, and return the updated row.
 
-    The deletion of any Telegram message that it replaces is queued.
+    The message must be a live one. The deletion of any Telegram message that it replaces is queued.
     """
     if message.replaces is not None:
         delete_sent(tx, message.chat_id, message.replaces, now)
@@ -240,10 +254,10 @@ def note_sent(tx: Transaction, message: OutboxMessage, telegram_id: int, now: in
 
 
 def pending(tx: Transaction, chat_id: int) -> list[OutboxMessage]:
-    """Return the messages of a chat that have a due time, whether or not it has come."""
+    """Return a chat's messages that are scheduled to be sent, edited or deleted, now or later."""
     return tx.prepared_rows(OutboxMessage, _PENDING, {"chat": chat_id})
 
 
 def chats_due(tx: Transaction, by: int) -> set[int]:
-    """Return the ids of the chats that have a message which is due at or before `by`."""
+    """Return the ids of the chats that have a message due to be sent by the time `by`."""
     return set(tx.connection.execute(_DUE_CHATS, {"when": by}).scalars())

@@ -1,4 +1,4 @@
-"""Finds and deletes expired data, a batch at a time so that no player's slide has to wait."""
+"""Finds and deletes expired data, in batches small enough not to delay players' moves."""
 
 from collections.abc import Collection
 
@@ -32,10 +32,10 @@ def remove_older(tx: Transaction, row_type: type[Row], column: str, time: int) -
 
 
 def remove_old_messages(tx: Transaction, before: int) -> int:
-    """Delete a batch of the outbox's old rows that are not due, and return how many there were.
+    """Delete a batch of old outbox rows that have nothing waiting to be sent, and return how many.
 
-    A row is old if it was last painted before the time `before`. The messages themselves stay in
-    their chats.
+    A row is old if its message was last sent or edited before the time `before`. The messages
+    themselves stay in their chats.
     """
     message = OutboxMessage.table.c
     is_not_due = message.due_at.is_(None) & (sa.func.coalesce(message.spare_at, 0) < before)
@@ -51,7 +51,7 @@ def abandoned_games(tx: Transaction, before: int) -> list[Game]:
 
 
 def removed_chats(tx: Transaction, before: int) -> list[Chat]:
-    """Return a few of the chats that were marked as removed before the time `before`.
+    """Return a few chats that removed or blocked the bot, or were shut out, before `before`.
 
     The batch is small, since deleting a chat deletes all of its games too.
     """
@@ -90,7 +90,7 @@ def remove_unused_deals(tx: Transaction, deal_ids: Collection[int]) -> None:
 
 
 def remove_unplayed_dailies(tx: Transaction, before: int) -> int:
-    """Delete a batch of the old dailies that have no game or scoreboard, and return their count.
+    """Delete a batch of old daily puzzles that have no game or scoreboard, and return how many.
 
     A daily is old if it ended before the time `before`.
     """
@@ -105,7 +105,7 @@ def remove_unplayed_dailies(tx: Transaction, before: int) -> int:
 
 
 def remove_picture_if_unused(tx: Transaction, picture_id: int) -> None:
-    """Delete a stored picture, unless a deal or a group's own picture still uses it."""
+    """Delete a stored picture, unless a deal uses it or a group has saved it under a name."""
     if not any(_any(tx, each.table.c.picture_id == picture_id) for each in (Deal, OwnPicture)):
         tx.remove(StoredPicture, id=picture_id)
 

@@ -1,4 +1,6 @@
-"""The queries that need more than a look-up by equal columns. Each is answered from an index.
+"""The database queries that are too complex for `Transaction`'s look-ups by column value.
+
+Each query is answered from an index.
 
 Two idioms recur. A range such as `contest_id > 0` stands in for IS NOT NULL, because it follows the
 index. An `IN` list of ids is padded with 0, because an empty list would become a subquery.
@@ -46,7 +48,7 @@ _attempt = Game.table.alias("attempts").c
 
 
 def _credited(contest_id: int | sa.BindParameter[int]) -> sa.Exists:
-    """Build the condition that a member has a Credit for a contest in their group."""
+    """Build the SQL condition that a group's member has a `Credit` row there for this contest."""
     return sa.exists().where(
         _credit.contest_id == contest_id,
         _credit.chat_id == _member.chat_id,
@@ -93,12 +95,18 @@ def square(tx: Transaction, content_hash: str) -> bytes:
 
 
 def slides(tx: Transaction, game_id: int, after: int, last: int) -> list[Slide]:
-    """Return, in order, the slides that took a game from revision `after` to revision `last`."""
+    """Return a game's logged slides in order, from number `after + 1` to number `last`.
+
+    A slide is one action of a player, and its number is the revision that it brought the game to.
+    """
     return tx.prepared_rows(Slide, _SLIDES, {"game": game_id, "after": after, "last": last})
 
 
 def names(tx: Transaction, player_ids: Iterable[int | None]) -> dict[int | None, str]:
-    """Return players' names by their player ids, leaving out None and any unknown id."""
+    """Return a dict from player id to name for these players.
+
+    None and unknown ids are left out.
+    """
     ids = list(set(filter(None, player_ids)))
     if not ids:
         return {}
@@ -106,13 +114,19 @@ def names(tx: Transaction, player_ids: Iterable[int | None]) -> dict[int | None,
 
 
 def last_picture_name(tx: Transaction, chat_id: int, topic: int) -> str | None:
-    """Return the name of the picture last dealt in a topic, or None for an upload or no deal."""
+    """Return the name of the picture in the latest deal of a chat's topic.
+
+    The result is None if that picture was an uploaded photo, or if the topic has no deal.
+    """
     deal = last_deal(tx, chat_id, topic)
     return deal.picture_name if deal else None
 
 
 def last_deal(tx: Transaction, chat_id: int, topic: int) -> Deal | None:
-    """Return the newest deal of a topic's latest games and scoreboard, or None if it has none."""
+    """Return the newest deal that has a game or a scoreboard in a chat's topic, or None.
+
+    Only the latest scoreboard, and the latest game of each status, are considered.
+    """
     deal_ids = [query.limit(1).scalar_subquery() for query in _newest_deal_ids(chat_id, topic)]
     query = sa.select(Deal.table).where(_deal.id.in_(deal_ids))
     found = tx.rows(Deal, query.order_by(_deal.id.desc()).limit(1))
@@ -120,7 +134,7 @@ def last_deal(tx: Transaction, chat_id: int, topic: int) -> Deal | None:
 
 
 def recent_photo_deals(tx: Transaction, chat_id: int, topic: int, among: int) -> list[Deal]:
-    """Return the deals on people's photos that were recently played in a topic, newest first.
+    """Return the recent deals in a chat's topic whose picture is someone's photo, newest first.
 
     Only the latest `among` scoreboards, and the latest `among` games of each status, are searched.
     """
@@ -135,7 +149,7 @@ def recent_photo_deals(tx: Transaction, chat_id: int, topic: int, among: int) ->
 
 
 def _newest_deal_ids(chat_id: int, topic: int) -> list[sa.Select[int]]:
-    """Build queries for the deal ids of a topic's games and scoreboards, newest first.
+    """Build queries that list the ids of the deals played in a chat's topic, newest first.
 
     There is one query for the scoreboards, and one for the games of each status. A query for one
     status follows the index, whereas one for all of them would read every game in the topic.
@@ -149,7 +163,7 @@ def _newest_deal_ids(chat_id: int, topic: int) -> list[sa.Select[int]]:
 
 
 def newest_race(tx: Transaction, chat_id: int, topic: int, is_round: bool) -> Contest | None:
-    """Return the newest race in a topic, open or closed, or None if there is none.
+    """Return the newest race in a chat's topic, open or closed, or None if there is none.
 
     With `is_round`, only rounds of matches are considered. Without it, only other races are.
     """
@@ -173,7 +187,7 @@ def _contests_at(chat_id: int, topic: int) -> sa.Select[*tuple[object, ...]]:
 def best_ranked(
     tx: Transaction, contest_id: int, most: int, among: int | None = None
 ) -> list[Game]:
-    """Return up to `most` of a contest's ranked games, best first.
+    """Return up to `most` of the best-placed games in a race or daily puzzle, best first.
 
     `among` is the id of a group whose members alone count, or None to count everyone.
     """
@@ -184,16 +198,17 @@ def best_ranked(
 def count_ranked(
     tx: Transaction, contest_id: int, *, among: int | None = None, below: int | None = None
 ) -> int:
-    """Count a contest's ranked games, or only those whose score is better than `below`.
+    """Count the games that have earned a place in a race or daily puzzle.
 
-    `among` is the id of a group whose members alone count, or None to count everyone.
+    With `below`, only the games with a lower, and so better, score are counted. `among` is the id
+    of a group whose members alone count, or None to count everyone.
     """
     ahead = [] if below is None else [_game.score < below]
     return _count(tx, *ahead, *_ranked(contest_id, among))
 
 
 def count_playing(tx: Transaction, contest_id: int, among: int | None = None) -> int:
-    """Count the first attempts at a contest that are still being played.
+    """Count the players who are still playing their first attempt at a race or daily puzzle.
 
     `among` is the id of a group whose members alone count, or None to count everyone.
     """
@@ -202,7 +217,7 @@ def count_playing(tx: Transaction, contest_id: int, among: int | None = None) ->
 
 
 def first_attempts(tx: Transaction, contest_id: int, among: int | None) -> list[Game]:
-    """Return the players' first attempts at a contest, whether finished or not.
+    """Return each player's first game in a race or daily puzzle, whether finished or not.
 
     `among` is the id of a group whose members alone count, or None to count everyone.
     """
@@ -211,20 +226,23 @@ def first_attempts(tx: Transaction, contest_id: int, among: int | None) -> list[
 
 
 def open_attempts(tx: Transaction, player_id: int) -> list[Game]:
-    """Return a player's unfinished first attempts, in any contest."""
+    """Return a player's unfinished games that are first attempts at a race or daily puzzle."""
     own = (_game.starter_id == player_id, _game.contest_id > 0, _game.status == "playing")
     return tx.rows(Game, sa.select(Game.table).where(*own, ~_game.earns_nothing))
 
 
 def _ranked(contest_id: int, among: int | None) -> list[sa.ColumnElement[bool]]:
-    """Build the conditions that a game ranks in a contest, among everyone or in one group."""
+    """Build the SQL conditions that select the games which have earned a place in a contest.
+
+    `among` is the id of a group whose members alone count, or None to count everyone.
+    """
     if among is None:
         return [_game.contest_id == contest_id, _game.status == "won", _game.score.is_not(None)]
     return [_entered(contest_id, among), _game.score.is_not(None)]
 
 
 def _entered(contest_id: int, chat_id: int) -> sa.ColumnElement[bool]:
-    """Build the condition that a game is the first in a contest by one of a group's members.
+    """Build the SQL condition that selects each group member's first game in a contest.
 
     A guest counts only with a Credit for the contest, and a struck player doesn't count. The games
     are found member by member, since a daily has far more players than any one group.
@@ -244,7 +262,7 @@ def _count(tx: Transaction, *conditions: sa.ColumnElement[bool]) -> int:
 
 
 def daily_days(tx: Transaction, player_id: int) -> set[str]:
-    """Return the ISO dates of the dailies that a player solved in time and at the first attempt."""
+    """Return the ISO dates of the daily puzzles that a player solved on time at the first try."""
     query = (
         sa.select(_contest.day)
         .join(Game.table, _game.contest_id == _contest.id)
@@ -272,36 +290,42 @@ def scoreboards_seen_by(tx: Transaction, contest_id: int, player_id: int) -> lis
 
 
 def open_scoreboards(tx: Transaction, chat_id: int, now: int) -> list[Scoreboard]:
-    """Return a chat's scoreboards whose contests have not yet reached their end time."""
+    """Return a chat's scoreboards whose race or daily puzzle has not reached its end time."""
     query = sa.select(Scoreboard.table).join(Contest.table)
     return tx.rows(Scoreboard, query.where(_scoreboard.chat_id == chat_id, _contest.ends_at > now))
 
 
 def leaders(tx: Transaction, chat_id: int, period: str, most: int) -> list[Total]:
-    """Return up to `most` of the highest totals in a chat's table for a period, highest first."""
+    """Return the points totals of a chat's top `most` players for a period, highest first."""
     query = sa.select(Total.table).where(_total.chat_id == chat_id, _total.period == period)
     return tx.rows(Total, query.order_by(_total.points.desc()).limit(most))
 
 
 def totals_of(tx: Transaction, chat_id: int, period: str, player_ids: Iterable[int]) -> list[Total]:
-    """Return the totals that these players have in a chat's table for a period."""
+    """Return the points totals of these players in a chat for a period, such as a week."""
     query = sa.select(Total.table).where(_total.chat_id == chat_id, _total.period == period)
     return tx.rows(Total, query.where(_total.player_id.in_([0, *player_ids])))
 
 
 def count_ahead(tx: Transaction, chat_id: int, period: str, points: int) -> int:
-    """Count the players who have more than `points` in a chat's table for a period."""
+    """Count the players who have earned more than `points` in a chat over a period."""
     return _count(tx, _total.chat_id == chat_id, _total.period == period, _total.points > points)
 
 
 def champions(tx: Transaction, chat_id: int, since: int, most: int) -> list[Total]:
-    """Return the totals of up to `most` champions crowned in a chat after `since`, latest first."""
+    """Return the points totals of a chat's weekly and monthly champions, latest first.
+
+    Up to `most` are returned, and only those who became champions after the time `since`.
+    """
     query = sa.select(Total.table).where(_total.chat_id == chat_id, _total.crowned_at > since)
     return tx.rows(Total, query.order_by(_total.crowned_at.desc()).limit(most))
 
 
 def known_in(tx: Transaction, chat_id: int) -> list[Player]:
-    """Return a group's members and guests, and any other player who has points or a bar there."""
+    """Return every player who is known in a group.
+
+    That covers its members and guests, and anyone else who has points or a ban there.
+    """
     barred = sa.select(Bar.table.c.user_id).where(Bar.table.c.chat_id == chat_id)
     scorers = sa.select(_total.player_id).where(_total.chat_id == chat_id, _total.period == "all")
     members = sa.select(_member.player_id).where(_member.chat_id == chat_id)
@@ -315,7 +339,10 @@ def groups_of(tx: Transaction, user_id: int) -> list[Chat]:
 
 
 def recent_uploads(tx: Transaction, player_id: int | None, since: int) -> list[Upload]:
-    """Return a player's uploads after the time `since`. None stands for anonymous senders."""
+    """Return the photos that a player has submitted after the time `since`.
+
+    A `player_id` of None selects the photos of anonymous senders.
+    """
     query = sa.select(Upload.table).where(_upload.player_id == player_id, _upload.at > since)
     return tx.rows(Upload, query)
 
@@ -328,6 +355,6 @@ def best_challengers(tx: Transaction, rival_id: int, most: int) -> list[Challeng
 
 
 def last_wins(tx: Transaction, chat_id: int, most: int) -> list[Game]:
-    """Return up to `most` of a private chat's won games, newest first."""
+    """Return up to `most` of the games won in a private chat, newest first."""
     here = (_game.chat_id == chat_id, _game.status == "won", _game.topic == 0)
     return tx.rows(Game, sa.select(Game.table).where(*here).order_by(_game.id.desc()).limit(most))

@@ -109,7 +109,7 @@ ClearingStep = Literal["blank", "delete", "unreachable"]
 @table("chats", unique="telegram_id", indexes=("former_id", "removed_at"))
 @dataclass(frozen=True, kw_only=True)
 class Chat(Row):
-    """A group or private chat, with its settings and the state of the painter's rate limits.
+    """A Telegram group or private chat, with its settings and its rate limits for sending.
 
     Every action in a chat first locks this row, so that the actions run one at a time.
     """
@@ -118,7 +118,7 @@ class Chat(Row):
     # This was the group's Telegram id before it was upgraded to a supergroup.
     former_id: int | None = None
     is_group: bool
-    # A private chat follows its player's Telegram language. A group keeps the first that it met.
+    # A private chat follows its player's Telegram language. A group keeps the first one seen.
     detected_language: str
     # This is when the bot was removed or blocked, or ALLOWED_CHATS shut the chat out. Unless it is
     # cleared again, the chat is pruned some time later.
@@ -161,7 +161,8 @@ class Chat(Row):
     # This is Telegram's id of the daily post that the bot has pinned.
     pinned_id: int | None = None
 
-    # The next columns are the painter's. `bot/chat/messages/pacing.py` explains the two lanes.
+    # The next columns limit the rate of the bot's calls to Telegram in this chat.
+    # `bot/chat/messages/pacing.py` explains the steady lane and the extra lane.
 
     # The next call in the steady lane may go at this time.
     steady_at: int = 0
@@ -201,7 +202,10 @@ class Player(Row):
 @table("members", unique="chat_id player_id", indexes=("player_id",))
 @dataclass(frozen=True, kw_only=True)
 class Member(Row):
-    """A player's membership of a group, recorded when they use the bot there or follow its link."""
+    """A record that a player belongs to a group.
+
+    It is made when the player uses the bot in the group, or follows one of the group's links.
+    """
 
     chat_id: int = part_of("chats")
     player_id: int = part_of("players")
@@ -216,7 +220,7 @@ class Member(Row):
 @table("pictures", unique="hash")
 @dataclass(frozen=True, kw_only=True)
 class StoredPicture(Row):
-    """The image of a square picture, stored once however many deals and groups use it."""
+    """A square picture's image data, stored once however many deals and groups use it."""
 
     # This is the SHA-256 of `square`, in hex. Other tables call it `picture_hash`.
     hash: str
@@ -226,7 +230,7 @@ class StoredPicture(Row):
 @table("own_pictures", unique="chat_id name", indexes=("picture_id", "poster"))
 @dataclass(frozen=True, kw_only=True)
 class OwnPicture(Row):
-    """A photo that a group's admin has given a name, so that the group can play it again."""
+    """A photo that a group's admin has saved under a name, so that the group can play it again."""
 
     chat_id: int = part_of("chats")
     name: str
@@ -241,7 +245,7 @@ class OwnPicture(Row):
 @table("takedowns", unique="chat_id picture_hash")
 @dataclass(frozen=True, kw_only=True)
 class Takedown(Row):
-    """A ban that keeps a photo from being played in one group again, after it was taken down."""
+    """A ban on playing a particular photo in one group, made when the photo is taken down."""
 
     chat_id: int = part_of("chats")
     picture_hash: str
@@ -273,7 +277,10 @@ class PhotoCopy(Row):
 @table("clearings", indexes=("chat_id", "forgotten_chat_id"))
 @dataclass(frozen=True, kw_only=True)
 class Clearing(Row):
-    """The unfinished work of taking photos off the bot's messages, and where to report on it."""
+    """An unfinished task of removing photos from messages that the bot has sent.
+
+    The row also says where to report the outcome.
+    """
 
     chat_id: int = part_of("chats")
     topic: int
@@ -291,7 +298,7 @@ class Clearing(Row):
 @table("questions", indexes=("chat_id requester", "requester", "user_id", "picture_hash"))
 @dataclass(frozen=True, kw_only=True)
 class Question(Row):
-    """An open "are you sure?" about an action that can't be undone."""
+    """An unanswered "are you sure?" prompt about an action that can't be undone."""
 
     chat_id: int = part_of("chats")
     topic: int
@@ -366,14 +373,17 @@ class Match(Row):
     rounds: int
     # Every round uses the first round's picture.
     keeps_picture: bool
-    # The call that tells the entrants of the start has gone out, or is too late to send.
+    # The message that tells the entrants of the start has gone out, or it is too late to send it.
     was_called: bool = False
 
 
 @table("entrants", unique="match_id player_id", indexes=("player_id",))
 @dataclass(frozen=True, kw_only=True)
 class Entrant(Row):
-    """A player who has joined a match, with their totals over the rounds that have ended."""
+    """A player who has joined a match (a series of races), with their totals so far.
+
+    The totals cover only the rounds that have ended.
+    """
 
     match_id: int = part_of("matches")
     player_id: int = part_of("players")
@@ -386,7 +396,7 @@ class Entrant(Row):
 
     @property
     def is_taking_part(self) -> bool:
-        """Tell whether the entrant is to play the next round, not having left or missed one."""
+        """Tell whether the player is still in the match, having neither left nor missed a round."""
         return self.front_end is not None
 
 
@@ -418,7 +428,10 @@ class Contest(Row):
 @table("cards", unique="token", indexes=("chat_id topic", "contest_id chat_id topic"))
 @dataclass(frozen=True, kw_only=True)
 class Scoreboard(Row):
-    """A contest as one chat or topic sees it. A race has one, and a daily puzzle can have many."""
+    """The scoreboard of a race or daily puzzle in one chat or topic.
+
+    A race has one scoreboard, and a daily puzzle can have many.
+    """
 
     contest_id: int = part_of("contests")
     chat_id: int = part_of("chats")
@@ -432,7 +445,10 @@ class Scoreboard(Row):
 @table("credits", unique="contest_id chat_id player_id", indexes=("chat_id", "player_id"))
 @dataclass(frozen=True, kw_only=True)
 class Credit(Row):
-    """A record of whether one chat has paid or struck out a player's result in a contest.
+    """A record of how a player's result in a race or daily puzzle counts in one chat.
+
+    It says whether the chat has awarded the points for solving, and whether the result has been
+    disqualified (struck out) there.
 
     One game of a daily puzzle counts in each of its player's groups, so each group keeps its own
     row. The row also lets a guest appear on the group's scoreboard.
@@ -463,7 +479,7 @@ class Credit(Row):
 )
 @dataclass(frozen=True, kw_only=True)
 class Game(Row):
-    """One playing of a deal in one chat, with its board as it now stands.
+    """One game, played on a deal in one chat, with its current board.
 
     In a group, the members share the game. A contest has a game for each attempt, in the player's
     private chat.
@@ -508,7 +524,7 @@ class Game(Row):
     # This player made the latest slide, and every slide after the revision `mover_since`.
     mover_id: int | None = mentions("players")
     mover_since: int = 0
-    # The latest slide was a tap on this tile's button, if on any. It shows up a double tap.
+    # If the latest slide was a tap on a tile's button, this is the tile. It reveals a double tap.
     tapped_tile: int | None = None
 
     # The game is in turns mode, where players keep their seats in the turn queue.
@@ -551,19 +567,22 @@ class Game(Row):
 
     @property
     def is_first_attempt(self) -> bool:
-        """Tell whether this is a player's first game in a contest, the only one that can rank."""
+        """Tell whether this game is its player's first attempt at a race or daily puzzle.
+
+        Only a first attempt can be ranked.
+        """
         return self.contest_id is not None and not self.earns_nothing
 
     @property
     def is_practice(self) -> bool:
-        """Tell whether this is a practice game in a contest, which can't earn a place."""
+        """Tell whether this game is practice on a race or daily puzzle, and so can't be ranked."""
         return self.contest_id is not None and self.earns_nothing
 
 
 @table("slides", unique="game_id revision", indexes=("player_id",))
 @dataclass(frozen=True, kw_only=True)
 class Slide(Row):
-    """One entry in a game's log: a player's action that moved a tile or a run of tiles.
+    """An entry in a game's move log: one action of a player, which moved one or more tiles.
 
     Rows are only ever added, so an undo is a slide too. The paths of a game's slides, in order,
     lead from its deal's board to its present board.
@@ -584,7 +603,10 @@ class Slide(Row):
 @table("seats", unique="game_id player_id", indexes=("player_id",))
 @dataclass(frozen=True, kw_only=True)
 class Seat(Row):
-    """A player's place in a game's turn queue. The seat with the lowest id is the holder's."""
+    """A player's place in the queue for turns on a shared board.
+
+    The turn belongs to the player whose seat has the lowest id, who is called the holder.
+    """
 
     game_id: int = part_of("games")
     player_id: int = part_of("players")
@@ -595,7 +617,7 @@ class Seat(Row):
 @table("viewers", indexes=("game_id", "player_id", "until"))
 @dataclass(frozen=True, kw_only=True)
 class Viewer(Row):
-    """A record that a player has a shared board open in the app."""
+    """A record that a player has a group's shared board open in the Mini App."""
 
     game_id: int = part_of("games")
     player_id: int = part_of("players")
@@ -606,7 +628,10 @@ class Viewer(Row):
 @table("shares", unique="game_id player_id", indexes=("player_id",))
 @dataclass(frozen=True, kw_only=True)
 class Share(Row):
-    """The points that one player earned by one won game. Games won in release 1.0.0 have none."""
+    """The points that one player earned from one won game.
+
+    Games that were won in release 1.0.0 have no such rows.
+    """
 
     game_id: int = part_of("games")
     player_id: int = part_of("players")
@@ -632,7 +657,7 @@ class Challenge(Row):
 @table("reviews", unique="game_id")
 @dataclass(frozen=True, kw_only=True)
 class Review(Row):
-    """The solver's analysis of where an ended game lost moves."""
+    """The solver's analysis of where a player wasted moves in a game that has ended."""
 
     game_id: int = part_of("games")
     # These are the moves that counted in the game.
@@ -644,7 +669,7 @@ class Review(Row):
 @table("assists", unique="deal_id player_id", indexes=("player_id",))
 @dataclass(frozen=True, kw_only=True)
 class Assist(Row):
-    """A record that a player took a hint on a deal, so that it earns them no points or records."""
+    """A record that a player took a hint on a deal, and so earns no points or records on it."""
 
     deal_id: int = part_of("deals")
     player_id: int = part_of("players")
@@ -657,7 +682,7 @@ class Assist(Row):
 )
 @dataclass(frozen=True, kw_only=True)
 class Total(Row):
-    """The points that one player has in one chat's table for one period."""
+    """The total points that one player has earned in one chat over one period, such as a week."""
 
     chat_id: int = part_of("chats")
     # The period is a day ("2026-12-25"), a week ("2026-W52"), a month ("2026-12") or "all". A row
@@ -674,10 +699,10 @@ class Total(Row):
 @table("records", unique="player_id size level")
 @dataclass(frozen=True, kw_only=True)
 class Record(Row):
-    """A player's count of solves and personal bests, for one size and level."""
+    """A player's personal bests and number of solved games, for one board size and difficulty."""
 
     player_id: int = part_of("players")
-    # This is the board's size or, for the classic puzzle, its number of tiles.
+    # This is the board's size or, for the numbered puzzle, its number of tiles.
     size: int
     level: Level
     solves: int = 0
@@ -695,9 +720,10 @@ class Record(Row):
 @table("uploads", indexes=("player_id at", "chat_id", "poster", "at"))
 @dataclass(frozen=True, kw_only=True)
 class Upload(Row):
-    """A photo that someone has sent or pointed at, and what to do with it once it is fetched.
+    """A photo that someone has asked the bot to use, and what to do with it once it is downloaded.
 
-    The row holds only Telegram's id of the file, and the "photo" job fetches the image.
+    They may have sent the photo themselves, or pointed at a message that holds it. The row holds
+    only Telegram's id of the file, and the "photo" job fetches the image.
     """
 
     chat_id: int = part_of("chats")
@@ -732,7 +758,10 @@ class Upload(Row):
 )
 @dataclass(frozen=True, kw_only=True)
 class OutboxMessage(Row):
-    """A message that the painter is to send, edit or delete, or to keep up to date.
+    """A Telegram message that the bot is to send, edit, delete or keep up to date.
+
+    The painter is the task that reads these rows and makes the calls to Telegram. To draw a message
+    is to work out its content and send or edit it.
 
     A message is either live or a reply, and stays so.
 
@@ -799,49 +828,62 @@ class OutboxMessage(Row):
 
     @property
     def is_live(self) -> bool:
-        """Tell whether the message is kept up to date after it has been sent."""
+        """Tell whether the bot edits this message after sending it, to keep it up to date."""
         return self.expires_at is None
 
     @property
     def is_reply(self) -> bool:
-        """Tell whether the message is drawn only once, and not kept up to date."""
+        """Tell whether this is a one-off message, which the bot doesn't keep up to date."""
         return not self.is_live
 
     @property
     def is_kept(self) -> bool:
-        """Tell whether the message is a reply whose row outlasts its sending, for a takedown."""
+        """Tell whether this is a one-off message whose row is kept after it is sent.
+
+        The row is kept if the message shows a player's photo, so that a takedown can remove the
+        photo.
+        """
         return self.is_reply and self.photo is not None
 
     @property
     def is_sent(self) -> bool:
-        """Tell whether the row names a Telegram message, so that drawing it is an edit."""
+        """Tell whether this outbox row has the id of a message that is already in the chat.
+
+        If it has, the bot acts on that message instead of sending a new one.
+        """
         return self.telegram_id is not None
 
     @property
     def is_pending(self) -> bool:
-        """Tell whether the painter has a call to make for the message, now or at a set time."""
+        """Tell whether the message is scheduled to be sent, edited or deleted, now or later."""
         return self.due_at is not None
 
     @property
     def is_spare(self) -> bool:
-        """Tell whether the message is held back until the bot has a call to spare."""
+        """Tell whether this is a low-priority message, held until the bot has spare capacity."""
         return self.spare_at is not None
 
     @property
     def is_stalled(self) -> bool:
-        """Tell whether the painter has given up on the message until we hear from its chat."""
+        """Tell whether the bot has stopped trying to deliver this message, which is out of date.
+
+        The bot tries again when it next hears from the message's chat.
+        """
         return self.wanted > self.drawn and not (self.is_pending or self.is_spare)
 
     @property
     def is_idle(self) -> bool:
-        """Tell whether the message shows what it should, so that there is nothing to do."""
+        """Tell whether the message is up to date in its chat, so that there is nothing to send."""
         return not (self.is_pending or self.is_spare or self.is_stalled)
 
 
 @table("jobs", unique="kind subject", indexes=("kind due_at", "requester kind"))
 @dataclass(frozen=True, kw_only=True)
 class Job(Row):
-    """A deadline, or slow work that is still to be done. The row is deleted when the job ends."""
+    """A background job that is waiting or running, such as closing a race or solving a board.
+
+    The row is deleted when the job ends.
+    """
 
     kind: JobKind
     # The subject is what the job is about. `JobKind` says what it is for each kind.
@@ -870,7 +912,7 @@ class SeenUpdate(Row):
 @table("timestamps", unique="name")
 @dataclass(frozen=True, kw_only=True)
 class Timestamp(Row):
-    """A named time that all workers share."""
+    """A named point in time, stored in the database so that all workers share it."""
 
     # The "calls" row says until when the bot's calls to Telegram are booked. The "clock" row holds
     # the latest time that a worker's clock has shown, so that a step back can be noticed.

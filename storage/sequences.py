@@ -14,7 +14,7 @@ def last_ids(connection: sa.Connection, tables: Iterable[str]) -> dict[str, int]
 
 
 def skip_to(connection: sa.Connection, ids: Mapping[str, int]) -> None:
-    """Make each table give out only ids above the one that `ids` names for it.
+    """Advance each table's id counter, so that new rows get ids above the table's value in `ids`.
 
     A counter is never moved back, and a table that doesn't exist is skipped.
     """

@@ -47,12 +47,12 @@ def part_of(parent: str) -> Any:
 
 
 def needs(parent: str) -> Any:
-    """Declare a foreign key to the table `parent`, whose row can't be deleted while in use."""
+    """Declare a foreign key to the table `parent`, which blocks deleting the referenced row."""
     return field(metadata={"parent": parent, "ondelete": None})
 
 
 def mentions(parent: str, *, column: str | None = None) -> Any:
-    """Declare an optional foreign key, which is emptied when the row in `parent` is deleted.
+    """Declare an optional foreign key, which is set to NULL when the row in `parent` is deleted.
 
     `column` is the column's name in the database, if that differs from the field's.
     """
@@ -61,7 +61,10 @@ def mentions(parent: str, *, column: str | None = None) -> Any:
 
 
 def stored_as(column: str, *, default: object = MISSING) -> Any:
-    """Declare a field whose column has another name, so that a rename needs no migration."""
+    """Declare a dataclass field that is stored in a column of a different name.
+
+    A field can then be renamed without a migration.
+    """
     return field(default=default, metadata={"column": column})
 
 

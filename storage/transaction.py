@@ -29,7 +29,7 @@ FEW_ROWS = 10
 
 
 class Null(Enum):
-    """The type of `NULL`, which asks for the rows in which a column is empty."""
+    """The type of the marker `NULL`, which is passed to a look-up to match an SQL NULL."""
 
     NULL = "NULL"
 
@@ -46,9 +46,10 @@ class Change:
 
 
 class Transaction:
-    """An open transaction, with methods to read and write rows, and the changes emitted so far.
+    """An open database transaction, with methods to read and write rows.
 
-    Rows are immutable snapshots. A row that was read earlier doesn't show a later write.
+    It also collects the events that are emitted for the database's listeners. Rows are immutable
+    snapshots. A row that was read earlier doesn't show a later write.
     """
 
     def __init__(self, connection: sa.Connection) -> None:
@@ -56,13 +57,14 @@ class Transaction:
         self.changes: list[Change] = []
 
     def emit(self, change: Change) -> None:
-        """Record a change, for the database's listeners to hear of when the transaction commits."""
+        """Record an event, which the database's listeners get when the transaction commits."""
         self.changes.append(change)
 
     @contextmanager
     def savepoint(self) -> Iterator[None]:
-        """Roll back a block's writes and emitted changes if it raises, keeping the transaction.
+        """Run a `with` block in a savepoint, so that an exception undoes only that block's work.
 
+        The block's writes and emitted events are dropped, and the transaction stays open.
         Savepoints can nest. They share a name, which SQL takes to mean the innermost open one.
         """
         prepared.execute(self.connection, "SAVEPOINT attempt")
@@ -125,7 +127,10 @@ class Transaction:
         return [_row(row_type, zip(names, row, strict=True)) for row in self.run(query, values)]
 
     def run(self, statement: Statement, values: Values) -> list[Sequence[Any]]:
-        """Run a statement that is built once and reused, and return the raw rows of its result."""
+        """Run an SQL statement as a prepared statement, and return the raw rows of its result.
+
+        The statement must be one that is built once and reused.
+        """
         return prepared.run(self.connection, statement, values)
 
     def add(self, row: R) -> R:
@@ -142,7 +147,7 @@ class Transaction:
             self.connection.execute(_insert_many(rows[0].table), list(map(_values, rows)))
 
     def add_if_new(self, row: Row) -> bool:
-        """Insert a row unless its unique columns are taken, and tell whether it was inserted.
+        """Insert a row unless it would break a unique constraint, and tell whether it was inserted.
 
         A row that another transaction is inserting at the same moment counts as taken too.
         """
@@ -150,9 +155,9 @@ class Transaction:
         return bool(self.run(statement, _values(row)))
 
     def ensure(self, row: R, *keys: str) -> R:
-        """Lock and return the stored row that has the same unique `keys` as `row`.
+        """Insert `row` unless a matching row exists, and then lock and return the stored row.
 
-        If there is none, `row` is added first.
+        A row matches if it has the same values in the unique columns that `keys` names.
         """
         where = {key: getattr(row, key) for key in keys}
         while (stored := self.lock(type(row), **where)) is None:
@@ -160,7 +165,7 @@ class Transaction:
         return stored
 
     def change(self, row: R, **changes: Any) -> R:
-        """Store new values in some of a row's columns, and return a copy that has those values.
+        """Update some columns of a stored row, and return a copy of the row with the new values.
 
         Only the named columns are written. The copy's other values are those of `row`, even if they
         are out of date.
@@ -186,7 +191,7 @@ def _row(row_type: type[R], values: dict[str, Any] | Iterable[tuple[str, Any]]) 
 
 
 def _filter(where: dict[str, Any]) -> Filter:
-    """Return the columns that a look-up tests, and for each whether it must be empty.
+    """Reduce a look-up's keyword arguments to pairs of (column name, whether it must be NULL).
 
     The look-up's statement is cached under this key, whatever the values are.
     """
@@ -194,17 +199,17 @@ def _filter(where: dict[str, Any]) -> Filter:
 
 
 def _bound(where: dict[str, Any]) -> dict[str, Any]:
-    """Return a look-up's values, under the names of the statement's parameters."""
+    """Turn a look-up's keyword arguments into the bind parameters of its SQL statement."""
     return {f"where_{name}": value for name, value in where.items() if value is not NULL}
 
 
 def _values(row: Row) -> dict[str, Any]:
-    """Return the values that inserting a row stores, which are all but its id."""
+    """Return a row's values by field name, without its id, for use in an INSERT."""
     return {name: value for name, value in vars(row).items() if name != "id"}
 
 
 def _conditions(table: sa.Table, where: Filter) -> list[sa.ColumnElement[bool]]:
-    """Build a look-up's conditions: each column either equals a parameter or IS NULL."""
+    """Build a WHERE clause's conditions, in which each column equals a parameter or IS NULL."""
     return [
         table.c[name] == (None if is_null else sa.bindparam(f"where_{name}"))
         for name, is_null in where

@@ -1,4 +1,4 @@
-"""Maintains the database as a whole: tests writing, wipes the log, and follows a clock's step."""
+"""Database maintenance: testing writes, emptying SQLite's log, and correcting for clock jumps."""
 
 import secrets
 
@@ -42,7 +42,7 @@ def try_writing(tx: Transaction) -> None:
 
 
 def try_creating(tx: Transaction) -> None:
-    """Test that a database with no tables yet can be written to, by creating and dropping one."""
+    """Test that an empty database can be written to, by creating a table and dropping it again."""
     tx.connection.exec_driver_sql("CREATE TABLE slidebot_probe (id INTEGER)")
     tx.connection.exec_driver_sql("DROP TABLE slidebot_probe")
 
@@ -60,9 +60,10 @@ def wipe_log(database: Database) -> bool:
 
 
 def rewind(tx: Transaction, now: int, step: int) -> None:
-    """Move the stored times that are later than `now` back by `step`, after the clock steps back.
+    """Move stored future times earlier by `step`, after the host's clock has jumped backward.
 
-    Only the times in `_TIMES` and the painter's `extras_at` are moved.
+    A future time is one that is later than `now`. Only the times in `_TIMES` and the painter's
+    `extras_at` are moved.
     """
     for row_type, names, applies in _TIMES:
         for name in names.split():
@@ -75,13 +76,16 @@ def rewind(tx: Transaction, now: int, step: int) -> None:
 
 
 def was_played_after(tx: Transaction, time: int) -> bool:
-    """Tell whether any running game was last touched later than `time`."""
+    """Tell whether any game in progress was played or resumed later than `time`."""
     is_later = sa.exists().where(_game.status == "playing", _game.touched_at > time)
     return tx.connection.execute(sa.select(is_later)).scalar_one()
 
 
 def lose_running_times(tx: Transaction) -> None:
-    """Mark the time as unknown in every game that can still be won, and whose clock has started."""
+    """Mark the elapsed time of every game in progress as unknown, after the host's clock jumps.
+
+    That covers each game whose clock has started and which can still be won, even if it is stopped.
+    """
     has_started = _game.started_at.is_not(None) | _game.contest_id.is_not(None)
     running = sa.update(Game.table).where(_game.status.in_(("playing", "stopped")), has_started)
     tx.connection.execute(running.values(is_time_unknown=True))

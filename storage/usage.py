@@ -1,4 +1,7 @@
-"""The queries behind the operator's commands. Unlike those of play, they may read many rows."""
+"""The database queries that the operator's commands use.
+
+Unlike the queries that run during play, these may read many rows.
+"""
 
 from collections.abc import Iterator
 from typing import get_args
@@ -26,10 +29,11 @@ def names(tx: Transaction) -> Iterator[tuple[int, str]]:
 
 
 def activity(tx: Transaction, since: int) -> Iterator[tuple[int, int | None, int, int]]:
-    """Yield (time, player id, chat id, game id) for the activity in games touched since `since`.
+    """Yield a record of who played and when, for the games that were active since `since`.
 
-    There is a tuple for each game's start, and one for each quarter of an hour in which a player
-    made a slide in the game. Some of the times may be earlier than `since`.
+    Each record is (time, player id, chat id, game id). There is a tuple for each game's start, and
+    one for each quarter of an hour in which a player made a slide in the game. Some of the times
+    may be earlier than `since`.
     """
     is_recent = _game.status.in_(get_args(Status)) & (_game.touched_at >= since)
     starts = sa.select(_game.created_at, _game.starter_id, _game.chat_id, _game.id)

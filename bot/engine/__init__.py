@@ -1,1 +1,1 @@
-"""The parts that every front end shares: the engine, the jobs, the solvers and the HTTP server."""
+"""The parts that the chat and the Mini App share: the engine, jobs, solvers and HTTP server."""

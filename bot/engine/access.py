@@ -1,7 +1,7 @@
-"""Decides whether someone may act in a chat at all, before play looks at what they ask for.
+"""Decides whether a person may use the bot in a chat, before any rule of the game is applied.
 
-Two things can keep a person out: the operator's ALLOWED_CHATS, and a bar. Neither keeps anyone
-from reading or deleting their own data in a private chat.
+Two things can keep a person out: the operator's ALLOWED_CHATS setting, and a ban (a `Bar`). Neither
+keeps anyone from reading or deleting their own data in a private chat.
 """
 
 from collections.abc import Callable
@@ -20,14 +20,17 @@ from storage.transaction import Transaction
 
 # An audience says whom a command or button serves in a private chat.
 # - "allowed": only people who pass ALLOWED_CHATS and the bars. Nearly everything is for them.
-# - "on_record": also anyone who has a player's row, since they must be able to see to their data.
+# - "on_record": also anyone who has a player's row, who must be able to manage their own data.
 # - "anyone": everyone. Nobody is put on record, since they may have been forgotten a moment ago.
 Audience = Literal["allowed", "on_record", "anyone"]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Actor:
-    """Who is acting and in which chat, as a front end reports it. The ids are Telegram's."""
+    """The person who is making a request, and the chat in which they make it.
+
+    A front end (the chat or the Mini App) fills this in. The ids are Telegram's.
+    """
 
     chat_id: int
     is_group: bool = False
@@ -45,7 +48,7 @@ class Actor:
     is_present: bool = False
     # This is the token of the scoreboard whose link the person is following, if there is one.
     link: str | None = None
-    # Telegram's own notices, such as "a member has left", are handled whichever chat they are of.
+    # Telegram's own notices, such as "a member has left", are handled in every chat.
     is_service: bool = False
     # The person must already be on record in this chat, and is not added. An open page sets this,
     # because its player may have left the group or been forgotten since the page signed in.
@@ -55,7 +58,10 @@ class Actor:
 
 @dataclass(frozen=True)
 class Decision:
-    """The rows of an actor's chat and player, and the refusal if the actor may not act."""
+    """The outcome of checking whether a person may use the bot in a chat.
+
+    It holds the rows of the chat and the player, and a refusal that is None if the person may act.
+    """
 
     chat: Chat
     player: Player | None
@@ -63,10 +69,11 @@ class Decision:
 
 
 def decide(context: Context, actor: Actor, listed: frozenset[int]) -> Decision:
-    """Lock the actor's chat, decide whether they may act, and put them on record if they may.
+    """Decide whether a person may use the bot in a chat, and record them as a player if so.
 
-    `listed` holds the ids in ALLOWED_CHATS. The refusal is returned and not raised, so that the
-    chat's row is kept and the front end can answer there.
+    The chat's row is locked for the rest of the transaction. `listed` holds the ids in
+    ALLOWED_CHATS. The refusal is returned and not raised, so that the chat's row is kept and the
+    front end can answer there.
     """
     is_barred = _is_barred(context.tx, actor)
     chat, player = _find_rows(context.tx, actor, is_barred)
@@ -80,7 +87,11 @@ def decide(context: Context, actor: Actor, listed: frozenset[int]) -> Decision:
 
 
 def _is_barred(tx: Transaction, actor: Actor) -> bool:
-    """Tell whether the actor is barred from the bot, this group, or their link's group."""
+    """Tell whether a ban keeps this person from acting.
+
+    The ban may be from the whole bot, from the group that they are acting in, or from the group
+    whose link they are following.
+    """
     if actor.is_service or _is_about_own_data(actor):
         return False
     barred_from = {bar.chat_id for bar in tx.all(Bar, user_id=actor.user_id)}
@@ -103,13 +114,18 @@ def _is_barred(tx: Transaction, actor: Actor) -> bool:
 
 
 def _is_about_own_data(actor: Actor) -> bool:
-    """Tell whether the actor is only asking, in private, to see or delete their own data."""
+    """Tell whether a person is only asking, in a private chat, to see or delete their own data."""
     return actor.audience != "allowed" and not actor.is_group
 
 
 def _find_rows(tx: Transaction, actor: Actor, is_barred: bool) -> tuple[Chat, Player | None]:
-    """Return the actor's chat, locked, with their player if they have to be on record already."""
-    # A bar removes a member from the record, and they should hear of the bar and not of that.
+    """Lock and return the row of the chat that a person acts in, paired with their player or None.
+
+    The player is looked up only if `actor.must_be_known` is set and the person is not banned. In
+    any other case, the chat's row is created if it is missing.
+    """
+    # A ban deletes the person's membership. They should be told that they are banned, and not that
+    # they are unknown.
     if actor.must_be_known and not is_barred:
         return play.find_player(tx, actor.chat_id, actor.user_id)
     chat = play.ensure_chat(tx, actor.chat_id, actor.is_group, actor.language, actor.front_end)
@@ -119,7 +135,7 @@ def _find_rows(tx: Transaction, actor: Actor, is_barred: bool) -> tuple[Chat, Pl
 def _refusal_of_chat(
     context: Context, actor: Actor, chat: Chat, listed: frozenset[int]
 ) -> Refusal | None:
-    """Return why ALLOWED_CHATS keeps the actor from acting in this chat, or None if it doesn't."""
+    """Return a refusal if the ALLOWED_CHATS setting keeps the person out of this chat, or None."""
     if actor.is_service:
         return None
     refusal = allowed_chats.apply(context, listed, chat, actor.link, actor.is_in_group)
@@ -129,7 +145,11 @@ def _refusal_of_chat(
 
 
 def _is_in_audience(tx: Transaction, actor: Actor, chat: Chat) -> bool:
-    """Tell whether a request serves the person in a private chat that ALLOWED_CHATS shuts out."""
+    """Tell whether a person whom ALLOWED_CHATS shuts out may still use this command or button.
+
+    The answer depends on `actor.audience`, which says whom the command or button is open to in a
+    private chat.
+    """
     match actor.audience:
         case "allowed":
             return False
@@ -140,9 +160,9 @@ def _is_in_audience(tx: Transaction, actor: Actor, chat: Chat) -> bool:
 
 
 def _note_use(context: Context, chat: Chat) -> Chat:
-    """Record that a chat is in use, so that its daily post is not stopped as ignored.
+    """Record when a chat was last used, since the daily post is switched off in an idle chat.
 
-    The time is written at most once an hour, which spares nearly every move a write.
+    The time is written at most once an hour, so that hardly any move needs this write.
     """
     if chat.posts_daily and context.now > chat.used_at + HOUR:
         return context.tx.change(chat, used_at=context.now)
@@ -152,7 +172,7 @@ def _note_use(context: Context, chat: Chat) -> Chat:
 def _record_player(
     context: Context, actor: Actor, chat: Chat, known: Player | None
 ) -> Player | None:
-    """Return the actor's player, adding it and its membership of the group if need be.
+    """Return the acting person's Player row, creating it and their group membership if need be.
 
     The result is None for an anonymous sender, and for a stranger who must not be put on record.
     """
@@ -168,7 +188,11 @@ def _record_player(
 
 
 def _keep_if_played_in_app(tx: Transaction, actor: Actor, chat: Chat) -> Chat:
-    """Save a private chat from pruning if its player has blocked the bot but still uses the app."""
+    """Cancel the pending deletion of a private chat if its player is using the Mini App.
+
+    The chat was marked as removed, as happens when the player blocks the bot. Return the chat's row
+    as it then stands.
+    """
     if actor.front_end == "app" and chat.removed_at and not chat.is_group:
         return tx.change(chat, removed_at=None)
     return chat

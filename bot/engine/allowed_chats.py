@@ -1,4 +1,4 @@
-"""Applies ALLOWED_CHATS, by which an operator keeps the bot to some chats.
+"""Enforces the ALLOWED_CHATS setting, with which an operator restricts the bot to some chats.
 
 The listed chats are allowed, and so are the private chats of people who are in a listed group.
 """
@@ -17,7 +17,10 @@ IsInGroup = Callable[[Chat], bool | None]
 
 
 def no_answer(group: Chat) -> None:
-    """Stand in for Telegram where nobody can be asked about, as in a job."""
+    """Answer None, meaning "unknown", to the question of whether a person is in a group.
+
+    This is the default `IsInGroup`, for when there is no person to ask Telegram about, as in a job.
+    """
     return
 
 
@@ -28,7 +31,7 @@ def apply(
     link: str | None = None,
     is_in: IsInGroup = no_answer,
 ) -> ChatNotAllowed | None:
-    """Return the refusal for a chat that ALLOWED_CHATS shuts out, or None if it is allowed.
+    """Return a refusal if the ALLOWED_CHATS setting shuts this chat out, or else None.
 
     A chat that is shut out is marked as removed, so that its data is pruned in time.
     """
@@ -61,12 +64,18 @@ def _refusal_for(
 
 
 def _is_listed(chat: Chat, listed: frozenset[int]) -> bool:
-    """Tell whether a chat is listed, by its id or by the one it had before an upgrade."""
+    """Tell whether a chat's Telegram id is in `listed`, the ids of the ALLOWED_CHATS setting.
+
+    The id that a group had before it was upgraded to a supergroup counts too.
+    """
     return not listed.isdisjoint((chat.telegram_id, chat.former_id))
 
 
 def _group_of_link(context: Context, link: str | None) -> Chat | None:
-    """Return the group whose open race or daily puzzle a link leads to, if there is one."""
+    """Return the group that a link to a race or daily puzzle came from.
+
+    The result is None if the link is not a group's, or if its contest takes no more players.
+    """
     tx = context.tx
     if (scoreboard := contest_state.scoreboard_of(tx, link)) is None:
         return None

@@ -1,4 +1,4 @@
-"""Rate limits on how much one person may ask for, in the chat and the app together.
+"""Per-person rate limits, which count a person's requests in the chat and the Mini App together.
 
 Each worker keeps its own counts in memory. They are kept by user id, so /forgetme does not reset
 them.
@@ -44,14 +44,14 @@ LIMITS: dict[Costly, tuple[int, int]] = {
 
 @dataclass
 class _Window:
-    """What one person has spent in their current window of time, and when that window ends."""
+    """One person's usage in their current rate-limit window, and the time when the window ends."""
 
     ends_at: int
     spent: int = 0
 
 
 class Budget:
-    """A rate limit that lets each person spend `most` units in a window of `window` milliseconds.
+    """A rate limit that allows each person `most` units of use in every `window` milliseconds.
 
     A person's window begins when they first spend, and their count is dropped when it ends.
     """
@@ -63,14 +63,20 @@ class Budget:
         self._lock = Lock()
 
     def spend(self, who: Hashable, cost: int = 1) -> int:
-        """Spend `cost` and return 0, or spend nothing and return the milliseconds left to wait."""
+        """Count `cost` units against a person's rate limit if it allows them, and return 0.
+
+        If the limit doesn't allow them, count nothing and return the milliseconds left to wait.
+        """
         if wait := self.wait_for(who, cost):
             return wait
         self.charge(who, cost)
         return 0
 
     def wait_for(self, who: Hashable, cost: int) -> int:
-        """Return the milliseconds until `who` can spend `cost`, which is 0 if they can at once."""
+        """Return how many milliseconds a person must wait before they can use `cost` more units.
+
+        The result is 0 if they need not wait.
+        """
         with self._lock:
             now = self._clock()
             window = self._windows.get(who) or _Window(now + self._window)
@@ -79,7 +85,7 @@ class Budget:
             return max(1, window.ends_at - now)
 
     def charge(self, who: Hashable, cost: int) -> None:
-        """Add `cost` to what `who` has spent, even if that goes over the limit."""
+        """Count `cost` units against a person's rate limit, even if that exceeds the limit."""
         with self._lock:
             window = self._windows.setdefault(who, _Window(self._clock() + self._window))
             window.spent += cost
@@ -87,7 +93,10 @@ class Budget:
 
 @dataclass(frozen=True)
 class Spent(Change):
-    """A record of what a transaction spent from a person's budget, to be charged on commit."""
+    """An event that says how much of a person's rate limit a transaction has used.
+
+    The amount is counted against the limit when the transaction commits.
+    """
 
     who: int
     what: Costly
@@ -95,16 +104,17 @@ class Spent(Change):
 
 
 class Budgets:
-    """The rate limits on costly actions, which play spends from inside a transaction.
+    """The per-person rate limits on costly actions, such as starting a game or sending a photo.
 
-    They are charged only when the transaction commits, so a refusal or a rerun costs nothing.
+    The game rules use them from inside a transaction. They are charged only when it commits, so a
+    refusal or a rerun costs nothing.
     """
 
     def __init__(self, clock: Clock) -> None:
         self._all = {name: Budget(most, window, clock) for name, (most, window) in LIMITS.items()}
 
     def of(self, tx: Transaction, who: int) -> Spend:
-        """Return the function by which a transaction spends one person's budgets.
+        """Return a function that counts a costly action in `tx` against one person's rate limits.
 
         That function raises OverBudget if there is not enough left. With a cost of 0, it spends
         nothing and only checks that one unit is left.
@@ -122,7 +132,7 @@ class Budgets:
         return spend
 
     def on_commit(self, changes: list[Change]) -> None:
-        """Charge the budgets for what a committed transaction spent."""
+        """Count what a committed transaction has used against each person's rate limits."""
         for change in changes:
             if isinstance(change, Spent):
                 self._all[change.what].charge(change.who, change.cost)

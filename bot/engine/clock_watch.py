@@ -1,7 +1,8 @@
-"""Notices when the host's clock steps back, even while the bot is down, and corrects for it.
+"""Notices when the host's clock jumps backward, and corrects the times in the database.
 
-Stored deadlines are moved back by the same amount. A game whose clock was running has its time
-marked as unknown, since it would come out too short.
+Such a jump, called a step, is noticed even if it happened while the bot was down. Stored deadlines
+are moved back by the same amount. A game whose clock was running has its time marked as unknown,
+since it would come out too short.
 """
 
 import asyncio
@@ -31,7 +32,7 @@ log = logging.getLogger(__name__)
 
 
 class ClockWatch:
-    """A watcher that finds backward steps of the host's clock, and corrects the stored times.
+    """A watcher that notices when the host's clock jumps backward, and corrects the stored times.
 
     It compares the clock with the steady clock, which never steps, and with the latest stored time.
     """
@@ -47,7 +48,7 @@ class ClockWatch:
         self._looking = asyncio.Lock()
 
     def check(self) -> None:
-        """Raise NotReady if the clock may have stepped back, so that a transaction waits.
+        """Raise NotReady to delay a transaction if the host's clock may have jumped backward.
 
         The transaction runs again once the stored times have been corrected. At start-up it always
         waits, since the clock may have stepped while the bot was down.
@@ -56,7 +57,10 @@ class ClockWatch:
             raise NotReady(self._look)
 
     async def run(self) -> None:
-        """Keep checking the clock for backward steps, and store the time every few seconds."""
+        """Keep checking whether the host's clock has jumped backward, until cancelled.
+
+        The time is also stored every few seconds, so that a jump can be noticed after a restart.
+        """
         stored_at = self._steady_clock()
         while True:
             # A fault of the database is reported by everything else that uses it.
@@ -68,7 +72,7 @@ class ClockWatch:
             await sleep(LOOK_EVERY)
 
     def _step(self) -> int:
-        """Return how far the clock has stepped back since the last look, or 0 if it has not."""
+        """Return the milliseconds by which the clock has jumped back since the last check, or 0."""
         if self._lead is None:
             return 0
         # The steady clock is read first, so that a pause between the two is not taken for a step.
@@ -77,7 +81,7 @@ class ClockWatch:
         return step if step >= LEAST_STEP else 0
 
     async def _look(self) -> None:
-        """Check the clock once, and correct the database if the clock has stepped back."""
+        """Check once for a backward jump of the host's clock, and correct the stored times."""
         async with self._looking:
             lead, step = self._clock() - self._steady_clock(), self._step()
             if step or self._lead is None:
@@ -88,13 +92,16 @@ class ClockWatch:
             self._lead = lead
 
     def _store_time(self, tx: Transaction) -> None:
-        """Store the present time in the shared timestamp, unless that already holds a later one."""
+        """Store the current time in the database, so that a later jump backward can be noticed.
+
+        All workers share one stored time, which is left alone if it is already later.
+        """
         now = self._clock()
         reached = tx.ensure(Timestamp(name="clock", at=now), "name")
         tx.change(reached, at=max(reached.at, now))
 
     def _follow_step(self, tx: Transaction, seen_step: int) -> bool:
-        """Correct the database for a backward step of the clock, and tell whether there was one.
+        """Correct the stored times for any backward clock jump, and tell whether there was one.
 
         `seen_step` is the step that this worker saw, or 0. The stored times can show a step too,
         such as one that happened while the bot was down.
@@ -113,7 +120,10 @@ class ClockWatch:
 
 
 def _rewind(tx: Transaction, now: int, step: int) -> None:
-    """Move stored deadlines back by `step`, wake the scheduler, and redraw races' scoreboards."""
+    """Move the stored deadlines earlier by `step`, after the host's clock has jumped backward.
+
+    The scheduler is woken and the scoreboards of races are redrawn, since their times have moved.
+    """
     upkeep.rewind(tx, now, step)
     tx.emit(jobs.JobAdded())
     for job in (*tx.all(Job, kind="race_clock"), *tx.all(Job, kind="round_clock")):

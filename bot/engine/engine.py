@@ -1,4 +1,4 @@
-"""The engine, which runs every front end's actions with their locks, transactions and retries.
+"""The engine, which runs players' actions in database transactions, with locks and retries.
 
 A front end says who acts and what to do. The action then passes through three nested loops, each of
 which deals with one kind of trouble. From the outside in, they are:
@@ -50,9 +50,10 @@ FAULT_LASTS = 30 * SECOND
 
 @dataclass(kw_only=True, eq=False)
 class Engine:
-    """The one way into play, which runs each action in a transaction after checking who acts.
+    """The runner of players' actions, which checks access and gives each action a transaction.
 
-    It also holds what the front ends and the jobs share, such as the clock and the rate limits.
+    The chat and the Mini App both reach the game rules through it. It also holds what the front
+    ends and the jobs share, such as the clock and the rate limits.
     """
 
     database: Database
@@ -79,7 +80,7 @@ class Engine:
 
     @property
     def has_just_failed_to_store(self) -> bool:
-        """Tell whether the latest action failed on a fault of the database, and did so recently."""
+        """Tell whether the latest player action failed recently because of a database error."""
         return bool(self._storage_fault) and self.steady_clock() < self._failed_at + FAULT_LASTS
 
     @overload
@@ -101,7 +102,7 @@ class Engine:
         refused: Callable[[Act, Exception], T] | None = None,
         key: str | None = None,
     ) -> T | None:
-        """Do `action` on an actor's behalf in one transaction, and return its result.
+        """Run a person's action in one transaction, after an access check, and return its result.
 
         A chat's actions run in the order in which they arrive. A refusal rolls back all that the
         action did. It is then raised, or else passed to `refused` in the same transaction.
@@ -119,7 +120,7 @@ class Engine:
         is_bulk = actor.front_end == "app" and not actor.is_group
 
         def once(context: Context) -> T | None:
-            """Make one try at the action, unless its key shows that it has been done."""
+            """Run the action once, or return None if its `key` shows that it was already done."""
             if key and not context.tx.add_if_new(SeenUpdate(key=key, at=arrived_at)):
                 return None
             # The action is timed from its arrival, unless the clock has stepped back since.
@@ -157,7 +158,7 @@ class Engine:
     async def transact(
         self, work: Callable[[Context], T], patience_s: float | None = None, is_bulk: bool = False
     ) -> T:
-        """Run `work` in a transaction with no actor or access checks, and return its result.
+        """Run `work` in a write transaction, with no access checks, and return its result.
 
         The transaction is rolled back and run again in two cases: when `work` raises NotReady,
         after what it lacked has been fetched, and when it conflicts with another transaction. Any
@@ -184,19 +185,26 @@ class Engine:
         raise RuntimeError("the transaction never got through")
 
     def context(self, tx: Transaction, rng: Random | None = None) -> Context:
-        """Return the context that play needs for a transaction, with the present time in it."""
+        """Bundle a transaction with the current time, time zone, random generator and gallery.
+
+        The game rules take this bundle as their `Context`.
+        """
         return Context(
             tx=tx, now=self.clock(), zone=self.zone, rng=rng or self.rng, gallery=self.gallery
         )
 
     def refusal_of_chat(self, context: Context, chat: Chat) -> ChatNotAllowed | None:
-        """Apply ALLOWED_CHATS to a chat in which nobody is acting, and return any refusal."""
+        """Return a refusal if the ALLOWED_CHATS setting shuts this chat out, or else None.
+
+        This is for a job, where no person is acting. A chat that is shut out is marked as removed.
+        """
         return allowed_chats.apply(context, self.allowed_chats, chat)
 
     def act_for_job(self, context: Context, chat: Chat, topic: int, player: Player | None) -> Act:
-        """Return the act in which a job finishes what a player asked for, on that player's budgets.
+        """Build the `Act` that lets a background job work on behalf of the player who requested it.
 
-        The player's rights were checked when they asked, and are not checked again.
+        What the job does counts against that player's rate limits. The player's rights were checked
+        when they asked, and are not checked again.
         """
         act = act_in(context, chat, topic, player)
         return replace(act, spend=self.budgets.of(context.tx, act.user_id or chat.telegram_id))
@@ -208,7 +216,11 @@ class Engine:
         action: Callable[[Act], T],
         refused: Callable[[Act, Exception], T] | None,
     ) -> T:
-        """Do the action if the actor may act, and hand any refusal to `refused` or raise it."""
+        """Check that the person has access, then run their action and return its result.
+
+        If the check or the action raises a refusal, return what `refused` makes of it. With no
+        `refused`, the refusal is raised.
+        """
         decision = access.decide(context, actor, self.allowed_chats)
         chat = decision.chat
         act = Act(

@@ -7,7 +7,7 @@ SILENCE_LIMIT = 2 * MINUTE
 
 
 class UpdateHealth:
-    """A record of whether updates are arriving from Telegram, and for how long without a break.
+    """A tracker of whether Telegram's updates are reaching the bot, and since when.
 
     /healthz reports it. Deadlines use it too, so that nobody loses a turn or a round for time in
     which the bot could not hear them.
@@ -21,16 +21,19 @@ class UpdateHealth:
         self.obstacle: str | None = None
 
     def confirm(self) -> None:
-        """Record that updates can reach the bot at this moment."""
+        """Record that Telegram's updates are able to reach the bot at this moment."""
         self._confirmed_at = self._clock()
         self._since = self._since or self._confirmed_at
 
     def mark_down(self) -> None:
-        """Record that updates are not arriving, which holds until the next `confirm`."""
+        """Record that Telegram's updates have stopped reaching the bot.
+
+        That holds until `confirm` is next called.
+        """
         self._since = None
 
     def note_interruption(self) -> None:
-        """Record a break in the handling of updates, so that `since` counts from this moment.
+        """Record that an update from Telegram may have been missed, by resetting `since` to now.
 
         It is called when an update may have arrived and not been acted on.
         """
@@ -39,12 +42,15 @@ class UpdateHealth:
 
     @property
     def since(self) -> int:
-        """The time since which updates have arrived without a break. In an outage, it is now."""
+        """The time since which Telegram's updates have reached the bot without a break.
+
+        During an outage, it is the current time.
+        """
         return self._since or self._clock()
 
     @property
     def trouble(self) -> str | None:
-        """The reason why updates are not arriving, or None if all is well.
+        """The reason why Telegram's updates are not reaching the bot, or None if all is well.
 
         An outage shorter than `SILENCE_LIMIT` doesn't count, unless its cause is known.
         """

@@ -1,6 +1,7 @@
-"""The handlers of the jobs that don't need Telegram. The rest are in `bot/chat/`.
+"""The handlers of the background jobs that make no calls to Telegram.
 
-`JobKind` in `storage/schema.py` lists every kind of job, and says what its subject is.
+The handlers of the other jobs are in `bot/chat/`. `JobKind` in `storage/schema.py` lists every kind
+of job, and says what its subject is.
 """
 
 import asyncio
@@ -27,7 +28,7 @@ Deadline = Callable[[Engine, Context, int], None]
 def _deadline(
     in_chats_of: Callable[[Transaction, int], Iterable[InChat]],
 ) -> Callable[[Deadline], RunJob]:
-    """Return a decorator that makes a job's handler from a function that needs one transaction.
+    """Return a decorator that wraps a function as a job handler that runs in one transaction.
 
     `in_chats_of` is given the job's subject, and finds the rows whose chats must be locked first.
     """
@@ -48,25 +49,25 @@ def _deadline(
 
 @_deadline(lambda tx, game_id: tx.all(Game, id=game_id))
 def check_turn_deadline(engine: Engine, context: Context, game_id: int) -> None:
-    """Nudge or skip the holder of a shared board, if their time is up."""
+    """Remind or skip the player whose turn it is on a shared board, if their time is up."""
     play.check_turn_deadline(context, game_id, engine.health.since)
 
 
 @_deadline(lambda tx, race_id: tx.all(Scoreboard, contest_id=race_id))
 def close_race(engine: Engine, context: Context, race_id: int) -> None:
-    """Close a race and pay it out, if its time is up."""
+    """Close a race and award its points, if its time is up."""
     play.close_race(context, race_id)
 
 
 @_deadline(lambda tx, race_id: tx.all(Scoreboard, contest_id=race_id))
 def advance_round(engine: Engine, context: Context, race_id: int) -> None:
-    """Announce, open or end a round of a match, whichever is due."""
+    """Move a round of a match on to its next step, if that is due: announce, open or end it."""
     play.advance_round(context, race_id, engine.health.since)
 
 
 @_deadline(lambda tx, chat_id: tx.all(Chat, id=chat_id))
 def post_daily(engine: Engine, context: Context, chat_id: int) -> None:
-    """Post the daily puzzle in a group, or its reminder in a private chat."""
+    """Post the daily puzzle in a group, or send a reminder of the puzzle to a private chat."""
     if chat := context.tx.find(Chat, id=chat_id):
         # This marks a chat that ALLOWED_CHATS shuts out as removed, which stops its posts.
         engine.refusal_of_chat(context, chat)
@@ -75,38 +76,39 @@ def post_daily(engine: Engine, context: Context, chat_id: int) -> None:
 
 @_deadline(lambda tx, scoreboard_id: tx.all(Scoreboard, id=scoreboard_id))
 def pay_out_daily(engine: Engine, context: Context, scoreboard_id: int) -> None:
-    """Add the points for a daily puzzle's final places to the tables of a scoreboard's chat."""
+    """Award the points for a daily puzzle's final places, in the chat of one scoreboard."""
     play.pay_out_daily(context, scoreboard_id)
 
 
 @_deadline(lambda tx, chat_id: tx.all(Chat, id=chat_id))
 def crown_week(engine: Engine, context: Context, chat_id: int) -> None:
-    """Crown a group's champions of the week that has ended."""
+    """Name a group's champions: the players with the most points in the week just ended."""
     play.crown(context, chat_id, "week")
 
 
 @_deadline(lambda tx, chat_id: tx.all(Chat, id=chat_id))
 def crown_month(engine: Engine, context: Context, chat_id: int) -> None:
-    """Crown a group's champions of the month that has ended."""
+    """Name a group's champions: the players with the most points in the month just ended."""
     play.crown(context, chat_id, "month")
 
 
 @_deadline(lambda tx, question_id: tx.all(Question, id=question_id))
 def close_question(engine: Engine, context: Context, question_id: int) -> None:
-    """Close a question that nobody has answered in time."""
+    """Close an "are you sure?" prompt that nobody has answered in time."""
     play.close_question(context, question_id)
 
 
 async def check_rights(engine: Engine, job: Job) -> None:
-    """Announce that a person's rights have changed, so that their open pages are checked again.
+    """Make a person's open Mini App pages check again whether that person still has access.
 
-    The operator's bar is made in another process, whose changes this one's listeners don't hear.
+    This follows a ban by the operator, which is made in another process, whose events this
+    process's listeners don't hear.
     """
     await finish(engine, job, lambda context: context.tx.emit(RightsChanged(job.subject)))
 
 
 async def work_out_plan(engine: Engine, job: Job) -> None:
-    """Solve a game's present board, and store the path as the plan that its hints follow."""
+    """Solve a game's current board, and store the solution for the game's hints to follow."""
     seen = await engine.database.read(lambda tx: tx.find(Game, id=job.subject))
     with metrics.SOLVER_TIME.time():
         solution = await engine.solvers.hint(read_board(seen.board)) if seen else None
@@ -119,7 +121,7 @@ async def work_out_plan(engine: Engine, job: Job) -> None:
 
 
 async def work_out_par(engine: Engine, job: Job) -> None:
-    """Solve a deal's starting board, and store its par and solution."""
+    """Solve a deal's starting board, and store the solution and its length, which is the par."""
     seen = await engine.database.read(lambda tx: tx.find(Deal, id=job.subject))
     with metrics.SOLVER_TIME.time():
         solution = await engine.solvers.par(read_board(seen.board)) if seen else None
@@ -132,10 +134,10 @@ async def work_out_par(engine: Engine, job: Job) -> None:
 
 
 async def work_out_losses(engine: Engine, job: Job) -> None:
-    """Find where a reviewed game lost moves, and store those losses in its review."""
+    """Use the solver to find where a player wasted moves, and store that in the game's review."""
 
     def read(tx: Transaction) -> tuple[str, str] | None:
-        """Return the game's starting board and its moves, or None if the review is gone."""
+        """Return the reviewed game's starting board and moves, or None if the review is gone."""
         if (seen := tx.find(Review, id=job.subject)) is None:
             return None
         game = tx.get(Game, seen.game_id)
@@ -166,9 +168,10 @@ async def prune(engine: Engine, job: Job) -> None:
 
 
 async def wipe(engine: Engine, job: Job) -> None:
-    """Empty SQLite's write-ahead log of deleted data, and retry later if a backup is reading it.
+    """Empty SQLite's write-ahead log, so that it keeps no copies of deleted data.
 
-    The job's row is deleted first, so that a deletion made in the meantime can request another.
+    If a backup is still reading the log, the job is scheduled again. The job's row is deleted
+    first, so that a deletion made in the meantime can request another.
     """
     await finish(engine, job, lambda context: None)
     if not await engine.database.beside_transactions(upkeep.wipe_log):

@@ -1,4 +1,6 @@
-"""Runs stored jobs when they fall due. Any worker may take any job, and only one completes it.
+"""Runs the background jobs that are stored in the database, each when it falls due.
+
+Any worker may take any job, and only one worker completes it.
 
 A worker claims a job by moving its `due_at` to the end of a lease, and renews the lease while the
 job runs. If the job fails or the worker dies, the lease runs out and the job is due again.
@@ -20,8 +22,8 @@ from storage.database import StorageError
 from storage.schema import Chat, Clearing, Game, Job, JobKind, Question, Scoreboard, Upload
 from storage.transaction import Change, Transaction
 
-# The job queue is polled at least this often, to find jobs that another worker added and can no
-# longer do.
+# The job queue is polled at least this often, to find jobs that another worker added but can't
+# run, as when it has died.
 LOOK_EVERY = 5 * SECOND
 
 # A row of one of these types is a chat or belongs to one, which `finish` can lock.
@@ -34,7 +36,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class JobHandler:
-    """The function that runs one kind of job, with its limits on concurrency and retries."""
+    """The function that runs one kind of background job, with its concurrency and retry limits."""
 
     # This must call `finish`, or the job will be run again.
     run: RunJob
@@ -52,7 +54,7 @@ async def finish(
     do: Callable[[Context], None],
     in_chats_of: Callable[[Transaction], Iterable[InChat]] = lambda tx: (),
 ) -> None:
-    """Complete a job, by deleting its row and calling `do` in one transaction.
+    """Complete a background job by deleting its row and calling `do`, both in one transaction.
 
     `do` is skipped if the job was cancelled, scheduled anew or done by another worker meanwhile.
     The chats of the rows that `in_chats_of` finds are locked first, as they are for a player's
@@ -70,7 +72,10 @@ async def finish(
 
 
 class Scheduler:
-    """One worker's loop that claims the jobs that are due, and runs each in a task."""
+    """A loop that takes background jobs from the database as they fall due, and runs them.
+
+    Each worker has one scheduler, which runs each job in an asyncio task of its own.
+    """
 
     def __init__(self, engine: Engine, handlers: Mapping[JobKind, JobHandler]) -> None:
         self._engine, self._handlers = engine, handlers
@@ -85,7 +90,10 @@ class Scheduler:
             self._woken.set()
 
     async def run(self) -> None:
-        """Keep claiming and starting due jobs, and renewing their leases, until cancelled."""
+        """Keep starting background jobs as they fall due, until this task is cancelled.
+
+        The loop also renews the leases that keep other workers from taking the running jobs.
+        """
         while True:
             self._woken.clear()
             free = {
@@ -123,16 +131,21 @@ class Scheduler:
         return [job.requester for job in running if job.requester is not None]
 
     async def _do(self, job: Job) -> None:
-        """Run a claimed job's handler, and stop renewing its lease when the handler ends."""
+        """Run a job's handler, and then drop the job from those that this worker is running.
+
+        The worker then stops renewing the job's lease.
+        """
         try:
             await self._handlers[job.kind].run(self._engine, job)
         finally:
             self._held.pop(job.id, None)
 
     async def _renew_leases(self) -> None:
-        """Extend the leases of the jobs that this worker is running.
+        """Extend this worker's reservation of each job it is running, so that no other takes the
+        job.
 
-        That lets a lease be short, however long its job takes or waits for a solver or a decoder.
+        Renewing lets a lease be short, however long its job takes or waits for a solver or a
+        decoder.
         """
         for job in list(self._held.values()):
             due_at = self._engine.clock() + self._handlers[job.kind].lease
@@ -144,10 +157,11 @@ class Scheduler:
                     self._held[job.id] = renewed
 
     def _claim(self, kinds: dict[JobKind, list[int]], tx: Transaction) -> tuple[list[Job], int]:
-        """Claim at most one due job of each kind, and return the jobs and the time to sleep for.
+        """Reserve at most one due job of each kind for this worker to run.
 
-        `kinds` maps each kind that has room to the requesters whose jobs must be skipped. A job
-        that has used up its attempts is dropped.
+        Return the reserved jobs, and the milliseconds to sleep before looking for more. `kinds`
+        maps each kind that has room to the requesters whose jobs must be skipped. A job that has
+        used up its attempts is dropped.
         """
         now = self._engine.clock()
         claimed, wait = [], LOOK_EVERY
@@ -169,7 +183,7 @@ class Scheduler:
         return claimed, wait
 
     def _release(self, job_ids: list[int], tx: Transaction) -> None:
-        """Make these jobs due at once, without counting their interrupted attempts."""
+        """Make interrupted jobs due again at once, without counting their lost attempts."""
         for job_id in job_ids:
             if job := tx.lock(Job, id=job_id):
                 tx.change(job, due_at=self._engine.clock(), attempts=job.attempts - 1)

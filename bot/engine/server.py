@@ -78,7 +78,7 @@ def cannot_listen(host: str, port: int, error: OSError) -> SetupError:
 
 
 def _is_from_outside(request: web.Request, app_url: str) -> bool:
-    """Tell whether a request came by the app's public address, a proxy or a tunnel.
+    """Tell whether an HTTP request came through the app's public address, a proxy or a tunnel.
 
     The headers decide, because a tunnel exposes the whole port and connects from loopback.
     """

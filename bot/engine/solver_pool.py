@@ -43,17 +43,26 @@ class Solvers:
         self._pars = _SolverQueue(_PAR_NICENESS)
 
     async def hint(self, board: Board) -> Solution:
-        """Solve a board for a hint, with a quick search if another hint is already being solved."""
+        """Solve a board so that a player can be given a hint.
+
+        If another hint is already being solved, a quicker and less thorough search is used.
+        """
         if self._hints.is_busy:
             return await self._quick_hints.solve(board, Effort.QUICK)
         return await self._hints.solve(board, self._effort)
 
     async def par(self, board: Board) -> Solution:
-        """Solve a deal's starting board for its par, in the process that no hint waits for."""
+        """Solve a deal's starting board to find its par, the move count that players aim for.
+
+        The search runs in a process that hints don't use, so that it never delays a hint.
+        """
         return await self._pars.solve(board, self._effort)
 
     async def estimate(self, board: Board) -> Solution:
-        """Solve a board quickly for a review, in the same solver queue as the pars."""
+        """Solve a board with a quick search, to estimate its remaining moves for a game's review.
+
+        The search shares a process with the searches for par.
+        """
         return await self._pars.solve(board, Effort.QUICK)
 
     def close(self) -> None:
@@ -66,7 +75,10 @@ class Solvers:
 
 
 class _SolverQueue:
-    """A queue of boards for one solver process, which runs only while it has had work lately."""
+    """A queue of boards that wait to be solved by one child process.
+
+    The process is started when it is needed, and stopped after `IDLE_SECONDS` without work.
+    """
 
     def __init__(self, niceness: int) -> None:
         self._niceness = niceness
@@ -79,7 +91,10 @@ class _SolverQueue:
         return self._waiting > 0
 
     async def solve(self, board: Board, effort: Effort) -> Solution:
-        """Solve a board after those ahead of it, starting the process if it is not running."""
+        """Queue a board for the solver process, and return its solution.
+
+        The process is started if it is not running.
+        """
         if not board.is_solvable:
             raise ValueError(f"not a solvable board: {board}")
         loop = asyncio.get_running_loop()

@@ -1,4 +1,4 @@
-"""The targets that name the Mini App's screens, and the strings in which they travel.
+"""Defines, parses and writes targets, which tell the Mini App what screen to open.
 
 The chat puts a target in each link to the app, and the page asks the server to open one. Links
 outlive a release, so a string that `parse` accepts must keep its meaning. The page has the same
@@ -13,31 +13,37 @@ from bot.play import LINK_MARK
 
 
 class CurrentTarget(Struct, frozen=True, tag="current"):
-    """The player's current private game, or the gallery if there is none."""
+    """A request for the Mini App to open the player's current private game.
+
+    The gallery is opened if there is no such game.
+    """
 
 
 class GalleryTarget(Struct, frozen=True, tag="gallery"):
-    """The gallery, where the player chooses a picture."""
+    """A request for the Mini App to open the gallery, where the player chooses a picture."""
 
 
 class DailyTarget(Struct, frozen=True, tag="daily"):
-    """Today's daily puzzle."""
+    """A request for the Mini App to open today's daily puzzle."""
 
 
 class PastDailyTarget(Struct, frozen=True, tag="past_daily"):
-    """An earlier day's puzzle, played for practice."""
+    """A request for the Mini App to open an earlier day's daily puzzle, for practice."""
 
     days_ago: int
 
 
 class GameTarget(Struct, frozen=True, tag="game"):
-    """One game, named by its id."""
+    """A request for the Mini App to open the game that has this id."""
 
     game_id: int
 
 
 class ScoreboardTarget(Struct, frozen=True, tag="scoreboard"):
-    """The contest that a scoreboard shows, named by the scoreboard's whole token."""
+    """A request for the Mini App to open the race or daily puzzle of one scoreboard.
+
+    The scoreboard is identified by its whole token.
+    """
 
     token: str
 
@@ -48,7 +54,7 @@ Target = (
 
 
 def parse(text: str) -> Target | None:
-    """Return the target that a string names, or None if the string is not a target."""
+    """Parse a string that says which screen the Mini App should open, or return None if invalid."""
     if text == "":
         return CurrentTarget()
     if text == "gallery":
@@ -66,7 +72,10 @@ def parse(text: str) -> Target | None:
 
 
 def write(target: Target) -> str:
-    """Return the string that names a target in a link or on the app's socket."""
+    """Return the string that tells the Mini App which screen to open.
+
+    The string is used in links to the app, and on the app's socket.
+    """
     match target:
         case CurrentTarget():
             return ""

@@ -9,9 +9,10 @@ from storage.schema import Chat
 
 
 def _render(kind: str, item: object, _: object) -> str | Literal[False]:
-    """Write an integer column's type as `INTEGER` in a draft migration, which defines that name.
+    """Make Alembic write an integer column's type as `INTEGER` when it drafts a migration.
 
-    False leaves any other item for Alembic to write in its usual way.
+    The drafted file defines that name. False leaves any other item for Alembic to write in its
+    usual way.
     """
     return "INTEGER" if kind == "type" and isinstance(item, sa.BigInteger) else False
 
