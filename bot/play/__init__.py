@@ -1,7 +1,8 @@
-"""The rules of stored games, and the only way in which a front end can change one.
+"""The game rules: the functions that the chat and the Mini App call to read or change stored games.
 
-Each function that is listed here takes ids, reads the rows itself and checks every rule, whoever
-calls it. It either raises one of the `refusals`, or does its work and emits `changes`.
+A front end has no other way to change a game. Each function that is listed here takes ids, reads
+the rows itself and checks every rule, whoever calls it. It either raises one of the `refusals`, or
+does its work and emits `changes`.
 
 The modules that are listed here only read: `state` and `sources` tell of games, `contest_state` and
 `rules` of contests, `standings` and `records` of points, and `membership` of people. All else in

@@ -1,4 +1,6 @@
-"""The values that every function of play is given: the transaction, the time, and who acts."""
+"""The context objects that the game rules are given: the transaction, the time, and
+the acting user.
+"""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, fields
@@ -12,7 +14,7 @@ from bot.play.refusals import AdminsOnly, Costly, GroupsOnly, NeedsPlayer
 from storage.schema import Chat, FrontEnd, Player
 from storage.transaction import Transaction
 
-# Such a function takes a cost from one of the actor's budgets, or raises OverBudget.
+# A Spend function charges a cost to one of the actor's rate limits, or raises OverBudget.
 Spend = Callable[[Costly, int], None]
 
 
@@ -25,33 +27,34 @@ class Posted(Protocol):
 
 @dataclass(frozen=True, kw_only=True)
 class Context:
-    """One transaction, with the time, the random generator and the gallery that it uses.
+    """What the game rules need in order to run: a transaction, the time, a random
+    generator and the gallery.
 
-    A job gets only this, as nobody is acting in it.
+    A background job gets only this, and not an Act, as no user is acting in it.
     """
 
     tx: Transaction
     now: int
-    # This is the operator's time zone, by which the daily puzzle and the tables change.
+    # This is the operator's time zone, which decides when each day's puzzle and points begin.
     zone: tzinfo
     rng: Random
     gallery: Gallery
 
     def zone_in(self, chat: Chat) -> tzinfo:
-        """Return the time zone that a chat has set, or the operator's if it has set none."""
+        """Return a chat's time zone, or the bot's default time zone if the chat has set none."""
         return calendar.zone_of(chat.zone, self.zone)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Act(Context):
-    """A transaction that runs on behalf of one person in one chat."""
+    """The context of one user's action: who is acting, in which chat, and in which transaction."""
 
     # The chat's row is locked until the transaction ends.
     chat: Chat
     topic: int
     # The player is None for someone who writes as the group or as a channel.
     player: Player | None
-    # This is Telegram's id for the person, which someone who is not on record has too.
+    # This is Telegram's id for the person. It is set even if they have no Player row.
     user_id: int | None = None
     is_admin: Callable[[], bool]
     front_end: FrontEnd = "chat"
@@ -63,7 +66,8 @@ class Act(Context):
 
     @property
     def requester(self) -> int:
-        """Return the id under which the actor's jobs and questions are stored.
+        """Return the id that identifies the actor on the background jobs and
+        confirmations that they cause.
 
         It is their Telegram id. All anonymous senders share the id 0, so it must not decide what
         someone may do.
@@ -72,7 +76,7 @@ class Act(Context):
 
     @property
     def known_player(self) -> Player:
-        """Return the actor's player, or refuse if they are writing anonymously."""
+        """Return the actor's Player row, or refuse if they are writing anonymously."""
         if self.player is None:
             raise NeedsPlayer
         return self.player
@@ -94,9 +98,11 @@ class Act(Context):
 
 
 def act_in(context: Context, chat: Chat, topic: int = 0, player: Player | None = None) -> Act:
-    """Make an act for work that the bot does by itself in a chat, such as at a deadline.
+    """Build the Act (chat, player and transaction) for work that the bot starts
+    itself, as at a deadline.
 
-    The rules were checked when the work was set, so the act has no admin's rights and no budget.
+    The rules were checked when the work was scheduled, so the Act has no admin's rights and no rate
+    limits.
     """
     shared = {each.name: getattr(context, each.name) for each in fields(Context)}
     user_id = player.telegram_id if player else None

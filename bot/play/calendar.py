@@ -1,4 +1,6 @@
-"""Converts between stored times and the days, times of day and periods of a time zone."""
+"""Date arithmetic: converts timestamps to and from local days and times, and names
+weeks and months.
+"""
 
 from datetime import date, datetime, time, timedelta, timezone, tzinfo
 from typing import Literal, get_args
@@ -15,7 +17,7 @@ def day_of(now: int, zone: tzinfo) -> date:
 
 
 def moment_of(day: date, minute: int, zone: tzinfo) -> int:
-    """Return the stored time at which a zone's clocks show `minute` minutes into `day`.
+    """Return the timestamp of `minute` minutes past midnight on `day`, by the clocks of `zone`.
 
     If summer time skips that minute, the result is an hour later. If it repeats that minute, the
     result is the first of the two.
@@ -24,7 +26,9 @@ def moment_of(day: date, minute: int, zone: tzinfo) -> int:
 
 
 def next_time(now: int, minute: int, zone: tzinfo) -> int:
-    """Return the next time at which a zone's clocks show `minute` minutes after midnight."""
+    """Return the next timestamp at which the time of day in `zone` is `minute`
+    minutes past midnight.
+    """
     days = (day_of(now, zone) + timedelta(ahead) for ahead in range(3))
     return next(moment for day in days if (moment := moment_of(day, minute, zone)) > now)
 

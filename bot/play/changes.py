@@ -1,4 +1,4 @@
-"""The events that play emits to say what has happened.
+"""The events that the game rules emit, so that the chat and the Mini App can update what they show.
 
 A change holds only ids. Each front end listens for changes, and decides what to show.
 """
@@ -10,28 +10,31 @@ from storage.transaction import Change
 
 @dataclass(frozen=True)
 class GameChanged(Change):
-    """Says that something about a game has changed: its board, queue, picture, par or result."""
+    """Emitted when a game changes, for example in its board, turn queue, picture or result."""
 
     game_id: int
 
 
 @dataclass(frozen=True)
 class GameStarted(GameChanged):
-    """Says that a game has begun in a chat, or that a stopped one has been brought back."""
+    """Emitted when a game begins in a chat, or a stopped game is resumed."""
 
     chat_id: int
 
 
 class GameStopped(GameChanged):
-    """Says that a game has ended with no result to show, unlike one won or given up."""
+    """Emitted when a game is stopped without being won or given up, so that it has
+    no result to show.
+    """
 
 
 class GameReplaced(GameStopped):
-    """Says that a game with moves in it was stopped to make room for another in its chat."""
+    """Emitted when a game that has moves is stopped to make room for another game in its chat."""
 
 
 class SlidInApp(GameChanged):
-    """Says that a player has made a slide in the app, on a private board, and has not won.
+    """Emitted when a player slides a tile of a private game in the Mini App, and
+    the game is not yet won.
 
     The player is looking at the app, so the board in the chat can be redrawn later.
     """
@@ -39,7 +42,7 @@ class SlidInApp(GameChanged):
 
 @dataclass(frozen=True)
 class ChallengeMet(Change):
-    """Says that someone has solved the deal of a game that was shared as a challenge."""
+    """Emitted when a player solves a puzzle that was sent to them as a challenge."""
 
     # This is the game that was shared, and not the attempt to beat it.
     game_id: int
@@ -47,35 +50,41 @@ class ChallengeMet(Change):
 
 @dataclass(frozen=True)
 class ViewersChanged(Change):
-    """Says that someone has opened or closed a group's board in the app."""
+    """Emitted when someone opens or closes a group's board in the Mini App."""
 
     game_id: int
 
 
 @dataclass(frozen=True)
 class ClockStarted(Change):
-    """Says that a clock has started: a contest player's, or the turn clock of a shared board."""
+    """Emitted when a timer starts: either a player's solving time in a contest, or
+    a turn on a group's board.
+    """
 
     game_id: int
 
 
 @dataclass(frozen=True)
 class TurnRunningOut(Change):
-    """Says that the player who is up on a shared board should be reminded to move."""
+    """Emitted when the player whose turn it is on a group's board should be reminded to move."""
 
     game_id: int
 
 
 @dataclass(frozen=True)
 class TurnTaken(Change):
-    """Says that a player who was reminded of their turn has since moved, passed or left."""
+    """Emitted when a turn reminder is no longer needed, as when its player has
+    moved, passed or left.
+    """
 
     game_id: int
 
 
 @dataclass(frozen=True)
 class TurnMissed(Change):
-    """Says that a player has let their turn run out, and was skipped or lost their seat."""
+    """Emitted when a player runs out of time for their turn, and is skipped or
+    dropped from the turn queue.
+    """
 
     game_id: int
     player_id: int
@@ -84,53 +93,62 @@ class TurnMissed(Change):
 
 @dataclass(frozen=True)
 class QueueCrowded(Change):
-    """Says that so many players wait for a shared board that a race would suit them better."""
+    """Emitted when so many players are queuing for a turn on a group's board that a
+    race should be suggested.
+    """
 
     game_id: int
 
 
 @dataclass(frozen=True)
 class ScoreboardChanged(Change):
-    """Says that a scoreboard is out of date: its standings, picture or phase has changed."""
+    """Emitted when a scoreboard needs redrawing, because its standings, picture or
+    contest's phase changed.
+    """
 
     scoreboard_id: int
 
 
 class ScoreboardOpened(ScoreboardChanged):
-    """Says that a scoreboard should be posted in its chat, anew if it is there already."""
+    """Emitted when a scoreboard should be posted in its chat as a new message, even
+    if it was posted before.
+    """
 
 
 @dataclass(frozen=True)
 class EntrantMoved(Change):
-    """Says that a player on a scoreboard has started or moved, which only the app shows."""
+    """Emitted when a player on a contest's scoreboard starts their game or moves a tile.
+
+    Only the Mini App shows such progress.
+    """
 
     scoreboard_id: int
 
 
 @dataclass(frozen=True)
 class RaceClosed(Change):
-    """Says that a race, or a round of a match, has ended and has been paid out."""
+    """Emitted when a race, or a round of a match, has ended and its points have been awarded."""
 
     contest_id: int
 
 
 @dataclass(frozen=True)
 class MatchCalled(Change):
-    """Says that a match is about to begin, so that its entrants can be told to get ready."""
+    """Emitted shortly before a match begins, so that its players can be told to get ready."""
 
     contest_id: int
 
 
 @dataclass(frozen=True)
 class RoundOpened(Change):
-    """Says that play has begun in a round of a match."""
+    """Emitted when play begins in a round of a match."""
 
     contest_id: int
 
 
 @dataclass(frozen=True)
 class DailyDue(Change):
-    """Says that the time has come at which a chat wants the daily puzzle posted."""
+    """Emitted when it is time to post the daily puzzle in a chat."""
 
     chat_id: int
     # This is None for a private chat, which gets a reminder and has no scoreboard.
@@ -141,41 +159,47 @@ class DailyDue(Change):
 
 @dataclass(frozen=True)
 class DailyTimeChanged(Change):
-    """Says that a chat's daily post has been turned on or off, or moved to another time."""
+    """Emitted when a chat turns the posting of the daily puzzle on or off, or changes its time."""
 
     chat_id: int
 
 
 @dataclass(frozen=True)
 class PhotoRemoved(Change):
-    """Says that a player's photo has been taken down or deleted, and must not be shown."""
+    """Emitted when a player's photo is taken down or deleted, and so must no longer be shown."""
 
     picture_hash: str
 
 
 @dataclass(frozen=True)
 class OwnPictureRemoved(Change):
-    """Says that a group has lost one of its own pictures."""
+    """Emitted when a picture that a group had saved is removed."""
 
     chat_id: int
 
 
 @dataclass(frozen=True)
 class QuestionAsked(Change):
-    """Says that someone must be asked to confirm an action that can't be undone."""
+    """Emitted when a user must be asked to confirm an action that can't be undone."""
 
     question_id: int
 
 
 @dataclass(frozen=True)
 class QuestionClosed(Change):
-    """Says that a question was answered or replaced, has lapsed, or has lost its object."""
+    """Emitted when a confirmation question no longer awaits an answer.
+
+    It was answered, replaced or has expired, or the thing that it asked about is gone.
+    """
 
     question_id: int
 
 
 @dataclass(frozen=True)
 class RightsChanged(Change):
-    """Says that someone may now see less, as they left a group or were barred or forgotten."""
+    """Emitted when a user may have lost access to games that they could see before.
+
+    That happens when they leave a group, are barred, or have their data deleted.
+    """
 
     user_id: int

@@ -1,4 +1,4 @@
-"""Stores the questions by which an action that can't be undone is confirmed first.
+"""Stores the "are you sure?" questions that the bot asks before an action that can't be undone.
 
 A question names the object of the action, and waits a few minutes for its answer.
 """
@@ -17,7 +17,7 @@ QUESTION_LIFE = 10 * MINUTE
 
 
 def check_may_answer(act: Act, question_id: int) -> Question:
-    """Return an open question of this chat, unless the actor may not answer it.
+    """Return a pending confirmation question by its id, or refuse if the actor may not answer it.
 
     The person who is being asked may answer, and so may an admin.
     """
@@ -30,7 +30,9 @@ def check_may_answer(act: Act, question_id: int) -> Question:
 
 
 def close_question(context: Context, question_id: int) -> None:
-    """Close a question that has been answered or has lapsed, without carrying it out."""
+    """Discard an answered or expired confirmation question, without carrying out
+    the action it asks about.
+    """
     close_all(context.tx, context.tx.all(Question, id=question_id))
 
 
@@ -46,7 +48,9 @@ def ask(
     picture_hash: str | None = None,
     reply_to: int | None = None,
 ) -> None:
-    """Store a question for the actor, in place of any that they have left open in this chat."""
+    """Store an "are you sure?" question for the actor, replacing any that they left
+    unanswered in this chat.
+    """
     tx = act.tx
     close_all(tx, tx.all(Question, chat_id=act.chat.id, requester=act.requester))
     question = tx.add(
@@ -66,7 +70,7 @@ def ask(
 
 
 def close_all(tx: Transaction, questions: Iterable[Question]) -> None:
-    """Delete these questions, and have their messages withdrawn."""
+    """Delete these confirmation questions, and have the messages that ask them withdrawn."""
     for question in questions:
         tx.remove(Question, id=question.id)
         jobs.cancel(tx, "question", question.id)

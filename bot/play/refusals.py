@@ -1,4 +1,4 @@
-"""The exceptions by which play refuses a request.
+"""The exceptions that are raised when a rule of the game forbids a request.
 
 A refusal leaves everything as it was. What the player is told of each is in
 `bot/texts/refusals.py`.
@@ -24,11 +24,15 @@ REFUSALS = (Refusal, IllegalMove, BadMove, TooManyMoves, BadPicture)
 
 
 class ChatNotAllowed(Refusal):
-    """Refuses a chat that ALLOWED_CHATS shuts out."""
+    """Raised when the ALLOWED_CHATS setting does not let a chat use the bot."""
 
 
 class LinkNotEnough(ChatNotAllowed):
-    """Refuses someone who follows a listed group's link, if Telegram won't say they are in it."""
+    """Raised when a user follows a link from an allowed group, but Telegram won't confirm that they
+    are in it.
+
+    An allowed group is one that the ALLOWED_CHATS setting lists.
+    """
 
 
 class NoGame(Refusal):
@@ -40,7 +44,9 @@ class GameOver(Refusal):
 
 
 class InvalidRequest(Refusal):
-    """Refuses a request that none of our front ends would make, such as a forged one."""
+    """Raised for a request that neither the bot's buttons nor its app would send,
+    such as a forged one.
+    """
 
 
 class GameRunning(Refusal):
@@ -49,29 +55,39 @@ class GameRunning(Refusal):
 
 @dataclass
 class GameHasMoves(Refusal):
-    """Refuses a new game, as it would replace one with moves and the player has not agreed."""
+    """Raised when a new game would replace one that has moves, and the player has
+    not agreed to that.
+    """
 
     game_id: int
 
 
 class BoardChanged(Refusal):
-    """Refuses slides from the app that were made on a board which has since been moved."""
+    """Raised when the Mini App sends slides for a board that has changed since the
+    app last saw it.
+    """
 
 
 class HintCosts(Refusal):
-    """Holds back a hint until the player has agreed that it costs them the game's points."""
+    """Raised when a hint would cost the player the game's points, and they have not
+    yet agreed to that.
+    """
 
 
 class NotAMember(Refusal):
-    """Refuses a group's board to someone who, by Telegram's word, is not in the group."""
+    """Raised when a user asks for a group's board, and Telegram says that they are
+    not in the group.
+    """
 
 
 class MemberUnknown(Refusal):
-    """Refuses a group's board to someone when there is no recent proof they are in the group."""
+    """Raised when a user asks for a group's board without recent proof that they
+    are in the group.
+    """
 
 
 class PlayerUnknown(Refusal):
-    """Refuses a request from an open page whose player has been forgotten."""
+    """Raised when the Mini App makes a request for a player whose data has been deleted."""
 
 
 class NotYoursToSee(Refusal):
@@ -79,7 +95,9 @@ class NotYoursToSee(Refusal):
 
 
 class StillCompeting(Refusal):
-    """Refuses to show a rival's board to a player whose own game can still rank."""
+    """Raised when a player asks to watch a rival's board while still playing their
+    own ranked attempt.
+    """
 
 
 class NotYourTurn(Refusal):
@@ -88,13 +106,17 @@ class NotYourTurn(Refusal):
 
 @dataclass
 class NotYourGame(Refusal):
-    """Refuses to let someone end or replace another player's game before it is idle."""
+    """Raised when a user tries to end or replace another player's game before it
+    has been idle for long enough.
+    """
 
     idle_limit: int
 
 
 class EndedForGood(Refusal):
-    """Refuses to bring back a game that an admin, or its photo's poster, has stopped."""
+    """Raised when a player tries to resume a game that was stopped by an admin or
+    by the owner of its photo.
+    """
 
 
 class TooSoonToSkip(Refusal):
@@ -110,7 +132,7 @@ class NothingToUndo(Refusal):
 
 
 class AtTheStart(Refusal):
-    """Refuses to restart a game in which nothing has been moved."""
+    """Raised when a player asks to restart a game in which no tile has been moved."""
 
 
 class NeedsPrivateChat(Refusal):
@@ -118,7 +140,9 @@ class NeedsPrivateChat(Refusal):
 
 
 class NotInContests(Refusal):
-    """Refuses an aid that a contest's game doesn't have, such as a hint or typed moves."""
+    """Raised when a player asks for something that contests forbid, such as a hint
+    or typed moves.
+    """
 
 
 class NeedsGroup(Refusal):
@@ -126,7 +150,7 @@ class NeedsGroup(Refusal):
 
 
 class NeedsPlayer(Refusal):
-    """Refuses an anonymous sender something for which we must know who they are."""
+    """Raised when an anonymous sender asks for something that requires knowing who they are."""
 
 
 class AdminsOnly(Refusal):
@@ -134,7 +158,7 @@ class AdminsOnly(Refusal):
 
 
 class SomeoneElses(Refusal):
-    """Refuses a press on a button that is meant for another person."""
+    """Raised when a user presses a button that is meant for another person."""
 
 
 class NoPictures(Refusal):
@@ -150,7 +174,7 @@ class PhotosOff(Refusal):
 
 
 class PhotoProtected(Refusal):
-    """Refuses a race on a photo from a group that forbids forwarding its content."""
+    """Raised when a race would use a photo from a group that forbids forwarding its content."""
 
 
 @dataclass
@@ -159,7 +183,7 @@ class OverBudget(Refusal):
 
 
 class JustPosted(Refusal):
-    """Refuses to post a message again so soon after the same button last posted it."""
+    """Raised when a button that posts a message is pressed again too soon."""
 
 
 class DoubleTap(Refusal):
@@ -175,7 +199,9 @@ class PhotoUsed(Refusal):
 
 
 class PhotoGone(Refusal):
-    """Refuses an upload whose file can't be fetched, or whose row has expired."""
+    """Raised when an uploaded photo can't be downloaded from Telegram, or the
+    upload has expired.
+    """
 
 
 class SolvedAlready(Refusal):
@@ -187,7 +213,9 @@ class NoSuchDaily(Refusal):
 
 
 class FinishFirst(Refusal):
-    """Refuses a pasted position while the player is in a contest on a board of that size."""
+    """Raised when a player pastes a board to play while they are in a contest on a
+    board of that size.
+    """
 
 
 class NoChallenge(Refusal):
@@ -196,7 +224,10 @@ class NoChallenge(Refusal):
 
 @dataclass
 class StillRanking(Refusal):
-    """Refuses to show a contest's solution for `wait` more milliseconds, while others can rank."""
+    """Raised when a player asks for a contest's solution while others can still compete.
+
+    `wait` is the number of milliseconds until the solution may be shown.
+    """
 
     wait: int
 
@@ -223,7 +254,7 @@ class ContestOver(Refusal):
 
 
 class AdminsUnknown(Refusal):
-    """Refuses an admin's action because Telegram could not be asked who the admins are."""
+    """Raised when an action needs an admin, but Telegram could not be asked who the admins are."""
 
 
 class GroupsOnly(Refusal):
@@ -247,7 +278,7 @@ class MatchFull(Refusal):
 
 
 class NoPhoto(Refusal):
-    """Refuses a takedown when it is not clear which photo is meant."""
+    """Raised when a user asks to take down a photo, and it is not clear which photo they mean."""
 
 
 class NotYourPhoto(Refusal):
@@ -255,18 +286,20 @@ class NotYourPhoto(Refusal):
 
 
 class PhotoNotKept(Refusal):
-    """Refuses a takedown by a button whose deal no longer has the photo."""
+    """Raised when a button asks to take down a photo that the bot no longer stores
+    for that deal.
+    """
 
 
 @dataclass
 class TakenDown(Refusal):
-    """Refuses to play a photo that has been taken down in this group."""
+    """Raised when a user tries to play a photo that has been taken down in this group."""
 
     takedown_id: int
 
 
 class NoMember(Refusal):
-    """Refuses a command that replies to a message whose author can't be told."""
+    """Raised when a command replies to a message whose author the bot can't identify."""
 
 
 class QuestionOver(Refusal):
@@ -283,7 +316,7 @@ class TooManyPictures(Refusal):
 
 @dataclass
 class MatchRunning(Refusal):
-    """Refuses a new race or match because a match is under way in the chat."""
+    """Raised when a new race or match can't start because the chat already has a match."""
 
     # This is the match's current round.
     race_id: int

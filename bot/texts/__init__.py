@@ -1,1 +1,1 @@
-"""Translations, and the wording that every front end uses."""
+"""The bot's translations, and the wording that the chat and the Mini App share."""

@@ -67,7 +67,10 @@ class Language:
 
 
 def N_(text: str) -> str:
-    """Mark a text for translation where no language is known yet, and return it unchanged."""
+    """Mark a text for the translators' catalogue without translating it, and return it unchanged.
+
+    This is for texts that are defined before the reader's language is known.
+    """
     return text
 
 
@@ -86,7 +89,9 @@ def languages() -> dict[str, Language]:
 
 @lru_cache(256)
 def language(tag: str | None) -> Language:
-    """Return the bot's closest language to a tag such as ru-RU or zh-CN, or else English."""
+    """Return the translator that best matches a language tag such as ru-RU, falling
+    back to English.
+    """
     with suppress(ValueError):
         base, region, script, *_ = parse_locale((tag or "en").replace("-", "_"))
         if not script:

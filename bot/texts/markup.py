@@ -1,4 +1,6 @@
-"""Joins texts into messages, and makes names and words that people wrote safe to show in them."""
+"""Helpers that join texts into messages, and that make users' names and words safe
+to show in them.
+"""
 
 import unicodedata
 from bisect import bisect_right
@@ -29,12 +31,14 @@ def bold(text: str) -> Markup:
 
 
 def plain(text: str) -> str:
-    """Undo a text's HTML escaping, for toasts and button labels, which take no markup."""
+    """Undo a text's HTML escaping, for use in pop-up notices and button labels,
+    which take no markup.
+    """
     return text.unescape() if isinstance(text, Markup) else text
 
 
 def clean(text: str) -> str:
-    """Return a text on one line, without control characters or marks that change its direction.
+    """Collapse a text onto one line, and remove its control characters and text-direction marks.
 
     Those could break a message's layout, and a database refuses some of them.
     """
@@ -47,7 +51,8 @@ def clean(text: str) -> str:
 
 
 def clip(text: str, width: int) -> str:
-    """Clean a text and shorten it to about the width of `width` ordinary letters.
+    """Shorten a text to about the width of `width` ordinary letters, and remove its
+    control characters.
 
     The cut is in the middle, because similar names often differ only at the end.
     """
@@ -74,7 +79,8 @@ def _width(character: str) -> float:
 
 
 def quoted(text: str, width: int = 20) -> str:
-    """Clip someone's words so that they can be shown inside one of the bot's texts.
+    """Shorten and sanitise text that a user wrote, so that it can be shown inside a
+    message of the bot.
 
     Right-to-left words are wrapped in invisible isolating marks, or they would reorder the rest of
     the line. No quotation marks are added.

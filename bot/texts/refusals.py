@@ -1,4 +1,7 @@
-"""Puts each refusal into words. As a toast, a reason must fit 200 characters."""
+"""The texts that tell a player why a request was refused.
+
+Each must fit in 200 characters, the limit of the pop-up that answers a button press.
+"""
 
 from markupsafe import Markup
 
@@ -13,7 +16,7 @@ from bot.texts import wording
 from bot.texts.language import N_, Language
 from bot.texts.markup import lines, quoted
 
-# These refusals always have the same words. `reason` words those that include a value.
+# These refusals always have the same words. `reason` builds the texts that include a value.
 _FIXED: dict[type[Exception], str] = {
     no.ChatNotAllowed: N_("This bot is private."),
     no.LinkNotEnough: N_(

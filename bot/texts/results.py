@@ -29,7 +29,9 @@ def time_of(say: Language, game: Game) -> str | None:
 
 
 def notes(context: Context, say: Language, game: Game, chat: Chat) -> list[Markup]:
-    """Return the lines under a won game's move count: its points, records, place and challenges."""
+    """Return the lines of detail for a won game's result: its points, personal
+    bests, place and challengers.
+    """
     tx = context.tx
     contest = tx.find(Contest, id=game.contest_id)
     found: list[Markup | None]
@@ -46,7 +48,9 @@ def notes(context: Context, say: Language, game: Game, chat: Chat) -> list[Marku
 def _earnings(
     context: Context, say: Language, game: Game, chat: Chat, contest: Contest | None
 ) -> list[Markup | None]:
-    """Return the lines that say which points and records a win earned, or why it earned none."""
+    """Return the lines of text that say which points and personal bests a win
+    earned, or why it earned none.
+    """
     tx = context.tx
     deal = tx.get(Deal, game.deal_id)
     shares = tx.all(Share, game_id=game.id)
@@ -73,7 +77,10 @@ def _earnings(
 
 
 def _records_held(tx: Transaction, say: Language, game: Game, deal: Deal) -> Markup:
-    """Return the line that names the personal records that a game holds, which may be empty."""
+    """Return a line of text that names the personal bests which a won game holds.
+
+    The line is empty if the game holds none.
+    """
     is_best, is_fastest = records.records_held(tx, game, deal)
     return dotted(
         say("🏅 Your closest to par") if is_best else None,
@@ -82,13 +89,18 @@ def _records_held(tx: Transaction, say: Language, game: Game, deal: Deal) -> Mar
 
 
 def challengers(tx: Transaction, say: Language, game: Game) -> Markup | None:
-    """List a won game's moves beside those of its best challengers, or return None if none won."""
+    """Format a ranking that compares a won game's move count with those of its best challengers.
+
+    The result is None if no challenger has solved the puzzle.
+    """
     best = queries.best_challengers(tx, game.id, MOST_CHALLENGERS) if game.token else []
     return _compare(tx, say, game, best) if best else None
 
 
 def _compare(tx: Transaction, say: Language, rival: Game, attempts: list[Challenge]) -> Markup:
-    """List the game that set a challenge and some won attempts at it, with fewest moves first."""
+    """Format a ranking, fewest moves first, of the game that set a challenge and the given attempts
+    to beat it.
+    """
     scores = [(rival.moves, rival.starter_id)]
     for attempt in attempts:
         assert attempt.moves is not None
@@ -108,12 +120,16 @@ def _compare(tx: Transaction, say: Language, rival: Game, attempts: list[Challen
 
 
 def _hint_mark(tx: Transaction, game: Game, player_id: int | None) -> str:
-    """Return the mark that follows a player who took a hint on a game's deal, or else ""."""
+    """Return a 💡 to show beside a player who took a hint on a game's deal, or "" if
+    they took none.
+    """
     return " 💡" if state.is_assisted(tx, game.deal_id, player_id) else ""
 
 
 def invitation(say: Language, game: Game, deep_link: Callable[[str], str]) -> str:
-    """Return the URL at which Telegram lets a player choose a chat to send their challenge to."""
+    """Return the Telegram share URL with which a player sends a challenge to a chat
+    of their choice.
+    """
     text = say.plural("🧩 Beat my {n} move!", "🧩 Beat my {n} moves!", game.moves)
     fields = {"url": deep_link(f"start={CHALLENGE_MARK}{game.token}"), "text": plain(text)}
     return f"https://t.me/share/url?{urlencode(fields, quote_via=quote)}"
@@ -125,7 +141,7 @@ def photo_warning(say: Language) -> Markup:
 
 
 def _points_so_far(context: Context, say: Language, game: Game, race: Contest) -> Markup | None:
-    """Return the line that says what a win would earn if its race ended now.
+    """Return a line of text that says how many points a won game would earn if its race ended now.
 
     The result is None if that is nothing, or if the contest pays for a solve at once, as the daily
     does.
@@ -186,7 +202,8 @@ def _contributors(tx: Transaction, say: Language, game: Game, points: dict[int, 
 
 
 def _match_lines(context: Context, say: Language, game: Game, match: Match) -> list[Markup]:
-    """Return the lines that give a player's place in a match, and its winners once it is over.
+    """Return the lines of text that give a player's place in a match, and its
+    winners once it is over.
 
     There are none while a round is being played.
     """
@@ -209,7 +226,10 @@ def _match_lines(context: Context, say: Language, game: Game, match: Match) -> l
 def _contest_lines(
     context: Context, say: Language, game: Game, contest: Contest, zone: tzinfo
 ) -> list[Markup | None]:
-    """Return the lines about a win in a contest: its place, and then the winner or what is next."""
+    """Return the lines of text that tell a player how their won game stands in its contest.
+
+    They give the game's place, and then the contest's winner or the time of the next puzzle.
+    """
     tx = context.tx
     rank = _place_line(context, say, game, contest)
     match = tx.find(Match, id=contest.match_id)
@@ -232,7 +252,11 @@ def _contest_lines(
 
 
 def _place_line(context: Context, say: Language, game: Game, contest: Contest) -> Markup | None:
-    """Return the line that gives a win's place or says why it has none. Practice gets None."""
+    """Return a line of text that gives a won game's place in its contest, or says
+    why it is unranked.
+
+    The result is None for a practice game.
+    """
     tx = context.tx
     if ranked := contest_state.place(tx, game):
         place, finishers = ranked

@@ -15,7 +15,8 @@ _DIRECTIONS = {"←": N_("left"), "↑": N_("up"), "↓": N_("down"), "→": N_(
 
 
 def fold(text: str) -> str:
-    """Normalise typed text for comparison: its case, its spacing and the punctuation around it.
+    """Normalise typed text for comparison, by lowering its case and trimming spaces
+    and punctuation.
 
     Variants such as full-width digits become the ordinary characters, and a keycap emoji becomes
     its digit.
@@ -26,9 +27,11 @@ def fold(text: str) -> str:
 
 @cache
 def spellings(listed: str) -> frozenset[str]:
-    """Return every language's words for a list of synonyms, normalised by `fold`.
+    """Translate comma-separated synonyms into all of the bot's languages, and
+    return the set of resulting words.
 
-    All of them are understood in every chat, because a group may speak several languages.
+    The words are normalised by `fold`. All of them are understood in every chat, because a group
+    may speak several languages.
     """
     every = (wording.synonyms(say, listed) for say in languages().values())
     return frozenset(fold(word) for words in every for word in words)
@@ -36,12 +39,16 @@ def spellings(listed: str) -> frozenset[str]:
 
 @cache
 def any_of(listed: str) -> str:
-    """Return a regular expression that matches any spelling of a list's words, longest first."""
+    """Build a regular expression that matches any of these comma-separated words,
+    in any of the bot's languages.
+
+    Longer words are tried first.
+    """
     return "|".join(map(re.escape, sorted(spellings(listed), key=len, reverse=True)))
 
 
 def with_arrows(text: str) -> str:
-    """Replace each direction that is spelt out in typed moves with its arrow.
+    """Replace direction words in typed moves, such as "down", with arrows, such as "↓".
 
     A direction after a number is joined to it, so that `9 down` is the one move `9↓`.
     """

@@ -91,7 +91,9 @@ def read_date(folded: str) -> date | None:
 
 
 def read_zone(folded: str) -> str | None:
-    """Parse a city, a zone's name or an offset into a name like Europe/Berlin or UTC+05:30."""
+    """Parse a typed city, time zone or UTC offset into a zone name like
+    Europe/Berlin or UTC+05:30.
+    """
     if found := re.fullmatch(_OFFSET, folded):
         sign = "+" if found[1] == "+" else "-"
         return f"UTC{sign}{int(found[2]):02}:{found[3] or '00'}"

@@ -43,7 +43,7 @@ ARROWS = {"L": "←", "U": "↑", "D": "↓", "R": "→"}
 
 
 def synonyms(say: Language, words: str) -> list[str]:
-    """Translate a list of words that has commas between them, and split it into those words."""
+    """Translate a comma-separated list of words, and split the translation into its words."""
     return [word.strip() for word in plain(say(words)).split(",")]
 
 
@@ -103,12 +103,17 @@ def whose_go(say: Language, wait: Wait) -> Markup:
 
 
 def rank_mark(place: int) -> str:
-    """Return the medal for one of the first three places, or else the number, as in "4."."""
+    """Return the label for a place in a ranking: a medal for the top three, or else
+    a number like "4.".
+    """
     return "🥇🥈🥉"[place - 1] if place <= 3 else f"{place}."
 
 
 def star_row(game: Game, deal: Deal) -> str:
-    """Return the stars that a win earned against par, or "" while par is unknown."""
+    """Return a won game's rating as one to three star emoji.
+
+    The result is "" while par, the solver's move count, is unknown.
+    """
     return "" if deal.par is None else "⭐" * state.stars(game.moves, deal.par)
 
 
@@ -172,6 +177,6 @@ def daily_time(chat: Chat, otherwise: tzinfo) -> str:
 
 
 def place_row(tx: Transaction, say: Language, place: Place) -> Markup:
-    """Format one row of a table of points: the place, the player's name and their points."""
+    """Format one row of a leaderboard: the place, the player's name and their points."""
     name = name_of(tx, say, place.player_id)
     return Markup("{} {} · {}").format(rank_mark(place.place), name, bold(str(place.points)))

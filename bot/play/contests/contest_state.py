@@ -1,4 +1,4 @@
-"""Answers questions about stored contests. Nothing here writes."""
+"""Read-only lookups about stored races and daily puzzles, such as a game's place in one."""
 
 from datetime import date
 
@@ -10,13 +10,20 @@ from storage.transaction import Transaction
 
 
 def live_race(act: Act) -> Contest | None:
-    """Return the race that is running in the actor's chat and topic, leaving out matches."""
+    """Return the race that is running in the actor's chat and topic, or None.
+
+    A round of a match does not count.
+    """
     race = queries.newest_race(act.tx, act.chat.id, act.topic, is_round=False)
     return race if race and not race.is_closed else None
 
 
 def live_round(act: Act) -> Contest | None:
-    """Return the round that is running or waiting in the match of the actor's chat and topic."""
+    """Return the current round of the match in the actor's chat and topic, or None
+    if there is none.
+
+    The round may be running, or still waiting to begin.
+    """
     race = queries.newest_race(act.tx, act.chat.id, act.topic, is_round=True)
     return race if race and not race.is_closed else None
 
@@ -27,7 +34,10 @@ def latest_round(tx: Transaction, contest: Contest) -> Contest:
 
 
 def open_round(tx: Transaction, game: Game) -> Contest | None:
-    """Return the round that is running or waiting in a game's match, or None if there is none."""
+    """Return the current round of the match that a game belongs to, or None if there is none.
+
+    The round may be running, or still waiting to begin.
+    """
     contest = tx.find(Contest, id=game.contest_id)
     if contest is None:
         return None
@@ -52,18 +62,28 @@ def daily_of(tx: Transaction, day: date) -> Contest | None:
 
 
 def is_secret(context: Context, game: Game) -> bool:
-    """Tell whether a game's start, moves and solution must be withheld, as others can rank."""
+    """Tell whether a game's solution must stay hidden because others can still
+    compete on the same deal.
+
+    The game's starting board and its moves are hidden too.
+    """
     return secrecy_left(context, game) > 0
 
 
 def secrecy_left(context: Context, game: Game) -> int:
-    """Return how many milliseconds a game stays secret, which is 0 if it is not secret."""
+    """Return how many more milliseconds a contest game's solution must stay hidden,
+    or 0 if it may be shown.
+    """
     contest = context.tx.find(Contest, id=game.contest_id)
     return max(0, rules.ranks_until(contest) - context.now) if contest else 0
 
 
 def rivals_chat_id(contest: Contest, chat_id: int) -> int | None:
-    """Return the group whose members a chat's scoreboard lists, or None if it lists everyone."""
+    """Return the chat id by which to filter the players on a contest's scoreboard,
+    or None for no filter.
+
+    A daily puzzle's scoreboard lists only its group's members. A race's lists everyone who plays.
+    """
     match rules.of(contest).scope:
         case "one_chat":
             return None
@@ -83,7 +103,7 @@ def place(tx: Transaction, game: Game) -> tuple[int, int] | None:
 
 
 def rivals_of(tx: Transaction, scoreboard: Scoreboard) -> list[Game]:
-    """Return the first attempts of the players whom a scoreboard lists."""
+    """Return each player's first game in a contest, for the players whom a scoreboard lists."""
     contest = tx.get(Contest, scoreboard.contest_id)
     return queries.first_attempts(tx, contest.id, rivals_chat_id(contest, scoreboard.chat_id))
 

@@ -19,7 +19,7 @@ OPTIONS = GameOptions(size=3, level="hard")
 
 
 def open_daily_scoreboard(act: Act) -> None:
-    """Have the scoreboard of today's puzzle posted in the actor's chat."""
+    """Have the scoreboard of today's daily puzzle posted in the actor's chat."""
     act.tx.emit(ScoreboardOpened(daily_scoreboard(act).id))
 
 
@@ -29,7 +29,7 @@ def enter_daily(act: Act) -> Game:
 
 
 def practise_daily(act: Act, days_ago: int) -> Game:
-    """Start or resume a game on a past day's puzzle, which never ranks."""
+    """Start or resume an unranked practice game on the daily puzzle of `days_ago` days ago."""
     if not 0 < days_ago <= PRACTICE_DAYS:
         raise NoSuchDaily
     day = calendar.day_of(act.now, act.zone) - timedelta(days_ago)
@@ -47,7 +47,7 @@ def daily_scoreboard(act: Act) -> Scoreboard:
 
 
 def ensure_daily(act: Act, day: date | None = None) -> Contest:
-    """Return the puzzle of a day, or of today, dealing it if nobody has asked for it before.
+    """Return the daily puzzle for `day` (by default, today), creating it if it does not exist yet.
 
     Its picture is one that the latest dailies have not had.
     """

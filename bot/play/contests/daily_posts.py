@@ -20,7 +20,8 @@ IGNORED_DAYS = 14
 
 
 def set_daily(act: Act, minute: int | None = None, zone: str | None = None) -> Chat:
-    """Turn on a chat's daily post, at `minute` minutes after midnight in the time zone `zone`.
+    """Turn on the posting of the daily puzzle in a chat, at `minute` minutes after
+    midnight in `zone`.
 
     What is not given stays as it was. A chat that has never set a time gets the present one.
     """
@@ -49,14 +50,14 @@ def set_daily(act: Act, minute: int | None = None, zone: str | None = None) -> C
 
 
 def stop_daily(act: Act) -> Chat:
-    """Turn off a chat's daily post, if the actor is an admin."""
+    """Stop posting the daily puzzle in the actor's chat, if the actor is an admin."""
     if not act.is_admin():
         raise AdminsOnly
     return cancel_daily(act.tx, act.chat.id)
 
 
 def cancel_daily(tx: Transaction, chat_id: int) -> Chat:
-    """Turn off a chat's daily post without checking who asks.
+    """Stop posting the daily puzzle in a chat, with no permission check.
 
     This is for a chat that has removed the bot, or that ignores it.
     """
@@ -68,7 +69,7 @@ def cancel_daily(tx: Transaction, chat_id: int) -> Chat:
 
 
 def post_daily(context: Context, chat_id: int) -> None:
-    """Have today's puzzle posted in a chat whose time has come, and schedule the next post.
+    """Have today's puzzle posted in a chat at its scheduled time, and schedule the next post.
 
     If the chat has removed the bot or has long ignored it, the posts are turned off instead.
     """
@@ -96,9 +97,10 @@ def _next_at(context: Context, chat: Chat) -> int:
 
 
 def _was_played(context: Context, chat: Chat) -> bool:
-    """Tell whether anyone on a group's scoreboard played yesterday's puzzle.
+    """Tell whether any of a group's players played yesterday's daily puzzle.
 
-    The daily is played in private, so a group can be silent and still want its post.
+    The result is False if the group had no scoreboard for that puzzle. The daily is played in
+    private, so a group can be silent and still want its post.
     """
     tx = context.tx
     daily = contest_state.daily_of(tx, calendar.day_of(context.now, context.zone) - timedelta(1))

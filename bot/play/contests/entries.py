@@ -26,10 +26,11 @@ FEW_FINISHERS = 20
 
 
 def contest_to_enter(act: Act, token: str | None) -> Contest | None:
-    """Return the contest of a link, or today's puzzle, if the actor has yet to enter it.
+    """Return the contest that the actor is about to enter, or None if they already
+    have a game in it.
 
-    The result is None if they already have a game in it. A contest that takes no more players is
-    refused.
+    It is the contest of the link with this token, or today's daily puzzle if there is no token. A
+    contest that takes no more players is refused.
     """
     if token:
         contest = act.tx.get(Contest, _scoreboard(act, token).contest_id)
@@ -61,7 +62,7 @@ def follow_link(act: Act, token: str) -> Game | Contest:
 
 
 def practise(act: Act, game_id: int) -> Game:
-    """Start another game on the deal of a contest that the player has already played."""
+    """Start a practice game on the deal of a contest that the player has already played."""
     game = state.game_here(act, game_id)
     if game.contest_id is None:
         raise InvalidRequest
@@ -74,7 +75,10 @@ def practise(act: Act, game_id: int) -> Game:
 
 
 def rank(act: Act, game: Game) -> Game:
-    """Give a contest's won game its score, if it is a first attempt and was won in time."""
+    """Store the score that ranks a won game in its contest, and return the game.
+
+    Only a first attempt that was won in time gets a score.
+    """
     if game.contest_id is None or game.is_practice:
         return game
     contest = act.tx.get(Contest, game.contest_id)
@@ -96,14 +100,14 @@ def rank(act: Act, game: Game) -> Game:
 
 
 def _scoreboard(act: Act, token: str) -> Scoreboard:
-    """Return the scoreboard that a link's token leads to, or refuse the link as dead."""
+    """Return the scoreboard that a link's token identifies, or raise DeadLink if there is none."""
     if (scoreboard := contest_state.scoreboard_of(act.tx, token)) is None:
         raise DeadLink
     return scoreboard
 
 
 def _join(act: Act, match_id: int) -> None:
-    """Make the actor an entrant of a match, who plays it on the front end that they are using."""
+    """Add the actor to a match, and record whether they play it in the chat or in the Mini App."""
     tx = act.tx
     entrant = Entrant(match_id=match_id, player_id=act.known_player.id, front_end=act.front_end)
     if tx.add_if_new(entrant) and len(tx.all(Entrant, match_id=match_id)) > MOST_ENTRANTS:

@@ -1,4 +1,4 @@
-"""Runs a match: calls its entrants, opens each round, and decides when a round is over.
+"""Runs a match: alerts its players, begins each round, and decides when a round is over.
 
 A match is a series of races, which are its rounds.
 """
@@ -40,7 +40,8 @@ def leave_match(act: Act, match_id: int) -> None:
 
 
 def advance_round(context: Context, race_id: int, receiving_since: int) -> None:
-    """Take a round's next step if it is due: call its entrants, open it, or finish it.
+    """Advance a match's round to its next stage if that is due: alert its players, begin play, or
+    end the round.
 
     Updates have been reaching the bot since `receiving_since`. Nobody counts as absent for time
     before that, when they could not be heard.
@@ -67,9 +68,9 @@ def advance_round(context: Context, race_id: int, receiving_since: int) -> None:
 
 
 def _open(context: Context, match: Match, race: Contest, scoreboard: Scoreboard) -> None:
-    """Begin play in a round, and start a game for each entrant who plays on buttons.
+    """Begin a round of a match, and start a game for each of its players who plays in the chat.
 
-    An entrant in the app gets their game when their page asks for it.
+    A player in the Mini App gets their game when their page asks for it.
     """
     tx = context.tx
     race = tx.change(race, opens_at=None, ends_at=context.now + rules.length_of(race))
@@ -87,7 +88,7 @@ def _open(context: Context, match: Match, race: Contest, scoreboard: Scoreboard)
 
 
 def _ends_at(context: Context, race: Contest, receiving_since: int) -> int:
-    """Work out when a running round should end, from the state of its games.
+    """Work out when a match's running round should end, from the state of its games.
 
     It runs its full time while someone who has moved is still playing, and until at least one game
     has ended. Otherwise it waits a short while for those who have not moved.
@@ -108,9 +109,10 @@ def _ends_at(context: Context, race: Contest, receiving_since: int) -> int:
 
 
 def _finish(act: Act, match: Match, race: Contest) -> None:
-    """Close a round, and set up the next unless it was the last or nobody moved in it.
+    """End a round of a match, and set up the next round.
 
-    An entrant who made no move is sent no more boards until they join again.
+    There is no next round if this was the last, or if nobody moved in it. An entrant who made no
+    move is sent no more boards until they join again.
     """
     tx = act.tx
     races.close(act, race)

@@ -40,7 +40,9 @@ CALL_BEFORE = MINUTE
 
 
 def start_race(act: Act, options: GameOptions) -> None:
-    """Start a race or a match in the actor's chat, on a picture that the bot already has."""
+    """Start a race or a match in the actor's chat, on a built-in or saved picture
+    rather than an upload.
+    """
     options = replace(options, race_minutes=options.race_minutes or RACE_MINUTES)
     check_may_race(act, options)
     add_race(act, deals.choose_picture(act, options), options)
@@ -64,7 +66,7 @@ def _options_like(act: Act, race: Contest) -> GameOptions:
 
 
 def check_may_end_race(act: Act, race_id: int) -> Contest:
-    """Return the race that the actor may end early, or refuse.
+    """Return a race by its id, or refuse if the actor may not end it early.
 
     For a match the result is its latest round. The starter, the photo's poster and an admin may end
     it.
@@ -84,7 +86,7 @@ def ask_to_end_race(act: Act, race_id: int) -> None:
 
 
 def end_race(act: Act, race_id: int) -> None:
-    """End a race, or its whole match, before its time is up.
+    """End a race early. If the race is a round of a match, the whole match ends.
 
     If it is ended by anyone but its starter, an uploaded photo is taken out of it too.
     """
@@ -98,7 +100,9 @@ def end_race(act: Act, race_id: int) -> None:
 
 
 def close_race(context: Context, race_id: int) -> None:
-    """Close a race whose time is up, or else set its deadline again."""
+    """End a race if its time is up. If it is not, schedule this check again for the
+    race's deadline.
+    """
     # The race is locked, since after a long downtime pruning may be deleting it at this moment.
     race = context.tx.lock(Contest, id=race_id, day=NULL, is_closed=False)
     if race and race.ends_at <= context.now:
@@ -111,7 +115,7 @@ def close_race(context: Context, race_id: int) -> None:
 
 
 def check_may_race(act: Act, options: GameOptions) -> None:
-    """Refuse a race whose options are out of range, or that the actor may not start now."""
+    """Refuse a new race if its options are out of range or the actor may not start one now."""
     if not 0 <= (options.race_minutes or 0) <= LONGEST_RACE_MINUTES:
         raise InvalidRequest
     if options.rounds is not None and not 1 <= options.rounds <= MOST_ROUNDS:
@@ -135,7 +139,9 @@ def check_no_race(act: Act, options: GameOptions) -> None:
 
 
 def add_race(act: Act, picture: DealtPicture, options: GameOptions) -> None:
-    """Deal a picture, and store the race or the match that the options describe."""
+    """Create a race or a match on this picture, as the options describe, and have
+    its scoreboard posted.
+    """
     minutes = options.race_minutes or RACE_MINUTES
     race = Contest(
         deal_id=deals.deal(act, picture, options).id,
@@ -155,7 +161,7 @@ def add_race(act: Act, picture: DealtPicture, options: GameOptions) -> None:
 
 
 def add_round(act: Act, race: Contest, opens_at: int) -> None:
-    """Store a round of a match that will open at `opens_at`, and post its scoreboard."""
+    """Store a round of a match that will begin at `opens_at`, and have its scoreboard posted."""
     ends_at = opens_at + rules.length_of(race)
     race = act.tx.add(replace(race, opens_at=opens_at, ends_at=ends_at))
     call_at = opens_at - min(CALL_BEFORE, (opens_at - act.now) // 2)
@@ -164,7 +170,10 @@ def add_round(act: Act, race: Contest, opens_at: int) -> None:
 
 
 def close(context: Context, race: Contest) -> None:
-    """Mark a race as over, pay out its points, and add its results to its match's standings."""
+    """Mark a race as over, and award its points.
+
+    If the race is a round of a match, its results are added to the match's standings.
+    """
     tx = context.tx
     tx.change(race, is_closed=True, ends_at=min(race.ends_at, context.now))
     jobs.cancel(tx, "round_clock" if race.match_id else "race_clock", race.id)
@@ -183,7 +192,7 @@ def close(context: Context, race: Contest) -> None:
 
 
 def _race_here(act: Act, race_id: int) -> Contest:
-    """Return a race that has a scoreboard in the actor's chat, or refuse."""
+    """Return a race by its id, or refuse unless it has a scoreboard in the actor's chat."""
     is_here = act.tx.find(Scoreboard, contest_id=race_id, chat_id=act.chat.id) is not None
     if not is_here or (race := act.tx.find(Contest, id=race_id, day=NULL)) is None:
         raise ContestOver

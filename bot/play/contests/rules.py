@@ -14,12 +14,13 @@ from storage.schema import Contest
 
 Kind = Literal["race", "daily"]
 
-# This is what decides a player's place. The other of the two breaks a tie.
+# This is the measure that decides a player's place. The other measure breaks a tie.
 Ranking = Literal["time", "moves"]
 
 # A contest of "one_chat" has one scoreboard, which lists everyone who plays, and that chat's bars
 # and strikes hold for the whole contest. A contest of "every_chat" has a scoreboard in any group
-# that asks, which lists that group's members. A group's bar or strike holds only on its own.
+# that asks, which lists that group's members. A group's bar or strike holds only on that group's
+# scoreboard.
 Scope = Literal["one_chat", "every_chat"]
 
 # - "waiting": a round of a match can be joined, but its board is not shown yet.
@@ -29,13 +30,15 @@ Scope = Literal["one_chat", "every_chat"]
 # - "called_off": a round was ended before it opened.
 Phase = Literal["waiting", "open", "grace", "over", "called_off"]
 
-# A score is what ranks, times this, plus what breaks a tie.
+# A score is the deciding measure (time or moves) multiplied by this, plus the tie-breaking measure.
 _SCORE_BASE = 10**9
 
 
 @dataclass(frozen=True, kw_only=True)
 class Rules:
-    """The ways in which one kind of contest differs from another."""
+    """The rules of one kind of contest (race or daily puzzle), such as how it ranks
+    and when it awards points.
+    """
 
     ranks_by: Ranking
     scope: Scope
@@ -69,9 +72,9 @@ def of(contest: Contest) -> Rules:
 
 
 def is_daily(contest: Contest) -> bool:
-    """Tell whether a contest is a day's puzzle, which the calendar starts and ends.
+    """Tell whether a contest is a daily puzzle rather than a race.
 
-    Any other contest is a race of some kind: someone starts it, and may end it early.
+    The calendar starts and ends a daily puzzle. A race is started by someone, who may end it early.
     """
     return kind_of(contest) == "daily"
 
@@ -89,7 +92,7 @@ def length_of(race: Contest) -> int:
 
 
 def score(contest: Contest, moves: int, time: int | None) -> int | None:
-    """Return the number by which a win is placed in a contest, where lower is better.
+    """Return the score by which a win is ranked in a contest, where lower is better.
 
     `time` is None if it is unknown. Such a win loses every tie where moves decide, and where time
     decides it can't be placed, so the result is None.
@@ -119,18 +122,21 @@ def has_opened(contest: Contest) -> bool:
 
 
 def opening_time(contest: Contest) -> int:
-    """Return when a waiting round will open. A contest that has opened must not be passed."""
+    """Return the time at which play will begin in a round of a match.
+
+    A contest whose play has already begun must not be passed.
+    """
     assert contest.opens_at is not None
     return contest.opens_at
 
 
 def is_waiting(contest: Contest) -> bool:
-    """Tell whether a contest is a round of a match that is still to open."""
+    """Tell whether a contest is a round of a match that is still waiting to begin."""
     return not has_opened(contest) and not contest.is_closed
 
 
 def is_called_off(contest: Contest) -> bool:
-    """Tell whether a contest is a round of a match that was ended before it opened."""
+    """Tell whether a contest is a round of a match that was cancelled before play began."""
     return not has_opened(contest) and contest.is_closed
 
 
@@ -144,7 +150,9 @@ def takes_players(contest: Contest, now: int) -> bool:
 
 
 def can_rank(contest: Contest, now: int) -> bool:
-    """Tell whether a win can still earn a place in a contest, so that its places are not final."""
+    """Tell whether a contest's ranking is still open, so that a win can still earn
+    a place in it.
+    """
     match phase_of(contest, now):
         case "waiting" | "open" | "grace":
             return True

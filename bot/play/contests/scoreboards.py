@@ -1,4 +1,4 @@
-"""Adds the scoreboards of contests to chats, and says when they have changed."""
+"""Creates contests' scoreboards, and emits events when a game that they list changes."""
 
 import secrets
 from collections.abc import Callable
@@ -16,7 +16,7 @@ LINK_MARK = "c_"
 def emit_scoreboards(
     tx: Transaction, game: Game, change: Callable[[int], Change] = ScoreboardChanged
 ) -> None:
-    """Emit a change for each scoreboard on which a game is listed."""
+    """Emit a change event for each scoreboard on which a game is listed."""
     for scoreboard_id in contest_state.scoreboard_ids(tx, game):
         tx.emit(change(scoreboard_id))
 

@@ -1,1 +1,3 @@
-"""One game from its deal to its end: moves, turns, hints, reviews, challenges and viewers."""
+"""The rules of a single game: starting and ending it, moves, turns, hints, reviews
+and challenges.
+"""

@@ -31,7 +31,8 @@ def offer_challenge(act: Act, game_id: int) -> Game:
 
 
 def accept_challenge(act: Act, link: str) -> Game:
-    """Return the player's attempt at the challenge of a link, starting it if need be.
+    """Return the actor's game for the challenge that a link leads to, starting the
+    game if they have none.
 
     A new attempt takes the place of the player's running game. Someone who follows their own link
     gets their own won game.
@@ -59,7 +60,11 @@ def accept_challenge(act: Act, link: str) -> Game:
 
 
 def note_win(act: Act, game: Game) -> None:
-    """Record the moves of a won game that answers a challenge, so that its sender is told."""
+    """Record a won game's move count on the challenge that it answers, so that the challenge's
+    sender is told.
+
+    A game that answers no challenge is ignored.
+    """
     if challenge := state.challenge_of(act.tx, game):
         act.tx.change(challenge, moves=game.moves)
         act.tx.emit(GameChanged(challenge.rival_id))

@@ -63,7 +63,7 @@ def options_like(deal: Deal) -> GameOptions:
 
 @dataclass(frozen=True)
 class DealtPicture:
-    """A square picture that is ready to be dealt, with where it came from."""
+    """A square picture that has been chosen for a new game, with details of where it came from."""
 
     square: bytes = field(repr=False)
     source: Source
@@ -119,7 +119,10 @@ def picture_of(tx: Transaction, deal: Deal) -> DealtPicture:
 
 
 def deal(act: Act, picture: DealtPicture, options: GameOptions) -> Deal:
-    """Shuffle a board, or take the pasted one, and store it with the picture as a new deal."""
+    """Create and store a new deal, which is this picture with a starting board.
+
+    The board is shuffled, unless the options hold one that the player pasted.
+    """
     size = options.size or (USUAL_SIZE if picture.source == "numbers" else act.chat.size)
     level = options.level or act.chat.level
     if size not in SIZES or level not in get_args(Level):
@@ -148,7 +151,8 @@ def deal(act: Act, picture: DealtPicture, options: GameOptions) -> Deal:
 
 
 def _check_not_competing(act: Act, size: int) -> None:
-    """Refuse a pasted position while the player is in a contest of that size.
+    """Refuse to start a game from a pasted board while the player is in a contest
+    on a board of that size.
 
     They could paste their contest board and ask for its solution.
     """
@@ -182,7 +186,7 @@ def store_picture(tx: Transaction, square: bytes) -> tuple[int, str]:
 
 
 def _picture_columns(tx: Transaction, picture: DealtPicture, now: int) -> dict[str, Any]:
-    """Store a picture, and return the values of the columns by which a deal refers to it."""
+    """Store a picture, and return the column values that link a Deal row to it."""
     picture_id, content_hash = store_picture(tx, picture.square)
     return {
         "picture_id": picture_id,

@@ -21,19 +21,19 @@ from storage.schema import Assist, Deal, Game
 
 @dataclass(frozen=True)
 class Hint:
-    """The next move on the way to the solved board."""
+    """A hint for a player: which tile to move next, and how many moves then solve the board."""
 
     tile: int
     arrow: str
     moves_left: int
-    # This is the player's first hint on the deal, by which they count as assisted.
+    # This is set for the player's first hint on the deal, which marks them as assisted.
     is_first: bool
 
 
 def take_hint(act: Act, game_id: int, is_sure: bool = True) -> Hint | None:
-    """Return the next move for a game, and mark the player as assisted.
+    """Return a hint for a game's next move, and record that the player has had help.
 
-    The result is None while the solver is still working out a plan. A hint that would cost the
+    The result is None while the solver is still working out a solution. A hint that would cost the
     player points is refused unless `is_sure` is set.
     """
     game = state.game_in_play(act, game_id)
@@ -51,7 +51,8 @@ def take_hint(act: Act, game_id: int, is_sure: bool = True) -> Hint | None:
 
 
 def store_plan(context: Context, game_id: int, revision: int, path: str) -> None:
-    """Store the solver's path for a game, adjusted for any slides made since it was asked.
+    """Store the solution that the solver found for a game, adjusted for slides made
+    while it was working.
 
     `path` solves the board as it stood at `revision`.
     """
@@ -65,9 +66,10 @@ def store_plan(context: Context, game_id: int, revision: int, path: str) -> None
 
 
 def store_par(context: Context, deal_id: int, solution: Solution) -> None:
-    """Store a deal's par and solution, and update the records of games already won on it.
+    """Store the solver's solution for a deal, and its length as the deal's target move count (par).
 
-    If undoing the shuffle is shorter than the solver's path, that is stored instead.
+    If undoing the shuffle is shorter than the solver's path, that is stored instead. The personal
+    bests of players who have already won on the deal are updated.
     """
     tx = context.tx
     if (deal := tx.find(Deal, id=deal_id)) is None:
@@ -75,7 +77,8 @@ def store_par(context: Context, deal_id: int, solution: Solution) -> None:
     path = min(solution.path, cancel(reverse(deal.path)) if deal.path else solution.path, key=len)
     deal = tx.change(deal, par=len(path), is_par_fewest=solution.is_fewest, solution=path)
     for game in tx.all(Game, deal_id=deal.id):
-        # Locked, so that a win under way on another worker either sees the par or is seen here.
+        # The game is locked, so that a win under way on another worker either sees the par or is
+        # seen here.
         if (locked := tx.lock(Game, id=game.id)) and locked.status == "won":
             wins.record_moves(tx, locked, deal)
             tx.emit(GameChanged(game.id))
@@ -85,12 +88,19 @@ def store_par(context: Context, deal_id: int, solution: Solution) -> None:
 
 
 def rest_of_plan(plan: str | None, path: str) -> str | None:
-    """Return what is left of a plan after `path`, or None if the player went another way."""
+    """Return what is left of a stored solution after the player has made the moves in `path`.
+
+    The result is None if those moves did not follow the solution, or if there was no solution.
+    """
     return plan.removeprefix(path) if plan and plan.startswith(path) else None
 
 
 def request_par(act: Act, deal_id: int) -> None:
-    """Have a deal's par worked out: at once for a 3×3, and by a job for a larger board."""
+    """Arrange for the solver to find a deal's solution and target move count (par),
+    if they are not known.
+
+    A 3×3 is solved at once, and a larger board by a background job.
+    """
     deal = act.tx.get(Deal, deal_id)
     if deal.solution is not None:
         return

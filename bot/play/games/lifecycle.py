@@ -1,4 +1,4 @@
-"""Starts, stops, restarts and brings back games, and checks who may do so."""
+"""Starts, stops, restarts and resumes games, and checks who may do so."""
 
 from dataclasses import replace
 
@@ -24,15 +24,16 @@ from storage.transaction import Transaction
 
 
 def start_game(act: Act, options: GameOptions) -> Game:
-    """Deal a new game with these options, in place of the chat's running game."""
+    """Start a new game with these options, stopping the chat's running game if there is one."""
     check_may_replace(act, options)
     return replace_game(act, deals.choose_picture(act, options), options)
 
 
 def start_instead(act: Act, options: GameOptions, replacing: int) -> Game:
-    """Deal a new game, but refuse to replace one with moves unless its id is `replacing`.
+    """Start a new game, unless that would discard a game with moves without the player's consent.
 
-    The app uses this to ask the player before their game is lost.
+    `replacing` is the id of the game that the player has agreed to lose. The app uses the refusal
+    to ask them.
     """
     game = check_may_replace(act, options)
     if game and game.revision and game.id != replacing:
@@ -41,9 +42,11 @@ def start_instead(act: Act, options: GameOptions, replacing: int) -> Game:
 
 
 def play_again(act: Act, game_id: int, size: int | None = None, level: Level | None = None) -> Game:
-    """Start a new game like one that has ended, or refuse if another is running.
+    """Start a new game of the same size and level as one that has ended, or refuse
+    if another is running.
 
-    An uploaded photo is played again if it may be. Otherwise the picture is a new one.
+    `size` and `level` override the old game's. An uploaded photo is played again if it may be.
+    Otherwise the picture is a new one.
     """
     game = state.game_here(act, game_id)
     act = replace(act, topic=game.topic)
@@ -59,7 +62,7 @@ def play_again(act: Act, game_id: int, size: int | None = None, level: Level | N
 
 
 def restart(act: Act, game_id: int) -> Game:
-    """Stop a game, and start a new one on the same deal, which earns nothing."""
+    """Restart a game from its starting board, as a new game that earns no points."""
     game = check_may_restart(act, game_id)
     roster = state.seats(act.tx, game) if game.has_roster else []
     challenge = state.challenge_of(act.tx, game)
@@ -82,7 +85,10 @@ def restart(act: Act, game_id: int) -> Game:
 
 
 def resume(act: Act, game_id: int) -> Game:
-    """Make a private game the one that typed commands act on, by marking it as just touched."""
+    """Switch to one of a private chat's unfinished games, so that typed commands act on that game.
+
+    Commands act on the game that was active last, so this marks the game as active now.
+    """
     # In a group, touching a game would keep it from ever counting as idle.
     if act.chat.is_group:
         raise NeedsPrivateChat
@@ -95,7 +101,7 @@ def stop_game(act: Act, game_id: int) -> Game:
 
 
 def bring_back(act: Act, game_id: int) -> Game:
-    """Put a stopped game back in play, in place of the chat's running game."""
+    """Resume a stopped game, stopping the chat's running game if there is one."""
     game = state.game_here(act, game_id)
     act = replace(act, topic=game.topic)
     state.check_ordinary(game)
@@ -116,7 +122,7 @@ def bring_back(act: Act, game_id: int) -> Game:
 
 
 def give_up(act: Act, game_id: int) -> Game:
-    """End a game, and have its solution worked out and shown.
+    """End a game that the player gives up, and arrange for its solution to be shown.
 
     A contest's game is only stopped, since others are still playing the same deal.
     """
@@ -132,9 +138,10 @@ def give_up(act: Act, game_id: int) -> Game:
 
 
 def note_seen(context: Context, game_id: int, revision: int, holder_id: int | None) -> None:
-    """Record that a board has been shown, and start any clock that was waiting for that.
+    """Start the timer, if there is one, that was waiting for a game's board to be shown.
 
-    The clock is the turn clock of the player `holder_id`, or else a contest player's own.
+    That is the turn timer of the player `holder_id` if one is given, and otherwise the solving time
+    of a contest's game.
     """
     game = context.tx.find(Game, id=game_id, revision=revision, status="playing")
     if game and holder_id:
@@ -145,7 +152,7 @@ def note_seen(context: Context, game_id: int, revision: int, holder_id: int | No
 
 
 def check_may_end(act: Act, game_id: int) -> Game:
-    """Return a game in play, or refuse if the actor may not end it.
+    """Return an unfinished game by its id, or refuse if the actor may not end it.
 
     Its starter, its photo's poster and an admin may. Anyone may once it has been idle for long.
     """
@@ -165,7 +172,8 @@ def check_may_restart(act: Act, game_id: int) -> Game:
 
 
 def check_may_replace(act: Act, options: GameOptions) -> Game | None:
-    """Refuse if the actor may not start this game, or may not end the running one.
+    """Refuse unless the actor may start a new game, which includes being allowed to
+    end the running one.
 
     The result is the running game, or None if there is none.
     """
@@ -178,7 +186,10 @@ def check_may_replace(act: Act, options: GameOptions) -> Game | None:
 
 
 def check_may_start(act: Act, options: GameOptions) -> None:
-    """Refuse a new game that the chat's kind or its settings don't let the actor start."""
+    """Refuse a new game if the actor may not start one in this chat.
+
+    The chat's settings may let only admins start games, and turns mode needs a group.
+    """
     if options.has_roster and not act.chat.is_group:
         raise NeedsGroup
     if act.chat.who_starts != "all" and not act.is_admin():
@@ -197,7 +208,7 @@ def replace_game(act: Act, picture: DealtPicture, options: GameOptions) -> Game:
 
 
 def new_game(act: Act, deal: Deal) -> Game:
-    """Return a game on a deal, for the actor in their chat, without storing it."""
+    """Build a new Game row on a deal, for the actor in their chat, without storing it."""
     return Game(
         chat_id=act.chat.id,
         topic=act.topic,
@@ -211,7 +222,7 @@ def new_game(act: Act, deal: Deal) -> Game:
 
 
 def add_game(act: Act, game: Game, roster: list[int]) -> Game:
-    """Store a new game, with a seat in its turn queue for each player in `roster`."""
+    """Store a new game, and put the players whose ids are in `roster` into its turn queue."""
     game = act.tx.add(game)
     for player_id in roster:
         act.tx.add(Seat(game_id=game.id, player_id=player_id))
@@ -220,7 +231,7 @@ def add_game(act: Act, game: Game, roster: list[int]) -> Game:
 
 
 def end(context: Context, game: Game) -> Game:
-    """Mark a game as stopped, and clear away its turn queue and its jobs."""
+    """Mark a game as stopped, empty its turn queue and cancel its background jobs."""
     turns.disband(context.tx, game)
     jobs.cancel(context.tx, "plan", game.id)
     _cancel_par(context.tx, game)
@@ -231,14 +242,21 @@ def end(context: Context, game: Game) -> Game:
 
 
 def request_round_check(context: Context, game: Game) -> None:
-    """Have a match's round looked at now, as it may have been waiting for this game."""
+    """Schedule an immediate check of whether the match round that a game belongs to can now end.
+
+    The round may have been waiting only for this game. A game outside a match is ignored.
+    """
     contest = context.tx.find(Contest, id=game.contest_id)
     if contest and contest.match_id and not contest.is_closed:
         jobs.schedule(context.tx, "round_clock", contest.id, context.now)
 
 
 def _was_objected_to(act: Act, deal: Deal) -> bool:
-    """Tell whether an admin or the poster stopped the last game here on a deal's picture."""
+    """Tell whether an admin or the photo's owner objected to a deal's picture, by stopping the
+    chat's last game on it.
+
+    An admin's stop counts only if it overruled the game's starter.
+    """
     for same_picture in reversed(act.tx.all(Deal, picture_id=deal.picture_id)):
         if last := act.tx.find(Game, deal_id=same_picture.id, chat_id=act.chat.id):
             return last.status == "stopped" and not last.may_return
@@ -253,7 +271,7 @@ def stop_running_game(act: Act) -> None:
 
 
 def _may_reuse_photo(act: Act, game: Game, deal: Deal) -> bool:
-    """Tell whether Play again may deal the uploaded photo of an ended game once more.
+    """Tell whether the "Play again" button may reuse the uploaded photo of a game that has ended.
 
     It may not if the photo came by someone else's link, if someone has objected to it, or if the
     actor may not upload photos here.
@@ -266,15 +284,20 @@ def _may_reuse_photo(act: Act, game: Game, deal: Deal) -> bool:
 
 
 def _cancel_par(tx: Transaction, game: Game) -> None:
-    """Cancel the job for the par of a game's deal, unless others are playing that deal too."""
+    """Cancel the job that solves a game's deal, unless the game is in a contest or
+    answers a challenge.
+
+    In those cases other players share the deal, and need its par.
+    """
     if not (game.contest_id or state.challenge_of(tx, game)):
         jobs.cancel(tx, "par", game.deal_id)
 
 
 def _stop_by_player(act: Act, game: Game) -> Game:
-    """Stop a game at the actor's word, and record whether anyone may bring it back.
+    """Stop a game at the actor's request, and record whether any player may resume it later.
 
-    They may not if an admin has overruled its starter, or if its photo's poster has stopped it.
+    If an admin has overruled its starter, or its photo's poster has stopped it, only an admin or
+    that poster may resume it.
     """
     is_overruled = not (act.is_one_of(game.starter_id) or _is_idle(act, game))
     is_objection = is_overruled or act.has_posted(act.tx.get(Deal, game.deal_id))

@@ -30,7 +30,7 @@ from storage import queries
 from storage.schema import Game, Slide
 
 UNDO = "undo"
-# If more slides than this arrive together, they were held up, and the game's time is no record.
+# If more slides than this arrive together, they were delayed, so the game's time sets no record.
 MOST_SLIDES_ON_TIME = 20
 # A game may have this many slides. A win and a replay each read all of them.
 LONGEST_GAME = 10_000
@@ -49,7 +49,9 @@ class Moved:
 
 @dataclass(frozen=True)
 class Saved:
-    """The result of a batch of slides from the app: how far they were stored."""
+    """The result of storing a batch of slides from the Mini App, which tells how
+    many were accepted.
+    """
 
     # This is the game's revision after the last slide that counted.
     revision: int
@@ -58,7 +60,10 @@ class Saved:
 
 
 def slide_tile(act: Act, game_id: int, seen: int, tile: int) -> Moved | Wait:
-    """Slide a tile toward the gap, with any tiles between, or say whose turn it is instead."""
+    """Slide a tile toward the gap, together with any tiles between it and the gap.
+
+    If the player must wait for their turn, nothing moves and the result is a Wait.
+    """
     game = state.game_in_play(act, game_id)
     board = read_board(game.board)
     if not 1 <= tile <= board.tiles:
@@ -71,7 +76,10 @@ def slide_tile(act: Act, game_id: int, seen: int, tile: int) -> Moved | Wait:
 
 
 def slide_arrow(act: Act, game_id: int, seen: int, arrow: Arrow) -> Moved | Wait:
-    """Move one tile into the gap in an arrow's direction, or say whose turn it is instead."""
+    """Move one tile into the gap, in the direction of `arrow`.
+
+    If the player must wait for their turn, nothing moves and the result is a Wait.
+    """
     game = state.game_in_play(act, game_id)
     return _wait_for_turn(act, game, seen) or _apply(act, game, [arrow.value])
 
@@ -93,15 +101,19 @@ def type_moves(act: Act, game_id: int, text: str) -> Moved:
 
 
 def undo(act: Act, game_id: int, seen: int) -> Moved | Wait:
-    """Take back the game's last slide, or say whose turn it is instead."""
+    """Take back a game's last slide.
+
+    If the player must wait for their turn, nothing moves and the result is a Wait.
+    """
     return _undo(act, state.game_in_play(act, game_id), seen)
 
 
 def slide_in_order(act: Act, game_id: int, seen: int, slides: list[str], is_late: bool) -> Saved:
-    """Store slides that the app made one after another, starting from revision `seen`.
+    """Apply a batch of slides from the Mini App to a game, in order.
 
-    Each slide is a path, or UNDO. Those that the log already has are skipped, so it does no harm to
-    send any of them again.
+    `seen` is the game's revision (its count of slides) before the first of them. Each slide is a
+    path, or UNDO. Those that the log already has are skipped, so it does no harm to send any of
+    them again.
     """
     game = state.game_here(act, game_id)
     if seen > game.revision or any(each != UNDO and len(set(each)) != 1 for each in slides):
@@ -132,9 +144,9 @@ def slide_in_order(act: Act, game_id: int, seen: int, slides: list[str], is_late
 
 
 def _runs(slides: list[str], is_shared: bool) -> Iterator[list[str]]:
-    """Split slides into runs that can each be stored at once.
+    """Split a list of slides into batches, each of which can be applied in one step.
 
-    Each undo is a run of its own, and so is each slide on a shared board.
+    Each undo is a batch of its own, and so is each slide on a group's board.
     """
     for is_undo, group in groupby(slides, lambda slide: slide == UNDO):
         if is_undo or is_shared:
@@ -144,7 +156,9 @@ def _runs(slides: list[str], is_shared: bool) -> Iterator[list[str]]:
 
 
 def _count_logged(act: Act, game: Game, seen: int, slides: list[str]) -> int:
-    """Count how many of the first of these slides are already in the game's log."""
+    """Count how many slides at the start of a batch were already stored, as happens
+    when the app resends them.
+    """
     if seen >= game.revision:
         return 0
     logged = queries.slides(act.tx, game.id, seen, seen + len(slides))
@@ -155,7 +169,7 @@ def _count_logged(act: Act, game: Game, seen: int, slides: list[str]) -> int:
 
 
 def _only_they_moved_since(act: Act, game: Game, since: int) -> bool:
-    """Tell whether the actor made every slide of a game after the revision `since`.
+    """Tell whether the actor made all of a game's slides after slide number `since`.
 
     The turn queue lets a player press buttons under a picture that only their own slides have
     outdated. A path from the app would be played on the wrong board, so it is refused.
@@ -164,7 +178,7 @@ def _only_they_moved_since(act: Act, game: Game, since: int) -> bool:
 
 
 def _undo(act: Act, game: Game, seen: int) -> Moved | Wait:
-    """Play the reverse of the last slide, if the actor made it, started the game or is an admin."""
+    """Undo a game's last slide, if the actor made that slide, started the game or is an admin."""
     last = act.tx.find(Slide, game_id=game.id, revision=game.undoable)
     if last is None:
         raise NothingToUndo
@@ -174,7 +188,10 @@ def _undo(act: Act, game: Game, seen: int) -> Moved | Wait:
 
 
 def _wait_for_turn(act: Act, game: Game, seen: int) -> Wait | None:
-    """Return the Wait that keeps the actor from sliding now, or None if they may slide."""
+    """Check whether the actor must wait for their turn, and return whose turn it is if so.
+
+    The result is None if the actor may slide now.
+    """
     if seen > game.revision:
         raise InvalidRequest
     return turns.wait_for_turn(act, game, seen)
@@ -234,7 +251,9 @@ def _apply(
 
 
 def _score_win(act: Act, game: Game) -> Game:
-    """Do all that follows from a win: its place in a contest, its points and its records."""
+    """Process a game that has just been won: rank it in its contest, award points
+    and update personal bests.
+    """
     turns.disband(act.tx, game)
     game = entries.rank(act, game)
     wins.record_win(act, game)
@@ -243,7 +262,7 @@ def _score_win(act: Act, game: Game) -> Game:
 
 
 def _log(act: Act, game: Game, paths: list[str], is_undo: bool) -> int:
-    """Add slides to a game's log, and return the revision of the last."""
+    """Append slides to a game's history, and return the sequence number (revision) of the last."""
     slides = [
         Slide(
             game_id=game.id,

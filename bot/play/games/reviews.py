@@ -1,6 +1,6 @@
-"""Provides what there is to learn from an ended game: its solution, and its review.
+"""Provides a finished game's solution, and a review that marks where the player wasted moves.
 
-The solution is the way to par. A review marks the places at which the player lost moves.
+The solution is the solver's, and its length is the deal's par.
 """
 
 from bot.play.act import Act, Context
@@ -13,9 +13,10 @@ from storage.schema import Deal, Game, Job, Review
 
 
 def find_solution(act: Act, game_id: int) -> Deal:
-    """Return an ended game's deal, and have its solution worked out if it is not known.
+    """Return the deal that holds a finished game's solution, and start the solver
+    if that is not known yet.
 
-    The deal's `solution` is None until that is done.
+    The deal's `solution` is None until the solver is done.
     """
     game = _ended(act, game_id)
     if wait := contest_state.secrecy_left(act, game):
@@ -25,10 +26,10 @@ def find_solution(act: Act, game_id: int) -> Deal:
 
 
 def review(act: Act, game_id: int) -> Review:
-    """Return an ended game's review, and have its lost moves worked out if they are not known.
+    """Return a finished game's review, which marks where the player wasted moves.
 
-    The review's `losses` are None until that is done, and for as long as they could help someone in
-    a contest.
+    If the analysis has not been done, it is scheduled. The review's `losses` are None until it is
+    done, and for as long as they could help someone in a contest.
     """
     tx, game = act.tx, _ended(act, game_id)
     found = tx.find(Review, game_id=game.id) or tx.add(
@@ -47,7 +48,7 @@ def store_losses(context: Context, review_id: int, losses: list[Loss]) -> None:
 
 
 def _ended(act: Act, game_id: int) -> Game:
-    """Return a game that has ended for good, or refuse.
+    """Return a game by its id, or refuse unless it has ended and can't be resumed.
 
     A stopped game counts only if it is a contest's, since any other may yet be brought back.
     """

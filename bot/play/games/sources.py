@@ -25,7 +25,9 @@ def source_of(deal: Deal) -> Source:
 
 
 def is_private(source: Source) -> bool:
-    """Tell whether pictures from a source are people's photos, which the privacy rules cover."""
+    """Tell whether a source of pictures supplies users' photos, to which the
+    privacy rules apply.
+    """
     match source:
         case "upload" | "own_picture":
             return True
@@ -34,5 +36,8 @@ def is_private(source: Source) -> bool:
 
 
 def has_photo(deal: Deal) -> bool:
-    """Tell whether a deal shows someone's photo, be it an upload or a group's own picture."""
+    """Tell whether a deal's picture is a user's photo.
+
+    Both a photo sent for one game and a picture that a group has saved count.
+    """
     return is_private(source_of(deal))

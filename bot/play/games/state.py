@@ -1,4 +1,4 @@
-"""Answers questions about stored games, for the rules and the front ends. Nothing here writes."""
+"""Read-only lookups about stored games, such as whose turn it is and how long a win took."""
 
 from collections import Counter
 
@@ -22,9 +22,9 @@ REST_OF_A_TURN = 5 * MINUTE
 
 
 def game_here(act: Act, game_id: int) -> Game:
-    """Return a game of the actor's chat, or refuse as if it were over.
+    """Return a game by its id, or raise GameOver if the actor's chat has no such game.
 
-    Another chat's game gets the same refusal as a deleted one.
+    Another chat's game thus gets the same refusal as a deleted one.
     """
     game = act.tx.find(Game, id=game_id, chat_id=act.chat.id)
     if game is None:
@@ -33,7 +33,9 @@ def game_here(act: Act, game_id: int) -> Game:
 
 
 def game_in_play(act: Act, game_id: int) -> Game:
-    """Return a game of the actor's chat that is still being played, or refuse."""
+    """Return a game by its id, or refuse unless it is in the actor's chat and is
+    still being played.
+    """
     game = game_here(act, game_id)
     if game.status != "playing":
         raise GameOver
@@ -47,14 +49,18 @@ def check_ordinary(game: Game) -> None:
 
 
 def running(act: Act) -> Game | None:
-    """Return the game in play in the actor's chat and topic, leaving out contests' games."""
+    """Return the unfinished game in the actor's chat and topic, or None.
+
+    A game in a race or on the daily puzzle does not count.
+    """
     return next((game for game in _playing(act) if game.contest_id is None), None)
 
 
 def last_touched(act: Act) -> Game | None:
-    """Return the game in play that was touched last here, which is the one commands act on.
+    """Return the unfinished game that was most recently active in the actor's chat and topic.
 
-    A private chat can have several, as each contest's game is played beside the ordinary one.
+    Typed commands act on this game. A private chat can have several unfinished games, as each
+    contest's game is played beside the ordinary one.
     """
     return max(_playing(act), key=lambda game: (game.touched_at, game.id), default=None)
 
@@ -64,17 +70,22 @@ def _playing(act: Act) -> list[Game]:
 
 
 def seats(tx: Transaction, game: Game) -> list[Seat]:
-    """Return a game's turn queue, beginning with the seat of whoever is up."""
+    """Return a game's turn queue, beginning with the player whose turn it is."""
     return tx.all(Seat, game_id=game.id)
 
 
 def is_paused(queue: list[Seat]) -> bool:
-    """Tell whether everyone in a turn queue has missed their last turn, which stops the clock."""
+    """Tell whether turns are paused because everyone in the turn queue missed their last turn.
+
+    The turn timer does not run during a pause.
+    """
     return all(seat.skips for seat in queue)
 
 
 def turn_limit(tx: Transaction, game: Game) -> int | None:
-    """Return how long the holder has for their next slide, or None if there is no limit."""
+    """Return how many milliseconds the player whose turn it is has for their next
+    slide, or None if unlimited.
+    """
     if not game.has_roster:
         return HOLD
     limit = tx.get(Chat, game.chat_id).turn_seconds * SECOND
@@ -82,13 +93,15 @@ def turn_limit(tx: Transaction, game: Game) -> int | None:
 
 
 def turn_ends_at(tx: Transaction, game: Game) -> int | None:
-    """Return when the holder's time runs out, or None while no turn clock is running."""
+    """Return the time at which the current turn runs out, or None while no turn
+    timer is running.
+    """
     limit = turn_limit(tx, game)
     return game.turn_shown_at + limit if game.turn_shown_at and limit else None
 
 
 def idle_limit(tx: Transaction, game: Game) -> int:
-    """Return how long a game must go without a slide before anyone may end it.
+    """Return how many milliseconds a game must go without a slide before anyone may end it.
 
     In turns mode that is long enough for every seat to have its turn.
     """
@@ -97,7 +110,8 @@ def idle_limit(tx: Transaction, game: Game) -> int:
 
 
 def counted_slides(tx: Transaction, game: Game) -> list[Slide]:
-    """Return the slides that make up a game's move count, leaving out those undone.
+    """Return the slides that count toward a game's move count, which leaves out
+    those that were undone.
 
     In a contest every slide counts, and so does every undo.
     """
@@ -111,12 +125,14 @@ def counted_slides(tx: Transaction, game: Game) -> list[Slide]:
 
 
 def counted_path(tx: Transaction, game: Game) -> str:
-    """Return the moves that make up a game's move count, as one path."""
+    """Return all the moves that count toward a game's move count, as one string of
+    direction letters.
+    """
     return "".join(slide.path for slide in counted_slides(tx, game))
 
 
 def undoable_paths(tx: Transaction, game: Game, most: int) -> list[str]:
-    """Return the paths of the slides that undo would take back, with the next one last.
+    """Return the moves of each slide that can still be undone, oldest first.
 
     At most `most` slides of the log are read, so the list may not reach back to the start.
     """
@@ -139,7 +155,10 @@ def challenge_of(tx: Transaction, game: Game) -> Challenge | None:
 
 
 def is_shareable(context: Context, game: Game) -> bool:
-    """Tell whether a won game's challenge link works: it is recent, and is not secret."""
+    """Tell whether the link that challenges others to beat a won game currently works.
+
+    It works while the game is recent, but not while others can still compete on the same deal.
+    """
     is_fresh = context.now < game.touched_at + CHALLENGE_DAYS * DAY
     return bool(game.token and is_fresh and not contest_state.is_secret(context, game))
 
@@ -163,7 +182,7 @@ def time_taken(game: Game) -> int | None:
 
 
 def stars(moves: int, par: int) -> int:
-    """Rate a win with one, two or three stars, by how close its moves are to par."""
+    """Rate a win from one to three stars, by comparing its move count with the solver's (`par`)."""
     if moves <= par * 1.5:
         return 3
     return 2 if moves <= par * 3 else 1

@@ -1,8 +1,9 @@
-"""Decides whose turn it is on a shared board, by a queue of seats.
+"""Decides whose turn it is when several players share a group's board, by keeping a turn queue.
 
 The queue forms when someone slides on a board that another player has changed since they saw it,
 and it ends when nobody is waiting. Turns mode is the same queue with a longer time limit, and with
-a roster: players keep their seats between turns.
+a roster: players keep their seats between turns. A seat is a place in the queue, and the holder is
+the player whose turn it is.
 """
 
 from dataclasses import dataclass
@@ -34,9 +35,10 @@ CROWD = 5
 
 @dataclass(frozen=True)
 class Wait:
-    """The answer to a slide that moved nothing, because the player must wait for their turn.
+    """The result of a slide that was not made, because the player must wait for their turn.
 
-    If nobody is ahead of the player, it is their turn, but they slid on an outdated picture.
+    `holder` is the player whose turn it is, and `ahead` counts the players who are ahead in the
+    turn queue. If `ahead` is 0, it is the player's turn, but they slid on an outdated picture.
     """
 
     holder: Player
@@ -44,7 +46,7 @@ class Wait:
 
 
 def join_turns(act: Act, game_id: int) -> None:
-    """Give the actor a seat in the turn queue of a group's game."""
+    """Add the actor to the turn queue of a group's game."""
     game = _shared_game(act, game_id)
     if not (state.seats(act.tx, game) or game.has_roster):
         _seat_mover(act, game)
@@ -58,9 +60,10 @@ def leave_turns(act: Act, game_id: int) -> None:
 
 
 def pass_turn(act: Act, game_id: int) -> None:
-    """End the actor's turn, or skip a holder who has long been away.
+    """Pass the turn on a group's board to the next player.
 
-    A holder can be skipped only where turns have no time limit.
+    The actor may always end their own turn. They may skip another player's only where turns have no
+    time limit, and only once that player has long been away.
     """
     tx, game = act.tx, _shared_game(act, game_id)
     queue = state.seats(tx, game)
@@ -76,10 +79,10 @@ def pass_turn(act: Act, game_id: int) -> None:
 
 
 def check_turn_deadline(context: Context, game_id: int, receiving_since: int) -> None:
-    """Remind or skip the holder if their time has come, or else set the alarm again.
+    """Check a game's turn timer, and remind or skip the current player if that is due.
 
-    Updates have been reaching the bot since `receiving_since`. Time before that doesn't count, as
-    the holder could not be heard.
+    If it is not due, the check is scheduled again. Updates have been reaching the bot since
+    `receiving_since`. Time before that doesn't count, as the player could not be heard.
     """
     tx, now = context.tx, context.now
     if (game := tx.find(Game, id=game_id, status="playing")) is None:
@@ -101,7 +104,10 @@ def check_turn_deadline(context: Context, game_id: int, receiving_since: int) ->
 
 
 def _shared_game(act: Act, game_id: int) -> Game:
-    """Return a game in play in the actor's group, or refuse in a private chat."""
+    """Return an unfinished game of the actor's group by its id.
+
+    The request is refused in a private chat.
+    """
     game = state.game_in_play(act, game_id)
     if not act.chat.is_group:
         raise NeedsGroup
@@ -112,10 +118,11 @@ def _shared_game(act: Act, game_id: int) -> Game:
 
 
 def wait_for_turn(act: Act, game: Game, seen: int) -> Wait | None:
-    """Return None if the actor may slide now, or else seat them and return their Wait.
+    """Check whether the actor must wait for their turn, and add them to the turn queue if so.
 
-    `seen` is the revision that they were looking at. They must wait if it is another's turn, or if
-    another player has moved since.
+    The result says whose turn it is, or is None if the actor may slide now. `seen` is the revision
+    that they were looking at. They must wait if it is another's turn, or if another player has
+    moved since.
     """
     if not act.chat.is_group:
         return None
@@ -134,7 +141,7 @@ def wait_for_turn(act: Act, game: Game, seen: int) -> Wait | None:
 
 
 def _seat_mover(act: Act, game: Game) -> None:
-    """Put the player who has just been sliding at the front of a new queue.
+    """Put the player who was just moving tiles at the front of a newly formed turn queue.
 
     That lets them finish what they were doing before the newcomer's turn.
     """
@@ -145,7 +152,7 @@ def _seat_mover(act: Act, game: Game) -> None:
 
 
 def _join(act: Act, game: Game) -> list[Seat]:
-    """Seat the actor at the back of the queue, and return the queue.
+    """Add the actor to the back of a game's turn queue, and return the queue.
 
     If everyone else has missed a turn, the actor goes to the front.
     """
@@ -169,7 +176,7 @@ def _join(act: Act, game: Game) -> list[Seat]:
 
 
 def leave(tx: Transaction, seat: Seat) -> None:
-    """Remove a seat from its queue, and begin the next turn if its player was up."""
+    """Remove a player from a game's turn queue, and begin the next turn if it was their turn."""
     game = tx.get(Game, seat.game_id)
     was_up = state.seats(tx, game)[:1] == [seat]
     tx.remove(Seat, id=seat.id)
@@ -179,7 +186,8 @@ def leave(tx: Transaction, seat: Seat) -> None:
 
 
 def count_slide(act: Act, game: Game) -> int | None:
-    """Count a slide toward the holder's turn, and return how many slides they have left.
+    """Count a slide against the current turn's allowance, and return how many
+    slides the turn has left.
 
     The result is None if nobody is waiting.
     """
@@ -199,13 +207,15 @@ def count_slide(act: Act, game: Game) -> int | None:
 
 
 def disband(tx: Transaction, game: Game) -> None:
-    """Remove every seat from a game's turn queue, and stop its clock."""
+    """Empty a game's turn queue, and stop its turn timer."""
     if tx.remove(Seat, game_id=game.id):
         _stop_clock(tx, game, turn_slides=0)
 
 
 def start_clock(context: Context, game: Game, holder_id: int) -> None:
-    """Start the turn clock, now that the board has been shown with this player up."""
+    """Start the turn timer for the player `holder_id`, now that the board has been shown with their
+    turn on it.
+    """
     tx, now = context.tx, context.now
     queue = state.seats(tx, game)
     if game.turn_shown_at is None and _is_timed(game, queue) and queue[0].player_id == holder_id:
@@ -215,14 +225,18 @@ def start_clock(context: Context, game: Game, holder_id: int) -> None:
 
 
 def reset_clock(tx: Transaction, game: Game) -> None:
-    """Stop the turn clock until the board is next shown, as the time limit has changed."""
+    """Reset a game's turn timer after the chat has changed its time limit for turns.
+
+    The timer starts again when the board is next shown.
+    """
     _stop_clock(tx, game, turn_slides=game.turn_slides)
 
 
 def _pass_over(tx: Transaction, game: Game, seat: Seat) -> None:
-    """Send a holder whose time has run out to the back, or drop them if they keep missing turns.
+    """Skip the turn of a player whose time has run out.
 
-    A turn in which they made any slide doesn't count as missed.
+    The player goes to the back of the turn queue, or is dropped from it if they have missed too
+    many turns. A turn in which they made any slide doesn't count as missed.
     """
     skips = 0 if game.turn_slides else seat.skips + 1
     is_dropped = skips >= (MOST_SKIPS if game.has_roster else 1)
@@ -235,21 +249,26 @@ def _pass_over(tx: Transaction, game: Game, seat: Seat) -> None:
 
 
 def _is_timed(game: Game, queue: list[Seat]) -> bool:
-    """Tell whether the turn clock should run for a game with this queue."""
-    # A lone player on a roster keeps nobody waiting. Any other queue must be able to run out.
+    """Tell whether a game's turn timer should run, given the players in its turn queue."""
+    # In turns mode a lone player keeps nobody waiting. A queue that formed by itself is timed even
+    # with one player, so that it ends if they stop.
     fewest_seats = 2 if game.has_roster else 1
     return len(queue) >= fewest_seats and not state.is_paused(queue)
 
 
 def _is_to_be_nudged(game: Game) -> bool:
-    """Tell whether the holder is still to be reminded before their turn runs out."""
+    """Tell whether the player whose turn it is should still get a reminder before
+    their time runs out.
+    """
     return game.has_roster and not game.was_nudged and not game.turn_slides
 
 
 def _time_limit(tx: Transaction, game: Game) -> int | None:
-    """Return how long after the board is shown the next alarm is due, or None for never.
+    """Return the delay from showing a board until the current player is reminded or skipped, or
+    None for never.
 
-    That alarm is the reminder if one is still to come, and otherwise the end of the turn.
+    It is the delay until the reminder if one is still to come, and otherwise until the end of the
+    turn.
     """
     limit = state.turn_limit(tx, game)
     if _is_to_be_nudged(game):
@@ -258,13 +277,15 @@ def _time_limit(tx: Transaction, game: Game) -> int | None:
 
 
 def _set_alarm(tx: Transaction, game: Game, since: int) -> None:
-    """Schedule the job that reminds or skips the holder, counting from the time `since`."""
+    """Schedule the job that reminds or skips the player whose turn it is, counting
+    from the time `since`.
+    """
     if (limit := _time_limit(tx, game)) is not None:
         jobs.schedule(tx, "turn_clock", game.id, since + limit)
 
 
 def _send_back(tx: Transaction, seat: Seat, skips: int) -> None:
-    """Move a seat to the back of its queue, with this count of missed turns."""
+    """Move a player to the back of a turn queue, and set their count of missed turns to `skips`."""
     tx.remove(Seat, id=seat.id)
     tx.add(Seat(game_id=seat.game_id, player_id=seat.player_id, skips=skips))
 

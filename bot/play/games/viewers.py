@@ -17,7 +17,7 @@ PROOF_LASTS = 10 * MINUTE
 
 
 def check_may_see(act: Act, game_id: int) -> Game:
-    """Return a game that the actor may look at, or refuse.
+    """Return a game by its id, or refuse if the actor may not look at it.
 
     They may see their own chat's games. They may see a rival's game in a contest once it could no
     longer help their own.
@@ -44,7 +44,7 @@ def check_may_see(act: Act, game_id: int) -> Game:
 
 
 def note_present(context: Context, chat_id: int, player_id: int) -> None:
-    """Record that there has just been proof of a player's being in a group."""
+    """Record that a player has just been confirmed to be in a group."""
     if member := context.tx.find(Member, chat_id=chat_id, player_id=player_id):
         context.tx.change(member, present_at=context.now)
 
@@ -64,7 +64,7 @@ def _check_present(act: Act, game: Game) -> None:
 
 
 def scoreboards_open_to(act: Act, contest_id: int | None) -> list[Scoreboard]:
-    """Return the scoreboards of a contest whose players the actor may watch.
+    """Return those scoreboards of a contest on which the actor may watch other players' games.
 
     The scoreboard whose link they followed comes first. Someone who has not entered gets none.
     """
@@ -88,9 +88,9 @@ def scoreboards_open_to(act: Act, contest_id: int | None) -> list[Scoreboard]:
 
 
 def note_viewer(act: Act, game_id: int, viewer_id: int | None) -> int:
-    """Record that the actor has a shared board open, and return the id of their Viewer row.
+    """Record that the actor has a group's board open in the app, and return the id of that record.
 
-    Passing that id again renews the row.
+    The record is a Viewer row. Passing its id as `viewer_id` renews it.
     """
     tx, game, until = act.tx, state.game_here(act, game_id), act.now + VIEWER_LIFE
     _check_present(act, game)

@@ -1,1 +1,1 @@
-"""Chats and players: their settings, their bars, and the deletion of their data."""
+"""Manages chats and players: their settings, who is barred, and the deletion of their data."""

@@ -1,4 +1,4 @@
-"""Bars people from a group or from the whole bot, and strikes out their points.
+"""Bars users from a group or from the whole bot, and deletes their points as a penalty.
 
 A group's admins can do so for their group, and the operator can everywhere. A bar is stored here,
 and enforced by `bot/engine/access.py`.
@@ -43,9 +43,11 @@ def bar_member(act: Act, user_id: int) -> None:
 
 
 def bar_costs_a_place(tx: Transaction, chat_id: int | None, user_id: int) -> bool:
-    """Tell whether a bar would take a place that was won, which lifting it won't give back.
+    """Tell whether barring a user would cost them a result in a race or match that
+    is still running.
 
-    A `chat_id` of None stands for a bar from the whole bot.
+    Lifting the bar would not give that result back. A `chat_id` of None stands for a bar from the
+    whole bot.
     """
     if (player := tx.find(Player, telegram_id=user_id)) is None:
         return False
@@ -70,7 +72,10 @@ def ask_to_strike(act: Act, user_id: int) -> None:
 
 
 def strike_scores(act: Act, user_id: int) -> None:
-    """Delete someone's points, titles and unpaid places in the actor's group."""
+    """Delete a user's points and champion's titles in the actor's group, if the actor is an admin.
+
+    The user also loses their places in the group's contests whose points are not yet paid out.
+    """
     act.check_group_admin()
     if player := act.tx.find(Player, telegram_id=user_id):
         payouts.strike(act, act.chat.id, player.id)
@@ -80,7 +85,7 @@ def strike_scores(act: Act, user_id: int) -> None:
 
 
 def bar_everywhere(context: Context, user_id: int) -> None:
-    """Bar someone from the whole bot, and take them out of every queue and race."""
+    """Bar a user from the whole bot, and take them out of every turn queue and race."""
     tx = context.tx
     _bar(context, None, user_id)
     if chat := membership.find_chat(tx, user_id):
@@ -93,7 +98,8 @@ def bar_everywhere(context: Context, user_id: int) -> None:
 
 
 def lift_bar_everywhere(context: Context, user_id: int) -> bool:
-    """Lift the operator's bar on someone, and return whether there was one.
+    """Let a user who was barred from the whole bot use it again, and return whether
+    they were barred.
 
     A group's own bar stays.
     """
@@ -119,10 +125,10 @@ def _check_may_bar(act: Act, user_id: int) -> None:
 
 
 def _bar(context: Context, chat_id: int | None, user_id: int) -> None:
-    """Store a bar, delete the person's waiting uploads, and end their part in the chat's contests.
+    """Bar a user from a chat, or from the whole bot if `chat_id` is None.
 
-    Contests are played in private, where a group's bar would not stop them. A `chat_id` of None
-    bars them from the whole bot.
+    Their waiting uploads are deleted. They are also taken out of the chat's contests, as contests
+    are played in private, where a group's bar would not stop them.
     """
     tx = context.tx
     if not tx.find(Bar, user_id=user_id, chat_id=chat_id or NULL):
@@ -146,14 +152,17 @@ def _bar(context: Context, chat_id: int | None, user_id: int) -> None:
 
 
 def _belongs_to_its_chat(tx: Transaction, scoreboard: Scoreboard) -> bool:
-    """Tell whether a scoreboard's contest is its chat's alone, as a race is."""
+    """Tell whether a scoreboard's contest belongs to a single chat, as a race does
+    and the daily puzzle doesn't.
+    """
     return rules.of(tx.get(Contest, scoreboard.contest_id)).scope == "one_chat"
 
 
 def _contest_games(
     tx: Transaction, chat_id: int | None, player: Player
 ) -> Iterator[tuple[Game, Scoreboard]]:
-    """Yield each game that a player entered by a chat's scoreboard, with that scoreboard.
+    """Yield the contest games that a player joined through a chat's scoreboards,
+    each with its scoreboard.
 
     A `chat_id` of None stands for every chat.
     """
@@ -166,7 +175,8 @@ def _contest_games(
 def _open_matches(
     tx: Transaction, chat_id: int | None, player: Player
 ) -> Iterator[tuple[Entrant, Scoreboard]]:
-    """Yield a player's entry in each running match of a chat, with its current scoreboard.
+    """Yield a player's Entrant row for each of a chat's unfinished matches, with
+    the current round's scoreboard.
 
     A `chat_id` of None stands for every chat.
     """

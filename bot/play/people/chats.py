@@ -1,4 +1,4 @@
-"""Keeps the rows of chats and of the people in them: adds, changes, merges and deletes them."""
+"""Adds, changes, merges and deletes the database rows of chats, players and group members."""
 
 from dataclasses import replace
 from typing import Any, get_args
@@ -62,16 +62,17 @@ _MOVED_IN_A_MERGE: tuple[type[Any], ...] = (
     PhotoCopy,
     Bar,
 )
-# These are unique within a chat, so each is copied unless the older chat has its like.
+# These are unique within a chat, so each is copied unless the older chat has an equivalent.
 _COPIED_IN_A_MERGE: tuple[type[Any], ...] = (Member, Credit, Takedown)
 
 
 def ensure_chat(
     tx: Transaction, telegram_id: int, is_group: bool, language: str | None, front_end: FrontEnd
 ) -> Chat:
-    """Return a chat's row, locked, adding it if the chat is new.
+    """Return a chat's database row, creating it if the chat is new.
 
-    A private chat follows its player's language. A group keeps the first language that it meets.
+    The row is locked until the transaction ends. A private chat follows its player's language. A
+    group keeps the first language that it meets.
     """
     has_written = front_end == "chat"
     new = Chat(
@@ -90,7 +91,7 @@ def ensure_chat(
 
 
 def ensure_player(context: Context, group_id: int | None, telegram_id: int, name: str) -> Player:
-    """Return a player's row, adding it if they are new and keeping their name up to date.
+    """Return a player's database row, creating it if they are new and updating their name.
 
     Someone who acts in a group is on record as its member from then on.
     """
@@ -106,9 +107,10 @@ def ensure_player(context: Context, group_id: int | None, telegram_id: int, name
 
 
 def find_player(tx: Transaction, chat_id: int, user_id: int | None) -> tuple[Chat, Player]:
-    """Return a chat and a player who is on record there, by Telegram's ids, or refuse.
+    """Look up a chat and a player by their Telegram ids, and return both rows.
 
-    Nothing is stored.
+    The request is refused if either is unknown, or if the chat is a group of which the player is
+    not a recorded member. Nothing is stored.
     """
     chat, player = membership.find_chat(tx, chat_id), tx.find(Player, telegram_id=user_id)
     if chat and chat.is_group and not (player and membership.is_member(tx, chat.id, player.id)):
@@ -119,7 +121,9 @@ def find_player(tx: Transaction, chat_id: int, user_id: int | None) -> tuple[Cha
 
 
 def drop_member(act: Act, telegram_id: int) -> None:
-    """Take someone off a group's record of members, and out of its turn queues and scoreboards."""
+    """Remove a user from the bot's list of a group's members, and from the group's
+    turn queues and scoreboards.
+    """
     if player := act.tx.find(Player, telegram_id=telegram_id):
         act.tx.remove(Member, chat_id=act.chat.id, player_id=player.id)
         for scoreboard in queries.open_scoreboards(act.tx, act.chat.id, act.now):
@@ -167,9 +171,10 @@ def upgrade_group(context: Context, old_id: int, new_id: int) -> None:
 
 
 def _merge(context: Context, chat: Chat, newcomer: Chat) -> None:
-    """Move everything from a supergroup's row to its old group's row, and delete the former.
+    """Merge the two chat rows of a group that became a supergroup, keeping `chat`
+    and deleting `newcomer`.
 
-    This is needed when the supergroup was used before we heard of the upgrade.
+    The supergroup has a row of its own, `newcomer`, if it was used before we heard of the upgrade.
     """
     tx = context.tx
     for row_type in _MOVED_IN_A_MERGE:
@@ -187,7 +192,8 @@ def _merge(context: Context, chat: Chat, newcomer: Chat) -> None:
     payouts.move_points(tx, newcomer.id, chat.id)
     tx.remove(Chat, id=newcomer.id)
     # The chat may now have two running games, though only in topic 0, as a group has no topics
-    # before its upgrade. A game with moves is kept before one without, and then the later.
+    # before its upgrade. A game with moves is kept in preference to one without, and otherwise the
+    # game that was played more recently is kept.
     running = tx.all(Game, chat_id=chat.id, topic=0, status="playing")
     running.sort(key=lambda game: (game.revision > 0, game.touched_at))
     for game in running[:-1]:
@@ -206,7 +212,10 @@ def delete(tx: Transaction, chat: Chat) -> None:
 
 
 def empty(tx: Transaction, chat: Chat) -> None:
-    """Delete a chat's games, scores and photos, but keep its row so that it can be written to."""
+    """Delete a chat's games, scores and photos, but not the chat's own database row.
+
+    The bot needs that row in order to go on sending messages to the chat.
+    """
     deal_ids = {game.deal_id for game in tx.all(Game, chat_id=chat.id)}
     deal_ids |= {
         tx.get(Contest, scoreboard.contest_id).deal_id

@@ -1,11 +1,14 @@
-"""Looks up chats, and who belongs in them or is barred from them. Nothing here writes."""
+"""Read-only lookups of chats, of their members, and of who is barred from them."""
 
 from storage.schema import Bar, Chat, Member
 from storage.transaction import NULL, Transaction
 
 
 def find_chat(tx: Transaction, telegram_id: int) -> Chat | None:
-    """Find and lock a chat by its Telegram id, or by the id it had before it was upgraded."""
+    """Find and lock a chat's row by its Telegram id.
+
+    The id that a group had before it became a supergroup finds the row too.
+    """
     return tx.lock(Chat, telegram_id=telegram_id) or tx.lock(Chat, former_id=telegram_id)
 
 

@@ -1,4 +1,4 @@
-"""Deletes data: a person's when they ask, and anyone's when it has been kept for long enough."""
+"""Deletes expired data, and all data about a user who asks to be forgotten."""
 
 from bot.base.clock import DAY, SECOND
 from bot.play import questions
@@ -48,10 +48,10 @@ WIPE_AFTER = 10 * SECOND
 
 
 def forget_player(act: Act, message_id: int | None = None) -> Clearing:
-    """Delete the actor's data, and begin to take their photos off the bot's messages.
+    """Delete all data about the actor, and start removing their photos from the bot's messages.
 
-    Their private chat's row is needed for that, so `forget_chat` deletes it afterwards. The report
-    will take the place of the message `message_id`.
+    The removal needs their private chat's row, so `forget_chat` deletes that row afterwards. The
+    report on the removal will take the place of the message `message_id`.
     """
     tx = act.tx
     if (user_id := act.user_id) is None:
@@ -81,7 +81,8 @@ def forget_player(act: Act, message_id: int | None = None) -> Clearing:
 
 
 def forget_chat(context: Context, chat_id: int) -> None:
-    """Delete the private chat of a forgotten player, once its messages have been cleared.
+    """Delete the private chat of a player whose data was erased, once the photos
+    are off its messages.
 
     The chat stays if its player has come back meanwhile.
     """
@@ -94,7 +95,9 @@ def forget_chat(context: Context, chat_id: int) -> None:
 
 
 def _forget_photos(context: Context, user_id: int) -> list[PhotoCopy]:
-    """Delete the photos that someone has posted, and return their copies on the bot's messages."""
+    """Delete the photos that a user has posted, and return the rows of the sent
+    messages that still show them.
+    """
     tx = context.tx
     dealt, copies = tx.all(Deal, poster=user_id), tx.all(PhotoCopy, poster=user_id)
     takedowns.swap_photos(context, dealt)

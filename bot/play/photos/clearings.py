@@ -1,6 +1,7 @@
-"""Begins a clearing, which is the work of taking photos off the bot's messages.
+"""Schedules the removal of photos from messages that the bot has sent.
 
-A job of the chat's front end does the work, and reports how it went.
+One such removal is called a clearing. A job of the chat's front end does the work, and reports how
+it went.
 """
 
 from collections.abc import Iterable
@@ -16,7 +17,9 @@ from storage.transaction import Transaction
 
 
 def announce_removal(tx: Transaction, picture_hashes: Iterable[str]) -> None:
-    """Have the messages that show these photos redrawn, and close any questions about them."""
+    """Have the messages that show these removed photos redrawn, and cancel pending
+    confirmations about them.
+    """
     for picture_hash in sorted(set(picture_hashes)):
         questions.close_all(tx, tx.all(Question, picture_hash=picture_hash))
         tx.emit(PhotoRemoved(picture_hash))
@@ -31,13 +34,14 @@ def begin(
     message_id: int | None = None,
     forgotten_chat_id: int | None = None,
 ) -> Clearing:
-    """Store a clearing of these copies of a photo, and schedule the job that carries it out.
+    """Schedule the removal of a photo from the sent messages in `copies`, and
+    return the row that tracks it.
 
-    A copy that an earlier clearing could not reach is tried again.
+    A message that an earlier removal could not reach is tried again.
     """
     tx = act.tx
     copy_ids = {tx.change(copy, step=None).id for copy in copies}
-    # A double tap begins two clearings for one message, where only one report can stand.
+    # A double tap begins two clearings that report in one message, so the earlier is merged in.
     for earlier in tx.all(Clearing, chat_id=act.chat.id, message_id=message_id):
         copy_ids.update(earlier.copy_ids)
         tx.remove(Clearing, id=earlier.id)

@@ -1,4 +1,6 @@
-"""Adds and removes a group's own pictures, which are photos that its admins have named."""
+"""Adds and removes a group's own pictures: photos that its admins save under a
+name, to be played again.
+"""
 
 from bot.play import questions
 from bot.play.act import Act
@@ -28,7 +30,7 @@ def ask_to_remove_picture(act: Act, name: str) -> None:
 
 
 def remove_picture(act: Act, own_id: int) -> OwnPicture:
-    """Remove one of a group's own pictures, if the actor is its poster or an admin.
+    """Remove a picture that a group has saved, if the actor posted it or is an admin.
 
     Games on it go on, and their copy is deleted in time like any other photo.
     """
@@ -41,7 +43,7 @@ def remove_picture(act: Act, own_id: int) -> OwnPicture:
 
 
 def keep(act: Act, upload: Upload, name: str, square: bytes) -> None:
-    """Store an uploaded photo as one of the group's own pictures, under this name."""
+    """Save an uploaded photo under a name, so that the group can play it again."""
     _check_room(act, name)
     picture_id, picture_hash = deals.store_picture(act.tx, square)
     own = OwnPicture(
@@ -56,7 +58,9 @@ def keep(act: Act, upload: Upload, name: str, square: bytes) -> None:
 
 
 def remove(tx: Transaction, own: OwnPicture) -> None:
-    """Delete a group's own picture, and its stored image unless something else uses that."""
+    """Delete a picture that a group has saved, and also its image data if nothing
+    else uses that.
+    """
     tx.remove(OwnPicture, id=own.id)
     pruning.remove_picture_if_unused(tx, own.picture_id)
     tx.emit(OwnPictureRemoved(own.chat_id))
@@ -71,7 +75,9 @@ def _check_may_remove(act: Act, own: OwnPicture | None) -> OwnPicture:
 
 
 def _check_room(act: Act, name: str) -> None:
-    """Refuse a name that is too long or is taken, or a picture more than the group may keep."""
+    """Refuse to save a picture for a group if the name is invalid or taken, or the
+    group has too many pictures.
+    """
     if not 0 < len(name) <= LONGEST_NAME:
         raise InvalidRequest
     kept = act.tx.all(OwnPicture, chat_id=act.chat.id)

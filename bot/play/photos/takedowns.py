@@ -1,4 +1,4 @@
-"""Takes a player's photo out of everything that shows it.
+"""Removes a player's photo from the games and messages that show it, when someone asks.
 
 The games on that photo go on with a picture from the gallery.
 """
@@ -21,7 +21,10 @@ Use = Deal | OwnPicture | PhotoCopy
 
 
 def ask_about_latest_photo(act: Act) -> None:
-    """Ask the actor about the newest photo dealt here that they may take down."""
+    """Ask the actor whether to take down the photo that was played most recently in this chat.
+
+    Only photos that the actor may take down are considered.
+    """
     if offered := _photos_to_offer(act):
         ask_about_deal(act, offered[0].id)
     elif queries.recent_photo_deals(act.tx, act.chat.id, act.topic, RECENT_GAMES):
@@ -31,7 +34,7 @@ def ask_about_latest_photo(act: Act) -> None:
 
 
 def ask_about_deal(act: Act, deal_id: int) -> None:
-    """Ask the actor whether to take down a deal's photo.
+    """Ask the actor to confirm that they want the photo used in a deal taken down.
 
     The question also offers the photo that was dealt before it, in case that was meant.
     """
@@ -68,7 +71,7 @@ def ask_about_message(act: Act, message_id: int) -> None:
 
 
 def take_down(act: Act, question_id: int) -> None:
-    """Take down the photo that a question is about, now that the actor has confirmed it.
+    """Take down a photo, once the actor has said yes to the confirmation question `question_id`.
 
     An admin's takedown holds in their group. A poster's holds wherever they posted the photo.
     """
@@ -102,7 +105,10 @@ def take_down(act: Act, question_id: int) -> None:
 
 
 def allow_photo(act: Act, takedown_id: int) -> None:
-    """Lift a takedown's ban on a photo in this group. What was deleted stays deleted."""
+    """Allow a photo that was taken down to be played in this group again, if the actor is an admin.
+
+    What was deleted stays deleted.
+    """
     act.check_group_admin()
     act.tx.remove(Takedown, id=takedown_id, chat_id=act.chat.id)
 
@@ -113,13 +119,21 @@ def allow_photo(act: Act, takedown_id: int) -> None:
 def ask_about_photo(
     act: Act, picture_hash: str, poster: int | None, message_id: int | None, is_admin: bool
 ) -> None:
-    """Ask the actor whether to take down a photo that `poster` has put on a message here."""
+    """Ask the actor to confirm that they want the photo with this hash taken down.
+
+    `poster` is the user who posted the photo, and `message_id` is the message in this chat that
+    shows it.
+    """
     _check_may_take_down(act, picture_hash, poster, is_admin)
     questions.ask(act, "take_down", user_id=poster, picture_hash=picture_hash, reply_to=message_id)
 
 
 def take_out_of_race(act: Act, rounds: list[Deal]) -> None:
-    """Take a photo out of one race and off its messages, without banning it."""
+    """Replace a race's photo with a gallery picture, and start removing the photo
+    from its messages.
+
+    The photo is not banned, so it can be played again.
+    """
     hashes, deal_ids = {deal.picture_hash for deal in rounds}, {deal.id for deal in rounds}
     copies = [copy for each in hashes for copy in act.tx.all(PhotoCopy, picture_hash=each)]
     swap_photos(act, rounds)
@@ -128,7 +142,9 @@ def take_out_of_race(act: Act, rounds: list[Deal]) -> None:
 
 
 def swap_photos(context: Context, dealt: list[Deal]) -> None:
-    """Give these deals a gallery picture, and have their games and scoreboards redrawn."""
+    """Replace the photos of these deals with a gallery picture, and have their
+    games and scoreboards redrawn.
+    """
     tx = context.tx
     deals.drop_photos(context, dealt)
     for deal in dealt:
@@ -145,7 +161,7 @@ def check_not_taken_down(act: Act, square: bytes) -> None:
 
 
 def _check_may_take_down(act: Act, picture_hash: str, poster: int | None, is_admin: bool) -> None:
-    """Refuse a takedown unless the actor is an admin or the photo's poster.
+    """Refuse to take down a photo unless the actor is an admin or posted the photo.
 
     A poster is refused too if the group is using only other people's posts of the same file.
     """
@@ -158,7 +174,7 @@ def _check_may_take_down(act: Act, picture_hash: str, poster: int | None, is_adm
 
 
 def _is_admin(act: Act) -> bool:
-    """Tell whether the actor is the admin of a group.
+    """Tell whether the chat is a group and the actor is one of its admins.
 
     A private chat's owner doesn't count, since their board may show another's photo from a race.
     """
@@ -166,7 +182,10 @@ def _is_admin(act: Act) -> bool:
 
 
 def _photos_to_offer(act: Act) -> list[Deal]:
-    """List the latest deal of each photo that the actor may take down here, newest first."""
+    """List the photos that the actor may take down in this chat, newest first.
+
+    Each photo is represented by the latest deal that used it.
+    """
     tx, dealt = act.tx, []
     if _is_admin(act):
         dealt = queries.recent_photo_deals(tx, act.chat.id, act.topic, RECENT_GAMES)
@@ -180,7 +199,9 @@ def _photos_to_offer(act: Act) -> list[Deal]:
 
 
 def _uses(tx: Transaction, picture_hash: str) -> list[Use]:
-    """Return every deal, group's picture and message copy that has this photo."""
+    """Return every row that uses a photo: deals, groups' saved pictures, and
+    messages that show it.
+    """
     picture_id = queries.picture_id(tx, picture_hash)
     dealt = [deal for deal in tx.all(Deal, picture_id=picture_id) if sources.has_photo(deal)]
     copies = tx.all(PhotoCopy, picture_hash=picture_hash)
@@ -188,7 +209,8 @@ def _uses(tx: Transaction, picture_hash: str) -> list[Use]:
 
 
 def _with_same_deals(chosen: list[Use], uses: list[Use]) -> list[Use]:
-    """Return the chosen uses of a photo, with every other use that belongs to their deals.
+    """Return the `chosen` rows that use a photo, plus all rows in `uses` that
+    belong to the same deals.
 
     A deal and the messages that show it are always taken down together.
     """
@@ -208,9 +230,9 @@ def _scoreboards_of(tx: Transaction, deal: Deal) -> list[Scoreboard]:
 
 
 def _chats_of(tx: Transaction, use: Use) -> set[int]:
-    """Return the ids of the chats in which a use of a photo was made.
+    """Return the ids of the chats in which a photo was used, given one row that uses the photo.
 
-    For a race that is the chat which started it, and not its players' private chats.
+    A race's deal belongs to the chat which started the race, and not to its players' private chats.
     """
     if isinstance(use, OwnPicture):
         return {use.chat_id}

@@ -1,4 +1,5 @@
-"""Takes in the photos that players send: to play, to keep for a group, or to take down.
+"""Handles the photos that players send, whether to play them, save them for a group
+or take them down.
 
 An upload holds only Telegram's file id. A job fetches the file, and then calls `use_photo`.
 """
@@ -32,7 +33,7 @@ class SentFile:
 
 
 def check_may_upload(act: Act) -> None:
-    """Refuse a photo if the chat's settings don't let the actor play their own."""
+    """Refuse unless the chat's settings let the actor upload a photo to play."""
     if act.chat.who_uploads == "nobody":
         raise PhotosOff
     if act.chat.who_uploads == "admins" and not act.is_admin():
@@ -42,7 +43,7 @@ def check_may_upload(act: Act) -> None:
 def receive_photo(
     act: Act, file: SentFile, album: str | None, options: GameOptions, *, is_stray: bool
 ) -> None:
-    """Store a photo that someone wants to play, and have it fetched.
+    """Accept a photo that someone has sent to play, and schedule its download from Telegram.
 
     Only the first photo of an album is fetched; the others wait in case that one fails. A stray
     photo is one that came with no command, so it may not replace a game without asking.
@@ -62,16 +63,19 @@ def receive_photo(
 
 
 def receive_own_picture(act: Act, file: SentFile, name: str, is_protected: bool) -> None:
-    """Store a photo that an admin wants to keep under a name, and have it fetched."""
+    """Accept a photo that an admin wants to save for the group under a name, and
+    schedule its download.
+    """
     own_pictures.check_may_keep(act, name)
     upload = _new(act, file, GameOptions(picture=name))
     _fetch(act, act.tx.add(replace(upload, purpose="keep", is_protected=is_protected)))
 
 
 def receive_takedown(act: Act, file: SentFile) -> None:
-    """Have a photo fetched that someone wants to take down, so that they can be asked.
+    """Begin a request to take down a photo, by scheduling the download of its file.
 
-    A photo is recognised by the hash of its square, which only the file can give.
+    The actor is asked to confirm once the file is here. A photo is recognised by the hash of its
+    cropped square, which only the file can give.
     """
     is_admin = act.chat.is_group and act.is_admin()
     if not (is_admin or act.has_posted(file)):
@@ -81,7 +85,11 @@ def receive_takedown(act: Act, file: SentFile) -> None:
 
 
 def accept_photo(act: Act, upload_id: int) -> None:
-    """Let a waiting photo replace the running game, at the word of someone who may end that."""
+    """Confirm that an uploaded photo may replace the running game, and schedule the
+    photo's download.
+
+    The actor must be someone who may end that game.
+    """
     upload = _unspent(act, upload_id)
     if upload.purpose != "play":
         raise PhotoGone
@@ -91,7 +99,10 @@ def accept_photo(act: Act, upload_id: int) -> None:
 
 
 def try_next_photo(act: Act, upload_id: int) -> bool:
-    """Move on to an album's next photo after one has failed, and return whether there is one."""
+    """Schedule the download of an album's next photo, after one of its photos could not be used.
+
+    The result is False if there is no next photo.
+    """
     refused = act.tx.find(Upload, id=upload_id, chat_id=act.chat.id, is_spent=False)
     if refused is None:
         return False
@@ -104,10 +115,11 @@ def try_next_photo(act: Act, upload_id: int) -> bool:
 
 
 def use_photo(act: Act, upload_id: int, square: bytes) -> bool:
-    """Do with a fetched photo what its upload asked for, and return whether that was done.
+    """Use a downloaded photo as its sender asked: start a game or race on it, save it, or offer to
+    take it down.
 
-    The result is False if a game is running that the sender has not chosen to give up. The sender's
-    rights were checked when the upload was stored.
+    The result is False, and nothing is done, if a game is running that the sender has not chosen to
+    give up. The sender's rights were checked when the upload was stored.
     """
     upload = _unspent(act, upload_id)
     options, picture = (
@@ -138,7 +150,7 @@ def use_photo(act: Act, upload_id: int, square: bytes) -> bool:
 
 
 def _new(act: Act, file: SentFile, options: GameOptions) -> Upload:
-    """Return an upload of this file for the actor, without storing it."""
+    """Build an Upload row for a file that the actor sent, without storing it."""
     return Upload(
         chat_id=act.chat.id,
         topic=act.topic,
@@ -151,7 +163,9 @@ def _new(act: Act, file: SentFile, options: GameOptions) -> Upload:
 
 
 def _fetch(act: Act, upload: Upload, wait: int = 0) -> None:
-    """Charge the actor's budget for an upload, and schedule the job that fetches its file."""
+    """Schedule the download of an uploaded file from Telegram, and count it against
+    the actor's rate limit.
+    """
     if upload.purpose == "play":
         # This only checks the budget, as a photo is charged for once it is played.
         act.spend("photos", 0)
@@ -160,13 +174,15 @@ def _fetch(act: Act, upload: Upload, wait: int = 0) -> None:
 
 
 def _first_of(album: str | None, uploads: list[Upload]) -> Upload | None:
-    """Return the earliest of these uploads that belongs to an album, or None if there is none."""
+    """Return the earliest of these uploads that is in the Telegram album `album`, or None."""
     items = (upload for upload in uploads if album and upload.album == album)
     return min(items, key=lambda upload: upload.id, default=None)
 
 
 def _unspent(act: Act, upload_id: int) -> Upload:
-    """Return an upload of this chat that has not been used yet, or refuse."""
+    """Return an upload by its id, or refuse unless it is from the actor's chat and
+    has not been used yet.
+    """
     upload = act.tx.find(Upload, id=upload_id, chat_id=act.chat.id)
     if upload is None or upload.is_spent:
         raise PhotoUsed if upload else PhotoGone
@@ -174,7 +190,7 @@ def _unspent(act: Act, upload_id: int) -> Upload:
 
 
 def _check_may_play(act: Act, options: GameOptions, is_stray: bool) -> int | None:
-    """Refuse unless the actor may start this game or race on a photo.
+    """Refuse unless the actor may start a game or race with these options on an uploaded photo.
 
     The result is the id of the running game that the photo may replace, or None.
     """

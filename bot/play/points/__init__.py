@@ -1,1 +1,1 @@
-"""What wins earn: points, the tables that add them up, and each player's records."""
+"""Scoring: the points that wins earn, the leaderboards, and each player's personal bests."""

@@ -1,4 +1,6 @@
-"""Adds points to a chat's tables, pays out contests that have ended, and crowns champions."""
+"""Awards points to players, both at a win and at the end of a contest, and names
+weekly and monthly champions.
+"""
 
 from dataclasses import replace
 from datetime import date, timedelta
@@ -39,15 +41,19 @@ _ENDS: dict[Season, JobKind] = {"week": "week_end", "month": "month_end"}
 
 
 def pay_out_daily(context: Context, scoreboard_id: int) -> None:
-    """Pay the points for the places on a daily's scoreboard, unless that has been done."""
+    """Award the points for the final places on a daily puzzle's scoreboard, unless
+    that has been done.
+    """
     if scoreboard := context.tx.find(Scoreboard, id=scoreboard_id, is_paid_out=False):
         pay_out(context, scoreboard)
 
 
 def crown(context: Context, chat_id: int, season: Season) -> None:
-    """Mark the leaders of the week or month that has just ended as a group's champions.
+    """Mark the players with most points in the week or month that has just ended as
+    a group's champions.
 
-    A season ends when its last daily can no longer rank, so such dailies are paid out first.
+    A week or month ends when the places of its last daily puzzle are final, so such puzzles are
+    paid out first.
     """
     tx = context.tx
     for scoreboard in standings.unpaid(tx, chat_id):
@@ -70,9 +76,10 @@ def crown(context: Context, chat_id: int, season: Season) -> None:
 def award(
     context: Context, chat_id: int, player_id: int, points: int, day: date, is_alone: bool = False
 ) -> None:
-    """Add points to a player's totals in a chat, for `day` and for its week, month and all time.
+    """Add points to a player's daily, weekly, monthly and all-time totals in a chat.
 
-    With `is_alone`, the points also count toward the day's limit on playing alone.
+    `day` is the date on which the points count. With `is_alone`, they also count toward that day's
+    limit on playing alone.
     """
     if not points:
         return
@@ -92,7 +99,10 @@ def award(
 
 
 def move_points(tx: Transaction, from_chat_id: int, to_chat_id: int) -> None:
-    """Add one chat's totals to another's, along with the crownings that are due for them."""
+    """Add all the points earned in one chat to the players' totals in another chat.
+
+    The scheduled jobs that name the weekly and monthly champions move to that chat too.
+    """
     for total in tx.all(Total, chat_id=from_chat_id):
         _add_points(tx, replace(total, chat_id=to_chat_id))
     for kind in _ENDS.values():
@@ -109,9 +119,10 @@ def _add_points(tx: Transaction, earned: Total) -> None:
 
 
 def credit_player(context: Context, player_id: int) -> None:
-    """Pay a player for each daily that they have solved and that can still rank.
+    """Award a player the points for their recent daily puzzle wins, in each group that lists them.
 
-    They are paid in every group whose scoreboard lists them, and only once in each.
+    A win is recent while its puzzle's places are not final. A group lists the player if they are on
+    its scoreboard for that puzzle, and it pays them only once for each puzzle.
     """
     tx = context.tx
     today = calendar.day_of(context.now, context.zone)
@@ -127,9 +138,10 @@ def credit_player(context: Context, player_id: int) -> None:
 
 
 def credit_scoreboard(context: Context, scoreboard: Scoreboard) -> None:
-    """Pay the members who solved a daily before their group got its scoreboard.
+    """Award points to the group members who solved a daily puzzle before the group
+    had a scoreboard for it.
 
-    This also schedules the pay-out of the scoreboard's places.
+    This also schedules the job that awards the points for the scoreboard's final places.
     """
     daily = context.tx.get(Contest, scoreboard.contest_id)
     for game in contest_state.rivals_of(context.tx, scoreboard):
@@ -139,7 +151,9 @@ def credit_scoreboard(context: Context, scoreboard: Scoreboard) -> None:
 
 
 def pay_out(context: Context, scoreboard: Scoreboard) -> list[Prize]:
-    """Pay the prizes of a scoreboard whose contest is over, and return them."""
+    """Award the final points to the players on a finished contest's scoreboard, and
+    return what each got.
+    """
     tx, contest = context.tx, context.tx.get(Contest, scoreboard.contest_id)
     day, pot = standings.counts_for(context, contest), standings.pot(tx.get(Deal, contest.deal_id))
     prizes = standings.prizes(context, scoreboard)
@@ -159,7 +173,9 @@ def pay_out(context: Context, scoreboard: Scoreboard) -> list[Prize]:
 
 
 def add_guest(context: Context, scoreboard: Scoreboard, player_id: int) -> None:
-    """Count someone who has followed a group's link among that group's players for one contest."""
+    """Add a non-member who followed a group's link to that group's scoreboard, as a
+    guest for one contest.
+    """
     guest = Member(chat_id=scoreboard.chat_id, player_id=player_id, guest_of=scoreboard.contest_id)
     if context.tx.ensure(guest, "chat_id", "player_id").guest_of is not None:
         _credit(context.tx, scoreboard.contest_id, scoreboard.chat_id, player_id)
@@ -167,14 +183,19 @@ def add_guest(context: Context, scoreboard: Scoreboard, player_id: int) -> None:
 
 
 def strike(context: Context, chat_id: int, player_id: int) -> None:
-    """Delete a player's points and titles in a chat, and their places in its unpaid contests."""
+    """Delete a player's points and champion's titles in a chat.
+
+    The player also loses their places in the chat's contests whose points are not yet paid out.
+    """
     context.tx.remove(Total, chat_id=chat_id, player_id=player_id)
     for scoreboard in context.tx.all(Scoreboard, chat_id=chat_id, is_paid_out=False):
         strike_place(context.tx, scoreboard, player_id)
 
 
 def strike_place(tx: Transaction, scoreboard: Scoreboard, player_id: int) -> None:
-    """Take away a player's place on a scoreboard, and their standing in its match."""
+    """Remove a player's result from a scoreboard, and from its match's standings if
+    it is part of a match.
+    """
     contest = tx.get(Contest, scoreboard.contest_id)
     tx.remove(Entrant, match_id=contest.match_id, player_id=player_id)
     if game := _ranked_game(tx, contest, player_id):
@@ -188,19 +209,28 @@ def strike_place(tx: Transaction, scoreboard: Scoreboard, player_id: int) -> Non
 
 
 def _credit(tx: Transaction, contest_id: int, chat_id: int, player_id: int) -> Credit:
-    """Return the row that records a player's part in a contest in one chat, adding it if new."""
+    """Return the row that tracks whether a player has been given a contest's points in a chat.
+
+    The row is created if it is missing. It also records whether their result there was removed.
+    """
     blank = Credit(contest_id=contest_id, chat_id=chat_id, player_id=player_id)
     return tx.ensure(blank, "contest_id", "chat_id", "player_id")
 
 
 def _ranked_game(tx: Transaction, contest: Contest, player_id: int) -> Game | None:
-    """Return a player's first attempt at a contest if it has a place, and otherwise None."""
+    """Return a player's first game in a contest if that game earned a ranking, and
+    otherwise None.
+    """
     games = tx.all(Game, starter_id=player_id, contest_id=contest.id)
     return games[0] if games and games[0].score is not None else None
 
 
 def _pay_solve(context: Context, daily: Contest, chat_id: int, player_id: int) -> None:
-    """Pay a player in one chat for solving a daily, unless they were paid or struck there."""
+    """Award a player the points for solving a daily puzzle, in one chat's leaderboards.
+
+    Nothing is awarded if they already have those points there, or if their result there was
+    removed.
+    """
     credit = _credit(context.tx, daily.id, chat_id, player_id)
     if not (credit.is_paid or credit.is_struck):
         context.tx.change(credit, is_paid=True)
@@ -209,7 +239,10 @@ def _pay_solve(context: Context, daily: Contest, chat_id: int, player_id: int) -
 
 
 def _scoreboards_in_same_chat(tx: Transaction, scoreboard: Scoreboard) -> list[Scoreboard]:
-    """Return a scoreboard, with those of its contest in the other topics of its chat."""
+    """Return all of a chat's scoreboards for one contest, given any one of them.
+
+    A chat can have one in each of its topics.
+    """
     return tx.all(Scoreboard, contest_id=scoreboard.contest_id, chat_id=scoreboard.chat_id)
 
 
@@ -218,9 +251,10 @@ def _first_day(season: Season, day: date) -> date:
 
 
 def _schedule_crowning(context: Context, chat_id: int, season: Season, day: date) -> None:
-    """Schedule the crowning of the week or month that holds `day`, unless one comes sooner.
+    """Schedule the job that names a group's champions when the week or month containing `day` ends.
 
-    A chat has only one such job for weeks and one for months.
+    A chat has only one such job for weeks and one for months, so a job that is due sooner is kept
+    instead.
     """
     inside_next = _first_day(season, day) + timedelta(7 if season == "week" else 31)
     ends_at = calendar.moment_of(_first_day(season, inside_next), 0, context.zone)

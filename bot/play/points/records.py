@@ -1,4 +1,4 @@
-"""Reads a player's records, averages and streaks. Nothing here writes."""
+"""Read-only lookups of a player's personal bests, average times and daily puzzle streaks."""
 
 from collections import Counter
 from datetime import date, timedelta
@@ -13,7 +13,9 @@ LONGEST_AVERAGE = 12
 
 
 def is_clean_solo(tx: Transaction, game: Game) -> bool:
-    """Tell whether a game was won by one player with no help, so that it can set records."""
+    """Tell whether one player won a game alone and with no help, so that it can set
+    personal bests.
+    """
     is_helped = (
         game.has_undo or game.earns_nothing or state.is_assisted(tx, game.deal_id, game.mover_id)
     )
@@ -21,15 +23,17 @@ def is_clean_solo(tx: Transaction, game: Game) -> bool:
 
 
 def record_size(deal: Deal) -> int:
-    """Return the size under which a deal's records are stored.
+    """Return the `size` key under which personal bests on this kind of deal are stored.
 
-    For the numbered puzzle it is the number of tiles, which keeps those records apart.
+    It is normally the board's width. For the numbered puzzle it is the number of tiles, which keeps
+    those records apart.
     """
     return deal.size**2 - 1 if sources.source_of(deal) == "numbers" else deal.size
 
 
 def records_held(tx: Transaction, game: Game, deal: Deal) -> tuple[bool, bool]:
-    """Tell whether a won game holds its player's record for moves, and their record for time.
+    """Tell whether a won game holds its player's personal bests, as the pair (best
+    moves, best time).
 
     A player's first win at a size and level counts as neither.
     """
@@ -50,7 +54,9 @@ def average(times: list[int], count: int) -> int | None:
 
 
 def streak(tx: Transaction, player_id: int, today: date) -> int:
-    """Count the days in a row, up to today or yesterday, on which a player solved the daily."""
+    """Count the days in a row, up to today or yesterday, on which a player solved
+    the daily puzzle.
+    """
     solved = queries.daily_days(tx, player_id)
     day = today if today.isoformat() in solved else today - timedelta(1)
     length = 0
@@ -60,7 +66,7 @@ def streak(tx: Transaction, player_id: int, today: date) -> int:
 
 
 def longest_streak(tx: Transaction, player_id: int) -> int:
-    """Return the most days in a row on which a player has ever solved the daily."""
+    """Return the most days in a row on which a player has ever solved the daily puzzle."""
     days = sorted(date.fromisoformat(day).toordinal() for day in queries.daily_days(tx, player_id))
     # Within a run of days, each day less its index gives the same number.
     runs = Counter(day - index for index, day in enumerate(days))

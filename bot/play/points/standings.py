@@ -1,4 +1,4 @@
-"""Works out who has which points, with those of contests that are not yet paid out.
+"""Calculates players' points and rankings, including points from contests that are still running.
 
 Nothing here writes.
 """
@@ -19,25 +19,25 @@ POINTS_BY_SIZE = {3: 10, 4: 30, 5: 60, 6: 100}
 LEVEL_FACTOR = {"easy": 0, "classic": 1, "hard": 2}
 # A finisher in a contest earns this many points for each rival whom they beat.
 FOR_EACH_BEATEN = 10
-# Playing alone in a group earns at most this a day. It is what the daily gives to whoever comes
-# last.
+# Playing alone in a group earns at most this many points a day. It is what the daily puzzle gives
+# to whoever comes last.
 MOST_ALONE = 20
 
 
 @dataclass(frozen=True)
 class Prize:
-    """The points that one player's game earns when its contest is paid out."""
+    """The points that one player's game earns when its contest ends."""
 
     game: Game
     player_id: int
     points: int
-    # The player had no rival, so the limit on playing alone applies.
+    # This is set if the player had no rival, so that the limit on playing alone applies.
     is_alone: bool
 
 
 @dataclass(frozen=True)
 class Place:
-    """One row of a table of points."""
+    """One row of a leaderboard: a player, their rank and their points."""
 
     # Players who are level have the same place.
     place: int
@@ -51,12 +51,15 @@ def pot(deal: Deal) -> int:
 
 
 def alone_key(day: date) -> str:
-    """Return the period under which a day's points for playing alone are totalled."""
+    """Return the key under which a player's points from solo wins on `day` are totalled."""
     return f"alone {day}"
 
 
 def within_limit(tx: Transaction, chat_id: int, player_id: int, points: int, day: date) -> int:
-    """Cut `points` down to what a player may still earn that day by playing alone in a group."""
+    """Cap `points` at what is left of a player's daily allowance for solo wins in a group.
+
+    A private chat has no such limit.
+    """
     if not tx.get(Chat, chat_id).is_group:
         return points
     had = tx.find(Total, chat_id=chat_id, period=alone_key(day), player_id=player_id)
@@ -64,7 +67,7 @@ def within_limit(tx: Transaction, chat_id: int, player_id: int, points: int, day
 
 
 def counts_for(context: Context, contest: Contest) -> date:
-    """Return the day whose tables a contest's points go into.
+    """Return the date on which a contest's points count in the leaderboards.
 
     That is a daily's own day, and for a race it is the day on which it is paid out.
     """
@@ -73,7 +76,7 @@ def counts_for(context: Context, contest: Contest) -> date:
 
 
 def prizes(context: Context, scoreboard: Scoreboard) -> list[Prize]:
-    """Return what each finisher would get if a scoreboard were paid out now.
+    """Return the points that each finisher on a scoreboard would get if its contest ended now.
 
     Someone who never moved a tile doesn't count as a beaten rival.
     """
@@ -100,9 +103,10 @@ def prizes(context: Context, scoreboard: Scoreboard) -> list[Prize]:
 
 
 def unpaid(tx: Transaction, chat_id: int) -> list[Scoreboard]:
-    """Return a chat's scoreboards that are not yet paid out, one for each contest.
+    """Return a chat's scoreboards whose final points have not been awarded yet, one
+    for each contest.
 
-    A daily may have a scoreboard in several topics, and must be counted once.
+    A daily puzzle may have a scoreboard in several topics, and must be counted once.
     """
     scoreboards = tx.all(Scoreboard, chat_id=chat_id, is_paid_out=False)
     return list({scoreboard.contest_id: scoreboard for scoreboard in scoreboards}.values())
@@ -111,7 +115,8 @@ def unpaid(tx: Transaction, chat_id: int) -> list[Scoreboard]:
 def table(
     context: Context, chat_id: int, period: calendar.Period, day: date, most: int, own: int | None
 ) -> list[Place]:
-    """Return the top `most` places of a chat's table, for the period that holds `day`.
+    """Return the top `most` rows of a chat's leaderboard, for the day, week or
+    other period that contains `day`.
 
     The place of the player `own` is added at the end if they are further down. Points from running
     contests are counted as they stand.
@@ -138,7 +143,7 @@ def table(
 
 
 def of_match(tx: Transaction, match_id: int) -> list[Place]:
-    """Return a match's standings, from the rounds that are over.
+    """Return the ranking of a match's players, counting only the rounds that are over.
 
     Entrants are ranked by points, then by the number of rounds finished, and then by total time.
     """

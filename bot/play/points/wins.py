@@ -1,4 +1,4 @@
-"""Stores what a win earns: its points, and its players' records."""
+"""Awards the points for a won game, and updates its players' personal bests."""
 
 from collections import Counter, defaultdict
 from itertools import pairwise
@@ -14,7 +14,8 @@ from bot.puzzle.notation import read_board
 from storage.schema import Contest, Deal, Game, Record, Share, Slide
 from storage.transaction import Transaction
 
-# A time with less than this for each slide is no record. A speed solver makes 20 slides a second.
+# A win that took less than this for each slide sets no time record. Even a speed solver makes only
+# 20 slides a second.
 QUICKEST_TAP = SECOND // 30
 # A player who made this share of the useful moves played alone. A friend's one move doesn't make a
 # game a shared one.
@@ -34,7 +35,8 @@ def can_earn_points(act: Act, game: Game) -> bool:
 
 
 def record_win(act: Act, game: Game) -> None:
-    """Count a won game in its players' records, and pay the points that are due at once.
+    """Update the personal statistics of a won game's players, and award the points
+    that are due at once.
 
     A pasted position earns neither.
     """
@@ -52,9 +54,10 @@ def record_win(act: Act, game: Game) -> None:
 
 
 def record_moves(tx: Transaction, game: Game, deal: Deal) -> None:
-    """Store a won game's moves as its player's best, if no earlier win came closer to par.
+    """Update a player's personal best for moves, if a won game beats it.
 
-    This is called at the win and again when par is known, since either may come first.
+    Wins are compared by how many moves they took over par, the solver's count. This is called at
+    the win and again when par is known, since either may come first.
     """
     if deal.par is None or (record := _clean_solo_record(tx, game, deal)) is None:
         return
@@ -67,7 +70,8 @@ def record_moves(tx: Transaction, game: Game, deal: Deal) -> None:
 
 
 def _record_time(tx: Transaction, game: Game, deal: Deal) -> None:
-    """Add a won game's time to its player's record, if the time can be trusted.
+    """Update a player's best and recent solving times with a won game's time, if
+    that time can be trusted.
 
     Times in the app are kept apart, because a finger is quicker than buttons.
     """
@@ -88,25 +92,30 @@ def _record_time(tx: Transaction, game: Game, deal: Deal) -> None:
 
 
 def _with_time(time: int, best: int | None, recent: list[int]) -> tuple[int, list[int]]:
-    """Return a record's best time and recent times, with one more time counted."""
+    """Return a player's best time and list of recent times, updated with a new solving time."""
     return time if best is None else min(time, best), [*recent, time][-records.LONGEST_AVERAGE :]
 
 
 def _clean_solo_record(tx: Transaction, game: Game, deal: Deal) -> Record | None:
-    """Return the record that a won game may improve, or None if it was shared or helped."""
+    """Return the row of personal bests that a won game may improve.
+
+    The result is None if several players shared the game, or its player had help.
+    """
     if game.mover_id and records.is_clean_solo(tx, game):
         return _record(tx, game.mover_id, deal)
     return None
 
 
 def _record(tx: Transaction, player_id: int, deal: Deal) -> Record:
-    """Return a player's record for a deal's size and level, adding it if need be."""
+    """Return the row of a player's personal bests for a deal's size and level,
+    creating it if it is missing.
+    """
     blank = Record(player_id=player_id, size=records.record_size(deal), level=deal.level)
     return tx.ensure(blank, "player_id", "size", "level")
 
 
 def _share_points(act: Act, game: Game, deal: Deal) -> None:
-    """Pay the points that a game earns at the moment when it is won."""
+    """Award the points that are due as soon as a game is won."""
     if game.contest_id is not None:
         _pay_contest(act, game, act.tx.get(Contest, game.contest_id), standings.pot(deal))
     elif not game.earns_nothing:
@@ -114,7 +123,7 @@ def _share_points(act: Act, game: Game, deal: Deal) -> None:
 
 
 def _pay_contest(act: Act, game: Game, contest: Contest, points: int) -> None:
-    """Pay the points for solving a contest, if its rules pay them at the win.
+    """Award the points for a won contest game, if that kind of contest awards them straight away.
 
     A race pays only at its end, when it is known whether there were any rivals.
     """
@@ -127,14 +136,19 @@ def _pay_contest(act: Act, game: Game, contest: Contest, points: int) -> None:
 
 
 def _pay_together(act: Act, game: Game, deal: Deal) -> None:
-    """Share the points of an ordinary game among its players, by the useful moves of each."""
+    """Divide a won game's points among its players, in proportion to their moves
+    toward the solution.
+
+    This is for games outside contests.
+    """
     tx, day = act.tx, calendar.day_of(act.now, act.zone)
     # Undone slides are read too. Otherwise a player could take another's points by undoing their
     # moves and making them again.
     useful = _useful_moves(read_board(deal.board), tx.all(Slide, game_id=game.id))
     for player_id, due in _split(standings.pot(deal), useful).items():
         is_alone = useful[player_id] >= ALONE_SHARE * useful.total()
-        # The share of a player who took a hint goes to nobody, or a friend's hints would pay.
+        # The share of a player who took a hint goes to nobody. If it went to the others, they would
+        # profit from a friend's hints.
         if due and player_id is not None and not state.is_assisted(tx, deal.id, player_id):
             points = (
                 standings.within_limit(tx, game.chat_id, player_id, due, day) if is_alone else due
@@ -159,10 +173,10 @@ def _split(pot: int, moves: Counter[int | None]) -> dict[int | None, int]:
 
 
 def _useful_moves(start: Board, slides: list[Slide]) -> Counter[int | None]:
-    """Count each player's moves on the route that is left once every loop is cut out.
+    """Count how many moves each player contributed to a solution, ignoring detours.
 
-    A move goes to whoever made it more often than they took it back, so that going to and fro
-    neither earns a move nor steals one.
+    A detour is a series of moves that returns to an earlier board. A move goes to whoever made it
+    more often than they took it back, so that going to and fro neither earns a move nor steals one.
     """
     # The dictionary serves as a list of boards that can be searched quickly.
     route = {start: None}
