@@ -19,7 +19,7 @@ MemberVerb = Literal["show", "bar", "lift", "strike"]
 
 
 class ButtonData(msgspec.Struct, array_like=True):
-    """The base class of a button's data. `str` turns it into the text that the button carries."""
+    """The base class of a button's callback data. `str` turns it into the text sent to Telegram."""
 
     def __str__(self) -> str:
         return ":".join(map(str, msgspec.to_builtins(self)))
@@ -36,7 +36,10 @@ class OnBoard(ButtonData):
 
 
 def fields_of(text: str) -> list[str]:
-    """Split a button's data into its tag and then its fields, in the order of its class."""
+    """Split a button's callback data into a list: the tag that names its kind, then its fields.
+
+    The fields are in the order in which the button's class declares them.
+    """
     match text.split(":"):
         case ["game", game_id, tag, *rest]:
             return [tag, game_id, *rest]
@@ -45,9 +48,9 @@ def fields_of(text: str) -> list[str]:
 
 
 def scope(text: str) -> list[str]:
-    """Return the leading fields of a button's data, which say what the button is about.
+    """Return the start of a button's callback data, which names its game or else its kind.
 
-    They are "game" and the game's id for a button about a game, and the tag for any other. A
+    The result is "game" and the game's id for a button about a game, and the tag for any other. A
     genuine press has the same scope as some button on its message, even if that has been redrawn
     since.
     """
@@ -79,13 +82,17 @@ class Undo(OnBoard, tag="undo"):
 
 
 class Grid(OnBoard, tag="grid"):
-    """The button that switches between buttons for every tile and for the gap's row and column."""
+    """The button that switches a board's keyboard between its full and its compact layout.
+
+    The full layout has a button for every tile. The compact one covers only the gap's row and
+    column.
+    """
 
     is_full: Number
 
 
 class Gap(OnBoard, tag="gap"):
-    """The button that stands where there is no tile, and only says so."""
+    """The button that fills a place with no tile in a board's keyboard, and moves nothing."""
 
 
 class Hint(OnBoard, tag="hint"):
@@ -93,7 +100,7 @@ class Hint(OnBoard, tag="hint"):
 
 
 class Seat(OnBoard, tag="seat"):
-    """The button that joins or leaves a game's turn queue."""
+    """The button that joins or leaves the queue of players who take turns on a group's board."""
 
 
 class Pass(OnBoard, tag="pass"):
@@ -101,7 +108,7 @@ class Pass(OnBoard, tag="pass"):
 
 
 class OpenApp(OnBoard, tag="app"):
-    """The button that opens a group's board in the app."""
+    """The button that opens a group's board in the Mini App."""
 
 
 class Menu(OnBoard, tag="menu"):
@@ -109,7 +116,7 @@ class Menu(OnBoard, tag="menu"):
 
 
 class Back(OnBoard, tag="back"):
-    """The button that closes the menu or the confirmation under a board."""
+    """The button that closes a board's menu, or cancels its "are you sure?" prompt."""
 
 
 class Goal(OnBoard, tag="goal"):
@@ -121,7 +128,7 @@ class Shuffle(OnBoard, tag="shuffle"):
 
 
 class AskRestart(OnBoard, tag="restart"):
-    """The button that asks for a restart, which must then be confirmed."""
+    """The Restart button, which asks the player to confirm before the game is restarted."""
 
 
 class Restart(OnBoard, tag="start_over"):
@@ -129,7 +136,7 @@ class Restart(OnBoard, tag="start_over"):
 
 
 class AskGiveUp(OnBoard, tag="give_up"):
-    """The button that asks to give up, which must then be confirmed."""
+    """The Give up button, which asks the player to confirm before the game is given up."""
 
 
 class GiveUp(OnBoard, tag="resign"):
@@ -141,7 +148,7 @@ class PlayAgain(OnBoard, tag="again"):
 
 
 class PlayForPoints(OnBoard, tag="for_points"):
-    """The button that follows an easy game with one that is hard enough to earn points."""
+    """The button, shown after an easy game, that starts a game hard enough to earn points."""
 
 
 class Replay(OnBoard, tag="replay"):
@@ -153,7 +160,7 @@ class Solution(OnBoard, tag="solution"):
 
 
 class Challenge(OnBoard, tag="challenge"):
-    """The button that offers a game that was won on a photo as a challenge to others."""
+    """The button that gives a photo puzzle's winner a link for challenging others to it."""
 
 
 class Practise(OnBoard, tag="practise"):
@@ -191,7 +198,7 @@ class Play(ButtonData, tag="play"):
 
 
 class Picture(ButtonData, tag="picture"):
-    """The button that starts a game on a picture from the gallery's sheet."""
+    """The button that starts a game on one of the gallery's pictures."""
 
     # This is a checksum of the picture's name.
     key: Number
@@ -200,7 +207,7 @@ class Picture(ButtonData, tag="picture"):
 
 
 class Pictures(ButtonData, tag="pictures"):
-    """The button that turns the gallery's sheet to another page."""
+    """The button that shows another page of the picture gallery."""
 
     page: Number
 
@@ -216,7 +223,7 @@ class AcceptPhoto(ButtonData, tag="photo"):
 
 
 class EndRace(ButtonData, tag="end_race"):
-    """The button that ends a race or its match early."""
+    """The button that ends a race early, or the whole match if the race is a round of one."""
 
     race_id: Number
 
@@ -234,13 +241,13 @@ class Help(ButtonData, tag="help"):
 
 
 class Top(ButtonData, tag="top"):
-    """The button that shows the table of points for another period."""
+    """The button that switches the chat's leaderboard to another period, such as the week."""
 
     period: Period
 
 
 class Set(ButtonData, tag="set"):
-    """The button that gives one of the chat's settings a value."""
+    """The button that sets one of the chat's settings to a given value."""
 
     name: str
     value: str
@@ -265,7 +272,7 @@ class Keep(ButtonData, tag="keep"):
 
 
 class DailyPost(ButtonData, tag="daily_post"):
-    """The button that turns the chat's daily post or reminder on or off."""
+    """The button that turns a chat's automatic message about the daily puzzle on or off."""
 
     is_on: Number
 
@@ -277,7 +284,7 @@ class LeaveMatch(ButtonData, tag="leave_match"):
 
 
 class TakeDown(ButtonData, tag="take_down"):
-    """The button that asks whether to take a deal's photo down."""
+    """The button that starts taking a player's photo out of play, by asking for confirmation."""
 
     deal_id: Number
     # Nothing reads this field, but it is 1 on some buttons that version 1.1.0 sent.
@@ -285,20 +292,20 @@ class TakeDown(ButtonData, tag="take_down"):
 
 
 class AllowPhoto(ButtonData, tag="allow_photo"):
-    """The button that lifts a takedown's ban on a photo."""
+    """The button that allows a photo to be played again after it was taken down."""
 
     takedown_id: Number
 
 
 class Answer(ButtonData, tag="answer"):
-    """The button that answers a stored question with yes or no."""
+    """The Yes or No button under an "are you sure?" question."""
 
     question_id: Number
     is_yes: Number
 
 
 class Member(ButtonData, tag="member"):
-    """An admin's button that shows a member, bars or unbars them, or strikes their scores."""
+    """The button with which an admin views, bars or unbars a member, or voids their scores."""
 
     user_id: Number
     verb: MemberVerb

@@ -32,7 +32,7 @@ Keyboard = list[list[Button]]
 
 
 def button(label: str, press: data.ButtonData, style: Style | None = None) -> Button:
-    """Return a button that sends `press` to the bot."""
+    """Return a button that sends the data in `press` to the bot when it is pressed."""
     return Button(plain(label), str(press), style=style)
 
 

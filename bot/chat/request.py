@@ -1,4 +1,4 @@
-"""The request that a chat handler is given, and the ways in which the handler can answer."""
+"""The request object that command and button handlers receive, with its methods for replying."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -42,7 +42,7 @@ class Toast:
 
 @dataclass
 class BadArguments(Refusal):
-    """A refusal of the words that follow a command.
+    """The error raised when the words typed after a command are not valid.
 
     It carries its own text and button, because only the chat front end reads commands.
     """
@@ -53,7 +53,10 @@ class BadArguments(Refusal):
 
 @dataclass(frozen=True, kw_only=True)
 class ChatRequest(Act):
-    """An act that comes from a Telegram update, with the methods that a handler answers by."""
+    """The request that a command or button handler receives for one Telegram update.
+
+    It holds the transaction, the chat and the sender, and has methods for replying.
+    """
 
     engine: Engine
     api: Api
@@ -69,12 +72,15 @@ class ChatRequest(Act):
 
     @property
     def say_to_player(self) -> Language:
-        """Return the language for toasts: the actor's own in a group, and otherwise the chat's."""
+        """Return the language for the pop-up answer to a button press, which only one player sees.
+
+        In a group that is the player's own language, if it is known. Otherwise it is the chat's.
+        """
         return self.own_language if self.own_language and self.chat.is_group else self.say
 
     @cached_property
     def own_pictures(self) -> dict[str, str]:
-        """Return the names of the group's own pictures, keyed by their folded spelling."""
+        """Return the names of the pictures that this group added, by normalised spelling."""
         return {fold(own.name): own.name for own in self.tx.all(OwnPicture, chat_id=self.chat.id)}
 
     def command(self, name: str) -> str:
@@ -84,7 +90,7 @@ class ChatRequest(Act):
     def post(
         self, kind: MessageKind, subject: int = 0, *, in_place: bool = False, **args: Any
     ) -> None:
-        """Queue a reply of the given kind in this chat and topic.
+        """Queue a message of the given kind, to be sent to this request's chat and topic.
 
         With `in_place`, the reply replaces what the pressed message shows, and is not sent as a new
         message. The other keywords become the reply's `args`.
@@ -105,7 +111,7 @@ class ChatRequest(Act):
     def tell(
         self, key: str, text: str, *rows: list[Button], in_place: bool = False, stays: bool = False
     ) -> None:
-        """Queue a notice, which is a reply with a fixed text and rows of buttons.
+        """Queue a message with a fixed text and rows of buttons, to be sent to this request's chat.
 
         Notices with the same `key` merge while they wait, and the latest text is shown. A notice
         that `stays` is not tidied away. The text is stored, so it must not hold a player's name.
@@ -114,7 +120,9 @@ class ChatRequest(Act):
         self.post("notice", crc32(key.encode()), in_place=in_place, **args)
 
     def refuse(self, refusal: Exception) -> None:
-        """Queue a notice that gives a refusal's reason, with buttons for what to do instead."""
+        """Queue a message that says why the request was refused, with buttons for what to do
+        instead.
+        """
         key = type(refusal).__name__
         if isinstance(refusal, BadArguments):
             self.tell(f"{key} {self.player_id}", refusal.reason, [refusal.next_button])
@@ -123,14 +131,14 @@ class ChatRequest(Act):
             self.tell(key, reason(self.say, refusal), *rows)
 
     def refusal_toast(self, refusal: Exception) -> Toast:
-        """Return the toast that gives the reason why a button press was refused."""
+        """Return the pop-up answer that says why a button press was refused."""
         say, board = self.say_to_player, self.command("board")
         if isinstance(refusal, GameRunning):
             return Toast(say("A game is already going here: {board} shows it.", board=board))
         return Toast(reason(say, refusal))
 
     def limit_posts(self, press: ButtonData, *, per_player: bool = False) -> None:
-        """Refuse a button that posts a message, if it has already done so in the last minute.
+        """Refuse a press of a button that has already posted its message within the last minute.
 
         The limit is shared by everyone who presses that button on that message, unless `per_player`
         gives each player their own.
@@ -150,9 +158,10 @@ class ChatRequest(Act):
         return first_at is not None and self.now >= first_at + DOUBLE_TAP
 
     def _earlier_tap(self, key: str) -> int | None:
-        """Return the time of the press that was recorded under `key` in the last minute.
+        """Return the time of an earlier press of the same button within the last minute.
 
-        If there was none, record this press and return None.
+        If there was none, record this press and return None. Presses count as the same if they have
+        the same `key`.
         """
         earlier = self.tx.find(SeenUpdate, key=key)
         if earlier and abs(self.now - earlier.at) < MINUTE:

@@ -1,4 +1,7 @@
-"""The tables of handlers for commands and buttons, and of views for the kinds of message."""
+"""The tables that map each command and button to its handler.
+
+Another table maps each kind of message to its view, the function that builds its content.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -68,7 +71,7 @@ class Command:
 
 @dataclass(frozen=True)
 class Route:
-    """The handler that has been chosen for an update, and whom that handler serves."""
+    """The handler that has been chosen for a Telegram update, and who is allowed to use it."""
 
     handler: Handler
     # The update is Telegram's report of something that happened in a chat, and nobody's request.
@@ -115,7 +118,7 @@ QUESTIONS: QuestionForms = {
 
 
 def _on_run(request: ChatRequest, press: data.Run) -> None:
-    """Handle a button that stands for a command, by running the command with no words."""
+    """Handle a button that stands for a command, by running that command with no arguments."""
     COMMANDS[press.command].handler(request, {})
     # The Race button needs no limit, since it starts a new race each time and repeats no post.
     if press.command != "race":

@@ -1,1 +1,1 @@
-"""The Mini App: its page, and the socket through which it plays."""
+"""The Telegram Mini App: its web page, and the server that the page talks to over a WebSocket."""

@@ -1,6 +1,6 @@
-"""Works out in which chat the person at a page acts, and whether they are in that group.
+"""The code that decides which chat a Mini App request belongs to, and checks group membership.
 
-Telegram's launch data says only who the person is.
+Telegram's launch data says only who the user is, and names no chat.
 """
 
 from collections.abc import Callable
@@ -19,13 +19,16 @@ from storage.transaction import Transaction
 
 
 class Groups(Protocol):
-    """The questions that the app asks Telegram about a group's members."""
+    """The interface through which the Mini App asks Telegram who is a group's member or admin."""
 
     def is_admin(self, chat_id: int, user_id: int) -> bool:
         """Tell whether a user is an admin of a group. This may be called inside a transaction."""
 
     def is_in(self, group: Chat, user_id: int) -> bool | None:
-        """Tell, inside a transaction, whether a user is in a group. None means it is unknown."""
+        """Tell whether a user is in a group, or return None if that is unknown.
+
+        This may be called inside a transaction.
+        """
 
     async def is_member(self, chat_id: int, user_id: int) -> bool | None:
         """Ask Telegram whether a user is in a group. None means that Telegram won't say."""
@@ -33,7 +36,7 @@ class Groups(Protocol):
 
 @dataclass(frozen=True)
 class Access:
-    """The app's way into play: the engine, and the means to make an actor for each user."""
+    """The Mini App's link to the game engine, which finds the chat that a request belongs to."""
 
     engine: Engine
     groups: Groups
@@ -41,10 +44,11 @@ class Access:
     deep_link: Callable[[str], str]
 
     async def actor(self, user: User, target: targets.Target) -> Actor:
-        """Return the actor for a user who opens a target, which says in which chat they act.
+        """Return an `Actor` that says who a Mini App user is, and in which chat their request runs.
 
-        The user acts in a group if the target is that group's game, and otherwise in their
-        private chat. The actor is marked as someone who must already be on record there.
+        `target` names the screen that the user opens. The chat is a group if the target is that
+        group's game, and otherwise the user's private chat. The actor is marked as someone who must
+        already be on record there.
         """
         private = Actor(
             chat_id=user.id,
@@ -57,7 +61,11 @@ class Access:
         )
 
         def in_chat_of(tx: Transaction, game_id: int) -> Actor:
-            """Return the actor for a group's game or the user's own, else the private actor."""
+            """Return an `Actor` for the user in the chat where a game is played.
+
+            If the game is gone, or is someone else's private game, the user's own private chat is
+            used.
+            """
             game = tx.find(Game, id=game_id)
             if game is None:
                 return private
@@ -87,7 +95,7 @@ class Access:
                 return private
 
     async def check_membership(self, actor: Actor) -> Actor:
-        """Ask Telegram whether an actor is in their group, and refuse them if they are not.
+        """Ask Telegram whether a user is still in the group they play in, and refuse them if not.
 
         A non-member is also taken off the group's record. The actor is returned with `is_present`
         set, as it always is in a private chat. If Telegram won't say, `is_present` is False, and

@@ -1,4 +1,4 @@
-"""Reads requests from one page's WebSocket, and sends numbered messages to it."""
+"""The WebSocket connection to one Mini App page, which reads requests and sends messages."""
 
 import asyncio
 from contextlib import suppress
@@ -56,9 +56,10 @@ class Connection:
         return request
 
     async def send(self, message: bytes) -> None:
-        """Send a JSON message with its number and the time, and drop the connection if that fails.
+        """Send the page a JSON message, stamped with a sequence number and the time.
 
-        The number lets the page notice a gap, and the time lets it set its clocks.
+        If sending fails, the connection is dropped. The number lets the page notice a gap, and the
+        time lets it set its clocks.
         """
         self._sent_count += 1
         frame = b"[%d,%d,%s]" % (self._sent_count, self._clock(), message)
@@ -69,18 +70,21 @@ class Connection:
             self.abort()
 
     def push(self, kind: FeedKind, message: bytes) -> None:
-        """Send the page a view in the background. A slow page gets only each kind's latest."""
+        """Queue a state update to be sent to the page in the background.
+
+        It replaces any unsent update of the same kind, so a slow page gets only the latest.
+        """
         self._unsent[kind] = message
         if not self._is_pushing:
             self._is_pushing = True
             self._tasks.start(self._send_unsent())
 
     def cancel_pushes(self) -> None:
-        """Discard the views that have been pushed but not yet sent."""
+        """Discard the state updates that are queued for the page but not yet sent."""
         self._unsent.clear()
 
     async def say_goodbye(self, say: Language, refusal: Exception) -> None:
-        """Send the page a refusal, and close the connection. The page does not reconnect."""
+        """Tell the page why it is refused, and close the connection for good."""
         name, text = protocol.explain(say, refusal)
         await self.send(encode(protocol.Goodbye(refusal=name, text=text)))
         await self.close()
@@ -98,7 +102,7 @@ class Connection:
             self._request.transport.abort()
 
     async def _send_unsent(self) -> None:
-        """Send the pushed views one after another, until none is left."""
+        """Send the page its queued state updates one after another, until none is left."""
         while self._unsent:
             oldest_kind = next(iter(self._unsent))
             await self.send(self._unsent.pop(oldest_kind))

@@ -1,4 +1,4 @@
-"""Answers the requests about a game that has ended: for its review, and for a challenge on it."""
+"""The Mini App's replies about a finished game: a review of its moves, and a challenge link."""
 
 from collections.abc import Callable
 
@@ -15,10 +15,10 @@ from storage.schema import Deal
 
 
 def review(act: Act, game_id: int) -> Review:
-    """Return an ended game's review as it stands, and ask the solver for any part that it lacks.
+    """Return the review that compares a finished game's moves with the solver's.
 
-    The page asks again while the review `is_pending`. A contest's solution is withheld for as
-    long as others can still rank.
+    The solver is asked for any part that has not been worked out yet. The page asks again while the
+    review `is_pending`. A contest's solution is withheld for as long as others can still rank.
     """
     stored, game = play.review(act, game_id), state.game_here(act, game_id)
     is_secret = contest_state.is_secret(act, game)
@@ -43,7 +43,7 @@ def challenge(
     say: Language,
     deep_link: Callable[[str], str],
 ) -> ChallengeReply:
-    """Return the reply that has the link for challenging a friend to a won game's deal.
+    """Return a reply with a link that challenges a friend to the puzzle of a game that was won.
 
     If the deal shows a photo, the reply is a warning instead, until the player says they are sure.
     """

@@ -1,4 +1,7 @@
-"""The feeds that an open page subscribes to, and which of them each change affects."""
+"""The things that a Mini App page can subscribe to for updates, such as a game or a scoreboard.
+
+Each is called a feed. This module also says which feeds each change affects.
+"""
 
 from collections.abc import Iterable
 from typing import Literal, get_args
@@ -16,14 +19,17 @@ FeedKind = Literal["game", "scoreboard", "chat", "user"]
 
 
 class Feed(Struct, frozen=True):
-    """One thing that an open page is kept up to date about, such as the game with id 12."""
+    """One thing that a Mini App page can subscribe to for updates, such as the game with id 12."""
 
     kind: FeedKind
     id: int
 
 
 def affected_by(changed: Iterable[Change]) -> list[Feed]:
-    """Return the feeds that some changes put out of date, each feed once."""
+    """Return the games, scoreboards, chats and users whose subscribers must hear of some changes.
+
+    Each is returned once, as a `Feed`.
+    """
     feeds = []
     for change in changed:
         match change:
@@ -42,12 +48,12 @@ def affected_by(changed: Iterable[Change]) -> list[Feed]:
 
 
 def write(feed: Feed) -> str:
-    """Return the text by which workers name a feed to each other, such as "game 12"."""
+    """Return a `Feed` as text, such as "game 12", for a notification to the other workers."""
     return f"{feed.kind} {feed.id}"
 
 
 def parse(text: str) -> Feed | None:
-    """Return the feed that another worker has named, or None if its kind is unknown.
+    """Parse text such as "game 12" into a `Feed`, or return None if its kind is unknown.
 
     During an upgrade, the other worker may be of a later release that has more kinds.
     """

@@ -1,7 +1,7 @@
-"""Tells each open page of changes, whichever worker made them.
+"""The code that sends updates to open Mini App pages, whichever worker made the change.
 
-When a feed changes, its view is read once for all of its subscribers. Changes that come during
-that reading share the next one.
+A page subscribes to feeds, such as a game or a scoreboard. When a feed changes, its view is read
+once for all of its subscribers. Changes that come during that reading share the next one.
 """
 
 import asyncio
@@ -29,32 +29,38 @@ TABLE_GAP = SECOND // 2
 
 
 class Subscriber(Protocol):
-    """An open page that can subscribe to feeds, and be sent their views."""
+    """An open Mini App page that can be sent updates, such as those of a game or a scoreboard."""
 
     @property
     def reader(self) -> Reader:
-        """Return the language, player and forum topic for which the page's views are made."""
+        """Return the language, player id and forum topic of the person who has the page open."""
 
     def show(self, kind: FeedKind, message: bytes) -> None:
-        """Send the page an encoded view from a feed of this kind, without waiting."""
+        """Queue a JSON state update to be sent to the page, and return without waiting."""
 
     def check_rights(self) -> None:
-        """Start checking that the page's player may still see its screen."""
+        """Check in the background that the player is still allowed to see what the page shows."""
 
 
 class Hub:
-    """One worker's register of subscriptions, which sends pages a feed's view when it changes."""
+    """One worker's record of the games, scoreboards and chats that each open page watches.
+
+    It sends each page the new state of whatever it watches, when that changes.
+    """
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self._subscribers: defaultdict[Feed, set[Subscriber]] = defaultdict(set)
-        # These subscribers are owed a new view. A feed is listed for as long as a task serves it.
+        # These subscribers need a new view. A feed stays listed while a task is sending its view.
         self._stale: dict[Feed, set[Subscriber]] = {}
         self.tasks = Tasks("Updating pages")
 
     @contextmanager
     def listening(self) -> Iterator[None]:
-        """Listen for this worker's commits, and on PostgreSQL for those of other workers too."""
+        """Listen for database commits while the `with` block runs, so that open pages are updated.
+
+        On PostgreSQL, that includes the commits of other workers.
+        """
         database, loop = self._engine.database, asyncio.get_running_loop()
         database.after_commit.append(self._on_commit)
         if database.is_sqlite:
@@ -70,13 +76,19 @@ class Hub:
             yield
 
     def subscribe(self, feed: Feed, subscriber: Subscriber) -> None:
-        """Add a subscriber to a feed, and send it the feed's current view if the feed has one."""
+        """Subscribe a page to updates of something, such as a game, and send it the current state.
+
+        A feed of the kind "user" has no state to send.
+        """
         self._subscribers[feed].add(subscriber)
         if feed.kind in FEED_VIEWS:
             self.resend(feed, subscriber)
 
     def resend(self, feed: Feed, subscriber: Subscriber) -> None:
-        """Send a feed's current view to one subscriber, provided that it subscribes to the feed."""
+        """Send one page the current state of something that it subscribes to, such as a game.
+
+        Nothing is sent if the page does not subscribe to `feed`.
+        """
         self._refresh(feed, {subscriber})
 
     def unsubscribe(self, feed: Feed, subscriber: Subscriber) -> None:
@@ -85,7 +97,10 @@ class Hub:
             del self._subscribers[feed]
 
     def announce(self, feed: Feed, but: Subscriber | None = None) -> None:
-        """Tell a feed's subscribers on this worker, except the one in `but`, of a change."""
+        """Tell the pages that subscribe to something, such as a game, that it has changed.
+
+        Only this worker's pages are told, and the page in `but` is left out.
+        """
         subscribers = self._subscribers.get(feed, set()) - {but}
         if feed.kind == "user":
             for subscriber in subscribers:
@@ -94,7 +109,7 @@ class Hub:
             self._refresh(feed, subscribers)
 
     def _on_commit(self, committed: list[Change]) -> None:
-        """Announce the feeds that one of this worker's commits has changed.
+        """Update the open pages that are affected by a commit that this worker has made.
 
         A private slide in the app is left to the session that made it, which knows whether its own
         page needs to be told.
@@ -104,7 +119,7 @@ class Hub:
             self.announce(feed)
 
     def _on_notified(self, names: list[str] | None) -> None:
-        """Announce the feeds that another worker has changed.
+        """Update the open pages that are affected by changes that another worker has reported.
 
         None means that notifications may have been missed, so every feed is announced.
         """
@@ -117,14 +132,17 @@ class Hub:
                 self.announce(feed)
 
     def _refresh(self, feed: Feed, subscribers: set[Subscriber]) -> None:
-        """Have a feed's latest view sent to some of its subscribers, by a background task."""
+        """Send the given pages the latest state of what they subscribe to, in a background task."""
         if feed not in self._stale:
             self._stale[feed] = set()
             self.tasks.start(self._serve(feed))
         self._stale[feed] |= subscribers
 
     async def _serve(self, feed: Feed) -> None:
-        """Send a feed's view to those who await it until none does, retrying database faults."""
+        """Keep sending the latest state of something, such as a game, until no page is out of date.
+
+        A fault of the database is retried.
+        """
         try:
             while waiting := list(self._stale[feed] & self._subscribers.get(feed, set())):
                 self._stale[feed] = set()
@@ -140,7 +158,10 @@ class Hub:
             del self._stale[feed]
 
     async def _show(self, feed: Feed, waiting: list[Subscriber]) -> None:
-        """Read a feed's view in one transaction, and send it to each waiting subscriber."""
+        """Read the current state of something, such as a game, and send it to each waiting page.
+
+        One transaction serves all the pages.
+        """
         readers = [subscriber.reader for subscriber in waiting]
 
         def read(tx: Transaction) -> list[bytes]:

@@ -1,4 +1,4 @@
-"""Identifies the person at a page, by Telegram's signed launch data or by a token of ours."""
+"""The code that identifies a Mini App user, by Telegram's signed launch data or a sign-in token."""
 
 import hmac
 from urllib.parse import parse_qsl
@@ -17,7 +17,7 @@ TOKEN_LIFE = 14 * DAY
 
 
 class User(msgspec.Struct, frozen=True):
-    """The person at a page, as Telegram's launch data describes them. The id is a user id."""
+    """A Mini App user, as Telegram's launch data describes them. `id` is their Telegram user id."""
 
     id: int
     first_name: str = ""
@@ -25,9 +25,10 @@ class User(msgspec.Struct, frozen=True):
 
 
 class Launches:
-    """The checker of Telegram's launch data, which also issues and checks sign-in tokens.
+    """The Mini App's authenticator, which checks launch data and issues and checks sign-in tokens.
 
-    Nothing is stored. Both are signed with the bot's token, so any worker can check them.
+    Nothing is stored. Telegram's launch data and our tokens are both signed with the bot's token,
+    so any worker can check them.
     """
 
     def __init__(self, bot_token: str, clock: Clock) -> None:
@@ -64,10 +65,10 @@ class Launches:
 
 
 def _unsigned() -> Rejected:
-    """Return the refusal of launch data or a token whose signature is missing or wrong."""
+    """Return the error for a token or launch data whose signature is missing or wrong."""
     return Rejected("Unsigned", N_("I can’t tell who you are. Open the app from the bot’s chat."))
 
 
 def _expired() -> Rejected:
-    """Return the refusal of launch data or a token that is too old."""
+    """Return the error for a sign-in whose token or launch data is too old."""
     return Rejected("Expired", N_("This page is too old. Close it, and open it again."))

@@ -1,6 +1,6 @@
 """Serves the app's pictures over HTTP, to the players who may see them.
 
-The sign-in token comes in a header, because a proxy would log an address.
+The sign-in token comes in a header, because a proxy would log it if it were in the URL.
 """
 
 import asyncio
@@ -34,7 +34,7 @@ THREADS = 2
 
 
 class Pictures:
-    """The HTTP handler for the app's pictures, with its rate limit and its threads."""
+    """The HTTP handler that serves pictures to the Mini App, with a rate limit for each user."""
 
     def __init__(self, access: Access, launches: Launches) -> None:
         self._access, self._engine, self._launches = access, access.engine, launches
@@ -43,10 +43,10 @@ class Pictures:
         self._user_locks: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
 
     async def serve(self, request: web.Request) -> web.Response:
-        """Respond with a picture as WebP, if the screen named by the X-Target header shows it.
+        """Answer an HTTP request for a picture with a WebP image, if the user may see that picture.
 
-        For the gallery, the address ends in the picture's name. For any other target, it ends in
-        the picture's hash.
+        The X-Target header must name a screen that shows the picture to the user. For the gallery,
+        the address ends in the picture's name. For any other target, it ends in the picture's hash.
         """
         try:
             user = self._launches.user_of(request.headers.get("Authorization", ""))
@@ -74,7 +74,7 @@ class Pictures:
         return web.Response(body=picture.webp, content_type="image/webp", headers=headers)
 
     async def _load(self, actor: Actor, target: targets.Target, key: str) -> WebPicture:
-        """Check that the actor may see a picture, and return it encoded for the app."""
+        """Check that a user may see a picture, and return the picture encoded for the Mini App."""
         engine, loop = self._engine, asyncio.get_running_loop()
 
         def read_stored() -> bytes:
@@ -93,7 +93,7 @@ class Pictures:
 
 
 def _check_may_see(act: Act, target: targets.Target, key: str) -> None:
-    """Refuse a picture unless the target's screen would show it to the player."""
+    """Refuse a request for a picture, unless the named screen would show it to the player."""
     match target:
         case targets.GalleryTarget():
             return
@@ -101,7 +101,8 @@ def _check_may_see(act: Act, target: targets.Target, key: str) -> None:
             deal_id = play.check_may_see(act, game_id).deal_id
         case targets.ScoreboardTarget(token):
             deal_id = _deal_in_lobby(act, token)
-        # Only the first of these has a picture. The others count as today's daily too.
+        # Of these three, only DailyTarget has a picture. The other two are checked as if they were
+        # today's daily.
         case targets.DailyTarget() | targets.CurrentTarget() | targets.PastDailyTarget():
             deal_id = _deal_in_lobby(act, None)
     if act.tx.get(Deal, deal_id).picture_hash != key:
@@ -109,7 +110,7 @@ def _check_may_see(act: Act, target: targets.Target, key: str) -> None:
 
 
 def _deal_in_lobby(act: Act, token: str | None) -> int:
-    """Return the id of a contest's deal, for a player who is still in the contest's lobby.
+    """Return the id of a contest's deal, for a player who has not yet started the contest.
 
     The contest is that of the scoreboard with this token, or today's daily if the token is None.
     A player who has entered is refused, and must ask with their game's target.

@@ -1,4 +1,4 @@
-"""Opens the app through its public address as a phone would, for `slidebot check`."""
+"""The part of `slidebot check` that opens the Mini App at its public address, as a phone would."""
 
 import asyncio
 import re
@@ -17,9 +17,10 @@ AS_A_BROWSER = {"User-Agent": "Mozilla/5.0"}
 
 
 async def reach(settings: Settings, clock: Clock) -> str:
-    """Try the app's page and socket through APP_URL, and return a sentence for the operator.
+    """Check that the Mini App works at APP_URL, and return a sentence that says so.
 
-    A fault is raised as a SetupError that says how to mend it.
+    Both its page and its WebSocket are tried. A fault is raised as a SetupError that says how to
+    mend it.
     """
     url = URL(settings.app_url or "")
     token = Launches(settings.token, clock).token_for(User(0))
@@ -60,7 +61,10 @@ async def _fetch_version(http: aiohttp.ClientSession, url: URL) -> str:
 
 
 async def _sign_in(http: aiohttp.ClientSession, url: URL, version: str, token: str) -> None:
-    """Sign in on the app's socket, and raise if it doesn't open or leads to another bot."""
+    """Sign in over the Mini App's WebSocket, to check that it opens and leads to this bot.
+
+    Either fault is raised as a SetupError.
+    """
     try:
         async with http.ws_connect(url / "socket") as socket:
             await socket.send_json({"type": "hello", "id": 1, "version": version, "token": token})

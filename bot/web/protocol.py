@@ -49,7 +49,7 @@ class HelloRequest(_Request, tag="hello", forbid_unknown_fields=False):
 
 
 class OpenRequest(_Request, tag="open"):
-    """A request to open the screen that a target names."""
+    """A request to open one of the Mini App's screens, such as a game or the gallery."""
 
     target: str
     # The player is ready for a contest's clock to start.
@@ -62,14 +62,17 @@ class OpenRequest(_Request, tag="open"):
         self.parse_target()
 
     def parse_target(self) -> targets.Target:
-        """Return the target that the request's string names, or refuse the request as malformed."""
+        """Parse the name of the screen to open, and refuse the request if it is not valid."""
         if (target := targets.parse(self.target)) is None:
             raise malformed()
         return target
 
 
 class SlidesRequest(_Request, tag="slides"):
-    """A request to save slides that were made one after another, from the revision `seen`."""
+    """A request to save a sequence of tile slides that the player has made on the page.
+
+    `seen` is the game's revision, or count of slides, before the first of them.
+    """
 
     game: Number
     seen: Number
@@ -78,7 +81,10 @@ class SlidesRequest(_Request, tag="slides"):
 
 
 class SeenRequest(_Request, tag="seen"):
-    """A report that the holder has the shared board on their screen, so their clock can start."""
+    """The page's report that it shows a group's board to the player whose turn it is.
+
+    That player's turn clock can then start.
+    """
 
     revision: Number
 
@@ -91,13 +97,16 @@ class HintRequest(_Request, tag="hint"):
 
 
 class DoRequest(_Request, tag="do"):
-    """A request to restart, give up or practise the open game, or to act on its turn queue."""
+    """A request for a simple action on the open game, such as restarting it or passing a turn."""
 
     verb: Verb
 
 
 class AgainRequest(_Request, tag="again"):
-    """A request for another game after the open one, or for the game that is already going."""
+    """A request to play again, sent when the open game has ended.
+
+    If another game is already going in the same chat, that game is opened instead.
+    """
 
     size: Size | None = None
     level: Level | None = None
@@ -114,7 +123,7 @@ class StartRequest(_Request, tag="start"):
 
 
 class ReviewRequest(_Request, tag="review"):
-    """A request for the review of the open game, which has ended."""
+    """A request to compare the moves of the open, finished game with the solver's."""
 
 
 class ChallengeRequest(_Request, tag="challenge"):
@@ -166,7 +175,7 @@ class EmptyReply(_Reply):
 
 
 class RefusalReply(_Reply):
-    """The reply to a request that did nothing, with the refusal's name and its reason in words."""
+    """The reply to a refused request, with the refusal's name and a reason to show the player."""
 
     refusal: str
     text: str
@@ -182,14 +191,18 @@ class HelloReply(_Reply):
 
 
 class OpenReply(_Reply):
-    """The reply that says which screen was opened. The screen's view follows by itself."""
+    """The reply that says which screen was opened. Its contents follow in a separate message."""
 
     target: str
     player: int
 
 
 class SlidesReply(_Reply):
-    """The reply to slides, with the revision reached and, if it is another's turn, whose it is."""
+    """The reply which confirms that tile slides were saved.
+
+    `revision` is the game's count of slides after them. If it is now another player's turn, `wait`
+    says whose.
+    """
 
     revision: int
     wait: str | None
@@ -203,7 +216,7 @@ class HintReply(_Reply):
 
 
 class Review(Struct):
-    """An ended game's moves beside the solver's, and the points at which moves were lost."""
+    """A comparison of a finished game's moves with the solver's, which marks wasted moves."""
 
     start: tuple[int, ...]
     own: str
@@ -215,13 +228,17 @@ class Review(Struct):
 
 
 class ReviewReply(_Reply):
-    """The reply that carries the review of an ended game."""
+    """The reply that compares a finished game's moves with the solver's."""
 
     review: Review
 
 
 class ChallengeReply(_Reply):
-    """The reply with a challenge's link, or else with a warning that the link shares a photo."""
+    """The reply that carries a link for challenging a friend.
+
+    If the link would share a photo and the player has not agreed to that, it carries a warning
+    instead.
+    """
 
     url: str | UnsetType = UNSET
     text: str | UnsetType = UNSET
@@ -255,7 +272,7 @@ Push = View | Goodbye
 
 @dataclass
 class Rejected(Refusal):
-    """A refusal that comes from the app's server, and not from a rule of play.
+    """A refusal of a page's request for a technical reason, such as an expired sign-in.
 
     The page is given `code` as the refusal's name. `text` is in English, and is translated later.
     """
@@ -265,12 +282,12 @@ class Rejected(Refusal):
 
 
 def malformed() -> Rejected:
-    """Return the refusal of a request that the page should never have sent."""
+    """Return the error with which an invalid request from the page is refused."""
     return Rejected("Malformed", N_("I can’t read that request. Open the app again."))
 
 
 def explain(say: Language, refusal: Exception) -> tuple[str, str]:
-    """Return the name by which the page knows a refusal, and the reason to show the player."""
+    """Return a refusal's code name for the page, and its reason in words for the player."""
     if isinstance(refusal, InvalidRequest):
         refusal = malformed()
     if isinstance(refusal, Rejected):

@@ -1,4 +1,4 @@
-"""Decides which screen a target leads to, and which feeds keep that screen up to date."""
+"""The code that decides which Mini App screen a request opens, and which updates it needs."""
 
 from dataclasses import dataclass
 
@@ -20,7 +20,10 @@ Destination = Game | FixedView
 
 @dataclass(frozen=True)
 class Screen:
-    """What a page has open: a game, which is kept up to date, or else one fixed view."""
+    """What a Mini App page has open: a game, the gallery or a contest's lobby.
+
+    Only a game is kept up to date. The other two are fixed views, which are sent once.
+    """
 
     target: str
     player_id: int
@@ -36,7 +39,7 @@ class Screen:
 
 
 def find(act: Act, say: Language, request: protocol.OpenRequest) -> Destination:
-    """Return the game that a request's target leads to, or the view of a screen with no game.
+    """Return what a request asks to open: a game, the gallery or a contest's lobby.
 
     Opening a contest or a past daily may start the player's game in it.
     """
@@ -58,10 +61,11 @@ def find(act: Act, say: Language, request: protocol.OpenRequest) -> Destination:
 def _find_in_contest(
     act: Act, say: Language, request: protocol.OpenRequest, token: str | None
 ) -> Game | LobbyView:
-    """Enter the player in a contest and return their game, or else return the contest's lobby.
+    """Return the player's game in a contest, entering them in the contest if they are ready.
 
-    The lobby is shown until the player is ready and the contest has opened. The contest is that
-    of the scoreboard with this token, or today's daily if the token is None.
+    Otherwise return the contest's lobby. The lobby is shown until the player is ready and the
+    contest has opened. The contest is that of the scoreboard with this token, or today's daily if
+    the token is None.
     """
     if contest := play.contest_to_enter(act, token):
         # A tap joins a round that is still to open. A lobby that refreshes itself does not.
@@ -75,7 +79,7 @@ def _find_in_contest(
 
 
 def enter(act: Act, destination: Destination) -> Screen:
-    """Return the screen for a game or a fixed view, and record that the player is looking at it.
+    """Record that the player has opened a game, the gallery or a lobby, and return the `Screen`.
 
     On a shared board the player becomes a viewer. In their own contest game, their clock starts.
     """
@@ -92,7 +96,7 @@ def enter(act: Act, destination: Destination) -> Screen:
 
 
 def is_unchanged(act: Act, screen: Screen) -> bool:
-    """Tell whether a screen would have the same feeds if its player opened it again.
+    """Tell whether an open screen still subscribes to the updates that its player should get.
 
     A refusal is raised if the player may not see the screen's game any more.
     """
@@ -101,7 +105,10 @@ def is_unchanged(act: Act, screen: Screen) -> bool:
 
 
 def _feeds(act: Act, game: Game | None) -> list[Feed]:
-    """Return the feeds that a screen subscribes to. `game` is None for a fixed view."""
+    """Return the things that a screen needs updates about, such as its game and its scoreboard.
+
+    `game` is None for the gallery or a lobby.
+    """
     feeds = [Feed("user", act.known_player.telegram_id)]
     if game is None:
         return feeds

@@ -1,4 +1,4 @@
-"""Answers each request of a signed-in page, and keeps track of the screen that it has open."""
+"""The code that answers a signed-in Mini App page's requests, and tracks its open screen."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -46,14 +46,14 @@ _NOT_TAPS = (protocol.PingRequest, protocol.SlidesRequest, protocol.SeenRequest)
 
 @dataclass(frozen=True)
 class _Opened:
-    """The screen that a page has open, and the actor for its player's requests there."""
+    """The screen that a page has open, with the user and chat that its requests run for."""
 
     actor: Actor
     screen: Screen
 
 
 class Session:
-    """The server's side of one signed-in page, which answers its requests and sends it views."""
+    """The server's side of a signed-in Mini App page: it answers requests and sends updates."""
 
     def __init__(
         self, connection: Connection, user: User, say: Language, access: Access, hub: Hub
@@ -87,11 +87,11 @@ class Session:
             await self._leave_screen()
 
     def show(self, kind: FeedKind, message: bytes) -> None:
-        """Send the page an encoded view from a feed of this kind, without waiting."""
+        """Queue a JSON state update to be sent to the page, and return without waiting."""
         self._connection.push(kind, message)
 
     def check_rights(self) -> None:
-        """Start checking that the player may still see the open screen, and disconnect if not.
+        """Check in the background that the player may still see the screen, and disconnect if not.
 
         If the player may see the screen but its feeds have changed, or if the database fails, the
         connection is only dropped. The page then reconnects, and is shown what it may see.
@@ -116,7 +116,7 @@ class Session:
     # What comes before each answer
 
     async def _pace(self, request: protocol.Request) -> None:
-        """Wait until the player's rate limit on slides has room for a request.
+        """Delay a request until the player's rate limit on slides allows it.
 
         A backlog of slides is slowed, but never refused. Every request costs at least 1, and a
         slide that is merely sent again adds nothing to that.
@@ -129,12 +129,12 @@ class Session:
         await self._wait_to_spend(self._engine.slides, cost)
 
     async def _wait_to_spend(self, budget: Budget, cost: int) -> None:
-        """Spend from one of the player's budgets, first waiting until it has enough."""
+        """Wait until one of the player's rate limits has room for `cost`, and then spend it."""
         while wait := budget.spend(self._user.id, cost):
             await sleep(wait)
 
     async def _renew_viewer(self) -> None:
-        """Keep the player listed as a shared board's viewer, if they are still in its group.
+        """Keep the player listed as watching a group's board, if they are still in the group.
 
         This asks Telegram once every CHECK_EVERY, because Telegram need not tell a bot that
         someone has left. A refusal ends the session.
@@ -156,7 +156,7 @@ class Session:
     # The handlers. A test compares their signatures with `Replies` in static/types.js.
 
     async def _answer(self, request: protocol.Request) -> protocol.Reply:
-        """Pass a request to its handler and return the reply, unless the player taps too fast."""
+        """Run a request's handler and return its reply, or refuse if the player taps too fast."""
         if not isinstance(request, _NOT_TAPS) and self._engine.taps.spend(self._user.id):
             raise Rejected("TooFast", N_("Too fast! That tap didn’t count."))
         match request:
@@ -185,7 +185,10 @@ class Session:
                 raise protocol.malformed()
 
     async def _on_slides(self, request: protocol.SlidesRequest) -> protocol.SlidesReply:
-        """Save a request's slides, which may be left over from a game that is not the open one."""
+        """Save the tile slides in a request, and reply with the game's new count of slides.
+
+        The slides may be left over from a game that is not the open one.
+        """
         feed, opened = Feed("game", request.game), self._opened
         if opened and opened.screen.shows_game(request.game):
             actor, is_open = opened.actor, True
@@ -222,12 +225,12 @@ class Session:
         return EmptyReply(request.id)
 
     async def _on_seen(self, request: protocol.SeenRequest) -> EmptyReply:
-        """Start the turn's clock on the open shared board, if the player is its holder."""
+        """Start the turn clock of a group's board, if it is the turn of the player at this page."""
         await self._run_on_game(play.note_seen, request.revision, self.reader.player_id)
         return EmptyReply(request.id)
 
     async def _on_hint(self, request: protocol.HintRequest) -> protocol.HintReply:
-        """Reply with the open game's next tile to move, or with none while the solver works."""
+        """Reply with the tile to move next, or with no tile if the solver is still working."""
         hint = await self._run_on_game(play.take_hint, request.is_sure)
         if hint is None:
             return protocol.HintReply(request.id)
@@ -242,7 +245,7 @@ class Session:
         return await self._run_on_game(endings.challenge, request, self._say, deep_link)
 
     async def _on_open(self, request: protocol.OpenRequest) -> OpenReply:
-        """Open the screen that a request's target names, putting a new player on record."""
+        """Open the screen that a request names, and register a new user as a player."""
         actor = await self._checked_actor(request.parse_target())
         # A page that only reconnects must not put a forgotten player on record again.
         if actor.is_present and not request.is_resumed:
@@ -260,7 +263,10 @@ class Session:
         )
 
     async def _on_again(self, request: protocol.AgainRequest) -> OpenReply:
-        """Open the game that is going in the open game's chat, or else start another like it."""
+        """Handle "play again" by starting and opening a game like the one that the page shows.
+
+        If a game is already going in the same chat, that game is opened instead.
+        """
         actor, game_id = self._actor_and_game_id()
 
         def find_game(act: Act) -> Game:
@@ -270,7 +276,7 @@ class Session:
         return await self._go_to(request, await self._access.check_membership(actor), find_game)
 
     async def _on_do(self, request: protocol.DoRequest) -> OpenReply | EmptyReply:
-        """Restart, practise or give up the open game, or join, leave or pass in its turn queue."""
+        """Carry out a simple action on the open game, such as restarting it or passing a turn."""
         actor, game_id = self._actor_and_game_id()
         match request.verb:
             case "restart":
@@ -290,11 +296,14 @@ class Session:
     # What the handlers share
 
     async def _checked_actor(self, target: targets.Target) -> Actor:
-        """Return the player's actor for a target, refusing someone who has left its group."""
+        """Check that the player is still in a screen's chat, and return an `Actor` for them there.
+
+        A player who has left the group is refused.
+        """
         return await self._access.check_membership(await self._access.actor(self._user, target))
 
     def _actor_and_game_id(self) -> tuple[Actor, int]:
-        """Return the open screen's actor and the id of its game, or refuse if no game is open."""
+        """Return who is playing and the id of the open game, or refuse if no game is open."""
         if self._opened is None or self._opened.screen.game is None:
             raise NoGame
         return self._opened.actor, self._opened.screen.game.id
@@ -302,7 +311,7 @@ class Session:
     async def _run_on_game(
         self, function: Callable[Concatenate[Act, int, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
-        """Run a function of play on the open game in one transaction, and return its result."""
+        """Call `function` with the open game's id in one transaction, and return its result."""
         actor, game_id = self._actor_and_game_id()
         return await self._engine.run(actor, lambda act: function(act, game_id, *args, **kwargs))
 
@@ -311,7 +320,7 @@ class Session:
     async def _go_to(
         self, request: protocol.Request, actor: Actor, find: Callable[[Act], screens.Destination]
     ) -> OpenReply:
-        """Replace the open screen with the one that `find` gives, and return the reply.
+        """Switch the page to the screen that `find` returns, and return the reply that names it.
 
         If the new screen is refused, the old one stays open.
         """
@@ -323,7 +332,10 @@ class Session:
         return OpenReply(request.id, target=screen.target, player=screen.player_id)
 
     def _subscribe(self) -> None:
-        """Subscribe to the open screen's feeds, and send its fixed view if it has one."""
+        """Subscribe the page to the updates that its open screen needs.
+
+        The gallery or a lobby gets no updates of its contents, so those are sent here, once.
+        """
         if self._opened is None:
             return
         screen = self._opened.screen
@@ -334,7 +346,7 @@ class Session:
             self.show("game", encode(screen.fixed_view))
 
     async def _leave_screen(self) -> None:
-        """Unsubscribe from the open screen's feeds, and tell play that its game was closed."""
+        """Stop the updates for the open screen, and record that the player has left its game."""
         if self._opened is None:
             return
         screen, has_slid = self._opened.screen, bool(self._saved_revision)

@@ -1,4 +1,4 @@
-"""Accepts the app's WebSockets within the limits on their number, and signs each one in."""
+"""The code that accepts the Mini App's WebSockets, limits their number and signs each one in."""
 
 from collections import defaultdict
 from contextlib import suppress
@@ -67,7 +67,7 @@ class Sockets:
             connection.abort()
 
     async def _sign_in(self, connection: Connection) -> tuple[User, Language]:
-        """Answer a new connection's hello, and return its user and the language to speak.
+        """Sign in a new connection from its first message, and return the user and their language.
 
         A page of another version is refused, and reloads itself.
         """
@@ -96,7 +96,10 @@ class Sockets:
         return user, say
 
     async def _run(self, session: Session, user: User) -> None:
-        """Run a session until it ends, and end the user's oldest one if they have too many."""
+        """Serve a signed-in page until it disconnects.
+
+        If this page gives the user too many open ones, their oldest is closed.
+        """
         own = self._sessions_by_user[user.id]
         own.append(session)
         if len(own) > MOST_EACH:

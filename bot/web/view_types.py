@@ -1,4 +1,4 @@
-"""The types of the views that the server sends to the page, and of their parts.
+"""The types of the state that the server sends to the Mini App page for it to display.
 
 Each has a typedef of the same name in static/types.js, which explains its fields. A test compares
 the two. Every moment is in milliseconds since 1970, and every duration is in milliseconds.
@@ -18,7 +18,7 @@ Size = Literal[3, 4, 5, 6]
 
 
 class Choices(Struct):
-    """The sizes and levels that a new game can have, each with its name."""
+    """The board sizes and difficulty levels offered for a new game, each with its display name."""
 
     sizes: list[tuple[Size, str]]
     levels: list[tuple[Level, str]]
@@ -33,7 +33,7 @@ class Solve(Struct):
 
 
 class Contest(Struct):
-    """The kind, ranking and end of a race or a daily puzzle, as the page shows them."""
+    """A race or a daily puzzle as the page shows it: which it is, how it ranks and when it ends."""
 
     is_daily: bool
     ranks_by: rules.Ranking
@@ -49,7 +49,10 @@ class ContestEntry(Contest):
 
 
 class Match(Struct):
-    """A match's standings and its latest round, as shown beside any one of its rounds."""
+    """The standings and the latest round of a match, which is a series of races.
+
+    They are shown beside every round of the match.
+    """
 
     title: str
     standings: list[str]
@@ -60,7 +63,7 @@ class Match(Struct):
 
 
 class Group(Struct):
-    """The people at a shared board, by their player ids, and the board's turn queue."""
+    """The players who are watching a group's board, and the queue of those who take turns on it."""
 
     names: dict[int, str]
     mover: int | None
@@ -84,7 +87,7 @@ class Result(Struct):
 
 
 class Rival(Struct):
-    """One player's row in a contest's table."""
+    """One player's row in the standings of a race or a daily puzzle."""
 
     index: int
     game: int
@@ -114,7 +117,10 @@ class GalleryView(Struct, tag="gallery"):
 
 
 class LobbyView(Struct, tag="lobby"):
-    """A contest's screen before the player's clock starts. It has the picture, but no board."""
+    """The waiting screen of a race or a daily puzzle, shown before the player's clock starts.
+
+    It has the picture, but no board.
+    """
 
     target: str
     picture: str
@@ -160,13 +166,16 @@ class ClosedView(Struct, tag="closed"):
 
 
 class NextView(Struct, tag="next"):
-    """The view that names the game which is going in the open game's chat, if there is one."""
+    """A message that tells the page which game, if any, is now being played in its chat.
+
+    A page whose own game has ended offers that game as the next one.
+    """
 
     game: int | None
 
 
 class RivalsView(Struct, tag="rivals"):
-    """The part of a contest's table that one player is shown."""
+    """The rows of a race's or daily puzzle's standings that one player is shown."""
 
     count: int
     rows: list[Rival]

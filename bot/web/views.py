@@ -1,6 +1,7 @@
-"""Builds the views that the page is sent, whose types are in view_types.py.
+"""The functions that build the state which the Mini App page displays, such as that of a game.
 
-Each view is a whole state, so only the latest of its kind matters.
+They return views, whose types are in view_types.py. Each view is a whole state, so only the latest
+of its kind matters.
 """
 
 from collections.abc import Callable, Sequence
@@ -57,7 +58,7 @@ NAME_WIDTH = 14
 
 @dataclass(frozen=True)
 class Reader:
-    """The person at a page for whom a view is made: their language, player id and forum topic."""
+    """The language, player id and forum topic of a person who has the Mini App open."""
 
     say: Language
     player_id: int = 0
@@ -68,7 +69,7 @@ class Reader:
 
 
 def gallery(act: Act, say: Language) -> GalleryView:
-    """Return the gallery's view for the acting player's private chat."""
+    """Return the contents of the gallery screen, for the player who has asked for it."""
     running, today = state.running(act), calendar.day_of(act.now, act.zone)
     wins = queries.last_wins(act.tx, act.chat.id, MOST_SOLVES)
     past_days = [today - timedelta(days_ago) for days_ago in range(1, PAST_DAYS + 1)]
@@ -95,7 +96,7 @@ def _solve(act: Act, say: Language, won: Game) -> view_types.Solve:
 
 
 def lobby(act: Act, say: Language, contest: Contest, target: str) -> LobbyView:
-    """Return the view of a contest for a player whose clock has not started.
+    """Return the contents of a contest's waiting screen, shown before the player's clock starts.
 
     It has the picture but not the board, which the player could otherwise study off the clock.
     """
@@ -120,14 +121,17 @@ def lobby(act: Act, say: Language, contest: Contest, target: str) -> LobbyView:
 
 
 def game(context: Context, game_id: int, readers: list[Reader]) -> list[GameView | ClosedView]:
-    """Return a game's view for each reader, reading the game only once for each language."""
+    """Return a game's current state as each person in `readers` should see it.
+
+    The game is read only once for each language.
+    """
     languages = {reader.say for reader in readers}
     by_language = {say: _game(context, say, game_id) for say in languages}
     return [_hide_notes_from_rival(by_language[reader.say], reader) for reader in readers]
 
 
 def _hide_notes_from_rival(view: GameView | ClosedView, reader: Reader) -> GameView | ClosedView:
-    """Return a game's view, without the notes on its result if the reader is only a rival.
+    """Remove the winner's personal notes from a contest game that is shown to another player.
 
     A contestant's notes tell of their streak, records and friends.
     """
@@ -139,7 +143,7 @@ def _hide_notes_from_rival(view: GameView | ClosedView, reader: Reader) -> GameV
 
 
 def _game(context: Context, say: Language, game_id: int) -> GameView | ClosedView:
-    """Return a game's view in one language, or a notice if the game has been deleted."""
+    """Return a game's state for the page in one language, or a notice if the game was deleted."""
     tx, target = context.tx, targets.write(targets.GameTarget(game_id))
     if (game := tx.find(Game, id=game_id)) is None:
         return ClosedView(target=target, text=plain(reason(say, GameOver())))
@@ -172,7 +176,7 @@ def _game(context: Context, say: Language, game_id: int) -> GameView | ClosedVie
 
 
 def _shuffle(game: Game, deal: Deal, chat: Chat) -> str | None:
-    """Return the shuffle for the page to play out before a new game, or None to show none.
+    """Return the shuffling moves for the page to animate before a new game, or None to show none.
 
     The path is empty for a deal that was not made by shuffling moves.
     """
@@ -187,7 +191,7 @@ def _shuffle(game: Game, deal: Deal, chat: Chat) -> str | None:
 def _contest_entry(
     tx: Transaction, say: Language, game: Game, contest: Contest
 ) -> view_types.ContestEntry:
-    """Return the part of a game's view that describes its contest and names its player."""
+    """Return the details of a game's contest and the name of its player, for the page to show."""
     return view_types.ContestEntry(
         is_daily=rules.is_daily(contest),
         ranks_by=rules.of(contest).ranks_by,
@@ -199,7 +203,7 @@ def _contest_entry(
 
 
 def _group(tx: Transaction, say: Language, game: Game) -> view_types.Group:
-    """Return the part of a shared board's view that lists its viewers and its turn queue."""
+    """Return who is watching a group's board and who is queued for a turn, for the page to show."""
     seats = state.seats(tx, game)
     turn_queue = [seat.player_id for seat in seats]
     # A player who has the board open on two pages is listed once.
@@ -222,7 +226,7 @@ def _group(tx: Transaction, say: Language, game: Game) -> view_types.Group:
 def _result(
     context: Context, say: Language, game: Game, deal: Deal, chat: Chat
 ) -> view_types.Result:
-    """Return the part of a won game's view that gives its time, stars and notes."""
+    """Return a won game's time, stars and notes on points and records, for the page to show."""
     notes = lines(*results.notes(context, say, game, chat))
     return view_types.Result(
         time=None if game.has_typing else state.time_taken(game),
@@ -234,9 +238,10 @@ def _result(
 
 
 def next_game(context: Context, chat_id: int, readers: list[Reader]) -> list[NextView]:
-    """Return for each reader the view that names the game going in their topic of a chat.
+    """Return a message for each open page that says which game is being played in a chat.
 
-    A page whose own game has ended offers that game. Contest games are left out.
+    Each person is told only of the game in their own forum topic. A page whose own game has ended
+    offers that game. Contest games are left out.
     """
     going = context.tx.all(Game, chat_id=chat_id, status="playing")
     by_topic = {game.topic: game.id for game in going if game.contest_id is None}
@@ -247,10 +252,11 @@ def next_game(context: Context, chat_id: int, readers: list[Reader]) -> list[Nex
 
 
 def rivals(context: Context, scoreboard_id: int, readers: list[Reader]) -> list[RivalsView]:
-    """Return a scoreboard's table of rivals for each reader, with their progress but no boards.
+    """Return the standings on a contest's scoreboard, as each person in `readers` should see them.
 
-    However many have entered, a reader gets one screenful: the top of the table, the first few
-    who are still playing, and the rows around the reader's own.
+    The rows show each player's progress, but no boards. However many have entered, a reader gets
+    one screenful: the top of the table, the first few who are still playing, and the rows around
+    the reader's own.
     """
     tx = context.tx
     if (scoreboard := tx.find(Scoreboard, id=scoreboard_id)) is None:
@@ -266,7 +272,7 @@ def rivals(context: Context, scoreboard_id: int, readers: list[Reader]) -> list[
 
     @cache
     def row(say: Language, index: int) -> view_types.Rival:
-        """Return one row of the table, which is built once for each language."""
+        """Return one player's row of the standings. It is built only once for each language."""
         game = games[index]
         return view_types.Rival(
             index=index,
@@ -286,7 +292,7 @@ def rivals(context: Context, scoreboard_id: int, readers: list[Reader]) -> list[
         return _match(tx, say, contest)
 
     def table(reader: Reader) -> RivalsView:
-        """Return the screenful of the table that one reader is shown."""
+        """Return the rows of the standings that one person is shown, about a screenful."""
         own = index_by_player.get(reader.player_id, 0)
         near = range(own - NEIGHBOURS, own + NEIGHBOURS + 1)
         chosen = sorted({*range(MOST_NAMED), *playing[:MOST_NAMED], *near})
@@ -297,7 +303,7 @@ def rivals(context: Context, scoreboard_id: int, readers: list[Reader]) -> list[
 
 
 def _table_order(game: Game, tiles_placed: int) -> tuple[int, int, int, int]:
-    """Return the key that sorts a game into a contest's table.
+    """Return the sort key that gives a game its position in a contest's standings.
 
     Ranked wins come first, by score. Games in play follow, and then the rest. Among games that
     are otherwise level, the one with more tiles in place comes first, and then the earlier one.
@@ -309,7 +315,10 @@ def _table_order(game: Game, tiles_placed: int) -> tuple[int, int, int, int]:
 
 
 def _match(tx: Transaction, say: Language, race: Contest) -> view_types.Match | None:
-    """Return the part of a view that describes a race's match, or None if it is in no match."""
+    """Return the standings and latest round of the match that a race is a round of.
+
+    None means that the race is in no match.
+    """
     if (match := tx.find(Match, id=race.match_id)) is None:
         return None
     latest = contest_state.latest_round(tx, race)
@@ -326,7 +335,10 @@ def _match(tx: Transaction, say: Language, race: Contest) -> view_types.Match | 
 
 
 def _later_round_target(tx: Transaction, race: Contest, latest: Contest) -> str | None:
-    """Return the target of a match's latest round, or None if that is `race` or has closed."""
+    """Return the name of the screen for a match's latest round, if that round is after `race`.
+
+    None means that the latest round is `race` itself, or has closed.
+    """
     if latest.id == race.id or latest.is_closed:
         return None
     scoreboard = tx.find(Scoreboard, contest_id=latest.id)
@@ -337,7 +349,7 @@ def _later_round_target(tx: Transaction, race: Contest, latest: Contest) -> str 
 
 
 def _choices(say: Language) -> view_types.Choices:
-    """Return the sizes and levels that a new game can have, with their names in one language."""
+    """Return the board sizes and difficulty levels for a new game, with their translated names."""
     return view_types.Choices(
         sizes=[(cast(Size, size), wording.grid(size)) for size in SIZES],
         levels=[(level, wording.level_name(say, level)) for level in wording.LEVEL_WORDS],

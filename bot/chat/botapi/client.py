@@ -107,14 +107,17 @@ class Api(Bot):
         return f"https://t.me/{self.username}?{query}"
 
     def command(self, chat: Chat, name: str) -> str:
-        """Return a command as it must be typed in a chat, which in a group is with the bot's name.
+        """Return a command as it must be typed in a chat: `/name`, or `/name@bot` in a group.
 
         Telegram's privacy mode can keep a bare command in a group from reaching the bot.
         """
         return f"/{name}@{self.username}" if chat.is_group else f"/{name}"
 
     async def download(self, file: File, timeout_s: float) -> bytes:
-        """Return a file's first MOST_READ bytes, whatever size Telegram has claimed for it."""
+        """Download a file from Telegram, and return at most its first MOST_READ bytes.
+
+        The limit holds whatever size Telegram has claimed for the file.
+        """
         path = file.file_path or ""
         if path.startswith(self.base_file_url):
             return bytes(await file.download_as_bytearray(read_timeout=timeout_s))
@@ -207,7 +210,7 @@ class Transport(BaseRequest):
         return CALL_TIMEOUT_S
 
     async def initialize(self) -> None:
-        """Open the HTTP session, through the proxy if there is one that applies to the Bot API."""
+        """Open the HTTP session for calls to the Bot API, through a proxy if one applies."""
         if self._session is None:
             is_secure = self._root.scheme == "https"
             proxy = self._proxy if is_secure and not proxy_bypass(self._root.netloc) else None
@@ -261,7 +264,7 @@ class Transport(BaseRequest):
 
 
 async def _payload(response: aiohttp.ClientResponse) -> bytes:
-    """Read the whole of a call's answer, and at most MOST_READ bytes of a download."""
+    """Read and return an HTTP response's body, cutting a file download off at MOST_READ bytes."""
     if response.method == "POST":
         return await response.read()
     try:
@@ -271,7 +274,7 @@ async def _payload(response: aiohttp.ClientResponse) -> bytes:
 
 
 def _check_answer(status: int, payload: bytes) -> None:
-    """Raise an error if an answer did not come from the Bot API, or if it tells us to wait.
+    """Raise an error if an HTTP response is not the Bot API's, or if it reports a rate limit.
 
     The library goes by the HTTP status alone, so it would take a proxy's 404 for a bad token.
     """

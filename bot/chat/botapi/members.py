@@ -74,7 +74,7 @@ class Members:
         return is_member
 
     def on_commit(self, changes: list[Change]) -> None:
-        """Drop the cached memberships of each person whose rights a transaction has changed."""
+        """Forget the cached group memberships of each user whose access has just changed."""
         for change in changes:
             if isinstance(change, RightsChanged):
                 with self._lock:
@@ -110,7 +110,10 @@ class Members:
             self._presence.setdefault(user_id, {})[group.id] = is_member, until
 
     async def _fetch_unlisted(self, chat_id: int, user_id: int) -> None:
-        """Ask Telegram whether an unlisted person is an admin of a group, and cache the answer."""
+        """Ask Telegram whether someone who is missing from a group's admin list is an admin anyway.
+
+        The answer is cached.
+        """
         member = await self._member(chat_id, user_id)
         admin_statuses = (ChatMember.OWNER, ChatMember.ADMINISTRATOR)
         is_admin = member is not None and member.status in admin_statuses

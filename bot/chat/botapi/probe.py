@@ -30,7 +30,7 @@ async def token(settings: Settings) -> str:
 
 
 async def delivery(settings: Settings, clock: Clock) -> str:
-    """Check that updates can reach the bot, and return a line that says how they do."""
+    """Check that Telegram's updates can reach the bot, and return a line for the operator."""
     url = settings.webhook_url
     # An operator's own Bot API server delivers to any address, unlike Telegram's.
     is_telegrams_server = settings.bot_api_url == Settings.bot_api_url

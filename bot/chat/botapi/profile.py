@@ -26,7 +26,7 @@ _NOT_IN_GROUP_MENUS = ("privacy", "forgetme")
 
 
 async def register(api: Api) -> None:
-    """Give Telegram the bot's menus and description in every language.
+    """Register the bot's command menus and description with Telegram, in every language.
 
     The game works without them, so after a few failures this is left until the bot's next start.
     """
@@ -42,7 +42,7 @@ async def register(api: Api) -> None:
 
 
 def menu_handler(api: Api) -> JobHandler:
-    """Return the handler of the job that puts a chat's menu of commands in its chosen language.
+    """Return the handler of the job that sets a chat's command menu in the chat's language.
 
     Without a menu of the chat's own, Telegram would show each user the menu in that user's
     language.
@@ -60,7 +60,11 @@ def menu_handler(api: Api) -> JobHandler:
 
 
 async def _set_chat_menu(api: Api, chat: Chat, scope: BotCommandScope, is_admin: bool) -> None:
-    """Set a chat's own menu for its members or its admins, or delete it if it needs none."""
+    """Give a chat a command menu in the language that it has chosen.
+
+    If the chat has chosen none, its own menu is deleted, so that the default one applies.
+    `is_admin` selects the menu for a group's admins.
+    """
     if chat.chosen_language:
         await api.set_my_commands(_menu(language(chat.language), chat.is_group, is_admin), scope)
     else:
@@ -78,7 +82,7 @@ def _menu(say: Language, is_group: bool, is_admin: bool = False) -> list[BotComm
 
 
 async def _register(api: Api, say: Language) -> None:
-    """Give Telegram the bot's menus and description in one language."""
+    """Register the bot's command menus and description with Telegram, in one language."""
     # English is registered with no code, which makes it the fallback for every other language.
     code = None if say.code == "en" else say.locale.language
     await api.set_my_commands(_menu(say, is_group=False), BotCommandScopeDefault(), code)

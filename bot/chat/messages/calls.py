@@ -1,4 +1,4 @@
-"""The painter's calls to Telegram, and the outcome that each of Telegram's errors stands for."""
+"""The Bot API calls that send, edit, delete and pin messages, and what their errors mean."""
 
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -31,9 +31,10 @@ _EXTENSIONS = {b"GIF": "gif", b"\x89PN": "png"}
 
 
 async def make_call(api: Api, call: Call, upload: bytes | None) -> int | None:
-    """Make a claimed call to Telegram, and return the new message's id if the call is a send.
+    """Send, edit, delete, pin or unpin Telegram messages, as `call` describes.
 
-    `upload` is the rendered picture or animation, or None if none has to be uploaded.
+    Return the new message's id after a send, and otherwise None. `upload` is the rendered picture
+    or animation, or None if none has to be uploaded.
     """
     chat_id, message = call.chat.telegram_id, call.message
     match call.action:
@@ -54,7 +55,7 @@ async def make_call(api: Api, call: Call, upload: bytes | None) -> int | None:
 
 
 async def _check_reachable(api: Api, chat_id: int, topic: int) -> None:
-    """Raise an error if Telegram can't be reached, by making a call that posts nothing.
+    """Check that Telegram can be reached by sending a "typing" status, and raise if it can't.
 
     A send that may have landed is repeated only a few times, since each try may post a duplicate.
     This check keeps those tries from being wasted on an outage.
@@ -72,12 +73,12 @@ async def _check_reachable(api: Api, chat_id: int, topic: int) -> None:
 
 
 def _thread_id(topic: int) -> int | None:
-    """Return Telegram's thread id for a forum's topic, or None for any other place."""
+    """Return Telegram's thread id for a forum topic, or None if `topic` is not a forum topic."""
     return topic if topic > 0 else None
 
 
 def _reply_parameters(topic: int, content: Content) -> ReplyParameters | None:
-    """Return what a new message is to be a reply to, or None if it is no reply."""
+    """Return the parameters that make a new message a reply, or None if it is not to be one."""
     reply_to = content.reply_to
     if not reply_to and topic < 0:
         # The topic is the comments under a channel's post, and only a reply to the post gets there.
@@ -155,7 +156,7 @@ def _button(button: Button) -> dict[str, object]:
 
 
 class Result(Enum):
-    """The ways in which a call to Telegram can end, as far as the painter tells them apart."""
+    """The ways in which a call to Telegram can end, such as success, a rate limit or no answer."""
 
     DONE = auto()
     # We have met a rate limit, and Telegram has said how long to wait.
@@ -220,7 +221,7 @@ _BAD_REQUESTS = {
 
 
 def outcome_of(error: Exception) -> Outcome:
-    """Return the outcome that an error from a call to Telegram stands for."""
+    """Classify the error that a call to Telegram has raised, and return it as an `Outcome`."""
     match error:
         case RetryAfter():
             return Outcome(Result.FLOODED, wait=flood_wait(error))

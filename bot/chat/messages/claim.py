@@ -1,7 +1,8 @@
-"""The transaction that comes before each of the painter's calls to Telegram.
+"""The database transaction that prepares each call to Telegram about a message in the outbox.
 
-It chooses a message, reads what that should show, spends the chat's allowance of calls, and takes
-the chat's lease. The lease keeps any other worker from making a call in the chat meanwhile.
+The transaction chooses a message, works out what it should show, counts the call against the chat's
+rate limit, and takes the chat's lease. The lease is a lock with a time limit, which keeps any other
+worker from making a call in the chat meanwhile.
 """
 
 import secrets
@@ -30,9 +31,9 @@ MOST_REMOVALS = 100
 
 @dataclass(frozen=True)
 class Call:
-    """A call to Telegram that the painter has claimed and is about to make.
+    """A call to Telegram that has been prepared and is about to be made.
 
-    It draws, pins or unpins one message, or deletes several.
+    It sends, edits, pins or unpins one message, or deletes several.
     """
 
     # This row holds the lease that was taken for the call.
@@ -43,9 +44,9 @@ class Call:
     content: Content | None
     # These record the players' photos that the content shows.
     copies: list[PhotoCopy]
-    # The pace of the whole bot allows the call to be made at this time.
+    # The bot-wide rate limit allows the call to be made at this time.
     at: int
-    # The pace of the whole bot makes the call wait, so `at` is later than the claim.
+    # This is True if the bot-wide rate limit makes the call wait, so that `at` is in the future.
     is_bot_busy: bool
 
     @property
@@ -71,7 +72,10 @@ class Call:
 
     @property
     def needs_upload(self) -> bool:
-        """Tell whether the content has a picture that the message is not known to show already."""
+        """Tell whether the call must upload a picture or an animation.
+
+        It need not if the content has none, or if the message is known to show that one already.
+        """
         return self.media is not None and self.media.key != self.message.shown_media
 
 
@@ -83,7 +87,7 @@ def claim(
     chat: Chat,
     per_second: int,
 ) -> Call | int | None:
-    """Claim the next call that is to be made in a chat, and return it.
+    """Prepare and return a chat's next call to Telegram, reserving the chat for this worker.
 
     If no call is allowed yet, return the time at which to ask again. If the chat has no pending
     message, return None. The chat's row must be locked. `per_second` is the limit on the calls of
@@ -119,9 +123,10 @@ def claim(
 
 
 def drop_or_stall(tx: Transaction, chat: Chat, message: OutboxMessage) -> None:
-    """Give up on a message: delete it if it is a reply, and stall it if it is live.
+    """Stop trying to send or edit a message.
 
-    A stalled message is tried again when we next hear from its chat.
+    A one-off reply is deleted from the outbox. A live message, which is one that the bot keeps
+    editing, is stalled instead: it is tried again when we next hear from its chat.
     """
     if message.is_live:
         # The message is left at least one send, for when it is retried.
@@ -133,7 +138,7 @@ def drop_or_stall(tx: Transaction, chat: Chat, message: OutboxMessage) -> None:
 
 
 def _unexpired(tx: Transaction, chat: Chat, now: int) -> list[OutboxMessage]:
-    """Return a chat's pending messages, after deleting the replies that have expired."""
+    """Return a chat's waiting outbox messages, after deleting those that have expired."""
     waiting = []
     for message in outbox.pending(tx, chat.id):
         if message.expires_at is not None and message.expires_at < now:
@@ -144,7 +149,7 @@ def _unexpired(tx: Transaction, chat: Chat, now: int) -> list[OutboxMessage]:
 
 
 def _removals(first: OutboxMessage, waiting: list[OutboxMessage]) -> list[OutboxMessage]:
-    """Return the removals to make in one call, given that `first` has been chosen.
+    """Return the queued message deletions to make in the same call to Telegram as `first`.
 
     They are normally made together. But a message that is too old to delete fails the whole call,
     so a removal that has failed before is made alone.
@@ -156,7 +161,7 @@ def _removals(first: OutboxMessage, waiting: list[OutboxMessage]) -> list[Outbox
 
 
 def _prepare(context: ViewContext, views: Mapping[MessageKind, View]) -> Content | None:
-    """Return what a message's view shows, and record that the message is about to be drawn.
+    """Build the content of an outbox message, and record that it is about to be sent or edited.
 
     None means that the message has been dropped or stalled instead: its view has failed or has
     nothing to show, or too many of its sends have gone unanswered.

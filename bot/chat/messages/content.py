@@ -1,7 +1,7 @@
-"""The types that say what a message shows, and the view of a plain notice.
+"""The types that describe what a chat message shows: its text, buttons and picture.
 
-Each kind of message that is drawn has one view: a function that reads the stored state and returns
-`Content`.
+The view of a plain notice is here too. Each kind of message that is drawn has one view: a function
+that reads the stored state and returns `Content`.
 """
 
 from collections.abc import Callable
@@ -36,7 +36,7 @@ class Media:
 
 @dataclass(frozen=True)
 class Content:
-    """What a message shows, as its view returns it: text, buttons and perhaps a picture."""
+    """What a chat message shows: text, buttons and perhaps a picture."""
 
     text: str
     keyboard: Keyboard = field(default_factory=list)
@@ -45,7 +45,7 @@ class Content:
     lasts: int | None = None
     # This is called in the transaction which records that a live message shows this content.
     on_shown: Callable[[Context], None] | None = None
-    # If someone has deleted the Telegram message, content that is over is not posted anew.
+    # The content is about something that has ended, so it is not posted anew if someone deletes it.
     is_over: bool = False
     # A new message is pinned in place of the one that the bot last pinned, if the bot may pin.
     is_pinned: bool = False
@@ -55,7 +55,10 @@ class Content:
 
 @dataclass(frozen=True)
 class ShownPhoto:
-    """A player's photo that a view has drawn, which is noted so that a takedown can find it."""
+    """A player's photo that appears in one of the bot's messages.
+
+    It is recorded so that the message can be found if the photo is taken down.
+    """
 
     picture_hash: str
     poster: int | None
@@ -64,10 +67,10 @@ class ShownPhoto:
 
 @dataclass(frozen=True, kw_only=True)
 class ViewContext(Context):
-    """What a view is given: the transaction, the message to draw, its chat and its language.
+    """The argument of a view, which is a function that builds a chat message's content.
 
-    A view must get stored pictures through the methods here, so that each player's photo is
-    recorded.
+    It holds the transaction, the message's row, the chat and the language. A view must get stored
+    pictures through the methods here, so that each player's photo is recorded.
     """
 
     # A picture's bytes are loaded from here when it is rendered, after the transaction has ended.
@@ -87,7 +90,9 @@ class ViewContext(Context):
         return self.now >= self.chat.no_animations_until and not self.was_refused(animation.key)
 
     def was_refused(self, media_key: str) -> bool:
-        """Tell whether Telegram has refused the message when it held the media with this key."""
+        """Tell whether Telegram has rejected the picture or animation with this key in this
+        message.
+        """
         return bool(self.message.args.get("refused") == media_key)
 
     def picture(self, deal: Deal) -> Picture:
@@ -102,7 +107,7 @@ class ViewContext(Context):
         return self._stored(shown.picture_hash)
 
     def whole(self, deal: Deal) -> Media:
-        """Return the media that shows a deal's picture whole, as it looks when solved."""
+        """Return a deal's solved picture, as media for a message."""
         return Media(deal.picture_hash, partial(draw_whole, self.picture(deal)))
 
     def _stored(self, picture_hash: str) -> Picture:
@@ -122,7 +127,7 @@ View = Callable[[ViewContext], Content | None]
 def notice_args(
     text: str, keyboard: Keyboard, stays: bool = False, reply_to: int | None = None
 ) -> dict[str, Any]:
-    """Return the `args` in which a notice stores its text and buttons.
+    """Pack the text and buttons of a fixed-text message into a dict, to be stored in the outbox.
 
     The text must never hold a player's name, since /forgetme would not find it there. A notice that
     `stays` is not tidied away. `reply_to` is the id of a Telegram message to quote.
@@ -132,7 +137,7 @@ def notice_args(
 
 
 def notice(context: ViewContext) -> Content:
-    """Show a notice, whose text and buttons are stored in its `args`."""
+    """Return the content of a fixed-text message, from the text and buttons stored in its row."""
     args = context.message.args
     keyboard = [[Button(**each) for each in row] for row in args["keyboard"]]
     return Content(Markup(args["text"]), keyboard, reply_to=args.get("reply_to"))

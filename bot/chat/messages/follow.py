@@ -1,4 +1,4 @@
-"""The code that keeps the outbox in step with play, and with what happens to a chat."""
+"""The code that queues new messages and edits in the outbox when a game or a chat changes."""
 
 from bot import play
 from bot.base.clock import HOUR, SECOND
@@ -23,14 +23,15 @@ from storage.transaction import NULL, Transaction
 
 # The message of a board that is played in the app is redrawn after this long without a slide.
 PAUSE = 5 * SECOND
-# An entrant who plays in the app is called if they have no board this long after a round opens.
+# An entrant who plays in the app gets a private message about a round, if they have no board this
+# long after it opens.
 APP_OPENS_IN = 8 * SECOND
 # A reminder, a pin or an unpin expires after this long. It may have to wait behind thousands.
 SPARE_LIFE = 12 * HOUR
 
 
 def follow_changes(tx: Transaction, now: int) -> None:
-    """Update the outbox so that the chats' messages reflect what play did in a transaction.
+    """Queue the new messages, edits and deletions that a transaction's game events call for.
 
     This runs before the commit, so that no crash can part a change from its message.
     """
@@ -132,7 +133,7 @@ def unpin(tx: Transaction, chat: Chat, now: int) -> None:
 
 
 def _follow_race(tx: Transaction, race: Contest, now: int) -> None:
-    """Queue the messages for a race that has closed.
+    """Queue the messages that announce the end of a race.
 
     A single race, or the last round of a match, gets a podium. An earlier round's scoreboard is
     withdrawn, to give way to the next round's. If a round was called off, its entrants are told.
@@ -147,9 +148,10 @@ def _follow_race(tx: Transaction, race: Contest, now: int) -> None:
 
 
 def _call_entrants(tx: Transaction, race: Contest, when: int, *front_ends: FrontEnd) -> None:
-    """Queue a private message about a round for each entrant who plays on one of `front_ends`.
+    """Queue a private message about a match's round for each player who has joined the match.
 
-    Entrants whom the bot may not write to are skipped.
+    Only those who play on one of `front_ends` get one. Entrants whom the bot may not write to are
+    skipped.
     """
     for entrant in tx.all(Entrant, match_id=race.match_id):
         if entrant.front_end in front_ends:
@@ -159,7 +161,11 @@ def _call_entrants(tx: Transaction, race: Contest, when: int, *front_ends: Front
 
 
 def _post_daily(tx: Transaction, due: changes.DailyDue, now: int) -> None:
-    """Queue a group's post of the daily, or a private chat's reminder of it, as a spare message."""
+    """Queue the scheduled message about the daily puzzle for one chat.
+
+    A group gets the puzzle's scoreboard, and a private chat gets a reminder. Neither is urgent, so
+    it waits until the bot has a call to spare.
+    """
     if due.scoreboard_id is None:
         outbox.reply(tx, due.chat_id, 0, "reminder", now, life=SPARE_LIFE, is_spare=True)
     else:
@@ -167,16 +173,16 @@ def _post_daily(tx: Transaction, due: changes.DailyDue, now: int) -> None:
         posted = outbox.post_at_bottom(
             tx, scoreboard.chat_id, scoreboard.topic, "card", scoreboard.id, now
         )
-        # The post is made spare, since thousands of chats may have chosen the same minute.
+        # The post waits for a call to spare, since thousands of chats may choose the same minute.
         tx.change(posted, due_at=None, spare_at=now, args={"since": due.last_at, "posted_at": now})
 
 
 def retry_stalled(context: Context, chat: Chat, topic: int | None = None) -> Chat:
-    """Retry the stalled messages of a chat that we have heard from, and return the chat's row.
+    """Retry the messages that the bot gave up sending or editing in a chat, and return the chat.
 
-    The chat also stops counting as one that has removed the bot. If `topic` is given, the other
-    topics are left alone: retries in a deleted topic would use up the calls that the topic in play
-    needs.
+    This is called when we hear from the chat, so it also stops counting as one that has removed the
+    bot. If `topic` is given, the other topics are left alone: retries in a deleted topic would use
+    up the calls that the topic in play needs.
     """
     if not chat.is_stalled and chat.removed_at is None:
         return chat
@@ -188,7 +194,7 @@ def retry_stalled(context: Context, chat: Chat, topic: int | None = None) -> Cha
 
 
 def follow_upgrade(context: Context, old_id: int, new_id: int) -> None:
-    """Carry a group's messages, and then its games, over to its supergroup."""
+    """Move a group's messages and games to the supergroup that Telegram has upgraded it to."""
     tx = context.tx
     if chat := tx.lock(Chat, telegram_id=old_id):
         for message in tx.all(OutboxMessage, chat_id=chat.id):
@@ -206,7 +212,7 @@ def follow_upgrade(context: Context, old_id: int, new_id: int) -> None:
 
 
 def _carry_over(tx: Transaction, message: OutboxMessage, now: int) -> None:
-    """Have a message of an upgraded group posted anew in the supergroup, or else drop it.
+    """Repost or discard one of a group's messages, after the group has become a supergroup.
 
     The old group's message ids mean nothing there. A message is posted anew if its subject is still
     in play, or if it was still waiting to be sent or brought up to date.
@@ -221,9 +227,10 @@ def _carry_over(tx: Transaction, message: OutboxMessage, now: int) -> None:
 
 
 def _take_over_messages(tx: Transaction, chat: Chat, newcomer: Chat) -> None:
-    """Move the messages of a supergroup's row, `newcomer`, to the row of the group that it was.
+    """Move the outbox messages of `newcomer` to `chat`, when both rows are the same group.
 
-    The supergroup has a row of its own if it was used before we heard of the upgrade.
+    `chat` is the group's row from before it became a supergroup. The supergroup has a row of its
+    own, `newcomer`, if it was used before we heard of the upgrade.
     """
     for message in outbox.pending(tx, newcomer.id):
         # A waiting reply took the supergroup for a new chat, and would greet it or turn it away.

@@ -1,4 +1,4 @@
-"""The table of the kinds of message: what each one is, and how the painter treats it.
+"""The table of the kinds of message that the bot sends, with the rules for sending each kind.
 
 To add a kind, name it in `MessageKind` in storage/schema.py, give it an entry in `KINDS`, and list
 its view in `VIEWS` in bot/chat/routes.py. A test fails until the three agree.
@@ -29,7 +29,9 @@ Priority = Literal["high", "normal", "low"]
 
 @dataclass(frozen=True, kw_only=True)
 class Traits:
-    """The ways in which the painter treats one kind of message differently from another."""
+    """The rules for sending one kind of message, such as its priority and whether it is deleted
+    later.
+    """
 
     action: Action = "draw"
     priority: Priority = "normal"
@@ -58,7 +60,7 @@ def _is_game_in_play(tx: Transaction, game_id: int, now: int) -> bool:
 
 
 def _is_scoreboard_in_play(tx: Transaction, scoreboard_id: int, now: int) -> bool:
-    """Tell whether a scoreboard still exists, and its contest can still be joined."""
+    """Tell whether a scoreboard exists and belongs to a contest that can still be joined."""
     scoreboard = tx.find(Scoreboard, id=scoreboard_id)
     if scoreboard is None:
         return False
@@ -142,5 +144,5 @@ KINDS: dict[MessageKind, Traits] = {
 
 
 def of(message: OutboxMessage) -> Traits:
-    """Return the traits of a message's kind."""
+    """Return the rules for sending a message, which depend on its kind."""
     return KINDS[message.kind]

@@ -1,6 +1,6 @@
-"""The transaction that comes after each of the painter's calls to Telegram.
+"""The database transaction that records how a call to Telegram about a message has ended.
 
-It gives back the chat's lease and records the call's outcome.
+It also releases the chat's lease, so that the chat's next call can be made.
 """
 
 from bot import play
@@ -30,7 +30,10 @@ DENIED = "denied"
 
 
 def record_outcome(context: Context, call: Call, outcome: Outcome) -> None:
-    """Give back a call's lease, and update its chat and its messages by how the call ended."""
+    """Update a chat and its outbox messages according to how a call to Telegram has ended.
+
+    This also releases the lease that reserved the chat for the call.
+    """
     tx, now = context.tx, context.now
     chat = tx.lock(Chat, id=call.chat.id)
     if chat is None:
@@ -47,7 +50,7 @@ def record_outcome(context: Context, call: Call, outcome: Outcome) -> None:
     for claimed in call.messages:
         message = tx.lock(OutboxMessage, id=claimed.id)
         if message is None:
-            # The row was deleted during the call. For a live message, that withdraws what was sent.
+            # The row was deleted during the call. If a live message was just sent, it is unwanted.
             if claimed.is_live and outcome.sent_id:
                 outbox.delete_sent(tx, chat.id, outcome.sent_id, now)
         elif outcome.result is Result.DONE:
@@ -63,7 +66,10 @@ def record_outcome(context: Context, call: Call, outcome: Outcome) -> None:
 
 
 def _record_copies(tx: Transaction, call: Call, outcome: Outcome, held_lease: bool) -> None:
-    """Update the record of which messages show a photo, by what a call is known to have done."""
+    """Update the record of which messages show a player's photo, after a call to Telegram.
+
+    Only what the call is known to have done is recorded.
+    """
     if call.action in ("pin", "unpin") or outcome.result is Result.UNKNOWN:
         return
     if outcome.sent_id:
@@ -82,7 +88,7 @@ def _record_copies(tx: Transaction, call: Call, outcome: Outcome, held_lease: bo
 def _record_reply_done(
     tx: Transaction, call: Call, message: OutboxMessage, sent_id: int | None, now: int
 ) -> None:
-    """Record that a reply's call has succeeded, which normally means deleting its row.
+    """Record that Telegram has accepted a one-off message, normally by deleting its outbox row.
 
     The row stays if the reply is kept, or if it was asked for again during the call and so must be
     drawn once more.
@@ -105,10 +111,11 @@ def _record_reply_done(
 def _record_live_drawn(
     context: Context, call: Call, message: OutboxMessage, sent_id: int | None, held_lease: bool
 ) -> None:
-    """Record that a live message has been drawn, and when it must be drawn again.
+    """Record a successful send or edit of a message that the bot keeps up to date, such as a board.
 
-    `message` is its row as it is after the call. `held_lease` is False if the call outlived its
-    lease, so that another worker may have drawn the message meanwhile.
+    This also schedules its next edit, if it needs one. `message` is its row as it is after the
+    call. `held_lease` is False if the call outlived its lease, so that another worker may have
+    drawn the message meanwhile.
     """
     tx, now = context.tx, context.now
     claimed, content = call.message, call.content
@@ -123,7 +130,7 @@ def _record_live_drawn(
         tx.change(message, shown_media=None)
         outbox.mark_stale(tx, message.kind, message.subject, now)
         return
-    # A message that was marked during the call is due again, and keeps any later due time.
+    # A message that went out of date during the call is due again, and keeps any later due time.
     is_current = message.wanted == claimed.wanted
     tx.change(
         message,
@@ -135,14 +142,15 @@ def _record_live_drawn(
     if content.on_shown:
         content.on_shown(context)
     if content.lasts is not None and content.lasts > MINUTE:
-        # A distant redraw is spare, because every chat's daily ends at the same moment.
+        # An edit that is planned far ahead is not urgent. It waits for a call to spare, because
+        # every chat's daily ends at the same moment.
         tx.change(message, spare_at=now + content.lasts)
     elif content.lasts is not None:
         outbox.mark_stale(tx, message.kind, message.subject, now + content.lasts)
 
 
 def _follow_up(tx: Transaction, chat: Chat, call: Call, sent_id: int | None, now: int) -> None:
-    """Queue the pinning, unpinning or tidying that follows from a call that has succeeded."""
+    """Queue any pin, unpin or later deletion that is needed after a successful call to Telegram."""
     message = call.message
     if call.action == "pin":
         unpin(tx, chat, now)
@@ -158,9 +166,9 @@ def _follow_up(tx: Transaction, chat: Chat, call: Call, sent_id: int | None, now
 def _record_failure(
     tx: Transaction, chat: Chat, call: Call, message: OutboxMessage, outcome: Outcome, now: int
 ) -> None:
-    """Decide what becomes of a message whose call has not succeeded.
+    """Retry, repost or give up on an outbox message whose call to Telegram has failed.
 
-    It is retried, drawn without the media that was refused, posted anew, dropped or stalled.
+    If Telegram refused an animation or an optional picture, the retry goes without it.
     """
     if outcome.result is not Result.UNKNOWN:
         # The claim counted a send as unsure in advance, but this one is known not to have landed.
@@ -204,14 +212,14 @@ def _record_failure(
 
 
 def _retry(tx: Transaction, message: OutboxMessage, now: int) -> None:
-    """Count a failure, and make the message due again after a wait that grows with each one."""
+    """Count a failed call for a message, and schedule a retry after a wait that grows each time."""
     tx.change(message, failures=message.failures + 1, due_at=now + backoff(message.failures))
 
 
 def _tell_of_missing_right(
     tx: Transaction, chat: Chat, message: OutboxMessage, lack: Result, now: int
 ) -> None:
-    """Queue a notice that the bot may not send photos, or may not send animations, in a chat."""
+    """Queue a message telling a chat that the bot lacks permission to send photos or animations."""
     say = language(chat.language)
     if lack is Result.NO_PHOTOS:
         text = say(

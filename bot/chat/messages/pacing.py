@@ -1,4 +1,4 @@
-"""The rate limits on the painter's calls, and the choice of which message gets the next call.
+"""The rate limits on sending and editing messages, and the choice of which message goes next.
 
 A chat's allowance has two lanes. The steady lane allows a call at fixed intervals, and boards get
 two of its calls in three while a reply or a scoreboard waits. The extra lane allows a few more
@@ -40,9 +40,10 @@ LONGEST_BOOKING = 10 * SECOND
 
 
 def choose(chat: Chat, waiting: list[OutboxMessage], now: int) -> tuple[OutboxMessage, Lane] | int:
-    """Choose which of a chat's pending messages gets the next call, and in which lane.
+    """Choose which of a chat's waiting messages gets the next call to Telegram.
 
-    If no call is allowed yet, return the time at which one will be.
+    Return the message and its lane, which is the part of the chat's rate limit that the call counts
+    against. If no call is allowed yet, return the time at which one will be.
     """
     earliest = min(_earliest_call(chat, message) for message in waiting)
     if earliest > now:
@@ -61,7 +62,10 @@ def choose(chat: Chat, waiting: list[OutboxMessage], now: int) -> tuple[OutboxMe
 
 
 def spend(tx: Transaction, chat: Chat, message: OutboxMessage, lane: Lane, at: int) -> Chat:
-    """Count a call at the time `at` against a chat's rate limit, and return the chat's row."""
+    """Count a call to Telegram against a chat's rate limit, and return the chat's updated row.
+
+    `at` is the time at which the call is to be made.
+    """
     if lane == "extra":
         return tx.change(chat, extras_at=[*chat.extras_at, at][-EXTRAS:])
     in_a_row = min(chat.boards_in_a_row + 1, BOARDS_IN_A_ROW) if kinds.of(message).is_board else 0
@@ -70,17 +74,20 @@ def spend(tx: Transaction, chat: Chat, message: OutboxMessage, lane: Lane, at: i
 
 
 def steady_gap(is_group: bool, slowdown: int = 0) -> int:
-    """Return the milliseconds between two steady calls in a group or a private chat."""
+    """Return the usual interval between calls to Telegram in one chat, in milliseconds.
+
+    This is the interval of the steady lane. Each step of `slowdown` makes it longer.
+    """
     return GAPS[_first_step(is_group) + slowdown]
 
 
 def _first_step(is_group: bool) -> int:
-    """Return the index in `GAPS` for a chat that has not been slowed down."""
+    """Return the index in `GAPS` of a chat's normal interval between calls to Telegram."""
     return 1 if is_group else 0
 
 
 def book_call(tx: Transaction, now: int, per_second: int) -> int:
-    """Book a call within the pace of the whole bot, and return the time at which it may be made.
+    """Reserve a slot for a call to Telegram under the bot-wide rate limit, and return its time.
 
     The booking is stored, so the pace holds across all workers.
     """
@@ -91,16 +98,20 @@ def book_call(tx: Transaction, now: int, per_second: int) -> int:
 
 
 def until_spare(tx: Transaction, now: int) -> int:
-    """Return how long it is until the whole bot has a call to spare, or 0 if it has one now."""
+    """Return the milliseconds until the bot-wide rate limit has room for a non-urgent call.
+
+    0 means that it has room now.
+    """
     ahead = _booked(tx).at - now
     return ahead if 0 < ahead < LONGEST_BOOKING else 0
 
 
 def has_spare(chat: Chat, waiting: list[OutboxMessage], now: int) -> bool:
-    """Tell whether a chat can spare a call for tidying, given its pending messages.
+    """Tell whether a chat is quiet enough to spend a call to Telegram on deleting old messages.
 
-    It can if it has made no extra call for a minute and no due message could use one. Failing that,
-    it can if nothing is due and its steady lane has been free for a while.
+    A chat is quiet if it has made no extra call for a minute and no due message could use one. If
+    it has made one, it is quiet only if nothing is due and its steady lane has been free for a
+    while.
     """
     due = [message for message in waiting if _due_at(message) <= now]
     if max(chat.extras_at, default=0) + EXTRAS_WINDOW <= now:
@@ -109,7 +120,7 @@ def has_spare(chat: Chat, waiting: list[OutboxMessage], now: int) -> bool:
 
 
 def wait_out(tx: Transaction, chat: Chat, now: int, wait: int, was_bot_busy: bool) -> Chat:
-    """Pause a chat for the `wait` that Telegram's 429 answer asks for, and return the chat's row.
+    """Pause the calls in a chat for as long as Telegram's 429 answer asks, and return the chat.
 
     If the whole bot was at its full pace, that is the likely cause, so the whole bot rests briefly.
     Otherwise the chat is slowed down for some minutes.
@@ -126,7 +137,7 @@ def wait_out(tx: Transaction, chat: Chat, now: int, wait: int, was_bot_busy: boo
 
 
 def _booked(tx: Transaction) -> Timestamp:
-    """Lock and return the row that holds the time up to which the bot's calls are booked."""
+    """Lock and return the row that stores the next free time under the bot-wide rate limit."""
     return tx.ensure(Timestamp(name="calls", at=0), "name")
 
 
@@ -154,7 +165,11 @@ def _in_order(due: list[OutboxMessage]) -> list[OutboxMessage]:
 
 
 def _earliest_call(chat: Chat, message: OutboxMessage) -> int:
-    """Return the earliest time at which a chat's allowance and lease let a message have a call."""
+    """Return the earliest time at which a waiting message may have its call to Telegram.
+
+    That depends on the message's due time, the chat's rate limit, and any pause or lease on the
+    chat.
+    """
     lane_at = chat.steady_at
     if _may_use_extra(message):
         lane_at = min(lane_at, _next_extra_at(chat))
@@ -162,15 +177,24 @@ def _earliest_call(chat: Chat, message: OutboxMessage) -> int:
 
 
 def _may_use_extra(message: OutboxMessage) -> bool:
-    """Tell whether a message may use one of its chat's few extra calls."""
+    """Tell whether a message may skip its chat's usual interval between calls to Telegram.
+
+    Such a call is called an extra call, and a chat gets only a few in a minute.
+    """
     return kinds.of(message).may_edit_with_extra or not message.is_sent
 
 
 def _next_extra_at(chat: Chat) -> int:
-    """Return the time from which a chat may make its next extra call. 0 means at any time."""
+    """Return when a chat may next skip its usual interval between calls to Telegram.
+
+    Such a call is called an extra call. 0 means that one may be made at any time.
+    """
     return chat.extras_at[0] + EXTRAS_WINDOW if len(chat.extras_at) >= EXTRAS else 0
 
 
 def _slowdown(chat: Chat, now: int) -> int:
-    """Return how many steps of `GAPS` a chat is slowed down by at the time `now`."""
+    """Return a chat's slowdown level, which rises when Telegram rate-limits the chat.
+
+    Each level is one place further on in `GAPS`. The result is 0 once the slowdown has expired.
+    """
     return chat.slowdown if now < chat.slow_until else 0

@@ -1,4 +1,4 @@
-"""The painter, which makes the calls to Telegram that the outbox asks for."""
+"""The service that sends, edits and deletes Telegram messages as the outbox table asks."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Mapping
@@ -68,11 +68,11 @@ class Painter:
         self._unstored_queue = asyncio.Lock()
 
     def on_commit(self, changes: list[Change]) -> None:
-        """Wake the task of each chat in which a committed transaction has made a message due."""
+        """Wake the sending task of each chat for which a committed transaction has queued work."""
         self._wake(each.chat_id for each in changes if isinstance(each, outbox.MessageDue))
 
     def _wake(self, chat_ids: Iterable[int]) -> None:
-        """Wake the task of each of these chats, and start one for any chat that has none."""
+        """Wake the task that sends each given chat's messages, or start one if there is none."""
         for chat_id in chat_ids:
             if chat_id in self._woken:
                 self._woken[chat_id].set()
@@ -81,7 +81,7 @@ class Painter:
                 self._tasks.start(self._serve(chat_id))
 
     async def run(self) -> None:
-        """Search the outbox every few seconds for due and spare messages, until cancelled."""
+        """Search the outbox every few seconds for messages that are due, until cancelled."""
         clock, steady = self._engine.clock, self._engine.steady_clock
 
         def look(tx: Transaction) -> tuple[set[int], bool]:
@@ -100,7 +100,7 @@ class Painter:
             await sleep(until - steady())
 
     async def _release_one_spare(self) -> bool:
-        """Try to release one spare message, and return False if none was ready.
+        """Try to make one non-urgent message due for sending, and return False if none was ready.
 
         This waits behind the chats that are to be drawn, so a busy processor slows it down too.
         """
@@ -113,7 +113,10 @@ class Painter:
         return wait is not None
 
     async def stop(self, timeout_s: float) -> None:
-        """Stop painting: wait for the calls in flight, and then give back any leases still held."""
+        """Stop sending messages, after waiting up to `timeout_s` for the calls in flight.
+
+        Any chat that is still reserved for this worker then has its lease released.
+        """
         self._is_stopping = True
         self._wake(list(self._woken))
         await self._tasks.finish(timeout_s)
@@ -131,7 +134,8 @@ class Painter:
             self._tasks.start(self._call_unstored(telegram_id, send))
 
     async def _call_unstored(self, telegram_id: int, call: Callable[[], Awaitable[object]]) -> None:
-        """Make a call that has no row in the outbox, pacing it by what this worker remembers.
+        """Make a call to Telegram that bypasses the outbox, keeping to rate limits tracked in
+        memory.
 
         It takes the place of the chat's next steady call, so the outbox's messages wait for it.
         """
@@ -154,7 +158,7 @@ class Painter:
             raise
 
     async def _serve(self, chat_id: int) -> None:
-        """Make one chat's calls as they fall due, until it has no pending message."""
+        """Send, edit and delete one chat's messages as they fall due, until none is waiting."""
         woken = self._woken[chat_id]
         try:
             while not self._is_stopping:
@@ -169,7 +173,8 @@ class Painter:
             del self._woken[chat_id]
 
     async def _paint(self, chat_id: int) -> int | None:
-        """Make a chat's next call, if one is allowed, and return the time at which to try again.
+        """Make a chat's next call to Telegram if the rate limits allow, and return when to try
+        again.
 
         None means that there is no need to try again.
         """
@@ -206,9 +211,10 @@ class Painter:
         return await self._record(call, outcome)
 
     def _claim(self, chat_id: int, tx: Transaction) -> Call | int | None:
-        """Lock a chat and claim its next call, allowing for any pause after an error notice.
+        """Lock a chat's row and prepare its next call to Telegram.
 
-        The result is that of `claim`: a call, a time at which to ask again, or None.
+        If an error notice has just bypassed the outbox, the chat is first paused to make up for
+        that call. The result is that of `claim`: a call, a time at which to ask again, or None.
         """
         if (chat := tx.lock(Chat, id=chat_id)) is None:
             return None
@@ -222,10 +228,10 @@ class Painter:
             return await asyncio.get_running_loop().run_in_executor(self._threads, media.render)
 
     async def _record(self, call: Call, outcome: Outcome) -> int | None:
-        """Store a call's outcome, and return the time now if its chat has more to do, or else None.
+        """Store how a call to Telegram has ended, and return when to look at its chat again.
 
-        A failure of the database is retried, because a send that goes unrecorded is made a second
-        time.
+        That is now if the chat has more messages waiting, and otherwise None. A failure of the
+        database is retried, because a send that goes unrecorded is made a second time.
         """
 
         def record(tx: Transaction) -> int | None:
@@ -244,14 +250,17 @@ class Painter:
         return None
 
     def _release_leases(self, tx: Transaction) -> None:
-        """Give back each lease that this worker still holds."""
+        """Release every chat that this worker has reserved for a call to Telegram."""
         for held in self._leases.values():
             if chat := tx.lock(Chat, id=held.id, lease=held.lease):
                 tx.change(chat, lease=None, lease_until=0)
 
 
 def _measure(call: Call, outcome: Outcome, began: int, ended: int) -> None:
-    """Record in the metrics any rate limit that a call met, and how late a live message was."""
+    """Update the metrics on rate limits and on the delay of edits, after a call to Telegram.
+
+    The delay is measured only for messages that the bot keeps up to date, such as boards.
+    """
     if outcome.result is Result.FLOODED:
         metrics.FLOOD_WAITS.labels("refused").inc()
     elif outcome.result is Result.DONE:

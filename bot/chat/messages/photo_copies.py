@@ -1,7 +1,8 @@
-"""The record of which Telegram messages show a player's photo, so that it can be taken off them.
+"""The record of which Telegram messages show a player's photo, kept so that it can be removed.
 
-A copy is noted before the call that may make it, and struck off only once Telegram has said that it
-is gone. The record can therefore hold too much, but never too little.
+Each row, called a copy, stands for one photo in one message. A copy is added before the call that
+may post the photo, and deleted only once Telegram has said that the photo is gone. The record can
+therefore hold too much, but never too little.
 """
 
 from collections.abc import Collection
@@ -12,7 +13,7 @@ from storage.transaction import Transaction
 
 
 def note(context: ViewContext) -> list[PhotoCopy]:
-    """Record that a message is about to show its view's photos, and return their copies."""
+    """Record which players' photos a message is about to show, and return a row for each photo."""
     tx, chat, message_id = context.tx, context.chat, context.message.telegram_id
     copies = []
     for photo in dict.fromkeys(context.photos):
@@ -32,13 +33,13 @@ def note(context: ViewContext) -> list[PhotoCopy]:
 
 
 def place(tx: Transaction, copies: list[PhotoCopy], message_id: int) -> None:
-    """Record the id of the newly sent Telegram message that shows these copies of photos."""
+    """Store a newly sent Telegram message's id in the records of the photos that it shows."""
     for copy in copies:
         tx.change(copy, telegram_id=message_id)
 
 
 def strike_off(tx: Transaction, copies: list[PhotoCopy]) -> None:
-    """Delete these copies from the record, because no message shows them."""
+    """Delete the given records of photos shown in messages, once they are known to be wrong."""
     for copy in copies:
         tx.remove(PhotoCopy, id=copy.id)
 
@@ -51,7 +52,10 @@ def keep_only(tx: Transaction, chat: Chat, message_id: int, kept: Collection[Pho
 
 
 def _copies_on(tx: Transaction, chat: Chat, message_id: int | None) -> list[PhotoCopy]:
-    """Return the recorded copies on a Telegram message. One that is not sent yet has none."""
+    """Return the records of the players' photos that a Telegram message shows.
+
+    A message that has not been sent yet has none.
+    """
     return tx.all(PhotoCopy, chat_id=chat.id, telegram_id=message_id)
 
 
@@ -60,10 +64,10 @@ def _photo_of(copy: PhotoCopy) -> ShownPhoto:
 
 
 def _group_id(tx: Transaction, chat: Chat, photo: ShownPhoto) -> int | None:
-    """Return the id of the group whose admins may take down a copy of a photo, or None.
+    """Return the id of the group whose admins may remove a photo from a message in `chat`.
 
-    That is the chat that shows the copy, if it is a group. For a private chat, it is the group
-    whose race the photo was dealt in.
+    That is `chat` itself, if it is a group. For a private chat, it is the group whose race used the
+    photo. None means that there is no such group.
     """
     if chat.is_group:
         return chat.id

@@ -1,8 +1,9 @@
-"""The code that lets spare messages out to the painter. Nobody is waiting for these messages.
+"""The sending of messages that are not urgent, which wait until the bot is under its rate limit.
 
-They are the dailies that post themselves, reminders, pins, distant redraws and tidying. Thousands
-can fall due in one minute, so they are released one at a time, and only while the whole bot has a
-call to spare. A message that has been released is pending like any other.
+These are called spare messages. They are the automatic posts of the daily puzzle, reminders, pins,
+edits planned far ahead, and deletions of old messages. Thousands can fall due in one minute, so
+they are released one at a time, and only while the whole bot has a call to spare. A message that
+has been released is pending like any other.
 """
 
 from bot.base.clock import MINUTE, SECOND
@@ -21,17 +22,17 @@ TRY_AGAIN = 20 * SECOND
 
 
 def tidy_later(tx: Transaction, chat: Chat, shown: OutboxMessage, shown_id: int, now: int) -> None:
-    """Queue the later deletion of a message that has just been drawn, if it is to be tidied away.
+    """Schedule the deletion of a message that was just sent or edited, if it is a temporary one.
 
-    `shown_id` is its id in Telegram. Each edit starts the wait again, since it shows that someone
-    is still reading.
+    This is done only in a chat that has tidying on. `shown_id` is the message's id in Telegram.
+    Each edit starts the wait again, since it shows that someone is still reading.
     """
     if chat.is_tidy and kinds.of(shown).is_tidied and not shown.args.get("stays"):
         outbox.delete_sent(tx, chat.id, shown_id, now + TIDY_AFTER, is_spare=True)
 
 
 def release_next(tx: Transaction, now: int, per_second: int) -> int | None:
-    """Release the next spare message, if the whole bot has a call to spare.
+    """Make the next non-urgent message due for sending, if the bot-wide rate limit has room.
 
     Return how many milliseconds to wait before asking again, or None if no spare message is ready.
     """
@@ -55,7 +56,10 @@ def release_next(tx: Transaction, now: int, per_second: int) -> int | None:
 
 
 def _tidy(tx: Transaction, chat: Chat, now: int) -> None:
-    """Release a chat's spare deletions that are due soon, or put them off if the chat is busy."""
+    """Start a chat's scheduled deletions of old messages, or postpone them if the chat is busy.
+
+    Only the deletions that are due within TIDY_EARLY are affected.
+    """
     has_room = pacing.has_spare(chat, outbox.pending(tx, chat.id), now)
     for removal in tx.all(OutboxMessage, kind="removal", subject=0, chat_id=chat.id):
         if removal.spare_at is None or removal.spare_at > now + TIDY_EARLY:

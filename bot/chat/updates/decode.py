@@ -14,7 +14,7 @@ PLACEHOLDERS = {1087968824, 136817688, 777000}
 
 @dataclass(frozen=True)
 class Incoming:
-    """An update that the bot may act on, with its chat, its sender and its message picked out."""
+    """A parsed Telegram update, with its chat, its sender and its message as fields."""
 
     update: Update
     chat: Chat
@@ -42,7 +42,8 @@ class Incoming:
 
     @property
     def topic(self) -> int:
-        """Return the topic that the update belongs to, or 0 if it is in none.
+        """Return the id of the forum topic or comment thread that the update is in, or 0 for
+        neither.
 
         A forum's topic has its thread id, and the comments under a channel's post have the post's
         id, negated. An ordinary reply thread has a thread id too, but is not a topic.
@@ -118,7 +119,7 @@ def decode(raw: dict[str, Any], bot: Bot, now: int) -> Incoming | None:
 
 
 def _take_buttons(raw: dict[str, Any]) -> tuple[str, ...]:
-    """Remove the pressed message's keyboard from an update's JSON, and return its buttons' data.
+    """Remove the keyboard from a button press's JSON, and return the data of each of its buttons.
 
     If a board's keyboard were left in, it would be most of the work of parsing a press.
     """
@@ -133,10 +134,11 @@ def author(message: Message) -> User | None:
 
 
 def replied_to(message: Message | None) -> Message | ExternalReplyInfo | None:
-    """Return what a message's writer chose to reply to, which may be in another chat or topic.
+    """Return the message that a user's message replies to, or None if it replies to nothing.
 
-    None means that they chose nothing. Telegram makes any message in a topic a reply to the notice
-    that the topic was created, and any comment a reply to its post, so those two don't count.
+    The result may be in another chat or topic. Telegram makes any message in a topic a reply to the
+    notice that the topic was created, and any comment a reply to its post, so those two don't
+    count.
     """
     if message is None:
         return None
@@ -165,7 +167,7 @@ def person(user: User | None) -> User | None:
 
 
 def command_in(message: Message) -> tuple[str, str, str] | None:
-    """Split the command that a message begins with into its name, its addressee and the rest.
+    """Split a message such as `/name@bot words` into the command's name, the bot and the words.
 
     The addressee is the bot that is named after an @, or "" if none is. None means that the message
     doesn't begin with a command.

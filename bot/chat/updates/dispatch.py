@@ -1,4 +1,4 @@
-"""The handling of one update: its handler runs in one transaction, and then a press is answered.
+"""The code that runs each Telegram update's handler in a transaction, and answers button presses.
 
 Polling and the webhook both bring their updates here.
 """
@@ -42,10 +42,11 @@ ANSWERABLE_FOR = 10 * SECOND
 
 @dataclass(frozen=True)
 class Unstored:
-    """An update whose effect was not stored, or not for certain, and the toast that says so.
+    """A Telegram update whose effect was not saved, with the text that tells its sender so.
 
-    No row remembers the update, so it would count if Telegram sent it again. The poller or the
-    webhook therefore holds the toast back until the update has been acknowledged.
+    This also covers an update of which we can't tell whether it was saved. No row remembers the
+    update, so it would count if Telegram sent it again. The poller or the webhook therefore holds
+    the toast back until the update has been acknowledged.
     """
 
     incoming: Incoming
@@ -54,7 +55,7 @@ class Unstored:
 
 
 class Dispatcher:
-    """The receiver of Telegram's updates, which has the engine run the handler of each one."""
+    """The receiver of Telegram's updates, which runs the right handler for each one."""
 
     def __init__(self, engine: Engine, api: Api, painter: Painter, members: Members) -> None:
         self._engine, self._api, self._painter, self._members = engine, api, painter, members
@@ -66,7 +67,7 @@ class Dispatcher:
         self._refused: LRUCache[str, Toast] = LRUCache(10_000)
 
     async def receive(self, raw: dict[str, Any]) -> Unstored | None:
-        """Handle one update, and start to answer it if it is a button press.
+        """Run the handler for one Telegram update, and answer a button press in the background.
 
         None means that its effect is stored, or that it has none. Otherwise its sender has been
         told nothing yet, and the caller must see to that.
@@ -103,7 +104,7 @@ class Dispatcher:
         return None
 
     def tell(self, unstored: Unstored) -> None:
-        """Tell the sender of an update that its effect was not stored.
+        """Tell the user who sent an update that its effect was not saved.
 
         The update must have been acknowledged, or Telegram could still send it again.
         """
@@ -114,7 +115,7 @@ class Dispatcher:
             self._painter.send_error_notice(incoming.chat.id, incoming.topic, unstored.toast.text)
 
     def expect_again(self, unstored: Unstored) -> None:
-        """Let an unstored update count when Telegram sends it again.
+        """Allow an update whose effect was not saved to be handled afresh when Telegram resends it.
 
         This is only for an update whose sender has been told nothing.
         """
@@ -137,12 +138,15 @@ class Dispatcher:
         return self._refuse(incoming, Toast(text, is_alert=True), is_storage_fault)
 
     def _refuse(self, incoming: Incoming, toast: Toast, is_storage_fault: bool = False) -> Unstored:
-        """Mark an update as one that doesn't count, even if Telegram sends it again."""
+        """Remember that an update was rejected, so that it is rejected again if Telegram resends
+        it.
+        """
         self._refused[incoming.key] = toast
         return Unstored(incoming, toast, is_storage_fault)
 
     async def _final_toast(self, incoming: Incoming, chosen: Route, toast: Toast) -> Toast:
-        """Return the toast to answer a press with, running the handler again while it is pending.
+        """Return the answer to a button press, rerunning its handler briefly if the answer is not
+        ready.
 
         A press can be answered only once, so slow work is given a moment to produce the real
         answer.
@@ -154,9 +158,11 @@ class Dispatcher:
         return toast
 
     async def _run(self, incoming: Incoming, chosen: Route, key: str | None = None) -> Toast:
-        """Run an update's handler through the engine, and return its toast or that of its refusal.
+        """Run an update's handler in a transaction, and return the pop-up answer for a button
+        press.
 
-        If `key` has been seen before, the handler is skipped and the toast is empty.
+        If the handler is refused, the answer gives the reason. If `key` has been seen before, the
+        handler is skipped and the toast is empty.
         """
 
         def request_of(act: Act) -> ChatRequest:
@@ -195,7 +201,7 @@ class Dispatcher:
         return toast or Toast()
 
     def _actor(self, incoming: Incoming, chosen: Route) -> Actor:
-        """Describe who sent an update, and in which chat, for the engine."""
+        """Return an `Actor` that says who sent an update, and in which chat."""
         user, message = incoming.user, incoming.update.message
         link = None
         if message and (command := command_in(message)):
@@ -225,10 +231,11 @@ class Dispatcher:
 
 
 def _in_comments(act: Act, incoming: Incoming) -> Act:
-    """Detect that an act is a comment under a channel's post, and return it with the right topic.
+    """Detect a comment under a channel's post, and return `act` with that thread as its topic.
 
     A reply to a comment looks like any reply to a reply. So a group is marked when a direct comment
-    is first seen in it, and from then on its reply threads are taken for comments.
+    is first seen in it, and from then on its reply threads are taken for comments. For any other
+    update, `act` is returned unchanged.
     """
     if act.topic < 0 and not act.chat.has_comments:
         return replace(act, chat=act.tx.change(act.chat, has_comments=True))
@@ -243,7 +250,7 @@ def _warn_too_fast(request: ChatRequest) -> None:
 
 
 class Toaster:
-    """The sender of toasts, which answers each button press in a task of its own.
+    """The sender of the pop-up answers to button presses, each in a background task of its own.
 
     Telegram puts no rate limit on these answers, so they never wait for the painter.
     """
@@ -253,7 +260,10 @@ class Toaster:
         self.tasks = Tasks("Answering a press")
 
     def answer(self, press: Incoming, toast: Toast | Awaitable[Toast]) -> None:
-        """Start to answer a button press with a toast, which may still have to be awaited."""
+        """Answer a button press with a pop-up text, in the background.
+
+        If `toast` is awaitable, it is awaited first.
+        """
         self.tasks.start(self._answer(press, toast))
 
     async def _answer(self, press: Incoming, answer: Toast | Awaitable[Toast]) -> None:

@@ -39,7 +39,7 @@ log = logging.getLogger(__name__)
 
 
 def webhook_problem(info: WebhookInfo, url: str, now: int) -> str | None:
-    """Return a line for the operator on why updates don't reach `url`, or None if they do."""
+    """Return a sentence that says why Telegram's updates don't reach `url`, or None if they do."""
     if info.url != url:
         return (
             "Telegram does not send updates to WEBHOOK_URL:"
@@ -168,7 +168,7 @@ class Webhook:
 
 
 def _dropped(why: str) -> web.Response:
-    """Log a request that can never be accepted, and return the response that drops it.
+    """Log an invalid webhook request, and return a response that stops Telegram from resending it.
 
     The status is a 2xx. Telegram would otherwise retry the request, and block its chat for a day.
     """
@@ -211,7 +211,7 @@ async def poll(engine: Engine, api: Api, dispatcher: Dispatcher) -> None:
 
 
 def _next_offset(ids: list[int], begun: dict[int, asyncio.Task[Unstored | None]]) -> int | None:
-    """Return the offset for the next poll, which acknowledges the updates that are finished.
+    """Return the offset for the next getUpdates call, which acknowledges only finished updates.
 
     `ids` are those of the last poll's updates. If it brought none, the offset is None. The highest
     id ever seen would not do, because after a quiet week Telegram starts its ids again anywhere.
