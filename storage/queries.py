@@ -324,7 +324,7 @@ def champions(tx: Transaction, chat_id: int, since: int, most: int) -> list[Tota
 def known_in(tx: Transaction, chat_id: int) -> list[Player]:
     """Return every player who is known in a group.
 
-    That covers its members and guests, and anyone else who has points or a ban there.
+    That covers its members and guests, and anyone else who has points or is barred there.
     """
     barred = sa.select(Bar.table.c.user_id).where(Bar.table.c.chat_id == chat_id)
     scorers = sa.select(_total.player_id).where(_total.chat_id == chat_id, _total.period == "all")

@@ -318,7 +318,7 @@ class Question(Row):
 @table("bars", indexes=("user_id", "chat_id"))
 @dataclass(frozen=True, kw_only=True)
 class Bar(Row):
-    """A ban that keeps one person from using the bot, in one group or everywhere."""
+    """A record that one person is barred from using the bot, in one group or everywhere."""
 
     # None stands for the operator's bar from the whole bot.
     chat_id: int | None = part_of("chats")

@@ -1,6 +1,6 @@
 """Decides whether a person may use the bot in a chat, before any rule of the game is applied.
 
-Two things can keep a person out: the operator's ALLOWED_CHATS setting, and a ban (a `Bar`). Neither
+Two things can keep a person out: the operator's ALLOWED_CHATS setting, and a bar. Neither
 keeps anyone from reading or deleting their own data in a private chat.
 """
 
@@ -87,9 +87,9 @@ def decide(context: Context, actor: Actor, listed: frozenset[int]) -> Decision:
 
 
 def _is_barred(tx: Transaction, actor: Actor) -> bool:
-    """Tell whether a ban keeps this person from acting.
+    """Tell whether this person is barred, and so may not act.
 
-    The ban may be from the whole bot, from the group that they are acting in, or from the group
+    They may be barred from the whole bot, from the group that they are acting in, or from the group
     whose link they are following.
     """
     if actor.is_service or _is_about_own_data(actor):
@@ -121,10 +121,10 @@ def _is_about_own_data(actor: Actor) -> bool:
 def _find_rows(tx: Transaction, actor: Actor, is_barred: bool) -> tuple[Chat, Player | None]:
     """Lock and return the row of the chat that a person acts in, paired with their player or None.
 
-    The player is looked up only if `actor.must_be_known` is set and the person is not banned. In
+    The player is looked up only if `actor.must_be_known` is set and the person is not barred. In
     any other case, the chat's row is created if it is missing.
     """
-    # A ban deletes the person's membership. They should be told that they are banned, and not that
+    # A bar deletes the person's membership. They should be told that they are barred, and not that
     # they are unknown.
     if actor.must_be_known and not is_barred:
         return play.find_player(tx, actor.chat_id, actor.user_id)

@@ -101,7 +101,7 @@ def close_question(engine: Engine, context: Context, question_id: int) -> None:
 async def check_rights(engine: Engine, job: Job) -> None:
     """Make a person's open Mini App pages check again whether that person still has access.
 
-    This follows a ban by the operator, which is made in another process, whose events this
+    This follows a bar by the operator, which is made in another process, whose events this
     process's listeners don't hear.
     """
     await finish(engine, job, lambda context: context.tx.emit(RightsChanged(job.subject)))

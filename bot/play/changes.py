@@ -17,7 +17,7 @@ class GameChanged(Change):
 
 @dataclass(frozen=True)
 class GameStarted(GameChanged):
-    """Emitted when a game begins in a chat, or a stopped game is resumed."""
+    """Emitted when a game begins in a chat, or a stopped game is brought back."""
 
     chat_id: int
 

@@ -114,7 +114,7 @@ class NotYourGame(Refusal):
 
 
 class EndedForGood(Refusal):
-    """Raised when a player tries to resume a game that was stopped by an admin or
+    """Raised when a player tries to bring back a game that was stopped by an admin or
     by the owner of its photo.
     """
 

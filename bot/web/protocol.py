@@ -127,7 +127,7 @@ class ReviewRequest(_Request, tag="review"):
 
 
 class ChallengeRequest(_Request, tag="challenge"):
-    """A request for a link that challenges a friend to the open game's deal."""
+    """A request for a link that challenges a friend to solve the same board."""
 
     # The player accepts that the link shares their photo.
     is_sure: bool = False

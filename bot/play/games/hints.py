@@ -66,10 +66,10 @@ def store_plan(context: Context, game_id: int, revision: int, path: str) -> None
 
 
 def store_par(context: Context, deal_id: int, solution: Solution) -> None:
-    """Store the solver's solution for a deal, and its length as the deal's target move count (par).
+    """Store the best known solution of a starting board, and its length as the par.
 
-    If undoing the shuffle is shorter than the solver's path, that is stored instead. The personal
-    bests of players who have already won on the deal are updated.
+    If undoing the shuffle is shorter than the solver's path, that is stored instead. Games that are
+    already won on the deal then have their players' records updated.
     """
     tx = context.tx
     if (deal := tx.find(Deal, id=deal_id)) is None:
@@ -96,10 +96,9 @@ def rest_of_plan(plan: str | None, path: str) -> str | None:
 
 
 def request_par(act: Act, deal_id: int) -> None:
-    """Arrange for the solver to find a deal's solution and target move count (par),
-    if they are not known.
+    """Have the solver find the best solution of a starting board, if it is not yet known.
 
-    A 3×3 is solved at once, and a larger board by a background job.
+    The solution's length is the deal's par. A 3×3 is solved at once, and a larger board by a job.
     """
     deal = act.tx.get(Deal, deal_id)
     if deal.solution is not None:

@@ -1,4 +1,4 @@
-"""Starts, stops, restarts and resumes games, and checks who may do so."""
+"""Starts, stops, restarts and brings back games, and checks who may do so."""
 
 from dataclasses import replace
 
@@ -101,7 +101,7 @@ def stop_game(act: Act, game_id: int) -> Game:
 
 
 def bring_back(act: Act, game_id: int) -> Game:
-    """Resume a stopped game, stopping the chat's running game if there is one."""
+    """Put a stopped game back in play, stopping the chat's running game if there is one."""
     game = state.game_here(act, game_id)
     act = replace(act, topic=game.topic)
     state.check_ordinary(game)
@@ -284,20 +284,20 @@ def _may_reuse_photo(act: Act, game: Game, deal: Deal) -> bool:
 
 
 def _cancel_par(tx: Transaction, game: Game) -> None:
-    """Cancel the job that solves a game's deal, unless the game is in a contest or
-    answers a challenge.
+    """Cancel the solver's search for the best solution of an ended game's starting board.
 
-    In those cases other players share the deal, and need its par.
+    The search goes on if the game is in a contest or answers a challenge, since other players have
+    the same board.
     """
     if not (game.contest_id or state.challenge_of(tx, game)):
         jobs.cancel(tx, "par", game.deal_id)
 
 
 def _stop_by_player(act: Act, game: Game) -> Game:
-    """Stop a game at the actor's request, and record whether any player may resume it later.
+    """Stop a game at the actor's request, and record whether any player may bring it back.
 
     If an admin has overruled its starter, or its photo's poster has stopped it, only an admin or
-    that poster may resume it.
+    that poster may bring it back.
     """
     is_overruled = not (act.is_one_of(game.starter_id) or _is_idle(act, game))
     is_objection = is_overruled or act.has_posted(act.tx.get(Deal, game.deal_id))

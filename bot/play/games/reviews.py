@@ -48,7 +48,7 @@ def store_losses(context: Context, review_id: int, losses: list[Loss]) -> None:
 
 
 def _ended(act: Act, game_id: int) -> Game:
-    """Return a game by its id, or refuse unless it has ended and can't be resumed.
+    """Return a game by its id, or refuse unless it has ended and can't be brought back.
 
     A stopped game counts only if it is a contest's, since any other may yet be brought back.
     """
