@@ -8,7 +8,7 @@ from bot.play.games.moves import LONGEST_GAME
 from storage.schema import Deal, Game, Job, SeenUpdate, Slide
 from tests.support.boards import assert_at_rest, deal, shuttle, slow_solver
 from tests.support.telegram import faults
-from tests.support.virtual_time import settle
+from tests.support.virtual_time import until_quiet
 
 
 @pytest.fixture
@@ -103,7 +103,7 @@ async def test_a_slow_update_holds_up_no_other_chat_and_is_not_acknowledged(worl
     await group.send("/settings")
     world.telegram.inject(faults.held(1.9), on="getChatAdministrators")
     slow = group.press("4×4")
-    await settle()
+    await until_quiet()
     presses = await shuttle(chat, 3, every=0.5)
     assert slow.update in world.telegram.updates.pending
     await chat.wait(2)

@@ -9,7 +9,7 @@ from bot.puzzle.notation import read_board
 from storage.schema import Deal, Record, Total
 from tests.support.boards import slow_solver
 from tests.support.pixels import difference
-from tests.support.virtual_time import settle
+from tests.support.virtual_time import until_quiet
 from tests.support.world import NEAR_THE_END
 
 
@@ -76,7 +76,7 @@ async def test_twenty_large_hints_delay_no_other_toast(world, chat):
         asked = [room.press("💡") for room in rooms]
         await asyncio.sleep(0.5)
         press = chat.press("⬇️")
-        await settle()
+        await until_quiet()
         assert press.answer
         assert not any(each.answer for each in asked)
         await asyncio.sleep(70)
@@ -146,7 +146,7 @@ async def test_a_hint_marks_its_taker_for_good_and_costs_the_others_nothing(worl
     await group.start_game(position="1 2 3 / 4 5 6 / _ 7 8 / 9")
     await group.tap("💡", by=world.owl)
     first = group.press("💡", by=world.owl)
-    await settle()
+    await until_quiet()
     assert first.answer.is_alert
     assert "taken a hint" in first.answer.text
     assert "taken a hint" not in await group.tap("💡", by=world.owl)

@@ -13,7 +13,7 @@ from storage.schema import Deal, Game, Job, Player, StoredPicture
 from tests.support import decoders, photos
 from tests.support.pixels import difference
 from tests.support.telegram import faults
-from tests.support.virtual_time import settle, slow_jobs
+from tests.support.virtual_time import slow_jobs, until_quiet
 
 (MOST_PHOTOS, _), (MOST_FILES, _) = LIMITS["photos"], LIMITS["files"]
 CAT, DOG = photos.square(1), photos.square(2)
@@ -325,7 +325,7 @@ async def test_played_photos_are_limited_but_refused_ones_are_not_counted(world)
 async def test_a_download_outlasts_a_hiccup_and_a_restart(world, chat):
     world.telegram.inject(faults.BAD_GATEWAY, on="download", times=2)
     world.telegram.send_photo(chat.user, chat.chat, CAT)
-    await settle()
+    await until_quiet()
     await world.restart()
     await chat.wait(3)
     assert shows(chat, CAT)
@@ -387,7 +387,7 @@ async def test_twenty_slow_uploads_delay_no_toast_and_are_fetched_a_few_at_a_tim
             telegram.send_photo(mole.user, mole.chat, CAT)
         await asyncio.sleep(0.5)
         press = chat.press("⬇️")
-        await settle()
+        await until_quiet()
         assert press.answer.text == "9 ↓ · 1 move"
         assert sum(call.method == "download" for call in telegram.calls) == 3
         await asyncio.sleep(45)

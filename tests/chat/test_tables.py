@@ -102,7 +102,7 @@ async def test_the_requester_sees_their_own_place(world, group):
 
 
 @pytest.mark.slow
-async def test_champions_are_settled_once_announced_with_the_daily_and_remembered(world, group):
+async def test_champions_are_crowned_once_announced_with_the_daily_and_remembered(world, group):
     await world.skip_to("06-28 10:00")  # a Sunday
     await group.send("/daily 09:00")
     await group.send("/daily")

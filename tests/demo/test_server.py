@@ -6,7 +6,7 @@ import aiohttp
 import pytest
 
 from bot.demo import serve
-from tests.support.virtual_time import clock, settle
+from tests.support.virtual_time import clock, until_quiet
 
 FOX = {"player": "Fox", "chat": "private"}
 
@@ -26,7 +26,7 @@ async def http(local):
 @pytest.fixture
 def call(local, http):
     async def call(method, **params):
-        await settle()
+        await until_quiet()
         async with http.post(f"{local.api_url}/bot{local.token}/{method}", json=params) as response:
             return (await response.json())["result"]
 

@@ -16,7 +16,7 @@ from tests.support.world import NEAR_THE_END
 
 pytestmark = pytest.mark.sqlite_only
 
-# A scan or a sort, or a search that is as bad: by a status alone, or among all settled messages.
+# A scan or a sort, or a search that is as bad: by a status alone, or among all idle messages.
 GROWING = re.compile(r"^SCAN (?!CONSTANT)|TEMP B-TREE|AUTOMATIC|\((status|due_at)=\?\)")
 # The step that a statement is excused, by a part of its text.
 EXCUSED = {

@@ -13,7 +13,7 @@ import re
 import aiohttp
 
 from tests.support.ports import request
-from tests.support.virtual_time import settle
+from tests.support.virtual_time import until_quiet
 
 # This address is never fetched: the tests go to the bot's own port.
 APP_URL = "https://bot.example.org/app/"
@@ -113,7 +113,7 @@ class Page:
     async def ask(self, kind, **fields):
         """Send a request, and return its reply once everything that it set off has gone quiet."""
         reply = await self.send(kind, **fields)
-        await settle()
+        await until_quiet()
         return reply
 
     async def slide(self, *slides, seen=None, **how):
@@ -139,7 +139,7 @@ class Page:
         for task in self.tasks:
             task.cancel()
         await asyncio.gather(*self.tasks, return_exceptions=True)
-        await settle()
+        await until_quiet()
 
     async def _read(self):
         async for frame in self.socket:

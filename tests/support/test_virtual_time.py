@@ -12,9 +12,9 @@ from tests.support.virtual_time import (
     VirtualTimeLoop,
     any_job,
     clock,
-    settle,
     slow_jobs,
     time_passes_during_jobs,
+    until_quiet,
 )
 
 
@@ -28,7 +28,7 @@ async def test_time_waits_for_threads_and_processes():
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as processes:
         for executor in (None, processes):
             job = asyncio.get_running_loop().run_in_executor(executor, sum, range(10**6))
-            await settle()
+            await until_quiet()
             assert job.done()
 
 
@@ -66,6 +66,6 @@ async def test_time_waits_for_connections_and_bytes():
 
     async with await asyncio.start_server(take, "127.0.0.1", 0) as server:
         giving = asyncio.create_task(give(server.sockets[0].getsockname()))
-        await settle()
+        await until_quiet()
         assert giving.done()
         assert arrivals == [(size, START_MS)]

@@ -2,7 +2,7 @@
 
 Nothing is left to do when no callback is ready, no `run_in_executor` job is outstanding, and all
 that one socket of this loop has sent to another has arrived. So `await asyncio.sleep(3.55)` takes
-no real time, timeouts are virtual, and `await settle()` returns once everything has gone quiet.
+no real time, timeouts are virtual, and `await until_quiet()` returns once the loop is idle.
 
 The loop cannot see other processes, or threads that `run_in_executor` did not start. Wait for
 those inside `time_stands_still()`, or mark the test `real_time` to get an ordinary loop.
@@ -22,7 +22,7 @@ def clock():
     return START_MS + round(VirtualTimeLoop.newest.time() * 1000)
 
 
-async def settle():
+async def until_quiet():
     """Wait until the loop has nothing left to do. That takes one virtual millisecond."""
     await asyncio.sleep(0.001)
 

@@ -25,7 +25,7 @@ from storage import queries
 from storage.schema import Deal, Game
 from tests.support import pixels, virtual_time
 from tests.support.telegram.strict import StrictTelegram
-from tests.support.virtual_time import settle
+from tests.support.virtual_time import until_quiet
 
 # Tapping 8 and then 9 solves this board.
 NEAR_THE_END = "1 2 3 / 4 5 6 / 7 _ 8 / 9"
@@ -59,7 +59,7 @@ class World:
         self.task = asyncio.create_task(
             app.run(self.settings, lambda: self.clock() - self._behind, self._rng, self._solvers)
         )
-        await settle()
+        await until_quiet()
 
     async def stop(self):
         task, self.task = self.task, None

@@ -8,7 +8,7 @@ import pytest
 
 from bot.web import connection, sockets
 from storage.schema import Slide
-from tests.support.virtual_time import settle
+from tests.support.virtual_time import until_quiet
 
 SLIDES = {"type": "slides", "id": 9, "game": 1, "seen": 0, "slides": ["D"]}
 MALFORMED = [
@@ -106,7 +106,7 @@ async def test_a_page_that_never_reads_holds_up_nobody_and_is_dropped(
         assert bear.game["revision"] == revision
     assert world.clock() - began < 100 and len(waiting) == 1
     await asyncio.sleep(connection.SEND_TIMEOUT_S + 2)
-    await settle()
+    await until_quiet()
     assert deaf.is_closed and bear.game["group"]["here_count"] == 2
 
 

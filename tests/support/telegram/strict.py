@@ -5,9 +5,9 @@
         group = telegram.add_group("Den", admins=[fox])  # `kind` may be group, forum or channel.
         telegram.add_bot(fox, group)
         telegram.send_text(fox, group, f"/newgame@{telegram.bot.username}")
-        await settle()  # In real time, use `await telegram.until(lambda: group.from_bot)`.
+        await until_quiet()  # In real time, use `await telegram.until(lambda: group.from_bot)`.
         press = telegram.tap(fox, group.from_bot[-1], "⬇️")
-        await settle()
+        await until_quiet()
         assert press.answer.text and not telegram.violations
 
 People act by the methods here and in bot/demo/messenger.py. `send_text`, `send_photo`, `send_file`,

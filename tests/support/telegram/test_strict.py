@@ -15,7 +15,7 @@ from telegram.request import HTTPXRequest
 from tests.support.telegram import faults
 from tests.support.telegram.flood import Window
 from tests.support.telegram.strict import StrictTelegram
-from tests.support.virtual_time import clock, settle
+from tests.support.virtual_time import clock, until_quiet
 
 KEYBOARD = InlineKeyboardMarkup([[InlineKeyboardButton("Go", callback_data="1", style="primary")]])
 
@@ -157,7 +157,7 @@ async def test_a_timed_out_edit_lands_unless_overtaken(telegram, bot, group):
     for width in (50, 60):
         with pytest.raises(errors.TimedOut):
             await edit(width)
-        await settle()
+        await until_quiet()
     await asyncio.sleep(10)
     assert "canceled by new edit" in telegram.writes()[1].error
     assert group.from_bot[0].file.data == png(60)
@@ -183,7 +183,7 @@ async def test_a_fault_strikes_once(telegram, bot, group, fault, landed):
 async def test_a_poll_ends_with_a_rival_an_outage_or_the_token(telegram, bot):
     async def poll():
         task = asyncio.create_task(bot.get_updates(timeout=50))
-        await settle()
+        await until_quiet()
         return task
 
     first, second = await poll(), await poll()
