@@ -1,4 +1,4 @@
-"""The Mini App's routes, which are all under /app/, and the serving of its page's files."""
+"""The Mini App's HTTP routes under /app/, and the code that serves its HTML, scripts and styles."""
 
 import gzip
 import posixpath
@@ -29,7 +29,8 @@ TYPES = {
     ".json": "application/json",
 }
 FOREVER = "public, max-age=31536000, immutable"
-# A board needs these modules and their imports. The page loads every other screen by itself.
+# These modules and their imports are preloaded, because showing a board needs them. The page loads
+# every other screen's code itself.
 FIRST_MODULES = ("main.js", "router.js", "actions/play.js", "screens/play.js")
 # This matches a `//` or `/* */` comment that shares none of its lines with code.
 _COMMENT = re.compile(r"^ *(?://.*|/\*(?:[^*]|\*(?!/))*\*/)$", re.MULTILINE)
@@ -39,7 +40,7 @@ _COMMENT = re.compile(r"^ *(?://.*|/\*(?:[^*]|\*(?!/))*\*/)$", re.MULTILINE)
 async def routes(
     engine: Engine, groups: Groups, deep_link: Callable[[str], str], settings: Settings
 ) -> AsyncIterator[list[web.RouteDef]]:
-    """Yield the app's routes, and close every page's socket on leaving."""
+    """Yield the Mini App's HTTP routes, and close all of its WebSockets when the context exits."""
     access, hub = Access(engine, groups, deep_link), Hub(engine)
     launches = Launches(settings.token, engine.clock)
     page = Page(settings.app_url or "")
@@ -60,7 +61,7 @@ async def routes(
 
 
 async def _add_slash(request: web.Request) -> web.Response:
-    """Redirect /app to /app/, because the page's own addresses are relative.
+    """Redirect /app to /app/, because the Mini App's page loads its files by relative URLs.
 
     An operator may have given BotFather the address without its last slash.
     """
@@ -68,9 +69,9 @@ async def _add_slash(request: web.Request) -> web.Response:
 
 
 class Page:
-    """The page's files, compressed and held in memory.
+    """The Mini App's static files, held compressed in memory, and the handlers that serve them.
 
-    Their addresses contain `version`, a hash of them all, so a phone can cache them until the
+    The files' URLs contain `version`, a hash of all the files, so a phone can cache them until the
     next upgrade.
     """
 
@@ -104,14 +105,17 @@ class Page:
         return self._respond(request, "index.html")
 
     async def words(self, request: web.Request) -> web.Response:
-        """Serve the page's texts in the language that best matches the address's tag."""
+        """Serve the Mini App's texts as JSON, translated into the language that the URL names.
+
+        The closest supported language is used.
+        """
         return self._respond(request, f"{language(request.match_info['tag'][:20]).code}.json")
 
     async def file(self, request: web.Request) -> web.Response:
         return self._respond(request, request.match_info["name"])
 
     def _respond(self, request: web.Request, name: str) -> web.Response:
-        """Return the response for one file, with its caching and security headers."""
+        """Return the HTTP response for one static file, with its caching and security headers."""
         if (body := self._files.get(name)) is None:
             raise web.HTTPNotFound
         # Workers differ during an upgrade, so another version's address is served, but not cached.
@@ -141,17 +145,18 @@ def _without_comments(source: str) -> str:
 
 
 def _failure(say: Language) -> str:
-    """Return the paragraph that points to the chat's buttons if the page can't start.
+    """Return an HTML paragraph saying that the app can't start but the chat's buttons still work.
 
-    The page has one in every language, since it can't choose a language without running.
+    The page includes the paragraph in every language, since choosing one needs a running script.
     """
     return f"<p>{say('The app can’t start here. The buttons in the chat still work.')}</p>"
 
 
 def _preloaded(texts: dict[str, str]) -> list[str]:
-    """Return the names of `FIRST_MODULES` and of all that they import, each once.
+    """Return the names of the JavaScript modules that a browser should preload.
 
-    The modules that it takes to connect come first, so the socket opens while the rest load.
+    These are `FIRST_MODULES` and all that they import, each listed once. The modules needed to
+    connect come first, so the socket opens while the rest load.
     """
     names: list[str] = []
     for first in FIRST_MODULES:
@@ -165,13 +170,17 @@ def _preloaded(texts: dict[str, str]) -> list[str]:
 
 
 def imports_of(name: str, source: str) -> list[str]:
-    """Return the names of the modules that a module imports with `import` statements."""
+    """Return the file names that a JavaScript module imports with static `import` statements."""
     paths = re.findall(r'^import [^;]*"(\.\S+)";', source, re.MULTILINE)
     return [posixpath.normpath(posixpath.join(posixpath.dirname(name), path)) for path in paths]
 
 
 def _policy(app_url: str) -> str:
-    """Return the content security policy: only the app's own files, framed only by Telegram."""
+    """Return the value of the Mini App's Content-Security-Policy header.
+
+    The page may load only the app's own files, and only Telegram may show the page in a frame. If
+    the app's address is a loopback one, local pages may frame it too.
+    """
     # The socket's address is spelt out, because older WebKit doesn't count a socket as 'self'.
     socket = app_url.replace("http", "ws", 1) + "socket"
     local = " http://127.0.0.1:* http://localhost:*" if is_loopback(app_url) else ""

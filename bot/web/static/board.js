@@ -1,10 +1,13 @@
-// The drawing of a board's tiles. It knows only the cells that it is given.
+// The code that draws a board's tiles. It knows nothing of the game or the server.
 
 import { placeOf, sizeOf } from "./rules.js";
 
-/** The tiles on the page. Each is a button that lasts, and CSS glides it to wherever it is put. */
+/**
+ * A component that draws a board's tiles as HTML buttons. A tile keeps its button from one move to
+ * the next, so that CSS can animate the button to its new cell.
+ */
 export class Board {
-  /** @type {HTMLButtonElement[]} The button of tile 1 comes first. */
+  /** @type {HTMLButtonElement[]} The tiles' buttons, in the order of their numbers. */
   #tiles = [];
   /** @type {number[]} */
   #drawnCells = [];
@@ -22,7 +25,8 @@ export class Board {
   }
 
   /**
-   * Replace all the tiles with new ones, which appear in their cells and don't glide there.
+   * Replace the buttons of all the tiles with new ones.
+   * The new buttons appear in their cells without an animation.
    * @param {number[]} cells
    */
   reset(cells) {
@@ -33,7 +37,8 @@ export class Board {
   }
 
   /**
-   * Move and rename the tiles whose cells differ from those that were last drawn.
+   * Move the button of each tile that has changed cells since the last drawing.
+   * The button's label for screen readers is updated too.
    * @param {number[]} cells
    */
   draw(cells) {
@@ -48,7 +53,8 @@ export class Board {
   }
 
   /**
-   * Place and name every tile, as is needed after a change of language.
+   * Set every tile's position and its label for screen readers, even if the tile has not moved.
+   * The labels need this after a change of language.
    * @param {number[]} cells
    */
   redraw(cells) {
@@ -66,7 +72,8 @@ export class Board {
   }
 
   /**
-   * Put a player's name tag on a tile. A screen reader skips it, as it is told of the move anyway.
+   * Put a player's name tag on a tile.
+   * The tag is hidden from screen readers, because each move is announced to them separately.
    * @param {number} tile
    * @param {HTMLElement} tag
    */
@@ -90,7 +97,7 @@ export class Board {
 
 /**
  * Make a tile's button, which shows the tile's number and its part of the picture.
- * @param {number} index The tile's number less one.
+ * @param {number} index The tile's number minus one.
  * @param {number} size
  */
 function newTile(index, size) {

@@ -4,10 +4,13 @@
 /** @import { Choices } from "./types.js" */
 import { say } from "./words.js";
 
-/** The dialog's `returnValue` when the page closed it, and not the player by pressing Escape. */
+/**
+ * The `returnValue` that marks the dialog as closed by the page's own code.
+ * The dialog lacks this value when the player closes it with Escape.
+ */
 export const CLOSED_BY_PAGE = "page";
 
-/** @type {Map<string, unknown[]>} What each part of the page was last drawn from. */
+/** @type {Map<string, unknown[]>} The values from which each part of the page was last drawn. */
 const drawnFrom = new Map();
 
 /**
@@ -19,10 +22,11 @@ export const $ = (id) => /** @type {HTMLElement} */ (document.getElementById(id)
 export const dialog = /** @type {HTMLDialogElement} */ ($("dialog"));
 
 /**
- * Tell whether a part of the page was last drawn from other values than these, and remember these.
- * It guards drawing that must not be repeated, such as replacing buttons or starting an animation.
+ * Tell whether a part of the page needs redrawing, because its values differ from the last call's.
+ * The first call for a part returns true. Use this to guard drawing that must not be repeated, such
+ * as replacing buttons or starting an animation.
  * @param {string} part Any name that no other caller uses.
- * @param {unknown[]} values They are compared by identity.
+ * @param {unknown[]} values The values, which are compared by identity.
  */
 export function hasChanged(part, ...values) {
   const before = drawnFrom.get(part);
@@ -58,7 +62,7 @@ export function write(which, text) {
 }
 
 /**
- * Give an element the name that a screen reader says and a tooltip shows.
+ * Set an element's tooltip and its label for screen readers to the same text.
  * @param {string} id
  * @param {string} name
  */
@@ -69,7 +73,8 @@ export function label(id, name) {
 }
 
 /**
- * Set the picture that the stylesheet paints on an element and its children. Null removes it.
+ * Set an element's CSS variable `--picture` to a downloaded picture.
+ * The stylesheet paints that picture on the element and its children. Null removes the variable.
  * @param {HTMLElement} target
  * @param {Picture | null | undefined} picture
  */
@@ -79,7 +84,8 @@ export function setPicture(target, picture) {
 }
 
 /**
- * Make a tag with a player's name. Its colour comes from their id, so it is the same for everyone.
+ * Make a coloured tag that shows a player's name.
+ * The colour comes from the player's id, so everyone sees the same colour.
  * @param {number} player
  * @param {string} name
  */
@@ -90,8 +96,8 @@ export function nameTag(player, name) {
 }
 
 /**
- * Call a handler with the value of whichever button inside an element is pressed.
- * Drawing can then replace the buttons without knowing what they do.
+ * Listen for clicks on the buttons inside an element, and pass each clicked button's value to a
+ * handler. Drawing code can then replace the buttons without attaching handlers to them.
  * @param {string} id
  * @param {(value: string) => unknown} handler
  */
@@ -105,7 +111,7 @@ export function onButton(id, handler) {
 }
 
 /**
- * Fill an element with a row of radio buttons for the size, and another for the level.
+ * Fill an element with the radio buttons that choose a new game's board size and difficulty level.
  * @param {string} id
  * @param {Choices} choices
  * @param {Chosen} chosen
@@ -128,7 +134,8 @@ export function drawChoices(id, { sizes, levels }, chosen) {
 }
 
 /**
- * Call a handler with the size or the level that is picked in the rows that `drawChoices` made.
+ * Call a handler whenever the player picks a board size or a difficulty level inside an element.
+ * The element's radio buttons must have been made by `drawChoices`.
  * @param {string} id
  * @param {(picked: Partial<Chosen>) => unknown} handler
  */

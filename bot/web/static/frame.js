@@ -1,4 +1,4 @@
-// The drawing of the whole page, which happens at most once a frame.
+// The code that draws the whole page, at most once in each animation frame.
 //
 // This module draws what all screens share: the notice, the dialog, the toast, the back button and
 // the focus. It leaves the rest to the screens that are on show.
@@ -8,7 +8,10 @@ import { state } from "./state.js";
 import { showBackButton } from "./telegram.js";
 import { say } from "./words.js";
 
-/** Draw the page in the coming frame. Input is handled before that, so a press shows at once. */
+/**
+ * Schedule one drawing of the page for the browser's next animation frame.
+ * The browser handles input before that frame, so a press shows at once.
+ */
 export function requestDraw() {
   if (state.isDrawRequested) return;
   state.isDrawRequested = true;
@@ -18,7 +21,7 @@ export function requestDraw() {
   });
 }
 
-/** Make the whole page match the state. */
+/** Draw the whole page from the current contents of `state`. */
 function draw() {
   const { words, toast, focus } = state;
   if (hasChanged("language", words)) {
@@ -36,12 +39,15 @@ function draw() {
   if (focus && hasChanged("focus", focus)) $(focus.id).focus({ preventScroll: true });
 }
 
-/** Draw the screens that are on show and hide the others. With none on show, draw the notice. */
+/**
+ * Draw the app's active screens and hide the others.
+ * If no screen is active, show a notice instead, such as "Connecting…".
+ */
 function drawScreens() {
   const { screen, shown } = state;
   const message = screen && "text" in screen ? screen : null;
   const isConnecting = state.isDisconnected || state.hasLoadFailed;
-  // The last screen stays in sight for the moment that the next one's code takes to come.
+  // The previous screen stays visible while the next screen's code is loading.
   const awaitsCode = screen !== null && !message && shown.size === 0;
   if (awaitsCode && !isConnecting) return;
   for (const name of state.loaded.keys()) $(name).toggleAttribute("hidden", !shown.has(name));
@@ -52,7 +58,10 @@ function drawScreens() {
   write("notice-button", message && (message.type === "goodbye" ? say("Close") : say("Pictures")));
 }
 
-/** Open, replace or close the dialog. Each answer's button has the answer's index as its value. */
+/**
+ * Open, replace or close the page's dialog, so that it matches `state.dialog`.
+ * Each answer's button has the answer's index as its value.
+ */
 function drawDialog() {
   if (!hasChanged("dialog", state.dialog)) return;
   dialog.close(CLOSED_BY_PAGE);

@@ -1,7 +1,8 @@
-// The prediction and saving of a game's slides. It needs no page, so it also runs in Node.
+// The code that applies a player's slides in the browser at once, and saves them on the server.
 //
-// A request carries every unconfirmed slide, and the server skips those that it has, so any request
-// may be lost or repeated. The slides are stored until they are confirmed.
+// A request repeats the unconfirmed slides, and the server skips those that it has, so a lost or
+// repeated request does no harm. The browser stores the slides until they are confirmed. This
+// module uses no DOM, so it also runs in Node.
 
 /** @import { Socket } from "./socket.js" */
 /** @import { UserStorage } from "./storage.js" */
@@ -9,26 +10,36 @@
 import { isSolved, play, reverse } from "./rules.js";
 import { isRefusal } from "./socket.js";
 
-/** The slide that takes back the last one. Every other slide is a path. */
+/**
+ * The string that stands for an undo in a list of a player's slides.
+ * Every other slide is a path, which is a string of moves such as "RR".
+ */
 export const UNDO = "undo";
 const MOST_SLIDES_IN_A_REQUEST = 100;
-/** The milliseconds between requests, so that quick slides share messages and commits. */
+/**
+ * The pause between requests that send a player's slides to the server, in milliseconds.
+ * Quick slides then share one request and one database commit.
+ */
 const SEND_GAP = 300;
-/** The age in milliseconds at which a slide is sent as late, so that it sets no time record. */
+/**
+ * How many milliseconds a slide may stay unconfirmed before the page reports it as late.
+ * A game with late slides can't set a record for time.
+ */
 const LATE_AFTER = 3000;
 
 /**
- * The part of a game that a slide changes.
+ * The fields of a game that change when the player slides a tile.
  * @typedef {Pick<GameView, "revision" | "cells" | "moves" | "undo">} Position
  */
 
 /**
- * A slide that the server has not confirmed, and when it was made by the device's clock.
+ * A slide that the server has not confirmed yet.
+ * `at` is when the player made the slide, by the device's clock.
  * @typedef {{ slide: string, at: number }} PendingSlide
  */
 
 /**
- * What a game needs from the rest of the page.
+ * The socket, storage and callbacks that a `Game` needs from the rest of the page.
  * @typedef {object} Surroundings
  * @property {Socket} socket
  * @property {UserStorage} storage
@@ -36,23 +47,29 @@ const LATE_AFTER = 3000;
  * @property {(reason: string) => void} refused Is called when slides have been taken back.
  */
 
-/** One game: the position that the server has confirmed, and the slides made since. */
+/**
+ * A game in the browser, which shows the player's slides at once and sends them to the server.
+ * It holds the last position that the server confirmed, and the slides made since then.
+ */
 export class Game {
   /** @readonly */
   type = "game";
-  /** @type {GameView} The latest view that the server has sent. */
+  /** @type {GameView} The latest state of the game that the server has sent. */
   view;
-  /** @type {Position} The position to show, which includes the pending slides. */
+  /** @type {Position} The position to show, which includes the unconfirmed slides. */
   position;
   /** @type {PendingSlide[]} */
   pending = [];
   /** @type {Position} */
   #confirmed;
   #requestsInFlight = 0;
-  /** @type {ReturnType<typeof setTimeout> | undefined} It is set until the next request may go. */
+  /** @type {ReturnType<typeof setTimeout> | undefined} The timer of the pause between requests. */
   #sendGapTimer;
   #refusalCount = 0;
-  /** The next view counts even if it is behind, as it is when a backup has been restored. */
+  /**
+   * Whether to accept the server's next state of the game even if it is older than the page's.
+   * The server's state goes back in time when a backup is restored, for example.
+   */
   #acceptsOlderView = false;
   #surroundings;
 
@@ -68,7 +85,8 @@ export class Game {
   }
 
   /**
-   * Return the games in which an earlier page left unconfirmed slides in storage.
+   * Rebuild from the browser's storage every game that has slides the server has not confirmed.
+   * Such games are left there when the app is closed or reloaded.
    * @param {Surroundings} surroundings
    */
   static restoreUnsaved(surroundings) {
@@ -85,19 +103,22 @@ export class Game {
     });
   }
 
-  /** Tell whether the board on show is solved, even if the server has not confirmed that yet. */
+  /**
+   * Tell whether the player has solved the board, even if the server has not confirmed that yet.
+   */
   get isSolved() {
     return isSolved(this.position.cells);
   }
 
-  /** Tell whether the game can take another slide. */
+  /** Tell whether the game is still in progress and its board is unsolved. */
   get isPlaying() {
     return this.view.status === "playing" && !this.isSolved;
   }
 
   /**
-   * Make a slide at once, store it, and send it to the server as soon as is allowed.
-   * @param {string} slide A path, or UNDO.
+   * Apply a player's slide to the board at once, without waiting for the server. The slide is kept
+   * in the browser's storage, and sent as soon as the pause between requests allows.
+   * @param {string} slide A string of moves such as "RR", or UNDO.
    * @returns {boolean} Whether the slide was possible.
    */
   slide(slide) {
@@ -114,7 +135,7 @@ export class Game {
   }
 
   /**
-   * Take in a new view of the game from the server.
+   * Update the game with the latest state that the server has sent.
    * @param {GameView} view
    */
   receive(view) {
@@ -124,23 +145,29 @@ export class Game {
     this.#reconcile();
   }
 
-  /** Send the pending slides on a new connection, and trust the first view that it brings. */
+  /**
+   * Send the unconfirmed slides again after reconnecting to the server. The first state of the game
+   * that the server then sends is accepted, even if it is older than the page's.
+   */
   resume() {
     this.#acceptsOlderView = true;
     this.flush();
   }
 
-  /** Send any pending slides now, without waiting for the gap between requests. */
+  /** Send any unconfirmed slides to the server now, ignoring the usual pause between requests. */
   flush() {
     if (this.pending.length) this.#send();
   }
 
-  /** Send any pending slides, unless a request is in flight or has only just been sent. */
+  /** Send any unconfirmed slides, unless an earlier request is unanswered or was only just sent. */
   #flushIfFree() {
     if (!this.#requestsInFlight && !this.#sendGapTimer) this.flush();
   }
 
-  /** Send the pending slides and handle the reply. If there is none, `resume` sends them again. */
+  /**
+   * Send the unconfirmed slides to the server, and handle its reply.
+   * If no reply comes, `resume` sends the slides again on the next connection.
+   */
   async #send() {
     const { socket } = this.#surroundings;
     const refusalsBefore = this.#refusalCount;
@@ -164,7 +191,8 @@ export class Game {
   }
 
   /**
-   * Confirm the slides that the server has saved, and take back the rest if it refused them.
+   * Handle the server's reply to a batch of slides, marking the saved slides as confirmed.
+   * If the server refused a slide, every unconfirmed slide is taken back.
    * @param {SlidesReply | RefusalReply} reply
    */
   #handleReply(reply) {
@@ -184,8 +212,9 @@ export class Game {
   }
 
   /**
-   * Show the newer of the server's view and the confirmed position, once no slide is pending.
-   * Until then the prediction stays, because a view may or may not include the pending slides.
+   * Bring the displayed position up to date with the server, unless some slides are unconfirmed.
+   * The server's latest view is used, unless the server has since confirmed later slides. While
+   * slides are unconfirmed the page's prediction stays, because a view may or may not include them.
    */
   #reconcile() {
     if (!this.pending.length) {
@@ -195,7 +224,10 @@ export class Game {
     this.#surroundings.changed();
   }
 
-  /** Store the pending slides and the position before them. With none, remove the stored entry. */
+  /**
+   * Save the unconfirmed slides, and the position before them, in the browser's storage.
+   * If every slide is confirmed, the game's entry is removed instead.
+   */
   #store() {
     const { revision, cells, moves, undo } = this.#confirmed;
     const state = { ...this.view, revision, cells, moves, undo, shuffle: null };
@@ -204,7 +236,7 @@ export class Game {
   }
 
   /**
-   * Return the position that some slides lead to from the confirmed one.
+   * Return the position reached by applying slides to the last position that the server confirmed.
    * @param {PendingSlide[]} slides
    */
   #confirmedPlus(slides) {
@@ -215,7 +247,7 @@ export class Game {
 
   /**
    * Return the position after a slide, or null if the slide is not possible.
-   * An undo lowers the count of moves, except in a contest, where it adds to it.
+   * An undo lowers the count of moves, but in a contest an undo raises the count.
    * @param {Position} position
    * @param {string} slide
    * @returns {Position | null}

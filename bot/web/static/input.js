@@ -1,34 +1,42 @@
-// The board's input, which turns presses, swipes and keys into slides.
+// The input handlers that turn presses, swipes and keys into slides of the board's tiles.
 //
-// It goes by cells, never by where a tile is drawn, so no animation can delay it or make it miss.
+// A press is matched to a cell, not to a drawn tile, so no animation can delay it or make it miss.
 
 import { UNDO } from "./game.js";
 import { pathOf, sizeOf, STEPS, tileAt } from "./rules.js";
 
-/** @type {Record<string, string>} The slide for each key's place, so that any layout works. */
+/**
+ * The slide for each physical key, whatever the keyboard's layout.
+ * @type {Record<string, string>}
+ */
 const KEYS = {
   ...{ ArrowLeft: "L", ArrowUp: "U", ArrowDown: "D", ArrowRight: "R" },
   ...{ KeyA: "L", KeyW: "U", KeyS: "D", KeyD: "R", KeyZ: UNDO, Backspace: UNDO },
 };
-/** How far past a cell's edge a finger must go to have left it, as a share of the cell's width. */
+/** How far a finger must move past a cell's edge to count as outside the cell, in cell widths. */
 const SLACK = 0.15;
-/** A click belongs to the press that ended less than this many milliseconds before it. */
+/**
+ * How many milliseconds after a press ends a click event still counts as part of that press.
+ * Such a click is ignored, because the press has already moved the tile.
+ */
 const CLICK_DELAY = 500;
 
 /**
- * A finger or mouse that is down on the board.
+ * A finger or mouse button that is being held down on the board.
  * @typedef {object} Finger
  * @property {DOMRect} bounds The board's place on the screen at the press.
  * @property {number} row
  * @property {number} column
- * @property {string} arrow The way that the press sent a tile. It is empty after leaving that cell.
+ * @property {string} arrow The direction in which the press moved a tile. It is empty once the
+ *   finger has left that cell.
  */
 
 /**
- * The functions by which input reads the board and acts on it.
+ * The callbacks through which the input handlers read the board and make slides.
  * @typedef {object} Controls
  * @property {() => number[] | null} cells Returns the board, or null while it can't be played.
- * @property {() => boolean} uncover Ends whatever hides the position. It is true if anything did.
+ * @property {() => boolean} uncover Ends any animation or preview that hides the board, and tells
+ *   whether there was one.
  * @property {(slide: string) => void} slide
  * @property {(tile: number) => void} blocked Is called with a pressed tile that can't move.
  */
@@ -45,7 +53,8 @@ export function listen(board, controls) {
   let releasedAt = -Infinity;
 
   /**
-   * Slide a tile towards the gap, and return the path. It is empty if the tile can't move.
+   * Slide a tile towards the gap, and return the moves made, as a string such as "RR".
+   * The string is empty if the tile can't move.
    * @param {number | undefined} tile
    */
   function slideTile(tile) {
@@ -115,7 +124,8 @@ export function listen(board, controls) {
 }
 
 /**
- * Return the arrow for the side by which a finger has left its cell, or null if it is still there.
+ * Return the direction in which a dragging finger has left its cell: "L", "R", "U" or "D".
+ * Return null if the finger is still in the cell.
  * @param {Finger} finger
  * @param {number[]} point The finger's place, as `pointOf` gives it.
  */
@@ -127,7 +137,7 @@ function wayOut({ row, column }, [y, x]) {
 }
 
 /**
- * Return how far down and across the board a pointer is, measured in cells.
+ * Return a pointer's distance from the board's top and left edges, measured in cells.
  * @param {PointerEvent} event
  * @param {DOMRect} bounds
  * @param {number[]} cells

@@ -12,7 +12,7 @@ import { belongsToRival, state } from "./state.js";
 import { GALLERY, readTarget } from "./targets.js";
 import * as telegram from "./telegram.js";
 
-/** How often a running clock is drawn again, in milliseconds. */
+/** The interval between redraws while the page shows a running clock, in milliseconds. */
 const TICK = 250;
 /** How long to wait before loading a screen's code again after a failure, in milliseconds. */
 const RETRY_AFTER = 2000;
@@ -20,17 +20,21 @@ const RETRY_AFTER = 2000;
 /** @typedef {"gallery" | "lobby" | "play" | "result" | "review" | "group" | "rivals"} ScreenName */
 
 /**
- * What a screen's two modules export. The subject is the view or game that the screen is about.
- * The three actions must not call `changed`, because they run as a result of it.
+ * The functions that a screen's drawing module and its actions module export between them.
+ * `subject` is the view or game that the screen shows. `enter`, `update` and `leave` must not call
+ * `changed`, because they run as a result of `changed`.
  * @typedef {object} Screen
  * @property {(subject: any) => void} draw Makes the screen's elements match the state.
- * @property {(subject: any) => boolean} [hasRunningClock] Tells whether to draw on every tick.
+ * @property {(subject: any) => boolean} [hasRunningClock] Tells whether a clock needs redrawing.
  * @property {(subject: any) => void} [enter] Runs when the screen appears, or gets a new subject.
  * @property {(subject: any) => void} [update] Runs after `enter`, and after each change of state.
  * @property {() => void} [leave] Runs when the screen disappears, and before a new subject.
  */
 
-/** Begin to follow the state, and load the code for a board and its result. */
+/**
+ * Start the router, which shows the right screens whenever the app's state changes.
+ * Also load the code of the play screen and of the result panel.
+ */
 export function startRouter() {
   changes.addEventListener("change", route);
   telegram.on("back_button_pressed", goBack);
@@ -41,12 +45,13 @@ export function startRouter() {
   loadScreen("play");
   route();
   // The page may be offline by the time that a game ends, so the result's code is loaded early.
-  // It is asked for last, so that it doesn't hold up the first screen.
+  // That code is requested last, so that it doesn't hold up the first screen.
   loadScreen("result");
 }
 
 /**
- * Return the screens that the state calls for, each with its subject. Panels follow their screen.
+ * Return the screens that should be shown now, each with the game or data that it displays.
+ * The main screen comes first, and its panels follow.
  * @returns {Map<ScreenName, object>}
  */
 function wantedScreens() {
@@ -66,8 +71,8 @@ function wantedScreens() {
 }
 
 /**
- * Load the screen that a target may lead to, while the server is still answering.
- * @param {string} target
+ * Start loading the code of the screen that will probably open next, before the server answers.
+ * @param {string} target The string that the page has asked the server to open.
  */
 function loadAhead(target) {
   const type = readTarget(target)?.type;
@@ -75,7 +80,7 @@ function loadAhead(target) {
   if (type === "daily" || type === "scoreboard") loadScreen("lobby");
 }
 
-/** Show the screens that the state calls for, run their actions, and ask for a drawing. */
+/** Switch to the screens that should be shown now, update them, and schedule a redraw. */
 function route() {
   const wanted = wantedScreens();
   for (const name of wanted.keys()) loadScreen(name);
@@ -91,8 +96,9 @@ function route() {
 }
 
 /**
- * Leave the screens that are not wanted, and enter those that are wanted and have their code.
- * Leaving a screen clears its timers, whose names begin with the screen's name and a dot.
+ * Make the wanted screens the active ones, calling each screen's `leave` or `enter` as needed.
+ * A screen whose code has not loaded yet is skipped. Leaving a screen clears its timers, whose
+ * names begin with the screen's name and a dot.
  * @param {Map<ScreenName, object>} wanted
  */
 function switchScreens(wanted) {
@@ -111,7 +117,10 @@ function switchScreens(wanted) {
   }
 }
 
-/** Draw again on each tick for as long as a running clock is on show. A tick runs no action. */
+/**
+ * Redraw the page at short intervals for as long as it shows a running clock.
+ * These redraws don't call the screens' `update`.
+ */
 function keepClocksTicking() {
   const shown = [...state.shown.values()];
   const isRunning = shown.some(({ screen, subject }) => screen.hasRunningClock?.(subject));
@@ -123,8 +132,8 @@ function keepClocksTicking() {
 }
 
 /**
- * Load a screen's code, unless it is loaded or on its way. A failed load is tried again shortly,
- * if the screen is still wanted by then.
+ * Load a screen's code, unless it is already loaded or loading.
+ * A failed load is tried again shortly, if the screen is still wanted by then.
  * @param {ScreenName} name
  * @returns {Promise<boolean>} Whether the code has been loaded.
  */
@@ -135,7 +144,7 @@ export function loadScreen(name) {
 }
 
 /**
- * Import a screen's two modules, and tell whether both came.
+ * Import the modules that draw a screen and handle its input, and tell whether both loaded.
  * @param {ScreenName} name
  */
 async function importScreen(name) {
@@ -156,8 +165,9 @@ async function importScreen(name) {
 }
 
 /**
- * Import one module. A browser may remember that an address failed, so each retry has a new one.
- * That can't help with the module's own imports, so a screen imports only what is preloaded.
+ * Import a JavaScript module, using a new URL for each retry.
+ * A browser may remember that a URL failed. The module's own imports can't be retried in this way,
+ * so a screen imports only preloaded modules.
  * @param {string} path
  */
 async function importFile(path) {
@@ -170,7 +180,10 @@ async function importFile(path) {
   }
 }
 
-/** Close the dialog, or else close the review, or else return to the previous screen. */
+/**
+ * Handle a press of Telegram's back button. An open dialog is closed first, then an open review.
+ * With neither open, the page returns to the previous screen.
+ */
 function goBack() {
   if (state.dialog) {
     closeDialog();

@@ -1,10 +1,13 @@
-// The rules of sliding: as much of bot/puzzle/board.py as the page needs to predict a slide.
+// The rules for sliding tiles, which let the page show a slide before the server confirms it.
 //
-// A board is its cells: the tiles in reading order, then the pocket, with 0 for the gap. A path is
-// a string of the arrows L, U, D and R, each the way that one tile moves. The server checks every
-// slide again.
+// A board is an array of cells: the tiles in reading order, then the pocket (an extra cell under
+// the last column), with 0 for the gap. A path is a string of the arrows L, U, D and R, each the
+// direction in which one tile moves. The server checks every slide again, in bot/puzzle/board.py.
 
-/** @type {Record<string, [down: number, right: number]>} How each arrow moves a tile. */
+/**
+ * The row and column offsets of each direction.
+ * @type {Record<string, [down: number, right: number]>}
+ */
 export const STEPS = { L: [0, -1], U: [-1, 0], D: [1, 0], R: [0, 1] };
 /** @type {Record<string, string>} */
 const OPPOSITES = { L: "R", U: "D", D: "U", R: "L" };
@@ -16,19 +19,20 @@ const OPPOSITES = { L: "R", U: "D", D: "U", R: "L" };
 export const sizeOf = (cells) => Math.floor(Math.sqrt(cells.length));
 
 /**
- * Tell whether a board has the extra cell under its last column. The classic puzzle does not.
+ * Tell whether a board has a pocket, which is an extra cell under its last column.
+ * The classic puzzle has no pocket.
  * @param {number[]} cells
  */
 export const hasPocket = (cells) => cells.length > sizeOf(cells) ** 2;
 
 /**
- * Return the solved board of the same shape as a board.
+ * Return the solved arrangement of a board's tiles.
  * @param {number[]} cells
  */
 export const solved = (cells) => cells.map((_, index) => (index + 1) % cells.length);
 
 /**
- * Count the tiles that are where they belong.
+ * Count the tiles that are in their solved positions.
  * @param {number[]} cells
  */
 export const placed = (cells) => cells.filter((tile, index) => tile === index + 1).length;
@@ -37,7 +41,7 @@ export const placed = (cells) => cells.filter((tile, index) => tile === index + 
 export const isSolved = (cells) => placed(cells) === cells.length - 1;
 
 /**
- * Return the path that takes back a path.
+ * Return the moves that undo a series of moves: "RD" gives "UL".
  * @param {string} path
  */
 export const reverse = (path) =>
@@ -58,7 +62,8 @@ export function placeOf(cells, tile) {
 }
 
 /**
- * Return the tile in a cell: 0 for the gap, and undefined for a place off the board.
+ * Return the number of the tile at a row and column.
+ * The gap gives 0, and a place off the board gives undefined.
  * @param {number[]} cells
  * @param {number} row
  * @param {number} column
@@ -72,7 +77,8 @@ export function tileAt(cells, row, column) {
 }
 
 /**
- * Return the path that pressing a tile makes. It is empty if the tile is not in line with the gap.
+ * Return the moves that pressing a tile makes, as a string such as "RR".
+ * The string is empty if the tile is not in the gap's row or column.
  * @param {number[]} cells
  * @param {number} tile
  */
@@ -85,7 +91,7 @@ export function pathOf(cells, tile) {
 }
 
 /**
- * Return the board after a path, or null if one of its moves has no tile to slide.
+ * Return the board after a series of moves, or null if one of the moves is impossible.
  * @param {number[]} cells
  * @param {string} path
  * @returns {number[] | null}
@@ -105,7 +111,7 @@ export function play(cells, path) {
 }
 
 /**
- * Return every board along a path, beginning with the starting board.
+ * Return the starting board, followed by the board after each of a series of moves.
  * @param {number[]} cells
  * @param {string} path
  */
@@ -120,7 +126,7 @@ export function positionsOn(cells, path) {
 
 /**
  * Return a series of boards that leads from one board to another by swapping two cells at a time.
- * It stands in for the shuffle of a deal that was not made by sliding.
+ * The page animates these boards as the shuffle when a deal was not made by sliding tiles.
  * @param {number[]} cells
  * @param {number[]} end
  */

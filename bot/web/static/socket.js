@@ -1,4 +1,4 @@
-// The connection to the server. It needs no page, so it also runs in Node.
+// The page's WebSocket connection to the server. This module uses no DOM, so it also runs in Node.
 
 /** @import { Push, RefusalReply, Replies, Reply, Request } from "./types.js" */
 
@@ -10,19 +10,19 @@ const FIRST_BACKOFF = 250;
 const LONGEST_BACKOFF = 4000;
 
 /**
- * The fields that the sender gives for a type of request.
+ * The fields that a caller must supply for one type of request: all but `type` and `id`.
  * @template {Request["type"]} Type
  * @typedef {Omit<Extract<Request, { type: Type }>, "type" | "id">} Fields
  */
 
 /**
- * What comes of a type of request: its reply, a refusal, or null if the connection is down or lost.
+ * The result of sending one type of request: its reply, a refusal, or null without a connection.
  * @template {Request["type"]} Type
  * @typedef {Replies[Type] | RefusalReply | null} Outcome
  */
 
 /**
- * The functions by which a socket reports to its owner.
+ * The callbacks through which a `Socket` reports events to the code that created it.
  * @typedef {object} SocketListener
  * @property {() => void} opened A connection has opened, and must be signed in.
  * @property {() => void} lost A connection has been lost, or could not be made.
@@ -45,9 +45,15 @@ export class Socket {
   #waiting = new Map();
   #lastRequestId = 0;
   #lastMessageNumber = 0;
-  /** How many connections have been lost since the server last sent a view. */
+  /**
+   * How many connections have failed since the server last sent a screen's data.
+   * Each failure lengthens the pause before the next attempt to connect.
+   */
   #failures = 0;
-  /** @type {ReturnType<typeof setTimeout> | undefined} It ends or starts an attempt to connect. */
+  /**
+   * The timer that starts the next attempt to connect, or abandons a slow one.
+   * @type {ReturnType<typeof setTimeout> | undefined}
+   */
   #connectTimer;
   #isStopped = false;
   #url;
@@ -68,7 +74,7 @@ export class Socket {
   }
 
   /**
-   * Connect at once, or test the connection if there is one.
+   * Connect to the server at once, or test the connection with a ping if there already is one.
    * A phone that sleeps kills its sockets without telling the page.
    */
   wake() {
@@ -83,7 +89,8 @@ export class Socket {
   }
 
   /**
-   * Send a request, and return its reply. If none comes in time, the connection is dropped.
+   * Send a request to the server, and return its reply. The result is null if the connection is
+   * down or is lost. If no reply comes in time, the connection is dropped.
    * @template {Request["type"]} Type
    * @param {Type} type
    * @param {Fields<Type>} fields
@@ -102,7 +109,10 @@ export class Socket {
     });
   }
 
-  /** Give up the connection, end every waiting request with null, and reconnect after a pause. */
+  /**
+   * Close the connection, and reconnect after a pause.
+   * Every request that is waiting for a reply resolves to null.
+   */
   drop() {
     const socket = this.#socket;
     if (!socket) return;
@@ -133,8 +143,9 @@ export class Socket {
   }
 
   /**
-   * Pass a message on to the listener, or to the request that it answers.
-   * A repeated message is ignored, and a gap in the numbers drops the connection.
+   * Handle one message from the server.
+   * A reply resolves the request that it answers, and any other message goes to the listener.
+   * Messages are numbered. A repeated number is ignored, and a skipped number drops the connection.
    * @param {[number: number, now: number, message: Push | Reply]} envelope
    */
   #receive([number, now, message]) {
@@ -146,7 +157,7 @@ export class Socket {
       if (message.type !== "goodbye") this.#failures = 0;
       return this.#listener.pushed(message);
     }
-    // Replies keep the order of their requests, so a reply that skips one shows that it was lost.
+    // Replies keep the order of their requests, so a skipped request's reply has been lost.
     const [oldest = Infinity] = this.#waiting.keys();
     if (message.id > oldest) return this.drop();
     this.#waiting.get(message.id)?.(message);

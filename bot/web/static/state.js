@@ -1,4 +1,4 @@
-// The page's one state, and the questions that both actions and screens ask of it.
+// The object that holds all of the page's state, and helper functions that read it.
 //
 // Only actions change the state: those are `router.js` and the modules in `actions/`. The modules
 // in `screens/` read it and draw it.
@@ -9,13 +9,13 @@
 import { placeOf, play, tileAt } from "./rules.js";
 
 /**
- * What the open screen is about: a game, or else the last message that the server sent for it.
+ * The data that the current screen displays: a game, or the server's last message for that screen.
  * @typedef {Game | wire.GalleryView | wire.LobbyView | wire.ClosedView | wire.Goodbye
  * } ScreenContent
  */
 
 /**
- * The size and level that the player has picked for a new game.
+ * The board size and difficulty level that the player has picked for a new game.
  * @typedef {{ size: wire.Size, level: wire.Level }} Chosen
  */
 
@@ -32,13 +32,13 @@ import { placeOf, play, tileAt } from "./rules.js";
  */
 
 /**
- * What the play screen shows besides the game itself.
+ * The play screen's display state, such as a hint or a running animation.
  * @typedef {object} Play
  * @property {Game | null} game The game that the other fields are about.
- * @property {number[]} cells The board on show. In a playback or a review it is not the game's.
- * @property {{ frames: number[][], step: number } | null} playback The boards left to play out,
- *   beginning with the one on show, and the milliseconds for each.
- * @property {"shuffle" | "solution" | null} lastPlayback The playback that was begun last.
+ * @property {number[]} cells The displayed board, which an animation or a review may supply.
+ * @property {{ frames: number[][], step: number } | null} playback The running animation of a
+ *   shuffle or solution: its remaining boards, the displayed one first, and milliseconds for each.
+ * @property {"shuffle" | "solution" | null} lastPlayback The animation that was started last.
  * @property {{ revision: number, tile?: number, text: string } | null} hint
  * @property {boolean} isPeeking The goal picture is laid over the board.
  * @property {boolean} wasSolved The board was solved at the last update.
@@ -50,11 +50,11 @@ import { placeOf, play, tileAt } from "./rules.js";
  */
 
 /**
- * A review that is open.
+ * The state of the review panel, in which a player steps through the moves of an ended game.
  * @typedef {object} OpenReview
  * @property {wire.Review} data
- * @property {boolean} isOwnPath The player's path is on show, and not the solution.
- * @property {number} at How many moves of that path have been made.
+ * @property {boolean} isOwnPath The review shows the player's moves, and not the solution.
+ * @property {number} at How many of those moves the review has stepped through.
  * @property {boolean} isRunning The review is stepping forward by itself.
  */
 
@@ -65,32 +65,38 @@ export const state = {
   screen: null,
   /** @type {wire.RivalsView | null} */
   rivals: null,
-  /** @type {number | null} The id of the game that is going in the open game's chat. */
+  /** @type {number | null} The id of the game in progress in the same chat as the open game. */
   nextGame: null,
-  /** @type {Game[]} The latest game that was open, and every other that has unsaved slides. */
+  /** @type {Game[]} The game that was opened last, and every other game with unsaved slides. */
   games: [],
 
   // The session
 
-  /** The target of the open screen, which is opened again on each new connection. */
+  /**
+   * The string that names the current screen, such as "g12".
+   * The page asks the server for this screen again on each new connection.
+   */
   target: "",
-  /** @type {string | null} A target that was just asked for, so that its code can load early. */
+  /** @type {string | null} The screen that was just requested, whose code can be loaded early. */
   requestedTarget: null,
-  /** @type {string | null} The target that the back button leads to. */
+  /** @type {string | null} The string that names the screen to which the back button leads. */
   backTarget: null,
-  /** The player id of whoever is at the page, or 0 until a screen has been opened. */
+  /** The player id of the person using the app, or 0 until a screen has been opened. */
   player: 0,
   token: "",
-  /** The connection has been lost, and the page has not signed in again yet. */
+  /** Whether the page has lost its connection to the server and not yet signed in again. */
   isDisconnected: false,
   /** How many milliseconds the server's clock is ahead of the device's. */
   clockOffset: 0,
   isMinimised: false,
-  /** The language tag whose words were asked for last. */
+  /** The tag of the language whose translations the page requested last, such as "en". */
   language: "en",
   /** @type {{ language: string, translations: Record<string, string> }} */
   words: { language: "en", translations: {} },
-  /** The first words have come, or have failed to. Nothing is drawn before that. */
+  /**
+   * Whether the first download of the page's translations has ended, in success or failure.
+   * Nothing is drawn before that.
+   */
   hasWords: false,
   /** @type {Map<string, Picture | null>} Each picture by its key, or null while it is loading. */
   pictures: new Map(),
@@ -105,13 +111,16 @@ export const state = {
   loads: new Map(),
   /** @type {Map<string, number>} How many times each file has failed to load. */
   failedImports: new Map(),
-  /** The last attempt to load a screen's code failed. */
+  /** Whether the last attempt to load a screen's code failed. */
   hasLoadFailed: false,
-  /** @type {Map<ScreenName, { screen: Screen, subject: object }>} The screens on show. */
+  /**
+   * The active screens, each with the data that it displays.
+   * @type {Map<ScreenName, { screen: Screen, subject: object }>}
+   */
   shown: new Map(),
   isDrawRequested: false,
 
-  // What lies over every screen
+  // The toast, the dialog and the focus, which all screens share
 
   toast: { text: "", isShown: false },
   /** @type {{ text: string, answers: Answer[] } | null} */
@@ -119,7 +128,7 @@ export const state = {
   /** @type {{ id: string } | null} The element that was last told to take the focus. */
   focus: null,
 
-  // What each screen keeps
+  // Each screen's own state
 
   gallery: {
     /** @type {Chosen} */
@@ -128,16 +137,18 @@ export const state = {
     inSight: new Set(),
   },
   lobby: {
-    /** @type {number | null} The countdown's end by the device's clock, or null while held. */
+    /** @type {number | null} When the countdown ends by the device's clock, or null if stopped. */
     startsAt: null,
-    /** The countdown has ended, and the server has been asked for the board. */
+    /**
+     * Whether the countdown before a contest has ended, so that the page has requested the board.
+     */
     hasEnded: false,
-    /** The lobby's view is old enough to be asked for again. */
+    /** Whether the data on a contest's waiting screen is old enough to be fetched again. */
     isStale: false,
   },
   play: newPlay(null),
   result: {
-    /** The id of the ended game that `chosen` was set up for. */
+    /** The id of the ended game from which the next game's default size and level were taken. */
     gameId: 0,
     /** @type {Chosen} */
     chosen: { size: 3, level: "easy" },
@@ -145,17 +156,20 @@ export const state = {
   /** @type {OpenReview | null} */
   review: null,
   group: {
-    /** @type {wire.Group | null} The group as it was at the last update. */
+    /** @type {wire.Group | null} The shared board's players and turns at the last update. */
     previous: null,
-    /** @type {wire.Group | null} The group as it was when the server was last told `seen`. */
+    /** @type {wire.Group | null} The players and turns when the page last sent `seen`. */
     reported: null,
   },
-  /** The table in `rivals` has already led the page on to the match's next round. */
+  /**
+   * Whether the page has already tried to open the match's next round automatically.
+   * It is reset whenever the server sends new standings.
+   */
   hasFollowedMatch: false,
 };
 
 /**
- * Return the play screen's state for a game that has just been opened.
+ * Return the play screen's initial state for a game that has just been opened.
  * @param {Game | null} game
  * @returns {Play}
  */
@@ -174,13 +188,16 @@ export function newPlay(game) {
   };
 }
 
-/** Return the time by the server's clock. */
+/** Return the current time by the server's clock, in milliseconds since 1970. */
 export const serverNow = () => Date.now() + state.clockOffset;
 
-/** Tell whether the page is out of sight. A minimised app's document need not be hidden. */
+/**
+ * Tell whether the page is hidden or Telegram has minimised the app.
+ * `document.hidden` alone can be false in a minimised app.
+ */
 export const isHidden = () => state.isMinimised || document.hidden;
 
-/** Return the game that is open, or null if the screen is not a game. */
+/** Return the game on the current screen, or null if that screen shows no game. */
 export const openGame = () => (state.screen?.type === "game" ? state.screen : null);
 
 /**
@@ -198,13 +215,13 @@ export function belongsToRival({ contest }) {
 export const canPlay = (game) => game.isPlaying && !belongsToRival(game.view);
 
 /**
- * Return the player id of whoever is up on a shared board, or null if anyone may move.
+ * Return the id of the player whose turn it is on a shared board, or null if anyone may move.
  * @param {wire.Group} group
  */
 export const holderOf = (group) => (group.is_paused ? null : (group.queue[0] ?? null));
 
 /**
- * Return what the main button under an ended or watched game does.
+ * Return which action the main button offers under an ended game or a rival's game.
  * @param {wire.GameView} view
  * @returns {"own_board" | "next_round" | "practise" | "again"}
  */
@@ -215,7 +232,8 @@ export function stepAfter(view) {
 }
 
 /**
- * Return the path that a review is showing, and the slips on that path.
+ * Return the series of moves that a game's review is showing, and the mistakes among them.
+ * The moves are either the player's own or the solution's, which has no mistakes.
  * @param {OpenReview} review
  */
 export function reviewedPath({ data, isOwnPath }) {
@@ -224,7 +242,8 @@ export function reviewedPath({ data, isOwnPath }) {
 }
 
 /**
- * Return the board at a review's current step, and the slip that was made there, if any.
+ * Return the board at the current step of a game's review, and any mistake made at that step.
+ * The page calls such a mistake a slip.
  * @param {OpenReview} review
  */
 export function reviewedStep(review) {

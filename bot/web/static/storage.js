@@ -1,8 +1,10 @@
-// The values that outlast a reload. docs/app.md lists them, since later releases must read them.
+// The page's access to the browser's storage, for values that must outlast a reload.
+//
+// docs/app.md lists the values, because later releases must still read them.
 
 /**
- * One user's part of `localStorage`. A browser may deny its storage to a frame, or the storage may
- * be full. Nothing is kept then, and the page goes on without it.
+ * One user's entries in the browser's `localStorage`. A browser may deny its storage to a frame, or
+ * the storage may be full. Nothing is kept then, and the page goes on without storage.
  */
 export class UserStorage {
   #prefix;
@@ -13,7 +15,7 @@ export class UserStorage {
   }
 
   /**
-   * Keep a value as JSON under a key. Null removes the key.
+   * Store a value as JSON under a key. A null value removes the key.
    * @param {string} key
    * @param {unknown} value
    */
@@ -27,7 +29,7 @@ export class UserStorage {
   }
 
   /**
-   * Return the value of every key that begins with some text.
+   * Return the stored value of every key that begins with a prefix.
    * @param {string} start
    * @returns {any[]}
    */

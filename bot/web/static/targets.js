@@ -1,4 +1,4 @@
-// The reading and writing of targets, which are the strings that name screens.
+// The parsing and formatting of targets, which are the strings that name the app's screens.
 //
 // Targets appear in links that have already been sent, so none of these forms may change.
 
@@ -9,7 +9,7 @@ export const GALLERY = writeTarget({ type: "gallery" });
 export const DAILY = writeTarget({ type: "daily" });
 
 /**
- * Return the string that stands for a target in a request or a link.
+ * Return the string that names one of the app's screens in a request or a link, such as "g12".
  * @param {Target} target
  * @returns {string}
  */
@@ -30,7 +30,7 @@ export function writeTarget(target) {
 }
 
 /**
- * Return the target that a string stands for, or null if it stands for none.
+ * Parse a string that names one of the app's screens, such as "g12". Return null if it is invalid.
  * @param {string} text
  * @returns {Target | null}
  */
@@ -46,7 +46,7 @@ export function readTarget(text) {
 }
 
 /**
- * Return the string that names a game's screen.
+ * Return the string that names a game's screen in a request or a link, such as "g12".
  * @param {number} gameId
  */
 export const gameTarget = (gameId) => writeTarget({ type: "game", game_id: gameId });

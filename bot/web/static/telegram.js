@@ -1,7 +1,9 @@
-// The bridge to the Telegram client. Nothing here waits for an answer, as some clients give none.
+// The code that exchanges events with the Telegram client in which the page runs.
+//
+// Nothing here waits for an answer, because some clients give none.
 
 /**
- * How many pixels at each edge of the page are covered, as by a notch or by the client's buttons.
+ * How many pixels are covered at each edge of the page, such as by a notch or Telegram's buttons.
  * @typedef {{ top?: number, bottom?: number, left?: number, right?: number }} Insets
  */
 
@@ -12,23 +14,29 @@ const root = document.documentElement;
 /** @type {Map<string, (data: any) => void>} */
 const handlers = new Map();
 
-/** The version of the Mini App interface that the client has. */
+/** The version of the Mini App interface that the user's Telegram client supports. */
 const version = parseFloat(fragment.get("tgWebAppVersion") ?? "") || 6;
 
-/** The signed text by which Telegram says who has opened the app. */
+/** The signed text in which Telegram says who has opened the app. */
 export const launchData = fragment.get("tgWebAppData") ?? "";
 const launch = new URLSearchParams(launchData);
-/** @type {{ id?: number, language_code?: string }} The page does not verify this user. */
+/**
+ * The Telegram user who opened the app. The page does not verify these details.
+ * @type {{ id?: number, language_code?: string }}
+ */
 export const user = parse(launch.get("user"));
-/** The target that the app was opened on, or that it showed before a reload. */
+/**
+ * The string that names the first screen to open, taken from the link that launched the app.
+ * After a reload, it names the screen that the page was showing.
+ */
 export const firstTarget =
   query.get("open") ?? query.get("tgWebAppStartParam") ?? launch.get("start_param") ?? "";
 
 /**
- * Send an event to the client, unless the client is too old to know it.
+ * Send an event to the Telegram client, unless the client is too old to support that event.
  * @param {string} eventType
  * @param {object} eventData
- * @param {number} since The first version that has the event.
+ * @param {number} since The first version of the Mini App interface that has the event.
  */
 function post(eventType, eventData = {}, since = 6) {
   if (version < since) return;
@@ -40,7 +48,7 @@ function post(eventType, eventData = {}, since = 6) {
 }
 
 /**
- * Set the one handler for a type of event from the client.
+ * Set the handler for a type of event from the Telegram client, replacing any earlier handler.
  * @param {string} eventType
  * @param {(data: any) => void} handler
  */
@@ -48,7 +56,10 @@ export function on(eventType, handler) {
   handlers.set(eventType, handler);
 }
 
-/** Listen to the client, tell it that the page is ready, and follow its theme and its size. */
+/**
+ * Start exchanging events with the Telegram client, and tell the client that the page is ready.
+ * From then on, the page follows the client's theme and size.
+ */
 export function connect() {
   /** @type {{ device: Insets, content: Insets }} */
   const insets = { device: {}, content: {} };
@@ -83,11 +94,11 @@ export function connect() {
   post("web_app_request_content_safe_area", {}, 8);
 }
 
-/** Ask the client to close the app. */
+/** Ask the Telegram client to close the app. */
 export const close = () => post("web_app_close");
 
 /**
- * Have the client open a link to t.me.
+ * Ask the Telegram client to open a t.me link.
  * @param {string} url
  */
 export function openLink(url) {
@@ -97,7 +108,7 @@ export function openLink(url) {
 }
 
 /**
- * Show or hide the back button in the client's header.
+ * Show or hide the back button in the Telegram client's header.
  * @param {boolean} isVisible
  */
 export function showBackButton(isVisible) {
@@ -105,7 +116,7 @@ export function showBackButton(isVisible) {
 }
 
 /**
- * Ask the client for a short vibration.
+ * Ask the Telegram client to vibrate the device briefly.
  * @param {"slide" | "success" | "warning"} kind
  */
 export function vibrate(kind) {
@@ -117,7 +128,8 @@ export function vibrate(kind) {
 }
 
 /**
- * Give the stylesheet the client's colours, and have the client's header match the page.
+ * Apply the colours of the Telegram client's theme to the page.
+ * The client's header and background are set to match the page.
  * @param {Record<string, string>} theme
  */
 function setTheme(theme) {
@@ -132,7 +144,8 @@ function setTheme(theme) {
 }
 
 /**
- * Tell the stylesheet how much of each edge the device and the client cover between them.
+ * Set the CSS variables that say how many pixels are covered at each edge of the page.
+ * Each is the sum of what the device covers, as with a notch, and what Telegram's buttons cover.
  * @param {{ device: Insets, content: Insets }} insets
  */
 function setInsets(insets) {
@@ -143,7 +156,7 @@ function setInsets(insets) {
 }
 
 /**
- * Return the value of some JSON, or an empty object if it is missing or malformed.
+ * Parse a JSON string, returning an empty object if the string is missing or malformed.
  * @param {unknown} json
  */
 function parse(json) {

@@ -1,4 +1,4 @@
-// The shapes of all that the page and the server send each other. No browser loads this file.
+// The types of the messages that the page and the server exchange. No browser loads this file.
 //
 // A test compares these types with the server's, so keep to the two forms that it can read: an
 // object with one `@property` a line, and a one-line alias or union. Types that only the page uses
@@ -16,39 +16,42 @@
 // Targets. A target names a screen. It travels as a string, which targets.js reads and writes.
 
 /**
- * The player's current game, or the gallery if there is none. Its string is empty.
+ * The link target that opens the player's current game, or the gallery if there is no such game.
+ * Its string is empty.
  * @typedef {object} CurrentTarget
  * @property {"current"} type
  */
 
 /**
- * The gallery. Its string is `gallery`.
+ * The link target that opens the gallery. Its string is `gallery`.
  * @typedef {object} GalleryTarget
  * @property {"gallery"} type
  */
 
 /**
- * Today's daily puzzle. Its string is `daily`.
+ * The link target that opens today's daily puzzle. Its string is `daily`.
  * @typedef {object} DailyTarget
  * @property {"daily"} type
  */
 
 /**
- * An earlier day's puzzle, played for practice. Its string is like `past_3`.
+ * The link target that opens an earlier day's puzzle, for practice.
+ * Its string is like `past_3`.
  * @typedef {object} PastDailyTarget
  * @property {"past_daily"} type
  * @property {number} days_ago
  */
 
 /**
- * One game. Its string is like `g12`.
+ * The link target that opens one game. Its string is like `g12`.
  * @typedef {object} GameTarget
  * @property {"game"} type
  * @property {number} game_id
  */
 
 /**
- * The contest that a scoreboard shows. Its string is the scoreboard's token, like `c_5f3a`.
+ * The link target that opens the race or daily puzzle that a scoreboard shows.
+ * Its string is the scoreboard's token, like `c_5f3a`.
  * @typedef {object} ScoreboardTarget
  * @property {"scoreboard"} type
  * @property {string} token
@@ -59,7 +62,8 @@
 // Requests. The socket gives each a rising `id`, which its reply repeats.
 
 /**
- * Signs in, with a token or else with Telegram's launch data. It is a connection's first request.
+ * A request to sign in, which is the first request on each connection. It carries the token from an
+ * earlier sign-in if there is one, and otherwise Telegram's launch data.
  * @typedef {object} HelloRequest
  * @property {"hello"} type
  * @property {number} id
@@ -69,7 +73,7 @@
  */
 
 /**
- * Opens the screen that a target names.
+ * A request to open one of the app's screens, which `target` names.
  * @typedef {object} OpenRequest
  * @property {"open"} type
  * @property {number} id
@@ -79,18 +83,19 @@
  */
 
 /**
- * Saves slides. The server skips those that it already has.
+ * A request to save a player's slides in a game. The server skips the slides that it already has.
  * @typedef {object} SlidesRequest
  * @property {"slides"} type
  * @property {number} id
  * @property {number} game
- * @property {number} seen The revision on which the first of the slides was made.
+ * @property {number} seen How many slides the game had before the first of these.
  * @property {string[]} slides Each is a path, or `undo`.
  * @property {boolean} [is_late] The slides were made a while ago, so the game's time is unknown.
  */
 
 /**
- * Reports that the holder has the shared board on their screen, which starts their turn's clock.
+ * A report that the player whose turn it is can see the shared board.
+ * The server then starts the clock for that turn.
  * @typedef {object} SeenRequest
  * @property {"seen"} type
  * @property {number} id
@@ -98,7 +103,7 @@
  */
 
 /**
- * Asks which tile to move next in the open game.
+ * A request for a hint, which names the tile to move next in the open game.
  * @typedef {object} HintRequest
  * @property {"hint"} type
  * @property {number} id
@@ -106,7 +111,7 @@
  */
 
 /**
- * Acts on the open game or on its turn queue.
+ * A request for a simple action in the open game, such as giving up or passing the turn.
  * @typedef {object} DoRequest
  * @property {"do"} type
  * @property {number} id
@@ -114,7 +119,8 @@
  */
 
 /**
- * Starts another game after the open one, or opens the game that is already going in its chat.
+ * A request to play again after the open game.
+ * If another game is already in progress in the same chat, the server opens that game instead.
  * @typedef {object} AgainRequest
  * @property {"again"} type
  * @property {number} id
@@ -123,7 +129,7 @@
  */
 
 /**
- * Starts a private game on a picture of the gallery.
+ * A request to start a private game with a picture from the gallery.
  * @typedef {object} StartRequest
  * @property {"start"} type
  * @property {number} id
@@ -134,14 +140,15 @@
  */
 
 /**
- * Asks for the review of the open game, which has ended.
+ * A request for the review of the open game, which shows where moves were wasted.
+ * The game must have ended.
  * @typedef {object} ReviewRequest
  * @property {"review"} type
  * @property {number} id
  */
 
 /**
- * Asks for a link that challenges a friend to the open game's deal.
+ * A request for a link that challenges a friend to solve the same puzzle as in the open game.
  * @typedef {object} ChallengeRequest
  * @property {"challenge"} type
  * @property {number} id
@@ -149,7 +156,7 @@
  */
 
 /**
- * Tests the connection, and keeps it open.
+ * A request that tests the connection and keeps it open.
  * @typedef {object} PingRequest
  * @property {"ping"} type
  * @property {number} id
@@ -160,24 +167,26 @@
 // Replies
 
 /**
- * Says that a request was carried out, and has nothing more to tell.
+ * A reply which says only that the request was carried out.
  * @typedef {object} EmptyReply
  * @property {"reply"} type
  * @property {number} id
  */
 
 /**
- * Says why a request did nothing. Any request but `hello` may get this in place of its own reply.
+ * A reply that says why the server refused a request.
+ * Any request but `hello` may get this in place of its usual reply.
  * @typedef {object} RefusalReply
  * @property {"reply"} type
  * @property {number} id
  * @property {string} refusal The refusal's name, such as `HintCosts`.
  * @property {string} text The reason, in the player's language.
- * @property {number} [game] With `GameHasMoves`, the id of the game that is going.
+ * @property {number} [game] With `GameHasMoves`, the id of the game in progress.
  */
 
 /**
- * Gives the token for later connections and for pictures, and the language of the player's chat.
+ * The reply to a sign-in, with a token and the language of the player's chat.
+ * The token signs in later connections, and authorises downloads of pictures.
  * @typedef {object} HelloReply
  * @property {"reply"} type
  * @property {number} id
@@ -186,25 +195,27 @@
  */
 
 /**
- * Says which screen has been opened. The screen's view follows in a message of its own.
+ * A reply that says which screen the server has opened.
+ * The screen's data follows in a separate message.
  * @typedef {object} OpenReply
  * @property {"reply"} type
  * @property {number} id
  * @property {string} target
- * @property {number} player The player id of whoever is at the page.
+ * @property {number} player The player id of the person using the app.
  */
 
 /**
- * Says how many of the slides are saved.
+ * A reply that says how many of a player's slides the server has saved.
  * @typedef {object} SlidesReply
  * @property {"reply"} type
  * @property {number} id
  * @property {number} revision The game's revision after the last slide that counted.
- * @property {string | null} wait If it is someone else's turn, the words that say so.
+ * @property {string | null} wait If it is someone else's turn, the text that says so.
  */
 
 /**
- * Names the tile to move. It has neither `tile` nor `text` while the solver is still working.
+ * The reply to a request for a hint, which names the tile to move.
+ * It has neither `tile` nor `text` while the solver is still working.
  * @typedef {object} HintReply
  * @property {"reply"} type
  * @property {number} id
@@ -213,7 +224,7 @@
  */
 
 /**
- * Carries the review of an ended game.
+ * A reply that carries the review of an ended game.
  * @typedef {object} ReviewReply
  * @property {"reply"} type
  * @property {number} id
@@ -221,7 +232,8 @@
  */
 
 /**
- * Carries either the link that shares a challenge, or a warning that it would share a photo.
+ * A reply with the link that challenges a friend. If the link would share the player's photo, the
+ * reply has a warning instead, until the player accepts that.
  * @typedef {object} ChallengeReply
  * @property {"reply"} type
  * @property {number} id
@@ -247,10 +259,11 @@
  * @property {EmptyReply} ping
  */
 
-// Views. The server sends each unasked and whole, so only the latest of a type matters.
+// Views. A view is the whole data of one screen or panel, which the server sends unasked. Only the
+// latest view of each type matters.
 
 /**
- * The pictures to choose from, and the ways to earlier games.
+ * The data of the gallery's screen: the pictures to choose from, recent wins and past puzzles.
  * @typedef {object} GalleryView
  * @property {"gallery"} type
  * @property {string} target
@@ -258,13 +271,14 @@
  * @property {Choices} choices
  * @property {Size} size The chat's usual size.
  * @property {Level} level The chat's usual level.
- * @property {number | null} running The id of the game that is going, if there is one.
+ * @property {number | null} running The id of the game in progress, if there is one.
  * @property {Solve[]} solves
  * @property {string[]} past_days The names of the last few days, yesterday first.
  */
 
 /**
- * A contest before its clock starts. It has the goal picture, but not the board.
+ * The data of the waiting screen that a player sees before starting a race or a daily puzzle.
+ * It has the goal picture, but not the board.
  * @typedef {object} LobbyView
  * @property {"lobby"} type
  * @property {string} target
@@ -278,7 +292,7 @@
  */
 
 /**
- * One game, as the server has it.
+ * The whole state of one game, as the server sends it to the page.
  * @typedef {object} GameView
  * @property {"game"} type
  * @property {string} target
@@ -295,17 +309,17 @@
  * @property {string[]} undo The paths that undo can take back. It takes the last one first.
  * @property {number | null} started_at
  * @property {boolean} shows_numbers
- * @property {string | null} shuffle The path to play out first: null for none, empty if unknown.
+ * @property {string | null} shuffle The shuffle to animate: null for none, empty if unknown.
  * @property {string | null} solution The path that solves a game which was given up.
  * @property {ContestEntry | null} contest
  * @property {number | null} to_beat In a challenge, the challenger's number of moves.
  * @property {Group | null} group
  * @property {Result | null} result
- * @property {Choices | null} choices What the next game can be, once this one has ended.
+ * @property {Choices | null} choices The next game's possible sizes and levels, once this one ends.
  */
 
 /**
- * Stands in for a screen that can't be shown, and says why.
+ * A notice that replaces a screen which can't be shown, and says why.
  * @typedef {object} ClosedView
  * @property {"closed"} type
  * @property {string} target
@@ -313,23 +327,24 @@
  */
 
 /**
- * Names the game that is going in the open game's chat.
+ * A message that says which game, if any, is in progress in the same chat as the open game.
  * @typedef {object} NextView
  * @property {"next"} type
  * @property {number | null} game
  */
 
 /**
- * The table of the open game's contest. It has the leaders and the rows around the player's own.
+ * The standings of the race or daily puzzle that the open game is part of.
+ * The server sends only the leaders and the rows around the player's own.
  * @typedef {object} RivalsView
  * @property {"rivals"} type
- * @property {number} count How many rows the whole table has.
+ * @property {number} count How many rows the full standings have.
  * @property {Rival[]} rows
  * @property {Match | null} match
  */
 
 /**
- * Says why the server is closing the connection for good.
+ * A message that says why the server is closing the connection for good.
  * @typedef {object} Goodbye
  * @property {"goodbye"} type
  * @property {string} refusal
@@ -342,7 +357,7 @@
 // Parts of views and replies
 
 /**
- * The sizes and levels that a new game can have, each with its name.
+ * The board sizes and difficulty levels that a new game can have, each with its display name.
  * @typedef {object} Choices
  * @property {[Size, string][]} sizes
  * @property {[Level, string][]} levels
@@ -357,7 +372,7 @@
  */
 
 /**
- * A race or the daily, as its lobby shows it.
+ * A race or a daily puzzle, as its waiting screen describes it.
  * @typedef {object} Contest
  * @property {boolean} is_daily
  * @property {Ranking} ranks_by
@@ -365,18 +380,18 @@
  */
 
 /**
- * The contest that a game is part of, and whose game it is.
+ * The race or daily puzzle that a game is part of, and the player whose game it is.
  * @typedef {object} ContestEntry
  * @property {boolean} is_daily
  * @property {Ranking} ranks_by
  * @property {number} ends_at
  * @property {number | null} player
  * @property {string} name
- * @property {boolean} earns_nothing The game is practice, and has no place in the table.
+ * @property {boolean} earns_nothing The game is practice, and has no place in the standings.
  */
 
 /**
- * A match, as seen from one of its rounds.
+ * The standings and the latest round of a match, which is a series of races.
  * @typedef {object} Match
  * @property {string} title
  * @property {string[]} standings A line of text for each of the leaders.
@@ -387,13 +402,14 @@
  */
 
 /**
- * The people at a shared board, by their player ids, and its turn queue.
+ * The players who have a shared board open, and the queue of those who take turns on it.
+ * Players are given by their player ids.
  * @typedef {object} Group
- * @property {Record<number, string>} names The mover, and the first few of `here` and of `queue`.
+ * @property {Record<number, string>} names Names of `mover` and the first in `here` and `queue`.
  * @property {number | null} mover Who made the last slide.
  * @property {number[]} here The first few of those who have the board open.
  * @property {number} here_count
- * @property {number[]} queue The turn queue, with the holder first.
+ * @property {number[]} queue The turn queue, with the player whose turn it is first.
  * @property {boolean} is_paused Nobody holds the turn, so anyone may move.
  * @property {number} slides_left
  * @property {number | null} turn_starts_at
@@ -401,7 +417,7 @@
  */
 
 /**
- * What a won game came to.
+ * The time, par and stars of a won game, with notes on its points and records.
  * @typedef {object} Result
  * @property {number | null} time
  * @property {number | null} par
@@ -411,9 +427,9 @@
  */
 
 /**
- * One row of a contest's table.
+ * One player's row in the standings of a race or a daily puzzle.
  * @typedef {object} Rival
- * @property {number} index The row's position in the whole table, from 0.
+ * @property {number} index The row's position in the full standings, from 0.
  * @property {number} game
  * @property {number | null} player
  * @property {string} name
@@ -425,13 +441,13 @@
  */
 
 /**
- * An ended game's moves, and where moves were lost.
+ * The moves of an ended game, with the places where the player wasted moves.
  * @typedef {object} Review
  * @property {number[]} start The cells of the starting board.
  * @property {string} own The path that was played.
- * @property {string | null} solution The path that par counts, unless it is secret or unknown.
+ * @property {string | null} solution The best known solution, unless it is secret or unknown.
  * @property {boolean} is_fewest No path is shorter than the solution.
- * @property {[number, number, string][] | null} losses Each slip's index in `own`, the moves that it lost, and a better move.
+ * @property {[number, number, string][] | null} losses Each mistake's index in `own`, the moves that it lost, and a better move.
  * @property {boolean} is_exact The losses are proven, and not estimated.
  * @property {boolean} is_pending The solver is still working, so the page should ask again.
  */

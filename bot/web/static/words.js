@@ -1,10 +1,12 @@
-// The page's wording: its times, and its texts, which come from the same .po files as the chat's.
+// The functions that translate the page's texts and format its times.
+//
+// The translations come from the same .po files as those of the bot's chat messages.
 
 import { state } from "./state.js";
 
 /**
- * Return a text in the player's language, with a value in place of each `{name}`.
- * @param {string} text It must be a literal in double quotes, or it won't be found for translation.
+ * Translate a text into the player's language, and fill in its `{name}` placeholders.
+ * @param {string} text The English text. Only a literal in double quotes is found for translation.
  * @param {Record<string, string | number>} values
  */
 export function say(text, values = {}) {
@@ -13,13 +15,14 @@ export function say(text, values = {}) {
 }
 
 /**
- * Join texts with dots between them, leaving out any that is empty, null, false or 0.
+ * Join texts with " · " between them, leaving out any that is empty, null, false or 0.
  * @param {(string | null | undefined | false | 0)[]} parts
  */
 export const dotted = (...parts) => parts.filter(Boolean).join(" · ");
 
 /**
- * Return a duration as a stopwatch shows it, such as 1:05 or 1:05.3. A negative one shows as 0:00.
+ * Format a duration as a stopwatch shows it, such as 1:05 or 1:05.3.
+ * A negative duration shows as 0:00.
  * @param {number} milliseconds
  */
 export function clockText(milliseconds, hasTenths = false) {
@@ -30,7 +33,7 @@ export function clockText(milliseconds, hasTenths = false) {
 }
 
 /**
- * Return the time that is left as a countdown shows it, rounded up to a whole second.
+ * Format a countdown's remaining time, such as 1:05, rounded up to a whole second.
  * @param {number} milliseconds
  */
 export const countdownText = (milliseconds) => clockText(milliseconds + 999);

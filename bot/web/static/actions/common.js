@@ -7,17 +7,20 @@ import { state } from "../state.js";
 /** How long a toast is shown, in milliseconds. */
 const TOAST_LIFE = 3500;
 
-/** The source of a `change` event after each change of state. The router listens to it. */
+/**
+ * The object that emits a `change` event whenever the app's state changes.
+ * The router listens to it.
+ */
 export const changes = new EventTarget();
 
-/** Announce that the state has changed, so that the screens are updated and then drawn. */
+/** Announce that the app's state has changed, so that the screens are updated and then drawn. */
 export function changed() {
   changes.dispatchEvent(new Event("change"));
 }
 
 /**
- * Run an action after a delay, in place of any timer that has the same name.
- * @param {string} name A name like `lobby.start` is cleared when the lobby is left.
+ * Start a named timer that calls a function after a delay, replacing any timer of that name.
+ * @param {string} name A timer named like `lobby.start` is cleared on leaving the `lobby` screen.
  * @param {number} delay The delay in milliseconds.
  * @param {() => unknown} action
  */
@@ -31,7 +34,7 @@ export function setTimer(name, delay, action) {
 }
 
 /**
- * Cancel every timer whose name begins with some text.
+ * Cancel every timer whose name begins with a prefix.
  * @param {string} start
  */
 export function clearTimers(start) {
@@ -71,7 +74,7 @@ export function closeDialog() {
 }
 
 /**
- * Have the next drawing move the keyboard's focus to an element.
+ * Move the keyboard's focus to an element the next time that the page is drawn.
  * @param {string} id
  */
 export function focusOn(id) {

@@ -1,4 +1,4 @@
-// The actions of the gallery: starting a game, opening another screen, and loading the pictures.
+// The handlers of the gallery's screen, which start games, open other screens and load pictures.
 
 /** @import { GalleryView } from "../types.js" */
 import { $, onButton, onChoice } from "../dom.js";
@@ -11,23 +11,27 @@ import { needPictures } from "./pictures.js";
 import { ask, open } from "./session.js";
 
 /**
- * Choose the chat's usual size and level.
+ * Reset the gallery's screen as it opens, preselecting the chat's usual board size and difficulty.
  * @param {GalleryView} gallery
  */
 export function enter({ size, level }) {
   state.gallery = { chosen: { size, level }, inSight: new Set() };
 }
 
-/** Load the pictures that have been scrolled into view. An operator may have added hundreds. */
+/**
+ * Download the gallery's pictures that have been scrolled into view.
+ * The others wait, because an operator may have added hundreds.
+ */
 export function update() {
   needPictures(GALLERY, [...state.gallery.inSight]);
 }
 
-/** Return the gallery's view, or null if the server has already opened another screen. */
+/** Return the data of the gallery's screen, or null if the current screen is not the gallery. */
 const openGallery = () => (state.screen?.type === "gallery" ? state.screen : null);
 
 /**
- * Start a game on a picture, after asking whether to give up any game that has moves.
+ * Start a game with one of the gallery's pictures. If the player has already made moves in an
+ * unfinished game, ask first whether to give that game up.
  * @param {string} picture The picture's name.
  * @param {number} replacing The id of the game that the player has agreed to give up, or 0.
  */

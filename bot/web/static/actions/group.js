@@ -1,4 +1,4 @@
-// The actions of the group panel: joining, leaving and passing, and starting this player's turn.
+// The handlers for taking turns on a shared board: joining, leaving, passing and starting a turn.
 
 /** @import { Game } from "../game.js" */
 import { $ } from "../dom.js";
@@ -7,8 +7,8 @@ import { vibrate } from "../telegram.js";
 import { ask, socket } from "./session.js";
 
 /**
- * Vibrate when this player's turn comes, and tell the server once they can see the board.
- * The server starts the turn's clock on that report.
+ * Vibrate when this player's turn comes on a shared board, and tell the server once the player can
+ * see the board. The server starts the turn's clock on that report.
  * @param {Game} game
  */
 export function update({ view: { group, revision }, pending }) {

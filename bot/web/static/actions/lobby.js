@@ -1,4 +1,4 @@
-// The actions of the lobby: the countdown that ends by asking for a contest's board.
+// The countdown on the lobby, which is the waiting screen before a race or a daily puzzle.
 //
 // The player's clock starts when the countdown ends, so the countdown runs only while they can see
 // the goal picture. A round of a match counts down to its opening, so that all start together.
@@ -9,15 +9,21 @@ import { changed, clearTimers, setTimer } from "./common.js";
 import { needPictures } from "./pictures.js";
 import { openUnasked } from "./session.js";
 
-/** How many milliseconds the player gets to look at the goal picture. */
+/**
+ * How many milliseconds the player may look at the finished picture before a contest's board opens.
+ */
 const COUNTDOWN = 3000;
-/** How many milliseconds to wait before asking again for a round that should have opened. */
+/** How many milliseconds to wait before asking the server again for a match's overdue round. */
 const ASK_AGAIN = 300;
-/** How many milliseconds a view is good for. The server does not keep a lobby up to date. */
+/**
+ * How many milliseconds pass before the data on a contest's waiting screen counts as stale.
+ * The server sends no updates for that screen.
+ */
 const STALE_AFTER = 10_000;
 
 /**
- * Start the countdown for a new view of the lobby, if the player can see the goal.
+ * Start the countdown on a contest's waiting screen, if the player can see the puzzle's picture.
+ * This runs again each time that the server sends the screen's data.
  * @param {LobbyView} lobby
  */
 export function enter(lobby) {
@@ -27,7 +33,8 @@ export function enter(lobby) {
 }
 
 /**
- * Hold the countdown while the goal is out of sight, and refresh the view during a long wait.
+ * Keep the countdown before a contest running only while the player can see the puzzle's picture.
+ * During a long wait for a round, also fetch the waiting screen's data again.
  * @param {LobbyView} lobby
  */
 export function update(lobby) {
@@ -46,19 +53,22 @@ export function update(lobby) {
 }
 
 /**
- * Tell whether a lobby's goal picture has come and the page is in sight.
+ * Tell whether the player can see the puzzle's picture on a contest's waiting screen.
+ * The picture must have been downloaded, and the page must be visible.
  * @param {LobbyView} lobby
  */
 const canSeeGoal = (lobby) => Boolean(state.pictures.get(lobby.picture)) && !isHidden();
 
 /**
- * Return the milliseconds until a lobby's round opens. It is 0 or less if there is no wait.
+ * Return the milliseconds until a match's round opens, or 0 or less if there is nothing to wait
+ * for.
  * @param {LobbyView} lobby
  */
 const timeToOpening = ({ match }) => (match?.opens_at ? match.opens_at - serverNow() : 0);
 
 /**
- * Set the timer that asks for the board when the round opens, or after a shortest wait.
+ * Start the countdown at whose end the page asks the server for a contest's board.
+ * The countdown lasts until the match's round opens, if there is one, and at least `shortestWait`.
  * @param {LobbyView} lobby
  * @param {number} shortestWait The wait in milliseconds.
  */
@@ -71,7 +81,7 @@ function startCountdown(lobby, shortestWait) {
   });
 }
 
-/** Count the view as fresh, and set the timer that marks it as stale. */
+/** Mark the waiting screen's data as fresh, and set a timer that will mark it as stale. */
 function markStaleLater() {
   state.lobby.isStale = false;
   setTimer("lobby.stale", STALE_AFTER, () => {

@@ -1,6 +1,6 @@
-// The actions that download pictures and release them.
+// The functions that download the puzzles' pictures and cache them.
 //
-// They use `fetch`, because an <img> could send the token only in its address, which proxies log.
+// They use `fetch`, because an <img> could send the sign-in token only in a URL, which proxies log.
 
 /** @import { Picture } from "../state.js" */
 import { state } from "../state.js";
@@ -9,13 +9,16 @@ import { changed, setTimer } from "./common.js";
 // These two are in milliseconds.
 const RETRY_AFTER = 2000;
 const TIMEOUT = 30_000;
-/** How many pictures are kept besides those on the screen, so that going back is instant. */
+/**
+ * How many downloaded pictures stay cached besides those that the current screen needs.
+ * The cache makes going back to a screen instant.
+ */
 const MOST_SPARE = 24;
 
 /**
- * Download the pictures that the screen needs, and release the oldest of the others.
- * A screen calls this on every update, which is how a failed download comes to be tried again.
- * @param {string} target The target that gives the player the right to see the pictures.
+ * Download the pictures that a screen needs, and evict the longest unused if the cache is full.
+ * A screen calls this on every update, so a failed download is tried again.
+ * @param {string} target The screen that shows the pictures, by which the server checks access.
  * @param {string[]} keys Each is a gallery picture's name, or the hash of a deal's picture.
  */
 export function needPictures(target, keys) {
@@ -36,7 +39,8 @@ export function needPictures(target, keys) {
 }
 
 /**
- * Download a picture into the state. After a failure, allow another attempt in a moment.
+ * Download a picture, and cache it in `state.pictures`.
+ * After a failure, allow another attempt in a moment.
  * @param {string} target
  * @param {string} key
  */

@@ -1,4 +1,4 @@
-// The actions of the play screen: slides, hints, the menu, and playing out a shuffle or a solution.
+// The handlers of the play screen: slides, hints, the menu, and animating a shuffle or a solution.
 
 /** @import { Game } from "../game.js" */
 /** @import { Answer } from "../state.js" */
@@ -24,8 +24,8 @@ const MOVER_TAG_LIFE = 1500;
 const HINT_RETRY = 400;
 
 /**
- * Set up the screen for a game. Coming back to the same game keeps its state, so that its shuffle
- * is not played out twice.
+ * Set up the play screen for a game that has been opened.
+ * Coming back to the same game keeps the screen's state, so that the shuffle is not animated twice.
  * @param {Game} game
  */
 export function enter(game) {
@@ -35,7 +35,8 @@ export function enter(game) {
 }
 
 /**
- * Work out which board to show, and start whatever follows from the game's latest change.
+ * Update the play screen's state after any change, choosing the arrangement of tiles to show.
+ * Also start any animation, announcement of a move or vibration that the change calls for.
  * @param {Game} game
  */
 export function update(game) {
@@ -51,14 +52,19 @@ export function update(game) {
   play.wasSolved = game.isSolved;
 }
 
-/** End the playback and remove the mover's tag, since their timers are cleared on leaving. */
+/**
+ * Clean up when the player leaves the play screen, ending any animation of a shuffle or solution.
+ * The name tag on the last moved tile goes too. The timers that would end both have been cleared.
+ */
 export function leave() {
   state.play.playback = null;
   state.play.moverTag = null;
 }
 
 /**
- * Return the board to show: that of the review or the playback, or else the game's own.
+ * Return the arrangement of tiles that the play screen should show now.
+ * That is the game's own, unless a review is open or a shuffle or solution is being animated. After
+ * a solution, the board stays solved.
  * @param {Game} game
  */
 function cellsToShow(game) {
@@ -69,7 +75,8 @@ function cellsToShow(game) {
 }
 
 /**
- * Record a move for a screen reader, and tag the tile with the mover's name if it is someone else.
+ * Record the latest move, so that the next drawing announces it to screen readers.
+ * If another player made the move, the moved tile also carries that player's name for a moment.
  * @param {Game} game
  * @param {number[]} tiles The tiles that have moved.
  */
@@ -87,11 +94,11 @@ function announceMove({ view, position, pending }, tiles) {
   });
 }
 
-// Playing out a shuffle or a solution
+// The playback, which animates a shuffle or a solution
 
 /**
- * Begin or end the playback of a new game's shuffle, or of a given-up game's solution.
- * A playback stays on its first board until the picture has come.
+ * Start or stop the animation that shows a new game's shuffle or a given-up game's solution.
+ * The animation stays on its first board until the picture has been downloaded.
  * @param {Game} game
  */
 function updatePlayback({ view, position }) {
@@ -114,7 +121,8 @@ function updatePlayback({ view, position }) {
 }
 
 /**
- * Put the first of a series of boards on show, in place of any other playback.
+ * Set up the animation of a shuffle or a solution at its first frame, replacing any other
+ * animation.
  * @param {"shuffle" | "solution"} kind
  * @param {number[][]} frames
  * @param {number} step How long each board is shown, in milliseconds.
@@ -125,7 +133,7 @@ function beginPlayback(kind, frames, step) {
   state.play.playback = { frames, step };
 }
 
-/** Show the playback's next board, or end the playback after its last. */
+/** Show the next frame of an animated shuffle or solution, or end the animation if none is left. */
 function advancePlayback() {
   const { playback } = state.play;
   playback?.frames.shift();
@@ -143,21 +151,24 @@ const prefersReducedMotion = () => matchMedia("(prefers-reduced-motion: reduce)"
 
 // What the player does
 
-/** Return the game on show if this player can slide tiles in it, and otherwise null. */
+/** Return the displayed game if this player can slide tiles in it, and otherwise null. */
 function playableGame() {
   const game = openGame();
   return game && game === state.play.game && canPlay(game) ? game : null;
 }
 
 /**
- * Make a slide in the game on show, if it is possible.
- * @param {string} path A path, or UNDO.
+ * Make a player's slide in the displayed game, and vibrate. An impossible slide does nothing.
+ * @param {string} path A string of moves such as "RR", or UNDO.
  */
 function slide(path) {
   if (playableGame()?.slide(path)) vibrate("slide");
 }
 
-/** End the playback or the look at the goal, and tell whether either was hiding the position. */
+/**
+ * Reveal the game's real board by ending any animation or preview of the finished picture.
+ * Return true if either was hiding the board.
+ */
 function uncover() {
   if (!state.play.isPeeking && !state.play.playback) return false;
   state.play.isPeeking = false;
@@ -196,7 +207,7 @@ async function takeHint(isSure) {
   changed();
 }
 
-/** Open the dialog that explains the controls and offers the ways to leave the game. */
+/** Open the game's menu, which explains the controls and offers actions such as giving up. */
 function openMenu() {
   const game = openGame();
   if (!game) return;
@@ -217,7 +228,8 @@ function openMenu() {
 }
 
 /**
- * Return the label of the button that gives up a game, which says what follows from that.
+ * Return the label for a game's "Give up" button.
+ * The label names any consequence, such as losing a place in a race.
  * @param {Game} game
  */
 function giveUpText({ view: { contest } }) {

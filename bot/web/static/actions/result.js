@@ -1,4 +1,4 @@
-// The actions of the result panel: playing on, opening the review, and challenging a friend.
+// The handlers of an ended game's buttons: playing again, reviewing, and challenging a friend.
 
 /** @import { Game } from "../game.js" */
 import { $, onChoice } from "../dom.js";
@@ -12,7 +12,8 @@ import { changed, focusOn, openDialog, toast } from "./common.js";
 import { ask, open } from "./session.js";
 
 /**
- * Offer a game's own size and level for the next one, when the game is first seen to have ended.
+ * Preselect an ended game's board size and difficulty as the choices for the next game.
+ * This happens once for each game, and also moves the focus to the main button.
  * @param {Game} game
  */
 export function update({ view: { id, size, level, choices } }) {
@@ -21,7 +22,7 @@ export function update({ view: { id, size, level, choices } }) {
   focusOn("again");
 }
 
-/** Do what the panel's main button offers. */
+/** Handle a press of the result panel's main button, such as "Play again". */
 function takeNextStep() {
   const game = openGame();
   if (!game) return;
@@ -40,7 +41,9 @@ function takeNextStep() {
   }
 }
 
-/** Fetch the open game's review and the code that shows it, and then open the review. */
+/**
+ * Open the review of an ended game's moves, after fetching its data and the review panel's code.
+ */
 async function openReview() {
   const game = openGame();
   const [reply, hasCode] = await Promise.all([ask("review", {}), loadScreen("review")]);
@@ -51,7 +54,8 @@ async function openReview() {
 }
 
 /**
- * Open Telegram's dialog for sharing a challenge, after a warning if that would share a photo.
+ * Open Telegram's dialog for sharing a link that challenges a friend to the same puzzle.
+ * If the link would share the player's photo, warn the player first.
  * @param {boolean} isSure The player has accepted the warning.
  */
 async function challenge(isSure) {

@@ -1,4 +1,4 @@
-// The actions of the review panel: stepping through an ended game's moves, or through its solution.
+// The handlers of the review panel, which steps through an ended game's moves or its solution.
 
 /** @import { OpenReview } from "../state.js" */
 import { $ } from "../dom.js";
@@ -7,15 +7,18 @@ import { reviewedPath, state } from "../state.js";
 import { changed, clearTimers, focusOn, setTimer } from "./common.js";
 import { socket } from "./session.js";
 
-/** How many milliseconds each move is shown while the review runs by itself. */
+/** How many milliseconds each move is shown while a game's review plays automatically. */
 const STEP = 450;
-/** How many milliseconds to wait before asking again for a review that is not complete. */
+/**
+ * How many milliseconds to wait before asking again for a game's review that the solver has not
+ * finished.
+ */
 const ASK_EVERY = 1000;
 
 const slider = /** @type {HTMLInputElement} */ ($("slider"));
 
 /**
- * Focus the slider of a review that has just opened, and wait for any part that is still missing.
+ * Focus the slider when a game's review opens, and poll the server if the review is unfinished.
  * @param {OpenReview} review
  */
 export function enter(review) {
@@ -24,7 +27,7 @@ export function enter(review) {
 }
 
 /**
- * Keep asking for a review until the solver has finished it.
+ * Poll the server for a game's review until the solver has finished analysing the moves.
  * @param {OpenReview} review
  */
 function pollWhilePending(review) {
@@ -39,10 +42,11 @@ function pollWhilePending(review) {
 }
 
 /**
- * Show the board after some number of moves, kept within the path's length.
+ * Jump to a given move number in a game's review.
+ * A number that is out of range goes to the start or the end.
  * @param {OpenReview} review
  * @param {number} at
- * @param {boolean} keepsRunning The review goes on by itself from there, until the path ends.
+ * @param {boolean} keepsRunning The review plays on automatically from there to the last move.
  */
 function goTo(review, at, keepsRunning = false) {
   const { length } = reviewedPath(review).path;
@@ -54,7 +58,7 @@ function goTo(review, at, keepsRunning = false) {
 }
 
 /**
- * Show the start of the player's own path, or of the solution.
+ * Switch a game's review to either the player's own moves or the solution, and rewind to the start.
  * @param {OpenReview} review
  * @param {boolean} isOwnPath
  */
@@ -64,7 +68,7 @@ function choosePath(review, isOwnPath) {
 }
 
 /**
- * Go to the next slip, or round to the first after the last.
+ * Jump to the player's next mistake in a game's review. After the last mistake comes the first.
  * @param {OpenReview} review
  */
 function goToNextSlip(review) {
@@ -73,7 +77,8 @@ function goToNextSlip(review) {
 }
 
 /**
- * Pause a review that is running, or else run it. From the path's end it starts over.
+ * Start or pause the automatic playing of the moves in a game's review.
+ * Starting at the last move goes back to the beginning.
  * @param {OpenReview} review
  */
 function toggleRunning(review) {
@@ -82,7 +87,7 @@ function toggleRunning(review) {
   goTo(review, isAtEnd ? 0 : review.at + 1, true);
 }
 
-/** Close the review, and give the focus back to the button that opened it. */
+/** Close the review panel, and give the focus back to the button that opened it. */
 function close() {
   state.review = null;
   focusOn("open-review");
@@ -90,7 +95,8 @@ function close() {
 }
 
 /**
- * Return an event handler that runs an action on the review, if one is open.
+ * Return an event handler that calls a function with the game review that is open.
+ * The handler does nothing if no review is open.
  * @param {(review: OpenReview) => void} action
  */
 const onReview = (action) => () => {

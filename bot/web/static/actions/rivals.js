@@ -1,4 +1,4 @@
-// The actions of the rivals panel: watching a rival, and following a match to its next round.
+// The handlers of a contest's standings, which open a rival's game or a match's next round.
 
 /** @import { RivalsView } from "../types.js" */
 import { onButton } from "../dom.js";
@@ -8,19 +8,24 @@ import { setTimer } from "./common.js";
 import { open } from "./session.js";
 
 /**
- * How many milliseconds of the break between two rounds are spent in the next round's lobby.
- * The result is shown for the part before that, so this must be shorter than the server's break.
+ * How long a player spends on the waiting screen before a match's next round, in milliseconds.
+ * The last round's result is shown until then, so this must be shorter than the server's break
+ * between rounds.
  */
 const LOBBY_TIME = 14_000;
 
-/** Let a new table lead on to the next round, even if an earlier one tried and failed. */
+/**
+ * Allow another automatic attempt to open the match's next round, because new standings have come.
+ * An earlier attempt may have failed.
+ */
 export function enter() {
   state.hasFollowedMatch = false;
 }
 
 /**
- * Set the timer that opens the lobby of a match's next round, which also joins that round.
- * It is set anew on each update, because a timer stands still while a phone sleeps.
+ * Set the timer that takes the player to the waiting screen of a match's next round.
+ * Opening that screen also joins the round. The timer is set again on each update, because timers
+ * stand still while a phone sleeps.
  * @param {RivalsView} table
  */
 export function update({ match }) {
@@ -34,7 +39,8 @@ export function update({ match }) {
 }
 
 /**
- * Open the game in one row of the table. From a rival's game, Back leads to the player's own.
+ * Open the game of the player whose row was pressed in a contest's standings.
+ * From a rival's game, the back button leads to this player's own game.
  * @param {number} gameId
  */
 function openRow(gameId) {

@@ -1,4 +1,4 @@
-// The actions that deal with the server: signing in, sending requests and taking in views.
+// The page's session with the server: signing in, sending requests and receiving screens' data.
 
 /** @import { Surroundings } from "../game.js" */
 /** @import { Fields, Outcome } from "../socket.js" */
@@ -14,9 +14,16 @@ import { changed, toast } from "./common.js";
 
 /** The page's version, which is the name of the folder that its files are served from. */
 const VERSION = import.meta.url.split("/").at(-3) ?? "";
-/** The fewest milliseconds between reloads. In an upgrade, two versions may answer in turn. */
+/**
+ * The shortest time between two reloads of the page for an upgrade, in milliseconds.
+ * During an upgrade, old and new servers may answer in turn, and each would ask for a reload.
+ */
 const RELOAD_GAP = 10_000;
-/** A mark that tells this launch from the next, whose name and language may be newer. */
+/**
+ * The last characters of Telegram's launch data, which identify this opening of the app.
+ * A stored token is reused only within one opening, because the user's name or language may have
+ * changed by the next.
+ */
 const LAUNCH_SIGNATURE = launchData.slice(-12);
 const TELEGRAM_LANGUAGE = user.language_code ?? "en";
 
@@ -48,7 +55,10 @@ const surroundings = {
   },
 };
 
-/** Restore what an earlier page stored, connect to the server, and load the page's words. */
+/**
+ * Start the app's session by connecting to the server and loading the page's translations.
+ * First restore the sign-in token and any unsaved slides from the browser's storage.
+ */
 export async function startSession() {
   const [launch] = storage.readAll("launch");
   if (launch?.signature === LAUNCH_SIGNATURE) state.token = launch.token;
@@ -68,8 +78,8 @@ export async function startSession() {
 }
 
 /**
- * Send a request that the player made, and show a toast if it is refused or there is no connection.
- * If the reply names a target, the page goes there.
+ * Send the server a request on the player's behalf, and return the reply. A refusal or a lost
+ * connection is shown in a toast. If the reply names a screen, the page goes to that screen.
  * @template {Request["type"]} Type
  * @param {Type} type
  * @param {Fields<Type>} fields
@@ -88,9 +98,10 @@ export async function ask(type, fields, expectedRefusal) {
 }
 
 /**
- * Open the screen that a target names. If that is refused, the current screen stays.
+ * Ask the server to open one of the app's screens, such as the gallery or a game.
+ * If the server refuses, the current screen stays.
  * @param {string} target
- * @param {string | null} backTarget Where the back button leads from there. Null hides the button.
+ * @param {string | null} backTarget The screen that the back button will open. Null hides it.
  */
 export async function open(target, backTarget = null) {
   state.requestedTarget = target;
@@ -102,7 +113,7 @@ export async function open(target, backTarget = null) {
 }
 
 /**
- * Open a screen without a tap, as after connecting or at the end of a countdown.
+ * Open a screen that the player did not tap for, such as after connecting or after a countdown.
  * There is no other screen to stay on, so a refusal is shown in place of the screen.
  * @param {Fields<"open">} fields
  */
@@ -112,7 +123,7 @@ export async function openUnasked(fields) {
   else if (reply) arrive(reply);
 }
 
-/** Sign in on a new connection, send any unsaved slides, and open the current target again. */
+/** Sign in on a new connection, send any unsaved slides, and reopen the current screen. */
 async function signIn() {
   const { token, target } = state;
   const credentials = token ? { token } : { launch: launchData };
@@ -132,7 +143,7 @@ async function signIn() {
 }
 
 /**
- * Record the target that the server has opened, and drop what belonged to the previous one.
+ * Record which screen the server has opened, and clear the state left by the previous screen.
  * @param {OpenReply} reply
  */
 function arrive({ target, player }) {
@@ -147,7 +158,8 @@ function arrive({ target, player }) {
 }
 
 /**
- * Put a view or a goodbye from the server into the state.
+ * Update the app's state from a message that the server has pushed, such as a screen's new data.
+ * A `goodbye` message ends the connection, or reloads the page if the page is outdated.
  * @param {Push} message
  */
 function receive(message) {
@@ -173,7 +185,8 @@ function receive(message) {
 }
 
 /**
- * Show a game's view. A game that the page already has keeps its pending slides.
+ * Show a game whose latest state the server has just sent.
+ * If the page already has that game, its unconfirmed slides are kept.
  * @param {GameView} view
  */
 function receiveGame(view) {
@@ -184,7 +197,8 @@ function receiveGame(view) {
 }
 
 /**
- * Make a game or a view the current screen, and close any review of the previous one.
+ * Set what the current screen displays, such as a game or the gallery.
+ * A change of screen closes any open review.
  * @param {ScreenContent} screen
  */
 function setScreen(screen) {
@@ -192,7 +206,10 @@ function setScreen(screen) {
   state.screen = screen;
 }
 
-/** Reload to get the server's version of the page, or reconnect if the page has just reloaded. */
+/**
+ * Reload the page to get the version that the server runs.
+ * If the page has only just reloaded for that reason, reconnect instead.
+ */
 function reloadForUpgrade() {
   const [reloadedAt = 0] = storage.readAll("reloaded");
   if (Date.now() - reloadedAt < RELOAD_GAP) return socket.drop();
@@ -200,20 +217,24 @@ function reloadForUpgrade() {
   location.reload();
 }
 
-/** Send the unsaved slides if the page is out of sight, and otherwise test the connection. */
+/**
+ * Handle a change in the page's visibility, or the return of the network.
+ * A hidden page sends its unsaved slides, and a visible page tests its connection.
+ */
 function handleVisibility() {
   if (isHidden()) flushSlides();
   else socket.wake();
   changed();
 }
 
-/** Send every game's unsaved slides at once. */
+/** Send every game's unsaved slides to the server without delay. */
 function flushSlides() {
   for (const game of state.games) game.flush();
 }
 
 /**
- * Fetch the page's texts in a language. If that fails, the texts stay as they are.
+ * Download the translations of the page's texts into a language.
+ * If the download fails, the texts stay as they are.
  * @param {string} language
  */
 async function loadWords(language) {

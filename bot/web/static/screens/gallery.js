@@ -1,4 +1,4 @@
-// The drawing of the gallery: the pictures to choose from, the daily, and past games.
+// The code that draws the gallery: the pictures to choose from, daily puzzles and recent wins.
 
 /** @import { GalleryView } from "../types.js" */
 import { $, drawChoices, element, hasChanged, setPicture, write } from "../dom.js";
@@ -23,7 +23,9 @@ export function draw(gallery) {
 }
 
 /**
- * Make the gallery's choices and buttons anew. A button's value is a picture's name or a target.
+ * Rebuild the gallery's buttons for sizes, levels, pictures, recent wins and past daily puzzles.
+ * A picture's button has the picture's name as its value. A win's or a day's button has the target
+ * that it opens.
  * @param {GalleryView} gallery
  */
 function replaceButtons(gallery) {

@@ -1,4 +1,4 @@
-// The drawing of the group panel: whose turn it is on a shared board, who waits, and who is here.
+// The code that draws the panel under a shared board: whose turn it is, who waits and who watches.
 
 /** @import { Game } from "../game.js" */
 /** @import { Group } from "../types.js" */
@@ -7,7 +7,7 @@ import { holderOf, serverNow, state } from "../state.js";
 import { countdownText, dotted, say } from "../words.js";
 
 /**
- * Draw a shared board's turn queue and the people who have it open.
+ * Draw the panel that shows whose turn it is on a shared board, who is waiting and who is watching.
  * @param {Game} game
  */
 export function draw({ view: { group } }) {
@@ -31,13 +31,13 @@ export function draw({ view: { group } }) {
 }
 
 /**
- * Tell whether the holder's turn is being timed.
+ * Tell whether the current turn on a shared board has a countdown running.
  * @param {Game} game
  */
 export const hasRunningClock = ({ view }) => Boolean(view.group?.turn_ends_at);
 
 /**
- * Return the line that says who may move.
+ * Return the text that says whose turn it is on a shared board, or that anyone may move.
  * @param {Group} group
  */
 function holderText(group) {

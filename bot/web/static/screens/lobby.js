@@ -1,4 +1,4 @@
-// The drawing of the lobby: a contest's goal picture and rule, and the countdown to its board.
+// The code that draws the lobby, which is the waiting screen before a race or a daily puzzle.
 
 /** @import { LobbyView } from "../types.js" */
 import { $, setPicture, write } from "../dom.js";
@@ -6,7 +6,7 @@ import { serverNow, state } from "../state.js";
 import { clockText, dotted, say } from "../words.js";
 
 /**
- * Draw a contest's title, rule, goal picture and countdown.
+ * Draw the waiting screen of a race or a daily puzzle: its title, rule, picture and countdown.
  * @param {LobbyView} lobby
  */
 export function draw(lobby) {
@@ -23,8 +23,9 @@ export function draw(lobby) {
 export const hasRunningClock = () => true;
 
 /**
- * Return the line that says how a contest is won. A race's line adds how many have joined it
- * before it opens, and its time left after that.
+ * Return the text that says how a race or a daily puzzle is won, such as "Fastest wins".
+ * For a round that has not opened, the text adds how many players have joined. For an open race, it
+ * adds the time left.
  * @param {LobbyView} lobby
  */
 function ruleOf({ contest, match }) {
@@ -37,7 +38,8 @@ function ruleOf({ contest, match }) {
 }
 
 /**
- * Return a wait as whole seconds, never fewer than 1, or as a clock's time from a minute up.
+ * Format a countdown's remaining time as whole seconds, or like 1:05 if it is a minute or more.
+ * The result is never less than 1.
  * @param {number} milliseconds
  */
 function secondsText(milliseconds) {

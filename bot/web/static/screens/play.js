@@ -1,4 +1,4 @@
-// The drawing of the play screen: the board, the figures above it and the tools beside it.
+// The code that draws the play screen: the board, the header above it and the buttons beside it.
 
 /** @import { Game } from "../game.js" */
 /** @import { GameView } from "../types.js" */
@@ -8,9 +8,14 @@ import { hasPocket, isSolved, placed, placeOf } from "../rules.js";
 import { belongsToRival, canPlay, reviewedStep, serverNow, state } from "../state.js";
 import { clockText, countdownText, dotted, say } from "../words.js";
 
-/** How many milliseconds a slide may go unconfirmed before the player is told. */
+/**
+ * How many milliseconds the page waits for the server to confirm a slide before warning the player.
+ */
 const UNSAVED_AFTER = 1500;
-/** The most milliseconds that a tile takes to glide during a playback. */
+/**
+ * The longest time that one tile's movement takes in an animated shuffle or solution, in
+ * milliseconds.
+ */
 const SLOWEST_GLIDE = 200;
 
 const board = new Board($("tiles"), (tile, row, column) =>
@@ -18,7 +23,7 @@ const board = new Board($("tiles"), (tile, row, column) =>
 );
 
 /**
- * Draw a game's board, header and tools.
+ * Draw the play screen: a game's board, the header above it and the buttons around it.
  * @param {Game} game
  */
 export function draw(game) {
@@ -30,7 +35,8 @@ export function draw(game) {
 }
 
 /**
- * Tell whether time alone changes the screen: the game's clock, a race's, or the unsaved count.
+ * Tell whether the play screen must be redrawn regularly because time is passing. It must while the
+ * game's clock or a race's countdown runs, and while a warning of unsaved slides may become due.
  * @param {Game} game
  */
 export function hasRunningClock({ view, pending, isPlaying }) {
@@ -40,7 +46,8 @@ export function hasRunningClock({ view, pending, isPlaying }) {
 }
 
 /**
- * Put the tiles in their cells, with their picture. A new game or playback gets new tiles.
+ * Draw the board's tiles in their cells, each showing its part of the picture. The tiles' buttons
+ * are made anew for a new game, and for a new animation of a shuffle or solution.
  * @param {Game} game
  */
 function drawTiles(game) {
@@ -61,7 +68,9 @@ function drawTiles(game) {
 }
 
 /**
- * Draw what singles tiles out: their numbers, a hint, a blocked press, and who moved what.
+ * Draw the markings on tiles, such as their numbers and the highlight of a hint.
+ * A tile that can't move blinks when pressed, and a tile that another player moved carries their
+ * name. The last move is also announced to screen readers.
  * @param {Game} game
  */
 function drawMarks({ view, position }) {
@@ -85,8 +94,9 @@ function drawMarks({ view, position }) {
 }
 
 /**
- * Tell whether a tile has its number drawn over its picture. Every tile does until the picture has
- * come, and a tile that looks like another always does. The classic puzzle's picture is numbers.
+ * Tell whether a tile's number should be drawn over its part of the picture.
+ * Every tile shows its number until the picture has been downloaded, and a tile that looks like
+ * another always does. The classic puzzle needs none, because its picture is made of numbers.
  * @param {GameView} view
  * @param {number} tile
  */
@@ -97,7 +107,7 @@ function showsNumber(view, tile) {
 }
 
 /**
- * Set the classes by which the stylesheet lays out the screen.
+ * Set the CSS classes that control the play screen's layout.
  * @param {Game} game
  */
 function drawLayout({ view }) {
@@ -118,7 +128,7 @@ function drawLayout({ view }) {
 }
 
 /**
- * Draw the title, the count of moves and the clock.
+ * Draw the play screen's header: the title, the count of moves and the clock.
  * A board that is solved but not yet confirmed keeps the last time that was drawn.
  * @param {Game} game
  */
@@ -140,7 +150,8 @@ function drawHeader({ view, position, pending, isPlaying }) {
 }
 
 /**
- * Return a game's heading: its picture's title, its contest's name, or the watched rival's name.
+ * Return the heading to show above a game's board. That is the picture's title in an ordinary game,
+ * the contest's name in a contest, and the rival's name while watching a rival.
  * @param {GameView} view
  */
 function titleOf(view) {
@@ -151,7 +162,7 @@ function titleOf(view) {
 }
 
 /**
- * Return the line under a game's heading, such as its size and level, or a race's time left.
+ * Return the text under a game's heading, such as the board's size or the time left in a race.
  * @param {GameView} view
  */
 function subtitleOf({ to_beat, contest, size, level_name }) {
@@ -163,7 +174,8 @@ function subtitleOf({ to_beat, contest, size, level_name }) {
 }
 
 /**
- * Draw the buttons around the board, the line of advice, and the word about unsaved slides.
+ * Draw the buttons around the board, the text of any hint or advice, and any warning of unsaved
+ * slides.
  * @param {Game} game
  */
 function drawTools(game) {
@@ -186,8 +198,8 @@ function drawTools(game) {
 }
 
 /**
- * Return advice for the move into or out of the pocket, or null when neither is due.
- * Newcomers don't expect the pocket.
+ * Return a tip that tells the player to slide a tile into or out of the board's extra cell.
+ * Newcomers don't expect that cell, the pocket. Return null when neither move is due.
  * @param {number[]} cells
  */
 function pocketAdvice(cells) {

@@ -1,6 +1,6 @@
-// The drawing of the result panel: what an ended game came to, and where to go from it.
+// The code that draws the result panel, which says how a game ended and offers what to do next.
 //
-// The panel is also shown under a rival's game, where it offers the way back.
+// The panel is also shown under a rival's game, where it leads back to the player's own game.
 
 /** @import { Game } from "../game.js" */
 /** @import { GameView } from "../types.js" */
@@ -9,7 +9,7 @@ import { belongsToRival, serverNow, state, stepAfter } from "../state.js";
 import { countdownText, dotted, say } from "../words.js";
 
 /**
- * Draw a game's outcome, and the buttons that lead on from it.
+ * Draw the panel that says how a game ended, with buttons such as "Play again".
  * @param {Game} game
  */
 export function draw({ view }) {
@@ -33,7 +33,7 @@ export function draw({ view }) {
 }
 
 /**
- * Tell whether the main button is counting down to a match's next round.
+ * Tell whether the result panel's main button is showing a countdown to a match's next round.
  * @param {Game} game
  */
 export const hasRunningClock = ({ view }) => stepAfter(view) === "next_round";
@@ -57,7 +57,8 @@ function outcomeOf({ status, contest, solution }) {
 }
 
 /**
- * Return the lines under the heading: par, and the server's notes on records and points.
+ * Return the text that gives a won game's par and the server's notes on records and points.
+ * Par is the number of moves in the best known solution.
  * @param {GameView} view
  */
 function notesOf({ result }) {
@@ -67,7 +68,7 @@ function notesOf({ result }) {
 }
 
 /**
- * Return the label of the panel's main button.
+ * Return the label of the result panel's main button, such as "Play again".
  * @param {GameView} view
  * @returns {string}
  */

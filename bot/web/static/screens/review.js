@@ -1,4 +1,4 @@
-// The drawing of the review panel: its slider, its buttons, and a comment on the move on show.
+// The code that draws the review panel, in which a player steps through an ended game's moves.
 
 /** @import { OpenReview } from "../state.js" */
 import { $, element, hasChanged, label, write } from "../dom.js";
@@ -11,7 +11,8 @@ const ARROWS = { L: "←", U: "↑", D: "↓", R: "→" };
 const slider = /** @type {HTMLInputElement} */ ($("slider"));
 
 /**
- * Draw a review's controls, its comment, and a mark for each slip.
+ * Draw the panel for reviewing a game's moves: its controls, a comment, and a mark for each
+ * mistake.
  * @param {OpenReview} review
  */
 export function draw(review) {
@@ -39,8 +40,8 @@ export function draw(review) {
 }
 
 /**
- * Make the mark that shows a slip's place above the slider.
- * @param {number} share How far along the path the slip is, from 0 to 1.
+ * Make the mark above the review's slider that shows where the player made one mistake.
+ * @param {number} share How far through the game's moves the mistake is, from 0 to 1.
  */
 function newMark(share) {
   const mark = element("i");
@@ -49,7 +50,8 @@ function newMark(share) {
 }
 
 /**
- * Return the line that says what a slip cost, or else which move is on show.
+ * Return the comment on the current step of a game's review. At a mistake, the comment says how
+ * many moves were lost and names a better move. Elsewhere it gives the move's number.
  * @param {OpenReview} review
  */
 function commentOn(review) {
@@ -68,7 +70,8 @@ function commentOn(review) {
 }
 
 /**
- * Return the count of the player's slips, or the reason why it is not known.
+ * Return the text that says how many mistakes the player made in a game, or why that is not known
+ * yet.
  * @param {OpenReview} review
  */
 function slipSummary({ data: { losses, is_pending } }) {

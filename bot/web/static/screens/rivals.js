@@ -1,4 +1,4 @@
-// The drawing of the rivals panel: a contest's table, with each player's progress or result.
+// The code that draws a contest's standings, with each player's progress or result.
 
 /** @import { GameView, Rival, RivalsView } from "../types.js" */
 import { $, element, write } from "../dom.js";
@@ -8,8 +8,8 @@ import { clockText, dotted, say } from "../words.js";
 const MEDALS = ["🥇", "🥈", "🥉"];
 
 /**
- * Draw the table. Each row's element is reused between updates, so that it keeps the focus and a
- * press on it isn't lost.
+ * Draw the standings of a race or a daily puzzle, with a row for each player listed. Each row's
+ * element is reused between updates, so that it keeps the focus and a press on it isn't lost.
  * @param {RivalsView} table
  */
 export function draw(table) {
@@ -31,7 +31,8 @@ export function draw(table) {
 }
 
 /**
- * Return the table's heading: an ended match's podium, or else the number of players.
+ * Return the heading above a contest's standings, which usually gives the number of players.
+ * Once a match is over, the heading names its top three instead.
  * @param {RivalsView} table
  * @param {GameView} view The game that is open.
  */
@@ -42,7 +43,8 @@ function titleOf({ match, count, rows }, view) {
 }
 
 /**
- * Make an empty row, with cells for the place, the name, the progress or time, and the moves.
+ * Make an empty row for one player in a contest's standings.
+ * The row has cells for the place, the name, the progress or time, and the moves.
  * @param {number} gameId
  */
 function newRow(gameId) {
@@ -51,7 +53,7 @@ function newRow(gameId) {
 }
 
 /**
- * Write one rival's place, name and progress into a row.
+ * Fill a row of a contest's standings with one player's place, name, progress and moves.
  * @param {HTMLButtonElement} row
  * @param {Rival} rival
  * @param {GameView} view The game that is open.
