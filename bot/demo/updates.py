@@ -85,7 +85,7 @@ class UpdateQueue:
             self.pending = [update for update in self.pending if update.id >= offset]
 
     def end_poll(self, error: ApiError) -> None:
-        """Make the bot's waiting getUpdates call, if there is one, fail with `error`."""
+        """Make any getUpdates call that the bot is waiting on fail with `error`."""
         self._polls += 1
         self._ending = error
         self.changed.fire()

@@ -114,7 +114,7 @@ def _is_barred(tx: Transaction, actor: Actor) -> bool:
 
 
 def _is_about_own_data(actor: Actor) -> bool:
-    """Tell whether a person is only asking, in a private chat, to see or delete their own data."""
+    """Tell whether a person is in a private chat and only wants to see or delete their data."""
     return actor.audience != "allowed" and not actor.is_group
 
 

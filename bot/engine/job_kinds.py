@@ -61,7 +61,7 @@ def close_race(engine: Engine, context: Context, race_id: int) -> None:
 
 @_deadline(lambda tx, race_id: tx.all(Scoreboard, contest_id=race_id))
 def advance_round(engine: Engine, context: Context, race_id: int) -> None:
-    """Move a round of a match on to its next step, if that is due: announce, open or end it."""
+    """Move a round of a match on when its time comes, by announcing, opening or ending it."""
     play.advance_round(context, race_id, engine.health.since)
 
 

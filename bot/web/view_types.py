@@ -166,7 +166,7 @@ class ClosedView(Struct, tag="closed"):
 
 
 class NextView(Struct, tag="next"):
-    """A message that tells the page which game, if any, is now being played in its chat.
+    """A message that tells the page which game is now being played in its chat.
 
     A page whose own game has ended offers that game as the next one.
     """

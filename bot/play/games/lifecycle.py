@@ -138,10 +138,10 @@ def give_up(act: Act, game_id: int) -> Game:
 
 
 def note_seen(context: Context, game_id: int, revision: int, holder_id: int | None) -> None:
-    """Start the timer, if there is one, that was waiting for a game's board to be shown.
+    """Start a game's timer, now that its board has been shown to the players.
 
-    That is the turn timer of the player `holder_id` if one is given, and otherwise the solving time
-    of a contest's game.
+    This starts the turn timer of the player `holder_id` if one is given, and otherwise the solving
+    time of a contest's game. Any other game is left as it is.
     """
     game = context.tx.find(Game, id=game_id, revision=revision, status="playing")
     if game and holder_id:
