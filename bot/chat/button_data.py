@@ -48,7 +48,7 @@ def fields_of(text: str) -> list[str]:
 
 
 def scope(text: str) -> list[str]:
-    """Return the start of a button's callback data, which names its game or else its kind.
+    """Return the part of a button's callback data that identifies its game or its kind of button.
 
     The result is "game" and the game's id for a button about a game, and the tag for any other. A
     genuine press has the same scope as some button on its message, even if that has been redrawn
@@ -156,7 +156,7 @@ class Replay(OnBoard, tag="replay"):
 
 
 class Solution(OnBoard, tag="solution"):
-    """The button that posts the solver's solution of a game's deal."""
+    """The button that posts the solver's solution, from a game's starting board."""
 
 
 class Challenge(OnBoard, tag="challenge"):
@@ -164,7 +164,7 @@ class Challenge(OnBoard, tag="challenge"):
 
 
 class Practise(OnBoard, tag="practise"):
-    """The button that plays a contest's deal again, for practice."""
+    """The button that lets a player solve a race's or daily puzzle's board again, for practice."""
 
 
 # These buttons are on the bot's other messages.

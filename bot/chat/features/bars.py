@@ -140,11 +140,12 @@ def _member_in(question: Question) -> int:
 
 
 def _others_named(request: ChatRequest, typed: str, writer: User) -> list[int] | None:
-    """Return the user ids of any other members named in a command that replies to one member.
+    """Find the members whom an admin's command names, besides the one whose message it replies to.
 
-    `writer` wrote the message that is replied to. None means that there is no doubt: the typed
-    words are only a remark, or are the writer's own name. An empty list means that they begin with
-    a username that fits nobody else.
+    `writer` wrote the message that is replied to, and the result is the other members' user ids.
+    None means that the command clearly means `writer`: the typed words are only a remark, or are
+    the writer's own name. An empty list means that they begin with a username that fits nobody
+    else.
     """
     if not typed:
         return None

@@ -149,9 +149,10 @@ def champion_lines(context: ViewContext, daily: Contest) -> list[Markup]:
 def _uncrowned_leaders(
     context: ViewContext, daily: Contest, season: calendar.Period
 ) -> list[Place]:
-    """Return the provisional winners of a week or month that ended the day before a daily puzzle.
+    """Return the provisional winners of the week or month that has just ended.
 
-    The list is empty if none ended then, and also once the daily's own day is over.
+    The list is empty unless that week or month ended on the day before the daily puzzle `daily`. It
+    is also empty once that puzzle's own day is over.
     """
     day = rules.date_of(daily)
     eve = day - timedelta(1)

@@ -42,11 +42,10 @@ def on_add(request: ChatRequest, words: Words) -> None:
 
 
 def name_asked_for(message: Message) -> str | None:
-    """Return the name that was given to /addpicture, if a message replies to the bot's request for
-    that picture's photo.
+    """Return the name under which to save a photo that is sent in answer to /addpicture's prompt.
 
-    Any other message gives None. The name is stored nowhere else, so it is read back from the text
-    of the request.
+    The result is None if `message` is not a reply to that prompt. The name that was typed after
+    /addpicture is stored nowhere else, so it is read back from the prompt's text.
     """
     if not (photos.answers_request(message) and message.reply_to_message):
         return None

@@ -90,13 +90,14 @@ class ViewContext(Context):
         return self.now >= self.chat.no_animations_until and not self.was_refused(animation.key)
 
     def was_refused(self, media_key: str) -> bool:
-        """Tell whether Telegram has rejected the picture or animation with this key in this
-        message.
-        """
+        """Tell whether Telegram has rejected a given picture or animation for this message."""
         return bool(self.message.args.get("refused") == media_key)
 
     def picture(self, deal: Deal) -> Picture:
-        """Return a deal's picture. If that is a player's photo, note that the message shows it."""
+        """Return a deal's picture, for use in the message that is being built.
+
+        If the picture is a player's photo, this also notes that the message shows it.
+        """
         if not sources.has_photo(deal):
             return self._stored(deal.picture_hash)
         return self.photo(ShownPhoto(deal.picture_hash, deal.poster, deal.id))

@@ -227,7 +227,7 @@ def _carry_over(tx: Transaction, message: OutboxMessage, now: int) -> None:
 
 
 def _take_over_messages(tx: Transaction, chat: Chat, newcomer: Chat) -> None:
-    """Move the outbox messages of `newcomer` to `chat`, when both rows are the same group.
+    """Move a supergroup's outbox messages to the row that the chat had as an ordinary group.
 
     `chat` is the group's row from before it became a supergroup. The supergroup has a row of its
     own, `newcomer`, if it was used before we heard of the upgrade.

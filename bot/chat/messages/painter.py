@@ -134,10 +134,10 @@ class Painter:
             self._tasks.start(self._call_unstored(telegram_id, send))
 
     async def _call_unstored(self, telegram_id: int, call: Callable[[], Awaitable[object]]) -> None:
-        """Make a call to Telegram that bypasses the outbox, keeping to rate limits tracked in
-        memory.
+        """Make a rate-limited call to Telegram without using the database.
 
-        It takes the place of the chat's next steady call, so the outbox's messages wait for it.
+        The call bypasses the outbox, and its rate limits are tracked in memory. It takes the place
+        of the chat's next steady call, so the outbox's messages wait for it.
         """
         clock = self._engine.steady_clock
         # Telegram gives groups negative ids.

@@ -39,7 +39,7 @@ def place(tx: Transaction, copies: list[PhotoCopy], message_id: int) -> None:
 
 
 def strike_off(tx: Transaction, copies: list[PhotoCopy]) -> None:
-    """Delete the given records of photos shown in messages, once they are known to be wrong."""
+    """Delete records which wrongly say that a message shows a player's photo."""
     for copy in copies:
         tx.remove(PhotoCopy, id=copy.id)
 

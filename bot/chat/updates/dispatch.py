@@ -145,11 +145,10 @@ class Dispatcher:
         return Unstored(incoming, toast, is_storage_fault)
 
     async def _final_toast(self, incoming: Incoming, chosen: Route, toast: Toast) -> Toast:
-        """Return the answer to a button press, rerunning its handler briefly if the answer is not
-        ready.
+        """Wait briefly for the pop-up answer to a button press to be ready, and return it.
 
-        A press can be answered only once, so slow work is given a moment to produce the real
-        answer.
+        While the answer is pending, the button's handler is run again and again. A press can be
+        answered only once, so slow work is given a moment to produce the real answer.
         """
         while toast.is_pending and self._engine.clock() < incoming.arrived_at + PENDING_LIMIT:
             await sleep(PENDING_STEP)
@@ -231,11 +230,11 @@ class Dispatcher:
 
 
 def _in_comments(act: Act, incoming: Incoming) -> Act:
-    """Detect a comment under a channel's post, and return `act` with that thread as its topic.
+    """Make the bot answer a comment on a channel's post in the same thread of comments.
 
-    A reply to a comment looks like any reply to a reply. So a group is marked when a direct comment
-    is first seen in it, and from then on its reply threads are taken for comments. For any other
-    update, `act` is returned unchanged.
+    The result is `act`, with its topic set to that thread. A reply to a comment looks like any
+    reply to a reply. So a group is marked when a direct comment is first seen in it, and from then
+    on its reply threads are taken for comments. For any other update, `act` is returned unchanged.
     """
     if act.topic < 0 and not act.chat.has_comments:
         return replace(act, chat=act.tx.change(act.chat, has_comments=True))

@@ -78,10 +78,10 @@ def _playing(context: ViewContext, game: Game, deal: Deal) -> Content:
 
 
 def _place_lasts(context: ViewContext, game: Game) -> int | None:
-    """Return the milliseconds until a won board should be redrawn to update the player's ranking.
+    """Return the milliseconds until the contest ranking shown under a won board should be updated.
 
     The waits grow with the age of the win, and the last ends when the places are final. None means
-    that no redraw is needed.
+    that the board needs no redraw.
     """
     until_final = contest_state.secrecy_left(context, game)
     if until_final == 0:
