@@ -119,10 +119,10 @@ def _is_about_own_data(actor: Actor) -> bool:
 
 
 def _find_rows(tx: Transaction, actor: Actor, is_barred: bool) -> tuple[Chat, Player | None]:
-    """Lock and return the row of the chat that a person acts in, paired with their player or None.
+    """Lock the row of the chat that a person acts in, and return it with their Player row.
 
-    The player is looked up only if `actor.must_be_known` is set and the person is not barred. In
-    any other case, the chat's row is created if it is missing.
+    The Player row is looked up only if `actor.must_be_known` is set and the person is not barred.
+    In any other case it is None, and the chat's row is created if it is missing.
     """
     # A bar deletes the person's membership. They should be told that they are barred, and not that
     # they are unknown.
@@ -145,10 +145,10 @@ def _refusal_of_chat(
 
 
 def _is_in_audience(tx: Transaction, actor: Actor, chat: Chat) -> bool:
-    """Tell whether a person whom ALLOWED_CHATS shuts out may still use this command or button.
+    """Tell whether a person may make their request even though ALLOWED_CHATS shuts them out.
 
-    The answer depends on `actor.audience`, which says whom the command or button is open to in a
-    private chat.
+    The answer depends on `actor.audience`, which says who may use the requested command or button
+    in a private chat.
     """
     match actor.audience:
         case "allowed":
@@ -160,9 +160,10 @@ def _is_in_audience(tx: Transaction, actor: Actor, chat: Chat) -> bool:
 
 
 def _note_use(context: Context, chat: Chat) -> Chat:
-    """Record when a chat was last used, since the daily post is switched off in an idle chat.
+    """Record that a chat is in use, so that the daily puzzle keeps being posted in it.
 
-    The time is written at most once an hour, so that hardly any move needs this write.
+    The daily post is switched off in an idle chat. The time is written at most once an hour, so
+    that hardly any move needs this write.
     """
     if chat.posts_daily and context.now > chat.used_at + HOUR:
         return context.tx.change(chat, used_at=context.now)

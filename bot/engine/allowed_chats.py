@@ -17,7 +17,7 @@ IsInGroup = Callable[[Chat], bool | None]
 
 
 def no_answer(group: Chat) -> None:
-    """Answer None, meaning "unknown", to the question of whether a person is in a group.
+    """Stand in for a check of group membership, and always return None for "unknown".
 
     This is the default `IsInGroup`, for when there is no person to ask Telegram about, as in a job.
     """

@@ -120,7 +120,10 @@ class Engine:
         is_bulk = actor.front_end == "app" and not actor.is_group
 
         def once(context: Context) -> T | None:
-            """Run the action once, or return None if its `key` shows that it was already done."""
+            """Run a person's action, unless it repeats a request that was already handled.
+
+            A repeat is recognised by its `key`, and gives None.
+            """
             if key and not context.tx.add_if_new(SeenUpdate(key=key, at=arrived_at)):
                 return None
             # The action is timed from its arrival, unless the clock has stepped back since.
@@ -201,7 +204,7 @@ class Engine:
         return allowed_chats.apply(context, self.allowed_chats, chat)
 
     def act_for_job(self, context: Context, chat: Chat, topic: int, player: Player | None) -> Act:
-        """Build the `Act` that lets a background job work on behalf of the player who requested it.
+        """Build the context in which a background job acts for the player who requested the job.
 
         What the job does counts against that player's rate limits. The player's rights were checked
         when they asked, and are not checked again.

@@ -137,7 +137,10 @@ async def work_out_losses(engine: Engine, job: Job) -> None:
     """Use the solver to find where a player wasted moves, and store that in the game's review."""
 
     def read(tx: Transaction) -> tuple[str, str] | None:
-        """Return the reviewed game's starting board and moves, or None if the review is gone."""
+        """Load the starting board and the moves of the game that this job reviews.
+
+        The result is None if the review has been deleted.
+        """
         if (seen := tx.find(Review, id=job.subject)) is None:
             return None
         game = tx.get(Game, seen.game_id)

@@ -183,7 +183,7 @@ class Scheduler:
         return claimed, wait
 
     def _release(self, job_ids: list[int], tx: Transaction) -> None:
-        """Make interrupted jobs due again at once, without counting their lost attempts."""
+        """Make interrupted jobs due again at once, without using up one of their retries."""
         for job_id in job_ids:
             if job := tx.lock(Job, id=job_id):
                 tx.change(job, due_at=self._engine.clock(), attempts=job.attempts - 1)

@@ -66,11 +66,9 @@ class Act(Context):
 
     @property
     def requester(self) -> int:
-        """Return the id that identifies the actor on the background jobs and
-        confirmations that they cause.
+        """Return the actor's Telegram id, to be stored on the jobs and questions that they cause.
 
-        It is their Telegram id. All anonymous senders share the id 0, so it must not decide what
-        someone may do.
+        All anonymous senders share the id 0, so it must not decide what someone may do.
         """
         return self.player.telegram_id if self.player else 0
 

@@ -286,9 +286,7 @@ class NotYourPhoto(Refusal):
 
 
 class PhotoNotKept(Refusal):
-    """Raised when a button asks to take down a photo that the bot no longer stores
-    for that deal.
-    """
+    """Raised when a user asks to take down a deal's photo, but the deal or its photo is gone."""
 
 
 @dataclass

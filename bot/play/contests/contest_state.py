@@ -79,8 +79,7 @@ def secrecy_left(context: Context, game: Game) -> int:
 
 
 def rivals_chat_id(contest: Contest, chat_id: int) -> int | None:
-    """Return the chat id by which to filter the players on a contest's scoreboard,
-    or None for no filter.
+    """Return the id of the chat whose members a scoreboard lists, or None if it lists everyone.
 
     A daily puzzle's scoreboard lists only its group's members. A race's lists everyone who plays.
     """

@@ -60,10 +60,10 @@ def accept_challenge(act: Act, link: str) -> Game:
 
 
 def note_win(act: Act, game: Game) -> None:
-    """Record a won game's move count on the challenge that it answers, so that the challenge's
-    sender is told.
+    """Record that a player has solved a challenge, and have the challenge's sender told.
 
-    A game that answers no challenge is ignored.
+    The game's move count is stored on the challenge. A game that was not started from a challenge
+    is ignored.
     """
     if challenge := state.challenge_of(act.tx, game):
         act.tx.change(challenge, moves=game.moves)

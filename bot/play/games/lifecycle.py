@@ -30,10 +30,10 @@ def start_game(act: Act, options: GameOptions) -> Game:
 
 
 def start_instead(act: Act, options: GameOptions, replacing: int) -> Game:
-    """Start a new game, unless that would discard a game with moves without the player's consent.
+    """Start a new game in place of the chat's running game.
 
-    `replacing` is the id of the game that the player has agreed to lose. The app uses the refusal
-    to ask them.
+    Refuse if the running game has moves and the player has not agreed to lose it. The app uses the
+    refusal to ask them. `replacing` is the id of the game that they have agreed to lose.
     """
     game = check_may_replace(act, options)
     if game and game.revision and game.id != replacing:
@@ -252,10 +252,10 @@ def request_round_check(context: Context, game: Game) -> None:
 
 
 def _was_objected_to(act: Act, deal: Deal) -> bool:
-    """Tell whether an admin or the photo's owner objected to a deal's picture, by stopping the
-    chat's last game on it.
+    """Tell whether the chat's last game on a picture was stopped by its poster or an admin.
 
-    An admin's stop counts only if it overruled the game's starter.
+    Such a stop is taken as an objection to the deal's picture. An admin's stop counts only if it
+    overruled the game's starter.
     """
     for same_picture in reversed(act.tx.all(Deal, picture_id=deal.picture_id)):
         if last := act.tx.find(Game, deal_id=same_picture.id, chat_id=act.chat.id):

@@ -141,9 +141,9 @@ def wait_for_turn(act: Act, game: Game, seen: int) -> Wait | None:
 
 
 def _seat_mover(act: Act, game: Game) -> None:
-    """Put the player who was just moving tiles at the front of a newly formed turn queue.
+    """Give the first turn in a new turn queue to the player who was just moving tiles.
 
-    That lets them finish what they were doing before the newcomer's turn.
+    That lets them finish what they were doing before the player who is joining gets a turn.
     """
     if game.mover_id is None or act.is_one_of(game.mover_id) or act.now >= game.touched_at + HOLD:
         return
@@ -213,9 +213,7 @@ def disband(tx: Transaction, game: Game) -> None:
 
 
 def start_clock(context: Context, game: Game, holder_id: int) -> None:
-    """Start the turn timer for the player `holder_id`, now that the board has been shown with their
-    turn on it.
-    """
+    """Start the timer for a player's turn, once the board shows that it is their turn."""
     tx, now = context.tx, context.now
     queue = state.seats(tx, game)
     if game.turn_shown_at is None and _is_timed(game, queue) and queue[0].player_id == holder_id:
@@ -264,11 +262,10 @@ def _is_to_be_nudged(game: Game) -> bool:
 
 
 def _time_limit(tx: Transaction, game: Game) -> int | None:
-    """Return the delay from showing a board until the current player is reminded or skipped, or
-    None for never.
+    """Return how many milliseconds to wait before reminding or skipping the current player.
 
-    It is the delay until the reminder if one is still to come, and otherwise until the end of the
-    turn.
+    The wait counts from when the board is shown. It lasts until the reminder if one is still to
+    come, and otherwise until the end of the turn. None means that neither will happen.
     """
     limit = state.turn_limit(tx, game)
     if _is_to_be_nudged(game):

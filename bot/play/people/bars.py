@@ -175,10 +175,10 @@ def _contest_games(
 def _open_matches(
     tx: Transaction, chat_id: int | None, player: Player
 ) -> Iterator[tuple[Entrant, Scoreboard]]:
-    """Yield a player's Entrant row for each of a chat's unfinished matches, with
-    the current round's scoreboard.
+    """Yield the unfinished matches that a player has joined in a chat.
 
-    A `chat_id` of None stands for every chat.
+    Each is given as the player's Entrant row and the current round's scoreboard. A `chat_id` of
+    None stands for every chat.
     """
     for entrant in tx.all(Entrant, player_id=player.id):
         race = tx.find(Contest, match_id=entrant.match_id, is_closed=False)

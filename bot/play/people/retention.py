@@ -81,10 +81,10 @@ def forget_player(act: Act, message_id: int | None = None) -> Clearing:
 
 
 def forget_chat(context: Context, chat_id: int) -> None:
-    """Delete the private chat of a player whose data was erased, once the photos
-    are off its messages.
+    """Delete the private chat of a player whose data was erased.
 
-    The chat stays if its player has come back meanwhile.
+    The chat stays while photos are still being removed from its messages, or if its player has come
+    back meanwhile.
     """
     tx, chat = context.tx, context.tx.find(Chat, id=chat_id, is_group=False)
     if chat is None or tx.find(Player, telegram_id=chat.telegram_id):

@@ -209,10 +209,10 @@ def _uses(tx: Transaction, picture_hash: str) -> list[Use]:
 
 
 def _with_same_deals(chosen: list[Use], uses: list[Use]) -> list[Use]:
-    """Return the `chosen` rows that use a photo, plus all rows in `uses` that
-    belong to the same deals.
+    """Extend the list of rows from which a photo will be taken down, to cover whole deals.
 
-    A deal and the messages that show it are always taken down together.
+    The result is `chosen`, plus all rows in `uses` that belong to the same deals. A deal and the
+    messages that show it are always taken down together.
     """
     deal_ids, own = set(map(_deal_id_of, chosen)) - {None}, set(chosen)
     return [use for use in uses if use in own or _deal_id_of(use) in deal_ids]

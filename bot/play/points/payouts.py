@@ -119,10 +119,10 @@ def _add_points(tx: Transaction, earned: Total) -> None:
 
 
 def credit_player(context: Context, player_id: int) -> None:
-    """Award a player the points for their recent daily puzzle wins, in each group that lists them.
+    """Award a player the points for their recent daily puzzle wins, in each of their groups.
 
-    A win is recent while its puzzle's places are not final. A group lists the player if they are on
-    its scoreboard for that puzzle, and it pays them only once for each puzzle.
+    A win is recent while its puzzle's places are not final. A group counts if the player is on its
+    scoreboard for that puzzle, and it pays them only once for each puzzle.
     """
     tx = context.tx
     today = calendar.day_of(context.now, context.zone)
@@ -173,8 +173,9 @@ def pay_out(context: Context, scoreboard: Scoreboard) -> list[Prize]:
 
 
 def add_guest(context: Context, scoreboard: Scoreboard, player_id: int) -> None:
-    """Add a non-member who followed a group's link to that group's scoreboard, as a
-    guest for one contest.
+    """Add a player from outside a group to that group's scoreboard, as a guest.
+
+    This is for someone who followed the group's link. They are a guest for that one contest.
     """
     guest = Member(chat_id=scoreboard.chat_id, player_id=player_id, guest_of=scoreboard.contest_id)
     if context.tx.ensure(guest, "chat_id", "player_id").guest_of is not None:
@@ -193,8 +194,9 @@ def strike(context: Context, chat_id: int, player_id: int) -> None:
 
 
 def strike_place(tx: Transaction, scoreboard: Scoreboard, player_id: int) -> None:
-    """Remove a player's result from a scoreboard, and from its match's standings if
-    it is part of a match.
+    """Remove a player's result from a scoreboard.
+
+    If the scoreboard is for a round of a match, they also leave the match's standings.
     """
     contest = tx.get(Contest, scoreboard.contest_id)
     tx.remove(Entrant, match_id=contest.match_id, player_id=player_id)
