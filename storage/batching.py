@@ -126,10 +126,11 @@ class Batches:
         return entries
 
     def _take(self, may_write: bool) -> _Entry | None:
-        """Remove and return the next waiting transaction, alternating between the two queues.
+        """Remove and return the next transaction that is waiting to run.
 
-        If the queue whose turn it is has nothing that this batch may run at its front, the other is
-        tried. Return None if neither has.
+        The ordinary write queue and the bulk one take turns. If the queue whose turn it is has
+        nothing that this batch may run at its front, the other is tried. Return None if neither
+        has.
         """
         for index in (self._next_queue, 1 - self._next_queue):
             queue = self._queues[index]

@@ -1,4 +1,4 @@
-"""The queue of background jobs, which stores deadlines and slow work in the database.
+"""The database's queue of background jobs, which handle deadlines and do slow work.
 
 A job's subject is the id of what it is about, and a subject has at most one job of each kind.
 
@@ -67,9 +67,9 @@ def take(tx: Transaction, job: Job) -> bool:
 
 
 def requeue_others(tx: Transaction, done: Job, now: int) -> None:
-    """Send a person's other waiting jobs to the back of the queue, after their job `done` ends.
+    """Move a person's waiting jobs to the back of the job queue, when one of their jobs ends.
 
-    Only the jobs that are already due, and are of the same kind as `done`, are moved.
+    `done` is the job that ended. Only the jobs of its kind that are already due are moved.
     """
     if done.requester is not None:
         are_due = (_job.requester == done.requester, _job.kind == done.kind, _job.due_at <= now)

@@ -198,7 +198,7 @@ def postpone(tx: Transaction, kind: MessageKind, subject: int, when: int) -> Non
 
 
 def stalled(tx: Transaction, chat_id: int) -> list[OutboxMessage]:
-    """Return a chat's out-of-date messages that the bot has stopped trying to deliver for now."""
+    """Return a chat's messages that the bot has stopped trying to send or edit for now."""
     found = tx.rows(OutboxMessage, _STALLED_OR_SPARE, {"chat": chat_id})
     return [message for message in found if message.is_stalled]
 
@@ -225,11 +225,11 @@ def delete_sent(
 
 
 def adopt_or_delete(tx: Transaction, message: OutboxMessage, telegram_id: int, now: int) -> None:
-    """Link a Telegram message that the bot lost track of to its row, or delete it as a duplicate.
+    """Store a sent message's Telegram id, or delete that message if it is a duplicate.
 
     A send whose outcome was unknown can leave a Telegram message whose id we learn only later, as
-    when someone presses its buttons. It is adopted if the row names no Telegram message yet, and
-    deleted if the row names another.
+    when someone presses its buttons. Its id is stored if the row `message` names no Telegram
+    message yet. It is deleted if the row names another.
     """
     if telegram_id in (message.telegram_id, message.replaces):
         return

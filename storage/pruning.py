@@ -51,9 +51,10 @@ def abandoned_games(tx: Transaction, before: int) -> list[Game]:
 
 
 def removed_chats(tx: Transaction, before: int) -> list[Chat]:
-    """Return a few chats that removed or blocked the bot, or were shut out, before `before`.
+    """Return a few of the chats that the bot stopped serving before the time `before`.
 
-    The batch is small, since deleting a chat deletes all of its games too.
+    Each of them removed or blocked the bot, or was shut out. The batch is small, since deleting a
+    chat deletes all of its games too.
     """
     return _batch(tx, Chat, Chat.table.c.removed_at < before, most=5)
 

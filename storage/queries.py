@@ -48,7 +48,10 @@ _attempt = Game.table.alias("attempts").c
 
 
 def _credited(contest_id: int | sa.BindParameter[int]) -> sa.Exists:
-    """Build the SQL condition that a group's member has a `Credit` row there for this contest."""
+    """Build the SQL condition that a group has a record of a member's result in this contest.
+
+    That record is a `Credit` row.
+    """
     return sa.exists().where(
         _credit.contest_id == contest_id,
         _credit.chat_id == _member.chat_id,
@@ -163,7 +166,7 @@ def _newest_deal_ids(chat_id: int, topic: int) -> list[sa.Select[int]]:
 
 
 def newest_race(tx: Transaction, chat_id: int, topic: int, is_round: bool) -> Contest | None:
-    """Return the newest race in a chat's topic, open or closed, or None if there is none.
+    """Return the newest race in a chat's topic, even if it has ended, or None if there is none.
 
     With `is_round`, only rounds of matches are considered. Without it, only other races are.
     """
@@ -322,9 +325,9 @@ def champions(tx: Transaction, chat_id: int, since: int, most: int) -> list[Tota
 
 
 def known_in(tx: Transaction, chat_id: int) -> list[Player]:
-    """Return every player who is known in a group.
+    """Return the players who belong to a group, have points in it or are barred from it.
 
-    That covers its members and guests, and anyone else who has points or is barred there.
+    That includes its guests, who have only followed one of the group's links.
     """
     barred = sa.select(Bar.table.c.user_id).where(Bar.table.c.chat_id == chat_id)
     scorers = sa.select(_total.player_id).where(_total.chat_id == chat_id, _total.period == "all")
@@ -334,7 +337,10 @@ def known_in(tx: Transaction, chat_id: int) -> list[Player]:
 
 
 def groups_of(tx: Transaction, user_id: int) -> list[Chat]:
-    """Return the groups in which a person is on record as a member or a guest."""
+    """Return the groups that a person is recorded as belonging to.
+
+    That includes groups where the person is a guest, who has only followed a group's link.
+    """
     return tx.prepared_rows(Chat, _GROUPS_OF, {"user": user_id})
 
 

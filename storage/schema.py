@@ -245,7 +245,10 @@ class OwnPicture(Row):
 @table("takedowns", unique="chat_id picture_hash")
 @dataclass(frozen=True, kw_only=True)
 class Takedown(Row):
-    """A ban on playing a particular photo in one group, made when the photo is taken down."""
+    """A record that a photo is banned from being used for puzzles in one group.
+
+    It is made when the photo is taken down.
+    """
 
     chat_id: int = part_of("chats")
     picture_hash: str
@@ -445,10 +448,9 @@ class Scoreboard(Row):
 @table("credits", unique="contest_id chat_id player_id", indexes=("chat_id", "player_id"))
 @dataclass(frozen=True, kw_only=True)
 class Credit(Row):
-    """A record of how a player's result in a race or daily puzzle counts in one chat.
+    """A record of whether a chat has awarded a player the points for solving a contest's puzzle.
 
-    It says whether the chat has awarded the points for solving, and whether the result has been
-    disqualified (struck out) there.
+    It also says whether the player's result has been disqualified (struck out) in that chat.
 
     One game of a daily puzzle counts in each of its player's groups, so each group keeps its own
     row. The row also lets a guest appear on the group's scoreboard.
@@ -865,7 +867,7 @@ class OutboxMessage(Row):
 
     @property
     def is_stalled(self) -> bool:
-        """Tell whether the bot has stopped trying to deliver this message, which is out of date.
+        """Tell whether this message needs sending or editing, but the bot has stopped trying.
 
         The bot tries again when it next hears from the message's chat.
         """

@@ -1,7 +1,7 @@
-"""The link between the demo's chat page and the simulated Telegram.
+"""The simulated players that a visitor controls from the demo's chat page.
 
-It holds the demo's players, carries out the page's actions, and builds the data that the page
-shows.
+This module carries out the page's actions in the simulated Telegram, and builds the data that the
+page shows.
 """
 
 import base64

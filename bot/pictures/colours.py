@@ -79,7 +79,7 @@ def _deep_grey(image: Image.Image) -> Image.Image:
 
 
 def _from_light(light: np.ndarray, gamut: str, image: Image.Image) -> Image.Image:
-    """Convert an image to sRGB from the colour space that `light` and `gamut` describe.
+    """Convert an image to sRGB, given the brightness curve and the gamut of its colour space.
 
     `light` is the curve: the linear brightness that each of the 256 levels stands for. Anything
     brighter than sRGB's white is clipped.

@@ -20,8 +20,9 @@ QUALITY = 80
 
 
 class WebPicture(NamedTuple):
-    """A picture encoded for the Mini App, with the tiles that look alike at each board size.
+    """A picture encoded as WebP for the Mini App.
 
+    `lookalikes` lists, for each board size, the tiles that look almost the same as another tile.
     Those tiles keep their numbers even when the player turns numbers off.
     """
 

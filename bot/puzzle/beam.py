@@ -102,7 +102,7 @@ class _Beam:
         return "".join(ARROWS[arrow] for arrow in reversed(arrows))
 
     def _narrow(self, ranked: Ints, hashes: Ints) -> tuple[Ints, Ints]:
-        """Keep as many of the best moves as the search's width allows, and drop the rest.
+        """Keep the best candidate moves, up to the search's limit per depth, and drop the rest.
 
         `ranked` is sorted best first, and the result is the kept moves and the dropped ones. When
         not all fit, a move to a position that was kept recently is dropped. Otherwise a narrow beam

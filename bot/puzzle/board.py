@@ -111,7 +111,7 @@ class Board:
         return len(self.cells) - 1
 
     def with_pocket(self) -> "Board":
-        """Return this board with a pocket added, which is an extra cell under the last corner.
+        """Return this board with an extra cell (the pocket) added under its bottom-right corner.
 
         The pocket holds one more tile. A solution of the new board is a solution of the classic
         one, followed by "U". A board that has a pocket already is returned unchanged.
@@ -119,7 +119,7 @@ class Board:
         return self if self.has_pocket else Board(self.size, (*self.cells, self.pocket))
 
     def without_pocket(self) -> "Board":
-        """Return this board without its pocket, which is the extra cell under the last corner.
+        """Return this board without its pocket, the extra cell under the bottom-right corner.
 
         The last tile is first moved into the pocket, if it is not there, and is removed with it.
         """
@@ -128,9 +128,9 @@ class Board:
 
     @property
     def pocket(self) -> int:
-        """Return the index in `cells` of the pocket, the extra cell under the last corner.
+        """Return the index in `cells` of the extra cell under the board's bottom-right corner.
 
-        The same value is the number of the tile that can enter the pocket.
+        That cell is the pocket. The same value is the number of the tile that can enter it.
         """
         return self.size**2
 

@@ -27,9 +27,10 @@ def open_grid(board: Board) -> tuple[str, Grid]:
 
 
 def closing_move(board: Board) -> str:
-    """Return the move that finishes a board once the solver has put its square grid in order.
+    """Return a solution's final move, which lifts the last tile out of the board's extra cell.
 
-    The move brings the last tile up from the pocket. It is "" if the board has no pocket.
+    That cell is the pocket, and the move follows once the solver has put the square grid in order.
+    The move is "" if the board has no pocket.
     """
     return "U" if board.has_pocket else ""
 

@@ -65,9 +65,9 @@ def offsets(size: int) -> tuple[Ints, Ints]:
 
 
 def _mirrored(size: int, group: Group) -> Group:
-    """Reflect a set of tiles, and the solver's table for that set, in the board's main diagonal.
+    """Return the mirror image of a set of tiles, with the board's rows and columns swapped.
 
-    The table's values are reused, so no new search is needed.
+    The set's table of extra moves is mirrored too, so no new search is needed.
     """
     mirror = np.arange(size**2).reshape(size, size).T.ravel()
     tiles = tuple(int(mirror[tile - 1]) + 1 for tile in group.tiles)
@@ -75,7 +75,7 @@ def _mirrored(size: int, group: Group) -> Group:
 
 
 def _group(size: int, homes: list[int]) -> Group:
-    """Build the solver's table of extra moves for one set of tiles, and return it as a `Group`.
+    """Build a table of the moves that a set of tiles needs beyond their Manhattan distance.
 
     `homes` are the cells that those tiles have on the solved board.
     """
