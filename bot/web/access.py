@@ -36,7 +36,10 @@ class Groups(Protocol):
 
 @dataclass(frozen=True)
 class Access:
-    """The Mini App's link to the game engine, which finds the chat that a request belongs to."""
+    """A helper that finds which chat a Mini App request belongs to, and checks group membership.
+
+    It also holds the game engine, on which the Mini App's requests run.
+    """
 
     engine: Engine
     groups: Groups
@@ -61,7 +64,7 @@ class Access:
         )
 
         def in_chat_of(tx: Transaction, game_id: int) -> Actor:
-            """Return an `Actor` for the user in the chat where a game is played.
+            """Return an `Actor` that pairs the user with the chat where a game is played.
 
             If the game is gone, or is someone else's private game, the user's own private chat is
             used.

@@ -90,7 +90,7 @@ class Connection:
         await self.close()
 
     async def close(self) -> None:
-        """Close the WebSocket, waiting only briefly for the page to acknowledge that."""
+        """Close the WebSocket, waiting only briefly for the page to confirm the closure."""
         with suppress(TimeoutError):
             async with asyncio.timeout(CLOSE_TIMEOUT_S):
                 await self.socket.close()

@@ -43,7 +43,7 @@ def challenge(
     say: Language,
     deep_link: Callable[[str], str],
 ) -> ChallengeReply:
-    """Return a reply with a link that challenges a friend to the puzzle of a game that was won.
+    """Return a reply with a link that challenges a friend to solve the same puzzle as a won game.
 
     If the deal shows a photo, the reply is a warning instead, until the player says they are sure.
     """

@@ -26,9 +26,9 @@ class Feed(Struct, frozen=True):
 
 
 def affected_by(changed: Iterable[Change]) -> list[Feed]:
-    """Return the games, scoreboards, chats and users whose subscribers must hear of some changes.
+    """Return the games, scoreboards, chats and users that the given changes affect.
 
-    Each is returned once, as a `Feed`.
+    Each is returned once, as a `Feed` whose subscribers must be updated.
     """
     feeds = []
     for change in changed:

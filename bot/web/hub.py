@@ -33,7 +33,7 @@ class Subscriber(Protocol):
 
     @property
     def reader(self) -> Reader:
-        """Return the language, player id and forum topic of the person who has the page open."""
+        """Return the details needed to tailor updates to one player, such as their language."""
 
     def show(self, kind: FeedKind, message: bytes) -> None:
         """Queue a JSON state update to be sent to the page, and return without waiting."""

@@ -37,7 +37,10 @@ class Launches:
         self._clock = clock
 
     def exchange(self, launch_data: str) -> str:
-        """Return a sign-in token for launch data, or refuse data that is forged or too old."""
+        """Verify Telegram's signed data on who opened the app, and return a sign-in token.
+
+        Data that is forged or too old is refused.
+        """
         fields = dict(parse_qsl(launch_data, keep_blank_values=True))
         claimed = fields.pop("hash", "").encode()
         signed = "\n".join(f"{name}={value}" for name, value in sorted(fields.items())).encode()

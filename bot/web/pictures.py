@@ -93,7 +93,10 @@ class Pictures:
 
 
 def _check_may_see(act: Act, target: targets.Target, key: str) -> None:
-    """Refuse a request for a picture, unless the named screen would show it to the player."""
+    """Refuse a request for a picture that the player may not see.
+
+    The player may see a picture if the screen that `target` names would show it to them.
+    """
     match target:
         case targets.GalleryTarget():
             return
@@ -110,7 +113,7 @@ def _check_may_see(act: Act, target: targets.Target, key: str) -> None:
 
 
 def _deal_in_lobby(act: Act, token: str | None) -> int:
-    """Return the id of a contest's deal, for a player who has not yet started the contest.
+    """Return the id of the deal (picture and board) of a contest that the player has yet to start.
 
     The contest is that of the scoreboard with this token, or today's daily if the token is None.
     A player who has entered is refused, and must ask with their game's target.

@@ -43,7 +43,10 @@ async def reach(settings: Settings, clock: Clock) -> str:
 
 
 async def _fetch_version(http: aiohttp.ClientSession, url: URL) -> str:
-    """Fetch the app's page and return its version, or raise if the proxy is set up wrongly."""
+    """Fetch the Mini App's page from its public URL, and return the page's version.
+
+    `SetupError` is raised if a reverse proxy in front of the bot is set up wrongly.
+    """
     async with http.get(url, allow_redirects=False) as page:
         found = re.search(rb'"(\w+)/main.js"', await page.read())
     if page.status >= HTTPStatus.INTERNAL_SERVER_ERROR:

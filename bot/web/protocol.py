@@ -113,7 +113,7 @@ class AgainRequest(_Request, tag="again"):
 
 
 class StartRequest(_Request, tag="start"):
-    """A request to start a private game on a picture of the gallery."""
+    """A request to start a game in the player's private chat, with a picture from the gallery."""
 
     picture: str | None = None
     size: Size | None = None

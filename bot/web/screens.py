@@ -61,11 +61,11 @@ def find(act: Act, say: Language, request: protocol.OpenRequest) -> Destination:
 def _find_in_contest(
     act: Act, say: Language, request: protocol.OpenRequest, token: str | None
 ) -> Game | LobbyView:
-    """Return the player's game in a contest, entering them in the contest if they are ready.
+    """Return the player's game in a contest, or the waiting screen if they can't start yet.
 
-    Otherwise return the contest's lobby. The lobby is shown until the player is ready and the
-    contest has opened. The contest is that of the scoreboard with this token, or today's daily if
-    the token is None.
+    The waiting screen (the lobby) is shown until the page says that the player is ready and the
+    contest has opened. The player is then entered in the contest. The contest is that of the
+    scoreboard with this token, or today's daily if the token is None.
     """
     if contest := play.contest_to_enter(act, token):
         # A tap joins a round that is still to open. A lobby that refreshes itself does not.
@@ -96,7 +96,7 @@ def enter(act: Act, destination: Destination) -> Screen:
 
 
 def is_unchanged(act: Act, screen: Screen) -> bool:
-    """Tell whether an open screen still subscribes to the updates that its player should get.
+    """Tell whether a screen's subscriptions to updates are still the right ones for its player.
 
     A refusal is raised if the player may not see the screen's game any more.
     """

@@ -129,7 +129,7 @@ class Session:
         await self._wait_to_spend(self._engine.slides, cost)
 
     async def _wait_to_spend(self, budget: Budget, cost: int) -> None:
-        """Wait until one of the player's rate limits has room for `cost`, and then spend it."""
+        """Wait until the rate limit `budget` lets the player spend `cost` units, and spend them."""
         while wait := budget.spend(self._user.id, cost):
             await sleep(wait)
 
@@ -225,7 +225,10 @@ class Session:
         return EmptyReply(request.id)
 
     async def _on_seen(self, request: protocol.SeenRequest) -> EmptyReply:
-        """Start the turn clock of a group's board, if it is the turn of the player at this page."""
+        """Start timing the player's turn on a shared board, once the page has shown the board.
+
+        Nothing happens if it is not this player's turn.
+        """
         await self._run_on_game(play.note_seen, request.revision, self.reader.player_id)
         return EmptyReply(request.id)
 
@@ -245,7 +248,7 @@ class Session:
         return await self._run_on_game(endings.challenge, request, self._say, deep_link)
 
     async def _on_open(self, request: protocol.OpenRequest) -> OpenReply:
-        """Open the screen that a request names, and register a new user as a player."""
+        """Open the screen that a request names, and register the user as a player if needed."""
         actor = await self._checked_actor(request.parse_target())
         # A page that only reconnects must not put a forgotten player on record again.
         if actor.is_present and not request.is_resumed:
@@ -296,8 +299,9 @@ class Session:
     # What the handlers share
 
     async def _checked_actor(self, target: targets.Target) -> Actor:
-        """Check that the player is still in a screen's chat, and return an `Actor` for them there.
+        """Return the player's identity and chat as an `Actor`, after checking group membership.
 
+        The chat is the one that the screen named by `target` belongs to.
         A player who has left the group is refused.
         """
         return await self._access.check_membership(await self._access.actor(self._user, target))

@@ -58,7 +58,7 @@ NAME_WIDTH = 14
 
 @dataclass(frozen=True)
 class Reader:
-    """The language, player id and forum topic of a person who has the Mini App open."""
+    """The details needed to tailor a Mini App screen to one person, such as their language."""
 
     say: Language
     player_id: int = 0
@@ -131,9 +131,9 @@ def game(context: Context, game_id: int, readers: list[Reader]) -> list[GameView
 
 
 def _hide_notes_from_rival(view: GameView | ClosedView, reader: Reader) -> GameView | ClosedView:
-    """Remove the winner's personal notes from a contest game that is shown to another player.
+    """Hide the personal part of a won contest game's result from everyone but its player.
 
-    A contestant's notes tell of their streak, records and friends.
+    That part is the notes, which tell of the player's streak, records and friends.
     """
     if isinstance(view, ClosedView) or view.result is None or view.contest is None:
         return view
@@ -315,7 +315,7 @@ def _table_order(game: Game, tiles_placed: int) -> tuple[int, int, int, int]:
 
 
 def _match(tx: Transaction, say: Language, race: Contest) -> view_types.Match | None:
-    """Return the standings and latest round of the match that a race is a round of.
+    """Return the standings and latest round of the match (series of races) that includes `race`.
 
     None means that the race is in no match.
     """
@@ -335,7 +335,7 @@ def _match(tx: Transaction, say: Language, race: Contest) -> view_types.Match | 
 
 
 def _later_round_target(tx: Transaction, race: Contest, latest: Contest) -> str | None:
-    """Return the name of the screen for a match's latest round, if that round is after `race`.
+    """Return the string with which the page opens a match's latest round, if it follows `race`.
 
     None means that the latest round is `race` itself, or has closed.
     """

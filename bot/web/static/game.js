@@ -22,7 +22,7 @@ const MOST_SLIDES_IN_A_REQUEST = 100;
  */
 const SEND_GAP = 300;
 /**
- * How many milliseconds a slide may stay unconfirmed before the page reports it as late.
+ * How many milliseconds the page waits for a slide to be saved before flagging the slide as late.
  * A game with late slides can't set a record for time.
  */
 const LATE_AFTER = 3000;
@@ -159,7 +159,10 @@ export class Game {
     if (this.pending.length) this.#send();
   }
 
-  /** Send any unconfirmed slides, unless an earlier request is unanswered or was only just sent. */
+  /**
+   * Send the server the slides that it has not confirmed, unless it is too soon for a request.
+   * It is too soon while an earlier request is unanswered or was only just sent.
+   */
   #flushIfFree() {
     if (!this.#requestsInFlight && !this.#sendGapTimer) this.flush();
   }
@@ -212,7 +215,7 @@ export class Game {
   }
 
   /**
-   * Bring the displayed position up to date with the server, unless some slides are unconfirmed.
+   * Show the server's version of the board, if the server has confirmed all of the player's slides.
    * The server's latest view is used, unless the server has since confirmed later slides. While
    * slides are unconfirmed the page's prediction stays, because a view may or may not include them.
    */

@@ -6,7 +6,8 @@ import { UNDO } from "./game.js";
 import { pathOf, sizeOf, STEPS, tileAt } from "./rules.js";
 
 /**
- * The slide for each physical key, whatever the keyboard's layout.
+ * A map from keyboard keys to what they do: slide a tile in one direction, or undo.
+ * Keys are named by physical position, so the keyboard's layout doesn't matter.
  * @type {Record<string, string>}
  */
 const KEYS = {
@@ -16,8 +17,8 @@ const KEYS = {
 /** How far a finger must move past a cell's edge to count as outside the cell, in cell widths. */
 const SLACK = 0.15;
 /**
- * How many milliseconds after a press ends a click event still counts as part of that press.
- * Such a click is ignored, because the press has already moved the tile.
+ * How long to ignore click events after the player releases a tile, in milliseconds.
+ * Such a click is part of the same press, which has already moved the tile.
  */
 const CLICK_DELAY = 500;
 

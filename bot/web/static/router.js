@@ -96,7 +96,7 @@ function route() {
 }
 
 /**
- * Make the wanted screens the active ones, calling each screen's `leave` or `enter` as needed.
+ * Switch to the given screens, calling `leave` on those that close and `enter` on those that open.
  * A screen whose code has not loaded yet is skipped. Leaving a screen clears its timers, whose
  * names begin with the screen's name and a dot.
  * @param {Map<ScreenName, object>} wanted

@@ -5,7 +5,7 @@
 // direction in which one tile moves. The server checks every slide again, in bot/puzzle/board.py.
 
 /**
- * The row and column offsets of each direction.
+ * A map from each direction's letter to the change in row and column of one step that way.
  * @type {Record<string, [down: number, right: number]>}
  */
 export const STEPS = { L: [0, -1], U: [-1, 0], D: [1, 0], R: [0, 1] };

@@ -140,7 +140,7 @@ export const state = {
     /** @type {number | null} When the countdown ends by the device's clock, or null if stopped. */
     startsAt: null,
     /**
-     * Whether the countdown before a contest has ended, so that the page has requested the board.
+     * Whether the countdown to a contest has ended and the page has requested the board.
      */
     hasEnded: false,
     /** Whether the data on a contest's waiting screen is old enough to be fetched again. */
@@ -221,7 +221,8 @@ export const canPlay = (game) => game.isPlaying && !belongsToRival(game.view);
 export const holderOf = (group) => (group.is_paused ? null : (group.queue[0] ?? null));
 
 /**
- * Return which action the main button offers under an ended game or a rival's game.
+ * Return the action to offer next, such as playing again, to a player who is viewing a game.
+ * The result panel's main button offers it, under an ended game or a rival's game.
  * @param {wire.GameView} view
  * @returns {"own_board" | "next_round" | "practise" | "again"}
  */

@@ -13,7 +13,7 @@ import { openUnasked } from "./session.js";
  * How many milliseconds the player may look at the finished picture before a contest's board opens.
  */
 const COUNTDOWN = 3000;
-/** How many milliseconds to wait before asking the server again for a match's overdue round. */
+/** How many milliseconds to wait before asking again for a match's round that is late to open. */
 const ASK_AGAIN = 300;
 /**
  * How many milliseconds pass before the data on a contest's waiting screen counts as stale.
@@ -33,7 +33,7 @@ export function enter(lobby) {
 }
 
 /**
- * Keep the countdown before a contest running only while the player can see the puzzle's picture.
+ * Start the countdown to a contest when the puzzle's picture is visible, and cancel it when not.
  * During a long wait for a round, also fetch the waiting screen's data again.
  * @param {LobbyView} lobby
  */
@@ -67,7 +67,7 @@ const canSeeGoal = (lobby) => Boolean(state.pictures.get(lobby.picture)) && !isH
 const timeToOpening = ({ match }) => (match?.opens_at ? match.opens_at - serverNow() : 0);
 
 /**
- * Start the countdown at whose end the page asks the server for a contest's board.
+ * Start the countdown to a contest, and ask the server for the board when the countdown ends.
  * The countdown lasts until the match's round opens, if there is one, and at least `shortestWait`.
  * @param {LobbyView} lobby
  * @param {number} shortestWait The wait in milliseconds.

@@ -16,7 +16,8 @@ const TIMEOUT = 30_000;
 const MOST_SPARE = 24;
 
 /**
- * Download the pictures that a screen needs, and evict the longest unused if the cache is full.
+ * Download and cache the pictures that a screen needs.
+ * A full cache evicts the least recently used pictures.
  * A screen calls this on every update, so a failed download is tried again.
  * @param {string} target The screen that shows the pictures, by which the server checks access.
  * @param {string[]} keys Each is a gallery picture's name, or the hash of a deal's picture.

@@ -10,8 +10,7 @@ import { socket } from "./session.js";
 /** How many milliseconds each move is shown while a game's review plays automatically. */
 const STEP = 450;
 /**
- * How many milliseconds to wait before asking again for a game's review that the solver has not
- * finished.
+ * How often to poll the server while the solver is still reviewing a game, in milliseconds.
  */
 const ASK_EVERY = 1000;
 

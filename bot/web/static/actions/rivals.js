@@ -15,7 +15,8 @@ import { open } from "./session.js";
 const LOBBY_TIME = 14_000;
 
 /**
- * Allow another automatic attempt to open the match's next round, because new standings have come.
+ * Let the page try again to open a match's next round automatically.
+ * This runs whenever the server sends new standings.
  * An earlier attempt may have failed.
  */
 export function enter() {

@@ -113,7 +113,7 @@ export async function open(target, backTarget = null) {
 }
 
 /**
- * Open a screen that the player did not tap for, such as after connecting or after a countdown.
+ * Open a screen automatically, such as after connecting to the server or when a countdown ends.
  * There is no other screen to stay on, so a refusal is shown in place of the screen.
  * @param {Fields<"open">} fields
  */
