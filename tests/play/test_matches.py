@@ -7,7 +7,7 @@ import pytest
 from bot import play
 from bot.base.clock import HOUR, MINUTE, SECOND
 from bot.play import refusals as no
-from storage.schema import Chat, Contest, Entrant, Game, Match, Player
+from storage.schema import Chat, Contest, Entrant, Game, Match, Player, Scoreboard
 from tests.support.virtual_time import clock
 
 TIME_TO_JOIN = 2 * MINUTE
@@ -363,3 +363,15 @@ async def test_equal_points_and_finishes_go_by_total_time_or_share_a_place(
     await fox.solve(second, seconds=lead)
     await wait(0)
     assert db.podium(first) == podium
+
+
+async def test_a_round_that_downtime_has_kept_from_opening_can_still_be_joined(
+    admin, fox, wait, db
+):
+    first = await admin.start_race(rounds=2, race_minutes=5)
+    await asyncio.sleep(HOUR / SECOND)  # No job runs in this time.
+    token = db.one(Scoreboard).token
+    assert await fox.in_private(play.contest_to_enter, token) == db.reread(first)
+    await fox.follow(first)
+    await wait(0)
+    assert with_boards(db, first) == ["Fox"]
