@@ -11,6 +11,7 @@ from playwright.async_api import expect
 from bot.puzzle.notation import read_board
 from storage.schema import Game, Player, Slide
 from tests.support.browser import KEYS
+from tests.support.screen import Screen
 
 pytestmark = [pytest.mark.real_time, pytest.mark.slow, pytest.mark.sqlite_only]
 
@@ -220,6 +221,31 @@ async def test_a_screen_whose_code_fails_to_load_comes_once_it_can(site, folder)
     await screen.see("Fewest moves wins", "#lobby")
     await screen.ready()
     await screen.see("Daily puzzle", "#title")
+
+
+async def test_no_clock_starts_until_the_boards_code_has_come(site):
+    await site.start()
+    screen = await Screen.native(site.browser, "about:blank")
+    await screen.page.route("**/screens/play.js*", lambda route: route.abort())
+    await screen.page.goto(site.world.telegram.launch_url(site.world.fox, f"{site.url}?open=daily"))
+    await screen.see("Connecting…", "#notice")
+    await asyncio.sleep(4)
+    assert not site.world.rows(Game)
+    await screen.page.unroute("**/screens/play.js*")
+    await screen.ready()
+
+
+async def test_a_screen_whose_code_stalls_says_so(site):
+    await site.start()
+    screen = await site.play(site.world.fox)
+    held = []
+    await screen.page.route("**/screens/lobby.js*", lambda route: held.append(route))
+    await screen.press("More")
+    await screen.press("Pictures")
+    await screen.press("Daily puzzle")
+    await screen.see("Connecting…", "#notice")
+    await held[0].continue_()
+    await screen.see("Fewest moves wins", "#lobby")
 
 
 async def test_a_minimised_app_starts_no_clock(site):

@@ -37,6 +37,10 @@ async def test_the_page_is_small_kept_by_phones_and_framed_only_by_telegram(app)
             assert "immutable" in file.headers["Cache-Control"]
             size += file.content_length
     assert 20_000 < size < 35_000
+    for name in SCRIPTS.keys() - set(await preloaded(app)):
+        async with app.http.get(f"{app.url}{app.version}/{name}") as file:
+            size += file.content_length
+    assert size < 40_000
     async with app.http.get(f"{app.url}older/main.js") as file:
         assert file.headers["Cache-Control"] == "no-cache"
     assert (await request("GET", f"{app.url}{app.version}/..%2Fsite.py"))[0] == 404

@@ -27,7 +27,6 @@ function draw() {
   if (hasChanged("language", words)) {
     document.documentElement.lang = words.language.replace("_", "-");
   }
-  if (state.loaded.has("play")) document.getElementById("failure")?.remove();
   drawDialog();
   drawScreens();
   if (hasChanged("toast", toast)) {
@@ -46,7 +45,7 @@ function draw() {
 function drawScreens() {
   const { screen, shown } = state;
   const message = screen && "text" in screen ? screen : null;
-  const isConnecting = state.isDisconnected || state.hasLoadFailed;
+  const isConnecting = state.isDisconnected || state.isCodeOverdue;
   // The previous screen stays visible while the next screen's code is loading.
   const awaitsCode = screen !== null && !message && shown.size === 0;
   if (awaitsCode && !isConnecting) return;

@@ -16,6 +16,8 @@ import * as telegram from "./telegram.js";
 const TICK = 250;
 /** How long to wait before loading a screen's code again after a failure, in milliseconds. */
 const RETRY_AFTER = 2000;
+/** How long a screen's code may take before the page says "Connecting…", in milliseconds. */
+const LATE_AFTER = 2000;
 
 /** @typedef {"gallery" | "lobby" | "play" | "result" | "review" | "group" | "rivals"} ScreenName */
 
@@ -42,7 +44,6 @@ export function startRouter() {
     if (state.screen?.type === "goodbye") telegram.close();
     else open(GALLERY);
   };
-  loadScreen("play");
   route();
   // The page may be offline by the time that a game ends, so the result's code is loaded early.
   // That code is requested last, so that it doesn't hold up the first screen.
@@ -84,11 +85,13 @@ function loadAhead(target) {
 function route() {
   const wanted = wantedScreens();
   for (const name of wanted.keys()) loadScreen(name);
+  loadScreen("play");
   if (state.requestedTarget !== null) loadAhead(state.requestedTarget);
   state.requestedTarget = null;
   if (!state.hasWords) return;
   const [main] = wanted.keys();
-  if (!state.loaded.has(main)) wanted.clear();
+  // Every screen waits for the board's code, or a lobby could start a clock with no board to show.
+  if (!state.loaded.has(main) || !state.loaded.has("play")) wanted.clear();
   switchScreens(wanted);
   for (const { screen, subject } of state.shown.values()) screen.update?.(subject);
   requestDraw();
@@ -148,10 +151,17 @@ export function loadScreen(name) {
  * @param {ScreenName} name
  */
 async function importScreen(name) {
+  setTimer(`load ${name}`, LATE_AFTER, () => {
+    state.isCodeOverdue = true;
+    changed();
+  });
   try {
     const paths = [`./screens/${name}.js`, `./actions/${name}.js`];
     const [drawing, actions] = await Promise.all(paths.map(importFile));
     state.loaded.set(name, { ...drawing, ...actions });
+    clearTimers(`load ${name}`);
+    // The page says that it can't start unless this is removed within a few seconds.
+    if (name === "play") document.getElementById("failure")?.remove();
   } catch (error) {
     console.error(error);
     setTimer(`load ${name}`, RETRY_AFTER, () => {
@@ -159,7 +169,7 @@ async function importScreen(name) {
       changed();
     });
   }
-  state.hasLoadFailed = !state.loaded.has(name);
+  state.isCodeOverdue = !state.loaded.has(name);
   changed();
   return state.loaded.has(name);
 }

@@ -111,8 +111,8 @@ export const state = {
   loads: new Map(),
   /** @type {Map<string, number>} How many times each file has failed to load. */
   failedImports: new Map(),
-  /** Whether the last attempt to load a screen's code failed. */
-  hasLoadFailed: false,
+  /** The last attempt to load a screen's code has failed, or is taking long. */
+  isCodeOverdue: false,
   /**
    * The active screens, each with the data that it displays.
    * @type {Map<ScreenName, { screen: Screen, subject: object }>}

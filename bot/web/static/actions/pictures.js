@@ -24,7 +24,8 @@ const MOST_SPARE = 24;
  */
 export function needPictures(target, keys) {
   const { pictures } = state;
-  if (!state.token) return;
+  // A gallery that has just opened names no pictures yet, and must keep those it will show.
+  if (!state.token || keys.length === 0) return;
   for (const key of keys) {
     const picture = pictures.get(key);
     // Adding a key again moves it to the end, so the map begins with the longest unused.
