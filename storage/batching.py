@@ -81,7 +81,10 @@ class Batches:
     def submit(
         self, work: Callable[[sa.Connection], T], writes: bool, is_bulk: bool
     ) -> asyncio.Future[T]:
-        """Queue `work` for a batch, and return a future that is resolved when the batch ends."""
+        """Queue a function for a batch, and return a future for the function's result.
+
+        The future is resolved when the batch ends.
+        """
         result: asyncio.Future[T] = asyncio.get_running_loop().create_future()
         queue = self._queues[_BULK if is_bulk else _ORDINARY]
         queue.append(_Entry(work, writes, result))

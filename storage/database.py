@@ -91,7 +91,7 @@ class Database:
         patience_s: float | None = None,
         is_bulk: bool = False,
     ) -> T:
-        """Run `work` in a transaction, and return its result once the commit is on the disk.
+        """Run a function in a transaction, and return its result once the commit is on the disk.
 
         With `patience_s`, give up when no write at all has committed for that many seconds. A
         database that is merely busy with other writes is waited for. On SQLite, `is_bulk` puts the
@@ -102,7 +102,7 @@ class Database:
         return await self._run(work, writes=True, patience_s=patience_s, is_bulk=is_bulk)
 
     async def beside_transactions(self, work: Callable[["Database"], T]) -> T:
-        """Run `work` on a database thread, outside any transaction, and return its result.
+        """Run a function on a database thread, outside any transaction, and return its result.
 
         This is for SQL that can't run inside a transaction. SQLite has only one database thread, so
         no `read` or `write` is open in the meantime.
@@ -110,7 +110,7 @@ class Database:
         return await asyncio.get_running_loop().run_in_executor(self._threads, work, self)
 
     async def read(self, work: Callable[[Transaction], T]) -> T:
-        """Run `work` in a transaction that only reads, and return its result."""
+        """Run a function in a transaction that only reads, and return its result."""
         return await self._run(work, writes=False)
 
     @contextmanager
@@ -135,7 +135,7 @@ class Database:
         patience_s: float | None = None,
         is_bulk: bool = False,
     ) -> T:
-        """Hand `work` to a database thread as one transaction, and wait for its result.
+        """Hand a function to a database thread as one transaction, and wait for its result.
 
         A thread can't be interrupted, so a caller that gives up has to keep the work from
         committing later. The two sides race for the flag `decision`. The thread claims it when the
@@ -209,7 +209,7 @@ class Database:
     def _submit(
         self, work: Callable[[sa.Connection], T], writes: bool, is_bulk: bool
     ) -> asyncio.Future[T]:
-        """Queue `work` for a database thread, and return the future of its result.
+        """Queue a function for a database thread, and return the future of its result.
 
         SQLite runs it in a batch with others. PostgreSQL gives it a transaction of its own.
         """

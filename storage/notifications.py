@@ -37,7 +37,8 @@ class Channel:
 
     @contextmanager
     def listening(self, hear: Callable[[list[str] | None], object]) -> Iterator[None]:
-        """Listen for other workers' notifications during a `with` block, and pass each to `hear`.
+        """Call the function `hear` with each notification from another worker, during a `with`
+        block.
 
         `hear` is called from a background thread. It is given None each time the connection is
         made, since feeds may have been missed until then.
@@ -58,7 +59,9 @@ class Channel:
             stopped.set()
 
     def _listen(self, hear: Callable[[list[str] | None], object], stopped: Event) -> None:
-        """Pass notifications to `hear` from one connection, until it fails or `stopped` is set."""
+        """Open one database connection, and call the function `hear` with each notification on it.
+        This ends when the connection fails, or when the event `stopped` is set.
+        """
         pooled = self._database.engine.raw_connection()
         try:
             connection = pooled.driver_connection

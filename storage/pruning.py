@@ -45,7 +45,7 @@ def remove_old_messages(tx: Transaction, before: int) -> int:
 
 
 def abandoned_games(tx: Transaction, before: int) -> list[Game]:
-    """Return a batch of the games that were never won, and were last touched before `before`."""
+    """Return a batch of the games that were never won, and not touched since the time `before`."""
     is_unfinished = _game.status.in_(("playing", "stopped", "given_up"))
     return _batch(tx, Game, is_unfinished, _game.touched_at < before)
 

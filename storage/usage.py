@@ -29,7 +29,7 @@ def names(tx: Transaction) -> Iterator[tuple[int, str]]:
 
 
 def activity(tx: Transaction, since: int) -> Iterator[tuple[int, int | None, int, int]]:
-    """Yield a record of who played and when, for the games that were active since `since`.
+    """Yield a record of who played and when, for the games active after the time `since`.
 
     Each record is (time, player id, chat id, game id). There is a tuple for each game's start, and
     one for each quarter of an hour in which a player made a slide in the game. Some of the times

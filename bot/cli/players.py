@@ -39,7 +39,7 @@ def carry_out(settings: Settings, options: Namespace) -> None:
         database.before_commit.append(lambda tx: follow_changes(tx, system_clock()))
 
         def run(work: Callable[[Context, Namespace], T], writes: bool) -> T:
-            """Run `work` in one transaction, refusing a database that is empty or out of date."""
+            """Run a function in one transaction, or refuse if the database is empty or outdated."""
             with database.transaction(writes=writes) as tx:
                 if migrate.stored_revision(tx.connection) != migrate.revisions()[-1]:
                     raise StorageError(

@@ -161,7 +161,7 @@ class Engine:
     async def transact(
         self, work: Callable[[Context], T], patience_s: float | None = None, is_bulk: bool = False
     ) -> T:
-        """Run `work` in a write transaction, with no access checks, and return its result.
+        """Run a function in a write transaction, with no access checks, and return its result.
 
         The transaction is rolled back and run again in two cases: when `work` raises NotReady,
         after what it lacked has been fetched, and when it conflicts with another transaction. Any

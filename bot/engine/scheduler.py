@@ -54,7 +54,7 @@ async def finish(
     do: Callable[[Context], None],
     in_chats_of: Callable[[Transaction], Iterable[InChat]] = lambda tx: (),
 ) -> None:
-    """Complete a background job by deleting its row and calling `do`, both in one transaction.
+    """Complete a background job: delete its row and call the function `do`, in one transaction.
 
     `do` is skipped if the job was cancelled, scheduled anew or done by another worker meanwhile.
     The chats of the rows that `in_chats_of` finds are locked first, as they are for a player's

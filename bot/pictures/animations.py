@@ -92,7 +92,7 @@ def _animate(picture: Picture, board: Board, path: str | None, numbers: bool) ->
 
 
 def _close(gif: Gif, last: Image.Image, ms: int) -> bytes:
-    """End a GIF by showing `last` for `ms` milliseconds, and return the finished file."""
+    """End a GIF by showing the image `last` for `ms` milliseconds, and return the finished file."""
     gif.add(last, ms - _LAST_FRAME_MS)
     # Telegram turns a GIF into a video, and converters may drop the time of the very last frame.
     gif.add(last, _LAST_FRAME_MS)

@@ -147,7 +147,7 @@ class Gallery:
                             yield _File(rank, entry.name, version)
 
     def _check(self, file: _File) -> bool:
-        """Check by its headers that a gallery file is a usable picture, and tell whether it is.
+        """Tell whether a gallery file is a usable picture, by reading only the file's headers.
 
         An unusable file is logged as a warning.
         """

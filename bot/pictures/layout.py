@@ -40,7 +40,7 @@ class Box(NamedTuple):
         return (self.left + self.right) // 2, (self.top + self.bottom) // 2
 
     def grown(self, by: int) -> "Box":
-        """Return the box with every edge moved outward `by` pixels, or inward if negative."""
+        """Return the box grown on every side by some pixels. A negative number shrinks it."""
         return Box(self.left - by, self.top - by, self.right + by, self.bottom + by)
 
 

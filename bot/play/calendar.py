@@ -34,7 +34,9 @@ def next_time(now: int, minute: int, zone: tzinfo) -> int:
 
 
 def zone_of(name: str | None, otherwise: tzinfo) -> tzinfo:
-    """Return the time zone with a name like Europe/Berlin or UTC+05:30, or else `otherwise`."""
+    """Return the time zone with a name like Europe/Berlin or UTC+05:30. With no name, return the
+    zone `otherwise`.
+    """
     if name and name.startswith(("UTC+", "UTC-")):
         return timezone(time.fromisoformat(f"00:00{name[3:]}").utcoffset() or timedelta())
     return ZoneInfo(name) if name else otherwise

@@ -28,8 +28,7 @@ class ChatNotAllowed(Refusal):
 
 
 class LinkNotEnough(ChatNotAllowed):
-    """Raised when a user follows a link from an allowed group, but Telegram won't confirm that they
-    are in it.
+    """Raised when Telegram won't confirm that a user belongs to the group whose link they followed.
 
     An allowed group is one that the ALLOWED_CHATS setting lists.
     """

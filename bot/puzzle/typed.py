@@ -36,7 +36,7 @@ class TooManyMoves(ValueError):
 
 @dataclass
 class WrongWay(IllegalMove):
-    """The error for a typed move that names a tile and a direction in which it can't slide.
+    """The error for a typed move that sends a tile in a direction in which the tile can't slide.
 
     `arrow` is the way that the tile can slide.
     """

@@ -62,7 +62,7 @@ class OpenRequest(_Request, tag="open"):
         self.parse_target()
 
     def parse_target(self) -> targets.Target:
-        """Parse the name of the screen to open, and refuse the request if it is not valid."""
+        """Parse the name of the screen to open, and refuse a name that is not valid."""
         if (target := targets.parse(self.target)) is None:
             raise malformed()
         return target

@@ -46,7 +46,7 @@ _NOT_TAPS = (protocol.PingRequest, protocol.SlidesRequest, protocol.SeenRequest)
 
 @dataclass(frozen=True)
 class _Opened:
-    """The screen that a page has open, with the user and chat that its requests run for."""
+    """The screen that a Mini App page has open, and the user and chat that the page acts for."""
 
     actor: Actor
     screen: Screen
@@ -324,7 +324,8 @@ class Session:
     async def _go_to(
         self, request: protocol.Request, actor: Actor, find: Callable[[Act], screens.Destination]
     ) -> OpenReply:
-        """Switch the page to the screen that `find` returns, and return the reply that names it.
+        """Switch the page to the screen that the function `find` picks, and return the page's
+        reply.
 
         If the new screen is refused, the old one stays open.
         """

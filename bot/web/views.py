@@ -335,7 +335,7 @@ def _match(tx: Transaction, say: Language, race: Contest) -> view_types.Match | 
 
 
 def _later_round_target(tx: Transaction, race: Contest, latest: Contest) -> str | None:
-    """Return the string with which the page opens a match's latest round, if it follows `race`.
+    """Return the link's token for a match's next round, or None if no round follows `race`.
 
     None means that the latest round is `race` itself, or has closed.
     """

@@ -78,7 +78,7 @@ def _thread_id(topic: int) -> int | None:
 
 
 def _reply_parameters(topic: int, content: Content) -> ReplyParameters | None:
-    """Return the parameters that make a new message a reply, or None if it is not to be one."""
+    """Return the parameters that send a new message as a reply, or None for an ordinary message."""
     reply_to = content.reply_to
     if not reply_to and topic < 0:
         # The topic is the comments under a channel's post, and only a reply to the post gets there.

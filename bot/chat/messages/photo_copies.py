@@ -33,7 +33,7 @@ def note(context: ViewContext) -> list[PhotoCopy]:
 
 
 def place(tx: Transaction, copies: list[PhotoCopy], message_id: int) -> None:
-    """Store a newly sent Telegram message's id in the records of the photos that it shows."""
+    """Record which Telegram message shows these photos, now that the message has been sent."""
     for copy in copies:
         tx.change(copy, telegram_id=message_id)
 

@@ -79,7 +79,9 @@ def secrecy_left(context: Context, game: Game) -> int:
 
 
 def rivals_chat_id(contest: Contest, chat_id: int) -> int | None:
-    """Return the id of the chat whose members a scoreboard lists, or None if it lists everyone.
+    """Return the id of the group to whose members a contest's standings are limited.
+
+    The result is None if the standings list everyone who plays.
 
     A daily puzzle's scoreboard lists only its group's members. A race's lists everyone who plays.
     """

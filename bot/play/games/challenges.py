@@ -31,8 +31,7 @@ def offer_challenge(act: Act, game_id: int) -> Game:
 
 
 def accept_challenge(act: Act, link: str) -> Game:
-    """Return the actor's game for the challenge that a link leads to, starting the
-    game if they have none.
+    """Follow a challenge's link, and return the player's game, starting it if need be.
 
     A new attempt takes the place of the player's running game. Someone who follows their own link
     gets their own won game.
