@@ -1,10 +1,17 @@
 """No word is ignored: it is understood, or it is named."""
 
+from typing import get_args
+
 import pytest
 
+from bot.chat.features.arguments import Field, Words
 from bot.chat.routes import COMMANDS
 from storage.schema import Contest, Deal, Game
 from tests.support import photos
+
+
+def test_the_fields_that_a_command_can_take_are_the_keys_of_its_words():
+    assert set(get_args(Field)) == set(Words.__annotations__)
 
 
 async def test_every_command_names_a_word_that_it_cannot_place(world, chat):
