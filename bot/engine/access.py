@@ -139,7 +139,7 @@ def _refusal_of_chat(
     if actor.is_service:
         return None
     refusal = allowed_chats.apply(context, listed, chat, actor.link, actor.is_in_group)
-    if refusal and _is_about_own_data(actor) and _is_in_audience(context.tx, actor, chat):
+    if refusal and not actor.is_group and _is_in_audience(context.tx, actor, chat):
         return None
     return refusal
 

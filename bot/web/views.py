@@ -36,7 +36,7 @@ from bot.web.view_types import (
     View,
 )
 from storage import queries
-from storage.schema import Chat, Contest, Deal, Entrant, Game, Match, Scoreboard, Viewer
+from storage.schema import Chat, Contest, Deal, Game, Match, Scoreboard, Viewer
 from storage.transaction import Transaction
 
 # A game's view looks this many slides back for paths to undo. Each undo brings a new view.
@@ -323,7 +323,7 @@ def _match(tx: Transaction, say: Language, race: Contest) -> view_types.Match | 
         return None
     latest = contest_state.latest_round(tx, race)
     leaders = standings.of_match(tx, match.id)[:MOST_LEADERS]
-    taking_part = [each for each in tx.all(Entrant, match_id=match.id) if each.is_taking_part]
+    taking_part = contest_state.entrants_taking_part(tx, race)
     return view_types.Match(
         title=plain(wording.round_name(say, race, match) if match.rounds > 1 else say("Race")),
         standings=[wording.place_row(tx, say, place).striptags() for place in leaders],

@@ -21,7 +21,7 @@ from bot.play import contest_state, rules, sources
 from bot.texts import results, wording
 from bot.texts.markup import bold, dotted, lines, name_of
 from storage import queries
-from storage.schema import Contest, Deal, Entrant, Match, Question, Scoreboard, Share
+from storage.schema import Contest, Deal, Match, Question, Scoreboard, Share
 
 # A table of standings has at most this many rows.
 MOST_SHOWN = 10
@@ -203,8 +203,7 @@ def _tables(context: ViewContext, contest: Contest) -> list[Markup | str]:
     match = _match_of(context, contest)
     parts: list[Markup | str] = []
     if rules.is_waiting(contest):
-        entrants = context.tx.all(Entrant, match_id=contest.match_id)
-        joined = [each for each in entrants if each.is_taking_part]
+        joined = contest_state.entrants_taking_part(context.tx, contest)
         parts.append(say("Joined: {count}", count=len(joined)))
     elif rules.has_opened(contest):
         parts += ["", _standings(context, contest)]

@@ -16,7 +16,7 @@ from bot.chat.features import mini_app
 from bot.chat.features.arguments import Words
 from bot.chat.messages.content import Content, ViewContext
 from bot.chat.request import BadArguments, ChatRequest
-from bot.play import calendar, rules, standings
+from bot.play import calendar, contest_state, rules, standings
 from bot.texts import wording
 from bot.texts.language import Language
 from bot.texts.markup import lines, mention
@@ -90,7 +90,7 @@ def call(context: ViewContext) -> Content | None:
         text = lines(say("🏁 Get ready!"), start)
     else:
         text = say("🏁 Your board is ready. The clock starts when you see it.")
-    joined = [each for each in tx.all(Entrant, match_id=race.match_id) if each.is_taking_part]
+    joined = contest_state.entrants_taking_part(tx, race)
     if context.chat.is_group:
         return _call_in_group(context, text, scoreboard, race, joined)
     return _call_in_private(context, text, scoreboard, joined)

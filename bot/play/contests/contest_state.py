@@ -5,7 +5,7 @@ from datetime import date
 from bot.play.act import Act, Context
 from bot.play.contests import rules
 from storage import queries
-from storage.schema import Contest, Game, Scoreboard
+from storage.schema import Contest, Entrant, Game, Scoreboard
 from storage.transaction import Transaction
 
 
@@ -42,6 +42,11 @@ def open_round(tx: Transaction, game: Game) -> Contest | None:
     if contest is None:
         return None
     return tx.find(Contest, match_id=contest.match_id, is_closed=False)
+
+
+def entrants_taking_part(tx: Transaction, race: Contest) -> list[Entrant]:
+    """Return the players who have joined a race's match, and have not left or missed a round."""
+    return [each for each in tx.all(Entrant, match_id=race.match_id) if each.is_taking_part]
 
 
 def scoreboard_of(tx: Transaction, token: str | None) -> Scoreboard | None:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from bot.base.clock import SECOND
 from bot.play.act import Act, Context, act_in
 from bot.play.changes import MatchCalled, RoundOpened, ScoreboardChanged, ScoreboardOpened
-from bot.play.contests import entries, races, rules
+from bot.play.contests import contest_state, entries, races, rules
 from bot.play.games import deals
 from bot.play.games.deals import GameOptions
 from bot.play.people import membership
@@ -98,9 +98,9 @@ def _ends_at(context: Context, race: Contest, receiving_since: int) -> int:
     if any(game.revision for game in running) or len(running) == len(played):
         return race.ends_at
     waited_since = [game.started_at or game.created_at for game in running]
-    entrants = context.tx.all(Entrant, match_id=race.match_id)
+    entrants = contest_state.entrants_taking_part(context.tx, race)
     arrived = {game.starter_id for game in played}
-    if any(each.is_taking_part and each.player_id not in arrived for each in entrants):
+    if any(each.player_id not in arrived for each in entrants):
         # An entrant who has no game yet has been waited for since the round opened.
         waited_since.append(race.ends_at - rules.length_of(race))
     if not waited_since:

@@ -156,7 +156,9 @@ def _check_not_competing(act: Act, size: int) -> None:
 
     They could paste their contest board and ask for its solution.
     """
-    for game in queries.open_attempts(act.tx, act.player_id or 0):
+    if act.player is None:
+        return
+    for game in queries.open_attempts(act.tx, act.player.id):
         if act.tx.get(Deal, game.deal_id).size == size and contest_state.is_secret(act, game):
             raise FinishFirst
 
