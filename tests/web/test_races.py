@@ -123,6 +123,7 @@ async def test_a_match_is_joined_waited_for_and_followed_from_round_to_round(wor
     assert (match["title"], match["joined"]) == ("Round 1 of 2", 2) and not world.rows(Game)
     await asyncio.sleep((match["opens_at"] - world.clock()) / 1000 + 0.01)
     await page.ask("open", target=link, is_ready=True)
+    await asyncio.sleep(2)
     await page.slide(*solution(page))
     await asyncio.sleep(31)
     assert "Your board is ready" in world.private(world.bear).last.text

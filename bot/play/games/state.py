@@ -19,6 +19,8 @@ SLIDES_A_TURN = 3
 HOLD = 5 * SECOND
 # Where turns have no time limit, a holder who has begun has this long for each further slide.
 REST_OF_A_TURN = 5 * MINUTE
+# No real slide is quicker than this. Even a speed solver makes only 20 slides a second.
+QUICKEST_SLIDE = SECOND // 30
 
 
 def game_here(act: Act, game_id: int) -> Game:
@@ -175,10 +177,17 @@ def may_challenge(context: Context, game: Game) -> bool:
 
 
 def time_taken(game: Game) -> int | None:
-    """Return a won game's time in milliseconds, cut to a tenth of a second, or None if unknown."""
+    """Return a won game's time in milliseconds, cut to a tenth of a second, or None if unknown.
+
+    A time that is too short to be real counts as unknown, so it is never shown, ranked or kept as
+    a record. Slides that were held up on their way arrive all at once, and give such a time.
+    """
     if game.is_time_unknown:
         return None
-    return max(0, game.touched_at - (game.started_at or game.touched_at)) // 100 * 100
+    time = (game.touched_at - (game.started_at or game.touched_at)) // 100 * 100
+    # One typed message holds many slides.
+    shortest = 0 if game.has_typing else (game.revision - 1) * QUICKEST_SLIDE
+    return time if time > 0 and time >= shortest else None
 
 
 def stars(moves: int, par: int) -> int:

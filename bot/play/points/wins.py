@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from itertools import pairwise
 
-from bot.base.clock import SECOND
 from bot.play import calendar
 from bot.play.act import Act
 from bot.play.contests import rules
@@ -14,9 +13,6 @@ from bot.puzzle.notation import read_board
 from storage.schema import Contest, Deal, Game, Record, Share, Slide
 from storage.transaction import Transaction
 
-# A win that took less than this for each slide sets no time record. Even a speed solver makes only
-# 20 slides a second.
-QUICKEST_TAP = SECOND // 30
 # A player who made this share of the useful moves played alone. A friend's one move doesn't make a
 # game a shared one.
 ALONE_SHARE = 0.9
@@ -75,13 +71,10 @@ def _record_time(tx: Transaction, game: Game, deal: Deal) -> None:
 
     Times in the app are kept apart, because a finger is quicker than buttons.
     """
-    if (time := state.time_taken(game)) is None:
+    time = state.time_taken(game)
+    if time is None or game.has_typing or game.has_backlog:
         return
-    # Taps that were made while the bot was down all arrive at once, and so look too fast.
-    is_reliable = (
-        not (game.has_typing or game.has_backlog) and time >= (game.revision - 1) * QUICKEST_TAP
-    )
-    if not is_reliable or (record := _clean_solo_record(tx, game, deal)) is None:
+    if (record := _clean_solo_record(tx, game, deal)) is None:
         return
     if game.has_app_slides:
         best, recent = _with_time(time, record.app_best_time, record.app_recent_times)
