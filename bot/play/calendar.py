@@ -19,10 +19,14 @@ def day_of(now: int, zone: tzinfo) -> date:
 def moment_of(day: date, minute: int, zone: tzinfo) -> int:
     """Return the timestamp of `minute` minutes past midnight on `day`, by the clocks of `zone`.
 
-    If summer time skips that minute, the result is an hour later. If it repeats that minute, the
-    result is the first of the two.
+    If summer time skips that minute, the result is an hour later, or an hour earlier where later
+    would be the next day. If it repeats that minute, the result is the first of the two.
     """
-    return int(datetime.combine(day, time(*divmod(minute, 60)), zone).timestamp()) * SECOND
+    local = datetime.combine(day, time(*divmod(minute, 60)), zone)
+    moment = int(local.timestamp()) * SECOND
+    if day_of(moment, zone) == day:
+        return moment
+    return int(local.replace(fold=1).timestamp()) * SECOND
 
 
 def next_time(now: int, minute: int, zone: tzinfo) -> int:
@@ -31,6 +35,14 @@ def next_time(now: int, minute: int, zone: tzinfo) -> int:
     """
     days = (day_of(now, zone) + timedelta(ahead) for ahead in range(3))
     return next(moment for day in days if (moment := moment_of(day, minute, zone)) > now)
+
+
+def last_time(now: int, minute: int, zone: tzinfo) -> int:
+    """Return the latest timestamp, up to `now`, at which the time of day in `zone` was `minute`
+    minutes past midnight.
+    """
+    days = (day_of(now, zone) - timedelta(back) for back in range(3))
+    return next(moment for day in days if (moment := moment_of(day, minute, zone)) <= now)
 
 
 def zone_of(name: str | None, otherwise: tzinfo) -> tzinfo:

@@ -83,8 +83,12 @@ def post_daily(context: Context, chat_id: int) -> None:
         cancel_daily(tx, chat.id)
         return
     jobs.schedule(tx, "daily", chat.id, following := _next_at(context, chat))
-    # A post that downtime has made late is skipped, if the next is for the same puzzle.
-    if calendar.day_of(following, context.zone) != today:
+    due_at = calendar.last_time(now, chat.daily_minute or 0, context.zone_in(chat))
+    # A post that downtime has delayed past its own puzzle gives way to the next, if that is for
+    # today's. Two posts that are on time both go out, though a clock change may give them the same
+    # puzzle.
+    is_late = calendar.day_of(due_at, context.zone) != today
+    if not (is_late and calendar.day_of(following, context.zone) == today):
         act = act_in(context, chat, chat.daily_topic)
         scoreboard_id = dailies.daily_scoreboard(act).id if chat.is_group else None
         tx.emit(DailyDue(chat.id, scoreboard_id, chat.daily_posted_at))
