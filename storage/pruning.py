@@ -1,6 +1,6 @@
 """Finds and deletes expired data, in batches small enough not to delay players' moves."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 import sqlalchemy as sa
 
@@ -9,10 +9,13 @@ from storage.schema import (
     Contest,
     Deal,
     Game,
+    Job,
+    JobKind,
     OutboxMessage,
     OwnPicture,
     Scoreboard,
     StoredPicture,
+    Total,
 )
 from storage.tables import R, Row
 from storage.transaction import Transaction
@@ -20,15 +23,38 @@ from storage.transaction import Transaction
 BATCH = 200
 
 _contest, _deal, _game = Contest.table.c, Deal.table.c, Game.table.c
+_job, _scoreboard, _total = Job.table.c, Scoreboard.table.c, Total.table.c
 # This is the condition that the outer query's contest has a scoreboard in some chat.
-_IS_SHOWN = sa.exists().where(Scoreboard.table.c.contest_id == _contest.id)
+_IS_SHOWN = sa.exists().where(_scoreboard.contest_id == _contest.id)
+# This is the condition that a job has yet to pay the points for the places on the outer query's
+# scoreboard. After a long downtime, pruning may run before that job.
+_AWAITS_PAY = sa.exists().where(_job.kind == "places", _job.subject == _scoreboard.id)
 
 
-def remove_older(tx: Transaction, row_type: type[Row], column: str, time: int) -> int:
-    """Delete a batch of the rows whose `column` is earlier than `time`, and return their count."""
+def remove_older(
+    tx: Transaction, row_type: type[Row], column: str, time: int, *only: sa.ColumnElement[bool]
+) -> int:
+    """Delete a batch of the rows whose `column` is earlier than `time`, and return their count.
+
+    The rows must also meet the conditions in `only`.
+    """
     table = row_type.table
-    batch = sa.select(table.c.id).where(table.c[column] < time).limit(BATCH * 10)
+    batch = sa.select(table.c.id).where(table.c[column] < time, *only).limit(BATCH * 10)
     return tx.connection.execute(sa.delete(table).where(table.c.id.in_(batch))).rowcount
+
+
+def remove_expired_totals(tx: Transaction, now: int, needed_by: Mapping[JobKind, str]) -> int:
+    """Delete a batch of the expired totals that no waiting job needs, and return their count.
+
+    `needed_by` maps a kind of job to the SQL pattern of the periods whose totals it reads. Such a
+    job's subject is a chat.
+    """
+    are_needed = (
+        _total.period.like(pattern)
+        & sa.exists().where(_job.kind == kind, _job.subject == _total.chat_id)
+        for kind, pattern in needed_by.items()
+    )
+    return remove_older(tx, Total, "expires_at", now, ~sa.or_(*are_needed))
 
 
 def remove_old_messages(tx: Transaction, before: int) -> int:
@@ -45,9 +71,13 @@ def remove_old_messages(tx: Transaction, before: int) -> int:
 
 
 def abandoned_games(tx: Transaction, before: int) -> list[Game]:
-    """Return a batch of the games that were never won, and not touched since the time `before`."""
+    """Return a batch of the games that were never won, and not touched since the time `before`.
+
+    A game stays until its contest's places are paid, since it counts as a beaten rival.
+    """
+    still_counts = sa.exists().where(_scoreboard.contest_id == _game.contest_id, _AWAITS_PAY)
     is_unfinished = _game.status.in_(("playing", "stopped", "given_up"))
-    return _batch(tx, Game, is_unfinished, _game.touched_at < before)
+    return _batch(tx, Game, is_unfinished, _game.touched_at < before, ~still_counts)
 
 
 def removed_chats(tx: Transaction, before: int) -> list[Chat]:
@@ -112,10 +142,12 @@ def remove_picture_if_unused(tx: Transaction, picture_id: int) -> None:
 
 
 def scoreboards_of_past_contests(tx: Transaction, before: int) -> list[Scoreboard]:
-    """Return a batch of the scoreboards whose contests ended before the time `before`."""
-    return _batch(
-        tx, Scoreboard, Scoreboard.table.c.contest_id == _contest.id, _contest.ends_at < before
-    )
+    """Return a batch of the scoreboards whose contests ended before the time `before`.
+
+    A scoreboard stays until its places are paid.
+    """
+    is_past = (_scoreboard.contest_id == _contest.id) & (_contest.ends_at < before)
+    return _batch(tx, Scoreboard, is_past, ~_AWAITS_PAY)
 
 
 def _any(tx: Transaction, condition: sa.ColumnElement[bool]) -> bool:

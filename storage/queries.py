@@ -12,6 +12,7 @@ from typing import get_args
 import sqlalchemy as sa
 
 from storage.schema import (
+    Assist,
     Bar,
     Challenge,
     Chat,
@@ -31,6 +32,9 @@ from storage.schema import (
 from storage.transaction import Transaction
 
 # Each of these names stands for the columns of a table.
+_assist = Assist.table.c
+_bar = Bar.table.c
+_challenge = Challenge.table.c
 _chat = Chat.table.c
 _contest = Contest.table.c
 _credit = Credit.table.c
@@ -59,6 +63,23 @@ def _credited(contest_id: int | sa.BindParameter[int]) -> sa.Exists:
     )
 
 
+# This is the condition that the outer query's member is barred from their group, or from the whole
+# bot. Their row stays, so that lifting the bar puts them back on the group's scoreboards.
+_IS_BARRED = sa.exists().where(
+    _player.id == _member.player_id,
+    _bar.user_id == _player.telegram_id,
+    sa.func.coalesce(_bar.chat_id, _member.chat_id) == _member.chat_id,
+)
+# This is the condition that the outer query's game was won after its player had moved in another
+# game on the same deal, or had given one up and so seen the solution.
+_IS_RETRY = sa.exists().where(
+    _attempt.deal_id == _game.deal_id,
+    _attempt.starter_id == _game.starter_id,
+    _attempt.id != _game.id,
+    (_attempt.id < _game.id) | (_attempt.created_at < _game.touched_at),
+    (_attempt.revision > 0) | (_attempt.status == "given_up"),
+)
+
 # These queries are built once, since every slide on a shared board or in a contest needs them.
 _SLIDES = (
     sa.select(Slide.table)
@@ -72,6 +93,7 @@ _SCOREBOARDS_SEEN = sa.select(Scoreboard.table).where(
         sa.select(_member.chat_id).where(
             _member.player_id == sa.bindparam("player"),
             _member.guest_of.is_(None) | _credited(sa.bindparam("contest")),
+            ~_IS_BARRED,
         )
     ),
 )
@@ -79,6 +101,7 @@ _GROUPS_OF = sa.select(Chat.table).where(
     _player.telegram_id == sa.bindparam("user"),
     _member.player_id == _player.id,
     _member.chat_id == _chat.id,
+    ~sa.exists().where(_bar.user_id == _player.telegram_id, _bar.chat_id == _chat.id),
 )
 _NAMES = sa.select(_player.id, _player.name).where(
     _player.id.in_(sa.bindparam("ids", expanding=True))
@@ -210,6 +233,18 @@ def count_ranked(
     return _count(tx, *ahead, *_ranked(contest_id, among))
 
 
+def count_ranked_barred(tx: Transaction, contest_id: int, below: int | None = None) -> int:
+    """Count the ranked games in a contest whose players are barred from the whole bot.
+
+    With `below`, only the games with a lower, and so better, score are counted.
+    """
+    barred = sa.select(_player.id).where(
+        _bar.chat_id.is_(None), _player.telegram_id == _bar.user_id
+    )
+    is_ranked = _game.score.is_not(None) if below is None else _game.score < below
+    return _count(tx, _game.starter_id.in_(barred), _game.contest_id == contest_id, is_ranked)
+
+
 def count_playing(tx: Transaction, contest_id: int, among: int | None = None) -> int:
     """Count the players who are still playing their first attempt at a race or daily puzzle.
 
@@ -247,17 +282,16 @@ def _ranked(contest_id: int, among: int | None) -> list[sa.ColumnElement[bool]]:
 def _entered(contest_id: int, chat_id: int) -> sa.ColumnElement[bool]:
     """Build the SQL condition that selects each group member's first game in a contest.
 
-    A guest counts only with a Credit for the contest, and a struck player doesn't count. The games
-    are found member by member, since a daily has far more players than any one group.
+    A guest counts only with a Credit for the contest, and a struck or barred player doesn't count.
+    The games are found member by member, since a daily has far more players than any one group.
     """
     first = sa.select(sa.func.min(_attempt.id)).where(
         _attempt.starter_id == _member.player_id, _attempt.contest_id == contest_id
     )
     belongs = _member.guest_of.is_(None) | _credited(contest_id)
     is_struck = _credited(contest_id).where(_credit.is_struck)
-    return _game.id.in_(
-        sa.select(first.scalar_subquery()).where(_member.chat_id == chat_id, belongs, ~is_struck)
-    )
+    is_listed = (_member.chat_id == chat_id, belongs, ~is_struck, ~_IS_BARRED)
+    return _game.id.in_(sa.select(first.scalar_subquery()).where(*is_listed))
 
 
 def _count(tx: Transaction, *conditions: sa.ColumnElement[bool]) -> int:
@@ -285,7 +319,8 @@ def last_daily_pictures(tx: Transaction, count: int) -> set[str | None]:
 def scoreboards_seen_by(tx: Transaction, contest_id: int, player_id: int) -> list[Scoreboard]:
     """Return a contest's scoreboards in the groups where a player is a member.
 
-    A group where the player is only a guest counts if they have a Credit for the contest there.
+    A group where the player is only a guest counts if they have a Credit for the contest there. A
+    group from which they are barred doesn't count.
     """
     return tx.prepared_rows(
         Scoreboard, _SCOREBOARDS_SEEN, {"contest": contest_id, "player": player_id}
@@ -315,6 +350,17 @@ def count_ahead(tx: Transaction, chat_id: int, period: str, points: int) -> int:
     return _count(tx, _total.chat_id == chat_id, _total.period == period, _total.points > points)
 
 
+def uncrowned_periods(tx: Transaction, chat_id: int, pattern: str) -> set[str]:
+    """Return the keys of the periods in which a chat has a total that is not a champion's.
+
+    Only the keys that match the SQL pattern `pattern` are returned.
+    """
+    query = sa.select(_total.period).where(
+        _total.chat_id == chat_id, _total.crowned_at.is_(None), _total.period.like(pattern)
+    )
+    return set(tx.connection.execute(query).scalars())
+
+
 def champions(tx: Transaction, chat_id: int, since: int, most: int) -> list[Total]:
     """Return the points totals of a chat's weekly and monthly champions, latest first.
 
@@ -329,7 +375,7 @@ def known_in(tx: Transaction, chat_id: int) -> list[Player]:
 
     That includes its guests, who have only followed one of the group's links.
     """
-    barred = sa.select(Bar.table.c.user_id).where(Bar.table.c.chat_id == chat_id)
+    barred = sa.select(_bar.user_id).where(_bar.chat_id == chat_id)
     scorers = sa.select(_total.player_id).where(_total.chat_id == chat_id, _total.period == "all")
     members = sa.select(_member.player_id).where(_member.chat_id == chat_id)
     is_known = _player.id.in_(members) | _player.id.in_(scorers) | _player.telegram_id.in_(barred)
@@ -337,7 +383,7 @@ def known_in(tx: Transaction, chat_id: int) -> list[Player]:
 
 
 def groups_of(tx: Transaction, user_id: int) -> list[Chat]:
-    """Return the groups that a person is recorded as belonging to.
+    """Return the groups that a person is recorded as belonging to, and is not barred from.
 
     That includes groups where the person is a guest, who has only followed a group's link.
     """
@@ -353,11 +399,28 @@ def recent_uploads(tx: Transaction, player_id: int | None, since: int) -> list[U
     return tx.rows(Upload, query)
 
 
-def best_challengers(tx: Transaction, rival_id: int, most: int) -> list[Challenge]:
-    """Return up to `most` finished attempts to beat the game `rival_id`, fewest moves first."""
-    columns = Challenge.table.c
-    query = sa.select(Challenge.table).where(columns.rival_id == rival_id, columns.moves >= 0)
-    return tx.rows(Challenge, query.order_by(columns.moves).limit(most))
+def best_challengers(tx: Transaction, rival_id: int, most: int) -> list[Game]:
+    """Return up to `most` of the games that won the challenge set by the game `rival_id`.
+
+    Wins at the first try and without a hint come before the rest, and then the fewest moves first.
+    """
+    took_hint = sa.exists().where(
+        _assist.deal_id == _game.deal_id, _assist.player_id == _game.starter_id
+    )
+    won = (
+        sa.select(Game.table)
+        .where(_challenge.rival_id == rival_id, _challenge.moves >= 0)
+        .where(_game.id == _challenge.game_id)
+        .order_by(_challenge.moves)
+    )
+    is_helped = took_hint | _IS_RETRY
+    best = tx.rows(Game, won.where(~is_helped).limit(most))
+    return best + tx.rows(Game, won.where(is_helped).limit(most - len(best)))
+
+
+def is_retry(tx: Transaction, game_id: int) -> bool:
+    """Tell whether a won game's player had tried its deal in another game, as with a restart."""
+    return _count(tx, _game.id == game_id, _IS_RETRY) > 0
 
 
 def last_wins(tx: Transaction, chat_id: int, most: int) -> list[Game]:

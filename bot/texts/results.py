@@ -1,7 +1,7 @@
 """Describes the result of a won game, in the same words for the chat and the app."""
 
 from collections.abc import Callable
-from datetime import tzinfo
+from datetime import timedelta, tzinfo
 from urllib.parse import quote, urlencode
 
 from markupsafe import Markup
@@ -12,7 +12,7 @@ from bot.texts import wording
 from bot.texts.language import Language
 from bot.texts.markup import dotted, lines, name_of, plain
 from storage import queries
-from storage.schema import Challenge, Chat, Contest, Credit, Deal, Game, Match, Scoreboard, Share
+from storage.schema import Chat, Contest, Credit, Deal, Game, Match, Scoreboard, Share
 from storage.transaction import Transaction
 
 # A result names at most this many of a shared game's players, or of a challenge's.
@@ -20,6 +20,8 @@ MOST_CONTRIBUTORS = 15
 MOST_CHALLENGERS = 5
 # Several players can share first place in a match, and at most this many are named.
 MOST_WINNERS = 3
+# The result of a daily puzzle gives the player's place in at most this many of their groups.
+MOST_GROUPS = 3
 
 
 def time_of(say: Language, game: Game) -> str | None:
@@ -36,9 +38,10 @@ def notes(context: Context, say: Language, game: Game, chat: Chat) -> list[Marku
     contest = tx.find(Contest, id=game.contest_id)
     found: list[Markup | None]
     if challenge := state.challenge_of(tx, game):
-        found = [_compare(tx, say, tx.get(Game, challenge.rival_id), [challenge])]
+        found = [_compare(tx, say, [tx.get(Game, challenge.rival_id), game])]
     else:
         found = _earnings(context, say, game, chat, contest)
+    found.append(_why_no_time(say, game))
     if contest:
         found += _contest_lines(context, say, game, contest, context.zone_in(chat))
     found.append(challengers(tx, say, game))
@@ -62,18 +65,42 @@ def _earnings(
         earned = [say("💡 Assisted by hints")]
     else:
         gain = None
-        if points:
+        if contest and rules.is_daily(contest):
+            gain = _private_points(tx, say, game, sum(points.values()))
+        elif points:
             gain = wording.points(say, sum(points.values()))
         elif contest:
             gain = _points_so_far(context, say, game, contest)
         earned = [gain or _why_no_points(say, game, deal), _records_held(tx, say, game, deal)]
-    if game.is_time_unknown:
-        earned.append(say("No time: my clock was reset during the game"))
     if any(share.is_capped for share in shares):
         earned.append(
             say("Playing alone earns at most {most} points a day here", most=standings.MOST_ALONE)
         )
     return earned
+
+
+def _private_points(tx: Transaction, say: Language, game: Game, points: int) -> Markup | None:
+    """Return the line that gives a daily puzzle's points in the player's private chat.
+
+    The result is None if that chat counts none. Each group's points stand beside the place there.
+    """
+    if not points or game.score is None or game.scoreboard_id is not None:
+        return None
+    gain = wording.points(say, points)
+    if contest_state.group_scoreboards(tx, game):
+        return say("{points} in your private chat", points=gain)
+    return gain
+
+
+def _why_no_time(say: Language, game: Game) -> Markup | None:
+    """Return the reason why a won game has no time, or None if it has one."""
+    if state.time_taken(game) is not None:
+        return None
+    if not game.is_time_unknown:
+        return say("No time: the moves arrived all at once")
+    if game.has_backlog:
+        return say("No time: some moves were made offline")
+    return say("No time: my clock was reset during the game")
 
 
 def _records_held(tx: Transaction, say: Language, game: Game, deal: Deal) -> Markup:
@@ -94,29 +121,37 @@ def challengers(tx: Transaction, say: Language, game: Game) -> Markup | None:
     The result is None if no challenger has solved the puzzle.
     """
     best = queries.best_challengers(tx, game.id, MOST_CHALLENGERS) if game.token else []
-    return _compare(tx, say, game, best) if best else None
+    return _compare(tx, say, [game, *best]) if best else None
 
 
-def _compare(tx: Transaction, say: Language, rival: Game, attempts: list[Challenge]) -> Markup:
-    """Format a ranking, fewest moves first, of the game that set a challenge and the given attempts
-    to beat it.
+def _compare(tx: Transaction, say: Language, games: list[Game]) -> Markup:
+    """Format a ranking of the won games of a challenge, among which is the game that set it.
+
+    Wins without help come before those with help, which is named. Then the fewest moves come first.
     """
-    scores = [(rival.moves, rival.starter_id)]
-    for attempt in attempts:
-        assert attempt.moves is not None
-        scores.append((attempt.moves, attempt.player_id))
-    scores.sort(key=lambda score: score[0])
-    fewest = scores[0][0]
+    helps = {game.id: _help_had(tx, say, game) for game in games}
+
+    def merit(game: Game) -> tuple[bool, int]:
+        return bool(helps[game.id]), game.moves
+
+    best = min(map(merit, games))
     rows = (
-        Markup("{}{}: {}{}").format(
-            "🏆 " if moves == fewest else "",
-            name_of(tx, say, player_id),
-            wording.moves(say, moves),
-            _hint_mark(tx, rival, player_id),
+        Markup("{}{}: {}").format(
+            "🏆 " if merit(game) == best else "",
+            name_of(tx, say, game.starter_id),
+            dotted(wording.moves(say, game.moves), helps[game.id]),
         )
-        for moves, player_id in scores
+        for game in sorted(games, key=merit)
     )
     return lines(*rows)
+
+
+def _help_had(tx: Transaction, say: Language, game: Game) -> Markup:
+    """Name the help that a won game's player had on its deal, or return an empty text."""
+    return dotted(
+        say("💡 hints") if state.is_assisted(tx, game.deal_id, game.starter_id) else None,
+        say("🔄 not the first try") if queries.is_retry(tx, game.id) else None,
+    )
 
 
 def _hint_mark(tx: Transaction, game: Game, player_id: int | None) -> str:
@@ -143,16 +178,10 @@ def photo_warning(say: Language) -> Markup:
 def _points_so_far(context: Context, say: Language, game: Game, race: Contest) -> Markup | None:
     """Return a line of text that says how many points a won game would earn if its race ended now.
 
-    The result is None if that is nothing, or if the contest pays for a solve at once, as the daily
-    does.
+    The result is None if that is nothing.
     """
-    if rules.of(race).pays_solve_at == "win" or game.score is None:
-        return None
     scoreboards = context.tx.all(Scoreboard, contest_id=race.id, is_paid_out=False)
-    prizes = (
-        prize for scoreboard in scoreboards for prize in standings.prizes(context, scoreboard)
-    )
-    points = sum(prize.points for prize in prizes if prize.game.id == game.id)
+    points = sum(standings.points_of(context, scoreboard, game) for scoreboard in scoreboards)
     return say("{points} so far", points=wording.points(say, points)) if points else None
 
 
@@ -244,29 +273,94 @@ def _contest_lines(
             return [rank]
         return [rank, say("🥇 {name} won", name=name_of(tx, say, best[0].starter_id))]
     streak = records.streak(tx, game.starter_id, calendar.day_of(context.now, context.zone))
-    if context.now < contest.ends_at:
-        next_puzzle = say("Next puzzle {when}", when=wording.when(say, contest.ends_at, zone))
-    else:
-        next_puzzle = say("The next puzzle is ready")
-    return [dotted(rank, wording.streak_line(say, streak) if streak else None), next_puzzle]
+    return [
+        *_group_lines(context, say, game, contest),
+        dotted(rank, wording.streak_line(say, streak) if streak else None),
+        _next_puzzle(context, say, game, contest, zone),
+    ]
+
+
+def _group_lines(context: Context, say: Language, game: Game, daily: Contest) -> list[Markup]:
+    """Return the lines that give a daily puzzle's place and points in each of the player's groups.
+
+    The bot stores no titles of groups. "Your group" is the one whose table the Mini App shows.
+    """
+    tx = context.tx
+    scoreboards = [] if game.score is None else contest_state.group_scoreboards(tx, game)
+    found: list[Markup] = []
+    for scoreboard in scoreboards[:MOST_GROUPS]:
+        where = say("in another group") if found else say("in your group")
+        credit = tx.find(
+            Credit, contest_id=daily.id, chat_id=scoreboard.chat_id, player_id=game.starter_id
+        )
+        ranked = contest_state.place(tx, game, among=scoreboard.chat_id)
+        if ranked is None or (credit and credit.is_struck):
+            found.append(say("An admin removed this result {where}", where=where))
+            continue
+        place, finishers = ranked
+        points = standings.points_of(context, scoreboard, game)
+        gain = wording.points(say, points) if points else None
+        if gain and rules.can_rank(daily, context.now):
+            gain = say("{points} so far", points=gain)
+        rank = say("Place {place} of {all} {where}", place=place, all=finishers, where=where)
+        found.append(dotted(rank, gain))
+    if others := len(scoreboards[MOST_GROUPS:]):
+        found.append(say.plural("Also in {n} more group", "Also in {n} more groups", others))
+    return found
+
+
+def _next_puzzle(
+    context: Context, say: Language, game: Game, daily: Contest, zone: tzinfo
+) -> Markup | None:
+    """Return the line that says when the puzzle after a daily comes, or that it is ready.
+
+    The result is None if the player has solved that puzzle, or if its own day is over.
+    """
+    tx = context.tx
+    if context.now < daily.ends_at:
+        return say("Next puzzle {when}", when=wording.when(say, daily.ends_at, zone))
+    if not rules.can_rank(daily, context.now):
+        return None
+    following = contest_state.daily_of(tx, rules.date_of(daily) + timedelta(1))
+    played = tx.all(Game, starter_id=game.starter_id, contest_id=following.id) if following else []
+    return None if any(each.status == "won" for each in played) else say("The next puzzle is ready")
 
 
 def _place_line(context: Context, say: Language, game: Game, contest: Contest) -> Markup | None:
-    """Return a line of text that gives a won game's place in its contest, or says
+    """Return a line of text that gives a won game's place among all its contest's players, or says
     why it is unranked.
 
     The result is None for a practice game.
     """
-    tx = context.tx
-    if ranked := contest_state.place(tx, game):
-        place, finishers = ranked
-        if rules.can_rank(contest, context.now):
-            return say("Place {place} of {all} so far", place=place, all=finishers)
-        return say("Place {place} of {all}", place=place, all=finishers)
-    if tx.find(Credit, contest_id=contest.id, player_id=game.starter_id, is_struck=True):
-        return say("Unranked: an admin removed this result")
     if game.is_practice:
         return None
-    if game.is_time_unknown and rules.of(contest).ranks_by == "time":
-        return say("Unranked: races rank by time, and this game has none")
-    return say("Unranked: solved after time was up")
+    if (ranked := contest_state.place(context.tx, game)) is None:
+        return _why_unranked(context.tx, say, game, contest)
+    place, finishers = ranked
+    is_final = not rules.can_rank(contest, context.now)
+    match rules.of(contest).scope:
+        case "one_chat" if is_final:
+            return say("Place {place} of {all}", place=place, all=finishers)
+        case "one_chat":
+            return say("Place {place} of {all} so far", place=place, all=finishers)
+        case "every_chat" if is_final:
+            return say("Place {place} of {all} among everyone", place=place, all=finishers)
+        case "every_chat":
+            return say("Place {place} of {all} among everyone so far", place=place, all=finishers)
+
+
+def _why_unranked(tx: Transaction, say: Language, game: Game, contest: Contest) -> Markup:
+    """Return the reason why a won first attempt at a contest has no place."""
+    if tx.find(Credit, contest_id=contest.id, player_id=game.starter_id, is_struck=True):
+        return say("Unranked: an admin removed this result")
+    if rules.is_daily(contest):
+        return say("Unranked: solved after time was up")
+    if game.touched_at < rules.ranks_until(contest) and state.time_taken(game) is None:
+        if game.is_time_unknown:
+            return say("Unranked: races rank by time, and this game has none")
+        return say("Unranked: solved too fast to be real")
+    # A race can end before its time is up, so these words must be true either way.
+    match = tx.find(Match, id=contest.match_id)
+    if match and match.rounds > 1:
+        return say("Unranked: solved after the round had ended")
+    return say("Unranked: solved after the race had ended")

@@ -83,9 +83,15 @@ def moves(say: Language, count: int) -> Markup:
     return say.plural("{n} move", "{n} moves", count)
 
 
-def hint(say: Language, given: Hint) -> Markup:
-    """Put a hint into words: which tile to move, which way, and how many moves are left."""
-    advice = say("💡 Move {tile} {arrow}", tile=given.tile, arrow=ARROWS[given.arrow])
+def hint(say: Language, given: Hint, shows_numbers: bool = True) -> Markup:
+    """Put a hint into words: which tile to move, which way, and how many moves are left.
+
+    Without `shows_numbers`, the direction alone tells the tile, which is next to the gap.
+    """
+    if shows_numbers:
+        advice = say("💡 Move {tile} {arrow}", tile=given.tile, arrow=ARROWS[given.arrow])
+    else:
+        advice = say("💡 Move a tile {arrow} into the gap", arrow=ARROWS[given.arrow])
     return dotted(advice, say.plural("{n} move to go", "{n} moves to go", given.moves_left))
 
 
@@ -177,6 +183,14 @@ def daily_time(chat: Chat, otherwise: tzinfo) -> str:
 
 
 def place_row(tx: Transaction, say: Language, place: Place) -> Markup:
-    """Format one row of a leaderboard: the place, the player's name and their points."""
-    name = name_of(tx, say, place.player_id)
-    return Markup("{} {} · {}").format(rank_mark(place.place), name, bold(str(place.points)))
+    """Format one row of a leaderboard: the place, the player's name and their points.
+
+    A row of a match's table ends with whatever breaks a tie on points.
+    """
+    who = Markup("{} {}").format(rank_mark(place.place), name_of(tx, say, place.player_id))
+    parts = [who, bold(str(place.points))]
+    if place.finishes is not None:
+        parts.append(say.plural("{n} round finished", "{n} rounds finished", place.finishes))
+    if place.time is not None:
+        parts.append(say("{time} in all", time=say.duration(place.time)))
+    return dotted(*parts)

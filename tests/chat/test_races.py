@@ -144,7 +144,7 @@ async def test_a_contest_board_has_no_help_and_undo_costs_moves(world, group):
     for typed in ("9", "1 1 77"):
         assert (await owl.send(typed)).startswith("A race or the daily puzzle allows no")
     await owl.tap("⬇️")
-    assert await owl.tap("↩️") == "↩️ 9 ↑ · 2 moves"
+    assert await owl.tap("↩️") == "↩️ 9 ↑ · 2 moves\nHere an undo adds to your moves."
 
 
 async def test_only_a_first_attempt_ranks(world, group):

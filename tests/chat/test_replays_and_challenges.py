@@ -82,9 +82,9 @@ async def test_a_friend_plays_the_same_board_once_and_both_see_the_comparison(wo
     await owl.send("8 9")
     await accept(world, world.owl, link)
     for message in (owl.board, chat.board, chat.last):
-        assert "🏆 Owl: 2 moves\nFox: 4 moves" in message.text
+        assert "🏆 Fox: 4 moves\nOwl: 2 moves · 🔄 not the first try" in message.text
     await (await accept(world, world.bear, link)).send("7 7 7 7 8 9")
-    assert chat.last.text.endswith("Bear: 6 moves") and len(chat.messages) == 2
+    assert "Fox: 4 moves\nBear: 6 moves\nOwl" in chat.last.text and len(chat.messages) == 2
     assert len(world.rows(Game, deal_id=chat.deal.id)) == 4
     assert len(world.rows(Total, period="all")) == 1
     assert [record.solves for record in world.rows(Record) if record.best_moves] == [1]

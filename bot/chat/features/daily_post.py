@@ -4,6 +4,7 @@ At that time a group gets the day's scoreboard, with news of its champions. A pr
 reminder.
 """
 
+from collections.abc import Sequence
 from datetime import timedelta
 
 from markupsafe import Markup
@@ -24,6 +25,8 @@ from storage.schema import Chat, Contest, Game, Player, Total
 
 # Several players can tie for a week or a month, and at most this many are named.
 MOST_NAMED_CHAMPIONS = 3
+# Several weeks or months can end during downtime, and a post names at most this many of each.
+MOST_NAMED_SEASONS = 2
 
 
 def set_schedule(request: ChatRequest, words: Words) -> bool:
@@ -136,14 +139,22 @@ def champion_lines(context: ViewContext, daily: Contest) -> list[Markup]:
     found = []
     for season, (final, so_far) in seasons.items():
         champions = of_season(crowned, season)
-        best = champions or _uncrowned_leaders(context, daily, season)
-        if best:
-            names = Markup(", ").join(
-                name_of(context.tx, say, each.player_id, 12) for each in best[:MOST_NAMED_CHAMPIONS]
-            )
-            text = final if champions else so_far
-            found.append(dotted(say(text, name=names), str(best[0].points)))
+        keys = sorted({total.period for total in champions})[-MOST_NAMED_SEASONS:]
+        for key in keys:
+            line = _leaders_line(context, final, [each for each in champions if each.period == key])
+            found.append(dotted(line, wording.season_name(say, key) if len(keys) > 1 else None))
+        if not champions and (leaders := _uncrowned_leaders(context, daily, season)):
+            found.append(_leaders_line(context, so_far, leaders))
     return found
+
+
+def _leaders_line(context: ViewContext, text: str, best: Sequence[Total | Place]) -> Markup:
+    """Fill in `text` with the names of the players who share first place, and add their points."""
+    say = context.say
+    names = Markup(", ").join(
+        name_of(context.tx, say, each.player_id, 12) for each in best[:MOST_NAMED_CHAMPIONS]
+    )
+    return dotted(say(text, name=names), str(best[0].points))
 
 
 def _uncrowned_leaders(

@@ -99,6 +99,8 @@ def _champions(context: ViewContext, period: calendar.Period) -> list[Markup | s
         return []
     tx, say = context.tx, context.say
     crowned = queries.champions(tx, context.chat.id, since=0, most=100)
+    # After downtime, the champions of several periods are crowned at the same moment.
+    crowned.sort(key=lambda total: (total.crowned_at, total.period), reverse=True)
     if period != "all":
         crowned = of_season(crowned, period)
     rows = [
@@ -120,8 +122,10 @@ def _points_legend(context: ViewContext) -> Markup:
             points=by_size,
         ),
         say(
-            "In a race or the daily, each rival you beat adds {each}.",
+            "In a race or the daily, each rival you beat adds {each}."
+            " In a crowd each adds less, so that first place adds {most}.",
             each=standings.FOR_EACH_BEATEN,
+            most=standings.MOST_FOR_PLACE,
         ),
     ]
     if context.chat.is_group:

@@ -97,15 +97,39 @@ def rivals_chat_id(contest: Contest, chat_id: int) -> int | None:
             return chat_id
 
 
-def place(tx: Transaction, game: Game) -> tuple[int, int] | None:
+def place(tx: Transaction, game: Game, among: int | None = None) -> tuple[int, int] | None:
     """Return a game's place in its contest and the number of ranked games, or None if unranked.
 
-    Games with equal scores share a place.
+    `among` is the id of a group whose members alone count, or None to count everyone. Games with
+    equal scores share a place.
     """
     if game.contest_id is None or game.score is None:
         return None
-    ahead = queries.count_ranked(tx, game.contest_id, below=game.score)
-    return ahead + 1, queries.count_ranked(tx, game.contest_id)
+    contest = tx.get(Contest, game.contest_id)
+
+    def count(below: int | None) -> int:
+        ranked = queries.count_ranked(tx, contest.id, among=among, below=below)
+        # A bar can be lifted, so it leaves a daily's game its score.
+        if among is None and rules.of(contest).scope == "every_chat":
+            return ranked - queries.count_ranked_barred(tx, contest.id, below)
+        return ranked
+
+    return count(game.score) + 1, count(None)
+
+
+def group_scoreboards(tx: Transaction, game: Game) -> list[Scoreboard]:
+    """Return one scoreboard of a game's contest for each of its player's groups that has any.
+
+    The one whose link the player followed comes first, and then the oldest. The Mini App shows the
+    table of the first.
+    """
+    if game.contest_id is None or game.starter_id is None:
+        return []
+    seen = queries.scoreboards_seen_by(tx, game.contest_id, game.starter_id)
+    by_chat: dict[int, Scoreboard] = {}
+    for scoreboard in sorted(seen, key=lambda each: (each.id != game.scoreboard_id, each.id)):
+        by_chat.setdefault(scoreboard.chat_id, scoreboard)
+    return list(by_chat.values())
 
 
 def rivals_of(tx: Transaction, scoreboard: Scoreboard) -> list[Game]:

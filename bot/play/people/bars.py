@@ -39,7 +39,8 @@ def bar_member(act: Act, user_id: int) -> None:
     """Bar someone from the actor's group, and take them out of its games and races."""
     _check_may_bar(act, user_id)
     _bar(act, act.chat.id, user_id)
-    chats.drop_member(act, user_id)
+    if player := act.tx.find(Player, telegram_id=user_id):
+        chats.shut_out(act, player)
 
 
 def bar_costs_a_place(tx: Transaction, chat_id: int | None, user_id: int) -> bool:
@@ -61,8 +62,10 @@ def bar_costs_a_place(tx: Transaction, chat_id: int | None, user_id: int) -> boo
 
 
 def lift_bar(act: Act, user_id: int) -> None:
+    """Let someone play in the actor's group again, and put them back on its daily scoreboards."""
     act.check_group_admin()
-    act.tx.remove(Bar, user_id=user_id, chat_id=act.chat.id)
+    if act.tx.remove(Bar, user_id=user_id, chat_id=act.chat.id):
+        _update_standings(act, user_id)
 
 
 def ask_to_strike(act: Act, user_id: int) -> None:
@@ -93,6 +96,7 @@ def bar_everywhere(context: Context, user_id: int) -> None:
     if player := tx.find(Player, telegram_id=user_id):
         for seat in tx.all(Seat, player_id=player.id):
             turns.leave(tx, seat)
+    _update_standings(context, user_id)
     # The command line is a process of its own, so a job has the bot close their open pages.
     jobs.request(tx, "rights", user_id, context.now)
 
@@ -103,7 +107,9 @@ def lift_bar_everywhere(context: Context, user_id: int) -> bool:
 
     A group's own bar stays.
     """
-    return context.tx.remove(Bar, user_id=user_id, chat_id=NULL) > 0
+    was_barred = context.tx.remove(Bar, user_id=user_id, chat_id=NULL) > 0
+    _update_standings(context, user_id)
+    return was_barred
 
 
 def strike_everywhere(context: Context, user_id: int) -> bool:
@@ -115,7 +121,20 @@ def strike_everywhere(context: Context, user_id: int) -> bool:
     chat_ids |= {member.chat_id for member in tx.all(Member, player_id=player.id)}
     for chat_id in sorted(chat_ids):
         payouts.strike(context, chat_id, player.id)
+    payouts.strike_dailies(context, player.id)
     return True
+
+
+def _update_standings(context: Context, user_id: int) -> None:
+    """Bring the standings of a user's groups up to date, after a bar on them is set or lifted.
+
+    A daily puzzle that they solved while barred is paid for in each group that lists them again.
+    """
+    tx = context.tx
+    if player := tx.find(Player, telegram_id=user_id):
+        payouts.credit_player(context, player.id)
+        for member in tx.all(Member, player_id=player.id):
+            payouts.redraw_for(tx, member.chat_id, player.id)
 
 
 def _check_may_bar(act: Act, user_id: int) -> None:

@@ -103,6 +103,7 @@ def ensure_player(context: Context, group_id: int | None, telegram_id: int, name
         member = tx.ensure(Member(chat_id=group_id, player_id=player.id), "chat_id", "player_id")
         tx.change(member, guest_of=None)
         payouts.credit_player(context, player.id)
+        payouts.redraw_for(tx, group_id, player.id)
     return player if player.name == name else tx.change(player, name=name)
 
 
@@ -126,13 +127,7 @@ def drop_member(act: Act, telegram_id: int) -> None:
     """
     if player := act.tx.find(Player, telegram_id=telegram_id):
         act.tx.remove(Member, chat_id=act.chat.id, player_id=player.id)
-        for scoreboard in queries.open_scoreboards(act.tx, act.chat.id, act.now):
-            if act.tx.find(Game, starter_id=player.id, contest_id=scoreboard.contest_id):
-                act.tx.emit(ScoreboardChanged(scoreboard.id))
-        act.tx.emit(RightsChanged(telegram_id))
-        for seat in act.tx.all(Seat, player_id=player.id):
-            if act.tx.get(Game, seat.game_id).chat_id == act.chat.id:
-                turns.leave(act.tx, seat)
+        shut_out(act, player)
 
 
 def change_setting(act: Act, column: str, value: Any) -> Chat:
@@ -203,6 +198,21 @@ def _merge(context: Context, chat: Chat, newcomer: Chat) -> None:
 
 
 # The functions below are steps for the rest of play, whose callers have checked the rules.
+
+
+def shut_out(act: Act, player: Player) -> None:
+    """Take a player who has left a group, or is barred from it, out of its games and standings.
+
+    To open the group's boards in the Mini App again, they need new proof of being in the group.
+    """
+    tx = act.tx
+    if member := tx.find(Member, chat_id=act.chat.id, player_id=player.id):
+        tx.change(member, present_at=None)
+    payouts.redraw_for(tx, act.chat.id, player.id)
+    tx.emit(RightsChanged(player.telegram_id))
+    for seat in tx.all(Seat, player_id=player.id):
+        if tx.get(Game, seat.game_id).chat_id == act.chat.id:
+            turns.leave(tx, seat)
 
 
 def delete(tx: Transaction, chat: Chat) -> None:

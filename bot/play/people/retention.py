@@ -9,6 +9,7 @@ from bot.play.games import turns
 from bot.play.games.deals import drop_photos
 from bot.play.people import chats, membership
 from bot.play.photos import clearings, own_pictures, takedowns
+from bot.play.points import payouts
 from bot.play.refusals import NeedsPlayer
 from storage import jobs, pruning
 from storage.schema import (
@@ -28,7 +29,6 @@ from storage.schema import (
     Scoreboard,
     Seat,
     SeenUpdate,
-    Total,
     Upload,
     Viewer,
 )
@@ -151,7 +151,7 @@ def prune(context: Context) -> bool:
         pruning.remove_older(tx, SeenUpdate, "at", now - UPDATE_DAYS * DAY),
         pruning.remove_older(tx, Upload, "at", now - UPLOAD_DAYS * DAY),
         pruning.remove_older(tx, Viewer, "until", now),
-        pruning.remove_older(tx, Total, "expires_at", now),
+        pruning.remove_expired_totals(tx, now, payouts.CROWNED_PERIODS),
         pruning.remove_old_messages(tx, long_ago),
         pruning.remove_unplayed_dailies(tx, long_ago),
     )

@@ -28,16 +28,24 @@ from storage.schema import (
     Share,
     Total,
 )
-from storage.transaction import Transaction
+from storage.transaction import NULL, Transaction
 
 # A season is a period that has a champion.
 Season = Literal["week", "month"]
 
-# The totals of a period are deleted this long after its first points. All-time totals are kept.
+# The totals of a period are deleted this long after its first points. All-time totals are kept, and
+# a group's totals for a week or a month last until its champions are named.
 KEPT_FOR = {"today": 14 * DAY, "week": 14 * DAY, "month": 45 * DAY}
 # At most this many players who are level on points share a title.
 MOST_JOINT_CHAMPIONS = 10
 _ENDS: dict[Season, JobKind] = {"week": "week_end", "month": "month_end"}
+# The job of each kind names the champions of the periods whose keys match this SQL pattern.
+CROWNED_PERIODS: dict[JobKind, str] = {"week_end": "____-W__", "month_end": "____-__"}
+# The points from a daily puzzle are kept apart for this long, which outlasts its scoreboards.
+DAILY_KEPT_FOR = 31 * DAY
+# The results on a scoreboard are redrawn as soon as it changes only if they are fewer than this.
+# The rest are brought up to date by a timer.
+FEW_RESULTS = 20
 
 
 def pay_out_daily(context: Context, scoreboard_id: int) -> None:
@@ -49,11 +57,10 @@ def pay_out_daily(context: Context, scoreboard_id: int) -> None:
 
 
 def crown(context: Context, chat_id: int, season: Season) -> None:
-    """Mark the players with most points in the week or month that has just ended as
-    a group's champions.
+    """Name a group's champions for each week or month that has ended and has none yet.
 
-    A week or month ends when the places of its last daily puzzle are final, so such puzzles are
-    paid out first.
+    Several may have ended while the bot was down. A week or month ends when the places of its last
+    daily puzzle are final, so such puzzles are paid out first.
     """
     tx = context.tx
     for scoreboard in standings.unpaid(tx, chat_id):
@@ -61,13 +68,28 @@ def crown(context: Context, chat_id: int, season: Season) -> None:
         if rules.is_daily(contest) and not rules.can_rank(contest, context.now):
             pay_out(context, scoreboard)
     open_day = calendar.day_of(context.now - rules.DAILY.grace, context.zone)
-    key = calendar.period_key(season, _first_day(season, open_day) - timedelta(1))
-    leaders = queries.leaders(tx, chat_id, key, MOST_JOINT_CHAMPIONS)
-    for total in leaders:
-        if total.points == leaders[0].points and not total.crowned_at:
+    keys = queries.uncrowned_periods(tx, chat_id, CROWNED_PERIODS[_ENDS[season]])
+    for key in sorted(keys):
+        # The keys of one kind of period sort in the order of time.
+        if key < calendar.period_key(season, open_day):
+            _crown_period(context, chat_id, key)
+    for day in (open_day, calendar.day_of(context.now, context.zone)):
+        if calendar.period_key(season, day) in keys:
+            _schedule_crowning(context, chat_id, season, day)
+
+
+def _crown_period(context: Context, chat_id: int, key: str) -> None:
+    """Mark the players with most points in a finished period as its champions, unless it has some.
+
+    The period's other totals are deleted, so that a champion who is struck has no successor.
+    """
+    tx = context.tx
+    totals = tx.all(Total, chat_id=chat_id, period=key)
+    if not any(total.crowned_at for total in totals):
+        most = max(total.points for total in totals)
+        for total in [each for each in totals if each.points == most][:MOST_JOINT_CHAMPIONS]:
             tx.change(total, crowned_at=context.now, expires_at=None)
-    if queries.leaders(tx, chat_id, calendar.period_key(season, open_day), 1):
-        _schedule_crowning(context, chat_id, season, open_day)
+    tx.remove(Total, chat_id=chat_id, period=key, crowned_at=NULL)
 
 
 # The functions below are steps for the rest of play, whose callers have checked the rules.
@@ -125,16 +147,22 @@ def credit_player(context: Context, player_id: int) -> None:
     scoreboard for that puzzle, and it pays them only once for each puzzle.
     """
     tx = context.tx
-    today = calendar.day_of(context.now, context.zone)
-    for day in (today - timedelta(1), today):
-        daily = contest_state.daily_of(tx, day)
-        if not (
-            daily and _ranked_game(tx, daily, player_id) and rules.can_rank(daily, context.now)
-        ):
+    for daily in _ranking_dailies(context):
+        # Yesterday's result is redrawn too, since it says whether today's puzzle is still to solve.
+        _redraw_wins(tx, daily.id, player_id)
+        if not _ranked_game(tx, daily, player_id):
             continue
         for scoreboard in queries.scoreboards_seen_by(tx, daily.id, player_id):
             _pay_solve(context, daily, scoreboard.chat_id, player_id)
             tx.emit(ScoreboardChanged(scoreboard.id))
+            redraw_results(tx, scoreboard)
+
+
+def _ranking_dailies(context: Context) -> list[Contest]:
+    """Return the daily puzzles whose places are not final."""
+    today = calendar.day_of(context.now, context.zone)
+    recent = (contest_state.daily_of(context.tx, day) for day in (today - timedelta(1), today))
+    return [daily for daily in recent if daily and rules.can_rank(daily, context.now)]
 
 
 def credit_scoreboard(context: Context, scoreboard: Scoreboard) -> None:
@@ -147,6 +175,7 @@ def credit_scoreboard(context: Context, scoreboard: Scoreboard) -> None:
     for game in contest_state.rivals_of(context.tx, scoreboard):
         if game.starter_id and game.score is not None:
             _pay_solve(context, daily, scoreboard.chat_id, game.starter_id)
+    redraw_results(context.tx, scoreboard)
     jobs.request(context.tx, "places", scoreboard.id, rules.ranks_until(daily))
 
 
@@ -160,6 +189,15 @@ def pay_out(context: Context, scoreboard: Scoreboard) -> list[Prize]:
     for prize in prizes:
         player_id, points = prize.player_id, prize.points
         award(context, scoreboard.chat_id, player_id, points, day, prize.is_alone)
+        if rules.is_daily(contest):
+            kept = Total(
+                chat_id=scoreboard.chat_id,
+                period=standings.daily_key(day),
+                player_id=player_id,
+                points=prize.paid + points,
+                expires_at=context.now + DAILY_KEPT_FOR,
+            )
+            tx.add_if_new(kept)
         is_capped = prize.is_alone and points < pot
         if rules.of(contest).pays_solve_at == "end" and (points or is_capped):
             tx.add_if_new(
@@ -169,7 +207,40 @@ def pay_out(context: Context, scoreboard: Scoreboard) -> list[Prize]:
             )
     for each in _scoreboards_in_same_chat(tx, scoreboard):
         tx.change(each, is_paid_out=True)
+    redraw_results(tx, scoreboard)
     return prizes
+
+
+def redraw_results(tx: Transaction, scoreboard: Scoreboard) -> None:
+    """Have the results of the games that rank on a scoreboard redrawn, if they are few.
+
+    A result gives its game's place and points, which depend on who else is on the scoreboard.
+    """
+    contest = tx.get(Contest, scoreboard.contest_id)
+    among = contest_state.rivals_chat_id(contest, scoreboard.chat_id)
+    ranked = queries.best_ranked(tx, contest.id, FEW_RESULTS, among)
+    if len(ranked) < FEW_RESULTS:
+        for game in ranked:
+            tx.emit(GameChanged(game.id))
+
+
+def redraw_for(tx: Transaction, chat_id: int, player_id: int) -> None:
+    """Have a group's standings redrawn, after a player has come onto its scoreboards or left them.
+
+    That covers the contests which the player has entered, and whose points are not yet paid out.
+    """
+    for scoreboard in tx.all(Scoreboard, chat_id=chat_id, is_paid_out=False):
+        if tx.find(Game, starter_id=player_id, contest_id=scoreboard.contest_id):
+            tx.emit(ScoreboardChanged(scoreboard.id))
+            redraw_results(tx, scoreboard)
+            _redraw_wins(tx, scoreboard.contest_id, player_id)
+
+
+def _redraw_wins(tx: Transaction, contest_id: int, player_id: int) -> None:
+    """Have the results of one player's won games in a contest redrawn."""
+    for game in tx.all(Game, starter_id=player_id, contest_id=contest_id):
+        if game.status == "won":
+            tx.emit(GameChanged(game.id))
 
 
 def add_guest(context: Context, scoreboard: Scoreboard, player_id: int) -> None:
@@ -193,6 +264,18 @@ def strike(context: Context, chat_id: int, player_id: int) -> None:
         strike_place(context.tx, scoreboard, player_id)
 
 
+def strike_dailies(context: Context, player_id: int) -> None:
+    """Take a player's wins out of the ranking among everyone, in the daily puzzles whose places are
+    not final.
+    """
+    tx = context.tx
+    for daily in _ranking_dailies(context):
+        if game := _ranked_game(tx, daily, player_id):
+            tx.change(_credit(tx, daily.id, game.chat_id, player_id), is_struck=True)
+            tx.change(game, score=None)
+            tx.emit(GameChanged(game.id))
+
+
 def strike_place(tx: Transaction, scoreboard: Scoreboard, player_id: int) -> None:
     """Remove a player's result from a scoreboard.
 
@@ -205,7 +288,8 @@ def strike_place(tx: Transaction, scoreboard: Scoreboard, player_id: int) -> Non
         # A daily's game keeps its score, since it still ranks in other chats.
         if rules.of(contest).scope == "one_chat":
             tx.change(game, score=None)
-            tx.emit(GameChanged(game.id))
+        tx.emit(GameChanged(game.id))
+        redraw_results(tx, scoreboard)
     if game or contest.match_id:
         tx.emit(ScoreboardChanged(scoreboard.id))
 

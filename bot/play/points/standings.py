@@ -19,6 +19,9 @@ POINTS_BY_SIZE = {3: 10, 4: 30, 5: 60, 6: 100}
 LEVEL_FACTOR = {"easy": 0, "classic": 1, "hard": 2}
 # A finisher in a contest earns this many points for each rival whom they beat.
 FOR_EACH_BEATEN = 10
+# First place earns at most this many points for the rivals beaten. Where there are too many
+# rivals for that, each is worth less.
+MOST_FOR_PLACE = 100
 # Playing alone in a group earns at most this many points a day. It is what the daily puzzle gives
 # to whoever comes last.
 MOST_ALONE = 20
@@ -33,6 +36,8 @@ class Prize:
     points: int
     # This is set if the player had no rival, so that the limit on playing alone applies.
     is_alone: bool
+    # The chat has already paid these points for the solve, and `points` leaves them out.
+    paid: int = 0
 
 
 @dataclass(frozen=True)
@@ -43,6 +48,10 @@ class Place:
     place: int
     player_id: int
     points: int
+    # These are a match's tie-breaks: the rounds finished, and their total time. Each is None unless
+    # it tells the player apart from someone who has the same points.
+    finishes: int | None = None
+    time: int | None = None
 
 
 def pot(deal: Deal) -> int:
@@ -53,6 +62,16 @@ def pot(deal: Deal) -> int:
 def alone_key(day: date) -> str:
     """Return the key under which a player's points from solo wins on `day` are totalled."""
     return f"alone {day}"
+
+
+def daily_key(day: date) -> str:
+    """Return the key under which a player's final points from one day's daily puzzle are kept."""
+    return f"daily {day}"
+
+
+def for_place(beaten: int, rivals: int) -> int:
+    """Return the points for a place in a contest, which beats `beaten` of the player's `rivals`."""
+    return min(FOR_EACH_BEATEN * beaten, MOST_FOR_PLACE * beaten // max(rivals, 1))
 
 
 def within_limit(tx: Transaction, chat_id: int, player_id: int, points: int, day: date) -> int:
@@ -90,16 +109,31 @@ def prizes(context: Context, scoreboard: Scoreboard) -> list[Prize]:
 
     def prize(game: Game, player_id: int, score: int) -> Prize:
         beaten = len(played) - bisect_right(scores, score)
-        points = FOR_EACH_BEATEN * beaten + (0 if player_id in paid else solve)
+        had = solve if player_id in paid else 0
+        points = for_place(beaten, len(played) - 1) + solve - had
         if is_alone:
             points = within_limit(tx, scoreboard.chat_id, player_id, points, day)
-        return Prize(game, player_id, points, is_alone)
+        return Prize(game, player_id, points, is_alone, had)
 
     return [
         prize(game, game.starter_id, game.score)
         for game in played
         if game.starter_id and game.score is not None
     ]
+
+
+def points_of(context: Context, scoreboard: Scoreboard, game: Game) -> int:
+    """Return the points that a chat's leaderboards count for a game on one of its scoreboards.
+
+    Before the scoreboard is paid out, those are the points as they stand. Afterwards the scoreboard
+    must be a daily puzzle's, since a race's points are kept as the game's share.
+    """
+    if not scoreboard.is_paid_out:
+        own = (prize for prize in prizes(context, scoreboard) if prize.game.id == game.id)
+        return sum(prize.paid + prize.points for prize in own)
+    key = daily_key(counts_for(context, context.tx.get(Contest, scoreboard.contest_id)))
+    kept = context.tx.find(Total, chat_id=scoreboard.chat_id, period=key, player_id=game.starter_id)
+    return kept.points if kept else 0
 
 
 def unpaid(tx: Transaction, chat_id: int) -> list[Scoreboard]:
@@ -155,4 +189,19 @@ def of_match(tx: Transaction, match_id: int) -> list[Place]:
         (each for each in tx.all(Entrant, match_id=match_id) if each.finishes), key=merit
     )
     order = list(map(merit, ranked))
-    return [Place(order.index(merit(each)) + 1, each.player_id, each.points) for each in ranked]
+
+    def place(entrant: Entrant) -> Place:
+        level = [each for each in ranked if each.points == entrant.points]
+        needs_finishes = any(each.finishes != entrant.finishes for each in level)
+        needs_time = any(
+            each.finishes == entrant.finishes and each.time != entrant.time for each in level
+        )
+        return Place(
+            order.index(merit(entrant)) + 1,
+            entrant.player_id,
+            entrant.points,
+            finishes=entrant.finishes if needs_finishes else None,
+            time=entrant.time if needs_time else None,
+        )
+
+    return list(map(place, ranked))

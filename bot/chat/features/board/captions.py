@@ -11,7 +11,7 @@ from bot.puzzle.board import Board
 from bot.texts import results, wording
 from bot.texts.language import Language
 from bot.texts.markup import bold, dotted, lines, name_of
-from storage.schema import Contest, Deal, Game, Seat
+from storage.schema import Chat, Contest, Deal, Game, Seat
 
 # A player's name is clipped to this width, so that its line doesn't wrap on a phone.
 NAME_WIDTH = 11
@@ -30,20 +30,38 @@ def playing(
     status = _status(context, game, board)
     if challenge := state.challenge_of(context.tx, game):
         heading = say("⚔️ Beat {moves}", moves=context.tx.get(Game, challenge.rival_id).moves)
+    detail = wording.grid(board.size)
     if game.contest_id:
         contest = context.tx.get(Contest, game.contest_id)
+        if is_past := _is_past_daily(context, contest):
+            # Every daily has the same size, so its date can take that room on the line.
+            detail = wording.day_name(say, rules.date_of(contest))
         if game.is_practice:
             heading = say("Practice")
         elif not rules.can_rank(contest, context.now):
             heading = say("Practice")
-            status = say("Time is up, so this won’t rank")
+            status = say("It’s over, so this won’t rank")
+        elif is_past:
+            heading, detail = f"📅 {detail}", wording.grid(board.size)
         elif rules.is_daily(contest):
             heading = say("📅 Daily")
         else:
             when = wording.when(say, contest.ends_at, context.zone_in(context.chat))
             return lines(dotted(bold("🏁 " + moves), say("ends {when}", when=when)), status)
-    top = dotted(bold(heading), wording.grid(board.size), moves)
+    top = dotted(bold(heading), detail, moves)
     return lines(top, _turn_status(context, game, board, seats) if seats else status)
+
+
+def shows_numbers(chat: Chat, board: Board) -> bool:
+    """Tell whether a chat's players can see the numbers of a board's tiles.
+
+    Only the classic puzzle has no pocket, and its tiles have nothing but their numbers.
+    """
+    return chat.shows_numbers or not board.has_pocket
+
+
+def _is_past_daily(context: ViewContext, contest: Contest) -> bool:
+    return rules.is_daily(contest) and context.now >= contest.ends_at
 
 
 def _status(context: ViewContext, game: Game, board: Board) -> Markup:
@@ -53,10 +71,13 @@ def _status(context: ViewContext, game: Game, board: Board) -> Markup:
     slide into or out of the pocket.
     """
     say = context.say
+    is_numbered = shows_numbers(context.chat, board)
     if board.gap == board.pocket:
-        return say("Slide {tile} down into the pocket", tile=board.pocket)
+        by_number = say("Slide {tile} down into the pocket", tile=board.pocket)
+        return by_number if is_numbered else say("Tap ⬇️ to fill the pocket")
     if _is_last_move(board):
-        return say("Slide {tile} up out of the pocket", tile=board.pocket)
+        by_number = say("Slide {tile} up out of the pocket", tile=board.pocket)
+        return by_number if is_numbered else say("Tap ⬆️ to empty the pocket")
     if game.has_roster:
         return say("Tap 🙋 to join")
     if context.chat.is_group:
@@ -70,10 +91,12 @@ def _turn_status(context: ViewContext, game: Game, board: Board, seats: list[Sea
     name = name_of(context.tx, say, seats[0].player_id, NAME_WIDTH)
     if state.is_paused(seats):
         return say("💤 Paused: tap a tile to play on")
+    # A tile with no number is named by the arrow key that moves it.
+    number = board.pocket if shows_numbers(context.chat, board) else None
     if board.gap == board.pocket:
-        return say("👉 {name}: {tile} into the pocket", name=name, tile=board.pocket)
+        return say("👉 {name}: {tile} into the pocket", name=name, tile=number or "⬇️")
     if _is_last_move(board):
-        return say("👉 {name}: {tile} out of the pocket", name=name, tile=board.pocket)
+        return say("👉 {name}: {tile} out of the pocket", name=name, tile=number or "⬆️")
     waiting = None
     if len(seats) > 1:
         waiting = say("{count} waiting", count=len(seats) - 1)
@@ -97,9 +120,11 @@ def won(context: ViewContext, game: Game, deal: Deal) -> Markup:
     """
     say = context.say
     solved = say.plural("🎉 Solved in {n} move", "🎉 Solved in {n} moves", game.moves)
+    contest = context.tx.find(Contest, id=game.contest_id)
     return lines(
-        dotted(bold(solved), None if game.has_typing else results.time_of(say, game)),
+        dotted(bold(solved), results.time_of(say, game)),
         _against_par(say, game, deal),
+        wording.daily_title(say, contest) if contest and _is_past_daily(context, contest) else None,
         *results.notes(context, say, game, context.chat),
         _next_round(context, game),
     )

@@ -9,11 +9,14 @@ from markupsafe import Markup
 from bot import play
 from bot.base.clock import SECOND
 from bot.chat import button_data as data
+from bot.chat.features.board import captions
 from bot.chat.features.help import on_unknown_message
 from bot.chat.messages.follow import announce_end
 from bot.chat.request import DOUBLE_TAP, ChatRequest, Toast
 from bot.play import Moved, Wait, state
 from bot.play.refusals import DoubleTap, HintCosts, InvalidRequest, NoGame
+from bot.puzzle.board import NotInLine
+from bot.puzzle.notation import read_board
 from bot.puzzle.typed import is_moves
 from bot.texts import wording
 from bot.texts.markup import dotted, lines, name_of
@@ -92,11 +95,18 @@ def on_text(request: ChatRequest) -> None:
 
 def on_tile(request: ChatRequest, game: Game, press: data.Tile) -> Toast:
     """Handle a tile's button by sliding the tile. A double tap slides it only once."""
+    say = request.say_to_player
     is_same_tap = game.tapped_tile == press.tile and request.is_one_of(game.mover_id)
     if is_same_tap and request.now - game.touched_at < DOUBLE_TAP:
-        say = request.say_to_player
-        return Toast(say("Double tap: {tile} moved once.", tile=press.tile))
-    return _finish_slide(request, play.slide_tile(request, game.id, press.seen, press.tile))
+        if _shows_numbers(request, game):
+            return Toast(say("Double tap: {tile} moved once.", tile=press.tile))
+        return Toast(say("Double tap: the tile moved once."))
+    try:
+        return _finish_slide(request, play.slide_tile(request, game.id, press.seen, press.tile))
+    except NotInLine:
+        if _shows_numbers(request, game):
+            raise
+        return Toast(say("That tile isn’t in the gap’s row or column."))
 
 
 def on_arrow(request: ChatRequest, game: Game, press: data.ArrowKey) -> Toast:
@@ -104,13 +114,17 @@ def on_arrow(request: ChatRequest, game: Game, press: data.ArrowKey) -> Toast:
 
 
 def on_undo(request: ChatRequest, game: Game, press: data.Undo) -> Toast:
-    return _finish_slide(request, play.undo(request, game.id, press.seen), "↩️ ")
+    return _finish_slide(request, play.undo(request, game.id, press.seen), is_undo=True)
 
 
-def _finish_slide(request: ChatRequest, result: Moved | Wait, prefix: str = "") -> Toast:
+def _shows_numbers(request: ChatRequest, game: Game) -> bool:
+    return captions.shows_numbers(request.chat, read_board(game.board))
+
+
+def _finish_slide(request: ChatRequest, result: Moved | Wait, is_undo: bool = False) -> Toast:
     """Return the pop-up notice that says which tiles a tap moved, or why the player must wait.
 
-    A slide that moved tiles also closes a private board's panel. `prefix` goes before the tiles.
+    A slide that moved tiles also closes a private board's panel.
     """
     say = request.say_to_player
     if isinstance(result, Wait):
@@ -119,21 +133,24 @@ def _finish_slide(request: ChatRequest, result: Moved | Wait, prefix: str = "") 
     _close_private_panel(request, game)
     if game.status == "won":
         return Toast(say.plural("🎉 Solved in {n} move", "🎉 Solved in {n} moves", game.moves))
-    tiles = " ".join(map(str, result.tiles))
-    slid = f"{prefix}{tiles} {wording.ARROWS[result.path[0]]}"
+    tiles = result.tiles if _shows_numbers(request, game) else []
+    slid = " ".join([*map(str, tiles), wording.ARROWS[result.path[0]]])
     if result.slides_left is None:
         turn = None
     elif result.slides_left == 0:
         turn = say("next player’s go")
     else:
         turn = say.plural("{n} slide left", "{n} slides left", result.slides_left)
-    return Toast(dotted(slid, wording.moves(say, game.moves), turn))
+    summary = dotted(f"↩️ {slid}" if is_undo else slid, wording.moves(say, game.moves), turn)
+    if is_undo and game.contest_id:
+        return Toast(lines(summary, say("Here an undo adds to your moves.")))
+    return Toast(summary)
 
 
 def on_gap(request: ChatRequest, game: Game, press: data.Gap) -> Toast:
     """Handle a tap on a blank button of the board by telling the player that no tile is there."""
     say = request.say_to_player
-    return Toast(say("No tile here. Tap a number that has an arrow."))
+    return Toast(say("No tile here. Tap one that has an arrow."))
 
 
 def on_hint(request: ChatRequest, game: Game, press: data.Hint) -> Toast:
@@ -151,7 +168,7 @@ def on_hint(request: ChatRequest, game: Game, press: data.Hint) -> Toast:
         return Toast(say("💡 Still thinking. Ask again in a moment."), is_pending=True)
     if not (request.chat.is_group or game.shows_hint):
         _redraw(request, request.tx.change(game, shows_hint=True, shows_shuffle=False))
-    advice = wording.hint(say, hint)
+    advice = wording.hint(say, hint, _shows_numbers(request, game))
     if not hint.is_first:
         return Toast(advice)
     warning = say("You’ve taken a hint, so this puzzle earns you no points or records.")
