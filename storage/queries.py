@@ -47,8 +47,9 @@ _scoreboard = Scoreboard.table.c
 _slide = Slide.table.c
 _total = Total.table.c
 _upload = Upload.table.c
-# This is the table of games under a second name, for a subquery within a query of games.
+# These are the table of games under other names, for subqueries within a query of games.
 _attempt = Game.table.alias("attempts").c
+_other = Game.table.alias("other_games").c
 
 
 def _credited(contest_id: int | sa.BindParameter[int]) -> sa.Exists:
@@ -73,11 +74,11 @@ _IS_BARRED = sa.exists().where(
 # This is the condition that the outer query's game was won after its player had moved in another
 # game on the same deal, or had given one up and so seen the solution.
 _IS_RETRY = sa.exists().where(
-    _attempt.deal_id == _game.deal_id,
-    _attempt.starter_id == _game.starter_id,
-    _attempt.id != _game.id,
-    (_attempt.id < _game.id) | (_attempt.created_at < _game.touched_at),
-    (_attempt.revision > 0) | (_attempt.status == "given_up"),
+    _other.deal_id == _game.deal_id,
+    _other.starter_id == _game.starter_id,
+    _other.id != _game.id,
+    (_other.id < _game.id) | (_other.created_at < _game.touched_at),
+    (_other.revision > 0) | (_other.status == "given_up"),
 )
 
 # These queries are built once, since every slide on a shared board or in a contest needs them.
