@@ -97,6 +97,8 @@ MessageKind = Literal[
     "unpin",
     "question",
     "blank",
+    "entrant",
+    "all_done",
 ]
 
 QuestionKind = Literal["take_down", "remove_picture", "strike", "bar", "end_race"]
@@ -128,7 +130,8 @@ class Chat(Row):
     was_turned_away: bool = False
     # The group is known to hold the comments under a channel's posts.
     has_comments: bool = False
-    # The bot may send messages here. It may not write to someone who has only used the app.
+    # The bot may send messages here. It may not write to someone who has only used the app, unless
+    # they have allowed that.
     may_write: bool = True
 
     # The next columns are what /settings changes.
@@ -392,6 +395,8 @@ class Entrant(Row):
     player_id: int = part_of("players")
     # The entrant waits for the next round here. It is None if they have left or missed a round.
     front_end: FrontEnd | None
+    # The entrant is out of the match because they missed a round, and not by their own choice.
+    is_dropped: bool = False
     points: int = 0
     # The entrant solved this many rounds, and `time` is the sum of their times in those rounds.
     finishes: int = 0
@@ -426,6 +431,9 @@ class Contest(Row):
     # A round of a match opens at this time. The column is emptied when the round opens, and is None
     # for any other contest.
     opens_at: int | None = None
+    # The round is waiting only for players who have not moved, and ends at this time unless one of
+    # them does. It is None while the round is to run its full length.
+    last_call_at: int | None = None
 
 
 @table("cards", unique="token", indexes=("chat_id topic", "contest_id chat_id topic"))
@@ -671,10 +679,12 @@ class Review(Row):
 @table("assists", unique="deal_id player_id", indexes=("player_id",))
 @dataclass(frozen=True, kw_only=True)
 class Assist(Row):
-    """A record that a player took a hint on a deal, and so earns no points or records on it."""
+    """A record that a player had help with a deal, and so earns no points or records on it."""
 
     deal_id: int = part_of("deals")
     player_id: int = part_of("players")
+    # The player took no hint, but pasted a position from their game on this deal as another game.
+    is_pasted: bool = False
 
 
 @table(

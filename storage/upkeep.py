@@ -23,7 +23,7 @@ _TIMES: list[tuple[type[Row], str, sa.ColumnElement[bool]]] = [
     (Member, "present_at", sa.true()),
     (PhotoCopy, "sent_at", PhotoCopy.table.c.telegram_id.is_(None)),
     (Job, "due_at", Job.table.c.kind.not_in(_BY_CALENDAR)),
-    (Contest, "opens_at ends_at", Contest.table.c.day.is_(None)),
+    (Contest, "opens_at last_call_at ends_at", Contest.table.c.day.is_(None)),
     (
         Game,
         "created_at started_at touched_at turn_shown_at panel_until",

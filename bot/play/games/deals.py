@@ -9,11 +9,9 @@ from typing import Any, get_args
 from bot.pictures.formats import BadPicture, Flaw
 from bot.pictures.numbers import NUMBERS, USUAL_SIZE, draw_numbers
 from bot.play.act import Act, Context, NotReady
-from bot.play.contests import contest_state
-from bot.play.games import sources
+from bot.play.games import pasting, sources
 from bot.play.games.sources import Source
 from bot.play.refusals import (
-    FinishFirst,
     InvalidRequest,
     NoPictures,
     PhotoProtected,
@@ -129,8 +127,9 @@ def deal(act: Act, picture: DealtPicture, options: GameOptions) -> Deal:
         raise InvalidRequest
     act.spend("deals", 1)
     if options.position:
-        _check_not_competing(act, size)
         shuffled = shuffles.Shuffle(parse_board(options.position), None)
+        pasting.check_not_competing(act, size)
+        pasting.note_copies(act, shuffled.board)
     else:
         shuffled = shuffles.shuffle(size, shuffles.Level(level), act.rng)
     shuffled = shuffled.without_pocket() if picture.source == "numbers" else shuffled
@@ -148,19 +147,6 @@ def deal(act: Act, picture: DealtPicture, options: GameOptions) -> Deal:
             is_pasted=options.position is not None,
         )
     )
-
-
-def _check_not_competing(act: Act, size: int) -> None:
-    """Refuse to start a game from a pasted board while the player is in a contest
-    on a board of that size.
-
-    They could paste their contest board and ask for its solution.
-    """
-    if act.player is None:
-        return
-    for game in queries.open_attempts(act.tx, act.player.id):
-        if act.tx.get(Deal, game.deal_id).size == size and contest_state.is_secret(act, game):
-            raise FinishFirst
 
 
 def drop_photos(context: Context, deals: list[Deal]) -> None:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from bot.play.act import Act, Context
 from bot.play.changes import GameChanged
-from bot.play.games import state
+from bot.play.games import pasting, state
 from bot.play.points import wins
 from bot.play.refusals import HintCosts
 from bot.puzzle import exact
@@ -46,6 +46,7 @@ def take_hint(act: Act, game_id: int, is_sure: bool = True) -> Hint | None:
         jobs.request(act.tx, "plan", game.id, act.now, act.requester)
         return None
     act.tx.change(game, plan=plan)
+    pasting.note_solver_used(act, game)
     is_first = act.tx.add_if_new(Assist(deal_id=game.deal_id, player_id=act.known_player.id))
     return Hint(tiles_of(board, plan[0])[0], plan[0], len(plan), is_first)
 

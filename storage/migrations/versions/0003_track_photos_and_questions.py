@@ -48,6 +48,9 @@ WHERE m.kind = 'sheet' AND m.telegram_id IS NOT NULL AND m.photo IS NOT NULL
 
 def upgrade() -> None:
     _add("games", "is_time_unknown", sa.Boolean(), sa.false())
+    _add("assists", "is_pasted", sa.Boolean(), sa.false())
+    _add("contests", "last_call_at", INTEGER)
+    _add("entrants", "is_dropped", sa.Boolean(), sa.false())
     _add("members", "present_at", INTEGER)
     _add("uploads", "file_size", INTEGER, "0")
     _add("uploads", "message_id", INTEGER)

@@ -1,0 +1,87 @@
+"""Keeps a pasted position from giving a player the solution to another game of theirs.
+
+The bot will solve any pasted position. In a contest that would be unfair to the others, so the
+paste is refused. In any other game it is help, and counts as a hint does.
+"""
+
+from collections.abc import Iterator
+
+from bot.play.act import Act
+from bot.play.contests import contest_state
+from bot.play.refusals import FinishFirst
+from bot.puzzle.board import Arrow, Board, reverse
+from bot.puzzle.notation import read_board
+from storage import queries
+from storage.schema import Assist, Chat, Deal, Game
+
+# A pasted position is a copy of any board that is at most this many moves from it.
+NEAR = 4
+# A position is compared with this many of the player's latest unfinished games, and in each of
+# them with the starting board and with the boards of this many of the latest slides.
+RECENT_GAMES = 20
+RECENT_SLIDES = 200
+
+
+def check_not_competing(act: Act, size: int) -> None:
+    """Refuse a pasted position while the player is in a contest on a board of that size."""
+    if act.player is None:
+        return
+    for game in queries.open_attempts(act.tx, act.player.id):
+        if act.tx.get(Deal, game.deal_id).size == size and contest_state.is_secret(act, game):
+            raise FinishFirst
+
+
+def note_copies(act: Act, position: Board) -> None:
+    """Mark the actor as assisted in each unfinished game of theirs that a position is a copy of.
+
+    Games in the actor's groups count, as do stopped games, which can be brought back.
+    """
+    if act.player is None:
+        return
+    near = _boards_near(position.without_pocket())
+    for game in _unfinished_games(act):
+        deal = act.tx.get(Deal, game.deal_id)
+        if deal.size != position.size or deal.is_pasted:
+            continue
+        if any(board.without_pocket() in near for board in _recent_boards(act, game, deal)):
+            act.tx.add_if_new(Assist(deal_id=deal.id, player_id=act.player.id, is_pasted=True))
+
+
+def note_solver_used(act: Act, game: Game) -> None:
+    """Look for copies of a pasted game's present board, whose solution the actor is being shown.
+
+    The player may have moved the pasted position until it became a copy.
+    """
+    if act.tx.get(Deal, game.deal_id).is_pasted:
+        note_copies(act, read_board(game.board))
+
+
+def _unfinished_games(act: Act) -> list[Game]:
+    """Return the latest games outside contests that the actor could still win, in any chat."""
+    user_id = act.known_player.telegram_id
+    chats = [*act.tx.all(Chat, telegram_id=user_id), *queries.groups_of(act.tx, user_id)]
+    games = [
+        game
+        for chat in chats
+        for status in ("playing", "stopped")
+        for game in act.tx.all(Game, chat_id=chat.id, status=status)
+        if game.contest_id is None
+    ]
+    return sorted(games, key=lambda game: game.touched_at)[-RECENT_GAMES:]
+
+
+def _recent_boards(act: Act, game: Game, deal: Deal) -> Iterator[Board]:
+    """Yield a game's starting board, its present board, and the boards that it has lately had."""
+    yield read_board(deal.board)
+    yield (board := read_board(game.board))
+    slides = queries.slides(act.tx, game.id, game.revision - RECENT_SLIDES, game.revision)
+    for slide in reversed(slides):
+        yield (board := board.play(reverse(slide.path)))
+
+
+def _boards_near(position: Board) -> set[Board]:
+    """Return every board that is at most NEAR moves from a position, the position included."""
+    near = {position}
+    for _ in range(NEAR):
+        near |= {board.play(arrow) for board in near for arrow in Arrow if board.tile_for(arrow)}
+    return near
