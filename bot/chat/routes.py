@@ -202,6 +202,8 @@ VIEWS: dict[MessageKind, View] = {
     "top": scores.top,
     "stats": scores.stats,
     "call": matches.call,
+    "entrant": matches.entrant,
+    "all_done": contests.all_done,
     "reminder": daily_post.reminder,
     "member": bars.member,
     "members": bars.members,
@@ -212,7 +214,8 @@ VIEWS: dict[MessageKind, View] = {
 _SERVICE_UPDATES: dict[filters.BaseFilter, Handler] = {
     filters.StatusUpdate.MIGRATE: chat_status.on_upgrade,
     filters.StatusUpdate.LEFT_CHAT_MEMBER: chat_status.on_member_left,
-    filters.StatusUpdate.FORUM_TOPIC_REOPENED: chat_status.on_topic_reopened,
+    filters.StatusUpdate.FORUM_TOPIC_REOPENED: chat_status.on_chat_reopened,
+    filters.StatusUpdate.WRITE_ACCESS_ALLOWED: chat_status.on_chat_reopened,
 }
 
 

@@ -46,6 +46,8 @@ class Actor:
     is_in_group: IsInGroup = allowed_chats.no_answer
     # A button press, or an answer from Telegram, has just shown that the person is in the group.
     is_present: bool = False
+    # The app's launch data says that the bot may write to the person.
+    allows_writing: bool = False
     # This is the token of the scoreboard whose link the person is following, if there is one.
     link: str | None = None
     # Telegram's own notices, such as "a member has left", are handled in every chat.
@@ -83,6 +85,8 @@ def decide(context: Context, actor: Actor, listed: frozenset[int]) -> Decision:
     if refusal is None and not actor.is_service:
         chat = _note_use(context, chat)
         player = _record_player(context, actor, chat, player)
+        if actor.allows_writing and not chat.may_write and not chat.is_group:
+            chat = context.tx.change(chat, may_write=True)
     return Decision(_keep_if_played_in_app(context.tx, actor, chat), player, refusal)
 
 

@@ -4,16 +4,17 @@ A front end has no other way to change a game. Each function that is listed here
 the rows itself and checks every rule, whoever calls it. It either raises one of the `refusals`, or
 does its work and emits `changes`.
 
-The modules that are listed here only read: `state` and `sources` tell of games, `contest_state` and
-`rules` of contests, `standings` and `records` of points, and `membership` of people. All else in
-the sub-packages is private to play.
+The modules that are listed here only read: `state` and `sources` tell of games, `contest_state`,
+`race_state` and `rules` of contests, `standings` and `records` of points, and `membership` of
+people. All else in the sub-packages is private to play.
 """
 
-from bot.play.contests import contest_state, rules
+from bot.play.contests import contest_state, race_state, rules
 from bot.play.contests.dailies import enter_daily, open_daily_scoreboard, practise_daily
 from bot.play.contests.daily_posts import cancel_daily, post_daily, set_daily, stop_daily
-from bot.play.contests.entries import MOST_ENTRANTS, contest_to_enter, follow_link, practise
-from bot.play.contests.matches import advance_round, leave_match
+from bot.play.contests.entrants import MOST_ENTRANTS, leave_match
+from bot.play.contests.entries import contest_to_enter, follow_link, practise, sign_up
+from bot.play.contests.matches import advance_round
 from bot.play.contests.races import (
     LONGEST_RACE_MINUTES,
     MOST_ROUNDS,

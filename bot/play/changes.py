@@ -133,8 +133,24 @@ class RaceClosed(Change):
 
 
 @dataclass(frozen=True)
+class EntrantChanged(Change):
+    """Emitted when a player's part in a match changes, as when they leave or a round opens.
+
+    The entrant's row, and the match's too, may have been deleted.
+    """
+
+    entrant_id: int
+    player_id: int
+    match_id: int
+
+
+class EntrantCalled(EntrantChanged):
+    """Emitted when a match has news that one of its players must not miss, such as its end."""
+
+
+@dataclass(frozen=True)
 class MatchCalled(Change):
-    """Emitted shortly before a match begins, so that its players can be told to get ready."""
+    """Emitted shortly before a match begins, so that its group can be told to get ready."""
 
     contest_id: int
 

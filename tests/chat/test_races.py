@@ -215,7 +215,7 @@ async def test_contests_and_the_table_survive_an_upgrade(world):
     await owl.solve()
     await upgraded.wait(3)
     assert sorted(message.text[:6] for message in upgraded.messages) == ["🏁 Race", "🧩 Dail"]
-    await upgraded.confirm("End the race")
+    await upgraded.tap("End the race")
     await upgraded.wait()
     assert "🥇 Owl" in upgraded.last.text
     assert "🥇 Owl · 10" in await upgraded.send("/top")

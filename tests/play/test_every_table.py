@@ -92,6 +92,8 @@ class Filler:
     def add(self, table, **given):
         """Add a row with the given values, and a new row for each other reference that it needs."""
         row_type = ROW_TYPES[table]
+        if table == "deals":
+            given["size"] = 3  # A race is paid out by its size when its chat is forgotten.
         for field in fields(row_type):
             is_needed = field.default is MISSING and field.default_factory is MISSING
             if is_needed and field.name not in given:

@@ -210,7 +210,7 @@ async def test_a_round_runs_its_full_time_for_a_player_who_has_moved(begin, fox,
 @pytest.mark.parametrize("front_end", ["chat", "app"])
 async def test_a_no_show_is_waited_for_30_seconds(begin, fox, owl, db, wait, front_end):
     first = await begin(fox, owl.but(front_end=front_end))
-    await fox.solve(first, seconds=0)
+    await fox.solve(first)
     await wait(30 * SECOND - 1)
     assert not db.reread(first).is_closed
     await wait(1)
@@ -221,12 +221,86 @@ async def test_a_no_shows_30_seconds_count_from_when_their_board_appeared(
     begin, fox, owl, db, wait
 ):
     first = await begin(fox, owl)
-    await fox.solve(first, seconds=10)
+    await fox.solve(first)
+    await wait(10 * SECOND)
     await owl.in_private(play.note_seen, (await owl.follow(first)).id, 0, None)
     await wait(30 * SECOND - 1)
     assert not db.reread(first).is_closed
     await wait(1)
     assert db.reread(first).is_closed
+
+
+async def test_a_player_who_studies_the_board_has_30_seconds_from_the_last_finish(
+    begin, fox, owl, db, wait
+):
+    first = await begin(fox, owl)
+    await wait(2 * MINUTE)
+    await fox.solve(first)
+    await wait(30 * SECOND - 1)
+    assert db.reread(first).last_call_at == clock() + 1
+    await owl.dabble(first)
+    await wait(MINUTE)
+    assert (db.reread(first).is_closed, db.reread(first).last_call_at) == (False, None)
+
+
+async def test_giving_up_does_not_hurry_those_who_study_the_board(begin, fox, owl, bear, db, wait):
+    first = await begin(fox, owl, bear)
+    await fox.in_private(play.give_up, (await fox.follow(first)).id)
+    await wait(4 * MINUTE)
+    await owl.solve(first)
+    await bear.solve(first)
+    await wait(BREAK)
+    assert with_boards(db, db.one(Contest, round=2)) == ["Fox", "Owl", "Bear"]
+
+
+async def test_a_latecomer_has_30_seconds_though_the_round_was_about_to_end(
+    begin, fox, owl, bear, db, wait
+):
+    first = await begin(fox, owl)
+    await fox.solve(first)
+    await wait(29 * SECOND)
+    await bear.in_private.in_app(play.sign_up, db.one(Scoreboard).token)
+    await wait(30 * SECOND - 1)
+    assert not db.reread(first).is_closed
+
+
+@pytest.mark.parametrize("way_out", ["leaves", "is forgotten", "is barred"])
+async def test_a_round_does_not_wait_for_a_player_who_moved_and_is_gone(
+    begin, admin, fox, owl, db, wait, way_out
+):
+    first = await begin(fox, owl)
+    await owl.dabble(first)
+    await fox.solve(first)
+    await wait(SECOND)
+    if way_out == "leaves":
+        await owl.in_private(play.leave_match, first.match_id)
+    elif way_out == "is forgotten":
+        await owl.in_private(play.forget_player)
+    else:
+        await admin(play.bar_member, owl.user_id)
+    await wait(0)
+    assert db.reread(first).is_closed
+
+
+async def test_a_player_who_leaves_by_mistake_can_come_back_to_the_same_board(
+    begin, fox, owl, db, wait
+):
+    first = await begin(fox, owl)
+    await owl.dabble(first)
+    await owl.in_private(play.leave_match, first.match_id)
+    await wait(MINUTE)
+    assert (await owl.solve(first)).moves == 4
+    assert db.ranking(first) == ["Owl"]
+
+
+async def test_a_match_that_everyone_leaves_in_a_break_opens_no_more_rounds(begin, fox, db, wait):
+    first = await begin(fox, rounds=3)
+    await fox.solve(first)
+    await wait(0)
+    await fox.in_private(play.leave_match, first.match_id)
+    await wait(BREAK)
+    assert [each.is_closed for each in db.rows(Contest)] == [True, True]
+    assert db.podium(first) == [(1, "Fox", 10)]
 
 
 async def test_time_in_which_the_bot_heard_nothing_makes_nobody_a_no_show(
@@ -243,7 +317,7 @@ async def test_time_in_which_the_bot_heard_nothing_makes_nobody_a_no_show(
 
 async def test_a_no_show_gets_no_more_boards_until_they_join_again(begin, fox, owl, bear, db, wait):
     first = await begin(fox, owl, bear)
-    await fox.solve(first, seconds=0)
+    await fox.solve(first)
     await wait(30 * SECOND)
     await bear.follow(first)
     await wait(BREAK)

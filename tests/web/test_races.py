@@ -126,7 +126,8 @@ async def test_a_match_is_joined_waited_for_and_followed_from_round_to_round(wor
     await asyncio.sleep(2)
     await page.slide(*solution(page))
     await asyncio.sleep(31)
-    assert "Your board is ready" in world.private(world.bear).last.text
+    called, dropped = world.private(world.bear).messages[-2:]
+    assert "Your board is ready" in called.text and "out of the match" in dropped.text
     match = page.latest["rivals"]["match"]
     assert match["standings"] == ["🥇 Owl · 0"]
     await page.ask("open", target=match["next"])

@@ -44,8 +44,12 @@ def on_member_left(request: ChatRequest) -> None:
         play.drop_member(request, request.message.left_chat_member.id)
 
 
-def on_topic_reopened(request: ChatRequest) -> None:
-    """Retry the messages that could not be sent to a forum topic while it was closed."""
+def on_chat_reopened(request: ChatRequest) -> None:
+    """Retry the messages that could not be sent to a chat or topic that the bot may write to again.
+
+    Telegram gives notice when a forum topic is reopened, and when a player lets the bot write to
+    them from the app. Like any update from a chat, the notice also sets the chat's `may_write`.
+    """
     if not request.engine.refusal_of_chat(request, request.chat):
         retry_stalled(request, request.chat, request.topic)
 

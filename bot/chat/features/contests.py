@@ -12,13 +12,15 @@ from markupsafe import Markup
 from bot import play
 from bot.chat import button_data as data
 from bot.chat import buttons
-from bot.chat.buttons import Keyboard, button
+from bot.chat.buttons import Button, Keyboard, button
 from bot.chat.features import daily_post, matches, photos, questions
 from bot.chat.features.arguments import Words, game_options
 from bot.chat.messages.content import Content, ViewContext
 from bot.chat.request import BadArguments, ChatRequest, Toast
-from bot.play import contest_state, rules, sources
+from bot.play import contest_state, race_state, rules, sources
+from bot.texts import matches as match_texts
 from bot.texts import results, wording
+from bot.texts.language import Language
 from bot.texts.markup import bold, dotted, lines, name_of
 from storage import queries
 from storage.schema import Contest, Deal, Match, Question, Scoreboard, Share
@@ -52,11 +54,11 @@ def on_rematch(request: ChatRequest, press: data.Rematch) -> None:
 def on_end_race(request: ChatRequest, press: data.EndRace) -> Toast:
     """Handle the button that ends a race or a match for everyone.
 
-    The first tap only shows a warning, and the second tap ends it.
+    While anyone is playing, the first tap only shows a warning, and the second tap ends it.
     """
     say = request.say_to_player
     race = play.check_may_end_race(request, press.race_id)
-    if not request.is_second_tap(press):
+    if not (race_state.are_all_done(request.tx, race) or request.is_second_tap(press)):
         warning = say("This ends the race for everyone. If you mean to, tap again.")
         return Toast(warning, is_alert=True)
     play.end_race(request, race.id)
@@ -176,8 +178,10 @@ def _status(context: ViewContext, contest: Contest) -> list[Markup | None]:
     zone = context.zone_in(context.chat)
     aim = wording.aim_of(say, contest)
     match rules.phase_of(contest, context.now):
-        case "over" | "called_off":
+        case "over":
             return [say("Finished")]
+        case "called_off":
+            return [say("Not played")]
         case "grace":
             return [dotted(say("Finished"), say("places so far"))]
         case "waiting":
@@ -187,10 +191,10 @@ def _status(context: ViewContext, contest: Contest) -> list[Markup | None]:
             if rules.is_daily(contest):
                 return [dotted(aim, say("places so far"))]
             countdown = say("ends {when}", when=wording.when(say, contest.ends_at, zone))
-    return [
-        dotted(aim, countdown),
-        None if context.chat.is_group else say("Forward this to challenge your friends."),
-    ]
+    if not context.chat.is_group:
+        return [dotted(aim, countdown), say("Forward this to challenge your friends.")]
+    is_done = race_state.are_all_done(context.tx, contest)
+    return [dotted(aim, countdown), say("Everyone who has joined is done.") if is_done else None]
 
 
 def _tables(context: ViewContext, contest: Contest) -> list[Markup | str]:
@@ -234,7 +238,7 @@ def _news(context: ViewContext, daily: Contest) -> list[Markup | str]:
 def _keyboard(context: ViewContext, row: Scoreboard, contest: Contest) -> Keyboard:
     """Return the buttons under a scoreboard, by which players join its contest.
 
-    A group's race also has a button that ends it.
+    A group's race also has buttons that end it.
     """
     say = context.say
     if not rules.takes_players(contest, context.now):
@@ -244,8 +248,31 @@ def _keyboard(context: ViewContext, row: Scoreboard, contest: Contest) -> Keyboa
     # forwarded message only if all of them are links.
     if rules.is_daily(contest) or not context.chat.is_group:
         return join_buttons
+    if race_state.are_all_done(context.tx, contest):
+        return [*join_buttons, _ways_to_finish(say, contest)]
     end = buttons.end_match if _match_of(context, contest) else buttons.end_race
     return [*join_buttons, [end(say, contest.id)]]
+
+
+def _ways_to_finish(say: Language, race: Contest) -> list[Button]:
+    """Return the buttons that end a race whose racers are all done, with or without a rematch."""
+    return [
+        button(say("🏆 End the race"), data.EndRace(race.id)),
+        button(say("🔁 Rematch"), data.Rematch(race.id)),
+    ]
+
+
+def all_done(context: ViewContext) -> Content | None:
+    """Offer the podium and a rematch in a private chat whose race's racers are all done.
+
+    A group has these buttons on its scoreboard. A private chat's scoreboard can have only links.
+    """
+    say = context.say
+    race = context.tx.find(Contest, id=context.message.subject)
+    if race is None:
+        return None
+    text = say("Everyone who has joined is done.")
+    return Content(text, [_ways_to_finish(say, race)], is_over=True)
 
 
 def podium(context: ViewContext) -> Content | None:
@@ -255,14 +282,11 @@ def podium(context: ViewContext) -> Content | None:
     if race is None:
         return None
     deal = context.tx.get(Deal, race.deal_id)
-    match = _match_of(context, race)
-    if rules.is_called_off(race) and race.round == 1:
-        text = say("The match has been called off.")
-    elif match:
-        rows = matches.table(context, match.id, MOST_SHOWN) or [say("Nobody finished.")]
-        text = lines(bold(say("🏆 The match is over")), "", *rows)
+    match = context.tx.find(Match, id=race.match_id)
+    if match and (match.rounds > 1 or rules.is_called_off(race)):
+        text = matches.result(context, race, match)
     else:
-        heading = bold(say("🏁 The race is over"))
+        heading = bold(match_texts.ending(say, race, match))
         text = lines(heading, wording.describe(say, deal), "", _standings(context, race))
     keyboard = [[button(say("🔁 Rematch"), data.Rematch(race.id), style="primary")]]
     # The racers can go on practising on an uploaded photo, so its poster may want to stop that.

@@ -7,7 +7,7 @@ from bot import play
 from bot.chat import button_data as data
 from bot.chat import buttons
 from bot.chat.buttons import button, link
-from bot.chat.features import daily_post, matches, mini_app
+from bot.chat.features import daily_post, mini_app
 from bot.chat.features.arguments import Words
 from bot.chat.features.contests import on_daily
 from bot.chat.request import ChatRequest
@@ -37,8 +37,6 @@ def on_start(request: ChatRequest, words: Words) -> None:
         found = play.follow_link(request, parameter)
         if isinstance(found, Game):
             request.show_board(found)
-        else:
-            matches.welcome(request, found)
     else:
         _greet_player(request)
 

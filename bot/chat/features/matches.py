@@ -1,6 +1,7 @@
 """Handles the chat's side of a match, which is a series of races.
 
 That covers the start time, joining and leaving, the announcement of each round, and the standings.
+Each player has one message in their private chat, which always says what their part in it is.
 """
 
 from datetime import tzinfo
@@ -15,15 +16,20 @@ from bot.chat.buttons import Keyboard, button, link
 from bot.chat.features import mini_app
 from bot.chat.features.arguments import Words
 from bot.chat.messages.content import Content, ViewContext
-from bot.chat.request import BadArguments, ChatRequest
-from bot.play import calendar, contest_state, rules, standings
+from bot.chat.request import BadArguments, ChatRequest, Toast
+from bot.play import calendar, contest_state, membership, race_state, rules, standings
+from bot.play.refusals import Barred
+from bot.texts import matches as match_texts
 from bot.texts import wording
 from bot.texts.language import Language
-from bot.texts.markup import lines, mention
-from storage.schema import Contest, Entrant, Game, Player, Scoreboard
+from bot.texts.markup import bold, dotted, lines, mention
+from bot.texts.refusals import reason
+from storage.schema import Contest, Entrant, Game, Match, OutboxMessage, Player, Scoreboard
 
 # The announcement of a round in a group mentions at most this many players.
 MOST_MENTIONED = 20
+# A match's result lists at most this many players.
+MOST_IN_RESULT = 10
 
 
 def starts_at(request: ChatRequest, words: Words) -> int | None:
@@ -43,20 +49,6 @@ def starts_at(request: ChatRequest, words: Words) -> int | None:
     return None
 
 
-def welcome(request: ChatRequest, race: Contest) -> None:
-    """Tell a player that they have joined a match, and when its next round starts.
-
-    `race` is that round.
-    """
-    assert race.match_id is not None
-    say = request.say
-    text = lines(
-        say("🏁 You’re in! Your board will come here."),
-        _start_line(say, rules.opening_time(race), request.zone_in(request.chat)),
-    )
-    request.tell("joined", text, [button(say("Leave"), data.LeaveMatch(race.match_id))])
-
-
 def _start_line(say: Language, opens_at: int, zone: tzinfo) -> Markup:
     """Return the line that counts down to a round's start.
 
@@ -65,76 +57,123 @@ def _start_line(say: Language, opens_at: int, zone: tzinfo) -> Markup:
     return say("Start: {when}", when=wording.when(say, opens_at, zone))
 
 
-def on_leave(request: ChatRequest, press: data.LeaveMatch) -> None:
+def on_leave(request: ChatRequest, press: data.LeaveMatch) -> Toast:
+    """Handle the Leave button by taking the player out of a match."""
     play.leave_match(request, press.match_id)
-    say = request.say
-    request.tell("joined", say("You’ve left the match."), in_place=True)
+    pressed_id = request.message.message_id if request.message else None
+    if not request.tx.find(OutboxMessage, chat_id=request.chat.id, telegram_id=pressed_id):
+        # The pressed message is not one that keeps itself up to date.
+        request.tell("left", match_texts.left(request.say), in_place=True)
+    return Toast(match_texts.left(request.say_to_player))
+
+
+def entrant(context: ViewContext) -> Content:
+    """Show a player what their part in a match is, such as that they are in it or have left it.
+
+    Once the match has ended, the message gives the result.
+    """
+    tx, say = context.tx, context.say
+    match = tx.find(Match, id=context.message.args["match"])
+    race = tx.find(Contest, match_id=match.id) if match else None
+    scoreboard = tx.find(Scoreboard, contest_id=race.id) if race else None
+    if not (match and race and scoreboard):
+        # A match is deleted with the private chat of its starter.
+        return Content(match_texts.called_off(say), is_over=True)
+    own = tx.find(Entrant, id=context.message.subject)
+    leave = [[button(say("Leave"), data.LeaveMatch(match.id))]]
+    join = [] if race.is_closed else join_buttons(context, scoreboard, race)
+    if membership.is_barred(tx, context.chat.telegram_id, scoreboard.chat_id):
+        return Content(reason(say, Barred()), is_over=True)
+    if own is None:
+        return Content(match_texts.left(say), join, is_over=True)
+    match race_state.part_of(own, race):
+        case "waiting":
+            if match.was_called and race.round == 1:
+                heading = say("🏁 Get ready!")
+            elif own.front_end == "chat":
+                heading = say("🏁 You’re in! Your board will come here.")
+            else:
+                heading = say("🏁 You’re in!")
+            start = _start_line(say, rules.opening_time(race), context.zone_in(context.chat))
+            ways_in = _ways_in(context, scoreboard) if own.front_end == "app" else []
+            return Content(lines(heading, start), [*ways_in, *leave])
+        case "playing":
+            round_ = wording.round_name(say, race, match) if match.rounds > 1 else None
+            return Content(dotted(say("🏁 You’re in!"), round_), leave)
+        case "dropped":
+            return Content(match_texts.dropped(say), join)
+        case "left":
+            return Content(match_texts.left(say), join)
+        case "over":
+            return Content(result(context, race, match), is_over=True)
+
+
+def result(context: ViewContext, last_round: Contest, match: Match) -> Markup:
+    """Return the text that says how a match has ended, with its standings if it was played."""
+    say = context.say
+    ending = match_texts.ending(say, last_round, match)
+    if race_state.was_never_played(last_round):
+        return ending
+    rows = table(context, match.id, MOST_IN_RESULT) or [say("Nobody finished.")]
+    return lines(bold(ending), "", *rows)
 
 
 def call(context: ViewContext) -> Content | None:
-    """Show the message that tells a match's players that a round is starting.
+    """Show the message that calls a match's players to a round.
 
-    If the match has been called off, a private chat's message says that instead. One is sent to the
-    match's group, and one to each entrant's private chat.
+    The match's group is called shortly before the first round. A player who waits in the app is
+    called in their private chat, to each round that opens without them.
     """
-    tx, say = context.tx, context.say
-    race = tx.find(Contest, id=context.message.subject)
+    tx = context.tx
+    race = tx.find(Contest, id=context.message.subject, is_closed=False)
     if race is None or (scoreboard := tx.find(Scoreboard, contest_id=race.id)) is None:
         return None
-    if race.is_closed:
-        # A group learns this from the message with the match's final result.
-        is_news = rules.is_called_off(race) and not context.chat.is_group
-        return Content(say("The match has been called off.")) if is_news else None
-    if rules.is_waiting(race):
-        start = _start_line(say, rules.opening_time(race), context.zone_in(context.chat))
-        text = lines(say("🏁 Get ready!"), start)
-    else:
-        text = say("🏁 Your board is ready. The clock starts when you see it.")
-    joined = contest_state.entrants_taking_part(tx, race)
     if context.chat.is_group:
-        return _call_in_group(context, text, scoreboard, race, joined)
-    return _call_in_private(context, text, scoreboard, joined)
+        return _call_in_group(context, scoreboard, race)
+    return _call_in_private(context, scoreboard, race)
 
 
-def _call_in_group(
-    context: ViewContext, text: Markup, scoreboard: Scoreboard, race: Contest, joined: list[Entrant]
-) -> Content | None:
+def _call_in_group(context: ViewContext, scoreboard: Scoreboard, race: Contest) -> Content | None:
     """Build the group message that tells a match's players that a round is about to start.
 
     The message mentions the players who have joined. The result is None if nobody has joined, or if
     the round has already opened.
     """
+    say = context.say
+    joined = contest_state.entrants_taking_part(context.tx, race)
     if not (joined and rules.is_waiting(race)):
         return None
     # Entrants in the app come first, as the bot may have no other way to reach them.
     in_app = [each for each in joined if each.front_end == "app"]
     in_chat = [each for each in joined if each.front_end != "app"]
     mentioned = [*in_app, *in_chat][:MOST_MENTIONED]
-    names = Markup(", ").join(
-        mention(context.tx, context.say, each.player_id) for each in mentioned
-    )
-    return Content(lines(text, names), join_buttons(context, scoreboard, race))
+    names = Markup(", ").join(mention(context.tx, say, each.player_id) for each in mentioned)
+    start = _start_line(say, rules.opening_time(race), context.zone_in(context.chat))
+    text = lines(say("🏁 Get ready!"), start, names)
+    return Content(text, join_buttons(context, scoreboard, race))
 
 
-def _call_in_private(
-    context: ViewContext, text: Markup, scoreboard: Scoreboard, joined: list[Entrant]
-) -> Content | None:
-    """Build the private message that tells one player of a match that a round is starting.
+def _call_in_private(context: ViewContext, scoreboard: Scoreboard, race: Contest) -> Content | None:
+    """Build the private message that tells one player of a match that a round has opened.
 
     The result is None if the player has left the match, or has their board already.
     """
-    tx, say, api = context.tx, context.say, context.api
+    tx, say = context.tx, context.say
     player = tx.find(Player, telegram_id=context.chat.telegram_id)
-    if player is None:
+    if not (player and rules.has_opened(race) and race_state.is_taking_part(tx, race, player.id)):
         return None
-    own = next((each for each in joined if each.player_id == player.id), None)
-    if own is None or tx.find(Game, starter_id=player.id, contest_id=scoreboard.contest_id):
+    if tx.find(Game, starter_id=player.id, contest_id=race.id):
         return None
-    if own.front_end == "chat":
-        return Content(text, [[button(say("Leave"), data.LeaveMatch(own.match_id))]])
+    text = say("🏁 Your board is ready. The clock starts when you see it.")
+    return Content(text, _ways_in(context, scoreboard))
+
+
+def _ways_in(context: ViewContext, scoreboard: Scoreboard) -> Keyboard:
+    """Return the buttons that take a player from their private chat to a round of their match."""
+    say, api = context.say, context.api
     app = mini_app.in_private(api, say("📱 Play in the app"), scoreboard.token, "primary")
     on_buttons = [link(say("🔢 Play on buttons"), api.deep_link(f"start={scoreboard.token}"))]
-    return Content(text, [row for row in (app, on_buttons) if row])
+    return [row for row in (app, on_buttons) if row]
 
 
 def join_buttons(context: ViewContext, scoreboard: Scoreboard, contest: Contest) -> Keyboard:

@@ -3,7 +3,7 @@
 from bot import play
 from bot.base.clock import HOUR, SECOND
 from bot.chat.messages import kinds
-from bot.play import changes, contest_state, rules
+from bot.play import changes, contest_state, race_state
 from bot.play.act import Context
 from storage import outbox
 from storage.schema import (
@@ -11,8 +11,8 @@ from storage.schema import (
     Clearing,
     Contest,
     Entrant,
-    FrontEnd,
     Game,
+    Match,
     OutboxMessage,
     PhotoCopy,
     Player,
@@ -78,17 +78,19 @@ def follow_changes(tx: Transaction, now: int) -> None:
                 )
             case changes.ScoreboardChanged(scoreboard_id):
                 outbox.mark_stale(tx, "card", scoreboard_id, now)
+                _offer_to_finish(tx, scoreboard_id, now)
             case changes.RaceClosed(race_id):
-                _follow_race(tx, tx.get(Contest, race_id), now)
+                _follow_race(tx, race_id, now)
+            case changes.EntrantChanged():
+                _follow_entrant(tx, change, now)
             case changes.MatchCalled(race_id):
                 for scoreboard in tx.all(Scoreboard, contest_id=race_id):
                     if tx.get(Chat, scoreboard.chat_id).is_group:
                         outbox.reply(
                             tx, scoreboard.chat_id, scoreboard.topic, "call", now, subject=race_id
                         )
-                _call_entrants(tx, tx.get(Contest, race_id), now, "chat", "app")
             case changes.RoundOpened(race_id):
-                _call_entrants(tx, tx.get(Contest, race_id), now + APP_OPENS_IN, "app")
+                _call_to_app(tx, tx.get(Contest, race_id), now + APP_OPENS_IN)
             case changes.DailyDue():
                 _post_daily(tx, change, now)
             case changes.DailyTimeChanged(chat_id):
@@ -132,32 +134,62 @@ def unpin(tx: Transaction, chat: Chat, now: int) -> None:
         tx.change(chat, pinned_id=None)
 
 
-def _follow_race(tx: Transaction, race: Contest, now: int) -> None:
-    """Queue the messages that announce the end of a race.
+def _follow_race(tx: Transaction, race_id: int, now: int) -> None:
+    """Queue the messages that announce the end of a race, in the chat that started it.
 
     A single race, or the last round of a match, gets a podium. An earlier round's scoreboard is
-    withdrawn, to give way to the next round's. If a round was called off, its entrants are told.
+    withdrawn, to give way to the next round's.
     """
-    for scoreboard in tx.all(Scoreboard, contest_id=race.id):
-        if contest_state.latest_round(tx, race).id == race.id:
-            outbox.reply(tx, scoreboard.chat_id, scoreboard.topic, "podium", now, subject=race.id)
+    outbox.withdraw(tx, "all_done", race_id, now)
+    for scoreboard in tx.all(Scoreboard, contest_id=race_id):
+        if contest_state.latest_round(tx, tx.get(Contest, race_id)).id == race_id:
+            outbox.reply(tx, scoreboard.chat_id, scoreboard.topic, "podium", now, subject=race_id)
         else:
             outbox.withdraw(tx, "card", scoreboard.id, now)
-    if rules.is_called_off(race):
-        _call_entrants(tx, race, now, "chat", "app")
 
 
-def _call_entrants(tx: Transaction, race: Contest, when: int, *front_ends: FrontEnd) -> None:
-    """Queue a private message about a match's round for each player who has joined the match.
+def _offer_to_finish(tx: Transaction, scoreboard_id: int, now: int) -> None:
+    """Post or withdraw a private chat's offer to end its race, as its racers are done or not."""
+    scoreboard = tx.find(Scoreboard, id=scoreboard_id)
+    if scoreboard is None or tx.get(Chat, scoreboard.chat_id).is_group:
+        return
+    race = tx.get(Contest, scoreboard.contest_id)
+    if not race_state.are_all_done(tx, race):
+        outbox.withdraw(tx, "all_done", race.id, now)
+    elif not tx.find(OutboxMessage, kind="all_done", subject=race.id):
+        outbox.post_at_bottom(tx, scoreboard.chat_id, scoreboard.topic, "all_done", race.id, now)
 
-    Only those who play on one of `front_ends` get one. Entrants whom the bot may not write to are
-    skipped.
+
+def _follow_entrant(tx: Transaction, change: changes.EntrantChanged, now: int) -> None:
+    """Bring up to date the private message that tells a player of their part in a match.
+
+    The message is posted anew if the player must not miss the change, and is otherwise edited.
     """
-    for entrant in tx.all(Entrant, match_id=race.match_id):
-        if entrant.front_end in front_ends:
-            user_id = tx.get(Player, entrant.player_id).telegram_id
-            if chat := tx.find(Chat, telegram_id=user_id, may_write=True, removed_at=NULL):
-                outbox.reply(tx, chat.id, 0, "call", when, subject=race.id)
+    chat = _chat_to_call(tx, change.player_id)
+    if chat is None or not isinstance(change, changes.EntrantCalled):
+        outbox.mark_stale(tx, "entrant", change.entrant_id, now)
+        return
+    is_own_match = tx.find(Match, id=change.match_id, chat_id=chat.id) is not None
+    if is_own_match and not tx.find(Contest, match_id=change.match_id, is_closed=False):
+        # The podium gives the result in this very chat.
+        outbox.withdraw(tx, "entrant", change.entrant_id, now)
+    else:
+        message = outbox.post_at_bottom(tx, chat.id, 0, "entrant", change.entrant_id, now)
+        tx.change(message, args={"match": change.match_id})
+
+
+def _call_to_app(tx: Transaction, race: Contest, when: int) -> None:
+    """Queue a private message about an open round for each player who waits for it in the app."""
+    for entrant in tx.all(Entrant, match_id=race.match_id, front_end="app"):
+        if chat := _chat_to_call(tx, entrant.player_id):
+            outbox.reply(tx, chat.id, 0, "call", when, subject=race.id)
+
+
+def _chat_to_call(tx: Transaction, player_id: int) -> Chat | None:
+    """Return a player's private chat, or None if the bot may not write there."""
+    if (player := tx.find(Player, id=player_id)) is None:
+        return None
+    return tx.find(Chat, telegram_id=player.telegram_id, may_write=True, removed_at=NULL)
 
 
 def _post_daily(tx: Transaction, due: changes.DailyDue, now: int) -> None:

@@ -85,6 +85,12 @@ KINDS: dict[MessageKind, Traits] = {
     # This tells the holder of a shared board that it is their turn. The subject is the game's id.
     # Once the turn is missed it says so, and the args hold "missed" (a player id) and "is_dropped".
     "nudge": Traits(is_tidied=True),
+    # This tells a player, in their private chat, what their part in a match is. The subject is the
+    # entrant's id. The args hold the match's id as "match", since the entrant may be deleted.
+    "entrant": Traits(),
+    # This offers the podium and a rematch in the private chat that started a race, while all the
+    # racers are done. The subject is the race's contest id.
+    "all_done": Traits(),
     # This asks "are you sure?". The subject is the question's id. Its picture is optional, since a
     # group may have forbidden photos because of the very one that is to be taken down.
     "question": Traits(is_picture_optional=True),
@@ -109,8 +115,8 @@ KINDS: dict[MessageKind, Traits] = {
     "solution": Traits(),
     # This suggests a race to a group whose turn queue has grown long.
     "crowded": Traits(is_tidied=True),
-    # This tells a group or an entrant that a round of a match is about to open, has opened or has
-    # been called off. The subject is the round's contest id.
+    # This tells a group that its match is about to begin, or tells an entrant that a round has
+    # opened without them. The subject is the round's contest id.
     "call": Traits(is_tidied=True),
     # This is the result of a race or a match. The subject is the id of the race or the last round.
     "podium": Traits(),

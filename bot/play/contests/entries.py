@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from bot.play.act import Act
 from bot.play.changes import EntrantMoved, GameChanged, ScoreboardChanged
-from bot.play.contests import contest_state, dailies, rules, scoreboards
+from bot.play.contests import contest_state, dailies, entrants, rules, scoreboards
 from bot.play.games import lifecycle, state
 from bot.play.people import membership
 from bot.play.points import payouts
@@ -13,14 +13,11 @@ from bot.play.refusals import (
     ContestOver,
     DeadLink,
     InvalidRequest,
-    MatchFull,
     NeedsPrivateChat,
 )
 from storage import queries
-from storage.schema import Chat, Contest, Deal, Entrant, Game, Scoreboard
+from storage.schema import Chat, Contest, Deal, Game, Scoreboard
 
-# At most this many players can join a match.
-MOST_ENTRANTS = 200
 # Until a contest has this many finishers, each of their results is redrawn when another wins.
 FEW_FINISHERS = 20
 
@@ -48,17 +45,27 @@ def follow_link(act: Act, token: str) -> Game | Contest:
 
     If it is a round that is still to open, the player joins its match, and the round is returned.
     """
+    scoreboard = _scoreboard(act, token)
+    contest = act.tx.get(Contest, scoreboard.contest_id)
+    game = None if rules.is_waiting(contest) else enter(act, contest, scoreboard.id)
+    sign_up(act, token)
+    return game or contest
+
+
+def sign_up(act: Act, token: str) -> None:
+    """Put the actor on the scoreboard that a link leads to, and in its match if it has one.
+
+    No game is started, so the app can count down before the player's clock runs.
+    """
     if act.chat.is_group:
         raise NeedsPrivateChat
     scoreboard = _scoreboard(act, token)
     contest = act.tx.get(Contest, scoreboard.contest_id)
-    game = None if rules.is_waiting(contest) else enter(act, contest, scoreboard.id)
     if contest.match_id and not contest.is_closed:
-        _join(act, contest.match_id)
+        entrants.join(act, contest)
     if act.tx.get(Chat, scoreboard.chat_id).is_group and rules.takes_players(contest, act.now):
         payouts.add_guest(act, scoreboard, act.known_player.id)
     act.tx.emit(ScoreboardChanged(scoreboard.id))
-    return game or contest
 
 
 def practise(act: Act, game_id: int) -> Game:
@@ -87,7 +94,7 @@ def rank(act: Act, game: Game) -> Game:
         contest = act.tx.lock(Contest, id=contest.id) or contest
     if not rules.can_rank(contest, act.now):
         return game
-    lifecycle.request_round_check(act, game)
+    entrants.request_round_check(act, contest)
     scoreboards.emit_scoreboards(act.tx, game)
     score = rules.score(contest, game.moves, state.time_taken(game))
     if score is None:
@@ -104,15 +111,6 @@ def _scoreboard(act: Act, token: str) -> Scoreboard:
     if (scoreboard := contest_state.scoreboard_of(act.tx, token)) is None:
         raise DeadLink
     return scoreboard
-
-
-def _join(act: Act, match_id: int) -> None:
-    """Add the actor to a match, and record whether they play it in the chat or in the Mini App."""
-    tx = act.tx
-    entrant = Entrant(match_id=match_id, player_id=act.known_player.id, front_end=act.front_end)
-    if tx.add_if_new(entrant) and len(tx.all(Entrant, match_id=match_id)) > MOST_ENTRANTS:
-        raise MatchFull
-    tx.change(tx.ensure(entrant, "match_id", "player_id"), front_end=act.front_end)
 
 
 def enter(

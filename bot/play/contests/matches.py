@@ -7,36 +7,29 @@ from dataclasses import replace
 
 from bot.base.clock import SECOND
 from bot.play.act import Act, Context, act_in
-from bot.play.changes import MatchCalled, RoundOpened, ScoreboardChanged, ScoreboardOpened
-from bot.play.contests import contest_state, entries, races, rules
+from bot.play.changes import (
+    EntrantCalled,
+    EntrantChanged,
+    GameChanged,
+    MatchCalled,
+    RoundOpened,
+    ScoreboardChanged,
+    ScoreboardOpened,
+)
+from bot.play.contests import contest_state, entrants, entries, races, rules
 from bot.play.games import deals
 from bot.play.games.deals import GameOptions
 from bot.play.people import membership
-from bot.play.refusals import ContestOver
 from storage import jobs, queries
-from storage.schema import Chat, Contest, Deal, Entrant, Match, Player, Scoreboard
+from storage.schema import Chat, Contest, Deal, Match, Player, Scoreboard
 
 # The next round opens this long after one has ended.
 BREAK = 20 * SECOND
-# Once someone's game has ended, a round waits only this long for a player who has not moved.
+# Once a round has been won and waits only for players who have not moved, they get this long to.
 TIME_TO_SHOW = 30 * SECOND
 # A running round is checked this often. Each finish asks for a check too, but two finishes at the
 # same moment can each miss the other.
 LOOK_EVERY = 30 * SECOND
-
-
-def leave_match(act: Act, match_id: int) -> None:
-    """Take the actor out of a match's coming rounds. The points they have earned stay."""
-    tx = act.tx
-    race = tx.find(Contest, match_id=match_id, is_closed=False)
-    if race is None:
-        raise ContestOver
-    if entrant := tx.find(Entrant, match_id=match_id, player_id=act.known_player.id):
-        tx.change(entrant, front_end=None)
-        if not entrant.finishes and rules.is_waiting(race):
-            tx.remove(Entrant, id=entrant.id)
-        for scoreboard in tx.all(Scoreboard, contest_id=race.id):
-            tx.emit(ScoreboardChanged(scoreboard.id))
 
 
 def advance_round(context: Context, race_id: int, receiving_since: int) -> None:
@@ -52,19 +45,37 @@ def advance_round(context: Context, race_id: int, receiving_since: int) -> None:
     if race is None or scoreboard is None or (match := tx.find(Match, id=race.match_id)) is None:
         return
     if rules.has_opened(race):
-        due_at = min(_ends_at(context, race, receiving_since), now + LOOK_EVERY)
-    elif now >= rules.opening_time(race):
-        _open(context, match, race, scoreboard)
-        due_at = now + TIME_TO_SHOW
-    else:
+        due_at = min(_set_end(context, race, scoreboard, receiving_since), now + LOOK_EVERY)
+    elif now < rules.opening_time(race):
         due_at = rules.opening_time(race)
-        if not match.was_called:
-            tx.change(match, was_called=True)
-            tx.emit(MatchCalled(race.id))
+        _call(context, match, race)
+    elif _is_deserted(context, race):
+        due_at = now
+    else:
+        _open(context, match, race, scoreboard)
+        due_at = now + LOOK_EVERY
     if due_at > now:
         jobs.schedule(tx, "round_clock", race.id, due_at)
     else:
         _finish(act_in(context, tx.get(Chat, scoreboard.chat_id), scoreboard.topic), match, race)
+
+
+def _call(context: Context, match: Match, race: Contest) -> None:
+    """Tell a match's group and its players that it is about to begin, unless they were told."""
+    tx = context.tx
+    if not match.was_called:
+        tx.change(match, was_called=True)
+        tx.emit(MatchCalled(race.id))
+        for entrant in contest_state.entrants_taking_part(tx, race):
+            entrants.announce(tx, entrant, EntrantCalled)
+
+
+def _is_deserted(context: Context, race: Contest) -> bool:
+    """Tell whether every player of a match has left it since its first round.
+
+    A first round is never deserted, since its players may still be on their way.
+    """
+    return race.round > 1 and not contest_state.entrants_taking_part(context.tx, race)
 
 
 def _open(context: Context, match: Match, race: Contest, scoreboard: Scoreboard) -> None:
@@ -75,10 +86,12 @@ def _open(context: Context, match: Match, race: Contest, scoreboard: Scoreboard)
     tx = context.tx
     race = tx.change(race, opens_at=None, ends_at=context.now + rules.length_of(race))
     tx.change(match, was_called=True)
-    for entrant in tx.all(Entrant, match_id=race.match_id, front_end="chat"):
-        player = tx.get(Player, entrant.player_id)
-        if (chat := membership.find_chat(tx, player.telegram_id)) and chat.removed_at is None:
-            entries.enter(act_in(context, chat, player=player), race, scoreboard.id)
+    for entrant in contest_state.entrants_taking_part(tx, race):
+        entrants.announce(tx, entrant, EntrantChanged)
+        if entrant.front_end == "chat":
+            player = tx.get(Player, entrant.player_id)
+            if (chat := membership.find_chat(tx, player.telegram_id)) and chat.removed_at is None:
+                entries.enter(act_in(context, chat, player=player), race, scoreboard.id)
     if race.round == 1:
         # The first round's scoreboard may have been posted hours ago, so it is posted anew.
         tx.emit(ScoreboardOpened(scoreboard.id))
@@ -87,47 +100,61 @@ def _open(context: Context, match: Match, race: Contest, scoreboard: Scoreboard)
     tx.emit(RoundOpened(race.id))
 
 
-def _ends_at(context: Context, race: Contest, receiving_since: int) -> int:
-    """Work out when a match's running round should end, from the state of its games.
+def _set_end(context: Context, race: Contest, scoreboard: Scoreboard, receiving_since: int) -> int:
+    """Work out when a match's running round should end, and return that time.
 
-    It runs its full time while someone who has moved is still playing, and until at least one game
-    has ended. Otherwise it waits a short while for those who have not moved.
+    A round ends at once if none of its players has a board left to play. It runs its full time
+    while someone who has moved is still playing, or while nobody has won, since a player who has
+    not moved may be studying the board. Otherwise those who have not moved get a last call, which
+    is stored and shown to them.
     """
-    played = queries.first_attempts(context.tx, race.id, None)
-    running = [game for game in played if game.status == "playing"]
-    if any(game.revision for game in running) or len(running) == len(played):
-        return race.ends_at
-    waited_since = [game.started_at or game.created_at for game in running]
-    entrants = contest_state.entrants_taking_part(context.tx, race)
-    arrived = {game.starter_id for game in played}
-    if any(each.player_id not in arrived for each in entrants):
-        # An entrant who has no game yet has been waited for since the round opened.
-        waited_since.append(race.ends_at - rules.length_of(race))
-    if not waited_since:
-        return context.now
-    return min(race.ends_at, max(*waited_since, receiving_since) + TIME_TO_SHOW)
+    tx, now = context.tx, context.now
+    games = {game.starter_id: game for game in queries.first_attempts(tx, race.id, None)}
+    taking_part = contest_state.entrants_taking_part(tx, race)
+    arrived = [games[each.player_id] for each in taking_part if each.player_id in games]
+    running = [game for game in arrived if game.status == "playing"]
+    if not running and len(arrived) == len(taking_part):
+        return now if games or _is_deserted(context, race) else race.ends_at
+    last_call_at = None
+    is_won = any(game.status == "won" for game in games.values())
+    if is_won and not any(game.revision for game in running):
+        shown_at = [game.started_at or game.created_at for game in running]
+        earliest = max([receiving_since, *shown_at]) + TIME_TO_SHOW
+        last_call_at = min(race.ends_at, max(earliest, race.last_call_at or now + TIME_TO_SHOW))
+    if last_call_at != race.last_call_at:
+        tx.change(race, last_call_at=last_call_at)
+        for game in running:
+            tx.emit(GameChanged(game.id))
+        tx.emit(ScoreboardChanged(scoreboard.id))
+    return last_call_at or race.ends_at
 
 
 def _finish(act: Act, match: Match, race: Contest) -> None:
-    """End a round of a match, and set up the next round.
+    """End a round of a match, and set up the next round if there is one and anyone is left for it.
 
-    There is no next round if this was the last, or if nobody moved in it. An entrant who made no
-    move is sent no more boards until they join again.
+    A player who neither moved nor gave up is dropped, and gets no more boards until they join
+    again.
     """
     tx = act.tx
-    races.close(act, race)
     played = queries.first_attempts(tx, race.id, None)
-    present = {game.starter_id for game in played if game.revision}
-    for entrant in tx.all(Entrant, match_id=match.id):
-        if entrant.player_id not in present:
-            tx.change(entrant, front_end=None)
-    if present and race.round < match.rounds:
-        last = tx.get(Deal, race.deal_id)
-        options = GameOptions(size=last.size, level=last.level)
-        picture = (
-            deals.picture_of(tx, last)
-            if match.keeps_picture
-            else deals.choose_picture(act, options)
-        )
-        fresh = replace(race, deal_id=deals.deal(act, picture, options).id, round=race.round + 1)
-        races.add_round(act, fresh, act.now + BREAK)
+    present = {game.starter_id for game in played if game.revision or game.status != "playing"}
+    taking_part = contest_state.entrants_taking_part(tx, race)
+    if race.round == match.rounds or not any(each.player_id in present for each in taking_part):
+        races.close(act, race)
+        return
+    races.close_round(act, race)
+    for entrant in taking_part:
+        if entrant.player_id in present:
+            entrants.announce(tx, entrant, EntrantChanged)
+        else:
+            tx.change(entrant, front_end=None, is_dropped=True)
+            entrants.announce(tx, entrant, EntrantCalled)
+    last = tx.get(Deal, race.deal_id)
+    options = GameOptions(size=last.size, level=last.level)
+    if match.keeps_picture:
+        picture = deals.picture_of(tx, last)
+    else:
+        picture = deals.choose_picture(act, options)
+    deal = deals.deal(act, picture, options)
+    fresh = replace(race, deal_id=deal.id, round=race.round + 1, last_call_at=None)
+    races.add_round(act, fresh, act.now + BREAK)

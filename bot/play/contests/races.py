@@ -9,8 +9,14 @@ from dataclasses import replace
 from bot.base.clock import DAY, HOUR, MINUTE
 from bot.play import questions
 from bot.play.act import Act, Context
-from bot.play.changes import GameChanged, RaceClosed, ScoreboardChanged, ScoreboardOpened
-from bot.play.contests import contest_state, rules, scoreboards
+from bot.play.changes import (
+    EntrantCalled,
+    GameChanged,
+    RaceClosed,
+    ScoreboardChanged,
+    ScoreboardOpened,
+)
+from bot.play.contests import contest_state, entrants, race_state, rules, scoreboards
 from bot.play.games import deals, lifecycle, sources, state
 from bot.play.games.deals import DealtPicture, GameOptions
 from bot.play.photos import takedowns
@@ -49,8 +55,14 @@ def start_race(act: Act, options: GameOptions) -> None:
 
 
 def rematch(act: Act, race_id: int) -> None:
-    """Start a new race or match with the size, level and length of an earlier one."""
-    start_race(act, _options_like(act, _race_here(act, race_id)))
+    """Start a new race or match with the size, level and length of an earlier one.
+
+    If the earlier race is still open but all its racers are done, it is ended first.
+    """
+    race = _race_here(act, race_id)
+    if race_state.are_all_done(act.tx, race):
+        end_race(act, race.id)
+    start_race(act, _options_like(act, race))
 
 
 def _options_like(act: Act, race: Contest) -> GameOptions:
@@ -170,7 +182,21 @@ def add_round(act: Act, race: Contest, opens_at: int) -> None:
 
 
 def close(context: Context, race: Contest) -> None:
-    """Mark a race as over, and award its points.
+    """End a race and award its points. If the race is a round, its whole match ends with it."""
+    close_round(context, race)
+    for entrant in context.tx.all(Entrant, match_id=race.match_id):
+        entrants.announce(context.tx, entrant, EntrantCalled)
+
+
+def close_all_in(context: Context, chat_id: int) -> None:
+    """End every race and match that a chat has going, so that their players are told of it."""
+    for scoreboard in context.tx.all(Scoreboard, chat_id=chat_id, is_paid_out=False):
+        if race := context.tx.lock(Contest, id=scoreboard.contest_id, day=NULL, is_closed=False):
+            close(context, race)
+
+
+def close_round(context: Context, race: Contest) -> None:
+    """Mark one race as over and award its points, leaving its match free to have another round.
 
     If the race is a round of a match, its results are added to the match's standings.
     """

@@ -4,7 +4,7 @@ from bot.base.clock import DAY, SECOND
 from bot.play import questions
 from bot.play.act import Act, Context
 from bot.play.changes import GameChanged, RightsChanged, ScoreboardChanged, ViewersChanged
-from bot.play.contests import daily_posts, scoreboards
+from bot.play.contests import daily_posts, entrants, races, scoreboards
 from bot.play.games import turns
 from bot.play.games.deals import drop_photos
 from bot.play.people import chats, membership
@@ -32,7 +32,7 @@ from storage.schema import (
     Upload,
     Viewer,
 )
-from storage.transaction import NULL, Transaction
+from storage.transaction import NULL
 
 # A photo is deleted this many days after it was last played.
 PHOTO_DAYS = 7
@@ -58,9 +58,10 @@ def forget_player(act: Act, message_id: int | None = None) -> Clearing:
         raise NeedsPlayer
     copies = _forget_photos(act, user_id)
     if act.player:
-        _forget_games(tx, act.player)
+        _forget_games(act, act.player)
     if private_chat := membership.find_chat(tx, user_id):
         daily_posts.cancel_daily(tx, private_chat.id)
+        races.close_all_in(act, private_chat.id)
         chats.empty(tx, private_chat)
         # Others' photos go too, since no takedown could reach them once the chat is forgotten.
         copies += tx.all(PhotoCopy, chat_id=private_chat.id)
@@ -108,9 +109,11 @@ def _forget_photos(context: Context, user_id: int) -> list[PhotoCopy]:
     return [tx.change(copy, poster=None) for copy in copies]
 
 
-def _forget_games(tx: Transaction, player: Player) -> None:
-    """Take a player out of every turn queue, and have whatever shows their name redrawn."""
+def _forget_games(context: Context, player: Player) -> None:
+    """Take a player out of every match and turn queue, and redraw whatever shows their name."""
+    tx = context.tx
     for entrant in tx.all(Entrant, player_id=player.id):
+        entrants.remove(context, entrant)
         for race in tx.all(Contest, match_id=entrant.match_id):
             for scoreboard in tx.all(Scoreboard, contest_id=race.id):
                 tx.emit(ScoreboardChanged(scoreboard.id))

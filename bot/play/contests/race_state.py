@@ -1,0 +1,46 @@
+"""Read-only lookups of how far a race has got, and of a player's part in a match."""
+
+from typing import Literal
+
+from bot.play.contests import rules
+from storage import queries
+from storage.schema import Contest, Entrant, Game
+from storage.transaction import Transaction
+
+# - "waiting": the player has joined, and the next round is still to open.
+# - "playing": the player has joined, and a round is running.
+# - "dropped": the player missed a round, and gets no more boards unless they join again.
+# - "left": the player has left the match.
+# - "over": the match has ended.
+Part = Literal["waiting", "playing", "dropped", "left", "over"]
+
+
+def part_of(entrant: Entrant, latest: Contest) -> Part:
+    """Return what part a player has in a match, given the match's latest round."""
+    if latest.is_closed:
+        return "over"
+    if not entrant.is_taking_part:
+        return "dropped" if entrant.is_dropped else "left"
+    return "waiting" if rules.is_waiting(latest) else "playing"
+
+
+def is_taking_part(tx: Transaction, race: Contest, player_id: int) -> bool:
+    """Tell whether a player is in the match that a round belongs to, and has not left it."""
+    entrant = tx.find(Entrant, match_id=race.match_id, player_id=player_id)
+    return entrant is not None and entrant.is_taking_part
+
+
+def are_all_done(tx: Transaction, contest: Contest) -> bool:
+    """Tell whether a race is open only for newcomers, since all its racers have won or given up.
+
+    That is never so for a daily puzzle, or for a round of a match, which ends by itself.
+    """
+    if rules.is_daily(contest) or contest.match_id or contest.is_closed:
+        return False
+    has_racers = tx.find(Game, contest_id=contest.id) is not None
+    return has_racers and queries.count_playing(tx, contest.id) == 0
+
+
+def was_never_played(last_round: Contest) -> bool:
+    """Tell whether a match was called off before its first round opened, given its last round."""
+    return rules.is_called_off(last_round) and last_round.round == 1

@@ -1,0 +1,95 @@
+"""Whatever happens to a race or a match, its players are told, and have a way on."""
+
+import asyncio
+
+from storage.schema import Contest, Entrant
+from tests.chat.test_matches import join, next_boards
+
+
+def texts(room):
+    return [message.text for message in room.messages]
+
+
+async def test_a_player_who_is_dropped_is_told_and_can_join_again(world, group):
+    await group.send("/race 3 rounds easy in 1m")
+    owl, bear = await join(group, world.owl, world.bear)
+    await next_boards(owl, bear)
+    await owl.solve()
+    await asyncio.sleep(31)
+    assert bear.last.text == "💤 You made no move in a round, so you’re out of the match."
+    assert not [text for text in texts(bear) if "You’re in" in text]
+    await bear.follow_link("Join")
+    assert bear.last.text.startswith("🏁 You’re in! Your board will come here.")
+    await asyncio.sleep(20)
+    assert bear.game.contest_id == world.rows(Contest, round=2)[0].id
+
+
+async def test_entrants_are_told_when_the_host_of_a_private_match_is_forgotten(world, chat):
+    await chat.send("/race 2 rounds in 10m")
+    (owl,) = await join(chat, world.owl)
+    await chat.send("/forgetme")
+    await chat.tap("Delete")
+    await asyncio.sleep(30)
+    assert texts(owl) == ["The match has been called off."]
+
+
+async def test_a_match_that_is_ended_in_a_break_has_one_ending(world, group):
+    await group.send("/race 3 rounds easy in 1m")
+    (owl,) = await join(group, world.owl)
+    await next_boards(owl)
+    await owl.solve()
+    await group.send("/stop match")
+    await group.wait(3)
+    assert owl.last.text == group.last.text == "🏆 The match is over\n\n🥇 Owl · 0"
+    assert "Owl won the match" in owl.board.text
+    assert "called off" not in str(texts(owl) + texts(group))
+    assert "🏁 Round 2 of 3 · 3×3 · easy\nNot played" in texts(group)
+
+
+async def test_a_host_who_plays_gets_the_result_once(world, chat):
+    await chat.send("/race 2 rounds easy in 1m")
+    await join(chat, world.fox)
+    await chat.send("/stop match")
+    await chat.wait(3)
+    assert texts(chat).count("The match has been called off.") == 1
+    assert not [text for text in texts(chat) if "You’re in" in text]
+
+
+async def test_leaving_can_be_undone_from_the_same_message(world, group):
+    await group.send("/race 2 rounds easy in 1m")
+    (owl,) = await join(group, world.owl)
+    assert await owl.tap("Leave") == owl.last.text == "You’ve left the match."
+    await owl.follow_link("Join")
+    assert [entrant.is_taking_part for entrant in world.rows(Entrant)] == [True]
+
+
+async def test_a_groups_race_offers_a_rematch_while_all_its_racers_are_done(world, group):
+    await group.send("/race easy")
+    scoreboard = group.last
+    owl = await group.follow_link(by=world.owl)
+    await owl.solve()
+    await group.wait()
+    assert scoreboard.labels[-1] == ["🏆 End the race", "🔁 Rematch"]
+    bear = await group.follow_link(by=world.bear)
+    await group.wait()
+    assert scoreboard.labels[-1] == ["End the race"]
+    await bear.solve()
+    await group.wait()
+    assert "Only whoever started" in await group.tap("Rematch", by=world.owl)
+    await group.tap("Rematch")
+    await group.wait(2)
+    assert [text[:8] for text in texts(group)[-2:]] == ["🏁 The ra", "🏁 Race ·"]
+    assert [race.is_closed for race in world.rows(Contest)] == [True, False]
+
+
+async def test_a_private_race_offers_its_podium_and_can_still_be_forwarded(world, chat):
+    await chat.send("/race easy")
+    scoreboard = chat.last
+    owl = await chat.follow_link(by=world.owl)
+    await owl.solve()
+    assert chat.last.text == "Everyone who has joined is done."
+    assert all("url" in button for row in scoreboard.content.keyboard for button in row)
+    await chat.tap("End the race")
+    await chat.wait(3)
+    assert chat.last.text.startswith("🏁 The race is over") and "🥇 Owl" in chat.last.text
+    assert "Everyone who has joined is done." not in texts(chat)
