@@ -118,7 +118,7 @@ def bring_back(act: Act, game_id: int) -> Game:
     if game.revision:
         hints.request_par(act, game.deal_id)
     act.tx.emit(GameStarted(game.id, game.chat_id))
-    return act.tx.change(game, status="playing", touched_at=act.now, panel=None)
+    return act.tx.change(skip_time_stopped(act, game), status="playing", panel=None)
 
 
 def give_up(act: Act, game_id: int) -> Game:
@@ -239,6 +239,21 @@ def end(context: Context, game: Game) -> Game:
     scoreboards.emit_scoreboards(context.tx, game)
     request_round_check(context, game)
     return context.tx.change(game, status="stopped", touched_at=context.now)
+
+
+def skip_time_stopped(act: Act, game: Game) -> Game:
+    """Leave the time since a game was stopped out of its solving time, and return the game.
+
+    A game whose clock had started can then set no record for time, because its player could study
+    the board while the clock stood still.
+    """
+    pause = max(0, act.now - game.touched_at)
+    if game.started_at is not None:
+        game = act.tx.change(game, started_at=game.started_at + pause, has_backlog=True)
+    elif not act.chat.is_group:
+        # If the game's first moves are typed, its clock will run from `created_at`.
+        game = act.tx.change(game, created_at=game.created_at + pause)
+    return act.tx.change(game, touched_at=act.now)
 
 
 def request_round_check(context: Context, game: Game) -> None:

@@ -9,12 +9,13 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from bot.play.act import Act
-from bot.play.changes import EntrantMoved, GameChanged, SlidInApp
+from bot.play.changes import EntrantMoved, GameChanged, GameStarted, SlidInApp
 from bot.play.contests import entries, scoreboards
-from bot.play.games import challenges, hints, state, turns
+from bot.play.games import challenges, hints, lifecycle, state, turns
 from bot.play.games.turns import Wait
 from bot.play.points import wins
 from bot.play.refusals import (
+    REFUSALS,
     BoardChanged,
     GameOver,
     GameTooLong,
@@ -30,7 +31,7 @@ from storage import queries
 from storage.schema import Game, Slide
 
 UNDO = "undo"
-# If more slides than this arrive together, they were delayed, so the game's time sets no record.
+# If more slides than this arrive together, they were delayed, and count as late.
 MOST_SLIDES_ON_TIME = 20
 # A game may have this many slides. A win and a replay each read all of them.
 LONGEST_GAME = 10_000
@@ -57,6 +58,8 @@ class Saved:
     revision: int
     # If some slides did not count because the player must wait for their turn, this says so.
     wait: Wait | None = None
+    # If some slides did not count for any other reason, this is why the first of them was refused.
+    refusal: Exception | None = None
 
 
 def slide_tile(act: Act, game_id: int, seen: int, tile: int) -> Moved | Wait:
@@ -113,7 +116,9 @@ def slide_in_order(act: Act, game_id: int, seen: int, slides: list[str], is_late
 
     `seen` is the game's revision (its count of slides) before the first of them. Each slide is a
     path, or UNDO. Those that the log already has are skipped, so it does no harm to send any of
-    them again.
+    them again. `is_late` says that the slides were made a while ago, as when the app was offline.
+
+    The slides before one that is refused still count. The refusal is raised only if there are none.
     """
     game = state.game_here(act, game_id)
     if seen > game.revision or any(each != UNDO and len(set(each)) != 1 for each in slides):
@@ -121,26 +126,57 @@ def slide_in_order(act: Act, game_id: int, seen: int, slides: list[str], is_late
     revision = seen + _count_logged(act, game, seen, slides)
     fresh = slides[revision - seen :]
     # The clock starts with the first slide, so that one must come alone.
-    most_on_time = MOST_SLIDES_ON_TIME if revision else 1
-    if fresh and (is_late or len(fresh) > most_on_time):
-        game = act.tx.change(game, has_backlog=True)
-    for run in _runs(fresh, act.chat.is_group):
-        if game.status != "playing":
-            raise GameOver
-        if revision < game.revision and (
-            not act.chat.is_group or _only_they_moved_since(act, game, revision)
-        ):
-            raise BoardChanged
-        if run == [UNDO]:
-            result = _undo(act, game, revision)
-        else:
-            result = _wait_for_turn(act, game, revision) or _apply(act, game, run)
+    is_late = is_late or len(fresh) > (MOST_SLIDES_ON_TIME if revision else 1)
+    runs = list(_runs(fresh, act.chat.is_group))
+    while runs:
+        run = runs.pop(0)
+        try:
+            result = _apply_run(act, game, revision, run, is_late)
+        except REFUSALS as refusal:
+            if len(run) > 1:
+                # The run's slides are tried one at a time, to find the one that is refused.
+                runs[:0] = [[each] for each in run]
+                continue
+            if revision == seen:
+                raise
+            return Saved(revision, refusal=refusal)
         if isinstance(result, Wait):
             return Saved(revision, result)
         # A shared game is read again, because its turn queue has changed its row too.
         game = state.game_here(act, game_id) if act.chat.is_group else result.game
         revision = game.revision
     return Saved(revision)
+
+
+def _apply_run(act: Act, game: Game, seen: int, run: list[str], is_late: bool) -> Moved | Wait:
+    """Apply one undo, or a series of paths, that a player made in the Mini App.
+
+    A refusal is raised before anything is written, so the caller may catch it and go on.
+    """
+    if not (game.status == "playing" or _takes_unsaved_slides(act, game)):
+        raise GameOver
+    # If another player has moved first on a shared board in play, the turn queue decides.
+    may_queue = act.chat.is_group and game.status == "playing"
+    if seen < game.revision and (not may_queue or _only_they_moved_since(act, game, seen)):
+        raise BoardChanged
+    if run == [UNDO]:
+        return _undo(act, game, seen)
+    return _wait_for_turn(act, game, seen) or _apply(act, game, run, is_late=is_late)
+
+
+def _takes_unsaved_slides(act: Act, game: Game) -> bool:
+    """Tell whether an ended game still takes the slides that the actor's app had not yet saved.
+
+    A stopped game does if the actor could bring it back and make the same slides. That rules out a
+    contest's game and one that was given up. In a group, it also rules out a game that someone
+    objected to, and one in turns mode, whose slides would have had to wait for a turn.
+    """
+    if game.status != "stopped" or game.contest_id is not None:
+        return False
+    if not act.chat.is_group:
+        return True
+    may_start = act.chat.who_starts == "all" or act.is_admin()
+    return game.may_return and may_start and not game.has_roster
 
 
 def _runs(slides: list[str], is_shared: bool) -> Iterator[list[str]]:
@@ -205,6 +241,7 @@ def _apply(
     tile: int | None = None,
     undone: Slide | None = None,
     is_typed: bool = False,
+    is_late: bool = False,
 ) -> Moved:
     """Play these slides on a game's board, log them, and score the game if they win it."""
     if game.revision + len(paths) > LONGEST_GAME:
@@ -216,7 +253,11 @@ def _apply(
             raise GameOver
         after = after.play(each)
     revision = _log(act, game, paths, is_undo=undone is not None)
-    if game.revision == 0:
+    was_stopped = game.status == "stopped"
+    if was_stopped:
+        game = lifecycle.skip_time_stopped(act, game)
+    # Stopping a game cancels the search for its par, which a win needs.
+    if game.revision == 0 or (was_stopped and after.is_solved):
         hints.request_par(act, game.deal_id)
     # Columns that have an index are written only when they change.
     if not act.is_one_of(game.mover_id):
@@ -226,6 +267,11 @@ def _apply(
         game = tx.change(game, status="won", token=token)
     # An undo takes its moves off the count, except in a contest, where it adds them.
     takes_back = undone is not None and game.contest_id is None
+    # A time runs from the first slide to the last, so it is unknown if either came late. A contest
+    # must rank every win, so its time runs until the last slide arrives.
+    loses_time = is_late and game.contest_id is None and (game.revision == 0 or after.is_solved)
+    # Typed moves were worked out before they were sent, and so are timed from the deal.
+    starts_at = game.created_at if game.contest_id or is_typed else act.now
     game = tx.change(
         game,
         board=str(after),
@@ -235,7 +281,9 @@ def _apply(
         has_undo=game.has_undo or undone is not None,
         has_typing=game.has_typing or is_typed,
         has_app_slides=game.has_app_slides or act.front_end == "app",
-        started_at=game.started_at or (game.created_at if game.contest_id else act.now),
+        has_backlog=game.has_backlog or is_late,
+        is_time_unknown=game.is_time_unknown or loses_time,
+        started_at=game.started_at or starts_at,
         touched_at=act.now,
         tapped_tile=tile,
         plan=hints.rest_of_plan(game.plan, path),
@@ -245,8 +293,11 @@ def _apply(
     may_delay_redraw = act.front_end == "app" and not act.chat.is_group and game.status == "playing"
     tx.emit(SlidInApp(game.id) if may_delay_redraw else GameChanged(game.id))
     scoreboards.emit_scoreboards(tx, game, EntrantMoved)
-    if game.status == "playing":
+    if not after.is_solved:
         return Moved(game, tiles_of(before, path), path, turns.count_slide(act, game))
+    if was_stopped:
+        # The game's board was withdrawn from the chat, and has to come back to show the win.
+        tx.emit(GameStarted(game.id, game.chat_id))
     return Moved(_score_win(act, game), tiles_of(before, path), path, None)
 
 
