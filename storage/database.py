@@ -74,7 +74,8 @@ class Database:
         # These listeners are called inside a transaction that has emitted changes. Whatever they
         # store is committed with it.
         self.before_commit: list[Callable[[Transaction], None]] = []
-        # These are called on the event loop, with the changes of each `write` that has committed.
+        # These are called on the event loop, with the changes of each `write` that has committed or
+        # may have. They see the context variables of the write's caller.
         self.after_commit: list[Callable[[list[Change]], None]] = []
         # SQLite gets one thread. It allows only one writer at a time, and our write queue is fairer
         # than its own retries.
@@ -150,8 +151,9 @@ class Database:
         """
         # This lock is a flag that can be claimed only once. It is never waited for or released.
         decision = Lock()
+        changes: list[Change] = []
 
-        def run(connection: sa.Connection) -> tuple[list[Change], T]:
+        def run(connection: sa.Connection) -> T:
             with explained():
                 tx = Transaction(connection)
                 value = work(tx)
@@ -159,11 +161,12 @@ class Database:
             if not decision.acquire(blocking=False):
                 # The caller has given up, so the exception is only there to roll the work back.
                 raise Conflict(SILENT)
-            return tx.changes, value
+            changes.extend(tx.changes)
+            return value
 
         result = self._submit(run, writes, is_bulk)
         if writes:
-            result.add_done_callback(self._announce_commit)
+            result.add_done_callback(lambda _: self._announce_commit(result, changes))
         try:
             await self._wait(result, patience_s)
         finally:
@@ -178,7 +181,7 @@ class Database:
             await asyncio.wait([result], timeout=patience_s)
         if not result.done():
             raise InDoubt(SILENT)
-        return result.result()[1]
+        return result.result()
 
     async def _wait(self, result: asyncio.Future[T], patience_s: float | None) -> None:
         """Wait until a transaction ends, or until the database seems to be stuck.
@@ -195,16 +198,20 @@ class Database:
             await asyncio.wait([result], timeout=left_s)
             left_s = self._written_at + patience_s - result.get_loop().time()
 
-    def _announce_commit(self, result: asyncio.Future[tuple[list[Change], T]]) -> None:
-        """Pass a committed write's events to the `after_commit` listeners.
+    def _announce_commit(self, result: asyncio.Future[T], changes: list[Change]) -> None:
+        """Pass a finished write's events to the `after_commit` listeners, unless it was not stored.
 
-        They are called even if the write's caller has given up waiting, and never for a failed
-        write.
+        They are called even if the write's caller has given up waiting. They are also called for a
+        commit that is in doubt, since nothing else would tell them of it if it was stored.
         """
-        if not result.cancelled() and result.exception() is None:
+        if result.cancelled():
+            return
+        if result.exception() is None:
             self._written_at = result.get_loop().time()
-            for listener in self.after_commit:
-                listener(result.result()[0])
+        elif not isinstance(result.exception(), InDoubt):
+            return
+        for listener in self.after_commit:
+            listener(changes)
 
     def _submit(
         self, work: Callable[[sa.Connection], T], writes: bool, is_bulk: bool

@@ -34,8 +34,8 @@ def affected_by(changed: Iterable[Change]) -> list[Feed]:
     for change in changed:
         match change:
             # GameStarted is a kind of GameChanged, so its case must come first.
-            case changes.GameStarted(chat_id=chat_id):
-                feeds.append(Feed("chat", chat_id))
+            case changes.GameStarted(game_id, chat_id):
+                feeds += [Feed("game", game_id), Feed("chat", chat_id)]
             case changes.GameChanged() | changes.ViewersChanged() | changes.ClockStarted():
                 feeds.append(Feed("game", change.game_id))
             case changes.ScoreboardChanged() | changes.EntrantMoved():

@@ -8,6 +8,7 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Protocol
 
 import msgspec
@@ -40,6 +41,10 @@ class Subscriber(Protocol):
 
     def check_rights(self) -> None:
         """Check in the background that the player is still allowed to see what the page shows."""
+
+
+# This is the page whose request the running task is answering, if `Hub.sparing` has named one.
+_spared: ContextVar[Subscriber | None] = ContextVar("spared", default=None)
 
 
 class Hub:
@@ -75,6 +80,19 @@ class Hub:
         with channel.listening(lambda names: loop.call_soon_threadsafe(self._on_notified, names)):
             yield
 
+    @contextmanager
+    def sparing(self, subscriber: Subscriber | None) -> Iterator[None]:
+        """Keep one page from being sent the private slides that a `with` block commits.
+
+        This is for the page that made the slides, which has shown them already. Every other page is
+        sent them, even if the commit comes after the block has given up waiting for it.
+        """
+        token = _spared.set(subscriber)
+        try:
+            yield
+        finally:
+            _spared.reset(token)
+
     def subscribe(self, feed: Feed, subscriber: Subscriber) -> None:
         """Subscribe a page to updates of something, such as a game, and send it the current state.
 
@@ -96,7 +114,7 @@ class Hub:
         if not self._subscribers[feed]:
             del self._subscribers[feed]
 
-    def announce(self, feed: Feed, but: Subscriber | None = None) -> None:
+    def _announce(self, feed: Feed, but: Subscriber | None = None) -> None:
         """Tell the pages that subscribe to something, such as a game, that it has changed.
 
         Only this worker's pages are told, and the page in `but` is left out.
@@ -109,14 +127,12 @@ class Hub:
             self._refresh(feed, subscribers)
 
     def _on_commit(self, committed: list[Change]) -> None:
-        """Update the open pages that are affected by a commit that this worker has made.
-
-        A private slide in the app is left to the session that made it, which knows whether its own
-        page needs to be told.
-        """
-        changed = [each for each in committed if not isinstance(each, changes.SlidInApp)]
-        for feed in feeds.affected_by(changed):
-            self.announce(feed)
+        """Update the open pages that are affected by a commit that this worker has made."""
+        others = feeds.affected_by(
+            each for each in committed if not isinstance(each, changes.SlidInApp)
+        )
+        for feed in feeds.affected_by(committed):
+            self._announce(feed, but=None if feed in others else _spared.get())
 
     def _on_notified(self, names: list[str] | None) -> None:
         """Update the open pages that are affected by changes that another worker has reported.
@@ -125,11 +141,11 @@ class Hub:
         """
         if names is None:
             for subscribed in list(self._subscribers):
-                self.announce(subscribed)
+                self._announce(subscribed)
             return
         for name in names:
             if feed := feeds.parse(name):
-                self.announce(feed)
+                self._announce(feed)
 
     def _refresh(self, feed: Feed, subscribers: set[Subscriber]) -> None:
         """Send the given pages the latest state of what they subscribe to, in a background task."""

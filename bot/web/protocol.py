@@ -201,11 +201,12 @@ class SlidesReply(_Reply):
     """The reply which confirms that tile slides were saved.
 
     `revision` is the game's count of slides after them. If it is now another player's turn, `wait`
-    says whose.
+    says whose. If the rest of the slides were refused, `reason` says why.
     """
 
     revision: int
     wait: str | None
+    reason: str | UnsetType = UNSET
 
 
 class HintReply(_Reply):

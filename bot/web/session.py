@@ -19,7 +19,7 @@ from bot.play.refusals import REFUSALS, NoGame
 from bot.texts import wording
 from bot.texts.language import N_, Language
 from bot.texts.markup import plain
-from bot.web import endings, protocol, screens
+from bot.web import endings, protocol, screens, views
 from bot.web.access import Access
 from bot.web.connection import Connection
 from bot.web.feeds import Feed, FeedKind
@@ -204,8 +204,12 @@ class Session:
                 act, request.game, request.seen, request.slides, request.is_late
             )
 
+        # The sender has predicted its board. It needs a view only after the first slide, for the
+        # start time, and after an undo, for more paths to undo.
+        needs_view = request.seen == 0 or play.UNDO in request.slides
         try:
-            saved = await self._engine.run(actor, slide)
+            with self._hub.sparing(None if needs_view else self):
+                saved = await self._engine.run(actor, slide)
         except REFUSALS:
             # The page's prediction was wrong, so it needs the true board.
             self._hub.resend(feed, self)
@@ -213,13 +217,12 @@ class Session:
         revision_before = max(request.seen, self._saved_revision.get(request.game, 0))
         metrics.SLIDES.inc(max(0, saved.revision - revision_before))
         self._saved_revision = {request.game: saved.revision}
-        if not actor.is_group:
-            # The sender has predicted its board. It needs a view only after the first slide, for
-            # the start time, and after an undo, for more paths to undo.
-            needs_view = request.seen == 0 or play.UNDO in request.slides
-            self._hub.announce(feed, but=None if needs_view else self)
         wait = plain(wording.whose_go(self._say, saved.wait)) if saved.wait else None
-        return protocol.SlidesReply(request.id, revision=saved.revision, wait=wait)
+        reply = protocol.SlidesReply(request.id, revision=saved.revision, wait=wait)
+        if saved.refusal:
+            self._hub.resend(feed, self)
+            _, reply.reason = protocol.explain(self._say, saved.refusal)
+        return reply
 
     def _on_ping(self, request: protocol.PingRequest) -> EmptyReply:
         return EmptyReply(request.id)
@@ -234,11 +237,14 @@ class Session:
 
     async def _on_hint(self, request: protocol.HintRequest) -> protocol.HintReply:
         """Reply with the tile to move next, or with no tile if the solver is still working."""
-        hint = await self._run_on_game(play.take_hint, request.is_sure)
-        if hint is None:
-            return protocol.HintReply(request.id)
-        text = plain(wording.hint(self._say, hint))
-        return protocol.HintReply(request.id, tile=hint.tile, text=text)
+
+        def take_hint(act: Act, game_id: int) -> protocol.HintReply:
+            if (hint := play.take_hint(act, game_id, request.is_sure)) is None:
+                return protocol.HintReply(request.id)
+            text = views.hint_text(self._say, hint, act.chat.shows_numbers)
+            return protocol.HintReply(request.id, tile=hint.tile, text=text)
+
+        return await self._run_on_game(take_hint)
 
     async def _on_review(self, request: protocol.ReviewRequest) -> protocol.ReviewReply:
         return protocol.ReviewReply(request.id, review=await self._run_on_game(endings.review))

@@ -46,6 +46,7 @@ class ContestEntry(Contest):
     player: int | None
     name: str
     earns_nothing: bool
+    past_day: str | None
 
 
 class Match(Struct):
@@ -148,6 +149,7 @@ class GameView(Struct, tag="game"):
     moves: int
     undo: list[str]
     started_at: int | None
+    is_time_unknown: bool
     shows_numbers: bool
     shuffle: str | None
     solution: str | None

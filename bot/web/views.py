@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from bot.engine import targets
 from bot.pictures.numbers import NUMBERS
-from bot.play import calendar, contest_state, rules, standings, state
+from bot.play import Hint, calendar, contest_state, rules, standings, state
 from bot.play.act import Act, Context
 from bot.play.refusals import GameOver
 from bot.puzzle.board import SIZES
@@ -164,10 +164,11 @@ def _game(context: Context, say: Language, game_id: int) -> GameView | ClosedVie
         moves=game.moves,
         undo=state.undoable_paths(tx, game, MOST_UNDOS),
         started_at=game.started_at,
+        is_time_unknown=game.is_time_unknown,
         shows_numbers=chat.shows_numbers,
         shuffle=_shuffle(game, deal, chat),
         solution=game.plan if game.status == "given_up" else None,
-        contest=_contest_entry(tx, say, game, contest) if contest else None,
+        contest=_contest_entry(context, say, game, contest) if contest else None,
         to_beat=tx.get(Game, challenge.rival_id).moves if challenge else None,
         group=_group(tx, say, game) if chat.is_group else None,
         result=_result(context, say, game, deal, chat) if game.status == "won" else None,
@@ -189,16 +190,18 @@ def _shuffle(game: Game, deal: Deal, chat: Chat) -> str | None:
 
 
 def _contest_entry(
-    tx: Transaction, say: Language, game: Game, contest: Contest
+    context: Context, say: Language, game: Game, contest: Contest
 ) -> view_types.ContestEntry:
     """Return the details of a game's contest and the name of its player, for the page to show."""
+    is_past_daily = rules.is_daily(contest) and contest.ends_at <= context.now
     return view_types.ContestEntry(
         is_daily=rules.is_daily(contest),
         ranks_by=rules.of(contest).ranks_by,
         ends_at=contest.ends_at,
         player=game.starter_id,
-        name=_name(say, queries.names(tx, [game.starter_id]), game.starter_id),
+        name=_name(say, queries.names(context.tx, [game.starter_id]), game.starter_id),
         earns_nothing=game.is_practice,
+        past_day=wording.day_name(say, rules.date_of(contest)) if is_past_daily else None,
     )
 
 
@@ -229,12 +232,20 @@ def _result(
     """Return a won game's time, stars and notes on points and records, for the page to show."""
     notes = lines(*results.notes(context, say, game, chat))
     return view_types.Result(
-        time=None if game.has_typing else state.time_taken(game),
+        time=state.time_taken(game),
         par=deal.par,
         stars=None if deal.par is None else state.stars(game.moves, deal.par),
         may_challenge=state.may_challenge(context, game),
         notes=[line.striptags() for line in notes.splitlines()],
     )
+
+
+def hint_text(say: Language, hint: Hint, shows_numbers: bool) -> str:
+    """Put a hint into words for the page, naming its tile by number only if numbers are shown."""
+    if shows_numbers:
+        return plain(wording.hint(say, hint))
+    advice = say("💡 Move the marked tile {arrow}", arrow=wording.ARROWS[hint.arrow])
+    return plain(dotted(advice, say.plural("{n} move to go", "{n} moves to go", hint.moves_left)))
 
 
 def next_game(context: Context, chat_id: int, readers: list[Reader]) -> list[NextView]:

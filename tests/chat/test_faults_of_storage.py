@@ -1,21 +1,18 @@
 import asyncio
-import threading
 from contextlib import contextmanager
-from unittest import mock
 
 import pytest
 import sqlalchemy as sa
-from sqlalchemy.engine.default import DefaultDialect
 
 from bot.engine.budgets import LIMITS
 from storage.schema import Game
 from tests.support import databases
 from tests.support.boards import assert_at_rest, deal, shuttle
+from tests.support.databases import frozen
 from tests.support.telegram import faults
 from tests.support.virtual_time import (
     any_job,
     slow_jobs,
-    time_passes_during_jobs,
     time_stands_still,
 )
 
@@ -50,25 +47,6 @@ def full(world):
     finally:
         sa.event.remove(sa.Pool, "checkout", limit)
         sa.event.remove(sa.Pool, "checkin", lift)
-
-
-@contextmanager
-def frozen(at="begin"):
-    """Yields an event that is set once the database's thread has come to a stop."""
-    stopped, thawed = threading.Event(), threading.Event()
-    name = f"do_{at}"
-    go_on = getattr(DefaultDialect, name)
-
-    def stand_still(*arguments):
-        stopped.set()
-        thawed.wait()
-        go_on(*arguments)
-
-    try:
-        with mock.patch.object(DefaultDialect, name, stand_still), time_passes_during_jobs():
-            yield stopped
-    finally:
-        thawed.set()
 
 
 @pytest.fixture(autouse=True)

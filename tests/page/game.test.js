@@ -31,12 +31,16 @@ function viewAfter(path) {
 
 /** Load a page that has not connected yet. As the real one does, it resumes games on connecting. */
 function loadPage({ connections }, userId = USER_ID) {
-  const page = { refusals: [] };
+  const page = { refusals: [], losses: [], wins: [] };
   page.surroundings = {
     socket: newSocket({ opened: () => page.games.forEach((game) => game.resume()) }),
     storage: new UserStorage(userId),
     changed() {},
-    refused: (reason) => page.refusals.push(reason),
+    lost(game, { reason, ...loss }) {
+      page.refusals.push(reason);
+      page.losses.push(loss);
+    },
+    won: (game) => page.wins.push(game),
   };
   page.games = Game.restoreUnsaved(page.surroundings);
   page.server = connections.at(-1);
@@ -176,6 +180,58 @@ test("the slides before the end of a turn count, and the rest are taken back", a
   assert.deepEqual([game.position.cells, refusals], [play(CELLS, "DL"), ["Owl is up."]]);
 });
 
+test("a refusal counts the slides that are lost, even those that were not yet sent", async (t) => {
+  const { game, server, losses, reconnect } = playing(t);
+  await server.cut();
+  slideAll(game, "DU".repeat(65));
+  await (await reconnect()).reply({ ...saved(2), reason: "That game is over." });
+  assert.deepEqual([game.position.revision, losses], [2, [{ count: 128, isRoutine: false }]]);
+});
+
+for (const [slides, age, isRoutine] of [
+  ["D", 0, true],
+  ["D", 4000, false],
+  ["DUDU", 0, false],
+]) {
+  test(`losing ${slides} on a shared board after ${age} ms is routine: ${isRoutine}`, async (t) => {
+    const { game, server, losses, wait } = playing(t, { group: {} });
+    slideAll(game, slides);
+    await wait(age);
+    await server.reply({ revision: 0, wait: "Owl is up." }, server.requests[0]);
+    assert.deepEqual(losses, [{ count: slides.length, isRoutine }]);
+  });
+}
+
+test("a win is reported once, when its last slide is saved", async (t) => {
+  const { game, server, wins } = playing(t, { cells: [1, 2, 3, 4, 5, 6, 7, 0, 8, 9] });
+  slideAll(game, "LU");
+  game.flush();
+  await server.reply(saved(1), server.requests[0]);
+  assert.deepEqual(wins, []);
+  await server.reply(saved(2), server.requests[1]);
+  await server.reply(saved(2), server.requests[2]);
+  assert.deepEqual(wins, [game]);
+});
+
+test("a game that is ranked by moves sends at once, and runs only five slides ahead", async (t) => {
+  const first = playing(t, { contest: { ranks_by: "moves", earns_nothing: false } });
+  const { game, server } = first;
+  slideAll(game, "DUDUD");
+  assert.deepEqual([server.requests.length, game.isWaiting, game.slide("U")], [5, true, false]);
+  assert.equal(loadPage(first).games[0].slide("U"), false);
+  await server.reply(saved(1), server.requests[0]);
+  assert.equal(game.slide("U"), true);
+});
+
+for (const contest of [
+  { ranks_by: "moves", earns_nothing: true },
+  { ranks_by: "time", earns_nothing: false },
+]) {
+  test(`a game in the contest ${JSON.stringify(contest)} may run far ahead`, (t) => {
+    slideAll(playing(t, { contest }).game, "DU".repeat(20));
+  });
+}
+
 test("the reply to a request from before a refusal spares the slides made since", async (t) => {
   const { game, server, refusals } = playing(t, { group: {} });
   slideAll(game, "DL");
@@ -228,7 +284,7 @@ test("a game is played and sent even if storage is denied", (t) => {
   const browser = playing(t);
   Object.defineProperty(globalThis, "localStorage", { get: () => assert.fail("Denied.") });
   browser.game.slide("D");
-  assert.deepEqual(sent(browser.server), ["0: D"]);
+  assert.deepEqual([sent(browser.server), browser.game.isStored], [["0: D"], false]);
   assert.deepEqual(loadPage(browser).games, []);
 });
 

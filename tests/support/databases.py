@@ -3,15 +3,18 @@
 import math
 import shutil
 import sqlite3
+import threading
 from contextlib import closing, contextmanager
 from unittest import mock
 
 import sqlalchemy as sa
 from sqlalchemy.dialects.sqlite.base import SQLiteDialect
+from sqlalchemy.engine.default import DefaultDialect
 
 from storage import migrate
 from storage.database import Database, StorageError
 from storage.schema import Chat, Deal, Game, Player, Slide, StoredPicture
+from tests.support.virtual_time import time_passes_during_jobs
 
 # This migration rebuilds a table that others refer to, and changes the rows that are in it.
 LATER_MIGRATION = """
@@ -115,6 +118,25 @@ def failing_commits(*, lands, times=math.inf):
 
     with mock.patch.object(SQLiteDialect, "do_commit", do_commit):
         yield failures
+
+
+@contextmanager
+def frozen(at="begin"):
+    """Hold up the database's thread at "begin" or "commit", and yield an event that says so."""
+    stopped, thawed = threading.Event(), threading.Event()
+    name = f"do_{at}"
+    go_on = getattr(DefaultDialect, name)
+
+    def stand_still(*arguments):
+        stopped.set()
+        thawed.wait()
+        go_on(*arguments)
+
+    try:
+        with mock.patch.object(DefaultDialect, name, stand_still), time_passes_during_jobs():
+            yield stopped
+    finally:
+        thawed.set()
 
 
 @contextmanager

@@ -108,9 +108,16 @@ class Screen:
         return solve(await self.position(), Effort.QUICK).path
 
     async def play(self, path, by="key"):
-        """Make a path's moves by "key", by "tap" or else by swipes, without waiting for tiles."""
+        """Make a path's moves by "key", by "tap" or else by swipes, without waiting for tiles.
+
+        Where the page runs only a few slides ahead of the server, each move waits until it may.
+        """
         board, box = await self.position(), await self["board"].bounding_box()
+        is_limited = await self["board"].get_attribute("aria-busy") is not None
         for arrow in path:
+            if is_limited:
+                await self.next_frame()
+                await expect(self["board"]).to_have_attribute("aria-busy", "false")
             x, y = centre(box, board, tiles_of(board, arrow)[0])
             if by == "key":
                 await self.page.keyboard.press(KEYS[arrow])

@@ -41,7 +41,7 @@ async def sleep(site, screen, bot, play):
 async def kill(site, screen, bot, play):
     await bot.kill()
     await play()
-    await screen.see("Connecting…")
+    await screen.see("No connection")
     await site.start()
 
 
@@ -62,7 +62,7 @@ async def test_a_game_is_won_through_a_fault(site, fault):
     await site.has_stored(path[:2])
     await fault(site, screen, bot, lambda: screen.play(path[2:6]))
     await site.has_stored(path[:6])
-    await expect(screen["unsaved"]).to_be_hidden()
+    await expect(screen["connection"]).to_be_hidden()
     await screen.ready()
     await screen.play(path[6:])
     await screen.see("Solved!")
@@ -81,7 +81,7 @@ async def test_two_devices_end_on_one_board_and_a_replaced_game_says_so(site):
     assert await site.stored(3) in ("DRR", "DDD")
     for screen in (phone, desk):
         await screen.shows(read_board(world.rows(Game)[0].board))
-    assert sum([bool(await screen["toast"].inner_text()) for screen in (phone, desk)]) == 1
+    assert sum([await screen["banner"].is_visible() for screen in (phone, desk)]) == 1
     with site.network.stalled():
         world.private(world.fox).write("/newgame 4")
         await world.telegram.until(lambda: len(world.rows(Game)) == 2)
@@ -171,7 +171,7 @@ async def test_on_bad_connections_every_screen_ends_on_the_stored_board(site, se
     await asyncio.gather(*map(play, screens, relays, keys))
     await asyncio.sleep(3)
     for screen in screens:
-        await expect(screen["unsaved"]).to_be_hidden()
+        await expect(screen["connection"]).to_be_hidden()
     shared, private = world.rows(Game)
     for screen, game in zip(screens, [shared] * 3 + [private], strict=True):
         await screen.shows(read_board(game.board))

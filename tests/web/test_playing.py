@@ -59,7 +59,7 @@ async def test_a_refused_slide_changes_nothing_and_brings_the_true_board(world, 
     assert desk.game["cells"] == cells(chat)
     for slides, seen, refusal in [
         (["R"], 0, "BoardChanged"),
-        (["D", "D"], 1, "NothingToSlide"),
+        (["DD"], 1, "NothingToSlide"),
         (["LU"], 1, "Malformed"),
         (["L"], 2, "Malformed"),
     ]:
@@ -84,7 +84,6 @@ async def test_a_game_that_was_replaced_says_so_and_leads_to_the_new_one(world, 
     page = await app.open(world.fox)
     await chat.start_game("4")
     assert page.game["status"] == "stopped" and page.latest["next"]["game"] == chat.game.id
-    assert (await page.slide("D"))["text"] == "That game is over."
     await page.ask("again")
     assert page.game["id"] == chat.game.id
 
@@ -178,4 +177,5 @@ async def test_a_review_marks_lost_moves_but_not_while_the_daily_can_rank(world,
 async def test_no_slide_may_follow_the_win(world, app, chat):
     await chat.start_game(position=NEAR_THE_END)
     page = await app.open(world.fox)
-    assert (await page.slide("L", "U", "D"))["refusal"] == "GameOver" and not world.rows(Slide)
+    assert (await page.slide("L", "U", "D"))["reason"] == "That game is over."
+    assert len(world.rows(Slide)) == 2

@@ -1,12 +1,12 @@
 // The code that draws the whole page, at most once in each animation frame.
 //
-// This module draws what all screens share: the notice, the dialog, the toast, the back button and
-// the focus. It leaves the rest to the screens that are on show.
+// This module draws what all screens share: the notice, the dialog, the toast, the banner, the
+// connection's bar, the back button and the focus. It leaves the rest to the screens on show.
 
 import { $, CLOSED_BY_PAGE, dialog, element, hasChanged, write } from "./dom.js";
-import { state } from "./state.js";
+import { openGame, state } from "./state.js";
 import { showBackButton } from "./telegram.js";
-import { say } from "./words.js";
+import { dotted, say } from "./words.js";
 
 /**
  * Schedule one drawing of the page for the browser's next animation frame.
@@ -29,6 +29,8 @@ function draw() {
   }
   drawDialog();
   drawScreens();
+  drawBanner();
+  write("connection", connectionText());
   if (hasChanged("toast", toast)) {
     if (toast.isShown) $("toast").textContent = toast.text;
     $("toast").classList.toggle("shown", toast.isShown);
@@ -55,6 +57,39 @@ function drawScreens() {
   if (shown.size > 0) return;
   write("notice-text", message?.text ?? (isConnecting && say("Connecting…")));
   write("notice-button", message && (message.type === "goodbye" ? say("Close") : say("Pictures")));
+}
+
+/** Draw the oldest banner that the player has not dismissed, if there is one. */
+function drawBanner() {
+  const [banner] = state.banners;
+  $("banner").hidden = !banner;
+  if (!banner) return;
+  const { title, loss } = banner;
+  const text = loss
+    ? `${say("Slides lost in “{title}”: {count}", { title, count: loss.count })}\n${loss.reason}`
+    : say("You solved “{title}”, and your win is saved.", { title });
+  write("banner-text", text);
+  write("banner-open", !loss && say("See the result"));
+  write("banner-close", say("OK"));
+}
+
+/**
+ * Return the warning that every screen shows while the connection is lost or slides are unsaved.
+ * The warning is empty when all is well.
+ */
+function connectionText() {
+  const { games, screen, isDisconnected } = state;
+  const unsaved = games.filter((game) => game.isOverdue);
+  const count = unsaved.reduce((sum, game) => sum + game.pending.length, 0);
+  const isWaiting = openGame()?.isWaiting;
+  // With no screen the notice says "Connecting…", and after a goodbye it gives the reason.
+  const isOffline = isDisconnected && screen !== null && screen.type !== "goodbye";
+  return dotted(
+    isOffline && say("No connection"),
+    isWaiting && say("Waiting for your moves to save…"),
+    !isWaiting && count && say("Not saved yet: {count}", { count }),
+    unsaved.some((game) => !game.isStored) && say("Keep the app open"),
+  );
 }
 
 /**

@@ -26,6 +26,18 @@ const SEND_GAP = 300;
  * A game with late slides can't set a record for time.
  */
 const LATE_AFTER = 3000;
+/**
+ * How many milliseconds the page waits for the server to confirm a slide before warning the player.
+ */
+const OVERDUE_AFTER = 1500;
+/**
+ * How many slides may be unconfirmed in a game that is ranked by its count of moves. With no limit,
+ * a player could try out lines offline and then throw them away. Eight slides a second on a round
+ * trip of 250 ms leave only two or three unconfirmed.
+ */
+const MOST_AHEAD = 5;
+/** How many slides a turn on a shared board has. */
+const SLIDES_A_TURN = 3;
 
 /**
  * The fields of a game that change when the player slides a tile.
@@ -39,12 +51,22 @@ const LATE_AFTER = 3000;
  */
 
 /**
+ * A report that unconfirmed slides have been taken back.
+ * @typedef {object} Loss
+ * @property {number} count
+ * @property {string} reason
+ * @property {boolean} isRoutine Another player was quicker on a shared board, and the few slides
+ *   had only just been made.
+ */
+
+/**
  * The socket, storage and callbacks that a `Game` needs from the rest of the page.
  * @typedef {object} Surroundings
  * @property {Socket} socket
  * @property {UserStorage} storage
  * @property {() => void} changed Is called after the game's position or view has changed.
- * @property {(reason: string) => void} refused Is called when slides have been taken back.
+ * @property {(game: Game, loss: Loss) => void} lost Is called when slides have been taken back.
+ * @property {(game: Game) => void} won Is called when the server has saved the winning slide.
  */
 
 /**
@@ -60,6 +82,8 @@ export class Game {
   position;
   /** @type {PendingSlide[]} */
   pending = [];
+  /** Whether the browser has stored the unconfirmed slides, so that they outlast the page. */
+  isStored = true;
   /** @type {Position} */
   #confirmed;
   #requestsInFlight = 0;
@@ -115,6 +139,27 @@ export class Game {
     return this.view.status === "playing" && !this.isSolved;
   }
 
+  /** Tell whether a slide has gone unconfirmed for so long that the player should be warned. */
+  get isOverdue() {
+    return this.#longestWait > OVERDUE_AFTER;
+  }
+
+  /** Tell whether the game is an attempt that its contest ranks by the count of moves. */
+  get isRankedByMoves() {
+    const { contest } = this.view;
+    return contest?.ranks_by === "moves" && !contest.earns_nothing;
+  }
+
+  /** Tell whether the game takes no more slides until the server has confirmed earlier ones. */
+  get isWaiting() {
+    return this.isRankedByMoves && this.isPlaying && this.pending.length >= MOST_AHEAD;
+  }
+
+  /** Return how many milliseconds ago the oldest unconfirmed slide was made, or 0 if none is. */
+  get #longestWait() {
+    return this.pending.length ? Date.now() - this.pending[0].at : 0;
+  }
+
   /**
    * Apply a player's slide to the board at once, without waiting for the server. The slide is kept
    * in the browser's storage, and sent as soon as the pause between requests allows.
@@ -122,14 +167,15 @@ export class Game {
    * @returns {boolean} Whether the slide was possible.
    */
   slide(slide) {
-    const after = this.isPlaying ? this.#apply(this.position, slide) : null;
+    const after = this.isPlaying && !this.isWaiting ? this.#apply(this.position, slide) : null;
     if (!after) return false;
     this.position = after;
     this.pending.push({ slide, at: Date.now() });
-    this.#surroundings.changed();
     this.#store();
-    // Others are watching a shared board, and a win stops the clock, so neither may wait.
-    if (this.view.group || this.isSolved) this.#send();
+    this.#surroundings.changed();
+    // No pause is allowed where others are watching, where a win stops the clock, or where the
+    // player could be held up by too many unconfirmed slides.
+    if (this.view.group || this.isSolved || this.isRankedByMoves) this.#send();
     else this.#flushIfFree();
     return true;
   }
@@ -160,6 +206,21 @@ export class Game {
   }
 
   /**
+   * Take back every unconfirmed slide, and report the loss if there was any.
+   * @param {string} reason
+   */
+  takeBack(reason) {
+    const count = this.pending.length;
+    const isRoutine =
+      Boolean(this.view.group) && count <= SLIDES_A_TURN && this.#longestWait <= LATE_AFTER;
+    this.#refusalCount++;
+    this.pending = [];
+    if (count) this.#surroundings.lost(this, { count, reason, isRoutine });
+    this.#store();
+    this.#reconcile();
+  }
+
+  /**
    * Send the server the slides that it has not confirmed, unless it is too soon for a request.
    * It is too soon while an earlier request is unanswered or was only just sent.
    */
@@ -184,7 +245,7 @@ export class Game {
       game: this.view.id,
       seen: this.#confirmed.revision,
       slides: this.pending.slice(0, MOST_SLIDES_IN_A_REQUEST).map(({ slide }) => slide),
-      is_late: Date.now() - this.pending[0].at > LATE_AFTER,
+      is_late: this.#longestWait > LATE_AFTER,
     });
     this.#requestsInFlight--;
     if (!reply) return;
@@ -195,21 +256,18 @@ export class Game {
 
   /**
    * Handle the server's reply to a batch of slides, marking the saved slides as confirmed.
-   * If the server refused a slide, every unconfirmed slide is taken back.
+   * If the server refused a slide, that slide and all later ones are taken back.
    * @param {SlidesReply | RefusalReply} reply
    */
   #handleReply(reply) {
     if (!isRefusal(reply)) {
       const savedCount = Math.max(0, reply.revision - this.#confirmed.revision);
       this.#confirmed = this.#confirmedPlus(this.pending.splice(0, savedCount));
+      if (savedCount && isSolved(this.#confirmed.cells)) this.#surroundings.won(this);
     }
     this.#acceptsOlderView = isRefusal(reply);
-    const reason = isRefusal(reply) ? reply.text : reply.wait;
-    if (reason) {
-      this.#refusalCount++;
-      this.pending = [];
-      this.#surroundings.refused(reason);
-    }
+    const reason = isRefusal(reply) ? reply.text : (reply.wait ?? reply.reason);
+    if (reason) return this.takeBack(reason);
     this.#store();
     this.#reconcile();
   }
@@ -235,7 +293,7 @@ export class Game {
     const { revision, cells, moves, undo } = this.#confirmed;
     const state = { ...this.view, revision, cells, moves, undo, shuffle: null };
     const unsaved = this.pending.length ? { state, pending: this.pending } : null;
-    this.#surroundings.storage.write(`game ${this.view.id}`, unsaved);
+    this.isStored = this.#surroundings.storage.write(`game ${this.view.id}`, unsaved) || !unsaved;
   }
 
   /**

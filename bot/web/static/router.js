@@ -5,7 +5,7 @@
 // under the board, such as the result, is a screen in the same sense.
 
 import { changes, changed, clearTimers, closeDialog, setTimer } from "./actions/common.js";
-import { open } from "./actions/session.js";
+import { open, setBanners } from "./actions/session.js";
 import { $ } from "./dom.js";
 import { requestDraw } from "./frame.js";
 import { belongsToRival, state } from "./state.js";
@@ -43,6 +43,11 @@ export function startRouter() {
   $("notice-button").onclick = () => {
     if (state.screen?.type === "goodbye") telegram.close();
     else open(GALLERY);
+  };
+  $("banner-close").onclick = () => setBanners(state.banners.slice(1));
+  $("banner-open").onclick = () => {
+    open(state.banners[0].target, state.target);
+    setBanners(state.banners.slice(1));
   };
   route();
   // The page may be offline by the time that a game ends, so the result's code is loaded early.
@@ -121,12 +126,14 @@ function switchScreens(wanted) {
 }
 
 /**
- * Redraw the page at short intervals for as long as it shows a running clock.
- * These redraws don't call the screens' `update`.
+ * Redraw the page at short intervals for as long as it shows a running clock, or a warning of
+ * unsaved slides may become due. These redraws don't call the screens' `update`.
  */
 function keepClocksTicking() {
   const shown = [...state.shown.values()];
-  const isRunning = shown.some(({ screen, subject }) => screen.hasRunningClock?.(subject));
+  const isRunning =
+    state.games.some((game) => game.pending.length) ||
+    shown.some(({ screen, subject }) => screen.hasRunningClock?.(subject));
   if (!isRunning || state.timers.has("tick")) return;
   setTimer("tick", TICK, () => {
     requestDraw();

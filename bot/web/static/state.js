@@ -6,7 +6,7 @@
 /** @import { Game } from "./game.js" */
 /** @import { Screen, ScreenName } from "./router.js" */
 /** @import * as wire from "./types.js" */
-import { placeOf, play, tileAt } from "./rules.js";
+import { hasPocket, placeOf, play, tileAt } from "./rules.js";
 
 /**
  * The data that the current screen displays: a game, or the server's last message for that screen.
@@ -32,6 +32,15 @@ import { placeOf, play, tileAt } from "./rules.js";
  */
 
 /**
+ * The news of what became of a game's unsaved slides, which stays over every screen until the
+ * player dismisses it. The slides won the game unless there is a `loss`.
+ * @typedef {object} Banner
+ * @property {string} title The game's title.
+ * @property {string} target The string that names the game's screen.
+ * @property {{ count: number, reason: string }} [loss] How many slides did not count, and why.
+ */
+
+/**
  * The play screen's display state, such as a hint or a running animation.
  * @typedef {object} Play
  * @property {Game | null} game The game that the other fields are about.
@@ -39,7 +48,8 @@ import { placeOf, play, tileAt } from "./rules.js";
  * @property {{ frames: number[][], step: number } | null} playback The running animation of a
  *   shuffle or solution: its remaining boards, the displayed one first, and milliseconds for each.
  * @property {"shuffle" | "solution" | null} lastPlayback The animation that was started last.
- * @property {{ revision: number, tile?: number, text: string } | null} hint
+ * @property {{ revision: number, tile?: number, text: string } | null} hint A hint or other
+ *   advice, which lasts until the next slide.
  * @property {boolean} isPeeking The goal picture is laid over the board.
  * @property {boolean} wasSolved The board was solved at the last update.
  * @property {{ tiles: number[], name: string | null } | null} lastMove The tiles that moved last,
@@ -120,9 +130,11 @@ export const state = {
   shown: new Map(),
   isDrawRequested: false,
 
-  // The toast, the dialog and the focus, which all screens share
+  // The toast, the banners, the dialog and the focus, which all screens share
 
   toast: { text: "", isShown: false },
+  /** @type {Banner[]} The banners that the player has not dismissed. The first is on show. */
+  banners: [],
   /** @type {{ text: string, answers: Answer[] } | null} */
   dialog: null,
   /** @type {{ id: string } | null} The element that was last told to take the focus. */
@@ -213,6 +225,19 @@ export function belongsToRival({ contest }) {
  * @param {Game} game
  */
 export const canPlay = (game) => game.isPlaying && !belongsToRival(game.view);
+
+/**
+ * Tell whether a tile's number should be drawn over its part of the picture.
+ * Every tile shows its number until the picture has been downloaded, and a tile that looks like
+ * another always does. The classic puzzle needs none, because its picture is made of numbers.
+ * @param {wire.GameView} view
+ * @param {number} tile
+ */
+export function showsNumber(view, tile) {
+  const lookalikes = state.pictures.get(view.picture)?.lookalikes[view.size];
+  if (!lookalikes) return true;
+  return hasPocket(view.cells) && (view.shows_numbers || lookalikes.includes(tile));
+}
 
 /**
  * Return the id of the player whose turn it is on a shared board, or null if anyone may move.

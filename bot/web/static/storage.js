@@ -18,13 +18,16 @@ export class UserStorage {
    * Store a value as JSON under a key. A null value removes the key.
    * @param {string} key
    * @param {unknown} value
+   * @returns {boolean} Whether the browser allowed that.
    */
   write(key, value) {
     try {
       if (value === null) localStorage.removeItem(this.#prefix + key);
       else localStorage.setItem(this.#prefix + key, JSON.stringify(value));
+      return true;
     } catch {
       // The storage is denied or full.
+      return false;
     }
   }
 

@@ -90,7 +90,7 @@
  * @property {number} game
  * @property {number} seen How many slides the game had before the first of these.
  * @property {string[]} slides Each is a path, or `undo`.
- * @property {boolean} [is_late] The slides were made a while ago, so the game's time is unknown.
+ * @property {boolean} [is_late] The slides were made a while ago, and not as they arrive.
  */
 
 /**
@@ -211,6 +211,7 @@
  * @property {number} id
  * @property {number} revision The game's revision after the last slide that counted.
  * @property {string | null} wait If it is someone else's turn, the text that says so.
+ * @property {string} [reason] If the rest of the slides were refused, the text that says why.
  */
 
 /**
@@ -308,6 +309,7 @@
  * @property {number} moves
  * @property {string[]} undo The paths that undo can take back. It takes the last one first.
  * @property {number | null} started_at
+ * @property {boolean} is_time_unknown The game's clock can't be trusted, so no time is shown.
  * @property {boolean} shows_numbers
  * @property {string | null} shuffle The shuffle to animate: null for none, empty if unknown.
  * @property {string | null} solution The path that solves a game which was given up.
@@ -388,6 +390,7 @@
  * @property {number | null} player
  * @property {string} name
  * @property {boolean} earns_nothing The game is practice, and has no place in the standings.
+ * @property {string | null} past_day The name of a daily puzzle's day, if that day is over.
  */
 
 /**

@@ -1,7 +1,8 @@
 // The countdown on the lobby, which is the waiting screen before a race or a daily puzzle.
 //
 // The player's clock starts when the countdown ends, so the countdown runs only while they can see
-// the goal picture. A round of a match counts down to its opening, so that all start together.
+// the goal picture and the page is connected. A round of a match counts down to its opening, so
+// that all start together.
 
 /** @import { LobbyView } from "../types.js" */
 import { isHidden, serverNow, state } from "../state.js";
@@ -22,25 +23,25 @@ const ASK_AGAIN = 300;
 const STALE_AFTER = 10_000;
 
 /**
- * Start the countdown on a contest's waiting screen, if the player can see the puzzle's picture.
- * This runs again each time that the server sends the screen's data.
+ * Start the countdown on a contest's waiting screen, if it may run.
+ * This runs again each time that the server sends the screen's data, as it does on reconnecting.
  * @param {LobbyView} lobby
  */
 export function enter(lobby) {
   state.lobby = { startsAt: null, hasEnded: false, isStale: false };
-  if (canSeeGoal(lobby)) startCountdown(lobby, lobby.match?.opens_at ? ASK_AGAIN : COUNTDOWN);
+  if (mayCountDown(lobby)) startCountdown(lobby, lobby.match?.opens_at ? ASK_AGAIN : COUNTDOWN);
   markStaleLater();
 }
 
 /**
- * Start the countdown to a contest when the puzzle's picture is visible, and cancel it when not.
+ * Start the countdown to a contest when it may run, and cancel it when not.
  * During a long wait for a round, also fetch the waiting screen's data again.
  * @param {LobbyView} lobby
  */
 export function update(lobby) {
   needPictures(lobby.target, [lobby.picture]);
   if (state.lobby.hasEnded) return;
-  if (!canSeeGoal(lobby)) {
+  if (!mayCountDown(lobby)) {
     state.lobby.startsAt = null;
     clearTimers("lobby.start");
   } else if (state.lobby.startsAt === null) {
@@ -53,11 +54,12 @@ export function update(lobby) {
 }
 
 /**
- * Tell whether the player can see the puzzle's picture on a contest's waiting screen.
- * The picture must have been downloaded, and the page must be visible.
+ * Tell whether the countdown on a contest's waiting screen may run.
+ * The picture must have been downloaded, and the page must be visible and connected.
  * @param {LobbyView} lobby
  */
-const canSeeGoal = (lobby) => Boolean(state.pictures.get(lobby.picture)) && !isHidden();
+const mayCountDown = (lobby) =>
+  Boolean(state.pictures.get(lobby.picture)) && !isHidden() && !state.isDisconnected;
 
 /**
  * Return the milliseconds until a match's round opens, or 0 or less if there is nothing to wait

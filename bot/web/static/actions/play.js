@@ -159,10 +159,17 @@ function playableGame() {
 
 /**
  * Make a player's slide in the displayed game, and vibrate. An impossible slide does nothing.
+ * An undo in a contest is followed by a note that says why the count of moves went up.
  * @param {string} path A string of moves such as "RR", or UNDO.
  */
 function slide(path) {
-  if (playableGame()?.slide(path)) vibrate("slide");
+  const game = playableGame();
+  if (!game?.slide(path)) return;
+  vibrate("slide");
+  if (path !== UNDO || !game.view.contest) return;
+  const text = say("In a race or the daily, undo adds moves.");
+  state.play.hint = { revision: game.position.revision, text };
+  changed();
 }
 
 /**

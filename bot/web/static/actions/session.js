@@ -2,8 +2,8 @@
 
 /** @import { Surroundings } from "../game.js" */
 /** @import { Fields, Outcome } from "../socket.js" */
-/** @import { ScreenContent } from "../state.js" */
-/** @import { GameView, OpenReply, Push, Reply, Request } from "../types.js" */
+/** @import { Banner, ScreenContent } from "../state.js" */
+/** @import { GameView, Goodbye, OpenReply, Push, Reply, Request } from "../types.js" */
 import { Game } from "../game.js";
 import { isRefusal, Socket } from "../socket.js";
 import { isHidden, state } from "../state.js";
@@ -49,23 +49,30 @@ const surroundings = {
   socket,
   storage,
   changed,
-  refused(reason) {
+  lost({ view: { title, target } }, { count, reason, isRoutine }) {
     vibrate("warning");
-    toast(reason);
+    if (isRoutine) toast(reason);
+    else setBanners([...state.banners, { title, target, loss: { count, reason } }]);
+  },
+  won(game) {
+    const { title, target } = game.view;
+    if (game !== state.screen) setBanners([...state.banners, { title, target }]);
   },
 };
 
 /**
  * Start the app's session by connecting to the server and loading the page's translations.
- * First restore the sign-in token and any unsaved slides from the browser's storage.
+ * First restore the sign-in token, any unsaved slides and any banners from the browser's storage.
  */
 export async function startSession() {
   const [launch] = storage.readAll("launch");
   if (launch?.signature === LAUNCH_SIGNATURE) state.token = launch.token;
   state.target = state.requestedTarget = firstTarget;
+  state.banners = storage.readAll("banners").flat();
   state.games = Game.restoreUnsaved(surroundings);
   state.screen = state.games.find((game) => game.view.target === firstTarget) ?? null;
   addEventListener("online", handleVisibility);
+  addEventListener("offline", handleVisibility);
   document.addEventListener("visibilitychange", handleVisibility);
   on("visibility_changed", ({ is_visible }) => {
     state.isMinimised = is_visible === false;
@@ -123,6 +130,16 @@ export async function openUnasked(fields) {
   else if (reply) arrive(reply);
 }
 
+/**
+ * Replace the list of banners, and store it so that closing the app loses none that is unread.
+ * @param {Banner[]} banners
+ */
+export function setBanners(banners) {
+  state.banners = banners;
+  storage.write("banners", banners.length ? banners : null);
+  changed();
+}
+
 /** Sign in on a new connection, send any unsaved slides, and reopen the current screen. */
 async function signIn() {
   const { token, target } = state;
@@ -159,7 +176,6 @@ function arrive({ target, player }) {
 
 /**
  * Update the app's state from a message that the server has pushed, such as a screen's new data.
- * A `goodbye` message ends the connection, or reloads the page if the page is outdated.
  * @param {Push} message
  */
 function receive(message) {
@@ -173,14 +189,27 @@ function receive(message) {
       state.nextGame = message.game;
       break;
     case "goodbye":
-      if (message.refusal === "Outdated") return reloadForUpgrade();
-      state.backTarget = null;
-      setScreen(message);
-      socket.stop();
-      break;
+      return receiveGoodbye(message);
     default:
       setScreen(message);
   }
+  changed();
+}
+
+/**
+ * End the connection for good and show the server's reason, or reload the page if it is outdated.
+ * Unsaved slides wait in the browser's storage for the next page. Those that could not be stored
+ * are reported as lost, and the page then doesn't reload, since that would hide the report.
+ * @param {Goodbye} goodbye
+ */
+function receiveGoodbye(goodbye) {
+  const isForgotten = goodbye.refusal === "PlayerUnknown";
+  const lost = state.games.filter((game) => isForgotten || !game.isStored);
+  if (goodbye.refusal === "Outdated" && !lost.length) return reloadForUpgrade();
+  state.backTarget = null;
+  setScreen(goodbye);
+  socket.stop();
+  for (const game of lost) game.takeBack(goodbye.text);
   changed();
 }
 
@@ -218,7 +247,7 @@ function reloadForUpgrade() {
 }
 
 /**
- * Handle a change in the page's visibility, or the return of the network.
+ * Handle a change in the page's visibility, or the loss or return of the network.
  * A hidden page sends its unsaved slides, and a visible page tests its connection.
  */
 function handleVisibility() {

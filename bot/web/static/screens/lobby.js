@@ -11,13 +11,13 @@ import { clockText, dotted, say } from "../words.js";
  */
 export function draw(lobby) {
   const { contest, size, match } = lobby;
-  const { startsAt } = state.lobby;
+  const { startsAt, hasEnded } = state.lobby;
   write("lobby-title", match?.title ?? (contest.is_daily ? say("Daily puzzle") : say("Race")));
   write("lobby-rule", ruleOf(lobby));
   const deal = dotted(lobby.title, `${size}×${size}`, lobby.level_name);
   write("lobby-note", [deal, ...(match?.standings ?? [])].join("\n"));
   setPicture($("lobby-picture"), state.pictures.get(lobby.picture));
-  write("countdown", startsAt !== null && secondsText(startsAt - Date.now()));
+  write("countdown", hasEnded ? "…" : startsAt !== null && secondsText(startsAt - Date.now()));
 }
 
 export const hasRunningClock = () => true;

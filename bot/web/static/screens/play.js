@@ -5,18 +5,19 @@
 import { Board } from "../board.js";
 import { $, hasChanged, label, nameTag, setPicture, write } from "../dom.js";
 import { hasPocket, isSolved, placed, placeOf } from "../rules.js";
-import { belongsToRival, canPlay, reviewedStep, serverNow, state } from "../state.js";
+import { belongsToRival, canPlay, reviewedStep, serverNow, showsNumber, state } from "../state.js";
 import { clockText, countdownText, dotted, say } from "../words.js";
 
-/**
- * How many milliseconds the page waits for the server to confirm a slide before warning the player.
- */
-const UNSAVED_AFTER = 1500;
 /**
  * The longest time that one tile's movement takes in an animated shuffle or solution, in
  * milliseconds.
  */
 const SLOWEST_GLIDE = 200;
+
+/**
+ * A line of advice under the board, and the tile that is marked while the line is shown.
+ * @typedef {{ text: string, tile?: number }} Advice
+ */
 
 const board = new Board($("tiles"), (tile, row, column) =>
   say("{tile}, row {row}, column {column}", { tile, row, column }),
@@ -36,13 +37,13 @@ export function draw(game) {
 
 /**
  * Tell whether the play screen must be redrawn regularly because time is passing. It must while the
- * game's clock or a race's countdown runs, and while a warning of unsaved slides may become due.
+ * game's clock or a race's countdown runs.
  * @param {Game} game
  */
-export function hasRunningClock({ view, pending, isPlaying }) {
+export function hasRunningClock({ view, isPlaying }) {
   const isRaceRunning =
     view.contest && !view.contest.is_daily && view.contest.ends_at > serverNow();
-  return Boolean(isRaceRunning || pending.length || (isPlaying && view.started_at));
+  return Boolean(isRaceRunning || (isPlaying && view.started_at));
 }
 
 /**
@@ -73,11 +74,13 @@ function drawTiles(game) {
  * name. The last move is also announced to screen readers.
  * @param {Game} game
  */
-function drawMarks({ view, position }) {
-  const { hint, blocked, moverTag, lastMove } = state.play;
+function drawMarks(game) {
+  const { view, position } = game;
+  const { blocked, moverTag, lastMove } = state.play;
   board.mark("is-plain", (tile) => !showsNumber(view, tile));
   const betterTile = state.review && reviewedStep(state.review).slip?.betterTile;
-  board.mark("is-hinted", (tile) => tile === (betterTile ?? hint?.tile));
+  const markedTile = betterTile ?? adviceFor(game)?.tile;
+  board.mark("is-hinted", (tile) => tile === markedTile);
   if (blocked && hasChanged("blocked tile", blocked)) board.flash(blocked.tile);
   if (hasChanged("mover's tag", moverTag)) {
     board.removeTag();
@@ -91,19 +94,6 @@ function drawMarks({ view, position }) {
       say("Gap: row {row}, column {column}", { row: row + 1, column: column + 1 }),
     );
   }
-}
-
-/**
- * Tell whether a tile's number should be drawn over its part of the picture.
- * Every tile shows its number until the picture has been downloaded, and a tile that looks like
- * another always does. The classic puzzle needs none, because its picture is made of numbers.
- * @param {GameView} view
- * @param {number} tile
- */
-function showsNumber(view, tile) {
-  const lookalikes = state.pictures.get(view.picture)?.lookalikes[view.size];
-  if (!lookalikes) return true;
-  return hasPocket(view.cells) && (view.shows_numbers || lookalikes.includes(tile));
 }
 
 /**
@@ -129,35 +119,38 @@ function drawLayout({ view }) {
 
 /**
  * Draw the play screen's header: the title, the count of moves and the clock.
- * A board that is solved but not yet confirmed keeps the last time that was drawn.
+ * A solved board keeps the last time that was drawn for the moment that its result takes to come.
+ * If the result is held up, the header says that the board is solved, and gives no time.
  * @param {Game} game
  */
-function drawHeader({ view, position, pending, isPlaying }) {
-  write("title", titleOf(view));
-  write("subtitle", subtitleOf(view));
+function drawHeader({ view, position, pending, isPlaying, isSolved, isOverdue }) {
+  const awaitsResult = isSolved && !view.result && (isOverdue || state.isDisconnected);
+  write("title", awaitsResult ? say("Solved!") : titleOf(view));
+  write("subtitle", awaitsResult && pending.length ? say("Not saved yet") : subtitleOf(view));
   write("moves", position.moves);
   write("moves-label", say("Moves"));
   write("time-label", say("Time"));
   if (typeof view.result?.time === "number") {
     write("time", clockText(view.result.time, true));
-  } else if (isPlaying) {
+  } else if (isPlaying && !view.is_time_unknown) {
     // The clock runs from the first slide, even before the server has heard of it.
     const sinceFirstSlide = pending.length ? Date.now() - pending[0].at : 0;
     write("time", clockText(view.started_at ? serverNow() - view.started_at : sinceFirstSlide));
-  } else if (view.status !== "playing") {
+  } else if (view.status !== "playing" || view.is_time_unknown || awaitsResult) {
     write("time", "–");
   }
 }
 
 /**
  * Return the heading to show above a game's board. That is the picture's title in an ordinary game,
- * the contest's name in a contest, and the rival's name while watching a rival.
+ * the contest's name in a contest, and the rival's name while watching a rival. A past daily
+ * puzzle's date comes first, because a narrow screen cuts off the heading's end.
  * @param {GameView} view
  */
 function titleOf(view) {
   if (!view.contest) return view.title;
   if (belongsToRival(view)) return view.contest.name;
-  if (view.contest.is_daily) return say("Daily puzzle");
+  if (view.contest.is_daily) return dotted(view.contest.past_day, say("Daily puzzle"));
   return state.rivals?.match?.title ?? say("Race");
 }
 
@@ -174,13 +167,12 @@ function subtitleOf({ to_beat, contest, size, level_name }) {
 }
 
 /**
- * Draw the buttons around the board, the text of any hint or advice, and any warning of unsaved
- * slides.
+ * Draw the buttons around the board, and the text of any hint or advice.
  * @param {Game} game
  */
 function drawTools(game) {
-  const { view, position, pending } = game;
-  const { hint, isPeeking, playback } = state.play;
+  const { view, position } = game;
+  const { isPeeking } = state.play;
   const isPlayable = canPlay(game);
   label("board", say("Puzzle"));
   label("more", say("More"));
@@ -191,21 +183,40 @@ function drawTools(game) {
   $("more").hidden = $("undo").hidden = !isPlayable;
   $("hint").hidden = !isPlayable || view.contest !== null;
   $("undo").setAttribute("aria-disabled", String(!position.undo.length));
-  write("advice", isPlayable && !playback && (hint?.text ?? pocketAdvice(position.cells)));
-  const isLate = pending.length > 0 && Date.now() - pending[0].at > UNSAVED_AFTER;
-  const unsaved = isLate && say("Not saved yet: {count}", { count: pending.length });
-  write("unsaved", dotted(state.isDisconnected && say("Connecting…"), unsaved));
+  if (game.isRankedByMoves) $("board").setAttribute("aria-busy", String(game.isWaiting));
+  else $("board").removeAttribute("aria-busy");
+  write("advice", adviceFor(game)?.text);
+}
+
+/**
+ * Return the advice to show under a game's board, or null if there is none.
+ * @param {Game} game
+ * @returns {Advice | null}
+ */
+function adviceFor(game) {
+  const { hint, playback } = state.play;
+  if (!canPlay(game) || playback) return null;
+  return hint ?? pocketAdvice(game);
 }
 
 /**
  * Return a tip that tells the player to slide a tile into or out of the board's extra cell.
- * Newcomers don't expect that cell, the pocket. Return null when neither move is due.
- * @param {number[]} cells
+ * Newcomers don't expect that cell, the pocket. Return null when neither move is due. A tile whose
+ * number is hidden is described and marked instead.
+ * @param {Game} game
+ * @returns {Advice | null}
  */
-function pocketAdvice(cells) {
+function pocketAdvice({ view, position: { cells } }) {
   if (!hasPocket(cells)) return null;
   const last = cells.length - 1;
-  if (cells[last] === 0) return say("Slide {tile} down into the pocket", { tile: cells[last - 1] });
-  const isNearlyDone = cells[last] === last && placed(cells) === last - 1;
-  return isNearlyDone ? say("Slide {tile} up out of the pocket", { tile: last }) : null;
+  if (cells[last] === 0) {
+    const tile = cells[last - 1];
+    if (showsNumber(view, tile))
+      return { text: say("Slide {tile} down into the pocket", { tile }) };
+    return { tile, text: say("Slide the marked tile down into the pocket") };
+  }
+  const tile = cells[last];
+  if (tile !== last || placed(cells) !== last - 1) return null;
+  if (showsNumber(view, tile)) return { text: say("Slide {tile} up out of the pocket", { tile }) };
+  return { tile, text: say("Slide the marked tile up out of the pocket") };
 }

@@ -2,7 +2,7 @@
 
 /** @import { OpenReview } from "../state.js" */
 import { $, element, hasChanged, label, write } from "../dom.js";
-import { reviewedPath, reviewedStep } from "../state.js";
+import { openGame, reviewedPath, reviewedStep, showsNumber } from "../state.js";
 import { dotted, say } from "../words.js";
 
 /** @type {Record<string, string>} */
@@ -57,10 +57,11 @@ function newMark(share) {
 function commentOn(review) {
   const { slip } = reviewedStep(review);
   if (slip) {
-    const values = {
-      moves: slip.movesLost,
-      move: `${slip.betterTile} ${ARROWS[slip.betterArrow]}`,
-    };
+    const { movesLost, betterTile = 0, betterArrow } = slip;
+    const [view, arrow] = [openGame()?.view, ARROWS[betterArrow]];
+    // The better tile is marked, so the arrow is enough where the tile's number is hidden.
+    const move = view && showsNumber(view, betterTile) ? `${betterTile} ${arrow}` : arrow;
+    const values = { moves: movesLost, move };
     return review.data.is_exact
       ? say("Moves lost here: {moves}. Best: {move}", values)
       : say("Moves lost: about {moves}. Better: {move}", values);

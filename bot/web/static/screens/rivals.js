@@ -60,7 +60,8 @@ function newRow(gameId) {
  */
 function fillRow(row, { game, player, name, status, placed, moves, place, time }, view) {
   const tiles = view.cells.length - 1;
-  const progress = status === "playing" ? `${placed}/${tiles}` : say("Gave up");
+  const outcome = status === "won" ? say("Solved!") : say("Gave up");
+  const progress = status === "playing" ? `${placed}/${tiles}` : outcome;
   // A row with no place has a space there, since an empty cell would be hidden.
   const mark = place ? (MEDALS[place - 1] ?? place) : " ";
   const texts = [mark, name, time === null ? progress : clockText(time, true), moves];
