@@ -41,7 +41,7 @@ async def test_a_fortnight_of_dailies_matches_and_restarts(world, app, group):
     def earn(day, ranked, solve):
         for beaten, user in enumerate(reversed(ranked)):
             for period in (f"{day:%G-W%V}", f"{day:%Y-%m}", "all"):
-                points[period][user.first_name] += solve + 10 * beaten
+                points[period][user.first_name] += solve + 100 * beaten // max(10, len(ranked) - 1)
 
     for day in (date(2026, 6, 16) + timedelta(ahead) for ahead in range(15)):
         await world.skip_to(f"{day:%m-%d} 00:00")
@@ -77,7 +77,7 @@ async def test_a_fortnight_of_dailies_matches_and_restarts(world, app, group):
 
     for time in ("07-01 09:00", "07-02 00:00", "07-02 09:00"):
         await world.skip_to(time)
-    for period in ("2026-W26", "2026-W27", "2026-06", "all"):  # the first week has been pruned
+    for period in ("2026-W27", "all"):  # a finished week or month keeps only its champion
         assert stored(world, group, period) == points[period], period
     said = [line for each in group.messages for line in each.text.splitlines() if "👑" in line]
     seasons = {"2026-W25": "week", "2026-W26": "week", "2026-06": "month"}

@@ -33,18 +33,18 @@ def playing(
     detail = wording.grid(board.size)
     if game.contest_id:
         contest = context.tx.get(Contest, game.contest_id)
-        if is_past := _is_past_daily(context, contest):
-            # Every daily has the same size, so its date can take that room on the line.
-            detail = wording.day_name(say, rules.date_of(contest))
+        is_past = _is_past_daily(context, contest)
+        day = wording.day_name(say, rules.date_of(contest)) if is_past else None
+        if day and (game.is_practice or not rules.can_rank(contest, context.now)):
+            # Every daily has the same size, so its date can take that room beside "Practice".
+            detail = day
         if game.is_practice:
             heading = say("Practice")
         elif not rules.can_rank(contest, context.now):
             heading = say("Practice")
             status = say("It’s over, so this won’t rank")
-        elif is_past:
-            heading, detail = f"📅 {detail}", wording.grid(board.size)
         elif rules.is_daily(contest):
-            heading = say("📅 Daily")
+            heading = Markup("📅 {}").format(day) if day else say("📅 Daily")
         else:
             when = wording.when(say, contest.ends_at, context.zone_in(context.chat))
             return lines(dotted(bold("🏁 " + moves), say("ends {when}", when=when)), status)
