@@ -275,7 +275,8 @@ def _contest_lines(
     streak = records.streak(tx, game.starter_id, calendar.day_of(context.now, context.zone))
     return [
         *_group_lines(context, say, game, contest),
-        dotted(rank, wording.streak_line(say, streak) if streak else None),
+        rank,
+        wording.streak_line(say, streak) if streak else None,
         _next_puzzle(context, say, game, contest, zone),
     ]
 
@@ -303,7 +304,7 @@ def _group_lines(context: Context, say: Language, game: Game, daily: Contest) ->
         if gain and rules.can_rank(daily, context.now):
             gain = say("{points} so far", points=gain)
         rank = say("Place {place} of {all} {where}", place=place, all=finishers, where=where)
-        found.append(dotted(rank, gain))
+        found.append(lines(rank, gain))
     if others := len(scoreboards[MOST_GROUPS:]):
         found.append(say.plural("Also in {n} more group", "Also in {n} more groups", others))
     return found

@@ -44,7 +44,8 @@ async def test_the_result_has_a_place_a_streak_the_next_start_and_a_line_to_shar
     moves = await solve_daily(chat, pause=0.2)
     assert chat.board.text.splitlines()[2:] == [
         "+20 points",
-        "Place 2 of 3 among everyone so far · 🔥 1 day in a row",
+        "Place 2 of 3 among everyone so far",
+        "🔥 1 day in a row",
         "Next puzzle at 00:00 UTC",
     ]
     shared, link = chat.button("share")[1]["copy_text"]["text"].splitlines()

@@ -18,7 +18,7 @@ async def finish(app, user, target, detours=0):
     """In the app. Each detour costs both moves and time."""
     page = await app.open(user, target, is_ready=True)
     path = solve(Board(page.game["size"], tuple(page.game["cells"])), Effort.QUICK).path
-    await asyncio.sleep(detours / 5)
+    await asyncio.sleep(len(path) / 20 + detours / 5)
     await page.slide(*"DU" * detours + path)
     assert page.game["status"] == "won"
     await page.close()

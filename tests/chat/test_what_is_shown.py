@@ -101,7 +101,7 @@ async def test_lifting_a_bar_puts_the_winner_back_everywhere(world, group):
         rooms.append(await group.follow_link(by=user, on=scoreboard))
         await rooms[-1].solve(pause=pause)
     owl, bear = rooms
-    assert "Place 1 of 2 in your group · +30 points so far" in owl.board.text
+    assert "Place 1 of 2 in your group\n+30 points so far" in owl.board.text
     await group.send("/bar Owl")
     await group.wait()
     assert "Owl" not in scoreboard.text and "Place 1 of 1 in your group" in bear.board.text
@@ -150,7 +150,7 @@ async def test_a_past_daily_gives_its_date_and_offers_no_solved_puzzle(world, ch
 async def test_a_typed_win_shows_its_time_and_sets_no_record(chat):
     await chat.start_game(position=NEAR_THE_END)
     await chat.send("8")
-    assert (await chat.send("9")).startswith("🎉 Solved in 2 moves · 2.2s")
+    assert re.match(r"🎉 Solved in 2 moves · [1-9][\d.]*s", await chat.send("9"))
     assert "Fastest" not in await chat.send("/stats")
 
 

@@ -55,15 +55,16 @@ async def test_a_result_gives_the_groups_place_and_points_so_far_and_at_the_end(
     won = await fox.solve(daily, moves=4)
     await owl.solve(daily, moves=6)
     assert db.table()[0] == (1, "Fox", 30)
-    assert notes(won)[:2] == [
-        "Place 1 of 2 in your group · +30 points so far",
-        "Place 2 of 3 among everyone so far · 🔥 1 day in a row",
+    assert notes(won)[:3] == [
+        "Place 1 of 2 in your group",
+        "+30 points so far",
+        "Place 2 of 3 among everyone so far",
     ]
     await wait(2 * DAY)
     assert db.points()["Fox"] == 30
-    assert notes(won) == ["Place 1 of 2 in your group · +30 points", "Place 2 of 3 among everyone"]
+    assert notes(won) == ["Place 1 of 2 in your group", "+30 points", "Place 2 of 3 among everyone"]
     await owl(play.drop_member, owl.user_id)
-    assert "+30 points" in notes(won)[0]
+    assert "+30 points" in notes(won)
 
 
 async def test_a_result_says_where_its_points_count(daily, fox, owl, db, notes):
@@ -72,10 +73,12 @@ async def test_a_result_says_where_its_points_count(daily, fox, owl, db, notes):
     await owl.in_other_group.show_up()
     won = await solve_in_private(fox)
     await solve_in_private(owl, moves=4)
-    assert notes(won)[:3] == [
+    assert notes(won)[:5] == [
         "+20 points in your private chat",
-        "Place 1 of 1 in your group · +20 points so far",
-        "Place 1 of 2 in another group · +30 points so far",
+        "Place 1 of 1 in your group",
+        "+20 points so far",
+        "Place 1 of 2 in another group",
+        "+30 points so far",
     ]
     tables = [db.table(chat)[0] for chat in (fox.user_id, GROUP, OTHER_GROUP)]
     assert [points for _, _, points in tables] == [20, 20, 30]
@@ -95,7 +98,7 @@ async def test_a_struck_player_counts_in_no_place_of_that_group(daily, admin, fo
     struck, won = await fox.solve(daily), await owl.solve(daily, moves=4)
     await admin(play.strike_scores, fox.user_id)
     assert notes(struck)[0] == "An admin removed this result in your group"
-    assert notes(won)[0] == "Place 1 of 1 in your group · +20 points so far"
+    assert notes(won)[:2] == ["Place 1 of 1 in your group", "+20 points so far"]
 
 
 @pytest.mark.parametrize("penalty", [play.bar_everywhere, play.strike_everywhere])
@@ -105,7 +108,7 @@ async def test_the_operators_penalty_takes_a_player_out_of_every_place(
     await fox.solve(daily)
     won = await owl.solve(daily, moves=4)
     await engine.transact(lambda context: penalty(context, fox.user_id))
-    assert [line[:12] for line in notes(won)[:2]] == ["Place 1 of 1"] * 2
+    assert [line[:12] for line in notes(won) if "Place" in line] == ["Place 1 of 1"] * 2
 
 
 async def test_no_result_offers_a_next_puzzle_that_is_solved(daily, admin, fox, notes, wait):
