@@ -157,14 +157,21 @@ class ChatRequest(Act):
         first_at = self._earlier_tap(f"tap {self.player_id} {press}")
         return first_at is not None and self.now >= first_at + DOUBLE_TAP
 
-    def _earlier_tap(self, key: str) -> int | None:
-        """Return the time of an earlier press of the same button within the last minute.
+    def is_double_tap(self, press: ButtonData) -> bool:
+        """Tell whether a press is the second half of a double tap on the same button.
+
+        This is for a button that switches something, where the second half would switch it back.
+        """
+        return self._earlier_tap(f"switch {self.player_id} {press}", DOUBLE_TAP) is not None
+
+    def _earlier_tap(self, key: str, within: int = MINUTE) -> int | None:
+        """Return the time of an earlier press of the same button in the last `within` milliseconds.
 
         If there was none, record this press and return None. Presses count as the same if they have
         the same `key`.
         """
         earlier = self.tx.find(SeenUpdate, key=key)
-        if earlier and abs(self.now - earlier.at) < MINUTE:
+        if earlier and abs(self.now - earlier.at) < within:
             return earlier.at
         self.tx.change(self.tx.ensure(SeenUpdate(key=key, at=self.now), "key"), at=self.now)
         return None

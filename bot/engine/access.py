@@ -128,8 +128,8 @@ def _find_rows(tx: Transaction, actor: Actor, is_barred: bool) -> tuple[Chat, Pl
     The Player row is looked up only if `actor.must_be_known` is set and the person is not barred.
     In any other case it is None, and the chat's row is created if it is missing.
     """
-    # A bar deletes the person's membership. They should be told that they are barred, and not that
-    # they are unknown.
+    # A barred person may have no rows. They should be told that they are barred, and not that they
+    # are unknown.
     if actor.must_be_known and not is_barred:
         return play.find_player(tx, actor.chat_id, actor.user_id)
     chat = play.ensure_chat(tx, actor.chat_id, actor.is_group, actor.language, actor.front_end)

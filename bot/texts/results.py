@@ -12,7 +12,7 @@ from bot.texts import wording
 from bot.texts.language import Language
 from bot.texts.markup import dotted, lines, name_of, plain
 from storage import queries
-from storage.schema import Chat, Contest, Credit, Deal, Game, Match, Scoreboard, Share
+from storage.schema import Assist, Chat, Contest, Credit, Deal, Game, Match, Scoreboard, Share
 from storage.transaction import Transaction
 
 # A result names at most this many of a shared game's players, or of a challenge's.
@@ -61,8 +61,9 @@ def _earnings(
     earned: list[Markup | None]
     if chat.is_group:
         earned = [_why_no_points(say, game, deal), _contributors(tx, say, game, points)]
-    elif state.is_assisted(tx, game.deal_id, game.mover_id):
-        earned = [say("💡 Assisted by hints")]
+    elif assist := tx.find(Assist, deal_id=game.deal_id, player_id=game.mover_id):
+        by_pasting = say("💡 Assisted: you pasted its position")
+        earned = [by_pasting if assist.is_pasted else say("💡 Assisted by hints")]
     else:
         gain = None
         if contest and rules.is_daily(contest):

@@ -93,3 +93,33 @@ async def test_a_private_race_offers_its_podium_and_can_still_be_forwarded(world
     await chat.wait(3)
     assert chat.last.text.startswith("🏁 The race is over") and "🥇 Owl" in chat.last.text
     assert "Everyone who has joined is done." not in texts(chat)
+
+
+async def test_a_player_who_has_not_moved_is_warned_before_the_round_ends(world, group):
+    await group.send("/race 2 rounds easy in 1m")
+    owl, bear = await join(group, world.owl, world.bear)
+    await next_boards(owl, bear)
+    await asyncio.sleep(60)
+    await owl.solve()
+    assert bear.board.text.endswith("⏳ Move now, or the round ends")
+    await asyncio.sleep(20)
+    await bear.tap("⬇️")
+    await asyncio.sleep(60)
+    assert "⏳" not in bear.board.text and not world.rows(Contest)[0].is_closed
+
+
+async def test_an_entrant_who_is_barred_is_told_and_one_who_is_struck_plays_on(world, group):
+    await group.send("/race 2 rounds easy in 10m")
+    owl, bear = await join(group, world.owl, world.bear)
+    await group.send("/bar Owl")
+    await group.send("/strike Bear")
+    await group.agree()
+    assert "barred" in owl.last.text and "You’re in" in bear.last.text
+    assert [entrant.is_taking_part for entrant in world.rows(Entrant)] == [True]
+
+
+async def test_a_double_tap_on_the_seat_button_joins_once(world, group):
+    await group.start_game("turns")
+    for expected in ("You’re in!", "You’ve left."):
+        group.press("🙋", by=world.owl)
+        assert (await group.tap("🙋", by=world.owl, pause=0.2)).startswith(expected)

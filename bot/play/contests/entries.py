@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from bot.play.act import Act
-from bot.play.changes import EntrantMoved, GameChanged, ScoreboardChanged
+from bot.play.changes import EntrantMoved, ScoreboardChanged
 from bot.play.contests import contest_state, dailies, entrants, rules, scoreboards
 from bot.play.games import lifecycle, state
 from bot.play.people import membership
@@ -15,11 +15,7 @@ from bot.play.refusals import (
     InvalidRequest,
     NeedsPrivateChat,
 )
-from storage import queries
 from storage.schema import Chat, Contest, Deal, Game, Scoreboard
-
-# Until a contest has this many finishers, each of their results is redrawn when another wins.
-FEW_FINISHERS = 20
 
 
 def contest_to_enter(act: Act, token: str | None) -> Contest | None:
@@ -99,10 +95,7 @@ def rank(act: Act, game: Game) -> Game:
     score = rules.score(contest, game.moves, state.time_taken(game))
     if score is None:
         return game
-    earlier = queries.best_ranked(act.tx, contest.id, FEW_FINISHERS)
-    if len(earlier) < FEW_FINISHERS:
-        for rival in earlier:
-            act.tx.emit(GameChanged(rival.id))
+    payouts.redraw_rivals(act.tx, contest)
     return act.tx.change(game, score=score)
 
 

@@ -44,3 +44,11 @@ def are_all_done(tx: Transaction, contest: Contest) -> bool:
 def was_never_played(last_round: Contest) -> bool:
     """Tell whether a match was called off before its first round opened, given its last round."""
     return rules.is_called_off(last_round) and last_round.round == 1
+
+
+def last_call_for(game: Game, race: Contest) -> int | None:
+    """Return the time by which a game must have its first move if its round is not to end.
+
+    The result is None if the game has had a move, or if the round is to run its full length.
+    """
+    return None if game.revision or race.is_closed else race.last_call_at

@@ -198,5 +198,5 @@ def stars(moves: int, par: int) -> int:
 
 
 def is_assisted(tx: Transaction, deal_id: int, player_id: int | None) -> bool:
-    """Tell whether a player has taken a hint on a deal."""
+    """Tell whether a player has had help with a deal, such as a hint."""
     return tx.find(Assist, deal_id=deal_id, player_id=player_id) is not None

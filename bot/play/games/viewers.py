@@ -7,7 +7,6 @@ from bot.play.contests import contest_state, rules
 from bot.play.games import state
 from bot.play.people import membership
 from bot.play.refusals import GameOver, MemberUnknown, NotYoursToSee, StillCompeting
-from storage import queries
 from storage.schema import Contest, Game, Member, Scoreboard, Viewer
 
 # A viewer who is not renewed within this time is taken to have gone.
@@ -74,12 +73,9 @@ def scoreboards_open_to(act: Act, contest_id: int | None) -> list[Scoreboard]:
         return []
     match rules.of(tx.get(Contest, contest_id)).scope:
         case "every_chat":
-            scoreboards = queries.scoreboards_seen_by(tx, contest_id, player.id)
+            scoreboards = contest_state.group_scoreboards(tx, attempts[0])
         case "one_chat":
             scoreboards = tx.all(Scoreboard, id=attempts[0].scoreboard_id)
-    scoreboards.sort(
-        key=lambda scoreboard: (scoreboard.id != attempts[0].scoreboard_id, scoreboard.id)
-    )
     return [
         scoreboard
         for scoreboard in scoreboards

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from bot.play import questions
 from bot.play.act import Act, Context
-from bot.play.contests import daily_posts, rules
+from bot.play.contests import daily_posts, entrants, rules
 from bot.play.games import lifecycle, turns
 from bot.play.people import chats, membership
 from bot.play.points import payouts
@@ -166,8 +166,9 @@ def _bar(context: Context, chat_id: int | None, user_id: int) -> None:
             lifecycle.end(context, game)
         elif not scoreboard.is_paid_out:
             payouts.strike_place(tx, scoreboard, player.id)
-    for _, scoreboard in _open_matches(tx, chat_id, player):
+    for entrant, scoreboard in _open_matches(tx, chat_id, player):
         payouts.strike_place(tx, scoreboard, player.id)
+        entrants.remove(context, entrant)
 
 
 def _belongs_to_its_chat(tx: Transaction, scoreboard: Scoreboard) -> bool:

@@ -217,7 +217,14 @@ def redraw_results(tx: Transaction, scoreboard: Scoreboard) -> None:
     A result gives its game's place and points, which depend on who else is on the scoreboard.
     """
     contest = tx.get(Contest, scoreboard.contest_id)
-    among = contest_state.rivals_chat_id(contest, scoreboard.chat_id)
+    redraw_rivals(tx, contest, contest_state.rivals_chat_id(contest, scoreboard.chat_id))
+
+
+def redraw_rivals(tx: Transaction, contest: Contest, among: int | None = None) -> None:
+    """Have the results of the games that rank in a contest redrawn, if they are few.
+
+    `among` is the id of a group whose members alone count, or None to count everyone.
+    """
     ranked = queries.best_ranked(tx, contest.id, FEW_RESULTS, among)
     if len(ranked) < FEW_RESULTS:
         for game in ranked:
@@ -279,10 +286,11 @@ def strike_dailies(context: Context, player_id: int) -> None:
 def strike_place(tx: Transaction, scoreboard: Scoreboard, player_id: int) -> None:
     """Remove a player's result from a scoreboard.
 
-    If the scoreboard is for a round of a match, they also leave the match's standings.
+    If the scoreboard is for a round of a match, their totals in the match start again from 0.
     """
     contest = tx.get(Contest, scoreboard.contest_id)
-    tx.remove(Entrant, match_id=contest.match_id, player_id=player_id)
+    if entrant := tx.lock(Entrant, match_id=contest.match_id, player_id=player_id):
+        tx.change(entrant, points=0, finishes=0, time=0)
     if game := _ranked_game(tx, contest, player_id):
         tx.change(_credit(tx, contest.id, scoreboard.chat_id, player_id), is_struck=True)
         # A daily's game keeps its score, since it still ranks in other chats.

@@ -6,7 +6,7 @@ While the game is played, the caption is always two short lines.
 from markupsafe import Markup
 
 from bot.chat.messages.content import ViewContext
-from bot.play import contest_state, rules, state
+from bot.play import contest_state, race_state, rules, state
 from bot.puzzle.board import Board
 from bot.texts import results, wording
 from bot.texts.language import Language
@@ -46,7 +46,9 @@ def playing(
         elif rules.is_daily(contest):
             heading = Markup("📅 {}").format(day) if day else say("📅 Daily")
         else:
-            when = wording.when(say, contest.ends_at, context.zone_in(context.chat))
+            if last_call_at := race_state.last_call_for(game, contest):
+                status = say("⏳ Move now, or the round ends")
+            when = wording.when(say, last_call_at or contest.ends_at, context.zone_in(context.chat))
             return lines(dotted(bold("🏁 " + moves), say("ends {when}", when=when)), status)
     top = dotted(bold(heading), detail, moves)
     return lines(top, _turn_status(context, game, board, seats) if seats else status)

@@ -23,7 +23,7 @@ from bot.texts.markup import dotted, lines, name_of
 from bot.texts.refusals import reason
 from bot.texts.spellings import with_arrows
 from storage import outbox
-from storage.schema import Game, OutboxMessage, Panel
+from storage.schema import Game, OutboxMessage, Panel, Seat
 
 D = TypeVar("D", bound=data.OnBoard)
 BoardHandler = Callable[[ChatRequest, Game, D], Toast | None]
@@ -179,16 +179,18 @@ def on_seat(request: ChatRequest, game: Game, press: data.Seat) -> Toast:
     """Handle the 🙋 button, by which a player joins or leaves the queue for turns at a board.
 
     A player who is alone in the queue must tap twice to leave. A game's starter is seated from the
-    outset, and may think that they still have to join.
+    outset, and may think that they still have to join. A double tap counts as one.
     """
     say = request.say_to_player
     seats = state.seats(request.tx, game)
     if not game.has_roster:
         raise InvalidRequest
-    if not request.is_one_of(*(seat.player_id for seat in seats)):
-        play.join_turns(request, game.id)
-    elif len(seats) > 1 or request.is_second_tap(press):
-        play.leave_turns(request, game.id)
+    if not request.is_double_tap(press):
+        if not request.is_one_of(*(seat.player_id for seat in seats)):
+            play.join_turns(request, game.id)
+        elif len(seats) > 1 or request.is_second_tap(press):
+            play.leave_turns(request, game.id)
+    if not request.tx.find(Seat, game_id=game.id, player_id=request.player_id):
         return Toast(say("You’ve left. Tap 🙋 to join again."))
     return Toast(lines(say("You’re in! Tap 🙋 again to leave."), _list_turn_queue(request, game)))
 

@@ -62,8 +62,7 @@ def _playing(context: ViewContext, game: Game, deal: Deal) -> Content:
         hinted,
         app,
         is_shared=context.chat.is_group,
-        # Only the classic puzzle has no pocket, and its tiles have nothing but their numbers.
-        shows_numbers=context.chat.shows_numbers or not position.has_pocket,
+        shows_numbers=captions.shows_numbers(context.chat, position),
     ).keyboard(panel)
     if game.shows_shuffle and context.may_play(shuffle := _shuffle(context, deal)):
         on_shown = partial(_end_shuffle, game_id=game.id)
