@@ -116,6 +116,14 @@ async def test_a_time_is_unknown_if_the_first_or_the_winning_slide_was_late(late
     assert db.one(Record).app_best_time is None
 
 
+async def test_a_time_is_unknown_if_the_first_slide_was_held_up_on_its_way(alone, db):
+    game = await alone.start_near_the_end()
+    await send(alone, game, "R", is_late=False)
+    await send(alone, game, "LL", seen=1)
+    await asyncio.sleep(5)
+    assert state.time_taken(await alone.slide(game, "U")) is None
+
+
 async def test_a_contests_time_runs_until_a_late_slide_arrives(alone, admin, db):
     game = await alone.follow(await admin.start_race(race_minutes=5))
     await asyncio.sleep(40)

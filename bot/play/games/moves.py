@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
+from bot.base.clock import SECOND
 from bot.play.act import Act
 from bot.play.changes import EntrantMoved, GameChanged, GameStarted, SlidInApp
 from bot.play.contests import entries, scoreboards
@@ -31,6 +32,8 @@ from storage import queries
 from storage.schema import Game, Slide
 
 UNDO = "undo"
+# The app says that slides are late if they were made longer ago than this.
+LATE_AFTER = 3 * SECOND
 # If more slides than this arrive together, they were delayed, and count as late.
 MOST_SLIDES_ON_TIME = 20
 # A game may have this many slides. A win and a replay each read all of them.
@@ -253,6 +256,7 @@ def _apply(
             raise GameOver
         after = after.play(each)
     revision = _log(act, game, paths, is_undo=undone is not None)
+    loses_time = is_late and _hides_time(act, game, is_win=after.is_solved)
     was_stopped = game.status == "stopped"
     if was_stopped:
         game = lifecycle.skip_time_stopped(act, game)
@@ -267,9 +271,6 @@ def _apply(
         game = tx.change(game, status="won", token=token)
     # An undo takes its moves off the count, except in a contest, where it adds them.
     takes_back = undone is not None and game.contest_id is None
-    # A time runs from the first slide to the last, so it is unknown if either came late. A contest
-    # must rank every win, so its time runs until the last slide arrives.
-    loses_time = is_late and game.contest_id is None and (game.revision == 0 or after.is_solved)
     # Typed moves were worked out before they were sent, and so are timed from the deal.
     starts_at = game.created_at if game.contest_id or is_typed else act.now
     game = tx.change(
@@ -299,6 +300,17 @@ def _apply(
         # The game's board was withdrawn from the chat, and has to come back to show the win.
         tx.emit(GameStarted(game.id, game.chat_id))
     return Moved(_score_win(act, game), tiles_of(before, path), path, None)
+
+
+def _hides_time(act: Act, game: Game, is_win: bool) -> bool:
+    """Tell whether late slides leave a game's time unknown, as its first or last slide was late.
+
+    A contest must rank every win, so its time simply runs until the last slide arrives.
+    """
+    # A first slide that was sent at once may have been held up on its way. That shows when the
+    # slides after it are older than the game's clock.
+    starts_late = game.started_at is None or act.now < game.started_at + LATE_AFTER
+    return game.contest_id is None and (starts_late or is_win)
 
 
 def _score_win(act: Act, game: Game) -> Game:
