@@ -61,11 +61,12 @@ async def test_an_unrelated_position_costs_nothing(alone, db):
     assert db.one(Share).points == 10
 
 
-async def test_a_pasted_game_that_is_played_to_a_copy_is_help_too(alone, db):
+@pytest.mark.parametrize("ask_for_help", [play.take_hint, play.give_up])
+async def test_a_pasted_game_that_is_played_to_a_copy_is_help_too(alone, db, ask_for_help):
     game = await alone.start_near_the_end()
     detour = "DRDLLURU"
     pasted = await paste(alone, read_board(game.board).play(detour))
     assert db.rows(Assist) == []
     await alone.slide(pasted, reverse(detour))
-    await alone(play.take_hint, pasted.id)
+    await alone(ask_for_help, pasted.id)
     assert db.one(Assist, deal_id=game.deal_id).is_pasted

@@ -5,7 +5,7 @@ from dataclasses import replace
 from bot.play.act import Act, Context
 from bot.play.changes import ClockStarted, GameChanged, GameReplaced, GameStarted, GameStopped
 from bot.play.contests import scoreboards
-from bot.play.games import deals, hints, sources, state, turns
+from bot.play.games import deals, hints, pasting, sources, state, turns
 from bot.play.games.deals import DealtPicture, GameOptions
 from bot.play.refusals import (
     AdminsOnly,
@@ -129,6 +129,7 @@ def give_up(act: Act, game_id: int) -> Game:
     game = check_may_end(act, game_id)
     if game.contest_id is not None:
         return end(act, game)
+    pasting.note_solver_used(act, game)
     turns.disband(act.tx, game)
     _cancel_par(act.tx, game)
     if game.plan is None:
