@@ -510,7 +510,8 @@ class Game(Row):
     undoable: int = 0
     created_at: int
     # The game's clock started at this time: at the first slide or, in a contest, when the board was
-    # shown. It is None until then.
+    # shown. It is None until then. Typed first moves start the clock at `created_at`, and time
+    # spent stopped moves the start later.
     started_at: int | None = None
     # This is when the game was last played, resumed or ended. For a won game, it is the time of the
     # win.
@@ -526,9 +527,11 @@ class Game(Row):
     has_undo: bool = False
     has_typing: bool = False
     has_app_slides: bool = False
-    # Some slides arrived long after they were made, so the game's time can't set a record.
+    # The game's time can't set a record, because some slides arrived long after they were made, or
+    # because the game was stopped while its clock was running.
     has_backlog: bool = False
-    # The host's clock stepped back while the game's clock was running.
+    # The host's clock stepped back while the game's clock was running or, outside a contest, the
+    # game's first or winning slide arrived late.
     is_time_unknown: bool = False
 
     # This player made the latest slide, and every slide after the revision `mover_since`.

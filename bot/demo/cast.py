@@ -44,6 +44,8 @@ class DemoCast:
             case {"do": "launch_app", "url": str(url), "theme": dict(theme)}:
                 url = self.messenger.launch_url(user, url, chat, theme=theme)
                 return {"app": {"url": url, "player": action["player"], "chat": action["chat"]}}
+            case {"do": "allow_writing"}:
+                self.messenger.allow_writing(user)
             case {"do": "add_bot"}:
                 if not self.group.has_bot:
                     self.messenger.add_bot(user, self.group)
@@ -115,7 +117,8 @@ def _answer_view(user: User, answer: Answer) -> Json:
 
 
 def _chat_view(chat: Chat) -> Json:
-    messages = [_message_view(message) for message in chat.messages.values()]
+    shown = [each for each in chat.messages.values() if "write_access_allowed" not in each.extra]
+    messages = [_message_view(message) for message in shown]
     return {"id": chat.id, "title": chat.title, "has_bot": chat.has_bot, "messages": messages}
 
 

@@ -206,6 +206,12 @@ class Messenger:
         self.announce(user, chat, left_chat_member=self.bot.to_json())
         self.set_bot_status(user, chat, "kicked")
 
+    def allow_writing(self, user: User) -> None:
+        """Simulate a user agreeing, in a Mini App, that the bot may write to them."""
+        chat = self.private_chat(user)
+        chat.bot_status = "member"
+        self.announce(user, chat, write_access_allowed={"from_request": True})
+
     def set_bot_status(self, user: User, chat: Chat, status: str) -> None:
         """Change the bot's membership status in a simulated chat, and notify the bot."""
         before = self.bot_membership(chat)

@@ -17,7 +17,17 @@ class GameChanged(Change):
 
 @dataclass(frozen=True)
 class GameStarted(GameChanged):
-    """Emitted when a game begins in a chat, or a stopped game is brought back."""
+    """Emitted when a game begins in a chat, or when a stopped game comes back.
+
+    A stopped game comes back if someone asks for it, or if slides that were unsaved win it.
+    """
+
+    chat_id: int
+
+
+@dataclass(frozen=True)
+class GameEnded(Change):
+    """Emitted when a chat's game is won, stopped or given up, and so is its game no longer."""
 
     chat_id: int
 

@@ -12,9 +12,9 @@ from bot.engine import targets
 from bot.engine.access import Actor
 from bot.engine.engine import Engine
 from bot.play.act import Act
-from bot.play.refusals import NotAMember
+from bot.play.refusals import ContestOver, MemberUnknown, NotAMember
 from bot.web.launch import User
-from storage.schema import Chat, Game
+from storage.schema import Chat, Game, Scoreboard
 from storage.transaction import Transaction
 
 
@@ -53,15 +53,7 @@ class Access:
         group's game, and otherwise the user's private chat. The actor is marked as someone who must
         already be on record there.
         """
-        private = Actor(
-            chat_id=user.id,
-            user_id=user.id,
-            name=user.first_name,
-            language=user.language_code,
-            is_in_group=lambda group: self.groups.is_in(group, user.id),
-            front_end="app",
-            must_be_known=True,
-        )
+        private = self._in_private(user)
 
         def in_chat_of(tx: Transaction, game_id: int) -> Actor:
             """Return an `Actor` that pairs the user with the chat where a game is played.
@@ -72,17 +64,7 @@ class Access:
             game = tx.find(Game, id=game_id)
             if game is None:
                 return private
-            chat = tx.get(Chat, game.chat_id)
-            # A rival's private game is watched from the user's own private chat.
-            if not chat.is_group and chat.telegram_id != user.id:
-                return private
-            return replace(
-                private,
-                chat_id=chat.telegram_id,
-                is_group=chat.is_group,
-                topic=game.topic,
-                is_admin=lambda chat: self.groups.is_admin(chat.telegram_id, user.id),
-            )
+            return self._in_chat(user, tx.get(Chat, game.chat_id), game.topic)
 
         match target:
             case targets.GameTarget(game_id):
@@ -96,6 +78,51 @@ class Access:
                 | targets.PastDailyTarget()
             ):
                 return private
+
+    async def actor_in_race(self, user: User, race_id: int) -> Actor:
+        """Return an `Actor` that pairs a user with the chat which started a race.
+
+        In a group, the user is refused unless Telegram confirms that they are still a member.
+        """
+
+        def in_chat_of_race(tx: Transaction) -> Actor:
+            if (scoreboard := tx.find(Scoreboard, contest_id=race_id)) is None:
+                raise ContestOver
+            return self._in_chat(user, tx.get(Chat, scoreboard.chat_id), scoreboard.topic)
+
+        actor = await self.check_membership(await self.engine.database.read(in_chat_of_race))
+        if not actor.is_present:
+            raise MemberUnknown
+        return actor
+
+    def _in_private(self, user: User) -> Actor:
+        """Return an `Actor` that pairs a user with their private chat."""
+        return Actor(
+            chat_id=user.id,
+            user_id=user.id,
+            name=user.first_name,
+            language=user.language_code,
+            is_in_group=lambda group: self.groups.is_in(group, user.id),
+            allows_writing=user.allows_write_to_pm,
+            front_end="app",
+            must_be_known=True,
+        )
+
+    def _in_chat(self, user: User, chat: Chat, topic: int) -> Actor:
+        """Return an `Actor` that pairs a user with a chat's topic.
+
+        Nobody acts in another's private chat, so the user's own is given in its place. A rival's
+        game is watched from there.
+        """
+        if not chat.is_group:
+            return self._in_private(user)
+        return replace(
+            self._in_private(user),
+            chat_id=chat.telegram_id,
+            is_group=True,
+            topic=topic,
+            is_admin=lambda chat: self.groups.is_admin(chat.telegram_id, user.id),
+        )
 
     async def check_membership(self, actor: Actor) -> Actor:
         """Ask Telegram whether a user is still in the group they play in, and refuse them if not.

@@ -14,8 +14,9 @@ from storage.transaction import Change
 # - "game": the state of one game.
 # - "scoreboard": the table of rivals on one scoreboard.
 # - "chat": the game that is going in a chat, for a page whose own game has ended.
+# - "player": what a player's match calls for, on whatever screen they are.
 # - "user": what one person may see. This kind has no view, and its id is a user id.
-FeedKind = Literal["game", "scoreboard", "chat", "user"]
+FeedKind = Literal["game", "scoreboard", "chat", "player", "user"]
 
 
 class Feed(Struct, frozen=True):
@@ -26,7 +27,7 @@ class Feed(Struct, frozen=True):
 
 
 def affected_by(changed: Iterable[Change]) -> list[Feed]:
-    """Return the games, scoreboards, chats and users that the given changes affect.
+    """Return the games, scoreboards, chats and people that the given changes affect.
 
     Each is returned once, as a `Feed` whose subscribers must be updated.
     """
@@ -40,6 +41,10 @@ def affected_by(changed: Iterable[Change]) -> list[Feed]:
                 feeds.append(Feed("game", change.game_id))
             case changes.ScoreboardChanged() | changes.EntrantMoved():
                 feeds.append(Feed("scoreboard", change.scoreboard_id))
+            case changes.GameEnded(chat_id):
+                feeds.append(Feed("chat", chat_id))
+            case changes.EntrantChanged():
+                feeds.append(Feed("player", change.player_id))
             case changes.RightsChanged(user_id):
                 feeds.append(Feed("user", user_id))
             case _:

@@ -6,7 +6,7 @@ once for all of its subscribers. Changes that come during that reading share the
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Protocol
@@ -18,15 +18,25 @@ from bot.base.clock import SECOND, sleep
 from bot.base.tasks import Tasks
 from bot.engine.engine import Engine
 from bot.play import changes
-from bot.web import feeds
+from bot.play.act import Context
+from bot.web import feeds, race_views, views
 from bot.web.feeds import Feed, FeedKind
-from bot.web.views import FEED_VIEWS, Reader
+from bot.web.readers import Reader
+from bot.web.view_types import View
 from storage.database import StorageError
 from storage.notifications import Channel
 from storage.transaction import Change, Transaction
 
 # At least this long passes between two readings of one table of rivals.
 TABLE_GAP = SECOND // 2
+# These build the views of each kind of feed. Each takes the feed's id, and returns one view for
+# each reader, in order.
+FEED_VIEWS: dict[FeedKind, Callable[[Context, int, list[Reader]], Sequence[View]]] = {
+    "game": views.game,
+    "scoreboard": race_views.rivals,
+    "chat": views.next_game,
+    "player": race_views.call,
+}
 
 
 class Subscriber(Protocol):
@@ -181,8 +191,8 @@ class Hub:
         readers = [subscriber.reader for subscriber in waiting]
 
         def read(tx: Transaction) -> list[bytes]:
-            views = FEED_VIEWS[feed.kind](self._engine.context(tx), feed.id, readers)
-            return [msgspec.json.encode(view) for view in views]
+            built = FEED_VIEWS[feed.kind](self._engine.context(tx), feed.id, readers)
+            return [msgspec.json.encode(view) for view in built]
 
         messages = await self._engine.database.read(read)
         for subscriber, message in zip(waiting, messages, strict=True):

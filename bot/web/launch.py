@@ -22,6 +22,8 @@ class User(msgspec.Struct, frozen=True):
     id: int
     first_name: str = ""
     language_code: str | None = None
+    # The user has let the bot write to them.
+    allows_write_to_pm: bool = False
 
 
 class Launches:
@@ -54,7 +56,8 @@ class Launches:
     def token_for(self, user: User) -> str:
         """Return a new sign-in token that names a user, and is good for TOKEN_LIFE."""
         ends_at = self._clock() + TOKEN_LIFE
-        return self._signer.dumps([ends_at, user.id, clean(user.first_name), user.language_code])
+        fields = (user.id, clean(user.first_name), user.language_code, user.allows_write_to_pm)
+        return self._signer.dumps([ends_at, *fields])
 
     def user_of(self, token: str) -> User:
         """Return the user whom a sign-in token names, or refuse a forged or expired token."""

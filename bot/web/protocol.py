@@ -25,7 +25,7 @@ MOST_SLIDES_IN_A_REQUEST = 100
 # This is a whole number that JavaScript can hold exactly.
 Number = Annotated[int, Meta(ge=0, lt=2**53)]
 Slide = Annotated[str, Meta(pattern=r"\A([LUDR]{1,6}|undo)\Z")]
-Verb = Literal["restart", "give_up", "practise", "join", "leave", "pass"]
+Verb = Literal["restart", "give_up", "practise", "join", "leave", "pass", "end_race", "rematch"]
 
 
 # Requests
@@ -54,7 +54,7 @@ class OpenRequest(_Request, tag="open"):
     target: str
     # The player is ready for a contest's clock to start.
     is_ready: bool = False
-    # The page is reconnecting or refreshing itself, and nobody has tapped.
+    # The page is reconnecting, refreshing or moving on by itself, and nobody has tapped.
     is_resumed: bool = False
 
     def __post_init__(self) -> None:
@@ -133,6 +133,12 @@ class ChallengeRequest(_Request, tag="challenge"):
     is_sure: bool = False
 
 
+class LeaveMatchRequest(_Request, tag="leave_match"):
+    """A request to take the player out of a match."""
+
+    match: Number
+
+
 class PingRequest(_Request, tag="ping"):
     """A request that only tests the connection, and keeps it open."""
 
@@ -148,6 +154,7 @@ Request = (
     | StartRequest
     | ReviewRequest
     | ChallengeRequest
+    | LeaveMatchRequest
     | PingRequest
 )
 _decoder: msgspec.json.Decoder[Request] = msgspec.json.Decoder(Request)

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 from bot import play
 from bot.engine import targets
-from bot.play import rules, state
+from bot.play import contest_state, race_state, rules, state
 from bot.play.act import Act
 from bot.texts.language import Language
 from bot.web import protocol, views
 from bot.web.feeds import Feed
 from bot.web.view_types import GalleryView, LobbyView
-from storage.schema import Game
+from storage.schema import Contest, Game
 
 # A fixed view is sent once, when its screen is opened. No feed keeps it up to date.
 FixedView = GalleryView | LobbyView
@@ -66,16 +66,22 @@ def _find_in_contest(
     The waiting screen (the lobby) is shown until the page says that the player is ready and the
     contest has opened. The player is then entered in the contest. The contest is that of the
     scoreboard with this token, or today's daily if the token is None.
+
+    Only a tap joins a match, so that a page which is left open can't hold up round after round.
     """
-    if contest := play.contest_to_enter(act, token):
-        # A tap joins a round that is still to open. A lobby that refreshes itself does not.
-        joins_round = rules.is_waiting(contest) and not request.is_resumed
-        if not (request.is_ready or joins_round):
-            return views.lobby(act, say, contest, request.target)
+    scoreboard = contest_state.scoreboard_of(act.tx, token)
+    race = act.tx.get(Contest, scoreboard.contest_id) if scoreboard else None
+    if token and race and race.match_id and not race.is_closed:
+        if not request.is_resumed:
+            play.sign_up(act, token)
+        if rules.is_waiting(race) or not race_state.is_taking_part(
+            act.tx, race, act.known_player.id
+        ):
+            return views.lobby(act, say, race, request.target)
+    if (contest := play.contest_to_enter(act, token)) and not request.is_ready:
+        return views.lobby(act, say, contest, request.target)
     found = play.follow_link(act, token) if token else play.enter_daily(act)
-    if isinstance(found, Game):
-        return found
-    return views.lobby(act, say, found, request.target)
+    return found if isinstance(found, Game) else views.lobby(act, say, found, request.target)
 
 
 def enter(act: Act, destination: Destination) -> Screen:
@@ -109,7 +115,7 @@ def _feeds(act: Act, game: Game | None) -> list[Feed]:
 
     `game` is None for the gallery or a lobby.
     """
-    feeds = [Feed("user", act.known_player.telegram_id)]
+    feeds = [Feed("user", act.known_player.telegram_id), Feed("player", act.known_player.id)]
     if game is None:
         return feeds
     feeds.append(Feed("game", game.id))

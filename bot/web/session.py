@@ -15,7 +15,7 @@ from bot.engine.access import Actor
 from bot.engine.budgets import Budget
 from bot.play import GameOptions, state
 from bot.play.act import Act
-from bot.play.refusals import REFUSALS, NoGame
+from bot.play.refusals import REFUSALS, NoGame, NoRace
 from bot.texts import wording
 from bot.texts.language import N_, Language
 from bot.texts.markup import plain
@@ -26,8 +26,8 @@ from bot.web.feeds import Feed, FeedKind
 from bot.web.hub import Hub
 from bot.web.launch import User
 from bot.web.protocol import EmptyReply, OpenReply, Rejected
+from bot.web.readers import Reader
 from bot.web.screens import Screen
-from bot.web.views import Reader
 from storage.database import StorageError
 from storage.schema import Game
 
@@ -180,6 +180,8 @@ class Session:
                 return await self._on_again(request)
             case protocol.DoRequest():
                 return await self._on_do(request)
+            case protocol.LeaveMatchRequest():
+                return await self._on_leave_match(request)
             case protocol.HelloRequest():
                 # The page has signed in already.
                 raise protocol.malformed()
@@ -300,6 +302,16 @@ class Session:
                 await self._run_on_game(play.leave_turns)
             case "pass":
                 await self._run_on_game(play.pass_turn)
+            case "end_race":
+                await self._run_on_race(play.end_race)
+            case "rematch":
+                link = targets.ScoreboardTarget((await self._run_on_race(play.rematch)).token)
+                return await self._on_open(protocol.OpenRequest(request.id, targets.write(link)))
+        return EmptyReply(request.id)
+
+    async def _on_leave_match(self, request: protocol.LeaveMatchRequest) -> EmptyReply:
+        actor = await self._access.actor(self._user, targets.CurrentTarget())
+        await self._engine.run(actor, lambda act: play.leave_match(act, request.match))
         return EmptyReply(request.id)
 
     # What the handlers share
@@ -324,6 +336,14 @@ class Session:
         """Call `function` with the open game's id in one transaction, and return its result."""
         actor, game_id = self._actor_and_game_id()
         return await self._engine.run(actor, lambda act: function(act, game_id, *args, **kwargs))
+
+    async def _run_on_race(self, function: Callable[[Act, int], T]) -> T:
+        """Call `function` with the id of the open game's race, in the race's own chat."""
+        game = self._opened.screen.game if self._opened else None
+        if game is None or (race_id := game.contest_id) is None:
+            raise NoRace
+        actor = await self._access.actor_in_race(self._user, race_id)
+        return await self._engine.run(actor, lambda act: function(act, race_id))
 
     # Going from one screen to another
 

@@ -8,7 +8,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from bot.play import rules
+from bot.play import race_state, rules
 from storage.schema import Level, Status
 
 Size = Literal[3, 4, 5, 6]
@@ -47,6 +47,7 @@ class ContestEntry(Contest):
     name: str
     earns_nothing: bool
     past_day: str | None
+    last_call_at: int | None
 
 
 class Match(Struct):
@@ -55,9 +56,11 @@ class Match(Struct):
     They are shown beside every round of the match.
     """
 
+    id: int
     title: str
     standings: list[str]
     joined: int
+    is_joined: bool
     opens_at: int | None
     next: str | None
     is_over: bool
@@ -71,10 +74,12 @@ class Group(Struct):
     here: list[int]
     here_count: int
     queue: list[int]
+    missed: list[int]
     is_paused: bool
     slides_left: int
     turn_starts_at: int | None
     turn_ends_at: int | None
+    may_skip_at: int | None
 
 
 class Result(Struct):
@@ -99,6 +104,16 @@ class Rival(Struct):
     moves: int
     place: int | None
     time: int | None
+
+
+class Call(Struct):
+    """The news that a match has for one of its players, such as that a round is about to open."""
+
+    match: int
+    part: race_state.Part
+    text: str
+    opens_at: int | None
+    target: str | None
 
 
 # The views
@@ -182,6 +197,14 @@ class RivalsView(Struct, tag="rivals"):
     count: int
     rows: list[Rival]
     match: Match | None
+    may_end: bool
+    may_rematch: bool
 
 
-View = GalleryView | LobbyView | GameView | ClosedView | NextView | RivalsView
+class CallView(Struct, tag="call"):
+    """A message that gives a page the news from its player's match, whatever screen is open."""
+
+    call: Call | None
+
+
+View = GalleryView | LobbyView | GameView | ClosedView | NextView | RivalsView | CallView

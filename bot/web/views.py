@@ -1,68 +1,46 @@
 """The functions that build the state which the Mini App page displays, such as that of a game.
 
 They return views, whose types are in view_types.py. Each view is a whole state, so only the latest
-of its kind matters.
+of its kind matters. The views of a contest's standings and of a match are in race_views.py.
 """
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from datetime import timedelta
-from functools import cache
 from typing import cast
 
 from msgspec.structs import replace
 
 from bot.engine import targets
 from bot.pictures.numbers import NUMBERS
-from bot.play import Hint, calendar, contest_state, rules, standings, state
+from bot.play import Hint, calendar, race_state, rules, state
 from bot.play.act import Act, Context
 from bot.play.refusals import GameOver
 from bot.puzzle.board import SIZES
 from bot.puzzle.notation import read_board
 from bot.texts import results, wording
 from bot.texts.language import Language
-from bot.texts.markup import dotted, lines, plain, quoted
+from bot.texts.markup import dotted, lines, plain
 from bot.texts.refusals import reason
-from bot.web import view_types
-from bot.web.feeds import FeedKind
+from bot.web import race_views, view_types
+from bot.web.readers import MOST_NAMED, Reader, name_for
 from bot.web.view_types import (
     ClosedView,
     GalleryView,
     GameView,
     LobbyView,
     NextView,
-    RivalsView,
     Size,
-    View,
 )
 from storage import queries
-from storage.schema import Chat, Contest, Deal, Game, Match, Scoreboard, Viewer
+from storage.schema import Chat, Contest, Deal, Game, Viewer
 from storage.transaction import Transaction
 
 # A game's view looks this many slides back for paths to undo. Each undo brings a new view.
 MOST_UNDOS = 64
-# A view names at most this many people from each of its lists: the turn queue, the viewers, the
-# top of a contest's table, and the rivals who are still playing.
-MOST_NAMED = 8
-# A match's standings list at most this many entrants.
-MOST_LEADERS = 5
-# A contest's table has this many rows on each side of the reader's own.
-NEIGHBOURS = 2
 # The gallery offers this many recent wins, and this many past daily puzzles.
 MOST_SOLVES = 8
 PAST_DAYS = 6
-# A picture's title and a player's name are cut to about this many letters.
+# A picture's title is cut to about this many letters.
 TITLE_WIDTH = 30
-NAME_WIDTH = 14
-
-
-@dataclass(frozen=True)
-class Reader:
-    """The details needed to tailor a Mini App screen to one person, such as their language."""
-
-    say: Language
-    player_id: int = 0
-    topic: int = 0
 
 
 # The gallery and the lobby, which are sent once when they are opened
@@ -113,7 +91,7 @@ def lobby(act: Act, say: Language, contest: Contest, target: str) -> LobbyView:
             ranks_by=rules.of(contest).ranks_by,
             ends_at=contest.ends_at,
         ),
-        match=_match(act.tx, say, contest),
+        match=race_views.match_for(act.tx, Reader(say, act.known_player.id), contest),
     )
 
 
@@ -199,8 +177,9 @@ def _contest_entry(
         ranks_by=rules.of(contest).ranks_by,
         ends_at=contest.ends_at,
         player=game.starter_id,
-        name=_name(say, queries.names(context.tx, [game.starter_id]), game.starter_id),
+        name=name_for(say, queries.names(context.tx, [game.starter_id]), game.starter_id),
         earns_nothing=game.is_practice,
+        last_call_at=race_state.last_call_for(game, contest),
         past_day=wording.day_name(say, rules.date_of(contest)) if is_past_daily else None,
     )
 
@@ -214,15 +193,17 @@ def _group(tx: Transaction, say: Language, game: Game) -> view_types.Group:
     named = [game.mover_id, *turn_queue[:MOST_NAMED], *here[:MOST_NAMED]]
     names = queries.names(tx, named)
     return view_types.Group(
-        names={player_id: _name(say, names, player_id) for player_id in named if player_id},
+        names={player_id: name_for(say, names, player_id) for player_id in named if player_id},
         mover=game.mover_id,
         here=here[:MOST_NAMED],
         here_count=len(here),
         queue=turn_queue,
+        missed=[seat.player_id for seat in seats if seat.skips],
         is_paused=state.is_paused(seats),
         slides_left=state.SLIDES_A_TURN - game.turn_slides,
         turn_starts_at=game.turn_shown_at,
         turn_ends_at=state.turn_ends_at(tx, game),
+        may_skip_at=state.may_skip_at(tx, game),
     )
 
 
@@ -259,103 +240,6 @@ def next_game(context: Context, chat_id: int, readers: list[Reader]) -> list[Nex
     return [NextView(game=by_topic.get(reader.topic)) for reader in readers]
 
 
-# A contest's table
-
-
-def rivals(context: Context, scoreboard_id: int, readers: list[Reader]) -> list[RivalsView]:
-    """Return the standings on a contest's scoreboard, as each person in `readers` should see them.
-
-    The rows show each player's progress, but no boards. However many have entered, a reader gets
-    one screenful: the top of the table, the first few who are still playing, and the rows around
-    the reader's own.
-    """
-    tx = context.tx
-    if (scoreboard := tx.find(Scoreboard, id=scoreboard_id)) is None:
-        return [RivalsView(count=0, rows=[], match=None) for _ in readers]
-    contest = tx.get(Contest, scoreboard.contest_id)
-    games = contest_state.rivals_of(tx, scoreboard)
-    placed = {game.id: read_board(game.board).placed for game in games}
-    games.sort(key=lambda game: _table_order(game, placed[game.id]))
-    names = queries.names(tx, (game.starter_id for game in games))
-    scores = [game.score for game in games]
-    index_by_player = {game.starter_id: index for index, game in enumerate(games)}
-    playing = [index for index, game in enumerate(games) if game.status == "playing"]
-
-    @cache
-    def row(say: Language, index: int) -> view_types.Rival:
-        """Return one player's row of the standings. It is built only once for each language."""
-        game = games[index]
-        return view_types.Rival(
-            index=index,
-            game=game.id,
-            player=game.starter_id,
-            name=_name(say, names, game.starter_id),
-            status=game.status,
-            placed=placed[game.id],
-            moves=game.moves,
-            # Equal scores share the place of the first of them.
-            place=None if game.score is None else scores.index(game.score) + 1,
-            time=state.time_taken(game) if game.status == "won" else None,
-        )
-
-    @cache
-    def match(say: Language) -> view_types.Match | None:
-        return _match(tx, say, contest)
-
-    def table(reader: Reader) -> RivalsView:
-        """Return the rows of the standings that one person is shown, about a screenful."""
-        own = index_by_player.get(reader.player_id, 0)
-        near = range(own - NEIGHBOURS, own + NEIGHBOURS + 1)
-        chosen = sorted({*range(MOST_NAMED), *playing[:MOST_NAMED], *near})
-        rows = [row(reader.say, index) for index in chosen if 0 <= index < len(games)]
-        return RivalsView(count=len(games), rows=rows, match=match(reader.say))
-
-    return [table(reader) for reader in readers]
-
-
-def _table_order(game: Game, tiles_placed: int) -> tuple[int, int, int, int]:
-    """Return the sort key that gives a game its position in a contest's standings.
-
-    Ranked wins come first, by score. Games in play follow, and then the rest. Among games that
-    are otherwise level, the one with more tiles in place comes first, and then the earlier one.
-    """
-    if game.score is not None:
-        return 0, game.score, -tiles_placed, game.id
-    section = 1 if game.status == "playing" else 2
-    return section, 0, -tiles_placed, game.id
-
-
-def _match(tx: Transaction, say: Language, race: Contest) -> view_types.Match | None:
-    """Return the standings and latest round of the match (series of races) that includes `race`.
-
-    None means that the race is in no match.
-    """
-    if (match := tx.find(Match, id=race.match_id)) is None:
-        return None
-    latest = contest_state.latest_round(tx, race)
-    leaders = standings.of_match(tx, match.id)[:MOST_LEADERS]
-    taking_part = contest_state.entrants_taking_part(tx, race)
-    return view_types.Match(
-        title=plain(wording.round_name(say, race, match) if match.rounds > 1 else say("Race")),
-        standings=[wording.place_row(tx, say, place).striptags() for place in leaders],
-        joined=len(taking_part),
-        opens_at=latest.opens_at,
-        next=_later_round_target(tx, race, latest),
-        is_over=latest.is_closed,
-    )
-
-
-def _later_round_target(tx: Transaction, race: Contest, latest: Contest) -> str | None:
-    """Return the link's token for a match's next round, or None if no round follows `race`.
-
-    None means that the latest round is `race` itself, or has closed.
-    """
-    if latest.id == race.id or latest.is_closed:
-        return None
-    scoreboard = tx.find(Scoreboard, contest_id=latest.id)
-    return targets.write(targets.ScoreboardTarget(scoreboard.token)) if scoreboard else None
-
-
 # Parts that several views share
 
 
@@ -370,17 +254,3 @@ def _choices(say: Language) -> view_types.Choices:
 def _title(say: Language, picture_name: str | None) -> str:
     """Return a picture's title as plain text. An uploaded photo has no name, and is "Photo"."""
     return plain(wording.title(say, picture_name, TITLE_WIDTH))
-
-
-def _name(say: Language, names: dict[int | None, str], player_id: int | None) -> str:
-    """Return a player's name, cut to fit the page, or "Someone" if it is unknown or empty."""
-    return quoted(names.get(player_id, ""), NAME_WIDTH) or plain(say("Someone"))
-
-
-# These build the views of each kind of feed. Each takes the feed's id, and returns one view for
-# each reader, in order.
-FEED_VIEWS: dict[FeedKind, Callable[[Context, int, list[Reader]], Sequence[View]]] = {
-    "game": game,
-    "scoreboard": rivals,
-    "chat": next_game,
-}

@@ -16,7 +16,7 @@ import pytest
 from msgspec import Struct, UnsetType
 
 from bot.engine import targets
-from bot.play import rules
+from bot.play import race_state, rules
 from bot.puzzle.board import SIZES
 from bot.web import protocol, view_types
 from bot.web.session import Session
@@ -28,6 +28,7 @@ ALIASES = {
     "Level": schema.Level,
     "Status": schema.Status,
     "Ranking": rules.Ranking,
+    "Part": race_state.Part,
     "Verb": protocol.Verb,
     "Target": targets.Target,
     "Request": protocol.Request,

@@ -101,6 +101,12 @@ function handleEvent(app, type, data) {
       return void dispatchEvent(
         new CustomEvent("openlink", { detail: `https://t.me${data.path_full}` }),
       );
+    case "web_app_request_write_access":
+      if (!confirm("Allow the bot to message you?")) {
+        return send("write_access_requested", { status: "cancelled" });
+      }
+      dispatchEvent(new Event("allowwriting"));
+      return send("write_access_requested", { status: "allowed" });
     case "web_app_request_theme":
       return sendTheme();
     case "web_app_request_viewport":

@@ -87,3 +87,4 @@ export function openLink(url) {
 }
 
 addEventListener("openlink", ({ detail }) => openLink(detail));
+addEventListener("allowwriting", () => act("allow_writing"));

@@ -77,6 +77,18 @@ def practise(act: Act, game_id: int) -> Game:
     return enter(replace(act, topic=game.topic), contest, game.scoreboard_id, again=True)
 
 
+def note_first_move(act: Act, game: Game) -> None:
+    """Update what depends on how many of a contest's players have moved, as one more has.
+
+    Each finisher has another rival to earn points for, and a round's last call is off.
+    """
+    contest = act.tx.find(Contest, id=game.contest_id)
+    if contest and contest.last_call_at:
+        entrants.request_round_check(act, contest)
+    for scoreboard_id in contest_state.scoreboard_ids(act.tx, game):
+        payouts.redraw_results(act.tx, act.tx.get(Scoreboard, scoreboard_id))
+
+
 def rank(act: Act, game: Game) -> Game:
     """Store the score that ranks a won game in its contest, and return the game.
 

@@ -45,24 +45,26 @@ TIME_TO_JOIN = 2 * MINUTE
 CALL_BEFORE = MINUTE
 
 
-def start_race(act: Act, options: GameOptions) -> None:
-    """Start a race or a match in the actor's chat, on a built-in or saved picture
-    rather than an upload.
+def start_race(act: Act, options: GameOptions) -> Scoreboard:
+    """Start a race or a match in the actor's chat, and return its scoreboard.
+
+    Its picture is a built-in or saved one, rather than an upload.
     """
     options = replace(options, race_minutes=options.race_minutes or RACE_MINUTES)
     check_may_race(act, options)
-    add_race(act, deals.choose_picture(act, options), options)
+    return add_race(act, deals.choose_picture(act, options), options)
 
 
-def rematch(act: Act, race_id: int) -> None:
-    """Start a new race or match with the size, level and length of an earlier one.
+def rematch(act: Act, race_id: int) -> Scoreboard:
+    """Start a race or match like an earlier one, and return its scoreboard.
 
-    If the earlier race is still open but all its racers are done, it is ended first.
+    It has the same size, level and length. If the earlier race is still open but all its racers are
+    done, that race is ended first.
     """
     race = _race_here(act, race_id)
     if race_state.are_all_done(act.tx, race):
         end_race(act, race.id)
-    start_race(act, _options_like(act, race))
+    return start_race(act, _options_like(act, race))
 
 
 def _options_like(act: Act, race: Contest) -> GameOptions:
@@ -150,10 +152,8 @@ def check_no_race(act: Act, options: GameOptions) -> None:
         raise MatchRunning(race.id)
 
 
-def add_race(act: Act, picture: DealtPicture, options: GameOptions) -> None:
-    """Create a race or a match on this picture, as the options describe, and have
-    its scoreboard posted.
-    """
+def add_race(act: Act, picture: DealtPicture, options: GameOptions) -> Scoreboard:
+    """Create a race or a match on this picture, and return its scoreboard, which gets posted."""
     minutes = options.race_minutes or RACE_MINUTES
     race = Contest(
         deal_id=deals.deal(act, picture, options).id,
@@ -165,20 +165,25 @@ def add_race(act: Act, picture: DealtPicture, options: GameOptions) -> None:
         keeps_picture = options.picture is not None or picture.source == "upload"
         match = Match(chat_id=act.chat.id, rounds=options.rounds or 1, keeps_picture=keeps_picture)
         opens_at = options.starts_at or act.now + TIME_TO_JOIN
-        add_round(act, replace(race, match_id=act.tx.add(match).id), opens_at)
-    else:
-        race = act.tx.add(race)
-        jobs.schedule(act.tx, "race_clock", race.id, race.ends_at)
-        act.tx.emit(ScoreboardOpened(scoreboards.add_scoreboard(act, race).id))
+        return add_round(act, replace(race, match_id=act.tx.add(match).id), opens_at)
+    race = act.tx.add(race)
+    jobs.schedule(act.tx, "race_clock", race.id, race.ends_at)
+    return _open_scoreboard(act, race)
 
 
-def add_round(act: Act, race: Contest, opens_at: int) -> None:
-    """Store a round of a match that will begin at `opens_at`, and have its scoreboard posted."""
+def add_round(act: Act, race: Contest, opens_at: int) -> Scoreboard:
+    """Store a round that will begin at `opens_at`, and return its scoreboard, which gets posted."""
     ends_at = opens_at + rules.length_of(race)
     race = act.tx.add(replace(race, opens_at=opens_at, ends_at=ends_at))
     call_at = opens_at - min(CALL_BEFORE, (opens_at - act.now) // 2)
     jobs.schedule(act.tx, "round_clock", race.id, call_at)
-    act.tx.emit(ScoreboardOpened(scoreboards.add_scoreboard(act, race).id))
+    return _open_scoreboard(act, race)
+
+
+def _open_scoreboard(act: Act, race: Contest) -> Scoreboard:
+    scoreboard = scoreboards.add_scoreboard(act, race)
+    act.tx.emit(ScoreboardOpened(scoreboard.id))
+    return scoreboard
 
 
 def close(context: Context, race: Contest) -> None:

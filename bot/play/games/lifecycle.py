@@ -3,8 +3,15 @@
 from dataclasses import replace
 
 from bot.play.act import Act, Context
-from bot.play.changes import ClockStarted, GameChanged, GameReplaced, GameStarted, GameStopped
-from bot.play.contests import scoreboards
+from bot.play.changes import (
+    ClockStarted,
+    GameChanged,
+    GameEnded,
+    GameReplaced,
+    GameStarted,
+    GameStopped,
+)
+from bot.play.contests import entrants, scoreboards
 from bot.play.games import deals, hints, pasting, sources, state, turns
 from bot.play.games.deals import DealtPicture, GameOptions
 from bot.play.refusals import (
@@ -135,6 +142,7 @@ def give_up(act: Act, game_id: int) -> Game:
     if game.plan is None:
         jobs.request(act.tx, "plan", game.id, act.now, act.requester)
     act.tx.emit(GameChanged(game.id))
+    act.tx.emit(GameEnded(game.chat_id))
     return act.tx.change(game, status="given_up", touched_at=act.now)
 
 
@@ -237,8 +245,9 @@ def end(context: Context, game: Game) -> Game:
     jobs.cancel(context.tx, "plan", game.id)
     _cancel_par(context.tx, game)
     context.tx.emit(GameStopped(game.id))
+    context.tx.emit(GameEnded(game.chat_id))
     scoreboards.emit_scoreboards(context.tx, game)
-    request_round_check(context, game)
+    entrants.request_round_check(context, context.tx.find(Contest, id=game.contest_id))
     return context.tx.change(game, status="stopped", touched_at=context.now)
 
 
@@ -255,16 +264,6 @@ def skip_time_stopped(act: Act, game: Game) -> Game:
         # If the game's first moves are typed, its clock will run from `created_at`.
         game = act.tx.change(game, created_at=game.created_at + pause)
     return act.tx.change(game, touched_at=act.now)
-
-
-def request_round_check(context: Context, game: Game) -> None:
-    """Schedule an immediate check of whether the match round that a game belongs to can now end.
-
-    The round may have been waiting only for this game. A game outside a match is ignored.
-    """
-    contest = context.tx.find(Contest, id=game.contest_id)
-    if contest and contest.match_id and not contest.is_closed:
-        jobs.schedule(context.tx, "round_clock", contest.id, context.now)
 
 
 def _was_objected_to(act: Act, deal: Deal) -> bool:

@@ -10,7 +10,7 @@ from itertools import groupby
 
 from bot.base.clock import SECOND
 from bot.play.act import Act
-from bot.play.changes import EntrantMoved, GameChanged, GameStarted, SlidInApp
+from bot.play.changes import EntrantMoved, GameChanged, GameEnded, GameStarted, SlidInApp
 from bot.play.contests import entries, scoreboards
 from bot.play.games import challenges, hints, lifecycle, state, turns
 from bot.play.games.turns import Wait
@@ -294,6 +294,8 @@ def _apply(
     may_delay_redraw = act.front_end == "app" and not act.chat.is_group and game.status == "playing"
     tx.emit(SlidInApp(game.id) if may_delay_redraw else GameChanged(game.id))
     scoreboards.emit_scoreboards(tx, game, EntrantMoved)
+    if game.is_first_attempt and revision == len(paths):
+        entries.note_first_move(act, game)
     if not after.is_solved:
         return Moved(game, tiles_of(before, path), path, turns.count_slide(act, game))
     if was_stopped:
@@ -318,6 +320,7 @@ def _score_win(act: Act, game: Game) -> Game:
     and update personal bests.
     """
     turns.disband(act.tx, game)
+    act.tx.emit(GameEnded(game.chat_id))
     game = entries.rank(act, game)
     wins.record_win(act, game)
     challenges.note_win(act, game)

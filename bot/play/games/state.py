@@ -102,6 +102,16 @@ def turn_ends_at(tx: Transaction, game: Game) -> int | None:
     return game.turn_shown_at + limit if game.turn_shown_at and limit else None
 
 
+def may_skip_at(tx: Transaction, game: Game) -> int | None:
+    """Return the time from which anyone may skip the current turn, or None if nobody ever may.
+
+    A turn that has a time limit is skipped by the clock instead.
+    """
+    if not (game.has_roster and game.turn_shown_at) or tx.get(Chat, game.chat_id).turn_seconds:
+        return None
+    return game.turn_shown_at + IDLE_LIMIT
+
+
 def idle_limit(tx: Transaction, game: Game) -> int:
     """Return how many milliseconds a game must go without a slide before anyone may end it.
 

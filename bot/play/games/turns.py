@@ -69,9 +69,9 @@ def pass_turn(act: Act, game_id: int) -> None:
     queue = state.seats(tx, game)
     if queue and act.is_one_of(queue[0].player_id):
         _send_back(tx, queue[0], skips=0)
-    elif not (game.has_roster and game.turn_shown_at) or act.chat.turn_seconds:
+    elif (skip_at := state.may_skip_at(tx, game)) is None:
         raise NotYourTurn
-    elif act.now < game.turn_shown_at + state.IDLE_LIMIT:
+    elif act.now < skip_at:
         raise TooSoonToSkip
     else:
         _pass_over(tx, game, queue[0])

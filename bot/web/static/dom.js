@@ -10,6 +10,9 @@ import { say } from "./words.js";
  */
 export const CLOSED_BY_PAGE = "page";
 
+/** Two presses that are closer together than this many milliseconds are one double tap. */
+const DOUBLE_TAP = 500;
+
 /** @type {Map<string, unknown[]>} The values from which each part of the page was last drawn. */
 const drawnFrom = new Map();
 
@@ -107,6 +110,21 @@ export function onButton(id, handler) {
     if (!button) return;
     event.preventDefault();
     handler(button.value);
+  });
+}
+
+/**
+ * Listen for clicks on a button that switches something, such as between joining and leaving.
+ * A double tap counts once, since its second half would switch the thing back.
+ * @param {string} id
+ * @param {() => unknown} handler
+ */
+export function onSwitch(id, handler) {
+  let pressedAt = -Infinity;
+  $(id).addEventListener("click", ({ timeStamp }) => {
+    if (timeStamp - pressedAt < DOUBLE_TAP) return;
+    pressedAt = timeStamp;
+    handler();
   });
 }
 

@@ -3,10 +3,12 @@
 // This module draws what all screens share: the notice, the dialog, the toast, the banner, the
 // connection's bar, the back button and the focus. It leaves the rest to the screens on show.
 
+/** @import { Banner } from "./state.js" */
+/** @import { Call } from "./types.js" */
 import { $, CLOSED_BY_PAGE, dialog, element, hasChanged, write } from "./dom.js";
-import { openGame, state } from "./state.js";
+import { callToShow, openGame, serverNow, state } from "./state.js";
 import { showBackButton } from "./telegram.js";
-import { dotted, say } from "./words.js";
+import { countdownText, dotted, say } from "./words.js";
 
 /**
  * Schedule one drawing of the page for the browser's next animation frame.
@@ -59,18 +61,47 @@ function drawScreens() {
   write("notice-button", message && (message.type === "goodbye" ? say("Close") : say("Pictures")));
 }
 
-/** Draw the oldest banner that the player has not dismissed, if there is one. */
+/**
+ * Draw the news that stays over every screen until it is dismissed, if there is any.
+ * A call from the player's match comes first, and then the oldest news of unsaved slides.
+ */
 function drawBanner() {
+  const call = callToShow();
   const [banner] = state.banners;
-  $("banner").hidden = !banner;
-  if (!banner) return;
-  const { title, loss } = banner;
-  const text = loss
-    ? `${say("Slides lost in “{title}”: {count}", { title, count: loss.count })}\n${loss.reason}`
-    : say("You solved “{title}”, and your win is saved.", { title });
+  $("banner").hidden = !(call || banner);
+  if (!(call || banner)) return;
+  const [text, action] = call ? callTexts(call) : slidesTexts(banner);
   write("banner-text", text);
-  write("banner-open", !loss && say("See the result"));
-  write("banner-close", say("OK"));
+  write("banner-open", action);
+  write("banner-close", call?.target ? say("Not now") : say("OK"));
+}
+
+/**
+ * Return the text of a banner about the player's match, and the label of its main button, if any.
+ * @param {Call} call
+ * @returns {[string, string | null]}
+ */
+function callTexts({ part, text, opens_at }) {
+  if (part === "waiting") {
+    const time = countdownText((opens_at ?? 0) - serverNow());
+    return [say("🏁 {round} starts in {time}", { round: text, time }), say("Go to the start")];
+  }
+  if (part === "playing")
+    return [say("🏁 {round} has begun", { round: text }), say("Go to my board")];
+  return [text, part === "dropped" ? say("Join again") : null];
+}
+
+/**
+ * Return the text of a banner about unsaved slides, and the label of its main button, if any.
+ * @param {Banner} banner
+ * @returns {[string, string | null]}
+ */
+function slidesTexts({ title, loss }) {
+  if (!loss) {
+    return [say("You solved “{title}”, and your win is saved.", { title }), say("See the result")];
+  }
+  const heading = say("Slides lost in “{title}”: {count}", { title, count: loss.count });
+  return [`${heading}\n${loss.reason}`, null];
 }
 
 /**

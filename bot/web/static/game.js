@@ -120,6 +120,8 @@ export class Game {
         view.contest.earns_nothing ??= view.contest.is_repeat;
         view.contest.ranks_by ??= view.contest.is_daily ? "moves" : "time";
       }
+      // Nor did that release store who had missed a turn, or when a turn may be skipped.
+      if (view.group) view.group = { missed: [], may_skip_at: null, ...view.group };
       const game = new Game(view, surroundings);
       game.pending = pending;
       game.position = game.#confirmedPlus(pending);

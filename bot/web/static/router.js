@@ -8,7 +8,7 @@ import { changes, changed, clearTimers, closeDialog, setTimer } from "./actions/
 import { open, setBanners } from "./actions/session.js";
 import { $ } from "./dom.js";
 import { requestDraw } from "./frame.js";
-import { belongsToRival, state } from "./state.js";
+import { belongsToRival, callToShow, isOutOfTime, state } from "./state.js";
 import { GALLERY, readTarget } from "./targets.js";
 import * as telegram from "./telegram.js";
 
@@ -44,11 +44,8 @@ export function startRouter() {
     if (state.screen?.type === "goodbye") telegram.close();
     else open(GALLERY);
   };
-  $("banner-close").onclick = () => setBanners(state.banners.slice(1));
-  $("banner-open").onclick = () => {
-    open(state.banners[0].target, state.target);
-    setBanners(state.banners.slice(1));
-  };
+  $("banner-close").onclick = dismissBanner;
+  $("banner-open").onclick = followBanner;
   route();
   // The page may be offline by the time that a game ends, so the result's code is loaded early.
   // That code is requested last, so that it doesn't hold up the first screen.
@@ -68,8 +65,9 @@ function wantedScreens() {
   if (screen?.type === "game") {
     const { view } = screen;
     wanted.set("play", screen);
+    const hasResult = view.status !== "playing" || belongsToRival(view) || isOutOfTime(view);
     if (review) wanted.set("review", review);
-    else if (view.status !== "playing" || belongsToRival(view)) wanted.set("result", screen);
+    else if (hasResult) wanted.set("result", screen);
     if (view.group && view.status === "playing") wanted.set("group", screen);
     if (view.contest && rivals) wanted.set("rivals", rivals);
   }
@@ -133,6 +131,7 @@ function keepClocksTicking() {
   const shown = [...state.shown.values()];
   const isRunning =
     state.games.some((game) => game.pending.length) ||
+    callToShow()?.part === "waiting" ||
     shown.some(({ screen, subject }) => screen.hasRunningClock?.(subject));
   if (!isRunning || state.timers.has("tick")) return;
   setTimer("tick", TICK, () => {
@@ -210,4 +209,20 @@ function goBack() {
   } else if (state.backTarget !== null) {
     open(state.backTarget);
   }
+}
+
+/** Dismiss the banner that is on show. A call from a match stays away until it changes. */
+function dismissBanner() {
+  const call = callToShow();
+  if (!call) return setBanners(state.banners.slice(1));
+  state.dismissedCall = JSON.stringify(call);
+  changed();
+}
+
+/** Open the screen that the banner on show is about. */
+function followBanner() {
+  const call = callToShow();
+  if (call?.target) return open(call.target);
+  open(state.banners[0].target, state.target);
+  dismissBanner();
 }

@@ -77,6 +77,8 @@ export const state = {
   rivals: null,
   /** @type {number | null} The id of the game in progress in the same chat as the open game. */
   nextGame: null,
+  /** @type {wire.Call | null} The news from the player's match. */
+  call: null,
   /** @type {Game[]} The game that was opened last, and every other game with unsaved slides. */
   games: [],
 
@@ -135,6 +137,8 @@ export const state = {
   toast: { text: "", isShown: false },
   /** @type {Banner[]} The banners that the player has not dismissed. The first is on show. */
   banners: [],
+  /** @type {string | null} The call from a match that the player has dismissed, as JSON. */
+  dismissedCall: null,
   /** @type {{ text: string, answers: Answer[] } | null} */
   dialog: null,
   /** @type {{ id: string } | null} The element that was last told to take the focus. */
@@ -158,6 +162,8 @@ export const state = {
     /** Whether the data on a contest's waiting screen is old enough to be fetched again. */
     isStale: false,
   },
+  /** Whether the page has asked Telegram to let the bot write to the player. */
+  hasAskedToWrite: false,
   play: newPlay(null),
   result: {
     /** The id of the ended game from which the next game's default size and level were taken. */
@@ -172,6 +178,10 @@ export const state = {
     previous: null,
     /** @type {wire.Group | null} The players and turns when the page last sent `seen`. */
     reported: null,
+    /** @type {number | null} The game's revision at the last update. */
+    revision: null,
+    /** Whether the player has lost their place in the turn queue by running out of time. */
+    wasDropped: false,
   },
   /**
    * Whether the page has already tried to open the match's next round automatically.
@@ -246,15 +256,56 @@ export function showsNumber(view, tile) {
 export const holderOf = (group) => (group.is_paused ? null : (group.queue[0] ?? null));
 
 /**
- * Return the action to offer next, such as playing again, to a player who is viewing a game.
- * The result panel's main button offers it, under an ended game or a rival's game.
+ * Tell whether a game is still unsolved in a race that has ended, and so can't rank.
  * @param {wire.GameView} view
- * @returns {"own_board" | "next_round" | "practise" | "again"}
+ */
+export function isOutOfTime({ status, contest }) {
+  if (status !== "playing" || !contest || contest.is_daily || contest.earns_nothing) return false;
+  return contest.ends_at <= serverNow();
+}
+
+/**
+ * Return the action to offer next, such as playing again, to a player who is viewing a game.
+ * The result panel's main button offers it. It is null if the board itself is all there is to play.
+ * @param {wire.GameView} view
+ * @returns {"own_board" | "next_round" | "rejoin" | "rematch" | "practise" | "again" | null}
  */
 export function stepAfter(view) {
+  const match = state.rivals?.match;
   if (belongsToRival(view)) return "own_board";
-  if (state.rivals?.match?.next) return "next_round";
+  if (match?.next) return match.is_joined ? "next_round" : "rejoin";
+  if (state.rivals?.may_rematch) return "rematch";
+  if (view.status === "playing") return null;
   return view.contest ? "practise" : "again";
+}
+
+/** Return the match that the current screen is part of, or null if it is part of none. */
+function matchOnScreen() {
+  const { screen, rivals } = state;
+  if (screen?.type === "lobby") return screen.match;
+  return screen?.type === "game" ? (rivals?.match ?? null) : null;
+}
+
+/** Return the text that says why the player is out of the match on screen, or "" if they aren't. */
+export function whyDropped() {
+  const { call } = state;
+  return call?.part === "dropped" && call.match === matchOnScreen()?.id ? call.text : "";
+}
+
+/**
+ * Return the news from the player's match that is to be shown over the screen, or null if none is.
+ * A match's own screens give its news themselves, except that a lobby can't say how it has ended.
+ */
+export function callToShow() {
+  const { call, screen } = state;
+  if (!call || screen?.type === "goodbye" || JSON.stringify(call) === state.dismissedCall) {
+    return null;
+  }
+  const game = openGame();
+  // A game's standings, which say what match it is in, come a moment after the game.
+  const isUnsure = game?.view.contest && !game.view.contest.is_daily && !state.rivals;
+  const isOwnScreen = call.match === matchOnScreen()?.id && (game || call.part !== "over");
+  return isUnsure || isOwnScreen ? null : call;
 }
 
 /**

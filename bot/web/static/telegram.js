@@ -22,7 +22,7 @@ export const launchData = fragment.get("tgWebAppData") ?? "";
 const launch = new URLSearchParams(launchData);
 /**
  * The Telegram user who opened the app. The page does not verify these details.
- * @type {{ id?: number, language_code?: string }}
+ * @type {{ id?: number, language_code?: string, allows_write_to_pm?: boolean }}
  */
 export const user = parse(launch.get("user"));
 /**
@@ -96,6 +96,11 @@ export function connect() {
 
 /** Ask the Telegram client to close the app. */
 export const close = () => post("web_app_close");
+
+/** Have the Telegram client ask the user to let the bot write to them, unless it already may. */
+export function askToWrite() {
+  if (!user.allows_write_to_pm) post("web_app_request_write_access", {}, 6.9);
+}
 
 /**
  * Ask the Telegram client to open a t.me link.

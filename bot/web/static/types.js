@@ -11,7 +11,8 @@
 /** @typedef {"easy" | "classic" | "hard"} Level */
 /** @typedef {"playing" | "won" | "stopped" | "given_up"} Status */
 /** @typedef {"time" | "moves"} Ranking */
-/** @typedef {"restart" | "give_up" | "practise" | "join" | "leave" | "pass"} Verb */
+/** @typedef {"restart" | "give_up" | "practise" | "join" | "leave" | "pass" | "end_race" | "rematch"} Verb */
+/** @typedef {"waiting" | "playing" | "dropped" | "left" | "over"} Part */
 
 // Targets. A target names a screen. It travels as a string, which targets.js reads and writes.
 
@@ -79,7 +80,7 @@
  * @property {number} id
  * @property {string} target
  * @property {boolean} [is_ready] The countdown has ended, so the contest's clock may start.
- * @property {boolean} [is_resumed] The page is reconnecting or refreshing, and nobody tapped.
+ * @property {boolean} [is_resumed] Nobody tapped, so the request must not join a match.
  */
 
 /**
@@ -156,13 +157,21 @@
  */
 
 /**
+ * A request to take the player out of a match.
+ * @typedef {object} LeaveMatchRequest
+ * @property {"leave_match"} type
+ * @property {number} id
+ * @property {number} match The match's id.
+ */
+
+/**
  * A request that tests the connection and keeps it open.
  * @typedef {object} PingRequest
  * @property {"ping"} type
  * @property {number} id
  */
 
-/** @typedef {HelloRequest | OpenRequest | SlidesRequest | SeenRequest | HintRequest | DoRequest | AgainRequest | StartRequest | ReviewRequest | ChallengeRequest | PingRequest} Request */
+/** @typedef {HelloRequest | OpenRequest | SlidesRequest | SeenRequest | HintRequest | DoRequest | AgainRequest | StartRequest | ReviewRequest | ChallengeRequest | LeaveMatchRequest | PingRequest} Request */
 
 // Replies
 
@@ -252,11 +261,12 @@
  * @property {SlidesReply} slides
  * @property {EmptyReply} seen
  * @property {HintReply} hint
- * @property {OpenReply | EmptyReply} do Only `restart` and `practise` open another screen.
+ * @property {OpenReply | EmptyReply} do `restart`, `practise` and `rematch` open another screen.
  * @property {OpenReply} again
  * @property {OpenReply} start
  * @property {ReviewReply} review
  * @property {ChallengeReply} challenge
+ * @property {EmptyReply} leave_match
  * @property {EmptyReply} ping
  */
 
@@ -343,6 +353,15 @@
  * @property {number} count How many rows the full standings have.
  * @property {Rival[]} rows
  * @property {Match | null} match
+ * @property {boolean} may_end The player started this race, and all its racers are done.
+ * @property {boolean} may_rematch The player started this race or match, and nobody is playing it.
+ */
+
+/**
+ * A message that gives the news from the player's match, whatever screen is open.
+ * @typedef {object} CallView
+ * @property {"call"} type
+ * @property {Call | null} call
  */
 
 /**
@@ -353,7 +372,7 @@
  * @property {string} text
  */
 
-/** @typedef {GalleryView | LobbyView | GameView | ClosedView | NextView | RivalsView} View */
+/** @typedef {GalleryView | LobbyView | GameView | ClosedView | NextView | RivalsView | CallView} View */
 /** @typedef {View | Goodbye} Push */
 
 // Parts of views and replies
@@ -391,17 +410,30 @@
  * @property {string} name
  * @property {boolean} earns_nothing The game is practice, and has no place in the standings.
  * @property {string | null} past_day The name of a daily puzzle's day, if that day is over.
+ * @property {number | null} last_call_at When the round ends, unless this game has a move by then.
  */
 
 /**
  * The standings and the latest round of a match, which is a series of races.
  * @typedef {object} Match
+ * @property {number} id
  * @property {string} title
  * @property {string[]} standings A line of text for each of the leaders.
  * @property {number} joined
+ * @property {boolean} is_joined The player is in the match, and has not left or been dropped.
  * @property {number | null} opens_at When the latest round opens, or null once it has opened.
  * @property {string | null} next The target of a later round, if there is one to go on to.
  * @property {boolean} is_over
+ */
+
+/**
+ * The news that a match has for one of its players, such as that a round is about to open.
+ * @typedef {object} Call
+ * @property {number} match The match's id.
+ * @property {Part} part
+ * @property {string} text The round's name, or else how the match has ended for the player.
+ * @property {number | null} opens_at When the latest round opens, or null once it has opened.
+ * @property {string | null} target The target of the latest round, unless the match is over.
  */
 
 /**
@@ -413,10 +445,12 @@
  * @property {number[]} here The first few of those who have the board open.
  * @property {number} here_count
  * @property {number[]} queue The turn queue, with the player whose turn it is first.
+ * @property {number[]} missed Those in `queue` whose last turn was skipped.
  * @property {boolean} is_paused Nobody holds the turn, so anyone may move.
  * @property {number} slides_left
  * @property {number | null} turn_starts_at
  * @property {number | null} turn_ends_at
+ * @property {number | null} may_skip_at From when anyone may skip the turn, if turns have no limit.
  */
 
 /**

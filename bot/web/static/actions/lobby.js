@@ -5,10 +5,12 @@
 // that all start together.
 
 /** @import { LobbyView } from "../types.js" */
+import { onSwitch } from "../dom.js";
 import { isHidden, serverNow, state } from "../state.js";
+import { askToWrite } from "../telegram.js";
 import { changed, clearTimers, setTimer } from "./common.js";
 import { needPictures } from "./pictures.js";
-import { openUnasked } from "./session.js";
+import { ask, open, openUnasked } from "./session.js";
 
 /**
  * How many milliseconds the player may look at the finished picture before a contest's board opens.
@@ -31,6 +33,11 @@ export function enter(lobby) {
   state.lobby = { startsAt: null, hasEnded: false, isStale: false };
   if (mayCountDown(lobby)) startCountdown(lobby, lobby.match?.opens_at ? ASK_AGAIN : COUNTDOWN);
   markStaleLater();
+  // The bot must be allowed to call the player. Asking once the round is open would cost them time.
+  if (lobby.match?.is_joined && lobby.match.opens_at && !state.hasAskedToWrite) {
+    state.hasAskedToWrite = true;
+    askToWrite();
+  }
 }
 
 /**
@@ -47,7 +54,8 @@ export function update(lobby) {
   } else if (state.lobby.startsAt === null) {
     startCountdown(lobby, COUNTDOWN);
   }
-  if (state.lobby.isStale && !isHidden() && timeToOpening(lobby) > STALE_AFTER) {
+  const isLongWait = timeToOpening(lobby) > STALE_AFTER || lobby.match?.is_joined === false;
+  if (state.lobby.isStale && !isHidden() && isLongWait) {
     markStaleLater();
     openUnasked({ target: lobby.target, is_resumed: true });
   }
@@ -55,11 +63,15 @@ export function update(lobby) {
 
 /**
  * Tell whether the countdown on a contest's waiting screen may run.
- * The picture must have been downloaded, and the page must be visible and connected.
+ * The picture must have been downloaded, and the page must be visible and connected. In a match,
+ * the player must have joined.
  * @param {LobbyView} lobby
  */
 const mayCountDown = (lobby) =>
-  Boolean(state.pictures.get(lobby.picture)) && !isHidden() && !state.isDisconnected;
+  Boolean(state.pictures.get(lobby.picture)) &&
+  !isHidden() &&
+  !state.isDisconnected &&
+  lobby.match?.is_joined !== false;
 
 /**
  * Return the milliseconds until a match's round opens, or 0 or less if there is nothing to wait
@@ -90,7 +102,7 @@ function askWhenDue(lobby, dueAt) {
   setTimer("lobby.start", Math.min(dueAt - Date.now(), 1000), () => {
     if (Date.now() < dueAt) return askWhenDue(lobby, dueAt);
     state.lobby.hasEnded = true;
-    return openUnasked({ target: lobby.target, is_ready: true });
+    return openUnasked({ target: lobby.target, is_ready: true, is_resumed: true });
   });
 }
 
@@ -102,3 +114,14 @@ function markStaleLater() {
     changed();
   });
 }
+
+/** Leave the match whose waiting screen is open, or join it if the player is not in it. */
+async function joinOrLeave() {
+  const lobby = state.screen;
+  if (lobby?.type !== "lobby" || !lobby.match) return;
+  if (!lobby.match.is_joined) return open(lobby.target, state.backTarget);
+  await ask("leave_match", { match: lobby.match.id });
+  openUnasked({ target: lobby.target, is_resumed: true });
+}
+
+onSwitch("lobby-seat", joinOrLeave);

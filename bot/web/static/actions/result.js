@@ -31,7 +31,10 @@ function takeNextStep() {
       const own = state.rivals?.rows.find((row) => row.player === state.player);
       return open(own ? gameTarget(own.game) : CURRENT);
     }
+    case "rematch":
+      return ask("do", { verb: "rematch" });
     case "next_round":
+    case "rejoin":
       return open(state.rivals?.match?.next ?? CURRENT);
     case "practise":
       return ask("do", { verb: "practise" });
@@ -74,3 +77,5 @@ $("again").onclick = takeNextStep;
 $("other").onclick = () => open(GALLERY, openGame()?.view.target);
 $("open-review").onclick = openReview;
 $("challenge").onclick = () => challenge(false);
+$("end-race").onclick = () => ask("do", { verb: "end_race" });
+$("leave-match").onclick = () => ask("leave_match", { match: state.rivals?.match?.id ?? 0 });

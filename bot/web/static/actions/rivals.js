@@ -5,7 +5,7 @@ import { onButton } from "../dom.js";
 import { belongsToRival, openGame, serverNow, state } from "../state.js";
 import { gameTarget } from "../targets.js";
 import { setTimer } from "./common.js";
-import { open } from "./session.js";
+import { open, openUnasked } from "./session.js";
 
 /**
  * How long a player spends on the waiting screen before a match's next round, in milliseconds.
@@ -25,17 +25,17 @@ export function enter() {
 
 /**
  * Set the timer that takes the player to the waiting screen of a match's next round.
- * Opening that screen also joins the round. The timer is set again on each update, because timers
- * stand still while a phone sleeps.
+ * A player who is out of the match stays where they are. The timer is set again on each update,
+ * because timers stand still while a phone sleeps.
  * @param {RivalsView} table
  */
 export function update({ match }) {
-  if (!match?.next || state.hasFollowedMatch) return;
+  if (!match?.next || !match.is_joined || state.hasFollowedMatch) return;
   const target = match.next;
   const wait = Math.max(0, (match.opens_at ?? 0) - LOBBY_TIME - serverNow());
   setTimer("rivals.follow", wait, () => {
     state.hasFollowedMatch = true;
-    open(target);
+    openUnasked({ target, is_resumed: true });
   });
 }
 

@@ -183,7 +183,14 @@ function receive(message) {
     case "game":
       return receiveGame(message);
     case "rivals":
+      // A match that loses its table while it is going has been deleted with its starter's data.
+      if (state.rivals?.match?.is_over === false && !message.match) {
+        toast(say("The match has been called off."));
+      }
       state.rivals = message;
+      break;
+    case "call":
+      state.call = message.call;
       break;
     case "next":
       state.nextGame = message.game;

@@ -19,7 +19,9 @@ export function draw({ view: { group } }) {
   write("up", holderText(group));
   const slidesLeft = isSomeoneWaiting && say("Slides left: {count}", { count: group.slides_left });
   write("turn", dotted(slidesLeft, endsAt !== null && countdownText(endsAt - serverNow())));
-  write("pass", isUp && isSomeoneWaiting && say("Pass"));
+  const maySkip = group.may_skip_at !== null && group.may_skip_at <= serverNow();
+  write("pass", isSomeoneWaiting && (isUp ? say("Pass") : maySkip && say("Skip")));
+  write("turn-news", turnNews(group));
   write("seat", queue.includes(state.player) ? say("Leave") : say("Join"));
   $("group").classList.toggle("is-up", isUp);
   if (!hasChanged("people", group)) return;
@@ -31,10 +33,22 @@ export function draw({ view: { group } }) {
 }
 
 /**
- * Tell whether the current turn on a shared board has a countdown running.
+ * Tell whether the current turn on a shared board has a countdown running, or may become one that
+ * others can skip.
  * @param {Game} game
  */
-export const hasRunningClock = ({ view }) => Boolean(view.group?.turn_ends_at);
+export const hasRunningClock = ({ view }) =>
+  Boolean(view.group?.turn_ends_at ?? view.group?.may_skip_at);
+
+/**
+ * Return the text that tells this player that their turn ran out, or "" if it did not.
+ * @param {Group} group
+ */
+function turnNews(group) {
+  if (state.group.wasDropped) return say("Your time ran out, so you’re out of the queue.");
+  const wasSkipped = group.missed.includes(state.player) && holderOf(group) !== state.player;
+  return wasSkipped ? say("Your time ran out, so you were skipped.") : "";
+}
 
 /**
  * Return the text that says whose turn it is on a shared board, or that anyone may move.

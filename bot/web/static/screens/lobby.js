@@ -2,7 +2,7 @@
 
 /** @import { LobbyView } from "../types.js" */
 import { $, setPicture, write } from "../dom.js";
-import { serverNow, state } from "../state.js";
+import { serverNow, state, whyDropped } from "../state.js";
 import { clockText, dotted, say } from "../words.js";
 
 /**
@@ -16,6 +16,10 @@ export function draw(lobby) {
   write("lobby-rule", ruleOf(lobby));
   const deal = dotted(lobby.title, `${size}×${size}`, lobby.level_name);
   write("lobby-note", [deal, ...(match?.standings ?? [])].join("\n"));
+  write("lobby-out", match?.is_joined === false && (whyDropped() || say("You’ve left the match.")));
+  write("lobby-seat", match && (match.is_joined ? say("Leave") : say("Join again")));
+  $("lobby-seat").classList.toggle("primary", !match?.is_joined);
+  $("lobby").classList.toggle("is-match", match !== null);
   setPicture($("lobby-picture"), state.pictures.get(lobby.picture));
   write("countdown", hasEnded ? "…" : startsAt !== null && secondsText(startsAt - Date.now()));
 }

@@ -5,7 +5,15 @@
 import { Board } from "../board.js";
 import { $, hasChanged, label, nameTag, setPicture, write } from "../dom.js";
 import { hasPocket, isSolved, placed, placeOf } from "../rules.js";
-import { belongsToRival, canPlay, reviewedStep, serverNow, showsNumber, state } from "../state.js";
+import {
+  belongsToRival,
+  canPlay,
+  isOutOfTime,
+  reviewedStep,
+  serverNow,
+  showsNumber,
+  state,
+} from "../state.js";
 import { clockText, countdownText, dotted, say } from "../words.js";
 
 /**
@@ -109,7 +117,7 @@ function drawLayout({ view }) {
   const classes = {
     "is-classic": isClassic,
     "is-whole": canShowWhole && (isPeeking || isSolved(cells)),
-    "is-over": view.status !== "playing" && !playback,
+    "is-over": (view.status !== "playing" || isOutOfTime(view)) && !playback,
     "is-stopped": view.status === "stopped" && !isReview,
     "is-review": isReview,
     "has-other-players": view.group !== null || isRace || state.rivals !== null,
@@ -195,7 +203,12 @@ function drawTools(game) {
  */
 function adviceFor(game) {
   const { hint, playback } = state.play;
-  if (!canPlay(game) || playback) return null;
+  if (!canPlay(game) || playback || isOutOfTime(game.view)) return null;
+  const lastCallAt = game.position.revision === 0 && game.view.contest?.last_call_at;
+  if (lastCallAt) {
+    const time = countdownText(lastCallAt - serverNow());
+    return { text: say("⏳ Move within {time}, or the round ends", { time }) };
+  }
   return hint ?? pocketAdvice(game);
 }
 

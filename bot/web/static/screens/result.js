@@ -5,7 +5,7 @@
 /** @import { Game } from "../game.js" */
 /** @import { GameView } from "../types.js" */
 import { $, drawChoices, hasChanged, label, write } from "../dom.js";
-import { belongsToRival, serverNow, state, stepAfter } from "../state.js";
+import { belongsToRival, isOutOfTime, serverNow, state, stepAfter, whyDropped } from "../state.js";
 import { countdownText, dotted, say } from "../words.js";
 
 /**
@@ -21,11 +21,15 @@ export function draw({ view }) {
   write("notes", notesOf(view));
   $("result-choices").hidden = contest !== null || isReplaced(view);
   write("again", mainButtonText(view));
-  const hasOtherButtons = !belongsToRival(view) && !state.rivals?.match?.next;
-  const hasReview = status !== "stopped" || contest !== null;
+  const { match, may_end: mayEnd } = state.rivals ?? {};
+  const isOwn = !belongsToRival(view);
+  const hasOtherButtons = isOwn && stepAfter(view) !== "next_round";
+  const hasReview = status !== "playing" && (status !== "stopped" || contest !== null);
+  write("end-race", isOwn && mayEnd && say("🏆 End the race"));
   write("other", hasOtherButtons && !view.group && say("Pictures"));
   write("open-review", hasOtherButtons && hasReview && say("Review"));
   write("challenge", hasOtherButtons && result?.may_challenge && say("Challenge a friend"));
+  write("leave-match", isOwn && match?.is_joined && !match.is_over && say("Leave the match"));
   if (choices && hasChanged("result", state.result)) {
     drawChoices("result-choices", choices, state.result.chosen);
     $("spoken").textContent = dotted(outcomeOf(view), notesOf(view));
@@ -39,14 +43,16 @@ export function draw({ view }) {
 export const hasRunningClock = ({ view }) => stepAfter(view) === "next_round";
 
 /**
- * Return the heading that says how a game ended. It is empty for a game that is still going.
+ * Return the heading that says how a game ended. It is empty for a game that can still rank.
  * @param {GameView} view
  * @returns {string}
  */
-function outcomeOf({ status, contest, solution }) {
+function outcomeOf(view) {
+  const { status, contest, solution } = view;
   switch (status) {
     case "playing":
-      return "";
+      if (!isOutOfTime(view)) return "";
+      return state.rivals?.match ? say("⏰ This round is over") : say("⏰ The race is over");
     case "won":
       return say("Solved!");
     case "stopped":
@@ -58,10 +64,15 @@ function outcomeOf({ status, contest, solution }) {
 
 /**
  * Return the text that gives a won game's par and the server's notes on records and points.
- * Par is the number of moves in the best known solution.
+ * Par is the number of moves in the best known solution. For an unsolved game whose race has ended,
+ * the text says what that means for the player.
  * @param {GameView} view
  */
-function notesOf({ result }) {
+function notesOf(view) {
+  const { result } = view;
+  if (isOutOfTime(view) && !belongsToRival(view)) {
+    return whyDropped() || say("You can finish this board, but it won’t rank.");
+  }
   const par = result?.par ? say("Par {par}", { par: result.par }) : "";
   const [first, ...rest] = result?.notes ?? [];
   return [dotted(par, first), ...rest].join("\n");
@@ -74,6 +85,12 @@ function notesOf({ result }) {
  */
 function mainButtonText(view) {
   switch (stepAfter(view)) {
+    case null:
+      return "";
+    case "rejoin":
+      return say("Join again");
+    case "rematch":
+      return say("🔁 Rematch");
     case "own_board":
       return say("Back to my board");
     case "next_round": {

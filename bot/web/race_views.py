@@ -1,0 +1,191 @@
+"""The functions that build the Mini App's views of a contest's standings and of a match."""
+
+from functools import cache
+
+from bot.base.clock import MINUTE
+from bot.engine import targets
+from bot.play import contest_state, race_state, standings, state
+from bot.play.act import Context
+from bot.puzzle.notation import read_board
+from bot.texts import matches as match_texts
+from bot.texts import wording
+from bot.texts.language import Language
+from bot.texts.markup import lines, plain
+from bot.web import view_types
+from bot.web.readers import MOST_NAMED, Reader, name_for
+from bot.web.view_types import Call, CallView, RivalsView
+from storage import queries
+from storage.schema import Contest, Entrant, Game, Match, Scoreboard
+from storage.transaction import Transaction
+
+# A match's standings list at most this many entrants, and the news of its end this many.
+MOST_LEADERS = 5
+MOST_ON_PODIUM = 3
+# A contest's table has this many rows on each side of the reader's own.
+NEIGHBOURS = 2
+# A call is looked for in this many of the matches that a player has joined, the latest first.
+RECENT_MATCHES = 5
+# The end of a match is news for this long.
+NEWS_LASTS = 5 * MINUTE
+
+
+def rivals(context: Context, scoreboard_id: int, readers: list[Reader]) -> list[RivalsView]:
+    """Return the standings on a contest's scoreboard, as each person in `readers` should see them.
+
+    The rows show each player's progress, but no boards. However many have entered, a reader gets
+    one screenful: the top of the table, the first few who are still playing, and the rows around
+    the reader's own.
+    """
+    tx = context.tx
+    if (scoreboard := tx.find(Scoreboard, id=scoreboard_id)) is None:
+        return [RivalsView(0, [], None, may_end=False, may_rematch=False) for _ in readers]
+    contest = tx.get(Contest, scoreboard.contest_id)
+    games = contest_state.rivals_of(tx, scoreboard)
+    placed = {game.id: read_board(game.board).placed for game in games}
+    games.sort(key=lambda game: _table_order(game, placed[game.id]))
+    names = queries.names(tx, (game.starter_id for game in games))
+    scores = [game.score for game in games]
+    index_by_player = {game.starter_id: index for index, game in enumerate(games)}
+    taking_part = {each.player_id for each in contest_state.entrants_taking_part(tx, contest)}
+    are_all_done = race_state.are_all_done(tx, contest)
+    is_over = contest_state.latest_round(tx, contest).is_closed
+    playing = [index for index, game in enumerate(games) if game.status == "playing"]
+
+    @cache
+    def row(say: Language, index: int) -> view_types.Rival:
+        """Return one player's row of the standings. It is built only once for each language."""
+        game = games[index]
+        return view_types.Rival(
+            index=index,
+            game=game.id,
+            player=game.starter_id,
+            name=name_for(say, names, game.starter_id),
+            status=game.status,
+            placed=placed[game.id],
+            moves=game.moves,
+            # Equal scores share the place of the first of them.
+            place=None if game.score is None else scores.index(game.score) + 1,
+            time=state.time_taken(game) if game.status == "won" else None,
+        )
+
+    @cache
+    def match(say: Language, is_joined: bool) -> view_types.Match | None:
+        return _match(tx, say, contest, is_joined)
+
+    def table(reader: Reader) -> RivalsView:
+        """Return the rows of the standings that one person is shown, about a screenful."""
+        own = index_by_player.get(reader.player_id, 0)
+        near = range(own - NEIGHBOURS, own + NEIGHBOURS + 1)
+        chosen = sorted({*range(MOST_NAMED), *playing[:MOST_NAMED], *near})
+        rows = [row(reader.say, index) for index in chosen if 0 <= index < len(games)]
+        is_starter = reader.player_id == contest.starter_id
+        return RivalsView(
+            count=len(games),
+            rows=rows,
+            match=match(reader.say, reader.player_id in taking_part),
+            may_end=is_starter and are_all_done,
+            may_rematch=is_starter and (are_all_done or is_over),
+        )
+
+    return [table(reader) for reader in readers]
+
+
+def _table_order(game: Game, tiles_placed: int) -> tuple[int, int, int, int]:
+    """Return the sort key that gives a game its position in a contest's standings.
+
+    Ranked wins come first, by score. Games in play follow, and then the rest. Among games that
+    are otherwise level, the one with more tiles in place comes first, and then the earlier one.
+    """
+    if game.score is not None:
+        return 0, game.score, -tiles_placed, game.id
+    section = 1 if game.status == "playing" else 2
+    return section, 0, -tiles_placed, game.id
+
+
+def match_for(tx: Transaction, reader: Reader, race: Contest) -> view_types.Match | None:
+    """Return a race's match as one person should see it, or None if the race is in no match."""
+    return _match(tx, reader.say, race, race_state.is_taking_part(tx, race, reader.player_id))
+
+
+def _match(
+    tx: Transaction, say: Language, race: Contest, is_joined: bool
+) -> view_types.Match | None:
+    """Return the standings and latest round of the match (series of races) that includes `race`.
+
+    `is_joined` says whether the reader is taking part. None means that the race is in no match.
+    """
+    if (match := tx.find(Match, id=race.match_id)) is None:
+        return None
+    latest = contest_state.latest_round(tx, race)
+    leaders = standings.of_match(tx, match.id)[:MOST_LEADERS]
+    taking_part = contest_state.entrants_taking_part(tx, race)
+    return view_types.Match(
+        id=match.id,
+        title=_title(say, race, match),
+        standings=[wording.place_row(tx, say, place).striptags() for place in leaders],
+        joined=len(taking_part),
+        is_joined=is_joined,
+        opens_at=latest.opens_at,
+        next=_later_round_target(tx, race, latest),
+        is_over=latest.is_closed,
+    )
+
+
+def _later_round_target(tx: Transaction, race: Contest, latest: Contest) -> str | None:
+    """Return the link's token for a match's next round, or None if no round follows `race`.
+
+    None means that the latest round is `race` itself, or has closed.
+    """
+    if latest.id == race.id or latest.is_closed:
+        return None
+    scoreboard = tx.find(Scoreboard, contest_id=latest.id)
+    return targets.write(targets.ScoreboardTarget(scoreboard.token)) if scoreboard else None
+
+
+def call(context: Context, player_id: int, readers: list[Reader]) -> list[CallView]:
+    """Return the news that a player's match has for them, for each of their open pages.
+
+    Of several matches, one that is still going comes before one that has ended.
+    """
+    joined = context.tx.all(Entrant, player_id=player_id)[-RECENT_MATCHES:]
+
+    def view(say: Language) -> CallView:
+        calls = [found for each in reversed(joined) if (found := _call(context, say, each))]
+        return CallView(min(calls, key=lambda found: found.part == "over", default=None))
+
+    return [view(reader.say) for reader in readers]
+
+
+def _call(context: Context, say: Language, entrant: Entrant) -> Call | None:
+    """Return the news that one match has for a player, or None if it has none.
+
+    There is none long before the start, after leaving, or while waiting for others to finish.
+    """
+    tx = context.tx
+    match, race = tx.get(Match, entrant.match_id), tx.find(Contest, match_id=entrant.match_id)
+    if race is None or (scoreboard := tx.find(Scoreboard, contest_id=race.id)) is None:
+        return None
+    part, text = race_state.part_of(entrant, race), _title(say, race, match)
+    target: str | None = targets.write(targets.ScoreboardTarget(scoreboard.token))
+    match part:
+        case "waiting":
+            has_news = match.was_called
+        case "playing":
+            games = tx.all(Game, starter_id=entrant.player_id, contest_id=race.id)
+            has_news = not games or games[0].status == "playing"
+        case "left":
+            has_news = False
+        case "dropped":
+            has_news, text = True, plain(match_texts.dropped(say))
+        case "over":
+            has_news, target = context.now < race.ends_at + NEWS_LASTS, None
+            leaders = standings.of_match(tx, match.id)[:MOST_ON_PODIUM] if has_news else []
+            rows = (wording.place_row(tx, say, place) for place in leaders)
+            result = lines(match_texts.ending(say, race, match), *rows)
+            text = "\n".join(line.striptags() for line in result.splitlines())
+    return Call(match.id, part, text, race.opens_at, target) if has_news else None
+
+
+def _title(say: Language, race: Contest, match: Match) -> str:
+    """Return the name of a match's round, such as "Round 2 of 3". A lone round is a "Race"."""
+    return plain(wording.round_name(say, race, match) if match.rounds > 1 else say("Race"))
