@@ -6,7 +6,7 @@ from bot import play
 from bot.engine.budgets import Spent
 from bot.play import GameOptions
 from bot.play import refusals as no
-from bot.play.changes import GameChanged, GameReplaced, GameStarted, GameStopped
+from bot.play.changes import GameChanged, GameEnded, GameReplaced, GameStarted, GameStopped
 from storage.schema import Game, Player, Slide
 
 
@@ -28,6 +28,7 @@ async def test_each_change_is_heard_once_it_can_be_read(engine, alone, heard, ro
         GameStarted(first.id, first.chat_id),
         GameChanged(first.id),
         GameStopped(first.id),
+        GameEnded(first.chat_id),
         GameReplaced(first.id),
         GameStarted(second.id, first.chat_id),
     ]

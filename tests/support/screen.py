@@ -5,6 +5,7 @@ import re
 
 from playwright.async_api import expect
 
+from bot.play.games.state import QUICKEST_SLIDE
 from bot.puzzle.board import Board
 from bot.puzzle.notation import tiles_of
 from bot.puzzle.solver import Effort, solve
@@ -138,7 +139,10 @@ class Screen:
     async def solve(self, by="key"):
         """Play to the win, and return the number of moves."""
         path = await self.solution()
-        await self.play(path, by)
+        await self.play(path[:-1], by)
+        # A win that came sooner would be too fast to be real, and would have no time or rank.
+        await asyncio.sleep(len(path) * QUICKEST_SLIDE / 1000 + 0.1)
+        await self.play(path[-1], by)
         await expect(self["stars"]).to_be_visible()
         return len(path)
 

@@ -117,7 +117,7 @@ async def test_only_the_starter_of_a_finished_race_is_offered_its_podium_and_a_r
 
 
 async def test_a_guest_cannot_start_a_rematch_in_someone_elses_chat(world, app, chat, group):
-    world.telegram.kick(world.fox, group.chat, world.owl)
+    world.telegram.kick(world.fox, world.owl, group.chat)
     for room, refusal in ((chat, "ContestOver"), (group, "NotAMember")):
         owl = await app.open(world.owl, await set_up(world, room, "easy"), is_ready=True)
         await win(owl)
