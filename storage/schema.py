@@ -397,6 +397,8 @@ class Entrant(Row):
     front_end: FrontEnd | None
     # The entrant is out of the match because they missed a round, and not by their own choice.
     is_dropped: bool = False
+    # This is when the entrant last came into the match, at first or after being out of it.
+    joined_at: int = 0
     points: int = 0
     # The entrant solved this many rounds, and `time` is the sum of their times in those rounds.
     finishes: int = 0

@@ -5,7 +5,17 @@ import secrets
 import sqlalchemy as sa
 
 from storage.database import Database, explained
-from storage.schema import Chat, Contest, Game, Job, Member, OutboxMessage, PhotoCopy, StoredPicture
+from storage.schema import (
+    Chat,
+    Contest,
+    Entrant,
+    Game,
+    Job,
+    Member,
+    OutboxMessage,
+    PhotoCopy,
+    StoredPicture,
+)
 from storage.tables import Row
 from storage.transaction import Transaction
 
@@ -20,6 +30,7 @@ _BY_CALENDAR = ("daily", "places", "week_end", "month_end")
 _TIMES: list[tuple[type[Row], str, sa.ColumnElement[bool]]] = [
     (Chat, "steady_at paused_until slow_until lease_until no_animations_until", sa.true()),
     (OutboxMessage, "due_at spare_at expires_at", sa.true()),
+    (Entrant, "joined_at", sa.true()),
     (Member, "present_at", sa.true()),
     (PhotoCopy, "sent_at", PhotoCopy.table.c.telegram_id.is_(None)),
     (Job, "due_at", Job.table.c.kind.not_in(_BY_CALENDAR)),

@@ -150,7 +150,7 @@ def _compare(tx: Transaction, say: Language, games: list[Game]) -> Markup:
 def _help_had(tx: Transaction, say: Language, game: Game) -> Markup:
     """Name the help that a won game's player had on its deal, or return an empty text."""
     return dotted(
-        say("💡 hints") if state.is_assisted(tx, game.deal_id, game.starter_id) else None,
+        say("💡 assisted") if state.is_assisted(tx, game.deal_id, game.starter_id) else None,
         say("🔄 not the first try") if queries.is_retry(tx, game.id) else None,
     )
 

@@ -1,17 +1,18 @@
-"""The Mini App's replies about a finished game: a review of its moves, and a challenge link."""
+"""The Mini App's replies about a finished game: a review, a challenge link and a rematch."""
 
 from collections.abc import Callable
 
 from bot import play
 from bot.play import contest_state, sources, state
 from bot.play.act import Act
+from bot.play.refusals import MatchRunning, RaceRunning
 from bot.puzzle.notation import read_board
 from bot.puzzle.review import is_exact
 from bot.texts import results
 from bot.texts.language import Language
 from bot.texts.markup import plain
 from bot.web.protocol import ChallengeReply, ChallengeRequest, Review
-from storage.schema import Deal
+from storage.schema import Deal, Scoreboard
 
 
 def review(act: Act, game_id: int) -> Review:
@@ -52,3 +53,12 @@ def challenge(
         return ChallengeReply(request.id, text=plain(results.photo_warning(say)))
     game = play.offer_challenge(act, game_id)
     return ChallengeReply(request.id, url=results.invitation(say, game, deep_link))
+
+
+def rematch(act: Act, race_id: int) -> Scoreboard:
+    """Start a rematch and return its scoreboard, or that of a race that is already going."""
+    try:
+        with act.tx.savepoint():
+            return play.rematch(act, race_id)
+    except (RaceRunning, MatchRunning) as running:
+        return act.tx.all(Scoreboard, contest_id=running.race_id)[0]

@@ -27,6 +27,7 @@ NEIGHBOURS = 2
 RECENT_MATCHES = 5
 # The end of a match is news for this long.
 NEWS_LASTS = 5 * MINUTE
+BY_URGENCY: tuple[race_state.Part, ...] = ("playing", "waiting", "dropped", "over")
 
 
 def rivals(context: Context, scoreboard_id: int, readers: list[Reader]) -> list[RivalsView]:
@@ -145,25 +146,34 @@ def _later_round_target(tx: Transaction, race: Contest, latest: Contest) -> str 
 def call(context: Context, player_id: int, readers: list[Reader]) -> list[CallView]:
     """Return the news that a player's match has for them, for each of their open pages.
 
-    Of several matches, one that is still going comes before one that has ended.
+    Of several matches, the one with the most urgent news is chosen.
     """
-    joined = context.tx.all(Entrant, player_id=player_id)[-RECENT_MATCHES:]
+    tx = context.tx
+    entrants = tx.all(Entrant, player_id=player_id)
+    joined = [
+        (entrant, race)
+        for entrant in reversed(entrants[-RECENT_MATCHES:])
+        if (race := tx.find(Contest, match_id=entrant.match_id))
+    ]
+    going = [each.match_id for each, race in joined if each.is_taking_part and not race.is_closed]
 
     def view(say: Language) -> CallView:
-        calls = [found for each in reversed(joined) if (found := _call(context, say, each))]
-        return CallView(min(calls, key=lambda found: found.part == "over", default=None))
+        calls = [found for entrant, race in joined if (found := _call(context, say, entrant, race))]
+        first = min(calls, key=lambda found: BY_URGENCY.index(found.part), default=None)
+        return CallView(first, [each.match_id for each in entrants], going)
 
     return [view(reader.say) for reader in readers]
 
 
-def _call(context: Context, say: Language, entrant: Entrant) -> Call | None:
+def _call(context: Context, say: Language, entrant: Entrant, race: Contest) -> Call | None:
     """Return the news that one match has for a player, or None if it has none.
 
-    There is none long before the start, after leaving, or while waiting for others to finish.
+    `race` is the match's latest round. There is no news long before the start, after leaving, or
+    while waiting for others to finish.
     """
     tx = context.tx
-    match, race = tx.get(Match, entrant.match_id), tx.find(Contest, match_id=entrant.match_id)
-    if race is None or (scoreboard := tx.find(Scoreboard, contest_id=race.id)) is None:
+    match, last_call_at = tx.get(Match, entrant.match_id), None
+    if (scoreboard := tx.find(Scoreboard, contest_id=race.id)) is None:
         return None
     part, text = race_state.part_of(entrant, race), _title(say, race, match)
     target: str | None = targets.write(targets.ScoreboardTarget(scoreboard.token))
@@ -173,6 +183,7 @@ def _call(context: Context, say: Language, entrant: Entrant) -> Call | None:
         case "playing":
             games = tx.all(Game, starter_id=entrant.player_id, contest_id=race.id)
             has_news = not games or games[0].status == "playing"
+            last_call_at = race_state.last_call_for(games[0], race) if games else race.last_call_at
         case "left":
             has_news = False
         case "dropped":
@@ -183,7 +194,7 @@ def _call(context: Context, say: Language, entrant: Entrant) -> Call | None:
             rows = (wording.place_row(tx, say, place) for place in leaders)
             result = lines(match_texts.ending(say, race, match), *rows)
             text = "\n".join(line.striptags() for line in result.splitlines())
-    return Call(match.id, part, text, race.opens_at, target) if has_news else None
+    return Call(match.id, part, text, race.opens_at, last_call_at, target) if has_news else None
 
 
 def _title(say: Language, race: Contest, match: Match) -> str:

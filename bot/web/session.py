@@ -19,7 +19,7 @@ from bot.play.refusals import REFUSALS, NoGame, NoRace
 from bot.texts import wording
 from bot.texts.language import N_, Language
 from bot.texts.markup import plain
-from bot.web import endings, protocol, screens, views
+from bot.web import endings, protocol, screens
 from bot.web.access import Access
 from bot.web.connection import Connection
 from bot.web.feeds import Feed, FeedKind
@@ -243,7 +243,7 @@ class Session:
         def take_hint(act: Act, game_id: int) -> protocol.HintReply:
             if (hint := play.take_hint(act, game_id, request.is_sure)) is None:
                 return protocol.HintReply(request.id)
-            text = views.hint_text(self._say, hint, act.chat.shows_numbers)
+            text = plain(wording.hint(self._say, hint, act.chat.shows_numbers))
             return protocol.HintReply(request.id, tile=hint.tile, text=text)
 
         return await self._run_on_game(take_hint)
@@ -305,7 +305,7 @@ class Session:
             case "end_race":
                 await self._run_on_race(play.end_race)
             case "rematch":
-                link = targets.ScoreboardTarget((await self._run_on_race(play.rematch)).token)
+                link = targets.ScoreboardTarget((await self._run_on_race(endings.rematch)).token)
                 return await self._on_open(protocol.OpenRequest(request.id, targets.write(link)))
         return EmptyReply(request.id)
 

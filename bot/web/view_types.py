@@ -113,6 +113,7 @@ class Call(Struct):
     part: race_state.Part
     text: str
     opens_at: int | None
+    last_call_at: int | None
     target: str | None
 
 
@@ -205,6 +206,8 @@ class CallView(Struct, tag="call"):
     """A message that gives a page the news from its player's match, whatever screen is open."""
 
     call: Call | None
+    matches: list[int]
+    going: list[int]
 
 
 View = GalleryView | LobbyView | GameView | ClosedView | NextView | RivalsView | CallView

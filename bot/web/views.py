@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from bot.engine import targets
 from bot.pictures.numbers import NUMBERS
-from bot.play import Hint, calendar, race_state, rules, state
+from bot.play import calendar, race_state, rules, state
 from bot.play.act import Act, Context
 from bot.play.refusals import GameOver
 from bot.puzzle.board import SIZES
@@ -219,14 +219,6 @@ def _result(
         may_challenge=state.may_challenge(context, game),
         notes=[line.striptags() for line in notes.splitlines()],
     )
-
-
-def hint_text(say: Language, hint: Hint, shows_numbers: bool) -> str:
-    """Put a hint into words for the page, naming its tile by number only if numbers are shown."""
-    if shows_numbers:
-        return plain(wording.hint(say, hint))
-    advice = say("💡 Move the marked tile {arrow}", arrow=wording.ARROWS[hint.arrow])
-    return plain(dotted(advice, say.plural("{n} move to go", "{n} moves to go", hint.moves_left)))
 
 
 def next_game(context: Context, chat_id: int, readers: list[Reader]) -> list[NextView]:

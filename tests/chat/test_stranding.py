@@ -60,6 +60,8 @@ async def test_leaving_can_be_undone_from_the_same_message(world, group):
     (owl,) = await join(group, world.owl)
     assert await owl.tap("Leave") == owl.last.text == "You’ve left the match."
     await owl.follow_link("Join")
+    await owl.wait(2)
+    assert len(owl.messages) == 1 and "You’re in" in owl.last.text
     assert [entrant.is_taking_part for entrant in world.rows(Entrant)] == [True]
 
 
@@ -115,7 +117,7 @@ async def test_an_entrant_who_is_barred_is_told_and_one_who_is_struck_plays_on(w
     await group.send("/strike Bear")
     await group.agree()
     assert "barred" in owl.last.text and "You’re in" in bear.last.text
-    assert [entrant.is_taking_part for entrant in world.rows(Entrant)] == [True]
+    assert [entrant.is_taking_part for entrant in world.rows(Entrant)] == [False, True]
 
 
 async def test_a_double_tap_on_the_seat_button_joins_once(world, group):
@@ -123,3 +125,11 @@ async def test_a_double_tap_on_the_seat_button_joins_once(world, group):
     for expected in ("You’re in!", "You’ve left."):
         group.press("🙋", by=world.owl)
         assert (await group.tap("🙋", by=world.owl, pause=0.2)).startswith(expected)
+
+
+async def test_a_latecomer_can_leave_in_the_next_break(world, group):
+    await group.send("/race 3 rounds easy in 1m")
+    await asyncio.sleep(65)
+    owl = await group.follow_link(by=world.owl)
+    await owl.solve()
+    assert await owl.tap("Leave") == "You’ve left the match."

@@ -138,7 +138,7 @@ async def test_a_bar_takes_a_place_in_a_match_between_its_rounds(admin, fox, db,
     await wait(0)
     assert await costs_a_place(admin, fox)
     await admin(play.bar_member, fox.user_id)
-    assert db.rows(Entrant) == []
+    assert not [each for each in db.rows(Entrant) if each.is_taking_part or each.finishes]
 
 
 async def test_a_bar_leaves_points_that_are_paid_out_and_a_rank_in_the_daily(admin, fox, db):

@@ -123,13 +123,15 @@ async def test_a_match_takes_200_entrants(engine, admin, fox, owl):
     with pytest.raises(no.MatchFull):
         await owl.follow(first)
     assert await fox.follow(first) == first
+    await fox.in_private(play.leave_match, first.match_id)
+    assert await owl.follow(first) == first
 
 
-async def test_leaving_before_the_start_frees_the_place(admin, fox, db):
+async def test_a_match_can_be_left_before_its_start(admin, fox, db):
     first = await admin.start_race(rounds=2)
     await fox.follow(first)
     await fox.in_private(play.leave_match, first.match_id)
-    assert db.rows(Entrant) == []
+    assert not db.one(Entrant).is_taking_part
 
 
 async def test_a_player_who_leaves_keeps_their_points_and_gets_no_more_boards(
@@ -262,6 +264,15 @@ async def test_a_latecomer_has_30_seconds_though_the_round_was_about_to_end(
     await bear.in_private.in_app(play.sign_up, db.one(Scoreboard).token)
     await wait(30 * SECOND - 1)
     assert not db.reread(first).is_closed
+
+
+async def test_someone_who_joins_as_time_runs_out_is_not_dropped(begin, fox, owl, db, wait):
+    first = await begin(fox)
+    await fox.dabble(first)
+    await wait(5 * MINUTE - 3 * SECOND)
+    await owl.follow(first)
+    await wait(3 * SECOND + BREAK)
+    assert with_boards(db, db.one(Contest, round=2)) == ["Fox", "Owl"]
 
 
 @pytest.mark.parametrize("way_out", ["leaves", "is forgotten", "is barred"])

@@ -242,7 +242,7 @@ async def test_help_takes_no_trophy_and_no_row_from_a_clean_attempt(engine, alon
         helped = await mole.win(await mole(play.restart, game.id))
     player = fox.in_private
     await player.win(await player(play.accept_challenge, sent.token), moves=8)
-    marked = "Mole: 2 moves · 💡 hints · 🔄 not the first try"
+    marked = "Mole: 2 moves · 💡 assisted · 🔄 not the first try"
     assert notes(sent)[-6:] == ["🏆 Alone: 6 moves", "Fox: 8 moves", *[marked] * 4]
     assert notes(helped)[:2] == ["🏆 Alone: 6 moves", marked]
 

@@ -40,7 +40,9 @@ async def test_a_match_calls_a_finisher_and_tells_an_idler_that_they_are_out(sit
     await bear["lobby-seat"].dblclick()
     await bear.see("You’ve left the match.")
     await asyncio.sleep(0.6)
-    assert len(world.rows(Entrant)) == 1
+    await bear.page.reload()
+    await bear.see("You’ve left the match.")
+    assert sum(entrant.is_taking_part for entrant in world.rows(Entrant)) == 1
     await bear.press("Join again")
     await bear.see("Joined: 2")
     hasten(site, "opens_at")
@@ -57,7 +59,7 @@ async def test_a_match_calls_a_finisher_and_tells_an_idler_that_they_are_out(sit
     await expect(owl["banner"]).to_be_hidden()
     await owl.ready()
     await owl.see("Round 2 of 3", "#title")
-    assert [entrant.is_taking_part for entrant in world.rows(Entrant)] == [True, False]
+    assert sum(entrant.is_taking_part for entrant in world.rows(Entrant)) == 1
     await bear.press("Join again")
     await bear.see("Round 2 of 3", "#title")
 
@@ -101,3 +103,16 @@ async def test_a_player_is_told_of_a_missed_turn_and_can_skip_an_absent_one(site
         await owl.see(news, "#turn-news")
         await asyncio.sleep(1)
         den.press("⏭")
+
+
+async def test_a_lobby_says_that_its_match_is_off_when_the_host_is_forgotten(site):
+    await site.start()
+    host = site.world.private(site.world.fox)
+    host.write("/race 2 rounds in 10m")
+    await site.world.telegram.until(lambda: host.messages)
+    owl = await site.open(site.world.owl, host.button("📱")[1]["url"])
+    await owl.see("Joined: 1")
+    await host.send("/forgetme")
+    host.press("Delete")
+    await owl.see("The match has been called off.", "#banner")
+    await expect(owl["lobby"]).to_be_hidden()

@@ -46,6 +46,7 @@ async def test_a_finisher_is_called_to_the_next_round_and_to_the_end_in_the_gall
     await owl.ask("open", target=owl.latest["call"]["call"]["target"], is_ready=True)
     await win(owl)
     await owl.ask("open", target="gallery")
+    assert bear.latest["call"]["call"]["last_call_at"] > world.clock()
     await asyncio.sleep(30)
     assert call(owl) == ("over", "🏆 The match is over\n🥇 Owl · 10\n🥈 Bear · 0")
 
@@ -78,7 +79,7 @@ async def test_a_match_can_be_left_from_its_lobby(world, app, group):
     await page.ask("leave_match", match=page.latest["lobby"]["match"]["id"])
     await asyncio.sleep(60)
     await get_ready(page, link)
-    assert world.rows(Entrant) == world.rows(Game) == []
+    assert not world.rows(Entrant)[0].is_taking_part and not world.rows(Game)
 
 
 async def test_the_bot_calls_only_those_who_have_let_it_write(world, app, group):
@@ -114,6 +115,8 @@ async def test_only_the_starter_of_a_finished_race_is_offered_its_podium_and_a_r
     assert (await fox.ask("do", verb="rematch"))["target"] == world.rows(Scoreboard)[1].token
     await group.wait(2)
     assert group.last.text.startswith("🏁 Race")
+    await fox.ask("open", target=fox.game["target"])
+    assert (await fox.ask("do", verb="rematch"))["target"] == world.rows(Scoreboard)[1].token
 
 
 async def test_a_guest_cannot_start_a_rematch_in_someone_elses_chat(world, app, chat, group):
@@ -133,3 +136,38 @@ async def test_a_page_stops_offering_the_next_game_once_that_has_ended(world, ap
     assert page.latest["next"]["game"] == chat.game.id
     await chat.solve()
     assert page.latest["next"]["game"] is None
+
+
+async def test_a_round_that_opens_is_more_urgent_than_being_out_of_another_match(
+    world, app, chat, group
+):
+    later, sooner = await set_up(world, chat, "in 3m"), await set_up(world, group)
+    page = await app.open(world.bear, later)
+    await page.ask("open", target=sooner)
+    owl = await app.open(world.owl, sooner)
+    await asyncio.sleep(60)
+    await get_ready(owl, sooner)
+    await win(owl)
+    await asyncio.sleep(31)
+    assert call(page)[0] == "dropped"
+    await asyncio.sleep(90)
+    assert call(page) == ("playing", "Race")
+
+
+async def test_an_entrant_in_the_app_is_told_in_the_chat_of_a_bar(world, app, group):
+    await world.private(world.owl).send("/start")
+    await app.open(world.owl, await set_up(world, group, "in 10m"))
+    await group.send("/bar Owl")
+    assert "barred" in world.private(world.owl).last.text
+
+
+async def test_a_game_whose_first_slides_come_after_it_was_replaced_is_offered_back(
+    world, app, chat
+):
+    await chat.start_game()
+    page = await app.open(world.fox)
+    await chat.start_game()
+    await page.slide("D", "R", is_late=True)
+    await chat.wait()
+    await chat.tap("Bring it back")
+    assert (page.game["status"], page.game["moves"]) == ("playing", 2)

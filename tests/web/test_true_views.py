@@ -95,7 +95,7 @@ async def test_a_hint_names_no_number_while_numbers_are_off(world, app, chat):
     with world.database.transaction(writes=True) as tx:
         tx.change(tx.get(Chat, chat.game.chat_id), shows_numbers=False)
     hint = await page.ask("hint", is_sure=True)
-    assert hint["tile"] == 8 and "marked tile" in hint["text"] and "8" not in hint["text"]
+    assert hint["tile"] == 8 and "into the gap" in hint["text"] and "8" not in hint["text"]
 
 
 async def test_only_a_past_daily_names_its_day(world, app):

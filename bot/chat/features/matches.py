@@ -79,13 +79,13 @@ def entrant(context: ViewContext) -> Content:
     if not (match and race and scoreboard):
         # A match is deleted with the private chat of its starter.
         return Content(match_texts.called_off(say), is_over=True)
-    own = tx.find(Entrant, id=context.message.subject)
+    if (own := tx.find(Entrant, id=context.message.subject)) is None:
+        # An entrant is deleted with their own data.
+        return Content(match_texts.left(say), is_over=True)
     leave = [[button(say("Leave"), data.LeaveMatch(match.id))]]
     join = [] if race.is_closed else join_buttons(context, scoreboard, race)
     if membership.is_barred(tx, context.chat.telegram_id, scoreboard.chat_id):
         return Content(reason(say, Barred()), is_over=True)
-    if own is None:
-        return Content(match_texts.left(say), join, is_over=True)
     match race_state.part_of(own, race):
         case "waiting":
             if match.was_called and race.round == 1:

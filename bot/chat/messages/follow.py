@@ -166,7 +166,8 @@ def _follow_entrant(tx: Transaction, change: changes.EntrantChanged, now: int) -
     The message is posted anew if the player must not miss the change, and is otherwise edited.
     """
     chat = _chat_to_call(tx, change.player_id)
-    if chat is None or not isinstance(change, changes.EntrantCalled):
+    is_urgent = isinstance(change, changes.EntrantCalled) or _has_had_no_welcome(tx, change)
+    if chat is None or not is_urgent:
         outbox.mark_stale(tx, "entrant", change.entrant_id, now)
         return
     is_own_match = tx.find(Match, id=change.match_id, chat_id=chat.id) is not None
@@ -176,6 +177,18 @@ def _follow_entrant(tx: Transaction, change: changes.EntrantChanged, now: int) -
     else:
         message = outbox.post_at_bottom(tx, chat.id, 0, "entrant", change.entrant_id, now)
         tx.change(message, args={"match": change.match_id})
+
+
+def _has_had_no_welcome(tx: Transaction, change: changes.EntrantChanged) -> bool:
+    """Tell whether a player waits in the chat for a round, with no message by which to leave.
+
+    A latecomer gets their board at once, so their message is left until the next break.
+    """
+    entrant = tx.find(Entrant, id=change.entrant_id, front_end="chat")
+    if entrant is None or tx.find(OutboxMessage, kind="entrant", subject=entrant.id):
+        return False
+    latest = tx.find(Contest, match_id=entrant.match_id)
+    return latest is not None and race_state.part_of(entrant, latest) == "waiting"
 
 
 def _call_to_app(tx: Transaction, race: Contest, when: int) -> None:

@@ -2,13 +2,13 @@
 
 from bot.play.act import Act, Context
 from bot.play.changes import EntrantCalled, EntrantChanged, ScoreboardChanged
-from bot.play.contests import race_state, rules
+from bot.play.contests import contest_state, rules
 from bot.play.refusals import ContestOver, MatchFull
 from storage import jobs
 from storage.schema import Contest, Entrant, Scoreboard
 from storage.transaction import Transaction
 
-# At most this many players can join a match.
+# At most this many players can be in a match at once.
 MOST_ENTRANTS = 200
 
 
@@ -17,17 +17,10 @@ def leave_match(act: Act, match_id: int) -> None:
 
     A board that they have already been dealt stays in play, so a stray tap costs them nothing.
     """
-    tx = act.tx
-    race = tx.find(Contest, match_id=match_id, is_closed=False)
-    if race is None:
+    if act.tx.find(Contest, match_id=match_id, is_closed=False) is None:
         raise ContestOver
-    entrant = tx.find(Entrant, match_id=match_id, player_id=act.known_player.id)
-    if entrant is None:
-        return
-    if not entrant.finishes and rules.is_waiting(race):
-        remove(act, entrant)
-    else:
-        _note_departure(act, tx.change(entrant, front_end=None, is_dropped=False))
+    if entrant := act.tx.find(Entrant, match_id=match_id, player_id=act.known_player.id):
+        take_out(act, entrant, EntrantChanged)
 
 
 # The functions below are steps for the rest of play, whose callers have checked the rules.
@@ -37,23 +30,30 @@ def join(act: Act, race: Contest) -> None:
     """Add the actor to the match that a round belongs to, on the front end that they are using."""
     assert race.match_id is not None
     tx, player_id = act.tx, act.known_player.id
-    if race.last_call_at and not race_state.is_taking_part(tx, race, player_id):
-        # The round is about to end, and must first give the newcomer time to move.
-        request_round_check(act, tx.change(race, last_call_at=None))
-    new = Entrant(match_id=race.match_id, player_id=player_id, front_end=act.front_end)
-    if tx.add_if_new(new) and len(tx.all(Entrant, match_id=race.match_id)) > MOST_ENTRANTS:
-        raise MatchFull
+    new = Entrant(match_id=race.match_id, player_id=player_id, front_end=None)
     entrant = tx.ensure(new, "match_id", "player_id")
-    tx.change(entrant, front_end=act.front_end, is_dropped=False)
+    if not entrant.is_taking_part:
+        if len(contest_state.entrants_taking_part(tx, race)) >= MOST_ENTRANTS:
+            raise MatchFull
+        tx.change(entrant, joined_at=act.now, is_dropped=False)
+    tx.change(entrant, front_end=act.front_end)
     # Any other joiner gets an answer without this, in the form of a board or the app's lobby.
     needs_answer = act.front_end == "chat" and rules.is_waiting(race)
     announce(tx, entrant, EntrantCalled if needs_answer else EntrantChanged)
 
 
-def remove(context: Context, entrant: Entrant) -> None:
-    """Delete a player from a match, together with their place in its standings."""
-    context.tx.remove(Entrant, id=entrant.id)
-    _note_departure(context, entrant)
+def take_out(context: Context, entrant: Entrant, change: type[EntrantChanged]) -> None:
+    """Take a player out of a match, stop its round from waiting for them, and announce `change`.
+
+    The entrant's row stays, with their points, and is used again if they come back.
+    """
+    tx = context.tx
+    if race := tx.find(Contest, match_id=entrant.match_id, is_closed=False):
+        # The round's job locks itself before any entrant, so that order is kept here.
+        request_round_check(context, race)
+        for scoreboard in tx.all(Scoreboard, contest_id=race.id):
+            tx.emit(ScoreboardChanged(scoreboard.id))
+    announce(tx, tx.change(entrant, front_end=None, is_dropped=False), change)
 
 
 def announce(tx: Transaction, entrant: Entrant, change: type[EntrantChanged]) -> None:
@@ -68,13 +68,3 @@ def request_round_check(context: Context, race: Contest | None) -> None:
     """
     if race and race.match_id and rules.has_opened(race) and not race.is_closed:
         jobs.schedule(context.tx, "round_clock", race.id, context.now)
-
-
-def _note_departure(context: Context, entrant: Entrant) -> None:
-    """Announce that a player is out of a match, and stop its round from waiting for them."""
-    tx = context.tx
-    announce(tx, entrant, EntrantChanged)
-    if race := tx.find(Contest, match_id=entrant.match_id, is_closed=False):
-        request_round_check(context, race)
-        for scoreboard in tx.all(Scoreboard, contest_id=race.id):
-            tx.emit(ScoreboardChanged(scoreboard.id))

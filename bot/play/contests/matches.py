@@ -45,7 +45,7 @@ def advance_round(context: Context, race_id: int, receiving_since: int) -> None:
     if race is None or scoreboard is None or (match := tx.find(Match, id=race.match_id)) is None:
         return
     if rules.has_opened(race):
-        due_at = min(_set_end(context, race, scoreboard, receiving_since), now + LOOK_EVERY)
+        due_at = min(_set_end(context, race, receiving_since), now + LOOK_EVERY)
     elif now < rules.opening_time(race):
         due_at = rules.opening_time(race)
         _call(context, match, race)
@@ -100,7 +100,7 @@ def _open(context: Context, match: Match, race: Contest, scoreboard: Scoreboard)
     tx.emit(RoundOpened(race.id))
 
 
-def _set_end(context: Context, race: Contest, scoreboard: Scoreboard, receiving_since: int) -> int:
+def _set_end(context: Context, race: Contest, receiving_since: int) -> int:
     """Work out when a match's running round should end, and return that time.
 
     A round ends at once if none of its players has a board left to play. It runs its full time
@@ -111,21 +111,24 @@ def _set_end(context: Context, race: Contest, scoreboard: Scoreboard, receiving_
     tx, now = context.tx, context.now
     games = {game.starter_id: game for game in queries.first_attempts(tx, race.id, None)}
     taking_part = contest_state.entrants_taking_part(tx, race)
-    arrived = [games[each.player_id] for each in taking_part if each.player_id in games]
-    running = [game for game in arrived if game.status == "playing"]
-    if not running and len(arrived) == len(taking_part):
+    done = {player_id for player_id, game in games.items() if game.status != "playing"}
+    awaited = [each for each in taking_part if each.player_id not in done]
+    running = [games[each.player_id] for each in awaited if each.player_id in games]
+    if not awaited:
         return now if games or _is_deserted(context, race) else race.ends_at
     last_call_at = None
     is_won = any(game.status == "won" for game in games.values())
     if is_won and not any(game.revision for game in running):
         shown_at = [game.started_at or game.created_at for game in running]
-        earliest = max([receiving_since, *shown_at]) + TIME_TO_SHOW
+        joined_at = [each.joined_at for each in awaited]
+        earliest = max([receiving_since, *shown_at, *joined_at]) + TIME_TO_SHOW
         last_call_at = min(race.ends_at, max(earliest, race.last_call_at or now + TIME_TO_SHOW))
     if last_call_at != race.last_call_at:
         tx.change(race, last_call_at=last_call_at)
         for game in running:
             tx.emit(GameChanged(game.id))
-        tx.emit(ScoreboardChanged(scoreboard.id))
+        for entrant in awaited:
+            entrants.announce(tx, entrant, EntrantChanged)
     return last_call_at or race.ends_at
 
 
@@ -133,12 +136,13 @@ def _finish(act: Act, match: Match, race: Contest) -> None:
     """End a round of a match, and set up the next round if there is one and anyone is left for it.
 
     A player who neither moved nor gave up is dropped, and gets no more boards until they join
-    again.
+    again. That doesn't apply to someone who has only just joined.
     """
     tx = act.tx
     played = queries.first_attempts(tx, race.id, None)
     present = {game.starter_id for game in played if game.revision or game.status != "playing"}
     taking_part = contest_state.entrants_taking_part(tx, race)
+    present |= {each.player_id for each in taking_part if act.now < each.joined_at + TIME_TO_SHOW}
     if race.round == match.rounds or not any(each.player_id in present for each in taking_part):
         races.close(act, race)
         return

@@ -10,14 +10,15 @@ from storage.transaction import Transaction
 # - "waiting": the player has joined, and the next round is still to open.
 # - "playing": the player has joined, and a round is running.
 # - "dropped": the player missed a round, and gets no more boards unless they join again.
-# - "left": the player has left the match.
-# - "over": the match has ended.
+# - "left": the player has left the match, or has been barred from it.
+# - "over": the match has ended. A player who had left with no finished round stays "left".
 Part = Literal["waiting", "playing", "dropped", "left", "over"]
 
 
 def part_of(entrant: Entrant, latest: Contest) -> Part:
     """Return what part a player has in a match, given the match's latest round."""
-    if latest.is_closed:
+    has_a_stake = entrant.is_taking_part or entrant.is_dropped or entrant.finishes
+    if latest.is_closed and has_a_stake:
         return "over"
     if not entrant.is_taking_part:
         return "dropped" if entrant.is_dropped else "left"

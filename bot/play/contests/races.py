@@ -11,6 +11,7 @@ from bot.play import questions
 from bot.play.act import Act, Context
 from bot.play.changes import (
     EntrantCalled,
+    EntrantChanged,
     GameChanged,
     RaceClosed,
     ScoreboardChanged,
@@ -190,7 +191,8 @@ def close(context: Context, race: Contest) -> None:
     """End a race and award its points. If the race is a round, its whole match ends with it."""
     close_round(context, race)
     for entrant in context.tx.all(Entrant, match_id=race.match_id):
-        entrants.announce(context.tx, entrant, EntrantCalled)
+        has_left = race_state.part_of(entrant, replace(race, is_closed=True)) == "left"
+        entrants.announce(context.tx, entrant, EntrantChanged if has_left else EntrantCalled)
 
 
 def close_all_in(context: Context, chat_id: int) -> None:

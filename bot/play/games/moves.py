@@ -10,7 +10,14 @@ from itertools import groupby
 
 from bot.base.clock import SECOND
 from bot.play.act import Act
-from bot.play.changes import EntrantMoved, GameChanged, GameEnded, GameStarted, SlidInApp
+from bot.play.changes import (
+    EntrantMoved,
+    GameChanged,
+    GameEnded,
+    GameReplaced,
+    GameStarted,
+    SlidInApp,
+)
 from bot.play.contests import entries, scoreboards
 from bot.play.games import challenges, hints, lifecycle, state, turns
 from bot.play.games.turns import Wait
@@ -296,6 +303,9 @@ def _apply(
     scoreboards.emit_scoreboards(tx, game, EntrantMoved)
     if game.is_first_attempt and revision == len(paths):
         entries.note_first_move(act, game)
+    if was_stopped and revision == len(paths) and not after.is_solved:
+        # A game that was replaced before its first slide has not been offered back in the chat.
+        tx.emit(GameReplaced(game.id))
     if not after.is_solved:
         return Moved(game, tiles_of(before, path), path, turns.count_slide(act, game))
     if was_stopped:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from bot.play import questions
 from bot.play.act import Act, Context
+from bot.play.changes import EntrantCalled
 from bot.play.contests import daily_posts, entrants, rules
 from bot.play.games import lifecycle, turns
 from bot.play.people import chats, membership
@@ -168,7 +169,7 @@ def _bar(context: Context, chat_id: int | None, user_id: int) -> None:
             payouts.strike_place(tx, scoreboard, player.id)
     for entrant, scoreboard in _open_matches(tx, chat_id, player):
         payouts.strike_place(tx, scoreboard, player.id)
-        entrants.remove(context, entrant)
+        entrants.take_out(context, entrant, EntrantCalled)
 
 
 def _belongs_to_its_chat(tx: Transaction, scoreboard: Scoreboard) -> bool:

@@ -3,7 +3,13 @@
 from bot.base.clock import DAY, SECOND
 from bot.play import questions
 from bot.play.act import Act, Context
-from bot.play.changes import GameChanged, RightsChanged, ScoreboardChanged, ViewersChanged
+from bot.play.changes import (
+    EntrantChanged,
+    GameChanged,
+    RightsChanged,
+    ScoreboardChanged,
+    ViewersChanged,
+)
 from bot.play.contests import daily_posts, entrants, races, scoreboards
 from bot.play.games import turns
 from bot.play.games.deals import drop_photos
@@ -113,7 +119,7 @@ def _forget_games(context: Context, player: Player) -> None:
     """Take a player out of every match and turn queue, and redraw whatever shows their name."""
     tx = context.tx
     for entrant in tx.all(Entrant, player_id=player.id):
-        entrants.remove(context, entrant)
+        entrants.take_out(context, entrant, EntrantChanged)
         for race in tx.all(Contest, match_id=entrant.match_id):
             for scoreboard in tx.all(Scoreboard, contest_id=race.id):
                 tx.emit(ScoreboardChanged(scoreboard.id))

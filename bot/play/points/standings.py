@@ -3,8 +3,8 @@
 Nothing here writes.
 """
 
-from bisect import bisect_right
-from collections import Counter
+from bisect import bisect_left, bisect_right
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import date
 
@@ -189,15 +189,17 @@ def of_match(tx: Transaction, match_id: int) -> list[Place]:
         (each for each in tx.all(Entrant, match_id=match_id) if each.finishes), key=merit
     )
     order = list(map(merit, ranked))
+    finishes_by_points: defaultdict[int, set[int]] = defaultdict(set)
+    times_by_tie: defaultdict[tuple[int, int], set[int]] = defaultdict(set)
+    for each in ranked:
+        finishes_by_points[each.points].add(each.finishes)
+        times_by_tie[each.points, each.finishes].add(each.time)
 
     def place(entrant: Entrant) -> Place:
-        level = [each for each in ranked if each.points == entrant.points]
-        needs_finishes = any(each.finishes != entrant.finishes for each in level)
-        needs_time = any(
-            each.finishes == entrant.finishes and each.time != entrant.time for each in level
-        )
+        needs_finishes = len(finishes_by_points[entrant.points]) > 1
+        needs_time = len(times_by_tie[entrant.points, entrant.finishes]) > 1
         return Place(
-            order.index(merit(entrant)) + 1,
+            bisect_left(order, merit(entrant)) + 1,
             entrant.player_id,
             entrant.points,
             finishes=entrant.finishes if needs_finishes else None,

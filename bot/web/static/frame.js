@@ -81,10 +81,14 @@ function drawBanner() {
  * @param {Call} call
  * @returns {[string, string | null]}
  */
-function callTexts({ part, text, opens_at }) {
+function callTexts({ part, text, opens_at, last_call_at }) {
   if (part === "waiting") {
     const time = countdownText((opens_at ?? 0) - serverNow());
     return [say("🏁 {round} starts in {time}", { round: text, time }), say("Go to the start")];
+  }
+  if (last_call_at) {
+    const time = countdownText(last_call_at - serverNow());
+    return [say("⏳ Move within {time}, or the round ends", { time }), say("Go to my board")];
   }
   if (part === "playing")
     return [say("🏁 {round} has begun", { round: text }), say("Go to my board")];

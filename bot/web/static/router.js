@@ -129,9 +129,10 @@ function switchScreens(wanted) {
  */
 function keepClocksTicking() {
   const shown = [...state.shown.values()];
+  const call = callToShow();
   const isRunning =
     state.games.some((game) => game.pending.length) ||
-    callToShow()?.part === "waiting" ||
+    Boolean(call?.target && (call.opens_at ?? call.last_call_at)) ||
     shown.some(({ screen, subject }) => screen.hasRunningClock?.(subject));
   if (!isRunning || state.timers.has("tick")) return;
   setTimer("tick", TICK, () => {

@@ -79,6 +79,8 @@ export const state = {
   nextGame: null,
   /** @type {wire.Call | null} The news from the player's match. */
   call: null,
+  /** @type {number[]} The ids of the matches that the player is in, and that have not ended. */
+  matchesGoing: [],
   /** @type {Game[]} The game that was opened last, and every other game with unsaved slides. */
   games: [],
 
@@ -294,7 +296,7 @@ export function whyDropped() {
 
 /**
  * Return the news from the player's match that is to be shown over the screen, or null if none is.
- * A match's own screens give its news themselves, except that a lobby can't say how it has ended.
+ * A match's own screens give its news themselves.
  */
 export function callToShow() {
   const { call, screen } = state;
@@ -304,8 +306,7 @@ export function callToShow() {
   const game = openGame();
   // A game's standings, which say what match it is in, come a moment after the game.
   const isUnsure = game?.view.contest && !game.view.contest.is_daily && !state.rivals;
-  const isOwnScreen = call.match === matchOnScreen()?.id && (game || call.part !== "over");
-  return isUnsure || isOwnScreen ? null : call;
+  return isUnsure || call.match === matchOnScreen()?.id ? null : call;
 }
 
 /**

@@ -362,6 +362,8 @@
  * @typedef {object} CallView
  * @property {"call"} type
  * @property {Call | null} call
+ * @property {number[]} matches The ids of every stored match that the player has joined.
+ * @property {number[]} going The ids of the matches that the player is in, and that have not ended.
  */
 
 /**
@@ -433,6 +435,7 @@
  * @property {Part} part
  * @property {string} text The round's name, or else how the match has ended for the player.
  * @property {number | null} opens_at When the latest round opens, or null once it has opened.
+ * @property {number | null} last_call_at When the round ends, unless the player has moved by then.
  * @property {string | null} target The target of the latest round, unless the match is over.
  */
 

@@ -51,6 +51,7 @@ def upgrade() -> None:
     _add("assists", "is_pasted", sa.Boolean(), sa.false())
     _add("contests", "last_call_at", INTEGER)
     _add("entrants", "is_dropped", sa.Boolean(), sa.false())
+    _add("entrants", "joined_at", INTEGER, "0")
     _add("members", "present_at", INTEGER)
     _add("uploads", "file_size", INTEGER, "0")
     _add("uploads", "message_id", INTEGER)

@@ -48,6 +48,12 @@ export function enter(lobby) {
 export function update(lobby) {
   needPictures(lobby.target, [lobby.picture]);
   if (state.lobby.hasEnded) return;
+  // Asking again brings the notice that the match is over, and a way on to the pictures.
+  if (state.call?.part === "over" && state.call.match === lobby.match?.id) {
+    state.lobby.hasEnded = true;
+    clearTimers("lobby.");
+    return void openUnasked({ target: lobby.target, is_resumed: true });
+  }
   if (!mayCountDown(lobby)) {
     state.lobby.startsAt = null;
     clearTimers("lobby.start");

@@ -3,11 +3,12 @@
 /** @import { Surroundings } from "../game.js" */
 /** @import { Fields, Outcome } from "../socket.js" */
 /** @import { Banner, ScreenContent } from "../state.js" */
-/** @import { GameView, Goodbye, OpenReply, Push, Reply, Request } from "../types.js" */
+/** @import { CallView, GameView, Goodbye, OpenReply, Push, Reply, Request } from "../types.js" */
 import { Game } from "../game.js";
 import { isRefusal, Socket } from "../socket.js";
 import { isHidden, state } from "../state.js";
 import { UserStorage } from "../storage.js";
+import { readTarget } from "../targets.js";
 import { firstTarget, launchData, on, user, vibrate } from "../telegram.js";
 import { say } from "../words.js";
 import { changed, toast } from "./common.js";
@@ -148,7 +149,9 @@ async function signIn() {
   const welcome = socket.ask("hello", { version: VERSION, ...credentials });
   state.games = state.games.filter((game) => game.pending.length || game === state.screen);
   for (const game of state.games) game.resume();
-  openUnasked({ target, is_resumed: state.player !== 0 });
+  // A reload is no tap either, and must not put the player back into a match that they have left.
+  const isReloadedLobby = history.state?.isOpened && readTarget(target)?.type === "scoreboard";
+  openUnasked({ target, is_resumed: state.player !== 0 || Boolean(isReloadedLobby) });
   const reply = await welcome;
   if (!reply || isRefusal(reply)) return;
   state.token = reply.token;
@@ -170,7 +173,7 @@ function arrive({ target, player }) {
   state.target = target;
   state.player = player;
   // The address keeps the target, so that a reload comes back to this screen.
-  history.replaceState(null, "", `?open=${target}${location.hash}`);
+  history.replaceState({ isOpened: true }, "", `?open=${target}${location.hash}`);
   changed();
 }
 
@@ -183,14 +186,10 @@ function receive(message) {
     case "game":
       return receiveGame(message);
     case "rivals":
-      // A match that loses its table while it is going has been deleted with its starter's data.
-      if (state.rivals?.match?.is_over === false && !message.match) {
-        toast(say("The match has been called off."));
-      }
       state.rivals = message;
       break;
     case "call":
-      state.call = message.call;
+      receiveCall(message);
       break;
     case "next":
       state.nextGame = message.game;
@@ -201,6 +200,22 @@ function receive(message) {
       setScreen(message);
   }
   changed();
+}
+
+/**
+ * Store the news from the player's match.
+ * A match that vanishes while the player is in it has been deleted with its starter's data. The
+ * server then has nothing left to tell the news from, so the page tells it, once.
+ * @param {CallView} view
+ */
+function receiveCall({ call, matches, going }) {
+  const gone = state.matchesGoing.find((id) => !matches.includes(id));
+  state.matchesGoing = going;
+  state.call = call;
+  if (!gone || call) return;
+  const text = say("The match has been called off.");
+  const nothingNext = { opens_at: null, last_call_at: null, target: null };
+  state.call = { match: gone, part: "over", text, ...nothingNext };
 }
 
 /**
