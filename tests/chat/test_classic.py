@@ -75,7 +75,8 @@ async def test_an_operators_picture_of_such_a_name_wins(world, chat, tmp_path):
 async def test_one_of_korfs_boards_has_its_published_length(chat):
     await chat.start_game(f"15 {KORF_12}")
     assert "45 moves to go" in await chat.tap("💡")
-    assert "Solved in 45 moves\n⭐⭐⭐ Par 45" in await chat.send(chat.game.plan)
+    first, second, *_ = (await chat.send(chat.game.plan)).splitlines()
+    assert first.startswith("🎉 Solved in 45 moves") and second.startswith("⭐⭐⭐ Par 45")
 
 
 @pytest.mark.parametrize(

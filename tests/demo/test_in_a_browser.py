@@ -59,9 +59,7 @@ async def test_three_players_race_on_a_photo():
             await phone.see(f" of {place}")
             await phone.open("Group")
         await phone.become("Fox")
-        await phone.tap("End the race")
-        await phone.page.wait_for_timeout(600)
-        await phone.page.get_by_role("button", name="OK").click()
+        await phone.see("Everyone who has joined is done.")
         await phone.tap("End the race")
         await phone.see("The race is over")
         for words in ("Photo", "🥇", "Owl", "Bear", "Hare"):

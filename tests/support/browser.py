@@ -17,6 +17,8 @@ from bot.settings import Settings
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "chrome"))), None)
 KEYS = {"L": "ArrowLeft", "U": "ArrowUp", "D": "ArrowDown", "R": "ArrowRight"}
+# A quicker win would be too fast to be real, and would have no time or rank.
+QUICKEST_PRESS_MS = 60
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
 expect.set_options(timeout=20_000)
@@ -109,7 +111,7 @@ class Phone:
 
     async def solve_with_arrow_keys(self):
         for arrow in solve(await self.position(), Effort.QUICK).path:
-            await self.page.keyboard.press(KEYS[arrow])
+            await self.page.keyboard.press(KEYS[arrow], delay=QUICKEST_PRESS_MS)
 
     async def cut_off_labels(self):
         """Return the labels that are too wide for their buttons."""

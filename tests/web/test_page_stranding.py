@@ -28,6 +28,8 @@ def hasten(site, column):
     """Bring one of the latest round's times forward to now, to spare the test the wait."""
     now = site.world.clock()
     with site.world.database.transaction(writes=True) as tx:
+        for entrant in tx.all(Entrant):
+            tx.change(entrant, joined_at=now - MINUTE)
         tx.change(tx.find(Contest), **{column: now})
         tx.change(tx.find(Job, kind="round_clock"), due_at=now)
 
