@@ -34,11 +34,12 @@ from bot.chat.features import (
     settings,
     takedown,
 )
-from bot.chat.features.arguments import OF_A_GAME, OF_A_MATCH, Field, Words, read
+from bot.chat.features.arguments import OF_A_GAME, OF_A_MATCH, read
 from bot.chat.features.board import handlers as board
 from bot.chat.features.board import view
 from bot.chat.features.board.handlers import after_end, in_play
 from bot.chat.features.questions import QuestionForm, QuestionForms
+from bot.chat.features.words import Field, Words
 from bot.chat.messages import content
 from bot.chat.messages.content import View
 from bot.chat.request import ChatRequest, Toast

@@ -4,7 +4,7 @@ from typing import get_args
 
 import pytest
 
-from bot.chat.features.arguments import Field, Words
+from bot.chat.features.words import Field, Words
 from bot.chat.routes import COMMANDS
 from storage.schema import Contest, Deal, Game
 from tests.support import photos

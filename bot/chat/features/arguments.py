@@ -17,73 +17,23 @@ from collections.abc import Collection, Iterator
 from dataclasses import fields as fields_of
 from datetime import timedelta
 from difflib import get_close_matches
-from functools import cache
+from functools import cache, partial
 from itertools import islice
-from typing import Any, Literal, TypedDict, cast
+from typing import Any, cast
 
 from markupsafe import Markup
 
 from bot.chat import buttons
+from bot.chat.features.pasted import read_with_position
+from bot.chat.features.words import Field, Words
 from bot.chat.request import BadArguments, ChatRequest
 from bot.pictures.numbers import NUMBERS
 from bot.play import LONGEST_RACE_MINUTES, MOST_ROUNDS, GameOptions, calendar
 from bot.puzzle.board import SIZES
-from bot.puzzle.notation import BadBoard, Unsolvable, parse_board
 from bot.texts import times, wording
 from bot.texts.language import N_, Language, languages
 from bot.texts.markup import clean, lines, quoted
 from bot.texts.spellings import PUNCTUATION, any_of, fold, spellings
-from storage.schema import Level
-
-
-class Words(TypedDict, total=False):
-    """The parsed arguments of a chat command. An option that was not given is absent."""
-
-    size: int
-    level: Level
-    picture: str
-    # The players are to take turns.
-    has_roster: bool
-    race_minutes: int
-    period: calendar.Period
-    # This is what /stop or /board is to act on.
-    subject: Literal["game", "race", "match"]
-    # This is the parameter of a /start link.
-    link: str
-    # This is a pasted board, in the puzzle's notation.
-    position: str
-    # This is a number of days ago, so 0 is today.
-    day: int
-    rounds: int
-    # This is a time of day, in minutes after midnight.
-    time: int
-    # This is a number of minutes from now.
-    delay: int
-    zone: str
-    is_on: bool
-    # This is free text, such as the name of a member or of a group's picture.
-    name: str
-
-
-# These are the keys of `Words`, so a new field must be added to both.
-Field = Literal[
-    "size",
-    "level",
-    "picture",
-    "has_roster",
-    "race_minutes",
-    "period",
-    "subject",
-    "link",
-    "position",
-    "day",
-    "rounds",
-    "time",
-    "delay",
-    "zone",
-    "is_on",
-    "name",
-]
 
 # A phrase means a field's value. Or it has a field's form but can't be accepted, as with "9x9", and
 # its meaning is the text that says why. Or it is unknown, and its meaning is None.
@@ -127,9 +77,6 @@ _ROUNDS = N_("rounds, round")
 
 # An atom is a number, a run of letters, or any other single character, such as a Chinese one.
 _ATOM = re.compile(r"\d+|[^\W\d_\u2e80-\u9fff]+|\S")
-# A pasted position has eight digits or more. Between them is only what `slidebot solve` takes for
-# gaps and separators.
-_POSITION = re.compile(r"[\[(_.*·-]*+ ?(?:\d(?:[\W_]|[xX](?![^\W\d_])){0,9}+){8,}")
 
 
 def read(
@@ -150,8 +97,9 @@ def read(
         return {"name": name}, []
     words, faults = _read_words(request, command, text, fields)
     # A pasted position, read as words, is a row of numbers that conflict or are no size.
-    if faults and "position" in fields and (run := _POSITION.search(text)):
-        return _read_position(request, command, text, run, fields)
+    if faults and "position" in fields:
+        read_rest = partial(_read_words, request, command, fields=fields)
+        return read_with_position(request.say, text, read_rest) or (words, faults)
     return words, faults
 
 
@@ -165,42 +113,6 @@ def game_options(words: Words) -> GameOptions:
 def names_a_grid(text: str) -> bool:
     """Tell whether a text contains a board size written as width by height, such as "4x4"."""
     return any(size[2] for size in _size_pattern().finditer(fold(text)))
-
-
-def _read_position(
-    request: ChatRequest, command: str, text: str, run: re.Match[str], fields: Collection[Field]
-) -> tuple[Words, list[BadArguments]]:
-    """Parse a command's arguments when they include a board pasted as a list of tile numbers.
-
-    `run` is the match for those numbers in `text`. The number at either end of the run may be the
-    name of a classic puzzle, such as 15, and not a tile. So the run is also tried without its first
-    number, and without its last.
-    """
-    say = request.say
-    flaws = []
-    cells = run[0].strip()
-    without_first = cells.split(maxsplit=1)[-1]
-    without_last = cells.rsplit(maxsplit=1)[0]
-    for position in (cells, without_first, without_last):
-        try:
-            board = parse_board(position)
-        except BadBoard as flaw:
-            flaws.append(flaw)
-            continue
-        words, faults = _read_words(request, command, text.replace(position, " ", 1), fields)
-        if words.get("size", board.size) == board.size:
-            words["size"] = board.size
-            words["position"] = str(board)
-            return words, faults
-    if any(isinstance(flaw, Unsolvable) for flaw in flaws):
-        why = say("That position can’t be solved. Swap any two tiles to make it solvable.")
-    else:
-        example = Markup("<code>1 2 3 / 4 5 6 / 7 _ 8</code>")
-        why = say("I can’t read that position. Give each tile once: {example}", example=example)
-        # The parser's own explanation is not translated.
-        if flaws and say.code == "en":
-            why = lines(why, str(flaws[0]))
-    return {}, [BadArguments(why, buttons.how_to_play(say))]
 
 
 def _read_words(

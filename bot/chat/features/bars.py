@@ -12,7 +12,7 @@ from bot import play
 from bot.chat import button_data as data
 from bot.chat.buttons import button
 from bot.chat.features import questions
-from bot.chat.features.arguments import Words
+from bot.chat.features.words import Words
 from bot.chat.messages.content import Content, ViewContext
 from bot.chat.request import ChatRequest
 from bot.chat.updates.decode import person, replied_to, writer_of

@@ -14,7 +14,8 @@ from bot.chat import button_data as data
 from bot.chat import buttons
 from bot.chat.buttons import Button, Keyboard, button
 from bot.chat.features import daily_post, matches, photos, questions
-from bot.chat.features.arguments import Words, game_options
+from bot.chat.features.arguments import game_options
+from bot.chat.features.words import Words
 from bot.chat.messages.content import Content, ViewContext
 from bot.chat.request import BadArguments, ChatRequest, Toast
 from bot.play import contest_state, race_state, rules, sources

@@ -13,7 +13,8 @@ from bot import play
 from bot.chat import button_data as data
 from bot.chat import buttons
 from bot.chat.buttons import Button, button
-from bot.chat.features.arguments import Words, time_example
+from bot.chat.features.arguments import time_example
+from bot.chat.features.words import Words
 from bot.chat.messages.content import Content, ViewContext
 from bot.chat.request import BadArguments, ChatRequest
 from bot.play import Place, calendar, contest_state, records, rules, standings

@@ -7,7 +7,7 @@ from bot import play
 from bot.chat import button_data as data
 from bot.chat import buttons
 from bot.chat.buttons import Button, button, in_rows
-from bot.chat.features.arguments import Words
+from bot.chat.features.words import Words
 from bot.chat.messages.content import Content, Media, ShownPhoto, ViewContext
 from bot.chat.request import ChatRequest
 from bot.pictures.numbers import NUMBERS

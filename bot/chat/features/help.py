@@ -8,8 +8,8 @@ from bot.chat import button_data as data
 from bot.chat import buttons
 from bot.chat.buttons import button, link
 from bot.chat.features import daily_post, mini_app
-from bot.chat.features.arguments import Words
 from bot.chat.features.contests import on_daily
+from bot.chat.features.words import Words
 from bot.chat.request import ChatRequest
 from bot.play import state
 from bot.texts import wording

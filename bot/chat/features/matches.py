@@ -14,7 +14,7 @@ from bot.chat import button_data as data
 from bot.chat import buttons
 from bot.chat.buttons import Keyboard, button, link
 from bot.chat.features import mini_app
-from bot.chat.features.arguments import Words
+from bot.chat.features.words import Words
 from bot.chat.messages.content import Content, ViewContext
 from bot.chat.request import BadArguments, ChatRequest, Toast
 from bot.play import calendar, contest_state, membership, race_state, rules, standings

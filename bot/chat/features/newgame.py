@@ -3,8 +3,9 @@
 from bot import play
 from bot.chat import button_data as data
 from bot.chat.features import photos
-from bot.chat.features.arguments import Words, game_options
+from bot.chat.features.arguments import game_options
 from bot.chat.features.board import handlers as board
+from bot.chat.features.words import Words
 from bot.chat.messages.follow import announce_end
 from bot.chat.request import ChatRequest, Toast
 from bot.play import GameOptions, contest_state, state

@@ -5,7 +5,8 @@ from telegram import Message, MessageEntity
 from bot import play
 from bot.chat import buttons
 from bot.chat.features import photos, questions
-from bot.chat.features.arguments import OF_A_RACE, Words, read
+from bot.chat.features.arguments import OF_A_RACE, read
+from bot.chat.features.words import Words
 from bot.chat.messages.content import Content, ViewContext
 from bot.chat.request import BadArguments, ChatRequest
 from bot.play.refusals import GroupsOnly, NameTaken

@@ -5,7 +5,7 @@ from bot.chat import button_data as data
 from bot.chat import buttons
 from bot.chat.buttons import button
 from bot.chat.features import clearings
-from bot.chat.features.arguments import Words
+from bot.chat.features.words import Words
 from bot.chat.request import ChatRequest, Toast
 from bot.engine.access import Audience
 from bot.play.refusals import SomeoneElses

@@ -5,8 +5,8 @@ from markupsafe import Markup
 from bot.chat import button_data as data
 from bot.chat import buttons
 from bot.chat.buttons import choice, in_rows
-from bot.chat.features.arguments import Words
 from bot.chat.features.daily_post import of_season
+from bot.chat.features.words import Words
 from bot.chat.messages.content import Content, ViewContext
 from bot.chat.request import ChatRequest
 from bot.play import Place, calendar, records, standings

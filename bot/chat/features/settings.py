@@ -11,7 +11,7 @@ from bot import play
 from bot.base.clock import SECOND
 from bot.chat import button_data as data
 from bot.chat.buttons import Keyboard, button, choice, in_rows
-from bot.chat.features.arguments import Words
+from bot.chat.features.words import Words
 from bot.chat.messages.content import Content, ViewContext
 from bot.chat.request import ChatRequest, Toast
 from bot.play.refusals import InvalidRequest

@@ -9,7 +9,7 @@ from bot import play
 from bot.chat import button_data as data
 from bot.chat.buttons import button
 from bot.chat.features import photos, questions
-from bot.chat.features.arguments import Words
+from bot.chat.features.words import Words
 from bot.chat.messages.content import Content, ViewContext
 from bot.chat.request import ChatRequest, Toast
 from bot.chat.updates.decode import replied_to

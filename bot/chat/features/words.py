@@ -1,0 +1,56 @@
+"""The types that hold the parsed arguments of a chat command."""
+
+from typing import Literal, TypedDict
+
+from bot.play import calendar
+from storage.schema import Level
+
+
+class Words(TypedDict, total=False):
+    """The parsed arguments of a chat command. An option that was not given is absent."""
+
+    size: int
+    level: Level
+    picture: str
+    # The players are to take turns.
+    has_roster: bool
+    race_minutes: int
+    period: calendar.Period
+    # This is what /stop or /board is to act on.
+    subject: Literal["game", "race", "match"]
+    # This is the parameter of a /start link.
+    link: str
+    # This is a pasted board, in the puzzle's notation.
+    position: str
+    # This is a number of days ago, so 0 is today.
+    day: int
+    rounds: int
+    # This is a time of day, in minutes after midnight.
+    time: int
+    # This is a number of minutes from now.
+    delay: int
+    zone: str
+    is_on: bool
+    # This is free text, such as the name of a member or of a group's picture.
+    name: str
+
+
+# These are the keys of `Words`, so a new field must be added to both.
+Field = Literal[
+    "size",
+    "level",
+    "picture",
+    "has_roster",
+    "race_minutes",
+    "period",
+    "subject",
+    "link",
+    "position",
+    "day",
+    "rounds",
+    "time",
+    "delay",
+    "zone",
+    "is_on",
+    "name",
+]
