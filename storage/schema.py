@@ -381,6 +381,8 @@ class Match(Row):
     keeps_picture: bool
     # The message that tells the entrants of the start has gone out, or it is too late to send it.
     was_called: bool = False
+    # The start was given as a time of day in this zone. It is None for any other start.
+    zone: str | None = None
 
 
 @table("entrants", unique="match_id player_id", indexes=("player_id",))

@@ -16,6 +16,12 @@ def day_of(now: int, zone: tzinfo) -> date:
     return datetime.fromtimestamp(now / SECOND, zone).date()
 
 
+def minute_of(moment: int, zone: tzinfo) -> int:
+    """Return the time of day at a moment, in minutes past midnight by the clocks of `zone`."""
+    local = datetime.fromtimestamp(moment / SECOND, zone)
+    return local.hour * 60 + local.minute
+
+
 def moment_of(day: date, minute: int, zone: tzinfo) -> int:
     """Return the timestamp of `minute` minutes past midnight on `day`, by the clocks of `zone`.
 

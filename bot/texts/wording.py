@@ -178,8 +178,17 @@ def daily_time(chat: Chat, otherwise: tzinfo) -> str:
     The chat must have set a time. `otherwise` is the zone to name if the chat has set none.
     """
     assert chat.daily_minute is not None
-    hour, minute = divmod(chat.daily_minute, 60)
-    return f"{hour:02}:{minute:02} {chat.zone or otherwise}"
+    return time_in(chat.daily_minute, chat.zone or str(otherwise))
+
+
+def time_in(minute: int, zone: str) -> str:
+    """Format a time of day and the name of its zone, as in "09:00 Europe/Berlin"."""
+    return f"{clock_time(minute)} {zone}"
+
+
+def clock_time(minute: int) -> str:
+    """Format a number of minutes past midnight as a clock shows it, as in "09:00"."""
+    return f"{minute // 60:02}:{minute % 60:02}"
 
 
 def place_row(tx: Transaction, say: Language, place: Place) -> Markup:

@@ -43,6 +43,7 @@ def on_race(request: ChatRequest, words: Words) -> None:
         game_options(words),
         race_minutes=words.get("race_minutes", play.RACE_MINUTES),
         starts_at=matches.starts_at(request, words),
+        zone=matches.start_zone(request, words),
     )
     if not photos.start_on_attached(request, options):
         play.start_race(request, options)
@@ -192,10 +193,12 @@ def _status(context: ViewContext, contest: Contest) -> list[Markup | None]:
             if rules.is_daily(contest):
                 return [dotted(aim, say("places so far"))]
             countdown = say("ends {when}", when=wording.when(say, contest.ends_at, zone))
+    note = None
     if not context.chat.is_group:
-        return [dotted(aim, countdown), say("Forward this to challenge your friends.")]
-    is_done = race_state.are_all_done(context.tx, contest)
-    return [dotted(aim, countdown), say("Everyone who has joined is done.") if is_done else None]
+        note = say("Forward this to challenge your friends.")
+    elif race_state.are_all_done(context.tx, contest):
+        note = say("Everyone who has joined is done.")
+    return [dotted(aim, countdown), matches.start_as_given(context, contest), note]
 
 
 def _tables(context: ViewContext, contest: Contest) -> list[Markup | str]:

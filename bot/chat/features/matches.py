@@ -39,7 +39,7 @@ def starts_at(request: ChatRequest, words: Words) -> int | None:
         both = say("Give either a time of day or a delay for the start, but not both.")
         raise BadArguments(both, buttons.how_to_play(say))
     if "time" in words:
-        zone = calendar.zone_of(words.get("zone", request.chat.zone), request.zone)
+        zone = calendar.zone_of(start_zone(request, words), request.zone)
         return calendar.next_time(request.now, words["time"], zone)
     if "zone" in words:
         lone = say("{zone} is a time zone. Put a time before it, like 18:30.", zone=words["zone"])
@@ -47,6 +47,28 @@ def starts_at(request: ChatRequest, words: Words) -> int | None:
     if "delay" in words:
         return request.now + words["delay"] * MINUTE
     return None
+
+
+def start_zone(request: ChatRequest, words: Words) -> str | None:
+    """Return the name of the zone of the time that /race was given, or None if it got no time."""
+    if "time" not in words:
+        return None
+    return words.get("zone") or request.chat.zone or str(request.zone)
+
+
+def start_as_given(context: ViewContext, race: Contest) -> Markup | None:
+    """Return the line that repeats the time of day and the zone at which a match is to begin.
+
+    Telegram shows the start only as a countdown, in which a mistake is hard to see. The result is
+    None if the match has begun, or was not set for a time of day.
+    """
+    match = context.tx.find(Match, id=race.match_id)
+    if match is None or match.zone is None or race.round > 1 or not rules.is_waiting(race):
+        return None
+    minute = calendar.minute_of(
+        rules.opening_time(race), calendar.zone_of(match.zone, context.zone)
+    )
+    return Markup("🕒 {}").format(wording.time_in(minute, match.zone))
 
 
 def _start_line(say: Language, opens_at: int, zone: tzinfo) -> Markup:

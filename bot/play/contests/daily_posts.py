@@ -3,9 +3,9 @@
 A group gets the daily's scoreboard, and a private chat gets a reminder.
 """
 
-from datetime import datetime, timedelta
+from datetime import timedelta
 
-from bot.base.clock import DAY, SECOND
+from bot.base.clock import DAY
 from bot.play import calendar
 from bot.play.act import Act, Context, act_in
 from bot.play.changes import DailyDue, DailyTimeChanged
@@ -29,9 +29,9 @@ def set_daily(act: Act, minute: int | None = None, zone: str | None = None) -> C
         raise AdminsOnly
     zone = zone or act.chat.zone
     if minute is None:
-        local = datetime.fromtimestamp(act.now / SECOND, calendar.zone_of(zone, act.zone))
         kept = act.chat.daily_minute
-        minute = local.hour * 60 + local.minute if kept is None else kept
+        present = calendar.minute_of(act.now, calendar.zone_of(zone, act.zone))
+        minute = present if kept is None else kept
     if not 0 <= minute < 24 * 60:
         raise InvalidRequest
     chat = act.tx.change(

@@ -164,7 +164,12 @@ def add_race(act: Act, picture: DealtPicture, options: GameOptions) -> Scoreboar
     )
     if options.is_match:
         keeps_picture = options.picture is not None or picture.source == "upload"
-        match = Match(chat_id=act.chat.id, rounds=options.rounds or 1, keeps_picture=keeps_picture)
+        match = Match(
+            chat_id=act.chat.id,
+            rounds=options.rounds or 1,
+            keeps_picture=keeps_picture,
+            zone=options.zone,
+        )
         opens_at = options.starts_at or act.now + TIME_TO_JOIN
         return add_round(act, replace(race, match_id=act.tx.add(match).id), opens_at)
     race = act.tx.add(race)

@@ -44,6 +44,8 @@ class GameOptions:
     # Giving the number of rounds, or a time to start at, makes a race a match.
     rounds: int | None = None
     starts_at: int | None = None
+    # If the start was given as a time of day, this names its time zone.
+    zone: str | None = None
 
     @property
     def is_match(self) -> bool:

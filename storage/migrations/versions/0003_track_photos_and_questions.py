@@ -52,6 +52,7 @@ def upgrade() -> None:
     _add("contests", "last_call_at", INTEGER)
     _add("entrants", "is_dropped", sa.Boolean(), sa.false())
     _add("entrants", "joined_at", INTEGER, "0")
+    _add("matches", "zone", sa.Text())
     _add("members", "present_at", INTEGER)
     _add("uploads", "file_size", INTEGER, "0")
     _add("uploads", "message_id", INTEGER)
