@@ -15,6 +15,8 @@ from bot.puzzle.board import Arrow
 Number = Annotated[int, msgspec.Meta(ge=0, lt=10**18)]
 Offer = Literal["usual", "easy"]
 HelpPage = Literal["rules", "method"]
+# The steps "open", "hours", "clocks" and "cities" show choices, and "hour" and "zone" store one.
+DailyTimeStep = Literal["open", "hours", "hour", "clocks", "cities", "zone"]
 MemberVerb = Literal["show", "bar", "lift", "strike"]
 
 
@@ -275,6 +277,16 @@ class DailyPost(ButtonData, tag="daily_post"):
     """The button that turns a chat's automatic message about the daily puzzle on or off."""
 
     is_on: Number
+
+
+class DailyTime(ButtonData, tag="daily_time"):
+    """A button of the menu in which a chat chooses the hour and the time zone of its daily post."""
+
+    step: DailyTimeStep
+    # This is an hour, or else an offset from UTC in minutes.
+    number: Annotated[int, msgspec.Meta(ge=-12 * 60, le=14 * 60)] = 0
+    # With the step "zone", this names a city's zone. It is empty for a fixed offset.
+    zone: str = ""
 
 
 class LeaveMatch(ButtonData, tag="leave_match"):

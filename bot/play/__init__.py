@@ -10,7 +10,12 @@ people. All else in the sub-packages is private to play.
 """
 
 from bot.play.contests import contest_state, race_state, rules
-from bot.play.contests.dailies import enter_daily, open_daily_scoreboard, practise_daily
+from bot.play.contests.dailies import (
+    PRACTICE_DAYS,
+    enter_daily,
+    open_daily_scoreboard,
+    practise_daily,
+)
 from bot.play.contests.daily_posts import cancel_daily, post_daily, set_daily, stop_daily
 from bot.play.contests.entrants import MOST_ENTRANTS, leave_match
 from bot.play.contests.entries import contest_to_enter, follow_link, practise, sign_up

@@ -1,33 +1,40 @@
-"""Parses lengths of time, times of day, dates and time zones, as people type them.
+"""Parses lengths of time, times of day and dates, as people type them.
 
 Each function takes text that has been through `spellings.fold`, and returns None if the text is not
-what it reads.
+what it reads. The words for the parts of the day come from Babel, so a new language brings its own.
 """
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
 from contextlib import suppress
 from datetime import date, datetime
 from functools import cache
-from zoneinfo import available_timezones
 
 from bot.texts.language import N_, languages
 from bot.texts.spellings import any_of, fold, spellings
-from bot.texts.wording import synonyms
+
+# `read_time` gives this for a text that has the form of a time, but that no clock shows.
+NO_SUCH_TIME = -1
 
 # These lengths are typed with no number. The keys are minutes.
 _LENGTHS = {30: N_("half an hour"), 60: N_("an hour, hour")}
-_MINUTES = N_("m, min, mins, minute, minutes")
 _SECONDS = N_("s, sec, secs, second, seconds")
+_MINUTES = N_("m, min, mins, minute, minutes")
 _HOURS = N_("h, hr, hrs, hour, hours")
+_DAYS = N_("d, day, days")
 _AT = N_("at, every day at")
 _IN = N_("in, after")
 _LATER = N_("later, from now")
-# This matches 18:30, 6pm or 18点. Its groups are the hour, the minute, and "am" or "pm".
-_TIME = r"(\d{1,2})(?=:\d|点| ?[ap]m)(?:[:点](\d\d)分?|点钟?)? ?([ap]m)?"
-# This matches UTC+2, GMT-03:30 or +5. Its groups are the sign, the hours and the minutes.
-_OFFSET = r"(?:utc|gmt|(?=\+)) ?([-+−]) ?(0?\d|1[0-4])(?::?(00|30|45))?"
-_ZONE_NICKNAMES = {"Asia/Shanghai": N_("Beijing, China"), "Europe/Moscow": N_("Moscow, MSK")}
+# Some languages have other words for the hours and minutes of a clock than for those of a length.
+_OCLOCK = N_("o’clock, oclock")
+_CLOCK_MINUTES = N_("minutes past, min past")
+_HALF_PAST = N_("half past, and a half")
+
+# A span is the first and the last hour of a part of the day. The last may be 24 or more.
+Span = tuple[int, int]
+# People stretch a part of the day this many hours early, as in "7 at night", or this many late, as
+# in "2 at night".
+_MOST_EARLY, _MOST_LATE = 2, 3
 
 
 def read_minutes(folded: str) -> int | None:
@@ -38,6 +45,8 @@ def read_minutes(folded: str) -> int | None:
     if found := re.fullmatch(rf"(\d{{1,6}}) ?(?:{any_of(_SECONDS)})", folded):
         seconds = int(found[1])
         return seconds // 60 if seconds % 60 == 0 else 0
+    if found := re.fullmatch(rf"(\d{{1,6}}) ?(?:{any_of(_DAYS)})", folded):
+        return int(found[1]) * 24 * 60
     for length, listed in _LENGTHS.items():
         if folded in spellings(listed):
             return length
@@ -50,6 +59,10 @@ def read_minutes(folded: str) -> int | None:
     return int(float(hours.replace(",", ".")) * 60) + int(minutes)
 
 
+def is_minutes_word(folded: str) -> bool:
+    return folded in spellings(_MINUTES)
+
+
 def read_delay(folded: str) -> int | None:
     """Parse a delay, such as "in 10m" or "an hour from now", into minutes."""
     found = re.fullmatch(rf"(?:{any_of(_IN)}) ?(.+)|(.+?) ?(?:{any_of(_LATER)})", folded)
@@ -59,24 +72,29 @@ def read_delay(folded: str) -> int | None:
 
 
 def read_time(folded: str) -> int | None:
-    """Parse a time of day, such as "18:30" or "at 6pm", into minutes after midnight.
+    """Parse a time of day, such as "18:30", "at 9" or "6 in the evening", into minutes past 00:00.
 
-    A time that no clock shows, such as 25:00, gives -1.
+    A number is a time only if something marks it as one, since it could be a size or a length. A
+    time that no clock shows, such as 25:00, gives NO_SUCH_TIME.
     """
-    found = re.fullmatch(rf"(?:(?:{any_of(_AT)}) ?)?{_TIME}", folded)
-    if found is None:
+    if named := _named_time_pattern().fullmatch(folded):
+        return _named_hours()[named[1]] * 60
+    found = _time_pattern().fullmatch(folded.replace("'", "’"))
+    if found is None or (found["before"] and found["after"]):
         return None
-    hour = int(found[1])
-    minute = int(found[2] or 0)
-    if am_or_pm := found[3]:
-        if not 1 <= hour <= 12:
-            return -1
-        hour %= 12
-        if am_or_pm == "pm":
-            hour += 12
-    if hour >= 24 or minute >= 60:
-        return -1
-    return hour * 60 + minute
+    period = found["before"] or found["after"]
+    is_half_past = bool(found["half_before"] or found["half_after"])
+    forms = ("clock", "marked", "spelt", "after_hours", "with_unit", "packed")
+    minutes = next(filter(None, found.group(*forms)), None)
+    if not (found["at"] or period or found["clock"] or found["oclock"] or found["half_before"]):
+        return None
+    if is_half_past and minutes:
+        return NO_SUCH_TIME
+    hour, minute = int(found["hour"]), 30 if is_half_past else int(minutes or 0)
+    hours = _hours_meant(hour, _periods()[_bare(period)]) if period else {hour}
+    if len(hours) != 1 or max(hours) >= 24 or minute >= 60:
+        return NO_SUCH_TIME
+    return hours.pop() * 60 + minute
 
 
 def read_date(folded: str) -> date | None:
@@ -90,46 +108,84 @@ def read_date(folded: str) -> date | None:
     return None
 
 
-def read_zone(folded: str) -> str | None:
-    """Parse a typed city, time zone or UTC offset into a zone name like
-    Europe/Berlin or UTC+05:30.
+def _hours_meant(hour: int, spans: set[Span]) -> set[int]:
+    """Return each hour of the 24 that a typed hour can mean in one of these parts of the day.
+
+    An hour up to 12 may be before or after noon. The set is empty if neither suits.
     """
-    if found := re.fullmatch(_OFFSET, folded):
-        sign = "+" if found[1] == "+" else "-"
-        return f"UTC{sign}{int(found[2]):02}:{found[3] or '00'}"
-    return _zones().get(folded)
+    candidates = {hour % 12, hour % 12 + 12} if 1 <= hour <= 12 else {hour}
+    meant: set[int] = set()
+    for first, last in spans:
+        # Half of the day has exact limits, and so has a single hour, such as noon.
+        is_loose = 0 < last - first < 11 and len(candidates) > 1
+        stretched = range(first - _MOST_EARLY, last + _MOST_LATE + 1) if is_loose else ()
+        within = candidates & {each % 24 for each in range(first, last + 1)}
+        meant |= within or candidates & {each % 24 for each in stretched}
+    return meant
 
 
 @cache
-def _zones() -> dict[str, str]:
-    """Map each word that a player may type for a time zone to that zone's name."""
-    return {fold(word): name for word, name in _zone_names()}
+def _time_pattern() -> re.Pattern[str]:
+    """Return the regex for a time of day that has a number in it, in any of the bot's languages."""
+    at, half = any_of(_AT), any_of(_HALF_PAST)
+    hours, minutes = f"(?: ?(?:{any_of(_HOURS)}))", f"(?: ?(?:{any_of(_MINUTES)}))"
+    # Any letter of a period's name may have a dot or a space after it, as in "p. m.".
+    names = sorted(_periods(), key=len, reverse=True)
+    period = "|".join(r"\.? ?".join(map(re.escape, name)) for name in names)
+    endings = (
+        # This matches 18:30, 18.30 and 18:30:00.
+        r"[:.](?P<clock>\d\d)(?::00)?",
+        # This matches 6 o’clock, 6点30, 6点5分 and 6点半.
+        rf" ?(?P<oclock>{any_of(_OCLOCK)})"
+        rf"(?:(?P<marked>\d\d)| ?(?P<spelt>\d\d?) ?(?:{any_of(_CLOCK_MINUTES)})"
+        rf"|(?P<half_after>{half}))?",
+        # This matches 18h30 and 18 ч 30 мин, which are lengths unless a word makes them times.
+        rf"{hours}(?:(?P<after_hours>\d\d)| ?(?P<with_unit>\d\d?){minutes})?",
+        # This matches 930 and 1830, which are mere numbers unless a word makes them times.
+        r"(?P<packed>\d\d)?",
+    )
+    return re.compile(
+        rf"(?:(?P<at>{at}) ?)?(?:(?P<before>{period}) ?(?:(?:{at}) ?)?)?"
+        rf"(?:(?P<half_before>{half}) ?)?"
+        rf"(?P<hour>\d\d?)(?:{'|'.join(endings)})(?: ?(?P<after>{period}))?"
+    )
 
 
-def _zone_names() -> Iterator[tuple[str, str]]:
-    """Yield each word that may be typed for a time zone, with that zone's name.
+@cache
+def _named_time_pattern() -> re.Pattern[str]:
+    """Return the regex for a time of day that has no number in it, such as "at noon"."""
+    return re.compile(rf"(?:(?:{any_of(_AT)}) ?)?({'|'.join(map(re.escape, _named_hours()))})")
 
-    If two zones share a word, the one that is yielded later gets it.
+
+@cache
+def _named_hours() -> dict[str, int]:
+    """Map each language's words for noon and midnight to their hours."""
+    names = (say.locale.day_periods["stand-alone"]["wide"] for say in languages().values())
+    hours = {"noon": 12, "midnight": 0}
+    return {fold(each[key]): hours[key] for each in names for key in hours if key in each}
+
+
+@cache
+def _periods() -> dict[str, set[Span]]:
+    """Map each language's names for the parts of the day, such as "pm" or "утра", to their hours.
+
+    A name can stand for several spans, since languages share names and use some twice.
     """
-    names = sorted(filter(_is_offered, available_timezones()))
-    for name in names:
-        yield name.rpartition("/")[2].replace("_", " "), name
-        for say in languages().values():
-            if city := say.locale.time_zones.get(name, {}).get("city"):
-                yield city, name
-    for name in names:
-        yield name, name
-        yield name.replace("_", " "), name
-    for name, listed in _ZONE_NICKNAMES.items():
-        for say in languages().values():
-            for word in synonyms(say, listed):
-                yield word, name
+    found: defaultdict[str, set[Span]] = defaultdict(set)
+    for say in languages().values():
+        spans = {"am": (0, 11), "pm": (12, 23)}
+        for key, (rule, *_) in say.locale.day_period_rules.get(None, {}).items():
+            first = rule.get("from", rule.get("at", 0)) // 3600
+            last = rule["before"] // 3600 - 1 if "before" in rule else first
+            spans[key] = first, last if last >= first else last + 24
+        for context in say.locale.day_periods.values():
+            for width in ("abbreviated", "wide"):
+                for key, name in context[width].items():
+                    if key in spans:
+                        found[_bare(fold(name))].add(spans[key])
+    return dict(found)
 
 
-def _is_offered(name: str) -> bool:
-    """Tell whether an entry in the system's list of time zones is one that a player may choose.
-
-    Names like Etc/GMT+2 are left out because they mislead: that zone is behind Greenwich. The list
-    can also hold files that are no zone, such as "localtime".
-    """
-    return name[0].isupper() and not name.startswith(("Etc/", "GMT+", "GMT-")) and name != "Factory"
+def _bare(name: str) -> str:
+    """Remove the dots and spaces from a period's name, so that "p. m." is the same as "pm"."""
+    return name.replace(".", "").replace(" ", "")

@@ -9,11 +9,13 @@ that a phrase can end after. `_phrases` takes the longest run of atoms that mean
 goes on from its end. `_meaning` decides what a run means, and `_read_words` collects the results.
 
 No word is ignored, apart from fillers such as "please". One that is unknown, out of range or in
-conflict with another becomes a fault, which is a refusal that names it.
+conflict with another becomes a fault, which is a refusal that names it. So does a number that is
+left over from a time: see `_with_leftovers_joined`.
 """
 
 import re
 from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
 from dataclasses import fields as fields_of
 from datetime import timedelta
 from difflib import get_close_matches
@@ -24,20 +26,17 @@ from typing import Any, cast
 from markupsafe import Markup
 
 from bot.chat import buttons
+from bot.chat.features import schedule_words
 from bot.chat.features.pasted import read_with_position
-from bot.chat.features.words import Field, Words
+from bot.chat.features.words import Field, Meaning, Words
 from bot.chat.request import BadArguments, ChatRequest
 from bot.pictures.numbers import NUMBERS
-from bot.play import LONGEST_RACE_MINUTES, MOST_ROUNDS, GameOptions, calendar
+from bot.play import LONGEST_RACE_MINUTES, GameOptions, calendar
 from bot.puzzle.board import SIZES
 from bot.texts import times, wording
 from bot.texts.language import N_, Language, languages
 from bot.texts.markup import clean, lines, quoted
 from bot.texts.spellings import PUNCTUATION, any_of, fold, spellings
-
-# A phrase means a field's value. Or it has a field's form but can't be accepted, as with "9x9", and
-# its meaning is the text that says why. Or it is unknown, and its meaning is None.
-Meaning = tuple[Field, Any] | Markup | None
 
 # These are the fields that describe each thing that can be started.
 OF_A_GAME: tuple[Field, ...] = ("size", "level", "picture", "has_roster", "position")
@@ -48,7 +47,7 @@ OF_A_MATCH: tuple[Field, ...] = (*OF_A_RACE, "rounds", "time", "delay", "zone")
 MOST_LETTERS = 200
 MOST_PHRASES = 24
 # A phrase has at most this many atoms, unless it is a picture's name.
-MOST_ATOMS = 10
+MOST_ATOMS = 14
 MOST_ATOMS_OF_A_NAME = 40
 # A word is taken for a misspelt title if it is at least this similar to one, and at most this long.
 LIKENESS = 0.85
@@ -73,10 +72,22 @@ _WORDS: dict[Field, dict[Any, str]] = {
 }
 _FILLERS = N_("the, a, my, this, for, on, with, and, please, pls")
 _BY = N_("by")
-_ROUNDS = N_("rounds, round")
 
 # An atom is a number, a run of letters, or any other single character, such as a Chinese one.
 _ATOM = re.compile(r"\d+|[^\W\d_\u2e80-\u9fff]+|\S")
+
+
+@dataclass(frozen=True)
+class _Phrase:
+    """A stretch of a command's arguments, without any punctuation around it, and what it means."""
+
+    start: int
+    end: int
+    meaning: Meaning
+
+    @property
+    def field(self) -> Field | None:
+        return self.meaning[0] if isinstance(self.meaning, tuple) else None
 
 
 def read(
@@ -126,15 +137,21 @@ def _read_words(
     if is_long or len(phrases) > MOST_PHRASES:
         too_long = say("That’s too long for a command.")
         return {}, [BadArguments(too_long, buttons.how_to_play(say))]
+    found = [phrase for phrase in phrases if phrase]
+    if "time" in fields:
+        found = _with_leftovers_joined(request, command, text, found)
     values: dict[Field, Any] = {}
     typed_as: dict[Field, str] = {}
     faults: list[BadArguments] = []
-    for phrase, meaning in filter(None, phrases):
+    for each in found:
+        phrase, meaning = text[each.start : each.end], each.meaning
         if meaning is None:
             unknown = say("I don’t know “{word}”.", word=quoted(phrase))
             button = buttons.pictures(say) if "picture" in fields else buttons.how_to_play(say)
             # Only the first fault is ever shown, so only that one needs the choices.
             choices = [] if faults else _list_choices(request, command, fields)
+            if "time" in values and "zone" not in values and "zone" in fields:
+                choices = [schedule_words.ask_for_zone(request, command, values["time"])]
             faults.append(BadArguments(lines(unknown, *choices), button))
         elif isinstance(meaning, Markup):
             faults.append(BadArguments(meaning, buttons.how_to_play(say)))
@@ -150,9 +167,52 @@ def _read_words(
     return cast(Words, values), faults
 
 
+def _with_leftovers_joined(
+    request: ChatRequest, command: str, text: str, phrases: list[_Phrase]
+) -> list[_Phrase]:
+    """Replace each pair of phrases that may be one misread time or length by a single fault.
+
+    Otherwise the 5 of "GMT+5.3" or "1h5" would become a board's size.
+    """
+    say, joined = request.say, phrases[:1]
+    for phrase in phrases[1:]:
+        last = joined[-1]
+        if _is_left_over(text, last, phrase):
+            whole = quoted(text[last.start : phrase.end])
+            fault = lines(
+                say("I can’t read all of “{word}”.", word=whole),
+                schedule_words.examples(request, command),
+            )
+            joined[-1] = _Phrase(last.start, phrase.end, fault)
+        else:
+            joined.append(phrase)
+    return joined
+
+
+def _is_left_over(text: str, last: _Phrase, phrase: _Phrase) -> bool:
+    """Tell whether a phrase may really be the rest of the phrase before it."""
+    before, gap = text[last.start : last.end], text[last.end : phrase.start]
+    after = text[phrase.start : phrase.end]
+    if phrase.start < last.end:
+        # One name has given two options, or an unknown word has been quoted from its beginning.
+        return False
+    if before.isdigit() and isinstance(last.meaning, Markup) and phrase.meaning is None:
+        # A number that is no size, and an unknown word, are a length such as "1 week".
+        return True
+    if not after[:1].isdigit():
+        return False
+    # A comma parts a list, except where it may be a decimal point, as in "GMT+5,3" or "5,10pm".
+    may_be_point = last.field == "zone" or (phrase.field == "time" and ":" not in after)
+    is_apart = any(map(str.isspace, gap)) or (gap in (",", "，") and not may_be_point)
+    if before[-1].isdigit() and not is_apart:
+        return True
+    follows_a_time = last.field in ("time", "zone", "delay", "race_minutes")
+    return follows_a_time and after.isdigit() and (not is_apart or "-" in gap)
+
+
 def _phrases(
     request: ChatRequest, text: str, fields: Collection[Field]
-) -> Iterator[tuple[str, Meaning] | None]:
+) -> Iterator[_Phrase | None]:
     """Split a command's arguments into phrases such as "4 by 4", and yield each with its meaning.
 
     The phrases are taken from left to right. A filler or a punctuation mark yields None, so that it
@@ -161,21 +221,25 @@ def _phrases(
     at = 0
     while atoms := list(islice(_ATOM.finditer(text, at), MOST_ATOMS_OF_A_NAME)):
         start = atoms[0].start()
-        phrase, meaning = _longest_phrase(request, text, atoms, fields)
-        at = start + len(phrase)
-        folded = fold(phrase)
+        typed, meaning = _longest_phrase(request, text, atoms, fields)
+        at = start + len(typed)
+        folded = fold(typed)
         if meaning is not None:
-            yield phrase.strip(PUNCTUATION), meaning
+            core = typed.strip(PUNCTUATION) or typed
+            is_signed = isinstance(meaning, tuple) and meaning[0] == "zone" and typed[0] == "-"
+            first = start + typed.index(core)
+            phrase = _Phrase(start if is_signed else first, first + len(core), meaning)
+            yield phrase
             # A name such as "15" or "15-puzzle" gives a size as well as the numbered tiles.
             if meaning == ("picture", NUMBERS) and folded in _classic_sizes():
-                yield phrase, ("size", _classic_sizes()[folded])
+                yield replace(phrase, meaning=("size", _classic_sizes()[folded]))
         elif not folded or folded in spellings(_FILLERS):
             yield None
         else:
             # The fault quotes the whole word as it was typed, and not just the unknown atom.
             word = next(each for each in re.finditer(r"[^\s,，]+", text) if each.end() > start)
             at = word.end()
-            yield word[0], None
+            yield _Phrase(word.start(), word.end(), None)
 
 
 def _longest_phrase(
@@ -190,21 +254,41 @@ def _longest_phrase(
         phrase = text[atoms[0].start() : atoms[count - 1].end()]
         if count > MOST_ATOMS and not ("picture" in fields and _picture_by_name(request, phrase)):
             continue
-        meaning = _meaning(request, phrase, fields)
+        if count < len(atoms) and _ends_too_soon(text, atoms[count - 1], atoms[count]):
+            continue
+        # A dash is a minus only at the start of a word.
+        may_be_signed = not text[: atoms[0].start()][-1:].strip()
+        meaning = _meaning(request, phrase, fields, may_be_signed)
         if meaning is not None or fold(phrase) in spellings(_FILLERS):
             return phrase, meaning
     return atoms[0][0], None
 
 
-def _meaning(request: ChatRequest, phrase: str, fields: Collection[Field]) -> Meaning:
+def _ends_too_soon(text: str, last: re.Match[str], following: re.Match[str]) -> bool:
+    """Tell whether a phrase that ended with the atom `last` would take part of the next phrase.
+
+    That is so of the minus in "18:00 -5", and of half the word for minutes in "6点5分钟".
+    """
+    is_minus = re.match(r"\s-\d", text[last.start() - 1 : last.end() + 1]) is not None
+    return is_minus or times.is_minutes_word(last[0] + following[0])
+
+
+def _meaning(
+    request: ChatRequest, phrase: str, fields: Collection[Field], may_be_signed: bool
+) -> Meaning:
     """Parse one phrase of a command into the option that it sets and that option's value.
 
     A bad value gives the text of an error instead, and an unknown phrase gives None. A size or a
     length that is out of range is complained of only after every other field has been tried, since
     "15" is no size but is the name of a puzzle.
+
+    `may_be_signed` says that a dash at the start is a minus.
     """
     say = request.say
     folded = fold(phrase)
+    word = phrase.strip(PUNCTUATION)
+    if "zone" in fields and may_be_signed and re.match(r"-\d", phrase):
+        return schedule_words.zone_meaning(request, "-" + folded, "-" + word)
     size = _size_pattern().fullmatch(folded) if "size" in fields else None
     minutes = times.read_minutes(folded) if "race_minutes" in fields else None
     if size:
@@ -221,42 +305,15 @@ def _meaning(request: ChatRequest, phrase: str, fields: Collection[Field]) -> Me
         return "picture", name
     if "day" in fields and (day := times.read_date(folded)):
         return "day", (calendar.day_of(request.now, request.zone) - day).days
-    word = quoted(phrase.strip(PUNCTUATION))
-    if meaning := _schedule_meaning(say, folded, word, fields):
+    # This comes before times, since Russian says "2 days" and "2 in the afternoon" alike.
+    if minutes is not None:
+        return say("A race can’t last “{word}”. Choose from 1m to 24h.", word=quoted(word))
+    if meaning := schedule_words.meaning(request, folded, word, fields):
         return meaning
     if size and not size[2] and "race_minutes" in fields:
-        return say("“{word}” isn’t a size. For minutes, write {word}m.", word=word)
+        return schedule_words.lone_number(request, int(size[1]))
     if size:
-        return say("“{word}” isn’t a size. Choose 3, 4, 5 or 6.", word=word)
-    if minutes is not None:
-        return say("A race can’t last “{word}”. Choose from 1m to 24h.", word=word)
-    return None
-
-
-def _schedule_meaning(say: Language, folded: str, word: str, fields: Collection[Field]) -> Meaning:
-    """Parse a phrase of a command as a number of rounds, a time of day, a delay or a time zone.
-
-    `folded` is the phrase to read, and `word` is the same phrase as a fault should quote it.
-    """
-    rounds_pattern = rf"(\d{{1,6}}) ?(?:{any_of(_ROUNDS)})"
-    if "rounds" in fields and (found := re.fullmatch(rounds_pattern, folded)):
-        if 1 <= int(found[1]) <= MOST_ROUNDS:
-            return "rounds", int(found[1])
-        return say(
-            "A match can’t have “{word}”. Choose from 1 to {most} rounds.",
-            word=word,
-            most=MOST_ROUNDS,
-        )
-    if "time" in fields and (minute := times.read_time(folded)) is not None:
-        if minute >= 0:
-            return "time", minute
-        return say("“{word}” isn’t a time. Write one like 18:30.", word=word)
-    if "delay" in fields and (minutes := times.read_delay(folded)) is not None:
-        if 1 <= minutes <= LONGEST_RACE_MINUTES:
-            return "delay", minutes
-        return say("A match can’t start “{word}”. Choose from 1m to 24h.", word=word)
-    if "zone" in fields and (zone := times.read_zone(folded)):
-        return "zone", zone
+        return say("“{word}” isn’t a size. Choose 3, 4, 5 or 6.", word=quoted(word))
     return None
 
 
@@ -302,14 +359,6 @@ def _bundled_by_title(folded: str) -> str | None:
     return names[alike[0]]
 
 
-def time_example(request: ChatRequest, command: str) -> Markup:
-    """Return a help text with an example of adding a time of day and a time zone to a command."""
-    say = request.say
-    return say(
-        "To set a time:\n<code>{command} 09:00 Berlin</code>", command=request.command(command)
-    )
-
-
 def _list_choices(
     request: ChatRequest, command: str, fields: Collection[Field]
 ) -> list[Markup | str]:
@@ -325,7 +374,7 @@ def _list_choices(
     if choices:
         found.append(say("Choose from: {choices}.", choices=", ".join(choices)))
     if "time" in fields:
-        found.append(time_example(request, command))
+        found.append(schedule_words.time_example(request, command))
     return found
 
 

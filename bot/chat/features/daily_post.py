@@ -13,7 +13,7 @@ from bot import play
 from bot.chat import button_data as data
 from bot.chat import buttons
 from bot.chat.buttons import Button, button
-from bot.chat.features.arguments import time_example
+from bot.chat.features.schedule_words import time_example
 from bot.chat.features.words import Words
 from bot.chat.messages.content import Content, ViewContext
 from bot.chat.request import BadArguments, ChatRequest
@@ -45,11 +45,11 @@ def set_schedule(request: ChatRequest, words: Words) -> bool:
                 "Either set a time to get the puzzle every day, or turn that off, but not both."
             )
             raise BadArguments(both, buttons.how_to_play(say))
-        _confirm(request, play.stop_daily(request))
+        confirm(request, play.stop_daily(request))
     elif "time" not in words and "zone" in words and request.chat.daily_minute is None:
         raise BadArguments(time_example(request, "daily"), buttons.daily(say))
     else:
-        _confirm(request, play.set_daily(request, words.get("time"), words.get("zone")))
+        confirm(request, play.set_daily(request, words.get("time"), words.get("zone")))
     return True
 
 
@@ -60,10 +60,10 @@ def on_switch(request: ChatRequest, press: data.DailyPost) -> None:
     message. The message that offered to turn it off is replaced by the answer.
     """
     if press.is_on:
-        _confirm(request, play.set_daily(request))
+        confirm(request, play.set_daily(request))
         request.limit_posts(press)
     else:
-        _confirm(request, play.stop_daily(request), in_place=True)
+        confirm(request, play.stop_daily(request), in_place=True)
 
 
 def offer(say: Language, chat: Chat) -> list[Button]:
@@ -77,7 +77,7 @@ def offer(say: Language, chat: Chat) -> list[Button]:
     return [button(text, data.DailyPost(1))]
 
 
-def _confirm(request: ChatRequest, chat: Chat, in_place: bool = False) -> None:
+def confirm(request: ChatRequest, chat: Chat, in_place: bool = False) -> None:
     """Tell a chat at what time it will get the daily puzzle, or that this is turned off."""
     say = request.say
     if not chat.posts_daily:
@@ -90,7 +90,8 @@ def _confirm(request: ChatRequest, chat: Chat, in_place: bool = False) -> None:
     else:
         promise = say("⏰ I’ll remind you every day at {time}, unless you’ve played.", time=time)
     row = [buttons.daily(say), button(say("Turn off"), data.DailyPost(0))]
-    request.tell("daily time", lines(promise, time_example(request, "daily")), row)
+    change = button(say("🕒 Change the time"), data.DailyTime("hours"))
+    request.tell("daily time", promise, [change], row, in_place=in_place)
 
 
 def reminder(context: ViewContext) -> Content | None:

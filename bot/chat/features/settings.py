@@ -139,6 +139,8 @@ def panel(context: ViewContext) -> Content:
         rows += [[button(say("⏰ Daily: {value}", value=value), switch), *last]]
     else:
         rows += [last, [button(say("Reminder: {value}", value=value), switch)]]
+    if chat.posts_daily:
+        rows.append([button(say("🕒 Change the time"), data.DailyTime("open"))])
     return Content(text, rows, is_over=True)
 
 

@@ -1,6 +1,8 @@
 """The types that hold the parsed arguments of a chat command."""
 
-from typing import Literal, TypedDict
+from typing import Any, Literal, TypedDict
+
+from markupsafe import Markup
 
 from bot.play import calendar
 from storage.schema import Level
@@ -54,3 +56,7 @@ Field = Literal[
     "is_on",
     "name",
 ]
+
+# A phrase means a field's value. Or it has a field's form but can't be accepted, as with "9x9", and
+# its meaning is the text that says why. Or it is unknown, and its meaning is None.
+Meaning = tuple[Field, Any] | Markup | None
