@@ -63,7 +63,7 @@ def _show_hours(request: ChatRequest, in_place: bool) -> None:
 def _show_clocks(request: ChatRequest) -> None:
     """Offer each time that it is now, somewhere in the world."""
     say = request.say
-    whole_hours = {timedelta(hours=hours) for hours in range(-11, 13)}
+    whole_hours = {timedelta(hours=hours) for hours in range(-10, 13)}
     offsets = whole_hours | {_offset_now(request, ZoneInfo(zone)) for zone in zones.PRINCIPAL}
     utc_minute = calendar.minute_of(request.now, UTC)
     clocks = [
