@@ -28,6 +28,7 @@ class Screen:
     def __init__(self, page, frame=None):
         self.page, self.frame = page, frame or page.main_frame
         self.errors = []
+        self._devtools = None
         page.on("pageerror", self.errors.append)
         page.on("console", self._note_violation)
 
@@ -135,6 +136,24 @@ class Screen:
         for point in points[1:]:
             await self.page.mouse.move(*point, steps=2)
         await self.page.mouse.up()
+
+    async def touch(self, kind, *fingers):
+        """Send a real touch event: "Start", "Move", "End" or "Cancel".
+
+        Each finger is an id, an x and a y. "End" lifts the given fingers, or all if none is given.
+        """
+        self._devtools = self._devtools or await self.page.context.new_cdp_session(self.page)
+        points = [{"id": finger, "x": x, "y": y} for finger, x, y in fingers]
+        event = {"type": f"touch{kind}", "touchPoints": points}
+        await self._devtools.send("Input.dispatchTouchEvent", event)
+
+    async def swipe(self, start, end, steps=6):
+        """Draw one finger in a straight line between two points."""
+        await self.touch("Start", (0, *start))
+        for step in range(1, steps + 1):
+            point = (a + (b - a) * step / steps for a, b in zip(start, end, strict=True))
+            await self.touch("Move", (0, *point))
+        await self.touch("End")
 
     async def solve(self, by="key"):
         """Play to the win, and return the number of moves."""

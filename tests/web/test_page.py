@@ -80,7 +80,7 @@ async def test_every_size_is_won(site, by):
         await screen.ready()
 
 
-async def test_a_row_a_drawn_finger_and_the_keyboard_all_slide(site):
+async def test_a_row_a_dragged_gap_and_the_keyboard_all_slide(site):
     await site.start()
     screen = await site.play(site.world.fox, size=4)
     box = await screen["board"].bounding_box()
@@ -89,7 +89,10 @@ async def test_a_row_a_drawn_finger_and_the_keyboard_all_slide(site):
         return centre(box, Board.solved(4), index)
 
     await screen.page.touchscreen.tap(*point(4))
-    await screen.drag([point(3), point(2), point(6), point(10)])
+    await screen.press("More")
+    await screen.press("Speed solving: drag the gap")
+    await expect(screen["dialog"]).to_be_hidden()
+    await screen.drag([point(4), point(2), point(6), point(10)])
     for key in ("a", "z", "Control+z", "w"):
         await screen.page.keyboard.press(key)
     await site.has_stored("DDDD" + "RRUU" + "LRDU")

@@ -4,14 +4,14 @@
 /** @import { Answer } from "../state.js" */
 import { $ } from "../dom.js";
 import { UNDO } from "../game.js";
-import { listen } from "../input.js";
+import { input, listen, setGapDragging } from "../input.js";
 import { positionsOn, solved, swapsTo } from "../rules.js";
 import { isRefusal } from "../socket.js";
 import { canPlay, newPlay, openGame, reviewedStep, state } from "../state.js";
 import { GALLERY } from "../targets.js";
 import { vibrate } from "../telegram.js";
 import { say } from "../words.js";
-import { changed, clearTimers, focusOn, openDialog, setTimer } from "./common.js";
+import { changed, clearTimers, focusOn, openDialog, setTimer, toast } from "./common.js";
 import { needPictures } from "./pictures.js";
 import { ask, open } from "./session.js";
 
@@ -47,6 +47,7 @@ export function update(game) {
   const cells = cellsToShow(game);
   const moved = cells.filter((tile, index) => tile !== 0 && tile !== play.cells[index]);
   play.cells = cells;
+  input.heldPath = game.isWaiting ? "" : strokes.heldPath;
   if (moved.length && !state.review && !play.playback) announceMove(game, moved);
   if (game.isSolved && !play.wasSolved) vibrate("success");
   play.wasSolved = game.isSolved;
@@ -55,10 +56,12 @@ export function update(game) {
 /**
  * Clean up when the player leaves the play screen, ending any animation of a shuffle or solution.
  * The name tag on the last moved tile goes too. The timers that would end both have been cleared.
+ * A press that is still held makes no slide, since its release may never reach the hidden board.
  */
 export function leave() {
   state.play.playback = null;
   state.play.moverTag = null;
+  strokes.drop();
 }
 
 /**
@@ -226,12 +229,30 @@ function openMenu() {
     const action = () => ask("do", { verb: "restart" });
     answers.push({ text: say("Start over, for no points"), action });
   }
+  const dragText = input.canDragGap
+    ? say("Turn off dragging the gap")
+    : say("Speed solving: drag the gap");
+  answers.push({ text: dragText, action: switchGapDragging });
   const giveUp = () => ask("do", { verb: "give_up" });
   answers.push({ text: giveUpText(game), action: giveUp, style: "danger" });
-  const controls = say(
-    "Press any tile in line with the gap, or draw a finger across the tiles. On a keyboard, use the arrows or WASD, and Z to undo.",
-  );
+  const controls = input.canDragGap
+    ? say(
+        "Drag the gap across the tiles, or tap a tile in line with it. On a keyboard, use the arrows or WASD, and Z to undo.",
+      )
+    : say(
+        "Tap a tile in line with the gap, or swipe it towards the gap. On a keyboard, use the arrows or WASD, and Z to undo.",
+      );
   openDialog(controls, answers);
+}
+
+/** Turn the dragging of the gap on or off, and say how to move from here on. */
+function switchGapDragging() {
+  setGapDragging(!input.canDragGap);
+  toast(
+    input.canDragGap
+      ? say("Put a finger on the gap, and draw across the tiles.")
+      : say("Each tap or swipe makes one slide."),
+  );
 }
 
 /**
@@ -244,8 +265,10 @@ function giveUpText({ view: { contest } }) {
   return contest.earns_nothing ? say("Give up") : say("Give up and lose my place");
 }
 
-listen($("board"), {
+const strokes = listen($("board"), {
   cells: () => (state.dialog ? null : (playableGame()?.position.cells ?? null)),
+  canDragGap: () => input.canDragGap,
+  changed,
   uncover,
   slide,
   blocked(tile) {
@@ -257,6 +280,7 @@ $("more").onclick = openMenu;
 $("hint").onclick = () => takeHint(false);
 $("undo").onclick = () => {
   uncover();
+  strokes.finish();
   slide(UNDO);
 };
 $("goal").onclick = () => {

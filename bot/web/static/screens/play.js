@@ -4,7 +4,8 @@
 /** @import { GameView } from "../types.js" */
 import { Board } from "../board.js";
 import { $, hasChanged, label, nameTag, setPicture, write } from "../dom.js";
-import { hasPocket, isSolved, placed, placeOf } from "../rules.js";
+import { input } from "../input.js";
+import { hasPocket, isSolved, placed, placeOf, play } from "../rules.js";
 import {
   belongsToRival,
   canPlay,
@@ -56,7 +57,8 @@ export function hasRunningClock({ view, isPlaying }) {
 
 /**
  * Draw the board's tiles in their cells, each showing its part of the picture. The tiles' buttons
- * are made anew for a new game, and for a new animation of a shuffle or solution.
+ * are made anew for a new game, and for a new animation of a shuffle or solution. A pressed tile
+ * glides at once, before its slide is made.
  * @param {Game} game
  */
 function drawTiles(game) {
@@ -70,7 +72,7 @@ function drawTiles(game) {
     board.reset(cells);
   }
   if (hasChanged("tile names", state.words)) board.redraw(cells);
-  board.draw(cells);
+  board.draw(play(cells, input.heldPath) ?? cells);
   const { style } = $("board");
   if (playback) style.setProperty("--glide", `${Math.min(playback.step * 2, SLOWEST_GLIDE)}ms`);
   else style.removeProperty("--glide");
