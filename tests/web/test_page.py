@@ -179,12 +179,16 @@ async def test_the_oldest_client_plays_by_taps_in_landscape_in_its_language(site
 async def test_a_tile_moves_in_the_first_frame_with_no_network_and_a_slow_processor(site):
     await site.start()
     screen = await site.play(site.world.fox, size=6)
+    box = await screen["board"].bounding_box()
     await screen.page.evaluate(COUNT_FRAMES)
     devtools = await screen.page.context.new_cdp_session(screen.page)
     await devtools.send("Emulation.setCPUThrottlingRate", {"rate": 4})
     with site.network.stalled():
-        for arrow in "DU" * 5:
-            await screen.play(arrow, "tap")
+        for presses in range(1, 11):
+            # The finger stays down until the tile has moved, so the release can't be what moves it.
+            await screen.touch("Start", (0, *centre(box, await screen.position(), 36)))
+            await screen.page.wait_for_function("n => frameCounts.length === n", arg=presses)
+            await screen.touch("End")
             await screen.page.wait_for_function("() => !document.getAnimations().length")
         await asyncio.sleep(0.2)
         counts = await screen.page.evaluate("frameCounts")
