@@ -34,6 +34,7 @@ from bot.web import site
 from storage import jobs
 from storage.database import Database, StorageError
 from storage.migrate import migrate
+from storage.transaction import Transaction
 
 USUAL_PORT = 8080
 # Each step of stopping may take this long. Together the steps stay under five seconds.
@@ -109,8 +110,8 @@ async def _serve(engine: Engine, api: Api, settings: Settings, stack: AsyncExitS
         {
             **JOB_HANDLERS,
             **clearings.JOB_HANDLERS,
+            **profile.job_handlers(api),
             "photo": photo_job.job_handler(api),
-            "menu": profile.menu_handler(api),
         },
     )
     members = Members(api, engine.steady_clock)
@@ -146,17 +147,21 @@ async def _serve(engine: Engine, api: Api, settings: Settings, stack: AsyncExitS
         scheduler.run(),
         engine.gallery.watch(),
         engine.clock_watch.run(),
-        profile.register(api),
         _prepare(engine),
     )
 
 
 async def _prepare(engine: Engine) -> None:
-    """Build the solver's 3×3 lookup table at start-up, and schedule the deletion of old data."""
+    """Build the solver's 3×3 lookup table, and queue the jobs that run at each start."""
+
+    def request_jobs(tx: Transaction) -> None:
+        jobs.request(tx, "profile", 0, engine.clock())
+        jobs.request(tx, "prune", 0, engine.clock())
+
     await asyncio.to_thread(exact.warm)
     while True:
         with suppress(StorageError):
-            await engine.database.write(lambda tx: jobs.request(tx, "prune", 0, engine.clock()))
+            await engine.database.write(request_jobs)
             return
         await sleep(MINUTE)
 

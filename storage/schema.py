@@ -48,6 +48,8 @@ JobKind = Literal[
     "wipe",
     # Put a chat's menu of commands into the chat's language. The subject is the Chat.
     "menu",
+    # Publish whatever has changed in the bot's menus and description. The subject is 0.
+    "profile",
     # Announce, open or end a round of a match. The subject is the round's Contest.
     "round_clock",
     # Post the daily puzzle in a group, or a reminder in private. The subject is the Chat.
@@ -934,6 +936,19 @@ class Timestamp(Row):
     """A named point in time, stored in the database so that all workers share it."""
 
     # The "calls" row says until when the bot's calls to Telegram are booked. The "clock" row holds
-    # the latest time that a worker's clock has shown, so that a step back can be noticed.
-    name: Literal["calls", "clock"]
+    # the latest time that a worker's clock has shown, so that a step back can be noticed. The
+    # "profile" row says until when Telegram has asked for no changes to the bot's menus or profile.
+    name: Literal["calls", "clock", "profile"]
     at: int
+
+
+@table("profile_parts", unique="bot name")
+@dataclass(frozen=True, kw_only=True)
+class ProfilePart(Row):
+    """A record that Telegram has one part of a bot's profile, such as a menu in one language."""
+
+    # This is the bot's Telegram id, since the database may be used with another bot's token.
+    bot: int
+    name: str
+    # This is a hash of what was sent.
+    fingerprint: str

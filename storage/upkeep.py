@@ -15,6 +15,7 @@ from storage.schema import (
     OutboxMessage,
     PhotoCopy,
     StoredPicture,
+    Timestamp,
 )
 from storage.tables import Row
 from storage.transaction import Transaction
@@ -34,6 +35,7 @@ _TIMES: list[tuple[type[Row], str, sa.ColumnElement[bool]]] = [
     (Member, "present_at", sa.true()),
     (PhotoCopy, "sent_at", PhotoCopy.table.c.telegram_id.is_(None)),
     (Job, "due_at", Job.table.c.kind.not_in(_BY_CALENDAR)),
+    (Timestamp, "at", Timestamp.table.c.name == "profile"),
     (Contest, "opens_at last_call_at ends_at", Contest.table.c.day.is_(None)),
     (
         Game,

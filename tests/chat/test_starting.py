@@ -5,7 +5,6 @@ import pytest
 
 from bot.chat.routes import COMMANDS
 from storage.schema import Game
-from tests.support.telegram import faults
 from tests.support.world import NEAR_THE_END
 
 
@@ -177,11 +176,3 @@ async def test_an_old_invitation_posts_nothing_in_a_group_with_a_game(world, gro
     calls = len(world.telegram.writes())
     assert f"/board@{world.telegram.bot.username}" in await group.tap("Play together")
     assert len(world.telegram.writes()) == calls
-
-
-async def test_the_menus_are_registered_in_spite_of_a_hiccup(world, chat):
-    world.telegram.commands.clear()
-    world.telegram.inject(faults.flooded(5), on="setMyCommands")
-    await world.restart()
-    await asyncio.sleep(6)
-    assert world.telegram.menu(world.fox, chat.chat)

@@ -54,6 +54,7 @@ KEPT_AFTER_THEIR_CHAT = {
     "photo_copies": "The message may still show the photo, and its poster can still ask about it.",
     "jobs": "The scheduler deletes a job once it is done.",
     "timestamps": "There is only one row for each name.",
+    "profile_parts": "It describes the bot, and has one row for each part of its profile.",
 }
 KEPT_WHILE_THEIR_CHAT_LASTS = {
     "chats": "A chat stays until the bot is removed or blocked.",

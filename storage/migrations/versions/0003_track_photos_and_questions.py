@@ -98,6 +98,14 @@ def _add_tables() -> None:
         sa.Column("reply_to", INTEGER),
         indexes=("chat_id requester", "requester", "user_id", "picture_hash"),
     )
+    _create(
+        "profile_parts",
+        sa.Column("bot", INTEGER, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("fingerprint", sa.Text(), nullable=False),
+        sa.UniqueConstraint("bot", "name", name=op.f("uq_profile_parts_bot_name")),
+        indexes=(),
+    )
 
 
 def _create(table: str, *parts: Any, indexes: tuple[str, ...]) -> None:
