@@ -34,10 +34,12 @@ from storage.schema import Game
 P = ParamSpec("P")
 T = TypeVar("T")
 
-# A socket is closed after this long without a request. The page pings every 25 seconds.
-SILENCE_S = 60
+# A socket is closed after this long without a request. The page pings every 25 seconds, but a
+# browser may run a hidden page's timers only once a minute.
+SILENCE_S = 90
 # Telegram is asked this often whether the viewer of a shared board is still in its group. The
-# check also renews the viewer, so this must be less than play.VIEWER_LIFE.
+# check waits for a request, and also renews the viewer, so this and SILENCE_S together must be less
+# than play.VIEWER_LIFE.
 CHECK_EVERY = 2 * MINUTE
 
 # The page sends these requests without any tap on a button, so the limit on taps leaves them out.

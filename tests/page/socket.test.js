@@ -159,9 +159,9 @@ test("a stopped socket never reconnects", async (t) => {
   assert.equal(connections.length, 1);
 });
 
-test("each message tells how far the server's clock is ahead", async (t) => {
+test("each message tells the server's time", async (t) => {
   const timed = t.mock.fn();
   const { server } = connected(t, { timed });
   await server.push(VIEW, { now: START + 7000 });
-  assert.deepEqual(timed.mock.calls[0].arguments, [7000]);
+  assert.deepEqual(timed.mock.calls[0].arguments, [START + 7000]);
 });

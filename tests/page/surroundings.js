@@ -5,6 +5,9 @@ import { Socket } from "../../bot/web/static/socket.js";
 /** The time at which every test begins. */
 export const START = 1_800_000_000_000;
 
+/** What `performance.now()` returns. As in a browser, it never goes back, even between tests. */
+let ticks = Math.ceil(performance.now());
+
 /** A WebSocket whose other end is played by the test. */
 class Connection {
   static OPEN = 1;
@@ -75,6 +78,7 @@ function newLocalStorage() {
  */
 export function mockBrowser(test) {
   test.mock.timers.enable({ apis: ["setTimeout", "setInterval", "Date"], now: START });
+  test.mock.method(performance, "now", () => ticks);
   const connections = [];
   globalThis.WebSocket = class extends Connection {
     constructor(url) {
@@ -89,6 +93,7 @@ export function mockBrowser(test) {
   // Time passes in small steps, so that a timer which is set by another runs when it is due.
   async function wait(milliseconds) {
     for (let left = milliseconds; left > 0; left -= 25) {
+      ticks += Math.min(left, 25);
       test.mock.timers.tick(Math.min(left, 25));
       await runPromises();
     }

@@ -54,7 +54,7 @@ async def test_a_socket_that_never_signs_in_or_falls_silent_is_dropped(world, ap
     await eager.ask("open", target="")
     await asyncio.sleep(7)
     assert unsigned.is_closed and eager.is_closed and not silent.is_closed
-    await asyncio.sleep(55)
+    await asyncio.sleep(85)
     assert silent.is_closed and not pinging.is_closed
 
 

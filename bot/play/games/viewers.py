@@ -10,7 +10,7 @@ from bot.play.refusals import GameOver, MemberUnknown, NotYoursToSee, StillCompe
 from storage.schema import Contest, Game, Member, Scoreboard, Viewer
 
 # A viewer who is not renewed within this time is taken to have gone.
-VIEWER_LIFE = 3 * MINUTE
+VIEWER_LIFE = 4 * MINUTE
 # A button press, or Telegram's answer, proves for this long that someone is in a group.
 PROOF_LASTS = 10 * MINUTE
 

@@ -10,6 +10,11 @@ import { callToShow, openGame, serverNow, state } from "./state.js";
 import { showBackButton } from "./telegram.js";
 import { countdownText, dotted, say } from "./words.js";
 
+// The footer lies over the screen, so the styles need its height to leave room for scrolling.
+new ResizeObserver(([{ contentRect }]) => {
+  document.documentElement.style.setProperty("--footer", `${contentRect.height}px`);
+}).observe($("footer"));
+
 /**
  * Schedule one drawing of the page for the browser's next animation frame.
  * The browser handles input before that frame, so a press shows at once.

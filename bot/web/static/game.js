@@ -7,6 +7,7 @@
 /** @import { Socket } from "./socket.js" */
 /** @import { UserStorage } from "./storage.js" */
 /** @import { GameView, RefusalReply, SlidesReply } from "./types.js" */
+import { steadyNow } from "./clock.js";
 import { isSolved, play, reverse } from "./rules.js";
 import { isRefusal } from "./socket.js";
 
@@ -46,7 +47,7 @@ const SLIDES_A_TURN = 3;
 
 /**
  * A slide that the server has not confirmed yet.
- * `at` is when the player made the slide, by the device's clock.
+ * `at` is when the player made the slide, by the page's clock. In storage, it is by the device's.
  * @typedef {{ slide: string, at: number }} PendingSlide
  */
 
@@ -123,7 +124,11 @@ export class Game {
       // Nor did that release store who had missed a turn, or when a turn may be skipped.
       if (view.group) view.group = { missed: [], may_skip_at: null, ...view.group };
       const game = new Game(view, surroundings);
-      game.pending = pending;
+      game.pending = pending.map((/** @type {PendingSlide} */ { slide, at }) => {
+        // If the device's clock has been set back, the slide's age is unknown, so it counts as late.
+        const age = at <= Date.now() ? Date.now() - at : LATE_AFTER + 1;
+        return { slide, at: steadyNow() - age };
+      });
       game.position = game.#confirmedPlus(pending);
       return game;
     });
@@ -143,7 +148,7 @@ export class Game {
 
   /** Tell whether a slide has gone unconfirmed for so long that the player should be warned. */
   get isOverdue() {
-    return this.#longestWait > OVERDUE_AFTER;
+    return this.longestWait > OVERDUE_AFTER;
   }
 
   /** Tell whether the game is an attempt that its contest ranks by the count of moves. */
@@ -158,8 +163,8 @@ export class Game {
   }
 
   /** Return how many milliseconds ago the oldest unconfirmed slide was made, or 0 if none is. */
-  get #longestWait() {
-    return this.pending.length ? Date.now() - this.pending[0].at : 0;
+  get longestWait() {
+    return this.pending.length ? steadyNow() - this.pending[0].at : 0;
   }
 
   /**
@@ -172,7 +177,7 @@ export class Game {
     const after = this.isPlaying && !this.isWaiting ? this.#apply(this.position, slide) : null;
     if (!after) return false;
     this.position = after;
-    this.pending.push({ slide, at: Date.now() });
+    this.pending.push({ slide, at: steadyNow() });
     this.#store();
     this.#surroundings.changed();
     // No pause is allowed where others are watching, where a win stops the clock, or where the
@@ -214,7 +219,7 @@ export class Game {
   takeBack(reason) {
     const count = this.pending.length;
     const isRoutine =
-      Boolean(this.view.group) && count <= SLIDES_A_TURN && this.#longestWait <= LATE_AFTER;
+      Boolean(this.view.group) && count <= SLIDES_A_TURN && this.longestWait <= LATE_AFTER;
     this.#refusalCount++;
     this.pending = [];
     if (count) this.#surroundings.lost(this, { count, reason, isRoutine });
@@ -247,7 +252,7 @@ export class Game {
       game: this.view.id,
       seen: this.#confirmed.revision,
       slides: this.pending.slice(0, MOST_SLIDES_IN_A_REQUEST).map(({ slide }) => slide),
-      is_late: this.#longestWait > LATE_AFTER,
+      is_late: this.longestWait > LATE_AFTER,
     });
     this.#requestsInFlight--;
     if (!reply) return;
@@ -294,7 +299,9 @@ export class Game {
   #store() {
     const { revision, cells, moves, undo } = this.#confirmed;
     const state = { ...this.view, revision, cells, moves, undo, shuffle: null };
-    const unsaved = this.pending.length ? { state, pending: this.pending } : null;
+    const deviceLead = Date.now() - steadyNow();
+    const pending = this.pending.map(({ slide, at }) => ({ slide, at: at + deviceLead }));
+    const unsaved = pending.length ? { state, pending } : null;
     this.isStored = this.#surroundings.storage.write(`game ${this.view.id}`, unsaved) || !unsaved;
   }
 

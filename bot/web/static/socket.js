@@ -27,7 +27,7 @@ const LONGEST_BACKOFF = 4000;
  * @property {() => void} opened A connection has opened, and must be signed in.
  * @property {() => void} lost A connection has been lost, or could not be made.
  * @property {(message: Push) => void} pushed The server has sent something that is not a reply.
- * @property {(offset: number) => void} timed The server's clock is this many milliseconds ahead.
+ * @property {(now: number) => void} timed A message has come, stamped with the server's time.
  */
 
 /**
@@ -152,7 +152,7 @@ export class Socket {
     if (number <= this.#lastMessageNumber) return;
     if (number > this.#lastMessageNumber + 1) return this.drop();
     this.#lastMessageNumber = number;
-    this.#listener.timed(now - Date.now());
+    this.#listener.timed(now);
     if (message.type !== "reply") {
       if (message.type !== "goodbye") this.#failures = 0;
       return this.#listener.pushed(message);

@@ -6,6 +6,7 @@
 /** @import { Game } from "./game.js" */
 /** @import { Screen, ScreenName } from "./router.js" */
 /** @import * as wire from "./types.js" */
+import { steadyNow } from "./clock.js";
 import { hasPocket, placeOf, play, tileAt } from "./rules.js";
 
 /**
@@ -100,7 +101,7 @@ export const state = {
   token: "",
   /** Whether the page has lost its connection to the server and not yet signed in again. */
   isDisconnected: false,
-  /** How many milliseconds the server's clock is ahead of the device's. */
+  /** How many milliseconds the server's clock is ahead of the page's. */
   clockOffset: 0,
   isMinimised: false,
   /** The tag of the language whose translations the page requested last, such as "en". */
@@ -155,7 +156,7 @@ export const state = {
     inSight: new Set(),
   },
   lobby: {
-    /** @type {number | null} When the countdown ends by the device's clock, or null if stopped. */
+    /** @type {number | null} When the countdown ends by the server's clock, or null if stopped. */
     startsAt: null,
     /**
      * Whether the countdown to a contest has ended and the page has requested the board.
@@ -213,7 +214,7 @@ export function newPlay(game) {
 }
 
 /** Return the current time by the server's clock, in milliseconds since 1970. */
-export const serverNow = () => Date.now() + state.clockOffset;
+export const serverNow = () => steadyNow() + state.clockOffset;
 
 /**
  * Tell whether the page is hidden or Telegram has minimised the app.

@@ -15,7 +15,7 @@ const root = document.documentElement;
 const handlers = new Map();
 
 /** The version of the Mini App interface that the user's Telegram client supports. */
-const version = parseFloat(fragment.get("tgWebAppVersion") ?? "") || 6;
+const version = fragment.get("tgWebAppVersion") ?? "";
 
 /** The signed text in which Telegram says who has opened the app. */
 export const launchData = fragment.get("tgWebAppData") ?? "";
@@ -33,13 +33,24 @@ export const firstTarget =
   query.get("open") ?? query.get("tgWebAppStartParam") ?? launch.get("start_param") ?? "";
 
 /**
+ * Tell whether the Telegram client supports a version of the Mini App interface.
+ * Versions are not decimals: 7.10 comes after 7.9. A client that names none is taken for 6.0.
+ * @param {string} wanted
+ */
+function supports(wanted) {
+  const [major, minor = 0] = (/^\d/.test(version) ? version : "6.0").split(".").map(Number);
+  const [wantedMajor, wantedMinor] = wanted.split(".").map(Number);
+  return major === wantedMajor ? minor >= wantedMinor : major > wantedMajor;
+}
+
+/**
  * Send an event to the Telegram client, unless the client is too old to support that event.
  * @param {string} eventType
  * @param {object} eventData
- * @param {number} since The first version of the Mini App interface that has the event.
+ * @param {string} since The first version of the Mini App interface that has the event.
  */
-function post(eventType, eventData = {}, since = 6) {
-  if (version < since) return;
+function post(eventType, eventData = {}, since = "6.0") {
+  if (!supports(since)) return;
   if (host.TelegramWebviewProxy) {
     host.TelegramWebviewProxy.postEvent(eventType, JSON.stringify(eventData));
   } else if (parent !== window) {
@@ -87,11 +98,13 @@ export function connect() {
   setTheme(parse(fragment.get("tgWebAppThemeParams")));
   post("web_app_ready");
   post("web_app_expand");
+  // Clients keep the back button across a reload, and nothing handles it until the router starts.
+  showBackButton(false);
   post("web_app_request_theme");
   post("web_app_request_viewport");
-  post("web_app_setup_swipe_behavior", { allow_vertical_swipe: false }, 7.7);
-  post("web_app_request_safe_area", {}, 8);
-  post("web_app_request_content_safe_area", {}, 8);
+  post("web_app_setup_swipe_behavior", { allow_vertical_swipe: false }, "7.7");
+  post("web_app_request_safe_area", {}, "8.0");
+  post("web_app_request_content_safe_area", {}, "8.0");
 }
 
 /** Ask the Telegram client to close the app. */
@@ -99,7 +112,7 @@ export const close = () => post("web_app_close");
 
 /** Have the Telegram client ask the user to let the bot write to them, unless it already may. */
 export function askToWrite() {
-  if (!user.allows_write_to_pm) post("web_app_request_write_access", {}, 6.9);
+  if (!user.allows_write_to_pm) post("web_app_request_write_access", {}, "6.9");
 }
 
 /**
@@ -108,7 +121,7 @@ export function askToWrite() {
  */
 export function openLink(url) {
   const { pathname, search } = new URL(url);
-  if (version < 6.1) open(url);
+  if (!supports("6.1")) open(url);
   else post("web_app_open_tg_link", { path_full: pathname + search });
 }
 
@@ -117,7 +130,7 @@ export function openLink(url) {
  * @param {boolean} isVisible
  */
 export function showBackButton(isVisible) {
-  post("web_app_setup_back_button", { is_visible: isVisible }, 6.1);
+  post("web_app_setup_back_button", { is_visible: isVisible }, "6.1");
 }
 
 /**
@@ -129,7 +142,7 @@ export function vibrate(kind) {
     kind === "slide"
       ? { type: "impact", impact_style: "light" }
       : { type: "notification", notification_type: kind };
-  post("web_app_trigger_haptic_feedback", data, 6.1);
+  post("web_app_trigger_haptic_feedback", data, "6.1");
 }
 
 /**
@@ -144,8 +157,8 @@ function setTheme(theme) {
   if (!theme.bg_color) return;
   const green = parseInt(theme.bg_color.slice(3, 5), 16);
   root.style.colorScheme = green < 128 ? "dark" : "light";
-  post("web_app_set_header_color", { color_key: "bg_color" }, 6.1);
-  post("web_app_set_background_color", { color: theme.bg_color }, 6.1);
+  post("web_app_set_header_color", { color_key: "bg_color" }, "6.1");
+  post("web_app_set_background_color", { color: theme.bg_color }, "6.1");
 }
 
 /**

@@ -94,19 +94,19 @@ const timeToOpening = ({ match }) => (match?.opens_at ? match.opens_at - serverN
  */
 function startCountdown(lobby, shortestWait) {
   const wait = Math.max(timeToOpening(lobby), shortestWait);
-  state.lobby.startsAt = Date.now() + wait;
+  state.lobby.startsAt = serverNow() + wait;
   askWhenDue(lobby, state.lobby.startsAt);
 }
 
 /**
- * Ask the server for a contest's board once the device's clock reaches a given time.
+ * Ask the server for a contest's board once the server's clock reaches a given time.
  * The clock is read every second, because one long timer would stand still while a phone sleeps.
  * @param {LobbyView} lobby
  * @param {number} dueAt
  */
 function askWhenDue(lobby, dueAt) {
-  setTimer("lobby.start", Math.min(dueAt - Date.now(), 1000), () => {
-    if (Date.now() < dueAt) return askWhenDue(lobby, dueAt);
+  setTimer("lobby.start", Math.min(dueAt - serverNow(), 1000), () => {
+    if (serverNow() < dueAt) return askWhenDue(lobby, dueAt);
     state.lobby.hasEnded = true;
     return openUnasked({ target: lobby.target, is_ready: true, is_resumed: true });
   });

@@ -4,11 +4,12 @@
 /** @import { Fields, Outcome } from "../socket.js" */
 /** @import { Banner, ScreenContent } from "../state.js" */
 /** @import { CallView, GameView, Goodbye, OpenReply, Push, Reply, Request } from "../types.js" */
+import { allowSleep, jumps, steadyNow } from "../clock.js";
 import { Game } from "../game.js";
 import { isRefusal, Socket } from "../socket.js";
 import { isHidden, state } from "../state.js";
 import { UserStorage } from "../storage.js";
-import { readTarget } from "../targets.js";
+import { CURRENT, readTarget } from "../targets.js";
 import { firstTarget, launchData, on, user, vibrate } from "../telegram.js";
 import { say } from "../words.js";
 import { changed, toast } from "./common.js";
@@ -20,6 +21,8 @@ const VERSION = import.meta.url.split("/").at(-3) ?? "";
  * During an upgrade, old and new servers may answer in turn, and each would ask for a reload.
  */
 const RELOAD_GAP = 10_000;
+/** The screens set their timers anew if the server corrects the time by more milliseconds. */
+const LARGE_CORRECTION = 1000;
 /**
  * The last characters of Telegram's launch data, which identify this opening of the app.
  * A stored token is reused only within one opening, because the user's name or language may have
@@ -39,8 +42,10 @@ export const socket = new Socket(
       state.isDisconnected = true;
       changed();
     },
-    timed(offset) {
-      state.clockOffset = offset;
+    timed(now) {
+      const before = state.clockOffset;
+      state.clockOffset = now - steadyNow();
+      if (Math.abs(state.clockOffset - before) > LARGE_CORRECTION) changed();
     },
   },
 );
@@ -68,7 +73,9 @@ const surroundings = {
 export async function startSession() {
   const [launch] = storage.readAll("launch");
   if (launch?.signature === LAUNCH_SIGNATURE) state.token = launch.token;
-  state.target = state.requestedTarget = firstTarget;
+  const isKnownTarget = readTarget(firstTarget) !== null;
+  state.target = state.requestedTarget = isKnownTarget ? firstTarget : CURRENT;
+  state.backTarget = history.state?.backTarget ?? null;
   state.banners = storage.readAll("banners").flat();
   state.games = Game.restoreUnsaved(surroundings);
   state.screen = state.games.find((game) => game.view.target === firstTarget) ?? null;
@@ -79,9 +86,13 @@ export async function startSession() {
     state.isMinimised = is_visible === false;
     handleVisibility();
   });
+  // Only the server can tell whether time has really passed, and the reply to a ping says so.
+  jumps.addEventListener("jump", () => socket.wake());
+  allowSleep(isHidden());
   socket.wake();
   await loadWords(TELEGRAM_LANGUAGE);
   state.hasWords = true;
+  if (!isKnownTarget) toast(say("I don’t know that link."));
   changed();
 }
 
@@ -115,8 +126,16 @@ export async function open(target, backTarget = null) {
   state.requestedTarget = target;
   changed();
   const reply = await ask("open", { target });
-  if (!reply || isRefusal(reply)) return;
+  if (reply && !isRefusal(reply)) setBackTarget(backTarget);
+}
+
+/**
+ * Set the screen that the back button opens. The browser's history keeps it across a reload.
+ * @param {string | null} backTarget
+ */
+export function setBackTarget(backTarget) {
   state.backTarget = backTarget;
+  history.replaceState({ ...history.state, backTarget }, "");
   changed();
 }
 
@@ -173,7 +192,8 @@ function arrive({ target, player }) {
   state.target = target;
   state.player = player;
   // The address keeps the target, so that a reload comes back to this screen.
-  history.replaceState({ isOpened: true }, "", `?open=${target}${location.hash}`);
+  const { backTarget } = state;
+  history.replaceState({ isOpened: true, backTarget }, "", `?open=${target}${location.hash}`);
   changed();
 }
 
@@ -263,7 +283,7 @@ function setScreen(screen) {
  */
 function reloadForUpgrade() {
   const [reloadedAt = 0] = storage.readAll("reloaded");
-  if (Date.now() - reloadedAt < RELOAD_GAP) return socket.drop();
+  if (Math.abs(Date.now() - reloadedAt) < RELOAD_GAP) return socket.drop();
   storage.write("reloaded", Date.now());
   location.reload();
 }
@@ -273,6 +293,7 @@ function reloadForUpgrade() {
  * A hidden page sends its unsaved slides, and a visible page tests its connection.
  */
 function handleVisibility() {
+  allowSleep(isHidden());
   if (isHidden()) flushSlides();
   else socket.wake();
   changed();

@@ -21,7 +21,7 @@ export function draw(lobby) {
   $("lobby-seat").classList.toggle("primary", !match?.is_joined);
   $("lobby").classList.toggle("is-match", match !== null);
   setPicture($("lobby-picture"), state.pictures.get(lobby.picture));
-  write("countdown", hasEnded ? "…" : startsAt !== null && secondsText(startsAt - Date.now()));
+  write("countdown", hasEnded ? "…" : startsAt !== null && secondsText(startsAt - serverNow()));
 }
 
 export const hasRunningClock = () => true;
