@@ -173,7 +173,7 @@ class Messenger:
         chat: Chat | None = None,
         *,
         version: str = "8.0",
-        platform: str = "weba",
+        platform: str = "web",
         theme: Json | None = None,
     ) -> str:
         """Return the URL that loads the Mini App when a simulated user opens it.

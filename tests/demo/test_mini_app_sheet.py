@@ -60,7 +60,7 @@ class Window(Phone):
     async def receive(self, event_type):
         """Wait for an event of this type, and clear the app's list."""
         find = "type => events.findLast(event => event.eventType === type)"
-        event = await self.app.wait_for_function(find, arg=event_type)
+        event = await self.app.wait_for_function(find, arg=event_type, polling=50)
         await self.app.evaluate("events.length = 0")
         return (await event.json_value()).get("eventData")
 
@@ -132,6 +132,7 @@ async def test_a_button_opens_the_app_which_takes_the_keys(local, window, app_ur
 
 async def test_the_bridge_reports_theme_viewport_and_visibility(window):
     await window.launch()
+    height = (await window.receive("viewport_changed"))["height"]
     await window.post("web_app_request_theme")
     light = (await window.receive("theme_changed"))["theme_params"]
     launch = dict(parse_qsl(urlsplit(window.app.url).fragment))
@@ -140,8 +141,6 @@ async def test_the_bridge_reports_theme_viewport_and_visibility(window):
     dark = (await window.receive("theme_changed"))["theme_params"]
     assert (light["bg_color"], dark["bg_color"]) == ("#ffffff", "#1a232e")
 
-    await window.post("web_app_request_viewport")
-    height = (await window.receive("viewport_changed"))["height"]
     assert height == await window.app.evaluate("innerHeight")
     await window.page.set_viewport_size({"width": 360, "height": 640})
     assert (await window.receive("viewport_changed"))["height"] == height - 100
@@ -209,8 +208,26 @@ async def test_two_windows_are_two_people_until_one_switches(open_window):
     await owl.become("Hare")
     await expect(owl.frame).to_have_count(0)
     await expect(bear.frame).to_be_visible()
-    await bear.open("Private chat")
-    await expect(bear.frame).to_have_count(0)
+
+
+async def test_an_open_app_is_raised_and_keeps_its_address_and_its_back_button(window):
+    await window.launch()
+    address = window.app.url
+    await window.post("web_app_setup_back_button", is_visible=True)
+    await window.page.get_by_role("button", name="Reload the app").click()
+    await window.receive("reload_iframe")
+    await window.app.goto("about:blank")
+    await window.app.goto(address)
+    await expect(window.back_button).to_be_visible()
+    await window.open("Group")
+    await expect(window.frame).to_be_hidden()
+    assert await window.receive("visibility_changed") == {"is_visible": False}
+    await window.launch()
+    assert await window.receive("visibility_changed") == {"is_visible": True}
+    assert window.app.url == address
+    await window.page.get_by_role("button", name="Minimise the app").click()
+    await window.page.get_by_role("button", name="Return to the app").click()
+    await expect(window.frame).to_be_visible()
 
 
 async def test_without_a_main_app_links_lead_to_the_private_chat(local, window):

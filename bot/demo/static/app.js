@@ -3,7 +3,7 @@
 import { drawComposer, resetComposer } from "./composer.js";
 import { element, find, hideToast, reuseChildren, setText } from "./dom.js";
 import { clearMessages, drawMessages, pressArrow } from "./messages.js";
-import { closeMiniApp } from "./mini-app.js";
+import { closeMiniApp, minimiseMiniApp } from "./mini-app.js";
 import { act, connect, session, switchTo } from "./session.js";
 
 const tabs = document.querySelectorAll(".chat-tab");
@@ -14,8 +14,10 @@ let openChat;
 function draw() {
   const key = `${session.playerName} ${session.chatKind}`;
   if (key !== openChat) {
+    // An app stays open while its player looks at another chat.
+    if (openChat?.startsWith(`${session.playerName} `)) minimiseMiniApp();
+    else closeMiniApp();
     openChat = key;
-    closeMiniApp();
     clearMessages();
     resetComposer();
     hideToast();

@@ -1,4 +1,6 @@
 // The sheet that shows a Mini App, and the client's side of Telegram's postMessage bridge.
+//
+// Where Telegram's clients differ, the sheet does what is hardest on an app.
 
 /** @typedef {Record<string, string>} Theme */
 /** @typedef {{ is_visible?: boolean, color?: string, color_key?: string, path_full?: string }} EventData */
@@ -36,6 +38,7 @@ const dialog = /** @type {HTMLDialogElement} */ (find(".sheet-layer"));
 const header = find(".sheet-header");
 const headerButton = find(".sheet-button");
 const content = find(".sheet-content");
+const tab = find(".sheet-tab");
 const darkScheme = matchMedia("(prefers-color-scheme: dark)");
 
 /** @type {App | null} */
@@ -48,11 +51,13 @@ export function themeParams() {
 }
 
 /**
+ * Open an app. One that is already open is only raised, and the new address is dropped, as in
+ * Telegram Desktop, Web K and Telegram for macOS.
  * @param {string} url A launch URL, with the launch data in its fragment.
  * @param {string} title
  */
 export function openMiniApp(url, title) {
-  closeMiniApp();
+  if (app) return raise();
   const frame = document.createElement("iframe");
   frame.className = "mini-app";
   frame.title = title;
@@ -60,6 +65,7 @@ export function openMiniApp(url, title) {
   frame.src = url;
   frame.onload = () => {
     content.ariaBusy = "false";
+    sendViewport();
     frame.focus();
   };
   app = { frame, origin: new URL(url).origin, hasBackButton: false, header: {} };
@@ -67,18 +73,37 @@ export function openMiniApp(url, title) {
   drawHeader(app);
   content.ariaBusy = "true";
   content.append(frame);
-  dialog.show();
-  setChatInert(true);
-  frame.focus();
+  setSheetShown(true);
+}
+
+/** Put the app out of sight, and leave it running. */
+export function minimiseMiniApp() {
+  if (!app) return;
+  setSheetShown(false);
+  sendVisibility();
 }
 
 export function closeMiniApp() {
   if (!app) return;
-  // Closing returns the focus to the chat, which must no longer be inert by then.
-  setChatInert(false);
-  dialog.close();
+  setSheetShown(false);
   app.frame.remove();
   app = null;
+  tab.hidden = true;
+}
+
+function raise() {
+  setSheetShown(true);
+  sendVisibility();
+}
+
+/** @param {boolean} isShown */
+function setSheetShown(isShown) {
+  // Closing returns the focus to the chat, which must not be inert by then.
+  if (isShown) dialog.show();
+  setChatInert(isShown);
+  if (isShown) app?.frame.focus();
+  else dialog.close();
+  tab.hidden = isShown;
 }
 
 /**
@@ -88,9 +113,6 @@ export function closeMiniApp() {
  */
 function handleEvent(app, type, data) {
   switch (type) {
-    case "iframe_ready": // a reloaded page has not asked for a back button yet
-      app.hasBackButton = false;
-      return drawHeader(app);
     case "web_app_ready":
       content.ariaBusy = "false";
       return;
@@ -109,8 +131,7 @@ function handleEvent(app, type, data) {
       return send("write_access_requested", { status: "allowed" });
     case "web_app_request_theme":
       return sendTheme();
-    case "web_app_request_viewport":
-      return sendViewport();
+    // Web K ignores `web_app_request_viewport`, and keeps the back button after `iframe_ready`.
     case "web_app_request_safe_area":
       return send("safe_area_changed", NO_INSETS);
     case "web_app_request_content_safe_area":
@@ -136,7 +157,12 @@ function sendTheme() {
   send("theme_changed", { theme_params: themeParams() });
 }
 
+function sendVisibility() {
+  send("visibility_changed", { is_visible: dialog.open && !document.hidden });
+}
+
 function sendViewport() {
+  if (!dialog.open) return;
   const height = content.clientHeight;
   send("viewport_changed", { height, is_expanded: true, is_state_stable: true });
 }
@@ -186,9 +212,7 @@ window.addEventListener("message", ({ source, origin, data }) => {
   const event = parseEvent(data);
   if (event) handleEvent(app, event.eventType, event.eventData ?? {});
 });
-document.addEventListener("visibilitychange", () => {
-  send("visibility_changed", { is_visible: !document.hidden });
-});
+document.addEventListener("visibilitychange", sendVisibility);
 darkScheme.addEventListener("change", () => {
   if (app) drawHeader(app);
   sendTheme();
@@ -196,4 +220,7 @@ darkScheme.addEventListener("change", () => {
 // A frame that is still loading has no origin to post to.
 new ResizeObserver(() => content.ariaBusy === "false" && sendViewport()).observe(content);
 headerButton.onclick = goBackOrClose;
+find(".sheet-reload").onclick = () => send("reload_iframe");
+find(".sheet-minimise").onclick = minimiseMiniApp;
+tab.onclick = raise;
 dialog.addEventListener("keydown", ({ key }) => key === "Escape" && goBackOrClose());
