@@ -328,6 +328,12 @@ def scoreboards_seen_by(tx: Transaction, contest_id: int, player_id: int) -> lis
     )
 
 
+def latest_credits(tx: Transaction, player_id: int, most: int) -> list[Credit]:
+    """Return a player's `most` newest Credit rows, newest first."""
+    query = sa.select(Credit.table).where(_credit.player_id == player_id)
+    return tx.rows(Credit, query.order_by(_credit.id.desc()).limit(most))
+
+
 def open_scoreboards(tx: Transaction, chat_id: int, now: int) -> list[Scoreboard]:
     """Return a chat's scoreboards whose race or daily puzzle has not reached its end time."""
     query = sa.select(Scoreboard.table).join(Contest.table)

@@ -18,7 +18,7 @@ from bot.play.contests.dailies import (
 )
 from bot.play.contests.daily_posts import cancel_daily, post_daily, set_daily, stop_daily
 from bot.play.contests.entrants import MOST_ENTRANTS, leave_match
-from bot.play.contests.entries import contest_to_enter, follow_link, practise, sign_up
+from bot.play.contests.entries import contest_to_enter, follow_link, note_link, practise, sign_up
 from bot.play.contests.matches import advance_round
 from bot.play.contests.races import (
     LONGEST_RACE_MINUTES,

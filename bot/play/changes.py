@@ -32,6 +32,17 @@ class GameEnded(Change):
     chat_id: int
 
 
+@dataclass(frozen=True)
+class GameChosen(Change):
+    """Emitted when a player starts, joins or returns to a game or a contest.
+
+    Any page of the Mini App that the player has open can then offer it.
+    """
+
+    # This is None if the player acted anonymously.
+    player_id: int | None
+
+
 class GameStopped(GameChanged):
     """Emitted when a game is stopped without being won or given up, so that it has
     no result to show.
@@ -133,6 +144,13 @@ class EntrantMoved(Change):
     """
 
     scoreboard_id: int
+
+
+@dataclass(frozen=True)
+class RaceOpened(Change):
+    """Emitted when a race, or a round of a match, is set up in a chat."""
+
+    chat_id: int
 
 
 @dataclass(frozen=True)

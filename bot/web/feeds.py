@@ -14,9 +14,10 @@ from storage.transaction import Change
 # - "game": the state of one game.
 # - "scoreboard": the table of rivals on one scoreboard.
 # - "chat": the game that is going in a chat, for a page whose own game has ended.
-# - "player": what a player's match calls for, on whatever screen they are.
+# - "player": what a player's match calls for, and the games to offer them, on any screen.
+# - "races": the races in a group. This kind has no view, but renews its pages' "player" views.
 # - "user": what one person may see. This kind has no view, and its id is a user id.
-FeedKind = Literal["game", "scoreboard", "chat", "player", "user"]
+FeedKind = Literal["game", "scoreboard", "chat", "player", "races", "user"]
 
 
 class Feed(Struct, frozen=True):
@@ -45,6 +46,10 @@ def affected_by(changed: Iterable[Change]) -> list[Feed]:
                 feeds.append(Feed("chat", chat_id))
             case changes.EntrantChanged():
                 feeds.append(Feed("player", change.player_id))
+            case changes.GameChosen(int(player_id)):
+                feeds.append(Feed("player", player_id))
+            case changes.RaceOpened(chat_id):
+                feeds.append(Feed("races", chat_id))
             case changes.RightsChanged(user_id):
                 feeds.append(Feed("user", user_id))
             case _:

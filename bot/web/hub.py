@@ -106,7 +106,7 @@ class Hub:
     def subscribe(self, feed: Feed, subscriber: Subscriber) -> None:
         """Subscribe a page to updates of something, such as a game, and send it the current state.
 
-        A feed of the kind "user" has no state to send.
+        A feed of the kind "user" or "races" has no state to send.
         """
         self._subscribers[feed].add(subscriber)
         if feed.kind in FEED_VIEWS:
@@ -133,6 +133,9 @@ class Hub:
         if feed.kind == "user":
             for subscriber in subscribers:
                 subscriber.check_rights()
+        elif feed.kind == "races":
+            for subscriber in subscribers:
+                self.resend(Feed("player", subscriber.reader.player_id), subscriber)
         elif subscribers:
             self._refresh(feed, subscribers)
 

@@ -139,6 +139,16 @@ class LeaveMatchRequest(_Request, tag="leave_match"):
     match: Number
 
 
+class OffersRequest(_Request, tag="offers"):
+    """A request to be sent the games to offer again, made when the page has been raised."""
+
+
+class OpenRaceRequest(_Request, tag="open_race"):
+    """A request to open a race in one of the player's groups, for which the page has no link."""
+
+    race: Number
+
+
 class PingRequest(_Request, tag="ping"):
     """A request that only tests the connection, and keeps it open."""
 
@@ -155,6 +165,8 @@ Request = (
     | ReviewRequest
     | ChallengeRequest
     | LeaveMatchRequest
+    | OffersRequest
+    | OpenRaceRequest
     | PingRequest
 )
 _decoder: msgspec.json.Decoder[Request] = msgspec.json.Decoder(Request)

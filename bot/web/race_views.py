@@ -11,7 +11,7 @@ from bot.texts import matches as match_texts
 from bot.texts import wording
 from bot.texts.language import Language
 from bot.texts.markup import lines, plain
-from bot.web import view_types
+from bot.web import offers, view_types
 from bot.web.readers import MOST_NAMED, Reader, name_for
 from bot.web.view_types import Call, CallView, RivalsView
 from storage import queries
@@ -144,7 +144,7 @@ def _later_round_target(tx: Transaction, race: Contest, latest: Contest) -> str 
 
 
 def call(context: Context, player_id: int, readers: list[Reader]) -> list[CallView]:
-    """Return the news that a player's match has for them, for each of their open pages.
+    """Return the news for each of a player's open pages: their match's call, and games to offer.
 
     Of several matches, the one with the most urgent news is chosen.
     """
@@ -157,12 +157,13 @@ def call(context: Context, player_id: int, readers: list[Reader]) -> list[CallVi
     ]
     going = [each.match_id for each, race in joined if each.is_taking_part and not race.is_closed]
 
-    def view(say: Language) -> CallView:
+    def view(reader: Reader) -> CallView:
+        say, offered = reader.say, offers.find(context, player_id, reader)
         calls = [found for entrant, race in joined if (found := _call(context, say, entrant, race))]
         first = min(calls, key=lambda found: BY_URGENCY.index(found.part), default=None)
-        return CallView(first, [each.match_id for each in entrants], going)
+        return CallView(first, [each.match_id for each in entrants], going, offered)
 
-    return [view(reader.say) for reader in readers]
+    return [view(reader) for reader in readers]
 
 
 def _call(context: Context, say: Language, entrant: Entrant, race: Contest) -> Call | None:

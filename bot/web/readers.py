@@ -19,6 +19,8 @@ class Reader:
     say: Language
     player_id: int = 0
     topic: int = 0
+    # This names the screen that the person has open.
+    target: str = ""
 
 
 def name_for(say: Language, names: dict[int | None, str], player_id: int | None) -> str:

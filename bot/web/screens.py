@@ -7,7 +7,7 @@ from bot.engine import targets
 from bot.play import contest_state, race_state, rules, state
 from bot.play.act import Act
 from bot.texts.language import Language
-from bot.web import protocol, views
+from bot.web import offers, protocol, views
 from bot.web.feeds import Feed
 from bot.web.view_types import GalleryView, LobbyView
 from storage.schema import Contest, Game
@@ -107,7 +107,8 @@ def is_unchanged(act: Act, screen: Screen) -> bool:
     A refusal is raised if the player may not see the screen's game any more.
     """
     game = play.check_may_see(act, screen.game.id) if screen.game else None
-    return screen.feeds == _feeds(act, game)
+    # A feed of races carries nothing itself, so one that is out of date gives nothing away.
+    return all(feed.kind == "races" for feed in {*screen.feeds} ^ {*_feeds(act, game)})
 
 
 def _feeds(act: Act, game: Game | None) -> list[Feed]:
@@ -116,6 +117,9 @@ def _feeds(act: Act, game: Game | None) -> list[Feed]:
     `game` is None for the gallery or a lobby.
     """
     feeds = [Feed("user", act.known_player.telegram_id), Feed("player", act.known_player.id)]
+    feeds += [
+        Feed("races", each.chat_id) for each in offers.memberships(act.tx, act.known_player.id)
+    ]
     if game is None:
         return feeds
     feeds.append(Feed("game", game.id))

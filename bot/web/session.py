@@ -15,11 +15,11 @@ from bot.engine.access import Actor
 from bot.engine.budgets import Budget
 from bot.play import GameOptions, state
 from bot.play.act import Act
-from bot.play.refusals import REFUSALS, NoGame, NoRace
+from bot.play.refusals import REFUSALS, MemberUnknown, NoGame, NoRace
 from bot.texts import wording
 from bot.texts.language import N_, Language
 from bot.texts.markup import plain
-from bot.web import endings, protocol, screens
+from bot.web import endings, offers, protocol, screens
 from bot.web.access import Access
 from bot.web.connection import Connection
 from bot.web.feeds import Feed, FeedKind
@@ -184,6 +184,10 @@ class Session:
                 return await self._on_do(request)
             case protocol.LeaveMatchRequest():
                 return await self._on_leave_match(request)
+            case protocol.OffersRequest():
+                return self._on_offers(request)
+            case protocol.OpenRaceRequest():
+                return await self._on_open_race(request)
             case protocol.HelloRequest():
                 # The page has signed in already.
                 raise protocol.malformed()
@@ -316,6 +320,25 @@ class Session:
         await self._engine.run(actor, lambda act: play.leave_match(act, request.match))
         return EmptyReply(request.id)
 
+    def _on_offers(self, request: protocol.OffersRequest) -> EmptyReply:
+        self._hub.resend(Feed("player", self.reader.player_id), self)
+        return EmptyReply(request.id)
+
+    async def _on_open_race(self, request: protocol.OpenRaceRequest) -> OpenReply:
+        """Open a group's race as its link would, if Telegram confirms the player is a member."""
+        try:
+            actor = await self._access.actor_in_race(self._user, request.race)
+        except MemberUnknown:
+            text = N_(
+                "I can’t check that you’re in the group. Close the app, and tap the race’s button."
+            )
+            raise Rejected("MemberUnknown", text) from None
+        found = await self._engine.run(
+            actor, lambda act: offers.scoreboard_of_race(act, request.race)
+        )
+        link = targets.write(targets.ScoreboardTarget(found.token))
+        return await self._on_open(protocol.OpenRequest(request.id, link))
+
     # What the handlers share
 
     async def _checked_actor(self, target: targets.Target) -> Actor:
@@ -361,7 +384,7 @@ class Session:
         await self._leave_screen()
         # Later requests can't put the player on record, and are no proof of being in the group.
         self._opened = _Opened(replace(actor, must_be_known=True, is_present=False), screen)
-        self.reader = Reader(self._say, screen.player_id, actor.topic)
+        self.reader = Reader(self._say, screen.player_id, actor.topic, screen.target)
         return OpenReply(request.id, target=screen.target, player=screen.player_id)
 
     def _subscribe(self) -> None:

@@ -117,6 +117,16 @@ class Call(Struct):
     target: str | None
 
 
+class Offer(Struct):
+    """A game or a contest that the page may offer to open, in place of the screen that it shows."""
+
+    key: str
+    text: str
+    is_own: bool
+    target: str | None
+    race: int | None
+
+
 # The views
 
 
@@ -203,11 +213,12 @@ class RivalsView(Struct, tag="rivals"):
 
 
 class CallView(Struct, tag="call"):
-    """A message that gives a page the news from its player's match, whatever screen is open."""
+    """A message that gives a page its match's news and the games to offer, on any screen."""
 
     call: Call | None
     matches: list[int]
     going: list[int]
+    offers: list[Offer]
 
 
 View = GalleryView | LobbyView | GameView | ClosedView | NextView | RivalsView | CallView

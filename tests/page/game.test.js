@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
+import { allowSleep } from "../../bot/web/static/clock.js";
 import { Game, UNDO } from "../../bot/web/static/game.js";
 import { play } from "../../bot/web/static/rules.js";
 import { UserStorage } from "../../bot/web/static/storage.js";
@@ -302,4 +303,37 @@ test("the slides that release 1.1.0 left in storage are shown and sent", async (
   ]);
   await server.reply(saved(4));
   assert.deepEqual(Object.keys(localStorage), []);
+});
+
+for (const hours of [-1, 1]) {
+  test(`setting the device's clock by ${hours} h changes no slide's age`, async (t) => {
+    const { game, wait, connections } = playing(t);
+    game.slide("D");
+    await wait(1000);
+    const { now } = Date;
+    t.mock.method(Date, "now", () => now() + hours * 3_600_000);
+    game.slide("L");
+    assert.equal(game.longestWait, 1000);
+    assert.equal(loadPage({ connections }).games[0].longestWait, 1000);
+  });
+}
+
+test("a slide that was stored before the clock was set back is kept, and is late", (t) => {
+  const { game, connections } = playing(t);
+  game.slide("D");
+  const { now } = Date;
+  t.mock.method(Date, "now", () => now() - 3_600_000);
+  const { server } = loadPage({ connections });
+  server.accept();
+  assert.deepEqual([sent(server), server.requests[0].is_late], [["0: D"], true]);
+});
+
+test("the time for which a hidden page has slept counts", (t) => {
+  const { game } = playing(t);
+  game.slide("D");
+  allowSleep(true);
+  const { now } = Date;
+  t.mock.method(Date, "now", () => now() + 60_000);
+  allowSleep(false);
+  assert.equal(game.longestWait, 60_000);
 });

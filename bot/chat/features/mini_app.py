@@ -4,6 +4,7 @@ Each names a target, which is the screen for the app to open (see bot/engine/tar
 comes as a list, which is empty if the bot has no APP_URL.
 """
 
+from bot import play
 from bot.chat import button_data as data
 from bot.chat.botapi.client import Api
 from bot.chat.buttons import Button, Style, button, link
@@ -76,6 +77,8 @@ def offer(request: ChatRequest, target: str) -> None:
     if not (api.app_url and isinstance(parsed, targets.GameTarget | targets.ScoreboardTarget)):
         raise DeadLink
     if isinstance(parsed, targets.ScoreboardTarget):
+        # A client may drop the button's address, and raise a page that is already open.
+        play.note_link(request, parsed.token)
         scoreboard = contest_state.scoreboard_of(request.tx, parsed.token)
         if scoreboard and rules.is_waiting(request.tx.get(Contest, scoreboard.contest_id)):
             text = say("To join the match, choose where you’ll play.")

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from bot.play.act import Act
-from bot.play.changes import EntrantMoved, ScoreboardChanged
+from bot.play.changes import EntrantMoved, GameChosen, ScoreboardChanged
 from bot.play.contests import contest_state, dailies, entrants, rules, scoreboards
 from bot.play.games import lifecycle, state
 from bot.play.people import membership
@@ -62,6 +62,17 @@ def sign_up(act: Act, token: str) -> None:
     if act.tx.get(Chat, scoreboard.chat_id).is_group and rules.takes_players(contest, act.now):
         payouts.add_guest(act, scoreboard, act.known_player.id)
     act.tx.emit(ScoreboardChanged(scoreboard.id))
+
+
+def note_link(act: Act, token: str) -> None:
+    """Record that the actor holds a scoreboard's link, so that the app can offer its contest.
+
+    The actor joins nothing by this. A dead link is ignored.
+    """
+    scoreboard = contest_state.scoreboard_of(act.tx, token)
+    if scoreboard and rules.takes_players(act.tx.get(Contest, scoreboard.contest_id), act.now):
+        payouts.add_credit(act.tx, scoreboard, act.known_player.id)
+        act.tx.emit(GameChosen(act.player_id))
 
 
 def practise(act: Act, game_id: int) -> Game:
@@ -130,6 +141,7 @@ def enter(
         raise NeedsPrivateChat
     attempts = act.tx.all(Game, starter_id=act.known_player.id, contest_id=contest.id)
     if attempts and (last := attempts[-1]).status == "playing":
+        act.tx.emit(GameChosen(act.player_id))
         return act.tx.change(
             last, scoreboard_id=last.scoreboard_id or scoreboard_id, touched_at=act.now
         )

@@ -13,7 +13,9 @@ from bot.play.changes import (
     EntrantCalled,
     EntrantChanged,
     GameChanged,
+    GameChosen,
     RaceClosed,
+    RaceOpened,
     ScoreboardChanged,
     ScoreboardOpened,
 )
@@ -189,6 +191,8 @@ def add_round(act: Act, race: Contest, opens_at: int) -> Scoreboard:
 def _open_scoreboard(act: Act, race: Contest) -> Scoreboard:
     scoreboard = scoreboards.add_scoreboard(act, race)
     act.tx.emit(ScoreboardOpened(scoreboard.id))
+    act.tx.emit(RaceOpened(scoreboard.chat_id))
+    act.tx.emit(GameChosen(act.player_id))
     return scoreboard
 
 

@@ -6,6 +6,7 @@ from bot.play.act import Act, Context
 from bot.play.changes import (
     ClockStarted,
     GameChanged,
+    GameChosen,
     GameEnded,
     GameReplaced,
     GameStarted,
@@ -125,6 +126,7 @@ def bring_back(act: Act, game_id: int) -> Game:
     if game.revision:
         hints.request_par(act, game.deal_id)
     act.tx.emit(GameStarted(game.id, game.chat_id))
+    act.tx.emit(GameChosen(act.player_id))
     return act.tx.change(skip_time_stopped(act, game), status="playing", panel=None)
 
 
@@ -236,6 +238,7 @@ def add_game(act: Act, game: Game, roster: list[int]) -> Game:
     for player_id in roster:
         act.tx.add(Seat(game_id=game.id, player_id=player_id))
     act.tx.emit(GameStarted(game.id, game.chat_id))
+    act.tx.emit(GameChosen(act.player_id))
     return game
 
 

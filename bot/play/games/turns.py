@@ -13,6 +13,7 @@ from bot.play.act import Act, Context
 from bot.play.changes import (
     ClockStarted,
     GameChanged,
+    GameChosen,
     QueueCrowded,
     TurnMissed,
     TurnRunningOut,
@@ -51,6 +52,7 @@ def join_turns(act: Act, game_id: int) -> None:
     if not (state.seats(act.tx, game) or game.has_roster):
         _seat_mover(act, game)
     _join(act, game)
+    act.tx.emit(GameChosen(act.player_id))
 
 
 def leave_turns(act: Act, game_id: int) -> None:

@@ -261,6 +261,11 @@ def add_guest(context: Context, scoreboard: Scoreboard, player_id: int) -> None:
         credit_player(context, player_id)
 
 
+def add_credit(tx: Transaction, scoreboard: Scoreboard, player_id: int) -> None:
+    """Give a player an unpaid Credit for a scoreboard's contest, unless they have a Credit."""
+    _credit(tx, scoreboard.contest_id, scoreboard.chat_id, player_id)
+
+
 def strike(context: Context, chat_id: int, player_id: int) -> None:
     """Delete a player's points and champion's titles in a chat.
 

@@ -6,7 +6,7 @@
 /** @import { Banner } from "./state.js" */
 /** @import { Call } from "./types.js" */
 import { $, CLOSED_BY_PAGE, dialog, element, hasChanged, write } from "./dom.js";
-import { callToShow, openGame, serverNow, state } from "./state.js";
+import { callToShow, offerToShow, openGame, serverNow, state } from "./state.js";
 import { showBackButton } from "./telegram.js";
 import { countdownText, dotted, say } from "./words.js";
 
@@ -68,17 +68,20 @@ function drawScreens() {
 
 /**
  * Draw the news that stays over every screen until it is dismissed, if there is any.
- * A call from the player's match comes first, and then the oldest news of unsaved slides.
+ * A call from the player's match comes first, then the oldest news of unsaved slides, and then
+ * the offer of another game.
  */
 function drawBanner() {
   const call = callToShow();
   const [banner] = state.banners;
-  $("banner").hidden = !(call || banner);
-  if (!(call || banner)) return;
-  const [text, action] = call ? callTexts(call) : slidesTexts(banner);
+  const offer = call || banner ? null : offerToShow();
+  $("banner").hidden = !(call || banner || offer);
+  if ($("banner").hidden) return;
+  const otherTexts = () => (call ? callTexts(call) : slidesTexts(banner));
+  const [text, action] = offer ? [offer.text, say("Open")] : otherTexts();
   write("banner-text", text);
   write("banner-open", action);
-  write("banner-close", call?.target ? say("Not now") : say("OK"));
+  write("banner-close", call?.target || offer ? say("Not now") : say("OK"));
 }
 
 /**

@@ -4,11 +4,13 @@
 // handles its input and its timers. Its element in index.html has that name as its id. A panel
 // under the board, such as the result, is a screen in the same sense.
 
+/** @import { Offer } from "./types.js" */
 import { changes, changed, clearTimers, closeDialog, setTimer } from "./actions/common.js";
-import { open, setBanners } from "./actions/session.js";
+import { ask, open, setBackTarget, setBanners } from "./actions/session.js";
 import { $ } from "./dom.js";
 import { requestDraw } from "./frame.js";
-import { belongsToRival, callToShow, isOutOfTime, state } from "./state.js";
+import { isRefusal } from "./socket.js";
+import { belongsToRival, callToShow, isOutOfTime, offerToShow, state } from "./state.js";
 import { GALLERY, readTarget } from "./targets.js";
 import * as telegram from "./telegram.js";
 
@@ -212,18 +214,34 @@ function goBack() {
   }
 }
 
-/** Dismiss the banner that is on show. A call from a match stays away until it changes. */
+/** Dismiss the banner that is on show. A call or an offer stays away until it changes. */
 function dismissBanner() {
-  const call = callToShow();
-  if (!call) return setBanners(state.banners.slice(1));
-  state.dismissedCall = JSON.stringify(call);
+  const [call, offer] = [callToShow(), offerToShow()];
+  if (call) state.dismissedCall = JSON.stringify(call);
+  else if (state.banners.length) setBanners(state.banners.slice(1));
+  else if (offer) state.offers.dismissed.add(offer.key);
   changed();
 }
 
 /** Open the screen that the banner on show is about. */
 function followBanner() {
-  const call = callToShow();
+  const [call, offer] = [callToShow(), offerToShow()];
   if (call?.target) return open(call.target);
+  if (!state.banners.length) return offer && followOffer(offer);
   open(state.banners[0].target, state.target);
   dismissBanner();
+}
+
+/**
+ * Open the game that is offered, with a way back to the current screen.
+ * The offer stays if there is no connection.
+ * @param {Offer} offer
+ */
+async function followOffer({ key, target, race }) {
+  const backTarget = state.target;
+  const reply = await (race ? ask("open_race", { race }) : ask("open", { target: target ?? "" }));
+  if (!reply) return;
+  state.offers.dismissed.add(key);
+  if (isRefusal(reply)) changed();
+  else setBackTarget(backTarget);
 }

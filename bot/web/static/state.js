@@ -8,6 +8,7 @@
 /** @import * as wire from "./types.js" */
 import { steadyNow } from "./clock.js";
 import { hasPocket, placeOf, play, tileAt } from "./rules.js";
+import { gameTarget } from "./targets.js";
 
 /**
  * The data that the current screen displays: a game, or the server's last message for that screen.
@@ -142,6 +143,22 @@ export const state = {
   banners: [],
   /** @type {string | null} The call from a match that the player has dismissed, as JSON. */
   dismissedCall: null,
+  offers: {
+    /** @type {wire.Offer[]} The games that the server last named for the page to offer. */
+    all: [],
+    /** @type {string[] | null} The keys of those that are no news, or null until the first come. */
+    old: null,
+    /** @type {Set<string>} The keys of those that the player has refused, opened or left. */
+    dismissed: new Set(),
+    /** @type {string | null} The screen that was open before this one. */
+    leftTarget: null,
+    /**
+     * Where the player has been since their last slide or change of screen. "raised" means that
+     * they have come back, in a client that may have dropped the address which they tapped.
+     * @type {"here" | "away" | "raised"}
+     */
+    player: "here",
+  },
   /** @type {{ text: string, answers: Answer[] } | null} */
   dialog: null,
   /** @type {{ id: string } | null} The element that was last told to take the focus. */
@@ -308,6 +325,26 @@ export function callToShow() {
   // A game's standings, which say what match it is in, come a moment after the game.
   const isUnsure = game?.view.contest && !game.view.contest.is_daily && !state.rivals;
   return isUnsure || call.match === matchOnScreen()?.id ? null : call;
+}
+
+/**
+ * Return the game that is to be offered over the screen, or null if none is.
+ * What the player has just chosen is offered at once. Another person's new game waits while the
+ * player is busy here, and an older game is offered only to a player who has raised the page.
+ */
+export function offerToShow() {
+  const { screen, shown, nextGame, offers } = state;
+  if (!screen || screen.type === "goodbye") return null;
+  // The result panel offers the next game in its own chat.
+  const onScreen = [state.target, nextGame && shown.has("result") ? gameTarget(nextGame) : ""];
+  const unseen = offers.all.filter(
+    ({ key, target }) => !offers.dismissed.has(key) && !onScreen.some((each) => each === target),
+  );
+  const fresh = unseen.filter(({ key }) => !offers.old?.includes(key));
+  const isPlaying = screen.type === "lobby" || (screen.type === "game" && canPlay(screen));
+  const isBusy = isPlaying && offers.player === "here";
+  const guesses = [...(isBusy ? [] : fresh), ...(offers.player === "raised" ? unseen : [])];
+  return fresh.find((offer) => offer.is_own) ?? guesses[0] ?? null;
 }
 
 /**

@@ -17,6 +17,12 @@ const handlers = new Map();
 /** The version of the Mini App interface that the user's Telegram client supports. */
 const version = fragment.get("tgWebAppVersion") ?? "";
 
+/**
+ * Whether the client may raise an app that is already open, and drop the address that was tapped.
+ * The clients that are named here are known to load the new address.
+ */
+export const mayDropAddress = !/^(android|ios|weba)/.test(fragment.get("tgWebAppPlatform") ?? "");
+
 /** The signed text in which Telegram says who has opened the app. */
 export const launchData = fragment.get("tgWebAppData") ?? "";
 const launch = new URLSearchParams(launchData);

@@ -165,13 +165,28 @@
  */
 
 /**
+ * A request to be sent the games to offer again, made when the page has been raised.
+ * @typedef {object} OffersRequest
+ * @property {"offers"} type
+ * @property {number} id
+ */
+
+/**
+ * A request to open a race in one of the player's groups, for which the page has no link.
+ * @typedef {object} OpenRaceRequest
+ * @property {"open_race"} type
+ * @property {number} id
+ * @property {number} race The id that an `Offer` gave.
+ */
+
+/**
  * A request that tests the connection and keeps it open.
  * @typedef {object} PingRequest
  * @property {"ping"} type
  * @property {number} id
  */
 
-/** @typedef {HelloRequest | OpenRequest | SlidesRequest | SeenRequest | HintRequest | DoRequest | AgainRequest | StartRequest | ReviewRequest | ChallengeRequest | LeaveMatchRequest | PingRequest} Request */
+/** @typedef {HelloRequest | OpenRequest | SlidesRequest | SeenRequest | HintRequest | DoRequest | AgainRequest | StartRequest | ReviewRequest | ChallengeRequest | LeaveMatchRequest | OffersRequest | OpenRaceRequest | PingRequest} Request */
 
 // Replies
 
@@ -267,6 +282,8 @@
  * @property {ReviewReply} review
  * @property {ChallengeReply} challenge
  * @property {EmptyReply} leave_match
+ * @property {EmptyReply} offers
+ * @property {OpenReply} open_race
  * @property {EmptyReply} ping
  */
 
@@ -364,6 +381,7 @@
  * @property {Call | null} call
  * @property {number[]} matches The ids of every stored match that the player has joined.
  * @property {number[]} going The ids of the matches that the player is in, and that have not ended.
+ * @property {Offer[]} offers What the player may have tapped in a chat, the likeliest first.
  */
 
 /**
@@ -437,6 +455,16 @@
  * @property {number | null} opens_at When the latest round opens, or null once it has opened.
  * @property {number | null} last_call_at When the round ends, unless the player has moved by then.
  * @property {string | null} target The target of the latest round, unless the match is over.
+ */
+
+/**
+ * A game or a contest that the page may offer to open, in place of the screen that it shows.
+ * @typedef {object} Offer
+ * @property {string} key What identifies the offer. It changes when the game is news again.
+ * @property {string} text
+ * @property {boolean} is_own The player has started or joined it, or followed its link.
+ * @property {string | null} target The screen to open, or null for someone else's race.
+ * @property {number | null} race The id with which `open_race` opens someone else's race.
  */
 
 /**

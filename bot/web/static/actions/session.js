@@ -7,10 +7,10 @@
 import { allowSleep, jumps, steadyNow } from "../clock.js";
 import { Game } from "../game.js";
 import { isRefusal, Socket } from "../socket.js";
-import { isHidden, state } from "../state.js";
+import { isHidden, openGame, state } from "../state.js";
 import { UserStorage } from "../storage.js";
 import { CURRENT, readTarget } from "../targets.js";
-import { firstTarget, launchData, on, user, vibrate } from "../telegram.js";
+import { firstTarget, launchData, mayDropAddress, on, user, vibrate } from "../telegram.js";
 import { say } from "../words.js";
 import { changed, toast } from "./common.js";
 
@@ -54,7 +54,10 @@ export const socket = new Socket(
 const surroundings = {
   socket,
   storage,
-  changed,
+  changed() {
+    if (openGame()?.pending.length) notePlaying();
+    changed();
+  },
   lost({ view: { title, target } }, { count, reason, isRoutine }) {
     vibrate("warning");
     if (isRoutine) toast(reason);
@@ -82,9 +85,13 @@ export async function startSession() {
   addEventListener("online", handleVisibility);
   addEventListener("offline", handleVisibility);
   document.addEventListener("visibilitychange", handleVisibility);
+  addEventListener("blur", () => noteAttention(false));
+  addEventListener("focus", () => noteAttention(true));
+  document.addEventListener("visibilitychange", () => noteAttention(!isHidden()));
   on("visibility_changed", ({ is_visible }) => {
     state.isMinimised = is_visible === false;
     handleVisibility();
+    noteAttention(!isHidden());
   });
   // Only the server can tell whether time has really passed, and the reply to a ping says so.
   jumps.addEventListener("jump", () => socket.wake());
@@ -188,6 +195,7 @@ async function signIn() {
 function arrive({ target, player }) {
   if (target !== state.target) {
     state.rivals = state.nextGame = state.backTarget = state.dialog = null;
+    Object.assign(state.offers, { all: [], old: null, leftTarget: state.target, player: "here" });
   }
   state.target = target;
   state.player = player;
@@ -210,6 +218,7 @@ function receive(message) {
       break;
     case "call":
       receiveCall(message);
+      receiveOffers(message);
       break;
     case "next":
       state.nextGame = message.game;
@@ -236,6 +245,43 @@ function receiveCall({ call, matches, going }) {
   const text = say("The match has been called off.");
   const nothingNext = { opens_at: null, last_call_at: null, target: null };
   state.call = { match: gone, part: "over", text, ...nothingNext };
+}
+
+/**
+ * Store the games that the page may offer.
+ * Those that come with a new screen are no news, and the game that was just left is not wanted.
+ * @param {CallView} view
+ */
+function receiveOffers({ offers: all }) {
+  const { offers } = state;
+  offers.all = all;
+  if (offers.old) return;
+  offers.old = all.map(({ key }) => key);
+  for (const { key, target } of all) if (target === offers.leftTarget) offers.dismissed.add(key);
+}
+
+/** Record that the player is sliding tiles, which takes any offer off the board. */
+function notePlaying() {
+  const { offers } = state;
+  const unnoted = offers.all.filter(({ key, is_own }) => is_own && !offers.old?.includes(key));
+  offers.old?.push(...unnoted.map(({ key }) => key));
+  offers.player = "here";
+}
+
+/**
+ * Record that the player has turned away from the page, or has come back to it.
+ * A player who comes back may have tapped a game's button, so the page asks what to offer.
+ * @param {boolean} isHere
+ */
+function noteAttention(isHere) {
+  const { offers } = state;
+  if (!isHere) {
+    offers.player = "away";
+  } else if (offers.player === "away" && mayDropAddress) {
+    offers.player = "raised";
+    socket.ask("offers", {});
+  }
+  changed();
 }
 
 /**
