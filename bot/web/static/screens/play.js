@@ -133,7 +133,7 @@ function drawLayout({ view }) {
  * If the result is held up, the header says that the board is solved, and gives no time.
  * @param {Game} game
  */
-function drawHeader({ view, position, pending, isPlaying, isSolved, isOverdue }) {
+function drawHeader({ view, position, pending, isPlaying, isSolved, isOverdue, longestWait }) {
   const awaitsResult = isSolved && !view.result && (isOverdue || state.isDisconnected);
   write("title", awaitsResult ? say("Solved!") : titleOf(view));
   write("subtitle", awaitsResult && pending.length ? say("Not saved yet") : subtitleOf(view));
@@ -144,8 +144,7 @@ function drawHeader({ view, position, pending, isPlaying, isSolved, isOverdue })
     write("time", clockText(view.result.time, true));
   } else if (isPlaying && !view.is_time_unknown) {
     // The clock runs from the first slide, even before the server has heard of it.
-    const sinceFirstSlide = pending.length ? Date.now() - pending[0].at : 0;
-    write("time", clockText(view.started_at ? serverNow() - view.started_at : sinceFirstSlide));
+    write("time", clockText(view.started_at ? serverNow() - view.started_at : longestWait));
   } else if (view.status !== "playing" || view.is_time_unknown || awaitsResult) {
     write("time", "–");
   }
