@@ -67,7 +67,7 @@ def test_a_button_opens_its_own_url(messenger, fox):
     assert json.loads(data["user"])["first_name"] == fox.first_name
     assert launch == {
         "tgWebAppVersion": "6.0",
-        "tgWebAppPlatform": "weba",
+        "tgWebAppPlatform": "web",
         "tgWebAppThemeParams": '{"bg_color":"#ffffff"}',
     }
 

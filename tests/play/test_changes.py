@@ -6,7 +6,14 @@ from bot import play
 from bot.engine.budgets import Spent
 from bot.play import GameOptions
 from bot.play import refusals as no
-from bot.play.changes import GameChanged, GameEnded, GameReplaced, GameStarted, GameStopped
+from bot.play.changes import (
+    GameChanged,
+    GameChosen,
+    GameEnded,
+    GameReplaced,
+    GameStarted,
+    GameStopped,
+)
 from storage.schema import Game, Player, Slide
 
 
@@ -26,11 +33,13 @@ async def test_each_change_is_heard_once_it_can_be_read(engine, alone, heard, ro
     second = await alone(play.start_game, GameOptions())
     assert [change for change in heard if not isinstance(change, Spent)] == [
         GameStarted(first.id, first.chat_id),
+        GameChosen(first.starter_id),
         GameChanged(first.id),
         GameStopped(first.id),
         GameEnded(first.chat_id),
         GameReplaced(first.id),
         GameStarted(second.id, first.chat_id),
+        GameChosen(first.starter_id),
     ]
 
 

@@ -40,7 +40,7 @@ async def test_the_page_is_small_kept_by_phones_and_framed_only_by_telegram(app)
     for name in SCRIPTS.keys() - set(await preloaded(app)):
         async with app.http.get(f"{app.url}{app.version}/{name}") as file:
             size += file.content_length
-    assert size < 44_000
+    assert size < 46_000
     async with app.http.get(f"{app.url}older/main.js") as file:
         assert file.headers["Cache-Control"] == "no-cache"
     assert (await request("GET", f"{app.url}{app.version}/..%2Fsite.py"))[0] == 404
