@@ -54,6 +54,10 @@ class Process:
         await self.kill()
 
     @property
+    def pid(self):
+        return self._process.pid
+
+    @property
     def children(self):
         return psutil.Process(self._process.pid).children()
 

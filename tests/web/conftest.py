@@ -16,8 +16,8 @@ from tests.support.screen import Screen
 class Site:
     """The bot's processes behind a network that can fail, and a browser that acts as a phone."""
 
-    def __init__(self, world, network, browser):
-        self.world, self.network, self.browser = world, network, browser
+    def __init__(self, world, network):
+        self.world, self.network, self.browser = world, network, None
         self.url = world.telegram.main_app_url = f"{network.url}/app/"
         self.screens = []
 
@@ -70,18 +70,24 @@ class Site:
 
 
 @pytest.fixture
-async def site(database_url, tmp_path):
-    if CHROMIUM is None:
-        pytest.skip("no Chromium on PATH, so nothing was played in it")
+async def site_without_browser(database_url, tmp_path):
     world = RealWorld(database_url, tmp_path)
-    async with world.telegram, Network() as network, open_browser() as browser:
-        site = Site(world, network, browser)
+    async with world.telegram, Network() as network:
         try:
-            yield site
+            yield Site(world, network)
         finally:
             await world.stop()
     world.database.close()
     assert not world.telegram.violations
-    assert not [error for screen in site.screens for error in screen.errors]
     output = "".join(process.output for process in world.processes)
     assert not re.findall(rf".*(?:\.py:|auth_date|{world.telegram.token}).*", output)
+
+
+@pytest.fixture
+async def site(site_without_browser):
+    if CHROMIUM is None:
+        pytest.skip("no Chromium on PATH, so nothing was played in it")
+    site = site_without_browser
+    async with open_browser() as site.browser:
+        yield site
+    assert not [error for screen in site.screens for error in screen.errors]
