@@ -38,7 +38,7 @@ _SIZE = re.compile(
 # group matches a word that can, so that the search steps over it.
 _LETTER = r"[^\W\u2e80-\u9fff]"
 _FOREIGN = re.compile(
-    rf"(?i)((?:{_GAP_WORDS}|[\d_xх]++)(?!-?(?![\d_xх]){_LETTER}))"
+    rf"(?i)((?:{_GAP_WORDS}|[\d_xх]++)(?!-?(?![\d_xх]){_LETTER})|\d++e\+)"
     rf"|(?:{_LETTER}++(?:-{_LETTER}++)*+|[^{_SEPARATORS}:#+=\u2500-\u257f{_GAP_SIGNS}])[,;:.]?"
 )
 # A text is taken for a board if it has this many digits, which is one fewer than any board has.
@@ -96,7 +96,7 @@ def rows_of(text: str) -> list[list[str]]:
         return [list(word) for word in words]
     if not words or any(map(is_gap, words)):
         return rows
-    if len(rows) == 1:
+    if len(rows) == 1 and len(words) > max(SIZES):
         index, column = 0, _empty_in_list(lines[0])
     elif (short := short_row(rows)) is not None:
         # The first row is no model for the others, since it may have lost its leading spaces.
@@ -175,11 +175,11 @@ def _empty_in_row(line: str, full_line: str) -> int | None:
     filled, model = _filled_fields(line), _filled_fields(full_line)
     if filled is None or model is None:
         return _empty_by_alignment(line, full_line)
-    if (cells := _trimmed(filled)).count(False) == 1:
-        return cells.index(False)
-    # An empty field at a row's edge is a cell only if a full row has a word there.
     if len(filled) == len(model):
+        # An empty field is a cell only if a full row has a word there.
         cells = [has_word for has_word, is_cell in zip(filled, model, strict=True) if is_cell]
+    else:
+        cells = _trimmed(filled)
     return cells.index(False) if cells.count(False) == 1 else None
 
 

@@ -101,7 +101,7 @@ def split_boards(lines: Iterable[str]) -> Iterator[str]:
     # After a grid, this is the value that its pocket must hold.
     pocket = None
     for line in _plain_lines(lines):
-        words = layout.words_of_line(line[: MOST_CHARACTERS + 1])
+        words = layout.words_of_line(line)
         if words:
             # A grid implies its pocket, so the grid was yielded without waiting for a line that
             # gives the pocket. Such a line is skipped.
@@ -261,12 +261,14 @@ def _plain(word: str) -> str:
 
     A word that is neither a number nor the gap raises `BadBoard`.
 
-    Spreadsheets and NumPy write 7 as `7.0` or `7.`, so those forms are accepted.
+    Spreadsheets and NumPy write 7 as `7.0`, `7.` or `7.0e+00`, so those forms are accepted.
     """
     if layout.is_gap(word):
         return "0"
     if number := re.fullmatch(r"(\d+)(\.0*)?", word):
         return number[1]
+    if re.fullmatch(r"(?i)\d(\.\d+)?e\+0[01]", word) and float(word).is_integer():
+        return str(int(float(word)))
     raise BadBoard(f"{clip(word)!r} is neither a tile's number nor the gap (_ or 0).")
 
 

@@ -1,6 +1,7 @@
 """The ways in which people and other programs write a board."""
 
 import json
+import re
 
 import numpy as np
 
@@ -66,6 +67,8 @@ FORMS = {
     "JSON object": lambda rows: json.dumps({"tiles": rows}, indent=2),
     "NumPy": lambda rows: repr(np.array(rows)),
     "flat NumPy": lambda rows: str(np.array(_flat(rows))),
+    "NumPy's savetxt": lambda rows: "\n".join(" ".join(f"{n:.18e}" for n in row) for row in rows),
+    "spare column": lambda rows: re.sub(r"(?m)^\d*,", r"\g<0>,", table(rows, "", ",")),
     "highest": lambda rows: table(rows, len(rows) ** 2, " ", " "),
     "highest in rows": lambda rows: table(rows, len(rows) ** 2, " "),
 }
