@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from bot.puzzle.board import SIZES
 
-# Each of these characters stands for the gap. The second pair of letters is Cyrillic.
+# Each of these characters stands for the gap. The letters are a Latin and a Cyrillic x.
 _GAP_SIGNS = "_.*·•xXхХ×✕□■▫▪◻◼⬜⬛空–—-"
 _GAP_WORDS = "none|null|nil|nan|undefined|blank|empty"
 _GAP = re.compile(rf"(?i)[{_GAP_SIGNS}]|_+|--|\.\.|-1|{_GAP_WORDS}")
@@ -20,7 +20,7 @@ _WORD = re.compile(rf"[^{_SEPARATORS}]+")
 _DIGIT_RUN = re.compile(r"(?!\d+\.0+$)[\d_.*·xXхХ]+")
 # Rows are split at the first of these separators that leaves several cells in a row.
 _ROW_ENDS = (r"[/\\]", r"[\])}]", r"[\r\n]", r"\|", ";")
-# Two of one of these separators have an empty cell between them, which two spaces need not have.
+# A cell is empty if one of these separators comes twice in a row. That is not true of spaces.
 _CELL_ENDS = "|\t;,"
 
 # The upright lines of drawn boxes become bars, and a digit's emoji becomes the digit.

@@ -13,7 +13,7 @@ from tests.support.world import NEAR_THE_END
 
 def row_counts(world):
     tables = databases.contents(world.settings.database_url)
-    del tables["alembic_version"], tables["jobs"], tables["timestamps"]
+    del tables["alembic_version"], tables["jobs"], tables["timestamps"], tables["profile_parts"]
     return {name: len(rows) for name, rows in tables.items() if rows}
 
 
