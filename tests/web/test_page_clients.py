@@ -83,7 +83,6 @@ async def test_the_timer_ignores_the_devices_clock(site):
     fox = await site.play(site.world.fox, level="classic")
     await fox.play((await fox.solution())[0])
     await fox.see("0:01", "#time")
-    site.network.ports = []
     for shift in (-3_600_000, 7_200_000):
         await fox.page.evaluate(SET_CLOCK, shift)
         await asyncio.sleep(0.3)
