@@ -24,7 +24,7 @@ test-slow: $(DEV_READY) ## Real processes, installs, and longer fuzzing
 test-postgres: $(DEV_READY) ## Every test with a database, on a PostgreSQL of its own
 	$(BIN)/python -m tests.support.postgres $(BIN)/pytest -n auto -m postgres $(ARGS)
 
-test-page: ## The app's connection and saving of slides, with no browser; needs Node.js 20.11
+test-page: ## The app's strokes, keys, connection and saving, with no browser; needs Node.js 20.11
 	node --test tests/page/*.test.js
 
 lint: $(DEV_READY) $(NODE_READY) ## Needs Node.js

@@ -30,6 +30,7 @@ from bot.engine.solver_pool import Solvers
 from bot.pictures.gallery import Gallery
 from bot.puzzle import exact
 from bot.settings import Settings, SetupError
+from bot.texts import zones
 from bot.web import site
 from storage import jobs
 from storage.database import Database, StorageError
@@ -152,13 +153,14 @@ async def _serve(engine: Engine, api: Api, settings: Settings, stack: AsyncExitS
 
 
 async def _prepare(engine: Engine) -> None:
-    """Build the solver's 3×3 lookup table, and queue the jobs that run at each start."""
+    """Build the solver's 3×3 table and the index of time zones, and queue each start's jobs."""
 
     def request_jobs(tx: Transaction) -> None:
         jobs.request(tx, "profile", 0, engine.clock())
         jobs.request(tx, "prune", 0, engine.clock())
 
     await asyncio.to_thread(exact.warm)
+    await asyncio.to_thread(zones.warm)
     while True:
         with suppress(StorageError):
             await engine.database.write(request_jobs)

@@ -9,6 +9,7 @@ from bot.chat.routes import COMMANDS
 from bot.texts.language import languages
 from storage.schema import Job, ProfilePart
 from tests.support.telegram import faults
+from tests.support.world import Room
 
 METHODS = ("setMyCommands", "deleteMyCommands", "setMyDescription", "setMyShortDescription")
 # Each language has three menus and two descriptions.
@@ -92,3 +93,11 @@ async def test_a_refused_part_is_left_for_the_next_start_and_stops_no_other(worl
     assert len(calls(world)) == PARTS and not world.rows(Job, kind="profile")
     await world.restart()
     assert [call.method for call in calls(world)[PARTS:]] == ["setMyDescription"]
+
+
+async def test_a_groups_own_menu_follows_it_into_a_supergroup(world):
+    group = await world.group("group")
+    await choose_russian(group)
+    upgraded = Room(world, world.telegram.upgrade(world.fox, group.chat), world.fox)
+    await upgraded.wait()
+    assert is_russian(world, upgraded, world.owl)

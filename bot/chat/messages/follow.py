@@ -5,7 +5,7 @@ from bot.base.clock import HOUR, SECOND
 from bot.chat.messages import kinds
 from bot.play import changes, contest_state, race_state
 from bot.play.act import Context
-from storage import outbox
+from storage import jobs, outbox
 from storage.schema import (
     Chat,
     Clearing,
@@ -253,6 +253,9 @@ def follow_upgrade(context: Context, old_id: int, new_id: int) -> None:
             _take_over_messages(tx, chat, newcomer)
         retry_stalled(context, tx.change(chat, is_stalled=True))
         tx.emit(outbox.MessageDue(chat.id))
+        if chat.chosen_language:
+            # Telegram keeps a chat's own menu of commands under the chat's old id.
+            jobs.schedule(tx, "menu", chat.id, context.now)
     play.upgrade_group(context, old_id, new_id)
 
 
