@@ -61,6 +61,7 @@ async def test_other_numbers_keep_their_meanings_beside_a_time(chat):
         "3 rounds 18:00 4 hard 5m": ("18:00", 4, 5),
         "18:00,4,hard": ("18:00", 4, 10),
         "6点5分钟": ("06:00", 3, 5),
+        "4 2m at 6": ("06:00", 4, 2),
         "18点 30分钟 4": ("18:00", 4, 30),
         "reef-4 1 day": (None, 4, 1440),
         "numbers - 5 2小时": (None, 5, 120),
@@ -129,3 +130,8 @@ async def test_the_dailys_hour_and_zone_can_be_set_by_buttons_alone(world, group
         await group.tap(label)
     (chat,) = world.rows(Chat)
     assert (chat.daily_minute, chat.zone) == (21 * 60, "UTC+05:45")
+
+
+async def test_a_length_and_a_delay_are_told_apart(chat):
+    _, (start, _, minutes) = await race(chat, "2m in 1h")
+    assert (start, minutes) == ("13:00", 2)

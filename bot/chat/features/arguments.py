@@ -270,7 +270,7 @@ def _ends_too_soon(text: str, last: re.Match[str], following: re.Match[str]) -> 
     That is so of the minus in "18:00 -5", and of half the word for minutes in "6点5分钟".
     """
     is_minus = re.match(r"\s-\d", text[last.start() - 1 : last.end() + 1]) is not None
-    return is_minus or times.is_minutes_word(last[0] + following[0])
+    return is_minus or times.is_minutes_word(text[last.start() : following.end()])
 
 
 def _meaning(
