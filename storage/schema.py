@@ -467,7 +467,8 @@ class Credit(Row):
     It also says whether the player's result has been disqualified (struck out) in that chat.
 
     One game of a daily puzzle counts in each of its player's groups, so each group keeps its own
-    row. The row also lets a guest appear on the group's scoreboard.
+    row. The row also lets a guest appear on the group's scoreboard, and records that a player has
+    followed a link into the app, so that an open page can offer the contest.
     """
 
     contest_id: int = part_of("contests")
