@@ -84,17 +84,44 @@ def read_time(folded: str) -> int | None:
         return None
     period = found["before"] or found["after"]
     is_half_past = bool(found["half_before"] or found["half_after"])
-    forms = ("clock", "marked", "spelt", "after_hours", "with_unit", "packed")
-    minutes = next(filter(None, found.group(*forms)), None)
-    if not (found["at"] or period or found["clock"] or found["oclock"] or found["half_before"]):
+    minutes = _minutes_in(found)
+    # A part of the day before a bare number marks nothing, as it may be a picture's name.
+    if not any(found.group("at", "at_again", "after", "clock", "oclock", "half_before")):
         return None
     if is_half_past and minutes:
         return NO_SUCH_TIME
     hour, minute = int(found["hour"]), 30 if is_half_past else int(minutes or 0)
+    if period in _named_hours() and hour % 12 and all(a == b for a, b in _periods()[_bare(period)]):
+        # "4 noon" is a size and a time.
+        return None
     hours = _hours_meant(hour, _periods()[_bare(period)]) if period else {hour}
     if len(hours) != 1 or max(hours) >= 24 or minute >= 60:
         return NO_SUCH_TIME
     return hours.pop() * 60 + minute
+
+
+def lacks_minutes(folded: str) -> bool:
+    """Tell whether a time of day gives only its hour as a number, as "at 9" and "6pm" do."""
+    found = _time_pattern().fullmatch(folded)
+    return found is not None and _minutes_in(found) is None
+
+
+def may_be_minutes(folded: str) -> bool:
+    """Tell whether a time of day could be the end of another, as "10 pm" is of "5 10 pm"."""
+    found = _time_pattern().fullmatch(folded)
+    return (
+        found is not None
+        and len(found["hour"]) == 2
+        and lacks_minutes(folded)
+        and not found["oclock"]
+    )
+
+
+def period_opens(folded: str, rest: str) -> bool:
+    """Tell whether a text ends with a part of the day that opens a time in the text after it."""
+    return folded.endswith(tuple(_periods())) and bool(
+        re.match(rf"\d\d?(:|{any_of(_OCLOCK)})", rest)
+    )
 
 
 def read_date(folded: str) -> date | None:
@@ -106,6 +133,12 @@ def read_date(folded: str) -> date | None:
         with suppress(ValueError):
             return datetime.strptime(folded, form).date()  # noqa: DTZ007
     return None
+
+
+def _minutes_in(found: re.Match[str]) -> str | None:
+    """Return the digits of the minutes in a match of `_time_pattern`, or None if it has none."""
+    forms = ("clock", "marked", "spelt", "after_hours", "with_unit", "packed")
+    return next(filter(None, found.group(*forms)), None)
 
 
 def _hours_meant(hour: int, spans: set[Span]) -> set[int]:
@@ -145,7 +178,7 @@ def _time_pattern() -> re.Pattern[str]:
         r"(?P<packed>\d\d)?",
     )
     return re.compile(
-        rf"(?:(?P<at>{at}) ?)?(?:(?P<before>{period}) ?(?:(?:{at}) ?)?)?"
+        rf"(?:(?P<at>{at}) ?)?(?:(?P<before>{period}) ?(?:(?P<at_again>{at}) ?)?)?"
         rf"(?:(?P<half_before>{half}) ?)?"
         rf"(?P<hour>\d\d?)(?:{'|'.join(endings)})(?: ?(?P<after>{period}))?"
     )

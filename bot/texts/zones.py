@@ -32,17 +32,24 @@ PRINCIPAL = """
 
 # Clocks are at most this far behind Greenwich, and at most this far ahead.
 MOST_BEHIND, MOST_AHEAD = timedelta(hours=-12), timedelta(hours=14)
-# A name in a language that declines its nouns may be typed with this many letters after its stem.
-LONGEST_ENDING = 5
-SHORTEST_STEM = 4
+# A shorter stem of a name would match too many other words.
+SHORTEST_STEM = 3
 
 # This matches UTC+2, GMT-03:30, +0530 and +5.5. Its groups are the sign, the hours, and the minutes
 # or else the fraction of an hour.
 _OFFSET = re.compile(
-    r"(?:(?:utc|gmt) ?([-+]) ?|([-+]))(\d\d?)(?:[:.,]?(00|30|45)|([.,](?:0|5|75)))?"
+    r"(?:(?:utc|gmt) ?([-+]) ?|(\+ ?|-))(\d\d?)(?:[:.,]?(00|30|45)|([.,](?:0|5|75)))?"
 )
 _TIME = N_("time, time zone, timezone")
-_NICKNAMES = {"Asia/Shanghai": N_("Beijing, China"), "Europe/Moscow": N_("Moscow, MSK")}
+_IN = N_("in, as in")
+# A place's name may take one of these endings, in place of its last letter or after it.
+_ENDINGS = N_("’s, 's")
+_NICKNAMES = {
+    "Asia/Kolkata": N_("Delhi, New Delhi, Mumbai"),
+    "Asia/Shanghai": N_("Beijing, China"),
+    "Europe/London": N_("UK, England"),
+    "Europe/Moscow": N_("Moscow, MSK"),
+}
 # Two zones keep the same time if they agree at these moments, one in each half of the year.
 _SEASONS = (datetime(2026, 1, 15), datetime(2026, 7, 15))  # noqa: DTZ001
 
@@ -70,7 +77,7 @@ def read_place(folded: str) -> list[str]:
 
     The list is empty for an unknown text. It has several zones only if they keep different times.
     """
-    place = _without_time_word(folded)
+    place = _without_time_word(re.sub(rf"^(?:{any_of(_IN)}) ", "", folded))
     names = _names().get(folded) or _names().get(place) or _declined(place)
     by_clock: dict[tuple[timedelta | None, ...], str] = {}
     for name in sorted(set(names) & set(PRINCIPAL), key=PRINCIPAL.index) or reversed(names):
@@ -96,25 +103,16 @@ def _without_time_word(folded: str) -> str:
 
 def _declined(word: str) -> list[str]:
     """Return the zones whose name is the stem of a word, as "киев" is of "киеву"."""
-    if word.isascii():
-        return []
-    for cut in range(1, LONGEST_ENDING + 1):
-        if word[-cut:].isalpha() and (found := _stems().get(word[:-cut])):
-            return found
-    return []
+    stems = (word.removesuffix(ending) for ending in spellings(_ENDINGS) if word.endswith(ending))
+    return [zone for stem in stems for zone in _stems().get(stem, ())]
 
 
 @cache
 def _stems() -> dict[str, list[str]]:
-    """Map each translated name, with and without its last letter, to the zones that it can mean."""
-    declinable = {word: found for word, found in _names().items() if _may_decline(word)}
-    shortened = {word[:-1]: found for word, found in declinable.items()}
-    return {stem: found for stem, found in (shortened | declinable).items() if _may_decline(stem)}
-
-
-def _may_decline(word: str) -> bool:
-    """Tell whether a word is long enough to be a stem, in an alphabet other than English's."""
-    return len(word) >= SHORTEST_STEM and word.islower() and not word.isascii()
+    """Map each name, with and without its last letter, to the zones that it can mean."""
+    shortened = {word[:-1]: found for word, found in _names().items() if not word.isascii()}
+    every = shortened | _names()
+    return {stem: found for stem, found in every.items() if len(stem) >= SHORTEST_STEM}
 
 
 @cache
@@ -148,8 +146,10 @@ def _grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
 def _cities(zones: list[str]) -> Iterator[tuple[str, str]]:
     for zone in zones:
         yield zone.rpartition("/")[2].replace("_", " "), zone
-        for say in languages().values():
-            yield city_of(say, zone), zone
+        # An old name such as "Poland" shares its city with the zone that has taken its place.
+        if zone in PRINCIPAL or _babel_name(zone) == zone:
+            for say in languages().values():
+                yield city_of(say, zone), zone
 
 
 def _countries(zones: set[str]) -> Iterator[tuple[str, str]]:

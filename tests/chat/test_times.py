@@ -8,6 +8,7 @@ from random import Random
 import pytest
 
 from storage.schema import Chat, Contest, Deal
+from tests.support import photos
 
 # Each entry gives the start in UTC, and the time and zone that the answer must repeat.
 STARTS = {
@@ -30,6 +31,11 @@ STARTS = {
     "9:00 по Киеву": ("06:00", "09:00 Europe/Kyiv"),
     "в 18 ч 30 мин по московскому времени": ("15:30", "18:30 Europe/Moscow"),
     "下午3点": ("15:00", "15:00 UTC"),
+    "6pm in Paris": ("16:00", "18:00 Europe/Paris"),
+    "9:00 по Риге": ("06:00", "09:00 Europe/Riga"),
+    "18:00 в Варшаве": ("16:00", "18:00 Europe/Warsaw"),
+    "18:00 台北": ("10:00", "18:00 Asia/Taipei"),
+    "18:00 + 3": ("15:00", "18:00 UTC+03:00"),
     "9点半": ("09:30", "09:30 UTC"),
     "北京时间晚上12点": ("16:00", "00:00 Asia/Shanghai"),
 }
@@ -60,6 +66,14 @@ async def test_other_numbers_keep_their_meanings_beside_a_time(chat):
     for words, expected in {
         "3 rounds 18:00 4 hard 5m": ("18:00", 4, 5),
         "18:00,4,hard": ("18:00", 4, 10),
+        "4 下午3点": ("15:00", 4, 10),
+        "6 上午6点": ("06:00", 6, 10),
+        "4 18点": ("18:00", 4, 10),
+        "5 noon Tokyo": ("03:00", 5, 10),
+        "18:00 15": ("18:00", 4, 10),
+        "4x4,6pm UTC 5m": ("18:00", 4, 5),
+        "4、5分钟、18:00": ("18:00", 4, 5),
+        "5分钟4": (None, 4, 5),
         "6点5分钟": ("06:00", 3, 5),
         "4 2m at 6": ("06:00", 4, 2),
         "18点 30分钟 4": ("18:00", 4, 30),
@@ -90,7 +104,17 @@ async def test_what_cannot_be_read_in_full_is_refused_with_its_cause(chat):
         "18:00 +15": "“+15” isn’t a time zone",
         "18:00 IST": "Which “IST” do you mean?",
         "18:00 CST": "America/Chicago\nAsia/Shanghai",
-        "18:00 Mumbai": "I don’t know “Mumbai”.\nIf it’s a place, what is its time zone?",
+        "9:00 Индиана": "I don’t know “Индиана”.",
+        "at 9 15": "can’t read all of “at 9 15”",
+        "в 18 05": "can’t read all of “в 18 05”",
+        "6点 15": "can’t read all of “6点 15”",
+        "5 10 вечера": "can’t read all of “5 10 вечера”",
+        "6 15 pm": "can’t read all of “6 15 pm”",
+        "in 1h 15": "can’t read all of “in 1h 15”",
+        "18:00 GMT 5": "can’t read all of “GMT 5”",
+        "3,5 минут": "can’t read all of “3,5 минут”",
+        ".5h": "can’t read all of “.5h”",
+        "18:00 Pune": "I don’t know “Pune”.\nIf it’s a place, what is its time zone?",
     }.items():
         answer, read = await race(chat, words)
         assert read is None and cause in answer, words
@@ -130,8 +154,30 @@ async def test_the_dailys_hour_and_zone_can_be_set_by_buttons_alone(world, group
         await group.tap(label)
     (chat,) = world.rows(Chat)
     assert (chat.daily_minute, chat.zone) == (21 * 60, "UTC+05:45")
+    await group.tap("Change the time")
+    await group.send("/daily off")
+    await group.tap("08")
+    assert not world.rows(Chat)[0].posts_daily
 
 
 async def test_a_length_and_a_delay_are_told_apart(chat):
     _, (start, _, minutes) = await race(chat, "2m in 1h")
     assert (start, minutes) == ("13:00", 2)
+
+
+async def test_a_picture_that_is_named_for_a_part_of_the_day_is_no_time(world, group):
+    photo = world.telegram.send_photo(world.owl, group.chat, photos.square())
+    await group.send("/addpicture evening", reply_to=photo)
+    for words in ("evening 4", "4 evening"):
+        assert (await race(group, words))[1] == (None, 4, 10), words
+
+
+async def test_a_dash_or_a_dot_beside_a_pasted_board_is_not_its_gap(chat):
+    for words in (
+        "reef - 1 2 3 / 4 5 6 / 7 _ 8",
+        "1 2 3 / 4 5 6 / 7 _ 8 .",
+        "1 2 3 / 4 5 6 / 7 - 8",
+    ):
+        await chat.start_game(words)
+        assert chat.game.board == "1 2 3 / 4 5 6 / 7 _ 8 / 9", words
+        await chat.send("/stop")

@@ -10,13 +10,13 @@ goes on from its end. `_meaning` decides what a run means, and `_read_words` col
 
 No word is ignored, apart from fillers such as "please". One that is unknown, out of range or in
 conflict with another becomes a fault, which is a refusal that names it. So does a number that is
-left over from a time: see `_with_leftovers_joined`.
+left over from a time: see leftovers.py.
 """
 
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
 from dataclasses import fields as fields_of
+from dataclasses import replace
 from datetime import timedelta
 from difflib import get_close_matches
 from functools import cache, partial
@@ -26,9 +26,9 @@ from typing import Any, cast
 from markupsafe import Markup
 
 from bot.chat import buttons
-from bot.chat.features import schedule_words
+from bot.chat.features import leftovers, schedule_words
 from bot.chat.features.pasted import read_with_position
-from bot.chat.features.words import Field, Meaning, Words
+from bot.chat.features.words import Field, Meaning, Phrase, Words
 from bot.chat.request import BadArguments, ChatRequest
 from bot.pictures.numbers import NUMBERS
 from bot.play import LONGEST_RACE_MINUTES, GameOptions, calendar
@@ -75,19 +75,6 @@ _BY = N_("by")
 
 # An atom is a number, a run of letters, or any other single character, such as a Chinese one.
 _ATOM = re.compile(r"\d+|[^\W\d_\u2e80-\u9fff]+|\S")
-
-
-@dataclass(frozen=True)
-class _Phrase:
-    """A stretch of a command's arguments, without any punctuation around it, and what it means."""
-
-    start: int
-    end: int
-    meaning: Meaning
-
-    @property
-    def field(self) -> Field | None:
-        return self.meaning[0] if isinstance(self.meaning, tuple) else None
 
 
 def read(
@@ -139,7 +126,7 @@ def _read_words(
         return {}, [BadArguments(too_long, buttons.how_to_play(say))]
     found = [phrase for phrase in phrases if phrase]
     if "time" in fields:
-        found = _with_leftovers_joined(request, command, text, found)
+        found = leftovers.join(request, command, text, found)
     values: dict[Field, Any] = {}
     typed_as: dict[Field, str] = {}
     faults: list[BadArguments] = []
@@ -150,7 +137,12 @@ def _read_words(
             button = buttons.pictures(say) if "picture" in fields else buttons.how_to_play(say)
             # Only the first fault is ever shown, so only that one needs the choices.
             choices = [] if faults else _list_choices(request, command, fields)
-            if "time" in values and "zone" not in values and "zone" in fields:
+            if (
+                "time" in values
+                and "zone" in fields
+                and "zone" not in values
+                and phrase[0].isalpha()
+            ):
                 choices = [schedule_words.ask_for_zone(request, command, values["time"])]
             faults.append(BadArguments(lines(unknown, *choices), button))
         elif isinstance(meaning, Markup):
@@ -167,52 +159,7 @@ def _read_words(
     return cast(Words, values), faults
 
 
-def _with_leftovers_joined(
-    request: ChatRequest, command: str, text: str, phrases: list[_Phrase]
-) -> list[_Phrase]:
-    """Replace each pair of phrases that may be one misread time or length by a single fault.
-
-    Otherwise the 5 of "GMT+5.3" or "1h5" would become a board's size.
-    """
-    say, joined = request.say, phrases[:1]
-    for phrase in phrases[1:]:
-        last = joined[-1]
-        if _is_left_over(text, last, phrase):
-            whole = quoted(text[last.start : phrase.end])
-            fault = lines(
-                say("I can’t read all of “{word}”.", word=whole),
-                schedule_words.examples(request, command),
-            )
-            joined[-1] = _Phrase(last.start, phrase.end, fault)
-        else:
-            joined.append(phrase)
-    return joined
-
-
-def _is_left_over(text: str, last: _Phrase, phrase: _Phrase) -> bool:
-    """Tell whether a phrase may really be the rest of the phrase before it."""
-    before, gap = text[last.start : last.end], text[last.end : phrase.start]
-    after = text[phrase.start : phrase.end]
-    if phrase.start < last.end:
-        # One name has given two options, or an unknown word has been quoted from its beginning.
-        return False
-    if before.isdigit() and isinstance(last.meaning, Markup) and phrase.meaning is None:
-        # A number that is no size, and an unknown word, are a length such as "1 week".
-        return True
-    if not after[:1].isdigit():
-        return False
-    # A comma parts a list, except where it may be a decimal point, as in "GMT+5,3" or "5,10pm".
-    may_be_point = last.field == "zone" or (phrase.field == "time" and ":" not in after)
-    is_apart = any(map(str.isspace, gap)) or (gap in (",", "，") and not may_be_point)
-    if before[-1].isdigit() and not is_apart:
-        return True
-    follows_a_time = last.field in ("time", "zone", "delay", "race_minutes")
-    return follows_a_time and after.isdigit() and (not is_apart or "-" in gap)
-
-
-def _phrases(
-    request: ChatRequest, text: str, fields: Collection[Field]
-) -> Iterator[_Phrase | None]:
+def _phrases(request: ChatRequest, text: str, fields: Collection[Field]) -> Iterator[Phrase | None]:
     """Split a command's arguments into phrases such as "4 by 4", and yield each with its meaning.
 
     The phrases are taken from left to right. A filler or a punctuation mark yields None, so that it
@@ -228,7 +175,7 @@ def _phrases(
             core = typed.strip(PUNCTUATION) or typed
             is_signed = isinstance(meaning, tuple) and meaning[0] == "zone" and typed[0] == "-"
             first = start + typed.index(core)
-            phrase = _Phrase(start if is_signed else first, first + len(core), meaning)
+            phrase = Phrase(start if is_signed else first, first + len(core), meaning)
             yield phrase
             # A name such as "15" or "15-puzzle" gives a size as well as the numbered tiles.
             if meaning == ("picture", NUMBERS) and folded in _classic_sizes():
@@ -239,7 +186,7 @@ def _phrases(
             # The fault quotes the whole word as it was typed, and not just the unknown atom.
             word = next(each for each in re.finditer(r"[^\s,，]+", text) if each.end() > start)
             at = word.end()
-            yield _Phrase(word.start(), word.end(), None)
+            yield Phrase(word.start(), word.end(), None)
 
 
 def _longest_phrase(
@@ -254,27 +201,35 @@ def _longest_phrase(
         phrase = text[atoms[0].start() : atoms[count - 1].end()]
         if count > MOST_ATOMS and not ("picture" in fields and _picture_by_name(request, phrase)):
             continue
-        if count < len(atoms) and _ends_too_soon(text, atoms[count - 1], atoms[count]):
+        if count < len(atoms) and _ends_too_soon(text, phrase, atoms[count - 1], atoms[count]):
             continue
-        # A dash is a minus only at the start of a word.
-        may_be_signed = not text[: atoms[0].start()][-1:].strip()
-        meaning = _meaning(request, phrase, fields, may_be_signed)
+
+        starts_a_word = not text[: atoms[0].start()][-1:].strip()
+        meaning = _meaning(request, phrase, fields, starts_a_word)
+        # A picture that is called "morning" must not turn "4 morning" into a time.
+        is_time = isinstance(meaning, tuple) and meaning[0] == "time"
+        if is_time and "picture" in fields and _is_named_picture(request, atoms[count - 1][0]):
+            continue
         if meaning is not None or fold(phrase) in spellings(_FILLERS):
             return phrase, meaning
     return atoms[0][0], None
 
 
-def _ends_too_soon(text: str, last: re.Match[str], following: re.Match[str]) -> bool:
-    """Tell whether a phrase that ended with the atom `last` would take part of the next phrase.
+def _ends_too_soon(text: str, phrase: str, last: re.Match[str], following: re.Match[str]) -> bool:
+    """Tell whether a phrase that ends with the atom `last` would take part of the next phrase.
 
-    That is so of the minus in "18:00 -5", and of half the word for minutes in "6点5分钟".
+    That is so of the minus in "18:00 -5", of half the word for minutes in "6点5分钟", and of the
+    word for the afternoon in "4 下午3点".
     """
-    is_minus = re.match(r"\s-\d", text[last.start() - 1 : last.end() + 1]) is not None
-    return is_minus or times.is_minutes_word(text[last.start() : following.end()])
+    if re.match(r"\s-\d", text[last.start() - 1 : last.end() + 1]):
+        return True
+    if times.is_minutes_word(text[last.start() : following.end()]):
+        return True
+    return following[0].isdigit() and times.period_opens(fold(phrase), fold(text[last.end() :]))
 
 
 def _meaning(
-    request: ChatRequest, phrase: str, fields: Collection[Field], may_be_signed: bool
+    request: ChatRequest, phrase: str, fields: Collection[Field], starts_a_word: bool
 ) -> Meaning:
     """Parse one phrase of a command into the option that it sets and that option's value.
 
@@ -282,13 +237,16 @@ def _meaning(
     length that is out of range is complained of only after every other field has been tried, since
     "15" is no size but is the name of a puzzle.
 
-    `may_be_signed` says that a dash at the start is a minus.
+    `starts_a_word` says that a space comes before the phrase. A dash or a dot at its start then
+    belongs to its number.
     """
     say = request.say
     folded = fold(phrase)
     word = phrase.strip(PUNCTUATION)
-    if "zone" in fields and may_be_signed and re.match(r"-\d", phrase):
+    if "zone" in fields and starts_a_word and re.match(r"-\d", phrase):
         return schedule_words.zone_meaning(request, "-" + folded, "-" + word)
+    if "race_minutes" in fields and starts_a_word and re.match(r"\.\d", phrase):
+        return say("I can’t read all of “{word}”.", word=quoted("." + word))
     size = _size_pattern().fullmatch(folded) if "size" in fields else None
     minutes = times.read_minutes(folded) if "race_minutes" in fields else None
     if size:
@@ -324,6 +282,11 @@ def _picture_by_name(request: ChatRequest, phrase: str) -> str | None:
     """
     find = request.gallery.finder()
     return request.own_pictures.get(fold(phrase)) or find(phrase) or find(phrase.strip(PUNCTUATION))
+
+
+def _is_named_picture(request: ChatRequest, word: str) -> bool:
+    """Tell whether a word of letters is exactly the name of a picture."""
+    return word.isalpha() and _picture_by_name(request, word) is not None
 
 
 def _picture_meant(request: ChatRequest, phrase: str) -> str | None:

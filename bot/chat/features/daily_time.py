@@ -26,6 +26,10 @@ def on_press(request: ChatRequest, press: data.DailyTime) -> None:
     """Handle a button of the menu, by showing its next step or storing what was chosen."""
     if not request.is_admin():
         raise AdminsOnly
+    if not request.chat.posts_daily:
+        # The menu is left over from before the post was turned off, and must not turn it on again.
+        daily_post.confirm(request, request.chat, in_place=press.step != "open")
+        return
     match press.step:
         case "open":
             request.limit_posts(press)

@@ -52,12 +52,13 @@ def _spans_to_try(
     """Return the start and end of each stretch of a text that may be the board, longest first.
 
     The number at either end may be a size or the name of a classic puzzle, such as 15, and not a
-    tile. So the board is also tried without such a number.
+    tile. A dash or a dot there may be punctuation, and not the gap. So the board is also tried
+    without such a word.
     """
 
     def is_argument(word: re.Match[str]) -> bool:
-        words, faults = read_rest(word[0])
-        return bool(words) and not faults
+        _, faults = read_rest(word[0])
+        return not faults
 
     first, *others = re.compile(r"\S+").finditer(text, start, end)
     starts = [start, first.end()] if others and is_argument(first) else [start]

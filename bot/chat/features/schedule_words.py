@@ -89,8 +89,8 @@ def ask_for_zone(request: ChatRequest, command: str, minute: int) -> Markup:
     example = Markup("<code>{} {} {}</code>")
     time = wording.clock_time(minute)
     return lines(
-        say("If it’s a place, what is its time zone? Name its country or capital, like this:"),
-        *(example.format(request.command(command), time, zone) for zone in ("Berlin", "UTC+2")),
+        say("If it’s a place, what is its time zone? Name its country, or give its offset:"),
+        *(example.format(request.command(command), time, zone) for zone in ("India", "UTC+2")),
     )
 
 

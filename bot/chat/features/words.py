@@ -1,5 +1,6 @@
 """The types that hold the parsed arguments of a chat command."""
 
+from dataclasses import dataclass
 from typing import Any, Literal, TypedDict
 
 from markupsafe import Markup
@@ -60,3 +61,16 @@ Field = Literal[
 # A phrase means a field's value. Or it has a field's form but can't be accepted, as with "9x9", and
 # its meaning is the text that says why. Or it is unknown, and its meaning is None.
 Meaning = tuple[Field, Any] | Markup | None
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """A stretch of a command's arguments, without any punctuation around it, and what it means."""
+
+    start: int
+    end: int
+    meaning: Meaning
+
+    @property
+    def field(self) -> Field | None:
+        return self.meaning[0] if isinstance(self.meaning, tuple) else None

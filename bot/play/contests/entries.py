@@ -67,7 +67,8 @@ def sign_up(act: Act, token: str) -> None:
 def note_link(act: Act, token: str) -> None:
     """Record that the actor holds a scoreboard's link, so that the app can offer its contest.
 
-    The actor joins nothing by this. A dead link is ignored.
+    No game is started, and no match is joined. Someone who has been the group's guest before is
+    its guest for this contest too. A dead link is ignored.
     """
     scoreboard = contest_state.scoreboard_of(act.tx, token)
     if scoreboard and rules.takes_players(act.tx.get(Contest, scoreboard.contest_id), act.now):

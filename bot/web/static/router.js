@@ -210,7 +210,7 @@ function goBack() {
     state.review = null;
     changed();
   } else if (state.backTarget !== null) {
-    open(state.backTarget);
+    open(state.backTarget, null, true);
   }
 }
 

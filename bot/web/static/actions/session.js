@@ -128,11 +128,12 @@ export async function ask(type, fields, expectedRefusal) {
  * If the server refuses, the current screen stays.
  * @param {string} target
  * @param {string | null} backTarget The screen that the back button will open. Null hides it.
+ * @param {boolean} isResumed The player is only going back, and so must not join a match by this.
  */
-export async function open(target, backTarget = null) {
+export async function open(target, backTarget = null, isResumed = false) {
   state.requestedTarget = target;
   changed();
-  const reply = await ask("open", { target });
+  const reply = await ask("open", { target, is_resumed: isResumed });
   if (reply && !isRefusal(reply)) setBackTarget(backTarget);
 }
 

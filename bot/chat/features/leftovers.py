@@ -1,0 +1,83 @@
+"""Finds the numbers in a command that may be left over from a time, a zone or a length.
+
+Each phrase of "GMT+5.3" or "at 9 15" means something by itself, so without this check the 3 or the
+15 would become a board's size. What may be either is refused.
+"""
+
+from bot.chat.features import schedule_words
+from bot.chat.features.words import Phrase
+from bot.chat.request import ChatRequest
+from bot.texts import times
+from bot.texts.markup import lines, quoted
+from bot.texts.spellings import fold
+
+# These marks part the items of a list, even with no space. A comma may also be a decimal point.
+_LIST_MARKS = ("、", ";", "；", "，")
+
+
+def join(request: ChatRequest, command: str, text: str, phrases: list[Phrase]) -> list[Phrase]:
+    """Replace each pair of phrases that may be one misread time or length by a single fault."""
+    say, joined = request.say, phrases[:1]
+    for phrase in phrases[1:]:
+        last = joined[-1]
+        if _may_be_one(text, last, phrase):
+            whole = quoted(text[last.start : phrase.end])
+            fault = lines(
+                say("I can’t read all of “{word}”.", word=whole),
+                schedule_words.examples(request, command),
+            )
+            joined[-1] = Phrase(last.start, phrase.end, fault)
+        else:
+            joined.append(phrase)
+    return joined
+
+
+def _may_be_one(text: str, first: Phrase, second: Phrase) -> bool:
+    """Tell whether two phrases that follow each other may have been meant as one."""
+    before, after = fold(text[first.start : first.end]), fold(text[second.start : second.end])
+    gap = text[first.end : second.start]
+    if second.start < first.end or any(mark in gap for mark in _LIST_MARKS):
+        # Phrases overlap where one name gives two options, or an unknown word is quoted whole.
+        return False
+    if before.isdigit() and first.field is None and first.meaning and second.meaning is None:
+        # A number that is no size, and an unknown word, are a length such as "1 week".
+        return True
+    if not after[:1].isdigit() or (first.field == "size" and not before.isdigit()):
+        return False
+    is_glued = not any(map(str.isspace, gap)) and (gap != "," or _is_point(first, second, after))
+    if before[-1:].isdigit() and is_glued:
+        return True
+    if before.isdigit():
+        return second.field == "time" and times.may_be_minutes(after)
+    return after.isdigit() and _may_go_on(first, before, after, is_glued or "-" in gap)
+
+
+def _is_point(first: Phrase, second: Phrase, after: str) -> bool:
+    """Tell whether a comma between two numbers may be a decimal point, and not part a list.
+
+    It may in "GMT+5,3", "5,10pm" and "3,5 min". `after` is the second phrase's text.
+    """
+    match second.field:
+        case "time":
+            return ":" not in after
+        case "race_minutes" if " " in after:
+            return True
+        case _:
+            return first.field == "zone"
+
+
+def _may_go_on(first: Phrase, before: str, number: str, is_attached: bool) -> bool:
+    """Tell whether a bare number may be the minutes or the offset of the phrase before it.
+
+    `before` is that phrase's text. `is_attached` says that no plain space parts the two.
+    """
+    could_be_minutes = is_attached or len(number) > 1
+    match first.meaning:
+        case ("time", _):
+            return is_attached or (could_be_minutes and times.lacks_minutes(before))
+        case ("delay" | "race_minutes", minutes):
+            return could_be_minutes and minutes % 60 == 0
+        case ("zone", _):
+            return is_attached or before in ("utc", "gmt")
+        case _:
+            return False
