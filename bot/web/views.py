@@ -171,7 +171,7 @@ def _contest_entry(
     context: Context, say: Language, game: Game, contest: Contest
 ) -> view_types.ContestEntry:
     """Return the details of a game's contest and the name of its player, for the page to show."""
-    is_past_daily = rules.is_daily(contest) and contest.ends_at <= context.now
+    is_past_daily = rules.is_past_daily(contest, context.now)
     return view_types.ContestEntry(
         is_daily=rules.is_daily(contest),
         ranks_by=rules.of(contest).ranks_by,

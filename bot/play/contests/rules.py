@@ -79,6 +79,11 @@ def is_daily(contest: Contest) -> bool:
     return kind_of(contest) == "daily"
 
 
+def is_past_daily(contest: Contest, now: int) -> bool:
+    """Tell whether a contest is a daily puzzle whose own day is over. It may still rank."""
+    return is_daily(contest) and now >= contest.ends_at
+
+
 def date_of(daily: Contest) -> date:
     """Return the day that a daily puzzle belongs to. A race has none, and must not be passed."""
     assert daily.day is not None

@@ -33,7 +33,7 @@ def playing(
     detail = wording.grid(board.size)
     if game.contest_id:
         contest = context.tx.get(Contest, game.contest_id)
-        is_past = _is_past_daily(context, contest)
+        is_past = rules.is_past_daily(contest, context.now)
         day = wording.day_name(say, rules.date_of(contest)) if is_past else None
         if day and (game.is_practice or not rules.can_rank(contest, context.now)):
             # Every daily has the same size, so its date can take that room beside "Practice".
@@ -60,10 +60,6 @@ def shows_numbers(chat: Chat, board: Board) -> bool:
     Only the classic puzzle has no pocket, and its tiles have nothing but their numbers.
     """
     return chat.shows_numbers or not board.has_pocket
-
-
-def _is_past_daily(context: ViewContext, contest: Contest) -> bool:
-    return rules.is_daily(contest) and context.now >= contest.ends_at
 
 
 def _status(context: ViewContext, game: Game, board: Board) -> Markup:
@@ -126,7 +122,9 @@ def won(context: ViewContext, game: Game, deal: Deal) -> Markup:
     return lines(
         dotted(bold(solved), results.time_of(say, game)),
         _against_par(say, game, deal),
-        wording.daily_title(say, contest) if contest and _is_past_daily(context, contest) else None,
+        wording.daily_title(say, contest)
+        if contest and rules.is_past_daily(contest, context.now)
+        else None,
         *results.notes(context, say, game, context.chat),
         _next_round(context, game),
     )
