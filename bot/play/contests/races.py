@@ -198,9 +198,9 @@ def _open_scoreboard(act: Act, race: Contest) -> Scoreboard:
 
 def close(context: Context, race: Contest) -> None:
     """End a race and award its points. If the race is a round, its whole match ends with it."""
-    close_round(context, race)
+    race = close_round(context, race)
     for entrant in context.tx.all(Entrant, match_id=race.match_id):
-        has_left = race_state.part_of(entrant, replace(race, is_closed=True)) == "left"
+        has_left = race_state.part_of(entrant, race) == "left"
         entrants.announce(context.tx, entrant, EntrantChanged if has_left else EntrantCalled)
 
 
@@ -211,13 +211,14 @@ def close_all_in(context: Context, chat_id: int) -> None:
             close(context, race)
 
 
-def close_round(context: Context, race: Contest) -> None:
+def close_round(context: Context, race: Contest) -> Contest:
     """Mark one race as over and award its points, leaving its match free to have another round.
 
-    If the race is a round of a match, its results are added to the match's standings.
+    If the race is a round of a match, its results are added to the match's standings. The
+    closed race is returned.
     """
     tx = context.tx
-    tx.change(race, is_closed=True, ends_at=min(race.ends_at, context.now))
+    closed = tx.change(race, is_closed=True, ends_at=min(race.ends_at, context.now))
     jobs.cancel(tx, "round_clock" if race.match_id else "race_clock", race.id)
     # Every game of the race is redrawn, as it now has its final place or can no longer rank. If a
     # match ends between two rounds, the games to redraw are those of the round before.
@@ -231,6 +232,7 @@ def close_round(context: Context, race: Contest) -> None:
         for prize in payouts.pay_out(context, scoreboard):
             _count_round(context, race.match_id, prize)
     tx.emit(RaceClosed(race.id))
+    return closed
 
 
 def _race_here(act: Act, race_id: int) -> Contest:
