@@ -15,7 +15,7 @@ import sqlalchemy as sa
 
 from storage import prepared
 from storage.batching import Batches
-from storage.transaction import Change, Transaction
+from storage.transaction import Change, MissingRow, Transaction
 
 T = TypeVar("T")
 
@@ -147,15 +147,14 @@ class Database:
         - If the thread is first, the commit goes ahead. A caller who was about to give up waits for
           another `patience_s`, and raises InDoubt if the commit is still not confirmed.
 
-        Nothing is retried here. `Engine.transact` and `Engine.run` do that.
+        No StorageError is retried here. `Engine.transact` and `Engine.run` do that.
         """
         # This lock is a flag that can be claimed only once. It is never waited for or released.
         decision = Lock()
         changes: list[Change] = []
 
-        def run(connection: sa.Connection) -> T:
+        def run(tx: Transaction) -> T:
             with explained():
-                tx = Transaction(connection)
                 value = work(tx)
                 self._call_before_commit(tx)
             if not decision.acquire(blocking=False):
@@ -214,19 +213,22 @@ class Database:
             listener(changes)
 
     def _submit(
-        self, work: Callable[[sa.Connection], T], writes: bool, is_bulk: bool
+        self, work: Callable[[Transaction], T], writes: bool, is_bulk: bool
     ) -> asyncio.Future[T]:
         """Queue a function for a database thread, and return the future of its result.
 
-        SQLite runs it in a batch with others. PostgreSQL gives it a transaction of its own.
+        SQLite runs it in a batch with others. PostgreSQL gives it a transaction of its own, and
+        a second one if a row was deleted under the first.
         """
 
         def alone() -> T:
+            with suppress(MissingRow), self._begin(writes) as connection:
+                return work(Transaction(connection, may_rerun=True))
             with self._begin(writes) as connection:
-                return work(connection)
+                return work(Transaction(connection))
 
         if self.is_sqlite:
-            return self._batches.submit(work, writes, is_bulk)
+            return self._batches.submit(lambda shared: work(Transaction(shared)), writes, is_bulk)
         return asyncio.get_running_loop().run_in_executor(self._threads, alone)
 
     @contextmanager

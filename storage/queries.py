@@ -29,7 +29,7 @@ from storage.schema import (
     Total,
     Upload,
 )
-from storage.transaction import Transaction
+from storage.transaction import MissingRow, Transaction
 
 # Each of these names stands for the columns of a table.
 _assist = Assist.table.c
@@ -118,7 +118,9 @@ def picture_id(tx: Transaction, content_hash: str) -> int | None:
 def square(tx: Transaction, content_hash: str) -> bytes:
     """Return the image of the stored picture that has this hash, which must exist."""
     query = sa.select(_picture.square).where(_picture.hash == content_hash)
-    return bytes(tx.connection.execute(query).scalar_one())
+    if (image := tx.connection.execute(query).scalar()) is None:
+        raise MissingRow(StoredPicture.__name__)
+    return bytes(image)
 
 
 def slides(tx: Transaction, game_id: int, after: int, last: int) -> list[Slide]:

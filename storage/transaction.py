@@ -45,6 +45,14 @@ class Change:
     """
 
 
+class MissingRow(LookupError):
+    """The error raised when a row that must exist is not found.
+
+    On PostgreSQL, another transaction can delete a row just after this one has read a reference to
+    it. `Database` therefore runs the work once more, and only a second miss is a bug.
+    """
+
+
 class Transaction:
     """An open database transaction, with methods to read and write rows.
 
@@ -52,8 +60,10 @@ class Transaction:
     snapshots. A row that was read earlier doesn't show a later write.
     """
 
-    def __init__(self, connection: sa.Connection) -> None:
+    def __init__(self, connection: sa.Connection, may_rerun: bool = False) -> None:
         self.connection = connection
+        # The work will be run again if it raises MissingRow.
+        self.may_rerun = may_rerun
         self.changes: list[Change] = []
 
     def emit(self, change: Change) -> None:
@@ -83,7 +93,8 @@ class Transaction:
 
     def get(self, row_type: type[R], row_id: int) -> R:
         """Return the row with this id, which must exist."""
-        (row,) = self.all(row_type, id=row_id)
+        if (row := self.find(row_type, id=row_id)) is None:
+            raise MissingRow(row_type.__name__)
         return row
 
     def find(self, row_type: type[R], **where: Any) -> R | None:

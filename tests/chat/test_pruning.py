@@ -4,9 +4,20 @@ from unittest import mock
 import pytest
 
 from bot import play
-from storage import pruning
+from storage import outbox, pruning
 from storage.database import StorageError
-from storage.schema import Chat, Deal, Game, SeenUpdate, Slide, StoredPicture
+from storage.schema import (
+    Chat,
+    Contest,
+    Deal,
+    Game,
+    OutboxMessage,
+    Scoreboard,
+    SeenUpdate,
+    Slide,
+    StoredPicture,
+)
+from storage.transaction import Transaction
 from tests.support import databases, photos
 from tests.support.world import NEAR_THE_END
 
@@ -96,3 +107,23 @@ async def test_pruning_goes_on_however_often_it_has_failed(world, chat):
     assert prune.call_count == 8
     await asyncio.sleep(60)
     assert not world.rows(SeenUpdate)
+
+
+async def test_a_contest_that_is_pruned_while_its_scoreboard_is_drawn_is_no_fault(
+    world, group, postgres_url, monkeypatch
+):
+    await group.send("/race")
+    find = Transaction.find
+
+    def find_and_prune(tx, row_type, **where):
+        found = find(tx, row_type, **where)
+        if found and row_type is Scoreboard and tx.find(OutboxMessage, kind="card").is_pending:
+            with world.database.transaction(writes=True) as other:
+                other.remove(Contest, id=found.contest_id)
+        return found
+
+    with world.database.transaction(writes=True) as tx:
+        outbox.mark_stale(tx, "card", tx.find(Scoreboard).id, world.clock())
+    monkeypatch.setattr(Transaction, "find", find_and_prune)
+    await group.wait(3)
+    assert world.rows(Contest) == world.rows(OutboxMessage, kind="card") == []

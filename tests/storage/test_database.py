@@ -9,7 +9,7 @@ from storage import database as database_module
 from storage.database import Database, StorageError
 from storage.migrate import migrate
 from storage.schema import Bar, Chat, Job
-from storage.transaction import NULL
+from storage.transaction import NULL, MissingRow
 from tests.support.databases import execute, fill
 
 
@@ -156,3 +156,27 @@ def test_a_look_up_by_none_matches_no_row_and_one_by_null_matches_the_empty(data
         assert tx.remove(Bar, chat_id=None) == 0
         assert tx.find(Bar, chat_id=NULL) == tx.lock(Bar, chat_id=NULL) == everywhere
         assert tx.remove(Bar, chat_id=NULL) == 1
+
+
+@pytest.mark.real_time
+@pytest.mark.parametrize("run", [Database.read, Database.write])
+async def test_work_is_run_again_if_another_worker_deletes_its_rows_midway(workers, run):
+    first, second = workers
+    with second.transaction(writes=True) as tx:
+        chat = tx.add(Chat(telegram_id=-77, is_group=True, detected_language="en"))
+        tx.add(Bar(chat_id=chat.id, user_id=77))
+
+    def chat_of_bar(tx):
+        if (bar := tx.find(Bar, user_id=77)) is None:
+            return "none"
+        with second.transaction(writes=True) as other:
+            other.remove(Chat, id=chat.id)
+        return tx.get(Chat, bar.chat_id)
+
+    assert await run(first, chat_of_bar) == "none"
+
+
+@pytest.mark.real_time
+async def test_a_row_that_was_never_there_is_an_error(database_url):
+    with closing(Database(database_url)) as database, pytest.raises(MissingRow, match="Chat"):
+        await database.write(lambda tx: tx.get(Chat, 404))

@@ -19,7 +19,7 @@ from bot.texts.language import language
 from storage import outbox
 from storage.database import StorageError, explained
 from storage.schema import Chat, MessageKind, OutboxMessage, PhotoCopy
-from storage.transaction import Transaction
+from storage.transaction import MissingRow, Transaction
 
 # A lease lasts this long, which is longer than any call may take.
 LEASE = 20 * SECOND
@@ -178,6 +178,8 @@ def _prepare(context: ViewContext, views: Mapping[MessageKind, View]) -> Content
         # The message is not at fault, so it must not be dropped.
         raise
     except Exception as error:
+        if isinstance(error, MissingRow) and tx.may_rerun:
+            raise
         logs.report("Composing a message", error)
         drop_or_stall(tx, context.chat, message)
         return None
