@@ -139,21 +139,31 @@ def next_spare(tx: Transaction, now: int) -> OutboxMessage | None:
 
 
 def post_at_bottom(
-    tx: Transaction, chat_id: int, topic: int, kind: MessageKind, subject: int, now: int
+    tx: Transaction,
+    chat_id: int,
+    topic: int,
+    kind: MessageKind,
+    subject: int,
+    now: int,
+    *,
+    is_news: bool = False,
 ) -> OutboxMessage:
     """Queue a message to be posted at the bottom of a chat and then kept up to date.
 
     Return the message's row. If a message of this kind and subject exists already, it is posted
     anew and its old Telegram message is deleted. The row that is returned is then as it was before
-    this call.
+    this call. `is_news` says that the post tells of something new, for which it may ring.
     """
     if message := tx.lock(OutboxMessage, kind=kind, subject=subject):
         repost(tx, message, now)
-        return message
-    tx.emit(MessageDue(chat_id))
-    return tx.add(
-        OutboxMessage(chat_id=chat_id, topic=topic, kind=kind, subject=subject, due_at=now)
-    )
+    else:
+        tx.emit(MessageDue(chat_id))
+        message = tx.add(
+            OutboxMessage(chat_id=chat_id, topic=topic, kind=kind, subject=subject, due_at=now)
+        )
+    if is_news:
+        tx.change(message, is_news=True)
+    return message
 
 
 def repost(tx: Transaction, message: OutboxMessage, now: int, *, is_gone: bool = False) -> None:
@@ -250,7 +260,7 @@ def note_sent(tx: Transaction, message: OutboxMessage, telegram_id: int, now: in
     """
     if message.replaces is not None:
         delete_sent(tx, message.chat_id, message.replaces, now)
-    return tx.change(message, telegram_id=telegram_id, replaces=None, unsure_sends=0)
+    return tx.change(message, telegram_id=telegram_id, replaces=None, unsure_sends=0, is_news=False)
 
 
 def pending(tx: Transaction, chat_id: int) -> list[OutboxMessage]:

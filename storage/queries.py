@@ -224,6 +224,18 @@ def best_ranked(
     return tx.rows(Game, query.order_by(_game.score, _game.id).limit(most))
 
 
+def ranked_game(tx: Transaction, contest_id: int, player_id: int, among: int | None) -> Game | None:
+    """Return the game by which a player has earned a place in a contest, or None if there is none.
+
+    `among` is the id of a group whose members alone count, or None to count everyone.
+    """
+    own = sa.select(_attempt.id).where(
+        _attempt.starter_id == player_id, _attempt.contest_id == contest_id
+    )
+    query = sa.select(Game.table).where(_game.id.in_(own), *_ranked(contest_id, among))
+    return next(iter(tx.rows(Game, query)), None)
+
+
 def count_ranked(
     tx: Transaction, contest_id: int, *, among: int | None = None, below: int | None = None
 ) -> int:
@@ -343,9 +355,12 @@ def open_scoreboards(tx: Transaction, chat_id: int, now: int) -> list[Scoreboard
 
 
 def leaders(tx: Transaction, chat_id: int, period: str, most: int) -> list[Total]:
-    """Return the points totals of a chat's top `most` players for a period, highest first."""
+    """Return the points totals of a chat's top `most` players for a period, highest first.
+
+    Equal totals always come in the same order, so that the pages of a table don't overlap.
+    """
     query = sa.select(Total.table).where(_total.chat_id == chat_id, _total.period == period)
-    return tx.rows(Total, query.order_by(_total.points.desc()).limit(most))
+    return tx.rows(Total, query.order_by(_total.points.desc(), _total.id.desc()).limit(most))
 
 
 def totals_of(tx: Transaction, chat_id: int, period: str, player_ids: Iterable[int]) -> list[Total]:

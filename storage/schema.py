@@ -101,6 +101,8 @@ MessageKind = Literal[
     "blank",
     "entrant",
     "all_done",
+    "pointer",
+    "playback",
 ]
 
 QuestionKind = Literal["take_down", "remove_picture", "strike", "bar", "end_race"]
@@ -826,6 +828,8 @@ class OutboxMessage(Row):
     telegram_id: int | None = None
     # This is the id of an older Telegram message, which is deleted once the new one is sent.
     replaces: int | None = None
+    # The next send of a live message tells of something new, and does not just move the message.
+    is_news: bool = False
     # Each request to draw the message adds one to `wanted`. A call that succeeds sets `drawn` to
     # the value that `wanted` had when the call was claimed.
     wanted: int = 1

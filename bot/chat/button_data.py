@@ -13,6 +13,9 @@ from bot.puzzle.board import Arrow
 
 # The upper bound keeps a forged number within the database's 64-bit integers.
 Number = Annotated[int, msgspec.Meta(ge=0, lt=10**18)]
+# A page of a table starts after this many rows. The bound limits how many rows one press can read.
+LAST_START = 1000
+Start = Annotated[int, msgspec.Meta(ge=0, le=LAST_START)]
 Offer = Literal["usual", "easy"]
 HelpPage = Literal["rules", "method"]
 # The steps "open", "hours", "clocks" and "cities" show choices, and "hour" and "zone" store one.
@@ -154,11 +157,11 @@ class PlayForPoints(OnBoard, tag="for_points"):
 
 
 class Replay(OnBoard, tag="replay"):
-    """The button that posts the replay of a game that was won."""
+    """The button that shows the replay of a game that was won."""
 
 
 class Solution(OnBoard, tag="solution"):
-    """The button that posts the solver's solution, from a game's starting board."""
+    """The button that shows the solver's solution, from a game's starting board."""
 
 
 class Challenge(OnBoard, tag="challenge"):
@@ -246,6 +249,27 @@ class Top(ButtonData, tag="top"):
     """The button that switches the chat's leaderboard to another period, such as the week."""
 
     period: Period
+
+
+class TopPage(ButtonData, tag="top_page"):
+    """The button that turns the chat's leaderboard to another page."""
+
+    period: Period
+    start: Start
+
+
+class ScoreboardPage(ButtonData, tag="scoreboard_page"):
+    """The button that turns a scoreboard's standings to another page."""
+
+    scoreboard_id: Number
+    start: Start
+
+
+class PodiumPage(ButtonData, tag="podium_page"):
+    """The button that turns a match's result to another page. It names the match's last round."""
+
+    race_id: Number
+    start: Start
 
 
 class Set(ButtonData, tag="set"):

@@ -177,5 +177,10 @@ class ChatRequest(Act):
         return None
 
     def show_board(self, game: Game) -> None:
-        """Post a game's board at the bottom of the chat, in place of its earlier message."""
+        """Post a game's board at the bottom of the chat, in place of its earlier message.
+
+        Its menu is closed, since whoever asks for a board wants its usual buttons.
+        """
+        if with_menu := self.tx.find(Game, id=game.id, panel="menu"):
+            self.tx.change(with_menu, panel=None)
         outbox.post_at_bottom(self.tx, game.chat_id, game.topic, "board", game.id, self.now)

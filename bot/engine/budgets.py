@@ -39,6 +39,8 @@ LIMITS: dict[Costly, tuple[int, int]] = {
     "files": (30, 10 * MINUTE),
     # This counts reviews, each of which takes the solver up to a few seconds.
     "reviews": (20, 10 * MINUTE),
+    # This counts the replays and solutions in the chat, each of which is an animation to be drawn.
+    "playbacks": (10, MINUTE),
 }
 
 

@@ -12,8 +12,8 @@ people. All else in the sub-packages is private to play.
 from bot.play.contests import contest_state, race_state, rules
 from bot.play.contests.dailies import (
     PRACTICE_DAYS,
+    daily_scoreboard,
     enter_daily,
-    open_daily_scoreboard,
     practise_daily,
 )
 from bot.play.contests.daily_posts import cancel_daily, post_daily, set_daily, stop_daily

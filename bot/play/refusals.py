@@ -12,7 +12,7 @@ from bot.puzzle.board import IllegalMove
 from bot.puzzle.typed import BadMove, TooManyMoves
 
 # These are the kinds of work for which each person has a budget.
-Costly = Literal["typed", "deals", "photos", "files", "reviews"]
+Costly = Literal["typed", "deals", "photos", "files", "reviews", "playbacks"]
 
 
 class Refusal(Exception):

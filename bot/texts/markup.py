@@ -2,6 +2,7 @@
 to show in them.
 """
 
+import re
 import unicodedata
 from bisect import bisect_right
 from itertools import accumulate
@@ -35,6 +36,11 @@ def plain(text: str) -> str:
     which take no markup.
     """
     return text.unescape() if isinstance(text, Markup) else text
+
+
+def shown_length(text: Markup) -> int:
+    """Count the characters that Telegram shows for a text, as its limits on length do."""
+    return len(Markup(re.sub("<[^>]*>", "", text)).unescape())
 
 
 def clean(text: str) -> str:

@@ -124,6 +124,8 @@ def reason(say: Language, refusal: Exception) -> Markup:
             return say("That’s a lot of typed moves! Use the buttons for a few minutes.")
         case no.OverBudget("reviews"):
             return say("That’s a lot of reviews! Ask for the next in a few minutes.")
+        case no.OverBudget("playbacks"):
+            return say("That’s a lot of animations! Ask for the next in a minute.")
         case no.StillRanking(wait):
             return say(
                 "The solution stays hidden while others can still earn a place."

@@ -153,6 +153,7 @@ async def test_a_menu_in_a_group_leaves_the_arrows_and_closes_by_itself(world, g
     assert "🔄 Restart" in await group.tap("⋯", by=world.owl)
     assert "Its starter or an admin" in await group.tap("🔄", by=world.owl)
     assert "1 move" in await group.tap("⬇️", by=world.bear)
+    await group.tap("⋯")
     await group.tap("🔄")
     assert "⬇️" in group.board.labels[-1] and len(group.board.labels) == rows
     await asyncio.sleep(15)

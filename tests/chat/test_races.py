@@ -75,7 +75,7 @@ async def test_the_deadline_survives_a_restart_and_late_finishers_are_unranked(w
     await asyncio.sleep(30)
     assert group.last.text.startswith("🏁 The race is over")
     assert [line[:5] for line in standings(group.last)] == ["🥇 Owl"]
-    assert not scoreboard.labels
+    assert scoreboard not in group.messages
     assert owl.board.text.endswith("Place 1 of 1\n🥇 Owl won")
     assert bear.board.text.startswith("Practice")
     await owl.tap("Practise")
@@ -100,14 +100,18 @@ async def test_a_race_is_ended_by_its_starter_or_an_admin(world, group, ender):
     assert sum("The race is over" in message.text for message in group.messages) == 1
 
 
-async def test_board_brings_the_scoreboard_down_too(group):
+async def test_board_brings_down_one_picture_and_points_to_the_scoreboard(group):
     await group.send("/race")
     await group.start_game()
-    old = set(group.messages[1:])
+    scoreboard, old_board = group.messages[1:]
     await group.send("/board")
     await group.wait(2)
-    assert len(group.messages[1:]) == 2
-    assert old.isdisjoint(group.messages)
+    kept, board, pointer = group.messages[1:]
+    assert kept is scoreboard and board is group.board is not old_board
+    assert pointer.reply_to is scoreboard and pointer.file is None
+    await group.send("/board race")
+    await group.wait(2)
+    assert group.messages[1:] == [board, group.last] and group.last.text == scoreboard.text
     assert "The race is over" in await group.send("/stop race")
     assert group.game.status == "playing"
 

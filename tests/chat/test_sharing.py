@@ -8,7 +8,6 @@ from storage.schema import Chat, Slide
 from tests.support.boards import assert_at_rest, deal, open_topic, shuttle, worst_lag
 from tests.support.telegram import faults
 from tests.support.telegram.flood import Window
-from tests.support.world import NEAR_THE_END
 
 
 async def answered(room, command, words, by):
@@ -112,11 +111,8 @@ async def test_no_chat_is_slowed_for_a_limit_on_the_whole_bot(world):
         assert_at_rest(room, moves=10)
 
 
-@pytest.mark.parametrize("label", ["Replay", "📅"])
-async def test_a_button_that_posts_does_so_once_a_minute(world, group, label):
-    await deal(group)
-    await group.arrange(NEAR_THE_END)
-    await group.solve()
+async def test_a_button_that_posts_does_so_once_a_minute(world, group):
+    label = "📅"
     await asyncio.sleep(60)
     pressed, _ = group.button(label)
     world.telegram.calls.clear()

@@ -85,7 +85,7 @@ async def test_the_requester_sees_their_own_place(world, group):
     await group.send("/help", by=world.owl)
     with world.database.transaction(writes=True) as tx:
         chat_id, owl = tx.find(Chat).id, tx.find(Player)
-        moles = [tx.add(Player(telegram_id=number, name="Mole")) for number in range(1, 13)]
+        moles = [tx.add(Player(telegram_id=number, name="Mole")) for number in range(1, 23)]
         for points, player in enumerate([owl, *moles], 1):
             tx.add(
                 Total(
@@ -96,9 +96,9 @@ async def test_the_requester_sees_their_own_place(world, group):
                     expires_at=None,
                 )
             )
-    assert (await table(group, "all", by=world.owl))[-3:] == ["10. Mole · 4", "…", "13. Owl · 1"]
+    assert (await table(group, "all", by=world.owl))[-3:] == ["20. Mole · 4", "…", "23. Owl · 1"]
     await group.tap("All time", by=world.bear)
-    assert "10. Mole · 4\nBear: no points yet" in group.last.text
+    assert "20. Mole · 4\nBear: no points yet" in group.last.text
 
 
 @pytest.mark.slow

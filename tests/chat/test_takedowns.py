@@ -109,7 +109,8 @@ async def test_a_stopped_race_never_posts_its_deleted_photo_again(world, group, 
         world.telegram.delete(message)
     await group.send("/stop race")
     await group.send("/board", by=world.hare)
-    assert not [message for message in group.messages if message.file]
+    (result,) = [message for message in group.messages if message.file]
+    assert difference(result.file.data, bear.square) < 2
     assert is_gone(world, abusive) and bear.pictured == bear.position
 
 
@@ -152,8 +153,8 @@ async def test_its_poster_can_stop_new_boards_after_the_race(world, group, photo
     await bear.tap("Practise")
     await group.wait()
     assert bear.deal.picture_name is not None
-    for message in (scoreboard, bear.boards[0]):
-        assert difference(message.file.data, bear.square) < 2
+    assert difference(bear.boards[0].file.data, bear.square) < 2
+    assert scoreboard not in group.messages and not any(each.file for each in group.messages)
 
 
 async def test_an_admins_word_holds_only_for_their_own_group(world, group, photo):

@@ -16,6 +16,7 @@ async def test_replies_go_in_one_batch_and_boards_scoreboards_and_results_stay(w
     for command in ("/race", "/stop race", "/daily"):
         await group.send(command)
     lasting = group.messages
+    world.telegram.calls.clear()
     for command in ("/help", "/top", "/stats", "/settings", "/pictures", "/stop", "/race 99"):
         await group.send(command)
     assert len(group.messages) == len(lasting) + 7

@@ -171,7 +171,7 @@ class Person:
 
     async def open_daily(self):
         """Put the scoreboard of today's daily in the chat, and return the daily."""
-        await self(play.open_daily_scoreboard)
+        await self(play.daily_scoreboard)
         return self._db.rig(self._db.one(Contest, id=self._db.rows(Scoreboard)[-1].contest_id))
 
     async def start_on_photo(self, square=CAT, poster=None, **options):

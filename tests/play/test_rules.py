@@ -149,7 +149,7 @@ async def test_a_race_is_one_at_a_time_and_closes_only_at_its_time(engine, admin
 
 
 async def test_a_contest_is_played_in_private_and_unaided(alone, admin, rows):
-    await admin(play.open_daily_scoreboard)
+    await admin(play.daily_scoreboard)
     (scoreboard,) = rows(Scoreboard)
     with pytest.raises(no.NeedsPrivateChat):
         await admin(play.follow_link, scoreboard.token)

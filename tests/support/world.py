@@ -131,6 +131,17 @@ class Room:
         return self.messages[-1]
 
     @property
+    def posts(self):
+        """Return each call by which the bot has sent a new message to this chat."""
+        calls = self.telegram.writes(self.chat)
+        return [call for call in calls if call.method.startswith("send") and call.message]
+
+    @property
+    def ringing(self):
+        """Return those of the `posts` that made a sound on people's phones."""
+        return [call for call in self.posts if not call.params.get("disable_notification")]
+
+    @property
     def boards(self):
         """Return the messages that show a game's board, oldest first.
 

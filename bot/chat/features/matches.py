@@ -5,6 +5,7 @@ Each player has one message in their private chat, which always says what their 
 """
 
 from datetime import tzinfo
+from functools import partial
 
 from markupsafe import Markup
 
@@ -13,12 +14,12 @@ from bot.base.clock import MINUTE
 from bot.chat import button_data as data
 from bot.chat import buttons
 from bot.chat.buttons import Keyboard, button, link
-from bot.chat.features import mini_app
+from bot.chat.features import mini_app, pages
 from bot.chat.features.words import Words
 from bot.chat.messages.content import Content, ViewContext
 from bot.chat.request import BadArguments, ChatRequest, Toast
 from bot.play import calendar, contest_state, membership, race_state, rules, standings
-from bot.play.refusals import Barred
+from bot.play.refusals import Barred, InvalidRequest
 from bot.texts import matches as match_texts
 from bot.texts import wording
 from bot.texts.language import Language
@@ -28,8 +29,6 @@ from storage.schema import Contest, Entrant, Game, Match, OutboxMessage, Player,
 
 # The announcement of a round in a group mentions at most this many players.
 MOST_MENTIONED = 20
-# A match's result lists at most this many players.
-MOST_IN_RESULT = 10
 
 
 def starts_at(request: ChatRequest, words: Words) -> int | None:
@@ -127,17 +126,24 @@ def entrant(context: ViewContext) -> Content:
         case "left":
             return Content(match_texts.left(say), join)
         case "over":
-            return Content(result(context, race, match), is_over=True)
+            return Content(result(context, race, match).text, is_over=True)
 
 
-def result(context: ViewContext, last_round: Contest, match: Match) -> Markup:
-    """Return the text that says how a match has ended, with its standings if it was played."""
+def result(context: ViewContext, last_round: Contest, match: Match) -> Content:
+    """Say how a match has ended. If it was played, add a page of its standings, and arrows."""
     say = context.say
     ending = match_texts.ending(say, last_round, match)
     if race_state.was_never_played(last_round):
-        return ending
-    rows = table(context, match.id, MOST_IN_RESULT) or [say("Nobody finished.")]
-    return lines(bold(ending), "", *rows)
+        return Content(ending)
+    page, rows = table(context, match.id, pages.MOST_ROWS, context.message.args.get("start", 0))
+    text = lines(bold(ending), "", *(rows or [say("Nobody finished.")]))
+    return Content(text, page.keyboard(partial(data.PodiumPage, last_round.id)))
+
+
+def on_page(request: ChatRequest, press: data.PodiumPage) -> None:
+    if request.tx.find(Scoreboard, contest_id=press.race_id, chat_id=request.chat.id) is None:
+        raise InvalidRequest
+    request.post("podium", press.race_id, start=press.start, in_place=True)
 
 
 def call(context: ViewContext) -> Content | None:
@@ -218,11 +224,12 @@ def join_buttons(context: ViewContext, scoreboard: Scoreboard, contest: Contest)
     return [[link(only_label, url, "primary")]]
 
 
-def table(context: ViewContext, match_id: int, most: int) -> list[Markup]:
-    """Return the first `most` rows of a match's standings, and a line that counts the rest."""
+def table(
+    context: ViewContext, match_id: int, size: int, start: int = 0
+) -> tuple[pages.Page, list[Markup]]:
+    """Return a page of a match's standings, and its lines, of which the last counts the rest."""
     say = context.say
     places = standings.of_match(context.tx, match_id)
-    rows = [wording.place_row(context.tx, say, place) for place in places[:most]]
-    if len(places) > most:
-        rows.append(say("and {count} more", count=len(places) - most))
-    return rows
+    page = pages.of_places(context, places, start, pages.asker_of(context), size)
+    rest = page.count_rest(len(places))
+    return page, [*page.lines(), *([say("and {count} more", count=rest)] if rest else [])]

@@ -2,7 +2,7 @@
 
 from bot import play
 from bot.chat import button_data as data
-from bot.chat.features import photos
+from bot.chat.features import photos, scoreboards
 from bot.chat.features.arguments import game_options
 from bot.chat.features.board import handlers as board
 from bot.chat.features.words import Words
@@ -10,7 +10,6 @@ from bot.chat.messages.follow import announce_end
 from bot.chat.request import ChatRequest, Toast
 from bot.play import GameOptions, contest_state, state
 from bot.play.refusals import GameRunning, NoGame, NoMatch, NoRace
-from storage import outbox
 from storage.schema import Contest, Game, Scoreboard
 
 # These are the games that a Play button can start.
@@ -61,15 +60,15 @@ def on_bring_back(request: ChatRequest, press: data.BringBack) -> None:
 def on_board(request: ChatRequest, words: Words) -> None:
     """Handle /board by posting the current game's board again at the bottom of the chat.
 
-    If a race is going, its scoreboard is posted again too.
+    If a race is going, its scoreboard is posted again instead. With both, the board is posted and
+    the scoreboard is only pointed to, so that the answer has one picture.
     """
-    tx = request.tx
     race, game = _race_and_game(request, words)
-    if race:
-        for scoreboard in tx.all(Scoreboard, contest_id=race.id):
-            outbox.post_at_bottom(
-                tx, scoreboard.chat_id, scoreboard.topic, "card", scoreboard.id, request.now
-            )
+    if race and (row := request.tx.find(Scoreboard, contest_id=race.id)):
+        if game is None:
+            scoreboards.move_down(request, row)
+        elif game.contest_id != race.id:
+            scoreboards.point_to(request, row)
     if game:
         request.show_board(game)
 

@@ -1,40 +1,84 @@
-"""Shows a game's replay and its solution, each as an animation with moves that can be copied."""
+"""Shows a game's replay and its solution, each as an animation with moves that can be copied.
 
+A game has one message for both, called its playback, which switches between the two.
+"""
+
+from dataclasses import replace
 from itertools import groupby
+from typing import Literal
+from zlib import crc32
 
 from bot import play
+from bot.base.clock import MINUTE
 from bot.chat import button_data as data
-from bot.chat.buttons import button
+from bot.chat.buttons import button, choice
 from bot.chat.messages.content import Content, Media, ViewContext
 from bot.chat.request import ChatRequest, Toast
 from bot.pictures.animations import animate_replay
 from bot.play import contest_state, state
-from bot.play.refusals import InvalidRequest
+from bot.play.refusals import InvalidRequest, JustPosted
 from bot.puzzle.board import Board
 from bot.puzzle.notation import read_board, tiles_of
 from bot.texts import wording
 from bot.texts.markup import bold, dotted, lines
-from storage.schema import Deal, Game
+from storage import outbox
+from storage.schema import Deal, Game, OutboxMessage
 
 # The list of moves may be this long, in a caption that holds 1,024 characters in all.
 MOST_LETTERS = 800
+# A playback that was drawn less than this long ago is switched in place, and is not moved down.
+STAYS_NEAR = 5 * MINUTE
+
+Half = Literal["replay", "solution"]
 
 
-def on_replay(request: ChatRequest, game: Game, press: data.Replay) -> None:
+def on_replay(request: ChatRequest, game: Game, press: data.Replay) -> Toast | None:
     if game.status != "won":
         raise InvalidRequest
-    request.limit_posts(press)
-    request.post("replay", game.id)
+    return _show(request, game, "replay")
 
 
 def on_solution(request: ChatRequest, game: Game, press: data.Solution) -> Toast | None:
-    """Handle the Solution button: post the solution, or say that the solver is still working."""
+    """Handle the Solution button: show the solution, or say that the solver is still working."""
     say = request.say_to_player
     if play.find_solution(request, game.id).solution is None:
         return Toast(say("💡 Still thinking. Ask again in a moment."), is_pending=True)
-    request.limit_posts(press)
-    request.post("solution", game.id)
-    return None
+    return _show(request, game, "solution")
+
+
+def _show(request: ChatRequest, game: Game, half: Half) -> Toast | None:
+    """Have a game's playback show the replay or the solution, posting it if none is at hand."""
+    tx, now, say = request.tx, request.now, request.say_to_player
+    posted = tx.find(OutboxMessage, kind="playback", subject=game.id)
+    is_pressed = posted and request.message and posted.telegram_id == request.message.message_id
+    is_near = posted and (posted.is_pending or now < posted.painted_at + STAYS_NEAR)
+    if posted and (is_pressed or is_near):
+        if posted.args["shows"] == half:
+            if is_pressed:
+                return None
+            raise JustPosted
+        outbox.mark_stale(tx, "playback", game.id, now)
+    else:
+        posted = outbox.post_at_bottom(tx, game.chat_id, game.topic, "playback", game.id, now)
+    request.spend("playbacks", 1)
+    tx.change(posted, args={"shows": half}, player_id=request.player_id)
+    return Toast(say("👇 Look further down the chat.")) if is_near and not is_pressed else None
+
+
+def playback(context: ViewContext) -> Content | None:
+    """Show a game's replay or its solution, with buttons to switch if it has both to show."""
+    say, game_id, half = context.say, context.message.subject, context.message.args["shows"]
+    shown = replay(context) if half == "replay" else solution(context)
+    if shown is None:
+        return None
+    game = context.tx.get(Game, game_id)
+    has_both = game.status == "won" and not contest_state.is_secret(context, game)
+    switch = [
+        choice(say("🎞 Replay"), half == "replay", data.Replay(game_id)),
+        choice(say("🎓 Solution"), half == "solution", data.Solution(game_id)),
+    ]
+    keyboard = [switch, *shown.keyboard] if has_both else shown.keyboard
+    return replace(shown, keyboard=keyboard, is_over=True)
 
 
 def replay(context: ViewContext) -> Content | None:
@@ -82,7 +126,7 @@ def animation_of(context: ViewContext, game: Game, title: str, start: Board, pat
     picture = context.picture(deal)
     numbers = context.chat.shows_numbers
     media = Media(
-        f"{deal.picture_hash} from {start}",
+        f"{deal.picture_hash} from {start} by {crc32(path.encode())}",
         lambda: animate_replay(picture, start, path, numbers=numbers),
         is_animation=True,
     )

@@ -1,10 +1,13 @@
 """Handles /top, which shows a chat's leaderboard, and /stats, which shows a player's records."""
 
+from functools import partial
+
 from markupsafe import Markup
 
 from bot.chat import button_data as data
 from bot.chat import buttons
 from bot.chat.buttons import choice, in_rows
+from bot.chat.features import pages
 from bot.chat.features.daily_post import of_season
 from bot.chat.features.words import Words
 from bot.chat.messages.content import Content, ViewContext
@@ -18,18 +21,17 @@ from bot.texts.markup import bold, dotted, lines, name_of
 from storage import queries
 from storage.schema import Player, Record
 
-MOST_LEADERS = 10
 MOST_PAST_CHAMPIONS = 4
 
 
 def on_top(request: ChatRequest, words: Words) -> None:
     """Handle /top by posting the chat's leaderboard. The default period is this week."""
     period = words.get("period", "week")
-    table = _table(request, request.chat.id, period, request.player_id)
+    table = _table(request, request.chat.id, period, request.player_id, start=0)
     # Waiting messages with the same subject merge into one. So the subject encodes the period, and
     # also the requester if the table has an extra row for them below the leaders.
-    requester = table[-1].player_id if len(table) > MOST_LEADERS else 0
-    subject = requester * len(calendar.PERIODS) + calendar.PERIODS.index(period)
+    requester = request.player_id if _has_row(table[pages.MOST_ROWS :], request.player_id) else None
+    subject = (requester or 0) * len(calendar.PERIODS) + calendar.PERIODS.index(period)
     request.post("top", subject, period=period, asker=request.player_id)
 
 
@@ -39,6 +41,11 @@ def on_period(request: ChatRequest, press: data.Top) -> None:
     The same message is edited to show them.
     """
     request.post("top", period=press.period, asker=request.player_id, in_place=True)
+
+
+def on_page(request: ChatRequest, press: data.TopPage) -> None:
+    asker = request.player_id
+    request.post("top", period=press.period, start=press.start, asker=asker, in_place=True)
 
 
 def on_stats(request: ChatRequest, _: Words) -> None:
@@ -59,12 +66,12 @@ def top(context: ViewContext) -> Content:
         "month": say("Month"),
         "all": say("All time"),
     }
-    table = _table(context, context.chat.id, period, requester.id if requester else None)
-    rows = [wording.place_row(tx, say, place) for place in table]
-    if len(rows) > MOST_LEADERS:
-        rows.insert(MOST_LEADERS, Markup("…"))
-    elif rows and requester and all(place.player_id != requester.id for place in table):
-        rows.append(say("{name}: no points yet", name=name_of(tx, say, requester.id)))
+    asker, start = requester.id if requester else None, args.get("start", 0)
+    table = _table(context, context.chat.id, period, asker, start)
+    page = pages.of_places(context, table, start, asker)
+    rows = page.lines()
+    if rows and asker and page.own is None:
+        rows.append(say("{name}: no points yet", name=name_of(tx, say, asker)))
     heading = dotted(bold(say("🏆 Leaders")), names[period], say("so far") if rows else None)
     text = lines(
         heading,
@@ -75,19 +82,25 @@ def top(context: ViewContext) -> Content:
         _points_legend(context),
     )
     tabs = [choice(name, each == period, data.Top(each)) for each, name in names.items()]
-    keyboard = in_rows(tabs, 2)
+    keyboard = [*page.keyboard(partial(data.TopPage, period)), *in_rows(tabs, 2)]
     if not rows:
         keyboard.append([buttons.new_game(say)])
     return Content(text, keyboard)
 
 
-def _table(context: Context, chat_id: int, period: calendar.Period, own: int | None) -> list[Place]:
-    """Return a chat's leaderboard for the current day, week or month, or for all time.
+def _table(
+    context: Context, chat_id: int, period: calendar.Period, own: int | None, start: int
+) -> list[Place]:
+    """Return a chat's leaderboard for a current period, to just past the page that has this start.
 
-    If the player whose id is `own` ranks below the leaders, their row is added at the end.
+    If the player whose id is `own` ranks lower, their row is added at the end.
     """
     today = calendar.day_of(context.now, context.zone)
-    return standings.table(context, chat_id, period, today, MOST_LEADERS, own)
+    return standings.table(context, chat_id, period, today, start + pages.MOST_ROWS + 1, own)
+
+
+def _has_row(places: list[Place], player_id: int | None) -> bool:
+    return any(place.player_id == player_id for place in places)
 
 
 def _champions(context: ViewContext, period: calendar.Period) -> list[Markup | str]:

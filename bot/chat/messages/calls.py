@@ -19,6 +19,7 @@ from telegram.error import (
 
 from bot.chat.botapi.client import Api, flood_wait
 from bot.chat.buttons import Button, Keyboard
+from bot.chat.messages import kinds
 from bot.chat.messages.claim import Call
 from bot.chat.messages.content import Content
 
@@ -49,7 +50,8 @@ async def make_call(api: Api, call: Call, upload: bytes | None) -> int | None:
             if message.telegram_id is None:
                 if message.unsure_sends:
                     await _check_reachable(api, chat_id, message.topic)
-                return await send(api, chat_id, message.topic, call.content, upload)
+                rings = kinds.rings(message)
+                return await send(api, chat_id, message.topic, call.content, upload, rings)
             await edit(api, chat_id, message.telegram_id, call.content, upload)
     return None
 
@@ -86,11 +88,14 @@ def _reply_parameters(topic: int, content: Content) -> ReplyParameters | None:
     return ReplyParameters(reply_to, allow_sending_without_reply=True) if reply_to else None
 
 
-async def send(api: Api, chat_id: int, topic: int, content: Content, upload: bytes | None) -> int:
-    """Send content as a new Telegram message, and return that message's id."""
+async def send(
+    api: Api, chat_id: int, topic: int, content: Content, upload: bytes | None, rings: bool = False
+) -> int:
+    """Send content as a new Telegram message, silently unless it `rings`, and return its id."""
     text = str(escape(content.text))
     common: dict[str, Any] = {
         "message_thread_id": _thread_id(topic),
+        "disable_notification": not rings,
         "reply_parameters": _reply_parameters(topic, content),
         "parse_mode": ParseMode.HTML,
         "reply_markup": _markup(content.keyboard),

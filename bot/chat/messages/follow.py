@@ -3,13 +3,14 @@
 from bot import play
 from bot.base.clock import HOUR, SECOND
 from bot.chat.messages import kinds
-from bot.play import changes, contest_state, race_state
+from bot.play import changes, contest_state, race_state, sources
 from bot.play.act import Context
 from storage import jobs, outbox
 from storage.schema import (
     Chat,
     Clearing,
     Contest,
+    Deal,
     Entrant,
     Game,
     Match,
@@ -38,9 +39,7 @@ def follow_changes(tx: Transaction, now: int) -> None:
     for change in dict.fromkeys(tx.changes):
         match change:
             case changes.GameStarted(game_id):
-                game = tx.get(Game, game_id)
-                if tx.get(Chat, game.chat_id).may_write:
-                    outbox.post_at_bottom(tx, game.chat_id, game.topic, "board", game_id, now)
+                _post_board(tx, tx.get(Game, game_id), now)
             case changes.GameReplaced(game_id):
                 announce_end(tx, tx.get(Game, game_id), now)
             case changes.GameStopped(game_id):
@@ -57,7 +56,9 @@ def follow_changes(tx: Transaction, now: int) -> None:
                     outbox.post_at_bottom(tx, game.chat_id, game.topic, "challenge", game_id, now)
             case changes.TurnRunningOut(game_id):
                 game = tx.get(Game, game_id)
-                nudge = outbox.post_at_bottom(tx, game.chat_id, game.topic, "nudge", game_id, now)
+                nudge = outbox.post_at_bottom(
+                    tx, game.chat_id, game.topic, "nudge", game_id, now, is_news=True
+                )
                 tx.change(nudge, args={})
             case changes.TurnMissed(game_id, player_id, is_dropped):
                 for nudge in tx.all(OutboxMessage, kind="nudge", subject=game_id):
@@ -72,10 +73,7 @@ def follow_changes(tx: Transaction, now: int) -> None:
                 game = tx.get(Game, game_id)
                 outbox.reply(tx, game.chat_id, game.topic, "crowded", now)
             case changes.ScoreboardOpened(scoreboard_id):
-                scoreboard = tx.get(Scoreboard, scoreboard_id)
-                outbox.post_at_bottom(
-                    tx, scoreboard.chat_id, scoreboard.topic, "card", scoreboard_id, now
-                )
+                _post_race(tx, tx.get(Scoreboard, scoreboard_id), now)
             case changes.ScoreboardChanged(scoreboard_id):
                 outbox.mark_stale(tx, "card", scoreboard_id, now)
                 _offer_to_finish(tx, scoreboard_id, now)
@@ -134,15 +132,49 @@ def unpin(tx: Transaction, chat: Chat, now: int) -> None:
         tx.change(chat, pinned_id=None)
 
 
+def _post_board(tx: Transaction, game: Game, now: int) -> None:
+    """Queue the board of a game that has started, if the bot may write in its chat."""
+    if tx.get(Chat, game.chat_id).may_write:
+        race = tx.find(Contest, id=game.contest_id) if game.is_first_attempt else None
+        is_round = race is not None and race.match_id is not None
+        outbox.post_at_bottom(tx, game.chat_id, game.topic, "board", game.id, now, is_news=is_round)
+
+
+def _post_race(tx: Transaction, scoreboard: Scoreboard, now: int) -> None:
+    """Queue the scoreboard of a race or a round that has been set up, or has opened.
+
+    That is no news once a match has entrants, since they are called to each round themselves.
+    """
+    race = tx.get(Contest, scoreboard.contest_id)
+    is_news = race.round == 1 and not contest_state.entrants_taking_part(tx, race)
+    post_scoreboard(tx, scoreboard, now, is_news=is_news)
+
+
+def post_scoreboard(
+    tx: Transaction, scoreboard: Scoreboard, now: int, *, is_news: bool = False
+) -> OutboxMessage:
+    """Queue a scoreboard at the bottom of its chat, in place of its message and of any pointer."""
+    outbox.withdraw(tx, "pointer", scoreboard.id, now)
+    return outbox.post_at_bottom(
+        tx, scoreboard.chat_id, scoreboard.topic, "card", scoreboard.id, now, is_news=is_news
+    )
+
+
 def _follow_race(tx: Transaction, race_id: int, now: int) -> None:
     """Queue the messages that announce the end of a race, in the chat that started it.
 
-    A single race, or the last round of a match, gets a podium. An earlier round's scoreboard is
-    withdrawn, to give way to the next round's.
+    A single race's scoreboard moves down the chat with the result, and a match gets a podium. An
+    earlier round's scoreboard is withdrawn, to give way to the next round's.
     """
     outbox.withdraw(tx, "all_done", race_id, now)
     for scoreboard in tx.all(Scoreboard, contest_id=race_id):
-        if contest_state.latest_round(tx, tx.get(Contest, race_id)).id == race_id:
+        outbox.withdraw(tx, "pointer", scoreboard.id, now)
+        race = tx.get(Contest, race_id)
+        if race_state.is_finished_single(tx, race):
+            posted = post_scoreboard(tx, scoreboard, now)
+            # A player's photo is not posted again, since someone may have deleted it on purpose.
+            tx.change(posted, args={"is_text": sources.has_photo(tx.get(Deal, race.deal_id))})
+        elif contest_state.latest_round(tx, race).id == race_id:
             outbox.reply(tx, scoreboard.chat_id, scoreboard.topic, "podium", now, subject=race_id)
         else:
             outbox.withdraw(tx, "card", scoreboard.id, now)
@@ -166,16 +198,22 @@ def _follow_entrant(tx: Transaction, change: changes.EntrantChanged, now: int) -
     The message is posted anew if the player must not miss the change, and is otherwise edited.
     """
     chat = _chat_to_call(tx, change.player_id)
-    is_urgent = isinstance(change, changes.EntrantCalled) or _has_had_no_welcome(tx, change)
+    is_called = isinstance(change, changes.EntrantCalled)
+    is_urgent = is_called or _has_had_no_welcome(tx, change)
     if chat is None or not is_urgent:
         outbox.mark_stale(tx, "entrant", change.entrant_id, now)
         return
     is_own_match = tx.find(Match, id=change.match_id, chat_id=chat.id) is not None
-    if is_own_match and not tx.find(Contest, match_id=change.match_id, is_closed=False):
-        # The podium gives the result in this very chat.
+    is_going = tx.find(Contest, match_id=change.match_id, is_closed=False) is not None
+    if is_own_match and not is_going:
+        # The match's own message gives the result in this very chat.
         outbox.withdraw(tx, "entrant", change.entrant_id, now)
     else:
-        message = outbox.post_at_bottom(tx, chat.id, 0, "entrant", change.entrant_id, now)
+        # Until the match's players have been called, this only answers the player's own tap.
+        is_on = is_going and tx.find(Match, id=change.match_id, was_called=True) is not None
+        message = outbox.post_at_bottom(
+            tx, chat.id, 0, "entrant", change.entrant_id, now, is_news=is_called and is_on
+        )
         tx.change(message, args={"match": change.match_id})
 
 
@@ -214,10 +252,7 @@ def _post_daily(tx: Transaction, due: changes.DailyDue, now: int) -> None:
     if due.scoreboard_id is None:
         outbox.reply(tx, due.chat_id, 0, "reminder", now, life=SPARE_LIFE, is_spare=True)
     else:
-        scoreboard = tx.get(Scoreboard, due.scoreboard_id)
-        posted = outbox.post_at_bottom(
-            tx, scoreboard.chat_id, scoreboard.topic, "card", scoreboard.id, now
-        )
+        posted = post_scoreboard(tx, tx.get(Scoreboard, due.scoreboard_id), now, is_news=True)
         # The post waits for a call to spare, since thousands of chats may choose the same minute.
         tx.change(posted, due_at=None, spare_at=now, args={"since": due.last_at, "posted_at": now})
 

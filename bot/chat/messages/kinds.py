@@ -26,6 +26,12 @@ Action = Literal["draw", "delete", "pin", "unpin"]
 # - "low": last. It is made with a steady call only when nothing else is due.
 Priority = Literal["high", "normal", "low"]
 
+# Ringing says when a new message makes a sound on people's phones. Only what they would want to be
+# called for rings: a race or a match that opens, the daily post, a reminder, and their own round or
+# turn. With "for_news", a live message rings if it is posted with `is_news`, and is silent when it
+# is only moved down the chat.
+Ringing = Literal["never", "for_news", "always"]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Traits:
@@ -35,6 +41,7 @@ class Traits:
 
     action: Action = "draw"
     priority: Priority = "normal"
+    rings: Ringing = "never"
     # A call for a board counts toward the limit on boards in a row. A board that waits never makes
     # any other message give way.
     is_board: bool = False
@@ -72,22 +79,37 @@ def _is_scoreboard_in_play(tx: Transaction, scoreboard_id: int, now: int) -> boo
 KINDS: dict[MessageKind, Traits] = {
     # ---- These are live messages, which are queued with `outbox.post_at_bottom`. ----
     #
-    # This is a game's picture and buttons. The subject is the game's id.
+    # This is a game's picture and buttons. The subject is the game's id. The board of a match's
+    # round is news.
     "board": Traits(
-        priority="high", is_board=True, may_edit_with_extra=False, is_in_play=_is_game_in_play
+        priority="high",
+        rings="for_news",
+        is_board=True,
+        may_edit_with_extra=False,
+        is_in_play=_is_game_in_play,
     ),
-    # This is a contest's scoreboard. The subject is the scoreboard's id. A daily that posts itself
-    # has the times of this post and of the one before in its args, as "posted_at" and "since".
-    "card": Traits(may_edit_with_extra=False, is_in_play=_is_scoreboard_in_play),
+    # This is a contest's scoreboard, and the subject is its id. The daily post is news, and so is a
+    # race or a match that opens. The args may hold these:
+    # - "posted_at" and "since" are the times of a daily post and of the one before.
+    # - "start" is the page to which its table was turned, at the time "turned_at".
+    # - "is_text" says that a race's result was posted without its picture.
+    "card": Traits(rings="for_news", may_edit_with_extra=False, is_in_play=_is_scoreboard_in_play),
+    # This quotes a scoreboard, for someone who has asked for it. The subject is the scoreboard's
+    # id.
+    "pointer": Traits(is_tidied=True),
+    # This shows either the replay or the solution of a game, whichever the args hold as "shows".
+    # The subject is the game's id.
+    "playback": Traits(),
     # This shows a challenger how everyone who took their challenge did. The subject is the id of
     # the challenger's game.
     "challenge": Traits(),
     # This tells the holder of a shared board that it is their turn. The subject is the game's id.
     # Once the turn is missed it says so, and the args hold "missed" (a player id) and "is_dropped".
-    "nudge": Traits(is_tidied=True),
+    "nudge": Traits(rings="for_news", is_tidied=True),
     # This tells a player, in their private chat, what their part in a match is. The subject is the
     # entrant's id. The args hold the match's id as "match", since the entrant may be deleted.
-    "entrant": Traits(),
+    # A call to a match that is still going is news.
+    "entrant": Traits(rings="for_news"),
     # This offers the podium and a rematch in the private chat that started a race, while all the
     # racers are done. The subject is the race's contest id.
     "all_done": Traits(),
@@ -109,23 +131,24 @@ KINDS: dict[MessageKind, Traits] = {
     # This is the solved picture. The subject is the deal's id, and the args hold the id of the game
     # to go back to, as "game".
     "goal": Traits(),
-    # This is an animation of the moves of a game that was won. The subject is the game's id.
+    # These two are the halves of a playback, as versions 1.0.0 and 1.1.0 stored them.
     "replay": Traits(),
-    # This is an animation of the solver's moves for a game's deal. The subject is the game's id.
     "solution": Traits(),
     # This suggests a race to a group whose turn queue has grown long.
     "crowded": Traits(is_tidied=True),
     # This tells a group that its match is about to begin, or tells an entrant that a round has
     # opened without them. The subject is the round's contest id.
-    "call": Traits(is_tidied=True),
-    # This is the result of a race or a match. The subject is the id of the race or the last round.
+    "call": Traits(rings="always", is_tidied=True),
+    # This is the result of a match. The subject is the id of its last round, and the args may hold
+    # the "start" of a later page. A single race gives its result on its scoreboard.
     "podium": Traits(),
     # This reminds a player in their private chat that the daily is ready.
-    "reminder": Traits(),
+    "reminder": Traits(rings="always"),
     # This is a page of the gallery, as numbered thumbnails. The args hold the "page".
     "sheet": Traits(is_tidied=True),
-    # This is a chat's table of points. The args hold the "period" and the requester's player id, as
-    # "asker". The subject is a number that is shared by the tables which would look the same.
+    # This is a chat's table of points. The args hold the "period", the requester's player id as
+    # "asker", and perhaps the "start" of a later page. The subject is a number that is shared by
+    # the tables which would look the same.
     "top": Traits(is_tidied=True),
     # This lists a player's records. The subject is their player id.
     "stats": Traits(is_tidied=True),
@@ -152,3 +175,9 @@ KINDS: dict[MessageKind, Traits] = {
 def of(message: OutboxMessage) -> Traits:
     """Return the rules for sending a message, which depend on its kind."""
     return KINDS[message.kind]
+
+
+def rings(message: OutboxMessage) -> bool:
+    """Tell whether sending a message should make a sound on people's phones."""
+    ringing = of(message).rings
+    return ringing == "always" or (ringing == "for_news" and message.is_news)

@@ -159,7 +159,8 @@ def _in_order(due: list[OutboxMessage]) -> list[OutboxMessage]:
         ranked_at = _due_at(message)
         if kinds.of(message).priority != "high":
             ranked_at += (asked[message.player_id] - 1) * DELAY_PER_WAITING_REPLY
-        return ranked_at, message.painted_at, message.id
+        # New posts that fall due together keep the order of their rows.
+        return ranked_at, message.painted_at if message.is_sent else 0, message.id
 
     return sorted(due, key=place)
 

@@ -4,7 +4,6 @@ from datetime import date, timedelta
 
 from bot.play import calendar
 from bot.play.act import Act
-from bot.play.changes import ScoreboardOpened
 from bot.play.contests import contest_state, entries, scoreboards
 from bot.play.games import deals
 from bot.play.games.deals import GameOptions
@@ -16,11 +15,6 @@ from storage.schema import Contest, Game, Scoreboard
 # The puzzles of this many past days can be practised.
 PRACTICE_DAYS = 30
 OPTIONS = GameOptions(size=3, level="hard")
-
-
-def open_daily_scoreboard(act: Act) -> None:
-    """Have the scoreboard of today's daily puzzle posted in the actor's chat."""
-    act.tx.emit(ScoreboardOpened(daily_scoreboard(act).id))
 
 
 def enter_daily(act: Act) -> Game:

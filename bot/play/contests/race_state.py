@@ -4,7 +4,7 @@ from typing import Literal
 
 from bot.play.contests import rules
 from storage import queries
-from storage.schema import Contest, Entrant, Game
+from storage.schema import Contest, Entrant, Game, Match
 from storage.transaction import Transaction
 
 # - "waiting": the player has joined, and the next round is still to open.
@@ -53,3 +53,11 @@ def last_call_for(game: Game, race: Contest) -> int | None:
     The result is None if the game has had a move, or if the round is to run its full length.
     """
     return None if game.revision or race.is_closed else race.last_call_at
+
+
+def is_finished_single(tx: Transaction, contest: Contest) -> bool:
+    """Tell whether a contest is a race that was played and has ended, and had no other rounds."""
+    if not (contest.is_closed and rules.has_opened(contest)):
+        return False
+    match = tx.find(Match, id=contest.match_id)
+    return match is None or match.rounds == 1

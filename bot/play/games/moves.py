@@ -280,6 +280,8 @@ def _apply(
     takes_back = undone is not None and game.contest_id is None
     # Typed moves were worked out before they were sent, and so are timed from the deal.
     starts_at = game.created_at if game.contest_id or is_typed else act.now
+    # A slide closes the menu. A group's confirmation stays, or a lively game could never be ended.
+    keeps_panel = act.chat.is_group and game.panel != "menu"
     game = tx.change(
         game,
         board=str(after),
@@ -297,6 +299,7 @@ def _apply(
         plan=hints.rest_of_plan(game.plan, path),
         shows_hint=False,
         shows_shuffle=False,
+        panel=game.panel if keeps_panel else None,
     )
     may_delay_redraw = act.front_end == "app" and not act.chat.is_group and game.status == "playing"
     tx.emit(SlidInApp(game.id) if may_delay_redraw else GameChanged(game.id))

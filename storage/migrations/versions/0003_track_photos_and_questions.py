@@ -54,6 +54,7 @@ def upgrade() -> None:
     _add("entrants", "joined_at", INTEGER, "0")
     _add("matches", "zone", sa.Text())
     _add("members", "present_at", INTEGER)
+    _add("messages", "is_news", sa.Boolean(), sa.false())
     _add("uploads", "file_size", INTEGER, "0")
     _add("uploads", "message_id", INTEGER)
     _add_tables()

@@ -85,8 +85,7 @@ def on_text(request: ChatRequest) -> None:
     if not is_moves(text):
         on_unknown_message(request)
     elif game := state.last_touched(request):
-        moved = play.type_moves(request, game.id, text)
-        _close_private_panel(request, moved.game)
+        play.type_moves(request, game.id, text)
         # The typed message has pushed the board up the chat.
         request.show_board(game)
     else:
@@ -122,15 +121,11 @@ def _shows_numbers(request: ChatRequest, game: Game) -> bool:
 
 
 def _finish_slide(request: ChatRequest, result: Moved | Wait, is_undo: bool = False) -> Toast:
-    """Return the pop-up notice that says which tiles a tap moved, or why the player must wait.
-
-    A slide that moved tiles also closes a private board's panel.
-    """
+    """Return the pop-up notice that says which tiles a tap moved, or why the player must wait."""
     say = request.say_to_player
     if isinstance(result, Wait):
         return Toast(wording.whose_go(say, result))
     game = result.game
-    _close_private_panel(request, game)
     if game.status == "won":
         return Toast(say.plural("🎉 Solved in {n} move", "🎉 Solved in {n} moves", game.moves))
     tiles = result.tiles if _shows_numbers(request, game) else []
@@ -291,15 +286,6 @@ def _redraw(request: ChatRequest, game: Game) -> None:
     """
     request.tx.change(game, panel=None)
     outbox.mark_stale(request.tx, "board", game.id, request.now)
-
-
-def _close_private_panel(request: ChatRequest, game: Game) -> None:
-    """Close the menu or confirmation that is open under a board, if the chat is private.
-
-    In a group it stays open, because other players may be using it.
-    """
-    if game.panel and not request.chat.is_group:
-        _redraw(request, game)
 
 
 # These handlers end a game, or follow its end.

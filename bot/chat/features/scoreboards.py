@@ -1,0 +1,375 @@
+"""Shows the scoreboard of a race or the daily puzzle, and the final result of a race or a match.
+
+A scoreboard shows the finished picture and the standings. It never shows the shuffled board, which
+a player must not see before their clock starts.
+"""
+
+from dataclasses import replace
+from datetime import timedelta
+from functools import partial
+
+from markupsafe import Markup
+from telegram.constants import MessageLimit
+
+from bot.base.clock import MINUTE
+from bot.chat import button_data as data
+from bot.chat import buttons
+from bot.chat.buttons import Button, Keyboard, button
+from bot.chat.features import daily_post, matches, pages
+from bot.chat.messages.content import Content, ViewContext
+from bot.chat.messages.follow import post_scoreboard
+from bot.chat.request import ChatRequest
+from bot.play import contest_state, race_state, rules, sources
+from bot.play.refusals import ContestOver
+from bot.texts import matches as match_texts
+from bot.texts import results, wording
+from bot.texts.language import Language
+from bot.texts.markup import bold, dotted, lines, name_of, shown_length
+from storage import outbox, queries
+from storage.schema import Contest, Deal, Game, Match, OutboxMessage, Scoreboard, Share
+
+# A match's table is shorter when it stands under the table of a round that is being played.
+MOST_MATCH_ROWS = 5
+# A scheduled post of the daily puzzle names this many of the previous day's best players.
+MOST_OF_YESTERDAY = 3
+# A scoreboard that has no more than this many messages below it is still easy to get to.
+NEAR = 20
+# A scoreboard turns back to its first page after this long, since the whole chat shares it.
+PAGE_LIFE = MINUTE
+
+
+def move_down(request: ChatRequest, row: Scoreboard) -> None:
+    """Post a scoreboard at the bottom of the chat, with the actor's own place on it."""
+    posted = post_scoreboard(request.tx, row, request.now)
+    request.tx.change(posted, player_id=request.player_id)
+
+
+def point_to(request: ChatRequest, row: Scoreboard) -> None:
+    """Answer with a line that quotes a scoreboard, and have that show the actor's own place.
+
+    A scoreboard that is not in the chat yet is posted instead.
+    """
+    tx = request.tx
+    posted = tx.find(OutboxMessage, kind="card", subject=row.id)
+    if posted is None or not posted.is_sent:
+        move_down(request, row)
+        return
+    tx.change(posted, player_id=request.player_id)
+    # The edit also finds out whether someone has deleted the scoreboard, which is then posted anew.
+    outbox.mark_stale(tx, "card", row.id, request.now)
+    outbox.post_at_bottom(tx, row.chat_id, row.topic, "pointer", row.id, request.now)
+
+
+def show(request: ChatRequest, row: Scoreboard) -> None:
+    """Point to a scoreboard if it is pinned or is still near the request, or else move it down."""
+    posted = request.tx.find(OutboxMessage, kind="card", subject=row.id)
+    posted_id = posted.telegram_id if posted else None
+    is_near = posted_id and request.message and request.message.message_id <= posted_id + NEAR
+    if is_near or posted_id == request.chat.pinned_id:
+        point_to(request, row)
+    else:
+        move_down(request, row)
+
+
+def on_page(request: ChatRequest, press: data.ScoreboardPage) -> None:
+    tx, row_id = request.tx, press.scoreboard_id
+    posted = tx.lock(OutboxMessage, kind="card", subject=row_id, chat_id=request.chat.id)
+    if posted is None:
+        raise ContestOver
+    args = posted.args | {"start": press.start, "turned_at": request.now}
+    tx.change(posted, args=args, player_id=request.player_id)
+    outbox.mark_stale(tx, "card", row_id, request.now)
+
+
+def pointer(context: ViewContext) -> Content | None:
+    """Show the line that quotes a scoreboard, with the same buttons for joining its contest."""
+    tx = context.tx
+    row = tx.find(Scoreboard, id=context.message.subject)
+    posted = tx.find(OutboxMessage, kind="card", subject=context.message.subject)
+    if row is None or posted is None:
+        return None
+    contest = tx.get(Contest, row.contest_id)
+    text = Markup("👆 {}").format(_heading(context, contest, tx.get(Deal, contest.deal_id)))
+    keyboard = matches.join_buttons(context, row, contest)
+    return Content(text, keyboard, is_over=True, reply_to=posted.telegram_id)
+
+
+def scoreboard(context: ViewContext) -> Content | None:
+    """Show a contest's scoreboard: its picture, its standings and the buttons to play it."""
+    row = context.tx.find(Scoreboard, id=context.message.subject)
+    if row is None:
+        return None
+    message = context.message
+    contest = context.tx.get(Contest, row.contest_id)
+    is_open = rules.takes_players(contest, context.now)
+    # Only a scheduled post of the daily puzzle has this argument.
+    is_unasked = "posted_at" in message.args
+    if is_unasked and not is_open and not message.telegram_id:
+        # The scoreboard could not be posted on its day, and is of no use afterwards.
+        return None
+    deal = context.tx.get(Deal, contest.deal_id)
+    if race_state.is_finished_single(context.tx, contest):
+        above, keyboard = _race_is_over(context, deal, contest), _after_end(context, deal, contest)
+    else:
+        above = lines(_heading(context, contest, deal), *status(context, contest))
+        keyboard = _keyboard(context, row, contest)
+    page_left = message.args.get("turned_at", 0) + PAGE_LIFE - context.now
+    page = _page(context, contest, message.args["start"] if page_left > 0 else 0)
+    news = _news(context, contest) if is_unasked else []
+    caption, page = _caption(context, contest, above, page, news)
+    # A scoreboard that is meant to be forwarded may have only links for buttons.
+    if context.chat.is_group or not is_open:
+        keyboard = [*page.keyboard(partial(data.ScoreboardPage, row.id)), *keyboard]
+    waits = [_phase_left(context, contest), page_left if page.start else 0]
+    return Content(
+        caption,
+        keyboard,
+        None if message.args.get("is_text") else context.whole(deal),
+        lasts=min((wait for wait in waits if wait > 0), default=None),
+        is_over=not is_open,
+        is_pinned=is_unasked and context.chat.posts_daily,
+    )
+
+
+def _phase_left(context: ViewContext, contest: Contest) -> int:
+    """Return the milliseconds until a contest changes phase by the clock alone, as a daily does.
+
+    The result is 0 or less if it never will.
+    """
+    if not rules.is_daily(contest):
+        return 0
+    is_open = rules.takes_players(contest, context.now)
+    return (contest.ends_at if is_open else rules.ranks_until(contest)) - context.now
+
+
+def _caption(
+    context: ViewContext,
+    contest: Contest,
+    above: Markup,
+    page: pages.Page,
+    news: list[Markup | str],
+) -> tuple[Markup, pages.Page]:
+    """Return a scoreboard's caption, and its page of standings, cut to as many rows as fit."""
+    while True:
+        caption = lines(above, *_tables(context, contest, page), *news)
+        if shown_length(caption) <= MessageLimit.CAPTION_LENGTH or page.size == 1:
+            return caption, page
+        page = replace(page, size=page.size - 1)
+
+
+def _match_of(context: ViewContext, contest: Contest) -> Match | None:
+    """Return the multi-round match that a contest belongs to, or None if there is none.
+
+    A match of a single round is only a race with a set start, so it gives None too.
+    """
+    match = context.tx.find(Match, id=contest.match_id)
+    return match if match and match.rounds > 1 else None
+
+
+def _heading(context: ViewContext, contest: Contest, deal: Deal) -> Markup:
+    """Return a scoreboard's title line, which says what contest it is for."""
+    say = context.say
+    match rules.kind_of(contest):
+        case "daily":
+            return bold(wording.daily_title(say, contest))
+        case "race":
+            title = say("🏁 Race")
+    match = _match_of(context, contest)
+    if match and contest.round == 1 and not rules.has_opened(contest):
+        title = say.plural("🏁 Match of {n} round", "🏁 Match of {n} rounds", match.rounds)
+    elif match:
+        title = "🏁 " + wording.round_name(say, contest, match)
+    return dotted(bold(title), wording.grid(deal.size), wording.level_name(say, deal.level))
+
+
+def status(context: ViewContext, contest: Contest) -> list[Markup | None]:
+    """Return a scoreboard's status lines, which say how the contest is won and when it starts or
+    ends.
+    """
+    say = context.say
+    zone = context.zone_in(context.chat)
+    aim = wording.aim_of(say, contest)
+    match rules.phase_of(contest, context.now):
+        case "over":
+            return [say("Finished")]
+        case "called_off":
+            return [say("Not played")]
+        case "grace":
+            return [dotted(say("Finished"), say("places so far"))]
+        case "waiting":
+            opens_at = rules.opening_time(contest)
+            countdown = say("starts {when}", when=wording.when(say, opens_at, zone))
+        case "open":
+            if rules.is_daily(contest):
+                return [dotted(aim, say("places so far"))]
+            countdown = say("ends {when}", when=wording.when(say, contest.ends_at, zone))
+    note = None
+    if not context.chat.is_group:
+        note = say("Forward this to challenge your friends.")
+    elif race_state.are_all_done(context.tx, contest):
+        note = say("Everyone who has joined is done.")
+    return [dotted(aim, countdown), matches.start_as_given(context, contest), note]
+
+
+def _tables(context: ViewContext, contest: Contest, page: pages.Page) -> list[Markup | str]:
+    """Return the lines of standings that make up the body of a scoreboard.
+
+    The `page` of the contest's own standings comes first. If it is a round of a match, the match's
+    standings follow. A round that is still to open has the number of entrants in place of its own
+    standings, and the match's table takes their room.
+    """
+    say = context.say
+    match = _match_of(context, contest)
+    parts: list[Markup | str] = []
+    if rules.is_waiting(contest):
+        joined = contest_state.entrants_taking_part(context.tx, contest)
+        parts.append(say("Joined: {count}", count=len(joined)))
+    elif rules.has_opened(contest):
+        parts += ["", _standings(context, contest, page)]
+    if match and not contest.is_closed:
+        size = page.size if rules.is_waiting(contest) else MOST_MATCH_ROWS
+        _, rows = matches.table(context, match.id, size)
+        if rows:
+            parts += ["", bold(say("The match so far")), *rows]
+    return parts
+
+
+def _news(context: ViewContext, daily: Contest) -> list[Markup | str]:
+    """Return the lines about yesterday's best players and new champions, for a daily puzzle's post.
+
+    Only a post that is sent at the chat's scheduled time has these lines.
+    """
+    say = context.say
+    parts: list[Markup | str] = []
+    last = contest_state.daily_of(context.tx, rules.date_of(daily) - timedelta(1))
+    if last and (rows := _ranked_rows(context, last, 0, MOST_OF_YESTERDAY)):
+        is_final = not rules.can_rank(last, context.now)
+        title = wording.day_name(say, rules.date_of(last)) if is_final else say("Yesterday, so far")
+        parts += ["", bold(title), *(row.text for row in rows)]
+    if champions := daily_post.champion_lines(context, daily):
+        parts += ["", *champions]
+    return parts
+
+
+def _keyboard(context: ViewContext, row: Scoreboard, contest: Contest) -> Keyboard:
+    """Return the buttons under a scoreboard, by which players join its contest.
+
+    A group's race also has buttons that end it.
+    """
+    say = context.say
+    if not rules.takes_players(contest, context.now):
+        return [[buttons.daily(say)]] if rules.is_daily(contest) else []
+    join_buttons = matches.join_buttons(context, row, contest)
+    # A scoreboard in a private chat is meant to be forwarded, and Telegram keeps the buttons of a
+    # forwarded message only if all of them are links.
+    if rules.is_daily(contest) or not context.chat.is_group:
+        return join_buttons
+    if race_state.are_all_done(context.tx, contest):
+        return [*join_buttons, ways_to_finish(say, contest)]
+    end = buttons.end_match if _match_of(context, contest) else buttons.end_race
+    return [*join_buttons, [end(say, contest.id)]]
+
+
+def ways_to_finish(say: Language, race: Contest) -> list[Button]:
+    """Return the buttons that end a race whose racers are all done, with or without a rematch."""
+    return [
+        button(say("🏆 End the race"), data.EndRace(race.id)),
+        button(say("🔁 Rematch"), data.Rematch(race.id)),
+    ]
+
+
+def podium(context: ViewContext) -> Content | None:
+    """Show the final result of a match, with a button for a rematch."""
+    race = context.tx.find(Contest, id=context.message.subject)
+    if race is None:
+        return None
+    deal = context.tx.get(Deal, race.deal_id)
+    if match := context.tx.find(Match, id=race.match_id):
+        result = matches.result(context, race, match)
+    else:
+        # Versions 1.0.0 and 1.1.0 queued a podium for a single race too.
+        result = Content(_race_is_over(context, deal, race))
+    return Content(result.text, [*result.keyboard, *_after_end(context, deal, race)])
+
+
+def _race_is_over(context: ViewContext, deal: Deal, race: Contest) -> Markup:
+    """Return the lines that head the result of a single race."""
+    say = context.say
+    return lines(bold(match_texts.ending(say, race, None)), wording.describe(say, deal))
+
+
+def _after_end(context: ViewContext, deal: Deal, race: Contest) -> Keyboard:
+    """Return the buttons under the result of a race or a match."""
+    say = context.say
+    keyboard = [[button(say("🔁 Rematch"), data.Rematch(race.id), style="primary")]]
+    # The racers can go on practising on an uploaded photo, so its poster may want to stop that.
+    if sources.source_of(deal) == "upload":
+        keyboard.append([button(say("🗑 Take the photo down"), data.TakeDown(deal.id))])
+    return keyboard
+
+
+def _page(context: ViewContext, contest: Contest, start: int) -> pages.Page:
+    """Return a page of a contest's standings, or the first if they have shrunk below `start`."""
+    tx = context.tx
+    rows = _ranked_rows(context, contest, start, pages.MOST_ROWS + 1)
+    if start and not rows:
+        return _page(context, contest, 0)
+    asker = pages.asker_of(context)
+    own = next((row for row in rows if row.player_id == asker), None)
+    has_other_pages = start or len(rows) > pages.MOST_ROWS
+    if asker and own is None and has_other_pages:
+        among = contest_state.rivals_chat_id(contest, context.chat.id)
+        if game := queries.ranked_game(tx, contest.id, asker, among):
+            ahead = queries.count_ranked(tx, contest.id, among=among, below=game.score)
+            own = _row(context, contest, game, ahead + 1)
+    return pages.Page(start, rows, own)
+
+
+def _ranked_rows(context: ViewContext, contest: Contest, start: int, most: int) -> list[pages.Row]:
+    """Return up to `most` rows of a contest's standings, after the first `start` of them.
+
+    The games are ranked as this chat sees them.
+    """
+    among = contest_state.rivals_chat_id(contest, context.chat.id)
+    best = queries.best_ranked(context.tx, contest.id, start + most, among)
+    scores = [game.score for game in best]
+    # Games with equal scores share a place.
+    return [_row(context, contest, game, scores.index(game.score) + 1) for game in best[start:]]
+
+
+def _row(context: ViewContext, contest: Contest, game: Game, place: int) -> pages.Row:
+    """Return one game's row of a contest's standings."""
+    tx, say = context.tx, context.say
+    time = results.time_of(say, game)
+    moves = wording.moves(say, game.moves)
+    match rules.of(contest).ranks_by:
+        case "time":
+            result = [time, moves]
+        case "moves":
+            result = [moves, time]
+    who = Markup("{} {}").format(wording.rank_mark(place), name_of(tx, say, game.starter_id, 12))
+    share = tx.find(Share, game_id=game.id) if contest.is_closed else None
+    earned = bold(f"+{share.points}") if share else None
+    return pages.Row(game.starter_id, place, dotted(who, *result, earned))
+
+
+def _standings(context: ViewContext, contest: Contest, page: pages.Page) -> Markup:
+    """Return the text of a contest's standings, as far as this page lists them.
+
+    A last line counts the other players who have finished or are still playing.
+    """
+    tx, say = context.tx, context.say
+    among = contest_state.rivals_chat_id(contest, context.chat.id)
+    rows = page.lines()
+    rest = page.count_rest(queries.count_ranked(tx, contest.id, among=among))
+    is_open = rules.takes_players(contest, context.now)
+    playing = 0
+    if is_open and not rules.is_daily(contest):
+        playing = queries.count_playing(tx, contest.id, among)
+    if not rows:
+        rows.append(say("Nobody has finished yet.") if is_open else say("Nobody finished."))
+    footer = dotted(
+        say("and {count} more", count=rest) if rest else None,
+        say("Playing now: {count}", count=playing) if playing else None,
+    )
+    return lines(*rows, footer or None)
