@@ -14,7 +14,7 @@ from bot.base.clock import MINUTE, Clock, sleep, steady_clock, system_clock
 from bot.chat.botapi import profile
 from bot.chat.botapi.client import Api, retry_forever
 from bot.chat.botapi.members import Members
-from bot.chat.features import clearings, photo_job
+from bot.chat.features import chat_status, clearings, photo_job
 from bot.chat.messages.follow import follow_changes
 from bot.chat.messages.painter import Painter
 from bot.chat.routes import VIEWS
@@ -27,7 +27,7 @@ from bot.engine.health import UpdateHealth
 from bot.engine.job_kinds import JOB_HANDLERS
 from bot.engine.scheduler import Scheduler
 from bot.engine.solver_pool import Solvers
-from bot.pictures.gallery import Gallery
+from bot.pictures.gallery import Gallery, subfolders
 from bot.puzzle import exact
 from bot.settings import Settings, SetupError
 from bot.texts import zones
@@ -66,6 +66,24 @@ def open_gallery(settings: Settings, clock: Clock = system_clock) -> Gallery:
     """Return a gallery that holds the built-in pictures, plus those in IMAGES_DIR if it is set."""
     bundled = Path(images.__file__).parent
     return Gallery([bundled, settings.images_dir] if settings.images_dir else [bundled], clock)
+
+
+def remarks_on_pictures(settings: Settings) -> list[str]:
+    """Return sentences on what an operator may not expect of IMAGES_DIR, such as who sees it."""
+    if settings.images_dir is None:
+        return []
+    remarks = []
+    if not settings.allowed_chats:
+        remarks.append(
+            "Anyone who finds the bot can see the pictures in IMAGES_DIR. For private photos, set"
+            " ALLOWED_CHATS, or add them to your group with /addpicture instead."
+        )
+    if skipped := subfolders(settings.images_dir):
+        remarks.append(
+            f"The subfolders of IMAGES_DIR are not read: {', '.join(map(repr, skipped))}."
+            " To offer their pictures, move them up into IMAGES_DIR itself."
+        )
+    return remarks
 
 
 async def run(
@@ -112,6 +130,7 @@ async def _serve(engine: Engine, api: Api, settings: Settings, stack: AsyncExitS
             **JOB_HANDLERS,
             **clearings.JOB_HANDLERS,
             **profile.job_handlers(api),
+            "greet": chat_status.greeting_job(api),
             "photo": photo_job.job_handler(api),
         },
     )
@@ -142,6 +161,8 @@ async def _serve(engine: Engine, api: Api, settings: Settings, stack: AsyncExitS
         await stack.enter_async_context(serving)
     await retry_forever(api.initialize, engine.health)
     log.info("Running as @%s, by %s", api.username, "webhook" if webhook else "long polling")
+    for remark in remarks_on_pictures(settings):
+        log.warning("%s", remark)
     await _together(
         webhook.run() if webhook else sources.poll(engine, api, dispatcher),
         painter.run(),
@@ -157,6 +178,7 @@ async def _prepare(engine: Engine) -> None:
 
     def request_jobs(tx: Transaction) -> None:
         jobs.request(tx, "profile", 0, engine.clock())
+        jobs.request(tx, "greet", 0, engine.clock())
         jobs.request(tx, "prune", 0, engine.clock())
 
     await asyncio.to_thread(exact.warm)

@@ -50,6 +50,8 @@ _upload = Upload.table.c
 # These are the table of games under other names, for subqueries within a query of games.
 _attempt = Game.table.alias("attempts").c
 _other = Game.table.alias("other_games").c
+# This is the table of members under another name, for comparing two members of one group.
+_fellow = Member.table.alias("fellows").c
 
 
 def _credited(contest_id: int | sa.BindParameter[int]) -> sa.Exists:
@@ -104,8 +106,25 @@ _GROUPS_OF = sa.select(Chat.table).where(
     _member.chat_id == _chat.id,
     ~sa.exists().where(_bar.user_id == _player.telegram_id, _bar.chat_id == _chat.id),
 )
-_NAMES = sa.select(_player.id, _player.name).where(
-    _player.id.in_(sa.bindparam("ids", expanding=True))
+_PLAYERS = sa.select(Player.table).where(_player.id.in_(sa.bindparam("ids", expanding=True)))
+# These are the other players who have a given name, and share a group or a race with a given
+# player.
+_NAMESAKES = sa.select(Player.table).where(
+    _player.name == sa.bindparam("name"),
+    _player.id != sa.bindparam("player"),
+    sa.exists().where(
+        _member.player_id == _player.id,
+        _fellow.chat_id == _member.chat_id,
+        _fellow.player_id == sa.bindparam("player"),
+    )
+    | sa.exists().where(
+        _game.starter_id == _player.id,
+        _game.contest_id > 0,
+        _contest.id == _game.contest_id,
+        sa.func.coalesce(_contest.day, "") == "",
+        _other.contest_id == _game.contest_id,
+        _other.starter_id == sa.bindparam("player"),
+    ),
 )
 
 
@@ -131,15 +150,15 @@ def slides(tx: Transaction, game_id: int, after: int, last: int) -> list[Slide]:
     return tx.prepared_rows(Slide, _SLIDES, {"game": game_id, "after": after, "last": last})
 
 
-def names(tx: Transaction, player_ids: Iterable[int | None]) -> dict[int | None, str]:
-    """Return a dict from player id to name for these players.
-
-    None and unknown ids are left out.
-    """
+def players(tx: Transaction, player_ids: Iterable[int | None]) -> dict[int | None, Player]:
+    """Return these players' rows by id. None and unknown ids are left out."""
     ids = list(set(filter(None, player_ids)))
-    if not ids:
-        return {}
-    return {row.id: row.name for row in tx.connection.execute(_NAMES, {"ids": ids})}
+    return {row.id: row for row in tx.rows(Player, _PLAYERS, {"ids": ids})} if ids else {}
+
+
+def namesakes(tx: Transaction, player: Player) -> list[Player]:
+    """Return the others who have a player's first name, and are in one of their groups or races."""
+    return tx.rows(Player, _NAMESAKES, {"name": player.name, "player": player.id})
 
 
 def last_picture_name(tx: Transaction, chat_id: int, topic: int) -> str | None:
@@ -412,6 +431,12 @@ def groups_of(tx: Transaction, user_id: int) -> list[Chat]:
     That includes groups where the person is a guest, who has only followed a group's link.
     """
     return tx.prepared_rows(Chat, _GROUPS_OF, {"user": user_id})
+
+
+def turned_away_groups(tx: Transaction) -> list[Chat]:
+    """Return the groups that were told that the bot is private, and have not been served since."""
+    is_turned_away = (_chat.removed_at > 0, _chat.is_group, _chat.was_turned_away)
+    return tx.rows(Chat, sa.select(Chat.table).where(*is_turned_away))
 
 
 def recent_uploads(tx: Transaction, player_id: int | None, since: int) -> list[Upload]:

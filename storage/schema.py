@@ -50,6 +50,8 @@ JobKind = Literal[
     "menu",
     # Publish whatever has changed in the bot's menus and description. The subject is 0.
     "profile",
+    # Greet the groups that were turned away, and that ALLOWED_CHATS now allows. The subject is 0.
+    "greet",
     # Announce, open or end a round of a match. The subject is the round's Contest.
     "round_clock",
     # Post the daily puzzle in a group, or a reminder in private. The subject is the Chat.
@@ -103,6 +105,7 @@ MessageKind = Literal[
     "all_done",
     "pointer",
     "playback",
+    "quit",
 ]
 
 QuestionKind = Literal["take_down", "remove_picture", "strike", "bar", "end_race"]
@@ -157,6 +160,8 @@ class Chat(Row):
     posts_daily: bool = False
     # The post is due this many minutes after midnight in the chat's time zone.
     daily_minute: int | None = None
+    # No post is made on these days of the week, of which Monday is 0, in the chat's time zone.
+    skipped_weekdays: list[int] = field(default_factory=list)
     daily_topic: int = 0
     # This is when the last post was made, or else when posting was switched on.
     daily_posted_at: int = 0
@@ -196,14 +201,25 @@ class Chat(Row):
         """The chat's language: the one chosen in /settings, or else the one detected."""
         return self.chosen_language or self.detected_language
 
+    @property
+    def daily_weekdays(self) -> frozenset[int]:
+        """The days of the week on which the chat wants its daily post. There is at least one."""
+        return frozenset(range(7)).difference(self.skipped_weekdays)
 
-@table("players", unique="telegram_id")
+
+@table("players", unique="telegram_id", indexes=("name",))
 @dataclass(frozen=True, kw_only=True)
 class Player(Row):
     """A person who has used the bot, with the name that is shown for them."""
 
     telegram_id: int
+    # This is the player's first name.
     name: str
+    # A tag follows the name, to tell the player from a namesake with whom they play. It is the
+    # start of their last name, such as "S.", or else a number. Most players have none.
+    tag: str = ""
+    # A namesake has turned up, so a tag is to be chosen when the player next acts.
+    needs_tag: bool = False
 
 
 @table("members", unique="chat_id player_id", indexes=("player_id",))
@@ -218,7 +234,8 @@ class Member(Row):
     player_id: int = part_of("players")
     # A guest has only followed the group's links, and this is the id of their first contest. It is
     # None for a full member. A link can be forwarded, so the group shows a guest only in the
-    # contests for which they have a Credit.
+    # contests for which they have a Credit. It is 0 for a guest whom a private bot has let in on
+    # Telegram's word that they are in the group.
     guest_of: int | None = None
     # This is when we last had proof that the player was in the group.
     present_at: int | None = None
@@ -634,6 +651,8 @@ class Seat(Row):
     player_id: int = part_of("players")
     # The player has let this many turns in a row go by without a slide.
     skips: int = 0
+    # The player has had no turn since a tap put them in the queue, so they may not know to look.
+    is_newcomer: bool = False
 
 
 @table("viewers", indexes=("game_id", "player_id", "until"))

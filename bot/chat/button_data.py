@@ -18,8 +18,10 @@ LAST_START = 1000
 Start = Annotated[int, msgspec.Meta(ge=0, le=LAST_START)]
 Offer = Literal["usual", "easy"]
 HelpPage = Literal["rules", "method"]
-# The steps "open", "hours", "clocks" and "cities" show choices, and "hour" and "zone" store one.
-DailyTimeStep = Literal["open", "hours", "hour", "clocks", "cities", "zone"]
+# The steps "hour", "zone", "add_day" and "skip_day" store a choice, and the others show choices.
+DailyTimeStep = Literal[
+    "open", "hours", "hour", "clocks", "cities", "zone", "days", "add_day", "skip_day", "done"
+]
 MemberVerb = Literal["show", "bar", "lift", "strike"]
 
 
@@ -304,10 +306,10 @@ class DailyPost(ButtonData, tag="daily_post"):
 
 
 class DailyTime(ButtonData, tag="daily_time"):
-    """A button of the menu in which a chat chooses the hour and the time zone of its daily post."""
+    """A button of the menu in which a chat chooses the hour, zone and days of its daily post."""
 
     step: DailyTimeStep
-    # This is an hour, or else an offset from UTC in minutes.
+    # This is an hour, a day of the week, or an offset from UTC in minutes.
     number: Annotated[int, msgspec.Meta(ge=-12 * 60, le=14 * 60)] = 0
     # With the step "zone", this names a city's zone. It is empty for a fixed offset.
     zone: str = ""

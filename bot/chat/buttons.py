@@ -55,6 +55,10 @@ def new_game(say: Language) -> Button:
     return button(say("🧩 New game"), data.Play("usual"), style="primary")
 
 
+def easy_game(say: Language) -> Button:
+    return button(say("▶️ Play an easy one"), data.Play("easy"), style="primary")
+
+
 def show_board(say: Language, game: Game | None = None) -> Button:
     """Return the button that posts a game's board again. With no game, it acts as /board."""
     return button(say("👇 Show the board"), data.Show(game.id) if game else data.Run("board"))

@@ -29,7 +29,10 @@ DOUBLE_TAP = SECOND // 2
 
 @dataclass(frozen=True)
 class Toast:
-    """The answer to a button press, which Telegram shows briefly and only to whoever pressed."""
+    """The answer to a button press, which Telegram shows briefly and only to whoever pressed.
+
+    If a command's handler returns one, its text is sent as a message.
+    """
 
     text: str = ""
     # An alert stays on the screen until it is dismissed.

@@ -37,6 +37,7 @@ from bot.chat.features import (
     takedown,
 )
 from bot.chat.features.arguments import OF_A_GAME, OF_A_MATCH, read
+from bot.chat.features.board import commands as typed
 from bot.chat.features.board import handlers as board
 from bot.chat.features.board import view
 from bot.chat.features.board.handlers import after_end, in_play
@@ -49,6 +50,7 @@ from bot.chat.updates.decode import Incoming, command_in
 from bot.engine.access import Audience
 from bot.play.refusals import InvalidRequest
 from bot.texts.language import N_
+from bot.texts.spellings import fold, spellings
 from storage.schema import MessageKind
 
 D = TypeVar("D", bound=data.ButtonData)
@@ -60,7 +62,7 @@ ButtonHandler = Callable[[ChatRequest, D], Toast | None]
 class Command:
     """One of the bot's commands: its handler, the words that it takes and whom it is for."""
 
-    handler: Callable[[ChatRequest, Words], None]
+    handler: Callable[[ChatRequest, Words], Toast | None]
     # This is shown in Telegram's menu. With None, the command is not listed there.
     description: str | None
     # These are the kinds of word that may follow the command.
@@ -70,6 +72,8 @@ class Command:
     audience: Audience = "allowed"
     # The command is listed only in the menu of a group's admins. This checks nobody's rights.
     is_for_admins: bool = False
+    # The command is ignored in a group, where it may be meant for another bot.
+    is_private_only: bool = False
 
 
 @dataclass(frozen=True)
@@ -84,6 +88,7 @@ class Route:
 
 _showing = partial(Command, only_shows=True)
 _for_admins = partial(Command, takes=("name",), is_for_admins=True)
+_in_private = partial(Command, description=None, is_private_only=True)
 
 COMMANDS = {
     "newgame": Command(newgame.on_newgame, N_("Start a puzzle"), OF_A_GAME),
@@ -92,7 +97,7 @@ COMMANDS = {
     "daily": Command(
         contests.on_daily,
         N_("Today’s puzzle, the same for everyone"),
-        ("day", "time", "zone", "is_on"),
+        ("day", "time", "zone", "weekdays", "is_on"),
     ),
     "race": Command(contests.on_race, N_("Race each other on one puzzle"), OF_A_MATCH),
     "top": _showing(scores.on_top, N_("This chat’s leaders"), ("period",)),
@@ -103,12 +108,25 @@ COMMANDS = {
     "privacy": _showing(privacy.on_privacy, N_("What is stored about you"), audience="on_record"),
     "forgetme": _showing(privacy.on_forgetme, N_("Delete your data"), audience="on_record"),
     "start": _showing(help.on_start, None, ("link",)),
+    "new": _in_private(newgame.on_newgame, takes=OF_A_GAME),
+    "hint": _in_private(typed.on_hint),
+    "undo": _in_private(typed.on_undo),
+    "restart": _in_private(typed.on_restart),
     "addpicture": _for_admins(own_pictures.on_add, N_("Add a picture of the group’s own")),
     "removepicture": _for_admins(own_pictures.on_remove, N_("Remove one of the group’s pictures")),
     "takedown": _for_admins(takedown.on_takedown, N_("Take a photo out of play"), takes=()),
     "bar": _for_admins(bars.on_bar, N_("Bar a member, or see who is barred")),
     "unbar": _for_admins(bars.on_unbar, N_("Lift a bar")),
     "strike": _for_admins(bars.on_strike, N_("Strike a member’s scores")),
+}
+
+# In a private chat, a message that is just one of these words runs the command, with no slash.
+_BARE_WORDS = {
+    "help": N_("help, help me, how to play, rules"),
+    "newgame": N_("new, new game, newgame, play"),
+    "hint": N_("hint"),
+    "undo": N_("undo"),
+    "restart": N_("restart, start over"),
 }
 
 QUESTIONS: QuestionForms = {
@@ -196,6 +214,7 @@ VIEWS: dict[MessageKind, View] = {
     "notice": content.notice,
     "board": view.board,
     "ended": view.ended,
+    "quit": view.quit_contest,
     "goal": view.goal,
     "playback": replays.playback,
     "replay": replays.replay,
@@ -258,7 +277,7 @@ def _for_message(message: Message, is_group: bool, username: str) -> Route | Non
         name, addressee, words = command
         if message.forward_origin or addressee not in ("", username.lower()):
             return None
-        if name in COMMANDS:
+        if name in COMMANDS and not (is_group and COMMANDS[name].is_private_only):
             handler = partial(_on_command, name=name, text=words)
             return Route(handler, audience=COMMANDS[name].audience)
     if message.photo or message.document:
@@ -269,11 +288,15 @@ def _for_message(message: Message, is_group: bool, username: str) -> Route | Non
     if is_group:
         return None
     if message.text and not message.forward_origin:
+        folded = fold(message.text)
+        for name, listed in _BARE_WORDS.items():
+            if folded in spellings(listed):
+                return Route(partial(_on_command, name=name, text=""))
         return Route(board.on_text)
     return Route(help.on_unknown_message)
 
 
-def _on_command(request: ChatRequest, name: str, text: str) -> None:
+def _on_command(request: ChatRequest, name: str, text: str) -> Toast | None:
     """Parse the words that follow a command, and run the command's handler with them."""
     command = COMMANDS[name]
     words, faults = read(request, name, text, command.takes)
@@ -281,7 +304,7 @@ def _on_command(request: ChatRequest, name: str, text: str) -> None:
         raise faults[0]
     if faults:
         request.refuse(faults[0])
-    command.handler(request, words)
+    return command.handler(request, words)
 
 
 def _on_press(request: ChatRequest, text: str, shown: tuple[str, ...]) -> Toast | None:

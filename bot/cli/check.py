@@ -96,4 +96,4 @@ def _pictures(settings: Settings) -> str:
     if complaints.buffer:
         found = "; ".join(record.getMessage().rstrip(".") for record in complaints.buffer)
         raise SetupError(f"{found}. Remove each skipped file, or save it again as a JPEG or PNG.")
-    return f"{playable} can be played."
+    return " ".join([f"{playable} can be played.", *app.remarks_on_pictures(settings)])

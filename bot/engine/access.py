@@ -11,8 +11,8 @@ from typing import Literal
 from bot import play
 from bot.base.clock import HOUR
 from bot.engine import allowed_chats
-from bot.engine.allowed_chats import IsInGroup
-from bot.play import contest_state, membership
+from bot.engine.allowed_chats import FindGroup, IsInGroup
+from bot.play import contest_state, membership, tags
 from bot.play.act import Context
 from bot.play.refusals import AdminsUnknown, Barred, Refusal
 from storage.schema import Bar, Chat, FrontEnd, Player
@@ -38,12 +38,15 @@ class Actor:
     # The user id is None for someone who writes as the group or as a channel.
     user_id: int | None
     name: str = ""
+    # This is read only to tell the person from a namesake, and is never stored whole.
+    last_name: str = ""
     language: str | None = None
     front_end: FrontEnd = "chat"
     # This is called only for a group, and only when a rule depends on the answer.
     is_admin: Callable[[Chat], bool] = lambda chat: False
-    # This is called only on a bot that has ALLOWED_CHATS.
+    # These two are called only on a bot that has ALLOWED_CHATS.
     is_in_group: IsInGroup = allowed_chats.no_answer
+    find_group: FindGroup = lambda group_ids: None
     # A button press, or an answer from Telegram, has just shown that the person is in the group.
     is_present: bool = False
     # The app's launch data says that the bot may write to the person.
@@ -142,7 +145,14 @@ def _refusal_of_chat(
     """Return a refusal if the ALLOWED_CHATS setting keeps the person out of this chat, or None."""
     if actor.is_service:
         return None
-    refusal = allowed_chats.apply(context, listed, chat, actor.link, actor.is_in_group)
+
+    def admit() -> bool:
+        # Someone who only wants to see or delete their data must not be put on record for it.
+        return actor.audience == "allowed" and allowed_chats.admit_newcomer(
+            context, listed, chat.telegram_id, actor.name, actor.find_group
+        )
+
+    refusal = allowed_chats.apply(context, listed, chat, actor.link, actor.is_in_group, admit)
     if refusal and not actor.is_group and _is_in_audience(context.tx, actor, chat):
         return None
     return refusal
@@ -187,6 +197,8 @@ def _record_player(
     elif player is None and actor.user_id:
         group_id = chat.id if chat.is_group else None
         player = play.ensure_player(context, group_id, actor.user_id, actor.name)
+    if player and tags.is_due(player, actor.last_name):
+        player = play.choose_tag(context.tx, player.id, actor.last_name)
     if player and chat.is_group and actor.is_present:
         play.note_present(context, chat.id, player.id)
     return player

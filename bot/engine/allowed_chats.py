@@ -6,7 +6,7 @@ The listed chats are allowed, and so are the private chats of people who are in 
 from collections.abc import Callable
 
 from bot import play
-from bot.play import contest_state, rules
+from bot.play import contest_state, membership, rules
 from bot.play.act import Context, act_in
 from bot.play.refusals import ChatNotAllowed, LinkNotEnough
 from storage import queries
@@ -14,6 +14,12 @@ from storage.schema import Chat, Contest
 
 # Such a function asks Telegram whether one person is in a group. None means that it won't say.
 IsInGroup = Callable[[Chat], bool | None]
+# Such a function asks Telegram which of some groups one person is in. It takes and returns
+# Telegram's ids. None means that they are in none, or that this could not be found out.
+FindGroup = Callable[[list[int]], int | None]
+
+# A newcomer is looked for in at most this many of the listed groups.
+MOST_SEARCHED = 20
 
 
 def no_answer(group: Chat) -> None:
@@ -30,21 +36,49 @@ def apply(
     chat: Chat,
     link: str | None = None,
     is_in: IsInGroup = no_answer,
+    admit: Callable[[], bool] = lambda: False,
 ) -> ChatNotAllowed | None:
     """Return a refusal if the ALLOWED_CHATS setting shuts this chat out, or else None.
 
-    A chat that is shut out is marked as removed, so that its data is pruned in time.
+    Before a private chat is shut out, `admit` may let its person in as a newcomer. A chat that is
+    shut out is marked as removed, so that its data is pruned in time.
     """
     refusal = _refusal_for(context, listed, chat, link, is_in)
-    if refusal:
-        context.tx.change(chat, removed_at=chat.removed_at or context.now)
+    if refusal is None or (not chat.is_group and admit()):
+        return None
+    context.tx.change(chat, removed_at=chat.removed_at or context.now)
     return refusal
+
+
+def admit_newcomer(
+    context: Context, listed: frozenset[int], user_id: int, name: str, find_group: FindGroup
+) -> bool:
+    """Put someone on record if Telegram says that they are in a listed group, and tell if it did.
+
+    A group that has barred them doesn't count.
+    """
+    tx, group_ids = context.tx, []
+    # Telegram gives groups negative ids.
+    for listed_id in sorted(each for each in listed if each < 0)[:MOST_SEARCHED]:
+        group = membership.peek_at_chat(tx, listed_id)
+        if not membership.is_barred(tx, user_id, group.id if group else None):
+            group_ids.append(group.telegram_id if group else listed_id)
+    found = find_group(group_ids) if group_ids else None
+    if found is None or found not in group_ids:
+        return False
+    play.admit(context, found, user_id, name)
+    return True
+
+
+def allows(listed: frozenset[int], chat: Chat) -> bool:
+    """Tell whether the setting allows a chat by its own id, or is not set at all."""
+    return not listed or _is_listed(chat, listed)
 
 
 def _refusal_for(
     context: Context, listed: frozenset[int], chat: Chat, link: str | None, is_in: IsInGroup
 ) -> ChatNotAllowed | None:
-    if not listed or _is_listed(chat, listed):
+    if allows(listed, chat):
         return None
     if chat.is_group:
         return ChatNotAllowed()

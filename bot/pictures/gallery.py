@@ -191,6 +191,16 @@ class Gallery:
         logger.warning("Skipping %r in the gallery: %s", str(self._path(file)), why)
 
 
+def subfolders(folder: Path) -> list[str]:
+    """Return the names of the folders in a gallery's folder, apart from hidden ones.
+
+    The gallery does not read them, so that it never publishes more photos than were put in view.
+    """
+    with suppress(OSError):
+        return sorted(each.name for each in folder.glob("[!.]*") if each.is_dir())
+    return []
+
+
 def _by_name(files: list[_File]) -> dict[str, _File]:
     """Choose each file's name in the gallery, and return the files keyed by those names.
 

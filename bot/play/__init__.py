@@ -5,8 +5,8 @@ the rows itself and checks every rule, whoever calls it. It either raises one of
 does its work and emits `changes`.
 
 The modules that are listed here only read: `state` and `sources` tell of games, `contest_state`,
-`race_state` and `rules` of contests, `standings` and `records` of points, and `membership` of
-people. All else in the sub-packages is private to play.
+`race_state` and `rules` of contests, `standings` and `records` of points, and `membership` and
+`tags` of people. All else in the sub-packages is private to play.
 """
 
 from bot.play.contests import contest_state, race_state, rules
@@ -16,7 +16,13 @@ from bot.play.contests.dailies import (
     enter_daily,
     practise_daily,
 )
-from bot.play.contests.daily_posts import cancel_daily, post_daily, set_daily, stop_daily
+from bot.play.contests.daily_posts import (
+    cancel_daily,
+    post_daily,
+    prepare_daily,
+    set_daily,
+    stop_daily,
+)
 from bot.play.contests.entrants import MOST_ENTRANTS, leave_match
 from bot.play.contests.entries import contest_to_enter, follow_link, note_link, practise, sign_up
 from bot.play.contests.matches import advance_round
@@ -69,7 +75,7 @@ from bot.play.games.viewers import (
     note_viewer,
     scoreboards_open_to,
 )
-from bot.play.people import membership
+from bot.play.people import membership, tags
 from bot.play.people.bars import (
     ask_to_bar,
     ask_to_strike,
@@ -83,6 +89,7 @@ from bot.play.people.bars import (
 )
 from bot.play.people.chats import (
     SETTINGS,
+    admit,
     change_setting,
     drop_member,
     ensure_chat,
@@ -90,6 +97,7 @@ from bot.play.people.chats import (
     find_player,
     upgrade_group,
 )
+from bot.play.people.namesakes import choose_tag
 from bot.play.people.retention import (
     PHOTO_DAYS,
     REMOVED_CHAT_DAYS,

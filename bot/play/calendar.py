@@ -2,6 +2,7 @@
 weeks and months.
 """
 
+from collections.abc import Collection
 from datetime import date, datetime, time, timedelta, timezone, tzinfo
 from typing import Literal, get_args
 from zoneinfo import ZoneInfo
@@ -10,6 +11,8 @@ from bot.base.clock import SECOND
 
 Period = Literal["today", "week", "month", "all"]
 PERIODS: tuple[Period, ...] = get_args(Period)
+# A day of the week is a number, and Monday is 0.
+EVERY_DAY = frozenset(range(7))
 
 
 def day_of(now: int, zone: tzinfo) -> date:
@@ -35,20 +38,22 @@ def moment_of(day: date, minute: int, zone: tzinfo) -> int:
     return int(local.replace(fold=1).timestamp()) * SECOND
 
 
-def next_time(now: int, minute: int, zone: tzinfo) -> int:
-    """Return the next timestamp at which the time of day in `zone` is `minute`
-    minutes past midnight.
+def next_time(now: int, minute: int, zone: tzinfo, weekdays: Collection[int] = EVERY_DAY) -> int:
+    """Return the next timestamp at which the clocks of `zone` show `minute` minutes past midnight,
+    on one of these days of the week.
     """
-    days = (day_of(now, zone) + timedelta(ahead) for ahead in range(3))
-    return next(moment for day in days if (moment := moment_of(day, minute, zone)) > now)
+    days = (day_of(now, zone) + timedelta(ahead) for ahead in range(9))
+    moments = (moment_of(day, minute, zone) for day in days if day.weekday() in weekdays)
+    return next(moment for moment in moments if moment > now)
 
 
-def last_time(now: int, minute: int, zone: tzinfo) -> int:
-    """Return the latest timestamp, up to `now`, at which the time of day in `zone` was `minute`
-    minutes past midnight.
+def last_time(now: int, minute: int, zone: tzinfo, weekdays: Collection[int] = EVERY_DAY) -> int:
+    """Return the latest timestamp, up to `now`, at which the clocks of `zone` showed `minute`
+    minutes past midnight, on one of these days of the week.
     """
-    days = (day_of(now, zone) - timedelta(back) for back in range(3))
-    return next(moment for day in days if (moment := moment_of(day, minute, zone)) <= now)
+    days = (day_of(now, zone) - timedelta(back) for back in range(9))
+    moments = (moment_of(day, minute, zone) for day in days if day.weekday() in weekdays)
+    return next(moment for moment in moments if moment <= now)
 
 
 def zone_of(name: str | None, otherwise: tzinfo) -> tzinfo:

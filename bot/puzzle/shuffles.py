@@ -51,6 +51,15 @@ _LEAST_DISTANCE = {
     Level.CLASSIC: {3: 12, 4: 16, 5: 25, 6: 36},
     Level.HARD: {3: 24, 4: 32, 5: 50, 6: 72},
 }
+# These paths turn the three tiles in the bottom right corner round, one way or the other. No board
+# whose gap is in the pocket is nearer to solved.
+WARM_UPS = ("DDRULU", "DRDLUU")
+
+
+def warm_up(size: int, rng: random.Random) -> Shuffle:
+    """Return a board that is six moves from solved, for someone who has yet to learn the method."""
+    path = rng.choice(WARM_UPS)
+    return Shuffle(Board.solved(size).play(path), path)
 
 
 def shuffle(size: int, level: Level, rng: random.Random) -> Shuffle:

@@ -96,10 +96,19 @@ def quoted(text: str, width: int = 20) -> str:
     return f"\u2068{text}\u2069" if is_right_to_left else text
 
 
+def shown_name(say: Language, player: Player | None, width: int = 16) -> str:
+    """Return a player's name and any tag, clipped for display, or "Someone" if there is no name."""
+    if not (player and player.name):
+        return say("Someone")
+    if not player.tag:
+        return quoted(player.name, width)
+    # The tag is what tells the player apart, so only the name gives way.
+    return quoted(f"{clip(player.name, width - len(player.tag))} {player.tag}", 2 * width)
+
+
 def name_of(tx: Transaction, say: Language, player_id: int | None, width: int = 16) -> str:
-    """Return a player's name, clipped for display, or "Someone" if the player is unknown."""
-    player = tx.find(Player, id=player_id)
-    return quoted(player.name, width) if player and player.name else say("Someone")
+    """Return the `shown_name` of the player who has this id."""
+    return shown_name(say, tx.find(Player, id=player_id), width)
 
 
 def mention(tx: Transaction, say: Language, player_id: int) -> Markup:

@@ -48,8 +48,8 @@ _FIXED: dict[type[Exception], str] = {
     no.NothingToUndo: N_("Nothing to undo."),
     no.AtTheStart: N_("This is the starting position."),
     no.NotInContests: N_(
-        "A race or the daily puzzle allows no hints, typed moves or restarts, and doesn’t"
-        " show its shuffle."
+        "A race or the daily puzzle allows no hints until its places are final. It allows no typed"
+        " moves or restarts, and doesn’t show its shuffle."
     ),
     no.NeedsGroup: N_("Taking turns needs a group."),
     no.NeedsPrivateChat: N_("That works only in a private chat with me."),

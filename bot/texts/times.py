@@ -22,7 +22,7 @@ _SECONDS = N_("s, sec, secs, second, seconds")
 _MINUTES = N_("m, min, mins, minute, minutes")
 _HOURS = N_("h, hr, hrs, hour, hours")
 _DAYS = N_("d, day, days")
-_AT = N_("at, every day at")
+_AT = N_("at")
 _IN = N_("in, after")
 _LATER = N_("later, from now")
 # Some languages have other words for the hours and minutes of a clock than for those of a length.

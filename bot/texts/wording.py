@@ -1,5 +1,7 @@
 """Phrases that several messages and screens share, such as a picture's title or a move count."""
 
+import re
+from collections.abc import Set
 from datetime import date, datetime, timedelta, tzinfo
 
 from babel.dates import format_interval, format_skeleton
@@ -7,9 +9,9 @@ from markupsafe import Markup
 
 from bot.base.clock import SECOND
 from bot.pictures.numbers import NUMBERS
-from bot.play import Hint, Place, Wait, rules, state
+from bot.play import Hint, Place, Wait, calendar, rules, state
 from bot.texts.language import N_, Language
-from bot.texts.markup import bold, dotted, name_of, plain, quoted
+from bot.texts.markup import bold, dotted, name_of, plain, quoted, shown_name
 from storage.schema import Chat, Contest, Deal, Game, Level, Match
 from storage.transaction import Transaction
 
@@ -40,6 +42,11 @@ TITLES = {
     "winter": N_("Winter"),
 }
 ARROWS = {"L": "←", "U": "↑", "D": "↓", "R": "→"}
+# A camera or an app names a file with one of these words and a number, or with a long number alone.
+_CAMERA_NAME = re.compile(
+    r"(?i)_?(?:img|mvimg|dsc[a-z]?|pxl|p|pict|gopr|dji|sam|photo|image|screenshot|whatsapp image)"
+    r"[-_ ]?e?\d{4}|\d{8}|\d{4}-\d\d-\d\d[-_ ]\d"
+)
 
 
 def synonyms(say: Language, words: str) -> list[str]:
@@ -59,12 +66,17 @@ def grid(size: int) -> str:
 def title(say: Language, picture_name: str | None, width: int = 14) -> str:
     """Return the title to show for a picture. An uploaded photo has no name, so it is "Photo".
 
-    Only the bundled pictures' names are translated. Any other is clipped to `width`.
+    Only the bundled pictures' names are translated. A camera's name, such as IMG_1234, becomes
+    "Photo" and, where there is room, its last digits. Any other is clipped to `width`.
     """
     if picture_name is None:
         return say("Photo")
     if picture_name in TITLES:
         return synonyms(say, TITLES[picture_name])[0]
+    if _CAMERA_NAME.match(picture_name):
+        digits = "".join(re.findall(r"\d", picture_name))[-4:]
+        numbered = Markup("{} {}").format(say("Photo"), digits)
+        return numbered if len(numbered) <= width else say("Photo")
     return quoted(picture_name, width)
 
 
@@ -100,7 +112,7 @@ def whose_go(say: Language, wait: Wait) -> Markup:
 
     Either someone else is up, or the player is up but tapped on an outdated picture.
     """
-    name = quoted(wait.holder.name)
+    name = shown_name(say, wait.holder, 20)
     if wait.ahead == 0:
         return say("Your go! The board has changed, so look again before you tap.")
     if wait.ahead == 1:
@@ -141,6 +153,11 @@ def day_name(say: Language, day: date) -> str:
     return format_skeleton("MMMd", day, locale=say.locale)
 
 
+def full_day(say: Language, day: date) -> str:
+    """Format a date with its day of the week, as in "Fri, Dec 25"."""
+    return format_skeleton("MMMEd", day, locale=say.locale)
+
+
 def streak_line(say: Language, days: int) -> Markup:
     return say.plural("🔥 {n} day in a row", "🔥 {n} days in a row", days)
 
@@ -170,6 +187,23 @@ def season_name(say: Language, key: str) -> str:
         return format_skeleton("yMMM", date.fromisoformat(f"{key}-01"), locale=say.locale)
     monday = date.fromisoformat(key)
     return format_interval(monday, monday + timedelta(6), "MMMd", locale=say.locale)
+
+
+def weekday_name(say: Language, weekday: int) -> str:
+    """Return the short name of a day of the week, such as "Mon" for 0."""
+    return str(say.locale.days["format"]["abbreviated"][weekday])
+
+
+def weekdays(say: Language, days: Set[int]) -> str:
+    """Format some days of the week, as in "Mon–Fri" or "Tue, Thu"."""
+    names = [weekday_name(say, day) for day in sorted(days)]
+    is_range = len(days) > 2 and max(days) - min(days) + 1 == len(days)
+    return f"{names[0]}–{names[-1]}" if is_range else ", ".join(names)
+
+
+def daily_days(say: Language, chat: Chat) -> str | None:
+    """Format the days on which a chat gets the daily puzzle, or return None if it skips none."""
+    return None if chat.daily_weekdays == calendar.EVERY_DAY else weekdays(say, chat.daily_weekdays)
 
 
 def daily_time(chat: Chat, otherwise: tzinfo) -> str:

@@ -30,6 +30,12 @@ class Groups(Protocol):
         This may be called inside a transaction.
         """
 
+    def find_group(self, group_ids: list[int], user_id: int) -> int | None:
+        """Return one of these groups that a user is in, or None if Telegram names none.
+
+        This may be called inside a transaction.
+        """
+
     async def is_member(self, chat_id: int, user_id: int) -> bool | None:
         """Ask Telegram whether a user is in a group. None means that Telegram won't say."""
 
@@ -101,8 +107,10 @@ class Access:
             chat_id=user.id,
             user_id=user.id,
             name=user.first_name,
+            last_name=user.last_name,
             language=user.language_code,
             is_in_group=lambda group: self.groups.is_in(group, user.id),
+            find_group=lambda group_ids: self.groups.find_group(group_ids, user.id),
             allows_writing=user.allows_write_to_pm,
             front_end="app",
             must_be_known=True,

@@ -24,6 +24,7 @@ class User(msgspec.Struct, frozen=True):
     language_code: str | None = None
     # The user has let the bot write to them.
     allows_write_to_pm: bool = False
+    last_name: str = ""
 
 
 class Launches:
@@ -57,7 +58,7 @@ class Launches:
         """Return a new sign-in token that names a user, and is good for TOKEN_LIFE."""
         ends_at = self._clock() + TOKEN_LIFE
         fields = (user.id, clean(user.first_name), user.language_code, user.allows_write_to_pm)
-        return self._signer.dumps([ends_at, *fields])
+        return self._signer.dumps([ends_at, *fields, clean(user.last_name)])
 
     def user_of(self, token: str) -> User:
         """Return the user whom a sign-in token names, or refuse a forged or expired token."""

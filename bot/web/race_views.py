@@ -44,7 +44,7 @@ def rivals(context: Context, scoreboard_id: int, readers: list[Reader]) -> list[
     games = contest_state.rivals_of(tx, scoreboard)
     placed = {game.id: read_board(game.board).placed for game in games}
     games.sort(key=lambda game: _table_order(game, placed[game.id]))
-    names = queries.names(tx, (game.starter_id for game in games))
+    players = queries.players(tx, (game.starter_id for game in games))
     scores = [game.score for game in games]
     index_by_player = {game.starter_id: index for index, game in enumerate(games)}
     taking_part = {each.player_id for each in contest_state.entrants_taking_part(tx, contest)}
@@ -60,7 +60,7 @@ def rivals(context: Context, scoreboard_id: int, readers: list[Reader]) -> list[
             index=index,
             game=game.id,
             player=game.starter_id,
-            name=name_for(say, names, game.starter_id),
+            name=name_for(say, players, game.starter_id),
             status=game.status,
             placed=placed[game.id],
             moves=game.moves,

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from bot.texts.language import Language
-from bot.texts.markup import plain, quoted
+from bot.texts.markup import plain, shown_name
+from storage.schema import Player
 
 # A view names at most this many people from each of its lists: the turn queue, the viewers, the
 # top of a contest's table, and the rivals who are still playing.
@@ -23,6 +24,6 @@ class Reader:
     target: str = ""
 
 
-def name_for(say: Language, names: dict[int | None, str], player_id: int | None) -> str:
+def name_for(say: Language, players: dict[int | None, Player], player_id: int | None) -> str:
     """Return a player's name, cut to fit the page, or "Someone" if it is unknown or empty."""
-    return quoted(names.get(player_id, ""), NAME_WIDTH) or plain(say("Someone"))
+    return plain(shown_name(say, players.get(player_id), NAME_WIDTH))

@@ -46,6 +46,7 @@ class ContestEntry(Contest):
     player: int | None
     name: str
     earns_nothing: bool
+    has_hints: bool
     past_day: str | None
     last_call_at: int | None
 

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from bot.engine import targets
 from bot.pictures.numbers import NUMBERS
-from bot.play import calendar, race_state, rules, state
+from bot.play import calendar, contest_state, race_state, rules, state
 from bot.play.act import Act, Context
 from bot.play.refusals import GameOver
 from bot.puzzle.board import SIZES
@@ -177,8 +177,9 @@ def _contest_entry(
         ranks_by=rules.of(contest).ranks_by,
         ends_at=contest.ends_at,
         player=game.starter_id,
-        name=name_for(say, queries.names(context.tx, [game.starter_id]), game.starter_id),
+        name=name_for(say, queries.players(context.tx, [game.starter_id]), game.starter_id),
         earns_nothing=game.is_practice,
+        has_hints=not contest_state.is_secret(context, game),
         last_call_at=race_state.last_call_for(game, contest),
         past_day=wording.day_name(say, rules.date_of(contest)) if is_past_daily else None,
     )
@@ -191,9 +192,9 @@ def _group(tx: Transaction, say: Language, game: Game) -> view_types.Group:
     # A player who has the board open on two pages is listed once.
     here = list(dict.fromkeys(viewer.player_id for viewer in tx.all(Viewer, game_id=game.id)))
     named = [game.mover_id, *turn_queue[:MOST_NAMED], *here[:MOST_NAMED]]
-    names = queries.names(tx, named)
+    players = queries.players(tx, named)
     return view_types.Group(
-        names={player_id: name_for(say, names, player_id) for player_id in named if player_id},
+        names={player_id: name_for(say, players, player_id) for player_id in named if player_id},
         mover=game.mover_id,
         here=here[:MOST_NAMED],
         here_count=len(here),

@@ -49,12 +49,21 @@ async def test_a_board_stops_working_when_its_chat_is_taken_off_the_list(world, 
     assert chat.game.moves == 0
 
 
+def keep_members_secret(world):
+    world.telegram.inject(faults.refused("CHAT_ADMIN_REQUIRED"), "getChatMember", times=math.inf)
+
+
+def look_ups(world):
+    return sum(call.method == "getChatMember" for call in world.telegram.calls)
+
+
 async def test_playing_in_a_listed_group_opens_a_private_chat(world, group):
     other = await world.group()
     await other.send("/help", by=world.bear)
     await allow(world, group)
+    keep_members_secret(world)
     owl, bear = world.private(world.owl), world.private(world.bear)
-    assert PRIVATE in await owl.send("/newgame")
+    assert "send me a command there first" in await owl.send("/newgame")
     await group.start_game()
     await group.tap("⬇️", by=world.owl)
     await owl.send("/newgame")
@@ -65,6 +74,7 @@ async def test_playing_in_a_listed_group_opens_a_private_chat(world, group):
 async def test_only_a_listed_groups_link_lets_someone_in(world, group):
     other = await world.group()
     await other.send("/race")
+    group.chat.outsiders[world.bear] = "left"
     await allow(world, group)
     await group.send("/race")
     owl = await group.follow_link(by=world.owl)
@@ -159,3 +169,66 @@ async def test_if_telegram_will_not_say_a_link_needs_a_command_in_its_group(worl
     assert "Send me any command there" in owl.last.text and not owl.boards
     await group.send("/help", by=world.owl)
     assert (await group.follow_link(by=world.owl, on=scoreboard)).boards
+
+
+async def test_a_listed_groups_member_who_starts_in_private_is_let_in_unseen(world, group):
+    other = await world.group()
+    other.chat.outsiders[world.owl] = "left"
+    await allow(world, group, other)
+    owl = world.private(world.owl)
+    assert "I shuffle a picture" in await owl.send("/start")
+    keep_members_secret(world)
+    await owl.send("/daily")
+    await owl.solve()
+    await owl.send("/daily 09:00")
+    assert "Nobody has finished" in await group.send("/daily")
+    await world.skip_to("06-16 09:00")
+    assert owl.last.text.startswith("📅 Today’s puzzle is ready.")
+
+
+async def test_a_member_is_let_in_by_a_group_that_the_bot_has_never_heard_from(world, app):
+    quiet = world.telegram.add_group("Quiet", admins=[world.fox])
+    quiet.bot_status = "member"
+    await app.start(allowed_chats=frozenset([quiet.id]))
+    assert "refusal" not in (await app.open(world.owl, "gallery")).opened
+    quiet.outsiders[world.owl] = "left"
+    await asyncio.sleep(61)
+    assert PRIVATE in await world.private(world.owl).send("/newgame")
+
+
+async def test_a_member_whom_the_group_has_barred_is_not_let_in(world, group):
+    await group.send("/help", by=world.owl)
+    await group.send("/bar Owl")
+    await allow(world, group)
+    assert PRIVATE in await world.private(world.owl).send("/start")
+
+
+async def test_strangers_cost_a_bounded_number_of_look_ups(world, group):
+    await allow(world, group)
+    strangers = [world.telegram.add_user(f"S{number}") for number in range(130)]
+    group.chat.outsiders |= dict.fromkeys(strangers, "left")
+    for _ in range(8):
+        world.private(strangers[0]).write("/start")
+        await asyncio.sleep(6)
+    assert look_ups(world) == 3
+    for stranger in strangers[1:]:
+        world.private(stranger).write("/start")
+    await asyncio.sleep(10)
+    assert look_ups(world) == 120 and not world.rows(Player)
+    await asyncio.sleep(5)
+    assert PRIVATE not in await world.private(world.owl).send("/start")
+
+
+async def test_a_refused_group_is_logged_and_greeted_once_when_it_is_allowed(world, chat, caplog):
+    await allow(world, chat)
+    group, other, gone = [await world.group() for _ in range(3)]
+    assert f"Refused the group {group.chat.id}, which is not in ALLOWED_CHATS" in caplog.text
+    world.telegram.set_bot_status(world.fox, gone.chat, "kicked")
+    await gone.wait()
+    for _ in range(2):
+        await allow(world, group, gone)
+        await group.wait()
+    assert [message.text[:7] for message in group.messages] == ["This bo", "🧩 Hello"]
+    assert len(other.posts) == len(gone.posts) == 1
+    await group.tap("Play together")
+    assert group.boards

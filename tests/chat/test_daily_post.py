@@ -43,10 +43,12 @@ async def test_it_is_posted_with_yesterdays_leaders_and_pinned_in_place_of_the_l
     assert "so far" not in first.text
 
 
-async def test_the_greeting_turns_it_on_in_an_admins_one_tap(world, group, caplog):
+async def test_the_greeting_asks_an_admin_for_the_hour(world, group, caplog):
     assert await group.tap("⏰", by=world.owl) == "Only admins can do that here."
     assert await group.send("/daily 9am", by=world.owl) == "Only admins can do that here."
     await group.tap("⏰")
+    assert group.last.text.startswith("At what hour") and not world.rows(Chat)[0].posts_daily
+    await group.tap("12")
     assert "every day at 12:00 UTC" in group.last.text
     await world.skip_to("06-16 12:00")
     assert posts(group) == ["16 12:00"] and not group.chat.pinned

@@ -125,3 +125,34 @@ async def test_a_file_outlasts_a_failure_of_the_decoder(chat, folder, monkeypatc
     await asyncio.sleep(60)
     await chat.start_game("cat")
     assert chat.deal.picture_name == "cat"
+
+
+@pytest.mark.parametrize(
+    ("name", "title"),
+    [
+        ("IMG_1234", "Photo 1234"),
+        ("DSC00042", "Photo 0042"),
+        ("PXL_20260512_103412345", "Photo 2345"),
+        ("20260512_103412", "Photo 3412"),
+        ("photo_2026-05-12_10-34-12", "Photo 3412"),
+        ("1984", "1984"),
+        ("Paris 2024", "Paris 2024"),
+    ],
+)
+async def test_a_cameras_name_is_shown_as_a_photo_and_can_still_be_typed(chat, folder, name, title):
+    (folder / f"{name}.jpg").write_bytes(photos.square())
+    await next_scan()
+    await chat.send(f"/newgame {name}")
+    assert chat.board.text.startswith(f"{title} · 3×3")
+
+
+async def test_the_operator_is_told_who_sees_the_folder_and_what_is_not_read(world, folder, caplog):
+    for name in ("Holiday", ".thumbnails"):
+        (folder / name).mkdir()
+        (folder / name / "beach.jpg").write_bytes(photos.square())
+    await world.restart()
+    assert "Anyone who finds the bot can see the pictures in IMAGES_DIR" in caplog.text
+    assert "are not read: 'Holiday'." in caplog.text
+    caplog.clear()
+    await world.restart(allowed_chats=frozenset([world.fox.id]))
+    assert "Anyone who finds" not in caplog.text and "'Holiday'" in caplog.text

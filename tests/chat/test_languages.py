@@ -117,6 +117,7 @@ async def test_no_english_is_left_in_any_command_or_menu(world, tag):
     assert set(re.findall("[A-Za-z]{3,}", " ".join(texts))) == {
         "DRD",
         "English",
+        "hint",
         "Telegram",
         "UTC",
         "newgame",

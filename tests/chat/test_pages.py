@@ -5,42 +5,8 @@ import re
 
 import pytest
 
-from storage.schema import Chat, Contest, Entrant, Game, Member, Player, Total
-
-
-async def crowd(world, group, count, name="P{}"):
-    """Put this many players on record in the group, and return their users."""
-    users = [world.telegram.add_user(name.format(number)) for number in range(1, count + 1)]
-    with world.database.transaction(writes=True) as tx:
-        chat = tx.find(Chat, telegram_id=group.chat.id)
-        for user in users:
-            player = tx.add(Player(telegram_id=user.id, name=user.first_name))
-            tx.add(Member(chat_id=chat.id, player_id=player.id))
-    return users
-
-
-def finish_all(world, group, users):
-    """Store a win in the newest contest for each user, in the order of their places."""
-    with world.database.transaction(writes=True) as tx:
-        contest, chat = tx.find(Contest), tx.find(Chat, telegram_id=group.chat.id)
-        for place, user in enumerate(users, 1):
-            tx.add(
-                Game(
-                    chat_id=chat.id,
-                    topic=0,
-                    deal_id=contest.deal_id,
-                    starter_id=tx.find(Player, telegram_id=user.id).id,
-                    status="won",
-                    board="1 2 3 / 4 5 6 / 7 8 9 / _",
-                    moves=100 + place,
-                    revision=100,
-                    created_at=0,
-                    started_at=world.clock() - 754_300,
-                    touched_at=world.clock(),
-                    contest_id=contest.id,
-                    score=place,
-                )
-            )
+from storage.schema import Chat, Contest, Entrant, Player, Total
+from tests.support.crowds import crowd, finish_all
 
 
 def listed(message):
@@ -53,7 +19,7 @@ def span(first, last):
 
 
 async def test_a_group_of_twelve_is_all_on_the_dailys_card(world, group):
-    users = await crowd(world, group, 12)
+    users = crowd(world, group, 12)
     await group.send("/daily")
     card = group.last
     finish_all(world, group, users)
@@ -62,7 +28,7 @@ async def test_a_group_of_twelve_is_all_on_the_dailys_card(world, group):
 
 
 async def test_a_long_card_turns_its_pages_shows_the_asker_and_turns_back(world, group):
-    users = await crowd(world, group, 45)
+    users = crowd(world, group, 45)
     await group.send("/daily")
     card = group.last
     finish_all(world, group, users)
@@ -80,7 +46,7 @@ async def test_a_long_card_turns_its_pages_shows_the_asker_and_turns_back(world,
 
 
 async def test_rows_that_do_not_fit_a_caption_go_to_the_next_page(world, group):
-    users = await crowd(world, group, 30, name="liliiliilli{}")
+    users = crowd(world, group, 30, name="liliiliilli{}")
     await group.send("/settings")
     await group.tap("Русский")
     await group.send("/race")
@@ -95,7 +61,7 @@ async def test_rows_that_do_not_fit_a_caption_go_to_the_next_page(world, group):
 
 
 async def test_the_pages_of_top_list_everyone_once_though_many_are_level(world, group):
-    users = await crowd(world, group, 45)
+    users = crowd(world, group, 45)
     with world.database.transaction(writes=True) as tx:
         chat = tx.find(Chat, telegram_id=group.chat.id)
         for index, user in enumerate(users):
@@ -112,7 +78,7 @@ async def test_the_pages_of_top_list_everyone_once_though_many_are_level(world, 
 
 
 async def test_a_matchs_result_has_pages_too(world, group):
-    users = await crowd(world, group, 25)
+    users = crowd(world, group, 25)
     await group.send("/race 2 rounds in 1m")
     await asyncio.sleep(60)
     with world.database.transaction(writes=True) as tx:
@@ -129,7 +95,7 @@ async def test_a_matchs_result_has_pages_too(world, group):
 
 @pytest.mark.parametrize("start", [1001, -1])
 async def test_a_forged_page_is_refused(world, group, start):
-    users = await crowd(world, group, 25)
+    users = crowd(world, group, 25)
     await group.send("/daily")
     card = group.last
     finish_all(world, group, users)

@@ -47,14 +47,57 @@ async def test_the_mover_gets_three_slides_and_goes_to_the_back(world, group, qu
     assert (group.game.moves, line(world)) == (4, ["Owl", "Bear", "Fox"])
 
 
-async def test_the_hold_lasts_five_seconds_from_when_the_board_is_drawn(world, group, queued):
+async def until_up(world, group, name):
+    await world.telegram.until(lambda: f"👉 {name}" in group.board.text, seconds=60)
+
+
+async def test_a_first_slide_has_fifteen_seconds_from_when_the_board_is_drawn(world, group, queued):
     world.telegram.inject(faults.flooded(30))
     await shuttle(group, 3, every=0.1)
-    await world.telegram.until(lambda: "Owl" in group.board.text, seconds=60)
-    await asyncio.sleep(4.9)
+    await until_up(world, group, "Owl")
+    await asyncio.sleep(14.9)
     assert line(world) == ["Owl", "Bear", "Fox"]
     await asyncio.sleep(0.2)
     assert line(world) == ["Bear", "Fox"]
+
+
+async def test_someone_who_was_moving_and_stops_is_waited_for_five_seconds(world, group, queued):
+    await until_up(world, group, "Fox")
+    await asyncio.sleep(4.9)
+    assert line(world) == ["Fox", "Owl", "Bear"]
+    await asyncio.sleep(0.2)
+    assert line(world) == ["Owl", "Bear"]
+
+
+async def test_a_newcomer_who_does_not_look_is_called_and_keeps_their_go(world, group, queued):
+    await shuttle(group, 3, every=0.1)
+    await until_up(world, group, "Owl")
+    for _ in range(12):
+        group.press("⬇️")
+        await asyncio.sleep(1)
+    (call,) = group.ringing
+    assert call.message is group.last and group.last.text == "Owl, it’s your turn!"
+    assert "2 slides left" in await group.tap("⬇️", by=world.owl)
+    await group.wait()
+    assert group.last is group.board
+
+
+async def test_a_queue_that_has_walked_away_rings_once_and_is_told_of_it(world, group, queued):
+    await shuttle(group, 3, every=0.1)
+    await asyncio.sleep(70)
+    assert line(world) == [] and [call.content.text[:3] for call in group.ringing] == ["Owl"]
+    assert group.last.text == "⏭ Bear ran out of time, and was skipped."
+
+
+async def test_only_the_first_of_several_absent_players_is_waited_for_long(world, group, queued):
+    group.press("⬆️", by=world.hare)
+    await shuttle(group, 3, every=0.1)
+    began = world.clock()
+    while group.game.moves == 4:
+        group.press("⬇️", on=group.board)
+        await asyncio.sleep(1)
+    # Three whole first slides would take 45 seconds, and the redraws between them more.
+    assert 15 + 2 * 5 < (world.clock() - began) / 1000 < 40
 
 
 async def test_nobody_loses_their_go_while_the_bot_cannot_hear_them(world, group, queued):
@@ -62,12 +105,11 @@ async def test_nobody_loses_their_go_while_the_bot_cannot_hear_them(world, group
     await world.telegram.until(lambda: "Owl" in group.board.text)
     deafness = world.telegram.inject(faults.BAD_GATEWAY, on="getUpdates", times=math.inf)
     await world.restart(down_for=1)
-    press = group.press("⬇️", by=world.owl)
-    await asyncio.sleep(12)
+    group.press("⬇️", by=world.owl)
+    await asyncio.sleep(17)
     assert line(world) == ["Owl", "Bear", "Fox"]
     deafness.stop()
-    await world.telegram.until(lambda: press.answer)
-    assert "5 moves" in press.answer.text
+    await world.telegram.until(lambda: group.game.moves == 5, seconds=30)
 
 
 async def test_whoever_leaves_the_group_leaves_the_queue(world, group, queued):

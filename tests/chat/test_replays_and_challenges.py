@@ -62,6 +62,7 @@ async def test_a_contest_gives_nothing_away_until_it_can_no_longer_rank(world, g
     assert "The solution stays hidden" in forged.answer.text and "\n" not in owl.last.text
     await bear.send("/stop")
     await bear.tap("lose my place")
+    assert bear.last.labels == [["▶️ Play an easy one"], ["🔄 Practise"]]
     await group.send("/stop race")
     await bear.tap("Solution")
     assert copied(bear.last) and owl.button("Challenge", on=board)

@@ -75,15 +75,6 @@ async def test_stop_ends_the_game_and_offers_another(chat):
     assert chat.game.status == "playing"
 
 
-async def test_start_leads_to_an_easy_game_in_one_tap_and_never_costs_one(chat):
-    await chat.send("/start")
-    await chat.tap("Play an easy one")
-    game = chat.game
-    assert chat.deal.level == "easy"
-    assert await chat.tap("Play an easy one") == "Here’s the game that you have going."
-    assert chat.game.id == game.id
-
-
 async def test_help_turns_its_pages_in_place(chat):
     assert "pocket" in await chat.send("/help")
     await chat.tap("How to solve")
@@ -98,7 +89,7 @@ async def test_the_menus_list_the_commands(world, chat, group):
         for room in (chat, group)
     )
     for_admins = {"addpicture", "removepicture", "takedown", "bar", "unbar", "strike"}
-    assert private == set(COMMANDS) - {"start"} - for_admins
+    assert private == set(COMMANDS) - {"start", "new", "hint", "undo", "restart"} - for_admins
     admins = {entry["command"] for entry in world.telegram.menu(world.fox, group.chat)}
     assert admins - shared == for_admins
     assert {"newgame", "race", "board"} <= shared

@@ -1,6 +1,7 @@
 """A time is read rightly or not at all. These tests begin at 12:00 UTC on 15 June."""
 
 import asyncio
+import re
 from datetime import UTC, datetime
 from itertools import product
 from random import Random
@@ -59,7 +60,7 @@ async def test_an_everyday_time_is_read_in_full_and_repeated(chat):
     for words, (start, repeated) in STARTS.items():
         answer, read = await race(chat, words)
         assert read == (start, 3, 10), words
-        assert f"\n🕒 {repeated}\n" in answer, words
+        assert re.search(rf"\n🕒 {re.escape(repeated)}( · Tue, Jun 16)?\n", answer), words
 
 
 async def test_other_numbers_keep_their_meanings_beside_a_time(chat):
@@ -143,14 +144,15 @@ async def test_a_daily_asks_whether_two_numbers_are_a_day_or_a_time(world, chat)
 
 async def test_the_dailys_hour_and_zone_can_be_set_by_buttons_alone(world, group):
     await group.tap("⏰")
-    assert await group.tap("Change the time", by=world.owl) == "Only admins can do that here."
-    for label in ("Change the time", "time zone", "14:00", "Berlin"):
+    assert await group.tap("Time zone", by=world.owl) == "Only admins can do that here."
+    for label in ("Time zone", "14:00", "Berlin"):
         await group.tap(label)
+    assert not world.rows(Chat)[0].posts_daily
     assert group.last.text.endswith("Time zone: Europe/Berlin")
     await group.tap("09")
     assert group.last.text == "⏰ I’ll post the daily puzzle every day at 09:00 Europe/Berlin."
     await group.send("/settings")
-    for label in ("Change the time", "time zone", "17:45", "UTC+05:45", "21"):
+    for label in ("Change the time", "Time zone", "17:45", "UTC+05:45", "21"):
         await group.tap(label)
     (chat,) = world.rows(Chat)
     assert (chat.daily_minute, chat.zone) == (21 * 60, "UTC+05:45")

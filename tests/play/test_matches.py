@@ -76,11 +76,11 @@ async def test_the_call_comes_a_minute_before_the_start_or_halfway_to_a_nearer_o
     assert db.one(Match).was_called
 
 
-async def test_a_match_has_up_to_ten_rounds_and_starts_within_a_day(admin, db):
-    for options in ({"rounds": 0}, {"rounds": 11}, {"starts_at": clock() + 25 * HOUR + 1}):
+async def test_a_match_has_up_to_ten_rounds_and_starts_within_a_week(admin, db):
+    for options in ({"rounds": 0}, {"rounds": 11}, {"starts_at": clock() + 169 * HOUR + 1}):
         with pytest.raises(no.InvalidRequest):
             await admin.start_race(**options)
-    await admin.start_race(rounds=10, starts_at=clock() + 25 * HOUR)
+    await admin.start_race(rounds=10, starts_at=clock() + 169 * HOUR)
     assert db.one(Match).rounds == 10
 
 

@@ -12,6 +12,7 @@ from storage import prepared, pruning, queries
 from storage.schema import Scoreboard
 from storage.tables import metadata
 from tests.support import photos
+from tests.support.crowds import crowd, finish_all
 from tests.support.world import NEAR_THE_END
 
 pytestmark = pytest.mark.sqlite_only
@@ -129,6 +130,8 @@ async def compete(world, group):
         await (await group.follow_link("on buttons", by=world.bear)).solve()
         await group.wait()
         assert "🥇 Bear" in group.last.text
+    finish_all(world, group, crowd(world, group, 21))
+    await group.send("/daily")
     await group.send("/stop race")
 
 

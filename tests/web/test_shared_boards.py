@@ -49,7 +49,7 @@ async def test_of_two_slides_at_once_one_counts_and_the_other_hears_whose_go(wor
     await fox.ask("do", verb="pass")
     assert names(fox, "queue") == ["Owl", "Fox"] and fox.game["group"]["turn_ends_at"] is None
     await owl.ask("seen", revision=2)
-    assert fox.game["group"]["turn_ends_at"] == pytest.approx(world.clock() + 5000, abs=10)
+    assert fox.game["group"]["turn_ends_at"] == pytest.approx(world.clock() + 15_000, abs=10)
     await owl.ask("do", verb="leave")
     assert names(fox, "queue") == ["Fox"]
     await owl.ask("do", verb="join")

@@ -1,6 +1,9 @@
 """Look-ups of who is an admin or a member of a group."""
 
+import asyncio
+from contextlib import suppress
 from functools import partial
+from itertools import compress
 from threading import Lock
 
 from cachetools import LRUCache, TTLCache
@@ -10,6 +13,7 @@ from telegram.error import RetryAfter, TelegramError
 from bot.base import logs
 from bot.base.clock import MINUTE, SECOND, Clock
 from bot.chat.botapi.client import Api, flood_wait
+from bot.engine.budgets import Budget
 from bot.play.act import NotReady
 from bot.play.changes import RightsChanged
 from bot.play.refusals import AdminsUnknown
@@ -20,13 +24,17 @@ TIMEOUT_S = 2
 # A failure to get a group's admins is cached this long, so that a run of presses doesn't wait for
 # Telegram one by one. So is an answer that someone is not in a group.
 RETRY_AFTER = 5 * SECOND
+# Any stranger can set off a search of a private bot's groups. One person gets this many searches in
+# a minute, and everyone's searches together make this many calls to Telegram.
+MOST_SEARCHES = 3
+MOST_LOOK_UPS = 120
 
 
 class Members:
     """A cache of what Telegram says about the admins and members of groups.
 
     Telegram is asked only when a rule depends on the answer. A transaction must not wait for the
-    network, so `is_admin` and `is_in` raise NotReady if the answer is not cached. The engine then
+    network, so a look-up raises NotReady if the answer is not cached. The engine then
     fetches it, and runs the transaction again.
     """
 
@@ -42,6 +50,10 @@ class Members:
         self._presence: LRUCache[int, dict[int, tuple[bool | None, int]]] = LRUCache(100_000)
         # This says when a group's admins may be asked for again, after a failure.
         self._retry_at: LRUCache[int, int] = LRUCache(10_000)
+        # This holds the group in which each newcomer has just been found, or None, by user id.
+        self._found: TTLCache[int, int | None] = TTLCache(100_000, RETRY_AFTER, clock)
+        self._searches = Budget(MOST_SEARCHES, MINUTE, clock)
+        self._look_ups = Budget(MOST_LOOK_UPS, MINUTE, clock)
         self._lock = Lock()
 
     def is_admin(self, chat_id: int, user_id: int) -> bool:
@@ -73,12 +85,22 @@ class Members:
             raise NotReady(partial(self._fetch_presence, group, user_id))
         return is_member
 
+    def find_group(self, group_ids: list[int], user_id: int) -> int | None:
+        """Return one of these groups that Telegram says someone is in, or None if it names none.
+
+        This is for use inside a transaction. It raises NotReady if Telegram must be asked first.
+        """
+        with self._lock, suppress(KeyError):
+            return self._found[user_id]
+        raise NotReady(partial(self._search, group_ids, user_id))
+
     def on_commit(self, changes: list[Change]) -> None:
         """Forget the cached group memberships of each user whose access has just changed."""
         for change in changes:
             if isinstance(change, RightsChanged):
                 with self._lock:
                     self._presence.pop(change.user_id, None)
+                    self._found.pop(change.user_id, None)
 
     async def is_member(self, chat_id: int, user_id: int) -> bool | None:
         """Ask Telegram whether someone is in a group, and return None if it won't say.
@@ -108,6 +130,16 @@ class Members:
         until = self._clock() + (RETRY_AFTER if is_member is False else MINUTE)
         with self._lock:
             self._presence.setdefault(user_id, {})[group.id] = is_member, until
+
+    async def _search(self, group_ids: list[int], user_id: int) -> None:
+        """Look for someone in these groups, unless a budget is used up, and cache the result."""
+        found = None
+        # A budget's `spend` returns how long to wait, so 0 means that it had room.
+        if self._searches.spend(user_id) == 0 and self._look_ups.spend("all", len(group_ids)) == 0:
+            answers = await asyncio.gather(*(self.is_member(each, user_id) for each in group_ids))
+            found = next(compress(group_ids, answers), None)
+        with self._lock:
+            self._found[user_id] = found
 
     async def _fetch_unlisted(self, chat_id: int, user_id: int) -> None:
         """Ask Telegram whether someone who is missing from a group's admin list is an admin anyway.

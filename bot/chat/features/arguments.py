@@ -41,7 +41,15 @@ from bot.texts.spellings import PUNCTUATION, any_of, fold, spellings
 # These are the fields that describe each thing that can be started.
 OF_A_GAME: tuple[Field, ...] = ("size", "level", "picture", "has_roster", "position")
 OF_A_RACE: tuple[Field, ...] = ("size", "level", "picture", "race_minutes")
-OF_A_MATCH: tuple[Field, ...] = (*OF_A_RACE, "rounds", "time", "delay", "zone")
+OF_A_MATCH: tuple[Field, ...] = (
+    *OF_A_RACE,
+    "rounds",
+    "time",
+    "delay",
+    "zone",
+    "weekdays",
+    "days_ahead",
+)
 
 # A longer text is refused, which bounds the work of reading one.
 MOST_LETTERS = 200
@@ -70,7 +78,7 @@ _WORDS: dict[Field, dict[Any, str]] = {
     "is_on": {True: N_("on, start"), False: N_("off, stop")},
     "day": {0: N_("today, day"), 1: N_("yesterday")},
 }
-_FILLERS = N_("the, a, my, this, for, on, with, and, please, pls")
+_FILLERS = N_("the, a, my, this, for, on, with, and, please, pls, game")
 _BY = N_("by")
 
 # An atom is a number, a run of letters, or any other single character, such as a Chinese one.
@@ -149,7 +157,9 @@ def _read_words(
             faults.append(BadArguments(meaning, buttons.how_to_play(say)))
         else:
             field, value = meaning
-            if field in values and values[field] != value:
+            if field == "weekdays":
+                values[field] = values.get(field, frozenset()) | value
+            elif field in values and values[field] != value:
                 first, second = quoted(typed_as[field]), quoted(phrase)
                 which = say("“{first}” or “{second}”? Choose one.", first=first, second=second)
                 faults.append(BadArguments(which, buttons.how_to_play(say)))
@@ -348,7 +358,11 @@ def _list_game_choices(
     say = request.say
     levels = _shown_words(say, "level")
     names = [*request.own_pictures.values(), *request.gallery.names()]
-    titles = [wording.title(say, name, 24) for name in names[:MOST_TITLES_LISTED]]
+    # The list is of what can be typed, so only a bundled picture goes by its title.
+    titles = [
+        wording.title(say, name) if name in wording.TITLES else quoted(name, 24)
+        for name in names[:MOST_TITLES_LISTED]
+    ]
     if len(names) > MOST_TITLES_LISTED:
         titles.append("…")
     found = [
@@ -360,7 +374,9 @@ def _list_game_choices(
     if "race_minutes" in fields:
         found.append(say("<b>Length:</b> 1m to 24h"))
     if "rounds" in fields:
-        found.append(say("<b>For a match:</b> “3 rounds”, or a start such as “18:00” or “in 10m”"))
+        found.append(
+            say("<b>For a match:</b> “3 rounds”, or a start such as “friday 18:00” or “in 10m”")
+        )
     if "has_roster" in fields and request.chat.is_group:
         turns = _shown_words(say, "has_roster")[0]
         found.append(say("<b>One player at a time:</b> {word}", word=turns))

@@ -172,7 +172,11 @@ def _find_members(request: ChatRequest, typed: str) -> tuple[list[int], list[int
     if mentioned := [user.id for each in entities if (user := person(each.user))]:
         return mentioned, []
     known = queries.known_in(request.tx, request.chat.id)
-    exact = [player.telegram_id for player in known if player.name.casefold() == typed.casefold()]
+    exact = [
+        player.telegram_id
+        for player in known
+        if typed.casefold() in (player.name.casefold(), f"{player.name} {player.tag}".casefold())
+    ]
     if not exact:
         barred = [bar.user_id for bar in request.tx.all(Bar, chat_id=request.chat.id)]
         user_ids = {*barred, *(player.telegram_id for player in known)}

@@ -12,8 +12,7 @@ from markupsafe import Markup
 from bot import play
 from bot.chat import button_data as data
 from bot.chat import buttons
-from bot.chat.buttons import Button, button
-from bot.chat.features.schedule_words import time_example
+from bot.chat.buttons import Button, button, choice, in_rows
 from bot.chat.features.words import Words
 from bot.chat.messages.content import Content, ViewContext
 from bot.chat.request import BadArguments, ChatRequest
@@ -37,7 +36,7 @@ def set_schedule(request: ChatRequest, words: Words) -> bool:
     schedule at all.
     """
     say = request.say
-    if words.keys().isdisjoint(("time", "zone", "is_on")):
+    if words.keys().isdisjoint(("time", "zone", "weekdays", "is_on")):
         return False
     if words.get("is_on") is False:
         if words.keys() != {"is_on"}:
@@ -46,24 +45,82 @@ def set_schedule(request: ChatRequest, words: Words) -> bool:
             )
             raise BadArguments(both, buttons.how_to_play(say))
         confirm(request, play.stop_daily(request))
-    elif "time" not in words and "zone" in words and request.chat.daily_minute is None:
-        raise BadArguments(time_example(request, "daily"), buttons.daily(say))
+    elif "time" in words or words.keys() == {"is_on"}:
+        chosen = words.get("time"), words.get("zone"), words.get("weekdays")
+        confirm(request, play.set_daily(request, *chosen))
     else:
-        confirm(request, play.set_daily(request, words.get("time"), words.get("zone")))
+        _check_not_one_puzzle(request, words)
+        chat = change(request, words.get("zone"), words.get("weekdays"))
+        if chat.posts_daily:
+            confirm(request, chat)
+        else:
+            ask_for_hour(request, chat)
     return True
+
+
+def _check_not_one_puzzle(request: ChatRequest, words: Words) -> None:
+    """Refuse a lone day, as in /daily friday, which may mean that day's puzzle or a weekly post."""
+    say, days = request.say, words.get("weekdays", frozenset())
+    if len(days) == 1:
+        today, (weekday,) = calendar.day_of(request.now, request.zone), days
+        which = say(
+            "To play that day’s puzzle:\n<code>{command} {date}</code>\n"
+            "To get the puzzle on that day each week:\n<code>{command} {day} 09:00</code>",
+            command=request.command("daily"),
+            date=(today - timedelta((today.weekday() - weekday) % 7)).isoformat(),
+            day=wording.weekday_name(say, weekday),
+        )
+        raise BadArguments(which, buttons.daily(say))
+
+
+def change(request: ChatRequest, zone: str | None, weekdays: frozenset[int] | None) -> Chat:
+    """Change the zone or the days of a chat's daily post, and turn it on if it has an hour."""
+    if request.chat.daily_minute is None:
+        return play.prepare_daily(request, zone, weekdays)
+    return play.set_daily(request, None, zone, weekdays)
 
 
 def on_switch(request: ChatRequest, press: data.DailyPost) -> None:
     """Handle a button that turns a chat's scheduled post or reminder of the daily puzzle on or off.
 
-    The button that turns it on is under a greeting, which must stay, so the answer is a new
-    message. The message that offered to turn it off is replaced by the answer.
+    A chat that has never chosen an hour is asked for one. The button that turns it on is under a
+    greeting, which must stay, so the answer is a new message. The message that offered to turn it
+    off is replaced by the answer.
     """
-    if press.is_on:
-        confirm(request, play.set_daily(request))
-        request.limit_posts(press)
-    else:
+    if not press.is_on:
         confirm(request, play.stop_daily(request), in_place=True)
+        return
+    chat = change(request, None, None)
+    request.limit_posts(press)
+    if chat.posts_daily:
+        confirm(request, chat)
+    else:
+        ask_for_hour(request, chat)
+
+
+def ask_for_hour(request: ChatRequest, chat: Chat, in_place: bool = False) -> None:
+    """Offer every hour of the day, with the chat's own ticked, and ways to the zones and the days.
+
+    This is the first step of the menu in daily_time.py.
+    """
+    say = request.say
+    hours = [
+        choice(f"{hour:02}", hour * 60 == chat.daily_minute, data.DailyTime("hour", hour))
+        for hour in range(24)
+    ]
+    text = lines(
+        say("At what hour do you want the daily puzzle?"),
+        dotted(
+            say("Time zone: {zone}", zone=chat.zone or str(request.zone)),
+            wording.daily_days(say, chat),
+        ),
+    )
+    others = [button(say("🌍 Time zone"), data.DailyTime("clocks")), _days_button(say)]
+    request.tell("daily time", text, *in_rows(hours, 6), others, in_place=in_place)
+
+
+def _days_button(say: Language) -> Button:
+    return button(say("📆 Days"), data.DailyTime("days"))
 
 
 def offer(say: Language, chat: Chat) -> list[Button]:
@@ -85,13 +142,16 @@ def confirm(request: ChatRequest, chat: Chat, in_place: bool = False) -> None:
         request.tell("daily time", off, in_place=in_place)
         return
     time = wording.daily_time(chat, request.zone)
+    days = wording.daily_days(say, chat) or say("every day")
     if chat.is_group:
-        promise = say("⏰ I’ll post the daily puzzle every day at {time}.", time=time)
+        promise = say("⏰ I’ll post the daily puzzle {days} at {time}.", days=days, time=time)
     else:
-        promise = say("⏰ I’ll remind you every day at {time}, unless you’ve played.", time=time)
+        promise = say(
+            "⏰ I’ll remind you {days} at {time}, unless you’ve played.", days=days, time=time
+        )
+    changes = [button(say("🕒 Change the time"), data.DailyTime("hours")), _days_button(say)]
     row = [buttons.daily(say), button(say("Turn off"), data.DailyPost(0))]
-    change = button(say("🕒 Change the time"), data.DailyTime("hours"))
-    request.tell("daily time", promise, [change], row, in_place=in_place)
+    request.tell("daily time", promise, changes, row, in_place=in_place)
 
 
 def reminder(context: ViewContext) -> Content | None:

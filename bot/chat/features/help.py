@@ -1,21 +1,29 @@
 """Handles /start and /help, greets a new group, and answers messages that the bot can't read."""
 
 from markupsafe import Markup
-from telegram.constants import ChatType
 
 from bot import play
 from bot.chat import button_data as data
 from bot.chat import buttons
+from bot.chat.botapi.client import Api
 from bot.chat.buttons import button, link
 from bot.chat.features import daily_post, mini_app
 from bot.chat.features.contests import on_daily
 from bot.chat.features.words import Words
+from bot.chat.messages.content import notice_args
 from bot.chat.request import ChatRequest
 from bot.play import state
+from bot.play.act import Context
 from bot.texts import wording
-from bot.texts.language import Language
+from bot.texts.language import Language, language
 from bot.texts.markup import bold, lines
-from storage.schema import Game
+from storage import outbox
+from storage.schema import Chat, Game
+
+# A supergroup's id is below this number, and a basic group's is above it.
+FIRST_SUPERGROUP_ID = -(10**12)
+# Greetings that wait to be sent have this subject, and so merge into one.
+_GREETING = 1
 
 
 def on_start(request: ChatRequest, words: Words) -> None:
@@ -25,8 +33,7 @@ def on_start(request: ChatRequest, words: Words) -> None:
     """
     parameter = words.get("link", "")
     if request.chat.is_group:
-        message = request.message
-        greet(request, is_basic_group=message is not None and message.chat.type == ChatType.GROUP)
+        greet(request, request.api, request.chat, request.topic)
     elif parameter == "daily":
         on_daily(request, {})
     elif parameter.startswith(mini_app.APP_MARK):
@@ -50,7 +57,7 @@ def _greet_player(request: ChatRequest) -> None:
             "🧩 I shuffle a picture, and you slide it back together."
             " Or send me a photo of your own!"
         ),
-        [button(say("▶️ Play an easy one"), data.Play("easy"), style="primary")],
+        [buttons.easy_game(say)],
         mini_app.in_private(request.api, say("📱 Play in the app"), ""),
         [buttons.pictures(say), buttons.daily(say)],
         daily_post.offer(say, request.chat),
@@ -61,28 +68,28 @@ def _greet_player(request: ChatRequest) -> None:
     )
 
 
-def greet(request: ChatRequest, is_basic_group: bool) -> None:
+def greet(context: Context, api: Api, group: Chat, topic: int = 0) -> None:
     """Post the bot's greeting in a group, with buttons to start playing.
 
     In a basic group, Telegram doesn't tell the bot what a command replies to. So there the greeting
     offers a button for photos, and doesn't suggest replying to one.
     """
-    say = request.say
+    say, is_basic_group = language(group.language), group.telegram_id > FIRST_SUPERGROUP_ID
     by_reply = say(
-        "To scramble a photo, reply to it with {newgame}", newgame=request.command("newgame")
+        "To scramble a photo, reply to it with {newgame}", newgame=api.command(group, "newgame")
     )
-    request.tell(
-        "hello",
-        lines(
-            say("🧩 Hello! I shuffle a picture, and you all slide it back together."),
-            say("To scramble a photo, tap 📷.") if is_basic_group else by_reply,
-        ),
+    text = lines(
+        say("🧩 Hello! I shuffle a picture, and you all slide it back together."),
+        say("To scramble a photo, tap 📷.") if is_basic_group else by_reply,
+    )
+    keyboard = [
         [button(say("▶️ Play together"), data.Play("usual"), style="primary")],
         [buttons.race(say), buttons.daily(say)],
         [buttons.own_photo(say)] if is_basic_group else [],
-        daily_post.offer(say, request.chat),
-        stays=True,
-    )
+        daily_post.offer(say, group),
+    ]
+    args = notice_args(text, [row for row in keyboard if row], stays=True)
+    outbox.reply(context.tx, group.id, topic, "notice", context.now, subject=_GREETING, args=args)
 
 
 def on_unknown_message(request: ChatRequest) -> None:

@@ -4,7 +4,7 @@ That covers the start time, joining and leaving, the announcement of each round,
 Each player has one message in their private chat, which always says what their part in it is.
 """
 
-from datetime import tzinfo
+from datetime import timedelta, tzinfo
 from functools import partial
 
 from markupsafe import Markup
@@ -38,14 +38,35 @@ def starts_at(request: ChatRequest, words: Words) -> int | None:
         both = say("Give either a time of day or a delay for the start, but not both.")
         raise BadArguments(both, buttons.how_to_play(say))
     if "time" in words:
-        zone = calendar.zone_of(start_zone(request, words), request.zone)
-        return calendar.next_time(request.now, words["time"], zone)
+        return _moment_of(request, words)
+    if "weekdays" in words or "days_ahead" in words:
+        lone = say(
+            "Give a time of day too:\n<code>{command} friday 16:00</code>",
+            command=request.command("race"),
+        )
+        raise BadArguments(lone, buttons.how_to_play(say))
     if "zone" in words:
         lone = say("{zone} is a time zone. Put a time before it, like 18:30.", zone=words["zone"])
         raise BadArguments(lone, buttons.pictures(say))
     if "delay" in words:
         return request.now + words["delay"] * MINUTE
     return None
+
+
+def _moment_of(request: ChatRequest, words: Words) -> int:
+    """Return the next moment that fits the time of day, and any day, that /race was given."""
+    say, minute = request.say, words["time"]
+    zone = calendar.zone_of(start_zone(request, words), request.zone)
+    days = set(words.get("weekdays", ()))
+    day = calendar.day_of(request.now, zone) + timedelta(words.get("days_ahead", 0))
+    if "days_ahead" in words:
+        days.add(day.weekday())
+    if len(days) > 1:
+        raise BadArguments(say("A race starts once. Name one day."), buttons.how_to_play(say))
+    if "days_ahead" in words and calendar.moment_of(day, minute, zone) <= request.now:
+        passed = say("{time} has passed today.", time=wording.time_in(minute, str(zone)))
+        raise BadArguments(passed, buttons.how_to_play(say))
+    return calendar.next_time(request.now, minute, zone, days or calendar.EVERY_DAY)
 
 
 def start_zone(request: ChatRequest, words: Words) -> str | None:
@@ -56,7 +77,7 @@ def start_zone(request: ChatRequest, words: Words) -> str | None:
 
 
 def start_as_given(context: ViewContext, race: Contest) -> Markup | None:
-    """Return the line that repeats the time of day and the zone at which a match is to begin.
+    """Return the line that repeats the time, the zone and any later day of a match's start.
 
     Telegram shows the start only as a countdown, in which a mistake is hard to see. The result is
     None if the match has begun, or was not set for a time of day.
@@ -64,10 +85,13 @@ def start_as_given(context: ViewContext, race: Contest) -> Markup | None:
     match = context.tx.find(Match, id=race.match_id)
     if match is None or match.zone is None or race.round > 1 or not rules.is_waiting(race):
         return None
-    minute = calendar.minute_of(
-        rules.opening_time(race), calendar.zone_of(match.zone, context.zone)
+    opens_at, zone = rules.opening_time(race), calendar.zone_of(match.zone, context.zone)
+    time = wording.time_in(calendar.minute_of(opens_at, zone), match.zone)
+    day = calendar.day_of(opens_at, zone)
+    is_today = day == calendar.day_of(context.now, zone)
+    return Markup("🕒 {}").format(
+        dotted(time, None if is_today else wording.full_day(context.say, day))
     )
-    return Markup("🕒 {}").format(wording.time_in(minute, match.zone))
 
 
 def _start_line(say: Language, opens_at: int, zone: tzinfo) -> Markup:

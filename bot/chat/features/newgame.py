@@ -7,7 +7,7 @@ from bot.chat.features.arguments import game_options
 from bot.chat.features.board import handlers as board
 from bot.chat.features.words import Words
 from bot.chat.messages.follow import announce_end
-from bot.chat.request import ChatRequest, Toast
+from bot.chat.request import ChatRequest
 from bot.play import GameOptions, contest_state, state
 from bot.play.refusals import GameRunning, NoGame, NoMatch, NoRace
 from storage.schema import Contest, Game, Scoreboard
@@ -15,7 +15,7 @@ from storage.schema import Contest, Game, Scoreboard
 # These are the games that a Play button can start.
 _OFFERS: dict[data.Offer, GameOptions] = {
     "usual": GameOptions(),
-    "easy": GameOptions(size=3, level="easy"),
+    "easy": GameOptions(size=3, level="easy", may_warm_up=True),
 }
 
 
@@ -25,20 +25,16 @@ def on_newgame(request: ChatRequest, words: Words) -> None:
         play.start_game(request, options)
 
 
-def on_play(request: ChatRequest, press: data.Play) -> Toast | None:
-    """Handle a button that starts a game, such as New game. It never replaces a running game.
+def on_play(request: ChatRequest, press: data.Play) -> None:
+    """Handle a button that starts a game, such as New game.
 
-    These buttons stay in the chat for good, so a stray tap must not cost anyone their game.
+    These buttons stay in the chat for good, so a stray tap must not cost anyone their game. A
+    group's running game is never replaced, and a private one is offered back, as after /newgame.
     """
-    if (game := state.running(request)) is None:
-        play.start_game(request, _OFFERS[press.offer])
-        return None
-    if request.chat.is_group:
+    if request.chat.is_group and state.running(request):
         raise GameRunning
-    request.limit_posts(press)
-    request.show_board(play.resume(request, game.id))
-    say = request.say_to_player
-    return Toast(say("Here’s the game that you have going."))
+    if not request.is_double_tap(press):
+        play.start_game(request, _OFFERS[press.offer])
 
 
 def on_show(request: ChatRequest, press: data.Show) -> None:

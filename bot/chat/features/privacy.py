@@ -8,6 +8,7 @@ from bot.chat.features import clearings
 from bot.chat.features.words import Words
 from bot.chat.request import ChatRequest, Toast
 from bot.engine.access import Audience
+from bot.play import tags
 from bot.play.refusals import SomeoneElses
 from bot.texts.markup import bold, lines
 
@@ -32,6 +33,11 @@ def on_privacy(request: ChatRequest, _: Words) -> None:
         say(
             "• Your Telegram id, first name, moves and scores, and the groups you play in:"
             " until you delete them."
+        ),
+        say(
+            "• Up to {most} letters of your last name, only if you play with someone who has your"
+            " first name: until you delete your data.",
+            most=tags.MOST_LETTERS,
         ),
         say.plural(
             "• The square cut from your photo: until {n} day after its last game.",

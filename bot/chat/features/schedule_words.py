@@ -1,4 +1,4 @@
-"""Reads the arguments of a command that say when something is to happen: a time, a zone or a delay.
+"""Reads the arguments of a command that say when something is to happen, such as a day or a time.
 
 Whatever is ambiguous or impossible gives the text of a fault, which names the cause.
 """
@@ -12,7 +12,7 @@ from markupsafe import Markup
 from bot.chat.features.words import Field, Meaning
 from bot.chat.request import ChatRequest
 from bot.play import LONGEST_RACE_MINUTES, MOST_ROUNDS, PRACTICE_DAYS, calendar
-from bot.texts import times, wording, zones
+from bot.texts import times, weekdays, wording, zones
 from bot.texts.language import N_
 from bot.texts.markup import lines, quoted
 from bot.texts.spellings import any_of
@@ -21,7 +21,7 @@ _ROUNDS = N_("rounds, round")
 
 
 def meaning(request: ChatRequest, folded: str, word: str, fields: Collection[Field]) -> Meaning:
-    """Parse a phrase of a command as a number of rounds, a time of day, a delay or a time zone.
+    """Parse a phrase of a command as a number of rounds, a day, a time, a delay or a time zone.
 
     `folded` is the phrase to read, and `word` is the same phrase as it was typed.
     """
@@ -49,6 +49,10 @@ def meaning(request: ChatRequest, folded: str, word: str, fields: Collection[Fie
         if 1 <= minutes <= LONGEST_RACE_MINUTES:
             return "delay", minutes
         return say("A match can’t start “{word}”. Choose from 1m to 24h.", word=quoted(word))
+    if "weekdays" in fields and (days := weekdays.read_weekdays(folded)):
+        return "weekdays", days
+    if "days_ahead" in fields and (ahead := weekdays.read_days_ahead(folded)) is not None:
+        return "days_ahead", ahead
     return zone_meaning(request, folded, word) if "zone" in fields else None
 
 

@@ -19,7 +19,7 @@ from bot.chat.features import daily_post, matches, pages
 from bot.chat.messages.content import Content, ViewContext
 from bot.chat.messages.follow import post_scoreboard
 from bot.chat.request import ChatRequest
-from bot.play import contest_state, race_state, rules, sources
+from bot.play import calendar, contest_state, race_state, rules, sources
 from bot.play.refusals import ContestOver
 from bot.texts import matches as match_texts
 from bot.texts import results, wording
@@ -235,17 +235,22 @@ def _tables(context: ViewContext, contest: Contest, page: pages.Page) -> list[Ma
 
 
 def _news(context: ViewContext, daily: Contest) -> list[Markup | str]:
-    """Return the lines about yesterday's best players and new champions, for a daily puzzle's post.
+    """Return the lines about the last puzzle's best players and new champions, for a daily post.
 
-    Only a post that is sent at the chat's scheduled time has these lines.
+    The last puzzle is yesterday's. If nobody here solved that, it is the one of the previous post,
+    as after a weekend. Only a post that is sent at the chat's scheduled time has these lines.
     """
     say = context.say
     parts: list[Markup | str] = []
-    last = contest_state.daily_of(context.tx, rules.date_of(daily) - timedelta(1))
-    if last and (rows := _ranked_rows(context, last, 0, MOST_OF_YESTERDAY)):
-        is_final = not rules.can_rank(last, context.now)
-        title = wording.day_name(say, rules.date_of(last)) if is_final else say("Yesterday, so far")
-        parts += ["", bold(title), *(row.text for row in rows)]
+    yesterday = rules.date_of(daily) - timedelta(1)
+    last_posted = calendar.day_of(context.message.args["since"], context.zone)
+    for day in (yesterday, min(yesterday, last_posted)):
+        last = contest_state.daily_of(context.tx, day)
+        if last and (rows := _ranked_rows(context, last, 0, MOST_OF_YESTERDAY)):
+            is_final = not rules.can_rank(last, context.now)
+            title = wording.day_name(say, day) if is_final else say("Yesterday, so far")
+            parts += ["", bold(title), *(row.text for row in rows)]
+            break
     if champions := daily_post.champion_lines(context, daily):
         parts += ["", *champions]
     return parts

@@ -11,6 +11,7 @@ from bot import play
 from bot.base.clock import SECOND
 from bot.chat import button_data as data
 from bot.chat.buttons import Keyboard, button, choice, in_rows
+from bot.chat.features import daily_post
 from bot.chat.features.words import Words
 from bot.chat.messages.content import Content, ViewContext
 from bot.chat.request import ChatRequest, Toast
@@ -71,6 +72,9 @@ def on_set(request: ChatRequest, press: data.Set) -> Toast:
     if name == "daily" and press.value in ("on", "off"):
         chat = play.set_daily(request) if press.value == "on" else play.stop_daily(request)
         _redraw(request)
+        if chat.posts_daily and request.chat.daily_minute is None:
+            # The post has been set for the present time, which is seldom the best.
+            daily_post.ask_for_hour(request, chat)
         say = request.say_to_player
         return Toast(dotted(say("Saved"), _daily_label(say, chat, request.zone)))
     values = _values(name)
@@ -166,7 +170,9 @@ def _keyboard(say: Language, chat: Chat) -> Keyboard:
 
 def _daily_label(say: Language, chat: Chat, zone: tzinfo) -> str:
     """Return the line that says at what time a chat gets the daily puzzle, or that this is off."""
-    value = wording.daily_time(chat, zone) if chat.posts_daily else say("off")
+    value = say("off")
+    if chat.posts_daily:
+        value = dotted(wording.daily_days(say, chat), wording.daily_time(chat, zone))
     if chat.is_group:
         return say("Daily post: {value}", value=value)
     return say("Reminder: {value}", value=value)

@@ -33,6 +33,10 @@ class Words(TypedDict, total=False):
     # This is a number of minutes from now.
     delay: int
     zone: str
+    # These are days of the week, of which Monday is 0.
+    weekdays: frozenset[int]
+    # This is 0 for today, and 1 for tomorrow.
+    days_ahead: int
     is_on: bool
     # This is free text, such as the name of a member or of a group's picture.
     name: str
@@ -54,6 +58,8 @@ Field = Literal[
     "time",
     "delay",
     "zone",
+    "weekdays",
+    "days_ahead",
     "is_on",
     "name",
 ]

@@ -54,10 +54,10 @@ def follow_changes(tx: Transaction, now: int) -> None:
                     outbox.mark_stale(tx, "challenge", game_id, now)
                 elif tx.get(Chat, game.chat_id).may_write:
                     outbox.post_at_bottom(tx, game.chat_id, game.topic, "challenge", game_id, now)
-            case changes.TurnRunningOut(game_id):
+            case changes.TurnRunningOut(game_id, is_abandoned):
                 game = tx.get(Game, game_id)
                 nudge = outbox.post_at_bottom(
-                    tx, game.chat_id, game.topic, "nudge", game_id, now, is_news=True
+                    tx, game.chat_id, game.topic, "nudge", game_id, now, is_news=not is_abandoned
                 )
                 tx.change(nudge, args={})
             case changes.TurnMissed(game_id, player_id, is_dropped):
@@ -117,6 +117,9 @@ def announce_end(tx: Transaction, game: Game, now: int) -> None:
     Each game that has had a slide gets a message of its own, since its button is how the game is
     brought back. The messages for other games merge while they wait.
     """
+    if game.contest_id:
+        outbox.post_at_bottom(tx, game.chat_id, game.topic, "quit", game.id, now)
+        return
     subject = game.id if game.revision else 0
     outbox.reply(
         tx, game.chat_id, game.topic, "ended", now, subject=subject, args={"game": game.id}
@@ -167,6 +170,8 @@ def _follow_race(tx: Transaction, race_id: int, now: int) -> None:
     earlier round's scoreboard is withdrawn, to give way to the next round's.
     """
     outbox.withdraw(tx, "all_done", race_id, now)
+    for stopped in tx.all(Game, contest_id=race_id, status="stopped"):
+        outbox.mark_stale(tx, "quit", stopped.id, now)
     for scoreboard in tx.all(Scoreboard, contest_id=race_id):
         outbox.withdraw(tx, "pointer", scoreboard.id, now)
         race = tx.get(Contest, race_id)

@@ -100,11 +100,15 @@ KINDS: dict[MessageKind, Traits] = {
     # This shows either the replay or the solution of a game, whichever the args hold as "shows".
     # The subject is the game's id.
     "playback": Traits(),
+    # This says that a contest's game was stopped, and gains a button for the solution once that is
+    # no secret. The subject is the game's id.
+    "quit": Traits(priority="high"),
     # This shows a challenger how everyone who took their challenge did. The subject is the id of
     # the challenger's game.
     "challenge": Traits(),
     # This tells the holder of a shared board that it is their turn. The subject is the game's id.
     # Once the turn is missed it says so, and the args hold "missed" (a player id) and "is_dropped".
+    # It is news unless everyone seems to have walked away from the board.
     "nudge": Traits(rings="for_news", is_tidied=True),
     # This tells a player, in their private chat, what their part in a match is. The subject is the
     # entrant's id. The args hold the match's id as "match", since the entrant may be deleted.

@@ -6,6 +6,7 @@ Polling and the webhook both bring their updates here.
 from collections.abc import Awaitable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from cachetools import LRUCache
@@ -101,6 +102,8 @@ class Dispatcher:
             return self._after_failure(incoming, chosen, say, error)
         if incoming.is_press:
             self.toaster.answer(incoming, self._final_toast(incoming, chosen, toast))
+        elif toast.is_pending:
+            self.toaster.tasks.start(self._finish_command(incoming, chosen, toast))
         return None
 
     def tell(self, unstored: Unstored) -> None:
@@ -156,6 +159,11 @@ class Dispatcher:
                 toast = await self._run(incoming, chosen)
         return toast
 
+    async def _finish_command(self, incoming: Incoming, chosen: Route, toast: Toast) -> None:
+        """Wait briefly for a command's real answer, and send the pending one if none comes."""
+        if (toast := await self._final_toast(incoming, chosen, toast)).is_pending:
+            await self._run(incoming, Route(partial(_tell, toast=toast)))
+
     async def _run(self, incoming: Incoming, chosen: Route, key: str | None = None) -> Toast:
         """Run an update's handler in a transaction, and return the pop-up answer for a button
         press.
@@ -181,7 +189,10 @@ class Dispatcher:
                 chat = retry_stalled(act, request.chat, request.topic)
                 if chat is not request.chat:
                     request = replace(request, chat=chat)
-            return chosen.handler(request)
+            toast = chosen.handler(request)
+            if toast and not (incoming.is_press or toast.is_pending):
+                _tell(request, toast)
+            return toast
 
         def refuse(act: Act, refusal: Exception) -> Toast:
             request = request_of(act)
@@ -219,9 +230,11 @@ class Dispatcher:
             topic=incoming.topic,
             user_id=user.id if user else None,
             name=clean(user.first_name) if user else "",
+            last_name=(user.last_name or "") if user else "",
             language=incoming.language.code if incoming.language else None,
             is_admin=is_admin,
             is_in_group=lambda group: self._members.is_in(group, user.id) if user else None,
+            find_group=lambda ids: self._members.find_group(ids, user.id) if user else None,
             is_present=incoming.is_press,
             link=link,
             is_service=chosen.is_service_update,
@@ -241,6 +254,11 @@ def _in_comments(act: Act, incoming: Incoming) -> Act:
     if act.chat.has_comments and incoming.deep_thread:
         return replace(act, topic=-incoming.deep_thread)
     return act
+
+
+def _tell(request: ChatRequest, toast: Toast) -> None:
+    """Send a command's answer as a message, since only a button press can get a pop-up."""
+    request.tell("command", toast.text)
 
 
 def _warn_too_fast(request: ChatRequest) -> None:

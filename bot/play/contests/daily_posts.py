@@ -1,8 +1,10 @@
-"""Posts the daily puzzle each day at the time that a chat has set.
+"""Posts the daily puzzle on the days and at the time that a chat has set.
 
 A group gets the daily's scoreboard, and a private chat gets a reminder.
 """
 
+from collections.abc import Set
+from dataclasses import replace
 from datetime import timedelta
 
 from bot.base.clock import DAY
@@ -19,15 +21,16 @@ from storage.transaction import Transaction
 IGNORED_DAYS = 14
 
 
-def set_daily(act: Act, minute: int | None = None, zone: str | None = None) -> Chat:
-    """Turn on the posting of the daily puzzle in a chat, at `minute` minutes after
-    midnight in `zone`.
+def set_daily(
+    act: Act, minute: int | None = None, zone: str | None = None, weekdays: Set[int] | None = None
+) -> Chat:
+    """Turn on the posting of the daily puzzle in a chat, at `minute` minutes after midnight in
+    `zone`, on these days of the week.
 
     What is not given stays as it was. A chat that has never set a time gets the present one.
     """
-    if not act.is_admin():
-        raise AdminsOnly
-    zone = zone or act.chat.zone
+    act = replace(act, chat=prepare_daily(act, zone, weekdays))
+    zone = act.chat.zone
     if minute is None:
         kept = act.chat.daily_minute
         present = calendar.minute_of(act.now, calendar.zone_of(zone, act.zone))
@@ -41,12 +44,25 @@ def set_daily(act: Act, minute: int | None = None, zone: str | None = None) -> C
         # A negative topic is the comments under one channel post, which nobody reads for long.
         daily_topic=max(act.topic, 0),
         daily_posted_at=act.chat.daily_posted_at if act.chat.posts_daily else act.now,
-        zone=zone,
         used_at=act.now,
     )
     jobs.schedule(act.tx, "daily", chat.id, _next_at(act, chat))
     act.tx.emit(DailyTimeChanged(chat.id))
     return chat
+
+
+def prepare_daily(act: Act, zone: str | None = None, weekdays: Set[int] | None = None) -> Chat:
+    """Store the zone or the days of a chat's daily post, without turning it on or moving it.
+
+    This is for a chat that has yet to choose an hour. What is not given stays as it was.
+    """
+    if not act.is_admin():
+        raise AdminsOnly
+    weekdays = act.chat.daily_weekdays if weekdays is None else weekdays
+    if not (weekdays and weekdays <= calendar.EVERY_DAY):
+        raise InvalidRequest
+    skipped = sorted(calendar.EVERY_DAY - weekdays)
+    return act.tx.change(act.chat, zone=zone or act.chat.zone, skipped_weekdays=skipped)
 
 
 def stop_daily(act: Act) -> Chat:
@@ -83,12 +99,14 @@ def post_daily(context: Context, chat_id: int) -> None:
         cancel_daily(tx, chat.id)
         return
     jobs.schedule(tx, "daily", chat.id, following := _next_at(context, chat))
-    due_at = calendar.last_time(now, chat.daily_minute or 0, context.zone_in(chat))
-    # A post that downtime has delayed past its own puzzle gives way to the next, if that is for
-    # today's. Two posts that are on time both go out, though a clock change may give them the same
-    # puzzle.
+    zone, weekdays = context.zone_in(chat), chat.daily_weekdays
+    due_at = calendar.last_time(now, chat.daily_minute or 0, zone, weekdays)
+    # A post that downtime has delayed past its own puzzle is dropped on a day that the chat skips,
+    # and gives way to the next post if that is for today's. Two posts that are on time both go out,
+    # though a clock change may give them the same puzzle.
     is_late = calendar.day_of(due_at, context.zone) != today
-    if not (is_late and calendar.day_of(following, context.zone) == today):
+    is_day_off = calendar.day_of(now, zone).weekday() not in weekdays
+    if not (is_late and (is_day_off or calendar.day_of(following, context.zone) == today)):
         act = act_in(context, chat, chat.daily_topic)
         scoreboard_id = dailies.daily_scoreboard(act).id if chat.is_group else None
         tx.emit(DailyDue(chat.id, scoreboard_id, chat.daily_posted_at))
@@ -97,17 +115,20 @@ def post_daily(context: Context, chat_id: int) -> None:
 
 def _next_at(context: Context, chat: Chat) -> int:
     zone = context.zone_in(chat)
-    return calendar.next_time(context.now, chat.daily_minute or 0, zone)
+    return calendar.next_time(context.now, chat.daily_minute or 0, zone, chat.daily_weekdays)
 
 
 def _was_played(context: Context, chat: Chat) -> bool:
-    """Tell whether any of a group's players played yesterday's daily puzzle.
+    """Tell whether any of a group's players played the puzzle of its last post, or yesterday's.
 
-    The result is False if the group had no scoreboard for that puzzle. The daily is played in
-    private, so a group can be silent and still want its post.
+    A puzzle counts only if the group had a scoreboard for it. The daily is played in private, so a
+    group can be silent and still want its post.
     """
     tx = context.tx
-    daily = contest_state.daily_of(tx, calendar.day_of(context.now, context.zone) - timedelta(1))
-    if daily is None or tx.find(Scoreboard, contest_id=daily.id, chat_id=chat.id) is None:
-        return False
-    return bool(queries.first_attempts(tx, daily.id, chat.id))
+    yesterday = calendar.day_of(context.now, context.zone) - timedelta(1)
+    for day in {yesterday, calendar.day_of(chat.daily_posted_at, context.zone)}:
+        daily = contest_state.daily_of(tx, day)
+        is_shown = daily and tx.find(Scoreboard, contest_id=daily.id, chat_id=chat.id)
+        if daily and is_shown and queries.first_attempts(tx, daily.id, chat.id):
+            return True
+    return False

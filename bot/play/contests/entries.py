@@ -6,7 +6,7 @@ from bot.play.act import Act
 from bot.play.changes import EntrantMoved, GameChosen, ScoreboardChanged
 from bot.play.contests import contest_state, dailies, entrants, rules, scoreboards
 from bot.play.games import lifecycle, state
-from bot.play.people import membership
+from bot.play.people import membership, namesakes
 from bot.play.points import payouts
 from bot.play.refusals import (
     Barred,
@@ -61,6 +61,7 @@ def sign_up(act: Act, token: str) -> None:
         entrants.join(act, contest)
     if act.tx.get(Chat, scoreboard.chat_id).is_group and rules.takes_players(contest, act.now):
         payouts.add_guest(act, scoreboard, act.known_player.id)
+        namesakes.note_namesakes(act.tx, act.known_player.id)
     act.tx.emit(ScoreboardChanged(scoreboard.id))
 
 
@@ -159,4 +160,7 @@ def enter(
         earns_nothing=again or bool(attempts),
     )
     scoreboards.emit_scoreboards(act.tx, game, EntrantMoved)
-    return lifecycle.add_game(act, game, [])
+    game = lifecycle.add_game(act, game, [])
+    if game.is_first_attempt and not rules.is_daily(contest):
+        namesakes.note_namesakes(act.tx, act.known_player.id)
+    return game

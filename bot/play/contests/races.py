@@ -40,8 +40,8 @@ from storage.transaction import NULL
 RACE_MINUTES = 10
 LONGEST_RACE_MINUTES = 24 * 60
 MOST_ROUNDS = 10
-# A match can be set this far ahead, which reaches any time of day even as summer time ends.
-LONGEST_WAIT = DAY + HOUR
+# A match can be set this far ahead, which reaches any time of the week even as summer time ends.
+LONGEST_WAIT = 7 * DAY + HOUR
 # A match that is given no time to start at begins after this long.
 TIME_TO_JOIN = 2 * MINUTE
 # A match's entrants are told to get ready this long before it begins.

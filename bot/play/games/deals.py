@@ -11,6 +11,7 @@ from bot.pictures.numbers import NUMBERS, USUAL_SIZE, draw_numbers
 from bot.play.act import Act, Context, NotReady
 from bot.play.games import pasting, sources
 from bot.play.games.sources import Source
+from bot.play.points import records
 from bot.play.refusals import (
     InvalidRequest,
     NoPictures,
@@ -46,6 +47,8 @@ class GameOptions:
     starts_at: int | None = None
     # If the start was given as a time of day, this names its time zone.
     zone: str | None = None
+    # A player who has never won gets a warm-up, which is a board only a few moves from solved.
+    may_warm_up: bool = False
 
     @property
     def is_match(self) -> bool:
@@ -58,7 +61,8 @@ def options_like(deal: Deal) -> GameOptions:
     The picture is left to chance, unless this deal is the numbered puzzle.
     """
     picture = NUMBERS if sources.source_of(deal) == "numbers" else None
-    return GameOptions(picture=picture, size=deal.size, level=deal.level)
+    may_warm_up = deal.path in shuffles.WARM_UPS
+    return GameOptions(picture=picture, size=deal.size, level=deal.level, may_warm_up=may_warm_up)
 
 
 @dataclass(frozen=True)
@@ -132,6 +136,8 @@ def deal(act: Act, picture: DealtPicture, options: GameOptions) -> Deal:
         shuffled = shuffles.Shuffle(parse_board(options.position), None)
         pasting.check_not_competing(act, size)
         pasting.note_copies(act, shuffled.board)
+    elif options.may_warm_up and level == "easy" and not records.has_won(act.tx, act.player_id):
+        shuffled = shuffles.warm_up(size, act.rng)
     else:
         shuffled = shuffles.shuffle(size, shuffles.Level(level), act.rng)
     shuffled = shuffled.without_pocket() if picture.source == "numbers" else shuffled

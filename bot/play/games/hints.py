@@ -8,9 +8,10 @@ from dataclasses import dataclass
 
 from bot.play.act import Act, Context
 from bot.play.changes import GameChanged
+from bot.play.contests import contest_state
 from bot.play.games import pasting, state
-from bot.play.points import wins
-from bot.play.refusals import HintCosts
+from bot.play.points import standings, wins
+from bot.play.refusals import HintCosts, NotInContests
 from bot.puzzle import exact
 from bot.puzzle.board import cancel, reverse
 from bot.puzzle.notation import read_board, tiles_of
@@ -34,11 +35,13 @@ def take_hint(act: Act, game_id: int, is_sure: bool = True) -> Hint | None:
     """Return a hint for a game's next move, and record that the player has had help.
 
     The result is None while the solver is still working out a solution. A hint that would cost the
-    player points is refused unless `is_sure` is set.
+    player points is refused unless `is_sure` is set. A contest's board has hints only once nobody
+    can earn a place on it.
     """
     game = state.game_in_play(act, game_id)
-    state.check_ordinary(game)
-    if not is_sure and wins.can_earn_points(act, game):
+    if contest_state.is_secret(act, game):
+        raise NotInContests
+    if not is_sure and standings.can_earn_points(act, game):
         raise HintCosts
     board = read_board(game.board)
     plan = game.plan or (exact.solve(board) if board.size == 3 else None)

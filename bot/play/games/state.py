@@ -17,6 +17,8 @@ CHALLENGE_DAYS = 30
 SLIDES_A_TURN = 3
 # In a turn queue that formed by itself, the holder has this long for each slide.
 HOLD = 5 * SECOND
+# A holder who has been waiting has this long for their first slide, to notice that they are up.
+FIRST_HOLD = 15 * SECOND
 # Where turns have no time limit, a holder who has begun has this long for each further slide.
 REST_OF_A_TURN = 5 * MINUTE
 # No real slide is quicker than this. Even a speed solver makes only 20 slides a second.
@@ -89,7 +91,8 @@ def turn_limit(tx: Transaction, game: Game) -> int | None:
     slide, or None if unlimited.
     """
     if not game.has_roster:
-        return HOLD
+        is_moving = any(holder.player_id == game.mover_id for holder in seats(tx, game)[:1])
+        return HOLD if is_moving else FIRST_HOLD
     limit = tx.get(Chat, game.chat_id).turn_seconds * SECOND
     return limit or (REST_OF_A_TURN if game.turn_slides else None)
 

@@ -20,7 +20,7 @@ from bot.play.changes import (
     TurnTaken,
 )
 from bot.play.games import state
-from bot.play.games.state import HOLD, SLIDES_A_TURN
+from bot.play.games.state import FIRST_HOLD, HOLD, SLIDES_A_TURN
 from bot.play.refusals import NeedsGroup, NotYourTurn, TooSoonToSkip
 from storage import jobs
 from storage.schema import Game, Player, Seat
@@ -32,6 +32,9 @@ NUDGE_WITHOUT_LIMIT = MINUTE
 MOST_SKIPS = 2
 # When this many are in a queue that formed by itself, the group is offered a race.
 CROWD = 5
+# A shared board that has had no slide for this long is at a standstill: a whole turn has been
+# missed.
+STANDSTILL = FIRST_HOLD + HOLD
 
 
 @dataclass(frozen=True)
@@ -97,9 +100,9 @@ def check_turn_deadline(context: Context, game_id: int, receiving_since: int) ->
     limit = _time_limit(tx, game)
     if limit is None or now < since + limit:
         _set_alarm(tx, game, since)
-    elif _is_to_be_nudged(game):
+    elif _is_to_be_nudged(tx, game):
         _set_alarm(tx, tx.change(game, was_nudged=True), since)
-        tx.emit(TurnRunningOut(game.id))
+        tx.emit(TurnRunningOut(game.id, is_abandoned=_is_at_standstill(game, now)))
     else:
         _pass_over(tx, game, queue[0])
         _begin_turn(tx, game)
@@ -137,9 +140,27 @@ def wait_for_turn(act: Act, game: Game, seen: int) -> Wait | None:
         return None
     if not queue and not game.has_roster:
         _seat_mover(act, game)
+    elif queue and queue[0].player_id != player.id and _is_held_up(game, act.now):
+        _pass_over(tx, game, queue[0])
+        _begin_turn(tx, game)
     queue = _join(act, game)
     ahead = [seat.player_id for seat in queue].index(player.id)
     return Wait(tx.get(Player, queue[0].player_id), ahead) if ahead or is_stale else None
+
+
+def _is_at_standstill(game: Game, now: int) -> bool:
+    """Tell whether a board outside turns mode has gone a whole missed turn without a slide."""
+    return not game.has_roster and now >= game.touched_at + STANDSTILL
+
+
+def _is_held_up(game: Game, now: int) -> bool:
+    """Tell whether another player's tap should end the holder's turn early.
+
+    It should at a standstill, once the holder has had the time for an ordinary slide. A row of
+    absent players would otherwise keep the others waiting for a long first slide each.
+    """
+    has_had_time = game.turn_shown_at is not None and now >= game.turn_shown_at + HOLD
+    return has_had_time and _is_at_standstill(game, now)
 
 
 def _seat_mover(act: Act, game: Game) -> None:
@@ -162,7 +183,7 @@ def _join(act: Act, game: Game) -> list[Seat]:
     queue = state.seats(tx, game)
     own = next((seat for seat in queue if seat.player_id == player_id), None)
     if own is None:
-        tx.add(Seat(game_id=game.id, player_id=player_id))
+        tx.add(Seat(game_id=game.id, player_id=player_id, is_newcomer=True))
         tx.emit(GameChanged(game.id))
     elif own.skips:
         tx.change(own, skips=0)
@@ -244,8 +265,8 @@ def _pass_over(tx: Transaction, game: Game, seat: Seat) -> None:
         tx.remove(Seat, id=seat.id)
     else:
         _send_back(tx, seat, skips)
-    if skips and game.has_roster:
-        tx.emit(TurnMissed(game.id, seat.player_id, is_dropped))
+    if skips and (game.has_roster or game.was_nudged):
+        tx.emit(TurnMissed(game.id, seat.player_id, is_dropped and game.has_roster))
 
 
 def _is_timed(game: Game, queue: list[Seat]) -> bool:
@@ -256,11 +277,17 @@ def _is_timed(game: Game, queue: list[Seat]) -> bool:
     return len(queue) >= fewest_seats and not state.is_paused(queue)
 
 
-def _is_to_be_nudged(game: Game) -> bool:
-    """Tell whether the player whose turn it is should still get a reminder before
-    their time runs out.
+def _is_to_be_nudged(tx: Transaction, game: Game) -> bool:
+    """Tell whether the holder should still get a reminder before their time runs out.
+
+    Outside turns mode only a newcomer does, since a lively board would otherwise fill the chat.
     """
-    return game.has_roster and not game.was_nudged and not game.turn_slides
+    if game.was_nudged or game.turn_slides:
+        return False
+    if game.has_roster:
+        return True
+    holders = state.seats(tx, game)[:1]
+    return any(seat.is_newcomer and seat.player_id != game.mover_id for seat in holders)
 
 
 def _time_limit(tx: Transaction, game: Game) -> int | None:
@@ -270,7 +297,7 @@ def _time_limit(tx: Transaction, game: Game) -> int | None:
     come, and otherwise until the end of the turn. None means that neither will happen.
     """
     limit = state.turn_limit(tx, game)
-    if _is_to_be_nudged(game):
+    if _is_to_be_nudged(tx, game):
         return limit // 2 if limit else NUDGE_WITHOUT_LIMIT
     return limit
 

@@ -7,7 +7,7 @@ from bot.play import questions
 from bot.play.act import Act, Context
 from bot.play.changes import GameChanged, GameReplaced, RightsChanged, ScoreboardChanged
 from bot.play.games import lifecycle, turns
-from bot.play.people import membership
+from bot.play.people import membership, namesakes
 from bot.play.photos import own_pictures
 from bot.play.points import payouts
 from bot.play.refusals import AdminsOnly, InvalidRequest, MemberUnknown, PlayerUnknown
@@ -99,12 +99,29 @@ def ensure_player(context: Context, group_id: int | None, telegram_id: int, name
     player = tx.find(Player, telegram_id=telegram_id) or tx.ensure(
         Player(telegram_id=telegram_id, name=name), "telegram_id"
     )
+    if player.name != name:
+        tx.change(player, name=name, tag="")
+        player = namesakes.note_namesakes(tx, player.id)
     if group_id and not membership.is_member(tx, group_id, player.id):
         member = tx.ensure(Member(chat_id=group_id, player_id=player.id), "chat_id", "player_id")
         tx.change(member, guest_of=None)
         payouts.credit_player(context, player.id)
         payouts.redraw_for(tx, group_id, player.id)
-    return player if player.name == name else tx.change(player, name=name)
+        player = namesakes.note_namesakes(tx, player.id)
+    return player
+
+
+def admit(context: Context, group_telegram_id: int, user_id: int, name: str) -> None:
+    """Record that Telegram has found someone in a group in which they have not used the bot.
+
+    They become the group's guest, so that none of their results is shown there unasked.
+    """
+    tx = context.tx
+    group = membership.peek_at_chat(tx, group_telegram_id) or ensure_chat(
+        tx, group_telegram_id, is_group=True, language=None, front_end="chat"
+    )
+    player = ensure_player(context, None, user_id, name)
+    tx.add_if_new(Member(chat_id=group.id, player_id=player.id, guest_of=0))
 
 
 def find_player(tx: Transaction, chat_id: int, user_id: int | None) -> tuple[Chat, Player]:

@@ -12,6 +12,11 @@ def find_chat(tx: Transaction, telegram_id: int) -> Chat | None:
     return tx.lock(Chat, telegram_id=telegram_id) or tx.lock(Chat, former_id=telegram_id)
 
 
+def peek_at_chat(tx: Transaction, telegram_id: int) -> Chat | None:
+    """Find a chat's row as `find_chat` does, but leave it unlocked, for an action elsewhere."""
+    return tx.find(Chat, telegram_id=telegram_id) or tx.find(Chat, former_id=telegram_id)
+
+
 def is_member(tx: Transaction, chat_id: int, player_id: int) -> bool:
     """Tell whether a player is on record as a member of a group.
 

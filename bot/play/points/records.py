@@ -4,6 +4,7 @@ from collections import Counter
 from datetime import date, timedelta
 
 from bot.play.games import sources, state
+from bot.puzzle.shuffles import WARM_UPS
 from storage import queries
 from storage.schema import Deal, Game, Record
 from storage.transaction import Transaction
@@ -12,12 +13,21 @@ from storage.transaction import Transaction
 LONGEST_AVERAGE = 12
 
 
+def has_won(tx: Transaction, player_id: int | None) -> bool:
+    """Tell whether a player has ever solved a board, alone or with others."""
+    return any(record.solves for record in tx.all(Record, player_id=player_id))
+
+
 def is_clean_solo(tx: Transaction, game: Game) -> bool:
-    """Tell whether one player won a game alone and with no help, so that it can set
-    personal bests.
+    """Tell whether one player won a game alone and with no help, so that it can set personal bests.
+
+    A warm-up counts as help, or its time could never be beaten.
     """
     is_helped = (
-        game.has_undo or game.earns_nothing or state.is_assisted(tx, game.deal_id, game.mover_id)
+        game.has_undo
+        or game.earns_nothing
+        or state.is_assisted(tx, game.deal_id, game.mover_id)
+        or tx.get(Deal, game.deal_id).path in WARM_UPS
     )
     return game.mover_since == 0 and not is_helped
 

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from datetime import date
 
 from bot.play import calendar
-from bot.play.act import Context
+from bot.play.act import Act, Context
 from bot.play.contests import contest_state, rules
+from bot.play.games import state
 from storage import queries
 from storage.schema import Chat, Contest, Credit, Deal, Entrant, Game, Scoreboard, Total
 from storage.transaction import Transaction
@@ -57,6 +58,14 @@ class Place:
 def pot(deal: Deal) -> int:
     """Return the points that solving a deal is worth, by its size and level."""
     return POINTS_BY_SIZE[deal.size] * LEVEL_FACTOR[deal.level]
+
+
+def can_earn_points(act: Act, game: Game) -> bool:
+    """Tell whether the actor could still earn points by winning a game."""
+    if game.contest_id and not rules.can_rank(act.tx.get(Contest, game.contest_id), act.now):
+        return False
+    is_assisted = state.is_assisted(act.tx, game.deal_id, act.player_id)
+    return not (is_assisted or game.earns_nothing) and pot(act.tx.get(Deal, game.deal_id)) > 0
 
 
 def alone_key(day: date) -> str:

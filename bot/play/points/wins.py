@@ -21,15 +21,6 @@ ALONE_SHARE = 0.9
 # The functions below are steps for the rest of play, whose callers have checked the rules.
 
 
-def can_earn_points(act: Act, game: Game) -> bool:
-    """Tell whether the actor could still earn points by winning a game."""
-    is_assisted = state.is_assisted(act.tx, game.deal_id, act.player_id)
-    return (
-        not (is_assisted or game.earns_nothing)
-        and standings.pot(act.tx.get(Deal, game.deal_id)) > 0
-    )
-
-
 def record_win(act: Act, game: Game) -> None:
     """Update the personal statistics of a won game's players, and award the points
     that are due at once.

@@ -429,6 +429,7 @@
  * @property {number | null} player
  * @property {string} name
  * @property {boolean} earns_nothing The game is practice, and has no place in the standings.
+ * @property {boolean} has_hints Nobody can earn a place any more, so hints are allowed.
  * @property {string | null} past_day The name of a daily puzzle's day, if that day is over.
  * @property {number | null} last_call_at When the round ends, unless this game has a move by then.
  */

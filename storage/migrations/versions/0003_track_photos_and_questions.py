@@ -44,17 +44,32 @@ SELECT m.chat_id, m.telegram_id, own.picture_hash, own.poster, m.chat_id, m.pain
 FROM messages m JOIN own_pictures own ON own.chat_id = m.chat_id
 WHERE m.kind = 'sheet' AND m.telegram_id IS NOT NULL AND m.photo IS NOT NULL
 """
+# This marks the players who have the same name as someone else in one of their groups.
+NAMESAKES = """
+UPDATE players SET needs_tag = true WHERE id IN (
+    SELECT player_id FROM (
+        SELECT m.player_id, count(*) OVER (PARTITION BY m.chat_id, p.name) AS bearers
+        FROM members m JOIN players p ON p.id = m.player_id
+    ) AS counted WHERE bearers > 1
+)
+"""
 
 
 def upgrade() -> None:
     _add("games", "is_time_unknown", sa.Boolean(), sa.false())
     _add("assists", "is_pasted", sa.Boolean(), sa.false())
+    _add("chats", "skipped_weekdays", sa.JSON(), "[]")
     _add("contests", "last_call_at", INTEGER)
     _add("entrants", "is_dropped", sa.Boolean(), sa.false())
     _add("entrants", "joined_at", INTEGER, "0")
     _add("matches", "zone", sa.Text())
     _add("members", "present_at", INTEGER)
     _add("messages", "is_news", sa.Boolean(), sa.false())
+    _add("players", "tag", sa.Text(), "")
+    _add("players", "needs_tag", sa.Boolean(), sa.false())
+    op.create_index(op.f("ix_players_name"), "players", ["name"])
+    op.execute(NAMESAKES)
+    _add("seats", "is_newcomer", sa.Boolean(), sa.false())
     _add("uploads", "file_size", INTEGER, "0")
     _add("uploads", "message_id", INTEGER)
     _add_tables()

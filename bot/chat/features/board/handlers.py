@@ -149,16 +149,21 @@ def on_gap(request: ChatRequest, game: Game, press: data.Gap) -> Toast:
 
 
 def on_hint(request: ChatRequest, game: Game, press: data.Hint) -> Toast:
-    """Handle the hint button (💡) by telling the player the next move.
+    say = request.say_to_player
+    return give_hint(request, game, say("Tap 💡 again if you want one."))
 
-    A hint that would cost points needs a second tap. In a private chat, the tile is marked on the
-    board too.
+
+def give_hint(request: ChatRequest, game: Game, how_to_confirm: str) -> Toast:
+    """Return the answer that tells a player their next move.
+
+    A hint that would cost points must be asked for twice, as the text `how_to_confirm` says. In a
+    private chat, the tile is marked on the board too.
     """
     say = request.say_to_player
     try:
-        hint = play.take_hint(request, game.id, request.is_second_tap(press))
+        hint = play.take_hint(request, game.id, request.is_second_tap(data.Hint(game.id)))
     except HintCosts as cost:
-        return Toast(lines(reason(say, cost), say("Tap 💡 again if you want one.")), is_alert=True)
+        return Toast(lines(reason(say, cost), how_to_confirm), is_alert=True)
     if hint is None:
         return Toast(say("💡 Still thinking. Ask again in a moment."), is_pending=True)
     if not (request.chat.is_group or game.shows_hint):

@@ -34,6 +34,7 @@ class BoardKeyboard:
     # This holds the button that opens the app, or nothing if there is no app.
     app: list[Button]
     is_shared: bool
+    has_hints: bool
     shows_numbers: bool
 
     def keyboard(self, panel: Panel | None) -> Keyboard:
@@ -77,12 +78,12 @@ class BoardKeyboard:
     def _tools(self) -> list[Button]:
         """Return the row of helper buttons under the tiles, such as undo and hint.
 
-        A contest has the goal button in place of the hint. The buttons for 🔢, the app and the
+        A board that has no hints has the goal button instead. The buttons for 🔢, the app and the
         pocket follow where they apply.
         """
         game = self.game
         undo = button("↩️", data.Undo(game.id, game.revision))
-        aid = self._key("🖼", data.Goal) if game.contest_id else self._key("💡", data.Hint)
+        aid = self._key("💡", data.Hint) if self.has_hints else self._key("🖼", data.Goal)
         row = [undo, aid]
         if self.board.size > LARGEST_FULL_GRID:
             row.append(button("🔢", data.Grid(game.id, is_full=0 if game.shows_grid else 1)))
@@ -125,8 +126,10 @@ class BoardKeyboard:
         say = self.say
         if panel == "restart":
             confirm = self._key(say("🔄 Start over, for no points"), data.Restart, "danger")
-        elif self.game.contest_id:
+        elif self.game.is_first_attempt and not self.has_hints:
             confirm = self._key(say("🏳 Give up and lose my place"), data.GiveUp, "danger")
+        elif self.game.contest_id:
+            confirm = self._key(say("🏳 Give up"), data.GiveUp, "danger")
         else:
             confirm = self._key(say("🏳 Give up and see the solution"), data.GiveUp, "danger")
         return [[confirm], [self._key(say("Keep playing"), data.Back)]]

@@ -62,6 +62,7 @@ def _playing(context: ViewContext, game: Game, deal: Deal) -> Content:
         hinted,
         app,
         is_shared=context.chat.is_group,
+        has_hints=not contest_state.is_secret(context, game),
         shows_numbers=captions.shows_numbers(context.chat, position),
     ).keyboard(panel)
     if game.shows_shuffle and context.may_play(shuffle := _shuffle(context, deal)):
@@ -167,15 +168,30 @@ def ended(context: ViewContext) -> Content | None:
     game = context.tx.find(Game, id=context.message.args["game"], status="stopped")
     if game is None:
         return None
+    if game.contest_id:
+        # Versions 1.0.0 and 1.1.0 queued this kind for a contest's game too.
+        return _after_quitting(context, game)
     others = context.tx.all(Game, chat_id=game.chat_id, topic=game.topic, status="playing")
     has_ordinary_game = any(other.contest_id is None for other in others)
     row = [] if has_ordinary_game else [buttons.new_game(say)]
-    if game.contest_id:
-        practise = button(say("🔄 Practise"), data.Practise(game.id))
-        return Content(say("Game ended."), [[*row, practise], [_solution(context, game)]])
     back = button(say("↩️ Bring it back"), data.BringBack(game.id))
     text = say("Game ended after {moves}.", moves=wording.moves(say, game.moves))
     return Content(text if game.revision else say("Game ended."), [[*row, back]])
+
+
+def quit_contest(context: ViewContext) -> Content | None:
+    game = context.tx.find(Game, id=context.message.subject)
+    return _after_quitting(context, game) if game else None
+
+
+def _after_quitting(context: ViewContext, game: Game) -> Content:
+    """Offer an easier board in place of a contest's, and the solution once that is no secret."""
+    say, secrecy_left = context.say, contest_state.secrecy_left(context, game)
+    row = [button(say("🔄 Practise"), data.Practise(game.id))]
+    if not secrecy_left:
+        row.append(_solution(context, game))
+    text = say("Game ended. How about an easy one?")
+    return Content(text, [[buttons.easy_game(say)], row], lasts=secrecy_left or None, is_over=True)
 
 
 def goal(context: ViewContext) -> Content | None:

@@ -1,0 +1,45 @@
+"""Handles /hint, /undo and /restart, which do in a private chat what a board's buttons do."""
+
+from bot import play
+from bot.chat import button_data as data
+from bot.chat.features.board import handlers
+from bot.chat.features.words import Words
+from bot.chat.request import ChatRequest, Toast
+from bot.play import standings, state
+from bot.play.refusals import NoGame
+from storage.schema import Game
+
+
+def on_hint(request: ChatRequest, _: Words) -> Toast:
+    """Handle /hint by giving the hint button's answer, under the board if that marks a tile."""
+    say, game = request.say, _current_game(request)
+    answer = handlers.give_hint(request, game, say("Send /hint again if you want one."))
+    if _current_game(request).shows_hint:
+        request.show_board(game)
+    return answer
+
+
+def on_undo(request: ChatRequest, _: Words) -> Toast | None:
+    """Handle /undo by taking back the last slide, and say so where that adds to the moves."""
+    say, game = request.say, _current_game(request)
+    play.undo(request, game.id, game.revision)
+    request.show_board(game)
+    return Toast(say("Here an undo adds to your moves.")) if game.contest_id else None
+
+
+def on_restart(request: ChatRequest, _: Words) -> None:
+    """Handle /restart by starting the game over. If that costs points, the board asks first."""
+    game = play.check_may_restart(request, _current_game(request).id)
+    if standings.can_earn_points(request, game) and not request.is_second_tap(
+        data.Restart(game.id)
+    ):
+        handlers.open_panel(request, game, "restart")
+        request.show_board(game)
+    else:
+        play.restart(request, game.id)
+
+
+def _current_game(request: ChatRequest) -> Game:
+    if (game := state.last_touched(request)) is None:
+        raise NoGame
+    return game

@@ -1,0 +1,38 @@
+"""Tells apart the players who have the same first name and play in the same group or race.
+
+Telegram gives a last name only when its owner acts, so namesakes are first marked, and each gets a
+tag at their next action.
+"""
+
+from bot.play.people import tags
+from storage import queries
+from storage.schema import Player
+from storage.transaction import Transaction
+
+
+def choose_tag(tx: Transaction, player_id: int, last_name: str) -> Player:
+    """Give a player the best tag that none of their namesakes has, and return their row.
+
+    A player who has no namesake gets no tag.
+    """
+    player = tx.get(Player, player_id)
+    taken = {other.tag for other in queries.namesakes(tx, player)}
+    tag = next(each for each in tags.candidates(last_name) if each not in taken) if taken else ""
+    return tx.change(player, tag=tag, needs_tag=False)
+
+
+# The functions below are steps for the rest of play, whose callers have checked the rules.
+
+
+def note_namesakes(tx: Transaction, player_id: int) -> Player:
+    """Ask for tags if a player, who has a new name or new company, now has a namesake.
+
+    The player's row is returned as it then stands.
+    """
+    player = tx.get(Player, player_id)
+    others = queries.namesakes(tx, player)
+    for other in others:
+        if not (other.tag or other.needs_tag):
+            tx.change(other, needs_tag=True)
+    is_told_apart = player.tag and all(other.tag != player.tag for other in others)
+    return tx.change(player, needs_tag=True) if others and not is_told_apart else player
