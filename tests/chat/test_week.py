@@ -59,7 +59,7 @@ async def test_a_week_of_play_makes_few_posts_and_rings_only_for_calls(world, gr
     await play_a_week(world, group, "weekdays 13:00")
     rung = Counter(call.content.text[:6] for call in group.ringing)
     assert rung == {"🧩 Dail": 5, "🏁 Race": 1, "Mole B": 1}
-    assert len(group.posts) <= 33
+    assert len(group.posts) <= 25
     kept = [message.text for message in group.messages]
     assert len(kept) == 9, kept
     # Tuesday's card and the race's result each list all twelve.

@@ -1,6 +1,6 @@
 """Fills a group's tables with many players, by storing rows in place of playing their games."""
 
-from storage.schema import Chat, Contest, Game, Member, Player
+from storage.schema import Chat, Contest, Game, Member, Player, Scoreboard
 
 
 def crowd(world, group, count, name="P{}"):
@@ -15,9 +15,10 @@ def crowd(world, group, count, name="P{}"):
 
 
 def finish_all(world, group, users):
-    """Store a win in the newest contest for each user, in the order of their places."""
+    """Store a win in the group's newest contest for each user, in the order of their places."""
     with world.database.transaction(writes=True) as tx:
-        contest, chat = tx.find(Contest), tx.find(Chat, telegram_id=group.chat.id)
+        chat = tx.find(Chat, telegram_id=group.chat.id)
+        contest = tx.get(Contest, tx.find(Scoreboard, chat_id=chat.id).contest_id)
         for place, user in enumerate(users, 1):
             tx.add(
                 Game(

@@ -34,6 +34,10 @@ MOST_MATCH_ROWS = 5
 MOST_OF_YESTERDAY = 3
 # A scoreboard that has no more than this many messages below it is still easy to get to.
 NEAR = 20
+# A pointer answers further requests too while it is this new, and has at most this many messages
+# below it, since it is still on everyone's screen.
+POINTER_LIFE = MINUTE
+ON_SCREEN = 4
 # A scoreboard turns back to its first page after this long, since the whole chat shares it.
 PAGE_LIFE = MINUTE
 
@@ -57,15 +61,28 @@ def point_to(request: ChatRequest, row: Scoreboard) -> None:
     tx.change(posted, player_id=request.player_id)
     # The edit also finds out whether someone has deleted the scoreboard, which is then posted anew.
     outbox.mark_stale(tx, "card", row.id, request.now)
-    outbox.post_at_bottom(tx, row.chat_id, row.topic, "pointer", row.id, request.now)
+    last = tx.find(OutboxMessage, kind="pointer", subject=row.id)
+    is_fresh = last is not None and request.now < last.painted_at + POINTER_LIFE
+    if not (is_fresh and _is_within(request, last, ON_SCREEN)):
+        outbox.post_at_bottom(tx, row.chat_id, row.topic, "pointer", row.id, request.now)
+
+
+def _is_within(request: ChatRequest, posted: OutboxMessage | None, messages: int) -> bool:
+    """Tell whether one of the bot's posts is at most so many messages above the request.
+
+    Telegram numbers a supergroup's messages in order. Elsewhere it skips numbers, so a post may
+    seem further away than it is.
+    """
+    if not (posted and posted.telegram_id and request.message):
+        return False
+    return request.message.message_id <= posted.telegram_id + messages
 
 
 def show(request: ChatRequest, row: Scoreboard) -> None:
     """Point to a scoreboard if it is pinned or is still near the request, or else move it down."""
     posted = request.tx.find(OutboxMessage, kind="card", subject=row.id)
-    posted_id = posted.telegram_id if posted else None
-    is_near = posted_id and request.message and request.message.message_id <= posted_id + NEAR
-    if is_near or posted_id == request.chat.pinned_id:
+    is_pinned = posted is not None and posted.telegram_id == request.chat.pinned_id
+    if is_pinned or _is_within(request, posted, NEAR):
         point_to(request, row)
     else:
         move_down(request, row)
