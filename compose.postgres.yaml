@@ -25,6 +25,7 @@ services:
       # The games are in PostgreSQL, so this volume holds only backups.
       - data:/data
       # The bot plays the pictures in this folder if .env has IMAGES_DIR=pictures.
+      # Anyone who finds the bot can then see them, unless ALLOWED_CHATS is set.
       - ./pictures:/app/pictures:ro
     depends_on:
       database:

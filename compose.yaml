@@ -14,6 +14,7 @@ services:
     volumes:
       - data:/data
       # The bot plays the pictures in this folder if .env has IMAGES_DIR=pictures.
+      # Anyone who finds the bot can then see them, unless ALLOWED_CHATS is set.
       - ./pictures:/app/pictures:ro
     # Only this host can reach the port, to read /healthz and /metrics or to run a proxy or tunnel.
     ports:

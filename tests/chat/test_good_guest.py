@@ -66,7 +66,7 @@ async def test_three_members_who_ask_for_the_daily_get_one_card(world, group):
     card, pointer = group.messages[1:]
     assert [call.message for call in group.posts if call.message.file] == [card]
     assert len(group.posts) == 3
-    assert pointer.reply_to is card and pointer.text == "👆 🧩 Daily puzzle, Jun 15"
+    assert pointer.reply_to is card and pointer.text == "👆 Here’s today’s puzzle."
     assert (await group.follow_link(by=world.bear, on=pointer)).boards
     await asyncio.sleep(330)
     assert group.messages[1:] == [card]

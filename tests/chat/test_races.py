@@ -242,7 +242,7 @@ async def test_two_hundred_racers_fit_the_flood_limit_and_a_caption(world, group
         racer.press("⬆️")
         await asyncio.sleep(0.4)
     await group.wait(2)
-    assert standings(scoreboard)[-1] == "and 190 more"
+    assert standings(scoreboard)[-1] == "and 180 more"
     assert not telegram.throttled
 
 

@@ -149,9 +149,9 @@ def confirm(request: ChatRequest, chat: Chat, in_place: bool = False) -> None:
         promise = say(
             "⏰ I’ll remind you {days} at {time}, unless you’ve played.", days=days, time=time
         )
-    changes = [button(say("🕒 Change the time"), data.DailyTime("hours")), _days_button(say)]
+    change_time = button(say("🕒 Change the time"), data.DailyTime("hours"))
     row = [buttons.daily(say), button(say("Turn off"), data.DailyPost(0))]
-    request.tell("daily time", promise, changes, row, in_place=in_place)
+    request.tell("daily time", promise, [change_time], [_days_button(say)], row, in_place=in_place)
 
 
 def reminder(context: ViewContext) -> Content | None:

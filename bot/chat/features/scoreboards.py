@@ -100,13 +100,17 @@ def on_page(request: ChatRequest, press: data.ScoreboardPage) -> None:
 
 def pointer(context: ViewContext) -> Content | None:
     """Show the line that quotes a scoreboard, with the same buttons for joining its contest."""
-    tx = context.tx
+    tx, say = context.tx, context.say
     row = tx.find(Scoreboard, id=context.message.subject)
     posted = tx.find(OutboxMessage, kind="card", subject=context.message.subject)
     if row is None or posted is None:
         return None
     contest = tx.get(Contest, row.contest_id)
-    text = Markup("👆 {}").format(_heading(context, contest, tx.get(Deal, contest.deal_id)))
+    match rules.kind_of(contest):
+        case "daily":
+            text = say("👆 Here’s today’s puzzle.")
+        case "race":
+            text = say("👆 Here’s the race.")
     keyboard = matches.join_buttons(context, row, contest)
     return Content(text, keyboard, is_over=True, reply_to=posted.telegram_id)
 

@@ -190,7 +190,7 @@ function drawTools(game) {
   label("hint", say("Hint"));
   $("goal").setAttribute("aria-pressed", String(isPeeking));
   $("more").hidden = $("undo").hidden = !isPlayable;
-  $("hint").hidden = !isPlayable || view.contest?.has_hints === false;
+  $("hint").hidden = !isPlayable || (view.contest !== null && !view.contest.has_hints);
   $("undo").setAttribute("aria-disabled", String(!position.undo.length));
   if (game.isRankedByMoves) $("board").setAttribute("aria-busy", String(game.isWaiting));
   else $("board").removeAttribute("aria-busy");
