@@ -652,7 +652,7 @@ class Seat(Row):
     # The player has let this many turns in a row go by without a slide.
     skips: int = 0
     # The player has had no turn since a tap put them in the queue, so they may not know to look.
-    is_newcomer: bool = False
+    is_first_turn: bool = False
 
 
 @table("viewers", indexes=("game_id", "player_id", "until"))

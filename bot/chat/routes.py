@@ -3,6 +3,7 @@
 Another table maps each kind of message to its view, the function that builds its content.
 """
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -37,7 +38,7 @@ from bot.chat.features import (
     takedown,
 )
 from bot.chat.features.arguments import OF_A_GAME, OF_A_MATCH, read
-from bot.chat.features.board import commands as typed
+from bot.chat.features.board import commands as board_commands
 from bot.chat.features.board import handlers as board
 from bot.chat.features.board import view
 from bot.chat.features.board.handlers import after_end, in_play
@@ -50,7 +51,7 @@ from bot.chat.updates.decode import Incoming, command_in
 from bot.engine.access import Audience
 from bot.play.refusals import InvalidRequest
 from bot.texts.language import N_
-from bot.texts.spellings import fold, spellings
+from bot.texts.spellings import any_of, fold
 from storage.schema import MessageKind
 
 D = TypeVar("D", bound=data.ButtonData)
@@ -109,9 +110,9 @@ COMMANDS = {
     "forgetme": _showing(privacy.on_forgetme, N_("Delete your data"), audience="on_record"),
     "start": _showing(help.on_start, None, ("link",)),
     "new": _in_private(newgame.on_newgame, takes=OF_A_GAME),
-    "hint": _in_private(typed.on_hint),
-    "undo": _in_private(typed.on_undo),
-    "restart": _in_private(typed.on_restart),
+    "hint": _in_private(board_commands.on_hint),
+    "undo": _in_private(board_commands.on_undo),
+    "restart": _in_private(board_commands.on_restart),
     "addpicture": _for_admins(own_pictures.on_add, N_("Add a picture of the group’s own")),
     "removepicture": _for_admins(own_pictures.on_remove, N_("Remove one of the group’s pictures")),
     "takedown": _for_admins(takedown.on_takedown, N_("Take a photo out of play"), takes=()),
@@ -120,7 +121,7 @@ COMMANDS = {
     "strike": _for_admins(bars.on_strike, N_("Strike a member’s scores")),
 }
 
-# In a private chat, a message that is just one of these words runs the command, with no slash.
+# In a private chat, a message that begins with one of these words runs the command, with no slash.
 _BARE_WORDS = {
     "help": N_("help, help me, how to play, rules"),
     "newgame": N_("new, new game, newgame, play"),
@@ -290,8 +291,8 @@ def _for_message(message: Message, is_group: bool, username: str) -> Route | Non
     if message.text and not message.forward_origin:
         folded = fold(message.text)
         for name, listed in _BARE_WORDS.items():
-            if folded in spellings(listed):
-                return Route(partial(_on_command, name=name, text=""))
+            if found := re.match(rf"(?:{any_of(listed)})(?!\w)", folded):
+                return Route(partial(_on_command, name=name, text=folded[found.end() :]))
         return Route(board.on_text)
     return Route(help.on_unknown_message)
 

@@ -38,7 +38,7 @@ class Actor:
     # The user id is None for someone who writes as the group or as a channel.
     user_id: int | None
     name: str = ""
-    # This is read only to tell the person from a namesake, and is never stored whole.
+    # This is read only to tell the person from a namesake, by its first letters.
     last_name: str = ""
     language: str | None = None
     front_end: FrontEnd = "chat"
@@ -149,7 +149,7 @@ def _refusal_of_chat(
     def admit() -> bool:
         # Someone who only wants to see or delete their data must not be put on record for it.
         return actor.audience == "allowed" and allowed_chats.admit_newcomer(
-            context, listed, chat.telegram_id, actor.name, actor.find_group
+            context, listed, chat, actor.name, actor.find_group
         )
 
     refusal = allowed_chats.apply(context, listed, chat, actor.link, actor.is_in_group, admit)

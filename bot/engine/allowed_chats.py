@@ -51,13 +51,14 @@ def apply(
 
 
 def admit_newcomer(
-    context: Context, listed: frozenset[int], user_id: int, name: str, find_group: FindGroup
+    context: Context, listed: frozenset[int], private: Chat, name: str, find_group: FindGroup
 ) -> bool:
     """Put someone on record if Telegram says that they are in a listed group, and tell if it did.
 
     A group that has barred them doesn't count.
     """
-    tx, group_ids = context.tx, []
+    # A private chat has the same Telegram id as its person.
+    tx, user_id, group_ids = context.tx, private.telegram_id, []
     # Telegram gives groups negative ids.
     for listed_id in sorted(each for each in listed if each < 0)[:MOST_SEARCHED]:
         group = membership.peek_at_chat(tx, listed_id)
@@ -66,7 +67,7 @@ def admit_newcomer(
     found = find_group(group_ids) if group_ids else None
     if found is None or found not in group_ids:
         return False
-    play.admit(context, found, user_id, name)
+    play.admit(context, found, user_id, name, private.language)
     return True
 
 

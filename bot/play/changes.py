@@ -90,8 +90,6 @@ class TurnRunningOut(Change):
     """Emitted when the player whose turn it is on a group's board should be reminded to move."""
 
     game_id: int
-    # The turn before was missed too, so the players have probably walked away.
-    is_abandoned: bool
 
 
 @dataclass(frozen=True)

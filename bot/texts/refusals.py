@@ -80,7 +80,7 @@ _FIXED: dict[type[Exception], str] = {
     no.Barred: N_("You’ve been barred, so you can’t do that."),
     no.NotYourself: N_("You can’t bar yourself."),
     no.NoMatch: N_("No match is set up here."),
-    no.MatchRunning: N_("A match is already on here."),
+    no.MatchRunning: N_("A match is already on here, or set for later. A chat has one at a time."),
     no.NoPhoto: N_("I can’t tell which photo. Reply to it, or to a board that shows it."),
     no.NotYourPhoto: N_("Only whoever posted that photo, or an admin, can take it down."),
     no.PhotoNotKept: N_(

@@ -42,10 +42,12 @@ TITLES = {
     "winter": N_("Winter"),
 }
 ARROWS = {"L": "←", "U": "↑", "D": "↓", "R": "→"}
-# A camera or an app names a file with one of these words and a number, or with a long number alone.
+# A camera or an app names a file with one of these words and a number, or with a date and a time. A
+# name that has any other word in it was chosen by a person.
 _CAMERA_NAME = re.compile(
-    r"(?i)_?(?:img|mvimg|dsc[a-z]?|pxl|p|pict|gopr|dji|sam|photo|image|screenshot|whatsapp image)"
-    r"[-_ ]?e?\d{4}|\d{8}|\d{4}-\d\d-\d\d[-_ ]\d"
+    r"(?:_?(?:img|mvimg|dsc[a-z]?|pxl|p|pict|gopr|dji|photo|image|screenshot|whatsapp image)"
+    r"[-_ ]?e?\d{4}|\d{8}|\d{4}-\d\d-\d\d[-_ ]\d)(?:[-_ .()\d]|wa|at|[ap]m|hdr|mp|portrait)*",
+    re.IGNORECASE,
 )
 
 
@@ -73,8 +75,9 @@ def title(say: Language, picture_name: str | None, width: int = 14) -> str:
         return say("Photo")
     if picture_name in TITLES:
         return synonyms(say, TITLES[picture_name])[0]
-    if _CAMERA_NAME.match(picture_name):
-        digits = "".join(re.findall(r"\d", picture_name))[-4:]
+    if _CAMERA_NAME.fullmatch(picture_name):
+        # A number in brackets only marks a copy.
+        digits = re.sub(r"\(\d+\)|\D", "", picture_name)[-4:]
         numbered = Markup("{} {}").format(say("Photo"), digits)
         return numbered if len(numbered) <= width else say("Photo")
     return quoted(picture_name, width)

@@ -7,6 +7,7 @@ import msgspec
 from itsdangerous import BadData, URLSafeSerializer
 
 from bot.base.clock import DAY, SECOND, Clock
+from bot.play import tags
 from bot.texts.language import N_
 from bot.texts.markup import clean
 from bot.web.protocol import Rejected
@@ -58,7 +59,7 @@ class Launches:
         """Return a new sign-in token that names a user, and is good for TOKEN_LIFE."""
         ends_at = self._clock() + TOKEN_LIFE
         fields = (user.id, clean(user.first_name), user.language_code, user.allows_write_to_pm)
-        return self._signer.dumps([ends_at, *fields, clean(user.last_name)])
+        return self._signer.dumps([ends_at, *fields, tags.usable_letters(user.last_name)])
 
     def user_of(self, token: str) -> User:
         """Return the user whom a sign-in token names, or refuse a forged or expired token."""

@@ -50,7 +50,8 @@ async def test_new_game_starts_one_offers_the_old_one_back_and_counts_a_double_t
 
 
 @pytest.mark.parametrize(
-    "words", ["/new", "/new game", "new game", "New game!", "новая игра", "新游戏"]
+    "words",
+    ["/new", "/new game", "new game", "New game!", "new game 4x4 easy", "новая игра", "新游戏"],
 )
 async def test_asking_for_a_new_game_in_plain_words_starts_one(chat, words):
     await deal(chat)
@@ -59,7 +60,7 @@ async def test_asking_for_a_new_game_in_plain_words_starts_one(chat, words):
     assert chat.game.id != old.id and chat.game.status == "playing"
 
 
-@pytest.mark.parametrize("words", ["help", "Help?", "помощь"])
+@pytest.mark.parametrize("words", ["help", "Help?", "help me, please", "помощь"])
 async def test_asking_for_help_in_plain_words_shows_it(chat, words):
     assert (await chat.send(words)).startswith("❓ How to play")
 
@@ -106,7 +107,9 @@ async def test_restart_asks_only_if_it_would_cost_points(chat):
         await chat.tap("⬇️")
         await chat.send("/restart")
         assert chat.game.moves == is_asked
-    assert chat.button("Start over", on=chat.last)
+    await chat.tap("Keep playing")
+    await chat.send("/restart")
+    assert chat.game.moves == 1 and chat.button("Start over", on=chat.last)
     await chat.send("restart")
     assert chat.game.moves == 0 and chat.game.earns_nothing
 
@@ -138,3 +141,11 @@ async def test_a_first_attempt_that_was_left_too_long_gets_a_hint_with_no_warnin
     await world.skip_days(2)
     await chat.tap("⬇️")
     assert "Move" in await chat.tap("💡")
+
+
+async def test_giving_up_a_round_offers_no_other_game_while_the_match_goes_on(world, group):
+    await group.send("/race 2 rounds in 1m")
+    owl, _ = [await group.follow_link("Join", by=user) for user in (world.owl, world.bear)]
+    await asyncio.sleep(60)
+    await give_up(owl)
+    assert (owl.last.text, owl.last.labels) == ("Game ended.", [["🔄 Practise"]])

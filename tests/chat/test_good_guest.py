@@ -110,7 +110,7 @@ async def test_the_replay_and_the_solution_share_one_message(world, group):
     won = group.board
     await group.tap("Replay", on=won)
     shown, replay = group.last, group.last.file
-    assert "just posted" in await group.tap("Replay", on=won, by=world.bear)
+    assert "further down" in await group.tap("Replay", on=won, by=world.bear)
     assert "further down" in await group.tap("Solution", on=won, by=world.owl)
     assert group.last is shown and shown.text.startswith("🎓 The best solution · 2 moves")
     assert shown.file.data != replay.data and shown.labels[0] == ["🎞 Replay", "✓ 🎓 Solution"]
@@ -157,3 +157,23 @@ async def test_a_confirmation_outlasts_another_players_move(world, group):
     await group.tap("⬇️", by=world.bear)
     await group.tap("Give up")
     assert group.game.status == "given_up"
+
+
+async def test_a_pointer_that_is_not_tidied_away_loses_its_button_with_the_day(world, group):
+    await group.send("/settings")
+    await group.tap("Tidy: on")
+    for _ in range(2):
+        await group.send("/daily")
+    pointer = group.last
+    await world.skip_to("06-16 00:00")
+    assert (pointer.text, pointer.labels) == ("🧩 Daily puzzle, Jun 15", [])
+
+
+async def test_a_playback_that_was_deleted_can_be_had_again(world, chat):
+    await chat.start_game(position=NEAR_THE_END)
+    await chat.send("8 9")
+    await chat.tap("Replay")
+    world.telegram.delete(chat.last)
+    for _ in range(2):
+        await chat.tap("Replay")
+    assert chat.last.text.startswith("🎞 Replay")

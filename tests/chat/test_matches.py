@@ -92,7 +92,7 @@ async def test_races_go_on_until_a_match_begins_and_it_can_be_left_or_called_off
     bear, hare = await join(group, world.bear, world.hare)
     await hare.tap("Leave")
     assert hare.last.text == "You’ve left the match."
-    assert await group.send("/race in 5m") == "A match is already on here."
+    assert "A match is already on here" in await group.send("/race in 5m")
     assert (await group.send("/race")).startswith("🏁 Race")
     assert "Only whoever started" in await group.send("/stop match", by=world.bear)
     assert await group.send("/stop match", by=world.owl) == "The match has been called off."

@@ -80,3 +80,16 @@ async def test_namesakes_who_meet_only_in_a_forwarded_race_are_told_apart(world,
 async def test_an_admin_can_name_a_member_as_the_bot_shows_them(world, group):
     await names_in(group, people(world, "Smith", "Jones"))
     assert "Alex J. is barred" in await group.send("/bar alex j.")
+
+
+async def test_a_card_shows_a_new_tag_and_a_tag_goes_with_its_reason(world, group):
+    smith, jones = people(world, "Smith", "Jones")
+    await group.send("/daily", by=smith)
+    card = group.last
+    await (await group.follow_link(by=smith)).solve()
+    for user in (jones, smith):
+        await group.send("/help", by=user)
+    assert "🥇 Alex S. ·" in card.text
+    await world.private(jones).send("/forgetme")
+    await world.private(jones).tap("Delete")
+    assert await names_in(group, [smith]) == ["Alex"]

@@ -89,15 +89,29 @@ async def test_a_queue_that_has_walked_away_rings_once_and_is_told_of_it(world, 
     assert group.last.text == "⏭ Bear ran out of time, and was skipped."
 
 
-async def test_only_the_first_of_several_absent_players_is_waited_for_long(world, group, queued):
+async def test_at_a_standstill_whoever_taps_goes_ahead_and_the_holder_is_next(world, group, queued):
     group.press("⬆️", by=world.hare)
     await shuttle(group, 3, every=0.1)
     began = world.clock()
     while group.game.moves == 4:
         group.press("⬇️", on=group.board)
         await asyncio.sleep(1)
-    # Three whole first slides would take 45 seconds, and the redraws between them more.
-    assert 15 + 2 * 5 < (world.clock() - began) / 1000 < 40
+    assert 15 + 5 < (world.clock() - began) / 1000 < 27
+    assert line(world) == ["Fox", "Bear", "Hare"]
+    await until_up(world, group, "Bear")
+    await asyncio.sleep(14)
+    assert group.last.text == "Bear, it’s your turn!" and line(world)[0] == "Bear"
+
+
+async def test_onlookers_who_tap_once_and_look_away_ring_the_group_once(world, group):
+    await deal(group)
+    for number in range(4):
+        key = group.button("⬆️" if group.game.moves % 2 else "⬇️")
+        for user in (world.fox, world.telegram.add_user(f"Mole {number}")):
+            world.telegram.tap(user, *key)
+        await asyncio.sleep(40)
+    nudges = [call for call in group.posts if "your turn" in call.content.text]
+    assert len(nudges) == 4 and group.ringing == nudges[:1]
 
 
 async def test_nobody_loses_their_go_while_the_bot_cannot_hear_them(world, group, queued):

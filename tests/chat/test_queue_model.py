@@ -18,6 +18,7 @@ from tests.support.telegram import faults
 SEEDS = range(3)
 STEPS = 110
 HOLD = 5000
+STANDSTILL = 20_000
 STARTER = "Fox"
 PLACES = [*((row, column) for row in range(3) for column in range(3)), (3, 2)]
 TRAVEL = {"L": (0, -1), "R": (0, 1), "U": (-1, 0), "D": (1, 0)}
@@ -94,6 +95,15 @@ def joined(state, who, now):
         line = (state.movers[-1], who)
         return replace(state, line=line, since=state.moved_at, needs_picture=False)
     return replace(state, line=(who,), since=now, needs_picture=True)
+
+
+def with_jumps(states, who, now):
+    """The states, and each in which the presser goes to the front of a line at a standstill."""
+    for state in states:
+        yield state
+        if state.line[:1] not in ((), (who,)) and now >= state.moved_at + STANDSTILL:
+            line = (who, *(each for each in state.line if each != who))
+            yield replace(state, line=line, used=0, since=now, needs_picture=True)
 
 
 def waited(state, now, pictures):
@@ -179,7 +189,8 @@ async def test_the_bot_follows_the_rules_whatever_happens(world, group, seed):
     for press in world.telegram.presses.values():
         now, toast = heard_at[press.id], press.answer and press.answer.text
         before = {later for state in states for later in waited(state, now, pictures)}
-        after = {pressed(state, press.user.first_name, press.data, now) for state in before}
+        who = press.user.first_name
+        after = {pressed(state, who, press.data, now) for state in with_jumps(before, who, now)}
         states = {state for state, pattern in after if not toast or re.search(pattern, toast)}
         assert states, f"{press} got {toast!r}, not one of {[pattern for _, pattern in after]}"
 

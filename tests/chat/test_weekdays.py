@@ -14,6 +14,9 @@ DAYS = {
     "from monday to friday": "Mon–Fri",
     "on weekends": "Sat, Sun",
     "mon, wed and fri": "Mon, Wed, Fri",
+    "mon-wed-fri": "Mon, Wed, Fri",
+    "tue/sat": "Tue, Sat",
+    "по пятницам": "Fri",
     "tue,thu": "Tue, Thu",
     "every friday": "Fri",
     "sun-thu": "Mon, Tue, Wed, Thu, Sun",
@@ -44,7 +47,11 @@ REFUSED = {
     "/race today 9:00": "09:00 UTC has passed today",
     "/race next friday 16:00": "I don’t know “next”",
     "/daily friday": "/daily 2026-06-12",
-    "/daily weekdays off": "but not both",
+    "/daily weekends off": "name the ones to keep",
+    "/daily except weekends": "name the ones to keep",
+    "/race every friday 16:00": "A race starts once",
+    "/race fridays 16:00": "A race starts once",
+    "/race 每周五 16:00": "A race starts once",
 }
 
 
@@ -128,3 +135,11 @@ async def test_the_switch_in_the_settings_asks_for_an_hour_the_first_time(group)
     await group.tap("Daily: off")
     await group.wait()
     assert group.last.text.startswith("At what hour")
+
+
+async def test_turning_it_on_by_a_word_asks_for_the_hour_and_new_days_keep_it(chat):
+    assert (await chat.send("/daily on")).startswith("At what hour")
+    await chat.tap("08")
+    assert "remind you Fri at 08:00" in await chat.send("/daily fridays")
+    await chat.send("/daily off")
+    assert "remind you Fri at 08:00" in await chat.send("/daily on")

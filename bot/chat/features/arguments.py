@@ -33,7 +33,7 @@ from bot.chat.request import BadArguments, ChatRequest
 from bot.pictures.numbers import NUMBERS
 from bot.play import LONGEST_RACE_MINUTES, GameOptions, calendar
 from bot.puzzle.board import SIZES
-from bot.texts import times, wording
+from bot.texts import times, weekdays, wording
 from bot.texts.language import N_, Language, languages
 from bot.texts.markup import clean, lines, quoted
 from bot.texts.spellings import PUNCTUATION, any_of, fold, spellings
@@ -190,6 +190,8 @@ def _phrases(request: ChatRequest, text: str, fields: Collection[Field]) -> Iter
             # A name such as "15" or "15-puzzle" gives a size as well as the numbered tiles.
             if meaning == ("picture", NUMBERS) and folded in _classic_sizes():
                 yield replace(phrase, meaning=("size", _classic_sizes()[folded]))
+            if phrase.field == "weekdays" and weekdays.is_weekly(folded):
+                yield replace(phrase, meaning=("is_weekly", True))
         elif not folded or folded in spellings(_FILLERS):
             yield None
         else:
@@ -348,6 +350,8 @@ def _list_choices(
         found.append(say("Choose from: {choices}.", choices=", ".join(choices)))
     if "time" in fields:
         found.append(schedule_words.time_example(request, command))
+    if "weekdays" in fields:
+        found.append(schedule_words.days_example(request))
     return found
 
 

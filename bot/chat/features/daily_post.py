@@ -13,6 +13,7 @@ from bot import play
 from bot.chat import button_data as data
 from bot.chat import buttons
 from bot.chat.buttons import Button, button, choice, in_rows
+from bot.chat.features.schedule_words import days_example
 from bot.chat.features.words import Words
 from bot.chat.messages.content import Content, ViewContext
 from bot.chat.request import BadArguments, ChatRequest
@@ -39,18 +40,20 @@ def set_schedule(request: ChatRequest, words: Words) -> bool:
     if words.keys().isdisjoint(("time", "zone", "weekdays", "is_on")):
         return False
     if words.get("is_on") is False:
+        if "weekdays" in words:
+            raise BadArguments(days_example(request), buttons.how_to_play(say))
         if words.keys() != {"is_on"}:
             both = say(
                 "Either set a time to get the puzzle every day, or turn that off, but not both."
             )
             raise BadArguments(both, buttons.how_to_play(say))
         confirm(request, play.stop_daily(request))
-    elif "time" in words or words.keys() == {"is_on"}:
+    elif "time" in words:
         chosen = words.get("time"), words.get("zone"), words.get("weekdays")
         confirm(request, play.set_daily(request, *chosen))
     else:
         _check_not_one_puzzle(request, words)
-        chat = change(request, words.get("zone"), words.get("weekdays"))
+        chat = reschedule(request, words.get("zone"), words.get("weekdays"))
         if chat.posts_daily:
             confirm(request, chat)
         else:
@@ -61,7 +64,7 @@ def set_schedule(request: ChatRequest, words: Words) -> bool:
 def _check_not_one_puzzle(request: ChatRequest, words: Words) -> None:
     """Refuse a lone day, as in /daily friday, which may mean that day's puzzle or a weekly post."""
     say, days = request.say, words.get("weekdays", frozenset())
-    if len(days) == 1:
+    if len(days) == 1 and "is_weekly" not in words:
         today, (weekday,) = calendar.day_of(request.now, request.zone), days
         which = say(
             "To play that day’s puzzle:\n<code>{command} {date}</code>\n"
@@ -73,7 +76,7 @@ def _check_not_one_puzzle(request: ChatRequest, words: Words) -> None:
         raise BadArguments(which, buttons.daily(say))
 
 
-def change(request: ChatRequest, zone: str | None, weekdays: frozenset[int] | None) -> Chat:
+def reschedule(request: ChatRequest, zone: str | None, weekdays: frozenset[int] | None) -> Chat:
     """Change the zone or the days of a chat's daily post, and turn it on if it has an hour."""
     if request.chat.daily_minute is None:
         return play.prepare_daily(request, zone, weekdays)
@@ -90,7 +93,8 @@ def on_switch(request: ChatRequest, press: data.DailyPost) -> None:
     if not press.is_on:
         confirm(request, play.stop_daily(request), in_place=True)
         return
-    chat = change(request, None, None)
+    # The button says "every day", so it doesn't bring back the days of an earlier schedule.
+    chat = reschedule(request, None, None if request.chat.posts_daily else calendar.EVERY_DAY)
     request.limit_posts(press)
     if chat.posts_daily:
         confirm(request, chat)

@@ -48,17 +48,19 @@ def on_press(request: ChatRequest, press: data.DailyTime) -> Toast | None:
             if press.zone and press.zone not in zones.PRINCIPAL:
                 raise InvalidRequest
             zone = press.zone or zones.name_of_offset(press.number * _ONE_MINUTE)
-            daily_post.ask_for_hour(request, daily_post.change(request, zone, None), in_place=True)
+            daily_post.ask_for_hour(
+                request, daily_post.reschedule(request, zone, None), in_place=True
+            )
         case "days":
             _show_days(request, chat)
         case "add_day":
             days = chat.daily_weekdays | {press.number}
-            _show_days(request, daily_post.change(request, None, days))
+            _show_days(request, daily_post.reschedule(request, None, days))
         case "skip_day":
             if not (days := chat.daily_weekdays - {press.number}):
                 say = request.say_to_player
                 return Toast(say("Keep at least one day."))
-            _show_days(request, daily_post.change(request, None, days))
+            _show_days(request, daily_post.reschedule(request, None, days))
     return None
 
 

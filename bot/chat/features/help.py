@@ -21,7 +21,7 @@ from storage import outbox
 from storage.schema import Chat, Game
 
 # A supergroup's id is below this number, and a basic group's is above it.
-FIRST_SUPERGROUP_ID = -(10**12)
+SUPERGROUPS_BELOW = -(10**12)
 # Greetings that wait to be sent have this subject, and so merge into one.
 _GREETING = 1
 
@@ -74,7 +74,7 @@ def greet(context: Context, api: Api, group: Chat, topic: int = 0) -> None:
     In a basic group, Telegram doesn't tell the bot what a command replies to. So there the greeting
     offers a button for photos, and doesn't suggest replying to one.
     """
-    say, is_basic_group = language(group.language), group.telegram_id > FIRST_SUPERGROUP_ID
+    say, is_basic_group = language(group.language), group.telegram_id > SUPERGROUPS_BELOW
     by_reply = say(
         "To scramble a photo, reply to it with {newgame}", newgame=api.command(group, "newgame")
     )

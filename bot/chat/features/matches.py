@@ -61,7 +61,7 @@ def _moment_of(request: ChatRequest, words: Words) -> int:
     day = calendar.day_of(request.now, zone) + timedelta(words.get("days_ahead", 0))
     if "days_ahead" in words:
         days.add(day.weekday())
-    if len(days) > 1:
+    if len(days) > 1 or "is_weekly" in words:
         raise BadArguments(say("A race starts once. Name one day."), buttons.how_to_play(say))
     if "days_ahead" in words and calendar.moment_of(day, minute, zone) <= request.now:
         passed = say("{time} has passed today.", time=wording.time_in(minute, str(zone)))
@@ -254,6 +254,6 @@ def table(
     """Return a page of a match's standings, and its lines, of which the last counts the rest."""
     say = context.say
     places = standings.of_match(context.tx, match_id)
-    page = pages.of_places(context, places, start, pages.asker_of(context), size)
+    page = pages.of_places(context, places, start, pages.requester_of(context), size)
     rest = page.count_rest(len(places))
     return page, [*page.lines(), *([say("and {count} more", count=rest)] if rest else [])]

@@ -1,4 +1,4 @@
-"""Cuts a table of standings into pages, each of which also shows the asker's own row."""
+"""Cuts a table of standings into pages, each of which also shows the requester's own row."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -33,7 +33,7 @@ class Page:
     start: int
     # These are the table's rows from `start` on. One more than `size` shows that the table goes on.
     rows: list[Row]
-    # This is the asker's row, wherever in the table it is, or None if they have none.
+    # This is the requester's row, wherever in the table it is, or None if they have none.
     own: Row | None
     size: int = MOST_ROWS
 
@@ -42,7 +42,7 @@ class Page:
         return self.rows[: self.size]
 
     def lines(self) -> list[Markup]:
-        """Return the page's lines, with the asker's row set apart if it belongs to another page."""
+        """Return the page's lines, with the requester's row set apart if it is on another."""
         found = [row.text for row in self.shown]
         if own := self._own_above():
             return [own.text, _ELLIPSIS, *found]
@@ -76,22 +76,26 @@ class Page:
 
 
 def of_places(
-    context: ViewContext, places: list[Place], start: int, asker: int | None, size: int = MOST_ROWS
+    context: ViewContext,
+    places: list[Place],
+    start: int,
+    requester: int | None,
+    size: int = MOST_ROWS,
 ) -> Page:
     """Return a page of a table of points, or its first page if the table has shrunk below `start`.
 
-    `places` must begin with the leaders, and include the asker's place if they have one.
+    `places` must begin with the leaders, and include the requester's place if they have one.
     """
 
     def row(place: Place) -> Row:
         return Row(place.player_id, place.place, wording.place_row(context.tx, context.say, place))
 
     start = start if start < len(places) else 0
-    own = next((row(place) for place in places if place.player_id == asker), None)
+    own = next((row(place) for place in places if place.player_id == requester), None)
     return Page(start, [row(place) for place in places[start : start + size + 1]], own, size)
 
 
-def asker_of(context: ViewContext) -> int | None:
+def requester_of(context: ViewContext) -> int | None:
     """Return the id of the player who last asked for a message, or whose private chat it is in."""
     if context.chat.is_group:
         return context.message.player_id

@@ -16,7 +16,7 @@ from bot.chat.messages.content import Content, Media, ViewContext
 from bot.chat.request import ChatRequest, Toast
 from bot.pictures.animations import animate_replay
 from bot.play import contest_state, state
-from bot.play.refusals import InvalidRequest, JustPosted
+from bot.play.refusals import InvalidRequest
 from bot.puzzle.board import Board
 from bot.puzzle.notation import read_board, tiles_of
 from bot.texts import wording
@@ -27,9 +27,9 @@ from storage.schema import Deal, Game, OutboxMessage
 # The list of moves may be this long, in a caption that holds 1,024 characters in all.
 MOST_LETTERS = 800
 # A playback that was drawn less than this long ago is switched in place, and is not moved down.
-STAYS_NEAR = 5 * MINUTE
+FRESH_FOR = 5 * MINUTE
 
-Half = Literal["replay", "solution"]
+Animation = Literal["replay", "solution"]
 
 
 def on_replay(request: ChatRequest, game: Game, press: data.Replay) -> Toast | None:
@@ -46,36 +46,33 @@ def on_solution(request: ChatRequest, game: Game, press: data.Solution) -> Toast
     return _show(request, game, "solution")
 
 
-def _show(request: ChatRequest, game: Game, half: Half) -> Toast | None:
+def _show(request: ChatRequest, game: Game, animation: Animation) -> Toast | None:
     """Have a game's playback show the replay or the solution, posting it if none is at hand."""
     tx, now, say = request.tx, request.now, request.say_to_player
     posted = tx.find(OutboxMessage, kind="playback", subject=game.id)
     is_pressed = posted and request.message and posted.telegram_id == request.message.message_id
-    is_near = posted and (posted.is_pending or now < posted.painted_at + STAYS_NEAR)
-    if posted and (is_pressed or is_near):
-        if posted.args["shows"] == half:
-            if is_pressed:
-                return None
-            raise JustPosted
+    is_fresh = posted and (posted.is_pending or now < posted.painted_at + FRESH_FOR)
+    if posted and (is_pressed or is_fresh):
+        # The edit is made even if nothing changes, to find out whether the message was deleted.
         outbox.mark_stale(tx, "playback", game.id, now)
     else:
         posted = outbox.post_at_bottom(tx, game.chat_id, game.topic, "playback", game.id, now)
     request.spend("playbacks", 1)
-    tx.change(posted, args={"shows": half}, player_id=request.player_id)
-    return Toast(say("👇 Look further down the chat.")) if is_near and not is_pressed else None
+    tx.change(posted, args={"shows": animation}, player_id=request.player_id)
+    return Toast(say("👇 Look further down the chat.")) if is_fresh and not is_pressed else None
 
 
 def playback(context: ViewContext) -> Content | None:
     """Show a game's replay or its solution, with buttons to switch if it has both to show."""
-    say, game_id, half = context.say, context.message.subject, context.message.args["shows"]
-    shown = replay(context) if half == "replay" else solution(context)
+    say, game_id, animation = context.say, context.message.subject, context.message.args["shows"]
+    shown = replay(context) if animation == "replay" else solution(context)
     if shown is None:
         return None
     game = context.tx.get(Game, game_id)
     has_both = game.status == "won" and not contest_state.is_secret(context, game)
     switch = [
-        choice(say("🎞 Replay"), half == "replay", data.Replay(game_id)),
-        choice(say("🎓 Solution"), half == "solution", data.Solution(game_id)),
+        choice(say("🎞 Replay"), animation == "replay", data.Replay(game_id)),
+        choice(say("🎓 Solution"), animation == "solution", data.Solution(game_id)),
     ]
     keyboard = [switch, *shown.keyboard] if has_both else shown.keyboard
     return replace(shown, keyboard=keyboard, is_over=True)

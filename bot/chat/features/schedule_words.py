@@ -106,6 +106,15 @@ def time_example(request: ChatRequest, command: str) -> Markup:
     )
 
 
+def days_example(request: ChatRequest) -> Markup:
+    """Return a help text with an example of choosing the days of the daily post."""
+    say = request.say
+    return say(
+        "To skip days, name the ones to keep:\n<code>{command} mon-fri</code>",
+        command=request.command("daily"),
+    )
+
+
 def examples(request: ChatRequest, command: str) -> Markup:
     """Return a help text with an example of a time for a command, and of a length for /race."""
     say = request.say

@@ -33,11 +33,11 @@ MOST_MATCH_ROWS = 5
 # A scheduled post of the daily puzzle names this many of the previous day's best players.
 MOST_OF_YESTERDAY = 3
 # A scoreboard that has no more than this many messages below it is still easy to get to.
-NEAR = 20
+NEAR_MESSAGES = 20
 # A pointer answers further requests too while it is this new, and has at most this many messages
 # below it, since it is still on everyone's screen.
 POINTER_LIFE = MINUTE
-ON_SCREEN = 4
+ON_SCREEN_MESSAGES = 4
 # A scoreboard turns back to its first page after this long, since the whole chat shares it.
 PAGE_LIFE = MINUTE
 
@@ -63,7 +63,7 @@ def point_to(request: ChatRequest, row: Scoreboard) -> None:
     outbox.mark_stale(tx, "card", row.id, request.now)
     last = tx.find(OutboxMessage, kind="pointer", subject=row.id)
     is_fresh = last is not None and request.now < last.painted_at + POINTER_LIFE
-    if not (is_fresh and _is_within(request, last, ON_SCREEN)):
+    if not (is_fresh and _is_within(request, last, ON_SCREEN_MESSAGES)):
         outbox.post_at_bottom(tx, row.chat_id, row.topic, "pointer", row.id, request.now)
 
 
@@ -82,7 +82,7 @@ def show(request: ChatRequest, row: Scoreboard) -> None:
     """Point to a scoreboard if it is pinned or is still near the request, or else move it down."""
     posted = request.tx.find(OutboxMessage, kind="card", subject=row.id)
     is_pinned = posted is not None and posted.telegram_id == request.chat.pinned_id
-    if is_pinned or _is_within(request, posted, NEAR):
+    if is_pinned or _is_within(request, posted, NEAR_MESSAGES):
         point_to(request, row)
     else:
         move_down(request, row)
@@ -111,8 +111,12 @@ def pointer(context: ViewContext) -> Content | None:
             text = say("👆 Here’s today’s puzzle.")
         case "race":
             text = say("👆 Here’s the race.")
+    if not rules.takes_players(contest, context.now):
+        return Content(_heading(context, contest, tx.get(Deal, contest.deal_id)), is_over=True)
     keyboard = matches.join_buttons(context, row, contest)
-    return Content(text, keyboard, is_over=True, reply_to=posted.telegram_id)
+    # Where tidying will not delete the pointer, its buttons must go before they can only refuse.
+    lasts = None if context.chat.is_tidy else _phase_left(context, contest) or None
+    return Content(text, keyboard, lasts=lasts, is_over=True, reply_to=posted.telegram_id)
 
 
 def scoreboard(context: ViewContext) -> Content | None:
@@ -124,20 +128,20 @@ def scoreboard(context: ViewContext) -> Content | None:
     contest = context.tx.get(Contest, row.contest_id)
     is_open = rules.takes_players(contest, context.now)
     # Only a scheduled post of the daily puzzle has this argument.
-    is_unasked = "posted_at" in message.args
-    if is_unasked and not is_open and not message.telegram_id:
+    is_scheduled = "posted_at" in message.args
+    if is_scheduled and not is_open and not message.telegram_id:
         # The scoreboard could not be posted on its day, and is of no use afterwards.
         return None
     deal = context.tx.get(Deal, contest.deal_id)
-    if race_state.is_finished_single(context.tx, contest):
+    if race_state.is_ended_single_race(context.tx, contest):
         above, keyboard = _race_is_over(context, deal, contest), _after_end(context, deal, contest)
     else:
         above = lines(_heading(context, contest, deal), *status(context, contest))
         keyboard = _keyboard(context, row, contest)
     page_left = message.args.get("turned_at", 0) + PAGE_LIFE - context.now
     page = _page(context, contest, message.args["start"] if page_left > 0 else 0)
-    news = _news(context, contest) if is_unasked else []
-    caption, page = _caption(context, contest, above, page, news)
+    recap = _recap(context, contest) if is_scheduled else []
+    caption, page = _caption(context, contest, above, page, recap)
     # A scoreboard that is meant to be forwarded may have only links for buttons.
     if context.chat.is_group or not is_open:
         keyboard = [*page.keyboard(partial(data.ScoreboardPage, row.id)), *keyboard]
@@ -145,10 +149,10 @@ def scoreboard(context: ViewContext) -> Content | None:
     return Content(
         caption,
         keyboard,
-        None if message.args.get("is_text") else context.whole(deal),
+        None if message.args.get("omits_picture") else context.whole(deal),
         lasts=min((wait for wait in waits if wait > 0), default=None),
         is_over=not is_open,
-        is_pinned=is_unasked and context.chat.posts_daily,
+        is_pinned=is_scheduled and context.chat.posts_daily,
     )
 
 
@@ -168,11 +172,11 @@ def _caption(
     contest: Contest,
     above: Markup,
     page: pages.Page,
-    news: list[Markup | str],
+    recap: list[Markup | str],
 ) -> tuple[Markup, pages.Page]:
     """Return a scoreboard's caption, and its page of standings, cut to as many rows as fit."""
     while True:
-        caption = lines(above, *_tables(context, contest, page), *news)
+        caption = lines(above, *_tables(context, contest, page), *recap)
         if shown_length(caption) <= MessageLimit.CAPTION_LENGTH or page.size == 1:
             return caption, page
         page = replace(page, size=page.size - 1)
@@ -255,7 +259,7 @@ def _tables(context: ViewContext, contest: Contest, page: pages.Page) -> list[Ma
     return parts
 
 
-def _news(context: ViewContext, daily: Contest) -> list[Markup | str]:
+def _recap(context: ViewContext, daily: Contest) -> list[Markup | str]:
     """Return the lines about the last puzzle's best players and new champions, for a daily post.
 
     The last puzzle is yesterday's. If nobody here solved that, it is the one of the previous post,
@@ -340,12 +344,12 @@ def _page(context: ViewContext, contest: Contest, start: int) -> pages.Page:
     rows = _ranked_rows(context, contest, start, pages.MOST_ROWS + 1)
     if start and not rows:
         return _page(context, contest, 0)
-    asker = pages.asker_of(context)
-    own = next((row for row in rows if row.player_id == asker), None)
+    requester = pages.requester_of(context)
+    own = next((row for row in rows if row.player_id == requester), None)
     has_other_pages = start or len(rows) > pages.MOST_ROWS
-    if asker and own is None and has_other_pages:
+    if requester and own is None and has_other_pages:
         among = contest_state.rivals_chat_id(contest, context.chat.id)
-        if game := queries.ranked_game(tx, contest.id, asker, among):
+        if game := queries.ranked_game(tx, contest.id, requester, among):
             ahead = queries.count_ranked(tx, contest.id, among=among, below=game.score)
             own = _row(context, contest, game, ahead + 1)
     return pages.Page(start, rows, own)

@@ -35,6 +35,8 @@ class Words(TypedDict, total=False):
     zone: str
     # These are days of the week, of which Monday is 0.
     weekdays: frozenset[int]
+    # The days were named as those of every week, as with "fridays".
+    is_weekly: bool
     # This is 0 for today, and 1 for tomorrow.
     days_ahead: int
     is_on: bool
@@ -59,6 +61,7 @@ Field = Literal[
     "delay",
     "zone",
     "weekdays",
+    "is_weekly",
     "days_ahead",
     "is_on",
     "name",

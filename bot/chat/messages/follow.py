@@ -54,12 +54,8 @@ def follow_changes(tx: Transaction, now: int) -> None:
                     outbox.mark_stale(tx, "challenge", game_id, now)
                 elif tx.get(Chat, game.chat_id).may_write:
                     outbox.post_at_bottom(tx, game.chat_id, game.topic, "challenge", game_id, now)
-            case changes.TurnRunningOut(game_id, is_abandoned):
-                game = tx.get(Game, game_id)
-                nudge = outbox.post_at_bottom(
-                    tx, game.chat_id, game.topic, "nudge", game_id, now, is_news=not is_abandoned
-                )
-                tx.change(nudge, args={})
+            case changes.TurnRunningOut(game_id):
+                _post_nudge(tx, tx.get(Game, game_id), now)
             case changes.TurnMissed(game_id, player_id, is_dropped):
                 for nudge in tx.all(OutboxMessage, kind="nudge", subject=game_id):
                     tx.change(nudge, args={"missed": player_id, "is_dropped": is_dropped})
@@ -143,6 +139,19 @@ def _post_board(tx: Transaction, game: Game, now: int) -> None:
         outbox.post_at_bottom(tx, game.chat_id, game.topic, "board", game.id, now, is_news=is_round)
 
 
+def _post_nudge(tx: Transaction, game: Game, now: int) -> None:
+    """Queue the message which tells a shared board's holder that it is their turn.
+
+    Outside turns mode, a nudge that follows an unanswered one is no news. Each onlooker who taps
+    once and looks away would otherwise ring the whole group.
+    """
+    is_news = game.has_roster or tx.find(OutboxMessage, kind="nudge", subject=game.id) is None
+    nudge = outbox.post_at_bottom(
+        tx, game.chat_id, game.topic, "nudge", game.id, now, is_news=is_news
+    )
+    tx.change(nudge, args={})
+
+
 def _post_race(tx: Transaction, scoreboard: Scoreboard, now: int) -> None:
     """Queue the scoreboard of a race or a round that has been set up, or has opened.
 
@@ -175,10 +184,10 @@ def _follow_race(tx: Transaction, race_id: int, now: int) -> None:
     for scoreboard in tx.all(Scoreboard, contest_id=race_id):
         outbox.withdraw(tx, "pointer", scoreboard.id, now)
         race = tx.get(Contest, race_id)
-        if race_state.is_finished_single(tx, race):
+        if race_state.is_ended_single_race(tx, race):
             posted = post_scoreboard(tx, scoreboard, now)
             # A player's photo is not posted again, since someone may have deleted it on purpose.
-            tx.change(posted, args={"is_text": sources.has_photo(tx.get(Deal, race.deal_id))})
+            tx.change(posted, args={"omits_picture": sources.has_photo(tx.get(Deal, race.deal_id))})
         elif contest_state.latest_round(tx, race).id == race_id:
             outbox.reply(tx, scoreboard.chat_id, scoreboard.topic, "podium", now, subject=race_id)
         else:

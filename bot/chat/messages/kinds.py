@@ -92,7 +92,7 @@ KINDS: dict[MessageKind, Traits] = {
     # race or a match that opens. The args may hold these:
     # - "posted_at" and "since" are the times of a daily post and of the one before.
     # - "start" is the page to which its table was turned, at the time "turned_at".
-    # - "is_text" says that a race's result was posted without its picture.
+    # - "omits_picture" says that a race's result was posted without its picture.
     "card": Traits(rings="for_news", may_edit_with_extra=False, is_in_play=_is_scoreboard_in_play),
     # This quotes a scoreboard, for someone who has asked for it. The subject is the scoreboard's
     # id.
@@ -108,7 +108,7 @@ KINDS: dict[MessageKind, Traits] = {
     "challenge": Traits(),
     # This tells the holder of a shared board that it is their turn. The subject is the game's id.
     # Once the turn is missed it says so, and the args hold "missed" (a player id) and "is_dropped".
-    # It is news unless everyone seems to have walked away from the board.
+    # It is news in turns mode, and otherwise unless the last one went unanswered.
     "nudge": Traits(rings="for_news", is_tidied=True),
     # This tells a player, in their private chat, what their part in a match is. The subject is the
     # entrant's id. The args hold the match's id as "match", since the entrant may be deleted.
@@ -135,7 +135,8 @@ KINDS: dict[MessageKind, Traits] = {
     # This is the solved picture. The subject is the deal's id, and the args hold the id of the game
     # to go back to, as "game".
     "goal": Traits(),
-    # These two are the halves of a playback, as versions 1.0.0 and 1.1.0 stored them.
+    # These two are the separate messages that versions 1.0.0 and 1.1.0 stored in place of a
+    # playback.
     "replay": Traits(),
     "solution": Traits(),
     # This suggests a race to a group whose turn queue has grown long.

@@ -159,7 +159,7 @@ def _in_order(due: list[OutboxMessage]) -> list[OutboxMessage]:
         ranked_at = _due_at(message)
         if kinds.of(message).priority != "high":
             ranked_at += (asked[message.player_id] - 1) * DELAY_PER_WAITING_REPLY
-        # New posts that fall due together keep the order of their rows.
+        # New posts that fall due together go oldest first, so a race's result precedes its rematch.
         return ranked_at, message.painted_at if message.is_sent else 0, message.id
 
     return sorted(due, key=place)

@@ -55,7 +55,7 @@ def last_call_for(game: Game, race: Contest) -> int | None:
     return None if game.revision or race.is_closed else race.last_call_at
 
 
-def is_finished_single(tx: Transaction, contest: Contest) -> bool:
+def is_ended_single_race(tx: Transaction, contest: Contest) -> bool:
     """Tell whether a contest is a race that was played and has ended, and had no other rounds."""
     if not (contest.is_closed and rules.has_opened(contest)):
         return False

@@ -102,7 +102,7 @@ def check_turn_deadline(context: Context, game_id: int, receiving_since: int) ->
         _set_alarm(tx, game, since)
     elif _is_to_be_nudged(tx, game):
         _set_alarm(tx, tx.change(game, was_nudged=True), since)
-        tx.emit(TurnRunningOut(game.id, is_abandoned=_is_at_standstill(game, now)))
+        tx.emit(TurnRunningOut(game.id))
     else:
         _pass_over(tx, game, queue[0])
         _begin_turn(tx, game)
@@ -140,27 +140,32 @@ def wait_for_turn(act: Act, game: Game, seen: int) -> Wait | None:
         return None
     if not queue and not game.has_roster:
         _seat_mover(act, game)
-    elif queue and queue[0].player_id != player.id and _is_held_up(game, act.now):
-        _pass_over(tx, game, queue[0])
-        _begin_turn(tx, game)
     queue = _join(act, game)
+    if queue[0].player_id != player.id and _is_at_standstill(game, act.now):
+        _put_first(tx, game, queue, player.id)
+        queue = state.seats(tx, game)
     ahead = [seat.player_id for seat in queue].index(player.id)
     return Wait(tx.get(Player, queue[0].player_id), ahead) if ahead or is_stale else None
 
 
 def _is_at_standstill(game: Game, now: int) -> bool:
-    """Tell whether a board outside turns mode has gone a whole missed turn without a slide."""
-    return not game.has_roster and now >= game.touched_at + STANDSTILL
+    """Tell whether whoever taps a board may go ahead of the players who are waiting for it.
 
-
-def _is_held_up(game: Game, now: int) -> bool:
-    """Tell whether another player's tap should end the holder's turn early.
-
-    It should at a standstill, once the holder has had the time for an ordinary slide. A row of
-    absent players would otherwise keep the others waiting for a long first slide each.
+    They may once a whole turn has been missed, and the next holder has had time for an ordinary
+    slide too. A row of absent players would otherwise stop the board for a long first slide each.
     """
-    has_had_time = game.turn_shown_at is not None and now >= game.turn_shown_at + HOLD
-    return has_had_time and _is_at_standstill(game, now)
+    if game.has_roster or game.turn_shown_at is None:
+        return False
+    return now >= max(game.touched_at + STANDSTILL, game.turn_shown_at + HOLD)
+
+
+def _put_first(tx: Transaction, game: Game, queue: list[Seat], player_id: int) -> None:
+    """Begin a player's turn. The others keep their order, and lose nothing but the wait."""
+    for seat in queue:
+        if seat.player_id != player_id:
+            tx.remove(Seat, id=seat.id)
+            tx.add(seat)
+    _begin_turn(tx, game)
 
 
 def _seat_mover(act: Act, game: Game) -> None:
@@ -183,15 +188,12 @@ def _join(act: Act, game: Game) -> list[Seat]:
     queue = state.seats(tx, game)
     own = next((seat for seat in queue if seat.player_id == player_id), None)
     if own is None:
-        tx.add(Seat(game_id=game.id, player_id=player_id, is_newcomer=True))
+        tx.add(Seat(game_id=game.id, player_id=player_id, is_first_turn=True))
         tx.emit(GameChanged(game.id))
     elif own.skips:
         tx.change(own, skips=0)
     if state.is_paused(queue):
-        for seat in queue:
-            if seat.player_id != player_id:
-                _send_back(tx, seat, seat.skips)
-        _begin_turn(tx, game)
+        _put_first(tx, game, queue, player_id)
     if own is None and len(queue) + 1 >= CROWD and not (game.was_crowded or game.has_roster):
         tx.change(game, was_crowded=True)
         tx.emit(QueueCrowded(game.id))
@@ -280,14 +282,15 @@ def _is_timed(game: Game, queue: list[Seat]) -> bool:
 def _is_to_be_nudged(tx: Transaction, game: Game) -> bool:
     """Tell whether the holder should still get a reminder before their time runs out.
 
-    Outside turns mode only a newcomer does, since a lively board would otherwise fill the chat.
+    Outside turns mode they get one only for their first turn, or a lively board would fill the
+    chat.
     """
     if game.was_nudged or game.turn_slides:
         return False
     if game.has_roster:
         return True
     holders = state.seats(tx, game)[:1]
-    return any(seat.is_newcomer and seat.player_id != game.mover_id for seat in holders)
+    return any(seat.is_first_turn and seat.player_id != game.mover_id for seat in holders)
 
 
 def _time_limit(tx: Transaction, game: Game) -> int | None:

@@ -111,14 +111,15 @@ def ensure_player(context: Context, group_id: int | None, telegram_id: int, name
     return player
 
 
-def admit(context: Context, group_telegram_id: int, user_id: int, name: str) -> None:
+def admit(context: Context, group_telegram_id: int, user_id: int, name: str, language: str) -> None:
     """Record that Telegram has found someone in a group in which they have not used the bot.
 
-    They become the group's guest, so that none of their results is shown there unasked.
+    They become the group's guest, so that none of their results is shown there unasked. A group
+    that is new to the bot gets their `language`.
     """
     tx = context.tx
     group = membership.peek_at_chat(tx, group_telegram_id) or ensure_chat(
-        tx, group_telegram_id, is_group=True, language=None, front_end="chat"
+        tx, group_telegram_id, is_group=True, language=language, front_end="chat"
     )
     player = ensure_player(context, None, user_id, name)
     tx.add_if_new(Member(chat_id=group.id, player_id=player.id, guest_of=0))

@@ -5,8 +5,9 @@ tag at their next action.
 """
 
 from bot.play.people import tags
+from bot.play.points import payouts
 from storage import queries
-from storage.schema import Player
+from storage.schema import Member, Player
 from storage.transaction import Transaction
 
 
@@ -18,6 +19,9 @@ def choose_tag(tx: Transaction, player_id: int, last_name: str) -> Player:
     player = tx.get(Player, player_id)
     taken = {other.tag for other in queries.namesakes(tx, player)}
     tag = next(each for each in tags.candidates(last_name) if each not in taken) if taken else ""
+    if tag != player.tag:
+        for member in tx.all(Member, player_id=player.id):
+            payouts.redraw_for(tx, member.chat_id, player.id)
     return tx.change(player, tag=tag, needs_tag=False)
 
 
@@ -36,3 +40,9 @@ def note_namesakes(tx: Transaction, player_id: int) -> Player:
             tx.change(other, needs_tag=True)
     is_told_apart = player.tag and all(other.tag != player.tag for other in others)
     return tx.change(player, needs_tag=True) if others and not is_told_apart else player
+
+
+def note_gone(tx: Transaction, player: Player) -> None:
+    """Have the namesakes of a player who is about to be deleted give up any tag that they can."""
+    for other in queries.namesakes(tx, player):
+        tx.change(other, needs_tag=True)

@@ -13,7 +13,7 @@ from bot.play.changes import (
 from bot.play.contests import daily_posts, entrants, races, scoreboards
 from bot.play.games import turns
 from bot.play.games.deals import drop_photos
-from bot.play.people import chats, membership
+from bot.play.people import chats, membership, namesakes
 from bot.play.photos import clearings, own_pictures, takedowns
 from bot.play.points import payouts
 from bot.play.refusals import NeedsPlayer
@@ -64,6 +64,7 @@ def forget_player(act: Act, message_id: int | None = None) -> Clearing:
         raise NeedsPlayer
     copies = _forget_photos(act, user_id)
     if act.player:
+        namesakes.note_gone(tx, act.player)
         _forget_games(act, act.player)
     if private_chat := membership.find_chat(tx, user_id):
         daily_posts.cancel_daily(tx, private_chat.id)

@@ -1,6 +1,7 @@
 """Works out which tags a player could have. A tag follows a name, to tell two namesakes apart.
 
-No last name is stored. A tag holds only as many letters of one as it takes, or else is a number.
+A tag holds only as many letters of a last name as it takes, or else is a number. Nothing else of a
+last name is stored.
 """
 
 from collections.abc import Iterator
@@ -24,7 +25,12 @@ def candidates(last_name: str) -> Iterator[str]:
     yield from map(str, count(2))
 
 
+def usable_letters(last_name: str) -> str:
+    """Return the few letters of a last name that a tag can be made from."""
+    return "".join(filter(str.isalpha, last_name))[:MOST_LETTERS]
+
+
 def _short_forms(last_name: str) -> list[str]:
     """Return the ways to shorten a last name, such as "S.", "Sm." and "Smi.", shortest first."""
-    letters = "".join(filter(str.isalpha, last_name))[:MOST_LETTERS]
+    letters = usable_letters(last_name)
     return [f"{letters[: index + 1]}." for index in range(len(letters))]

@@ -69,7 +69,7 @@ def upgrade() -> None:
     _add("players", "needs_tag", sa.Boolean(), sa.false())
     op.create_index(op.f("ix_players_name"), "players", ["name"])
     op.execute(NAMESAKES)
-    _add("seats", "is_newcomer", sa.Boolean(), sa.false())
+    _add("seats", "is_first_turn", sa.Boolean(), sa.false())
     _add("uploads", "file_size", INTEGER, "0")
     _add("uploads", "message_id", INTEGER)
     _add_tables()

@@ -1,7 +1,6 @@
 """Handles /hint, /undo and /restart, which do in a private chat what a board's buttons do."""
 
 from bot import play
-from bot.chat import button_data as data
 from bot.chat.features.board import handlers
 from bot.chat.features.words import Words
 from bot.chat.request import ChatRequest, Toast
@@ -28,11 +27,13 @@ def on_undo(request: ChatRequest, _: Words) -> Toast | None:
 
 
 def on_restart(request: ChatRequest, _: Words) -> None:
-    """Handle /restart by starting the game over. If that costs points, the board asks first."""
+    """Handle /restart by starting the game over.
+
+    If that costs points, the board asks first, and a second /restart answers yes.
+    """
     game = play.check_may_restart(request, _current_game(request).id)
-    if standings.can_earn_points(request, game) and not request.is_second_tap(
-        data.Restart(game.id)
-    ):
+    is_asking = game.panel == "restart" and request.now < game.panel_until
+    if standings.can_earn_points(request, game) and not is_asking:
         handlers.open_panel(request, game, "restart")
         request.show_board(game)
     else:

@@ -190,8 +190,12 @@ def _after_quitting(context: ViewContext, game: Game) -> Content:
     row = [button(say("🔄 Practise"), data.Practise(game.id))]
     if not secrecy_left:
         row.append(_solution(context, game))
-    text = say("Game ended. How about an easy one?")
-    return Content(text, [[buttons.easy_game(say)], row], lasts=secrecy_left or None, is_over=True)
+    if contest_state.open_round(context.tx, game):
+        # The match may have another board for the player, so no other game is offered.
+        text, keyboard = say("Game ended."), [row]
+    else:
+        text, keyboard = say("Game ended. How about an easy one?"), [[buttons.easy_game(say)], row]
+    return Content(text, keyboard, lasts=secrecy_left or None, is_over=True)
 
 
 def goal(context: ViewContext) -> Content | None:
