@@ -263,9 +263,9 @@ async def test_each_deadline_fires_once_between_two_workers(postgres_url, tmp_pa
             for job in tx.all(Job, kind="race_clock"):
                 tx.change(job, due_at=soon)
                 tx.change(tx.get(Contest, job.subject), ends_at=soon)
-        await eventually(lambda: all(len(room.messages) > 2 for room in rooms))
+        await eventually(lambda: all("is over" in room.last.text for room in rooms))
         await rooms[0].wait(2)
-        assert [len(room.messages) for room in rooms] == [3] * 12  # hello, scoreboard and podium
+        assert [len(room.posts) for room in rooms] == [3] * 12  # hello, scoreboard and result
         assert not world.rows(Contest, is_closed=False) and not world.rows(Job, kind="race_clock")
 
 

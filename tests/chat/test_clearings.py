@@ -5,6 +5,7 @@ import math
 
 import pytest
 
+from storage import outbox
 from storage.schema import Chat, Clearing, Job, OutboxMessage, PhotoCopy, Player
 from tests.support import databases, photos
 from tests.support.boards import deal
@@ -222,3 +223,31 @@ async def test_cancel_after_a_delete_that_was_not_stored_deletes_nothing(world, 
     await chat.tap("Cancel")
     await chat.wait(3)
     assert chat.last.text == "Cancelled." and await chat.tap("⬇️") == "9 ↓ · 1 move"
+
+
+async def test_a_board_that_is_redrawn_while_the_clearing_looks_is_not_blanked(
+    world, group, postgres_url, monkeypatch
+):
+    await group.send("/race", reply_to=world.telegram.send_photo(world.owl, group.chat, CAT))
+    bear = await group.follow_link(by=world.bear)
+    (chat,) = world.rows(Chat, telegram_id=bear.chat.id)
+    world.telegram.inject(faults.flooded(5), on="editMessageMedia", chat=bear.chat)
+
+    class RedrawnMidway:
+        """The outbox as the clearing sees it, if Bear's redraw commits between two of its reads."""
+
+        def __getattr__(self, name):
+            return getattr(outbox, name)
+
+        def pending(self, tx, chat_id):
+            if chat_id != chat.id:
+                return outbox.pending(tx, chat_id)
+            with world.database.transaction(writes=True) as other:
+                other.remove(PhotoCopy, chat_id=chat_id)
+            return []
+
+    monkeypatch.setattr("bot.chat.features.clearings.outbox", RedrawnMidway())
+    await group.send("/stop race", by=world.owl)
+    await group.wait(3)
+    drawn = [call.content.text for call in world.telegram.writes() if call.content]
+    assert "The photo has been removed." not in drawn and bear.pictured == bear.position

@@ -416,7 +416,9 @@ async def test_a_poster_who_stops_a_race_takes_their_photo_off_every_board(world
     scoreboard, racer = group.last, await group.follow_link(by=world.bear)
     assert not world.rows(Player, telegram_id=world.owl.id)
     await group.send("/stop race", by=world.owl)
-    assert difference(scoreboard.file.data, CAT) > photos.TOLERANCE
+    await group.wait()
+    assert scoreboard not in group.messages
+    assert difference(group.last.file.data, CAT) > photos.TOLERANCE
     assert not shows(racer, CAT)
     assert racer.pictured == racer.position
 

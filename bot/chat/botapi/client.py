@@ -38,6 +38,9 @@ from bot.settings import Settings, SetupError
 from storage.schema import Chat
 
 T = TypeVar("T")
+# A supergroup's id is below this number, and a basic group's is above it. Subtracting a
+# supergroup's id from it gives the number that is used in links to its messages.
+SUPERGROUP_BASE = -(10**12)
 
 UPDATE_TYPES = ["message", "callback_query", "my_chat_member"]
 # Telegram holds a long poll open for up to this many seconds.

@@ -14,6 +14,7 @@ from markupsafe import Markup
 from bot import play
 from bot.base.clock import SECOND
 from bot.chat import buttons
+from bot.chat.botapi.client import SUPERGROUP_BASE
 from bot.chat.buttons import Keyboard
 from bot.chat.messages.claim import LEASE
 from bot.chat.messages.content import Content, Media, ViewContext, notice_args
@@ -36,8 +37,6 @@ WAIT_PER_COPY = 10
 MOST_LINKS = 20
 # Where messages have no links, the bot replies to at most this many to point them out.
 MOST_POINTERS = 5
-# Subtracting a supergroup's id from this gives the number that is used in links to its messages.
-SUPERGROUP_BASE = -(10**12)
 
 
 def blank(context: ViewContext) -> Content:
@@ -116,8 +115,9 @@ def _advance(context: Context, clearing: Clearing) -> None:
 
     @cache
     def busy_in(chat_id: int) -> set[int | None]:
-        """Return the Telegram ids of a chat's messages that have an edit or a deletion pending."""
-        return {message.telegram_id for message in outbox.pending(tx, chat_id)}
+        """Return the Telegram ids of a chat's messages that await an edit, repost or deletion."""
+        waiting = outbox.pending(tx, chat_id)
+        return {each for message in waiting for each in (message.telegram_id, message.replaces)}
 
     copies = filter(None, (tx.find(PhotoCopy, id=each) for each in clearing.copy_ids))
     left = [_take_next_step(context, copy, busy_in) for copy in copies]
@@ -147,7 +147,8 @@ def _take_next_step(
         # A message that is still being sent has no id yet, but may get one.
         is_in_flight = chat_id is not None and now < copy.sent_at + LONGEST_BOOKING + LEASE
         return copy if is_in_flight else tx.change(copy, step="unreachable")
-    if message_id in busy_in(chat_id):
+    # The copy is read again, since on PostgreSQL its message may have been redrawn a moment ago.
+    if message_id in busy_in(chat_id) or tx.find(PhotoCopy, id=copy.id) is None:
         return copy
     if copy.step is None:
         outbox.reply(tx, chat_id, 0, "blank", now, editing=message_id, life=outbox.REMOVAL_LIFE)

@@ -5,7 +5,7 @@ from markupsafe import Markup
 from bot import play
 from bot.chat import button_data as data
 from bot.chat import buttons
-from bot.chat.botapi.client import Api
+from bot.chat.botapi.client import SUPERGROUP_BASE, Api
 from bot.chat.buttons import button, link
 from bot.chat.features import daily_post, mini_app
 from bot.chat.features.contests import on_daily
@@ -20,8 +20,6 @@ from bot.texts.markup import bold, lines
 from storage import outbox
 from storage.schema import Chat, Game
 
-# A supergroup's id is below this number, and a basic group's is above it.
-SUPERGROUPS_BELOW = -(10**12)
 # Greetings that wait to be sent have this subject, and so merge into one.
 _GREETING = 1
 
@@ -74,7 +72,7 @@ def greet(context: Context, api: Api, group: Chat, topic: int = 0) -> None:
     In a basic group, Telegram doesn't tell the bot what a command replies to. So there the greeting
     offers a button for photos, and doesn't suggest replying to one.
     """
-    say, is_basic_group = language(group.language), group.telegram_id > SUPERGROUPS_BELOW
+    say, is_basic_group = language(group.language), group.telegram_id > SUPERGROUP_BASE
     by_reply = say(
         "To scramble a photo, reply to it with {newgame}", newgame=api.command(group, "newgame")
     )
