@@ -48,11 +48,14 @@ async def test_a_command_that_comes_while_its_like_is_being_answered_is_answered
     assert len(chat.messages) == 2
 
 
-async def test_one_persons_many_commands_give_way_to_anothers_and_are_all_answered(world, group):
+@pytest.mark.parametrize("last", ["/start", "/daily"])
+async def test_one_persons_many_commands_give_way_to_anothers_and_are_all_answered(
+    world, group, last
+):
     await deal(group)
     playing = asyncio.create_task(shuttle(group, 40, every=2))
     before = len(group.messages)
-    commands = ("/help", "/stats", "/privacy", "/forgetme", "/start", "/settings", "/stop")
+    commands = ("/help", "/stats", "/privacy", "/forgetme", "/settings", "/stop", last)
     for command in commands:
         group.write(command, world.bear)
     await asyncio.sleep(1)

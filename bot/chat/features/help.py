@@ -31,7 +31,7 @@ def on_start(request: ChatRequest, words: Words) -> None:
     """
     parameter = words.get("link", "")
     if request.chat.is_group:
-        greet(request, request.api, request.chat, request.topic)
+        greet(request, request.api, request.chat, request.topic, request.player_id)
     elif parameter == "daily":
         on_daily(request, {})
     elif parameter.startswith(mini_app.APP_MARK):
@@ -66,11 +66,14 @@ def _greet_player(request: ChatRequest) -> None:
     )
 
 
-def greet(context: Context, api: Api, group: Chat, topic: int = 0) -> None:
+def greet(
+    context: Context, api: Api, group: Chat, topic: int = 0, player_id: int | None = None
+) -> None:
     """Post the bot's greeting in a group, with buttons to start playing.
 
     In a basic group, Telegram doesn't tell the bot what a command replies to. So there the greeting
-    offers a button for photos, and doesn't suggest replying to one.
+    offers a button for photos, and doesn't suggest replying to one. `player_id` is the requester,
+    if there is one, whose many replies must give way to other people's.
     """
     say, is_basic_group = language(group.language), group.telegram_id > SUPERGROUP_BASE
     by_reply = say(
@@ -87,7 +90,16 @@ def greet(context: Context, api: Api, group: Chat, topic: int = 0) -> None:
         daily_post.offer(say, group),
     ]
     args = notice_args(text, [row for row in keyboard if row], stays=True)
-    outbox.reply(context.tx, group.id, topic, "notice", context.now, subject=_GREETING, args=args)
+    outbox.reply(
+        context.tx,
+        group.id,
+        topic,
+        "notice",
+        context.now,
+        subject=_GREETING,
+        args=args,
+        player_id=player_id,
+    )
 
 
 def on_unknown_message(request: ChatRequest) -> None:

@@ -64,7 +64,8 @@ def point_to(request: ChatRequest, row: Scoreboard) -> None:
     last = tx.find(OutboxMessage, kind="pointer", subject=row.id)
     is_fresh = last is not None and request.now < last.painted_at + POINTER_LIFE
     if not (is_fresh and _is_within(request, last, ON_SCREEN_MESSAGES)):
-        outbox.post_at_bottom(tx, row.chat_id, row.topic, "pointer", row.id, request.now)
+        line = outbox.post_at_bottom(tx, row.chat_id, row.topic, "pointer", row.id, request.now)
+        tx.change(line, player_id=request.player_id)
 
 
 def _is_within(request: ChatRequest, posted: OutboxMessage | None, messages: int) -> bool:
