@@ -53,11 +53,7 @@ def set_schedule(request: ChatRequest, words: Words) -> bool:
         confirm(request, play.set_daily(request, *chosen))
     else:
         _check_not_one_puzzle(request, words)
-        chat = reschedule(request, words.get("zone"), words.get("weekdays"))
-        if chat.posts_daily:
-            confirm(request, chat)
-        else:
-            ask_for_hour(request, chat)
+        confirm_or_ask(request, reschedule(request, words.get("zone"), words.get("weekdays")))
     return True
 
 
@@ -96,10 +92,15 @@ def on_switch(request: ChatRequest, press: data.DailyPost) -> None:
     # The button says "every day", so it doesn't bring back the days of an earlier schedule.
     chat = reschedule(request, None, None if request.chat.posts_daily else calendar.EVERY_DAY)
     request.limit_posts(press)
+    confirm_or_ask(request, chat)
+
+
+def confirm_or_ask(request: ChatRequest, chat: Chat, in_place: bool = False) -> None:
+    """Repeat a chat's schedule, or ask for its hour if the post is not on for lack of one."""
     if chat.posts_daily:
-        confirm(request, chat)
+        confirm(request, chat, in_place)
     else:
-        ask_for_hour(request, chat)
+        ask_for_hour(request, chat, in_place)
 
 
 def ask_for_hour(request: ChatRequest, chat: Chat, in_place: bool = False) -> None:

@@ -34,9 +34,9 @@ def on_press(request: ChatRequest, press: data.DailyTime) -> Toast | None:
         case "open":
             request.limit_posts(press)
             daily_post.ask_for_hour(request, chat)
-        case "done" if chat.posts_daily:
-            daily_post.confirm(request, chat, in_place=True)
-        case "hours" | "done":
+        case "done":
+            daily_post.confirm_or_ask(request, chat, in_place=True)
+        case "hours":
             daily_post.ask_for_hour(request, chat, in_place=True)
         case "hour":
             daily_post.confirm(request, play.set_daily(request, press.number * 60), in_place=True)

@@ -15,18 +15,18 @@ from bot.base.clock import MINUTE
 from bot.chat import button_data as data
 from bot.chat import buttons
 from bot.chat.buttons import Button, Keyboard, button
-from bot.chat.features import daily_post, matches, pages
+from bot.chat.features import contest_tables, daily_post, matches, pages
 from bot.chat.messages.content import Content, ViewContext
 from bot.chat.messages.follow import post_scoreboard
 from bot.chat.request import ChatRequest
 from bot.play import calendar, contest_state, race_state, rules, sources
 from bot.play.refusals import ContestOver
 from bot.texts import matches as match_texts
-from bot.texts import results, wording
+from bot.texts import wording
 from bot.texts.language import Language
-from bot.texts.markup import bold, dotted, lines, name_of, shown_length
-from storage import outbox, queries
-from storage.schema import Contest, Deal, Game, Match, OutboxMessage, Scoreboard, Share
+from bot.texts.markup import bold, dotted, lines, shown_length
+from storage import outbox
+from storage.schema import Contest, Deal, Match, OutboxMessage, Scoreboard
 
 # A match's table is shorter when it stands under the table of a round that is being played.
 MOST_MATCH_ROWS = 5
@@ -140,7 +140,7 @@ def scoreboard(context: ViewContext) -> Content | None:
         above = lines(_heading(context, contest, deal), *status(context, contest))
         keyboard = _keyboard(context, row, contest)
     page_left = message.args.get("turned_at", 0) + PAGE_LIFE - context.now
-    page = _page(context, contest, message.args["start"] if page_left > 0 else 0)
+    page = contest_tables.page_at(context, contest, message.args["start"] if page_left > 0 else 0)
     recap = _recap(context, contest) if is_scheduled else []
     caption, page = _caption(context, contest, above, page, recap)
     # A scoreboard that is meant to be forwarded may have only links for buttons.
@@ -251,7 +251,7 @@ def _tables(context: ViewContext, contest: Contest, page: pages.Page) -> list[Ma
         joined = contest_state.entrants_taking_part(context.tx, contest)
         parts.append(say("Joined: {count}", count=len(joined)))
     elif rules.has_opened(contest):
-        parts += ["", _standings(context, contest, page)]
+        parts += ["", contest_tables.text_of(context, contest, page)]
     if match and not contest.is_closed:
         size = page.size if rules.is_waiting(contest) else MOST_MATCH_ROWS
         _, rows = matches.table(context, match.id, size)
@@ -270,9 +270,9 @@ def _recap(context: ViewContext, daily: Contest) -> list[Markup | str]:
     parts: list[Markup | str] = []
     yesterday = rules.date_of(daily) - timedelta(1)
     last_posted = calendar.day_of(context.message.args["since"], context.zone)
-    for day in (yesterday, min(yesterday, last_posted)):
+    for day in sorted({yesterday, min(yesterday, last_posted)}, reverse=True):
         last = contest_state.daily_of(context.tx, day)
-        if last and (rows := _ranked_rows(context, last, 0, MOST_OF_YESTERDAY)):
+        if last and (rows := contest_tables.ranked_rows(context, last, 0, MOST_OF_YESTERDAY)):
             is_final = not rules.can_rank(last, context.now)
             title = wording.day_name(say, day) if is_final else say("Yesterday, so far")
             parts += ["", bold(title), *(row.text for row in rows)]
@@ -337,70 +337,3 @@ def _after_end(context: ViewContext, deal: Deal, race: Contest) -> Keyboard:
     if sources.source_of(deal) == "upload":
         keyboard.append([button(say("🗑 Take the photo down"), data.TakeDown(deal.id))])
     return keyboard
-
-
-def _page(context: ViewContext, contest: Contest, start: int) -> pages.Page:
-    """Return a page of a contest's standings, or the first if they have shrunk below `start`."""
-    tx = context.tx
-    rows = _ranked_rows(context, contest, start, pages.MOST_ROWS + 1)
-    if start and not rows:
-        return _page(context, contest, 0)
-    requester = pages.requester_of(context)
-    own = next((row for row in rows if row.player_id == requester), None)
-    has_other_pages = start or len(rows) > pages.MOST_ROWS
-    if requester and own is None and has_other_pages:
-        among = contest_state.rivals_chat_id(contest, context.chat.id)
-        if game := queries.ranked_game(tx, contest.id, requester, among):
-            ahead = queries.count_ranked(tx, contest.id, among=among, below=game.score)
-            own = _row(context, contest, game, ahead + 1)
-    return pages.Page(start, rows, own)
-
-
-def _ranked_rows(context: ViewContext, contest: Contest, start: int, most: int) -> list[pages.Row]:
-    """Return up to `most` rows of a contest's standings, after the first `start` of them.
-
-    The games are ranked as this chat sees them.
-    """
-    among = contest_state.rivals_chat_id(contest, context.chat.id)
-    best = queries.best_ranked(context.tx, contest.id, start + most, among)
-    scores = [game.score for game in best]
-    # Games with equal scores share a place.
-    return [_row(context, contest, game, scores.index(game.score) + 1) for game in best[start:]]
-
-
-def _row(context: ViewContext, contest: Contest, game: Game, place: int) -> pages.Row:
-    """Return one game's row of a contest's standings."""
-    tx, say = context.tx, context.say
-    time = results.time_of(say, game)
-    moves = wording.moves(say, game.moves)
-    match rules.of(contest).ranks_by:
-        case "time":
-            result = [time, moves]
-        case "moves":
-            result = [moves, time]
-    who = Markup("{} {}").format(wording.rank_mark(place), name_of(tx, say, game.starter_id, 12))
-    share = tx.find(Share, game_id=game.id) if contest.is_closed else None
-    earned = bold(f"+{share.points}") if share else None
-    return pages.Row(game.starter_id, place, dotted(who, *result, earned))
-
-
-def _standings(context: ViewContext, contest: Contest, page: pages.Page) -> Markup:
-    """Return the text of a contest's standings, as far as this page lists them.
-
-    A last line counts the other players who have finished or are still playing.
-    """
-    tx, say = context.tx, context.say
-    among = contest_state.rivals_chat_id(contest, context.chat.id)
-    rows = page.lines()
-    rest = page.count_rest(queries.count_ranked(tx, contest.id, among=among))
-    is_open = rules.takes_players(contest, context.now)
-    playing = 0
-    if is_open and not rules.is_daily(contest):
-        playing = queries.count_playing(tx, contest.id, among)
-    if not rows:
-        rows.append(say("Nobody has finished yet.") if is_open else say("Nobody finished."))
-    footer = dotted(
-        say("and {count} more", count=rest) if rest else None,
-        say("Playing now: {count}", count=playing) if playing else None,
-    )
-    return lines(*rows, footer or None)

@@ -30,8 +30,9 @@ def on_top(request: ChatRequest, words: Words) -> None:
     table = _table(request, request.chat.id, period, request.player_id, start=0)
     # Waiting messages with the same subject merge into one. So the subject encodes the period, and
     # also the requester if the table has an extra row for them below the leaders.
-    requester = request.player_id if _has_row(table[pages.MOST_ROWS :], request.player_id) else None
-    subject = (requester or 0) * len(calendar.PERIODS) + calendar.PERIODS.index(period)
+    below = (place.player_id for place in table[pages.MOST_ROWS :])
+    requester = next(filter(request.is_one_of, below), 0)
+    subject = requester * len(calendar.PERIODS) + calendar.PERIODS.index(period)
     request.post("top", subject, period=period, asker=request.player_id)
 
 
@@ -97,10 +98,6 @@ def _table(
     """
     today = calendar.day_of(context.now, context.zone)
     return standings.table(context, chat_id, period, today, start + pages.MOST_ROWS + 1, own)
-
-
-def _has_row(places: list[Place], player_id: int | None) -> bool:
-    return any(place.player_id == player_id for place in places)
 
 
 def _champions(context: ViewContext, period: calendar.Period) -> list[Markup | str]:

@@ -217,14 +217,15 @@ def _follow_entrant(tx: Transaction, change: changes.EntrantChanged, now: int) -
     if chat is None or not is_urgent:
         outbox.mark_stale(tx, "entrant", change.entrant_id, now)
         return
-    is_own_match = tx.find(Match, id=change.match_id, chat_id=chat.id) is not None
+    match = tx.find(Match, id=change.match_id)
+    is_own_match = match is not None and match.chat_id == chat.id
     is_going = tx.find(Contest, match_id=change.match_id, is_closed=False) is not None
     if is_own_match and not is_going:
         # The match's own message gives the result in this very chat.
         outbox.withdraw(tx, "entrant", change.entrant_id, now)
     else:
         # Until the match's players have been called, this only answers the player's own tap.
-        is_on = is_going and tx.find(Match, id=change.match_id, was_called=True) is not None
+        is_on = is_going and match is not None and match.was_called
         message = outbox.post_at_bottom(
             tx, chat.id, 0, "entrant", change.entrant_id, now, is_news=is_called and is_on
         )

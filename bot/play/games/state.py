@@ -8,7 +8,7 @@ from bot.play.contests import contest_state
 from bot.play.games import sources
 from bot.play.refusals import GameOver, NotInContests
 from storage import queries
-from storage.schema import Assist, Challenge, Chat, Deal, Game, Seat, Slide
+from storage.schema import Assist, Challenge, Chat, Deal, Game, Panel, Seat, Slide
 from storage.transaction import Transaction
 
 # After this long without a slide, anyone may end a game or skip an absent player.
@@ -71,6 +71,11 @@ def last_touched(act: Act) -> Game | None:
 
 def _playing(act: Act) -> list[Game]:
     return act.tx.all(Game, chat_id=act.chat.id, topic=act.topic, status="playing")
+
+
+def panel_at(game: Game, now: int) -> Panel | None:
+    """Return the menu or confirmation that is open under a game's board, or None."""
+    return game.panel if now < game.panel_until else None
 
 
 def seats(tx: Transaction, game: Game) -> list[Seat]:

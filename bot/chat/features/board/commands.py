@@ -5,22 +5,20 @@ from bot.chat.features.board import handlers
 from bot.chat.features.words import Words
 from bot.chat.request import ChatRequest, Toast
 from bot.play import standings, state
-from bot.play.refusals import NoGame
-from storage.schema import Game
 
 
 def on_hint(request: ChatRequest, _: Words) -> Toast:
     """Handle /hint by giving the hint button's answer, under the board if that marks a tile."""
-    say, game = request.say, _current_game(request)
+    say, game = request.say, handlers.current_game(request)
     answer = handlers.give_hint(request, game, say("Send /hint again if you want one."))
-    if _current_game(request).shows_hint:
+    if handlers.current_game(request).shows_hint:
         request.show_board(game)
     return answer
 
 
 def on_undo(request: ChatRequest, _: Words) -> Toast | None:
     """Handle /undo by taking back the last slide, and say so where that adds to the moves."""
-    say, game = request.say, _current_game(request)
+    say, game = request.say, handlers.current_game(request)
     play.undo(request, game.id, game.revision)
     request.show_board(game)
     return Toast(say("Here an undo adds to your moves.")) if game.contest_id else None
@@ -31,16 +29,10 @@ def on_restart(request: ChatRequest, _: Words) -> None:
 
     If that costs points, the board asks first, and a second /restart answers yes.
     """
-    game = play.check_may_restart(request, _current_game(request).id)
-    is_asking = game.panel == "restart" and request.now < game.panel_until
+    game = play.check_may_restart(request, handlers.current_game(request).id)
+    is_asking = state.panel_at(game, request.now) == "restart"
     if standings.can_earn_points(request, game) and not is_asking:
         handlers.open_panel(request, game, "restart")
         request.show_board(game)
     else:
         play.restart(request, game.id)
-
-
-def _current_game(request: ChatRequest) -> Game:
-    if (game := state.last_touched(request)) is None:
-        raise NoGame
-    return game

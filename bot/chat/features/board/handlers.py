@@ -84,12 +84,18 @@ def on_text(request: ChatRequest) -> None:
     text = with_arrows(typed or "")
     if not is_moves(text):
         on_unknown_message(request)
-    elif game := state.last_touched(request):
-        play.type_moves(request, game.id, text)
-        # The typed message has pushed the board up the chat.
-        request.show_board(game)
-    else:
+        return
+    game = current_game(request)
+    play.type_moves(request, game.id, text)
+    # The typed message has pushed the board up the chat.
+    request.show_board(game)
+
+
+def current_game(request: ChatRequest) -> Game:
+    """Return the game that typed moves and words act on, or refuse if there is none."""
+    if (game := state.last_touched(request)) is None:
         raise NoGame
+    return game
 
 
 def on_tile(request: ChatRequest, game: Game, press: data.Tile) -> Toast:

@@ -50,7 +50,7 @@ def _playing(context: ViewContext, game: Game, deal: Deal) -> Content:
     position = read_board(game.board)
     seats = state.seats(context.tx, game) if context.chat.is_group else []
     hinted = position.tile_for(game.plan[0]) if game.shows_hint and game.plan else None
-    panel = game.panel if context.now < game.panel_until else None
+    panel = state.panel_at(game, context.now)
     caption = captions.playing(context, game, deal, position, seats)
     say = context.say
     label = say("📱 App") if deal.size <= LARGEST_FULL_GRID else "📱"

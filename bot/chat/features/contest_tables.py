@@ -1,0 +1,78 @@
+"""Builds the table of a race or the daily puzzle, as one chat sees it."""
+
+from markupsafe import Markup
+
+from bot.chat.features import pages
+from bot.chat.messages.content import ViewContext
+from bot.play import contest_state, rules
+from bot.texts import results, wording
+from bot.texts.markup import bold, dotted, lines, name_of
+from storage import queries
+from storage.schema import Contest, Game, Share
+
+
+def page_at(context: ViewContext, contest: Contest, start: int) -> pages.Page:
+    """Return a page of a contest's standings, or the first if they have shrunk below `start`."""
+    tx = context.tx
+    rows = ranked_rows(context, contest, start, pages.MOST_ROWS + 1)
+    if start and not rows:
+        return page_at(context, contest, 0)
+    requester = pages.requester_of(context)
+    own = next((row for row in rows if row.player_id == requester), None)
+    has_other_pages = start or len(rows) > pages.MOST_ROWS
+    if requester and own is None and has_other_pages:
+        among = contest_state.rivals_chat_id(contest, context.chat.id)
+        if game := queries.ranked_game(tx, contest.id, requester, among):
+            ahead = queries.count_ranked(tx, contest.id, among=among, below=game.score)
+            own = _row(context, contest, game, ahead + 1)
+    return pages.Page(start, rows, own)
+
+
+def ranked_rows(context: ViewContext, contest: Contest, start: int, most: int) -> list[pages.Row]:
+    """Return up to `most` rows of a contest's standings, after the first `start` of them.
+
+    The games are ranked as this chat sees them.
+    """
+    among = contest_state.rivals_chat_id(contest, context.chat.id)
+    best = queries.best_ranked(context.tx, contest.id, start + most, among)
+    scores = [game.score for game in best]
+    # Games with equal scores share a place.
+    return [_row(context, contest, game, scores.index(game.score) + 1) for game in best[start:]]
+
+
+def _row(context: ViewContext, contest: Contest, game: Game, place: int) -> pages.Row:
+    """Return one game's row of a contest's standings."""
+    tx, say = context.tx, context.say
+    time = results.time_of(say, game)
+    moves = wording.moves(say, game.moves)
+    match rules.of(contest).ranks_by:
+        case "time":
+            result = [time, moves]
+        case "moves":
+            result = [moves, time]
+    who = Markup("{} {}").format(wording.rank_mark(place), name_of(tx, say, game.starter_id, 12))
+    share = tx.find(Share, game_id=game.id) if contest.is_closed else None
+    earned = bold(f"+{share.points}") if share else None
+    return pages.Row(game.starter_id, place, dotted(who, *result, earned))
+
+
+def text_of(context: ViewContext, contest: Contest, page: pages.Page) -> Markup:
+    """Return the text of a contest's standings, as far as this page lists them.
+
+    A last line counts the other players who have finished or are still playing.
+    """
+    tx, say = context.tx, context.say
+    among = contest_state.rivals_chat_id(contest, context.chat.id)
+    rows = page.lines()
+    rest = page.count_rest(queries.count_ranked(tx, contest.id, among=among))
+    is_open = rules.takes_players(contest, context.now)
+    playing = 0
+    if is_open and not rules.is_daily(contest):
+        playing = queries.count_playing(tx, contest.id, among)
+    if not rows:
+        rows.append(say("Nobody has finished yet.") if is_open else say("Nobody finished."))
+    footer = dotted(
+        say("and {count} more", count=rest) if rest else None,
+        say("Playing now: {count}", count=playing) if playing else None,
+    )
+    return lines(*rows, footer or None)
