@@ -22,10 +22,9 @@ def page_at(context: ViewContext, contest: Contest, start: int) -> pages.Page:
     has_other_pages = start or len(rows) > pages.MOST_ROWS
     if requester and own is None and has_other_pages:
         among = contest_state.rivals_chat_id(contest, context.chat.id)
-        game = queries.ranked_game(tx, contest.id, requester, among)
-        if game and (ranked := contest_state.place(tx, game, among)):
-            place, _ = ranked
-            own = _row(context, contest, game, place)
+        if game := queries.ranked_game(tx, contest.id, requester, among):
+            ahead = queries.count_ranked(tx, contest.id, among=among, below=game.score)
+            own = _row(context, contest, game, ahead + 1)
     return pages.Page(start, rows, own)
 
 

@@ -270,7 +270,8 @@ def _recap(context: ViewContext, daily: Contest) -> list[Markup | str]:
     parts: list[Markup | str] = []
     yesterday = rules.date_of(daily) - timedelta(1)
     last_posted = calendar.day_of(context.message.args["since"], context.zone)
-    for day in sorted({yesterday, min(yesterday, last_posted)}, reverse=True):
+    days = [yesterday, last_posted] if last_posted < yesterday else [yesterday]
+    for day in days:
         last = contest_state.daily_of(context.tx, day)
         if last and (rows := contest_tables.ranked_rows(context, last, 0, MOST_OF_YESTERDAY)):
             is_final = not rules.can_rank(last, context.now)

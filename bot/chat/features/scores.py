@@ -30,8 +30,8 @@ def on_top(request: ChatRequest, words: Words) -> None:
     table = _table(request, request.chat.id, period, request.player_id, start=0)
     # Waiting messages with the same subject merge into one. So the subject encodes the period, and
     # also the requester if the table has an extra row for them below the leaders.
-    below = (place.player_id for place in table[pages.MOST_ROWS :])
-    requester = next(filter(request.is_one_of, below), 0)
+    below = [place.player_id for place in table[pages.MOST_ROWS :]]
+    requester = request.known_player.id if request.is_one_of(*below) else 0
     subject = requester * len(calendar.PERIODS) + calendar.PERIODS.index(period)
     request.post("top", subject, period=period, asker=request.player_id)
 

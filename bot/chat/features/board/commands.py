@@ -5,13 +5,14 @@ from bot.chat.features.board import handlers
 from bot.chat.features.words import Words
 from bot.chat.request import ChatRequest, Toast
 from bot.play import standings, state
+from storage.schema import Game
 
 
 def on_hint(request: ChatRequest, _: Words) -> Toast:
     """Handle /hint by giving the hint button's answer, under the board if that marks a tile."""
     say, game = request.say, handlers.current_game(request)
     answer = handlers.give_hint(request, game, say("Send /hint again if you want one."))
-    if handlers.current_game(request).shows_hint:
+    if request.tx.get(Game, game.id).shows_hint:
         request.show_board(game)
     return answer
 
