@@ -14,6 +14,7 @@ import sys
 from pathlib import Path
 
 from benchmarks import (
+    crowds,
     drawing,
     growth,
     live,
@@ -22,9 +23,11 @@ from benchmarks import (
     newgame,
     overload,
     phone,
+    release,
     tables,
     toasts,
     uploads,
+    worst,
 )
 from benchmarks.report import Report
 
@@ -39,6 +42,9 @@ PARTS = {
     "growth": growth.run,
     "tables": tables.run,
     "live": live.run,
+    "crowds": crowds.run,
+    "worst": worst.run,
+    "release": release.run,
     "phone": phone.run,
 }
 EVERYTHING = [*PARTS, "solver"]

@@ -9,8 +9,6 @@ from dataclasses import replace
 from datetime import UTC, timedelta
 from math import ceil
 
-import sqlalchemy as sa
-
 from benchmarks import photo
 from benchmarks.players import Player as Tapper
 from benchmarks.stage import Stage
@@ -33,8 +31,9 @@ from storage.schema import (
     StoredPicture,
     Total,
 )
-from storage.tables import Row
 from storage.transaction import Transaction
+from tests.support import crowds
+from tests.support.crowds import repeat
 
 GROUP = 50
 RACERS = 10
@@ -51,10 +50,11 @@ def fill(stage: Stage, games: int, slides_each: int = 0) -> list[tuple[model.Use
         tx.connection.exec_driver_sql("PRAGMA cache_size=-400000")
         _people(tx, players, now)
         _games(tx, games, players, now)
+        crowds.list_all(tx)
         slide = Slide(game_id=0, revision=0, path="D", is_undo=False, previous=0, at=now)
         marks = {"game_id": f"1 + n % {games}", "revision": f"1 + n / {games}"}
-        _repeat(tx, slide, games * slides_each, player_id=f"1 + n % {players}", **marks)
-        _repeat(tx, SeenUpdate(key="", at=now), games * slides_each // 10, key="'past ' || n")
+        repeat(tx, slide, games * slides_each, player_id=f"1 + n % {players}", **marks)
+        repeat(tx, SeenUpdate(key="", at=now), games * slides_each // 10, key="'past ' || n")
         known = [stage.newcomer(in_group=True) for _ in range(20)]
         for number, (user, chat) in enumerate(known):
             tx.change(tx.get(Chat, 1 + number), telegram_id=chat.id)
@@ -66,36 +66,23 @@ def lengthen(stage: Stage, players: list[Tapper], moves: int) -> None:
     """Give new games an even number of earlier moves, which go into the pocket and out again."""
     with stage.database.transaction(writes=True) as tx:
         for player in players:
-            game, player.earlier_moves = tx.get(Game, player.game_id), moves
-            mover, at = game.starter_id, game.created_at
-            slide = Slide(
-                game_id=game.id,
-                revision=0,
-                player_id=mover,
-                path="",
-                is_undo=False,
-                previous=0,
-                at=at,
-            )
-            _repeat(
-                tx, slide, moves, revision="n + 1", previous="n", path="substr('DU', 1 + n % 2, 1)"
-            )
-            tx.change(game, moves=moves, revision=moves, undoable=moves, mover_id=mover)
+            crowds.lengthen(tx, tx.get(Game, player.game_id), moves)
+            player.earlier_moves = moves
 
 
 def _people(tx: Transaction, count: int, now: int) -> None:
     """Add `count` players, with their groups, records and points."""
     chat = Chat(telegram_id=0, is_group=True, detected_language="en", was_greeted=True)
-    _repeat(tx, chat, count // GROUP, telegram_id="-1 - n")
-    _repeat(tx, Player(telegram_id=0, name="Fox"), count, telegram_id="1 + n")
+    repeat(tx, chat, count // GROUP, telegram_id="-1 - n")
+    repeat(tx, Player(telegram_id=0, name="Fox"), count, telegram_id="1 + n")
     each = {"player_id": "1 + n", "chat_id": f"1 + n / {GROUP}"}
-    _repeat(tx, Member(chat_id=0, player_id=0), count, **each)
+    repeat(tx, Member(chat_id=0, player_id=0), count, **each)
     record = Record(player_id=0, size=3, level="hard", solves=50, recent_times=[30_000] * 12)
-    _repeat(tx, record, count, player_id="1 + n")
+    repeat(tx, record, count, player_id="1 + n")
     for period in calendar.PERIODS:
         key = calendar.period_key(period, calendar.day_of(now, UTC))
         total = Total(chat_id=0, period=key, player_id=0, points=0, expires_at=now + DAY)
-        _repeat(tx, total, count, points="1 + n * 7919 % 1000", **each)
+        repeat(tx, total, count, points="1 + n * 7919 % 1000", **each)
 
 
 def _games(tx: Transaction, count: int, players: int, now: int) -> None:
@@ -112,13 +99,13 @@ def _games(tx: Transaction, count: int, players: int, now: int) -> None:
         board=_SOLVED,
         path=None,
     )
-    _repeat(tx, deal, races + days + 3 * fifth)
+    repeat(tx, deal, races + days + 3 * fifth)
     # A group has at most one race running.
     is_over = f"n < {races - groups}"
-    _repeat(tx, Contest(deal_id=0, ends_at=now + HOUR), races, deal_id="1 + n", is_closed=is_over)
+    repeat(tx, Contest(deal_id=0, ends_at=now + HOUR), races, deal_id="1 + n", is_closed=is_over)
     scoreboard = Scoreboard(contest_id=0, chat_id=0, topic=0, token="")
     where = {"contest_id": "1 + n", "chat_id": f"1 + n % {groups}", "token": "'past' || n"}
-    _repeat(tx, scoreboard, races, is_paid_out=is_over, **where)
+    repeat(tx, scoreboard, races, is_paid_out=is_over, **where)
     for ago in range(days):
         day = (calendar.day_of(now, UTC) - timedelta(ago)).isoformat()
         tx.add(Contest(deal_id=races + 1 + ago, day=day, ends_at=now + (1 - ago) * DAY))
@@ -129,7 +116,7 @@ def _games(tx: Transaction, count: int, players: int, now: int) -> None:
         ranked = {"contest_id": deal_id, "score": "n * 7919 % 100000"} if is_contest else {}
         who = {"starter_id": f"1 + {player}", "mover_id": f"1 + {player}"}
         won = replace(game, status="won", moves=30, started_at=now - 30_000)
-        _repeat(
+        repeat(
             tx, won, number, deal_id=deal_id, chat_id=f"1 + ({player}) / {GROUP}", **who, **ranked
         )
 
@@ -137,25 +124,4 @@ def _games(tx: Transaction, count: int, players: int, now: int) -> None:
     add(fifth, f"{races + 1} + n / {entrants}", f"n % {entrants} * 5", True)
     add(3 * fifth, f"{races + days + 1} + n", f"n % {players}", False)
     board = OutboxMessage(chat_id=0, topic=0, kind="board", drawn=1, due_at=None, painted_at=now)
-    _repeat(tx, board, count, subject="1 + n", telegram_id="1 + n", chat_id=f"1 + n % {groups}")
-
-
-def _repeat(tx: Transaction, row: Row, count: int, **varying: str) -> None:
-    """Insert `count` copies of `row` with one statement.
-
-    Each of `varying` gives a column's value as an SQL expression in n, which counts from 0.
-    """
-    if not count:
-        return
-    numbers = sa.select(sa.literal(0).label("n")).cte(recursive=True)
-    numbers = numbers.union_all(sa.select(numbers.c.n + 1).where(numbers.c.n + 1 < count))
-    columns = [column for column in row.table.c if column.key != "id"]
-    values = [
-        sa.literal_column(varying[column.key])
-        if column.key in varying
-        else sa.literal(getattr(row, column.key), column.type)
-        for column in columns
-    ]
-    tx.connection.execute(
-        sa.insert(row.table).from_select(columns, sa.select(*values).select_from(numbers))
-    )
+    repeat(tx, board, count, subject="1 + n", telegram_id="1 + n", chat_id=f"1 + n % {groups}")

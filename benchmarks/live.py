@@ -20,7 +20,7 @@ from tests.support import postgres
 
 PLAYERS, SLIDES_EACH = 200, 5
 RACERS_SLIDES_EACH = 3
-WATCHERS = 50
+WATCHERS, MANY_WATCHERS = 50, 500
 IDLE = 2000
 MOST_MEGABYTES = 400
 # The disk is timed on writes of sixteen of SQLite's pages, which stand for one commit.
@@ -147,19 +147,27 @@ async def _solo(report: Report) -> None:
 
 async def _shared(report: Report) -> None:
     """Report how long a slide on a shared board takes to reach everyone who watches it."""
-    plain = await _broadcast(report, staged(), is_plain=True)
-    one = await _broadcast(report, staged(has_app=True))
-    title = f"A slide to each of {WATCHERS} who watch a shared board"
-    is_met = percentile(one, 0.99) < 50
-    report.row(title, "p99 under 50 ms", spread(one), f"plain: {spread(plain)}", is_met)
+    for watchers in (report.scaled(MANY_WATCHERS, 100), WATCHERS):
+        plain = await _broadcast(report, staged(), watchers, is_plain=True)
+        one = await _broadcast(report, staged(has_app=True), watchers)
+        p99, is_many = percentile(one, 0.99), watchers > WATCHERS
+        report.row(
+            f"A slide to each of {watchers} who watch a shared board",
+            "p99 under 50 ms" + (", and within 3 times the baseline's" if is_many else ""),
+            spread(one),
+            f"plain: {spread(plain)}",
+            p99 < 50 and not (is_many and p99 > 3 * percentile(plain, 0.99)),
+        )
     if postgres.is_installed():
         with postgres.Server() as server:
-            two = await _broadcast(report, staged(has_app=True, postgres_url=server.url))
+            two = await _broadcast(report, staged(has_app=True, postgres_url=server.url), WATCHERS)
         title, is_met = "The same, across two workers on PostgreSQL", percentile(two, 0.99) < 100
         report.row(title, "p99 under 100 ms", spread(two), f"one, on SQLite: {spread(one)}", is_met)
 
 
-async def _broadcast(report: Report, staging: Any, is_plain: bool = False) -> list[float]:
+async def _broadcast(
+    report: Report, staging: Any, count: int, is_plain: bool = False
+) -> list[float]:
     """Slide on a shared board, and return the milliseconds that each slide took to each watcher.
 
     A slide has reached a watcher once they have a board that includes it.
@@ -175,16 +183,17 @@ async def _broadcast(report: Report, staging: Any, is_plain: bool = False) -> li
     async with staging as stage:
         (player,) = deal(stage, [4], groups=1)
         await (stage.start_plain() if is_plain else start_slidebot(stage, [player]))
-        users = [player.user, *(stage.telegram.add_user("Owl") for _ in range(WATCHERS))]
+        users = [player.user, *(stage.telegram.add_user("Owl") for _ in range(count))]
         async with opened(stage, [(user, f"g{player.game_id}") for user in users]) as pages:
             mover, *watchers = pages
             mover.send_gap_s = 0
+            await asyncio.sleep(1)
             for page in watchers:
                 page.on_push = partial(note, page)
             await slide_at_random([mover], SLIDES_EACH, report.scaled(40, 2))
             await asyncio.sleep(1)
             is_whole = not await count_lost(stage, [mover])
-    is_whole &= len(delays) == WATCHERS * len(mover.made)
+    is_whole &= len(delays) == count * len(mover.made)
     report.require(is_whole, "live: a slide on a shared board did not reach everyone")
     return delays
 

@@ -4,10 +4,11 @@ Each request carries all the slides that the server has not yet confirmed.
 """
 
 import asyncio
+import re
 import time
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
-from itertools import count
+from itertools import count, cycle
 from random import Random
 from typing import Any
 
@@ -17,7 +18,6 @@ import msgspec
 from benchmarks.stage import Stage, wait_for
 from bot.demo.model import User
 from bot.puzzle.board import Board, reverse
-from bot.web import site
 from storage.schema import Game
 
 PING_EVERY_S = 25
@@ -41,6 +41,17 @@ class Page:
         self._path, self._in_flight, self._is_resting = "", 0, False
         self.send_gap_s = SEND_GAP_S
         self.is_open = asyncio.Event()
+        self.tasks: list[asyncio.Task[None]] = []
+
+    @property
+    def is_saved(self) -> bool:
+        """Tell whether the server has confirmed every slide."""
+        return len(self.delays) == len(self.made)
+
+    async def close(self) -> None:
+        for task in self.tasks:
+            task.cancel()
+        await self.socket.close()
 
     async def ask(self, kind: str, **fields: object) -> int:
         """Send a request, and return its id without waiting for the reply."""
@@ -54,9 +65,12 @@ class Page:
         """Make a random move that doesn't win, and send it as soon as the page's pacing allows."""
         ways = [way for way in "LUDR" if self.board.tile_for(way)]
         arrow = rng.choice([way for way in ways if way != reverse(self._path[-1:])] or ways)
-        if (after := self.board.play(arrow)).is_solved:
-            return
-        self.board, self._path = after, self._path + arrow
+        if not self.board.play(arrow).is_solved:
+            await self.move(arrow)
+
+    async def move(self, arrow: str) -> None:
+        """Make one move, and send it as soon as the page's pacing allows."""
+        self.board, self._path = self.board.play(arrow), self._path + arrow
         self.made.append(time.monotonic())
         await self._flush()
 
@@ -101,24 +115,51 @@ class Page:
         await self._flush()
 
 
+class Phones:
+    """Opens pages on the running bot, spread over its workers."""
+
+    def __init__(self, stage: Stage, http: aiohttp.ClientSession, version: str) -> None:
+        self._stage, self._http, self._version = stage, http, version
+        self._ports, self._rng = cycle(stage.ports), Random(0)
+        self.pages: list[Page] = []
+
+    async def sign_in(self, user: User) -> Page:
+        """Connect a page and say hello, without waiting for the reply."""
+        page = Page(await self._http.ws_connect(f"http://127.0.0.1:{next(self._ports)}/app/socket"))
+        await page.ask(
+            "hello", version=self._version, launch=self._stage.telegram.launch_data(user)
+        )
+        return page
+
+    async def open(self, user: User, target: str) -> Page:
+        """Open a target in a new page, and return the page once it shows a game."""
+        self.pages.append(page := await self.sign_in(user))
+        page.tasks += map(asyncio.create_task, (page.listen(), page.ping(self._rng)))
+        await page.ask("open", target=target, is_ready=True)
+        await asyncio.wait_for(page.is_open.wait(), 30)
+        return page
+
+
+@asynccontextmanager
+async def phones_on(stage: Stage) -> AsyncIterator[Phones]:
+    """Yield the means to open pages on the running bot, and close them all afterwards."""
+    async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)) as http:
+        async with http.get(f"http://127.0.0.1:{stage.ports[0]}/app/") as index:
+            # The plain server has no page, and takes any version.
+            version = re.search(r'"(\w+)/main.js"', await index.text())
+        phones = Phones(stage, http, version[1] if version else "")
+        try:
+            yield phones
+        finally:
+            for task in (task for page in phones.pages for task in page.tasks):
+                task.cancel()
+
+
 @asynccontextmanager
 async def opened(stage: Stage, targets: Sequence[tuple[User, str]]) -> AsyncIterator[list[Page]]:
-    """Open a page for each user and target, spread over the workers, and yield the pages."""
-    version, rng, pages, tasks = site.Page("").version, Random(0), [], []
-    async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)) as http:
-        try:
-            for number, (user, target) in enumerate(targets):
-                port = stage.ports[number % len(stage.ports)]
-                page = Page(await http.ws_connect(f"http://127.0.0.1:{port}/app/socket"))
-                tasks += map(asyncio.create_task, (page.listen(), page.ping(rng)))
-                await page.ask("hello", version=version, launch=stage.telegram.launch_data(user))
-                await page.ask("open", target=target, is_ready=True)
-                await asyncio.wait_for(page.is_open.wait(), 30)
-                pages.append(page)
-            yield pages
-        finally:
-            for task in tasks:
-                task.cancel()
+    """Open a page for each user and target, and yield the pages."""
+    async with phones_on(stage) as phones:
+        yield [await phones.open(user, target) for user, target in targets]
 
 
 async def slide_at_random(pages: Sequence[Page], rate: float, seconds: float) -> None:
@@ -135,7 +176,7 @@ async def slide_at_random(pages: Sequence[Page], rate: float, seconds: float) ->
 
 async def count_lost(stage: Stage, pages: Sequence[Page]) -> int:
     """Wait for every slide to be confirmed, and return how many games differ from their page."""
-    await wait_for(lambda: all(len(page.delays) == len(page.made) for page in pages), 60)
+    await wait_for(lambda: all(page.is_saved for page in pages), 60)
     with stage.database.transaction(writes=False) as tx:
         games = [(tx.get(Game, page.game_id), page) for page in pages]
     return sum((g.board, g.revision) != (str(page.board), len(page.made)) for g, page in games)

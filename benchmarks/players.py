@@ -39,7 +39,7 @@ class Player:
     @property
     def message(self) -> Message:
         """Return the message that shows the player's board."""
-        return next(iter(self.chat.messages.values()))
+        return self.chat.from_bot[0]
 
     def tap(self, stage: Stage, rng: Random) -> Press:
         """Tap a random arrow that doesn't win, on whatever keyboard is showing, however old."""

@@ -34,8 +34,9 @@ class Stage:
         workers = 1 if database.is_sqlite else 2
         self.ports = [_free_port() for _ in range(workers)]
 
-    async def start_slidebot(self) -> None:
-        """Start the real bot, and wait until it asks for updates."""
+    async def start_slidebot(self, **settings: str) -> None:
+        """Start the real bot with any further settings, and wait until it asks for updates."""
+        self._settings |= settings
         await self._start("bot")
         await self._until(lambda: any(c.method in STARTS for c in self.telegram.calls))
 
@@ -59,7 +60,7 @@ class Stage:
         settings["CALLS_PER_SECOND"] = "1000"
         for port in self.ports:
             self.bot = await self.running.enter_async_context(
-                launched(list(module), self.folder, PORT=str(port), **settings, **self._settings)
+                launched(list(module), self.folder, PORT=str(port), **settings | self._settings)
             )
             if "benchmarks.textbook" not in module:
                 await self._until(lambda: self.bot.is_listening)

@@ -15,7 +15,7 @@ import sqlalchemy as sa
 
 from storage import prepared
 from storage.batching import Batches
-from storage.transaction import Change, MissingRow, Transaction
+from storage.transaction import Change, ChatsFirst, MissingRow, Transaction
 
 T = TypeVar("T")
 
@@ -24,6 +24,9 @@ SQLITE_TIMEOUT_S = 0.5
 # This is the first version that has RETURNING.
 OLDEST_SQLITE = (3, 35)
 POSTGRES_THREADS = 4
+# A transaction starts again at most this many times to lock its chats in order. It then waits for
+# them out of order, and PostgreSQL breaks any deadlock.
+MOST_REORDERS = 5
 DAMAGED = "The database is damaged: move it away, and restore a backup with `slidebot restore`."
 SILENT = "The database can't be used: it does not answer."
 
@@ -218,14 +221,24 @@ class Database:
         """Queue a function for a database thread, and return the future of its result.
 
         SQLite runs it in a batch with others. PostgreSQL gives it a transaction of its own, and
-        a second one if a row was deleted under the first.
+        another if a row was deleted under the first, or if it has more chats to lock.
         """
 
         def alone() -> T:
-            with suppress(MissingRow), self._begin(writes) as connection:
-                return work(Transaction(connection, may_rerun=True))
-            with self._begin(writes) as connection:
-                return work(Transaction(connection))
+            chat_ids: set[int] = set()
+            may_rerun, reorders_left = True, MOST_REORDERS
+            while True:
+                try:
+                    with self._begin(writes) as connection:
+                        tx = Transaction(connection, may_rerun, may_reorder=reorders_left > 0)
+                        tx.lock_chats(chat_ids)
+                        return work(tx)
+                except ChatsFirst as needed:
+                    chat_ids, reorders_left = needed.ids, reorders_left - 1
+                except MissingRow:
+                    if not may_rerun:
+                        raise
+                    may_rerun = False
 
         if self.is_sqlite:
             return self._batches.submit(lambda shared: work(Transaction(shared)), writes, is_bulk)

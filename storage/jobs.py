@@ -13,6 +13,8 @@ import sqlalchemy as sa
 from storage.schema import Job, JobKind
 from storage.transaction import Change, Transaction
 
+# Work that is too long for one transaction is done in steps, this many milliseconds apart.
+BETWEEN_STEPS = 100
 # No requester has this id. It pads an `IN` list, since an empty list would become a subquery.
 _NOBODY = -1
 _job = Job.table.c

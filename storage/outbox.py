@@ -4,12 +4,13 @@ These functions only read and write rows. A task called the painter makes the ca
 terms for a message (live, reply, spare and so on) are explained at `OutboxMessage`.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
 import sqlalchemy as sa
 
-from storage.schema import MessageKind, OutboxMessage
+from storage.schema import Game, MessageKind, OutboxMessage
 from storage.transaction import NULL, Change, Transaction
 
 # A reply is dropped if it is still waiting after an hour, which only an outage can cause.
@@ -205,6 +206,29 @@ def postpone(tx: Transaction, kind: MessageKind, subject: int, when: int) -> Non
     its due time. No painter is woken, so `when` must be at least one of the painter's sweeps away.
     """
     tx.run(_POSTPONE, {"of_kind": kind, "of_subject": subject, "when": when})
+
+
+def lock_in_order(tx: Transaction, games: Collection[int], scoreboards: Collection[int]) -> None:
+    """Lock the messages of these games' boards and of these scoreboards, in the order of their ids.
+
+    Transactions in different chats mark the same messages, and would deadlock if each went in its
+    own order. SQLite runs one transaction at a time, and needs no locks.
+    """
+    if len(games) + len(scoreboards) > 1 and tx.connection.dialect.name != "sqlite":
+        is_board = (_m.kind == "board") & _m.subject.in_([0, *games])
+        is_scoreboard = (_m.kind == "card") & _m.subject.in_([0, *scoreboards])
+        query = sa.select(_m.id).where(is_board | is_scoreboard).order_by(_m.id)
+        tx.connection.execute(query.with_for_update(key_share=True))
+
+
+def mark_all_on_deal(tx: Transaction, deal_id: int, now: int) -> None:
+    """Mark the messages of a deal's games as out of date, to be edited with spare calls."""
+    game = Game.table.c
+    games = sa.select(game.id).where(game.deal_id == deal_id)
+    theirs = sa.update(OutboxMessage.table).where(
+        _m.kind.in_(("board", "quit")), _m.subject.in_(games)
+    )
+    tx.connection.execute(theirs.values(wanted=_m.wanted + 1, spare_at=now))
 
 
 def stalled(tx: Transaction, chat_id: int) -> list[OutboxMessage]:

@@ -1,6 +1,7 @@
 """Finds and deletes expired data, in batches small enough not to delay players' moves."""
 
 from collections.abc import Collection, Mapping
+from itertools import accumulate
 
 import sqlalchemy as sa
 
@@ -11,9 +12,11 @@ from storage.schema import (
     Game,
     Job,
     JobKind,
+    Listing,
     OutboxMessage,
     OwnPicture,
     Scoreboard,
+    Slide,
     StoredPicture,
     Total,
 )
@@ -21,6 +24,8 @@ from storage.tables import R, Row
 from storage.transaction import Transaction
 
 BATCH = 200
+# A step deletes about this many slides at most.
+SLIDE_BATCH = 2000
 
 _contest, _deal, _game = Contest.table.c, Deal.table.c, Game.table.c
 _job, _scoreboard, _total = Job.table.c, Scoreboard.table.c, Total.table.c
@@ -57,6 +62,16 @@ def remove_expired_totals(tx: Transaction, now: int, needed_by: Mapping[JobKind,
     return remove_older(tx, Total, "expires_at", now, ~sa.or_(*are_needed))
 
 
+def remove_expired_listings(tx: Transaction, now: int) -> int:
+    """Delete a batch of the expired listings whose places are paid, and return their count."""
+    listing = Listing.table.c
+    is_shown = (
+        _scoreboard.contest_id == listing.contest_id,
+        _scoreboard.chat_id == listing.group_id,
+    )
+    return remove_older(tx, Listing, "expires_at", now, ~sa.exists().where(*is_shown, _AWAITS_PAY))
+
+
 def remove_old_messages(tx: Transaction, before: int) -> int:
     """Delete a batch of old outbox rows that have nothing waiting to be sent, and return how many.
 
@@ -77,7 +92,37 @@ def abandoned_games(tx: Transaction, before: int) -> list[Game]:
     """
     still_counts = sa.exists().where(_scoreboard.contest_id == _game.contest_id, _AWAITS_PAY)
     is_unfinished = _game.status.in_(("playing", "stopped", "given_up"))
-    return _batch(tx, Game, is_unfinished, _game.touched_at < before, ~still_counts)
+    games = _batch(tx, Game, is_unfinished, _game.touched_at < before, ~still_counts)
+    slides_before = accumulate((game.revision for game in games), initial=0)
+    return [game for game, count in zip(games, slides_before, strict=False) if count < SLIDE_BATCH]
+
+
+def remove_some_history(tx: Transaction, chat_id: int | None, player_id: int) -> bool:
+    """Take a step in deleting a player's long history, and tell whether any step was needed.
+
+    The steps delete the oldest games of their private chat, and take their id off the slides that
+    they made in groups. They stop once what is left can be deleted at once.
+    """
+    slide = Slide.table.c
+    own = sa.select(slide.id).where(slide.player_id == player_id).limit(SLIDE_BATCH)
+    if len(ids := tx.connection.execute(own).scalars().all()) == SLIDE_BATCH:
+        is_private = sa.exists().where(_game.id == slide.game_id, _game.chat_id == chat_id)
+        tx.connection.execute(sa.delete(Slide.table).where(slide.id.in_(ids), is_private))
+        tx.connection.execute(
+            sa.update(Slide.table).where(slide.id.in_(ids)).values(player_id=None)
+        )
+        return True
+    if len(games := _batch(tx, Game, _game.chat_id == chat_id)) < BATCH:
+        return False
+    # Games in play and in open contests are left to the last, which redraws what showed them.
+    is_open = sa.exists().where(
+        _scoreboard.contest_id == _game.contest_id, ~_scoreboard.is_paid_out
+    )
+    games = _batch(tx, Game, _game.chat_id == chat_id, _game.status != "playing", ~is_open)
+    for game in games:
+        tx.remove(Game, id=game.id)
+    remove_unused_deals(tx, {game.deal_id for game in games})
+    return bool(games)
 
 
 def removed_chats(tx: Transaction, before: int) -> list[Chat]:

@@ -6,11 +6,11 @@ Two idioms recur. A range such as `contest_id > 0` stands in for IS NOT NULL, be
 index. An `IN` list of ids is padded with 0, because an empty list would become a subquery.
 """
 
-from collections.abc import Iterable
-from typing import get_args
+from typing import NamedTuple, get_args
 
 import sqlalchemy as sa
 
+from storage import listings
 from storage.schema import (
     Assist,
     Bar,
@@ -20,6 +20,7 @@ from storage.schema import (
     Credit,
     Deal,
     Game,
+    Listing,
     Member,
     Player,
     Scoreboard,
@@ -28,8 +29,12 @@ from storage.schema import (
     StoredPicture,
     Total,
     Upload,
+    Viewer,
 )
 from storage.transaction import MissingRow, Transaction
+
+# A query names at most this many ids. It is quicker to read all the rows than to name more.
+MOST_IDS = 500
 
 # Each of these names stands for the columns of a table.
 _assist = Assist.table.c
@@ -40,6 +45,7 @@ _contest = Contest.table.c
 _credit = Credit.table.c
 _deal = Deal.table.c
 _game = Game.table.c
+_listing = Listing.table.c
 _member = Member.table.c
 _picture = StoredPicture.table.c
 _player = Player.table.c
@@ -47,11 +53,10 @@ _scoreboard = Scoreboard.table.c
 _slide = Slide.table.c
 _total = Total.table.c
 _upload = Upload.table.c
+_viewer = Viewer.table.c
 # These are the table of games under other names, for subqueries within a query of games.
 _attempt = Game.table.alias("attempts").c
 _other = Game.table.alias("other_games").c
-# This is the table of members under another name, for comparing two members of one group.
-_fellow = Member.table.alias("fellows").c
 
 
 def _credited(contest_id: int | sa.BindParameter[int]) -> sa.Exists:
@@ -106,26 +111,73 @@ _GROUPS_OF = sa.select(Chat.table).where(
     _member.chat_id == _chat.id,
     ~sa.exists().where(_bar.user_id == _player.telegram_id, _bar.chat_id == _chat.id),
 )
-_PLAYERS = sa.select(Player.table).where(_player.id.in_(sa.bindparam("ids", expanding=True)))
-# These are the other players who have a given name, and share a group or a race with a given
-# player.
-_NAMESAKES = sa.select(Player.table).where(
-    _player.name == sa.bindparam("name"),
-    _player.id != sa.bindparam("player"),
-    sa.exists().where(
-        _member.player_id == _player.id,
-        _fellow.chat_id == _member.chat_id,
-        _fellow.player_id == sa.bindparam("player"),
-    )
-    | sa.exists().where(
-        _game.starter_id == _player.id,
-        _game.contest_id > 0,
-        _contest.id == _game.contest_id,
-        sa.func.coalesce(_contest.day, "") == "",
-        _other.contest_id == _game.contest_id,
-        _other.starter_id == sa.bindparam("player"),
-    ),
+_GROUPS_LISTING = sa.select(_member.chat_id).where(
+    _member.player_id == sa.bindparam("player"),
+    _member.guest_of.is_(None) | _credited(sa.bindparam("contest")),
+    ~_credited(sa.bindparam("contest")).where(_credit.is_struck),
+    ~_IS_BARRED,
 )
+_VIEWERS = (
+    sa.select(_viewer.player_id).where(_viewer.game_id == sa.bindparam("game")).order_by(_viewer.id)
+)
+_LOG = (
+    sa.select(_slide.player_id, _slide.path, _slide.is_undo)
+    .where(_slide.game_id == sa.bindparam("game"), _slide.revision > sa.bindparam("after"))
+    .order_by(_slide.revision)
+)
+# This is the id of the first attempt that a given player made at the outer query's contest.
+_FIRST_ATTEMPT = (
+    sa.select(_attempt.id)
+    .where(_attempt.starter_id == sa.bindparam("player"), _attempt.contest_id == _contest.id)
+    .order_by(_attempt.id)
+    .limit(1)
+    .scalar_subquery()
+)
+# These two go day by day, because a player may have entered far more races than there were days.
+_DAILY_ATTEMPTS = sa.select(Game.table).where(
+    _game.id.in_(
+        sa.select(_FIRST_ATTEMPT)
+        .select_from(Contest.table)
+        .where(_contest.day > "")
+        .order_by(_contest.day.desc())
+        .limit(sa.bindparam("days", type_=sa.Integer))
+    ),
+    ~_game.earns_nothing,
+)
+_DAILY_DAYS = sa.select(_contest.day).where(
+    _contest.day > "",
+    sa.select(_game.score)
+    .where(_game.id == _FIRST_ATTEMPT.correlate(Contest.table))
+    .scalar_subquery()
+    >= 0,
+)
+
+
+def _named_among(ids: sa.Select[int]) -> sa.Select[*tuple[object, ...]]:
+    """Build a query for the players who have a given name, among the first few that `ids` lists."""
+    fellows = ids.limit(sa.bindparam("most", type_=sa.Integer)).subquery()
+    has_name = _player.name == sa.bindparam("name")
+    return sa.select(Player.table).where(_player.id == fellows.c.player_id, has_name)
+
+
+_NAMED_IN_GROUP = _named_among(
+    sa.select(_member.player_id)
+    .where(_member.chat_id == sa.bindparam("among"))
+    .order_by(_member.player_id.desc())
+)
+_NAMED_IN_RACE = _named_among(
+    sa.select(_listing.player_id)
+    .where(_listing.contest_id == sa.bindparam("among"), _listing.group_id.is_(None))
+    .order_by(_listing.position)
+)
+
+
+class LoggedSlide(NamedTuple):
+    """The part of a `Slide` that says who moved what."""
+
+    player_id: int | None
+    path: str
+    is_undo: bool
 
 
 def picture_id(tx: Transaction, content_hash: str) -> int | None:
@@ -150,15 +202,41 @@ def slides(tx: Transaction, game_id: int, after: int, last: int) -> list[Slide]:
     return tx.prepared_rows(Slide, _SLIDES, {"game": game_id, "after": after, "last": last})
 
 
-def players(tx: Transaction, player_ids: Iterable[int | None]) -> dict[int | None, Player]:
-    """Return these players' rows by id. None and unknown ids are left out."""
-    ids = list(set(filter(None, player_ids)))
-    return {row.id: row for row in tx.rows(Player, _PLAYERS, {"ids": ids})} if ids else {}
+def log(tx: Transaction, game_id: int, after: int = 0) -> list[LoggedSlide]:
+    """Return a game's log after a revision, in order. It is far quicker to read than `Slide`s."""
+    return list(map(LoggedSlide._make, tx.run(_LOG, {"game": game_id, "after": after})))
 
 
-def namesakes(tx: Transaction, player: Player) -> list[Player]:
-    """Return the others who have a player's first name, and are in one of their groups or races."""
-    return tx.rows(Player, _NAMESAKES, {"name": player.name, "player": player.id})
+def viewers(tx: Transaction, game_id: int) -> list[int]:
+    """Return the ids of the players who have a shared board open, each once, the earliest first."""
+    return list(dict.fromkeys(player_id for (player_id,) in tx.run(_VIEWERS, {"game": game_id})))
+
+
+def lapsed_viewers(tx: Transaction, game_id: int, now: int) -> list[Viewer]:
+    """Return a shared board's Viewer rows that were not renewed in time."""
+    query = sa.select(Viewer.table).where(_viewer.game_id == game_id, _viewer.until < now)
+    return tx.rows(Viewer, query)
+
+
+def named_in_group(tx: Transaction, chat_id: int, name: str, most: int) -> list[Player]:
+    """Return the players who have this first name, among the `most` newest of a group's players."""
+    values = {"among": chat_id, "name": name, "most": most}
+    return tx.prepared_rows(Player, _NAMED_IN_GROUP, values)
+
+
+def named_in_race(tx: Transaction, race_id: int, name: str, most: int) -> list[Player]:
+    """Return the players who have this first name, among the first `most` in a race's table."""
+    values = {"among": race_id, "name": name, "most": most}
+    return tx.prepared_rows(Player, _NAMED_IN_RACE, values)
+
+
+def latest_contests(tx: Transaction, player_id: int, most: int) -> list[Contest]:
+    """Return the newest `most` of the contests whose table of everyone lists a player."""
+    own = sa.select(_listing.contest_id).where(
+        _listing.player_id == player_id, sa.func.coalesce(_listing.group_id, 0) == 0
+    )
+    ids = tx.connection.execute(own.order_by(_listing.contest_id.desc()).limit(most)).scalars()
+    return [tx.get(Contest, contest_id) for contest_id in ids.all()]
 
 
 def last_picture_name(tx: Transaction, chat_id: int, topic: int) -> str | None:
@@ -207,125 +285,13 @@ def _newest_deal_ids(chat_id: int, topic: int) -> list[sa.Select[int]]:
         sa.select(_game.deal_id).where(*here, _game.status == status).order_by(_game.id.desc())
         for status in get_args(Status)
     ]
-    return [*of_games, _contests_at(chat_id, topic).with_only_columns(_contest.deal_id)]
-
-
-def newest_race(tx: Transaction, chat_id: int, topic: int, is_round: bool) -> Contest | None:
-    """Return the newest race in a chat's topic, even if it has ended, or None if there is none.
-
-    With `is_round`, only rounds of matches are considered. Without it, only other races are.
-    """
-    is_in_match = sa.func.coalesce(_contest.match_id, 0) > 0
-    is_of_kind = is_in_match if is_round else ~is_in_match
-    query = _contests_at(chat_id, topic).where(_contest.day.is_(None), is_of_kind).limit(1)
-    found = tx.rows(Contest, query)
-    return found[0] if found else None
-
-
-def _contests_at(chat_id: int, topic: int) -> sa.Select[*tuple[object, ...]]:
-    """Build a query for the contests that have a scoreboard in a topic, newest scoreboard first."""
-    return (
-        sa.select(Contest.table)
+    of_contests = (
+        sa.select(_contest.deal_id)
         .join(Scoreboard.table)
         .where(_scoreboard.chat_id == chat_id, _scoreboard.topic == topic)
         .order_by(_scoreboard.id.desc())
     )
-
-
-def best_ranked(
-    tx: Transaction, contest_id: int, most: int, among: int | None = None
-) -> list[Game]:
-    """Return up to `most` of the best-placed games in a race or daily puzzle, best first.
-
-    `among` is the id of a group whose members alone count, or None to count everyone.
-    """
-    query = sa.select(Game.table).where(*_ranked(contest_id, among))
-    return tx.rows(Game, query.order_by(_game.score, _game.id).limit(most))
-
-
-def ranked_game(tx: Transaction, contest_id: int, player_id: int, among: int | None) -> Game | None:
-    """Return the game by which a player has earned a place in a contest, or None if there is none.
-
-    `among` is the id of a group whose members alone count, or None to count everyone.
-    """
-    own = sa.select(_attempt.id).where(
-        _attempt.starter_id == player_id, _attempt.contest_id == contest_id
-    )
-    query = sa.select(Game.table).where(_game.id.in_(own), *_ranked(contest_id, among))
-    return next(iter(tx.rows(Game, query)), None)
-
-
-def count_ranked(
-    tx: Transaction, contest_id: int, *, among: int | None = None, below: int | None = None
-) -> int:
-    """Count the games that have earned a place in a race or daily puzzle.
-
-    With `below`, only the games with a lower, and so better, score are counted. `among` is the id
-    of a group whose members alone count, or None to count everyone.
-    """
-    ahead = [] if below is None else [_game.score < below]
-    return _count(tx, *ahead, *_ranked(contest_id, among))
-
-
-def count_ranked_barred(tx: Transaction, contest_id: int, below: int | None = None) -> int:
-    """Count the ranked games in a contest whose players are barred from the whole bot.
-
-    With `below`, only the games with a lower, and so better, score are counted.
-    """
-    barred = sa.select(_player.id).where(
-        _bar.chat_id.is_(None), _player.telegram_id == _bar.user_id
-    )
-    is_ranked = _game.score.is_not(None) if below is None else _game.score < below
-    return _count(tx, _game.starter_id.in_(barred), _game.contest_id == contest_id, is_ranked)
-
-
-def count_playing(tx: Transaction, contest_id: int, among: int | None = None) -> int:
-    """Count the players who are still playing their first attempt at a race or daily puzzle.
-
-    `among` is the id of a group whose members alone count, or None to count everyone.
-    """
-    entered = _game.contest_id == contest_id if among is None else _entered(contest_id, among)
-    return _count(tx, entered, _game.status == "playing", ~_game.earns_nothing)
-
-
-def first_attempts(tx: Transaction, contest_id: int, among: int | None) -> list[Game]:
-    """Return each player's first game in a race or daily puzzle, whether finished or not.
-
-    `among` is the id of a group whose members alone count, or None to count everyone.
-    """
-    entered = _game.contest_id == contest_id if among is None else _entered(contest_id, among)
-    return tx.rows(Game, sa.select(Game.table).where(entered, ~_game.earns_nothing))
-
-
-def open_attempts(tx: Transaction, player_id: int) -> list[Game]:
-    """Return a player's unfinished games that are first attempts at a race or daily puzzle."""
-    own = (_game.starter_id == player_id, _game.contest_id > 0, _game.status == "playing")
-    return tx.rows(Game, sa.select(Game.table).where(*own, ~_game.earns_nothing))
-
-
-def _ranked(contest_id: int, among: int | None) -> list[sa.ColumnElement[bool]]:
-    """Build the SQL conditions that select the games which have earned a place in a contest.
-
-    `among` is the id of a group whose members alone count, or None to count everyone.
-    """
-    if among is None:
-        return [_game.contest_id == contest_id, _game.status == "won", _game.score.is_not(None)]
-    return [_entered(contest_id, among), _game.score.is_not(None)]
-
-
-def _entered(contest_id: int, chat_id: int) -> sa.ColumnElement[bool]:
-    """Build the SQL condition that selects each group member's first game in a contest.
-
-    A guest counts only with a Credit for the contest, and a struck or barred player doesn't count.
-    The games are found member by member, since a daily has far more players than any one group.
-    """
-    first = sa.select(sa.func.min(_attempt.id)).where(
-        _attempt.starter_id == _member.player_id, _attempt.contest_id == contest_id
-    )
-    belongs = _member.guest_of.is_(None) | _credited(contest_id)
-    is_struck = _credited(contest_id).where(_credit.is_struck)
-    is_listed = (_member.chat_id == chat_id, belongs, ~is_struck, ~_IS_BARRED)
-    return _game.id.in_(sa.select(first.scalar_subquery()).where(*is_listed))
+    return [*of_games, of_contests]
 
 
 def _count(tx: Transaction, *conditions: sa.ColumnElement[bool]) -> int:
@@ -334,13 +300,70 @@ def _count(tx: Transaction, *conditions: sa.ColumnElement[bool]) -> int:
 
 def daily_days(tx: Transaction, player_id: int) -> set[str]:
     """Return the ISO dates of the daily puzzles that a player solved on time at the first try."""
-    query = (
-        sa.select(_contest.day)
-        .join(Game.table, _game.contest_id == _contest.id)
-        .where(_game.starter_id == player_id, _game.contest_id > 0, _game.score.is_not(None))
-        .where(_contest.day.is_not(None))
+    return {day for (day,) in tx.run(_DAILY_DAYS, {"player": player_id})}
+
+
+def daily_attempts(tx: Transaction, player_id: int, days: int) -> list[Game]:
+    """Return a player's first attempts at the latest `days` daily puzzles."""
+    return tx.prepared_rows(Game, _DAILY_ATTEMPTS, {"player": player_id, "days": days})
+
+
+def groups_listing(tx: Transaction, contest_id: int, player_id: int) -> list[int]:
+    """Return the ids of the groups whose tables of a daily puzzle should list a player.
+
+    A guest counts only with a Credit for the puzzle, and a struck or barred player doesn't count.
+    """
+    values = {"contest": contest_id, "player": player_id}
+    return [chat_id for (chat_id,) in tx.run(_GROUPS_LISTING, values)]
+
+
+def paid_players(tx: Transaction, contest_id: int, chat_id: int, ids: list[int]) -> set[int]:
+    """Return the ids of those players whom a chat has paid for solving a contest's puzzle."""
+    query = sa.select(_credit.player_id).where(
+        _credit.contest_id == contest_id, _credit.chat_id == chat_id, _credit.is_paid
     )
-    return set(tx.connection.execute(query).scalars())
+    if len(ids) <= MOST_IDS:
+        query = query.where(_credit.player_id.in_([0, *ids]))
+    return set(tx.connection.execute(query).scalars()).intersection(ids)
+
+
+def unpaid_winners(tx: Transaction, contest_id: int, chat_id: int, most: int) -> list[int]:
+    """Return the ids of up to `most` players who rank in a group's table, and are unpaid."""
+    is_paid = sa.exists().where(
+        _credit.contest_id == contest_id,
+        _credit.chat_id == chat_id,
+        _credit.player_id == _listing.player_id,
+        _credit.is_paid,
+    )
+    query = sa.select(_listing.player_id).where(
+        _listing.contest_id == contest_id,
+        _listing.group_id == chat_id,
+        _listing.position < listings.PLAYING,
+        ~is_paid,
+    )
+    return list(tx.connection.execute(query.limit(most)).scalars())
+
+
+def unfinished_entries(tx: Transaction, player_id: int) -> list[Game]:
+    """Return a player's contest games that are still in play, practice included."""
+    private = sa.select(_chat.id).where(
+        _player.id == player_id, _chat.telegram_id == _player.telegram_id
+    )
+    here = (_game.chat_id == private.scalar_subquery(), _game.status == "playing")
+    games = tx.rows(Game, sa.select(Game.table).where(*here))
+    return [game for game in games if game.contest_id is not None]
+
+
+def unpaid_entries(tx: Transaction, player_id: int, chat_id: int | None) -> list[Game]:
+    """Return the games that a player entered by a chat's scoreboards which are not yet paid out.
+
+    A `chat_id` of None stands for every chat.
+    """
+    unpaid = sa.select(_scoreboard.contest_id).where(~_scoreboard.is_paid_out)
+    if chat_id is not None:
+        unpaid = unpaid.where(_scoreboard.chat_id == chat_id)
+    own = (_game.starter_id == player_id, _game.contest_id.in_(unpaid))
+    return tx.rows(Game, sa.select(Game.table).where(*own))
 
 
 def last_daily_pictures(tx: Transaction, count: int) -> set[str | None]:
@@ -361,16 +384,10 @@ def scoreboards_seen_by(tx: Transaction, contest_id: int, player_id: int) -> lis
     )
 
 
-def latest_credits(tx: Transaction, player_id: int, most: int) -> list[Credit]:
-    """Return a player's `most` newest Credit rows, newest first."""
-    query = sa.select(Credit.table).where(_credit.player_id == player_id)
-    return tx.rows(Credit, query.order_by(_credit.id.desc()).limit(most))
-
-
 def open_scoreboards(tx: Transaction, chat_id: int, now: int) -> list[Scoreboard]:
     """Return a chat's scoreboards whose race or daily puzzle has not reached its end time."""
-    query = sa.select(Scoreboard.table).join(Contest.table)
-    return tx.rows(Scoreboard, query.where(_scoreboard.chat_id == chat_id, _contest.ends_at > now))
+    unpaid = tx.all(Scoreboard, chat_id=chat_id, is_paid_out=False)
+    return [each for each in unpaid if tx.get(Contest, each.contest_id).ends_at > now]
 
 
 def leaders(tx: Transaction, chat_id: int, period: str, most: int) -> list[Total]:
@@ -382,10 +399,26 @@ def leaders(tx: Transaction, chat_id: int, period: str, most: int) -> list[Total
     return tx.rows(Total, query.order_by(_total.points.desc(), _total.id.desc()).limit(most))
 
 
-def totals_of(tx: Transaction, chat_id: int, period: str, player_ids: Iterable[int]) -> list[Total]:
-    """Return the points totals of these players in a chat for a period, such as a week."""
+def points_of(tx: Transaction, chat_id: int, period: str, ids: list[int]) -> dict[int, int]:
+    """Return the points that these players have in a chat for a period, by player id."""
+    query = sa.select(_total.player_id, _total.points)
+    query = query.where(_total.chat_id == chat_id, _total.period == period)
+    if len(ids) <= MOST_IDS:
+        query = query.where(_total.player_id.in_([0, *ids]))
+    wanted = set(ids)
+    return {who: points for who, points in tx.connection.execute(query).all() if who in wanted}
+
+
+def joint_leaders(tx: Transaction, chat_id: int, period: str, most: int) -> list[Total]:
+    """Return up to `most` of the totals that are highest in a chat for a period, oldest first."""
     query = sa.select(Total.table).where(_total.chat_id == chat_id, _total.period == period)
-    return tx.rows(Total, query.where(_total.player_id.in_([0, *player_ids])))
+    highest = [total.points for total in leaders(tx, chat_id, period, 1)]
+    query = query.where(_total.points == max(highest, default=0))
+    return tx.rows(Total, query.order_by(_total.id).limit(most))
+
+
+def has_champion(tx: Transaction, chat_id: int, period: str) -> bool:
+    return _count(tx, _total.chat_id == chat_id, _total.period == period, _total.crowned_at > 0) > 0
 
 
 def count_ahead(tx: Transaction, chat_id: int, period: str, points: int) -> int:
@@ -476,3 +509,15 @@ def last_wins(tx: Transaction, chat_id: int, most: int) -> list[Game]:
     """Return up to `most` of the games won in a private chat, newest first."""
     here = (_game.chat_id == chat_id, _game.status == "won", _game.topic == 0)
     return tx.rows(Game, sa.select(Game.table).where(*here).order_by(_game.id.desc()).limit(most))
+
+
+def latest_games(tx: Transaction, chat_id: int, status: Status, most: int) -> list[Game]:
+    """Return up to `most` of a chat's games that have a status: the newest of its newest topics."""
+    query = sa.select(Game.table).where(_game.chat_id == chat_id, _game.status == status)
+    return tx.rows(Game, query.order_by(_game.topic.desc(), _game.id.desc()).limit(most))
+
+
+def games_on_deal(tx: Transaction, deal_id: int, most: int) -> list[int]:
+    """Return the ids of up to `most` of the games on a deal."""
+    query = sa.select(_game.id).where(_game.deal_id == deal_id).limit(most)
+    return sorted(tx.connection.execute(query).scalars())

@@ -56,8 +56,11 @@ JobKind = Literal[
     "round_clock",
     # Post the daily puzzle in a group, or a reminder in private. The subject is the Chat.
     "daily",
-    # Pay out a daily puzzle's final places in one chat. The subject is the Scoreboard.
+    # Take a step in paying out a contest's final places in one chat. The subject is the Scoreboard.
     "places",
+    # Take a step in paying for the wins that came before a group's scoreboard of the daily puzzle.
+    # The subject is the Scoreboard.
+    "early_wins",
     # Crown a group's champions of the week. The subject is the Chat.
     "week_end",
     # Crown a group's champions of the month. The subject is the Chat.
@@ -71,6 +74,8 @@ JobKind = Literal[
     "question",
     # Take the next step in clearing a photo's copies, or report. The subject is the Clearing.
     "clearing",
+    # Take a step in deleting a long history after /forgetme. The subject is the Clearing.
+    "forget",
     # Delete a private chat after /forgetme, once its messages are sent. The subject is the Chat.
     "forget_chat",
 ]
@@ -207,7 +212,7 @@ class Chat(Row):
         return frozenset(range(7)).difference(self.skipped_weekdays)
 
 
-@table("players", unique="telegram_id", indexes=("name",))
+@table("players", unique="telegram_id")
 @dataclass(frozen=True, kw_only=True)
 class Player(Row):
     """A person who has used the bot, with the name that is shown for them."""
@@ -461,7 +466,11 @@ class Contest(Row):
     last_call_at: int | None = None
 
 
-@table("cards", unique="token", indexes=("chat_id topic", "contest_id chat_id topic"))
+@table(
+    "cards",
+    unique="token",
+    indexes=("chat_id topic", "chat_id is_paid_out", "contest_id chat_id topic"),
+)
 @dataclass(frozen=True, kw_only=True)
 class Scoreboard(Row):
     """The scoreboard of a race or daily puzzle in one chat or topic.
@@ -476,6 +485,12 @@ class Scoreboard(Row):
     token: str
     # The points for the contest's places have been added to this chat's tables.
     is_paid_out: bool = stored_as("is_settled", default=False)
+    # A large contest is paid out in steps, best place first. The last game that has been paid for
+    # has this score and this id.
+    paid_to_score: int = 0
+    paid_to_game: int = 0
+    # This many of the players had moved when the first step was taken. It is None until then.
+    movers: int | None = None
 
 
 @table("credits", unique="contest_id chat_id player_id", indexes=("chat_id", "player_id"))
@@ -505,7 +520,7 @@ class Credit(Row):
     indexes=(
         "chat_id status topic",
         "status touched_at",
-        "deal_id",
+        "deal_id starter_id",
         "contest_id status score",
         "starter_id contest_id",
         "mover_id",
@@ -618,6 +633,36 @@ class Game(Row):
         return self.contest_id is not None and self.earns_nothing
 
 
+@table(
+    "listings",
+    unique="player_id contest_id group_id",
+    indexes=(
+        "contest_id group_id position game_id player_id has_moved",
+        "game_id",
+        "group_id",
+        "expires_at",
+    ),
+)
+@dataclass(frozen=True, kw_only=True)
+class Listing(Row):
+    """A record that one of a contest's tables shows a player's first attempt, and where.
+
+    The rows are worked out from the games, members, credits and bars, by
+    `bot/play/contests/tables.py`. They let a table be read and counted in order from one index.
+    """
+
+    contest_id: int = part_of("contests")
+    # The table is that of this group's members. None stands for the table of everyone.
+    group_id: int | None = part_of("chats")
+    game_id: int = part_of("games")
+    player_id: int = part_of("players")
+    # A table is sorted by this number, and then by game. `storage/listings.py` has its sections.
+    position: int
+    has_moved: bool
+    # The row is pruned after this time. None keeps it for as long as its game.
+    expires_at: int | None
+
+
 @table("slides", unique="game_id revision", indexes=("player_id",))
 @dataclass(frozen=True, kw_only=True)
 class Slide(Row):
@@ -679,6 +724,19 @@ class Share(Row):
     points: int
     # The points were cut by the daily limit on playing alone.
     is_capped: bool = False
+
+
+@table("contributions", indexes=("game_id", "player_id"))
+@dataclass(frozen=True, kw_only=True)
+class Contribution(Row):
+    """The number of moves that one player made in a group's won game, less those that were undone.
+
+    It is counted at the win, so that showing the result need not read the game's log.
+    """
+
+    game_id: int = part_of("games")
+    player_id: int | None = mentions("players")
+    moves: int
 
 
 @table("challenges", unique="game_id", indexes=("rival_id moves", "player_id rival_id"))

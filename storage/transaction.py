@@ -4,7 +4,8 @@ Statements are built once and cached, since building one costs more than running
 that name columns are type-checked by `mypy_plugin.py`.
 
 A look-up by the value None matches no row, as in SQL, so an optional id can be passed as it is.
-To find the rows in which a column is empty, pass `NULL`.
+To find the rows in which a column is empty, pass `NULL`. A text with a NUL character matches no row
+either, since PostgreSQL can neither store nor look for one.
 """
 
 import sys
@@ -19,6 +20,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 
 from storage import prepared
 from storage.prepared import Statement, Values
+from storage.schema import Chat
 from storage.tables import R, Row
 
 # A filter gives the name of each column in a look-up, and whether that column must be empty.
@@ -53,6 +55,17 @@ class MissingRow(LookupError):
     """
 
 
+class ChatsFirst(Exception):
+    """The error raised when a transaction that holds a chat's lock turns out to need others too.
+
+    Waiting for them could deadlock. `Database` runs the work again, with all of the chats in `ids`
+    locked first.
+    """
+
+    def __init__(self, ids: set[int]) -> None:
+        self.ids = ids
+
+
 class Transaction:
     """An open database transaction, with methods to read and write rows.
 
@@ -60,10 +73,15 @@ class Transaction:
     snapshots. A row that was read earlier doesn't show a later write.
     """
 
-    def __init__(self, connection: sa.Connection, may_rerun: bool = False) -> None:
+    def __init__(
+        self, connection: sa.Connection, may_rerun: bool = False, may_reorder: bool = False
+    ) -> None:
         self.connection = connection
         # The work will be run again if it raises MissingRow.
         self.may_rerun = may_rerun
+        # The work will be run again if it raises ChatsFirst.
+        self._may_reorder = may_reorder
+        self.locked_chats: set[int] = set()
         self.changes: list[Change] = []
 
     def emit(self, change: Change) -> None:
@@ -107,19 +125,54 @@ class Transaction:
         No other transaction can change the row until this one ends. The values should pick out one
         row, since the database's order decides among several.
         """
-        if None in where.values():
+        if _matches_nothing(where):
             return None
+        is_chat = row_type.table is Chat.table
+        if is_chat and self._may_reorder and self.locked_chats:
+            self.lock_chats(row.id for row in self.all(row_type, **where))
         query = _select(row_type.table, _filter(where), is_locking=True)
         rows = self.prepared_rows(row_type, query, _bound(where))
+        if is_chat and rows:
+            self.locked_chats.add(rows[-1].id)
         return next(reversed(rows), None)
+
+    def lock_chats(self, chat_ids: Iterable[int]) -> None:
+        """Lock the rows of these chats, as a transaction must before it changes their games.
+
+        All of a transaction's chats are locked together, in the order of their ids, so that two
+        transactions never wait for each other. One that holds a chat already starts again.
+        """
+        missing = set(chat_ids) - self.locked_chats
+        if missing and self.locked_chats and self._may_reorder:
+            raise ChatsFirst(missing | self.locked_chats)
+        query = _select(Chat.table, (("id", False),), is_locking=True)
+        for chat_id in sorted(missing):
+            self.run(query, {"where_id": chat_id})
+        self.locked_chats |= missing
 
     def all(self, row_type: type[R], **where: Any) -> list[R]:
         """Return every row that has these column values, oldest first."""
-        if None in where.values():
+        if _matches_nothing(where):
             return []
         query = _select(row_type.table, _filter(where), is_locking=False)
         rows = self.prepared_rows(row_type, query, _bound(where))
         return sorted(rows, key=lambda row: row.id)
+
+    def latest(self, row_type: type[R], most: int, **where: Any) -> list[R]:
+        """Return the newest `most` rows that have these column values, newest first.
+
+        The values should be those of a whole index, or else every matching row is sorted.
+        """
+        if _matches_nothing(where):
+            return []
+        query = _select_latest(row_type.table, _filter(where))
+        return self.prepared_rows(row_type, query, _bound(where) | {"most": most})
+
+    def by_id(self, row_type: type[R], ids: Iterable[int | None]) -> dict[int, R]:
+        """Return the rows that have these ids, by id. None and unknown ids are left out."""
+        wanted = list(set(filter(None, ids)))
+        found = self.rows(row_type, _select_ids(row_type.table), {"ids": wanted}) if wanted else []
+        return {row.id: row for row in found}
 
     def rows(
         self, row_type: type[R], query: sa.Executable, values: dict[str, Any] | None = None
@@ -163,7 +216,11 @@ class Transaction:
         A row that another transaction is inserting at the same moment counts as taken too.
         """
         statement = _insert_if_new(row.table, self.connection.dialect.name)
-        return bool(self.run(statement, _values(row)))
+        added = self.run(statement, _values(row))
+        if isinstance(row, Chat):
+            # Nobody else can see a new chat until the commit, which is as good as a lock.
+            self.locked_chats.update(row_id for (row_id,) in added)
+        return bool(added)
 
     def ensure(self, row: R, *keys: str) -> R:
         """Insert `row` unless a matching row exists, and then lock and return the stored row.
@@ -186,7 +243,7 @@ class Transaction:
 
     def remove(self, row_type: type[Row], **where: Any) -> int:
         """Delete the rows that have these column values, and return how many there were."""
-        if None in where.values():
+        if _matches_nothing(where):
             return 0
         return len(self.run(_delete(row_type.table, _filter(where)), _bound(where)))
 
@@ -199,6 +256,14 @@ def _row(row_type: type[R], values: dict[str, Any] | Iterable[tuple[str, Any]]) 
     row = object.__new__(row_type)
     vars(row).update(values)
     return row
+
+
+def _matches_nothing(where: dict[str, Any]) -> bool:
+    """Tell whether a look-up has a value that no row can hold."""
+    for value in where.values():  # noqa: SIM110, since a plain loop is twice as quick as `any`
+        if value is None or (type(value) is str and "\0" in value):
+            return True
+    return False
 
 
 def _filter(where: dict[str, Any]) -> Filter:
@@ -239,6 +304,17 @@ def _select(table: sa.Table, where: Filter, is_locking: bool) -> Statement:
     query = sa.select(table).where(*_conditions(table, where))
     # `key_share` asks for a weaker lock, under which others can add rows that refer to this one.
     return query.with_for_update(key_share=True) if is_locking else query
+
+
+@cache
+def _select_latest(table: sa.Table, where: Filter) -> Statement:
+    query = sa.select(table).where(*_conditions(table, where)).order_by(table.c.id.desc())
+    return query.limit(sa.bindparam("most", type_=sa.Integer))
+
+
+@cache
+def _select_ids(table: sa.Table) -> Statement:
+    return sa.select(table).where(table.c.id.in_(sa.bindparam("ids", expanding=True)))
 
 
 @cache

@@ -13,7 +13,7 @@ from bot.engine.solver_pool import Solvers
 from bot.puzzle.solver import Effort
 from storage.database import _SQLITE_PRAGMAS, Database
 from storage.migrate import migrate
-from tests.support import postgres
+from tests.support import locks, postgres
 from tests.support.app import App
 from tests.support.ports import Port
 from tests.support.virtual_time import VirtualTimeLoop
@@ -54,6 +54,14 @@ def pytest_asyncio_loop_factories(config, item):
     if item.get_closest_marker("real_time"):
         return {"real": asyncio.new_event_loop}
     return {"virtual": VirtualTimeLoop}
+
+
+@pytest.fixture(autouse=True)
+def lock_order():
+    """Fail any test in which the bot takes its locks out of order, on either kind of database."""
+    with locks.watched() as faults:
+        yield faults
+    assert not faults
 
 
 @pytest.fixture(scope="session")

@@ -3,7 +3,6 @@ import math
 
 import psutil
 import pytest
-from prometheus_client.parser import text_string_to_metric_families
 
 from storage import upkeep
 from tests.support import databases
@@ -12,15 +11,6 @@ from tests.support.telegram import faults
 
 HEALTHY = (200, "ok")
 DEAF = (503, "updates are not arriving from Telegram")
-
-
-async def samples(port):
-    _, text = await port.get("/metrics")
-    totals = {}
-    for family in text_string_to_metric_families(text):
-        for sample in family.samples:
-            totals[sample.name] = totals.get(sample.name, 0) + sample.value
-    return totals
 
 
 async def test_no_port_is_opened_unless_one_is_set(world, port):
@@ -87,13 +77,13 @@ async def test_health_fails_when_the_webhook_is_taken_away(world, port, caplog):
 async def test_the_metrics_count_what_happened(world, chat, port):
     await port.open()
     await chat.start_game("4 easy")
-    before = await samples(port)
+    before = await port.metrics()
     world.telegram.inject(faults.flooded(2), on=faults.EDITS)
     await chat.tap("⬇️")
     await chat.wait(4)
-    drawn = await samples(port)
+    drawn = await port.metrics()
     await chat.tap("💡")
-    hinted = await samples(port)
+    hinted = await port.metrics()
 
     def rise(name, after=drawn):
         return after[f"slidebot_{name}"] - before.get(f"slidebot_{name}", 0)

@@ -41,7 +41,11 @@ LIMITS: dict[Costly, tuple[int, int]] = {
     "reviews": (20, 10 * MINUTE),
     # This counts the replays and solutions in the chat, each of which is an animation to be drawn.
     "playbacks": (10, MINUTE),
+    # This counts the searches for a member by name, each of which reads all of a group's members.
+    "searches": (30, 5 * MINUTE),
 }
+# This work is done before anything can refuse its action, so it is charged though nothing commits.
+CHARGED_AT_ONCE: tuple[Costly, ...] = ("searches",)
 
 
 @dataclass
@@ -109,7 +113,7 @@ class Budgets:
     """The per-person rate limits on costly actions, such as starting a game or sending a photo.
 
     The game rules use them from inside a transaction. They are charged only when it commits, so a
-    refusal or a rerun costs nothing.
+    refusal or a rerun costs nothing, except for the work in `CHARGED_AT_ONCE`.
     """
 
     def __init__(self, clock: Clock) -> None:
@@ -128,7 +132,9 @@ class Budgets:
             )
             if self._all[what].wait_for(who, uncommitted + max(cost, 1)):
                 raise OverBudget(what)
-            if cost:
+            if what in CHARGED_AT_ONCE:
+                self._all[what].charge(who, cost)
+            elif cost:
                 tx.emit(Spent(who, what, cost))
 
         return spend

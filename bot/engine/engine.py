@@ -64,6 +64,8 @@ class Engine:
     rng: Random
     zone: tzinfo
     allowed_chats: frozenset[int]
+    # A front end adds a function here for /healthz to call. It says what is wrong, or returns None.
+    health_checks: list[Callable[[], str | None]] = field(default_factory=list)
     # These keep each chat's actions in order. A lock is dropped once no action holds or awaits it.
     _chat_locks: WeakValueDictionary[int, asyncio.Lock] = field(default_factory=WeakValueDictionary)
     # This is the text of the database's error in the latest try by `run`, or None if that worked.

@@ -18,7 +18,7 @@ from bot.play.changes import RightsChanged
 from bot.puzzle import review
 from bot.puzzle.notation import read_board
 from storage import jobs, upkeep
-from storage.schema import Chat, Deal, Game, Job, JobKind, Question, Review, Scoreboard
+from storage.schema import Chat, Clearing, Deal, Game, Job, JobKind, Question, Review, Scoreboard
 from storage.transaction import Transaction
 
 # Such a function does a deadline's work inside a transaction. It is given the job's subject.
@@ -75,9 +75,15 @@ def post_daily(engine: Engine, context: Context, chat_id: int) -> None:
 
 
 @_deadline(lambda tx, scoreboard_id: tx.all(Scoreboard, id=scoreboard_id))
-def pay_out_daily(engine: Engine, context: Context, scoreboard_id: int) -> None:
-    """Award the points for a daily puzzle's final places, in the chat of one scoreboard."""
-    play.pay_out_daily(context, scoreboard_id)
+def pay_places(engine: Engine, context: Context, scoreboard_id: int) -> None:
+    """Award the points for some of a contest's final places, in the chat of one scoreboard."""
+    play.pay_places(context, scoreboard_id)
+
+
+@_deadline(lambda tx, scoreboard_id: tx.all(Scoreboard, id=scoreboard_id))
+def pay_early_wins(engine: Engine, context: Context, scoreboard_id: int) -> None:
+    """Award the points for some of the wins that came before a daily puzzle's scoreboard."""
+    play.pay_early_wins(context, scoreboard_id)
 
 
 @_deadline(lambda tx, chat_id: tx.all(Chat, id=chat_id))
@@ -96,6 +102,17 @@ def crown_month(engine: Engine, context: Context, chat_id: int) -> None:
 def close_question(engine: Engine, context: Context, question_id: int) -> None:
     """Close an "are you sure?" prompt that nobody has answered in time."""
     play.close_question(context, question_id)
+
+
+async def continue_forgetting(engine: Engine, job: Job) -> None:
+    """Delete some more of the long history of a player who has sent /forgetme."""
+
+    def step(context: Context) -> None:
+        # The job loses its requester if another /forgetme has got to the end first.
+        if job.requester:
+            play.continue_forgetting(context, job.subject, job.requester)
+
+    await finish(engine, job, step, lambda tx: tx.all(Clearing, id=job.subject))
 
 
 async def check_rights(engine: Engine, job: Job) -> None:
@@ -195,9 +212,11 @@ JOB_HANDLERS: dict[JobKind, JobHandler] = {
     # Thousands of jobs of the next four kinds fall due together. They run one at a time, so that
     # live play still gets its share of the database.
     "daily": JobHandler(post_daily, at_once=1, most_attempts=inf),
-    "places": JobHandler(pay_out_daily, at_once=1, most_attempts=inf),
+    "places": JobHandler(pay_places, at_once=1, most_attempts=inf),
     "week_end": JobHandler(crown_week, at_once=1, most_attempts=inf),
     "month_end": JobHandler(crown_month, at_once=1, most_attempts=inf),
+    "early_wins": JobHandler(pay_early_wins, at_once=1, most_attempts=inf),
+    "forget": JobHandler(continue_forgetting, at_once=1, most_attempts=inf),
     "rights": JobHandler(check_rights, at_once=1),
     "question": JobHandler(close_question, at_once=1),
 }

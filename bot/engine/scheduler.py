@@ -62,8 +62,8 @@ async def finish(
     """
 
     def once(context: Context) -> None:
-        for row in in_chats_of(context.tx):
-            context.tx.lock(Chat, id=row.id if isinstance(row, Chat) else row.chat_id)
+        rows = in_chats_of(context.tx)
+        context.tx.lock_chats(row.id if isinstance(row, Chat) else row.chat_id for row in rows)
         jobs.requeue_others(context.tx, job, context.now)
         if jobs.take(context.tx, job):
             do(context)

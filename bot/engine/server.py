@@ -100,4 +100,5 @@ async def _trouble(engine: Engine) -> str | None:
         return trouble
     if engine.has_just_failed_to_store:
         return trouble
-    return engine.health.trouble
+    troubles = (engine.health.trouble, *(check() for check in engine.health_checks))
+    return next(filter(None, troubles), None)

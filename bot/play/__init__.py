@@ -24,7 +24,16 @@ from bot.play.contests.daily_posts import (
     stop_daily,
 )
 from bot.play.contests.entrants import MOST_ENTRANTS, leave_match
-from bot.play.contests.entries import contest_to_enter, follow_link, note_link, practise, sign_up
+from bot.play.contests.entries import (
+    CROWD,
+    MOST_ATTEMPTS,
+    MOST_RACERS,
+    contest_to_enter,
+    follow_link,
+    note_link,
+    practise,
+    sign_up,
+)
 from bot.play.contests.matches import advance_round
 from bot.play.contests.races import (
     LONGEST_RACE_MINUTES,
@@ -102,6 +111,7 @@ from bot.play.people.retention import (
     PHOTO_DAYS,
     REMOVED_CHAT_DAYS,
     UNFINISHED_DAYS,
+    continue_forgetting,
     forget_chat,
     forget_player,
     prune,
@@ -131,6 +141,6 @@ from bot.play.photos.uploads import (
     use_photo,
 )
 from bot.play.points import records, standings
-from bot.play.points.payouts import crown, pay_out_daily
+from bot.play.points.payouts import crown, pay_early_wins, pay_places
 from bot.play.points.standings import Place
 from bot.play.questions import check_may_answer, close_question

@@ -25,6 +25,24 @@ class GameStarted(GameChanged):
     chat_id: int
 
 
+class StartedInCrowd(GameStarted):
+    """Emitted when a player enters a crowded race in the Mini App.
+
+    The chat shows such a game only on request, since thousands of boards that nobody looks at would
+    use up the calls to Telegram that other chats need.
+    """
+
+
+@dataclass(frozen=True)
+class DealChanged(Change):
+    """Emitted when every game on a deal has something new to show, as when its race ends.
+
+    It stands for a `GameChanged` for each of those games, which may be thousands.
+    """
+
+    deal_id: int
+
+
 @dataclass(frozen=True)
 class GameEnded(Change):
     """Emitted when a chat's game is won, stopped or given up, and so is its game no longer."""

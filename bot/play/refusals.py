@@ -12,7 +12,7 @@ from bot.puzzle.board import IllegalMove
 from bot.puzzle.typed import BadMove, TooManyMoves
 
 # These are the kinds of work for which each person has a budget.
-Costly = Literal["typed", "deals", "photos", "files", "reviews", "playbacks"]
+Costly = Literal["typed", "deals", "photos", "files", "reviews", "playbacks", "searches"]
 
 
 class Refusal(Exception):
@@ -269,6 +269,14 @@ class NotYourself(Refusal):
 
 
 class NoMatch(Refusal):
+    pass
+
+
+class RaceFull(Refusal):
+    pass
+
+
+class TooMuchPractice(Refusal):
     pass
 
 

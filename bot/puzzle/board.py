@@ -3,8 +3,10 @@
 A path is a string of arrows such as "DRRU": one letter a move, naming the way the tile travels.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cache
 from itertools import combinations
 
 GAP = 0
@@ -205,18 +207,30 @@ class Board:
 
     def tile_for(self, arrow: str) -> int | None:
         """Return the tile that can move in the direction `arrow`, or None if no tile can."""
-        source = self._source(self.gap, arrow)
+        source = _sources(self.size, self.has_pocket)[self.gap].get(arrow)
         return None if source is None else self.cells[source]
 
     def play(self, path: str) -> "Board":
         """Return the board after the moves of `path`. An illegal move raises `NothingToSlide`."""
-        cells, gap = list(self.cells), self.gap
+        cells, gap, sources = list(self.cells), self.gap, _sources(self.size, self.has_pocket)
         for arrow in path:
-            source = self._source(gap, arrow)
+            source = sources[gap].get(arrow)
             if source is None:
                 raise NothingToSlide(Arrow(arrow))
             cells[gap], cells[source], gap = cells[source], GAP, source
         return Board(self.size, tuple(cells))
+
+    def trace(self, path: str) -> Iterator[bytes]:
+        """Yield the cells of this board, and of the board after each move of a legal path.
+
+        The cells are bytes, which are far quicker to make and to compare than boards.
+        """
+        cells, gap, sources = bytearray(self.cells), self.gap, _sources(self.size, self.has_pocket)
+        yield bytes(cells)
+        for arrow in path:
+            source = sources[gap][arrow]
+            cells[gap], cells[source], gap = cells[source], GAP, source
+            yield bytes(cells)
 
     def _source(self, gap: int, arrow: str) -> int | None:
         """Return the cell whose tile would slide into the gap by moving in the direction `arrow`.
@@ -229,3 +243,13 @@ class Board:
             return self.pocket
         is_in_grid = 0 <= row < self.size and 0 <= column < self.size
         return row * self.size + column if is_in_grid else None
+
+
+@cache
+def _sources(size: int, has_pocket: bool) -> list[dict[str, int]]:
+    """Return, for each cell that the gap can be in, the cell whose tile each arrow would move."""
+    board = Board.solved(size, has_pocket)
+    return [
+        {way: source for way in _STEPS if (source := board._source(gap, way)) is not None}
+        for gap in range(len(board.cells))
+    ]

@@ -39,8 +39,9 @@ def checkpoints(start: Board, path: str) -> dict[int, Board]:
     """
     most = MOST_LOOKED_UP if start.size == 3 else MOST_SEARCHED
     step = max(ceil(len(path) / most), 1)
-    boards = enumerate(accumulate(path, Board.play, initial=start))
-    return {at: board for at, board in boards if at % step == 0 or at == len(path)}
+    starts = range(0, len(path), step)
+    boards = accumulate((path[at : at + step] for at in starts), Board.play, initial=start)
+    return dict(zip([*starts, len(path)], boards, strict=True))
 
 
 def losses(path: str, solutions: dict[int, str]) -> list[Loss]:

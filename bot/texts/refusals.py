@@ -114,6 +114,12 @@ def reason(say: Language, refusal: Exception) -> Markup:
             )
         case no.MatchFull():
             return say("That match is full: the most is {most} players.", most=play.MOST_ENTRANTS)
+        case no.RaceFull():
+            return say("That race is full: the most is {most} players.", most=play.MOST_RACERS)
+        case no.TooMuchPractice():
+            return say(
+                "That’s {most} tries at this board. Play a new one!", most=play.MOST_ATTEMPTS
+            )
         case no.TooManyPictures():
             return say(
                 "A group can keep {most} pictures. Remove one first.", most=play.MOST_OWN_PICTURES
@@ -126,6 +132,8 @@ def reason(say: Language, refusal: Exception) -> Markup:
             return say("That’s a lot of reviews! Ask for the next in a few minutes.")
         case no.OverBudget("playbacks"):
             return say("That’s a lot of animations! Ask for the next in a minute.")
+        case no.OverBudget("searches"):
+            return say("That’s a lot of searches! Reply to the member’s message instead.")
         case no.StillRanking(wait):
             return say(
                 "The solution stays hidden while others can still earn a place."

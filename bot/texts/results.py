@@ -11,7 +11,8 @@ from bot.play.act import Context
 from bot.texts import wording
 from bot.texts.language import Language
 from bot.texts.markup import dotted, lines, name_of, plain
-from storage import queries
+from storage import listings, queries
+from storage.listings import Table
 from storage.schema import Assist, Chat, Contest, Credit, Deal, Game, Match, Scoreboard, Share
 from storage.transaction import Transaction
 
@@ -209,7 +210,7 @@ def _contributors(tx: Transaction, say: Language, game: Game, points: dict[int, 
     def points_of(player_id: int | None) -> int:
         return 0 if player_id is None else points.get(player_id, 0)
 
-    moves = state.moves_by_player(state.counted_slides(tx, game))
+    moves = state.moves_by_player(tx, game)
     players = [player_id for player_id, _ in moves.most_common()]
     players += [player_id for player_id in points if player_id not in moves]
     shown = sorted(players, key=points_of, reverse=True)[:MOST_CONTRIBUTORS]
@@ -269,10 +270,12 @@ def _contest_lines(
             *_match_lines(context, say, game, match),
         ]
     if not rules.is_daily(contest) or game.starter_id is None:
-        best = queries.best_ranked(tx, contest.id, 1) if contest.is_closed else []
+        best = (
+            listings.order(tx, Table(contest.id), listings.RANKED, 1) if contest.is_closed else []
+        )
         if not best:
             return [rank]
-        return [rank, say("🥇 {name} won", name=name_of(tx, say, best[0].starter_id))]
+        return [rank, say("🥇 {name} won", name=name_of(tx, say, best[0].player_id))]
     streak = records.streak(tx, game.starter_id, calendar.day_of(context.now, context.zone))
     return [
         *_group_lines(context, say, game, contest),
@@ -295,7 +298,7 @@ def _group_lines(context: Context, say: Language, game: Game, daily: Contest) ->
         credit = tx.find(
             Credit, contest_id=daily.id, chat_id=scoreboard.chat_id, player_id=game.starter_id
         )
-        ranked = contest_state.place(tx, game, among=scoreboard.chat_id)
+        ranked = contest_state.place(tx, Table(daily.id, scoreboard.chat_id), game.starter_id)
         if ranked is None or (credit and credit.is_struck):
             found.append(say("An admin removed this result {where}", where=where))
             continue
@@ -336,7 +339,7 @@ def _place_line(context: Context, say: Language, game: Game, contest: Contest) -
     """
     if game.is_practice:
         return None
-    if (ranked := contest_state.place(context.tx, game)) is None:
+    if (ranked := contest_state.place(context.tx, Table(contest.id), game.starter_id)) is None:
         return _why_unranked(context.tx, say, game, contest)
     place, finishers = ranked
     is_final = not rules.can_rank(contest, context.now)

@@ -1,12 +1,12 @@
 """The WebSocket connection to one Mini App page, which reads requests and sends messages."""
 
 import asyncio
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 from aiohttp import WSMsgType, web
 from msgspec.json import encode
 
-from bot.base.clock import Clock
+from bot.base.clock import Clock, sleep_unless
 from bot.base.tasks import Tasks
 from bot.texts.language import Language
 from bot.web import protocol
@@ -15,10 +15,17 @@ from bot.web.feeds import FeedKind
 # A page that has not read a message after this long is disconnected.
 SEND_TIMEOUT_S = 10
 CLOSE_TIMEOUT_S = 1
+# A send waits for the page only when 64 kB are unsent. Below this many bytes, it surely doesn't.
+ROOM = 16 << 10
 
 
 class Closed(Exception):
     """The exception that ends a page's connection without sending the page any reason."""
+
+
+def has_hung_up(request: web.Request) -> bool:
+    """Tell whether the connection that a request came on has ended."""
+    return request.transport is None or request.transport.is_closing()
 
 
 class Connection:
@@ -34,6 +41,7 @@ class Connection:
         self._last_request_id = 0
         self._unsent: dict[FeedKind, bytes] = {}
         self._is_pushing = False
+        self._aborted = asyncio.Event()
 
     async def receive(self, timeout_s: float) -> protocol.Request:
         """Wait for the page's next request, and raise Closed if the socket ends or times out first.
@@ -55,6 +63,16 @@ class Connection:
         self._last_request_id = request.id
         return request
 
+    async def hold(self, milliseconds: int) -> None:
+        """Keep the page's request waiting for a time, and raise Closed if the page has gone.
+
+        A page that comes back sends again whatever was not confirmed.
+        """
+        if not has_hung_up(self._request):
+            await sleep_unless(milliseconds, self._aborted)
+        if has_hung_up(self._request):
+            raise Closed
+
     async def send(self, message: bytes) -> None:
         """Send the page a JSON message, stamped with a sequence number and the time.
 
@@ -64,10 +82,25 @@ class Connection:
         self._sent_count += 1
         frame = b"[%d,%d,%s]" % (self._sent_count, self._clock(), message)
         try:
-            async with asyncio.timeout(SEND_TIMEOUT_S):
+            # Only a page that is behind needs the timer, which costs more than a send.
+            async with (
+                nullcontext() if self._has_room_for(frame) else asyncio.timeout(SEND_TIMEOUT_S)
+            ):
                 await self.socket.send_frame(frame, WSMsgType.TEXT)
         except (TimeoutError, ConnectionError):
             self.abort()
+
+    async def show(self, kind: FeedKind, message: bytes) -> None:
+        """Send the page a state update if that can't block, or else queue it."""
+        if self._is_pushing or not self._has_room_for(message):
+            self.push(kind, message)
+        else:
+            await self.send(message)
+
+    def _has_room_for(self, message: bytes) -> bool:
+        """Tell whether a message can be handed to the network without waiting for the page."""
+        transport = self._request.transport
+        return transport is not None and transport.get_write_buffer_size() + len(message) < ROOM
 
     def push(self, kind: FeedKind, message: bytes) -> None:
         """Queue a state update to be sent to the page in the background.
@@ -98,6 +131,7 @@ class Connection:
 
     def abort(self) -> None:
         """Cut the connection at once, with no closing handshake."""
+        self._aborted.set()
         if self._request.transport:
             self._request.transport.abort()
 

@@ -16,8 +16,9 @@ from storage.transaction import Change
 # - "chat": the game that is going in a chat, for a page whose own game has ended.
 # - "player": what a player's match calls for, and the games to offer them, on any screen.
 # - "races": the races in a group. This kind has no view, but renews its pages' "player" views.
+# - "deal": all the games on one deal. This kind has no view, but renews its pages' "game" views.
 # - "user": what one person may see. This kind has no view, and its id is a user id.
-FeedKind = Literal["game", "scoreboard", "chat", "player", "races", "user"]
+FeedKind = Literal["game", "scoreboard", "chat", "player", "races", "deal", "user"]
 
 
 class Feed(Struct, frozen=True):
@@ -42,6 +43,8 @@ def affected_by(changed: Iterable[Change]) -> list[Feed]:
                 feeds.append(Feed("game", change.game_id))
             case changes.ScoreboardChanged() | changes.EntrantMoved():
                 feeds.append(Feed("scoreboard", change.scoreboard_id))
+            case changes.DealChanged(deal_id):
+                feeds.append(Feed("deal", deal_id))
             case changes.GameEnded(chat_id):
                 feeds.append(Feed("chat", chat_id))
             case changes.EntrantChanged():

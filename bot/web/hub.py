@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass, field
 from typing import Protocol
 
 import msgspec
@@ -29,6 +30,12 @@ from storage.transaction import Change, Transaction
 
 # At least this long passes between two readings of one table of rivals.
 TABLE_GAP = SECOND // 2
+# One reading serves at most this many pages, which bounds how long it holds up the database. A
+# table with more watchers reaches them in turns, and so costs no more each second.
+READ_FOR = 600
+# Of many feeds that change together, this many are read at a time, with this long between.
+FEEDS_IN_A_STEP = 10
+STEP_GAP = SECOND // 20
 # These build the views of each kind of feed. Each takes the feed's id, and returns one view for
 # each reader, in order.
 FEED_VIEWS: dict[FeedKind, Callable[[Context, int, list[Reader]], Sequence[View]]] = {
@@ -46,11 +53,20 @@ class Subscriber(Protocol):
     def reader(self) -> Reader:
         """Return the details needed to tailor updates to one player, such as their language."""
 
-    def show(self, kind: FeedKind, message: bytes) -> None:
-        """Queue a JSON state update to be sent to the page, and return without waiting."""
+    async def show(self, kind: FeedKind, message: bytes) -> None:
+        """Send the page a JSON state update, without ever waiting for a page that is slow."""
 
     def check_rights(self) -> None:
         """Check in the background that the player is still allowed to see what the page shows."""
+
+
+@dataclass
+class _Stale:
+    """The pages that need a new view of one feed."""
+
+    pages: set[Subscriber] = field(default_factory=set)
+    # Every subscriber needs one. A flag says so, since listing them at each change is slow.
+    are_all: bool = False
 
 
 # This is the page whose request the running task is answering, if `Hub.sparing` has named one.
@@ -67,7 +83,7 @@ class Hub:
         self._engine = engine
         self._subscribers: defaultdict[Feed, set[Subscriber]] = defaultdict(set)
         # These subscribers need a new view. A feed stays listed while a task is sending its view.
-        self._stale: dict[Feed, set[Subscriber]] = {}
+        self._stale: dict[Feed, _Stale] = {}
         self.tasks = Tasks("Updating pages")
 
     @contextmanager
@@ -106,7 +122,7 @@ class Hub:
     def subscribe(self, feed: Feed, subscriber: Subscriber) -> None:
         """Subscribe a page to updates of something, such as a game, and send it the current state.
 
-        A feed of the kind "user" or "races" has no state to send.
+        A feed of the kind "user", "races" or "deal" has no state to send.
         """
         self._subscribers[feed].add(subscriber)
         if feed.kind in FEED_VIEWS:
@@ -117,7 +133,7 @@ class Hub:
 
         Nothing is sent if the page does not subscribe to `feed`.
         """
-        self._refresh(feed, {subscriber})
+        self._refresh(feed).pages.add(subscriber)
 
     def unsubscribe(self, feed: Feed, subscriber: Subscriber) -> None:
         self._subscribers[feed].discard(subscriber)
@@ -129,15 +145,33 @@ class Hub:
 
         Only this worker's pages are told, and the page in `but` is left out.
         """
-        subscribers = self._subscribers.get(feed, set()) - {but}
+        if not (subscribers := self._subscribers.get(feed)):
+            return
         if feed.kind == "user":
             for subscriber in subscribers:
                 subscriber.check_rights()
         elif feed.kind == "races":
-            for subscriber in subscribers:
-                self.resend(Feed("player", subscriber.reader.player_id), subscriber)
-        elif subscribers:
-            self._refresh(feed, subscribers)
+            self._renew([Feed("player", each.reader.player_id) for each in subscribers])
+        elif feed.kind == "deal":
+            self._renew([Feed("game", each.reader.game_id) for each in subscribers])
+        elif but not in subscribers:
+            self._refresh(feed).are_all = True
+        elif others := subscribers - {but}:
+            self._refresh(feed).pages |= others
+
+    def _renew(self, changed: list[Feed]) -> None:
+        """Announce feeds that have changed together, a few at a time.
+
+        Each needs a reading of its own, and thousands at once would hold up everyone's moves.
+        """
+
+        async def announce_in_steps() -> None:
+            for count, feed in enumerate(dict.fromkeys(changed), 1):
+                self._announce(feed)
+                if count % FEEDS_IN_A_STEP == 0:
+                    await sleep(STEP_GAP)
+
+        self.tasks.start(announce_in_steps())
 
     def _on_commit(self, committed: list[Change]) -> None:
         """Update the open pages that are affected by a commit that this worker has made."""
@@ -153,33 +187,44 @@ class Hub:
         None means that notifications may have been missed, so every feed is announced.
         """
         if names is None:
-            for subscribed in list(self._subscribers):
-                self._announce(subscribed)
+            self._renew(list(self._subscribers))
             return
         for name in names:
             if feed := feeds.parse(name):
                 self._announce(feed)
 
-    def _refresh(self, feed: Feed, subscribers: set[Subscriber]) -> None:
-        """Send the given pages the latest state of what they subscribe to, in a background task."""
+    def _refresh(self, feed: Feed) -> _Stale:
+        """Return the record of who needs a feed's latest state, which a task is sending them."""
         if feed not in self._stale:
-            self._stale[feed] = set()
+            self._stale[feed] = _Stale()
             self.tasks.start(self._serve(feed))
-        self._stale[feed] |= subscribers
+        return self._stale[feed]
 
     async def _serve(self, feed: Feed) -> None:
         """Keep sending the latest state of something, such as a game, until no page is out of date.
 
         A fault of the database is retried.
         """
+        stale = self._stale[feed]
+        # These pages have yet to get their turn since the feed last changed for everyone.
+        in_line: list[Subscriber] = []
         try:
-            while waiting := list(self._stale[feed] & self._subscribers.get(feed, set())):
-                self._stale[feed] = set()
+            while in_line or stale.pages or stale.are_all:
+                subscribers = self._subscribers.get(feed, set())
+                if stale.are_all and not in_line:
+                    in_line, stale.are_all = list(subscribers), False
+                # A page that has just subscribed has nothing to show, and so goes first.
+                in_line = list(dict.fromkeys([*stale.pages, *in_line]))
+                stale.pages = set()
+                waiting = [page for page in in_line[:READ_FOR] if page in subscribers]
+                del in_line[:READ_FOR]
+                if not waiting:
+                    continue
                 try:
                     await self._show(feed, waiting)
                 except StorageError as error:
                     logs.report("Updating pages", error)
-                    self._stale[feed].update(waiting)
+                    stale.pages.update(waiting)
                     await sleep(SECOND)
                 if feed.kind == "scoreboard":
                     await sleep(TABLE_GAP)
@@ -189,16 +234,18 @@ class Hub:
     async def _show(self, feed: Feed, waiting: list[Subscriber]) -> None:
         """Read the current state of something, such as a game, and send it to each waiting page.
 
-        One transaction serves all the pages.
+        One transaction serves all the pages, and a view that they share is encoded once.
         """
         readers = [subscriber.reader for subscriber in waiting]
 
         def read(tx: Transaction) -> list[bytes]:
             built = FEED_VIEWS[feed.kind](self._engine.context(tx), feed.id, readers)
-            return [msgspec.json.encode(view) for view in built]
+            distinct = {id(view): view for view in built}
+            encoded = {key: msgspec.json.encode(view) for key, view in distinct.items()}
+            return [encoded[id(view)] for view in built]
 
         messages = await self._engine.database.read(read)
         for subscriber, message in zip(waiting, messages, strict=True):
             # The page may have gone to another screen during the reading.
             if subscriber in self._subscribers.get(feed, ()):
-                subscriber.show(feed.kind, message)
+                await subscriber.show(feed.kind, message)

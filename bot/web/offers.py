@@ -18,6 +18,7 @@ from storage import queries
 from storage.schema import (
     Chat,
     Contest,
+    Credit,
     Deal,
     Entrant,
     Game,
@@ -33,6 +34,8 @@ MOST_GROUPS = 8
 MOST_LINKS = 3
 # At most this many unfinished games are offered, the most recently played first.
 MOST_GAMES = 3
+# A group's boards are looked for in this many of its newest topics that have one.
+MOST_TOPICS = 20
 # A group's board is offered for this long after its last slide, or the player's last tap there.
 BOARD_LASTS = HOUR
 
@@ -84,14 +87,14 @@ def _contests(
     tx = context.tx
     followed = [
         scoreboard
-        for credit in queries.latest_credits(tx, player.id, MOST_LINKS)
+        for credit in tx.latest(Credit, MOST_LINKS, player_id=player.id)
         if not (credit.is_paid or credit.is_struck)
         and not membership.is_barred(tx, player.telegram_id, credit.chat_id)
         for scoreboard in tx.all(Scoreboard, contest_id=credit.contest_id, chat_id=credit.chat_id)
     ]
     joined = [
         scoreboard
-        for entrant in tx.all(Entrant, player_id=player.id)[-MOST_LINKS:]
+        for entrant in reversed(tx.latest(Entrant, MOST_LINKS, player_id=player.id))
         if entrant.is_taking_part
         for race in tx.all(Contest, match_id=entrant.match_id, is_closed=False)
         for scoreboard in tx.all(Scoreboard, contest_id=race.id)
@@ -154,7 +157,7 @@ def _games(context: Context, say: Language, private: Chat, members: list[Member]
     found += [
         (game, _board_offer(tx, say, game, member.player_id))
         for member in members
-        for game in tx.all(Game, chat_id=member.chat_id, status="playing")
+        for game in queries.latest_games(tx, member.chat_id, "playing", MOST_TOPICS)
         if context.now < max(game.touched_at, member.present_at or 0) + BOARD_LASTS
     ]
     found.sort(key=lambda pair: pair[0].touched_at, reverse=True)

@@ -21,6 +21,7 @@ from bot.play.act import Act
 from bot.play.refusals import REFUSALS, PictureGone
 from bot.texts.language import language
 from bot.web.access import Access
+from bot.web.connection import has_hung_up
 from bot.web.launch import Launches
 from bot.web.protocol import explain
 from storage import queries
@@ -38,7 +39,7 @@ class Pictures:
 
     def __init__(self, access: Access, launches: Launches) -> None:
         self._access, self._engine, self._launches = access, access.engine, launches
-        self._budget = Budget(MOST_A_MINUTE, MINUTE, self._engine.clock)
+        self._budget = Budget(MOST_A_MINUTE, MINUTE, self._engine.steady_clock)
         self._threads = ThreadPoolExecutor(THREADS, "pictures")
         self._user_locks: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
 
@@ -58,6 +59,8 @@ class Pictures:
             # A player's pictures load one at a time, so that their gallery can't take every
             # thread and hold up someone else's board.
             async with self._user_locks.setdefault(user.id, asyncio.Lock()):
+                if has_hung_up(request):
+                    raise web.HTTPRequestTimeout
                 actor = await self._access.actor(user, target)
                 picture = await self._load(actor, target, request.match_info["key"])
         except REFUSALS as refusal:

@@ -1,5 +1,6 @@
 """The functions that build the Mini App's views of a contest's standings and of a match."""
 
+from bisect import bisect_left
 from functools import cache
 
 from bot.base.clock import MINUTE
@@ -14,8 +15,8 @@ from bot.texts.markup import lines, plain
 from bot.web import offers, view_types
 from bot.web.readers import MOST_NAMED, Reader, name_for
 from bot.web.view_types import Call, CallView, RivalsView
-from storage import queries
-from storage.schema import Contest, Entrant, Game, Match, Scoreboard
+from storage import listings
+from storage.schema import Contest, Entrant, Game, Match, Player, Scoreboard
 from storage.transaction import Transaction
 
 # A match's standings list at most this many entrants, and the news of its end this many.
@@ -25,6 +26,8 @@ MOST_ON_PODIUM = 3
 NEIGHBOURS = 2
 # A call is looked for in this many of the matches that a player has joined, the latest first.
 RECENT_MATCHES = 5
+# The page is told of this many, so that it knows which matches the player has ever joined.
+KNOWN_MATCHES = 50
 # The end of a match is news for this long.
 NEWS_LASTS = 5 * MINUTE
 BY_URGENCY: tuple[race_state.Part, ...] = ("playing", "waiting", "dropped", "over")
@@ -41,31 +44,29 @@ def rivals(context: Context, scoreboard_id: int, readers: list[Reader]) -> list[
     if (scoreboard := tx.find(Scoreboard, id=scoreboard_id)) is None:
         return [RivalsView(0, [], None, may_end=False, may_rematch=False) for _ in readers]
     contest = tx.get(Contest, scoreboard.contest_id)
-    games = contest_state.rivals_of(tx, scoreboard)
-    placed = {game.id: read_board(game.board).placed for game in games}
-    games.sort(key=lambda game: _table_order(game, placed[game.id]))
-    players = queries.players(tx, (game.starter_id for game in games))
-    scores = [game.score for game in games]
-    index_by_player = {game.starter_id: index for index, game in enumerate(games)}
+    order = listings.order(tx, contest_state.table_of(tx, scoreboard), listings.WHOLE)
+    shown = _rows_shown(order, readers)
+    needed = [order[index] for index in set[int]().union(*shown)]
+    games = tx.by_id(Game, (line.game_id for line in needed))
+    players = tx.by_id(Player, (line.player_id for line in needed))
     taking_part = {each.player_id for each in contest_state.entrants_taking_part(tx, contest)}
     are_all_done = race_state.are_all_done(tx, contest)
     is_over = contest_state.latest_round(tx, contest).is_closed
-    playing = [index for index, game in enumerate(games) if game.status == "playing"]
 
     @cache
     def row(say: Language, index: int) -> view_types.Rival:
         """Return one player's row of the standings. It is built only once for each language."""
-        game = games[index]
+        line = order[index]
+        game = games[line.game_id]
         return view_types.Rival(
             index=index,
             game=game.id,
             player=game.starter_id,
             name=name_for(say, players, game.starter_id),
             status=game.status,
-            placed=placed[game.id],
+            placed=read_board(game.board).placed,
             moves=game.moves,
-            # Equal scores share the place of the first of them.
-            place=None if game.score is None else scores.index(game.score) + 1,
+            place=listings.place_in(order, line) if line.position in listings.RANKED else None,
             time=state.time_taken(game) if game.status == "won" else None,
         )
 
@@ -73,34 +74,34 @@ def rivals(context: Context, scoreboard_id: int, readers: list[Reader]) -> list[
     def match(say: Language, is_joined: bool) -> view_types.Match | None:
         return _match(tx, say, contest, is_joined)
 
-    def table(reader: Reader) -> RivalsView:
-        """Return the rows of the standings that one person is shown, about a screenful."""
-        own = index_by_player.get(reader.player_id, 0)
-        near = range(own - NEIGHBOURS, own + NEIGHBOURS + 1)
-        chosen = sorted({*range(MOST_NAMED), *playing[:MOST_NAMED], *near})
-        rows = [row(reader.say, index) for index in chosen if 0 <= index < len(games)]
+    def table(reader: Reader, indexes: list[int]) -> RivalsView:
+        """Return the standings as one person is shown them, with the rows at these indexes."""
+        # On PostgreSQL, a game may have been deleted since the order was read.
+        rows = [row(reader.say, index) for index in indexes if order[index].game_id in games]
         is_starter = reader.player_id == contest.starter_id
         return RivalsView(
-            count=len(games),
+            count=len(order),
             rows=rows,
             match=match(reader.say, reader.player_id in taking_part),
             may_end=is_starter and are_all_done,
             may_rematch=is_starter and (are_all_done or is_over),
         )
 
-    return [table(reader) for reader in readers]
+    return list(map(table, readers, shown))
 
 
-def _table_order(game: Game, tiles_placed: int) -> tuple[int, int, int, int]:
-    """Return the sort key that gives a game its position in a contest's standings.
+def _rows_shown(order: list[listings.Line], readers: list[Reader]) -> list[list[int]]:
+    """Return, for each reader, the indexes of the lines in a table that they are shown."""
+    playing, out = (bisect_left(order, (start,)) for start in (listings.PLAYING, listings.OUT))
+    for_all = {*range(MOST_NAMED), *range(playing, out)[:MOST_NAMED]}
+    index_by_player = {line.player_id: index for index, line in enumerate(order)}
 
-    Ranked wins come first, by score. Games in play follow, and then the rest. Among games that
-    are otherwise level, the one with more tiles in place comes first, and then the earlier one.
-    """
-    if game.score is not None:
-        return 0, game.score, -tiles_placed, game.id
-    section = 1 if game.status == "playing" else 2
-    return section, 0, -tiles_placed, game.id
+    def shown_to(reader: Reader) -> list[int]:
+        own = index_by_player.get(reader.player_id, 0)
+        chosen = for_all.union(range(own - NEIGHBOURS, own + NEIGHBOURS + 1))
+        return sorted(index for index in chosen if 0 <= index < len(order))
+
+    return list(map(shown_to, readers))
 
 
 def match_for(tx: Transaction, reader: Reader, race: Contest) -> view_types.Match | None:
@@ -149,10 +150,10 @@ def call(context: Context, player_id: int, readers: list[Reader]) -> list[CallVi
     Of several matches, the one with the most urgent news is chosen.
     """
     tx = context.tx
-    entrants = tx.all(Entrant, player_id=player_id)
+    entrants = tx.latest(Entrant, KNOWN_MATCHES, player_id=player_id)
     joined = [
         (entrant, race)
-        for entrant in reversed(entrants[-RECENT_MATCHES:])
+        for entrant in entrants[:RECENT_MATCHES]
         if (race := tx.find(Contest, match_id=entrant.match_id))
     ]
     going = [each.match_id for each, race in joined if each.is_taking_part and not race.is_closed]
@@ -161,7 +162,7 @@ def call(context: Context, player_id: int, readers: list[Reader]) -> list[CallVi
         say, offered = reader.say, offers.find(context, player_id, reader)
         calls = [found for entrant, race in joined if (found := _call(context, say, entrant, race))]
         first = min(calls, key=lambda found: BY_URGENCY.index(found.part), default=None)
-        return CallView(first, [each.match_id for each in entrants], going, offered)
+        return CallView(first, [each.match_id for each in entrants[::-1]], going, offered)
 
     return [view(reader) for reader in readers]
 

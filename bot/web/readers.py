@@ -22,8 +22,10 @@ class Reader:
     topic: int = 0
     # This names the screen that the person has open.
     target: str = ""
+    # This is the id of the game that the screen shows, or 0 if it shows none.
+    game_id: int = 0
 
 
-def name_for(say: Language, players: dict[int | None, Player], player_id: int | None) -> str:
+def name_for(say: Language, players: dict[int, Player], player_id: int | None) -> str:
     """Return a player's name, cut to fit the page, or "Someone" if it is unknown or empty."""
-    return plain(shown_name(say, players.get(player_id), NAME_WIDTH))
+    return plain(shown_name(say, players.get(player_id or 0), NAME_WIDTH))

@@ -122,7 +122,7 @@ def _feeds(act: Act, game: Game | None) -> list[Feed]:
     ]
     if game is None:
         return feeds
-    feeds.append(Feed("game", game.id))
+    feeds += [Feed("game", game.id), Feed("deal", game.deal_id)]
     if game.contest_id is None:
         feeds.append(Feed("chat", game.chat_id))
     elif scoreboards := play.scoreboards_open_to(act, game.contest_id):

@@ -9,7 +9,7 @@ from msgspec.json import encode
 
 from bot import play
 from bot.base import metrics
-from bot.base.clock import MINUTE, sleep
+from bot.base.clock import MINUTE
 from bot.engine import targets
 from bot.engine.access import Actor
 from bot.engine.budgets import Budget
@@ -88,9 +88,9 @@ class Session:
         finally:
             await self._leave_screen()
 
-    def show(self, kind: FeedKind, message: bytes) -> None:
-        """Queue a JSON state update to be sent to the page, and return without waiting."""
-        self._connection.push(kind, message)
+    async def show(self, kind: FeedKind, message: bytes) -> None:
+        """Send the page a JSON state update, without ever waiting for a page that is slow."""
+        await self._connection.show(kind, message)
 
     def check_rights(self) -> None:
         """Check in the background that the player may still see the screen, and disconnect if not.
@@ -131,9 +131,12 @@ class Session:
         await self._wait_to_spend(self._engine.slides, cost)
 
     async def _wait_to_spend(self, budget: Budget, cost: int) -> None:
-        """Wait until the rate limit `budget` lets the player spend `cost` units, and spend them."""
+        """Wait until the rate limit `budget` lets the player spend `cost` units, and spend them.
+
+        The session ends if the page goes meanwhile, so that its socket stops being counted.
+        """
         while wait := budget.spend(self._user.id, cost):
-            await sleep(wait)
+            await self._connection.hold(wait)
 
     async def _renew_viewer(self) -> None:
         """Keep the player listed as watching a group's board, if they are still in the group.
@@ -384,7 +387,8 @@ class Session:
         await self._leave_screen()
         # Later requests can't put the player on record, and are no proof of being in the group.
         self._opened = _Opened(replace(actor, must_be_known=True, is_present=False), screen)
-        self.reader = Reader(self._say, screen.player_id, actor.topic, screen.target)
+        game_id = screen.game.id if screen.game else 0
+        self.reader = Reader(self._say, screen.player_id, actor.topic, screen.target, game_id)
         return OpenReply(request.id, target=screen.target, player=screen.player_id)
 
     def _subscribe(self) -> None:
@@ -399,7 +403,7 @@ class Session:
             self._hub.subscribe(feed, self)
         if screen.fixed_view:
             # A fixed view takes the place of a game's, so it is sent as that kind.
-            self.show("game", encode(screen.fixed_view))
+            self._connection.push("game", encode(screen.fixed_view))
 
     async def _leave_screen(self) -> None:
         """Stop the updates for the open screen, and record that the player has left its game."""

@@ -1,5 +1,6 @@
 """The code that accepts the Mini App's WebSockets, limits their number and signs each one in."""
 
+import sys
 from collections import defaultdict
 from contextlib import suppress
 
@@ -19,11 +20,22 @@ from bot.web.session import Session
 from storage.schema import Chat
 
 # A worker holds at most this many sockets: in all, still to sign in, and for one user.
-MOST_SOCKETS = 5000
+MOST_SOCKETS = 12_000
 MOST_UNSIGNED = 500
 MOST_EACH = 8
 # A new socket has this long to sign in.
 SIGN_IN_S = 5
+
+
+def capacity() -> int:
+    """Return how many sockets this worker takes, which the system's limit on files may lower."""
+    if sys.platform == "win32":
+        return MOST_SOCKETS
+    import resource
+
+    files, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
+    # A quarter of the files is left for pictures, the database and calls to Telegram.
+    return MOST_SOCKETS if files == resource.RLIM_INFINITY else min(MOST_SOCKETS, files * 3 // 4)
 
 
 class Sockets:
@@ -36,10 +48,13 @@ class Sockets:
         # These have not signed in yet. The dict serves as an ordered set, with the oldest first.
         self._unsigned: dict[Connection, None] = {}
         self._sessions_by_user: defaultdict[int, list[Session]] = defaultdict(list)
+        self._engine.health_checks.append(self._trouble)
+        metrics.SOCKETS_ALLOWED.set_function(capacity)
 
     async def serve(self, request: web.Request) -> web.WebSocketResponse:
         """Accept a page's WebSocket, sign the page in, and serve it until the connection ends."""
-        if len(self._all) >= MOST_SOCKETS:
+        if self._trouble():
+            metrics.SOCKETS_REFUSED.inc()
             raise web.HTTPServiceUnavailable(text="This server has all the players it can take.")
         connection = Connection(request, self._engine.clock, self._hub.tasks)
         await connection.socket.prepare(request)
@@ -60,6 +75,10 @@ class Sockets:
             self._all.discard(connection)
             await connection.close()
         return connection.socket
+
+    def _trouble(self) -> str | None:
+        """Say that the worker is full, or return None if it has room for another socket."""
+        return "the app has no room for another player" if len(self._all) >= capacity() else None
 
     def close(self) -> None:
         """Cut every open connection at once, when the worker stops."""

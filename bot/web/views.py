@@ -31,7 +31,7 @@ from bot.web.view_types import (
     Size,
 )
 from storage import queries
-from storage.schema import Chat, Contest, Deal, Game, Viewer
+from storage.schema import Chat, Contest, Deal, Game, Player
 from storage.transaction import Transaction
 
 # A game's view looks this many slides back for paths to undo. Each undo brings a new view.
@@ -177,7 +177,7 @@ def _contest_entry(
         ranks_by=rules.of(contest).ranks_by,
         ends_at=contest.ends_at,
         player=game.starter_id,
-        name=name_for(say, queries.players(context.tx, [game.starter_id]), game.starter_id),
+        name=name_for(say, context.tx.by_id(Player, [game.starter_id]), game.starter_id),
         earns_nothing=game.is_practice,
         has_hints=not contest_state.is_secret(context, game),
         last_call_at=race_state.last_call_for(game, contest),
@@ -189,10 +189,9 @@ def _group(tx: Transaction, say: Language, game: Game) -> view_types.Group:
     """Return who is watching a group's board and who is queued for a turn, for the page to show."""
     seats = state.seats(tx, game)
     turn_queue = [seat.player_id for seat in seats]
-    # A player who has the board open on two pages is listed once.
-    here = list(dict.fromkeys(viewer.player_id for viewer in tx.all(Viewer, game_id=game.id)))
+    here = queries.viewers(tx, game.id)
     named = [game.mover_id, *turn_queue[:MOST_NAMED], *here[:MOST_NAMED]]
-    players = queries.players(tx, named)
+    players = tx.by_id(Player, named)
     return view_types.Group(
         names={player_id: name_for(say, players, player_id) for player_id in named if player_id},
         mover=game.mover_id,

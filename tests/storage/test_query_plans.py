@@ -8,7 +8,7 @@ import sys
 import pytest
 import sqlalchemy as sa
 
-from storage import prepared, pruning, queries
+from storage import listings, prepared, pruning, queries
 from storage.schema import Scoreboard
 from storage.tables import metadata
 from tests.support import photos
@@ -94,9 +94,10 @@ def queries_written():
     """A new one fails the test until the play below makes use of it."""
     return [
         function
-        for module in (queries, pruning)
+        for module in (queries, listings, pruning)
         for name, function in inspect.getmembers(module, inspect.isfunction)
         if function.__module__ == module.__name__ and not name.startswith("_")
+        if "tx" in inspect.signature(function).parameters
     ]
 
 
@@ -106,6 +107,7 @@ async def play_alone(chat):
     await chat.tap("↩️")
     await chat.confirm("💡")
     await chat.solve()
+    await chat.tap("Replay")
     owl = chat.world.private(chat.world.owl)
     await owl.send(f"/start vs_{chat.game.token}")
     await owl.solve()
@@ -132,6 +134,7 @@ async def compete(world, group):
         assert "🥇 Bear" in group.last.text
     finish_all(world, group, crowd(world, group, 21))
     await group.send("/daily")
+    await group.send("/top")
     await group.send("/stop race")
 
 

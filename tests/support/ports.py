@@ -5,6 +5,7 @@ import contextlib
 import re
 
 import aiohttp
+from prometheus_client.parser import text_string_to_metric_families
 
 # This address is never called: the stand-in posts only to the loopback interface.
 PUBLIC_URL = "https://bot.example.org/telegram"
@@ -26,6 +27,15 @@ class Port:
 
     async def get(self, path):
         return await request("GET", self.url + path)
+
+    async def metrics(self):
+        """Return the value of each metric, summed over its labels."""
+        _, text = await self.get("/metrics")
+        totals = {}
+        for family in text_string_to_metric_families(text):
+            for sample in family.samples:
+                totals[sample.name] = totals.get(sample.name, 0) + sample.value
+        return totals
 
     async def post(self, body, secret=None, **headers):
         """Post a body to the webhook, and return the status and the text of the response.

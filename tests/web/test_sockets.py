@@ -6,7 +6,7 @@ import json
 import aiohttp
 import pytest
 
-from bot.web import connection, sockets
+from bot.web import connection, pictures, sockets
 from storage.schema import Slide
 from tests.support.virtual_time import until_quiet
 
@@ -100,6 +100,11 @@ async def test_a_page_that_never_reads_holds_up_nobody_and_is_dropped(
     deaf, fox = app.pages[-1], await app.open(world.fox, group.game)
     address = deaf.socket.get_extra_info("sockname")
     monkeypatch.setattr(aiohttp.web.WebSocketResponse, "send_frame", never_drains)
+    monkeypatch.setattr(
+        asyncio.selector_events._SelectorTransport,
+        "get_write_buffer_size",
+        lambda transport: 1 << 20 if transport.get_extra_info("peername") == address else 0,
+    )
     bear, began = await app.open(world.bear, group.game), world.clock()
     for revision, slide in enumerate("DU" * 10, 1):
         await fox.slide(slide)
@@ -122,3 +127,63 @@ async def test_an_old_slide_of_one_game_buys_no_free_slides_in_another(world, ap
         await page.ask("slides", game=old, seen=99, slides=["U"])
         await page.slide(*"DU" * 50)
     assert world.clock() - began >= 5000
+
+
+async def test_sockets_that_hang_up_over_their_limit_keep_nobody_out(world, app, chat, port):
+    await chat.start_game()
+    before = (await port.metrics())["slidebot_app_sockets"]
+    for _ in range(90):
+        page = await app.sign_in(world.fox)
+        page.send("slides", game=10**9, seen=0, slides=["D", "U"] * 50)
+        await asyncio.sleep(0.11)
+        page.socket._response.connection.transport.abort()
+    assert (await port.metrics())["slidebot_app_sockets"] - before <= sockets.MOST_EACH + 1
+    await asyncio.sleep(6)
+    assert (await port.metrics())["slidebot_app_sockets"] == before
+
+
+async def test_slides_that_are_sent_just_before_hanging_up_are_stored(world, app, chat):
+    await chat.start_game()
+    page = await app.open(world.fox)
+    page.send("slides", game=page.game["id"], seen=0, slides=["D", "U"])
+    await asyncio.sleep(0)
+    await page.close()
+    assert chat.game.revision == 2
+
+
+async def test_a_full_worker_says_so_in_its_health_and_metrics(world, app, port, monkeypatch):
+    monkeypatch.setattr(sockets, "MOST_SOCKETS", 2)
+    before = await port.metrics()
+    pages = [await app.open(user) for user in (world.fox, world.owl)]
+    with pytest.raises(aiohttp.WSServerHandshakeError, match="503"):
+        await app.connect()
+    assert await port.get("/healthz") == (503, "the app has no room for another player")
+    full, refused = await port.metrics(), "slidebot_app_sockets_refused_total"
+    assert full["slidebot_app_sockets"] - before["slidebot_app_sockets"] == 2
+    assert (full["slidebot_app_sockets_allowed"], full[refused] - before[refused]) == (2, 1)
+    await pages[0].close()
+    await asyncio.sleep(1)
+    assert await port.get("/healthz") == (200, "ok")
+
+
+def test_a_low_limit_on_open_files_lowers_a_workers_capacity(monkeypatch):
+    monkeypatch.setattr("resource.getrlimit", lambda _: (1024, 1024))
+    assert sockets.capacity() == 768
+
+
+async def test_a_nul_in_a_pictures_name_is_refused_and_keeps_the_socket(world, app):
+    page = await app.open(world.fox)
+    assert (await page.ask("start", picture="re\0ef"))["refusal"] == "PictureGone"
+    assert "refusal" not in await page.ask("start")
+
+
+async def test_the_limit_on_pictures_ends_on_time_though_the_clock_steps_back(
+    world, app, monkeypatch
+):
+    monkeypatch.setattr(pictures, "MOST_A_MINUTE", 1)
+    page = await (await app.start()).open(world.fox)
+    name = page.latest["gallery"]["pictures"][1][0]
+    assert [(await app.picture(page, "gallery", name))[0] for _ in range(2)] == [200, 429]
+    world.step_clock_back(600)
+    await asyncio.sleep(61)
+    assert (await app.picture(page, "gallery", name))[0] == 200

@@ -3,7 +3,6 @@
 The commands are /bar, /unbar and /strike. The messages that they post are here too.
 """
 
-from datetime import date
 from functools import partial
 
 from telegram import User
@@ -171,6 +170,7 @@ def _find_members(request: ChatRequest, typed: str) -> tuple[list[int], list[int
     entities = request.message.entities if request.message else ()
     if mentioned := [user.id for each in entities if (user := person(each.user))]:
         return mentioned, []
+    request.spend("searches", 1)
     known = queries.known_in(request.tx, request.chat.id)
     exact = [
         player.telegram_id
@@ -239,6 +239,5 @@ def _name_and_points(context: ViewContext, user_id: int) -> tuple[str, int]:
     player = tx.find(Player, telegram_id=user_id)
     if player is None:
         return str(user_id), 0
-    # With no leaders asked for, the table holds this player's row at most.
-    table = standings.table(context, context.chat.id, "all", date.min, 0, player.id)
-    return name_of(tx, context.say, player.id), sum(place.points for place in table)
+    points = standings.all_time_points(context, context.chat.id, player.id)
+    return name_of(tx, context.say, player.id), points

@@ -7,7 +7,7 @@ from bot.chat.messages.content import ViewContext
 from bot.play import contest_state, rules
 from bot.texts import results, wording
 from bot.texts.markup import bold, dotted, lines, name_of
-from storage import queries
+from storage import listings
 from storage.schema import Contest, Game, Share
 
 
@@ -21,10 +21,13 @@ def page_at(context: ViewContext, contest: Contest, start: int) -> pages.Page:
     own = next((row for row in rows if row.player_id == requester), None)
     has_other_pages = start or len(rows) > pages.MOST_ROWS
     if requester and own is None and has_other_pages:
-        among = contest_state.rivals_chat_id(contest, context.chat.id)
-        if game := queries.ranked_game(tx, contest.id, requester, among):
-            ahead = queries.count_ranked(tx, contest.id, among=among, below=game.score)
-            own = _row(context, contest, game, ahead + 1)
+        table = contest_state.table_in(contest, context.chat.id)
+        listing, ranked = (
+            listings.find(tx, table, requester),
+            contest_state.place(tx, table, requester),
+        )
+        if listing and ranked:
+            own = _row(context, contest, listing.game_id, ranked[0])
     return pages.Page(start, rows, own)
 
 
@@ -33,16 +36,17 @@ def ranked_rows(context: ViewContext, contest: Contest, start: int, most: int) -
 
     The games are ranked as this chat sees them.
     """
-    among = contest_state.rivals_chat_id(contest, context.chat.id)
-    best = queries.best_ranked(context.tx, contest.id, start + most, among)
-    scores = [game.score for game in best]
-    # Games with equal scores share a place.
-    return [_row(context, contest, game, scores.index(game.score) + 1) for game in best[start:]]
+    table = contest_state.table_in(contest, context.chat.id)
+    best = listings.order(context.tx, table, listings.RANKED, start + most)
+    return [
+        _row(context, contest, line.game_id, listings.place_in(best, line)) for line in best[start:]
+    ]
 
 
-def _row(context: ViewContext, contest: Contest, game: Game, place: int) -> pages.Row:
+def _row(context: ViewContext, contest: Contest, game_id: int, place: int) -> pages.Row:
     """Return one game's row of a contest's standings."""
     tx, say = context.tx, context.say
+    game = tx.get(Game, game_id)
     time = results.time_of(say, game)
     moves = wording.moves(say, game.moves)
     match rules.of(contest).ranks_by:
@@ -62,13 +66,13 @@ def text_of(context: ViewContext, contest: Contest, page: pages.Page) -> Markup:
     A last line counts the other players who have finished or are still playing.
     """
     tx, say = context.tx, context.say
-    among = contest_state.rivals_chat_id(contest, context.chat.id)
+    table = contest_state.table_in(contest, context.chat.id)
     rows = page.lines()
-    rest = page.count_rest(queries.count_ranked(tx, contest.id, among=among))
+    rest = page.count_rest(listings.count(tx, table, listings.RANKED))
     is_open = rules.takes_players(contest, context.now)
     playing = 0
     if is_open and not rules.is_daily(contest):
-        playing = queries.count_playing(tx, contest.id, among)
+        playing = listings.count(tx, table, listings.IN_PLAY)
     if not rows:
         rows.append(say("Nobody has finished yet.") if is_open else say("Nobody finished."))
     footer = dotted(

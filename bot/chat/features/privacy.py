@@ -11,6 +11,7 @@ from bot.engine.access import Audience
 from bot.play import tags
 from bot.play.refusals import SomeoneElses
 from bot.texts.markup import bold, lines
+from storage.schema import Player
 
 
 def audience_of_button(text: str) -> Audience:
@@ -90,10 +91,13 @@ def on_forget(request: ChatRequest, press: data.Forget) -> Toast:
     """
     _check_requester(request, press.user_id)
     clearing = play.forget_player(request, request.message.message_id if request.message else None)
-    if clearing.copy_ids:
+    is_unfinished = request.tx.find(Player, telegram_id=press.user_id) is not None
+    if clearing.copy_ids or is_unfinished:
         say = request.say
         clearings.tell(request, clearing, say("Deleting…"), [], stays=True)
     say = request.say_to_player
+    if is_unfinished:
+        return Toast(say("Deleting…"))
     if clearing.copy_ids:
         text = say("Your scores and name are deleted. Now I’m taking your photos off my messages.")
     else:

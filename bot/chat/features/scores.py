@@ -4,6 +4,7 @@ from functools import partial
 
 from markupsafe import Markup
 
+from bot import play
 from bot.chat import button_data as data
 from bot.chat import buttons
 from bot.chat.buttons import choice, in_rows
@@ -27,13 +28,22 @@ MOST_PAST_CHAMPIONS = 4
 def on_top(request: ChatRequest, words: Words) -> None:
     """Handle /top by posting the chat's leaderboard. The default period is this week."""
     period = words.get("period", "week")
-    table = _table(request, request.chat.id, period, request.player_id, start=0)
     # Waiting messages with the same subject merge into one. So the subject encodes the period, and
     # also the requester if the table has an extra row for them below the leaders.
-    below = [place.player_id for place in table[pages.MOST_ROWS :]]
-    requester = request.known_player.id if request.is_one_of(*below) else 0
+    requester = (request.player_id or 0) if _may_need_own_row(request, period) else 0
     subject = requester * len(calendar.PERIODS) + calendar.PERIODS.index(period)
     request.post("top", subject, period=period, asker=request.player_id)
+
+
+def _may_need_own_row(request: ChatRequest, period: calendar.Period) -> bool:
+    """Tell whether the actor may stand below the leaderboard's first page.
+
+    With a crowd in a running contest, the table is too costly to work out at every request.
+    """
+    if standings.has_crowd(request.tx, request.chat.id, play.CROWD):
+        return True
+    table = _table(request, request.chat.id, period, request.player_id, start=0)
+    return request.is_one_of(*(place.player_id for place in table[pages.MOST_ROWS :]))
 
 
 def on_period(request: ChatRequest, press: data.Top) -> None:

@@ -5,7 +5,7 @@ from bot.base.clock import HOUR, SECOND
 from bot.chat.messages import kinds
 from bot.play import changes, contest_state, race_state, sources
 from bot.play.act import Context
-from storage import jobs, outbox
+from storage import jobs, outbox, queries
 from storage.schema import (
     Chat,
     Clearing,
@@ -29,6 +29,8 @@ PAUSE = 5 * SECOND
 APP_OPENS_IN = 8 * SECOND
 # A reminder, a pin or an unpin expires after this long. It may have to wait behind thousands.
 SPARE_LIFE = 12 * HOUR
+# When all the games on a deal change, their messages are redrawn at once if they are this few.
+FEW_GAMES = 30
 
 
 def follow_changes(tx: Transaction, now: int) -> None:
@@ -36,8 +38,18 @@ def follow_changes(tx: Transaction, now: int) -> None:
 
     This runs before the commit, so that no crash can part a change from its message.
     """
-    for change in dict.fromkeys(tx.changes):
+    followed = list(dict.fromkeys(tx.changes))
+    outbox.lock_in_order(
+        tx,
+        {each.game_id for each in followed if isinstance(each, changes.GameChanged)},
+        {each.scoreboard_id for each in followed if isinstance(each, changes.ScoreboardChanged)},
+    )
+    for change in followed:
         match change:
+            case changes.StartedInCrowd():
+                pass
+            case changes.DealChanged(deal_id):
+                _follow_deal(tx, deal_id, now)
             case changes.GameStarted(game_id):
                 _post_board(tx, tx.get(Game, game_id), now)
             case changes.GameReplaced(game_id):
@@ -139,6 +151,21 @@ def _post_board(tx: Transaction, game: Game, now: int) -> None:
         outbox.post_at_bottom(tx, game.chat_id, game.topic, "board", game.id, now, is_news=is_round)
 
 
+def _follow_deal(tx: Transaction, deal_id: int, now: int) -> None:
+    """Have the messages of a deal's games redrawn: at once if few, or else with spare calls.
+
+    Telegram takes minutes over thousands of edits, and other chats must not wait behind them.
+    """
+    game_ids = queries.games_on_deal(tx, deal_id, FEW_GAMES + 1)
+    if len(game_ids) > FEW_GAMES:
+        outbox.mark_all_on_deal(tx, deal_id, now)
+        return
+    outbox.lock_in_order(tx, game_ids, ())
+    for game_id in game_ids:
+        outbox.mark_stale(tx, "board", game_id, now)
+        outbox.mark_stale(tx, "quit", game_id, now)
+
+
 def _post_nudge(tx: Transaction, game: Game, now: int) -> None:
     """Queue the message which tells a shared board's holder that it is their turn.
 
@@ -179,8 +206,6 @@ def _follow_race(tx: Transaction, race_id: int, now: int) -> None:
     earlier round's scoreboard is withdrawn, to give way to the next round's.
     """
     outbox.withdraw(tx, "all_done", race_id, now)
-    for stopped in tx.all(Game, contest_id=race_id, status="stopped"):
-        outbox.mark_stale(tx, "quit", stopped.id, now)
     for scoreboard in tx.all(Scoreboard, contest_id=race_id):
         outbox.withdraw(tx, "pointer", scoreboard.id, now)
         race = tx.get(Contest, race_id)

@@ -102,7 +102,9 @@ def until_spare(tx: Transaction, now: int) -> int:
 
     0 means that it has room now.
     """
-    ahead = _booked(tx).at - now
+    # The row is only read. Its lock comes after a chat's, which the caller has yet to take.
+    booked = tx.find(Timestamp, name="calls")
+    ahead = booked.at - now if booked else 0
     return ahead if 0 < ahead < LONGEST_BOOKING else 0
 
 

@@ -4,7 +4,8 @@ from datetime import date
 
 from bot.play.act import Act, Context
 from bot.play.contests import rules
-from storage import queries
+from storage import listings, queries
+from storage.listings import Table
 from storage.schema import Contest, Entrant, Game, Scoreboard
 from storage.transaction import Transaction
 
@@ -14,8 +15,7 @@ def live_race(act: Act) -> Contest | None:
 
     A round of a match does not count.
     """
-    race = queries.newest_race(act.tx, act.chat.id, act.topic, is_round=False)
-    return race if race and not race.is_closed else None
+    return next((race for race in _live_races(act) if race.match_id is None), None)
 
 
 def live_round(act: Act) -> Contest | None:
@@ -24,8 +24,14 @@ def live_round(act: Act) -> Contest | None:
 
     The round may be running, or still waiting to begin.
     """
-    race = queries.newest_race(act.tx, act.chat.id, act.topic, is_round=True)
-    return race if race and not race.is_closed else None
+    return next((race for race in _live_races(act) if race.match_id is not None), None)
+
+
+def _live_races(act: Act) -> list[Contest]:
+    """Return the unclosed races and rounds in the actor's chat and topic, newest first."""
+    unpaid = act.tx.all(Scoreboard, chat_id=act.chat.id, is_paid_out=False)
+    here = (act.tx.get(Contest, each.contest_id) for each in unpaid if each.topic == act.topic)
+    return [race for race in here if not (rules.is_daily(race) or race.is_closed)][::-1]
 
 
 def latest_round(tx: Transaction, contest: Contest) -> Contest:
@@ -83,38 +89,28 @@ def secrecy_left(context: Context, game: Game) -> int:
     return max(0, rules.ranks_until(contest) - context.now) if contest else 0
 
 
-def rivals_chat_id(contest: Contest, chat_id: int) -> int | None:
-    """Return the id of the group to whose members a contest's standings are limited.
-
-    The result is None if the standings list everyone who plays.
+def table_in(contest: Contest, chat_id: int) -> Table:
+    """Return the table of a contest that a chat's scoreboard shows.
 
     A daily puzzle's scoreboard lists only its group's members. A race's lists everyone who plays.
     """
     match rules.of(contest).scope:
         case "one_chat":
-            return None
+            return Table(contest.id)
         case "every_chat":
-            return chat_id
+            return Table(contest.id, chat_id)
 
 
-def place(tx: Transaction, game: Game, among: int | None = None) -> tuple[int, int] | None:
-    """Return a game's place in its contest and the number of ranked games, or None if unranked.
+def place(tx: Transaction, table: Table, player_id: int | None) -> tuple[int, int] | None:
+    """Return a player's place in a table and the number of its ranked games, or None if unranked.
 
-    `among` is the id of a group whose members alone count, or None to count everyone. Games with
-    equal scores share a place.
+    Games with equal scores share a place.
     """
-    if game.contest_id is None or game.score is None:
+    own = listings.find(tx, table, player_id)
+    if own is None or own.position not in listings.RANKED:
         return None
-    contest = tx.get(Contest, game.contest_id)
-
-    def count(below: int | None) -> int:
-        ranked = queries.count_ranked(tx, contest.id, among=among, below=below)
-        # A bar can be lifted, so it leaves a daily's game its score.
-        if among is None and rules.of(contest).scope == "every_chat":
-            return ranked - queries.count_ranked_barred(tx, contest.id, below)
-        return ranked
-
-    return count(game.score) + 1, count(None)
+    ahead = listings.count(tx, table, range(own.position))
+    return ahead + 1, ahead + listings.count(tx, table, range(own.position, listings.PLAYING))
 
 
 def group_scoreboards(tx: Transaction, game: Game) -> list[Scoreboard]:
@@ -132,10 +128,14 @@ def group_scoreboards(tx: Transaction, game: Game) -> list[Scoreboard]:
     return list(by_chat.values())
 
 
-def rivals_of(tx: Transaction, scoreboard: Scoreboard) -> list[Game]:
-    """Return each player's first game in a contest, for the players whom a scoreboard lists."""
-    contest = tx.get(Contest, scoreboard.contest_id)
-    return queries.first_attempts(tx, contest.id, rivals_chat_id(contest, scoreboard.chat_id))
+def table_of(tx: Transaction, scoreboard: Scoreboard) -> Table:
+    """Return the table that a scoreboard shows."""
+    return table_in(tx.get(Contest, scoreboard.contest_id), scoreboard.chat_id)
+
+
+def first_attempts(tx: Transaction, round_: Contest) -> list[Game]:
+    """Return each player's first game in a round of a match, whether finished or not."""
+    return tx.all(Game, contest_id=round_.id, earns_nothing=False)
 
 
 def scoreboard_ids(tx: Transaction, game: Game) -> list[int]:

@@ -13,7 +13,8 @@ from bot.play.act import Act, Context, act_in
 from bot.play.changes import DailyDue, DailyTimeChanged
 from bot.play.contests import contest_state, dailies
 from bot.play.refusals import AdminsOnly, InvalidRequest
-from storage import jobs, queries
+from storage import jobs, listings
+from storage.listings import Table
 from storage.schema import Chat, Scoreboard
 from storage.transaction import Transaction
 
@@ -129,6 +130,6 @@ def _was_played(context: Context, chat: Chat) -> bool:
     for day in {yesterday, calendar.day_of(chat.daily_posted_at, context.zone)}:
         daily = contest_state.daily_of(tx, day)
         is_shown = daily and tx.find(Scoreboard, contest_id=daily.id, chat_id=chat.id)
-        if daily and is_shown and queries.first_attempts(tx, daily.id, chat.id):
+        if daily and is_shown and listings.order(tx, Table(daily.id, chat.id), listings.WHOLE, 1):
             return True
     return False

@@ -3,8 +3,14 @@
 from dataclasses import replace
 
 from bot.play.act import Act
-from bot.play.changes import EntrantMoved, GameChosen, ScoreboardChanged
-from bot.play.contests import contest_state, dailies, entrants, rules, scoreboards
+from bot.play.changes import (
+    EntrantMoved,
+    GameChosen,
+    GameStarted,
+    ScoreboardChanged,
+    StartedInCrowd,
+)
+from bot.play.contests import contest_state, dailies, entrants, rules, scoreboards, tables
 from bot.play.games import lifecycle, state
 from bot.play.people import membership, namesakes
 from bot.play.points import payouts
@@ -14,8 +20,21 @@ from bot.play.refusals import (
     DeadLink,
     InvalidRequest,
     NeedsPrivateChat,
+    RaceFull,
+    TooMuchPractice,
 )
+from storage import listings, queries
+from storage.listings import Table
 from storage.schema import Chat, Contest, Deal, Game, Scoreboard
+
+# A race takes this many players.
+MOST_RACERS = 10_000
+# A race is crowded once it has this many.
+CROWD = 200
+# A player may start this many games in one contest, practice included.
+MOST_ATTEMPTS = 100
+# A player may have this many contests' games in play. One more ends the one that was left longest.
+MOST_IN_PLAY = 40
 
 
 def contest_to_enter(act: Act, token: str | None) -> Contest | None:
@@ -33,6 +52,7 @@ def contest_to_enter(act: Act, token: str | None) -> Contest | None:
         return None
     if not rules.takes_players(contest, act.now):
         raise ContestOver
+    _count_racers(act, contest)
     return contest
 
 
@@ -74,6 +94,7 @@ def note_link(act: Act, token: str) -> None:
     scoreboard = contest_state.scoreboard_of(act.tx, token)
     if scoreboard and rules.takes_players(act.tx.get(Contest, scoreboard.contest_id), act.now):
         payouts.add_credit(act.tx, scoreboard, act.known_player.id)
+        tables.relist(act.tx, act.known_player.id)
         act.tx.emit(GameChosen(act.player_id))
 
 
@@ -120,7 +141,7 @@ def rank(act: Act, game: Game) -> Game:
     score = rules.score(contest, game.moves, state.time_taken(game))
     if score is None:
         return game
-    payouts.redraw_rivals(act.tx, contest)
+    payouts.redraw_rivals(act.tx, Table(contest.id))
     return act.tx.change(game, score=score)
 
 
@@ -149,18 +170,49 @@ def enter(
         )
     if attempts and attempts[0].status == "won" and not again:
         return attempts[0]
+    # A race is locked, so that it neither closes nor fills up while the player comes in.
+    if not rules.is_daily(contest):
+        contest = act.tx.lock(Contest, id=contest.id) or contest
     if rules.is_waiting(contest) or not (rules.takes_players(contest, act.now) or again):
         raise ContestOver
+    if len(attempts) >= MOST_ATTEMPTS:
+        raise TooMuchPractice
     if attempts:
         act.spend("deals", 1)
+    is_practice = again or bool(attempts)
+    is_crowded = not is_practice and _count_racers(act, contest) >= CROWD
+    _make_room(act)
     game = replace(
         lifecycle.new_game(act, act.tx.get(Deal, contest.deal_id)),
         contest_id=contest.id,
         scoreboard_id=scoreboard_id,
-        earns_nothing=again or bool(attempts),
+        earns_nothing=is_practice,
     )
     scoreboards.emit_scoreboards(act.tx, game, EntrantMoved)
-    game = lifecycle.add_game(act, game, [])
-    if game.is_first_attempt and not rules.is_daily(contest):
-        namesakes.note_namesakes(act.tx, act.known_player.id)
+    started = StartedInCrowd if is_crowded and act.front_end == "app" else GameStarted
+    game = lifecycle.add_game(act, game, [], started)
+    if game.is_first_attempt:
+        tables.list_game(act.tx, game, contest)
+        if not rules.is_daily(contest):
+            namesakes.note_namesakes(act.tx, act.known_player.id)
     return game
+
+
+def _count_racers(act: Act, contest: Contest) -> int:
+    """Count the players who have entered a race, and refuse if it has no room for another.
+
+    A daily puzzle takes everyone, and counts as having none.
+    """
+    if rules.is_daily(contest):
+        return 0
+    racers = listings.count(act.tx, Table(contest.id), listings.WHOLE)
+    if racers >= MOST_RACERS:
+        raise RaceFull
+    return racers
+
+
+def _make_room(act: Act) -> None:
+    """End the contest game that the actor has left alone for longest, if they have too many."""
+    in_play = queries.unfinished_entries(act.tx, act.known_player.id)
+    if len(in_play) >= MOST_IN_PLAY:
+        lifecycle.end(act, min(in_play, key=lambda game: game.touched_at))

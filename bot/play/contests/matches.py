@@ -20,7 +20,7 @@ from bot.play.contests import contest_state, entrants, entries, races, rules
 from bot.play.games import deals
 from bot.play.games.deals import GameOptions
 from bot.play.people import membership
-from storage import jobs, queries
+from storage import jobs
 from storage.schema import Chat, Contest, Deal, Match, Player, Scoreboard
 
 # The next round opens this long after one has ended.
@@ -84,14 +84,17 @@ def _open(context: Context, match: Match, race: Contest, scoreboard: Scoreboard)
     A player in the Mini App gets their game when their page asks for it.
     """
     tx = context.tx
+    taking_part = contest_state.entrants_taking_part(tx, race)
+    in_chat = [tx.get(Player, each.player_id) for each in taking_part if each.front_end == "chat"]
+    chats = [membership.peek_at_chat(tx, player.telegram_id) for player in in_chat]
+    tx.lock_chats(chat.id for chat in chats if chat)
     race = tx.change(race, opens_at=None, ends_at=context.now + rules.length_of(race))
     tx.change(match, was_called=True)
-    for entrant in contest_state.entrants_taking_part(tx, race):
+    for entrant in taking_part:
         entrants.announce(tx, entrant, EntrantChanged)
-        if entrant.front_end == "chat":
-            player = tx.get(Player, entrant.player_id)
-            if (chat := membership.find_chat(tx, player.telegram_id)) and chat.removed_at is None:
-                entries.enter(act_in(context, chat, player=player), race, scoreboard.id)
+    for player, chat in zip(in_chat, chats, strict=True):
+        if chat and chat.removed_at is None:
+            entries.enter(act_in(context, chat, player=player), race, scoreboard.id)
     if race.round == 1:
         # The first round's scoreboard may have been posted hours ago, so it is posted anew.
         tx.emit(ScoreboardOpened(scoreboard.id))
@@ -109,7 +112,7 @@ def _set_end(context: Context, race: Contest, receiving_since: int) -> int:
     is stored and shown to them.
     """
     tx, now = context.tx, context.now
-    games = {game.starter_id: game for game in queries.first_attempts(tx, race.id, None)}
+    games = {game.starter_id: game for game in contest_state.first_attempts(tx, race)}
     taking_part = contest_state.entrants_taking_part(tx, race)
     done = {player_id for player_id, game in games.items() if game.status != "playing"}
     awaited = [each for each in taking_part if each.player_id not in done]
@@ -139,7 +142,7 @@ def _finish(act: Act, match: Match, race: Contest) -> None:
     again. That doesn't apply to someone who has only just joined.
     """
     tx = act.tx
-    played = queries.first_attempts(tx, race.id, None)
+    played = contest_state.first_attempts(tx, race)
     present = {game.starter_id for game in played if game.revision or game.status != "playing"}
     taking_part = contest_state.entrants_taking_part(tx, race)
     present |= {each.player_id for each in taking_part if act.now < each.joined_at + TIME_TO_SHOW}

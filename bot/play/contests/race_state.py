@@ -3,7 +3,8 @@
 from typing import Literal
 
 from bot.play.contests import rules
-from storage import queries
+from storage import listings
+from storage.listings import Table
 from storage.schema import Contest, Entrant, Game, Match
 from storage.transaction import Transaction
 
@@ -38,8 +39,9 @@ def are_all_done(tx: Transaction, contest: Contest) -> bool:
     """
     if rules.is_daily(contest) or contest.match_id or contest.is_closed:
         return False
-    has_racers = tx.find(Game, contest_id=contest.id) is not None
-    return has_racers and queries.count_playing(tx, contest.id) == 0
+    table = Table(contest.id)
+    is_played = listings.order(tx, table, listings.IN_PLAY, most=1)
+    return not is_played and bool(listings.order(tx, table, listings.WHOLE, most=1))
 
 
 def was_never_played(last_round: Contest) -> bool:

@@ -10,9 +10,9 @@ from bot.base.clock import DAY, HOUR, MINUTE
 from bot.play import questions
 from bot.play.act import Act, Context
 from bot.play.changes import (
+    DealChanged,
     EntrantCalled,
     EntrantChanged,
-    GameChanged,
     GameChosen,
     RaceClosed,
     RaceOpened,
@@ -212,7 +212,7 @@ def close_all_in(context: Context, chat_id: int) -> None:
 
 
 def close_round(context: Context, race: Contest) -> Contest:
-    """Mark one race as over and award its points, leaving its match free to have another round.
+    """Mark one race as over and begin to pay it out, leaving its match free to have another round.
 
     If the race is a round of a match, its results are added to the match's standings. The
     closed race is returned.
@@ -225,8 +225,7 @@ def close_round(context: Context, race: Contest) -> Contest:
     played = race
     if not rules.has_opened(race):
         played = tx.find(Contest, match_id=race.match_id, round=race.round - 1) or race
-    for game in tx.all(Game, contest_id=played.id):
-        tx.emit(GameChanged(game.id))
+    tx.emit(DealChanged(played.deal_id))
     for scoreboard in tx.all(Scoreboard, contest_id=race.id):
         tx.emit(ScoreboardChanged(scoreboard.id))
         for prize in payouts.pay_out(context, scoreboard):
@@ -250,5 +249,5 @@ def _count_round(context: Context, match_id: int | None, prize: Prize) -> None:
             entrant,
             points=entrant.points + prize.points,
             finishes=entrant.finishes + 1,
-            time=entrant.time + (state.time_taken(prize.game) or 0),
+            time=entrant.time + (state.time_taken(context.tx.get(Game, prize.game_id)) or 0),
         )

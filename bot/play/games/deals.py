@@ -135,7 +135,6 @@ def deal(act: Act, picture: DealtPicture, options: GameOptions) -> Deal:
     if options.position:
         shuffled = shuffles.Shuffle(parse_board(options.position), None)
         pasting.check_not_competing(act, size)
-        pasting.note_copies(act, shuffled.board)
     elif options.may_warm_up and level == "easy" and not records.has_won(act.tx, act.player_id):
         shuffled = shuffles.warm_up(size, act.rng)
     else:
@@ -145,6 +144,8 @@ def deal(act: Act, picture: DealtPicture, options: GameOptions) -> Deal:
         raise InvalidRequest
     if shuffled.board.is_solved:
         raise SolvedAlready
+    if options.position:
+        pasting.note_copies(act, shuffled.board)
     return act.tx.add(
         Deal(
             **_picture_columns(act.tx, picture, act.now),

@@ -18,6 +18,7 @@ from bot.puzzle.notation import read_board, tiles_of
 from bot.puzzle.solver import Solution
 from storage import jobs, queries
 from storage.schema import Assist, Deal, Game
+from storage.transaction import Transaction
 
 
 @dataclass(frozen=True)
@@ -80,15 +81,22 @@ def store_par(context: Context, deal_id: int, solution: Solution) -> None:
         return
     path = min(solution.path, cancel(reverse(deal.path)) if deal.path else solution.path, key=len)
     deal = tx.change(deal, par=len(path), is_par_fewest=solution.is_fewest, solution=path)
-    for game in tx.all(Game, deal_id=deal.id):
-        # The game is locked, so that a win under way on another worker either sees the par or is
-        # seen here.
-        if (locked := tx.lock(Game, id=game.id)) and locked.status == "won":
-            wins.record_moves(tx, locked, deal)
-            tx.emit(GameChanged(game.id))
+    for game in tx.all(Game, deal_id=deal.id, status="won"):
+        wins.record_moves(tx, game, deal)
+        tx.emit(GameChanged(game.id))
 
 
 # The functions below are steps for the rest of play, whose callers have checked the rules.
+
+
+def deal_at_win(tx: Transaction, game: Game) -> Deal:
+    """Return the deal of a game that is being won.
+
+    A deal that has no par is locked, so that the win either sees the par that another worker is
+    storing, or is seen by that worker.
+    """
+    deal = tx.get(Deal, game.deal_id)
+    return deal if deal.par is not None else tx.lock(Deal, id=deal.id) or deal
 
 
 def rest_of_plan(plan: str | None, path: str) -> str | None:

@@ -12,7 +12,7 @@ from bot.play.changes import (
     GameStarted,
     GameStopped,
 )
-from bot.play.contests import entrants, scoreboards
+from bot.play.contests import entrants, scoreboards, tables
 from bot.play.games import deals, hints, pasting, sources, state, turns
 from bot.play.games.deals import DealtPicture, GameOptions
 from bot.play.refusals import (
@@ -29,6 +29,9 @@ from bot.play.refusals import (
 from storage import jobs
 from storage.schema import Contest, Deal, Game, Level, Seat
 from storage.transaction import Transaction
+
+# An objection to a photo is looked for in this many of the latest deals on it.
+RECENT_DEALS = 200
 
 
 def start_game(act: Act, options: GameOptions) -> Game:
@@ -232,12 +235,14 @@ def new_game(act: Act, deal: Deal) -> Game:
     )
 
 
-def add_game(act: Act, game: Game, roster: list[int]) -> Game:
+def add_game(
+    act: Act, game: Game, roster: list[int], started: type[GameStarted] = GameStarted
+) -> Game:
     """Store a new game, and put the players whose ids are in `roster` into its turn queue."""
     game = act.tx.add(game)
     for player_id in roster:
         act.tx.add(Seat(game_id=game.id, player_id=player_id))
-    act.tx.emit(GameStarted(game.id, game.chat_id))
+    act.tx.emit(started(game.id, game.chat_id))
     act.tx.emit(GameChosen(act.player_id))
     return game
 
@@ -251,7 +256,8 @@ def end(context: Context, game: Game) -> Game:
     context.tx.emit(GameEnded(game.chat_id))
     scoreboards.emit_scoreboards(context.tx, game)
     entrants.request_round_check(context, context.tx.find(Contest, id=game.contest_id))
-    return context.tx.change(game, status="stopped", touched_at=context.now)
+    stopped = context.tx.change(game, status="stopped", touched_at=context.now)
+    return tables.follow_game(context.tx, stopped)
 
 
 def skip_time_stopped(act: Act, game: Game) -> Game:
@@ -275,7 +281,7 @@ def _was_objected_to(act: Act, deal: Deal) -> bool:
     Such a stop is taken as an objection to the deal's picture. An admin's stop counts only if it
     overruled the game's starter.
     """
-    for same_picture in reversed(act.tx.all(Deal, picture_id=deal.picture_id)):
+    for same_picture in act.tx.latest(Deal, RECENT_DEALS, picture_id=deal.picture_id):
         if last := act.tx.find(Game, deal_id=same_picture.id, chat_id=act.chat.id):
             return last.status == "stopped" and not last.may_return
     return False

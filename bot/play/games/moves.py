@@ -18,7 +18,7 @@ from bot.play.changes import (
     GameStarted,
     SlidInApp,
 )
-from bot.play.contests import entries, scoreboards
+from bot.play.contests import entries, scoreboards, tables
 from bot.play.games import challenges, hints, lifecycle, state, turns
 from bot.play.games.turns import Wait
 from bot.play.points import wins
@@ -310,6 +310,7 @@ def _apply(
         # A game that was replaced before its first slide has not been offered back in the chat.
         tx.emit(GameReplaced(game.id))
     if not after.is_solved:
+        tables.follow_game(tx, game)
         return Moved(game, tiles_of(before, path), path, turns.count_slide(act, game))
     if was_stopped:
         # The game's board was withdrawn from the chat, and has to come back to show the win.
@@ -334,8 +335,9 @@ def _score_win(act: Act, game: Game) -> Game:
     """
     turns.disband(act.tx, game)
     act.tx.emit(GameEnded(game.chat_id))
-    game = entries.rank(act, game)
-    wins.record_win(act, game)
+    deal = hints.deal_at_win(act.tx, game)
+    game = tables.follow_game(act.tx, entries.rank(act, game))
+    wins.record_win(act, game, deal)
     challenges.note_win(act, game)
     return game
 

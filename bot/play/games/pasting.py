@@ -5,14 +5,15 @@ paste is refused. In any other game it is help, and counts as a hint does.
 """
 
 from collections.abc import Iterator
+from itertools import chain
 
 from bot.play.act import Act
 from bot.play.contests import contest_state
 from bot.play.refusals import FinishFirst
-from bot.puzzle.board import Arrow, Board, reverse
+from bot.puzzle.board import GAP, Arrow, Board, reverse
 from bot.puzzle.notation import read_board
 from storage import queries
-from storage.schema import Assist, Chat, Deal, Game
+from storage.schema import Assist, Chat, Deal, Game, Status
 
 # A pasted position is a copy of any board that is at most this many moves from it.
 NEAR = 4
@@ -20,14 +21,17 @@ NEAR = 4
 # them with the starting board and with the boards of this many of the latest slides.
 RECENT_GAMES = 20
 RECENT_SLIDES = 200
+# Those games are looked for among this many of each chat's newest, in play and stopped.
+NEWEST_GAMES = 100
 
 
 def check_not_competing(act: Act, size: int) -> None:
     """Refuse a pasted position while the player is in a contest on a board of that size."""
     if act.player is None:
         return
-    for game in queries.open_attempts(act.tx, act.player.id):
-        if act.tx.get(Deal, game.deal_id).size == size and contest_state.is_secret(act, game):
+    for game in queries.unfinished_entries(act.tx, act.player.id):
+        is_competing = game.is_first_attempt and contest_state.is_secret(act, game)
+        if is_competing and act.tx.get(Deal, game.deal_id).size == size:
             raise FinishFirst
 
 
@@ -38,12 +42,12 @@ def note_copies(act: Act, position: Board) -> None:
     """
     if act.player is None:
         return
-    near = _boards_near(position.without_pocket())
+    near = {bytes(board.cells) for board in _boards_near(position.without_pocket())}
     for game in _unfinished_games(act):
         deal = act.tx.get(Deal, game.deal_id)
         if deal.size != position.size or deal.is_pasted:
             continue
-        if any(board.without_pocket() in near for board in _recent_boards(act, game, deal)):
+        if not near.isdisjoint(_recent_boards(act, game, deal)):
             act.tx.add_if_new(Assist(deal_id=deal.id, player_id=act.player.id, is_pasted=True))
 
 
@@ -60,23 +64,26 @@ def _unfinished_games(act: Act) -> list[Game]:
     """Return the latest games outside contests that the actor could still win, in any chat."""
     user_id = act.known_player.telegram_id
     chats = [*act.tx.all(Chat, telegram_id=user_id), *queries.groups_of(act.tx, user_id)]
+    statuses: tuple[Status, ...] = ("playing", "stopped")
     games = [
         game
         for chat in chats
-        for status in ("playing", "stopped")
-        for game in act.tx.all(Game, chat_id=chat.id, status=status)
+        for status in statuses
+        for game in queries.latest_games(act.tx, chat.id, status, NEWEST_GAMES)
         if game.contest_id is None
     ]
     return sorted(games, key=lambda game: game.touched_at)[-RECENT_GAMES:]
 
 
-def _recent_boards(act: Act, game: Game, deal: Deal) -> Iterator[Board]:
-    """Yield a game's starting board, its present board, and the boards that it has lately had."""
-    yield read_board(deal.board)
-    yield (board := read_board(game.board))
-    slides = queries.slides(act.tx, game.id, game.revision - RECENT_SLIDES, game.revision)
-    for slide in reversed(slides):
-        yield (board := board.play(reverse(slide.path)))
+def _recent_boards(act: Act, game: Game, deal: Deal) -> Iterator[bytes]:
+    """Yield the cells of a game's starting board and of its latest boards, without any pocket."""
+    board = read_board(game.board)
+    slides = queries.log(act.tx, game.id, after=game.revision - RECENT_SLIDES)
+    way_back = reverse("".join(slide.path for slide in slides))
+    # Parking the last tile in the pocket leaves the gap in its place.
+    parked = bytes.maketrans(bytes([board.pocket]), bytes([GAP]))
+    for cells in chain([bytes(read_board(deal.board).cells)], board.trace(way_back)):
+        yield cells[: board.pocket].translate(parked)
 
 
 def _boards_near(position: Board) -> set[Board]:

@@ -32,12 +32,14 @@ def review(act: Act, game_id: int) -> Review:
     done, and for as long as they could help someone in a contest.
     """
     tx, game = act.tx, _ended(act, game_id)
-    found = tx.find(Review, game_id=game.id) or tx.add(
-        Review(game_id=game.id, path=state.counted_path(tx, game))
-    )
-    is_asked = found.losses is not None or tx.find(Job, kind="review", subject=found.id)
-    if not (is_asked or contest_state.is_secret(act, game)):
+    found = tx.find(Review, game_id=game.id)
+    is_asked = found and (found.losses is not None or tx.find(Job, kind="review", subject=found.id))
+    needs_solver = not (is_asked or contest_state.is_secret(act, game))
+    # The review is paid for first, since even reading a long game's log is costly.
+    if needs_solver or found is None:
         act.spend("reviews", 1)
+    found = found or tx.add(Review(game_id=game.id, path=state.counted_path(tx, game)))
+    if needs_solver:
         jobs.request(tx, "review", found.id, act.now, act.requester)
     return found
 

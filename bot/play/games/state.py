@@ -8,7 +8,8 @@ from bot.play.contests import contest_state
 from bot.play.games import sources
 from bot.play.refusals import GameOver, NotInContests
 from storage import queries
-from storage.schema import Assist, Challenge, Chat, Deal, Game, Panel, Seat, Slide
+from storage.queries import LoggedSlide
+from storage.schema import Assist, Challenge, Chat, Contribution, Deal, Game, Panel, Seat
 from storage.transaction import Transaction
 
 # After this long without a slide, anyone may end a game or skip an absent player.
@@ -129,14 +130,13 @@ def idle_limit(tx: Transaction, game: Game) -> int:
     return max(IDLE_LIMIT, turns * tx.get(Chat, game.chat_id).turn_seconds * SECOND)
 
 
-def counted_slides(tx: Transaction, game: Game) -> list[Slide]:
-    """Return the slides that count toward a game's move count, which leaves out
-    those that were undone.
+def counted_slides(game: Game, log: list[LoggedSlide]) -> list[LoggedSlide]:
+    """Return those slides of a game's log that count toward its moves, leaving out any undone.
 
     In a contest every slide counts, and so does every undo.
     """
-    counted: list[Slide] = []
-    for slide in tx.all(Slide, game_id=game.id):
+    counted: list[LoggedSlide] = []
+    for slide in log:
         if slide.is_undo and game.contest_id is None:
             counted.pop()
         else:
@@ -148,7 +148,7 @@ def counted_path(tx: Transaction, game: Game) -> str:
     """Return all the moves that count toward a game's move count, as one string of
     direction letters.
     """
-    return "".join(slide.path for slide in counted_slides(tx, game))
+    return "".join(slide.path for slide in counted_slides(game, queries.log(tx, game.id)))
 
 
 def undoable_paths(tx: Transaction, game: Game, most: int) -> list[str]:
@@ -162,10 +162,11 @@ def undoable_paths(tx: Transaction, game: Game, most: int) -> list[str]:
     return paths
 
 
-def moves_by_player(slides: list[Slide]) -> Counter[int | None]:
+def moves_by_player(tx: Transaction, game: Game) -> Counter[int | None]:
+    """Count each player's moves in a group's won game. None stands for forgotten players."""
     moves: Counter[int | None] = Counter()
-    for slide in slides:
-        moves[slide.player_id] += len(slide.path)
+    for each in tx.all(Contribution, game_id=game.id):
+        moves[each.player_id] += each.moves
     return moves
 
 

@@ -202,6 +202,7 @@ def _join(act: Act, game: Game) -> list[Seat]:
 
 def leave(tx: Transaction, seat: Seat) -> None:
     """Remove a player from a game's turn queue, and begin the next turn if it was their turn."""
+    tx.lock_chats([tx.get(Game, seat.game_id).chat_id])
     game = tx.get(Game, seat.game_id)
     was_up = state.seats(tx, game)[:1] == [seat]
     tx.remove(Seat, id=seat.id)

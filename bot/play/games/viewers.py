@@ -7,6 +7,7 @@ from bot.play.contests import contest_state, rules
 from bot.play.games import state
 from bot.play.people import membership
 from bot.play.refusals import GameOver, MemberUnknown, NotYoursToSee, StillCompeting
+from storage import listings, queries
 from storage.schema import Contest, Game, Member, Scoreboard, Viewer
 
 # A viewer who is not renewed within this time is taken to have gone.
@@ -29,11 +30,9 @@ def check_may_see(act: Act, game_id: int) -> Game:
             _check_present(act, game)
         return game
     scoreboards = scoreboards_open_to(act, game.contest_id)
-    if not any(
-        rival.id == game.id
-        for scoreboard in scoreboards
-        for rival in contest_state.rivals_of(tx, scoreboard)
-    ):
+    tables = (contest_state.table_of(tx, scoreboard) for scoreboard in scoreboards)
+    is_rival = any(listings.find(tx, table, game.starter_id) for table in tables)
+    if not (is_rival and game.is_first_attempt):
         raise NotYoursToSee
     first = tx.all(Game, starter_id=act.known_player.id, contest_id=game.contest_id)[0]
     is_competing = first.status == "playing" and first.is_first_attempt
@@ -90,13 +89,12 @@ def note_viewer(act: Act, game_id: int, viewer_id: int | None) -> int:
     """
     tx, game, until = act.tx, state.game_here(act, game_id), act.now + VIEWER_LIFE
     _check_present(act, game)
-    for viewer in tx.all(Viewer, game_id=game.id):
-        if viewer.id == viewer_id:
-            tx.change(viewer, until=until)
-        elif viewer.until < act.now:
-            _remove(act, viewer)
-    if viewer_id is not None and tx.find(Viewer, id=viewer_id, game_id=game.id):
-        return viewer_id
+    if own := tx.find(Viewer, id=viewer_id, game_id=game.id):
+        tx.change(own, until=until)
+    for lapsed in queries.lapsed_viewers(tx, game.id, act.now):
+        _remove(act, lapsed)
+    if own:
+        return own.id
     tx.emit(ViewersChanged(game.id))
     return tx.add(Viewer(game_id=game.id, player_id=act.known_player.id, until=until)).id
 

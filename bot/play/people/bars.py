@@ -5,16 +5,17 @@ and enforced by `bot/engine/access.py`.
 """
 
 from collections.abc import Iterator
+from typing import Any
 
 from bot.play import questions
 from bot.play.act import Act, Context
 from bot.play.changes import EntrantCalled
-from bot.play.contests import daily_posts, entrants, rules
+from bot.play.contests import daily_posts, entrants, rules, tables
 from bot.play.games import lifecycle, turns
 from bot.play.people import chats, membership
 from bot.play.points import payouts
 from bot.play.refusals import NotYourself
-from storage import jobs
+from storage import jobs, queries
 from storage.schema import (
     Bar,
     Contest,
@@ -39,6 +40,7 @@ def ask_to_bar(act: Act, user_id: int) -> None:
 def bar_member(act: Act, user_id: int) -> None:
     """Bar someone from the actor's group, and take them out of its games and races."""
     _check_may_bar(act, user_id)
+    chats.lock_private_chat(act.tx, user_id)
     _bar(act, act.chat.id, user_id)
     if player := act.tx.find(Player, telegram_id=user_id):
         chats.shut_out(act, player)
@@ -65,6 +67,7 @@ def bar_costs_a_place(tx: Transaction, chat_id: int | None, user_id: int) -> boo
 def lift_bar(act: Act, user_id: int) -> None:
     """Let someone play in the actor's group again, and put them back on its daily scoreboards."""
     act.check_group_admin()
+    chats.lock_private_chat(act.tx, user_id)
     if act.tx.remove(Bar, user_id=user_id, chat_id=act.chat.id):
         _update_standings(act, user_id)
 
@@ -81,6 +84,7 @@ def strike_scores(act: Act, user_id: int) -> None:
     The user also loses their places in the group's contests whose points are not yet paid out.
     """
     act.check_group_admin()
+    chats.lock_private_chat(act.tx, user_id)
     if player := act.tx.find(Player, telegram_id=user_id):
         payouts.strike(act, act.chat.id, player.id)
 
@@ -91,6 +95,7 @@ def strike_scores(act: Act, user_id: int) -> None:
 def bar_everywhere(context: Context, user_id: int) -> None:
     """Bar a user from the whole bot, and take them out of every turn queue and race."""
     tx = context.tx
+    chats.lock_chats_of(tx, user_id)
     _bar(context, None, user_id)
     if chat := membership.find_chat(tx, user_id):
         daily_posts.cancel_daily(tx, chat.id)
@@ -108,6 +113,7 @@ def lift_bar_everywhere(context: Context, user_id: int) -> bool:
 
     A group's own bar stays.
     """
+    chats.lock_chats_of(context.tx, user_id)
     was_barred = context.tx.remove(Bar, user_id=user_id, chat_id=NULL) > 0
     _update_standings(context, user_id)
     return was_barred
@@ -118,6 +124,7 @@ def strike_everywhere(context: Context, user_id: int) -> bool:
     tx = context.tx
     if (player := tx.find(Player, telegram_id=user_id)) is None:
         return False
+    chats.lock_chats_of(tx, user_id)
     chat_ids = {total.chat_id for total in tx.all(Total, player_id=player.id)}
     chat_ids |= {member.chat_id for member in tx.all(Member, player_id=player.id)}
     for chat_id in sorted(chat_ids):
@@ -133,6 +140,7 @@ def _update_standings(context: Context, user_id: int) -> None:
     """
     tx = context.tx
     if player := tx.find(Player, telegram_id=user_id):
+        tables.relist(tx, player.id)
         payouts.credit_player(context, player.id)
         for member in tx.all(Member, player_id=player.id):
             payouts.redraw_for(tx, member.chat_id, player.id)
@@ -185,9 +193,13 @@ def _contest_games(
     """Yield the contest games that a player joined through a chat's scoreboards,
     each with its scoreboard.
 
-    A `chat_id` of None stands for every chat.
+    A game that has ended and been paid for is left out. A `chat_id` of None stands for every chat.
     """
-    for game in tx.all(Game, starter_id=player.id):
+    unfinished = queries.unfinished_entries(tx, player.id)
+    games = {
+        game.id: game for game in [*unfinished, *queries.unpaid_entries(tx, player.id, chat_id)]
+    }
+    for game in games.values():
         scoreboard = tx.find(Scoreboard, id=game.scoreboard_id)
         if scoreboard and chat_id in (None, scoreboard.chat_id):
             yield game, scoreboard
@@ -201,8 +213,9 @@ def _open_matches(
     Each is given as the player's Entrant row and the current round's scoreboard. A `chat_id` of
     None stands for every chat.
     """
-    for entrant in tx.all(Entrant, player_id=player.id):
-        race = tx.find(Contest, match_id=entrant.match_id, is_closed=False)
-        scoreboard = tx.find(Scoreboard, contest_id=race.id) if race else None
-        if scoreboard and chat_id in (None, scoreboard.chat_id):
+    where: dict[str, Any] = {} if chat_id is None else {"chat_id": chat_id}
+    for scoreboard in tx.all(Scoreboard, **where, is_paid_out=False):
+        race = tx.get(Contest, scoreboard.contest_id)
+        entrant = tx.find(Entrant, match_id=race.match_id, player_id=player.id)
+        if entrant and not race.is_closed:
             yield entrant, scoreboard

@@ -6,6 +6,7 @@ from typing import Any, get_args
 from bot.play import questions
 from bot.play.act import Act, Context
 from bot.play.changes import GameChanged, GameReplaced, RightsChanged, ScoreboardChanged
+from bot.play.contests import tables
 from bot.play.games import lifecycle, turns
 from bot.play.people import membership, namesakes
 from bot.play.photos import own_pictures
@@ -22,6 +23,7 @@ from storage.schema import (
     FrontEnd,
     Game,
     Level,
+    Listing,
     Match,
     Member,
     OwnPicture,
@@ -105,6 +107,7 @@ def ensure_player(context: Context, group_id: int | None, telegram_id: int, name
     if group_id and not membership.is_member(tx, group_id, player.id):
         member = tx.ensure(Member(chat_id=group_id, player_id=player.id), "chat_id", "player_id")
         tx.change(member, guest_of=None)
+        tables.relist(tx, player.id)
         payouts.credit_player(context, player.id)
         payouts.redraw_for(tx, group_id, player.id)
         player = namesakes.note_namesakes(tx, player.id)
@@ -202,8 +205,13 @@ def _merge(context: Context, chat: Chat, newcomer: Chat) -> None:
         # If the name is taken, the picture is removed in full, or its image would be kept for ever.
         if not tx.add_if_new(replace(own, chat_id=chat.id)):
             own_pictures.remove(tx, own)
+    for listing in tx.all(Listing, group_id=newcomer.id):
+        tx.add_if_new(replace(listing, group_id=chat.id))
     payouts.move_points(tx, newcomer.id, chat.id)
     tx.remove(Chat, id=newcomer.id)
+    for bar in tx.all(Bar, chat_id=chat.id):
+        for barred in tx.all(Player, telegram_id=bar.user_id):
+            tables.relist(tx, barred.id)
     # The chat may now have two running games, though only in topic 0, as a group has no topics
     # before its upgrade. A game with moves is kept in preference to one without, and otherwise the
     # game that was played more recently is kept.
@@ -218,6 +226,19 @@ def _merge(context: Context, chat: Chat, newcomer: Chat) -> None:
 # The functions below are steps for the rest of play, whose callers have checked the rules.
 
 
+def lock_private_chat(tx: Transaction, user_id: int) -> None:
+    """Lock a person's private chat, if they have one, which holds their games in contests."""
+    tx.lock_chats(chat.id for chat in tx.all(Chat, telegram_id=user_id))
+
+
+def lock_chats_of(tx: Transaction, user_id: int) -> None:
+    """Lock every chat in which a person may have a game: their private chat, and their groups."""
+    chat_ids = [chat.id for chat in tx.all(Chat, telegram_id=user_id)]
+    if player := tx.find(Player, telegram_id=user_id):
+        chat_ids += [member.chat_id for member in tx.all(Member, player_id=player.id)]
+    tx.lock_chats(chat_ids)
+
+
 def shut_out(act: Act, player: Player) -> None:
     """Take a player who has left a group, or is barred from it, out of its games and standings.
 
@@ -226,6 +247,7 @@ def shut_out(act: Act, player: Player) -> None:
     tx = act.tx
     if member := tx.find(Member, chat_id=act.chat.id, player_id=player.id):
         tx.change(member, present_at=None)
+    tables.relist(tx, player.id)
     payouts.redraw_for(tx, act.chat.id, player.id)
     tx.emit(RightsChanged(player.telegram_id))
     for seat in tx.all(Seat, player_id=player.id):

@@ -4,11 +4,18 @@ Telegram gives a last name only when its owner acts, so namesakes are first mark
 tag at their next action.
 """
 
+from bot.play.contests import rules
 from bot.play.people import tags
 from bot.play.points import payouts
 from storage import queries
 from storage.schema import Member, Player
 from storage.transaction import Transaction
+
+# Namesakes are looked for in this many of a player's latest groups, and of their latest contests.
+MOST_PLACES = 10
+# In each of those, they are looked for among this many players. That bounds the cost of joining a
+# crowd, in which some namesakes are therefore not told apart.
+MOST_FELLOWS = 200
 
 
 def choose_tag(tx: Transaction, player_id: int, last_name: str) -> Player:
@@ -17,7 +24,7 @@ def choose_tag(tx: Transaction, player_id: int, last_name: str) -> Player:
     A player who has no namesake gets no tag.
     """
     player = tx.get(Player, player_id)
-    taken = {other.tag for other in queries.namesakes(tx, player)}
+    taken = {other.tag for other in _namesakes(tx, player)}
     tag = next(each for each in tags.candidates(last_name) if each not in taken) if taken else ""
     if tag != player.tag:
         for member in tx.all(Member, player_id=player.id):
@@ -34,7 +41,7 @@ def note_namesakes(tx: Transaction, player_id: int) -> Player:
     The player's row is returned as it then stands.
     """
     player = tx.get(Player, player_id)
-    others = queries.namesakes(tx, player)
+    others = _namesakes(tx, player)
     for other in others:
         if not (other.tag or other.needs_tag):
             tx.change(other, needs_tag=True)
@@ -44,5 +51,17 @@ def note_namesakes(tx: Transaction, player_id: int) -> Player:
 
 def note_gone(tx: Transaction, player: Player) -> None:
     """Have the namesakes of a player who is about to be deleted give up any tag that they can."""
-    for other in queries.namesakes(tx, player):
+    for other in _namesakes(tx, player):
         tx.change(other, needs_tag=True)
+
+
+def _namesakes(tx: Transaction, player: Player) -> list[Player]:
+    """Return the others who have a player's first name and share a group or a race, in id order."""
+    found = []
+    for member in tx.latest(Member, MOST_PLACES, player_id=player.id):
+        found += queries.named_in_group(tx, member.chat_id, player.name, MOST_FELLOWS)
+    for contest in queries.latest_contests(tx, player.id, MOST_PLACES):
+        if not rules.is_daily(contest):
+            found += queries.named_in_race(tx, contest.id, player.name, MOST_FELLOWS)
+    by_id = {other.id: other for other in found if other.id != player.id}
+    return [by_id[player_id] for player_id in sorted(by_id)]

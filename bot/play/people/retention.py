@@ -1,8 +1,10 @@
 """Deletes expired data, and all data about a user who asks to be forgotten."""
 
+from dataclasses import replace
+
 from bot.base.clock import DAY, SECOND
 from bot.play import questions
-from bot.play.act import Act, Context
+from bot.play.act import Act, Context, act_in
 from bot.play.changes import (
     EntrantChanged,
     GameChanged,
@@ -18,6 +20,7 @@ from bot.play.photos import clearings, own_pictures, takedowns
 from bot.play.points import payouts
 from bot.play.refusals import NeedsPlayer
 from storage import jobs, pruning
+from storage.jobs import BETWEEN_STEPS
 from storage.schema import (
     Chat,
     Clearing,
@@ -51,6 +54,8 @@ UPDATE_DAYS = 2
 UPLOAD_DAYS = 1
 # The database's log is wiped this long after a deletion, so that many can share one wipe.
 WIPE_AFTER = 10 * SECOND
+# A forgotten player is taken off the messages of this many of their latest matches.
+RECENT_MATCHES = 50
 
 
 def forget_player(act: Act, message_id: int | None = None) -> Clearing:
@@ -58,15 +63,25 @@ def forget_player(act: Act, message_id: int | None = None) -> Clearing:
 
     The removal needs their private chat's row, so `forget_chat` deletes that row afterwards. The
     report on the removal will take the place of the message `message_id`.
+
+    A long history is first cut down in steps, by a job that then comes back here. Until then the
+    player's row stays.
     """
     tx = act.tx
     if (user_id := act.user_id) is None:
         raise NeedsPlayer
+    chats.lock_chats_of(tx, user_id)
+    private_chat = membership.find_chat(tx, user_id)
+    private_id = private_chat.id if private_chat else None
+    if act.player and pruning.remove_some_history(tx, private_id, act.player.id):
+        waiting = clearings.add(act, "forget", [], message_id=message_id)
+        jobs.request(tx, "forget", waiting.id, act.now + BETWEEN_STEPS, user_id)
+        return waiting
     copies = _forget_photos(act, user_id)
     if act.player:
         namesakes.note_gone(tx, act.player)
-        _forget_games(act, act.player)
-    if private_chat := membership.find_chat(tx, user_id):
+        _forget_games(act, act.player, private_id)
+    if private_chat:
         daily_posts.cancel_daily(tx, private_chat.id)
         races.close_all_in(act, private_chat.id)
         chats.empty(tx, private_chat)
@@ -82,10 +97,19 @@ def forget_player(act: Act, message_id: int | None = None) -> Clearing:
         tx.remove(Player, id=act.player.id)
     tx.emit(RightsChanged(user_id))
     jobs.request(tx, "wipe", 0, act.now + WIPE_AFTER)
-    private_id = private_chat.id if private_chat else None
     return clearings.begin(
         act, "forget", copies, message_id=message_id, forgotten_chat_id=private_id
     )
+
+
+def continue_forgetting(context: Context, clearing_id: int, user_id: int) -> None:
+    """Take the next step of a /forgetme that is waiting to report in the clearing `clearing_id`."""
+    tx = context.tx
+    if waiting := tx.find(Clearing, id=clearing_id):
+        tx.remove(Clearing, id=waiting.id)
+        player = tx.find(Player, telegram_id=user_id)
+        act = act_in(context, tx.get(Chat, waiting.chat_id), waiting.topic, player)
+        forget_player(replace(act, user_id=user_id), waiting.message_id)
 
 
 def forget_chat(context: Context, chat_id: int) -> None:
@@ -116,10 +140,10 @@ def _forget_photos(context: Context, user_id: int) -> list[PhotoCopy]:
     return [tx.change(copy, poster=None) for copy in copies]
 
 
-def _forget_games(context: Context, player: Player) -> None:
+def _forget_games(context: Context, player: Player, private_id: int | None) -> None:
     """Take a player out of every match and turn queue, and redraw whatever shows their name."""
     tx = context.tx
-    for entrant in tx.all(Entrant, player_id=player.id):
+    for entrant in tx.latest(Entrant, RECENT_MATCHES, player_id=player.id):
         entrants.take_out(context, entrant, EntrantChanged)
         for race in tx.all(Contest, match_id=entrant.match_id):
             for scoreboard in tx.all(Scoreboard, contest_id=race.id):
@@ -128,7 +152,7 @@ def _forget_games(context: Context, player: Player) -> None:
         turns.leave(tx, seat)
     for game in tx.all(Game, mover_id=player.id, status="playing"):
         tx.emit(GameChanged(game.id))
-    for game in tx.all(Game, starter_id=player.id):
+    for game in tx.all(Game, chat_id=private_id):
         scoreboards.emit_scoreboards(tx, game)
     for viewer in tx.all(Viewer, player_id=player.id):
         tx.emit(ViewersChanged(viewer.game_id))
@@ -139,11 +163,13 @@ def prune(context: Context) -> bool:
     tx, now = context.tx, context.now
     long_ago = now - UNFINISHED_DAYS * DAY
     removed = pruning.removed_chats(tx, now - REMOVED_CHAT_DAYS * DAY)
+    abandoned = pruning.abandoned_games(tx, long_ago)
+    tx.lock_chats([*(chat.id for chat in removed), *(game.chat_id for game in abandoned)])
     for chat in removed:
         chats.delete(tx, chat)
-    abandoned = pruning.abandoned_games(tx, long_ago)
     for game in abandoned:
-        tx.remove(Game, id=game.id)
+        # A game that was played while its chat's lock was awaited is abandoned no more.
+        tx.remove(Game, id=game.id, touched_at=game.touched_at)
     deal_ids = {game.deal_id for game in abandoned}
     past = pruning.scoreboards_of_past_contests(tx, long_ago)
     for scoreboard in past:
@@ -161,6 +187,7 @@ def prune(context: Context) -> bool:
         pruning.remove_older(tx, SeenUpdate, "at", now - UPDATE_DAYS * DAY),
         pruning.remove_older(tx, Upload, "at", now - UPLOAD_DAYS * DAY),
         pruning.remove_older(tx, Viewer, "until", now),
+        pruning.remove_expired_listings(tx, now),
         pruning.remove_expired_totals(tx, now, payouts.CROWNED_PERIODS),
         pruning.remove_old_messages(tx, long_ago),
         pruning.remove_unplayed_dailies(tx, long_ago),

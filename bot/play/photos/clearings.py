@@ -39,13 +39,27 @@ def begin(
 
     A message that an earlier removal could not reach is tried again.
     """
+    clearing = add(act, cause, copies, takedown_id, message_id, forgotten_chat_id)
+    jobs.request(act.tx, "clearing", clearing.id, act.now)
+    return clearing
+
+
+def add(
+    act: Act,
+    cause: ClearingCause,
+    copies: Iterable[PhotoCopy],
+    takedown_id: int | None = None,
+    message_id: int | None = None,
+    forgotten_chat_id: int | None = None,
+) -> Clearing:
+    """Store a clearing, without starting its job."""
     tx = act.tx
     copy_ids = {tx.change(copy, step=None).id for copy in copies}
     # A double tap begins two clearings that report in one message, so the earlier is merged in.
     for earlier in tx.all(Clearing, chat_id=act.chat.id, message_id=message_id):
         copy_ids.update(earlier.copy_ids)
         tx.remove(Clearing, id=earlier.id)
-    clearing = tx.add(
+    return tx.add(
         Clearing(
             chat_id=act.chat.id,
             topic=act.topic,
@@ -56,5 +70,3 @@ def begin(
             forgotten_chat_id=forgotten_chat_id,
         )
     )
-    jobs.request(tx, "clearing", clearing.id, act.now)
-    return clearing

@@ -5,7 +5,7 @@ The games on that photo go on with a picture from the gallery.
 
 from bot.play import questions
 from bot.play.act import Act, Context
-from bot.play.changes import GameChanged, ScoreboardChanged
+from bot.play.changes import DealChanged, ScoreboardChanged
 from bot.play.games import deals, sources
 from bot.play.photos import clearings, own_pictures
 from bot.play.refusals import InvalidRequest, NoPhoto, NotYourPhoto, PhotoNotKept, TakenDown
@@ -15,6 +15,8 @@ from storage.transaction import Transaction
 
 # If /takedown replies to nothing, an admin is offered the photos of at least this many games.
 RECENT_GAMES = 50
+# Anyone else is offered those of this many of the latest games on their own photos.
+RECENT_POSTS = 200
 
 # A use of a photo is anything that holds or shows it.
 Use = Deal | OwnPicture | PhotoCopy
@@ -148,8 +150,7 @@ def swap_photos(context: Context, dealt: list[Deal]) -> None:
     tx = context.tx
     deals.drop_photos(context, dealt)
     for deal in dealt:
-        for game in tx.all(Game, deal_id=deal.id):
-            tx.emit(GameChanged(game.id))
+        tx.emit(DealChanged(deal.id))
         for scoreboard in _scoreboards_of(tx, deal):
             tx.emit(ScoreboardChanged(scoreboard.id))
 
@@ -190,7 +191,7 @@ def _photos_to_offer(act: Act) -> list[Deal]:
     if _is_admin(act):
         dealt = queries.recent_photo_deals(tx, act.chat.id, act.topic, RECENT_GAMES)
     if not dealt:
-        posted = reversed(tx.all(Deal, poster=act.user_id))
+        posted = tx.latest(Deal, RECENT_POSTS, poster=act.user_id)
         dealt = [d for d in posted if not act.chat.is_group or act.chat.id in _chats_of(tx, d)]
     latest: dict[str, Deal] = {}
     for deal in dealt:

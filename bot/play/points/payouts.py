@@ -9,11 +9,12 @@ from typing import Literal
 from bot.base.clock import DAY
 from bot.play import calendar
 from bot.play.act import Context
-from bot.play.changes import GameChanged, ScoreboardChanged
-from bot.play.contests import contest_state, rules
+from bot.play.changes import DealChanged, GameChanged, ScoreboardChanged
+from bot.play.contests import contest_state, rules, tables
 from bot.play.points import standings
 from bot.play.points.standings import Prize
-from storage import jobs, queries
+from storage import jobs, listings, queries
+from storage.listings import Table
 from storage.schema import (
     Chat,
     Contest,
@@ -46,14 +47,28 @@ DAILY_KEPT_FOR = 31 * DAY
 # The results on a scoreboard are redrawn as soon as it changes only if they are fewer than this.
 # The rest are brought up to date by a timer.
 FEW_RESULTS = 20
+# One transaction pays this many players. A larger contest is paid out in steps, by a job.
+PAID_IN_A_STEP = 50
 
 
-def pay_out_daily(context: Context, scoreboard_id: int) -> None:
-    """Award the points for the final places on a daily puzzle's scoreboard, unless
-    that has been done.
-    """
+def pay_places(context: Context, scoreboard_id: int) -> None:
+    """Take a step in paying out the final places on a scoreboard, unless all have been paid."""
     if scoreboard := context.tx.find(Scoreboard, id=scoreboard_id, is_paid_out=False):
         pay_out(context, scoreboard)
+
+
+def pay_early_wins(context: Context, scoreboard_id: int) -> None:
+    """Take a step in paying the members who solved a daily before their group's scoreboard."""
+    tx = context.tx
+    if (scoreboard := tx.find(Scoreboard, id=scoreboard_id, movers=NULL)) is None:
+        # The final payout has begun, which pays for any solve that is still unpaid.
+        return
+    daily = tx.get(Contest, scoreboard.contest_id)
+    winners = queries.unpaid_winners(tx, daily.id, scoreboard.chat_id, PAID_IN_A_STEP)
+    for player_id in winners:
+        _pay_solve(context, daily, scoreboard.chat_id, player_id)
+    if len(winners) == PAID_IN_A_STEP:
+        jobs.request(tx, "early_wins", scoreboard.id, context.now + jobs.BETWEEN_STEPS)
 
 
 def crown(context: Context, chat_id: int, season: Season) -> None:
@@ -67,6 +82,9 @@ def crown(context: Context, chat_id: int, season: Season) -> None:
         contest = tx.get(Contest, scoreboard.contest_id)
         if rules.is_daily(contest) and not rules.can_rank(contest, context.now):
             pay_out(context, scoreboard)
+            if not tx.get(Scoreboard, scoreboard.id).is_paid_out:
+                jobs.schedule(tx, _ENDS[season], chat_id, context.now + jobs.BETWEEN_STEPS)
+                return
     open_day = calendar.day_of(context.now - rules.DAILY.grace, context.zone)
     keys = queries.uncrowned_periods(tx, chat_id, CROWNED_PERIODS[_ENDS[season]])
     for key in sorted(keys):
@@ -84,10 +102,8 @@ def _crown_period(context: Context, chat_id: int, key: str) -> None:
     The period's other totals are deleted, so that a champion who is struck has no successor.
     """
     tx = context.tx
-    totals = tx.all(Total, chat_id=chat_id, period=key)
-    if not any(total.crowned_at for total in totals):
-        most = max(total.points for total in totals)
-        for total in [each for each in totals if each.points == most][:MOST_JOINT_CHAMPIONS]:
+    if not queries.has_champion(tx, chat_id, key):
+        for total in queries.joint_leaders(tx, chat_id, key, MOST_JOINT_CHAMPIONS):
             tx.change(total, crowned_at=context.now, expires_at=None)
     tx.remove(Total, chat_id=chat_id, period=key, crowned_at=NULL)
 
@@ -172,20 +188,22 @@ def credit_scoreboard(context: Context, scoreboard: Scoreboard) -> None:
     This also schedules the job that awards the points for the scoreboard's final places.
     """
     daily = context.tx.get(Contest, scoreboard.contest_id)
-    for game in contest_state.rivals_of(context.tx, scoreboard):
-        if game.starter_id and game.score is not None:
-            _pay_solve(context, daily, scoreboard.chat_id, game.starter_id)
+    pay_early_wins(context, scoreboard.id)
     redraw_results(context.tx, scoreboard)
     jobs.request(context.tx, "places", scoreboard.id, rules.ranks_until(daily))
 
 
 def pay_out(context: Context, scoreboard: Scoreboard) -> list[Prize]:
-    """Award the final points to the players on a finished contest's scoreboard, and
-    return what each got.
+    """Pay for the next places on a finished contest's scoreboard, and return those prizes.
+
+    A job is left to pay any further places. A round of a match is paid out whole, since a match is
+    small and its next round follows at once.
     """
     tx, contest = context.tx, context.tx.get(Contest, scoreboard.contest_id)
     day, pot = standings.counts_for(context, contest), standings.pot(tx.get(Deal, contest.deal_id))
-    prizes = standings.prizes(context, scoreboard)
+    most = listings.END if contest.match_id else PAID_IN_A_STEP
+    scoreboard = replace(scoreboard, movers=standings.count_movers(tx, scoreboard))
+    prizes = standings.prizes(context, scoreboard, most)
     for prize in prizes:
         player_id, points = prize.player_id, prize.points
         award(context, scoreboard.chat_id, player_id, points, day, prize.is_alone)
@@ -202,12 +220,21 @@ def pay_out(context: Context, scoreboard: Scoreboard) -> list[Prize]:
         if rules.of(contest).pays_solve_at == "end" and (points or is_capped):
             tx.add_if_new(
                 Share(
-                    game_id=prize.game.id, player_id=player_id, points=points, is_capped=is_capped
+                    game_id=prize.game_id, player_id=player_id, points=points, is_capped=is_capped
                 )
             )
+    is_last_step = len(prizes) < most
     for each in _scoreboards_in_same_chat(tx, scoreboard):
-        tx.change(each, is_paid_out=True)
-    redraw_results(tx, scoreboard)
+        tx.change(each, movers=scoreboard.movers, is_paid_out=is_last_step)
+        if prizes:
+            tx.change(each, paid_to_score=prizes[-1].score, paid_to_game=prizes[-1].game_id)
+    if not is_last_step:
+        jobs.request(tx, "places", scoreboard.id, context.now + jobs.BETWEEN_STEPS)
+    elif rules.is_daily(contest):
+        redraw_results(tx, scoreboard)
+    else:
+        tx.emit(DealChanged(contest.deal_id))
+        tx.emit(ScoreboardChanged(scoreboard.id))
     return prizes
 
 
@@ -216,19 +243,15 @@ def redraw_results(tx: Transaction, scoreboard: Scoreboard) -> None:
 
     A result gives its game's place and points, which depend on who else is on the scoreboard.
     """
-    contest = tx.get(Contest, scoreboard.contest_id)
-    redraw_rivals(tx, contest, contest_state.rivals_chat_id(contest, scoreboard.chat_id))
+    redraw_rivals(tx, contest_state.table_of(tx, scoreboard))
 
 
-def redraw_rivals(tx: Transaction, contest: Contest, among: int | None = None) -> None:
-    """Have the results of the games that rank in a contest redrawn, if they are few.
-
-    `among` is the id of a group whose members alone count, or None to count everyone.
-    """
-    ranked = queries.best_ranked(tx, contest.id, FEW_RESULTS, among)
+def redraw_rivals(tx: Transaction, table: Table) -> None:
+    """Have the results of the games that rank in a table redrawn, if they are few."""
+    ranked = listings.order(tx, table, listings.RANKED, FEW_RESULTS)
     if len(ranked) < FEW_RESULTS:
-        for game in ranked:
-            tx.emit(GameChanged(game.id))
+        for line in ranked:
+            tx.emit(GameChanged(line.game_id))
 
 
 def redraw_for(tx: Transaction, chat_id: int, player_id: int) -> None:
@@ -258,6 +281,7 @@ def add_guest(context: Context, scoreboard: Scoreboard, player_id: int) -> None:
     guest = Member(chat_id=scoreboard.chat_id, player_id=player_id, guest_of=scoreboard.contest_id)
     if context.tx.ensure(guest, "chat_id", "player_id").guest_of is not None:
         _credit(context.tx, scoreboard.contest_id, scoreboard.chat_id, player_id)
+        tables.relist(context.tx, player_id)
         credit_player(context, player_id)
 
 
@@ -284,7 +308,7 @@ def strike_dailies(context: Context, player_id: int) -> None:
     for daily in _ranking_dailies(context):
         if game := _ranked_game(tx, daily, player_id):
             tx.change(_credit(tx, daily.id, game.chat_id, player_id), is_struck=True)
-            tx.change(game, score=None)
+            tables.follow_game(tx, tx.change(game, score=None))
             tx.emit(GameChanged(game.id))
 
 
@@ -300,7 +324,8 @@ def strike_place(tx: Transaction, scoreboard: Scoreboard, player_id: int) -> Non
         tx.change(_credit(tx, contest.id, scoreboard.chat_id, player_id), is_struck=True)
         # A daily's game keeps its score, since it still ranks in other chats.
         if rules.of(contest).scope == "one_chat":
-            tx.change(game, score=None)
+            tables.follow_game(tx, tx.change(game, score=None))
+        tables.list_game(tx, game, contest)
         tx.emit(GameChanged(game.id))
         redraw_results(tx, scoreboard)
     if game or contest.match_id:

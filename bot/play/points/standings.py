@@ -7,13 +7,14 @@ from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import date
+from typing import NamedTuple
 
 from bot.play import calendar
 from bot.play.act import Act, Context
 from bot.play.contests import contest_state, rules
 from bot.play.games import state
-from storage import queries
-from storage.schema import Chat, Contest, Credit, Deal, Entrant, Game, Scoreboard, Total
+from storage import listings, queries
+from storage.schema import Chat, Contest, Deal, Entrant, Game, Scoreboard, Total
 from storage.transaction import Transaction
 
 POINTS_BY_SIZE = {3: 10, 4: 30, 5: 60, 6: 100}
@@ -28,11 +29,11 @@ MOST_FOR_PLACE = 100
 MOST_ALONE = 20
 
 
-@dataclass(frozen=True)
-class Prize:
+class Prize(NamedTuple):
     """The points that one player's game earns when its contest ends."""
 
-    game: Game
+    game_id: int
+    score: int
     player_id: int
     points: int
     # This is set if the player had no rival, so that the limit on playing alone applies.
@@ -103,32 +104,56 @@ def counts_for(context: Context, contest: Contest) -> date:
     return rules.date_of(contest) if rules.is_daily(contest) else today
 
 
-def prizes(context: Context, scoreboard: Scoreboard) -> list[Prize]:
-    """Return the points that each finisher on a scoreboard would get if its contest ended now.
+def count_movers(tx: Transaction, scoreboard: Scoreboard) -> int:
+    """Count the players on a scoreboard who are each other's rivals, by having moved a tile.
 
-    Someone who never moved a tile doesn't count as a beaten rival.
+    The count stands still once a payout has begun, so that all its steps agree.
     """
-    tx, contest = context.tx, context.tx.get(Contest, scoreboard.contest_id)
-    played = [game for game in contest_state.rivals_of(tx, scoreboard) if game.revision]
-    scores = sorted(game.score for game in played if game.score is not None)
-    credits = tx.all(Credit, contest_id=contest.id, chat_id=scoreboard.chat_id, is_paid=True)
-    paid = {credit.player_id for credit in credits}
-    solve, day = pot(tx.get(Deal, contest.deal_id)), counts_for(context, contest)
-    is_alone = len(played) == 1 and rules.of(contest).limits_playing_alone
+    if scoreboard.movers is not None:
+        return scoreboard.movers
+    table = contest_state.table_of(tx, scoreboard)
+    return listings.count(tx, table, listings.WHOLE, only_movers=True)
 
-    def prize(game: Game, player_id: int, score: int) -> Prize:
-        beaten = len(played) - bisect_right(scores, score)
+
+def prizes(context: Context, scoreboard: Scoreboard, most: int = listings.END) -> list[Prize]:
+    """Return the points that a scoreboard's finishers would get if its contest ended now.
+
+    They come best place first, and are at most `most`. Any that have been paid out are left out.
+    """
+    table = contest_state.table_of(context.tx, scoreboard)
+    unpaid = range(scoreboard.paid_to_score, listings.PLAYING)
+    lines = listings.order(context.tx, table, unpaid, most, scoreboard.paid_to_game)
+    return _prizes_for(context, scoreboard, lines)
+
+
+def _prizes_for(
+    context: Context, scoreboard: Scoreboard, lines: list[listings.Line]
+) -> list[Prize]:
+    """Return the prizes of some ranked games that stand next to each other on a scoreboard."""
+    if not lines:
+        return []
+    tx, contest = context.tx, context.tx.get(Contest, scoreboard.contest_id)
+    table, movers = contest_state.table_of(tx, scoreboard), count_movers(tx, scoreboard)
+    scores = [line.position for line in lines]
+    # The last of these games may be level with others that come after it.
+    before_last = listings.count(tx, table, range(scores[-1]))
+    up_to_last = before_last + listings.count(tx, table, range(scores[-1], scores[-1] + 1))
+    before_first = before_last - bisect_left(scores, scores[-1])
+    paid = queries.paid_players(
+        tx, contest.id, scoreboard.chat_id, [each.player_id for each in lines]
+    )
+    solve, day = pot(tx.get(Deal, contest.deal_id)), counts_for(context, contest)
+    is_alone = movers == 1 and rules.of(contest).limits_playing_alone
+
+    def prize(score: int, game_id: int, player_id: int) -> Prize:
+        unbeaten = up_to_last if score == scores[-1] else before_first + bisect_right(scores, score)
         had = solve if player_id in paid else 0
-        points = for_place(beaten, len(played) - 1) + solve - had
+        points = for_place(max(0, movers - unbeaten), movers - 1) + solve - had
         if is_alone:
             points = within_limit(tx, scoreboard.chat_id, player_id, points, day)
-        return Prize(game, player_id, points, is_alone, had)
+        return Prize(game_id, score, player_id, points, is_alone, had)
 
-    return [
-        prize(game, game.starter_id, game.score)
-        for game in played
-        if game.starter_id and game.score is not None
-    ]
+    return [prize(*line) for line in lines]
 
 
 def points_of(context: Context, scoreboard: Scoreboard, game: Game) -> int:
@@ -138,11 +163,37 @@ def points_of(context: Context, scoreboard: Scoreboard, game: Game) -> int:
     must be a daily puzzle's, since a race's points are kept as the game's share.
     """
     if not scoreboard.is_paid_out:
-        own = (prize for prize in prizes(context, scoreboard) if prize.game.id == game.id)
-        return sum(prize.paid + prize.points for prize in own)
+        own = _prize_of(context, scoreboard, game.starter_id) if game.is_first_attempt else None
+        return own.paid + own.points if own else 0
     key = daily_key(counts_for(context, context.tx.get(Contest, scoreboard.contest_id)))
     kept = context.tx.find(Total, chat_id=scoreboard.chat_id, period=key, player_id=game.starter_id)
     return kept.points if kept else 0
+
+
+def _prize_of(context: Context, scoreboard: Scoreboard, player_id: int | None) -> Prize | None:
+    """Return one player's prize on a scoreboard, or None if they have no place there."""
+    own = listings.find(context.tx, contest_state.table_of(context.tx, scoreboard), player_id)
+    if own is None or own.position not in listings.RANKED:
+        return None
+    line = listings.Line(own.position, own.game_id, own.player_id)
+    return _prizes_for(context, scoreboard, [line])[0]
+
+
+def all_time_points(context: Context, chat_id: int, player_id: int) -> int:
+    """Return all of a player's points in a chat, counting running contests as they stand."""
+    total = context.tx.find(Total, chat_id=chat_id, period="all", player_id=player_id)
+    points = total.points if total else 0
+    for scoreboard in unpaid(context.tx, chat_id):
+        own = _prize_of(context, scoreboard, player_id)
+        if own and (own.score, own.game_id) > (scoreboard.paid_to_score, scoreboard.paid_to_game):
+            points += own.points
+    return points
+
+
+def has_crowd(tx: Transaction, chat_id: int, crowd: int) -> bool:
+    """Tell whether a chat has a running contest in which at least `crowd` games have a place."""
+    tables = (contest_state.table_of(tx, scoreboard) for scoreboard in unpaid(tx, chat_id))
+    return any(len(listings.order(tx, each, listings.RANKED, crowd)) == crowd for each in tables)
 
 
 def unpaid(tx: Transaction, chat_id: int) -> list[Scoreboard]:
@@ -170,9 +221,8 @@ def table(
         its_day = counts_for(context, tx.get(Contest, scoreboard.contest_id))
         if calendar.period_key(period, its_day) == key:
             points.update({prize.player_id: prize.points for prize in prizes(context, scoreboard)})
-    totals = queries.leaders(tx, chat_id, key, most)
-    totals += queries.totals_of(tx, chat_id, key, [*points, own] if own else points)
-    paid = {total.player_id: total.points for total in totals}
+    paid = {total.player_id: total.points for total in queries.leaders(tx, chat_id, key, most)}
+    paid |= queries.points_of(tx, chat_id, key, [*points, own] if own else [*points])
     points.update(paid)
     best = [(player_id, count) for player_id, count in points.most_common(most) if count > 0]
     order = [count for _, count in best]

@@ -1,6 +1,6 @@
 """Awards the points for a won game, and updates its players' personal bests."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from itertools import pairwise
 
 from bot.play import calendar
@@ -10,7 +10,9 @@ from bot.play.games import state
 from bot.play.points import payouts, records, standings
 from bot.puzzle.board import Board
 from bot.puzzle.notation import read_board
-from storage.schema import Contest, Deal, Game, Record, Share, Slide
+from storage import queries
+from storage.queries import LoggedSlide
+from storage.schema import Contest, Contribution, Deal, Game, Record, Share
 from storage.transaction import Transaction
 
 # A player who made this share of the useful moves played alone. A friend's one move doesn't make a
@@ -21,23 +23,41 @@ ALONE_SHARE = 0.9
 # The functions below are steps for the rest of play, whose callers have checked the rules.
 
 
-def record_win(act: Act, game: Game) -> None:
+def record_win(act: Act, game: Game, deal: Deal) -> None:
     """Update the personal statistics of a won game's players, and award the points
     that are due at once.
 
     A pasted position earns neither.
     """
     tx = act.tx
-    deal = tx.get(Deal, game.deal_id)
+    # A game that one player made all of needs no reading of its log, which may be long.
+    log = [] if game.mover_since == 0 else queries.log(tx, game.id)
+    moves = _counted_moves(game, log) if log else Counter({game.mover_id: game.moves})
+    if act.chat.is_group:
+        tx.add_all(
+            [Contribution(game_id=game.id, player_id=who, moves=moves[who]) for who in moves]
+        )
     if deal.is_pasted:
         return
-    slides = state.counted_slides(tx, game)
-    for player_id in sorted(filter(None, state.moves_by_player(slides))):
+    for player_id in sorted(filter(None, moves)):
         record = _record(tx, player_id, deal)
         tx.change(record, solves=record.solves + 1)
     record_moves(tx, game, deal)
     _record_time(tx, game, deal)
-    _share_points(act, game, deal)
+    if game.contest_id is not None:
+        _pay_contest(act, game, tx.get(Contest, game.contest_id), standings.pot(deal))
+    elif not game.earns_nothing:
+        # Undone slides are weighed too. Otherwise a player could take another's points by undoing
+        # their moves and making them again.
+        _pay_together(act, game, deal, _useful_moves(read_board(deal.board), log) if log else moves)
+
+
+def _counted_moves(game: Game, log: list[LoggedSlide]) -> Counter[int | None]:
+    """Count each player's moves in a game, leaving out those that were undone."""
+    moves: Counter[int | None] = Counter()
+    for slide in state.counted_slides(game, log):
+        moves[slide.player_id] += len(slide.path)
+    return moves
 
 
 def record_moves(tx: Transaction, game: Game, deal: Deal) -> None:
@@ -98,14 +118,6 @@ def _record(tx: Transaction, player_id: int, deal: Deal) -> Record:
     return tx.ensure(blank, "player_id", "size", "level")
 
 
-def _share_points(act: Act, game: Game, deal: Deal) -> None:
-    """Award the points that are due as soon as a game is won."""
-    if game.contest_id is not None:
-        _pay_contest(act, game, act.tx.get(Contest, game.contest_id), standings.pot(deal))
-    elif not game.earns_nothing:
-        _pay_together(act, game, deal)
-
-
 def _pay_contest(act: Act, game: Game, contest: Contest, points: int) -> None:
     """Award the points for a won contest game, if that kind of contest awards them straight away.
 
@@ -119,16 +131,13 @@ def _pay_contest(act: Act, game: Game, contest: Contest, points: int) -> None:
             payouts.award(act, game.chat_id, game.starter_id, points, day)
 
 
-def _pay_together(act: Act, game: Game, deal: Deal) -> None:
+def _pay_together(act: Act, game: Game, deal: Deal, useful: Counter[int | None]) -> None:
     """Divide a won game's points among its players, in proportion to their moves
     toward the solution.
 
     This is for games outside contests.
     """
     tx, day = act.tx, calendar.day_of(act.now, act.zone)
-    # Undone slides are read too. Otherwise a player could take another's points by undoing their
-    # moves and making them again.
-    useful = _useful_moves(read_board(deal.board), tx.all(Slide, game_id=game.id))
     for player_id, due in _split(standings.pot(deal), useful).items():
         is_alone = useful[player_id] >= ALONE_SHARE * useful.total()
         # The share of a player who took a hint goes to nobody. If it went to the others, they would
@@ -156,22 +165,24 @@ def _split(pot: int, moves: Counter[int | None]) -> dict[int | None, int]:
     return shares
 
 
-def _useful_moves(start: Board, slides: list[Slide]) -> Counter[int | None]:
+def _useful_moves(start: Board, slides: list[LoggedSlide]) -> Counter[int | None]:
     """Count how many moves each player contributed to a solution, ignoring detours.
 
     A detour is a series of moves that returns to an earlier board. A move goes to whoever made it
     more often than they took it back, so that going to and fro neither earns a move nor steals one.
     """
-    # The dictionary serves as a list of boards that can be searched quickly.
-    route = {start: None}
-    made: defaultdict[tuple[Board, Board], Counter[int | None]] = defaultdict(Counter)
-    board = start
-    for slide in slides:
-        for arrow in slide.path:
-            before, board = board, board.play(arrow)
-            made[before, board][slide.player_id] += 1
-            made[board, before][slide.player_id] -= 1
-            while board in route:
-                route.popitem()
-            route[board] = None
-    return Counter(made[step].most_common(1)[0][0] for step in pairwise(route))
+    boards = list(start.trace("".join(slide.path for slide in slides)))
+    movers = [slide.player_id for slide in slides for _ in slide.path]
+    # Going on from the last visit to each board leaves out every detour.
+    last_visit = {board: index for index, board in enumerate(boards)}
+    route, at = [boards[0]], last_visit[boards[0]]
+    while at < len(movers):
+        route.append(boards[at + 1])
+        at = last_visit[boards[at + 1]]
+    made: dict[tuple[bytes, bytes], dict[int | None, int]] = {step: {} for step in pairwise(route)}
+    for (before, after), mover in zip(pairwise(boards), movers, strict=True):
+        if (onward := made.get((before, after))) is not None:
+            onward[mover] = onward.get(mover, 0) + 1
+        elif (back := made.get((after, before))) is not None:
+            back[mover] = back.get(mover, 0) - 1
+    return Counter(max(counts, key=counts.__getitem__) for counts in made.values())

@@ -1,4 +1,4 @@
-"""Track the messages that show a photo, open questions, and proof of being in a group"""
+"""Track the messages that show a photo, open questions, contests' tables and group membership"""
 
 from typing import Any
 
@@ -55,9 +55,51 @@ UPDATE players SET needs_tag = true WHERE id IN (
 """
 
 
+# These two list each first attempt in its contest's table of everyone, and then in the groups'
+# tables of the latest daily puzzles. A game in play finds its exact position at its next slide.
+LISTINGS = """
+INSERT INTO listings (contest_id, game_id, player_id, position, has_moved)
+SELECT g.contest_id, g.id, g.starter_id, coalesce(
+    g.score, CASE g.status WHEN 'playing' THEN 100000000000000036 ELSE 200000000000000036 END
+), g.revision > 0
+FROM games g JOIN contests c ON c.id = g.contest_id JOIN players p ON p.id = g.starter_id
+WHERE NOT g.is_repeat AND (c.day IS NULL OR NOT EXISTS (
+    SELECT 1 FROM bars WHERE user_id = p.telegram_id AND chat_id IS NULL
+))
+"""
+LISTINGS_IN_GROUPS = """
+INSERT INTO listings (contest_id, group_id, game_id, player_id, position, has_moved, expires_at)
+SELECT l.contest_id, m.chat_id, l.game_id, l.player_id, l.position, l.has_moved,
+    c.ends_at + 2678400000
+FROM (SELECT id, ends_at FROM contests WHERE day IS NOT NULL ORDER BY day DESC LIMIT 31) AS c
+JOIN listings l ON l.contest_id = c.id
+JOIN players p ON p.id = l.player_id
+JOIN members m ON m.player_id = l.player_id
+LEFT JOIN credits k ON k.contest_id = c.id AND k.chat_id = m.chat_id AND k.player_id = m.player_id
+WHERE (m.guest_of IS NULL OR k.id IS NOT NULL) AND NOT coalesce(k.is_struck, false)
+    AND NOT EXISTS (SELECT 1 FROM bars WHERE user_id = p.telegram_id AND chat_id = m.chat_id)
+"""
+# An undo's `previous` is the revision of the slide that it took back.
+CONTRIBUTIONS = """
+INSERT INTO contributions (game_id, player_id, moves)
+SELECT s.game_id, s.player_id, sum(length(s.path))
+FROM games g JOIN chats c ON c.id = g.chat_id JOIN slides s ON s.game_id = g.id
+LEFT JOIN (SELECT DISTINCT game_id, previous FROM slides WHERE is_undo) AS undo
+    ON undo.game_id = s.game_id AND undo.previous = s.revision
+WHERE g.status = 'won' AND c.is_group AND NOT s.is_undo AND undo.game_id IS NULL
+GROUP BY s.game_id, s.player_id ORDER BY s.game_id, min(s.revision)
+"""
+
+
 def upgrade() -> None:
     _add("games", "is_time_unknown", sa.Boolean(), sa.false())
     _add("assists", "is_pasted", sa.Boolean(), sa.false())
+    _add("cards", "paid_to_score", INTEGER, "0")
+    _add("cards", "paid_to_game", INTEGER, "0")
+    _add("cards", "movers", INTEGER)
+    op.create_index(op.f("ix_cards_chat_id_is_settled"), "cards", ["chat_id", "is_settled"])
+    op.drop_index(op.f("ix_games_deal_id"), "games")
+    op.create_index(op.f("ix_games_deal_id_starter_id"), "games", ["deal_id", "starter_id"])
     _add("chats", "skipped_weekdays", sa.JSON(), "[]")
     _add("contests", "last_call_at", INTEGER)
     _add("entrants", "is_dropped", sa.Boolean(), sa.false())
@@ -67,7 +109,6 @@ def upgrade() -> None:
     _add("messages", "is_news", sa.Boolean(), sa.false())
     _add("players", "tag", sa.Text(), "")
     _add("players", "needs_tag", sa.Boolean(), sa.false())
-    op.create_index(op.f("ix_players_name"), "players", ["name"])
     op.execute(NAMESAKES)
     _add("seats", "is_first_turn", sa.Boolean(), sa.false())
     _add("uploads", "file_size", INTEGER, "0")
@@ -75,36 +116,37 @@ def upgrade() -> None:
     _add_tables()
     for column in ("telegram_id", "replaces"):
         op.execute(COPIES_ON_DEALS.format(column=column))
-    op.execute(COPIES_ON_SHEETS)
+    for statement in (COPIES_ON_SHEETS, LISTINGS, LISTINGS_IN_GROUPS, CONTRIBUTIONS):
+        op.execute(statement)
 
 
 def _add_tables() -> None:
     _create(
         "photo_copies",
-        *_chat("photo_copies", "chat_id", "SET NULL"),
+        *_reference("photo_copies", "chat_id", "chats", "SET NULL"),
         sa.Column("telegram_id", INTEGER),
         sa.Column("picture_hash", sa.Text(), nullable=False),
         sa.Column("poster", INTEGER),
         sa.Column("deal_id", INTEGER),
-        *_chat("photo_copies", "group_id", "SET NULL"),
+        *_reference("photo_copies", "group_id", "chats", "SET NULL"),
         sa.Column("sent_at", INTEGER, nullable=False),
         sa.Column("step", sa.Text()),
         indexes=("chat_id telegram_id", "picture_hash", "poster", "group_id"),
     )
     _create(
         "clearings",
-        *_chat("clearings", "chat_id", "CASCADE"),
+        *_reference("clearings", "chat_id", "chats", "CASCADE"),
         sa.Column("topic", INTEGER, nullable=False),
         sa.Column("cause", sa.Text(), nullable=False),
         sa.Column("copy_ids", sa.JSON(), nullable=False),
         sa.Column("takedown_id", INTEGER),
         sa.Column("message_id", INTEGER),
-        *_chat("clearings", "forgotten_chat_id", "SET NULL"),
+        *_reference("clearings", "forgotten_chat_id", "chats", "SET NULL"),
         indexes=("chat_id", "forgotten_chat_id"),
     )
     _create(
         "questions",
-        *_chat("questions", "chat_id", "CASCADE"),
+        *_reference("questions", "chat_id", "chats", "CASCADE"),
         sa.Column("topic", INTEGER, nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
         sa.Column("requester", INTEGER, nullable=False),
@@ -113,6 +155,35 @@ def _add_tables() -> None:
         sa.Column("picture_hash", sa.Text()),
         sa.Column("reply_to", INTEGER),
         indexes=("chat_id requester", "requester", "user_id", "picture_hash"),
+    )
+    _create(
+        "listings",
+        *_reference("listings", "contest_id", "contests", "CASCADE"),
+        *_reference("listings", "group_id", "chats", "CASCADE", is_optional=True),
+        *_reference("listings", "game_id", "games", "CASCADE"),
+        *_reference("listings", "player_id", "players", "CASCADE"),
+        sa.Column("position", INTEGER, nullable=False),
+        sa.Column("has_moved", sa.Boolean(), nullable=False),
+        sa.Column("expires_at", INTEGER),
+        sa.UniqueConstraint(
+            "player_id",
+            "contest_id",
+            "group_id",
+            name=op.f("uq_listings_player_id_contest_id_group_id"),
+        ),
+        indexes=(
+            "contest_id group_id position game_id player_id has_moved",
+            "game_id",
+            "group_id",
+            "expires_at",
+        ),
+    )
+    _create(
+        "contributions",
+        *_reference("contributions", "game_id", "games", "CASCADE"),
+        *_reference("contributions", "player_id", "players", "SET NULL"),
+        sa.Column("moves", INTEGER, nullable=False),
+        indexes=("game_id", "player_id"),
     )
     _create(
         "profile_parts",
@@ -132,12 +203,14 @@ def _create(table: str, *parts: Any, indexes: tuple[str, ...]) -> None:
         op.create_index(op.f("_".join(("ix", table, *columns))), table, columns)
 
 
-def _chat(table: str, column: str, ondelete: str) -> tuple[Any, ...]:
-    """Return a column that refers to a chat, and its foreign key constraint."""
+def _reference(
+    table: str, column: str, parent: str, ondelete: str, is_optional: bool = False
+) -> tuple[Any, ...]:
+    """Return a column that refers to a row of `parent`, and its foreign key constraint."""
     name = op.f(f"fk_{table}_{column}")
     return (
-        sa.Column(column, INTEGER, nullable=ondelete == "SET NULL"),
-        sa.ForeignKeyConstraint([column], ["chats.id"], name=name, ondelete=ondelete),
+        sa.Column(column, INTEGER, nullable=is_optional or ondelete == "SET NULL"),
+        sa.ForeignKeyConstraint([column], [f"{parent}.id"], name=name, ondelete=ondelete),
     )
 
 
