@@ -52,7 +52,7 @@ async def _race(report: Report) -> None:
     seconds = report.scaled(SOLVE_S, 3)
     async with staged(has_app=True) as stage, _contest(stage, [], "race") as (phones, scoreboard):
         few = await _costs(
-            report, stage, await _enter(stage, phones, scoreboard, FEW_RACERS), seconds
+            report, stage, await _enter(stage, phones, scoreboard, FEW_RACERS), seconds // 2
         )
     async with staged(has_app=True) as stage:
         others = deal(stage, SIZES * (CHATS // len(SIZES)), groups=CHATS // 4)

@@ -28,9 +28,11 @@ T = TypeVar("T")
 # While transactions are waiting, a batch keeps taking them for this many times as long as the last
 # commit took. So a busy thread spends most of its time on work, and not on the disk.
 WORK_PER_COMMIT = 2
-# That time is never shorter than this, however quick the disk is.
+# For a batch of bulk transactions that time is at least this, however quick the disk is.
 LEAST_BATCH_S = 0.02
-# Nor is it longer than this, since each transaction's caller waits for the whole batch.
+# A batch that has an ordinary transaction in it may be as short as this, since someone is waiting.
+LEAST_ORDINARY_BATCH_S = 0.004
+# No batch is longer than this, since each transaction's caller waits for the whole batch.
 MOST_BATCH_S = 0.1
 
 # These are the indexes of the two write queues.
@@ -44,6 +46,7 @@ class _Entry:
 
     work: Callable[[sa.Connection], Any]
     writes: bool
+    is_bulk: bool
     result: asyncio.Future[Any]
     value: Any = None
     error: Exception | None = None
@@ -87,7 +90,7 @@ class Batches:
         """
         result: asyncio.Future[T] = asyncio.get_running_loop().create_future()
         queue = self._queues[_BULK if is_bulk else _ORDINARY]
-        queue.append(_Entry(work, writes, result))
+        queue.append(_Entry(work, writes, is_bulk, result))
         if self._runner is None or self._runner.done():
             self._runner = asyncio.create_task(self._serve())
         return result
@@ -112,13 +115,13 @@ class Batches:
         first = self._take(may_write=True)
         assert first is not None
         entries = [first]
-        length_s = min(max(WORK_PER_COMMIT * self._commit_s, LEAST_BATCH_S), MOST_BATCH_S)
-        ends_at = time.monotonic() + length_s
+        began_at, is_bulk = time.monotonic(), first.is_bulk
         try:
             with self._begin(first.writes) as connection:
                 self._attempt(connection, first)
-                while time.monotonic() < ends_at and (entry := self._take(first.writes)):
+                while self._has_time(began_at, is_bulk) and (entry := self._take(first.writes)):
                     entries.append(entry)
+                    is_bulk &= entry.is_bulk
                     self._attempt(connection, entry)
                 worked_until = time.monotonic()
             if first.writes:
@@ -127,6 +130,12 @@ class Batches:
             for entry in entries:
                 entry.error = error
         return entries
+
+    def _has_time(self, began_at: float, is_bulk: bool) -> bool:
+        """Tell whether a batch may take another transaction. `is_bulk` says that all so far are."""
+        least_s = LEAST_BATCH_S if is_bulk else LEAST_ORDINARY_BATCH_S
+        length_s = min(max(WORK_PER_COMMIT * self._commit_s, least_s), MOST_BATCH_S)
+        return time.monotonic() < began_at + length_s
 
     def _take(self, may_write: bool) -> _Entry | None:
         """Remove and return the next transaction that is waiting to run.

@@ -113,9 +113,12 @@ class Database:
         """
         return await asyncio.get_running_loop().run_in_executor(self._threads, work, self)
 
-    async def read(self, work: Callable[[Transaction], T]) -> T:
-        """Run a function in a transaction that only reads, and return its result."""
-        return await self._run(work, writes=False)
+    async def read(self, work: Callable[[Transaction], T], is_bulk: bool = False) -> T:
+        """Run a function in a transaction that only reads, and return its result.
+
+        `is_bulk` means what it does for `write`.
+        """
+        return await self._run(work, writes=False, is_bulk=is_bulk)
 
     @contextmanager
     def transaction(self, *, writes: bool) -> Iterator[Transaction]:

@@ -18,6 +18,7 @@ BETWEEN_STEPS = 100
 # No requester has this id. It pads an `IN` list, since an empty list would become a subquery.
 _NOBODY = -1
 _job = Job.table.c
+_ANY = sa.select(_job.kind).where(_job.kind == sa.bindparam("kind")).limit(1)
 _EARLIEST = (
     sa.select(Job.table)
     .where(_job.kind == sa.bindparam("kind"))
@@ -56,6 +57,9 @@ def earliest(tx: Transaction, kind: JobKind, busy_requesters: Collection[int] = 
     The job need not be due yet. Jobs that another worker has locked are skipped, and so are the
     jobs of `busy_requesters`.
     """
+    # Most kinds have no job at most times, which a prepared statement finds out far more quickly.
+    if not tx.run(_ANY, {"kind": kind}):
+        return None
     found = tx.rows(Job, _EARLIEST, {"kind": kind, "busy": [*busy_requesters, _NOBODY]})
     return found[0] if found else None
 

@@ -117,6 +117,16 @@ _GROUPS_LISTING = sa.select(_member.chat_id).where(
     ~_credited(sa.bindparam("contest")).where(_credit.is_struck),
     ~_IS_BARRED,
 )
+_ANY_CHALLENGE = (
+    sa.select(_challenge.id).where(_challenge.rival_id == sa.bindparam("rival")).limit(1)
+)
+_LATEST_CONTESTS = (
+    sa.select(_listing.contest_id)
+    .where(_listing.player_id == sa.bindparam("player"))
+    .where(sa.func.coalesce(_listing.group_id, 0) == 0)
+    .order_by(_listing.contest_id.desc())
+    .limit(sa.bindparam("most", type_=sa.Integer))
+)
 _VIEWERS = (
     sa.select(_viewer.player_id).where(_viewer.game_id == sa.bindparam("game")).order_by(_viewer.id)
 )
@@ -232,11 +242,8 @@ def named_in_race(tx: Transaction, race_id: int, name: str, most: int) -> list[P
 
 def latest_contests(tx: Transaction, player_id: int, most: int) -> list[Contest]:
     """Return the newest `most` of the contests whose table of everyone lists a player."""
-    own = sa.select(_listing.contest_id).where(
-        _listing.player_id == player_id, sa.func.coalesce(_listing.group_id, 0) == 0
-    )
-    ids = tx.connection.execute(own.order_by(_listing.contest_id.desc()).limit(most)).scalars()
-    return [tx.get(Contest, contest_id) for contest_id in ids.all()]
+    found = tx.run(_LATEST_CONTESTS, {"player": player_id, "most": most})
+    return [tx.get(Contest, contest_id) for (contest_id,) in found]
 
 
 def last_picture_name(tx: Transaction, chat_id: int, topic: int) -> str | None:
@@ -342,16 +349,6 @@ def unpaid_winners(tx: Transaction, contest_id: int, chat_id: int, most: int) ->
         ~is_paid,
     )
     return list(tx.connection.execute(query.limit(most)).scalars())
-
-
-def unfinished_entries(tx: Transaction, player_id: int) -> list[Game]:
-    """Return a player's contest games that are still in play, practice included."""
-    private = sa.select(_chat.id).where(
-        _player.id == player_id, _chat.telegram_id == _player.telegram_id
-    )
-    here = (_game.chat_id == private.scalar_subquery(), _game.status == "playing")
-    games = tx.rows(Game, sa.select(Game.table).where(*here))
-    return [game for game in games if game.contest_id is not None]
 
 
 def unpaid_entries(tx: Transaction, player_id: int, chat_id: int | None) -> list[Game]:
@@ -486,6 +483,8 @@ def best_challengers(tx: Transaction, rival_id: int, most: int) -> list[Game]:
 
     Wins at the first try and without a hint come before the rest, and then the fewest moves first.
     """
+    if not tx.run(_ANY_CHALLENGE, {"rival": rival_id}):
+        return []
     took_hint = sa.exists().where(
         _assist.deal_id == _game.deal_id, _assist.player_id == _game.starter_id
     )

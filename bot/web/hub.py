@@ -32,9 +32,9 @@ from storage.transaction import Change, Transaction
 TABLE_GAP = SECOND // 2
 # One reading serves at most this many pages, which bounds how long it holds up the database. A
 # table with more watchers reaches them in turns, and so costs no more each second.
-READ_FOR = 600
+READ_FOR = 250
 # Of many feeds that change together, this many are read at a time, with this long between.
-FEEDS_IN_A_STEP = 10
+FEEDS_IN_A_STEP = 5
 STEP_GAP = SECOND // 20
 # These build the views of each kind of feed. Each takes the feed's id, and returns one view for
 # each reader, in order.
@@ -244,7 +244,9 @@ class Hub:
             encoded = {key: msgspec.json.encode(view) for key, view in distinct.items()}
             return [encoded[id(view)] for view in built]
 
-        messages = await self._engine.database.read(read)
+        # Only a board that several people are watching is as urgent as a tap in a chat.
+        is_urgent = feed.kind == "game" and len(waiting) > 1
+        messages = await self._engine.database.read(read, is_bulk=not is_urgent)
         for subscriber, message in zip(waiting, messages, strict=True):
             # The page may have gone to another screen during the reading.
             if subscriber in self._subscribers.get(feed, ()):

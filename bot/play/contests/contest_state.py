@@ -6,7 +6,7 @@ from bot.play.act import Act, Context
 from bot.play.contests import rules
 from storage import listings, queries
 from storage.listings import Table
-from storage.schema import Contest, Entrant, Game, Scoreboard
+from storage.schema import Chat, Contest, Entrant, Game, Player, Scoreboard
 from storage.transaction import Transaction
 
 
@@ -131,6 +131,13 @@ def group_scoreboards(tx: Transaction, game: Game) -> list[Scoreboard]:
 def table_of(tx: Transaction, scoreboard: Scoreboard) -> Table:
     """Return the table that a scoreboard shows."""
     return table_in(tx.get(Contest, scoreboard.contest_id), scoreboard.chat_id)
+
+
+def unfinished_entries(tx: Transaction, player: Player) -> list[Game]:
+    """Return a player's contest games that are still in play, practice included."""
+    private = tx.find(Chat, telegram_id=player.telegram_id)
+    games = tx.all(Game, chat_id=private.id, status="playing") if private else []
+    return [game for game in games if game.contest_id is not None]
 
 
 def first_attempts(tx: Transaction, round_: Contest) -> list[Game]:

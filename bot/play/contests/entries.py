@@ -23,7 +23,7 @@ from bot.play.refusals import (
     RaceFull,
     TooMuchPractice,
 )
-from storage import listings, queries
+from storage import listings
 from storage.listings import Table
 from storage.schema import Chat, Contest, Deal, Game, Scoreboard
 
@@ -213,6 +213,6 @@ def _count_racers(act: Act, contest: Contest) -> int:
 
 def _make_room(act: Act) -> None:
     """End the contest game that the actor has left alone for longest, if they have too many."""
-    in_play = queries.unfinished_entries(act.tx, act.known_player.id)
+    in_play = contest_state.unfinished_entries(act.tx, act.known_player)
     if len(in_play) >= MOST_IN_PLAY:
         lifecycle.end(act, min(in_play, key=lambda game: game.touched_at))

@@ -29,7 +29,7 @@ def check_not_competing(act: Act, size: int) -> None:
     """Refuse a pasted position while the player is in a contest on a board of that size."""
     if act.player is None:
         return
-    for game in queries.unfinished_entries(act.tx, act.player.id):
+    for game in contest_state.unfinished_entries(act.tx, act.player):
         is_competing = game.is_first_attempt and contest_state.is_secret(act, game)
         if is_competing and act.tx.get(Deal, game.deal_id).size == size:
             raise FinishFirst

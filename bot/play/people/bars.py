@@ -10,7 +10,7 @@ from typing import Any
 from bot.play import questions
 from bot.play.act import Act, Context
 from bot.play.changes import EntrantCalled
-from bot.play.contests import daily_posts, entrants, rules, tables
+from bot.play.contests import contest_state, daily_posts, entrants, rules, tables
 from bot.play.games import lifecycle, turns
 from bot.play.people import chats, membership
 from bot.play.points import payouts
@@ -195,7 +195,7 @@ def _contest_games(
 
     A game that has ended and been paid for is left out. A `chat_id` of None stands for every chat.
     """
-    unfinished = queries.unfinished_entries(tx, player.id)
+    unfinished = contest_state.unfinished_entries(tx, player)
     games = {
         game.id: game for game in [*unfinished, *queries.unpaid_entries(tx, player.id, chat_id)]
     }

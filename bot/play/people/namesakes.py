@@ -15,7 +15,7 @@ from storage.transaction import Transaction
 MOST_PLACES = 10
 # In each of those, they are looked for among this many players. That bounds the cost of joining a
 # crowd, in which some namesakes are therefore not told apart.
-MOST_FELLOWS = 200
+MOST_FELLOWS = 100
 
 
 def choose_tag(tx: Transaction, player_id: int, last_name: str) -> Player:

@@ -48,7 +48,7 @@ DAILY_KEPT_FOR = 31 * DAY
 # The rest are brought up to date by a timer.
 FEW_RESULTS = 20
 # One transaction pays this many players. A larger contest is paid out in steps, by a job.
-PAID_IN_A_STEP = 50
+PAID_IN_A_STEP = 40
 
 
 def pay_places(context: Context, scoreboard_id: int) -> None:
