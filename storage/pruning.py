@@ -24,8 +24,8 @@ from storage.tables import R, Row
 from storage.transaction import Transaction
 
 BATCH = 200
-# A step deletes about this many slides at most.
-SLIDE_BATCH = 2000
+# A step deletes or changes about this many slides at most.
+SLIDE_BATCH = 5000
 
 _contest, _deal, _game = Contest.table.c, Deal.table.c, Game.table.c
 _job, _scoreboard, _total = Job.table.c, Scoreboard.table.c, Total.table.c
@@ -92,37 +92,35 @@ def abandoned_games(tx: Transaction, before: int) -> list[Game]:
     """
     still_counts = sa.exists().where(_scoreboard.contest_id == _game.contest_id, _AWAITS_PAY)
     is_unfinished = _game.status.in_(("playing", "stopped", "given_up"))
-    games = _batch(tx, Game, is_unfinished, _game.touched_at < before, ~still_counts)
-    slides_before = accumulate((game.revision for game in games), initial=0)
-    return [game for game, count in zip(games, slides_before, strict=False) if count < SLIDE_BATCH]
+    return _with_few_slides(
+        _batch(tx, Game, is_unfinished, _game.touched_at < before, ~still_counts)
+    )
 
 
-def remove_some_history(tx: Transaction, chat_id: int | None, player_id: int) -> bool:
-    """Take a step in deleting a player's long history, and tell whether any step was needed.
+def remove_some_games(tx: Transaction, chat_id: int) -> bool:
+    """Delete a batch of a chat's games if it has too many to delete at once, and tell if it had.
 
-    The steps delete the oldest games of their private chat, and take their id off the slides that
-    they made in groups. They stop once what is left can be deleted at once.
+    Games in play and first attempts at open contests stay, since others may be shown them.
     """
-    slide = Slide.table.c
-    own = sa.select(slide.id).where(slide.player_id == player_id).limit(SLIDE_BATCH)
-    if len(ids := tx.connection.execute(own).scalars().all()) == SLIDE_BATCH:
-        is_private = sa.exists().where(_game.id == slide.game_id, _game.chat_id == chat_id)
-        tx.connection.execute(sa.delete(Slide.table).where(slide.id.in_(ids), is_private))
-        tx.connection.execute(
-            sa.update(Slide.table).where(slide.id.in_(ids)).values(player_id=None)
-        )
-        return True
-    if len(games := _batch(tx, Game, _game.chat_id == chat_id)) < BATCH:
-        return False
-    # Games in play and in open contests are left to the last, which redraws what showed them.
     is_open = sa.exists().where(
         _scoreboard.contest_id == _game.contest_id, ~_scoreboard.is_paid_out
     )
-    games = _batch(tx, Game, _game.chat_id == chat_id, _game.status != "playing", ~is_open)
-    for game in games:
+    is_past = (_game.status != "playing") & (_game.earns_nothing | ~is_open)
+    games = _batch(tx, Game, _game.chat_id == chat_id, is_past)
+    if len(games) < BATCH and sum(game.revision for game in games) < SLIDE_BATCH:
+        return False
+    for game in _with_few_slides(games):
         tx.remove(Game, id=game.id)
     remove_unused_deals(tx, {game.deal_id for game in games})
-    return bool(games)
+    return True
+
+
+def disown_some_slides(tx: Transaction, player_id: int) -> bool:
+    """Take a player's id off a batch of their slides, and tell whether there may be more."""
+    slide = Slide.table.c
+    own = sa.select(slide.id).where(slide.player_id == player_id).limit(SLIDE_BATCH)
+    change = sa.update(Slide.table).where(slide.id.in_(own)).values(player_id=None)
+    return tx.connection.execute(change).rowcount == SLIDE_BATCH
 
 
 def removed_chats(tx: Transaction, before: int) -> list[Chat]:
@@ -193,6 +191,12 @@ def scoreboards_of_past_contests(tx: Transaction, before: int) -> list[Scoreboar
     """
     is_past = (_scoreboard.contest_id == _contest.id) & (_contest.ends_at < before)
     return _batch(tx, Scoreboard, is_past, ~_AWAITS_PAY)
+
+
+def _with_few_slides(games: list[Game]) -> list[Game]:
+    """Return the first of these games, up to the one with which their slides fill a batch."""
+    slides_before = accumulate((game.revision for game in games), initial=0)
+    return [game for game, count in zip(games, slides_before, strict=False) if count < SLIDE_BATCH]
 
 
 def _any(tx: Transaction, condition: sa.ColumnElement[bool]) -> bool:

@@ -114,6 +114,7 @@ from bot.play.people.retention import (
     continue_forgetting,
     forget_chat,
     forget_player,
+    is_being_forgotten,
     prune,
 )
 from bot.play.photos.own_pictures import (

@@ -111,3 +111,12 @@ async def test_a_slow_update_holds_up_no_other_chat_and_is_not_acknowledged(worl
     assert slow.answer.text == "Saved"
     assert not world.telegram.updates.pending
     assert_at_rest(chat, moves=3)
+
+
+async def test_searches_for_a_member_count_even_when_they_find_nobody(world, group):
+    await group.send("/stats", by=world.owl)
+    for _ in range(30):
+        assert "a lot of searches" not in await group.send("/bar Nobody")
+    assert "a lot of searches" in await group.send("/bar Owl")
+    await asyncio.sleep(300)
+    assert "Owl" in await group.send("/bar Owl")

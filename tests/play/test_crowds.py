@@ -12,10 +12,11 @@ from bot.play import refusals as no
 from bot.play.contests import entries
 from bot.play.points import payouts
 from bot.puzzle.notation import read_board
-from storage import listings
+from storage import listings, pruning
 from storage.listings import Table
 from storage.schema import Bar, Chat, Credit, Game, Member, Player, Scoreboard, Share
 from tests.play.harness import GROUP, OTHER_GROUP, TO_THE_WIN, Person
+from tests.support import crowds
 
 # Each of these players takes as many seconds and moves, so that the ties straddle steps of two.
 RESULTS = [2, 4, 4, 4, 6, 8, 8]
@@ -107,6 +108,17 @@ async def test_the_contest_game_left_longest_gives_way_to_one_too_many(alone, db
         await alone(play.practise_daily, days_ago)
         await asyncio.sleep(1)
     assert [game.status for game in db.rows(Game)] == ["playing", "stopped", "playing"]
+
+
+async def test_a_removed_chats_long_history_is_pruned_in_batches(engine, admin, db):
+    game = await admin.start_near_the_end()
+    with engine.database.transaction(writes=True) as tx:
+        crowds.add_history(tx, game, pruning.BATCH)
+        tx.change(tx.get(Chat, game.chat_id), removed_at=1)
+    left = [len(db.rows(Game))]
+    while await engine.transact(play.prune):
+        left.append(len(db.rows(Game)))
+    assert left == [601, 401, 201, 1, 0] and not db.rows(Chat, id=game.chat_id)
 
 
 def expected_table(db, contest, group_id):

@@ -12,7 +12,7 @@ from storage import listings, prepared, pruning, queries
 from storage.schema import Scoreboard
 from storage.tables import metadata
 from tests.support import photos
-from tests.support.crowds import crowd, finish_all
+from tests.support.crowds import crowd, fill_contest, finish_all
 from tests.support.world import NEAR_THE_END
 
 pytestmark = pytest.mark.sqlite_only
@@ -23,7 +23,7 @@ GROWING = re.compile(r"^SCAN (?!CONSTANT)|TEMP B-TREE|AUTOMATIC|\((status|due_at
 EXCUSED = {
     "FROM alembic_version": "SCAN alembic_version",  # one row
     "FROM cards, contests": "SCAN cards",  # the hourly pruning, which keeps them to a month's
-    "AS attempts": "USE TEMP B-TREE FOR ORDER BY",  # one row for each member of one group
+    "LIMIT :most OFFSET :param_1) AS anon_1": "SCAN anon_1",  # the few who may be namesakes
 }
 
 
@@ -67,9 +67,9 @@ async def test_no_statement_in_any_kind_of_play_scans_or_sorts_a_table(
     with world.database.transaction(writes=False) as tx:
         plans = {text: plan(tx, text, values) for text, values in statements.items()}
     assert not [(text, step) for text in plans for step in plans[text] if is_growing(text, step)]
-    # Every daily scoreboard is redrawn often, and must not read all the day's players.
-    (standings,) = [plans[text] for text in plans if "AS attempts" in text and "ORDER" in text]
-    assert any("(starter_id=? AND contest_id=?)" in step for step in standings)
+    # A table is counted in its index alone, which is what keeps a crowd cheap.
+    counts = [plans[text] for text in plans if "count(*) AS count_1 \nFROM listings" in text]
+    assert counts and all("COVERING INDEX" in step for (step,) in counts)
 
 
 def test_every_reference_leads_an_index():
@@ -134,7 +134,9 @@ async def compete(world, group):
         assert "🥇 Bear" in group.last.text
     finish_all(world, group, crowd(world, group, 21))
     await group.send("/daily")
-    await group.send("/top")
+    with world.database.transaction(writes=True) as tx:
+        fill_contest(tx, world.rows(Scoreboard, chat_id=group.game.chat_id)[0], won=60)
+    await group.send("/top all")
     await group.send("/stop race")
 
 

@@ -19,7 +19,7 @@ from bot.play import state
 from bot.play.games.moves import LONGEST_GAME
 from bot.play.points import payouts, wins
 from bot.web import protocol, race_views
-from storage import pruning, queries
+from storage import jobs, pruning, queries
 from storage.schema import Contest, Game, Player, Scoreboard, Slide
 from tests.support import crowds
 from tests.support.meter import metered
@@ -39,8 +39,10 @@ PAID_FOR = (
     queries.known_in,  # A search by name has a rate limit.
     race_views.rivals,  # It runs twice a second at most, for all who watch.
     scores.top,  # It is drawn at its chat's pace.
-    payouts.pay_places,  # These two are the steps of jobs.
-    pruning.remove_some_history,
+    jobs.earliest,  # The rest are the steps of jobs.
+    payouts.pay_places,
+    pruning.remove_some_games,
+    pruning.disown_some_slides,
 )
 
 
@@ -282,9 +284,10 @@ async def test_a_long_history_is_forgotten_in_steps_that_survive_a_restart(world
     with world.database.transaction(writes=True) as tx:
         crowds.add_history(tx, game, 300)
     await chat.send("/forgetme")
-    press = chat.press("Delete")
+    delete, cancel = chat.press("Delete"), chat.press("Cancel")
     await asyncio.sleep(0.25)
-    assert press.answer.text == "Deleting…" and world.rows(Player, name="Fox")
+    assert delete.answer.text == "Deleting…" and "too late" in cancel.answer.text
+    assert world.rows(Player, name="Fox")
     await world.restart()
     await asyncio.sleep(30)
     assert chat.last.text == "Deleted." and not world.rows(Player, name="Fox")

@@ -73,7 +73,7 @@ def forget_player(act: Act, message_id: int | None = None) -> Clearing:
     chats.lock_chats_of(tx, user_id)
     private_chat = membership.find_chat(tx, user_id)
     private_id = private_chat.id if private_chat else None
-    if act.player and pruning.remove_some_history(tx, private_id, act.player.id):
+    if act.player and _shorten_history(act, act.player, private_id):
         waiting = clearings.add(act, "forget", [], message_id=message_id)
         jobs.request(tx, "forget", waiting.id, act.now + BETWEEN_STEPS, user_id)
         return waiting
@@ -112,6 +112,11 @@ def continue_forgetting(context: Context, clearing_id: int, user_id: int) -> Non
         forget_player(replace(act, user_id=user_id), waiting.message_id)
 
 
+def is_being_forgotten(context: Context, player: Player) -> bool:
+    """Tell whether a player has confirmed /forgetme, and their long history is being deleted."""
+    return context.tx.find(Job, requester=player.telegram_id, kind="forget") is not None
+
+
 def forget_chat(context: Context, chat_id: int) -> None:
     """Delete the private chat of a player whose data was erased.
 
@@ -124,6 +129,13 @@ def forget_chat(context: Context, chat_id: int) -> None:
     if not tx.find(Clearing, forgotten_chat_id=chat.id):
         chats.delete(tx, chat)
         jobs.request(tx, "wipe", 0, context.now + WIPE_AFTER)
+
+
+def _shorten_history(context: Context, player: Player, private_id: int | None) -> bool:
+    """Take a step in deleting a history that is too long to delete at once, and tell if it was."""
+    if private_id and pruning.remove_some_games(context.tx, private_id):
+        return True
+    return pruning.disown_some_slides(context.tx, player.id)
 
 
 def _forget_photos(context: Context, user_id: int) -> list[PhotoCopy]:
@@ -166,7 +178,8 @@ def prune(context: Context) -> bool:
     abandoned = pruning.abandoned_games(tx, long_ago)
     tx.lock_chats([*(chat.id for chat in removed), *(game.chat_id for game in abandoned)])
     for chat in removed:
-        chats.delete(tx, chat)
+        if not pruning.remove_some_games(tx, chat.id):
+            chats.delete(tx, chat)
     for game in abandoned:
         # A game that was played while its chat's lock was awaited is abandoned no more.
         tx.remove(Game, id=game.id, touched_at=game.touched_at)
