@@ -249,9 +249,9 @@ class Transport(BaseRequest):
             raise NetworkError("the connection is closed")
         total = read_timeout if isinstance(read_timeout, int | float) else CALL_TIMEOUT_S
         timeout = aiohttp.ClientTimeout(total=total, connect=CONNECT_TIMEOUT_S)
+        body = await _body(request_data)
         try:
-            request = self._session.request(method, url, data=_body(request_data), timeout=timeout)
-            async with request as response:
+            async with self._session.request(method, url, data=body, timeout=timeout) as response:
                 status, payload = response.status, await _payload(response)
         except _NEVER_LEFT as error:
             raise NetworkError(f"no connection ({type(error).__name__})") from None
@@ -297,7 +297,7 @@ def _check_answer(status: int, payload: bytes) -> None:
         raise RetryAfter(timedelta(seconds=max(1, min(seconds, LONGEST_FLOOD_WAIT_S))))
 
 
-def _body(data: RequestData | None) -> aiohttp.FormData | dict[str, str] | None:
+async def _body(data: RequestData | None) -> aiohttp.Payload | dict[str, str] | None:
     """Return a call's parameters as an HTTP form, which is multipart if the call uploads a file."""
     if data is None:
         return None
@@ -306,7 +306,9 @@ def _body(data: RequestData | None) -> aiohttp.FormData | dict[str, str] | None:
     form = aiohttp.FormData(data.json_parameters)
     for name, (filename, content, mime_type) in data.multipart_data.items():
         form.add_field(name, content, filename=filename, content_type=mime_type)
-    return form
+    # The parts are joined, since aiohttp would make four system calls to send each one.
+    parts = form()
+    return aiohttp.BytesPayload(await parts.as_bytes(), content_type=parts.content_type)
 
 
 @cache
