@@ -6,8 +6,9 @@ import re
 import pytest
 from playwright.async_api import expect
 
-from storage.schema import Contest, Job, Slide
-from tests.support import postgres
+from bot.base.clock import MINUTE
+from storage.schema import Contest, Game, Job, Player, Scoreboard, Slide
+from tests.support import crowds, postgres
 from tests.support.processes import eventually
 from tests.support.world import ARROW_KEYS
 
@@ -85,6 +86,21 @@ async def test_three_race_to_the_podium_and_the_winner_watches(site, den):
     den.write("/stop race")
     await site.world.telegram.until(lambda: "race is over" in den.last.text, seconds=60)
     assert re.findall(r"[🥇🥈🥉] (\S+)", den.last.text) == order and len(set(order)) == 3
+
+
+async def test_in_a_crowd_ones_own_row_is_in_view_with_its_whole_place(site, den):
+    owl, _ = await open_for_owl_and_bear(site, den, "/race easy")
+    with site.world.database.transaction(writes=True) as tx:
+        crowds.fill_contest(tx, tx.find(Scoreboard), won=1200)
+        game = tx.find(Game, starter_id=tx.find(Player, name="<i>Owl</i>").id)
+        # Owl has taken longer than anyone in the crowd.
+        tx.change(game, started_at=site.world.clock() - MINUTE)
+    await owl.solve()
+    own = owl["rows"].locator(".is-own")
+    place = own.locator("span").first
+    await expect(place).to_have_text("1201")
+    await expect(own).to_be_in_viewport(ratio=1)
+    assert await place.evaluate("cell => cell.scrollWidth <= cell.clientWidth")
 
 
 async def test_two_play_a_match_from_its_lobby_to_its_podium(site, den):
