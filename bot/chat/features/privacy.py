@@ -112,7 +112,7 @@ def on_keep(request: ChatRequest, press: data.Keep) -> Toast | None:
     """
     _check_requester(request, press.user_id)
     say = request.say
-    if request.player and not play.is_being_forgotten(request, request.player):
+    if request.player and not play.is_being_forgotten(request):
         request.tell("answer", say("Cancelled."), [buttons.new_game(say)], in_place=True)
         return None
     # This very tap may have stored the private chat again, after it was deleted.

@@ -112,9 +112,9 @@ def continue_forgetting(context: Context, clearing_id: int, user_id: int) -> Non
         forget_player(replace(act, user_id=user_id), waiting.message_id)
 
 
-def is_being_forgotten(context: Context, player: Player) -> bool:
-    """Tell whether a player has confirmed /forgetme, and their long history is being deleted."""
-    return context.tx.find(Job, requester=player.telegram_id, kind="forget") is not None
+def is_being_forgotten(act: Act) -> bool:
+    """Tell whether the actor has confirmed /forgetme, and their long history is being deleted."""
+    return act.tx.find(Job, requester=act.user_id, kind="forget") is not None
 
 
 def forget_chat(context: Context, chat_id: int) -> None:
