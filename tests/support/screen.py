@@ -96,6 +96,12 @@ class Screen:
         """Wait until the page has drawn whatever its input has changed so far."""
         await self.frame.evaluate("new Promise(requestAnimationFrame)")
 
+    async def has_all_confirmed(self):
+        """Wait until the page has heard that its slides are stored, and so keeps none itself."""
+        async with asyncio.timeout(20):
+            while re.search(r"game \d+", await self.frame.evaluate("Object.keys(localStorage)+''")):
+                await self.next_frame()
+
     async def position(self):
         """Read the board from the tiles' accessible names, as a screen reader would."""
         await self.next_frame()

@@ -60,6 +60,7 @@ async def test_a_game_is_won_through_a_fault(site, fault):
     path = await screen.solution()
     await screen.play(path[:2])
     await site.has_stored(path[:2])
+    await screen.has_all_confirmed()
     await fault(site, screen, bot, lambda: screen.play(path[2:6]))
     await site.has_stored(path[:6])
     await expect(screen["connection"]).to_be_hidden()
