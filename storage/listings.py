@@ -65,6 +65,14 @@ def find(tx: Transaction, table: Table, player_id: int | None) -> Listing | None
     )
 
 
+def ranked_line(tx: Transaction, table: Table, player_id: int | None) -> Line | None:
+    """Return a player's line in a table, or None if they have no place there."""
+    own = find(tx, table, player_id)
+    if own is None or own.position not in RANKED:
+        return None
+    return Line(own.position, own.game_id, own.player_id)
+
+
 def count(tx: Transaction, table: Table, section: range, *, only_movers: bool = False) -> int:
     """Count the games in a section of a table. `only_movers` leaves out those with no move."""
     ((found,),) = tx.run(_count(table.group_id is None, only_movers), _values(table, section))

@@ -22,12 +22,9 @@ def page_at(context: ViewContext, contest: Contest, start: int) -> pages.Page:
     has_other_pages = start or len(rows) > pages.MOST_ROWS
     if requester and own is None and has_other_pages:
         table = contest_state.table_in(contest, context.chat.id)
-        listing, ranked = (
-            listings.find(tx, table, requester),
-            contest_state.place(tx, table, requester),
-        )
-        if listing and ranked:
-            own = _row(context, contest, listing.game_id, ranked[0])
+        if line := listings.ranked_line(tx, table, requester):
+            ahead = listings.count(tx, table, range(line.position))
+            own = _row(context, contest, line.game_id, ahead + 1)
     return pages.Page(start, rows, own)
 
 

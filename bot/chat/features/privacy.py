@@ -11,7 +11,6 @@ from bot.engine.access import Audience
 from bot.play import tags
 from bot.play.refusals import SomeoneElses
 from bot.texts.markup import bold, lines
-from storage.schema import Player
 
 
 def audience_of_button(text: str) -> Audience:
@@ -91,7 +90,7 @@ def on_forget(request: ChatRequest, press: data.Forget) -> Toast:
     """
     _check_requester(request, press.user_id)
     clearing = play.forget_player(request, request.message.message_id if request.message else None)
-    is_unfinished = request.tx.find(Player, telegram_id=press.user_id) is not None
+    is_unfinished = play.is_being_forgotten(request)
     if clearing.copy_ids or is_unfinished:
         say = request.say
         clearings.tell(request, clearing, say("Deleting…"), [], stays=True)

@@ -106,8 +106,7 @@ def place(tx: Transaction, table: Table, player_id: int | None) -> tuple[int, in
 
     Games with equal scores share a place.
     """
-    own = listings.find(tx, table, player_id)
-    if own is None or own.position not in listings.RANKED:
+    if (own := listings.ranked_line(tx, table, player_id)) is None:
         return None
     ahead = listings.count(tx, table, range(own.position))
     return ahead + 1, ahead + listings.count(tx, table, range(own.position, listings.PLAYING))

@@ -74,7 +74,7 @@ def forget_player(act: Act, message_id: int | None = None) -> Clearing:
     private_chat = membership.find_chat(tx, user_id)
     private_id = private_chat.id if private_chat else None
     if act.player and _shorten_history(act, act.player, private_id):
-        waiting = clearings.add(act, "forget", [], message_id=message_id)
+        waiting = clearings.begin(act, "forget", [], message_id=message_id, waits=True)
         jobs.request(tx, "forget", waiting.id, act.now + BETWEEN_STEPS, user_id)
         return waiting
     copies = _forget_photos(act, user_id)

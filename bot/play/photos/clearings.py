@@ -33,33 +33,21 @@ def begin(
     takedown_id: int | None = None,
     message_id: int | None = None,
     forgotten_chat_id: int | None = None,
+    waits: bool = False,
 ) -> Clearing:
     """Schedule the removal of a photo from the sent messages in `copies`, and
     return the row that tracks it.
 
-    A message that an earlier removal could not reach is tried again.
+    A message that an earlier removal could not reach is tried again. With `waits`, the row only
+    keeps the place for a later report, and no job starts.
     """
-    clearing = add(act, cause, copies, takedown_id, message_id, forgotten_chat_id)
-    jobs.request(act.tx, "clearing", clearing.id, act.now)
-    return clearing
-
-
-def add(
-    act: Act,
-    cause: ClearingCause,
-    copies: Iterable[PhotoCopy],
-    takedown_id: int | None = None,
-    message_id: int | None = None,
-    forgotten_chat_id: int | None = None,
-) -> Clearing:
-    """Store a clearing, without starting its job."""
     tx = act.tx
     copy_ids = {tx.change(copy, step=None).id for copy in copies}
     # A double tap begins two clearings that report in one message, so the earlier is merged in.
     for earlier in tx.all(Clearing, chat_id=act.chat.id, message_id=message_id):
         copy_ids.update(earlier.copy_ids)
         tx.remove(Clearing, id=earlier.id)
-    return tx.add(
+    clearing = tx.add(
         Clearing(
             chat_id=act.chat.id,
             topic=act.topic,
@@ -70,3 +58,6 @@ def add(
             forgotten_chat_id=forgotten_chat_id,
         )
     )
+    if not waits:
+        jobs.request(tx, "clearing", clearing.id, act.now)
+    return clearing

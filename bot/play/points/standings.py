@@ -172,11 +172,9 @@ def points_of(context: Context, scoreboard: Scoreboard, game: Game) -> int:
 
 def _prize_of(context: Context, scoreboard: Scoreboard, player_id: int | None) -> Prize | None:
     """Return one player's prize on a scoreboard, or None if they have no place there."""
-    own = listings.find(context.tx, contest_state.table_of(context.tx, scoreboard), player_id)
-    if own is None or own.position not in listings.RANKED:
-        return None
-    line = listings.Line(own.position, own.game_id, own.player_id)
-    return _prizes_for(context, scoreboard, [line])[0]
+    table = contest_state.table_of(context.tx, scoreboard)
+    own = listings.ranked_line(context.tx, table, player_id)
+    return _prizes_for(context, scoreboard, [own])[0] if own else None
 
 
 def all_time_points(context: Context, chat_id: int, player_id: int) -> int:
