@@ -7,8 +7,10 @@ from playwright.async_api import Browser, CDPSession, Page
 
 from benchmarks.players import deal, start_slidebot
 from benchmarks.report import Report
-from benchmarks.stage import staged
+from benchmarks.stage import Stage, staged
+from storage.schema import Game
 from tests.support.browser import CHROMIUM, open_browser
+from tests.support.crowds import add_history
 
 NETWORK = {"offline": False, "latency": 150, "downloadThroughput": 2e5, "uploadThroughput": 1e5}
 # A frame is late if it comes a frame and a half after the one before.
@@ -37,6 +39,25 @@ TIME_FRAMES = """([seconds, every]) => new Promise((resolve) => {
   };
   requestAnimationFrame(note);
 })"""
+# This script counts the tones that the page plays.
+COUNT_TONES = """() => {
+  window.tones = 0;
+  const { start } = OscillatorNode.prototype;
+  OscillatorNode.prototype.start = function (when) { tones++; start.call(this, when); };
+}"""
+# This script has the page ask for home again, and returns the seconds until its data has come.
+TIME_HOME = """async () => {
+  const load = (name) => import(document.querySelector("script").src.replace("main", name));
+  const modules = await Promise.all(["state", "actions/common", "actions/session"].map(load));
+  const [{ state }, { changes }, { refresh }] = modules;
+  const [before, began] = [state.screen, performance.now()];
+  refresh();
+  while (state.screen === before) {
+    await new Promise((go) => changes.addEventListener("change", go, { once: true }));
+  }
+  return (performance.now() - began) / 1000;
+}"""
+LONG_HISTORY = 10_000
 
 
 async def run(report: Report) -> None:
@@ -55,11 +76,17 @@ async def run(report: Report) -> None:
         await page.evaluate("shownAt")
         # The shuffle's animation has to end first.
         await asyncio.sleep(4)
+        # A browser lets sound begin only after a real key or tap.
+        await page.evaluate(COUNT_TONES)
+        await page.keyboard.press("x")
         await devtools.send("Emulation.setCPUThrottlingRate", {"rate": 4})
         seconds = report.scaled(20, 1)
         idle, busy = [_on_time(await page.evaluate(TIME_FRAMES, [seconds, ms])) for ms in (0, 100)]
-        moves = int(await page.inner_text("#moves"))
+        moves, tones = int(await page.inner_text("#moves")), await page.evaluate("tones")
+        await page.close()
+        homes = await _open_homes(report, stage, browser)
     report.require(moves >= 9 * seconds, f"phone: only {moves} slides were made")
+    report.require(tones >= 0.9 * moves, f"phone: only {tones} of {moves} slides made a sound")
     first, pictured, second, _, *plain = (
         median(each) for runs in (slow, quick) for each in zip(*runs, strict=True)
     )
@@ -70,10 +97,38 @@ async def run(report: Report) -> None:
         f"unthrottled: {plain[0]:.2f} s and {plain[2]:.2f} s",
         first < 1.5 and second < 0.7,
     )
-    title = "Ten slides a second on 6×6, with a quarter of the CPU"
+    title = "Ten slides a second on 6×6, with sound and a quarter of the CPU"
     report.row(
         title, "95% on time", f"{busy:.1%} of frames on time", f"at rest: {idle:.1%}", busy >= 0.95
     )
+    few, many = homes
+    report.row(
+        f"Opening home, for a player with {LONG_HISTORY:,} solves",
+        "as quick as with 10, to within a fifth",
+        f"{many * 1000:.1f} ms",
+        f"with 10 solves: {few * 1000:.1f} ms",
+        many < few * 1.2,
+    )
+
+
+async def _open_homes(report: Report, stage: Stage, browser: Browser) -> list[float]:
+    """Return the median seconds that home takes to come, with a short history and a long one."""
+    pages = []
+    for player, solves in zip(deal(stage, [3, 3]), (10, LONG_HISTORY), strict=True):
+        with stage.database.transaction(writes=True) as tx:
+            # Half of the solves are ordinary games, and half are races.
+            add_history(tx, tx.get(Game, player.game_id), solves // 2)
+        page, _ = await _phone(browser)
+        url = f"http://127.0.0.1:{stage.ports[0]}/app/?open=gallery"
+        await page.goto(stage.telegram.launch_url(player.user, url))
+        await page.wait_for_selector("#home")
+        pages.append(page)
+    times: list[list[float]] = [[], []]
+    for _ in range(report.scaled(60, 10)):
+        for page, its in zip(pages, times, strict=True):
+            await asyncio.sleep(0.1)
+            its.append(await page.evaluate(TIME_HOME))
+    return list(map(median, times))
 
 
 async def _phone(browser: Browser) -> tuple[Page, CDPSession]:

@@ -32,6 +32,7 @@ from bot.puzzle import exact
 from bot.settings import Settings, SetupError
 from bot.texts import zones
 from bot.web import site
+from bot.web.access import Access
 from storage import jobs
 from storage.database import Database, StorageError
 from storage.migrate import migrate
@@ -152,9 +153,8 @@ async def _serve(engine: Engine, api: Api, settings: Settings, stack: AsyncExitS
     stack.push_async_callback(stop)
     routes = webhook.routes() if webhook else []
     if settings.app_url:
-        routes += await stack.enter_async_context(
-            site.routes(engine, members, api.deep_link, settings)
-        )
+        access = Access(engine, members, api.deep_link, api.has_main_app)
+        routes += await stack.enter_async_context(site.routes(access, settings))
     if routes or settings.port is not None:
         port = USUAL_PORT if settings.port is None else settings.port
         serving = server.serve(engine, routes, settings.host, port, settings.app_url)

@@ -86,8 +86,27 @@ def order(
 
     Of the games at the section's first position, only those after the id `after_game` are returned.
     """
-    values = _values(table, section) | {"most": most, "after": after_game}
+    values = _values(table, section) | {"most": most, "after": after_game, "skip": 0}
     return list(map(Line._make, tx.run(_order(table.group_id is None), values)))
+
+
+def page(tx: Transaction, table: Table, start: int, most: int) -> list[tuple[int, Line]]:
+    """Return up to `most` ranked lines after a table's first `start`, each with its place."""
+    values = _values(table, RANKED) | {"most": most, "after": 0, "skip": start}
+    lines = list(map(Line._make, tx.run(_order(table.group_id is None), values)))
+    if not lines:
+        return []
+    # The page's first line may be level with lines on earlier pages.
+    first = place_of(tx, table, lines[0]) if start else 1
+    return [
+        (first if line.position == lines[0].position else start + place_in(lines, line), line)
+        for line in lines
+    ]
+
+
+def place_of(tx: Transaction, table: Table, line: Line) -> int:
+    """Return a ranked line's place in its table, by counting those that are ahead of it."""
+    return count(tx, table, range(line.position)) + 1
 
 
 def place_in(lines: list[Line], line: Line) -> int:
@@ -127,4 +146,5 @@ def _order(is_of_everyone: bool) -> Statement:
         .where(*_within(is_of_everyone), is_after)
         .order_by(_listing.position, _listing.game_id)
         .limit(sa.bindparam("most", type_=sa.BigInteger))
+        .offset(sa.bindparam("skip", type_=sa.BigInteger))
     )

@@ -54,8 +54,7 @@ _slide = Slide.table.c
 _total = Total.table.c
 _upload = Upload.table.c
 _viewer = Viewer.table.c
-# These are the table of games under other names, for subqueries within a query of games.
-_attempt = Game.table.alias("attempts").c
+# This is the table of games under another name, for a subquery within a query of games.
 _other = Game.table.alias("other_games").c
 
 
@@ -134,32 +133,6 @@ _LOG = (
     sa.select(_slide.player_id, _slide.path, _slide.is_undo)
     .where(_slide.game_id == sa.bindparam("game"), _slide.revision > sa.bindparam("after"))
     .order_by(_slide.revision)
-)
-# This is the id of the first attempt that a given player made at the outer query's contest.
-_FIRST_ATTEMPT = (
-    sa.select(_attempt.id)
-    .where(_attempt.starter_id == sa.bindparam("player"), _attempt.contest_id == _contest.id)
-    .order_by(_attempt.id)
-    .limit(1)
-    .scalar_subquery()
-)
-# These two go day by day, because a player may have entered far more races than there were days.
-_DAILY_ATTEMPTS = sa.select(Game.table).where(
-    _game.id.in_(
-        sa.select(_FIRST_ATTEMPT)
-        .select_from(Contest.table)
-        .where(_contest.day > "")
-        .order_by(_contest.day.desc())
-        .limit(sa.bindparam("days", type_=sa.Integer))
-    ),
-    ~_game.earns_nothing,
-)
-_DAILY_DAYS = sa.select(_contest.day).where(
-    _contest.day > "",
-    sa.select(_game.score)
-    .where(_game.id == _FIRST_ATTEMPT.correlate(Contest.table))
-    .scalar_subquery()
-    >= 0,
 )
 
 
@@ -303,16 +276,6 @@ def _newest_deal_ids(chat_id: int, topic: int) -> list[sa.Select[int]]:
 
 def _count(tx: Transaction, *conditions: sa.ColumnElement[bool]) -> int:
     return tx.connection.execute(sa.select(sa.func.count()).where(*conditions)).scalar_one()
-
-
-def daily_days(tx: Transaction, player_id: int) -> set[str]:
-    """Return the ISO dates of the daily puzzles that a player solved on time at the first try."""
-    return {day for (day,) in tx.run(_DAILY_DAYS, {"player": player_id})}
-
-
-def daily_attempts(tx: Transaction, player_id: int, days: int) -> list[Game]:
-    """Return a player's first attempts at the latest `days` daily puzzles."""
-    return tx.prepared_rows(Game, _DAILY_ATTEMPTS, {"player": player_id, "days": days})
 
 
 def groups_listing(tx: Transaction, contest_id: int, player_id: int) -> list[int]:
@@ -502,12 +465,6 @@ def best_challengers(tx: Transaction, rival_id: int, most: int) -> list[Game]:
 def is_retry(tx: Transaction, game_id: int) -> bool:
     """Tell whether a won game's player had tried its deal in another game, as with a restart."""
     return _count(tx, _game.id == game_id, _IS_RETRY) > 0
-
-
-def last_wins(tx: Transaction, chat_id: int, most: int) -> list[Game]:
-    """Return up to `most` of the games won in a private chat, newest first."""
-    here = (_game.chat_id == chat_id, _game.status == "won", _game.topic == 0)
-    return tx.rows(Game, sa.select(Game.table).where(*here).order_by(_game.id.desc()).limit(most))
 
 
 def latest_games(tx: Transaction, chat_id: int, status: Status, most: int) -> list[Game]:

@@ -22,6 +22,7 @@ from storage.tables import Row, mentions, needs, part_of, stored_as, table
 # The values of these types are stored, so none of them may be renamed.
 
 Who = Literal["all", "admins", "nobody"]
+# Players know the level "classic" as medium.
 Level = Literal["easy", "classic", "hard"]
 # A "given_up" game was ended in order to see its solution. Any other unsolved end is "stopped".
 Status = Literal["playing", "won", "stopped", "given_up"]
@@ -132,6 +133,8 @@ class Chat(Row):
     # This was the group's Telegram id before it was upgraded to a supergroup.
     former_id: int | None = None
     is_group: bool
+    # This is a group's title when it last used the bot. It is empty if that is not known.
+    title: str = ""
     # A private chat follows its player's Telegram language. A group keeps the first one seen.
     detected_language: str
     # This is when the bot was removed or blocked, or ALLOWED_CHATS shut the chat out. Unless it is
@@ -523,7 +526,7 @@ class Credit(Row):
         "deal_id starter_id",
         "contest_id status score",
         "starter_id contest_id",
-        "mover_id",
+        "mover_id status id",
         "scoreboard_id",
         "token",
     ),
@@ -726,7 +729,7 @@ class Share(Row):
     is_capped: bool = False
 
 
-@table("contributions", indexes=("game_id", "player_id"))
+@table("contributions", indexes=("game_id", "player_id game_id"))
 @dataclass(frozen=True, kw_only=True)
 class Contribution(Row):
     """The number of moves that one player made in a group's won game, less those that were undone.
@@ -816,6 +819,22 @@ class Record(Row):
     # Times in the app are kept apart, since a finger is quicker than buttons.
     app_best_time: int | None = None
     app_recent_times: list[int] = field(default_factory=list)
+
+
+@table("ratings", unique="chat_id picture_name")
+@dataclass(frozen=True, kw_only=True)
+class Rating(Row):
+    """The most stars that a chat has won on one of the gallery's pictures, or on the numbers.
+
+    A private chat's ratings are its player's. They sum up the chat's won games, so that showing the
+    gallery need not read those.
+    """
+
+    chat_id: int = part_of("chats")
+    picture_name: str
+    stars: int
+    # This is the largest board on which that many stars were won.
+    size: int
 
 
 @table("uploads", indexes=("player_id at", "chat_id", "poster", "at"))

@@ -154,6 +154,10 @@ class PlayAgain(OnBoard, tag="again"):
     """The button that starts a new game like one that has ended."""
 
 
+class Next(OnBoard, tag="next"):
+    """The button that starts the game which should follow a win."""
+
+
 class PlayForPoints(OnBoard, tag="for_points"):
     """The button, shown after an easy game, that starts a game hard enough to earn points."""
 

@@ -28,6 +28,7 @@ class Button:
     style: Style | None = None
 
 
+# A row may be empty, as when its button needs the Mini App. Such a row is not sent.
 Keyboard = list[list[Button]]
 
 

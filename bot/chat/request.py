@@ -119,7 +119,7 @@ class ChatRequest(Act):
         Notices with the same `key` merge while they wait, and the latest text is shown. A notice
         that `stays` is not tidied away. The text is stored, so it must not hold a player's name.
         """
-        args = notice_args(text, [row for row in rows if row], stays)
+        args = notice_args(text, list(rows), stays)
         self.post("notice", crc32(key.encode()), in_place=in_place, **args)
 
     def refuse(self, refusal: Exception) -> None:

@@ -176,6 +176,7 @@ BUTTONS = dict[str, tuple[type[data.ButtonData], ButtonHandler[Any]]](
         _on(data.AskGiveUp, in_play(board.on_ask_give_up)),
         _on(data.GiveUp, in_play(board.on_give_up)),
         _on(data.PlayAgain, after_end(board.on_play_again)),
+        _on(data.Next, after_end(board.on_next)),
         _on(data.PlayForPoints, after_end(board.on_play_for_points)),
         _on(data.Replay, after_end(replays.on_replay)),
         _on(data.Solution, after_end(replays.on_solution)),

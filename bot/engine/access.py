@@ -34,6 +34,8 @@ class Actor:
 
     chat_id: int
     is_group: bool = False
+    # This is the group's title, if the front end knows it.
+    title: str = ""
     topic: int = 0
     # The user id is None for someone who writes as the group or as a channel.
     user_id: int | None
@@ -87,6 +89,8 @@ def decide(context: Context, actor: Actor, listed: frozenset[int]) -> Decision:
         refusal = Barred()
     if refusal is None and not actor.is_service:
         chat = _note_use(context, chat)
+        if actor.title and actor.title != chat.title:
+            chat = play.note_title(context.tx, chat.id, actor.title)
         player = _record_player(context, actor, chat, player)
         if actor.allows_writing and not chat.may_write and not chat.is_group:
             chat = context.tx.change(chat, may_write=True)

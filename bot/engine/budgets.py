@@ -43,6 +43,8 @@ LIMITS: dict[Costly, tuple[int, int]] = {
     "playbacks": (10, MINUTE),
     # This counts the searches for a member by name, each of which reads all of a group's members.
     "searches": (30, 5 * MINUTE),
+    # This counts the pages of tables in the Mini App. Each may read all of a contest's finishers.
+    "tables": (60, MINUTE),
 }
 # This work is done before anything can refuse its action, so it is charged though nothing commits.
 CHARGED_AT_ONCE: tuple[Costly, ...] = ("searches",)

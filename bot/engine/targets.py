@@ -6,21 +6,51 @@ types in bot/web/static/types.js.
 """
 
 import re
+from typing import cast
 
 from msgspec import Struct
 
 from bot.play import LINK_MARK
+from bot.play.calendar import PERIODS, Period
 
 
 class CurrentTarget(Struct, frozen=True, tag="current"):
     """A request for the Mini App to open the player's current private game.
 
-    The gallery is opened if there is no such game.
+    Home is opened if there is no such game.
     """
 
 
-class GalleryTarget(Struct, frozen=True, tag="gallery"):
-    """A request for the Mini App to open the gallery, where the player chooses a picture."""
+class HomeTarget(Struct, frozen=True, tag="home"):
+    """A request for the Mini App to open home, which has the daily puzzle and the gallery."""
+
+
+class SettingsTarget(Struct, frozen=True, tag="settings"):
+    """A request for the Mini App to open the settings of the player's private chat."""
+
+
+class ProgressTarget(Struct, frozen=True, tag="progress"):
+    """A request for the Mini App to open the player's own page of records and past solves."""
+
+    # The streak's calendar ends this many weeks before the present one.
+    weeks_ago: int = 0
+    # The list of solves begins below the game that has this id, or with the newest if it is 0.
+    before: int = 0
+
+
+class LeadersTarget(Struct, frozen=True, tag="leaders"):
+    """A request for the Mini App to open a group's leaderboard, after its first `start` rows."""
+
+    chat_id: int
+    period: Period
+    start: int = 0
+
+
+class StandingsTarget(Struct, frozen=True, tag="standings"):
+    """A request for the Mini App to open a scoreboard's table, after its first `start` rows."""
+
+    token: str
+    start: int = 0
 
 
 class DailyTarget(Struct, frozen=True, tag="daily"):
@@ -48,9 +78,24 @@ class ScoreboardTarget(Struct, frozen=True, tag="scoreboard"):
     token: str
 
 
+TableTarget = LeadersTarget | StandingsTarget
 Target = (
-    CurrentTarget | GalleryTarget | DailyTarget | PastDailyTarget | GameTarget | ScoreboardTarget
+    CurrentTarget
+    | HomeTarget
+    | SettingsTarget
+    | ProgressTarget
+    | TableTarget
+    | DailyTarget
+    | PastDailyTarget
+    | GameTarget
+    | ScoreboardTarget
 )
+HOME = HomeTarget()
+
+# A number of up to 15 digits is exact in JavaScript, and fits the database's integers.
+_ID = "([0-9]{1,15})"
+_START = "([0-9]{1,5})"
+_TOKEN = f"({LINK_MARK}[0-9a-f]{{1,40}})"
 
 
 def parse(text: str) -> Target | None:
@@ -58,15 +103,22 @@ def parse(text: str) -> Target | None:
     if text == "":
         return CurrentTarget()
     if text == "gallery":
-        return GalleryTarget()
+        return HOME
+    if text == "settings":
+        return SettingsTarget()
+    if found := re.fullmatch(f"me_([0-9]{{1,3}})_{_ID}", text):
+        return ProgressTarget(int(found[1]), int(found[2]))
+    if found := re.fullmatch(f"top_{_ID}_({'|'.join(PERIODS)})_{_START}", text):
+        return LeadersTarget(int(found[1]), cast(Period, found[2]), int(found[3]))
+    if found := re.fullmatch(f"table_{_TOKEN}_{_START}", text):
+        return StandingsTarget(found[1], int(found[2]))
     if text == "daily":
         return DailyTarget()
     if found := re.fullmatch("past_([0-9]{1,2})", text):
         return PastDailyTarget(int(found[1]))
-    # A number of up to 15 digits is exact in JavaScript, and fits the database's integers.
-    if found := re.fullmatch("g([0-9]{1,15})", text):
+    if found := re.fullmatch(f"g{_ID}", text):
         return GameTarget(int(found[1]))
-    if re.fullmatch(LINK_MARK + "[0-9a-f]{1,40}", text):
+    if re.fullmatch(_TOKEN, text):
         return ScoreboardTarget(text)
     return None
 
@@ -79,8 +131,16 @@ def write(target: Target) -> str:
     match target:
         case CurrentTarget():
             return ""
-        case GalleryTarget():
+        case HomeTarget():
             return "gallery"
+        case SettingsTarget():
+            return "settings"
+        case ProgressTarget(weeks_ago, before):
+            return f"me_{weeks_ago}_{before}"
+        case LeadersTarget(chat_id, period, start):
+            return f"top_{chat_id}_{period}_{start}"
+        case StandingsTarget(token, start):
+            return f"table_{token}_{start}"
         case DailyTarget():
             return "daily"
         case PastDailyTarget(days_ago):

@@ -3,6 +3,7 @@
 Pillow's shapes are jagged, so each drawing is made several times too large, reduced, and cached.
 """
 
+from cmath import rect, tau
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -85,6 +86,25 @@ def badge(number: int, height: int) -> Image.Image:
     origin = (wide - left - right) / 2, (tall - top - bottom) / 2
     pen.text(origin, text, (_WHITE, 255), font, stroke_width=tall / 48)
     return tinted(image.reduce(_FINE))
+
+
+@cache
+def star_plate(stars: int, size: int, height: int) -> Image.Image:
+    """Draw the label that gives a thumbnail's stars out of three, and the size they were won at."""
+    tall = height * _FINE
+    image = Image.new("RGBA", (round(tall * 4.2), tall))
+    pen, middle = ImageDraw.Draw(image), tall / 2
+    pen.rounded_rectangle((0, 0, *image.size), middle, (11, 17, 32, 225))
+    for index in range(3):
+        centre = complex((0.6 + 0.72 * index) * tall, middle * 1.05)
+        # The corners are a tenth of a turn apart, and every other one is a point.
+        reaches = enumerate([0.37 * tall, 0.17 * tall] * 5)
+        corners = [centre - 1j * rect(reach, step * tau / 10) for step, reach in reaches]
+        colour = (255, 200, 30) if index < stars else (84, 104, 146)
+        pen.polygon([(corner.real, corner.imag) for corner in corners], colour)
+    font = ImageFont.load_default(tall * 0.66)
+    pen.text((3.2 * tall, middle), f"{size}x{size}", "white", font, "mm", stroke_width=tall / 80)
+    return image.reduce(_FINE)
 
 
 @cache

@@ -8,6 +8,7 @@ from threading import Condition
 from typing import NamedTuple
 from zlib import crc32
 
+import numpy as np
 from cachetools import LRUCache, cached
 
 from bot.pictures.intake import SIDE
@@ -17,17 +18,20 @@ from bot.puzzle.board import SIZES
 
 GALLERY_SIDE = 320
 QUALITY = 80
+NAVY_HUE = 222
 
 
 class WebPicture(NamedTuple):
     """A picture encoded as WebP for the Mini App.
 
     `lookalikes` lists, for each board size, the tiles that look almost the same as another tile.
-    Those tiles keep their numbers even when the player turns numbers off.
+    Those tiles keep their numbers even when the player turns numbers off. `hue` is the picture's
+    strongest hue in degrees, with which the page tints its background.
     """
 
     webp: bytes
     lookalikes: dict[int, list[int]]
+    hue: int
 
 
 def _weight(picture: WebPicture) -> int:
@@ -39,13 +43,30 @@ def _weight(picture: WebPicture) -> int:
 def for_board(picture: Picture) -> WebPicture:
     """Encode a picture at full size for the Mini App, and list the tiles that look alike."""
     square = square_of(picture)
-    return WebPicture(_webp(square, SIDE), {size: lookalikes(square, size) for size in SIZES})
+    alike = {size: lookalikes(square, size) for size in SIZES}
+    return WebPicture(_webp(square, SIDE), alike, _strongest_hue(square))
 
 
 @cached(LRUCache(4 * MEGABYTE, getsizeof=_weight), key=crc32, condition=Condition())
 def for_gallery(square: bytes) -> WebPicture:
     """Shrink a picture's square JPEG to a WebP thumbnail for the app's gallery."""
-    return WebPicture(_webp(square, GALLERY_SIDE), {})
+    return WebPicture(_webp(square, GALLERY_SIDE), {}, _strongest_hue(square))
+
+
+def _strongest_hue(square: bytes) -> int:
+    """Return the hue, in degrees, of which a picture has most. Vivid pixels count for more.
+
+    A grey picture gets the navy of the board's tray.
+    """
+    pixels = np.asarray(open_square(square, 32).convert("HSV"), float).reshape(-1, 3) / 256
+    hue, saturation, value = pixels.T
+    weights = saturation * value
+    if weights.mean() < 0.05:
+        return NAVY_HUE
+    # A pixel also counts for the hues near its own, so that many shades of green beat one orange.
+    candidates = np.arange(0, 360, 5)
+    nearness = np.cos(np.radians(candidates[:, None] - hue * 360)).clip(0) ** 2
+    return int(candidates[(nearness @ weights).argmax()])
 
 
 def _webp(square: bytes, side: int) -> bytes:

@@ -5,8 +5,9 @@ the rows itself and checks every rule, whoever calls it. It either raises one of
 does its work and emits `changes`.
 
 The modules that are listed here only read: `state` and `sources` tell of games, `contest_state`,
-`race_state` and `rules` of contests, `standings` and `records` of points, and `membership` and
-`tags` of people. All else in the sub-packages is private to play.
+`race_state` and `rules` of contests, `standings`, `records` and `progress` of points and stars, and
+`membership`, `tags` and `choices` of people and their settings.
+All else in the sub-packages is private to play.
 """
 
 from bot.play.contests import contest_state, race_state, rules
@@ -25,7 +26,6 @@ from bot.play.contests.daily_posts import (
 )
 from bot.play.contests.entrants import MOST_ENTRANTS, leave_match
 from bot.play.contests.entries import (
-    CROWD,
     MOST_ATTEMPTS,
     MOST_RACERS,
     contest_to_enter,
@@ -58,8 +58,10 @@ from bot.play.games.lifecycle import (
     give_up,
     note_seen,
     play_again,
+    play_next,
     restart,
     resume,
+    show_in_chat,
     start_game,
     start_instead,
     stop_game,
@@ -78,13 +80,14 @@ from bot.play.games.reviews import find_solution, review, store_losses
 from bot.play.games.turns import Wait, check_turn_deadline, join_turns, leave_turns, pass_turn
 from bot.play.games.viewers import (
     VIEWER_LIFE,
+    check_in_group,
     check_may_see,
     note_gone,
     note_present,
     note_viewer,
     scoreboards_open_to,
 )
-from bot.play.people import membership, tags
+from bot.play.people import choices, membership, tags
 from bot.play.people.bars import (
     ask_to_bar,
     ask_to_strike,
@@ -97,13 +100,12 @@ from bot.play.people.bars import (
     strike_scores,
 )
 from bot.play.people.chats import (
-    SETTINGS,
     admit,
-    change_setting,
     drop_member,
     ensure_chat,
     ensure_player,
     find_player,
+    note_title,
     upgrade_group,
 )
 from bot.play.people.namesakes import choose_tag
@@ -117,6 +119,7 @@ from bot.play.people.retention import (
     is_being_forgotten,
     prune,
 )
+from bot.play.people.settings import change_language, change_setting
 from bot.play.photos.own_pictures import (
     LONGEST_NAME,
     MOST_OWN_PICTURES,
@@ -141,7 +144,7 @@ from bot.play.photos.uploads import (
     try_next_photo,
     use_photo,
 )
-from bot.play.points import records, standings
+from bot.play.points import progress, records, standings
 from bot.play.points.payouts import crown, pay_early_wins, pay_places
 from bot.play.points.standings import Place
 from bot.play.questions import check_may_answer, close_question

@@ -25,10 +25,10 @@ class GameStarted(GameChanged):
     chat_id: int
 
 
-class StartedInCrowd(GameStarted):
-    """Emitted when a player enters a crowded race in the Mini App.
+class StartedInApp(GameStarted):
+    """Emitted when a player begins a private game in the Mini App.
 
-    The chat shows such a game only on request, since thousands of boards that nobody looks at would
+    The chat shows such a game only on request. Boards that nobody looks at would fill the chat, and
     use up the calls to Telegram that other chats need.
     """
 
@@ -220,10 +220,14 @@ class DailyDue(Change):
 
 
 @dataclass(frozen=True)
-class DailyTimeChanged(Change):
-    """Emitted when a chat turns the posting of the daily puzzle on or off, or changes its time."""
+class SettingsChanged(Change):
+    """Emitted when one of a chat's settings changes."""
 
     chat_id: int
+
+
+class DailyTimeChanged(SettingsChanged):
+    """Emitted when a chat turns the posting of the daily puzzle on or off, or changes its time."""
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from bot.puzzle.board import IllegalMove
 from bot.puzzle.typed import BadMove, TooManyMoves
 
 # These are the kinds of work for which each person has a budget.
-Costly = Literal["typed", "deals", "photos", "files", "reviews", "playbacks", "searches"]
+Costly = Literal["typed", "deals", "photos", "files", "reviews", "playbacks", "searches", "tables"]
 
 
 class Refusal(Exception):
@@ -67,10 +67,14 @@ class BoardChanged(Refusal):
     """
 
 
+@dataclass
 class HintCosts(Refusal):
-    """Raised when a hint would cost the player the game's points, and they have not
-    yet agreed to that.
+    """Raised when a hint would cost the player the game's points, and they have not agreed to that.
+
+    Outside a group there is nobody to compare points with, so the player is told only of records.
     """
+
+    is_in_group: bool
 
 
 class NotAMember(Refusal):
@@ -179,6 +183,10 @@ class PhotoProtected(Refusal):
 @dataclass
 class OverBudget(Refusal):
     what: Costly
+
+
+class MayNotWrite(Refusal):
+    """Raised when a player who has only used the Mini App asks for a message in their chat."""
 
 
 class JustPosted(Refusal):

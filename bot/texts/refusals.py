@@ -28,8 +28,8 @@ _FIXED: dict[type[Exception], str] = {
     no.BoardChanged: N_(
         "The board has changed, because you moved tiles in the chat or in another window."
     ),
-    no.HintCosts: N_("With a hint, this puzzle earns you no points or records."),
-    no.NotAMember: N_("This board is for the members of its group."),
+    no.MayNotWrite: N_("I can’t write to you yet. Open our chat, and tap Start."),
+    no.NotAMember: N_("Only the group’s members can see this."),
     no.MemberUnknown: N_(
         "I need to check that you’re in the group. Tap any button under the board there,"
         " then try again."
@@ -107,6 +107,10 @@ def reason(say: Language, refusal: Exception) -> Markup:
                 " anyone can.",
                 time=say.duration(idle_limit),
             )
+        case no.HintCosts(is_in_group=True):
+            return say("With a hint, this puzzle earns you no points or records.")
+        case no.HintCosts():
+            return say("With a hint, this puzzle sets no records.")
         case no.TooSoonToSkip():
             return say(
                 "It isn’t your go. You can skip another player once their go has lasted {time}.",
@@ -134,6 +138,8 @@ def reason(say: Language, refusal: Exception) -> Markup:
             return say("That’s a lot of animations! Ask for the next in a minute.")
         case no.OverBudget("searches"):
             return say("That’s a lot of searches! Reply to the member’s message instead.")
+        case no.OverBudget("tables"):
+            return say("That’s a lot of pages! Turn the next in a minute.")
         case no.StillRanking(wait):
             return say(
                 "The solution stays hidden while others can still earn a place."

@@ -31,6 +31,16 @@ def time_of(say: Language, game: Game) -> str | None:
     return None if time is None else say.duration(time)
 
 
+def in_table(say: Language, game: Game, contest: Contest) -> list[str | None]:
+    """Return a won game's moves and time, beginning with the one by which its contest ranks."""
+    time, moves = time_of(say, game), wording.moves(say, game.moves)
+    match rules.of(contest).ranks_by:
+        case "time":
+            return [time, moves]
+        case "moves":
+            return [moves, time]
+
+
 def notes(context: Context, say: Language, game: Game, chat: Chat) -> list[Markup]:
     """Return the lines of detail for a won game's result: its points, personal
     bests, place and challengers.
@@ -52,8 +62,10 @@ def notes(context: Context, say: Language, game: Game, chat: Chat) -> list[Marku
 def _earnings(
     context: Context, say: Language, game: Game, chat: Chat, contest: Contest | None
 ) -> list[Markup | None]:
-    """Return the lines of text that say which points and personal bests a win
-    earned, or why it earned none.
+    """Return the lines that name the points and personal bests of a win, or say why it has none.
+
+    Points are named only where there are others to compare them with: in a group, and in a race. A
+    daily puzzle's points stand beside the place in each group.
     """
     tx = context.tx
     deal = tx.get(Deal, game.deal_id)
@@ -65,33 +77,21 @@ def _earnings(
     elif assist := tx.find(Assist, deal_id=game.deal_id, player_id=game.mover_id):
         by_pasting = say("💡 Assisted: you pasted its position")
         earned = [by_pasting if assist.is_pasted else say("💡 Assisted by hints")]
-    else:
-        gain = None
-        if contest and rules.is_daily(contest):
-            gain = _private_points(tx, say, game, sum(points.values()))
-        elif points:
-            gain = wording.points(say, sum(points.values()))
-        elif contest:
-            gain = _points_so_far(context, say, game, contest)
+    elif contest and not rules.is_daily(contest):
+        gain = wording.points(say, sum(points.values())) if points else None
+        gain = gain or _points_so_far(context, say, game, contest)
         earned = [gain or _why_no_points(say, game, deal), _records_held(tx, say, game, deal)]
+    elif deal.is_pasted:
+        earned = [say("A pasted position sets no records")]
+    elif game.earns_nothing:
+        earned = [say("Practice sets no records")]
+    else:
+        earned = [_records_held(tx, say, game, deal)]
     if any(share.is_capped for share in shares):
         earned.append(
             say("Playing alone earns at most {most} points a day here", most=standings.MOST_ALONE)
         )
     return earned
-
-
-def _private_points(tx: Transaction, say: Language, game: Game, points: int) -> Markup | None:
-    """Return the line that gives a daily puzzle's points in the player's private chat.
-
-    The result is None if that chat counts none. Each group's points stand beside the place there.
-    """
-    if not points or game.score is None or game.scoreboard_id is not None:
-        return None
-    gain = wording.points(say, points)
-    if contest_state.group_scoreboards(tx, game):
-        return say("{points} in your private chat", points=gain)
-    return gain
 
 
 def _why_no_time(say: Language, game: Game) -> Markup | None:
@@ -164,11 +164,24 @@ def _hint_mark(tx: Transaction, game: Game, player_id: int | None) -> str:
 
 
 def invitation(say: Language, game: Game, deep_link: Callable[[str], str]) -> str:
-    """Return the Telegram share URL with which a player sends a challenge to a chat
-    of their choice.
-    """
+    """Return the address at which a player sends a challenge to a chat of their choice."""
     text = say.plural("🧩 Beat my {n} move!", "🧩 Beat my {n} moves!", game.moves)
-    fields = {"url": deep_link(f"start={CHALLENGE_MARK}{game.token}"), "text": plain(text)}
+    return share_url(deep_link(f"start={CHALLENGE_MARK}{game.token}"), text)
+
+
+def daily_summary(say: Language, game: Game, deal: Deal, daily: Contest) -> Markup:
+    """Return the line in which a player shares their daily puzzle's result, without its deal."""
+    return dotted(
+        wording.daily_title(say, daily),
+        wording.moves(say, game.moves),
+        time_of(say, game),
+        wording.star_row(game, deal),
+    )
+
+
+def share_url(link: str, text: str) -> str:
+    """Return the address at which Telegram asks in which chat to share a link and a text."""
+    fields = {"url": link, "text": plain(text)}
     return f"https://t.me/share/url?{urlencode(fields, quote_via=quote)}"
 
 

@@ -18,7 +18,7 @@ from storage.transaction import Transaction
 # Each of these texts is a list of synonyms. The first is shown, and any of them may be typed.
 LEVEL_WORDS: dict[Level, str] = {
     "easy": N_("easy, simple"),
-    "classic": N_("classic, normal, medium"),
+    "classic": N_("medium, classic, normal"),
     "hard": N_("hard, difficult"),
 }
 TURNS_WORDS = N_("turns, turn")
@@ -156,6 +156,16 @@ def day_name(say: Language, day: date) -> str:
     return format_skeleton("MMMd", day, locale=say.locale)
 
 
+def span_of_months(say: Language, first: date, last: date) -> str:
+    """Format the months from one date to another, as in "Nov – Dec 2026"."""
+    return format_interval(first, last, "yMMM", locale=say.locale)
+
+
+def weekday_initial(say: Language, day: date) -> str:
+    """Return the shortest name of a date's day of the week, such as "M"."""
+    return str(say.locale.days["stand-alone"]["narrow"][day.weekday()])
+
+
 def full_day(say: Language, day: date) -> str:
     """Format a date with its day of the week, as in "Fri, Dec 25"."""
     return format_skeleton("MMMEd", day, locale=say.locale)
@@ -182,6 +192,12 @@ def points(say: Language, count: int) -> Markup:
 
 def round_name(say: Language, contest: Contest, match: Match) -> Markup:
     return say("Round {round} of {all}", round=contest.round, all=match.rounds)
+
+
+def period_name(say: Language, period: calendar.Period) -> Markup:
+    """Return the name of a leaderboard's period, such as "Week"."""
+    names = {"today": N_("Today"), "week": N_("Week"), "month": N_("Month"), "all": N_("All time")}
+    return say(names[period])
 
 
 def season_name(say: Language, key: str) -> str:

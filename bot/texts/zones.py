@@ -85,6 +85,11 @@ def read_place(folded: str) -> list[str]:
     return list(by_clock.values())
 
 
+def is_known(name: str) -> bool:
+    """Tell whether a text is the exact name of a zone that a player may choose."""
+    return name in _names().get(fold(name), ())
+
+
 def warm() -> None:
     """Build the index of zones' names, so that no player's command has to wait for that."""
     _stems()

@@ -51,13 +51,14 @@ class Access:
     groups: Groups
     # This turns a query, such as "start=daily", into a link to the bot.
     deep_link: Callable[[str], str]
+    has_main_app: Callable[[], bool]
 
     async def actor(self, user: User, target: targets.Target) -> Actor:
         """Return an `Actor` that says who a Mini App user is, and in which chat their request runs.
 
         `target` names the screen that the user opens. The chat is a group if the target is that
-        group's game, and otherwise the user's private chat. The actor is marked as someone who must
-        already be on record there.
+        group's game or leaderboard, and otherwise the user's private chat. The actor is marked as
+        someone who must already be on record there.
         """
         private = self._in_private(user)
 
@@ -72,14 +73,22 @@ class Access:
                 return private
             return self._in_chat(user, tx.get(Chat, game.chat_id), game.topic)
 
+        def in_group(tx: Transaction, chat_id: int) -> Actor:
+            chat = tx.find(Chat, id=chat_id)
+            return self._in_chat(user, chat, topic=0) if chat else private
+
         match target:
             case targets.GameTarget(game_id):
                 return await self.engine.database.read(lambda tx: in_chat_of(tx, game_id))
-            case targets.ScoreboardTarget(token):
+            case targets.LeadersTarget(chat_id):
+                return await self.engine.database.read(lambda tx: in_group(tx, chat_id))
+            case targets.ScoreboardTarget(token) | targets.StandingsTarget(token):
                 return replace(private, link=token)
             case (
                 targets.CurrentTarget()
-                | targets.GalleryTarget()
+                | targets.HomeTarget()
+                | targets.SettingsTarget()
+                | targets.ProgressTarget()
                 | targets.DailyTarget()
                 | targets.PastDailyTarget()
             ):

@@ -40,13 +40,49 @@ MOST_TOPICS = 20
 BOARD_LASTS = HOUR
 
 
-def memberships(tx: Transaction, player_id: int) -> list[Member]:
+def memberships(tx: Transaction, player_id: int, most: int = MOST_GROUPS) -> list[Member]:
     """Return a player's memberships of the groups in which they were seen most recently.
 
     A guest is no member, since they may only have been forwarded a link.
     """
     members = tx.all(Member, player_id=player_id, guest_of=NULL)
-    return sorted(members, key=lambda member: member.present_at or 0, reverse=True)[:MOST_GROUPS]
+    return sorted(members, key=lambda member: member.present_at or 0, reverse=True)[:most]
+
+
+def open_memberships(tx: Transaction, player: Player, most: int = MOST_GROUPS) -> list[Member]:
+    """Return those of a player's `memberships` whose groups have not barred them."""
+    return [
+        member
+        for member in memberships(tx, player.id, most)
+        if not membership.is_barred(tx, player.telegram_id, member.chat_id)
+    ]
+
+
+def joined_rounds(tx: Transaction, player_id: int) -> list[Scoreboard]:
+    """Return the scoreboard of the current round in each of a player's latest matches."""
+    return [
+        scoreboard
+        for entrant in reversed(tx.latest(Entrant, MOST_LINKS, player_id=player_id))
+        if entrant.is_taking_part
+        for race in tx.all(Contest, match_id=entrant.match_id, is_closed=False)
+        for scoreboard in tx.all(Scoreboard, contest_id=race.id)
+    ]
+
+
+def group_boards(context: Context, members: list[Member]) -> list[Game]:
+    """Return the boards that have lately been in play in the groups of these memberships."""
+    return [
+        game
+        for member in members
+        for game in queries.latest_games(context.tx, member.chat_id, "playing", MOST_TOPICS)
+        if context.now < max(game.touched_at, member.present_at or 0) + BOARD_LASTS
+    ]
+
+
+def is_own_board(tx: Transaction, game: Game, player_id: int) -> bool:
+    """Tell whether a player has started a group's board, or is in its turn queue."""
+    has_seat = tx.find(Seat, game_id=game.id, player_id=player_id) is not None
+    return game.starter_id == player_id or has_seat
 
 
 def find(context: Context, player_id: int, reader: Reader) -> list[Offer]:
@@ -58,16 +94,12 @@ def find(context: Context, player_id: int, reader: Reader) -> list[Offer]:
     player = tx.find(Player, id=player_id)
     if player is None or (private := tx.find(Chat, telegram_id=player.telegram_id)) is None:
         return []
-    members = [
-        member
-        for member in memberships(tx, player_id)
-        if not membership.is_barred(tx, player.telegram_id, member.chat_id)
-    ]
+    members = open_memberships(tx, player)
     chat_ids = [private.id, *(member.chat_id for member in members)]
     contests = _contests(context, reader, player, chat_ids)
     races = [offer for contest, offer in contests if not rules.is_daily(contest)]
     dailies = [offer for contest, offer in contests if rules.is_daily(contest)]
-    return [*races, *_games(context, reader.say, private, members), *dailies]
+    return [*races, *_games(context, reader.say, player_id, private, members), *dailies]
 
 
 def scoreboard_of_race(act: Act, race_id: int) -> Scoreboard:
@@ -92,14 +124,7 @@ def _contests(
         and not membership.is_barred(tx, player.telegram_id, credit.chat_id)
         for scoreboard in tx.all(Scoreboard, contest_id=credit.contest_id, chat_id=credit.chat_id)
     ]
-    joined = [
-        scoreboard
-        for entrant in reversed(tx.latest(Entrant, MOST_LINKS, player_id=player.id))
-        if entrant.is_taking_part
-        for race in tx.all(Contest, match_id=entrant.match_id, is_closed=False)
-        for scoreboard in tx.all(Scoreboard, contest_id=race.id)
-    ]
-    held = {scoreboard.id: scoreboard for scoreboard in [*followed, *joined]}
+    held = {each.id: each for each in [*followed, *joined_rounds(tx, player.id)]}
     in_chats = [
         each for chat_id in chat_ids for each in queries.open_scoreboards(tx, chat_id, context.now)
     ]
@@ -146,7 +171,9 @@ def _contest_offer(say: Language, contest: Contest, scoreboard: Scoreboard, is_o
     return Offer(f"{name} {is_own}", plain(text), is_own, target, None if target else contest.id)
 
 
-def _games(context: Context, say: Language, private: Chat, members: list[Member]) -> list[Offer]:
+def _games(
+    context: Context, say: Language, player_id: int, private: Chat, members: list[Member]
+) -> list[Offer]:
     """Return an offer for each of the latest unfinished games in a player's chats."""
     tx = context.tx
     found = [
@@ -155,10 +182,7 @@ def _games(context: Context, say: Language, private: Chat, members: list[Member]
         if (offer := _private_offer(context, say, game))
     ]
     found += [
-        (game, _board_offer(tx, say, game, member.player_id))
-        for member in members
-        for game in queries.latest_games(tx, member.chat_id, "playing", MOST_TOPICS)
-        if context.now < max(game.touched_at, member.present_at or 0) + BOARD_LASTS
+        (game, _board_offer(tx, say, game, player_id)) for game in group_boards(context, members)
     ]
     found.sort(key=lambda pair: pair[0].touched_at, reverse=True)
     return [offer for _, offer in found[:MOST_GAMES]]
@@ -184,8 +208,7 @@ def _private_offer(context: Context, say: Language, game: Game) -> Offer | None:
 
 def _board_offer(tx: Transaction, say: Language, game: Game, player_id: int) -> Offer:
     """Return the offer of a group's board. Membership is checked when the board is opened."""
-    has_seat = tx.find(Seat, game_id=game.id, player_id=player_id) is not None
-    is_own = game.starter_id == player_id or has_seat
+    is_own = is_own_board(tx, game, player_id)
     target = targets.write(targets.GameTarget(game.id))
     text = plain(say("The group’s board is ready."))
     return Offer(f"{target} {is_own}", text, is_own, target, None)

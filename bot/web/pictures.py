@@ -46,8 +46,8 @@ class Pictures:
     async def serve(self, request: web.Request) -> web.Response:
         """Answer an HTTP request for a picture with a WebP image, if the user may see that picture.
 
-        The X-Target header must name a screen that shows the picture to the user. For the gallery,
-        the address ends in the picture's name. For any other target, it ends in the picture's hash.
+        The X-Target header must name a screen that shows the picture to the user. For home,
+        the address ends in a gallery picture's name. For any other target, it ends in a hash.
         """
         try:
             user = self._launches.user_of(request.headers.get("Authorization", ""))
@@ -69,9 +69,10 @@ class Pictures:
         except StorageError:
             raise web.HTTPServiceUnavailable from None
         # A name may come to mean another picture, but a hash can't.
-        life = "3600" if isinstance(target, targets.GalleryTarget) else "86400, immutable"
+        life = "3600" if isinstance(target, targets.HomeTarget) else "86400, immutable"
         headers = {
             "Cache-Control": f"private, max-age={life}",
+            "X-Hue": str(picture.hue),
             "X-Lookalikes": msgspec.json.encode(picture.lookalikes).decode(),
         }
         return web.Response(body=picture.webp, content_type="image/webp", headers=headers)
@@ -90,7 +91,7 @@ class Pictures:
             return for_gallery(square)
 
         await engine.run(actor, lambda act: _check_may_see(act, target, key))
-        if isinstance(target, targets.GalleryTarget):
+        if isinstance(target, targets.HomeTarget):
             return await loop.run_in_executor(self._threads, from_gallery)
         return await loop.run_in_executor(self._threads, for_board, Picture(key, read_stored))
 
@@ -101,16 +102,16 @@ def _check_may_see(act: Act, target: targets.Target, key: str) -> None:
     The player may see a picture if the screen that `target` names would show it to them.
     """
     match target:
-        case targets.GalleryTarget():
+        case targets.HomeTarget():
             return
         case targets.GameTarget(game_id):
             deal_id = play.check_may_see(act, game_id).deal_id
         case targets.ScoreboardTarget(token):
             deal_id = _deal_in_lobby(act, token)
-        # Of these three, only DailyTarget has a picture. The other two are checked as if they were
-        # today's daily.
-        case targets.DailyTarget() | targets.CurrentTarget() | targets.PastDailyTarget():
+        case targets.DailyTarget():
             deal_id = _deal_in_lobby(act, None)
+        case _:
+            raise PictureGone
     if act.tx.get(Deal, deal_id).picture_hash != key:
         raise PictureGone
 

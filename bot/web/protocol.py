@@ -15,8 +15,7 @@ from bot.play.refusals import GameHasMoves, InvalidRequest, Refusal
 from bot.texts.language import N_, Language
 from bot.texts.markup import plain
 from bot.texts.refusals import reason
-from bot.web.view_types import Size, View
-from storage.schema import Level
+from bot.web.view_types import View
 
 # A larger message closes the socket.
 MOST_BYTES = 8192
@@ -25,7 +24,9 @@ MOST_SLIDES_IN_A_REQUEST = 100
 # This is a whole number that JavaScript can hold exactly.
 Number = Annotated[int, Meta(ge=0, lt=2**53)]
 Slide = Annotated[str, Meta(pattern=r"\A([LUDR]{1,6}|undo)\Z")]
-Verb = Literal["restart", "give_up", "practise", "join", "leave", "pass", "end_race", "rematch"]
+Verb = Literal[
+    "restart", "give_up", "practise", "join", "leave", "pass", "end_race", "rematch", "show_in_chat"
+]
 
 
 # Requests
@@ -49,7 +50,7 @@ class HelloRequest(_Request, tag="hello", forbid_unknown_fields=False):
 
 
 class OpenRequest(_Request, tag="open"):
-    """A request to open one of the Mini App's screens, such as a game or the gallery."""
+    """A request to open one of the Mini App's screens, such as a game or home."""
 
     target: str
     # The player is ready for a contest's clock to start.
@@ -108,16 +109,18 @@ class AgainRequest(_Request, tag="again"):
     If another game is already going in the same chat, that game is opened instead.
     """
 
-    size: Size | None = None
-    level: Level | None = None
+
+class NextRequest(_Request, tag="next"):
+    """A request for the game that should follow the open one, which has been won.
+
+    If another game is already going in the same chat, that game is opened instead.
+    """
 
 
 class StartRequest(_Request, tag="start"):
-    """A request to start a game in the player's private chat, with a picture from the gallery."""
+    """A request to start a private game on a gallery picture, at the chat's size and level."""
 
     picture: str | None = None
-    size: Size | None = None
-    level: Level | None = None
     # This is the id of the game that the player has agreed to give up, or 0 for none.
     replacing: Number = 0
 
@@ -126,8 +129,25 @@ class ReviewRequest(_Request, tag="review"):
     """A request to compare the moves of the open, finished game with the solver's."""
 
 
-class ChallengeRequest(_Request, tag="challenge"):
-    """A request for a link that challenges a friend to solve the same board."""
+class SetRequest(_Request, tag="set"):
+    """A request to change one of the settings of the player's private chat."""
+
+    name: str
+    choice: str
+
+
+class RemindRequest(_Request, tag="remind"):
+    """A request to turn the reminder of the daily puzzle on or off."""
+
+    is_on: bool
+    # This many minutes after midnight. None keeps the last time, or else takes the present one.
+    minute: Number | None = None
+    # This names the device's time zone.
+    zone: str = ""
+
+
+class ShareRequest(_Request, tag="share"):
+    """A request for the address at which the player sends the open, won game to a friend."""
 
     # The player accepts that the link shares their photo.
     is_sure: bool = False
@@ -161,9 +181,12 @@ Request = (
     | HintRequest
     | DoRequest
     | AgainRequest
+    | NextRequest
     | StartRequest
+    | SetRequest
+    | RemindRequest
     | ReviewRequest
-    | ChallengeRequest
+    | ShareRequest
     | LeaveMatchRequest
     | OffersRequest
     | OpenRaceRequest
@@ -207,6 +230,7 @@ class HelloReply(_Reply):
 
     token: str
     language: str
+    has_main_app: bool
 
 
 class OpenReply(_Reply):
@@ -253,8 +277,14 @@ class ReviewReply(_Reply):
     review: Review
 
 
-class ChallengeReply(_Reply):
-    """The reply that carries a link for challenging a friend.
+class RemindReply(_Reply):
+    """The reply that says, in a sentence, when the player will be reminded."""
+
+    text: str
+
+
+class ShareReply(_Reply):
+    """The reply that carries the address at which a won game is sent to a friend.
 
     If the link would share a photo and the player has not agreed to that, it carries a warning
     instead.
@@ -272,7 +302,8 @@ Reply = (
     | SlidesReply
     | HintReply
     | ReviewReply
-    | ChallengeReply
+    | ShareReply
+    | RemindReply
 )
 
 

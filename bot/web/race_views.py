@@ -123,7 +123,7 @@ def _match(
     taking_part = contest_state.entrants_taking_part(tx, race)
     return view_types.Match(
         id=match.id,
-        title=_title(say, race, match),
+        title=round_title(say, race, match),
         standings=[wording.place_row(tx, say, place).striptags() for place in leaders],
         joined=len(taking_part),
         is_joined=is_joined,
@@ -177,7 +177,7 @@ def _call(context: Context, say: Language, entrant: Entrant, race: Contest) -> C
     match, last_call_at = tx.get(Match, entrant.match_id), None
     if (scoreboard := tx.find(Scoreboard, contest_id=race.id)) is None:
         return None
-    part, text = race_state.part_of(entrant, race), _title(say, race, match)
+    part, text = race_state.part_of(entrant, race), round_title(say, race, match)
     target: str | None = targets.write(targets.ScoreboardTarget(scoreboard.token))
     match part:
         case "waiting":
@@ -199,6 +199,6 @@ def _call(context: Context, say: Language, entrant: Entrant, race: Contest) -> C
     return Call(match.id, part, text, race.opens_at, last_call_at, target) if has_news else None
 
 
-def _title(say: Language, race: Contest, match: Match) -> str:
+def round_title(say: Language, race: Contest, match: Match) -> str:
     """Return the name of a match's round, such as "Round 2 of 3". A lone round is a "Race"."""
     return plain(wording.round_name(say, race, match) if match.rounds > 1 else say("Race"))

@@ -7,22 +7,20 @@ from bot.engine import targets
 from bot.play import contest_state, race_state, rules, state
 from bot.play.act import Act
 from bot.texts.language import Language
-from bot.web import offers, protocol, views
+from bot.web import home_view, offers, progress_view, protocol, settings_view, table_views, views
 from bot.web.feeds import Feed
-from bot.web.view_types import GalleryView, LobbyView
+from bot.web.view_types import FixedView, LobbyView
 from storage.schema import Contest, Game
 
-# A fixed view is sent once, when its screen is opened. No feed keeps it up to date.
-FixedView = GalleryView | LobbyView
 # This is what a request to open a screen can lead to.
 Destination = Game | FixedView
 
 
 @dataclass(frozen=True)
 class Screen:
-    """What a Mini App page has open: a game, the gallery or a contest's lobby.
+    """What a Mini App page has open: a game, or a screen such as home or a contest's lobby.
 
-    Only a game is kept up to date. The other two are fixed views, which are sent once.
+    Only a game is kept up to date. The others are fixed views, which are sent once.
     """
 
     target: str
@@ -39,15 +37,23 @@ class Screen:
 
 
 def find(act: Act, say: Language, request: protocol.OpenRequest) -> Destination:
-    """Return what a request asks to open: a game, the gallery or a contest's lobby.
+    """Return what a request asks to open: a game, or the view of another screen.
 
     Opening a contest or a past daily may start the player's game in it.
     """
-    match request.parse_target():
+    match target := request.parse_target():
         case targets.CurrentTarget():
-            return state.last_touched(act) or views.gallery(act, say)
-        case targets.GalleryTarget():
-            return views.gallery(act, say)
+            return state.last_touched(act) or home_view.home(act, say)
+        case targets.HomeTarget():
+            return home_view.home(act, say)
+        case targets.SettingsTarget():
+            return settings_view.panel(act, say)
+        case targets.ProgressTarget():
+            return progress_view.page(act, say, target)
+        case targets.LeadersTarget():
+            return table_views.leaders(act, say, target)
+        case targets.StandingsTarget():
+            return table_views.of_scoreboard(act, say, target)
         case targets.DailyTarget():
             return _find_in_contest(act, say, request, None)
         case targets.PastDailyTarget(days_ago):
@@ -85,7 +91,7 @@ def _find_in_contest(
 
 
 def enter(act: Act, destination: Destination) -> Screen:
-    """Record that the player has opened a game, the gallery or a lobby, and return the `Screen`.
+    """Record that the player has opened a game or another screen, and return the `Screen`.
 
     On a shared board the player becomes a viewer. In their own contest game, their clock starts.
     """
@@ -114,7 +120,7 @@ def is_unchanged(act: Act, screen: Screen) -> bool:
 def _feeds(act: Act, game: Game | None) -> list[Feed]:
     """Return the things that a screen needs updates about, such as its game and its scoreboard.
 
-    `game` is None for the gallery or a lobby.
+    `game` is None for a screen that has a fixed view.
     """
     feeds = [Feed("user", act.known_player.telegram_id), Feed("player", act.known_player.id)]
     feeds += [
@@ -123,8 +129,8 @@ def _feeds(act: Act, game: Game | None) -> list[Feed]:
     if game is None:
         return feeds
     feeds += [Feed("game", game.id), Feed("deal", game.deal_id)]
-    if game.contest_id is None:
+    if game.chat_id == act.chat.id:
         feeds.append(Feed("chat", game.chat_id))
-    elif scoreboards := play.scoreboards_open_to(act, game.contest_id):
+    if scoreboards := play.scoreboards_open_to(act, game.contest_id):
         feeds.append(Feed("scoreboard", scoreboards[0].id))
     return feeds

@@ -19,7 +19,7 @@ from bot.play.refusals import REFUSALS, MemberUnknown, NoGame, NoRace
 from bot.texts import wording
 from bot.texts.language import N_, Language
 from bot.texts.markup import plain
-from bot.web import endings, offers, protocol, screens
+from bot.web import endings, offers, protocol, screens, settings_view
 from bot.web.access import Access
 from bot.web.connection import Connection
 from bot.web.feeds import Feed, FeedKind
@@ -175,14 +175,20 @@ class Session:
                 return await self._on_hint(request)
             case protocol.ReviewRequest():
                 return await self._on_review(request)
-            case protocol.ChallengeRequest():
-                return await self._on_challenge(request)
+            case protocol.ShareRequest():
+                return await self._on_share(request)
             case protocol.OpenRequest():
                 return await self._on_open(request)
             case protocol.StartRequest():
                 return await self._on_start(request)
             case protocol.AgainRequest():
                 return await self._on_again(request)
+            case protocol.NextRequest():
+                return await self._on_next(request)
+            case protocol.SetRequest():
+                return await self._on_set(request)
+            case protocol.RemindRequest():
+                return await self._on_remind(request)
             case protocol.DoRequest():
                 return await self._on_do(request)
             case protocol.LeaveMatchRequest():
@@ -260,9 +266,8 @@ class Session:
     async def _on_review(self, request: protocol.ReviewRequest) -> protocol.ReviewReply:
         return protocol.ReviewReply(request.id, review=await self._run_on_game(endings.review))
 
-    async def _on_challenge(self, request: protocol.ChallengeRequest) -> protocol.ChallengeReply:
-        deep_link = self._access.deep_link
-        return await self._run_on_game(endings.challenge, request, self._say, deep_link)
+    async def _on_share(self, request: protocol.ShareRequest) -> protocol.ShareReply:
+        return await self._run_on_game(endings.share, request, self._say, self._access.deep_link)
 
     async def _on_open(self, request: protocol.OpenRequest) -> OpenReply:
         """Open the screen that a request names, and register the user as a player if needed."""
@@ -276,24 +281,30 @@ class Session:
 
     async def _on_start(self, request: protocol.StartRequest) -> OpenReply:
         """Start a game in the player's private chat, and open it."""
-        options = GameOptions(picture=request.picture, size=request.size, level=request.level)
-        actor = await self._access.actor(self._user, targets.CurrentTarget())
-        return await self._go_to(
-            request, actor, lambda act: play.start_instead(act, options, request.replacing)
-        )
+
+        def start(act: Act) -> Game:
+            options = GameOptions(picture=request.picture, size=act.chat.size)
+            return play.start_instead(act, options, request.replacing)
+
+        return await self._go_to(request, await self._private_actor(), start)
 
     async def _on_again(self, request: protocol.AgainRequest) -> OpenReply:
-        """Handle "play again" by starting and opening a game like the one that the page shows.
+        return await self._follow_game(request, play.play_again)
 
-        If a game is already going in the same chat, that game is opened instead.
-        """
-        actor, game_id = self._actor_and_game_id()
+    async def _on_next(self, request: protocol.NextRequest) -> OpenReply:
+        return await self._follow_game(request, play.play_next)
 
-        def find_game(act: Act) -> Game:
-            return state.running(act) or play.play_again(act, game_id, request.size, request.level)
+    async def _on_set(self, request: protocol.SetRequest) -> EmptyReply:
+        """Change a setting of the private chat. A new language applies from the next view on."""
+        actor = await self._private_actor()
+        self._say = await self._engine.run(actor, lambda act: settings_view.change(act, request))
+        return EmptyReply(request.id)
 
-        # The next game may be on a newer photo, which someone who has left the group must not see.
-        return await self._go_to(request, await self._access.check_membership(actor), find_game)
+    async def _on_remind(self, request: protocol.RemindRequest) -> protocol.RemindReply:
+        text = await self._engine.run(
+            await self._private_actor(), lambda act: settings_view.remind(act, self._say, request)
+        )
+        return protocol.RemindReply(request.id, text)
 
     async def _on_do(self, request: protocol.DoRequest) -> OpenReply | EmptyReply:
         """Carry out a simple action on the open game, such as restarting it or passing a turn."""
@@ -311,6 +322,8 @@ class Session:
                 await self._run_on_game(play.leave_turns)
             case "pass":
                 await self._run_on_game(play.pass_turn)
+            case "show_in_chat":
+                await self._run_on_game(play.show_in_chat)
             case "end_race":
                 await self._run_on_race(play.end_race)
             case "rematch":
@@ -319,7 +332,7 @@ class Session:
         return EmptyReply(request.id)
 
     async def _on_leave_match(self, request: protocol.LeaveMatchRequest) -> EmptyReply:
-        actor = await self._access.actor(self._user, targets.CurrentTarget())
+        actor = await self._private_actor()
         await self._engine.run(actor, lambda act: play.leave_match(act, request.match))
         return EmptyReply(request.id)
 
@@ -343,6 +356,9 @@ class Session:
         return await self._on_open(protocol.OpenRequest(request.id, link))
 
     # What the handlers share
+
+    async def _private_actor(self) -> Actor:
+        return await self._access.actor(self._user, targets.HOME)
 
     async def _checked_actor(self, target: targets.Target) -> Actor:
         """Return the player's identity and chat as an `Actor`, after checking group membership.
@@ -375,6 +391,17 @@ class Session:
 
     # Going from one screen to another
 
+    async def _follow_game(
+        self, request: protocol.Request, start: Callable[[Act, int], Game]
+    ) -> OpenReply:
+        """Open the game that `start` deals after the open one, or any that its chat has going."""
+        actor, game_id = self._actor_and_game_id()
+        # The next game may be on a newer photo, which someone who has left the group must not see.
+        actor = await self._access.check_membership(actor)
+        return await self._go_to(
+            request, actor, lambda act: state.running(act) or start(act, game_id)
+        )
+
     async def _go_to(
         self, request: protocol.Request, actor: Actor, find: Callable[[Act], screens.Destination]
     ) -> OpenReply:
@@ -394,7 +421,7 @@ class Session:
     def _subscribe(self) -> None:
         """Subscribe the page to the updates that its open screen needs.
 
-        The gallery or a lobby gets no updates of its contents, so those are sent here, once.
+        A fixed view gets no updates, so it is sent here, once.
         """
         if self._opened is None:
             return

@@ -3,7 +3,7 @@
 import gzip
 import posixpath
 import re
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from hashlib import sha256
 from pathlib import Path
@@ -12,10 +12,9 @@ import msgspec
 from aiohttp import web
 from yarl import URL
 
-from bot.engine.engine import Engine
 from bot.settings import Settings, is_loopback
 from bot.texts.language import Language, language, languages
-from bot.web.access import Access, Groups
+from bot.web.access import Access
 from bot.web.hub import Hub
 from bot.web.launch import Launches
 from bot.web.pictures import Pictures
@@ -32,17 +31,17 @@ FOREVER = "public, max-age=31536000, immutable"
 # These modules and their imports are preloaded, because showing a board needs them. The page loads
 # every other screen's code itself.
 FIRST_MODULES = ("main.js", "router.js", "actions/play.js", "screens/play.js")
+# These are served as one file. Every other screen has a stylesheet that loads with its code.
+FIRST_STYLES = ("base.css", "board.css", "wide.css")
 # This matches a `//` or `/* */` comment that shares none of its lines with code.
 _COMMENT = re.compile(r"^ *(?://.*|/\*(?:[^*]|\*(?!/))*\*/)$", re.MULTILINE)
 
 
 @asynccontextmanager
-async def routes(
-    engine: Engine, groups: Groups, deep_link: Callable[[str], str], settings: Settings
-) -> AsyncIterator[list[web.RouteDef]]:
+async def routes(access: Access, settings: Settings) -> AsyncIterator[list[web.RouteDef]]:
     """Yield the Mini App's HTTP routes, and close all of its WebSockets when the context exits."""
-    access, hub = Access(engine, groups, deep_link), Hub(engine)
-    launches = Launches(settings.token, engine.clock)
+    hub = Hub(access.engine)
+    launches = Launches(settings.token, access.engine.clock)
     page = Page(settings.app_url or "")
     sockets = Sockets(access, hub, launches, page.version)
     with hub.listening():
@@ -77,19 +76,15 @@ class Page:
 
     def __init__(self, app_url: str) -> None:
         texts = {
-            path.relative_to(STATIC).as_posix(): _without_comments(path.read_text("utf-8"))
+            path.relative_to(STATIC).as_posix(): _stripped(path.read_text("utf-8"))
             for path in sorted(STATIC.rglob("*"))
             if path.suffix in TYPES
         }
-        # The stylesheets are served as one file. Their names sort in the order of the cascade.
-        texts["style.css"] = "".join(
-            texts.pop(name) for name in list(texts) if name.endswith(".css")
-        )
+        texts["style.css"] = "".join(texts.pop(name) for name in FIRST_STYLES)
         words = re.findall(r'\bsay\(\s*"([^"]+)"', "".join(texts.values()))
         for code, say in languages().items():
-            texts[f"{code}.json"] = msgspec.json.encode(
-                {w: say.template(w) for w in words}
-            ).decode()
+            translated = {text: say.template(text) for text in words if say.template(text) != text}
+            texts[f"{code}.json"] = msgspec.json.encode(translated).decode()
         self.version = sha256("".join(texts.values()).encode()).hexdigest()[:12]
         # Without preloads, a browser would learn of each layer of imports a round trip later.
         preloads = "".join(
@@ -135,13 +130,14 @@ class Page:
         return web.Response(body=body, content_type=kind, charset="utf-8", headers=headers)
 
 
-def _without_comments(source: str) -> str:
-    """Return a file's text with its comments blanked, so that phones don't download them.
+def _stripped(source: str) -> str:
+    """Return a file's text without its comments and indentation, which phones need not download.
 
     Every line keeps its number, so a browser's errors point to the right place in the source.
     Strings are not parsed, so no line inside a template literal may look like a comment.
     """
-    return _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), source)
+    code = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), source)
+    return re.sub(r"^ +", "", code, flags=re.MULTILINE)
 
 
 def _failure(say: Language) -> str:

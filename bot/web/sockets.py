@@ -111,7 +111,8 @@ class Sockets:
         chat = await self._engine.database.read(lambda tx: tx.find(Chat, telegram_id=user.id))
         chosen_language = chat.chosen_language if chat else None
         say = language(chosen_language or user.language_code)
-        await connection.send(encode(protocol.HelloReply(hello.id, token=token, language=say.code)))
+        reply = protocol.HelloReply(hello.id, token, say.code, self._access.has_main_app())
+        await connection.send(encode(reply))
         return user, say
 
     async def _run(self, session: Session, user: User) -> None:

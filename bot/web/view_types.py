@@ -12,24 +12,109 @@ from bot.play import race_state, rules
 from storage.schema import Level, Status
 
 Size = Literal[3, 4, 5, 6]
+# A win is shared as a challenge on its deal or, while that deal is secret, as a result alone.
+Sharing = Literal["challenge", "result"]
 
 
 # The parts of views
 
 
-class Choices(Struct):
-    """The board sizes and difficulty levels offered for a new game, each with its display name."""
+class Setting(Struct):
+    """One of the chat's settings, with each value that it may have and the name of that value."""
 
-    sizes: list[tuple[Size, str]]
-    levels: list[tuple[Level, str]]
+    name: str
+    title: str
+    choices: list[tuple[str, str]]
+    chosen: str
+
+
+class Day(Struct):
+    """One day of the streak's calendar, and whether the player solved its daily puzzle."""
+
+    label: str
+    name: str
+    is_solved: bool
+    is_today: bool
+    target: str | None
+
+
+class Daily(Struct):
+    """Today's daily puzzle as home shows it, with the player's streak."""
+
+    day: str
+    ends_at: int
+    status: Status | None
+    picture: str | None
+    detail: str
+    stars: int | None
+    streak: str | None
+    week: list[Day]
+    offers_reminder: bool
+
+
+class Waiting(Struct):
+    """A game or a match that the player has begun, as home lists it."""
+
+    target: str
+    title: str
+    detail: str
+    picture: str | None
+    opens_at: int | None
+    ends_at: int | None
+
+
+class GalleryPicture(Struct):
+    """One of the gallery's pictures, with the best stars that the player has won on it."""
+
+    name: str
+    title: str
+    stars: int
+    size: int | None
+
+
+class Calendar(Struct):
+    """A few weeks of the streak's calendar."""
+
+    title: str
+    weekdays: list[str]
+    days: list[Day]
+    earlier: str | None
+    later: str | None
+
+
+class Bests(Struct):
+    """The player's personal bests on one kind of board."""
+
+    title: str
+    solves: str
+    lines: list[str]
 
 
 class Solve(Struct):
-    """One of the player's recent wins, as the gallery lists it."""
+    """One of the player's wins, as their own page lists it."""
 
     target: str
+    picture: str | None
+    title: str
+    detail: str
+    stars: int | None
+    at: int
+
+
+class Link(Struct):
+    """A screen that another screen leads to, and what to call it."""
+
+    target: str
+    title: str
+
+
+class TableRow(Struct):
+    """One player's row in a leaderboard, or in the table of a contest or a match."""
+
+    place: int
     name: str
     result: str
+    is_own: bool
 
 
 class Contest(Struct):
@@ -83,14 +168,25 @@ class Group(Struct):
     may_skip_at: int | None
 
 
+class Upcoming(Struct):
+    """The game that the Next button would open."""
+
+    game: int | None
+    title: str
+    detail: str
+
+
 class Result(Struct):
-    """The time, par and stars of a won game, with notes on its points and records."""
+    """The time, par and stars of a won game, with notes on its records and what may follow it."""
 
     time: int | None
     par: int | None
     stars: int | None
-    may_challenge: bool
+    is_best: bool
+    sharing: Sharing | None
     notes: list[str]
+    next: Upcoming | None
+    has_upload: bool
 
 
 class Rival(Struct):
@@ -131,17 +227,55 @@ class Offer(Struct):
 # The views
 
 
-class GalleryView(Struct, tag="gallery"):
-    """The gallery's screen: the pictures to choose from, recent wins and past daily puzzles."""
+class HomeView(Struct, tag="home"):
+    """The first screen: today's puzzle, the games that are waiting, and the gallery."""
 
     target: str
-    pictures: list[tuple[str, str]]
-    choices: Choices
-    size: Size
-    level: Level
-    running: int | None
-    solves: list[Solve]
-    past_days: list[str]
+    daily: Daily
+    waiting: list[Waiting]
+    stars: int
+    settings: list[Setting]
+    pictures: list[GalleryPicture]
+
+
+class ProgressView(Struct, tag="progress"):
+    """The player's own page: their totals, streak, records, groups and past solves."""
+
+    target: str
+    solves: int
+    stars: int
+    streak: int
+    longest_streak: int
+    calendar: Calendar
+    bests: list[Bests]
+    footnote: str
+    groups: list[Link]
+    wins: list[Solve]
+    newer: str | None
+    older: str | None
+
+
+class TableView(Struct, tag="table"):
+    """One page of a group's leaderboard, or of the table of a contest or a match."""
+
+    target: str
+    title: str
+    subtitle: str
+    tabs: list[Link]
+    tab: str
+    rows: list[TableRow]
+    own: TableRow | None
+    previous: str | None
+    next: str | None
+
+
+class SettingsView(Struct, tag="settings"):
+    """The settings of the player's private chat."""
+
+    target: str
+    settings: list[Setting]
+    reminder: Setting
+    reminder_note: str | None
 
 
 class LobbyView(Struct, tag="lobby"):
@@ -184,7 +318,6 @@ class GameView(Struct, tag="game"):
     to_beat: int | None
     group: Group | None
     result: Result | None
-    choices: Choices | None
 
 
 class ClosedView(Struct, tag="closed"):
@@ -222,4 +355,6 @@ class CallView(Struct, tag="call"):
     offers: list[Offer]
 
 
-View = GalleryView | LobbyView | GameView | ClosedView | NextView | RivalsView | CallView
+# A fixed view is sent once, when its screen is opened. No feed keeps it up to date.
+FixedView = HomeView | ProgressView | TableView | SettingsView | LobbyView
+View = FixedView | GameView | ClosedView | NextView | RivalsView | CallView

@@ -1,30 +1,34 @@
 """The functions that build the state which the Mini App page displays, such as that of a game.
 
 They return views, whose types are in view_types.py. Each view is a whole state, so only the latest
-of its kind matters. The views of a contest's standings and of a match are in race_views.py.
+of its kind matters. This module builds the views of a game and of a lobby.
 """
 
-from datetime import timedelta
 from typing import cast
 
 from msgspec.structs import replace
 
 from bot.engine import targets
-from bot.pictures.numbers import NUMBERS
-from bot.play import calendar, contest_state, race_state, rules, state
+from bot.play import (
+    contest_state,
+    progress,
+    race_state,
+    records,
+    rules,
+    sources,
+    state,
+)
 from bot.play.act import Act, Context
 from bot.play.refusals import GameOver
-from bot.puzzle.board import SIZES
 from bot.puzzle.notation import read_board
 from bot.texts import results, wording
 from bot.texts.language import Language
 from bot.texts.markup import dotted, lines, plain
 from bot.texts.refusals import reason
-from bot.web import race_views, view_types
-from bot.web.readers import MOST_NAMED, Reader, name_for
+from bot.web import endings, race_views, view_types
+from bot.web.readers import MOST_NAMED, Reader, name_for, title_for
 from bot.web.view_types import (
     ClosedView,
-    GalleryView,
     GameView,
     LobbyView,
     NextView,
@@ -36,41 +40,6 @@ from storage.transaction import Transaction
 
 # A game's view looks this many slides back for paths to undo. Each undo brings a new view.
 MOST_UNDOS = 64
-# The gallery offers this many recent wins, and this many past daily puzzles.
-MOST_SOLVES = 8
-PAST_DAYS = 6
-# A picture's title is cut to about this many letters.
-TITLE_WIDTH = 30
-
-
-# The gallery and the lobby, which are sent once when they are opened
-
-
-def gallery(act: Act, say: Language) -> GalleryView:
-    """Return the contents of the gallery screen, for the player who has asked for it."""
-    running, today = state.running(act), calendar.day_of(act.now, act.zone)
-    wins = queries.last_wins(act.tx, act.chat.id, MOST_SOLVES)
-    past_days = [today - timedelta(days_ago) for days_ago in range(1, PAST_DAYS + 1)]
-    return GalleryView(
-        target=targets.write(targets.GalleryTarget()),
-        pictures=[(name, _title(say, name)) for name in [NUMBERS, *act.gallery.names()]],
-        choices=_choices(say),
-        size=cast(Size, act.chat.size),
-        level=act.chat.level,
-        running=running.id if running else None,
-        solves=[_solve(act, say, won) for won in wins],
-        past_days=[wording.day_name(say, day) for day in past_days],
-    )
-
-
-def _solve(act: Act, say: Language, won: Game) -> view_types.Solve:
-    """Return a won game's entry in the gallery's list of recent wins."""
-    deal = act.tx.get(Deal, won.deal_id)
-    return view_types.Solve(
-        target=targets.write(targets.GameTarget(won.id)),
-        name=plain(dotted(wording.title(say, deal.picture_name), wording.grid(deal.size))),
-        result=plain(dotted(wording.moves(say, won.moves), wording.star_row(won, deal))),
-    )
 
 
 def lobby(act: Act, say: Language, contest: Contest, target: str) -> LobbyView:
@@ -82,7 +51,7 @@ def lobby(act: Act, say: Language, contest: Contest, target: str) -> LobbyView:
     return LobbyView(
         target=target,
         picture=deal.picture_hash,
-        title=_title(say, deal.picture_name),
+        title=title_for(say, deal.picture_name),
         size=cast(Size, deal.size),
         level=deal.level,
         level_name=plain(wording.level_of(say, deal)),
@@ -93,9 +62,6 @@ def lobby(act: Act, say: Language, contest: Contest, target: str) -> LobbyView:
         ),
         match=race_views.match_for(act.tx, Reader(say, act.known_player.id), contest),
     )
-
-
-# A game
 
 
 def game(context: Context, game_id: int, readers: list[Reader]) -> list[GameView | ClosedView]:
@@ -111,13 +77,13 @@ def game(context: Context, game_id: int, readers: list[Reader]) -> list[GameView
 def _hide_notes_from_rival(view: GameView | ClosedView, reader: Reader) -> GameView | ClosedView:
     """Hide the personal part of a won contest game's result from everyone but its player.
 
-    That part is the notes, which tell of the player's streak, records and friends.
+    That part tells of the player's streak, records, friends and progress.
     """
     if isinstance(view, ClosedView) or view.result is None or view.contest is None:
         return view
     if view.contest.player == reader.player_id:
         return view
-    return replace(view, result=replace(view.result, notes=[]))
+    return replace(view, result=replace(view.result, notes=[], is_best=False, next=None))
 
 
 def _game(context: Context, say: Language, game_id: int) -> GameView | ClosedView:
@@ -132,7 +98,7 @@ def _game(context: Context, say: Language, game_id: int) -> GameView | ClosedVie
         target=target,
         id=game.id,
         picture=deal.picture_hash,
-        title=_title(say, deal.picture_name),
+        title=title_for(say, deal.picture_name),
         size=cast(Size, deal.size),
         level=deal.level,
         level_name=plain(wording.level_of(say, deal)),
@@ -150,7 +116,6 @@ def _game(context: Context, say: Language, game_id: int) -> GameView | ClosedVie
         to_beat=tx.get(Game, challenge.rival_id).moves if challenge else None,
         group=_group(tx, say, game) if chat.is_group else None,
         result=_result(context, say, game, deal, chat) if game.status == "won" else None,
-        choices=None if game.status == "playing" else _choices(say),
     )
 
 
@@ -216,9 +181,25 @@ def _result(
         time=state.time_taken(game),
         par=deal.par,
         stars=None if deal.par is None else state.stars(game.moves, deal.par),
-        may_challenge=state.may_challenge(context, game),
+        is_best=not chat.is_group and any(records.records_held(context.tx, game, deal)),
+        sharing=endings.sharing_of(context, game),
         notes=[line.striptags() for line in notes.splitlines()],
+        next=_upcoming(context, say, game),
+        has_upload=sources.source_of(deal) == "upload",
     )
+
+
+def _upcoming(context: Context, say: Language, won: Game) -> view_types.Upcoming:
+    """Describe the game that Next would open: any that the chat has going, or else a new one."""
+    if going := state.running_in(context.tx, won.chat_id, won.topic):
+        title = title_for(say, context.tx.get(Deal, going.deal_id).picture_name)
+        detail = say("{moves} so far", moves=wording.moves(say, going.moves))
+        return view_types.Upcoming(going.id, title, plain(detail))
+    options = progress.next_after(context, won)
+    assert options.size and options.level
+    title = title_for(say, options.picture) if options.picture else ""
+    detail = dotted(wording.grid(options.size), wording.level_name(say, options.level))
+    return view_types.Upcoming(None, title, plain(detail))
 
 
 def next_game(context: Context, chat_id: int, readers: list[Reader]) -> list[NextView]:
@@ -230,19 +211,3 @@ def next_game(context: Context, chat_id: int, readers: list[Reader]) -> list[Nex
     going = context.tx.all(Game, chat_id=chat_id, status="playing")
     by_topic = {game.topic: game.id for game in going if game.contest_id is None}
     return [NextView(game=by_topic.get(reader.topic)) for reader in readers]
-
-
-# Parts that several views share
-
-
-def _choices(say: Language) -> view_types.Choices:
-    """Return the board sizes and difficulty levels for a new game, with their translated names."""
-    return view_types.Choices(
-        sizes=[(cast(Size, size), wording.grid(size)) for size in SIZES],
-        levels=[(level, wording.level_name(say, level)) for level in wording.LEVEL_WORDS],
-    )
-
-
-def _title(say: Language, picture_name: str | None) -> str:
-    """Return a picture's title as plain text. An uploaded photo has no name, and is "Photo"."""
-    return plain(wording.title(say, picture_name, TITLE_WIDTH))

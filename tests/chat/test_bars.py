@@ -195,7 +195,7 @@ async def test_the_operator_finds_bars_strikes_and_counts(world, group, slidebot
     assert await slidebot("players", name="ow") == who
     assert await slidebot("bar", id=world.owl.id) == f"Barred {who}."
     assert await slidebot("players", name=None) == f"{who}: barred"
-    assert await owl.tap("⬇️") == await group.tap("Play again", by=world.owl) == BARRED
+    assert await owl.tap("⬇️") == await group.tap("Next", by=world.owl) == BARRED
     assert "What I store" in await owl.send("/privacy")
     await slidebot("strike", id=world.owl.id)
     assert "No points yet" in await group.send("/top all")

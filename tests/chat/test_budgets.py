@@ -66,7 +66,7 @@ async def test_new_games_are_limited_in_the_chat_and_the_app_together(world, app
     await script.wait(3)
     assert len(world.rows(Deal)) == 30
     assert any("a lot of new games" in message.text for message in script.messages)
-    refusal = await page.ask("start", picture="reef", size=3, level="easy")
+    refusal = await page.ask("start", picture="reef")
     assert "a lot of new games" in refusal["text"]
     await asyncio.sleep(60)
     await script.send("/newgame")

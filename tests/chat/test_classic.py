@@ -38,8 +38,8 @@ async def test_it_has_hints_par_points_and_records_of_its_own(world, chat):
     await chat.solve()
     await chat.start_game("8")
     moves = await chat.solve()
-    assert f"Par {moves}: the fewest possible!\n+10 points" in chat.board.text
-    await chat.tap("Play again")
+    assert f"Par {moves}: the fewest possible!" in chat.board.text
+    await chat.tap("Next")
     await chat.watch_shuffle()
     assert f"{len(chat.solution)} moves to go" in await chat.confirm("💡")
     assert not chat.position.has_pocket
@@ -93,7 +93,7 @@ async def test_a_pasted_position_is_read_as_the_solver_reads_it_and_earns_nothin
 ):
     await chat.start_game(words)
     assert chat.pictured == parse_board("1 2 3 / 4 5 6 / 7 _ 8")
-    assert "A pasted position earns no points" in await chat.send("8 9")
+    assert "A pasted position sets no records" in await chat.send("8 9")
     assert not world.rows(Total) and not world.rows(Record)
 
 

@@ -43,7 +43,6 @@ async def test_the_result_has_a_place_a_streak_the_next_start_and_a_line_to_shar
     await solve_daily(world.private(world.bear), pause=0.1)
     moves = await solve_daily(chat, pause=0.2)
     assert chat.board.text.splitlines()[2:] == [
-        "+20 points",
         "Place 2 of 3 among everyone so far",
         "🔥 1 day in a row",
         "Next puzzle at 00:00 UTC",
@@ -142,7 +141,7 @@ async def test_past_dailies_are_practice_and_stats_keep_the_longest_streak(world
     await world.skip_days(1)
     await chat.send("/daily yesterday")
     await chat.solve()
-    assert "Practice earns no points" in chat.board.text
+    assert "Practice sets no records" in chat.board.text
     stats = await chat.send("/stats")
     assert "Longest streak: 2" in stats and "🔥" not in stats
     await chat.send("/daily 15.06.2026")

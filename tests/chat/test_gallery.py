@@ -1,8 +1,10 @@
 import asyncio
 import os
 import traceback
+from io import BytesIO
 
 import pytest
+from PIL import Image, ImageChops
 
 from bot.pictures import gallery
 from tests.support import decoders, photos
@@ -160,3 +162,27 @@ async def test_the_operator_is_told_who_sees_the_folder_and_what_is_not_read(wor
     caplog.clear()
     await world.restart(allowed_chats=frozenset([world.fox.id]))
     assert "Anyone who finds" not in caplog.text and "'Holiday'" in caplog.text
+
+
+async def test_pictures_shows_the_stars_that_the_chat_has_won(chat):
+    await chat.send("/pictures")
+    before = Image.open(BytesIO(chat.last.file.data))
+    for picture in ("balloons", "numbers 3"):
+        await chat.start_game(picture)
+        await chat.solve()
+    assert "⭐ 6" in await chat.send("/pictures")
+    assert ["🔢 The classic 15-puzzle · ⭐⭐⭐"] in chat.last.labels
+    changed = ImageChops.difference(before, Image.open(BytesIO(chat.last.file.data)))
+    left, _, right, bottom = changed.convert("L").point(lambda level: level > 40).getbbox()
+    # Only the second picture of the top row has changed.
+    assert before.width / 3 < left < right < before.width * 2 / 3 and bottom < before.height / 3
+
+
+async def test_the_middle_level_is_called_medium_and_still_answers_to_classic(chat):
+    await chat.send("/settings")
+    assert ["easy", "✓ medium", "hard"] in chat.last.labels
+    await chat.tap("easy")
+    for word in ("medium", "classic", "классика", "经典"):
+        await chat.send(f"/newgame {word}")
+        assert chat.deal.level == "classic" and chat.deal.picture_name != ".numbers"
+        await chat.send("/newgame")

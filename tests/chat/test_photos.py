@@ -299,7 +299,7 @@ async def test_a_photo_stays_in_its_chat_and_that_chats_races(world, group):
     racer = await group.follow_link(by=world.bear)
     assert shows(racer, CAT)
     await racer.solve()
-    await racer.tap("Play again")
+    await racer.tap("Next")
     assert racer.deal.picture_name is not None
 
 

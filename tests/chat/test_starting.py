@@ -45,7 +45,7 @@ async def test_a_bad_wish_is_named_and_leaves_the_game_alone(chat):
         assert chat.last.labels
     assert chat.game == game
     choices = await chat.send("/newgame foo")
-    assert all(word in choices for word in ("3, 4, 5, 6", "easy, classic, hard", "Harbour"))
+    assert all(word in choices for word in ("3, 4, 5, 6", "easy, medium, hard", "Harbour"))
 
 
 async def test_a_new_game_takes_the_old_board_away_and_another_picture(world, chat):
@@ -158,7 +158,7 @@ async def test_a_slide_is_undone_only_by_its_maker_the_starter_or_an_admin(world
 async def test_a_won_game_needs_no_permission_to_follow(world, group):
     await group.start_game(position=NEAR_THE_END)
     await group.solve()
-    await group.tap("Play again", by=world.hare)
+    await group.tap("Next", by=world.hare)
     assert group.game.status == "playing"
 
 

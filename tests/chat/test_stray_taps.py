@@ -13,7 +13,7 @@ async def test_a_hint_that_costs_points_takes_a_second_tap_and_not_a_double_one(
     await chat.start_game()
     presses = [chat.press("💡") for _ in range(2)]
     await asyncio.sleep(61)
-    assert all(press.answer.is_alert and "no points" in press.answer.text for press in presses)
+    assert all(press.answer.is_alert and "no records" in press.answer.text for press in presses)
     assert "again" in await chat.tap("💡") and not world.rows(Assist)
     assert "Move" in await chat.tap("💡")
     await chat.start_game("easy")
@@ -77,11 +77,12 @@ async def test_show_the_board_brings_the_game_that_it_stands_under(chat):
     assert chat.game.id == game.id and chat.last is chat.board
 
 
-async def test_an_easy_win_says_that_it_earned_nothing_and_offers_a_step_up(chat):
-    await chat.start_game("easy", position=NEAR_THE_END)
-    assert "Easy boards earn no points" in await chat.send("8 9")
-    await chat.tap("for points")
-    assert chat.deal.level == "classic"
+async def test_a_groups_easy_win_says_that_it_earned_nothing_and_offers_a_step_up(group):
+    await group.start_game("easy", position=NEAR_THE_END)
+    await group.solve()
+    assert "Easy boards earn no points" in group.board.text
+    await group.tap("for points")
+    assert group.deal.level == "classic"
 
 
 async def test_a_photo_that_its_poster_stopped_is_brought_back_by_nobody_else(world, app, group):

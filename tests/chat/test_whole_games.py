@@ -69,14 +69,14 @@ async def test_the_win_is_timed_from_the_first_move_and_is_final(chat):
     assert (chat.game.moves, len(chat.telegram.writes())) == (2, calls)
 
 
-async def test_play_again_keeps_the_size_and_level_but_not_the_picture(chat):
+async def test_next_keeps_the_size_and_level_but_not_the_picture(chat):
     await chat.start_game("4 easy")
     first, won = chat.deal, chat.board
     await chat.solve()
-    await chat.tap("Play again")
+    await chat.tap("Next")
     assert (chat.deal.size, chat.deal.level) == (4, "easy")
     assert chat.deal.picture_name != first.picture_name
-    assert await chat.tap("Play again", on=won) == "A game is already going here: /board shows it."
+    assert await chat.tap("Next", on=won) == "A game is already going here: /board shows it."
     assert len(chat.messages) == 2
 
 

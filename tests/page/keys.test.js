@@ -62,3 +62,9 @@ test("keys work through an input method, when remapped, and with no position", (
   assert.equal(slideOf({ code: "", key: "z" }), "undo");
   assert.equal(slideOf({ code: "KeyW", key: "Dead" }), undefined);
 });
+
+test("the arrows can move the gap, which leaves undo as it is", () => {
+  assert.equal(slideOf({ code: "ArrowLeft", key: "ArrowLeft" }, "gap"), "R");
+  assert.equal(slideOf({ code: "KeyW", key: "w" }, "gap"), "D");
+  assert.equal(slideOf({ code: "KeyZ", key: "z" }, "gap"), "undo");
+});

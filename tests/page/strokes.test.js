@@ -248,3 +248,16 @@ test("a refused slide ends the dragging of the gap", () => {
   table.strokes.release(table.on(12));
   assert.deepEqual(table.slides, []);
 });
+
+test("a hovering mouse moves nothing until it meets the gap, or once it has left the board", () => {
+  const table = new Table(EXAMPLE, { pointerType: "mouse" });
+  const hover = (...tiles) =>
+    tiles.forEach((tile) => table.strokes.hover(table.on(tile), table.bounds));
+  hover(7, 6, 2);
+  assert.deepEqual(table.slides, []);
+  hover(0, 14);
+  assert.deepEqual(table.slides, ["U", "U"]);
+  table.strokes.leave();
+  hover(13, 9);
+  assert.deepEqual(table.slides, ["U", "U"]);
+});

@@ -6,7 +6,11 @@ import { readTarget, writeTarget } from "../../bot/web/static/targets.js";
 
 const TARGETS = {
   "": { type: "current" },
-  gallery: { type: "gallery" },
+  gallery: { type: "home" },
+  settings: { type: "settings" },
+  me_5_120: { type: "progress", weeks_ago: 5, before: 120 },
+  top_7_week_50: { type: "leaders", chat_id: 7, period: "week", start: 50 },
+  table_c_5f3a_50: { type: "standings", token: "c_5f3a", start: 50 },
   daily: { type: "daily" },
   past_3: { type: "past_daily", days_ago: 3 },
   g12: { type: "game", game_id: 12 },

@@ -94,7 +94,7 @@ def test_a_picture_is_fetched_once():
 
 def test_a_sheet_runs_three_across_in_order():
     squares = [square(seed) for seed in range(5)]
-    sheet = Image.open(BytesIO(draw_sheet(squares)))
+    sheet = Image.open(BytesIO(draw_sheet(squares, [None] * 5)))
     side = sheet.width // 3
     for index in range(5):
         left, top = index % 3 * side, index // 3 * side

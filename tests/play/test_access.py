@@ -168,8 +168,8 @@ async def test_a_groups_board_is_shown_for_ten_minutes_after_proof_of_presence(a
 
 async def test_a_member_is_the_admin_of_their_private_chat_only(member):
     with pytest.raises(no.AdminsOnly):
-        await member(play.change_setting, "size", 4)
-    assert (await member.in_private(play.change_setting, "size", 4)).size == 4
+        await member(play.change_setting, "size", "4")
+    assert (await member.in_private(play.change_setting, "size", "4")).size == 4
 
 
 async def test_someone_anonymous_can_start_a_game_but_not_move_in_it(member):
@@ -181,10 +181,10 @@ async def test_someone_anonymous_can_start_a_game_but_not_move_in_it(member):
 
 
 async def test_the_setting_of_who_may_use_photos_is_enforced(admin, member):
-    await admin(play.change_setting, "who_uploads", "admins")
+    await admin(play.change_setting, "photos", "admins")
     with pytest.raises(no.AdminsOnly):
         await member.start_on_photo()
     await admin.start_on_photo()
-    await admin(play.change_setting, "who_uploads", "nobody")
+    await admin(play.change_setting, "photos", "nobody")
     with pytest.raises(no.PhotosOff):
         await admin.start_on_photo()

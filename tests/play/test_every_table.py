@@ -59,6 +59,7 @@ KEPT_AFTER_THEIR_CHAT = {
 KEPT_WHILE_THEIR_CHAT_LASTS = {
     "chats": "A chat stays until the bot is removed or blocked.",
     "members": "A member stays until they leave.",
+    "ratings": "It sums up won games, which stay too.",
     "own_pictures": "A group's own picture stays until it is removed.",
     "pictures": "A picture stays while a deal or a group has it.",
     "takedowns": "A ban on a file stays until an admin lifts it.",

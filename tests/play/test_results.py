@@ -73,8 +73,7 @@ async def test_a_result_says_where_its_points_count(daily, fox, owl, db, notes):
     await owl.in_other_group.show_up()
     won = await solve_in_private(fox)
     await solve_in_private(owl, moves=4)
-    assert notes(won)[:5] == [
-        "+20 points in your private chat",
+    assert notes(won)[:4] == [
         "Place 1 of 1 in your group",
         "+20 points so far",
         "Place 1 of 2 in another group",

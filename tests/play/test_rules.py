@@ -91,7 +91,7 @@ async def test_only_those_who_may_start_a_game_do(admin, member, rows):
     await admin(play.start_race, GameOptions())
     (race,) = rows(Contest)
     await admin(play.end_race, race.id)
-    await admin(play.change_setting, "who_starts", "admins")
+    await admin(play.change_setting, "starts", "admins")
     for function, argument in [
         (play.start_game, GameOptions()),
         (play.play_again, won.id),
@@ -122,7 +122,7 @@ async def test_a_game_is_its_starters_to_end_until_it_has_lain_idle(admin, membe
         (play.start_game, [GameOptions(size=7)]),
         (play.start_game, [GameOptions(level="brutal")]),
         (play.start_race, [GameOptions(race_minutes=24 * 60 + 1)]),
-        (play.change_setting, ["size", 7]),
+        (play.change_setting, ["size", "7"]),
         (play.change_setting, ["lease", "mine"]),
     ],
 )

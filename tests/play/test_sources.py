@@ -83,7 +83,7 @@ async def test_play_again_drops_a_photo_for_someone_who_may_not_use_photos(
     start, compare, admin, owl, db
 ):
     won = await owl.win(await start(owl, "photo"))
-    await admin(play.change_setting, "who_uploads", "admins")
+    await admin(play.change_setting, "photos", "admins")
     assert compare(db.deal_of(won), await owl(play.play_again, won.id)) == FROM_GALLERY
 
 

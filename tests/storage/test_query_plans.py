@@ -8,7 +8,7 @@ import sys
 import pytest
 import sqlalchemy as sa
 
-from storage import listings, prepared, pruning, queries
+from storage import history, listings, prepared, pruning, queries
 from storage.schema import Scoreboard
 from storage.tables import metadata
 from tests.support import photos
@@ -94,7 +94,7 @@ def queries_written():
     """A new one fails the test until the play below makes use of it."""
     return [
         function
-        for module in (queries, listings, pruning)
+        for module in (queries, history, listings, pruning)
         for name, function in inspect.getmembers(module, inspect.isfunction)
         if function.__module__ == module.__name__ and not name.startswith("_")
         if "tx" in inspect.signature(function).parameters
@@ -145,13 +145,15 @@ async def use_the_app(world, app, group):
     page = await app.open(world.bear, group.game)
     await page.slide("L", "undo")
     await page.close()
-    await app.open(world.fox, "gallery")
+    for target in ("gallery", "me_0_0", "me_0_2", f"top_{group.game.chat_id}_all_0"):
+        await app.open(world.fox, target)
     await group.send("/race easy")
     for scoreboard in world.rows(Scoreboard, chat_id=group.game.chat_id)[
         -2:
     ]:  # the daily's, and that race's
         page = await app.open(world.hare, scoreboard.token, is_ready=True)
         assert page.latest["rivals"]["rows"]
+        await app.open(world.fox, f"table_{scoreboard.token}_1")
 
 
 async def keep_a_habit(world, group, chat):

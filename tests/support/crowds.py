@@ -1,9 +1,11 @@
 """Makes crowds, long games and long histories, by storing rows in place of playing their games."""
 
 from dataclasses import replace
+from datetime import UTC, timedelta
 
 import sqlalchemy as sa
 
+from bot.play import calendar
 from bot.play.contests import tables
 from bot.puzzle.board import Board, reverse
 from bot.puzzle.notation import read_board
@@ -176,6 +178,16 @@ def add_history(tx, game, count):
     races = f"{repeat(tx, race, count, deal_id=deals, match_id=matches)} + n"
     repeat(tx, Entrant(match_id=0, player_id=player, front_end="app"), count, match_id=matches)
     scoreboard = Scoreboard(contest_id=0, chat_id=here, topic=0, token="", is_paid_out=True)
-    repeat(tx, scoreboard, count, contest_id=races, token=f"'past {here} ' || n")
+    repeat(tx, scoreboard, count, contest_id=races, token=f"'past ' || ({races})")
     raced = replace(past, status="won", score=1)
     list_all(tx, after=repeat(tx, raced, count, deal_id=deals, contest_id=races) - 1)
+
+
+def add_dailies(tx, game, days):
+    """Give a won game's starter a first-try win of the daily puzzle on each of these dates."""
+    for day in days:
+        deal = tx.add(tx.get(Deal, game.deal_id))
+        ends_at = calendar.moment_of(day + timedelta(1), 0, UTC)
+        daily = tx.add(Contest(deal_id=deal.id, day=day.isoformat(), ends_at=ends_at))
+        times = {"started_at": ends_at - 90_000, "touched_at": ends_at - 30_000}
+        tx.add(replace(game, deal_id=deal.id, contest_id=daily.id, score=1, token=None, **times))

@@ -67,16 +67,32 @@ class Screen:
     async def press(self, name):
         await self.frame.get_by_role("button", name=name, exact=True).click()
 
-    async def choose(self, *words):
-        """Click the visible option that holds each of these words."""
-        for word in words:
-            await self.frame.locator("label:visible", has_text=word).click()
+    async def choose(self, **choices):
+        """Pick a choice in each of these settings' lists, as in `choose(Level="hard")`."""
+        for title, choice in choices.items():
+            await self.frame.get_by_role("combobox", name=title).select_option(label=choice)
+
+    async def pick(self, picture):
+        """Tap a picture in home's gallery."""
+        await self["pictures"].get_by_role("button", name=picture).click()
 
     async def start(self, size=3, level="easy", picture="Harbour"):
-        """Start a game from the gallery, and wait until its board can be played."""
-        await expect(self["gallery"]).to_be_visible()
-        await self.choose(f"{size}×{size}", level)
-        await self.press(picture)
+        """Start a game from home, and wait until its board can be played."""
+        await expect(self["home"]).to_be_visible()
+        await self.choose(Size=f"{size}×{size}", Level=level)
+        await self.pick(picture)
+        await self.ready()
+
+    async def menu(self, answer):
+        """Open the game's menu, and press one of its buttons."""
+        await self.press("More")
+        await self["answers"].get_by_role("button", name=answer, exact=True).click()
+
+    async def set_up(self, **choices):
+        """Go from a game to the settings, `choose` there, and come back."""
+        await self.menu("Settings")
+        await self.choose(**choices)
+        await self.press("Back")
         await self.ready()
 
     async def ready(self):
@@ -168,7 +184,7 @@ class Screen:
         # A win that came sooner would be too fast to be real, and would have no time or rank.
         await asyncio.sleep(len(path) * QUICKEST_SLIDE / 1000 + 0.1)
         await self.play(path[-1], by)
-        await expect(self["stars"]).to_be_visible()
+        await expect(self["stars"].locator(".stars")).to_be_visible()
         return len(path)
 
     async def shows(self, board):

@@ -100,6 +100,13 @@ class WebKit:
         box = await self.box(selector)
         await self.tap_at(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
 
+    async def choose(self, selector, value):
+        """Pick a value in a drop-down list, once it is shown."""
+        await self.box(selector)
+        query = {"using": "css selector", "value": f"{selector} [value='{value}']"}
+        (option,) = (await self._call("element", query)).values()
+        await self._call(f"element/{option}/click", {})
+
     async def tap_at(self, x, y):
         """Press and release the pointer at a point of the window."""
         steps = [

@@ -15,10 +15,10 @@ from bot.chat import button_data as data
 from bot.chat.features import scores
 from bot.chat.routes import BUTTONS, COMMANDS
 from bot.engine import budgets
-from bot.play import state
+from bot.play import standings, state
 from bot.play.games.moves import LONGEST_GAME
 from bot.play.points import payouts, wins
-from bot.web import protocol, race_views
+from bot.web import protocol, race_views, table_views
 from storage import jobs, pruning, queries
 from storage.schema import Contest, Game, Player, Scoreboard, Slide
 from tests.support import crowds
@@ -39,6 +39,7 @@ PAID_FOR = (
     queries.known_in,  # A search by name has a rate limit.
     race_views.rivals,  # It runs twice a second at most, for all who watch.
     scores.top,  # It is drawn at its chat's pace.
+    table_views.leaders,  # It has a rate limit.
     jobs.earliest,  # The rest are the steps of jobs.
     payouts.pay_places,
     pruning.remove_some_games,
@@ -73,7 +74,7 @@ def sample(rng, kind, numbers):
         case msgspec.inspect.ListType():
             return rng.choices(["L", "U", "D", "R", "undo"], k=rng.choice([1, 2, 5]))
         case msgspec.inspect.StrType():
-            return rng.choice(["size", "4", "shows_numbers", ""])
+            return rng.choice(["size", "4", "numbers", ""])
     return None
 
 
@@ -87,6 +88,9 @@ class Sweep:
 
     def __init__(self, world, app, meter, most_steps, seed):
         self.world, self.app, self.meter, self.most_steps = world, app, meter, most_steps
+        self.pages = ["gallery", "settings", "me_0_0", f"me_5_{HISTORY}"]
+        for each in world.rows(Scoreboard)[:1]:
+            self.pages += [f"table_{each.token}_9000", f"top_{each.chat_id}_all_0"]
         self.rng, self.costly, self.refusals = Random(seed), [], set()
 
     async def settle(self, what):
@@ -122,6 +126,10 @@ class Sweep:
     async def requests(self, target):
         page = await self.app.open(self.world.fox, target, is_ready=True)
         await self.settle(f"open {target}")
+        for other in self.pages:
+            await self.app.open(self.world.fox, other)
+            await self.settle(f"open {other}")
+            await self.app.pages[-1].close()
         game, forms = page.game, list(get_args(protocol.Request))
         forms += [protocol.SlidesRequest] * 3 + [protocol.DoRequest] * 10
         for form in self.rng.sample(forms, len(forms)):
@@ -129,7 +137,7 @@ class Sweep:
             if form is protocol.SlidesRequest:
                 fields |= {"game": game["id"], "seen": page.game["revision"]}
             if form is protocol.OpenRequest:
-                fields["target"] = self.rng.choice(["", "gallery", "daily", "past_1"])
+                fields["target"] = self.rng.choice(["", "daily", "past_1", *self.pages])
             reply = await page.ask(form.__struct_config__.tag, **fields)
             self.refusals.add(reply.get("refusal"))
             await self.settle(f"{form.__name__} {fields}")
@@ -264,7 +272,7 @@ async def test_a_crowded_race_leaves_telegrams_calls_to_other_chats(world, app, 
     await group.send("/race 1h")
     (scoreboard,) = world.rows(Scoreboard)
     with world.database.transaction(writes=True) as tx:
-        crowds.fill_contest(tx, scoreboard, won=play.CROWD)
+        crowds.fill_contest(tx, scoreboard, won=standings.CROWD)
     await chat.send("/help")
     page = await app.open(world.fox, scoreboard.token, is_ready=True)
     await page.slide("D")

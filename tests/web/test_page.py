@@ -70,14 +70,13 @@ async def test_every_size_is_won(site, by):
     await site.start()
     screen = await site.play(site.world.fox, width=320, height=568)
     for size in SIZES:
-        assert (await screen["board"].bounding_box())["width"] > 310
+        assert (await screen["board"].bounding_box())["width"] > 300
         moves = await screen.solve(by)
-        await screen.see(str(moves), "#moves")
+        await screen.see(str(moves), "#won-moves")
         game = site.world.rows(Game)[-1]
         assert (game.status, game.moves, game.board.count("/")) == ("won", moves, size)
-        await screen.choose("6×", f"{min(size + 1, 6)}×")
-        await screen.press("Play again")
-        await screen.ready()
+        await screen.press("Home")
+        await screen.start(min(size + 1, 6))
 
 
 async def test_a_row_a_dragged_gap_and_the_keyboard_all_slide(site):
@@ -89,9 +88,7 @@ async def test_a_row_a_dragged_gap_and_the_keyboard_all_slide(site):
         return centre(box, Board.solved(4), index)
 
     await screen.page.touchscreen.tap(*point(4))
-    await screen.press("More")
-    await screen.press("Speed solving: drag the gap")
-    await expect(screen["dialog"]).to_be_hidden()
+    await screen.set_up(Controls="Draw")
     await screen.drag([point(4), point(2), point(6), point(10)])
     for key in ("a", "z", "Control+z", "w"):
         await screen.page.keyboard.press(key)
@@ -132,8 +129,8 @@ async def test_the_shuffle_plays_out_unless_tapped_or_motion_is_reduced(site):
     await site.start()
     for user, motion in ((site.world.fox, "no-preference"), (site.world.owl, "reduce")):
         screen = await site.open(user, reduced_motion=motion)
-        await screen.choose("hard")
-        await screen.press("Harbour")
+        await screen.choose(Level="hard")
+        await screen.pick("Harbour")
         await expect(screen["board"]).to_be_visible()
         assert (await screen.position()).is_solved == (motion != "reduce")
         await screen["whole"].dispatch_event("pointerdown", {"button": int(motion == "reduce")})
@@ -154,9 +151,8 @@ async def test_it_follows_the_clients_theme_safe_areas_and_back_button(site):
     await screen.play("D")
     assert await screen.told("web_app_setup_swipe_behavior") == [{"allow_vertical_swipe": False}]
     assert len(await screen.told("web_app_trigger_haptic_feedback")) == 1
-    await screen.press("More")
-    await screen.press("Pictures")
-    await expect(screen["gallery"]).to_be_visible()
+    await screen.menu("Home")
+    await expect(screen["home"]).to_be_visible()
     assert (await screen.told("web_app_setup_back_button"))[-1] == {"is_visible": True}
     await screen.tell("back_button_pressed")
     await screen.see("1", "#moves")
@@ -220,7 +216,7 @@ async def test_a_hint_the_menu_and_a_solution_are_shown(site):
     await site.start()
     screen = await site.play(site.world.fox)
     await screen.press("Hint")
-    await expect(screen.tile(9)).to_have_class("tile is-hinted")
+    await expect(screen.tile(9)).to_contain_class("is-hinted")
     await screen.press("More")
     await expect(screen["dialog"]).to_be_visible()
     await screen.play("D")

@@ -73,7 +73,7 @@ async def test_an_unknown_link_leads_home_and_versions_are_not_decimals(site):
     await site.start()
     fox = await site.open(site.world.fox, f"{site.url}?tgWebAppStartParam=ad-7", version="7.10")
     await fox.see("I don’t know that link.", "#toast")
-    await expect(fox["gallery"]).to_be_visible()
+    await expect(fox["home"]).to_be_visible()
     assert await fox.told("web_app_setup_swipe_behavior")
     assert not await fox.told("web_app_request_safe_area")
 
@@ -92,7 +92,7 @@ async def test_the_timer_ignores_the_devices_clock(site):
 async def test_everything_can_be_reached_in_a_viewport_shorter_than_the_window(site):
     await site.start()
     fox = await site.open(site.world.fox)
-    await expect(fox["gallery"]).to_be_visible()
+    await expect(fox["home"]).to_be_visible()
     await fox.tell("viewport_changed", height=300, is_state_stable=True)
     await site.world.private(site.world.fox).send("/newgame")
     await expect(fox["banner"]).to_be_visible()

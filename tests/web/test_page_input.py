@@ -73,21 +73,39 @@ async def test_overlapping_thumbs_a_key_and_a_pen_count_in_order(site, screen):
 
 
 async def test_dragging_the_gap_is_a_choice_that_the_device_keeps(site, screen):
-    await screen.press("More")
-    await screen.see("swipe it towards the gap", "#question")
-    await screen.press("Speed solving: drag the gap")
-    await screen.see("Put a finger on the gap", "#toast")
+    await screen.set_up(Controls="Draw")
     await screen.page.reload()
     await screen.ready()
     await screen.swipe(await at(screen, 6), await at(screen, 7))
     await screen.swipe(await at(screen, 0), await at(screen, 14))
     await site.has_stored("UU")
     await screen.press("More")
-    await screen.see("Drag the gap across the tiles", "#question")
-    await screen.press("Turn off dragging the gap")
-    await expect(screen["dialog"]).to_be_hidden()
+    await screen.see("Put a finger on the gap", "#question")
+    await screen.press("Cancel")
+    await screen.set_up(Controls="Tap")
     await screen.swipe(await at(screen, 14), await at(screen, 13))
     assert await screen.position() == BOARD.play("UU")
+
+
+async def test_a_hovering_mouse_takes_the_gap_along_until_it_clicks(site, screen):
+    await screen.set_up(Controls="Mouse hover")
+    mouse = screen.page.mouse
+    for tile in (13, 9, 5):
+        await mouse.move(*await at(screen, tile))
+    assert await screen.position() == BOARD
+    for tile in (0, 7, 8):
+        await mouse.move(*await at(screen, tile))
+    await mouse.click(*await at(screen, 8))
+    await mouse.move(*await at(screen, 11))
+    await site.has_stored("LLU")
+    assert await screen.position() == BOARD.play("LLU")
+
+
+async def test_the_arrow_keys_can_move_the_gap_instead_of_a_tile(site, screen):
+    await screen.set_up(**{"Arrow keys move": "the gap"})
+    for key in ("ArrowRight", "s", "z"):
+        await screen.page.keyboard.press(key)
+    await site.has_stored("LUD")
 
 
 async def test_keys_go_by_their_labels_and_a_held_key_slides_once(site, screen):

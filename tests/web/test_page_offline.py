@@ -89,12 +89,12 @@ async def test_lost_slides_are_counted_and_explained_until_that_is_dismissed(sit
     await screen.shows(chat.position)
     await screen.page.reload()
     await screen.press("More")
-    await screen.press("Pictures")
-    await expect(screen["gallery"]).to_be_visible()
+    await screen.press("Home")
+    await expect(screen["home"]).to_be_visible()
     await screen.see("Slides lost in “Harbour”: 12", "#banner")
     await screen.press("OK")
     await screen.page.reload()
-    await expect(screen["gallery"]).to_be_visible()
+    await expect(screen["home"]).to_be_visible()
     await expect(screen["banner"]).to_be_hidden()
 
 
@@ -119,7 +119,7 @@ async def test_every_screen_shows_a_lost_connection(site):
 
     await site.start()
     screen = await site.open(site.world.fox)
-    await check("gallery")
+    await check("home")
     await screen.start()
     await screen.solve()
     await check("result")

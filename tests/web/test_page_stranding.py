@@ -52,7 +52,7 @@ async def test_a_match_calls_a_finisher_and_tells_an_idler_that_they_are_out(sit
     await asyncio.sleep(1)
     await owl.solve()
     await bear.see("or the round ends", "#advice")
-    await owl.press("Pictures")
+    await owl.press("Home")
     hasten(site, "ends_at")
     await owl.see("Round 2 of 3 starts in 0:", "#banner")
     await bear.see("This round is over", "#outcome")

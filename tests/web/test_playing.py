@@ -20,7 +20,7 @@ async def test_one_game_is_played_in_the_app_and_on_buttons_in_turn(world, app, 
     await page.slide("U")
     result = page.game["result"]
     assert (page.game["moves"], result["par"], result["stars"]) == (3, 3, 3)
-    assert "+10" in result["notes"][0] and world.rows(Total, period="all")[0].points == 10
+    assert result["notes"] == [] and world.rows(Total, period="all")[0].points == 10
     await chat.wait()
     assert "Solved" in chat.board.text
     assert [slide.front_end for slide in world.rows(Slide)] == ["app", "chat", "app"]
@@ -94,7 +94,7 @@ async def test_hints_restart_and_giving_up_follow_the_chats_rules(world, app, ch
     await page.slide("D")
     assert (await page.ask("hint"))["refusal"] == "HintCosts"
     assert (await page.ask("hint", is_sure=True))["tile"] == chat.next_tile
-    refused = await page.ask("start", picture="reef", size=4)
+    refused = await page.ask("start", picture="reef")
     assert (refused["refusal"], refused["game"]) == ("GameHasMoves", chat.game.id)
     await page.ask("do", verb="restart")
     await page.ask("do", verb="give_up")
@@ -144,7 +144,7 @@ async def test_forgetme_ends_open_pages_and_a_reconnect_brings_nothing_back(worl
 async def test_a_private_bot_turns_away_strangers_in_the_app_too(world, app):
     await app.start(allowed_chats=frozenset({world.fox.id}))
     assert (await app.open(world.owl)).opened["refusal"] == "ChatNotAllowed"
-    assert "gallery" in (await app.open(world.fox)).latest
+    assert "home" in (await app.open(world.fox)).latest
 
 
 async def test_a_review_marks_lost_moves_but_not_while_the_daily_can_rank(world, app, chat):
@@ -162,16 +162,16 @@ async def test_a_review_marks_lost_moves_but_not_while_the_daily_can_rank(world,
     assert (found["own"], found["solution"], found["losses"]) == ("RLLU", "LU", [[0, 2, "L"]])
     await chat.send("/daily")
     await chat.solve()
-    page = await app.open(world.fox, "gallery")
-    daily, first = page.latest["gallery"]["solves"]
-    assert first["result"] == "4 moves · ⭐⭐"
+    page = await app.open(world.fox, "me_0_0")
+    daily, first = page.latest["progress"]["wins"]
+    assert first["detail"].startswith("4 moves") and first["stars"] == 2
     await page.ask("open", target=daily["target"])
     found = await review(page)
     assert found["own"] and found["solution"] is found["losses"] is None
-    assert (await page.ask("challenge"))["refusal"] == "NoChallenge"
+    assert "start%3Ddaily" in (await page.ask("share"))["url"]
     await world.skip_days(2)
     page = await app.open(world.fox, daily["target"])
-    assert (await review(page))["losses"] == [] and "vs_" in (await page.ask("challenge"))["url"]
+    assert (await review(page))["losses"] == [] and "vs_" in (await page.ask("share"))["url"]
 
 
 async def test_no_slide_may_follow_the_win(world, app, chat):

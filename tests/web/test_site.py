@@ -36,11 +36,12 @@ async def test_the_page_is_small_kept_by_phones_and_framed_only_by_telegram(app)
         async with app.http.get(f"{app.url}{app.version}/{name}") as file:
             assert "immutable" in file.headers["Cache-Control"]
             size += file.content_length
-    assert 20_000 < size < 35_000
-    for name in SCRIPTS.keys() - set(await preloaded(app)):
+    assert 20_000 < size < 38_500
+    # A board that is played to its end needs these too.
+    for name in ("sound.js", "screens/result.js", "screens/result.css", "actions/result.js"):
         async with app.http.get(f"{app.url}{app.version}/{name}") as file:
             size += file.content_length
-    assert size < 46_000
+    assert size < 45_000
     async with app.http.get(f"{app.url}older/main.js") as file:
         assert file.headers["Cache-Control"] == "no-cache"
     assert (await request("GET", f"{app.url}{app.version}/..%2Fsite.py"))[0] == 404
@@ -50,7 +51,7 @@ async def test_other_screens_are_loaded_on_demand_and_import_only_what_is_preloa
     first = set(await preloaded(app))
     later = SCRIPTS.keys() - first - {"types.js"}
     assert {"screens/play.js", "board.js"} <= first
-    assert {"screens/gallery.js", "actions/review.js"} <= later
+    assert {"screens/home.js", "actions/review.js"} <= later
     for name in later:
         assert set(site.imports_of(name, SCRIPTS[name])) <= first, name
 
@@ -62,7 +63,7 @@ async def test_scripts_are_served_without_comments_and_with_their_code_on_the_sa
         assert "@import" not in served
         for before, after in zip(source.split("\n"), served.split("\n"), strict=True):
             is_comment = before.lstrip().startswith(("//", "/*", "*"))
-            assert after == before or (is_comment and after == ""), name
+            assert after == before.lstrip() or (is_comment and after == ""), name
 
 
 @pytest.mark.parametrize(

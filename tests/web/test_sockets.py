@@ -182,7 +182,7 @@ async def test_the_limit_on_pictures_ends_on_time_though_the_clock_steps_back(
 ):
     monkeypatch.setattr(pictures, "MOST_A_MINUTE", 1)
     page = await (await app.start()).open(world.fox)
-    name = page.latest["gallery"]["pictures"][1][0]
+    name = page.latest["home"]["pictures"][1]["name"]
     assert [(await app.picture(page, "gallery", name))[0] for _ in range(2)] == [200, 429]
     world.step_clock_back(600)
     await asyncio.sleep(61)

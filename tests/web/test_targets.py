@@ -10,7 +10,11 @@ from bot.engine import targets
 TOKEN = "c_0123456789abcdef01234567"
 RELEASED = {
     "": targets.CurrentTarget(),
-    "gallery": targets.GalleryTarget(),
+    "gallery": targets.HomeTarget(),
+    "settings": targets.SettingsTarget(),
+    "me_5_120": targets.ProgressTarget(5, 120),
+    "top_7_week_50": targets.LeadersTarget(7, "week", 50),
+    f"table_{TOKEN}_50": targets.StandingsTarget(TOKEN, 50),
     "daily": targets.DailyTarget(),
     "past_3": targets.PastDailyTarget(3),
     "past_99": targets.PastDailyTarget(99),
@@ -20,6 +24,7 @@ RELEASED = {
 }
 UNKNOWN = [
     *("t12", "12", "Gallery", "daily2", " daily"),
+    *("me", "me_1000_0", "top_7_year_0", "top_7_all_100000", "table_12_0"),
     *("past_", "past_100", "past_-1"),
     *("g", "g-1", "g1\n", "g١", "g" + "9" * 16),
     *("c_", "c_xyz", "c_" + "a" * 41),

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from storage.schema import Chat, Slide
+from storage.schema import Chat, Slide, Total
 from tests.support import databases
 from tests.support.databases import frozen
 from tests.support.virtual_time import time_stands_still
@@ -21,7 +21,7 @@ async def test_a_win_in_a_replaced_game_is_shown_in_the_chat_after_a_restart(wor
     reply = await page.ask("slides", game=old.id, seen=0, slides=["L", "U"], is_late=True)
     await chat.wait(2)
     assert reply["revision"] == 2 and "reason" not in reply
-    assert "Solved in 2 moves" in chat.board.text and "+10" in chat.board.text
+    assert "Solved in 2 moves" in chat.board.text and world.rows(Total)
     assert "0:00" not in chat.board.text and new_board in chat.boards
     await page.ask("open", target="")
     assert (page.game["id"], page.game["status"]) == (new.id, "playing")
@@ -101,6 +101,8 @@ async def test_a_hint_names_no_number_while_numbers_are_off(world, app, chat):
 async def test_only_a_past_daily_names_its_day(world, app):
     page = await app.open(world.fox, "gallery")
     await page.ask("open", target="past_2")
-    assert page.game["contest"]["past_day"] == page.latest["gallery"]["past_days"][1]
+    assert page.latest["home"]["daily"]["week"][-3]["name"].endswith(
+        page.game["contest"]["past_day"]
+    )
     await page.ask("open", target="daily", is_ready=True)
     assert page.game["contest"]["past_day"] is None

@@ -16,7 +16,7 @@ import pytest
 from msgspec import Struct, UnsetType
 
 from bot.engine import targets
-from bot.play import race_state, rules
+from bot.play import calendar, race_state, rules
 from bot.puzzle.board import SIZES
 from bot.web import protocol, view_types
 from bot.web.session import Session
@@ -29,6 +29,9 @@ ALIASES = {
     "Status": schema.Status,
     "Ranking": rules.Ranking,
     "Part": race_state.Part,
+    "Sharing": view_types.Sharing,
+    "Period": calendar.Period,
+    "FixedView": view_types.FixedView,
     "Verb": protocol.Verb,
     "Target": targets.Target,
     "Request": protocol.Request,

@@ -42,3 +42,45 @@ async def test_with_none_they_open_by_way_of_the_private_chat(world, app, group)
     await group.send("/race")
     await group.follow_link("📱", by=world.owl)
     assert "?open=c_" in app_buttons(private.last)[0] and not private.boards
+
+
+async def test_each_message_that_ends_a_game_or_lists_things_leads_to_the_app(world, app, chat):
+    for command, target in (("/help", "gallery"), ("/pictures", "gallery"), ("/stats", "me_0_0")):
+        await chat.send(command)
+        assert app_buttons(chat.last) == [f"{APP_URL}?open={target}"]
+    await chat.start_game()
+    await chat.solve()
+    assert app_buttons(chat.last) == [f"{APP_URL}?open=g{chat.game.id}"]
+    await chat.start_game()
+    assert "ended" in await chat.send("/stop") and app_buttons(chat.last)
+    for command in ("/newgame", "/daily"):
+        await chat.send(command)
+        for label in ("⋯", "Give up", "Give up"):
+            await chat.wait(4)
+            await chat.tap(label)
+        await chat.wait(4)
+        assert chat.game.status != "playing" and app_buttons(chat.last)
+
+
+async def test_a_groups_ended_games_and_races_lead_each_reader_to_their_home(world, app, group):
+    def leads_home():
+        return any(
+            button.get("url", "").endswith("app_gallery")
+            for row in group.last.content.keyboard
+            for button in row
+        )
+
+    await group.start_game()
+    await group.solve()
+    assert leads_home()
+    for start, stop in (
+        ("/newgame", "/stop"),
+        ("/race", "/stop race"),
+        ("/race 2 rounds", "/stop match"),
+    ):
+        await group.send(start)
+        await group.send(stop)
+        await group.wait(10)
+        assert leads_home(), start
+    private = await group.follow_link("Open the app", by=world.owl)
+    assert app_buttons(private.last) == [f"{APP_URL}?open=gallery"]

@@ -7,7 +7,8 @@ import pytest
 from bot.play.games.state import QUICKEST_SLIDE
 from bot.puzzle.notation import read_board, tiles_of
 from bot.puzzle.solver import Effort, solve
-from storage.schema import Deal, Game
+from storage.schema import Chat, Deal, Game
+from tests.support.processes import eventually
 from tests.support.screen import centre
 from tests.support.webkit import MISSING, open_webkit
 
@@ -33,14 +34,16 @@ SHOWS_RESULT = """document.getAnimations().every((each) => each.playState === "f
   && document.querySelector("#stars").checkVisibility({ opacityProperty: true })"""
 
 
-async def test_a_game_is_chosen_and_won_by_taps(site_without_browser, tmp_path):
+async def test_a_game_is_chosen_and_won_by_taps_and_the_other_screens_open(
+    site_without_browser, tmp_path
+):
     site, world = site_without_browser, site_without_browser.world
     await site.start()
     async with open_webkit(tmp_path) as webkit:
         await webkit.open(world.telegram.launch_url(world.fox, site.url))
         await webkit.evaluate(NOTE_ERRORS)
-        await webkit.tap("#gallery-choices label:has([value*='4'])")
-        await webkit.tap("#gallery-choices label:has([value*='easy'])")
+        await webkit.choose("#home-size", "4")
+        await webkit.choose("#home-level", "easy")
         await webkit.tap("#pictures [value='harbour']")
         await webkit.until(IS_READY)
         (deal,) = world.rows(Deal)
@@ -55,9 +58,16 @@ async def test_a_game_is_chosen_and_won_by_taps(site_without_browser, tmp_path):
             await webkit.until(f"document.querySelector('#moves').textContent == {count}")
             board = board.play(arrow)
 
-        await webkit.box("#stars")
+        await webkit.box("#stars .stars")
         await webkit.until(SHOWS_RESULT)
         await site.has_stored(path)
         (game,) = world.rows(Game)
         assert (game.status, game.moves, game.board) == ("won", len(path), str(board.goal))
+        await webkit.tap("#again")
+        await webkit.until("document.querySelector('#title').textContent === 'Jungle'")
+        for button in ("#more", "#answers button", "#to-progress", "#wins button", "#to-home"):
+            await webkit.tap(button)
+        await webkit.tap("#to-settings")
+        await webkit.tap("#setting-numbers")
+        await eventually(lambda: not world.rows(Chat)[0].shows_numbers)
         assert await webkit.evaluate("errors") == []

@@ -105,6 +105,13 @@ class Api(Bot):
         with self._unfrozen():
             self.app_url = settings.app_url
 
+    def has_main_app(self) -> bool:
+        """Tell whether the operator has made the Mini App the bot's main app, in BotFather.
+
+        The answer is False until Telegram has first been reached, since pages are served before.
+        """
+        return bool(self._bot_user and self._bot_user.has_main_web_app)
+
     def deep_link(self, query: str) -> str:
         """Return a t.me link to the bot that carries a query, such as `start=daily`."""
         return f"https://t.me/{self.username}?{query}"

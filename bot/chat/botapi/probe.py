@@ -24,7 +24,7 @@ async def token(settings: Settings) -> str:
     """Check that Telegram accepts the bot's token, and return a line that names the bot."""
     async with _connected(settings) as api:
         known = f"Telegram knows the bot as @{api.username}."
-        if settings.app_url and not api.bot.has_main_web_app:
+        if settings.app_url and not api.has_main_app():
             return f"{known} For one tap from a group, set its Main App in @BotFather."
         return known
 

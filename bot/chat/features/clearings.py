@@ -6,7 +6,7 @@ is deleted.
 """
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from math import inf
 
 from markupsafe import Markup
@@ -45,7 +45,9 @@ def blank(context: ViewContext) -> Content:
     Telegram can't turn a message with a picture into one of plain text.
     """
     say = context.say
-    return Content(say("The photo has been removed."), [], Media("blank", partial(draw_sheet, [])))
+    return Content(
+        say("The photo has been removed."), [], Media("blank", lambda: draw_sheet([], []))
+    )
 
 
 def tell(

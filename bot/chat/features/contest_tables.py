@@ -23,8 +23,7 @@ def page_at(context: ViewContext, contest: Contest, start: int) -> pages.Page:
     if requester and own is None and has_other_pages:
         table = contest_state.table_in(contest, context.chat.id)
         if line := listings.ranked_line(tx, table, requester):
-            ahead = listings.count(tx, table, range(line.position))
-            own = _row(context, contest, line.game_id, ahead + 1)
+            own = _row(context, contest, line.game_id, listings.place_of(tx, table, line))
     return pages.Page(start, rows, own)
 
 
@@ -34,27 +33,20 @@ def ranked_rows(context: ViewContext, contest: Contest, start: int, most: int) -
     The games are ranked as this chat sees them.
     """
     table = contest_state.table_in(contest, context.chat.id)
-    best = listings.order(context.tx, table, listings.RANKED, start + most)
-    return [
-        _row(context, contest, line.game_id, listings.place_in(best, line)) for line in best[start:]
-    ]
+    found = listings.page(context.tx, table, start, most)
+    return [_row(context, contest, line.game_id, place) for place, line in found]
 
 
 def _row(context: ViewContext, contest: Contest, game_id: int, place: int) -> pages.Row:
     """Return one game's row of a contest's standings."""
     tx, say = context.tx, context.say
     game = tx.get(Game, game_id)
-    time = results.time_of(say, game)
-    moves = wording.moves(say, game.moves)
-    match rules.of(contest).ranks_by:
-        case "time":
-            result = [time, moves]
-        case "moves":
-            result = [moves, time]
     who = Markup("{} {}").format(wording.rank_mark(place), name_of(tx, say, game.starter_id, 12))
     share = tx.find(Share, game_id=game.id) if contest.is_closed else None
     earned = bold(f"+{share.points}") if share else None
-    return pages.Row(game.starter_id, place, dotted(who, *result, earned))
+    return pages.Row(
+        game.starter_id, place, dotted(who, *results.in_table(say, game, contest), earned)
+    )
 
 
 def text_of(context: ViewContext, contest: Contest, page: pages.Page) -> Markup:

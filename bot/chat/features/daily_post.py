@@ -18,7 +18,7 @@ from bot.chat.features.words import Words
 from bot.chat.messages.content import Content, ViewContext
 from bot.chat.request import BadArguments, ChatRequest
 from bot.play import Place, calendar, contest_state, records, rules, standings
-from bot.texts import wording
+from bot.texts import settings, wording
 from bot.texts.language import N_, Language
 from bot.texts.markup import dotted, lines, name_of
 from storage import queries
@@ -146,14 +146,7 @@ def confirm(request: ChatRequest, chat: Chat, in_place: bool = False) -> None:
         off = say("I’ve stopped posting the daily.") if chat.is_group else say("No more reminders.")
         request.tell("daily time", off, in_place=in_place)
         return
-    time = wording.daily_time(chat, request.zone)
-    days = wording.daily_days(say, chat) or say("every day")
-    if chat.is_group:
-        promise = say("⏰ I’ll post the daily puzzle {days} at {time}.", days=days, time=time)
-    else:
-        promise = say(
-            "⏰ I’ll remind you {days} at {time}, unless you’ve played.", days=days, time=time
-        )
+    promise = settings.daily_promise(say, chat, request.zone)
     change_time = button(say("🕒 Change the time"), data.DailyTime("hours"))
     row = [buttons.daily(say), button(say("Turn off"), data.DailyPost(0))]
     request.tell("daily time", promise, [change_time], [_days_button(say)], row, in_place=in_place)

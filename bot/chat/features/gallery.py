@@ -7,12 +7,13 @@ from bot import play
 from bot.chat import button_data as data
 from bot.chat import buttons
 from bot.chat.buttons import Button, button, in_rows
+from bot.chat.features import mini_app
 from bot.chat.features.words import Words
 from bot.chat.messages.content import Content, Media, ShownPhoto, ViewContext
 from bot.chat.request import ChatRequest
 from bot.pictures.numbers import NUMBERS
 from bot.pictures.sheet import draw_sheet
-from bot.play import GameOptions, state
+from bot.play import GameOptions, progress, state
 from bot.play.refusals import GameHasMoves, NoPictures, PictureGone
 from bot.texts import wording
 from bot.texts.markup import dotted, plain
@@ -63,7 +64,7 @@ def on_picture(request: ChatRequest, press: data.Picture) -> None:
 def sheet(context: ViewContext) -> Content | None:
     """Show one page of the picture gallery as a grid of thumbnails, with a button for each.
 
-    A group's own pictures come first.
+    A group's own pictures come first. A gallery picture shows the best stars that the chat has won.
     """
     say, gallery = context.say, context.gallery
     own = {each.name: each for each in context.tx.all(OwnPicture, chat_id=context.chat.id)}
@@ -79,7 +80,13 @@ def sheet(context: ViewContext) -> Content | None:
         for number, name in enumerate(shown, 1)
     ]
     bottom = _bottom_row(context, page, pages)
-    caption = dotted(say("Choose a picture"), f"{page + 1}/{pages}" if pages > 1 else None)
+    rated = progress.ratings(context.tx, context.chat.id)
+    total = progress.total_stars(context, rated)
+    caption = dotted(
+        say("Choose a picture"),
+        f"⭐ {total}" if total else None,
+        f"{page + 1}/{pages}" if pages > 1 else None,
+    )
 
     stored = {
         name: context.photo(ShownPhoto(own[name].picture_hash, own[name].poster))
@@ -89,15 +96,18 @@ def sheet(context: ViewContext) -> Content | None:
 
     def draw() -> bytes:
         squares = [stored[name].load() if name in stored else gallery.load(name) for name in shown]
-        return draw_sheet(squares)
+        found = (None if name in own else rated.get(name) for name in shown)
+        return draw_sheet(squares, [(each.stars, each.size) if each else None for each in found])
 
-    classic = [button(say("🔢 The classic 15-puzzle"), data.Picture(_key(NUMBERS)))]
-    keyboard = [row for row in (*in_rows(choices, ACROSS), classic, bottom) if row]
+    stars = "⭐" * rated[NUMBERS].stars if NUMBERS in rated else None
+    classic = button(dotted(say("🔢 The classic 15-puzzle"), stars), data.Picture(_key(NUMBERS)))
+    app = mini_app.way_in(context.api, context.chat, say)
+    keyboard = [*in_rows(choices, ACROSS), [classic], bottom, app]
     return Content(caption, keyboard, Media("sheet", draw))
 
 
 def _bottom_row(context: ViewContext, page: int, pages: int) -> list[Button]:
-    """Return the gallery's last row of buttons, which has the page arrows and "Own photo"."""
+    """Return the gallery's row of buttons that has the page arrows and "Own photo"."""
     row = []
     # The pages wrap round, so with two of them one arrow is enough.
     if pages > 2:

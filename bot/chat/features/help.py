@@ -89,7 +89,7 @@ def greet(
         [buttons.own_photo(say)] if is_basic_group else [],
         daily_post.offer(say, group),
     ]
-    args = notice_args(text, [row for row in keyboard if row], stays=True)
+    args = notice_args(text, keyboard, stays=True)
     outbox.reply(
         context.tx,
         group.id,
@@ -134,7 +134,8 @@ def _show_help(request: ChatRequest, page: data.HelpPage, in_place: bool) -> Non
     else:
         text = _method(say)
         other_page = button(say("◀️ Back"), data.Help("rules"))
-    request.tell("help", text, [buttons.new_game(say), other_page], in_place=in_place)
+    app = mini_app.way_in(request.api, request.chat, say)
+    request.tell("help", text, [buttons.new_game(say), other_page], app, in_place=in_place)
 
 
 def _rules(request: ChatRequest) -> Markup:

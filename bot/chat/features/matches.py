@@ -18,6 +18,7 @@ from bot.chat.features import mini_app, pages
 from bot.chat.features.words import Words
 from bot.chat.messages.content import Content, ViewContext
 from bot.chat.request import BadArguments, ChatRequest, Toast
+from bot.engine import targets
 from bot.play import calendar, contest_state, membership, race_state, rules, standings
 from bot.play.refusals import Barred, InvalidRequest
 from bot.texts import matches as match_texts
@@ -150,7 +151,8 @@ def entrant(context: ViewContext) -> Content:
         case "left":
             return Content(match_texts.left(say), join)
         case "over":
-            return Content(result(context, race, match).text, is_over=True)
+            app = mini_app.way_in(context.api, context.chat, say)
+            return Content(result(context, race, match).text, [app], is_over=True)
 
 
 def result(context: ViewContext, last_round: Contest, match: Match) -> Content:
@@ -161,7 +163,13 @@ def result(context: ViewContext, last_round: Contest, match: Match) -> Content:
         return Content(ending)
     page, rows = table(context, match.id, pages.MOST_ROWS, context.message.args.get("start", 0))
     text = lines(bold(ending), "", *(rows or [say("Nobody finished.")]))
-    return Content(text, page.keyboard(partial(data.PodiumPage, last_round.id)))
+    scoreboard = context.tx.find(Scoreboard, contest_id=last_round.id)
+    whole = (
+        mini_app.whole_table(context, targets.StandingsTarget(scoreboard.token))
+        if scoreboard
+        else []
+    )
+    return Content(text, page.keyboard(partial(data.PodiumPage, last_round.id), whole))
 
 
 def on_page(request: ChatRequest, press: data.PodiumPage) -> None:
@@ -225,7 +233,7 @@ def _ways_in(context: ViewContext, scoreboard: Scoreboard) -> Keyboard:
     say, api = context.say, context.api
     app = mini_app.in_private(api, say("📱 Play in the app"), scoreboard.token, "primary")
     on_buttons = [link(say("🔢 Play on buttons"), api.deep_link(f"start={scoreboard.token}"))]
-    return [row for row in (app, on_buttons) if row]
+    return [app, on_buttons]
 
 
 def join_buttons(context: ViewContext, scoreboard: Scoreboard, contest: Contest) -> Keyboard:
@@ -243,7 +251,7 @@ def join_buttons(context: ViewContext, scoreboard: Scoreboard, contest: Contest)
         app_label = say("📱 Play in the app")
         chat_label = say("🔢 Play on buttons")
         only_label = say("▶️ Play on my own board")
-    if app := mini_app.by_link(context.api, app_label, scoreboard.token):
+    if app := mini_app.by_link(context.api, app_label, scoreboard.token, "primary"):
         return [app, [link(chat_label, url)]]
     return [[link(only_label, url, "primary")]]
 

@@ -8,10 +8,12 @@ from bot import play
 from bot.chat import button_data as data
 from bot.chat.botapi.client import Api
 from bot.chat.buttons import Button, Style, button, link
+from bot.chat.messages.content import ViewContext
 from bot.chat.request import ChatRequest, Toast
 from bot.engine import targets
 from bot.play import contest_state, rules
 from bot.play.refusals import DeadLink
+from bot.texts.language import Language
 from bot.texts.markup import plain
 from storage.schema import Chat, Contest, Game
 
@@ -22,7 +24,8 @@ APP_MARK = "app_"
 def in_private(api: Api, label: str, target: str, style: Style | None = None) -> list[Button]:
     """Return a button that opens the Mini App directly, for use in a private chat.
 
-    Telegram allows this kind of button nowhere else. An empty `target` opens the app's home screen.
+    Telegram allows this kind of button nowhere else. An empty `target` opens the player's current
+    game, or else the app's home.
     """
     if not api.app_url:
         return []
@@ -30,7 +33,7 @@ def in_private(api: Api, label: str, target: str, style: Style | None = None) ->
     return [Button(plain(label), web_app=url, style=style)]
 
 
-def by_link(api: Api, label: str, target: str) -> list[Button]:
+def by_link(api: Api, label: str, target: str, style: Style | None = None) -> list[Button]:
     """Return a link button that leads to the Mini App.
 
     Unlike a button that opens the app directly, it works in any chat and when forwarded. A link can
@@ -39,8 +42,22 @@ def by_link(api: Api, label: str, target: str) -> list[Button]:
     """
     if not api.app_url:
         return []
-    query = f"startapp={target}" if api.bot.has_main_web_app else f"start={APP_MARK}{target}"
-    return [link(label, api.deep_link(query), "primary")]
+    query = f"startapp={target}" if api.has_main_app() else f"start={APP_MARK}{target}"
+    return [link(label, api.deep_link(query), style)]
+
+
+def way_in(
+    api: Api, chat: Chat, say: Language, target: targets.Target = targets.HOME
+) -> list[Button]:
+    """Return the plain button that opens the Mini App on a screen of the reader's own."""
+    make = by_link if chat.is_group else in_private
+    return make(api, say("📱 Open the app"), targets.write(target))
+
+
+def whole_table(context: ViewContext, target: targets.TableTarget) -> list[Button]:
+    """Return the link that opens a group's or a contest's table in the Mini App."""
+    say = context.say
+    return by_link(context.api, say("📱 Full table"), targets.write(target))
 
 
 def under_board(api: Api, chat: Chat, label: str, game: Game) -> list[Button]:
@@ -51,7 +68,7 @@ def under_board(api: Api, chat: Chat, label: str, game: Game) -> list[Button]:
     target = targets.write(targets.GameTarget(game.id))
     if not (api.app_url and chat.is_group):
         return in_private(api, label, target)
-    if api.bot.has_main_web_app:
+    if api.has_main_app():
         return [link(label, api.deep_link(f"startapp={target}"))]
     return [button(label, data.OpenApp(game.id))]
 
@@ -74,8 +91,9 @@ def offer(request: ChatRequest, target: str) -> None:
     """
     say, api = request.say, request.api
     parsed = targets.parse(target)
-    if not (api.app_url and isinstance(parsed, targets.GameTarget | targets.ScoreboardTarget)):
+    if not (api.app_url and parsed):
         raise DeadLink
+    label, rest = say("📱 Play in the app"), []
     if isinstance(parsed, targets.ScoreboardTarget):
         # A client may drop the button's address, and raise a page that is already open.
         play.note_link(request, parsed.token)
@@ -85,7 +103,8 @@ def offer(request: ChatRequest, target: str) -> None:
         else:
             text = say("Your board is ready. The clock starts when you see it.")
         rest = [[link(say("🔢 Play on buttons"), api.deep_link(f"start={target}"))]]
-    else:
+    elif isinstance(parsed, targets.GameTarget):
         text = say("The group’s board is ready.")
-        rest = []
-    request.tell("app", text, in_private(api, say("📱 Play in the app"), target, "primary"), *rest)
+    else:
+        text, label = say("The app is ready."), say("📱 Open the app")
+    request.tell("app", text, in_private(api, label, target, "primary"), *rest)

@@ -1,12 +1,12 @@
 """Cuts a table of standings into pages, each of which also shows the requester's own row."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from markupsafe import Markup
 
 from bot.chat.button_data import LAST_START, ButtonData
-from bot.chat.buttons import Keyboard, button
+from bot.chat.buttons import Button, Keyboard, button
 from bot.chat.messages.content import ViewContext
 from bot.play import Place
 from bot.texts import wording
@@ -54,17 +54,20 @@ class Page:
         """Count the rows after this page that it does not show, in a table of `total` rows."""
         return total - self.start - len(self.shown) - bool(self._own_below())
 
-    def keyboard(self, turn_to: Callable[[int], ButtonData]) -> Keyboard:
+    def keyboard(
+        self, turn_to: Callable[[int], ButtonData], whole: Sequence[Button] = ()
+    ) -> Keyboard:
         """Return the arrows that lead to the other pages, if there are any.
 
-        `turn_to` makes the data of a button from the start of the page that it leads to.
+        `turn_to` makes the data of a button from the start of the page that it leads to. The
+        button in `whole` leads to all of the table, and stands after the arrows.
         """
         arrows = []
         if self.start:
             arrows.append(button("◀️", turn_to(max(0, self.start - MOST_ROWS))))
         if len(self.rows) > self.size and self.start + self.size <= LAST_START:
             arrows.append(button("▶️", turn_to(self.start + self.size)))
-        return [arrows] if arrows else []
+        return [[*arrows, *whole]] if arrows else []
 
     def _own_above(self) -> Row | None:
         is_elsewhere = self.start and self.own not in self.shown

@@ -53,8 +53,8 @@ def on_privacy(request: ChatRequest, _: Words) -> None:
             play.UNFINISHED_DAYS,
         ),
         say.plural(
-            "• A chat’s games and settings: until {n} day after I’m removed or blocked.",
-            "• A chat’s games and settings: until {n} days after I’m removed or blocked.",
+            "• A chat’s title, games and settings: until {n} day after I’m removed or blocked.",
+            "• A chat’s title, games and settings: until {n} days after I’m removed or blocked.",
             play.REMOVED_CHAT_DAYS,
         ),
         say("• Your id, if you are barred: until the bar is lifted, even if you delete your data."),

@@ -15,10 +15,11 @@ from bot.base.clock import MINUTE
 from bot.chat import button_data as data
 from bot.chat import buttons
 from bot.chat.buttons import Button, Keyboard, button
-from bot.chat.features import contest_tables, daily_post, matches, pages
+from bot.chat.features import contest_tables, daily_post, matches, mini_app, pages
 from bot.chat.messages.content import Content, ViewContext
 from bot.chat.messages.follow import post_scoreboard
 from bot.chat.request import ChatRequest
+from bot.engine import targets
 from bot.play import calendar, contest_state, race_state, rules, sources
 from bot.play.refusals import ContestOver
 from bot.texts import matches as match_texts
@@ -143,9 +144,12 @@ def scoreboard(context: ViewContext) -> Content | None:
     page = contest_tables.page_at(context, contest, message.args["start"] if page_left > 0 else 0)
     recap = _recap(context, contest) if is_scheduled else []
     caption, page = _caption(context, contest, above, page, recap)
+    whole = mini_app.whole_table(context, targets.StandingsTarget(row.token))
     # A scoreboard that is meant to be forwarded may have only links for buttons.
     if context.chat.is_group or not is_open:
-        keyboard = [*page.keyboard(partial(data.ScoreboardPage, row.id)), *keyboard]
+        keyboard = [*page.keyboard(partial(data.ScoreboardPage, row.id), whole), *keyboard]
+    elif len(page.rows) > page.size:
+        keyboard = [whole, *keyboard]
     waits = [_phase_left(context, contest), page_left if page.start else 0]
     return Content(
         caption,
@@ -290,7 +294,8 @@ def _keyboard(context: ViewContext, row: Scoreboard, contest: Contest) -> Keyboa
     """
     say = context.say
     if not rules.takes_players(contest, context.now):
-        return [[buttons.daily(say)]] if rules.is_daily(contest) else []
+        app = mini_app.way_in(context.api, context.chat, say)
+        return [[buttons.daily(say), *app]] if rules.is_daily(contest) else []
     join_buttons = matches.join_buttons(context, row, contest)
     # A scoreboard in a private chat is meant to be forwarded, and Telegram keeps the buttons of a
     # forwarded message only if all of them are links.
@@ -333,7 +338,8 @@ def _race_is_over(context: ViewContext, deal: Deal, race: Contest) -> Markup:
 def _after_end(context: ViewContext, deal: Deal, race: Contest) -> Keyboard:
     """Return the buttons under the result of a race or a match."""
     say = context.say
-    keyboard = [[button(say("🔁 Rematch"), data.Rematch(race.id), style="primary")]]
+    rematch = button(say("🔁 Rematch"), data.Rematch(race.id), style="primary")
+    keyboard = [[rematch, *mini_app.way_in(context.api, context.chat, say)]]
     # The racers can go on practising on an uploaded photo, so its poster may want to stop that.
     if sources.source_of(deal) == "upload":
         keyboard.append([button(say("🗑 Take the photo down"), data.TakeDown(deal.id))])

@@ -4,19 +4,18 @@ from functools import partial
 
 from markupsafe import Markup
 
-from bot import play
 from bot.chat import button_data as data
 from bot.chat import buttons
 from bot.chat.buttons import choice, in_rows
-from bot.chat.features import pages
+from bot.chat.features import mini_app, pages
 from bot.chat.features.daily_post import of_season
 from bot.chat.features.words import Words
 from bot.chat.messages.content import Content, ViewContext
 from bot.chat.request import ChatRequest
+from bot.engine import targets
 from bot.play import Place, calendar, records, standings
 from bot.play.act import Context
-from bot.puzzle.board import SIZES
-from bot.texts import wording
+from bot.texts import bests, wording
 from bot.texts.language import Language
 from bot.texts.markup import bold, dotted, lines, name_of
 from storage import queries
@@ -40,7 +39,7 @@ def _may_need_own_row(request: ChatRequest, period: calendar.Period) -> bool:
 
     With a crowd in a running contest, the table is too costly to work out at every request.
     """
-    if standings.has_crowd(request.tx, request.chat.id, play.CROWD):
+    if standings.has_crowd(request.tx, request.chat.id):
         return True
     table = _table(request, request.chat.id, period, request.player_id, start=0)
     return request.is_one_of(*(place.player_id for place in table[pages.MOST_ROWS :]))
@@ -71,12 +70,7 @@ def top(context: ViewContext) -> Content:
     tx, say, args = context.tx, context.say, context.message.args
     period = args["period"]
     requester = tx.find(Player, id=args.get("asker"))
-    names: dict[calendar.Period, str] = {
-        "today": say("Today"),
-        "week": say("Week"),
-        "month": say("Month"),
-        "all": say("All time"),
-    }
+    names = {each: wording.period_name(say, each) for each in calendar.PERIODS}
     asker, start = requester.id if requester else None, args.get("start", 0)
     table = _table(context, context.chat.id, period, asker, start)
     page = pages.of_places(context, table, start, asker)
@@ -93,7 +87,8 @@ def top(context: ViewContext) -> Content:
         _points_legend(context),
     )
     tabs = [choice(name, each == period, data.Top(each)) for each, name in names.items()]
-    keyboard = [*page.keyboard(partial(data.TopPage, period)), *in_rows(tabs, 2)]
+    whole = mini_app.whole_table(context, targets.LeadersTarget(context.chat.id, period))
+    keyboard = [*page.keyboard(partial(data.TopPage, period), whole), *in_rows(tabs, 2)]
     if not rows:
         keyboard.append([buttons.new_game(say)])
     return Content(text, keyboard)
@@ -161,13 +156,11 @@ def stats(context: ViewContext) -> Content | None:
     player = tx.find(Player, id=context.message.subject)
     if player is None:
         return None
-    levels = list(wording.LEVEL_WORDS)
-    kept = tx.all(Record, player_id=player.id)
-    kept.sort(key=lambda record: (record.size, levels.index(record.level)))
+    kept = records.of_player(tx, player.id)
     streak = records.streak(tx, player.id, calendar.day_of(context.now, context.zone))
     longest = records.longest_streak(tx, player.id)
     summary = dotted(
-        _solves(say, sum(record.solves for record in kept)),
+        bests.solves(say, sum(record.solves for record in kept)),
         wording.streak_line(say, streak) if streak else None,
     )
     text = lines(
@@ -176,51 +169,13 @@ def stats(context: ViewContext) -> Content | None:
         say("Longest streak: {days}", days=longest) if longest > 1 else None,
         *(_record_lines(say, record) for record in kept),
         "",
-        say("<i>Records come from solo games with no hint or undo.</i>"),
+        Markup("<i>{}</i>").format(bests.footnote(say)),
     )
-    return Content(text, [[buttons.new_game(say), buttons.daily(say)]])
+    app = mini_app.way_in(context.api, context.chat, say, targets.ProgressTarget())
+    return Content(text, [[buttons.new_game(say), buttons.daily(say)], app])
 
 
 def _record_lines(say: Language, record: Record) -> Markup:
-    """Return the lines of /stats that give a player's records for one board size and level.
-
-    The first line is blank.
-    """
-    # In a classic puzzle's record, `size` holds the number of tiles.
-    is_classic = record.size not in SIZES
-    kind = say("{tiles}-puzzle", tiles=record.size) if is_classic else wording.grid(record.size)
-    heading = bold(f"{kind} {wording.level_name(say, record.level)}")
-    best_moves = None
-    if record.best_moves is not None and record.best_moves_par is not None:
-        excess = record.best_moves - record.best_moves_par
-        if excess > 0:
-            best_moves = say("Closest to par: {moves} over", moves=wording.moves(say, excess))
-        else:
-            best_moves = say("⭐ Par reached")
-    in_app = _time_lines(say, record.app_best_time, record.app_recent_times)
-    return lines(
-        "",
-        dotted(heading, _solves(say, record.solves)),
-        best_moves,
-        *_time_lines(say, record.best_time, record.recent_times),
-        *(Markup("📱 {}").format(line) for line in in_app),
-    )
-
-
-def _time_lines(say: Language, best: int | None, recent: list[int]) -> list[Markup]:
-    """Return the lines of /stats that give a player's best time and their recent average times.
-
-    The list is empty if there is no best time.
-    """
-    if best is None:
-        return []
-    averages = [
-        say("Average of last {count}: {time}", count=count, time=say.duration(time))
-        for count in (5, records.LONGEST_AVERAGE)
-        if (time := records.average(recent, count)) is not None
-    ]
-    return [say("Fastest: {time}", time=say.duration(best)), *averages]
-
-
-def _solves(say: Language, count: int) -> Markup:
-    return say.plural("{n} solve", "{n} solves", count)
+    """Return the lines of /stats for one board size and level, of which the first is blank."""
+    heading = dotted(bold(bests.heading(say, record)), bests.solves(say, record.solves))
+    return lines("", heading, *bests.lines_of(say, record))

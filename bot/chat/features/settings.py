@@ -5,55 +5,25 @@ That message is called the chat's settings panel.
 
 from dataclasses import replace
 from datetime import tzinfo
-from typing import Any
 
 from bot import play
-from bot.base.clock import SECOND
 from bot.chat import button_data as data
-from bot.chat.buttons import Keyboard, button, choice, in_rows
+from bot.chat.buttons import Button, Keyboard, button, choice, in_rows
 from bot.chat.features import daily_post
 from bot.chat.features.words import Words
 from bot.chat.messages.content import Content, ViewContext
 from bot.chat.request import ChatRequest, Toast
+from bot.play import choices
 from bot.play.refusals import InvalidRequest
-from bot.puzzle.board import SIZES
-from bot.texts import wording
+from bot.texts import settings
 from bot.texts.language import Language, languages
 from bot.texts.markup import bold, dotted, lines
-from storage import jobs, outbox
+from storage import outbox
 from storage.schema import Chat, OutboxMessage
 
-# This maps each setting's name in button data to its column in the chat's row.
-_COLUMNS = {
-    "language": "chosen_language",
-    "size": "size",
-    "level": "level",
-    "numbers": "shows_numbers",
-    "shuffle": "shows_shuffle",
-    "turn": "turn_seconds",
-    "starts": "who_starts",
-    "photos": "who_uploads",
-    "tidy": "is_tidy",
-}
-
-
-def _values(name: str) -> dict[str, Any]:
-    """Map each string that a button can send for a setting to the value that it stands for.
-
-    The result is empty if no setting has that name.
-    """
-    if name == "language":
-        return {code: code for code in languages()}
-    if name not in _COLUMNS:
-        return {}
-    return {_name_in_data(value): value for value in play.SETTINGS[_COLUMNS[name]]}
-
-
-def _name_in_data(value: object) -> str:
-    """Return the string that stands for a setting's value in a button's callback data."""
-    if isinstance(value, bool):
-        return "on" if value else "off"
-    return str(value)
+# Each of these settings has one button, which moves it on to its next value.
+_CYCLED = ("numbers", "shuffle")
+_CYCLED_IN_GROUPS = (*_CYCLED, "turn", "starts", "photos", "tidy")
 
 
 def on_settings(request: ChatRequest, _: Words) -> None:
@@ -77,18 +47,12 @@ def on_set(request: ChatRequest, press: data.Set) -> Toast:
             daily_post.ask_for_hour(request, chat)
         say = request.say_to_player
         return Toast(dotted(say("Saved"), _daily_label(say, chat, request.zone)))
-    values = _values(name)
-    if press.value not in values:
-        raise InvalidRequest
-    value = values[press.value]
-    if name == "language" and not request.chat.is_group and value == request.chat.detected_language:
-        # Choosing the language of the player's Telegram makes the chat follow that again.
-        value = None
-    chat = play.change_setting(request, _COLUMNS[name], value)
+    if name == "language":
+        chat = play.change_language(request, press.value, languages())
+    else:
+        chat = play.change_setting(request, name, press.value)
     request = replace(request, chat=chat)
     _redraw(request)
-    if name == "language":
-        jobs.schedule(request.tx, "menu", request.chat.id, request.now)
     say = request.say_to_player
     return Toast(dotted(say("Saved"), _labels(say, request.chat).get(name)))
 
@@ -100,11 +64,9 @@ def on_cycle(request: ChatRequest, press: data.Cycle) -> Toast:
     """
     if press.name not in _labels(request.say, request.chat):
         raise InvalidRequest
-    values = _values(press.name)
-    names = list(values)
-    current = getattr(request.chat, _COLUMNS[press.name])
-    index = list(values.values()).index(current)
-    following = names[(index + 1) % len(names)]
+    words = choices.of(press.name)
+    index = words.index(choices.made_in(request.chat, press.name))
+    following = words[(index + 1) % len(words)]
     return on_set(request, data.Set(press.name, following))
 
 
@@ -142,7 +104,7 @@ def panel(context: ViewContext) -> Content:
         # The switch shares the last row, so that a group's longer panel fits on one screen.
         rows += [[button(say("⏰ Daily: {value}", value=value), switch), *last]]
     else:
-        rows += [last, [button(say("Reminder: {value}", value=value), switch)]]
+        rows += [last, [button(settings.label(say, "reminder", value), switch)]]
     if chat.posts_daily:
         rows.append([button(say("🕒 Change the time"), data.DailyTime("open"))])
     return Content(text, rows, is_over=True)
@@ -156,47 +118,34 @@ def _keyboard(say: Language, chat: Chat) -> Keyboard:
     ]
     return [
         *in_rows(language_choices, 3),
-        [
-            choice(wording.grid(size), size == chat.size, data.Set("size", str(size)))
-            for size in SIZES
-        ],
-        [
-            choice(wording.level_name(say, level), level == chat.level, data.Set("level", level))
-            for level in wording.LEVEL_WORDS
-        ],
+        _choices(say, chat, "size"),
+        _choices(say, chat, "level"),
         *([button(label, data.Cycle(name))] for name, label in _labels(say, chat).items()),
+    ]
+
+
+def _choices(say: Language, chat: Chat, name: str) -> list[Button]:
+    """Return a button for each value of a setting, with the chat's own ticked."""
+    chosen = choices.made_in(chat, name)
+    return [
+        choice(settings.choice_name(say, name, each), each == chosen, data.Set(name, each))
+        for each in choices.of(name)
     ]
 
 
 def _daily_label(say: Language, chat: Chat, zone: tzinfo) -> str:
     """Return the line that says at what time a chat gets the daily puzzle, or that this is off."""
-    value = say("off")
-    if chat.posts_daily:
-        value = dotted(wording.daily_days(say, chat), wording.daily_time(chat, zone))
+    value = settings.daily_schedule(say, chat, zone)
     if chat.is_group:
         return say("Daily post: {value}", value=value)
-    return say("Reminder: {value}", value=value)
+    return settings.label(say, "reminder", value)
 
 
 def _labels(say: Language, chat: Chat) -> dict[str, str]:
-    """Return the label of each settings button that cycles through its values when tapped.
-
-    The keys are the settings' names.
-    """
-
-    def on_or_off(is_on: bool) -> str:
-        return say("on") if is_on else say("off")
-
-    who = {"all": say("everyone"), "admins": say("admins"), "nobody": say("nobody")}
-    limit = say.duration(chat.turn_seconds * SECOND) if chat.turn_seconds else say("off")
-    labels: dict[str, str] = {
-        "numbers": say("Numbers on tiles: {value}", value=on_or_off(chat.shows_numbers)),
-        "shuffle": say("Shuffle animation: {value}", value=on_or_off(chat.shows_shuffle)),
+    """Return the label of each button that cycles through a setting's values, by its name."""
+    return {
+        name: settings.label(
+            say, name, settings.choice_name(say, name, choices.made_in(chat, name))
+        )
+        for name in (_CYCLED_IN_GROUPS if chat.is_group else _CYCLED)
     }
-    for_groups = {
-        "turn": say("Time for a turn: {value}", value=limit),
-        "starts": say("Who starts games: {value}", value=who[chat.who_starts]),
-        "photos": say("Own photos: {value}", value=who[chat.who_uploads]),
-        "tidy": say("🧹 Tidy: {value}", value=on_or_off(chat.is_tidy)),
-    }
-    return labels | for_groups if chat.is_group else labels

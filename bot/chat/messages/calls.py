@@ -145,7 +145,8 @@ def _markup(keyboard: Keyboard) -> dict[str, object] | None:
     The library's button objects are not used, because making them takes a good part of the time
     that drawing the board does.
     """
-    return {"inline_keyboard": [list(map(_button, row)) for row in keyboard]} if keyboard else None
+    rows = [list(map(_button, row)) for row in keyboard if row]
+    return {"inline_keyboard": rows} if rows else None
 
 
 def _button(button: Button) -> dict[str, object]:

@@ -20,7 +20,7 @@ from storage.schema import (
     Question,
     Scoreboard,
 )
-from storage.transaction import NULL, Transaction
+from storage.transaction import NULL, Change, Transaction
 
 # The message of a board that is played in the app is redrawn after this long without a slide.
 PAUSE = 5 * SECOND
@@ -44,10 +44,13 @@ def follow_changes(tx: Transaction, now: int) -> None:
         {each.game_id for each in followed if isinstance(each, changes.GameChanged)},
         {each.scoreboard_id for each in followed if isinstance(each, changes.ScoreboardChanged)},
     )
+    shown_deals = _deals_of_stopped_boards(tx, followed)
     for change in followed:
         match change:
-            case changes.StartedInCrowd():
-                pass
+            case changes.StartedInApp(game_id):
+                # A restart in the app keeps the board that its game had in the chat.
+                if shown_deals and (game := tx.get(Game, game_id)).deal_id in shown_deals:
+                    _post_board(tx, game, now)
             case changes.DealChanged(deal_id):
                 _follow_deal(tx, deal_id, now)
             case changes.GameStarted(game_id):
@@ -99,7 +102,7 @@ def follow_changes(tx: Transaction, now: int) -> None:
                 _call_to_app(tx, tx.get(Contest, race_id), now + APP_OPENS_IN)
             case changes.DailyDue():
                 _post_daily(tx, change, now)
-            case changes.DailyTimeChanged(chat_id):
+            case changes.SettingsChanged(chat_id):
                 if (chat := tx.find(Chat, id=chat_id)) and chat.removed_at is None:
                     outbox.mark_stale(tx, "settings", chat_id, now)
                     if not chat.posts_daily:
@@ -117,6 +120,17 @@ def follow_changes(tx: Transaction, now: int) -> None:
                 outbox.withdraw(tx, "question", question_id, now)
             case _:
                 pass
+
+
+def _deals_of_stopped_boards(tx: Transaction, followed: list[Change]) -> set[int]:
+    """Return the deals of the games that these changes stop, and that have a board in the chat."""
+    return {
+        game.deal_id
+        for each in followed
+        if isinstance(each, changes.GameStopped)
+        and tx.find(OutboxMessage, kind="board", subject=each.game_id)
+        for game in tx.all(Game, id=each.game_id)
+    }
 
 
 def announce_end(tx: Transaction, game: Game, now: int) -> None:
@@ -290,7 +304,8 @@ def _post_daily(tx: Transaction, due: changes.DailyDue, now: int) -> None:
     it waits until the bot has a call to spare.
     """
     if due.scoreboard_id is None:
-        outbox.reply(tx, due.chat_id, 0, "reminder", now, life=SPARE_LIFE, is_spare=True)
+        if tx.get(Chat, due.chat_id).may_write:
+            outbox.reply(tx, due.chat_id, 0, "reminder", now, life=SPARE_LIFE, is_spare=True)
     else:
         posted = post_scoreboard(tx, tx.get(Scoreboard, due.scoreboard_id), now, is_news=True)
         # The post waits for a call to spare, since thousands of chats may choose the same minute.

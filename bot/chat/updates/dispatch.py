@@ -227,6 +227,7 @@ class Dispatcher:
         return Actor(
             chat_id=incoming.chat.id,
             is_group=incoming.is_group,
+            title=clean(incoming.chat.title or ""),
             topic=incoming.topic,
             user_id=user.id if user else None,
             name=clean(user.first_name) if user else "",

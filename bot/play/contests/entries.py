@@ -3,13 +3,7 @@
 from dataclasses import replace
 
 from bot.play.act import Act
-from bot.play.changes import (
-    EntrantMoved,
-    GameChosen,
-    GameStarted,
-    ScoreboardChanged,
-    StartedInCrowd,
-)
+from bot.play.changes import EntrantMoved, GameChosen, ScoreboardChanged
 from bot.play.contests import contest_state, dailies, entrants, rules, scoreboards, tables
 from bot.play.games import lifecycle, state
 from bot.play.people import membership, namesakes
@@ -29,8 +23,6 @@ from storage.schema import Chat, Contest, Deal, Game, Scoreboard
 
 # A race takes this many players.
 MOST_RACERS = 10_000
-# A race is crowded once it has this many.
-CROWD = 200
 # A player may start this many games in one contest, practice included.
 MOST_ATTEMPTS = 100
 # A player may have this many contests' games in play. One more ends the one that was left longest.
@@ -52,7 +44,7 @@ def contest_to_enter(act: Act, token: str | None) -> Contest | None:
         return None
     if not rules.takes_players(contest, act.now):
         raise ContestOver
-    _count_racers(act, contest)
+    _check_room(act, contest)
     return contest
 
 
@@ -180,7 +172,8 @@ def enter(
     if attempts:
         act.spend("deals", 1)
     is_practice = again or bool(attempts)
-    is_crowded = not is_practice and _count_racers(act, contest) >= CROWD
+    if not is_practice:
+        _check_room(act, contest)
     _make_room(act)
     game = replace(
         lifecycle.new_game(act, act.tx.get(Deal, contest.deal_id)),
@@ -189,8 +182,7 @@ def enter(
         earns_nothing=is_practice,
     )
     scoreboards.emit_scoreboards(act.tx, game, EntrantMoved)
-    started = StartedInCrowd if is_crowded and act.front_end == "app" else GameStarted
-    game = lifecycle.add_game(act, game, [], started)
+    game = lifecycle.add_game(act, game, [])
     if game.is_first_attempt:
         tables.list_game(act.tx, game, contest)
         if not rules.is_daily(contest):
@@ -198,17 +190,12 @@ def enter(
     return game
 
 
-def _count_racers(act: Act, contest: Contest) -> int:
-    """Count the players who have entered a race, and refuse if it has no room for another.
-
-    A daily puzzle takes everyone, and counts as having none.
-    """
+def _check_room(act: Act, contest: Contest) -> None:
+    """Refuse if a race has no room for another player. A daily puzzle takes everyone."""
     if rules.is_daily(contest):
-        return 0
-    racers = listings.count(act.tx, Table(contest.id), listings.WHOLE)
-    if racers >= MOST_RACERS:
+        return
+    if listings.count(act.tx, Table(contest.id), listings.WHOLE) >= MOST_RACERS:
         raise RaceFull
-    return racers
 
 
 def _make_room(act: Act) -> None:

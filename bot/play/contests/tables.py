@@ -7,7 +7,7 @@ from bot.base.clock import DAY
 from bot.play.contests import rules
 from bot.play.people import membership
 from bot.puzzle.notation import read_board
-from storage import listings, queries
+from storage import history, listings, queries
 from storage.schema import Chat, Contest, Game, Listing
 from storage.transaction import Transaction
 
@@ -45,7 +45,7 @@ def list_game(tx: Transaction, game: Game, contest: Contest) -> None:
 
 def relist(tx: Transaction, player_id: int) -> None:
     """Bring recent daily puzzles' tables up to date, after a player's groups or bars change."""
-    for game in queries.daily_attempts(tx, player_id, GROUP_TABLE_DAYS):
+    for game in history.daily_attempts(tx, player_id, GROUP_TABLE_DAYS):
         tx.lock_chats([game.chat_id])
         assert game.contest_id is not None
         list_game(tx, game, tx.get(Contest, game.contest_id))

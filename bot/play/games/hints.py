@@ -43,7 +43,7 @@ def take_hint(act: Act, game_id: int, is_sure: bool = True) -> Hint | None:
     if contest_state.is_secret(act, game):
         raise NotInContests
     if not is_sure and standings.can_earn_points(act, game):
-        raise HintCosts
+        raise HintCosts(act.chat.is_group)
     board = read_board(game.board)
     plan = game.plan or (exact.solve(board) if board.size == 3 else None)
     if plan is None:
@@ -74,7 +74,7 @@ def store_par(context: Context, deal_id: int, solution: Solution) -> None:
     """Store the best known solution of a starting board, and its length as the par.
 
     If undoing the shuffle is shorter than the solver's path, that is stored instead. Games that are
-    already won on the deal then have their players' records updated.
+    already won on the deal then have their stars and records updated.
     """
     tx = context.tx
     if (deal := tx.find(Deal, id=deal_id)) is None:
@@ -82,7 +82,7 @@ def store_par(context: Context, deal_id: int, solution: Solution) -> None:
     path = min(solution.path, cancel(reverse(deal.path)) if deal.path else solution.path, key=len)
     deal = tx.change(deal, par=len(path), is_par_fewest=solution.is_fewest, solution=path)
     for game in tx.all(Game, deal_id=deal.id, status="won"):
-        wins.record_moves(tx, game, deal)
+        wins.compare_with_par(tx, game, deal)
         tx.emit(GameChanged(game.id))
 
 

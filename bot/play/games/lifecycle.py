@@ -11,10 +11,12 @@ from bot.play.changes import (
     GameReplaced,
     GameStarted,
     GameStopped,
+    StartedInApp,
 )
 from bot.play.contests import entrants, scoreboards, tables
 from bot.play.games import deals, hints, pasting, sources, state, turns
 from bot.play.games.deals import DealtPicture, GameOptions
+from bot.play.points import progress
 from bot.play.refusals import (
     AdminsOnly,
     AtTheStart,
@@ -22,11 +24,13 @@ from bot.play.refusals import (
     GameHasMoves,
     GameOver,
     GameRunning,
+    InvalidRequest,
+    MayNotWrite,
     NeedsGroup,
     NeedsPrivateChat,
     NotYourGame,
 )
-from storage import jobs
+from storage import jobs, queries
 from storage.schema import Contest, Deal, Game, Level, Seat
 from storage.transaction import Transaction
 
@@ -52,24 +56,40 @@ def start_instead(act: Act, options: GameOptions, replacing: int) -> Game:
     return start_game(act, options)
 
 
-def play_again(act: Act, game_id: int, size: int | None = None, level: Level | None = None) -> Game:
+def play_again(act: Act, game_id: int, level: Level | None = None) -> Game:
     """Start a new game of the same size and level as one that has ended, or refuse
     if another is running.
 
-    `size` and `level` override the old game's. An uploaded photo is played again if it may be.
-    Otherwise the picture is a new one.
+    `level` overrides the old game's. An uploaded photo is played again if it may be. Otherwise the
+    picture is a new one.
     """
     game = state.game_here(act, game_id)
     act = replace(act, topic=game.topic)
     if state.running(act):
         raise GameRunning
     deal = act.tx.get(Deal, game.deal_id)
-    options = replace(deals.options_like(deal), has_roster=game.has_roster)
-    options = replace(options, size=size or deal.size, level=level or deal.level)
+    options = replace(
+        deals.options_like(deal), has_roster=game.has_roster, level=level or deal.level
+    )
     if sources.source_of(deal) == "upload" and _may_reuse_photo(act, game, deal):
         check_may_start(act, options)
         return replace_game(act, deals.picture_of(act.tx, deal), options)
     return start_game(act, options)
+
+
+def play_next(act: Act, game_id: int) -> Game:
+    """Start the game that should follow a won one, or refuse if another is running."""
+    game = state.game_here(act, game_id)
+    act = replace(act, topic=game.topic)
+    if state.running(act):
+        raise GameRunning
+    if game.status != "won":
+        raise InvalidRequest
+    latest = queries.last_deal(act.tx, game.chat_id, game.topic)
+    if act.front_end == "app" and latest and latest.id == game.deal_id:
+        # Each win pays for one deal, since the limit on slides already sets the pace of wins.
+        act = replace(act, spend=lambda what, cost: None)
+    return start_game(act, progress.next_after(act, game))
 
 
 def restart(act: Act, game_id: int) -> Game:
@@ -104,6 +124,14 @@ def resume(act: Act, game_id: int) -> Game:
     if act.chat.is_group:
         raise NeedsPrivateChat
     return act.tx.change(state.game_in_play(act, game_id), touched_at=act.now)
+
+
+def show_in_chat(act: Act, game_id: int) -> None:
+    """Have the chat show a private game that is being played in the Mini App."""
+    game = resume(act, game_id)
+    if not act.chat.may_write:
+        raise MayNotWrite
+    act.tx.emit(GameStarted(game.id, game.chat_id))
 
 
 def stop_game(act: Act, game_id: int) -> Game:
@@ -235,13 +263,12 @@ def new_game(act: Act, deal: Deal) -> Game:
     )
 
 
-def add_game(
-    act: Act, game: Game, roster: list[int], started: type[GameStarted] = GameStarted
-) -> Game:
+def add_game(act: Act, game: Game, roster: list[int]) -> Game:
     """Store a new game, and put the players whose ids are in `roster` into its turn queue."""
     game = act.tx.add(game)
     for player_id in roster:
         act.tx.add(Seat(game_id=game.id, player_id=player_id))
+    started = StartedInApp if act.front_end == "app" and not act.chat.is_group else GameStarted
     act.tx.emit(started(game.id, game.chat_id))
     act.tx.emit(GameChosen(act.player_id))
     return game

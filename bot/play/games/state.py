@@ -58,7 +58,13 @@ def running(act: Act) -> Game | None:
 
     A game in a race or on the daily puzzle does not count.
     """
-    return next((game for game in _playing(act) if game.contest_id is None), None)
+    return running_in(act.tx, act.chat.id, act.topic)
+
+
+def running_in(tx: Transaction, chat_id: int, topic: int) -> Game | None:
+    """Return what `running` would for someone who acts in this chat and topic."""
+    games = tx.all(Game, chat_id=chat_id, topic=topic, status="playing")
+    return next((game for game in games if game.contest_id is None), None)
 
 
 def last_touched(act: Act) -> Game | None:
@@ -67,11 +73,8 @@ def last_touched(act: Act) -> Game | None:
     Typed commands act on this game. A private chat can have several unfinished games, as each
     contest's game is played beside the ordinary one.
     """
-    return max(_playing(act), key=lambda game: (game.touched_at, game.id), default=None)
-
-
-def _playing(act: Act) -> list[Game]:
-    return act.tx.all(Game, chat_id=act.chat.id, topic=act.topic, status="playing")
+    games = act.tx.all(Game, chat_id=act.chat.id, topic=act.topic, status="playing")
+    return max(games, key=lambda game: (game.touched_at, game.id), default=None)
 
 
 def panel_at(game: Game, now: int) -> Panel | None:
@@ -214,6 +217,11 @@ def stars(moves: int, par: int) -> int:
     if moves <= par * 1.5:
         return 3
     return 2 if moves <= par * 3 else 1
+
+
+def stars_of(game: Game, deal: Deal) -> int:
+    """Return the stars that a won game is sure of. That is one, for as long as par is unknown."""
+    return 1 if deal.par is None else stars(game.moves, deal.par)
 
 
 def is_assisted(tx: Transaction, deal_id: int, player_id: int | None) -> bool:

@@ -47,17 +47,20 @@ def note_present(context: Context, chat_id: int, player_id: int) -> None:
         context.tx.change(member, present_at=context.now)
 
 
-def _check_present(act: Act, game: Game) -> None:
-    """Refuse unless there is recent proof that the actor is in the group.
+def check_in_group(act: Act) -> int:
+    """Refuse unless there is recent proof that the actor is in the group, and return its time.
 
-    The proof must be newer than the game, unless the actor started it. Being on record is not
-    enough, as Telegram need not tell a bot that someone was removed.
+    Being on record is not enough, as Telegram need not tell a bot that someone was removed.
     """
     member = act.tx.find(Member, chat_id=act.chat.id, player_id=act.known_player.id)
-    if member is None or (present_at := member.present_at) is None:
+    if member is None or member.present_at is None or act.now >= member.present_at + PROOF_LASTS:
         raise MemberUnknown
-    has_seen_it = present_at >= game.created_at or act.is_one_of(game.starter_id)
-    if not (has_seen_it and act.now < present_at + PROOF_LASTS):
+    return member.present_at
+
+
+def _check_present(act: Act, game: Game) -> None:
+    """Refuse unless the actor was in the group after a game began, or started that game."""
+    if check_in_group(act) < game.created_at and not act.is_one_of(game.starter_id):
         raise MemberUnknown
 
 

@@ -1,19 +1,18 @@
 """Adds, changes, merges and deletes the database rows of chats, players and group members."""
 
 from dataclasses import replace
-from typing import Any, get_args
+from typing import Any
 
 from bot.play import questions
 from bot.play.act import Act, Context
-from bot.play.changes import GameChanged, GameReplaced, RightsChanged, ScoreboardChanged
+from bot.play.changes import GameReplaced, RightsChanged
 from bot.play.contests import tables
 from bot.play.games import lifecycle, turns
 from bot.play.people import membership, namesakes
 from bot.play.photos import own_pictures
-from bot.play.points import payouts
-from bot.play.refusals import AdminsOnly, InvalidRequest, MemberUnknown, PlayerUnknown
-from bot.puzzle.board import SIZES
-from storage import pruning, queries
+from bot.play.points import payouts, wins
+from bot.play.refusals import MemberUnknown, PlayerUnknown
+from storage import pruning
 from storage.schema import (
     Bar,
     Chat,
@@ -22,7 +21,6 @@ from storage.schema import (
     Credit,
     FrontEnd,
     Game,
-    Level,
     Listing,
     Match,
     Member,
@@ -30,28 +28,14 @@ from storage.schema import (
     PhotoCopy,
     Player,
     Question,
+    Rating,
     Scoreboard,
     Seat,
     Takedown,
     Total,
     Upload,
-    Who,
 )
 from storage.transaction import Transaction
-
-# These are the values that a chat may give each setting. The language is not listed, since one that
-# we lack is read as English.
-SETTINGS: dict[str, tuple[Any, ...]] = {
-    "size": SIZES,
-    "level": get_args(Level),
-    "shows_numbers": (True, False),
-    "shows_shuffle": (True, False),
-    "turn_seconds": (30, 60, 300, 3600, 0),
-    "who_starts": ("all", "admins"),
-    "who_uploads": get_args(Who),
-    "is_tidy": (True, False),
-}
-
 
 # When two chats are merged, these rows of the newer chat are moved to the older.
 _MOVED_IN_A_MERGE: tuple[type[Any], ...] = (
@@ -90,6 +74,11 @@ def ensure_chat(
     if not is_group and language and language != chat.detected_language:
         return tx.change(chat, detected_language=language)
     return chat
+
+
+def note_title(tx: Transaction, chat_id: int, title: str) -> Chat:
+    """Store a group's title, by which the Mini App lists the group for its members."""
+    return tx.change(tx.get(Chat, chat_id), title=title)
 
 
 def ensure_player(context: Context, group_id: int | None, telegram_id: int, name: str) -> Player:
@@ -151,23 +140,6 @@ def drop_member(act: Act, telegram_id: int) -> None:
         shut_out(act, player)
 
 
-def change_setting(act: Act, column: str, value: Any) -> Chat:
-    """Change one of a chat's settings, and have its boards redrawn. Only an admin may."""
-    if column != "chosen_language" and value not in SETTINGS.get(column, ()):
-        raise InvalidRequest
-    if not act.is_admin():
-        raise AdminsOnly
-    chat = act.tx.change(act.chat, **{column: value})
-    for game in act.tx.all(Game, chat_id=chat.id, status="playing"):
-        act.tx.emit(GameChanged(game.id))
-        if chat.turn_seconds != act.chat.turn_seconds:
-            turns.reset_clock(act.tx, game)
-    if chat.language != act.chat.language:
-        for scoreboard in queries.open_scoreboards(act.tx, chat.id, act.now):
-            act.tx.emit(ScoreboardChanged(scoreboard.id))
-    return chat
-
-
 def upgrade_group(context: Context, old_id: int, new_id: int) -> None:
     """Carry a group's data over to the supergroup that Telegram has turned it into.
 
@@ -207,6 +179,8 @@ def _merge(context: Context, chat: Chat, newcomer: Chat) -> None:
             own_pictures.remove(tx, own)
     for listing in tx.all(Listing, group_id=newcomer.id):
         tx.add_if_new(replace(listing, group_id=chat.id))
+    for rating in tx.all(Rating, chat_id=newcomer.id):
+        wins.keep_if_better(tx, replace(rating, chat_id=chat.id))
     payouts.move_points(tx, newcomer.id, chat.id)
     tx.remove(Chat, id=newcomer.id)
     for bar in tx.all(Bar, chat_id=chat.id):
@@ -278,5 +252,6 @@ def empty(tx: Transaction, chat: Chat) -> None:
     tx.remove(Credit, chat_id=chat.id)
     tx.remove(Match, chat_id=chat.id)
     tx.remove(Total, chat_id=chat.id)
+    tx.remove(Rating, chat_id=chat.id)
     tx.remove(Upload, chat_id=chat.id)
     pruning.remove_unused_deals(tx, deal_ids)

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from datetime import date, timedelta
+from typing import get_args
 
 from bot.play.games import sources, state
 from bot.puzzle.shuffles import WARM_UPS
-from storage import queries
-from storage.schema import Deal, Game, Record
+from storage import history
+from storage.schema import Deal, Game, Level, Record
 from storage.transaction import Transaction
 
 # The longest average covers this many wins, so a record keeps this many recent times.
@@ -16,6 +17,13 @@ LONGEST_AVERAGE = 12
 def has_won(tx: Transaction, player_id: int | None) -> bool:
     """Tell whether a player has ever solved a board, alone or with others."""
     return any(record.solves for record in tx.all(Record, player_id=player_id))
+
+
+def of_player(tx: Transaction, player_id: int) -> list[Record]:
+    """Return a player's personal bests, from the smallest and easiest board to the hardest."""
+    levels = get_args(Level)
+    kept = tx.all(Record, player_id=player_id)
+    return sorted(kept, key=lambda record: (record.size, levels.index(record.level)))
 
 
 def is_clean_solo(tx: Transaction, game: Game) -> bool:
@@ -63,21 +71,26 @@ def average(times: list[int], count: int) -> int | None:
     return sum(sorted(times[-count:])[1:-1]) // (count - 2) if len(times) >= count else None
 
 
+def solved_days(tx: Transaction, player_id: int) -> set[date]:
+    """Return the days whose daily puzzle a player solved on time, at the first try."""
+    return set(map(date.fromisoformat, history.daily_days(tx, player_id)))
+
+
 def streak(tx: Transaction, player_id: int, today: date) -> int:
     """Count the days in a row, up to today or yesterday, on which a player solved
     the daily puzzle.
     """
-    solved = queries.daily_days(tx, player_id)
-    day = today if today.isoformat() in solved else today - timedelta(1)
+    solved = solved_days(tx, player_id)
+    day = today if today in solved else today - timedelta(1)
     length = 0
-    while (day - timedelta(length)).isoformat() in solved:
+    while day - timedelta(length) in solved:
         length += 1
     return length
 
 
 def longest_streak(tx: Transaction, player_id: int) -> int:
     """Return the most days in a row on which a player has ever solved the daily puzzle."""
-    days = sorted(date.fromisoformat(day).toordinal() for day in queries.daily_days(tx, player_id))
+    days = sorted(day.toordinal() for day in solved_days(tx, player_id))
     # Within a run of days, each day less its index gives the same number.
     runs = Counter(day - index for index, day in enumerate(days))
     return max(runs.values(), default=0)

@@ -27,6 +27,8 @@ MOST_FOR_PLACE = 100
 # Playing alone in a group earns at most this many points a day. It is what the daily puzzle gives
 # to whoever comes last.
 MOST_ALONE = 20
+# A contest is crowded once this many of its games have a place.
+CROWD = 200
 
 
 class Prize(NamedTuple):
@@ -188,10 +190,10 @@ def all_time_points(context: Context, chat_id: int, player_id: int) -> int:
     return points
 
 
-def has_crowd(tx: Transaction, chat_id: int, crowd: int) -> bool:
-    """Tell whether a chat has a running contest in which at least `crowd` games have a place."""
+def has_crowd(tx: Transaction, chat_id: int) -> bool:
+    """Tell whether a chat has a running contest that is crowded."""
     tables = (contest_state.table_of(tx, scoreboard) for scoreboard in unpaid(tx, chat_id))
-    return any(len(listings.order(tx, each, listings.RANKED, crowd)) == crowd for each in tables)
+    return any(len(listings.order(tx, each, listings.RANKED, CROWD)) == CROWD for each in tables)
 
 
 def unpaid(tx: Transaction, chat_id: int) -> list[Scoreboard]:

@@ -1,4 +1,4 @@
-"""Awards the points for a won game, and updates its players' personal bests."""
+"""Awards the points for a won game, and updates its stars and its players' personal bests."""
 
 from collections import Counter
 from itertools import pairwise
@@ -6,13 +6,13 @@ from itertools import pairwise
 from bot.play import calendar
 from bot.play.act import Act
 from bot.play.contests import rules
-from bot.play.games import state
+from bot.play.games import sources, state
 from bot.play.points import payouts, records, standings
 from bot.puzzle.board import Board
 from bot.puzzle.notation import read_board
 from storage import queries
 from storage.queries import LoggedSlide
-from storage.schema import Contest, Contribution, Deal, Game, Record, Share
+from storage.schema import Contest, Contribution, Deal, Game, Rating, Record, Share
 from storage.transaction import Transaction
 
 # A player who made this share of the useful moves played alone. A friend's one move doesn't make a
@@ -42,7 +42,7 @@ def record_win(act: Act, game: Game, deal: Deal) -> None:
     for player_id in sorted(filter(None, moves)):
         record = _record(tx, player_id, deal)
         tx.change(record, solves=record.solves + 1)
-    record_moves(tx, game, deal)
+    compare_with_par(tx, game, deal)
     _record_time(tx, game, deal)
     if game.contest_id is not None:
         _pay_contest(act, game, tx.get(Contest, game.contest_id), standings.pot(deal))
@@ -60,12 +60,32 @@ def _counted_moves(game: Game, log: list[LoggedSlide]) -> Counter[int | None]:
     return moves
 
 
-def record_moves(tx: Transaction, game: Game, deal: Deal) -> None:
-    """Update a player's personal best for moves, if a won game beats it.
+def compare_with_par(tx: Transaction, game: Game, deal: Deal) -> None:
+    """Update what depends on how a won game compares with par, which is the solver's move count.
 
-    Wins are compared by how many moves they took over par, the solver's count. This is called at
-    the win and again when par is known, since either may come first.
+    This is called at the win and again when par is known, since either may come first.
     """
+    _record_moves(tx, game, deal)
+    if not (deal.is_pasted or sources.has_photo(deal)):
+        assert deal.picture_name is not None
+        stars = state.stars_of(game, deal)
+        keep_if_better(
+            tx,
+            Rating(
+                chat_id=game.chat_id, picture_name=deal.picture_name, stars=stars, size=deal.size
+            ),
+        )
+
+
+def keep_if_better(tx: Transaction, rating: Rating) -> None:
+    """Store a chat's rating of a picture if it is the best: by its stars, and then by its size."""
+    kept = tx.ensure(rating, "chat_id", "picture_name")
+    if (rating.stars, rating.size) > (kept.stars, kept.size):
+        tx.change(kept, stars=rating.stars, size=rating.size)
+
+
+def _record_moves(tx: Transaction, game: Game, deal: Deal) -> None:
+    """Update a player's personal best for moves, if a won game took fewer moves over par."""
     if deal.par is None or (record := _clean_solo_record(tx, game, deal)) is None:
         return
     if (

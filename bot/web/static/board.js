@@ -103,6 +103,7 @@ export class Board {
 function newTile(index, size) {
   const [button, number] = [document.createElement("button"), document.createElement("span")];
   button.className = "tile";
+  button.classList.toggle("ends-top-row", index === size - 1);
   button.value = number.textContent = String(index + 1);
   button.append(number);
   const [row, column] = [Math.floor(index / size), index % size];

@@ -1,7 +1,7 @@
 // Small helpers that find, make and fill the page's elements.
 
-/** @import { Chosen, Picture } from "./state.js" */
-/** @import { Choices } from "./types.js" */
+/** @import { Picture } from "./state.js" */
+/** @import { Setting } from "./types.js" */
 import { say } from "./words.js";
 
 /**
@@ -66,13 +66,14 @@ export function write(which, text) {
 
 /**
  * Set an element's tooltip and its label for screen readers to the same text.
- * @param {string} id
+ * @param {string | Element} which The element, or its id.
  * @param {string} name
  */
-export function label(id, name) {
-  if ($(id).title === name) return;
-  $(id).setAttribute("aria-label", name);
-  $(id).title = name;
+export function label(which, name) {
+  const target = typeof which === "string" ? $(which) : which;
+  if (target.getAttribute("title") === name) return;
+  target.setAttribute("aria-label", name);
+  target.setAttribute("title", name);
 }
 
 /**
@@ -84,6 +85,14 @@ export function label(id, name) {
 export function setPicture(target, picture) {
   if (picture) target.style.setProperty("--picture", `url("${picture.url}")`);
   else target.style.removeProperty("--picture");
+}
+
+/**
+ * Tint the page with a picture's strongest hue. With no picture, the tint is the tray's navy.
+ * @param {Picture | null | undefined} picture
+ */
+export function setTint(picture) {
+  $("tint").style.setProperty("--hue", picture?.hue ?? "");
 }
 
 /**
@@ -129,36 +138,63 @@ export function onSwitch(id, handler) {
 }
 
 /**
- * Fill an element with the radio buttons that choose a new game's board size and difficulty level.
- * @param {string} id
- * @param {Choices} choices
- * @param {Chosen} chosen
+ * Make a drop-down list show a setting's choices, with the chosen one selected.
+ * The list's element is kept between updates, so that it keeps the focus.
+ * @param {Element} list
+ * @param {Setting} setting
  */
-export function drawChoices(id, { sizes, levels }, chosen) {
-  /** @type {(key: keyof Chosen, title: string, options: [number | string, string][]) => Node} */
-  const row = (key, title, options) => {
-    const radios = options.map(([value, text]) => {
-      const input = element("input", {
-        type: "radio",
-        name: `${id} ${key}`,
-        value: JSON.stringify({ [key]: value }),
-        checked: chosen[key] === value,
-      });
-      return element("label", {}, input, element("span", {}, text));
-    });
-    return element("fieldset", {}, element("legend", {}, title), ...radios);
-  };
-  $(id).replaceChildren(row("size", say("Size"), sizes), row("level", say("Level"), levels));
+export function drawChoices(list, { name, choices, chosen }) {
+  if (hasChanged(`choices in ${list.id}`, String(choices))) {
+    list.replaceChildren(...choices.map(([value, text]) => new Option(text, value)));
+  }
+  Object.assign(list, { name, value: chosen });
 }
 
 /**
- * Call a handler whenever the player picks a board size or a difficulty level inside an element.
- * The element's radio buttons must have been made by `drawChoices`.
- * @param {string} id
- * @param {(picked: Partial<Chosen>) => unknown} handler
+ * Make a row of three stars, of which some are lit.
+ * @param {number} count
  */
-export function onChoice(id, handler) {
-  $(id).addEventListener("change", ({ target }) => {
-    handler(JSON.parse(/** @type {HTMLInputElement} */ (target).value));
-  });
+export function starRow(count) {
+  const stars = [1, 2, 3].map((star) => element("i", { className: star <= count ? "is-lit" : "" }));
+  const row = element("span", { className: "stars" }, ...stars);
+  row.setAttribute("role", "img");
+  row.setAttribute("aria-label", say("Stars: {count} of 3", { count }));
+  return row;
+}
+
+/**
+ * Make a row of a list that opens a screen: a small picture, two lines, and whatever else is given.
+ * @param {{ target: string, picture: string | null, title: string, detail: string }} entry
+ * @param {Node[]} rest
+ */
+export function listRow({ target, picture, title, detail }, ...rest) {
+  const thumbnail = element("span", { className: "picture" });
+  thumbnail.dataset.picture = picture ?? "";
+  const lines = element("span", {}, element("bdi", {}, title), element("small", {}, detail));
+  return element("button", { className: "row", value: target }, thumbnail, lines, ...rest);
+}
+
+/**
+ * Paint each element inside a screen that names a gallery picture in its `data-picture`.
+ * @param {string} id
+ * @param {Map<string, Picture | null>} pictures
+ */
+export function drawThumbnails(id, pictures) {
+  for (const each of $(id).querySelectorAll("[data-picture]")) {
+    const target = /** @type {HTMLElement} */ (each);
+    setPicture(target, pictures.get(target.dataset.picture ?? ""));
+  }
+}
+
+/**
+ * Make a button lead to another page of its screen, or dim it if there is no such page.
+ * The button is not disabled, since that would take the focus from it.
+ * @param {string} id
+ * @param {string} name
+ * @param {string | null} target
+ */
+export function drawPageButton(id, name, target) {
+  label(id, name);
+  $(id).setAttribute("value", target ?? "");
+  $(id).setAttribute("aria-disabled", String(!target));
 }

@@ -5,10 +5,13 @@
 
 /** @import { Banner } from "./state.js" */
 /** @import { Call } from "./types.js" */
-import { $, CLOSED_BY_PAGE, dialog, element, hasChanged, write } from "./dom.js";
-import { callToShow, offerToShow, openGame, serverNow, state } from "./state.js";
+import { $, CLOSED_BY_PAGE, dialog, element, hasChanged, label, write } from "./dom.js";
+import { callToShow, offerToShow, openGame, serverNow, state, wayBack } from "./state.js";
 import { showBackButton } from "./telegram.js";
 import { countdownText, dotted, say } from "./words.js";
+
+/** @type {Map<string, number>} How far down each screen was when the player last left it. */
+const scrolledTo = new Map();
 
 // The footer lies over the screen, so the styles need its height to leave room for scrolling.
 new ResizeObserver(([{ contentRect }]) => {
@@ -33,6 +36,7 @@ function draw() {
   const { words, toast, focus } = state;
   if (hasChanged("language", words)) {
     document.documentElement.lang = words.language.replace("_", "-");
+    for (const button of document.querySelectorAll(".back")) label(button, say("Back"));
   }
   drawDialog();
   drawScreens();
@@ -42,7 +46,7 @@ function draw() {
     if (toast.isShown) $("toast").textContent = toast.text;
     $("toast").classList.toggle("shown", toast.isShown);
   }
-  const canGoBack = state.dialog !== null || state.review !== null || state.backTarget !== null;
+  const canGoBack = state.dialog !== null || state.review !== null || wayBack() !== null;
   if (hasChanged("back button", canGoBack)) showBackButton(canGoBack);
   if (focus && hasChanged("focus", focus)) $(focus.id).focus({ preventScroll: true });
 }
@@ -58,12 +62,17 @@ function drawScreens() {
   // The previous screen stays visible while the next screen's code is loading.
   const awaitsCode = screen !== null && !message && shown.size === 0;
   if (awaitsCode && !isConnecting) return;
+  const [main] = shown.keys();
+  const isNewScreen = hasChanged("main screen", main);
+  const left = isNewScreen && document.querySelector("main:not([hidden])");
+  if (left && left.id !== "play") scrolledTo.set(left.id, scrollY);
+  $("notice").toggleAttribute("hidden", shown.size > 0);
   for (const name of state.loaded.keys()) $(name).toggleAttribute("hidden", !shown.has(name));
   for (const { screen, subject } of shown.values()) screen.draw(subject);
-  $("notice").toggleAttribute("hidden", shown.size > 0);
+  if (isNewScreen) scrollTo(0, scrolledTo.get(main) ?? 0);
   if (shown.size > 0) return;
   write("notice-text", message?.text ?? (isConnecting && say("Connecting…")));
-  write("notice-button", message && (message.type === "goodbye" ? say("Close") : say("Pictures")));
+  write("notice-button", message && (message.type === "goodbye" ? say("Close") : say("Home")));
 }
 
 /**

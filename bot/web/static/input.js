@@ -5,32 +5,32 @@
 /** @import { Controls } from "./strokes.js" */
 import { slideOf } from "./keys.js";
 import { pathOf } from "./rules.js";
-import { UserStorage } from "./storage.js";
+import { state } from "./state.js";
 import { Strokes } from "./strokes.js";
+import { say } from "./words.js";
 
 /**
  * How long to ignore click events after the player releases a tile, in milliseconds.
  * Such a click is part of the same press, which has already moved the tile.
  */
 const CLICK_DELAY = 500;
-/** The entries that all of a device's users share. They go under the id 0, which no user has. */
-const deviceStorage = new UserStorage(0);
 
 /** The state of the board's input, which the play screen reads. */
 export const input = {
   /** The slide that a press is holding. The board is drawn as if the slide had been made. */
   heldPath: "",
-  /** Whether the player has chosen that the gap follows a finger across the tiles. */
-  canDragGap: deviceStorage.readAll("drag gap")[0] === true,
 };
 
-/**
- * Turn the dragging of the gap on or off, and keep the choice on this device.
- * @param {boolean} isOn
- */
-export function setGapDragging(isOn) {
-  input.canDragGap = isOn;
-  deviceStorage.write("drag gap", isOn || null);
+/** Return the sentence that says how to move tiles with the controls that this device has. */
+export function howToMove() {
+  switch (state.device.pointer) {
+    case "draw":
+      return say("Put a finger on the gap, and draw across the tiles. Taps work too.");
+    case "hover":
+      return say("Move the mouse onto the gap, and the gap follows it. Click to let go.");
+    default:
+      return say("Tap a tile in line with the gap, or swipe it towards the gap.");
+  }
 }
 
 /**
@@ -38,6 +38,7 @@ export function setGapDragging(isOn) {
  * @typedef {object} Display
  * @property {() => boolean} uncover Ends any animation or preview that hides the board, and tells
  *   whether there was one.
+ * @property {() => boolean} isCovered Tells whether an animation or a preview hides the board.
  * @property {() => void} changed Is called when a slide is held or let go.
  */
 
@@ -72,8 +73,13 @@ export function listen(board, controls) {
   board.onpointermove = (event) => {
     // A mouse's release goes unreported if another window takes it.
     const isReleased = event.pointerType === "mouse" && !event.buttons;
-    follow(() => (isReleased ? strokes.release(event) : strokes.move(event)));
+    if (isReleased && state.device.pointer === "hover") {
+      if (!controls.isCovered()) follow(() => strokes.hover(event, board.getBoundingClientRect()));
+    } else {
+      follow(() => (isReleased ? strokes.release(event) : strokes.move(event)));
+    }
   };
+  board.onpointerleave = () => strokes.leave();
   board.onpointerup = (event) => {
     releasedAt = event.timeStamp;
     follow(() => strokes.release(event));
@@ -98,7 +104,7 @@ export function listen(board, controls) {
 
   addEventListener("keydown", (event) => {
     if (!controls.cells()) return;
-    const slide = slideOf(event);
+    const slide = slideOf(event, state.device.keys);
     // A key that is held down makes one slide. Enter would click the focused tile again and again.
     if (slide || (event.repeat && event.key === "Enter")) event.preventDefault();
     if (!slide || event.repeat) return;

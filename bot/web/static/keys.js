@@ -1,6 +1,8 @@
 // The meaning of each key of a keyboard, in any layout. This module uses no DOM.
 
+/** @import { Device } from "./state.js" */
 import { UNDO } from "./game.js";
+import { reverse } from "./rules.js";
 
 /**
  * A map from the names of keys to what they do: slide a tile in one direction, or undo.
@@ -18,12 +20,14 @@ const LATIN = /^([\p{Script=Latin}!-~]|Dead)$/u;
  * Return the slide that a key asks for: a move such as "L", UNDO, or undefined if there is none.
  * Ctrl+Z and Cmd+Z undo, and every other shortcut is left to the browser.
  * @param {KeyboardEvent} event
+ * @param {Device["keys"]} moved What an arrow moves in its direction: a tile, or the gap.
  */
-export function slideOf(event) {
+export function slideOf(event, moved = "tile") {
   const name = nameOf(event);
   if (event.altKey) return undefined;
   if (event.ctrlKey || event.metaKey) return name === "KeyZ" && !event.shiftKey ? UNDO : undefined;
-  return KEYS[event.key] ?? KEYS[name];
+  const slide = KEYS[event.key] ?? KEYS[name];
+  return slide && slide !== UNDO && moved === "gap" ? reverse(slide) : slide;
 }
 
 /**

@@ -1,17 +1,17 @@
 // The router, which decides from the state which screens are on show, and loads their code.
 //
-// A screen is two modules of the same name: `screens/NAME.js` draws it, and `actions/NAME.js`
-// handles its input and its timers. Its element in index.html has that name as its id. A panel
-// under the board, such as the result, is a screen in the same sense.
+// A screen is three files of the same name: `screens/NAME.js` draws it, `screens/NAME.css` styles
+// it, and `actions/NAME.js` handles its input and its timers. Its element in index.html has that
+// name as its id. A panel under the board, such as the result, is a screen in the same sense.
 
-/** @import { Offer } from "./types.js" */
-import { changes, changed, clearTimers, closeDialog, setTimer } from "./actions/common.js";
+/** @import { FixedView, Offer } from "./types.js" */
+import { changes, changed, clearTimers, closeDialog, focusOn, setTimer } from "./actions/common.js";
 import { ask, open, setBackTarget, setBanners } from "./actions/session.js";
-import { $ } from "./dom.js";
+import { $, element } from "./dom.js";
 import { requestDraw } from "./frame.js";
 import { isRefusal } from "./socket.js";
-import { belongsToRival, callToShow, isOutOfTime, offerToShow, state } from "./state.js";
-import { GALLERY, readTarget } from "./targets.js";
+import { belongsToRival, callToShow, isOutOfTime, offerToShow, state, wayBack } from "./state.js";
+import { HOME, readTarget } from "./targets.js";
 import * as telegram from "./telegram.js";
 
 /** The interval between redraws while the page shows a running clock, in milliseconds. */
@@ -21,7 +21,9 @@ const RETRY_AFTER = 2000;
 /** How long a screen's code may take before the page says "Connecting…", in milliseconds. */
 const LATE_AFTER = 2000;
 
-/** @typedef {"gallery" | "lobby" | "play" | "result" | "review" | "group" | "rivals"} ScreenName */
+/**
+ * @typedef {FixedView["type"] | "play" | "result" | "review" | "group" | "rivals"} ScreenName
+ */
 
 /**
  * The functions that a screen's drawing module and its actions module export between them.
@@ -44,14 +46,21 @@ export function startRouter() {
   telegram.on("back_button_pressed", goBack);
   $("notice-button").onclick = () => {
     if (state.screen?.type === "goodbye") telegram.close();
-    else open(GALLERY);
+    else open(HOME);
   };
   $("banner-close").onclick = dismissBanner;
   $("banner-open").onclick = followBanner;
+  for (const button of document.querySelectorAll(".back")) button.addEventListener("click", goBack);
   route();
   // The page may be offline by the time that a game ends, so the result's code is loaded early.
   // That code is requested last, so that it doesn't hold up the first screen.
-  loadScreen("result");
+  loadScreen("result").then(loadSound);
+}
+
+/** Load the module that plays sounds. The game is silent until it has come. */
+async function loadSound() {
+  state.sound = await importFile("./sound.js").catch(() => null);
+  if (!state.sound) setTimer("load sound", RETRY_AFTER, loadSound);
 }
 
 /**
@@ -63,8 +72,10 @@ function wantedScreens() {
   const { screen, review, rivals } = state;
   /** @type {Map<ScreenName, object>} */
   const wanted = new Map();
-  if (screen?.type === "gallery" || screen?.type === "lobby") wanted.set(screen.type, screen);
-  if (screen?.type === "game") {
+  if (!screen || screen.type === "closed" || screen.type === "goodbye") return wanted;
+  if (screen.type !== "game") {
+    wanted.set(screen.type, screen);
+  } else {
     const { view } = screen;
     wanted.set("play", screen);
     const hasResult = view.status !== "playing" || belongsToRival(view) || isOutOfTime(view);
@@ -82,7 +93,9 @@ function wantedScreens() {
  */
 function loadAhead(target) {
   const type = readTarget(target)?.type;
-  if (type === "gallery" || type === "current") loadScreen("gallery");
+  if (type === "home" || type === "current") loadScreen("home");
+  if (type === "progress" || type === "settings") loadScreen(type);
+  if (type === "leaders" || type === "standings") loadScreen("table");
   if (type === "daily" || type === "scoreboard") loadScreen("lobby");
 }
 
@@ -121,6 +134,8 @@ function switchScreens(wanted) {
     const screen = state.loaded.get(name);
     if (!screen) continue;
     state.shown.set(name, { screen, subject });
+    // A screen reader starts a new screen at its heading.
+    if (!before.has(name) && $(`${name}-heading`)) focusOn(`${name}-heading`);
     if (before.get(name)?.subject !== subject) screen.enter?.(subject);
   }
 }
@@ -166,7 +181,7 @@ async function importScreen(name) {
   });
   try {
     const paths = [`./screens/${name}.js`, `./actions/${name}.js`];
-    const [drawing, actions] = await Promise.all(paths.map(importFile));
+    const [drawing, actions] = await Promise.all([...paths.map(importFile), loadStyles(name)]);
     state.loaded.set(name, { ...drawing, ...actions });
     clearTimers(`load ${name}`);
     // The page says that it can't start unless this is removed within a few seconds.
@@ -181,6 +196,20 @@ async function importScreen(name) {
   state.isCodeOverdue = !state.loaded.has(name);
   changed();
   return state.loaded.has(name);
+}
+
+/**
+ * Load a screen's stylesheet. The play screen's came with the page.
+ * @param {ScreenName} name
+ */
+async function loadStyles(name) {
+  if (name === "play") return;
+  const { href } = new URL(`./screens/${name}.css`, import.meta.url);
+  const link = document.head.appendChild(element("link", { rel: "stylesheet", href }));
+  await new Promise((onload, onerror) => Object.assign(link, { onload, onerror })).catch(() => {
+    link.remove();
+    throw new Error(`${href} did not load`);
+  });
 }
 
 /**
@@ -200,17 +229,18 @@ async function importFile(path) {
 }
 
 /**
- * Handle a press of Telegram's back button. An open dialog is closed first, then an open review.
+ * Handle a press of a back button. An open dialog is closed first, then an open review.
  * With neither open, the page returns to the previous screen.
  */
 function goBack() {
+  const target = wayBack();
   if (state.dialog) {
     closeDialog();
   } else if (state.review) {
     state.review = null;
     changed();
-  } else if (state.backTarget !== null) {
-    open(state.backTarget, null, true);
+  } else if (target !== null) {
+    open(target, null, true);
   }
 }
 

@@ -37,6 +37,13 @@ export const solved = (cells) => cells.map((_, index) => (index + 1) % cells.len
  */
 export const placed = (cells) => cells.filter((tile, index) => tile === index + 1).length;
 
+/**
+ * Count a board's finished rows. A row is finished when it and all the rows above it are in place.
+ * @param {number[]} cells
+ */
+export const finishedRows = (cells) =>
+  Math.floor(cells.findIndex((tile, index) => tile !== index + 1) / sizeOf(cells));
+
 /** @param {number[]} cells */
 export const isSolved = (cells) => placed(cells) === cells.length - 1;
 

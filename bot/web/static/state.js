@@ -7,18 +7,27 @@
 /** @import { Screen, ScreenName } from "./router.js" */
 /** @import * as wire from "./types.js" */
 import { steadyNow } from "./clock.js";
-import { hasPocket, placeOf, play, tileAt } from "./rules.js";
-import { gameTarget } from "./targets.js";
+import { finishedRows, hasPocket, placeOf, play, tileAt } from "./rules.js";
+import { gameTarget, HOME } from "./targets.js";
 
 /**
  * The data that the current screen displays: a game, or the server's last message for that screen.
- * @typedef {Game | wire.GalleryView | wire.LobbyView | wire.ClosedView | wire.Goodbye
- * } ScreenContent
+ * @typedef {Game | wire.FixedView | wire.ClosedView | wire.Goodbye} ScreenContent
  */
 
 /**
- * The board size and difficulty level that the player has picked for a new game.
- * @typedef {{ size: wire.Size, level: wire.Level }} Chosen
+ * The player's preferences that belong to this device, and not to their chat.
+ * @typedef {object} Device
+ * @property {boolean} hasSound
+ * @property {boolean} vibrates
+ * @property {"tap" | "draw" | "hover"} pointer How a finger or a mouse makes slides, beside taps.
+ * @property {"tile" | "gap"} keys What an arrow key moves in its direction.
+ */
+
+/**
+ * An event that the player may hear or feel: their slide, a finished row, a win, their turn on a
+ * shared board, or the loss of some slides.
+ * @typedef {"slide" | "row" | "win" | "turn" | "loss"} Cue
  */
 
 /**
@@ -26,6 +35,7 @@ import { gameTarget } from "./targets.js";
  * @typedef {object} Picture
  * @property {string} url An object URL, which must be released when the picture is dropped.
  * @property {Record<number, number[]>} lookalikes For each size, the tiles that look like another.
+ * @property {string} hue The picture's strongest hue, in degrees.
  */
 
 /**
@@ -53,7 +63,9 @@ import { gameTarget } from "./targets.js";
  * @property {{ revision: number, tile?: number, text: string } | null} hint A hint or other
  *   advice, which lasts until the next slide.
  * @property {boolean} isPeeking The goal picture is laid over the board.
+ * @property {number} finishedRows How many of the board's rows were finished at the last update.
  * @property {boolean} wasSolved The board was solved at the last update.
+ * @property {boolean} isFreshWin The board was solved while the player was looking at it.
  * @property {{ tiles: number[], name: string | null } | null} lastMove The tiles that moved last,
  *   and the mover's name if it was someone else. A screen reader is told of them.
  * @property {{ tile: number, player: number, name: string } | null} moverTag The tile that
@@ -100,6 +112,11 @@ export const state = {
   /** The player id of the person using the app, or 0 until a screen has been opened. */
   player: 0,
   token: "",
+  hasMainApp: false,
+  /** @type {Device} */
+  device: { hasSound: true, vibrates: true, pointer: "tap", keys: "tile" },
+  /** @type {typeof import("./sound.js") | null} The module that plays sounds, once it is loaded. */
+  sound: null,
   /** Whether the page has lost its connection to the server and not yet signed in again. */
   isDisconnected: false,
   /** How many milliseconds the server's clock is ahead of the page's. */
@@ -166,11 +183,13 @@ export const state = {
 
   // Each screen's own state
 
-  gallery: {
-    /** @type {Chosen} */
-    chosen: { size: 3, level: "easy" },
+  home: {
     /** @type {Set<string>} The names of the pictures that have been scrolled into view. */
     inSight: new Set(),
+    /** Whether the page has been hidden since home's data came, which may be out of date now. */
+    isStale: false,
+    /** Whether the client can put a shortcut on the device's home screen, and has not done so. */
+    mayAddShortcut: false,
   },
   lobby: {
     /** @type {number | null} When the countdown ends by the server's clock, or null if stopped. */
@@ -185,12 +204,8 @@ export const state = {
   /** Whether the page has asked Telegram to let the bot write to the player. */
   hasAskedToWrite: false,
   play: newPlay(null),
-  result: {
-    /** The id of the ended game from which the next game's default size and level were taken. */
-    gameId: 0,
-    /** @type {Chosen} */
-    chosen: { size: 3, level: "easy" },
-  },
+  /** The id of the last ended game whose main button was given the focus. */
+  focusedResult: 0,
   /** @type {OpenReview | null} */
   review: null,
   group: {
@@ -223,7 +238,9 @@ export function newPlay(game) {
     lastPlayback: null,
     hint: null,
     isPeeking: false,
+    finishedRows: game ? finishedRows(game.position.cells) : 0,
     wasSolved: game?.isSolved ?? false,
+    isFreshWin: false,
     lastMove: null,
     moverTag: null,
     blocked: null,
@@ -238,6 +255,12 @@ export const serverNow = () => steadyNow() + state.clockOffset;
  * `document.hidden` alone can be false in a minimised app.
  */
 export const isHidden = () => state.isMinimised || document.hidden;
+
+/** Return the screen that the back button opens, or null if there is none. */
+export function wayBack() {
+  const isUnderHome = ["progress", "table", "settings"].includes(state.screen?.type ?? "");
+  return state.backTarget ?? (isUnderHome ? HOME : null);
+}
 
 /** Return the game on the current screen, or null if that screen shows no game. */
 export const openGame = () => (state.screen?.type === "game" ? state.screen : null);
@@ -288,7 +311,7 @@ export function isOutOfTime({ status, contest }) {
  * Return the action to offer next, such as playing again, to a player who is viewing a game.
  * The result panel's main button offers it. It is null if the board itself is all there is to play.
  * @param {wire.GameView} view
- * @returns {"own_board" | "next_round" | "rejoin" | "rematch" | "practise" | "again" | null}
+ * @returns {"own_board" | "next_round" | "rejoin" | "rematch" | "next" | "practise" | "again" | null}
  */
 export function stepAfter(view) {
   const match = state.rivals?.match;
@@ -296,7 +319,18 @@ export function stepAfter(view) {
   if (match?.next) return match.is_joined ? "next_round" : "rejoin";
   if (state.rivals?.may_rematch) return "rematch";
   if (view.status === "playing") return null;
+  if (view.status === "won") return "next";
   return view.contest ? "practise" : "again";
+}
+
+/**
+ * Return what home suggests once today's puzzle is over, or null until then.
+ * That is the first game that is waiting, or else the first picture that has the fewest stars.
+ * @param {wire.HomeView} home
+ */
+export function suggestionOn({ daily, waiting, pictures }) {
+  if (daily.status === null || daily.status === "playing") return null;
+  return waiting.at(0) ?? pictures.reduce((best, each) => (each.stars < best.stars ? each : best));
 }
 
 /** Return the match that the current screen is part of, or null if it is part of none. */

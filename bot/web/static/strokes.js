@@ -1,5 +1,5 @@
 // The rules that turn strokes into slides. A stroke is what one finger, pen or mouse button does on
-// the board, from its press to its release.
+// the board, from its press to its release. A hovering mouse's stroke begins at the gap instead.
 //
 // A press can't yet be told from the start of a swipe in the wrong direction, and a slide can't be
 // taken back for free. So a press only holds its slide: the page shows the slide at once, but makes
@@ -43,6 +43,8 @@ const SLACK = 0.15;
 export class Strokes {
   /** @type {Stroke | null} */
   #stroke = null;
+  /** Whether a hovering mouse was over the gap when it last moved. */
+  #isOverGap = false;
   #controls;
 
   /** @param {Controls} controls */
@@ -93,6 +95,30 @@ export class Strokes {
     if (arrow !== path[0]) return;
     this.drop();
     this.#controls.slide(path);
+  }
+
+  /**
+   * Follow a mouse that has no button down. It picks the gap up as it comes onto it, and drags the
+   * gap until it clicks or leaves the board. Crossing other tiles on the way there moves nothing.
+   * @param {Pointer} pointer
+   * @param {Bounds} bounds
+   */
+  hover(pointer, bounds) {
+    const cells = this.#controls.cells();
+    if (this.#stroke && (this.#stroke.tile || !this.#isCurrent(this.#stroke))) this.finish();
+    if (!cells || this.#stroke) return this.move(pointer);
+    const [row, column] = pointOf(pointer, bounds, cells).map(Math.floor);
+    const wasOverGap = this.#isOverGap;
+    this.#isOverGap = tileAt(cells, row, column) === 0;
+    if (this.#isOverGap && !wasOverGap) {
+      this.#stroke = { start: pointer, bounds, cells, tile: 0, isSwipe: true };
+    }
+  }
+
+  /** Let go of the gap, because the pointer has left the board. */
+  leave() {
+    if (this.#isOverGap) this.drop();
+    this.#isOverGap = false;
   }
 
   /**

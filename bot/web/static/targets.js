@@ -2,10 +2,12 @@
 //
 // Targets appear in links that have already been sent, so none of these forms may change.
 
-/** @import { Target } from "./types.js" */
+/** @import { Period, Target } from "./types.js" */
 
 export const CURRENT = writeTarget({ type: "current" });
-export const GALLERY = writeTarget({ type: "gallery" });
+export const HOME = writeTarget({ type: "home" });
+export const SETTINGS = writeTarget({ type: "settings" });
+export const PROGRESS = writeTarget({ type: "progress", weeks_ago: 0, before: 0 });
 export const DAILY = writeTarget({ type: "daily" });
 
 /**
@@ -17,9 +19,17 @@ export function writeTarget(target) {
   switch (target.type) {
     case "current":
       return "";
-    case "gallery":
+    case "home":
+      return "gallery";
+    case "settings":
     case "daily":
       return target.type;
+    case "progress":
+      return `me_${target.weeks_ago}_${target.before}`;
+    case "leaders":
+      return `top_${target.chat_id}_${target.period}_${target.start}`;
+    case "standings":
+      return `table_${target.token}_${target.start}`;
     case "past_daily":
       return `past_${target.days_ago}`;
     case "game":
@@ -36,7 +46,17 @@ export function writeTarget(target) {
  */
 export function readTarget(text) {
   if (text === "") return { type: "current" };
-  if (text === "gallery" || text === "daily") return { type: text };
+  if (text === "gallery") return { type: "home" };
+  if (text === "settings" || text === "daily") return { type: text };
+  const own = /^me_(\d{1,3})_(\d{1,15})$/.exec(text);
+  if (own) return { type: "progress", weeks_ago: Number(own[1]), before: Number(own[2]) };
+  const top = /^top_(\d{1,15})_(today|week|month|all)_(\d{1,5})$/.exec(text);
+  if (top) {
+    const period = /** @type {Period} */ (top[2]);
+    return { type: "leaders", chat_id: Number(top[1]), period, start: Number(top[3]) };
+  }
+  const table = /^table_(c_[0-9a-f]{1,40})_(\d{1,5})$/.exec(text);
+  if (table) return { type: "standings", token: table[1], start: Number(table[2]) };
   const past = /^past_(\d{1,2})$/.exec(text);
   if (past) return { type: "past_daily", days_ago: Number(past[1]) };
   const game = /^g(\d{1,15})$/.exec(text);

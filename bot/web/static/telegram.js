@@ -2,6 +2,8 @@
 //
 // Nothing here waits for an answer, because some clients give none.
 
+/** @import { Cue } from "./state.js" */
+
 /**
  * How many pixels are covered at each edge of the page, such as by a notch or Telegram's buttons.
  * @typedef {{ top?: number, bottom?: number, left?: number, right?: number }} Insets
@@ -141,15 +143,23 @@ export function showBackButton(isVisible) {
 
 /**
  * Ask the Telegram client to vibrate the device briefly.
- * @param {"slide" | "success" | "warning"} kind
+ * A finished row has no vibration of its own, since its slide has just had one.
+ * @param {Cue} event
  */
-export function vibrate(kind) {
+export function vibrate(event) {
+  if (event === "row") return;
   const data =
-    kind === "slide"
+    event === "slide"
       ? { type: "impact", impact_style: "light" }
-      : { type: "notification", notification_type: kind };
+      : { type: "notification", notification_type: event === "loss" ? "warning" : "success" };
   post("web_app_trigger_haptic_feedback", data, "6.1");
 }
+
+/** Ask the client about the app's shortcut. It may answer with `home_screen_checked`. */
+export const checkShortcut = () => post("web_app_check_home_screen", {}, "8.0");
+
+/** Have the client offer to put a shortcut to the app on the device's home screen. */
+export const addShortcut = () => post("web_app_add_to_home_screen", {}, "8.0");
 
 /**
  * Apply the colours of the Telegram client's theme to the page.
@@ -160,9 +170,11 @@ function setTheme(theme) {
   for (const [name, color] of Object.entries(theme)) {
     if (/^#[0-9a-f]{6}$/i.test(color)) root.style.setProperty(`--${name}`, color);
   }
+  const isDark = theme.bg_color
+    ? parseInt(theme.bg_color.slice(3, 5), 16) < 128
+    : matchMedia("(prefers-color-scheme: dark)").matches;
+  root.className = isDark ? "is-dark" : "is-light";
   if (!theme.bg_color) return;
-  const green = parseInt(theme.bg_color.slice(3, 5), 16);
-  root.style.colorScheme = green < 128 ? "dark" : "light";
   post("web_app_set_header_color", { color_key: "bg_color" }, "6.1");
   post("web_app_set_background_color", { color: theme.bg_color }, "6.1");
 }

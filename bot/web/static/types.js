@@ -11,22 +11,55 @@
 /** @typedef {"easy" | "classic" | "hard"} Level */
 /** @typedef {"playing" | "won" | "stopped" | "given_up"} Status */
 /** @typedef {"time" | "moves"} Ranking */
-/** @typedef {"restart" | "give_up" | "practise" | "join" | "leave" | "pass" | "end_race" | "rematch"} Verb */
+/** @typedef {"restart" | "give_up" | "practise" | "join" | "leave" | "pass" | "end_race" | "rematch" | "show_in_chat"} Verb */
+/** @typedef {"challenge" | "result"} Sharing */
+/** @typedef {"today" | "week" | "month" | "all"} Period */
 /** @typedef {"waiting" | "playing" | "dropped" | "left" | "over"} Part */
 
 // Targets. A target names a screen. It travels as a string, which targets.js reads and writes.
 
 /**
- * The link target that opens the player's current game, or the gallery if there is no such game.
+ * The link target that opens the player's current game, or home if there is no such game.
  * Its string is empty.
  * @typedef {object} CurrentTarget
  * @property {"current"} type
  */
 
 /**
- * The link target that opens the gallery. Its string is `gallery`.
- * @typedef {object} GalleryTarget
- * @property {"gallery"} type
+ * The link target that opens home. Its string is `gallery`, which released links have.
+ * @typedef {object} HomeTarget
+ * @property {"home"} type
+ */
+
+/**
+ * The link target that opens the settings. Its string is `settings`.
+ * @typedef {object} SettingsTarget
+ * @property {"settings"} type
+ */
+
+/**
+ * The link target that opens the player's own page. Its string is like `me_0_0`.
+ * @typedef {object} ProgressTarget
+ * @property {"progress"} type
+ * @property {number} weeks_ago The calendar ends this many weeks before the present one.
+ * @property {number} before The solves are those below the game with this id, or the newest if 0.
+ */
+
+/**
+ * The link target that opens a page of a group's leaderboard. Its string is like `top_7_week_0`.
+ * @typedef {object} LeadersTarget
+ * @property {"leaders"} type
+ * @property {number} chat_id
+ * @property {Period} period
+ * @property {number} start How many rows come before the page.
+ */
+
+/**
+ * The link target that opens a page of a scoreboard's table. Its string is like `table_c_5f3a_0`.
+ * @typedef {object} StandingsTarget
+ * @property {"standings"} type
+ * @property {string} token
+ * @property {number} start How many rows come before the page.
  */
 
 /**
@@ -58,7 +91,7 @@
  * @property {string} token
  */
 
-/** @typedef {CurrentTarget | GalleryTarget | DailyTarget | PastDailyTarget | GameTarget | ScoreboardTarget} Target */
+/** @typedef {CurrentTarget | HomeTarget | SettingsTarget | ProgressTarget | LeadersTarget | StandingsTarget | DailyTarget | PastDailyTarget | GameTarget | ScoreboardTarget} Target */
 
 // Requests. The socket gives each a rising `id`, which its reply repeats.
 
@@ -125,19 +158,42 @@
  * @typedef {object} AgainRequest
  * @property {"again"} type
  * @property {number} id
- * @property {Size | null} [size]
- * @property {Level | null} [level]
  */
 
 /**
- * A request to start a private game with a picture from the gallery.
+ * A request for the game that should follow the open one, which has been won.
+ * If another game is already in progress in the same chat, the server opens that game instead.
+ * @typedef {object} NextRequest
+ * @property {"next"} type
+ * @property {number} id
+ */
+
+/**
+ * A request to start a private game on a gallery picture, at the chat's size and level.
  * @typedef {object} StartRequest
  * @property {"start"} type
  * @property {number} id
  * @property {string | null} [picture]
- * @property {Size | null} [size]
- * @property {Level | null} [level]
  * @property {number} [replacing] The id of the game that the player has agreed to give up.
+ */
+
+/**
+ * A request to change one of the settings of the player's private chat.
+ * @typedef {object} SetRequest
+ * @property {"set"} type
+ * @property {number} id
+ * @property {string} name
+ * @property {string} choice
+ */
+
+/**
+ * A request to turn the reminder of the daily puzzle on or off.
+ * @typedef {object} RemindRequest
+ * @property {"remind"} type
+ * @property {number} id
+ * @property {boolean} is_on
+ * @property {number | null} [minute] Minutes after midnight. With none, the last time is kept.
+ * @property {string} [zone] The device's time zone, for a chat that has none.
  */
 
 /**
@@ -149,9 +205,9 @@
  */
 
 /**
- * A request for a link that challenges a friend to solve the same puzzle as in the open game.
- * @typedef {object} ChallengeRequest
- * @property {"challenge"} type
+ * A request for the address at which the player sends the open, won game to a friend.
+ * @typedef {object} ShareRequest
+ * @property {"share"} type
  * @property {number} id
  * @property {boolean} [is_sure] The player accepts that the link shares their photo.
  */
@@ -186,7 +242,7 @@
  * @property {number} id
  */
 
-/** @typedef {HelloRequest | OpenRequest | SlidesRequest | SeenRequest | HintRequest | DoRequest | AgainRequest | StartRequest | ReviewRequest | ChallengeRequest | LeaveMatchRequest | OffersRequest | OpenRaceRequest | PingRequest} Request */
+/** @typedef {HelloRequest | OpenRequest | SlidesRequest | SeenRequest | HintRequest | DoRequest | AgainRequest | NextRequest | StartRequest | SetRequest | RemindRequest | ReviewRequest | ShareRequest | LeaveMatchRequest | OffersRequest | OpenRaceRequest | PingRequest} Request */
 
 // Replies
 
@@ -216,6 +272,7 @@
  * @property {number} id
  * @property {string} token
  * @property {string} language
+ * @property {boolean} has_main_app The operator has made this the bot's main app, in BotFather.
  */
 
 /**
@@ -257,16 +314,24 @@
  */
 
 /**
- * A reply with the link that challenges a friend. If the link would share the player's photo, the
- * reply has a warning instead, until the player accepts that.
- * @typedef {object} ChallengeReply
+ * A reply with the address at which a won game is sent to a friend. If that would share the
+ * player's photo, the reply has a warning instead, until the player accepts that.
+ * @typedef {object} ShareReply
  * @property {"reply"} type
  * @property {number} id
  * @property {string} [url]
  * @property {string} [text]
  */
 
-/** @typedef {EmptyReply | RefusalReply | HelloReply | OpenReply | SlidesReply | HintReply | ReviewReply | ChallengeReply} Reply */
+/**
+ * A reply that says, in a sentence, when the player will be reminded.
+ * @typedef {object} RemindReply
+ * @property {"reply"} type
+ * @property {number} id
+ * @property {string} text
+ */
+
+/** @typedef {EmptyReply | RefusalReply | HelloReply | OpenReply | SlidesReply | HintReply | ReviewReply | ShareReply | RemindReply} Reply */
 
 /**
  * The reply that each type of request gets, unless it is refused.
@@ -278,9 +343,12 @@
  * @property {HintReply} hint
  * @property {OpenReply | EmptyReply} do `restart`, `practise` and `rematch` open another screen.
  * @property {OpenReply} again
+ * @property {OpenReply} next
  * @property {OpenReply} start
+ * @property {EmptyReply} set
+ * @property {RemindReply} remind
  * @property {ReviewReply} review
- * @property {ChallengeReply} challenge
+ * @property {ShareReply} share
  * @property {EmptyReply} leave_match
  * @property {EmptyReply} offers
  * @property {OpenReply} open_race
@@ -291,17 +359,58 @@
 // latest view of each type matters.
 
 /**
- * The data of the gallery's screen: the pictures to choose from, recent wins and past puzzles.
- * @typedef {object} GalleryView
- * @property {"gallery"} type
+ * The data of home: today's puzzle, the games that are waiting, and the gallery.
+ * @typedef {object} HomeView
+ * @property {"home"} type
  * @property {string} target
- * @property {[string, string][]} pictures Each picture's name and title.
- * @property {Choices} choices
- * @property {Size} size The chat's usual size.
- * @property {Level} level The chat's usual level.
- * @property {number | null} running The id of the game in progress, if there is one.
- * @property {Solve[]} solves
- * @property {string[]} past_days The names of the last few days, yesterday first.
+ * @property {Daily} daily
+ * @property {Waiting[]} waiting
+ * @property {number} stars The sum of the stars on all the pictures.
+ * @property {Setting[]} settings The size and the level of a new game.
+ * @property {GalleryPicture[]} pictures
+ */
+
+/**
+ * The data of the player's own page.
+ * @typedef {object} ProgressView
+ * @property {"progress"} type
+ * @property {string} target
+ * @property {number} solves
+ * @property {number} stars
+ * @property {number} streak
+ * @property {number} longest_streak
+ * @property {Calendar} calendar
+ * @property {Bests[]} bests
+ * @property {string} footnote The sentence that says which games set records.
+ * @property {Link[]} groups The leaderboards of the player's groups.
+ * @property {Solve[]} wins One page of past solves, the newest first.
+ * @property {string | null} newer The target of the page of newer solves.
+ * @property {string | null} older The target of the page of older solves.
+ */
+
+/**
+ * One page of a group's leaderboard, or of the table of a contest or a match.
+ * @typedef {object} TableView
+ * @property {"table"} type
+ * @property {string} target
+ * @property {string} title
+ * @property {string} subtitle
+ * @property {Link[]} tabs The group's tables.
+ * @property {string} tab The target of the tab that is open.
+ * @property {TableRow[]} rows
+ * @property {TableRow | null} own The player's own row, if it is on another page.
+ * @property {string | null} previous The target of the page before.
+ * @property {string | null} next The target of the page after.
+ */
+
+/**
+ * The settings of the player's private chat.
+ * @typedef {object} SettingsView
+ * @property {"settings"} type
+ * @property {string} target
+ * @property {Setting[]} settings
+ * @property {Setting} reminder Its choices are `off`, and times in minutes after midnight.
+ * @property {string | null} reminder_note When the reminder comes, or why it can't.
  */
 
 /**
@@ -344,7 +453,6 @@
  * @property {number | null} to_beat In a challenge, the challenger's number of moves.
  * @property {Group | null} group
  * @property {Result | null} result
- * @property {Choices | null} choices The next game's possible sizes and levels, once this one ends.
  */
 
 /**
@@ -392,24 +500,116 @@
  * @property {string} text
  */
 
-/** @typedef {GalleryView | LobbyView | GameView | ClosedView | NextView | RivalsView | CallView} View */
+/** @typedef {HomeView | ProgressView | TableView | SettingsView | LobbyView} FixedView */
+/** @typedef {FixedView | GameView | ClosedView | NextView | RivalsView | CallView} View */
 /** @typedef {View | Goodbye} Push */
 
 // Parts of views and replies
 
 /**
- * The board sizes and difficulty levels that a new game can have, each with its display name.
- * @typedef {object} Choices
- * @property {[Size, string][]} sizes
- * @property {[Level, string][]} levels
+ * One of the chat's settings.
+ * @typedef {object} Setting
+ * @property {string} name
+ * @property {string} title
+ * @property {[string, string][]} choices Each value that the setting may have, with its name.
+ * @property {string} chosen
  */
 
 /**
- * One of the player's recent wins.
- * @typedef {object} Solve
+ * One day of the streak's calendar.
+ * @typedef {object} Day
+ * @property {string} label
+ * @property {string} name The whole date, for a screen reader.
+ * @property {boolean} is_solved
+ * @property {boolean} is_today
+ * @property {string | null} target The day's puzzle, if it can still be played.
+ */
+
+/**
+ * Today's daily puzzle as home shows it.
+ * @typedef {object} Daily
+ * @property {string} day
+ * @property {number} ends_at
+ * @property {Status | null} status The state of the player's first attempt, if they have begun.
+ * @property {string | null} picture The name of a picture in the gallery.
+ * @property {string} detail
+ * @property {number | null} stars
+ * @property {string | null} streak
+ * @property {Day[]} week The last seven days, ending with today.
+ * @property {boolean} offers_reminder
+ */
+
+/**
+ * A game or a match that the player has begun.
+ * @typedef {object} Waiting
  * @property {string} target
+ * @property {string} title
+ * @property {string} detail
+ * @property {string | null} picture The name of a picture in the gallery.
+ * @property {number | null} opens_at
+ * @property {number | null} ends_at
+ */
+
+/**
+ * One of the gallery's pictures.
+ * @typedef {object} GalleryPicture
+ * @property {string} name
+ * @property {string} title
+ * @property {number} stars The most that the player has won on it, or 0.
+ * @property {number | null} size The size at which those stars were won.
+ */
+
+/**
+ * A few weeks of the streak's calendar.
+ * @typedef {object} Calendar
+ * @property {string} title
+ * @property {string[]} weekdays
+ * @property {Day[]} days
+ * @property {string | null} earlier The target that shows the weeks before.
+ * @property {string | null} later The target that shows the weeks after.
+ */
+
+/**
+ * The player's personal bests on one kind of board.
+ * @typedef {object} Bests
+ * @property {string} title
+ * @property {string} solves
+ * @property {string[]} lines
+ */
+
+/**
+ * A screen that another screen leads to.
+ * @typedef {object} Link
+ * @property {string} target
+ * @property {string} title
+ */
+
+/**
+ * One player's row in a table.
+ * @typedef {object} TableRow
+ * @property {number} place
  * @property {string} name
  * @property {string} result
+ * @property {boolean} is_own
+ */
+
+/**
+ * The game that the Next button would open.
+ * @typedef {object} Upcoming
+ * @property {number | null} game The id of the game, if it is one that is already going.
+ * @property {string} title The picture's title, or empty if it is left to chance.
+ * @property {string} detail
+ */
+
+/**
+ * One of the player's past wins.
+ * @typedef {object} Solve
+ * @property {string} target
+ * @property {string | null} picture The name of a picture in the gallery.
+ * @property {string} title
+ * @property {string} detail
+ * @property {number | null} stars
+ * @property {number} at
  */
 
 /**
@@ -491,8 +691,11 @@
  * @property {number | null} time
  * @property {number | null} par
  * @property {number | null} stars
- * @property {boolean} may_challenge
+ * @property {boolean} is_best The game holds one of its player's personal bests.
+ * @property {Sharing | null} sharing
  * @property {string[]} notes
+ * @property {Upcoming | null} next
+ * @property {boolean} has_upload The picture is a photo, which can be played again.
  */
 
 /**

@@ -37,3 +37,9 @@ export function clockText(milliseconds, hasTenths = false) {
  * @param {number} milliseconds
  */
 export const countdownText = (milliseconds) => clockText(milliseconds + 999);
+
+/**
+ * Format a place in a table, which is a medal for the first three.
+ * @param {number} place
+ */
+export const placeText = (place) => ["🥇", "🥈", "🥉"][place - 1] ?? String(place);

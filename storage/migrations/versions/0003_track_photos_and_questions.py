@@ -1,4 +1,4 @@
-"""Track the messages that show a photo, open questions, contests' tables and group membership"""
+"""Track the messages that show a photo, open questions, contests' tables, membership and stars"""
 
 from typing import Any
 
@@ -89,6 +89,18 @@ LEFT JOIN (SELECT DISTINCT game_id, previous FROM slides WHERE is_undo) AS undo
 WHERE g.status = 'won' AND c.is_group AND NOT s.is_undo AND undo.game_id IS NULL
 GROUP BY s.game_id, s.player_id ORDER BY s.game_id, min(s.revision)
 """
+# A win's stars and size are packed into one number, so that `max` finds the best of both.
+RATINGS = """
+INSERT INTO ratings (chat_id, picture_name, stars, size)
+SELECT chat_id, picture_name, max(merit) / 10, max(merit) % 10 FROM (
+    SELECT g.chat_id, d.picture_name, d.size + CASE
+        WHEN 2 * g.moves <= 3 * d.par THEN 30 WHEN g.moves <= 3 * d.par THEN 20 ELSE 10
+    END AS merit
+    FROM games g JOIN deals d ON d.id = g.deal_id
+    WHERE g.status = 'won' AND NOT d.is_pasted
+        AND d.picture_name IS NOT NULL AND d.photo_used_at IS NULL
+) AS wins GROUP BY chat_id, picture_name
+"""
 
 
 def upgrade() -> None:
@@ -100,7 +112,10 @@ def upgrade() -> None:
     op.create_index(op.f("ix_cards_chat_id_is_settled"), "cards", ["chat_id", "is_settled"])
     op.drop_index(op.f("ix_games_deal_id"), "games")
     op.create_index(op.f("ix_games_deal_id_starter_id"), "games", ["deal_id", "starter_id"])
+    op.drop_index(op.f("ix_games_mover_id"), "games")
+    op.create_index(op.f("ix_games_mover_id_status_id"), "games", ["mover_id", "status", "id"])
     _add("chats", "skipped_weekdays", sa.JSON(), "[]")
+    _add("chats", "title", sa.Text(), "")
     _add("contests", "last_call_at", INTEGER)
     _add("entrants", "is_dropped", sa.Boolean(), sa.false())
     _add("entrants", "joined_at", INTEGER, "0")
@@ -116,7 +131,7 @@ def upgrade() -> None:
     _add_tables()
     for column in ("telegram_id", "replaces"):
         op.execute(COPIES_ON_DEALS.format(column=column))
-    for statement in (COPIES_ON_SHEETS, LISTINGS, LISTINGS_IN_GROUPS, CONTRIBUTIONS):
+    for statement in (COPIES_ON_SHEETS, LISTINGS, LISTINGS_IN_GROUPS, CONTRIBUTIONS, RATINGS):
         op.execute(statement)
 
 
@@ -183,7 +198,18 @@ def _add_tables() -> None:
         *_reference("contributions", "game_id", "games", "CASCADE"),
         *_reference("contributions", "player_id", "players", "SET NULL"),
         sa.Column("moves", INTEGER, nullable=False),
-        indexes=("game_id", "player_id"),
+        indexes=("game_id", "player_id game_id"),
+    )
+    _create(
+        "ratings",
+        *_reference("ratings", "chat_id", "chats", "CASCADE"),
+        sa.Column("picture_name", sa.Text(), nullable=False),
+        sa.Column("stars", INTEGER, nullable=False),
+        sa.Column("size", INTEGER, nullable=False),
+        sa.UniqueConstraint(
+            "chat_id", "picture_name", name=op.f("uq_ratings_chat_id_picture_name")
+        ),
+        indexes=(),
     )
     _create(
         "profile_parts",

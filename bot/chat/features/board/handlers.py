@@ -177,7 +177,10 @@ def give_hint(request: ChatRequest, game: Game, how_to_confirm: str) -> Toast:
     advice = wording.hint(say, hint, _shows_numbers(request, game))
     if not hint.is_first:
         return Toast(advice)
-    warning = say("You’ve taken a hint, so this puzzle earns you no points or records.")
+    if request.chat.is_group:
+        warning = say("You’ve taken a hint, so this puzzle earns you no points or records.")
+    else:
+        warning = say("You’ve taken a hint, so this puzzle sets no records.")
     return Toast(lines(advice, warning), is_alert=True)
 
 
@@ -344,10 +347,23 @@ def on_play_again(request: ChatRequest, game: Game, press: data.PlayAgain) -> No
     play.play_again(request, game.id)
 
 
-def on_play_for_points(request: ChatRequest, game: Game, press: data.PlayForPoints) -> None:
-    """Handle the "A harder one, for points" button by starting a game at the classic level.
+def on_next(request: ChatRequest, game: Game, press: data.Next) -> None:
+    """Handle the Next button by starting the game that should follow a win.
 
-    The button is shown after a win at the easy level.
+    If the Mini App has begun one that the chat has not shown, that game's board is posted instead.
+    """
+    going = state.running(request)
+    is_shown = going and request.tx.find(OutboxMessage, kind="board", subject=going.id)
+    if going and not (is_shown or request.chat.is_group):
+        request.show_board(going)
+    else:
+        play.play_next(request, game.id)
+
+
+def on_play_for_points(request: ChatRequest, game: Game, press: data.PlayForPoints) -> None:
+    """Handle the "A harder one, for points" button by starting a game at the medium level.
+
+    The button is shown after a group's win at the easy level.
     """
     play.play_again(request, game.id, level="classic")
 

@@ -124,8 +124,10 @@ class BoardKeyboard:
     def _confirmation(self, panel: Panel) -> Keyboard:
         """Return two rows of buttons: one to confirm restarting or giving up, and one to cancel."""
         say = self.say
-        if panel == "restart":
+        if panel == "restart" and self.is_shared:
             confirm = self._key(say("🔄 Start over, for no points"), data.Restart, "danger")
+        elif panel == "restart":
+            confirm = self._key(say("🔄 Start over, as practice"), data.Restart, "danger")
         elif self.game.is_first_attempt and not self.has_hints:
             confirm = self._key(say("🏳 Give up and lose my place"), data.GiveUp, "danger")
         elif self.game.contest_id:

@@ -15,9 +15,10 @@ from bot.chat.features import challenges, mini_app, replays
 from bot.chat.features.board import captions
 from bot.chat.features.board.keyboard import LARGEST_FULL_GRID, BoardKeyboard
 from bot.chat.messages.content import Content, Media, ViewContext
+from bot.engine import targets
 from bot.pictures.animations import ANIMATION_MS, animate_flight, animate_path
 from bot.pictures.boards import draw_board
-from bot.play import contest_state, rules, state
+from bot.play import contest_state, rules, sources, state
 from bot.play.act import Context
 from bot.puzzle.board import Board
 from bot.puzzle.notation import read_board
@@ -105,12 +106,13 @@ def _given_up(context: ViewContext, game: Game, deal: Deal) -> Content:
     say = context.say
     position = read_board(game.board)
     if game.plan is None:
-        keyboard = [[_play_again(context, game)]]
+        keyboard = [[_play_again(context, game), *_app_after(context, game)]]
         still = _still(context, deal, position)
         return Content(say("🏳 Working out the solution…"), keyboard, still)
     title = say("🏳 How to solve it from here")
     shown = replays.animation_of(context, game, title, position, game.plan)
-    return replace(shown, is_over=True)
+    keyboard = [[_play_again(context, game), *_app_after(context, game)]]
+    return replace(shown, keyboard=keyboard, is_over=True)
 
 
 def _after_win(context: ViewContext, game: Game, deal: Deal) -> Keyboard:
@@ -120,16 +122,20 @@ def _after_win(context: ViewContext, game: Game, deal: Deal) -> Keyboard:
     race = contest_state.open_round(context.tx, game)
     if race and race.id != game.contest_id:
         # The next round's board is on its way, so no other game is offered.
-        return [[replay]]
+        return [[replay, *_app_after(context, game)]]
     contest = context.tx.find(Contest, id=game.contest_id)
-    offers = [_play_again(context, game), replay]
+    offers = [replay]
     if contest:
         offers.append(button(say("🔄 Practise"), data.Practise(game.id)))
+    elif sources.source_of(deal) == "upload":
+        # Next leads to the gallery, so this is the way to shuffle the same photo again.
+        offers.append(button(say("🧩 Play again"), data.PlayAgain(game.id)))
     if not contest_state.is_secret(context, game):
         offers.append(_solution(context, game))
     offers += challenges.under_board(context, game, deal)
-    keyboard = in_rows(offers, 2)
-    if contest is None and deal.level == "easy":
+    offers += _app_after(context, game)
+    keyboard = [[button(say("▶️ Next"), data.Next(game.id), style="primary")], *in_rows(offers, 2)]
+    if context.chat.is_group and deal.level == "easy":
         keyboard.append([button(say("⬆️ A harder one, for points"), data.PlayForPoints(game.id))])
     if contest and rules.is_daily(contest) and game.score is not None:
         keyboard.append([_copy_result(context, game, deal, contest)])
@@ -142,14 +148,18 @@ def _copy_result(context: ViewContext, game: Game, deal: Deal, daily: Contest) -
     The copied text ends with a link to the puzzle, for sharing.
     """
     say = context.say
-    result = dotted(
-        wording.daily_title(say, daily),
-        wording.moves(say, game.moves),
-        results.time_of(say, game),
-        wording.star_row(game, deal),
-    )
+    result = results.daily_summary(say, game, deal, daily)
     shared = plain(lines(result, context.api.deep_link("start=daily")))
     return Button(plain(say("📋 Copy my result to share")), copy_text=shared)
+
+
+def _app_after(context: ViewContext, game: Game) -> list[Button]:
+    """Return the button that leads from an ended game into the Mini App.
+
+    A private game opens on its result and review. A group's leads each reader to their own home.
+    """
+    target = targets.HOME if context.chat.is_group else targets.GameTarget(game.id)
+    return mini_app.way_in(context.api, context.chat, context.say, target)
 
 
 def _solution(context: ViewContext, game: Game) -> Button:
@@ -176,7 +186,8 @@ def ended(context: ViewContext) -> Content | None:
     row = [] if has_ordinary_game else [buttons.new_game(say)]
     back = button(say("↩️ Bring it back"), data.BringBack(game.id))
     text = say("Game ended after {moves}.", moves=wording.moves(say, game.moves))
-    return Content(text if game.revision else say("Game ended."), [[*row, back]])
+    app = mini_app.way_in(context.api, context.chat, say)
+    return Content(text if game.revision else say("Game ended."), [[*row, back], app])
 
 
 def quit_contest(context: ViewContext) -> Content | None:
@@ -195,6 +206,7 @@ def _after_quitting(context: ViewContext, game: Game) -> Content:
         text, keyboard = say("Game ended."), [row]
     else:
         text, keyboard = say("Game ended. How about an easy one?"), [[buttons.easy_game(say)], row]
+    keyboard.append(mini_app.way_in(context.api, context.chat, say))
     return Content(text, keyboard, lasts=secrecy_left or None, is_over=True)
 
 

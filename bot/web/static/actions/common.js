@@ -1,11 +1,18 @@
-// The actions that every screen uses: announcing a change, timers, the toast, the dialog and focus.
+// The actions that every screen uses: announcing a change, timers, the toast, the dialog, the
+// focus, and the device's sound and vibration.
 
-/** @import { Answer } from "../state.js" */
+/** @import { Answer, Cue, Device } from "../state.js" */
 import { CLOSED_BY_PAGE, dialog, onButton } from "../dom.js";
 import { state } from "../state.js";
+import { UserStorage } from "../storage.js";
+import { vibrate } from "../telegram.js";
 
 /** How long a toast is shown, in milliseconds. */
 const TOAST_LIFE = 3500;
+/** The entries that all of a device's users share. They go under the id 0, which no user has. */
+const deviceStorage = new UserStorage(0);
+
+Object.assign(state.device, ...deviceStorage.readAll("device"));
 
 /**
  * The object that emits a `change` event whenever the app's state changes.
@@ -79,6 +86,25 @@ export function closeDialog() {
  */
 export function focusOn(id) {
   state.focus = { id };
+}
+
+/**
+ * Change some of the preferences that belong to this device, and keep them in its storage.
+ * @param {Partial<Device>} preferences
+ */
+export function setDevice(preferences) {
+  state.device = { ...state.device, ...preferences };
+  deviceStorage.write("device", state.device);
+  changed();
+}
+
+/**
+ * Mark an event with a sound and a vibration, as far as it has them and the device allows them.
+ * @param {Cue} event
+ */
+export function cue(event) {
+  if (state.device.vibrates) vibrate(event);
+  if (state.device.hasSound) state.sound?.play(event);
 }
 
 onButton("answers", (value) => {

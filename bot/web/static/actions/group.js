@@ -4,7 +4,7 @@
 /** @import { Group } from "../types.js" */
 import { $, onSwitch } from "../dom.js";
 import { holderOf, isHidden, openGame, serverNow, state } from "../state.js";
-import { vibrate } from "../telegram.js";
+import { cue } from "./common.js";
 import { ask, socket } from "./session.js";
 
 /** How far the page's reading of the server's clock may lag, in milliseconds. */
@@ -26,7 +26,7 @@ export function update({ view: { group, revision }, pending }) {
   state.group.previous = group;
   state.group.revision = revision;
   if (!group || holderOf(group) !== state.player) return;
-  if (previous && previous.queue[0] !== state.player) vibrate("success");
+  if (previous && previous.queue[0] !== state.player) cue("turn");
   if (!group.turn_starts_at && !pending.length && !isHidden() && reported !== group) {
     state.group.reported = group;
     socket.ask("seen", { revision });

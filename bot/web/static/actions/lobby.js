@@ -10,7 +10,7 @@ import { isHidden, serverNow, state } from "../state.js";
 import { askToWrite } from "../telegram.js";
 import { changed, clearTimers, setTimer } from "./common.js";
 import { needPictures } from "./pictures.js";
-import { ask, open, openUnasked } from "./session.js";
+import { ask, open, openUnasked, refresh } from "./session.js";
 
 /**
  * How many milliseconds the player may look at the finished picture before a contest's board opens.
@@ -48,11 +48,11 @@ export function enter(lobby) {
 export function update(lobby) {
   needPictures(lobby.target, [lobby.picture]);
   if (state.lobby.hasEnded) return;
-  // Asking again brings the notice that the match is over, and a way on to the pictures.
+  // Asking again brings the notice that the match is over, and a way home.
   if (state.call?.part === "over" && state.call.match === lobby.match?.id) {
     state.lobby.hasEnded = true;
     clearTimers("lobby.");
-    return void openUnasked({ target: lobby.target, is_resumed: true });
+    return void refresh();
   }
   if (!mayCountDown(lobby)) {
     state.lobby.startsAt = null;
@@ -63,7 +63,7 @@ export function update(lobby) {
   const isLongWait = timeToOpening(lobby) > STALE_AFTER || lobby.match?.is_joined === false;
   if (state.lobby.isStale && !isHidden() && isLongWait) {
     markStaleLater();
-    openUnasked({ target: lobby.target, is_resumed: true });
+    refresh();
   }
 }
 
@@ -127,7 +127,7 @@ async function joinOrLeave() {
   if (lobby?.type !== "lobby" || !lobby.match) return;
   if (!lobby.match.is_joined) return open(lobby.target, state.backTarget);
   await ask("leave_match", { match: lobby.match.id });
-  openUnasked({ target: lobby.target, is_resumed: true });
+  refresh();
 }
 
 onSwitch("lobby-seat", joinOrLeave);

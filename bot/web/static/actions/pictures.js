@@ -24,7 +24,7 @@ const MOST_SPARE = 24;
  */
 export function needPictures(target, keys) {
   const { pictures } = state;
-  // A gallery that has just opened names no pictures yet, and must keep those it will show.
+  // A screen that has just opened names no pictures yet, and must keep those it will show.
   if (!state.token || keys.length === 0) return;
   for (const key of keys) {
     const picture = pictures.get(key);
@@ -79,5 +79,5 @@ async function fetchPicture(target, key) {
     URL.revokeObjectURL(url);
     throw error;
   }
-  return { url, lookalikes };
+  return { url, lookalikes, hue: response.headers.get("X-Hue") ?? "" };
 }

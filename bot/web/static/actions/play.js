@@ -4,14 +4,22 @@
 /** @import { Answer } from "../state.js" */
 import { $ } from "../dom.js";
 import { UNDO } from "../game.js";
-import { input, listen, setGapDragging } from "../input.js";
-import { positionsOn, solved, swapsTo } from "../rules.js";
+import { howToMove, input, listen } from "../input.js";
+import { finishedRows, positionsOn, solved, swapsTo } from "../rules.js";
 import { isRefusal } from "../socket.js";
 import { canPlay, newPlay, openGame, reviewedStep, state } from "../state.js";
-import { GALLERY } from "../targets.js";
-import { vibrate } from "../telegram.js";
+import { HOME, SETTINGS } from "../targets.js";
 import { say } from "../words.js";
-import { changed, clearTimers, focusOn, openDialog, setTimer, toast } from "./common.js";
+import {
+  changed,
+  clearTimers,
+  cue,
+  focusOn,
+  openDialog,
+  setDevice,
+  setTimer,
+  toast,
+} from "./common.js";
 import { needPictures } from "./pictures.js";
 import { ask, open } from "./session.js";
 
@@ -36,7 +44,7 @@ export function enter(game) {
 
 /**
  * Update the play screen's state after any change, choosing the arrangement of tiles to show.
- * Also start any animation, announcement of a move or vibration that the change calls for.
+ * Also start any animation, announcement of a move, sound or vibration that the change calls for.
  * @param {Game} game
  */
 export function update(game) {
@@ -49,8 +57,24 @@ export function update(game) {
   play.cells = cells;
   input.heldPath = game.isWaiting ? "" : strokes.heldPath;
   if (moved.length && !state.review && !play.playback) announceMove(game, moved);
-  if (game.isSolved && !play.wasSolved) vibrate("success");
-  play.wasSolved = game.isSolved;
+  markProgress(game);
+}
+
+/**
+ * Give the cue for a win, or else for a row, if one has been finished since the last update.
+ * @param {Game} game
+ */
+function markProgress({ position, isSolved }) {
+  const { play } = state;
+  const rows = finishedRows(position.cells);
+  if (isSolved && !play.wasSolved) {
+    play.isFreshWin = true;
+    cue("win");
+  } else if (rows > play.finishedRows) {
+    cue("row");
+  }
+  play.finishedRows = rows;
+  play.wasSolved = isSolved;
 }
 
 /**
@@ -61,6 +85,7 @@ export function update(game) {
 export function leave() {
   state.play.playback = null;
   state.play.moverTag = null;
+  state.play.isFreshWin = false;
   strokes.drop();
 }
 
@@ -161,26 +186,28 @@ function playableGame() {
 }
 
 /**
- * Make a player's slide in the displayed game, and vibrate. An impossible slide does nothing.
+ * Make a player's slide in the displayed game, with its cue. An impossible slide does nothing.
  * An undo in a contest is followed by a note that says why the count of moves went up.
  * @param {string} path A string of moves such as "RR", or UNDO.
  */
 function slide(path) {
   const game = playableGame();
   if (!game?.slide(path)) return;
-  vibrate("slide");
+  cue("slide");
   if (path !== UNDO || !game.view.contest) return;
   const text = say("In a race or the daily, undo adds moves.");
   state.play.hint = { revision: game.position.revision, text };
   changed();
 }
 
+const isCovered = () => state.play.isPeeking || state.play.playback !== null;
+
 /**
  * Reveal the game's real board by ending any animation or preview of the finished picture.
  * Return true if either was hiding the board.
  */
 function uncover() {
-  if (!state.play.isPeeking && !state.play.playback) return false;
+  if (!isCovered()) return false;
   state.play.isPeeking = false;
   stopPlayback();
   changed();
@@ -222,37 +249,30 @@ function openMenu() {
   const game = openGame();
   if (!game) return;
   const { contest, group, target } = game.view;
+  const { hasSound } = state.device;
   /** @type {Answer[]} */
-  const answers = [];
-  if (!group) answers.push({ text: say("Pictures"), action: () => open(GALLERY, target) });
+  const answers = [
+    { text: say("Home"), action: () => open(HOME, target) },
+    {
+      text: hasSound ? say("Turn the sound off") : say("Turn the sound on"),
+      action: () => setDevice({ hasSound: !hasSound }),
+    },
+    { text: say("Settings"), action: () => open(SETTINGS, target) },
+  ];
+  if (!group) answers.push({ text: say("Show in the chat"), action: showInChat });
   if (!contest && canPlay(game) && game.position.revision > 0) {
-    const action = () => ask("do", { verb: "restart" });
-    answers.push({ text: say("Start over, for no points"), action });
+    const text = group ? say("Start over, for no points") : say("Start over, as practice");
+    answers.push({ text, action: () => ask("do", { verb: "restart" }) });
   }
-  const dragText = input.canDragGap
-    ? say("Turn off dragging the gap")
-    : say("Speed solving: drag the gap");
-  answers.push({ text: dragText, action: switchGapDragging });
   const giveUp = () => ask("do", { verb: "give_up" });
   answers.push({ text: giveUpText(game), action: giveUp, style: "danger" });
-  const controls = input.canDragGap
-    ? say(
-        "Drag the gap across the tiles, or tap a tile in line with it. On a keyboard, use the arrows or WASD, and Z to undo.",
-      )
-    : say(
-        "Tap a tile in line with the gap, or swipe it towards the gap. On a keyboard, use the arrows or WASD, and Z to undo.",
-      );
-  openDialog(controls, answers);
+  openDialog(howToMove(), answers);
 }
 
-/** Turn the dragging of the gap on or off, and say how to move from here on. */
-function switchGapDragging() {
-  setGapDragging(!input.canDragGap);
-  toast(
-    input.canDragGap
-      ? say("Put a finger on the gap, and draw across the tiles.")
-      : say("Each tap or swipe makes one slide."),
-  );
+/** Have the bot post the open game's board in the player's chat, and say so. */
+async function showInChat() {
+  const reply = await ask("do", { verb: "show_in_chat" });
+  if (reply && !isRefusal(reply)) toast(say("The board is in our chat."));
 }
 
 /**
@@ -267,8 +287,9 @@ function giveUpText({ view: { contest } }) {
 
 const strokes = listen($("board"), {
   cells: () => (state.dialog ? null : (playableGame()?.position.cells ?? null)),
-  canDragGap: () => input.canDragGap,
+  canDragGap: () => state.device.pointer === "draw",
   changed,
+  isCovered,
   uncover,
   slide,
   blocked(tile) {
@@ -277,6 +298,7 @@ const strokes = listen($("board"), {
   },
 });
 $("more").onclick = openMenu;
+$("to-home").onclick = () => open(HOME, openGame()?.view.target);
 $("hint").onclick = () => takeHint(false);
 $("undo").onclick = () => {
   uncover();

@@ -1,28 +1,27 @@
-// The handlers of an ended game's buttons: playing again, reviewing, and challenging a friend.
+// The handlers of an ended game's buttons: going on to the next, reviewing, and sharing.
 
 /** @import { Game } from "../game.js" */
-import { $, onChoice } from "../dom.js";
+import { $ } from "../dom.js";
 import { loadScreen } from "../router.js";
 import { isRefusal } from "../socket.js";
 import { openGame, state, stepAfter } from "../state.js";
-import { CURRENT, GALLERY, gameTarget } from "../targets.js";
+import { CURRENT, gameTarget, HOME } from "../targets.js";
 import { openLink } from "../telegram.js";
 import { say } from "../words.js";
 import { changed, focusOn, openDialog, toast } from "./common.js";
-import { ask, open } from "./session.js";
+import { ask, open, setBackTarget } from "./session.js";
 
 /**
- * Preselect an ended game's board size and difficulty as the choices for the next game.
- * This happens once for each game, and also moves the focus to the main button.
+ * Move the focus to the main button, once for each game that has ended.
  * @param {Game} game
  */
-export function update({ view: { id, size, level, choices } }) {
-  if (!choices || state.result.gameId === id) return;
-  state.result = { gameId: id, chosen: { size, level } };
+export function update({ view: { id, status } }) {
+  if (status === "playing" || state.focusedResult === id) return;
+  state.focusedResult = id;
   focusOn("again");
 }
 
-/** Handle a press of the result panel's main button, such as "Play again". */
+/** Handle a press of the result panel's main button, such as "Next". */
 function takeNextStep() {
   const game = openGame();
   if (!game) return;
@@ -38,10 +37,19 @@ function takeNextStep() {
       return open(state.rivals?.match?.next ?? CURRENT);
     case "practise":
       return ask("do", { verb: "practise" });
+    // If another game is already going in the chat, the server opens that one instead.
     case "again":
-      // If another game is already going in the chat, the server opens that one instead.
-      return ask("again", state.result.chosen);
+      return ask("again", {});
+    case "next":
+      return playNext();
   }
+}
+
+/** Open the game that follows a win. The back button goes on leading home, if it did. */
+async function playNext() {
+  const { backTarget } = state;
+  await ask("next", {});
+  if (backTarget === HOME) setBackTarget(HOME);
 }
 
 /**
@@ -57,25 +65,25 @@ async function openReview() {
 }
 
 /**
- * Open Telegram's dialog for sharing a link that challenges a friend to the same puzzle.
+ * Open Telegram's dialog for sending a won game to a friend, as a challenge or as a result.
  * If the link would share the player's photo, warn the player first.
  * @param {boolean} isSure The player has accepted the warning.
  */
-async function challenge(isSure) {
-  const reply = await ask("challenge", { is_sure: isSure });
+async function share(isSure) {
+  const reply = await ask("share", { is_sure: isSure });
   if (!reply || isRefusal(reply)) return;
   if (reply.url) {
     openLink(reply.url);
   } else if (reply.text) {
-    const action = () => challenge(true);
+    const action = () => share(true);
     openDialog(reply.text, [{ text: say("Share my photo"), action, style: "primary" }]);
   }
 }
 
-onChoice("result-choices", (picked) => Object.assign(state.result.chosen, picked));
 $("again").onclick = takeNextStep;
-$("other").onclick = () => open(GALLERY, openGame()?.view.target);
+$("repeat").onclick = () =>
+  openGame()?.view.contest ? ask("do", { verb: "practise" }) : ask("again", {});
 $("open-review").onclick = openReview;
-$("challenge").onclick = () => challenge(false);
+$("share").onclick = () => share(false);
 $("end-race").onclick = () => ask("do", { verb: "end_race" });
 $("leave-match").onclick = () => ask("leave_match", { match: state.rivals?.match?.id ?? 0 });

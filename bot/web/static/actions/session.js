@@ -10,9 +10,9 @@ import { isRefusal, Socket } from "../socket.js";
 import { isHidden, openGame, state } from "../state.js";
 import { UserStorage } from "../storage.js";
 import { CURRENT, readTarget } from "../targets.js";
-import { firstTarget, launchData, mayDropAddress, on, user, vibrate } from "../telegram.js";
+import { askToWrite, firstTarget, launchData, mayDropAddress, on, user } from "../telegram.js";
 import { say } from "../words.js";
-import { changed, toast } from "./common.js";
+import { changed, cue, toast } from "./common.js";
 
 /** The page's version, which is the name of the folder that its files are served from. */
 const VERSION = import.meta.url.split("/").at(-3) ?? "";
@@ -59,7 +59,7 @@ const surroundings = {
     changed();
   },
   lost({ view: { title, target } }, { count, reason, isRoutine }) {
-    vibrate("warning");
+    cue("loss");
     if (isRoutine) toast(reason);
     else setBanners([...state.banners, { title, target, loss: { count, reason } }]);
   },
@@ -124,7 +124,7 @@ export async function ask(type, fields, expectedRefusal) {
 }
 
 /**
- * Ask the server to open one of the app's screens, such as the gallery or a game.
+ * Ask the server to open one of the app's screens, such as home or a game.
  * If the server refuses, the current screen stays.
  * @param {string} target
  * @param {string | null} backTarget The screen that the back button will open. Null hides it.
@@ -158,6 +158,34 @@ export async function openUnasked(fields) {
   else if (reply) arrive(reply);
 }
 
+/** Ask for the current screen's data again. This is for a screen that gets no updates. */
+export const refresh = () => openUnasked({ target: state.target, is_resumed: true });
+
+/**
+ * Ask the server to change one of the chat's settings, and show the current screen as it then is.
+ * Both requests go at once, so that the second can't undo a later tap's change of screen.
+ * @template {"set" | "remind"} Type
+ * @param {Type} type
+ * @param {Fields<Type>} fields
+ */
+export async function changeSetting(type, fields) {
+  const [reply] = await Promise.all([ask(type, fields), refresh()]);
+  // With no connection, a copy of the screen's data has its controls drawn again as they were.
+  if (!reply && state.screen && state.screen.type !== "game") state.screen = { ...state.screen };
+  changed();
+  return reply;
+}
+
+/**
+ * Turn on the reminder of the daily puzzle, in the device's time zone unless the chat has its own.
+ * @param {number | null} minute Minutes after midnight, or null for the chat's last time.
+ */
+export function remindAt(minute) {
+  askToWrite();
+  const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  return changeSetting("remind", { is_on: true, minute, zone });
+}
+
 /**
  * Replace the list of banners, and store it so that closing the app loses none that is unread.
  * @param {Banner[]} banners
@@ -182,6 +210,7 @@ async function signIn() {
   const reply = await welcome;
   if (!reply || isRefusal(reply)) return;
   state.token = reply.token;
+  state.hasMainApp = reply.has_main_app;
   state.isDisconnected = false;
   storage.write("launch", { signature: LAUNCH_SIGNATURE, token: reply.token });
   changed();
@@ -315,7 +344,7 @@ function receiveGame(view) {
 }
 
 /**
- * Set what the current screen displays, such as a game or the gallery.
+ * Set what the current screen displays, such as a game or home.
  * A change of screen closes any open review.
  * @param {ScreenContent} screen
  */
@@ -356,7 +385,7 @@ function flushSlides() {
  * If the download fails, the texts stay as they are.
  * @param {string} language
  */
-async function loadWords(language) {
+export async function loadWords(language) {
   state.language = language;
   const url = new URL(`../words/${encodeURIComponent(language)}`, import.meta.url);
   const translations = await fetch(url)

@@ -1,7 +1,7 @@
 // The code that draws the lobby, which is the waiting screen before a race or a daily puzzle.
 
 /** @import { LobbyView } from "../types.js" */
-import { $, setPicture, write } from "../dom.js";
+import { $, setPicture, setTint, write } from "../dom.js";
 import { serverNow, state, whyDropped } from "../state.js";
 import { clockText, dotted, say } from "../words.js";
 
@@ -21,6 +21,7 @@ export function draw(lobby) {
   $("lobby-seat").classList.toggle("primary", !match?.is_joined);
   $("lobby").classList.toggle("is-match", match !== null);
   setPicture($("lobby-picture"), state.pictures.get(lobby.picture));
+  setTint(state.pictures.get(lobby.picture));
   write("countdown", hasEnded ? "…" : startsAt !== null && secondsText(startsAt - serverNow()));
 }
 

@@ -3,9 +3,9 @@
 /** @import { Game } from "../game.js" */
 /** @import { GameView } from "../types.js" */
 import { Board } from "../board.js";
-import { $, hasChanged, label, nameTag, setPicture, write } from "../dom.js";
+import { $, hasChanged, label, nameTag, setPicture, setTint, write } from "../dom.js";
 import { input } from "../input.js";
-import { hasPocket, isSolved, placed, placeOf, play } from "../rules.js";
+import { finishedRows, hasPocket, isSolved, placed, placeOf, play } from "../rules.js";
 import {
   belongsToRival,
   canPlay,
@@ -58,7 +58,7 @@ export function hasRunningClock({ view, isPlaying }) {
 /**
  * Draw the board's tiles in their cells, each showing its part of the picture. The tiles' buttons
  * are made anew for a new game, and for a new animation of a shuffle or solution. A pressed tile
- * glides at once, before its slide is made.
+ * glides at once, before its slide is made. The tiles of a finished row join up.
  * @param {Game} game
  */
 function drawTiles(game) {
@@ -67,12 +67,16 @@ function drawTiles(game) {
   // If a game's picture is replaced, the old one stays until the new one has come.
   const isNewGame = hasChanged("game", game);
   if (isNewGame || picture) setPicture($("play"), picture);
+  if (picture) setTint(hasPocket(cells) ? picture : null);
   if (hasChanged("tiles", game, lastPlayback)) {
     $("play").style.setProperty("--size", String(game.view.size));
     board.reset(cells);
   }
   if (hasChanged("tile names", state.words)) board.redraw(cells);
-  board.draw(play(cells, input.heldPath) ?? cells);
+  const drawn = play(cells, input.heldPath) ?? cells;
+  board.draw(drawn);
+  const joined = finishedRows(drawn) * game.view.size;
+  board.mark("is-joined", (tile) => tile <= joined);
   const { style } = $("board");
   if (playback) style.setProperty("--glide", `${Math.min(playback.step * 2, SLOWEST_GLIDE)}ms`);
   else style.removeProperty("--glide");
@@ -120,10 +124,13 @@ function drawLayout({ view }) {
     "is-classic": isClassic,
     "is-whole": canShowWhole && (isPeeking || isSolved(cells)),
     "is-over": (view.status !== "playing" || isOutOfTime(view)) && !playback,
+    "is-won": view.result !== null && state.shown.has("result"),
+    "is-fresh": state.play.isFreshWin,
     "is-stopped": view.status === "stopped" && !isReview,
     "is-review": isReview,
     "has-other-players": view.group !== null || isRace || state.rivals !== null,
   };
+  $("play").style.setProperty("--notes", String(view.result?.notes.length ?? 0));
   for (const [name, isOn] of Object.entries(classes)) $("play").classList.toggle(name, isOn);
 }
 
@@ -185,11 +192,13 @@ function drawTools(game) {
   const isPlayable = canPlay(game);
   label("board", say("Puzzle"));
   label("more", say("More"));
+  label("to-home", say("Home"));
   label("goal", say("The goal"));
   label("undo", say("Undo"));
   label("hint", say("Hint"));
   $("goal").setAttribute("aria-pressed", String(isPeeking));
   $("more").hidden = $("undo").hidden = !isPlayable;
+  $("to-home").hidden = isPlayable;
   $("hint").hidden = !isPlayable || (view.contest !== null && !view.contest.has_hints);
   $("undo").setAttribute("aria-disabled", String(!position.undo.length));
   if (game.isRankedByMoves) $("board").setAttribute("aria-busy", String(game.isWaiting));

@@ -76,6 +76,7 @@ function commentOn(review) {
  * @param {OpenReview} review
  */
 function slipSummary({ data: { losses, is_pending } }) {
+  if (losses?.length === 0) return say("No wasted moves");
   if (losses) return say("Slips: {count}", { count: losses.length });
   return is_pending ? say("Thinking…") : say("More once it is over for everyone");
 }

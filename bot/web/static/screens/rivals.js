@@ -3,9 +3,7 @@
 /** @import { GameView, Rival, RivalsView } from "../types.js" */
 import { $, element, write } from "../dom.js";
 import { belongsToRival, openGame, state } from "../state.js";
-import { clockText, dotted, say } from "../words.js";
-
-const MEDALS = ["🥇", "🥈", "🥉"];
+import { clockText, dotted, placeText, say } from "../words.js";
 
 /**
  * Draw the standings of a race or a daily puzzle, with a row for each player listed. Each row's
@@ -63,7 +61,7 @@ function fillRow(row, { game, player, name, status, placed, moves, place, time }
   const outcome = status === "won" ? say("Solved!") : say("Gave up");
   const progress = status === "playing" ? `${placed}/${tiles}` : outcome;
   // A row with no place has a space there, since an empty cell would be hidden.
-  const mark = place ? (MEDALS[place - 1] ?? place) : " ";
+  const mark = place ? placeText(place) : " ";
   const texts = [mark, name, time === null ? progress : clockText(time, true), moves];
   texts.forEach((text, at) => write(row.children[at], text));
   row.style.setProperty("--progress", `${status === "playing" ? (placed / tiles) * 100 : 0}%`);

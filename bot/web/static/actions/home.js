@@ -1,0 +1,108 @@
+// The handlers of home, which start games, open other screens and load pictures.
+
+/** @import { HomeView } from "../types.js" */
+import { $, onButton } from "../dom.js";
+import { isRefusal } from "../socket.js";
+import { isHidden, serverNow, state, suggestionOn } from "../state.js";
+import { DAILY, HOME, PROGRESS, SETTINGS } from "../targets.js";
+import { addShortcut, checkShortcut, on } from "../telegram.js";
+import { say } from "../words.js";
+import { changed, openDialog, setTimer, toast } from "./common.js";
+import { needPictures } from "./pictures.js";
+import { ask, changeSetting, open, refresh, remindAt, setBackTarget } from "./session.js";
+
+/** Home's data is fetched again this many milliseconds after one of its clocks has run out. */
+const REFRESH_AFTER = 2000;
+
+/**
+ * Arrange for home's data to be fetched again when the day ends, or a waiting race opens or ends.
+ * Once today's puzzle is solved, also ask the client whether it can add a shortcut.
+ * @param {HomeView} home
+ */
+export function enter({ daily, waiting }) {
+  state.home.isStale = false;
+  const moments = waiting.map((each) => each.opens_at ?? each.ends_at ?? Infinity);
+  const wait = Math.max(0, Math.min(daily.ends_at, ...moments) - serverNow());
+  setTimer("home.refresh", wait + REFRESH_AFTER, refresh);
+  if (daily.status === "won") checkShortcut();
+}
+
+/**
+ * Download the pictures that home shows. The gallery's wait until they are scrolled into view,
+ * because an operator may have added hundreds. A player who comes back gets fresh data.
+ * @param {HomeView} home
+ */
+export function update({ daily, waiting }) {
+  const above = [daily, ...waiting].flatMap(({ picture }) => picture ?? []);
+  needPictures(HOME, [...above, ...state.home.inSight]);
+  if (state.home.isStale && !isHidden()) refresh();
+  state.home.isStale = isHidden();
+}
+
+/**
+ * Start a game with one of the gallery's pictures. If the player has already made moves in an
+ * unfinished game, ask first whether to give that game up.
+ * @param {string} picture The picture's name.
+ * @param {number} replacing The id of the game that the player has agreed to give up, or 0.
+ */
+async function startGame(picture, replacing = 0) {
+  const pictures = state.screen?.type === "home" ? state.screen.pictures : [];
+  const title = pictures.find(({ name }) => name === picture)?.title ?? "";
+  const reply = await ask("start", { picture, replacing }, "GameHasMoves");
+  if (reply && !isRefusal(reply)) return setBackTarget(HOME);
+  if (reply?.refusal !== "GameHasMoves") return;
+  const action = () => startGame(picture, reply.game);
+  openDialog(say("A game is going. Give it up for {title}?", { title }), [
+    { text: say("Play this picture"), action, style: "primary" },
+  ]);
+}
+
+/** Open the waiting game, or start on the picture, that home suggests. */
+function followSuggestion() {
+  const suggested = state.screen?.type === "home" && suggestionOn(state.screen);
+  if (!suggested) return;
+  if ("target" in suggested) open(suggested.target, HOME);
+  else startGame(suggested.name);
+}
+
+/** Turn on the reminder of the daily puzzle, and say when it will come. */
+async function remind() {
+  const reply = await remindAt(null);
+  if (reply && !isRefusal(reply)) toast(reply.text);
+}
+
+const sightObserver = new IntersectionObserver((entries) => {
+  for (const { target, isIntersecting } of entries) {
+    if (isIntersecting) state.home.inSight.add(/** @type {HTMLButtonElement} */ (target).value);
+  }
+  changed();
+});
+
+// Drawing makes new buttons when the gallery changes, and each set must be observed.
+new MutationObserver(() => {
+  sightObserver.disconnect();
+  for (const button of $("pictures").children) sightObserver.observe(button);
+}).observe($("pictures"), { childList: true });
+
+// An iPhone can't tell whether it has the shortcut, and can add one only for a bot's main app.
+on("home_screen_checked", ({ status }) => {
+  state.home.mayAddShortcut = status === "missed" || (status === "unknown" && state.hasMainApp);
+  changed();
+});
+on("home_screen_added", () => {
+  state.home.mayAddShortcut = false;
+  changed();
+});
+
+$("gallery").onchange = ({ target }) => {
+  const { name, value } = /** @type {HTMLSelectElement} */ (target);
+  changeSetting("set", { name, choice: value });
+};
+onButton("pictures", startGame);
+onButton("waiting", (target) => open(target, HOME));
+$("daily").onclick = () => open(DAILY, HOME);
+$("suggested").onclick = followSuggestion;
+$("remind").onclick = remind;
+$("shortcut").onclick = addShortcut;
+$("to-progress").onclick = () => open(PROGRESS);
+$("to-settings").onclick = () => open(SETTINGS);

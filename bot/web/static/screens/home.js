@@ -1,0 +1,121 @@
+// The code that draws home: today's puzzle, the games that are waiting, and the gallery.
+
+/** @import { Daily, Day, GalleryPicture, HomeView, Waiting } from "../types.js" */
+import {
+  $,
+  drawChoices,
+  drawThumbnails,
+  element,
+  hasChanged,
+  label,
+  listRow,
+  starRow,
+  write,
+} from "../dom.js";
+import { serverNow, state, suggestionOn } from "../state.js";
+import { countdownText, dotted, say } from "../words.js";
+
+/**
+ * Draw home, with those of its pictures that have been downloaded.
+ * @param {HomeView} home
+ */
+export function draw(home) {
+  if (hasChanged("home", home, state.words)) {
+    label("to-progress", say("My progress"));
+    label("to-settings", say("Settings"));
+    drawDaily(home.daily);
+    write("waiting-title", home.waiting.length > 0 && say("Waiting for you"));
+    $("waiting").replaceChildren(...home.waiting.map((each) => listRow(each, element("time"))));
+    write("suggested", suggestionText(home));
+    drawGallery(home);
+  }
+  const { status, offers_reminder: offersReminder } = home.daily;
+  write("remind", offersReminder && say("⏰ Remind me"));
+  write("shortcut", status === "won" && state.home.mayAddShortcut && say("Add to home screen"));
+  $("waiting")
+    .querySelectorAll("time")
+    .forEach((clock, at) => write(clock, timeLeft(home.waiting[at])));
+  drawThumbnails("home", state.pictures);
+}
+
+/** @param {HomeView} home */
+export const hasRunningClock = ({ waiting }) => waiting.some(timeLeft);
+
+/**
+ * Draw the card of today's puzzle. Its button is the screen's main one until the puzzle is over.
+ * @param {Daily} daily
+ */
+function drawDaily({ day, status, picture, detail, stars, streak, week }) {
+  write("daily-title", say("Today’s puzzle"));
+  write("daily-day", streak ?? day);
+  $("daily-detail").replaceChildren(stars ? starRow(stars) : "", detail);
+  $("daily-picture").dataset.picture = picture ?? "";
+  $("week").replaceChildren(...week.map(newDay));
+  const labels = {
+    playing: say("Continue"),
+    won: say("Result"),
+    stopped: say("Practise"),
+    given_up: say("Practise"),
+  };
+  write("daily", status ? labels[status] : say("Play today’s"));
+  $("daily").classList.toggle("primary", status === null || status === "playing");
+}
+
+/**
+ * Return the label of the main button that home has once today's puzzle is over, or else "".
+ * @param {HomeView} home
+ */
+function suggestionText(home) {
+  const suggested = suggestionOn(home);
+  return suggested ? say("Next: {title}", { title: suggested.title }) : "";
+}
+
+/**
+ * Make the mark for one of the last seven days.
+ * @param {Day} day
+ */
+function newDay({ label: initial, name, is_solved: isSolved, is_today: isToday }) {
+  const mark = element("span", { className: "day" }, initial);
+  mark.classList.toggle("is-solved", isSolved);
+  mark.classList.toggle("is-today", isToday);
+  mark.setAttribute("role", "img");
+  label(mark, dotted(name, isSolved ? say("Solved!") : say("Not solved")));
+  return mark;
+}
+
+/**
+ * Draw the gallery's heading, its size and level, and a button for each picture.
+ * @param {HomeView} home
+ */
+function drawGallery({ stars, settings, pictures }) {
+  write("gallery-title", say("Pictures"));
+  write("gallery-stars", stars > 0 && `★ ${stars}`);
+  for (const setting of settings) {
+    drawChoices($(`home-${setting.name}`), setting);
+    label(`home-${setting.name}`, setting.title);
+  }
+  // New buttons would lose the focus, and any press that is under way.
+  if (hasChanged("gallery", JSON.stringify(pictures), state.words)) {
+    $("pictures").replaceChildren(...pictures.map(newPicture));
+  }
+}
+
+/**
+ * Make the button that starts a game on a picture, and has the picture's name as its value.
+ * @param {GalleryPicture} picture
+ */
+function newPicture({ name, title, stars, size }) {
+  const best = element("span", { className: "best" }, starRow(stars), `${size}×${size}`);
+  const thumbnail = element("span", { className: "picture" }, stars ? best : "");
+  thumbnail.dataset.picture = name;
+  return element("button", { value: name }, element("bdi", {}, title), thumbnail);
+}
+
+/**
+ * Return the text that says when a waiting race starts or ends, or "" if it is no race.
+ * @param {Waiting} waiting
+ */
+function timeLeft({ opens_at: opensAt, ends_at: endsAt }) {
+  if (opensAt) return say("In {time}", { time: countdownText(opensAt - serverNow()) });
+  return endsAt ? say("{time} left", { time: countdownText(endsAt - serverNow()) }) : "";
+}
