@@ -20,6 +20,8 @@ const TICK = 250;
 const RETRY_AFTER = 2000;
 /** How long a screen's code may take before the page says "Connecting…", in milliseconds. */
 const LATE_AFTER = 2000;
+/** Setting up the audio takes a while, so it waits this many milliseconds for the first screen. */
+const SOUND_AFTER = 500;
 
 /**
  * @typedef {FixedView["type"] | "play" | "result" | "review" | "group" | "rivals"} ScreenName
@@ -54,7 +56,7 @@ export function startRouter() {
   route();
   // The page may be offline by the time that a game ends, so the result's code is loaded early.
   // That code is requested last, so that it doesn't hold up the first screen.
-  loadScreen("result").then(loadSound);
+  loadScreen("result").then(() => setTimer("load sound", SOUND_AFTER, loadSound));
 }
 
 /** Load the module that plays sounds. The game is silent until it has come. */
