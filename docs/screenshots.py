@@ -2,6 +2,8 @@
 
 import asyncio
 import io
+import os
+import sys
 from math import ceil
 from pathlib import Path
 
@@ -14,6 +16,9 @@ from tests.support.screen import Screen
 
 FOLDER = Path(__file__).parent / "pictures"
 MARGIN = 24
+# The first file has Chromium use a phone's font, which is in the folder that follows.
+PHONE_FONTS = Path(__file__).parent / "phone-fonts.conf"
+ROBOTO = Path("/usr/share/fonts/truetype/roboto")
 
 
 async def shot(phone: Phone, after: float = 1.5) -> Image.Image:
@@ -92,7 +97,7 @@ async def both(phone: Phone) -> list[Image.Image]:
 
 
 async def in_the_app(fox: Phone) -> list[Image.Image]:
-    """Play in the app, and return screenshots of the gallery, a shared board, a race and a win."""
+    """Play in the app, and return screenshots of home, a shared board, a race and a win."""
     await fox.add_bot()
     phones = [fox, await fox.beside("Owl"), await fox.beside("Bear")]
 
@@ -116,7 +121,7 @@ async def in_the_app(fox: Phone) -> list[Image.Image]:
     await screens[1].play((await screens[1].solution())[:-5], "tap")
     await screens[2].solve("tap")
     race, won = await shot(phones[1]), await shot(phones[2])
-    await screens[2].press("Pictures")
+    await screens[2].press("Home")
     return [await shot(phones[2], 3), shared, race, won]
 
 
@@ -135,4 +140,7 @@ async def main() -> None:
 
 
 if __name__ == "__main__":
+    if not ROBOTO.is_dir():
+        sys.exit(f"There is no Roboto in {ROBOTO}. Install Debian's fonts-roboto-unhinted.")
+    os.environ["FONTCONFIG_FILE"] = str(PHONE_FONTS)
     asyncio.run(main())

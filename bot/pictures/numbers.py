@@ -17,8 +17,9 @@ _COLOURS = (
     *("#ffb3ab", "#f2a03d", "#ffe98a", "#7cc56e", "#b5f0e6"),
     *("#6fb1f5", "#dccbff", "#ee86bd", "#f0e2cc", "#a3b0c0"),
 )
-# A darker band covers this share of a tile: along the top in a row, and the left in a column.
-_BAND = 0.13
+# A short bar lies along a tile's top in a row, and its left in a column, for those who can't tell
+# the colours apart. These are its distances from the tile's corner, as shares of the tile's side.
+_BAR_ALONG, _BAR_ACROSS = (0.3, 0.7), (0.08, 0.14)
 _INK, _FLOOR = "#17202e", "#1d2a48"
 
 
@@ -29,20 +30,16 @@ def draw_numbers(size: int) -> bytes:
     pen, font = ImageDraw.Draw(image), ImageFont.load_default(side * 0.46)
     for index in range(size**2 - 1):
         row, column = divmod(index, size)
-        left, top, band = column * side, row * side, side * _BAND
-        # The number is moved a little off centre, away from the band.
-        centre, off_centre = side / 2, (side + band / 2) / 2
+        left, top = column * side, row * side
         if column < row:
-            colour = _COLOURS[2 * column + 1]
-            band_box = left, top, left + band, top + side
-            middle = left + off_centre, top + centre
+            colour, xs, ys = _COLOURS[2 * column + 1], _BAR_ACROSS, _BAR_ALONG
         else:
-            colour = _COLOURS[2 * row]
-            band_box = left, top, left + side, top + band
-            middle = left + centre, top + off_centre
-        darker = tuple(round(level * 0.72) for level in ImageColor.getrgb(colour))
+            colour, xs, ys = _COLOURS[2 * row], _BAR_ALONG, _BAR_ACROSS
+        bar = [(left + x * side, top + y * side) for x, y in zip(xs, ys, strict=True)]
+        darker = tuple(round(level * 0.62) for level in ImageColor.getrgb(colour))
         pen.rectangle((left, top, left + side, top + side), colour)
-        pen.rectangle(band_box, darker)
+        pen.rounded_rectangle(bar, side * 0.03, darker)
+        middle = left + side / 2, top + side / 2
         pen.text(middle, str(index + 1), _INK, font, "mm", stroke_width=side / 90)
     out = BytesIO()
     image.save(out, "JPEG", quality=90, subsampling=0)

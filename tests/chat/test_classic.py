@@ -44,7 +44,7 @@ async def test_it_has_hints_par_points_and_records_of_its_own(world, chat):
     assert f"{len(chat.solution)} moves to go" in await chat.confirm("💡")
     assert not chat.position.has_pocket
     stats = await chat.send("/stats")
-    assert "3×3 easy · 1 solve" in stats and "8-puzzle classic · 1 solve" in stats
+    assert "3×3 easy · 1 solve" in stats and "8-puzzle medium · 1 solve" in stats
 
 
 @pytest.mark.slow

@@ -324,14 +324,27 @@ export function stepAfter(view) {
 }
 
 /**
- * Return what home suggests once today's puzzle is over, or null until then.
- * That is the first game that is waiting, or else the first picture that has the fewest stars.
+ * Tell whether the player is done with today's puzzle.
+ * @param {wire.Daily} daily
+ */
+export const isDailyOver = ({ status }) => status !== null && status !== "playing";
+
+/**
+ * Return the picture that home suggests, which is the first that has the fewest stars.
+ * It is null while today's puzzle or any other game is waiting.
  * @param {wire.HomeView} home
  */
 export function suggestionOn({ daily, waiting, pictures }) {
-  if (daily.status === null || daily.status === "playing") return null;
-  return waiting.at(0) ?? pictures.reduce((best, each) => (each.stars < best.stars ? each : best));
+  if (!isDailyOver(daily) || waiting.length) return null;
+  return pictures.reduce((best, each) => (each.stars < best.stars ? each : best));
 }
+
+/**
+ * Return the pictures whose pieces stand in for today's, until the player begins the puzzle.
+ * @param {wire.HomeView} home
+ */
+export const patchworkOn = ({ daily, pictures }) =>
+  daily.status ? [] : pictures.slice(0, 7).map(({ name }) => name);
 
 /** Return the match that the current screen is part of, or null if it is part of none. */
 function matchOnScreen() {

@@ -3,7 +3,7 @@
 /** @import { HomeView } from "../types.js" */
 import { $, onButton } from "../dom.js";
 import { isRefusal } from "../socket.js";
-import { isHidden, serverNow, state, suggestionOn } from "../state.js";
+import { isHidden, patchworkOn, serverNow, state, suggestionOn } from "../state.js";
 import { DAILY, HOME, PROGRESS, SETTINGS } from "../targets.js";
 import { addShortcut, checkShortcut, on } from "../telegram.js";
 import { say } from "../words.js";
@@ -32,9 +32,9 @@ export function enter({ daily, waiting }) {
  * because an operator may have added hundreds. A player who comes back gets fresh data.
  * @param {HomeView} home
  */
-export function update({ daily, waiting }) {
-  const above = [daily, ...waiting].flatMap(({ picture }) => picture ?? []);
-  needPictures(HOME, [...above, ...state.home.inSight]);
+export function update(home) {
+  const above = [home.daily, ...home.waiting].flatMap(({ picture }) => picture ?? []);
+  needPictures(HOME, [...above, ...patchworkOn(home), ...state.home.inSight]);
   if (state.home.isStale && !isHidden()) refresh();
   state.home.isStale = isHidden();
 }
@@ -57,12 +57,10 @@ async function startGame(picture, replacing = 0) {
   ]);
 }
 
-/** Open the waiting game, or start on the picture, that home suggests. */
+/** Start a game on the picture that home suggests. */
 function followSuggestion() {
   const suggested = state.screen?.type === "home" && suggestionOn(state.screen);
-  if (!suggested) return;
-  if ("target" in suggested) open(suggested.target, HOME);
-  else startGame(suggested.name);
+  if (suggested) startGame(suggested.name);
 }
 
 /** Turn on the reminder of the daily puzzle, and say when it will come. */

@@ -12,7 +12,7 @@ import {
   starRow,
   write,
 } from "../dom.js";
-import { serverNow, state, suggestionOn } from "../state.js";
+import { isDailyOver, patchworkOn, serverNow, state, suggestionOn } from "../state.js";
 import { countdownText, dotted, say } from "../words.js";
 
 /**
@@ -24,8 +24,10 @@ export function draw(home) {
     label("to-progress", say("My progress"));
     label("to-settings", say("Settings"));
     drawDaily(home.daily);
+    drawPatchwork(patchworkOn(home));
     write("waiting-title", home.waiting.length > 0 && say("Waiting for you"));
     $("waiting").replaceChildren(...home.waiting.map((each) => listRow(each, element("time"))));
+    $("waiting").classList.toggle("is-next", isDailyOver(home.daily));
     write("suggested", suggestionText(home));
     drawGallery(home);
   }
@@ -45,7 +47,8 @@ export const hasRunningClock = ({ waiting }) => waiting.some(timeLeft);
  * Draw the card of today's puzzle. Its button is the screen's main one until the puzzle is over.
  * @param {Daily} daily
  */
-function drawDaily({ day, status, picture, detail, stars, streak, week }) {
+function drawDaily(daily) {
+  const { day, status, picture, detail, stars, streak, week } = daily;
   write("daily-title", say("Today’s puzzle"));
   write("daily-day", streak ?? day);
   $("daily-detail").replaceChildren(stars ? starRow(stars) : "", detail);
@@ -58,11 +61,24 @@ function drawDaily({ day, status, picture, detail, stars, streak, week }) {
     given_up: say("Practise"),
   };
   write("daily", status ? labels[status] : say("Play today’s"));
-  $("daily").classList.toggle("primary", status === null || status === "playing");
+  $("daily").classList.toggle("primary", !isDailyOver(daily));
 }
 
 /**
- * Return the label of the main button that home has once today's puzzle is over, or else "".
+ * Draw a piece of each of some pictures around a question mark, in place of today's picture.
+ * @param {string[]} names
+ */
+function drawPatchwork(names) {
+  const pieces = names.map((name) => {
+    const piece = element("i");
+    piece.dataset.picture = name;
+    return piece;
+  });
+  $("daily-picture").replaceChildren(...pieces, ...(names.length ? [element("b", {}, "?")] : []));
+}
+
+/**
+ * Return the label of the main button that home has when nothing is waiting, or else "".
  * @param {HomeView} home
  */
 function suggestionText(home) {
