@@ -79,7 +79,7 @@ async def test_stats_keep_bests_and_trimmed_averages(chat):
     for seconds in (50, 2, 3, 4, 5, 6, 7, 8, 9, 10, 20, 30):
         await win(chat, seconds=seconds)
     assert (await chat.send("/stats")).split("\n\n")[1].splitlines() == [
-        "3×3 classic · 12 solves",
+        "3×3 medium · 12 solves",
         "⭐ Par reached",
         "Fastest: 2s",
         "Average of last 5: 13s",
