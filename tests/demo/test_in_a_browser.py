@@ -90,8 +90,8 @@ async def test_every_size_is_won_in_the_sheet_by_tap_swipe_and_key():
         screen = await Screen.in_sheet(phone)
         for size, by in [*product(SIZES, ("tap", "swipe", "key"))]:
             if await screen["result"].is_visible():
-                await screen.choose(f"{size}×")
-                await screen["again"].click()
+                await screen.press("Home")
+                await screen.start(size)
             await screen.ready()
             assert (await screen.position()).size == size
             await screen.solve(by)

@@ -194,6 +194,8 @@ async def test_nothing_reads_all_of_a_crowd(world, app, chat, group, command, is
         await app.open(world.hare, scoreboard.token, is_ready=True)
         await sweep.settle("one more player")
         await sweep.requests(scoreboard.token)
+        # Play in the app may have left the chat with no message on which to press a button.
+        await chat.send("/help")
         for room in (chat, group):
             await sweep.buttons(room, [game])
             await sweep.commands(room)

@@ -14,7 +14,7 @@ pytestmark = [pytest.mark.real_time, pytest.mark.slow]
 OVERFLOWING = """() => [...document.querySelectorAll("button:not(.tile, .picture), label span")]
     .filter(each => each.offsetParent && (each.scrollWidth > each.clientWidth + 1
         || each.getBoundingClientRect().right > innerWidth))
-    .map(each => each.textContent)"""
+    .map(each => each.id || each.textContent)"""
 SET_CLOCK = "shift => { const { now } = Date; Date.now = () => now() + shift; }"
 
 
@@ -37,7 +37,7 @@ async def test_a_raised_page_offers_a_race_and_the_way_back_outlasts_a_reload(si
     await site.start()
     world, den = site.world, await site.world.group()
     await den.send("/help", by=world.owl)
-    owl = await site.play(world.owl, level="classic")
+    owl = await site.play(world.owl, level="medium")
     await den.send("/race")
     await owl.play((await owl.solution())[0])
     await site.stored(1)
@@ -80,7 +80,7 @@ async def test_an_unknown_link_leads_home_and_versions_are_not_decimals(site):
 
 async def test_the_timer_ignores_the_devices_clock(site):
     await site.start()
-    fox = await site.play(site.world.fox, level="classic")
+    fox = await site.play(site.world.fox, level="medium")
     await fox.play((await fox.solution())[0])
     await fox.see("0:01", "#time")
     for shift in (-3_600_000, 7_200_000):
@@ -98,7 +98,7 @@ async def test_everything_can_be_reached_in_a_viewport_shorter_than_the_window(s
     await expect(fox["banner"]).to_be_visible()
     await fox.next_frame()
     await scroll_to_end(fox)
-    assert await bottom(fox["past"]) <= (await fox["banner"].bounding_box())["y"]
+    assert await bottom(fox["pictures"]) <= (await fox["banner"].bounding_box())["y"]
     assert await bottom(fox["banner"]) <= 300
     await fox.press("Open")
     await fox.ready()
@@ -126,7 +126,7 @@ async def test_no_label_overflows_in_landscape(site, language):
     await racer.solve()
     await asyncio.sleep(1.2)
     found += await racer.page.evaluate(OVERFLOWING)
-    await racer["other"].click()
+    await racer["to-home"].click()
     await racer["pictures"].locator("button").nth(1).click()
     await racer.ready()
     await racer.play((await racer.solution())[0])

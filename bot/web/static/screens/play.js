@@ -129,6 +129,7 @@ function drawLayout({ view }) {
     "is-stopped": view.status === "stopped" && !isReview,
     "is-review": isReview,
     "has-other-players": view.group !== null || isRace || state.rivals !== null,
+    "has-standings": state.rivals !== null,
   };
   $("play").style.setProperty("--notes", String(view.result?.notes.length ?? 0));
   for (const [name, isOn] of Object.entries(classes)) $("play").classList.toggle(name, isOn);
