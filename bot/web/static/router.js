@@ -55,8 +55,10 @@ export function startRouter() {
   for (const button of document.querySelectorAll(".back")) button.addEventListener("click", goBack);
   route();
   // The page may be offline by the time that a game ends, so the result's code is loaded early.
-  // That code is requested last, so that it doesn't hold up the first screen.
-  loadScreen("result").then(() => setTimer("load sound", SOUND_AFTER, loadSound));
+  // That code is requested once the board's has come, so that it doesn't hold up the first screen.
+  loadScreen("play")
+    .then(() => loadScreen("result"))
+    .then(() => setTimer("load sound", SOUND_AFTER, loadSound));
 }
 
 /** Load the module that plays sounds. The game is silent until it has come. */
