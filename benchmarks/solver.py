@@ -21,6 +21,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
 
+from benchmarks.coach import show_coach
 from bot.engine.solver_pool import Solvers
 from bot.puzzle.board import Board
 from bot.puzzle.notation import parse_board
@@ -29,6 +30,8 @@ from bot.puzzle.shuffles import Level, random_board, shuffle
 RIVALS = {"slidingpuzzle": "0.1.5", "fifteen-puzzle-solvers": "2.0.3"}
 DATA_FILES = {4: ("korf-4x4.tsv", 1.01), 5: ("korf-felner-5x5.tsv", 1.11)}
 MOST_MEGABYTES = 300
+# The coach is followed on this many of a suite's boards.
+MOST_COACHED = 1000
 ROW = "  {:<24}{:>18}{:>9}{:>9}{:>12}{:>9}  {}"
 
 
@@ -166,6 +169,7 @@ def compare(suite: Suite, rivals_python: str | None, rival_boards: int, cap: flo
     show("slidebot", suite, ours, f"target {target}: {'met' if is_met else 'MISSED'}")
     if suite.cases[0][0].size > 3:
         show("slidebot, quick", suite, run(sys.executable, "slidebot, quick", suite))
+    is_met &= show_coach(suite.cases[:MOST_COACHED], suite.is_exact)
     if not rivals_python:
         return is_met
     for name in RIVALS:

@@ -18,6 +18,8 @@ from benchmarks.report import Report, percentile, spread
 from benchmarks.stage import Stage, staged, wait_for
 from bot.demo.model import Chat, Press
 from bot.puzzle.board import SIZES
+from storage.schema import Chat as ChatRow
+from storage.schema import Game
 
 CHATS = 200
 RATE = 40
@@ -97,6 +99,10 @@ def has_game(chat: Chat) -> bool:
 
 async def _ask_for_hints(stage: Stage, players: Sequence[Player]) -> list[Press]:
     """Have each player in turn ask for a hint, and return the presses that asked."""
+    with stage.database.transaction(writes=True) as tx:
+        for player in players:
+            # The coach's hints cost next to nothing, so the solver's are the ones to measure.
+            tx.change(tx.get(ChatRow, tx.get(Game, player.game_id).chat_id), hints="shortest")
     # A player's first tap only tells them what a hint costs.
     for player in players:
         stage.telegram.tap(player.user, player.message, "💡")

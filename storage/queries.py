@@ -130,7 +130,7 @@ _VIEWERS = (
     sa.select(_viewer.player_id).where(_viewer.game_id == sa.bindparam("game")).order_by(_viewer.id)
 )
 _LOG = (
-    sa.select(_slide.player_id, _slide.path, _slide.is_undo)
+    sa.select(_slide.player_id, _slide.path, _slide.is_undo, _slide.at)
     .where(_slide.game_id == sa.bindparam("game"), _slide.revision > sa.bindparam("after"))
     .order_by(_slide.revision)
 )
@@ -156,11 +156,12 @@ _NAMED_IN_RACE = _named_among(
 
 
 class LoggedSlide(NamedTuple):
-    """The part of a `Slide` that says who moved what."""
+    """The part of a `Slide` that says who moved what, and when."""
 
     player_id: int | None
     path: str
     is_undo: bool
+    at: int
 
 
 def picture_id(tx: Transaction, content_hash: str) -> int | None:

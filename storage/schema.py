@@ -26,6 +26,8 @@ Who = Literal["all", "admins", "nobody"]
 Level = Literal["easy", "classic", "hard"]
 # A "given_up" game was ended in order to see its solution. Any other unsolved end is "stopped".
 Status = Literal["playing", "won", "stopped", "given_up"]
+# Hints follow the coach's method, or the shortest path that the solver knows.
+Hints = Literal["coach", "shortest"]
 FrontEnd = Literal["chat", "app"]
 # A panel is a set of buttons that opens under a board: its menu, or an "are you sure?".
 Panel = Literal["menu", "restart", "give_up"]
@@ -98,6 +100,7 @@ MessageKind = Literal[
     "sheet",
     "solution",
     "stats",
+    "method",
     "top",
     "call",
     "member",
@@ -156,6 +159,7 @@ class Chat(Row):
     level: Level = "classic"
     shows_numbers: bool = True
     shows_shuffle: bool = True
+    hints: Hints = "coach"
     # This is the time limit of a turn in turns mode, and 0 means no limit.
     turn_seconds: int = 60
     who_starts: Who = "all"
@@ -228,6 +232,10 @@ class Player(Row):
     tag: str = ""
     # A namesake has turned up, so a tag is to be chosen when the player next acts.
     needs_tag: bool = False
+    # These are the names of the lessons that the player has done.
+    lessons: list[str] = field(default_factory=list)
+    # The player has opened the Mini App, which offers a newcomer the first lesson only once.
+    was_offered_course: bool = False
 
 
 @table("members", unique="chat_id player_id", indexes=("player_id",))
@@ -609,10 +617,15 @@ class Game(Row):
     # Hints follow this path from `board` to the solved board. It is None until it is asked for, and
     # again once a slide departs from it.
     plan: str | None = None
+    # This many of the method's tasks have been done at one time, and this many moves made since.
+    most_tasks_done: int = 0
+    moves_since_progress: int = 0
+    # The coach was offered at this revision, which happens once at most.
+    coach_offered_at: int | None = None
 
     # The next columns say how the chat shows the board.
 
-    # The picture marks the tile that the plan moves next.
+    # The board is marked with a hint. The next slide ends that, unless the coach stays on.
     shows_hint: bool = False
     # The message plays the shuffle's animation in place of the still picture.
     shows_shuffle: bool = False
@@ -766,6 +779,11 @@ class Review(Row):
     path: str
     # Each item holds the fields of a `Loss`. The list is None until it has been worked out.
     losses: list[Any] | None = None
+    # Each item holds the moves and the milliseconds that one row took, and the last two rows count
+    # as one. The time may be unknown. The list is None until it has been worked out.
+    splits: list[Any] | None = None
+    # This names the lesson that would help the player most, if any would.
+    lesson: str | None = None
 
 
 @table("assists", unique="deal_id player_id", indexes=("player_id",))

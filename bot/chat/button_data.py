@@ -18,6 +18,8 @@ LAST_START = 1000
 Start = Annotated[int, msgspec.Meta(ge=0, le=LAST_START)]
 Offer = Literal["usual", "easy"]
 HelpPage = Literal["rules", "method"]
+# Each of the method's pages is named after the lesson that it shows.
+MethodPage = Literal["row", "last_two", "trap", "columns"]
 # The steps "hour", "zone", "add_day" and "skip_day" store a choice, and the others show choices.
 DailyTimeStep = Literal[
     "open", "hours", "hour", "clocks", "cities", "zone", "days", "add_day", "skip_day", "done"
@@ -104,6 +106,10 @@ class Gap(OnBoard, tag="gap"):
 
 class Hint(OnBoard, tag="hint"):
     """The button that asks for a hint."""
+
+
+class StopCoach(OnBoard, tag="stop_coach"):
+    """The button that turns the coach off."""
 
 
 class Seat(OnBoard, tag="seat"):
@@ -249,6 +255,18 @@ class Help(ButtonData, tag="help"):
     """The button that turns the help to another page."""
 
     page: HelpPage
+
+
+class Method(ButtonData, tag="method"):
+    """The button that turns the explanation of the method to another page."""
+
+    page: MethodPage
+
+
+class TryPosition(ButtonData, tag="try"):
+    """The button that starts a game from the position on one of the method's pages."""
+
+    page: MethodPage
 
 
 class Top(ButtonData, tag="top"):

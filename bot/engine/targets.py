@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from bot.play import LINK_MARK
 from bot.play.calendar import PERIODS, Period
+from bot.puzzle.lessons import COURSE, LessonName
 
 
 class CurrentTarget(Struct, frozen=True, tag="current"):
@@ -53,6 +54,16 @@ class StandingsTarget(Struct, frozen=True, tag="standings"):
     start: int = 0
 
 
+class CourseTarget(Struct, frozen=True, tag="course"):
+    """A request for the Mini App to open the list of lessons."""
+
+
+class LessonTarget(Struct, frozen=True, tag="lesson"):
+    """A request for the Mini App to open one lesson."""
+
+    name: LessonName
+
+
 class DailyTarget(Struct, frozen=True, tag="daily"):
     """A request for the Mini App to open today's daily puzzle."""
 
@@ -85,6 +96,8 @@ Target = (
     | SettingsTarget
     | ProgressTarget
     | TableTarget
+    | CourseTarget
+    | LessonTarget
     | DailyTarget
     | PastDailyTarget
     | GameTarget
@@ -112,6 +125,10 @@ def parse(text: str) -> Target | None:
         return LeadersTarget(int(found[1]), cast(Period, found[2]), int(found[3]))
     if found := re.fullmatch(f"table_{_TOKEN}_{_START}", text):
         return StandingsTarget(found[1], int(found[2]))
+    if text == "learn":
+        return CourseTarget()
+    if found := re.fullmatch(f"learn_({'|'.join(COURSE)})", text):
+        return LessonTarget(cast(LessonName, found[1]))
     if text == "daily":
         return DailyTarget()
     if found := re.fullmatch("past_([0-9]{1,2})", text):
@@ -141,6 +158,10 @@ def write(target: Target) -> str:
             return f"top_{chat_id}_{period}_{start}"
         case StandingsTarget(token, start):
             return f"table_{token}_{start}"
+        case CourseTarget():
+            return "learn"
+        case LessonTarget(name):
+            return f"learn_{name}"
         case DailyTarget():
             return "daily"
         case PastDailyTarget(days_ago):

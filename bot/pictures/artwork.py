@@ -1,34 +1,21 @@
-"""The drawings that are the same for every picture: frame, gap, tile edges, numbers and hints.
+"""The drawings that are the same for every picture: frame, gap, tile edges and numbers.
 
 Pillow's shapes are jagged, so each drawing is made several times too large, reduced, and cached.
 """
 
 from cmath import rect, tau
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 
-from PIL import Image, ImageDraw, ImageFilter, ImageFont
+from PIL import Image, ImageDraw, ImageFont
 
 from bot.pictures.layout import RIM, Box, Layout
-from bot.pictures.palette import in_amber, in_shades, tinted
+from bot.pictures.palette import in_shades, tinted
 
 # Shapes are drawn this many times too large.
 _FINE = 3
 # Shapes are drawn in these levels of grey, which the module `palette` turns into colours.
 _BLACK, _FLOOR, _TABLE, _STRIPE, _FRAME, _WHITE = 0, 19, 47, 76, 217, 255
-# A hint's arrow is drawn pointing right, and then turned anticlockwise by this many degrees.
-_TURNS = {"R": 0, "U": 90, "L": 180, "D": 270}
-
-
-@dataclass(frozen=True, slots=True)
-class Stamp:
-    """A small drawing to paste onto a board's image, with a mask of its shape.
-
-    The pixels of `ink` are palette indexes.
-    """
-
-    ink: Image.Image
-    mask: Image.Image
 
 
 @cache
@@ -105,27 +92,6 @@ def star_plate(stars: int, size: int, height: int) -> Image.Image:
     font = ImageFont.load_default(tall * 0.66)
     pen.text((3.2 * tall, middle), f"{size}x{size}", "white", font, "mm", stroke_width=tall / 80)
     return image.reduce(_FINE)
-
-
-@cache
-def hint(layout: Layout, arrow: str) -> Stamp:
-    """Draw the mark that shows a hint: a ring around a tile, and an arrow for the way to move it.
-
-    The stamp is three tiles wide and high, and is to be centred on the tile.
-    """
-    fine = _finer(layout)
-    point, side = fine.scale, fine.tile_side
-    tile = Box.square(side, side, side)
-    image = Image.new("L", (3 * side, 3 * side), _BLACK)
-    pen = ImageDraw.Draw(image)
-    _rounded(pen, tile.grown(point), 6 * point, outline=_WHITE, width=3 * point)
-    x, y, unit = tile.right, tile.centre[1], side // 20 + point
-    half = [(-point / unit, 1.1), (1.6, 1.1), (1.6, 2.8), (5, 0)]
-    outline = half + [(along, -across) for along, across in reversed(half)]
-    pen.polygon([(x + along * unit, y + across * unit) for along, across in outline], _WHITE)
-    shape = image.reduce(_FINE).rotate(_TURNS[arrow])
-    outlined = shape.filter(ImageFilter.MaxFilter(2 * layout.scale + 1))
-    return Stamp(in_amber(shape), outlined.convert("1", dither=Image.Dither.NONE))
 
 
 def _empty_cell(fine: Layout) -> Image.Image:

@@ -1,8 +1,10 @@
 """Drawing the still pictures of a game: the board, and the whole picture."""
 
+from dataclasses import dataclass
+
 from PIL import Image
 
-from bot.pictures import artwork
+from bot.pictures import stamps
 from bot.pictures.encode import encode_png, filler, pad_jpeg
 from bot.pictures.layout import Layout
 from bot.pictures.picture import Picture, square_of
@@ -10,18 +12,28 @@ from bot.pictures.tiles import cut, positions_of
 from bot.puzzle.board import Board
 
 
-def draw_board(
-    picture: Picture, board: Board, *, numbers: bool = True, marked: int | None = None
-) -> bytes:
-    """Draw a board as a PNG.
+@dataclass(frozen=True)
+class Marks:
+    """What a hint draws on a board."""
 
-    `marked` is a tile to mark with a hint. It is ignored unless that tile can slide.
-    """
+    # The tile that can move this way gets an arrow.
+    arrow: str
+    ringed: int
+    # The ringed tile is going to this cell.
+    target: int | None = None
+    # These tiles get their numbers, on a board that shows none.
+    numbered: tuple[int, ...] = ()
+
+
+def draw_board(
+    picture: Picture, board: Board, *, numbers: bool = True, marks: Marks | None = None
+) -> bytes:
+    """Draw a board as a PNG."""
     layout = Layout.of(board)
     tiles = cut(picture, layout, numbers)
     canvas = tiles.draw(positions_of(board, layout))
-    if marked is not None:
-        _mark(canvas, layout, board, marked)
+    if marks:
+        _mark(canvas, layout, board, marks)
     return encode_png(canvas, tiles.palette, comment=filler())
 
 
@@ -30,9 +42,12 @@ def draw_whole(picture: Picture) -> bytes:
     return pad_jpeg(square_of(picture))
 
 
-def _mark(canvas: Image.Image, layout: Layout, board: Board, tile: int) -> None:
-    """Paste a hint's ring and arrow onto `tile`, if the tile can slide."""
-    if path := board.path_of(tile):
-        stamp = artwork.hint(layout, path[0])
-        cell = layout.cells[board.cells.index(tile)]
-        canvas.paste(stamp.ink, cell.grown(layout.tile_side).corner, stamp.mask)
+def _mark(canvas: Image.Image, layout: Layout, board: Board, marks: Marks) -> None:
+    cell_of = board.cells.index
+    placed = [(cell_of(tile), stamps.label(layout, tile)) for tile in marks.numbered]
+    if marks.target is not None and marks.target != cell_of(marks.ringed):
+        placed.append((marks.target, stamps.target(layout, marks.ringed)))
+    placed.append((cell_of(marks.ringed), stamps.ring(layout)))
+    placed.append((board.play(marks.arrow).gap, stamps.arrow(layout, marks.arrow)))
+    for cell, stamp in placed:
+        canvas.paste(stamp.ink, layout.cells[cell].grown(layout.tile_side // 2).corner, stamp.mask)

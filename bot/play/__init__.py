@@ -4,9 +4,9 @@ A front end has no other way to change a game. Each function that is listed here
 the rows itself and checks every rule, whoever calls it. It either raises one of the `refusals`, or
 does its work and emits `changes`.
 
-The modules that are listed here only read: `state` and `sources` tell of games, `contest_state`,
-`race_state` and `rules` of contests, `standings`, `records` and `progress` of points and stars, and
-`membership`, `tags` and `choices` of people and their settings.
+The modules that are listed here only read: `state`, `sources` and `coaching` tell of games,
+`contest_state`, `race_state` and `rules` of contests, `standings`, `records` and `progress` of
+points and stars, and `membership`, `tags` and `choices` of people and their settings.
 All else in the sub-packages is private to play.
 """
 
@@ -47,10 +47,11 @@ from bot.play.contests.races import (
     start_race,
 )
 from bot.play.contests.scoreboards import LINK_MARK
-from bot.play.games import sources, state
+from bot.play.games import coaching, sources, state
 from bot.play.games.challenges import CHALLENGE_MARK, accept_challenge, offer_challenge
+from bot.play.games.coaching import Hint
 from bot.play.games.deals import GameOptions
-from bot.play.games.hints import Hint, store_par, store_plan, take_hint
+from bot.play.games.hints import stop_coach, store_par, store_plan, take_hint
 from bot.play.games.lifecycle import (
     bring_back,
     check_may_end,
@@ -108,6 +109,7 @@ from bot.play.people.chats import (
     note_title,
     upgrade_group,
 )
+from bot.play.people.learning import finish_lesson, offer_course
 from bot.play.people.namesakes import choose_tag
 from bot.play.people.retention import (
     PHOTO_DAYS,

@@ -17,6 +17,7 @@ TITLES = {
     "level": N_("Level"),
     "numbers": N_("Numbers on tiles"),
     "shuffle": N_("Shuffle animation"),
+    "hints": N_("Hints"),
     "reminder": N_("Reminder"),
     "turn": N_("Time for a turn"),
     "starts": N_("Who starts games"),
@@ -26,6 +27,8 @@ TITLES = {
 _WORDS = {
     "on": N_("on"),
     "off": N_("off"),
+    "coach": N_("the coach"),
+    "shortest": N_("shortest path"),
     "all": N_("everyone"),
     "admins": N_("admins"),
     "nobody": N_("nobody"),

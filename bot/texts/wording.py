@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from bot.base.clock import SECOND
 from bot.pictures.numbers import NUMBERS
-from bot.play import Hint, Place, Wait, calendar, rules, state
+from bot.play import Place, Wait, calendar, rules, state
 from bot.texts.language import N_, Language
 from bot.texts.markup import bold, dotted, name_of, plain, quoted, shown_name
 from storage.schema import Chat, Contest, Deal, Game, Level, Match
@@ -96,18 +96,6 @@ def describe(say: Language, deal: Deal) -> Markup:
 def moves(say: Language, count: int) -> Markup:
     """Format a number of moves, as in "12 moves"."""
     return say.plural("{n} move", "{n} moves", count)
-
-
-def hint(say: Language, given: Hint, shows_numbers: bool = True) -> Markup:
-    """Put a hint into words: which tile to move, which way, and how many moves are left.
-
-    Without `shows_numbers`, the direction alone tells the tile, which is next to the gap.
-    """
-    if shows_numbers:
-        advice = say("💡 Move {tile} {arrow}", tile=given.tile, arrow=ARROWS[given.arrow])
-    else:
-        advice = say("💡 Move a tile {arrow} into the gap", arrow=ARROWS[given.arrow])
-    return dotted(advice, say.plural("{n} move to go", "{n} moves to go", given.moves_left))
 
 
 def whose_go(say: Language, wait: Wait) -> Markup:

@@ -89,6 +89,8 @@ class Access:
                 | targets.HomeTarget()
                 | targets.SettingsTarget()
                 | targets.ProgressTarget()
+                | targets.CourseTarget()
+                | targets.LessonTarget()
                 | targets.DailyTarget()
                 | targets.PastDailyTarget()
             ):

@@ -1,22 +1,25 @@
 """The Mini App's replies about a finished game: a review, a link to share and a rematch."""
 
 from collections.abc import Callable
+from typing import cast
 
 from bot import play
 from bot.play import contest_state, rules, sources, state
 from bot.play.act import Act, Context
 from bot.play.refusals import MatchRunning, RaceRunning
+from bot.puzzle.lessons import LessonName
 from bot.puzzle.notation import read_board
 from bot.puzzle.review import is_exact
 from bot.texts import results
 from bot.texts.language import Language
 from bot.texts.markup import plain
+from bot.web import course
 from bot.web.protocol import Review, ShareReply, ShareRequest
 from bot.web.view_types import Sharing
 from storage.schema import Contest, Deal, Game, Scoreboard
 
 
-def review(act: Act, game_id: int) -> Review:
+def review(act: Act, game_id: int, say: Language) -> Review:
     """Return the review that compares a finished game's moves with the solver's.
 
     The solver is asked for any part that has not been worked out yet. The page asks again while the
@@ -35,6 +38,8 @@ def review(act: Act, game_id: int) -> Review:
         losses=stored.losses,
         is_exact=is_exact(start, stored.path),
         is_pending=not is_secret and not is_complete,
+        splits=stored.splits or [],
+        lesson=course.link_to(say, cast(LessonName, stored.lesson)) if stored.lesson else None,
     )
 
 

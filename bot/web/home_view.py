@@ -7,6 +7,7 @@ from bot.engine import targets
 from bot.pictures.numbers import NUMBERS
 from bot.play import calendar, contest_state, progress, records, rules, state
 from bot.play.act import Act
+from bot.puzzle.lessons import COURSE
 from bot.texts import results, wording
 from bot.texts.language import Language
 from bot.texts.markup import dotted, plain
@@ -32,6 +33,8 @@ def home(act: Act, say: Language) -> HomeView:
         target=targets.write(targets.HOME),
         daily=_daily(act, say, today),
         waiting=_waiting(act, say, today)[:MOST_WAITING],
+        lessons_done=len(act.known_player.lessons),
+        lessons=len(COURSE),
         stars=progress.total_stars(act, rated),
         settings=[settings_view.setting(say, act.chat, name) for name in ("size", "level")],
         pictures=[picture(name) for name in (*act.gallery.names(), NUMBERS)],

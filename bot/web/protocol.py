@@ -12,20 +12,31 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 
 from bot.engine import targets
 from bot.play.refusals import GameHasMoves, InvalidRequest, Refusal
+from bot.puzzle.lessons import POSITIONS, LessonName
 from bot.texts.language import N_, Language
 from bot.texts.markup import plain
 from bot.texts.refusals import reason
-from bot.web.view_types import View
+from bot.web.view_types import Link, Mistake, Step, View
 
 # A larger message closes the socket.
 MOST_BYTES = 8192
 MOST_SLIDES_IN_A_REQUEST = 100
+MOST_LESSON_MOVES = 5000
 
 # This is a whole number that JavaScript can hold exactly.
 Number = Annotated[int, Meta(ge=0, lt=2**53)]
 Slide = Annotated[str, Meta(pattern=r"\A([LUDR]{1,6}|undo)\Z")]
 Verb = Literal[
-    "restart", "give_up", "practise", "join", "leave", "pass", "end_race", "rematch", "show_in_chat"
+    "restart",
+    "give_up",
+    "practise",
+    "join",
+    "leave",
+    "pass",
+    "end_race",
+    "rematch",
+    "show_in_chat",
+    "stop_coach",
 ]
 
 
@@ -95,6 +106,16 @@ class HintRequest(_Request, tag="hint"):
 
     # The player accepts that a hint costs them the game's points.
     is_sure: bool = False
+
+
+class LessonRequest(_Request, tag="lesson"):
+    """A request to judge the moves that have been made from one of a lesson's positions."""
+
+    name: LessonName
+    position: Annotated[int, Meta(ge=0, lt=POSITIONS)]
+    path: Annotated[str, Meta(pattern=r"\A[LUDR]*\Z", max_length=MOST_LESSON_MOVES)]
+    # This many of the moves have been judged already, or were the coach's own.
+    judged: Number = 0
 
 
 class DoRequest(_Request, tag="do"):
@@ -179,6 +200,7 @@ Request = (
     | SlidesRequest
     | SeenRequest
     | HintRequest
+    | LessonRequest
     | DoRequest
     | AgainRequest
     | NextRequest
@@ -238,6 +260,7 @@ class OpenReply(_Reply):
 
     target: str
     player: int
+    offers_course: bool
 
 
 class SlidesReply(_Reply):
@@ -253,10 +276,21 @@ class SlidesReply(_Reply):
 
 
 class HintReply(_Reply):
-    """The reply that names the tile to move. It has no tile or text while the solver is working."""
+    """The reply that gives the coach's step, or else names the shortest path's next tile.
+
+    It is empty while the solver is working.
+    """
 
     tile: int | UnsetType = UNSET
     text: str | UnsetType = UNSET
+    step: Step | UnsetType = UNSET
+
+
+class LessonReply(_Reply):
+    """The reply to a lesson's moves. It has no step if they have finished the lesson."""
+
+    step: Step | None
+    mistake: Mistake | None
 
 
 class Review(Struct):
@@ -269,6 +303,8 @@ class Review(Struct):
     losses: list[tuple[int, int, str]] | None
     is_exact: bool
     is_pending: bool
+    splits: list[tuple[int, int | None]]
+    lesson: Link | None
 
 
 class ReviewReply(_Reply):
@@ -301,6 +337,7 @@ Reply = (
     | OpenReply
     | SlidesReply
     | HintReply
+    | LessonReply
     | ReviewReply
     | ShareReply
     | RemindReply

@@ -7,9 +7,18 @@ from bot.engine import targets
 from bot.play import contest_state, race_state, rules, state
 from bot.play.act import Act
 from bot.texts.language import Language
-from bot.web import home_view, offers, progress_view, protocol, settings_view, table_views, views
+from bot.web import (
+    course,
+    home_view,
+    offers,
+    progress_view,
+    protocol,
+    settings_view,
+    table_views,
+    views,
+)
 from bot.web.feeds import Feed
-from bot.web.view_types import FixedView, LobbyView
+from bot.web.view_types import FixedView, HomeView, LobbyView
 from storage.schema import Contest, Game
 
 # This is what a request to open a screen can lead to.
@@ -54,6 +63,10 @@ def find(act: Act, say: Language, request: protocol.OpenRequest) -> Destination:
             return table_views.leaders(act, say, target)
         case targets.StandingsTarget():
             return table_views.of_scoreboard(act, say, target)
+        case targets.CourseTarget():
+            return course.overview(act, say)
+        case targets.LessonTarget(name):
+            return course.lesson(act, say, name)
         case targets.DailyTarget():
             return _find_in_contest(act, say, request, None)
         case targets.PastDailyTarget(days_ago):
@@ -105,6 +118,12 @@ def enter(act: Act, destination: Destination) -> Screen:
         play.note_seen(act, game.id, game.revision, None)
     target = targets.write(targets.GameTarget(game.id))
     return Screen(target, player_id, _feeds(act, game), game, viewer_id)
+
+
+def offers_course(act: Act, screen: Screen) -> bool:
+    """Tell whether to offer the first lesson over a screen. No contest or group is interrupted."""
+    is_solo = screen.game and screen.game.contest_id is None and not act.chat.is_group
+    return bool(is_solo or isinstance(screen.fixed_view, HomeView)) and play.offer_course(act)
 
 
 def is_unchanged(act: Act, screen: Screen) -> bool:

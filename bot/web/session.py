@@ -16,10 +16,11 @@ from bot.engine.budgets import Budget
 from bot.play import GameOptions, state
 from bot.play.act import Act
 from bot.play.refusals import REFUSALS, MemberUnknown, NoGame, NoRace
-from bot.texts import wording
+from bot.puzzle.notation import read_board
+from bot.texts import coaching, wording
 from bot.texts.language import N_, Language
 from bot.texts.markup import plain
-from bot.web import endings, offers, protocol, screens, settings_view
+from bot.web import course, endings, offers, protocol, screens, settings_view
 from bot.web.access import Access
 from bot.web.connection import Connection
 from bot.web.feeds import Feed, FeedKind
@@ -173,6 +174,8 @@ class Session:
                 return await self._on_seen(request)
             case protocol.HintRequest():
                 return await self._on_hint(request)
+            case protocol.LessonRequest():
+                return await self._on_lesson(request)
             case protocol.ReviewRequest():
                 return await self._on_review(request)
             case protocol.ShareRequest():
@@ -236,8 +239,9 @@ class Session:
         self._saved_revision = {request.game: saved.revision}
         wait = plain(wording.whose_go(self._say, saved.wait)) if saved.wait else None
         reply = protocol.SlidesReply(request.id, revision=saved.revision, wait=wait)
-        if saved.refusal:
+        if saved.refusal or saved.offers_coach:
             self._hub.resend(feed, self)
+        if saved.refusal:
             _, reply.reason = protocol.explain(self._say, saved.refusal)
         return reply
 
@@ -253,18 +257,32 @@ class Session:
         return EmptyReply(request.id)
 
     async def _on_hint(self, request: protocol.HintRequest) -> protocol.HintReply:
-        """Reply with the tile to move next, or with no tile if the solver is still working."""
 
         def take_hint(act: Act, game_id: int) -> protocol.HintReply:
             if (hint := play.take_hint(act, game_id, request.is_sure)) is None:
                 return protocol.HintReply(request.id)
-            text = plain(wording.hint(self._say, hint, act.chat.shows_numbers))
+            if hint.step:
+                board = read_board(state.game_here(act, game_id).board)
+                step = course.step_on(self._say, board, hint.step)
+                return protocol.HintReply(request.id, step=step)
+            text = plain(coaching.hint(self._say, hint, act.chat.shows_numbers))
             return protocol.HintReply(request.id, tile=hint.tile, text=text)
 
         return await self._run_on_game(take_hint)
 
+    async def _on_lesson(self, request: protocol.LessonRequest) -> protocol.LessonReply:
+        """Judge the moves made in a lesson, and store it as done if they solve a fresh position."""
+        reply = course.judge(self._say, request)
+        if reply.step is None and request.position:
+            await self._engine.run(
+                await self._private_actor(),
+                lambda act: play.finish_lesson(act, request.name, request.position, request.path),
+            )
+        return reply
+
     async def _on_review(self, request: protocol.ReviewRequest) -> protocol.ReviewReply:
-        return protocol.ReviewReply(request.id, review=await self._run_on_game(endings.review))
+        review = await self._run_on_game(endings.review, self._say)
+        return protocol.ReviewReply(request.id, review=review)
 
     async def _on_share(self, request: protocol.ShareRequest) -> protocol.ShareReply:
         return await self._run_on_game(endings.share, request, self._say, self._access.deep_link)
@@ -324,6 +342,8 @@ class Session:
                 await self._run_on_game(play.pass_turn)
             case "show_in_chat":
                 await self._run_on_game(play.show_in_chat)
+            case "stop_coach":
+                await self._run_on_game(play.stop_coach)
             case "end_race":
                 await self._run_on_race(play.end_race)
             case "rematch":
@@ -410,13 +430,18 @@ class Session:
 
         If the new screen is refused, the old one stays open.
         """
-        screen = await self._engine.run(actor, lambda act: screens.enter(act, find(act)))
+
+        def enter(act: Act) -> tuple[Screen, bool]:
+            screen = screens.enter(act, find(act))
+            return screen, screens.offers_course(act, screen)
+
+        screen, offers_course = await self._engine.run(actor, enter)
         await self._leave_screen()
         # Later requests can't put the player on record, and are no proof of being in the group.
         self._opened = _Opened(replace(actor, must_be_known=True, is_present=False), screen)
         game_id = screen.game.id if screen.game else 0
         self.reader = Reader(self._say, screen.player_id, actor.topic, screen.target, game_id)
-        return OpenReply(request.id, target=screen.target, player=screen.player_id)
+        return OpenReply(request.id, screen.target, screen.player_id, offers_course)
 
     def _subscribe(self) -> None:
         """Subscribe the page to the updates that its open screen needs.

@@ -17,7 +17,7 @@ from storage.schema import Chat
 def panel(act: Act, say: Language) -> SettingsView:
     """Return the contents of the settings screen."""
     spoken = [(code, each.own_name) for code, each in languages().items()]
-    names = ("size", "level", "numbers", "shuffle")
+    names = ("size", "level", "numbers", "shuffle", "hints")
     return SettingsView(
         target=targets.write(targets.SettingsTarget()),
         settings=[

@@ -9,6 +9,7 @@ from typing import Literal
 from msgspec import Struct
 
 from bot.play import race_state, rules
+from bot.puzzle.lessons import LessonName
 from storage.schema import Level, Status
 
 Size = Literal[3, 4, 5, 6]
@@ -115,6 +116,35 @@ class TableRow(Struct):
     name: str
     result: str
     is_own: bool
+
+
+class Step(Struct):
+    """One of the coach's steps, which the page follows for as long as the player does."""
+
+    start: tuple[int, ...]
+    path: str
+    tile: int
+    partner: int | None
+    cell: int
+    settled: list[int]
+    stage: str
+    text: str
+
+
+class Mistake(Struct):
+    """A wrong move in a lesson, and why it is wrong."""
+
+    at: int
+    text: str
+
+
+class LessonEntry(Struct):
+    """One lesson, as the course lists it."""
+
+    target: str
+    title: str
+    detail: str
+    is_done: bool
 
 
 class Contest(Struct):
@@ -233,6 +263,8 @@ class HomeView(Struct, tag="home"):
     target: str
     daily: Daily
     waiting: list[Waiting]
+    lessons_done: int
+    lessons: int
     stars: int
     settings: list[Setting]
     pictures: list[GalleryPicture]
@@ -278,6 +310,27 @@ class SettingsView(Struct, tag="settings"):
     reminder_note: str | None
 
 
+class CourseView(Struct, tag="course"):
+    """The list of lessons."""
+
+    target: str
+    lessons: list[LessonEntry]
+
+
+class LessonView(Struct, tag="lesson"):
+    """One lesson, with the coach's steps through it and a fresh position to play alone."""
+
+    target: str
+    name: LessonName
+    title: str
+    aim: str
+    lit: list[int]
+    steps: list[Step]
+    fresh: int
+    fresh_cells: tuple[int, ...]
+    next: Link | None
+
+
 class LobbyView(Struct, tag="lobby"):
     """The waiting screen of a race or a daily puzzle, shown before the player's clock starts.
 
@@ -318,6 +371,8 @@ class GameView(Struct, tag="game"):
     to_beat: int | None
     group: Group | None
     result: Result | None
+    is_coached: bool
+    offers_coach_until: int | None
 
 
 class ClosedView(Struct, tag="closed"):
@@ -356,5 +411,5 @@ class CallView(Struct, tag="call"):
 
 
 # A fixed view is sent once, when its screen is opened. No feed keeps it up to date.
-FixedView = HomeView | ProgressView | TableView | SettingsView | LobbyView
+FixedView = HomeView | ProgressView | TableView | SettingsView | CourseView | LessonView | LobbyView
 View = FixedView | GameView | ClosedView | NextView | RivalsView | CallView

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from bot.engine import targets
 from bot.play import (
+    coaching,
     contest_state,
     progress,
     race_state,
@@ -116,6 +117,8 @@ def _game(context: Context, say: Language, game_id: int) -> GameView | ClosedVie
         to_beat=tx.get(Game, challenge.rival_id).moves if challenge else None,
         group=_group(tx, say, game) if chat.is_group else None,
         result=_result(context, say, game, deal, chat) if game.status == "won" else None,
+        is_coached=coaching.is_on(chat, game),
+        offers_coach_until=coaching.offered_until(game),
     )
 
 

@@ -92,11 +92,12 @@ async def test_hint_warns_of_its_cost_and_then_marks_the_tile(world, chat):
 
 @pytest.mark.parametrize(("seconds", "answer"), [(1, "💡 Move 16 ↓"), (5, "💡 Still thinking")])
 async def test_hint_waits_a_moment_for_the_solver_and_answers_once(chat, seconds, answer):
+    await chat.use_shortest_hints()
     await chat.start_game("4 easy")
     with slow_solver(seconds):
         await chat.send("/hint")
         await asyncio.sleep(8)
-    assert [message.text[: len(answer)] for message in chat.messages if not message.file] == [
+    assert [message.text[: len(answer)] for message in chat.messages[1:] if not message.file] == [
         answer
     ]
 
@@ -133,7 +134,7 @@ async def test_a_daily_has_hints_once_nobody_can_rank_on_it(world, app, chat):
     await chat.send("/daily 2026-06-13")
     assert "Move 9" in await chat.tap("💡")
     page = await app.open(world.fox, chat.game)
-    assert page.game["contest"]["has_hints"] and (await page.ask("hint"))["tile"] == 9
+    assert page.game["contest"]["has_hints"] and (await page.ask("hint"))["step"]["tile"] == 9
 
 
 async def test_a_first_attempt_that_was_left_too_long_gets_a_hint_with_no_warning(world, chat):

@@ -34,6 +34,7 @@ async def test_its_names_deal_numbered_tiles_with_one_gap_and_no_pocket(chat, wo
 
 
 async def test_it_has_hints_par_points_and_records_of_its_own(world, chat):
+    await chat.use_shortest_hints()
     await chat.start_game("easy")
     await chat.solve()
     await chat.start_game("8")

@@ -14,7 +14,7 @@ from tests.support.world import NEAR_THE_END
 
 
 async def hint(room, by=None):
-    """The tile, and the moves that are left."""
+    """Take a hint on the shortest path, and return its tile and the moves that are left."""
     tile, left = re.match(
         r"💡 Move (\d+) . · (\d+) moves? to go", await room.confirm("💡", by)
     ).groups()
@@ -24,6 +24,7 @@ async def hint(room, by=None):
 @pytest.mark.parametrize("size", SIZES)
 @pytest.mark.slow
 async def test_following_hints_wins_in_as_many_moves_as_the_first_said(chat, size):
+    await chat.use_shortest_hints()
     await chat.start_game(f"{size} {'hard' if size == 3 else 'easy'}")
     _, promised = await hint(chat)
     board, light = chat.board, chat.board.button("💡")
@@ -38,6 +39,7 @@ async def test_following_hints_wins_in_as_many_moves_as_the_first_said(chat, siz
 
 
 async def test_a_private_hint_marks_the_button_and_the_tile_until_the_next_move(chat):
+    await chat.use_shortest_hints()
     await chat.start_game(position=NEAR_THE_END)
     unmarked = chat.board.file.data
     assert await hint(chat) == (8, 2)
@@ -48,6 +50,7 @@ async def test_a_private_hint_marks_the_button_and_the_tile_until_the_next_move(
 
 
 async def test_a_slow_hint_says_to_ask_again_and_fits_the_board_as_it_then_stands(chat):
+    await chat.use_shortest_hints()
     await chat.start_game("4")
     await chat.tap("💡")
     with slow_solver(6):
@@ -71,6 +74,7 @@ async def test_twenty_large_hints_delay_no_other_toast(world, chat):
     for room in rooms:
         await room.send("/settings")
         await room.tap("Shuffle animation")
+        await room.tap("Hints")
         await room.send("/newgame 6 easy reef")
     with slow_solver(3):
         asked = [room.press("💡") for room in rooms]
@@ -145,11 +149,7 @@ async def test_a_solve_of_two_thousand_moves_has_a_small_replay(chat):
 async def test_a_hint_marks_its_taker_for_good_and_costs_the_others_nothing(world, group):
     await group.start_game(position="1 2 3 / 4 5 6 / _ 7 8 / 9")
     await group.tap("💡", by=world.owl)
-    first = group.press("💡", by=world.owl)
-    await until_quiet()
-    assert first.answer.is_alert
-    assert "taken a hint" in first.answer.text
-    assert "taken a hint" not in await group.tap("💡", by=world.owl)
+    assert (await group.tap("💡", by=world.owl)).startswith("💡 Move 7 ←")
     await group.tap(7, by=world.owl)
     await group.tap("↩️", by=world.owl)
     await group.tap(7, by=world.owl)
@@ -160,7 +160,7 @@ async def test_a_hint_marks_its_taker_for_good_and_costs_the_others_nothing(worl
 
 async def test_starting_over_does_not_wash_a_hint_off(world, chat):
     await chat.start_game(position=NEAR_THE_END)
-    await hint(chat)
+    await chat.confirm("💡")
     await chat.tap(7)
     await chat.tap("⋯")
     await chat.tap("Restart")

@@ -75,11 +75,10 @@ async def test_stop_ends_the_game_and_offers_another(chat):
     assert chat.game.status == "playing"
 
 
-async def test_help_turns_its_pages_in_place(chat):
-    assert "pocket" in await chat.send("/help")
-    await chat.tap("How to solve")
-    assert chat.last.text.startswith("🎓 How to solve")
-    await chat.tap("Back")
+async def test_the_back_button_of_an_old_help_turns_its_message_to_the_rules(chat):
+    await chat.send("/start")
+    chat.last.content.keyboard[0][0]["callback_data"] = "help:rules"
+    await chat.tap("easy one")
     assert [message.text[:13] for message in chat.messages] == ["❓ How to play"]
 
 

@@ -116,6 +116,7 @@ async def test_with_numbers_off_no_advice_names_a_number(chat, group):
     for room in (chat, group):
         await room.send("/settings")
         await room.tap("Numbers on tiles: on")
+    await chat.tap("Hints")
     await group.start_game("turns")
     assert group.board.text.endswith("👉 Fox: ⬇️ into the pocket")
     await chat.start_game("easy")

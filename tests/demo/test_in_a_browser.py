@@ -9,6 +9,7 @@ from bot.puzzle.board import SIZES
 from tests.support import photos
 from tests.support.browser import CHROMIUM, open_phone
 from tests.support.screen import Screen
+from tests.support.world import TRAP
 
 SMALL_PHONE = 590
 
@@ -38,6 +39,20 @@ async def test_a_newcomer_wins_and_every_size_fits_a_small_phone():
             assert await phone.height(".body") <= SMALL_PHONE
         await phone.tap("🔢")
         await expect(phone.board.locator(".key-row")).to_have_count(8)
+        assert await phone.cut_off_labels() == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("language", ["en", "ru"])
+async def test_the_coachs_longest_sentence_fits_a_small_phone(language):
+    async with open_phone(has_app=True) as phone:
+        await phone.become("Fox", language)
+        await phone.start()
+        await phone.send(f"/newgame reef {TRAP}")
+        await expect(phone.board.locator("img.photo")).to_be_visible()
+        await phone.tap("💡")
+        await expect(phone.board).to_contain_text("🔕")
+        assert await phone.height(".body") <= SMALL_PHONE
         assert await phone.cut_off_labels() == []
 
 

@@ -11,6 +11,8 @@ const TARGETS = {
   me_5_120: { type: "progress", weeks_ago: 5, before: 120 },
   top_7_week_50: { type: "leaders", chat_id: 7, period: "week", start: 50 },
   table_c_5f3a_50: { type: "standings", token: "c_5f3a", start: 50 },
+  learn: { type: "course" },
+  learn_whole_3: { type: "lesson", name: "whole_3" },
   daily: { type: "daily" },
   past_3: { type: "past_daily", days_ago: 3 },
   g12: { type: "game", game_id: 12 },

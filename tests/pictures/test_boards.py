@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from bot.pictures.boards import draw_board, draw_whole
+from bot.pictures.boards import Marks, draw_board, draw_whole
 from bot.pictures.intake import to_square
 from bot.pictures.layout import Layout
 from bot.pictures.picture import Picture
@@ -36,7 +36,8 @@ def test_boards_of_every_size_have_one_shape_that_fits_a_phone():
 @pytest.mark.parametrize("numbers", [True, False])
 def test_the_pixels_show_the_position(size, numbers):
     board = scrambled(size)
-    png = draw_board(PICTURE, board, numbers=numbers, marked=board.tile_for("D"))
+    arrow = next(filter(board.tile_for, "DU"))
+    png = draw_board(PICTURE, board, numbers=numbers, marks=Marks(arrow, board.tile_for(arrow)))
     assert read_board(png, square(), size) == board
 
 
@@ -64,11 +65,25 @@ def test_the_goal_is_beside_the_board():
 @pytest.mark.parametrize("tile", [2, 4, 6, 8])
 def test_a_hint_rings_its_tile_and_points_at_the_gap(tile):
     board = Board(3, (1, 2, 3, 4, 0, 6, 7, 8, 9, 5))
-    changed = pixels(draw_board(PICTURE, board, marked=tile)) != pixels(draw_board(PICTURE, board))
+    marked = draw_board(PICTURE, board, marks=Marks(board.path_of(tile), tile))
+    changed = pixels(marked) != pixels(draw_board(PICTURE, board))
     marks = Image.fromarray(changed.any(axis=2))
     cells = Layout(3).cells
     assert marks.crop(cells[tile - 1]).getbbox() == (0, 0, cells[0].width, cells[0].width)
-    assert [n for n, cell in enumerate(cells) if marks.crop(cell.grown(-12)).getbbox()] == [4]
+    assert {n for n, cell in enumerate(cells) if marks.crop(cell.grown(-12)).getbbox()} == {
+        tile - 1,
+        4,
+    }
+
+
+@pytest.mark.parametrize(("numbered", "cells"), [((), [1, 2, 4]), ((7,), [1, 2, 4, 6])])
+def test_a_step_marks_its_target_and_numbers_the_tiles_that_it_names(numbered, cells):
+    board = Board(3, (1, 2, 3, 4, 0, 6, 7, 8, 9, 5))
+    marked = draw_board(PICTURE, board, numbers=False, marks=Marks("D", 9, 2, numbered))
+    changed = pixels(marked) != pixels(draw_board(PICTURE, board, numbers=False))
+    marks = Image.fromarray(changed.any(axis=2))
+    inner = [cell.grown(-20) for cell in Layout(3).cells]
+    assert [n for n, cell in enumerate(inner) if marks.crop(cell).getbbox()] == cells
 
 
 @pytest.mark.parametrize("draw", [draw_whole, lambda picture: draw_board(picture, scrambled(3))])

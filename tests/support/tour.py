@@ -5,8 +5,11 @@ from datetime import UTC, timedelta
 from playwright.async_api import expect
 
 from bot.play import calendar
+from bot.puzzle.board import reverse
+from bot.puzzle.shuffles import WARM_UPS
 from storage.schema import Game, Player, Scoreboard
 from tests.support import crowds
+from tests.support.browser import KEYS
 from tests.support.processes import eventually
 
 # These are the colours of Telegram's own two themes.
@@ -23,7 +26,7 @@ async def tour(site, **device):
     Elements are found by their ids, so that the tour works in every language.
     """
     screen = await site.open(site.world.fox, **device)
-    for part in (_alone, _daily, _together, _pages):
+    for part in (_alone, _daily, _together, _pages, _learning):
         async for name in part(site, screen):
             await screen.next_frame()
             yield name, screen
@@ -44,6 +47,7 @@ async def _go_home(screen):
 async def _alone(site, screen):
     await expect(screen["home"]).to_be_visible()
     yield "first home"
+    await screen["banner-close"].click()
     await _start(screen, "jungle", 3, "easy")
     yield "new board"
     await screen.play("DU" * 3)
@@ -67,6 +71,10 @@ async def _alone(site, screen):
     await screen.play(path[:count], "tap")
     await screen.has_all_confirmed()
     yield "finished row"
+    await screen["hint"].click()
+    await screen["answers"].get_by_role("button").first.click()
+    await expect(screen["coach-arrow"]).to_be_visible()
+    yield "coach"
     await screen["more"].click()
     await expect(screen["dialog"]).to_be_visible()
     yield "menu"
@@ -151,3 +159,27 @@ async def _pages(site, screen):
     await screen["setting-reminder"].select_option("540")
     await expect(screen["reminder-note"]).to_be_visible()
     yield "settings"
+
+
+async def _learning(site, screen):
+    await screen["settings"].locator(".back").click()
+    await screen["learn"].click()
+    await screen["lessons"].get_by_role("button").first.click()
+    await expect(screen["coach-arrow"]).to_be_visible()
+    yield "first lesson"
+    await screen["rounds"].locator("[value='alone']").click()
+    for arrow in reverse(WARM_UPS[1]):
+        await screen.page.keyboard.press(KEYS[arrow])
+    await expect(screen["lesson-on"]).to_be_visible()
+    yield "lesson done"
+    await screen["lesson"].locator(".back").click()
+    await expect(screen["course"]).to_be_visible()
+    yield "course"
+    await screen["lessons"].locator("[value='learn_trap']").click()
+    await expect(screen["coach-arrow"]).to_be_visible()
+    yield "the trap"
+    for key in ("ArrowRight", "ArrowDown"):
+        for _ in range(3):
+            await screen.page.keyboard.press(key)
+    await expect(screen["lesson-news"]).to_be_visible()
+    yield "a wrong move"

@@ -29,6 +29,8 @@ from tests.support.virtual_time import until_quiet
 
 # Tapping 8 and then 9 solves this board.
 NEAR_THE_END = "1 2 3 / 4 5 6 / 7 _ 8 / 9"
+# This is the first position of the lesson on the trap, with a pocket.
+TRAP = "1 2 4 3 / 10 15 _ 8 / 11 7 6 14 / 9 12 13 5 / 16"
 ARROW_KEYS = {"L": "⬅️", "U": "⬆️", "D": "⬇️", "R": "➡️"}
 
 
@@ -264,6 +266,10 @@ class Room:
         await self.watch_shuffle()
         if position:
             await self.arrange(position)
+
+    async def use_shortest_hints(self):
+        await self.send("/settings")
+        await self.tap("Hints: the coach")
 
     async def watch_shuffle(self):
         await asyncio.sleep(4)

@@ -215,6 +215,7 @@ async def test_pictures_that_are_long_out_of_use_are_released(site):
 async def test_a_hint_the_menu_and_a_solution_are_shown(site):
     await site.start()
     screen = await site.play(site.world.fox)
+    await screen.set_up(Hints="shortest path")
     await screen.press("Hint")
     await expect(screen.tile(9)).to_contain_class("is-hinted")
     await screen.press("More")

@@ -107,6 +107,8 @@ async def test_size_and_level_outlast_a_reconnection_and_spring_back_offline(sit
     screen = await site.open(site.world.fox)
     await screen.choose(Size="5×5")
     await eventually(lambda: site.world.rows(Chat)[0].size == 5)
+    await screen.page.reload()
+    await expect(screen["home-size"]).to_have_value("5")
     site.network.cut()
     with site.network.stalled():
         await screen.see("No connection", "#connection")

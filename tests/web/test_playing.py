@@ -89,6 +89,7 @@ async def test_a_game_that_was_replaced_says_so_and_leads_to_the_new_one(world, 
 
 
 async def test_hints_restart_and_giving_up_follow_the_chats_rules(world, app, chat):
+    await chat.use_shortest_hints()
     await chat.start_game()
     page = await app.open(world.fox)
     await page.slide("D")

@@ -15,6 +15,8 @@ RELEASED = {
     "me_5_120": targets.ProgressTarget(5, 120),
     "top_7_week_50": targets.LeadersTarget(7, "week", 50),
     f"table_{TOKEN}_50": targets.StandingsTarget(TOKEN, 50),
+    "learn": targets.CourseTarget(),
+    "learn_whole_3": targets.LessonTarget("whole_3"),
     "daily": targets.DailyTarget(),
     "past_3": targets.PastDailyTarget(3),
     "past_99": targets.PastDailyTarget(99),
@@ -25,6 +27,7 @@ RELEASED = {
 UNKNOWN = [
     *("t12", "12", "Gallery", "daily2", " daily"),
     *("me", "me_1000_0", "top_7_year_0", "top_7_all_100000", "table_12_0"),
+    *("learn_", "learn_whole_5"),
     *("past_", "past_100", "past_-1"),
     *("g", "g-1", "g1\n", "g١", "g" + "9" * 16),
     *("c_", "c_xyz", "c_" + "a" * 41),

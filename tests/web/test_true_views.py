@@ -89,6 +89,7 @@ async def test_a_typed_win_shows_its_time(world, app, chat):
 
 
 async def test_a_hint_names_no_number_while_numbers_are_off(world, app, chat):
+    await chat.use_shortest_hints()
     await chat.start_game(position=NEAR_THE_END)
     page = await app.open(world.fox)
     assert (await page.ask("hint", is_sure=True))["text"].startswith("💡 Move 8 ")

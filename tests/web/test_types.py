@@ -18,6 +18,7 @@ from msgspec import Struct, UnsetType
 from bot.engine import targets
 from bot.play import calendar, race_state, rules
 from bot.puzzle.board import SIZES
+from bot.puzzle.lessons import LessonName
 from bot.web import protocol, view_types
 from bot.web.session import Session
 from bot.web.site import STATIC
@@ -30,6 +31,7 @@ ALIASES = {
     "Ranking": rules.Ranking,
     "Part": race_state.Part,
     "Sharing": view_types.Sharing,
+    "LessonName": LessonName,
     "Period": calendar.Period,
     "FixedView": view_types.FixedView,
     "Verb": protocol.Verb,

@@ -7,7 +7,7 @@ from bot.chat import button_data as data
 from bot.chat import buttons
 from bot.chat.botapi.client import SUPERGROUP_BASE, Api
 from bot.chat.buttons import button, link
-from bot.chat.features import daily_post, mini_app
+from bot.chat.features import daily_post, method, mini_app
 from bot.chat.features.contests import on_daily
 from bot.chat.features.words import Words
 from bot.chat.messages.content import notice_args
@@ -15,7 +15,7 @@ from bot.chat.request import ChatRequest
 from bot.play import state
 from bot.play.act import Context
 from bot.texts import wording
-from bot.texts.language import Language, language
+from bot.texts.language import language
 from bot.texts.markup import bold, lines
 from storage import outbox
 from storage.schema import Chat, Game
@@ -119,27 +119,25 @@ def on_unknown_message(request: ChatRequest) -> None:
 
 
 def on_help(request: ChatRequest, _: Words) -> None:
-    _show_help(request, "rules", in_place=False)
+    _show_rules(request, in_place=False)
 
 
 def on_help_page(request: ChatRequest, press: data.Help) -> None:
-    _show_help(request, press.page, in_place=True)
-
-
-def _show_help(request: ChatRequest, page: data.HelpPage, in_place: bool) -> None:
-    say = request.say
-    if page == "rules":
-        text = _rules(request)
-        other_page = button(say("🎓 How to solve"), data.Help("method"))
+    if press.page == "method":
+        method.show(request)
     else:
-        text = _method(say)
-        other_page = button(say("◀️ Back"), data.Help("rules"))
+        _show_rules(request, in_place=True)
+
+
+def _show_rules(request: ChatRequest, in_place: bool) -> None:
+    say = request.say
+    row = [buttons.new_game(say), button(say("🎓 How to solve"), data.Help("method"))]
     app = mini_app.way_in(request.api, request.chat, say)
-    request.tell("help", text, [buttons.new_game(say), other_page], app, in_place=in_place)
+    request.tell("help", _rules(request), row, app, in_place=in_place)
 
 
 def _rules(request: ChatRequest) -> Markup:
-    """Return the first page of /help, which says how to play in this kind of chat."""
+    """Return the text of /help, which says how to play in this kind of chat."""
     say = request.say
     newgame = request.command("newgame")
     in_private = say(
@@ -178,22 +176,4 @@ def _rules(request: ChatRequest) -> Markup:
             level=wording.level_name(say, "hard"),
         ),
         in_groups if request.chat.is_group else in_private,
-    )
-
-
-def _method(say: Language) -> Markup:
-    """Return the second page of /help, which teaches a way to solve any board."""
-    return lines(
-        bold(say("🎓 How to solve")),
-        say("1. Park the last tile in the pocket, and leave it there until the end."),
-        say("2. Solve the top row from the left, all but its last two tiles."),
-        say(
-            "3. Put the first of those two in the row’s right corner and the second just below it."
-            " Slide the first left and the second up. Then leave that row alone."
-        ),
-        say(
-            "4. With two rows left, work by columns from the left: put the column’s bottom tile in"
-            " its top cell and its top tile to the right of that. Slide them down and left."
-        ),
-        say("5. Turn the last three tiles round until they fit, then empty the pocket."),
     )

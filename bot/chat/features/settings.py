@@ -22,7 +22,7 @@ from storage import outbox
 from storage.schema import Chat, OutboxMessage
 
 # Each of these settings has one button, which moves it on to its next value.
-_CYCLED = ("numbers", "shuffle")
+_CYCLED = ("numbers", "shuffle", "hints")
 _CYCLED_IN_GROUPS = (*_CYCLED, "turn", "starts", "photos", "tidy")
 
 

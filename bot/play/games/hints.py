@@ -4,55 +4,66 @@ A game's plan is a path from its present board to the solved one. A deal's par i
 shortest solution that is known for it.
 """
 
-from dataclasses import dataclass
+from typing import Any
 
 from bot.play.act import Act, Context
 from bot.play.changes import GameChanged
 from bot.play.contests import contest_state
-from bot.play.games import pasting, state
+from bot.play.games import coaching, pasting, state
+from bot.play.games.coaching import Hint
 from bot.play.points import standings, wins
 from bot.play.refusals import HintCosts, NotInContests
-from bot.puzzle import exact
-from bot.puzzle.board import cancel, reverse
-from bot.puzzle.notation import read_board, tiles_of
+from bot.puzzle import exact, method
+from bot.puzzle.board import Board, cancel, reverse
+from bot.puzzle.notation import read_board
 from bot.puzzle.solver import Solution
 from storage import jobs, queries
 from storage.schema import Assist, Deal, Game
 from storage.transaction import Transaction
 
 
-@dataclass(frozen=True)
-class Hint:
-    """A hint for a player: which tile to move next, and how many moves then solve the board."""
-
-    tile: int
-    arrow: str
-    moves_left: int
-    # This is set for the player's first hint on the deal, which marks them as assisted.
-    is_first: bool
-
-
 def take_hint(act: Act, game_id: int, is_sure: bool = True) -> Hint | None:
     """Return a hint for a game's next move, and record that the player has had help.
 
-    The result is None while the solver is still working out a solution. A hint that would cost the
-    player points is refused unless `is_sure` is set. A contest's board has hints only once nobody
-    can earn a place on it.
+    The result is None while the solver is still working out a shortest path. A hint that would cost
+    the player points is refused unless `is_sure` is set. A contest's board has hints only once
+    nobody can earn a place on it.
     """
-    game = state.game_in_play(act, game_id)
+    game, chat = state.game_in_play(act, game_id), act.chat
     if contest_state.is_secret(act, game):
         raise NotInContests
     if not is_sure and standings.can_earn_points(act, game):
-        raise HintCosts(act.chat.is_group)
+        raise HintCosts(chat.is_group)
     board = read_board(game.board)
-    plan = game.plan or (exact.solve(board) if board.size == 3 else None)
-    if plan is None:
+    if chat.hints == "shortest" and game.plan is None and board.size == 3:
+        game = act.tx.change(game, plan=exact.solve(board))
+    if (hint := coaching.hint_on(chat, board, game.plan)) is None:
         jobs.request(act.tx, "plan", game.id, act.now, act.requester)
         return None
-    act.tx.change(game, plan=plan)
     pasting.note_solver_used(act, game)
-    is_first = act.tx.add_if_new(Assist(deal_id=game.deal_id, player_id=act.known_player.id))
-    return Hint(tiles_of(board, plan[0])[0], plan[0], len(plan), is_first)
+    act.tx.add_if_new(Assist(deal_id=game.deal_id, player_id=act.known_player.id))
+    if not game.shows_hint and _marks_board(act, hint):
+        act.tx.change(game, shows_hint=True, shows_shuffle=False, panel=None)
+        act.tx.emit(GameChanged(game.id))
+    return hint
+
+
+def _marks_board(act: Act, hint: Hint) -> bool:
+    """Tell whether a hint is to be marked on the chat's board.
+
+    Others may be playing a group's board, so that shows only a step that is asked for in the chat.
+    """
+    if act.front_end == "app":
+        return hint.step is not None and not act.chat.is_group
+    return hint.step is not None or not act.chat.is_group
+
+
+def stop_coach(act: Act, game_id: int) -> None:
+    """Take the hint off a game's board, which turns the coach off."""
+    game = state.game_in_play(act, game_id)
+    if coaching.is_on(act.chat, game):
+        act.tx.change(game, shows_hint=False)
+        act.tx.emit(GameChanged(game.id))
 
 
 def store_plan(context: Context, game_id: int, revision: int, path: str) -> None:
@@ -99,12 +110,25 @@ def deal_at_win(tx: Transaction, game: Game) -> Deal:
     return deal if deal.par is not None else tx.lock(Deal, id=deal.id) or deal
 
 
-def rest_of_plan(plan: str | None, path: str) -> str | None:
-    """Return what is left of a stored solution after the player has made the moves in `path`.
+def after_slides(act: Act, game: Game, path: str, after: Board, revision: int) -> dict[str, Any]:
+    """Return the values of a game's columns on hints, once `path` has led to the board `after`.
 
-    The result is None if those moves did not follow the solution, or if there was no solution.
+    The plan is kept only if the moves followed it. A player who has long made no progress is
+    offered the coach, unless they are in a contest or have found the hints already.
     """
-    return plan.removeprefix(path) if plan and plan.startswith(path) else None
+    done, plan = method.tasks_done(after), game.plan
+    stuck_for = 0 if done > game.most_tasks_done else game.moves_since_progress + len(path)
+    limit, offered_at = coaching.STUCK_MOVES_A_ROW * after.size, game.coach_offered_at
+    is_stuck = game.moves_since_progress < limit <= stuck_for
+    if is_stuck and offered_at is None and game.contest_id is None:
+        offered_at = None if state.is_assisted(act.tx, game.deal_id, act.player_id) else revision
+    return {
+        "plan": plan.removeprefix(path) if plan and plan.startswith(path) else None,
+        "shows_hint": coaching.is_on(act.chat, game),
+        "most_tasks_done": max(done, game.most_tasks_done),
+        "moves_since_progress": stuck_for,
+        "coach_offered_at": offered_at,
+    }
 
 
 def request_par(act: Act, deal_id: int) -> None:

@@ -19,7 +19,7 @@ from bot.play.changes import (
     SlidInApp,
 )
 from bot.play.contests import entries, scoreboards, tables
-from bot.play.games import challenges, hints, lifecycle, state, turns
+from bot.play.games import challenges, hints, lifecycle, pasting, state, turns
 from bot.play.games.turns import Wait
 from bot.play.points import wins
 from bot.play.refusals import (
@@ -70,6 +70,8 @@ class Saved:
     wait: Wait | None = None
     # If some slides did not count for any other reason, this is why the first of them was refused.
     refusal: Exception | None = None
+    # These slides have led to an offer of the coach.
+    offers_coach: bool = False
 
 
 def slide_tile(act: Act, game_id: int, seen: int, tile: int) -> Moved | Wait:
@@ -155,7 +157,7 @@ def slide_in_order(act: Act, game_id: int, seen: int, slides: list[str], is_late
         # A shared game is read again, because its turn queue has changed its row too.
         game = state.game_here(act, game_id) if act.chat.is_group else result.game
         revision = game.revision
-    return Saved(revision)
+    return Saved(revision, offers_coach=(game.coach_offered_at or 0) > seen)
 
 
 def _apply_run(act: Act, game: Game, seen: int, run: list[str], is_late: bool) -> Moved | Wait:
@@ -296,11 +298,13 @@ def _apply(
         started_at=game.started_at or starts_at,
         touched_at=act.now,
         tapped_tile=tile,
-        plan=hints.rest_of_plan(game.plan, path),
-        shows_hint=False,
         shows_shuffle=False,
         panel=game.panel if keeps_panel else None,
+        **hints.after_slides(act, game, path, after, revision),
     )
+    if game.shows_hint and act.front_end == "chat":
+        # The chat's board will show the coach's next step, though nobody asks for it.
+        pasting.note_solver_used(act, game)
     may_delay_redraw = act.front_end == "app" and not act.chat.is_group and game.status == "playing"
     tx.emit(SlidInApp(game.id) if may_delay_redraw else GameChanged(game.id))
     scoreboards.emit_scoreboards(tx, game, EntrantMoved)

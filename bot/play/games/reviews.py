@@ -3,12 +3,17 @@
 The solution is the solver's, and its length is the deal's par.
 """
 
+from itertools import pairwise
+
 from bot.play.act import Act, Context
 from bot.play.contests import contest_state
 from bot.play.games import hints, state
 from bot.play.refusals import InvalidRequest, StillRanking
+from bot.puzzle import splits
+from bot.puzzle.notation import read_board
 from bot.puzzle.review import Loss
-from storage import jobs
+from storage import jobs, queries
+from storage.queries import LoggedSlide
 from storage.schema import Deal, Game, Job, Review
 
 
@@ -26,7 +31,7 @@ def find_solution(act: Act, game_id: int) -> Deal:
 
 
 def review(act: Act, game_id: int) -> Review:
-    """Return a finished game's review, which marks where the player wasted moves.
+    """Return a finished game's review, which times its rows and marks where moves were wasted.
 
     If the analysis has not been done, it is scheduled. The review's `losses` are None until it is
     done, and for as long as they could help someone in a contest.
@@ -36,12 +41,33 @@ def review(act: Act, game_id: int) -> Review:
     is_asked = found and (found.losses is not None or tx.find(Job, kind="review", subject=found.id))
     needs_solver = not (is_asked or contest_state.is_secret(act, game))
     # The review is paid for first, since even reading a long game's log is costly.
-    if needs_solver or found is None:
+    if needs_solver or found is None or found.splits is None:
         act.spend("reviews", 1)
-    found = found or tx.add(Review(game_id=game.id, path=state.counted_path(tx, game)))
+    if found is None or found.splits is None:
+        slides = state.counted_slides(game, queries.log(tx, game.id))
+        start, path = read_board(tx.get(Deal, game.deal_id).board), "".join(s.path for s in slides)
+        found = tx.change(
+            found or tx.add(Review(game_id=game.id, path=path)),
+            splits=_splits(game, slides, splits.row_ends(start, path)),
+            lesson=splits.best_lesson(start, path),
+        )
     if needs_solver:
         jobs.request(tx, "review", found.id, act.now, act.requester)
     return found
+
+
+def _splits(game: Game, slides: list[LoggedSlide], ends: list[int]) -> list[list[int | None]]:
+    """Return the moves and the milliseconds of each stretch of a game that ends at one of `ends`.
+
+    Slides that were typed or that came late were not logged when they were made, so give no times.
+    """
+    began = game.started_at or game.created_at
+    times = [began, *(slide.at for slide in slides for _ in slide.path)]
+    is_timed = not (game.has_typing or game.has_backlog or game.is_time_unknown)
+    return [
+        [end - begun, times[end] - times[begun] if is_timed else None]
+        for begun, end in pairwise([0, *ends])
+    ]
 
 
 def store_losses(context: Context, review_id: int, losses: list[Loss]) -> None:

@@ -7,7 +7,7 @@ those words, so none may change.
 from typing import Any, get_args
 
 from bot.puzzle.board import SIZES
-from storage.schema import Chat, Level, Who
+from storage.schema import Chat, Hints, Level, Who
 
 _ON_OR_OFF = {"on": True, "off": False}
 # Each setting has a column in the chat's row, and the value that is stored there for each word.
@@ -16,6 +16,7 @@ SETTINGS: dict[str, tuple[str, dict[str, Any]]] = {
     "level": ("level", {level: level for level in get_args(Level)}),
     "numbers": ("shows_numbers", _ON_OR_OFF),
     "shuffle": ("shows_shuffle", _ON_OR_OFF),
+    "hints": ("hints", {kind: kind for kind in get_args(Hints)}),
     "turn": ("turn_seconds", {str(seconds): seconds for seconds in (30, 60, 300, 3600, 0)}),
     "starts": ("who_starts", {who: who for who in ("all", "admins")}),
     "photos": ("who_uploads", {who: who for who in get_args(Who)}),

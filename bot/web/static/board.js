@@ -1,6 +1,7 @@
 // The code that draws a board's tiles. It knows nothing of the game or the server.
 
 import { placeOf, sizeOf } from "./rules.js";
+import { say } from "./words.js";
 
 /**
  * A component that draws a board's tiles as HTML buttons. A tile keeps its button from one move to
@@ -12,16 +13,10 @@ export class Board {
   /** @type {number[]} */
   #drawnCells = [];
   #container;
-  #nameOf;
 
-  /**
-   * @param {HTMLElement} container
-   * @param {(tile: number, row: number, column: number) => string} nameOf Returns what a screen
-   *   reader calls a tile. Rows and columns count from 1.
-   */
-  constructor(container, nameOf) {
+  /** @param {HTMLElement} container */
+  constructor(container) {
     this.#container = container;
-    this.#nameOf = nameOf;
   }
 
   /**
@@ -47,7 +42,8 @@ export class Board {
       const [row, column] = placeOf(cells, tile);
       const button = this.#tiles[tile - 1];
       button.style.transform = `translate(${column * 100}%, ${row * 100}%) scale(var(--seam))`;
-      button.setAttribute("aria-label", this.#nameOf(tile, row + 1, column + 1));
+      const place = { tile, row: row + 1, column: column + 1 };
+      button.setAttribute("aria-label", say("{tile}, row {row}, column {column}", place));
     });
     this.#drawnCells = cells;
   }

@@ -75,22 +75,29 @@ function drawScreens() {
   write("notice-button", message && (message.type === "goodbye" ? say("Close") : say("Home")));
 }
 
-/**
- * Draw the news that stays over every screen until it is dismissed, if there is any.
- * A call from the player's match comes first, then the oldest news of unsaved slides, and then
- * the offer of another game.
- */
+/** Draw the news that stays over every screen until it is dismissed, if there is any. */
 function drawBanner() {
-  const call = callToShow();
-  const [banner] = state.banners;
-  const offer = call || banner ? null : offerToShow();
-  $("banner").hidden = !(call || banner || offer);
-  if ($("banner").hidden) return;
-  const otherTexts = () => (call ? callTexts(call) : slidesTexts(banner));
-  const [text, action] = offer ? [offer.text, say("Open")] : otherTexts();
-  write("banner-text", text);
-  write("banner-open", action);
-  write("banner-close", call?.target || offer ? say("Not now") : say("OK"));
+  const texts = bannerTexts();
+  $("banner").hidden = !texts;
+  if (!texts) return;
+  write("banner-text", texts[0]);
+  write("banner-open", texts[1]);
+  write("banner-close", texts[2]);
+}
+
+/**
+ * Return the banner's text and the labels of its two buttons, or null if there is no news.
+ * A call from the player's match comes first, then the oldest news of unsaved slides, then the
+ * offer of another game, and last that of a newcomer's first lesson.
+ * @returns {(string | null)[] | null}
+ */
+function bannerTexts() {
+  const [call, [banner], offer] = [callToShow(), state.banners, offerToShow()];
+  if (call) return [...callTexts(call), call.target ? say("Not now") : say("OK")];
+  if (banner) return [...slidesTexts(banner), say("OK")];
+  if (offer) return [offer.text, say("Open"), say("Not now")];
+  if (!state.offersCourse) return null;
+  return [say("New here? Learn the idea in a minute."), say("Show me"), say("Not now")];
 }
 
 /**

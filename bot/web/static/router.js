@@ -10,8 +10,16 @@ import { ask, open, setBackTarget, setBanners } from "./actions/session.js";
 import { $, element } from "./dom.js";
 import { requestDraw } from "./frame.js";
 import { isRefusal } from "./socket.js";
-import { belongsToRival, callToShow, isOutOfTime, offerToShow, state, wayBack } from "./state.js";
-import { HOME, readTarget } from "./targets.js";
+import {
+  belongsToRival,
+  callToShow,
+  canPlay,
+  isOutOfTime,
+  offerToShow,
+  state,
+  wayBack,
+} from "./state.js";
+import { FIRST_LESSON, HOME, readTarget } from "./targets.js";
 import * as telegram from "./telegram.js";
 
 /** The interval between redraws while the page shows a running clock, in milliseconds. */
@@ -24,7 +32,7 @@ const LATE_AFTER = 2000;
 const SOUND_AFTER = 500;
 
 /**
- * @typedef {FixedView["type"] | "play" | "result" | "review" | "group" | "rivals"} ScreenName
+ * @typedef {FixedView["type"] | "play" | "coach" | "result" | "review" | "group" | "rivals"} ScreenName
  */
 
 /**
@@ -79,12 +87,15 @@ function wantedScreens() {
   if (!screen || screen.type === "closed" || screen.type === "goodbye") return wanted;
   if (screen.type !== "game") {
     wanted.set(screen.type, screen);
+    if (screen.type === "lesson") wanted.set("coach", screen);
   } else {
     const { view } = screen;
     wanted.set("play", screen);
     const hasResult = view.status !== "playing" || belongsToRival(view) || isOutOfTime(view);
     if (review) wanted.set("review", review);
     else if (hasResult) wanted.set("result", screen);
+    const isCoached = state.play.game === screen ? state.play.coaching : view.is_coached;
+    if (isCoached && canPlay(screen)) wanted.set("coach", screen);
     if (view.group && view.status === "playing") wanted.set("group", screen);
     if (view.contest && rivals) wanted.set("rivals", rivals);
   }
@@ -98,7 +109,9 @@ function wantedScreens() {
 function loadAhead(target) {
   const type = readTarget(target)?.type;
   if (type === "home" || type === "current") loadScreen("home");
-  if (type === "progress" || type === "settings") loadScreen(type);
+  if (type === "progress" || type === "settings" || type === "course") loadScreen(type);
+  if (type === "lesson")
+    for (const name of /** @type {const} */ ([type, "coach"])) loadScreen(name);
   if (type === "leaders" || type === "standings") loadScreen("table");
   if (type === "daily" || type === "scoreboard") loadScreen("lobby");
 }
@@ -254,6 +267,7 @@ function dismissBanner() {
   if (call) state.dismissedCall = JSON.stringify(call);
   else if (state.banners.length) setBanners(state.banners.slice(1));
   else if (offer) state.offers.dismissed.add(offer.key);
+  else state.offersCourse = false;
   changed();
 }
 
@@ -261,7 +275,7 @@ function dismissBanner() {
 function followBanner() {
   const [call, offer] = [callToShow(), offerToShow()];
   if (call?.target) return open(call.target);
-  if (!state.banners.length) return offer && followOffer(offer);
+  if (!state.banners.length) return offer ? followOffer(offer) : open(FIRST_LESSON, state.target);
   open(state.banners[0].target, state.target);
   dismissBanner();
 }

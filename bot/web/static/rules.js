@@ -10,6 +10,8 @@
  */
 export const STEPS = { L: [0, -1], U: [-1, 0], D: [1, 0], R: [0, 1] };
 /** @type {Record<string, string>} */
+export const ARROWS = { L: "←", U: "↑", D: "↓", R: "→" };
+/** @type {Record<string, string>} */
 const OPPOSITES = { L: "R", U: "D", D: "U", R: "L" };
 
 /**
@@ -39,10 +41,15 @@ export const placed = (cells) => cells.filter((tile, index) => tile === index + 
 
 /**
  * Count a board's finished rows. A row is finished when it and all the rows above it are in place.
+ * The last but one must be broken up again unless the tiles under it are in order too.
  * @param {number[]} cells
  */
-export const finishedRows = (cells) =>
-  Math.floor(cells.findIndex((tile, index) => tile !== index + 1) / sizeOf(cells));
+export function finishedRows(cells) {
+  const size = sizeOf(cells);
+  const rows = Math.floor(cells.findIndex((tile, index) => tile !== index + 1) / size);
+  const tiles = cells.filter(Boolean);
+  return tiles.every((tile, index) => tile === index + 1) ? rows : Math.min(rows, size - 2);
+}
 
 /** @param {number[]} cells */
 export const isSolved = (cells) => placed(cells) === cells.length - 1;
@@ -129,6 +136,18 @@ export function positionsOn(cells, path) {
     positions.push(cells);
   }
   return positions;
+}
+
+/**
+ * Return the move that a series of moves makes next on a board, or "" if the board is at its end,
+ * or not on its way at all.
+ * @param {{ start: number[], path: string } | null} step
+ * @param {number[]} cells
+ */
+export function nextMove(step, cells) {
+  if (!step) return "";
+  const boards = positionsOn(step.start, step.path).map(String);
+  return step.path[boards.indexOf(String(cells))] ?? "";
 }
 
 /**

@@ -8,7 +8,7 @@
 /** @import * as wire from "./types.js" */
 import { steadyNow } from "./clock.js";
 import { finishedRows, hasPocket, placeOf, play, tileAt } from "./rules.js";
-import { gameTarget, HOME } from "./targets.js";
+import { COURSE, gameTarget, HOME } from "./targets.js";
 
 /**
  * The data that the current screen displays: a game, or the server's last message for that screen.
@@ -62,6 +62,7 @@ import { gameTarget, HOME } from "./targets.js";
  * @property {"shuffle" | "solution" | null} lastPlayback The animation that was started last.
  * @property {{ revision: number, tile?: number, text: string } | null} hint A hint or other
  *   advice, which lasts until the next slide.
+ * @property {Coaching | null} coaching It is null while the coach is off.
  * @property {boolean} isPeeking The goal picture is laid over the board.
  * @property {number} finishedRows How many of the board's rows were finished at the last update.
  * @property {boolean} wasSolved The board was solved at the last update.
@@ -71,6 +72,31 @@ import { gameTarget, HOME } from "./targets.js";
  * @property {{ tile: number, player: number, name: string } | null} moverTag The tile that
  *   another player has just moved, which carries their name for a moment.
  * @property {{ tile: number } | null} blocked The last tile that was pressed and could not move.
+ */
+
+/**
+ * The state of the coach, while it is on in a game.
+ * @typedef {object} Coaching
+ * @property {wire.Step | null} step The latest step, which the player may have left since.
+ * @property {boolean} isAsking A request for another is on its way.
+ */
+
+/** @typedef {"watch" | "help" | "alone"} Round */
+
+/**
+ * The state of one round of a lesson.
+ * @typedef {object} Lesson
+ * @property {wire.LessonView} view
+ * @property {Round} round
+ * @property {number} position The number by which the server knows `start`.
+ * @property {number[]} start
+ * @property {string} path The moves that have been made from `start`.
+ * @property {number} judged How many of those moves the server need not judge.
+ * @property {wire.Step | null} step The coach's latest step, even if it is not shown.
+ * @property {wire.Mistake | null} mistake
+ * @property {boolean} hasHelp The coach's steps are shown.
+ * @property {boolean} isAsking A request for a judgement is on its way.
+ * @property {boolean} isDone
  */
 
 /**
@@ -160,6 +186,8 @@ export const state = {
   banners: [],
   /** @type {string | null} The call from a match that the player has dismissed, as JSON. */
   dismissedCall: null,
+  /** Whether a banner is offering a newcomer the first lesson. */
+  offersCourse: false,
   offers: {
     /** @type {wire.Offer[]} The games that the server last named for the page to offer. */
     all: [],
@@ -208,6 +236,8 @@ export const state = {
   focusedResult: 0,
   /** @type {OpenReview | null} */
   review: null,
+  /** @type {Lesson | null} */
+  lesson: null,
   group: {
     /** @type {wire.Group | null} The shared board's players and turns at the last update. */
     previous: null,
@@ -237,6 +267,7 @@ export function newPlay(game) {
     playback: null,
     lastPlayback: null,
     hint: null,
+    coaching: game?.view.is_coached ? { step: null, isAsking: false } : null,
     isPeeking: false,
     finishedRows: game ? finishedRows(game.position.cells) : 0,
     wasSolved: game?.isSolved ?? false,
@@ -258,8 +289,26 @@ export const isHidden = () => state.isMinimised || document.hidden;
 
 /** Return the screen that the back button opens, or null if there is none. */
 export function wayBack() {
-  const isUnderHome = ["progress", "table", "settings"].includes(state.screen?.type ?? "");
-  return state.backTarget ?? (isUnderHome ? HOME : null);
+  const type = state.screen?.type ?? "";
+  const isUnderHome = ["progress", "table", "settings", "course"].includes(type);
+  return state.backTarget ?? (isUnderHome ? HOME : type === "lesson" ? COURSE : null);
+}
+
+/**
+ * Return a lesson's board as it stands.
+ * @param {Lesson} lesson
+ */
+export const lessonCells = ({ start, path }) => play(start, path) ?? start;
+
+/** Return the board on screen, and the coach's step if one is to be shown on it. */
+export function coachedBoard() {
+  const { lesson, play, shown } = state;
+  if (lesson && shown.has("lesson")) {
+    const isShown = lesson.hasHelp && !lesson.isDone && !lesson.mistake;
+    return { cells: lessonCells(lesson), step: isShown ? lesson.step : null };
+  }
+  const isShown = shown.has("coach") && !play.playback;
+  return { cells: play.cells, step: (isShown && play.coaching?.step) || null };
 }
 
 /** Return the game on the current screen, or null if that screen shows no game. */
@@ -282,14 +331,17 @@ export const canPlay = (game) => game.isPlaying && !belongsToRival(game.view);
 /**
  * Tell whether a tile's number should be drawn over its part of the picture.
  * Every tile shows its number until the picture has been downloaded, and a tile that looks like
- * another always does. The classic puzzle needs none, because its picture is made of numbers.
+ * another always does, as does one that the coach names. The classic puzzle needs none, because its
+ * picture is made of numbers.
  * @param {wire.GameView} view
  * @param {number} tile
  */
 export function showsNumber(view, tile) {
   const lookalikes = state.pictures.get(view.picture)?.lookalikes[view.size];
   if (!lookalikes) return true;
-  return hasPocket(view.cells) && (view.shows_numbers || lookalikes.includes(tile));
+  const { step } = coachedBoard();
+  const isNamed = tile === step?.tile || tile === step?.partner;
+  return hasPocket(view.cells) && (view.shows_numbers || isNamed || lookalikes.includes(tile));
 }
 
 /**

@@ -2,12 +2,14 @@
 //
 // Targets appear in links that have already been sent, so none of these forms may change.
 
-/** @import { Period, Target } from "./types.js" */
+/** @import { LessonName, Period, Target } from "./types.js" */
 
 export const CURRENT = writeTarget({ type: "current" });
 export const HOME = writeTarget({ type: "home" });
 export const SETTINGS = writeTarget({ type: "settings" });
 export const PROGRESS = writeTarget({ type: "progress", weeks_ago: 0, before: 0 });
+export const COURSE = writeTarget({ type: "course" });
+export const FIRST_LESSON = writeTarget({ type: "lesson", name: "pocket" });
 export const DAILY = writeTarget({ type: "daily" });
 
 /**
@@ -30,6 +32,10 @@ export function writeTarget(target) {
       return `top_${target.chat_id}_${target.period}_${target.start}`;
     case "standings":
       return `table_${target.token}_${target.start}`;
+    case "course":
+      return "learn";
+    case "lesson":
+      return `learn_${target.name}`;
     case "past_daily":
       return `past_${target.days_ago}`;
     case "game":
@@ -57,6 +63,9 @@ export function readTarget(text) {
   }
   const table = /^table_(c_[0-9a-f]{1,40})_(\d{1,5})$/.exec(text);
   if (table) return { type: "standings", token: table[1], start: Number(table[2]) };
+  if (text === "learn") return { type: "course" };
+  const lesson = /^learn_(pocket|tile|row|last_two|trap|columns|whole_[34])$/.exec(text);
+  if (lesson) return { type: "lesson", name: /** @type {LessonName} */ (lesson[1]) };
   const past = /^past_(\d{1,2})$/.exec(text);
   if (past) return { type: "past_daily", days_ago: Number(past[1]) };
   const game = /^g(\d{1,15})$/.exec(text);

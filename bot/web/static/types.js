@@ -11,7 +11,8 @@
 /** @typedef {"easy" | "classic" | "hard"} Level */
 /** @typedef {"playing" | "won" | "stopped" | "given_up"} Status */
 /** @typedef {"time" | "moves"} Ranking */
-/** @typedef {"restart" | "give_up" | "practise" | "join" | "leave" | "pass" | "end_race" | "rematch" | "show_in_chat"} Verb */
+/** @typedef {"restart" | "give_up" | "practise" | "join" | "leave" | "pass" | "end_race" | "rematch" | "show_in_chat" | "stop_coach"} Verb */
+/** @typedef {"pocket" | "tile" | "row" | "last_two" | "trap" | "columns" | "whole_3" | "whole_4"} LessonName */
 /** @typedef {"challenge" | "result"} Sharing */
 /** @typedef {"today" | "week" | "month" | "all"} Period */
 /** @typedef {"waiting" | "playing" | "dropped" | "left" | "over"} Part */
@@ -63,6 +64,19 @@
  */
 
 /**
+ * The target that opens the list of lessons.
+ * @typedef {object} CourseTarget
+ * @property {"course"} type
+ */
+
+/**
+ * The target that opens one lesson.
+ * @typedef {object} LessonTarget
+ * @property {"lesson"} type
+ * @property {LessonName} name
+ */
+
+/**
  * The link target that opens today's daily puzzle. Its string is `daily`.
  * @typedef {object} DailyTarget
  * @property {"daily"} type
@@ -91,7 +105,7 @@
  * @property {string} token
  */
 
-/** @typedef {CurrentTarget | HomeTarget | SettingsTarget | ProgressTarget | LeadersTarget | StandingsTarget | DailyTarget | PastDailyTarget | GameTarget | ScoreboardTarget} Target */
+/** @typedef {CurrentTarget | HomeTarget | SettingsTarget | ProgressTarget | LeadersTarget | StandingsTarget | CourseTarget | LessonTarget | DailyTarget | PastDailyTarget | GameTarget | ScoreboardTarget} Target */
 
 // Requests. The socket gives each a rising `id`, which its reply repeats.
 
@@ -142,6 +156,17 @@
  * @property {"hint"} type
  * @property {number} id
  * @property {boolean} [is_sure] The player accepts that a hint costs them the game's points.
+ */
+
+/**
+ * A request to judge the moves that have been made from one of a lesson's positions.
+ * @typedef {object} LessonRequest
+ * @property {"lesson"} type
+ * @property {number} id
+ * @property {LessonName} name
+ * @property {number} position
+ * @property {string} path
+ * @property {number} [judged] This many of the moves need no judging.
  */
 
 /**
@@ -242,7 +267,7 @@
  * @property {number} id
  */
 
-/** @typedef {HelloRequest | OpenRequest | SlidesRequest | SeenRequest | HintRequest | DoRequest | AgainRequest | NextRequest | StartRequest | SetRequest | RemindRequest | ReviewRequest | ShareRequest | LeaveMatchRequest | OffersRequest | OpenRaceRequest | PingRequest} Request */
+/** @typedef {HelloRequest | OpenRequest | SlidesRequest | SeenRequest | HintRequest | LessonRequest | DoRequest | AgainRequest | NextRequest | StartRequest | SetRequest | RemindRequest | ReviewRequest | ShareRequest | LeaveMatchRequest | OffersRequest | OpenRaceRequest | PingRequest} Request */
 
 // Replies
 
@@ -283,6 +308,7 @@
  * @property {number} id
  * @property {string} target
  * @property {number} player The player id of the person using the app.
+ * @property {boolean} offers_course The player is new, and is to be offered the first lesson.
  */
 
 /**
@@ -296,13 +322,23 @@
  */
 
 /**
- * The reply to a request for a hint, which names the tile to move.
- * It has neither `tile` nor `text` while the solver is still working.
+ * The reply to a request for a hint: the coach's `step`, or else the shortest path's next `tile`
+ * with a `text`. It has none of them while the solver is still working.
  * @typedef {object} HintReply
  * @property {"reply"} type
  * @property {number} id
  * @property {number} [tile]
  * @property {string} [text]
+ * @property {Step} [step]
+ */
+
+/**
+ * The reply to a lesson's moves.
+ * @typedef {object} LessonReply
+ * @property {"reply"} type
+ * @property {number} id
+ * @property {Step | null} step It is null if the moves have finished the lesson.
+ * @property {Mistake | null} mistake
  */
 
 /**
@@ -331,7 +367,7 @@
  * @property {string} text
  */
 
-/** @typedef {EmptyReply | RefusalReply | HelloReply | OpenReply | SlidesReply | HintReply | ReviewReply | ShareReply | RemindReply} Reply */
+/** @typedef {EmptyReply | RefusalReply | HelloReply | OpenReply | SlidesReply | HintReply | LessonReply | ReviewReply | ShareReply | RemindReply} Reply */
 
 /**
  * The reply that each type of request gets, unless it is refused.
@@ -341,6 +377,7 @@
  * @property {SlidesReply} slides
  * @property {EmptyReply} seen
  * @property {HintReply} hint
+ * @property {LessonReply} lesson
  * @property {OpenReply | EmptyReply} do `restart`, `practise` and `rematch` open another screen.
  * @property {OpenReply} again
  * @property {OpenReply} next
@@ -368,6 +405,8 @@
  * @property {number} stars The sum of the stars on all the pictures.
  * @property {Setting[]} settings The size and the level of a new game.
  * @property {GalleryPicture[]} pictures
+ * @property {number} lessons_done
+ * @property {number} lessons
  */
 
 /**
@@ -414,6 +453,29 @@
  */
 
 /**
+ * The list of lessons.
+ * @typedef {object} CourseView
+ * @property {"course"} type
+ * @property {string} target
+ * @property {LessonEntry[]} lessons
+ */
+
+/**
+ * One lesson.
+ * @typedef {object} LessonView
+ * @property {"lesson"} type
+ * @property {string} target
+ * @property {LessonName} name
+ * @property {string} title
+ * @property {string} aim
+ * @property {number[]} lit The tiles that the lesson is about.
+ * @property {Step[]} steps The coach's way from the first position to the lesson's end.
+ * @property {number} fresh The number of a position to play alone.
+ * @property {number[]} fresh_cells
+ * @property {Link | null} next
+ */
+
+/**
  * The data of the waiting screen that a player sees before starting a race or a daily puzzle.
  * It has the goal picture, but not the board.
  * @typedef {object} LobbyView
@@ -453,6 +515,8 @@
  * @property {number | null} to_beat In a challenge, the challenger's number of moves.
  * @property {Group | null} group
  * @property {Result | null} result
+ * @property {boolean} is_coached The coach was left on in this private game.
+ * @property {number | null} offers_coach_until The coach is offered until this revision.
  */
 
 /**
@@ -500,7 +564,7 @@
  * @property {string} text
  */
 
-/** @typedef {HomeView | ProgressView | TableView | SettingsView | LobbyView} FixedView */
+/** @typedef {HomeView | ProgressView | TableView | SettingsView | CourseView | LessonView | LobbyView} FixedView */
 /** @typedef {FixedView | GameView | ClosedView | NextView | RivalsView | CallView} View */
 /** @typedef {View | Goodbye} Push */
 
@@ -582,6 +646,35 @@
  * @typedef {object} Link
  * @property {string} target
  * @property {string} title
+ */
+
+/**
+ * One of the coach's steps, whose moves take `tile` to `cell`.
+ * @typedef {object} Step
+ * @property {number[]} start The board from which `path` is played.
+ * @property {string} path
+ * @property {number} tile
+ * @property {number | null} partner The other tile that the step's text names.
+ * @property {number} cell An index in the board's cells.
+ * @property {number[]} settled The tiles that the method has no need to move again.
+ * @property {string} stage
+ * @property {string} text
+ */
+
+/**
+ * A wrong move in a lesson.
+ * @typedef {object} Mistake
+ * @property {number} at How many moves came before it.
+ * @property {string} text
+ */
+
+/**
+ * One lesson, as the course lists it.
+ * @typedef {object} LessonEntry
+ * @property {string} target
+ * @property {string} title
+ * @property {string} detail
+ * @property {boolean} is_done
  */
 
 /**
@@ -722,6 +815,8 @@
  * @property {[number, number, string][] | null} losses Each mistake's index in `own`, the moves that it lost, and a better move.
  * @property {boolean} is_exact The losses are proven, and not estimated.
  * @property {boolean} is_pending The solver is still working, so the page should ask again.
+ * @property {[number, number | null][]} splits Each row's moves and time. The last two rows are one.
+ * @property {Link | null} lesson The lesson that would help most.
  */
 
 export {};

@@ -1,4 +1,4 @@
-"""Track the messages that show a photo, open questions, contests' tables, membership and stars"""
+"""Track photos' messages, open questions, contests' tables, membership, stars and lessons"""
 
 from typing import Any
 
@@ -105,6 +105,9 @@ SELECT chat_id, picture_name, max(merit) / 10, max(merit) % 10 FROM (
 
 def upgrade() -> None:
     _add("games", "is_time_unknown", sa.Boolean(), sa.false())
+    _add("games", "most_tasks_done", INTEGER, "0")
+    _add("games", "moves_since_progress", INTEGER, "0")
+    _add("games", "coach_offered_at", INTEGER)
     _add("assists", "is_pasted", sa.Boolean(), sa.false())
     _add("cards", "paid_to_score", INTEGER, "0")
     _add("cards", "paid_to_game", INTEGER, "0")
@@ -115,6 +118,7 @@ def upgrade() -> None:
     op.drop_index(op.f("ix_games_mover_id"), "games")
     op.create_index(op.f("ix_games_mover_id_status_id"), "games", ["mover_id", "status", "id"])
     _add("chats", "skipped_weekdays", sa.JSON(), "[]")
+    _add("chats", "hints", sa.Text(), "coach")
     _add("chats", "title", sa.Text(), "")
     _add("contests", "last_call_at", INTEGER)
     _add("entrants", "is_dropped", sa.Boolean(), sa.false())
@@ -124,7 +128,11 @@ def upgrade() -> None:
     _add("messages", "is_news", sa.Boolean(), sa.false())
     _add("players", "tag", sa.Text(), "")
     _add("players", "needs_tag", sa.Boolean(), sa.false())
+    _add("players", "lessons", sa.JSON(), "[]")
+    _add("players", "was_offered_course", sa.Boolean(), sa.false())
     op.execute(NAMESAKES)
+    _add("reviews", "splits", sa.JSON())
+    _add("reviews", "lesson", sa.Text())
     _add("seats", "is_first_turn", sa.Boolean(), sa.false())
     _add("uploads", "file_size", INTEGER, "0")
     _add("uploads", "message_id", INTEGER)

@@ -1,13 +1,14 @@
 """Builds the caption under a board.
 
-While the game is played, the caption is always two short lines.
+While the game is played, the caption is two short lines, or else the coach's sentence.
 """
 
 from markupsafe import Markup
 
 from bot.chat.messages.content import ViewContext
-from bot.play import contest_state, race_state, rules, state
+from bot.play import Hint, coaching, contest_state, race_state, rules, state
 from bot.puzzle.board import Board
+from bot.texts import coaching as coaching_texts
 from bot.texts import results, wording
 from bot.texts.language import Language
 from bot.texts.markup import bold, dotted, lines, name_of
@@ -18,13 +19,17 @@ NAME_WIDTH = 11
 
 
 def playing(
-    context: ViewContext, game: Game, deal: Deal, board: Board, seats: list[Seat]
+    context: ViewContext, game: Game, deal: Deal, board: Board, seats: list[Seat], hint: Hint | None
 ) -> Markup:
     """Return the caption of a game in play: a heading with the move count, and a status line.
 
-    `seats` is the game's turn queue, which may be empty.
+    `seats` is the game's turn queue, which may be empty. The sentence of the coach's step takes the
+    place of both lines, since a small phone has no room for all of them. Whose turn it is matters
+    more, so a board with a queue keeps its lines.
     """
     say = context.say
+    if hint and hint.step and not seats:
+        return Markup("💡 {}").format(coaching_texts.sentence(say, hint.step))
     heading = say("🙋 Turns") if game.has_roster else wording.title(say, deal.picture_name)
     moves = wording.moves(say, game.moves)
     status = _status(context, game, board)
@@ -76,6 +81,8 @@ def _status(context: ViewContext, game: Game, board: Board) -> Markup:
     if _is_last_move(board):
         by_number = say("Slide {tile} up out of the pocket", tile=board.pocket)
         return by_number if is_numbered else say("Tap ⬆️ to empty the pocket")
+    if coaching.offered_until(game):
+        return say("Stuck? 💡 shows the way")
     if game.has_roster:
         return say("Tap 🙋 to join")
     if context.chat.is_group:

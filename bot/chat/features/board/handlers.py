@@ -13,11 +13,12 @@ from bot.chat.features.board import captions
 from bot.chat.features.help import on_unknown_message
 from bot.chat.messages.follow import announce_end
 from bot.chat.request import DOUBLE_TAP, ChatRequest, Toast
-from bot.play import Moved, Wait, state
+from bot.play import Moved, Wait, coaching, state
 from bot.play.refusals import DoubleTap, HintCosts, InvalidRequest, NoGame
 from bot.puzzle.board import NotInLine
 from bot.puzzle.notation import read_board
 from bot.puzzle.typed import is_moves
+from bot.texts import coaching as coaching_texts
 from bot.texts import wording
 from bot.texts.markup import dotted, lines, name_of
 from bot.texts.refusals import reason
@@ -127,13 +128,19 @@ def _shows_numbers(request: ChatRequest, game: Game) -> bool:
 
 
 def _finish_slide(request: ChatRequest, result: Moved | Wait, is_undo: bool = False) -> Toast:
-    """Return the pop-up notice that says which tiles a tap moved, or why the player must wait."""
+    """Return the pop-up notice that says which tiles a tap moved, or why the player must wait.
+
+    While the coach is on, it names the next move instead.
+    """
     say = request.say_to_player
     if isinstance(result, Wait):
         return Toast(wording.whose_go(say, result))
     game = result.game
     if game.status == "won":
         return Toast(say.plural("🎉 Solved in {n} move", "🎉 Solved in {n} moves", game.moves))
+    if hint := coaching.shown_hint(request.chat, game):
+        advice = coaching_texts.hint(say, hint, _shows_numbers(request, game))
+        return Toast(dotted(advice, wording.moves(say, game.moves)))
     tiles = result.tiles if _shows_numbers(request, game) else []
     slid = " ".join([*map(str, tiles), wording.ARROWS[result.path[0]]])
     if result.slides_left is None:
@@ -162,8 +169,7 @@ def on_hint(request: ChatRequest, game: Game, press: data.Hint) -> Toast:
 def give_hint(request: ChatRequest, game: Game, how_to_confirm: str) -> Toast:
     """Return the answer that tells a player their next move.
 
-    A hint that would cost points must be asked for twice, as the text `how_to_confirm` says. In a
-    private chat, the tile is marked on the board too.
+    A hint that would cost points must be asked for twice, as the text `how_to_confirm` says.
     """
     say = request.say_to_player
     try:
@@ -172,16 +178,19 @@ def give_hint(request: ChatRequest, game: Game, how_to_confirm: str) -> Toast:
         return Toast(lines(reason(say, cost), how_to_confirm), is_alert=True)
     if hint is None:
         return Toast(say("💡 Still thinking. Ask again in a moment."), is_pending=True)
-    if not (request.chat.is_group or game.shows_hint):
-        _redraw(request, request.tx.change(game, shows_hint=True, shows_shuffle=False))
-    advice = wording.hint(say, hint, _shows_numbers(request, game))
-    if not hint.is_first:
-        return Toast(advice)
-    if request.chat.is_group:
-        warning = say("You’ve taken a hint, so this puzzle earns you no points or records.")
-    else:
-        warning = say("You’ve taken a hint, so this puzzle sets no records.")
-    return Toast(lines(advice, warning), is_alert=True)
+    advice = coaching_texts.hint(say, hint, _shows_numbers(request, game))
+    if hint.step and request.chat.is_group:
+        # Another player may move before the board is redrawn, so the toast has the sentence too.
+        return Toast(lines(advice, coaching_texts.sentence(say, hint.step)))
+    if hint.step and not game.shows_hint:
+        return Toast(lines(advice, say("I’ll coach you until you tap 🔕.")))
+    return Toast(advice)
+
+
+def on_stop_coach(request: ChatRequest, game: Game, press: data.StopCoach) -> Toast:
+    play.stop_coach(request, game.id)
+    say = request.say_to_player
+    return Toast(say("The coach is off. 💡 brings it back."))
 
 
 def on_seat(request: ChatRequest, game: Game, press: data.Seat) -> Toast:

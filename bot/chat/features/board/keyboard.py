@@ -35,6 +35,7 @@ class BoardKeyboard:
     app: list[Button]
     is_shared: bool
     has_hints: bool
+    is_coached: bool
     shows_numbers: bool
 
     def keyboard(self, panel: Panel | None) -> Keyboard:
@@ -78,13 +79,13 @@ class BoardKeyboard:
     def _tools(self) -> list[Button]:
         """Return the row of helper buttons under the tiles, such as undo and hint.
 
-        A board that has no hints has the goal button instead. The buttons for 🔢, the app and the
-        pocket follow where they apply.
+        A board that has no hints has the goal button instead. The buttons for 🔕, 🔢, the app and
+        the pocket follow where they apply.
         """
         game = self.game
         undo = button("↩️", data.Undo(game.id, game.revision))
         aid = self._key("💡", data.Hint) if self.has_hints else self._key("🖼", data.Goal)
-        row = [undo, aid]
+        row = [undo, aid, self._key("🔕", data.StopCoach)] if self.is_coached else [undo, aid]
         if self.board.size > LARGEST_FULL_GRID:
             row.append(button("🔢", data.Grid(game.id, is_full=0 if game.shows_grid else 1)))
         return [*row, *self.app, *self._pocket()]

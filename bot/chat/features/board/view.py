@@ -17,8 +17,8 @@ from bot.chat.features.board.keyboard import LARGEST_FULL_GRID, BoardKeyboard
 from bot.chat.messages.content import Content, Media, ViewContext
 from bot.engine import targets
 from bot.pictures.animations import ANIMATION_MS, animate_flight, animate_path
-from bot.pictures.boards import draw_board
-from bot.play import contest_state, rules, sources, state
+from bot.pictures.boards import Marks, draw_board
+from bot.play import Hint, coaching, contest_state, rules, sources, state
 from bot.play.act import Context
 from bot.puzzle.board import Board
 from bot.puzzle.notation import read_board
@@ -50,20 +50,22 @@ def _playing(context: ViewContext, game: Game, deal: Deal) -> Content:
     """
     position = read_board(game.board)
     seats = state.seats(context.tx, game) if context.chat.is_group else []
-    hinted = position.tile_for(game.plan[0]) if game.shows_hint and game.plan else None
+    hint = coaching.shown_hint(context.chat, game)
     panel = state.panel_at(game, context.now)
-    caption = captions.playing(context, game, deal, position, seats)
+    caption = captions.playing(context, game, deal, position, seats, hint)
     say = context.say
-    label = say("📱 App") if deal.size <= LARGEST_FULL_GRID else "📱"
+    is_coached = coaching.is_on(context.chat, game)
+    label = say("📱 App") if deal.size <= LARGEST_FULL_GRID and not is_coached else "📱"
     app = mini_app.under_board(context.api, context.chat, label, game)
     keyboard = BoardKeyboard(
         say,
         game,
         position,
-        hinted,
+        hint.tile if hint else None,
         app,
         is_shared=context.chat.is_group,
         has_hints=not contest_state.is_secret(context, game),
+        is_coached=is_coached,
         shows_numbers=captions.shows_numbers(context.chat, position),
     ).keyboard(panel)
     if game.shows_shuffle and context.may_play(shuffle := _shuffle(context, deal)):
@@ -74,7 +76,7 @@ def _playing(context: ViewContext, game: Game, deal: Deal) -> Content:
     seen = partial(play.note_seen, game_id=game.id, revision=game.revision, holder_id=holder_id)
     # The clock for a turn, or for a contest's game, starts only once the board can be seen.
     starts_clock = holder_id is not None or (game.contest_id is not None and not game.started_at)
-    still = _still(context, deal, position, hinted)
+    still = _still(context, deal, position, hint)
     return Content(caption, keyboard, still, lasts=lasts, on_shown=seen if starts_clock else None)
 
 
@@ -247,11 +249,15 @@ def nudge(context: ViewContext) -> Content | None:
     return Content(say("{name}, it’s your turn!", name=name), keyboard)
 
 
-def _still(context: ViewContext, deal: Deal, position: Board, hinted: int | None = None) -> Media:
-    """Return a still image of a board, highlighting the tile `hinted` if one is given."""
+def _still(context: ViewContext, deal: Deal, position: Board, hint: Hint | None = None) -> Media:
+    """Return a still image of a board, marked with a hint if one is given."""
     numbers = context.chat.shows_numbers
-    draw = partial(draw_board, context.picture(deal), position, numbers=numbers, marked=hinted)
-    return Media(f"{deal.picture_hash} {position} {numbers} {hinted}", draw)
+    marks = Marks(hint.arrow, ringed=hint.tile) if hint else None
+    if hint and (step := hint.step):
+        named = () if captions.shows_numbers(context.chat, position) else (step.tile, step.partner)
+        marks = Marks(hint.arrow, step.tile, step.cell, tuple(filter(None, named)))
+    draw = partial(draw_board, context.picture(deal), position, numbers=numbers, marks=marks)
+    return Media(f"{deal.picture_hash} {position} {numbers} {marks}", draw)
 
 
 def _shuffle(context: ViewContext, deal: Deal) -> Media:

@@ -4,7 +4,7 @@
 import { $, onButton } from "../dom.js";
 import { isRefusal } from "../socket.js";
 import { isHidden, patchworkOn, serverNow, state, suggestionOn } from "../state.js";
-import { DAILY, HOME, PROGRESS, SETTINGS } from "../targets.js";
+import { COURSE, DAILY, HOME, PROGRESS, SETTINGS } from "../targets.js";
 import { addShortcut, checkShortcut, on } from "../telegram.js";
 import { say } from "../words.js";
 import { changed, openDialog, setTimer, toast } from "./common.js";
@@ -99,6 +99,7 @@ $("gallery").onchange = ({ target }) => {
 onButton("pictures", startGame);
 onButton("waiting", (target) => open(target, HOME));
 $("daily").onclick = () => open(DAILY, HOME);
+$("learn").onclick = () => open(COURSE);
 $("suggested").onclick = followSuggestion;
 $("remind").onclick = remind;
 $("shortcut").onclick = addShortcut;

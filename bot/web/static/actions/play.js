@@ -2,7 +2,7 @@
 
 /** @import { Game } from "../game.js" */
 /** @import { Answer } from "../state.js" */
-import { $ } from "../dom.js";
+import { $, onSwitch } from "../dom.js";
 import { UNDO } from "../game.js";
 import { howToMove, input, listen } from "../input.js";
 import { finishedRows, positionsOn, solved, swapsTo } from "../rules.js";
@@ -21,7 +21,7 @@ import {
   toast,
 } from "./common.js";
 import { needPictures } from "./pictures.js";
-import { ask, open } from "./session.js";
+import { ask, open, socket } from "./session.js";
 
 // These are all in milliseconds.
 const PAUSE_BEFORE_PLAYBACK = 700;
@@ -216,6 +216,7 @@ function uncover() {
 
 /**
  * Ask for a hint and show it, asking again for as long as the solver is still working.
+ * A hint that is the coach's step turns the coach on.
  * @param {boolean} isSure The player has accepted that the hint costs them the game's points.
  */
 async function takeHint(isSure) {
@@ -224,8 +225,13 @@ async function takeHint(isSure) {
   if (!game) return;
   const { revision } = game.position;
   const reply = await ask("hint", { is_sure: isSure }, "HintCosts");
-  if (state.play !== play || game.position.revision !== revision) return;
-  if (reply && !isRefusal(reply)) {
+  if (state.play !== play) return;
+  if (reply && !isRefusal(reply) && reply.step) {
+    play.coaching = { step: reply.step, isAsking: false };
+    uncover();
+  } else if (game.position.revision !== revision) {
+    return;
+  } else if (reply && !isRefusal(reply)) {
     const hint = { revision, tile: reply.tile, text: reply.text ?? say("Thinking…") };
     play.hint = hint;
     if (!reply.tile) {
@@ -242,6 +248,12 @@ async function takeHint(isSure) {
     }
   }
   changed();
+}
+
+function stopCoach() {
+  state.play.coaching = null;
+  changed();
+  socket.ask("do", { verb: "stop_coach" });
 }
 
 /** Open the game's menu, which explains the controls and offers actions such as giving up. */
@@ -299,7 +311,7 @@ const strokes = listen($("board"), {
 });
 $("more").onclick = openMenu;
 $("to-home").onclick = () => open(HOME, openGame()?.view.target);
-$("hint").onclick = () => takeHint(false);
+onSwitch("hint", () => (state.play.coaching ? stopCoach() : takeHint(false)));
 $("undo").onclick = () => {
   uncover();
   strokes.finish();

@@ -1,11 +1,11 @@
 // The handlers of the review panel, which steps through an ended game's moves or its solution.
 
 /** @import { OpenReview } from "../state.js" */
-import { $ } from "../dom.js";
+import { $, onButton } from "../dom.js";
 import { isRefusal } from "../socket.js";
 import { reviewedPath, state } from "../state.js";
 import { changed, clearTimers, focusOn, setTimer } from "./common.js";
-import { socket } from "./session.js";
+import { open, socket } from "./session.js";
 
 /** How many milliseconds each move is shown while a game's review plays automatically. */
 const STEP = 450;
@@ -109,4 +109,10 @@ $("step-back").onclick = onReview((review) => goTo(review, review.at - 1));
 $("step-on").onclick = onReview((review) => goTo(review, review.at + 1));
 $("next-loss").onclick = onReview(goToNextSlip);
 $("run").onclick = onReview(toggleRunning);
+onButton("splits", (at) => {
+  if (!state.review) return;
+  state.review.isOwnPath = true;
+  goTo(state.review, Number(at));
+});
+$("review-lesson").onclick = onReview(({ data }) => open(data.lesson?.target ?? "", state.target));
 $("done").onclick = close;

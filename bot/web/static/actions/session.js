@@ -222,7 +222,8 @@ async function signIn() {
  * Record which screen the server has opened, and clear the state left by the previous screen.
  * @param {OpenReply} reply
  */
-function arrive({ target, player }) {
+function arrive({ target, player, offers_course: offersCourse }) {
+  state.offersCourse = offersCourse || (state.offersCourse && target === state.target);
   if (target !== state.target) {
     state.rivals = state.nextGame = state.backTarget = state.dialog = null;
     Object.assign(state.offers, { all: [], old: null, leftTarget: state.target, player: "here" });
@@ -293,6 +294,7 @@ function receiveOffers({ offers: all }) {
 /** Record that the player is sliding tiles, which takes any offer off the board. */
 function notePlaying() {
   const { offers } = state;
+  state.offersCourse = false;
   const unnoted = offers.all.filter(({ key, is_own }) => is_own && !offers.old?.includes(key));
   offers.old?.push(...unnoted.map(({ key }) => key));
   offers.player = "here";
@@ -376,7 +378,7 @@ function handleVisibility() {
 }
 
 /** Send every game's unsaved slides to the server without delay. */
-function flushSlides() {
+export function flushSlides() {
   for (const game of state.games) game.flush();
 }
 

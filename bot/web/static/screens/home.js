@@ -1,4 +1,4 @@
-// The code that draws home: today's puzzle, the games that are waiting, and the gallery.
+// The code that draws home: today's puzzle, the games that are waiting, the course and the gallery.
 
 /** @import { Daily, Day, GalleryPicture, HomeView, Waiting } from "../types.js" */
 import {
@@ -29,6 +29,9 @@ export function draw(home) {
     $("waiting").replaceChildren(...home.waiting.map((each) => listRow(each, element("time"))));
     $("waiting").classList.toggle("is-next", isDailyOver(home.daily));
     write("suggested", suggestionText(home));
+    write("learn-title", say("Learn to solve"));
+    const course = { done: home.lessons_done, all: home.lessons };
+    write("learn-detail", say("Lessons done: {done} of {all}", course));
     drawGallery(home);
   }
   const { status, offers_reminder: offersReminder } = home.daily;

@@ -9,6 +9,7 @@ import { finishedRows, hasPocket, isSolved, placed, placeOf, play } from "../rul
 import {
   belongsToRival,
   canPlay,
+  coachedBoard,
   isOutOfTime,
   reviewedStep,
   serverNow,
@@ -28,9 +29,7 @@ const SLOWEST_GLIDE = 200;
  * @typedef {{ text: string, tile?: number }} Advice
  */
 
-const board = new Board($("tiles"), (tile, row, column) =>
-  say("{tile}, row {row}, column {column}", { tile, row, column }),
-);
+const board = new Board($("tiles"));
 
 /**
  * Draw the play screen: a game's board, the header above it and the buttons around it.
@@ -93,7 +92,7 @@ function drawMarks(game) {
   const { blocked, moverTag, lastMove } = state.play;
   board.mark("is-plain", (tile) => !showsNumber(view, tile));
   const betterTile = state.review && reviewedStep(state.review).slip?.betterTile;
-  const markedTile = betterTile ?? adviceFor(game)?.tile;
+  const markedTile = betterTile ?? coachedBoard().step?.tile ?? adviceFor(game)?.tile;
   board.mark("is-hinted", (tile) => tile === markedTile);
   if (blocked && hasChanged("blocked tile", blocked)) board.flash(blocked.tile);
   if (hasChanged("mover's tag", moverTag)) {
@@ -129,6 +128,7 @@ function drawLayout({ view }) {
     "is-stopped": view.status === "stopped" && !isReview,
     "is-review": isReview,
     "has-other-players": view.group !== null || isRace || state.rivals !== null,
+    "has-coach": state.shown.has("coach"),
     "has-standings": state.rivals !== null,
   };
   $("play").style.setProperty("--notes", String(view.result?.notes.length ?? 0));
@@ -198,6 +198,7 @@ function drawTools(game) {
   label("undo", say("Undo"));
   label("hint", say("Hint"));
   $("goal").setAttribute("aria-pressed", String(isPeeking));
+  $("hint").setAttribute("aria-pressed", String(state.play.coaching !== null));
   $("more").hidden = $("undo").hidden = !isPlayable;
   $("to-home").hidden = isPlayable;
   $("hint").hidden = !isPlayable || (view.contest !== null && !view.contest.has_hints);
@@ -213,14 +214,15 @@ function drawTools(game) {
  * @returns {Advice | null}
  */
 function adviceFor(game) {
-  const { hint, playback } = state.play;
-  if (!canPlay(game) || playback || isOutOfTime(game.view)) return null;
+  const { hint, playback, coaching } = state.play;
+  if (!canPlay(game) || playback || coaching || isOutOfTime(game.view)) return null;
   const lastCallAt = game.position.revision === 0 && game.view.contest?.last_call_at;
   if (lastCallAt) {
     const time = countdownText(lastCallAt - serverNow());
     return { text: say("⏳ Move within {time}, or the round ends", { time }) };
   }
-  return hint ?? pocketAdvice(game);
+  const isStuck = game.position.revision < (game.view.offers_coach_until ?? 0);
+  return hint ?? pocketAdvice(game) ?? (isStuck ? { text: say("Stuck? 💡 shows the way") } : null);
 }
 
 /**

@@ -1,12 +1,11 @@
 // The code that draws the review panel, in which a player steps through an ended game's moves.
 
 /** @import { OpenReview } from "../state.js" */
+/** @import { Review } from "../types.js" */
 import { $, element, hasChanged, label, write } from "../dom.js";
+import { ARROWS, sizeOf } from "../rules.js";
 import { openGame, reviewedPath, reviewedStep, showsNumber } from "../state.js";
-import { dotted, say } from "../words.js";
-
-/** @type {Record<string, string>} */
-const ARROWS = { L: "←", U: "↑", D: "↓", R: "→" };
+import { clockText, dotted, say } from "../words.js";
 
 const slider = /** @type {HTMLInputElement} */ ($("slider"));
 
@@ -37,6 +36,25 @@ export function draw(review) {
   if (hasChanged("slip marks", data, isOwnPath)) {
     $("marks").replaceChildren(...losses.map(([step]) => newMark(step / path.length)));
   }
+  if (hasChanged("splits", String(data.splits), String(data.start))) drawSplits(data);
+  write("review-lesson", data.lesson && say("🎓 A lesson to help: {title}", data.lesson));
+}
+
+/**
+ * Draw a button for each row that was finished, with the moves and the time that it took.
+ * Each button has as its value the count of moves at which its row was begun.
+ * @param {Review} review
+ */
+function drawSplits({ start, splits }) {
+  let begun = 0;
+  const buttons = splits.map(([moves, time], at) => {
+    const name = at < sizeOf(start) - 2 ? say("Row {row}", { row: at + 1 }) : say("Last two rows");
+    const figures = [say("Moves: {moves}", { moves }), time === null ? "" : clockText(time)];
+    const value = String(begun);
+    begun += moves;
+    return element("button", { value }, name, ...figures.map((text) => element("small", {}, text)));
+  });
+  $("splits").replaceChildren(...buttons);
 }
 
 /**

@@ -1,0 +1,85 @@
+"""The coach and the method's pages, in the chat."""
+
+import re
+
+import pytest
+
+from bot.puzzle import lessons
+from storage.schema import Assist, Game
+from tests.support.pixels import difference
+from tests.support.world import TRAP
+
+
+def named(toast):
+    return int(re.match(r"💡 Move (\d+) [←↑↓→]", toast)[1])
+
+
+async def test_in_private_it_stays_on_and_each_toast_names_the_next_slide(world, chat):
+    await chat.start_game("3 hard")
+    assert "sets no records" in await chat.tap("💡") and not world.rows(Assist)
+    toast = await chat.tap("💡", pause=0.6)
+    assert toast == "💡 Move 9 ↓\nI’ll coach you until you tap 🔕."
+    assert chat.board.text == "💡 Slide 9 down into the pocket, to make room."
+    await world.restart()
+    while not toast.startswith("🎉"):
+        assert chat.button(f"💡{named(toast)}")[1]["style"] == "success"
+        toast = await chat.tap(named(toast))
+    assert chat.game.status == "won" and "💡" in chat.board.text
+
+
+async def test_it_explains_the_trap_keeps_up_with_any_move_and_can_be_turned_off(chat):
+    await chat.start_game("4 easy", position=TRAP)
+    unmarked = chat.board.file.data
+    assert named(await chat.tap("💡")) == 4
+    assert "3 and 4 could only go in swapped" in chat.board.text
+    assert difference(chat.board.file.data, unmarked) > 0.2
+    assert named(await chat.tap(15)) == 15
+    await chat.tap("↩️")
+    assert await chat.tap("🔕") == "The coach is off. 💡 brings it back."
+    assert "Tiles in place" in chat.board.text and "🔕" not in str(chat.board.labels)
+    assert difference(chat.board.file.data, unmarked) == 0
+    assert await chat.tap(15) == "15 → · 1 move"
+
+
+async def test_a_groups_board_shows_a_step_only_until_the_next_slide(world, group):
+    await group.start_game("4 easy", position=TRAP)
+    assert (await group.tap("💡", by=world.owl)).startswith("💡 Move 4 ↓\nFrom here, 3 and 4")
+    assert "swapped" in group.board.text and "🔕" not in str(group.board.labels)
+    assert await group.tap("💡4", by=world.owl) == "4 ↓ · 1 move"
+    assert "Last move: Owl" in group.board.text
+
+
+async def test_it_is_offered_once_to_a_player_who_makes_no_progress(chat):
+    await chat.start_game("4 easy", position=TRAP)
+    await chat.send("15")
+    for typed, is_offered in (("15 " * 58, False), ("15 15", True), ("15 " * 8, False)):
+        assert ("Stuck? 💡" in await chat.send(typed)) == is_offered
+    await chat.send(
+        "".join(step.path for step in lessons.steps(lessons.COURSE["trap"], chat.position))
+    )
+    tile = chat.position.tile_for("U")
+    assert "Stuck" not in await chat.send(f"{tile} " * 62)
+
+
+async def test_it_is_not_offered_in_a_contest(chat):
+    await chat.send("/daily")
+    for _ in range(25):
+        await chat.tap("⬇️")
+        await chat.tap("⬆️")
+    assert chat.game.moves == 50 and chat.game.coach_offered_at is None
+
+
+@pytest.mark.parametrize("place", ["chat", "group"])
+async def test_help_animates_the_method_and_offers_the_trap_to_play(world, chat, group, place):
+    room = group if place == "group" else chat
+    await room.send("/help")
+    await room.tap("How to solve")
+    shown = room.last
+    for _ in range(2):
+        await room.tap("▶️", on=shown)
+    assert room.last is shown and shown.file.kind == "animation"
+    assert shown.text.startswith("🎓 The trap · 3/4\nNo turning can mend a row that ends in 4 3")
+    await room.tap("Try it")
+    await room.wait(2)
+    assert room.position.cells[:4] == (1, 2, 4, 3) and "swapped" in room.board.text
+    assert len(world.rows(Game)) == 1 and room.board.file.kind == "photo"
