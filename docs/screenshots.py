@@ -91,6 +91,7 @@ async def both(phone: Phone) -> list[Image.Image]:
     in_chat = await shot(phone, 5)
     screen = await Screen.in_sheet(phone)
     await screen.ready()
+    await screen.press("Not now")
     in_app = await shot(phone)
     await screen.solve("tap")
     return [in_chat, in_app, await shot(phone)]
@@ -122,12 +123,30 @@ async def in_the_app(fox: Phone) -> list[Image.Image]:
     await screens[2].solve("tap")
     race, won = await shot(phones[1]), await shot(phones[2])
     await screens[2].press("Home")
+    await screens[2].press("Not now")
     return [await shot(phones[2], 3), shared, race, won]
+
+
+async def learning(phone: Phone) -> list[Image.Image]:
+    """Return screenshots of the coach in the app, the list of lessons and one lesson."""
+    await phone.start()
+    await phone.send("/newgame reef 1 2 3 4 / 5 6 11 7 / 9 8 _ 12 / 13 10 14 15 / 16")
+    await phone.see("0 moves")
+    screen = await Screen.in_sheet(phone)
+    await screen.ready()
+    await screen.press("Not now")
+    await screen.press("Hint")
+    coached = await shot(phone)
+    await screen.menu("Home")
+    await screen["learn"].click()
+    course = await shot(phone)
+    await screen["lessons"].get_by_role("button", name="The trap").click()
+    return [coached, course, await shot(phone)]
 
 
 async def main() -> None:
     """Play each scene and save its screenshots, and then save a sheet of the gallery."""
-    for name, scene in (("both", both), ("app", in_the_app)):
+    for name, scene in (("both", both), ("app", in_the_app), ("learn", learning)):
         async with open_phone(height=700, scale=1.5, has_app=True) as phone:
             pictures = await scene(phone)
             save(name, pictures, across=len(pictures))

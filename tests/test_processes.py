@@ -150,6 +150,7 @@ async def test_a_stop_with_a_call_in_flight_hands_back_the_lease(world, chat, ho
 
 async def test_a_stop_with_the_solver_at_work_leaves_no_process_behind(world, chat):
     bot = await world.start()
+    await chat.use_shortest_hints()
     await deal(chat, "6 hard")
     await chat.tap("💡")
     chat.press("💡")

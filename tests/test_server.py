@@ -76,6 +76,7 @@ async def test_health_fails_when_the_webhook_is_taken_away(world, port, caplog):
 @pytest.mark.slow
 async def test_the_metrics_count_what_happened(world, chat, port):
     await port.open()
+    await chat.use_shortest_hints()
     await chat.start_game("4 easy")
     before = await port.metrics()
     world.telegram.inject(faults.flooded(2), on=faults.EDITS)

@@ -74,6 +74,7 @@ async def test_an_operators_picture_of_such_a_name_wins(world, chat, tmp_path):
 
 @pytest.mark.slow
 async def test_one_of_korfs_boards_has_its_published_length(chat):
+    await chat.use_shortest_hints()
     await chat.start_game(f"15 {KORF_12}")
     assert "45 moves to go" in await chat.tap("💡")
     first, second, *_ = (await chat.send(chat.game.plan)).splitlines()

@@ -35,7 +35,8 @@ HISTORY = 10_000
 # These may read a whole log, table or group. Each is paid for beforehand, or is done at a set pace.
 PAID_FOR = (
     wins.record_win,  # It runs once for each game, whose slides were rate-limited.
-    state.counted_path,  # A review and a replay each have a rate limit.
+    state.counted_path,  # A replay has a rate limit.
+    play.review,  # So has a review.
     queries.known_in,  # A search by name has a rate limit.
     race_views.rivals,  # It runs twice a second at most, for all who watch.
     scores.top,  # It is drawn at its chat's pace.

@@ -31,7 +31,7 @@ def on_privacy(request: ChatRequest, _: Words) -> None:
     text = lines(
         bold(say("🔒 What I store, and for how long")),
         say(
-            "• Your Telegram id, first name, moves and scores, and the groups you play in:"
+            "• Your Telegram id, first name, moves, scores and lessons, and the groups you play in:"
             " until you delete them."
         ),
         say(

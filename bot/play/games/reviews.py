@@ -13,8 +13,8 @@ from bot.puzzle import splits
 from bot.puzzle.notation import read_board
 from bot.puzzle.review import Loss
 from storage import jobs, queries
-from storage.queries import LoggedSlide
 from storage.schema import Deal, Game, Job, Review
+from storage.transaction import Transaction
 
 
 def find_solution(act: Act, game_id: int) -> Deal:
@@ -44,30 +44,30 @@ def review(act: Act, game_id: int) -> Review:
     if needs_solver or found is None or found.splits is None:
         act.spend("reviews", 1)
     if found is None or found.splits is None:
-        slides = state.counted_slides(game, queries.log(tx, game.id))
-        start, path = read_board(tx.get(Deal, game.deal_id).board), "".join(s.path for s in slides)
-        found = tx.change(
-            found or tx.add(Review(game_id=game.id, path=path)),
-            splits=_splits(game, slides, splits.row_ends(start, path)),
-            lesson=splits.best_lesson(start, path),
-        )
+        found = _store_splits(tx, game, found)
     if needs_solver:
         jobs.request(tx, "review", found.id, act.now, act.requester)
     return found
 
 
-def _splits(game: Game, slides: list[LoggedSlide], ends: list[int]) -> list[list[int | None]]:
-    """Return the moves and the milliseconds of each stretch of a game that ends at one of `ends`.
+def _store_splits(tx: Transaction, game: Game, stored: Review | None) -> Review:
+    """Work out what each row of a game took and which lesson would help, and store both.
 
     Slides that were typed or that came late were not logged when they were made, so give no times.
     """
-    began = game.started_at or game.created_at
-    times = [began, *(slide.at for slide in slides for _ in slide.path)]
+    slides = state.counted_slides(game, queries.log(tx, game.id))
+    start = read_board(tx.get(Deal, game.deal_id).board)
+    path = "".join(slide.path for slide in slides)
+    times = [game.started_at or 0, *(slide.at for slide in slides for _ in slide.path)]
     is_timed = not (game.has_typing or game.has_backlog or game.is_time_unknown)
-    return [
-        [end - begun, times[end] - times[begun] if is_timed else None]
-        for begun, end in pairwise([0, *ends])
-    ]
+    return tx.change(
+        stored or tx.add(Review(game_id=game.id, path=path)),
+        splits=[
+            [end - begun, times[end] - times[begun] if is_timed else None]
+            for begun, end in pairwise([0, *splits.row_ends(start, path)])
+        ],
+        lesson=splits.best_lesson(start, path),
+    )
 
 
 def store_losses(context: Context, review_id: int, losses: list[Loss]) -> None:
