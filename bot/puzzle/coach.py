@@ -53,10 +53,9 @@ class Step:
     path: str
 
     @property
-    def partner(self) -> int | None:
-        """Return the other tile of the pair that the step is about, if it is about a pair."""
-        is_of_pair = self.reason in ("wait", "join", "turn_in", "slip_in", "escape")
-        return sum(self.task.tiles) - self.tile if is_of_pair else None
+    def named(self) -> tuple[int, ...]:
+        """Return the tiles that the step is about, of which `tile` is one."""
+        return (self.tile,) if self.reason in ("park", "unpark", "shortcut") else self.task.tiles
 
 
 def next_step(board: Board) -> Step:
@@ -91,12 +90,12 @@ def _step_of_pair(board: Board, task: Task) -> Step:
     home = _routes_home(size, task)
     if (first_at, second_at) == (corner, beside):
         return replace(step, path=home.path(board))
-    if home.distance(board) <= FEW_TO_TURN_IN:
-        tile = second if first_at == first - 1 else first
-        return replace(step, reason="slip_in", tile=tile, cell=tile - 1, path=home.path(board))
     if first_at == corner:
         path = _routes_to_join(size, task).path(board)
         return replace(step, reason="join", tile=second, cell=beside, path=path)
+    if home.distance(board) <= FEW_TO_TURN_IN:
+        tile = second if first_at == first - 1 else first
+        return replace(step, reason="slip_in", tile=tile, cell=tile - 1, path=home.path(board))
     return replace(step, reason="wait", cell=corner, path=_routes_to_wait(size, task).path(board))
 
 

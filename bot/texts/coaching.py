@@ -21,14 +21,14 @@ LESSON_TITLES: dict[LessonName, str] = {
 }
 # Each of these says what to do on a lesson's board.
 LESSON_AIMS: dict[LessonName, str] = {
-    "pocket": N_("A win in six moves"),
+    "pocket": N_("Put 1 to 9 in order"),
     "tile": N_("Bring 1 to the top left"),
     "row": N_("Put 1 in place, and then 2"),
     "last_two": N_("Turn 3 and 4 in together"),
     "trap": N_("Mend a row that ends in 4 3"),
-    "columns": N_("Solve them by columns, from the left"),
-    "whole_3": N_("The top row, then columns"),
-    "whole_4": N_("Two rows, then columns"),
+    "columns": N_("Solve two rows by columns, from the left"),
+    "whole_3": N_("Park 9, solve the top row, then the columns"),
+    "whole_4": N_("Park 16, solve two rows, then the columns"),
 }
 
 
@@ -67,8 +67,8 @@ def stage_name(say: Language, step: Step) -> Markup:
 
 def sentence(say: Language, step: Step) -> Markup:
     """Say what a step does, and why. Its tiles show their numbers even where numbers are off."""
-    first, second = step.task.tiles[0], step.task.tiles[-1]
-    return say(_template(step), tile=step.tile, first=first, second=second)
+    tiles = dict(zip(("first", "second", "third"), step.task.tiles, strict=False))
+    return say(_template(step), tile=step.tile, **tiles)
 
 
 def _template(step: Step) -> str:
@@ -77,14 +77,18 @@ def _template(step: Step) -> str:
         case "park":
             return N_("Slide {tile} down into the pocket, to make room.")
         case "place":
-            return N_("Bring {tile} to the marked cell. Keep leading the gap round in front of it.")
+            return N_(
+                "Bring {tile} to the marked cell: get the gap between the two, slide {tile} in, and"
+                " repeat."
+            )
         case "wait" if is_column:
             return N_(
-                "{first} and {second} go in together, so let {first} wait at the bottom of their"
-                " column."
+                "{second} can’t get in once {first} is in place, so let {first} wait at the bottom."
             )
         case "wait":
-            return N_("{first} and {second} go in together, so let {first} wait in the corner.")
+            return N_(
+                "{second} can’t get in once {first} is in place, so let {first} wait in the corner."
+            )
         case "join" if is_column:
             return N_(
                 "{first} waits at the bottom. Bring {second} to its right, and they will turn in"
@@ -96,16 +100,21 @@ def _template(step: Step) -> str:
                 " together."
             )
         case "turn_in":
-            return N_("Lead the gap round to the marked cell. Then slide {first} in, and {second}.")
+            return N_(
+                "Lead the gap round {first} and {second} to the marked cell. Then slide in {first},"
+                " and then {second}."
+            )
         case "slip_in":
             return N_("{first} and {second} are lined up, so slide them round into place.")
         case "escape":
             return N_(
-                "From here, {first} and {second} could only go in swapped. Move {second} away to"
-                " the marked cell."
+                "{first} and {second} are trapped in the wrong order. Take {second} to the marked"
+                " cell, even if {first} moves."
             )
         case "circle":
-            return N_("Slide the last three tiles round until they fit.")
+            return N_(
+                "Slide {first}, {second} and {third} round in a circle, until they are in order."
+            )
         case "unpark":
             return N_("Slide {tile} back up, and you win!")
         case "shortcut":

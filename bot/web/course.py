@@ -70,7 +70,7 @@ def step_on(say: Language, board: Board, step: coach.Step) -> Step:
         start=board.cells,
         path=step.path,
         tile=step.tile,
-        partner=step.partner,
+        named=step.named,
         cell=step.cell,
         settled=sorted(method.settled_tiles(board)),
         stage=plain(coaching.stage_name(say, step)),

@@ -124,7 +124,7 @@ class Step(Struct):
     start: tuple[int, ...]
     path: str
     tile: int
-    partner: int | None
+    named: tuple[int, ...]
     cell: int
     settled: list[int]
     stage: str

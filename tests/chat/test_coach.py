@@ -31,7 +31,7 @@ async def test_it_explains_the_trap_keeps_up_with_any_move_and_can_be_turned_off
     await chat.start_game("4 easy", position=TRAP)
     unmarked = chat.board.file.data
     assert named(await chat.tap("💡")) == 4
-    assert "3 and 4 could only go in swapped" in chat.board.text
+    assert "3 and 4 are trapped in the wrong order" in chat.board.text
     assert difference(chat.board.file.data, unmarked) > 0.2
     assert named(await chat.tap(15)) == 15
     await chat.tap("↩️")
@@ -43,8 +43,8 @@ async def test_it_explains_the_trap_keeps_up_with_any_move_and_can_be_turned_off
 
 async def test_a_groups_board_shows_a_step_only_until_the_next_slide(world, group):
     await group.start_game("4 easy", position=TRAP)
-    assert (await group.tap("💡", by=world.owl)).startswith("💡 Move 4 ↓\nFrom here, 3 and 4")
-    assert "swapped" in group.board.text and "🔕" not in str(group.board.labels)
+    assert (await group.tap("💡", by=world.owl)).startswith("💡 Move 4 ↓\n3 and 4")
+    assert "trapped" in group.board.text and "🔕" not in str(group.board.labels)
     assert await group.tap("💡4", by=world.owl) == "4 ↓ · 1 move"
     assert "Last move: Owl" in group.board.text
 
@@ -81,5 +81,5 @@ async def test_help_animates_the_method_and_offers_the_trap_to_play(world, chat,
     assert shown.text.startswith("🎓 The trap · 3/4\nNo turning can mend a row that ends in 4 3")
     await room.tap("Try it")
     await room.wait(2)
-    assert room.position.cells[:4] == (1, 2, 4, 3) and "swapped" in room.board.text
+    assert room.position.cells[:4] == (1, 2, 4, 3) and "trapped" in room.board.text
     assert len(world.rows(Game)) == 1 and room.board.file.kind == "photo"

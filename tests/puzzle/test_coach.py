@@ -109,6 +109,7 @@ def test_it_wins_at_every_size_though_random_moves_are_thrown_in(size, has_pocke
         ("1 2 3 / _ 5 6 / 4 7 8", "columns", "shortcut", 4),
         ("1 2 4 3 / 10 15 _ 8 / 11 7 6 14 / 9 12 13 5", "trap", "escape", 4),
         ("1 2 3 4 / 5 6 7 8 / 13 _ 11 12 / 9 14 10 15", "trap", "escape", 13),
+        ("1 8 2 / 4 3 _ / 7 6 5", "last_two", "join", 3),
         ("1 2 9 8 / 12 3 _ 6 / 15 14 11 4 / 13 10 5 7", "last_two", "wait", 3),
     ],
 )
@@ -126,8 +127,7 @@ def test_every_sentence_names_its_tiles_in_every_language(say):
         while not board.is_solved:
             step = next_step(board)
             text = said[step.reason] = coaching.sentence(say, step)
-            named = () if step.reason in ("circle", "shortcut") else (step.tile, step.partner)
-            assert all(str(tile) in text for tile in named if tile)
+            assert step.reason == "shortcut" or all(str(tile) in text for tile in step.named)
             assert coaching.stage_name(say, step)
             board = board.play(step.path)
     assert set(said) == set(get_args(Reason)) and len(set(said.values())) == len(said)

@@ -18,7 +18,7 @@ async def test_whole_steps_lead_to_the_win_and_the_coach_outlasts_the_page(world
     await chat.start_game("4 easy", position=TRAP)
     page = await app.open(world.fox)
     step = (await page.ask("hint"))["step"]
-    assert (step["stage"], step["tile"], step["partner"]) == ("Row 1 · the trap", 4, 3)
+    assert (step["stage"], step["tile"], step["named"]) == ("Row 1 · the trap", 4, [3, 4])
     assert (await app.open(world.fox)).game["is_coached"]
     await page.ask("do", verb="stop_coach")
     assert not (await app.open(world.fox)).game["is_coached"]
@@ -68,7 +68,7 @@ async def test_only_a_fresh_position_solved_marks_a_lesson_and_nothing_is_posted
 async def test_the_first_lesson_is_six_moves_and_three_short_sentences(world, app):
     steps = (await app.open(world.fox, "learn_pocket")).latest["lesson"]["steps"]
     assert [len(step["path"]) for step in steps] == [1, 4, 1]
-    assert all(len(step["text"].split()) <= 10 for step in steps)
+    assert all(len(step["text"].split()) <= 14 for step in steps)
 
 
 async def test_a_wrong_move_is_explained_and_an_impossible_one_refused(world, app):

@@ -42,7 +42,7 @@ async def test_the_coach_keeps_up_names_hidden_numbers_and_leads_to_the_win(site
     await screen.press("Back")
     await screen.ready()
     await screen.press("Hint")
-    await screen.see("3 and 4 could only go in swapped", "#coach")
+    await screen.see("3 and 4 are trapped", "#coach")
     await expect(screen["coach-spoken"]).to_have_text("💡 Move 4 ↓ · Marked cell: row 3, column 3")
     await expect(screen.tile(4)).to_contain_class("is-hinted")
     await expect(screen.frame.locator("#tiles .tile:not(.is-plain)")).to_have_text(["3", "4"])
@@ -67,7 +67,7 @@ async def test_a_newcomer_watches_the_first_lesson_errs_and_does_it_alone(site):
     await site.start()
     screen = await site.open(site.world.fox)
     await screen["banner"].get_by_role("button", name="Show me").click()
-    for sentence in ("into the pocket", "last three tiles", "back up"):
+    for sentence in ("into the pocket", "round in a circle", "back up"):
         await screen.see(sentence, "#coach")
         await screen["lesson-on"].click()
     await screen.press("My turn")

@@ -339,8 +339,7 @@ export const canPlay = (game) => game.isPlaying && !belongsToRival(game.view);
 export function showsNumber(view, tile) {
   const lookalikes = state.pictures.get(view.picture)?.lookalikes[view.size];
   if (!lookalikes) return true;
-  const { step } = coachedBoard();
-  const isNamed = tile === step?.tile || tile === step?.partner;
+  const isNamed = coachedBoard().step?.named.includes(tile) ?? false;
   return hasPocket(view.cells) && (view.shows_numbers || isNamed || lookalikes.includes(tile));
 }
 

@@ -654,7 +654,7 @@
  * @property {number[]} start The board from which `path` is played.
  * @property {string} path
  * @property {number} tile
- * @property {number | null} partner The other tile that the step's text names.
+ * @property {number[]} named The tiles that the step is about.
  * @property {number} cell An index in the board's cells.
  * @property {number[]} settled The tiles that the method has no need to move again.
  * @property {string} stage

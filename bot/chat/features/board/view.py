@@ -254,8 +254,8 @@ def _still(context: ViewContext, deal: Deal, position: Board, hint: Hint | None 
     numbers = context.chat.shows_numbers
     marks = Marks(hint.arrow, ringed=hint.tile) if hint else None
     if hint and (step := hint.step):
-        named = () if captions.shows_numbers(context.chat, position) else (step.tile, step.partner)
-        marks = Marks(hint.arrow, step.tile, step.cell, tuple(filter(None, named)))
+        named = () if captions.shows_numbers(context.chat, position) else step.named
+        marks = Marks(hint.arrow, step.tile, step.cell, named)
     draw = partial(draw_board, context.picture(deal), position, numbers=numbers, marks=marks)
     return Media(f"{deal.picture_hash} {position} {numbers} {marks}", draw)
 

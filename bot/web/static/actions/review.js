@@ -109,10 +109,6 @@ $("step-back").onclick = onReview((review) => goTo(review, review.at - 1));
 $("step-on").onclick = onReview((review) => goTo(review, review.at + 1));
 $("next-loss").onclick = onReview(goToNextSlip);
 $("run").onclick = onReview(toggleRunning);
-onButton("splits", (at) => {
-  if (!state.review) return;
-  state.review.isOwnPath = true;
-  goTo(state.review, Number(at));
-});
+onButton("splits", (at) => state.review && goTo(state.review, Number(at)));
 $("review-lesson").onclick = onReview(({ data }) => open(data.lesson?.target ?? "", state.target));
 $("done").onclick = close;

@@ -8,7 +8,8 @@ import { ARROWS, nextMove, placeOf, play, solved, tileAt } from "../rules.js";
 import { coachedBoard, state } from "../state.js";
 import { dotted, say } from "../words.js";
 
-const target = element("b", { id: "coach-target" });
+const number = element("span");
+const target = element("b", { id: "coach-target" }, number);
 const arrow = element("i", { id: "coach-arrow" });
 const marks = element("div", { id: "coach-marks", className: "tiles" }, target, arrow);
 marks.setAttribute("aria-hidden", "true");
@@ -54,7 +55,8 @@ function drawTarget({ tile, cell }, cells) {
   const goal = solved(cells);
   const [row, column] = placeOf(goal, goal[cell]);
   putAt(target, row, column);
-  write(target, cells[cell] !== tile && tile);
+  write(number, tile);
+  target.hidden = cells[cell] === tile;
   return say("Marked cell: row {row}, column {column}", { row: row + 1, column: column + 1 });
 }
 

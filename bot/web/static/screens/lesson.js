@@ -31,6 +31,7 @@ function drawBoard({ view, start, step, isDone, path }) {
     label("lesson-board", say("Puzzle"));
     board.reset(cells);
   }
+  $("lesson").classList.toggle("is-finished", isDone);
   board.draw(play(cells, input.heldPath) ?? cells);
   const settled = [...(step ?? view.steps[0]).settled, ...(isDone ? view.lit : [])];
   board.mark("is-lit", (tile) => view.lit.includes(tile) || view.steps[0].settled.includes(tile));

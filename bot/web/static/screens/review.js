@@ -18,7 +18,7 @@ export function draw(review) {
   const { data, isOwnPath, at, isRunning } = review;
   const { path, losses } = reviewedPath(review);
   const par = { moves: data.solution?.length ?? 0 };
-  const parText = data.is_fewest ? say("Best: {moves}", par) : say("Par: {moves}", par);
+  const parText = data.is_fewest ? say("Fewest: {moves}", par) : say("Par: {moves}", par);
   write("own-path", say("Played: {moves}", { moves: data.own.length }));
   write("par-path", Boolean(data.solution) && parText);
   $("own-path").setAttribute("aria-pressed", String(isOwnPath));
@@ -28,7 +28,7 @@ export function draw(review) {
   label("step-on", say("Step forward"));
   label("run", isRunning ? say("Pause") : say("Play"));
   $("run").classList.toggle("is-running", isRunning);
-  write("next-loss", losses.length > 0 && say("Next slip"));
+  write("next-loss", losses.length > 0 && say("Next shortcut"));
   write("done", say("Done"));
   write("comment", commentOn(review));
   slider.max = String(path.length);
@@ -37,6 +37,7 @@ export function draw(review) {
     $("marks").replaceChildren(...losses.map(([step]) => newMark(step / path.length)));
   }
   if (hasChanged("splits", String(data.splits), String(data.start))) drawSplits(data);
+  $("splits").classList.toggle("is-unseen", !isOwnPath);
   write("review-lesson", data.lesson && say("🎓 A lesson to help: {title}", data.lesson));
 }
 
@@ -81,8 +82,8 @@ function commentOn(review) {
     const move = view && showsNumber(view, betterTile) ? `${betterTile} ${arrow}` : arrow;
     const values = { moves: movesLost, move };
     return review.data.is_exact
-      ? say("Moves lost here: {moves}. Best: {move}", values)
-      : say("Moves lost: about {moves}. Better: {move}", values);
+      ? say("Shorter by {moves} from here: slide {move}", values)
+      : say("Shorter by about {moves} from here: slide {move}", values);
   }
   const step = say("Move {at} of {all}", { at: review.at, all: reviewedPath(review).path.length });
   return dotted(step, review.isOwnPath && slipSummary(review));
@@ -95,6 +96,6 @@ function commentOn(review) {
  */
 function slipSummary({ data: { losses, is_pending } }) {
   if (losses?.length === 0) return say("No wasted moves");
-  if (losses) return say("Slips: {count}", { count: losses.length });
+  if (losses) return say("Shortcuts: {count}", { count: losses.length });
   return is_pending ? say("Thinking…") : say("More once it is over for everyone");
 }
