@@ -123,7 +123,6 @@ async def in_the_app(fox: Phone) -> list[Image.Image]:
     await screens[2].solve("tap")
     race, won = await shot(phones[1]), await shot(phones[2])
     await screens[2].press("Home")
-    await screens[2].press("Not now")
     return [await shot(phones[2], 3), shared, race, won]
 
 

@@ -620,8 +620,8 @@ class Game(Row):
     # This many of the method's tasks have been done at one time, and this many moves made since.
     most_tasks_done: int = 0
     moves_since_progress: int = 0
-    # The coach was offered at this revision, which happens once at most.
-    coach_offered_at: int | None = None
+    # The coach is offered until this revision, which happens once at most.
+    coach_offered_until: int | None = None
 
     # The next columns say how the chat shows the board.
 

@@ -196,7 +196,7 @@ BUTTONS = dict[str, tuple[type[data.ButtonData], ButtonHandler[Any]]](
         _on(data.Rematch, contests.on_rematch),
         _on(data.Help, help.on_help_page),
         _on(data.Method, method.on_page),
-        _on(data.TryPosition, method.on_try),
+        _on(data.TryPosition, newgame.on_try),
         _on(data.Top, scores.on_period),
         _on(data.TopPage, scores.on_page),
         _on(data.ScoreboardPage, scoreboards.on_page),

@@ -69,7 +69,9 @@ _FIXED: dict[type[Exception], str] = {
     no.EndedForGood: N_("Only an admin can bring that game back."),
     no.SolvedAlready: N_("That position is solved already."),
     no.NoSuchDaily: N_("You can practise the daily puzzles of the last 30 days."),
-    no.FinishFirst: N_("Finish your race or daily puzzle first, and then paste a position."),
+    no.FinishFirst: N_(
+        "Finish your race or daily puzzle first, and then start from a set position."
+    ),
     no.NoChallenge: N_("That game can’t be shared as a challenge."),
     no.NoRace: N_("No race is going here."),
     no.RaceRunning: N_("A race is already going here."),

@@ -53,7 +53,7 @@ def lesson(act: Act, say: Language, name: LessonName) -> LessonView:
 def judge(say: Language, request: LessonRequest) -> LessonReply:
     """Reply to a lesson's moves with the coach's next step, and with any mistake among them.
 
-    The page sends moves and not a board, so that it can't ask about a contest's position.
+    The page sends moves and not a board, so a contest's position can't simply be handed in.
     """
     start, path = lessons.position(request.name, request.position), request.path
     board = start.play(path)

@@ -106,6 +106,8 @@ class HintRequest(_Request, tag="hint"):
 
     # The player accepts that a hint costs them the game's points.
     is_sure: bool = False
+    # The page is asking by itself, to keep up the coach that it has on in the game of this id.
+    coached_game: Number = 0
 
 
 class LessonRequest(_Request, tag="lesson"):
@@ -278,7 +280,7 @@ class SlidesReply(_Reply):
 class HintReply(_Reply):
     """The reply that gives the coach's step, or else names the shortest path's next tile.
 
-    It is empty while the solver is working.
+    It is empty while the solver is working, and if the coach that was asked for is off.
     """
 
     tile: int | UnsetType = UNSET

@@ -259,11 +259,16 @@ class Session:
     async def _on_hint(self, request: protocol.HintRequest) -> protocol.HintReply:
 
         def take_hint(act: Act, game_id: int) -> protocol.HintReply:
+            game = state.game_here(act, game_id)
+            # A request that nobody tapped for must not begin a hint in another game, or turn on a
+            # coach that the player has turned off in the chat.
+            is_on = game.id == request.coached_game and (act.chat.is_group or game.shows_hint)
+            if request.coached_game and not is_on:
+                return protocol.HintReply(request.id)
             if (hint := play.take_hint(act, game_id, request.is_sure)) is None:
                 return protocol.HintReply(request.id)
             if hint.step:
-                board = read_board(state.game_here(act, game_id).board)
-                step = course.step_on(self._say, board, hint.step)
+                step = course.step_on(self._say, read_board(game.board), hint.step)
                 return protocol.HintReply(request.id, step=step)
             text = plain(coaching.hint(self._say, hint, act.chat.shows_numbers))
             return protocol.HintReply(request.id, tile=hint.tile, text=text)

@@ -1,5 +1,6 @@
 """The coach and the method's pages, in the chat."""
 
+import math
 import re
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from bot.puzzle import lessons
 from storage.schema import Assist, Game
 from tests.support.pixels import difference
+from tests.support.telegram import faults
 from tests.support.world import TRAP
 
 
@@ -49,6 +51,28 @@ async def test_a_groups_board_shows_a_step_only_until_the_next_slide(world, grou
     assert "Last move: Owl" in group.board.text
 
 
+async def test_a_step_is_kept_off_a_groups_board_while_others_could_win_points_by_it(group):
+    await group.start_game("4 hard", position=TRAP)
+    assert (await group.confirm("💡")).endswith("Marked cell: row 3, column 3")
+    assert "trapped" not in group.board.text and "💡4" not in str(group.board.labels)
+
+
+async def test_an_easy_games_first_hint_says_its_cost_and_either_kind_marks_the_board(chat):
+    await chat.start_game("easy")
+    assert (await chat.tap("💡")).endswith("\nWith a hint, this puzzle sets no records.")
+    await chat.use_shortest_hints()
+    assert "records" not in await chat.send("/hint") and chat.button("💡9")
+
+
+async def test_the_offer_ends_once_it_is_taken(chat):
+    await chat.start_game("4 easy", position=TRAP)
+    await chat.send("15")
+    assert "Stuck?" in await chat.send("15 " * 60)
+    await chat.tap("💡")
+    await chat.tap("🔕")
+    assert "Tiles in place" in chat.board.text
+
+
 async def test_it_is_offered_once_to_a_player_who_makes_no_progress(chat):
     await chat.start_game("4 easy", position=TRAP)
     await chat.send("15")
@@ -66,7 +90,7 @@ async def test_it_is_not_offered_in_a_contest(chat):
     for _ in range(25):
         await chat.tap("⬇️")
         await chat.tap("⬆️")
-    assert chat.game.moves == 50 and chat.game.coach_offered_at is None
+    assert chat.game.moves == 50 and chat.game.coach_offered_until is None
 
 
 @pytest.mark.parametrize("place", ["chat", "group"])
@@ -83,3 +107,24 @@ async def test_help_animates_the_method_and_offers_the_trap_to_play(world, chat,
     await room.wait(2)
     assert room.position.cells[:4] == (1, 2, 4, 3) and "trapped" in room.board.text
     assert len(world.rows(Game)) == 1 and room.board.file.kind == "photo"
+
+
+async def test_the_method_neither_floods_a_group_nor_ends_its_game(world, group):
+    await group.start_game()
+    await group.send("/help")
+    for _ in range(3):
+        await group.tap("How to solve")
+    assert sum(message.text.startswith("🎓") for message in group.messages) == 1
+    await group.tap("Try it")
+    assert [game.status for game in world.rows(Game)] == ["playing"]
+
+
+async def test_the_method_can_be_read_where_no_picture_is_allowed(world, group):
+    refusal = faults.refused("Bad Request: not enough rights to send photos to the chat")
+    for call in ("sendAnimation", "sendPhoto"):
+        world.telegram.inject(refusal, on=call, times=math.inf)
+    await group.send("/help")
+    for label, title in (("How to solve", "Starting a row"), ("▶️", "A row’s last two")):
+        await group.tap(label)
+        await group.wait(6)
+        assert group.last.text.startswith(f"🎓 {title}") and not group.last.file

@@ -1,11 +1,17 @@
 """The whole game in real Chromium, in real time."""
 
 from itertools import product
+from random import Random
 
 import pytest
 from playwright.async_api import expect
 
+from bot.puzzle import lessons
 from bot.puzzle.board import SIZES
+from bot.puzzle.lessons import COURSE
+from bot.puzzle.shuffles import random_board
+from bot.texts import coaching
+from bot.texts.language import language
 from tests.support import photos
 from tests.support.browser import CHROMIUM, open_phone
 from tests.support.screen import Screen
@@ -43,17 +49,22 @@ async def test_a_newcomer_wins_and_every_size_fits_a_small_phone():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("language", ["en", "ru"])
-async def test_the_coachs_longest_sentence_fits_a_small_phone(language):
+@pytest.mark.parametrize("code", ["en", "ru"])
+async def test_each_of_the_coachs_sentences_fits_a_small_phone(code):
     async with open_phone(has_app=True) as phone:
-        await phone.become("Fox", language)
+        await phone.become("Fox", code)
         await phone.start()
         await phone.send(f"/newgame reef {TRAP}")
         await expect(phone.board.locator("img.photo")).to_be_visible()
         await phone.tap("💡")
         await expect(phone.board).to_contain_text("🔕")
-        assert await phone.height(".body") <= SMALL_PHONE
         assert await phone.cut_off_labels() == []
+        boards = [random_board(4, Random(seed)) for seed in range(12)]
+        steps = [step for each in boards for step in lessons.steps(COURSE["whole_4"], each)]
+        for text in {f"💡 {coaching.sentence(language(code), step)}" for step in steps}:
+            caption = phone.board.locator(".caption")
+            await caption.evaluate("(caption, text) => caption.textContent = text", text)
+            assert await phone.height(".body") <= SMALL_PHONE, text
 
 
 @pytest.mark.slow

@@ -5,7 +5,7 @@ import asyncio
 from bot.puzzle import lessons
 from bot.puzzle.board import Board
 from bot.puzzle.lessons import COURSE
-from storage.schema import Game, Player, Total
+from storage.schema import Assist, Game, Player, Total
 from tests.support.world import TRAP
 
 
@@ -25,6 +25,18 @@ async def test_whole_steps_lead_to_the_win_and_the_coach_outlasts_the_page(world
     while chat.game.status == "playing":
         await page.slide(*(await page.ask("hint"))["step"]["path"])
     assert chat.game.status == "won"
+
+
+async def test_a_page_that_only_keeps_up_the_coach_never_turns_it_on(world, app, chat, group):
+    await chat.start_game("easy")
+    await group.start_game("easy")
+    page, coached = await app.open(world.fox), {"coached_game": chat.game.id}
+    assert "step" not in await page.ask("hint", **coached)
+    await page.ask("hint")
+    assert "step" in await page.ask("hint", **coached)
+    await page.ask("open", target=f"g{group.game.id}")
+    assert "step" not in await page.ask("hint", **coached)
+    assert [assist.deal_id for assist in world.rows(Assist)] == [chat.deal.id]
 
 
 async def test_a_contest_has_no_coach_and_a_groups_chat_is_not_shown_the_apps(world, app, group):

@@ -124,6 +124,7 @@ def on_help(request: ChatRequest, _: Words) -> None:
 
 def on_help_page(request: ChatRequest, press: data.Help) -> None:
     if press.page == "method":
+        request.limit_posts(press)
         method.show(request)
     else:
         _show_rules(request, in_place=True)

@@ -4,7 +4,6 @@ from functools import partial
 
 from markupsafe import Markup
 
-from bot import play
 from bot.chat import button_data as data
 from bot.chat.buttons import button
 from bot.chat.features import mini_app
@@ -15,7 +14,6 @@ from bot.pictures.animations import animate_replay
 from bot.pictures.boards import draw_board
 from bot.pictures.numbers import NUMBERS, draw_numbers
 from bot.pictures.picture import Picture
-from bot.play import GameOptions
 from bot.puzzle import lessons
 from bot.texts import coaching
 from bot.texts.language import N_
@@ -50,15 +48,9 @@ def show(request: ChatRequest, page: data.MethodPage = "row", in_place: bool = F
 
 
 def on_page(request: ChatRequest, press: data.Method) -> None:
-    show(request, press.page, in_place=True)
-
-
-def on_try(request: ChatRequest, press: data.TryPosition) -> None:
-    """Start a game from the position that a page shows, with its first hint."""
-    board = lessons.position(press.page, 0)
-    game = play.start_game(request, GameOptions(NUMBERS, board.size, position=str(board)))
-    if request.player:
-        play.take_hint(request, game.id)
+    """Turn to another page. A page that had to go without its picture can't be given one."""
+    has_picture = bool(request.message and request.message.effective_attachment)
+    show(request, press.page, in_place=has_picture)
 
 
 def page(context: ViewContext) -> Content:
@@ -78,11 +70,13 @@ def page(context: ViewContext) -> Content:
     return Content(caption, keyboard, _animation(context, name))
 
 
-def _animation(context: ViewContext, name: data.MethodPage) -> Media:
-    """Return the coach's moves on a page's position, or just that if animations are refused."""
+def _animation(context: ViewContext, name: data.MethodPage) -> Media | None:
+    """Return the coach's moves on a page's position, or as much of that as the chat allows."""
     board = lessons.position(name, 0)
     path = "".join(step.path for step in lessons.steps(lessons.COURSE[name], board))
     picture = Picture(f"{NUMBERS} {board.size}", partial(draw_numbers, board.size))
     moving = Media(f"method {name}", partial(animate_replay, picture, board, path), True)
     still = Media(f"position {name}", partial(draw_board, picture, board))
+    if context.was_refused(still.key):
+        return None
     return moving if context.may_play(moving) else still

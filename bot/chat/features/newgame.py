@@ -8,8 +8,10 @@ from bot.chat.features.board import handlers as board
 from bot.chat.features.words import Words
 from bot.chat.messages.follow import announce_end
 from bot.chat.request import ChatRequest
+from bot.pictures.numbers import NUMBERS
 from bot.play import GameOptions, contest_state, state
 from bot.play.refusals import GameRunning, NoGame, NoMatch, NoRace
+from bot.puzzle import lessons
 from storage.schema import Contest, Game, Scoreboard
 
 # These are the games that a Play button can start.
@@ -26,15 +28,29 @@ def on_newgame(request: ChatRequest, words: Words) -> None:
 
 
 def on_play(request: ChatRequest, press: data.Play) -> None:
-    """Handle a button that starts a game, such as New game.
+    _start_by_button(request, press, _OFFERS[press.offer])
+
+
+def on_try(request: ChatRequest, press: data.TryPosition) -> None:
+    """Start a game from the position that a page of the method shows, with any coach on."""
+    board = lessons.position(press.page, 0)
+    options = GameOptions(NUMBERS, board.size, position=str(board))
+    game = _start_by_button(request, press, options)
+    if game and request.player and request.chat.hints == "coach":
+        play.take_hint(request, game.id)
+
+
+def _start_by_button(
+    request: ChatRequest, press: data.ButtonData, options: GameOptions
+) -> Game | None:
+    """Start a game for a button such as New game, and return it unless the tap was a double one.
 
     These buttons stay in the chat for good, so a stray tap must not cost anyone their game. A
     group's running game is never replaced, and a private one is offered back, as after /newgame.
     """
     if request.chat.is_group and state.running(request):
         raise GameRunning
-    if not request.is_double_tap(press):
-        play.start_game(request, _OFFERS[press.offer])
+    return None if request.is_double_tap(press) else play.start_game(request, options)
 
 
 def on_show(request: ChatRequest, press: data.Show) -> None:

@@ -158,7 +158,7 @@ KINDS: dict[MessageKind, Traits] = {
     # This lists a player's records. The subject is their player id.
     "stats": Traits(is_tidied=True),
     # This is one page of how to solve a board, with an animation. The args hold the "page".
-    "method": Traits(is_tidied=True),
+    "method": Traits(is_tidied=True, is_picture_optional=True),
     # This shows an admin one member, with buttons to bar them or strike their scores. The subject
     # is the member's user id. The args hold "is_struck" if the scores have just been struck.
     "member": Traits(is_tidied=True),

@@ -44,6 +44,5 @@ def is_on(chat: Chat, game: Game) -> bool:
 
 def offered_until(game: Game) -> int | None:
     """Return the revision at which a game's offer of the coach ends, or None if it has none now."""
-    if game.coach_offered_at is None or game.revision >= game.coach_offered_at + OFFER_SLIDES:
-        return None
-    return game.coach_offered_at + OFFER_SLIDES
+    until = game.coach_offered_until
+    return until if until and game.revision < until else None

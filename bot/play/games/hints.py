@@ -42,20 +42,25 @@ def take_hint(act: Act, game_id: int, is_sure: bool = True) -> Hint | None:
         return None
     pasting.note_solver_used(act, game)
     act.tx.add_if_new(Assist(deal_id=game.deal_id, player_id=act.known_player.id))
-    if not game.shows_hint and _marks_board(act, hint):
+    if coaching.offered_until(game):
+        game = act.tx.change(game, coach_offered_until=game.revision)
+    # The app asks again and again while the coach is on, and the board is marked already.
+    if _marks_board(act, game, hint) and not coaching.is_on(chat, game):
         act.tx.change(game, shows_hint=True, shows_shuffle=False, panel=None)
         act.tx.emit(GameChanged(game.id))
     return hint
 
 
-def _marks_board(act: Act, hint: Hint) -> bool:
+def _marks_board(act: Act, game: Game, hint: Hint) -> bool:
     """Tell whether a hint is to be marked on the chat's board.
 
-    Others may be playing a group's board, so that shows only a step that is asked for in the chat.
+    Everyone sees a group's board, and only the asker pays for a hint. So that board shows only a
+    step that is asked for in the chat, and only if there are no points for others to win by it.
     """
-    if act.front_end == "app":
-        return hint.step is not None and not act.chat.is_group
-    return hint.step is not None or not act.chat.is_group
+    if not act.chat.is_group:
+        return hint.step is not None or act.front_end == "chat"
+    has_points = not game.earns_nothing and standings.pot(act.tx.get(Deal, game.deal_id)) > 0
+    return hint.step is not None and act.front_end == "chat" and not has_points
 
 
 def stop_coach(act: Act, game_id: int) -> None:
@@ -118,16 +123,17 @@ def after_slides(act: Act, game: Game, path: str, after: Board, revision: int) -
     """
     done, plan = method.tasks_done(after), game.plan
     stuck_for = 0 if done > game.most_tasks_done else game.moves_since_progress + len(path)
-    limit, offered_at = coaching.STUCK_MOVES_A_ROW * after.size, game.coach_offered_at
+    limit, offered_until = coaching.STUCK_MOVES_A_ROW * after.size, game.coach_offered_until
     is_stuck = game.moves_since_progress < limit <= stuck_for
-    if is_stuck and offered_at is None and game.contest_id is None:
-        offered_at = None if state.is_assisted(act.tx, game.deal_id, act.player_id) else revision
+    may_offer = is_stuck and offered_until is None and game.contest_id is None
+    if may_offer and not state.is_assisted(act.tx, game.deal_id, act.player_id):
+        offered_until = revision + coaching.OFFER_SLIDES
     return {
         "plan": plan.removeprefix(path) if plan and plan.startswith(path) else None,
         "shows_hint": coaching.is_on(act.chat, game),
         "most_tasks_done": max(done, game.most_tasks_done),
         "moves_since_progress": stuck_for,
-        "coach_offered_at": offered_at,
+        "coach_offered_until": offered_until,
     }
 
 

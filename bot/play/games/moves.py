@@ -139,7 +139,7 @@ def slide_in_order(act: Act, game_id: int, seen: int, slides: list[str], is_late
     fresh = slides[revision - seen :]
     # The clock starts with the first slide, so that one must come alone.
     is_late = is_late or len(fresh) > (MOST_SLIDES_ON_TIME if revision else 1)
-    runs = list(_runs(fresh, act.chat.is_group))
+    runs, offered_until = list(_runs(fresh, act.chat.is_group)), game.coach_offered_until
     while runs:
         run = runs.pop(0)
         try:
@@ -157,7 +157,7 @@ def slide_in_order(act: Act, game_id: int, seen: int, slides: list[str], is_late
         # A shared game is read again, because its turn queue has changed its row too.
         game = state.game_here(act, game_id) if act.chat.is_group else result.game
         revision = game.revision
-    return Saved(revision, offers_coach=(game.coach_offered_at or 0) > seen)
+    return Saved(revision, offers_coach=game.coach_offered_until != offered_until)
 
 
 def _apply_run(act: Act, game: Game, seen: int, run: list[str], is_late: bool) -> Moved | Wait:
@@ -303,7 +303,7 @@ def _apply(
         **hints.after_slides(act, game, path, after, revision),
     )
     if game.shows_hint and act.front_end == "chat":
-        # The chat's board will show the coach's next step, though nobody asks for it.
+        # The chat shows the coach's next step unasked. The app asks, and is checked when it does.
         pasting.note_solver_used(act, game)
     may_delay_redraw = act.front_end == "app" and not act.chat.is_group and game.status == "playing"
     tx.emit(SlidInApp(game.id) if may_delay_redraw else GameChanged(game.id))

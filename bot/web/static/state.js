@@ -307,7 +307,7 @@ export function coachedBoard() {
     const isShown = lesson.hasHelp && !lesson.isDone && !lesson.mistake;
     return { cells: lessonCells(lesson), step: isShown ? lesson.step : null };
   }
-  const isShown = shown.has("coach") && !play.playback;
+  const isShown = shown.has("play") && shown.has("coach") && !play.playback;
   return { cells: play.cells, step: (isShown && play.coaching?.step) || null };
 }
 

@@ -156,6 +156,7 @@
  * @property {"hint"} type
  * @property {number} id
  * @property {boolean} [is_sure] The player accepts that a hint costs them the game's points.
+ * @property {number} [coached_game] The page is only keeping up the coach in the game of this id.
  */
 
 /**

@@ -107,7 +107,7 @@ def upgrade() -> None:
     _add("games", "is_time_unknown", sa.Boolean(), sa.false())
     _add("games", "most_tasks_done", INTEGER, "0")
     _add("games", "moves_since_progress", INTEGER, "0")
-    _add("games", "coach_offered_at", INTEGER)
+    _add("games", "coach_offered_until", INTEGER)
     _add("assists", "is_pasted", sa.Boolean(), sa.false())
     _add("cards", "paid_to_score", INTEGER, "0")
     _add("cards", "paid_to_game", INTEGER, "0")

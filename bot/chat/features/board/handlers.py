@@ -13,7 +13,7 @@ from bot.chat.features.board import captions
 from bot.chat.features.help import on_unknown_message
 from bot.chat.messages.follow import announce_end
 from bot.chat.request import DOUBLE_TAP, ChatRequest, Toast
-from bot.play import Moved, Wait, coaching, state
+from bot.play import Moved, Wait, coaching, standings, state
 from bot.play.refusals import DoubleTap, HintCosts, InvalidRequest, NoGame
 from bot.puzzle.board import NotInLine
 from bot.puzzle.notation import read_board
@@ -172,6 +172,7 @@ def give_hint(request: ChatRequest, game: Game, how_to_confirm: str) -> Toast:
     A hint that would cost points must be asked for twice, as the text `how_to_confirm` says.
     """
     say = request.say_to_player
+    loses_record = _may_lose_record_unwarned(request, game)
     try:
         hint = play.take_hint(request, game.id, request.is_second_tap(data.Hint(game.id)))
     except HintCosts as cost:
@@ -180,11 +181,20 @@ def give_hint(request: ChatRequest, game: Game, how_to_confirm: str) -> Toast:
         return Toast(say("💡 Still thinking. Ask again in a moment."), is_pending=True)
     advice = coaching_texts.hint(say, hint, _shows_numbers(request, game))
     if hint.step and request.chat.is_group:
-        # Another player may move before the board is redrawn, so the toast has the sentence too.
-        return Toast(lines(advice, coaching_texts.sentence(say, hint.step)))
-    if hint.step and not game.shows_hint:
-        return Toast(lines(advice, say("I’ll coach you until you tap 🔕.")))
-    return Toast(advice)
+        # The group's board may not show the step, so the toast has all of it.
+        why = coaching_texts.sentence(say, hint.step)
+        row, column = read_board(game.board).place(hint.step.cell)
+        where = say("Marked cell: row {row}, column {column}", row=row + 1, column=column + 1)
+        return Toast(lines(advice, why, where), is_alert=True)
+    stays = say("I’ll coach you until you tap 🔕.") if hint.step and not game.shows_hint else None
+    return Toast(lines(advice, stays, reason(say, HintCosts(False)) if loses_record else None))
+
+
+def _may_lose_record_unwarned(request: ChatRequest, game: Game) -> bool:
+    """Tell whether a first hint would cost a game its records, though it takes no second tap."""
+    is_assisted = state.is_assisted(request.tx, game.deal_id, request.player_id)
+    is_free = is_assisted or game.earns_nothing or request.chat.is_group
+    return not (is_free or standings.can_earn_points(request, game))
 
 
 def on_stop_coach(request: ChatRequest, game: Game, press: data.StopCoach) -> Toast:

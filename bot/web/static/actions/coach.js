@@ -21,25 +21,31 @@ export function update(subject) {
   if (subject.type !== "game" || !coaching || nextMove(coaching.step, subject.position.cells))
     return;
   if (!coaching.isAsking && !state.isDisconnected && !state.timers.has("coach.rest")) {
-    askForStep(coaching);
+    askForStep(coaching, subject.view.id);
   }
+}
+
+/** Drop the step, since the language or the kind of hint may change before the game is back. */
+export function leave() {
+  if (state.play.coaching) state.play.coaching.step = null;
 }
 
 /**
  * Ask for the step on the board as the server has it. If slides are still on their way, that step
  * won't fit the page's board, and the next update asks again.
  * @param {Coaching} coaching
+ * @param {number} gameId
  */
-async function askForStep(coaching) {
+async function askForStep(coaching, gameId) {
   coaching.isAsking = true;
   // Sending slides changes the state, which an update must not do.
   await Promise.resolve();
   flushSlides();
-  const reply = await socket.ask("hint", { is_sure: true });
+  const reply = await socket.ask("hint", { coached_game: gameId });
   coaching.isAsking = false;
   setTimer("coach.rest", REST, changed);
   if (reply && !isRefusal(reply) && reply.step) coaching.step = reply.step;
-  // Hints may have been set to the shortest path meanwhile, or the game may have ended.
+  // The coach may have been turned off in the chat or the settings, or the game may have ended.
   else if (reply && state.play.coaching === coaching) state.play.coaching = null;
   changed();
 }

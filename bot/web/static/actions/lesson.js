@@ -12,7 +12,7 @@ import { isRefusal } from "../socket.js";
 import { lessonCells, state } from "../state.js";
 import { HOME } from "../targets.js";
 import { changed, clearTimers, cue, focusOn, setTimer, toast } from "./common.js";
-import { open, refresh, socket } from "./session.js";
+import { open, socket } from "./session.js";
 
 /** Each move that is shown takes this many milliseconds. */
 const SHOWN_MOVE = 550;
@@ -99,8 +99,6 @@ function finishRound(lesson) {
   lesson.mistake = null;
   cue(lesson.round === "alone" ? "win" : "row");
   focusOn("lesson-on");
-  // The lesson's data comes again with another fresh position, for anyone who wants more practice.
-  if (lesson.round === "alone" && state.screen?.type === "lesson") refresh();
 }
 
 /**

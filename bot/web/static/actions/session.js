@@ -225,7 +225,7 @@ async function signIn() {
 function arrive({ target, player, offers_course: offersCourse }) {
   state.offersCourse = offersCourse || (state.offersCourse && target === state.target);
   if (target !== state.target) {
-    state.rivals = state.nextGame = state.backTarget = state.dialog = null;
+    state.rivals = state.nextGame = state.backTarget = state.dialog = state.lesson = null;
     Object.assign(state.offers, { all: [], old: null, leftTarget: state.target, player: "here" });
   }
   state.target = target;
