@@ -29,9 +29,9 @@ Stage = Literal["pocket", "row", "last_two", "trap", "columns", "final_turn"]
 #   escape     The second leaves the trap, in which the two could only go in swapped.
 #   circle     The last three tiles go round to their own cells.
 #   unpark     The last tile comes back up.
-#   shortcut   A few moves win.
+#   quick_win  A few moves win.
 Reason = Literal[
-    "park", "place", "wait", "join", "turn_in", "slip_in", "escape", "circle", "unpark", "shortcut"
+    "park", "place", "wait", "join", "turn_in", "slip_in", "escape", "circle", "unpark", "quick_win"
 ]
 _STAGES: dict[str, Stage] = {
     "tile": "row",
@@ -55,7 +55,7 @@ class Step:
     @property
     def named(self) -> tuple[int, ...]:
         """Return the tiles that the step is about, of which `tile` is one."""
-        return (self.tile,) if self.reason in ("park", "unpark", "shortcut") else self.task.tiles
+        return (self.tile,) if self.reason in ("park", "unpark", "quick_win") else self.task.tiles
 
 
 def next_step(board: Board) -> Step:
@@ -67,9 +67,9 @@ def next_step(board: Board) -> Step:
         return Step("pocket", "park", task, last, board.pocket, "D")
     if done == len(every):
         return Step("pocket", "unpark", task, last, last - 1, "U")
-    if task.kind != "final_turn" and (path := _shortcut(board)):
+    if task.kind != "final_turn" and (path := _quick_win(board)):
         tile = next(tile for tile in task.tiles if board.cells[tile - 1] != tile)
-        return Step(_STAGES[task.kind], "shortcut", task, tile, tile - 1, path)
+        return Step(_STAGES[task.kind], "quick_win", task, tile, tile - 1, path)
     board = board.without_pocket()
     if task.ring:
         return _step_of_pair(board, task)
@@ -142,7 +142,7 @@ def _is_trap(task: Task, state: State) -> bool:
     return len(set(state)) == len(state) and task.is_trap(*state)
 
 
-def _shortcut(board: Board) -> str | None:
+def _quick_win(board: Board) -> str | None:
     """Return a shortest win of at most FEW_TO_WIN moves that disturbs nothing finished, if any."""
     paths = (_win_within(board, most) for most in range(board.manhattan, FEW_TO_WIN + 1, 2))
     return next(filter(None, paths), None)

@@ -117,7 +117,7 @@ def _template(step: Step) -> str:
             )
         case "unpark":
             return N_("Slide {tile} back up, and you win!")
-        case "shortcut":
+        case "quick_win":
             return N_("Nearly there: a few moves put every tile in place.")
 
 

@@ -289,7 +289,8 @@ def _contest_lines(
         if not best:
             return [rank]
         return [rank, say("🥇 {name} won", name=name_of(tx, say, best[0].player_id))]
-    streak = records.streak(tx, game.starter_id, calendar.day_of(context.now, context.zone))
+    solved = records.solved_days(tx, game.starter_id)
+    streak = records.streak(solved, calendar.day_of(context.now, context.zone))
     return [
         *_group_lines(context, say, game, contest),
         rank,

@@ -123,7 +123,7 @@ def star_row(game: Game, deal: Deal) -> str:
 
     The result is "" while par, the solver's move count, is unknown.
     """
-    return "" if deal.par is None else "⭐" * state.stars(game.moves, deal.par)
+    return "⭐" * (state.stars_of(game, deal) or 0)
 
 
 def daily_title(say: Language, daily: Contest) -> Markup:

@@ -1,26 +1,45 @@
-"""Builds the Mini App's course and its lessons, and answers the moves that are made in one."""
+"""Teaches in the Mini App: it answers a game's hints, and builds and judges the lessons."""
 
+from bot import play
 from bot.engine import targets
+from bot.play import state
 from bot.play.act import Act
 from bot.puzzle import coach, lessons, method
 from bot.puzzle.board import Board
 from bot.puzzle.lessons import COURSE, LessonName
+from bot.puzzle.notation import read_board
 from bot.texts import coaching
 from bot.texts.language import Language
 from bot.texts.markup import plain
-from bot.web.protocol import LessonReply, LessonRequest
+from bot.web.protocol import HintReply, HintRequest, LessonReply, LessonRequest
 from bot.web.view_types import CourseView, LessonEntry, LessonView, Link, Mistake, Step
 
 # Of the moves that a page has made since it last asked, at most this many are judged.
 MOST_JUDGED = 12
 
 
+def hint(act: Act, game_id: int, request: HintRequest, say: Language) -> HintReply:
+    """Reply with the coach's step in a game, or with the next tile of its shortest path."""
+    game = state.game_here(act, game_id)
+    # A request that nobody tapped for must not begin a hint in another game, or turn on a coach
+    # that the player has turned off in the chat.
+    is_on = game.id == request.coached_game and (act.chat.is_group or game.shows_hint)
+    if request.coached_game and not is_on:
+        return HintReply(request.id)
+    if (given := play.take_hint(act, game_id, request.is_sure)) is None:
+        return HintReply(request.id)
+    if given.step:
+        return HintReply(request.id, step=_step_on(say, read_board(game.board), given.step))
+    text = plain(coaching.hint(say, given, act.chat.shows_numbers))
+    return HintReply(request.id, tile=given.tile, text=text)
+
+
 def overview(act: Act, say: Language) -> CourseView:
     """Return the list of lessons, with those that the player has done."""
     entries = [
         LessonEntry(
-            target=link_to(say, name).target,
-            title=link_to(say, name).title,
+            target=(link := link_to(say, name)).target,
+            title=link.title,
             detail=plain(say(coaching.LESSON_AIMS[name])),
             is_done=name in act.known_player.lessons,
         )
@@ -33,14 +52,15 @@ def lesson(act: Act, say: Language, name: LessonName) -> LessonView:
     """Return a lesson: the coach's steps from its first position, and a fresh one to play alone."""
     board, steps = lessons.position(name, 0), []
     for each in lessons.steps(COURSE[name], board):
-        steps.append(step_on(say, board, each))
+        steps.append(_step_on(say, board, each))
         board = board.play(each.path)
     fresh = act.rng.randrange(1, lessons.POSITIONS)
     later = list(COURSE)[list(COURSE).index(name) + 1 :]
+    link = link_to(say, name)
     return LessonView(
-        target=link_to(say, name).target,
+        target=link.target,
         name=name,
-        title=link_to(say, name).title,
+        title=link.title,
         aim=plain(say(coaching.LESSON_AIMS[name])),
         lit=COURSE[name].lit,
         steps=steps,
@@ -61,10 +81,10 @@ def judge(say: Language, request: LessonRequest) -> LessonReply:
         return LessonReply(request.id, step=None, mistake=None)
     wrong = lessons.first_mistake(start, path, max(request.judged, len(path) - MOST_JUDGED))
     mistake = Mistake(wrong.at, plain(coaching.explanation(say, wrong))) if wrong else None
-    return LessonReply(request.id, step_on(say, board, coach.next_step(board)), mistake)
+    return LessonReply(request.id, _step_on(say, board, coach.next_step(board)), mistake)
 
 
-def step_on(say: Language, board: Board, step: coach.Step) -> Step:
+def _step_on(say: Language, board: Board, step: coach.Step) -> Step:
     """Return the coach's step on a board, in the form in which the page follows it."""
     return Step(
         start=board.cells,

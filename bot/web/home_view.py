@@ -62,7 +62,8 @@ def _daily(act: Act, say: Language, today: date) -> Daily:
     game = attempts[0] if attempts else None
     deal = tx.get(Deal, game.deal_id) if game else None
     is_won = game is not None and game.status == "won"
-    solved, streak = records.solved_days(tx, player_id), records.streak(tx, player_id, today)
+    solved = records.solved_days(tx, player_id)
+    streak = records.streak(solved, today)
     week = [today - timedelta(days_ago) for days_ago in reversed(range(7))]
     return Daily(
         day=wording.full_day(say, today),

@@ -29,14 +29,14 @@ def page(act: Act, say: Language, target: targets.ProgressTarget) -> ProgressVie
     today, kept = calendar.day_of(act.now, act.zone), records.of_player(tx, player_id)
     won = history.wins_before(tx, player_id, target.before or None, SOLVES_A_PAGE + 1)
     shown = won[:SOLVES_A_PAGE]
-    games = tx.by_id(Game, shown)
+    games, solved = tx.by_id(Game, shown), records.solved_days(tx, player_id)
     return ProgressView(
         target=targets.write(target),
         solves=sum(record.solves for record in kept),
         stars=progress.total_stars(act, progress.ratings(tx, act.chat.id)),
-        streak=records.streak(tx, player_id, today),
-        longest_streak=records.longest_streak(tx, player_id),
-        calendar=_calendar(say, target, records.solved_days(tx, player_id), today),
+        streak=records.streak(solved, today),
+        longest_streak=records.longest_streak(solved),
+        calendar=_calendar(say, target, solved, today),
         bests=[
             Bests(
                 title=bests.heading(say, record),
@@ -101,7 +101,7 @@ def _solve(act: Act, say: Language, won: Game) -> Solve:
         picture=thumbnail_of(act, deal),
         title=plain(dotted(title, say("together") if is_shared else None)),
         detail=plain(detail),
-        stars=None if deal.par is None else state.stars(won.moves, deal.par),
+        stars=state.stars_of(won, deal),
         at=won.touched_at,
     )
 

@@ -16,8 +16,7 @@ from bot.engine.budgets import Budget
 from bot.play import GameOptions, state
 from bot.play.act import Act
 from bot.play.refusals import REFUSALS, MemberUnknown, NoGame, NoRace
-from bot.puzzle.notation import read_board
-from bot.texts import coaching, wording
+from bot.texts import wording
 from bot.texts.language import N_, Language
 from bot.texts.markup import plain
 from bot.web import course, endings, offers, protocol, screens, settings_view
@@ -257,23 +256,7 @@ class Session:
         return EmptyReply(request.id)
 
     async def _on_hint(self, request: protocol.HintRequest) -> protocol.HintReply:
-
-        def take_hint(act: Act, game_id: int) -> protocol.HintReply:
-            game = state.game_here(act, game_id)
-            # A request that nobody tapped for must not begin a hint in another game, or turn on a
-            # coach that the player has turned off in the chat.
-            is_on = game.id == request.coached_game and (act.chat.is_group or game.shows_hint)
-            if request.coached_game and not is_on:
-                return protocol.HintReply(request.id)
-            if (hint := play.take_hint(act, game_id, request.is_sure)) is None:
-                return protocol.HintReply(request.id)
-            if hint.step:
-                step = course.step_on(self._say, read_board(game.board), hint.step)
-                return protocol.HintReply(request.id, step=step)
-            text = plain(coaching.hint(self._say, hint, act.chat.shows_numbers))
-            return protocol.HintReply(request.id, tile=hint.tile, text=text)
-
-        return await self._run_on_game(take_hint)
+        return await self._run_on_game(course.hint, request, self._say)
 
     async def _on_lesson(self, request: protocol.LessonRequest) -> protocol.LessonReply:
         """Judge the moves made in a lesson, and store it as done if they solve a fresh position."""

@@ -183,7 +183,7 @@ def _result(
     return view_types.Result(
         time=state.time_taken(game),
         par=deal.par,
-        stars=None if deal.par is None else state.stars(game.moves, deal.par),
+        stars=state.stars_of(game, deal),
         is_best=not chat.is_group and any(records.records_held(context.tx, game, deal)),
         sharing=endings.sharing_of(context, game),
         notes=[line.striptags() for line in notes.splitlines()],

@@ -32,7 +32,9 @@ async def solve_in_private(player):
 
 async def streak(player, day_of_june):
     today = date(2026, 6, day_of_june)
-    return await player(lambda act: records.streak(act.tx, act.player_id, today))
+    return await player(
+        lambda act: records.streak(records.solved_days(act.tx, act.player_id), today)
+    )
 
 
 # These tests cover the daily's deal.

@@ -36,7 +36,7 @@ def check(board, step):
     at, moved = after.cells.index, set(tiles_of(board, step.path))
     first, second = step.task.tiles[0], step.task.tiles[-1]
     assert step.path and at(step.tile) == step.cell
-    assert step.reason == "shortcut" or not moved & method.settled_tiles(board)
+    assert step.reason == "quick_win" or not moved & method.settled_tiles(board)
     match step.reason:
         case "park":
             assert at(size**2) == size**2
@@ -59,7 +59,7 @@ def check(board, step):
             assert step.tile == second and step.cell not in step.task.ring
         case "circle":
             assert len(moved) <= 3 and after.with_pocket().play("U").is_solved
-        case "unpark" | "shortcut":
+        case "unpark" | "quick_win":
             assert after.is_solved and len(step.path) <= FEW_TO_WIN
 
 
@@ -106,7 +106,7 @@ def test_it_wins_at_every_size_though_random_moves_are_thrown_in(size, has_pocke
         ("1 2 3 / 4 8 5 / 7 6 9 / _", "pocket", "park", 9),
         ("1 2 3 / 4 5 6 / 7 8 _ / 9", "pocket", "unpark", 9),
         ("1 2 3 / 4 8 5 / 7 6 _", "final_turn", "circle", 5),
-        ("1 2 3 / _ 5 6 / 4 7 8", "columns", "shortcut", 4),
+        ("1 2 3 / _ 5 6 / 4 7 8", "columns", "quick_win", 4),
         ("1 2 4 3 / 10 15 _ 8 / 11 7 6 14 / 9 12 13 5", "trap", "escape", 4),
         ("1 2 3 4 / 5 6 7 8 / 13 _ 11 12 / 9 14 10 15", "trap", "escape", 13),
         ("1 8 2 / 4 3 _ / 7 6 5", "last_two", "join", 3),
@@ -127,7 +127,7 @@ def test_every_sentence_names_its_tiles_in_every_language(say):
         while not board.is_solved:
             step = next_step(board)
             text = said[step.reason] = coaching.sentence(say, step)
-            assert step.reason == "shortcut" or all(str(tile) in text for tile in step.named)
+            assert step.reason == "quick_win" or all(str(tile) in text for tile in step.named)
             assert coaching.stage_name(say, step)
             board = board.play(step.path)
     assert set(said) == set(get_args(Reason)) and len(set(said.values())) == len(said)

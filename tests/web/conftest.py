@@ -47,6 +47,15 @@ class Site:
         await screen.start(size, level)
         return screen
 
+    async def play_from_chat(self, words, **device):
+        """Have Fox send /newgame with some words, open that game, and return the screen."""
+        chat = self.world.private(self.world.fox)
+        chat.write(f"/newgame {words}")
+        await self.world.telegram.until(lambda: chat.boards)
+        screen = await self.open(self.world.fox, **device)
+        await screen.ready()
+        return screen
+
     async def stored(self, count):
         """Wait until at least `count` moves are stored, and return the path of all of them."""
         await eventually(lambda: len(self.logged) >= count)

@@ -32,11 +32,7 @@ async def follow_arrows(screen, end):
 
 async def test_the_coach_keeps_up_names_hidden_numbers_and_leads_to_the_win(site):
     await site.start()
-    chat = site.world.private(site.world.fox)
-    chat.write(f"/newgame reef {TRAP}")
-    await site.world.telegram.until(lambda: chat.boards)
-    screen = await site.open(site.world.fox)
-    await screen.ready()
+    screen = await site.play_from_chat(f"reef {TRAP}")
     await screen.menu("Settings")
     await screen.frame.get_by_role("switch", name="Numbers on tiles").uncheck()
     await screen.press("Back")

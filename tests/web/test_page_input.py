@@ -16,11 +16,7 @@ PASTED = "numbers 1 2 3 4 / 5 _ 6 7 / 9 10 11 8 / 13 14 15 12"
 async def screen(site):
     """Open the app on `BOARD`."""
     await site.start()
-    chat = site.world.private(site.world.fox)
-    chat.write(f"/newgame {PASTED}")
-    await site.world.telegram.until(lambda: chat.boards)
-    screen = await site.open(site.world.fox)
-    await screen.ready()
+    screen = await site.play_from_chat(PASTED)
     await screen.shows(BOARD)
     return screen
 

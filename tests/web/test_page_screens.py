@@ -56,11 +56,7 @@ async def test_every_screen_fits_and_has_no_serious_fault(site, theme, language,
 async def near_the_end(site, **device):
     """Open the app on a board whose second row is one move from finished, with the sound awake."""
     await site.start()
-    chat = site.world.private(site.world.fox)
-    chat.write("/newgame reef 1 2 3 / 4 5 _ / 7 8 6 / 9")
-    await site.world.telegram.until(lambda: chat.boards)
-    screen = await site.open(site.world.fox, **device)
-    await screen.ready()
+    screen = await site.play_from_chat("reef 1 2 3 / 4 5 _ / 7 8 6 / 9", **device)
     await screen.page.evaluate(NOTE_TONES)
     await screen.page.wait_for_function(
         "() => performance.getEntries().some((each) => /sound/.test(each.name))"

@@ -163,7 +163,7 @@ def reminder(context: ViewContext) -> Content | None:
     attempts = tx.all(Game, starter_id=player.id, contest_id=daily.id) if daily else []
     if any(game.revision or game.status != "playing" for game in attempts):
         return None
-    streak = records.streak(tx, player.id, today)
+    streak = records.streak(records.solved_days(tx, player.id), today)
     text = lines(
         say("📅 Today’s puzzle is ready."),
         wording.streak_line(say, streak) if streak else None,

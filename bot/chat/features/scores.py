@@ -157,8 +157,9 @@ def stats(context: ViewContext) -> Content | None:
     if player is None:
         return None
     kept = records.of_player(tx, player.id)
-    streak = records.streak(tx, player.id, calendar.day_of(context.now, context.zone))
-    longest = records.longest_streak(tx, player.id)
+    solved = records.solved_days(tx, player.id)
+    streak = records.streak(solved, calendar.day_of(context.now, context.zone))
+    longest = records.longest_streak(solved)
     summary = dotted(
         bests.solves(say, sum(record.solves for record in kept)),
         wording.streak_line(say, streak) if streak else None,

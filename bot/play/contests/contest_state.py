@@ -108,8 +108,8 @@ def place(tx: Transaction, table: Table, player_id: int | None) -> tuple[int, in
     """
     if (own := listings.ranked_line(tx, table, player_id)) is None:
         return None
-    ahead = listings.count(tx, table, range(own.position))
-    return ahead + 1, ahead + listings.count(tx, table, range(own.position, listings.PLAYING))
+    first = listings.place_of(tx, table, own)
+    return first, first - 1 + listings.count(tx, table, range(own.position, listings.PLAYING))
 
 
 def group_scoreboards(tx: Transaction, game: Game) -> list[Scoreboard]:

@@ -118,23 +118,30 @@ def deal_at_win(tx: Transaction, game: Game) -> Deal:
 def after_slides(act: Act, game: Game, path: str, after: Board, revision: int) -> dict[str, Any]:
     """Return the values of a game's columns on hints, once `path` has led to the board `after`.
 
-    The plan is kept only if the moves followed it. A player who has long made no progress is
-    offered the coach, unless they are in a contest or have found the hints already.
+    The plan is kept only if the moves followed it. Progress is followed only for as long as the
+    coach might be offered, so a contest's slides don't pay for that.
     """
-    done, plan = method.tasks_done(after), game.plan
-    stuck_for = 0 if done > game.most_tasks_done else game.moves_since_progress + len(path)
-    limit, offered_until = coaching.STUCK_MOVES_A_ROW * after.size, game.coach_offered_until
-    is_stuck = game.moves_since_progress < limit <= stuck_for
-    may_offer = is_stuck and offered_until is None and game.contest_id is None
-    if may_offer and not state.is_assisted(act.tx, game.deal_id, act.player_id):
-        offered_until = revision + coaching.OFFER_SLIDES
+    plan = game.plan
+    may_offer = game.contest_id is None and game.coach_offered_until is None
     return {
         "plan": plan.removeprefix(path) if plan and plan.startswith(path) else None,
         "shows_hint": coaching.is_on(act.chat, game),
-        "most_tasks_done": max(done, game.most_tasks_done),
-        "moves_since_progress": stuck_for,
-        "coach_offered_until": offered_until,
+        **(_progress(act, game, len(path), after, revision) if may_offer else {}),
     }
+
+
+def _progress(act: Act, game: Game, moves: int, after: Board, revision: int) -> dict[str, int]:
+    """Return the columns that follow a game's progress, after some moves.
+
+    A player who has long made none is offered the coach, unless they have found the hints already.
+    """
+    if (done := method.tasks_done(after)) > game.most_tasks_done:
+        return {"most_tasks_done": done, "moves_since_progress": 0}
+    stuck_for = game.moves_since_progress + moves
+    is_stuck = game.moves_since_progress < coaching.STUCK_MOVES_A_ROW * after.size <= stuck_for
+    if is_stuck and not state.is_assisted(act.tx, game.deal_id, act.player_id):
+        return {"coach_offered_until": revision + coaching.OFFER_SLIDES}
+    return {"moves_since_progress": stuck_for}
 
 
 def request_par(act: Act, deal_id: int) -> None:

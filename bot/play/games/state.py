@@ -219,9 +219,9 @@ def stars(moves: int, par: int) -> int:
     return 2 if moves <= par * 3 else 1
 
 
-def stars_of(game: Game, deal: Deal) -> int:
-    """Return the stars that a won game is sure of. That is one, for as long as par is unknown."""
-    return 1 if deal.par is None else stars(game.moves, deal.par)
+def stars_of(game: Game, deal: Deal) -> int | None:
+    """Return a won game's stars, or None while its par is unknown. Every win is sure of one."""
+    return None if deal.par is None else stars(game.moves, deal.par)
 
 
 def is_assisted(tx: Transaction, deal_id: int, player_id: int | None) -> bool:

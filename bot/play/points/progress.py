@@ -62,7 +62,7 @@ def _has_earned_a_step(tx: Transaction, game: Game, deal: Deal) -> bool:
     wins = tx.latest(Game, WINS_A_STEP, chat_id=game.chat_id, status="won", topic=game.topic)
     dealt = [(win, tx.get(Deal, win.deal_id)) for win in wins]
     stars = [
-        state.stars_of(win, its)
+        state.stars_of(win, its) or 1
         for win, its in dealt
         if (its.size, its.level) == (deal.size, deal.level) and not its.is_pasted
     ]

@@ -76,11 +76,8 @@ def solved_days(tx: Transaction, player_id: int) -> set[date]:
     return set(map(date.fromisoformat, history.daily_days(tx, player_id)))
 
 
-def streak(tx: Transaction, player_id: int, today: date) -> int:
-    """Count the days in a row, up to today or yesterday, on which a player solved
-    the daily puzzle.
-    """
-    solved = solved_days(tx, player_id)
+def streak(solved: set[date], today: date) -> int:
+    """Count the days in a row, up to today or yesterday, in a player's `solved_days`."""
     day = today if today in solved else today - timedelta(1)
     length = 0
     while day - timedelta(length) in solved:
@@ -88,9 +85,9 @@ def streak(tx: Transaction, player_id: int, today: date) -> int:
     return length
 
 
-def longest_streak(tx: Transaction, player_id: int) -> int:
-    """Return the most days in a row on which a player has ever solved the daily puzzle."""
-    days = sorted(day.toordinal() for day in solved_days(tx, player_id))
+def longest_streak(solved: set[date]) -> int:
+    """Return the most days in a row that are among a player's `solved_days`."""
+    days = sorted(day.toordinal() for day in solved)
     # Within a run of days, each day less its index gives the same number.
     runs = Counter(day - index for index, day in enumerate(days))
     return max(runs.values(), default=0)

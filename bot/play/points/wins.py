@@ -68,7 +68,7 @@ def compare_with_par(tx: Transaction, game: Game, deal: Deal) -> None:
     _record_moves(tx, game, deal)
     if not (deal.is_pasted or sources.has_photo(deal)):
         assert deal.picture_name is not None
-        stars = state.stars_of(game, deal)
+        stars = state.stars_of(game, deal) or 1
         keep_if_better(
             tx,
             Rating(

@@ -1,8 +1,8 @@
 // Small helpers that find, make and fill the page's elements.
 
 /** @import { Picture } from "./state.js" */
-/** @import { Setting } from "./types.js" */
-import { say } from "./words.js";
+/** @import { Day, Setting } from "./types.js" */
+import { dotted, say } from "./words.js";
 
 /**
  * The `returnValue` that marks the dialog as closed by the page's own code.
@@ -160,6 +160,21 @@ export function starRow(count) {
   row.setAttribute("role", "img");
   row.setAttribute("aria-label", say("Stars: {count} of 3", { count }));
   return row;
+}
+
+/**
+ * Make the mark for one day of the streak. It is a button if it is given a screen to open.
+ * @param {Day} day
+ * @param {string | null} target
+ */
+export function dayMark({ label: text, name, is_solved: isSolved, is_today: isToday }, target) {
+  const mark = target ? element("button", { value: target }, text) : element("span", {}, text);
+  if (!target) mark.setAttribute("role", "img");
+  mark.className = "day";
+  mark.classList.toggle("is-solved", isSolved);
+  mark.classList.toggle("is-today", isToday);
+  label(mark, dotted(name, isSolved ? say("Solved!") : say("Not solved")));
+  return mark;
 }
 
 /**

@@ -457,7 +457,7 @@ export function reviewedPath({ data, isOwnPath }) {
 
 /**
  * Return the board at the current step of a game's review, and any mistake made at that step.
- * The page calls such a mistake a slip.
+ * The code calls such a mistake a slip, and the player is shown the shortcut that it missed.
  * @param {OpenReview} review
  */
 export function reviewedStep(review) {

@@ -107,13 +107,12 @@ def _given_up(context: ViewContext, game: Game, deal: Deal) -> Content:
     """
     say = context.say
     position = read_board(game.board)
+    keyboard = [[_play_again(context, game), *_app_after(context, game)]]
     if game.plan is None:
-        keyboard = [[_play_again(context, game), *_app_after(context, game)]]
         still = _still(context, deal, position)
         return Content(say("🏳 Working out the solution…"), keyboard, still)
     title = say("🏳 How to solve it from here")
     shown = replays.animation_of(context, game, title, position, game.plan)
-    keyboard = [[_play_again(context, game), *_app_after(context, game)]]
     return replace(shown, keyboard=keyboard, is_over=True)
 
 

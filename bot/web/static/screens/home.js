@@ -1,8 +1,9 @@
 // The code that draws home: today's puzzle, the games that are waiting, the course and the gallery.
 
-/** @import { Daily, Day, GalleryPicture, HomeView, Waiting } from "../types.js" */
+/** @import { Daily, GalleryPicture, HomeView, Waiting } from "../types.js" */
 import {
   $,
+  dayMark,
   drawChoices,
   drawThumbnails,
   element,
@@ -13,7 +14,7 @@ import {
   write,
 } from "../dom.js";
 import { isDailyOver, patchworkOn, serverNow, state, suggestionOn } from "../state.js";
-import { countdownText, dotted, say } from "../words.js";
+import { countdownText, say } from "../words.js";
 
 /**
  * Draw home, with those of its pictures that have been downloaded.
@@ -56,7 +57,7 @@ function drawDaily(daily) {
   write("daily-day", streak ?? day);
   $("daily-detail").replaceChildren(stars ? starRow(stars) : "", detail);
   $("daily-picture").dataset.picture = picture ?? "";
-  $("week").replaceChildren(...week.map(newDay));
+  $("week").replaceChildren(...week.map((day) => dayMark(day, null)));
   const labels = {
     playing: say("Continue"),
     won: say("Result"),
@@ -87,19 +88,6 @@ function drawPatchwork(names) {
 function suggestionText(home) {
   const suggested = suggestionOn(home);
   return suggested ? say("Next: {title}", { title: suggested.title }) : "";
-}
-
-/**
- * Make the mark for one of the last seven days.
- * @param {Day} day
- */
-function newDay({ label: initial, name, is_solved: isSolved, is_today: isToday }) {
-  const mark = element("span", { className: "day" }, initial);
-  mark.classList.toggle("is-solved", isSolved);
-  mark.classList.toggle("is-today", isToday);
-  mark.setAttribute("role", "img");
-  label(mark, dotted(name, isSolved ? say("Solved!") : say("Not solved")));
-  return mark;
 }
 
 /**

@@ -1,19 +1,19 @@
 // The code that draws the player's own page: their totals, streak, records, groups and past solves.
 
-/** @import { Bests, Calendar, Day, ProgressView, Solve } from "../types.js" */
+/** @import { Bests, Calendar, ProgressView, Solve } from "../types.js" */
 import {
   $,
+  dayMark,
   drawPageButton,
   drawThumbnails,
   element,
   hasChanged,
-  label,
   listRow,
   starRow,
   write,
 } from "../dom.js";
 import { state } from "../state.js";
-import { dotted, say } from "../words.js";
+import { say } from "../words.js";
 
 /**
  * Draw the player's own page, with those of its pictures that have been downloaded.
@@ -59,21 +59,7 @@ function drawCalendar({ title, weekdays, days, earlier, later }) {
   drawPageButton("calendar-earlier", say("Earlier weeks"), earlier);
   drawPageButton("calendar-later", say("Later weeks"), later);
   $("weekdays").replaceChildren(...weekdays.map((initial) => element("span", {}, initial)));
-  $("days").replaceChildren(...days.map(newDay));
-}
-
-/**
- * Make one day of the calendar. It is a button if the day's puzzle can be played.
- * @param {Day} day
- */
-function newDay({ label: number, name, is_solved: isSolved, is_today: isToday, target }) {
-  const mark = target ? element("button", { value: target }, number) : element("span", {}, number);
-  if (!target) mark.setAttribute("role", "img");
-  mark.className = "day";
-  mark.classList.toggle("is-solved", isSolved);
-  mark.classList.toggle("is-today", isToday);
-  label(mark, dotted(name, isSolved ? say("Solved!") : say("Not solved")));
-  return mark;
+  $("days").replaceChildren(...days.map((day) => dayMark(day, day.target)));
 }
 
 /**
