@@ -16,6 +16,7 @@ from bot.chat.features import scores
 from bot.chat.routes import BUTTONS, COMMANDS
 from bot.engine import budgets
 from bot.play import standings, state
+from bot.play.games import reviews
 from bot.play.games.moves import LONGEST_GAME
 from bot.play.points import payouts, wins
 from bot.web import protocol, race_views, table_views
@@ -36,7 +37,7 @@ HISTORY = 10_000
 PAID_FOR = (
     wins.record_win,  # It runs once for each game, whose slides were rate-limited.
     state.counted_path,  # A replay has a rate limit.
-    play.review,  # So has a review.
+    reviews._store_splits,  # So has a review.
     queries.known_in,  # A search by name has a rate limit.
     race_views.rivals,  # It runs twice a second at most, for all who watch.
     scores.top,  # It is drawn at its chat's pace.
