@@ -116,6 +116,7 @@ async def test_a_write_and_a_crowd_of_bulk_ones_take_turns(database_url):
 @pytest.mark.real_time
 async def test_writes_of_both_lines_share_one_commit(database_url, monkeypatch):
     monkeypatch.setattr(batching, "LEAST_BATCH_S", 60)
+    monkeypatch.setattr(batching, "LEAST_ORDINARY_BATCH_S", 60)
     monkeypatch.setattr(batching, "MOST_BATCH_S", 60)
     commits = []
     with closing(Database(database_url)) as database:
