@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/.ready
 DEV_READY := .venv/.dev-ready
 NODE_READY := node_modules/.package-lock.json
-SCRIPTS := bot/web/static bot/demo/static/mini-app.js eslint.config.js tests/page
+SCRIPTS := bot/web/static bot/demo/static/mini-app.js bot/demo/static/inline.js eslint.config.js tests/page
 TEXTS := .venv/texts.pot
 LOCK := uv pip compile --quiet --universal --generate-hashes --no-header --python-version 3.11
 TOO_OLD := slidebot needs Python 3.11 or newer: try make PYTHON=python3.11, or install one.

@@ -67,9 +67,14 @@ def deal(stage: Stage, sizes: Sequence[int], *, groups: int = 0) -> list[Player]
 def _deal_one(tx: Transaction, stage: Stage, size: int, in_group: bool) -> Player:
     """Store a new player, their chat and a hard game for them, and return the player."""
     user, chat = stage.newcomer(in_group)
-    row = tx.change(play.ensure_chat(tx, chat.id, in_group, "en", "chat"), shows_shuffle=False)
+    row = tx.change(play.ensure_chat(tx, chat.id, in_group, "en", True), shows_shuffle=False)
     context = Context(
-        tx=tx, now=stage.telegram.clock(), zone=UTC, rng=Random(user.id), gallery=Gallery([])
+        tx=tx,
+        now=stage.telegram.clock(),
+        zone=UTC,
+        rng=Random(user.id),
+        gallery=Gallery([]),
+        signing_key=b"",
     )
     player = play.ensure_player(context, row.id if in_group else None, user.id, user.first_name)
     act = act_in(context, row, player=player)

@@ -1,6 +1,7 @@
 """Builds the bot's parts from the settings, runs them, and stops them in order."""
 
 import asyncio
+import hmac
 import logging
 import tempfile
 from collections.abc import Coroutine
@@ -115,6 +116,7 @@ async def run(
             rng=rng or SystemRandom(),
             zone=settings.timezone,
             allowed_chats=settings.allowed_chats,
+            signing_key=hmac.digest(settings.token.encode(), b"signing key", "sha256"),
         )
         await _serve(engine, api, settings, stack)
 
@@ -144,8 +146,12 @@ async def _serve(engine: Engine, api: Api, settings: Settings, stack: AsyncExitS
 
     async def stop() -> None:
         """Stop the job scheduler, and wait briefly for messages and pop-ups to be sent."""
-        toasts = dispatcher.toaster.tasks
-        parts = (scheduler.stop(), painter.stop(STOP_STEP_S), toasts.finish(STOP_STEP_S))
+        answers = (dispatcher.toaster.tasks, dispatcher.inline_mode.tasks)
+        parts = (
+            scheduler.stop(),
+            painter.stop(STOP_STEP_S),
+            *(tasks.finish(STOP_STEP_S) for tasks in answers),
+        )
         with suppress(TimeoutError):
             async with asyncio.timeout(2 * STOP_STEP_S):
                 await asyncio.gather(*parts, return_exceptions=True)
@@ -153,7 +159,7 @@ async def _serve(engine: Engine, api: Api, settings: Settings, stack: AsyncExitS
     stack.push_async_callback(stop)
     routes = webhook.routes() if webhook else []
     if settings.app_url:
-        access = Access(engine, members, api.deep_link, api.has_main_app)
+        access = Access(engine, members, dispatcher.inline_mode, api.deep_link, api.has_main_app)
         routes += await stack.enter_async_context(site.routes(access, settings))
     if routes or settings.port is not None:
         port = USUAL_PORT if settings.port is None else settings.port

@@ -5,7 +5,7 @@ terms for a message (live, reply, spare and so on) are explained at `OutboxMessa
 """
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import sqlalchemy as sa
@@ -165,6 +165,17 @@ def post_at_bottom(
     if is_news:
         tx.change(message, is_news=True)
     return message
+
+
+def add_copy(
+    tx: Transaction, chat_id: int, topic: int, card_id: int, now: int, inline_id: str | None = None
+) -> None:
+    """Keep one more copy of a card up to date: an inline message, or a new one of the bot's."""
+    copy = OutboxMessage(
+        chat_id=chat_id, topic=topic, kind="sent_card", subject=card_id, due_at=now
+    )
+    tx.add(replace(copy, inline_id=inline_id))
+    tx.emit(MessageDue(chat_id))
 
 
 def repost(tx: Transaction, message: OutboxMessage, now: int, *, is_gone: bool = False) -> None:

@@ -6,6 +6,8 @@ from itertools import accumulate
 import sqlalchemy as sa
 
 from storage.schema import (
+    FIRST_VENUE,
+    Card,
     Chat,
     Contest,
     Deal,
@@ -130,6 +132,22 @@ def removed_chats(tx: Transaction, before: int) -> list[Chat]:
     chat deletes all of its games too.
     """
     return _batch(tx, Chat, Chat.table.c.removed_at < before, most=5)
+
+
+def remove_old_cards(tx: Transaction, before: int) -> int:
+    """Delete a batch of the cards that were last made or played before a time, and count them."""
+    card = Card.table.c
+    is_played = sa.exists().where(
+        _game.chat_id == card.chat_id, _game.topic == card.id, _game.touched_at >= before
+    )
+    return remove_older(tx, Card, "made_at", before, ~is_played)
+
+
+def empty_venues(tx: Transaction) -> list[Chat]:
+    """Return a few of the venues that have no card left."""
+    chat = Chat.table.c
+    has_card = sa.exists().where(Card.table.c.chat_id == chat.id)
+    return _batch(tx, Chat, chat.telegram_id <= FIRST_VENUE, ~has_card, most=5)
 
 
 def idle_photo_deals(tx: Transaction, before: int) -> list[Deal]:

@@ -14,6 +14,7 @@ from storage import listings
 from storage.schema import (
     Assist,
     Bar,
+    Card,
     Challenge,
     Chat,
     Contest,
@@ -39,6 +40,7 @@ MOST_IDS = 500
 # Each of these names stands for the columns of a table.
 _assist = Assist.table.c
 _bar = Bar.table.c
+_card = Card.table.c
 _challenge = Challenge.table.c
 _chat = Chat.table.c
 _contest = Contest.table.c
@@ -461,6 +463,23 @@ def best_challengers(tx: Transaction, rival_id: int, most: int) -> list[Game]:
     is_helped = took_hint | _IS_RETRY
     best = tx.rows(Game, won.where(~is_helped).limit(most))
     return best + tx.rows(Game, won.where(is_helped).limit(most - len(best)))
+
+
+def standing_cards(tx: Transaction, sender_id: int, most: int | None = None) -> list[Card]:
+    """Return up to `most` of the cards that a player has sent and not withdrawn, newest first."""
+    query = sa.select(Card.table).where(_card.sender_id == sender_id, ~_card.is_withdrawn)
+    return tx.rows(Card, query.order_by(_card.made_at.desc()).limit(most))
+
+
+def count_cards(tx: Transaction, sender_id: int, since: int) -> int:
+    """Count the cards that a player has sent after the time `since`, and not withdrawn."""
+    return _count(tx, _card.sender_id == sender_id, _card.made_at > since, ~_card.is_withdrawn)
+
+
+def has_moves_on(tx: Transaction, deal_id: int) -> bool:
+    """Tell whether a tile has been moved in any game on a deal."""
+    is_begun = sa.exists().where(_game.deal_id == deal_id, _game.revision > 0)
+    return tx.connection.execute(sa.select(is_begun)).scalar_one()
 
 
 def is_retry(tx: Transaction, game_id: int) -> bool:

@@ -115,13 +115,23 @@ MessageKind = Literal[
     "pointer",
     "playback",
     "quit",
+    "sent_card",
+    "sent_cards",
+    "finisher",
+    "crop",
 ]
 
 QuestionKind = Literal["take_down", "remove_picture", "strike", "bar", "end_race"]
+# A surprise is a race on its sender's photo, and a daily's card leads to the day's puzzle.
+CardKind = Literal["race", "together", "surprise", "daily"]
 # A clearing follows a takedown, /forgetme, or the early end of a race on someone's photo.
 ClearingCause = Literal["takedown", "forget", "race"]
 # A clearing first blanks a message and then tries to delete it. If both fail, it is unreachable.
 ClearingStep = Literal["blank", "delete", "unreachable"]
+
+
+# Telegram's ids have at most 52 bits, so the ids from this one down are free to stand for venues.
+FIRST_VENUE = -(2**60)
 
 
 @table("chats", unique="telegram_id", indexes=("former_id", "removed_at"))
@@ -129,7 +139,9 @@ ClearingStep = Literal["blank", "delete", "unreachable"]
 class Chat(Row):
     """A Telegram group or private chat, with its settings and its rate limits for sending.
 
-    Every action in a chat first locks this row, so that the actions run one at a time.
+    Every action in a chat first locks this row, so that the actions run one at a time. A venue has
+    such a row too. It is a group that has no id in Telegram, and stands for a place where cards are
+    played.
     """
 
     telegram_id: int
@@ -214,6 +226,11 @@ class Chat(Row):
         return self.chosen_language or self.detected_language
 
     @property
+    def is_venue(self) -> bool:
+        """Tell whether this is a place for cards, where the bot can only edit inline messages."""
+        return self.telegram_id <= FIRST_VENUE
+
+    @property
     def daily_weekdays(self) -> frozenset[int]:
         """The days of the week on which the chat wants its daily post. There is at least one."""
         return frozenset(range(7)).difference(self.skipped_weekdays)
@@ -236,6 +253,8 @@ class Player(Row):
     lessons: list[str] = field(default_factory=list)
     # The player has opened the Mini App, which offers a newcomer the first lesson only once.
     was_offered_course: bool = False
+    # The links of the cards that the player made up to this time are dead, stored or not.
+    cards_withdrawn_at: int = 0
 
 
 @table("members", unique="chat_id player_id", indexes=("player_id",))
@@ -402,6 +421,8 @@ class Deal(Row):
     solution: str | None = None
     # A player supplied the starting board.
     is_pasted: bool = False
+    # The photo is shown whole only to a player who has won.
+    is_surprise: bool = False
 
 
 @table("matches", indexes=("chat_id",))
@@ -475,6 +496,8 @@ class Contest(Row):
     # The round is waiting only for players who have not moved, and ends at this time unless one of
     # them does. It is None while the round is to run its full length.
     last_call_at: int | None = None
+    # The race is that of a card.
+    is_sent: bool = False
 
 
 @table(
@@ -568,9 +591,9 @@ class Game(Row):
     # This is when the game was last played, resumed or ended. For a won game, it is the time of the
     # win.
     touched_at: int
-    # The game earns no points, place or personal best. That covers four cases: practice on a
-    # contest's deal, a restart, a pasted position and a challenge. A restart marks both the old
-    # game and the new one.
+    # The game earns no points, place or personal best. That covers practice on a contest's deal, a
+    # restart, a pasted position, a challenge and a Together card. A restart marks both the old game
+    # and the new one.
     earns_nothing: bool = stored_as("is_repeat", default=False)
     # The game was stopped, and any player may bring it back. That is not so if an admin overruled
     # its starter, or if the poster of its photo stopped it.
@@ -611,8 +634,8 @@ class Game(Row):
     # game doesn't rank.
     score: int | None = None
 
-    # This is the secret in the link that challenges others to beat the game. It is set when the
-    # game is won in a private chat.
+    # This is the secret in the link that challenges others to beat the game. Only games that were
+    # won in version 1.1.0 have one.
     token: str | None = None
     # Hints follow this path from `board` to the solved board. It is None until it is asked for, and
     # again once a slide departs from it.
@@ -769,6 +792,39 @@ class Challenge(Row):
     moves: int | None = None
 
 
+@table(
+    "sent_cards",
+    unique="inline_id link",
+    indexes=("link", "chat_id", "sender_id made_at", "made_at", "win_id"),
+)
+@dataclass(frozen=True, kw_only=True)
+class Card(Row):
+    """A puzzle that someone has sent, to be played by whoever holds it.
+
+    Its link says all that is needed to make this row, so it is stored only when it is first used.
+    Until then it is a draft, whose `id` and `chat_id` are 0.
+    """
+
+    # The card is played in this venue, in the topic whose number is the card's id.
+    chat_id: int = part_of("chats")
+    link: str
+    # A Together card is this one inline message. Any other kind has "", however many its copies.
+    inline_id: str = ""
+    kind: CardKind
+    # This is None if the sender was not on record, or has been forgotten.
+    sender_id: int | None = mentions("players")
+    # This names the picture that was asked for, if the card is dealt from the gallery.
+    picture_name: str | None = None
+    size: int
+    level: Level
+    # The card carries the result of this game, which its sender won.
+    win_id: int | None = mentions("games")
+    made_at: int
+    is_withdrawn: bool = False
+    # Someone other than the sender has solved it, of which the sender is told once.
+    has_finisher: bool = False
+
+
 @table("reviews", unique="game_id")
 @dataclass(frozen=True, kw_only=True)
 class Review(Row):
@@ -861,7 +917,8 @@ class Upload(Row):
     """A photo that someone has asked the bot to use, and what to do with it once it is downloaded.
 
     They may have sent the photo themselves, or pointed at a message that holds it. The row holds
-    only Telegram's id of the file, and the "photo" job fetches the image.
+    only Telegram's id of the file, and the "photo" job fetches the image. A photo from the Mini App
+    has no such id, and its row holds its square until that is used.
     """
 
     chat_id: int = part_of("chats")
@@ -870,6 +927,7 @@ class Upload(Row):
     player_id: int | None = mentions("players")
     poster: int | None
     file_id: str
+    square: bytes | None = field(default=None, repr=False)
     # This is the size in bytes that Telegram reports, or 0 if it reports none.
     file_size: int = 0
     # This is Telegram's id of the message in this chat that holds the photo.
@@ -880,6 +938,11 @@ class Upload(Row):
     wish: dict[str, Any]
     # This is the id of the running game that the player has agreed to end for the photo.
     replaces: int | None = None
+    # The photo was dealt as this deal, and may be cut another way until its first move.
+    deal_id: int | None = None
+    # This is the part of the photo that was last asked for.
+    crop: str = "middle"
+    is_tall: bool = False
     # The photo is to be played, kept as a group's own picture, or taken down. A takedown is
     # "take_down" when an admin asks for it, and "withdraw" when the poster does.
     purpose: Literal["play", "keep", "take_down", "withdraw"] = "play"
@@ -904,7 +967,7 @@ class OutboxMessage(Row):
     A message is either live or a reply, and stays so.
 
     - A *live* message is drawn again whenever its subject changes. There is only one for each kind
-      and subject, and its row lasts until it is withdrawn or pruned.
+      and subject, apart from a card's copies, and its row lasts until it is withdrawn or pruned.
     - A *reply* is drawn once, and then its row is deleted. It is dropped if it expires first.
     - A *kept* reply is one that shows a player's photo. Its row is not deleted once it is drawn,
       so that a takedown can have it drawn again.
@@ -940,6 +1003,8 @@ class OutboxMessage(Row):
     args: dict[str, Any] = field(default_factory=dict)
     # This is the id of the Telegram message to edit or act on. With None, a new one is sent.
     telegram_id: int | None = None
+    # A message in a venue has this id instead. It was sent by a user, and can only be edited.
+    inline_id: str | None = None
     # This is the id of an older Telegram message, which is deleted once the new one is sent.
     replaces: int | None = None
     # The next send of a live message tells of something new, and does not just move the message.
@@ -991,7 +1056,7 @@ class OutboxMessage(Row):
 
         If it has, the bot acts on that message instead of sending a new one.
         """
-        return self.telegram_id is not None
+        return self.telegram_id is not None or self.inline_id is not None
 
     @property
     def is_pending(self) -> bool:

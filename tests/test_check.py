@@ -40,10 +40,16 @@ def check(world, tmp_path, monkeypatch, capsys):
 async def test_all_is_well_beside_a_running_bot_which_is_not_disturbed(world, check):
     calls = len(world.telegram.calls)
     found = await check()
-    assert list(found) == ["Settings", "Token", "Database", "Pictures", "Webhook"]
+    assert list(found) == ["Settings", "Token", "Database", "Pictures", "Webhook", "Inline"]
     assert all(line.startswith("ok") for line in found.values())
     assert world.telegram.bot.username in found["Token"]
     assert {call.method for call in world.telegram.calls[calls:]} == {"getMe", "getWebhookInfo"}
+
+
+async def test_the_operator_is_told_what_to_send_to_botfather_for_cards(world, check):
+    assert re.match("ok On.*/setinlinefeedback.*no picture", (await check())["Inline"])
+    world.telegram.inline.is_on = False
+    assert re.match("ok Off.*/setinline,.*/setinlinefeedback", (await check())["Inline"])
 
 
 async def test_the_app_is_checked_if_there_is_one(app, check):

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
+from bot.pictures.intake import Crop
 from bot.play.calendar import Period
 from bot.puzzle.board import Arrow
 
@@ -54,6 +55,12 @@ def fields_of(text: str) -> list[str]:
             return [tag, game_id, *rest]
         case fields:
             return fields
+
+
+def on_card(link: str, text: str | None) -> str:
+    """Turn the data of a board's button into that of a Together card which has no game yet."""
+    _, _, press = (text or "").split(":", 2)
+    return f"card:{link}:{press}"
 
 
 def scope(text: str) -> list[str]:
@@ -176,8 +183,12 @@ class Solution(OnBoard, tag="solution"):
     """The button that shows the solver's solution, from a game's starting board."""
 
 
-class Challenge(OnBoard, tag="challenge"):
-    """The button that gives a photo puzzle's winner a link for challenging others to it."""
+class SendGame(OnBoard, tag="challenge"):
+    """The button that sends a game on as a card, or first warns that this would send a photo."""
+
+
+class SendPhoto(OnBoard, tag="send_photo"):
+    """The button that agrees to sending a game's photo, as a surprise."""
 
 
 class Practise(OnBoard, tag="practise"):
@@ -193,7 +204,7 @@ class Run(ButtonData, tag="run"):
     Only commands that can't cost anyone their game are allowed here.
     """
 
-    command: Literal["board", "pictures", "daily", "race", "help", "top", "forgetme"]
+    command: Literal["board", "pictures", "daily", "race", "help", "top", "forgetme", "send"]
 
 
 class Show(ButtonData, tag="show"):
@@ -237,6 +248,25 @@ class AcceptPhoto(ButtonData, tag="photo"):
     """The button that starts a game on a photo that has been uploaded."""
 
     upload_id: Number
+
+
+class ChooseCrop(ButtonData, tag="crop"):
+    """The button that plays another part of a wide or tall photo."""
+
+    upload_id: Number
+    crop: Crop
+
+
+class SendCard(ButtonData, tag="send"):
+    """The button that asks for a kind of card to send, or for the list of those that were sent."""
+
+    kind: Literal["race", "daily", "surprise", "list"]
+
+
+class Withdraw(ButtonData, tag="withdraw"):
+    """The button that withdraws one of the player's cards or, with the id 0, all of them."""
+
+    card_id: Number
 
 
 class EndRace(ButtonData, tag="end_race"):

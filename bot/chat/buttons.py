@@ -19,12 +19,14 @@ class Button:
     """A button under a message: its label, and what pressing it does."""
 
     label: str
-    # Exactly one of the next four is set. A press sends `data` to the bot, opens `url`, copies
-    # `copy_text` to the clipboard, or opens the Mini App at the address `web_app`.
+    # Exactly one of the next five is set. A press sends `data` to the bot, opens `url`, copies
+    # `copy_text` to the clipboard, opens the Mini App at the address `web_app`, or asks for a chat
+    # in which to make the inline `query`.
     data: str | None = None
     url: str | None = None
     copy_text: str | None = None
     web_app: str | None = None
+    query: str | None = None
     style: Style | None = None
 
 
@@ -40,6 +42,11 @@ def button(label: str, press: data.ButtonData, style: Style | None = None) -> Bu
 def link(label: str, url: str, style: Style | None = None) -> Button:
     """Return a button that opens a URL."""
     return Button(plain(label), url=url, style=style)
+
+
+def pick_chat(label: str, query: str, style: Style | None = None) -> Button:
+    """Return a button that opens Telegram's list of chats, and makes an inline query in one."""
+    return Button(plain(label), query=query, style=style)
 
 
 def choice(label: str, is_chosen: bool, press: data.ButtonData) -> Button:
@@ -89,6 +96,10 @@ def daily(say: Language) -> Button:
     return button(say("📅 Daily"), data.Run("daily"))
 
 
+def send_puzzle(say: Language) -> Button:
+    return button(say("📨 Send a puzzle"), data.Run("send"))
+
+
 def how_to_play(say: Language) -> Button:
     return button(say("❓ How to play"), data.Run("help"))
 
@@ -115,9 +126,11 @@ def after_refusal(say: Language, refusal: Exception, game: Game | None) -> Keybo
             return [[show_board(say)]]
         case no.NoGame() | no.NeedsGroup():
             return [[new_game(say)]]
+        case no.TooManyCards():
+            return [[send_puzzle(say)]]
         case no.NoRace() | no.NoMatch():
             return [[race(say)]]
-        case no.DeadLink() | no.ContestOver():
+        case no.DeadLink() | no.ContestOver() | no.CardWithdrawn():
             return [[new_game(say), daily(say)]]
         case no.PhotosOff() | no.OverBudget("photos" | "files") | BadPicture():
             return [[pictures(say)]]

@@ -13,6 +13,7 @@ import msgspec
 from telegram import Message
 from telegram.ext import filters
 
+from bot import play
 from bot.chat import button_data as data
 from bot.chat.features import (
     bars,
@@ -20,6 +21,7 @@ from bot.chat.features import (
     chat_status,
     clearings,
     contests,
+    crops,
     daily_post,
     daily_time,
     gallery,
@@ -38,11 +40,13 @@ from bot.chat.features import (
     settings,
     takedown,
 )
-from bot.chat.features.arguments import OF_A_GAME, OF_A_MATCH, read
+from bot.chat.features.arguments import OF_A_CARD, OF_A_GAME, OF_A_MATCH, read
 from bot.chat.features.board import commands as board_commands
 from bot.chat.features.board import handlers as board
 from bot.chat.features.board import view
 from bot.chat.features.board.handlers import after_end, in_play
+from bot.chat.features.cards import sending
+from bot.chat.features.cards import view as card_view
 from bot.chat.features.questions import QuestionForm, QuestionForms
 from bot.chat.features.words import Field, Words
 from bot.chat.messages import content
@@ -104,6 +108,9 @@ COMMANDS = {
     "race": Command(contests.on_race, N_("Race each other on one puzzle"), OF_A_MATCH),
     "top": _showing(scores.on_top, N_("This chat’s leaders"), ("period",)),
     "stats": _showing(scores.on_stats, N_("Your records")),
+    "send": Command(
+        sending.on_send, N_("Send a puzzle to anyone"), OF_A_CARD, is_private_only=True
+    ),
     "stop": Command(newgame.on_stop, N_("End the game"), ("subject",)),
     "settings": _showing(settings.on_settings, N_("Language, size and more")),
     "help": _showing(help.on_help, N_("How to play")),
@@ -142,6 +149,8 @@ QUESTIONS: QuestionForms = {
 
 def _on_run(request: ChatRequest, press: data.Run) -> None:
     """Handle a button that stands for a command, by running that command with no arguments."""
+    if request.chat.is_group and COMMANDS[press.command].is_private_only:
+        raise InvalidRequest
     COMMANDS[press.command].handler(request, {})
     # The Race button needs no limit, since it starts a new race each time and repeats no post.
     if press.command != "race":
@@ -182,7 +191,11 @@ BUTTONS = dict[str, tuple[type[data.ButtonData], ButtonHandler[Any]]](
         _on(data.PlayForPoints, after_end(board.on_play_for_points)),
         _on(data.Replay, after_end(replays.on_replay)),
         _on(data.Solution, after_end(replays.on_solution)),
-        _on(data.Challenge, after_end(challenges.on_challenge)),
+        _on(data.SendGame, sending.on_send_game),
+        _on(data.SendPhoto, sending.on_send_photo),
+        _on(data.SendCard, sending.on_kind),
+        _on(data.Withdraw, sending.on_withdraw),
+        _on(data.ChooseCrop, crops.on_choice),
         _on(data.Practise, after_end(board.on_practise)),
         _on(data.Run, _on_run),
         _on(data.Play, newgame.on_play),
@@ -215,6 +228,12 @@ BUTTONS = dict[str, tuple[type[data.ButtonData], ButtonHandler[Any]]](
     ]
 )
 
+# A Together card has only these buttons, since nothing can be posted beside it.
+_ON_A_CARD = (
+    *(data.Tile, data.ArrowKey, data.Undo, data.Gap, data.Hint, data.StopCoach, data.OpenApp),
+    *(data.Grid, data.Menu, data.Back, data.AskRestart, data.Restart, data.Next, data.PlayAgain),
+)
+
 # Every kind of message that is drawn has its view here. messages/kinds.py describes the kinds.
 VIEWS: dict[MessageKind, View] = {
     "notice": content.notice,
@@ -244,6 +263,10 @@ VIEWS: dict[MessageKind, View] = {
     "members": bars.members,
     "question": partial(questions.view, forms=QUESTIONS),
     "blank": clearings.blank,
+    "sent_card": card_view.copy,
+    "sent_cards": sending.sent_cards,
+    "finisher": sending.finisher,
+    "crop": crops.offer,
 }
 
 _SERVICE_UPDATES: dict[filters.BaseFilter, Handler] = {
@@ -278,6 +301,9 @@ def route(incoming: Incoming, username: str) -> Route | None:
 
 def _for_message(message: Message, is_group: bool, username: str) -> Route | None:
     """Choose the handler for a message that someone has sent, or return None to ignore it."""
+    # A card that someone sends in a chat with the bot is neither a photo to play nor moves.
+    if message.via_bot and photos.is_ours(message):
+        return None
     command = command_in(message)
     # A forwarded command is never carried out. If it is a caption, its photo is still looked at.
     if command and not (message.forward_origin and message.caption):
@@ -322,6 +348,10 @@ def _on_press(request: ChatRequest, text: str, shown: tuple[str, ...]) -> Toast 
     """
     if request.message and data.scope(text) not in map(data.scope, shown):
         raise InvalidRequest
+    if request.inline_id and (drafted := re.fullmatch(r"card:([\w-]+):(.+)", text)):
+        # The button was drawn before the card had a game.
+        game = play.open_together(request, drafted[1], request.inline_id)
+        text = f"game:{game.id}:{drafted[2]}"
     try:
         fields = data.fields_of(text)
         form, handler = BUTTONS[fields[0]]
@@ -329,6 +359,6 @@ def _on_press(request: ChatRequest, text: str, shown: tuple[str, ...]) -> Toast 
     except (KeyError, msgspec.ValidationError):
         raise InvalidRequest from None
     # Data that has too many fields, or spells one as the bot never does, is not the bot's own.
-    if str(press) != text:
+    if str(press) != text or (request.inline_id and form not in _ON_A_CARD):
         raise InvalidRequest
     return handler(request, press)

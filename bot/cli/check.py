@@ -32,13 +32,14 @@ def report() -> bool:
         "Database": lambda: _database(settings),
         "Pictures": lambda: _pictures(settings),
         "Webhook": lambda: asyncio.run(probe.delivery(settings, system_clock)),
+        "Inline": lambda: asyncio.run(probe.inline_mode(settings)),
     }
     if settings.app_url:
         checks["App"] = lambda: asyncio.run(reach(settings, system_clock))
     failed = set()
     for name, check in checks.items():
         try:
-            if name == "Webhook" and "Token" in failed:
+            if name in ("Webhook", "Inline") and "Token" in failed:
                 _print("-", name, "Not tested, since that needs the token.")
             else:
                 _print("ok", name, check())

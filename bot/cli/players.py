@@ -47,7 +47,9 @@ def carry_out(settings: Settings, options: Namespace) -> None:
                         " and start the bot once."
                     )
                 now, zone = system_clock(), settings.timezone
-                context = Context(tx=tx, now=now, zone=zone, rng=SystemRandom(), gallery=gallery)
+                context = Context(
+                    tx=tx, now=now, zone=zone, rng=SystemRandom(), gallery=gallery, signing_key=b""
+                )
                 return work(context, options)
 
         # No transaction is open while the operator decides, since one would hold up the bot.

@@ -16,7 +16,7 @@ LARGEST_CALL = 64 << 20
 STRING_FIELDS = {
     *("text", "caption", "parse_mode", "photo", "animation", "file_id", "callback_query_id"),
     *("description", "short_description", "language_code", "url", "secret_token"),
-    "message_effect_id",
+    *("message_effect_id", "inline_message_id", "inline_query_id", "next_offset"),
 }
 
 

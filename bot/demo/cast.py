@@ -8,7 +8,7 @@ import base64
 from typing import Any
 
 from bot.demo.messenger import Messenger, with_scheme
-from bot.demo.model import Answer, Chat, Json, Message, Press, User
+from bot.demo.model import Answer, Chat, Json, Message, Press, Query, User
 
 AVATARS = {"Fox": "🦊", "Owl": "🦉", "Bear": "🐻", "Hare": "🐰"}
 LANGUAGES = ("en", "zh-hans", "ru")
@@ -16,25 +16,46 @@ ANSWER_PATIENCE_MS = 15_000
 
 
 class DemoCast:
-    """The four simulated players and the group chat that a visitor controls from the demo page."""
+    """The four simulated players and the chats that a visitor controls from the demo page."""
 
     def __init__(self, messenger: Messenger) -> None:
         self.messenger = messenger
         self.players = {name: messenger.add_user(name) for name in AVATARS}
         self.group = messenger.add_group("The Glade", admins=[self.players["Fox"]])
+        self.channel = messenger.add_group("Forest News", [self.players["Fox"]], "channel")
+        fox, owl, bear, hare = self.players.values()
+        pairs = messenger.add_pair(fox, owl), messenger.add_pair(bear, hare)
+        self._pairs = {user: chat for chat in pairs for user in chat.pair}
+        # This is each player's latest inline query, whose results they may send.
+        self._queries: dict[User, Query] = {}
 
-    def act(self, action: Json) -> Press | Json | None:
+    async def act(self, action: Json) -> Press | Json | None:
         """Carry out an action from the demo page, such as pressing a button or sending a message.
 
         The result is a `Press` that awaits the bot's answer, a reply to send to the page, or None.
         A malformed action raises `LookupError`, `TypeError` or `ValueError`.
         """
         user = self.players[action["player"]]
-        chat = {"private": self.messenger.private_chat(user), "group": self.group}[action["chat"]]
+        chat = self._chats_of(user)[action["chat"]]
         reply_to = chat.messages.get(action.get("reply_to", 0))
         match action:
             case {"do": "press", "message": int(message_id), "data": str(data)}:
                 return self.messenger.press(user, chat.messages[message_id], data)
+            case {"do": "write" | "attach" | "choose" | "send_prepared" | "forward"} if (
+                not _may_post(user, chat)
+            ):
+                return {"answer": {"text": "Only the channel's owner can post here."}}
+            case {"do": "query", "text": str(text)}:
+                self._queries[user] = self.messenger.inline.ask(user, chat, text)
+            case {"do": "choose", "result": str(result_id)}:
+                query = self._queries[user]
+                result = {each["id"]: each for each in query.results}[result_id]
+                await self.messenger.inline.send(user, chat, result, query.text)
+            case {"do": "send_prepared", "id": str(prepared_id)}:
+                await self.messenger.inline.send_prepared(user, chat, prepared_id)
+            case {"do": "forward", "source": str(source), "message": int(message_id)}:
+                original = self._chats_of(user)[source].messages[message_id]
+                self.messenger.post(user, chat, self.messenger.forwarded(original))
             case {"do": "write", "text": str(text)} if text.strip():
                 self.messenger.send_text(user, chat, text[:4096], reply_to=reply_to)
             case {"do": "attach", "files": list(files), "text": str(text)}:
@@ -55,6 +76,11 @@ class DemoCast:
                 raise ValueError("unknown action")
         return None
 
+    def _chats_of(self, user: User) -> dict[str, Chat]:
+        """Return the chats that a player can open, by the page's names for them."""
+        private, friend = self.messenger.private_chat(user), self._pairs[user]
+        return {"private": private, "friend": friend, "group": self.group, "channel": self.channel}
+
     def _attach(self, user: User, chat: Chat, files: list[Json], caption: str, **how: Any) -> None:
         """Send the files that were attached on the demo page to a simulated chat.
 
@@ -69,6 +95,11 @@ class DemoCast:
             else:
                 self.messenger.send_file(user, chat, data, str(file["name"])[:255], caption, **how)
             caption = ""
+
+    def lists_thumbnail(self, address: str) -> bool:
+        """Tell whether the bot has given an address as a thumbnail, for a player's latest query."""
+        results = (result for query in self._queries.values() for result in query.results)
+        return any(result.get("thumbnail_url") == address for result in results)
 
     def take_answers(self, presses: list[Press]) -> list[Json]:
         """Collect the bot's answers to button presses, for the demo page to show.
@@ -87,24 +118,39 @@ class DemoCast:
             "has_main_app": self.messenger.main_app_url is not None,
             "players": [self._player_view(user) for user in self.players.values()],
             "group": _chat_view(self.group),
+            "channel": _chat_view(self.channel),
         }
 
     def _player_view(self, user: User) -> Json:
         """Return what the demo page shows for one player: profile, private chat and menus."""
         private, descriptions = self.messenger.private_chat(user), self.messenger.descriptions
         language = user.language_code or ""
+        (friend,) = set(self._pairs[user].pair) - {user}
         return {
             "name": user.first_name,
             "avatar": AVATARS[user.first_name],
             "language": language,
             "is_admin": user in self.group.admins,
             "private": _chat_view(private),
+            "friend": _chat_view(self._pairs[user]) | {"title": friend.first_name},
+            "query": _query_view(self._queries[user]) if user in self._queries else None,
             "bot_description": descriptions.get(language[:2]) or descriptions.get("", ""),
             "menus": {
                 "private": self.messenger.menu(user, private),
                 "group": self.messenger.menu(user, self.group),
             },
         }
+
+
+def _may_post(user: User, chat: Chat) -> bool:
+    return chat.type != "channel" or user in chat.admins
+
+
+def _query_view(query: Query) -> Json:
+    """Return an inline query, and what the demo page lists for it once the bot has answered."""
+    shown = ("id", "title", "description", "thumbnail_url")
+    results = [{name: each.get(name) for name in shown} for each in query.results]
+    return {"text": query.text, "results": results, "button": (query.answer or {}).get("button")}
 
 
 def _answer_view(user: User, answer: Answer) -> Json:
@@ -128,6 +174,7 @@ def _message_view(message: Message) -> Json:
         **_summary(message),
         "at": message.at,
         "from_bot": message.is_from_a_bot,
+        "via_bot": "via_bot" in message.extra,
         "reached_bot": message.update is not None,
         "adds_bot": "new_chat_members" in message.extra,
         "entities": content.entities,

@@ -4,6 +4,7 @@ import itertools
 import mimetypes
 import secrets
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
@@ -11,6 +12,7 @@ from cachetools import FIFOCache
 
 from bot.demo import launch
 from bot.demo.files import FileStore
+from bot.demo.inline import InlineMode
 from bot.demo.markup import parse_plain
 from bot.demo.model import Chat, Clock, Content, File, Json, Message, Press, User, present
 from bot.demo.updates import Signal, UpdateQueue
@@ -47,6 +49,7 @@ class Messenger:
         self.chats: dict[int, Chat] = {}
         self.files = FileStore(media_budget, self._shown_files)
         self.updates = UpdateQueue(clock)
+        self.inline = InlineMode(self)
         self.open_presses: FIFOCache[str, Press] = FIFOCache(10_000)
         # Commands are keyed by scope and language, and descriptions by language. "" is the default.
         self.commands: dict[tuple[str, str], list[Json]] = {}
@@ -71,6 +74,12 @@ class Messenger:
         """Create a simulated group chat that anyone may write in. The bot is not in it yet."""
         chat_id = (0 if kind == "group" else SUPERGROUP_BASE) - next(self._ids)
         self.chats[chat_id] = self.chat_class(chat_id, kind, title, admins=list(admins))
+        return self.chats[chat_id]
+
+    def add_pair(self, one: User, other: User) -> Chat:
+        """Create a simulated chat between two people."""
+        chat_id = next(self._ids)
+        self.chats[chat_id] = self.chat_class(chat_id, "private", user=one, pair=(one, other))
         return self.chats[chat_id]
 
     def send_text(self, user: User, chat: Chat, text: str, **how: Any) -> Message:
@@ -129,9 +138,19 @@ class Messenger:
         press = Press(str(next(self._ids)), user, message, data, self.clock())
         self.open_presses[press.id] = press
         query = {"id": press.id, "from": user.to_json(), "chat_instance": message.chat.instance}
-        query |= {"message": message.to_json(), "data": data}
+        if message.inline_id:
+            query |= {"inline_message_id": message.inline_id, "data": data}
+        else:
+            query |= {"message": message.to_json(), "data": data}
         press.update = self.updates.push("callback_query", query)
         return press
+
+    def forwarded(self, message: Message) -> Content:
+        """Return a message's content as a forward has it, which drops any buttons but links."""
+        keys = (button for row in message.content.keyboard for button in row)
+        if all("url" in key or "switch_inline_query_chosen_chat" in key for key in keys):
+            return message.content
+        return replace(message.content, keyboard=[])
 
     def open_link(self, user: User, url: str, group: Chat | None = None) -> Message:
         """Simulate a user opening a t.me link to the bot, which sends the bot a /start message.

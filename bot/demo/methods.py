@@ -1,5 +1,6 @@
 """The Telegram simulator's implementation of the Bot API methods that the bot uses."""
 
+import secrets
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -83,6 +84,7 @@ class Methods:
         sees_all = not self.messenger.privacy_mode
         abilities = {"can_join_groups": True, "can_read_all_group_messages": sees_all}
         abilities["has_main_web_app"] = self.messenger.main_app_url is not None
+        abilities["supports_inline_queries"] = self.messenger.inline.is_on
         return self.messenger.bot.to_json() | abilities
 
     async def api_get_updates(self, params: Json) -> list[Json]:
@@ -128,26 +130,31 @@ class Methods:
     async def api_send_animation(self, params: Json) -> Json:
         return self._send_media("animation", params)
 
-    async def api_edit_message_text(self, params: Json) -> Json:
+    async def api_edit_message_text(self, params: Json) -> Json | bool:
         message = self.message_to_edit(params)
         if message.file:
             raise bad_request("there is no text in the message to edit")
         return self.edit(message, self.content(params, "text", None))
 
-    async def api_edit_message_caption(self, params: Json) -> Json:
+    async def api_edit_message_caption(self, params: Json) -> Json | bool:
         message = self.message_to_edit(params)
         if not message.file:
             raise bad_request("there is no caption in the message to edit")
         return self.edit(message, self.content(params, "caption", message.file))
 
-    async def api_edit_message_media(self, params: Json) -> Json:
+    async def api_edit_message_media(self, params: Json) -> Json | bool:
         message, media = self.message_to_edit(params), params["media"]
         source = media.get("media", "")
         if source.startswith("attach://"):
             source = params.get(source.removeprefix("attach://"))
         if not source:
             raise bad_request("can't parse InputMedia: media not found")
-        file = self.file(message.chat, media["type"], source)
+        if not message.inline_id:
+            file = self.file(message.chat, media["type"], source)
+        elif isinstance(source, Upload):
+            raise bad_request("invalid message content specified")
+        else:
+            file = await self.messenger.inline.fetch(source)
         fields = media | present(reply_markup=params.get("reply_markup"))
         return self.edit(message, self.content(fields, "caption", file))
 
@@ -178,6 +185,20 @@ class Methods:
         text, is_alert = params.get("text", ""), params.get("show_alert", False)
         press.answer = Answer(text, is_alert, self.messenger.clock(), params.get("url"))
         return True
+
+    async def api_answer_inline_query(self, params: Json) -> bool:
+        query = self.messenger.inline.open_queries.pop(params["inline_query_id"], None)
+        if query is None:
+            raise bad_request(QUERY_TOO_OLD)
+        query.answer = params
+        return True
+
+    async def api_save_prepared_inline_message(self, params: Json) -> Json:
+        if not self.messenger.inline.is_on:
+            raise bad_request("BOT_INLINE_DISABLED")
+        prepared_id = secrets.token_hex(8)
+        self.messenger.inline.prepared[prepared_id] = params["user_id"], params["result"]
+        return {"id": prepared_id, "expiration_date": self.messenger.clock() // 1000 + 3600}
 
     async def api_get_chat_administrators(self, params: Json) -> list[Json]:
         chat = self.chat(params)
@@ -234,6 +255,11 @@ class Methods:
 
         Raises `ApiError` if the message is not found, or is not the bot's own.
         """
+        if "inline_message_id" in params:
+            sent = self.messenger.inline.messages.get(params["inline_message_id"])
+            if sent is None or sent.id not in sent.chat.messages:
+                raise bad_request("MESSAGE_ID_INVALID")
+            return sent
         message = self.chat(params).messages.get(params["message_id"])
         if message is None:
             raise bad_request("message to edit not found")
@@ -280,16 +306,17 @@ class Methods:
             raise bad_request("message to be replied not found")
         return self.messenger.post(self.messenger.bot, chat, content, reply_to, **how).to_json()
 
-    def edit(self, message: Message, content: Content) -> Json:
+    def edit(self, message: Message, content: Content) -> Json | bool:
         """Replace the content of a simulated message, and return the message as Bot API JSON.
 
-        An edit that changes nothing raises `ApiError`, as it does on Telegram.
+        An edit that changes nothing raises `ApiError`, as it does on Telegram. An inline message is
+        not returned.
         """
         if content == message.content:
             raise bad_request(NOT_MODIFIED)
         message.content = content
         message.extra["edit_date"] = self.messenger.clock() // 1000
-        return message.to_json()
+        return True if message.inline_id else message.to_json()
 
     def _send_media(self, kind: str, params: Json) -> Json:
         """Post the bot's photo or animation in a simulated chat, and return the message as JSON."""

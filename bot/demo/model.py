@@ -60,7 +60,7 @@ class User:
 class Chat:
     """A simulated Telegram chat, with its members and its recent messages.
 
-    It may be a private chat, a group or a channel.
+    It may be a private chat with the bot, a group, a channel, or a chat between two people.
     """
 
     id: int
@@ -68,6 +68,8 @@ class Chat:
     title: str = ""
     # A private chat belongs to this user.
     user: User | None = None
+    # A chat between two people has these two in it, and can't have the bot.
+    pair: tuple[User, ...] = ()
     # The first admin is the group's owner.
     admins: list[User] = field(default_factory=list, repr=False)
     # Everybody is a member of a group, except these users, who are "left" or "kicked".
@@ -81,7 +83,8 @@ class Chat:
 
     @property
     def is_private(self) -> bool:
-        return self.type == "private"
+        """Tell whether this is someone's private chat with the bot."""
+        return self.type == "private" and not self.pair
 
     @property
     def has_bot(self) -> bool:
@@ -192,6 +195,8 @@ class Message:
     extra: Json = field(default_factory=dict)
     # The update is None if the bot was not told of the message.
     update: Update | None = field(default=None, repr=False)
+    # The bot knows a message that was sent by inline mode only by this id.
+    inline_id: str | None = None
 
     @property
     def text(self) -> str:
@@ -257,3 +262,20 @@ class Press:
     at: int
     update: Update | None = field(default=None, repr=False)
     answer: Answer | None = None
+
+
+@dataclass(eq=False)
+class Query:
+    """A simulated user's inline query in a chat, with the bot's answer once there is one."""
+
+    id: str
+    user: User
+    chat: Chat = field(repr=False)
+    text: str
+    at: int
+    # These are the parameters of the bot's answerInlineQuery.
+    answer: Json | None = field(default=None, repr=False)
+
+    @property
+    def results(self) -> list[Json]:
+        return self.answer["results"] if self.answer else []

@@ -12,7 +12,7 @@ from aiohttp import WSMsgType, web
 from bot.demo.cast import DemoCast
 from bot.demo.files import image_type
 from bot.demo.messenger import Messenger
-from bot.demo.model import Press
+from bot.demo.model import ApiError, Press
 
 STATIC = Path(__file__).with_name("static")
 # This is enough for the 32 MB of files that the page may attach, once they are in base64.
@@ -31,6 +31,7 @@ class Page:
             web.get("/", self.on_index),
             web.static("/static", STATIC),
             web.get("/media/{file_id}", self.on_media),
+            web.get("/thumbnail", self.on_thumbnail),
             web.get("/live", self.on_live),
         ]
 
@@ -47,6 +48,17 @@ class Page:
         headers = {"Cache-Control": "private, max-age=600"}
         return web.Response(body=file.data, content_type=kind, headers=headers)
 
+    async def on_thumbnail(self, request: web.Request) -> web.Response:
+        """Send the browser the thumbnail of one of the inline results that the page lists."""
+        address = request.query.get("url", "")
+        if not self.cast.lists_thumbnail(address):
+            raise web.HTTPNotFound
+        try:
+            file = await self.messenger.inline.fetch(address)
+        except ApiError:
+            raise web.HTTPNotFound from None
+        return web.Response(body=file.data, content_type="image/jpeg")
+
     async def on_live(self, request: web.Request) -> web.WebSocketResponse:
         """Serve the demo page's WebSocket, receiving the visitor's actions and sending updates."""
         socket = web.WebSocketResponse(max_msg_size=LARGEST_ACTION, compress=False)
@@ -58,14 +70,14 @@ class Page:
                 if frame.type is not WSMsgType.TEXT:
                     break
                 try:
-                    match self.cast.act(frame.json()):
+                    match await self.cast.act(frame.json()):
                         case Press() as press:
                             presses.append(press)
                         case dict(reply):
                             await socket.send_json(reply)
                         case None:
                             pass
-                except (LookupError, TypeError, ValueError):
+                except (ApiError, LookupError, TypeError, ValueError):
                     await socket.send_json({"answer": {"text": "That could not be sent."}})
                 self.messenger.changed.fire()
         finally:

@@ -14,7 +14,7 @@ from bot.engine import allowed_chats
 from bot.engine.allowed_chats import FindGroup, IsInGroup
 from bot.play import contest_state, membership, tags
 from bot.play.act import Context
-from bot.play.refusals import AdminsUnknown, Barred, Refusal
+from bot.play.refusals import AdminsUnknown, Barred, ChatNotAllowed, Refusal
 from storage.schema import Bar, Chat, FrontEnd, Player
 from storage.transaction import Transaction
 
@@ -53,6 +53,8 @@ class Actor:
     is_present: bool = False
     # The app's launch data says that the bot may write to the person.
     allows_writing: bool = False
+    # The person acted in a chat that the bot is not in, which does not let it write to them.
+    is_elsewhere: bool = False
     # This is the token of the scoreboard whose link the person is following, if there is one.
     link: str | None = None
     # Telegram's own notices, such as "a member has left", are handled in every chat.
@@ -139,7 +141,8 @@ def _find_rows(tx: Transaction, actor: Actor, is_barred: bool) -> tuple[Chat, Pl
     # are unknown.
     if actor.must_be_known and not is_barred:
         return play.find_player(tx, actor.chat_id, actor.user_id)
-    chat = play.ensure_chat(tx, actor.chat_id, actor.is_group, actor.language, actor.front_end)
+    has_written = actor.front_end == "chat" and not actor.is_elsewhere
+    chat = play.ensure_chat(tx, actor.chat_id, actor.is_group, actor.language, has_written)
     return chat, None
 
 
@@ -149,6 +152,9 @@ def _refusal_of_chat(
     """Return a refusal if the ALLOWED_CHATS setting keeps the person out of this chat, or None."""
     if actor.is_service:
         return None
+    if chat.is_venue:
+        is_admitted = allowed_chats.has_admitted(context.tx, listed, actor.user_id or 0)
+        return None if is_admitted else ChatNotAllowed()
 
     def admit() -> bool:
         # Someone who only wants to see or delete their data must not be put on record for it.

@@ -11,6 +11,7 @@ from bot.play.act import Context, act_in
 from bot.play.refusals import ChatNotAllowed, LinkNotEnough
 from storage import queries
 from storage.schema import Chat, Contest
+from storage.transaction import Transaction
 
 # Such a function asks Telegram whether one person is in a group. None means that it won't say.
 IsInGroup = Callable[[Chat], bool | None]
@@ -74,6 +75,13 @@ def admit_newcomer(
 def allows(listed: frozenset[int], chat: Chat) -> bool:
     """Tell whether the setting allows a chat by its own id, or is not set at all."""
     return not listed or _is_listed(chat, listed)
+
+
+def has_admitted(tx: Transaction, listed: frozenset[int], user_id: int) -> bool:
+    """Tell whether a person is listed, or on record in a listed group. Telegram is not asked."""
+    if not listed or user_id in listed:
+        return True
+    return any(_is_listed(group, listed) for group in queries.groups_of(tx, user_id))
 
 
 def _refusal_for(

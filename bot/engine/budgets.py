@@ -45,6 +45,8 @@ LIMITS: dict[Costly, tuple[int, int]] = {
     "searches": (30, 5 * MINUTE),
     # This counts the pages of tables in the Mini App. Each may read all of a contest's finishers.
     "tables": (60, MINUTE),
+    # This counts the cards that are made in the bot's chat or the Mini App, and not by a query.
+    "cards": (60, 10 * MINUTE),
 }
 # This work is done before anything can refuse its action, so it is charged though nothing commits.
 CHARGED_AT_ONCE: tuple[Costly, ...] = ("searches",)

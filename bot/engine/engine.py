@@ -64,6 +64,7 @@ class Engine:
     rng: Random
     zone: tzinfo
     allowed_chats: frozenset[int]
+    signing_key: bytes = field(repr=False)
     # A front end adds a function here for /healthz to call. It says what is wrong, or returns None.
     health_checks: list[Callable[[], str | None]] = field(default_factory=list)
     # These keep each chat's actions in order. A lock is dropped once no action holds or awaits it.
@@ -195,7 +196,12 @@ class Engine:
         The game rules take this bundle as their `Context`.
         """
         return Context(
-            tx=tx, now=self.clock(), zone=self.zone, rng=rng or self.rng, gallery=self.gallery
+            tx=tx,
+            now=self.clock(),
+            zone=self.zone,
+            rng=rng or self.rng,
+            gallery=self.gallery,
+            signing_key=self.signing_key,
         )
 
     def refusal_of_chat(self, context: Context, chat: Chat) -> ChatNotAllowed | None:

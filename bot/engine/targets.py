@@ -10,7 +10,7 @@ from typing import cast
 
 from msgspec import Struct
 
-from bot.play import LINK_MARK
+from bot.play import CARD_LINK, LINK_MARK
 from bot.play.calendar import PERIODS, Period
 from bot.puzzle.lessons import COURSE, LessonName
 
@@ -83,7 +83,7 @@ class GameTarget(Struct, frozen=True, tag="game"):
 class ScoreboardTarget(Struct, frozen=True, tag="scoreboard"):
     """A request for the Mini App to open the race or daily puzzle of one scoreboard.
 
-    The scoreboard is identified by its whole token.
+    The scoreboard is identified by its whole token, which for a card is the card's link.
     """
 
     token: str
@@ -108,7 +108,7 @@ HOME = HomeTarget()
 # A number of up to 15 digits is exact in JavaScript, and fits the database's integers.
 _ID = "([0-9]{1,15})"
 _START = "([0-9]{1,5})"
-_TOKEN = f"({LINK_MARK}[0-9a-f]{{1,40}})"
+_TOKEN = f"({LINK_MARK}[0-9a-f]{{1,40}}|{CARD_LINK})"
 
 
 def parse(text: str) -> Target | None:

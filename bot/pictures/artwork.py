@@ -42,6 +42,15 @@ def backdrop(layout: Layout) -> Image.Image:
 
 
 @cache
+def veil(layout: Layout) -> Image.Image:
+    """Draw the question mark that covers the preview of a surprise, in palette indexes."""
+    side = layout.goal.width
+    image, font = Image.new("L", (side, side), _STRIPE), ImageFont.load_default(side * 0.7)
+    ImageDraw.Draw(image).text((side / 2, side / 2), "?", _FRAME, font, "mm", stroke_width=1)
+    return in_shades(image)
+
+
+@cache
 def tile_edges(layout: Layout) -> Image.Image:
     """Draw the overlay that gives each tile its outline, rounded corners and bevel."""
     fine = _finer(layout)

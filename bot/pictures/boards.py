@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from PIL import Image
 
-from bot.pictures import stamps
+from bot.pictures import artwork, stamps
 from bot.pictures.encode import encode_png, filler, pad_jpeg
 from bot.pictures.layout import Layout
 from bot.pictures.picture import Picture, square_of
@@ -26,12 +26,19 @@ class Marks:
 
 
 def draw_board(
-    picture: Picture, board: Board, *, numbers: bool = True, marks: Marks | None = None
+    picture: Picture,
+    board: Board,
+    *,
+    numbers: bool = True,
+    marks: Marks | None = None,
+    hides_goal: bool = False,
 ) -> bytes:
-    """Draw a board as a PNG."""
+    """Draw a board as a PNG. With `hides_goal`, a question mark covers the finished picture."""
     layout = Layout.of(board)
     tiles = cut(picture, layout, numbers)
     canvas = tiles.draw(positions_of(board, layout))
+    if hides_goal:
+        canvas.paste(artwork.veil(layout), layout.goal.corner)
     if marks:
         _mark(canvas, layout, board, marks)
     return encode_png(canvas, tiles.palette, comment=filler())

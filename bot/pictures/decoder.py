@@ -1,21 +1,23 @@
 """Decoding picture files in a child process, under a time limit.
 
 The child is run as `python -m bot.pictures.decoder NICENESS`. A request is a line with the seconds
-that the child may live and the file's size, followed by the file. The answer is a line of JSON with
-the file's flaw and its stored square in base64. One of the two is null.
+that the child may live, the file's size and the position of the square, followed by the file. The
+answer is a line of JSON with the file's flaw and its cuts. One of the two is null.
 """
 
-import json
 import logging
 import os
 import signal
 import sys
 import warnings
-from base64 import b64decode, b64encode
 from threading import Lock
 
+import msgspec
+
 from bot.base.processes import Child, NoAnswer, TooSlow
-from bot.pictures.intake import BadPicture, Flaw, to_square
+from bot.pictures.intake import BadPicture, Cuts, Flaw, cut
+
+_Answer = tuple[Flaw | None, Cuts | None]
 
 _NICENESS = 10
 # The child ends by itself this many seconds after its last request's time limit.
@@ -35,23 +37,27 @@ class Decoder:
         self._child = Child("bot.pictures.decoder", _NICENESS)
         self._lock = Lock()
 
-    def to_square(self, data: bytes) -> bytes:
-        """Convert a picture file to the bot's square JPEG, in the child process.
+    def cut(self, data: bytes, position: float | None) -> Cuts:
+        """Cut squares from a picture file as `intake.cut` does, in the child process.
 
         An unusable file raises `BadPicture`. The call blocks, and any thread may make it.
         """
-        request = b"%d %d\n%b" % (self._limit_s + _IDLE_S, len(data), data)
+        request = (
+            msgspec.json.encode((int(self._limit_s + _IDLE_S), len(data), position)) + b"\n" + data
+        )
         try:
             with self._lock:
-                flaw, square = json.loads(self._child.ask(request, self._limit_s))
+                flaw, cuts = msgspec.json.decode(
+                    self._child.ask(request, self._limit_s), type=_Answer
+                )
         except TooSlow:
             raise BadPicture(Flaw.TOO_SLOW) from None
         except NoAnswer as error:
             log.warning("The picture decoder failed: %s", error)
             raise BadPicture(Flaw.DECODER_FAILED) from None
-        if flaw:
-            raise BadPicture(Flaw(flaw))
-        return b64decode(square)
+        if cuts is None:
+            raise BadPicture(flaw or Flaw.DECODER_FAILED)
+        return cuts
 
 
 def main(niceness: int) -> None:
@@ -63,20 +69,19 @@ def main(niceness: int) -> None:
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
         os.nice(niceness)
     for line in sys.stdin.buffer:
-        seconds, size = map(int, line.split())
+        seconds, size, position = msgspec.json.decode(line)
         if sys.platform != "win32":
             # The alarm ends a decoder that is idle, or still at work after the bot was killed.
             signal.alarm(seconds)
-        print(json.dumps(_answer(sys.stdin.buffer.read(size))), flush=True)
+        print(
+            msgspec.json.encode(_answer(sys.stdin.buffer.read(size), position)).decode(), flush=True
+        )
 
 
-def _answer(data: bytes) -> tuple[Flaw | None, str | None]:
-    """Convert a picture file to a square JPEG, and return the reply for the parent process.
-
-    The reply is `(None, the JPEG in base64)`, or `(the reason, None)` if the file is unusable.
-    """
+def _answer(data: bytes, position: float | None) -> _Answer:
+    """Cut a picture file, and return the reply for the parent process."""
     try:
-        return None, b64encode(to_square(data)).decode()
+        return None, cut(data, position)
     except BadPicture as refusal:
         return refusal.reason, None
 

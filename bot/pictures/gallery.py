@@ -9,13 +9,14 @@ from contextlib import suppress
 from pathlib import Path
 from threading import Lock
 from typing import NamedTuple
+from zlib import crc32
 
 from cachetools import LRUCache, TTLCache
 
 from bot.base.clock import MINUTE, SECOND, Clock, sleep, system_clock
 from bot.pictures.decoder import Decoder
 from bot.pictures.formats import MOST_BYTES, BadPicture, Flaw, open_picture
-from bot.pictures.intake import is_square
+from bot.pictures.intake import MIDDLE, is_square
 from bot.pictures.numbers import NUMBERS, USUAL_SIZE, draw_numbers
 from bot.pictures.picture import MEGABYTE
 
@@ -106,7 +107,7 @@ class Gallery:
             with self._path(file).open("rb") as stream:
                 data = stream.read(MOST_BYTES + 1)
             # The bundled pictures are in the stored form already, so they need no child process.
-            square = data if is_square(data) else _DECODER.to_square(data)
+            square = data if is_square(data) else _DECODER.cut(data, MIDDLE).middle
         except (BadPicture, OSError) as error:
             self._set_aside(file, error)
             return None
@@ -224,6 +225,15 @@ def _printable(name: str) -> str:
     A file's name need not be valid Unicode, and macOS keeps accents apart from their letters.
     """
     return unicodedata.normalize("NFC", name.encode(errors="replace").decode())
+
+
+def key_of(name: str) -> int:
+    """Return a hash of a picture's name, which identifies the picture in a button or a link.
+
+    The name itself may be too long for either, and a picture's position in the gallery changes as
+    files come and go.
+    """
+    return crc32(name.encode(errors="replace"))
 
 
 def _fold(name: str) -> str:

@@ -1,9 +1,11 @@
 """Converting a picture file to the form that the bot stores: a 768×768 JPEG with no metadata."""
 
 from contextlib import suppress
+from dataclasses import dataclass, field
 from io import BytesIO
+from typing import Literal
 
-from PIL import Image, ImageOps, JpegImagePlugin
+from PIL import Image, ImageFilter, ImageOps, JpegImagePlugin
 
 from bot.pictures.colours import conversion, in_eight_bits, in_srgb
 from bot.pictures.formats import (
@@ -19,17 +21,29 @@ from bot.pictures.headers import colour_codes, visible_part
 
 __all__ = [
     "LEAST_SIDE",
+    "MIDDLE",
     "MOST_BYTES",
     "MOST_MEGAPIXELS_OTHER",
     "MOST_MEGAPIXELS_PHONE",
     "SIDE",
     "BadPicture",
+    "Crop",
+    "Cuts",
     "Flaw",
+    "cut",
     "is_square",
     "to_square",
 ]
 
+# A crop names a part of a wide or tall photo. The "start" is its left or its top.
+Crop = Literal["middle", "start", "end", "whole"]
+
 SIDE = 768
+MIDDLE = 0.5
+# A square leaves out much of a picture that is this many times as long as it is broad. A phone's
+# usual 4:3 is not.
+WIDE = 1.4
+_FILTER = Image.Resampling.LANCZOS
 _MOST_STORED_BYTES = 700_000
 _START_OF_SCAN, _END_OF_JPEG = b"\xff\xda", b"\xff\xd9"
 # Each scan of a JPEG is a pass over every pixel. Real files have about a dozen.
@@ -37,24 +51,44 @@ _MOST_SCANS = 100
 _FILLER = bytes(range(1, 255))
 
 
-def to_square(data: bytes) -> bytes:
-    """Convert a picture file to the square JPEG that the bot stores.
+@dataclass(frozen=True)
+class Cuts:
+    """The squares that were cut from one picture, each as the JPEG that the bot stores."""
 
-    The picture is turned upright, cropped to its middle and converted to sRGB. An unusable file
-    raises `BadPicture`. A file can make this take minutes, so the bot calls it only through a
-    `Decoder`.
+    # The first is the "middle", which stands for the one that was asked for if there was one.
+    squares: dict[Crop, bytes] = field(repr=False)
+    is_tall: bool = False
+
+    @property
+    def middle(self) -> bytes:
+        return self.squares["middle"]
+
+
+def to_square(data: bytes) -> bytes:
+    """Convert a picture file to the square JPEG of its middle."""
+    return cut(data, MIDDLE).middle
+
+
+def cut(data: bytes, position: float | None = None) -> Cuts:
+    """Cut squares from a picture file, turned upright and converted to sRGB.
+
+    `position` asks for one square, from 0 at the left or top to 1 at the other end. Without it the
+    square is the middle, and if that leaves out much, either end and the whole are cut too.
+
+    An unusable file raises `BadPicture`. A file can make this take minutes, so the bot calls it
+    only through a `Decoder`.
     """
     if is_square(data):
-        return data
+        return Cuts({"middle": data})
     file = BytesIO(data)
     with open_picture(file) as image:
         if not isinstance(image, JpegImagePlugin.JpegImageFile):
-            return _square(visible_part(image, data), colour_codes(image, data))
+            return _cut(visible_part(image, data), position, colour_codes(image, data))
         # The header, with any thumbnail, has been read. A video may follow the end marker.
         scans, end, _ = data[file.tell() :].partition(_END_OF_JPEG)
         if scans.count(_START_OF_SCAN) > _MOST_SCANS:
             raise BadPicture(Flaw.TOO_SLOW)
-        return _square(image) if end else _square_of_unended(data)
+        return _cut(image, position) if end else _cut_unended(data, position)
 
 
 def is_square(data: bytes) -> bool:
@@ -71,18 +105,31 @@ def is_square(data: bytes) -> bool:
         return True
 
 
-def _square(image: Image.Image, codes: tuple[int, int] | None = None) -> bytes:
-    """Decode an opened image, and encode its middle as the square JPEG that the bot stores."""
+def _cut(image: Image.Image, position: float | None, codes: tuple[int, int] | None = None) -> Cuts:
+    """Decode an opened image, and cut the squares that `cut` describes."""
     image.draft(None, (SIDE, SIDE))
-    square = in_srgb(_middle(image), conversion(image, codes))
+    upright = _upright(image)
+    convert = conversion(image, codes)
+    middle = _part(upright, MIDDLE if position is None else position)
+    parts: dict[Crop, Image.Image] = {"middle": in_srgb(middle, convert)}
+    if position is None and max(upright.size) >= WIDE * min(upright.size):
+        # Shrinking a large picture is most of the work, so it is done once for all three.
+        upright.thumbnail((max(upright.size) * SIDE / min(upright.size),) * 2, _FILTER)
+        strip = in_srgb(upright, convert)
+        parts |= {"start": _part(strip, 0), "end": _part(strip, 1), "whole": _whole(strip)}
+    squares = {crop: _jpeg(part) for crop, part in parts.items()}
+    return Cuts(squares, is_tall=upright.height > upright.width)
+
+
+def _jpeg(square: Image.Image) -> bytes:
     square.info.clear()
     jpeg = BytesIO()
     square.save(jpeg, "JPEG", quality=88)
     return jpeg.getvalue()
 
 
-def _square_of_unended(jpeg: bytes) -> bytes:
-    """Convert a JPEG that lacks its end marker to the square JPEG that the bot stores.
+def _cut_unended(jpeg: bytes, position: float | None) -> Cuts:
+    """Cut the squares from a JPEG that lacks its end marker.
 
     A file that is cut short raises `BadPicture`. To tell, the file is decoded twice, with different
     bytes added to its end. It is complete if both give the same picture.
@@ -91,12 +138,12 @@ def _square_of_unended(jpeg: bytes) -> bytes:
         open_picture(BytesIO(jpeg + _END_OF_JPEG)) as ended,
         open_picture(BytesIO(jpeg + _FILLER + _END_OF_JPEG)) as filled,
     ):
-        square = _square(ended)
+        cuts = _cut(ended, position)
         # This frees the first image's pixels before the second is decoded.
         ended.close()
-        if square != _square(filled):
+        if cuts != _cut(filled, position):
             raise BadPicture(Flaw.DAMAGED)
-        return square
+        return cuts
 
 
 def _is_stored_form(image: Image.Image, data: bytes) -> bool:
@@ -112,13 +159,28 @@ def _is_stored_form(image: Image.Image, data: bytes) -> bool:
     )
 
 
-def _middle(image: Image.Image) -> Image.Image:
-    """Crop an image to its central square, turned upright and resized to `SIDE` pixels across."""
+def _upright(image: Image.Image) -> Image.Image:
+    """Decode an image, turned upright and with eight bits to a channel."""
     image.load()
     # Damaged metadata is no reason to refuse a sound picture.
     with suppress(Exception):
         ImageOps.exif_transpose(image, in_place=True)
+    return in_eight_bits(image)
+
+
+def _part(image: Image.Image, position: float) -> Image.Image:
+    """Return the square at a position along an image, resized to `SIDE` pixels across."""
     side = min(image.size)
-    left, top = (image.width - side) // 2, (image.height - side) // 2
-    box = left, top, left + side, top + side
-    return in_eight_bits(image).resize((SIDE, SIDE), Image.Resampling.LANCZOS, box, reducing_gap=2)
+    left, top = (int((length - side) * position) for length in image.size)
+    return image.resize((SIDE, SIDE), _FILTER, (left, top, left + side, top + side), reducing_gap=2)
+
+
+def _whole(image: Image.Image) -> Image.Image:
+    """Fit all of an image into a square, over a blurred copy of itself.
+
+    Plain bars would make whole rows of tiles look alike.
+    """
+    square = image.resize((SIDE, SIDE)).filter(ImageFilter.GaussianBlur(SIDE // 24))
+    fitted = ImageOps.contain(image, (SIDE, SIDE), _FILTER)
+    square.paste(fitted, ((SIDE - fitted.width) // 2, (SIDE - fitted.height) // 2))
+    return square

@@ -5,11 +5,30 @@ the rows itself and checks every rule, whoever calls it. It either raises one of
 does its work and emits `changes`.
 
 The modules that are listed here only read: `state`, `sources` and `coaching` tell of games,
-`contest_state`, `race_state` and `rules` of contests, `standings`, `records` and `progress` of
-points and stars, and `membership`, `tags` and `choices` of people and their settings.
-All else in the sub-packages is private to play.
+`contest_state`, `race_state` and `rules` of contests, `card_state` of cards, `standings`, `records`
+and `progress` of points and stars, and `membership`, `tags` and `choices` of people and their
+settings. All else in the sub-packages is private to play.
 """
 
+from bot.play.cards import card_state
+from bot.play.cards.cards import (
+    follow_card,
+    needs_preparing,
+    note_sent,
+    open_card,
+    open_together,
+    prepare_surprise,
+    prepare_upload,
+)
+from bot.play.cards.drafts import (
+    MOST_CARDS,
+    check_room_for_card,
+    draft_after,
+    draft_card,
+    draft_daily,
+)
+from bot.play.cards.links import CARD_LINK, is_card_link
+from bot.play.cards.withdrawals import withdraw_card, withdraw_cards
 from bot.play.contests import contest_state, race_state, rules
 from bot.play.contests.dailies import (
     PRACTICE_DAYS,
@@ -48,7 +67,7 @@ from bot.play.contests.races import (
 )
 from bot.play.contests.scoreboards import LINK_MARK
 from bot.play.games import coaching, sources, state
-from bot.play.games.challenges import CHALLENGE_MARK, accept_challenge, offer_challenge
+from bot.play.games.challenges import CHALLENGE_MARK, accept_challenge
 from bot.play.games.coaching import Hint
 from bot.play.games.deals import GameOptions
 from bot.play.games.hints import stop_coach, store_par, store_plan, take_hint
@@ -122,6 +141,7 @@ from bot.play.people.retention import (
     prune,
 )
 from bot.play.people.settings import change_language, change_setting
+from bot.play.photos.crops import choose_crop
 from bot.play.photos.own_pictures import (
     LONGEST_NAME,
     MOST_OWN_PICTURES,
@@ -139,7 +159,10 @@ from bot.play.photos.takedowns import (
 from bot.play.photos.uploads import (
     SentFile,
     accept_photo,
+    bring_photo,
+    check_may_bring,
     check_may_upload,
+    play_upload,
     receive_own_picture,
     receive_photo,
     receive_takedown,

@@ -3,7 +3,7 @@ the acting user.
 """
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from datetime import tzinfo
 from random import Random
 from typing import Protocol
@@ -39,6 +39,8 @@ class Context:
     zone: tzinfo
     rng: Random
     gallery: Gallery
+    # This secret signs what the bot hands out without storing it, such as a card's link.
+    signing_key: bytes = field(repr=False)
 
     def zone_in(self, chat: Chat) -> tzinfo:
         """Return a chat's time zone, or the bot's default time zone if the chat has set none."""

@@ -88,6 +88,35 @@ class ChallengeMet(Change):
 
 
 @dataclass(frozen=True)
+class CardFinished(Change):
+    """Emitted when a card's puzzle is first solved by someone other than its sender."""
+
+    card_id: int
+    game_id: int
+
+
+@dataclass(frozen=True)
+class CardEnded(Change):
+    """Emitted when a card is withdrawn, so that its copies must stop offering its puzzle."""
+
+    card_id: int
+
+
+@dataclass(frozen=True)
+class CropOffered(Change):
+    """Emitted when a photo that lost much to its square is dealt, or another part is chosen."""
+
+    upload_id: int
+
+
+@dataclass(frozen=True)
+class PhotoBegun(Change):
+    """Emitted at a game's first move on a photo, after which the photo can't be cut anew."""
+
+    deal_id: int
+
+
+@dataclass(frozen=True)
 class ViewersChanged(Change):
     """Emitted when someone opens or closes a group's board in the Mini App."""
 

@@ -12,7 +12,9 @@ from bot.puzzle.board import IllegalMove
 from bot.puzzle.typed import BadMove, TooManyMoves
 
 # These are the kinds of work for which each person has a budget.
-Costly = Literal["typed", "deals", "photos", "files", "reviews", "playbacks", "searches", "tables"]
+Costly = Literal[
+    "typed", "deals", "photos", "files", "reviews", "playbacks", "searches", "tables", "cards"
+]
 
 
 class Refusal(Exception):
@@ -225,8 +227,24 @@ class FinishFirst(Refusal):
     """
 
 
-class NoChallenge(Refusal):
+class NotSendable(Refusal):
+    """Raised when a player asks to send a game that is secret, or is on someone else's photo."""
+
+
+class CardWithdrawn(Refusal):
     pass
+
+
+class TooManyCards(Refusal):
+    pass
+
+
+class NoGoal(Refusal):
+    """Raised when a player asks to see the photo of a surprise that they have not solved."""
+
+
+class CropIsFinal(Refusal):
+    """Raised when a player asks for another part of a photo whose game has begun or ended."""
 
 
 @dataclass

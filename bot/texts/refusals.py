@@ -72,7 +72,10 @@ _FIXED: dict[type[Exception], str] = {
     no.FinishFirst: N_(
         "Finish your race or daily puzzle first, and then start from a set position."
     ),
-    no.NoChallenge: N_("That game can’t be shared as a challenge."),
+    no.NotSendable: N_("That game can’t be sent as a card."),
+    no.CardWithdrawn: N_("This card has been withdrawn."),
+    no.NoGoal: N_("It’s a surprise: solve it to see the photo."),
+    no.CropIsFinal: N_("It’s too late for that game. Send the photo again to choose another part."),
     no.NoRace: N_("No race is going here."),
     no.RaceRunning: N_("A race is already going here."),
     no.NotYourRace: N_("Only whoever started the race, or an admin, can end it."),
@@ -122,6 +125,13 @@ def reason(say: Language, refusal: Exception) -> Markup:
             return say("That match is full: the most is {most} players.", most=play.MOST_ENTRANTS)
         case no.RaceFull():
             return say("That race is full: the most is {most} players.", most=play.MOST_RACERS)
+        case no.TooManyCards():
+            return say(
+                "One sender can have {most} open cards. Some must be withdrawn first.",
+                most=play.MOST_CARDS,
+            )
+        case no.OverBudget("cards"):
+            return say("That’s a lot of cards! Send the next in a few minutes.")
         case no.TooMuchPractice():
             return say(
                 "That’s {most} tries at this board. Play a new one!", most=play.MOST_ATTEMPTS

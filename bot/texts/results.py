@@ -1,12 +1,19 @@
 """Describes the result of a won game, in the same words for the chat and the app."""
 
-from collections.abc import Callable
 from datetime import timedelta, tzinfo
 from urllib.parse import quote, urlencode
 
 from markupsafe import Markup
 
-from bot.play import CHALLENGE_MARK, calendar, contest_state, records, rules, standings, state
+from bot.play import (
+    calendar,
+    card_state,
+    contest_state,
+    records,
+    rules,
+    standings,
+    state,
+)
 from bot.play.act import Context
 from bot.texts import wording
 from bot.texts.language import Language
@@ -50,6 +57,8 @@ def notes(context: Context, say: Language, game: Game, chat: Chat) -> list[Marku
     found: list[Markup | None]
     if challenge := state.challenge_of(tx, game):
         found = [_compare(tx, say, [tx.get(Game, challenge.rival_id), game])]
+    elif contest and rules.kind_of(contest) == "sent" and game.is_first_attempt:
+        return _on_card(context, say, game, contest)
     else:
         found = _earnings(context, say, game, chat, contest)
     found.append(_why_no_time(say, game))
@@ -57,6 +66,24 @@ def notes(context: Context, say: Language, game: Game, chat: Chat) -> list[Marku
         found += _contest_lines(context, say, game, contest, context.zone_in(chat))
     found.append(challengers(tx, say, game))
     return [line for line in found if line]
+
+
+def _on_card(context: Context, say: Language, game: Game, race: Contest) -> list[Markup]:
+    """Return the lines that compare a win on a card's race with the sender's and with the best."""
+    tx = context.tx
+    card = card_state.card_of(tx, game)
+    best = [
+        line.game_id for line in listings.order(tx, Table(race.id), listings.RANKED, MOST_WINNERS)
+    ]
+    games = tx.by_id(Game, [card.win_id if card else None, *best, game.id])
+    first = say("You’re the first to solve it!") if game.id in best else None
+    compared = (
+        _compare(tx, say, sorted(games.values(), key=lambda each: each.id))
+        if len(games) > 1
+        else first
+    )
+    place = None if game.id in best else _place_line(context, say, game, race)
+    return [line for line in (compared, place) if line]
 
 
 def _earnings(
@@ -73,11 +100,12 @@ def _earnings(
     points = {share.player_id: share.points for share in shares}
     earned: list[Markup | None]
     if chat.is_group:
-        earned = [_why_no_points(say, game, deal), _contributors(tx, say, game, points)]
+        why = None if chat.is_venue else _why_no_points(say, game, deal)
+        earned = [why, _contributors(tx, say, game, points)]
     elif assist := tx.find(Assist, deal_id=game.deal_id, player_id=game.mover_id):
         by_pasting = say("💡 Assisted: you pasted its position")
         earned = [by_pasting if assist.is_pasted else say("💡 Assisted by hints")]
-    elif contest and not rules.is_daily(contest):
+    elif contest and rules.kind_of(contest) == "race":
         gain = wording.points(say, sum(points.values())) if points else None
         gain = gain or _points_so_far(context, say, game, contest)
         earned = [gain or _why_no_points(say, game, deal), _records_held(tx, say, game, deal)]
@@ -127,7 +155,7 @@ def challengers(tx: Transaction, say: Language, game: Game) -> Markup | None:
 
 
 def _compare(tx: Transaction, say: Language, games: list[Game]) -> Markup:
-    """Format a ranking of the won games of a challenge, among which is the game that set it.
+    """Format a ranking of the won games of a challenge or a card, the sender's among them.
 
     Wins without help come before those with help, which is named. Then the fewest moves come first.
     """
@@ -163,12 +191,6 @@ def _hint_mark(tx: Transaction, game: Game, player_id: int | None) -> str:
     return " 💡" if state.is_assisted(tx, game.deal_id, player_id) else ""
 
 
-def invitation(say: Language, game: Game, deep_link: Callable[[str], str]) -> str:
-    """Return the address at which a player sends a challenge to a chat of their choice."""
-    text = say.plural("🧩 Beat my {n} move!", "🧩 Beat my {n} moves!", game.moves)
-    return share_url(deep_link(f"start={CHALLENGE_MARK}{game.token}"), text)
-
-
 def daily_summary(say: Language, game: Game, deal: Deal, daily: Contest) -> Markup:
     """Return the line in which a player shares their daily puzzle's result, without its deal."""
     return dotted(
@@ -183,11 +205,6 @@ def share_url(link: str, text: str) -> str:
     """Return the address at which Telegram asks in which chat to share a link and a text."""
     fields = {"url": link, "text": plain(text)}
     return f"https://t.me/share/url?{urlencode(fields, quote_via=quote)}"
-
-
-def photo_warning(say: Language) -> Markup:
-    """Return the warning that a player sees before sharing a challenge on their own photo."""
-    return say("Anyone who gets the link will see your photo, and I’ll keep it for 30 days.")
 
 
 def _points_so_far(context: Context, say: Language, game: Game, race: Contest) -> Markup | None:
@@ -302,13 +319,15 @@ def _contest_lines(
 def _group_lines(context: Context, say: Language, game: Game, daily: Contest) -> list[Markup]:
     """Return the lines that give a daily puzzle's place and points in each of the player's groups.
 
-    The bot stores no titles of groups. "Your group" is the one whose table the Mini App shows.
+    "Your group" is the one whose table the Mini App shows.
     """
     tx = context.tx
     scoreboards = [] if game.score is None else contest_state.group_scoreboards(tx, game)
     found: list[Markup] = []
     for scoreboard in scoreboards[:MOST_GROUPS]:
         where = say("in another group") if found else say("in your group")
+        if tx.get(Chat, scoreboard.chat_id).is_venue:
+            where = say("on the card")
         credit = tx.find(
             Credit, contest_id=daily.id, chat_id=scoreboard.chat_id, player_id=game.starter_id
         )

@@ -22,6 +22,7 @@ LEVEL_WORDS: dict[Level, str] = {
     "hard": N_("hard, difficult"),
 }
 TURNS_WORDS = N_("turns, turn")
+CARD_WORDS = {"race": N_("race"), "together": N_("together, shared"), "daily": N_("daily, today")}
 TITLES = {
     NUMBERS: N_("Numbers, number, fifteen"),
     "bakery": N_("Bakery"),

@@ -13,8 +13,9 @@ from bot.engine.access import Actor
 from bot.engine.engine import Engine
 from bot.play.act import Act
 from bot.play.refusals import ContestOver, MemberUnknown, NotAMember
+from bot.texts.language import Language
 from bot.web.launch import User
-from storage.schema import Chat, Game, Scoreboard
+from storage.schema import FIRST_VENUE, Chat, Game, Scoreboard
 from storage.transaction import Transaction
 
 
@@ -40,6 +41,19 @@ class Groups(Protocol):
         """Ask Telegram whether a user is in a group. None means that Telegram won't say."""
 
 
+class Courier(Protocol):
+    """The interface through which the Mini App has a card made ready for sending."""
+
+    def is_on(self) -> bool:
+        """Tell whether the bot has inline mode."""
+
+    def play_link(self, link: str) -> str:
+        """Return the address that opens a card's puzzle."""
+
+    async def prepare(self, user_id: int, say: Language, link: str) -> str | None:
+        """Have Telegram keep a card for a user to share, and return its id, or None if it won't."""
+
+
 @dataclass(frozen=True)
 class Access:
     """A helper that finds which chat a Mini App request belongs to, and checks group membership.
@@ -49,6 +63,7 @@ class Access:
 
     engine: Engine
     groups: Groups
+    courier: Courier
     # This turns a query, such as "start=daily", into a link to the bot.
     deep_link: Callable[[str], str]
     has_main_app: Callable[[], bool]
@@ -140,7 +155,9 @@ class Access:
             chat_id=chat.telegram_id,
             is_group=True,
             topic=topic,
-            is_admin=lambda chat: self.groups.is_admin(chat.telegram_id, user.id),
+            is_admin=lambda chat: (
+                not chat.is_venue and self.groups.is_admin(chat.telegram_id, user.id)
+            ),
         )
 
     async def check_membership(self, actor: Actor) -> Actor:
@@ -152,6 +169,9 @@ class Access:
         """
         if not actor.is_group:
             return replace(actor, is_present=True)
+        if actor.chat_id <= FIRST_VENUE:
+            # Telegram can't be asked about a venue.
+            return replace(actor, is_present=False)
         user_id = actor.user_id
         # Nobody is anonymous in the app.
         assert user_id is not None

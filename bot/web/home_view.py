@@ -5,9 +5,10 @@ from datetime import date, timedelta
 from bot import play
 from bot.engine import targets
 from bot.pictures.numbers import NUMBERS
-from bot.play import calendar, contest_state, progress, records, rules, state
+from bot.play import calendar, card_state, contest_state, progress, records, rules, state
 from bot.play.act import Act
 from bot.puzzle.lessons import COURSE
+from bot.texts import cards as card_texts
 from bot.texts import results, wording
 from bot.texts.language import Language
 from bot.texts.markup import dotted, plain
@@ -123,6 +124,8 @@ def _game(act: Act, say: Language, game: Game, today: date) -> Waiting | None:
             return None
         if rules.is_daily(contest):
             title = plain(wording.daily_title(say, contest))
+        elif card := card_state.card_of(tx, game):
+            title = plain(card_texts.short_heading(tx, say, card))
         else:
             title, ends_at = plain(say("🏁 Race")), contest.ends_at
     elif contest:

@@ -210,5 +210,5 @@ def _board_offer(tx: Transaction, say: Language, game: Game, player_id: int) -> 
     """Return the offer of a group's board. Membership is checked when the board is opened."""
     is_own = is_own_board(tx, game, player_id)
     target = targets.write(targets.GameTarget(game.id))
-    text = plain(say("The group’s board is ready."))
+    text = plain(say("The shared board is ready."))
     return Offer(f"{target} {is_own}", text, is_own, target, None)

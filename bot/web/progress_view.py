@@ -86,7 +86,7 @@ def _groups(act: Act, say: Language) -> list[Link]:
             group_name(say, group),
         )
         for member in members
-        if (group := act.tx.get(Chat, member.chat_id)).removed_at is None
+        if (group := act.tx.get(Chat, member.chat_id)).removed_at is None and not group.is_venue
     ]
 
 

@@ -26,6 +26,7 @@ MOST_LESSON_MOVES = 5000
 # This is a whole number that JavaScript can hold exactly.
 Number = Annotated[int, Meta(ge=0, lt=2**53)]
 Slide = Annotated[str, Meta(pattern=r"\A([LUDR]{1,6}|undo)\Z")]
+ShareKind = Literal["race", "together", "daily", "game", "upload"]
 Verb = Literal[
     "restart",
     "give_up",
@@ -141,9 +142,11 @@ class NextRequest(_Request, tag="next"):
 
 
 class StartRequest(_Request, tag="start"):
-    """A request to start a private game on a gallery picture, at the chat's size and level."""
+    """A request to start a private game at the chat's size and level."""
 
     picture: str | None = None
+    # The game is on the photo that was uploaded under this id, and not on a gallery picture.
+    upload: Number = 0
     # This is the id of the game that the player has agreed to give up, or 0 for none.
     replacing: Number = 0
 
@@ -170,10 +173,24 @@ class RemindRequest(_Request, tag="remind"):
 
 
 class ShareRequest(_Request, tag="share"):
-    """A request for the address at which the player sends the open, won game to a friend."""
+    """A request to make a card, and for the ways in which the player can send it."""
 
-    # The player accepts that the link shares their photo.
+    kind: ShareKind
+    # A race or a Together card is on this picture.
+    picture: str | None = None
+    # This is the id of the game or of the upload to send.
+    subject: Number = 0
+    # The player accepts that the card shares their photo.
     is_sure: bool = False
+    # The player's client can send a prepared message.
+    may_prepare: bool = False
+
+
+class CardsRequest(_Request, tag="cards"):
+    """A request for the list of the cards that the player has sent."""
+
+    # This card is withdrawn first. 0 stands for all of them.
+    withdraw: Number | None = None
 
 
 class LeaveMatchRequest(_Request, tag="leave_match"):
@@ -211,6 +228,7 @@ Request = (
     | RemindRequest
     | ReviewRequest
     | ShareRequest
+    | CardsRequest
     | LeaveMatchRequest
     | OffersRequest
     | OpenRaceRequest
@@ -255,6 +273,7 @@ class HelloReply(_Reply):
     token: str
     language: str
     has_main_app: bool
+    has_inline_mode: bool
 
 
 class OpenReply(_Reply):
@@ -322,14 +341,22 @@ class RemindReply(_Reply):
 
 
 class ShareReply(_Reply):
-    """The reply that carries the address at which a won game is sent to a friend.
+    """The reply that gives each way to send a card, of which the page takes the best that it can.
 
-    If the link would share a photo and the player has not agreed to that, it carries a warning
-    instead.
+    If the card would share a photo and the player has not agreed to that, it has only a warning.
     """
 
+    prepared: str | UnsetType = UNSET
+    query: str | UnsetType = UNSET
     url: str | UnsetType = UNSET
-    text: str | UnsetType = UNSET
+    warning: str | UnsetType = UNSET
+
+
+class CardsReply(_Reply):
+    """The reply that lists the player's cards by id and name, and warns of withdrawing them."""
+
+    cards: list[tuple[int, str]]
+    warning: str
 
 
 Reply = (
@@ -342,6 +369,7 @@ Reply = (
     | LessonReply
     | ReviewReply
     | ShareReply
+    | CardsReply
     | RemindReply
 )
 

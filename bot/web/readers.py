@@ -55,4 +55,6 @@ def thumbnail_of(context: Context, deal: Deal) -> str | None:
 
 def group_name(say: Language, group: Chat) -> str:
     """Return a group's title, which is unknown until the group next uses the bot."""
+    if group.is_venue:
+        return plain(say("🤝 Together"))
     return group.title or plain(say("Your group"))

@@ -88,6 +88,8 @@ def _find_in_contest(
 
     Only a tap joins a match, so that a page which is left open can't hold up round after round.
     """
+    if token and play.is_card_link(token) and (own := play.follow_card(act, token)):
+        return own
     scoreboard = contest_state.scoreboard_of(act.tx, token)
     race = act.tx.get(Contest, scoreboard.contest_id) if scoreboard else None
     if token and race and race.match_id and not race.is_closed:

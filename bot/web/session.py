@@ -19,7 +19,7 @@ from bot.play.refusals import REFUSALS, MemberUnknown, NoGame, NoRace
 from bot.texts import wording
 from bot.texts.language import N_, Language
 from bot.texts.markup import plain
-from bot.web import course, endings, offers, protocol, screens, settings_view
+from bot.web import course, endings, offers, protocol, screens, settings_view, sharing
 from bot.web.access import Access
 from bot.web.connection import Connection
 from bot.web.feeds import Feed, FeedKind
@@ -179,6 +179,8 @@ class Session:
                 return await self._on_review(request)
             case protocol.ShareRequest():
                 return await self._on_share(request)
+            case protocol.CardsRequest():
+                return await self._on_cards(request)
             case protocol.OpenRequest():
                 return await self._on_open(request)
             case protocol.StartRequest():
@@ -273,7 +275,11 @@ class Session:
         return protocol.ReviewReply(request.id, review=review)
 
     async def _on_share(self, request: protocol.ShareRequest) -> protocol.ShareReply:
-        return await self._run_on_game(endings.share, request, self._say, self._access.deep_link)
+        return await sharing.share(self._access, await self._private_actor(), self._say, request)
+
+    async def _on_cards(self, request: protocol.CardsRequest) -> protocol.CardsReply:
+        actor = await self._private_actor()
+        return await self._engine.run(actor, lambda act: sharing.cards(act, self._say, request))
 
     async def _on_open(self, request: protocol.OpenRequest) -> OpenReply:
         """Open the screen that a request names, and register the user as a player if needed."""
@@ -289,6 +295,8 @@ class Session:
         """Start a game in the player's private chat, and open it."""
 
         def start(act: Act) -> Game:
+            if request.upload:
+                return play.play_upload(act, request.upload, request.replacing)
             options = GameOptions(picture=request.picture, size=act.chat.size)
             return play.start_instead(act, options, request.replacing)
 

@@ -15,10 +15,12 @@ from yarl import URL
 from bot.settings import Settings, is_loopback
 from bot.texts.language import Language, language, languages
 from bot.web.access import Access
+from bot.web.card_pictures import CardPictures
 from bot.web.hub import Hub
 from bot.web.launch import Launches
 from bot.web.pictures import Pictures
 from bot.web.sockets import Sockets
+from bot.web.uploads import Uploads
 
 STATIC = Path(__file__).parent / "static"
 TYPES = {
@@ -31,6 +33,8 @@ FOREVER = "public, max-age=31536000, immutable"
 # These modules and their imports are preloaded, because showing a board needs them. The page loads
 # every other screen's code itself.
 FIRST_MODULES = ("main.js", "router.js", "actions/play.js", "screens/play.js")
+# These are loaded straight after, so their words come with the first.
+RESULT_MODULES = ("actions/result.js", "screens/result.js")
 # These are served as one file. Every other screen has a stylesheet that loads with its code.
 FIRST_STYLES = ("base.css", "board.css", "wide.css")
 # This matches a `//` or `/* */` comment that shares none of its lines with code.
@@ -51,6 +55,8 @@ async def routes(access: Access, settings: Settings) -> AsyncIterator[list[web.R
                 web.get("/app/", page.index),
                 web.get("/app/socket", sockets.serve),
                 web.get("/app/pictures/{key}", Pictures(access, launches).serve),
+                web.post("/app/photos", Uploads(access, launches).receive),
+                web.get("/app/cards/{signed}.jpg", CardPictures(access.engine).serve),
                 web.get("/app/{version}/words/{tag}", page.words),
                 web.get("/app/{version}/{name:.+}", page.file),
             ]
@@ -81,10 +87,11 @@ class Page:
             if path.suffix in TYPES
         }
         texts["style.css"] = "".join(texts.pop(name) for name in FIRST_STYLES)
-        words = re.findall(r'\bsay\(\s*"([^"]+)"', "".join(texts.values()))
+        of_a_board = "".join(texts[name] for name in (*_preloaded(texts), *RESULT_MODULES))
+        of_all = "".join(texts.values())
         for code, say in languages().items():
-            translated = {text: say.template(text) for text in words if say.template(text) != text}
-            texts[f"{code}.json"] = msgspec.json.encode(translated).decode()
+            texts[f"{code}.json"] = _words(say, of_a_board)
+            texts[f"{code}.all.json"] = _words(say, of_all)
         self.version = sha256("".join(texts.values()).encode()).hexdigest()[:12]
         # Without preloads, a browser would learn of each layer of imports a round trip later.
         preloads = "".join(
@@ -102,9 +109,13 @@ class Page:
     async def words(self, request: web.Request) -> web.Response:
         """Serve the Mini App's texts as JSON, translated into the language that the URL names.
 
-        The closest supported language is used.
+        The closest supported language is used. The texts are those of a board and its result,
+        unless the query asks for "all".
         """
-        return self._respond(request, f"{language(request.match_info['tag'][:20]).code}.json")
+        code = language(request.match_info["tag"][:20]).code
+        return self._respond(
+            request, f"{code}.all.json" if "all" in request.query else f"{code}.json"
+        )
 
     async def file(self, request: web.Request) -> web.Response:
         return self._respond(request, request.match_info["name"])
@@ -138,6 +149,13 @@ def _stripped(source: str) -> str:
     """
     code = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), source)
     return re.sub(r"^ +", "", code, flags=re.MULTILINE)
+
+
+def _words(say: Language, scripts: str) -> str:
+    """Return the translations of the texts in some scripts, as JSON."""
+    found = re.findall(r'\bsay\(\s*"([^"]+)"', scripts)
+    translated = {text: say.template(text) for text in found if say.template(text) != text}
+    return msgspec.json.encode(translated).decode()
 
 
 def _failure(say: Language) -> str:

@@ -111,7 +111,9 @@ class Sockets:
         chat = await self._engine.database.read(lambda tx: tx.find(Chat, telegram_id=user.id))
         chosen_language = chat.chosen_language if chat else None
         say = language(chosen_language or user.language_code)
-        reply = protocol.HelloReply(hello.id, token, say.code, self._access.has_main_app())
+        reply = protocol.HelloReply(
+            hello.id, token, say.code, self._access.has_main_app(), self._access.courier.is_on()
+        )
         await connection.send(encode(reply))
         return user, say
 

@@ -13,8 +13,6 @@ from bot.puzzle.lessons import LessonName
 from storage.schema import Level, Status
 
 Size = Literal[3, 4, 5, 6]
-# A win is shared as a challenge on its deal or, while that deal is secret, as a result alone.
-Sharing = Literal["challenge", "result"]
 
 
 # The parts of views
@@ -147,12 +145,20 @@ class LessonEntry(Struct):
     is_done: bool
 
 
+class Card(Struct):
+    """The card by which a player came to a contest: who sent it, and what there is to do."""
+
+    heading: str
+    aim: str
+
+
 class Contest(Struct):
     """A race or a daily puzzle as the page shows it: which it is, how it ranks and when it ends."""
 
     is_daily: bool
     ranks_by: rules.Ranking
     ends_at: int
+    card: Card | None
 
 
 class ContestEntry(Contest):
@@ -213,7 +219,7 @@ class Result(Struct):
     par: int | None
     stars: int | None
     is_best: bool
-    sharing: Sharing | None
+    sharing: str | None
     notes: list[str]
     next: Upcoming | None
     has_upload: bool
@@ -343,6 +349,7 @@ class LobbyView(Struct, tag="lobby"):
     size: Size
     level: Level
     level_name: str
+    hides_goal: bool
     contest: Contest
     match: Match | None
 
@@ -365,6 +372,7 @@ class GameView(Struct, tag="game"):
     started_at: int | None
     is_time_unknown: bool
     shows_numbers: bool
+    hides_goal: bool
     shuffle: str | None
     solution: str | None
     contest: ContestEntry | None

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from bot.engine import targets
 from bot.play import (
+    card_state,
     coaching,
     contest_state,
     progress,
@@ -22,11 +23,12 @@ from bot.play import (
 from bot.play.act import Act, Context
 from bot.play.refusals import GameOver
 from bot.puzzle.notation import read_board
+from bot.texts import cards as card_texts
 from bot.texts import results, wording
 from bot.texts.language import Language
 from bot.texts.markup import dotted, lines, plain
 from bot.texts.refusals import reason
-from bot.web import endings, race_views, view_types
+from bot.web import race_views, view_types
 from bot.web.readers import MOST_NAMED, Reader, name_for, title_for
 from bot.web.view_types import (
     ClosedView,
@@ -36,7 +38,7 @@ from bot.web.view_types import (
     Size,
 )
 from storage import queries
-from storage.schema import Chat, Contest, Deal, Game, Player
+from storage.schema import Card, Chat, Contest, Deal, Game, Player
 from storage.transaction import Transaction
 
 # A game's view looks this many slides back for paths to undo. Each undo brings a new view.
@@ -49,6 +51,8 @@ def lobby(act: Act, say: Language, contest: Contest, target: str) -> LobbyView:
     It has the picture but not the board, which the player could otherwise study off the clock.
     """
     deal = act.tx.get(Deal, contest.deal_id)
+    scoreboard = contest_state.scoreboard_of(act.tx, target)
+    card = scoreboard and card_state.card_in(act.tx, scoreboard.chat_id, scoreboard.topic)
     return LobbyView(
         target=target,
         picture=deal.picture_hash,
@@ -56,13 +60,20 @@ def lobby(act: Act, say: Language, contest: Contest, target: str) -> LobbyView:
         size=cast(Size, deal.size),
         level=deal.level,
         level_name=plain(wording.level_of(say, deal)),
+        hides_goal=sources.hides_goal(deal),
         contest=view_types.Contest(
             is_daily=rules.is_daily(contest),
             ranks_by=rules.of(contest).ranks_by,
             ends_at=contest.ends_at,
+            card=_card(act.tx, say, contest, card) if card else None,
         ),
         match=race_views.match_for(act.tx, Reader(say, act.known_player.id), contest),
     )
+
+
+def _card(tx: Transaction, say: Language, contest: Contest, card: Card) -> view_types.Card:
+    aim = card_texts.aim(tx, say, card) or wording.aim_of(say, contest)
+    return view_types.Card(plain(card_texts.short_heading(tx, say, card)), plain(aim))
 
 
 def game(context: Context, game_id: int, readers: list[Reader]) -> list[GameView | ClosedView]:
@@ -84,7 +95,9 @@ def _hide_notes_from_rival(view: GameView | ClosedView, reader: Reader) -> GameV
         return view
     if view.contest.player == reader.player_id:
         return view
-    return replace(view, result=replace(view.result, notes=[], is_best=False, next=None))
+    return replace(
+        view, result=replace(view.result, notes=[], is_best=False, sharing=None, next=None)
+    )
 
 
 def _game(context: Context, say: Language, game_id: int) -> GameView | ClosedView:
@@ -110,7 +123,8 @@ def _game(context: Context, say: Language, game_id: int) -> GameView | ClosedVie
         undo=state.undoable_paths(tx, game, MOST_UNDOS),
         started_at=game.started_at,
         is_time_unknown=game.is_time_unknown,
-        shows_numbers=chat.shows_numbers,
+        shows_numbers=chat.shows_numbers or sources.hides_goal(deal),
+        hides_goal=sources.hides_goal(deal),
         shuffle=_shuffle(game, deal, chat),
         solution=game.plan if game.status == "given_up" else None,
         contest=_contest_entry(context, say, game, contest) if contest else None,
@@ -140,7 +154,9 @@ def _contest_entry(
 ) -> view_types.ContestEntry:
     """Return the details of a game's contest and the name of its player, for the page to show."""
     is_past_daily = rules.is_past_daily(contest, context.now)
+    card = card_state.card_of(context.tx, game)
     return view_types.ContestEntry(
+        card=_card(context.tx, say, contest, card) if card else None,
         is_daily=rules.is_daily(contest),
         ranks_by=rules.of(contest).ranks_by,
         ends_at=contest.ends_at,
@@ -179,13 +195,14 @@ def _result(
     context: Context, say: Language, game: Game, deal: Deal, chat: Chat
 ) -> view_types.Result:
     """Return a won game's time, stars and notes on points and records, for the page to show."""
+    sent_as = card_state.kind_after(context, game)
     notes = lines(*results.notes(context, say, game, chat))
     return view_types.Result(
         time=state.time_taken(game),
         par=deal.par,
         stars=state.stars_of(game, deal),
         is_best=not chat.is_group and any(records.records_held(context.tx, game, deal)),
-        sharing=endings.sharing_of(context, game),
+        sharing=plain(card_texts.sending_label(say, sent_as)) if sent_as else None,
         notes=[line.striptags() for line in notes.splitlines()],
         next=_upcoming(context, say, game),
         has_upload=sources.source_of(deal) == "upload",

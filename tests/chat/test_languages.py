@@ -114,7 +114,7 @@ async def test_no_english_is_left_in_any_command_or_menu(world, tag):
     texts += [key["text"] for content in shown for row in content.keyboard for key in row]
     texts += [entry["description"] for entry in telegram.menu(chat.user, chat.chat)]
     texts += [telegram.descriptions[code], telegram.short_descriptions[code]]
-    assert set(re.findall("[A-Za-z]{3,}", " ".join(texts))) == {
+    assert set(re.findall("[A-Za-z]{3,}", " ".join(texts).replace(telegram.bot.username, ""))) == {
         "DRD",
         "English",
         "hint",

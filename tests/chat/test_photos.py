@@ -6,8 +6,8 @@ import tracemalloc
 import pytest
 from PIL import Image
 
-from bot.chat.features.photo_job import _DECODER, LONGEST_DECODING_S
 from bot.engine.budgets import LIMITS
+from bot.engine.decoding import _DECODER, LONGEST_DECODING_S
 from bot.pictures.intake import Flaw
 from storage.schema import Deal, Game, Job, Player, StoredPicture
 from tests.support import decoders, photos
@@ -39,7 +39,7 @@ async def upload(room, file):
 
 
 def is_decoding(executor, job):
-    return getattr(job, "__name__", "") == "to_square"
+    return getattr(job, "__name__", "") == "cut"
 
 
 async def newcomer(world):

@@ -1,12 +1,12 @@
 import asyncio
 import re
-from urllib.parse import parse_qs, urlsplit
 
 from bot.puzzle.notation import parse_board, read_board
 from bot.puzzle.typed import parse_moves
 from storage.schema import Game, Record, StoredPicture, Total
 from tests.support import photos
 from tests.support.boards import slow_solver
+from tests.support.cards import as_challenge
 from tests.support.world import NEAR_THE_END
 
 
@@ -16,9 +16,10 @@ def copied(message):
     return parse_board(start), "".join(parse_moves(moves, parse_board(start)))
 
 
-def shared(room, label="Challenge"):
-    fields = parse_qs(urlsplit(room.button(label)[1]["url"]).query)
-    return fields["url"][0], fields["text"][0]
+def challenge_to(room):
+    """Return the link that version 1.1.0 would have handed out for a room's won game."""
+    token = as_challenge(room.world.database, room.game).token
+    return f"https://t.me/{room.telegram.bot.username}?start=vs_{token}"
 
 
 async def accept(world, user, link):
@@ -54,9 +55,9 @@ async def test_a_contest_gives_nothing_away_until_it_can_no_longer_rank(world, g
     owl, bear = [await group.follow_link(by=user) for user in (world.owl, world.bear)]
     await owl.solve()
     board = owl.board
-    assert not re.search("Solution|Challenge", str(board.labels))
+    assert not re.search("Solution|Send", str(board.labels))
     forged = world.telegram.press(world.owl, board, f"game:{owl.game.id}:solution")
-    early = f"https://t.me/{world.telegram.bot.username}?start=vs_{owl.game.token}"
+    early = challenge_to(owl)
     assert "doesn’t lead" in (await accept(world, world.hare, early)).last.text
     await owl.tap("Replay")
     assert "The solution stays hidden" in forged.answer.text and "\n" not in owl.last.text
@@ -65,16 +66,16 @@ async def test_a_contest_gives_nothing_away_until_it_can_no_longer_rank(world, g
     assert bear.last.labels == [["▶️ Play an easy one"], ["🔄 Practise"]]
     await group.send("/stop race")
     await bear.tap("Solution")
-    assert copied(bear.last) and owl.button("Challenge", on=board)
+    assert copied(bear.last) and owl.button("Send to a friend", on=board)
 
 
 async def test_a_friend_plays_the_same_board_once_and_both_see_the_comparison(world, chat):
     await chat.start_game(position=NEAR_THE_END)
     await chat.send("7 7 8 9")
-    link, text = shared(chat)
+    link = challenge_to(chat)
     await world.private(world.owl).start_game()
     owl = await accept(world, world.owl, link)
-    assert text == "🧩 Beat my 4 moves!" and "Beat 4" in owl.board.text
+    assert "Beat 4" in owl.board.text
     assert owl.deal == chat.deal and str(owl.pictured) == NEAR_THE_END
     await owl.send("/stop")
     await accept(world, world.owl, link)
@@ -93,17 +94,14 @@ async def test_a_friend_plays_the_same_board_once_and_both_see_the_comparison(wo
     assert "doesn’t lead" in (await accept(world, world.hare, link)).last.text
 
 
-async def test_a_photo_is_shared_after_a_warning_by_its_poster_alone_and_kept(world, chat):
+async def test_a_challenges_photo_goes_no_further_and_is_deleted_with_its_poster(world, chat):
     world.telegram.send_photo(world.fox, chat.chat, photos.square(), "easy")
     await chat.watch_shuffle()
     await chat.solve()
-    await chat.tap("Challenge")
-    assert "will see your photo" in chat.last.text
-    link, _ = shared(chat, "Share my photo")
-    await world.skip_days(29)
+    link = challenge_to(chat)
     owl = await accept(world, world.owl, link)
     await owl.solve()
-    assert owl.deal.picture_name is None and "Challenge" not in str(owl.board.labels)
+    assert owl.deal.picture_name is None and "Send" not in str(owl.board.labels)
     photo = owl.deal.picture_hash
     await owl.tap("Play again")
     assert owl.deal.picture_name

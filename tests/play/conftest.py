@@ -39,6 +39,7 @@ async def engine(database_url, solvers, bundled_gallery, unsynced_sqlite):
             rng=Random(1),
             zone=UTC,
             allowed_chats=frozenset(),
+            signing_key=b"a secret",
         )
 
 

@@ -16,10 +16,12 @@ from datetime import UTC
 from bot import play
 from bot.base.clock import SECOND
 from bot.engine.access import Actor
+from bot.pictures.intake import Cuts
 from bot.play import GameOptions, SentFile, calendar, standings
 from bot.puzzle.board import Arrow, Board, reverse
 from bot.puzzle.notation import read_board
 from storage.schema import Chat, Contest, Deal, Game, Player, Scoreboard, Total, Upload
+from tests.support.cards import as_challenge
 
 GROUP, OTHER_GROUP = -100, -200
 TO_THE_WIN = "LU"  # This path solves a rigged deal.
@@ -178,13 +180,13 @@ class Person:
         """Start a game on a photo, or a race if `race_minutes` is given, and return it."""
         file, wish = self._file(poster), GameOptions(**options)
         await self(lambda act: play.receive_photo(act, file, None, wish, is_stray=False))
-        await self(play.use_photo, self._db.rows(Upload)[-1].id, square)
+        await self(play.use_photo, self._db.rows(Upload)[-1].id, Cuts({"middle": square}))
         return self._db.rig(self._db.rows(Contest if wish.race_minutes else Game)[-1])
 
     async def add_picture(self, name, square=CAT, poster=None, is_protected=False):
         """Make a photo one of the group's own pictures."""
         await self(play.receive_own_picture, self._file(poster), name, is_protected)
-        await self(play.use_photo, self._db.rows(Upload)[-1].id, square)
+        await self(play.use_photo, self._db.rows(Upload)[-1].id, Cuts({"middle": square}))
 
     async def follow(self, contest):
         """Follow the link of a contest's first scoreboard, in private.
@@ -215,6 +217,10 @@ class Person:
         game = await self.follow(contest)
         await asyncio.sleep(seconds)
         return await self.win(game, moves)
+
+    def link_to(self, won):
+        """Return the link by which version 1.1.0 challenged others to beat a won game."""
+        return as_challenge(self._engine.database, won).token
 
     async def dabble(self, contest):
         """Follow a contest's link, move without finishing, and return the game."""

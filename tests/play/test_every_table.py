@@ -35,7 +35,10 @@ OTHER_IDS = {
     "clearings.message_id": "It is the id of a message in Telegram.",
     "uploads.file_id": "It is the id of a file in Telegram.",
     "uploads.message_id": "It is the id of a message in Telegram.",
+    "uploads.deal_id": "An upload whose deal has gone can't be cut anew.",
     "messages.telegram_id": "It is the id of a message in Telegram.",
+    "messages.inline_id": "It is the id of a message in Telegram.",
+    "sent_cards.inline_id": "It is the id of a message in Telegram.",
 }
 
 DROPPED_BY_UPGRADE = {
@@ -43,6 +46,7 @@ DROPPED_BY_UPGRADE = {
 }
 DROPPED_BY_MERGE = {
     "clearings.forgotten_chat_id": "It names only a private chat, which is never merged.",
+    "sent_cards.chat_id": "It names only a venue, which is never merged.",
 }
 KEPT_BY_FORGETME = {
     "bars.user_id": "A bar must outlast its player, or /forgetme would lift it.",

@@ -59,7 +59,7 @@ async def test_a_pasted_position_earns_no_points_and_no_record(alone, db):
 
 async def test_a_challenge_earns_no_points(alone, fox, db):
     won = await win_alone(alone)
-    await fox.in_private.win(await fox.in_private(play.accept_challenge, won.token))
+    await fox.in_private.win(await fox.in_private(play.accept_challenge, alone.link_to(won)))
     assert db.points(fox.user_id) == {}
 
 

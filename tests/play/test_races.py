@@ -199,14 +199,14 @@ async def test_a_review_is_not_worked_out_until_the_race_ends(race, admin, fox, 
     assert len(db.rows(Job, kind="review")) == 1
 
 
-async def test_a_win_is_no_challenge_until_the_race_ends(race, admin, fox, alone):
+async def test_a_win_cannot_be_sent_until_the_race_ends(race, admin, fox, alone):
     won = await fox.solve(race)
-    with pytest.raises(no.NoChallenge):
-        await fox.in_private(play.offer_challenge, won.id)
+    with pytest.raises(no.NotSendable):
+        await fox.in_private(play.draft_after, won.id)
     with pytest.raises(no.DeadLink):
-        await alone(play.accept_challenge, won.token)
+        await alone(play.accept_challenge, fox.link_to(won))
     await admin(play.end_race, race.id)
-    assert (await alone(play.accept_challenge, won.token)).deal_id == race.deal_id
+    assert (await alone(play.accept_challenge, fox.link_to(won))).deal_id == race.deal_id
 
 
 async def test_a_racer_cannot_paste_a_position_of_the_races_size(admin, alone):

@@ -231,18 +231,18 @@ async def test_a_round_with_no_time_is_no_finish(admin, fox, owl, db, wait):
 # These tests cover challenges.
 
 
-async def test_help_takes_no_trophy_and_no_row_from_a_clean_attempt(engine, alone, fox, notes):
+async def test_help_takes_no_trophy_and_no_row_from_a_clean_attempt(engine, alone, fox, db, notes):
     sent = await alone.win(await alone.start_near_the_end(), moves=6)
     for user_id in range(1000, 1005):
         mole = Person(engine, user_id, "Mole")
-        game = await mole(play.accept_challenge, sent.token)
+        game = await mole(play.accept_challenge, alone.link_to(sent))
         await mole(play.take_hint, game.id)
         await mole.slide(game, "L")
         helped = await mole.win(await mole(play.restart, game.id))
     player = fox.in_private
-    await player.win(await player(play.accept_challenge, sent.token), moves=8)
+    await player.win(await player(play.accept_challenge, alone.link_to(sent)), moves=8)
     marked = "Mole: 2 moves · 💡 assisted · 🔄 not the first try"
-    assert notes(sent)[-6:] == ["🏆 Alone: 6 moves", "Fox: 8 moves", *[marked] * 4]
+    assert notes(db.reread(sent))[-6:] == ["🏆 Alone: 6 moves", "Fox: 8 moves", *[marked] * 4]
     assert notes(helped)[:2] == ["🏆 Alone: 6 moves", marked]
 
 
@@ -250,7 +250,7 @@ async def test_the_senders_restart_counts_as_help_too(alone, fox, notes):
     game = await alone.slide(await alone.start_near_the_end(), "L")
     sent = await alone.win(await alone(play.restart, game.id))
     player = fox.in_private
-    won = await player.win(await player(play.accept_challenge, sent.token), moves=4)
+    won = await player.win(await player(play.accept_challenge, alone.link_to(sent)), moves=4)
     assert notes(won)[:2] == ["🏆 Fox: 4 moves", "Alone: 2 moves · 🔄 not the first try"]
 
 

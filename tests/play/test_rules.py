@@ -7,6 +7,7 @@ from typing import get_args
 import pytest
 
 from bot import play
+from bot.pictures.intake import Cuts
 from bot.play import GameOptions, Wait
 from bot.play import refusals as no
 from bot.puzzle.board import Arrow
@@ -166,10 +167,10 @@ async def test_a_photo_starts_one_game_and_only_in_its_own_chat(alone, admin, ro
     await alone(lambda act: play.receive_photo(act, PHOTO, None, GameOptions(), is_stray=True))
     (upload,) = rows(Upload)
     with pytest.raises(no.PhotoGone):
-        await admin(play.use_photo, upload.id, photos.square())
-    assert await alone(play.use_photo, upload.id, photos.square())
+        await admin(play.use_photo, upload.id, Cuts({"middle": photos.square()}))
+    assert await alone(play.use_photo, upload.id, Cuts({"middle": photos.square()}))
     with pytest.raises(no.PhotoUsed):
-        await alone(play.use_photo, upload.id, photos.square())
+        await alone(play.use_photo, upload.id, Cuts({"middle": photos.square()}))
     assert len(rows(Game)) == 1
 
 

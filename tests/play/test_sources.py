@@ -12,7 +12,7 @@ from bot.base.clock import DAY, MINUTE
 from bot.pictures.numbers import NUMBERS
 from bot.play import GameOptions
 from bot.play import refusals as no
-from storage.schema import Clearing, Contest, Record
+from storage.schema import Clearing, Contest, Deal, Record
 from tests.play.harness import DOG
 
 NAMES = {"gallery": "harbour", "numbered": NUMBERS, "own": "Our cat", "unchosen": None}
@@ -89,7 +89,7 @@ async def test_play_again_drops_a_photo_for_someone_who_may_not_use_photos(
 
 async def test_play_again_drops_a_photo_that_came_by_a_race_or_a_challenge(compare, alone, owl, db):
     raced = await owl.solve(await alone.start_on_photo(race_minutes=5))
-    link = (await alone.win(await alone.start_on_photo())).token
+    link = alone.link_to(await alone.win(await alone.start_on_photo()))
     challenged = await owl.in_private.win(await owl.in_private(play.accept_challenge, link))
     for won in (raced, challenged):
         again = await owl.in_private(play.play_again, won.id)
@@ -97,11 +97,11 @@ async def test_play_again_drops_a_photo_that_came_by_a_race_or_a_challenge(compa
         await owl.in_private(play.stop_game, again.id)
 
 
-# These tests cover challenges.
+# These tests cover sending a win.
 
 
 @by_source(gallery=["Fox", "Owl"], numbered=["Fox", "Owl"], photo=["Fox"], own=["Fox"])
-async def test_only_its_poster_may_share_a_photo_or_a_groups_picture_as_a_challenge(
+async def test_only_its_poster_may_send_a_win_on_a_photo_or_a_groups_picture(
     start, fox, owl, db, source, expected
 ):
     race = await start(owl, source, race_minutes=5)
@@ -109,31 +109,27 @@ async def test_only_its_poster_may_share_a_photo_or_a_groups_picture_as_a_challe
     await owl(play.end_race, race.id)
     offered = []
     for player, won in wins.items():
-        with suppress(no.NoChallenge):
-            offered.append(await player.in_private(play.offer_challenge, won.id))
-    assert db.names(game.starter_id for game in offered) == expected
+        has_photo = await player.in_private(play.needs_preparing, won.id)
+        with suppress(no.NotSendable):
+            send = play.prepare_surprise if has_photo else play.draft_after
+            offered.append(await player.in_private(send, won.id))
+    assert db.names(card.sender_id for card in offered) == expected
 
 
-async def test_a_win_in_a_group_is_no_challenge(fox):
+async def test_a_win_in_a_group_cannot_be_sent(fox):
     won = await fox.win(await fox.start_near_the_end())
-    with pytest.raises(no.NoChallenge):
-        await fox(play.offer_challenge, won.id)
+    with pytest.raises(no.NotSendable):
+        await fox(play.draft_after, won.id)
 
 
-async def test_a_challenge_keeps_its_photo_for_the_30_days_of_its_link(
-    engine, compare, alone, fox, db, wait
-):
+async def test_a_surprise_keeps_its_photo_for_as_long_as_its_link(engine, alone, db, wait):
     won = await alone.win(await alone.start_on_photo())
-    await alone(play.offer_challenge, won.id)
-    before = db.deal_of(won)
-    await wait(30 * DAY)
-    await engine.transact(play.prune)
-    assert compare(before, won) == SAME
-    await wait(1)
-    await engine.transact(play.prune)
-    assert compare(before, won) == FROM_GALLERY
-    with pytest.raises(no.DeadLink):
-        await fox.in_private(play.accept_challenge, won.token)
+    await wait(6 * DAY)
+    await alone(play.prepare_surprise, won.id)
+    for days, is_kept in ((7, True), (1, False)):
+        await wait(days * DAY)
+        await engine.transact(play.prune)
+        assert [deal.picture_name is None for deal in db.rows(Deal)] == [False, is_kept]
 
 
 # These tests cover races and matches.

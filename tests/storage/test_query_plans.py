@@ -12,6 +12,7 @@ from storage import history, listings, prepared, pruning, queries
 from storage.schema import Scoreboard
 from storage.tables import metadata
 from tests.support import photos
+from tests.support.cards import Elsewhere, as_challenge, play_card
 from tests.support.crowds import crowd, fill_contest, finish_all
 from tests.support.world import NEAR_THE_END
 
@@ -61,8 +62,9 @@ async def test_no_statement_in_any_kind_of_play_scans_or_sorts_a_table(
     await chat.tap("Русский")
     await chat.tap("English")
     await use_the_app(world, app, group)
+    await send_cards(world, chat)
     await keep_a_habit(world, group, chat)
-    await leave(world, group, chat)
+    await leave(world, app, group, chat)
     assert not [each.__name__ for each in queries_written() if each.__code__ not in callers]
     with world.database.transaction(writes=False) as tx:
         plans = {text: plan(tx, text, values) for text, values in statements.items()}
@@ -109,7 +111,7 @@ async def play_alone(chat):
     await chat.solve()
     await chat.tap("Replay")
     owl = chat.world.private(chat.world.owl)
-    await owl.send(f"/start vs_{chat.game.token}")
+    await owl.send(f"/start vs_{as_challenge(chat.world.database, chat.game).token}")
     await owl.solve()
     chat.telegram.send_photo(chat.user, chat.chat, chat.square)
     await chat.watch_shuffle()
@@ -156,6 +158,23 @@ async def use_the_app(world, app, group):
         await app.open(world.fox, f"table_{scoreboard.token}_1")
 
 
+async def send_cards(world, chat):
+    pair = Elsewhere.pair(world)
+    for words in ("reef easy", "today"):
+        await play_card(world, world.owl, await pair.send_card(words))
+    await pair.send_card("reef together")
+    await pair.tap("⬇️", by=world.owl)
+    world.telegram.send_photo(
+        world.fox, chat.chat, photos.encode(photos.scene(size=(900, 400)), "JPEG"), "/newgame"
+    )
+    await chat.watch_shuffle()
+    for label in ("Left", "🎁", "Send my photo"):
+        await chat.tap(label)
+    await chat.send("/send")
+    await chat.tap("Cards I’ve sent")
+    await chat.confirm("🗑")
+
+
 async def keep_a_habit(world, group, chat):
     await group.send("/race 2 rounds in 1m easy")
     owl = await group.follow_link("Join on buttons", by=world.owl)
@@ -176,8 +195,8 @@ async def keep_a_habit(world, group, chat):
         await world.skip_to(time)
 
 
-async def leave(world, group, chat):
-    await world.restart(allowed_chats=frozenset([group.chat.id]))
+async def leave(world, app, group, chat):
+    await app.start(allowed_chats=frozenset([group.chat.id]))
     await chat.send("/forgetme")
     await chat.tap("Delete")
     world.telegram.upgrade(world.owl, group.chat)

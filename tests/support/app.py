@@ -32,6 +32,7 @@ class App:
         """Restart the bot with the app turned on, and learn the version of its page."""
         await self.port.open(app_url=APP_URL, **settings)
         self.url = f"{self.port.url}/app/"
+        self.world.telegram.inline.served_at[APP_URL] = self.url
         _, index = await request("GET", self.url)
         self.version = re.search(r'"(\w+)/main.js"', index)[1]
         return self
@@ -96,7 +97,7 @@ class Page:
         """Return the refusal with which the server closed the socket, or None while it is open."""
         return self.latest["goodbye"]["refusal"] if self.is_closed else None
 
-    def send(self, kind, **fields):
+    def send(self, kind, /, **fields):
         """Send a request, and return a future of its reply.
 
         The reply is empty if the socket closes first.
@@ -110,7 +111,7 @@ class Page:
             self.tasks.append(asyncio.create_task(sending))
         return reply
 
-    async def ask(self, kind, **fields):
+    async def ask(self, kind, /, **fields):
         """Send a request, and return its reply once everything that it set off has gone quiet."""
         reply = await self.send(kind, **fields)
         await until_quiet()

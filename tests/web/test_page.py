@@ -120,9 +120,7 @@ async def test_the_classic_puzzle_is_won_reviewed_and_shared(site):
     await screen.press("Play")
     await screen.shows(start.goal)
     await screen.tell("back_button_pressed")
-    await screen.press("Challenge a friend")
-    await screen.page.wait_for_function("() => events.at(-1)[0] === 'web_app_open_tg_link'")
-    assert "vs_" in (await screen.told("web_app_open_tg_link"))[0]["path_full"]
+    await expect(screen["share"]).to_have_text("Send to a friend")
 
 
 async def test_the_shuffle_plays_out_unless_tapped_or_motion_is_reduced(site):

@@ -169,10 +169,13 @@ async def test_a_review_marks_lost_moves_but_not_while_the_daily_can_rank(world,
     await page.ask("open", target=daily["target"])
     found = await review(page)
     assert found["own"] and found["solution"] is found["losses"] is None
-    assert "start%3Ddaily" in (await page.ask("share"))["url"]
+    sending = {"kind": "game", "subject": page.game["id"]}
+    assert "daily" in (await page.ask("share", **sending))["url"]
     await world.skip_days(2)
     page = await app.open(world.fox, daily["target"])
-    assert (await review(page))["losses"] == [] and "vs_" in (await page.ask("share"))["url"]
+    assert (await review(page))["losses"] == [] and "race" in (await page.ask("share", **sending))[
+        "url"
+    ]
 
 
 async def test_no_slide_may_follow_the_win(world, app, chat):

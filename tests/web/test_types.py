@@ -30,7 +30,7 @@ ALIASES = {
     "Status": schema.Status,
     "Ranking": rules.Ranking,
     "Part": race_state.Part,
-    "Sharing": view_types.Sharing,
+    "ShareKind": protocol.ShareKind,
     "LessonName": LessonName,
     "Period": calendar.Period,
     "FixedView": view_types.FixedView,

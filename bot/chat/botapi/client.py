@@ -42,7 +42,13 @@ T = TypeVar("T")
 # supergroup's id from it gives the number that is used in links to its messages.
 SUPERGROUP_BASE = -(10**12)
 
-UPDATE_TYPES = ["message", "callback_query", "my_chat_member"]
+UPDATE_TYPES = [
+    "message",
+    "callback_query",
+    "my_chat_member",
+    "inline_query",
+    "chosen_inline_result",
+]
 # Telegram holds a long poll open for up to this many seconds.
 POLL_S = 25
 LONGEST_BACKOFF = 20 * SECOND
@@ -56,6 +62,12 @@ os.environ["PTB_TIMEDELTA"] = "1"
 # Telegram may hold a call for 8 s and then carry it out, so the timeout is well above that.
 CALL_TIMEOUT_S = 15
 CONNECT_TIMEOUT_S = 5
+# A player is waiting while a card is prepared, and it can be shared in other ways.
+PREPARE_TIMEOUT_S = 3
+# A /start link with this parameter opens the ways to send a card.
+SEND_LINK = "send"
+# These parameters let a card be sent to a person, a group or a channel.
+ANY_CHAT = {f"allow_{kind}_chats": True for kind in ("user", "group", "channel")}
 # A longer flood wait is cut to this. If Telegram did mean more, it says so again at the next call.
 LONGEST_FLOOD_WAIT_S = 3600
 # A download stops after this many bytes, which is enough to tell that a file is too large.
@@ -112,6 +124,15 @@ class Api(Bot):
         """
         return bool(self._bot_user and self._bot_user.has_main_web_app)
 
+    def has_inline_mode(self) -> bool:
+        """Tell whether the operator had turned on inline mode in BotFather when the bot started."""
+        return bool(self._bot_user and self._bot_user.supports_inline_queries)
+
+    def play_link(self, token: str) -> str:
+        """Return the link that opens a card's puzzle: in the main app, or else in private."""
+        opens_app = self.app_url and self.has_main_app()
+        return self.deep_link(f"{'startapp' if opens_app else 'start'}={token}")
+
     def deep_link(self, query: str) -> str:
         """Return a t.me link to the bot that carries a query, such as `start=daily`."""
         return f"https://t.me/{self.username}?{query}"
@@ -134,7 +155,7 @@ class Api(Bot):
         # A server in --local mode names a file on disk, which the library would read whole.
         return await asyncio.to_thread(_read_start, path)
 
-    # The next two methods use the library's private `_post`, because its `do_api_request` reports
+    # The methods below use the library's private `_post`, because its `do_api_request` reports
     # a revoked token as an unknown method.
 
     async def poll(self, offset: int | None, waits: bool) -> list[dict[str, Any]]:
@@ -157,6 +178,31 @@ class Api(Bot):
         The library's `edit_message_media` parses the answer, which is slow and which we don't use.
         """
         await self._post("editMessageMedia", fields)
+
+    async def answer_query(
+        self, query_id: str, results: list[dict[str, object]], note: str, next_offset: str
+    ) -> None:
+        """Answer an inline query with results in JSON, which Telegram may show to nobody else.
+
+        `note` labels a button above them, which opens the bot's chat on the ways to send a card.
+        """
+        fields = {
+            "inline_query_id": query_id,
+            "results": json.dumps(results),
+            "cache_time": 0,
+            "is_personal": True,
+            "next_offset": next_offset,
+            "button": {"text": note, "start_parameter": SEND_LINK},
+        }
+        await self._post("answerInlineQuery", fields)
+
+    async def prepare_message(self, user_id: int, result: dict[str, object]) -> str:
+        """Store an inline result that one person may send to any chat, and return its id."""
+        fields = {"user_id": user_id, "result": result, **ANY_CHAT}
+        saved = await self._post(
+            "savePreparedInlineMessage", fields, read_timeout=PREPARE_TIMEOUT_S
+        )
+        return str(cast(dict[str, Any], saved)["id"])
 
 
 def _read_start(path: str) -> bytes:

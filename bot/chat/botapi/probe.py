@@ -29,6 +29,22 @@ async def token(settings: Settings) -> str:
         return known
 
 
+async def inline_mode(settings: Settings) -> str:
+    """Return a line that says whether cards can be sent to any chat, and what would improve that.
+
+    The bot works without inline mode, so nothing here is a failure.
+    """
+    async with _connected(settings) as api:
+        feedback = "/setinlinefeedback (100%), so that cards show their leaders"
+        if not api.has_inline_mode():
+            return (
+                "Off, so cards can only be forwarded. Send @BotFather /setinline, and"
+                f" {feedback}. Then restart the bot."
+            )
+        pictures = "" if settings.app_url else " Without APP_URL, cards have no picture."
+        return f"On. I can't see whether you have sent @BotFather {feedback}.{pictures}"
+
+
 async def delivery(settings: Settings, clock: Clock) -> str:
     """Check that Telegram's updates can reach the bot, and return a line for the operator."""
     url = settings.webhook_url

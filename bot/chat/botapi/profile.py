@@ -152,6 +152,7 @@ def _menu(say: Language, is_group: bool, is_admin: bool = False) -> list[BotComm
         for name, command in COMMANDS.items()
         if command.description and not (is_group and name in _NOT_IN_GROUP_MENUS)
         if is_admin or not command.is_for_admins
+        if not (is_group and command.is_private_only)
     ]
 
 

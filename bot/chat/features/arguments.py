@@ -41,6 +41,7 @@ from bot.texts.spellings import PUNCTUATION, any_of, fold, spellings
 # These are the fields that describe each thing that can be started.
 OF_A_GAME: tuple[Field, ...] = ("size", "level", "picture", "has_roster", "position")
 OF_A_RACE: tuple[Field, ...] = ("size", "level", "picture", "race_minutes")
+OF_A_CARD: tuple[Field, ...] = ("size", "level", "picture", "card")
 OF_A_MATCH: tuple[Field, ...] = (
     *OF_A_RACE,
     "rounds",
@@ -75,6 +76,7 @@ _WORDS: dict[Field, dict[Any, str]] = {
         "all": N_("all, all time"),
     },
     "subject": {"game": N_("game, puzzle, board"), "race": N_("race"), "match": N_("match")},
+    "card": wording.CARD_WORDS,
     "is_on": {True: N_("on, start"), False: N_("off, stop")},
     "day": {0: N_("today, day"), 1: N_("yesterday")},
 }

@@ -1,7 +1,6 @@
 """Handles /pictures, which shows the gallery as a sheet of thumbnails with a button for each."""
 
 from math import ceil
-from zlib import crc32
 
 from bot import play
 from bot.chat import button_data as data
@@ -11,6 +10,7 @@ from bot.chat.features import mini_app
 from bot.chat.features.words import Words
 from bot.chat.messages.content import Content, Media, ShownPhoto, ViewContext
 from bot.chat.request import ChatRequest
+from bot.pictures.gallery import key_of
 from bot.pictures.numbers import NUMBERS
 from bot.pictures.sheet import draw_sheet
 from bot.play import GameOptions, progress, state
@@ -42,7 +42,7 @@ def on_picture(request: ChatRequest, press: data.Picture) -> None:
     the game's id, so that it can't give up any other game.
     """
     names = [*request.own_pictures.values(), *request.gallery.names(), NUMBERS]
-    name = next((name for name in names if _key(name) == press.key), None)
+    name = next((name for name in names if key_of(name) == press.key), None)
     if name is None:
         raise PictureGone
     say = request.say
@@ -76,7 +76,7 @@ def sheet(context: ViewContext) -> Content | None:
     page = context.message.args["page"] % pages
     shown = names[page * PAGE : (page + 1) * PAGE]
     choices = [
-        button(f"{number} {plain(wording.title(say, name, 8))}", data.Picture(_key(name)))
+        button(f"{number} {plain(wording.title(say, name, 8))}", data.Picture(key_of(name)))
         for number, name in enumerate(shown, 1)
     ]
     bottom = _bottom_row(context, page, pages)
@@ -100,7 +100,7 @@ def sheet(context: ViewContext) -> Content | None:
         return draw_sheet(squares, [(each.stars, each.size) if each else None for each in found])
 
     stars = "⭐" * rated[NUMBERS].stars if NUMBERS in rated else None
-    classic = button(dotted(say("🔢 The classic 15-puzzle"), stars), data.Picture(_key(NUMBERS)))
+    classic = button(dotted(say("🔢 The classic 15-puzzle"), stars), data.Picture(key_of(NUMBERS)))
     app = mini_app.way_in(context.api, context.chat, say)
     keyboard = [*in_rows(choices, ACROSS), [classic], bottom, app]
     return Content(caption, keyboard, Media("sheet", draw))
@@ -117,12 +117,3 @@ def _bottom_row(context: ViewContext, page: int, pages: int) -> list[Button]:
     if pages > 1:
         row.append(button("▶️", data.Pictures((page + 1) % pages)))
     return row
-
-
-def _key(name: str) -> int:
-    """Return a hash of a picture's name, which identifies the picture in a button's callback data.
-
-    The name itself may be too long for a button, and a picture's position in the gallery changes as
-    files come and go.
-    """
-    return crc32(name.encode(errors="replace"))

@@ -5,9 +5,10 @@ from markupsafe import Markup
 from bot import play
 from bot.chat import button_data as data
 from bot.chat import buttons
-from bot.chat.botapi.client import SUPERGROUP_BASE, Api
+from bot.chat.botapi.client import SEND_LINK, SUPERGROUP_BASE, Api
 from bot.chat.buttons import button, link
 from bot.chat.features import daily_post, method, mini_app
+from bot.chat.features.cards import sending
 from bot.chat.features.contests import on_daily
 from bot.chat.features.words import Words
 from bot.chat.messages.content import notice_args
@@ -27,7 +28,7 @@ _GREETING = 1
 def on_start(request: ChatRequest, words: Words) -> None:
     """Handle /start by greeting the chat, or by opening what the user's deep link points to.
 
-    A link leads to the daily puzzle, the app, a challenge or a contest.
+    A link leads to the daily puzzle, the app, a card, a challenge or a contest.
     """
     parameter = words.get("link", "")
     if request.chat.is_group:
@@ -36,6 +37,10 @@ def on_start(request: ChatRequest, words: Words) -> None:
         on_daily(request, {})
     elif parameter.startswith(mini_app.APP_MARK):
         mini_app.offer(request, parameter.removeprefix(mini_app.APP_MARK))
+    elif parameter == SEND_LINK:
+        sending.on_send(request, {})
+    elif play.is_card_link(parameter):
+        sending.follow_link(request, parameter)
     elif parameter.startswith(play.CHALLENGE_MARK):
         request.show_board(play.accept_challenge(request, parameter))
     elif parameter.startswith(play.LINK_MARK):
@@ -58,6 +63,7 @@ def _greet_player(request: ChatRequest) -> None:
         [buttons.easy_game(say)],
         mini_app.in_private(request.api, say("📱 Play in the app"), ""),
         [buttons.pictures(say), buttons.daily(say)],
+        [buttons.send_puzzle(say)],
         daily_post.offer(say, request.chat),
         [
             buttons.how_to_play(say),
@@ -134,7 +140,8 @@ def _show_rules(request: ChatRequest, in_place: bool) -> None:
     say = request.say
     row = [buttons.new_game(say), button(say("🎓 How to solve"), data.Help("method"))]
     app = mini_app.way_in(request.api, request.chat, say)
-    request.tell("help", _rules(request), row, app, in_place=in_place)
+    send = [] if request.chat.is_group else [buttons.send_puzzle(say)]
+    request.tell("help", _rules(request), row, [*send, *app], in_place=in_place)
 
 
 def _rules(request: ChatRequest) -> Markup:

@@ -8,6 +8,7 @@ from bot import play
 from bot.chat import button_data as data
 from bot.chat.botapi.client import Api
 from bot.chat.buttons import Button, Style, button, link
+from bot.chat.features.board.keyboard import LARGEST_FULL_GRID
 from bot.chat.messages.content import ViewContext
 from bot.chat.request import ChatRequest, Toast
 from bot.engine import targets
@@ -68,9 +69,20 @@ def under_board(api: Api, chat: Chat, label: str, game: Game) -> list[Button]:
     target = targets.write(targets.GameTarget(game.id))
     if not (api.app_url and chat.is_group):
         return in_private(api, label, target)
-    if api.has_main_app():
+    # Telegram can't be asked who is in a venue, so there a press is the only proof.
+    if api.has_main_app() and not chat.is_venue:
         return [link(label, api.deep_link(f"startapp={target}"))]
-    return [button(label, data.OpenApp(game.id))]
+    return by_press(api, label, game)
+
+
+def by_press(api: Api, label: str, game: Game) -> list[Button]:
+    """Return the button that proves its presser may see a shared board, and leads on to the app."""
+    return [button(label, data.OpenApp(game.id))] if api.app_url else []
+
+
+def label_under(say: Language, size: int, is_crowded: bool = False) -> str:
+    """Return the label of the app's button under a board, which is short where room is."""
+    return say("📱 App") if size <= LARGEST_FULL_GRID and not is_crowded else "📱"
 
 
 def on_open(request: ChatRequest, game: Game, press: data.OpenApp) -> Toast:
@@ -104,7 +116,7 @@ def offer(request: ChatRequest, target: str) -> None:
             text = say("Your board is ready. The clock starts when you see it.")
         rest = [[link(say("🔢 Play on buttons"), api.deep_link(f"start={target}"))]]
     elif isinstance(parsed, targets.GameTarget):
-        text = say("The group’s board is ready.")
+        text = say("The shared board is ready.")
     else:
         text, label = say("The app is ready."), say("📱 Open the app")
     request.tell("app", text, in_private(api, label, target, "primary"), *rest)

@@ -1,7 +1,6 @@
 """The job that downloads and decodes a player's photo, and then answers its sender."""
 
 import asyncio
-from concurrent.futures import ThreadPoolExecutor
 
 from telegram.error import RetryAfter, TelegramError
 
@@ -13,10 +12,10 @@ from bot.chat import buttons
 from bot.chat.botapi.client import Api, backoff, flood_wait
 from bot.chat.buttons import button
 from bot.chat.request import ChatRequest
+from bot.engine.decoding import decode
 from bot.engine.engine import Engine
 from bot.engine.scheduler import JobHandler, finish
-from bot.pictures.decoder import Decoder
-from bot.pictures.intake import MOST_BYTES, BadPicture, Flaw
+from bot.pictures.intake import MOST_BYTES, BadPicture, Cuts, Flaw
 from bot.play import state
 from bot.play.act import Context
 from bot.play.refusals import PhotoGone, Refusal
@@ -30,13 +29,6 @@ DOWNLOAD_START_S = 5
 SLOWEST_BYTES_PER_S = 800_000
 # At most this many jobs run at once, as each holds a file of up to 20 MB in memory.
 MOST_FETCHED = 3
-# This limit on decoding is over twice what the largest files need, yet it doesn't keep the next
-# photo waiting long.
-LONGEST_DECODING_S = 6
-
-_DECODER = Decoder(LONGEST_DECODING_S)
-# There is one thread, so photos are decoded one at a time, in the order of their arrival.
-_DECODER_THREAD = ThreadPoolExecutor(1, "decoder")
 
 
 def job_handler(api: Api) -> JobHandler:
@@ -44,16 +36,16 @@ def job_handler(api: Api) -> JobHandler:
 
     async def fetch_and_deal(engine: Engine, job: Job) -> None:
         upload = await engine.database.read(lambda tx: tx.find(Upload, id=job.subject))
-        result = await _fetch_square(api, upload) if upload else PhotoGone()
+        result = await _fetch_cuts(api, upload) if upload else PhotoGone()
         await _finish(api, engine, job, result)
 
     return JobHandler(fetch_and_deal, at_once=MOST_FETCHED)
 
 
-async def _finish(api: Api, engine: Engine, job: Job, result: bytes | Exception) -> None:
+async def _finish(api: Api, engine: Engine, job: Job, result: Cuts | Exception) -> None:
     """Finish a photo's download job by using the photo as its sender asked, in one transaction.
 
-    `result` is the square picture, or else the error that the sender is shown.
+    `result` is the photo's squares, or else the error that the sender is shown.
     """
 
     def deal(context: Context) -> None:
@@ -71,7 +63,7 @@ async def _finish(api: Api, engine: Engine, job: Job, result: bytes | Exception)
     await finish(engine, job, deal, lambda tx: tx.all(Upload, id=job.subject))
 
 
-def _use_result(request: ChatRequest, upload: Upload, result: bytes | Exception) -> None:
+def _use_result(request: ChatRequest, upload: Upload, result: Cuts | Exception) -> None:
     """Use a downloaded photo as its sender asked, for example to start a game.
 
     If the download or the decoding failed, `result` is the error, and the sender is told why. If
@@ -102,8 +94,8 @@ def _use_result(request: ChatRequest, upload: Upload, result: bytes | Exception)
         request.tell("picture", added, [buttons.pictures(say)])
 
 
-async def _fetch_square(api: Api, upload: Upload) -> bytes | Exception:
-    """Download a photo and return it cropped to a square.
+async def _fetch_cuts(api: Api, upload: Upload) -> Cuts | Exception:
+    """Download a photo and return the squares that are cut from it.
 
     If that fails, the error to show the sender is returned, not raised.
     """
@@ -113,7 +105,7 @@ async def _fetch_square(api: Api, upload: Upload) -> bytes | Exception:
         async with asyncio.timeout(LONGEST_FETCH_S):
             content = await _download(api, upload.file_id)
         _check_size(len(content))
-        return await _decode(content)
+        return await decode(content)
     except TimeoutError:
         return PhotoGone()
     except (BadPicture, PhotoGone) as refusal:
@@ -142,17 +134,3 @@ async def _download(api: Api, file_id: str) -> bytes:
             logs.report("Fetching a photo", error)
             wait = flood_wait(error) if isinstance(error, RetryAfter) else backoff(failures)
     raise PhotoGone
-
-
-async def _decode(content: bytes) -> bytes:
-    """Decode an image file and crop it to a square, in a child process.
-
-    If that process dies, the file gets one more try, behind the photos that are waiting.
-    """
-    run = asyncio.get_running_loop().run_in_executor
-    try:
-        return await run(_DECODER_THREAD, _DECODER.to_square, content)
-    except BadPicture as refusal:
-        if refusal.reason is not Flaw.DECODER_FAILED:
-            raise
-    return await run(_DECODER_THREAD, _DECODER.to_square, content)

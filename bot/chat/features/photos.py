@@ -189,8 +189,10 @@ def _file_in(message: PhotoMessage) -> PhotoSize | Document | Sticker | None:
 
 
 def is_ours(message: PhotoMessage) -> bool:
-    """Tell whether the bot wrote a message, even if someone has forwarded it since."""
+    """Tell whether the bot wrote a message, even if someone has sent or forwarded it since."""
     if isinstance(message, Message):
+        if message.via_bot and message.via_bot.id == message.get_bot().id:
+            return True
         origin = message.forward_origin
         sender = message.from_user
     else:

@@ -44,7 +44,11 @@ def on_privacy(request: ChatRequest, _: Words) -> None:
             "• The square cut from your photo: until {n} days after its last game.",
             play.PHOTO_DAYS,
         ),
-        say("• A photo that you share in a challenge: until its link expires."),
+        say.plural(
+            "• A card that you send, and its messages’ ids: until {n} day after it ends.",
+            "• A card that you send, and its messages’ ids: until {n} days after it ends.",
+            play.UNFINISHED_DAYS,
+        ),
         say("• Your photo as a group’s picture: until it is removed, or you delete your data."),
         say("• A list of my messages that show your photo: for as long as they show it."),
         say.plural(
@@ -73,7 +77,7 @@ def on_forgetme(request: ChatRequest, _: Words) -> None:
     request.tell(
         f"forget {player.id}",
         say(
-            "Delete your photos, scores, name and private games, in every chat?"
+            "Delete your photos, scores, name, cards and private games, in every chat?"
             " This can’t be undone. Results that I have already posted keep your name."
         ),
         [

@@ -111,7 +111,7 @@ def pointer(context: ViewContext) -> Content | None:
     match rules.kind_of(contest):
         case "daily":
             text = say("👆 Here’s today’s puzzle.")
-        case "race":
+        case "race" | "sent":
             text = say("👆 Here’s the race.")
     if not rules.takes_players(contest, context.now):
         return Content(_heading(context, contest, tx.get(Deal, contest.deal_id)), is_over=True)
@@ -202,7 +202,7 @@ def _heading(context: ViewContext, contest: Contest, deal: Deal) -> Markup:
     match rules.kind_of(contest):
         case "daily":
             return bold(wording.daily_title(say, contest))
-        case "race":
+        case "race" | "sent":
             title = say("🏁 Race")
     match = _match_of(context, contest)
     if match and contest.round == 1 and not rules.has_opened(contest):

@@ -21,6 +21,8 @@ class Words(TypedDict, total=False):
     period: calendar.Period
     # This is what /stop or /board is to act on.
     subject: Literal["game", "race", "match"]
+    # This is the kind of card to send.
+    card: Literal["race", "together", "daily"]
     # This is the parameter of a /start link.
     link: str
     # This is a pasted board, in the puzzle's notation.
@@ -53,6 +55,7 @@ Field = Literal[
     "race_minutes",
     "period",
     "subject",
+    "card",
     "link",
     "position",
     "day",

@@ -17,11 +17,11 @@ from telegram.error import (
     TimedOut,
 )
 
-from bot.chat.botapi.client import Api, flood_wait
+from bot.chat.botapi.client import ANY_CHAT, Api, flood_wait
 from bot.chat.buttons import Button, Keyboard
 from bot.chat.messages import kinds
 from bot.chat.messages.claim import Call
-from bot.chat.messages.content import Content
+from bot.chat.messages.content import Content, Media
 
 # The check that Telegram can be reached, and the send after it, must both fit within one lease.
 REACHABLE_TIMEOUT_S = 4
@@ -47,13 +47,21 @@ async def make_call(api: Api, call: Call, upload: bytes | None) -> int | None:
             await api.delete_messages(chat_id, call.telegram_ids)
         case "draw":
             assert call.content is not None
-            if message.telegram_id is None:
+            if not message.is_sent:
                 if message.unsure_sends:
                     await _check_reachable(api, chat_id, message.topic)
                 rings = kinds.rings(message)
                 return await send(api, chat_id, message.topic, call.content, upload, rings)
-            await edit(api, chat_id, message.telegram_id, call.content, upload)
+            address = call.new_media.address if call.new_media else None
+            await edit(api, _identify(call), call.content, upload or address)
     return None
+
+
+def _identify(call: Call) -> dict[str, Any]:
+    """Return the parameters that name the message which a call edits."""
+    if call.message.inline_id:
+        return {"inline_message_id": call.message.inline_id}
+    return {"chat_id": call.chat.telegram_id, "message_id": call.message.telegram_id}
 
 
 async def _check_reachable(api: Api, chat_id: int, topic: int) -> None:
@@ -109,26 +117,51 @@ async def send(
 
 
 async def edit(
-    api: Api, chat_id: int, message_id: int, content: Content, upload: bytes | None
+    api: Api, which: dict[str, Any], content: Content, picture: bytes | str | None
 ) -> None:
-    """Replace what a Telegram message shows. Its picture is left alone if `upload` is None."""
+    """Replace what a Telegram message shows.
+
+    `picture` is a file or its address. With None, the message's picture is left alone.
+    """
     text, html = str(escape(content.text)), ParseMode.HTML
     # An edit replaces everything, so the keyboard goes with each one.
-    common: dict[str, Any] = {
-        "chat_id": chat_id,
-        "message_id": message_id,
-        "reply_markup": _markup(content.keyboard),
-    }
+    common: dict[str, Any] = which | {"reply_markup": _markup(content.keyboard)}
     if content.media is None:
         await api.edit_message_text(
             text, parse_mode=html, link_preview_options=_NO_PREVIEW, **common
         )
-    elif upload is None:
+    elif picture is None:
         await api.edit_message_caption(caption=text, parse_mode=html, **common)
     else:
         media_type = InputMediaAnimation if content.media.is_animation else InputMediaPhoto
-        media = media_type(upload, caption=text, parse_mode=html, filename=_filename(upload))
+        filename = _filename(picture) if isinstance(picture, bytes) else None
+        media = media_type(picture, caption=text, parse_mode=html, filename=filename)
         await api.edit_media(media=media, **common)
+
+
+def inline_result(
+    result_id: str, title: str, description: str, content: Content, thumbnail: Media | None
+) -> dict[str, object]:
+    """Return content as the Bot API's JSON for an inline result: a photo, or else a text."""
+    text, media = str(escape(content.text)), content.media
+    common = {"id": result_id, "title": title, "description": description}
+    result: dict[str, object] = {**common, "reply_markup": _markup(content.keyboard)}
+    if media is None or media.size is None:
+        shown = {
+            "message_text": text,
+            "parse_mode": "HTML",
+            "link_preview_options": _NO_PREVIEW.to_dict(),
+        }
+        return result | {"type": "article", "input_message_content": shown}
+    return result | {
+        "type": "photo",
+        "photo_url": media.address,
+        "thumbnail_url": (thumbnail or media).address,
+        "photo_width": media.size[0],
+        "photo_height": media.size[1],
+        "caption": text,
+        "parse_mode": "HTML",
+    }
 
 
 def _filename(upload: bytes) -> str:
@@ -156,6 +189,9 @@ def _button(button: Button) -> dict[str, object]:
         "url": button.url,
         "copy_text": {"text": button.copy_text} if button.copy_text else None,
         "web_app": {"url": button.web_app} if button.web_app else None,
+        "switch_inline_query_chosen_chat": ANY_CHAT | {"query": button.query}
+        if button.query
+        else None,
         "style": button.style,
     }
     return {name: value for name, value in fields.items() if value}
@@ -173,6 +209,8 @@ class Result(Enum):
     FAILED = auto()
     # The Telegram message that the call was about has been deleted.
     MESSAGE_GONE = auto()
+    # The message is a text where a picture was expected, or the other way round.
+    OTHER_FORM = auto()
     # Telegram refused the call for a reason that we don't recognise.
     REFUSED = auto()
     # The bot may not send animations in the chat.
@@ -208,6 +246,8 @@ _BAD_REQUESTS = {
     "message not found": Result.MESSAGE_GONE,
     "message was deleted": Result.MESSAGE_GONE,
     "message_id_invalid": Result.MESSAGE_GONE,
+    "there is no text in the message": Result.OTHER_FORM,
+    "there is no caption in the message": Result.OTHER_FORM,
     "rights to send animations": Result.NO_ANIMATIONS,
     "rights to send photos": Result.NO_PHOTOS,
     # These raw codes come when the Bot API server has not yet heard that a right was taken away.

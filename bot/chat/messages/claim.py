@@ -13,7 +13,7 @@ from bot.base import logs
 from bot.base.clock import SECOND
 from bot.chat.botapi.client import Api
 from bot.chat.messages import kinds, pacing, photo_copies
-from bot.chat.messages.content import Content, Media, View, ViewContext
+from bot.chat.messages.content import AS_SENT, Content, Media, View, ViewContext
 from bot.engine.engine import Engine
 from bot.texts.language import language
 from storage import outbox
@@ -71,12 +71,14 @@ class Call:
         return self.media is not None and self.media.is_animation
 
     @property
-    def needs_upload(self) -> bool:
-        """Tell whether the call must upload a picture or an animation.
+    def new_media(self) -> Media | None:
+        """Return the picture or animation that the call must give its message, if there is one.
 
-        It need not if the content has none, or if the message is known to show that one already.
+        There is none if the message is to keep the one that it has, or is known to show this one.
         """
-        return self.media is not None and self.media.key != self.message.shown_media
+        media = self.media
+        is_new = media and media is not AS_SENT and media.key != self.message.shown_media
+        return media if is_new else None
 
 
 def claim(
@@ -138,10 +140,14 @@ def drop_or_stall(tx: Transaction, chat: Chat, message: OutboxMessage) -> None:
 
 
 def _unexpired(tx: Transaction, chat: Chat, now: int) -> list[OutboxMessage]:
-    """Return a chat's waiting outbox messages, after deleting those that have expired."""
+    """Return a chat's waiting outbox messages, after deleting those that can't be drawn.
+
+    Those are the ones that have expired, and in a venue the ones that would have to be posted.
+    """
     waiting = []
     for message in outbox.pending(tx, chat.id):
-        if message.expires_at is not None and message.expires_at < now:
+        is_expired = message.expires_at is not None and message.expires_at < now
+        if is_expired or (chat.is_venue and message.inline_id is None):
             tx.remove(OutboxMessage, id=message.id)
         else:
             waiting.append(message)

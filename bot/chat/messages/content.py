@@ -13,6 +13,7 @@ from markupsafe import Markup, escape
 
 from bot.chat.botapi.client import Api
 from bot.chat.buttons import Button, Keyboard
+from bot.engine import card_art
 from bot.pictures.boards import draw_whole
 from bot.pictures.picture import Picture
 from bot.play import sources
@@ -29,9 +30,24 @@ class Media:
 
     # Media with equal keys look the same, so a message that shows this key needs no new upload.
     key: str
-    # This returns the file. It is called in a thread, outside any transaction.
-    render: Callable[[], bytes]
+    # This returns the file to upload. It is called in a thread, outside any transaction.
+    render: Callable[[], bytes] | None = None
     is_animation: bool = False
+    # An inline message takes no upload, and Telegram fetches its picture from this address.
+    address: str | None = None
+    size: tuple[int, int] | None = None
+
+
+# This stands for the picture that a message has already, which an edit is to leave alone.
+AS_SENT = Media("as sent")
+
+
+def public_media(context: Context, api: Api, art: card_art.Art) -> Media | None:
+    """Return a card's picture by its public address, or None if the bot has no APP_URL."""
+    if not api.app_url:
+        return None
+    address = card_art.address(api.app_url, context.signing_key, art)
+    return Media(address, address=address, size=card_art.size_of(art))
 
 
 @dataclass(frozen=True)
@@ -85,8 +101,11 @@ class ViewContext(Context):
     def may_play(self, animation: Media) -> bool:
         """Tell whether the message may show an animation.
 
-        It may not while the chat forbids animations, or if Telegram has refused this very one.
+        It may not in a venue, while the chat forbids animations, or if Telegram has refused this
+        very one.
         """
+        if self.chat.is_venue:
+            return False
         return self.now >= self.chat.no_animations_until and not self.was_refused(animation.key)
 
     def was_refused(self, media_key: str) -> bool:

@@ -3,10 +3,11 @@
 from bot import play
 from bot.base.clock import HOUR, SECOND
 from bot.chat.messages import kinds
-from bot.play import changes, contest_state, race_state, sources
+from bot.play import changes, contest_state, race_state, rules, sources
 from bot.play.act import Context
 from storage import jobs, outbox, queries
 from storage.schema import (
+    Card,
     Chat,
     Clearing,
     Contest,
@@ -14,11 +15,13 @@ from storage.schema import (
     Entrant,
     Game,
     Match,
+    MessageKind,
     OutboxMessage,
     PhotoCopy,
     Player,
     Question,
     Scoreboard,
+    Upload,
 )
 from storage.transaction import NULL, Change, Transaction
 
@@ -45,6 +48,8 @@ def follow_changes(tx: Transaction, now: int) -> None:
         {each.scoreboard_id for each in followed if isinstance(each, changes.ScoreboardChanged)},
     )
     shown_deals = _deals_of_stopped_boards(tx, followed)
+    for deal_id in shown_deals:
+        outbox.withdraw(tx, "crop", deal_id, now)
     for change in followed:
         match change:
             case changes.StartedInApp(game_id):
@@ -87,7 +92,17 @@ def follow_changes(tx: Transaction, now: int) -> None:
                 _post_race(tx, tx.get(Scoreboard, scoreboard_id), now)
             case changes.ScoreboardChanged(scoreboard_id):
                 outbox.mark_stale(tx, "card", scoreboard_id, now)
-                _offer_to_finish(tx, scoreboard_id, now)
+                _follow_scoreboard(tx, scoreboard_id, now)
+            case changes.CardEnded(card_id):
+                _follow_withdrawal(tx, tx.get(Card, card_id), now)
+            case changes.CardFinished(card_id, game_id):
+                if chat := _chat_to_call(tx, tx.get(Card, card_id).sender_id):
+                    args = {"game": game_id}
+                    outbox.reply(tx, chat.id, 0, "finisher", now, subject=card_id, args=args)
+            case changes.CropOffered(upload_id):
+                _offer_crops(tx, tx.get(Upload, upload_id), now)
+            case changes.PhotoBegun(deal_id):
+                outbox.withdraw(tx, "crop", deal_id, now)
             case changes.RaceClosed(race_id):
                 _follow_race(tx, race_id, now)
             case changes.EntrantChanged():
@@ -159,10 +174,37 @@ def unpin(tx: Transaction, chat: Chat, now: int) -> None:
 
 def _post_board(tx: Transaction, game: Game, now: int) -> None:
     """Queue the board of a game that has started, if the bot may write in its chat."""
-    if tx.get(Chat, game.chat_id).may_write:
+    chat = tx.get(Chat, game.chat_id)
+    if chat.is_venue:
+        _show_on_card(tx, tx.get(Card, game.topic), "board", game.id, now)
+    elif chat.may_write:
         race = tx.find(Contest, id=game.contest_id) if game.is_first_attempt else None
         is_round = race is not None and race.match_id is not None
         outbox.post_at_bottom(tx, game.chat_id, game.topic, "board", game.id, now, is_news=is_round)
+
+
+def _show_on_card(tx: Transaction, card: Card, kind: MessageKind, subject: int, now: int) -> None:
+    """Have a Together card's one message show something else, in place of all that it showed."""
+    tx.remove(OutboxMessage, chat_id=card.chat_id, topic=card.id)
+    posted = outbox.post_at_bottom(tx, card.chat_id, card.id, kind, subject, now)
+    tx.change(posted, inline_id=card.inline_id)
+
+
+def _follow_withdrawal(tx: Transaction, card: Card, now: int) -> None:
+    if card.inline_id:
+        _show_on_card(tx, card, "sent_card", card.id, now)
+    else:
+        outbox.mark_stale(tx, "sent_card", card.id, now)
+
+
+def _offer_crops(tx: Transaction, upload: Upload, now: int) -> None:
+    """Queue the message that offers a photo's other parts, or bring it up to date."""
+    assert upload.deal_id is not None
+    if tx.find(OutboxMessage, kind="crop", subject=upload.deal_id):
+        outbox.mark_stale(tx, "crop", upload.deal_id, now)
+    else:
+        offer = outbox.post_at_bottom(tx, upload.chat_id, upload.topic, "crop", upload.deal_id, now)
+        tx.change(offer, args={"upload": upload.id})
 
 
 def _follow_deal(tx: Transaction, deal_id: int, now: int) -> None:
@@ -223,6 +265,10 @@ def _follow_race(tx: Transaction, race_id: int, now: int) -> None:
     for scoreboard in tx.all(Scoreboard, contest_id=race_id):
         outbox.withdraw(tx, "pointer", scoreboard.id, now)
         race = tx.get(Contest, race_id)
+        outbox.withdraw(tx, "crop", race.deal_id, now)
+        if rules.kind_of(race) == "sent":
+            # A card's copies give the result, and nothing can be posted beside them.
+            continue
         if race_state.is_ended_single_race(tx, race):
             posted = post_scoreboard(tx, scoreboard, now)
             # A player's photo is not posted again, since someone may have deleted it on purpose.
@@ -233,11 +279,18 @@ def _follow_race(tx: Transaction, race_id: int, now: int) -> None:
             outbox.withdraw(tx, "card", scoreboard.id, now)
 
 
-def _offer_to_finish(tx: Transaction, scoreboard_id: int, now: int) -> None:
+def _follow_scoreboard(tx: Transaction, scoreboard_id: int, now: int) -> None:
+    """Bring up to date what depends on a scoreboard in a venue or a private chat."""
+    if scoreboard := tx.find(Scoreboard, id=scoreboard_id):
+        chat = tx.get(Chat, scoreboard.chat_id)
+        if chat.is_venue:
+            outbox.mark_stale(tx, "sent_card", scoreboard.topic, now)
+        elif not chat.is_group:
+            _offer_to_finish(tx, scoreboard, now)
+
+
+def _offer_to_finish(tx: Transaction, scoreboard: Scoreboard, now: int) -> None:
     """Post or withdraw a private chat's offer to end its race, as its racers are done or not."""
-    scoreboard = tx.find(Scoreboard, id=scoreboard_id)
-    if scoreboard is None or tx.get(Chat, scoreboard.chat_id).is_group:
-        return
     race = tx.get(Contest, scoreboard.contest_id)
     if not race_state.are_all_done(tx, race):
         outbox.withdraw(tx, "all_done", race.id, now)
@@ -290,7 +343,7 @@ def _call_to_app(tx: Transaction, race: Contest, when: int) -> None:
             outbox.reply(tx, chat.id, 0, "call", when, subject=race.id)
 
 
-def _chat_to_call(tx: Transaction, player_id: int) -> Chat | None:
+def _chat_to_call(tx: Transaction, player_id: int | None) -> Chat | None:
     """Return a player's private chat, or None if the bot may not write there."""
     if (player := tx.find(Player, id=player_id)) is None:
         return None

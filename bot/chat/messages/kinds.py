@@ -27,9 +27,9 @@ Action = Literal["draw", "delete", "pin", "unpin"]
 Priority = Literal["high", "normal", "low"]
 
 # Ringing says when a new message makes a sound on people's phones. Only what they would want to be
-# called for rings: a race or a match that opens, the daily post, a reminder, and their own round or
-# turn. With "for_news", a live message rings if it is posted with `is_news`, and is silent when it
-# is only moved down the chat.
+# called for rings: a race or a match that opens, the daily post, a reminder, their own round or
+# turn, and their card's first finisher. With "for_news", a live message rings if it is posted with
+# `is_news`, and is silent when it is only moved down the chat.
 Ringing = Literal["never", "for_news", "always"]
 
 
@@ -75,7 +75,8 @@ def _is_scoreboard_in_play(tx: Transaction, scoreboard_id: int, now: int) -> boo
 
 
 # A message's subject is 0 and its args are empty, unless its entry says otherwise. The painter may
-# add "refused" to any message's args: see `ViewContext.was_refused`.
+# add "refused" to any message's args: see `ViewContext.was_refused`. It may add "is_other_form" to
+# those of an inline message: see `inline.has_picture`.
 KINDS: dict[MessageKind, Traits] = {
     # ---- These are live messages, which are queued with `outbox.post_at_bottom`. ----
     #
@@ -120,6 +121,12 @@ KINDS: dict[MessageKind, Traits] = {
     # This asks "are you sure?". The subject is the question's id. Its picture is optional, since a
     # group may have forbidden photos because of the very one that is to be taken down.
     "question": Traits(is_picture_optional=True),
+    # This offers the other parts of a photo, until its first move. The subject is the deal's id,
+    # and the args hold the id of the "upload".
+    "crop": Traits(),
+    # This is one copy of a card, which is queued with `outbox.add_copy`. The subject is the card's
+    # id. A Together card is a "board" until it is withdrawn.
+    "sent_card": Traits(may_edit_with_extra=False),
     # This is a chat's panel of settings. The subject is the id of the chat's row.
     "settings": Traits(is_tidied=True),
     #
@@ -149,6 +156,11 @@ KINDS: dict[MessageKind, Traits] = {
     "podium": Traits(),
     # This reminds a player in their private chat that the daily is ready.
     "reminder": Traits(rings="always"),
+    # This tells a card's sender of its first finisher. The subject is the card's id, and the args
+    # hold the id of the won "game".
+    "finisher": Traits(rings="always"),
+    # This lists the cards that a player has sent. The subject is their player id.
+    "sent_cards": Traits(),
     # This is a page of the gallery, as numbered thumbnails. The args hold the "page".
     "sheet": Traits(is_tidied=True),
     # This is a chat's table of points. The args hold the "period", the requester's player id as

@@ -196,7 +196,9 @@ def _record_failure(
             tx.change(message, args=message.args | {"refused": call.media.key})
         case Result.MESSAGE_GONE if call.content and call.content.is_over:
             tx.remove(OutboxMessage, id=message.id)
-        case Result.MESSAGE_GONE | Result.REFUSED if is_live_edit:
+        case _ if message.inline_id:
+            _record_inline_refusal(tx, chat, call, message, outcome)
+        case Result.MESSAGE_GONE | Result.REFUSED | Result.OTHER_FORM if is_live_edit:
             outbox.repost(tx, message, now, is_gone=outcome.result is Result.MESSAGE_GONE)
         case Result.NO_PHOTOS:
             if call.message.shown_media != DENIED and traits.asks_for_photo_rights:
@@ -209,6 +211,22 @@ def _record_failure(
                 drop_or_stall(tx, chat, each)
         case _:
             drop_or_stall(tx, chat, message)
+
+
+def _record_inline_refusal(
+    tx: Transaction, chat: Chat, call: Call, message: OutboxMessage, outcome: Outcome
+) -> None:
+    """Retry a refused edit of an inline message in another way, or else stall the message.
+
+    It can't be posted anew, and a refusal in its chat says nothing of its venue's other messages.
+    """
+    if outcome.result is Result.OTHER_FORM and not message.failures:
+        args = message.args | {"is_other_form": not message.args.get("is_other_form")}
+        tx.change(message, args=args, failures=1)
+    elif call.new_media:
+        tx.change(message, args=message.args | {"refused": call.new_media.key})
+    else:
+        drop_or_stall(tx, chat, message)
 
 
 def _retry(tx: Transaction, message: OutboxMessage, now: int) -> None:

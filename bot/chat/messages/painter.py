@@ -14,7 +14,7 @@ from bot.chat.botapi.client import Api
 from bot.chat.messages import calls, pacing, spare
 from bot.chat.messages.calls import Outcome, Result, outcome_of
 from bot.chat.messages.claim import Call, claim
-from bot.chat.messages.content import Content, Media, View
+from bot.chat.messages.content import Content, View
 from bot.chat.messages.outcomes import record_outcome
 from bot.engine.budgets import Budget
 from bot.engine.engine import Engine
@@ -188,8 +188,8 @@ class Painter:
                 engine.steady_clock() + call.chat.steady_at - engine.clock()
             )
             try:
-                if call.needs_upload and call.media:
-                    upload = await self._render(call.media)
+                if call.new_media and call.new_media.render:
+                    upload = await self._render(call.new_media.render)
             except Exception as error:
                 logs.report("Drawing", error)
                 return await self._record(call, Outcome(Result.FAILED))
@@ -223,9 +223,9 @@ class Painter:
             chat = tx.change(chat, paused_until=max(chat.paused_until, self._engine.clock() + left))
         return claim(tx, self._engine, self._api, self._views, chat, self._per_second)
 
-    async def _render(self, media: Media) -> bytes:
+    async def _render(self, render: Callable[[], bytes]) -> bytes:
         with metrics.RENDER_TIME.time():
-            return await asyncio.get_running_loop().run_in_executor(self._threads, media.render)
+            return await asyncio.get_running_loop().run_in_executor(self._threads, render)
 
     async def _record(self, call: Call, outcome: Outcome) -> int | None:
         """Store how a call to Telegram has ended, and return when to look at its chat again.

@@ -5,6 +5,7 @@ from typing import Any
 
 from telegram import Bot, Chat, ExternalReplyInfo, Message, MessageOriginUser, Update, User
 
+from bot.play import card_state
 from bot.texts.language import Language, language
 
 # Telegram gives these user ids as the sender for anonymous admins, for channels, and for a
@@ -26,6 +27,8 @@ class Incoming:
     arrived_at: int
     # This is the data of each button on the message that was pressed.
     buttons: tuple[str, ...] = ()
+    # This is the id of the inline message that was pressed. `chat` then stands for its venue.
+    inline_id: str | None = None
 
     @property
     def is_group(self) -> bool:
@@ -94,6 +97,10 @@ def decode(raw: dict[str, Any], bot: Bot, now: int) -> Incoming | None:
     buttons = _take_buttons(raw)
     update = Update.de_json(raw, bot)
     press, message, chat = update.callback_query, update.message, update.effective_chat
+    if press and press.inline_message_id:
+        venue = Chat(card_state.venue_id(f"chat {press.chat_instance}"), Chat.GROUP)
+        user = person(press.from_user)
+        return Incoming(update, venue, user, None, now, inline_id=press.inline_message_id)
     if chat is None or chat.type == Chat.CHANNEL or chat.is_direct_messages:
         return None
     # The library doesn't check the id's type, and even an error notice needs a usable id.

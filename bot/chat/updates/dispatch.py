@@ -24,6 +24,7 @@ from bot.chat.messages.painter import Painter
 from bot.chat.request import ChatRequest, Toast
 from bot.chat.routes import Route, route
 from bot.chat.updates.decode import Incoming, command_in, decode
+from bot.chat.updates.inline_mode import InlineMode
 from bot.engine.access import Actor
 from bot.engine.budgets import TAP_WINDOW, Budget
 from bot.engine.engine import Engine
@@ -32,7 +33,7 @@ from bot.play.refusals import Barred, ChatNotAllowed, LinkNotEnough
 from bot.texts.language import Language, language
 from bot.texts.markup import clean, plain
 from storage.database import InDoubt, StorageError
-from storage.schema import Chat
+from storage.schema import Card, Chat
 
 # A handler whose toast is pending is run again at each step, until this long after the press.
 PENDING_LIMIT = 2 * SECOND
@@ -61,6 +62,7 @@ class Dispatcher:
     def __init__(self, engine: Engine, api: Api, painter: Painter, members: Members) -> None:
         self._engine, self._api, self._painter, self._members = engine, api, painter, members
         self.toaster = Toaster(api, engine.clock)
+        self.inline_mode = InlineMode(engine, api)
         # Someone who sends messages too fast is warned only once in each window.
         self._warnings = Budget(1, TAP_WINDOW, engine.steady_clock)
         # These are the toasts of the updates that were said not to count, by key. If Telegram sends
@@ -74,6 +76,8 @@ class Dispatcher:
         told nothing yet, and the caller must see to that.
         """
         try:
+            if await self.inline_mode.receive(raw):
+                return None
             incoming = decode(raw, self._api, self._engine.clock())
             chosen = route(incoming, self._api.username) if incoming else None
             user = incoming.user if incoming else None
@@ -176,10 +180,11 @@ class Dispatcher:
             # The id of a message in a group means nothing in the supergroup that it has become.
             is_from_before_upgrade = act.chat.telegram_id != incoming.chat.id
             return ChatRequest(
-                **vars(_in_comments(act, incoming)),
+                **vars(_in_topic(act, incoming)),
                 engine=self._engine,
                 api=self._api,
                 own_language=incoming.language,
+                inline_id=incoming.inline_id,
                 message=None if incoming.is_press and is_from_before_upgrade else incoming.message,
             )
 
@@ -196,7 +201,9 @@ class Dispatcher:
 
         def refuse(act: Act, refusal: Exception) -> Toast:
             request = request_of(act)
-            if isinstance(refusal, LinkNotEnough):
+            if act.chat.is_venue:
+                retry_stalled(act, act.chat, request.topic)
+            elif isinstance(refusal, LinkNotEnough):
                 request.refuse(refusal)
             elif isinstance(refusal, ChatNotAllowed):
                 chat_status.tell_not_allowed(request)
@@ -222,7 +229,11 @@ class Dispatcher:
         def is_admin(chat: Chat) -> bool:
             if incoming.is_from_anonymous_admin:
                 return True
-            return user is not None and self._members.is_admin(chat.telegram_id, user.id)
+            return (
+                user is not None
+                and not chat.is_venue
+                and self._members.is_admin(chat.telegram_id, user.id)
+            )
 
         return Actor(
             chat_id=incoming.chat.id,
@@ -241,6 +252,14 @@ class Dispatcher:
             is_service=chosen.is_service_update,
             audience=chosen.audience,
         )
+
+
+def _in_topic(act: Act, incoming: Incoming) -> Act:
+    """Return `act` in the topic of the pressed card, or in the thread of a comment."""
+    if incoming.inline_id is None:
+        return _in_comments(act, incoming)
+    card = act.tx.find(Card, inline_id=incoming.inline_id)
+    return replace(act, topic=card.id) if card else act
 
 
 def _in_comments(act: Act, incoming: Incoming) -> Act:

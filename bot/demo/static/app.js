@@ -63,11 +63,12 @@ function drawPlayer(node, { name, avatar, is_admin }) {
 function drawHeader() {
   const { chat, chatKind, player, view } = session;
   const members = view.players.map(({ name }) => name).concat(chat.has_bot ? view.bot.first_name : []);
-  const isGroup = chatKind === "group";
   setText(find(".chat-title"), nameOf(chat));
-  setText(find(".chat-status"), isGroup ? members.join(", ") : `@${view.bot.username}`);
+  setText(find(".chat-status"), { private: `@${view.bot.username}`, group: members.join(", "), channel: "channel" }[chatKind] ?? "");
   const groupIntro = "Add the bot to this group, then switch between the players to play together.";
-  setText(find(".intro"), isGroup ? groupIntro : player.bot_description || "Press Start to begin.");
+  const inlineIntro = `The bot is not here. ${chatKind === "channel" ? "As Fox, type" : "Type"} @bot and a space to send a puzzle.`;
+  const intros = { private: player.bot_description || "Press Start to begin.", group: groupIntro };
+  setText(find(".intro"), intros[chatKind] ?? inlineIntro);
   find(".intro").hidden = chat.messages.length > 0;
 }
 

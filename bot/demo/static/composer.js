@@ -2,7 +2,8 @@
 
 import { chooseHowToSend } from "./attachments.js";
 import { element, find } from "./dom.js";
-import { act, sendCommand, session } from "./session.js";
+import { drawResults } from "./inline.js";
+import { act, inChosenChat, openLink, sendCommand, session } from "./session.js";
 
 const draft = find(".draft");
 const menu = find(".menu");
@@ -14,9 +15,30 @@ export function drawComposer() {
   const isUnstarted = chatKind === "private" && !chat.messages.length;
   find(".start").hidden = !isUnstarted;
   find(".composer").hidden = isUnstarted;
-  find(".add-bot").hidden = chatKind === "private" || chat.has_bot;
+  find(".add-bot").hidden = chatKind !== "group" || chat.has_bot;
   find(".menu-button").disabled = !commands().length;
   draft.placeholder = `Write as ${playerName}`;
+  const { query } = session.player;
+  const choose = (result) => send("choose", { result });
+  const start = (parameter) => {
+    draft.value = "";
+    openLink(`https://t.me/${session.view.bot.username}?start=${parameter}`);
+  };
+  drawResults(query && query.text === typedQuery() ? query : null, choose, start);
+}
+
+/** Return what follows the bot's name in the draft, or null. "@bot" is short for that name. */
+function typedQuery() {
+  const found = new RegExp(`^@(?:bot|${session.view.bot.username}) (.*)`, "i").exec(draft.value);
+  return found && found[1];
+}
+
+/** Ask for a chat, and begin an inline query there. */
+export function askInChosenChat(text) {
+  inChosenChat(() => {
+    draft.value = `@${session.view.bot.username} ${text}`;
+    draft.oninput();
+  });
 }
 
 export function resetComposer() {
@@ -40,10 +62,11 @@ function send(action, details) {
   if (!act(action, { reply_to: repliedTo, ...details })) return;
   draft.value = "";
   resetComposer();
+  drawComposer();
 }
 
 function commands() {
-  const isAbsent = session.chatKind === "group" && !session.chat.has_bot;
+  const isAbsent = session.chatKind !== "private" && !session.chat.has_bot;
   return isAbsent ? [] : session.player.menus[session.chatKind];
 }
 
@@ -75,6 +98,8 @@ find(".composer").onsubmit = (event) => {
 draft.oninput = () => {
   const matches = ({ command }) => draft.value && `/${command}`.startsWith(draft.value);
   showMenu(commands().filter(matches));
+  if (typedQuery() !== null) act("query", { text: typedQuery() });
+  drawComposer();
 };
 draft.onpaste = (event) => attach(event.clipboardData.files);
 picker.onchange = () => {
@@ -87,3 +112,4 @@ find(".history").onclick = () => showMenu([]);
 find(".cancel-reply").onclick = () => replyTo(null);
 find(".start").onclick = () => sendCommand("/start");
 find(".add-bot").onclick = () => act("add_bot");
+addEventListener("switchinline", ({ detail }) => askInChosenChat(detail));

@@ -1,8 +1,8 @@
 // The open chat's messages. An edit changes a message's nodes in place, so nothing flickers.
 
-import { quote, replyTo } from "./composer.js";
+import { askInChosenChat, quote, replyTo } from "./composer.js";
 import { element, find, reuseChildren, setText, showToast } from "./dom.js";
-import { act, launchApp, openLink, session } from "./session.js";
+import { act, inChosenChat, launchApp, openLink, session } from "./session.js";
 import { formatted } from "./text.js";
 
 const ARROWS = { ArrowLeft: "⬅", ArrowUp: "⬆", ArrowDown: "⬇", ArrowRight: "➡" };
@@ -63,7 +63,11 @@ function create(message) {
   const reply = element("button", "reply", "↩\ufe0e");
   reply.ariaLabel = "Reply";
   const body = element("div", "body", element("div", "bubble"), element("div", "keyboard"));
-  const node = element("article", "message", body, reply);
+  const forward = element("button", "forward", "➦");
+  forward.ariaLabel = "Forward";
+  const details = { source: session.chatKind, message: message.id };
+  forward.onclick = () => inChosenChat(() => act("forward", details));
+  const node = element("article", "message", body, element("div", "tools", forward, reply));
   const isOwn = message.sender === session.playerName;
   node.classList.toggle("own", isOwn);
   node.classList.toggle("from-bot", message.from_bot);
@@ -96,11 +100,12 @@ function update(node, message) {
   drawKeyboard(find(".keyboard", node), message);
 }
 
-function heading({ sender, from_bot, reply_to, file }, hasPicture) {
+function heading({ sender, from_bot, via_bot, reply_to, file }, hasPicture) {
   const isOthers = session.chatKind === "group" && sender !== session.playerName;
   const isNamed = isOthers && !(from_bot && hasPicture);
   return [
     isNamed && element("b", "sender", sender),
+    via_bot && element("small", "via", `via @${session.view.bot.username}`),
     reply_to && element("div", "quote", ...quote(reply_to)),
     file && !hasPicture && fileCard(file),
   ].filter(Boolean);
@@ -161,6 +166,7 @@ async function press(node, message, button) {
   node.animate({ filter: ["brightness(1.35)", "none"] }, 250);
   if (button.web_app) return launchApp(button.web_app.url);
   if (button.url) return openLink(button.url);
+  if (button.switch_inline_query_chosen_chat) return askInChosenChat(button.switch_inline_query_chosen_chat.query);
   if (!button.copy_text) return act("press", { message: message.id, data: button.callback_data });
   try {
     await navigator.clipboard.writeText(button.copy_text.text);

@@ -3,7 +3,7 @@
 // Where Telegram's clients differ, the sheet does what is hardest on an app.
 
 /** @typedef {Record<string, string>} Theme */
-/** @typedef {{ is_visible?: boolean, color?: string, color_key?: string, path_full?: string }} EventData */
+/** @typedef {{ is_visible?: boolean, color?: string, color_key?: string, path_full?: string, id?: string, query?: string }} EventData */
 /**
  * @typedef {object} App
  * @property {HTMLIFrameElement} frame
@@ -123,6 +123,13 @@ function handleEvent(app, type, data) {
       return void dispatchEvent(
         new CustomEvent("openlink", { detail: `https://t.me${data.path_full}` }),
       );
+    case "web_app_send_prepared_message":
+      return void dispatchEvent(
+        new CustomEvent("sendprepared", { detail: { id: data.id, answer: answerPrepared } }),
+      );
+    case "web_app_switch_inline_query":
+      closeMiniApp();
+      return void dispatchEvent(new CustomEvent("switchinline", { detail: data.query }));
     case "web_app_request_write_access":
       if (!confirm("Allow the bot to message you?")) {
         return send("write_access_requested", { status: "cancelled" });
@@ -151,6 +158,15 @@ function handleEvent(app, type, data) {
  */
 function send(eventType, eventData) {
   app?.frame.contentWindow?.postMessage(JSON.stringify({ eventType, eventData }), app.origin);
+}
+
+/**
+ * Tell the app whether its prepared message was sent. Web K closes the app if it was.
+ * @param {boolean} wasSent
+ */
+function answerPrepared(wasSent) {
+  if (wasSent) closeMiniApp();
+  else send("prepared_message_failed", { error: "USER_DECLINED" });
 }
 
 function sendTheme() {

@@ -1,6 +1,7 @@
 // The link to the server, and whose eyes this tab looks through.
 
 import { find, showAlert, showToast } from "./dom.js";
+import { pickChat } from "./inline.js";
 import { openMiniApp, themeParams } from "./mini-app.js";
 
 export const session = {
@@ -14,7 +15,7 @@ export const session = {
     return this.chatOf(this.chatKind);
   },
   chatOf(kind) {
-    return kind === "group" ? this.view.group : this.player.private;
+    return this.view[kind] ?? this.player[kind];
   },
 };
 
@@ -66,6 +67,16 @@ export function sendCommand(command, repliedTo) {
   act("write", { text, reply_to: repliedTo });
 }
 
+/** Ask for a chat, go there, and then do something. Resolves to whether one was chosen. */
+export async function inChosenChat(action) {
+  const kinds = ["friend", "group", ...(session.player.is_admin ? ["channel"] : [])];
+  const chatKind = await pickChat(Object.fromEntries(kinds.map((kind) => [kind, session.chatOf(kind).title])));
+  if (!chatKind) return false;
+  switchTo({ chatKind });
+  action();
+  return true;
+}
+
 export function launchApp(url) {
   act("launch_app", { url, theme: themeParams() });
 }
@@ -79,12 +90,15 @@ export function openLink(url) {
     switchTo({ chatKind: link.searchParams.has("startgroup") ? "group" : "private" });
     act("open_link", { url });
   } else if (link?.host === "t.me" && link.pathname === "/share/url") {
-    switchTo({ chatKind: "group" });
-    act("write", { text: `${link.searchParams.get("url")}\n${link.searchParams.get("text")}` });
+    const text = `${link.searchParams.get("url")}\n${link.searchParams.get("text")}`;
+    inChosenChat(() => act("write", { text }));
   } else if (["http:", "https:"].includes(link?.protocol)) {
     window.open(link, "_blank", "noopener");
   }
 }
 
 addEventListener("openlink", ({ detail }) => openLink(detail));
+addEventListener("sendprepared", async ({ detail: { id, answer } }) => {
+  answer(await inChosenChat(() => act("send_prepared", { id })));
+});
 addEventListener("allowwriting", () => act("allow_writing"));

@@ -71,6 +71,9 @@ def sign_up(act: Act, token: str) -> None:
     contest = act.tx.get(Contest, scoreboard.contest_id)
     if contest.match_id and not contest.is_closed:
         entrants.join(act, contest)
+    if rules.kind_of(contest) == "sent":
+        # A card's race lists everyone who plays it, and its card names only those who finish.
+        return
     if act.tx.get(Chat, scoreboard.chat_id).is_group and rules.takes_players(contest, act.now):
         payouts.add_guest(act, scoreboard, act.known_player.id)
         namesakes.note_namesakes(act.tx, act.known_player.id)

@@ -35,9 +35,9 @@ def is_taking_part(tx: Transaction, race: Contest, player_id: int) -> bool:
 def are_all_done(tx: Transaction, contest: Contest) -> bool:
     """Tell whether a race is open only for newcomers, since all its racers have won or given up.
 
-    That is never so for a daily puzzle, or for a round of a match, which ends by itself.
+    That is never so for a daily puzzle, a card's race or a round, which all end by themselves.
     """
-    if rules.is_daily(contest) or contest.match_id or contest.is_closed:
+    if rules.kind_of(contest) != "race" or contest.match_id or contest.is_closed:
         return False
     table = Table(contest.id)
     is_played = listings.order(tx, table, listings.IN_PLAY, most=1)

@@ -78,7 +78,7 @@ def _options_like(act: Act, race: Contest) -> GameOptions:
     match rules.kind_of(race):
         case "race":
             return options
-        case "daily":
+        case "daily" | "sent":
             raise InvalidRequest
 
 

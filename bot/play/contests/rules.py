@@ -5,14 +5,15 @@ columns imply. To add a kind of contest, add its name to `Kind`. mypy then point
 that must decide something for it.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Literal
 
 from bot.base.clock import DAY, MINUTE
 from storage.schema import Contest
 
-Kind = Literal["race", "daily"]
+# A race is started in a chat. One that is "sent" is a card's, and stays open for days.
+Kind = Literal["race", "sent", "daily"]
 
 # This is the measure that decides a player's place. The other measure breaks a tie.
 Ranking = Literal["time", "moves"]
@@ -53,13 +54,17 @@ class Rules:
 RACE = Rules(
     ranks_by="time", scope="one_chat", grace=0, pays_solve_at="end", limits_playing_alone=True
 )
+# People play a sent race on different days, and some on buttons, so their times don't compare.
+SENT = replace(RACE, ranks_by="moves")
 DAILY = Rules(
     ranks_by="moves", scope="every_chat", grace=DAY, pays_solve_at="win", limits_playing_alone=False
 )
 
 
 def kind_of(contest: Contest) -> Kind:
-    return "race" if contest.day is None else "daily"
+    if contest.day is not None:
+        return "daily"
+    return "sent" if contest.is_sent else "race"
 
 
 def of(contest: Contest) -> Rules:
@@ -67,6 +72,8 @@ def of(contest: Contest) -> Rules:
     match kind_of(contest):
         case "race":
             return RACE
+        case "sent":
+            return SENT
         case "daily":
             return DAILY
 

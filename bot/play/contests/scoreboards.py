@@ -23,7 +23,10 @@ def emit_scoreboards(
 
 def add_scoreboard(act: Act, contest: Contest) -> Scoreboard:
     """Store a scoreboard for a contest in the actor's chat, with a secret token for its link."""
-    token = LINK_MARK + secrets.token_hex(12)
     return act.tx.add(
-        Scoreboard(contest_id=contest.id, chat_id=act.chat.id, topic=act.topic, token=token)
+        Scoreboard(contest_id=contest.id, chat_id=act.chat.id, topic=act.topic, token=new_token())
     )
+
+
+def new_token() -> str:
+    return LINK_MARK + secrets.token_hex(12)

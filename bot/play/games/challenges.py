@@ -1,6 +1,6 @@
-"""Challenges: a won game is shared by a link, and whoever follows it plays the same deal.
+"""Follows the challenge links that version 1.1.0 handed out, in place of which wins now send cards.
 
-Each player gets one attempt, which earns no points.
+Whoever follows one plays the same deal as the won game. Each gets one attempt, for no points.
 """
 
 from dataclasses import replace
@@ -8,26 +8,13 @@ from dataclasses import replace
 from bot.base.clock import DAY
 from bot.play.act import Act
 from bot.play.changes import ChallengeMet, GameChanged
+from bot.play.contests import contest_state
 from bot.play.games import lifecycle, state
-from bot.play.people.retention import PHOTO_DAYS
-from bot.play.refusals import DeadLink, NeedsPrivateChat, NoChallenge
+from bot.play.refusals import DeadLink, NeedsPrivateChat
 from storage.schema import Challenge, Deal, Game
 
 CHALLENGE_MARK = "vs_"
-
-
-def offer_challenge(act: Act, game_id: int) -> Game:
-    """Check that a won game can be shared as a challenge, and return it.
-
-    If the game has a photo, the photo is kept for as long as the link lasts.
-    """
-    game = state.game_here(act, game_id)
-    if not state.may_challenge(act, game):
-        raise NoChallenge
-    if used_at := (deal := act.tx.get(Deal, game.deal_id)).photo_used_at:
-        kept_from = game.touched_at + (state.CHALLENGE_DAYS - PHOTO_DAYS) * DAY
-        act.tx.change(deal, photo_used_at=max(used_at, kept_from))
-    return game
+CHALLENGE_DAYS = 30
 
 
 def accept_challenge(act: Act, link: str) -> Game:
@@ -40,7 +27,9 @@ def accept_challenge(act: Act, link: str) -> Game:
     if act.chat.is_group:
         raise NeedsPrivateChat
     rival = tx.find(Game, token=link.removeprefix(CHALLENGE_MARK))
-    if rival is None or not state.is_shareable(act, rival):
+    if rival is None or act.now >= rival.touched_at + CHALLENGE_DAYS * DAY:
+        raise DeadLink
+    if contest_state.is_secret(act, rival):
         raise DeadLink
     if rival.chat_id == act.chat.id:
         return rival

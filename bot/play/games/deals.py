@@ -158,13 +158,13 @@ def deal(act: Act, picture: DealtPicture, options: GameOptions) -> Deal:
     )
 
 
-def drop_photos(context: Context, deals: list[Deal]) -> None:
-    """Give these deals a gallery picture in place of their photos, so that their games go on.
+def drop_photos(context: Context, deals: list[Deal], picture: DealtPicture | None = None) -> None:
+    """Give these deals another picture in place of their photos, so that their games go on.
 
-    A photo that nothing else uses is deleted.
+    That is `picture`, or else one from the gallery. A photo that nothing else uses is deleted.
     """
     if deals:
-        replacement = _picture_columns(context.tx, from_gallery(context), context.now)
+        replacement = _picture_columns(context.tx, picture or from_gallery(context), context.now)
         for each in deals:
             context.tx.change(each, **replacement)
             pruning.remove_picture_if_unused(context.tx, each.picture_id)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from bot.play.act import Act, Context
+from bot.play.cards import card_state
 from bot.play.changes import (
     ClockStarted,
     GameChanged,
@@ -20,6 +21,7 @@ from bot.play.points import progress
 from bot.play.refusals import (
     AdminsOnly,
     AtTheStart,
+    CardWithdrawn,
     EndedForGood,
     GameHasMoves,
     GameOver,
@@ -50,9 +52,7 @@ def start_instead(act: Act, options: GameOptions, replacing: int) -> Game:
     Refuse if the running game has moves and the player has not agreed to lose it. The app uses the
     refusal to ask them. `replacing` is the id of the game that they have agreed to lose.
     """
-    game = check_may_replace(act, options)
-    if game and game.revision and game.id != replacing:
-        raise GameHasMoves(game.id)
+    check_may_start_instead(act, options, replacing)
     return start_game(act, options)
 
 
@@ -227,11 +227,23 @@ def check_may_replace(act: Act, options: GameOptions) -> Game | None:
 # The functions below are steps for the rest of play, whose callers have checked the rules.
 
 
+def check_may_start_instead(act: Act, options: GameOptions, replacing: int) -> None:
+    """Refuse a new game that would end one which has moves, unless `replacing` is that one's id."""
+    game = check_may_replace(act, options)
+    if game and game.revision and game.id != replacing:
+        raise GameHasMoves(game.id)
+
+
 def check_may_start(act: Act, options: GameOptions) -> None:
     """Refuse a new game if the actor may not start one in this chat.
 
-    The chat's settings may let only admins start games, and turns mode needs a group.
+    The chat's settings may let only admins start games, and turns mode needs a group. In a venue,
+    the game needs a Together card that has not been withdrawn.
     """
+    if act.chat.is_venue:
+        card = card_state.card_in(act.tx, act.chat.id, act.topic)
+        if card is None or card.kind != "together" or card.is_withdrawn:
+            raise CardWithdrawn
     if options.has_roster and not act.chat.is_group:
         raise NeedsGroup
     if act.chat.who_starts != "all" and not act.is_admin():
@@ -257,7 +269,7 @@ def new_game(act: Act, deal: Deal) -> Game:
         deal_id=deal.id,
         starter_id=act.player_id,
         board=deal.board,
-        earns_nothing=deal.is_pasted,
+        earns_nothing=deal.is_pasted or act.chat.is_venue,
         created_at=act.now,
         touched_at=act.now,
     )

@@ -3,13 +3,13 @@
 Throughout, `seen` is the revision of the board that the player was looking at.
 """
 
-import secrets
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
 from bot.base.clock import SECOND
 from bot.play.act import Act
+from bot.play.cards import cards
 from bot.play.changes import (
     EntrantMoved,
     GameChanged,
@@ -21,6 +21,7 @@ from bot.play.changes import (
 from bot.play.contests import entries, scoreboards, tables
 from bot.play.games import challenges, hints, lifecycle, pasting, state, turns
 from bot.play.games.turns import Wait
+from bot.play.photos import crops
 from bot.play.points import wins
 from bot.play.refusals import (
     REFUSALS,
@@ -272,12 +273,13 @@ def _apply(
     # Stopping a game cancels the search for its par, which a win needs.
     if game.revision == 0 or (was_stopped and after.is_solved):
         hints.request_par(act, game.deal_id)
+    if game.revision == 0:
+        crops.note_first_move(tx, game)
     # Columns that have an index are written only when they change.
     if not act.is_one_of(game.mover_id):
         game = tx.change(game, mover_id=act.player_id, mover_since=game.revision)
     if after.is_solved:
-        token = None if act.chat.is_group else secrets.token_hex(10)
-        game = tx.change(game, status="won", token=token)
+        game = tx.change(game, status="won")
     # An undo takes its moves off the count, except in a contest, where it adds them.
     takes_back = undone is not None and game.contest_id is None
     # Typed moves were worked out before they were sent, and so are timed from the deal.
@@ -343,6 +345,7 @@ def _score_win(act: Act, game: Game) -> Game:
     game = tables.follow_game(act.tx, entries.rank(act, game))
     wins.record_win(act, game, deal)
     challenges.note_win(act, game)
+    cards.note_win(act, game)
     return game
 
 

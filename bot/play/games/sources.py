@@ -35,6 +35,11 @@ def is_private(source: Source) -> bool:
             return False
 
 
+def hides_goal(deal: Deal) -> bool:
+    """Tell whether a deal's picture may be shown whole only at the win, as a surprise's photo."""
+    return deal.is_surprise and has_photo(deal)
+
+
 def has_photo(deal: Deal) -> bool:
     """Tell whether a deal's picture is a user's photo.
 

@@ -2,10 +2,8 @@
 
 from collections import Counter
 
-from bot.base.clock import DAY, MINUTE, SECOND
-from bot.play.act import Act, Context
-from bot.play.contests import contest_state
-from bot.play.games import sources
+from bot.base.clock import MINUTE, SECOND
+from bot.play.act import Act
 from bot.play.refusals import GameOver, NotInContests
 from storage import queries
 from storage.queries import LoggedSlide
@@ -14,7 +12,6 @@ from storage.transaction import Transaction
 
 # After this long without a slide, anyone may end a game or skip an absent player.
 IDLE_LIMIT = 10 * MINUTE
-CHALLENGE_DAYS = 30
 SLIDES_A_TURN = 3
 # In a turn queue that formed by itself, the holder has this long for each slide.
 HOLD = 5 * SECOND
@@ -176,26 +173,6 @@ def moves_by_player(tx: Transaction, game: Game) -> Counter[int | None]:
 def challenge_of(tx: Transaction, game: Game) -> Challenge | None:
     """Return the challenge that a game is an attempt at, or None if it is not one."""
     return tx.find(Challenge, game_id=game.id) if game.earns_nothing else None
-
-
-def is_shareable(context: Context, game: Game) -> bool:
-    """Tell whether the link that challenges others to beat a won game currently works.
-
-    It works while the game is recent, but not while others can still compete on the same deal.
-    """
-    is_fresh = context.now < game.touched_at + CHALLENGE_DAYS * DAY
-    return bool(game.token and is_fresh and not contest_state.is_secret(context, game))
-
-
-def may_challenge(context: Context, game: Game) -> bool:
-    """Tell whether a won game's player may share it as a challenge.
-
-    A photo may be shared only by the person who posted it.
-    """
-    deal, chat = context.tx.get(Deal, game.deal_id), context.tx.get(Chat, game.chat_id)
-    # A private chat has the same Telegram id as its player.
-    is_theirs = not sources.has_photo(deal) or deal.poster == chat.telegram_id
-    return is_theirs and is_shareable(context, game)
 
 
 def time_taken(game: Game) -> int | None:

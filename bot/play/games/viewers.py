@@ -4,11 +4,11 @@ from bot.base.clock import MINUTE
 from bot.play.act import Act, Context
 from bot.play.changes import GameChanged, ViewersChanged
 from bot.play.contests import contest_state, rules
-from bot.play.games import state
+from bot.play.games import sources, state
 from bot.play.people import membership
-from bot.play.refusals import GameOver, MemberUnknown, NotYoursToSee, StillCompeting
+from bot.play.refusals import GameOver, MemberUnknown, NoGoal, NotYoursToSee, StillCompeting
 from storage import listings, queries
-from storage.schema import Contest, Game, Member, Scoreboard, Viewer
+from storage.schema import Contest, Deal, Game, Member, Scoreboard, Viewer
 
 # A viewer who is not renewed within this time is taken to have gone.
 VIEWER_LIFE = 4 * MINUTE
@@ -38,6 +38,9 @@ def check_may_see(act: Act, game_id: int) -> Game:
     is_competing = first.status == "playing" and first.is_first_attempt
     if is_competing and rules.can_rank(tx.get(Contest, scoreboards[0].contest_id), act.now):
         raise StillCompeting
+    # A rival's board ends as the whole picture.
+    if sources.hides_goal(tx.get(Deal, game.deal_id)) and first.status != "won":
+        raise NoGoal
     return game
 
 
@@ -50,9 +53,12 @@ def note_present(context: Context, chat_id: int, player_id: int) -> None:
 def check_in_group(act: Act) -> int:
     """Refuse unless there is recent proof that the actor is in the group, and return its time.
 
-    Being on record is not enough, as Telegram need not tell a bot that someone was removed.
+    Being on record is not enough, as Telegram need not tell a bot that someone was removed. A card
+    is open to whoever has held it, so in a venue one press is proof for good.
     """
     member = act.tx.find(Member, chat_id=act.chat.id, player_id=act.known_player.id)
+    if member and member.present_at and act.chat.is_venue:
+        return act.now
     if member is None or member.present_at is None or act.now >= member.present_at + PROOF_LASTS:
         raise MemberUnknown
     return member.present_at

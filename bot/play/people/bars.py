@@ -9,6 +9,7 @@ from typing import Any
 
 from bot.play import questions
 from bot.play.act import Act, Context
+from bot.play.cards import withdrawals
 from bot.play.changes import EntrantCalled
 from bot.play.contests import contest_state, daily_posts, entrants, rules, tables
 from bot.play.games import lifecycle, turns
@@ -93,7 +94,10 @@ def strike_scores(act: Act, user_id: int) -> None:
 
 
 def bar_everywhere(context: Context, user_id: int) -> None:
-    """Bar a user from the whole bot, and take them out of every turn queue and race."""
+    """Bar a user from the whole bot, and take them out of every turn queue and race.
+
+    The cards that they have sent are withdrawn, for good.
+    """
     tx = context.tx
     chats.lock_chats_of(tx, user_id)
     _bar(context, None, user_id)
@@ -102,6 +106,7 @@ def bar_everywhere(context: Context, user_id: int) -> None:
     if player := tx.find(Player, telegram_id=user_id):
         for seat in tx.all(Seat, player_id=player.id):
             turns.leave(tx, seat)
+        withdrawals.withdraw_all(context, player)
     _update_standings(context, user_id)
     # The command line is a process of its own, so a job has the bot close their open pages.
     jobs.request(tx, "rights", user_id, context.now)

@@ -12,14 +12,13 @@ from bot.play.people import membership, namesakes
 from bot.play.photos import own_pictures
 from bot.play.points import payouts, wins
 from bot.play.refusals import MemberUnknown, PlayerUnknown
-from storage import pruning
+from storage import pruning, queries
 from storage.schema import (
     Bar,
     Chat,
     Clearing,
     Contest,
     Credit,
-    FrontEnd,
     Game,
     Listing,
     Match,
@@ -53,14 +52,14 @@ _COPIED_IN_A_MERGE: tuple[type[Any], ...] = (Member, Credit, Takedown)
 
 
 def ensure_chat(
-    tx: Transaction, telegram_id: int, is_group: bool, language: str | None, front_end: FrontEnd
+    tx: Transaction, telegram_id: int, is_group: bool, language: str | None, has_written: bool
 ) -> Chat:
     """Return a chat's database row, creating it if the chat is new.
 
     The row is locked until the transaction ends. A private chat follows its player's language. A
-    group keeps the first language that it meets.
+    group keeps the first language that it meets. `has_written` says that the chat itself has been
+    heard from, so that the bot may write there.
     """
-    has_written = front_end == "chat"
     new = Chat(
         telegram_id=telegram_id,
         is_group=is_group,
@@ -111,7 +110,7 @@ def admit(context: Context, group_telegram_id: int, user_id: int, name: str, lan
     """
     tx = context.tx
     group = membership.peek_at_chat(tx, group_telegram_id) or ensure_chat(
-        tx, group_telegram_id, is_group=True, language=language, front_end="chat"
+        tx, group_telegram_id, is_group=True, language=language, has_written=True
     )
     player = ensure_player(context, None, user_id, name)
     tx.add_if_new(Member(chat_id=group.id, player_id=player.id, guest_of=0))
@@ -206,10 +205,11 @@ def lock_private_chat(tx: Transaction, user_id: int) -> None:
 
 
 def lock_chats_of(tx: Transaction, user_id: int) -> None:
-    """Lock every chat in which a person may have a game: their private chat, and their groups."""
+    """Lock every chat in which a person may have a game: their own, their groups and venues."""
     chat_ids = [chat.id for chat in tx.all(Chat, telegram_id=user_id)]
     if player := tx.find(Player, telegram_id=user_id):
         chat_ids += [member.chat_id for member in tx.all(Member, player_id=player.id)]
+        chat_ids += [card.chat_id for card in queries.standing_cards(tx, player.id)]
     tx.lock_chats(chat_ids)
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from bot.base.clock import DAY, SECOND
 from bot.play import questions
 from bot.play.act import Act, Context, act_in
+from bot.play.cards import card_state, withdrawals
 from bot.play.changes import (
     EntrantChanged,
     GameChanged,
@@ -22,6 +23,7 @@ from bot.play.refusals import NeedsPlayer
 from storage import jobs, pruning
 from storage.jobs import BETWEEN_STEPS
 from storage.schema import (
+    Card,
     Chat,
     Clearing,
     Contest,
@@ -79,6 +81,7 @@ def forget_player(act: Act, message_id: int | None = None) -> Clearing:
         return waiting
     copies = _forget_photos(act, user_id)
     if act.player:
+        withdrawals.withdraw_all(act, act.player)
         namesakes.note_gone(tx, act.player)
         _forget_games(act, act.player, private_id)
     if private_chat:
@@ -174,10 +177,13 @@ def prune(context: Context) -> bool:
     """Delete one batch of expired data, and return whether there was any."""
     tx, now = context.tx, context.now
     long_ago = now - UNFINISHED_DAYS * DAY
-    removed = pruning.removed_chats(tx, now - REMOVED_CHAT_DAYS * DAY)
+    removed = pruning.removed_chats(tx, now - REMOVED_CHAT_DAYS * DAY) or pruning.empty_venues(tx)
     abandoned = pruning.abandoned_games(tx, long_ago)
     tx.lock_chats([*(chat.id for chat in removed), *(game.chat_id for game in abandoned)])
     for chat in removed:
+        # A venue may have been given a card while its lock was awaited.
+        if chat.is_venue and tx.latest(Card, 1, chat_id=chat.id):
+            continue
         if not pruning.remove_some_games(tx, chat.id):
             chats.delete(tx, chat)
     for game in abandoned:
@@ -204,5 +210,6 @@ def prune(context: Context) -> bool:
         pruning.remove_expired_totals(tx, now, payouts.CROWNED_PERIODS),
         pruning.remove_old_messages(tx, long_ago),
         pruning.remove_unplayed_dailies(tx, long_ago),
+        pruning.remove_old_cards(tx, long_ago - card_state.CARD_DAYS * DAY),
     )
     return any((removed, abandoned, past, photos, *counts))

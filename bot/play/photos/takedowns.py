@@ -3,10 +3,12 @@
 The games on that photo go on with a picture from the gallery.
 """
 
+from bot.pictures.intake import Cuts
 from bot.play import questions
 from bot.play.act import Act, Context
 from bot.play.changes import DealChanged, ScoreboardChanged
 from bot.play.games import deals, sources
+from bot.play.games.deals import DealtPicture
 from bot.play.photos import clearings, own_pictures
 from bot.play.refusals import InvalidRequest, NoPhoto, NotYourPhoto, PhotoNotKept, TakenDown
 from storage import jobs, queries
@@ -143,22 +145,36 @@ def take_out_of_race(act: Act, rounds: list[Deal]) -> None:
     clearings.begin(act, "race", [copy for copy in copies if copy.deal_id in deal_ids])
 
 
-def swap_photos(context: Context, dealt: list[Deal]) -> None:
-    """Replace the photos of these deals with a gallery picture, and have their
+def swap_photos(context: Context, dealt: list[Deal], picture: DealtPicture | None = None) -> None:
+    """Replace the photos of these deals with `picture` or else one from the gallery, and have their
     games and scoreboards redrawn.
     """
     tx = context.tx
-    deals.drop_photos(context, dealt)
+    deals.drop_photos(context, dealt, picture)
     for deal in dealt:
         tx.emit(DealChanged(deal.id))
         for scoreboard in _scoreboards_of(tx, deal):
             tx.emit(ScoreboardChanged(scoreboard.id))
 
 
-def check_not_taken_down(act: Act, square: bytes) -> None:
-    """Refuse a photo that has been taken down in the actor's chat."""
-    if ban := act.tx.find(Takedown, chat_id=act.chat.id, picture_hash=deals.hash_of(square)):
-        raise TakenDown(ban.id)
+def check_not_taken_down(act: Act, cuts: Cuts) -> None:
+    """Refuse a photo if any part of it has been taken down in the actor's chat."""
+    for square in cuts.squares.values():
+        if ban := act.tx.find(Takedown, chat_id=act.chat.id, picture_hash=deals.hash_of(square)):
+            raise TakenDown(ban.id)
+
+
+def hash_in_use(act: Act, cuts: Cuts, poster: int | None) -> str:
+    """Return the hash of the part of a photo that this chat or its poster uses, if any.
+
+    Otherwise it is the hash of the middle.
+    """
+    hashes = list(map(deals.hash_of, cuts.squares.values()))
+    for picture_hash in hashes:
+        for use in _uses(act.tx, picture_hash):
+            if act.chat.id in _chats_of(act.tx, use) or (poster and use.poster == poster):
+                return picture_hash
+    return hashes[0]
 
 
 def _check_may_take_down(act: Act, picture_hash: str, poster: int | None, is_admin: bool) -> None:

@@ -7,14 +7,15 @@ An upload holds only Telegram's file id. A job fetches the file, and then calls 
 from dataclasses import asdict, dataclass, replace
 
 from bot.base.clock import MINUTE, SECOND
+from bot.pictures.intake import Cuts
 from bot.play.act import Act
 from bot.play.contests import races
-from bot.play.games import deals, lifecycle, state
+from bot.play.games import lifecycle, state
 from bot.play.games.deals import DealtPicture, GameOptions
-from bot.play.photos import own_pictures, takedowns
+from bot.play.photos import crops, own_pictures, takedowns
 from bot.play.refusals import AdminsOnly, NotYourPhoto, PhotoGone, PhotosOff, PhotoUsed
 from storage import jobs, queries
-from storage.schema import Upload
+from storage.schema import Contest, Game, Upload
 
 # All the photos of one album arrive within this time.
 ALBUM_WINDOW = 10 * MINUTE
@@ -114,39 +115,75 @@ def try_next_photo(act: Act, upload_id: int) -> bool:
     return following is not None
 
 
-def use_photo(act: Act, upload_id: int, square: bytes) -> bool:
+def use_photo(act: Act, upload_id: int, cuts: Cuts) -> bool:
     """Use a downloaded photo as its sender asked: start a game or race on it, save it, or offer to
     take it down.
 
     The result is False, and nothing is done, if a game is running that the sender has not chosen to
     give up. The sender's rights were checked when the upload was stored.
     """
+    upload = act.tx.find(Upload, id=upload_id, chat_id=act.chat.id)
+    if upload and upload.deal_id:
+        crops.cut_anew(act, upload, cuts)
+        return True
     upload = _unspent(act, upload_id)
-    options, picture = (
-        GameOptions(**upload.wish),
-        DealtPicture(square, "upload", poster=upload.poster),
-    )
+    options = GameOptions(**upload.wish)
+    picture = DealtPicture(cuts.middle, "upload", poster=upload.poster)
     if upload.purpose in ("take_down", "withdraw"):
+        picture_hash = takedowns.hash_in_use(act, cuts, upload.poster)
         is_admin = upload.purpose == "take_down"
-        takedowns.ask_about_photo(
-            act, deals.hash_of(square), upload.poster, upload.message_id, is_admin
-        )
+        takedowns.ask_about_photo(act, picture_hash, upload.poster, upload.message_id, is_admin)
         act.tx.change(upload, is_spent=True)
         return True
-    takedowns.check_not_taken_down(act, square)
+    takedowns.check_not_taken_down(act, cuts)
+    deal_id = None
     if upload.purpose == "keep":
-        own_pictures.keep(act, upload, options.picture or "", square)
+        own_pictures.keep(act, upload, options.picture or "", cuts.middle)
     elif options.race_minutes:
         races.check_no_race(act, options)
-        races.add_race(act, picture, options)
+        deal_id = act.tx.get(Contest, races.add_race(act, picture, options).contest_id).deal_id
     elif (game := state.running(act)) and game.id != upload.replaces:
         return False
     else:
-        lifecycle.replace_game(act, picture, options)
-    if upload.purpose == "play":
+        deal_id = lifecycle.replace_game(act, picture, options).deal_id
+    if deal_id:
         act.spend("photos", 1)
+        crops.offer(act, upload, deal_id, cuts)
     act.tx.change(upload, is_spent=True)
     return True
+
+
+def check_may_bring(act: Act) -> None:
+    """Count a photo that is on its way from the Mini App, or refuse before it is read."""
+    act.spend("photos", 0)
+    act.spend("files", 1)
+
+
+def bring_photo(act: Act, square: bytes) -> Upload:
+    """Store the square that a player has cut from a photo in the Mini App, until they use it."""
+    file = SentFile("", poster=act.known_player.telegram_id)
+    # Only the latest is kept, since the page has no way back to an earlier one.
+    act.tx.remove(Upload, chat_id=act.chat.id, file_id="")
+    return act.tx.add(replace(_new(act, file, GameOptions()), square=square))
+
+
+def play_upload(act: Act, upload_id: int, replacing: int) -> Game:
+    """Start a game on a photo from the Mini App. `replacing` is as for `start_instead`."""
+    lifecycle.check_may_start_instead(act, GameOptions(), replacing)
+    return lifecycle.replace_game(act, take_picture(act, upload_id), GameOptions())
+
+
+# The functions below are steps for the rest of play, whose callers have checked the rules.
+
+
+def take_picture(act: Act, upload_id: int) -> DealtPicture:
+    """Return the picture of a photo from the Mini App, which can be used only once."""
+    upload = _unspent(act, upload_id)
+    if upload.square is None:
+        raise PhotoGone
+    act.spend("photos", 1)
+    act.tx.remove(Upload, id=upload.id)
+    return DealtPicture(bytes(upload.square), "upload", poster=upload.poster)
 
 
 def _new(act: Act, file: SentFile, options: GameOptions) -> Upload:

@@ -117,13 +117,12 @@ def award(
     """Add points to a player's daily, weekly, monthly and all-time totals in a chat.
 
     `day` is the date on which the points count. With `is_alone`, they also count toward that day's
-    limit on playing alone.
+    limit on playing alone. A venue has no table of points.
     """
-    if not points:
+    if not points or (chat := context.tx.get(Chat, chat_id)).is_venue:
         return
     lives = {calendar.period_key(period, day): KEPT_FOR.get(period) for period in calendar.PERIODS}
-    is_group = context.tx.get(Chat, chat_id).is_group
-    if is_alone and is_group:
+    if is_alone and chat.is_group:
         lives[standings.alone_key(day)] = 2 * DAY
     for key, life in lives.items():
         expires_at = None if life is None else context.now + life
@@ -131,7 +130,7 @@ def award(
             chat_id=chat_id, period=key, player_id=player_id, points=points, expires_at=expires_at
         )
         _add_points(context.tx, earned)
-    if is_group:
+    if chat.is_group:
         for season in _ENDS:
             _schedule_crowning(context, chat_id, season, day)
 

@@ -131,8 +131,11 @@ def prizes(context: Context, scoreboard: Scoreboard, most: int = listings.END) -
 def _prizes_for(
     context: Context, scoreboard: Scoreboard, lines: list[listings.Line]
 ) -> list[Prize]:
-    """Return the prizes of some ranked games that stand next to each other on a scoreboard."""
-    if not lines:
+    """Return the prizes of some ranked games that stand next to each other on a scoreboard.
+
+    A card's scoreboard has none.
+    """
+    if not lines or context.tx.get(Chat, scoreboard.chat_id).is_venue:
         return []
     tx, contest = context.tx, context.tx.get(Contest, scoreboard.contest_id)
     table, movers = contest_state.table_of(tx, scoreboard), count_movers(tx, scoreboard)
@@ -176,7 +179,7 @@ def _prize_of(context: Context, scoreboard: Scoreboard, player_id: int | None) -
     """Return one player's prize on a scoreboard, or None if they have no place there."""
     table = contest_state.table_of(context.tx, scoreboard)
     own = listings.ranked_line(context.tx, table, player_id)
-    return _prizes_for(context, scoreboard, [own])[0] if own else None
+    return next(iter(_prizes_for(context, scoreboard, [own] if own else [])), None)
 
 
 def all_time_points(context: Context, chat_id: int, player_id: int) -> int:

@@ -6,7 +6,7 @@
 /** @import { Banner } from "./state.js" */
 /** @import { Call } from "./types.js" */
 import { $, CLOSED_BY_PAGE, dialog, element, hasChanged, label, write } from "./dom.js";
-import { callToShow, offerToShow, openGame, serverNow, state, wayBack } from "./state.js";
+import { callToShow, hasLayer, offerToShow, openGame, serverNow, state, wayBack } from "./state.js";
 import { showBackButton } from "./telegram.js";
 import { countdownText, dotted, say } from "./words.js";
 
@@ -46,7 +46,7 @@ function draw() {
     if (toast.isShown) $("toast").textContent = toast.text;
     $("toast").classList.toggle("shown", toast.isShown);
   }
-  const canGoBack = state.dialog !== null || state.review !== null || wayBack() !== null;
+  const canGoBack = state.dialog !== null || hasLayer() || wayBack() !== null;
   if (hasChanged("back button", canGoBack)) showBackButton(canGoBack);
   if (focus && hasChanged("focus", focus)) $(focus.id).focus({ preventScroll: true });
 }

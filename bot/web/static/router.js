@@ -5,8 +5,16 @@
 // name as its id. A panel under the board, such as the result, is a screen in the same sense.
 
 /** @import { FixedView, Offer } from "./types.js" */
-import { changes, changed, clearTimers, closeDialog, focusOn, setTimer } from "./actions/common.js";
-import { ask, open, setBackTarget, setBanners } from "./actions/session.js";
+import {
+  changes,
+  changed,
+  clearTimers,
+  closeDialog,
+  focusOn,
+  setTimer,
+  toast,
+} from "./actions/common.js";
+import { ask, loadWords, open, setBackTarget, setBanners } from "./actions/session.js";
 import { $, element } from "./dom.js";
 import { requestDraw } from "./frame.js";
 import { isRefusal } from "./socket.js";
@@ -14,6 +22,7 @@ import {
   belongsToRival,
   callToShow,
   canPlay,
+  hasLayer,
   isOutOfTime,
   offerToShow,
   state,
@@ -21,6 +30,7 @@ import {
 } from "./state.js";
 import { FIRST_LESSON, HOME, readTarget } from "./targets.js";
 import * as telegram from "./telegram.js";
+import { say } from "./words.js";
 
 /** The interval between redraws while the page shows a running clock, in milliseconds. */
 const TICK = 250;
@@ -32,7 +42,7 @@ const LATE_AFTER = 2000;
 const SOUND_AFTER = 500;
 
 /**
- * @typedef {FixedView["type"] | "play" | "coach" | "result" | "review" | "group" | "rivals"} ScreenName
+ * @typedef {FixedView["type"] | "photo" | "play" | "coach" | "result" | "review" | "group" | "rivals"} ScreenName
  */
 
 /**
@@ -85,7 +95,9 @@ function wantedScreens() {
   /** @type {Map<ScreenName, object>} */
   const wanted = new Map();
   if (!screen || screen.type === "closed" || screen.type === "goodbye") return wanted;
-  if (screen.type !== "game") {
+  if (state.photo) {
+    wanted.set("photo", state.photo);
+  } else if (screen.type !== "game") {
     wanted.set(screen.type, screen);
     if (screen.type === "lesson") wanted.set("coach", screen);
   } else {
@@ -198,7 +210,9 @@ async function importScreen(name) {
   });
   try {
     const paths = [`./screens/${name}.js`, `./actions/${name}.js`];
-    const [drawing, actions] = await Promise.all([...paths.map(importFile), loadStyles(name)]);
+    const words = name === "play" || name === "result" ? null : loadAllWords();
+    const loads = [...paths.map(importFile), loadStyles(name), words];
+    const [drawing, actions] = await Promise.all(loads);
     state.loaded.set(name, { ...drawing, ...actions });
     clearTimers(`load ${name}`);
     // The page says that it can't start unless this is removed within a few seconds.
@@ -213,6 +227,20 @@ async function importScreen(name) {
   state.isCodeOverdue = !state.loaded.has(name);
   changed();
   return state.loaded.has(name);
+}
+
+/** Load the words of every screen, unless that has begun. The page came with only a board's. */
+const loadAllWords = () => (state.allWords ??= loadWords(state.language, true));
+
+/**
+ * Load the module that sends cards, or return null after saying that it can't be loaded.
+ * @returns {Promise<typeof import("./actions/sharing.js") | null>}
+ */
+export async function loadSharing() {
+  const loads = [importFile("./actions/sharing.js").catch(() => null), loadAllWords()];
+  const [sharing] = await Promise.all(loads);
+  if (!sharing) toast(say("No connection. Try again in a moment."));
+  return sharing;
 }
 
 /**
@@ -246,15 +274,15 @@ async function importFile(path) {
 }
 
 /**
- * Handle a press of a back button. An open dialog is closed first, then an open review.
+ * Handle a press of a back button. An open dialog is closed first, then any layer, such as a review.
  * With neither open, the page returns to the previous screen.
  */
 function goBack() {
   const target = wayBack();
   if (state.dialog) {
     closeDialog();
-  } else if (state.review) {
-    state.review = null;
+  } else if (hasLayer()) {
+    state.review = state.photo = state.home.sending = null;
     changed();
   } else if (target !== null) {
     open(target, null, true);

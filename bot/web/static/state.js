@@ -81,6 +81,17 @@ import { COURSE, gameTarget, HOME } from "./targets.js";
  * @property {boolean} isAsking A request for another is on its way.
  */
 
+/**
+ * A photo that the player has chosen from their device.
+ * @typedef {object} Photo
+ * @property {File} file
+ * @property {boolean} isForSending The player chose it as a surprise for someone.
+ * @property {number | null} shape Its width by its height: null until known, 0 if unreadable.
+ * @property {number} position How far along the photo its square is, in thousandths.
+ * @property {number} upload The id under which the server has that square, or 0.
+ * @property {boolean} isBusy It is being uploaded or used.
+ */
+
 /** @typedef {"watch" | "help" | "alone"} Round */
 
 /**
@@ -139,6 +150,7 @@ export const state = {
   player: 0,
   token: "",
   hasMainApp: false,
+  hasInlineMode: false,
   /** @type {Device} */
   device: { hasSound: true, vibrates: true, pointer: "tap", keys: "tile" },
   /** @type {typeof import("./sound.js") | null} The module that plays sounds, once it is loaded. */
@@ -157,6 +169,8 @@ export const state = {
    * Nothing is drawn before that.
    */
   hasWords: false,
+  /** @type {Promise<void> | null} The download of every screen's words, once one is needed. */
+  allWords: null,
   /** @type {Map<string, Picture | null>} Each picture by its key, or null while it is loading. */
   pictures: new Map(),
   /** @type {Map<string, ReturnType<typeof setTimeout>>} */
@@ -218,7 +232,11 @@ export const state = {
     isStale: false,
     /** Whether the client can put a shortcut on the device's home screen, and has not done so. */
     mayAddShortcut: false,
+    /** @type {"race" | "together" | null} The kind of card for which a picture is being chosen. */
+    sending: null,
   },
+  /** @type {Photo | null} The photo that is open over home. */
+  photo: null,
   lobby: {
     /** @type {number | null} When the countdown ends by the server's clock, or null if stopped. */
     startsAt: null,
@@ -286,6 +304,9 @@ export const serverNow = () => steadyNow() + state.clockOffset;
  * `document.hidden` alone can be false in a minimised app.
  */
 export const isHidden = () => state.isMinimised || document.hidden;
+
+/** Tell whether something that the back button closes is open over the screen, as a review is. */
+export const hasLayer = () => Boolean(state.review ?? state.photo ?? state.home.sending);
 
 /** Return the screen that the back button opens, or null if there is none. */
 export function wayBack() {

@@ -61,7 +61,7 @@ export function readTarget(text) {
     const period = /** @type {Period} */ (top[2]);
     return { type: "leaders", chat_id: Number(top[1]), period, start: Number(top[3]) };
   }
-  const table = /^table_(c_[0-9a-f]{1,40})_(\d{1,5})$/.exec(text);
+  const table = /^table_(c_[0-9a-f]{1,40}|p_[\w-]{40})_(\d{1,5})$/.exec(text);
   if (table) return { type: "standings", token: table[1], start: Number(table[2]) };
   if (text === "learn") return { type: "course" };
   const lesson = /^learn_(pocket|tile|row|last_two|trap|columns|whole_[34])$/.exec(text);
@@ -70,7 +70,7 @@ export function readTarget(text) {
   if (past) return { type: "past_daily", days_ago: Number(past[1]) };
   const game = /^g(\d{1,15})$/.exec(text);
   if (game) return { type: "game", game_id: Number(game[1]) };
-  if (/^c_[0-9a-f]{1,40}$/.test(text)) return { type: "scoreboard", token: text };
+  if (/^(c_[0-9a-f]{1,40}|p_[\w-]{40})$/.test(text)) return { type: "scoreboard", token: text };
   return null;
 }
 

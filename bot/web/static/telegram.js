@@ -45,7 +45,7 @@ export const firstTarget =
  * Versions are not decimals: 7.10 comes after 7.9. A client that names none is taken for 6.0.
  * @param {string} wanted
  */
-function supports(wanted) {
+export function supports(wanted) {
   const [major, minor = 0] = (/^\d/.test(version) ? version : "6.0").split(".").map(Number);
   const [wantedMajor, wantedMinor] = wanted.split(".").map(Number);
   return major === wantedMajor ? minor >= wantedMinor : major > wantedMajor;
@@ -57,7 +57,7 @@ function supports(wanted) {
  * @param {object} eventData
  * @param {string} since The first version of the Mini App interface that has the event.
  */
-function post(eventType, eventData = {}, since = "6.0") {
+export function post(eventType, eventData = {}, since = "6.0") {
   if (!supports(since)) return;
   if (host.TelegramWebviewProxy) {
     host.TelegramWebviewProxy.postEvent(eventType, JSON.stringify(eventData));

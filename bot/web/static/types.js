@@ -13,7 +13,7 @@
 /** @typedef {"time" | "moves"} Ranking */
 /** @typedef {"restart" | "give_up" | "practise" | "join" | "leave" | "pass" | "end_race" | "rematch" | "show_in_chat" | "stop_coach"} Verb */
 /** @typedef {"pocket" | "tile" | "row" | "last_two" | "trap" | "columns" | "whole_3" | "whole_4"} LessonName */
-/** @typedef {"challenge" | "result"} Sharing */
+/** @typedef {"race" | "together" | "daily" | "game" | "upload"} ShareKind */
 /** @typedef {"today" | "week" | "month" | "all"} Period */
 /** @typedef {"waiting" | "playing" | "dropped" | "left" | "over"} Part */
 
@@ -195,11 +195,12 @@
  */
 
 /**
- * A request to start a private game on a gallery picture, at the chat's size and level.
+ * A request to start a private game, at the chat's size and level.
  * @typedef {object} StartRequest
  * @property {"start"} type
  * @property {number} id
  * @property {string | null} [picture]
+ * @property {number} [upload] The id of an uploaded photo, to play in place of a gallery picture.
  * @property {number} [replacing] The id of the game that the player has agreed to give up.
  */
 
@@ -231,11 +232,23 @@
  */
 
 /**
- * A request for the address at which the player sends the open, won game to a friend.
+ * A request to make a card, and for the ways in which the player can send it.
  * @typedef {object} ShareRequest
  * @property {"share"} type
  * @property {number} id
- * @property {boolean} [is_sure] The player accepts that the link shares their photo.
+ * @property {ShareKind} kind
+ * @property {string | null} [picture] The picture of a race or a Together card.
+ * @property {number} [subject] The id of the game or of the upload to send.
+ * @property {boolean} [is_sure] The player accepts that the card shares their photo.
+ * @property {boolean} [may_prepare] The client can send a prepared message.
+ */
+
+/**
+ * A request for the list of the cards that the player has sent.
+ * @typedef {object} CardsRequest
+ * @property {"cards"} type
+ * @property {number} id
+ * @property {number | null} [withdraw] The id of a card to withdraw first, or 0 for all of them.
  */
 
 /**
@@ -268,7 +281,7 @@
  * @property {number} id
  */
 
-/** @typedef {HelloRequest | OpenRequest | SlidesRequest | SeenRequest | HintRequest | LessonRequest | DoRequest | AgainRequest | NextRequest | StartRequest | SetRequest | RemindRequest | ReviewRequest | ShareRequest | LeaveMatchRequest | OffersRequest | OpenRaceRequest | PingRequest} Request */
+/** @typedef {HelloRequest | OpenRequest | SlidesRequest | SeenRequest | HintRequest | LessonRequest | DoRequest | AgainRequest | NextRequest | StartRequest | SetRequest | RemindRequest | ReviewRequest | ShareRequest | CardsRequest | LeaveMatchRequest | OffersRequest | OpenRaceRequest | PingRequest} Request */
 
 // Replies
 
@@ -299,6 +312,7 @@
  * @property {string} token
  * @property {string} language
  * @property {boolean} has_main_app The operator has made this the bot's main app, in BotFather.
+ * @property {boolean} has_inline_mode A card can be sent as an inline message.
  */
 
 /**
@@ -351,13 +365,24 @@
  */
 
 /**
- * A reply with the address at which a won game is sent to a friend. If that would share the
- * player's photo, the reply has a warning instead, until the player accepts that.
+ * A reply with each way to send a card. If the card would share the player's photo, the reply has
+ * only a warning, until the player accepts that.
  * @typedef {object} ShareReply
  * @property {"reply"} type
  * @property {number} id
- * @property {string} [url]
- * @property {string} [text]
+ * @property {string} [prepared] The id of a prepared message.
+ * @property {string} [query] The inline query that gives the card.
+ * @property {string} [url] A link for Telegram to open, if neither of those works.
+ * @property {string} [warning]
+ */
+
+/**
+ * A reply that lists the cards which the player has sent.
+ * @typedef {object} CardsReply
+ * @property {"reply"} type
+ * @property {number} id
+ * @property {[number, string][]} cards Each card's id and name.
+ * @property {string} warning What withdrawing one does.
  */
 
 /**
@@ -368,7 +393,7 @@
  * @property {string} text
  */
 
-/** @typedef {EmptyReply | RefusalReply | HelloReply | OpenReply | SlidesReply | HintReply | LessonReply | ReviewReply | ShareReply | RemindReply} Reply */
+/** @typedef {EmptyReply | RefusalReply | HelloReply | OpenReply | SlidesReply | HintReply | LessonReply | ReviewReply | ShareReply | CardsReply | RemindReply} Reply */
 
 /**
  * The reply that each type of request gets, unless it is refused.
@@ -387,6 +412,7 @@
  * @property {RemindReply} remind
  * @property {ReviewReply} review
  * @property {ShareReply} share
+ * @property {CardsReply} cards
  * @property {EmptyReply} leave_match
  * @property {EmptyReply} offers
  * @property {OpenReply} open_race
@@ -487,6 +513,7 @@
  * @property {Size} size
  * @property {Level} level
  * @property {string} level_name
+ * @property {boolean} hides_goal The picture is a surprise, and is not to be shown.
  * @property {Contest} contest
  * @property {Match | null} match
  */
@@ -510,6 +537,7 @@
  * @property {number | null} started_at
  * @property {boolean} is_time_unknown The game's clock can't be trusted, so no time is shown.
  * @property {boolean} shows_numbers
+ * @property {boolean} hides_goal The picture is a surprise, and is shown whole only at the win.
  * @property {string | null} shuffle The shuffle to animate: null for none, empty if unknown.
  * @property {string | null} solution The path that solves a game which was given up.
  * @property {ContestEntry | null} contest
@@ -712,6 +740,14 @@
  * @property {boolean} is_daily
  * @property {Ranking} ranks_by
  * @property {number} ends_at
+ * @property {Card | null} card
+ */
+
+/**
+ * The card by which the player came to a contest.
+ * @typedef {object} Card
+ * @property {string} heading Who sent it.
+ * @property {string} aim What there is to do, such as a result to beat.
  */
 
 /**
@@ -720,6 +756,7 @@
  * @property {boolean} is_daily
  * @property {Ranking} ranks_by
  * @property {number} ends_at
+ * @property {Card | null} card
  * @property {number | null} player
  * @property {string} name
  * @property {boolean} earns_nothing The game is practice, and has no place in the standings.
@@ -786,7 +823,7 @@
  * @property {number | null} par
  * @property {number | null} stars
  * @property {boolean} is_best The game holds one of its player's personal bests.
- * @property {Sharing | null} sharing
+ * @property {string | null} sharing The label of the button that sends the win on, if it can be.
  * @property {string[]} notes
  * @property {Upcoming | null} next
  * @property {boolean} has_upload The picture is a photo, which can be played again.

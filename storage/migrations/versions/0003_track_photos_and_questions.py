@@ -1,4 +1,4 @@
-"""Track photos' messages, open questions, contests' tables, membership, stars and lessons"""
+"""Track photos' messages, open questions, contests' tables, membership, stars, lessons and cards"""
 
 from typing import Any
 
@@ -121,11 +121,15 @@ def upgrade() -> None:
     _add("chats", "hints", sa.Text(), "coach")
     _add("chats", "title", sa.Text(), "")
     _add("contests", "last_call_at", INTEGER)
+    _add("contests", "is_sent", sa.Boolean(), sa.false())
+    _add("deals", "is_surprise", sa.Boolean(), sa.false())
     _add("entrants", "is_dropped", sa.Boolean(), sa.false())
     _add("entrants", "joined_at", INTEGER, "0")
     _add("matches", "zone", sa.Text())
     _add("members", "present_at", INTEGER)
     _add("messages", "is_news", sa.Boolean(), sa.false())
+    _add("messages", "inline_id", sa.Text())
+    _add("players", "cards_withdrawn_at", INTEGER, "0")
     _add("players", "tag", sa.Text(), "")
     _add("players", "needs_tag", sa.Boolean(), sa.false())
     _add("players", "lessons", sa.JSON(), "[]")
@@ -136,6 +140,10 @@ def upgrade() -> None:
     _add("seats", "is_first_turn", sa.Boolean(), sa.false())
     _add("uploads", "file_size", INTEGER, "0")
     _add("uploads", "message_id", INTEGER)
+    _add("uploads", "square", sa.LargeBinary())
+    _add("uploads", "deal_id", INTEGER)
+    _add("uploads", "crop", sa.Text(), "middle")
+    _add("uploads", "is_tall", sa.Boolean(), sa.false())
     _add_tables()
     for column in ("telegram_id", "replaces"):
         op.execute(COPIES_ON_DEALS.format(column=column))
@@ -218,6 +226,23 @@ def _add_tables() -> None:
             "chat_id", "picture_name", name=op.f("uq_ratings_chat_id_picture_name")
         ),
         indexes=(),
+    )
+    _create(
+        "sent_cards",
+        *_reference("sent_cards", "chat_id", "chats", "CASCADE"),
+        sa.Column("link", sa.Text(), nullable=False),
+        sa.Column("inline_id", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        *_reference("sent_cards", "sender_id", "players", "SET NULL"),
+        sa.Column("picture_name", sa.Text()),
+        sa.Column("size", INTEGER, nullable=False),
+        sa.Column("level", sa.Text(), nullable=False),
+        *_reference("sent_cards", "win_id", "games", "SET NULL"),
+        sa.Column("made_at", INTEGER, nullable=False),
+        sa.Column("is_withdrawn", sa.Boolean(), nullable=False),
+        sa.Column("has_finisher", sa.Boolean(), nullable=False),
+        sa.UniqueConstraint("inline_id", "link", name=op.f("uq_sent_cards_inline_id_link")),
+        indexes=("link", "chat_id", "sender_id made_at", "made_at", "win_id"),
     )
     _create(
         "profile_parts",

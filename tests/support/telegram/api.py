@@ -22,6 +22,8 @@ BLAMELESS = (
     *("message thread not found", "wrong file identifier", "invalid file_id", "file is too big"),
     *(
         "CHAT_ADMIN_REQUIRED",
+        "MESSAGE_ID_INVALID",
+        "BOT_INLINE_DISABLED",
         "PARTICIPANT_ID_INVALID",
         "message to pin not found",
         "message to unpin not found",
@@ -82,7 +84,9 @@ class StrictApi(BotApi):
         """Record a call, and note a violation if it came before a 429's wait was over."""
         telegram = self.messenger
         light = {k: replace(v, data=b"") if isinstance(v, Upload) else v for k, v in params.items()}
-        call = Call(telegram.clock(), method, telegram.chats.get(params.get("chat_id")), light)
+        inline = telegram.inline.messages.get(params.get("inline_message_id"))
+        chat = inline.chat if inline else telegram.chats.get(params.get("chat_id"))
+        call = Call(telegram.clock(), method, chat, light, message=inline)
         telegram.calls.append(call)
         if call.chat and method in WRITES and call.at < call.chat.told_to_wait_until:
             self._violation(call, "did not wait out a 429")
@@ -154,7 +158,7 @@ class StrictApi(BotApi):
         """Record that a call has taken effect, and check its result against the spec."""
         call.landed_at = self.messenger.clock()
         if call.method in SENDS or call.method in EDITS:
-            call.message = call.chat.messages[result["message_id"]]
+            call.message = call.message or call.chat.messages[result["message_id"]]
             call.content = call.message.content
         for problem in self.spec.check_result(call.method, result) if self.spec else ():
             self._violation(call, f"the stand-in is off the spec: {problem}")
@@ -180,7 +184,8 @@ class StrictApi(BotApi):
         sizes = [len(value.data) for value in params.values() if isinstance(value, Upload)]
         call.held += await self._upload_wait(sizes) + self._chat_wait(call)
         delay = call.held + (self.messenger.latency if call.method in WRITES else 0)
-        key = (call.chat, params.get("message_id")) if call.method == "editMessageMedia" else call
+        edited = params.get("message_id") or params.get("inline_message_id")
+        key = (call.chat, edited) if call.method == "editMessageMedia" else call
         if key in self._edits and self._edits[key].transport:
             self._violation(call, "overlaps an edit that the bot still waits for")
         if not delay and key not in self._edits:

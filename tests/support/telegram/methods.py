@@ -123,6 +123,47 @@ class StrictMethods(Methods):
             require(re.fullmatch(start_link, with_scheme(url)), "URL_INVALID")
         return await super().api_answer_callback_query(params)
 
+    async def api_answer_inline_query(self, params):
+        results = params["results"]
+        require(len(results) <= 50, "RESULTS_TOO_MUCH")
+        require(len({result["id"] for result in results}) == len(results), "RESULT_ID_DUPLICATE")
+        require(len(params.get("next_offset", "").encode()) <= 64, "NEXT_OFFSET_INVALID")
+        if "button" in params:
+            require(params["button"]["text"].strip(), "START_PARAM_EMPTY")
+            require(
+                re.fullmatch(START_PARAMETER, params["button"]["start_parameter"]),
+                "START_PARAM_INVALID",
+            )
+        if not params.get("is_personal") or params.get("cache_time") != 0:
+            self.messenger.violations.append("answerInlineQuery: the answer may be cached")
+        for result in results:
+            self._check_result(result)
+        return await super().api_answer_inline_query(params)
+
+    async def api_save_prepared_inline_message(self, params):
+        is_allowed = any(value for name, value in params.items() if name.startswith("allow_"))
+        require(is_allowed, "at least one chat type must be allowed")
+        self._check_result(params["result"])
+        return await super().api_save_prepared_inline_message(params)
+
+    def _check_result(self, result):
+        """Refuse an inline result that Telegram would refuse."""
+        require(1 <= len(result["id"].encode()) <= 64, "RESULT_ID_INVALID")
+        content = self.messenger.inline.content_of(result)
+        if result["type"] == "photo":
+            for name in ("photo_url", "thumbnail_url"):
+                require(HTTPS_OR_LOOPBACK.match(result[name]), "PHOTO_INVALID")
+            require(utf16_length(content.text) <= 1024, "message caption is too long")
+        _check_keyboard(content.keyboard)
+        self._check_button_types(False, content.keyboard)
+
+    def _check_button_types(self, is_own_private_message, rows):
+        """Refuse a Mini App's button outside the private chat, and inline mode's if that is off."""
+        actions = {name for row in rows for button in row for name in button}
+        require(is_own_private_message or "web_app" not in actions, "BUTTON_TYPE_INVALID")
+        is_switch = "switch_inline_query_chosen_chat" in actions
+        require(self.messenger.inline.is_on or not is_switch, "BUTTON_TYPE_INVALID")
+
     def chat(self, params):
         chat = super().chat(params)
         if chat.upgraded_to:
@@ -131,7 +172,7 @@ class StrictMethods(Methods):
         return chat
 
     def message_to_edit(self, params):
-        chat = self.messenger.chats.get(params["chat_id"])
+        chat = self.messenger.chats.get(params.get("chat_id"))
         if chat and chat.upgraded_to and self.messenger.edit_after_upgrade:
             raise bad_request(self.messenger.edit_after_upgrade)
         return super().message_to_edit(params)
@@ -159,11 +200,13 @@ class StrictMethods(Methods):
         return content
 
     def edit(self, message, content):
-        _check_button_types(message.chat, content.keyboard)
+        self._check_button_types(
+            message.chat.is_private and not message.inline_id, content.keyboard
+        )
         return super().edit(message, content)
 
     def send(self, chat, params, content):
-        _check_button_types(chat, content.keyboard)
+        self._check_button_types(chat.is_private, content.keyboard)
         if not content.file:
             _check_right(chat, "text messages")
         topic = params.get("message_thread_id")
@@ -196,12 +239,6 @@ def _check_photo(data):
     sides = dimensions(data)
     require(sides, "IMAGE_PROCESS_FAILED")
     require(sum(sides) <= 10_000 and max(sides) <= 20 * min(sides), "PHOTO_INVALID_DIMENSIONS")
-
-
-def _check_button_types(chat, rows):
-    """Refuse a keyboard that has a Mini App's button, unless the chat is private."""
-    has_app = any("web_app" in button for row in rows for button in row)
-    require(chat.is_private or not has_app, "BUTTON_TYPE_INVALID")
 
 
 def _check_keyboard(rows):

@@ -16,6 +16,7 @@ the group itself for an anonymous admin. A message's `update` is None if privacy
 the bot. `tap` takes a label or a button kept from an older keyboard, and `press` takes any data,
 even forged. `launch_data` and `launch_url` open a Mini App. Everybody is a member of a group until
 `leave` or `kick` puts them in `chat.outsiders`.
+`inline` has inline mode's actions and settings, and `add_pair` makes a chat between two people.
 
 A chat's flood limit, `chat.limit`, is a `Window`, a `Bucket` or None. A call over it is held for up
 to `chat.longest_hold` seconds, and gets a 429 if that is not enough. `telegram.limit` is for all
@@ -252,12 +253,10 @@ class StrictTelegram(Messenger):
         origin = {
             "type": "user",
             "date": message.at // 1000,
-            "sender_user": message.sender.to_json(),
+            "sender_user": (message.sender or user).to_json(),
         }
-        content = message.content
-        if any("url" not in button for row in content.keyboard for button in row):
-            content = replace(content, keyboard=[])
-        return self._post_and_deliver(user, chat, content, forward_origin=origin, **how)
+        post = self._post_and_deliver if chat.has_bot or chat.is_private else self.post
+        return post(user, chat, self.forwarded(message), forward_origin=origin, **how)
 
     def post_as_other_bot(self, chat, text, **how):
         """Post a text as another bot, and deliver it to ours.

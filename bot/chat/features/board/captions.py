@@ -5,14 +5,16 @@ While the game is played, the caption is two short lines, or else the coach's se
 
 from markupsafe import Markup
 
+from bot.chat.features.board import inline
 from bot.chat.messages.content import ViewContext
-from bot.play import Hint, coaching, contest_state, race_state, rules, state
+from bot.play import Hint, card_state, coaching, contest_state, race_state, rules, sources, state
 from bot.puzzle.board import Board
+from bot.texts import cards as card_texts
 from bot.texts import coaching as coaching_texts
 from bot.texts import results, wording
 from bot.texts.language import Language
 from bot.texts.markup import bold, dotted, lines, name_of
-from storage.schema import Chat, Contest, Deal, Game, Seat
+from storage.schema import Card, Chat, Contest, Deal, Game, Seat
 
 # A player's name is clipped to this width, so that its line doesn't wrap on a phone.
 NAME_WIDTH = 11
@@ -32,9 +34,11 @@ def playing(
         return Markup("💡 {}").format(coaching_texts.sentence(say, hint.step))
     heading = say("🙋 Turns") if game.has_roster else wording.title(say, deal.picture_name)
     moves = wording.moves(say, game.moves)
-    status = _status(context, game, board)
+    status = _status(context, game, deal, board)
     if challenge := state.challenge_of(context.tx, game):
         heading = say("⚔️ Beat {moves}", moves=context.tx.get(Game, challenge.rival_id).moves)
+    elif context.chat.is_venue:
+        heading = say("🤝 Together")
     detail = wording.grid(board.size)
     if game.contest_id:
         contest = context.tx.get(Contest, game.contest_id)
@@ -48,6 +52,8 @@ def playing(
         elif not rules.can_rank(contest, context.now):
             heading = say("Practice")
             status = say("It’s over, so this won’t rank")
+        elif card := card_state.card_of(context.tx, game):
+            return _from_card(context, game, card, status)
         elif rules.is_daily(contest):
             heading = Markup("📅 {}").format(day) if day else say("📅 Daily")
         else:
@@ -56,25 +62,37 @@ def playing(
             when = wording.when(say, last_call_at or contest.ends_at, context.zone_in(context.chat))
             return lines(dotted(bold("🏁 " + moves), say("ends {when}", when=when)), status)
     top = dotted(bold(heading), detail, moves)
-    return lines(top, _turn_status(context, game, board, seats) if seats else status)
+    status = _turn_status(context, game, deal, board, seats) if seats else status
+    return lines(
+        top, status, inline.start_another(context.api, say) if context.chat.is_venue else None
+    )
 
 
-def shows_numbers(chat: Chat, board: Board) -> bool:
+def _from_card(context: ViewContext, game: Game, card: Card, status: Markup) -> Markup:
+    """Return the caption of a game that a card opened, whose player may be new to the bot."""
+    tx, say = context.tx, context.say
+    top = dotted(bold(card_texts.short_heading(tx, say, card)), wording.moves(say, game.moves))
+    how = say("Tap a blue button to slide its tile.")
+    return lines(top, status, card_texts.aim(tx, say, card) if game.revision else how)
+
+
+def shows_numbers(chat: Chat, deal: Deal, board: Board) -> bool:
     """Tell whether a chat's players can see the numbers of a board's tiles.
 
-    Only the classic puzzle has no pocket, and its tiles have nothing but their numbers.
+    Only the classic puzzle has no pocket, and its tiles have nothing but their numbers. A surprise
+    has no goal picture to go by instead.
     """
-    return chat.shows_numbers or not board.has_pocket
+    return chat.shows_numbers or not board.has_pocket or sources.hides_goal(deal)
 
 
-def _status(context: ViewContext, game: Game, board: Board) -> Markup:
+def _status(context: ViewContext, game: Game, deal: Deal, board: Board) -> Markup:
     """Return the status line of a board's caption, such as "Tiles in place: 5 of 9".
 
     The line is used when no player has the turn. At the first and last moves, it says which tile to
     slide into or out of the pocket.
     """
     say = context.say
-    is_numbered = shows_numbers(context.chat, board)
+    is_numbered = shows_numbers(context.chat, deal, board)
     if board.gap == board.pocket:
         by_number = say("Slide {tile} down into the pocket", tile=board.pocket)
         return by_number if is_numbered else say("Tap ⬇️ to fill the pocket")
@@ -90,14 +108,16 @@ def _status(context: ViewContext, game: Game, board: Board) -> Markup:
     return say("Tiles in place: {placed} of {all}", placed=board.placed, all=board.tiles)
 
 
-def _turn_status(context: ViewContext, game: Game, board: Board, seats: list[Seat]) -> Markup:
+def _turn_status(
+    context: ViewContext, game: Game, deal: Deal, board: Board, seats: list[Seat]
+) -> Markup:
     """Return the line of a board's caption that says whose turn it is."""
     say = context.say
     name = name_of(context.tx, say, seats[0].player_id, NAME_WIDTH)
     if state.is_paused(seats):
         return say("💤 Paused: tap a tile to play on")
     # A tile with no number is named by the arrow key that moves it.
-    number = board.pocket if shows_numbers(context.chat, board) else None
+    number = board.pocket if shows_numbers(context.chat, deal, board) else None
     if board.gap == board.pocket:
         return say("👉 {name}: {tile} into the pocket", name=name, tile=number or "⬇️")
     if _is_last_move(board):

@@ -13,8 +13,8 @@ from bot.chat.features.board import captions
 from bot.chat.features.help import on_unknown_message
 from bot.chat.messages.follow import announce_end
 from bot.chat.request import DOUBLE_TAP, ChatRequest, Toast
-from bot.play import Moved, Wait, coaching, standings, state
-from bot.play.refusals import DoubleTap, HintCosts, InvalidRequest, NoGame
+from bot.play import Moved, Wait, coaching, sources, standings, state
+from bot.play.refusals import DoubleTap, HintCosts, InvalidRequest, NoGame, NoGoal
 from bot.puzzle.board import NotInLine
 from bot.puzzle.notation import read_board
 from bot.puzzle.typed import is_moves
@@ -24,7 +24,7 @@ from bot.texts.markup import dotted, lines, name_of
 from bot.texts.refusals import reason
 from bot.texts.spellings import with_arrows
 from storage import outbox
-from storage.schema import Game, OutboxMessage, Panel, Seat
+from storage.schema import Deal, Game, OutboxMessage, Panel, Seat
 
 D = TypeVar("D", bound=data.OnBoard)
 BoardHandler = Callable[[ChatRequest, Game, D], Toast | None]
@@ -124,7 +124,10 @@ def on_undo(request: ChatRequest, game: Game, press: data.Undo) -> Toast:
 
 
 def _shows_numbers(request: ChatRequest, game: Game) -> bool:
-    return captions.shows_numbers(request.chat, read_board(game.board))
+    if request.chat.shows_numbers:
+        return True
+    deal = request.tx.get(Deal, game.deal_id)
+    return captions.shows_numbers(request.chat, deal, read_board(game.board))
 
 
 def _finish_slide(request: ChatRequest, result: Moved | Wait, is_undo: bool = False) -> Toast:
@@ -267,7 +270,7 @@ def on_menu(request: ChatRequest, game: Game, press: data.Menu) -> Toast | None:
     A group's menu has only icons, so a toast says what they mean.
     """
     open_panel(request, game, "menu")
-    if not request.chat.is_group:
+    if not request.chat.is_group or request.chat.is_venue:
         return None
     say = request.say_to_player
     legend = lines(
@@ -284,6 +287,8 @@ def on_back(request: ChatRequest, game: Game, press: data.Back) -> None:
 
 def on_goal(request: ChatRequest, game: Game, press: data.Goal) -> None:
     """Handle the Goal button by posting the finished picture."""
+    if sources.hides_goal(request.tx.get(Deal, game.deal_id)):
+        raise NoGoal
     if game.panel:
         _redraw(request, game)
     request.limit_posts(press)

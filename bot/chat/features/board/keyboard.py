@@ -37,6 +37,13 @@ class BoardKeyboard:
     has_hints: bool
     is_coached: bool
     shows_numbers: bool
+    # The board is on a Together card, beside which nothing can be posted.
+    is_inline: bool = False
+    # Without a picture, the buttons are all there is to see of the board.
+    has_picture: bool = True
+    hides_goal: bool = False
+    # The player may send the board's photo as a surprise.
+    offers_surprise: bool = False
 
     def keyboard(self, panel: Panel | None) -> Keyboard:
         """Return the whole keyboard for the board, with the tiles' buttons above the controls.
@@ -59,7 +66,7 @@ class BoardKeyboard:
 
         That is the default on a large board.
         """
-        return self.board.size > LARGEST_FULL_GRID and not self.game.shows_grid
+        return self.board.size > LARGEST_FULL_GRID and self.has_picture and not self.game.shows_grid
 
     def _tiles(self) -> Keyboard:
         """Return the rows of buttons for the board's tiles.
@@ -79,14 +86,17 @@ class BoardKeyboard:
     def _tools(self) -> list[Button]:
         """Return the row of helper buttons under the tiles, such as undo and hint.
 
-        A board that has no hints has the goal button instead. The buttons for 🔕, 🔢, the app and
-        the pocket follow where they apply.
+        A board that has no hints has the goal button instead. The buttons for 🔕, 🎁, 🔢, the app
+        and the pocket follow where they apply.
         """
         game = self.game
         undo = button("↩️", data.Undo(game.id, game.revision))
-        aid = self._key("💡", data.Hint) if self.has_hints else self._key("🖼", data.Goal)
-        row = [undo, aid, self._key("🔕", data.StopCoach)] if self.is_coached else [undo, aid]
-        if self.board.size > LARGEST_FULL_GRID:
+        row = [undo, *([self._key("💡", data.Hint)] if self.has_hints else self._goal("🖼"))]
+        if self.is_coached:
+            row.append(self._key("🔕", data.StopCoach))
+        if self.offers_surprise:
+            row.append(self._key("🎁", data.SendGame))
+        if self.board.size > LARGEST_FULL_GRID and self.has_picture:
             row.append(button("🔢", data.Grid(game.id, is_full=0 if game.shows_grid else 1)))
         return [*row, *self.app, *self._pocket()]
 
@@ -107,18 +117,21 @@ class BoardKeyboard:
     def _menu(self) -> Keyboard:
         """Return the two rows of buttons that make up a board's menu in a private chat."""
         say = self.say
-        goal = self._key(say("🖼 Goal"), data.Goal)
+        goal = self._goal(say("🖼 Goal"))
         back = self._key(say("◀️ Back"), data.Back)
         give_up = self._key(say("🏳 Give up"), data.AskGiveUp)
         if self.game.contest_id:
-            return [[goal, *self._pocket()], [give_up, back]]
+            return [[*goal, *self._pocket()], [give_up, back]]
         return [
-            [goal, self._key(say("🔀 Watch"), data.Shuffle), *self._pocket()],
+            [*goal, self._key(say("🔀 Watch"), data.Shuffle), *self._pocket()],
             [self._key(say("🔄 Restart"), data.AskRestart), give_up, back],
         ]
 
     def _short_menu(self) -> list[Button]:
         """Return the one row of icon buttons that makes up a board's menu in a group."""
+        say = self.say
+        if self.is_inline:
+            return [self._key(say("🔄 Restart"), data.AskRestart), *self._pocket()]
         keys = {"🖼": data.Goal, "🔀": data.Shuffle, "🔄": data.AskRestart, "🏳": data.AskGiveUp}
         return [*(self._key(label, press) for label, press in keys.items()), *self._pocket()]
 
@@ -161,6 +174,9 @@ class BoardKeyboard:
         if path := self.board.path_of(tile):
             return button(f"{number}{wording.ARROWS[path[0]]}", press, style="primary")
         return button(number or FACE_DOWN, press)
+
+    def _goal(self, label: str) -> list[Button]:
+        return [] if self.hides_goal else [self._key(label, data.Goal)]
 
     def _blank(self) -> Button:
         return self._key(BLANK, data.Gap)

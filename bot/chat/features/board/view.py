@@ -11,14 +11,15 @@ from bot.base.clock import HOUR
 from bot.chat import button_data as data
 from bot.chat import buttons
 from bot.chat.buttons import Button, Keyboard, button, in_rows
-from bot.chat.features import challenges, mini_app, replays
-from bot.chat.features.board import captions
-from bot.chat.features.board.keyboard import LARGEST_FULL_GRID, BoardKeyboard
+from bot.chat.features import mini_app, replays
+from bot.chat.features.board import captions, inline
+from bot.chat.features.board.keyboard import BoardKeyboard
+from bot.chat.features.cards import sending
 from bot.chat.messages.content import Content, Media, ViewContext
-from bot.engine import targets
+from bot.engine import card_art, targets
 from bot.pictures.animations import ANIMATION_MS, animate_flight, animate_path
 from bot.pictures.boards import Marks, draw_board
-from bot.play import Hint, coaching, contest_state, rules, sources, state
+from bot.play import Hint, card_state, coaching, contest_state, rules, sources, state
 from bot.play.act import Context
 from bot.puzzle.board import Board
 from bot.puzzle.notation import read_board
@@ -33,6 +34,8 @@ def board(context: ViewContext) -> Content | None:
     if game is None or game.status == "stopped":
         return None
     deal = context.tx.get(Deal, game.deal_id)
+    if context.chat.is_venue and game.status != "playing":
+        return _over_on_card(context, game, deal)
     if game.status == "won":
         caption = captions.won(context, game, deal)
         keyboard = _after_win(context, game, deal)
@@ -41,6 +44,17 @@ def board(context: ViewContext) -> Content | None:
     if game.status == "given_up":
         return _given_up(context, game, deal)
     return _playing(context, game, deal)
+
+
+def _over_on_card(context: ViewContext, game: Game, deal: Deal) -> Content:
+    """Show a Together card whose game has ended, with a button that deals another on it."""
+    say = context.say
+    if game.status == "won":
+        text, again = captions.won(context, game, deal), _next(context, game)
+    else:
+        text, again = say("Game ended."), _play_again(context, game)
+    media = inline.media(context, card_art.Whole(deal.picture_hash))
+    return Content(lines(text, inline.start_another(context.api, say)), [[again]], media)
 
 
 def _playing(context: ViewContext, game: Game, deal: Deal) -> Content:
@@ -55,7 +69,10 @@ def _playing(context: ViewContext, game: Game, deal: Deal) -> Content:
     caption = captions.playing(context, game, deal, position, seats, hint)
     say = context.say
     is_coached = coaching.is_on(context.chat, game)
-    label = say("📱 App") if deal.size <= LARGEST_FULL_GRID and not is_coached else "📱"
+    offers_surprise = (
+        not game.revision and card_state.is_own_photo(context.chat, deal) and not game.contest_id
+    )
+    label = mini_app.label_under(say, deal.size, is_crowded=is_coached or offers_surprise)
     app = mini_app.under_board(context.api, context.chat, label, game)
     keyboard = BoardKeyboard(
         say,
@@ -66,7 +83,11 @@ def _playing(context: ViewContext, game: Game, deal: Deal) -> Content:
         is_shared=context.chat.is_group,
         has_hints=not contest_state.is_secret(context, game),
         is_coached=is_coached,
-        shows_numbers=captions.shows_numbers(context.chat, position),
+        shows_numbers=captions.shows_numbers(context.chat, deal, position),
+        is_inline=context.chat.is_venue,
+        has_picture=not context.chat.is_venue or inline.has_picture(context),
+        hides_goal=sources.hides_goal(deal),
+        offers_surprise=offers_surprise,
     ).keyboard(panel)
     if game.shows_shuffle and context.may_play(shuffle := _shuffle(context, deal)):
         on_shown = partial(_end_shuffle, game_id=game.id)
@@ -133,9 +154,12 @@ def _after_win(context: ViewContext, game: Game, deal: Deal) -> Keyboard:
         offers.append(button(say("🧩 Play again"), data.PlayAgain(game.id)))
     if not contest_state.is_secret(context, game):
         offers.append(_solution(context, game))
-    offers += challenges.under_board(context, game, deal)
     offers += _app_after(context, game)
-    keyboard = [[button(say("▶️ Next"), data.Next(game.id), style="primary")], *in_rows(offers, 2)]
+    keyboard = [
+        [_next(context, game)],
+        sending.under_board(context, game, deal),
+        *in_rows(offers, 2),
+    ]
     if context.chat.is_group and deal.level == "easy":
         keyboard.append([button(say("⬆️ A harder one, for points"), data.PlayForPoints(game.id))])
     if contest and rules.is_daily(contest) and game.score is not None:
@@ -166,6 +190,11 @@ def _app_after(context: ViewContext, game: Game) -> list[Button]:
 def _solution(context: ViewContext, game: Game) -> Button:
     say = context.say
     return button(say("🎓 Solution"), data.Solution(game.id))
+
+
+def _next(context: ViewContext, game: Game) -> Button:
+    say = context.say
+    return button(say("▶️ Next"), data.Next(game.id), style="primary")
 
 
 def _play_again(context: ViewContext, game: Game) -> Button:
@@ -248,14 +277,26 @@ def nudge(context: ViewContext) -> Content | None:
     return Content(say("{name}, it’s your turn!", name=name), keyboard)
 
 
-def _still(context: ViewContext, deal: Deal, position: Board, hint: Hint | None = None) -> Media:
+def _still(
+    context: ViewContext, deal: Deal, position: Board, hint: Hint | None = None
+) -> Media | None:
     """Return a still image of a board, marked with a hint if one is given."""
-    numbers = context.chat.shows_numbers
+    hides_goal = sources.hides_goal(deal)
+    numbers = context.chat.shows_numbers or hides_goal
     marks = Marks(hint.arrow, ringed=hint.tile) if hint else None
     if hint and (step := hint.step):
-        named = () if captions.shows_numbers(context.chat, position) else step.named
+        named = () if captions.shows_numbers(context.chat, deal, position) else step.named
         marks = Marks(hint.arrow, step.tile, step.cell, named)
-    draw = partial(draw_board, context.picture(deal), position, numbers=numbers, marks=marks)
+    if context.chat.is_venue:
+        return inline.media(context, card_art.Position(deal.picture_hash, str(position), marks))
+    draw = partial(
+        draw_board,
+        context.picture(deal),
+        position,
+        numbers=numbers,
+        marks=marks,
+        hides_goal=hides_goal,
+    )
     return Media(f"{deal.picture_hash} {position} {numbers} {marks}", draw)
 
 

@@ -1,13 +1,14 @@
-// The handlers of home, which start games, open other screens and load pictures.
+// The handlers of home, which start games, send cards, open other screens and load pictures.
 
 /** @import { HomeView } from "../types.js" */
 import { $, onButton } from "../dom.js";
+import { loadScreen, loadSharing } from "../router.js";
 import { isRefusal } from "../socket.js";
 import { isHidden, patchworkOn, serverNow, state, suggestionOn } from "../state.js";
 import { COURSE, DAILY, HOME, PROGRESS, SETTINGS } from "../targets.js";
 import { addShortcut, checkShortcut, on } from "../telegram.js";
 import { say } from "../words.js";
-import { changed, openDialog, setTimer, toast } from "./common.js";
+import { changed, focusOn, openDialog, setTimer, toast } from "./common.js";
 import { needPictures } from "./pictures.js";
 import { ask, changeSetting, open, refresh, remindAt, setBackTarget } from "./session.js";
 
@@ -57,6 +58,64 @@ async function startGame(picture, replacing = 0) {
   ]);
 }
 
+/**
+ * Play a picture of the gallery, or send it if the player is choosing one for a card.
+ * @param {string} picture
+ */
+async function choosePicture(picture) {
+  const kind = state.home.sending;
+  if (!kind) return startGame(picture);
+  (await loadSharing())?.share({ kind, picture }, () => setSending(null));
+}
+
+/** @param {"race" | "together" | null} kind */
+function setSending(kind) {
+  state.home.sending = kind;
+  focusOn(kind ? "sending-text" : "with-friend");
+  changed();
+}
+
+/** Ask what kind of card the player wants to send. Only inline mode can send a Together card. */
+function offerCards() {
+  const loading = loadSharing();
+  const together = {
+    text: say("🤝 Together: you share one board"),
+    action: () => setSending("together"),
+  };
+  openDialog(say("📨 Send a puzzle to anyone"), [
+    { text: say("🏁 Race: each gets the same board"), action: () => setSending("race") },
+    ...(state.hasInlineMode ? [together] : []),
+    {
+      text: say("🎁 Surprise: your photo, hidden until it’s solved"),
+      action: () => pickPhoto(true),
+    },
+    {
+      text: `📅 ${say("Today’s puzzle")}`,
+      action: async () => (await loading)?.share({ kind: "daily" }),
+    },
+    { text: say("📋 Cards I’ve sent"), action: async () => (await loading)?.listCards() },
+  ]);
+}
+
+/**
+ * Have the device ask for a photo, and open the chosen one.
+ * @param {boolean} isForSending
+ */
+function pickPhoto(isForSending) {
+  const picker = /** @type {HTMLInputElement} */ ($("photo-file"));
+  loadScreen("photo");
+  picker.onchange = () => {
+    const file = picker.files?.[0];
+    if (file && state.screen?.type === "home") {
+      state.photo = { file, isForSending, shape: null, position: 500, upload: 0, isBusy: false };
+    }
+    // The same file can then be chosen again.
+    picker.value = "";
+    changed();
+  };
+  picker.click();
+}
+
 /** Start a game on the picture that home suggests. */
 function followSuggestion() {
   const suggested = state.screen?.type === "home" && suggestionOn(state.screen);
@@ -96,9 +155,12 @@ $("gallery").onchange = ({ target }) => {
   const { name, value } = /** @type {HTMLSelectElement} */ (target);
   changeSetting("set", { name, choice: value });
 };
-onButton("pictures", startGame);
+onButton("pictures", choosePicture);
 onButton("waiting", (target) => open(target, HOME));
 $("daily").onclick = () => open(DAILY, HOME);
+$("with-friend").onclick = offerCards;
+$("my-photo").onclick = () => pickPhoto(false);
+$("stop-sending").onclick = () => setSending(null);
 $("learn").onclick = () => open(COURSE);
 $("suggested").onclick = followSuggestion;
 $("remind").onclick = remind;

@@ -2,13 +2,12 @@
 
 /** @import { Game } from "../game.js" */
 import { $ } from "../dom.js";
-import { loadScreen } from "../router.js";
+import { loadScreen, loadSharing } from "../router.js";
 import { isRefusal } from "../socket.js";
 import { openGame, state, stepAfter } from "../state.js";
 import { CURRENT, gameTarget, HOME } from "../targets.js";
-import { openLink } from "../telegram.js";
 import { say } from "../words.js";
-import { changed, focusOn, openDialog, toast } from "./common.js";
+import { changed, focusOn, toast } from "./common.js";
 import { ask, open, setBackTarget } from "./session.js";
 
 /**
@@ -64,26 +63,16 @@ async function openReview() {
   changed();
 }
 
-/**
- * Open Telegram's dialog for sending a won game to a friend, as a challenge or as a result.
- * If the link would share the player's photo, warn the player first.
- * @param {boolean} isSure The player has accepted the warning.
- */
-async function share(isSure) {
-  const reply = await ask("share", { is_sure: isSure });
-  if (!reply || isRefusal(reply)) return;
-  if (reply.url) {
-    openLink(reply.url);
-  } else if (reply.text) {
-    const action = () => share(true);
-    openDialog(reply.text, [{ text: say("Share my photo"), action, style: "primary" }]);
-  }
+/** Send the open game on to a friend, as a card. */
+async function share() {
+  const subject = openGame()?.view.id;
+  (await loadSharing())?.share({ kind: "game", subject });
 }
 
 $("again").onclick = takeNextStep;
 $("repeat").onclick = () =>
   openGame()?.view.contest ? ask("do", { verb: "practise" }) : ask("again", {});
 $("open-review").onclick = openReview;
-$("share").onclick = () => share(false);
+$("share").onclick = share;
 $("end-race").onclick = () => ask("do", { verb: "end_race" });
 $("leave-match").onclick = () => ask("leave_match", { match: state.rivals?.match?.id ?? 0 });

@@ -211,6 +211,7 @@ async function signIn() {
   if (!reply || isRefusal(reply)) return;
   state.token = reply.token;
   state.hasMainApp = reply.has_main_app;
+  state.hasInlineMode = reply.has_inline_mode;
   state.isDisconnected = false;
   storage.write("launch", { signature: LAUNCH_SIGNATURE, token: reply.token });
   changed();
@@ -347,11 +348,12 @@ function receiveGame(view) {
 
 /**
  * Set what the current screen displays, such as a game or home.
- * A change of screen closes any open review.
+ * A change of screen closes any open review, and leaving home closes what was open over it.
  * @param {ScreenContent} screen
  */
 function setScreen(screen) {
   if (screen !== state.screen) state.review = null;
+  if (screen.type !== "home") state.photo = state.home.sending = null;
   state.screen = screen;
 }
 
@@ -386,14 +388,21 @@ export function flushSlides() {
  * Download the translations of the page's texts into a language.
  * If the download fails, the texts stay as they are.
  * @param {string} language
+ * @param {boolean} areAll Every screen's texts are needed, and not only those of a board.
  */
-export async function loadWords(language) {
+export async function loadWords(language, areAll = state.allWords !== null) {
   state.language = language;
-  const url = new URL(`../words/${encodeURIComponent(language)}`, import.meta.url);
+  const url = new URL(
+    `../words/${encodeURIComponent(language)}${areAll ? "?all" : ""}`,
+    import.meta.url,
+  );
   const translations = await fetch(url)
     .then((response) => response.json())
     .catch(() => null);
+  if (!translations && areAll) state.allWords = null;
   if (!translations || language !== state.language) return;
-  state.words = { language, translations };
+  // A board's texts may arrive after all of them have.
+  const known = state.words.language === language && state.words.translations;
+  state.words = { language, translations: { ...known, ...translations } };
   changed();
 }

@@ -1,4 +1,4 @@
-// The code that draws home: today's puzzle, the games that are waiting, the course and the gallery.
+// The code that draws home: today's puzzle, the games that are waiting, other ways to play and the gallery.
 
 /** @import { Daily, GalleryPicture, HomeView, Waiting } from "../types.js" */
 import {
@@ -30,9 +30,10 @@ export function draw(home) {
     $("waiting").replaceChildren(...home.waiting.map((each) => listRow(each, element("time"))));
     $("waiting").classList.toggle("is-next", isDailyOver(home.daily));
     write("suggested", suggestionText(home));
-    write("learn-title", say("Learn to solve"));
-    const course = { done: home.lessons_done, all: home.lessons };
-    write("learn-detail", say("Lessons done: {done} of {all}", course));
+    write($("with-friend").children[1], say("With a friend"));
+    write($("my-photo").children[1], say("My photo"));
+    write($("learn").children[1], say("Learn"));
+    write($("learn").children[2], `${home.lessons_done}/${home.lessons}`);
     drawGallery(home);
   }
   const { status, offers_reminder: offersReminder } = home.daily;
@@ -41,11 +42,24 @@ export function draw(home) {
   $("waiting")
     .querySelectorAll("time")
     .forEach((clock, at) => write(clock, timeLeft(home.waiting[at])));
+  drawSending();
   drawThumbnails("home", state.pictures);
 }
 
 /** @param {HomeView} home */
 export const hasRunningClock = ({ waiting }) => waiting.some(timeLeft);
+
+/** Draw the line that asks for a picture to send, while the gallery is all that home shows. */
+function drawSending() {
+  const { sending } = state.home;
+  $("home").classList.toggle("is-sending", sending !== null);
+  const isRace = sending === "race";
+  write(
+    "sending-text",
+    isRace ? say("Choose a picture to race on") : say("Choose a picture to solve together"),
+  );
+  write("stop-sending", say("Cancel"));
+}
 
 /**
  * Draw the card of today's puzzle. Its button is the screen's main one until the puzzle is over.

@@ -12,15 +12,20 @@ import { clockText, dotted, say } from "../words.js";
 export function draw(lobby) {
   const { contest, size, match } = lobby;
   const { startsAt, hasEnded } = state.lobby;
-  write("lobby-title", match?.title ?? (contest.is_daily ? say("Daily puzzle") : say("Race")));
+  write(
+    "lobby-title",
+    match?.title ?? contest.card?.heading ?? (contest.is_daily ? say("Daily puzzle") : say("Race")),
+  );
   write("lobby-rule", ruleOf(lobby));
   const deal = dotted(lobby.title, `${size}×${size}`, lobby.level_name);
-  write("lobby-note", [deal, ...(match?.standings ?? [])].join("\n"));
+  const more = lobby.hides_goal ? [say("Solve it to see the photo.")] : (match?.standings ?? []);
+  write("lobby-note", [deal, ...more].join("\n"));
   write("lobby-out", match?.is_joined === false && (whyDropped() || say("You’ve left the match.")));
   write("lobby-seat", match && (match.is_joined ? say("Leave") : say("Join again")));
   $("lobby-seat").classList.toggle("primary", !match?.is_joined);
   $("lobby").classList.toggle("is-match", match !== null);
-  setPicture($("lobby-picture"), state.pictures.get(lobby.picture));
+  $("lobby").classList.toggle("is-surprise", lobby.hides_goal);
+  setPicture($("lobby-picture"), lobby.hides_goal ? null : state.pictures.get(lobby.picture));
   setTint(state.pictures.get(lobby.picture));
   write("countdown", hasEnded ? "…" : startsAt !== null && secondsText(startsAt - serverNow()));
 }
@@ -35,6 +40,7 @@ export const hasRunningClock = () => true;
  */
 function ruleOf({ contest, match }) {
   const rule = { moves: say("Fewest moves wins"), time: say("Fastest wins") }[contest.ranks_by];
+  if (contest.card) return contest.card.aim;
   if (contest.is_daily) return rule;
   const detail = match?.opens_at
     ? say("Joined: {count}", { count: match.joined })

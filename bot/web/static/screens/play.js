@@ -4,7 +4,7 @@
 /** @import { GameView } from "../types.js" */
 import { Board } from "../board.js";
 import { $, hasChanged, label, nameTag, setPicture, setTint, write } from "../dom.js";
-import { input } from "../input.js";
+import { howToMove, input } from "../input.js";
 import { finishedRows, hasPocket, isSolved, placed, placeOf, play } from "../rules.js";
 import {
   belongsToRival,
@@ -167,6 +167,7 @@ function drawHeader({ view, position, pending, isPlaying, isSolved, isOverdue, l
 function titleOf(view) {
   if (!view.contest) return view.title;
   if (belongsToRival(view)) return view.contest.name;
+  if (view.contest.card) return view.contest.card.heading;
   if (view.contest.is_daily) return dotted(view.contest.past_day, say("Daily puzzle"));
   return state.rivals?.match?.title ?? say("Race");
 }
@@ -178,6 +179,7 @@ function titleOf(view) {
 function subtitleOf({ to_beat, contest, size, level_name }) {
   if (to_beat) return say("To beat: {moves}", { moves: to_beat });
   if (contest?.earns_nothing) return say("Practice");
+  if (contest?.card) return contest.card.aim;
   if (!contest || contest.is_daily) return dotted(`${size}×${size}`, level_name);
   const left = contest.ends_at - serverNow();
   return left > 0 ? say("{time} left", { time: countdownText(left) }) : say("Finished");
@@ -201,6 +203,7 @@ function drawTools(game) {
   $("hint").setAttribute("aria-pressed", String(state.play.coaching !== null));
   $("more").hidden = $("undo").hidden = !isPlayable;
   $("to-home").hidden = isPlayable;
+  $("goal").hidden = view.hides_goal;
   $("hint").hidden = !isPlayable || (view.contest !== null && !view.contest.has_hints);
   $("undo").setAttribute("aria-disabled", String(!position.undo.length));
   if (game.isRankedByMoves) $("board").setAttribute("aria-busy", String(game.isWaiting));
@@ -222,7 +225,12 @@ function adviceFor(game) {
     return { text: say("⏳ Move within {time}, or the round ends", { time }) };
   }
   const isStuck = game.position.revision < (game.view.offers_coach_until ?? 0);
-  return hint ?? pocketAdvice(game) ?? (isStuck ? { text: say("Stuck? 💡 shows the way") } : null);
+  const tip = pocketAdvice(game);
+  // Someone who has come by a card may never have seen the game.
+  if (game.view.contest?.card && !game.position.revision) {
+    return { ...tip, text: `${howToMove()} ${tip?.text ?? ""}` };
+  }
+  return hint ?? tip ?? (isStuck ? { text: say("Stuck? 💡 shows the way") } : null);
 }
 
 /**

@@ -70,9 +70,8 @@ function drawButtons(view) {
   const isOwn = !belongsToRival(view);
   const hasOtherButtons = isOwn && stepAfter(view) !== "next_round";
   const hasReview = status !== "playing" && (status !== "stopped" || contest !== null);
-  const shareText = result?.sharing === "result" ? say("Share") : say("Challenge a friend");
   const repeatText = contest ? say("Practise") : result?.has_upload && say("Play again");
-  write("share", hasOtherButtons && result?.sharing && shareText);
+  write("share", hasOtherButtons && result?.sharing);
   write("open-review", hasOtherButtons && hasReview && say("Review"));
   write("repeat", hasOtherButtons && result && repeatText);
   write("end-race", isOwn && mayEnd && say("🏆 End the race"));

@@ -1,0 +1,37 @@
+"""The parts of a board's message that differ on a Together card, which is an inline message.
+
+Such a message can't be given an upload or an animation, and nothing can be posted beside it.
+"""
+
+from markupsafe import Markup
+
+from bot.chat.botapi.client import SEND_LINK, Api
+from bot.chat.messages.content import AS_SENT, Media, ViewContext, public_media
+from bot.engine import card_art
+from bot.texts.language import Language
+
+
+def media(context: ViewContext, art: card_art.Art) -> Media | None:
+    """Return an inline message's picture, or None if the message is a text.
+
+    If Telegram can't fetch the picture, the message keeps its old one, and its buttons go on.
+    """
+    if not has_picture(context):
+        return None
+    shown = public_media(context, context.api, art)
+    return shown if shown and not context.was_refused(shown.key) else AS_SENT
+
+
+def has_picture(context: ViewContext) -> bool:
+    """Tell whether an inline message has a picture, which Telegram tells only by refusing an edit.
+
+    It has one if the bot has an address, unless the operator has set or unset that since.
+    """
+    return bool(context.api.app_url) != bool(context.message.args.get("is_other_form"))
+
+
+def start_another(api: Api, say: Language) -> Markup:
+    """Return the caption's link for sending a puzzle, since forwarding drops a board's buttons."""
+    return Markup('<a href="{}">{}</a>').format(
+        api.deep_link(f"start={SEND_LINK}"), say("🧩 Make your own")
+    )

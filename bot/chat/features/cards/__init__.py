@@ -1,0 +1,1 @@
+"""Cards in chats: what they show, and how they are sent, played on and withdrawn."""

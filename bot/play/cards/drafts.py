@@ -1,0 +1,98 @@
+"""Drafts the cards that a player asks to send.
+
+A draft has its link but is not stored, so these functions can run in a transaction that only reads.
+"""
+
+from dataclasses import replace
+from typing import get_args
+
+from bot.base.clock import DAY
+from bot.pictures.numbers import NUMBERS, USUAL_SIZE
+from bot.play import calendar
+from bot.play.act import Act, Context
+from bot.play.cards import card_state, links
+from bot.play.contests import contest_state
+from bot.play.games import sources, state
+from bot.play.games.deals import GameOptions
+from bot.play.refusals import InvalidRequest, NoPictures, NotSendable, PictureGone, TooManyCards
+from bot.puzzle.board import SIZES
+from storage import queries
+from storage.schema import Card, CardKind, Deal, Game, Level
+
+# A player may have this many cards whose links are alive.
+MOST_CARDS = 200
+
+
+def draft_card(act: Act, kind: CardKind, options: GameOptions) -> Card:
+    """Draft a race or a Together card. What the options leave open is the chat's, or chance's."""
+    names = act.gallery.names()
+    if not (names or options.picture):
+        raise NoPictures
+    name = options.picture or act.rng.choice(names)
+    if name != NUMBERS and name not in names:
+        raise PictureGone
+    size = options.size or (USUAL_SIZE if name == NUMBERS else act.chat.size)
+    level = options.level or act.chat.level
+    if kind not in ("race", "together") or size not in SIZES or level not in get_args(Level):
+        raise InvalidRequest
+    return draft(act, kind, size, level, picture_name=name)
+
+
+def draft_daily(act: Act) -> Card:
+    """Draft the card of today's puzzle, with the actor's result if they have a place in it."""
+    daily = contest_state.daily_of(act.tx, calendar.day_of(act.now, act.zone))
+    games = act.tx.all(Game, starter_id=act.player_id, contest_id=daily.id) if daily else []
+    has_place = games and games[0].score is not None
+    return draft(act, "daily", 3, "hard", win_id=games[0].id if has_place else None)
+
+
+def draft_after(act: Act, game_id: int) -> Card:
+    """Draft the card that one of the actor's wins is sent on as. A photo's must be prepared."""
+    game = state.game_here(act, game_id)
+    deal = act.tx.get(Deal, game.deal_id)
+    match card_state.kind_after(act, game):
+        case "daily":
+            return draft_daily(act)
+        case "sent":
+            # The answer has another picture, unless it is the numbered puzzle.
+            others = [name for name in act.gallery.names() if name != deal.picture_name]
+            is_numbers = deal.picture_name == NUMBERS or not others
+            name = NUMBERS if is_numbers else act.rng.choice(others)
+            return draft_card(act, "race", GameOptions(name, deal.size, deal.level))
+        case "race" if not sources.has_photo(deal):
+            return draft(act, "race", deal.size, deal.level, deal.picture_name, game.id)
+        case _:
+            raise NotSendable
+
+
+def check_room_for_card(context: Context, sender_id: int | None) -> None:
+    """Refuse if a player has as many cards as they may have."""
+    since = context.now - card_state.CARD_DAYS * DAY
+    if sender_id and queries.count_cards(context.tx, sender_id, since) >= MOST_CARDS:
+        raise TooManyCards
+
+
+# The functions below are steps for the rest of play, whose callers have checked the rules.
+
+
+def draft(
+    act: Act,
+    kind: CardKind,
+    size: int,
+    level: Level,
+    picture_name: str | None = None,
+    win_id: int | None = None,
+) -> Card:
+    """Return an unstored card from the actor, with a new link."""
+    card = Card(
+        chat_id=0,
+        link="",
+        kind=kind,
+        sender_id=act.player_id,
+        picture_name=picture_name,
+        size=size,
+        level=level,
+        win_id=win_id,
+        made_at=act.now,
+    )
+    return replace(card, link=links.write(act, card))

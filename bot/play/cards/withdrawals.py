@@ -1,0 +1,59 @@
+"""Withdraws cards, which ends the game for every copy and has those that we know of redrawn."""
+
+from bot.play.act import Act, Context, act_in
+from bot.play.cards import card_state
+from bot.play.changes import CardEnded
+from bot.play.contests import races, rules, scoreboards
+from bot.play.games import lifecycle, sources, state
+from bot.play.photos import takedowns
+from bot.play.refusals import DeadLink
+from storage import queries
+from storage.schema import Card, Chat, Contest, Deal, Player
+
+
+def withdraw_card(act: Act, card_id: int) -> None:
+    """Withdraw one of the actor's cards, in every chat that it was sent to."""
+    card = act.tx.find(Card, id=card_id, sender_id=act.known_player.id)
+    if card is None:
+        raise DeadLink
+    _withdraw(act, act.tx.all(Card, link=card.link, is_withdrawn=False), act.chat)
+
+
+def withdraw_cards(act: Act) -> None:
+    """Withdraw all of the actor's cards, including any whose link nobody has used yet."""
+    withdraw_all(act, act.known_player, act.chat)
+
+
+# The functions below are steps for the rest of play, whose callers have checked the rules.
+
+
+def withdraw_all(context: Context, sender: Player, report_in: Chat | None = None) -> None:
+    """Withdraw every card that a player has sent. `report_in` hears of a photo that stays shown."""
+    _withdraw(context, queries.standing_cards(context.tx, sender.id), report_in)
+    context.tx.change(sender, cards_withdrawn_at=context.now)
+
+
+def _withdraw(context: Context, cards: list[Card], report_in: Chat | None) -> None:
+    tx = context.tx
+    tx.lock_chats(card.chat_id for card in cards)
+    for card in cards:
+        tx.change(card, is_withdrawn=True)
+        if game := state.running_in(tx, card.chat_id, card.id):
+            lifecycle.end(context, game)
+        if scoreboard := card_state.scoreboard_of(tx, card):
+            # The link must no longer lead to the scoreboard, whose daily puzzle may go on.
+            tx.change(scoreboard, token=scoreboards.new_token())
+            chat = report_in or tx.get(Chat, card.chat_id)
+            _end_race(act_in(context, chat), tx.get(Contest, scoreboard.contest_id))
+        tx.emit(CardEnded(card.id))
+
+
+def _end_race(act: Act, contest: Contest) -> None:
+    """Close a card's race, and take any photo off its players' boards. A daily is left alone."""
+    if rules.is_daily(contest):
+        return
+    deal = act.tx.get(Deal, contest.deal_id)
+    if sources.has_photo(deal):
+        takedowns.take_out_of_race(act, [deal])
+    if race := act.tx.lock(Contest, id=contest.id, is_closed=False):
+        races.close(act, race)

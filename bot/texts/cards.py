@@ -1,0 +1,80 @@
+"""The words on a card, and those about cards that the chat and the Mini App share."""
+
+from markupsafe import Markup
+
+from bot.play import card_state, rules
+from bot.play.act import Context
+from bot.texts import wording
+from bot.texts.language import Language
+from bot.texts.markup import dotted, name_of
+from storage.schema import Card, Deal, Game
+from storage.transaction import Transaction
+
+
+def heading(say: Language, card: Card, sender: str | None) -> Markup:
+    """Return the line that says what a card is and who sent it, if that is known."""
+    match card.kind:
+        case "race":
+            return say("🏁 A race from {name}", name=sender) if sender else say("🏁 Race")
+        case "surprise":
+            return say("🎁 A surprise from {name}", name=sender or say("Someone"))
+        case "together":
+            return say("🤝 Solve it with {name}", name=sender) if sender else say("🤝 Together")
+        case "daily":
+            return say("📅 The daily, from {name}", name=sender) if sender else say("📅 Daily")
+
+
+def sender_of(tx: Transaction, say: Language, card: Card, width: int = 16) -> str | None:
+    """Return the name of a card's sender, or None if they are not on record."""
+    return name_of(tx, say, card.sender_id, width) if card.sender_id else None
+
+
+def short_heading(tx: Transaction, say: Language, card: Card) -> Markup:
+    """Return the few words that stand over the board of a game which was opened from a card."""
+    mark = {"race": "🏁", "surprise": "🎁", "together": "🤝", "daily": "📅"}[card.kind]
+    if sender := sender_of(tx, say, card, 11):
+        return Markup("{} {}").format(mark, say("From {name}", name=sender))
+    return heading(say, card, None)
+
+
+def aim(tx: Transaction, say: Language, card: Card) -> Markup | None:
+    """Return the line that asks to beat the result which a race's card carries, if it has one.
+
+    A result that is proved to be the fewest moves can only be matched.
+    """
+    win = tx.find(Game, id=card.win_id) if card.kind != "daily" else None
+    if win is None:
+        return None
+    deal, moves = tx.get(Deal, win.deal_id), wording.moves(say, win.moves)
+    if deal.is_par_fewest and win.moves == deal.par:
+        return say("Match {moves}, the fewest possible", moves=moves)
+    return say("To beat: {moves}", moves=moves)
+
+
+def entry(context: Context, say: Language, card: Card) -> Markup:
+    """Describe a card in its sender's list, as in "🏁 Reef · 3×3 · Dec 25"."""
+    day = wording.day_name(say, card_state.day_of(context, card))
+    if card.kind == "daily":
+        return dotted(say("📅 Daily"), day)
+    deal = card_state.deal_of(context.tx, card)
+    name = card.picture_name or (deal.picture_name if deal else None)
+    mark = {"race": "🏁", "surprise": "🎁", "together": "🤝"}[card.kind]
+    title = wording.title(say, None if card.kind == "surprise" else name)
+    return dotted(Markup("{} {}").format(mark, title), wording.grid(card.size), day)
+
+
+def sending_label(say: Language, sent_as: rules.Kind) -> Markup:
+    """Return the label of the button that sends a win on, given what `kind_after` says of it."""
+    return say("Send one back") if sent_as == "sent" else say("Send to a friend")
+
+
+def photo_warning(say: Language) -> Markup:
+    """Return what a player is told before their photo is made into a surprise."""
+    return say(
+        "Anyone who gets the card can solve it and see your photo. You can withdraw the card, but"
+        " its blurred picture can’t be recalled from every copy."
+    )
+
+
+def withdrawal_warning(say: Language) -> Markup:
+    return say("Withdrawing a card ends its game in every chat. This can’t be undone.")

@@ -1,0 +1,133 @@
+// The handlers of the screen on which a player chooses a square of their photo, to play or to send.
+/** @import { Photo } from "../state.js" */
+
+import { $ } from "../dom.js";
+import { loadSharing } from "../router.js";
+import { isRefusal } from "../socket.js";
+import { state } from "../state.js";
+import { HOME } from "../targets.js";
+import { say } from "../words.js";
+import { changed, openDialog, toast } from "./common.js";
+import { ask, setBackTarget } from "./session.js";
+
+/** The square's position runs from 0 at the photo's left or top to this at its other end. */
+const FAR_END = 1000;
+/** The server takes files of up to this many megabytes. */
+const MOST_MEGABYTES = 20;
+/** How long an upload may take, in milliseconds. */
+const TIMEOUT = 130_000;
+
+const slider = /** @type {HTMLInputElement} */ ($("photo-position"));
+
+/**
+ * Find out the photo's shape. A browser can't show every format that the server can read.
+ * @param {Photo} photo
+ */
+export async function enter(photo) {
+  const image = /** @type {HTMLImageElement} */ ($("photo-image"));
+  image.src = URL.createObjectURL(photo.file);
+  photo.shape = await image.decode().then(
+    () => image.naturalWidth / image.naturalHeight,
+    () => 0,
+  );
+  changed();
+}
+
+export function leave() {
+  URL.revokeObjectURL(/** @type {HTMLImageElement} */ ($("photo-image")).src);
+}
+
+/**
+ * Put the square somewhere else on the photo. A square that was uploaded is then of no use.
+ * @param {number} position
+ */
+function moveTo(position) {
+  const { photo } = state;
+  if (!photo || photo.isBusy) return;
+  photo.position = Math.round(Math.max(0, Math.min(FAR_END, position)));
+  photo.upload = 0;
+  changed();
+}
+
+/**
+ * Have the square follow a finger or the mouse, from where both were when it was pressed.
+ * @param {PointerEvent} press
+ */
+function drag(press) {
+  const [frame, start] = [$("photo-frame"), state.photo?.position ?? 0];
+  const room = Math.abs(frame.clientWidth - frame.clientHeight);
+  const axis = frame.clientWidth > frame.clientHeight ? "clientX" : "clientY";
+  if (!room) return;
+  frame.setPointerCapture(press.pointerId);
+  frame.onpointermove = (move) => moveTo(start + ((move[axis] - press[axis]) / room) * FAR_END);
+  frame.onlostpointercapture = () => (frame.onpointermove = null);
+}
+
+/**
+ * Upload the photo unless its square is on the server already, and then do something with it.
+ * @param {(upload: number) => unknown} use This is given the upload's id.
+ */
+async function withUpload(use) {
+  const { photo } = state;
+  if (!photo || photo.isBusy) return;
+  photo.isBusy = true;
+  changed();
+  photo.upload ||= await upload(photo);
+  if (photo.upload && state.photo === photo) await use(photo.upload);
+  photo.isBusy = false;
+  changed();
+}
+
+/**
+ * Send a photo to the server, and return the id of its upload, or 0 after saying why there is none.
+ * @param {Photo} photo
+ * @returns {Promise<number>}
+ */
+async function upload({ file, position }) {
+  if (file.size > MOST_MEGABYTES * 2 ** 20) {
+    toast(say("That file is over {most} MB. Choose a smaller one.", { most: MOST_MEGABYTES }));
+    return 0;
+  }
+  const query = new URLSearchParams({ position: String(position), language: state.language });
+  const answer = await fetch(new URL(`../../photos?${query}`, import.meta.url), {
+    method: "POST",
+    headers: { Authorization: state.token },
+    body: file,
+    signal: AbortSignal.timeout?.(TIMEOUT),
+  })
+    .then((response) => response.json())
+    .catch(() => ({ text: say("No connection. Try again in a moment.") }));
+  if (answer.text) toast(answer.text);
+  return answer.upload ?? 0;
+}
+
+/**
+ * Start a game on an upload, asking first if that would end a game which has moves.
+ * @param {number} upload
+ * @param {number} replacing The id of the game that the player has agreed to give up, or 0.
+ */
+async function play(upload, replacing = 0) {
+  const reply = await ask("start", { upload, replacing }, "GameHasMoves");
+  if (reply && !isRefusal(reply)) return setBackTarget(HOME);
+  if (reply?.refusal === "PhotoGone" && state.photo) state.photo.upload = 0;
+  if (reply?.refusal !== "GameHasMoves") return;
+  const action = () => play(upload, reply.game);
+  openDialog(say("A game is going. Give it up for this photo?"), [
+    { text: say("🧩 Play this photo"), action, style: "primary" },
+  ]);
+}
+
+/**
+ * Send an upload as a surprise. That uses it up, so playing it afterwards takes another.
+ * @param {number} upload
+ */
+async function send(upload) {
+  const { photo } = state;
+  const sharing = await loadSharing();
+  await sharing?.share({ kind: "upload", subject: upload }, () => photo && (photo.upload = 0));
+}
+
+$("photo-frame").onpointerdown = drag;
+slider.oninput = () => moveTo(slider.valueAsNumber);
+$("photo-play").onclick = () => withUpload(play);
+$("photo-send").onclick = () => withUpload(send);

@@ -1,0 +1,73 @@
+"""A photo that a square would cut much from, whose other parts are offered until the first move."""
+
+import io
+
+import pytest
+from PIL import Image
+
+from storage.schema import Deal, StoredPicture
+from tests.support import photos
+
+RED, GREEN, BLUE = (220, 30, 30), (30, 180, 30), (30, 30, 220)
+
+
+def three_friends(is_tall=False):
+    """Return a JPEG that has three squares in a line, each of one colour."""
+    line = Image.new("RGB", (1, 3) if is_tall else (3, 1))
+    line.putdata([RED, GREEN, BLUE])
+    size = (400, 1200) if is_tall else (1200, 400)
+    return photos.encode(line.resize(size, Image.Resampling.NEAREST), "JPEG")
+
+
+def colours_along(square, is_tall=False):
+    """Return the index of the strongest channel at three points along a square's middle."""
+    image = Image.open(io.BytesIO(square))
+    points = [(384, at) if is_tall else (at, 384) for at in (100, 384, 668)]
+    return [max(range(3), key=image.getpixel(point).__getitem__) for point in points]
+
+
+async def send(room, photo, **how):
+    message = room.telegram.send_photo(room.user, room.chat, photo, **how)
+    await room.watch_shuffle()
+    return message
+
+
+@pytest.mark.parametrize(("is_tall", "ends"), [(False, "Left Right"), (True, "Top Bottom")])
+async def test_either_end_or_the_whole_can_be_chosen_until_the_first_move(
+    world, chat, is_tall, ends
+):
+    await send(chat, three_friends(is_tall))
+    offer, (start, end) = chat.last, ends.split()
+    assert "leaves out much" in offer.text and colours_along(chat.square, is_tall) == [1, 1, 1]
+    for label, expected in ((start, [0, 0, 0]), (end, [2, 2, 2]), ("The whole photo", [0, 1, 2])):
+        shown = chat.board.file
+        await chat.tap(label)
+        await chat.wait(2)
+        assert colours_along(chat.square, is_tall) == expected and chat.board.file is not shown
+        assert f"✓ {label}" in str(offer.labels) and len(world.rows(StoredPicture)) == 1
+    key = offer.button(start)
+    await chat.tap("⬇️")
+    await chat.wait(2)
+    assert offer not in chat.messages
+    late = world.telegram.tap(world.fox, offer, key)
+    await chat.wait()
+    assert "too late" in late.answer.text and colours_along(chat.square, is_tall) == [0, 1, 2]
+
+
+async def test_a_phones_usual_photo_is_played_without_a_word(chat):
+    await send(chat, photos.encode(photos.scene(size=(1200, 900)), "JPEG"))
+    assert chat.messages == chat.boards
+
+
+async def test_in_a_group_the_choice_is_the_posters_and_a_takedown_covers_every_part(world, group):
+    photo = world.telegram.send_photo(world.owl, group.chat, three_friends())
+    await group.send("/race", by=world.owl, reply_to=photo)
+    await group.wait(2)
+    assert "Only whoever posted" in await group.tap("Left", by=world.bear)
+    await group.tap("Left", by=world.owl)
+    await group.wait(2)
+    assert colours_along(group.button("End the race")[0].file.data) == [0, 0, 0]
+    await group.send("/takedown", reply_to=photo)
+    await group.agree()
+    assert world.rows(Deal)[0].picture_name
+    assert "taken down here" in await group.send("/newgame", by=world.owl, reply_to=photo)
