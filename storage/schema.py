@@ -116,7 +116,7 @@ MessageKind = Literal[
     "playback",
     "quit",
     "sent_card",
-    "sent_cards",
+    "card_list",
     "finisher",
     "crop",
 ]
@@ -373,6 +373,8 @@ class Question(Row):
     # This is the member to bar or strike, or the poster of the photo.
     user_id: int | None = None
     picture_hash: str | None = None
+    # These are the hashes of the other squares that can be cut from that photo, if they are known.
+    other_parts: list[Any] | None = None
     # This is Telegram's id of the message that the requester pointed at.
     reply_to: int | None = None
 
@@ -955,7 +957,14 @@ class Upload(Row):
 
 @table(
     "messages",
-    indexes=("kind subject chat_id", "chat_id due_at", "due_at painted_at", "spare_at", "photo"),
+    indexes=(
+        "kind subject chat_id",
+        "chat_id due_at",
+        "due_at painted_at",
+        "spare_at",
+        "photo",
+        "inline_id",
+    ),
 )
 @dataclass(frozen=True, kw_only=True)
 class OutboxMessage(Row):

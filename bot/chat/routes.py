@@ -264,7 +264,7 @@ VIEWS: dict[MessageKind, View] = {
     "question": partial(questions.view, forms=QUESTIONS),
     "blank": clearings.blank,
     "sent_card": card_view.copy,
-    "sent_cards": sending.sent_cards,
+    "card_list": sending.card_list,
     "finisher": sending.finisher,
     "crop": crops.offer,
 }

@@ -4,20 +4,21 @@ The commands are `stats`, `players`, `bar`, `unbar` and `strike`. All of them ar
 the bot is running.
 """
 
+import asyncio
 import sys
 from argparse import Namespace
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import closing
 from datetime import date, timedelta
-from random import SystemRandom
+from random import Random, SystemRandom
 from typing import TypeVar
 
 from bot import app, play
 from bot.base.clock import system_clock
 from bot.chat.messages.follow import follow_changes
 from bot.play import calendar
-from bot.play.act import Context
+from bot.play.act import Context, NotReady
 from bot.settings import Settings, SetupError
 from storage import migrate, usage
 from storage.database import StorageError
@@ -39,6 +40,15 @@ def carry_out(settings: Settings, options: Namespace) -> None:
         database.before_commit.append(lambda tx: follow_changes(tx, system_clock()))
 
         def run(work: Callable[[Context, Namespace], T], writes: bool) -> T:
+            """Run a function, and rerun it with the same choices if a picture must be loaded."""
+            seed = SystemRandom().getrandbits(128)
+            while True:
+                try:
+                    return run_once(work, writes, Random(seed))
+                except NotReady as missing:
+                    asyncio.run(_fetch(missing))
+
+        def run_once(work: Callable[[Context, Namespace], T], writes: bool, rng: Random) -> T:
             """Run a function in one transaction, or refuse if the database is empty or outdated."""
             with database.transaction(writes=writes) as tx:
                 if migrate.stored_revision(tx.connection) != migrate.revisions()[-1]:
@@ -48,7 +58,7 @@ def carry_out(settings: Settings, options: Namespace) -> None:
                     )
                 now, zone = system_clock(), settings.timezone
                 context = Context(
-                    tx=tx, now=now, zone=zone, rng=SystemRandom(), gallery=gallery, signing_key=b""
+                    tx=tx, now=now, zone=zone, rng=rng, gallery=gallery, signing_key=b""
                 )
                 return work(context, options)
 
@@ -57,6 +67,10 @@ def carry_out(settings: Settings, options: Namespace) -> None:
             _confirm(question)
         answer = run(_answer, writes=options.command not in ("stats", "players"))
     print("\n".join(answer))
+
+
+async def _fetch(missing: NotReady) -> None:
+    await missing.fetch()
 
 
 def _question(context: Context, options: Namespace) -> str | None:

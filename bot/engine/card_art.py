@@ -18,7 +18,7 @@ from bot.pictures.intake import SIDE
 from bot.pictures.layout import Layout
 from bot.pictures.numbers import NUMBERS, draw_numbers
 from bot.pictures.picture import Picture
-from bot.play import card_state
+from bot.play import card_state, sources
 from bot.puzzle.notation import read_board
 from storage import queries
 from storage.database import Database
@@ -128,7 +128,7 @@ def _draw_surprise(database: Database, card_id: int) -> bytes | None:
     with database.transaction(writes=False) as tx:
         card = tx.find(Card, id=card_id)
         deal = card_state.deal_of(tx, card) if card else None
-        if card is None or deal is None or card_state.is_withdrawn(tx, card):
+        if card is None or deal is None or card.is_withdrawn or not sources.has_photo(deal):
             return None
         square = queries.square(tx, deal.picture_hash)
     # The seed is the photo's own hash, so that the tiles' order can't be worked out from the link.

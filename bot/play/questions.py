@@ -46,6 +46,7 @@ def ask(
     subject: int = 0,
     user_id: int | None = None,
     picture_hash: str | None = None,
+    other_parts: list[str] | None = None,
     reply_to: int | None = None,
 ) -> None:
     """Store an "are you sure?" question for the actor, replacing any that they left
@@ -62,6 +63,7 @@ def ask(
             subject=subject,
             user_id=user_id,
             picture_hash=picture_hash,
+            other_parts=other_parts,
             reply_to=reply_to,
         )
     )

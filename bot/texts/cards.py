@@ -2,13 +2,15 @@
 
 from markupsafe import Markup
 
-from bot.play import card_state, rules
+from bot.play import card_state, state
 from bot.play.act import Context
 from bot.texts import wording
 from bot.texts.language import Language
 from bot.texts.markup import dotted, name_of
 from storage.schema import Card, Deal, Game
 from storage.transaction import Transaction
+
+_MARKS = {"race": "🏁", "surprise": "🎁", "together": "🤝", "daily": "📅"}
 
 
 def heading(say: Language, card: Card, sender: str | None) -> Markup:
@@ -31,21 +33,22 @@ def sender_of(tx: Transaction, say: Language, card: Card, width: int = 16) -> st
 
 def short_heading(tx: Transaction, say: Language, card: Card) -> Markup:
     """Return the few words that stand over the board of a game which was opened from a card."""
-    mark = {"race": "🏁", "surprise": "🎁", "together": "🤝", "daily": "📅"}[card.kind]
     if sender := sender_of(tx, say, card, 11):
-        return Markup("{} {}").format(mark, say("From {name}", name=sender))
+        return Markup("{} {}").format(_MARKS[card.kind], say("From {name}", name=sender))
     return heading(say, card, None)
 
 
 def aim(tx: Transaction, say: Language, card: Card) -> Markup | None:
     """Return the line that asks to beat the result which a race's card carries, if it has one.
 
-    A result that is proved to be the fewest moves can only be matched.
+    A result that is proved to be the fewest moves can only be matched. One that had help is marked.
     """
     win = tx.find(Game, id=card.win_id) if card.kind != "daily" else None
     if win is None:
         return None
     deal, moves = tx.get(Deal, win.deal_id), wording.moves(say, win.moves)
+    if state.is_assisted(tx, win.deal_id, win.starter_id):
+        moves = Markup("{} 💡").format(moves)
     if deal.is_par_fewest and win.moves == deal.par:
         return say("Match {moves}, the fewest possible", moves=moves)
     return say("To beat: {moves}", moves=moves)
@@ -58,14 +61,13 @@ def entry(context: Context, say: Language, card: Card) -> Markup:
         return dotted(say("📅 Daily"), day)
     deal = card_state.deal_of(context.tx, card)
     name = card.picture_name or (deal.picture_name if deal else None)
-    mark = {"race": "🏁", "surprise": "🎁", "together": "🤝"}[card.kind]
     title = wording.title(say, None if card.kind == "surprise" else name)
-    return dotted(Markup("{} {}").format(mark, title), wording.grid(card.size), day)
+    return dotted(Markup("{} {}").format(_MARKS[card.kind], title), wording.grid(card.size), day)
 
 
-def sending_label(say: Language, sent_as: rules.Kind) -> Markup:
-    """Return the label of the button that sends a win on, given what `kind_after` says of it."""
-    return say("Send one back") if sent_as == "sent" else say("Send to a friend")
+def sending_label(say: Language, sent_as: card_state.Sending) -> Markup:
+    """Return the label of the button that sends a win on."""
+    return say("Send one back") if sent_as == "answer" else say("Send to a friend")
 
 
 def photo_warning(say: Language) -> Markup:

@@ -14,9 +14,6 @@ from bot.web.access import Access
 from bot.web.protocol import CardsReply, CardsRequest, ShareReply, ShareRequest
 from storage.schema import Card
 
-# The list of a player's cards has this many. Withdrawing all of them covers the rest too.
-MOST_LISTED = 8
-
 
 async def share(access: Access, actor: Actor, say: Language, request: ShareRequest) -> ShareReply:
     """Make a card, and return each way that there is to send it.
@@ -66,6 +63,6 @@ def cards(act: Act, say: Language, request: CardsRequest) -> CardsReply:
         play.withdraw_cards(act)
     elif request.withdraw:
         play.withdraw_card(act, request.withdraw)
-    sent = card_state.sent_by(act, act.known_player.id, MOST_LISTED)
+    sent = card_state.sent_by(act, act.known_player.id)
     listed = [(card.id, plain(card_texts.entry(act, say, card))) for card in sent]
     return CardsReply(request.id, listed, plain(card_texts.withdrawal_warning(say)))

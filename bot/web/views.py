@@ -195,7 +195,7 @@ def _result(
     context: Context, say: Language, game: Game, deal: Deal, chat: Chat
 ) -> view_types.Result:
     """Return a won game's time, stars and notes on points and records, for the page to show."""
-    sent_as = card_state.kind_after(context, game)
+    sent_as = card_state.sending_of(context, game)
     notes = lines(*results.notes(context, say, game, chat))
     return view_types.Result(
         time=state.time_taken(game),

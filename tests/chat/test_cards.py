@@ -3,14 +3,14 @@
 import asyncio
 import io
 import re
+from argparse import Namespace
+from unittest.mock import patch
 
 import pytest
 from PIL import Image
 
-from bot import play
-from bot.chat.messages.follow import follow_changes
 from bot.chat.updates import inline_mode
-from bot.play.act import Context
+from bot.cli import players
 from bot.play.cards import drafts
 from storage.schema import Card, Chat, Contest, Game, OutboxMessage, Scoreboard, Share, Total
 from storage.tables import Row
@@ -180,6 +180,20 @@ async def test_the_dailys_card_has_the_result_and_streak_and_neither_deal_nor_pi
     assert "Finished" in card.text and not [t for t in world.rows(Total) if t.chat_id in venues]
 
 
+async def test_a_daily_pays_its_player_and_names_them_on_their_own_card_alone(world, pair):
+    card, other = await pair.send_card("today"), await Elsewhere.channel(world).send_card("today")
+    owl = await play_card(world, world.owl, card)
+    assert "🥇 Owl" in card.text and "Owl" not in other.text
+    assert re.search(r"Owl.*20", await owl.send("/top"))
+
+
+async def test_a_result_that_had_hints_says_so(world, chat, pair):
+    await chat.start_game(position=NEAR_THE_END)
+    await chat.confirm("💡")
+    await chat.solve()
+    assert "2 moves 💡" in (await pair.send_card(query_of(chat, "Send to a friend"))).text
+
+
 async def test_one_result_sent_to_two_chats_and_forwarded_is_one_race(world, pair):
     channel, (result,) = Elsewhere.channel(world), (await pair.ask("race reef easy")).results
     first, second = await pair.send_result(result), await channel.send_result(result)
@@ -281,11 +295,35 @@ async def test_withdrawing_a_surprise_takes_its_photo_from_everywhere(world, app
 
 async def test_a_takedown_of_the_photo_withdraws_its_surprise(world, app, chat, pair):
     card = await send_surprise(world, chat, pair)
-    link = link_of(card)
+    link, owl = link_of(card), world.private(world.owl)
+    await follow(world, world.owl, card)
     await chat.send("/takedown")
     await chat.agree()
     await pair.wait(2)
     assert "withdrawn" in card.text and "withdrawn" in await chat.send(f"/start {link}")
+    await owl.solve()
+    await asyncio.sleep(8)
+    assert world.rows(Card)[0].is_withdrawn and not [m for m in chat.messages if "solved" in m.text]
+
+
+async def test_a_surprise_that_was_given_up_has_no_solution_to_show(world, chat, pair):
+    card, owl = await send_surprise(world, chat, pair), world.private(world.owl)
+    await world.skip_days(2)
+    await follow(world, world.owl, card)
+    game = owl.game
+    for label in ("⬇️", "⋯", "Give up", "Give up and"):
+        await owl.tap(label)
+    await world.skip_days(5.1)
+    forged = world.telegram.press(world.owl, owl.last, f"game:{game.id}:solution")
+    await owl.wait()
+    assert "Solution" not in str(owl.last.labels) and "It’s a surprise" in forged.answer.text
+
+
+async def test_a_surprise_that_has_run_out_is_not_called_withdrawn(world, app, chat, pair):
+    card = await send_surprise(world, chat, pair)
+    link = link_of(card)
+    await world.skip_days(8)
+    assert "Finished" in card.text and "withdrawn" not in await chat.send(f"/start {link}")
 
 
 async def test_a_card_sent_in_the_bots_own_chat_is_not_taken_for_a_photo(world, app, chat, pair):
@@ -306,33 +344,27 @@ async def forget(chat):
 
 
 async def bar(chat):
-    world = chat.world
-    with world.database.transaction(writes=True) as tx:
-        context = Context(
-            tx=tx,
-            now=world.clock(),
-            zone=world.settings.timezone,
-            rng=None,
-            gallery=None,
-            signing_key=b"",
-        )
-        play.bar_everywhere(context, chat.user.id)
-        follow_changes(tx, world.clock())
+    options = Namespace(command="bar", id=chat.user.id, yes=True)
+    with patch.object(players, "system_clock", chat.world.clock):
+        await asyncio.to_thread(players.carry_out, chat.world.settings, options)
     await asyncio.sleep(20)
 
 
 @pytest.mark.parametrize("end", [lambda chat: withdraw(chat, "Withdraw all"), forget, bar])
 async def test_a_withdrawal_forgetme_and_a_bar_each_end_every_card(world, app, chat, pair, end):
+    surprise = await send_surprise(world, chat, pair)
     race, daily, board = [await pair.send_card(text) for text in ("race reef", "today", "together")]
     await follow(world, world.owl, race)
     await pair.tap("➡️", by=world.owl, on=board)
     key = board.button("⬅️")
     world.telegram.inline.has_feedback = False
     unknown, unpressed = await pair.send_card("race reef"), await pair.send_card("together")
-    links = [link_of(card) for card in (race, daily, unknown)]
+    links = [link_of(card) for card in (surprise, race, daily, unknown)]
     await end(chat)
     await pair.wait(2)
-    assert {card.text for card in (race, daily, board)} == {"This card has been withdrawn."}
+    assert {card.text for card in (surprise, race, daily, board)} == {
+        "This card has been withdrawn."
+    }
     for link in links:
         assert "withdrawn" in await world.private(world.bear).send(f"/start {link}")
     assert "withdrawn" in await pair.tap("➡️", by=world.owl, on=unpressed)

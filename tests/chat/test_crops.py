@@ -38,8 +38,8 @@ async def test_either_end_or_the_whole_can_be_chosen_until_the_first_move(
 ):
     await send(chat, three_friends(is_tall))
     offer, (start, end) = chat.last, ends.split()
-    assert "leaves out much" in offer.text and colours_along(chat.square, is_tall) == [1, 1, 1]
-    for label, expected in ((start, [0, 0, 0]), (end, [2, 2, 2]), ("The whole photo", [0, 1, 2])):
+    assert "is cut off" in offer.text and colours_along(chat.square, is_tall) == [1, 1, 1]
+    for label, expected in ((start, [0, 0, 0]), (end, [2, 2, 2]), ("Whole", [0, 1, 2])):
         shown = chat.board.file
         await chat.tap(label)
         await chat.wait(2)
@@ -71,3 +71,17 @@ async def test_in_a_group_the_choice_is_the_posters_and_a_takedown_covers_every_
     await group.agree()
     assert world.rows(Deal)[0].picture_name
     assert "taken down here" in await group.send("/newgame", by=world.owl, reply_to=photo)
+
+
+async def test_a_takedown_removes_each_part_that_was_played(world, group):
+    photo = world.telegram.send_photo(world.owl, group.chat, three_friends())
+    for step in ("⬇️", "Left"):
+        await group.send("/stop", by=world.owl)
+        await group.send("/newgame", by=world.owl, reply_to=photo)
+        await group.watch_shuffle()
+        await group.tap(step, by=world.owl)
+        await group.wait(3)
+    assert len({deal.picture_hash for deal in world.rows(Deal) if deal.poster}) == 2
+    await group.send("/takedown", reply_to=photo)
+    await group.agree()
+    assert all(deal.picture_name for deal in world.rows(Deal))

@@ -6,10 +6,11 @@ import re
 import pytest
 
 from bot.demo.model import bad_request
+from bot.pictures.gallery import Gallery
 from bot.puzzle.board import Board
 from storage.schema import Card, Chat, Game, Share, Total
 from tests.support import pixels
-from tests.support.cards import Elsewhere
+from tests.support.cards import Elsewhere, query_of
 from tests.support.telegram.faults import Fault
 from tests.support.world import ARROW_KEYS
 
@@ -28,7 +29,7 @@ def on_buttons(card, size):
 
 async def test_two_friends_solve_the_numbered_puzzle_on_a_cards_buttons_alone(world, pair):
     card = await pair.send_card("reef 3 easy together")
-    assert card.file is None and card.text.startswith("🤝 Solve it with Fox · 3×3")
+    assert card.file is None and card.text.startswith("🤝 Solve it with Fox\nTap a blue")
     start = on_buttons(card, 3)
     await pair.tap("➡️", by=world.owl)
     assert pair.position == on_buttons(card, 3) == start.play("R")
@@ -163,3 +164,26 @@ async def test_a_card_that_nobody_presses_for_a_week_is_dead(world, pair):
     await world.skip_days(7)
     assert "doesn’t lead" in await pair.tap("➡️")
     assert "2 moves" in await pair.tap("➡️", on=begun)
+
+
+@pytest.mark.parametrize("text", ["together", "race reef"])
+async def test_a_forged_press_cannot_claim_the_message_of_another_card(world, pair, text):
+    card = await pair.send_card(text)
+    before = card.text
+    (own,) = (await pair.ask("6 together", by=world.owl)).results
+    press = world.telegram.press(world.owl, card, f"card:{own['id']}:gap")
+    await pair.wait(2)
+    assert press.answer.text and card.text == before and not world.rows(Game)
+
+
+async def test_a_first_press_that_is_no_move_names_no_mover(pair):
+    card = await pair.send_card("3 together")
+    await pair.tap("⋯")
+    assert "0 moves" in card.text and "Last move" not in card.text
+
+
+async def test_a_card_whose_picture_has_left_the_gallery_says_so(app, chat, pair, monkeypatch):
+    await chat.send("/send reef together")
+    monkeypatch.setattr(Gallery, "names", lambda _: ["winter"])
+    query = await pair.ask(query_of(chat, "Send to a chat"))
+    assert not query.results and "picture" in query.answer["button"]["text"]

@@ -144,3 +144,12 @@ async def test_a_cards_picture_is_drawn_only_so_often(world, app, monkeypatch):
     (result,) = (await Elsewhere.pair(world).ask(link_of(card))).results
     address = result["photo_url"].replace(world.settings.app_url, app.url)
     assert [(await app.http.get(address)).status for _ in range(3)] == [200, 200, 429]
+
+
+async def test_with_inline_mode_off_a_together_cards_link_says_what_to_do(world, app, chat):
+    world.telegram.inline.is_on = False
+    await app.start()
+    page = await app.open(world.fox, "gallery")
+    world.telegram.open_link(world.fox, (await page.ask("share", kind="together"))["url"])
+    await chat.wait()
+    assert "only in a group" in chat.last.text

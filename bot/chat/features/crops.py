@@ -18,14 +18,14 @@ def offer(context: ViewContext) -> Content | None:
         "start": say("Top") if upload.is_tall else say("Left"),
         "middle": say("Middle"),
         "end": say("Bottom") if upload.is_tall else say("Right"),
-        "whole": say("The whole photo"),
+        "whole": say("Whole"),
     }
-    *parts, whole = (
+    parts = [
         choice(label, crop == upload.crop, data.ChooseCrop(upload.id, crop))
         for crop, label in labels.items()
-    )
-    text = say("✂️ A square leaves out much of this photo. Until the first move, choose a part:")
-    return Content(text, [parts, [whole]], is_over=True)
+    ]
+    text = say("✂️ Much of this photo is cut off. Choose a part before your first move:")
+    return Content(text, [parts], is_over=True)
 
 
 def on_choice(request: ChatRequest, press: data.ChooseCrop) -> None:

@@ -160,7 +160,7 @@ KINDS: dict[MessageKind, Traits] = {
     # hold the id of the won "game".
     "finisher": Traits(rings="always"),
     # This lists the cards that a player has sent. The subject is their player id.
-    "sent_cards": Traits(),
+    "card_list": Traits(),
     # This is a page of the gallery, as numbered thumbnails. The args hold the "page".
     "sheet": Traits(is_tidied=True),
     # This is a chat's table of points. The args hold the "period", the requester's player id as

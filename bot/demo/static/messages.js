@@ -63,7 +63,7 @@ function create(message) {
   const reply = element("button", "reply", "↩\ufe0e");
   reply.ariaLabel = "Reply";
   const body = element("div", "body", element("div", "bubble"), element("div", "keyboard"));
-  const forward = element("button", "forward", "➦");
+  const forward = element("button", "forward", "↪\ufe0e");
   forward.ariaLabel = "Forward";
   const details = { source: session.chatKind, message: message.id };
   forward.onclick = () => inChosenChat(() => act("forward", details));

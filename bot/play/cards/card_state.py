@@ -3,6 +3,7 @@
 from datetime import date
 from hashlib import sha256
 from random import Random
+from typing import Literal
 
 from bot.base.clock import DAY
 from bot.pictures.numbers import NUMBERS
@@ -11,7 +12,7 @@ from bot.play.act import Context
 from bot.play.cards import links
 from bot.play.contests import contest_state, rules
 from bot.play.games import sources
-from bot.play.refusals import CardWithdrawn, DeadLink
+from bot.play.refusals import CardWithdrawn, DeadLink, PictureGone
 from bot.puzzle import shuffles
 from bot.puzzle.board import Board
 from storage import queries
@@ -20,6 +21,11 @@ from storage.transaction import Transaction
 
 # A card's link can be followed for this many days.
 CARD_DAYS = 7
+# The list of a player's cards has this many. Withdrawing all of them covers the rest too.
+MOST_LISTED = 8
+
+# A win is sent on as a race on its own deal, as today's daily, or as a new race in answer.
+Sending = Literal["race", "daily", "answer"]
 
 
 def venue_id(name: str) -> int:
@@ -43,21 +49,19 @@ def find(context: Context, link: str, inline_id: str = "") -> Card:
     A Together card is its message, so it is found by its `inline_id` too.
     """
     tx = context.tx
-    if stored := tx.find(Card, link=link, inline_id=inline_id):
-        if is_withdrawn(tx, stored):
-            raise CardWithdrawn
-        return stored
-    card = links.read(context, link)
+    card = tx.find(Card, link=link, inline_id=inline_id) or links.read(context, link)
     # A surprise is stored from the start, so one that is not has been deleted.
-    if card is None or card.kind == "surprise" or context.now >= ends_at(card):
+    if card is None or not (card.id or (card.kind != "surprise" and context.now < ends_at(card))):
         raise DeadLink
     sender = tx.find(Player, id=card.sender_id)
     if card.sender_id and (sender is None or card.made_at <= sender.cards_withdrawn_at):
         raise CardWithdrawn
     if tx.find(Card, link=link, is_withdrawn=True):
         raise CardWithdrawn
-    if card.win_id and tx.find(Game, id=card.win_id) is None:
+    if not card.id and card.win_id and tx.find(Game, id=card.win_id) is None:
         raise DeadLink
+    if not card.id and card.kind == "together" and card.picture_name is None:
+        raise PictureGone
     return card
 
 
@@ -85,14 +89,6 @@ def deal_of(tx: Transaction, card: Card) -> Deal | None:
     return tx.get(Deal, win.deal_id) if win else None
 
 
-def is_withdrawn(tx: Transaction, card: Card) -> bool:
-    """Tell whether a card was withdrawn. A surprise also is, once its photo has been removed."""
-    if card.is_withdrawn or card.kind != "surprise":
-        return card.is_withdrawn
-    deal = deal_of(tx, card)
-    return deal is None or not sources.has_photo(deal)
-
-
 def first_board(card: Card) -> Board:
     """Return the starting board of a Together card, which must be known before it is dealt."""
     shuffled = shuffles.shuffle(card.size, shuffles.Level(card.level), shuffler_of(card))
@@ -104,12 +100,11 @@ def shuffler_of(card: Card) -> Random:
     return Random(card.link)
 
 
-def kind_after(context: Context, game: Game) -> rules.Kind | None:
+def sending_of(context: Context, game: Game) -> Sending | None:
     """Tell how a private game's win is sent on, or return None if it can't be.
 
-    A "race" is on the game's own deal, and carries its result. A deal that is still secret can't be
-    sent, so today's "daily" goes as the daily, and a race that was "sent" is answered by a new one.
-    A photo is sent only by whoever posted it.
+    A deal that is still secret can't be sent, so today's puzzle goes as the daily, and a card's
+    race is answered by a new one. A photo is sent only by whoever posted it.
     """
     tx = context.tx
     deal, chat = tx.get(Deal, game.deal_id), tx.get(Chat, game.chat_id)
@@ -117,7 +112,7 @@ def kind_after(context: Context, game: Game) -> rules.Kind | None:
         return None
     contest = tx.find(Contest, id=game.contest_id)
     if contest and rules.kind_of(contest) == "sent":
-        return "sent"
+        return "answer"
     if contest and contest_state.is_secret(context, game):
         is_todays = rules.is_daily(contest) and rules.takes_players(contest, context.now)
         return "daily" if is_todays and game.score is not None else None
@@ -130,6 +125,6 @@ def is_own_photo(chat: Chat, deal: Deal) -> bool:
     return sources.source_of(deal) == "upload" and deal.poster == chat.telegram_id
 
 
-def sent_by(context: Context, player_id: int, most: int) -> list[Card]:
-    """Return up to `most` of the cards that a player has sent and can withdraw, newest first."""
-    return queries.standing_cards(context.tx, player_id, most)
+def sent_by(context: Context, player_id: int) -> list[Card]:
+    """Return the latest of the cards that a player has sent and not withdrawn, newest first."""
+    return queries.standing_cards(context.tx, player_id, MOST_LISTED)

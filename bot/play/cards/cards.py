@@ -20,7 +20,7 @@ from bot.play.photos import uploads
 from bot.play.points import payouts
 from bot.play.refusals import ContestOver, DeadLink, GameOver, InvalidRequest, NotSendable
 from storage import jobs
-from storage.schema import Card, Chat, Contest, Deal, Game, Player
+from storage.schema import Card, Chat, Contest, Deal, Game, OutboxMessage, Player
 
 
 def open_card(act: Act, link: str) -> Card:
@@ -70,7 +70,14 @@ def open_together(act: Act, link: str, inline_id: str) -> Game:
         return game
     if act.now >= card_state.ends_at(card):
         raise DeadLink
-    if not card.id:
+    if card.id:
+        # The card may have been withdrawn while the lock of the venue that it leaves was awaited.
+        tx.lock_chats([card.chat_id])
+        card = card_state.find(act, link, inline_id)
+    elif tx.find(Card, inline_id=inline_id) or tx.latest(OutboxMessage, 1, inline_id=inline_id):
+        # A client can send any link with a press, and so might claim the message of another card.
+        raise InvalidRequest
+    else:
         drafts.check_room_for_card(act, card.sender_id)
         blank = replace(card, chat_id=act.chat.id, inline_id=inline_id)
         card = tx.ensure(blank, "link", "inline_id")
@@ -87,7 +94,7 @@ def open_together(act: Act, link: str, inline_id: str) -> Game:
 def needs_preparing(act: Act, game_id: int) -> bool:
     """Tell whether sending one of the actor's games would send its photo, as a surprise."""
     game = state.game_here(act, game_id)
-    is_answer = card_state.kind_after(act, game) == "sent"
+    is_answer = card_state.sending_of(act, game) == "answer"
     return sources.has_photo(act.tx.get(Deal, game.deal_id)) and not is_answer
 
 
@@ -95,7 +102,7 @@ def prepare_surprise(act: Act, game_id: int) -> Card:
     """Store a surprise on the photo of one of the actor's games. A win gives it its deal too."""
     game = state.game_here(act, game_id)
     deal = act.tx.get(Deal, game.deal_id)
-    is_win = card_state.kind_after(act, game) == "race"
+    is_win = card_state.sending_of(act, game) == "race"
     if act.chat.is_group or not (sources.has_photo(deal) and act.has_posted(deal)):
         raise NotSendable
     if not (is_win or card_state.is_own_photo(act.chat, deal)):
@@ -124,8 +131,10 @@ def note_win(act: Act, game: Game) -> None:
 
 
 def _store(act: Act, card: Card, photo: DealtPicture | None = None) -> Card:
-    """Store a card in its sender's venue, with its contest if it has one."""
-    tx, name = act.tx, f"sender {card.sender_id or card.link}"
+    """Store a card in a venue, with its contest if it has one."""
+    # A daily's table is its venue's, so two cards in one venue would show each other's players.
+    is_apart = card.kind == "daily" or card.sender_id is None
+    tx, name = act.tx, f"card {card.link}" if is_apart else f"sender {card.sender_id}"
     venue = chats.ensure_chat(tx, card_state.venue_id(name), True, act.chat.language, True)
     # Someone else may have stored the card while the venue's lock was awaited.
     if stored := tx.find(Card, link=card.link, inline_id=card.inline_id):

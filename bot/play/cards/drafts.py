@@ -50,10 +50,10 @@ def draft_after(act: Act, game_id: int) -> Card:
     """Draft the card that one of the actor's wins is sent on as. A photo's must be prepared."""
     game = state.game_here(act, game_id)
     deal = act.tx.get(Deal, game.deal_id)
-    match card_state.kind_after(act, game):
+    match card_state.sending_of(act, game):
         case "daily":
             return draft_daily(act)
-        case "sent":
+        case "answer":
             # The answer has another picture, unless it is the numbered puzzle.
             others = [name for name in act.gallery.names() if name != deal.picture_name]
             is_numbers = deal.picture_name == NUMBERS or not others

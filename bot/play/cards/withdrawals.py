@@ -5,7 +5,7 @@ from bot.play.cards import card_state
 from bot.play.changes import CardEnded
 from bot.play.contests import races, rules, scoreboards
 from bot.play.games import lifecycle, sources, state
-from bot.play.photos import takedowns
+from bot.play.photos import swaps
 from bot.play.refusals import DeadLink
 from storage import queries
 from storage.schema import Card, Chat, Contest, Deal, Player
@@ -33,18 +33,29 @@ def withdraw_all(context: Context, sender: Player, report_in: Chat | None = None
     context.tx.change(sender, cards_withdrawn_at=context.now)
 
 
+def withdraw_surprises(act: Act, dealt: list[Deal]) -> None:
+    """Withdraw the surprises that are on any of these deals, whose photo has been taken down."""
+    shown = [each for deal in dealt for each in swaps.scoreboards_of(act.tx, deal)]
+    cards = [card_state.card_in(act.tx, each.chat_id, each.topic) for each in shown]
+    _withdraw(act, [card for card in cards if card and not card.is_withdrawn], act.chat)
+
+
 def _withdraw(context: Context, cards: list[Card], report_in: Chat | None) -> None:
     tx = context.tx
     tx.lock_chats(card.chat_id for card in cards)
+    # A Together card may have moved to its own chat's venue while the locks were awaited.
+    cards = [moved for card in cards if (moved := tx.find(Card, id=card.id))]
+    tx.lock_chats(card.chat_id for card in cards)
     for card in cards:
-        tx.change(card, is_withdrawn=True)
         if game := state.running_in(tx, card.chat_id, card.id):
             lifecycle.end(context, game)
         if scoreboard := card_state.scoreboard_of(tx, card):
-            # The link must no longer lead to the scoreboard, whose daily puzzle may go on.
-            tx.change(scoreboard, token=scoreboards.new_token())
             chat = report_in or tx.get(Chat, card.chat_id)
             _end_race(act_in(context, chat), tx.get(Contest, scoreboard.contest_id))
+            # The link must no longer lead to the scoreboard, whose daily puzzle may go on.
+            tx.change(scoreboard, token=scoreboards.new_token())
+        # The card is changed after its race, since a win locks the two in that order.
+        tx.change(card, is_withdrawn=True)
         tx.emit(CardEnded(card.id))
 
 
@@ -54,6 +65,6 @@ def _end_race(act: Act, contest: Contest) -> None:
         return
     deal = act.tx.get(Deal, contest.deal_id)
     if sources.has_photo(deal):
-        takedowns.take_out_of_race(act, [deal])
+        swaps.take_out_of_race(act, [deal])
     if race := act.tx.lock(Contest, id=contest.id, is_closed=False):
         races.close(act, race)

@@ -22,7 +22,7 @@ from bot.play.changes import (
 from bot.play.contests import contest_state, entrants, race_state, rules, scoreboards
 from bot.play.games import deals, lifecycle, sources, state
 from bot.play.games.deals import DealtPicture, GameOptions
-from bot.play.photos import takedowns
+from bot.play.photos import swaps
 from bot.play.points import payouts
 from bot.play.points.standings import Prize
 from bot.play.refusals import (
@@ -112,7 +112,7 @@ def end_race(act: Act, race_id: int) -> None:
     if sources.source_of(deal) == "upload" and not act.is_one_of(race.starter_id):
         # An admin or the poster may object to the photo, and racers would go on seeing it.
         rounds = act.tx.all(Contest, match_id=race.match_id) or [race]
-        takedowns.take_out_of_race(act, [act.tx.get(Deal, each.deal_id) for each in rounds])
+        swaps.take_out_of_race(act, [act.tx.get(Deal, each.deal_id) for each in rounds])
     close(act, race)
 
 

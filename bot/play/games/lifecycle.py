@@ -22,6 +22,7 @@ from bot.play.refusals import (
     AdminsOnly,
     AtTheStart,
     CardWithdrawn,
+    DeadLink,
     EndedForGood,
     GameHasMoves,
     GameOver,
@@ -242,7 +243,9 @@ def check_may_start(act: Act, options: GameOptions) -> None:
     """
     if act.chat.is_venue:
         card = card_state.card_in(act.tx, act.chat.id, act.topic)
-        if card is None or card.kind != "together" or card.is_withdrawn:
+        if card is None or card.kind != "together":
+            raise DeadLink
+        if card.is_withdrawn:
             raise CardWithdrawn
     if options.has_roster and not act.chat.is_group:
         raise NeedsGroup

@@ -8,7 +8,7 @@ from itertools import pairwise
 from bot.play.act import Act, Context
 from bot.play.contests import contest_state
 from bot.play.games import hints, state
-from bot.play.refusals import InvalidRequest, StillRanking
+from bot.play.refusals import InvalidRequest, NoGoal, StillRanking
 from bot.puzzle import splits
 from bot.puzzle.notation import read_board
 from bot.puzzle.review import Loss
@@ -26,6 +26,8 @@ def find_solution(act: Act, game_id: int) -> Deal:
     game = _ended(act, game_id)
     if wait := contest_state.secrecy_left(act, game):
         raise StillRanking(wait)
+    if state.is_still_hidden(act.tx, game):
+        raise NoGoal
     hints.request_par(act, game.deal_id)
     return act.tx.get(Deal, game.deal_id)
 

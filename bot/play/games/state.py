@@ -4,6 +4,7 @@ from collections import Counter
 
 from bot.base.clock import MINUTE, SECOND
 from bot.play.act import Act
+from bot.play.games import sources
 from bot.play.refusals import GameOver, NotInContests
 from storage import queries
 from storage.queries import LoggedSlide
@@ -199,6 +200,11 @@ def stars(moves: int, par: int) -> int:
 def stars_of(game: Game, deal: Deal) -> int | None:
     """Return a won game's stars, or None while its par is unknown. Every win is sure of one."""
     return None if deal.par is None else stars(game.moves, deal.par)
+
+
+def is_still_hidden(tx: Transaction, game: Game) -> bool:
+    """Tell whether a game is on a surprise and was not won, so that its photo must not be shown."""
+    return game.status != "won" and sources.hides_goal(tx.get(Deal, game.deal_id))
 
 
 def is_assisted(tx: Transaction, deal_id: int, player_id: int | None) -> bool:

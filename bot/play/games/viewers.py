@@ -4,11 +4,11 @@ from bot.base.clock import MINUTE
 from bot.play.act import Act, Context
 from bot.play.changes import GameChanged, ViewersChanged
 from bot.play.contests import contest_state, rules
-from bot.play.games import sources, state
+from bot.play.games import state
 from bot.play.people import membership
 from bot.play.refusals import GameOver, MemberUnknown, NoGoal, NotYoursToSee, StillCompeting
 from storage import listings, queries
-from storage.schema import Contest, Deal, Game, Member, Scoreboard, Viewer
+from storage.schema import Contest, Game, Member, Scoreboard, Viewer
 
 # A viewer who is not renewed within this time is taken to have gone.
 VIEWER_LIFE = 4 * MINUTE
@@ -39,7 +39,7 @@ def check_may_see(act: Act, game_id: int) -> Game:
     if is_competing and rules.can_rank(tx.get(Contest, scoreboards[0].contest_id), act.now):
         raise StillCompeting
     # A rival's board ends as the whole picture.
-    if sources.hides_goal(tx.get(Deal, game.deal_id)) and first.status != "won":
+    if state.is_still_hidden(tx, first):
         raise NoGoal
     return game
 

@@ -17,7 +17,7 @@ from bot.play.contests import daily_posts, entrants, races, scoreboards
 from bot.play.games import turns
 from bot.play.games.deals import drop_photos
 from bot.play.people import chats, membership, namesakes
-from bot.play.photos import clearings, own_pictures, takedowns
+from bot.play.photos import clearings, own_pictures, swaps
 from bot.play.points import payouts
 from bot.play.refusals import NeedsPlayer
 from storage import jobs, pruning
@@ -147,7 +147,7 @@ def _forget_photos(context: Context, user_id: int) -> list[PhotoCopy]:
     """
     tx = context.tx
     dealt, copies = tx.all(Deal, poster=user_id), tx.all(PhotoCopy, poster=user_id)
-    takedowns.swap_photos(context, dealt)
+    swaps.swap_photos(context, dealt)
     for own in tx.all(OwnPicture, poster=user_id):
         own_pictures.remove(tx, own)
     tx.remove(Upload, poster=user_id)

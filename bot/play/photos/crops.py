@@ -8,7 +8,7 @@ from bot.play.act import Act
 from bot.play.changes import CropOffered, PhotoBegun
 from bot.play.games import deals, sources
 from bot.play.games.deals import DealtPicture
-from bot.play.photos import clearings, takedowns
+from bot.play.photos import clearings, swaps, takedowns
 from bot.play.refusals import CropIsFinal, NotYourPhoto
 from storage import jobs, queries
 from storage.schema import Contest, Deal, Game, Upload
@@ -45,7 +45,7 @@ def cut_anew(act: Act, upload: Upload, cuts: Cuts) -> None:
     takedowns.check_not_taken_down(act, cuts)
     square = next((each for crop, each in cuts.squares.items() if crop == upload.crop), cuts.middle)
     if deals.hash_of(square) != deal.picture_hash:
-        takedowns.swap_photos(act, [deal], DealtPicture(square, "upload", poster=upload.poster))
+        swaps.swap_photos(act, [deal], DealtPicture(square, "upload", poster=upload.poster))
         clearings.announce_removal(act.tx, [deal.picture_hash])
 
 

@@ -5,14 +5,13 @@ The games on that photo go on with a picture from the gallery.
 
 from bot.pictures.intake import Cuts
 from bot.play import questions
-from bot.play.act import Act, Context
-from bot.play.changes import DealChanged, ScoreboardChanged
+from bot.play.act import Act
+from bot.play.cards import withdrawals
 from bot.play.games import deals, sources
-from bot.play.games.deals import DealtPicture
-from bot.play.photos import clearings, own_pictures
+from bot.play.photos import clearings, own_pictures, swaps
 from bot.play.refusals import InvalidRequest, NoPhoto, NotYourPhoto, PhotoNotKept, TakenDown
 from storage import jobs, queries
-from storage.schema import Chat, Contest, Deal, Game, OwnPicture, PhotoCopy, Scoreboard, Takedown
+from storage.schema import Chat, Deal, Game, OwnPicture, PhotoCopy, Takedown
 from storage.transaction import Transaction
 
 # If /takedown replies to nothing, an admin is offered the photos of at least this many games.
@@ -71,7 +70,7 @@ def ask_about_message(act: Act, message_id: int) -> None:
     copies = act.tx.all(PhotoCopy, chat_id=act.chat.id, telegram_id=message_id)
     if len(copies) != 1:
         raise NoPhoto
-    ask_about_photo(act, copies[0].picture_hash, copies[0].poster, message_id, _is_admin(act))
+    ask_about_photo(act, [copies[0].picture_hash], copies[0].poster, message_id, _is_admin(act))
 
 
 def take_down(act: Act, question_id: int) -> None:
@@ -84,7 +83,8 @@ def take_down(act: Act, question_id: int) -> None:
         raise InvalidRequest
     is_admin = _is_admin(act)
     _check_may_take_down(act, picture_hash, question.user_id, is_admin)
-    uses = _uses(tx, picture_hash)
+    hashes = [picture_hash, *(question.other_parts or [])]
+    uses = [use for each in hashes for use in _uses(tx, each)]
     chosen = [
         use
         for use in uses
@@ -100,8 +100,10 @@ def take_down(act: Act, question_id: int) -> None:
     for use in covered:
         if isinstance(use, OwnPicture):
             own_pictures.remove(tx, use)
-    swap_photos(act, [use for use in covered if isinstance(use, Deal)])
-    clearings.announce_removal(tx, [picture_hash])
+    dealt = [use for use in covered if isinstance(use, Deal)]
+    swaps.swap_photos(act, dealt)
+    withdrawals.withdraw_surprises(act, dealt)
+    clearings.announce_removal(tx, hashes)
     ban = tx.find(Takedown, chat_id=act.chat.id, picture_hash=picture_hash)
     copies = [use for use in covered if isinstance(use, PhotoCopy)]
     clearings.begin(act, "takedown", copies, takedown_id=ban.id if ban else None)
@@ -121,40 +123,23 @@ def allow_photo(act: Act, takedown_id: int) -> None:
 
 
 def ask_about_photo(
-    act: Act, picture_hash: str, poster: int | None, message_id: int | None, is_admin: bool
+    act: Act, hashes: list[str], poster: int | None, message_id: int | None, is_admin: bool
 ) -> None:
-    """Ask the actor to confirm that they want the photo with this hash taken down.
+    """Ask the actor to confirm that they want a photo taken down, given its parts' hashes.
 
     `poster` is the user who posted the photo, and `message_id` is the message in this chat that
     shows it.
     """
+    picture_hash, *other_parts = hashes
     _check_may_take_down(act, picture_hash, poster, is_admin)
-    questions.ask(act, "take_down", user_id=poster, picture_hash=picture_hash, reply_to=message_id)
-
-
-def take_out_of_race(act: Act, rounds: list[Deal]) -> None:
-    """Replace a race's photo with a gallery picture, and start removing the photo
-    from its messages.
-
-    The photo is not banned, so it can be played again.
-    """
-    hashes, deal_ids = {deal.picture_hash for deal in rounds}, {deal.id for deal in rounds}
-    copies = [copy for each in hashes for copy in act.tx.all(PhotoCopy, picture_hash=each)]
-    swap_photos(act, rounds)
-    clearings.announce_removal(act.tx, hashes)
-    clearings.begin(act, "race", [copy for copy in copies if copy.deal_id in deal_ids])
-
-
-def swap_photos(context: Context, dealt: list[Deal], picture: DealtPicture | None = None) -> None:
-    """Replace the photos of these deals with `picture` or else one from the gallery, and have their
-    games and scoreboards redrawn.
-    """
-    tx = context.tx
-    deals.drop_photos(context, dealt, picture)
-    for deal in dealt:
-        tx.emit(DealChanged(deal.id))
-        for scoreboard in _scoreboards_of(tx, deal):
-            tx.emit(ScoreboardChanged(scoreboard.id))
+    questions.ask(
+        act,
+        "take_down",
+        user_id=poster,
+        picture_hash=picture_hash,
+        other_parts=other_parts,
+        reply_to=message_id,
+    )
 
 
 def check_not_taken_down(act: Act, cuts: Cuts) -> None:
@@ -164,17 +149,16 @@ def check_not_taken_down(act: Act, cuts: Cuts) -> None:
             raise TakenDown(ban.id)
 
 
-def hash_in_use(act: Act, cuts: Cuts, poster: int | None) -> str:
-    """Return the hash of the part of a photo that this chat or its poster uses, if any.
+def hashes_of(act: Act, cuts: Cuts, poster: int | None) -> list[str]:
+    """Return the hashes of a photo's parts, with those that this chat or its poster uses first."""
 
-    Otherwise it is the hash of the middle.
-    """
-    hashes = list(map(deals.hash_of, cuts.squares.values()))
-    for picture_hash in hashes:
-        for use in _uses(act.tx, picture_hash):
-            if act.chat.id in _chats_of(act.tx, use) or (poster and use.poster == poster):
-                return picture_hash
-    return hashes[0]
+    def is_unused(picture_hash: str) -> bool:
+        return not any(
+            act.chat.id in _chats_of(act.tx, use) or (poster and use.poster == poster)
+            for use in _uses(act.tx, picture_hash)
+        )
+
+    return sorted(dict.fromkeys(map(deals.hash_of, cuts.squares.values())), key=is_unused)
 
 
 def _check_may_take_down(act: Act, picture_hash: str, poster: int | None, is_admin: bool) -> None:
@@ -241,11 +225,6 @@ def _deal_id_of(use: Use) -> int | None:
     return use.id if isinstance(use, Deal) else use.deal_id
 
 
-def _scoreboards_of(tx: Transaction, deal: Deal) -> list[Scoreboard]:
-    contest = tx.find(Contest, deal_id=deal.id)
-    return tx.all(Scoreboard, contest_id=contest.id) if contest else []
-
-
 def _chats_of(tx: Transaction, use: Use) -> set[int]:
     """Return the ids of the chats in which a photo was used, given one row that uses the photo.
 
@@ -255,5 +234,5 @@ def _chats_of(tx: Transaction, use: Use) -> set[int]:
         return {use.chat_id}
     if isinstance(use, PhotoCopy):
         return {use.group_id} if use.group_id else set()
-    of_scoreboards = {scoreboard.chat_id for scoreboard in _scoreboards_of(tx, use)}
+    of_scoreboards = {scoreboard.chat_id for scoreboard in swaps.scoreboards_of(tx, use)}
     return of_scoreboards or {game.chat_id for game in tx.all(Game, deal_id=use.id)}

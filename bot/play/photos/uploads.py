@@ -130,9 +130,9 @@ def use_photo(act: Act, upload_id: int, cuts: Cuts) -> bool:
     options = GameOptions(**upload.wish)
     picture = DealtPicture(cuts.middle, "upload", poster=upload.poster)
     if upload.purpose in ("take_down", "withdraw"):
-        picture_hash = takedowns.hash_in_use(act, cuts, upload.poster)
+        hashes = takedowns.hashes_of(act, cuts, upload.poster)
         is_admin = upload.purpose == "take_down"
-        takedowns.ask_about_photo(act, picture_hash, upload.poster, upload.message_id, is_admin)
+        takedowns.ask_about_photo(act, hashes, upload.poster, upload.message_id, is_admin)
         act.tx.change(upload, is_spent=True)
         return True
     takedowns.check_not_taken_down(act, cuts)

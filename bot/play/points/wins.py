@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from bot.play import calendar
 from bot.play.act import Act
+from bot.play.cards import card_state
 from bot.play.contests import rules
 from bot.play.games import sources, state
 from bot.play.points import payouts, records, standings
@@ -146,7 +147,8 @@ def _pay_contest(act: Act, game: Game, contest: Contest, points: int) -> None:
     if rules.of(contest).pays_solve_at == "win" and game.starter_id and game.score is not None:
         act.tx.add(Share(game_id=game.id, player_id=game.starter_id, points=points))
         payouts.credit_player(act, game.starter_id)
-        if game.scoreboard_id is None:
+        # A daily that was entered by a card pays as one that was begun in private does.
+        if game.scoreboard_id is None or card_state.card_of(act.tx, game):
             day = standings.counts_for(act, contest)
             payouts.award(act, game.chat_id, game.starter_id, points, day)
 

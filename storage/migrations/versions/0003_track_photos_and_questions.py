@@ -129,6 +129,7 @@ def upgrade() -> None:
     _add("members", "present_at", INTEGER)
     _add("messages", "is_news", sa.Boolean(), sa.false())
     _add("messages", "inline_id", sa.Text())
+    op.create_index(op.f("ix_messages_inline_id"), "messages", ["inline_id"])
     _add("players", "cards_withdrawn_at", INTEGER, "0")
     _add("players", "tag", sa.Text(), "")
     _add("players", "needs_tag", sa.Boolean(), sa.false())
@@ -184,6 +185,7 @@ def _add_tables() -> None:
         sa.Column("subject", INTEGER, nullable=False),
         sa.Column("user_id", INTEGER),
         sa.Column("picture_hash", sa.Text()),
+        sa.Column("other_parts", sa.JSON()),
         sa.Column("reply_to", INTEGER),
         indexes=("chat_id requester", "requester", "user_id", "picture_hash"),
     )

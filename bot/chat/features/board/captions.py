@@ -38,7 +38,9 @@ def playing(
     if challenge := state.challenge_of(context.tx, game):
         heading = say("⚔️ Beat {moves}", moves=context.tx.get(Game, challenge.rival_id).moves)
     elif context.chat.is_venue:
-        heading = say("🤝 Together")
+        # The line over a card that names the bot leaves no room for a third line in its caption.
+        top = dotted(bold("🤝 " + moves), inline.start_another(context.api, say))
+        return lines(top, _turn_status(context, game, deal, board, seats) if seats else status)
     detail = wording.grid(board.size)
     if game.contest_id:
         contest = context.tx.get(Contest, game.contest_id)
@@ -62,10 +64,7 @@ def playing(
             when = wording.when(say, last_call_at or contest.ends_at, context.zone_in(context.chat))
             return lines(dotted(bold("🏁 " + moves), say("ends {when}", when=when)), status)
     top = dotted(bold(heading), detail, moves)
-    status = _turn_status(context, game, deal, board, seats) if seats else status
-    return lines(
-        top, status, inline.start_another(context.api, say) if context.chat.is_venue else None
-    )
+    return lines(top, _turn_status(context, game, deal, board, seats) if seats else status)
 
 
 def _from_card(context: ViewContext, game: Game, card: Card, status: Markup) -> Markup:
@@ -103,7 +102,7 @@ def _status(context: ViewContext, game: Game, deal: Deal, board: Board) -> Marku
         return say("Stuck? 💡 shows the way")
     if game.has_roster:
         return say("Tap 🙋 to join")
-    if context.chat.is_group:
+    if context.chat.is_group and game.revision:
         return say("Last move: {name}", name=name_of(context.tx, say, game.mover_id, NAME_WIDTH))
     return say("Tiles in place: {placed} of {all}", placed=board.placed, all=board.tiles)
 

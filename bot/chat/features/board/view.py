@@ -229,7 +229,7 @@ def _after_quitting(context: ViewContext, game: Game) -> Content:
     """Offer an easier board in place of a contest's, and the solution once that is no secret."""
     say, secrecy_left = context.say, contest_state.secrecy_left(context, game)
     row = [button(say("🔄 Practise"), data.Practise(game.id))]
-    if not secrecy_left:
+    if not (secrecy_left or state.is_still_hidden(context.tx, game)):
         row.append(_solution(context, game))
     if contest_state.open_round(context.tx, game):
         # The match may have another board for the player, so no other game is offered.

@@ -19,8 +19,6 @@ from bot.texts.markup import bold, dotted, lines, name_of, plain
 from storage import outbox
 from storage.schema import Card, Contest, Deal, Game
 
-# The list of a player's cards has this many. Withdrawing all of them covers the rest too.
-MOST_LISTED = 8
 # An inline query that has this before a game's id asks for the card that the game is sent on as.
 GAME_MARK = "#"
 
@@ -46,7 +44,7 @@ def on_kind(request: ChatRequest, press: data.SendCard) -> None:
     if press.kind == "surprise":
         request.tell("surprise", say("🎁 Send me a photo, and then tap 🎁 under its board."))
     elif press.kind == "list":
-        request.post("sent_cards", request.known_player.id)
+        request.post("card_list", request.known_player.id)
     else:
         on_send(request, {"card": press.kind})
 
@@ -86,27 +84,27 @@ def _offer_kinds(request: ChatRequest) -> None:
         "",
         say("🏁 Race: each gets the same board"),
         say("🤝 Together: you share one board") if api.has_inline_mode() else None,
-        say("🎁 Surprise: your photo, hidden until it’s solved"),
+        say("🎁 Surprise: your photo, hidden"),
     )
     request.tell("send", text, *rows, [button(say("📋 Cards I’ve sent"), data.SendCard("list"))])
 
 
 def _offer_together(request: ChatRequest, options: GameOptions) -> None:
-    """Offer to choose the chat for a Together card, which only inline mode can send."""
-    say, api = request.say, request.api
-    if not api.has_inline_mode():
-        add = buttons.link(say("👥 Add to group"), api.deep_link("startgroup=hello"))
-        request.tell("send", say("I can share a board only in a group that I’m in."), [add])
-        return
-    if not api.app_url:
+    """Draft a Together card, which without the app can only be of the numbered puzzle."""
+    if not request.api.app_url:
         options = GameOptions(NUMBERS, options.size, options.level)
     _ask_for_chat(request, play.draft_card(request, "together", options).link)
 
 
 def _ask_for_chat(request: ChatRequest, link: str) -> None:
-    say = request.say
-    choose = pick_chat(say("📨 Send to a chat"), link, "primary")
-    request.tell("send", say("Your card is ready."), [choose])
+    """Offer to choose the chat for a Together card, which only inline mode can send."""
+    say, api = request.say, request.api
+    if api.has_inline_mode():
+        choose = pick_chat(say("📨 Send to a chat"), link, "primary")
+        request.tell("send", say("Your card is ready."), [choose])
+    else:
+        add = buttons.link(say("👥 Add to group"), api.deep_link("startgroup=hello"))
+        request.tell("send", say("I can share a board only in a group that I’m in."), [add])
 
 
 def _post(request: ChatRequest, card: Card) -> None:
@@ -125,10 +123,10 @@ def under_board(context: ViewContext, game: Game, deal: Deal) -> list[Button]:
     It opens Telegram's list of chats at once, unless a photo needs a warning first.
     """
     say = context.say
-    if (kind := card_state.kind_after(context, game)) is None:
+    if (kind := card_state.sending_of(context, game)) is None:
         return []
     label = Markup("📨 {}").format(card_texts.sending_label(say, kind))
-    if context.api.has_inline_mode() and (kind == "sent" or not sources.has_photo(deal)):
+    if context.api.has_inline_mode() and (kind == "answer" or not sources.has_photo(deal)):
         return [pick_chat(label, f"{GAME_MARK}{game.id}")]
     return [button(label, data.SendGame(game.id))]
 
@@ -149,12 +147,12 @@ def on_send_photo(request: ChatRequest, press: data.SendPhoto) -> None:
     _post(request, play.prepare_surprise(request, press.game_id))
 
 
-def sent_cards(context: ViewContext) -> Content:
+def card_list(context: ViewContext) -> Content:
     """Show a player the cards that they have sent, each with a button that withdraws it."""
     say = context.say
     rows = [
         [button(f"🗑 {plain(card_texts.entry(context, say, card))}", data.Withdraw(card.id))]
-        for card in card_state.sent_by(context, context.message.subject, MOST_LISTED)
+        for card in card_state.sent_by(context, context.message.subject)
     ]
     text = lines(
         bold(say("📋 Cards I’ve sent")),
@@ -176,7 +174,7 @@ def on_withdraw(request: ChatRequest, press: data.Withdraw) -> Toast:
         play.withdraw_card(request, press.card_id)
     else:
         play.withdraw_cards(request)
-    request.post("sent_cards", request.known_player.id, in_place=True)
+    request.post("card_list", request.known_player.id, in_place=True)
     return Toast(say("Withdrawn."))
 
 

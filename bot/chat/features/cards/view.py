@@ -44,7 +44,7 @@ def copy(context: ViewContext) -> Content | None:
     tx, say, message = context.tx, context.say, context.message
     if (card := tx.find(Card, id=message.subject)) is None:
         return None
-    if card_state.is_withdrawn(tx, card):
+    if card.is_withdrawn:
         text, keyboard = say("This card has been withdrawn."), [[_make_own(context.api, say)]]
         return Content(text, keyboard, _media(context, card_art.EmptyTray()), is_over=True)
     is_open = context.now < _closes_at(context, card)
@@ -57,7 +57,8 @@ def copy(context: ViewContext) -> Content | None:
         # A picture that the message has is kept, since a surprise's photo may be gone by now.
         media = AS_SENT if message.is_sent else _media(context, cover_of(context, card))
         if is_open and context.api.has_inline_mode():
-            keyboard = [[pick_chat(say("📨 Send to a chat"), card.link, "primary")], *keyboard]
+            send, (play,) = pick_chat(say("📨 Send to a chat"), card.link, "primary"), keyboard[0]
+            keyboard = [[send], [replace(play, style=None)], *keyboard[1:]]
     lasts = _closes_at(context, card) - context.now if is_open else None
     return Content(text, keyboard, media, lasts=lasts, is_over=True)
 
@@ -186,9 +187,8 @@ def _together(context: Context, api: Api, say: Language, card: Card, sender: str
         has_picture=media is not None,
     ).keyboard(None)
     text = lines(
-        dotted(bold(card_texts.heading(say, card, sender)), wording.grid(card.size)),
-        say("Tap a blue button to slide its tile."),
-        inline.start_another(api, say),
+        bold(card_texts.heading(say, card, sender)),
+        dotted(say("Tap a blue button"), inline.start_another(api, say)),
     )
     rows = [
         [replace(key, data=data.on_card(card.link, key.data)) for key in row] for row in keyboard
