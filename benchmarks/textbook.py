@@ -17,8 +17,22 @@ from pathlib import Path
 from random import Random
 
 from PIL import Image, ImageOps
-from telegram import InlineKeyboardButton, InlineKeyboardMarkup, InputMediaPhoto, Update
-from telegram.ext import Application, CallbackQueryHandler, CommandHandler, MessageHandler, filters
+from telegram import (
+    InlineKeyboardButton,
+    InlineKeyboardMarkup,
+    InlineQueryResultArticle,
+    InputMediaPhoto,
+    InputTextMessageContent,
+    Update,
+)
+from telegram.ext import (
+    Application,
+    CallbackQueryHandler,
+    CommandHandler,
+    InlineQueryHandler,
+    MessageHandler,
+    filters,
+)
 
 from bot.pictures.layout import Layout
 from bot.puzzle.board import GAP, Board
@@ -95,6 +109,12 @@ class Textbook:
         media = InputMediaPhoto(self.pictures[chat.id].png(board))
         await query.edit_message_media(media, reply_markup=KEYBOARD)
 
+    async def on_query(self, update: Update, _: object) -> None:
+        assert update.inline_query
+        content = InputTextMessageContent("A puzzle")
+        results = [InlineQueryResultArticle(str(each), "Puzzle", content) for each in range(10)]
+        await update.inline_query.answer(results, cache_time=0, is_personal=True)
+
 
 def main(picture: Path, size: int) -> None:
     game, root = Textbook(picture.read_bytes(), size), os.environ["BOT_API_URL"]
@@ -103,6 +123,7 @@ def main(picture: Path, size: int) -> None:
     application.add_handler(CommandHandler("newgame", game.on_newgame))
     application.add_handler(MessageHandler(filters.Document.ALL, game.on_file))
     application.add_handler(CallbackQueryHandler(game.on_tap))
+    application.add_handler(InlineQueryHandler(game.on_query))
     application.run_polling()
 
 

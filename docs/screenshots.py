@@ -143,9 +143,33 @@ async def learning(phone: Phone) -> list[Image.Image]:
     return [coached, course, await shot(phone)]
 
 
+async def cards(phone: Phone) -> list[Image.Image]:
+    """Return screenshots of the list of cards, a Together card, and a race that has been solved."""
+    await phone.start()
+    await phone.open("Friend")
+    await phone.page.get_by_role("textbox", name="Message").fill("@bot ")
+    listed = await shot(phone, 4)
+    await phone.send_card("together reef")
+    await phone.become("Owl")
+    await phone.tap("⬇️")
+    shared = await shot(phone, 5)
+    await phone.become("Fox")
+    await phone.open("Channel")
+    await phone.send_card("race balloons")
+    for player in ("Owl", "Bear"):
+        await phone.become(player)
+        screen = await Screen.in_sheet(phone, "▶️ Play")
+        await screen.ready()
+        await screen.play("DU" if player == "Bear" else "")
+        await screen.solve("tap")
+        await phone.page.get_by_role("button", name="Close").click()
+    return [listed, shared, await shot(phone, 5)]
+
+
 async def main() -> None:
     """Play each scene and save its screenshots, and then save a sheet of the gallery."""
-    for name, scene in (("both", both), ("app", in_the_app), ("learn", learning)):
+    with_app = {"both": both, "app": in_the_app, "learn": learning, "cards": cards}
+    for name, scene in with_app.items():
         async with open_phone(height=700, scale=1.5, has_app=True) as phone:
             pictures = await scene(phone)
             save(name, pictures, across=len(pictures))

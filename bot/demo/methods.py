@@ -190,7 +190,7 @@ class Methods:
         query = self.messenger.inline.open_queries.pop(params["inline_query_id"], None)
         if query is None:
             raise bad_request(QUERY_TOO_OLD)
-        query.answer = params
+        query.answer, query.answered_at = params, self.messenger.clock()
         return True
 
     async def api_save_prepared_inline_message(self, params: Json) -> Json:

@@ -275,6 +275,7 @@ class Query:
     at: int
     # These are the parameters of the bot's answerInlineQuery.
     answer: Json | None = field(default=None, repr=False)
+    answered_at: int = 0
 
     @property
     def results(self) -> list[Json]:

@@ -1,29 +1,10 @@
 """A photo that a square would cut much from, whose other parts are offered until the first move."""
 
-import io
-
 import pytest
-from PIL import Image
 
 from storage.schema import Deal, StoredPicture
 from tests.support import photos
-
-RED, GREEN, BLUE = (220, 30, 30), (30, 180, 30), (30, 30, 220)
-
-
-def three_friends(is_tall=False):
-    """Return a JPEG that has three squares in a line, each of one colour."""
-    line = Image.new("RGB", (1, 3) if is_tall else (3, 1))
-    line.putdata([RED, GREEN, BLUE])
-    size = (400, 1200) if is_tall else (1200, 400)
-    return photos.encode(line.resize(size, Image.Resampling.NEAREST), "JPEG")
-
-
-def colours_along(square, is_tall=False):
-    """Return the index of the strongest channel at three points along a square's middle."""
-    image = Image.open(io.BytesIO(square))
-    points = [(384, at) if is_tall else (at, 384) for at in (100, 384, 668)]
-    return [max(range(3), key=image.getpixel(point).__getitem__) for point in points]
+from tests.support.photos import colours_along, three_friends
 
 
 async def send(room, photo, **how):

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { readTarget, writeTarget } from "../../bot/web/static/targets.js";
 
+const CARD = "p_Ab-_09Ab-_09Ab-_09Ab-_09Ab-_09Ab-_09wxyz";
 const TARGETS = {
   "": { type: "current" },
   gallery: { type: "home" },
@@ -17,6 +18,8 @@ const TARGETS = {
   past_3: { type: "past_daily", days_ago: 3 },
   g12: { type: "game", game_id: 12 },
   c_5f3a: { type: "scoreboard", token: "c_5f3a" },
+  [CARD]: { type: "scoreboard", token: CARD },
+  [`table_${CARD}_50`]: { type: "standings", token: CARD, start: 50 },
 };
 
 test("every kind of target is read, and written back as it was", () => {

@@ -56,6 +56,7 @@ class Phone:
         self.page = page
         self.last = page.locator(".message.from-bot").last
         self.board = page.locator(".message.from-bot.with-picture").last
+        self.cards = page.locator(".message", has=page.locator(".via"))
 
     async def become(self, player, language=None):
         """Switch to another of the local chat's players, and perhaps to another language."""
@@ -89,6 +90,17 @@ class Phone:
         await box.fill(text)
         await box.press("Enter")
         await box.blur()
+
+    async def send_card(self, words):
+        """Type the bot's name and some words, send the first result, and return the newest card."""
+        await self.page.get_by_role("textbox", name="Message").fill(f"@bot {words}")
+        await self.page.locator(".result").first.click()
+        await expect(self.cards.last).to_be_visible()
+        return self.cards.last
+
+    async def choose_chat(self, chat):
+        """Choose a chat in the list that a button or the app has opened."""
+        await self.page.locator(".choices button", has_text=chat).click()
 
     async def tap(self, label):
         """Tap a tile's button by its number, or the newest button whose label holds a text."""

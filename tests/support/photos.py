@@ -368,3 +368,18 @@ def damaged(seed):
     for _ in range(chance.randint(1, 6)):
         data[chance.randrange(reach)] = chance.randrange(256)
     return Upload(bytes(data), photo.name, photo.mime)
+
+
+def three_friends(is_tall=False):
+    """Return a JPEG that has three squares in a line, each of one colour."""
+    line = Image.new("RGB", (1, 3) if is_tall else (3, 1))
+    line.putdata([(220, 30, 30), (30, 180, 30), (30, 30, 220)])
+    size = (400, 1200) if is_tall else (1200, 400)
+    return encode(line.resize(size, Image.Resampling.NEAREST), "JPEG")
+
+
+def colours_along(square, is_tall=False):
+    """Return the index of the strongest channel at three points along a square's middle."""
+    image = Image.open(BytesIO(square))
+    points = [(384, at) if is_tall else (at, 384) for at in (100, 384, 668)]
+    return [max(range(3), key=image.getpixel(point).__getitem__) for point in points]

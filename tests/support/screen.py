@@ -48,9 +48,9 @@ class Screen:
         return self
 
     @classmethod
-    async def in_sheet(cls, phone):
+    async def in_sheet(cls, phone, label="📱"):
         """Open the app by its newest button in the local chat, and return its screen."""
-        await phone.tap("📱")
+        await phone.tap(label)
         iframe = await phone.page.wait_for_selector("iframe.mini-app")
         return cls(phone.page, await iframe.content_frame())
 
@@ -75,6 +75,14 @@ class Screen:
     async def pick(self, picture):
         """Tap a picture in home's gallery."""
         await self["pictures"].get_by_role("button", name=picture).click()
+
+    async def pick_photo(self, file):
+        """Tap "My photo" on home, and choose a file that has these bytes."""
+        async with self.page.expect_file_chooser() as asked:
+            await self["my-photo"].click()
+        chosen = {"name": "photo.jpg", "mimeType": "image/jpeg", "buffer": file}
+        await (await asked.value).set_files(chosen)
+        await expect(self["photo"]).to_be_visible()
 
     async def start(self, size=3, level="easy", picture="Harbour"):
         """Start a game from home, and wait until its board can be played."""

@@ -1,14 +1,15 @@
 """Visits every screen of the app, as a player who has played for a few days would see it."""
 
 from datetime import UTC, timedelta
+from functools import partial
 
 from playwright.async_api import expect
 
 from bot.play import calendar
 from bot.puzzle.board import reverse
 from bot.puzzle.shuffles import WARM_UPS
-from storage.schema import Game, Player, Scoreboard
-from tests.support import crowds
+from storage.schema import Card, Game, Player, Scoreboard
+from tests.support import crowds, photos
 from tests.support.browser import KEYS
 from tests.support.processes import eventually
 
@@ -26,7 +27,8 @@ async def tour(site, **device):
     Elements are found by their ids, so that the tour works in every language.
     """
     screen = await site.open(site.world.fox, **device)
-    for part in (_alone, _daily, _together, _pages, _learning):
+    sending = partial(_sending, theme=device.get("theme"))
+    for part in (_alone, _daily, _together, _pages, sending, _learning):
         async for name in part(site, screen):
             await screen.next_frame()
             yield name, screen
@@ -161,8 +163,36 @@ async def _pages(site, screen):
     yield "settings"
 
 
-async def _learning(site, screen):
+async def _sending(site, screen, theme):
     await screen["settings"].locator(".back").click()
+    await screen["with-friend"].click()
+    await expect(screen["dialog"]).to_be_visible()
+    yield "kinds of card"
+    await screen["answers"].get_by_role("button").first.click()
+    await expect(screen["sending"]).to_be_visible()
+    yield "picture for a card"
+    await screen["stop-sending"].click()
+    await screen.pick_photo(photos.three_friends())
+    await expect(screen["photo-frame"]).to_be_visible()
+    yield "photo"
+    await screen["photo-send"].click()
+    await expect(screen["dialog"]).to_be_visible()
+    yield "photo's warning"
+    await screen["answers"].get_by_role("button").first.click()
+    (card,) = await eventually(lambda: site.world.rows(Card))
+    link = f"https://t.me/{site.world.telegram.bot.username}?startapp={card.link}"
+    await screen.page.goto(site.world.telegram.launch_url(site.world.fox, link, theme=theme))
+    await expect(screen["countdown"]).to_be_visible()
+    yield "surprise's lobby"
+    await expect(screen["play"]).to_be_visible()
+    await screen.ready()
+    yield "surprise"
+    await screen.solve("tap")
+    yield "surprise won"
+    await _go_home(screen)
+
+
+async def _learning(site, screen):
     await screen["learn"].click()
     await screen["lessons"].get_by_role("button").first.click()
     await expect(screen["coach-arrow"]).to_be_visible()

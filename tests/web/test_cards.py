@@ -10,9 +10,9 @@ from bot.engine import budgets
 from bot.pictures.intake import MOST_BYTES
 from bot.web import card_pictures
 from storage.schema import Card, Game, Upload
-from tests.chat.test_crops import colours_along, three_friends
 from tests.support import photos
 from tests.support.cards import Elsewhere, link_of
+from tests.support.photos import colours_along, three_friends
 from tests.support.telegram import faults
 
 

@@ -8,6 +8,7 @@ import pytest
 from bot.engine import targets
 
 TOKEN = "c_0123456789abcdef01234567"
+CARD = "p_Ab-_09Ab-_09Ab-_09Ab-_09Ab-_09Ab-_09wxyz"
 RELEASED = {
     "": targets.CurrentTarget(),
     "gallery": targets.HomeTarget(),
@@ -23,6 +24,8 @@ RELEASED = {
     "g12": targets.GameTarget(12),
     "g999999999999999": targets.GameTarget(10**15 - 1),
     TOKEN: targets.ScoreboardTarget(TOKEN),
+    CARD: targets.ScoreboardTarget(CARD),
+    f"table_{CARD}_50": targets.StandingsTarget(CARD, 50),
 }
 UNKNOWN = [
     *("t12", "12", "Gallery", "daily2", " daily"),
@@ -30,7 +33,7 @@ UNKNOWN = [
     *("learn_", "learn_whole_5"),
     *("past_", "past_100", "past_-1"),
     *("g", "g-1", "g1\n", "g١", "g" + "9" * 16),
-    *("c_", "c_xyz", "c_" + "a" * 41),
+    *("c_", "c_xyz", "c_" + "a" * 41, "p_", CARD[:-1], CARD + "a"),
 ]
 
 

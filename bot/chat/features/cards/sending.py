@@ -84,7 +84,7 @@ def _offer_kinds(request: ChatRequest) -> None:
         "",
         say("🏁 Race: each gets the same board"),
         say("🤝 Together: you share one board") if api.has_inline_mode() else None,
-        say("🎁 Surprise: your photo, hidden"),
+        say("🎁 Surprise: your photo, hidden until it’s solved"),
     )
     request.tell("send", text, *rows, [button(say("📋 Cards I’ve sent"), data.SendCard("list"))])
 

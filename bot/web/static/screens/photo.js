@@ -17,7 +17,7 @@ export function draw(photo) {
   $("photo-frame").style.setProperty("--position", String(position / 1000));
   Object.assign($("photo-position"), { hidden: !shape || shape === 1, value: position });
   label("photo-position", say("The square’s position"));
-  write("photo-play", say("Play"));
+  write("photo-play", say("🧩 Play this photo"));
   write("photo-send", say("Send as a surprise"));
   $("photo-play").classList.toggle("primary", !isForSending);
   $("photo-send").classList.toggle("primary", isForSending);
