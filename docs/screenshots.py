@@ -160,6 +160,7 @@ async def cards(phone: Phone) -> list[Image.Image]:
         await phone.become(player)
         screen = await Screen.in_sheet(phone, "▶️ Play")
         await screen.ready()
+        await asyncio.sleep(15)
         await screen.play("DU" if player == "Bear" else "")
         await screen.solve("tap")
         await phone.page.get_by_role("button", name="Close").click()

@@ -34,6 +34,8 @@ class Scramble(_Art, frozen=True, tag="scramble"):
 
     name: str
     size: int
+    # The picture stands for a Together card in the list of results.
+    is_shared: bool = False
 
 
 class Surprise(_Art, frozen=True, tag="surprise"):
@@ -107,9 +109,9 @@ def draw(art: Art, gallery: Gallery, database: Database) -> bytes | None:
             return bytes(found.square) if found else None
 
     match art:
-        case Scramble(name, size):
+        case Scramble(name, size, is_shared):
             square = from_gallery(name, size)
-            return square and covers.draw_scramble(square, size, name)
+            return square and covers.draw_scramble(square, size, name, is_shared)
         case Surprise(card_id):
             return _draw_surprise(database, card_id)
         case FirstBoard(name, board):

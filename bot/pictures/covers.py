@@ -9,17 +9,24 @@ from bot.pictures.picture import open_square
 
 COVER_SIDE = 640
 _MARGIN, _SEAM = 20, 8
-_TRAY, _FLOOR, _INK = "#1d2a48", "#131b32", "#17202e"
-_PLAIN_TILES = ("#ffb3ab", "#ffc83d", "#7cc56e", "#b5f0e6", "#6fb1f5", "#dccbff", "#ee86bd")
+_TRAY, _FLOOR, _INK, _AMBER = "#1d2a48", "#131b32", "#17202e", "#ffc83d"
+_PLAIN_TILES = ("#ffb3ab", _AMBER, "#7cc56e", "#b5f0e6", "#6fb1f5", "#dccbff", "#ee86bd")
 # All that is left of a surprise's photo is this many dots of colour across each tile.
 _DOTS_A_TILE = 2
 # The tiles' corners are drawn this many times too large, and reduced to smooth them.
 _FINE = 3
 
 
-def draw_scramble(square: bytes, size: int, seed: str) -> bytes:
-    """Draw a picture's tiles in an order that depends on `seed` alone, and so is no game's deal."""
-    return _jpeg(_in_tray(_tiles_of(open_square(square, _pitch(size) * size), size), size, seed))
+def draw_scramble(square: bytes, size: int, seed: str, is_shared: bool = False) -> bytes:
+    """Draw a picture's tiles in an order that depends on `seed` alone, and so is no game's deal.
+
+    With `is_shared` they get a badge of two people, since Telegram lists pictures without titles.
+    """
+    image = _in_tray(_tiles_of(open_square(square, _pitch(size) * size), size), size, seed)
+    if is_shared:
+        badge = _two_people(COVER_SIDE // 2)
+        image.paste(badge, (COVER_SIDE // 4,) * 2, badge)
+    return _jpeg(image)
 
 
 def draw_surprise(square: bytes, size: int, seed: str) -> bytes:
@@ -78,6 +85,17 @@ def _in_tray(tiles: list[Image.Image], size: int, seed: str) -> Image.Image:
         corner = start + cell % size * side, start + cell // size * side
         image.paste(tiles[index] if index < len(tiles) - 1 else _FLOOR, corner, mask)
     return image
+
+
+def _two_people(side: int) -> Image.Image:
+    """Draw a round badge that has two heads, each on its shoulders."""
+    badge, unit = Image.new("RGBA", (side * _FINE,) * 2, 0), side * _FINE / 100
+    pen = ImageDraw.Draw(badge)
+    pen.circle((50 * unit, 50 * unit), 49 * unit, _AMBER, _TRAY, round(4 * unit))
+    for x in (33, 67):
+        pen.circle((x * unit, 38 * unit), 10 * unit, _TRAY)
+        pen.pieslice([each * unit for each in (x - 16, 52, x + 16, 88)], 180, 360, _TRAY)
+    return badge.reduce(_FINE)
 
 
 def _jpeg(image: Image.Image) -> bytes:

@@ -89,6 +89,12 @@ async def test_words_narrow_a_query_as_they_do_after_newgame(app, pair, text, ex
     assert listed(await pair.ask(text)) == expected
 
 
+async def test_results_can_be_told_apart_by_their_thumbnails_alone(world, app, pair):
+    fetch = world.telegram.inline.fetch
+    shown = [(await fetch(each["thumbnail_url"])).data for each in (await pair.ask("reef")).results]
+    assert len(shown) == 2 and pixels.difference(*shown) > photos.TOLERANCE
+
+
 async def test_a_word_that_means_nothing_is_named_above_the_results(pair):
     query = await pair.ask("4 <b>zebra")
     assert query.answer["button"]["text"] == "I don’t know “<b>zebra”." and query.results

@@ -54,8 +54,9 @@ function rowOf({ title, description, thumbnail_url: address }) {
     Object.assign(document.createElement("small"), { textContent: description }),
   );
   if (!address) return [about];
+  // Telegram shows results that are photos in a grid, without their words.
   const src = `/thumbnail?url=${encodeURIComponent(address)}`;
-  return [Object.assign(new Image(), { loading: "lazy", alt: "", src }), about];
+  return [Object.assign(new Image(), { loading: "lazy", alt: `${title}, ${description}`, src })];
 }
 
 /**

@@ -64,13 +64,13 @@ def copy(context: ViewContext) -> Content | None:
 
 
 def cover_of(context: Context, card: Card) -> card_art.Art:
-    """Describe the picture on a card that is not played on, which is never its deal."""
+    """Describe the picture that stands for a card, which is never its deal."""
     if card.kind == "surprise":
         return card_art.Surprise(card.id)
     name = _picture_name(context, card)
     if card.kind == "daily" or name is None:
         return card_art.Mystery()
-    return card_art.Scramble(name, card.size)
+    return card_art.Scramble(name, card.size, is_shared=card.kind == "together")
 
 
 def describe(context: Context, say: Language, card: Card) -> Markup:
