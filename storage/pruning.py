@@ -134,13 +134,13 @@ def removed_chats(tx: Transaction, before: int) -> list[Chat]:
     return _batch(tx, Chat, Chat.table.c.removed_at < before, most=5)
 
 
-def remove_old_cards(tx: Transaction, before: int) -> int:
-    """Delete a batch of the cards that were last made or played before a time, and count them."""
+def remove_old_cards(tx: Transaction, made_before: int, played_before: int) -> int:
+    """Delete a batch of the cards that are old and were not played on lately, and count them."""
     card = Card.table.c
     is_played = sa.exists().where(
-        _game.chat_id == card.chat_id, _game.topic == card.id, _game.touched_at >= before
+        _game.chat_id == card.chat_id, _game.topic == card.id, _game.touched_at >= played_before
     )
-    return remove_older(tx, Card, "made_at", before, ~is_played)
+    return remove_older(tx, Card, "made_at", made_before, ~is_played)
 
 
 def empty_venues(tx: Transaction) -> list[Chat]:

@@ -187,3 +187,13 @@ async def test_a_card_whose_picture_has_left_the_gallery_says_so(app, chat, pair
     monkeypatch.setattr(Gallery, "names", lambda _: ["winter"])
     query = await pair.ask(query_of(chat, "Send to a chat"))
     assert not query.results and "picture" in query.answer["button"]["text"]
+
+
+async def test_a_card_is_kept_for_a_month_after_its_last_move(world, pair):
+    await pair.send_card("together")
+    for key, days in (("➡️", 20), ("⬅️", 29)):
+        await pair.tap(key)
+        await world.skip_days(days)
+    assert world.rows(Card)
+    await world.skip_days(2)
+    assert not world.rows(Card)

@@ -210,6 +210,6 @@ def prune(context: Context) -> bool:
         pruning.remove_expired_totals(tx, now, payouts.CROWNED_PERIODS),
         pruning.remove_old_messages(tx, long_ago),
         pruning.remove_unplayed_dailies(tx, long_ago),
-        pruning.remove_old_cards(tx, long_ago - card_state.CARD_DAYS * DAY),
+        pruning.remove_old_cards(tx, long_ago - card_state.CARD_DAYS * DAY, long_ago),
     )
     return any((removed, abandoned, past, photos, *counts))
