@@ -79,7 +79,7 @@ async def local(app_url):
     """Fox's private chat and the group each have a message whose Play button opens the app."""
     async with serve("127.0.0.1", 0, system_clock, app_url) as local:
         messenger = local.messenger
-        [group] = messenger.chats.values()
+        [group] = (chat for chat in messenger.chats.values() if "group" in chat.type)
         private = messenger.private_chat(group.admins[0])
         arrow = {"text": "⬅️", "callback_data": "left"}
         buttons = {

@@ -91,5 +91,5 @@ async def test_one_tap_skips_the_course_for_good(site):
     await screen.press("Not now")
     await expect(screen["banner"]).to_be_hidden()
     await screen.page.reload()
-    await screen.see("Lessons done: 0 of 8", "#learn")
+    await screen.see("0/8", "#learn")
     await expect(screen["banner"]).to_be_hidden()
