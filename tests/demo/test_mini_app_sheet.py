@@ -236,7 +236,9 @@ async def test_without_a_main_app_links_lead_to_the_private_chat(local, window):
     await window.page.reload()
     await window.open("Group")
     await window.tap("Play")
-    await expect(window.page.get_by_role("tab", selected=True)).to_contain_text("Bot")
+    await expect(window.page.get_by_role("tab", selected=True)).to_have_accessible_name(
+        "Private chat"
+    )
     await expect(window.frame).to_have_count(0)
 
     await window.open("Group")
