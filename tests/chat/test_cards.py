@@ -115,6 +115,7 @@ async def test_queries_have_a_budget_for_each_person(world, pair):
     ask = world.telegram.inline.ask
     queries = [ask(world.fox, pair.chat, "today") for _ in range(inline_mode.MOST_QUERIES + 5)]
     assert (await pair.ask(by=world.owl)).results
+    await pair.wait()
     assert sum(query.answer is not None for query in queries) == inline_mode.MOST_QUERIES
 
 
