@@ -2,9 +2,9 @@
 
 from markupsafe import Markup
 
-from bot.play import card_state, state
+from bot.play import card_state
 from bot.play.act import Context
-from bot.texts import wording
+from bot.texts import results, wording
 from bot.texts.language import Language
 from bot.texts.markup import dotted, name_of
 from storage.schema import Card, Deal, Game
@@ -46,9 +46,8 @@ def aim(tx: Transaction, say: Language, card: Card) -> Markup | None:
     win = tx.find(Game, id=card.win_id) if card.kind != "daily" else None
     if win is None:
         return None
-    deal, moves = tx.get(Deal, win.deal_id), wording.moves(say, win.moves)
-    if state.is_assisted(tx, win.deal_id, win.starter_id):
-        moves = Markup("{} 💡").format(moves)
+    deal = tx.get(Deal, win.deal_id)
+    moves = wording.moves(say, win.moves) + results.hint_mark(tx, win, win.starter_id)
     if deal.is_par_fewest and win.moves == deal.par:
         return say("Match {moves}, the fewest possible", moves=moves)
     return say("To beat: {moves}", moves=moves)

@@ -184,7 +184,7 @@ def _help_had(tx: Transaction, say: Language, game: Game) -> Markup:
     )
 
 
-def _hint_mark(tx: Transaction, game: Game, player_id: int | None) -> str:
+def hint_mark(tx: Transaction, game: Game, player_id: int | None) -> str:
     """Return a 💡 to show beside a player who took a hint on a game's deal, or "" if
     they took none.
     """
@@ -249,7 +249,7 @@ def _contributors(tx: Transaction, say: Language, game: Game, points: dict[int, 
             name_of(tx, say, player_id),
             moves[player_id],
             f" (+{points[player_id]})" if player_id in points else "",
-            _hint_mark(tx, game, player_id),
+            hint_mark(tx, game, player_id),
         )
         for player_id in players
         if player_id in shown

@@ -17,7 +17,7 @@ from bot.play.games.deals import GameOptions
 from bot.play.refusals import InvalidRequest, NoPictures, NotSendable, PictureGone, TooManyCards
 from bot.puzzle.board import SIZES
 from storage import queries
-from storage.schema import Card, CardKind, Deal, Game, Level
+from storage.schema import Card, CardKind, Deal, Level
 
 # A player may have this many cards whose links are alive.
 MOST_CARDS = 200
@@ -41,9 +41,8 @@ def draft_card(act: Act, kind: CardKind, options: GameOptions) -> Card:
 def draft_daily(act: Act) -> Card:
     """Draft the card of today's puzzle, with the actor's result if they have a place in it."""
     daily = contest_state.daily_of(act.tx, calendar.day_of(act.now, act.zone))
-    games = act.tx.all(Game, starter_id=act.player_id, contest_id=daily.id) if daily else []
-    has_place = games and games[0].score is not None
-    return draft(act, "daily", 3, "hard", win_id=games[0].id if has_place else None)
+    win = contest_state.ranked_game(act.tx, daily, act.player_id) if daily else None
+    return draft(act, "daily", 3, "hard", win_id=win.id if win else None)
 
 
 def draft_after(act: Act, game_id: int) -> Card:

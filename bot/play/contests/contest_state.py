@@ -139,6 +139,12 @@ def unfinished_entries(tx: Transaction, player: Player) -> list[Game]:
     return [game for game in games if game.contest_id is not None]
 
 
+def ranked_game(tx: Transaction, contest: Contest, player_id: int | None) -> Game | None:
+    """Return a player's first game in a contest if that game earned a place, and otherwise None."""
+    games = tx.all(Game, starter_id=player_id, contest_id=contest.id)
+    return games[0] if games and games[0].score is not None else None
+
+
 def first_attempts(tx: Transaction, round_: Contest) -> list[Game]:
     """Return each player's first game in a round of a match, whether finished or not."""
     return tx.all(Game, contest_id=round_.id, earns_nothing=False)

@@ -165,7 +165,7 @@ def credit_player(context: Context, player_id: int) -> None:
     for daily in _ranking_dailies(context):
         # Yesterday's result is redrawn too, since it says whether today's puzzle is still to solve.
         _redraw_wins(tx, daily.id, player_id)
-        if not _ranked_game(tx, daily, player_id):
+        if not contest_state.ranked_game(tx, daily, player_id):
             continue
         for scoreboard in queries.scoreboards_seen_by(tx, daily.id, player_id):
             _pay_solve(context, daily, scoreboard.chat_id, player_id)
@@ -305,7 +305,7 @@ def strike_dailies(context: Context, player_id: int) -> None:
     """
     tx = context.tx
     for daily in _ranking_dailies(context):
-        if game := _ranked_game(tx, daily, player_id):
+        if game := contest_state.ranked_game(tx, daily, player_id):
             tx.change(_credit(tx, daily.id, game.chat_id, player_id), is_struck=True)
             tables.follow_game(tx, tx.change(game, score=None))
             tx.emit(GameChanged(game.id))
@@ -319,7 +319,7 @@ def strike_place(tx: Transaction, scoreboard: Scoreboard, player_id: int) -> Non
     contest = tx.get(Contest, scoreboard.contest_id)
     if entrant := tx.lock(Entrant, match_id=contest.match_id, player_id=player_id):
         tx.change(entrant, points=0, finishes=0, time=0)
-    if game := _ranked_game(tx, contest, player_id):
+    if game := contest_state.ranked_game(tx, contest, player_id):
         tx.change(_credit(tx, contest.id, scoreboard.chat_id, player_id), is_struck=True)
         # A daily's game keeps its score, since it still ranks in other chats.
         if rules.of(contest).scope == "one_chat":
@@ -338,14 +338,6 @@ def _credit(tx: Transaction, contest_id: int, chat_id: int, player_id: int) -> C
     """
     blank = Credit(contest_id=contest_id, chat_id=chat_id, player_id=player_id)
     return tx.ensure(blank, "contest_id", "chat_id", "player_id")
-
-
-def _ranked_game(tx: Transaction, contest: Contest, player_id: int) -> Game | None:
-    """Return a player's first game in a contest if that game earned a ranking, and
-    otherwise None.
-    """
-    games = tx.all(Game, starter_id=player_id, contest_id=contest.id)
-    return games[0] if games and games[0].score is not None else None
 
 
 def _pay_solve(context: Context, daily: Contest, chat_id: int, player_id: int) -> None:

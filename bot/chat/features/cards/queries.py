@@ -118,6 +118,7 @@ def _wanted(request: ChatRequest, text: str) -> tuple[list[tuple[CardKind, Words
         case None:
             is_narrowed = words or len(names) <= len(request.gallery.names())
             first = [] if is_narrowed else daily
+            # Only one Together card is listed: the first that has a picture, if any has.
             return [*first, *races[:1], *boards[:2][-1:], *races[1:]], note
 
 

@@ -47,7 +47,8 @@ def copy(context: ViewContext) -> Content | None:
     if card.is_withdrawn:
         text, keyboard = say("This card has been withdrawn."), [[_make_own(context.api, say)]]
         return Content(text, keyboard, _media(context, card_art.EmptyTray()), is_over=True)
-    is_open = context.now < _closes_at(context, card)
+    time_left = _closes_at(context, card) - context.now
+    is_open = time_left > 0
     sender = card_texts.sender_of(tx, say, card)
     text = lines(_caption(context, say, card, sender, is_open), *_leaders(context, card))
     keyboard = _keyboard(context.api, say, card)[0 if is_open else 1 :]
@@ -59,8 +60,7 @@ def copy(context: ViewContext) -> Content | None:
         if is_open and context.api.has_inline_mode():
             send, (play,) = pick_chat(say("📨 Send to a chat"), card.link, "primary"), keyboard[0]
             keyboard = [[send], [replace(play, style=None)], *keyboard[1:]]
-    lasts = _closes_at(context, card) - context.now if is_open else None
-    return Content(text, keyboard, media, lasts=lasts, is_over=True)
+    return Content(text, keyboard, media, lasts=time_left if is_open else None, is_over=True)
 
 
 def cover_of(context: Context, card: Card) -> card_art.Art:
@@ -86,7 +86,7 @@ def describe(context: Context, say: Language, card: Card) -> Markup:
 
 def _picture_name(context: Context, card: Card) -> str | None:
     """Return the name of a card's picture, or None if the gallery doesn't have that picture."""
-    deal = card_state.deal_of(context.tx, card) if card.id or card.win_id else None
+    deal = card_state.deal_of(context.tx, card)
     name = deal.picture_name if deal else card.picture_name
     return name if name is None or name == NUMBERS else context.gallery.finder()(name)
 
