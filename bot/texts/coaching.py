@@ -128,7 +128,7 @@ def explanation(say: Language, mistake: Mistake) -> Markup:
         "parked": N_("{tile} stays in the pocket until all the others are in place."),
         "waiting": N_("{tile} was waiting there for its partner. Lead the gap round it."),
         "astray": N_(
-            "That took {tile} the wrong way. Lead the gap round to the front of it first."
+            "That took {tile} the wrong way. First get the gap between it and where it’s going."
         ),
     }
     return say(texts[mistake.kind], tile=mistake.tile)

@@ -23,8 +23,8 @@ from bot.texts.markup import bold, dotted, lines
 PAGES: dict[data.MethodPage, str] = {
     "row": N_(
         "Park the corner tile in the pocket until the end, and solve the rows from the top. Bring"
-        " 1 to its place, and then 2. A tile can only slide into the gap, so keep leading the gap"
-        " round in front of it."
+        " 1 to its place, and then 2: get the gap between the tile and its place, slide the tile"
+        " in, and repeat."
     ),
     "last_two": N_(
         "These go in together. Let 3 wait in the corner, and bring 4 just under it. Lead the gap"
