@@ -51,6 +51,7 @@ translations: $(DEV_READY) ## Update every .po file from the source; NEW=de adds
 	for po in bot/texts/locales/*.po; do \
 		$(BIN)/pybabel update -i $(TEXTS) -l $$(basename $$po .po) -o $$po --width 100 \
 			--no-fuzzy-matching --ignore-obsolete --ignore-pot-creation-date || exit; \
+		$(BIN)/pybabel compile --statistics -i $$po -l $$(basename $$po .po) -o /dev/null 2>&1 | grep translated; \
 	done
 
 fixture: $(DEV_READY) ## Keep this version's games and buttons, for every later one to play on

@@ -12,6 +12,7 @@ from typing import Any
 
 import images
 from bot.base.clock import MINUTE, Clock, sleep, steady_clock, system_clock
+from bot.base.setup import SetupError
 from bot.chat.botapi import profile
 from bot.chat.botapi.client import Api, retry_forever
 from bot.chat.botapi.members import Members
@@ -30,7 +31,7 @@ from bot.engine.scheduler import Scheduler
 from bot.engine.solver_pool import Solvers
 from bot.pictures.gallery import Gallery, subfolders
 from bot.puzzle import exact
-from bot.settings import Settings, SetupError
+from bot.settings import Settings
 from bot.texts import zones
 from bot.web import site
 from bot.web.access import Access

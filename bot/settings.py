@@ -18,6 +18,11 @@ from zoneinfo import ZoneInfo, available_timezones
 import webencodings
 from dotenv.parser import parse_stream
 
+from bot.base.setup import SetupError, is_loopback
+from bot.play import calendar
+from bot.texts import zones
+from bot.texts.spellings import fold
+
 # This matches what a shell would expand: $HOME, ${HOME}, $(pwd) and %APPDATA%.
 _VARIABLE = re.compile(r"\$[{(A-Za-z]|%\w+%")
 # An address may hold a $ or a % of its own, so in an address only ${NAME} counts as a variable.
@@ -26,13 +31,6 @@ _HAS_VARIABLE = "holds a variable, which the bot does not expand"
 _DATABASE_PLACES = ("DATA_DIR", "DATABASE_URL")
 _WINDOWS_DRIVE = re.compile(r"[A-Za-z]:[\\/]")
 _SQLITE = "sqlite:///"
-
-
-class SetupError(Exception):
-    """The error for a problem that the operator must fix, such as a bad setting.
-
-    Its message is shown to the operator as it is, so it is one plain sentence with no secrets.
-    """
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -240,11 +238,6 @@ def _app_url(text: str) -> str:
     return f"{parts.scheme}://{host}{parts.path.rstrip('/') or '/app'}/"
 
 
-def is_loopback(url: str) -> bool:
-    """Tell whether a URL's host is this machine: localhost or a loopback address."""
-    return bool(re.fullmatch(r"localhost|::1|127(\.\d+){3}", urlsplit(url).hostname or ""))
-
-
 def _host(text: str) -> str:
     """Return `text` if it has the form of a host name or IP address, or else raise `ValueError`."""
     _matching(r"[\w.:-]+")(text.encode("idna").decode())
@@ -272,11 +265,25 @@ def _folder(text: str) -> Path:
 
 
 def _zone(text: str) -> tzinfo:
-    """Return the time zone with this name, ignoring letter case, or raise `ValueError`."""
+    """Return the time zone that a text means, or raise `ValueError`.
+
+    An exact name in the time zone database comes first. Any other text is read as /daily reads it,
+    and a place that has several zones raises `SetupError`.
+    """
     names = {name.lower(): name for name in available_timezones()}
-    if text.lower() not in names:
-        raise ValueError
-    return ZoneInfo(names[text.lower()])
+    if text.lower() in names:
+        return ZoneInfo(names[text.lower()])
+    # Folding would take the sign off an offset such as -5.
+    offset = zones.read_offset(text.lower())
+    if offset is not None and zones.MOST_BEHIND <= offset <= zones.MOST_AHEAD:
+        return calendar.zone_of(zones.name_of_offset(offset), UTC)
+    match zones.read_place(fold(text)):
+        case []:
+            raise ValueError
+        case [name]:
+            return ZoneInfo(name)
+        case several:
+            raise SetupError(f"TIMEZONE can mean several zones: write {' or '.join(several)}.")
 
 
 def _chat_ids(text: str) -> frozenset[int]:
@@ -307,7 +314,7 @@ _FORMS: dict[str, tuple[Callable[[str], Any], str]] = {
     "DATA_DIR": (_path, "a path that is valid on this system"),
     "DATABASE_URL": (_database_url, "a database's address"),
     "IMAGES_DIR": (_folder, "a folder that exists and can be read"),
-    "TIMEZONE": (_zone, "a time zone's name, like Europe/Berlin"),
+    "TIMEZONE": (_zone, "a time zone, a city or an offset, like Europe/Berlin, Moscow or UTC+3"),
     "ALLOWED_CHATS": (_chat_ids, "chat ids separated by commas, like -1001234567890,42"),
     "APP_URL": (_app_url, "an https:// address with no ? or #, like https://bot.example.org/app/"),
     "WEBHOOK_URL": (_url, "an https:// address"),

@@ -6,9 +6,10 @@ from pathlib import Path
 import pytest
 
 import images
+from bot.base.setup import SetupError
 from bot.chat.botapi import probe
 from bot.cli.check import report
-from bot.settings import Settings, SetupError
+from bot.settings import Settings
 from tests.support import databases, photos
 from tests.support.ports import PUBLIC_URL
 from tests.support.processes import NAMES

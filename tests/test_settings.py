@@ -6,7 +6,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from bot.settings import Settings, SetupError, load
+from bot.base.setup import SetupError
+from bot.settings import Settings, load
 
 ROOT = Path(__file__).parents[1]
 NAMES = [field.name.upper() for field in fields(Settings)]
@@ -158,3 +159,29 @@ def test_a_misspelt_setting_is_refused_and_another_programs_is_not(dotenv):
     with pytest.raises(SetupError, match=r"has ALLOWED_CHAT,.*correct it to ALLOWED_CHATS"):
         load({}, dotenv)
     assert load({"ALLOWED_CHATS": "7"}, dotenv).allowed_chats == {7}
+
+
+@pytest.mark.parametrize(
+    ("typed", "zone"),
+    [
+        ("Moscow", "Europe/Moscow"),
+        ("new york", "America/New_York"),
+        ("São Paulo", "America/Sao_Paulo"),
+        ("Київ", "Europe/Kyiv"),
+        ("UTC+3", "UTC+03:00"),
+        ("GMT -03:30", "UTC-03:30"),
+        ("-5", "UTC-05:00"),
+        # These are names in the time zone database, and keep the meaning that it gives them.
+        ("EST", "EST"),
+        ("Etc/GMT+3", "Etc/GMT+3"),
+    ],
+)
+def test_a_time_zone_is_written_as_players_write_it(dotenv, typed, zone):
+    assert str(load({"TIMEZONE": typed}, dotenv).timezone) == zone
+
+
+def test_a_time_zone_that_is_unclear_or_impossible_is_refused(dotenv):
+    with pytest.raises(SetupError, match=r"several zones: write .*Australia/Perth or "):
+        load({"TIMEZONE": "Australia"}, dotenv)
+    with pytest.raises(SetupError, match="TIMEZONE must be"):
+        load({"TIMEZONE": "UTC+15"}, dotenv)

@@ -339,6 +339,12 @@ class Cycle(ButtonData, tag="cycle"):
     name: str
 
 
+class Languages(ButtonData, tag="languages"):
+    """The button that opens or closes the list of languages in the chat's settings."""
+
+    step: Literal["open", "close"]
+
+
 class Forget(ButtonData, tag="forget"):
     """The button that confirms /forgetme, for the person with this user id."""
 

@@ -85,8 +85,17 @@ class ChatRequest(Act):
 
     @cached_property
     def own_pictures(self) -> dict[str, str]:
-        """Return the names of the pictures that this group added, by normalised spelling."""
-        return {fold(own.name): own.name for own in self.tx.all(OwnPicture, chat_id=self.chat.id)}
+        """Map the name of each picture that this group added to its folded spelling."""
+        return {own.name: fold(own.name) for own in self.tx.all(OwnPicture, chat_id=self.chat.id)}
+
+    def own_picture(self, typed: str) -> str | None:
+        """Return the name of the group's picture that a typed text means, or None.
+
+        Two names may differ only by an accent, so the closer one is chosen.
+        """
+        folded = fold(typed)
+        alike = [name for name, spelling in self.own_pictures.items() if spelling == folded]
+        return max(alike, key=lambda name: name.casefold() in typed.casefold(), default=None)
 
     def command(self, name: str) -> str:
         """Return a command as it must be typed in this chat."""

@@ -216,6 +216,7 @@ BUTTONS = dict[str, tuple[type[data.ButtonData], ButtonHandler[Any]]](
         _on(data.PodiumPage, matches.on_page),
         _on(data.Set, settings.on_set),
         _on(data.Cycle, settings.on_cycle),
+        _on(data.Languages, settings.on_languages),
         _on(data.Forget, privacy.on_forget),
         _on(data.Keep, privacy.on_keep),
         _on(data.DailyPost, daily_post.on_switch),

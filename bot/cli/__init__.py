@@ -51,8 +51,8 @@ def _carry_out(options: argparse.Namespace) -> int:
 
     A problem with the setup or the database is printed as a sentence, with no traceback.
     """
+    from bot.base.setup import SetupError
     from bot.cli import commands
-    from bot.settings import SetupError
     from storage.database import StorageError
 
     try:

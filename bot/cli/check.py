@@ -11,9 +11,10 @@ from logging.handlers import BufferingHandler
 
 from bot import app
 from bot.base.clock import system_clock
+from bot.base.setup import SetupError
 from bot.chat.botapi import probe
 from bot.pictures import gallery
-from bot.settings import Settings, SetupError, load
+from bot.settings import Settings, load
 from bot.web.probe import reach
 from storage import migrate, upkeep
 from storage.database import StorageError
@@ -26,7 +27,7 @@ def report() -> bool:
     except SetupError as error:
         _print("FAIL", "Settings", error)
         return False
-    _print("ok", "Settings", "All are well formed.")
+    _print("ok", "Settings", f"All are well formed. Days begin at midnight, {settings.timezone}.")
     checks: dict[str, Callable[[], str]] = {
         "Token": lambda: asyncio.run(probe.token(settings)),
         "Database": lambda: _database(settings),

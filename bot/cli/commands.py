@@ -24,9 +24,10 @@ from yarl import URL
 from bot import app
 from bot.base import logs
 from bot.base.clock import system_clock
+from bot.base.setup import SetupError, is_loopback
 from bot.cli import check, players
 from bot.engine import server
-from bot.settings import Settings, SetupError, is_loopback, load
+from bot.settings import Settings, load
 from bot.web.sockets import MOST_SOCKETS
 from storage import backup
 

@@ -16,10 +16,11 @@ from typing import TypeVar
 
 from bot import app, play
 from bot.base.clock import system_clock
+from bot.base.setup import SetupError
 from bot.chat.messages.follow import follow_changes
 from bot.play import calendar
 from bot.play.act import Context, NotReady
-from bot.settings import Settings, SetupError
+from bot.settings import Settings
 from storage import migrate, usage
 from storage.database import StorageError
 from storage.schema import Bar, Chat, Game, Player, Total

@@ -11,7 +11,7 @@ from bot.demo.messenger import Messenger, with_scheme
 from bot.demo.model import Answer, Chat, Json, Message, Press, Query, User
 
 AVATARS = {"Fox": "🦊", "Owl": "🦉", "Bear": "🐻", "Hare": "🐰"}
-LANGUAGES = ("en", "zh-hans", "ru")
+LANGUAGES = ("en", "es", "fa", "id", "pt-br", "ru", "uk", "zh-hans")
 ANSWER_PATIENCE_MS = 15_000
 
 

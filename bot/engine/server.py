@@ -13,8 +13,8 @@ from cachetools import TTLCache, cached
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from bot.base.clock import SECOND
+from bot.base.setup import SetupError, is_loopback
 from bot.engine.engine import Engine
-from bot.settings import SetupError, is_loopback
 from storage import upkeep
 from storage.database import StorageError
 from storage.schema import Chat

@@ -23,8 +23,13 @@ _ROW_ENDS = (r"[/\\]", r"[\])}]", r"[\r\n]", r"\|", ";")
 # A cell is empty if one of these separators comes twice in a row. That is not true of spaces.
 _CELL_ENDS = "|\t;,"
 
-# The upright lines of drawn boxes become bars, and a digit's emoji becomes the digit.
-_PLAIN = str.maketrans(dict.fromkeys("│┃║┆┊¦", "|") | dict.fromkeys("\ufe0f\u20e3"))
+# The upright lines of drawn boxes become bars, a digit's emoji becomes the digit, and Persian and
+# Arabic digits and commas become plain ones.
+_PLAIN = str.maketrans(
+    dict.fromkeys("│┃║┆┊¦", "|")
+    | dict.fromkeys("\ufe0f\u20e3")
+    | dict(zip("۰۱۲۳۴۵۶۷۸۹٠١٢٣٤٥٦٧٨٩،", "0123456789" * 2 + ",", strict=True))
+)
 # A border is a line such as `+--+--+` or `|:-:|:-:|`. It has more strokes than any gap has.
 _STROKES = r"+=_\u2500-\u257f—-"
 _BORDER = re.compile(rf"(?=(?:[^{_STROKES}]*+[{_STROKES}]){{3}})[\s|:.'/\\{_STROKES}]*")

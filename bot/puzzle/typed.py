@@ -23,7 +23,7 @@ _ARROWS |= {letter: letter for letter in "ludr"}
 _TRIM = "\ufe0e\ufe0f\u20e3\U0001f3fb-\U0001f3ff"
 _BY_ARROW = rf"[LUDRludr][{_TRIM}]*+(?:[1-9][\d{_TRIM}]*+)?+(?!\d)"
 _MOVE = rf"{_BY_ARROW}|\d[\d{_TRIM}]*+(?:[LUDR][{_TRIM}]*+)?+"
-_MOVES = re.compile(rf"[\s💡]*+(?:(?:{_MOVE})[\s,;.!、。💡-]*+)++")
+_MOVES = re.compile(rf"[\s💡]*+(?:(?:{_MOVE})[\s,;.!、。،💡-]*+)++")
 
 
 class NotMoves(ValueError):

@@ -1,17 +1,22 @@
 """Translates the bot's texts, and finds the best language for a person or a chat.
 
-English is in the source, and every other language is one file in locales/. A translated text is
-Markup, which here means Telegram's HTML. Any value that is formatted into it is escaped.
+English is in the source, and every other language is one file in locales/. A text that a file lacks
+is shown in English. A translated text is Markup, which here means Telegram's HTML. Any value that
+is formatted into it is escaped.
 """
 
 import gettext
 import io
+import re
+import unicodedata
 from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import Path
+from typing import Literal
 
 from babel import Locale
 from babel.core import get_global, parse_locale
+from babel.messages.catalog import Catalog
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po
 from babel.units import format_unit
@@ -20,6 +25,8 @@ from markupsafe import Markup
 from bot.base.clock import HOUR, MINUTE, SECOND
 
 LOCALES = Path(__file__).parent / "locales"
+# This matches what a text tells people to type: a span of code, or a command.
+_TYPABLE = re.compile(r"<code>.*?</code>|(?<!\S)/[a-z]+")
 
 
 class Language:
@@ -32,14 +39,32 @@ class Language:
     def __init__(self, code: str, translations: gettext.NullTranslations) -> None:
         self.code = code
         self.locale = Locale.parse(code)
+        self.is_right_to_left = self.locale.text_direction == "rtl"
         self._translations = translations
 
     def __call__(self, text: str, /, **values: object) -> Markup:
-        return Markup(self._translations.gettext(text)).format(**values)
+        return self._fill(self._translations.gettext(text), values)
 
     def plural(self, one: str, many: str, n: int, /, **values: object) -> Markup:
         """Translate a text in the plural form that suits the number `n`, which fills in {n}."""
-        return Markup(self._translations.ngettext(one, many, n)).format(n=n, **values)
+        return self._fill(self._translations.ngettext(one, many, n), values | {"n": n})
+
+    def _fill(self, template: str, values: dict[str, object]) -> Markup:
+        """Put values into a translated text.
+
+        In a right-to-left language, whatever runs left to right is isolated. Otherwise "/help"
+        would be shown as "help/", and the moves "9 8 5" as "5 8 9". Nothing is added inside a span
+        of code, since people copy that.
+        """
+        if self.is_right_to_left:
+            template = _TYPABLE.sub("\u2066\\g<0>\u2069", template)
+        if self.is_right_to_left and "<code>" not in template:
+            values = values | {
+                name: isolated(value)
+                for name, value in values.items()
+                if isinstance(value, str) and not has_right_to_left(value)
+            }
+        return Markup(template).format(**values)
 
     def template(self, text: str) -> str:
         """Translate a text and leave its {placeholders} for the caller or the page to fill in."""
@@ -60,10 +85,25 @@ class Language:
         seconds = 0 if hours else milliseconds % MINUTE // 100 * 100 / SECOND
         amounts = {"hour": hours, "minute": minutes, "second": seconds}
         shown = {unit: amount for unit, amount in amounts.items() if amount} or {"second": 0}
+        # Other languages' narrowest forms are often unreadable, or are the English ones.
+        width: Literal["narrow", "short"] = "narrow" if self.code == "en" else "short"
         return " ".join(
-            format_unit(amount, f"duration-{unit}", "narrow", locale=self.locale)
+            format_unit(amount, f"duration-{unit}", width, locale=self.locale)
             for unit, amount in shown.items()
         )
+
+
+def has_right_to_left(text: str) -> bool:
+    """Tell whether any of a text's characters run right to left, as Persian letters do."""
+    return any(unicodedata.bidirectional(each) in ("R", "AL", "AN") for each in text)
+
+
+def isolated(text: str) -> str:
+    """Wrap a text in invisible marks, so that it keeps its own direction and reorders nothing else.
+
+    Markup stays Markup.
+    """
+    return "\u2068" + text + "\u2069"
 
 
 def N_(text: str) -> str:
@@ -81,25 +121,45 @@ def languages() -> dict[str, Language]:
     for path in sorted(LOCALES.glob("*.po")):
         compiled = io.BytesIO()
         with path.open("rb") as file:
-            write_mo(compiled, read_po(file))
+            write_mo(compiled, _without_unfinished_plurals(read_po(file)))
         compiled.seek(0)
         found[path.stem] = Language(path.stem, gettext.GNUTranslations(compiled))
     return found
 
 
+def _without_unfinished_plurals(catalog: Catalog) -> Catalog:
+    """Remove each text that lacks one of its plural forms, so that it is shown in English.
+
+    Babel would choose among the English forms by the other language's rule, and give "21 move".
+    """
+    for message in list(catalog):
+        if message.pluralizable and not (message.string and all(message.string)):
+            catalog.delete(message.id)
+    return catalog
+
+
 @lru_cache(256)
 def language(tag: str | None) -> Language:
-    """Return the translator that best matches a language tag such as ru-RU, falling
-    back to English.
+    """Return the translator that best matches a language tag such as ru-RU, or else English.
+
+    Another country's form of a language will do, as pt_BR does for pt-PT, but another script won't.
     """
     with suppress(ValueError):
-        base, region, script, *_ = parse_locale((tag or "en").replace("-", "_"))
-        if not script:
-            # A tag often implies its script: zh-CN is written in Hans, and zh-TW in Hant.
-            likely = get_global("likely_subtags")
-            full_tag = likely.get(f"{base}_{region}") or likely.get(base, base)
-            script = parse_locale(full_tag)[2]
-        for code in (f"{base}_{region}", f"{base}_{script}", base):
-            if code in languages():
-                return languages()[code]
+        base, script, region = likely_form((tag or "en").replace("-", "_"))
+        readable = [code for code in languages() if likely_form(code)[:2] == (base, script)]
+        if readable:
+            return languages()[max(readable, key=lambda code: likely_form(code)[2] == region)]
     return languages()["en"]
+
+
+def likely_form(code: str) -> tuple[str, str | None, str | None]:
+    """Return the language, script and country that a code states or implies.
+
+    For example, zh_TW implies the script Hant, and fa implies Iran.
+    """
+    base, region, script, *_ = parse_locale(code)
+    likely = get_global("likely_subtags")
+    _, usual_region, usual_script, *_ = parse_locale(
+        likely.get(f"{base}_{region}") or likely.get(base, base)
+    )
+    return base, script or usual_script, region or usual_region

@@ -9,7 +9,7 @@ from itertools import accumulate
 
 from markupsafe import Markup
 
-from bot.texts.language import Language
+from bot.texts.language import Language, has_right_to_left, isolated
 from storage.schema import Player
 from storage.transaction import Transaction
 
@@ -92,8 +92,7 @@ def quoted(text: str, width: int = 20) -> str:
     the line. No quotation marks are added.
     """
     text = clip(text, width)
-    is_right_to_left = any(unicodedata.bidirectional(each) in ("R", "AL", "AN") for each in text)
-    return f"\u2068{text}\u2069" if is_right_to_left else text
+    return isolated(text) if has_right_to_left(text) else text
 
 
 def shown_name(say: Language, player: Player | None, width: int = 16) -> str:

@@ -10,19 +10,28 @@ from functools import cache
 from bot.texts import wording
 from bot.texts.language import N_, languages
 
-PUNCTUATION = " ,.;:!?-、。\"'“”«»‘’()[]<>"
+PUNCTUATION = " ,.;:!?-、。،؛؟¿¡\"'“”«»‘’()[]<>"
+# Keyboards differ in these characters: the apostrophe, two Persian letters, and the Persian
+# half-space, decimal point and comma.
+_VARIANTS = str.maketrans("'ʼيك\u200c٫،", "’’یک .,")
+# These are a keycap's parts, the marks of direction, and an accent on a Latin letter.
+_IGNORED = re.compile(
+    "[\ufe0f\u20e3\u200e\u200f\u202a-\u202e\u2066-\u2069]|(?<=[a-z])[\u0300-\u036f]+"
+)
 _DIRECTIONS = {"←": N_("left"), "↑": N_("up"), "↓": N_("down"), "→": N_("right")}
 
 
 def fold(text: str) -> str:
-    """Normalise typed text for comparison, by lowering its case and trimming spaces
-    and punctuation.
+    """Normalise typed text for comparison, by lowering its case and trimming its punctuation.
 
-    Variants such as full-width digits become the ordinary characters, and a keycap emoji becomes
-    its digit.
+    Every kind of digit becomes a plain one, Persian digits and keycap emoji included. Latin letters
+    lose their accents, since people often type "facil" for "fácil".
     """
-    plain = re.sub("[\ufe0f\u20e3]", "", unicodedata.normalize("NFKC", text))
-    return " ".join(plain.casefold().split()).strip(PUNCTUATION)
+    plain = text.lower()
+    if not text.isascii():
+        bare = _IGNORED.sub("", unicodedata.normalize("NFKD", text).casefold())
+        plain = re.sub(r"\d", lambda digit: str(int(digit[0])), unicodedata.normalize("NFC", bare))
+    return " ".join(plain.translate(_VARIANTS).split()).strip(PUNCTUATION)
 
 
 @cache

@@ -17,7 +17,7 @@ from bot.texts.spellings import any_of, fold, spellings
 NO_SUCH_TIME = -1
 
 # These lengths are typed with no number. The keys are minutes.
-_LENGTHS = {30: N_("half an hour"), 60: N_("an hour, hour")}
+_LENGTHS = {30: N_("half an hour"), 60: N_("an hour, hour"), 90: N_("an hour and a half")}
 _SECONDS = N_("s, sec, secs, second, seconds")
 _MINUTES = N_("m, min, mins, minute, minutes")
 _HOURS = N_("h, hr, hrs, hour, hours")
@@ -29,6 +29,9 @@ _LATER = N_("later, from now")
 _OCLOCK = N_("o’clock, oclock")
 _CLOCK_MINUTES = N_("minutes past, min past")
 _HALF_PAST = N_("half past, and a half")
+# Some languages count half an hour back from the next, as Indonesian says "half 8" for 7:30.
+_HALF_TO = N_("half to")
+_NAMED_HOURS = {12: N_("noon, midday"), 0: N_("midnight")}
 
 # A span is the first and the last hour of a part of the day. The last may be 24 or more.
 Span = tuple[int, int]
@@ -79,25 +82,37 @@ def read_time(folded: str) -> int | None:
     """
     if named := _named_time_pattern().fullmatch(folded):
         return _named_hours()[named[1]] * 60
-    found = _time_pattern().fullmatch(folded.replace("'", "’"))
+    found = _time_pattern().fullmatch(folded)
     if found is None or (found["before"] and found["after"]):
         return None
     period = found["before"] or found["after"]
-    is_half_past = bool(found["half_before"] or found["half_after"])
+    is_half = any(found.group("half_before", "half_after", "half_apart", "half_to"))
     minutes = _minutes_in(found)
     # A part of the day before a bare number marks nothing, as it may be a picture's name.
-    if not any(found.group("at", "at_again", "after", "clock", "oclock", "half_before")):
+    marks = ("at", "at_again", "after", "clock", "oclock", "half_before", "half_to")
+    if not any(found.group(*marks)):
         return None
-    if is_half_past and minutes:
+    if is_half and minutes:
         return NO_SUCH_TIME
-    hour, minute = int(found["hour"]), 30 if is_half_past else int(minutes or 0)
+    hour, minute = int(found["hour"]), 30 if is_half else int(minutes or 0)
     if period in _named_hours() and hour % 12 and all(a == b for a, b in _periods()[_bare(period)]):
         # "4 noon" is a size and a time.
         return None
     hours = _hours_meant(hour, _periods()[_bare(period)]) if period else {hour}
     if len(hours) != 1 or max(hours) >= 24 or minute >= 60:
         return NO_SUCH_TIME
-    return hours.pop() * 60 + minute
+    return (hours.pop() * 60 + (-minute if found["half_to"] else minute)) % (24 * 60)
+
+
+def read_time_with_h(folded: str) -> int | None:
+    """Parse a time of day such as "9h" or "19h30", for a command that can't mean a length by it."""
+    found = re.fullmatch(r"(\d\d?)h(\d\d)?", folded)
+    return read_time(f"{found[1]}:{found[2] or '00'}") if found else None
+
+
+def ends_with_at(folded: str) -> bool:
+    """Tell whether a text's last word can also mean "at", as "hours" can in Indonesian."""
+    return folded.rpartition(" ")[2] in spellings(_AT)
 
 
 def lacks_minutes(folded: str) -> bool:
@@ -119,9 +134,11 @@ def may_be_minutes(folded: str) -> bool:
 
 def period_opens(folded: str, rest: str) -> bool:
     """Tell whether a text ends with a part of the day that opens a time in the text after it."""
-    return folded.endswith(tuple(_periods())) and bool(
-        re.match(rf"\d\d?(:|{any_of(_OCLOCK)})", rest)
-    )
+    if not re.match(rf"\d\d?(:|{any_of(_OCLOCK)})", rest):
+        return False
+    # The end of a longer word, as of "Amsterdam", is no part of the day. Chinese has no spaces.
+    starts = (folded.removesuffix(name) for name in _periods() if folded.endswith(name))
+    return any(not re.search(r"[^\W\d\u2e80-\u9fff]$", start) for start in starts)
 
 
 def read_date(folded: str) -> date | None:
@@ -172,6 +189,8 @@ def _time_pattern() -> re.Pattern[str]:
         rf" ?(?P<oclock>{any_of(_OCLOCK)})"
         rf"(?:(?P<marked>\d\d)| ?(?P<spelt>\d\d?) ?(?:{any_of(_CLOCK_MINUTES)})"
         rf"|(?P<half_after>{half}))?",
+        # This matches 6 y media.
+        rf" (?P<half_apart>{half})",
         # This matches 18h30 and 18 ч 30 мин, which are lengths unless a word makes them times.
         rf"{hours}(?:(?P<after_hours>\d\d)| ?(?P<with_unit>\d\d?){minutes})?",
         # This matches 930 and 1830, which are mere numbers unless a word makes them times.
@@ -179,7 +198,7 @@ def _time_pattern() -> re.Pattern[str]:
     )
     return re.compile(
         rf"(?:(?P<at>{at}) ?)?(?:(?P<before>{period}) ?(?:(?P<at_again>{at}) ?)?)?"
-        rf"(?:(?P<half_before>{half}) ?)?"
+        rf"(?:(?:(?P<half_before>{half})|(?P<half_to>{any_of(_HALF_TO)})) ?)?"
         rf"(?P<hour>\d\d?)(?:{'|'.join(endings)})(?: ?(?P<after>{period}))?"
     )
 
@@ -193,9 +212,7 @@ def _named_time_pattern() -> re.Pattern[str]:
 @cache
 def _named_hours() -> dict[str, int]:
     """Map each language's words for noon and midnight to their hours."""
-    names = (say.locale.day_periods["stand-alone"]["wide"] for say in languages().values())
-    hours = {"noon": 12, "midnight": 0}
-    return {fold(each[key]): hours[key] for each in names for key in hours if key in each}
+    return {word: hour for hour, listed in _NAMED_HOURS.items() for word in spellings(listed)}
 
 
 @cache
@@ -216,7 +233,8 @@ def _periods() -> dict[str, set[Span]]:
                 for key, name in context[width].items():
                     if key in spans:
                         found[_bare(fold(name))].add(spans[key])
-    return dict(found)
+    # In Spanish the morning and tomorrow are one word, which before a time means tomorrow.
+    return {name: spans for name, spans in found.items() if name not in spellings(N_("tomorrow"))}
 
 
 def _bare(name: str) -> str:

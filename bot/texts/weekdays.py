@@ -8,9 +8,11 @@ its own.
 import re
 from functools import cache
 
+from babel import Locale
+
 from bot.play.calendar import EVERY_DAY
 from bot.texts import wording
-from bot.texts.language import N_, languages
+from bot.texts.language import N_, languages, likely_form
 from bot.texts.spellings import any_of, fold, spellings
 
 # These are the forms of each day's name that Babel may lack, such as its other cases.
@@ -25,11 +27,9 @@ _OTHER_FORMS = (
 )
 # This list has one word for each day, in order, which means that day of every week.
 _PLURALS = N_("mondays, tuesdays, wednesdays, thursdays, fridays, saturdays, sundays")
-_SETS = {
-    EVERY_DAY: N_("every day, everyday, all week"),
-    frozenset(range(5)): N_("weekdays, weekday, workdays, working days"),
-    frozenset((5, 6)): N_("weekends, weekend"),
-}
+_ALL_WEEK = N_("every day, everyday, all week")
+_WORKING_DAYS = N_("weekdays, weekday, workdays, working days")
+_WEEKEND = N_("weekends, weekend")
 # Either of the first two may come before a day, and the third between the ends of a range.
 _EVERY = N_("every, each")
 _BEFORE = N_("on, from")
@@ -42,13 +42,10 @@ def read_weekdays(folded: str) -> frozenset[int] | None:
     if (found := _pattern().fullmatch(folded)) is None:
         return None
     if found["set"]:
-        return next(days for days, listed in _SETS.items() if found["set"] in spellings(listed))
+        return _sets()[found["set"]]
     if found["list"]:
-        return frozenset(_names()[name] for name in re.split("[-/]", found["list"]))
-    first = _names()[found["first"]]
-    last = _names()[found["last"] or found["first"]]
-    # A range may run through the weekend, as "sat-wed" does.
-    return frozenset((first + step) % 7 for step in range((last - first) % 7 + 1))
+        return frozenset(_names()[name] for name in re.findall(_any_day(), found["list"]))
+    return _span(_names()[found["first"]], _names()[found["last"] or found["first"]])
 
 
 def is_weekly(folded: str) -> bool:
@@ -59,6 +56,30 @@ def is_weekly(folded: str) -> bool:
 def read_days_ahead(folded: str) -> int | None:
     """Parse "today" as 0, and "tomorrow" as 1."""
     return next((days for days, listed in _DAYS_AHEAD.items() if folded in spellings(listed)), None)
+
+
+def _span(first: int, last: int) -> frozenset[int]:
+    """Return the days from one to another, which may run through Sunday, as "sat-wed" does."""
+    return frozenset((first + step) % 7 for step in range((last - first) % 7 + 1))
+
+
+@cache
+def _sets() -> dict[str, frozenset[int]]:
+    """Map each word for several days, such as "weekends", to those days.
+
+    The weekend is that of the language's main country, so in Persian it is Friday.
+    """
+    found: dict[str, frozenset[int]] = {}
+    for say in languages().values():
+        base, script, region = likely_form(say.code)
+        country = Locale.parse(f"{base}_{script}_{region}")
+        weekend = _span(country.weekend_start, country.weekend_end)
+        meanings = {_ALL_WEEK: EVERY_DAY, _WORKING_DAYS: EVERY_DAY - weekend, _WEEKEND: weekend}
+        for listed, days in meanings.items():
+            for word in wording.synonyms(say, listed):
+                # English comes first, and keeps its words where a language has no translation.
+                found.setdefault(fold(word), days)
+    return found
 
 
 @cache
@@ -81,10 +102,16 @@ def _names() -> dict[str, int]:
 
 
 @cache
+def _any_day() -> str:
+    """Return a regex for any day's name. The longest come first, as some hold a dash themselves."""
+    return "|".join(map(re.escape, sorted(_names(), key=len, reverse=True)))
+
+
+@cache
 def _pattern() -> re.Pattern[str]:
     """Return the regex for what `read_weekdays` reads, in any of the bot's languages."""
-    day = "|".join(map(re.escape, _names()))
-    sets = "|".join(map(any_of, _SETS.values()))
+    day = _any_day()
+    sets = "|".join(map(re.escape, _sets()))
     through = rf"[-–—~]+|\.\.+|{any_of(_THROUGH)}"
     one_or_range = rf"(?P<first>{day})(?:\.? ?(?:{through}) ?(?P<last>{day}))?"
     # Three days with dashes between them, as in "mon-wed-fri", are a list and not a range.

@@ -203,10 +203,12 @@ def weekday_name(say: Language, weekday: int) -> str:
 
 
 def weekdays(say: Language, days: Set[int]) -> str:
-    """Format some days of the week, as in "Mon–Fri" or "Tue, Thu"."""
-    names = [weekday_name(say, day) for day in sorted(days)]
-    is_range = len(days) > 2 and max(days) - min(days) + 1 == len(days)
-    return f"{names[0]}–{names[-1]}" if is_range else ", ".join(names)
+    """Format some days of the week, as in "Mon–Fri", "Sat–Thu" or "Tue, Thu"."""
+    firsts = [day for day in days if (day - 1) % 7 not in days]
+    if len(days) > 2 and len(firsts) == 1:
+        last = (firsts[0] + len(days) - 1) % 7
+        return f"{weekday_name(say, firsts[0])}–{weekday_name(say, last)}"
+    return ", ".join(weekday_name(say, day) for day in sorted(days))
 
 
 def daily_days(say: Language, chat: Chat) -> str | None:

@@ -45,8 +45,14 @@ _IN = N_("in, as in")
 # A place's name may take one of these endings, in place of its last letter or after it.
 _ENDINGS = N_("’s, 's")
 _NICKNAMES = {
+    "America/Mexico_City": N_("Mexico City, CDMX"),
+    "America/Sao_Paulo": N_("Rio de Janeiro, Brasília"),
+    "Asia/Jakarta": N_("Surabaya, Bandung"),
     "Asia/Kolkata": N_("Delhi, New Delhi, Mumbai"),
+    "Asia/Makassar": N_("Bali"),
     "Asia/Shanghai": N_("Beijing, China"),
+    "Asia/Tehran": N_("Mashhad, Isfahan"),
+    "Europe/Kyiv": N_("Kyiv, Lviv, Kharkiv, Odesa"),
     "Europe/London": N_("UK, England"),
     "Europe/Moscow": N_("Moscow, MSK"),
 }

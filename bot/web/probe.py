@@ -8,7 +8,8 @@ import aiohttp
 from yarl import URL
 
 from bot.base.clock import Clock
-from bot.settings import Settings, SetupError, is_loopback
+from bot.base.setup import SetupError, is_loopback
+from bot.settings import Settings
 from bot.web.launch import Launches, User
 
 TIMEOUT_S = 10

@@ -3,7 +3,7 @@
 import gzip
 import posixpath
 import re
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from hashlib import sha256
 from pathlib import Path
@@ -12,7 +12,8 @@ import msgspec
 from aiohttp import web
 from yarl import URL
 
-from bot.settings import Settings, is_loopback
+from bot.base.setup import is_loopback
+from bot.settings import Settings
 from bot.texts.language import Language, language, languages
 from bot.web.access import Access
 from bot.web.card_pictures import CardPictures
@@ -87,8 +88,8 @@ class Page:
             if path.suffix in TYPES
         }
         texts["style.css"] = "".join(texts.pop(name) for name in FIRST_STYLES)
-        of_a_board = "".join(texts[name] for name in (*_preloaded(texts), *RESULT_MODULES))
-        of_all = "".join(texts.values())
+        of_a_board = _said_in(texts[name] for name in (*_preloaded(texts), *RESULT_MODULES))
+        of_all = _said_in(texts.values())
         for code, say in languages().items():
             texts[f"{code}.json"] = _words(say, of_a_board)
             texts[f"{code}.all.json"] = _words(say, of_all)
@@ -97,14 +98,21 @@ class Page:
         preloads = "".join(
             f'<link rel="modulepreload" href="VERSION/{name}">' for name in _preloaded(texts)
         )
-        index = texts["index.html"].replace("<!-- modules -->", preloads)
-        index = index.replace("<!-- failure -->", "".join(map(_failure, languages().values())))
-        texts["index.html"] = index.replace("VERSION", self.version)
+        index = texts.pop("index.html").replace("<!-- modules -->", preloads)
+        index = index.replace("VERSION", self.version)
+        for code, say in languages().items():
+            failure = say("The app can’t start here. The buttons in the chat still work.")
+            texts[f"{code}.html"] = index.replace("<!-- failure -->", failure)
         self._files = {name: gzip.compress(text.encode()) for name, text in texts.items()}
         self._policy = _policy(app_url)
 
     async def index(self, request: web.Request) -> web.Response:
-        return self._respond(request, "index.html")
+        """Serve the page, which says in the browser's language what to do if it can't start.
+
+        The player's own language is known only to a script, and may be another.
+        """
+        tag = re.split("[,;]", request.headers.get("Accept-Language", "")[:20])[0]
+        return self._respond(request, f"{language(tag).code}.html")
 
     async def words(self, request: web.Request) -> web.Response:
         """Serve the Mini App's texts as JSON, translated into the language that the URL names.
@@ -151,19 +159,16 @@ def _stripped(source: str) -> str:
     return re.sub(r"^ +", "", code, flags=re.MULTILINE)
 
 
-def _words(say: Language, scripts: str) -> str:
-    """Return the translations of the texts in some scripts, as JSON."""
-    found = re.findall(r'\bsay\(\s*"([^"]+)"', scripts)
-    translated = {text: say.template(text) for text in found if say.template(text) != text}
-    return msgspec.json.encode(translated).decode()
+def _said_in(scripts: Iterable[str]) -> list[str]:
+    """Return the English texts that some scripts translate."""
+    return re.findall(r'\bsay\(\s*"([^"]+)"', "".join(scripts))
 
 
-def _failure(say: Language) -> str:
-    """Return an HTML paragraph saying that the app can't start but the chat's buttons still work.
-
-    The page includes the paragraph in every language, since choosing one needs a running script.
-    """
-    return f"<p>{say('The app can’t start here. The buttons in the chat still work.')}</p>"
+def _words(say: Language, texts: list[str]) -> str:
+    """Return a language's direction of writing and its translations of some texts, as JSON."""
+    translated = {text: say.template(text) for text in texts if say.template(text) != text}
+    words = {"direction": say.locale.text_direction, "translations": translated}
+    return msgspec.json.encode(words).decode()
 
 
 def _preloaded(texts: dict[str, str]) -> list[str]:

@@ -3,8 +3,8 @@ from argparse import Namespace
 
 import pytest
 
+from bot.base.setup import SetupError
 from bot.cli import players
-from bot.settings import SetupError
 from storage.schema import Bar, Game, Player, Scoreboard
 from tests.support.boards import open_topic
 from tests.support.world import NEAR_THE_END

@@ -5,7 +5,7 @@ import math
 
 import pytest
 
-from bot.settings import SetupError
+from bot.base.setup import SetupError
 from storage.schema import OutboxMessage
 from tests.support.boards import assert_at_rest, deal, shuttle
 from tests.support.telegram import faults

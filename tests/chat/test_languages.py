@@ -6,13 +6,16 @@ from io import BytesIO
 from string import Formatter
 
 import pytest
-from babel.messages.pofile import read_po
+from babel.messages.catalog import Catalog
+from babel.messages.pofile import read_po, write_po
 
 from bot.chat.routes import COMMANDS
+from bot.texts import wording
 from bot.texts.language import LOCALES, language, languages
 from bot.texts.markup import plain
 from tests.support.world import NEAR_THE_END
 
+OTHERS = sorted(languages().keys() - {"en"})
 TOAST = 200
 LONGEST_VALUE = "W" * 24  # a clipped name or word, with its marks
 
@@ -36,19 +39,56 @@ def placeholders(text):
     return fields, re.findall(r"</?\w+>", text)
 
 
-@pytest.mark.parametrize("path", sorted(LOCALES.glob("*.po")), ids=lambda path: path.stem)
-def test_every_text_is_translated_with_its_placeholders_and_tags(path):
-    with path.open("rb") as file:
+@cache
+def translations(code):
+    """The source's texts that a language has in full, each with its forms."""
+    with (LOCALES / f"{code}.po").open("rb") as file:
         catalog = read_po(file)
-    source = [message.id for message in extract() if message.id]
-    assert {message.id for message in catalog if message.id} == set(source), "run make translations"
-    for text in source:
-        message = catalog[text]
-        assert not message.fuzzy, text
-        assert len(forms(message.string)) == (catalog.num_plurals if message.pluralizable else 1)
-        for translated in forms(message.string):
-            assert translated, text
-            assert placeholders(translated) == placeholders(forms(text)[-1]), text
+    found = (catalog.get(forms(message.id)[0]) for message in extract() if message.id)
+    whole = [each for each in found if each and all(forms(each.string)) and not each.fuzzy]
+    assert all(len(each.string) == catalog.num_plurals for each in whole if each.pluralizable)
+    return {each.id: forms(each.string) for each in whole}
+
+
+@pytest.mark.parametrize("code", OTHERS)
+def test_a_translation_keeps_its_placeholders_and_tags(code):
+    """A few texts may lack one, so that a sentence can be changed without knowing each language."""
+    assert len(translations(code)) > 0.95 * len(extract()), "run make translations"
+    for text, translated in translations(code).items():
+        for form in translated:
+            assert placeholders(form) == placeholders(forms(text)[-1]), text
+
+
+def test_every_text_in_the_python_source_reaches_the_translators():
+    """Babel doesn't look inside f-strings, for one."""
+    for path in LOCALES.parents[1].rglob("*.py"):
+        source = path.read_text("utf-8")
+        for _, text in re.findall(r"""\b(?:say|N_)\((["'])([^"'\\]+)\1[,)]""", source):
+            assert text == "…" or extract().get(text), (path.name, text)
+
+
+def test_a_text_with_no_translation_is_shown_in_english(tmp_path, monkeypatch):
+    catalog = Catalog("ru", fuzzy=False)
+    catalog.add("Undo", "Отменить")
+    catalog.add("Hint", "")
+    catalog.add("Home", "Домой", flags=["fuzzy"])
+    catalog.add(("{n} move", "{n} moves"), ("", "", ""))
+    with (tmp_path / "ru.po").open("wb") as file:
+        write_po(file, catalog)
+    monkeypatch.setattr("bot.texts.language.LOCALES", tmp_path)
+    say = languages.__wrapped__()["ru"]
+    assert [*map(say, ("Undo", "Hint", "Home", "New"))] == ["Отменить", "Hint", "Home", "New"]
+    assert say.plural("{n} move", "{n} moves", 21) == "21 moves"
+
+
+def test_right_to_left_a_command_or_a_move_keeps_its_order_and_code_can_be_copied():
+    say = language("fa")
+    assert "\u2068/board\u2069" in say(
+        "A game is already going here: {board} shows it.", board="/board"
+    )
+    assert "\u2066/hint\u2069" in say("Send /hint again if you want one.")
+    assert "\u2066<code>9 8 5</code>\u2069" in say("Moves: <code>{moves}</code>", moves="9 8 5")
+    assert "\u2068&lt;b&gt;\u2069" in say("From {name}", name="<b>")
 
 
 @pytest.mark.parametrize("code", languages())
@@ -70,6 +110,8 @@ def test_no_text_can_outgrow_telegrams_tightest_limit(code):
     [
         ("en", ["0s", "41.2s", "1m 5s", "2h 3m"]),
         ("ru", ["0 с", "41,2 с", "1 мин 5 с", "2 ч 3 мин"]),
+        ("uk", ["0 с", "41,2 с", "1 хв 5 с", "2 год 3 хв"]),
+        ("fa", ["0 ثانیه", "41.2 ثانیه", "1 دقیقه 5 ثانیه", "2 ساعت 3 دقیقه"]),
         ("zh-hans", ["0秒", "41.2秒", "1分钟 5秒", "2小时 3分钟"]),
     ],
 )
@@ -78,18 +120,35 @@ def test_durations(code, durations):
     assert [text.replace("\xa0", " ") for text in shown] == durations
 
 
+def test_a_tag_finds_the_nearest_language_in_a_script_that_its_reader_knows():
+    for code, tags in {
+        "zh_Hans": ("zh-hans", "zh-CN", "zh"),
+        "ru": ("ru", "ru-RU"),
+        "pt_BR": ("pt-br", "pt", "pt-PT"),
+        "es": ("es", "es-419", "es-MX"),
+        "fa": ("fa", "fa-IR", "fa-AF"),
+        "en": ("de", "zh-hant", "zh-TW", "?", "", None),
+    }.items():
+        assert [language(tag).code for tag in tags] == [code] * len(tags)
+
+
+async def test_a_private_chat_follows_its_player(world):
+    for tag, answer in {"zh-hans": "这里没有", "ru": "Здесь сейчас", "de": "No game"}.items():
+        chat = world.private(world.telegram.add_user("Mole", tag))
+        assert (await chat.send("/stop")).startswith(answer)
+
+
 @pytest.mark.parametrize(
-    ("tag", "answer"),
+    ("tag", "counted"),
     [
-        *[(tag, "这里没有") for tag in ("zh-hans", "zh-CN", "zh")],
-        *[(tag, "Здесь сейчас") for tag in ("ru", "ru-RU")],
-        *[(tag, "No game") for tag in ("de", "zh-hant", "zh-TW", "?", None)],
+        ("es", ["0 pasos", "1 paso", "2 pasos", "21 pasos"]),
+        ("pt-br", ["0 lances", "1 lance", "2 lances", "21 lances"]),
+        ("uk", ["0 ходів", "1 хід", "2 ходи", "21 хід"]),
+        ("id", ["0 langkah", "1 langkah", "2 langkah", "21 langkah"]),
     ],
 )
-async def test_a_private_chat_follows_its_player(world, tag, answer):
-    assert (await world.private(world.telegram.add_user("Mole", tag)).send("/stop")).startswith(
-        answer
-    )
+def test_plurals(tag, counted):
+    assert [wording.moves(language(tag), count) for count in (0, 1, 2, 21)] == counted
 
 
 async def test_russian_counts_moves_in_three_forms(world):
@@ -103,7 +162,7 @@ async def test_russian_counts_moves_in_three_forms(world):
     ]
 
 
-@pytest.mark.parametrize("tag", ["ru", "zh-hans"])
+@pytest.mark.parametrize("tag", ["ru", "zh-hans", "uk", "fa"])
 async def test_no_english_is_left_in_any_command_or_menu(world, tag):
     chat = world.private(world.telegram.add_user("Крот", tag))
     for name in COMMANDS:
@@ -114,15 +173,11 @@ async def test_no_english_is_left_in_any_command_or_menu(world, tag):
     texts += [key["text"] for content in shown for row in content.keyboard for key in row]
     texts += [entry["description"] for entry in telegram.menu(chat.user, chat.chat)]
     texts += [telegram.descriptions[code], telegram.short_descriptions[code]]
-    assert set(re.findall("[A-Za-z]{3,}", " ".join(texts).replace(telegram.bot.username, ""))) == {
-        "DRD",
-        "English",
-        "hint",
-        "Telegram",
-        "UTC",
-        "newgame",
-        "takedown",
+    latin = set(re.findall("[A-Za-z]{3,}", " ".join(texts).replace(telegram.bot.username, "")))
+    waiting = {message.id for message in extract() if message.id} - {
+        *translations(language(tag).code)
     }
+    assert latin - {"DRD", "Telegram", "UTC", *COMMANDS} <= {*re.findall(r"\w+", str([*waiting]))}
 
 
 async def test_a_group_speaks_its_adders_language_and_toasts_each_players(world):
@@ -133,7 +188,7 @@ async def test_a_group_speaks_its_adders_language_and_toasts_each_players(world)
     assert await group.tap("⬇️", by=world.owl) == "9 ↓ · 1 步"
     assert "Последний ход: Owl" in group.board.text
     await group.send("/settings")
-    await group.tap("English")
+    await group.choose_language("English")
     await group.wait()
     assert "Last move: Owl" in group.board.text
     assert "Settings" in group.last.text
@@ -141,9 +196,26 @@ async def test_a_group_speaks_its_adders_language_and_toasts_each_players(world)
 
 async def test_a_private_choice_overrides_telegram_until_it_is_set_back(chat):
     await chat.send("/settings")
-    assert await chat.tap("中文") == "已保存"
+    assert await chat.choose_language("中文") == "已保存"
     chat.user.language_code = "ru"
     assert "这里没有" in await chat.send("/stop")
-    await chat.tap("Русский")
+    await chat.choose_language("Русский")
     chat.user.language_code = "en"
     assert "No game" in await chat.send("/stop")
+
+
+async def test_the_languages_take_one_row_of_the_settings_until_an_admin_opens_them(world, group):
+    await group.send("/settings")
+    panel = group.last.labels
+    assert panel[0] == ["🌐 Language: English"] and len(panel) == 10
+    assert await group.tap("🌐", by=world.owl) == "Only admins can do that here."
+    await group.tap("🌐")
+    assert [label for row in group.last.labels for label in row] == [
+        *("✓ English", "Español", "فارسی", "Indonesia", "Português", "Русский", "Українська"),
+        *("中文", "◀️ Back"),
+    ]
+    await group.tap("Back")
+    assert group.last.labels == panel
+    await group.tap("🌐")
+    await group.send("/settings")
+    assert group.last.labels == panel

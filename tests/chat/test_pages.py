@@ -48,7 +48,7 @@ async def test_a_long_card_turns_its_pages_shows_the_asker_and_turns_back(world,
 async def test_rows_that_do_not_fit_a_caption_go_to_the_next_page(world, group):
     users = crowd(world, group, 30, name="liliiliilli{}")
     await group.send("/settings")
-    await group.tap("Русский")
+    await group.choose_language("Русский")
     await group.send("/race")
     finish_all(world, group, users)
     await group.send("/stop race")

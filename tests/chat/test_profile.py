@@ -31,7 +31,7 @@ async def start_afresh(world):
 
 async def choose_russian(room):
     await room.send("/settings")
-    await room.tap("Русский")
+    await room.choose_language("Русский")
 
 
 def is_russian(world, room, user):

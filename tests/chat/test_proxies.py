@@ -4,8 +4,9 @@ import asyncio
 
 import pytest
 
+from bot.base.setup import SetupError
 from bot.chat.botapi import probe
-from bot.settings import SetupError, load
+from bot.settings import load
 
 
 @pytest.mark.parametrize("scheme", ["http://", "", "socks5://", "socks5h://"])

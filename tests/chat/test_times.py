@@ -26,6 +26,7 @@ STARTS = {
     "9:00 Berlin time": ("07:00", "09:00 Europe/Berlin"),
     "9:00 -05:00": ("14:00", "09:00 UTC-05:00"),
     "9:00 −4": ("13:00", "09:00 UTC-04:00"),
+    "Amsterdam 9:00": ("07:00", "09:00 Europe/Amsterdam"),
     "9am PT": ("16:00", "09:00 America/Los_Angeles"),
     "half past 6 in the evening India": ("13:00", "18:30 Asia/Kolkata"),
     "в 9 утра": ("09:00", "09:00 UTC"),

@@ -6,8 +6,8 @@ from unittest import mock
 import pytest
 
 from bot import play
+from bot.base.setup import SetupError
 from bot.chat.updates.sources import MOST_BYTES
-from bot.settings import SetupError
 from storage.schema import Chat, Game, Slide
 from tests.support import databases
 from tests.support.ports import PUBLIC_URL

@@ -19,7 +19,7 @@ DAYS = {
     "по пятницам": "Fri",
     "tue,thu": "Tue, Thu",
     "every friday": "Fri",
-    "sun-thu": "Mon, Tue, Wed, Thu, Sun",
+    "sun-thu": "Sun–Thu",
     "по будням": "Mon–Fri",
     "с понедельника по четверг": "Mon–Thu",
     "пн-пт": "Mon–Fri",

@@ -82,10 +82,10 @@ async def test_a_new_language_reaches_the_scoreboards_and_the_menu(world, chat, 
     scoreboard = group.last
     for room in (group, chat):
         await room.send("/settings")
-        await room.tap("Русский")
+        await room.choose_language("Русский")
         await room.wait(2)
         assert not menu(room).isascii()
-    await chat.tap("English")
+    await chat.choose_language("English")
     assert "Гонка" in scoreboard.text and menu(chat) == "Start a puzzle"
 
 

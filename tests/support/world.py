@@ -271,6 +271,11 @@ class Room:
         await self.send("/settings")
         await self.tap("Hints: the coach")
 
+    async def choose_language(self, name):
+        """Choose a language in the settings, which must be open, and return the toast."""
+        await self.tap("🌐")
+        return await self.tap(name)
+
     async def watch_shuffle(self):
         await asyncio.sleep(4)
         await self.wait(2)

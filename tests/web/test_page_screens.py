@@ -36,7 +36,12 @@ ANIMATIONS = "document.getAnimations().map((each) => each.animationName)"
 @pytest.mark.skipif(not AXE.exists(), reason="axe-core is not installed: run `make lint` once")
 @pytest.mark.parametrize(
     ("theme", "language", "width", "height"),
-    [("light", "ru", 320, 568), ("dark", "en", 390, 720), ("light", "zh-hans", 1280, 720)],
+    [
+        ("light", "uk", 320, 568),
+        ("light", "fa", 320, 568),
+        ("dark", "en", 390, 720),
+        ("light", "zh-hans", 1280, 720),
+    ],
 )
 async def test_every_screen_fits_and_has_no_serious_fault(site, theme, language, width, height):
     await site.start()
@@ -149,5 +154,24 @@ async def test_the_keyboard_alone_reaches_the_settings_and_changes_the_language(
     await expect(screen["settings-heading"]).to_be_focused()
     for key in [*["Tab"] * 5, "ArrowDown"]:
         await keyboard.press(key)
-    await screen.see("Настройки", "#settings-heading")
-    await expect(screen.frame.get_by_role("combobox", name="Язык")).to_be_focused()
+    await screen.see("Ajustes", "#settings-heading")
+    await expect(screen.frame.get_by_role("combobox", name="Idioma")).to_be_focused()
+
+
+async def test_in_persian_the_page_runs_right_to_left_but_the_board_does_not(site):
+    site.world.fox.language_code = "fa"
+    screen = await near_the_end(site)
+    await expect(screen.frame.locator("html")).to_have_attribute("dir", "rtl")
+    title, more, first, third, goal = [
+        (await each.bounding_box())["x"]
+        for each in (
+            screen["title"],
+            screen["more"],
+            screen.tile(1),
+            screen.tile(3),
+            screen["goal"],
+        )
+    ]
+    assert more < title and goal < third and first < third
+    await screen.play("R")
+    await site.has_stored("R")

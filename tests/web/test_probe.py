@@ -6,7 +6,7 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import RawTestServer
 
-from bot.settings import SetupError
+from bot.base.setup import SetupError
 from bot.web import probe
 from storage.schema import Player
 

@@ -99,3 +99,8 @@ async def test_pictures_have_a_limit_for_each_player(world, app, monkeypatch):
     fox, owl = await app.open(world.fox), await app.open(world.owl)
     statuses = [(await app.picture(page, "gallery", "harbour"))[0] for page in [*[fox] * 4, owl]]
     assert statuses == [200, 200, 200, 429, 200]
+
+
+async def test_a_page_that_cannot_start_says_so_in_the_browsers_language(app):
+    for accepted, words in {"pt-BR,pt;q=0.9": "O app não abre", "de": "can’t start here"}.items():
+        assert words in (await request("GET", app.url, headers={"Accept-Language": accepted}))[1]

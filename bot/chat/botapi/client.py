@@ -32,9 +32,10 @@ from telegram.request import BaseRequest, RequestData
 
 from bot.base import logs
 from bot.base.clock import SECOND, sleep
+from bot.base.setup import SetupError
 from bot.engine.health import UpdateHealth
 from bot.pictures.intake import MOST_BYTES
-from bot.settings import Settings, SetupError
+from bot.settings import Settings
 from storage.schema import Chat
 
 T = TypeVar("T")

@@ -12,9 +12,10 @@ from telegram.error import InvalidToken, TelegramError
 
 from bot.base import logs
 from bot.base.clock import Clock
+from bot.base.setup import SetupError
 from bot.chat.botapi.client import REJECTED, Api
 from bot.chat.updates import sources
-from bot.settings import Settings, SetupError
+from bot.settings import Settings
 
 # Telegram delivers to these ports only. None stands for an address that names no port.
 WEBHOOK_PORTS = (None, 443, 80, 88, 8443)

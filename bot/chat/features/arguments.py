@@ -33,7 +33,7 @@ from bot.chat.request import BadArguments, ChatRequest
 from bot.pictures.numbers import NUMBERS
 from bot.play import LONGEST_RACE_MINUTES, GameOptions, calendar
 from bot.puzzle.board import SIZES
-from bot.texts import times, weekdays, wording
+from bot.texts import times, weekdays, wording, zones
 from bot.texts.language import N_, Language, languages
 from bot.texts.markup import clean, lines, quoted
 from bot.texts.spellings import PUNCTUATION, any_of, fold, spellings
@@ -261,6 +261,9 @@ def _meaning(
         return schedule_words.zone_meaning(request, "-" + folded, "-" + word)
     if "race_minutes" in fields and starts_a_word and re.match(r"\.\d", phrase):
         return say("I can’t read all of “{word}”.", word=quoted("." + word))
+    # A group may have named a picture with a word that only a later language gave a meaning.
+    if "picture" in fields and (own := request.own_picture(phrase)):
+        return "picture", own
     size = _size_pattern().fullmatch(folded) if "size" in fields else None
     minutes = times.read_minutes(folded) if "race_minutes" in fields else None
     if size:
@@ -295,7 +298,7 @@ def _picture_by_name(request: ChatRequest, phrase: str) -> str | None:
     The group's own pictures are searched first, and then the gallery's files.
     """
     find = request.gallery.finder()
-    return request.own_pictures.get(fold(phrase)) or find(phrase) or find(phrase.strip(PUNCTUATION))
+    return request.own_picture(phrase) or find(phrase) or find(phrase.strip(PUNCTUATION))
 
 
 def _is_named_picture(request: ChatRequest, word: str) -> bool:
@@ -327,7 +330,8 @@ def _bundled_by_title(folded: str) -> str | None:
     names: dict[str, str] = _vocabulary("picture")
     if folded in names:
         return names[folded]
-    if not folded.isalpha() or len(folded) > LONGEST_TITLE:
+    # A place is no misspelling, though "Recife" is very like the Spanish for a reef.
+    if not folded.isalpha() or len(folded) > LONGEST_TITLE or zones.read_place(folded):
         return None
     alike = get_close_matches(folded, names, n=1, cutoff=LIKENESS)
     # A title with more letters after it is not taken for a misspelling.
@@ -363,7 +367,7 @@ def _list_game_choices(
     """Return the lines that list the sizes, levels, pictures and modes of /newgame or /race."""
     say = request.say
     levels = _shown_words(say, "level")
-    names = [*request.own_pictures.values(), *request.gallery.names()]
+    names = [*request.own_pictures, *request.gallery.names()]
     # The list is of what can be typed, so only a bundled picture goes by its title.
     titles = [
         wording.title(say, name) if name in wording.TITLES else quoted(name, 24)

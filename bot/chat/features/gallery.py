@@ -41,7 +41,7 @@ def on_picture(request: ChatRequest, press: data.Picture) -> None:
     If a game with moves in it is going, the player is asked first. The button in that offer carries
     the game's id, so that it can't give up any other game.
     """
-    names = [*request.own_pictures.values(), *request.gallery.names(), NUMBERS]
+    names = [*request.own_pictures, *request.gallery.names(), NUMBERS]
     name = next((name for name in names if key_of(name) == press.key), None)
     if name is None:
         raise PictureGone

@@ -7,12 +7,14 @@ Each phrase of "GMT+5.3" or "at 9 15" means something by itself, so without this
 from bot.chat.features import schedule_words
 from bot.chat.features.words import Phrase
 from bot.chat.request import ChatRequest
+from bot.puzzle.board import SIZES
 from bot.texts import times
 from bot.texts.markup import lines, quoted
 from bot.texts.spellings import fold
 
 # These marks part the items of a list, even with no space. A comma may also be a decimal point.
 _LIST_MARKS = ("、", ";", "；", "，")
+_SIZES = [f"{size} " for size in SIZES]
 
 
 def join(request: ChatRequest, command: str, text: str, phrases: list[Phrase]) -> list[Phrase]:
@@ -44,6 +46,9 @@ def _may_be_one(text: str, first: Phrase, second: Phrase) -> bool:
         return True
     if not after[:1].isdigit() or (first.field == "size" and not before.isdigit()):
         return False
+    if first.field == "race_minutes" and times.ends_with_at(before) and before[:2] in _SIZES:
+        # "4 jam 18:00" may be a 4×4 board at 18:00, or a race of four hours.
+        return True
     is_glued = not any(map(str.isspace, gap)) and (gap != "," or _is_point(first, second, after))
     if before[-1:].isdigit() and is_glued:
         return True

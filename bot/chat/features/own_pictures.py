@@ -11,7 +11,6 @@ from bot.chat.messages.content import Content, ViewContext
 from bot.chat.request import BadArguments, ChatRequest
 from bot.play.refusals import GroupsOnly, NameTaken
 from bot.texts.markup import bold, lines, quoted
-from bot.texts.spellings import fold
 from storage.schema import OwnPicture, Question
 
 
@@ -76,10 +75,10 @@ def on_remove(request: ChatRequest, words: Words) -> None:
     typed = words.get("name", "")
     if not request.chat.is_group:
         raise GroupsOnly
-    if name := request.own_pictures.get(fold(typed)):
+    if name := request.own_picture(typed):
         play.ask_to_remove_picture(request, name)
         return
-    names = ", ".join(quoted(each, 48) for each in request.own_pictures.values())
+    names = ", ".join(quoted(each, 48) for each in request.own_pictures)
     unknown = say("I don’t know “{word}”.", word=quoted(typed)) if typed else None
     if names:
         choices = say("Choose from: {choices}.", choices=names)

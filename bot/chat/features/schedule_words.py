@@ -35,7 +35,10 @@ def meaning(request: ChatRequest, folded: str, word: str, fields: Collection[Fie
             word=quoted(word),
             most=MOST_ROUNDS,
         )
-    if "time" in fields and (minute := times.read_time(folded)) is not None:
+    minute = times.read_time(folded) if "time" in fields else None
+    if minute is None and "time" in fields and "race_minutes" not in fields:
+        minute = times.read_time_with_h(folded)
+    if minute is not None:
         if "day" in fields and (day := _recent_day(request, folded)):
             return say(
                 "Is “{word}” a day or a time? Write a day like {day}, and a time like 18:30.",

@@ -14,7 +14,7 @@ from bot.chat.features.words import Words
 from bot.chat.messages.content import Content, ViewContext
 from bot.chat.request import ChatRequest, Toast
 from bot.play import choices
-from bot.play.refusals import InvalidRequest
+from bot.play.refusals import AdminsOnly, InvalidRequest
 from bot.texts import settings
 from bot.texts.language import Language, languages
 from bot.texts.markup import bold, dotted, lines
@@ -33,7 +33,7 @@ def on_settings(request: ChatRequest, _: Words) -> None:
     """
     tx, chat_id = request.tx, request.chat.id
     posted = outbox.post_at_bottom(tx, chat_id, request.topic, "settings", chat_id, request.now)
-    tx.change(posted, topic=request.topic, player_id=request.player_id)
+    tx.change(posted, topic=request.topic, player_id=request.player_id, args={})
 
 
 def on_set(request: ChatRequest, press: data.Set) -> Toast:
@@ -70,7 +70,14 @@ def on_cycle(request: ChatRequest, press: data.Cycle) -> Toast:
     return on_set(request, data.Set(press.name, following))
 
 
-def _redraw(request: ChatRequest) -> None:
+def on_languages(request: ChatRequest, press: data.Languages) -> None:
+    """Handle a button that shows the languages in the panel's place, or that goes back."""
+    if not request.is_admin():
+        raise AdminsOnly
+    _redraw(request, shows_languages=press.step == "open")
+
+
+def _redraw(request: ChatRequest, shows_languages: bool = False) -> None:
     """Queue a redraw of the /settings message after one of its buttons was pressed.
 
     If the press was on an older such message, that one is kept up to date from then on, and the
@@ -84,13 +91,16 @@ def _redraw(request: ChatRequest) -> None:
         kept = outbox.post_at_bottom(tx, chat_id, request.topic, "settings", chat_id, now)
         tx.change(kept, telegram_id=pressed)
     if kept:
-        tx.change(kept, player_id=request.player_id)
+        args = {"shows_languages": shows_languages}
+        tx.change(kept, player_id=request.player_id, args=args)
         outbox.mark_stale(tx, "settings", chat_id, now)
 
 
 def panel(context: ViewContext) -> Content:
     """Show a chat's settings, with a button for each."""
     say, chat = context.say, context.chat
+    if context.message.args.get("shows_languages"):
+        return _languages(say)
     text = lines(
         bold(say("⚙️ Settings")),
         say("Size and level are the defaults for new games."),
@@ -110,14 +120,22 @@ def panel(context: ViewContext) -> Content:
     return Content(text, rows, is_over=True)
 
 
-def _keyboard(say: Language, chat: Chat) -> Keyboard:
-    """Return the buttons of the /settings message, except the switch for the daily post."""
-    language_choices = [
+def _languages(say: Language) -> Content:
+    """Show every language by its own name, with the chat's ticked."""
+    offered = [
         choice(each.own_name, each is say, data.Set("language", code))
         for code, each in languages().items()
     ]
+    keyboard = [*in_rows(offered, 2), [button(say("◀️ Back"), data.Languages("close"))]]
+    return Content(bold("🌐 " + say(settings.TITLES["language"])), keyboard, is_over=True)
+
+
+def _keyboard(say: Language, chat: Chat) -> Keyboard:
+    """Return the buttons of the /settings message, except the switch for the daily post."""
+    # The globe lets someone find the button in a language that they can't read.
+    spoken = "🌐 " + settings.label(say, "language", say.own_name)
     return [
-        *in_rows(language_choices, 3),
+        [button(spoken, data.Languages("open"))],
         _choices(say, chat, "size"),
         _choices(say, chat, "level"),
         *([button(label, data.Cycle(name))] for name, label in _labels(say, chat).items()),

@@ -127,7 +127,8 @@ KINDS: dict[MessageKind, Traits] = {
     # This is one copy of a card, which is queued with `outbox.add_copy`. The subject is the card's
     # id. A Together card is a "board" until it is withdrawn.
     "sent_card": Traits(may_edit_with_extra=False),
-    # This is a chat's panel of settings. The subject is the id of the chat's row.
+    # This is a chat's panel of settings. The subject is the id of the chat's row, and the args may
+    # hold "shows_languages".
     "settings": Traits(is_tidied=True),
     #
     # ---- These are replies, which are queued with `request.post` or `outbox.reply`. ----

@@ -36,6 +36,7 @@ function draw() {
   const { words, toast, focus } = state;
   if (hasChanged("language", words)) {
     document.documentElement.lang = words.language.replace("_", "-");
+    document.dir = words.direction;
     for (const button of document.querySelectorAll(".back")) label(button, say("Back"));
   }
   drawDialog();

@@ -162,8 +162,8 @@ export const state = {
   isMinimised: false,
   /** The tag of the language whose translations the page requested last, such as "en". */
   language: "en",
-  /** @type {{ language: string, translations: Record<string, string> }} */
-  words: { language: "en", translations: {} },
+  /** @type {{ language: string, direction: string, translations: Record<string, string> }} */
+  words: { language: "en", direction: "ltr", translations: {} },
   /**
    * Whether the first download of the page's translations has ended, in success or failure.
    * Nothing is drawn before that.

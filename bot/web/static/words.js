@@ -6,12 +6,16 @@ import { state } from "./state.js";
 
 /**
  * Translate a text into the player's language, and fill in its `{name}` placeholders.
+ * Right to left, an inserted text is isolated, so that a name or a move keeps its own order.
  * @param {string} text The English text. Only a literal in double quotes is found for translation.
  * @param {Record<string, string | number>} values
  */
 export function say(text, values = {}) {
-  const template = state.words.translations[text] ?? text;
-  return template.replace(/\{(\w+)\}/g, (_, name) => String(values[name]));
+  const { translations, direction } = state.words;
+  return (translations[text] ?? text).replace(/\{(\w+)\}/g, (_, name) => {
+    const value = values[name];
+    return direction === "rtl" && typeof value === "string" ? `\u2068${value}\u2069` : `${value}`;
+  });
 }
 
 /**

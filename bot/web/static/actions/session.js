@@ -396,13 +396,13 @@ export async function loadWords(language, areAll = state.allWords !== null) {
     `../words/${encodeURIComponent(language)}${areAll ? "?all" : ""}`,
     import.meta.url,
   );
-  const translations = await fetch(url)
+  const loaded = await fetch(url)
     .then((response) => response.json())
     .catch(() => null);
-  if (!translations && areAll) state.allWords = null;
-  if (!translations || language !== state.language) return;
+  if (!loaded && areAll) state.allWords = null;
+  if (!loaded || language !== state.language) return;
   // A board's texts may arrive after all of them have.
   const known = state.words.language === language && state.words.translations;
-  state.words = { language, translations: { ...known, ...translations } };
+  state.words = { ...loaded, language, translations: { ...known, ...loaded.translations } };
   changed();
 }

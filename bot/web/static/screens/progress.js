@@ -110,4 +110,5 @@ function newSolve(solve) {
   return listRow(solve, element("span", { className: "end" }, stars, element("small", {}, date)));
 }
 
-const language = () => document.documentElement.lang;
+/** Return the page's locale, with the calendar and the digits that the server's texts have. */
+const language = () => `${document.documentElement.lang}-u-ca-gregory-nu-latn`;
