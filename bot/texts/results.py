@@ -9,6 +9,7 @@ from bot.play import (
     calendar,
     card_state,
     contest_state,
+    membership,
     records,
     rules,
     standings,
@@ -17,7 +18,7 @@ from bot.play import (
 from bot.play.act import Context
 from bot.texts import wording
 from bot.texts.language import Language
-from bot.texts.markup import dotted, lines, name_of, plain
+from bot.texts.markup import dotted, lines, name_of, plain, quoted
 from storage import listings, queries
 from storage.listings import Table
 from storage.schema import Assist, Chat, Contest, Credit, Deal, Game, Match, Scoreboard, Share
@@ -319,15 +320,16 @@ def _contest_lines(
 def _group_lines(context: Context, say: Language, game: Game, daily: Contest) -> list[Markup]:
     """Return the lines that give a daily puzzle's place and points in each of the player's groups.
 
-    "Your group" is the one whose table the Mini App shows.
+    One card's table is given too, since the lines of several could not be told apart.
     """
     tx = context.tx
     scoreboards = [] if game.score is None else contest_state.group_scoreboards(tx, game)
+    chats = tx.by_id(Chat, [each.chat_id for each in scoreboards])
+    on_cards = [each for each in scoreboards if chats[each.chat_id].is_venue]
+    in_groups = [each for each in scoreboards if not chats[each.chat_id].is_venue]
     found: list[Markup] = []
-    for scoreboard in scoreboards[:MOST_GROUPS]:
-        where = say("in another group") if found else say("in your group")
-        if tx.get(Chat, scoreboard.chat_id).is_venue:
-            where = say("on the card")
+    for scoreboard in [*in_groups[:MOST_GROUPS], *on_cards[:1]]:
+        where = _where(tx, say, game, chats[scoreboard.chat_id], is_first=not found)
         credit = tx.find(
             Credit, contest_id=daily.id, chat_id=scoreboard.chat_id, player_id=game.starter_id
         )
@@ -342,9 +344,21 @@ def _group_lines(context: Context, say: Language, game: Game, daily: Contest) ->
             gain = say("{points} so far", points=gain)
         rank = say("Place {place} of {all} {where}", place=place, all=finishers, where=where)
         found.append(lines(rank, gain))
-    if others := len(scoreboards[MOST_GROUPS:]):
+    if others := len(in_groups[MOST_GROUPS:]):
         found.append(say.plural("Also in {n} more group", "Also in {n} more groups", others))
     return found
+
+
+def _where(tx: Transaction, say: Language, game: Game, chat: Chat, is_first: bool) -> Markup:
+    """Return the words that say in which chat's table a daily puzzle's game has its place.
+
+    A group is named only to its members, since a guest may have come by a forwarded link.
+    """
+    if chat.is_venue:
+        return say("on the card")
+    if chat.title and game.starter_id and membership.is_member(tx, chat.id, game.starter_id):
+        return say("in “{group}”", group=quoted(chat.title))
+    return say("in your group") if is_first else say("in another group")
 
 
 def _next_puzzle(
