@@ -194,6 +194,22 @@ async def test_a_daily_pays_its_player_and_names_them_on_their_own_card_alone(wo
     assert re.search(r"Owl.*20", await owl.send("/top"))
 
 
+async def test_the_cards_that_a_player_has_sent_crowd_no_group_out_of_the_dailys_result(
+    chat, group, pair
+):
+    for _ in range(4):
+        await pair.send_card("today")
+    await group.send("/daily")
+    await chat.send("/daily")
+    await chat.solve()
+    places = [line for line in chat.board.text.splitlines() if re.match("Place|Also", line)]
+    assert places == [
+        "Place 1 of 1 in “Den”",
+        "Place 1 of 1 on the card",
+        "Place 1 of 1 among everyone so far",
+    ]
+
+
 async def test_a_result_that_had_hints_says_so(world, chat, pair):
     await chat.start_game(position=NEAR_THE_END)
     await chat.confirm("💡")
@@ -284,6 +300,8 @@ async def test_a_surprise_shows_its_photo_only_at_the_win(world, app, chat, pair
     await owl.solve()
     assert pixels.difference(owl.board.file.data, photos.square()) < photos.TOLERANCE
     assert "Send one back" in str(owl.board.labels)
+    await play_card(world, world.fox, card)
+    assert "Owl: " in chat.board.text and "Send" not in str(chat.board.labels)
 
 
 async def test_withdrawing_a_surprise_takes_its_photo_from_everywhere(world, app, chat, pair):

@@ -104,7 +104,8 @@ def sending_of(context: Context, game: Game) -> Sending | None:
     """Tell how a private game's win is sent on, or return None if it can't be.
 
     A deal that is still secret can't be sent, so today's puzzle goes as the daily, and a card's
-    race is answered by a new one. A photo is sent only by whoever posted it.
+    race is answered by a new one, unless the card is the player's own. A photo is sent only by
+    whoever posted it.
     """
     tx = context.tx
     deal, chat = tx.get(Deal, game.deal_id), tx.get(Chat, game.chat_id)
@@ -112,7 +113,8 @@ def sending_of(context: Context, game: Game) -> Sending | None:
         return None
     contest = tx.find(Contest, id=game.contest_id)
     if contest and rules.kind_of(contest) == "sent":
-        return "answer"
+        card = card_of(tx, game)
+        return None if card and card.sender_id == game.starter_id else "answer"
     if contest and contest_state.is_secret(context, game):
         is_todays = rules.is_daily(contest) and rules.takes_players(contest, context.now)
         return "daily" if is_todays and game.score is not None else None
