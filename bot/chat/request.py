@@ -147,7 +147,7 @@ class ChatRequest(Act):
     def refusal_toast(self, refusal: Exception) -> Toast:
         """Return the pop-up answer that says why a button press was refused."""
         say, board = self.say_to_player, self.command("board")
-        if isinstance(refusal, GameRunning):
+        if isinstance(refusal, GameRunning) and not self.chat.is_venue:
             return Toast(say("A game is already going here: {board} shows it.", board=board))
         return Toast(reason(say, refusal))
 

@@ -39,7 +39,8 @@ async def test_two_friends_solve_the_numbered_puzzle_on_a_cards_buttons_alone(wo
         r"🎉 Solved in .*\n.*Par.*\n(Fox|Owl): \d+ · (Fox|Owl): \d+\n🧩 Make", card.text
     )
     assert not world.rows(Total) and not world.rows(Share) and len(pair.messages) == 1
-    await pair.tap("Next", by=world.owl)
+    pair.press("Next", by=world.owl)
+    assert await pair.tap("Next") == "A game is already going here."
     assert "0 moves" in card.text and pair.position == on_buttons(card, 3) and card.file is None
     assert {call.method for call in world.telegram.writes(pair.chat)} == {"editMessageText"}
 
