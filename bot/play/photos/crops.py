@@ -9,7 +9,7 @@ from bot.play.changes import CropOffered, PhotoBegun
 from bot.play.games import deals, sources
 from bot.play.games.deals import DealtPicture
 from bot.play.photos import clearings, swaps, takedowns
-from bot.play.refusals import CropIsFinal, NotYourPhoto
+from bot.play.refusals import CropIsFinal, SomeoneElses
 from storage import jobs, queries
 from storage.schema import Contest, Deal, Game, Upload
 from storage.transaction import Transaction
@@ -22,7 +22,7 @@ def choose_crop(act: Act, upload_id: int, crop: Crop) -> None:
         raise CropIsFinal
     _open_deal(act.tx, upload)
     if not (act.is_one_of(upload.player_id) or act.has_posted(upload) or act.is_admin()):
-        raise NotYourPhoto
+        raise SomeoneElses
     act.spend("files", 1)
     act.tx.change(upload, crop=crop)
     act.tx.emit(CropOffered(upload.id))
