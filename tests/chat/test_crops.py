@@ -44,13 +44,15 @@ async def test_in_a_group_the_choice_is_the_posters_and_a_takedown_covers_every_
     photo = world.telegram.send_photo(world.owl, group.chat, three_friends())
     await group.send("/race", by=world.owl, reply_to=photo)
     await group.wait(2)
-    assert "Only whoever posted" in await group.tap("Left", by=world.bear)
+    assert await group.tap("Left", by=world.bear) == "That button is for someone else."
     await group.tap("Left", by=world.owl)
     await group.wait(2)
     assert colours_along(group.button("End the race")[0].file.data) == [0, 0, 0]
     await group.send("/takedown", reply_to=photo)
     await group.agree()
+    await group.wait(2)
     assert world.rows(Deal)[0].picture_name
+    assert not [message for message in group.messages if "cut off" in message.text]
     assert "taken down here" in await group.send("/newgame", by=world.owl, reply_to=photo)
 
 

@@ -11,7 +11,7 @@ from tests.support.virtual_time import time_stands_still
 from tests.support.world import NEAR_THE_END
 
 
-async def test_a_win_in_a_replaced_game_is_shown_in_the_chat_after_a_restart(world, app, chat):
+async def test_a_win_in_a_replaced_game_counts_after_a_restart_and_posts_no_board(world, app, chat):
     await chat.start_game(position=NEAR_THE_END)
     old = chat.game
     await chat.start_game("4")
@@ -21,8 +21,7 @@ async def test_a_win_in_a_replaced_game_is_shown_in_the_chat_after_a_restart(wor
     reply = await page.ask("slides", game=old.id, seen=0, slides=["L", "U"], is_late=True)
     await chat.wait(2)
     assert reply["revision"] == 2 and "reason" not in reply
-    assert "Solved in 2 moves" in chat.board.text and world.rows(Total)
-    assert "0:00" not in chat.board.text and new_board in chat.boards
+    assert chat.boards == [new_board] and world.rows(Total)
     await page.ask("open", target="")
     assert (page.game["id"], page.game["status"]) == (new.id, "playing")
     await page.ask("open", target=f"g{old.id}")

@@ -48,6 +48,7 @@ def follow_changes(tx: Transaction, now: int) -> None:
         {each.scoreboard_id for each in followed if isinstance(each, changes.ScoreboardChanged)},
     )
     shown_deals = _deals_of_stopped_boards(tx, followed)
+    # The offer of a photo's other parts goes with the board that showed the photo.
     for deal_id in shown_deals:
         outbox.withdraw(tx, "crop", deal_id, now)
     for change in followed:
@@ -58,6 +59,8 @@ def follow_changes(tx: Transaction, now: int) -> None:
                     _post_board(tx, game, now)
             case changes.DealChanged(deal_id):
                 _follow_deal(tx, deal_id, now)
+                if (deal := tx.find(Deal, id=deal_id)) and not sources.has_photo(deal):
+                    outbox.withdraw(tx, "crop", deal_id, now)
             case changes.GameStarted(game_id):
                 _post_board(tx, tx.get(Game, game_id), now)
             case changes.GameReplaced(game_id):
@@ -173,8 +176,14 @@ def unpin(tx: Transaction, chat: Chat, now: int) -> None:
 
 
 def _post_board(tx: Transaction, game: Game, now: int) -> None:
-    """Queue the board of a game that has started, if the bot may write in its chat."""
+    """Queue the board of a game that has started or come back, if the bot may write in its chat.
+
+    A stopped game that the app's late slides have won comes back only in a group. A private player
+    has the news from the app, and may never have had that board in the chat.
+    """
     chat = tx.get(Chat, game.chat_id)
+    if game.status == "won" and not chat.is_group:
+        return
     if chat.is_venue:
         _show_on_card(tx, tx.get(Card, game.topic), "board", game.id, now)
     elif chat.may_write:
