@@ -10,6 +10,7 @@ from bot.base.setup import SetupError
 from bot.chat.updates.sources import MOST_BYTES
 from storage.schema import Chat, Game, Slide
 from tests.support import databases
+from tests.support.cards import Elsewhere, play_card
 from tests.support.ports import PUBLIC_URL
 from tests.support.telegram import faults
 from tests.support.world import NEAR_THE_END
@@ -129,3 +130,10 @@ async def test_an_update_that_always_breaks_a_constraint_is_dropped(world, chat,
     assert [delivery.status for delivery in world.telegram.webhook.deliveries] == [200]
     assert "Handling an update failed" in caplog.text
     caplog.clear()
+
+
+async def test_a_card_is_asked_for_sent_and_kept_up_to_date_through_it(world, port):
+    await port.open(webhook_url=PUBLIC_URL)
+    card = await Elsewhere.pair(world).send_card("race reef easy")
+    await play_card(world, world.owl, card)
+    assert "🥇 Owl" in card.text

@@ -163,7 +163,7 @@ class Webhook:
 def _lane(update):
     """Return the key of the updates that must be delivered in order with this one.
 
-    Telegram keeps the order only among one chat's messages, or among one user's presses.
+    Telegram keeps the order only among one chat's messages, or among one user's other updates.
     """
-    owner = update.body["from" if update.kind == "callback_query" else "chat"]
+    owner = update.body.get("chat") or update.body["from"]
     return update.kind.removeprefix("edited_"), owner["id"]
