@@ -2,10 +2,17 @@
 
 import math
 import re
+from random import Random
 
 import pytest
 
-from bot.puzzle import lessons
+from bot.demo.markup import utf16_length
+from bot.play import Hint
+from bot.puzzle import coach, lessons
+from bot.puzzle.shuffles import random_board
+from bot.texts import coaching
+from bot.texts.language import languages
+from bot.texts.markup import lines, plain
 from storage.schema import Assist, Game
 from tests.support.pixels import difference
 from tests.support.telegram import faults
@@ -128,3 +135,15 @@ async def test_the_method_can_be_read_where_no_picture_is_allowed(world, group):
         await group.tap(label)
         await group.wait(6)
         assert group.last.text.startswith(f"🎓 {title}") and not group.last.file
+
+
+@pytest.mark.parametrize("code", languages())
+def test_every_step_fits_a_groups_toast(code):
+    say, boards = languages()[code], [random_board(6, Random(seed)) for seed in range(8)]
+    where = say("Marked cell: row {row}, column {column}", row=6, column=6)
+    for board in boards:
+        while not board.is_solved:
+            step = coach.next_step(board)
+            move = coaching.hint(say, Hint(36, "L"), shows_numbers=False)
+            assert utf16_length(plain(lines(move, coaching.sentence(say, step), where))) <= 200
+            board = board.play(step.path)
