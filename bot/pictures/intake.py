@@ -55,7 +55,7 @@ _FILLER = bytes(range(1, 255))
 class Cuts:
     """The squares that were cut from one picture, each as the JPEG that the bot stores."""
 
-    # The first is the "middle", which stands for the one that was asked for if there was one.
+    # There is always a "middle". If a position was asked for, it is the only one, and is cut there.
     squares: dict[Crop, bytes] = field(repr=False)
     is_tall: bool = False
 

@@ -10,14 +10,13 @@ from bot.puzzle.solver import Effort, solve
 from tests.support import photos
 from tests.support.browser import CHROMIUM, open_phone
 from tests.support.screen import Screen
+from tests.support.world import ARROW_KEYS
 
 pytestmark = [
     pytest.mark.real_time,
     pytest.mark.slow,
     pytest.mark.skipif(CHROMIUM is None, reason="no Chromium on PATH, so no card was sent in it"),
 ]
-
-ARROWS = {"L": "⬅️", "U": "⬆️", "D": "⬇️", "R": "➡️"}
 
 
 async def solve_in_app(phone, player):
@@ -96,7 +95,7 @@ async def test_two_friends_solve_a_together_card_on_its_buttons_alone():
         for count, arrow in enumerate(solve(board, Effort.QUICK).path):
             await expect(card).to_contain_text(f"{count} move" if count else "Solve it with Fox")
             await phone.become(("Owl", "Fox")[count % 2])
-            await phone.tap(ARROWS[arrow])
+            await phone.tap(ARROW_KEYS[arrow])
         await expect(card).to_contain_text(re.compile("Solved in.*(Owl.*Fox|Fox.*Owl)", re.S))
 
 

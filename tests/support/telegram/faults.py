@@ -61,11 +61,6 @@ def refused(reason):
     return Fault(error=bad_request(reason))
 
 
-def forbidden(reason):
-    """Return a fault that answers a call with a 403, for a reason such as "user is deactivated"."""
-    return Fault(error=ApiError(403, f"Forbidden: {reason}"))
-
-
 @dataclass
 class Injection:
     """A fault, together with the calls that are to get it and a count of those that have."""

@@ -23,9 +23,10 @@ def media(context: ViewContext, art: card_art.Art) -> Media | None:
 
 
 def has_picture(context: ViewContext) -> bool:
-    """Tell whether an inline message has a picture, which Telegram tells only by refusing an edit.
+    """Tell whether an inline message has a picture, or is a text.
 
-    It has one if the bot has an address, unless the operator has set or unset that since.
+    It has one if it was sent while APP_URL was set. We assume that the setting has not changed,
+    until Telegram refuses an edit of the wrong form, which sets "is_other_form".
     """
     return bool(context.api.app_url) != bool(context.message.args.get("is_other_form"))
 

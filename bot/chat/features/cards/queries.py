@@ -118,8 +118,9 @@ def _wanted(request: ChatRequest, text: str) -> tuple[list[tuple[CardKind, Words
         case None:
             is_narrowed = words or len(names) <= len(request.gallery.names())
             first = [] if is_narrowed else daily
-            # Only one Together card is listed: the first that has a picture, if any has.
-            return [*first, *races[:1], *boards[:2][-1:], *races[1:]], note
+            # Only one Together card is listed. The numbered puzzle's comes first, and is passed
+            # over if there is another.
+            return [*first, *races[:1], *(boards[1:2] or boards), *races[1:]], note
 
 
 def _draft(request: ChatRequest, kind: CardKind, words: Words) -> Card:
