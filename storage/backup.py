@@ -79,11 +79,11 @@ def _may_replace(path: Path) -> bool:
 def _clear_if_unused(connection: sa.Connection) -> None:
     """Drop the tables of an unused database, or raise StorageError if it holds any data.
 
-    A bot that was started and never used has stored only jobs and timestamps, which don't count.
+    The tables that a bot fills merely by being started don't count.
     """
     if revision := migrate.stored_revision(connection):
         tables = _tables(connection, revision)
-        used = tables.keys() - {"jobs", "timestamps"}
+        used = tables.keys() - {"jobs", "profile_parts", "timestamps"}
         if any(_count(connection, tables[name]) for name in used):
             raise StorageError("The database already has data: restore into an empty one.")
         for table in (*reversed(tables.values()), sa.Table(migrate.VERSION_TABLE, sa.MetaData())):

@@ -1,3 +1,4 @@
+import asyncio
 import gzip
 import json
 import tracemalloc
@@ -9,7 +10,7 @@ import pytest
 from storage import backup
 from storage.database import Database, StorageError
 from storage.migrate import migrate
-from storage.schema import Game, Job, Player, StoredPicture
+from storage.schema import Game, Player, StoredPicture
 from tests.support.databases import (
     contents,
     drop_tables,
@@ -119,13 +120,17 @@ def test_a_database_with_data_is_refused(database_url, file):
     assert contents(database_url) == before
 
 
-def test_a_database_that_the_bot_has_only_started_on_counts_as_empty(database_url, empty_url, file):
+async def test_a_database_that_the_bot_has_only_started_on_counts_as_empty(
+    world, database_url, empty_url, tmp_path
+):
+    await asyncio.sleep(60)
+    await world.stop()
     with closing(Database(empty_url)) as database:
         migrate(database)
-        with database.transaction(writes=True) as tx:
-            tx.add(Job(kind="prune", subject=0, due_at=0))
-    restore(empty_url, file)
-    assert contents(empty_url) == contents(database_url)
+    fill(empty_url)
+    save(empty_url, tmp_path / "backup.gz")
+    restore(database_url, tmp_path / "backup.gz")
+    assert contents(database_url) == contents(empty_url)
 
 
 def test_only_a_backup_is_written_over(database_url, tmp_path):
