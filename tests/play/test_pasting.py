@@ -5,9 +5,11 @@ import pytest
 from bot import play
 from bot.pictures.numbers import NUMBERS
 from bot.play import GameOptions
+from bot.play import refusals as no
 from bot.puzzle.board import reverse
 from bot.puzzle.notation import read_board
 from storage.schema import Assist, Record, Share
+from tests.support.world import NEAR_THE_END
 
 
 async def paste(person, board):
@@ -70,3 +72,12 @@ async def test_a_pasted_game_that_is_played_to_a_copy_is_help_too(alone, db, ask
     await alone.slide(pasted, reverse(detour))
     await alone(ask_for_help, pasted.id)
     assert db.one(Assist, deal_id=game.deal_id).is_pasted
+
+
+async def test_a_cards_race_refuses_only_a_copy_of_its_own_board(alone, fox):
+    card = await fox.in_private(play.draft_card, "race", GameOptions(size=3, level="hard"))
+    await alone(play.open_card, card.link)
+    game = await alone(play.follow_link, card.link)
+    await paste(alone, NEAR_THE_END)
+    with pytest.raises(no.FinishFirst):
+        await paste(alone, read_board(game.board).play("DRD"))

@@ -134,7 +134,7 @@ def deal(act: Act, picture: DealtPicture, options: GameOptions) -> Deal:
     act.spend("deals", 1)
     if options.position:
         shuffled = shuffles.Shuffle(parse_board(options.position), None)
-        pasting.check_not_competing(act, size)
+        pasting.check_not_competing(act, shuffled.board)
     elif options.may_warm_up and level == "easy" and not records.has_won(act.tx, act.player_id):
         shuffled = shuffles.warm_up(size, act.rng)
     else:

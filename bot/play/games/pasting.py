@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from itertools import chain
 
 from bot.play.act import Act
-from bot.play.contests import contest_state
+from bot.play.contests import contest_state, rules
 from bot.play.refusals import FinishFirst
 from bot.puzzle.board import GAP, Arrow, Board, reverse
 from bot.puzzle.notation import read_board
 from storage import queries
-from storage.schema import Assist, Chat, Deal, Game, Status
+from storage.schema import Assist, Chat, Contest, Deal, Game, Status
 
 # A pasted position is a copy of any board that is at most this many moves from it.
 NEAR = 4
@@ -25,13 +25,22 @@ RECENT_SLIDES = 200
 NEWEST_GAMES = 100
 
 
-def check_not_competing(act: Act, size: int) -> None:
-    """Refuse a pasted position while the player is in a contest on a board of that size."""
+def check_not_competing(act: Act, position: Board) -> None:
+    """Refuse a pasted position while the player is in a contest on a board of its size.
+
+    A card's race refuses only a copy of its own board, since it lasts for days and earns no points.
+    """
     if act.player is None:
         return
+    near = _cells_near(position)
     for game in contest_state.unfinished_entries(act.tx, act.player):
+        deal = act.tx.get(Deal, game.deal_id)
         is_competing = game.is_first_attempt and contest_state.is_secret(act, game)
-        if is_competing and act.tx.get(Deal, game.deal_id).size == size:
+        if not is_competing or deal.size != position.size:
+            continue
+        assert game.contest_id is not None
+        is_card = rules.kind_of(act.tx.get(Contest, game.contest_id)) == "sent"
+        if not (is_card and near.isdisjoint(_recent_boards(act, game, deal))):
             raise FinishFirst
 
 
@@ -42,7 +51,7 @@ def note_copies(act: Act, position: Board) -> None:
     """
     if act.player is None:
         return
-    near = {bytes(board.cells) for board in _boards_near(position.without_pocket())}
+    near = _cells_near(position)
     for game in _unfinished_games(act):
         deal = act.tx.get(Deal, game.deal_id)
         if deal.size != position.size or deal.is_pasted:
@@ -86,9 +95,9 @@ def _recent_boards(act: Act, game: Game, deal: Deal) -> Iterator[bytes]:
         yield cells[: board.pocket].translate(parked)
 
 
-def _boards_near(position: Board) -> set[Board]:
-    """Return every board that is at most NEAR moves from a position, the position included."""
-    near = {position}
+def _cells_near(position: Board) -> set[bytes]:
+    """Return the cells of every board within NEAR moves of a position, without any pocket."""
+    near = {position.without_pocket()}
     for _ in range(NEAR):
         near |= {board.play(arrow) for board in near for arrow in Arrow if board.tile_for(arrow)}
-    return near
+    return {bytes(board.cells) for board in near}
