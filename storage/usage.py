@@ -8,8 +8,7 @@ from typing import get_args
 
 import sqlalchemy as sa
 
-from storage.schema import Game, Player, Slide, Status
-from storage.tables import Row
+from storage.schema import FIRST_VENUE, Chat, Game, Player, Slide, Status
 from storage.transaction import Transaction
 
 # A day begins on a quarter of an hour in every time zone, so no quarter spans two days.
@@ -18,9 +17,15 @@ QUARTER = 15 * 60_000
 _game, _player, _slide = Game.table.c, Player.table.c, Slide.table.c
 
 
-def count(tx: Transaction, row_type: type[Row]) -> int:
-    query = sa.select(sa.func.count()).select_from(row_type.table)
-    return tx.connection.execute(query).scalar_one()
+def totals(tx: Transaction) -> list[int]:
+    """Count the players, the chats and the games. Venues are left out, being no real chats."""
+    count = sa.select(sa.func.count())
+    queries = (
+        count.select_from(Player.table),
+        count.where(Chat.table.c.telegram_id > FIRST_VENUE),
+        count.select_from(Game.table),
+    )
+    return [tx.connection.execute(query).scalar_one() for query in queries]
 
 
 def names(tx: Transaction) -> Iterator[tuple[int, str]]:

@@ -5,15 +5,18 @@ import shutil
 import socket
 import subprocess
 import sys
+from argparse import Namespace
 from contextlib import closing
 from importlib.metadata import version
 from pathlib import Path
 
 import pytest
 
+from bot.cli import players
 from bot.puzzle.notation import parse_board
+from bot.settings import Settings
 from storage.database import Database
-from storage.schema import Chat, Player, Total
+from storage.schema import FIRST_VENUE, Chat, Player, Total
 from tests.support.databases import contents
 from tests.support.processes import SLIDEBOT, environment
 from tests.support.telegram.strict import StrictTelegram
@@ -183,3 +186,11 @@ def test_strike_asks_at_a_terminal(database_url, tmp_path, typed, options, is_st
     assert (done.returncode, len(contents(database_url)["totals"])) == (
         (0, 0) if is_struck else (1, 1)
     )
+
+
+def test_stats_count_no_venue_as_a_chat(database_url, capsys):
+    with closing(Database(database_url)) as database, database.transaction(writes=True) as tx:
+        for telegram_id in (-1, FIRST_VENUE):
+            tx.add(Chat(telegram_id=telegram_id, is_group=True, detected_language="en"))
+    players.carry_out(Settings(database_url=database_url), Namespace(command="stats", days=1))
+    assert capsys.readouterr().out.split()[-5:] == ["On", "record", "0", "1", "0"]

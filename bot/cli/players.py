@@ -18,13 +18,14 @@ from bot import app, play
 from bot.base.clock import system_clock
 from bot.base.setup import SetupError
 from bot.chat.messages.follow import follow_changes
+from bot.engine.engine import with_reruns
 from bot.play import calendar
-from bot.play.act import Context, NotReady
+from bot.play.act import Context
 from bot.settings import Settings
 from storage import migrate, usage
 from storage.database import StorageError
-from storage.schema import Bar, Chat, Game, Player, Total
-from storage.transaction import NULL
+from storage.schema import Bar, Player, Total
+from storage.transaction import NULL, Transaction
 
 T = TypeVar("T")
 
@@ -41,37 +42,30 @@ def carry_out(settings: Settings, options: Namespace) -> None:
         database.before_commit.append(lambda tx: follow_changes(tx, system_clock()))
 
         def run(work: Callable[[Context, Namespace], T], writes: bool) -> T:
-            """Run a function, and rerun it with the same choices if a picture must be loaded."""
+            """Run a function in a transaction, or refuse if the database is empty or outdated."""
+            # Each rerun makes the same choices, and so asks for the picture that was just loaded.
             seed = SystemRandom().getrandbits(128)
-            while True:
-                try:
-                    return run_once(work, writes, Random(seed))
-                except NotReady as missing:
-                    asyncio.run(_fetch(missing))
 
-        def run_once(work: Callable[[Context, Namespace], T], writes: bool, rng: Random) -> T:
-            """Run a function in one transaction, or refuse if the database is empty or outdated."""
-            with database.transaction(writes=writes) as tx:
+            def once(tx: Transaction) -> T:
                 if migrate.stored_revision(tx.connection) != migrate.revisions()[-1]:
                     raise StorageError(
                         "The database is empty or out of date: check DATA_DIR and DATABASE_URL,"
                         " and start the bot once."
                     )
-                now, zone = system_clock(), settings.timezone
+                now, zone, rng = system_clock(), settings.timezone, Random(seed)
                 context = Context(
                     tx=tx, now=now, zone=zone, rng=rng, gallery=gallery, signing_key=b""
                 )
                 return work(context, options)
+
+            transact = database.write if writes else database.read
+            return asyncio.run(with_reruns(lambda: transact(once)))
 
         # No transaction is open while the operator decides, since one would hold up the bot.
         if sys.stdin and sys.stdin.isatty() and (question := run(_question, writes=False)):
             _confirm(question)
         answer = run(_answer, writes=options.command not in ("stats", "players"))
     print("\n".join(answer))
-
-
-async def _fetch(missing: NotReady) -> None:
-    await missing.fetch()
 
 
 def _question(context: Context, options: Namespace) -> str | None:
@@ -133,7 +127,7 @@ def _stats(context: Context, count: int) -> list[str]:
             found.add(each)
     rows: list[tuple[object, ...]] = [("Day", "Players", "Chats", "Games")]
     rows += [(day, *(len(found - {None}) for found in seen[day])) for day in days]
-    rows += [("On record", *(usage.count(tx, kind) for kind in (Player, Chat, Game)))]
+    rows += [("On record", *usage.totals(tx))]
     return ["{!s:<10} {:>9} {:>9} {:>9}".format(*row) for row in rows]
 
 

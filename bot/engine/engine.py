@@ -13,7 +13,7 @@ Jobs enter at the second loop, since the scheduler retries a job that fails.
 """
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from datetime import tzinfo
@@ -37,7 +37,7 @@ from storage.transaction import Transaction
 
 T = TypeVar("T")
 
-# `transact` runs a transaction at most this many times.
+# `with_reruns` runs a transaction at most this many times.
 MOST_RERUNS = 10
 # `run` pauses for this long before it retries after a fault of the database.
 RETRY_AFTER = SECOND // 2
@@ -166,9 +166,8 @@ class Engine:
     ) -> T:
         """Run a function in a write transaction, with no access checks, and return its result.
 
-        The transaction is rolled back and run again in two cases: when `work` raises NotReady,
-        after what it lacked has been fetched, and when it conflicts with another transaction. Any
-        other error is raised. `patience_s` and `is_bulk` are passed to `Database.write`.
+        The transaction may be run again, as `with_reruns` says. `patience_s` and `is_bulk` are
+        passed to `Database.write`.
 
         Every run makes the same random choices, so that it asks for the very picture that was
         fetched for the run before.
@@ -180,15 +179,7 @@ class Engine:
             self.clock_watch.check()
             return work(context)
 
-        for _ in range(MOST_RERUNS):
-            try:
-                return await self.database.write(run, patience_s, is_bulk)
-            except NotReady as missing:
-                await missing.fetch()
-            except Conflict:
-                continue
-        # This is not a StorageError, which would make Telegram resend the update for a day.
-        raise RuntimeError("the transaction never got through")
+        return await with_reruns(lambda: self.database.write(run, patience_s, is_bulk))
 
     def context(self, tx: Transaction, rng: Random | None = None) -> Context:
         """Bundle a transaction with the current time, time zone, random generator and gallery.
@@ -254,3 +245,20 @@ class Engine:
             if refused is None:
                 raise
             return refused(act, refusal)
+
+
+async def with_reruns(transaction: Callable[[], Awaitable[T]]) -> T:
+    """Run a transaction until it gets through, and return its result.
+
+    It is run again in two cases: when it raises NotReady, after what it lacked has been fetched,
+    and when it conflicts with another transaction. Any other error is raised.
+    """
+    for _ in range(MOST_RERUNS):
+        try:
+            return await transaction()
+        except NotReady as missing:
+            await missing.fetch()
+        except Conflict:
+            continue
+    # This is not a StorageError, which would make Telegram resend the update for a day.
+    raise RuntimeError("the transaction never got through")
