@@ -90,6 +90,8 @@ WHERE g.status = 'won' AND c.is_group AND NOT s.is_undo AND undo.game_id IS NULL
 GROUP BY s.game_id, s.player_id ORDER BY s.game_id, min(s.revision)
 """
 # A win's stars and size are packed into one number, so that `max` finds the best of both.
+# A deal whose photo was pruned names the gallery picture that took its place. Such a win is left
+# out if its board's message shows a photo. Once that row is pruned too, nothing tells it apart.
 RATINGS = """
 INSERT INTO ratings (chat_id, picture_name, stars, size)
 SELECT chat_id, picture_name, max(merit) / 10, max(merit) % 10 FROM (
@@ -99,6 +101,9 @@ SELECT chat_id, picture_name, max(merit) / 10, max(merit) % 10 FROM (
     FROM games g JOIN deals d ON d.id = g.deal_id
     WHERE g.status = 'won' AND NOT d.is_pasted
         AND d.picture_name IS NOT NULL AND d.photo_used_at IS NULL
+        AND NOT EXISTS (
+            SELECT 1 FROM messages WHERE kind = 'board' AND subject = g.id AND photo IS NOT NULL
+        )
 ) AS wins GROUP BY chat_id, picture_name
 """
 
