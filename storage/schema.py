@@ -1085,11 +1085,6 @@ class OutboxMessage(Row):
         """
         return self.wanted > self.drawn and not (self.is_pending or self.is_spare)
 
-    @property
-    def is_idle(self) -> bool:
-        """Tell whether the message is up to date in its chat, so that there is nothing to send."""
-        return not (self.is_pending or self.is_spare or self.is_stalled)
-
 
 @table("jobs", unique="kind subject", indexes=("kind due_at", "requester kind"))
 @dataclass(frozen=True, kw_only=True)

@@ -9,8 +9,6 @@ from bot.puzzle.notation import read_board
 from bot.puzzle.solver import Effort, Solution, solve
 from storage.schema import Deal, Game, Rating
 
-pytestmark = pytest.mark.usefixtures("engine")
-
 
 async def win(player, game, detours=0):
     """Win a game by the solver's path, after some slides to and fro, and return it."""

@@ -31,10 +31,9 @@ def set_daily(
     What is not given stays as it was. A chat that has never set a time gets the present one.
     """
     act = replace(act, chat=prepare_daily(act, zone, weekdays))
-    zone = act.chat.zone
     if minute is None:
         kept = act.chat.daily_minute
-        present = calendar.minute_of(act.now, calendar.zone_of(zone, act.zone))
+        present = calendar.minute_of(act.now, act.zone_in(act.chat))
         minute = present if kept is None else kept
     if not 0 <= minute < 24 * 60:
         raise InvalidRequest
