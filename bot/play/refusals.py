@@ -71,7 +71,7 @@ class BoardChanged(Refusal):
 
 @dataclass
 class HintCosts(Refusal):
-    """Raised when a hint would cost the player the game's points, and they have not agreed to that.
+    """Raised when a hint would cost the player points or records, and they have not agreed.
 
     Outside a group there is nobody to compare points with, so the player is told only of records.
     """

@@ -103,9 +103,9 @@ class SeenRequest(_Request, tag="seen"):
 
 
 class HintRequest(_Request, tag="hint"):
-    """A request for the tile to move next in the open game."""
+    """A request for the coach's step in the open game, or for the tile to move next."""
 
-    # The player accepts that a hint costs them the game's points.
+    # The player accepts that a hint costs them the game's points or records.
     is_sure: bool = False
     # The page is asking by itself, to keep up the coach that it has on in the game of this id.
     coached_game: Number = 0

@@ -17,7 +17,7 @@ def way_through(name, number):
 async def test_whole_steps_lead_to_the_win_and_the_coach_outlasts_the_page(world, app, chat):
     await chat.start_game("4 easy", position=TRAP)
     page = await app.open(world.fox)
-    step = (await page.ask("hint"))["step"]
+    step = (await page.ask("hint", is_sure=True))["step"]
     assert (step["stage"], step["tile"], step["named"]) == ("Row 1 · the trap", 4, [3, 4])
     assert (await app.open(world.fox)).game["is_coached"]
     await page.ask("do", verb="stop_coach")
@@ -27,12 +27,23 @@ async def test_whole_steps_lead_to_the_win_and_the_coach_outlasts_the_page(world
     assert chat.game.status == "won"
 
 
+async def test_an_easy_games_hint_asks_first_if_it_would_cost_records(world, app, chat):
+    await chat.start_game("easy")
+    page = await app.open(world.fox)
+    refused = await page.ask("hint")
+    assert refused["refusal"] == "HintCosts" and not world.rows(Assist)
+    assert refused["text"] == "With a hint, this puzzle sets no records."
+    # After an undo, the game has no records to lose.
+    await page.slide("D", "undo")
+    assert (await page.ask("hint"))["step"]["path"] == "D"
+
+
 async def test_a_page_that_only_keeps_up_the_coach_never_turns_it_on(world, app, chat, group):
     await chat.start_game("easy")
     await group.start_game("easy")
     page, coached = await app.open(world.fox), {"coached_game": chat.game.id}
     assert "step" not in await page.ask("hint", **coached)
-    await page.ask("hint")
+    await page.ask("hint", is_sure=True)
     assert "step" in await page.ask("hint", **coached)
     await page.ask("open", target=f"g{group.game.id}")
     assert "step" not in await page.ask("hint", **coached)

@@ -215,6 +215,8 @@ async def test_a_hint_the_menu_and_a_solution_are_shown(site):
     screen = await site.play(site.world.fox)
     await screen.set_up(Hints="shortest path")
     await screen.press("Hint")
+    await screen.see("sets no records", "#question")
+    await screen.press("Show a hint")
     await expect(screen.tile(9)).to_contain_class("is-hinted")
     await screen.press("More")
     await expect(screen["dialog"]).to_be_visible()

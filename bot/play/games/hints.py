@@ -11,7 +11,7 @@ from bot.play.changes import GameChanged
 from bot.play.contests import contest_state
 from bot.play.games import coaching, pasting, state
 from bot.play.games.coaching import Hint
-from bot.play.points import standings, wins
+from bot.play.points import records, standings, wins
 from bot.play.refusals import HintCosts, NotInContests
 from bot.puzzle import exact, method
 from bot.puzzle.board import Board, cancel, reverse
@@ -26,13 +26,13 @@ def take_hint(act: Act, game_id: int, is_sure: bool = True) -> Hint | None:
     """Return a hint for a game's next move, and record that the player has had help.
 
     The result is None while the solver is still working out a shortest path. A hint that would cost
-    the player points is refused unless `is_sure` is set. A contest's board has hints only once
+    the player something is refused unless `is_sure` is set. A contest's board has hints only once
     nobody can earn a place on it.
     """
     game, chat = state.game_in_play(act, game_id), act.chat
     if contest_state.is_secret(act, game):
         raise NotInContests
-    if not is_sure and standings.can_earn_points(act, game):
+    if not is_sure and _needs_consent(act, game):
         raise HintCosts(chat.is_group)
     board = read_board(game.board)
     if chat.hints == "shortest" and game.plan is None and board.size == 3:
@@ -49,6 +49,18 @@ def take_hint(act: Act, game_id: int, is_sure: bool = True) -> Hint | None:
         act.tx.change(game, shows_hint=True, shows_shuffle=False, panel=None)
         act.tx.emit(GameChanged(game.id))
     return hint
+
+
+def _needs_consent(act: Act, game: Game) -> bool:
+    """Tell whether a player must agree to a hint's cost before they are given it.
+
+    They must if it costs points. In the app, where a thumb can slip from a tile onto the button,
+    they also must if it costs only a private game's records.
+    """
+    if standings.can_earn_points(act, game):
+        return True
+    is_alone_in_app = act.front_end == "app" and not act.chat.is_group
+    return is_alone_in_app and records.is_unaided(act.tx, game, act.player_id)
 
 
 def _marks_board(act: Act, game: Game, hint: Hint) -> bool:

@@ -27,17 +27,21 @@ def of_player(tx: Transaction, player_id: int) -> list[Record]:
 
 
 def is_clean_solo(tx: Transaction, game: Game) -> bool:
-    """Tell whether one player won a game alone and with no help, so that it can set personal bests.
+    """Tell whether one player won a game alone and with no help, which personal bests need."""
+    return game.mover_since == 0 and is_unaided(tx, game, game.mover_id)
+
+
+def is_unaided(tx: Transaction, game: Game, player_id: int | None) -> bool:
+    """Tell whether a player has had no help in a game so far, so that a hint would cost records.
 
     A warm-up counts as help, or its time could never be beaten.
     """
-    is_helped = (
+    return not (
         game.has_undo
         or game.earns_nothing
-        or state.is_assisted(tx, game.deal_id, game.mover_id)
+        or state.is_assisted(tx, game.deal_id, player_id)
         or tx.get(Deal, game.deal_id).path in WARM_UPS
     )
-    return game.mover_since == 0 and not is_helped
 
 
 def record_size(deal: Deal) -> int:

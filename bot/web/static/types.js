@@ -151,11 +151,11 @@
  */
 
 /**
- * A request for a hint, which names the tile to move next in the open game.
+ * A request for the coach's step in the open game, or for the tile to move next.
  * @typedef {object} HintRequest
  * @property {"hint"} type
  * @property {number} id
- * @property {boolean} [is_sure] The player accepts that a hint costs them the game's points.
+ * @property {boolean} [is_sure] The player accepts that a hint costs the game's points or records.
  * @property {number} [coached_game] The page is only keeping up the coach in the game of this id.
  */
 

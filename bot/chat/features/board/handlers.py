@@ -13,7 +13,7 @@ from bot.chat.features.board import captions
 from bot.chat.features.help import on_unknown_message
 from bot.chat.messages.follow import announce_end
 from bot.chat.request import DOUBLE_TAP, ChatRequest, Toast
-from bot.play import Moved, Wait, coaching, sources, standings, state
+from bot.play import Moved, Wait, coaching, records, sources, standings, state
 from bot.play.refusals import DoubleTap, HintCosts, InvalidRequest, NoGame, NoGoal
 from bot.puzzle.board import NotInLine
 from bot.puzzle.notation import read_board
@@ -195,8 +195,7 @@ def give_hint(request: ChatRequest, game: Game, how_to_confirm: str) -> Toast:
 
 def _may_lose_record_unwarned(request: ChatRequest, game: Game) -> bool:
     """Tell whether a first hint would cost a game its records, though it takes no second tap."""
-    is_assisted = state.is_assisted(request.tx, game.deal_id, request.player_id)
-    is_free = is_assisted or game.earns_nothing or request.chat.is_group
+    is_free = request.chat.is_group or not records.is_unaided(request.tx, game, request.player_id)
     return not (is_free or standings.can_earn_points(request, game))
 
 

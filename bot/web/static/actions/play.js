@@ -217,7 +217,7 @@ function uncover() {
 /**
  * Ask for a hint and show it, asking again for as long as the solver is still working.
  * A hint that is the coach's step turns the coach on.
- * @param {boolean} isSure The player has accepted that the hint costs them the game's points.
+ * @param {boolean} isSure The player has accepted that the hint costs points or records.
  */
 async function takeHint(isSure) {
   const { play } = state;
