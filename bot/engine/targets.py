@@ -1,8 +1,8 @@
 """Defines, parses and writes targets, which tell the Mini App what screen to open.
 
 The chat puts a target in each link to the app, and the page asks the server to open one. Links
-outlive a release, so a string that `parse` accepts must keep its meaning. The page has the same
-types in bot/web/static/types.js.
+outlive a release, so a string that `parse` accepts must keep its meaning. The page checks a link
+against the same forms, in bot/web/static/targets.js.
 """
 
 import re
@@ -15,22 +15,22 @@ from bot.play.calendar import PERIODS, Period
 from bot.puzzle.lessons import COURSE, LessonName
 
 
-class CurrentTarget(Struct, frozen=True, tag="current"):
+class CurrentTarget(Struct, frozen=True):
     """A request for the Mini App to open the player's current private game.
 
     Home is opened if there is no such game.
     """
 
 
-class HomeTarget(Struct, frozen=True, tag="home"):
+class HomeTarget(Struct, frozen=True):
     """A request for the Mini App to open home, which has the daily puzzle and the gallery."""
 
 
-class SettingsTarget(Struct, frozen=True, tag="settings"):
+class SettingsTarget(Struct, frozen=True):
     """A request for the Mini App to open the settings of the player's private chat."""
 
 
-class ProgressTarget(Struct, frozen=True, tag="progress"):
+class ProgressTarget(Struct, frozen=True):
     """A request for the Mini App to open the player's own page of records and past solves."""
 
     # The streak's calendar ends this many weeks before the present one.
@@ -39,7 +39,7 @@ class ProgressTarget(Struct, frozen=True, tag="progress"):
     before: int = 0
 
 
-class LeadersTarget(Struct, frozen=True, tag="leaders"):
+class LeadersTarget(Struct, frozen=True):
     """A request for the Mini App to open a group's leaderboard, after its first `start` rows."""
 
     chat_id: int
@@ -47,40 +47,40 @@ class LeadersTarget(Struct, frozen=True, tag="leaders"):
     start: int = 0
 
 
-class StandingsTarget(Struct, frozen=True, tag="standings"):
+class StandingsTarget(Struct, frozen=True):
     """A request for the Mini App to open a scoreboard's table, after its first `start` rows."""
 
     token: str
     start: int = 0
 
 
-class CourseTarget(Struct, frozen=True, tag="course"):
+class CourseTarget(Struct, frozen=True):
     """A request for the Mini App to open the list of lessons."""
 
 
-class LessonTarget(Struct, frozen=True, tag="lesson"):
+class LessonTarget(Struct, frozen=True):
     """A request for the Mini App to open one lesson."""
 
     name: LessonName
 
 
-class DailyTarget(Struct, frozen=True, tag="daily"):
+class DailyTarget(Struct, frozen=True):
     """A request for the Mini App to open today's daily puzzle."""
 
 
-class PastDailyTarget(Struct, frozen=True, tag="past_daily"):
+class PastDailyTarget(Struct, frozen=True):
     """A request for the Mini App to open an earlier day's daily puzzle, for practice."""
 
     days_ago: int
 
 
-class GameTarget(Struct, frozen=True, tag="game"):
+class GameTarget(Struct, frozen=True):
     """A request for the Mini App to open the game that has this id."""
 
     game_id: int
 
 
-class ScoreboardTarget(Struct, frozen=True, tag="scoreboard"):
+class ScoreboardTarget(Struct, frozen=True):
     """A request for the Mini App to open the race or daily puzzle of one scoreboard.
 
     The scoreboard is identified by its whole token, which for a card is the card's link.

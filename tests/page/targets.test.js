@@ -1,36 +1,29 @@
-// Targets are read and written in the forms that released links have.
+// The page knows every form of target that released links have, and no other.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { readTarget, writeTarget } from "../../bot/web/static/targets.js";
+import { screenOf } from "../../bot/web/static/targets.js";
 
 const CARD = "p_Ab-_09Ab-_09Ab-_09Ab-_09Ab-_09Ab-_09wxyz";
 const TARGETS = {
-  "": { type: "current" },
-  gallery: { type: "home" },
-  settings: { type: "settings" },
-  me_5_120: { type: "progress", weeks_ago: 5, before: 120 },
-  top_7_week_50: { type: "leaders", chat_id: 7, period: "week", start: 50 },
-  table_c_5f3a_50: { type: "standings", token: "c_5f3a", start: 50 },
-  learn: { type: "course" },
-  learn_whole_3: { type: "lesson", name: "whole_3" },
-  daily: { type: "daily" },
-  past_3: { type: "past_daily", days_ago: 3 },
-  g12: { type: "game", game_id: 12 },
-  c_5f3a: { type: "scoreboard", token: "c_5f3a" },
-  [CARD]: { type: "scoreboard", token: CARD },
-  [`table_${CARD}_50`]: { type: "standings", token: CARD, start: 50 },
+  home: ["", "gallery"],
+  settings: ["settings"],
+  progress: ["me_5_120"],
+  table: ["top_7_week_50", "table_c_5f3a_50", `table_${CARD}_50`],
+  course: ["learn"],
+  lesson: ["learn_whole_3"],
+  lobby: ["daily", "c_5f3a", CARD],
+  play: ["g12", "past_3"],
 };
 
-test("every kind of target is read, and written back as it was", () => {
-  for (const [text, target] of Object.entries(TARGETS)) {
-    assert.deepEqual(readTarget(text), target);
-    assert.equal(writeTarget(target), text);
+test("every kind of target leads to its screen", () => {
+  for (const [screen, targets] of Object.entries(TARGETS)) {
+    for (const target of targets) assert.equal(screenOf(target), screen, target);
   }
 });
 
 test("any other string is not a target", () => {
   for (const text of ["g", "t12", "g12x", "past_", "past_100", "c_", "c_XYZ", "Gallery"]) {
-    assert.equal(readTarget(text), null, text);
+    assert.equal(screenOf(text), undefined, text);
   }
 });

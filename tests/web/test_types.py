@@ -1,4 +1,4 @@
-"""Compares the server's requests, replies, views and targets with the page's, in types.js.
+"""Compares the server's requests, replies and views with the page's, in types.js.
 
 Both sides are reduced to one form. A union is a text such as `null | number`, with its members
 sorted and its aliases spelt out. An object is a dict of such texts by field name, in which the
@@ -15,8 +15,7 @@ import msgspec
 import pytest
 from msgspec import Struct, UnsetType
 
-from bot.engine import targets
-from bot.play import calendar, race_state, rules
+from bot.play import race_state, rules
 from bot.puzzle.board import SIZES
 from bot.puzzle.lessons import LessonName
 from bot.web import protocol, view_types
@@ -32,10 +31,8 @@ ALIASES = {
     "Part": race_state.Part,
     "ShareKind": protocol.ShareKind,
     "LessonName": LessonName,
-    "Period": calendar.Period,
     "FixedView": view_types.FixedView,
     "Verb": protocol.Verb,
-    "Target": targets.Target,
     "Request": protocol.Request,
     "Reply": protocol.Reply,
     "View": view_types.View,
@@ -55,7 +52,7 @@ def union(members):
 def server_types():
     """Return every type that the server has on the wire, by name."""
     types = {name: describe(hint) for name, hint in ALIASES.items()}
-    for module in (targets, protocol, view_types):
+    for module in (protocol, view_types):
         for name, value in inspect.getmembers(module, inspect.isclass):
             is_defined_here = value.__module__ == module.__name__
             if is_defined_here and issubclass(value, Struct) and not name.startswith("_"):

@@ -28,7 +28,7 @@ import {
   state,
   wayBack,
 } from "./state.js";
-import { FIRST_LESSON, HOME, readTarget } from "./targets.js";
+import { FIRST_LESSON, HOME, screenOf } from "./targets.js";
 import * as telegram from "./telegram.js";
 import { say } from "./words.js";
 
@@ -119,13 +119,9 @@ function wantedScreens() {
  * @param {string} target The string that the page has asked the server to open.
  */
 function loadAhead(target) {
-  const type = readTarget(target)?.type;
-  if (type === "home" || type === "current") loadScreen("home");
-  if (type === "progress" || type === "settings" || type === "course") loadScreen(type);
-  if (type === "lesson")
-    for (const name of /** @type {const} */ ([type, "coach"])) loadScreen(name);
-  if (type === "leaders" || type === "standings") loadScreen("table");
-  if (type === "daily" || type === "scoreboard") loadScreen("lobby");
+  const name = screenOf(target);
+  if (name) loadScreen(name);
+  if (name === "lesson") loadScreen("coach");
 }
 
 /** Switch to the screens that should be shown now, update them, and schedule a redraw. */

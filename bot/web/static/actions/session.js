@@ -9,7 +9,7 @@ import { Game } from "../game.js";
 import { isRefusal, Socket } from "../socket.js";
 import { isHidden, openGame, state } from "../state.js";
 import { UserStorage } from "../storage.js";
-import { CURRENT, readTarget } from "../targets.js";
+import { CURRENT, screenOf } from "../targets.js";
 import { askToWrite, firstTarget, launchData, mayDropAddress, on, user } from "../telegram.js";
 import { say } from "../words.js";
 import { changed, cue, toast } from "./common.js";
@@ -76,7 +76,7 @@ const surroundings = {
 export async function startSession() {
   const [launch] = storage.readAll("launch");
   if (launch?.signature === LAUNCH_SIGNATURE) state.token = launch.token;
-  const isKnownTarget = readTarget(firstTarget) !== null;
+  const isKnownTarget = screenOf(firstTarget) !== undefined;
   state.target = state.requestedTarget = isKnownTarget ? firstTarget : CURRENT;
   state.backTarget = history.state?.backTarget ?? null;
   state.banners = storage.readAll("banners").flat();
@@ -205,7 +205,7 @@ async function signIn() {
   state.games = state.games.filter((game) => game.pending.length || game === state.screen);
   for (const game of state.games) game.resume();
   // A reload is no tap either, and must not put the player back into a match that they have left.
-  const isReloadedLobby = history.state?.isOpened && readTarget(target)?.type === "scoreboard";
+  const isReloadedLobby = history.state?.isOpened && screenOf(target) === "lobby";
   openUnasked({ target, is_resumed: state.player !== 0 || Boolean(isReloadedLobby) });
   const reply = await welcome;
   if (!reply || isRefusal(reply)) return;
