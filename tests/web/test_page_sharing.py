@@ -3,7 +3,7 @@
 import pytest
 from playwright.async_api import expect
 
-from storage.schema import Card, StoredPicture
+from storage.schema import Card, StoredPicture, Upload
 from tests.support.photos import colours_along, three_friends
 from tests.support.processes import eventually
 
@@ -84,6 +84,19 @@ async def test_a_file_that_is_no_picture_is_refused_in_words(site):
     await screen.press("🧩 Play this photo")
     await screen.see("picture", "#toast")
     await expect(screen["photo"]).to_be_visible()
+
+
+async def test_a_photo_that_the_server_has_dropped_can_still_be_sent(site):
+    await site.start()
+    screen = await site.open(site.world.fox)
+    await screen.pick_photo(three_friends())
+    await screen.press("Send as a surprise")
+    await screen.press("Cancel")
+    with site.world.database.transaction(writes=True) as tx:
+        tx.remove(Upload, id=tx.find(Upload).id)
+    await screen.press("Send as a surprise")
+    await screen.press("🎁 Send my photo")
+    await has_tried(screen, PREPARED)
 
 
 async def test_a_surprise_is_made_only_after_the_warning_and_can_be_withdrawn(site):

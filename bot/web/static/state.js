@@ -88,7 +88,6 @@ import { COURSE, gameTarget, HOME } from "./targets.js";
  * @property {boolean} isForSending The player chose it as a surprise for someone.
  * @property {number | null} shape Its width by its height: null until known, 0 if unreadable.
  * @property {number} position How far along the photo its square is, in thousandths.
- * @property {number} upload The id under which the server has that square, or 0.
  * @property {boolean} isBusy It is being uploaded or used.
  */
 

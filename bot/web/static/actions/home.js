@@ -107,7 +107,7 @@ function pickPhoto(isForSending) {
   picker.onchange = () => {
     const file = picker.files?.[0];
     if (file && state.screen?.type === "home") {
-      state.photo = { file, isForSending, shape: null, position: 500, upload: 0, isBusy: false };
+      state.photo = { file, isForSending, shape: null, position: 500, isBusy: false };
     }
     // The same file can then be chosen again.
     picker.value = "";

@@ -38,14 +38,13 @@ export function leave() {
 }
 
 /**
- * Put the square somewhere else on the photo. A square that was uploaded is then of no use.
+ * Put the square somewhere else on the photo.
  * @param {number} position
  */
 function moveTo(position) {
   const { photo } = state;
   if (!photo || photo.isBusy) return;
   photo.position = Math.round(Math.max(0, Math.min(FAR_END, position)));
-  photo.upload = 0;
   changed();
 }
 
@@ -64,7 +63,8 @@ function drag(press) {
 }
 
 /**
- * Upload the photo unless its square is on the server already, and then do something with it.
+ * Upload the photo, and then do something with it.
+ * Each press uploads it afresh, since the server may have used up or dropped an earlier upload.
  * @param {(upload: number) => unknown} use This is given the upload's id.
  */
 async function withUpload(use) {
@@ -72,8 +72,8 @@ async function withUpload(use) {
   if (!photo || photo.isBusy) return;
   photo.isBusy = true;
   changed();
-  photo.upload ||= await upload(photo);
-  if (photo.upload && state.photo === photo) await use(photo.upload);
+  const id = await upload(photo);
+  if (id && state.photo === photo) await use(id);
   photo.isBusy = false;
   changed();
 }
@@ -109,7 +109,6 @@ async function upload({ file, position }) {
 async function play(upload, replacing = 0) {
   const reply = await ask("start", { upload, replacing }, "GameHasMoves");
   if (reply && !isRefusal(reply)) return setBackTarget(HOME);
-  if (reply?.refusal === "PhotoGone" && state.photo) state.photo.upload = 0;
   if (reply?.refusal !== "GameHasMoves") return;
   const action = () => play(upload, reply.game);
   openDialog(say("A game is going. Give it up for this photo?"), [
@@ -118,13 +117,11 @@ async function play(upload, replacing = 0) {
 }
 
 /**
- * Send an upload as a surprise. That uses it up, so playing it afterwards takes another.
+ * Send an upload as a surprise.
  * @param {number} upload
  */
 async function send(upload) {
-  const { photo } = state;
-  const sharing = await loadSharing();
-  await sharing?.share({ kind: "upload", subject: upload }, () => photo && (photo.upload = 0));
+  await (await loadSharing())?.share({ kind: "upload", subject: upload });
 }
 
 $("photo-frame").onpointerdown = drag;
