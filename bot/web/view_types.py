@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from bot.play import race_state, rules
 from bot.puzzle.lessons import LessonName
-from storage.schema import Level, Status
+from storage.schema import Status
 
 Size = Literal[3, 4, 5, 6]
 
@@ -347,7 +347,6 @@ class LobbyView(Struct, tag="lobby"):
     picture: str
     title: str
     size: Size
-    level: Level
     level_name: str
     hides_goal: bool
     contest: Contest
@@ -362,7 +361,6 @@ class GameView(Struct, tag="game"):
     picture: str
     title: str
     size: Size
-    level: Level
     level_name: str
     status: Status
     cells: tuple[int, ...]

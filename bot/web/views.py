@@ -58,7 +58,6 @@ def lobby(act: Act, say: Language, contest: Contest, target: str) -> LobbyView:
         picture=deal.picture_hash,
         title=title_for(say, deal.picture_name),
         size=cast(Size, deal.size),
-        level=deal.level,
         level_name=plain(wording.level_of(say, deal)),
         hides_goal=sources.hides_goal(deal),
         contest=view_types.Contest(
@@ -114,7 +113,6 @@ def _game(context: Context, say: Language, game_id: int) -> GameView | ClosedVie
         picture=deal.picture_hash,
         title=title_for(say, deal.picture_name),
         size=cast(Size, deal.size),
-        level=deal.level,
         level_name=plain(wording.level_of(say, deal)),
         status=game.status,
         cells=read_board(game.board).cells,

@@ -139,7 +139,7 @@ async def test_the_settings_are_the_chats_own(world, app, chat):
     await page.ask("open", target="settings")
     assert page.latest["settings"]["settings"][0]["title"] == "Язык"
     await page.ask("start", picture=".numbers")
-    assert (page.game["size"], page.game["level"]) == (5, "hard")
+    assert (page.game["size"], page.game["level_name"]) == (5, "сложно")
 
 
 async def test_a_reminder_takes_the_devices_zone_and_waits_for_leave_to_write(world, app, chat):

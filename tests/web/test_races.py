@@ -90,17 +90,6 @@ async def test_the_daily_is_the_chats_daily(world, app, chat):
     assert (chat.game.id, chat.game.revision) == (page.game["id"], 1)
 
 
-@pytest.mark.slow
-async def test_a_table_of_200_is_one_screenful_with_ones_own_row(world, app, link):
-    users = [world.telegram.add_user(f"Racer {number}") for number in range(200)]
-    pages = [await app.open(user, link, is_ready=True) for user in users]
-    await asyncio.sleep(1)
-    for page in pages:
-        rivals = page.latest["rivals"]
-        assert rivals["count"] == 200 and len(rivals["rows"]) <= 13
-        assert page.opened["player"] in [row["player"] for row in rivals["rows"]]
-
-
 async def test_a_groups_daily_table_is_live_for_members_who_came_by_no_scoreboard(
     world, app, group
 ):

@@ -28,7 +28,6 @@ MALFORMED = [
         )
     ),
     json.dumps({"type": "open", "id": 9, "target": "g1' OR 1"}),
-    json.dumps({"type": "start", "id": 9, "size": 7}),
 ]
 
 

@@ -25,7 +25,6 @@ from storage import schema
 
 ALIASES = {
     "Size": view_types.Size,
-    "Level": schema.Level,
     "Status": schema.Status,
     "Ranking": rules.Ranking,
     "Part": race_state.Part,

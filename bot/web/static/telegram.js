@@ -173,7 +173,7 @@ function setTheme(theme) {
   const isDark = theme.bg_color
     ? parseInt(theme.bg_color.slice(3, 5), 16) < 128
     : matchMedia("(prefers-color-scheme: dark)").matches;
-  root.className = isDark ? "is-dark" : "is-light";
+  root.classList.toggle("is-dark", isDark);
   if (!theme.bg_color) return;
   post("web_app_set_header_color", { color_key: "bg_color" }, "6.1");
   post("web_app_set_background_color", { color: theme.bg_color }, "6.1");

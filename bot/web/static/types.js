@@ -8,7 +8,6 @@
 // Plain values
 
 /** @typedef {3 | 4 | 5 | 6} Size */
-/** @typedef {"easy" | "classic" | "hard"} Level */
 /** @typedef {"playing" | "won" | "stopped" | "given_up"} Status */
 /** @typedef {"time" | "moves"} Ranking */
 /** @typedef {"restart" | "give_up" | "practise" | "join" | "leave" | "pass" | "end_race" | "rematch" | "show_in_chat" | "stop_coach"} Verb */
@@ -420,7 +419,6 @@
  * @property {string} picture The picture's hash.
  * @property {string} title
  * @property {Size} size
- * @property {Level} level
  * @property {string} level_name
  * @property {boolean} hides_goal The picture is a surprise, and is not to be shown.
  * @property {Contest} contest
@@ -436,7 +434,6 @@
  * @property {string} picture The picture's hash.
  * @property {string} title
  * @property {Size} size
- * @property {Level} level
  * @property {string} level_name
  * @property {Status} status
  * @property {number[]} cells The tiles in reading order, and then the pocket. The gap is 0.
