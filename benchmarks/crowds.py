@@ -11,7 +11,7 @@ from typing import Any
 from benchmarks.audit import audit
 from benchmarks.pages import Page, Phones, count_lost, phones_on
 from benchmarks.players import Player, deal, start_slidebot, tap_at_random, toast_delays
-from benchmarks.report import Report, percentile, spread
+from benchmarks.report import MOST_MEGABYTES, Report, percentile, spread
 from benchmarks.stage import Stage, staged, wait_for
 from bot.chat.button_data import EndRace
 from bot.demo.model import Press
@@ -69,7 +69,7 @@ async def _race(report: Report) -> None:
         peak = stage.bot.peak_megabytes
     report.require(not lost, f"crowds: {lost} racers lack a slide")
     report.require(paid == racers, f"crowds: {paid} of {racers} racers were paid")
-    report.require(peak < 400, f"crowds: memory reached {peak:.0f} MB")
+    report.require(peak < MOST_MEGABYTES, f"crowds: memory reached {peak:.0f} MB")
     report.row(
         f"CPU for a slide and for a finish, in a race of {racers:,} with {playing} playing",
         "within twice the baseline's",

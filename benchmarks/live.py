@@ -11,7 +11,7 @@ from typing import Any
 from benchmarks.audit import audit
 from benchmarks.pages import Page, count_lost, opened, slide_at_random
 from benchmarks.players import deal, start_slidebot, tap_at_random, toast_delays
-from benchmarks.report import Report, percentile, spread
+from benchmarks.report import MOST_MEGABYTES, Report, percentile, spread
 from benchmarks.stage import Stage, staged
 from benchmarks.toasts import RATE, deal_crowd
 from bot.puzzle.board import SIZES
@@ -22,7 +22,6 @@ PLAYERS, SLIDES_EACH = 200, 5
 RACERS_SLIDES_EACH = 3
 WATCHERS, MANY_WATCHERS = 50, 500
 IDLE = 2000
-MOST_MEGABYTES = 400
 # The disk is timed on writes of sixteen of SQLite's pages, which stand for one commit.
 COMMIT_BYTES = 64 << 10
 

@@ -9,7 +9,7 @@ from benchmarks import photo
 from benchmarks.audit import audit, picture_hash
 from benchmarks.drawing import timed
 from benchmarks.players import Player, deal, start_slidebot, tap_at_random, toast_delays
-from benchmarks.report import Report
+from benchmarks.report import MOST_MEGABYTES, Report
 from benchmarks.stage import Stage, staged, wait_for
 from benchmarks.textbook import Tiles
 from benchmarks.toasts import has_game, send_file
@@ -20,7 +20,6 @@ from bot.puzzle.board import SIZES
 from bot.puzzle.shuffles import random_board
 from storage import queries
 
-MOST_MEGABYTES = 400
 MOST_DRIFT = 1.05
 RATE = 50
 SAMPLES = 6

@@ -7,14 +7,13 @@ from random import Random
 
 from benchmarks.audit import audit, caught_up, moves_shown
 from benchmarks.players import Player, deal, start_slidebot, tap_at_random, toast_delays
-from benchmarks.report import Report, percentile, spread
+from benchmarks.report import MOST_MEGABYTES, Report, percentile, spread
 from benchmarks.stage import Stage, staged
 from benchmarks.toasts import RATE, deal_crowd, textbook_toasts
 from bot.base.clock import SECOND
 from bot.engine.budgets import MOST_TAPS, TAP_WINDOW
 from storage.schema import Game
 
-MOST_MEGABYTES = 400
 SOON_S = 10
 EXCESS = 50
 

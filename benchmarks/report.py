@@ -8,6 +8,9 @@ from pathlib import Path
 
 import psutil
 
+# Under any load but uploads, the bot's process must stay below this much memory.
+MOST_MEGABYTES = 400
+
 
 class Report:
     """The results of one run: it prints their rows, and collects the faults that fail the run."""

@@ -14,7 +14,7 @@ import msgspec
 from benchmarks.audit import audit
 from benchmarks.pages import Page, Phones, count_lost, phones_on, slide_at_random
 from benchmarks.players import Player, deal, start_slidebot, tap_at_random, toast_delays
-from benchmarks.report import Report, percentile, spread
+from benchmarks.report import MOST_MEGABYTES, Report, percentile, spread
 from benchmarks.stage import Stage, staged
 from bot.demo.model import User
 from bot.engine.budgets import TAP_WINDOW
@@ -75,7 +75,7 @@ async def run(report: Report) -> None:
         with stage.database.transaction(writes=False) as tx:
             is_won = all(tx.get(Game, each).status == "won" for each in (nearly_won[0], shared))
             report.require(is_won and bool(tx.all(Review)), "worst: the abuse missed its games")
-    report.require(peak < 400, f"worst: memory reached {peak:.0f} MB")
+    report.require(peak < MOST_MEGABYTES, f"worst: memory reached {peak:.0f} MB")
 
 
 async def _others(

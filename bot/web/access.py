@@ -177,7 +177,8 @@ class Access:
         assert user_id is not None
 
         def drop_member(act: Act) -> None:
-            # Whoever comments under a channel's post plays in its group without joining it.
+            # Someone who comments under a channel's post plays in its group without joining it,
+            # and so stays on record.
             if not act.chat.has_comments:
                 play.drop_member(act, user_id)
 

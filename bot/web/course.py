@@ -99,5 +99,6 @@ def _step_on(say: Language, board: Board, step: coach.Step) -> Step:
 
 
 def link_to(say: Language, name: LessonName) -> Link:
+    """Return the target and the title of a lesson."""
     title = plain(say(coaching.LESSON_TITLES[name]))
     return Link(targets.write(targets.LessonTarget(name)), title)

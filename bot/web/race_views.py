@@ -134,10 +134,7 @@ def _match(
 
 
 def _later_round_target(tx: Transaction, race: Contest, latest: Contest) -> str | None:
-    """Return the link's token for a match's next round, or None if no round follows `race`.
-
-    None means that the latest round is `race` itself, or has closed.
-    """
+    """Return the target of a match's latest round, or None if that is `race` or has closed."""
     if latest.id == race.id or latest.is_closed:
         return None
     scoreboard = tx.find(Scoreboard, contest_id=latest.id)

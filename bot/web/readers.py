@@ -54,7 +54,10 @@ def thumbnail_of(context: Context, deal: Deal) -> str | None:
 
 
 def group_name(say: Language, group: Chat) -> str:
-    """Return a group's title, which is unknown until the group next uses the bot."""
+    """Return a group's title, or else words that stand in for it.
+
+    A venue has no title, and a group from release 1.1.0 has none until it next uses the bot.
+    """
     if group.is_venue:
         return plain(say("🤝 Together"))
     return group.title or plain(say("Your group"))

@@ -134,7 +134,7 @@ def is_unchanged(act: Act, screen: Screen) -> bool:
     A refusal is raised if the player may not see the screen's game any more.
     """
     game = play.check_may_see(act, screen.game.id) if screen.game else None
-    # A feed of races carries nothing itself, so one that is out of date gives nothing away.
+    # Feeds of races may differ, since they have no view and so can give nothing away.
     return all(feed.kind == "races" for feed in {*screen.feeds} ^ {*_feeds(act, game)})
 
 

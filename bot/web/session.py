@@ -421,8 +421,7 @@ class Session:
     async def _go_to(
         self, request: protocol.Request, actor: Actor, find: Callable[[Act], screens.Destination]
     ) -> OpenReply:
-        """Switch the page to the screen that the function `find` picks, and return the page's
-        reply.
+        """Switch the page to the screen that `find` picks, and return the reply that says so.
 
         If the new screen is refused, the old one stays open.
         """

@@ -58,7 +58,7 @@ def _card(act: Act, request: ShareRequest) -> Card | None:
 
 
 def cards(act: Act, say: Language, request: CardsRequest) -> CardsReply:
-    """Withdraw what a request names, if anything, and list the cards that the player has left."""
+    """Withdraw what a request names, if anything, and list the player's remaining cards."""
     if request.withdraw == 0:
         play.withdraw_cards(act)
     elif request.withdraw:

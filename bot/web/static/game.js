@@ -125,7 +125,7 @@ export class Game {
       if (view.group) view.group = { missed: [], may_skip_at: null, ...view.group };
       const game = new Game(view, surroundings);
       game.pending = pending.map((/** @type {PendingSlide} */ { slide, at }) => {
-        // If the device's clock has been set back, the slide's age is unknown, so it counts as late.
+        // If the device's clock was set back, the slide's age is unknown, so it counts as late.
         const age = at <= Date.now() ? Date.now() - at : LATE_AFTER + 1;
         return { slide, at: steadyNow() - age };
       });

@@ -270,7 +270,7 @@ async function importFile(path) {
 }
 
 /**
- * Handle a press of a back button. An open dialog is closed first, then any layer, such as a review.
+ * Handle a press of a back button. A dialog is closed first, then any layer, such as a review.
  * With neither open, the page returns to the previous screen.
  */
 function goBack() {

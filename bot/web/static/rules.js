@@ -41,7 +41,8 @@ export const placed = (cells) => cells.filter((tile, index) => tile === index + 
 
 /**
  * Count a board's finished rows. A row is finished when it and all the rows above it are in place.
- * The last but one must be broken up again unless the tiles under it are in order too.
+ * The last row but one counts only if the tiles under it are in order too, since it would
+ * otherwise have to be broken up again.
  * @param {number[]} cells
  */
 export function finishedRows(cells) {

@@ -62,7 +62,7 @@ import { COURSE, gameTarget, HOME } from "./targets.js";
  * @property {"shuffle" | "solution" | null} lastPlayback The animation that was started last.
  * @property {{ revision: number, tile?: number, text: string } | null} hint A hint or other
  *   advice, which lasts until the next slide.
- * @property {Coaching | null} coaching It is null while the coach is off.
+ * @property {Coaching | null} coaching The coach's state, or null while the coach is off.
  * @property {boolean} isPeeking The goal picture is laid over the board.
  * @property {number} finishedRows How many of the board's rows were finished at the last update.
  * @property {boolean} wasSolved The board was solved at the last update.

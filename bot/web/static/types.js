@@ -260,7 +260,7 @@
  * @typedef {object} LessonReply
  * @property {"reply"} type
  * @property {number} id
- * @property {Step | null} step It is null if the moves have finished the lesson.
+ * @property {Step | null} step The coach's next step, or null if the moves finish the lesson.
  * @property {Mistake | null} mistake
  */
 
@@ -486,7 +486,7 @@
  * @typedef {object} CallView
  * @property {"call"} type
  * @property {Call | null} call
- * @property {number[]} matches The ids of every stored match that the player has joined.
+ * @property {number[]} matches The ids of the latest matches that the player has joined.
  * @property {number[]} going The ids of the matches that the player is in, and that have not ended.
  * @property {Offer[]} offers What the player may have tapped in a chat, the likeliest first.
  */

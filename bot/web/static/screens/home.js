@@ -1,4 +1,4 @@
-// The code that draws home: today's puzzle, the games that are waiting, other ways to play and the gallery.
+// The code that draws home: today's puzzle, the waiting games, other ways to play and the gallery.
 
 /** @import { Daily, GalleryPicture, HomeView, Waiting } from "../types.js" */
 import {
