@@ -15,7 +15,7 @@ from bot.engine.access import Actor
 from bot.engine.budgets import Budget
 from bot.play import GameOptions, state
 from bot.play.act import Act
-from bot.play.refusals import REFUSALS, MemberUnknown, NoGame, NoRace
+from bot.play.refusals import REFUSALS, MemberUnknown, NoGame, NoRace, PlayerUnknown
 from bot.texts import wording
 from bot.texts.language import N_, Language
 from bot.texts.markup import plain
@@ -29,7 +29,7 @@ from bot.web.protocol import EmptyReply, OpenReply, Rejected
 from bot.web.readers import Reader
 from bot.web.screens import Screen
 from storage.database import StorageError
-from storage.schema import Game
+from storage.schema import Game, Player
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -101,6 +101,11 @@ class Session:
 
         async def check(actor: Actor, screen: Screen) -> None:
             try:
+                # In a group, the engine would take a forgotten player for an unproven member.
+                if not await self._engine.database.read(
+                    lambda tx: tx.find(Player, id=screen.player_id)
+                ):
+                    raise PlayerUnknown
                 if not await self._engine.run(actor, lambda act: screens.is_unchanged(act, screen)):
                     self._connection.abort()
             except REFUSALS as refusal:

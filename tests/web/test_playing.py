@@ -131,15 +131,18 @@ async def test_the_page_follows_the_chats_settings(world, app, chat):
     assert not page.game["shows_numbers"] and page.game["shuffle"] is None
 
 
-async def test_forgetme_ends_open_pages_and_a_reconnect_brings_nothing_back(world, app, chat):
-    await chat.start_game()
-    page = await app.open(world.fox)
+async def test_forgetme_ends_open_pages_and_a_reconnect_brings_nothing_back(
+    world, app, chat, group
+):
+    for room in (chat, group):
+        await room.start_game()
+    pages = [await app.open(world.fox, room.game) for room in (chat, group)]
     await chat.send("/forgetme")
     await chat.tap("Delete")
     await asyncio.sleep(1)
-    assert page.goodbye == "PlayerUnknown"
+    assert [page.goodbye for page in pages] == ["PlayerUnknown"] * 2
     assert (await app.open(world.fox, is_resumed=True)).opened["refusal"] == "PlayerUnknown"
-    assert not world.rows(Game)
+    assert world.rows(Game) == [group.game]
 
 
 async def test_a_private_bot_turns_away_strangers_in_the_app_too(world, app):
