@@ -11,18 +11,17 @@ import tempfile
 from pathlib import Path
 
 import aiohttp
+import psutil
 import pytest
 
-from bot.base.clock import system_clock
-from tests.support.dockerfile import Image
+from tests.support.image import Image, has_tools
 from tests.support.ports import request
-from tests.support.processes import Process, environment
-from tests.support.telegram.strict import StrictTelegram
+from tests.support.processes import GRACE_S, Process, RealWorld, environment
+from tests.support.world import NEAR_THE_END
 
 pytestmark = [pytest.mark.real_time, pytest.mark.slow, pytest.mark.timeout(900)]
 
 ROOT = Path(__file__).parents[1]
-SYSTEM_PYTHON = Path("/usr/bin/python3")
 
 
 def run(*command, **options):
@@ -102,34 +101,40 @@ async def test_make_run_with_no_token_says_so_and_runs_the_demo(checkout):
 
 @pytest.fixture
 def image(checkout):
-    if os.geteuid() != 0 or not SYSTEM_PYTHON.exists():
-        pytest.skip("the Dockerfile's steps need root, and a Python that every user can reach")
+    if os.geteuid() != 0 or not has_tools():
+        pytest.skip("building the Dockerfile needs root, buildah and mmdebstrap")
+    # The image's user must be able to reach its files, which pytest's own folders don't allow.
     with tempfile.TemporaryDirectory() as folder:
-        (root := Path(folder)).chmod(0o755)
-        (root / "python").symlink_to(SYSTEM_PYTHON)
-        yield Image(checkout, root, environment(PATH=f"{root}:{os.defpath}"), HEIC="1")
+        Path(folder).chmod(0o755)
+        yield Image(checkout, Path(folder), HEIC="1")
 
 
-async def test_the_dockerfiles_command_plays_is_healthy_and_stops_as_its_own_user(image):
+async def test_the_image_plays_a_move_is_healthy_and_stops_as_its_own_user(image, tmp_path):
+    # The world only stands in for Telegram here, since the bot's database is in the container.
+    world = RealWorld(f"sqlite:///{tmp_path}/unused.db", tmp_path)
     with socket.create_server(("127.0.0.1", 0)) as free:
-        address = {"HOST": "127.0.0.1", "PORT": str(free.getsockname()[1])}
+        settings = {"HOST": "127.0.0.1", "PORT": free.getsockname()[1]}
+    settings["APP_URL"] = "http://{HOST}:{PORT}/app/".format(**settings)
 
-    async def start(*command):
-        env = image.env | address | {"BOT_TOKEN": telegram.token, "BOT_API_URL": telegram.url}
-        env["APP_URL"] = "http://{HOST}:{PORT}/app/".format(**address)
-        return await Process.start(command, image.folder, env | {"HOME": "/"}, **image.identity)
+    async def outcome(*command):
+        async with image.running(*command, **settings) as process:
+            return await process.status(), process.output.strip()
 
-    async def succeeds(*command):
-        return await (await start(*command)).status() == 0
-
-    async with StrictTelegram(system_clock) as telegram:
-        assert await succeeds("python", "-c", "import psycopg, pillow_heif")
-        assert not await succeeds(*image.healthcheck)
-        async with await start(*image.entrypoint) as bot:
-            chat = telegram.private_chat(fox := telegram.add_user("Fox"))
-            telegram.send_text(fox, chat, "/newgame")
-            await telegram.until(lambda: chat.from_bot and chat.from_bot[0].file, seconds=60)
-            assert await succeeds(*image.healthcheck)
-            assert await succeeds(*image.entrypoint, "check")
-            assert await bot.terminate() == 0
-    assert Path(image.env["DATA_DIR"], "slidebot.db").stat().st_uid == image.identity["user"] != 0  # noqa: ASYNC240
+    async with world.telegram as telegram:
+        settings |= {"BOT_TOKEN": telegram.token, "BOT_API_URL": telegram.url}
+        assert await outcome("python", "-c", "import psycopg, pillow_heif") == (0, "")
+        assert (await outcome(*image.healthcheck))[0] != 0
+        async with image.running(*image.entrypoint, **settings) as buildah:
+            await buildah.says("Running as")
+            chat = world.private(world.fox)
+            chat.write(f"/newgame {NEAR_THE_END}")
+            await telegram.until(lambda: chat.boards, seconds=60)
+            chat.press(7)
+            await telegram.until(lambda: "1 move" in chat.board.text, seconds=60)
+            assert (await outcome(*image.healthcheck))[0] == 0
+            assert (await outcome(*image.entrypoint, "check"))[0] == 0
+            # The signal goes to the bot itself, as Docker's does.
+            descendants = psutil.Process(buildah.pid).children(recursive=True)
+            next(each for each in descendants if each.name() == "slidebot").terminate()
+            assert await buildah.status(GRACE_S) == 0
+        assert await outcome("stat", "--format=%u", "/data/slidebot.db") == (0, "10001")
