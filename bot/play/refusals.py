@@ -278,6 +278,10 @@ class ContestOver(Refusal):
     pass
 
 
+class TelegramNotReached(Refusal):
+    """Raised when an action needs the bot's username, which Telegram has not yet told the bot."""
+
+
 class AdminsUnknown(Refusal):
     """Raised when an action needs an admin, but Telegram could not be asked who the admins are."""
 

@@ -55,6 +55,7 @@ _FIXED: dict[type[Exception], str] = {
     no.NeedsPrivateChat: N_("That works only in a private chat with me."),
     no.NeedsPlayer: N_("I can’t tell who you are while you write anonymously."),
     no.AdminsOnly: N_("Only admins can do that here."),
+    no.TelegramNotReached: N_("No connection. Try again in a moment."),
     no.AdminsUnknown: N_("I couldn’t check who the admins are. Try again in a moment."),
     no.SomeoneElses: N_("That button is for someone else."),
     no.NoPictures: N_("The gallery is empty."),

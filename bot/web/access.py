@@ -44,6 +44,9 @@ class Groups(Protocol):
 class Courier(Protocol):
     """The interface through which the Mini App has a card made ready for sending."""
 
+    def is_ready(self) -> bool:
+        """Tell whether the bot has reached Telegram since it started, and so can make links."""
+
     def is_on(self) -> bool:
         """Tell whether the bot has inline mode."""
 

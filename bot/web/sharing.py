@@ -6,6 +6,7 @@ from bot import play
 from bot.engine.access import Actor
 from bot.play import GameOptions, card_state
 from bot.play.act import Act
+from bot.play.refusals import TelegramNotReached
 from bot.texts import cards as card_texts
 from bot.texts import results
 from bot.texts.language import Language
@@ -20,6 +21,8 @@ async def share(access: Access, actor: Actor, say: Language, request: ShareReque
 
     If the card would be on a photo, the reply is a warning instead, until the player is sure.
     """
+    if not access.courier.is_ready():
+        raise TelegramNotReached
 
     def make(act: Act) -> tuple[Card, str] | None:
         if (card := _card(act, request)) is None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+import math
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -153,3 +154,13 @@ async def test_with_inline_mode_off_a_together_cards_link_says_what_to_do(world,
     world.telegram.open_link(world.fox, (await page.ask("share", kind="together"))["url"])
     await chat.wait()
     assert "only in a group" in chat.last.text
+
+
+async def test_a_card_is_refused_until_the_bot_has_reached_telegram(world, app):
+    outage = world.telegram.inject(faults.BAD_GATEWAY, on="getMe", times=math.inf)
+    await app.start()
+    page = await app.open(world.fox, "gallery")
+    assert "Try again in a moment" in str(await page.ask("share", kind="race", picture="reef"))
+    outage.stop()
+    await asyncio.sleep(21)
+    assert "url" in await page.ask("share", kind="race", picture="reef")

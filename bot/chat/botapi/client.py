@@ -118,6 +118,10 @@ class Api(Bot):
         with self._unfrozen():
             self.app_url = settings.app_url
 
+    def knows_itself(self) -> bool:
+        """Tell whether Telegram has told the bot its username and abilities yet."""
+        return self._bot_user is not None
+
     def has_main_app(self) -> bool:
         """Tell whether the operator has made the Mini App the bot's main app, in BotFather.
 

@@ -47,6 +47,9 @@ class InlineMode:
         self._queries = Budget(MOST_QUERIES, QUERY_WINDOW, engine.steady_clock)
         self.tasks = Tasks("Answering a query")
 
+    def is_ready(self) -> bool:
+        return self._api.knows_itself()
+
     def is_on(self) -> bool:
         return self._api.has_inline_mode()
 
