@@ -11,14 +11,11 @@ from PIL import Image
 
 from bot.app import open_gallery
 from bot.settings import Settings
-from tests.support.browser import Phone, open_phone
+from tests.support.browser import PHONE_FONTS, ROBOTO, Phone, open_phone
 from tests.support.screen import Screen
 
 FOLDER = Path(__file__).parent / "pictures"
 MARGIN = 24
-# The first file has Chromium use a phone's font, which is in the folder that follows.
-PHONE_FONTS = Path(__file__).parent / "phone-fonts.conf"
-ROBOTO = Path("/usr/share/fonts/truetype/roboto")
 
 
 async def shot(phone: Phone, after: float = 1.5) -> Image.Image:

@@ -59,12 +59,21 @@ class Language:
         if self.is_right_to_left:
             template = _TYPABLE.sub("\u2066\\g<0>\u2069", template)
         if self.is_right_to_left and "<code>" not in template:
-            values = values | {
-                name: isolated(value)
+            values = {
+                name: self.apart(value) if isinstance(value, str) else value
                 for name, value in values.items()
-                if isinstance(value, str) and not has_right_to_left(value)
             }
         return Markup(template).format(**values)
+
+    def apart(self, text: str) -> str:
+        """Isolate a left-to-right text, such as a Latin name, if this language runs right to left.
+
+        The text then keeps its own order. A right-to-left mark goes before it, since a line takes
+        its direction from its first letter or mark.
+        """
+        if self.is_right_to_left and not has_right_to_left(text):
+            return "\u200f" + isolated(text)
+        return text
 
     def template(self, text: str) -> str:
         """Translate a text and leave its {placeholders} for the caller or the page to fill in."""

@@ -99,10 +99,12 @@ def shown_name(say: Language, player: Player | None, width: int = 16) -> str:
     """Return a player's name and any tag, clipped for display, or "Someone" if there is no name."""
     if not (player and player.name):
         return say("Someone")
-    if not player.tag:
-        return quoted(player.name, width)
-    # The tag is what tells the player apart, so only the name gives way.
-    return quoted(f"{clip(player.name, width - len(player.tag))} {player.tag}", 2 * width)
+    if player.tag:
+        # The tag is what tells the player apart, so only the name gives way.
+        name = quoted(f"{clip(player.name, width - len(player.tag))} {player.tag}", 2 * width)
+    else:
+        name = quoted(player.name, width)
+    return say.apart(name)
 
 
 def name_of(tx: Transaction, say: Language, player_id: int | None, width: int = 16) -> str:

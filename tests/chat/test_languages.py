@@ -12,7 +12,8 @@ from babel.messages.pofile import read_po, write_po
 from bot.chat.routes import COMMANDS
 from bot.texts import wording
 from bot.texts.language import LOCALES, language, languages
-from bot.texts.markup import plain
+from bot.texts.markup import plain, shown_name
+from storage.schema import Player
 from tests.support.world import NEAR_THE_END
 
 OTHERS = sorted(languages().keys() - {"en"})
@@ -89,6 +90,7 @@ def test_right_to_left_a_command_or_a_move_keeps_its_order_and_code_can_be_copie
     assert "\u2066/hint\u2069" in say("Send /hint again if you want one.")
     assert "\u2066<code>9 8 5</code>\u2069" in say("Moves: <code>{moves}</code>", moves="9 8 5")
     assert "\u2068&lt;b&gt;\u2069" in say("From {name}", name="<b>")
+    assert shown_name(say, Player(telegram_id=1, name="Owl")) == "\u200f\u2068Owl\u2069"
 
 
 @pytest.mark.parametrize("code", languages())

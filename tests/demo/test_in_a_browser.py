@@ -6,14 +6,15 @@ from random import Random
 import pytest
 from playwright.async_api import expect
 
+from bot.demo.cast import LANGUAGES
 from bot.puzzle import lessons
 from bot.puzzle.board import SIZES
 from bot.puzzle.lessons import COURSE
 from bot.puzzle.shuffles import random_board
 from bot.texts import coaching
-from bot.texts.language import language
+from bot.texts.language import language, languages
 from tests.support import photos
-from tests.support.browser import CHROMIUM, open_phone
+from tests.support.browser import CHROMIUM, PHONE_FONTS, ROBOTO, open_phone
 from tests.support.screen import Screen
 from tests.support.world import TRAP
 
@@ -48,11 +49,37 @@ async def test_a_newcomer_wins_and_every_size_fits_a_small_phone():
         assert await phone.cut_off_labels() == []
 
 
+@pytest.fixture
+def phone_font(monkeypatch):
+    """Have Chromium use a phone's font, since a desktop's is much wider."""
+    if not ROBOTO.is_dir():
+        pytest.skip("there is no Roboto: install Debian's fonts-roboto-unhinted")
+    monkeypatch.setenv("FONTCONFIG_FILE", str(PHONE_FONTS))
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("code", ["en", "ru"])
-async def test_each_of_the_coachs_sentences_fits_a_small_phone(code):
+async def test_the_greeting_and_the_help_fit_a_small_phone_in_every_language(phone_font):
     async with open_phone(has_app=True) as phone:
-        await phone.become("Fox", code)
+        await phone.start()
+        heights = {}
+        for code in LANGUAGES:
+            await phone.become("Fox", code)
+            for command, label in {
+                "/start": "📱 Play in the app",
+                "/help": "🎓 How to solve",
+            }.items():
+                await phone.send(command)
+                await phone.see(language(code)(label))
+                heights[code, command] = (await phone.last.locator(".body").bounding_box())[
+                    "height"
+                ]
+        assert not {what: height for what, height in heights.items() if height > SMALL_PHONE}
+        assert await phone.cut_off_labels() == []
+
+
+@pytest.mark.slow
+async def test_each_of_the_coachs_sentences_fits_a_small_phone(phone_font):
+    async with open_phone(has_app=True) as phone:
         await phone.start()
         await phone.send(f"/newgame reef {TRAP}")
         await expect(phone.board.locator("img.photo")).to_be_visible()
@@ -61,10 +88,12 @@ async def test_each_of_the_coachs_sentences_fits_a_small_phone(code):
         assert await phone.cut_off_labels() == []
         boards = [random_board(4, Random(seed)) for seed in range(12)]
         steps = [step for each in boards for step in lessons.steps(COURSE["whole_4"], each)]
-        for text in {f"💡 {coaching.sentence(language(code), step)}" for step in steps}:
+        spoken, too_long = languages().values(), []
+        for text in {f"💡 {coaching.sentence(say, step)}" for say, step in product(spoken, steps)}:
             caption = phone.board.locator(".caption")
             await caption.evaluate("(caption, text) => caption.textContent = text", text)
-            assert await phone.height(".body") <= SMALL_PHONE, text
+            too_long += [text] * (await phone.height(".body") > SMALL_PHONE)
+        assert not too_long
 
 
 @pytest.mark.slow

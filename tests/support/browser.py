@@ -5,6 +5,7 @@ import contextlib
 import re
 import shutil
 from dataclasses import replace
+from pathlib import Path
 from random import Random
 
 from playwright.async_api import async_playwright, expect
@@ -19,6 +20,9 @@ CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", 
 KEYS = {"L": "ArrowLeft", "U": "ArrowUp", "D": "ArrowDown", "R": "ArrowRight"}
 # A quicker win would be too fast to be real, and would have no time or rank.
 QUICKEST_PRESS_MS = 60
+# The first file has Chromium use a phone's font, which is in the folder that follows.
+PHONE_FONTS = Path(__file__).parent / "phone-fonts.conf"
+ROBOTO = Path("/usr/share/fonts/truetype/roboto")
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
 expect.set_options(timeout=20_000)

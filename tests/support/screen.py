@@ -58,7 +58,7 @@ class Screen:
         return self.frame.locator(f"#{element_id}")
 
     def tile(self, number):
-        return self.frame.get_by_role("button", name=re.compile(rf"^{number}(,|，|$)"))
+        return self.frame.get_by_role("button", name=re.compile(rf"^{number}([,，،]|$)"))
 
     async def see(self, text, where="body"):
         """Wait until the page, or the part that `where` selects, shows a text."""

@@ -174,7 +174,6 @@ def _rules(request: ChatRequest) -> Markup:
         ),
         "",
         say("<b>Par</b> is how many moves my own solution takes."),
-        "",
         say("↩️ undo · 💡 hint · ⋯ more"),
         say("📱 opens the app, where you touch the picture.") if request.api.app_url else None,
         "",

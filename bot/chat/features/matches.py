@@ -90,9 +90,8 @@ def start_as_given(context: ViewContext, race: Contest) -> Markup | None:
     time = wording.time_in(calendar.minute_of(opens_at, zone), match.zone)
     day = calendar.day_of(opens_at, zone)
     is_today = day == calendar.day_of(context.now, zone)
-    return Markup("🕒 {}").format(
-        dotted(time, None if is_today else wording.full_day(context.say, day))
-    )
+    shown = context.say.apart(time), None if is_today else wording.full_day(context.say, day)
+    return Markup("🕒 {}").format(dotted(*shown))
 
 
 def _start_line(say: Language, opens_at: int, zone: tzinfo) -> Markup:
