@@ -1,5 +1,5 @@
 # This file runs two bot processes that share one PostgreSQL database. Both receive Telegram's
-# webhook through Caddy, which obtains its own TLS certificate.
+# webhook through Caddy, which obtains its own TLS certificate. It needs Compose 2.23.1.
 # Put BOT_TOKEN, DOMAIN and POSTGRES_PASSWORD in .env, add APP_URL for the Mini App, then run:
 #   docker compose -f compose.postgres.yaml up -d --build
 x-service: &service
