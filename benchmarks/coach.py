@@ -11,7 +11,7 @@ MOST_MOVES = 120
 
 
 def follow(board: Board, seconds: list[float]) -> int:
-    """Count the moves to the win when whole steps are followed, and note each step's CPU time."""
+    """Follow the coach to the win and count the moves. Add each step's CPU time to `seconds`."""
     moves = 0
     while not board.is_solved:
         began = time.process_time()

@@ -1,4 +1,4 @@
-"""A benchmark of what each player costs in a race or a daily of thousands, beside a small one."""
+"""A benchmark of the bot's cost per player in large races and dailies, compared with small ones."""
 
 import asyncio
 import time
@@ -28,7 +28,7 @@ SOLVE_S, SLIDES = 24, 40
 LOOK_S = 2
 # While the cost of a finish is measured, this many players finish in a second.
 FINISH_RATE = 40
-# Other chats, this many, send this many taps a second.
+# Meanwhile, this many other chats send this many taps a second in all.
 CHATS, TAP_RATE = 48, 10
 
 
@@ -151,7 +151,10 @@ async def _enter(stage: Stage, phones: Phones, scoreboard: Scoreboard, count: in
 async def _fill(
     stage: Stage, phones: Phones, scoreboard: Scoreboard, racers: int, playing: int, seconds: int
 ) -> list[Page]:
-    """Have racers come, solve and leave, `playing` at a time, and return the last to come."""
+    """Have racers join, solve and leave, `playing` at a time.
+
+    Return the pages of the last `playing` racers, who have joined but not yet moved.
+    """
 
     async def one_after_another(delay_s: float) -> Page:
         await asyncio.sleep(delay_s)
@@ -170,7 +173,10 @@ async def _leave(page: Page) -> None:
 
 
 async def _approach(page: Page, seconds: float) -> str:
-    """Slide at random times to one move from the win, with a detour, and return that move."""
+    """Play all but the winning move, at random times within `seconds`, and return that move.
+
+    The solution is padded with moves to and fro, so that the game has about `SLIDES` slides.
+    """
     rng, solution = Random(page.game_id), exact.solve(page.board)
     pairs = max(0, SLIDES - len(solution)) // 2 + rng.randrange(-3, 4)
     *path, last = (solution[0] + reverse(solution[0])) * pairs + solution
@@ -196,7 +202,7 @@ async def _finish(page: Page, last: str, delay_s: float = 0) -> None:
 
 
 async def _costs(report: Report, stage: Stage, pages: Sequence[Page], seconds: int) -> Costs:
-    """Have players slide together and then finish in turn, and return the CPU that each took."""
+    """Have players slide together and finish in turn, and return the CPU per slide and finish."""
     await asyncio.sleep(LOOK_S)
     before = stage.bot.cpu_ms
     lasts = await asyncio.gather(*(_approach(page, seconds) for page in pages))
@@ -216,7 +222,7 @@ async def _close(stage: Stage, starter: Player, scoreboard: Scoreboard) -> tuple
     stage.telegram.press(starter.user, starter.message, press, inaccessible=True)
     await wait_for(lambda: _scoreboard(stage).is_paid_out, 120, every=0.5)
     took_s = time.monotonic() - began
-    # The results that are still open are drawn anew after the payout.
+    # Wait while the bot redraws the result screens that are still open after the payout.
     await asyncio.sleep(3)
     with stage.database.transaction(writes=False) as tx:
         return took_s, len(tx.all(Share))

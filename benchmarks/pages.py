@@ -142,10 +142,10 @@ class Phones:
 
 @asynccontextmanager
 async def phones_on(stage: Stage) -> AsyncIterator[Phones]:
-    """Yield the means to open pages on the running bot, and close them all afterwards."""
+    """Yield a `Phones` for the running bot, and close all its pages afterwards."""
     async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)) as http:
         async with http.get(f"http://127.0.0.1:{stage.ports[0]}/app/") as index:
-            # The plain server has no page, and takes any version.
+            # Read the app's version from its HTML. The plain server has none, and accepts any.
             version = re.search(r'"(\w+)/main.js"', await index.text())
         phones = Phones(stage, http, version[1] if version else "")
         try:

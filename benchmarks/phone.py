@@ -112,7 +112,7 @@ async def run(report: Report) -> None:
 
 
 async def _open_homes(report: Report, stage: Stage, browser: Browser) -> list[float]:
-    """Return the median seconds that home takes to come, with a short history and a long one."""
+    """Return the median seconds that home takes to load, with a short history and a long one."""
     pages = []
     for player, solves in zip(deal(stage, [3, 3]), (10, LONG_HISTORY), strict=True):
         with stage.database.transaction(writes=True) as tx:

@@ -14,12 +14,12 @@ from benchmarks.stage import Stage, staged, wait_for
 
 # This many queries are asked in a second.
 RATE = 5
-# Telegram asks again as the words are typed. The empty query has the longest answer.
+# Telegram sends a new query as a player types. The empty query has the longest answer.
 TYPED = ("", "re", "reef", "reef 4", "reef 4 together")
 
 
 async def run(report: Report) -> None:
-    """Report the delays of queries and of the toasts beside them, for both bots."""
+    """Report the delays of inline queries for slidebot and the textbook bot, and of our toasts."""
     async with staged(has_app=True) as stage:
         players = toasts.deal_crowd(stage)
         await start_slidebot(stage, players)
@@ -50,6 +50,7 @@ async def _measure(
         await asyncio.sleep(1 / RATE)
     taps = await tapping
     await wait_for(lambda: all(query.answer for query in queries), 10)
-    # A refusal is quick, so an answer with no results does not count.
+    # An answer with no results counts as never arriving, or quick refusals would improve the
+    # figures.
     answers = [query.answered_at - query.at if query.results else inf for query in queries]
     return answers, await toast_delays(taps, 1)

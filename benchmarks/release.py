@@ -1,7 +1,7 @@
-"""A benchmark of the CPU for a stored slide and a drawn move, beside those of the last release.
+"""A benchmark of the CPU for a stored slide and a drawn move, compared with the last release.
 
-Both bots run at once and are measured by turns, so that a change in the machine's speed falls on
-both. The last release's source comes from git's history.
+Both bots run at once and are measured by turns, so that a change in the machine's speed affects
+both alike. The last release's source comes from git's history.
 """
 
 import asyncio
@@ -66,13 +66,13 @@ async def run(report: Report) -> None:
 
 @asynccontextmanager
 async def _running(source: Path) -> AsyncIterator[Bot]:
-    """Run the bot in a folder of source on a database of its own making, and start its games."""
+    """Run the bot from the folder `source`, let it create its own database, and start its games."""
     async with staged(has_app=True) as stage:
         await stage.start_slidebot(PYTHONPATH=str(source), DATA_DIR="own")
         people = [stage.newcomer() for _ in range(CHATS + PAGES)]
         for user, chat in people:
             await stage.ask(user, chat, "newgame", "3 hard harbour")
-        # Each board's animation of the shuffle gives way to its picture.
+        # Wait until the bot has replaced each shuffle animation with the board's picture.
         await asyncio.sleep(8)
         boards = map(read_board, _boards(stage)[:CHATS])
         players = [Player(*each, board) for each, board in zip(people, boards, strict=False)]
@@ -92,6 +92,7 @@ async def _cpu_per_slide(bot: Bot, seconds: int) -> float:
     await slide_at_random(bot.pages, PAGES * SLIDES_EACH, seconds)
     await wait_for(lambda: all(page.is_saved for page in bot.pages), 60)
     cpu_ms = bot.stage.bot.cpu_ms - cpu_ms
-    # The boards are redrawn in the chat after a pause, which must not slow the other bot's turn.
+    # Wait for this bot to redraw the boards in their chats, which it does some seconds after the
+    # last slide. Otherwise that work would run while the other bot is being measured.
     await asyncio.sleep(7)
     return cpu_ms / (sum(len(page.made) for page in bot.pages) - earlier)

@@ -30,7 +30,7 @@ from bot.puzzle.shuffles import Level, random_board, shuffle
 RIVALS = {"slidingpuzzle": "0.1.5", "fifteen-puzzle-solvers": "2.0.3"}
 DATA_FILES = {4: ("korf-4x4.tsv", 1.01), 5: ("korf-felner-5x5.tsv", 1.11)}
 MOST_MEGABYTES = 300
-# The coach is followed on this many of a suite's boards.
+# The coach is measured on this many of a suite's boards.
 MOST_COACHED = 1000
 ROW = "  {:<24}{:>18}{:>9}{:>9}{:>12}{:>9}  {}"
 

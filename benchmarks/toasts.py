@@ -101,7 +101,7 @@ async def _ask_for_hints(stage: Stage, players: Sequence[Player]) -> list[Press]
     """Have each player in turn ask for a hint, and return the presses that asked."""
     with stage.database.transaction(writes=True) as tx:
         for player in players:
-            # The coach's hints cost next to nothing, so the solver's are the ones to measure.
+            # Take hints from the solver, because the coach's use too little CPU to measure.
             tx.change(tx.get(ChatRow, tx.get(Game, player.game_id).chat_id), hints="shortest")
     # A player's first tap only tells them what a hint costs.
     for player in players:

@@ -1,4 +1,4 @@
-"""A benchmark of what everyone else feels while one person does their worst, within the limits."""
+"""A benchmark of other players' delays while one person loads the bot up to its limits."""
 
 import asyncio
 from collections.abc import Callable, Coroutine
@@ -23,9 +23,10 @@ from bot.puzzle.board import SIZES, Board
 from storage.schema import Deal, Game, Review, Status
 from tests.support.crowds import lengthen
 
-# The others are this many chats and as many pages, with this many taps and slides a second in all.
+# The other players use this many chats and as many pages. Together they send this many taps and
+# this many slides a second.
 OTHERS, TAP_RATE, SLIDE_RATE = 48, 10, 100
-# The person has this many of the longest games to win, and as many to review.
+# The abusive player has this many very long games to win, and as many to review.
 LONG_GAMES = 25
 SIGN_INS_A_SECOND = 9
 SLIDES = LONGEST_GAME - 12
@@ -33,7 +34,7 @@ SLIDES = LONGEST_GAME - 12
 
 @dataclass(frozen=True)
 class Pest:
-    """One person, with the ids of long games that they have prepared."""
+    """The abusive player, with the ids of the long games that were prepared for them."""
 
     user: User
     phones: Phones
@@ -81,7 +82,10 @@ async def run(report: Report) -> None:
 async def _others(
     stage: Stage, phones: Phones, tappers: list[Player], pages: list[Page], seconds: int
 ) -> tuple[str, bool]:
-    """Have the others tap, slide and sign in, and return what they felt and whether it is good."""
+    """Have the other players tap, slide and sign in.
+
+    Return a summary of their delays and sign-ins, and whether these meet the target.
+    """
 
     async def gets_in(delay_s: float) -> bool:
         await asyncio.sleep(delay_s)
@@ -118,7 +122,7 @@ def _long_games(stage: Stage, owner: Player, status: Status, count: int = LONG_G
 
 
 async def _ask(page: Page, kind: str, **fields: object) -> None:
-    """Send a request on a page that nothing else reads, and wait for its reply."""
+    """Send a request and wait for its reply. No other task may be reading the page's socket."""
     number = await page.ask(kind, **fields)
     async for frame in page.socket:
         if msgspec.json.decode(frame.data)[2].get("id") == number:

@@ -1,4 +1,4 @@
-"""A beginner wins in the first minute, is understood, and is never at a dead end."""
+"""A beginner can win quickly, can ask in plain words, and is always offered something to do."""
 
 import asyncio
 

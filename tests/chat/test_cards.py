@@ -462,7 +462,7 @@ async def test_old_cards_and_their_venues_are_pruned(world, pair):
     assert [game.status for game in world.rows(Game)] == ["won"]
 
 
-# These tests cover the fallbacks.
+# These tests cover cards when inline mode is off, the app is switched or a copy is deleted.
 
 
 async def test_with_inline_mode_off_each_kind_is_a_card_to_forward(world, chat, pair):
@@ -492,7 +492,8 @@ async def test_a_card_is_kept_up_to_date_after_the_app_is_turned_on_or_off(
     await (world.restart(app_url=None) if had_app else app.start())
     await play_card(world, world.owl, card)
     assert "🥇 Owl" in card.text and bool(card.file) == had_app
-    # Telegram's refusal of the first edit is the only way to learn the message's form.
+    # One refused edit is expected. The bot can learn whether the card was sent as a photo or as
+    # text only by trying to edit it.
     assert len(world.telegram.violations) == 1
     world.telegram.violations.clear()
 

@@ -234,7 +234,7 @@ async def test_a_board_that_is_redrawn_while_the_clearing_looks_is_not_blanked(
     world.telegram.inject(faults.flooded(5), on="editMessageMedia", chat=bear.chat)
 
     class RedrawnMidway:
-        """The outbox as the clearing sees it, if Bear's redraw commits between two of its reads."""
+        """A stand-in outbox that acts as if Bear's redraw commits between a clearing's reads."""
 
         def __getattr__(self, name):
             return getattr(outbox, name)

@@ -1,4 +1,4 @@
-"""A photo that a square would cut much from, whose other parts are offered until the first move."""
+"""A player can choose another crop of a wide or tall photo until the first move."""
 
 import pytest
 

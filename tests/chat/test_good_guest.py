@@ -1,4 +1,4 @@
-"""The bot rings only for what people want to be called for, and keeps one message of each thing."""
+"""The bot sends most messages silently, and reuses a message rather than posting it again."""
 
 import asyncio
 

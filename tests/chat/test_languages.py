@@ -42,7 +42,7 @@ def placeholders(text):
 
 @cache
 def translations(code):
-    """The source's texts that a language has in full, each with its forms."""
+    """Return each source text that is fully translated into a language, with its translations."""
     with (LOCALES / f"{code}.po").open("rb") as file:
         catalog = read_po(file)
     found = (catalog.get(forms(message.id)[0]) for message in extract() if message.id)
@@ -53,7 +53,7 @@ def translations(code):
 
 @pytest.mark.parametrize("code", OTHERS)
 def test_a_translation_keeps_its_placeholders_and_tags(code):
-    """A few texts may lack one, so that a sentence can be changed without knowing each language."""
+    """A few texts may be untranslated, so that an English text can change before the others do."""
     assert len(translations(code)) > 0.95 * len(extract()), "run make translations"
     for text, translated in translations(code).items():
         for form in translated:
@@ -61,7 +61,7 @@ def test_a_translation_keeps_its_placeholders_and_tags(code):
 
 
 def test_every_text_in_the_python_source_reaches_the_translators():
-    """Babel doesn't look inside f-strings, for one."""
+    """Babel's extraction can miss a text, such as one inside an f-string."""
     for path in LOCALES.parents[1].rglob("*.py"):
         source = path.read_text("utf-8")
         for _, text in re.findall(r"""\b(?:say|N_)\((["'])([^"'\\]+)\1[,)]""", source):

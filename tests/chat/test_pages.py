@@ -1,4 +1,4 @@
-"""Long tables show about twenty rows, the rest a page at a time, and always the asker's own."""
+"""A long table shows about twenty rows a page, and always the row of the player who asked."""
 
 import asyncio
 import re

@@ -38,7 +38,7 @@ async def test_only_chats_and_players_outlast_what_nobody_finished(world, chat, 
         await group.send(command)
     await group.follow_link(by=world.owl)
     await world.skip_days(32)
-    # The race closed only after the first jump, so its scoreboard needs another month.
+    # The race closed only after the first skip, so its scoreboard is kept for another month.
     await world.skip_days(31)
     # One board in the chat still shows a photo, and a takedown must be able to find it.
     assert row_counts(world) == {"chats": 3, "players": 2, "members": 2, "photo_copies": 1}

@@ -98,7 +98,7 @@ def joined(state, who, now):
 
 
 def with_jumps(states, who, now):
-    """The states, and each in which the presser goes to the front of a line at a standstill."""
+    """Yield each state and, if it is at a standstill, a copy with `who` first in line."""
     for state in states:
         yield state
         if state.line[:1] not in ((), (who,)) and now >= state.moved_at + STANDSTILL:

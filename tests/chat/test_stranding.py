@@ -1,4 +1,4 @@
-"""Whatever happens to a race or a match, its players are told, and have a way on."""
+"""Players are told whatever happens to their race or match, and are offered what to do next."""
 
 import asyncio
 

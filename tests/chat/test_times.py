@@ -1,4 +1,4 @@
-"""A time is read rightly or not at all. These tests begin at 12:00 UTC on 15 June."""
+"""The bot reads a typed time correctly or refuses it. Tests begin at 12:00 UTC on 15 June."""
 
 import asyncio
 import re
@@ -130,7 +130,8 @@ async def test_no_digit_of_a_time_becomes_a_size_or_a_length(chat, seed):
     rng = Random(seed)
     for parts in rng.sample(list(times), 25) + rng.sample(list(offsets), 15):
         words = "".join(parts)
-        # A comma may part a list, and an "h" with no other mark of a time makes a length.
+        # Skip the forms that need not be times: a comma may separate a size from another number,
+        # and "4h" without a word such as "at" is a race's length.
         if parts[2] == "," or (parts[2] == "h" and not parts[0]):
             continue
         _, read = await race(chat, words)

@@ -39,9 +39,9 @@ async def test_a_races_start_and_length(chat):
         "۱٫۵ ساعت": (None, 3, 90),
     }.items():
         assert (await race(chat, words))[1] == meant, words
-    # This word is also Spanish for the morning.
+    # "Mañana" means "tomorrow" here, though it is also Spanish for "morning".
     assert "18:00 UTC · Tue, Jun 16" in (await race(chat, "mañana a las 18:00"))[0]
-    # This word means both "at" and "hours".
+    # The Indonesian "jam" means both "at" and "hours", so the bot refuses to guess.
     assert "can’t read all of “4 jam 18:00”" in (await race(chat, "4 jam 18:00"))[0]
 
 

@@ -1,4 +1,4 @@
-// A key does what its label says in every layout, and other shortcuts stay the browser's.
+// A key does what its label says in every layout, and other shortcuts are left to the browser.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
@@ -6,7 +6,7 @@ import { slideOf } from "../../bot/web/static/keys.js";
 
 const POSITIONS = [..."QWERTYUIOPASDFGHJKLZXCVBNM"].map((letter) => `Key${letter}`);
 POSITIONS.push("Semicolon", "Comma", "Period", "Slash", "BracketLeft");
-/** What each layout types at those positions, and its keys for up, left, down, right and undo. */
+/** What each layout types at `POSITIONS`, and its keys for up, left, down, right and undo. */
 const LAYOUTS = {
   American: ["qwertyuiopasdfghjklzxcvbnm;,./[", "wasdz"],
   French: ["azertyuiopqsdfghjklwxcvbn,m;:!^", "wasdz"],

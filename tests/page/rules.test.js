@@ -1,4 +1,5 @@
-// The page joins up only rows that will stay finished, and follows a step only along its path.
+// The page counts a row as finished only if it need not be disturbed again. It shows the next move
+// of a coach's step only while the board is on that step's path.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";

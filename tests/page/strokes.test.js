@@ -59,7 +59,7 @@ class Table {
   }
 }
 
-/** Return a pointer that has gone some pixels in an arrow's direction, turned clockwise. */
+/** Return a pointer moved by `pixels`, at `degrees` clockwise from an arrow's direction. */
 function gone(pointer, arrow, pixels, degrees = 0) {
   const angle = Math.atan2(...STEPS[arrow]) + (degrees * Math.PI) / 180;
   const clientX = pointer.clientX + pixels * Math.cos(angle);
@@ -85,7 +85,7 @@ function onManyTables(check, options = {}) {
       table.on(tile, { down: between(0.001, 0.999), right: between(0.001, 0.999), pointerId });
     const anyTile = (isInLine) =>
       pick(table.cells.filter((tile) => tile && Boolean(pathOf(table.cells, tile)) === isInLine));
-    /** Swipe up to 40° off line, in anything from one event to a dozen. */
+    /** Swipe up to 40° off the arrow's direction, in one to twelve pointer events. */
     const swipe = (tile, arrow) => {
       const start = anywhereOn(tile);
       const shortest = table.pointerType === "mouse" ? Math.max(21, table.cell * 0.35) : 21;

@@ -18,12 +18,13 @@ from bot.play.changes import DailyDue
 from storage.schema import Chat, Job, Total
 from tests.play.test_points import TO_END_OF_WEEK, champions, win_alone
 
-# These zones change their clocks at midnight, just before it, by half an hour, or in the south.
+# These zones change their clocks in unusual ways: at or just before midnight, by half an hour, or
+# in the southern hemisphere's seasons.
 ODD_ZONES = ("America/Nuuk", "America/Havana", "America/Santiago", "Australia/Lord_Howe")
 
 
 def clock_changes(zone):
-    """Return the days of 2027 after whose noon a zone changes its clocks."""
+    """Return each day of 2027 on which a zone's clocks change between noon and the next noon."""
     noons = [datetime(2027, 1, 1, 12, tzinfo=zone) + timedelta(days) for days in range(365)]
     return [noon.date() for noon in noons if noon.utcoffset() != (noon + timedelta(1)).utcoffset()]
 
@@ -57,7 +58,8 @@ async def test_a_chat_gets_one_post_on_each_of_its_days(engine, alone, seed):
         zone, operator = ZoneInfo(name), ZoneInfo(rng.choice(names))
         for change in clock_changes(zone) + clock_changes(operator):
             first = change - timedelta(2)
-            # The hard times are near the operator's midnight, and near the chat's own.
+            # Try posting times near the operator's midnight and the chat's, where a day is most
+            # easily skipped or repeated.
             midnight = datetime.fromtimestamp(calendar.moment_of(first, 0, operator) / SECOND, zone)
             near = midnight.hour * 60 + midnight.minute + rng.randrange(-60, 60)
             for minute in (near % 1440, rng.randrange(-60, 0) % 1440, rng.randrange(1440)):

@@ -18,9 +18,11 @@ from storage.schema import Bar, Chat, Credit, Game, Member, Player, Scoreboard, 
 from tests.play.harness import GROUP, OTHER_GROUP, TO_THE_WIN, Person
 from tests.support import crowds
 
-# Each of these players takes as many seconds and moves, so that the ties straddle steps of two.
+# Each number is one player's seconds and also their moves. The tests pay two players in each step
+# of a payout, so each tie is split between two steps.
 RESULTS = [2, 4, 4, 4, 6, 8, 8]
-# Each earns 10 points for the solve, and 10 for each rival beaten, of whom one never finishes.
+# A player earns 10 points for the solve, and 10 for each rival beaten. The rivals include one more
+# racer, who never finishes.
 POINTS = {f"P{index}": 10 + 10 * beaten for index, beaten in enumerate([7, 4, 4, 4, 3, 1, 1])}
 
 

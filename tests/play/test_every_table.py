@@ -99,7 +99,7 @@ class Filler:
         """Add a row with the given values, and a new row for each other reference that it needs."""
         row_type = ROW_TYPES[table]
         if table == "deals":
-            given["size"] = 3  # A race is paid out by its size when its chat is forgotten.
+            given["size"] = 3  # Forgetting a chat pays out its races, which needs a real size.
         for field in fields(row_type):
             is_needed = field.default is MISSING and field.default_factory is MISSING
             if is_needed and field.name not in given:

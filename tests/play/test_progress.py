@@ -39,7 +39,7 @@ async def test_a_picture_keeps_its_most_stars_at_their_largest_size(engine, alon
     assert stars(rows) == {"reef": (1, 3)}
     await win(alone, await start(alone, "reef"))
     larger = await win(alone, await start(alone, "reef", 4))
-    # A large board's par comes later, and until then its win is sure of only one star.
+    # The 4×4 has no par yet, so its win counts as one star and the 3×3's rating stays.
     assert stars(rows) == {"reef": (3, 3)}
     path = solve(read_board(larger.board), Effort.QUICK).path
     await engine.transact(lambda it: play.store_par(it, larger.deal_id, Solution(path, False)))
@@ -62,7 +62,8 @@ async def test_next_visits_every_picture_and_then_the_one_with_fewest_stars(engi
     names = engine.gallery.names()
     game, seen = await start(alone, names[3]), [names[3]]
     for _ in names:
-        # Wins of one star keep the boards small.
+        # Waste moves so that each later win earns one star, and Next does not make the puzzle
+        # harder.
         await win(alone, game, detours=0 if len(seen) == 1 else 40)
         game, deal = await follow(alone, game, rows)
         seen.append(deal.picture_name)

@@ -1,4 +1,4 @@
-"""A result says what the tables say: its place, its points, and why it has none.
+"""A game's result agrees with the tables on its place and points, or says why it has none.
 
 Each test begins at noon on Monday 15 June 2026.
 """

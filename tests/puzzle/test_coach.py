@@ -16,7 +16,7 @@ from bot.texts.language import languages
 
 
 def finished(board):
-    """Return the tiles of the finished rows and columns, worked out apart from the coach."""
+    """Return the tiles of the finished rows and columns, without using the coach's own code."""
     size, found = board.size, set()
     rows = [range(row * size + 1, (row + 1) * size + 1) for row in range(size - 2)]
     columns = [(size * (size - 2) + at, size * (size - 1) + at) for at in range(1, size - 1)]

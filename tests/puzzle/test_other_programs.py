@@ -109,7 +109,7 @@ def test_the_advised_swap_makes_a_board_solvable(data, size, form):
 
 @pytest.mark.parametrize("unit", [*'1 \n[|-_,x"', "1 ", "1-", "a-", "[ ", "1,\n", '"a":', "-+ "])
 def test_a_long_text_takes_no_longer_than_its_length_warrants(unit):
-    # A search that went back over this much text at each character would take far longer.
+    # The text is long enough that a parser which rescanned it at each character would time out.
     text = unit * (30_000 // len(unit)) + "?"
     started = time.process_time()
     layout.find_board(text)

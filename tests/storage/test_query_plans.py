@@ -69,7 +69,7 @@ async def test_no_statement_in_any_kind_of_play_scans_or_sorts_a_table(
     with world.database.transaction(writes=False) as tx:
         plans = {text: plan(tx, text, values) for text, values in statements.items()}
     assert not [(text, step) for text in plans for step in plans[text] if is_growing(text, step)]
-    # A table is counted in its index alone, which is what keeps a crowd cheap.
+    # Counting a contest's listings must read only an index, so that large contests stay cheap.
     counts = [plans[text] for text in plans if "count(*) AS count_1 \nFROM listings" in text]
     assert counts and all("COVERING INDEX" in step for (step,) in counts)
 

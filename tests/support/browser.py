@@ -18,9 +18,10 @@ from bot.settings import Settings
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "chrome"))), None)
 KEYS = {"L": "ArrowLeft", "U": "ArrowUp", "D": "ArrowDown", "R": "ArrowRight"}
-# A quicker win would be too fast to be real, and would have no time or rank.
+# Presses are at least this far apart, or the bot would judge the win too fast to be real, and give
+# it no time or rank.
 QUICKEST_PRESS_MS = 60
-# The first file has Chromium use a phone's font, which is in the folder that follows.
+# `PHONE_FONTS` configures Chromium to use a phone's font, which is in the folder `ROBOTO`.
 PHONE_FONTS = Path(__file__).parent / "phone-fonts.conf"
 ROBOTO = Path("/usr/share/fonts/truetype/roboto")
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]

@@ -122,7 +122,7 @@ def failing_commits(*, lands, times=math.inf):
 
 @contextmanager
 def frozen(at="begin"):
-    """Hold up the database's thread at "begin" or "commit", and yield an event that says so."""
+    """Block the database's thread at "begin" or "commit", and yield an event that is set then."""
     stopped, thawed = threading.Event(), threading.Event()
     name = f"do_{at}"
     go_on = getattr(DefaultDialect, name)

@@ -51,20 +51,20 @@ class Image:
             try:
                 yield buildah
             finally:
-                # Killing buildah would leave the command running.
+                # Kill buildah's children, because killing only buildah would leave them running.
                 with suppress(psutil.NoSuchProcess):
                     for each in psutil.Process(buildah.pid).children(recursive=True):
                         each.kill()
 
     def _run(self, *arguments):
-        # buildah would pass this host's settings for pip on to the build.
+        # Leave out this host's settings for pip, which buildah would pass on to the build.
         env = {name: value for name, value in os.environ.items() if not name.startswith("PIP_")}
         return subprocess.check_output([*self._buildah, *arguments], text=True, env=env).strip()
 
     def _make_base(self):
         """Make an image of Debian 12 with its Python 3.11, and return the image's id."""
         container = self._run("from", "scratch")
-        # NumPy needs libstdc++, which the official image has because its apt does.
+        # Add libstdc++ for NumPy. The official image already has it, as a dependency of apt.
         subprocess.run(
             [
                 *("mmdebstrap", "--quiet", "--variant=essential", "--skip=check/empty"),

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import sqlalchemy as sa
 
-# SQLite reports its progress after this many steps. Passing over one row takes it about five.
+# SQLite reports its progress after this many steps. Scanning one row takes about five steps.
 STEPS_A_REPORT = 50
 
 

@@ -142,7 +142,7 @@ class Screen:
     async def play(self, path, by="key"):
         """Make a path's moves by "key", by "tap" or else by swipes, without waiting for tiles.
 
-        Where the page runs only a few slides ahead of the server, each move waits until it may.
+        If the page limits its unconfirmed slides, wait before each move until the board isn't busy.
         """
         board, box = await self.position(), await self["board"].bounding_box()
         is_limited = await self["board"].get_attribute("aria-busy") is not None

@@ -1,6 +1,7 @@
-"""No request reads much, against the longest game, the largest contests and a long history.
+"""Requests do limited database work, even with the longest game, a crowd or a long history.
 
 The tests count the rows that the bot fetches and the steps that SQLite takes, and time nothing.
+Work inside the functions in `PAID_FOR` is exempt from the limits.
 """
 
 import asyncio
@@ -30,19 +31,21 @@ pytestmark = pytest.mark.sqlite_only
 
 # A request, with all the drawing that follows from it, may fetch this many rows.
 MOST_ROWS = 1500
-# It may take this many of SQLite's steps, or enough to count a crowd in an index a few times.
+# A request may take this many of SQLite's steps. The higher limit is for large contests, and is
+# enough to count their players in an index a few times.
 MOST_STEPS, MOST_STEPS_IN_A_CROWD = 40_000, 700_000
 HISTORY = 10_000
-# These may read a whole log, table or group. Each is paid for beforehand, or is done at a set pace.
+# These functions are exempt from the limits above, and may read a whole log, table or group. Each
+# is rate-limited or runs at a set pace, so a player can't make it run often.
 PAID_FOR = (
     wins.record_win,  # It runs once for each game, whose slides were rate-limited.
     state.counted_path,  # A replay has a rate limit.
-    reviews._store_splits,  # So has a review.
+    reviews._store_splits,  # A review has a rate limit.
     queries.known_in,  # A search by name has a rate limit.
     race_views.rivals,  # It runs twice a second at most, for all who watch.
     scores.top,  # It is drawn at its chat's pace.
     table_views.leaders,  # It has a rate limit.
-    jobs.earliest,  # The rest are the steps of jobs.
+    jobs.earliest,  # The scheduler calls this to find a job. The rest are steps of jobs.
     payouts.pay_places,
     pruning.remove_some_games,
     pruning.disown_some_slides,
@@ -50,7 +53,7 @@ PAID_FOR = (
 
 
 async def long_game(world, room):
-    """Start a 3×3 that is two slides from its win, and has room for little more."""
+    """Start a 3×3 that is two slides from its win, with nearly the most slides a game may have."""
     await room.start_game("3 hard", position=NEAR_THE_END)
     await room.send("/stats", by=None if room.chat.is_private else world.owl)
     with world.database.transaction(writes=True) as tx:
@@ -196,7 +199,7 @@ async def test_nothing_reads_all_of_a_crowd(world, app, chat, group, command, is
         await app.open(world.hare, scoreboard.token, is_ready=True)
         await sweep.settle("one more player")
         await sweep.requests(scoreboard.token)
-        # Play in the app may have left the chat with no message on which to press a button.
+        # Get a new message to press buttons on, since play in the app may have left none.
         await chat.send("/help")
         for room in (chat, group):
             await sweep.buttons(room, [game])

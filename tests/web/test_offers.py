@@ -1,4 +1,4 @@
-"""An open page is told of the games that its player may have tapped in a chat."""
+"""An open page offers its player the games that they start or are shown in a chat."""
 
 import asyncio
 

@@ -10,7 +10,7 @@ from storage.schema import Game
 
 pytestmark = [pytest.mark.real_time, pytest.mark.slow]
 
-# This lists the text of each visible control that is wider than its box, or leaves the window.
+# This script lists the text of each visible control that overflows its box or the window.
 OVERFLOWING = """() => [...document.querySelectorAll("button:not(.tile, .picture), label span")]
     .filter(each => each.offsetParent && (each.scrollWidth > each.clientWidth + 1
         || each.getBoundingClientRect().right > innerWidth))

@@ -12,7 +12,7 @@ from tests.support.tour import THEMES, tour
 pytestmark = [pytest.mark.real_time, pytest.mark.slow, pytest.mark.sqlite_only]
 
 AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
-# This names each fault that axe-core rates serious or critical, once the screen has come to rest.
+# This script lists the serious and critical faults that axe-core finds once the screen is still.
 FIND_FAULTS = """async () => {
   await Promise.allSettled(document.getAnimations().map((each) => each.finished));
   const { violations } = await axe.run({ preload: false });
@@ -20,7 +20,7 @@ FIND_FAULTS = """async () => {
     .filter(({ impact }) => ["serious", "critical"].includes(impact))
     .flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.target}`));
 }"""
-# This notes the pitch of each tone that the page starts.
+# This script records the pitch of each tone that the page starts.
 NOTE_TONES = """() => {
   window.tones = [];
   const { start } = OscillatorNode.prototype;
@@ -80,7 +80,7 @@ async def test_a_row_closes_its_seams_and_a_slide_a_row_and_a_win_each_sound(sit
     await screen.play("U")
     await screen.page.wait_for_function(f"() => {ANIMATIONS}.includes('land')")
     assert await screen.page.evaluate("tones") == ROW + SLIDE + WIN + SLIDE
-    # The win's animations are still running, and the key is taken all the same.
+    # Enter works even though the win's animations are still running.
     await screen.page.keyboard.press("Enter")
     await screen.see("Space", "#title")
 

@@ -27,7 +27,7 @@ async def send_race(site, **how):
 
 
 async def has_tried(screen, *ways):
-    """Wait until the page has tried the last of these ways, and assert that it tried no others."""
+    """Wait until the page has tried these ways of sharing, and assert that it tried no others."""
     await screen.page.wait_for_function(
         "way => events.some(([type]) => type === way)", arg=ways[-1]
     )

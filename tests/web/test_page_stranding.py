@@ -59,7 +59,7 @@ async def test_a_match_calls_a_finisher_and_tells_an_idler_that_they_are_out(sit
     await bear.see("you’re out of the match", "#notes")
     await owl.press("Go to the start")
     await expect(owl["banner"]).to_be_hidden()
-    # The break between rounds is as long as the usual timeout.
+    # Allow extra time, because the break between rounds is as long as the usual timeout.
     await expect(owl["play"]).to_be_visible(timeout=40_000)
     await owl.ready()
     await owl.see("Round 2 of 3", "#title")

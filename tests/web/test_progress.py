@@ -132,5 +132,6 @@ async def test_home_and_ones_own_page_read_no_more_after_ten_thousand_solves(wor
             for target in ("gallery", "me_0_0"):
                 await page.ask("open", target=target)
         costs.append(meter.steps)
-    # The news of matches is read for a player's latest 50, and the shorter history has fewer.
+    # Allow a few more steps, because the bot checks a player's latest 50 matches for news, and the
+    # shorter history has fewer than 50.
     assert costs[1] < costs[0] + 3000

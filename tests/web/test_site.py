@@ -37,7 +37,7 @@ async def test_the_page_is_small_kept_by_phones_and_framed_only_by_telegram(app)
             assert "immutable" in file.headers["Cache-Control"]
             size += file.content_length
     assert 20_000 < size < 40_500
-    # A board that is played to its end needs these too.
+    # Add the files that the page loads later, which it needs to play a game to its end.
     for name in ("sound.js", "screens/result.js", "screens/result.css", "actions/result.js"):
         async with app.http.get(f"{app.url}{app.version}/{name}") as file:
             size += file.content_length

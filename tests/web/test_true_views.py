@@ -1,4 +1,4 @@
-"""Tests that open pages and the chat show what is stored, however late or oddly it was stored."""
+"""Open pages and chat messages show what is stored, however late or oddly it was stored."""
 
 import asyncio
 

@@ -52,7 +52,7 @@ async def test_a_game_is_chosen_and_won_by_taps_and_the_other_screens_open(
         board, box = read_board(deal.board), await webkit.box("#board")
         path = solve(board, Effort.QUICK).path
         for count, arrow in enumerate(path, 1):
-            # A quicker win would be too fast to be real, and would have no time.
+            # Wait, or the bot would judge the win too fast to be real, and give it no time.
             await asyncio.sleep(2 * QUICKEST_SLIDE / 1000)
             await webkit.tap_at(*centre(box, board, tiles_of(board, arrow)[0]))
             await webkit.until(f"document.querySelector('#moves').textContent == {count}")

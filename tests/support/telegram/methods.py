@@ -158,7 +158,7 @@ class StrictMethods(Methods):
         self._check_button_types(False, content.keyboard)
 
     def _check_button_types(self, is_own_private_message, rows):
-        """Refuse a Mini App's button outside the private chat, and inline mode's if that is off."""
+        """Refuse a Mini App button outside the private chat, or a chat picker if inline is off."""
         actions = {name for row in rows for button in row for name in button}
         require(is_own_private_message or "web_app" not in actions, "BUTTON_TYPE_INVALID")
         is_switch = "switch_inline_query_chosen_chat" in actions
