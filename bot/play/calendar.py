@@ -28,8 +28,9 @@ def minute_of(moment: int, zone: tzinfo) -> int:
 def moment_of(day: date, minute: int, zone: tzinfo) -> int:
     """Return the timestamp of `minute` minutes past midnight on `day`, by the clocks of `zone`.
 
-    If summer time skips that minute, the result is an hour later, or an hour earlier where later
-    would be the next day. If it repeats that minute, the result is the first of the two.
+    If a clock change skips that minute, the result is an hour later, or an hour earlier if an hour
+    later would fall on the next day. If a clock change repeats that minute, the first occurrence is
+    returned.
     """
     local = datetime.combine(day, time(*divmod(minute, 60)), zone)
     moment = int(local.timestamp()) * SECOND

@@ -19,7 +19,8 @@ class GameChanged(Change):
 class GameStarted(GameChanged):
     """Emitted when a game begins in a chat, or when a stopped game comes back.
 
-    A stopped game comes back if someone asks for it, or if slides that were unsaved win it.
+    A stopped game comes back if someone asks for it, or if slides that the Mini App had not yet
+    saved arrive and win it.
     """
 
     chat_id: int
@@ -45,7 +46,7 @@ class DealChanged(Change):
 
 @dataclass(frozen=True)
 class GameEnded(Change):
-    """Emitted when a chat's game is won, stopped or given up, and so is its game no longer."""
+    """Emitted when a game is won, stopped or given up, so that its chat is no longer playing it."""
 
     chat_id: int
 
@@ -104,14 +105,14 @@ class CardEnded(Change):
 
 @dataclass(frozen=True)
 class CropOffered(Change):
-    """Emitted when a photo that lost much to its square is dealt, or another part is chosen."""
+    """Emitted when a wide or tall photo is dealt with a choice of crops, or a crop is chosen."""
 
     upload_id: int
 
 
 @dataclass(frozen=True)
 class PhotoBegun(Change):
-    """Emitted at a game's first move on a photo, after which the photo can't be cut anew."""
+    """Emitted at a game's first move on a photo, after which the photo's crop can't be changed."""
 
     deal_id: int
 

@@ -36,7 +36,7 @@ def close_question(context: Context, question_id: int) -> None:
     close_all(context.tx, context.tx.all(Question, id=question_id))
 
 
-# The functions below are steps for the rest of play, whose callers have checked the rules.
+# The functions below are internal to `bot.play`. Their callers must check the game's rules first.
 
 
 def ask(

@@ -188,7 +188,10 @@ class OverBudget(Refusal):
 
 
 class MayNotWrite(Refusal):
-    """Raised when a player who has only used the Mini App asks for a message in their chat."""
+    """Raised when a player asks for a message in their chat, but the bot may not write to them.
+
+    The bot may not write to someone who has only used the Mini App, unless they have allowed it.
+    """
 
 
 class JustPosted(Refusal):

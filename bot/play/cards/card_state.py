@@ -21,10 +21,12 @@ from storage.transaction import Transaction
 
 # A card's link can be followed for this many days.
 CARD_DAYS = 7
-# The list of a player's cards has this many. Withdrawing all of them covers the rest too.
+# The list of a player's cards shows at most this many. Withdrawing all cards also withdraws the
+# cards that are not listed.
 MOST_LISTED = 8
 
-# A win is sent on as a race on its own deal, as today's daily, or as a new race in answer.
+# These are the cards that a win can be sent as: a race on the same deal, today's daily puzzle, or a
+# race on a new deal that answers someone else's card.
 Sending = Literal["race", "daily", "answer"]
 
 
@@ -34,23 +36,23 @@ def venue_id(name: str) -> int:
 
 
 def ends_at(card: Card) -> int:
-    """Return the time at which a card's link dies."""
+    """Return the time at which a card's link expires."""
     return card.made_at + CARD_DAYS * DAY
 
 
 def day_of(context: Context, card: Card) -> date:
-    """Return the day on which a card was made, which for a daily's card is the puzzle's."""
+    """Return the day on which a card was made. A daily puzzle's card is for that day's puzzle."""
     return calendar.day_of(card.made_at, context.zone)
 
 
 def find(context: Context, link: str, inline_id: str = "") -> Card:
     """Return the card that a link leads to, stored or not, or refuse if the link is dead.
 
-    A Together card is its message, so it is found by its `inline_id` too.
+    Each message of a Together card is a separate card, so `inline_id` says which one is meant.
     """
     tx = context.tx
     card = tx.find(Card, link=link, inline_id=inline_id) or links.read(context, link)
-    # A surprise is stored from the start, so one that is not has been deleted.
+    # A surprise is stored as soon as it is made, so an unstored surprise has been deleted.
     if card is None or not (card.id or (card.kind != "surprise" and context.now < ends_at(card))):
         raise DeadLink
     sender = tx.find(Player, id=card.sender_id)
@@ -66,7 +68,7 @@ def find(context: Context, link: str, inline_id: str = "") -> Card:
 
 
 def card_in(tx: Transaction, venue_row_id: int, topic: int) -> Card | None:
-    """Return the card that is played in one of a venue's topics. No other chat has any."""
+    """Return the card that is played in a venue's topic, or None. Only venues have cards."""
     return tx.find(Card, id=topic, chat_id=venue_row_id) if topic > 0 else None
 
 
@@ -82,7 +84,7 @@ def scoreboard_of(tx: Transaction, card: Card) -> Scoreboard | None:
 
 
 def deal_of(tx: Transaction, card: Card) -> Deal | None:
-    """Return the deal of a card's contest, or else that of the win which the card carries."""
+    """Return the deal of a card's contest, or else the deal of the win that the card carries."""
     if scoreboard := scoreboard_of(tx, card):
         return tx.get(Deal, tx.get(Contest, scoreboard.contest_id).deal_id)
     win = tx.find(Game, id=card.win_id)
@@ -90,22 +92,22 @@ def deal_of(tx: Transaction, card: Card) -> Deal | None:
 
 
 def first_board(card: Card) -> Board:
-    """Return the starting board of a Together card, which must be known before it is dealt."""
+    """Return a Together card's starting board, which is known even before its game is dealt."""
     shuffled = shuffles.shuffle(card.size, shuffles.Level(card.level), shuffler_of(card))
     return (shuffled.without_pocket() if card.picture_name == NUMBERS else shuffled).board
 
 
 def shuffler_of(card: Card) -> Random:
-    """Return the source of chance that always gives a Together card the same starting board."""
+    """Return a random generator seeded by a card's link, so that its shuffle is always the same."""
     return Random(card.link)
 
 
 def sending_of(context: Context, game: Game) -> Sending | None:
-    """Tell how a private game's win is sent on, or return None if it can't be.
+    """Return the kind of card that a private win can be sent as, or None if it can't be sent.
 
-    A deal that is still secret can't be sent, so today's puzzle goes as the daily, and a card's
-    race is answered by a new one, unless the card is the player's own. A photo is sent only by
-    whoever posted it.
+    A deal that is still secret can't be sent. So a win on today's puzzle is sent as the daily, and
+    a win on someone else's card is answered with a race on a new deal. A win on the player's own
+    card can't be sent, and a photo can be sent only by its poster.
     """
     tx = context.tx
     deal, chat = tx.get(Deal, game.deal_id), tx.get(Chat, game.chat_id)

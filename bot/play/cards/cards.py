@@ -1,8 +1,9 @@
 """Stores a card and deals its puzzle, when the card is first used.
 
 A card is played in a topic of a venue, and the topic's number is the card's id. All of a sender's
-races share one venue, so that however many they post in one channel, the edits keep to one pace. A
-Together card moves to the venue of its own chat at the first press, which tells us that chat.
+races share one venue, so their edits share one rate limit, however many are posted in one channel.
+A Together card moves to the venue of the chat that it was sent to when its button is first pressed,
+because only a press identifies that chat.
 """
 
 from dataclasses import replace
@@ -35,9 +36,10 @@ def open_card(act: Act, link: str) -> Card:
 
 
 def follow_card(act: Act, link: str) -> Game | None:
-    """Open a card for someone who has followed its link, and who may then enter its contest.
+    """Open a card for someone who has followed its link, so that they can enter its contest.
 
-    If it is a race on a win of their own, they have seen its deal, so that win is returned.
+    If the card is a race on one of the actor's own wins, return that won game, because they have
+    already seen the deal. Otherwise return None.
     """
     card = open_card(act, link)
     is_race = card.kind != "daily"
@@ -45,9 +47,10 @@ def follow_card(act: Act, link: str) -> Game | None:
 
 
 def note_sent(act: Act, link: str, inline_id: str) -> Card:
-    """Record that the actor has sent a card as the inline message `inline_id`, and return it.
+    """Record that the actor has sent a card as the inline message `inline_id`, and return the card.
 
-    Someone who was not on record when they chose the card becomes its sender now.
+    A card has no sender if it was drafted for someone who had no player row yet. The actor then
+    becomes its sender.
     """
     card = card_state.find(act, link)
     if card.kind == "together":
@@ -71,11 +74,13 @@ def open_together(act: Act, link: str, inline_id: str) -> Game:
     if act.now >= card_state.ends_at(card):
         raise DeadLink
     if card.id:
-        # The card may have been withdrawn while the lock of the venue that it leaves was awaited.
+        # Lock the venue that the card is leaving, and then read the card again, because it may have
+        # been withdrawn during the wait for the lock.
         tx.lock_chats([card.chat_id])
         card = card_state.find(act, link, inline_id)
     elif tx.find(Card, inline_id=inline_id) or tx.latest(OutboxMessage, 1, inline_id=inline_id):
-        # A client can send any link with a press, and so might claim the message of another card.
+        # Refuse a message that is already in use. A client can send any link with a press, and
+        # could otherwise take over another card's message.
         raise InvalidRequest
     else:
         drafts.check_room_for_card(act, card.sender_id)
@@ -99,7 +104,10 @@ def needs_preparing(act: Act, game_id: int) -> bool:
 
 
 def prepare_surprise(act: Act, game_id: int) -> Card:
-    """Store a surprise on the photo of one of the actor's games. A win gives it its deal too."""
+    """Store a surprise card on the photo of one of the actor's games.
+
+    If the game is a win that can be sent as a race, the surprise has the same starting board.
+    """
     game = state.game_here(act, game_id)
     deal = act.tx.get(Deal, game.deal_id)
     is_win = card_state.sending_of(act, game) == "race"
@@ -117,11 +125,11 @@ def prepare_upload(act: Act, upload_id: int) -> Card:
     return _store(act, drafts.draft(act, "surprise", act.chat.size, act.chat.level), picture)
 
 
-# The functions below are steps for the rest of play, whose callers have checked the rules.
+# The functions below are internal to `bot.play`. Their callers must check the game's rules first.
 
 
 def note_win(act: Act, game: Game) -> None:
-    """Have a card's sender told of this win, if it is the first by anyone else."""
+    """Have a card's sender told of this win, if it is the first win by anyone but the sender."""
     card = card_state.card_of(act.tx, game) if game.is_first_attempt else None
     if card is None or card.has_finisher or card.is_withdrawn or act.is_one_of(card.sender_id):
         return
@@ -132,7 +140,8 @@ def note_win(act: Act, game: Game) -> None:
 
 def _store(act: Act, card: Card, photo: DealtPicture | None = None) -> Card:
     """Store a card in a venue, with its contest if it has one."""
-    # A daily's table is its venue's, so two cards in one venue would show each other's players.
+    # A daily's card gets a venue of its own, as does a card with no sender. A venue has one table
+    # for each daily, so two cards in one venue would show each other's players.
     is_apart = card.kind == "daily" or card.sender_id is None
     tx, name = act.tx, f"card {card.link}" if is_apart else f"sender {card.sender_id}"
     venue = chats.ensure_chat(tx, card_state.venue_id(name), True, act.chat.language, True)
@@ -154,16 +163,16 @@ def _store(act: Act, card: Card, photo: DealtPicture | None = None) -> Card:
 
 
 def _speak_as_sender(act: Act, venue: Chat, card: Card) -> None:
-    """Give a venue the language in which a card was sent, so that edits don't translate it."""
+    """Give a venue the language of a card's sender, so that edits don't translate the card."""
     sender = act.tx.find(Player, id=card.sender_id)
     if private := sender and act.tx.find(Chat, telegram_id=sender.telegram_id):
         act.tx.change(venue, detected_language=private.language)
 
 
 def _deal(act: Act, card: Card, photo: DealtPicture | None) -> Deal:
-    """Store a race's deal: a new one, or a copy of that of the win which its card carries.
+    """Store the deal for a card's race: a copy of the deal of the card's win, or else a new deal.
 
-    The race can then lose its photo while the win keeps it.
+    The deal is copied so that a photo can be removed from the race while the win keeps it.
     """
     if win := act.tx.find(Game, id=card.win_id):
         act.spend("deals", 1)

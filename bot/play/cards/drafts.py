@@ -19,12 +19,15 @@ from bot.puzzle.board import SIZES
 from storage import queries
 from storage.schema import Card, CardKind, Deal, Level
 
-# A player may have this many cards whose links are alive.
+# A player may have this many cards that have neither expired nor been withdrawn.
 MOST_CARDS = 200
 
 
 def draft_card(act: Act, kind: CardKind, options: GameOptions) -> Card:
-    """Draft a race or a Together card. What the options leave open is the chat's, or chance's."""
+    """Draft a race card or a Together card.
+
+    Unless the options say otherwise, the picture is random and the size and level are the chat's.
+    """
     names = act.gallery.names()
     if not (names or options.picture):
         raise NoPictures
@@ -46,7 +49,10 @@ def draft_daily(act: Act) -> Card:
 
 
 def draft_after(act: Act, game_id: int) -> Card:
-    """Draft the card that one of the actor's wins is sent on as. A photo's must be prepared."""
+    """Draft the card that sends one of the actor's wins to another chat.
+
+    A race on a photo is refused here, because it must be stored by `cards.prepare_surprise`.
+    """
     game = state.game_here(act, game_id)
     deal = act.tx.get(Deal, game.deal_id)
     match card_state.sending_of(act, game):
@@ -71,7 +77,7 @@ def check_room_for_card(context: Context, sender_id: int | None) -> None:
         raise TooManyCards
 
 
-# The functions below are steps for the rest of play, whose callers have checked the rules.
+# The functions below are internal to `bot.play`. Their callers must check the game's rules first.
 
 
 def draft(

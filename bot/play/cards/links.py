@@ -21,8 +21,8 @@ _KINDS: tuple[CardKind, ...] = ("race", "together", "surprise", "daily")
 _LEVELS: tuple[Level, ...] = ("easy", "classic", "hard")
 # A card's form is its kind, size and level, and whether it carries a win.
 _FORMS = list(product(_KINDS, (3, 4, 5, 6), _LEVELS, (False, True)))
-# These are the bytes for the form, the sender, the win or else the picture, the time and a random
-# part. The signature follows them.
+# These are the widths in bytes of a link's fields: the form, the sender's id, the win's id or else
+# the picture's key, the time and a random number. The signature follows the fields.
 _WIDTHS = (1, 5, 5, 6, 4)
 _SIGNATURE_BYTES = 9
 

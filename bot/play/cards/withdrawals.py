@@ -1,4 +1,4 @@
-"""Withdraws cards, which ends the game for every copy and has those that we know of redrawn."""
+"""Withdraws cards, which ends their games and has every known copy of them redrawn."""
 
 from bot.play.act import Act, Context, act_in
 from bot.play.cards import card_state
@@ -24,11 +24,14 @@ def withdraw_cards(act: Act) -> None:
     withdraw_all(act, act.known_player, act.chat)
 
 
-# The functions below are steps for the rest of play, whose callers have checked the rules.
+# The functions below are internal to `bot.play`. Their callers must check the game's rules first.
 
 
 def withdraw_all(context: Context, sender: Player, report_in: Chat | None = None) -> None:
-    """Withdraw every card that a player has sent. `report_in` hears of a photo that stays shown."""
+    """Withdraw every card that a player has sent.
+
+    If a photo can't be removed from some messages, that is reported in the chat `report_in`.
+    """
     _withdraw(context, queries.standing_cards(context.tx, sender.id), report_in)
     context.tx.change(sender, cards_withdrawn_at=context.now)
 
@@ -52,7 +55,8 @@ def _withdraw(context: Context, cards: list[Card], report_in: Chat | None) -> No
         if scoreboard := card_state.scoreboard_of(tx, card):
             chat = report_in or tx.get(Chat, card.chat_id)
             _end_race(act_in(context, chat), tx.get(Contest, scoreboard.contest_id))
-            # The link must no longer lead to the scoreboard, whose daily puzzle may go on.
+            # Replace the token so that the link stops leading to the scoreboard. A daily puzzle
+            # stays open after its card is withdrawn.
             tx.change(scoreboard, token=scoreboards.new_token())
         # The card is changed after its race, since a win locks the two in that order.
         tx.change(card, is_withdrawn=True)

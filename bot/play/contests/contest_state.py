@@ -113,10 +113,10 @@ def place(tx: Transaction, table: Table, player_id: int | None) -> tuple[int, in
 
 
 def group_scoreboards(tx: Transaction, game: Game) -> list[Scoreboard]:
-    """Return one scoreboard of a game's contest for each of its player's groups that has any.
+    """Return the scoreboards of a game's contest in its player's groups, one for each group.
 
-    The one whose link the player followed comes first, and then the oldest. The Mini App shows the
-    table of the first.
+    The scoreboard whose link the player followed comes first, and the rest follow, oldest first.
+    The Mini App shows the first scoreboard's table.
     """
     if game.contest_id is None or game.starter_id is None:
         return []

@@ -52,7 +52,7 @@ def set_daily(
 
 
 def prepare_daily(act: Act, zone: str | None = None, weekdays: Set[int] | None = None) -> Chat:
-    """Store the zone or the days of a chat's daily post, without turning it on or moving it.
+    """Store the time zone or weekdays of a chat's daily post, without scheduling the post.
 
     This is for a chat that has yet to choose an hour. What is not given stays as it was.
     """
@@ -101,9 +101,9 @@ def post_daily(context: Context, chat_id: int) -> None:
     jobs.schedule(tx, "daily", chat.id, following := _next_at(context, chat))
     zone, weekdays = context.zone_in(chat), chat.daily_weekdays
     due_at = calendar.last_time(now, chat.daily_minute or 0, zone, weekdays)
-    # A post that downtime has delayed past its own puzzle is dropped on a day that the chat skips,
-    # and gives way to the next post if that is for today's. Two posts that are on time both go out,
-    # though a clock change may give them the same puzzle.
+    # A post is late if downtime has delayed it until after its puzzle's day. A late post is dropped
+    # if the chat skips today, or if the next post will also be for today's puzzle. Two posts that
+    # are on time both go out, even if a clock change gives them the same puzzle.
     is_late = calendar.day_of(due_at, context.zone) != today
     is_day_off = calendar.day_of(now, zone).weekday() not in weekdays
     if not (is_late and (is_day_off or calendar.day_of(following, context.zone) == today)):

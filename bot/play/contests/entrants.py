@@ -23,7 +23,7 @@ def leave_match(act: Act, match_id: int) -> None:
         take_out(act, entrant, EntrantChanged)
 
 
-# The functions below are steps for the rest of play, whose callers have checked the rules.
+# The functions below are internal to `bot.play`. Their callers must check the game's rules first.
 
 
 def join(act: Act, race: Contest) -> None:
@@ -37,7 +37,8 @@ def join(act: Act, race: Contest) -> None:
             raise MatchFull
         tx.change(entrant, joined_at=act.now, is_dropped=False)
     tx.change(entrant, front_end=act.front_end)
-    # Any other joiner gets an answer without this, in the form of a board or the app's lobby.
+    # Call a player who joins from the chat before the round opens, as they would otherwise get no
+    # reply. Anyone else is shown a board or the Mini App's lobby.
     needs_answer = act.front_end == "chat" and rules.is_waiting(race)
     announce(tx, entrant, EntrantCalled if needs_answer else EntrantChanged)
 
@@ -49,7 +50,8 @@ def take_out(context: Context, entrant: Entrant, change: type[EntrantChanged]) -
     """
     tx = context.tx
     if race := tx.find(Contest, match_id=entrant.match_id, is_closed=False):
-        # The round's job locks itself before any entrant, so that order is kept here.
+        # Schedule the round's job before changing the entrant. The running job locks its own row
+        # before any entrant's, and taking the locks in the same order avoids a deadlock.
         request_round_check(context, race)
         for scoreboard in tx.all(Scoreboard, contest_id=race.id):
             tx.emit(ScoreboardChanged(scoreboard.id))

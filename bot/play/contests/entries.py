@@ -21,11 +21,12 @@ from storage import listings
 from storage.listings import Table
 from storage.schema import Chat, Contest, Deal, Game, Scoreboard
 
-# A race takes this many players.
+# At most this many players can enter a race.
 MOST_RACERS = 10_000
 # A player may start this many games in one contest, practice included.
 MOST_ATTEMPTS = 100
-# A player may have this many contests' games in play. One more ends the one that was left longest.
+# A player may have this many contest games in play. Starting another ends the game that has been
+# idle for longest.
 MOST_IN_PLAY = 40
 
 
@@ -72,7 +73,8 @@ def sign_up(act: Act, token: str) -> None:
     if contest.match_id and not contest.is_closed:
         entrants.join(act, contest)
     if rules.kind_of(contest) == "sent":
-        # A card's race lists everyone who plays it, and its card names only those who finish.
+        # A card's race needs no guest or redraw here. Its table lists everyone who plays, and the
+        # card's message names only those who finish.
         return
     if act.tx.get(Chat, scoreboard.chat_id).is_group and rules.takes_players(contest, act.now):
         payouts.add_guest(act, scoreboard, act.known_player.id)
@@ -107,9 +109,10 @@ def practise(act: Act, game_id: int) -> Game:
 
 
 def note_first_move(act: Act, game: Game) -> None:
-    """Update what depends on how many of a contest's players have moved, as one more has.
+    """Update a contest after a player's first move in it.
 
-    Each finisher has another rival to earn points for, and a round's last call is off.
+    The results are redrawn, since each finisher now has one more rival to earn points for. A round
+    that is on its last call is checked again, since the move may cancel that call.
     """
     contest = act.tx.find(Contest, id=game.contest_id)
     if contest and contest.last_call_at:

@@ -25,7 +25,8 @@ from storage.schema import Chat, Contest, Deal, Match, Player, Scoreboard
 
 # The next round opens this long after one has ended.
 BREAK = 20 * SECOND
-# Once a round has been won and waits only for players who have not moved, they get this long to.
+# Once a round has a winner and waits only for players who have not moved, those players get this
+# long to make a first move.
 TIME_TO_SHOW = 30 * SECOND
 # A running round is checked this often. Each finish asks for a check too, but two finishes at the
 # same moment can each miss the other.
@@ -61,7 +62,7 @@ def advance_round(context: Context, race_id: int, receiving_since: int) -> None:
 
 
 def _call(context: Context, match: Match, race: Contest) -> None:
-    """Tell a match's group and its players that it is about to begin, unless they were told."""
+    """Tell a match's group and its entrants that the match is about to begin. This is done once."""
     tx = context.tx
     if not match.was_called:
         tx.change(match, was_called=True)

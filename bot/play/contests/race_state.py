@@ -33,9 +33,10 @@ def is_taking_part(tx: Transaction, race: Contest, player_id: int) -> bool:
 
 
 def are_all_done(tx: Transaction, contest: Contest) -> bool:
-    """Tell whether a race is open only for newcomers, since all its racers have won or given up.
+    """Tell whether a race is still open although all its racers have won or given up.
 
-    That is never so for a daily puzzle, a card's race or a round, which all end by themselves.
+    The result is always False for a daily puzzle, a card's race or a round of a match, because
+    those end by themselves.
     """
     if rules.kind_of(contest) != "race" or contest.match_id or contest.is_closed:
         return False
@@ -50,7 +51,7 @@ def was_never_played(last_round: Contest) -> bool:
 
 
 def last_call_for(game: Game, race: Contest) -> int | None:
-    """Return the time by which a game must have its first move if its round is not to end.
+    """Return the time at which a round will end early unless this game has had its first move.
 
     The result is None if the game has had a move, or if the round is to run its full length.
     """

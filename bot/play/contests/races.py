@@ -40,7 +40,8 @@ from storage.transaction import NULL
 RACE_MINUTES = 10
 LONGEST_RACE_MINUTES = 24 * 60
 MOST_ROUNDS = 10
-# A match can be set this far ahead, which reaches any time of the week even as summer time ends.
+# A match can be scheduled this far ahead. The extra hour lets it be set for any time in the coming
+# week, even when the clocks go back.
 LONGEST_WAIT = 7 * DAY + HOUR
 # A match that is given no time to start at begins after this long.
 TIME_TO_JOIN = 2 * MINUTE
@@ -128,7 +129,7 @@ def close_race(context: Context, race_id: int) -> None:
         jobs.schedule(context.tx, "race_clock", race.id, race.ends_at)
 
 
-# The functions below are steps for the rest of play, whose callers have checked the rules.
+# The functions below are internal to `bot.play`. Their callers must check the game's rules first.
 
 
 def check_may_race(act: Act, options: GameOptions) -> None:
@@ -205,7 +206,7 @@ def close(context: Context, race: Contest) -> None:
 
 
 def close_all_in(context: Context, chat_id: int) -> None:
-    """End every race and match that a chat has going, so that their players are told of it."""
+    """End every open race and match in a chat, and have their players told."""
     for scoreboard in context.tx.all(Scoreboard, chat_id=chat_id, is_paid_out=False):
         if race := context.tx.lock(Contest, id=scoreboard.contest_id, day=NULL, is_closed=False):
             close(context, race)

@@ -12,7 +12,7 @@ from typing import Literal
 from bot.base.clock import DAY, MINUTE
 from storage.schema import Contest
 
-# A race is started in a chat. One that is "sent" is a card's, and stays open for days.
+# A "race" is started in a chat. A "sent" contest is a card's race, which stays open for days.
 Kind = Literal["race", "sent", "daily"]
 
 # This is the measure that decides a player's place. The other measure breaks a tie.
@@ -54,7 +54,8 @@ class Rules:
 RACE = Rules(
     ranks_by="time", scope="one_chat", grace=0, pays_solve_at="end", limits_playing_alone=True
 )
-# People play a sent race on different days, and some on buttons, so their times don't compare.
+# A card's race is ranked by moves. Its players' times can't be compared, since they play on
+# different days and some use the chat's buttons.
 SENT = replace(RACE, ranks_by="moves")
 DAILY = Rules(
     ranks_by="moves", scope="every_chat", grace=DAY, pays_solve_at="win", limits_playing_alone=False
@@ -87,7 +88,7 @@ def is_daily(contest: Contest) -> bool:
 
 
 def is_past_daily(contest: Contest, now: int) -> bool:
-    """Tell whether a contest is a daily puzzle whose own day is over. It may still rank."""
+    """Tell whether a contest is a daily puzzle whose day is over, even if wins can still rank."""
     return is_daily(contest) and now >= contest.ends_at
 
 

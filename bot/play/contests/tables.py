@@ -1,4 +1,4 @@
-"""Keeps contests' tables true, by storing a `Listing` for each game in each table that shows it.
+"""Keeps contests' tables up to date, by storing a `Listing` for each game in each of its tables.
 
 Every contest has a table of everyone. A daily puzzle also has one for each of its players' groups.
 """
@@ -15,7 +15,7 @@ from storage.transaction import Transaction
 GROUP_TABLE_DAYS = 31
 
 
-# The functions below are steps for the rest of play, whose callers have checked the rules.
+# The functions below are internal to `bot.play`. Their callers must check the game's rules first.
 
 
 def list_game(tx: Transaction, game: Game, contest: Contest) -> None:
@@ -61,8 +61,8 @@ def follow_game(tx: Transaction, game: Game) -> Game:
 def _groups_showing(tx: Transaction, game: Game, contest: Contest) -> list[int | None]:
     """Return the ids of the groups whose tables show a game. None stands for the table of everyone.
 
-    A bar takes a race's place for good, and the game stays listed. A bar on a daily puzzle's player
-    can be lifted, so it only hides their game.
+    A barred player's game in a race stays listed, because the bar has already removed its place for
+    good. Their game on a daily puzzle is only hidden, so that it returns if the bar is lifted.
     """
     match rules.of(contest).scope:
         case "one_chat":

@@ -1,6 +1,6 @@
-"""Follows the challenge links that version 1.1.0 handed out, in place of which wins now send cards.
+"""Handles the challenge links that version 1.1.0 handed out. Wins are now sent as cards instead.
 
-Whoever follows one plays the same deal as the won game. Each gets one attempt, for no points.
+Whoever follows a link plays the same deal as the won game. Each gets one attempt, for no points.
 """
 
 from dataclasses import replace
@@ -44,7 +44,7 @@ def accept_challenge(act: Act, link: str) -> Game:
     return game
 
 
-# The functions below are steps for the rest of play, whose callers have checked the rules.
+# The functions below are internal to `bot.play`. Their callers must check the game's rules first.
 
 
 def note_win(act: Act, game: Game) -> None:

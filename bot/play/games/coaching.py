@@ -7,7 +7,8 @@ from bot.puzzle.board import Board
 from bot.puzzle.notation import read_board, tiles_of
 from storage.schema import Chat, Game
 
-# The coach is offered after this many moves with no further tile done, for each row of the board.
+# The coach is offered when a player has finished no new task in this many moves, multiplied by the
+# board's number of rows.
 STUCK_MOVES_A_ROW = 15
 # The offer stays for this many slides.
 OFFER_SLIDES = 8
@@ -19,13 +20,17 @@ class Hint:
 
     tile: int
     arrow: str
-    # A hint from the coach belongs to a step. Any other says how long the shortest path is.
+    # A hint from the coach has a `step`. A shortest-path hint has `moves_left` instead, which is
+    # the length of that path.
     step: coach.Step | None = None
     moves_left: int | None = None
 
 
 def hint_on(chat: Chat, board: Board, plan: str | None) -> Hint | None:
-    """Return the kind of hint that a chat has chosen, or None if that needs a plan and has none."""
+    """Return a hint for a board, of the kind that the chat has chosen.
+
+    The result is None if the chat wants the shortest path and there is no `plan` yet.
+    """
     if chat.hints == "coach":
         step = coach.next_step(board)
         return Hint(tiles_of(board, step.path[0])[0], step.path[0], step=step)
@@ -38,7 +43,7 @@ def shown_hint(chat: Chat, game: Game) -> Hint | None:
 
 
 def is_on(chat: Chat, game: Game) -> bool:
-    """Tell whether the coach stays on from one slide to the next, as it does only in private."""
+    """Tell whether the coach is on, giving a hint after each slide. In a group it never is."""
     return game.shows_hint and chat.hints == "coach" and not chat.is_group
 
 

@@ -47,7 +47,7 @@ class GameOptions:
     starts_at: int | None = None
     # If the start was given as a time of day, this names its time zone.
     zone: str | None = None
-    # A player who has never won gets a warm-up, which is a board only a few moves from solved.
+    # If this is set and the level is easy, a player who has never won gets a warm-up.
     may_warm_up: bool = False
 
     @property
@@ -159,9 +159,10 @@ def deal(act: Act, picture: DealtPicture, options: GameOptions) -> Deal:
 
 
 def drop_photos(context: Context, deals: list[Deal], picture: DealtPicture | None = None) -> None:
-    """Give these deals another picture in place of their photos, so that their games go on.
+    """Replace the photos of these deals, so that their games can go on without the photos.
 
-    That is `picture`, or else one from the gallery. A photo that nothing else uses is deleted.
+    The replacement is `picture`, or else a gallery picture. A photo that nothing else uses is
+    deleted.
     """
     if deals:
         replacement = _picture_columns(context.tx, picture or from_gallery(context), context.now)

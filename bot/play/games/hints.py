@@ -44,7 +44,8 @@ def take_hint(act: Act, game_id: int, is_sure: bool = True) -> Hint | None:
     act.tx.add_if_new(Assist(deal_id=game.deal_id, player_id=act.known_player.id))
     if coaching.offered_until(game):
         game = act.tx.change(game, coach_offered_until=game.revision)
-    # The app asks again and again while the coach is on, and the board is marked already.
+    # Skip the redraw if the coach is already on. The board is then marked already, and the Mini App
+    # asks for hints repeatedly.
     if _marks_board(act, game, hint) and not coaching.is_on(chat, game):
         act.tx.change(game, shows_hint=True, shows_shuffle=False, panel=None)
         act.tx.emit(GameChanged(game.id))
@@ -52,10 +53,10 @@ def take_hint(act: Act, game_id: int, is_sure: bool = True) -> Hint | None:
 
 
 def _needs_consent(act: Act, game: Game) -> bool:
-    """Tell whether a player must agree to a hint's cost before they are given it.
+    """Tell whether a player must agree to a hint's cost before they are given the hint.
 
-    They must if it costs points. In the app, where a thumb can slip from a tile onto the button,
-    they also must if it costs only a private game's records.
+    They must agree if the hint costs points. In a private game in the Mini App, they must also
+    agree if it costs only personal bests, since a thumb can slip from a tile onto the hint button.
     """
     if standings.can_earn_points(act, game):
         return True
@@ -66,8 +67,8 @@ def _needs_consent(act: Act, game: Game) -> bool:
 def _marks_board(act: Act, game: Game, hint: Hint) -> bool:
     """Tell whether a hint is to be marked on the chat's board.
 
-    Everyone sees a group's board, and only the asker pays for a hint. So that board shows only a
-    step that is asked for in the chat, and only if there are no points for others to win by it.
+    A group's board shows only a coach's step that was asked for in the chat, and only if the game
+    is worth no points. Everyone sees that board, but only the asker would lose points for the hint.
     """
     if not act.chat.is_group:
         return hint.step is not None or act.front_end == "chat"
@@ -114,24 +115,24 @@ def store_par(context: Context, deal_id: int, solution: Solution) -> None:
         tx.emit(GameChanged(game.id))
 
 
-# The functions below are steps for the rest of play, whose callers have checked the rules.
+# The functions below are internal to `bot.play`. Their callers must check the game's rules first.
 
 
 def deal_at_win(tx: Transaction, game: Game) -> Deal:
     """Return the deal of a game that is being won.
 
-    A deal that has no par is locked, so that the win either sees the par that another worker is
-    storing, or is seen by that worker.
+    A deal that has no par yet is locked, because another worker may be storing its par. Then either
+    this win sees the par, or that worker sees this win.
     """
     deal = tx.get(Deal, game.deal_id)
     return deal if deal.par is not None else tx.lock(Deal, id=deal.id) or deal
 
 
 def after_slides(act: Act, game: Game, path: str, after: Board, revision: int) -> dict[str, Any]:
-    """Return the values of a game's columns on hints, once `path` has led to the board `after`.
+    """Return the new values of a game's hint columns, once `path` has led to the board `after`.
 
-    The plan is kept only if the moves followed it. Progress is followed only for as long as the
-    coach might be offered, so a contest's slides don't pay for that.
+    The plan is kept only if the moves followed it. Progress is tracked only while the coach might
+    still be offered, which saves that work on a contest's slides.
     """
     plan = game.plan
     may_offer = game.contest_id is None and game.coach_offered_until is None
@@ -143,9 +144,10 @@ def after_slides(act: Act, game: Game, path: str, after: Board, revision: int) -
 
 
 def _progress(act: Act, game: Game, moves: int, after: Board, revision: int) -> dict[str, int]:
-    """Return the columns that follow a game's progress, after some moves.
+    """Return the new values of the columns that track a game's progress, after some moves.
 
-    A player who has long made none is offered the coach, unless they have found the hints already.
+    A player who has gone many moves without finishing a new task is offered the coach, unless they
+    have already had help with this deal.
     """
     if (done := method.tasks_done(after)) > game.most_tasks_done:
         return {"most_tasks_done": done, "moves_since_progress": 0}

@@ -37,7 +37,7 @@ from storage import jobs, queries
 from storage.schema import Contest, Deal, Game, Level, Seat
 from storage.transaction import Transaction
 
-# An objection to a photo is looked for in this many of the latest deals on it.
+# This many of a photo's latest deals are searched for a game that was stopped in objection to it.
 RECENT_DEALS = 200
 
 
@@ -88,7 +88,8 @@ def play_next(act: Act, game_id: int) -> Game:
         raise InvalidRequest
     latest = queries.last_deal(act.tx, game.chat_id, game.topic)
     if act.front_end == "app" and latest and latest.id == game.deal_id:
-        # Each win pays for one deal, since the limit on slides already sets the pace of wins.
+        # The deal that follows a win doesn't count against the player's budget, since the limit on
+        # slides already limits how often they can win.
         act = replace(act, spend=lambda what, cost: None)
     return start_game(act, progress.next_after(act, game))
 
@@ -225,11 +226,11 @@ def check_may_replace(act: Act, options: GameOptions) -> Game | None:
     return check_may_end(act, game.id) if game else None
 
 
-# The functions below are steps for the rest of play, whose callers have checked the rules.
+# The functions below are internal to `bot.play`. Their callers must check the game's rules first.
 
 
 def check_may_start_instead(act: Act, options: GameOptions, replacing: int) -> None:
-    """Refuse a new game that would end one which has moves, unless `replacing` is that one's id."""
+    """Refuse a new game if the running game has moves, unless its id is given as `replacing`."""
     game = check_may_replace(act, options)
     if game and game.revision and game.id != replacing:
         raise GameHasMoves(game.id)

@@ -40,7 +40,7 @@ from storage import queries
 from storage.schema import Game, Slide
 
 UNDO = "undo"
-# The app says that slides are late if they were made longer ago than this.
+# The Mini App marks slides as late if it sends them more than this long after they were made.
 LATE_AFTER = 3 * SECOND
 # If more slides than this arrive together, they were delayed, and count as late.
 MOST_SLIDES_ON_TIME = 20
@@ -71,7 +71,7 @@ class Saved:
     wait: Wait | None = None
     # If some slides did not count for any other reason, this is why the first of them was refused.
     refusal: Exception | None = None
-    # These slides have led to an offer of the coach.
+    # This is set if these slides caused the coach to be offered.
     offers_coach: bool = False
 
 
@@ -131,7 +131,8 @@ def slide_in_order(act: Act, game_id: int, seen: int, slides: list[str], is_late
     path, or UNDO. Those that the log already has are skipped, so it does no harm to send any of
     them again. `is_late` says that the slides were made a while ago, as when the app was offline.
 
-    The slides before one that is refused still count. The refusal is raised only if there are none.
+    If a slide is refused, the slides before it still count and the refusal is returned in the
+    result. The refusal is raised instead if the batch's first slide is the one refused.
     """
     game = state.game_here(act, game_id)
     if seen > game.revision or any(each != UNDO and len(set(each)) != 1 for each in slides):
@@ -178,11 +179,11 @@ def _apply_run(act: Act, game: Game, seen: int, run: list[str], is_late: bool) -
 
 
 def _takes_unsaved_slides(act: Act, game: Game) -> bool:
-    """Tell whether an ended game still takes the slides that the actor's app had not yet saved.
+    """Tell whether an ended game still accepts slides that the actor's app had not yet saved.
 
-    A stopped game does if the actor could bring it back and make the same slides. That rules out a
-    contest's game and one that was given up. In a group, it also rules out a game that someone
-    objected to, and one in turns mode, whose slides would have had to wait for a turn.
+    A stopped game accepts them if the actor could bring it back and make the same slides. That
+    rules out a contest's game and one that was given up. In a group, it also rules out a game that
+    someone objected to, and one in turns mode, whose slides would have had to wait for a turn.
     """
     if game.status != "stopped" or game.contest_id is not None:
         return False
@@ -282,9 +283,11 @@ def _apply(
         game = tx.change(game, status="won")
     # An undo takes its moves off the count, except in a contest, where it adds them.
     takes_back = undone is not None and game.contest_id is None
-    # Typed moves were worked out before they were sent, and so are timed from the deal.
+    # Time a contest's game, or one that begins with typed moves, from when it was dealt. Typed
+    # moves were worked out before they were sent.
     starts_at = game.created_at if game.contest_id or is_typed else act.now
-    # A slide closes the menu. A group's confirmation stays, or a lively game could never be ended.
+    # A slide closes the menu or confirmation under the board. A group's confirmation stays open,
+    # because otherwise nobody could end a game in which others keep moving.
     keeps_panel = act.chat.is_group and game.panel != "menu"
     game = tx.change(
         game,
@@ -305,7 +308,8 @@ def _apply(
         **hints.after_slides(act, game, path, after, revision),
     )
     if game.shows_hint and act.front_end == "chat":
-        # The chat shows the coach's next step unasked. The app asks, and is checked when it does.
+        # The chat shows the coach's next step without being asked, so check here for a pasted copy
+        # of another game. The Mini App asks for each step, and `take_hint` checks then.
         pasting.note_solver_used(act, game)
     may_delay_redraw = act.front_end == "app" and not act.chat.is_group and game.status == "playing"
     tx.emit(SlidInApp(game.id) if may_delay_redraw else GameChanged(game.id))
@@ -313,7 +317,8 @@ def _apply(
     if game.is_first_attempt and revision == len(paths):
         entries.note_first_move(act, game)
     if was_stopped and revision == len(paths) and not after.is_solved:
-        # A game that was replaced before its first slide has not been offered back in the chat.
+        # Offer to bring the game back now that it has a slide. No offer was made when it was
+        # replaced, because it had no slides then.
         tx.emit(GameReplaced(game.id))
     if not after.is_solved:
         tables.follow_game(tx, game)
@@ -325,12 +330,12 @@ def _apply(
 
 
 def _hides_time(act: Act, game: Game, is_win: bool) -> bool:
-    """Tell whether late slides leave a game's time unknown, as its first or last slide was late.
+    """Tell whether late slides make a game's time unknown, by including its first or last slide.
 
     A contest must rank every win, so its time simply runs until the last slide arrives.
     """
-    # A first slide that was sent at once may have been held up on its way. That shows when the
-    # slides after it are older than the game's clock.
+    # The first slide may have been delayed in transit without being marked late. If late slides
+    # arrive within LATE_AFTER of the clock's start, they were made before it started.
     starts_late = game.started_at is None or act.now < game.started_at + LATE_AFTER
     return game.contest_id is None and (starts_late or is_win)
 

@@ -1,7 +1,7 @@
 """Keeps a pasted position from giving a player the solution to another game of theirs.
 
 The bot will solve any pasted position. In a contest that would be unfair to the others, so the
-paste is refused. In any other game it is help, and counts as a hint does.
+paste is refused. In any other game, pasting a copy of the board counts as taking a hint.
 """
 
 from collections.abc import Iterator
@@ -21,7 +21,8 @@ NEAR = 4
 # them with the starting board and with the boards of this many of the latest slides.
 RECENT_GAMES = 20
 RECENT_SLIDES = 200
-# Those games are looked for among this many of each chat's newest, in play and stopped.
+# The unfinished games are picked from each chat's newest games: this many that are in play, and
+# this many that are stopped.
 NEWEST_GAMES = 100
 
 
@@ -61,9 +62,10 @@ def note_copies(act: Act, position: Board) -> None:
 
 
 def note_solver_used(act: Act, game: Game) -> None:
-    """Look for copies of a pasted game's present board, whose solution the actor is being shown.
+    """Call `note_copies` on a pasted game's present board, as the actor is shown how to solve it.
 
-    The player may have moved the pasted position until it became a copy.
+    The check at the paste is not enough, because the player may since have moved the tiles until
+    they match another game's board.
     """
     if act.tx.get(Deal, game.deal_id).is_pasted:
         note_copies(act, read_board(game.board))

@@ -42,7 +42,7 @@ def review(act: Act, game_id: int) -> Review:
     found = tx.find(Review, game_id=game.id)
     is_asked = found and (found.losses is not None or tx.find(Job, kind="review", subject=found.id))
     needs_solver = not (is_asked or contest_state.is_secret(act, game))
-    # The review is paid for first, since even reading a long game's log is costly.
+    # Charge the player's budget before any work, since even reading a long game's log is costly.
     if needs_solver or found is None or found.splits is None:
         act.spend("reviews", 1)
     if found is None or found.splits is None:
@@ -53,9 +53,10 @@ def review(act: Act, game_id: int) -> Review:
 
 
 def _store_splits(tx: Transaction, game: Game, stored: Review | None) -> Review:
-    """Work out what each row of a game took and which lesson would help, and store both.
+    """Work out a game's splits and the lesson that would help most, and store both in its review.
 
-    Slides that were typed or that came late were not logged when they were made, so give no times.
+    The splits have no times if any slides were typed or arrived late, because the log doesn't say
+    when those slides were made.
     """
     slides = state.counted_slides(game, queries.log(tx, game.id))
     start = read_board(tx.get(Deal, game.deal_id).board)

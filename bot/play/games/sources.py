@@ -36,7 +36,7 @@ def is_private(source: Source) -> bool:
 
 
 def hides_goal(deal: Deal) -> bool:
-    """Tell whether a deal's picture may be shown whole only at the win, as a surprise's photo."""
+    """Tell whether a deal is on a surprise's photo, which is shown whole only after a win."""
     return deal.is_surprise and has_photo(deal)
 
 

@@ -16,7 +16,8 @@ IDLE_LIMIT = 10 * MINUTE
 SLIDES_A_TURN = 3
 # In a turn queue that formed by itself, the holder has this long for each slide.
 HOLD = 5 * SECOND
-# A holder who has been waiting has this long for their first slide, to notice that they are up.
+# A holder who has been waiting has this long for their first slide, so that they have time to
+# notice that it is their turn.
 FIRST_HOLD = 15 * SECOND
 # Where turns have no time limit, a holder who has begun has this long for each further slide.
 REST_OF_A_TURN = 5 * MINUTE
@@ -60,7 +61,7 @@ def running(act: Act) -> Game | None:
 
 
 def running_in(tx: Transaction, chat_id: int, topic: int) -> Game | None:
-    """Return what `running` would for someone who acts in this chat and topic."""
+    """Return the unfinished game in a chat and topic, or None. A contest's game does not count."""
     games = tx.all(Game, chat_id=chat_id, topic=topic, status="playing")
     return next((game for game in games if game.contest_id is None), None)
 
@@ -198,7 +199,7 @@ def stars(moves: int, par: int) -> int:
 
 
 def stars_of(game: Game, deal: Deal) -> int | None:
-    """Return a won game's stars, or None while its par is unknown. Every win is sure of one."""
+    """Return a won game's stars, or None while its par is unknown. Any win earns at least one."""
     return None if deal.par is None else stars(game.moves, deal.par)
 
 

@@ -119,7 +119,7 @@ def _shared_game(act: Act, game_id: int) -> Game:
     return game
 
 
-# The functions below are steps for the rest of play, whose callers have checked the rules.
+# The functions below are internal to `bot.play`. Their callers must check the game's rules first.
 
 
 def wait_for_turn(act: Act, game: Game, seen: int) -> Wait | None:
@@ -151,8 +151,9 @@ def wait_for_turn(act: Act, game: Game, seen: int) -> Wait | None:
 def _is_at_standstill(game: Game, now: int) -> bool:
     """Tell whether whoever taps a board may go ahead of the players who are waiting for it.
 
-    They may once a whole turn has been missed, and the next holder has had time for an ordinary
-    slide too. A row of absent players would otherwise stop the board for a long first slide each.
+    They may once a whole turn has been missed, and the next holder has also had time for an
+    ordinary slide. Otherwise each absent player in the queue would hold up the board for
+    FIRST_HOLD.
     """
     if game.has_roster or game.turn_shown_at is None:
         return False
@@ -160,7 +161,7 @@ def _is_at_standstill(game: Game, now: int) -> bool:
 
 
 def _put_first(tx: Transaction, game: Game, queue: list[Seat], player_id: int) -> None:
-    """Begin a player's turn. The others keep their order, and lose nothing but the wait."""
+    """Move a player to the front of the turn queue and begin their turn. The rest stay in order."""
     for seat in queue:
         if seat.player_id != player_id:
             tx.remove(Seat, id=seat.id)
@@ -283,8 +284,8 @@ def _is_timed(game: Game, queue: list[Seat]) -> bool:
 def _is_to_be_nudged(tx: Transaction, game: Game) -> bool:
     """Tell whether the holder should still get a reminder before their time runs out.
 
-    Outside turns mode they get one only for their first turn, or a lively board would fill the
-    chat.
+    Outside turns mode, a player is reminded only on their first turn. Otherwise a busy board would
+    fill the chat with reminders.
     """
     if game.was_nudged or game.turn_slides:
         return False

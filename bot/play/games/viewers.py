@@ -38,7 +38,8 @@ def check_may_see(act: Act, game_id: int) -> Game:
     is_competing = first.status == "playing" and first.is_first_attempt
     if is_competing and rules.can_rank(tx.get(Contest, scoreboards[0].contest_id), act.now):
         raise StillCompeting
-    # A rival's board ends as the whole picture.
+    # Refuse if the actor has not solved this surprise, since a rival's solved board shows the
+    # photo.
     if state.is_still_hidden(tx, first):
         raise NoGoal
     return game
@@ -51,10 +52,10 @@ def note_present(context: Context, chat_id: int, player_id: int) -> None:
 
 
 def check_in_group(act: Act) -> int:
-    """Refuse unless there is recent proof that the actor is in the group, and return its time.
+    """Return when the actor was last proved to be in the group, or refuse if that is not recent.
 
-    Being on record is not enough, as Telegram need not tell a bot that someone was removed. A card
-    is open to whoever has held it, so in a venue one press is proof for good.
+    A member's row is not enough, as Telegram need not tell a bot that someone was removed. In a
+    venue, one button press is proof for good, because anyone who has had a card may play it.
     """
     member = act.tx.find(Member, chat_id=act.chat.id, player_id=act.known_player.id)
     if member and member.present_at and act.chat.is_venue:

@@ -141,7 +141,8 @@ def strike_everywhere(context: Context, user_id: int) -> bool:
 def _update_standings(context: Context, user_id: int) -> None:
     """Bring the standings of a user's groups up to date, after a bar on them is set or lifted.
 
-    A daily puzzle that they solved while barred is paid for in each group that lists them again.
+    If they solved a daily puzzle while barred, they get its points in each group that lists them
+    again.
     """
     tx = context.tx
     if player := tx.find(Player, telegram_id=user_id):

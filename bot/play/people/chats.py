@@ -103,10 +103,10 @@ def ensure_player(context: Context, group_id: int | None, telegram_id: int, name
 
 
 def admit(context: Context, group_telegram_id: int, user_id: int, name: str, language: str) -> None:
-    """Record that Telegram has found someone in a group in which they have not used the bot.
+    """Record that Telegram has confirmed a user is in a group where they have not used the bot.
 
-    They become the group's guest, so that none of their results is shown there unasked. A group
-    that is new to the bot gets their `language`.
+    They become the group's guest rather than its member, so that none of their results is shown
+    there unless they ask. A group that is new to the bot gets their `language`.
     """
     tx = context.tx
     group = membership.peek_at_chat(tx, group_telegram_id) or ensure_chat(
@@ -196,11 +196,11 @@ def _merge(context: Context, chat: Chat, newcomer: Chat) -> None:
             tx.emit(GameReplaced(game.id))
 
 
-# The functions below are steps for the rest of play, whose callers have checked the rules.
+# The functions below are internal to `bot.play`. Their callers must check the game's rules first.
 
 
 def lock_private_chat(tx: Transaction, user_id: int) -> None:
-    """Lock a person's private chat, if they have one, which holds their games in contests."""
+    """Lock a person's private chat, if they have one, because it holds their contest games."""
     tx.lock_chats(chat.id for chat in tx.all(Chat, telegram_id=user_id))
 
 

@@ -10,7 +10,8 @@ from bot.puzzle.board import SIZES
 from storage.schema import Chat, Hints, Level, Who
 
 _ON_OR_OFF = {"on": True, "off": False}
-# Each setting has a column in the chat's row, and the value that is stored there for each word.
+# This maps each setting's name to its column in the chat's row, and to the value that is stored in
+# that column for each word.
 SETTINGS: dict[str, tuple[str, dict[str, Any]]] = {
     "size": ("size", {str(size): size for size in SIZES}),
     "level": ("level", {level: level for level in get_args(Level)}),

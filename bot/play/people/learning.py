@@ -8,7 +8,10 @@ from bot.puzzle.lessons import LessonName
 
 
 def offer_course(act: Act) -> bool:
-    """Tell whether to offer the actor the first lesson, which a newcomer is offered once."""
+    """Tell whether to offer the actor the first lesson, and record that so it is not offered again.
+
+    The lesson is offered only to a player who has neither won a game nor done a lesson.
+    """
     player = act.known_player
     if player.was_offered_course:
         return False
@@ -17,7 +20,11 @@ def offer_course(act: Act) -> bool:
 
 
 def finish_lesson(act: Act, name: LessonName, position: int, path: str) -> None:
-    """Record that the actor has done a lesson, if their moves from its fresh position do it."""
+    """Record that the actor has done a lesson, or refuse unless the moves in `path` complete it.
+
+    `position` is the number of the lesson's position that they played. Position 0 is refused,
+    because it is played with help.
+    """
     if not 0 < position < lessons.POSITIONS:
         raise InvalidRequest
     if not lessons.COURSE[name].is_done(lessons.position(name, position).play(path)):

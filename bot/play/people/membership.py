@@ -13,7 +13,7 @@ def find_chat(tx: Transaction, telegram_id: int) -> Chat | None:
 
 
 def peek_at_chat(tx: Transaction, telegram_id: int) -> Chat | None:
-    """Find a chat's row as `find_chat` does, but leave it unlocked, for an action elsewhere."""
+    """Find a chat's row as `find_chat` does, but without locking it, for an act in another chat."""
     return tx.find(Chat, telegram_id=telegram_id) or tx.find(Chat, former_id=telegram_id)
 
 

@@ -1,7 +1,7 @@
 """Tells apart the players who have the same first name and play in the same group or race.
 
-Telegram gives a last name only when its owner acts, so namesakes are first marked, and each gets a
-tag at their next action.
+Telegram gives a person's last name only when that person acts. So namesakes are first marked with
+`needs_tag`, and each gets a tag at their next action.
 """
 
 from bot.play.contests import rules
@@ -13,8 +13,8 @@ from storage.transaction import Transaction
 
 # Namesakes are looked for in this many of a player's latest groups, and of their latest contests.
 MOST_PLACES = 10
-# In each of those, they are looked for among this many players. That bounds the cost of joining a
-# crowd, in which some namesakes are therefore not told apart.
+# In each group or race, namesakes are looked for among this many players. That limits the cost of
+# joining a large one, though some namesakes there are then not told apart.
 MOST_FELLOWS = 100
 
 
@@ -32,13 +32,14 @@ def choose_tag(tx: Transaction, player_id: int, last_name: str) -> Player:
     return tx.change(player, tag=tag, needs_tag=False)
 
 
-# The functions below are steps for the rest of play, whose callers have checked the rules.
+# The functions below are internal to `bot.play`. Their callers must check the game's rules first.
 
 
 def note_namesakes(tx: Transaction, player_id: int) -> Player:
-    """Ask for tags if a player, who has a new name or new company, now has a namesake.
+    """Mark a player and their namesakes as needing tags, unless tags already tell them apart.
 
-    The player's row is returned as it then stands.
+    Call this when the player changes their name or joins a group or a race. The player's updated
+    row is returned.
     """
     player = tx.get(Player, player_id)
     others = _namesakes(tx, player)
@@ -50,7 +51,10 @@ def note_namesakes(tx: Transaction, player_id: int) -> Player:
 
 
 def note_gone(tx: Transaction, player: Player) -> None:
-    """Have the namesakes of a player who is about to be deleted give up any tag that they can."""
+    """Have the tags of a player's namesakes chosen again, as the player is about to be deleted.
+
+    A namesake may then get a shorter tag, or none.
+    """
     for other in _namesakes(tx, player):
         tx.change(other, needs_tag=True)
 

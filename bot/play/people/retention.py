@@ -66,8 +66,8 @@ def forget_player(act: Act, message_id: int | None = None) -> Clearing:
     The removal needs their private chat's row, so `forget_chat` deletes that row afterwards. The
     report on the removal will take the place of the message `message_id`.
 
-    A long history is first cut down in steps, by a job that then comes back here. Until then the
-    player's row stays.
+    A long history is deleted in steps, by a job that calls `forget_player` again for each step. The
+    player's row stays until the last step.
     """
     tx = act.tx
     if (user_id := act.user_id) is None:
@@ -106,7 +106,7 @@ def forget_player(act: Act, message_id: int | None = None) -> Clearing:
 
 
 def continue_forgetting(context: Context, clearing_id: int, user_id: int) -> None:
-    """Take the next step of a /forgetme that is waiting to report in the clearing `clearing_id`."""
+    """Take the next step of a /forgetme. The clearing `clearing_id` says where to report on it."""
     tx = context.tx
     if waiting := tx.find(Clearing, id=clearing_id):
         tx.remove(Clearing, id=waiting.id)
@@ -135,7 +135,7 @@ def forget_chat(context: Context, chat_id: int) -> None:
 
 
 def _shorten_history(context: Context, player: Player, private_id: int | None) -> bool:
-    """Take a step in deleting a history that is too long to delete at once, and tell if it was."""
+    """Delete part of a player's history and return True, if it is too long to delete at once."""
     if private_id and pruning.remove_some_games(context.tx, private_id):
         return True
     return pruning.disown_some_slides(context.tx, player.id)

@@ -25,9 +25,10 @@ def change_setting(act: Act, name: str, choice: str) -> Chat:
 
 
 def change_language(act: Act, code: str, spoken: Collection[str]) -> Chat:
-    """Put a chat into one of the languages that are `spoken`. Only an admin may.
+    """Set a chat's language to one of the bot's languages, `spoken`. Only an admin may.
 
-    Choosing the language of the player's Telegram makes a private chat follow that again.
+    If a player chooses the language that their Telegram is in, their private chat goes back to
+    following Telegram's language.
     """
     if code not in spoken:
         raise InvalidRequest

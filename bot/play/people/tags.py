@@ -20,7 +20,10 @@ def is_due(player: Player, last_name: str) -> bool:
 
 
 def candidates(last_name: str) -> Iterator[str]:
-    """Yield the tags that a player could have, best first. One with no last name may go without."""
+    """Yield the tags that a player could have, best first.
+
+    For a player with no last name, the first is the empty tag.
+    """
     yield from _short_forms(last_name) or [""]
     yield from map(str, count(2))
 

@@ -13,7 +13,7 @@ from storage import jobs
 from storage.schema import Clearing, ClearingCause, PhotoCopy, Question
 from storage.transaction import Transaction
 
-# The functions below are steps for the rest of play, whose callers have checked the rules.
+# The functions below are internal to `bot.play`. Their callers must check the game's rules first.
 
 
 def announce_removal(tx: Transaction, picture_hashes: Iterable[str]) -> None:
@@ -35,11 +35,11 @@ def begin(
     forgotten_chat_id: int | None = None,
     waits: bool = False,
 ) -> Clearing:
-    """Schedule the removal of a photo from the sent messages in `copies`, and
-    return the row that tracks it.
+    """Schedule the removal of a photo from the sent messages in `copies`, and return the row that
+    tracks it.
 
-    A message that an earlier removal could not reach is tried again. With `waits`, the row only
-    keeps the place for a later report, and no job starts.
+    A message that an earlier removal could not reach is tried again. With `waits`, no job starts,
+    and the row only records where a later report should go.
     """
     tx = act.tx
     copy_ids = {tx.change(copy, step=None).id for copy in copies}

@@ -1,4 +1,4 @@
-"""Lets a player choose which part of a wide or tall photo is played, until its first move.
+"""Lets a player choose which part of a wide or tall photo is played, until the first move on it.
 
 Only the chosen square is ever stored, so each choice fetches the file from Telegram again.
 """
@@ -16,7 +16,7 @@ from storage.transaction import Transaction
 
 
 def choose_crop(act: Act, upload_id: int, crop: Crop) -> None:
-    """Have another part of a photo played, if the actor posted it or started its game."""
+    """Schedule a change of a photo's crop, if the actor is its poster, its starter or an admin."""
     upload = act.tx.find(Upload, id=upload_id, chat_id=act.chat.id)
     if upload is None:
         raise CropIsFinal
@@ -29,11 +29,11 @@ def choose_crop(act: Act, upload_id: int, crop: Crop) -> None:
     jobs.request(act.tx, "photo", upload.id, act.now, act.requester)
 
 
-# The functions below are steps for the rest of play, whose callers have checked the rules.
+# The functions below are internal to `bot.play`. Their callers must check the game's rules first.
 
 
 def offer(act: Act, upload: Upload, deal_id: int, cuts: Cuts) -> None:
-    """Have the other parts of a photo that has just been dealt offered, if much was cut off."""
+    """Offer the other crops of a photo that has just been dealt, if it has more than one."""
     if len(cuts.squares) > 1:
         act.tx.change(upload, deal_id=deal_id, is_tall=cuts.is_tall)
         act.tx.emit(CropOffered(upload.id))
@@ -50,13 +50,16 @@ def cut_anew(act: Act, upload: Upload, cuts: Cuts) -> None:
 
 
 def note_first_move(tx: Transaction, game: Game) -> None:
-    """Have the offer of a photo's other parts taken back, as a game on it has begun."""
+    """Withdraw the offer of a photo's other crops, because a game on it has had its first move."""
     if sources.has_photo(tx.get(Deal, game.deal_id)):
         tx.emit(PhotoBegun(game.deal_id))
 
 
 def _open_deal(tx: Transaction, upload: Upload) -> Deal:
-    """Return the deal of an upload, or refuse if it has had a move, has ended or has no photo."""
+    """Return an upload's deal, or refuse if its crop can no longer be changed.
+
+    The crop is final once a tile has moved, the game or race has ended, or the photo is removed.
+    """
     deal = tx.find(Deal, id=upload.deal_id)
     if deal is None or not sources.has_photo(deal) or queries.has_moves_on(tx, deal.id):
         raise CropIsFinal

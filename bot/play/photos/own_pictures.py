@@ -39,7 +39,7 @@ def remove_picture(act: Act, own_id: int) -> OwnPicture:
     return own
 
 
-# The functions below are steps for the rest of play, whose callers have checked the rules.
+# The functions below are internal to `bot.play`. Their callers must check the game's rules first.
 
 
 def keep(act: Act, upload: Upload, name: str, square: bytes) -> None:

@@ -1,6 +1,6 @@
-"""Gives deals another picture in place of a photo, so that their games go on without it.
+"""Replaces the photo of a deal with another picture, so that the deal's games can continue.
 
-These are steps for the rest of play, whose callers have checked the rules.
+Only other modules of `bot.play` call these functions. The caller must check the game's rules first.
 """
 
 from bot.play.act import Act, Context

@@ -16,7 +16,7 @@ from storage.transaction import Transaction
 
 # If /takedown replies to nothing, an admin is offered the photos of at least this many games.
 RECENT_GAMES = 50
-# Anyone else is offered those of this many of the latest games on their own photos.
+# Anyone else is offered their own photos, taken from this many of the latest deals on them.
 RECENT_POSTS = 200
 
 # A use of a photo is anything that holds or shows it.
@@ -119,7 +119,7 @@ def allow_photo(act: Act, takedown_id: int) -> None:
     act.tx.remove(Takedown, id=takedown_id, chat_id=act.chat.id)
 
 
-# The functions below are steps for the rest of play, whose callers have checked the rules.
+# The functions below are internal to `bot.play`. Their callers must check the game's rules first.
 
 
 def ask_about_photo(
@@ -150,7 +150,7 @@ def check_not_taken_down(act: Act, cuts: Cuts) -> None:
 
 
 def hashes_of(act: Act, cuts: Cuts, poster: int | None) -> list[str]:
-    """Return the hashes of a photo's parts, with those that this chat or its poster uses first."""
+    """Return the hashes of a photo's crops. Those that this chat or `poster` uses come first."""
 
     def is_unused(picture_hash: str) -> bool:
         return not any(

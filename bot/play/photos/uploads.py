@@ -1,7 +1,8 @@
-"""Handles the photos that players send, whether to play them, save them for a group
-or take them down.
+"""Handles the photos that players send, whether to play them, save them for a group or take them
+down.
 
-An upload holds only Telegram's file id. A job fetches the file, and then calls `use_photo`.
+An upload from a chat holds Telegram's file id and no image. A job fetches the file, and then calls
+`use_photo`. An upload from the Mini App has no file id, and holds the cropped square itself.
 """
 
 from dataclasses import asdict, dataclass, replace
@@ -154,7 +155,10 @@ def use_photo(act: Act, upload_id: int, cuts: Cuts) -> bool:
 
 
 def check_may_bring(act: Act) -> None:
-    """Count a photo that is on its way from the Mini App, or refuse before it is read."""
+    """Charge the actor's budget for a file from the Mini App, or refuse if they are over budget.
+
+    Call this before reading the file, so that a refused photo is never read.
+    """
     act.spend("photos", 0)
     act.spend("files", 1)
 
@@ -162,22 +166,25 @@ def check_may_bring(act: Act) -> None:
 def bring_photo(act: Act, square: bytes) -> Upload:
     """Store the square that a player has cut from a photo in the Mini App, until they use it."""
     file = SentFile("", poster=act.known_player.telegram_id)
-    # Only the latest is kept, since the page has no way back to an earlier one.
+    # Delete the chat's earlier upload from the Mini App, since the page has no way back to it.
     act.tx.remove(Upload, chat_id=act.chat.id, file_id="")
     return act.tx.add(replace(_new(act, file, GameOptions()), square=square))
 
 
 def play_upload(act: Act, upload_id: int, replacing: int) -> Game:
-    """Start a game on a photo from the Mini App. `replacing` is as for `start_instead`."""
+    """Start a game on a photo from the Mini App.
+
+    `replacing` is the id of the running game that the player has agreed to lose.
+    """
     lifecycle.check_may_start_instead(act, GameOptions(), replacing)
     return lifecycle.replace_game(act, take_picture(act, upload_id), GameOptions())
 
 
-# The functions below are steps for the rest of play, whose callers have checked the rules.
+# The functions below are internal to `bot.play`. Their callers must check the game's rules first.
 
 
 def take_picture(act: Act, upload_id: int) -> DealtPicture:
-    """Return the picture of a photo from the Mini App, which can be used only once."""
+    """Return the picture in a Mini App upload, and delete the upload to prevent a second use."""
     upload = _unspent(act, upload_id)
     if upload.square is None:
         raise PhotoGone

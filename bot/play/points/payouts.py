@@ -42,10 +42,11 @@ MOST_JOINT_CHAMPIONS = 10
 _ENDS: dict[Season, JobKind] = {"week": "week_end", "month": "month_end"}
 # The job of each kind names the champions of the periods whose keys match this SQL pattern.
 CROWNED_PERIODS: dict[JobKind, str] = {"week_end": "____-W__", "month_end": "____-__"}
-# The points from a daily puzzle are kept apart for this long, which outlasts its scoreboards.
+# A player's points from each daily puzzle are also stored as a separate total. It is kept for this
+# long, which outlasts the puzzle's scoreboards.
 DAILY_KEPT_FOR = 31 * DAY
-# The results on a scoreboard are redrawn as soon as it changes only if they are fewer than this.
-# The rest are brought up to date by a timer.
+# When a scoreboard changes, its games' results are redrawn at once only if there are fewer than
+# this many. Otherwise a timer brings them up to date.
 FEW_RESULTS = 20
 # One transaction pays this many players. A larger contest is paid out in steps, by a job.
 PAID_IN_A_STEP = 40
@@ -58,7 +59,7 @@ def pay_places(context: Context, scoreboard_id: int) -> None:
 
 
 def pay_early_wins(context: Context, scoreboard_id: int) -> None:
-    """Take a step in paying the members who solved a daily before their group's scoreboard."""
+    """Pay the next batch of members who solved a daily before their group had its scoreboard."""
     tx = context.tx
     if (scoreboard := tx.find(Scoreboard, id=scoreboard_id, movers=NULL)) is None:
         # The final payout has begun, which pays for any solve that is still unpaid.
@@ -97,9 +98,10 @@ def crown(context: Context, chat_id: int, season: Season) -> None:
 
 
 def _crown_period(context: Context, chat_id: int, key: str) -> None:
-    """Mark the players with most points in a finished period as its champions, unless it has some.
+    """Make the top scorers of a finished period its champions, unless it already has champions.
 
-    The period's other totals are deleted, so that a champion who is struck has no successor.
+    The period's other totals are deleted, so that nobody inherits the title if a champion is
+    struck.
     """
     tx = context.tx
     if not queries.has_champion(tx, chat_id, key):
@@ -108,7 +110,7 @@ def _crown_period(context: Context, chat_id: int, key: str) -> None:
     tx.remove(Total, chat_id=chat_id, period=key, crowned_at=NULL)
 
 
-# The functions below are steps for the rest of play, whose callers have checked the rules.
+# The functions below are internal to `bot.play`. Their callers must check the game's rules first.
 
 
 def award(

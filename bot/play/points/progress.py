@@ -44,9 +44,10 @@ def next_after(context: Context, game: Game) -> GameOptions:
 
 
 def _next_picture(context: Context, chat: Chat, deal: Deal) -> str | None:
-    """Return the gallery's picture that has the fewest stars, or None if no other can be played.
+    """Return the name of the gallery picture on which the chat has the fewest stars.
 
-    Of several, it is the first that follows the deal's own in the gallery.
+    The deal's own picture is left out, and a tie goes to the first one after it in the gallery. The
+    result is None if no other picture can be played.
     """
     gallery, rated = context.gallery, ratings(context.tx, chat.id)
     names = gallery.names()

@@ -34,7 +34,7 @@ def is_clean_solo(tx: Transaction, game: Game) -> bool:
 def is_unaided(tx: Transaction, game: Game, player_id: int | None) -> bool:
     """Tell whether a player has had no help in a game so far, so that a hint would cost records.
 
-    A warm-up counts as help, or its time could never be beaten.
+    A warm-up counts as help, because it would set a best time that no ordinary game could beat.
     """
     return not (
         game.has_undo

@@ -107,9 +107,9 @@ def counts_for(context: Context, contest: Contest) -> date:
 
 
 def count_movers(tx: Transaction, scoreboard: Scoreboard) -> int:
-    """Count the players on a scoreboard who are each other's rivals, by having moved a tile.
+    """Count the players on a scoreboard who have moved a tile, and so count as rivals.
 
-    The count stands still once a payout has begun, so that all its steps agree.
+    The count is fixed once a payout has begun, so that every step of the payout uses the same one.
     """
     if scoreboard.movers is not None:
         return scoreboard.movers
@@ -120,7 +120,7 @@ def count_movers(tx: Transaction, scoreboard: Scoreboard) -> int:
 def prizes(context: Context, scoreboard: Scoreboard, most: int = listings.END) -> list[Prize]:
     """Return the points that a scoreboard's finishers would get if its contest ended now.
 
-    They come best place first, and are at most `most`. Any that have been paid out are left out.
+    At most `most` prizes are returned, best place first. Prizes already paid out are left out.
     """
     table = contest_state.table_of(context.tx, scoreboard)
     unpaid = range(scoreboard.paid_to_score, listings.PLAYING)
@@ -164,8 +164,8 @@ def _prizes_for(
 def points_of(context: Context, scoreboard: Scoreboard, game: Game) -> int:
     """Return the points that a chat's leaderboards count for a game on one of its scoreboards.
 
-    Before the scoreboard is paid out, those are the points as they stand. Afterwards the scoreboard
-    must be a daily puzzle's, since a race's points are kept as the game's share.
+    Until the scoreboard is paid out, these are the points that the game would get now. After the
+    payout, call this only for a daily puzzle, since a race's points are kept as the game's share.
     """
     if not scoreboard.is_paid_out:
         own = _prize_of(context, scoreboard, game.starter_id) if game.is_first_attempt else None

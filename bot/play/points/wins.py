@@ -21,7 +21,7 @@ from storage.transaction import Transaction
 ALONE_SHARE = 0.9
 
 
-# The functions below are steps for the rest of play, whose callers have checked the rules.
+# The functions below are internal to `bot.play`. Their callers must check the game's rules first.
 
 
 def record_win(act: Act, game: Game, deal: Deal) -> None:
@@ -31,7 +31,7 @@ def record_win(act: Act, game: Game, deal: Deal) -> None:
     A pasted position earns neither.
     """
     tx = act.tx
-    # A game that one player made all of needs no reading of its log, which may be long.
+    # Skip reading the log, which may be long, if one player made every move.
     log = [] if game.mover_since == 0 else queries.log(tx, game.id)
     moves = _counted_moves(game, log) if log else Counter({game.mover_id: game.moves})
     if act.chat.is_group:
@@ -195,7 +195,7 @@ def _useful_moves(start: Board, slides: list[LoggedSlide]) -> Counter[int | None
     """
     boards = list(start.trace("".join(slide.path for slide in slides)))
     movers = [slide.player_id for slide in slides for _ in slide.path]
-    # Going on from the last visit to each board leaves out every detour.
+    # Build the route without detours, by always continuing from the last visit to each board.
     last_visit = {board: index for index, board in enumerate(boards)}
     route, at = [boards[0]], last_visit[boards[0]]
     while at < len(movers):
