@@ -72,7 +72,7 @@ def open_gallery(settings: Settings, clock: Clock = system_clock) -> Gallery:
 
 
 def remarks_on_pictures(settings: Settings) -> list[str]:
-    """Return sentences on what an operator may not expect of IMAGES_DIR, such as who sees it."""
+    """Return warnings for the operator about IMAGES_DIR, such as that anyone can see it."""
     if settings.images_dir is None:
         return []
     remarks = []
@@ -181,7 +181,7 @@ async def _serve(engine: Engine, api: Api, settings: Settings, stack: AsyncExitS
 
 
 async def _prepare(engine: Engine) -> None:
-    """Build the solver's 3×3 table and the index of time zones, and queue each start's jobs."""
+    """Build the solver's 3×3 table and the index of time zones, and queue the start-up jobs."""
 
     def request_jobs(tx: Transaction) -> None:
         jobs.request(tx, "profile", 0, engine.clock())

@@ -273,7 +273,7 @@ def _zone(text: str) -> tzinfo:
     names = {name.lower(): name for name in available_timezones()}
     if text.lower() in names:
         return ZoneInfo(names[text.lower()])
-    # Folding would take the sign off an offset such as -5.
+    # An offset is read before `fold` is applied, since `fold` would drop the sign of -5.
     offset = zones.read_offset(text.lower())
     if offset is not None and zones.MOST_BEHIND <= offset <= zones.MOST_AHEAD:
         return calendar.zone_of(zones.name_of_offset(offset), UTC)

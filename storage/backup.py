@@ -79,7 +79,7 @@ def _may_replace(path: Path) -> bool:
 def _clear_if_unused(connection: sa.Connection) -> None:
     """Drop the tables of an unused database, or raise StorageError if it holds any data.
 
-    The tables that a bot fills merely by being started don't count.
+    Rows that the bot writes merely by starting, such as jobs, don't count as data.
     """
     if revision := migrate.stored_revision(connection):
         tables = _tables(connection, revision)

@@ -28,9 +28,10 @@ T = TypeVar("T")
 # While transactions are waiting, a batch keeps taking them for this many times as long as the last
 # commit took. So a busy thread spends most of its time on work, and not on the disk.
 WORK_PER_COMMIT = 2
-# For a batch of bulk transactions that time is at least this, however quick the disk is.
+# A batch of only bulk transactions may keep taking more for at least this long, however quick the
+# last commit was.
 LEAST_BATCH_S = 0.02
-# A batch that has an ordinary transaction in it may be as short as this, since someone is waiting.
+# This shorter minimum applies once a batch has an ordinary transaction, since a person is waiting.
 LEAST_ORDINARY_BATCH_S = 0.004
 # No batch is longer than this, since each transaction's caller waits for the whole batch.
 MOST_BATCH_S = 0.1
@@ -132,7 +133,10 @@ class Batches:
         return entries
 
     def _has_time(self, began_at: float, is_bulk: bool) -> bool:
-        """Tell whether a batch may take another transaction. `is_bulk` says that all so far are."""
+        """Tell whether a batch has time to take another transaction.
+
+        `is_bulk` says that the batch has only bulk transactions so far.
+        """
         least_s = LEAST_BATCH_S if is_bulk else LEAST_ORDINARY_BATCH_S
         length_s = min(max(WORK_PER_COMMIT * self._commit_s, least_s), MOST_BATCH_S)
         return time.monotonic() < began_at + length_s

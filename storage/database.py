@@ -24,8 +24,8 @@ SQLITE_TIMEOUT_S = 0.5
 # This is the first version that has RETURNING.
 OLDEST_SQLITE = (3, 35)
 POSTGRES_THREADS = 4
-# A transaction starts again at most this many times to lock its chats in order. It then waits for
-# them out of order, and PostgreSQL breaks any deadlock.
+# A transaction is restarted at most this many times so that it can lock its chats in the order of
+# their ids. After that it locks them out of order, and PostgreSQL breaks any deadlock.
 MOST_REORDERS = 5
 DAMAGED = "The database is damaged: move it away, and restore a backup with `slidebot restore`."
 SILENT = "The database can't be used: it does not answer."
@@ -77,8 +77,9 @@ class Database:
         # These listeners are called inside a transaction that has emitted changes. Whatever they
         # store is committed with it.
         self.before_commit: list[Callable[[Transaction], None]] = []
-        # These are called on the event loop, with the changes of each `write` that has committed or
-        # may have. They see the context variables of the write's caller.
+        # These listeners are called on the event loop, with the changes of each `write` that has
+        # committed or whose commit is in doubt. They see the context variables of the write's
+        # caller.
         self.after_commit: list[Callable[[list[Change]], None]] = []
         # SQLite gets one thread. It allows only one writer at a time, and our write queue is fairer
         # than its own retries.
@@ -206,8 +207,9 @@ class Database:
     def _announce_commit(self, result: asyncio.Future[T], changes: list[Change]) -> None:
         """Pass a finished write's events to the `after_commit` listeners, unless it was not stored.
 
-        They are called even if the write's caller has given up waiting. They are also called for a
-        commit that is in doubt, since nothing else would tell them of it if it was stored.
+        The listeners are called even if the write's caller has given up waiting. They are also
+        called for a commit that is in doubt, since it may have been stored and they would not hear
+        of it otherwise.
         """
         if result.cancelled():
             return
@@ -223,8 +225,8 @@ class Database:
     ) -> asyncio.Future[T]:
         """Queue a function for a database thread, and return the future of its result.
 
-        SQLite runs it in a batch with others. PostgreSQL gives it a transaction of its own, and
-        another if a row was deleted under the first, or if it has more chats to lock.
+        SQLite runs the function in a batch with others. PostgreSQL gives it a transaction of its
+        own, and runs it again if it raises ChatsFirst, or the first time that it raises MissingRow.
         """
 
         def alone() -> T:

@@ -17,7 +17,8 @@ _FIRST_ATTEMPT = (
     .limit(1)
     .scalar_subquery()
 )
-# These two go day by day, because a player may have entered far more races than there were days.
+# The next two queries start from the daily puzzles and look up the player's attempt at each.
+# Starting from the player's games could be far slower, since those include all of their races.
 _DAILY_ATTEMPTS = sa.select(Game.table).where(
     _game.id.in_(
         sa.select(_FIRST_ATTEMPT)
@@ -74,7 +75,8 @@ def wins_from(tx: Transaction, player_id: int, first: int, most: int) -> list[in
 def _wins(player_id: int) -> list[tuple[sa.ColumnElement[int], sa.Select[int]]]:
     """Build the queries that list the ids of a player's wins, each with the column that it selects.
 
-    One lists the games that the player finished, and the other the groups' games that they helped.
+    One query lists the games in which the player made the winning move. The other lists the group
+    wins to which the player contributed moves.
     """
     finished = sa.select(_game.id).where(_game.mover_id == player_id, _game.status == "won")
     helped = sa.select(_contribution.game_id).where(_contribution.player_id == player_id)

@@ -57,7 +57,8 @@ def earliest(tx: Transaction, kind: JobKind, busy_requesters: Collection[int] = 
     The job need not be due yet. Jobs that another worker has locked are skipped, and so are the
     jobs of `busy_requesters`.
     """
-    # Most kinds have no job at most times, which a prepared statement finds out far more quickly.
+    # Check first whether any job of this kind exists. Usually none does, and this prepared
+    # statement is far quicker than the full query.
     if not tx.run(_ANY, {"kind": kind}):
         return None
     found = tx.rows(Job, _EARLIEST, {"kind": kind, "busy": [*busy_requesters, _NOBODY]})

@@ -15,8 +15,9 @@ from storage.prepared import Statement
 from storage.schema import Listing
 from storage.transaction import NULL, Transaction
 
-# A ranked game's position is its score, which is less than PLAYING. The positions of games in play
-# begin at PLAYING, and those of all other games at OUT.
+# A listing's position is the number by which its table is sorted. For a ranked game it is the
+# score, which is less than PLAYING. The positions of games in play begin at PLAYING, and those of
+# all other games at OUT.
 PLAYING = 10**17
 OUT = 2 * PLAYING
 END = 3 * PLAYING
@@ -91,12 +92,13 @@ def order(
 
 
 def page(tx: Transaction, table: Table, start: int, most: int) -> list[tuple[int, Line]]:
-    """Return up to `most` ranked lines after a table's first `start`, each with its place."""
+    """Return up to `most` of a table's ranked lines with their places, skipping `start` lines."""
     values = _values(table, RANKED) | {"most": most, "after": 0, "skip": start}
     lines = list(map(Line._make, tx.run(_order(table.group_id is None), values)))
     if not lines:
         return []
-    # The page's first line may be level with lines on earlier pages.
+    # The first line's place is counted in the database, since it may tie with lines on earlier
+    # pages.
     first = place_of(tx, table, lines[0]) if start else 1
     return [
         (first if line.position == lines[0].position else start + place_in(lines, line), line)

@@ -37,8 +37,7 @@ class Channel:
 
     @contextmanager
     def listening(self, hear: Callable[[list[str] | None], object]) -> Iterator[None]:
-        """Call the function `hear` with each notification from another worker, during a `with`
-        block.
+        """Pass each notification from another worker to `hear`, for the length of a `with` block.
 
         `hear` is called from a background thread. It is given None each time the connection is
         made, since feeds may have been missed until then.
@@ -60,6 +59,7 @@ class Channel:
 
     def _listen(self, hear: Callable[[list[str] | None], object], stopped: Event) -> None:
         """Open one database connection, and call the function `hear` with each notification on it.
+
         This ends when the connection fails, or when the event `stopped` is set.
         """
         pooled = self._database.engine.raw_connection()

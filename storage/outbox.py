@@ -153,7 +153,8 @@ def post_at_bottom(
 
     Return the message's row. If a message of this kind and subject exists already, it is posted
     anew and its old Telegram message is deleted. The row that is returned is then as it was before
-    this call. `is_news` says that the post tells of something new, for which it may ring.
+    this call. `is_news` says that the post announces something new, so it may be sent with a
+    notification sound.
     """
     if message := tx.lock(OutboxMessage, kind=kind, subject=subject):
         repost(tx, message, now)
@@ -170,7 +171,10 @@ def post_at_bottom(
 def add_copy(
     tx: Transaction, chat_id: int, topic: int, card_id: int, now: int, inline_id: str | None = None
 ) -> None:
-    """Keep one more copy of a card up to date: an inline message, or a new one of the bot's."""
+    """Add an outbox row for one more copy of a card, so that the copy is kept up to date.
+
+    With `inline_id`, the copy is an existing inline message. Without it, the bot posts a new one.
+    """
     copy = OutboxMessage(
         chat_id=chat_id, topic=topic, kind="sent_card", subject=card_id, due_at=now
     )
@@ -222,8 +226,8 @@ def postpone(tx: Transaction, kind: MessageKind, subject: int, when: int) -> Non
 def lock_in_order(tx: Transaction, games: Collection[int], scoreboards: Collection[int]) -> None:
     """Lock the messages of these games' boards and of these scoreboards, in the order of their ids.
 
-    Transactions in different chats mark the same messages, and would deadlock if each went in its
-    own order. SQLite runs one transaction at a time, and needs no locks.
+    Transactions in different chats update the same message rows, and could deadlock if they locked
+    them in different orders. SQLite runs one transaction at a time, and needs no locks.
     """
     if len(games) + len(scoreboards) > 1 and tx.connection.dialect.name != "sqlite":
         is_board = (_m.kind == "board") & _m.subject.in_([0, *games])

@@ -26,7 +26,7 @@ from storage.tables import R, Row
 from storage.transaction import Transaction
 
 BATCH = 200
-# A step deletes or changes about this many slides at most.
+# One transaction deletes or changes about this many slides at most.
 SLIDE_BATCH = 5000
 
 _contest, _deal, _game = Contest.table.c, Deal.table.c, Game.table.c
@@ -53,8 +53,8 @@ def remove_older(
 def remove_expired_totals(tx: Transaction, now: int, needed_by: Mapping[JobKind, str]) -> int:
     """Delete a batch of the expired totals that no waiting job needs, and return their count.
 
-    `needed_by` maps a kind of job to the SQL pattern of the periods whose totals it reads. Such a
-    job's subject is a chat.
+    `needed_by` maps a kind of job to the SQL pattern of the periods whose totals it reads. Each of
+    those jobs has a chat as its subject, and needs only that chat's totals.
     """
     are_needed = (
         _total.period.like(pattern)
@@ -90,7 +90,8 @@ def remove_old_messages(tx: Transaction, before: int) -> int:
 def abandoned_games(tx: Transaction, before: int) -> list[Game]:
     """Return a batch of the games that were never won, and not touched since the time `before`.
 
-    A game stays until its contest's places are paid, since it counts as a beaten rival.
+    A contest's game is kept until the places are paid, since it counts as a rival that the winners
+    beat.
     """
     still_counts = sa.exists().where(_scoreboard.contest_id == _game.contest_id, _AWAITS_PAY)
     is_unfinished = _game.status.in_(("playing", "stopped", "given_up"))
@@ -100,9 +101,10 @@ def abandoned_games(tx: Transaction, before: int) -> list[Game]:
 
 
 def remove_some_games(tx: Transaction, chat_id: int) -> bool:
-    """Delete a batch of a chat's games if it has too many to delete at once, and tell if it had.
+    """Delete a batch of a chat's games, if the chat has too many to delete in one transaction.
 
-    Games in play and first attempts at open contests stay, since others may be shown them.
+    The result tells whether it had too many. Games in play and first attempts at open contests are
+    kept, since other players may still see them.
     """
     is_open = sa.exists().where(
         _scoreboard.contest_id == _game.contest_id, ~_scoreboard.is_paid_out
@@ -212,7 +214,7 @@ def scoreboards_of_past_contests(tx: Transaction, before: int) -> list[Scoreboar
 
 
 def _with_few_slides(games: list[Game]) -> list[Game]:
-    """Return the first of these games, up to the one with which their slides fill a batch."""
+    """Return games from the start of the list, until their slides add up to `SLIDE_BATCH`."""
     slides_before = accumulate((game.revision for game in games), initial=0)
     return [game for game, count in zip(games, slides_before, strict=False) if count < SLIDE_BATCH]
 

@@ -34,7 +34,8 @@ from storage.schema import (
 )
 from storage.transaction import MissingRow, Transaction
 
-# A query names at most this many ids. It is quicker to read all the rows than to name more.
+# An `IN` list holds at most this many ids. With more, it is quicker to read all the rows and filter
+# them in Python.
 MOST_IDS = 500
 
 # Each of these names stands for the columns of a table.
@@ -189,7 +190,7 @@ def slides(tx: Transaction, game_id: int, after: int, last: int) -> list[Slide]:
 
 
 def log(tx: Transaction, game_id: int, after: int = 0) -> list[LoggedSlide]:
-    """Return a game's log after a revision, in order. It is far quicker to read than `Slide`s."""
+    """Return a game's slides after a revision, in order, as tuples that are quick to load."""
     return list(map(LoggedSlide._make, tx.run(_LOG, {"game": game_id, "after": after})))
 
 
@@ -318,7 +319,7 @@ def unpaid_winners(tx: Transaction, contest_id: int, chat_id: int, most: int) ->
 
 
 def unpaid_entries(tx: Transaction, player_id: int, chat_id: int | None) -> list[Game]:
-    """Return the games that a player entered by a chat's scoreboards which are not yet paid out.
+    """Return a player's games in the contests whose scoreboards in a chat are not yet paid out.
 
     A `chat_id` of None stands for every chat.
     """
@@ -488,7 +489,7 @@ def is_retry(tx: Transaction, game_id: int) -> bool:
 
 
 def latest_games(tx: Transaction, chat_id: int, status: Status, most: int) -> list[Game]:
-    """Return up to `most` of a chat's games that have a status: the newest of its newest topics."""
+    """Return up to `most` of a chat's games with this status, by newest topic, then newest game."""
     query = sa.select(Game.table).where(_game.chat_id == chat_id, _game.status == status)
     return tx.rows(Game, query.order_by(_game.topic.desc(), _game.id.desc()).limit(most))
 

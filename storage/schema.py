@@ -61,7 +61,7 @@ JobKind = Literal[
     "daily",
     # Take a step in paying out a contest's final places in one chat. The subject is the Scoreboard.
     "places",
-    # Take a step in paying for the wins that came before a group's scoreboard of the daily puzzle.
+    # Pay a batch of the members who solved the daily puzzle before their group had its scoreboard.
     # The subject is the Scoreboard.
     "early_wins",
     # Crown a group's champions of the week. The subject is the Chat.
@@ -122,7 +122,7 @@ MessageKind = Literal[
 ]
 
 QuestionKind = Literal["take_down", "remove_picture", "strike", "bar", "end_race"]
-# A surprise is a race on its sender's photo, and a daily's card leads to the day's puzzle.
+# A "surprise" card is a race on its sender's photo. A "daily" card leads to the daily puzzle.
 CardKind = Literal["race", "together", "surprise", "daily"]
 # A clearing follows a takedown, /forgetme, or the early end of a race on someone's photo.
 ClearingCause = Literal["takedown", "forget", "race"]
@@ -139,16 +139,15 @@ FIRST_VENUE = -(2**60)
 class Chat(Row):
     """A Telegram group or private chat, with its settings and its rate limits for sending.
 
-    Every action in a chat first locks this row, so that the actions run one at a time. A venue has
-    such a row too. It is a group that has no id in Telegram, and stands for a place where cards are
-    played.
+    Every action in a chat first locks this row, so that the actions run one at a time. A venue,
+    where cards are played, is also stored as a Chat: a group whose `telegram_id` is made up.
     """
 
     telegram_id: int
     # This was the group's Telegram id before it was upgraded to a supergroup.
     former_id: int | None = None
     is_group: bool
-    # This is a group's title when it last used the bot. It is empty if that is not known.
+    # This is the title that the group had when it last used the bot, or "" if that is not known.
     title: str = ""
     # A private chat follows its player's Telegram language. A group keeps the first one seen.
     detected_language: str
@@ -251,9 +250,11 @@ class Player(Row):
     needs_tag: bool = False
     # These are the names of the lessons that the player has done.
     lessons: list[str] = field(default_factory=list)
-    # The player has opened the Mini App, which offers a newcomer the first lesson only once.
+    # The Mini App has had its one chance to offer this player the first lesson. The flag is set
+    # even if no offer was made, because the player was no newcomer.
     was_offered_course: bool = False
-    # The links of the cards that the player made up to this time are dead, stored or not.
+    # Every card that the player made up to this time is withdrawn, including drafts that have no
+    # row.
     cards_withdrawn_at: int = 0
 
 
@@ -269,8 +270,8 @@ class Member(Row):
     player_id: int = part_of("players")
     # A guest has only followed the group's links, and this is the id of their first contest. It is
     # None for a full member. A link can be forwarded, so the group shows a guest only in the
-    # contests for which they have a Credit. It is 0 for a guest whom a private bot has let in on
-    # Telegram's word that they are in the group.
+    # contests for which they have a Credit. It is 0 for a guest who was admitted under
+    # ALLOWED_CHATS because Telegram said that they are in the group.
     guest_of: int | None = None
     # This is when we last had proof that the player was in the group.
     present_at: int | None = None
@@ -373,7 +374,7 @@ class Question(Row):
     # This is the member to bar or strike, or the poster of the photo.
     user_id: int | None = None
     picture_hash: str | None = None
-    # These are the hashes of the other squares that can be cut from that photo, if they are known.
+    # These are the hashes of the photo's other crops, if they are known.
     other_parts: list[Any] | None = None
     # This is Telegram's id of the message that the requester pointed at.
     reply_to: int | None = None
@@ -441,7 +442,8 @@ class Match(Row):
     keeps_picture: bool
     # The message that tells the entrants of the start has gone out, or it is too late to send it.
     was_called: bool = False
-    # The start was given as a time of day in this zone. It is None for any other start.
+    # If the match's start was given as a time of day, this names its time zone. Otherwise it is
+    # None.
     zone: str | None = None
 
 
@@ -498,7 +500,7 @@ class Contest(Row):
     # The round is waiting only for players who have not moved, and ends at this time unless one of
     # them does. It is None while the round is to run its full length.
     last_call_at: int | None = None
-    # The race is that of a card.
+    # The race belongs to a card that someone has sent.
     is_sent: bool = False
 
 
@@ -525,7 +527,7 @@ class Scoreboard(Row):
     # has this score and this id.
     paid_to_score: int = 0
     paid_to_game: int = 0
-    # This many of the players had moved when the first step was taken. It is None until then.
+    # This many players had made a move when the payout began. It is None until the payout begins.
     movers: int | None = None
 
 
@@ -642,10 +644,13 @@ class Game(Row):
     # Hints follow this path from `board` to the solved board. It is None until it is asked for, and
     # again once a slide departs from it.
     plan: str | None = None
-    # This many of the method's tasks have been done at one time, and this many moves made since.
+    # These two columns detect a player who is stuck. The first is the highest number of the
+    # method's tasks that the board has had done at once, and the second counts the moves since it
+    # last rose.
     most_tasks_done: int = 0
     moves_since_progress: int = 0
-    # The coach is offered until this revision, which happens once at most.
+    # The offer of the coach's help ends at this revision. It is None until the offer is made, which
+    # happens at most once in a game.
     coach_offered_until: int | None = None
 
     # The next columns say how the chat shows the board.
@@ -737,7 +742,8 @@ class Seat(Row):
     player_id: int = part_of("players")
     # The player has let this many turns in a row go by without a slide.
     skips: int = 0
-    # The player has had no turn since a tap put them in the queue, so they may not know to look.
+    # The player joined the queue by a tap and has had no turn yet, so they may not be watching for
+    # it.
     is_first_turn: bool = False
 
 
@@ -810,7 +816,8 @@ class Card(Row):
     # The card is played in this venue, in the topic whose number is the card's id.
     chat_id: int = part_of("chats")
     link: str
-    # A Together card is this one inline message. Any other kind has "", however many its copies.
+    # A Together card exists as a single inline message, and this is that message's id. Other kinds
+    # of card can have many copies, and store "" here.
     inline_id: str = ""
     kind: CardKind
     # This is None if the sender was not on record, or has been forgotten.
@@ -823,7 +830,7 @@ class Card(Row):
     win_id: int | None = mentions("games")
     made_at: int
     is_withdrawn: bool = False
-    # Someone other than the sender has solved it, of which the sender is told once.
+    # Someone other than the sender has solved the card. The sender is told only of the first solve.
     has_finisher: bool = False
 
 
@@ -851,7 +858,8 @@ class Assist(Row):
 
     deal_id: int = part_of("deals")
     player_id: int = part_of("players")
-    # The player took no hint, but pasted a position from their game on this deal as another game.
+    # The player took no hint, but copied a position from their game on this deal and pasted it to
+    # start another game.
     is_pasted: bool = False
 
 
@@ -902,8 +910,8 @@ class Record(Row):
 class Rating(Row):
     """The most stars that a chat has won on one of the gallery's pictures, or on the numbers.
 
-    A private chat's ratings are its player's. They sum up the chat's won games, so that showing the
-    gallery need not read those.
+    A private chat's ratings are its player's. Ratings summarise the chat's won games, so that the
+    gallery can be shown without reading every game.
     """
 
     chat_id: int = part_of("chats")
@@ -918,9 +926,10 @@ class Rating(Row):
 class Upload(Row):
     """A photo that someone has asked the bot to use, and what to do with it once it is downloaded.
 
-    They may have sent the photo themselves, or pointed at a message that holds it. The row holds
-    only Telegram's id of the file, and the "photo" job fetches the image. A photo from the Mini App
-    has no such id, and its row holds its square until that is used.
+    They may have sent the photo themselves, or pointed at a message that holds it. For a photo from
+    a chat, the row holds only Telegram's id of the file, and the "photo" job fetches the image. For
+    a photo from the Mini App, `file_id` is empty and `square` holds the cropped image. That row is
+    deleted when a puzzle is made from the photo.
     """
 
     chat_id: int = part_of("chats")
@@ -940,7 +949,8 @@ class Upload(Row):
     wish: dict[str, Any]
     # This is the id of the running game that the player has agreed to end for the photo.
     replaces: int | None = None
-    # The photo was dealt as this deal, and may be cut another way until its first move.
+    # This is the id of the deal that was made from the photo, if other crops were offered. The crop
+    # can be changed until the first move on that deal.
     deal_id: int | None = None
     # This is the part of the photo that was last asked for.
     crop: str = "middle"
@@ -1012,11 +1022,13 @@ class OutboxMessage(Row):
     args: dict[str, Any] = field(default_factory=dict)
     # This is the id of the Telegram message to edit or act on. With None, a new one is sent.
     telegram_id: int | None = None
-    # A message in a venue has this id instead. It was sent by a user, and can only be edited.
+    # A message in a venue has this inline message id in place of a `telegram_id`. A user sent the
+    # message, so the bot can only edit it.
     inline_id: str | None = None
     # This is the id of an older Telegram message, which is deleted once the new one is sent.
     replaces: int | None = None
-    # The next send of a live message tells of something new, and does not just move the message.
+    # The next send of this live message announces something new, so it may ring. A send that only
+    # moves the message to the bottom of the chat is not news.
     is_news: bool = False
     # Each request to draw the message adds one to `wanted`. A call that succeeds sets `drawn` to
     # the value that `wanted` had when the call was claimed.

@@ -140,7 +140,9 @@ class Transaction:
         """Lock the rows of these chats, as a transaction must before it changes their games.
 
         All of a transaction's chats are locked together, in the order of their ids, so that two
-        transactions never wait for each other. One that holds a chat already starts again.
+        transactions can't deadlock. If this transaction already holds another chat's lock and may
+        be restarted, ChatsFirst is raised, and `Database` runs it again with all the locks taken
+        first.
         """
         missing = set(chat_ids) - self.locked_chats
         if missing and self.locked_chats and self._may_reorder:
@@ -161,7 +163,8 @@ class Transaction:
     def latest(self, row_type: type[R], most: int, **where: Any) -> list[R]:
         """Return the newest `most` rows that have these column values, newest first.
 
-        The values should be those of a whole index, or else every matching row is sorted.
+        The columns in `where` should make up a whole index. Otherwise the database has to sort
+        every matching row.
         """
         if _matches_nothing(where):
             return []
@@ -218,7 +221,7 @@ class Transaction:
         statement = _insert_if_new(row.table, self.connection.dialect.name)
         added = self.run(statement, _values(row))
         if isinstance(row, Chat):
-            # Nobody else can see a new chat until the commit, which is as good as a lock.
+            # A new chat counts as locked, since no other transaction can see it until the commit.
             self.locked_chats.update(row_id for (row_id,) in added)
         return bool(added)
 

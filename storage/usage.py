@@ -18,7 +18,7 @@ _game, _player, _slide = Game.table.c, Player.table.c, Slide.table.c
 
 
 def totals(tx: Transaction) -> list[int]:
-    """Count the players, the chats and the games. Venues are left out, being no real chats."""
+    """Count the players, the chats and the games. Venues are not counted as chats."""
     count = sa.select(sa.func.count())
     queries = (
         count.select_from(Player.table),

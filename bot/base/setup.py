@@ -1,4 +1,4 @@
-"""What any part of the bot needs in order to check how the operator has set it up."""
+"""The error for a bad setup, and a test for local URLs, which any part of the bot may use."""
 
 import re
 from urllib.parse import urlsplit

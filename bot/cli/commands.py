@@ -101,7 +101,7 @@ def _copy(settings: Settings, command: str, file: Path) -> None:
 
 
 async def _until_stopped(work: Coroutine[Any, Any, None]) -> None:
-    """Run a function until it ends, or until SIGINT or SIGTERM cancels it.
+    """Run a coroutine until it ends, or until SIGINT or SIGTERM cancels it.
 
     If stopping takes longer than `LONGEST_STOP_S`, the process exits at once.
     """

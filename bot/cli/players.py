@@ -43,7 +43,8 @@ def carry_out(settings: Settings, options: Namespace) -> None:
 
         def run(work: Callable[[Context, Namespace], T], writes: bool) -> T:
             """Run a function in a transaction, or refuse if the database is empty or outdated."""
-            # Each rerun makes the same choices, and so asks for the picture that was just loaded.
+            # Every rerun uses this seed, so that it picks the same gallery picture as the run
+            # before, which stopped to have that picture loaded.
             seed = SystemRandom().getrandbits(128)
 
             def once(tx: Transaction) -> T:

@@ -97,7 +97,7 @@ class DemoCast:
             caption = ""
 
     def lists_thumbnail(self, address: str) -> bool:
-        """Tell whether the bot has given an address as a thumbnail, for a player's latest query."""
+        """Tell whether an address is the thumbnail of a result of any player's latest query."""
         results = (result for query in self._queries.values() for result in query.results)
         return any(result.get("thumbnail_url") == address for result in results)
 

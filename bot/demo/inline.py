@@ -26,7 +26,8 @@ class InlineMode:
 
     def __init__(self, messenger: Messenger) -> None:
         self._messenger = messenger
-        # BotFather sets these two. Without feedback, the bot is not told that a result was sent.
+        # These two flags stand for settings in BotFather: inline mode and inline feedback. Without
+        # feedback, the bot is not told that a result was sent.
         self.is_on = True
         self.has_feedback = True
         self.open_queries: FIFOCache[str, Query] = FIFOCache(1000)
@@ -35,7 +36,8 @@ class InlineMode:
         self.messages: FIFOCache[str, Message] = FIFOCache(10_000)
         # This maps the start of a public address to the local one at which it is really served.
         self.served_at: dict[str, str] = {}
-        # Telegram keeps what an address gave, even if that was a failure.
+        # This caches the file that was fetched from each address, as Telegram does. A failed fetch
+        # is cached too, as None.
         self._fetched: FIFOCache[str, File | None] = FIFOCache(1000)
 
     def ask(self, user: User, chat: Chat, text: str, offset: str = "") -> Query:
@@ -95,7 +97,7 @@ class InlineMode:
         return file is not None and self._messenger.files.get(file.id) is None
 
     async def _download(self, address: str) -> bytes:
-        """Return the body at an address, or nothing. Only this machine is ever asked."""
+        """Download an address, or return empty bytes if that fails or the host is not local."""
         for public, local in self.served_at.items():
             if address.startswith(public):
                 address = local + address.removeprefix(public)

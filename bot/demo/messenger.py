@@ -146,7 +146,10 @@ class Messenger:
         return press
 
     def forwarded(self, message: Message) -> Content:
-        """Return a message's content as a forward has it, which drops any buttons but links."""
+        """Return the content that a message has when it is forwarded.
+
+        The keyboard is kept only if every button is a link or opens inline mode in a chosen chat.
+        """
         keys = (button for row in message.content.keyboard for button in row)
         if all("url" in key or "switch_inline_query_chosen_chat" in key for key in keys):
             return message.content

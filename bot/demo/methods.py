@@ -309,8 +309,8 @@ class Methods:
     def edit(self, message: Message, content: Content) -> Json | bool:
         """Replace the content of a simulated message, and return the message as Bot API JSON.
 
-        An edit that changes nothing raises `ApiError`, as it does on Telegram. An inline message is
-        not returned.
+        An edit that changes nothing raises `ApiError`, as it does on Telegram. For an inline
+        message the result is just True.
         """
         if content == message.content:
             raise bad_request(NOT_MODIFIED)

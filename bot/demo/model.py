@@ -68,7 +68,7 @@ class Chat:
     title: str = ""
     # A private chat belongs to this user.
     user: User | None = None
-    # A chat between two people has these two in it, and can't have the bot.
+    # In a chat between two people, these are the two. The bot can't be added to their chat.
     pair: tuple[User, ...] = ()
     # The first admin is the group's owner.
     admins: list[User] = field(default_factory=list, repr=False)
@@ -195,7 +195,7 @@ class Message:
     extra: Json = field(default_factory=dict)
     # The update is None if the bot was not told of the message.
     update: Update | None = field(default=None, repr=False)
-    # The bot knows a message that was sent by inline mode only by this id.
+    # If the message was sent through inline mode, this is the only id by which the bot knows it.
     inline_id: str | None = None
 
     @property

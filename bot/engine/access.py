@@ -40,20 +40,22 @@ class Actor:
     # The user id is None for someone who writes as the group or as a channel.
     user_id: int | None
     name: str = ""
-    # This is read only to tell the person from a namesake, by its first letters.
+    # The last name is used only for a tag: its first letters tell the person from a namesake.
     last_name: str = ""
     language: str | None = None
     front_end: FrontEnd = "chat"
     # This is called only for a group, and only when a rule depends on the answer.
     is_admin: Callable[[Chat], bool] = lambda chat: False
-    # These two are called only on a bot that has ALLOWED_CHATS.
+    # These two functions ask Telegram which groups the person is in. They are called only if
+    # ALLOWED_CHATS is set.
     is_in_group: IsInGroup = allowed_chats.no_answer
     find_group: FindGroup = lambda group_ids: None
     # A button press, or an answer from Telegram, has just shown that the person is in the group.
     is_present: bool = False
     # The app's launch data says that the bot may write to the person.
     allows_writing: bool = False
-    # The person acted in a chat that the bot is not in, which does not let it write to them.
+    # The person acted through inline mode, in a chat that the bot may not be in. That does not give
+    # the bot permission to write to them.
     is_elsewhere: bool = False
     # This is the token of the scoreboard whose link the person is following, if there is one.
     link: str | None = None

@@ -13,10 +13,12 @@ from storage import queries
 from storage.schema import Chat, Contest
 from storage.transaction import Transaction
 
-# Such a function asks Telegram whether one person is in a group. None means that it won't say.
+# An `IsInGroup` function asks Telegram whether one person is in a group. It returns None if
+# Telegram won't say.
 IsInGroup = Callable[[Chat], bool | None]
-# Such a function asks Telegram which of some groups one person is in. It takes and returns
-# Telegram's ids. None means that they are in none, or that this could not be found out.
+# A `FindGroup` function asks Telegram which of the given groups one person is in, and returns that
+# group's id. All ids are Telegram's. It returns None if the person is in none of the groups, or if
+# Telegram won't say.
 FindGroup = Callable[[list[int]], int | None]
 
 # A newcomer is looked for in at most this many of the listed groups.
@@ -41,8 +43,8 @@ def apply(
 ) -> ChatNotAllowed | None:
     """Return a refusal if the ALLOWED_CHATS setting shuts this chat out, or else None.
 
-    Before a private chat is shut out, `admit` may let its person in as a newcomer. A chat that is
-    shut out is marked as removed, so that its data is pruned in time.
+    Before a private chat is shut out, `admit` is called, and the chat is allowed if it returns
+    True. A chat that is shut out is marked as removed, so that its data is pruned later.
     """
     refusal = _refusal_for(context, listed, chat, link, is_in)
     if refusal is None or (not chat.is_group and admit()):
@@ -54,9 +56,9 @@ def apply(
 def admit_newcomer(
     context: Context, listed: frozenset[int], private: Chat, name: str, find_group: FindGroup
 ) -> bool:
-    """Put someone on record if Telegram says that they are in a listed group, and tell if it did.
+    """Put a person on record if Telegram says that they are in a listed group.
 
-    A group that has barred them doesn't count.
+    The result tells whether they were admitted. A group that has barred them doesn't count.
     """
     # A private chat has the same Telegram id as its person.
     tx, user_id, group_ids = context.tx, private.telegram_id, []
@@ -73,12 +75,15 @@ def admit_newcomer(
 
 
 def allows(listed: frozenset[int], chat: Chat) -> bool:
-    """Tell whether the setting allows a chat by its own id, or is not set at all."""
+    """Tell whether ALLOWED_CHATS lists this chat itself, or is not set at all."""
     return not listed or _is_listed(chat, listed)
 
 
 def has_admitted(tx: Transaction, listed: frozenset[int], user_id: int) -> bool:
-    """Tell whether a person is listed, or on record in a listed group. Telegram is not asked."""
+    """Tell whether ALLOWED_CHATS allows a person, without asking Telegram.
+
+    It does if it is not set, if it lists the person, or if they are on record in a listed group.
+    """
     if not listed or user_id in listed:
         return True
     return any(_is_listed(group, listed) for group in queries.groups_of(tx, user_id))

@@ -45,10 +45,12 @@ LIMITS: dict[Costly, tuple[int, int]] = {
     "searches": (30, 5 * MINUTE),
     # This counts the pages of tables in the Mini App. Each may read all of a contest's finishers.
     "tables": (60, MINUTE),
-    # This counts the cards that are made in the bot's chat or the Mini App, and not by a query.
+    # This counts the cards that are made in the bot's chat or the Mini App. Cards that are offered
+    # in answer to an inline query don't count.
     "cards": (60, 10 * MINUTE),
 }
-# This work is done before anything can refuse its action, so it is charged though nothing commits.
+# These kinds of work are charged at once, and not at the commit. The work is done before the action
+# can be refused, so it must count even if the transaction is rolled back.
 CHARGED_AT_ONCE: tuple[Costly, ...] = ("searches",)
 
 

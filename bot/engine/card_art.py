@@ -1,8 +1,8 @@
 """Describes the pictures on cards, and draws them from their descriptions.
 
 An inline message can't be given an upload, so Telegram fetches its picture from a public address.
-The address is the description itself, signed. It therefore works with nothing stored and on any
-worker, and nobody can make up another.
+The address contains the picture's description and a signature. So any worker can serve it with
+nothing stored, and nobody can forge the address of another picture.
 """
 
 from hashlib import sha256
@@ -30,11 +30,11 @@ class _Art(Struct, frozen=True, array_like=True):
 
 
 class Scramble(_Art, frozen=True, tag="scramble"):
-    """The tiles of one of the gallery's pictures, in an order that is no game's deal."""
+    """A gallery picture's tiles, in a decorative order that gives away no game's board."""
 
     name: str
     size: int
-    # The picture stands for a Together card in the list of results.
+    # The picture gets a badge of two people, which marks a Together card among the inline results.
     is_shared: bool = False
 
 
@@ -66,11 +66,11 @@ class Whole(_Art, frozen=True, tag="whole"):
 
 
 class Mystery(_Art, frozen=True, tag="mystery"):
-    """Tiles that show no picture, as the daily puzzle's card has."""
+    """Plain tiles with question marks, which the daily puzzle's card shows."""
 
 
 class EmptyTray(_Art, frozen=True, tag="empty"):
-    """A tray with no tiles, as a withdrawn card has."""
+    """A tray with no tiles, which a withdrawn card shows."""
 
 
 Art = Scramble | Surprise | FirstBoard | Position | Whole | Mystery | EmptyTray
@@ -82,14 +82,14 @@ def address(app_url: str, signing_key: bytes, art: Art) -> str:
 
 
 def size_of(art: Art) -> tuple[int, int]:
-    """Return the width and height of a card's picture, without which some clients show it badly."""
+    """Return the width and height of a card's picture. Some clients need them to show it well."""
     if isinstance(art, FirstBoard | Position):
         return Layout(3).canvas
     return (SIDE, SIDE) if isinstance(art, Whole) else (covers.COVER_SIDE, covers.COVER_SIDE)
 
 
 def read(signing_key: bytes, signed: str) -> Art | None:
-    """Return the description in the last part of an address, or None if we did not write it."""
+    """Decode the description in a picture's address, or return None if it is forged or invalid."""
     try:
         art: Art = msgspec.convert(_signer(signing_key).loads(signed), Art)
     except (BadData, UnicodeError, msgspec.ValidationError):

@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from bot.pictures.decoder import Decoder
 from bot.pictures.intake import BadPicture, Cuts, Flaw
 
-# This limit on decoding is over twice what the largest files need, yet it doesn't keep the next
-# photo waiting long.
+# Decoding one photo may take this long. That is over twice what the largest files need, yet short
+# enough not to keep the next photo waiting long.
 LONGEST_DECODING_S = 6
 
 _DECODER = Decoder(LONGEST_DECODING_S)

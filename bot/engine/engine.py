@@ -65,7 +65,8 @@ class Engine:
     zone: tzinfo
     allowed_chats: frozenset[int]
     signing_key: bytes = field(repr=False)
-    # A front end adds a function here for /healthz to call. It says what is wrong, or returns None.
+    # /healthz calls these functions, which the front ends add. Each returns a description of what
+    # is wrong, or None if all is well.
     health_checks: list[Callable[[], str | None]] = field(default_factory=list)
     # These keep each chat's actions in order. A lock is dropped once no action holds or awaits it.
     _chat_locks: WeakValueDictionary[int, asyncio.Lock] = field(default_factory=WeakValueDictionary)
@@ -169,8 +170,8 @@ class Engine:
         The transaction may be run again, as `with_reruns` says. `patience_s` and `is_bulk` are
         passed to `Database.write`.
 
-        Every run makes the same random choices, so that it asks for the very picture that was
-        fetched for the run before.
+        Every run makes the same random choices. So if a run stops to have a picture fetched, the
+        next run picks that same picture and finds it ready.
         """
         seed = self.rng.getrandbits(128)
 
@@ -248,7 +249,7 @@ class Engine:
 
 
 async def with_reruns(transaction: Callable[[], Awaitable[T]]) -> T:
-    """Run a transaction until it gets through, and return its result.
+    """Run a transaction up to `MOST_RERUNS` times, until it succeeds, and return its result.
 
     It is run again in two cases: when it raises NotReady, after what it lacked has been fetched,
     and when it conflicts with another transaction. Any other error is raised.

@@ -33,8 +33,7 @@ class UpdateHealth:
         self._since = None
 
     def note_interruption(self) -> None:
-        """Record that an update from Telegram may have been missed. The time `since` is reset to
-        now.
+        """Record that an update from Telegram may have been missed, by resetting `since` to now.
 
         It is called when an update may have arrived and not been acted on.
         """

@@ -21,7 +21,8 @@ from storage import jobs, upkeep
 from storage.schema import Chat, Clearing, Deal, Game, Job, JobKind, Question, Review, Scoreboard
 from storage.transaction import Transaction
 
-# Such a function does a deadline's work inside a transaction. It is given the job's subject.
+# A `Deadline` function does the work of a job that has fallen due, such as closing a race. It runs
+# inside a transaction, and its last argument is the job's subject: the id of the row to act on.
 Deadline = Callable[[Engine, Context, int], None]
 
 
@@ -76,13 +77,13 @@ def post_daily(engine: Engine, context: Context, chat_id: int) -> None:
 
 @_deadline(lambda tx, scoreboard_id: tx.all(Scoreboard, id=scoreboard_id))
 def pay_places(engine: Engine, context: Context, scoreboard_id: int) -> None:
-    """Award the points for some of a contest's final places, in the chat of one scoreboard."""
+    """Award the next batch of points for a contest's final places, in one scoreboard's chat."""
     play.pay_places(context, scoreboard_id)
 
 
 @_deadline(lambda tx, scoreboard_id: tx.all(Scoreboard, id=scoreboard_id))
 def pay_early_wins(engine: Engine, context: Context, scoreboard_id: int) -> None:
-    """Award the points for some of the wins that came before a daily puzzle's scoreboard."""
+    """Pay a batch of the members who solved a daily puzzle before their group had a scoreboard."""
     play.pay_early_wins(context, scoreboard_id)
 
 
@@ -108,7 +109,7 @@ async def continue_forgetting(engine: Engine, job: Job) -> None:
     """Delete some more of the long history of a player who has sent /forgetme."""
 
     def step(context: Context) -> None:
-        # The job loses its requester if another /forgetme has got to the end first.
+        # The job has no requester if another /forgetme has already finished deleting the player.
         if job.requester:
             play.continue_forgetting(context, job.subject, job.requester)
 

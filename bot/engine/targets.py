@@ -35,7 +35,8 @@ class ProgressTarget(Struct, frozen=True):
 
     # The streak's calendar ends this many weeks before the present one.
     weeks_ago: int = 0
-    # The list of solves begins below the game that has this id, or with the newest if it is 0.
+    # The list of solves has only games older than the one with this id. With 0, it starts at the
+    # newest solve.
     before: int = 0
 
 

@@ -86,14 +86,14 @@ def badge(number: int, height: int) -> Image.Image:
 
 @cache
 def star_plate(stars: int, size: int, height: int) -> Image.Image:
-    """Draw the label that gives a thumbnail's stars out of three, and the size they were won at."""
+    """Draw a thumbnail's label: its stars out of three, and the board size they were won on."""
     tall = height * _FINE
     image = Image.new("RGBA", (round(tall * 4.2), tall))
     pen, middle = ImageDraw.Draw(image), tall / 2
     pen.rounded_rectangle((0, 0, *image.size), middle, (11, 17, 32, 225))
     for index in range(3):
         centre = complex((0.6 + 0.72 * index) * tall, middle * 1.05)
-        # The corners are a tenth of a turn apart, and every other one is a point.
+        # A star has ten corners, a tenth of a turn apart, which are its tips and notches in turn.
         reaches = enumerate([0.37 * tall, 0.17 * tall] * 5)
         corners = [centre - 1j * rect(reach, step * tau / 10) for step, reach in reaches]
         colour = (255, 200, 30) if index < stars else (84, 104, 146)

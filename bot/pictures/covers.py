@@ -11,16 +11,17 @@ COVER_SIDE = 640
 _MARGIN, _SEAM = 20, 8
 _TRAY, _FLOOR, _INK, _AMBER = "#1d2a48", "#131b32", "#17202e", "#ffc83d"
 _PLAIN_TILES = ("#ffb3ab", _AMBER, "#7cc56e", "#b5f0e6", "#6fb1f5", "#dccbff", "#ee86bd")
-# All that is left of a surprise's photo is this many dots of colour across each tile.
+# A surprise's photo is shrunk until each tile is only this many pixels across.
 _DOTS_A_TILE = 2
 # The tiles' corners are drawn this many times too large, and reduced to smooth them.
 _FINE = 3
 
 
 def draw_scramble(square: bytes, size: int, seed: str, is_shared: bool = False) -> bytes:
-    """Draw a picture's tiles in an order that depends on `seed` alone, and so is no game's deal.
+    """Draw a picture's tiles in an order that depends only on `seed`, and not on any game's board.
 
-    With `is_shared` they get a badge of two people, since Telegram lists pictures without titles.
+    `is_shared` adds a badge of two people. It marks a Together card among the inline results, where
+    Telegram shows pictures without their titles.
     """
     image = _in_tray(_tiles_of(open_square(square, _pitch(size) * size), size), size, seed)
     if is_shared:

@@ -54,7 +54,7 @@ def for_gallery(square: bytes) -> WebPicture:
 
 
 def _strongest_hue(square: bytes) -> int:
-    """Return the hue, in degrees, of which a picture has most. Vivid pixels count for more.
+    """Return a picture's dominant hue, in degrees. Vivid pixels count for more than dull ones.
 
     A grey picture gets the navy of the board's tray.
     """

@@ -195,7 +195,7 @@ class Gallery:
 def subfolders(folder: Path) -> list[str]:
     """Return the names of the folders in a gallery's folder, apart from hidden ones.
 
-    The gallery does not read them, so that it never publishes more photos than were put in view.
+    The gallery skips these folders, so that it never publishes photos that the operator overlooked.
     """
     with suppress(OSError):
         return sorted(each.name for each in folder.glob("[!.]*") if each.is_dir())

@@ -40,8 +40,8 @@ Crop = Literal["middle", "start", "end", "whole"]
 
 SIDE = 768
 MIDDLE = 0.5
-# A square leaves out much of a picture that is this many times as long as it is broad. A phone's
-# usual 4:3 is not.
+# A picture gets extra crops if its long side is at least this many times its short side, since one
+# square would leave out much of it. A phone's usual 4:3 photo is below the limit.
 WIDE = 1.4
 _FILTER = Image.Resampling.LANCZOS
 _MOST_STORED_BYTES = 700_000
@@ -55,7 +55,8 @@ _FILLER = bytes(range(1, 255))
 class Cuts:
     """The squares that were cut from one picture, each as the JPEG that the bot stores."""
 
-    # There is always a "middle". If a position was asked for, it is the only one, and is cut there.
+    # The key "middle" is always present. If `cut` was given a position, "middle" is the only key,
+    # and holds the square that was cut at that position.
     squares: dict[Crop, bytes] = field(repr=False)
     is_tall: bool = False
 
@@ -72,8 +73,8 @@ def to_square(data: bytes) -> bytes:
 def cut(data: bytes, position: float | None = None) -> Cuts:
     """Cut squares from a picture file, turned upright and converted to sRGB.
 
-    `position` asks for one square, from 0 at the left or top to 1 at the other end. Without it the
-    square is the middle, and if that leaves out much, either end and the whole are cut too.
+    With a `position`, one square is cut there: 0 is the left or top end, and 1 is the other end.
+    Without one, the middle is cut, and a wide or tall picture also gets the other three crops.
 
     An unusable file raises `BadPicture`. A file can make this take minutes, so the bot calls it
     only through a `Decoder`.
@@ -113,7 +114,7 @@ def _cut(image: Image.Image, position: float | None, codes: tuple[int, int] | No
     middle = _part(upright, MIDDLE if position is None else position)
     parts: dict[Crop, Image.Image] = {"middle": in_srgb(middle, convert)}
     if position is None and max(upright.size) >= WIDE * min(upright.size):
-        # Shrinking a large picture is most of the work, so it is done once for all three.
+        # The picture is shrunk once for the other three crops, since shrinking is most of the work.
         upright.thumbnail((max(upright.size) * SIDE / min(upright.size),) * 2, _FILTER)
         strip = in_srgb(upright, convert)
         parts |= {"start": _part(strip, 0), "end": _part(strip, 1), "whole": _whole(strip)}

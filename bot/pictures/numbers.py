@@ -17,8 +17,9 @@ _COLOURS = (
     *("#ffb3ab", "#f2a03d", "#ffe98a", "#7cc56e", "#b5f0e6"),
     *("#6fb1f5", "#dccbff", "#ee86bd", "#f0e2cc", "#a3b0c0"),
 )
-# A short bar lies along a tile's top in a row, and its left in a column, for those who can't tell
-# the colours apart. These are its distances from the tile's corner, as shares of the tile's side.
+# Each tile has a short bar, for people who can't tell the colours apart. It lies along the top of a
+# tile that is solved as part of a row, and along the left of one in a column. These pairs are the
+# bar's distances from the tile's corner, as fractions of the tile's side.
 _BAR_ALONG, _BAR_ACROSS = (0.3, 0.7), (0.08, 0.14)
 _INK, _FLOOR = "#17202e", "#1d2a48"
 

@@ -15,7 +15,8 @@ _AMBER = 255
 # An arrow is drawn pointing right, and then turned anticlockwise by this many degrees.
 _TURNS = {"R": 0, "U": 90, "L": 180, "D": 270}
 
-# This draws a mark, given a pen, the box of the tile, and the length of a point.
+# A `Drawing` function draws one mark. It is given a pen, the tile's box, and the number of pixels
+# in a point, which is the layout's unit of length.
 Drawing = Callable[[ImageDraw.ImageDraw, Box, int], None]
 
 
@@ -55,7 +56,8 @@ def arrow(layout: Layout, way: str) -> Stamp:
 def target(layout: Layout, number: int) -> Stamp:
     """Draw the mark of the cell that a tile is going to: four corners, round the tile's number.
 
-    A classic board gets the corners alone, since the number would hide that of the tile there.
+    A board with no pocket gets only the corners, since the number would hide the number of the tile
+    that is in the cell.
     """
 
     def draw(pen: ImageDraw.ImageDraw, tile: Box, point: int) -> None:
@@ -89,7 +91,7 @@ def _write(pen: ImageDraw.ImageDraw, middle: tuple[int, int], number: int, size:
 def _stamp(layout: Layout, draw: Drawing, turn: int = 0, plate: float = 0) -> Stamp:
     """Make a stamp of a drawing, with a dark outline so that it shows on any picture.
 
-    A `plate` is a dark disc in the middle, whose radius is that share of the tile's side.
+    A nonzero `plate` adds a dark disc in the middle. Its radius is `plate` times the tile's side.
     """
     side, margin = layout.tile_side * _FINE, layout.tile_side // 2 * _FINE
     image = Image.new("L", (side + 2 * margin,) * 2)

@@ -1,7 +1,8 @@
 """The coach, which gives the next step of the method in `method.py` from any solvable position.
 
-It keeps no memory. Following it still ends in a win, even if it is asked again after every move:
-each move is one nearer to its step's goal, and each goal belongs to a later step.
+The coach keeps no state between calls. Following it still ends in a win, even if it is asked again
+after every move: each move brings the step's goal one move nearer, and reaching that goal leads to
+a later step.
 """
 
 from dataclasses import dataclass, replace
@@ -14,7 +15,8 @@ from bot.puzzle.board import Arrow, Board
 from bot.puzzle.method import Task
 from bot.puzzle.routes import Routes, State, state_of
 
-# A win that takes at most this many moves is given as it is, and so is a pair's way into place.
+# If the board can be won in at most FEW_TO_WIN moves, the coach gives those moves as one step. It
+# does the same for a pair of tiles that can be put in place in at most FEW_TO_TURN_IN moves.
 FEW_TO_WIN = 6
 FEW_TO_TURN_IN = 4
 
@@ -43,7 +45,7 @@ _STAGES: dict[str, Stage] = {
 
 @dataclass(frozen=True)
 class Step:
-    """One step of the method: its moves take `tile` to `cell`, for a reason."""
+    """One step of the method. The moves in `path` take `tile` to `cell`, and `reason` says why."""
 
     stage: Stage
     reason: Reason
@@ -109,7 +111,7 @@ def _routes_home(size: int, task: Task) -> Routes:
 def _routes_to_wait(size: int, task: Task) -> Routes:
     """Return the routes that bring a pair's first tile to the corner, without trapping the second.
 
-    None passes through the finished pair, since it would go on to disturb that.
+    No route passes through a state in which both tiles are home, since it would then move them out.
     """
     corner = task.ring[1]
     goals = [(gap, corner, second) for gap, second in product(task.free - {corner}, repeat=2)]

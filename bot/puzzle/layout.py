@@ -1,6 +1,6 @@
 """Cuts the text of a pasted board into rows of cells, whichever program wrote it.
 
-This module knows lists, tables and drawn grids. `notation.py` decides whether the cells make a
+The text may be a list, a table or a drawn grid. `notation.py` decides whether the cells make a
 board. Every function here takes time in proportion to the text's length.
 """
 
@@ -20,7 +20,7 @@ _WORD = re.compile(rf"[^{_SEPARATORS}]+")
 _DIGIT_RUN = re.compile(r"(?!\d+\.0+$)[\d_.*·xXхХ]+")
 # Rows are split at the first of these separators that leaves several cells in a row.
 _ROW_ENDS = (r"[/\\]", r"[\])}]", r"[\r\n]", r"\|", ";")
-# A cell is empty if one of these separators comes twice in a row. That is not true of spaces.
+# Two of the same separator in a row, as in `7,,8`, mark an empty cell. Two spaces don't.
 _CELL_ENDS = "|\t;,"
 
 # The upright lines of drawn boxes become bars, a digit's emoji becomes the digit, and Persian and
@@ -30,23 +30,26 @@ _PLAIN = str.maketrans(
     | dict.fromkeys("\ufe0f\u20e3")
     | dict(zip("۰۱۲۳۴۵۶۷۸۹٠١٢٣٤٥٦٧٨٩،", "0123456789" * 2 + ",", strict=True))
 )
-# A border is a line such as `+--+--+` or `|:-:|:-:|`. It has more strokes than any gap has.
+# This matches a border, which is a line such as `+--+--+` or `|:-:|:-:|`. It needs at least three
+# line-drawing characters, so that a gap written as `--` is not taken for a border.
 _STROKES = r"+=_\u2500-\u257f—-"
 _BORDER = re.compile(rf"(?=(?:[^{_STROKES}]*+[{_STROKES}]){{3}})[\s|:.'/\\{_STROKES}]*")
 # Programs write these around a board: a code block's language, NumPy's `array` and a key in JSON.
 _WRAPPER = re.compile(r'```[a-z]++(?![^\r\n])|\b(?:np\.)?array(?=\()|"\w++" ?:(?=\s*+\[)')
-# A size needs a colon or a hash after it unless it is square, since `7x8` is also a row of cells.
+# This matches a size before a board, such as `3x3:`. A size that is not square must be followed by
+# a colon or a hash, since `7x8` can also be a row of cells with `x` as the gap.
 _SIZE = re.compile(
     r"""[\s"'`]*+(\d{1,4}) ?[xXхХ×] ?(?=\1(?!\S)|\d++ ?[:#])(\d{1,4})(?!\d)(?: ?:)?"""
 )
-# This matches whatever can't be part of a board: a word with other letters in it, or a symbol. The
-# group matches a word that can, so that the search steps over it.
+# `_FOREIGN` matches whatever can't be part of a board: a symbol, or a word that is neither a number
+# nor a gap. It also matches valid cells, as group 1, so that the search steps over them whole.
 _LETTER = r"[^\W\u2e80-\u9fff]"
 _FOREIGN = re.compile(
     rf"(?i)((?:{_GAP_WORDS}|[\d_xх]++)(?!-?(?![\d_xх]){_LETTER})|\d++e\+)"
     rf"|(?:{_LETTER}++(?:-{_LETTER}++)*+|[^{_SEPARATORS}:#+=\u2500-\u257f{_GAP_SIGNS}])[,;:.]?"
 )
-# A text is taken for a board if it has this many digits, which is one fewer than any board has.
+# A text is taken for a board if it has at least this many digits. That is one fewer than the
+# smallest board has.
 _FEWEST_DIGITS = 7
 
 
@@ -64,8 +67,8 @@ def is_gap(word: str) -> bool:
 def find_board(text: str) -> tuple[int, int] | None:
     """Return where a board starts and ends among other words, or None if the text has no board.
 
-    The text must be normalised. A foreign word between two stretches of numbers is left in the
-    board, so that the parser can name the word.
+    The text must be normalised. A stray word between two stretches of numbers is included in the
+    span, so that the parser can name the word in its error.
     """
     masked = _WRAPPER.sub(lambda wrapper: " " * len(wrapper[0]), text)
     others = [each.span() for each in _FOREIGN.finditer(masked) if not each[1]]
@@ -104,7 +107,8 @@ def rows_of(text: str) -> list[list[str]]:
     if len(rows) == 1 and len(words) > max(SIZES):
         index, column = 0, _empty_in_list(lines[0])
     elif (short := short_row(rows)) is not None:
-        # The first row is no model for the others, since it may have lost its leading spaces.
+        # The short row is compared with a full row to find its empty cell. The first row is never
+        # used for that, since it may have lost its leading spaces.
         index, column = short, _empty_in_row(lines[short], lines[2 if short == 1 else 1])
     else:
         return rows
@@ -154,7 +158,7 @@ def _row_texts(text: str) -> list[str]:
 def _filled_fields(line: str) -> list[bool] | None:
     """Split a row at its separator, such as a comma, and tell which fields hold a word.
 
-    The result is None unless one separator parts all of the row's words.
+    The result is None unless the same separator stands between all of the row's words.
     """
     inside_brackets = re.split(r"[\[({]", line)[-1]
     for separator in _CELL_ENDS:
@@ -168,7 +172,8 @@ def _empty_in_list(line: str) -> int | None:
     """Return the index of the one empty cell in a flat list, or None if there is not just one."""
     filled = _filled_fields(line) or [True]
     cells = _trimmed(filled)
-    # A separator may be left over at either end, so it marks a cell only where one is missing.
+    # An empty field at either end may be just a stray separator. It counts as a cell only if the
+    # list would otherwise be one cell short of a board.
     tiles = [size**2 - 1 for size in SIZES] + [size**2 for size in SIZES if not filled[0]]
     if all(cells) and len(cells) in tiles:
         cells = filled

@@ -11,7 +11,8 @@ from bot.puzzle.coach import Reason, Step
 
 # These names are stored with each player, and appear in links and buttons.
 LessonName = Literal["pocket", "tile", "row", "last_two", "trap", "columns", "whole_3", "whole_4"]
-# A lesson has this many positions. The first is shown and played with help, and any other alone.
+# A lesson has this many starting positions. Position 0 is demonstrated and then played with help.
+# The others are played without help.
 POSITIONS = 50
 
 
@@ -20,11 +21,12 @@ class Lesson:
     """A part of the method to practise, and what makes a position suitable for it."""
 
     size: int
-    # A position has the tasks before these done, and the lesson is over once these are too.
+    # These are the indexes, in `method.tasks`, of the tasks to practise. The earlier tasks are
+    # already done in a starting position, and the lesson is over once these are done too.
     tasks: range
-    # The coach takes a number of moves that is in this range.
+    # A position is suitable only if the coach's move count for the lesson is in this range.
     moves: range
-    # Its steps have exactly these reasons, if any are given.
+    # If any reasons are given, the coach's steps must have exactly these reasons, in this order.
     reasons: tuple[Reason, ...] = ()
     # A position begins with these tiles, and the rest are in a random order.
     opening: tuple[int, ...] = ()
@@ -56,10 +58,11 @@ COURSE: dict[LessonName, Lesson] = {
 
 
 class Mistake(NamedTuple):
-    """A wrong move, which came after `at` others and moved `tile`.
+    """A wrong move in a lesson. `at` is its index in the path, and `tile` is the tile that moved.
 
-    The tile was "settled" in its place, "parked" in the pocket or "waiting" for its partner, or
-    else it went "astray" from the cell that it was being brought to.
+    `kind` says why the move was wrong. The tile should have stayed because it was "settled" in its
+    place, "parked" in the pocket or "waiting" for its partner. Or it went "astray", which means
+    away from the cell that it was being brought to.
     """
 
     at: int

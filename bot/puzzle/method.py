@@ -1,8 +1,8 @@
 """The order in which people solve a board, and how far along that order a position is.
 
-The rows are solved from the top, one tile at a time but for the last two, which go in together.
-The last two rows are solved by columns from the left, each of which is such a pair. Three tiles
-then remain, which only have to be turned round.
+The rows are solved from the top. A row's tiles go in one at a time, except its last two, which go
+in together as a pair. The bottom two rows are solved by columns from the left, and each column's
+two tiles are also a pair. Three tiles then remain, which only have to be rotated into place.
 
 A cell is an index in `Board.cells`, so tile 1 belongs in cell 0.
 """
@@ -24,8 +24,9 @@ class Task:
     line: int
     tiles: tuple[int, ...]
     free: frozenset[int]
-    # A pair turns into place round these four cells. The first two are the pair's own, and the
-    # third is beside the second.
+    # The ring is the 2×2 block of cells round which a pair of tiles is rotated into place. Its
+    # first two cells are the pair's homes, and the third is beside the second. Other tasks have
+    # none.
     ring: tuple[int, ...] = ()
 
     @property
@@ -37,7 +38,7 @@ class Task:
         return all(cells[tile - 1] == tile for tile in self.tiles)
 
     def is_trap(self, gap: int, first: int, second: int) -> bool:
-        """Tell whether a pair is in its ring in the wrong order, which no turning can mend.
+        """Tell whether a pair is in its ring in the wrong order, which rotating can't fix.
 
         The arguments are the cells of the gap and of the pair's two tiles.
         """

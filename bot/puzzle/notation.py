@@ -129,7 +129,7 @@ class _Draft:
         # These are the words of each line that has any.
         self.rows: list[list[str]] = []
         self._open_brackets = 0
-        # The board is a list that ends with its brackets, and its lines are not its rows.
+        # The board is a list in brackets, so it ends when they close, and its lines are not rows.
         self._is_list = False
 
     def add(self, line: str, words: list[str]) -> None:
@@ -195,8 +195,9 @@ def _is_board(text: str) -> bool:
 def _width(words: list[str]) -> int:
     """Return a typed board's width, judging by the words of its first line.
 
-    The result is 0 if the line is not a row of cells. One word in three or more that is not a cell
-    is taken for a typing error. With more, the line is taken for a title.
+    The result is 0 if the line is not a row of cells. A line of three or more words may have one
+    word that is not a cell, which is taken for a typing error. Any other line with a bad word is
+    taken for a title.
     """
     bad_words = [word for word in words if not _numbers([word])]
     return len(words) if len(bad_words) <= (len(words) >= min(SIZES)) else 0
@@ -282,8 +283,9 @@ def _cell(word: str, size: int) -> int:
 def _with_pocket(cells: list[int], size: int) -> tuple[int, ...]:
     """Check a typed board's tiles, and return its cells with the pocket, which it may leave out.
 
-    In a grid with no gap, the highest number is a tile only if it is in the corner, where the gap
-    can be in the pocket under it. Anywhere else that number is the gap, as many programs write it.
+    A grid may show no gap and have the highest number instead, such as 9 on a 3×3 board. In the
+    bottom right corner, that number is the last tile, and the gap is in the pocket below it.
+    Anywhere else it stands for the gap, as many programs write it.
     """
     last_tile = size**2
     if len(cells) == last_tile:

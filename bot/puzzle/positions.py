@@ -1,6 +1,8 @@
 """Batches of board positions and moves, held in NumPy arrays so that the solver is fast.
 
-Each position carries the running totals by which the search ranks it.
+Each position carries four totals over its tiles: their Manhattan distance from home, their detours
+(extra moves that tiles need to get round each other), a score by which the search ranks the
+position, and a hash by which it spots duplicates.
 
 A move changes one tile, so a position's totals are updated from its parent's and never recomputed.
 """

@@ -1,4 +1,4 @@
-"""Finds the shortest way to bring a tile or a few to some cells, whatever becomes of the others.
+"""Finds the shortest way to bring a few tiles to given cells, ignoring where the other tiles go.
 
 Only the gap and those tiles are followed, so every state fits in a small table of distances.
 """
@@ -14,7 +14,8 @@ from bot.puzzle.board import Arrow, Board
 # A state is the gap's cell, and then the cell of each tile that is followed.
 State = tuple[int, ...]
 
-# These stand in a table for a state that has no way to a goal, and for one that may not be entered.
+# In a table of distances, these values mark a state from which no goal can be reached, and a state
+# that routes must avoid.
 _UNREACHED, _AVOIDED = 254, 255
 
 
@@ -24,7 +25,7 @@ def state_of(board: Board, tiles: tuple[int, ...]) -> State:
 
 @dataclass(frozen=True)
 class Routes:
-    """The number of moves from every state of some tiles to the nearest of some goals."""
+    """A table of how many moves it takes to reach the nearest goal, from each state of `tiles`."""
 
     tiles: tuple[int, ...]
     distances: NDArray[np.uint8]
@@ -62,7 +63,7 @@ class Routes:
     def path(self, board: Board) -> str:
         """Return a shortest path to a goal, for a board with no pocket.
 
-        Of equally good moves, it takes the one that does most for the tile that is moved.
+        Among equally short routes, it prefers a move that brings the moved tile nearer its home.
         """
         path = ""
         while left := self.distance(board):
@@ -80,7 +81,7 @@ class Routes:
 def _neighbours(size: int, free: frozenset[int]) -> NDArray[np.intp]:
     """Return the cell that the gap goes to from each cell, for each of the four directions.
 
-    Where it can't go, it stays.
+    If a move would leave the board or the `free` cells, the entry is the gap's own cell.
     """
     cells = np.arange(size**2)
     rows = (cells // size + np.array([[0], [0], [-1], [1]])).clip(0, size - 1)

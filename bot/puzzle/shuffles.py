@@ -51,8 +51,8 @@ _LEAST_DISTANCE = {
     Level.CLASSIC: {3: 12, 4: 16, 5: 25, 6: 36},
     Level.HARD: {3: 24, 4: 32, 5: 50, 6: 72},
 }
-# These paths turn the three tiles in the bottom right corner round, one way or the other. No board
-# whose gap is in the pocket is nearer to solved.
+# These paths rotate the three tiles in the bottom right corner, one way or the other. They give the
+# easiest unsolved boards that have the gap in the pocket.
 WARM_UPS = ("DDRULU", "DRDLUU")
 
 

@@ -1,4 +1,4 @@
-"""Splits a played game at the method's milestones, and finds the lesson that would help most."""
+"""Splits a played game where each task was first done, and finds the most helpful lesson."""
 
 from collections import Counter
 from itertools import pairwise
@@ -22,7 +22,8 @@ def milestones(start: Board, path: str) -> list[int]:
     every, found = method.tasks(start.size), list[int]()
     awaited = every[0].tiles[0]
     for at, cells in enumerate(start.trace(path)):
-        # This quick test spares the full one for most positions of a long game.
+        # Skip the position unless the next task's first tile is home. This test is quick, and rules
+        # out most positions of a long game.
         if cells[awaited - 1] != awaited:
             continue
         while all(task.is_done(cells) for task in reversed(every[: len(found) + 1])):

@@ -55,8 +55,9 @@ UPDATE players SET needs_tag = true WHERE id IN (
 """
 
 
-# These two list each first attempt in its contest's table of everyone, and then in the groups'
-# tables of the latest daily puzzles. A game in play finds its exact position at its next slide.
+# LISTINGS adds each first attempt to its contest's table of everyone. LISTINGS_IN_GROUPS copies
+# those rows to the groups' tables, for the latest 31 daily puzzles. A game in play gets a
+# placeholder position, which its next slide corrects.
 LISTINGS = """
 INSERT INTO listings (contest_id, game_id, player_id, position, has_moved)
 SELECT g.contest_id, g.id, g.starter_id, coalesce(
@@ -79,7 +80,8 @@ LEFT JOIN credits k ON k.contest_id = c.id AND k.chat_id = m.chat_id AND k.playe
 WHERE (m.guest_of IS NULL OR k.id IS NOT NULL) AND NOT coalesce(k.is_struck, false)
     AND NOT EXISTS (SELECT 1 FROM bars WHERE user_id = p.telegram_id AND chat_id = m.chat_id)
 """
-# An undo's `previous` is the revision of the slide that it took back.
+# This counts each player's moves in each group win, leaving out undos and the slides that were
+# undone. An undo's `previous` is the revision of the slide that it took back.
 CONTRIBUTIONS = """
 INSERT INTO contributions (game_id, player_id, moves)
 SELECT s.game_id, s.player_id, sum(length(s.path))
@@ -89,9 +91,11 @@ LEFT JOIN (SELECT DISTINCT game_id, previous FROM slides WHERE is_undo) AS undo
 WHERE g.status = 'won' AND c.is_group AND NOT s.is_undo AND undo.game_id IS NULL
 GROUP BY s.game_id, s.player_id ORDER BY s.game_id, min(s.revision)
 """
-# A win's stars and size are packed into one number, so that `max` finds the best of both.
-# A deal whose photo was pruned names the gallery picture that took its place. Such a win is left
-# out if its board's message shows a photo. Once that row is pruned too, nothing tells it apart.
+# This finds each chat's best win on each gallery picture. A win's stars and size are packed into
+# one number, so that `max` picks the most stars and then the largest size. Wins on photos must not
+# count, but a deal whose photo was pruned names the gallery picture that replaced it. So a win is
+# left out if its board's message shows a photo. If that message's row was pruned too, the win can't
+# be told from a gallery win, and is counted.
 RATINGS = """
 INSERT INTO ratings (chat_id, picture_name, stars, size)
 SELECT chat_id, picture_name, max(merit) / 10, max(merit) % 10 FROM (
