@@ -58,7 +58,10 @@ def fields_of(text: str) -> list[str]:
 
 
 def on_card(link: str, text: str | None) -> str:
-    """Turn the data of a board's button into that of a Together card which has no game yet."""
+    """Rewrite a board button's data to hold a card's link in place of a game's id.
+
+    This is for a Together card that has no game yet.
+    """
     _, _, press = (text or "").split(":", 2)
     return f"card:{link}:{press}"
 
@@ -184,7 +187,7 @@ class Solution(OnBoard, tag="solution"):
 
 
 class SendGame(OnBoard, tag="challenge"):
-    """The button that sends a game on as a card, or first warns that this would send a photo."""
+    """The button that sends a game as a card. If the game has a photo, it shows a warning first."""
 
 
 class SendPhoto(OnBoard, tag="send_photo"):

@@ -20,8 +20,8 @@ class Button:
 
     label: str
     # Exactly one of the next five is set. A press sends `data` to the bot, opens `url`, copies
-    # `copy_text` to the clipboard, opens the Mini App at the address `web_app`, or asks for a chat
-    # in which to make the inline `query`.
+    # `copy_text` to the clipboard, opens the Mini App at the address `web_app`, or lets the player
+    # pick a chat and types `query` there as an inline query.
     data: str | None = None
     url: str | None = None
     copy_text: str | None = None
@@ -45,7 +45,7 @@ def link(label: str, url: str, style: Style | None = None) -> Button:
 
 
 def pick_chat(label: str, query: str, style: Style | None = None) -> Button:
-    """Return a button that opens Telegram's list of chats, and makes an inline query in one."""
+    """Return a button that lets the player pick a chat, and types an inline query there."""
     return Button(plain(label), query=query, style=style)
 
 

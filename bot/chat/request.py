@@ -67,7 +67,7 @@ class ChatRequest(Act):
     own_language: Language | None = None
     # This is the message that the actor sent, or the one whose button they pressed.
     message: telegram.Message | None = None
-    # This is the id of the inline message whose button was pressed, if that is what it was.
+    # If the pressed button is on an inline message, this is that message's id.
     inline_id: str | None = None
 
     @property

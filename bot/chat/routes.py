@@ -229,7 +229,7 @@ BUTTONS = dict[str, tuple[type[data.ButtonData], ButtonHandler[Any]]](
     ]
 )
 
-# A Together card has only these buttons, since nothing can be posted beside it.
+# A Together card has only these buttons, since the bot can't post other messages in its chat.
 _ON_A_CARD = (
     *(data.Tile, data.ArrowKey, data.Undo, data.Gap, data.Hint, data.StopCoach, data.OpenApp),
     *(data.Grid, data.Menu, data.Back, data.AskRestart, data.Restart, data.Next, data.PlayAgain),
@@ -302,7 +302,8 @@ def route(incoming: Incoming, username: str) -> Route | None:
 
 def _for_message(message: Message, is_group: bool, username: str) -> Route | None:
     """Choose the handler for a message that someone has sent, or return None to ignore it."""
-    # A card that someone sends in a chat with the bot is neither a photo to play nor moves.
+    # Ignore a card that someone sends in a chat with the bot, so that it is not taken for a photo
+    # to play or for typed moves.
     if message.via_bot and photos.is_ours(message):
         return None
     command = command_in(message)
@@ -350,7 +351,8 @@ def _on_press(request: ChatRequest, text: str, shown: tuple[str, ...]) -> Toast 
     if request.message and data.scope(text) not in map(data.scope, shown):
         raise InvalidRequest
     if request.inline_id and (drafted := re.fullmatch(r"card:([\w-]+):(.+)", text)):
-        # The button was drawn before the card had a game.
+        # The button was drawn before the card had a game. Open the game, and handle the press as
+        # one on that game's board.
         game = play.open_together(request, drafted[1], request.inline_id)
         text = f"game:{game.id}:{drafted[2]}"
     try:

@@ -39,9 +39,10 @@ def short_heading(tx: Transaction, say: Language, card: Card) -> Markup:
 
 
 def aim(tx: Transaction, say: Language, card: Card) -> Markup | None:
-    """Return the line that asks to beat the result which a race's card carries, if it has one.
+    """Return the line that challenges players to beat the result on a card, or None without one.
 
-    A result that is proved to be the fewest moves can only be matched. One that had help is marked.
+    If the result is proved to be the fewest moves, the line asks them to match it. A result that
+    had hints is marked with 💡. A daily's card never has this line.
     """
     win = tx.find(Game, id=card.win_id) if card.kind != "daily" else None
     if win is None:
@@ -65,7 +66,7 @@ def entry(context: Context, say: Language, card: Card) -> Markup:
 
 
 def sending_label(say: Language, sent_as: card_state.Sending) -> Markup:
-    """Return the label of the button that sends a win on."""
+    """Return the label of the button that sends a won game as a card."""
     return say("Send one back") if sent_as == "answer" else say("Send to a friend")
 
 

@@ -35,7 +35,8 @@ LESSON_AIMS: dict[LessonName, str] = {
 def hint(say: Language, given: Hint, shows_numbers: bool = True) -> Markup:
     """Put a hint's move into words: which tile, which way, and any count of the moves left.
 
-    Without `shows_numbers`, the direction alone tells the tile, which is next to the gap.
+    Without `shows_numbers`, only the direction is given. That is enough, since only one tile can
+    move into the gap in that direction.
     """
     if shows_numbers:
         advice = say("💡 Move {tile} {arrow}", tile=given.tile, arrow=ARROWS[given.arrow])

@@ -151,7 +151,8 @@ def _without_unfinished_plurals(catalog: Catalog) -> Catalog:
 def language(tag: str | None) -> Language:
     """Return the translator that best matches a language tag such as ru-RU, or else English.
 
-    Another country's form of a language will do, as pt_BR does for pt-PT, but another script won't.
+    A translation for another country is accepted, such as pt_BR for pt-PT. A translation in another
+    script is not.
     """
     with suppress(ValueError):
         base, script, region = likely_form((tag or "en").replace("-", "_"))

@@ -100,7 +100,7 @@ def shown_name(say: Language, player: Player | None, width: int = 16) -> str:
     if not (player and player.name):
         return say("Someone")
     if player.tag:
-        # The tag is what tells the player apart, so only the name gives way.
+        # Clip the name and keep the whole tag, since the tag is what tells namesakes apart.
         name = quoted(f"{clip(player.name, width - len(player.tag))} {player.tag}", 2 * width)
     else:
         name = quoted(player.name, width)

@@ -22,7 +22,8 @@ def called_off(say: Language) -> Markup:
 def ending(say: Language, last_round: Contest, match: Match | None) -> Markup:
     """Return the line that says how a race or a match has ended.
 
-    A match that has had a round is over, even if it was ended early. A lone round is a race.
+    A match in which a round was played is described as over, even if it was ended early. A match of
+    one round is called a race.
     """
     if race_state.was_never_played(last_round):
         return called_off(say)

@@ -70,7 +70,7 @@ def notes(context: Context, say: Language, game: Game, chat: Chat) -> list[Marku
 
 
 def _on_card(context: Context, say: Language, game: Game, race: Contest) -> list[Markup]:
-    """Return the lines that compare a win on a card's race with the sender's and with the best."""
+    """Return the lines that compare a win on a card with the sender's win and the best wins."""
     tx = context.tx
     card = card_state.card_of(tx, game)
     best = [
@@ -92,8 +92,8 @@ def _earnings(
 ) -> list[Markup | None]:
     """Return the lines that name the points and personal bests of a win, or say why it has none.
 
-    Points are named only where there are others to compare them with: in a group, and in a race. A
-    daily puzzle's points stand beside the place in each group.
+    Points are named only where there are other players to compare with: in a group, and in a race.
+    A daily puzzle's points are given by `_group_lines` instead.
     """
     tx = context.tx
     deal = tx.get(Deal, game.deal_id)
@@ -320,7 +320,8 @@ def _contest_lines(
 def _group_lines(context: Context, say: Language, game: Game, daily: Contest) -> list[Markup]:
     """Return the lines that give a daily puzzle's place and points in each of the player's groups.
 
-    One card's table is given too, since the lines of several could not be told apart.
+    If the player is in the tables of cards, only the first gets a line, since lines for several
+    cards could not be told apart.
     """
     tx = context.tx
     scoreboards = [] if game.score is None else contest_state.group_scoreboards(tx, game)
@@ -411,7 +412,7 @@ def _why_unranked(tx: Transaction, say: Language, game: Game, contest: Contest) 
         if game.is_time_unknown:
             return say("Unranked: races rank by time, and this game has none")
         return say("Unranked: solved too fast to be real")
-    # A race can end before its time is up, so these words must be true either way.
+    # These texts don't say that time was up, because a race can be ended early.
     match = tx.find(Match, id=contest.match_id)
     if match and match.rounds > 1:
         return say("Unranked: solved after the round had ended")

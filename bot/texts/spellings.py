@@ -14,7 +14,8 @@ PUNCTUATION = " ,.;:!?-、。،؛؟¿¡\"'“”«»‘’()[]<>"
 # Keyboards differ in these characters: the apostrophe, two Persian letters, and the Persian
 # half-space, decimal point and comma.
 _VARIANTS = str.maketrans("'ʼيك\u200c٫،", "’’یک .,")
-# These are a keycap's parts, the marks of direction, and an accent on a Latin letter.
+# `fold` removes these: the marks that make a digit a keycap emoji, text-direction marks, and
+# accents on Latin letters.
 _IGNORED = re.compile(
     "[\ufe0f\u20e3\u200e\u200f\u202a-\u202e\u2066-\u2069]|(?<=[a-z])[\u0300-\u036f]+"
 )

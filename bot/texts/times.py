@@ -1,7 +1,8 @@
 """Parses lengths of time, times of day and dates, as people type them.
 
-Each function takes text that has been through `spellings.fold`, and returns None if the text is not
-what it reads. The words for the parts of the day come from Babel, so a new language brings its own.
+Each function takes text that has been through `spellings.fold`. A parser returns None if the text
+is not in its format. The words for the parts of the day come from Babel, so a new language brings
+its own.
 """
 
 import re
@@ -35,8 +36,8 @@ _NAMED_HOURS = {12: N_("noon, midday"), 0: N_("midnight")}
 
 # A span is the first and the last hour of a part of the day. The last may be 24 or more.
 Span = tuple[int, int]
-# People stretch a part of the day this many hours early, as in "7 at night", or this many late, as
-# in "2 at night".
+# An hour may be this much before its part of the day begins, as in "7 at night", or this much after
+# it ends, as in "2 at night".
 _MOST_EARLY, _MOST_LATE = 2, 3
 
 
@@ -88,7 +89,8 @@ def read_time(folded: str) -> int | None:
     period = found["before"] or found["after"]
     is_half = any(found.group("half_before", "half_after", "half_apart", "half_to"))
     minutes = _minutes_in(found)
-    # A part of the day before a bare number marks nothing, as it may be a picture's name.
+    # A part of the day before a bare number, as in "morning 4", doesn't make it a time, since the
+    # word may be a picture's name.
     marks = ("at", "at_again", "after", "clock", "oclock", "half_before", "half_to")
     if not any(found.group(*marks)):
         return None
@@ -133,10 +135,11 @@ def may_be_minutes(folded: str) -> bool:
 
 
 def period_opens(folded: str, rest: str) -> bool:
-    """Tell whether a text ends with a part of the day that opens a time in the text after it."""
+    """Tell whether `folded` ends with a part of the day that belongs to a time starting `rest`."""
     if not re.match(rf"\d\d?(:|{any_of(_OCLOCK)})", rest):
         return False
-    # The end of a longer word, as of "Amsterdam", is no part of the day. Chinese has no spaces.
+    # The end of a longer word, such as the "am" of "Amsterdam", doesn't count. A Chinese character
+    # may come before the name, since Chinese has no spaces.
     starts = (folded.removesuffix(name) for name in _periods() if folded.endswith(name))
     return any(not re.search(r"[^\W\d\u2e80-\u9fff]$", start) for start in starts)
 
@@ -166,7 +169,8 @@ def _hours_meant(hour: int, spans: set[Span]) -> set[int]:
     candidates = {hour % 12, hour % 12 + 12} if 1 <= hour <= 12 else {hour}
     meant: set[int] = set()
     for first, last in spans:
-        # Half of the day has exact limits, and so has a single hour, such as noon.
+        # Only a loose part of the day, such as the evening, is widened. "am", "pm" and single hours
+        # such as noon have exact limits.
         is_loose = 0 < last - first < 11 and len(candidates) > 1
         stretched = range(first - _MOST_EARLY, last + _MOST_LATE + 1) if is_loose else ()
         within = candidates & {each % 24 for each in range(first, last + 1)}
@@ -233,7 +237,8 @@ def _periods() -> dict[str, set[Span]]:
                 for key, name in context[width].items():
                     if key in spans:
                         found[_bare(fold(name))].add(spans[key])
-    # In Spanish the morning and tomorrow are one word, which before a time means tomorrow.
+    # Leave out any name that also means "tomorrow". Spanish has one word for that and for the
+    # morning, and before a time it means tomorrow.
     return {name: spans for name, spans in found.items() if name not in spellings(N_("tomorrow"))}
 
 

@@ -1,7 +1,7 @@
 """Parses days of the week as people type them, such as "friday", "mon-fri" or "weekends".
 
-Each function takes text that has been through `spellings.fold`. A reader returns None if the text
-is not what it reads. Monday is 0. The days' usual names come from Babel, so a new language brings
+Each function takes text that has been through `spellings.fold`. A parser returns None if the text
+is not in its format. Monday is 0. The days' usual names come from Babel, so a new language brings
 its own.
 """
 
@@ -30,7 +30,7 @@ _PLURALS = N_("mondays, tuesdays, wednesdays, thursdays, fridays, saturdays, sun
 _ALL_WEEK = N_("every day, everyday, all week")
 _WORKING_DAYS = N_("weekdays, weekday, workdays, working days")
 _WEEKEND = N_("weekends, weekend")
-# Either of the first two may come before a day, and the third between the ends of a range.
+# A word from _EVERY or _BEFORE may come before a day, and one from _THROUGH joins a range's ends.
 _EVERY = N_("every, each")
 _BEFORE = N_("on, from")
 _THROUGH = N_("to, through, thru, till, until")
@@ -49,7 +49,7 @@ def read_weekdays(folded: str) -> frozenset[int] | None:
 
 
 def is_weekly(folded: str) -> bool:
-    """Tell whether a text that names a day means every week's, as "fridays" and "every fri" do."""
+    """Tell whether a text means a day of every week, as "fridays" and "every fri" do."""
     return bool(re.match(any_of(_EVERY), folded) or re.search(any_of(_PLURALS), folded))
 
 

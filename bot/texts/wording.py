@@ -69,15 +69,16 @@ def grid(size: int) -> str:
 def title(say: Language, picture_name: str | None, width: int = 14) -> str:
     """Return the title to show for a picture. An uploaded photo has no name, so it is "Photo".
 
-    Only the bundled pictures' names are translated. A camera's name, such as IMG_1234, becomes
-    "Photo" and, where there is room, its last digits. Any other is clipped to `width`.
+    Only the bundled pictures' names are translated. A file name that a camera chose, such as
+    IMG_1234, becomes "Photo" and, where there is room, its last digits. Any other name is clipped
+    to `width`.
     """
     if picture_name is None:
         return say("Photo")
     if picture_name in TITLES:
         return synonyms(say, TITLES[picture_name])[0]
     if _CAMERA_NAME.fullmatch(picture_name):
-        # A number in brackets only marks a copy.
+        # Ignore a number in brackets, which only marks a copy of a file.
         digits = re.sub(r"\(\d+\)|\D", "", picture_name)[-4:]
         numbered = Markup("{} {}").format(say("Photo"), digits)
         return numbered if len(numbered) <= width else say("Photo")

@@ -32,7 +32,7 @@ PRINCIPAL = """
 
 # Clocks are at most this far behind Greenwich, and at most this far ahead.
 MOST_BEHIND, MOST_AHEAD = timedelta(hours=-12), timedelta(hours=14)
-# A shorter stem of a name would match too many other words.
+# A stem of a place's name must be this long, since a shorter one would match too many words.
 SHORTEST_STEM = 3
 
 # This matches UTC+2, GMT-03:30, +0530 and +5.5. Its groups are the sign, the hours, and the minutes
@@ -157,7 +157,8 @@ def _grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
 def _cities(zones: list[str]) -> Iterator[tuple[str, str]]:
     for zone in zones:
         yield zone.rpartition("/")[2].replace("_", " "), zone
-        # An old name such as "Poland" shares its city with the zone that has taken its place.
+        # Skip the translated cities of an old alias such as "Poland", which has the same city as
+        # the zone that replaced it.
         if zone in PRINCIPAL or _babel_name(zone) == zone:
             for say in languages().values():
                 yield city_of(say, zone), zone
@@ -190,8 +191,9 @@ def _regions() -> Iterator[tuple[str, str]]:
 def _abbreviations() -> Iterator[tuple[str, str]]:
     """Yield the abbreviations of the principal zones, such as EST and EDT.
 
-    People write either all year round, so each means the zone and not a fixed offset. Zones that
-    share an abbreviation and its offset are not told apart, and GMT keeps its exact meaning.
+    People write both the summer and the winter form all year round, so each means the zone and not
+    a fixed offset. Of zones that share an abbreviation and its offset, only the first is yielded.
+    GMT is left out, so that it keeps its exact meaning.
     """
     taken = set()
     for zone in PRINCIPAL:

@@ -63,13 +63,15 @@ os.environ["PTB_TIMEDELTA"] = "1"
 # Telegram may hold a call for 8 s and then carry it out, so the timeout is well above that.
 CALL_TIMEOUT_S = 15
 CONNECT_TIMEOUT_S = 5
-# A player is waiting while a card is prepared, and it can be shared in other ways.
+# Preparing a card times out quickly, because a player is waiting and can share the card in other
+# ways.
 PREPARE_TIMEOUT_S = 3
-# A /start link with this parameter opens the ways to send a card.
+# A /start link with this parameter makes the bot offer the kinds of card that can be sent.
 SEND_LINK = "send"
 # These parameters let a card be sent to a person, a group or a channel.
 ANY_CHAT = {f"allow_{kind}_chats": True for kind in ("user", "group", "channel")}
-# A longer flood wait is cut to this. If Telegram did mean more, it says so again at the next call.
+# When Telegram asks the bot to wait, the wait is limited to this. If Telegram did mean a longer
+# one, it says so again at the next call.
 LONGEST_FLOOD_WAIT_S = 3600
 # A download stops after this many bytes, which is enough to tell that a file is too large.
 MOST_READ = MOST_BYTES + 1
@@ -125,7 +127,8 @@ class Api(Bot):
     def has_main_app(self) -> bool:
         """Tell whether the operator has made the Mini App the bot's main app, in BotFather.
 
-        The answer is False until Telegram has first been reached, since pages are served before.
+        The answer is False until the bot has first reached Telegram. The Mini App's pages may be
+        served before then.
         """
         return bool(self._bot_user and self._bot_user.has_main_web_app)
 
@@ -134,7 +137,7 @@ class Api(Bot):
         return bool(self._bot_user and self._bot_user.supports_inline_queries)
 
     def play_link(self, token: str) -> str:
-        """Return the link that opens a card's puzzle: in the main app, or else in private."""
+        """Return the link that opens a card's puzzle, in the main app or else in a private chat."""
         opens_app = self.app_url and self.has_main_app()
         return self.deep_link(f"{'startapp' if opens_app else 'start'}={token}")
 
@@ -187,9 +190,10 @@ class Api(Bot):
     async def answer_query(
         self, query_id: str, results: list[dict[str, object]], note: str, next_offset: str
     ) -> None:
-        """Answer an inline query with results in JSON, which Telegram may show to nobody else.
+        """Answer an inline query with results in JSON, which are only for the person who asked.
 
-        `note` labels a button above them, which opens the bot's chat on the ways to send a card.
+        `note` labels a button above the results. That button opens the private chat with the bot,
+        which then offers the kinds of card that can be sent.
         """
         fields = {
             "inline_query_id": query_id,
@@ -364,7 +368,7 @@ async def _body(data: RequestData | None) -> aiohttp.Payload | dict[str, str] | 
     form = aiohttp.FormData(data.json_parameters)
     for name, (filename, content, mime_type) in data.multipart_data.items():
         form.add_field(name, content, filename=filename, content_type=mime_type)
-    # The parts are joined, since aiohttp would make four system calls to send each one.
+    # Join the form's parts into one payload, since aiohttp would make four system calls per part.
     parts = form()
     return aiohttp.BytesPayload(await parts.as_bytes(), content_type=parts.content_type)
 

@@ -24,8 +24,9 @@ TIMEOUT_S = 2
 # A failure to get a group's admins is cached this long, so that a run of presses doesn't wait for
 # Telegram one by one. So is an answer that someone is not in a group.
 RETRY_AFTER = 5 * SECOND
-# Any stranger can set off a search of a private bot's groups. One person gets this many searches in
-# a minute, and everyone's searches together make this many calls to Telegram.
+# Searches of a private bot's groups are rate limited, because any stranger can trigger one. Each
+# minute, one person gets MOST_SEARCHES searches, and all searches together may make MOST_LOOK_UPS
+# calls to Telegram.
 MOST_SEARCHES = 3
 MOST_LOOK_UPS = 120
 

@@ -1,7 +1,8 @@
 """The bot's profile in Telegram: its menus of commands and its description, in each language.
 
-Telegram limits these calls tightly, and may ask for a wait of several minutes. So they are made by
-background jobs, which share one stored wait, and a part that Telegram has is not sent again.
+Telegram tightly limits the calls that set the profile, and may ask for a wait of several minutes.
+So background jobs make the calls, and all obey one wait that is stored in the database. A part of
+the profile that Telegram already has is not sent again.
 """
 
 import hashlib
@@ -81,7 +82,8 @@ async def _publish_profile(api: Api, engine: Engine, job: Job) -> None:
         part = ProfilePart(bot=api.id, name=name, fingerprint=_fingerprint(call))
         if published.get(name) == part.fingerprint:
             continue
-        # A call may take effect and get no answer, which would make the old fingerprint false.
+        # Forget the old fingerprint first. The call may take effect without being answered, and the
+        # old fingerprint would then be wrong.
         if name in published:
             await database.write(partial(_forget, part))
         if await _send(engine, call):

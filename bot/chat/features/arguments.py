@@ -8,9 +8,9 @@ out ("4x4hard"), and Chinese has none. So the text is cut into atoms, which are 
 that a phrase can end after. `_phrases` takes the longest run of atoms that means something, and
 goes on from its end. `_meaning` decides what a run means, and `_read_words` collects the results.
 
-No word is ignored, apart from fillers such as "please". One that is unknown, out of range or in
-conflict with another becomes a fault, which is a refusal that names it. So does a number that is
-left over from a time: see leftovers.py.
+No word is ignored, apart from fillers such as "please". A word that is unknown, out of range or in
+conflict with another becomes a fault, which is a refusal that names the word. A number that is left
+over from a time becomes a fault too: see leftovers.py.
 """
 
 import re
@@ -261,7 +261,8 @@ def _meaning(
         return schedule_words.zone_meaning(request, "-" + folded, "-" + word)
     if "race_minutes" in fields and starts_a_word and re.match(r"\.\d", phrase):
         return say("I can’t read all of “{word}”.", word=quoted("." + word))
-    # A group may have named a picture with a word that only a later language gave a meaning.
+    # Try the group's own pictures first. A picture's name may be a word that has gained a meaning
+    # in a language which was added later.
     if "picture" in fields and (own := request.own_picture(phrase)):
         return "picture", own
     size = _size_pattern().fullmatch(folded) if "size" in fields else None
@@ -280,7 +281,8 @@ def _meaning(
         return "picture", name
     if "day" in fields and (day := times.read_date(folded)):
         return "day", (calendar.day_of(request.now, request.zone) - day).days
-    # This comes before times, since Russian says "2 days" and "2 in the afternoon" alike.
+    # Refuse a bad length before trying to read a time of day, since Russian writes "2 days" and "2
+    # in the afternoon" the same way.
     if minutes is not None:
         return say("A race can’t last “{word}”. Choose from 1m to 24h.", word=quoted(word))
     if meaning := schedule_words.meaning(request, folded, word, fields):
@@ -330,7 +332,8 @@ def _bundled_by_title(folded: str) -> str | None:
     names: dict[str, str] = _vocabulary("picture")
     if folded in names:
         return names[folded]
-    # A place is no misspelling, though "Recife" is very like the Spanish for a reef.
+    # A place's name is never taken for a misspelt title. For example, "Recife" is very like the
+    # Spanish for "reef".
     if not folded.isalpha() or len(folded) > LONGEST_TITLE or zones.read_place(folded):
         return None
     alike = get_close_matches(folded, names, n=1, cutoff=LIKENESS)
@@ -368,7 +371,8 @@ def _list_game_choices(
     say = request.say
     levels = _shown_words(say, "level")
     names = [*request.own_pictures, *request.gallery.names()]
-    # The list is of what can be typed, so only a bundled picture goes by its title.
+    # The list shows what a player can type, so a bundled picture appears by its title, and any
+    # other picture by its name.
     titles = [
         wording.title(say, name) if name in wording.TITLES else quoted(name, 24)
         for name in names[:MOST_TITLES_LISTED]

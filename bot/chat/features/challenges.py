@@ -1,4 +1,4 @@
-"""Reports the results of a challenge, whose link version 1.1.0 handed out."""
+"""Reports the results of challenges, which are played through links that version 1.1.0 made."""
 
 from bot.chat.messages.content import Content, ViewContext
 from bot.texts import results, wording

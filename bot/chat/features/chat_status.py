@@ -77,7 +77,8 @@ def on_upgrade(request: ChatRequest) -> None:
 def tell_not_allowed(request: ChatRequest) -> None:
     """Tell a chat that is not in ALLOWED_CHATS that the bot is private, and log the chat's id.
 
-    The notice gives the id too, to pass on to the bot's owner. A chat is told only once.
+    The notice includes the id, so that someone can pass it to the bot's owner. A chat is told only
+    once.
     """
     say, chat = request.say, request.chat
     if chat.was_turned_away:

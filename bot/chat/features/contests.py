@@ -97,7 +97,7 @@ def on_daily(request: ChatRequest, words: Words) -> None:
 
 
 def all_done(context: ViewContext) -> Content | None:
-    """Offer the podium and a rematch in a private chat whose race's racers are all done.
+    """Offer to end a race or start a rematch, in a private chat, once all the racers are done.
 
     A group has these buttons on its scoreboard. A private chat's scoreboard can have only links.
     """

@@ -1,4 +1,4 @@
-"""Offers the other parts of a photo whose square left much of it out."""
+"""Offers other crops of a wide or tall photo, when the square crop leaves much of it out."""
 
 from bot import play
 from bot.chat import button_data as data

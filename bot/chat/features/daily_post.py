@@ -26,7 +26,8 @@ from storage.schema import Chat, Contest, Game, Player, Total
 
 # Several players can tie for a week or a month, and at most this many are named.
 MOST_NAMED_CHAMPIONS = 3
-# Several weeks or months can end during downtime, and a post names at most this many of each.
+# A post names the champions of at most this many weeks, and as many months. Several can end while
+# the bot is down.
 MOST_NAMED_SEASONS = 2
 
 
@@ -82,9 +83,9 @@ def reschedule(request: ChatRequest, zone: str | None, weekdays: frozenset[int] 
 def on_switch(request: ChatRequest, press: data.DailyPost) -> None:
     """Handle a button that turns a chat's scheduled post or reminder of the daily puzzle on or off.
 
-    A chat that has never chosen an hour is asked for one. The button that turns it on is under a
-    greeting, which must stay, so the answer is a new message. The message that offered to turn it
-    off is replaced by the answer.
+    A chat that has never chosen an hour is asked for one. The "on" button is under a greeting,
+    which must stay, so its answer is a new message. The "off" button's answer replaces the message
+    that had the button.
     """
     if not press.is_on:
         confirm(request, play.stop_daily(request), in_place=True)
@@ -96,7 +97,7 @@ def on_switch(request: ChatRequest, press: data.DailyPost) -> None:
 
 
 def confirm_or_ask(request: ChatRequest, chat: Chat, in_place: bool = False) -> None:
-    """Repeat a chat's schedule, or ask for its hour if the post is not on for lack of one."""
+    """Confirm a chat's schedule if its daily post is on, or else ask it to choose an hour."""
     if chat.posts_daily:
         confirm(request, chat, in_place)
     else:
@@ -104,7 +105,7 @@ def confirm_or_ask(request: ChatRequest, chat: Chat, in_place: bool = False) -> 
 
 
 def ask_for_hour(request: ChatRequest, chat: Chat, in_place: bool = False) -> None:
-    """Offer every hour of the day, with the chat's own ticked, and ways to the zones and the days.
+    """Offer every hour, with the chat's own ticked, and buttons for choosing the zone and days.
 
     This is the first step of the menu in daily_time.py.
     """

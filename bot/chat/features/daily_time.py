@@ -27,7 +27,8 @@ def on_press(request: ChatRequest, press: data.DailyTime) -> Toast | None:
     if not request.is_admin():
         raise AdminsOnly
     if not chat.posts_daily and chat.daily_minute is not None:
-        # The menu is left over from before the post was turned off, and must not turn it on again.
+        # Only say that the post is off. This menu was opened before the post was turned off, and
+        # must not turn it on again.
         daily_post.confirm(request, chat, in_place=press.step != "open")
         return None
     match press.step:
@@ -79,7 +80,7 @@ def _show_days(request: ChatRequest, chat: Chat) -> None:
 
 
 def _show_clocks(request: ChatRequest) -> None:
-    """Offer each time that it is now, somewhere in the world."""
+    """Ask what time it is for the player, with a button for the current time at each offset."""
     say = request.say
     whole_hours = {timedelta(hours=hours) for hours in range(-10, 13)}
     offsets = whole_hours | {_offset_now(request, ZoneInfo(zone)) for zone in zones.PRINCIPAL}

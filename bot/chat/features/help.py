@@ -79,7 +79,7 @@ def greet(
 
     In a basic group, Telegram doesn't tell the bot what a command replies to. So there the greeting
     offers a button for photos, and doesn't suggest replying to one. `player_id` is the requester,
-    if there is one, whose many replies must give way to other people's.
+    if there is one. If many replies to that player are waiting, other people's are sent first.
     """
     say, is_basic_group = language(group.language), group.telegram_id > SUPERGROUP_BASE
     by_reply = say(

@@ -1,7 +1,7 @@
 """Finds the numbers in a command that may be left over from a time, a zone or a length.
 
 Each phrase of "GMT+5.3" or "at 9 15" means something by itself, so without this check the 3 or the
-15 would become a board's size. What may be either is refused.
+15 would become a board's size. A number that could be read either way is refused.
 """
 
 from bot.chat.features import schedule_words
@@ -12,7 +12,8 @@ from bot.texts import times
 from bot.texts.markup import lines, quoted
 from bot.texts.spellings import fold
 
-# These marks part the items of a list, even with no space. A comma may also be a decimal point.
+# These marks separate the items of a list, even with no space. The plain comma is left out, since
+# it may be a decimal point.
 _LIST_MARKS = ("、", ";", "；", "，")
 _SIZES = [f"{size} " for size in SIZES]
 
@@ -42,12 +43,13 @@ def _may_be_one(text: str, first: Phrase, second: Phrase) -> bool:
         # Phrases overlap where one name gives two options, or an unknown word is quoted whole.
         return False
     if before.isdigit() and first.field is None and first.meaning and second.meaning is None:
-        # A number that is no size, and an unknown word, are a length such as "1 week".
+        # A number that is not a size, followed by an unknown word, may be a length like "1 week".
         return True
     if not after[:1].isdigit() or (first.field == "size" and not before.isdigit()):
         return False
     if first.field == "race_minutes" and times.ends_with_at(before) and before[:2] in _SIZES:
-        # "4 jam 18:00" may be a 4×4 board at 18:00, or a race of four hours.
+        # Indonesian "jam" means both "at" and "hours". So "4 jam 18:00" may be a 4×4 board at
+        # 18:00, or a race of four hours.
         return True
     is_glued = not any(map(str.isspace, gap)) and (gap != "," or _is_point(first, second, after))
     if before[-1:].isdigit() and is_glued:
@@ -58,7 +60,7 @@ def _may_be_one(text: str, first: Phrase, second: Phrase) -> bool:
 
 
 def _is_point(first: Phrase, second: Phrase, after: str) -> bool:
-    """Tell whether a comma between two numbers may be a decimal point, and not part a list.
+    """Tell whether a comma between two numbers may be a decimal point rather than a separator.
 
     It may in "GMT+5,3", "5,10pm" and "3,5 min". `after` is the second phrase's text.
     """
@@ -74,7 +76,7 @@ def _is_point(first: Phrase, second: Phrase, after: str) -> bool:
 def _may_go_on(first: Phrase, before: str, number: str, is_attached: bool) -> bool:
     """Tell whether a bare number may be the minutes or the offset of the phrase before it.
 
-    `before` is that phrase's text. `is_attached` says that no plain space parts the two.
+    `before` is that phrase's text. `is_attached` is True if no plain space separates the two.
     """
     could_be_minutes = is_attached or len(number) > 1
     match first.meaning:

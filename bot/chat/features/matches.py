@@ -1,7 +1,8 @@
 """Handles the chat's side of a match, which is a series of races.
 
 That covers the start time, joining and leaving, the announcement of each round, and the standings.
-Each player has one message in their private chat, which always says what their part in it is.
+Each player has one message in their private chat, which is kept up to date with their part in the
+match.
 """
 
 from datetime import timedelta, tzinfo
@@ -107,7 +108,7 @@ def on_leave(request: ChatRequest, press: data.LeaveMatch) -> Toast:
     play.leave_match(request, press.match_id)
     pressed_id = request.message.message_id if request.message else None
     if not request.tx.find(OutboxMessage, chat_id=request.chat.id, telegram_id=pressed_id):
-        # The pressed message is not one that keeps itself up to date.
+        # Edit the pressed message here, since it is not in the outbox and won't be redrawn.
         request.tell("left", match_texts.left(request.say), in_place=True)
     return Toast(match_texts.left(request.say_to_player))
 
@@ -122,10 +123,10 @@ def entrant(context: ViewContext) -> Content:
     race = tx.find(Contest, match_id=match.id) if match else None
     scoreboard = tx.find(Scoreboard, contest_id=race.id) if race else None
     if not (match and race and scoreboard):
-        # A match is deleted with the private chat of its starter.
+        # The match is gone, as happens when its starter's private chat is deleted.
         return Content(match_texts.called_off(say), is_over=True)
     if (own := tx.find(Entrant, id=context.message.subject)) is None:
-        # An entrant is deleted with their own data.
+        # The entrant's row is gone, as happens when the player deletes their data.
         return Content(match_texts.left(say), is_over=True)
     leave = [[button(say("Leave"), data.LeaveMatch(match.id))]]
     join = [] if race.is_closed else join_buttons(context, scoreboard, race)
@@ -258,7 +259,7 @@ def join_buttons(context: ViewContext, scoreboard: Scoreboard, contest: Contest)
 def table(
     context: ViewContext, match_id: int, size: int, start: int = 0
 ) -> tuple[pages.Page, list[Markup]]:
-    """Return a page of a match's standings, and its lines, of which the last counts the rest."""
+    """Return a page of a match's standings and its lines. A last line counts any later rows."""
     say = context.say
     places = standings.of_match(context.tx, match_id)
     page = pages.of_places(context, places, start, pages.requester_of(context), size)

@@ -48,7 +48,11 @@ def show(request: ChatRequest, page: data.MethodPage = "row", in_place: bool = F
 
 
 def on_page(request: ChatRequest, press: data.Method) -> None:
-    """Turn to another page. A page that had to go without its picture can't be given one."""
+    """Handle a button that turns to another page of the method.
+
+    If the pressed message has no picture, the page is posted as a new message, since an edit can't
+    add one.
+    """
     has_picture = bool(request.message and request.message.effective_attachment)
     show(request, press.page, in_place=has_picture)
 
@@ -71,7 +75,11 @@ def page(context: ViewContext) -> Content:
 
 
 def _animation(context: ViewContext, name: data.MethodPage) -> Media | None:
-    """Return the coach's moves on a page's position, or as much of that as the chat allows."""
+    """Return an animation of the coach's moves on a page's position.
+
+    If the message may not show the animation, the result is a still picture. If Telegram has
+    refused the still picture, it is None.
+    """
     board = lessons.position(name, 0)
     path = "".join(step.path for step in lessons.steps(lessons.COURSE[name], board))
     picture = Picture(f"{NUMBERS} {board.size}", partial(draw_numbers, board.size))

@@ -69,19 +69,20 @@ def under_board(api: Api, chat: Chat, label: str, game: Game) -> list[Button]:
     target = targets.write(targets.GameTarget(game.id))
     if not (api.app_url and chat.is_group):
         return in_private(api, label, target)
-    # Telegram can't be asked who is in a venue, so there a press is the only proof.
+    # A card's board never gets a direct link. Telegram can't be asked who is in a venue, so only a
+    # button press proves that someone can see the board.
     if api.has_main_app() and not chat.is_venue:
         return [link(label, api.deep_link(f"startapp={target}"))]
     return by_press(api, label, game)
 
 
 def by_press(api: Api, label: str, game: Game) -> list[Button]:
-    """Return the button that proves its presser may see a shared board, and leads on to the app."""
+    """Return an app button that is not a link, so that a press proves who can see the board."""
     return [button(label, data.OpenApp(game.id))] if api.app_url else []
 
 
 def label_under(say: Language, size: int, is_crowded: bool = False) -> str:
-    """Return the label of the app's button under a board, which is short where room is."""
+    """Return the label of the app's button under a board, or just its icon if space is tight."""
     return say("📱 App") if size <= LARGEST_FULL_GRID and not is_crowded else "📱"
 
 
@@ -107,7 +108,8 @@ def offer(request: ChatRequest, target: str) -> None:
         raise DeadLink
     label, rest = say("📱 Play in the app"), []
     if isinstance(parsed, targets.ScoreboardTarget):
-        # A client may drop the button's address, and raise a page that is already open.
+        # Record the link now, so that the app can offer the contest anyway if Telegram ignores the
+        # button's address and brings back a page that is already open.
         play.note_link(request, parsed.token)
         scoreboard = contest_state.scoreboard_of(request.tx, parsed.token)
         if scoreboard and rules.is_waiting(request.tx.get(Contest, scoreboard.contest_id)):

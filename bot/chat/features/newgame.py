@@ -32,7 +32,7 @@ def on_play(request: ChatRequest, press: data.Play) -> None:
 
 
 def on_try(request: ChatRequest, press: data.TryPosition) -> None:
-    """Start a game from the position that a page of the method shows, with any coach on."""
+    """Start a game from a method page's position, with the coach on if the chat uses the coach."""
     board = lessons.position(press.page, 0)
     options = GameOptions(NUMBERS, board.size, position=str(board))
     game = _start_by_button(request, press, options)
@@ -43,7 +43,7 @@ def on_try(request: ChatRequest, press: data.TryPosition) -> None:
 def _start_by_button(
     request: ChatRequest, press: data.ButtonData, options: GameOptions
 ) -> Game | None:
-    """Start a game for a button such as New game, and return it unless the tap was a double one.
+    """Start and return a game for a button such as New game. A double tap's second half gives None.
 
     These buttons stay in the chat for good, so a stray tap must not cost anyone their game. A
     group's running game is never replaced, and a private one is offered back, as after /newgame.
@@ -72,8 +72,9 @@ def on_bring_back(request: ChatRequest, press: data.BringBack) -> None:
 def on_board(request: ChatRequest, words: Words) -> None:
     """Handle /board by posting the current game's board again at the bottom of the chat.
 
-    If a race is going, its scoreboard is posted again instead. With both, the board is posted and
-    the scoreboard is only pointed to, so that the answer has one picture.
+    If a race is going, its scoreboard is posted again instead. If there is both a game and a race,
+    the board is posted and the scoreboard gets at most a pointer, so that the answer has only one
+    picture.
     """
     race, game = _race_and_game(request, words)
     if race and (row := request.tx.find(Scoreboard, contest_id=race.id)):

@@ -31,7 +31,8 @@ class Page:
     """One page of a table, which begins after the table's first `start` rows."""
 
     start: int
-    # These are the table's rows from `start` on. One more than `size` shows that the table goes on.
+    # These are the table's rows from `start` on. If there are more than `size`, another page
+    # follows.
     rows: list[Row]
     # This is the requester's row, wherever in the table it is, or None if they have none.
     own: Row | None
@@ -42,7 +43,7 @@ class Page:
         return self.rows[: self.size]
 
     def lines(self) -> list[Markup]:
-        """Return the page's lines, with the requester's row set apart if it is on another."""
+        """Return the page's lines. If the requester is on another page, their row is added too."""
         found = [row.text for row in self.shown]
         if own := self._own_above():
             return [own.text, _ELLIPSIS, *found]
@@ -59,8 +60,8 @@ class Page:
     ) -> Keyboard:
         """Return the arrows that lead to the other pages, if there are any.
 
-        `turn_to` makes the data of a button from the start of the page that it leads to. The
-        button in `whole` leads to all of the table, and stands after the arrows.
+        `turn_to` takes the start of a page, and returns the data of a button that leads to it. The
+        button in `whole` opens the full table, and is placed after the arrows.
         """
         arrows = []
         if self.start:

@@ -41,7 +41,7 @@ def read_with_position(
         words["size"] = board.size
         words["position"] = str(board)
         return words, faults
-    # A flaw that has a class of its own comes from the reading that got furthest.
+    # Prefer to report a subclass of BadBoard, since it comes from the attempt that parsed furthest.
     telling = min(flaws, key=lambda flaw: type(flaw) is notation.BadBoard)
     return {}, [BadArguments(_explain(say, telling), buttons.how_to_play(say))]
 
@@ -95,5 +95,5 @@ def _explain(say: Language, flaw: notation.BadBoard) -> Markup:
             )
         case _:
             why = say("I can’t read that position. Give each tile once: {example}", example=example)
-            # The parser's own explanation is not translated.
+            # Add the parser's own explanation only in English, since it is not translated.
             return lines(why, str(flaw)) if say.code == "en" else why

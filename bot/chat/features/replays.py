@@ -26,7 +26,8 @@ from storage.schema import Deal, Game, OutboxMessage
 
 # The list of moves may be this long, in a caption that holds 1,024 characters in all.
 MOST_LETTERS = 800
-# A playback that was drawn less than this long ago is switched in place, and is not moved down.
+# A playback that was drawn less than this long ago is edited in place. An older one is posted again
+# at the bottom of the chat, unless its own button was pressed.
 FRESH_FOR = 5 * MINUTE
 
 Animation = Literal["replay", "solution"]
@@ -47,7 +48,7 @@ def on_solution(request: ChatRequest, game: Game, press: data.Solution) -> Toast
 
 
 def _show(request: ChatRequest, game: Game, animation: Animation) -> Toast | None:
-    """Have a game's playback show the replay or the solution, posting it if none is at hand."""
+    """Show the replay or the solution in a game's playback, by editing it or posting it anew."""
     tx, now, say = request.tx, request.now, request.say_to_player
     posted = tx.find(OutboxMessage, kind="playback", subject=game.id)
     is_pressed = posted and request.message and posted.telegram_id == request.message.message_id

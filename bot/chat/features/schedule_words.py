@@ -1,6 +1,6 @@
 """Reads the arguments of a command that say when something is to happen, such as a day or a time.
 
-Whatever is ambiguous or impossible gives the text of a fault, which names the cause.
+For a phrase that is ambiguous or impossible, the result is an error text that says why.
 """
 
 import re
@@ -60,7 +60,7 @@ def meaning(request: ChatRequest, folded: str, word: str, fields: Collection[Fie
 
 
 def zone_meaning(request: ChatRequest, folded: str, word: str) -> Meaning:
-    """Parse a phrase of a command as a time zone. One that could be several gives a question."""
+    """Parse a phrase as a time zone. If it could mean several, return a text that asks which."""
     say = request.say
     if (offset := zones.read_offset(folded)) is not None:
         if zones.MOST_BEHIND <= offset <= zones.MOST_AHEAD:
@@ -79,7 +79,7 @@ def zone_meaning(request: ChatRequest, folded: str, word: str) -> Meaning:
 
 
 def lone_number(request: ChatRequest, number: int) -> Markup:
-    """Return the fault for a number after /race that is no size, with what it may have meant."""
+    """Return the error for a number after /race that is not a size, suggesting what was meant."""
     say = request.say
     return lines(
         say("“{word}” isn’t a size. Choose 3, 4, 5 or 6.", word=number),

@@ -35,8 +35,8 @@ MOST_MATCH_ROWS = 5
 MOST_OF_YESTERDAY = 3
 # A scoreboard that has no more than this many messages below it is still easy to get to.
 NEAR_MESSAGES = 20
-# A pointer answers further requests too while it is this new, and has at most this many messages
-# below it, since it is still on everyone's screen.
+# No new pointer is posted while the last one is newer than POINTER_LIFE and has at most
+# ON_SCREEN_MESSAGES messages below it, since it is still on everyone's screen.
 POINTER_LIFE = MINUTE
 ON_SCREEN_MESSAGES = 4
 # A scoreboard turns back to its first page after this long, since the whole chat shares it.
@@ -50,9 +50,10 @@ def move_down(request: ChatRequest, row: Scoreboard) -> None:
 
 
 def point_to(request: ChatRequest, row: Scoreboard) -> None:
-    """Answer with a line that quotes a scoreboard, and have that show the actor's own place.
+    """Post a pointer to a scoreboard, and edit the scoreboard to show the actor's own place.
 
-    A scoreboard that is not in the chat yet is posted instead.
+    No pointer is posted if a recent one is still on screen. If the scoreboard is not in the chat
+    yet, it is posted instead of a pointer.
     """
     tx = request.tx
     posted = tx.find(OutboxMessage, kind="card", subject=row.id)
@@ -70,7 +71,7 @@ def point_to(request: ChatRequest, row: Scoreboard) -> None:
 
 
 def _is_within(request: ChatRequest, posted: OutboxMessage | None, messages: int) -> bool:
-    """Tell whether one of the bot's posts is at most so many messages above the request.
+    """Tell whether one of the bot's posts is at most `messages` messages above the request.
 
     Telegram numbers a supergroup's messages in order. Elsewhere it skips numbers, so a post may
     seem further away than it is.
@@ -116,7 +117,8 @@ def pointer(context: ViewContext) -> Content | None:
     if not rules.takes_players(contest, context.now):
         return Content(_heading(context, contest, tx.get(Deal, contest.deal_id)), is_over=True)
     keyboard = matches.join_buttons(context, row, contest)
-    # Where tidying will not delete the pointer, its buttons must go before they can only refuse.
+    # If the chat doesn't tidy a daily's pointer away, redraw it when the daily stops taking
+    # players. That removes its buttons, which would only give refusals from then on.
     lasts = None if context.chat.is_tidy else _phase_left(context, contest) or None
     return Content(text, keyboard, lasts=lasts, is_over=True, reply_to=posted.telegram_id)
 
@@ -245,8 +247,8 @@ def _tables(context: ViewContext, contest: Contest, page: pages.Page) -> list[Ma
     """Return the lines of standings that make up the body of a scoreboard.
 
     The `page` of the contest's own standings comes first. If it is a round of a match, the match's
-    standings follow. A round that is still to open has the number of entrants in place of its own
-    standings, and the match's table takes their room.
+    standings follow. A round that has not opened shows the number of entrants in place of its own
+    standings, and so has room for more rows of the match's.
     """
     say = context.say
     match = _match_of(context, contest)
@@ -267,8 +269,9 @@ def _tables(context: ViewContext, contest: Contest, page: pages.Page) -> list[Ma
 def _recap(context: ViewContext, daily: Contest) -> list[Markup | str]:
     """Return the lines about the last puzzle's best players and new champions, for a daily post.
 
-    The last puzzle is yesterday's. If nobody here solved that, it is the one of the previous post,
-    as after a weekend. Only a post that is sent at the chat's scheduled time has these lines.
+    The last puzzle is yesterday's. If nobody in this chat solved it, the puzzle of the chat's
+    previous post is used, as after a skipped weekend. Only a post that is sent at the chat's
+    scheduled time has these lines.
     """
     say = context.say
     parts: list[Markup | str] = []

@@ -37,7 +37,8 @@ def on_top(request: ChatRequest, words: Words) -> None:
 def _may_need_own_row(request: ChatRequest, period: calendar.Period) -> bool:
     """Tell whether the actor may stand below the leaderboard's first page.
 
-    With a crowd in a running contest, the table is too costly to work out at every request.
+    While a running contest is crowded, the answer is always True, because the table is then too
+    costly to work out at every request.
     """
     if standings.has_crowd(request.tx, request.chat.id):
         return True
@@ -97,7 +98,7 @@ def top(context: ViewContext) -> Content:
 def _table(
     context: Context, chat_id: int, period: calendar.Period, own: int | None, start: int
 ) -> list[Place]:
-    """Return a chat's leaderboard for a current period, to just past the page that has this start.
+    """Return a chat's current leaderboard, up to one row past the page that begins at `start`.
 
     If the player whose id is `own` ranks lower, their row is added at the end.
     """

@@ -43,7 +43,7 @@ def on_set(request: ChatRequest, press: data.Set) -> Toast:
         chat = play.set_daily(request) if press.value == "on" else play.stop_daily(request)
         _redraw(request)
         if chat.posts_daily and request.chat.daily_minute is None:
-            # The post has been set for the present time, which is seldom the best.
+            # Ask for an hour, since the post has defaulted to the current time, which seldom suits.
             daily_post.ask_for_hour(request, chat)
         say = request.say_to_player
         return Toast(dotted(say("Saved"), _daily_label(say, chat, request.zone)))
@@ -80,8 +80,8 @@ def on_languages(request: ChatRequest, press: data.Languages) -> None:
 def _redraw(request: ChatRequest, shows_languages: bool = False) -> None:
     """Queue a redraw of the /settings message after one of its buttons was pressed.
 
-    If the press was on an older such message, that one is kept up to date from then on, and the
-    newer is deleted.
+    If the press was on an older /settings message, that one is kept up to date from then on, and
+    the newer one is deleted.
     """
     tx, chat_id, now = request.tx, request.chat.id, request.now
     kept = tx.find(OutboxMessage, kind="settings", subject=chat_id)

@@ -70,8 +70,8 @@ Field = Literal[
     "name",
 ]
 
-# A phrase means a field's value. Or it has a field's form but can't be accepted, as with "9x9", and
-# its meaning is the text that says why. Or it is unknown, and its meaning is None.
+# A valid phrase means a field and its value. For a phrase that is recognised but can't be accepted,
+# such as "9x9", the meaning is the text that says why. For an unknown phrase, it is None.
 Meaning = tuple[Field, Any] | Markup | None
 
 

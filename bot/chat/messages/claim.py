@@ -38,7 +38,8 @@ class Call:
 
     # This row holds the lease that was taken for the call.
     chat: Chat
-    # These rows are as they were before the claim. Only a deletion has more than one.
+    # These are the outbox rows that the call is for, as they were before they were claimed. Only a
+    # deletion has more than one.
     messages: list[OutboxMessage]
     # This is None unless the action is to draw.
     content: Content | None
@@ -46,7 +47,8 @@ class Call:
     copies: list[PhotoCopy]
     # The bot-wide rate limit allows the call to be made at this time.
     at: int
-    # This is True if the bot-wide rate limit makes the call wait, so that `at` is in the future.
+    # This is True if the call must wait until `at`, because the bot has reached its overall rate
+    # limit.
     is_bot_busy: bool
 
     @property
@@ -74,7 +76,8 @@ class Call:
     def new_media(self) -> Media | None:
         """Return the picture or animation that the call must give its message, if there is one.
 
-        There is none if the message is to keep the one that it has, or is known to show this one.
+        The result is None if the message is to keep its current picture, or is known to show the
+        wanted one already.
         """
         media = self.media
         is_new = media and media is not AS_SENT and media.key != self.message.shown_media
@@ -142,7 +145,8 @@ def drop_or_stall(tx: Transaction, chat: Chat, message: OutboxMessage) -> None:
 def _unexpired(tx: Transaction, chat: Chat, now: int) -> list[OutboxMessage]:
     """Return a chat's waiting outbox messages, after deleting those that can't be drawn.
 
-    Those are the ones that have expired, and in a venue the ones that would have to be posted.
+    A message can't be drawn if it has expired. In a venue, only inline messages can be drawn, since
+    the bot can't post there.
     """
     waiting = []
     for message in outbox.pending(tx, chat.id):

@@ -30,9 +30,11 @@ PAUSE = 5 * SECOND
 # An entrant who plays in the app gets a private message about a round, if they have no board this
 # long after it opens.
 APP_OPENS_IN = 8 * SECOND
-# A reminder, a pin or an unpin expires after this long. It may have to wait behind thousands.
+# A reminder, a pin or an unpin expires after this long. The time is generous because thousands of
+# other messages may be sent first.
 SPARE_LIFE = 12 * HOUR
-# When all the games on a deal change, their messages are redrawn at once if they are this few.
+# When all the games on a deal change, their messages are redrawn at once if there are at most this
+# many games.
 FEW_GAMES = 30
 
 
@@ -48,13 +50,14 @@ def follow_changes(tx: Transaction, now: int) -> None:
         {each.scoreboard_id for each in followed if isinstance(each, changes.ScoreboardChanged)},
     )
     shown_deals = _deals_of_stopped_boards(tx, followed)
-    # The offer of a photo's other parts goes with the board that showed the photo.
+    # When a photo's board is stopped, withdraw the offer of the photo's other crops too.
     for deal_id in shown_deals:
         outbox.withdraw(tx, "crop", deal_id, now)
     for change in followed:
         match change:
             case changes.StartedInApp(game_id):
-                # A restart in the app keeps the board that its game had in the chat.
+                # After a restart in the app, post the new game's board if the old game had one in
+                # the chat.
                 if shown_deals and (game := tx.get(Game, game_id)).deal_id in shown_deals:
                     _post_board(tx, game, now)
             case changes.DealChanged(deal_id):
@@ -178,8 +181,9 @@ def unpin(tx: Transaction, chat: Chat, now: int) -> None:
 def _post_board(tx: Transaction, game: Game, now: int) -> None:
     """Queue the board of a game that has started or come back, if the bot may write in its chat.
 
-    A stopped game that the app's late slides have won comes back only in a group. A private player
-    has the news from the app, and may never have had that board in the chat.
+    A stopped game can still be won by slides that arrive late from the app. Its board is then
+    posted only in a group. A private player sees the win in the app, and may never have had that
+    board in the chat.
     """
     chat = tx.get(Chat, game.chat_id)
     if game.status == "won" and not chat.is_group:
@@ -193,7 +197,7 @@ def _post_board(tx: Transaction, game: Game, now: int) -> None:
 
 
 def _show_on_card(tx: Transaction, card: Card, kind: MessageKind, subject: int, now: int) -> None:
-    """Have a Together card's one message show something else, in place of all that it showed."""
+    """Replace a Together card's outbox rows with one new row, which edits its inline message."""
     tx.remove(OutboxMessage, chat_id=card.chat_id, topic=card.id)
     posted = outbox.post_at_bottom(tx, card.chat_id, card.id, kind, subject, now)
     tx.change(posted, inline_id=card.inline_id)
@@ -217,9 +221,10 @@ def _offer_crops(tx: Transaction, upload: Upload, now: int) -> None:
 
 
 def _follow_deal(tx: Transaction, deal_id: int, now: int) -> None:
-    """Have the messages of a deal's games redrawn: at once if few, or else with spare calls.
+    """Queue a redraw of the messages of a deal's games.
 
-    Telegram takes minutes over thousands of edits, and other chats must not wait behind them.
+    If there are many games, the edits are made only when the bot has calls to spare. Thousands of
+    edits take minutes, and other chats must not wait behind them.
     """
     game_ids = queries.games_on_deal(tx, deal_id, FEW_GAMES + 1)
     if len(game_ids) > FEW_GAMES:
@@ -234,8 +239,8 @@ def _follow_deal(tx: Transaction, deal_id: int, now: int) -> None:
 def _post_nudge(tx: Transaction, game: Game, now: int) -> None:
     """Queue the message which tells a shared board's holder that it is their turn.
 
-    Outside turns mode, a nudge that follows an unanswered one is no news. Each onlooker who taps
-    once and looks away would otherwise ring the whole group.
+    Outside turns mode, a nudge that follows an unanswered one is sent silently. Otherwise, each
+    onlooker who taps once and looks away would make the whole group's phones ring.
     """
     is_news = game.has_roster or tx.find(OutboxMessage, kind="nudge", subject=game.id) is None
     nudge = outbox.post_at_bottom(
@@ -247,7 +252,8 @@ def _post_nudge(tx: Transaction, game: Game, now: int) -> None:
 def _post_race(tx: Transaction, scoreboard: Scoreboard, now: int) -> None:
     """Queue the scoreboard of a race or a round that has been set up, or has opened.
 
-    That is no news once a match has entrants, since they are called to each round themselves.
+    It is posted silently after the first round, or once a match has entrants, since each entrant is
+    called to the round separately.
     """
     race = tx.get(Contest, scoreboard.contest_id)
     is_news = race.round == 1 and not contest_state.entrants_taking_part(tx, race)
@@ -268,7 +274,7 @@ def _follow_race(tx: Transaction, race_id: int, now: int) -> None:
     """Queue the messages that announce the end of a race, in the chat that started it.
 
     A single race's scoreboard moves down the chat with the result, and a match gets a podium. An
-    earlier round's scoreboard is withdrawn, to give way to the next round's.
+    earlier round's scoreboard is withdrawn, since the next round has its own.
     """
     outbox.withdraw(tx, "all_done", race_id, now)
     for scoreboard in tx.all(Scoreboard, contest_id=race_id):
@@ -299,7 +305,7 @@ def _follow_scoreboard(tx: Transaction, scoreboard_id: int, now: int) -> None:
 
 
 def _offer_to_finish(tx: Transaction, scoreboard: Scoreboard, now: int) -> None:
-    """Post or withdraw a private chat's offer to end its race, as its racers are done or not."""
+    """Offer to end a private chat's race if all its racers are done, or else withdraw the offer."""
     race = tx.get(Contest, scoreboard.contest_id)
     if not race_state.are_all_done(tx, race):
         outbox.withdraw(tx, "all_done", race.id, now)
@@ -325,7 +331,8 @@ def _follow_entrant(tx: Transaction, change: changes.EntrantChanged, now: int) -
         # The match's own message gives the result in this very chat.
         outbox.withdraw(tx, "entrant", change.entrant_id, now)
     else:
-        # Until the match's players have been called, this only answers the player's own tap.
+        # The message is silent until the match's players have been called, since before then it
+        # only answers the player's own tap.
         is_on = is_going and match is not None and match.was_called
         message = outbox.post_at_bottom(
             tx, chat.id, 0, "entrant", change.entrant_id, now, is_news=is_called and is_on
@@ -334,9 +341,10 @@ def _follow_entrant(tx: Transaction, change: changes.EntrantChanged, now: int) -
 
 
 def _has_had_no_welcome(tx: Transaction, change: changes.EntrantChanged) -> bool:
-    """Tell whether a player waits in the chat for a round, with no message by which to leave.
+    """Tell whether a player waits in the chat for a round, but has no message with a Leave button.
 
-    A latecomer gets their board at once, so their message is left until the next break.
+    A player who joins during a round gets their board at once, so they get that message only when
+    they next wait for a round.
     """
     entrant = tx.find(Entrant, id=change.entrant_id, front_end="chat")
     if entrant is None or tx.find(OutboxMessage, kind="entrant", subject=entrant.id):
@@ -406,7 +414,8 @@ def follow_upgrade(context: Context, old_id: int, new_id: int) -> None:
         retry_stalled(context, tx.change(chat, is_stalled=True))
         tx.emit(outbox.MessageDue(chat.id))
         if chat.chosen_language:
-            # Telegram keeps a chat's own menu of commands under the chat's old id.
+            # Publish the chat's command menu again, since Telegram keeps it under the chat's old
+            # id.
             jobs.schedule(tx, "menu", chat.id, context.now)
     play.upgrade_group(context, old_id, new_id)
 

@@ -26,10 +26,10 @@ Action = Literal["draw", "delete", "pin", "unpin"]
 # - "low": last. It is made with a steady call only when nothing else is due.
 Priority = Literal["high", "normal", "low"]
 
-# Ringing says when a new message makes a sound on people's phones. Only what they would want to be
-# called for rings: a race or a match that opens, the daily post, a reminder, their own round or
-# turn, and their card's first finisher. With "for_news", a live message rings if it is posted with
-# `is_news`, and is silent when it is only moved down the chat.
+# Ringing says when a new message makes a sound on people's phones. Only messages that are worth an
+# interruption ring: a race or a match that opens, the daily post, a reminder, a player's own round
+# or turn, and their card's first finisher. With "for_news", a live message rings if it is posted
+# with `is_news`, and is silent when it is only moved down the chat.
 Ringing = Literal["never", "for_news", "always"]
 
 
@@ -115,14 +115,14 @@ KINDS: dict[MessageKind, Traits] = {
     # entrant's id. The args hold the match's id as "match", since the entrant may be deleted.
     # A call to a match that is still going is news.
     "entrant": Traits(rings="for_news"),
-    # This offers the podium and a rematch in the private chat that started a race, while all the
-    # racers are done. The subject is the race's contest id.
+    # This offers to end a race or start a rematch, in the private chat that started the race, while
+    # all the racers are done. The subject is the race's contest id.
     "all_done": Traits(),
     # This asks "are you sure?". The subject is the question's id. Its picture is optional, since a
     # group may have forbidden photos because of the very one that is to be taken down.
     "question": Traits(is_picture_optional=True),
-    # This offers the other parts of a photo, until its first move. The subject is the deal's id,
-    # and the args hold the id of the "upload".
+    # This offers the other crops of a photo, until the game's first move. The subject is the deal's
+    # id, and the args hold the id of the "upload".
     "crop": Traits(),
     # This is one copy of a card, which is queued with `outbox.add_copy`. The subject is the card's
     # id. A Together card is a "board" until it is withdrawn.

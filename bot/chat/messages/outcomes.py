@@ -218,7 +218,8 @@ def _record_inline_refusal(
 ) -> None:
     """Retry a refused edit of an inline message in another way, or else stall the message.
 
-    It can't be posted anew, and a refusal in its chat says nothing of its venue's other messages.
+    An inline message can't be posted anew. Only this message is affected, since the venue's other
+    messages may be in other chats.
     """
     if outcome.result is Result.OTHER_FORM and not message.failures:
         args = message.args | {"is_other_form": not message.args.get("is_other_form")}

@@ -102,7 +102,8 @@ def until_spare(tx: Transaction, now: int) -> int:
 
     0 means that it has room now.
     """
-    # The row is only read. Its lock comes after a chat's, which the caller has yet to take.
+    # Read the row without locking it. A chat must be locked before this row, and the caller has not
+    # locked one yet.
     booked = tx.find(Timestamp, name="calls")
     ahead = booked.at - now if booked else 0
     return ahead if 0 < ahead < LONGEST_BOOKING else 0

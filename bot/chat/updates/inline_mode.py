@@ -1,4 +1,4 @@
-"""Handles inline queries, the news that a result was chosen, and cards that the app shares.
+"""Handles inline queries, Telegram's reports of chosen results, and cards that the app shares.
 
 None of these comes from a chat, so none is answered with a message.
 """
@@ -68,7 +68,7 @@ class InlineMode:
         return bool(body)
 
     async def prepare(self, user_id: int, say: Language, link: str) -> str | None:
-        """Have Telegram keep a card for a user to share, and return its id if it does."""
+        """Have Telegram store a card for a user to share. Return its id, or None on failure."""
 
         def build(tx: Transaction) -> dict[str, object]:
             context = self._engine.context(tx)
@@ -89,7 +89,7 @@ class InlineMode:
             await self._api.answer_query(query.id, answer.results, answer.note, answer.next_offset)
 
     def _look_up(self, tx: Transaction, query: InlineQuery) -> queries.Answer:
-        """Work out the answer to a query, for someone who need not be on record."""
+        """Work out the answer to a query. The person who typed it may not be in the database."""
         user, engine = query.from_user, self._engine
         code = language(user.language_code).code
         chat = tx.find(Chat, telegram_id=user.id) or Chat(

@@ -25,9 +25,9 @@ def playing(
 ) -> Markup:
     """Return the caption of a game in play: a heading with the move count, and a status line.
 
-    `seats` is the game's turn queue, which may be empty. The sentence of the coach's step takes the
-    place of both lines, since a small phone has no room for all of them. Whose turn it is matters
-    more, so a board with a queue keeps its lines.
+    `seats` is the game's turn queue, which may be empty. While the coach shows a step, its sentence
+    replaces both lines, since a small phone has no room for all three. A board with a turn queue
+    keeps the two lines, because whose turn it is matters more.
     """
     say = context.say
     if hint and hint.step and not seats:
@@ -38,7 +38,8 @@ def playing(
     if challenge := state.challenge_of(context.tx, game):
         heading = say("⚔️ Beat {moves}", moves=context.tx.get(Game, challenge.rival_id).moves)
     elif context.chat.is_venue:
-        # The line over a card that names the bot leaves no room for a third line in its caption.
+        # Keep a card's caption to two lines. Telegram adds a line above the card that names the
+        # bot, which leaves no room for a third.
         top = dotted(bold("🤝 " + moves), inline.start_another(context.api, say))
         return lines(top, _turn_status(context, game, deal, board, seats) if seats else status)
     detail = wording.grid(board.size)
@@ -47,7 +48,7 @@ def playing(
         is_past = rules.is_past_daily(contest, context.now)
         day = wording.day_name(say, rules.date_of(contest)) if is_past else None
         if day and (game.is_practice or not rules.can_rank(contest, context.now)):
-            # Every daily has the same size, so its date can take that room beside "Practice".
+            # Show the date in place of the board's size, which is the same for every daily.
             detail = day
         if game.is_practice:
             heading = say("Practice")
@@ -78,8 +79,8 @@ def _from_card(context: ViewContext, game: Game, card: Card, status: Markup) -> 
 def shows_numbers(chat: Chat, deal: Deal, board: Board) -> bool:
     """Tell whether a chat's players can see the numbers of a board's tiles.
 
-    Only the classic puzzle has no pocket, and its tiles have nothing but their numbers. A surprise
-    has no goal picture to go by instead.
+    Numbers are always shown on the classic puzzle (the only board with no pocket), whose tiles have
+    no picture. They are also shown on a surprise, which has no goal picture to follow.
     """
     return chat.shows_numbers or not board.has_pocket or sources.hides_goal(deal)
 

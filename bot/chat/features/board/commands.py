@@ -9,7 +9,7 @@ from storage.schema import Game
 
 
 def on_hint(request: ChatRequest, _: Words) -> Toast:
-    """Handle /hint by giving the hint button's answer, under the board if that marks a tile."""
+    """Handle /hint like the hint button, and repost the board if the hint is marked on it."""
     say, game = request.say, handlers.current_game(request)
     answer = handlers.give_hint(request, game, say("Send /hint again if you want one."))
     if request.tx.get(Game, game.id).shows_hint:
@@ -18,7 +18,7 @@ def on_hint(request: ChatRequest, _: Words) -> Toast:
 
 
 def on_undo(request: ChatRequest, _: Words) -> Toast | None:
-    """Handle /undo by taking back the last slide, and say so where that adds to the moves."""
+    """Handle /undo by taking back the last slide. In a contest, warn that undoing adds moves."""
     say, game = request.say, handlers.current_game(request)
     play.undo(request, game.id, game.revision)
     request.show_board(game)
@@ -28,7 +28,8 @@ def on_undo(request: ChatRequest, _: Words) -> Toast | None:
 def on_restart(request: ChatRequest, _: Words) -> None:
     """Handle /restart by starting the game over.
 
-    If that costs points, the board asks first, and a second /restart answers yes.
+    If restarting would cost points, the board asks for confirmation, and a second /restart gives
+    it.
     """
     game = play.check_may_restart(request, handlers.current_game(request).id)
     is_asking = state.panel_at(game, request.now) == "restart"

@@ -88,7 +88,7 @@ def on_text(request: ChatRequest) -> None:
         return
     game = current_game(request)
     play.type_moves(request, game.id, text)
-    # The typed message has pushed the board up the chat.
+    # Post the board again, since the typed message has pushed it up the chat.
     request.show_board(game)
 
 
@@ -172,7 +172,8 @@ def on_hint(request: ChatRequest, game: Game, press: data.Hint) -> Toast:
 def give_hint(request: ChatRequest, game: Game, how_to_confirm: str) -> Toast:
     """Return the answer that tells a player their next move.
 
-    A hint that would cost points must be asked for twice, as the text `how_to_confirm` says.
+    A hint that would cost points must be asked for twice. The first answer is then a warning, which
+    ends with the text `how_to_confirm`.
     """
     say = request.say_to_player
     loses_record = _may_lose_record_unwarned(request, game)
@@ -184,7 +185,7 @@ def give_hint(request: ChatRequest, game: Game, how_to_confirm: str) -> Toast:
         return Toast(say("💡 Still thinking. Ask again in a moment."), is_pending=True)
     advice = coaching_texts.hint(say, hint, _shows_numbers(request, game))
     if hint.step and request.chat.is_group:
-        # The group's board may not show the step, so the toast has all of it.
+        # Put the whole step in the toast, since the group's board may not show it.
         why = coaching_texts.sentence(say, hint.step)
         row, column = read_board(game.board).place(hint.step.cell)
         where = say("Marked cell: row {row}, column {column}", row=row + 1, column=column + 1)
@@ -194,7 +195,10 @@ def give_hint(request: ChatRequest, game: Game, how_to_confirm: str) -> Toast:
 
 
 def _may_lose_record_unwarned(request: ChatRequest, game: Game) -> bool:
-    """Tell whether a first hint would cost a game its records, though it takes no second tap."""
+    """Tell whether a hint would stop a game from setting records, without a warning first.
+
+    Only a hint that costs points must be confirmed by a second tap.
+    """
     is_free = request.chat.is_group or not records.is_unaided(request.tx, game, request.player_id)
     return not (is_free or standings.can_earn_points(request, game))
 
@@ -373,7 +377,8 @@ def on_play_again(request: ChatRequest, game: Game, press: data.PlayAgain) -> No
 def on_next(request: ChatRequest, game: Game, press: data.Next) -> None:
     """Handle the Next button by starting the game that should follow a win.
 
-    If the Mini App has begun one that the chat has not shown, that game's board is posted instead.
+    If a private game is already running with no board in the chat, as when it was started in the
+    Mini App, that game's board is posted instead.
     """
     going = state.running(request)
     is_shown = going and request.tx.find(OutboxMessage, kind="board", subject=going.id)

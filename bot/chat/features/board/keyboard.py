@@ -37,7 +37,7 @@ class BoardKeyboard:
     has_hints: bool
     is_coached: bool
     shows_numbers: bool
-    # The board is on a Together card, beside which nothing can be posted.
+    # This is True on a Together card, in whose chat the bot can't post other messages.
     is_inline: bool = False
     # Without a picture, the buttons are all there is to see of the board.
     has_picture: bool = True

@@ -47,7 +47,7 @@ def board(context: ViewContext) -> Content | None:
 
 
 def _over_on_card(context: ViewContext, game: Game, deal: Deal) -> Content:
-    """Show a Together card whose game has ended, with a button that deals another on it."""
+    """Show a Together card whose game has ended, with a button that starts another game on it."""
     say = context.say
     if game.status == "won":
         text, again = captions.won(context, game, deal), _next(context, game)
@@ -181,7 +181,8 @@ def _copy_result(context: ViewContext, game: Game, deal: Deal, daily: Contest) -
 def _app_after(context: ViewContext, game: Game) -> list[Button]:
     """Return the button that leads from an ended game into the Mini App.
 
-    A private game opens on its result and review. A group's leads each reader to their own home.
+    In a private chat, the app opens on the game's result and review. In a group, it opens on the
+    home screen of whoever presses.
     """
     target = targets.HOME if context.chat.is_group else targets.GameTarget(game.id)
     return mini_app.way_in(context.api, context.chat, context.say, target)
@@ -209,7 +210,7 @@ def ended(context: ViewContext) -> Content | None:
     if game is None:
         return None
     if game.contest_id:
-        # Versions 1.0.0 and 1.1.0 queued this kind for a contest's game too.
+        # Versions 1.0.0 and 1.1.0 queued an "ended" message for a contest's game too.
         return _after_quitting(context, game)
     others = context.tx.all(Game, chat_id=game.chat_id, topic=game.topic, status="playing")
     has_ordinary_game = any(other.contest_id is None for other in others)
@@ -226,7 +227,10 @@ def quit_contest(context: ViewContext) -> Content | None:
 
 
 def _after_quitting(context: ViewContext, game: Game) -> Content:
-    """Offer an easier board in place of a contest's, and the solution once that is no secret."""
+    """Show the message for a player who has stopped a contest's game.
+
+    It offers practice and an easy game, and the solution once that is no longer secret.
+    """
     say, secrecy_left = context.say, contest_state.secrecy_left(context, game)
     row = [button(say("🔄 Practise"), data.Practise(game.id))]
     if not (secrecy_left or state.is_still_hidden(context.tx, game)):

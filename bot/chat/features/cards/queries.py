@@ -1,6 +1,7 @@
 """Answers an inline query, which is what someone types after the bot's name in any chat.
 
-Nothing here writes. The words are read as they are after /newgame, and the results are drafts.
+Nothing here writes to the database. The query's words are parsed like the arguments of /newgame,
+and the results are drafts of cards.
 """
 
 from dataclasses import dataclass
@@ -26,7 +27,7 @@ from bot.texts.refusals import reason
 from bot.texts.spellings import fold
 from storage.schema import Card, CardKind
 
-# An answer has this many results, and Telegram asks for the next as the list is scrolled.
+# An answer has at most this many results. Telegram asks for more as the list is scrolled.
 PAGE = 20
 
 
@@ -42,7 +43,11 @@ class Answer:
 
 
 def answer(request: ChatRequest, text: str, offset: int, name: str) -> Answer:
-    """Return the cards that a query asks for. `name` is the sender's, who may not be on record."""
+    """Return the cards that an inline query asks for.
+
+    `name` is the name of the person who is typing, which the cards show as their sender. It is
+    passed in because that person may not be in the database.
+    """
     say = request.say
     try:
         play.check_room_for_card(request, request.player_id)
@@ -62,7 +67,8 @@ def result_of(
 ) -> dict[str, object]:
     """Return a card as an inline result, whose id is the card's link."""
     content = view.fresh(context, api, say, card, sender)
-    # Each Together card has a board of its own, so the list shows a picture that Telegram has.
+    # Use a Together card's cover as its thumbnail. Each card's own picture shows a different board,
+    # whereas Telegram can reuse a cover that it has already fetched.
     is_together = card.kind == "together"
     thumbnail = public_media(context, api, view.cover_of(context, card)) if is_together else None
     title = plain(card_texts.heading(say, card, None if card.kind != "surprise" else sender))
@@ -82,26 +88,31 @@ def _named_card(request: ChatRequest, text: str) -> Card | None:
     if not play.is_card_link(text):
         return None
     card = card_state.find(request, text)
-    # Anyone may pass a race on. Each Together card is a game, which counts against its sender.
+    # Only its sender may send a Together card, because each one is a game that counts against the
+    # sender's limit. Anyone may pass on the other kinds.
     if card.sender_id is None or (card.kind == "together" and card.sender_id != request.player_id):
         raise DeadLink
     return card
 
 
 def _wanted(request: ChatRequest, text: str) -> tuple[list[tuple[CardKind, Words]], str]:
-    """Return the kind and the options of each card that some words ask for, and a note on them."""
+    """Return the kind and options of each card that a query's words ask for, and a note.
+
+    The note labels the button above the results, and may say what is wrong with the words.
+    """
     say = request.say
     words, faults = arguments.read(request, "send", text, arguments.OF_A_CARD)
     names = [words["picture"]] if "picture" in words else [NUMBERS, *request.gallery.names()]
     note = _usual_note(say)
     if faults:
-        # The last word may still be being typed.
+        # The last word may be unfinished, so look for pictures whose titles begin with it.
         begun = fold(text).rpartition(" ")[2]
         titled = [name for name in names if fold(wording.title(say, name, 99)).startswith(begun)]
         names = titled or names
         note = note if titled else plain(faults[0].reason.splitlines()[0].striptags())
     kind = words.pop("card", None)
-    # A board without a picture is its keyboard, which only the numbered puzzle can do with.
+    # Without APP_URL, a Together card has no picture and shows its board only as buttons. Only the
+    # numbered puzzle can be played that way.
     shareable = names if request.api.app_url else [NUMBERS]
     races: list[tuple[CardKind, Words]] = [("race", words | {"picture": name}) for name in names]
     boards: list[tuple[CardKind, Words]] = [
@@ -118,8 +129,8 @@ def _wanted(request: ChatRequest, text: str) -> tuple[list[tuple[CardKind, Words
         case None:
             is_narrowed = words or len(names) <= len(request.gallery.names())
             first = [] if is_narrowed else daily
-            # Only one Together card is listed. The numbered puzzle's comes first, and is passed
-            # over if there is another.
+            # List only one Together card. `boards` begins with the numbered puzzle, so take the
+            # second if there is one.
             return [*first, *races[:1], *(boards[1:2] or boards), *races[1:]], note
 
 

@@ -19,7 +19,7 @@ from bot.texts.markup import bold, dotted, lines, name_of, plain
 from storage import outbox
 from storage.schema import Card, Contest, Deal, Game
 
-# An inline query that has this before a game's id asks for the card that the game is sent on as.
+# An inline query of this mark and a game's id, such as "#12", asks for a card of that game.
 GAME_MARK = "#"
 
 
@@ -90,7 +90,7 @@ def _offer_kinds(request: ChatRequest) -> None:
 
 
 def _offer_together(request: ChatRequest, options: GameOptions) -> None:
-    """Draft a Together card, which without the app can only be of the numbered puzzle."""
+    """Draft a Together card and offer to send it. Without APP_URL, it is the numbered puzzle."""
     if not request.api.app_url:
         options = GameOptions(NUMBERS, options.size, options.level)
     _ask_for_chat(request, play.draft_card(request, "together", options).link)
@@ -118,9 +118,10 @@ def _post(request: ChatRequest, card: Card) -> None:
 
 
 def under_board(context: ViewContext, game: Game, deal: Deal) -> list[Button]:
-    """Return the button that sends a won game on, or no button if it can't be sent.
+    """Return the button that sends a won game as a card, or no button if it can't be sent.
 
-    It opens Telegram's list of chats at once, unless a photo needs a warning first.
+    The button opens Telegram's list of chats at once, unless inline mode is off or the player must
+    first be warned about sending a photo.
     """
     say = context.say
     if (kind := card_state.sending_of(context, game)) is None:
@@ -132,7 +133,7 @@ def under_board(context: ViewContext, game: Game, deal: Deal) -> list[Button]:
 
 
 def on_send_game(request: ChatRequest, press: data.SendGame) -> None:
-    """Handle the button that sends a game on. For a photo, it only gives the warning."""
+    """Handle the button that sends a game as a card. If that would send a photo, ask first."""
     say = request.say
     request.limit_posts(press)
     if play.needs_preparing(request, press.game_id):

@@ -1,6 +1,7 @@
 """Builds what a card shows, both when it is sent and when a copy is brought up to date.
 
-A copy that we don't know of stays as it was sent, so a new card says nothing that can become false.
+The bot can't edit a copy that it doesn't know of, such as a forwarded one. So a new card says
+nothing that could later become false.
 """
 
 from dataclasses import replace
@@ -32,7 +33,7 @@ MOST_LEADERS = 3
 
 
 def fresh(context: Context, api: Api, say: Language, card: Card, sender: str | None) -> Content:
-    """Return a card as it is sent. Without the Mini App's address it has no picture."""
+    """Return a card's content as it is first sent. Without APP_URL, it has no picture."""
     if card.kind == "together":
         return _together(context, api, say, card, sender)
     media = public_media(context, api, cover_of(context, card))
@@ -40,7 +41,7 @@ def fresh(context: Context, api: Api, say: Language, card: Card, sender: str | N
 
 
 def copy(context: ViewContext) -> Content | None:
-    """Show one copy of a stored card: an inline message, or a message of the bot's to forward."""
+    """Show one copy of a stored card: an inline message, or one that is posted for forwarding."""
     tx, say, message = context.tx, context.say, context.message
     if (card := tx.find(Card, id=message.subject)) is None:
         return None
@@ -55,7 +56,8 @@ def copy(context: ViewContext) -> Content | None:
     if message.inline_id:
         media = AS_SENT if inline.has_picture(context) else None
     else:
-        # A picture that the message has is kept, since a surprise's photo may be gone by now.
+        # A message that has been sent keeps its picture, since a surprise's photo may have been
+        # deleted by now.
         media = AS_SENT if message.is_sent else _media(context, cover_of(context, card))
         if is_open and context.api.has_inline_mode():
             send, (play,) = pick_chat(say("📨 Send to a chat"), card.link, "primary"), keyboard[0]
@@ -64,7 +66,7 @@ def copy(context: ViewContext) -> Content | None:
 
 
 def cover_of(context: Context, card: Card) -> card_art.Art:
-    """Describe the picture that stands for a card, which is never its deal."""
+    """Describe a card's cover picture, which never shows the card's real starting board."""
     if card.kind == "surprise":
         return card_art.Surprise(card.id)
     name = _picture_name(context, card)
@@ -92,7 +94,7 @@ def _picture_name(context: Context, card: Card) -> str | None:
 
 
 def _media(context: ViewContext, art: card_art.Art) -> Media | None:
-    """Return a copy's picture: by its address for an inline message, and otherwise to upload."""
+    """Return a copy's picture, as an address for an inline message or else as a file to upload."""
     if context.message.inline_id:
         return inline.media(context, art)
     draw = partial(card_art.draw, art, context.gallery, context.database)
@@ -138,7 +140,11 @@ def _daily_result(context: Context, say: Language, card: Card) -> Markup | None:
 
 
 def _leaders(context: ViewContext, card: Card) -> list[Markup | str]:
-    """Return the lines that name a card's best solvers and count them all, if it has any."""
+    """Return the lines that name a card's best solvers and count all its solvers.
+
+    There are no lines if nobody has solved the card, or if the only win is the one that the card
+    was sent with.
+    """
     tx, say = context.tx, context.say
     if (scoreboard := card_state.scoreboard_of(tx, card)) is None:
         return []
@@ -166,7 +172,10 @@ def _make_own(api: Api, say: Language) -> Button:
 
 
 def _together(context: Context, api: Api, say: Language, card: Card, sender: str | None) -> Content:
-    """Return a Together card before its first press, whose buttons carry the card's link."""
+    """Return the content of a Together card on which nobody has pressed a button yet.
+
+    The card has no game until then, so its buttons carry the card's link in place of a game's id.
+    """
     assert card.picture_name is not None
     board = card_state.first_board(card)
     media = public_media(context, api, card_art.FirstBoard(card.picture_name, str(board)))
