@@ -42,7 +42,7 @@ class Groups(Protocol):
 
 
 class Courier(Protocol):
-    """The interface through which the Mini App has a card made ready for sending."""
+    """The interface through which the Mini App gets a card's link and its prepared message."""
 
     def is_ready(self) -> bool:
         """Tell whether the bot has reached Telegram since it started, and so can make links."""
@@ -54,7 +54,10 @@ class Courier(Protocol):
         """Return the address that opens a card's puzzle."""
 
     async def prepare(self, user_id: int, say: Language, link: str) -> str | None:
-        """Have Telegram keep a card for a user to share, and return its id, or None if it won't."""
+        """Ask Telegram to prepare a card's message for a user to share.
+
+        Return the prepared message's id, or None if Telegram refuses.
+        """
 
 
 @dataclass(frozen=True)
@@ -75,8 +78,8 @@ class Access:
         """Return an `Actor` that says who a Mini App user is, and in which chat their request runs.
 
         `target` names the screen that the user opens. The chat is a group if the target is that
-        group's game or leaderboard, and otherwise the user's private chat. The actor is marked as
-        someone who must already be on record there.
+        group's game or leaderboard, and otherwise the user's private chat. The actor is marked so
+        that the engine refuses a user who is not already on record.
         """
         private = self._in_private(user)
 
@@ -148,8 +151,8 @@ class Access:
     def _in_chat(self, user: User, chat: Chat, topic: int) -> Actor:
         """Return an `Actor` that pairs a user with a chat's topic.
 
-        Nobody acts in another's private chat, so the user's own is given in its place. A rival's
-        game is watched from there.
+        If the chat is private, the user's own private chat is used, since nobody acts in another
+        person's. A user who watches a rival's game therefore acts in their own chat.
         """
         if not chat.is_group:
             return self._in_private(user)

@@ -13,7 +13,8 @@ from bot.engine.engine import Engine
 from bot.pictures.picture import MEGABYTE
 from storage.database import StorageError
 
-# One picture is drawn at most this many times in a minute. Telegram asks for it once, and keeps it.
+# One picture is drawn at most this many times in a minute. Telegram fetches each picture once and
+# caches it.
 MOST_A_MINUTE = 30
 
 
@@ -24,7 +25,8 @@ class CardPictures:
         self._engine = engine
         self._budget = Budget(MOST_A_MINUTE, MINUTE, engine.steady_clock)
         self._drawn: LRUCache[card_art.Art, bytes] = LRUCache(8 * MEGABYTE, getsizeof=len)
-        # These requests come from anyone, so they get a thread that nothing else waits for.
+        # These requests come from anyone, so they are drawn on a separate thread, where they can't
+        # delay other work.
         self._thread = ThreadPoolExecutor(1, "cards")
 
     async def serve(self, request: web.Request) -> web.Response:
@@ -43,7 +45,8 @@ class CardPictures:
             jpeg = await run(self._thread, card_art.draw, art, engine.gallery, engine.database)
         except StorageError:
             raise web.HTTPServiceUnavailable from None
-        # A surprise is not kept, since it must stop being served as soon as it is withdrawn.
+        # A surprise's picture is not cached, since it must stop being served as soon as its card is
+        # withdrawn.
         if jpeg and not isinstance(art, card_art.Surprise):
             self._drawn[art] = jpeg
         return jpeg

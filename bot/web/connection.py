@@ -15,7 +15,8 @@ from bot.web.feeds import FeedKind
 # A page that has not read a message after this long is disconnected.
 SEND_TIMEOUT_S = 10
 CLOSE_TIMEOUT_S = 1
-# A send waits for the page only when 64 kB are unsent. Below this many bytes, it surely doesn't.
+# A message is sent without a timeout if the unsent data, including the message, is below this many
+# bytes. That send can't block, because a send waits for the page only once 64 kB are unsent.
 ROOM = 16 << 10
 
 
@@ -66,7 +67,7 @@ class Connection:
     async def hold(self, milliseconds: int) -> None:
         """Keep the page's request waiting for a time, and raise Closed if the page has gone.
 
-        A page that comes back sends again whatever was not confirmed.
+        Dropping the request loses nothing, since a page that reconnects resends unconfirmed slides.
         """
         if not has_hung_up(self._request):
             await sleep_unless(milliseconds, self._aborted)
@@ -82,7 +83,7 @@ class Connection:
         self._sent_count += 1
         frame = b"[%d,%d,%s]" % (self._sent_count, self._clock(), message)
         try:
-            # Only a page that is behind needs the timer, which costs more than a send.
+            # The timeout is set only if the send may block, since a timer costs more than a send.
             async with (
                 nullcontext() if self._has_room_for(frame) else asyncio.timeout(SEND_TIMEOUT_S)
             ):

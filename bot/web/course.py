@@ -1,4 +1,4 @@
-"""Teaches in the Mini App: it answers a game's hints, and builds and judges the lessons."""
+"""Answers the Mini App's requests for hints, builds its lessons and judges their moves."""
 
 from bot import play
 from bot.engine import targets
@@ -21,8 +21,9 @@ MOST_JUDGED = 12
 def hint(act: Act, game_id: int, request: HintRequest, say: Language) -> HintReply:
     """Reply with the coach's step in a game, or with the next tile of its shortest path."""
     game = state.game_here(act, game_id)
-    # A request that nobody tapped for must not begin a hint in another game, or turn on a coach
-    # that the player has turned off in the chat.
+    # The page sets `coached_game` when it asks automatically. That request gets an empty reply if
+    # another game is open, or if the player has turned the coach off in the chat, so that it never
+    # starts a hint which the player didn't ask for.
     is_on = game.id == request.coached_game and (act.chat.is_group or game.shows_hint)
     if request.coached_game and not is_on:
         return HintReply(request.id)
@@ -49,7 +50,7 @@ def overview(act: Act, say: Language) -> CourseView:
 
 
 def lesson(act: Act, say: Language, name: LessonName) -> LessonView:
-    """Return a lesson: the coach's steps from its first position, and a fresh one to play alone."""
+    """Return a lesson's view, with the coach's steps to watch and a new position to play alone."""
     board, steps = lessons.position(name, 0), []
     for each in lessons.steps(COURSE[name], board):
         steps.append(_step_on(say, board, each))
@@ -73,7 +74,8 @@ def lesson(act: Act, say: Language, name: LessonName) -> LessonView:
 def judge(say: Language, request: LessonRequest) -> LessonReply:
     """Reply to a lesson's moves with the coach's next step, and with any mistake among them.
 
-    The page sends moves and not a board, so a contest's position can't simply be handed in.
+    The page sends moves and not a board, so that a player can't simply submit their contest board
+    to get the coach's advice on it.
     """
     start, path = lessons.position(request.name, request.position), request.path
     board = start.play(path)

@@ -40,7 +40,7 @@ def review(act: Act, game_id: int, say: Language) -> Review:
 
 
 def rematch(act: Act, race_id: int) -> Scoreboard:
-    """Start a rematch and return its scoreboard, or that of a race that is already going."""
+    """Start a rematch and return its scoreboard. If a race is already going, return that race's."""
     try:
         with act.tx.savepoint():
             return play.rematch(act, race_id)

@@ -14,7 +14,7 @@ from storage.transaction import Change
 # - "game": the state of one game.
 # - "scoreboard": the table of rivals on one scoreboard.
 # - "chat": the game that is going in a chat, for a page whose own game has ended.
-# - "player": what a player's match calls for, and the games to offer them, on any screen.
+# - "player": the call from a player's match, and the games to offer them, on any screen.
 # - "races": the races in a group. This kind has no view, but renews its pages' "player" views.
 # - "deal": all the games on one deal. This kind has no view, but renews its pages' "game" views.
 # - "user": what one person may see. This kind has no view, and its id is a user id.

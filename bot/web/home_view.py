@@ -1,4 +1,4 @@
-"""Builds the Mini App's home, which answers the question "what shall I play now?"."""
+"""Builds the Mini App's home screen: today's puzzle, unfinished games and the gallery."""
 
 from datetime import date, timedelta
 
@@ -17,7 +17,7 @@ from bot.web.readers import group_name, thumbnail_of, title_for
 from bot.web.view_types import Daily, Day, GalleryPicture, HomeView, Waiting
 from storage.schema import Chat, Contest, Deal, Game, Match, Scoreboard
 
-# Home lists at most this many waiting games, so that the gallery stays within reach.
+# Home lists at most this many waiting games, so that the gallery isn't pushed far down.
 MOST_WAITING = 5
 
 
@@ -56,7 +56,7 @@ def day_of(say: Language, day: date, label: str, solved: set[date], today: date)
 
 
 def _daily(act: Act, say: Language, today: date) -> Daily:
-    """Return the state of today's puzzle. Even its picture is held back until the player begins."""
+    """Return the state of today's puzzle, without its picture until the player has begun it."""
     tx, player_id = act.tx, act.known_player.id
     contest = contest_state.daily_of(tx, today)
     attempts = tx.all(Game, starter_id=player_id, contest_id=contest.id) if contest else []
@@ -93,7 +93,7 @@ def _progress_in(say: Language, game: Game) -> str:
 def _waiting(act: Act, say: Language, today: date) -> list[Waiting]:
     """Return what the player has begun and not finished: races first, and then the latest games.
 
-    A first attempt at today's puzzle is left out, since home has that above the list.
+    A first attempt at today's puzzle is left out, since home shows it above this list.
     """
     tx, player_id = act.tx, act.known_player.id
     games = tx.all(Game, chat_id=act.chat.id, status="playing")
@@ -114,7 +114,7 @@ def _waiting(act: Act, say: Language, today: date) -> list[Waiting]:
 
 
 def _game(act: Act, say: Language, game: Game, today: date) -> Waiting | None:
-    """Describe an unfinished game, unless it is today's puzzle or has outlasted its contest."""
+    """Describe an unfinished game, or return None if it is today's puzzle or its contest ended."""
     tx = act.tx
     deal, contest = tx.get(Deal, game.deal_id), tx.find(Contest, id=game.contest_id)
     title, ends_at = title_for(say, deal.picture_name), None

@@ -30,10 +30,10 @@ from storage.transaction import Change, Transaction
 
 # At least this long passes between two readings of one table of rivals.
 TABLE_GAP = SECOND // 2
-# One reading serves at most this many pages, which bounds how long it holds up the database. A
-# table with more watchers reaches them in turns, and so costs no more each second.
+# One database read builds views for at most this many pages, so that it can't hold the database for
+# long. If a feed has more subscribers, they are served in batches, at the same cost per second.
 READ_FOR = 250
-# Of many feeds that change together, this many are read at a time, with this long between.
+# When many feeds change together, they are read this many at a time, STEP_GAP apart.
 FEEDS_IN_A_STEP = 5
 STEP_GAP = SECOND // 20
 # These build the views of each kind of feed. Each takes the feed's id, and returns one view for
@@ -65,7 +65,7 @@ class _Stale:
     """The pages that need a new view of one feed."""
 
     pages: set[Subscriber] = field(default_factory=set)
-    # Every subscriber needs one. A flag says so, since listing them at each change is slow.
+    # Whether every subscriber needs a new view. Adding them all to `pages` at each change is slow.
     are_all: bool = False
 
 
@@ -108,10 +108,10 @@ class Hub:
 
     @contextmanager
     def sparing(self, subscriber: Subscriber | None) -> Iterator[None]:
-        """Keep one page from being sent the private slides that a `with` block commits.
+        """Don't send `subscriber` an update for the private slides that a `with` block commits.
 
-        This is for the page that made the slides, which has shown them already. Every other page is
-        sent them, even if the commit comes after the block has given up waiting for it.
+        The subscriber is the page that made the slides, so it already shows them. Every other page
+        gets the update, even if the commit comes after the block has stopped waiting for it.
         """
         token = _spared.set(subscriber)
         try:
@@ -162,7 +162,7 @@ class Hub:
     def _renew(self, changed: list[Feed]) -> None:
         """Announce feeds that have changed together, a few at a time.
 
-        Each needs a reading of its own, and thousands at once would hold up everyone's moves.
+        Each feed needs its own database read, and thousands at once would hold up everyone's moves.
         """
 
         async def announce_in_steps() -> None:
@@ -194,7 +194,7 @@ class Hub:
                 self._announce(feed)
 
     def _refresh(self, feed: Feed) -> _Stale:
-        """Return the record of who needs a feed's latest state, which a task is sending them."""
+        """Return the record of which pages need a feed's state, and ensure a task sends it."""
         if feed not in self._stale:
             self._stale[feed] = _Stale()
             self.tasks.start(self._serve(feed))
@@ -206,7 +206,7 @@ class Hub:
         A fault of the database is retried.
         """
         stale = self._stale[feed]
-        # These pages have yet to get their turn since the feed last changed for everyone.
+        # These pages have not been sent a view since the last change that affected all pages.
         in_line: list[Subscriber] = []
         try:
             while in_line or stale.pages or stale.are_all:
@@ -244,10 +244,11 @@ class Hub:
             encoded = {key: msgspec.json.encode(view) for key, view in distinct.items()}
             return [encoded[id(view)] for view in built]
 
-        # Only a board that several people are watching is as urgent as a tap in a chat.
+        # The read gets the same priority as a tap in a chat only if it is for a game that several
+        # pages are waiting for. Any other read is bulk work.
         is_urgent = feed.kind == "game" and len(waiting) > 1
         messages = await self._engine.database.read(read, is_bulk=not is_urgent)
         for subscriber, message in zip(waiting, messages, strict=True):
-            # The page may have gone to another screen during the reading.
+            # The page may have gone to another screen during the database read.
             if subscriber in self._subscribers.get(feed, ()):
                 await subscriber.show(feed.kind, message)

@@ -1,7 +1,8 @@
 """The code that finds the games which an open Mini App page may offer its player.
 
-Some Telegram clients raise an app that is already open, and drop the address that was tapped. The
-bot hears nothing of such a tap, so the page is sent whatever its player may have meant.
+If a player taps a game's link while the app is already open, some Telegram clients only bring the
+app to the front ("raise" it), and drop the link. The bot is not told of the tap either, so it sends
+the page a list of the games that the player may have meant to open.
 """
 
 from bot.base.clock import HOUR
@@ -34,7 +35,7 @@ MOST_GROUPS = 8
 MOST_LINKS = 3
 # At most this many unfinished games are offered, the most recently played first.
 MOST_GAMES = 3
-# A group's boards are looked for in this many of its newest topics that have one.
+# At most this many of a group's topics are searched for a running board, the newest first.
 MOST_TOPICS = 20
 # A group's board is offered for this long after its last slide, or the player's last tap there.
 BOARD_LASTS = HOUR
@@ -43,7 +44,8 @@ BOARD_LASTS = HOUR
 def memberships(tx: Transaction, player_id: int, most: int = MOST_GROUPS) -> list[Member]:
     """Return a player's memberships of the groups in which they were seen most recently.
 
-    A guest is no member, since they may only have been forwarded a link.
+    Groups in which the player is only a guest are left out, since a guest may merely have been
+    forwarded a link.
     """
     members = tx.all(Member, player_id=player_id, guest_of=NULL)
     return sorted(members, key=lambda member: member.present_at or 0, reverse=True)[:most]
@@ -86,9 +88,10 @@ def is_own_board(tx: Transaction, game: Game, player_id: int) -> bool:
 
 
 def find(context: Context, player_id: int, reader: Reader) -> list[Offer]:
-    """Return what a player may have tapped in one of their chats, the likeliest first.
+    """Return offers of the games whose links a player may have tapped, the likeliest first.
 
-    Races come first, then unfinished games, and then the daily puzzle. No offer shows a deal.
+    Races come first, then unfinished games, and then the daily puzzle. No offer reveals a picture
+    or a board.
     """
     tx = context.tx
     player = tx.find(Player, id=player_id)
@@ -142,9 +145,10 @@ def _contests(
 
 
 def _may_enter(context: Context, player: Player, contest: Contest) -> bool:
-    """Tell whether a contest takes players, and is news to this one.
+    """Tell whether to offer a contest, which must be taking players and be new to this player.
 
-    A match that has called the player, or that they have left, gives its own news.
+    An entrant of a match is offered only its first round, before that round opens, and only while
+    they are taking part. Calls tell them of everything after that.
     """
     tx = context.tx
     if entrant := tx.find(Entrant, match_id=contest.match_id, player_id=player.id):
@@ -156,7 +160,8 @@ def _may_enter(context: Context, player: Player, contest: Contest) -> bool:
 def _contest_offer(say: Language, contest: Contest, scoreboard: Scoreboard, is_own: bool) -> Offer:
     """Return the offer of a contest. `is_own` says that the player is known to hold its link.
 
-    Anyone else may have left the group unnoticed, so their offer lacks the link's secret token.
+    Without `is_own`, a race's offer leaves out the link's secret token, because the player may have
+    left the group without the bot noticing.
     """
     if rules.is_daily(contest):
         text = say("Today’s daily puzzle is ready")
@@ -166,7 +171,7 @@ def _contest_offer(say: Language, contest: Contest, scoreboard: Scoreboard, is_o
         target = None
     if is_own:
         target = targets.write(targets.ScoreboardTarget(scoreboard.token))
-    # The rounds of a match are one offer, so that a player need refuse it only once.
+    # All rounds of a match share an offer key, so that a player need dismiss the offer only once.
     name = f"match {contest.match_id}" if contest.match_id else f"contest {contest.id}"
     return Offer(f"{name} {is_own}", plain(text), is_own, target, None if target else contest.id)
 
@@ -189,9 +194,11 @@ def _games(
 
 
 def _private_offer(context: Context, say: Language, game: Game) -> Offer | None:
-    """Return the offer of a player's own game, which is news again each time that they play it.
+    """Return the offer of a player's private game.
 
-    There is none for a contest that is over, or for a round, which its match calls the player to.
+    The offer's key changes whenever the game is played, so that a dismissed offer can appear again.
+    Return None for an attempt at a contest that is over, and for a match's round, which a call
+    announces instead.
     """
     contest = context.tx.find(Contest, id=game.contest_id)
     if contest is None or game.is_practice:

@@ -56,9 +56,10 @@ def page(act: Act, say: Language, target: targets.ProgressTarget) -> ProgressVie
 def _calendar(
     say: Language, target: targets.ProgressTarget, solved: set[date], today: date
 ) -> Calendar:
-    """Return some weeks of the streak's calendar, each beginning as the language has it.
+    """Return some weeks of the streak's calendar, each starting on the locale's first weekday.
 
-    Whole months would show almost nothing of a streak in their first days.
+    The calendar is paged by weeks, because early in a month a page for that month would show almost
+    nothing of a streak.
     """
     days_into_week = (today.weekday() - say.locale.first_week_day) % 7
     first = today - timedelta(days_into_week, weeks=target.weeks_ago + WEEKS_A_PAGE - 1)
@@ -107,7 +108,7 @@ def _solve(act: Act, say: Language, won: Game) -> Solve:
 
 
 def _newer(act: Act, target: targets.ProgressTarget) -> str | None:
-    """Return the target of the page of solves above this one, or None on the first page."""
+    """Return the target of the page of newer solves, or None on the first page."""
     if not target.before:
         return None
     above = history.wins_from(act.tx, act.known_player.id, target.before, SOLVES_A_PAGE + 1)

@@ -107,7 +107,8 @@ class HintRequest(_Request, tag="hint"):
 
     # The player accepts that a hint costs them the game's points or records.
     is_sure: bool = False
-    # The page is asking by itself, to keep up the coach that it has on in the game of this id.
+    # If the page is asking automatically for the coach's next step, this is the id of the game in
+    # which the coach is on. It is 0 if the player tapped for the hint.
     coached_game: Number = 0
 
 
@@ -145,7 +146,7 @@ class StartRequest(_Request, tag="start"):
     """A request to start a private game at the chat's size and level."""
 
     picture: str | None = None
-    # The game is on the photo that was uploaded under this id, and not on a gallery picture.
+    # This is the id of an uploaded photo to play in place of a gallery picture, or 0 for none.
     upload: Number = 0
     # This is the id of the game that the player has agreed to give up, or 0 for none.
     replacing: Number = 0
@@ -166,17 +167,18 @@ class RemindRequest(_Request, tag="remind"):
     """A request to turn the reminder of the daily puzzle on or off."""
 
     is_on: bool
-    # This many minutes after midnight. None keeps the last time, or else takes the present one.
+    # This is the reminder's time, in minutes after midnight. None keeps the chat's previous
+    # reminder time, or uses the current time of day if the chat has never had one.
     minute: Number | None = None
     # This names the device's time zone.
     zone: str = ""
 
 
 class ShareRequest(_Request, tag="share"):
-    """A request to make a card, and for the ways in which the player can send it."""
+    """A request to make a card. The reply lists the ways in which the player can send the card."""
 
     kind: ShareKind
-    # A race or a Together card is on this picture.
+    # This names the picture for a race card or a Together card.
     picture: str | None = None
     # This is the id of the game or of the upload to send.
     subject: Number = 0
@@ -189,7 +191,7 @@ class ShareRequest(_Request, tag="share"):
 class CardsRequest(_Request, tag="cards"):
     """A request for the list of the cards that the player has sent."""
 
-    # This card is withdrawn first. 0 stands for all of them.
+    # This is the id of a card to withdraw before the list is made. 0 withdraws all of them.
     withdraw: Number | None = None
 
 
@@ -200,7 +202,7 @@ class LeaveMatchRequest(_Request, tag="leave_match"):
 
 
 class OffersRequest(_Request, tag="offers"):
-    """A request to be sent the games to offer again, made when the page has been raised."""
+    """A request to resend the games to offer, made when the app is brought back to the front."""
 
 
 class OpenRaceRequest(_Request, tag="open_race"):
@@ -299,7 +301,8 @@ class SlidesReply(_Reply):
 class HintReply(_Reply):
     """The reply that gives the coach's step, or else names the shortest path's next tile.
 
-    It is empty while the solver is working, and if the coach that was asked for is off.
+    It is empty while the solver is working. It is also empty if the request has a `coached_game` in
+    which the coach is no longer on.
     """
 
     tile: int | UnsetType = UNSET
@@ -341,9 +344,10 @@ class RemindReply(_Reply):
 
 
 class ShareReply(_Reply):
-    """The reply that gives each way to send a card, of which the page takes the best that it can.
+    """The reply that lists the ways to send a card. The page uses the best that its client has.
 
-    If the card would share a photo and the player has not agreed to that, it has only a warning.
+    If the card would share a photo and the player has not agreed to that, the reply has only a
+    warning.
     """
 
     prepared: str | UnsetType = UNSET
@@ -353,7 +357,7 @@ class ShareReply(_Reply):
 
 
 class CardsReply(_Reply):
-    """The reply that lists the player's cards by id and name, and warns of withdrawing them."""
+    """The reply with the id and name of each of the player's cards, and a warning on withdrawal."""
 
     cards: list[tuple[int, str]]
     warning: str

@@ -19,16 +19,17 @@ from storage import listings
 from storage.schema import Contest, Entrant, Game, Match, Player, Scoreboard
 from storage.transaction import Transaction
 
-# A match's standings list at most this many entrants, and the news of its end this many.
+# These limit how many entrants are listed in a match's standings, and in the call at its end.
 MOST_LEADERS = 5
 MOST_ON_PODIUM = 3
 # A contest's table has this many rows on each side of the reader's own.
 NEIGHBOURS = 2
 # A call is looked for in this many of the matches that a player has joined, the latest first.
 RECENT_MATCHES = 5
-# The page is told of this many, so that it knows which matches the player has ever joined.
+# The page is sent the ids of this many of the player's latest matches, so that it can notice when
+# one of them has been deleted.
 KNOWN_MATCHES = 50
-# The end of a match is news for this long.
+# The call that announces a match's end is shown for this long after the end.
 NEWS_LASTS = 5 * MINUTE
 BY_URGENCY: tuple[race_state.Part, ...] = ("playing", "waiting", "dropped", "over")
 
@@ -167,8 +168,8 @@ def call(context: Context, player_id: int, readers: list[Reader]) -> list[CallVi
 def _call(context: Context, say: Language, entrant: Entrant, race: Contest) -> Call | None:
     """Return the news that one match has for a player, or None if it has none.
 
-    `race` is the match's latest round. There is no news long before the start, after leaving, or
-    while waiting for others to finish.
+    `race` is the match's latest round. There is no news if the start is still far off, if the
+    player has left the match, or while they wait for others to finish.
     """
     tx = context.tx
     match, last_call_at = tx.get(Match, entrant.match_id), None

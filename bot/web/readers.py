@@ -1,4 +1,4 @@
-"""The person for whom a Mini App view is built, and how things are named to them."""
+"""The `Reader` for whom a view is built, and the names that views give people and pictures."""
 
 from dataclasses import dataclass
 
@@ -45,7 +45,7 @@ def title_for(say: Language, picture_name: str | None) -> str:
 def thumbnail_of(context: Context, deal: Deal) -> str | None:
     """Return the name by which the page fetches a deal's small picture.
 
-    A photo has none, and nor has a picture that has left the gallery.
+    Return None for a photo, and for a picture that has been removed from the gallery.
     """
     name = deal.picture_name
     if name is None or sources.has_photo(deal):

@@ -86,7 +86,8 @@ def _find_in_contest(
     contest has opened. The player is then entered in the contest. The contest is that of the
     scoreboard with this token, or today's daily if the token is None.
 
-    Only a tap joins a match, so that a page which is left open can't hold up round after round.
+    The player joins a match only if they tapped to open it. Otherwise a page that was left open
+    would keep rejoining, and hold up every round.
     """
     if token and play.is_card_link(token) and (own := play.follow_card(act, token)):
         return own
@@ -123,7 +124,7 @@ def enter(act: Act, destination: Destination) -> Screen:
 
 
 def offers_course(act: Act, screen: Screen) -> bool:
-    """Tell whether to offer the first lesson over a screen. No contest or group is interrupted."""
+    """Tell whether to offer the first lesson, which is done only on home or in a solo game."""
     is_solo = screen.game and screen.game.contest_id is None and not act.chat.is_group
     return bool(is_solo or isinstance(screen.fixed_view, HomeView)) and play.offer_course(act)
 
@@ -134,7 +135,7 @@ def is_unchanged(act: Act, screen: Screen) -> bool:
     A refusal is raised if the player may not see the screen's game any more.
     """
     game = play.check_may_see(act, screen.game.id) if screen.game else None
-    # Feeds of races may differ, since they have no view and so can give nothing away.
+    # Differences in "races" feeds are ignored, since they have no view and so reveal nothing.
     return all(feed.kind == "races" for feed in {*screen.feeds} ^ {*_feeds(act, game)})
 
 

@@ -101,7 +101,8 @@ class Session:
 
         async def check(actor: Actor, screen: Screen) -> None:
             try:
-                # In a group, the engine would take a forgotten player for an unproven member.
+                # Check first that the player's record still exists. In a group, the engine would
+                # treat a deleted player as someone whose membership is unconfirmed.
                 if not await self._engine.database.read(
                     lambda tx: tx.find(Player, id=screen.player_id)
                 ):
@@ -138,7 +139,8 @@ class Session:
     async def _wait_to_spend(self, budget: Budget, cost: int) -> None:
         """Wait until the rate limit `budget` lets the player spend `cost` units, and spend them.
 
-        The session ends if the page goes meanwhile, so that its socket stops being counted.
+        The session ends if the page disconnects during the wait, so that its socket stops counting
+        towards the limit on sockets.
         """
         while wait := budget.spend(self._user.id, cost):
             await self._connection.hold(wait)
@@ -230,8 +232,9 @@ class Session:
                 act, request.game, request.seen, request.slides, request.is_late
             )
 
-        # The sender has predicted its board. It needs a view only after the first slide, for the
-        # start time, and after an undo, for more paths to undo.
+        # The page that sent the slides already shows their result. It needs a new view only after
+        # the first slide, to learn the start time, and after an undo, to learn which earlier slides
+        # can be undone next.
         needs_view = request.seen == 0 or play.UNDO in request.slides
         try:
             with self._hub.sparing(None if needs_view else self):
@@ -266,7 +269,7 @@ class Session:
         return await self._run_on_game(course.hint, request, self._say)
 
     async def _on_lesson(self, request: protocol.LessonRequest) -> protocol.LessonReply:
-        """Judge the moves made in a lesson, and store it as done if they solve a fresh position."""
+        """Judge a lesson's moves, and mark it done if they solve any position but the first."""
         reply = course.judge(self._say, request)
         if reply.step is None and request.position:
             await self._engine.run(
@@ -415,7 +418,7 @@ class Session:
     async def _follow_game(
         self, request: protocol.Request, start: Callable[[Act, int], Game]
     ) -> OpenReply:
-        """Open the game that `start` deals after the open one, or any that its chat has going."""
+        """Open the chat's running game, or else the new game that `start` deals."""
         actor, game_id = self._actor_and_game_id()
         # The next game may be on a newer photo, which someone who has left the group must not see.
         actor = await self._access.check_membership(actor)

@@ -65,7 +65,7 @@ def _reminder(say: Language, chat: Chat) -> Setting:
 
 
 def _reminder_note(act: Act, say: Language, chat: Chat) -> str | None:
-    """Say when the reminder comes or why it can't, or return None if it is off."""
+    """Say when the reminder is sent or why it can't be, or return None if it is off."""
     if not chat.posts_daily:
         return None
     if not chat.may_write:

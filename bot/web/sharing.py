@@ -19,7 +19,7 @@ from storage.schema import Card
 async def share(access: Access, actor: Actor, say: Language, request: ShareRequest) -> ShareReply:
     """Make a card, and return each way that there is to send it.
 
-    If the card would be on a photo, the reply is a warning instead, until the player is sure.
+    If the card would share a photo, only a warning is returned, until the request has `is_sure`.
     """
     if not access.courier.is_ready():
         raise TelegramNotReached
@@ -36,7 +36,8 @@ async def share(access: Access, actor: Actor, say: Language, request: ShareReque
         return ShareReply(request.id, warning=plain(card_texts.photo_warning(say)))
     (card, heading), courier = made, access.courier
     if card.kind == "together":
-        # Only an inline message can be played on, so the link leads to a button that sends one.
+        # A Together card can be played only as an inline message, so its link opens the bot's chat,
+        # where a button sends that message.
         url = access.deep_link(f"start={card.link}")
     else:
         url = results.share_url(courier.play_link(card.link), heading)

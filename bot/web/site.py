@@ -34,7 +34,7 @@ FOREVER = "public, max-age=31536000, immutable"
 # These modules and their imports are preloaded, because showing a board needs them. The page loads
 # every other screen's code itself.
 FIRST_MODULES = ("main.js", "router.js", "actions/play.js", "screens/play.js")
-# These are loaded straight after, so their words come with the first.
+# These are loaded right after FIRST_MODULES, so the page's first download of texts covers both.
 RESULT_MODULES = ("actions/result.js", "screens/result.js")
 # These are served as one file. Every other screen has a stylesheet that loads with its code.
 FIRST_STYLES = ("base.css", "board.css", "wide.css")
@@ -107,9 +107,9 @@ class Page:
         self._policy = _policy(app_url)
 
     async def index(self, request: web.Request) -> web.Response:
-        """Serve the page, which says in the browser's language what to do if it can't start.
+        """Serve the page, with its "can't start" message in the browser's language.
 
-        The player's own language is known only to a script, and may be another.
+        The player's chosen language may differ, but only the page's scripts can find that out.
         """
         tag = re.split("[,;]", request.headers.get("Accept-Language", "")[:20])[0]
         return self._respond(request, f"{language(tag).code}.html")

@@ -71,7 +71,7 @@ def _page(
     rows: list[TableRow],
     own: TableRow | None,
 ) -> TableView:
-    """Return the view of a page. One row more than the page holds shows that the table goes on."""
+    """Return the view of one page of a table. An extra row shows that there is a next page."""
 
     def starting_at(start: int) -> str:
         return targets.write(replace(target, start=start))

@@ -29,7 +29,7 @@ class Uploads:
 
     def __init__(self, access: Access, launches: Launches) -> None:
         self._access, self._engine, self._launches = access, access.engine, launches
-        # This has what has arrived of each file, by its sender's user id.
+        # This maps each sender's user id to the bytes of their file that have arrived so far.
         self._held: dict[int, bytearray] = {}
 
     async def receive(self, request: web.Request) -> web.Response:

@@ -117,7 +117,7 @@ class TableRow(Struct):
 
 
 class Step(Struct):
-    """One of the coach's steps, which the page follows for as long as the player does."""
+    """One of the coach's steps. The page shows it for as long as the player follows its path."""
 
     start: tuple[int, ...]
     path: str
@@ -146,7 +146,7 @@ class LessonEntry(Struct):
 
 
 class Card(Struct):
-    """The card by which a player came to a contest: who sent it, and what there is to do."""
+    """The card that led a player to a contest: who sent it, and the aim that it sets."""
 
     heading: str
     aim: str

@@ -33,7 +33,8 @@ export function steadyNow() {
 
 /**
  * Say whether the device may sleep from here on, as it may while the page is hidden.
- * Sleep looks just like a clock that is set forward, so a jump counts as sleep only at such times.
+ * The page can't tell sleep from the device's clock being set forward, so it counts a jump as sleep
+ * only while `maySleep` is true.
  * @param {boolean} maySleep
  */
 export function allowSleep(maySleep) {

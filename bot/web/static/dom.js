@@ -178,7 +178,8 @@ export function dayMark({ label: text, name, is_solved: isSolved, is_today: isTo
 }
 
 /**
- * Make a row of a list that opens a screen: a small picture, two lines, and whatever else is given.
+ * Make a list row that opens a screen when pressed. It holds a thumbnail, a title, a line of
+ * detail, and then the elements in `rest`.
  * @param {{ target: string, picture: string | null, title: string, detail: string }} entry
  * @param {Node[]} rest
  */

@@ -89,7 +89,7 @@ function drawBanner() {
 /**
  * Return the banner's text and the labels of its two buttons, or null if there is no news.
  * A call from the player's match comes first, then the oldest news of unsaved slides, then the
- * offer of another game, and last that of a newcomer's first lesson.
+ * offer of another game, and last the offer of a newcomer's first lesson.
  * @returns {(string | null)[] | null}
  */
 function bannerTexts() {
@@ -142,7 +142,8 @@ function connectionText() {
   const unsaved = games.filter((game) => game.isOverdue);
   const count = unsaved.reduce((sum, game) => sum + game.pending.length, 0);
   const isWaiting = openGame()?.isWaiting;
-  // With no screen the notice says "Connecting…", and after a goodbye it gives the reason.
+  // "No connection" is left out where the notice already explains it: with no screen the notice
+  // says "Connecting…", and after a goodbye it gives the server's reason.
   const isOffline = isDisconnected && screen !== null && screen.type !== "goodbye";
   return dotted(
     isOffline && say("No connection"),

@@ -33,7 +33,7 @@ const LATE_AFTER = 3000;
 const OVERDUE_AFTER = 1500;
 /**
  * How many slides may be unconfirmed in a game that is ranked by its count of moves. With no limit,
- * a player could try out lines offline and then throw them away. Eight slides a second on a round
+ * a player could try out moves offline and then throw them away. Eight slides a second on a round
  * trip of 250 ms leave only two or three unconfirmed.
  */
 const MOST_AHEAD = 5;
@@ -121,7 +121,7 @@ export class Game {
         view.contest.earns_nothing ??= view.contest.is_repeat;
         view.contest.ranks_by ??= view.contest.is_daily ? "moves" : "time";
       }
-      // Nor did that release store who had missed a turn, or when a turn may be skipped.
+      // Release 1.1.0 also did not store who had missed a turn, or when a turn may be skipped.
       if (view.group) view.group = { missed: [], may_skip_at: null, ...view.group };
       const game = new Game(view, surroundings);
       game.pending = pending.map((/** @type {PendingSlide} */ { slide, at }) => {
@@ -180,8 +180,8 @@ export class Game {
     this.pending.push({ slide, at: steadyNow() });
     this.#store();
     this.#surroundings.changed();
-    // No pause is allowed where others are watching, where a win stops the clock, or where the
-    // player could be held up by too many unconfirmed slides.
+    // Send at once on a shared board, where others are watching, and after a win, which stops the
+    // clock. Also send at once in a game ranked by moves, where MOST_AHEAD could block the player.
     if (this.view.group || this.isSolved || this.isRankedByMoves) this.#send();
     else this.#flushIfFree();
     return true;

@@ -34,7 +34,7 @@ export function howToMove() {
 }
 
 /**
- * The callbacks that the listeners need beside those of strokes.
+ * The callbacks that the listeners need in addition to `Controls`.
  * @typedef {object} Display
  * @property {() => boolean} uncover Ends any animation or preview that hides the board, and tells
  *   whether there was one.
@@ -54,7 +54,7 @@ export function listen(board, controls) {
   let releasedAt = -Infinity;
 
   /**
-   * Change a stroke, and report any change in the slide that is held.
+   * Run `step`, which updates the stroke, and call `changed` if the held slide is now different.
    * @param {() => void} step
    */
   function follow(step) {
@@ -71,7 +71,7 @@ export function listen(board, controls) {
     board.setPointerCapture(event.pointerId);
   };
   board.onpointermove = (event) => {
-    // A mouse's release goes unreported if another window takes it.
+    // Read the mouse's buttons, since no release event comes if it is released over another window.
     const isReleased = event.pointerType === "mouse" && !event.buttons;
     if (isReleased && state.device.pointer === "hover") {
       if (!controls.isCovered()) follow(() => strokes.hover(event, board.getBoundingClientRect()));
@@ -105,7 +105,8 @@ export function listen(board, controls) {
   addEventListener("keydown", (event) => {
     if (!controls.cells()) return;
     const slide = slideOf(event, state.device.keys);
-    // A key that is held down makes one slide. Enter would click the focused tile again and again.
+    // A key that is held down makes only one slide. Repeats of Enter are cancelled too, since each
+    // would click the focused tile.
     if (slide || (event.repeat && event.key === "Enter")) event.preventDefault();
     if (!slide || event.repeat) return;
     controls.uncover();

@@ -211,7 +211,7 @@ async function importScreen(name) {
     const [drawing, actions] = await Promise.all(loads);
     state.loaded.set(name, { ...drawing, ...actions });
     clearTimers(`load ${name}`);
-    // The page says that it can't start unless this is removed within a few seconds.
+    // Remove the "can't start" message, which would otherwise appear after a few seconds.
     if (name === "play") document.getElementById("failure")?.remove();
   } catch (error) {
     console.error(error);
@@ -225,7 +225,7 @@ async function importScreen(name) {
   return state.loaded.has(name);
 }
 
-/** Load the words of every screen, unless that has begun. The page came with only a board's. */
+/** Start downloading every screen's texts, once. At first the page loads only a board's texts. */
 const loadAllWords = () => (state.allWords ??= loadWords(state.language, true));
 
 /**

@@ -140,8 +140,8 @@ export function positionsOn(cells, path) {
 }
 
 /**
- * Return the move that a series of moves makes next on a board, or "" if the board is at its end,
- * or not on its way at all.
+ * Return the next move of a coach's step from the board `cells`. Return "" if the step is finished,
+ * or if the board is not one that the step's path passes through.
  * @param {{ start: number[], path: string } | null} step
  * @param {number[]} cells
  */

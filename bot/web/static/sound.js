@@ -4,7 +4,7 @@
 import { setTimer } from "./actions/common.js";
 import { state } from "./state.js";
 
-/** After this many milliseconds of silence the audio is put to rest, to spare the battery. */
+/** After this many milliseconds of silence the audio is suspended, to spare the battery. */
 const REST_AFTER = 30_000;
 
 /**
@@ -21,7 +21,7 @@ const REST_AFTER = 30_000;
 const chime = (pitches, gap) =>
   pitches.map((hertz, at) => ({ hertz, delay: at * gap, seconds: 0.5, volume: 0.09, bend: 1 }));
 
-/** @type {Partial<Record<Cue, Tone[]>>} A win's later tones come as its stars land. */
+/** @type {Partial<Record<Cue, Tone[]>>} A win's later tones are timed to its stars. */
 const SOUNDS = {
   slide: [{ hertz: 420, delay: 0, seconds: 0.07, volume: 0.14, bend: 0.45 }],
   row: chime([659, 880], 0.08),
@@ -37,7 +37,7 @@ const audio = { context: null };
  */
 export function play(event) {
   const context = wake();
-  // Tones that were queued while the audio is held back would all sound at once when it starts.
+  // Play nothing while the audio is suspended, since queued tones would all sound when it resumes.
   if (context?.state !== "running") return;
   for (const { hertz, delay, seconds, volume, bend } of SOUNDS[event] ?? []) {
     const [start, end] = [context.currentTime + delay, context.currentTime + delay + seconds];
@@ -61,7 +61,10 @@ function prepare() {
   return (audio.context ??= new AudioContext());
 }
 
-/** Start the audio if it is at rest, and return its context. A browser needs a tap or a key. */
+/**
+ * Resume the audio if it is suspended, and return its context. Browsers allow audio to resume only
+ * after a tap or a key press.
+ */
 function wake() {
   const context = prepare();
   if (!context) return null;

@@ -78,7 +78,7 @@ import { COURSE, gameTarget, HOME } from "./targets.js";
  * The state of the coach, while it is on in a game.
  * @typedef {object} Coaching
  * @property {wire.Step | null} step The latest step, which the player may have left since.
- * @property {boolean} isAsking A request for another is on its way.
+ * @property {boolean} isAsking A request for the next step is awaiting its reply.
  */
 
 /**
@@ -86,7 +86,7 @@ import { COURSE, gameTarget, HOME } from "./targets.js";
  * @typedef {object} Photo
  * @property {File} file
  * @property {boolean} isForSending The player chose it as a surprise for someone.
- * @property {number | null} shape Its width by its height: null until known, 0 if unreadable.
+ * @property {number | null} shape Its aspect ratio: null until known, 0 if unreadable.
  * @property {number} position How far along the photo its square is, in thousandths.
  * @property {boolean} isBusy It is being uploaded or used.
  */
@@ -204,15 +204,19 @@ export const state = {
   offers: {
     /** @type {wire.Offer[]} The games that the server last named for the page to offer. */
     all: [],
-    /** @type {string[] | null} The keys of those that are no news, or null until the first come. */
+    /**
+     * The keys of the offers that are not new to the player. It is null until the first offers
+     * arrive after a change of screen.
+     * @type {string[] | null}
+     */
     old: null,
-    /** @type {Set<string>} The keys of those that the player has refused, opened or left. */
+    /** @type {Set<string>} The keys of the offers that the player has refused, opened or left. */
     dismissed: new Set(),
     /** @type {string | null} The screen that was open before this one. */
     leftTarget: null,
     /**
      * Where the player has been since their last slide or change of screen. "raised" means that
-     * they have come back, in a client that may have dropped the address which they tapped.
+     * they have come back to the app, perhaps by tapping a link that their client then ignored.
      * @type {"here" | "away" | "raised"}
      */
     player: "here",
@@ -227,7 +231,7 @@ export const state = {
   home: {
     /** @type {Set<string>} The names of the pictures that have been scrolled into view. */
     inSight: new Set(),
-    /** Whether the page has been hidden since home's data came, which may be out of date now. */
+    /** Whether home's data may be out of date, because the page was hidden after it came. */
     isStale: false,
     /** Whether the client can put a shortcut on the device's home screen, and has not done so. */
     mayAddShortcut: false,
@@ -380,7 +384,8 @@ export function isOutOfTime({ status, contest }) {
 
 /**
  * Return the action to offer next, such as playing again, to a player who is viewing a game.
- * The result panel's main button offers it. It is null if the board itself is all there is to play.
+ * The result panel's main button offers it. It is null if the player should just keep playing the
+ * board.
  * @param {wire.GameView} view
  * @returns {"own_board" | "next_round" | "rejoin" | "rematch" | "next" | "practise" | "again" | null}
  */
@@ -411,7 +416,8 @@ export function suggestionOn({ daily, waiting, pictures }) {
 }
 
 /**
- * Return the pictures whose pieces stand in for today's, until the player begins the puzzle.
+ * Return the gallery pictures whose pieces home shows in place of the daily puzzle's picture. There
+ * are none once the player has begun that puzzle.
  * @param {wire.HomeView} home
  */
 export const patchworkOn = ({ daily, pictures }) =>
@@ -440,20 +446,22 @@ export function callToShow() {
     return null;
   }
   const game = openGame();
-  // A game's standings, which say what match it is in, come a moment after the game.
+  // Show no call until a race's standings arrive. They come a moment after the game, and only they
+  // say whether the game is part of the calling match.
   const isUnsure = game?.view.contest && !game.view.contest.is_daily && !state.rivals;
   return isUnsure || call.match === matchOnScreen()?.id ? null : call;
 }
 
 /**
  * Return the game that is to be offered over the screen, or null if none is.
- * What the player has just chosen is offered at once. Another person's new game waits while the
- * player is busy here, and an older game is offered only to a player who has raised the page.
+ * A new game of the player's own is offered at once. Another person's new game is not offered while
+ * the player is busy with a board or a lobby. An older game is offered only after the player has
+ * come back to the app, since they may have tapped its link.
  */
 export function offerToShow() {
   const { screen, shown, nextGame, offers } = state;
   if (!screen || screen.type === "goodbye") return null;
-  // The result panel offers the next game in its own chat.
+  // Skip the open game, and the chat's next game if the result panel already offers it.
   const onScreen = [state.target, nextGame && shown.has("result") ? gameTarget(nextGame) : ""];
   const unseen = offers.all.filter(
     ({ key, target }) => !offers.dismissed.has(key) && !onScreen.some((each) => each === target),

@@ -1,9 +1,10 @@
 // The rules that turn strokes into slides. A stroke is what one finger, pen or mouse button does on
 // the board, from its press to its release. A hovering mouse's stroke begins at the gap instead.
 //
-// A press can't yet be told from the start of a swipe in the wrong direction, and a slide can't be
-// taken back for free. So a press only holds its slide: the page shows the slide at once, but makes
-// it when the stroke proves to be a tap, or a swipe towards the gap.
+// At the moment of a press, the page can't know whether a tap or a swipe in the wrong direction
+// will follow, and undoing a slide has a cost. So a press only "holds" its slide: the page draws
+// the slide at once, but makes it only when the stroke proves to be a tap, or a swipe towards the
+// gap.
 //
 // A press is matched to a cell, not to a drawn tile, so no animation can delay it or make it miss.
 // This module uses no DOM, so it also runs in Node.
@@ -12,7 +13,10 @@ import { pathOf, placeOf, play, reverse, sizeOf, STEPS, tileAt } from "./rules.j
 
 /** How far a pointer must travel for its stroke to be a swipe and not a tap, in pixels. */
 const SWIPE = 20;
-/** How far a mouse must also travel, in cell widths. A quick hand clicks while it is moving. */
+/**
+ * How far a mouse must also travel to make a swipe, in cell widths. A mouse needs more distance
+ * because quick players click while it is still moving.
+ */
 const MOUSE_SWIPE = 1 / 3;
 /** How far a pointer must pass the gap's edge for the gap to follow it, in cell widths. */
 const SLACK = 0.15;
@@ -79,7 +83,7 @@ export class Strokes {
   }
 
   /**
-   * Follow a pointer, and slide the pressed tile once the pointer has clearly gone the tile's way.
+   * Follow a pointer, and slide the pressed tile once the pointer has swiped towards the gap.
    * @param {Pointer} pointer
    */
   move(pointer) {
@@ -165,7 +169,8 @@ export class Strokes {
 
   /**
    * Bring the gap to a pointer one cell at a time, since a quick pointer skips cells.
-   * A refused slide ends the stroke, or the gap would catch up by a way that was never drawn.
+   * A refused slide ends the stroke. Otherwise the gap would later catch up with the pointer along
+   * a route that the player never drew.
    * @param {Stroke} stroke
    * @param {Pointer} pointer
    */

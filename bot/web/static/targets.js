@@ -11,7 +11,8 @@ export const FIRST_LESSON = "learn_pocket";
 export const DAILY = "daily";
 
 /**
- * Each screen, with the form of the targets that usually open it.
+ * Each screen's name, with the pattern of its targets. The server may open a different screen: for
+ * example, a lobby's target opens the game if the player has already begun it.
  * @type {["home" | "settings" | "progress" | "table" | "course" | "lesson" | "lobby" | "play", RegExp][]}
  */
 const FORMS = [
@@ -26,7 +27,7 @@ const FORMS = [
 ];
 
 /**
- * Return the screen that a target usually opens, or undefined if the server would not know it.
+ * Return the name of the screen that a target usually opens, or undefined for an invalid target.
  * @param {string} target
  */
 export const screenOf = (target) => FORMS.find(([, form]) => form.test(target))?.[0];

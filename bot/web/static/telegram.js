@@ -20,8 +20,8 @@ const handlers = new Map();
 const version = fragment.get("tgWebAppVersion") ?? "";
 
 /**
- * Whether the client may raise an app that is already open, and drop the address that was tapped.
- * The clients that are named here are known to load the new address.
+ * Whether a tap on a link may only bring the already open app to the front, without loading the
+ * link's address. The clients in the pattern are known to load the address.
  */
 export const mayDropAddress = !/^(android|ios|weba)/.test(fragment.get("tgWebAppPlatform") ?? "");
 
@@ -106,7 +106,8 @@ export function connect() {
   setTheme(parse(fragment.get("tgWebAppThemeParams")));
   post("web_app_ready");
   post("web_app_expand");
-  // Clients keep the back button across a reload, and nothing handles it until the router starts.
+  // Hide the back button, since clients keep it across a reload and nothing handles its presses
+  // until the router starts.
   showBackButton(false);
   post("web_app_request_theme");
   post("web_app_request_viewport");
@@ -118,7 +119,7 @@ export function connect() {
 /** Ask the Telegram client to close the app. */
 export const close = () => post("web_app_close");
 
-/** Have the Telegram client ask the user to let the bot write to them, unless it already may. */
+/** Have the Telegram client ask the user to let the bot write to them, if the bot can't yet. */
 export function askToWrite() {
   if (!user.allows_write_to_pm) post("web_app_request_write_access", {}, "6.9");
 }

@@ -64,7 +64,7 @@
  * @property {"hint"} type
  * @property {number} id
  * @property {boolean} [is_sure] The player accepts that a hint costs the game's points or records.
- * @property {number} [coached_game] The page is only keeping up the coach in the game of this id.
+ * @property {number} [coached_game] The coached game's id, if the page is asking automatically.
  */
 
 /**
@@ -140,7 +140,7 @@
  */
 
 /**
- * A request to make a card, and for the ways in which the player can send it.
+ * A request to make a card. The reply lists the ways in which the player can send the card.
  * @typedef {object} ShareRequest
  * @property {"share"} type
  * @property {number} id
@@ -168,7 +168,7 @@
  */
 
 /**
- * A request to be sent the games to offer again, made when the page has been raised.
+ * A request to resend the games to offer, made when the app is brought back to the front.
  * @typedef {object} OffersRequest
  * @property {"offers"} type
  * @property {number} id
@@ -274,7 +274,7 @@
 
 /**
  * A reply with each way to send a card. If the card would share the player's photo, the reply has
- * only a warning, until the player accepts that.
+ * only a warning, unless the request had `is_sure`.
  * @typedef {object} ShareReply
  * @property {"reply"} type
  * @property {number} id
@@ -290,7 +290,7 @@
  * @property {"reply"} type
  * @property {number} id
  * @property {[number, string][]} cards Each card's id and name.
- * @property {string} warning What withdrawing one does.
+ * @property {string} warning The text that says what withdrawing a card does.
  */
 
 /**
@@ -488,7 +488,7 @@
  * @property {Call | null} call
  * @property {number[]} matches The ids of the latest matches that the player has joined.
  * @property {number[]} going The ids of the matches that the player is in, and that have not ended.
- * @property {Offer[]} offers What the player may have tapped in a chat, the likeliest first.
+ * @property {Offer[]} offers Games whose links the player may have tapped, the likeliest first.
  */
 
 /**
@@ -698,7 +698,7 @@
 /**
  * A game or a contest that the page may offer to open, in place of the screen that it shows.
  * @typedef {object} Offer
- * @property {string} key What identifies the offer. It changes when the game is news again.
+ * @property {string} key The offer's id. It changes when the game should be offered again.
  * @property {string} text
  * @property {boolean} is_own The player has started or joined it, or followed its link.
  * @property {string | null} target The screen to open, or null for someone else's race.
@@ -709,7 +709,8 @@
  * The players who have a shared board open, and the queue of those who take turns on it.
  * Players are given by their player ids.
  * @typedef {object} Group
- * @property {Record<number, string>} names Names of `mover` and the first in `here` and `queue`.
+ * @property {Record<number, string>} names The names of `mover`, and of the first few players in
+ *   `here` and in `queue`.
  * @property {number | null} mover Who made the last slide.
  * @property {number[]} here The first few of those who have the board open.
  * @property {number} here_count
@@ -729,7 +730,7 @@
  * @property {number | null} par
  * @property {number | null} stars
  * @property {boolean} is_best The game holds one of its player's personal bests.
- * @property {string | null} sharing The label of the button that sends the win on, if it can be.
+ * @property {string | null} sharing The share button's label, or null if the win can't be shared.
  * @property {string[]} notes
  * @property {Upcoming | null} next
  * @property {boolean} has_upload The picture is a photo, which can be played again.

@@ -6,7 +6,8 @@ import { state } from "./state.js";
 
 /**
  * Translate a text into the player's language, and fill in its `{name}` placeholders.
- * Right to left, an inserted text is isolated, so that a name or a move keeps its own order.
+ * In a right-to-left language, each inserted text is wrapped in Unicode isolates, so that a name or
+ * a move keeps its own direction.
  * @param {string} text The English text. Only a literal in double quotes is found for translation.
  * @param {Record<string, string | number>} values
  */

@@ -1,4 +1,5 @@
-// The action that keeps the coach up with a game. A lesson asks for its own steps.
+// The action that fetches the coach's next step as a game is played. In a lesson, `lesson.js`
+// fetches the steps instead.
 
 /** @import { Game } from "../game.js" */
 /** @import { Coaching } from "../state.js" */
@@ -13,7 +14,7 @@ import { flushSlides, socket } from "./session.js";
 const REST = 250;
 
 /**
- * Ask for another step if the player has finished the last one, or has left it.
+ * Ask for another step if the player has finished the last one, or has moved off its path.
  * @param {Game | LessonView} subject
  */
 export function update(subject) {
@@ -25,7 +26,10 @@ export function update(subject) {
   }
 }
 
-/** Drop the step, since the language or the kind of hint may change before the game is back. */
+/**
+ * Forget the coach's step when its panel closes, since the player may change the language or the
+ * kind of hint before returning to the game.
+ */
 export function leave() {
   if (state.play.coaching) state.play.coaching.step = null;
 }
@@ -38,7 +42,8 @@ export function leave() {
  */
 async function askForStep(coaching, gameId) {
   coaching.isAsking = true;
-  // Sending slides changes the state, which an update must not do.
+  // Wait until the calling `update` has returned. Sending slides announces a change of state, which
+  // is not allowed during an `update`.
   await Promise.resolve();
   flushSlides();
   const reply = await socket.ask("hint", { coached_game: gameId });

@@ -99,7 +99,7 @@ export function setDevice(preferences) {
 }
 
 /**
- * Mark an event with a sound and a vibration, as far as it has them and the device allows them.
+ * Play an event's sound and vibration, if it has them and the player has them turned on.
  * @param {Cue} event
  */
 export function cue(event) {

@@ -38,7 +38,7 @@ export function update({ view: { group, revision }, pending }) {
  * The record lasts until they join the queue again or slide a tile.
  * @param {Group} before
  * @param {Group} after
- * @param {number} revision The game's revision, which goes with `after`.
+ * @param {number} revision The game's revision in the view that `after` came from.
  */
 function noteIfDropped(before, after, revision) {
   const hasMoved = revision !== state.group.revision && after.mover === state.player;

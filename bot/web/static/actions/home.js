@@ -29,8 +29,9 @@ export function enter({ daily, waiting }) {
 }
 
 /**
- * Download the pictures that home shows. The gallery's wait until they are scrolled into view,
- * because an operator may have added hundreds. A player who comes back gets fresh data.
+ * Download the pictures that home shows. Gallery pictures are downloaded only once they are
+ * scrolled into view, because an operator may have added hundreds. Also fetch home's data again if
+ * the player has returned after the page was hidden.
  * @param {HomeView} home
  */
 export function update(home) {
@@ -98,7 +99,7 @@ function offerCards() {
 }
 
 /**
- * Have the device ask for a photo, and open the chosen one.
+ * Open the device's file picker, and show the chosen photo on the photo screen.
  * @param {boolean} isForSending
  */
 function pickPhoto(isForSending) {
@@ -109,7 +110,7 @@ function pickPhoto(isForSending) {
     if (file && state.screen?.type === "home") {
       state.photo = { file, isForSending, shape: null, position: 500, isBusy: false };
     }
-    // The same file can then be chosen again.
+    // Clear the picker, so that choosing the same file again still fires `change`.
     picker.value = "";
     changed();
   };
@@ -141,7 +142,8 @@ new MutationObserver(() => {
   for (const button of $("pictures").children) sightObserver.observe(button);
 }).observe($("pictures"), { childList: true });
 
-// An iPhone can't tell whether it has the shortcut, and can add one only for a bot's main app.
+// Offer the shortcut if it is missing. An iPhone always reports "unknown", and can add a shortcut
+// only for a bot's main app, so "unknown" counts as missing only for a main app.
 on("home_screen_checked", ({ status }) => {
   state.home.mayAddShortcut = status === "missed" || (status === "unknown" && state.hasMainApp);
   changed();

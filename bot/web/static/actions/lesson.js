@@ -1,6 +1,7 @@
 // The handlers of a lesson, which is watched, then played with help, and then played alone.
 //
-// The server judges the moves. It is asked only when they end the coach's step or leave it.
+// The server judges the moves. It is asked only when the player finishes the coach's step, or moves
+// off the step's path.
 
 /** @import { Lesson, Round } from "../state.js" */
 /** @import { LessonView } from "../types.js" */
@@ -20,7 +21,8 @@ const SHOWN_MOVE = 550;
 const REST = 150;
 
 /**
- * Begin a lesson, unless this is only its data again, as after a lost connection.
+ * Begin a lesson. If the same lesson is already open, as after a reconnection, only replace its
+ * view and keep the player's progress.
  * @param {LessonView} view
  */
 export function enter(view) {
@@ -28,7 +30,7 @@ export function enter(view) {
   else beginRound(view, "watch");
 }
 
-/** Have the moves judged, if they have ended the coach's step or left it. */
+/** Ask the server to judge the moves, if they finish the coach's step or depart from it. */
 export function update() {
   const { lesson } = state;
   input.heldPath = strokes.heldPath;
@@ -120,7 +122,8 @@ function showStep(lesson) {
 }
 
 /**
- * Make a slide, or take the last move back. A player who slides while watching takes over.
+ * Make a slide, or take the last move back. Sliding during the "watch" round ends the
+ * demonstration, and lets the player play.
  * @param {string} moves A string of moves such as "RR", or UNDO.
  */
 function slide(moves) {

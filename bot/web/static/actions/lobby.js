@@ -33,7 +33,8 @@ export function enter(lobby) {
   state.lobby = { startsAt: null, hasEnded: false, isStale: false };
   if (mayCountDown(lobby)) startCountdown(lobby, lobby.match?.opens_at ? ASK_AGAIN : COUNTDOWN);
   markStaleLater();
-  // The bot must be allowed to call the player. Asking once the round is open would cost them time.
+  // Ask now for permission to message the player, which the bot needs to call them to each round.
+  // Asking after the round has opened would cost the player time.
   if (lobby.match?.is_joined && lobby.match.opens_at && !state.hasAskedToWrite) {
     state.hasAskedToWrite = true;
     askToWrite();
@@ -48,7 +49,8 @@ export function enter(lobby) {
 export function update(lobby) {
   needPictures(lobby.target, [lobby.picture]);
   if (state.lobby.hasEnded) return;
-  // Asking again brings the notice that the match is over, and a way home.
+  // If the match has ended, fetch the screen again. The server then sends a notice that says so,
+  // with a button that leads home.
   if (state.call?.part === "over" && state.call.match === lobby.match?.id) {
     state.lobby.hasEnded = true;
     clearTimers("lobby.");

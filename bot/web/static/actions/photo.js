@@ -20,7 +20,8 @@ const TIMEOUT = 130_000;
 const slider = /** @type {HTMLInputElement} */ ($("photo-position"));
 
 /**
- * Find out the photo's shape. A browser can't show every format that the server can read.
+ * Load the photo and record its aspect ratio. The ratio is 0 if the browser can't decode the file,
+ * which the server may still be able to read.
  * @param {Photo} photo
  */
 export async function enter(photo) {
@@ -49,7 +50,7 @@ function moveTo(position) {
 }
 
 /**
- * Have the square follow a finger or the mouse, from where both were when it was pressed.
+ * Move the square along the photo by as far as a finger or the mouse has moved since its press.
  * @param {PointerEvent} press
  */
 function drag(press) {
@@ -63,7 +64,7 @@ function drag(press) {
 }
 
 /**
- * Upload the photo, and then do something with it.
+ * Upload the photo, and then call `use`.
  * Each press uploads it afresh, since the server may have used up or dropped an earlier upload.
  * @param {(upload: number) => unknown} use This is given the upload's id.
  */
@@ -79,7 +80,8 @@ async function withUpload(use) {
 }
 
 /**
- * Send a photo to the server, and return the id of its upload, or 0 after saying why there is none.
+ * Send a photo to the server, and return the id of its upload. If that fails, show the reason in a
+ * toast and return 0.
  * @param {Photo} photo
  * @returns {Promise<number>}
  */

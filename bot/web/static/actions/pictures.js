@@ -24,7 +24,8 @@ const MOST_SPARE = 24;
  */
 export function needPictures(target, keys) {
   const { pictures } = state;
-  // A screen that has just opened names no pictures yet, and must keep those it will show.
+  // Do nothing if there are no keys. A screen that has just opened names no pictures yet, and the
+  // cache must not evict the ones that it is about to show.
   if (!state.token || keys.length === 0) return;
   for (const key of keys) {
     const picture = pictures.get(key);

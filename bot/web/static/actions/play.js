@@ -79,7 +79,8 @@ function markProgress({ position, isSolved }) {
 
 /**
  * Clean up when the player leaves the play screen, ending any animation of a shuffle or solution.
- * The name tag on the last moved tile goes too. The timers that would end both have been cleared.
+ * Also remove the name tag from the last moved tile. Both are normally ended by timers, but the
+ * router has cleared those.
  * A press that is still held makes no slide, since its release may never reach the hidden board.
  */
 export function leave() {

@@ -44,7 +44,7 @@ function takeNextStep() {
   }
 }
 
-/** Open the game that follows a win. The back button goes on leading home, if it did. */
+/** Open the game that follows a win. If the back button led home, it still does. */
 async function playNext() {
   const { backTarget } = state;
   await ask("next", {});

@@ -21,7 +21,10 @@ const VERSION = import.meta.url.split("/").at(-3) ?? "";
  * During an upgrade, old and new servers may answer in turn, and each would ask for a reload.
  */
 const RELOAD_GAP = 10_000;
-/** The screens set their timers anew if the server corrects the time by more milliseconds. */
+/**
+ * The screens reset their timers if the server corrects the page's clock by more than this many
+ * milliseconds.
+ */
 const LARGE_CORRECTION = 1000;
 /**
  * The last characters of Telegram's launch data, which identify this opening of the app.
@@ -93,7 +96,8 @@ export async function startSession() {
     handleVisibility();
     noteAttention(!isHidden());
   });
-  // Only the server can tell whether time has really passed, and the reply to a ping says so.
+  // When the device's clock jumps, ping the server. The page can't tell whether time has really
+  // passed, and the reply carries the server's time.
   jumps.addEventListener("jump", () => socket.wake());
   allowSleep(isHidden());
   socket.wake();
@@ -128,7 +132,7 @@ export async function ask(type, fields, expectedRefusal) {
  * If the server refuses, the current screen stays.
  * @param {string} target
  * @param {string | null} backTarget The screen that the back button will open. Null hides it.
- * @param {boolean} isResumed The player is only going back, and so must not join a match by this.
+ * @param {boolean} isResumed The player is only going back, so the request must not join a match.
  */
 export async function open(target, backTarget = null, isResumed = false) {
   state.requestedTarget = target;
@@ -162,15 +166,17 @@ export async function openUnasked(fields) {
 export const refresh = () => openUnasked({ target: state.target, is_resumed: true });
 
 /**
- * Ask the server to change one of the chat's settings, and show the current screen as it then is.
- * Both requests go at once, so that the second can't undo a later tap's change of screen.
+ * Ask the server to change one of the chat's settings, and refresh the current screen. The refresh
+ * is sent without waiting for the first reply. If it were sent later, it could reopen this screen
+ * after the player had moved to another.
  * @template {"set" | "remind"} Type
  * @param {Type} type
  * @param {Fields<Type>} fields
  */
 export async function changeSetting(type, fields) {
   const [reply] = await Promise.all([ask(type, fields), refresh()]);
-  // With no connection, a copy of the screen's data has its controls drawn again as they were.
+  // If there is no reply, copy the screen's data to force a redraw, which puts the controls back to
+  // their saved values.
   if (!reply && state.screen && state.screen.type !== "game") state.screen = { ...state.screen };
   changed();
   return reply;
@@ -204,7 +210,8 @@ async function signIn() {
   const welcome = socket.ask("hello", { version: VERSION, ...credentials });
   state.games = state.games.filter((game) => game.pending.length || game === state.screen);
   for (const game of state.games) game.resume();
-  // A reload is no tap either, and must not put the player back into a match that they have left.
+  // A reloaded lobby is opened as resumed, so that the reload doesn't put the player back into a
+  // match that they have left.
   const isReloadedLobby = history.state?.isOpened && screenOf(target) === "lobby";
   openUnasked({ target, is_resumed: state.player !== 0 || Boolean(isReloadedLobby) });
   const reply = await welcome;
@@ -266,7 +273,7 @@ function receive(message) {
 /**
  * Store the news from the player's match.
  * A match that vanishes while the player is in it has been deleted with its starter's data. The
- * server then has nothing left to tell the news from, so the page tells it, once.
+ * server then has no record from which to build a call, so the page itself tells the player, once.
  * @param {CallView} view
  */
 function receiveCall({ call, matches, going }) {
@@ -281,7 +288,8 @@ function receiveCall({ call, matches, going }) {
 
 /**
  * Store the games that the page may offer.
- * Those that come with a new screen are no news, and the game that was just left is not wanted.
+ * The first offers after a change of screen are marked as old, so they are not shown unprompted.
+ * The offer of the game that the player has just left is dismissed.
  * @param {CallView} view
  */
 function receiveOffers({ offers: all }) {
@@ -292,7 +300,7 @@ function receiveOffers({ offers: all }) {
   for (const { key, target } of all) if (target === offers.leftTarget) offers.dismissed.add(key);
 }
 
-/** Record that the player is sliding tiles, which takes any offer off the board. */
+/** Record that the player is sliding tiles, which hides the offer of a game or of a lesson. */
 function notePlaying() {
   const { offers } = state;
   state.offersCourse = false;
@@ -348,7 +356,8 @@ function receiveGame(view) {
 
 /**
  * Set what the current screen displays, such as a game or home.
- * A change of screen closes any open review, and leaving home closes what was open over it.
+ * A change of screen closes any open review, and leaving home closes the photo screen and cancels
+ * the choice of a picture for a card.
  * @param {ScreenContent} screen
  */
 function setScreen(screen) {
@@ -401,7 +410,8 @@ export async function loadWords(language, areAll = state.allWords !== null) {
     .catch(() => null);
   if (!loaded && areAll) state.allWords = null;
   if (!loaded || language !== state.language) return;
-  // A board's texts may arrive after all of them have.
+  // Merge with the texts already loaded, since the download of only a board's texts may finish
+  // after the download of all the texts.
   const known = state.words.language === language && state.words.translations;
   state.words = { ...loaded, language, translations: { ...known, ...loaded.translations } };
   changed();

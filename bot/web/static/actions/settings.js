@@ -8,7 +8,10 @@ import { on } from "../telegram.js";
 import { cue, setDevice, setTimer } from "./common.js";
 import { changeSetting, loadWords, refresh, remindAt } from "./session.js";
 
-/** Telegram tells the bot of a consent to write within about this many milliseconds. */
+/**
+ * After a player lets the bot write to them, Telegram tells the bot within about this many
+ * milliseconds.
+ */
 const CONSENT_ARRIVES_IN = 1500;
 
 /**
@@ -20,7 +23,8 @@ export function enter({ settings }) {
   if (language && language !== state.language) loadWords(language);
 }
 
-// The player has answered whether the bot may write, which the note on the reminder depends on.
+// Refresh the settings after the player has answered whether the bot may write to them, since the
+// note under the reminder depends on the answer.
 on("write_access_requested", () => {
   if (state.screen?.type === "settings") setTimer("settings.refresh", CONSENT_ARRIVES_IN, refresh);
 });
@@ -37,6 +41,6 @@ $("chat-settings").onchange = ({ target }) => {
 $("device-settings").onchange = ({ target }) => {
   const { name, type, value, checked } = /** @type {HTMLInputElement} */ (target);
   setDevice({ [name]: type === "checkbox" ? checked : value });
-  // A switch that has been turned on gives a sample.
+  // When a switch is turned on, play a slide's sound and vibration as a sample.
   if (checked) cue("slide");
 };

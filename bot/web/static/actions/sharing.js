@@ -42,7 +42,8 @@ function waysOf({ prepared, query, url = "" }) {
 
 /**
  * Try the first way of sending a card, and go on to the next if the client says that it failed.
- * A client may ignore a way in silence, so a dialog under its list of chats offers the next too.
+ * A client may also fail without saying so. The page therefore opens a dialog that offers the next
+ * way, which the player sees if Telegram's list of chats doesn't cover it.
  * @param {(() => void)[]} ways
  */
 function tryInTurn([way, ...others]) {

@@ -31,7 +31,7 @@ export function draw() {
 
 /**
  * Draw the arrow of the next move, and return what a screen reader is to say of it.
- * There is no arrow from when the player leaves the step until the server has sent another.
+ * If the player moves off the step's path, the arrow is hidden until the server sends a new step.
  * @param {Step} step
  * @param {number[]} cells
  */

@@ -33,8 +33,8 @@ export function draw({ view: { group } }) {
 }
 
 /**
- * Tell whether the current turn on a shared board has a countdown running, or may become one that
- * others can skip.
+ * Tell whether the current turn on a shared board has a deadline: a time at which it ends, or after
+ * which other players may skip it.
  * @param {Game} game
  */
 export const hasRunningClock = ({ view }) =>

@@ -115,7 +115,7 @@ function drawGallery({ stars, settings, pictures }) {
     drawChoices($(`home-${setting.name}`), setting);
     label(`home-${setting.name}`, setting.title);
   }
-  // New buttons would lose the focus, and any press that is under way.
+  // The buttons are rebuilt only when they change, since that loses the focus and any held press.
   if (hasChanged("gallery", JSON.stringify(pictures), state.words)) {
     $("pictures").replaceChildren(...pictures.map(newPicture));
   }

@@ -58,7 +58,8 @@ function drawRounds(round) {
 }
 
 /**
- * Draw what stands under the board in place of the coach, and the buttons.
+ * Draw the lesson's buttons, and the message that replaces the coach's panel: the lesson's aim, a
+ * mistake or congratulations.
  * @param {Lesson} lesson
  */
 function drawPanel(lesson) {
@@ -78,7 +79,7 @@ function drawPanel(lesson) {
 }
 
 /**
- * Return the label of the lesson's main button, or "" while the board is all there is to play.
+ * Return the label of the lesson's main button, or "" while the player should just make moves.
  * @param {Lesson} lesson
  */
 function mainButtonText({ view: { next }, round, isDone, mistake }) {

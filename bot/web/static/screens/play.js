@@ -137,8 +137,8 @@ function drawLayout({ view }) {
 
 /**
  * Draw the play screen's header: the title, the count of moves and the clock.
- * A solved board keeps the last time that was drawn for the moment that its result takes to come.
- * If the result is held up, the header says that the board is solved, and gives no time.
+ * Once the board is solved, the clock keeps its last value until the server's result arrives. If
+ * the result is delayed, the header says that the board is solved, and gives no time.
  * @param {Game} game
  */
 function drawHeader({ view, position, pending, isPlaying, isSolved, isOverdue, longestWait }) {
@@ -226,7 +226,7 @@ function adviceFor(game) {
   }
   const isStuck = game.position.revision < (game.view.offers_coach_until ?? 0);
   const tip = pocketAdvice(game);
-  // Someone who has come by a card may never have seen the game.
+  // Explain the controls before the first slide, since a card's recipient may be new to the game.
   if (game.view.contest?.card && !game.position.revision) {
     return { ...tip, text: `${howToMove()} ${tip?.text ?? ""}` };
   }

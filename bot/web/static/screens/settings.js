@@ -7,8 +7,8 @@ import { state } from "../state.js";
 import { say } from "../words.js";
 
 /**
- * Draw the settings screen. The controls are touched only when their data changes, so that one
- * which the player has just set doesn't spring back while the server is answering.
+ * Draw the settings screen. The controls are redrawn only when their data changes, so that a
+ * control which the player has just set doesn't return to its old value before the server replies.
  * @param {SettingsView} view
  */
 export function draw(view) {

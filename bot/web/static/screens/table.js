@@ -44,7 +44,7 @@ function drawTabs(tabs, openTarget) {
 /**
  * Make one player's row.
  * @param {TableRow} row
- * @param {boolean} isApart The row belongs on another page.
+ * @param {boolean} isApart This is the viewer's own row, added here from another page.
  */
 function newRow({ place, name, result, is_own: isOwn }, isApart) {
   const cells = [
