@@ -157,7 +157,10 @@ async def phones_on(stage: Stage) -> AsyncIterator[Phones]:
 
 @asynccontextmanager
 async def opened(stage: Stage, targets: Sequence[tuple[User, str]]) -> AsyncIterator[list[Page]]:
-    """Open a page for each user and target, and yield the pages."""
+    """Open a simulated Mini App page for each (user, target) pair, and yield the pages.
+
+    The target says what the page opens, such as "g12" for game 12, or a race's scoreboard token.
+    """
     async with phones_on(stage) as phones:
         yield [await phones.open(user, target) for user, target in targets]
 

@@ -22,7 +22,11 @@ STARTS = ("getUpdates", "setWebhook")
 
 
 class Stage:
-    """A stand-in for Telegram and a database, on which one bot or baseline runs at a time."""
+    """A stage provides a benchmark with a simulated Telegram server and a real database.
+
+    It runs one program at a time: either the real bot, or a simpler program (a baseline) with which
+    the bot is compared.
+    """
 
     bot: Process
 

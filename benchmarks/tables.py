@@ -16,6 +16,8 @@ _TABLES = {
     "daily": ("A group's daily standings", "🥇"),
     "board": ("A race's standings", "🥇"),
 }
+# The groups pause this long between commands, so that no reply waits for a chat's rate limit.
+PAUSE_S = 8
 
 
 async def run(report: Report) -> None:
@@ -35,19 +37,20 @@ async def run(report: Report) -> None:
 async def _reply_times(games: int) -> dict[str, float]:
     """Return each command's median milliseconds to reply, with this many games stored.
 
-    Twenty groups each ask once, so that no reply waits for a chat's rate limit.
+    Each of twenty groups sends each command once.
     """
     times: dict[str, list[float]] = {command: [] for command in _TABLES}
     async with staged() as stage:
         groups = history.fill(stage, games)
         await stage.start_slidebot()
         await asyncio.sleep(2)
-        for user, chat in groups:
-            for command, (_, mark) in _TABLES.items():
+        for command, (_, mark) in _TABLES.items():
+            for user, chat in groups:
                 began = time.perf_counter()
                 reply = await stage.ask(user, chat, command)
                 times[command].append((time.perf_counter() - began) * 1000)
                 if mark not in reply.text:
                     raise ValueError(f"/{command} was answered with: {reply.text}")
                 await asyncio.sleep(0.02)
+            await asyncio.sleep(PAUSE_S)
     return {command: median(each) for command, each in times.items()}

@@ -117,7 +117,8 @@ class Database:
     async def read(self, work: Callable[[Transaction], T], is_bulk: bool = False) -> T:
         """Run a function in a transaction that only reads, and return its result.
 
-        `is_bulk` means what it does for `write`.
+        On SQLite, `is_bulk` puts the work in a separate queue for bulk transactions, so that a
+        large number of them can't delay the ordinary ones.
         """
         return await self._run(work, writes=False, is_bulk=is_bulk)
 

@@ -45,7 +45,7 @@ JobKind = Literal[
     "par",
     # Fetch a photo from Telegram, and use it as its sender asked. The subject is the Upload.
     "photo",
-    # Delete a batch of expired data. The subject is 0.
+    # Delete a batch of expired data. The job is about no particular row, so its `subject` is 0.
     "prune",
     # Empty SQLite's write-ahead log, which holds copies of deleted data. The subject is 0.
     "wipe",

@@ -142,14 +142,19 @@ def unsynced_sqlite(monkeypatch):
 
 
 @pytest.fixture
-async def world(database_url, solvers, caplog, unsynced_sqlite):
+async def world(request, database_url, solvers, caplog, unsynced_sqlite):
     """Provide a `World` whose bot is running.
+
+    Unless the test is marked `first_start`, the bot believes that it has published its profile,
+    since the 40 calls would take longer than most tests do.
 
     Afterwards the fixture fails the test if the bot broke a rule of Telegram's, logged a bug or
     logged its token.
     """
     caplog.set_level(logging.INFO, "bot")
     world = World(database_url, solvers)
+    if not request.node.get_closest_marker("first_start"):
+        world.store_profile()
     async with world.telegram:
         await world.start()
         yield world

@@ -1,4 +1,4 @@
-"""The Prometheus metrics that the bot reports at /metrics."""
+"""This module defines the Prometheus metrics that the bot reports at /metrics."""
 
 from prometheus_client import Counter, Gauge, Histogram
 

@@ -34,7 +34,8 @@ _HALF_PAST = N_("half past, and a half")
 _HALF_TO = N_("half to")
 _NAMED_HOURS = {12: N_("noon, midday"), 0: N_("midnight")}
 
-# A span is the first and the last hour of a part of the day. The last may be 24 or more.
+# A span holds the first and the last hour of a part of the day, such as the evening. If that part
+# runs past midnight, 24 is added to the last hour, so a night from 21:00 to 05:59 is (21, 29).
 Span = tuple[int, int]
 # An hour may be this much before its part of the day begins, as in "7 at night", or this much after
 # it ends, as in "2 at night".

@@ -153,7 +153,10 @@ class Card(Struct):
 
 
 class Contest(Struct):
-    """A race or a daily puzzle as the page shows it: which it is, how it ranks and when it ends."""
+    """This describes a race or a daily puzzle for the Mini App page to display.
+
+    It says which of the two the contest is, how its players are ranked and when it ends.
+    """
 
     is_daily: bool
     ranks_by: rules.Ranking

@@ -203,6 +203,7 @@ async def test_a_member_whom_the_group_has_barred_is_not_let_in(world, group):
     assert PRIVATE in await world.private(world.owl).send("/start")
 
 
+@pytest.mark.slow
 async def test_strangers_cost_a_bounded_number_of_look_ups(world, group):
     await allow(world, group)
     strangers = [world.telegram.add_user(f"S{number}") for number in range(130)]

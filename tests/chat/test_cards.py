@@ -262,6 +262,7 @@ async def test_a_card_stays_in_its_senders_language(world, pair):
     assert "Собрали: 1" in card.text
 
 
+@pytest.mark.slow
 async def test_a_card_that_thousands_play_is_edited_within_a_groups_allowance(world, pair):
     channel = Elsewhere.channel(world)
     cards = [await channel.send_card("reef easy") for _ in range(2)]
@@ -483,6 +484,7 @@ async def test_with_inline_mode_off_each_kind_is_a_card_to_forward(world, chat, 
 
 
 @pytest.mark.parametrize("had_app", [True, False])
+@pytest.mark.slow
 async def test_a_card_is_kept_up_to_date_after_the_app_is_turned_on_or_off(
     world, app, pair, had_app
 ):

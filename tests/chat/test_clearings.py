@@ -46,6 +46,7 @@ def link_to(message):
 
 @pytest.mark.parametrize("days", [3, 400])
 @pytest.mark.parametrize("command", ["/board", "/stop"])
+@pytest.mark.slow
 async def test_a_board_too_old_to_delete_loses_the_photo(world, group, command, days):
     photo = await play_photo(group, world.owl)
     old = group.board

@@ -49,6 +49,7 @@ async def test_four_players_tap_120_times_a_minute_for_five_minutes(world, group
     assert_at_rest(group, moves=len(slides))
 
 
+@pytest.mark.slow
 async def test_100_quick_taps_in_a_group_stay_within_20_calls_a_minute(world, group):
     await deal(group)
     await shuttle(group, 100, every=0.7)

@@ -145,6 +145,7 @@ async def test_a_file_outlasts_a_failure_of_the_decoder(chat, folder, monkeypatc
         ("Paris 2024", "Paris 2024"),
     ],
 )
+@pytest.mark.slow
 async def test_a_cameras_name_is_shown_as_a_photo_and_can_still_be_typed(chat, folder, name, title):
     (folder / f"{name}.jpg").write_bytes(photos.square())
     await next_scan()

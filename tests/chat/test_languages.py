@@ -165,6 +165,7 @@ async def test_russian_counts_moves_in_three_forms(world):
 
 
 @pytest.mark.parametrize("tag", ["ru", "zh-hans", "uk", "fa"])
+@pytest.mark.first_start
 async def test_no_english_is_left_in_any_command_or_menu(world, tag):
     chat = world.private(world.telegram.add_user("Крот", tag))
     for name in COMMANDS:

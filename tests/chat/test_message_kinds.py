@@ -29,7 +29,7 @@ def chat_row(tx):
 def states(tx):
     """Return the names of the states that the only message is in."""
     (message,) = tx.all(OutboxMessage)
-    names = ("live", "reply", "kept", "pending", "spare", "stalled", "idle")
+    names = ("live", "reply", "kept", "pending", "spare", "stalled")
     return {name for name in names if getattr(message, f"is_{name}")}
 
 
@@ -45,7 +45,7 @@ def test_a_live_message_is_pending_until_it_is_drawn(tx, chat_row):
     board = outbox.post_at_bottom(tx, chat_row.id, 0, "board", 1, NOW)
     assert states(tx) == {"live", "pending"}
     tx.change(board, drawn=board.wanted, due_at=None)
-    assert states(tx) == {"live", "idle"}
+    assert states(tx) == {"live"}
     assert outbox.stalled(tx, chat_row.id) == []
 
 
@@ -70,6 +70,6 @@ def test_a_reply_that_shows_a_photo_is_kept_to_be_redrawn(tx, chat_row):
     outbox.reply(tx, chat_row.id, 0, "goal", NOW)
     (goal,) = tx.all(OutboxMessage)
     goal = tx.change(goal, photo="a hash", drawn=goal.wanted, due_at=None)
-    assert states(tx) == {"reply", "kept", "idle"}
+    assert states(tx) == {"reply", "kept"}
     outbox.redraw(tx, goal, NOW)
     assert states(tx) == {"reply", "kept", "pending"}

@@ -13,6 +13,7 @@ NEAR_THE_END = Board.solved(3).play("DR")
 
 @pytest.mark.parametrize("size", [3, 6])
 @pytest.mark.parametrize("words", ["numbers\n{}", "{} reef, please", "{tiles}\n{}\n{size}x{size}"])
+@pytest.mark.slow
 async def test_every_form_starts_its_position(chat, size, words):
     for number, (name, form) in enumerate(FORMS.items()):
         board = Board.solved(size).play("DDR" if number % 2 else "DRD")

@@ -379,6 +379,7 @@ async def test_one_senders_slow_files_take_one_place_in_the_line(world, chat):
     assert shows(chat, CAT)
 
 
+@pytest.mark.slow
 async def test_twenty_slow_uploads_delay_no_toast_and_are_fetched_a_few_at_a_time(world, chat):
     await chat.start_game()
     telegram, moles = world.telegram, [await newcomer(world) for _ in range(20)]

@@ -11,6 +11,8 @@ from storage.schema import Job, ProfilePart
 from tests.support.telegram import faults
 from tests.support.world import Room
 
+pytestmark = pytest.mark.first_start
+
 METHODS = ("setMyCommands", "deleteMyCommands", "setMyDescription", "setMyShortDescription")
 # Each language has three menus and two descriptions.
 PARTS = 5 * len(languages())
@@ -56,6 +58,7 @@ async def test_another_bots_token_publishes_everything(world):
 
 
 @pytest.mark.parametrize("method", ["setMyCommands", "setMyDescription", "setMyShortDescription"])
+@pytest.mark.slow
 async def test_a_wait_outlasts_restarts_and_holds_up_no_game(world, chat, method):
     world.telegram.inject(faults.flooded(490), on=method)
     await start_afresh(world)

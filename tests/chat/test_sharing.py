@@ -64,6 +64,7 @@ async def test_one_persons_many_commands_give_way_to_anothers_and_are_all_answer
     assert len(group.messages) == before + len(commands) + 1
 
 
+@pytest.mark.slow
 async def test_thirty_races_leave_a_board_its_calls_and_then_cost_none(world):
     forum = await world.group("forum")
     played = await deal(open_topic(forum, "Board"))

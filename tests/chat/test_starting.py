@@ -82,6 +82,7 @@ async def test_the_back_button_of_an_old_help_turns_its_message_to_the_rules(cha
     assert [message.text[:13] for message in chat.messages] == ["❓ How to play"]
 
 
+@pytest.mark.first_start
 async def test_the_menus_list_the_commands(world, chat, group):
     private, shared = (
         {entry["command"] for entry in world.telegram.menu(world.owl, room.chat)}

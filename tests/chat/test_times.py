@@ -44,7 +44,12 @@ STARTS = {
 
 
 async def race(chat, words):
-    """Send /race, and return the answer with the race that it started, or with None."""
+    """Send /race followed by `words`, and return the bot's answer and the new race's settings.
+
+    The settings are (start, board size, length in minutes), or None if no race was created. The
+    start is "HH:MM" in UTC, or None if the race began at once. The race is stopped before this
+    returns, so that the test can start another.
+    """
     # The pause keeps the test within the limit on new games.
     await asyncio.sleep(6)
     answer = await chat.send(f"/race {words}")

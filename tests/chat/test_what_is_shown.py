@@ -3,6 +3,8 @@
 import asyncio
 import re
 
+import pytest
+
 from storage.schema import Contest
 from tests.support.world import NEAR_THE_END
 
@@ -74,6 +76,7 @@ async def test_each_quick_tap_on_a_setting_moves_it_on_and_says_where(group):
     assert group.button("Time for a turn: off")
 
 
+@pytest.mark.first_start
 async def test_a_new_language_reaches_the_scoreboards_and_the_menu(world, chat, group):
     def menu(room):
         return world.telegram.menu(world.fox, room.chat)[0]["description"]

@@ -1,4 +1,8 @@
-"""The pictures on cards give away neither a deal nor a surprise."""
+"""These tests check the preview picture on a card, which is a puzzle that someone has sent.
+
+Anyone may see the preview, so it must reveal neither the puzzle's starting board nor the detail of
+a photo that is meant to be a surprise.
+"""
 
 import io
 

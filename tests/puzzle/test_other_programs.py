@@ -28,6 +28,7 @@ def classic(text):
 
 
 @pytest.mark.parametrize("form", FORMS)
+@pytest.mark.slow
 def test_every_form_is_read_alone_in_a_stream_and_among_words(form):
     for size in SIZES:
         boards = [board_with_gap_at(size, gap) for gap in range(size**2)]

@@ -167,7 +167,11 @@ def lengthen(tx, game, slides, rival_id=None):
 
 
 def add_history(tx, game, count):
-    """Give a game's starter `count` each of won games, stopped games and matches in its chat."""
+    """Add a history of past games, in `game`'s chat, for the player who started `game`.
+
+    The player gets `count` won games, `count` stopped games and `count` finished matches. Each
+    match has one round, in which the player has a further won game.
+    """
     deal, here, player = tx.get(Deal, game.deal_id), game.chat_id, game.starter_id
     past = replace(game, token=None, mover_id=player, revision=0, undoable=0)
     for status in ("won", "stopped"):

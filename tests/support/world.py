@@ -14,15 +14,19 @@ import contextlib
 import re
 from dataclasses import replace
 from datetime import datetime
+from functools import cache
 from random import Random
 
 from bot import app
 from bot.base.clock import DAY
+from bot.chat.botapi import profile
+from bot.chat.botapi.client import Api
 from bot.puzzle.notation import read_board, tiles_of
 from bot.puzzle.solver import Effort, solve
 from bot.settings import Settings
+from bot.texts.language import languages
 from storage import queries
-from storage.schema import Deal, Game
+from storage.schema import Deal, Game, ProfilePart
 from tests.support import pixels, virtual_time
 from tests.support.telegram.strict import StrictTelegram
 from tests.support.virtual_time import until_quiet
@@ -62,6 +66,12 @@ class World:
             app.run(self.settings, lambda: self.clock() - self._behind, self._rng, self._solvers)
         )
         await until_quiet()
+
+    def store_profile(self):
+        """Record that the bot has published every part of its profile, as on an earlier run."""
+        with self.database.transaction(writes=True) as tx:
+            for name, fingerprint in _fingerprints().items():
+                tx.add(ProfilePart(bot=self.telegram.bot.id, name=name, fingerprint=fingerprint))
 
     async def stop(self):
         task, self.task = self.task, None
@@ -310,6 +320,13 @@ class Room:
     def next_tile(self):
         """Return the tile that the solver would move next."""
         return tiles_of(self.position, self.solution)[0]
+
+
+@cache
+def _fingerprints():
+    api = Api(Settings(bot_token="1:unused"))
+    parts = [profile._parts(api, say) for say in languages().values()]
+    return {name: profile._fingerprint(call) for each in parts for name, call in each.items()}
 
 
 def _game_id(message):

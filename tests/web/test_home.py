@@ -1,7 +1,8 @@
 """What home shows, and how one game follows another in the app."""
 
-import asyncio
 import json
+
+import pytest
 
 from bot.puzzle.board import Board
 from bot.puzzle.solver import solve
@@ -55,10 +56,13 @@ async def test_a_match_a_race_and_boards_wait_on_home_until_they_end(world, app,
     ]
     assert (await home(app, world.bear))["waiting"] == []
     await group.send("/stop game")
-    await asyncio.sleep(3 * 3600)
+    # The match's start, its round and its end each wait for the one before.
+    for _ in range(3):
+        await world.skip_days(0.04)
     assert [each["title"] for each in (await home(app, world.fox))["waiting"]] == ["Photo"]
 
 
+@pytest.mark.slow
 async def test_a_hundred_solves_meet_no_limit_and_leave_nothing_in_the_chat(world, app, chat):
     await chat.send("/start")
     page = await app.open(world.fox)

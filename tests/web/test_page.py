@@ -28,7 +28,8 @@ COUNT_FRAMES = """() => {
     look(1);
   });
 }"""
-# This counts the frames that the page asks for, since it draws once in each.
+# This script counts the page's calls to `requestAnimationFrame` in `window.drawings`. The page
+# draws once for each call, so the count is also the number of times that it draws.
 COUNT_DRAWINGS = """() => {
   window.drawings = 0;
   const request = requestAnimationFrame;

@@ -59,7 +59,11 @@ async def test_every_screen_fits_and_has_no_serious_fault(site, theme, language,
 
 
 async def near_the_end(site, **device):
-    """Open the app on a board whose second row is one move from finished, with the sound awake."""
+    """Open the app on a board whose second row is one move from finished, and return the screen.
+
+    This also starts the page's audio with a key press and records every tone in `window.tones`, so
+    that a test can check which sounds the next moves play.
+    """
     await site.start()
     screen = await site.play_from_chat("reef 1 2 3 / 4 5 _ / 7 8 6 / 9", **device)
     await screen.page.evaluate(NOTE_TONES)

@@ -82,6 +82,7 @@ async def test_a_backlog_is_paced_but_a_flood_of_taps_is_refused(world, app, cha
     assert "refusal" not in (await app.open(world.owl)).opened
 
 
+@pytest.mark.slow
 async def test_a_page_that_never_reads_holds_up_nobody_and_is_dropped(
     world, app, group, monkeypatch
 ):

@@ -105,9 +105,10 @@ def confirm_or_ask(request: ChatRequest, chat: Chat, in_place: bool = False) -> 
 
 
 def ask_for_hour(request: ChatRequest, chat: Chat, in_place: bool = False) -> None:
-    """Offer every hour, with the chat's own ticked, and buttons for choosing the zone and days.
+    """Ask at what hour the chat wants its daily puzzle, with a button for each of the 24 hours.
 
-    This is the first step of the menu in daily_time.py.
+    The hour that is currently set is ticked. Two more buttons let the chat choose its time zone and
+    the days of the week. This is the first step of the menu in daily_time.py.
     """
     say = request.say
     hours = [

@@ -57,7 +57,8 @@ class Content:
     text: str
     keyboard: Keyboard = field(default_factory=list)
     media: Media | None = None
-    # A live message is drawn again this many milliseconds after it has shown this content.
+    # The content goes out of date this many milliseconds after it is shown, as when an animation
+    # ends. A live message, which is one that the bot keeps editing, is then drawn again.
     lasts: int | None = None
     # This is called in the transaction which records that a live message shows this content.
     on_shown: Callable[[Context], None] | None = None

@@ -1,6 +1,7 @@
-"""The database transaction that records how a call to Telegram about a message has ended.
+"""This module records the result of a call to Telegram, such as sending or editing a message.
 
-It also releases the chat's lease, so that the chat's next call can be made.
+Each call holds a lease, which reserves the chat for that call alone. The database transaction that
+records the result also releases the lease, so that the chat's next call can be made.
 """
 
 from bot import play

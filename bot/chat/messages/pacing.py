@@ -169,10 +169,10 @@ def _in_order(due: list[OutboxMessage]) -> list[OutboxMessage]:
 
 
 def _earliest_call(chat: Chat, message: OutboxMessage) -> int:
-    """Return the earliest time at which a waiting message may have its call to Telegram.
+    """Return the earliest time at which the bot may call Telegram about a queued message.
 
-    That depends on the message's due time, the chat's rate limit, and any pause or lease on the
-    chat.
+    The message must be due, the chat's rate limit must allow a call, and any pause on the chat must
+    be over. No other call may still hold the chat's lease, which reserves the chat for one call.
     """
     lane_at = chat.steady_at
     if _may_use_extra(message):

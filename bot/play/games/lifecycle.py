@@ -304,10 +304,10 @@ def end(context: Context, game: Game) -> Game:
 
 
 def skip_time_stopped(act: Act, game: Game) -> Game:
-    """Leave the time since a game was stopped out of its solving time, and return the game.
+    """Adjust a stopped game's clock so that the pause is not counted, and return the game.
 
-    A game whose clock had started can then set no record for time, because its player could study
-    the board while the clock stood still.
+    If the clock had already started, the game can no longer set a record for time, because its
+    player could have studied the board during the pause.
     """
     pause = max(0, act.now - game.touched_at)
     if game.started_at is not None:

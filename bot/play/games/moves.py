@@ -330,9 +330,11 @@ def _apply(
 
 
 def _hides_time(act: Act, game: Game, is_win: bool) -> bool:
-    """Tell whether late slides make a game's time unknown, by including its first or last slide.
+    """Tell whether slides that reached the server late make a game's solving time unknown.
 
-    A contest must rank every win, so its time simply runs until the last slide arrives.
+    They do if they include the game's first slide or its winning one, because the clock starts and
+    stops when those arrive. A game in a race or daily puzzle is the exception: every win there must
+    be ranked, so its clock simply runs until the last slide arrives.
     """
     # The first slide may have been delayed in transit without being marked late. If late slides
     # arrive within LATE_AFTER of the clock's start, they were made before it started.

@@ -228,7 +228,8 @@ def _deal_id_of(use: Use) -> int | None:
 def _chats_of(tx: Transaction, use: Use) -> set[int]:
     """Return the ids of the chats in which a photo was used, given one row that uses the photo.
 
-    A race's deal belongs to the chat which started the race, and not to its players' private chats.
+    A photo in a race counts as used in the chat that started the race, even if the players solved
+    the puzzle in their private chats.
     """
     if isinstance(use, OwnPicture):
         return {use.chat_id}

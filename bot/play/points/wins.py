@@ -79,7 +79,10 @@ def compare_with_par(tx: Transaction, game: Game, deal: Deal) -> None:
 
 
 def keep_if_better(tx: Transaction, rating: Rating) -> None:
-    """Store a chat's rating of a picture if it is the best: by its stars, and then by its size."""
+    """Store the stars that a chat has won on a picture, if they beat its best result there so far.
+
+    A result is better if it has more stars, or as many stars on a larger board.
+    """
     kept = tx.ensure(rating, "chat_id", "picture_name")
     if (rating.stars, rating.size) > (kept.stars, kept.size):
         tx.change(kept, stars=rating.stars, size=rating.size)
