@@ -7,6 +7,8 @@ from storage.schema import Chat, Game, Player, Scoreboard
 from tests.support import databases
 from tests.support.telegram import faults
 
+pytestmark = pytest.mark.slow
+
 PRIVATE = "This bot is private."
 
 
@@ -14,7 +16,6 @@ async def allow(world, *rooms):
     await world.restart(allowed_chats=frozenset(room.chat.id for room in rooms))
 
 
-@pytest.mark.slow
 async def test_a_refused_chat_is_told_its_id_once_and_leaves_no_name(world, chat):
     await allow(world, world.private(world.owl))
     for text in ("/start", "/newgame", "hello"):
@@ -84,7 +85,6 @@ async def test_only_a_listed_groups_link_lets_someone_in(world, group):
 
 
 @pytest.mark.parametrize("notices", [("old", "new"), ("new", "old"), ("new",), ("old",)])
-@pytest.mark.slow
 async def test_the_allowance_follows_an_upgrade(world, notices):
     group = await world.group("group")
     await allow(world, group)
@@ -203,7 +203,6 @@ async def test_a_member_whom_the_group_has_barred_is_not_let_in(world, group):
     assert PRIVATE in await world.private(world.owl).send("/start")
 
 
-@pytest.mark.slow
 async def test_strangers_cost_a_bounded_number_of_look_ups(world, group):
     await allow(world, group)
     strangers = [world.telegram.add_user(f"S{number}") for number in range(130)]

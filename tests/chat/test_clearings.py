@@ -13,6 +13,8 @@ from tests.support.pixels import difference
 from tests.support.telegram import faults
 from tests.support.world import NEAR_THE_END, Room
 
+pytestmark = pytest.mark.slow
+
 DONE = "The photo is taken down"
 BLANK = "The photo has been removed."
 CAT = photos.square(1)
@@ -46,7 +48,6 @@ def link_to(message):
 
 @pytest.mark.parametrize("days", [3, 400])
 @pytest.mark.parametrize("command", ["/board", "/stop"])
-@pytest.mark.slow
 async def test_a_board_too_old_to_delete_loses_the_photo(world, group, command, days):
     photo = await play_photo(group, world.owl)
     old = group.board

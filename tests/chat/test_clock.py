@@ -8,6 +8,8 @@ from storage.schema import Record
 from tests.support.boards import assert_at_rest, deal, shuttle
 from tests.support.world import NEAR_THE_END
 
+pytestmark = pytest.mark.slow
+
 HOUR = 3600
 
 

@@ -11,6 +11,8 @@ from tests.support.boards import assert_at_rest, deal, shuttle
 from tests.support.telegram import faults
 from tests.support.telegram.faults import SENDS
 
+pytestmark = pytest.mark.slow
+
 HOUR = 3600
 HICCUPS = (
     *(faults.BAD_GATEWAY, faults.SERVER_RESTART, faults.DROPPED, faults.SILENT),
@@ -48,7 +50,6 @@ async def test_no_hiccup_loses_a_move_or_doubles_one(world, board, method):
     [(400,), (401,), (403,), (404,), (200,), (200, "{}"), (403, '{"message": "denied"}')],
     ids=str,
 )
-@pytest.mark.slow
 async def test_a_proxys_answer_is_not_taken_for_telegrams(world, board, method, page):
     shown = board.board
     injection = world.telegram.inject(faults.from_a_proxy(*page), on=method)
@@ -187,7 +188,6 @@ async def test_a_board_appears_after_an_hour_of_502s(world, board, broken, late_
     assert_at_rest(board, moves=0)
 
 
-@pytest.mark.slow
 async def test_a_move_is_drawn_after_an_hour_without_telegram(world, board):
     await shuttle(board, 2, every=0.1)  # the second is answered, and waits to be drawn
     async with world.telegram.unreachable():

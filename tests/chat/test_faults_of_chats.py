@@ -10,6 +10,8 @@ from tests.support.boards import assert_at_rest, deal, open_topic, shuttle, wors
 from tests.support.telegram import faults
 from tests.support.world import NEAR_THE_END
 
+pytestmark = pytest.mark.slow
+
 
 def count_saying(room, words):
     return sum(words in message.text for message in room.messages)

@@ -16,7 +16,7 @@ from tests.support.virtual_time import (
     time_stands_still,
 )
 
-pytestmark = pytest.mark.sqlite_only
+pytestmark = [pytest.mark.sqlite_only, pytest.mark.slow]
 UNWRITABLE = (503, "the database can't be written to")
 
 

@@ -21,6 +21,8 @@ from storage.transaction import Transaction
 from tests.support import databases, photos
 from tests.support.world import NEAR_THE_END
 
+pytestmark = pytest.mark.slow
+
 
 def row_counts(world):
     tables = databases.contents(world.settings.database_url)
@@ -28,7 +30,6 @@ def row_counts(world):
     return {name: len(rows) for name, rows in tables.items() if rows}
 
 
-@pytest.mark.slow
 async def test_only_chats_and_players_outlast_what_nobody_finished(world, chat, group):
     world.telegram.send_photo(world.fox, chat.chat, photos.square())
     await chat.watch_shuffle()

@@ -9,6 +9,8 @@ from tests.support.boards import assert_at_rest, deal, open_topic, shuttle, wors
 from tests.support.telegram import faults
 from tests.support.telegram.flood import Window
 
+pytestmark = pytest.mark.slow
+
 
 async def answered(room, command, words, by):
     """In seconds."""
@@ -64,7 +66,6 @@ async def test_one_persons_many_commands_give_way_to_anothers_and_are_all_answer
     assert len(group.messages) == before + len(commands) + 1
 
 
-@pytest.mark.slow
 async def test_thirty_races_leave_a_board_its_calls_and_then_cost_none(world):
     forum = await world.group("forum")
     played = await deal(open_topic(forum, "Board"))
@@ -90,7 +91,6 @@ async def crowd(world, count):
     return rooms
 
 
-@pytest.mark.slow
 async def test_sixty_players_stay_within_thirty_calls_a_second(world):
     world.telegram.limit = Window(30, 1)
     rooms = await crowd(world, 60)
@@ -102,7 +102,6 @@ async def test_sixty_players_stay_within_thirty_calls_a_second(world):
         assert_at_rest(room, moves=10)
 
 
-@pytest.mark.slow
 async def test_no_chat_is_slowed_for_a_limit_on_the_whole_bot(world):
     await world.restart(calls_per_second=8)
     rooms = await crowd(world, 12)

@@ -21,6 +21,8 @@ from tests.support.databases import (
 )
 from tests.support.mutations import mutate_bytes, mutate_json
 
+pytestmark = pytest.mark.slow
+
 
 def save(url, file, *progress):
     with closing(Database(url)) as database:
@@ -162,7 +164,6 @@ def test_an_interrupted_backup_leaves_the_last_one(database_url, file):
     ],
     ids=["cut in its checksum", "a row short", "a row twice", "an orphan", "a wrong type"],
 )
-@pytest.mark.slow
 def test_damage_at_the_very_end_leaves_nothing_loaded(empty_url, file, damage):
     file.write_bytes(damage(file.read_bytes(), lines_of(file)))
     with pytest.raises(StorageError, match="damaged"):
@@ -170,7 +171,6 @@ def test_damage_at_the_very_end_leaves_nothing_loaded(empty_url, file, damage):
     assert contents(empty_url) == {}
 
 
-@pytest.mark.slow
 def test_fuzzed_backups_load_whole_or_are_refused(empty_url, file, rounds=100):
     rng, data, lines = Random(rounds), file.read_bytes(), lines_of(file)
     refusals = 0
@@ -192,7 +192,6 @@ def test_fuzzed_backups_load_whole_or_are_refused(empty_url, file, rounds=100):
     assert refusals > rounds / 2
 
 
-@pytest.mark.slow
 def test_neither_needs_the_memory_of_the_whole_database(database_url, empty_url, tmp_path):
     rng, size, count = Random(0), 200_000, 200
     with closing(Database(database_url)) as database, database.transaction(writes=True) as tx:
