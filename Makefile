@@ -8,10 +8,12 @@ TEXTS := .venv/texts.pot
 LOCK := uv pip compile --quiet --universal --generate-hashes --no-header --python-version 3.11
 TOO_OLD := slidebot needs Python 3.11 or newer: try make PYTHON=python3.11, or install one.
 
-.PHONY: run test test-slow test-postgres test-page lint bench pictures screenshots translations fixture lock
+.PHONY: run install test test-slow test-postgres test-page lint bench pictures screenshots translations fixture lock
 
 run: $(READY) ## On Telegram if BOT_TOKEN is set, else in the local chat
 	@exec $(BIN)/slidebot --or-demo
+
+install: $(READY) ## Set up or update .venv, and start nothing
 
 test: $(DEV_READY)
 	$(BIN)/pytest -n auto -m "not slow" $(ARGS)
