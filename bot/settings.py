@@ -275,7 +275,7 @@ def _zone(text: str) -> tzinfo:
         return ZoneInfo(names[text.lower()])
     # An offset is read before `fold` is applied, since `fold` would drop the sign of -5.
     offset = zones.read_offset(text.lower())
-    if offset is not None and zones.MOST_BEHIND <= offset <= zones.MOST_AHEAD:
+    if offset is not None and zones.is_possible(offset):
         return calendar.zone_of(zones.name_of_offset(offset), UTC)
     match zones.read_place(fold(text)):
         case []:

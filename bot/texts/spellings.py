@@ -5,6 +5,7 @@ A list is a translatable text of synonyms with commas between them, such as "eas
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import cache
 
 from bot.texts import wording
@@ -54,7 +55,12 @@ def any_of(listed: str) -> str:
 
     Longer words are tried first.
     """
-    return "|".join(map(re.escape, sorted(spellings(listed), key=len, reverse=True)))
+    return longest_first(spellings(listed))
+
+
+def longest_first(words: Iterable[str]) -> str:
+    """Build a regular expression that matches any of these words, trying longer ones first."""
+    return "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
 
 
 def with_arrows(text: str) -> str:

@@ -13,7 +13,7 @@ from babel import Locale
 from bot.play.calendar import EVERY_DAY
 from bot.texts import wording
 from bot.texts.language import N_, languages, likely_form
-from bot.texts.spellings import any_of, fold, spellings
+from bot.texts.spellings import any_of, fold, longest_first, spellings
 
 # These are the forms of each day's name that Babel may lack, such as its other cases.
 _OTHER_FORMS = (
@@ -104,7 +104,7 @@ def _names() -> dict[str, int]:
 @cache
 def _any_day() -> str:
     """Return a regex for any day's name. The longest come first, as some hold a dash themselves."""
-    return "|".join(map(re.escape, sorted(_names(), key=len, reverse=True)))
+    return longest_first(_names())
 
 
 @cache

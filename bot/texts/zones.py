@@ -72,6 +72,11 @@ def read_offset(folded: str) -> timedelta | None:
     return -offset if "-" in (found[1], found[2]) else offset
 
 
+def is_possible(offset: timedelta) -> bool:
+    """Tell whether an offset from UTC is within the range that the world's clocks cover."""
+    return MOST_BEHIND <= offset <= MOST_AHEAD
+
+
 def name_of_offset(offset: timedelta) -> str:
     """Return the name of the zone that is always this far from UTC, such as UTC+05:30."""
     hours, minutes = divmod(abs(offset) // timedelta(minutes=1), 60)

@@ -63,7 +63,7 @@ def zone_meaning(request: ChatRequest, folded: str, word: str) -> Meaning:
     """Parse a phrase as a time zone. If it could mean several, return a text that asks which."""
     say = request.say
     if (offset := zones.read_offset(folded)) is not None:
-        if zones.MOST_BEHIND <= offset <= zones.MOST_AHEAD:
+        if zones.is_possible(offset):
             return "zone", zones.name_of_offset(offset)
         return say("“{word}” isn’t a time zone. Choose from UTC-12 to UTC+14.", word=quoted(word))
     match zones.read_place(folded):
