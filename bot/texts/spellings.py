@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from bot.texts import wording
-from bot.texts.language import N_, languages
+from bot.texts.language import N_, Language, languages
 
 PUNCTUATION = " ,.;:!?-、。،؛؟¿¡\"'“”«»‘’()[]<>"
 # Keyboards differ in these characters: the apostrophe, two Persian letters, and the Persian
@@ -38,14 +38,17 @@ def fold(text: str) -> str:
 
 @cache
 def spellings(listed: str) -> frozenset[str]:
-    """Translate comma-separated synonyms into all of the bot's languages, and
-    return the set of resulting words.
+    """Return the folded words of a list of synonyms, in all of the bot's languages.
 
-    The words are normalised by `fold`. All of them are understood in every chat, because a group
-    may speak several languages.
+    All of them are understood in every chat, because a group may speak several languages.
     """
-    every = (wording.synonyms(say, listed) for say in languages().values())
-    return frozenset(fold(word) for words in every for word in words)
+    return frozenset(word for say in languages().values() for word in spellings_in(say, listed))
+
+
+@cache
+def spellings_in(say: Language, listed: str) -> frozenset[str]:
+    """Return the folded words of a list of synonyms, in one language."""
+    return frozenset(map(fold, wording.synonyms(say, listed)))
 
 
 @cache

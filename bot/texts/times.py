@@ -12,7 +12,7 @@ from datetime import date, datetime
 from functools import cache
 
 from bot.texts.language import N_, languages
-from bot.texts.spellings import any_of, fold, spellings
+from bot.texts.spellings import any_of, fold, longest_first, spellings, spellings_in
 
 # `read_time` gives this for a text that has the form of a time, but that no clock shows.
 NO_SUCH_TIME = -1
@@ -32,6 +32,9 @@ _CLOCK_MINUTES = N_("minutes past, min past")
 _HALF_PAST = N_("half past, and a half")
 # Some languages count half an hour back from the next, as Indonesian says "half 8" for 7:30.
 _HALF_TO = N_("half to")
+# In some languages, "night" before a day's name means the evening before that day. So the
+# Indonesian "malam minggu", word for word "night Sunday", is Saturday evening.
+_EVE_OF = N_("eve of")
 _NAMED_HOURS = {12: N_("noon, midday"), 0: N_("midnight")}
 
 # A span holds the first and the last hour of a part of the day, such as the evening. If that part
@@ -70,10 +73,10 @@ def is_minutes_word(folded: str) -> bool:
 
 def read_delay(folded: str) -> int | None:
     """Parse a delay, such as "in 10m" or "an hour from now", into minutes."""
-    found = re.fullmatch(rf"(?:{any_of(_IN)}) ?(.+)|(.+?) ?(?:{any_of(_LATER)})", folded)
-    if found is None:
+    found = re.fullmatch(rf"({any_of(_IN)}) ?(.+)|(.+?) ?(?:{any_of(_LATER)})", folded)
+    if found is None or (found[1] and not _is_one_language(found[1], found[2])):
         return None
-    return read_minutes(found[1] or found[2])
+    return read_minutes(found[2] or found[3])
 
 
 def read_time(folded: str) -> int | None:
@@ -118,6 +121,11 @@ def ends_with_at(folded: str) -> bool:
     return folded.rpartition(" ")[2] in spellings(_AT)
 
 
+def ends_with_eve(folded: str) -> bool:
+    """Tell whether a text's last word means "the evening before" if a day's name follows it."""
+    return re.search(rf"(?:{any_of(_EVE_OF)})$", folded) is not None
+
+
 def lacks_minutes(folded: str) -> bool:
     """Tell whether a time of day gives only its hour as a number, as "at 9" and "6pm" do."""
     found = _time_pattern().fullmatch(folded)
@@ -154,6 +162,22 @@ def read_date(folded: str) -> date | None:
         with suppress(ValueError):
             return datetime.strptime(folded, form).date()  # noqa: DTZ007
     return None
+
+
+def _is_one_language(word_for_in: str, length: str) -> bool:
+    """Tell whether a word for "in" and the length after it are in one language, English aside.
+
+    One language's "in" can be another's "within": the Ukrainian "за 10 хв" is a delay, but the
+    Russian "за 10 минут" is a race's length.
+    """
+    english = languages()["en"]
+    endings = (_SECONDS, _MINUTES, _HOURS, _DAYS, *_LENGTHS.values())
+    for say in languages().values():
+        if word_for_in in spellings_in(say, _IN) | spellings_in(english, _IN):
+            units = (spellings_in(each, listed) for each in (say, english) for listed in endings)
+            if re.search(rf"(?:^|[\d ])(?:{longest_first(frozenset().union(*units))})$", length):
+                return True
+    return False
 
 
 def _minutes_in(found: re.Match[str]) -> str | None:

@@ -13,7 +13,7 @@ from babel import Locale
 from bot.play.calendar import EVERY_DAY
 from bot.texts import wording
 from bot.texts.language import N_, languages, likely_form
-from bot.texts.spellings import any_of, fold, longest_first, spellings
+from bot.texts.spellings import any_of, fold, longest_first, spellings, spellings_in
 
 # These are the forms of each day's name that Babel may lack, such as its other cases.
 _OTHER_FORMS = (
@@ -48,6 +48,11 @@ def read_weekdays(folded: str) -> frozenset[int] | None:
     return _span(_names()[found["first"]], _names()[found["last"] or found["first"]])
 
 
+def is_name(folded: str) -> bool:
+    """Tell whether a text is just the name of one day."""
+    return folded in _names()
+
+
 def is_weekly(folded: str) -> bool:
     """Tell whether a text means a day of every week, as "fridays" and "every fri" do."""
     return bool(re.match(any_of(_EVERY), folded) or re.search(any_of(_PLURALS), folded))
@@ -76,9 +81,9 @@ def _sets() -> dict[str, frozenset[int]]:
         weekend = _span(country.weekend_start, country.weekend_end)
         meanings = {_ALL_WEEK: EVERY_DAY, _WORKING_DAYS: EVERY_DAY - weekend, _WEEKEND: weekend}
         for listed, days in meanings.items():
-            for word in wording.synonyms(say, listed):
+            for word in spellings_in(say, listed):
                 # English comes first, and keeps its words where a language has no translation.
-                found.setdefault(fold(word), days)
+                found.setdefault(word, days)
     return found
 
 

@@ -45,6 +45,29 @@ async def test_a_races_start_and_length(chat):
     assert "can’t read all of “4 jam 18:00”" in (await race(chat, "4 jam 18:00"))[0]
 
 
+async def test_a_word_that_two_languages_share_is_read_by_the_unit_after_it(chat):
+    for words, meant in {
+        "за 20 хв": ("12:2", 10),
+        "за 1 годину 30 хвилин": ("13:3", 10),
+        "за 20 минут": ("", 20),
+        "на 20 хв": ("", 20),
+        "через 20m": ("12:2", 10),
+        "in 20 минут": ("12:2", 10),
+        "过半小时": ("12:3", 10),
+    }.items():
+        start, _, minutes = (await race(chat, words))[1]
+        # Only the start's tens of minutes are compared, since the clock runs on between races.
+        assert ((start or "")[:4], minutes) == meant, words
+
+
+async def test_a_night_before_a_days_name_is_refused_since_it_may_be_that_days_eve(chat):
+    for words in ("jam 8 malam minggu", "ساعت ۸ شب جمعه"):
+        answer, read = await race(chat, words)
+        assert read is None and words in answer and "can mean the evening before" in answer, words
+    for words in ("minggu jam 8 malam", "jam 8 malam hari minggu", "jam 8 malam, minggu"):
+        assert "20:00 UTC · Sun, Jun 21" in (await race(chat, words))[0], words
+
+
 async def test_the_days_and_time_of_a_reminder(world, chat):
     for words, (days, time) in {
         "de lunes a viernes a las 9": ("Mon–Fri", "09:00"),

@@ -1,14 +1,14 @@
-"""Finds the numbers in a command that may be left over from a time, a zone or a length.
+"""Finds the phrases in a command that may be left over from a time, a zone or a length.
 
 Each phrase of "GMT+5.3" or "at 9 15" means something by itself, so without this check the 3 or the
-15 would become a board's size. A number that could be read either way is refused.
+15 would become a board's size. A phrase that could be read either way is refused.
 """
 
 from bot.chat.features import schedule_words
 from bot.chat.features.words import Phrase
 from bot.chat.request import ChatRequest
 from bot.puzzle.board import SIZES
-from bot.texts import times
+from bot.texts import times, weekdays
 from bot.texts.markup import lines, quoted
 from bot.texts.spellings import fold
 
@@ -23,8 +23,13 @@ def join(request: ChatRequest, command: str, text: str, phrases: list[Phrase]) -
     say, joined = request.say, phrases[:1]
     for phrase in phrases[1:]:
         last = joined[-1]
-        if _may_be_one(text, last, phrase):
-            whole = quoted(text[last.start : phrase.end])
+        whole = quoted(text[last.start : phrase.end])
+        if _may_mean_the_eve(text, last, phrase):
+            fault = say(
+                "“{word}” can mean the evening before that day. Write the day first.", word=whole
+            )
+            joined[-1] = Phrase(last.start, phrase.end, fault)
+        elif _may_be_one(text, last, phrase):
             fault = lines(
                 say("I can’t read all of “{word}”.", word=whole),
                 schedule_words.examples(request, command),
@@ -33,6 +38,16 @@ def join(request: ChatRequest, command: str, text: str, phrases: list[Phrase]) -
         else:
             joined.append(phrase)
     return joined
+
+
+def _may_mean_the_eve(text: str, time: Phrase, day: Phrase) -> bool:
+    """Tell whether a time and the day after it may mean the evening before that day."""
+    return (
+        (time.field, day.field) == ("time", "weekdays")
+        and text[time.end : day.start].isspace()
+        and times.ends_with_eve(fold(text[time.start : time.end]))
+        and weekdays.is_name(fold(text[day.start : day.end]))
+    )
 
 
 def _may_be_one(text: str, first: Phrase, second: Phrase) -> bool:
