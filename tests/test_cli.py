@@ -16,7 +16,7 @@ from bot.cli import players
 from bot.puzzle.notation import parse_board
 from bot.settings import Settings
 from storage.database import Database
-from storage.schema import FIRST_VENUE, Chat, Player, Total
+from storage.schema import FIRST_VENUE, Bar, Card, Chat, Player, Total
 from tests.support.databases import contents
 from tests.support.processes import SLIDEBOT, environment
 from tests.support.telegram.strict import StrictTelegram
@@ -31,6 +31,24 @@ def run(*command, folder=ROOT, given=b"", **settings):
         command, cwd=folder, env=environment(**settings), input=given, capture_output=True
     )
     return done.returncode, done.stdout.decode(), done.stderr.decode()
+
+
+def run_at_a_terminal(arguments, typed, folder, database_url):
+    """Run slidebot at a terminal at which `typed` is typed, or with no terminal if that is None."""
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, typed or b"")
+    done = subprocess.run(
+        [*SLIDEBOT, *arguments],
+        cwd=folder,
+        env=environment(DATABASE_URL=database_url),
+        stdin=subprocess.DEVNULL if typed is None else terminal,
+        capture_output=True,
+        text=True,
+        timeout=60,
+    )
+    os.close(keyboard)
+    os.close(terminal)
+    return done
 
 
 def solves(board, answer):
@@ -169,23 +187,26 @@ def test_strike_asks_at_a_terminal(database_url, tmp_path, typed, options, is_st
         chat = tx.add(Chat(telegram_id=-1, is_group=True, detected_language="en"))
         owl = tx.add(Player(telegram_id=42, name="Owl"))
         tx.add(Total(chat_id=chat.id, period="all", player_id=owl.id, points=30, expires_at=None))
-    keyboard, terminal = pty.openpty()
-    os.write(keyboard, typed or b"")
-    done = subprocess.run(
-        [*SLIDEBOT, "strike", "42", *options],
-        cwd=tmp_path,
-        env=environment(DATABASE_URL=database_url),
-        stdin=subprocess.DEVNULL if typed is None else terminal,
-        capture_output=True,
-        text=True,
-        timeout=60,
-    )
-    os.close(keyboard)
-    os.close(terminal)
+    done = run_at_a_terminal(["strike", "42", *options], typed, tmp_path, database_url)
     assert ("42 (Owl) has been awarded 30 points" in done.stderr) is bool(typed)
     assert (done.returncode, len(contents(database_url)["totals"])) == (
         (0, 0) if is_struck else (1, 1)
     )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("typed", "is_barred"), [(b"\n", False), (b"y\n", True)])
+def test_bar_asks_before_it_withdraws_cards(database_url, tmp_path, typed, is_barred):
+    with closing(Database(database_url)) as database, database.transaction(writes=True) as tx:
+        venue = tx.add(Chat(telegram_id=FIRST_VENUE, is_group=True, detected_language="en"))
+        owl = tx.add(Player(telegram_id=42, name="Owl"))
+        puzzle = {"kind": "race", "size": 3, "level": "classic"}
+        tx.add(Card(chat_id=venue.id, link="p_owl", sender_id=owl.id, made_at=1, **puzzle))
+    done = run_at_a_terminal(["bar", "42"], typed, tmp_path, database_url)
+    assert "42 (Owl) would permanently lose the cards that they have sent." in done.stderr
+    with closing(Database(database_url)) as database, database.transaction(writes=False) as tx:
+        assert [card.is_withdrawn for card in tx.all(Card)] == [is_barred]
+        assert len(tx.all(Bar)) == is_barred
 
 
 def test_stats_count_no_venue_as_a_chat(database_url, capsys):

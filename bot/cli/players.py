@@ -19,7 +19,7 @@ from bot.base.clock import system_clock
 from bot.base.setup import SetupError
 from bot.chat.messages.follow import follow_changes
 from bot.engine.engine import with_reruns
-from bot.play import calendar
+from bot.play import calendar, card_state
 from bot.play.act import Context
 from bot.settings import Settings
 from storage import migrate, usage
@@ -82,9 +82,12 @@ def _question(context: Context, options: Namespace) -> str | None:
             f"{who} has been awarded {sum(points)} points in {len(points)} of the bot's chats."
             " Delete all their points and titles for good?"
         )
+    losses = []
     if play.bar_costs_a_place(tx, None, options.id):
-        return f"{who} would permanently lose their place in a race that is still going. Bar them?"
-    return None
+        losses.append("their place in a race that is still going")
+    if card_state.sent_by(context, player.id):
+        losses.append("the cards that they have sent")
+    return f"{who} would permanently lose {', and '.join(losses)}. Bar them?" if losses else None
 
 
 def _confirm(question: str) -> None:

@@ -187,3 +187,15 @@ async def test_the_operators_strike_deletes_a_players_points_in_every_chat(engin
         await player.win(await player.start_near_the_end())
     assert await engine.transact(lambda context: play.strike_everywhere(context, fox.user_id))
     assert db.points() == db.points(fox.user_id) == {}
+
+
+async def test_the_operators_strike_takes_a_place_in_someone_elses_private_race(
+    engine, fox, owl, bear, db, wait
+):
+    race = await owl.in_private.start_race(race_minutes=1)
+    await fox.solve(race, seconds=1)
+    await bear.solve(race, seconds=5)
+    await engine.transact(lambda context: play.strike_everywhere(context, fox.user_id))
+    assert db.ranking(race) == ["Bear"]
+    await wait(2 * MINUTE)
+    assert list(db.points(owl.user_id)) == ["Bear"]

@@ -125,13 +125,19 @@ def lift_bar_everywhere(context: Context, user_id: int) -> bool:
 
 
 def strike_everywhere(context: Context, user_id: int) -> bool:
-    """Delete someone's points in every chat, and return whether there is such a player."""
+    """Delete someone's points in every chat, and return whether there is such a player.
+
+    They also lose their places in all contests whose points are not yet paid out.
+    """
     tx = context.tx
     if (player := tx.find(Player, telegram_id=user_id)) is None:
         return False
     chats.lock_chats_of(tx, user_id)
     chat_ids = {total.chat_id for total in tx.all(Total, player_id=player.id)}
     chat_ids |= {member.chat_id for member in tx.all(Member, player_id=player.id)}
+    # A race that a private chat or a card holds has no members, and pays nothing until it ends.
+    chat_ids |= {scoreboard.chat_id for _, scoreboard in _contest_games(tx, None, player)}
+    chat_ids |= {scoreboard.chat_id for _, scoreboard in _open_matches(tx, None, player)}
     for chat_id in sorted(chat_ids):
         payouts.strike(context, chat_id, player.id)
     payouts.strike_dailies(context, player.id)
