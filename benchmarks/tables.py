@@ -16,8 +16,10 @@ _TABLES = {
     "daily": ("A group's daily standings", "🥇"),
     "board": ("A race's standings", "🥇"),
 }
-# The groups pause this long between commands, so that no reply waits for a chat's rate limit.
-PAUSE_S = 8
+# The next group sends its command this long after a reply. The reply to /daily is followed by ten
+# redrawn results, which the next reply must not wait behind. The pause also spaces each group's own
+# commands, so that none waits for the chat's rate limit.
+PAUSE_S = 0.4
 
 
 async def run(report: Report) -> None:
@@ -51,6 +53,5 @@ async def _reply_times(games: int) -> dict[str, float]:
                 times[command].append((time.perf_counter() - began) * 1000)
                 if mark not in reply.text:
                     raise ValueError(f"/{command} was answered with: {reply.text}")
-                await asyncio.sleep(0.02)
-            await asyncio.sleep(PAUSE_S)
+                await asyncio.sleep(PAUSE_S)
     return {command: median(each) for command, each in times.items()}
